@@ -1,0 +1,87 @@
+const fs = require('node:fs');
+const path = require('node:path');
+const esbuild = require('esbuild');
+
+const watch = process.argv.includes('--watch');
+const dist = path.join(__dirname, 'dist');
+const shared = {
+  absWorkingDir: __dirname,
+  bundle: true,
+  minify: !watch,
+  metafile: true,
+  logLevel: 'warning',
+};
+
+/**
+ * esbuild splits code only as ES modules, and the extension host loads CommonJS. So each chunk is
+ * converted as it is written, which turns `import()` into a `require` on first use.
+ */
+const writeAsCommonJs = {
+  name: 'write-as-commonjs',
+  setup(build) {
+    build.onEnd(async ({ outputFiles = [] }) => {
+      for (const file of outputFiles) {
+        const { code } = await esbuild.transform(file.text, {
+          format: 'cjs',
+          target: 'node20',
+          supported: { 'dynamic-import': false },
+          minify: !watch,
+          sourcemap: watch && 'inline',
+          logLevel: 'error',
+        });
+        fs.mkdirSync(path.dirname(file.path), { recursive: true });
+        fs.writeFileSync(file.path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
+      }
+    });
+  },
+};
+
+const forNode = {
+  ...shared,
+  platform: 'node',
+  target: 'node20',
+  format: 'esm',
+  splitting: true,
+  // Some libraries' CommonJS builds hide their `require` calls from a bundler.
+  mainFields: ['module', 'main'],
+  external: ['vscode', '@photostructure/sqlite'],
+  sourcemap: watch && 'inline',
+  outdir: dist,
+  write: false,
+  plugins: [writeAsCommonJs],
+};
+
+const builds = {
+  extension: {
+    ...forNode,
+    entryPoints: { extension: 'src/extension.ts', worker: 'src/intel/worker.ts' },
+    chunkNames: 'chunks/[name]-[hash]',
+  },
+  // Built apart, so that undici never reaches the extension host.
+  cli: { ...forNode, entryPoints: { cli: 'src/cli/main.ts' }, chunkNames: 'cli-chunks/[name]-[hash]' },
+  webview: {
+    ...shared,
+    entryPoints: ['src/webview/main.tsx'],
+    target: 'es2023',
+    loader: { '.ttf': 'file' },
+    outdir: path.join(dist, 'webview'),
+  },
+};
+
+async function main() {
+  fs.rmSync(dist, { recursive: true, force: true });
+  fs.mkdirSync(path.join(__dirname, 'out'), { recursive: true });
+  for (const [name, options] of Object.entries(builds)) {
+    if (watch) {
+      await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
+    } else {
+      const { metafile } = await esbuild.build(options);
+      fs.writeFileSync(path.join(__dirname, 'out', `${name}.meta.json`), JSON.stringify(metafile));
+    }
+  }
+}
+
+main().catch((error) => {
+  console.error(error.message);
+  process.exitCode = 1;
+});
