@@ -1,0 +1,55 @@
+export const ERROR_KINDS = [
+  'not-signed-in',
+  'refused-token',
+  'plan-restricted',
+  'forbidden',
+  'not-found',
+  'invalid-parameter',
+  'throttled',
+  'unreachable',
+  'timed-out',
+  'certificate',
+  'not-this-api',
+  'bad-reply',
+  'cut-off',
+  'server-error',
+  'offline',
+  'bad-input',
+  'limit',
+  'storage',
+] as const;
+
+export type ErrorKind = (typeof ERROR_KINDS)[number];
+
+/** A failure with a known cause. Its message is a sentence for the user; any other error is a bug. */
+export class LensError extends Error {
+  override readonly name = 'LensError';
+  readonly retryAfterMs: number | undefined;
+
+  constructor(
+    readonly kind: ErrorKind,
+    message: string,
+    options: { cause?: unknown; retryAfterMs?: number } = {},
+  ) {
+    super(message, options);
+    this.retryAfterMs = options.retryAfterMs;
+  }
+}
+
+export function isKind(error: unknown, ...kinds: ErrorKind[]): error is LensError {
+  return error instanceof LensError && kinds.includes(error.kind);
+}
+
+/** An aborted signal, or VS Code's `CancellationError`. */
+export function isCancellation(error: unknown): boolean {
+  return error instanceof Error && ['AbortError', 'Canceled'].includes(error.name);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a Node system error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}

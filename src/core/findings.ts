@@ -1,0 +1,49 @@
+import type { Finding } from './records';
+import type { Assessment } from './verdict';
+
+/** OSV's names. */
+export type Ecosystem = 'npm' | 'PyPI' | 'Go' | 'crates.io' | 'Maven' | 'RubyGems' | 'Packagist' | 'NuGet';
+
+/** A finding from any origin, with what this machine knows about it. */
+export interface LocatedFinding {
+  /** The API's shape, as `serve` sends it. */
+  readonly finding: Finding;
+  readonly origin: 'project' | 'service';
+  readonly scanners: readonly string[];
+  /** Its ids other than `vendor_issue_id`. */
+  readonly aliases: readonly string[];
+  readonly ecosystem: Ecosystem | null;
+  readonly version: string | null;
+  /** Every version named as a fix: there is often one for each release line. */
+  readonly fixedVersions: readonly string[];
+  /** The absolute path of the local file that it is about, if there is one. */
+  readonly file: string | null;
+  /** The dependency's own line in `file`, from 1. */
+  readonly line: number | null;
+  /** The absolute paths of the reports that list it. */
+  readonly reports: readonly string[];
+  /** Why it is not counted: the report or an ignore file suppresses it. */
+  readonly suppressed: string | null;
+  /** Why it may no longer hold: its report is older than its lockfile, or can't be read now. */
+  readonly stale: string | null;
+}
+
+export interface RatedFinding extends LocatedFinding {
+  /** That of its worst CVE. */
+  readonly assessment: Assessment;
+}
+
+/** Something that could not be read or checked. It never reads as clean. */
+export interface FileProblem {
+  /** An absolute path, or null when no one file is the cause. */
+  readonly file: string | null;
+  readonly line?: number;
+  readonly message: string;
+  readonly severity: 'error' | 'note';
+}
+
+/** Every id by which a finding is known. */
+export function idsOf({ finding, aliases }: LocatedFinding): string[] {
+  const own = finding.vendor_issue_id ? [finding.vendor_issue_id] : [];
+  return [...new Set([...own, ...(finding.cve_identifiers ?? []), ...aliases])];
+}

@@ -1,0 +1,104 @@
+import { LensError } from './errors';
+import type { Span } from './span';
+
+export interface IdMatch extends Span {
+  /** In its canonical spelling, whatever the text has. */
+  readonly id: string;
+}
+
+const DASH = '[-_\\u2010-\\u2015\\u2212]';
+const YEAR = '(?:1999|20\\d\\d)';
+const SERIAL = '\\d{4,19}(?!\\d)';
+const CVE = `cve${DASH}${YEAR}${DASH}(?:${SERIAL}|\\{${SERIAL}(?:, ?${SERIAL}){0,99}\\})`;
+const GHSA = 'ghsa(?:-[a-z0-9]{4}){3}(?![a-z0-9])';
+const OTHER = `(?:pysec|rustsec|(?<![a-z0-9])go|(?<![a-z0-9])mal)-${YEAR}-\\d{1,19}(?![-.]?\\d)`;
+const ANY_ID = new RegExp(`${CVE}|${GHSA}|${OTHER}`, 'gi');
+
+/** The `/45046/45105` that may follow an id. It is a path instead if it goes on as one. */
+const MORE_SERIALS = new RegExp(`(?:/${SERIAL}){1,99}(?![\\w/]|[.-]\\w)`, 'y');
+
+const CANONICAL_CVE = /^CVE-\d{4}-\d{4,19}$/;
+
+/** Finds CVE, GHSA, PYSEC, RUSTSEC, GO and MAL ids, in the order of the text. */
+export function findIds(text: string): IdMatch[] {
+  const matches: IdMatch[] = [];
+  for (const { 0: spelling, index: start } of text.matchAll(ANY_ID)) {
+    const end = start + spelling.length;
+    if (!/^c/i.test(spelling)) {
+      matches.push({ id: canonicalId(spelling), start, end });
+      continue;
+    }
+    const prefix = `CVE-${spelling.slice(4, 8)}-`;
+    if (spelling.endsWith('}')) {
+      const [first, ...rest] = serialsIn(spelling.slice(9), start + 9, prefix);
+      matches.push(...(first ? [{ ...first, start }] : []), ...rest);
+      continue;
+    }
+    matches.push({ id: prefix + spelling.slice(9), start, end });
+    if (text[end] === '/' && text[start - 1] !== '/') {
+      MORE_SERIALS.lastIndex = end;
+      matches.push(...serialsIn(MORE_SERIALS.exec(text)?.[0] ?? '', end, prefix));
+    }
+  }
+  return matches;
+}
+
+function serialsIn(text: string, offset: number, prefix: string): IdMatch[] {
+  return [...text.matchAll(/\d+/g)].map(({ 0: serial, index }) => ({
+    id: prefix + serial,
+    start: offset + index,
+    end: offset + index + serial.length,
+  }));
+}
+
+export function distinctIds(text: string): string[] {
+  return [...new Set(findIds(text).map((match) => match.id))];
+}
+
+/** True for the canonical spelling only. */
+export function isCveId(id: string): boolean {
+  return CANONICAL_CVE.test(id);
+}
+
+/** The letter case that an id's own database uses. A vendor's id is left as it is. */
+export function canonicalId(id: string): string {
+  if (/^ghsa-/i.test(id)) {
+    return `GHSA${id.slice(4).toLowerCase()}`;
+  }
+  return /^(cve|pysec|rustsec|go|mal)-/i.test(id) ? id.toUpperCase() : id;
+}
+
+/** Whether OSV can tell the CVEs behind this id. A scanner vendor's own ids are not sent anywhere. */
+export function isOsvId(id: string): boolean {
+  return /^(GHSA|PYSEC|RUSTSEC|GO|MAL|OSV|HSEC|PSF|RSEC|BIT|GSD|DSA|DLA|USN|RHSA|RLSA|ALSA|CGA)-[\w:.-]{1,80}$/.test(
+    id,
+  );
+}
+
+/** Reads text that should be exactly one id, in any spelling. */
+export function parseId(text: string): string {
+  const trimmed = text.trim();
+  const [match] = findIds(trimmed);
+  if (match?.start !== 0 || match.end !== trimmed.length) {
+    throw malformed(trimmed);
+  }
+  return match.id;
+}
+
+export function parseCveId(text: string): string {
+  const id = parseId(text);
+  if (!isCveId(id)) {
+    throw malformed(id);
+  }
+  return id;
+}
+
+function malformed(text: string): LensError {
+  return new LensError('bad-input', `"${text.slice(0, 60)}" is not a CVE id. One looks like CVE-2021-44228.`);
+}
+
+/** Orders CVE ids by year, then by serial as a number. */
+export function compareIds(a: string, b: string): number {
+  const byLength = a.slice(0, 9) === b.slice(0, 9) ? a.length - b.length : 0;
+  return byLength || (a < b ? -1 : a > b ? 1 : 0);
+}

@@ -1,0 +1,157 @@
+import { type Answer, SOURCE_TITLES } from './answer';
+import { isCveId } from './ids';
+import type { Scoring } from './models';
+import type { CveRecord } from './records';
+import { toDay } from './time';
+import {
+  assess,
+  assessAnswer,
+  type Assessment,
+  isExploited,
+  replacementsOf,
+  stateOf,
+  worstFirst,
+} from './verdict';
+import { count, formatCvss, formatRankedScore, joinParts, opening, truncate, verdictText } from './wording';
+
+/** An answer in a few lines of plain text: what a hover, a tooltip and `show` all say. */
+export interface Summary {
+  readonly id: string;
+  /** The CVE that the lines are about: the id itself, or its worst alias. */
+  readonly cveId: string | undefined;
+  readonly assessment: Assessment;
+  /** The verdict and CVSS. */
+  readonly headline: string;
+  /** The reasons for the verdict, the description, and the weakness and product. */
+  readonly lines: readonly string[];
+  /** What could not be had, and what is still on its way. */
+  readonly caveats: readonly string[];
+  readonly asOf: string | null;
+}
+
+export function summarize(answer: Answer, scoring: Scoring): Summary {
+  const assessment = assessAnswer(answer, scoring);
+  const records = answer.records.toSorted((a, b) => worstFirst(assess(a, scoring), assess(b, scoring)));
+  const [record] = records;
+  const { cvss } = assessment;
+  const lines = [
+    ...(isCveId(answer.id) ? [] : advisoryLines(answer, records)),
+    ...(record ? recordLines(record, assess(record, scoring)) : []),
+  ];
+  return {
+    id: answer.id,
+    cveId: record?.identifier,
+    assessment,
+    headline: joinParts(verdictText(assessment), cvss && formatCvss(cvss)),
+    lines: lines.filter(Boolean),
+    caveats: caveatsOf(answer),
+    asOf: toDay(record?.cve_lens?.as_of),
+  };
+}
+
+function advisoryLines({ advisory, gaps }: Answer, records: readonly CveRecord[]): string[] {
+  if (!advisory) {
+    return advisory === null
+      ? ['OSV has no advisory with this id.']
+      : gaps.length > 0
+        ? []
+        : ['No CVE is known for this id.'];
+  }
+  const withdrawn = advisory.withdrawn && 'This advisory was withdrawn.';
+  if (records.length === 0) {
+    return [
+      opening(advisory.summary ?? ''),
+      withdrawn || 'It has no CVE, so no score and no exploitation data.',
+    ];
+  }
+  return [
+    joinParts(`Alias of ${truncate(records.map(({ identifier }) => identifier).join(', '), 120)}`, withdrawn),
+  ];
+}
+
+function recordLines(record: CveRecord, assessment: Assessment): string[] {
+  const description = opening(record.description ?? '');
+  switch (isExploited(record) ? 'published' : stateOf(record)) {
+    case 'rejected': {
+      const replacements = replacementsOf(record).join(', ');
+      return [
+        replacements ? `Replaced by ${replacements}.` : 'This id was rejected: it names no vulnerability.',
+        description,
+      ];
+    }
+    case 'reserved':
+      return ['This id is reserved: nothing about it has been published yet.'];
+    case 'not-found':
+      return ['No CVE with this id is known. Check it for a typing error.'];
+    case 'published':
+      return record.cve_lens?.state === null
+        ? []
+        : [
+            reasonsLine(record, assessment),
+            description,
+            joinParts(cvssOrigin(assessment), weakness(record), product(record)),
+          ];
+  }
+}
+
+/** The score, and whatever else speaks for the verdict. */
+export function reasonsLine(record: CveRecord, { score }: Assessment): string {
+  const listed = toDay(record.known_exploited_added_at);
+  const modules = record.exploits?.framework_modules?.length;
+  const archived = record.exploits?.exploit_archive?.length;
+  return joinParts(
+    score ? formatRankedScore(score) : 'No score',
+    listed ? `known exploited since ${listed}` : isExploited(record) && 'exploitation reported',
+    record.cve_lens?.kev?.ransomware && 'used by ransomware',
+    modules ? count(modules, 'framework module') : null,
+    archived ? count(archived, 'archived exploit') : null,
+  );
+}
+
+function cvssOrigin({ cvss }: Assessment): string {
+  if (!cvss) {
+    return 'No CVSS';
+  }
+  const [source] = cvss.sources;
+  return `CVSS${cvss.version ? ` v${truncate(cvss.version, 8)}` : ''}${source ? ` by ${truncate(source, 40)}` : ''}`;
+}
+
+function weakness({ cwes }: CveRecord): string | undefined {
+  const [first] = cwes ?? [];
+  return first && truncate([first.identifier, first.name].filter(Boolean).join(' '), 90);
+}
+
+function product({ platforms }: CveRecord): string | undefined {
+  const [first, ...others] = platforms ?? [];
+  if (!first) {
+    return undefined;
+  }
+  const [vendor, name] = [first.vendor, first.product].map((part) => part?.replaceAll('_', ' ') ?? '');
+  const repeatsVendor = name?.toLowerCase().startsWith(vendor?.toLowerCase().split(' ')[0] ?? '');
+  const title = truncate((repeatsVendor ? name : `${vendor ?? ''} ${name ?? ''}`.trim()) ?? '', 60);
+  return others.length > 0 ? `${title} and ${others.length} more` : title;
+}
+
+function caveatsOf({ gaps }: Answer): string[] {
+  const loading = gaps.filter(({ problem, stale }) => problem === null && !stale);
+  const failed = gaps.flatMap(({ source, problem, stale }) =>
+    problem === null ? [] : [{ title: SOURCE_TITLES[source], problem, stale }],
+  );
+  // Feeds that fail alike, as all do without a network, share one sentence.
+  const byCause = new Map<string, { titles: string[]; problem: string; stale: boolean }>();
+  for (const { title, problem, stale } of failed) {
+    const cause = `${String(stale)} ${problem.replace(title, '').replace(/ at \S+/, '')}`;
+    const group = byCause.get(cause) ?? { titles: [], problem, stale };
+    byCause.set(cause, { ...group, titles: [...group.titles, title] });
+  }
+  return [
+    ...[...byCause.values()].map(({ titles: [, ...others], problem, stale }) =>
+      [problem, others.length > 0 && `Likewise ${others.join(', ')}.`, stale && 'The last copy is shown.']
+        .filter(Boolean)
+        .join(' '),
+    ),
+    ...(loading.length > 0
+      ? [`Still loading: ${loading.map(({ source }) => SOURCE_TITLES[source]).join(', ')}.`]
+      : []),
+  ];
+}

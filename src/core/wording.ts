@@ -1,0 +1,78 @@
+import type { RatedCvss } from './cvss';
+import { modelName, type ModelScore } from './models';
+import type { Assessment } from './verdict';
+
+// Everything here returns plain text. The surface that shows it escapes it.
+
+export const SEPARATOR = ' · ';
+
+export function joinParts(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(SEPARATOR);
+}
+
+export function formatNumber(value: number): string {
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+/** "1 finding", "2,000 findings". */
+export function count(amount: number, singular: string, plural = `${singular}s`): string {
+  return `${formatNumber(amount)} ${amount === 1 ? singular : plural}`;
+}
+
+/** A probability with two significant digits. It never rounds to 0% or 100%, which no model claims. */
+export function formatPercent(probability: number): string {
+  const percent = probability * 100;
+  if (percent > 99.9) {
+    return '>99.9%';
+  }
+  if (percent < 0.01) {
+    return '<0.01%';
+  }
+  return `${percent > 99 ? percent.toFixed(1) : Number(percent.toPrecision(2))}%`;
+}
+
+export function formatPercentile(percentile: number): string {
+  const rank = Math.round(percentile * 100);
+  const suffix = rank >= 11 && rank <= 13 ? 'th' : (['th', 'st', 'nd', 'rd'][rank % 10] ?? 'th');
+  return `${rank}${suffix} percentile`;
+}
+
+/** "EPSS v5 0.36%". */
+export function formatScore(score: ModelScore | null): string {
+  return score ? `${modelName(score.model)} ${formatPercent(score.score)}` : 'no score';
+}
+
+/** "EPSS v5 0.36% (57th percentile)". */
+export function formatRankedScore(score: ModelScore | null): string {
+  return formatScore(score) + (score?.percentile == null ? '' : ` (${formatPercentile(score.percentile)})`);
+}
+
+/** "CVSS 9.8 Critical". */
+export function formatCvss(cvss: RatedCvss | null): string {
+  return cvss ? `CVSS ${cvss.score.toFixed(1)} ${cvss.band}` : 'no CVSS';
+}
+
+export function verdictText({ label, exploitationChecked }: Assessment): string {
+  return exploitationChecked ? label : `${label} (exploitation not checked)`;
+}
+
+/** "Likely · EPSS v5 64% · CVSS 9.8 Critical", for lenses and rows. */
+export function verdictLine(assessment: Assessment): string {
+  const { score, cvss } = assessment;
+  return joinParts(verdictText(assessment), (score ?? cvss) && formatScore(score), cvss && formatCvss(cvss));
+}
+
+export function truncate(text: string, length: number): string {
+  return text.length <= length
+    ? text
+    : `${text.slice(0, length - 1).replace(/\s+\S{0,30}$|[\ud800-\udbff]$/, '')}…`;
+}
+
+/** About the first two sentences. */
+export function opening(text: string, length = 320): string {
+  const start = text
+    .slice(0, length * 4)
+    .replace(/\s+/g, ' ')
+    .trim();
+  return truncate(start.split(/(?<=[.!?]) (?=[A-Z])/, 2).join(' '), length);
+}
