@@ -1,0 +1,82 @@
+import { type SourceName, VERDICT_SOURCES } from '../../core/answer';
+import type { CveRecord } from '../../core/records';
+import { cveList } from '../../sources/feeds/cveList';
+import { cwe } from '../../sources/feeds/cwe';
+import { epss } from '../../sources/feeds/epss';
+import { exploitDb } from '../../sources/feeds/exploitDb';
+import type { IdFeed } from '../../sources/feeds/feed';
+import { joinFeeds } from '../../sources/feeds/join';
+import { kev } from '../../sources/feeds/kev';
+import { metasploit } from '../../sources/feeds/metasploit';
+import { nvd } from '../../sources/feeds/nvd';
+import { osv } from '../../sources/feeds/osv';
+import { pocInGithub } from '../../sources/feeds/pocInGithub';
+import type { Cache } from '../../store/cache';
+import type { Copy } from '../../store/copy/copy';
+import { IdSupply } from './idSupply';
+import type { Reading } from './reading';
+import type { Supply } from './supply';
+import { type TableServices, TableSupply } from './tableSupply';
+
+export type FeedSupplies = ReturnType<typeof createFeedSupplies>;
+
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- the list is its own type
+export function createFeedSupplies(services: TableServices, cache: Cache) {
+  const byId = <T>(feed: IdFeed<T>): IdSupply<T> =>
+    new IdSupply(
+      { ...feed, namespace: feed.name, fetch: (question) => feed.fetch(services.feeds, question) },
+      cache,
+      services.signal,
+    );
+  return {
+    cveList: byId(cveList),
+    nvd: byId(nvd),
+    epss: byId(epss),
+    pocInGithub: byId(pocInGithub),
+    osv: byId(osv),
+    kev: new TableSupply(kev, services),
+    metasploit: new TableSupply(metasploit, services),
+    exploitDb: new TableSupply(exploitDb, services),
+    cwe: new TableSupply(cwe, services),
+  };
+}
+
+/** Joins the record of `id` from what is stored: the offline copy, and whatever the feeds have said since. */
+export function readFeedRecord(id: string, reading: Reading, supplies: FeedSupplies, copy: Copy): CveRecord {
+  const base = copy.get(id);
+  const copyTime = base && copy.info()?.asOf;
+  const missing = new Set<SourceName>();
+  const times: number[] = [];
+
+  const use = <T>(supply: Supply<T>, key = id): T | null | undefined => {
+    const isInCopy = !base?.cve_lens?.missing?.includes(supply.name);
+    const { value, time } = reading.use(supply, key, isInCopy ? copyTime : undefined);
+    if (time === undefined && reading.wants(supply.name)) {
+      missing.add(supply.name);
+    } else if (time !== undefined && VERDICT_SOURCES.includes(supply.name)) {
+      times.push(time);
+    }
+    return value;
+  };
+
+  const listed = use(supplies.cveList);
+  const isPublished = (listed ?? base) && ((listed ?? base)?.cve_lens?.state ?? 'published') === 'published';
+  const lacksCvss = isPublished && !listed?.cvss?.length && (listed ?? !base?.cvss?.length);
+  const score = use(supplies.epss);
+  const record = joinFeeds(id, {
+    base,
+    cveList: listed,
+    nvd: lacksCvss ? use(supplies.nvd) : undefined,
+    epss: score,
+    kev: use(supplies.kev),
+    modules: use(supplies.metasploit),
+    archive: use(supplies.exploitDb),
+    repos: isPublished ? use(supplies.pocInGithub) : undefined,
+    cweNamed: (cweId) => use(supplies.cwe, cweId),
+  });
+
+  // A score fetched today may have been computed long ago, as it is behind a mirror.
+  const oldest = Math.min(...times, score ? Date.parse(score.date) : Infinity);
+  const asOf = Number.isFinite(oldest) ? new Date(oldest).toISOString() : null;
+  return { ...record, cve_lens: { ...record.cve_lens, as_of: asOf, missing: [...missing] } };
+}

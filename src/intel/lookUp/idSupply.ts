@@ -1,0 +1,142 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as v from 'valibot';
+import type { SourceName } from '../../core/answer';
+import type { Fetched, IdFeed, Question } from '../../sources/feeds/feed';
+import { MAX_CONCURRENT_REQUESTS, PRIORITIES, type Priority } from '../../sources/gate';
+import type { Cache, Held } from '../../store/cache';
+import type { Supply } from './supply';
+
+export interface IdSource<T> extends Pick<IdFeed<T>, 'ttlMs' | 'schema' | 'batch' | 'rateLimit'> {
+  readonly name: SourceName;
+  /** Its part of the cache. */
+  readonly namespace: string;
+  fetch(question: Question): Promise<Fetched<T>>;
+}
+
+interface Wish {
+  readonly done: Promise<void>;
+  readonly settle: (outcome: Promise<void>) => void;
+}
+
+/** How long a batch stays open for the ids of other callers. */
+const GATHER_MS = 10;
+
+/** A source that is asked about ids: each id once, the urgent first, in batches where it takes them. */
+export class IdSupply<T> implements Supply<T> {
+  readonly name: SourceName;
+  readonly ttlMs: number;
+  private readonly wishes = new Map<string, Wish>();
+  private readonly waiting: Record<Priority, Set<string>> = {
+    asked: new Set(),
+    visible: new Set(),
+    background: new Set(),
+  };
+  private senders = 0;
+
+  constructor(
+    private readonly source: IdSource<T>,
+    private readonly cache: Cache,
+    private readonly signal: AbortSignal,
+  ) {
+    this.name = source.name;
+    this.ttlMs = source.ttlMs;
+  }
+
+  read(id: string): Held<T> | undefined {
+    return this.cache.get(this.source.namespace, id, this.source.schema);
+  }
+
+  cachedIds(): string[] {
+    return this.cache.keys(this.source.namespace);
+  }
+
+  refresh(id: string, priority: Priority): Promise<void> {
+    let wish = this.wishes.get(id);
+    if (!wish || PRIORITIES.some((each) => this.waiting[each].has(id))) {
+      this.waiting[priority].add(id);
+    }
+    if (!wish) {
+      let settle: Wish['settle'] = () => undefined;
+      const done = new Promise<void>((resolve) => (settle = resolve));
+      this.wishes.set(id, (wish = { done, settle }));
+    }
+    if (this.senders < (this.source.batch ? 1 : MAX_CONCURRENT_REQUESTS)) {
+      void this.sendAll();
+    }
+    return wish.done;
+  }
+
+  private async sendAll(): Promise<void> {
+    this.senders++;
+    await sleep(this.source.batch ? GATHER_MS : 0);
+    while (PRIORITIES.some((priority) => this.waiting[priority].size > 0)) {
+      // The batch is taken after the wait for the rate limit, so that it is as full as can be.
+      const turn = this.awaitRateLimit();
+      await turn.catch(() => undefined);
+      const question = this.takeQuestion();
+      const outcome = turn.then(() => question && this.ask(question));
+      await outcome.catch(() => undefined);
+      for (const id of question?.ids ?? []) {
+        this.wishes.get(id)?.settle(outcome);
+        this.wishes.delete(id);
+      }
+    }
+    this.senders--;
+  }
+
+  private takeQuestion(): Question | undefined {
+    const { size = 1, maxCharacters = Infinity } = this.source.batch ?? {};
+    const urgentFirst = PRIORITIES.toReversed();
+    const priority = urgentFirst.find((each) => this.waiting[each].size > 0);
+    const ids: string[] = [];
+    let characters = 0;
+    for (const each of urgentFirst) {
+      for (const id of this.waiting[each]) {
+        characters += id.length + 1;
+        if (ids.length === size || characters > maxCharacters) {
+          break;
+        }
+        ids.push(id);
+        PRIORITIES.forEach((queue) => this.waiting[queue].delete(id));
+      }
+    }
+    const [first, ...rest] = ids;
+    return first && priority ? { ids: [first, ...rest], priority } : undefined;
+  }
+
+  private async ask(question: Question): Promise<void> {
+    const { namespace, batch } = this.source;
+    const [first] = question.ids;
+    this.signal.throwIfAborted();
+    const fetched = await this.source.fetch({
+      ...question,
+      etag: batch ? undefined : this.read(first)?.etag,
+    });
+    this.signal.throwIfAborted();
+    if (fetched === 'unchanged') {
+      this.cache.touch(namespace, first);
+    } else {
+      this.cache.put(
+        namespace,
+        question.ids.map((id) => [id, fetched.values.get(id)]),
+        fetched.etag,
+      );
+    }
+  }
+
+  /** The times of the last calls are in the cache, as all windows and commands share one limit. */
+  private async awaitRateLimit(): Promise<void> {
+    const { name, rateLimit } = this.source;
+    while (rateLimit) {
+      this.signal.throwIfAborted();
+      const now = Date.now();
+      const times = this.cache.get('calls', name, v.array(v.number()))?.value ?? [];
+      const recent = times.filter((time) => time <= now && now - time < rateLimit.perMs);
+      if (recent.length < rateLimit.calls) {
+        this.cache.put('calls', [[name, [...recent, now]]]);
+        return;
+      }
+      await sleep(Math.min(...recent) + rateLimit.perMs - now + 500, undefined, { signal: this.signal });
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import workerpool from 'workerpool';
+import { LensError } from '../core/errors';
+import { copyJobs } from './copy/jobs';
+import { dependencyJobs } from './dependencies/jobs';
+import { findingJobs } from './findings/jobs';
+import { tableJobs } from './lookUp/tableJobs';
+import { suppressionJobs } from './suppressions/jobs';
+import type { Job, Outcome } from './workers';
+
+// The entry point of a worker thread. A job has no network: a `fetch` here would bypass the user's proxy.
+
+const jobs = { ...tableJobs, ...copyJobs, ...findingJobs, ...dependencyJobs, ...suppressionJobs };
+
+export type Jobs = typeof jobs;
+
+async function run(job: Job<never, unknown, unknown>, input: never): Promise<Outcome<unknown>> {
+  try {
+    return { value: await job(input, (event) => workerpool.workerEmit(event)) };
+  } catch (error) {
+    // An error's class doesn't survive the way to the main thread.
+    if (error instanceof LensError) {
+      return { failure: { kind: error.kind, message: error.message } };
+    }
+    throw error;
+  }
+}
+
+workerpool.worker(
+  Object.fromEntries(Object.entries(jobs).map(([name, job]) => [name, (input: never) => run(job, input)])),
+);

@@ -1,0 +1,73 @@
+import workerpool from 'workerpool';
+import { type ErrorKind, LensError } from '../core/errors';
+import { SECOND } from '../core/time';
+import type { Jobs } from './worker';
+
+/** Heavy work for a worker thread. Its input, its events and its result are copied between the threads. */
+export type Job<Input, Output, Event = never> = (
+  input: Input,
+  emit: (event: Event) => void,
+) => Output | Promise<Output>;
+
+export type Outcome<T> = { value: T } | { failure: { kind: ErrorKind; message: string } };
+
+type InputOf<Name extends keyof Jobs> = Parameters<Jobs[Name]>[0];
+type OutputOf<Name extends keyof Jobs> = Awaited<ReturnType<Jobs[Name]>>;
+type EventOf<Name extends keyof Jobs> =
+  Parameters<Jobs[Name]> extends [unknown, (event: infer E) => void] ? E : never;
+
+export interface RunOptions<Event> {
+  /** Aborting ends the job's thread. */
+  readonly signal?: AbortSignal;
+  readonly onEvent?: (event: Event) => void;
+}
+
+const MAX_THREADS = 4;
+const IDLE_MS = 20 * SECOND;
+
+/** Runs the jobs of `worker.ts`. Threads start on demand, and give their memory back when idle. */
+export class Workers {
+  private pool: workerpool.Pool | undefined;
+  private idleTimer: NodeJS.Timeout | undefined;
+  private running = 0;
+
+  /** @param script The built `worker.js`. */
+  constructor(readonly script: string) {}
+
+  async run<Name extends keyof Jobs>(
+    name: Name,
+    input: InputOf<Name>,
+    { signal, onEvent }: RunOptions<EventOf<Name>> = {},
+  ): Promise<OutputOf<Name>> {
+    signal?.throwIfAborted();
+    clearTimeout(this.idleTimer);
+    this.running++;
+    this.pool ??= workerpool.pool(this.script, { workerType: 'thread', maxWorkers: MAX_THREADS });
+    const task = this.pool.exec<(input: InputOf<Name>) => Outcome<OutputOf<Name>>>(name, [input], {
+      on: onEvent,
+    });
+    const cancel = (): void => void task.cancel();
+    signal?.addEventListener('abort', cancel);
+    try {
+      const outcome = await task;
+      if ('failure' in outcome) {
+        throw new LensError(outcome.failure.kind, outcome.failure.message);
+      }
+      return outcome.value;
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw error;
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+      if (--this.running === 0) {
+        this.idleTimer = setTimeout(() => void this.close(), IDLE_MS).unref();
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    const { pool } = this;
+    this.pool = undefined;
+    await pool?.terminate(true);
+  }
+}

@@ -1,0 +1,58 @@
+import type * as v from 'valibot';
+import { type FeedName, SOURCE_TITLES } from '../../core/answer';
+import { LensError } from '../../core/errors';
+import { webUrl } from '../../core/escape';
+import type { Gate, Priority } from '../gate';
+import type { Http, HttpRequest } from '../http';
+import type { Reply } from '../reply';
+
+export interface FeedRequest extends Omit<HttpRequest, 'name' | 'url'> {
+  readonly feed: FeedName;
+  /** The feed's public address. The others are tried in turn when one fails. */
+  readonly url: string;
+  readonly fallbackUrls?: readonly string[];
+  readonly priority?: Priority;
+  /** With it, a reply may have the status 304. */
+  readonly etag?: string;
+}
+
+/** Asks the public feeds, or the mirror that stands in for them. */
+export class FeedClient {
+  constructor(
+    private readonly http: Http,
+    private readonly gate: Gate,
+    private readonly mirror: string | undefined,
+  ) {}
+
+  /** `read` gets the reply while the request still holds its place among the concurrent ones. */
+  request<T>(request: FeedRequest, read: (reply: Reply) => Promise<T>): Promise<T> {
+    const { feed, url, fallbackUrls = [], priority = 'background', etag, headers, expect = [] } = request;
+    const ask = async (address: string): Promise<T> =>
+      read(
+        await this.http.send({
+          ...request,
+          name: SOURCE_TITLES[feed],
+          url: this.locate(address),
+          headers: etag ? { ...headers, 'if-none-match': etag } : headers,
+          expect: etag ? [...expect, 304] : expect,
+        }),
+      );
+    return this.gate.run(feed, priority, () =>
+      fallbackUrls.reduce((tried, next) => tried.catch(() => ask(next)), ask(url)),
+    );
+  }
+
+  json<T>(request: FeedRequest, schema: v.GenericSchema<unknown, T>): Promise<T> {
+    return this.request(request, (reply) => reply.json(schema));
+  }
+
+  private locate(url: string): string {
+    if (!this.mirror) {
+      return url;
+    }
+    if (!webUrl(this.mirror)) {
+      throw new LensError('bad-input', 'The feed mirror must be an http or https address.');
+    }
+    return url.replace('https:/', () => this.mirror?.replace(/\/+$/, '') ?? '');
+  }
+}

@@ -1,0 +1,121 @@
+import * as v from 'valibot';
+import { type CveRecord, CveRecordSchema, type Cwe, type Platform } from '../../core/records';
+import { DAY, toTimestamp } from '../../core/time';
+import { CvssDataSchema, inEnglish, ReferencesSchema, TextsSchema, toCvssEntries } from './describe';
+import { distinctBy, fetchDocument, type IdFeed } from './feed';
+
+const API = 'https://cveawg.mitre.org/api';
+const text = v.optional(v.string());
+const cvssData = v.optional(CvssDataSchema);
+
+const ContainerSchema = v.object({
+  providerMetadata: v.optional(v.object({ shortName: text })),
+  descriptions: TextsSchema,
+  rejectedReasons: TextsSchema,
+  replacedBy: v.optional(v.array(v.string()), []),
+  references: ReferencesSchema,
+  affected: v.optional(v.array(v.object({ vendor: text, product: text, packageName: text })), []),
+  metrics: v.optional(
+    v.array(v.object({ cvssV4_0: cvssData, cvssV3_1: cvssData, cvssV3_0: cvssData, cvssV2_0: cvssData })),
+    [],
+  ),
+  problemTypes: v.optional(
+    v.array(
+      v.object({ descriptions: v.optional(v.array(v.object({ cweId: text, description: text })), []) }),
+    ),
+    [],
+  ),
+});
+
+const DocumentSchema = v.object({
+  cveMetadata: v.object({
+    cveId: CveRecordSchema.entries.identifier,
+    state: v.picklist(['PUBLISHED', 'REJECTED']),
+    dateReserved: text,
+    datePublished: text,
+    dateUpdated: text,
+  }),
+  containers: v.object({ cna: ContainerSchema, adp: v.optional(v.array(ContainerSchema), []) }),
+});
+
+type Container = v.InferOutput<typeof ContainerSchema>;
+
+/** Reads a CVE JSON 5 document into the fields of a record that it knows. */
+export const CveListRecordSchema = v.pipe(
+  DocumentSchema,
+  v.transform(({ cveMetadata: meta, containers: { cna, adp } }): CveRecord => {
+    // The assigner often leaves CVSS, CWE and products to those who enrich the record later.
+    const containers = [cna, ...adp];
+    return {
+      identifier: meta.cveId,
+      description: inEnglish(cna.descriptions) ?? inEnglish(cna.rejectedReasons),
+      cvss: toCvssEntries(
+        containers.flatMap(({ metrics, providerMetadata }) =>
+          metrics
+            .flatMap((metric) => [metric.cvssV4_0, metric.cvssV3_1, metric.cvssV3_0, metric.cvssV2_0])
+            .flatMap((data) => (data ? [{ data, source: providerMetadata?.shortName }] : [])),
+        ),
+      ),
+      references: [...new Set(containers.flatMap(({ references }) => references.map(({ url }) => url)))],
+      cwes: distinctBy(containers.flatMap(cwesIn), (cwe) => cwe.identifier ?? ''),
+      reserved_at: toTimestamp(meta.dateReserved),
+      published_at: toTimestamp(meta.datePublished),
+      last_updated_at: toTimestamp(meta.dateUpdated),
+      platforms: distinctBy(containers.flatMap(platformsIn), ({ vendor, product }) =>
+        JSON.stringify([vendor, product]).toLowerCase(),
+      ),
+      replacement_cve: cna.replacedBy[0] ?? null,
+      cve_lens: { state: meta.state === 'REJECTED' ? 'rejected' : 'published' },
+    };
+  }),
+);
+
+function cwesIn({ problemTypes }: Container): Cwe[] {
+  return problemTypes
+    .flatMap(({ descriptions }) => descriptions)
+    .flatMap(({ cweId, description = '' }) => {
+      const identifier = /^CWE-\d+/.exec(cweId ?? description)?.[0];
+      return identifier ? [{ identifier, name: description.replace(/^CWE-\d+\W*/, '').trim() || null }] : [];
+    });
+}
+
+function platformsIn({ affected }: Container): Platform[] {
+  return affected
+    .map(({ vendor, product, packageName }) => ({
+      vendor: named(vendor),
+      product: named(product) ?? named(packageName),
+    }))
+    .filter(({ vendor, product }) => vendor ?? product);
+}
+
+function named(name = ''): string | null {
+  return /^(n\/a|unknown|unspecified|-)?$/i.test(name.trim()) ? null : name.trim();
+}
+
+const IdStateSchema = v.pipe(
+  v.object({ state: v.string() }),
+  v.transform(({ state }) => (state === 'REJECTED' ? 'rejected' : 'reserved')),
+);
+
+export const cveList: IdFeed<CveRecord> = {
+  name: 'cve-list',
+  ttlMs: DAY,
+  schema: CveRecordSchema,
+  async fetch(client, question) {
+    const [id] = question.ids;
+    const request = { feed: 'cve-list', url: `${API}/cve/${id}` } as const;
+    const record = await fetchDocument(client, question, request, CveListRecordSchema);
+    if (record === 'unchanged' || record.values.size > 0) {
+      return record;
+    }
+    // Reserved and unknown ids both get 404, so ask which this one is.
+    const reservation = await fetchDocument(
+      client,
+      { ...question, etag: undefined },
+      { ...request, url: `${API}/cve-id/${id}` },
+      IdStateSchema,
+    );
+    const state = reservation === 'unchanged' ? undefined : reservation.values.get(id);
+    return { values: new Map(state ? [[id, { identifier: id, cve_lens: { state } }]] : []) };
+  },
+};

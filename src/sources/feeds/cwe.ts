@@ -1,0 +1,62 @@
+import { unzipSync } from 'fflate';
+import { SaxesParser } from 'saxes';
+import { oneLine } from '../../core/escape';
+import { type Cwe, CweSchema } from '../../core/records';
+import { decodeText } from '../../core/text';
+import { DAY } from '../../core/time';
+import type { TableFeed } from './feed';
+
+/** The one view in which every weakness has exactly one category. */
+const COMPREHENSIVE_VIEW = '1400';
+const MAX_XML_BYTES = 128 * 1024 * 1024;
+
+export const cwe: TableFeed<Cwe> = {
+  name: 'cwe',
+  ttlMs: 30 * DAY,
+  schema: CweSchema,
+  url: 'https://cwe.mitre.org/data/xml/cwec_latest.xml.zip',
+  parse(bytes) {
+    const files = unzipSync(bytes, {
+      filter: ({ name, originalSize }) => name.endsWith('.xml') && originalSize <= MAX_XML_BYTES,
+    });
+    return readCatalog(decodeText(Object.values(files)[0] ?? new Uint8Array()));
+  },
+};
+
+function readCatalog(xml: string): Map<string, Cwe> {
+  const entries = new Map<string, Cwe>();
+  const path: string[] = [];
+  let current: Cwe = {};
+  const parser = new SaxesParser();
+  parser.on('opentag', ({ name, attributes }) => {
+    path.push(name);
+    if (name === 'Weakness' || name === 'Category') {
+      const identifier = `CWE-${attributes.ID ?? ''}`;
+      current = {
+        identifier,
+        name: attributes.Name,
+        description: null,
+        category_name: null,
+        category_id: null,
+      };
+      entries.set(identifier, current);
+    } else if (
+      name === 'Has_Member' &&
+      path.includes('Category') &&
+      attributes.View_ID === COMPREHENSIVE_VIEW
+    ) {
+      Object.assign(entries.get(`CWE-${attributes.CWE_ID ?? ''}`) ?? {}, {
+        category_id: current.identifier,
+        category_name: current.name?.replace('Comprehensive Categorization: ', ''),
+      });
+    }
+  });
+  parser.on('text', (text) => {
+    if (['Weakness/Description', 'Category/Summary'].includes(path.slice(-2).join('/'))) {
+      current.description = oneLine(text);
+    }
+  });
+  parser.on('closetag', () => path.pop());
+  parser.write(xml).close();
+  return entries;
+}

@@ -1,0 +1,38 @@
+import * as v from 'valibot';
+import { HOUR } from '../../core/time';
+import type { IdFeed } from './feed';
+
+export const EPSS_API = 'https://api.first.org/data/v1/epss';
+
+const probability = v.pipe(
+  v.union([v.pipe(v.string(), v.nonEmpty()), v.number()]),
+  v.transform(Number),
+  v.minValue(0),
+  v.maxValue(1),
+);
+
+/** One day's score. The API writes its numbers as strings. */
+export const EpssPointSchema = v.object({
+  epss: v.pipe(probability, v.number()),
+  percentile: v.pipe(probability, v.number()),
+  date: v.pipe(v.string(), v.isoDate()),
+});
+
+export type EpssPoint = v.InferOutput<typeof EpssPointSchema>;
+
+const PageSchema = v.object({ data: v.array(v.object({ cve: v.string(), ...EpssPointSchema.entries })) });
+
+export const epss: IdFeed<EpssPoint> = {
+  name: 'epss',
+  ttlMs: 12 * HOUR,
+  schema: EpssPointSchema,
+  // A page has 100 rows, and a list over 2,000 characters is answered with none.
+  batch: { size: 100, maxCharacters: 2000 },
+  async fetch(client, { ids, priority }) {
+    const { data } = await client.json(
+      { feed: 'epss', url: `${EPSS_API}?cve=${ids.join(',')}`, priority },
+      PageSchema,
+    );
+    return { values: new Map(data.map(({ cve, ...point }) => [cve, point])) };
+  },
+};

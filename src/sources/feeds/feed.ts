@@ -1,0 +1,65 @@
+import type * as v from 'valibot';
+import type { FeedName } from '../../core/answer';
+import type { Priority } from '../gate';
+import type { FeedClient, FeedRequest } from './client';
+
+interface Feed<T> {
+  readonly name: FeedName;
+  /** How long what it said counts as current. */
+  readonly ttlMs: number;
+  /** The shape that is stored for one id. */
+  readonly schema: v.GenericSchema<unknown, T>;
+}
+
+export interface Question {
+  readonly ids: readonly [string, ...string[]];
+  readonly priority: Priority;
+  /** That of the stored value, when one id is asked. */
+  readonly etag?: string;
+}
+
+/** An id that `values` leaves out is one that the source doesn't know. */
+export type Fetched<T> = { readonly values: ReadonlyMap<string, T>; readonly etag?: string } | 'unchanged';
+
+/** A feed that is asked about ids. */
+export interface IdFeed<T> extends Feed<T> {
+  readonly batch?: { readonly size: number; readonly maxCharacters?: number };
+  readonly rateLimit?: { readonly calls: number; readonly perMs: number };
+  fetch(client: FeedClient, question: Question): Promise<Fetched<T>>;
+}
+
+/** A feed that is one file about all ids. */
+export interface TableFeed<T> extends Feed<T> {
+  readonly url: string;
+  readonly fallbackUrls?: readonly string[];
+  /** Heavy: it runs in a worker. */
+  parse(bytes: Uint8Array): Map<string, T>;
+}
+
+/** For the feeds that have one document for each id, and 404 for the rest. */
+export function fetchDocument<T>(
+  client: FeedClient,
+  { ids: [id], priority, etag }: Question,
+  request: Pick<FeedRequest, 'feed' | 'url'>,
+  schema: v.GenericSchema<unknown, T>,
+): Promise<Fetched<T>> {
+  return client.request({ ...request, priority, etag, expect: [404] }, async (reply) => {
+    if (reply.status === 304 || reply.status === 404) {
+      reply.discard();
+      return reply.status === 304 ? 'unchanged' : { values: new Map() };
+    }
+    return {
+      values: new Map([[id, await reply.json(schema)]]),
+      etag: reply.headers.get('etag') ?? undefined,
+    };
+  });
+}
+
+export function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
+  lists.set(key, [...(lists.get(key) ?? []), item]);
+}
+
+export function distinctBy<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
+  const seen = new Set<string>();
+  return items.filter((item) => !seen.has(keyOf(item)) && seen.add(keyOf(item)));
+}

@@ -1,0 +1,47 @@
+import * as v from 'valibot';
+import { distinctIds, isCveId } from '../../core/ids';
+import { type FrameworkModule, FrameworkModuleSchema } from '../../core/records';
+import { decodeText } from '../../core/text';
+import { DAY, toDay, toTimestamp } from '../../core/time';
+import { parseReply } from '../reply';
+import { append, type TableFeed } from './feed';
+
+const text = v.nullish(v.string(), null);
+
+const ModulesSchema = v.record(
+  v.string(),
+  v.object({
+    name: text,
+    fullname: v.string(),
+    description: text,
+    disclosure_date: text,
+    mod_time: text,
+    path: text,
+    references: v.nullish(v.array(v.string()), []),
+  }),
+);
+
+export const metasploit: TableFeed<FrameworkModule[]> = {
+  name: 'metasploit',
+  ttlMs: 3 * DAY,
+  schema: v.array(FrameworkModuleSchema),
+  url: 'https://raw.githubusercontent.com/rapid7/metasploit-framework/master/db/modules_metadata_base.json',
+  parse(bytes) {
+    const byCve = new Map<string, FrameworkModule[]>();
+    for (const module of Object.values(parseReply('Metasploit', decodeText(bytes), ModulesSchema))) {
+      // A `URL-` reference may hold the id of some other CVE that the page is about.
+      const ids = distinctIds(module.references.filter((reference) => /^cve/i.test(reference)).join(' '));
+      for (const id of ids.filter(isCveId)) {
+        append(byCve, id, {
+          name: module.name,
+          fullname: module.fullname,
+          description: module.description,
+          disclosure_date: toDay(module.disclosure_date),
+          mod_time: toTimestamp(module.mod_time),
+          url: module.path && `https://github.com/rapid7/metasploit-framework/blob/master${module.path}`,
+        });
+      }
+    }
+    return byCve;
+  },
+};

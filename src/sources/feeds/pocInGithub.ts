@@ -1,0 +1,28 @@
+import * as v from 'valibot';
+import { type CodeRepo, CodeRepoSchema } from '../../core/records';
+import { DAY, toTimestamp } from '../../core/time';
+import { fetchDocument, type IdFeed } from './feed';
+
+const ReposSchema = v.array(
+  v.pipe(
+    v.object({ full_name: v.string(), html_url: v.string(), created_at: v.nullish(v.string()) }),
+    v.transform((repo): CodeRepo => ({
+      repo: repo.full_name,
+      prediction: null,
+      predicted_at: null,
+      repo_created_at: toTimestamp(repo.created_at),
+      url: repo.html_url,
+    })),
+  ),
+);
+
+export const pocInGithub: IdFeed<CodeRepo[]> = {
+  name: 'poc-in-github',
+  ttlMs: 3 * DAY,
+  schema: v.array(CodeRepoSchema),
+  fetch(client, question) {
+    const [id] = question.ids;
+    const url = `https://raw.githubusercontent.com/nomi-sec/PoC-in-GitHub/master/${id.slice(4, 8)}/${id}.json`;
+    return fetchDocument(client, question, { feed: 'poc-in-github', url }, ReposSchema);
+  },
+};

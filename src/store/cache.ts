@@ -1,0 +1,81 @@
+import * as v from 'valibot';
+import type { Log } from '../core/log';
+import { Database, type DatabaseFormat } from './database';
+
+/** What a source said, and when. A null value means that the source doesn't know the key. */
+export interface Held<T> {
+  readonly value: T | null;
+  readonly fetchedAt: number;
+  readonly etag?: string;
+}
+
+const FORMAT: DatabaseFormat = {
+  fileName: 'cache.db',
+  holdsUserData: false,
+  migrations: [
+    `CREATE TABLE entries (
+       source TEXT NOT NULL, key TEXT NOT NULL, fetched_at INTEGER NOT NULL, etag TEXT, value TEXT NOT NULL,
+       PRIMARY KEY (source, key)
+     )`,
+  ],
+};
+
+const RowSchema = v.object({
+  value: v.pipe(v.string(), v.parseJson()),
+  fetched_at: v.number(),
+  etag: v.nullable(v.string()),
+});
+
+const KeySchema = v.object({ key: v.string() });
+
+/** Replies by source and key. Everything in it can be fetched again. */
+export class Cache {
+  private readonly database: Database;
+
+  constructor(home: string, log: Log) {
+    this.database = new Database(home, FORMAT, log);
+  }
+
+  get<T>(source: string, key: string, schema: v.GenericSchema<unknown, T>): Held<T> | undefined {
+    const sql = 'SELECT value, fetched_at, etag FROM entries WHERE source = ? AND key = ?';
+    const row = this.database.get(RowSchema, sql, source, key);
+    const value = row && v.safeParse(v.nullable(schema), row.value);
+    return row && value?.success
+      ? { value: value.output, fetchedAt: row.fetched_at, etag: row.etag ?? undefined }
+      : undefined;
+  }
+
+  put(source: string, entries: Iterable<readonly [key: string, value: unknown]>, etag?: string): void {
+    const rows = [...entries];
+    this.database.transaction(() => {
+      for (const [key, value] of rows) {
+        const sql = 'REPLACE INTO entries (source, key, fetched_at, etag, value) VALUES (?, ?, ?, ?, ?)';
+        this.database.run(sql, source, key, Date.now(), etag ?? null, JSON.stringify(value ?? null));
+      }
+    });
+  }
+
+  /** Notes that the source has just confirmed the entry. */
+  touch(source: string, key: string): void {
+    this.database.run(
+      'UPDATE entries SET fetched_at = ? WHERE source = ? AND key = ?',
+      Date.now(),
+      source,
+      key,
+    );
+  }
+
+  keys(source: string): string[] {
+    return this.database
+      .all(KeySchema, 'SELECT key FROM entries WHERE source = ?', source)
+      .map(({ key }) => key);
+  }
+
+  forget(source: string): void {
+    this.database.run('DELETE FROM entries WHERE source = ?', source);
+  }
+
+  close(): void {
+    this.database.close();
+  }
+}
