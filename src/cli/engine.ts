@@ -1,0 +1,34 @@
+import { realpathSync } from 'node:fs';
+import path from 'node:path';
+import { connectionFromEnvironment } from '../core/connection';
+import { SECOND } from '../core/time';
+import { Engine, type EngineOptions } from '../intel/engine';
+import type { SharedOptions } from './options';
+import { warn } from './output';
+
+const ignore = (): void => undefined;
+
+/** Runs `work` with an engine that the environment configures, and closes it after. */
+export async function withEngine<T>(
+  { offline }: SharedOptions,
+  work: (engine: Engine) => Promise<T>,
+  overrides: Partial<EngineOptions> = {},
+): Promise<T> {
+  const engine = new Engine({
+    fetch: async (url, init) => (await import('./proxyFetch')).proxyFetch(url, init),
+    log: { debug: ignore, info: ignore, warn },
+    // npm starts the command through a link.
+    workerScript: path.join(path.dirname(realpathSync(process.argv[1] ?? '')), 'worker.js'),
+    offline,
+    feedMirror: process.env.CVE_LENS_FEED_MIRROR,
+    connection: 'connection' in overrides ? undefined : connectionFromEnvironment(process.env),
+    // A command ends, so nothing can be refreshed behind its answer.
+    lookUp: { fresh: true, graceMs: 5 * SECOND },
+    ...overrides,
+  });
+  try {
+    return await work(engine);
+  } finally {
+    await engine.close();
+  }
+}

@@ -1,0 +1,38 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { description, version } from '../../package.json';
+import { codeOf, LensError } from '../core/errors';
+import { addFindings } from './commands/findings';
+import { addSearch } from './commands/search';
+import { addServe } from './commands/serve';
+import { addShow } from './commands/show';
+import { addSuppressions } from './commands/suppressions';
+import { addSync } from './commands/sync';
+import { addSharedOptions } from './options';
+import { EXIT, raiseExitStatus, warn } from './output';
+
+// A reader such as `head` may leave early, and that is no failure.
+process.stdout.on('error', (error) =>
+  process.exit(codeOf(error) === 'EPIPE' ? process.exitCode : EXIT.failed),
+);
+// Node 22 calls its SQLite experimental on every run.
+process.removeAllListeners('warning');
+
+const program = new Command('cve-lens').description(description).version(version).exitOverride();
+addSharedOptions(program);
+for (const addCommand of [addShow, addSearch, addFindings, addSuppressions, addSync, addServe]) {
+  addCommand(program);
+}
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    raiseExitStatus(error.exitCode === 0 ? EXIT.fine : EXIT.failed);
+    return;
+  }
+  if (error instanceof LensError) {
+    warn(error.message);
+  } else {
+    console.error(error);
+  }
+  raiseExitStatus(EXIT.failed);
+});

@@ -1,0 +1,42 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_SCORING, SCORING_MODELS } from '../core/models';
+
+/** Every command takes these, before its name or after it. */
+export interface SharedOptions {
+  readonly json?: boolean;
+  readonly offline?: boolean;
+  readonly model: string;
+  readonly likelyThreshold: number;
+}
+
+export function addSharedOptions(program: Command): void {
+  program
+    .configureHelp({ showGlobalOptions: true })
+    .option('--json', 'print one JSON value per line')
+    .option('--offline', 'open no connection; answer from the offline copy and the cache')
+    .addOption(
+      new Option('--model <model>', 'the scoring model')
+        .choices(['auto', ...SCORING_MODELS])
+        .default(DEFAULT_SCORING.model),
+    )
+    .option(
+      '--likely-threshold <score>',
+      'the score, from 0 to 1, at which a CVE is Likely',
+      parseThreshold,
+      DEFAULT_SCORING.likelyThreshold,
+    );
+}
+
+function parseThreshold(text: string): number {
+  const threshold = text.trim() ? Number(text) : NaN;
+  if (!(threshold >= 0 && threshold <= 1)) {
+    throw new InvalidArgumentError('It must be a number from 0 to 1.');
+  }
+  return threshold;
+}
+
+/** The result is also a `Scoring`. */
+export function sharedOptions(command: Command): SharedOptions {
+  const { json, offline, model, likelyThreshold } = command.optsWithGlobals<SharedOptions>();
+  return { json, offline, model, likelyThreshold };
+}

@@ -1,0 +1,51 @@
+import { once } from 'node:events';
+import path from 'node:path';
+import { oneLine } from '../core/escape';
+
+export const EXIT = { fine: 0, attention: 1, failed: 2 } as const;
+
+/** The highest status wins. */
+export function raiseExitStatus(status: (typeof EXIT)[keyof typeof EXIT]): void {
+  process.exitCode = Math.max(Number(process.exitCode ?? 0), status);
+}
+
+/** Writes a line of the result, and waits if the reader is slow. Outside text must be `oneLine` already. */
+export async function print(line: string): Promise<void> {
+  if (!process.stdout.write(`${line}\n`)) {
+    await once(process.stdout, 'drain');
+  }
+}
+
+/** JSON leaves the C1 controls as they are, and some terminals obey them. */
+export function printJson(value: unknown): Promise<void> {
+  return print(
+    JSON.stringify(value).replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`),
+  );
+}
+
+export async function printTable(
+  header: readonly string[],
+  rows: readonly (readonly string[])[],
+): Promise<void> {
+  const table = [header, ...rows].map((row) => row.map(oneLine));
+  const widths = header.map((_, column) =>
+    table.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+  );
+  for (const row of table) {
+    await print(
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    );
+  }
+}
+
+export function warn(message: string): void {
+  process.stderr.write(`cve-lens: ${oneLine(message)}\n`);
+}
+
+/** Relative to the working directory, with `/`. */
+export function displayPath(file: string): string {
+  return path.relative(process.cwd(), file).split(path.sep).join('/');
+}

@@ -1,0 +1,12 @@
+import * as vscode from 'vscode';
+import type { Session } from '../session';
+import type { CommandRegistry } from '../commands';
+import type { WorkspaceFindings } from '../findings/workspaceFindings';
+
+export function registerDependencies(
+  _session: Session,
+  _commands: CommandRegistry,
+  _findings: WorkspaceFindings,
+): vscode.Disposable {
+  return vscode.Disposable.from();
+}

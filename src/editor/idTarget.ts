@@ -1,0 +1,32 @@
+import * as vscode from 'vscode';
+import { findIds, parseId } from '../core/ids';
+import { isObject } from '../core/records';
+
+/** An id is short, so only this much of a long line is searched around a position. */
+const REACH = 1000;
+
+export function idAt(
+  document: vscode.TextDocument,
+  { line, character }: vscode.Position,
+): { id: string; range: vscode.Range } | undefined {
+  const offset = Math.max(0, character - REACH);
+  const matches = findIds(document.lineAt(line).text.slice(offset, character + REACH));
+  const match = matches.find(({ start, end }) => start <= character - offset && character - offset <= end);
+  return (
+    match && { id: match.id, range: new vscode.Range(line, offset + match.start, line, offset + match.end) }
+  );
+}
+
+/** The id that a command is about: its argument, else the one at the cursor, else one that the user picks. */
+export async function resolveId(target: unknown): Promise<string | undefined> {
+  const given = isObject(target) ? target.advisoryId : target;
+  if (typeof given === 'string') {
+    return parseId(given);
+  }
+  const editor = vscode.window.activeTextEditor;
+  const atCursor = editor && idAt(editor.document, editor.selection.active);
+  return (
+    atCursor?.id ??
+    (await vscode.window.showInputBox({ prompt: 'CVE id' }).then((text) => text && parseId(text)))
+  );
+}

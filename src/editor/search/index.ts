@@ -1,0 +1,7 @@
+import * as vscode from 'vscode';
+import type { Session } from '../session';
+import type { CommandRegistry } from '../commands';
+
+export function registerSearch(_session: Session, _commands: CommandRegistry): vscode.Disposable {
+  return vscode.Disposable.from();
+}

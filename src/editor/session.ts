@@ -1,0 +1,119 @@
+import * as vscode from 'vscode';
+import type { Scoring } from '../core/models';
+import type { Engine } from '../intel/engine';
+import type { Account } from './account/account';
+import { feedMirror, isOffline, readScoring } from './settings';
+
+/** Replies come in bursts, and each redraw costs a round trip to the window. */
+const UPDATE_DELAY_MS = 250;
+
+/** The engine for the current settings and sign-in. It loads on first use, and is replaced when they change. */
+export class Session implements vscode.Disposable {
+  private readonly resetEmitter = new vscode.EventEmitter<void>();
+  private readonly scoringEmitter = new vscode.EventEmitter<void>();
+  private readonly updateEmitter = new vscode.EventEmitter<ReadonlySet<string> | undefined>();
+  private readonly problemsEmitter = new vscode.EventEmitter<readonly string[]>();
+
+  /** The source has changed, or the user asked to refresh: fetch again whatever is shown. */
+  readonly onDidReset = this.resetEmitter.event;
+  /** The model or the threshold has changed: rate again what is shown. */
+  readonly onDidChangeScoring = this.scoringEmitter.event;
+  /** Newer data is stored for these ids, or for any if there is no set. Looking up again is instant. */
+  readonly onDidUpdate = this.updateEmitter.event;
+  /** Gives a sentence for each source that is failing now. */
+  readonly onDidChangeProblems = this.problemsEmitter.event;
+
+  private readonly subscriptions: vscode.Disposable[];
+  private current: Promise<Engine> | undefined;
+  private currentScoring = readScoring();
+  private updated: Set<string> | undefined = new Set();
+  private updateTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly workerScript: string,
+    readonly account: Account,
+    readonly log: vscode.LogOutputChannel,
+  ) {
+    this.subscriptions = [
+      this.resetEmitter,
+      this.scoringEmitter,
+      this.updateEmitter,
+      this.problemsEmitter,
+      account.onDidChange(() => this.replaceEngine()),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        const changed = (...keys: string[]): boolean =>
+          keys.some((key) => event.affectsConfiguration(`cveLens.${key}`));
+        if (changed('scoringModel', 'likelyThreshold')) {
+          this.currentScoring = readScoring();
+          this.scoringEmitter.fire();
+        }
+        if (changed('offline', 'feedMirror')) {
+          this.replaceEngine();
+        }
+      }),
+    ];
+  }
+
+  get scoring(): Scoring {
+    return this.currentScoring;
+  }
+
+  /** Ask for it each time: one that is kept may have been closed, and then fails as cancelled. */
+  engine(): Promise<Engine> {
+    this.current ??= this.createEngine();
+    return this.current;
+  }
+
+  async refresh(): Promise<void> {
+    (await this.engine()).refresh();
+    this.resetEmitter.fire();
+  }
+
+  dispose(): void {
+    clearTimeout(this.updateTimer);
+    this.closeEngine();
+    vscode.Disposable.from(...this.subscriptions).dispose();
+  }
+
+  private async createEngine(): Promise<Engine> {
+    const [{ Engine }, connection] = await Promise.all([
+      import('../intel/engine'),
+      this.account.connection(),
+    ]);
+    const engine = new Engine({
+      // VS Code patches the global `fetch` with the user's proxy and certificates.
+      fetch: (url, init) => fetch(url, init),
+      log: this.log,
+      workerScript: this.workerScript,
+      offline: isOffline(),
+      feedMirror: feedMirror(),
+      connection,
+    });
+    engine.events.on('update', (id) => this.noteUpdate(id));
+    engine.events.on('problems', () => {
+      this.problemsEmitter.fire([...engine.gate.problems.values()].map(({ message }) => message));
+    });
+    return engine;
+  }
+
+  private replaceEngine(): void {
+    this.closeEngine();
+    this.problemsEmitter.fire([]);
+    this.resetEmitter.fire();
+  }
+
+  private closeEngine(): void {
+    this.current?.then((engine) => engine.close()).catch(() => undefined);
+    this.current = undefined;
+  }
+
+  private noteUpdate(id: string | undefined): void {
+    this.updated = id === undefined ? undefined : this.updated?.add(id);
+    this.updateTimer ??= setTimeout(() => {
+      const ids = this.updated;
+      this.updated = new Set();
+      this.updateTimer = undefined;
+      this.updateEmitter.fire(ids);
+    }, UPDATE_DELAY_MS);
+  }
+}
