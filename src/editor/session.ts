@@ -25,6 +25,7 @@ export class Session implements vscode.Disposable {
 
   private readonly subscriptions: vscode.Disposable[];
   private current: Promise<Engine> | undefined;
+  private serviceUrl: string | undefined;
   private currentScoring = readScoring();
   private updated: Set<string> | undefined = new Set();
   private updateTimer: NodeJS.Timeout | undefined;
@@ -58,6 +59,18 @@ export class Session implements vscode.Disposable {
     return this.currentScoring;
   }
 
+  /** Where the engine's answers come from: "public feeds", "sample data" or the service's host. */
+  get sourceName(): string {
+    if (this.serviceUrl === undefined) {
+      return 'public feeds';
+    }
+    return this.account.isSample
+      ? 'sample data'
+      : URL.canParse(this.serviceUrl)
+        ? new URL(this.serviceUrl).host
+        : 'the service';
+  }
+
   /** Ask for it each time: one that is kept may have been closed, and then fails as cancelled. */
   engine(): Promise<Engine> {
     this.current ??= this.createEngine();
@@ -80,6 +93,7 @@ export class Session implements vscode.Disposable {
       import('../intel/engine'),
       this.account.connection(),
     ]);
+    this.serviceUrl = connection?.url;
     const engine = new Engine({
       // VS Code patches the global `fetch` with the user's proxy and certificates.
       fetch: (url, init) => fetch(url, init),
