@@ -1,0 +1,26 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { scratchFolder } from '../../scripts/lib/processes';
+import { runInExtensionHost } from './extensionHost';
+import { startFeedServer } from './feedServer';
+
+/** Runs test files in one start of the editor, on a workspace of two empty roots, and gives the counts. */
+export async function runEditorSuite(files: string[]) {
+  const { folder, remove } = scratchFolder();
+  const folders = ['first', 'second'].map((name) => path.join(folder, name));
+  folders.forEach((root) => fs.mkdirSync(root));
+
+  const load = (file: string) => `require(${JSON.stringify(file)})`;
+  const runner = load(path.join(__dirname, 'hostMocha.ts'));
+  const entry = path.join(folder, 'suite.js');
+  fs.writeFileSync(entry, `exports.run = () => ${runner}.runMocha(() => { ${files.map(load).join('; ')} });`);
+
+  const feeds = await startFeedServer();
+  try {
+    // A setting, which a test can change, and not the variable, which would win over it.
+    return await runInExtensionHost(entry, { folders, settings: { 'cveLens.feedMirror': feeds.url } });
+  } finally {
+    await feeds.close();
+    remove();
+  }
+}

@@ -1,0 +1,15 @@
+import Mocha from 'mocha';
+import { activateExtension } from './host';
+
+/** Runs, inside the extension host, the tests that `loadTests` defines, and gives mocha's counts. */
+export async function runMocha(loadTests: () => void) {
+  const mocha = new Mocha({ timeout: 60_000, color: false });
+  Mocha.reporters.Base.consoleLog = console.log;
+  // Sets `describe` and `it`, as mocha does before each file that it loads itself.
+  mocha.suite.emit('pre-require', globalThis, undefined, mocha);
+  await activateExtension();
+  loadTests();
+  return new Promise((resolve) => {
+    const runner = mocha.run(() => resolve(runner.stats));
+  });
+}

@@ -1,0 +1,208 @@
+import fs from 'node:fs';
+import type { Page } from 'playwright-core';
+import { findEditor } from '../../scripts/editor/findEditor';
+import type { Profile, ProfileOptions } from '../../scripts/editor/profile';
+import { addExtension } from '../../scripts/editor/vsix';
+import { LOAD_TIMEOUT_MS, openWindow, type EditorWindow } from '../../scripts/editor/window';
+import { eventually } from './eventually';
+import { createTestProfile } from './testProfile';
+
+export { eventually };
+
+const THEMES = {
+  light: { name: 'Default Light Modern', className: 'vs' },
+  dark: { name: 'Default Dark Modern', className: 'vs-dark' },
+  'high-contrast': { name: 'Default High Contrast', className: 'hc-black' },
+};
+
+/** tsx wraps named functions in `__name`, also those that a test passes to `page.evaluate`. */
+const DEFINE_NAME_HELPER = 'globalThis.__name = (target) => target; undefined';
+
+/** A real editor window with the VSIX of the current build installed in a clean profile. */
+export class Workbench {
+  readonly page: Page;
+
+  constructor(
+    private readonly window: EditorWindow,
+    private readonly profile: Profile,
+  ) {
+    this.page = window.page;
+  }
+
+  /** Holds all that the editor stores: `data` (settings and logs), `extensions` and `home`. */
+  get profileFolder() {
+    return this.profile.root;
+  }
+
+  /** The extension's CVE_LENS_HOME. */
+  get home() {
+    return this.profile.env.CVE_LENS_HOME;
+  }
+
+  /** Runs a command by its title in the palette, such as "CVE Lens: Look Up CVE". */
+  async runCommand(title: string) {
+    await this.quickOpen(`>${title}`, title);
+  }
+
+  /** Opens a file by its path in the workspace, or by its absolute path. */
+  async openFile(file: string) {
+    const name = file.split(/[\\/]/).at(-1);
+    await this.quickOpen(file, name);
+    await this.page.locator('.editor-group-container.active .tab.active', { hasText: name }).waitFor();
+  }
+
+  /** Rests the mouse on a visible text of the active editor, and gives the hover that appears. */
+  async hoverOver(text: string) {
+    const hover = this.page.locator('.monaco-editor .monaco-hover:visible').first();
+    await eventually(async () => {
+      const { x, y } = await this.pointAt(text);
+      await this.page.mouse.move(0, 0);
+      await hover.waitFor({ state: 'hidden', timeout: 2000 });
+      await this.page.mouse.move(x, y, { steps: 2 });
+      await hover.waitFor({ timeout: 4000 });
+      await hover.getByText(/^Loading\.\.\.$/).waitFor({ state: 'hidden' });
+    });
+    return hover;
+  }
+
+  /** Puts the cursor in a visible text of the active editor. */
+  async clickOn(text: string) {
+    const { x, y } = await eventually(() => this.pointAt(text));
+    await this.page.mouse.click(x, y);
+  }
+
+  lenses() {
+    return this.page.locator('.codelens-decoration a:visible');
+  }
+
+  /** Replaces the text of the open quick pick or input box. */
+  async typeInQuickPick(text: string) {
+    await this.page.locator('.quick-input-box input').fill(text);
+  }
+
+  quickPickRows(hasText?: string | RegExp) {
+    return this.page.locator('.quick-input-list .monaco-list-row:visible', { hasText });
+  }
+
+  /** Chooses the first row of the open quick pick that holds the text. */
+  async pick(text: string | RegExp) {
+    await this.quickPickRows(text).first().click();
+  }
+
+  /** The visible rows of the view with this title, or of all views in the side bar. */
+  treeRows(view?: string) {
+    const sidebar = this.page.locator('.part.sidebar');
+    const header = this.page.locator('.pane-header', { hasText: view });
+    return (view ? sidebar.locator('.pane', { has: header }) : sidebar).getByRole('treeitem');
+  }
+
+  notifications(hasText?: string | RegExp) {
+    return this.page.locator('.notification-list-item:visible', { hasText });
+  }
+
+  /** The content of the visible webview; of the newest, if there are several. */
+  async webview() {
+    return eventually(async () => {
+      const outer = this.page.locator('iframe.webview.ready:visible').last().contentFrame();
+      const inner = await outer.locator('#active-frame').elementHandle({ timeout: 2000 });
+      return inner.contentFrame();
+    });
+  }
+
+  /** Changes user settings on disk. The editor notices a moment later. */
+  changeSettings(changes: Record<string, unknown>) {
+    const settings = JSON.parse(fs.readFileSync(this.profile.settingsFile, 'utf8'));
+    fs.writeFileSync(this.profile.settingsFile, JSON.stringify({ ...settings, ...changes }, null, 2));
+  }
+
+  async setTheme(theme: keyof typeof THEMES) {
+    const { name, className } = THEMES[theme];
+    this.changeSettings({ 'workbench.colorTheme': name });
+    await this.page.locator(`.monaco-workbench.${className}`).waitFor();
+  }
+
+  async reload() {
+    const loaded = this.page.waitForEvent('load', { timeout: LOAD_TIMEOUT_MS });
+    await this.runCommand('Developer: Reload Window');
+    await loaded;
+    await this.ready();
+  }
+
+  /** Waits for the window. The extension activates a moment later. */
+  async ready() {
+    await this.page
+      .locator('.monaco-workbench .statusbar-item')
+      .first()
+      .waitFor({ timeout: LOAD_TIMEOUT_MS });
+  }
+
+  async screenshot(path: string) {
+    await this.page.screenshot({ path });
+  }
+
+  async close() {
+    try {
+      await this.window.close();
+    } finally {
+      this.profile.remove();
+    }
+  }
+
+  /** Asks again until the row is there: a list does not gain commands or files that come after it opened. */
+  private async quickOpen(query: string, label: string) {
+    const input = this.page.locator('.quick-input-box input');
+    const exact = this.page.locator('.label-name').getByText(label, { exact: true });
+    const row = this.quickPickRows().filter({ has: exact }).first();
+    await eventually(async () => {
+      await this.page.keyboard.press('F1');
+      await input.fill('>', { timeout: 3000 });
+      await input.fill(query, { timeout: 3000 });
+      await row.waitFor({ timeout: 4000 });
+    }, 60_000);
+    await row.click();
+  }
+
+  /** The middle of a text on screen. The editor splits lines into spans, and draws spaces as no-break ones. */
+  private async pointAt(text: string) {
+    const lines = this.page.locator('.editor-group-container.active .view-line');
+    const point = await lines.evaluateAll((elements: HTMLElement[], wanted) => {
+      const line = elements
+        .sort((a, b) => a.offsetTop - b.offsetTop)
+        .find((element) => element.textContent.replaceAll('\u00a0', ' ').includes(wanted));
+      if (!line) {
+        return undefined;
+      }
+      let offset = line.textContent.replaceAll('\u00a0', ' ').indexOf(wanted) + Math.floor(wanted.length / 2);
+      const walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
+      while (offset >= walker.nextNode().textContent.length) {
+        offset -= walker.currentNode.textContent.length;
+      }
+      const range = document.createRange();
+      range.setStart(walker.currentNode, offset);
+      range.setEnd(walker.currentNode, offset + 1);
+      const { x, y, width, height } = range.getBoundingClientRect();
+      return { x: x + width / 2, y: y + height / 2 };
+    }, text);
+    if (!point) {
+      throw new Error(`"${text}" is not on screen in the active editor.`);
+    }
+    return point;
+  }
+}
+
+/** Opens the editor. The options must name a loopback feed mirror, or set `cveLens.offline`. */
+export async function startWorkbench(options: ProfileOptions) {
+  const profile = createTestProfile(options);
+  const editor = await findEditor();
+  await addExtension(editor, profile);
+  const workbench = new Workbench(await openWindow(editor, profile), profile);
+  try {
+    await workbench.page.addInitScript(DEFINE_NAME_HELPER);
+    await workbench.ready();
+    await workbench.page.evaluate(DEFINE_NAME_HELPER);
+    return workbench;
+  } catch (error) {
+    await workbench.close();
+    throw error;
+  }
+}
