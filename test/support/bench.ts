@@ -1,0 +1,68 @@
+import fs from 'node:fs';
+
+export interface Row {
+  measure: string;
+  value: number;
+  /** Such as "ms", "MB" or "x". */
+  unit?: string;
+  /** The most that is acceptable, or the least. A row without one is only information. */
+  target?: number | { atLeast: number };
+}
+
+/** Adds rows to the table that `npm run bench` prints. */
+export function report(...rows: Row[]) {
+  const lines = rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+  if (process.env.BENCH_ROWS_FILE) {
+    fs.appendFileSync(process.env.BENCH_ROWS_FILE, lines);
+  } else {
+    process.stdout.write(lines);
+  }
+}
+
+/** Runs a bench file's body and ends the process, so that an open server cannot hold up the next bench. */
+export function bench(body: () => unknown) {
+  Promise.resolve()
+    .then(body)
+    .then(
+      () => process.exit(0),
+      (error) => {
+        console.error(error);
+        process.exit(1);
+      },
+    );
+}
+
+/** How many milliseconds each of several calls took. */
+export async function timings(runs: number, action: () => unknown) {
+  const taken: number[] = [];
+  while (taken.length < runs) {
+    const start = performance.now();
+    await action();
+    taken.push(performance.now() - start);
+  }
+  return taken;
+}
+
+/** The nearest-rank percentile: 50 gives the median. */
+export function percentile(values: number[], rank: number) {
+  return values.toSorted((a, b) => a - b)[Math.max(0, Math.ceil((rank / 100) * values.length) - 1)];
+}
+
+/** The longest time in milliseconds for which this process's event loop was held while `action` ran. */
+export async function longestStall(action: () => unknown) {
+  let last = performance.now();
+  let longest = 0;
+  const tick = () => {
+    const now = performance.now();
+    longest = Math.max(longest, now - last);
+    last = now;
+  };
+  const timer = setInterval(tick, 1);
+  try {
+    await action();
+    tick();
+    return longest;
+  } finally {
+    clearInterval(timer);
+  }
+}
