@@ -1,0 +1,50 @@
+import * as v from 'valibot';
+import type { Priority } from '../gate';
+import type { FeedClient } from './client';
+import { EPSS_API, type EpssPoint, EpssPointSchema } from './epss';
+
+/** A page has 100 rows, and a list over 2,000 characters is answered with none. */
+const MAX_IDS = 100;
+const MAX_CHARACTERS = 2000;
+
+const PageSchema = v.object({
+  data: v.array(
+    v.object({
+      cve: v.string(),
+      ...EpssPointSchema.entries,
+      'time-series': v.nullish(v.array(EpssPointSchema)),
+    }),
+  ),
+});
+
+/** The latest score of a CVE, and those of the 30 days before it. */
+export async function fetchRecentScores(client: FeedClient, id: string): Promise<EpssPoint[]> {
+  const url = `${EPSS_API}?cve=${id}&scope=time-series`;
+  const { data } = await client.json({ feed: 'epss', url, priority: 'asked' }, PageSchema);
+  return data
+    .filter(({ cve }) => cve === id)
+    .flatMap(({ epss, percentile, date, 'time-series': earlier }) => [
+      { epss, percentile, date },
+      ...(earlier ?? []),
+    ]);
+}
+
+/** The scores of one of `inBatches`' batches on a day. A point may be dated earlier than was asked. */
+export async function fetchScoresOn(
+  client: FeedClient,
+  ids: readonly string[],
+  day: string,
+  priority: Priority,
+): Promise<Map<string, EpssPoint>> {
+  const url = `${EPSS_API}?cve=${ids.join(',')}&date=${day}`;
+  const { data } = await client.json({ feed: 'epss', url, priority }, PageSchema);
+  return new Map(data.map(({ cve, epss, percentile, date }) => [cve, { epss, percentile, date }]));
+}
+
+export function inBatches(ids: readonly string[]): string[][] {
+  const longest = ids.reduce((length, id) => Math.max(length, id.length), 0);
+  const size = Math.min(MAX_IDS, Math.floor(MAX_CHARACTERS / (longest + 1)));
+  return Array.from({ length: Math.ceil(ids.length / size) }, (_, index) =>
+    ids.slice(index * size, (index + 1) * size),
+  );
+}
