@@ -8,9 +8,10 @@ export type IdTarget = string | { readonly advisoryId?: string };
 /** The arguments of every command. A feature declares the ones that only it uses beside their code. */
 export interface Commands {
   'cveLens.lookUp': [text?: string];
+  'cveLens.pickId': [];
   'cveLens.showDetail': [target?: IdTarget];
   'cveLens.showHistory': [target?: IdTarget];
-  'cveLens.showFinding': [findingId: string];
+  'cveLens.showFinding': [target: string | { readonly findingId: string }];
   'cveLens.openToSide': [target?: IdTarget | { readonly findingId: string }];
   'cveLens.signIn': [];
   'cveLens.signOut': [];

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
-import { findIds, parseId } from '../core/ids';
+import { canonicalId, findIds, isOsvId, parseId } from '../core/ids';
 import { isObject } from '../core/records';
+import { execute } from './commands';
 
 /** An id is short, so only this much of a long line is searched around a position. */
 const REACH = 1000;
@@ -21,12 +22,10 @@ export function idAt(
 export async function resolveId(target: unknown): Promise<string | undefined> {
   const given = isObject(target) ? target.advisoryId : target;
   if (typeof given === 'string') {
-    return parseId(given);
+    return isOsvId(given) ? canonicalId(given) : parseId(given);
   }
   const editor = vscode.window.activeTextEditor;
   const atCursor = editor && idAt(editor.document, editor.selection.active);
-  return (
-    atCursor?.id ??
-    (await vscode.window.showInputBox({ prompt: 'CVE id' }).then((text) => text && parseId(text)))
-  );
+  const picked = atCursor?.id ?? (await execute('cveLens.pickId'));
+  return typeof picked === 'string' ? picked : undefined;
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { messageOf } from '../core/errors';
 import type { Scoring } from '../core/models';
 import type { Engine } from '../intel/engine';
 import type { Account } from './account/account';
@@ -12,7 +13,7 @@ export class Session implements vscode.Disposable {
   private readonly resetEmitter = new vscode.EventEmitter<void>();
   private readonly scoringEmitter = new vscode.EventEmitter<void>();
   private readonly updateEmitter = new vscode.EventEmitter<ReadonlySet<string> | undefined>();
-  private readonly problemsEmitter = new vscode.EventEmitter<readonly string[]>();
+  private readonly statusEmitter = new vscode.EventEmitter<void>();
 
   /** The source has changed, or the user asked to refresh: fetch again whatever is shown. */
   readonly onDidReset = this.resetEmitter.event;
@@ -20,12 +21,12 @@ export class Session implements vscode.Disposable {
   readonly onDidChangeScoring = this.scoringEmitter.event;
   /** Newer data is stored for these ids, or for any if there is no set. Looking up again is instant. */
   readonly onDidUpdate = this.updateEmitter.event;
-  /** Gives a sentence for each source that is failing now. */
-  readonly onDidChangeProblems = this.problemsEmitter.event;
+  /** The engine has loaded, or one of its sources has started or stopped failing. */
+  readonly onDidChangeStatus = this.statusEmitter.event;
 
   private readonly subscriptions: vscode.Disposable[];
   private current: Promise<Engine> | undefined;
-  private serviceUrl: string | undefined;
+  private loaded: Engine | undefined;
   private currentScoring = readScoring();
   private updated: Set<string> | undefined = new Set();
   private updateTimer: NodeJS.Timeout | undefined;
@@ -39,7 +40,7 @@ export class Session implements vscode.Disposable {
       this.resetEmitter,
       this.scoringEmitter,
       this.updateEmitter,
-      this.problemsEmitter,
+      this.statusEmitter,
       account.onDidChange(() => this.replaceEngine()),
       vscode.workspace.onDidChangeConfiguration((event) => {
         const changed = (...keys: string[]): boolean =>
@@ -61,19 +62,33 @@ export class Session implements vscode.Disposable {
 
   /** Where the engine's answers come from: "public feeds", "sample data" or the service's host. */
   get sourceName(): string {
-    if (this.serviceUrl === undefined) {
+    const url = this.loaded?.service?.url;
+    if (url === undefined) {
       return 'public feeds';
     }
-    return this.account.isSample
-      ? 'sample data'
-      : URL.canParse(this.serviceUrl)
-        ? new URL(this.serviceUrl).host
-        : 'the service';
+    return this.account.isSample ? 'sample data' : URL.canParse(url) ? new URL(url).host : 'the service';
+  }
+
+  /** The engine, if something has needed it already. */
+  get loadedEngine(): Engine | undefined {
+    return this.loaded;
   }
 
   /** Ask for it each time: one that is kept may have been closed, and then fails as cancelled. */
   engine(): Promise<Engine> {
-    this.current ??= this.createEngine();
+    if (!this.current) {
+      const created = this.createEngine();
+      this.current = created;
+      created.then(
+        (engine) => {
+          if (this.current === created) {
+            this.loaded = engine;
+            this.statusEmitter.fire();
+          }
+        },
+        (error: unknown) => this.log.error(messageOf(error)),
+      );
+    }
     return this.current;
   }
 
@@ -93,7 +108,6 @@ export class Session implements vscode.Disposable {
       import('../intel/engine'),
       this.account.connection(),
     ]);
-    this.serviceUrl = connection?.url;
     const engine = new Engine({
       // VS Code patches the global `fetch` with the user's proxy and certificates.
       fetch: (url, init) => fetch(url, init),
@@ -104,21 +118,19 @@ export class Session implements vscode.Disposable {
       connection,
     });
     engine.events.on('update', (id) => this.noteUpdate(id));
-    engine.events.on('problems', () => {
-      this.problemsEmitter.fire([...engine.gate.problems.values()].map(({ message }) => message));
-    });
+    engine.events.on('problems', () => this.statusEmitter.fire());
     return engine;
   }
 
   private replaceEngine(): void {
     this.closeEngine();
-    this.problemsEmitter.fire([]);
     this.resetEmitter.fire();
   }
 
   private closeEngine(): void {
     this.current?.then((engine) => engine.close()).catch(() => undefined);
     this.current = undefined;
+    this.loaded = undefined;
   }
 
   private noteUpdate(id: string | undefined): void {

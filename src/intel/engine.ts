@@ -127,9 +127,13 @@ export class Engine {
   /** Makes all that is stored count as expired, and gives the sources that failed another chance. */
   refresh(): void {
     this.refreshedAt = Date.now();
+    this.retryFailures();
+    this.events.emit('update');
+  }
+
+  retryFailures(): void {
     this.refresher.forgetFailures();
     this.gate.reset();
-    this.events.emit('update');
   }
 
   forgetService(url: string): void {

@@ -1,0 +1,44 @@
+import * as vscode from 'vscode';
+import { isCancellation, messageOf } from '../core/errors';
+import { SECOND } from '../core/time';
+import { answerMarkdown } from './answerMarkdown';
+import { signalOf } from './cancellation';
+import { idAt } from './idTarget';
+import type { Session } from './session';
+import type { WatchList } from './watch/watchList';
+
+/** After this a hover shows what is known, and names what is still loading. */
+const PATIENCE_MS = 4 * SECOND;
+const GRACE_MS = 400;
+
+export function registerHover(session: Session, watchList: WatchList): vscode.Disposable {
+  return vscode.languages.registerHoverProvider('*', {
+    async provideHover(document, position, token) {
+      const found = idAt(document, position);
+      if (!found) {
+        return undefined;
+      }
+      try {
+        const [engine] = await Promise.all([session.engine(), watchList.ready()]);
+        const answer = await engine.lookUpOne(found.id, {
+          depth: 'glance',
+          priority: 'asked',
+          patienceMs: PATIENCE_MS,
+          graceMs: GRACE_MS,
+          signal: signalOf(token),
+        });
+        return new vscode.Hover(
+          answerMarkdown(answer, session, (id) => watchList.has(id)),
+          found.range,
+        );
+      } catch (error) {
+        if (isCancellation(error)) {
+          return undefined;
+        }
+        session.log.error(messageOf(error));
+        const message = new vscode.MarkdownString().appendText(`${found.id} · Unknown: ${messageOf(error)}`);
+        return new vscode.Hover(message, found.range);
+      }
+    },
+  });
+}

@@ -1,0 +1,100 @@
+import * as vscode from 'vscode';
+import { isCancellation, messageOf } from '../../core/errors';
+import { plainLabel } from '../../core/escape';
+import { SECOND } from '../../core/time';
+import { formatNumber } from '../../core/wording';
+import { signalOf } from '../cancellation';
+import { command } from '../commands';
+import type { Session } from '../session';
+import { isCodeLensEnabled } from '../settings';
+import { findIdLines, type IdLines, MAX_ID_LINES } from './idLines';
+import { lensCommand } from './lensCommand';
+
+/** A minified report is one line, and merely opening it should not start thousands of requests. */
+const MAX_IDS_ON_A_LINE = 500;
+const PATIENCE_MS = 15 * SECOND;
+
+class IdLens extends vscode.CodeLens {
+  constructor(
+    line: number,
+    readonly ids: ReadonlySet<string>,
+  ) {
+    super(new vscode.Range(line, 0, line, 0));
+  }
+}
+
+/** Finding the lenses asks nobody. VS Code resolves only those on the screen, and the engine batches them. */
+class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
+  readonly changeEmitter = new vscode.EventEmitter<void>();
+  readonly onDidChangeCodeLenses = this.changeEmitter.event;
+  private readonly scans = new WeakMap<vscode.TextDocument, { version: number; lines: IdLines }>();
+  private readonly shownIds = new Set<string>();
+
+  constructor(private readonly session: Session) {}
+
+  async provideCodeLenses(document: vscode.TextDocument, token: vscode.CancellationToken): Promise<IdLens[]> {
+    if (!isCodeLensEnabled(document)) {
+      return [];
+    }
+    const { version } = document;
+    const scan = this.scans.get(document);
+    const lines = scan?.version === version ? scan.lines : await findIdLines(document, token);
+    if (!lines) {
+      throw new vscode.CancellationError();
+    }
+    this.scans.set(document, { version, lines });
+    return [...lines].map(([line, ids], index) => {
+      const refusal =
+        index === MAX_ID_LINES
+          ? `CVE lenses stop here, at the limit of ${formatNumber(MAX_ID_LINES)} lines with ids. Hovers still work.`
+          : ids.size > MAX_IDS_ON_A_LINE &&
+            `${formatNumber(ids.size)} ids on this line, past the limit of ${MAX_IDS_ON_A_LINE} for a lens. Hovers still work.`;
+      return Object.assign(new IdLens(line, ids), refusal && { command: { title: refusal, command: '' } });
+    });
+  }
+
+  async resolveCodeLens(lens: IdLens, token: vscode.CancellationToken): Promise<IdLens> {
+    try {
+      const engine = await this.session.engine();
+      const signal = signalOf(token);
+      const answers = await engine.lookUp(lens.ids, {
+        depth: 'glance',
+        priority: 'visible',
+        patienceMs: PATIENCE_MS,
+        signal,
+      });
+      for (const { id, records } of answers.values()) {
+        [id, ...records.map(({ identifier }) => identifier)].forEach((each) => this.shownIds.add(each));
+      }
+      lens.command = lensCommand([...answers.values()], this.session.scoring);
+    } catch (error) {
+      const title = isCancellation(error) ? 'Checking…' : plainLabel(`Unknown: ${messageOf(error)}`);
+      lens.command = command(title, 'cveLens.showLog');
+    }
+    return lens;
+  }
+
+  /** @param updatedIds Without it, every lens may have changed. */
+  redraw(updatedIds?: ReadonlySet<string>): void {
+    if (!updatedIds || [...updatedIds].some((id) => this.shownIds.has(id))) {
+      this.shownIds.clear();
+      this.changeEmitter.fire();
+    }
+  }
+}
+
+export function registerLenses(session: Session): vscode.Disposable {
+  const provider = new IdLensProvider(session);
+  return vscode.Disposable.from(
+    vscode.languages.registerCodeLensProvider('*', provider),
+    session.onDidUpdate((ids) => provider.redraw(ids)),
+    session.onDidReset(() => provider.redraw()),
+    session.onDidChangeScoring(() => provider.redraw()),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration('cveLens.codeLens')) {
+        provider.redraw();
+      }
+    }),
+    provider.changeEmitter,
+  );
+}

@@ -1,0 +1,54 @@
+import type * as vscode from 'vscode';
+import { type Answer, SOURCE_TITLES, verdictGaps } from '../../core/answer';
+import { plainLabel } from '../../core/escape';
+import type { Scoring } from '../../core/models';
+import { summarize } from '../../core/summary';
+import { assessAnswer, type Assessment, replacementsOf, worstFirst } from '../../core/verdict';
+import { joinParts, verdictLine } from '../../core/wording';
+import { command } from '../commands';
+import { verdictGlyph } from '../verdictIcons';
+
+/** How many ids after the worst one are named in a lens. */
+const NAMED_OTHERS = 2;
+
+/** One lens for all the ids of a line, worst first. */
+export function lensCommand(answers: readonly Answer[], scoring: Scoring): vscode.Command | undefined {
+  const rated = answers
+    .map((answer) => ({ answer, assessment: assessAnswer(answer, scoring) }))
+    .sort((a, b) => worstFirst(a.assessment, b.assessment));
+  const [worst, ...others] = rated;
+  if (!worst) {
+    return undefined;
+  }
+  const text = joinParts(verdictLine(worst.assessment), remark(worst.answer, worst.assessment));
+  const glyph = verdictGlyph(worst.assessment.verdict);
+  const { id, lines, caveats } = summarize(worst.answer, scoring);
+  const tooltip = [...lines, ...caveats].join('\n');
+  if (others.length === 0) {
+    return { ...command(`${glyph} ${plainLabel(text)}`, 'cveLens.showDetail', id), tooltip };
+  }
+  const title = [
+    `${glyph} ${id} ${plainLabel(text)}`,
+    ...others.slice(0, NAMED_OTHERS).map(({ answer, assessment }) => `${answer.id} ${assessment.label}`),
+    ...(others.length > NAMED_OTHERS ? [`${others.length - NAMED_OTHERS} more`] : []),
+  ].join(' | ');
+  return { ...command(title, 'cveLens.lookUp', rated.map(({ answer }) => answer.id).join(' ')), tooltip };
+}
+
+/** Why the verdict says less than it might. */
+function remark(answer: Answer, { verdict }: Assessment): string | undefined {
+  const [replacement] = answer.records.flatMap(replacementsOf);
+  const gaps = verdict === 'exploited' ? [] : verdictGaps([answer]);
+  const failed = gaps.filter(({ problem }) => problem !== null).map(({ source }) => SOURCE_TITLES[source]);
+  if (failed.length > 0) {
+    return failed.length > 2 ? 'feeds unavailable' : `${failed.join(' and ')} unavailable`;
+  }
+  if (gaps.length > 0) {
+    return 'still loading';
+  }
+  return replacement
+    ? `replaced by ${replacement}`
+    : answer.advisory && answer.records.length === 0
+      ? 'no CVE'
+      : undefined;
+}

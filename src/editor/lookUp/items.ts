@@ -1,0 +1,45 @@
+import * as vscode from 'vscode';
+import type { Answer } from '../../core/answer';
+import { plainLabel } from '../../core/escape';
+import type { Scoring } from '../../core/models';
+import { summarize } from '../../core/summary';
+import { opening, truncate, verdictLine } from '../../core/wording';
+import { verdictIcon } from '../verdictIcons';
+
+export interface LookUpItem extends vscode.QuickPickItem {
+  readonly id?: string;
+  /** Choosing it goes on to Search CVEs. */
+  readonly query?: string;
+}
+
+export function answerItem(answer: Answer, scoring: Scoring): LookUpItem {
+  const { id, cveId, assessment, lines, caveats } = summarize(answer, scoring);
+  const description = answer.records.find(({ identifier }) => identifier === cveId)?.description;
+  const problem = assessment.verdict === 'unknown' ? caveats[0] : undefined;
+  return {
+    id,
+    label: id,
+    iconPath: verdictIcon(assessment.verdict),
+    description: plainLabel(verdictLine(assessment)),
+    detail: plainLabel(problem ?? (description ? opening(description, 200) : (lines[0] ?? ''))),
+    alwaysShow: true,
+  };
+}
+
+/** It can be chosen before its answer is there. */
+export function pendingItem(id: string): LookUpItem {
+  return { id, label: id, iconPath: new vscode.ThemeIcon('loading~spin'), alwaysShow: true };
+}
+
+export function searchItem(query: string): LookUpItem {
+  const label = plainLabel(`Search CVEs for "${truncate(query, 60)}"`);
+  return { query, label, iconPath: new vscode.ThemeIcon('search'), alwaysShow: true };
+}
+
+export function noteItem(note: string): LookUpItem {
+  return { label: plainLabel(note), iconPath: new vscode.ThemeIcon('info'), alwaysShow: true };
+}
+
+export function separator(label: string): LookUpItem {
+  return { label, kind: vscode.QuickPickItemKind.Separator };
+}

@@ -1,0 +1,100 @@
+import * as vscode from 'vscode';
+import { escapeMarkdown } from '../core/escape';
+import { dayOf } from '../core/time';
+import { VERDICT_LABELS, VERDICTS } from '../core/verdict';
+import { count, formatNumber, joinParts } from '../core/wording';
+import { commandLink, type CommandId, trustedMarkdown } from './commands';
+import type { FindingsSnapshot, WorkspaceFindings } from './findings/workspaceFindings';
+import type { Session } from './session';
+import { isOffline } from './settings';
+
+const ACTIONS: CommandId[] = [
+  'cveLens.lookUp',
+  'cveLens.refresh',
+  'cveLens.downloadAll',
+  'cveLens.signIn',
+  'cveLens.signOut',
+  'cveLens.showLog',
+];
+
+const MAX_PROBLEMS = 4;
+
+/** The one status item: the source, the number of findings and what is failing, with the actions in its tooltip. */
+export function registerStatusItem(session: Session, findings: WorkspaceFindings): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem('cveLens.status', vscode.StatusBarAlignment.Right);
+  item.name = 'CVE Lens';
+
+  async function update(): Promise<void> {
+    const { account, loadedEngine: engine } = session;
+    const signedIn = Boolean(account.url && (await account.connection()));
+    const snapshot = findings.current;
+    const open = snapshot.findings.filter(({ suppressed }) => !suppressed);
+    const problems = [
+      ...[...(engine?.gate.problems.values() ?? [])].map(({ message }) => message),
+      ...snapshot.problems.filter(({ severity }) => severity === 'error').map(({ message }) => message),
+    ];
+    const state = joinParts(
+      account.isSample && 'sample data',
+      account.url && !signedIn && 'signed out',
+      isOffline() && 'offline',
+      open.length > 0 && count(open.length, 'finding'),
+    );
+    const title = state ? `CVE Lens: ${state}` : 'CVE Lens';
+    item.text = `$(${problems.length > 0 ? 'warning' : 'shield'}) ${title}`;
+    item.accessibilityInformation = { label: [title, ...problems].join('. '), role: 'button' };
+    item.command =
+      open.length > 0 || snapshot.problems.length > 0 ? 'cveLens.findings.focus' : 'cveLens.lookUp';
+
+    const copy = engine?.copy.info();
+    const actions = joinParts(
+      commandLink('Look Up', 'cveLens.lookUp'),
+      commandLink(problems.length > 0 ? 'Retry' : 'Refresh', 'cveLens.refresh'),
+      commandLink(copy ? 'Update Copy' : 'Download All', 'cveLens.downloadAll'),
+      signedIn ? commandLink('Sign Out', 'cveLens.signOut') : commandLink('Sign In', 'cveLens.signIn'),
+      commandLink('Log', 'cveLens.showLog'),
+    );
+    const paragraphs = [
+      `**CVE Lens** · ${escapeMarkdown(describeSource(session, signedIn))}`,
+      isOffline() && 'Offline: no connection is opened.',
+      copy && `Offline copy: ${count(copy.count, 'CVE')}, as of ${dayOf(copy.asOf)}`,
+      countByVerdict(open),
+      ...[...new Set(problems)]
+        .slice(0, MAX_PROBLEMS)
+        .map((problem) => `$(warning) ${escapeMarkdown(problem)}`),
+      '---',
+      actions,
+    ];
+    item.tooltip = trustedMarkdown(paragraphs.filter(Boolean).join('\n\n'), ACTIONS);
+    item.show();
+  }
+
+  const redraw = (): void => void update();
+  redraw();
+  return vscode.Disposable.from(
+    item,
+    session.onDidReset(redraw),
+    session.onDidChangeStatus(redraw),
+    // An update without ids may be a new offline copy.
+    session.onDidUpdate((ids) => ids ?? redraw()),
+    findings.onDidChange(redraw),
+  );
+}
+
+function describeSource({ account }: Session, signedIn: boolean): string {
+  if (account.isSample) {
+    return 'a sample service, with made-up assets and findings';
+  }
+  if (!account.url) {
+    return 'public feeds';
+  }
+  return signedIn ? `signed in to ${account.url}` : `public feeds (signed out of ${account.url})`;
+}
+
+function countByVerdict(findings: FindingsSnapshot['findings']): string {
+  return joinParts(
+    ...VERDICTS.map((verdict) => {
+      const amount = findings.filter(({ assessment }) => assessment.verdict === verdict).length;
+      return amount > 0 && `${formatNumber(amount)} ${VERDICT_LABELS[verdict].toLowerCase()}`;
+    }),
+  );
+}
