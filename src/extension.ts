@@ -6,30 +6,47 @@ import { registerCopy } from './editor/copy';
 import { registerDependencies } from './editor/dependencies';
 import { registerReports } from './editor/findings';
 import { WorkspaceFindings } from './editor/findings/workspaceFindings';
+import { registerHover } from './editor/hover';
+import { registerLenses } from './editor/lens';
+import { registerLookUp } from './editor/lookUp';
 import { registerPanels } from './editor/panels';
 import { registerSearch } from './editor/search';
 import { Session } from './editor/session';
 import { registerSidebar } from './editor/sidebar';
+import { registerSourceCommands } from './editor/sourceCommands';
+import { registerStatusItem } from './editor/status';
 import { registerSuppressions } from './editor/suppressions';
 import { WorkspaceSuppressions } from './editor/suppressions/workspaceSuppressions';
+import { registerTerminalLinks } from './editor/terminalLinks';
+import { registerWatchList } from './editor/watch';
+import { WatchList } from './editor/watch/watchList';
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('CVE Lens', { log: true });
   const commands = new CommandRegistry(log);
   const account = new Account(context.secrets, log);
   const session = new Session(context.asAbsolutePath('dist/worker.js'), account, log);
+  const watchList = new WatchList(log);
   const suppressions = new WorkspaceSuppressions(session);
   const findings = new WorkspaceFindings(context, session, suppressions);
 
   context.subscriptions.push(
+    registerHover(session, watchList),
+    registerLenses(session),
+    registerTerminalLinks(),
+    registerLookUp(context.globalState, session, commands),
+    registerStatusItem(session, findings),
+    registerSourceCommands(session, commands),
     registerSignIn(session, commands),
     registerSidebar(context, session, commands, findings),
-    registerPanels(context, session, commands, findings),
+    registerPanels(context, session, commands, findings, watchList),
     registerCopy(context, session, commands),
     registerSearch(session, commands),
     registerReports(commands, findings),
     registerDependencies(session, commands, findings),
     registerSuppressions(session, commands, suppressions, findings),
+    registerWatchList(session, commands, watchList, { findings, suppressions }),
+    watchList,
     findings,
     suppressions,
     session,

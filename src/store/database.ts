@@ -32,6 +32,10 @@ export class Database {
     this.file = path.join(home, format.fileName);
   }
 
+  exists(): boolean {
+    return fs.existsSync(this.file);
+  }
+
   /** The first row. One that fails the schema counts as absent. */
   get<T>(schema: v.GenericSchema<unknown, T>, sql: string, ...parameters: SQLInputValue[]): T | undefined {
     const row = this.guarded(() => this.statement(sql).get(...parameters));

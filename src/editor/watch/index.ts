@@ -1,0 +1,104 @@
+import * as vscode from 'vscode';
+import { LensError } from '../../core/errors';
+import { isCveId } from '../../core/ids';
+import { SECOND } from '../../core/time';
+import { type CommandRegistry, execute } from '../commands';
+import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import { resolveId } from '../idTarget';
+import type { Session } from '../session';
+import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
+import { Monitor } from './monitor';
+import { WatchTree } from './view';
+import type { WatchList } from './watchList';
+
+declare module '../commands' {
+  interface Commands {
+    'cveLens.openChange': [id: string];
+    'cveLens.dismissChange': [row: { readonly advisoryId: string }];
+    'cveLens.dismissAllChanges': [];
+  }
+}
+
+const CONFIRMATION_MS = 4 * SECOND;
+
+export function registerWatchList(
+  session: Session,
+  commands: CommandRegistry,
+  watchList: WatchList,
+  workspace: { findings: WorkspaceFindings; suppressions: WorkspaceSuppressions },
+): vscode.Disposable {
+  const monitor = new Monitor(session, watchList, workspace.findings, workspace.suppressions);
+
+  async function setWatched(id: string | undefined, watched: boolean): Promise<void> {
+    const cveIds = id === undefined ? [] : await cveIdsOf(id, session);
+    for (const cveId of cveIds) {
+      await watchList.use((store) => store.setWatched(cveId, watched));
+      vscode.window.setStatusBarMessage(
+        watched ? `$(eye) Watching ${cveId}` : `Stopped watching ${cveId}`,
+        CONFIRMATION_MS,
+      );
+    }
+    if (watched) {
+      await Promise.all(cveIds.map((cveId) => monitor.checkNow(cveId)));
+    }
+  }
+
+  const pickWatched = (): Thenable<string | undefined> =>
+    vscode.window.showQuickPick(watchList.ids, { placeHolder: 'The CVE to stop watching' });
+
+  return vscode.Disposable.from(
+    monitor,
+    registerView(session, watchList),
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && watchList.reload()),
+    commands.register('cveLens.watch', async (target) => setWatched(await resolveId(target), true)),
+    commands.register('cveLens.unwatch', async (target) =>
+      setWatched(await (target ? resolveId(target) : pickWatched()), false),
+    ),
+    commands.register('cveLens.openChange', (id) =>
+      Promise.all([
+        execute('cveLens.showHistory', id),
+        watchList.use((store) => store.markAlerts('read', id)),
+      ]),
+    ),
+    commands.register('cveLens.dismissChange', (row) =>
+      watchList.use((store) => store.markAlerts('dismissed', row.advisoryId)),
+    ),
+    commands.register('cveLens.dismissAllChanges', () =>
+      watchList.use((store) => store.markAlerts('dismissed')),
+    ),
+  );
+}
+
+async function cveIdsOf(id: string, session: Session): Promise<string[]> {
+  if (isCveId(id)) {
+    return [id];
+  }
+  const { records, gaps } = await (
+    await session.engine()
+  ).lookUpOne(id, { depth: 'aliases', priority: 'asked' });
+  if (records.length === 0) {
+    throw new LensError('not-found', gaps[0]?.problem ?? `${id} has no CVE, so there is nothing to watch.`);
+  }
+  return records.map(({ identifier }) => identifier);
+}
+
+function registerView(session: Session, watchList: WatchList): vscode.Disposable {
+  const tree = new WatchTree(session, watchList);
+  const view = vscode.window.createTreeView('cveLens.watchList', { treeDataProvider: tree });
+  const redraw = (): void => tree.changeEmitter.fire();
+  return vscode.Disposable.from(
+    view,
+    tree.changeEmitter,
+    session.onDidReset(redraw),
+    session.onDidChangeScoring(redraw),
+    session.onDidUpdate((ids) => (!ids || tree.ids.some((id) => ids.has(id))) && redraw()),
+    watchList.onDidChange(() => {
+      const unread = new Set(watchList.alerts.filter(({ state }) => state === 'unread').map(({ id }) => id));
+      // No badge: the container adds its views' badges up, and that number is of findings.
+      view.description = unread.size > 0 ? `${unread.size} unread` : undefined;
+      void vscode.commands.executeCommand('setContext', 'cveLens.watching', watchList.ids.length > 0);
+      void vscode.commands.executeCommand('setContext', 'cveLens.hasChanges', watchList.alerts.length > 0);
+      redraw();
+    }),
+  );
+}

@@ -1,0 +1,87 @@
+import * as vscode from 'vscode';
+import type { Answer } from '../../core/answer';
+import { plainLabel } from '../../core/escape';
+import { dayOf, SECOND } from '../../core/time';
+import { assessAnswer, worstFirst } from '../../core/verdict';
+import { joinParts, verdictLine } from '../../core/wording';
+import type { StoredAlert } from '../../intel/watch/store';
+import { answerMarkdown } from '../answerMarkdown';
+import { command } from '../commands';
+import type { Session } from '../session';
+import { verdictIcon } from '../verdictIcons';
+import type { WatchList } from './watchList';
+
+export interface WatchRow {
+  readonly advisoryId: string;
+  readonly answer: Answer;
+  readonly alerts: readonly StoredAlert[];
+}
+
+const isUnread = ({ alerts }: WatchRow): boolean => alerts.some(({ state }) => state === 'unread');
+
+/** A row for each CVE that is watched or has changed: the unread first, then worst first. */
+export class WatchTree implements vscode.TreeDataProvider<WatchRow> {
+  readonly changeEmitter = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changeEmitter.event;
+
+  constructor(
+    private readonly session: Session,
+    private readonly watchList: WatchList,
+  ) {}
+
+  get ids(): string[] {
+    return [...this.watchList.alerts.map(({ id }) => id), ...this.watchList.ids];
+  }
+
+  async getChildren(): Promise<WatchRow[]> {
+    const engine = await this.session.engine();
+    const answers = await engine.lookUp(this.ids, {
+      depth: 'glance',
+      priority: 'visible',
+      patienceMs: SECOND,
+    });
+    const { scoring } = this.session;
+    return [...answers.values()]
+      .map((answer) => ({
+        advisoryId: answer.id,
+        answer,
+        alerts: this.watchList.alerts.filter(({ id }) => id === answer.id),
+      }))
+      .sort(
+        (a, b) =>
+          Number(isUnread(b)) - Number(isUnread(a)) ||
+          worstFirst(assessAnswer(a.answer, scoring), assessAnswer(b.answer, scoring)),
+      );
+  }
+
+  getTreeItem(row: WatchRow): vscode.TreeItem {
+    const { advisoryId: id, answer, alerts } = row;
+    const assessment = assessAnswer(answer, this.session.scoring);
+    const description = plainLabel(
+      joinParts(...alerts.map(({ message }) => message)) || verdictLine(assessment),
+    );
+    const tooltip = answerMarkdown(answer, this.session);
+    for (const { message, raised_at } of alerts) {
+      tooltip
+        .appendMarkdown('\n\n$(bell) ')
+        .appendText(`Noticed on ${dayOf(raised_at)}: ${plainLabel(message)}`);
+    }
+    return {
+      id,
+      label: id,
+      description,
+      tooltip,
+      iconPath: isUnread(row)
+        ? new vscode.ThemeIcon('bell-dot', new vscode.ThemeColor('notificationsWarningIcon.foreground'))
+        : verdictIcon(assessment.verdict),
+      accessibilityInformation: { label: `${isUnread(row) ? 'Unread: ' : ''}${id}, ${description}` },
+      contextValue: ['cve', this.watchList.has(id) && 'watched', alerts.length > 0 && 'changed']
+        .filter(Boolean)
+        .join(' '),
+      command:
+        alerts.length > 0
+          ? command('Show History', 'cveLens.openChange', id)
+          : command('Show Details', 'cveLens.showDetail', id),
+    };
+  }
+}

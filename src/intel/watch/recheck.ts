@@ -1,0 +1,56 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Alert, alertsBetween, nextBaseline } from '../../core/alerts';
+import { VERDICT_SOURCES } from '../../core/answer';
+import type { Scoring } from '../../core/models';
+import { DAY, HOUR, SECOND } from '../../core/time';
+import type { WatchStore } from '../../store/watch';
+import type { Engine } from '../engine';
+
+export interface RaisedAlert extends Alert {
+  readonly id: string;
+}
+
+/** How many CVEs are written before the thread gets a turn. */
+const BATCH = 50;
+
+/**
+ * Checks those of the CVEs that are due, or all of them if `force` is set, and returns what is new.
+ * The first check of a CVE only sets its baseline. Each source has its own, as sources disagree.
+ */
+export async function recheck(
+  engine: Engine,
+  store: WatchStore,
+  ids: readonly string[],
+  { scoring, force }: { scoring: Scoring; force: boolean },
+): Promise<RaisedAlert[]> {
+  const source = engine.service?.url ?? 'feeds';
+  const retryAt = Date.now() + HOUR;
+  const due: string[] = [];
+  for (let start = 0; start < ids.length; start += BATCH) {
+    due.push(
+      ...store.claim(
+        ids.slice(start, start + BATCH),
+        source,
+        force ? Number.MAX_SAFE_INTEGER : Date.now(),
+        retryAt,
+      ),
+    );
+    await nextTurn();
+  }
+  const answers = await engine.lookUp(due, { fresh: true, graceMs: 2 * SECOND });
+  const raised: RaisedAlert[] = [];
+  for (const [index, { id, records, gaps }] of [...answers.values()].entries()) {
+    const isComplete = !gaps.some((gap) => VERDICT_SOURCES.includes(gap.source));
+    for (const record of records) {
+      const alerts = store.advance(id, source, isComplete ? Date.now() + DAY : retryAt, (before) => ({
+        baseline: nextBaseline(before, record),
+        alerts: alertsBetween(before, record, scoring),
+      }));
+      raised.push(...alerts.map((alert) => ({ ...alert, id })));
+    }
+    if (index % BATCH === 0) {
+      await nextTurn();
+    }
+  }
+  return raised;
+}

@@ -1,0 +1,108 @@
+import * as v from 'valibot';
+import { type Alert, type Baseline, BaselineSchema } from '../core/alerts';
+import type { Log } from '../core/log';
+import { Database, type DatabaseFormat, jsonColumn } from './database';
+
+const FORMAT: DatabaseFormat = {
+  fileName: 'watch.db',
+  holdsUserData: true,
+  migrations: [
+    `CREATE TABLE watched (id TEXT PRIMARY KEY);
+     CREATE TABLE checks (
+       id TEXT NOT NULL, source TEXT NOT NULL, due_at INTEGER NOT NULL, baseline TEXT NOT NULL DEFAULT '{}',
+       PRIMARY KEY (id, source)
+     );
+     CREATE TABLE alerts (
+       id TEXT NOT NULL, kind TEXT NOT NULL, message TEXT NOT NULL, raised_at INTEGER NOT NULL,
+       state TEXT NOT NULL DEFAULT 'unread', PRIMARY KEY (id, kind)
+     )`,
+  ],
+};
+
+const IdSchema = v.object({ id: v.string() });
+const CheckSchema = v.object({ baseline: jsonColumn(BaselineSchema) });
+const AlertSchema = v.object({
+  id: v.string(),
+  message: v.string(),
+  raised_at: v.number(),
+  state: v.picklist(['unread', 'read']),
+});
+
+export type StoredAlert = v.InferOutput<typeof AlertSchema>;
+
+/** The watched CVEs, what each followed CVE was like when last checked, and the alerts. All windows share it. */
+export class WatchStore {
+  private readonly database: Database;
+
+  constructor(home: string, log: Log) {
+    this.database = new Database(home, FORMAT, log);
+  }
+
+  /** While this is false, there is nothing to read. */
+  exists(): boolean {
+    return this.database.exists();
+  }
+
+  watchedIds(): string[] {
+    return this.database.all(IdSchema, 'SELECT id FROM watched').map(({ id }) => id);
+  }
+
+  setWatched(id: string, watched: boolean): void {
+    this.database.run(
+      watched ? 'INSERT OR IGNORE INTO watched VALUES (?)' : 'DELETE FROM watched WHERE id = ?',
+      id,
+    );
+  }
+
+  /** Returns those of the ids that were due, and puts them off until `retryAt`, so no other window takes them. */
+  claim(ids: readonly string[], source: string, dueBy: number, retryAt: number): string[] {
+    const sql = `INSERT INTO checks (id, source, due_at) VALUES (?, ?, ?)
+                 ON CONFLICT DO UPDATE SET due_at = excluded.due_at WHERE due_at <= ?`;
+    return this.database.transaction(() =>
+      ids.filter((id) => this.database.run(sql, id, source, retryAt, dueBy) > 0),
+    );
+  }
+
+  /** Replaces the baseline and adds the alerts in one step. Returns the alerts that no window had raised before. */
+  advance(
+    id: string,
+    source: string,
+    dueAt: number,
+    step: (before: Baseline) => { baseline: Baseline; alerts: Alert[] },
+  ): Alert[] {
+    return this.database.transaction(() => {
+      const before = this.database.get(
+        CheckSchema,
+        'SELECT baseline FROM checks WHERE id = ? AND source = ?',
+        id,
+        source,
+      );
+      const { baseline, alerts } = step(before?.baseline ?? {});
+      this.database.run(
+        'REPLACE INTO checks VALUES (?, ?, ?, ?)',
+        id,
+        source,
+        dueAt,
+        JSON.stringify(baseline),
+      );
+      const sql = 'INSERT OR IGNORE INTO alerts (id, kind, message, raised_at) VALUES (?, ?, ?, ?)';
+      return alerts.filter(({ kind, message }) => this.database.run(sql, id, kind, message, Date.now()) > 0);
+    });
+  }
+
+  /** Those not dismissed, in the order they were raised. */
+  alerts(): StoredAlert[] {
+    const sql = "SELECT id, message, raised_at, state FROM alerts WHERE state != 'dismissed' ORDER BY rowid";
+    return this.database.all(AlertSchema, sql);
+  }
+
+  /** @param id Left out, every CVE's. */
+  markAlerts(state: 'read' | 'dismissed', id?: string): void {
+    const sql = "UPDATE alerts SET state = ? WHERE state != 'dismissed' AND id = coalesce(?, id)";
+    this.database.run(sql, state, id ?? null);
+  }
+
+  close(): void {
+    this.database.close();
+  }
+}
