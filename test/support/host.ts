@@ -35,7 +35,13 @@ export async function writeFile(name: string, content: string | Uint8Array, root
 /** Writes a file and shows it in an editor. */
 export async function openFile(name: string, content: string | Uint8Array, root = 0) {
   const uri = await writeFile(name, content, root);
-  return (await vscode.window.showTextDocument(uri, { preview: false })).document;
+  const wasLoaded = vscode.workspace.textDocuments.some((known) => known.uri.fsPath === uri.fsPath);
+  const { document } = await vscode.window.showTextDocument(uri, { preview: false });
+  if (wasLoaded) {
+    // The editor keeps a closed document for minutes, with the text that an earlier test gave it.
+    await vscode.commands.executeCommand('workbench.action.files.revert');
+  }
+  return document;
 }
 
 export async function openUntitled(content: string, language = 'plaintext') {

@@ -10,9 +10,9 @@ import { createTestProfile } from './testProfile';
 export { eventually };
 
 const THEMES = {
-  light: { name: 'Default Light Modern', className: 'vs' },
-  dark: { name: 'Default Dark Modern', className: 'vs-dark' },
-  'high-contrast': { name: 'Default High Contrast', className: 'hc-black' },
+  light: { label: 'Light Modern', className: 'vs' },
+  dark: { label: 'Dark Modern', className: 'vs-dark' },
+  'high-contrast': { label: 'Dark High Contrast', className: 'hc-black' },
 };
 
 /** tsx wraps named functions in `__name`, also those that a test passes to `page.evaluate`. */
@@ -48,7 +48,7 @@ export class Workbench {
   async openFile(file: string) {
     const name = file.split(/[\\/]/).at(-1);
     await this.quickOpen(file, name);
-    await this.page.locator('.editor-group-container.active .tab.active', { hasText: name }).waitFor();
+    await this.activeTab(name).waitFor();
   }
 
   /** Rests the mouse on a visible text of the active editor, and gives the hover that appears. */
@@ -109,15 +109,26 @@ export class Workbench {
     });
   }
 
-  /** Changes user settings on disk. The editor notices a moment later. */
-  changeSettings(changes: Record<string, unknown>) {
+  /** Changes user settings. code-server does not watch their file, so it is saved in the editor too. */
+  async changeSettings(changes: Record<string, unknown>) {
     const settings = JSON.parse(fs.readFileSync(this.profile.settingsFile, 'utf8'));
     fs.writeFileSync(this.profile.settingsFile, JSON.stringify({ ...settings, ...changes }, null, 2));
+    const tab = this.activeTab('settings.json');
+    await this.runCommand('Preferences: Open User Settings (JSON)');
+    await tab.waitFor();
+    await this.page.locator('.editor-group-container.active .view-line', { hasText: '{' }).first().waitFor();
+    const { mtimeMs } = fs.statSync(this.profile.settingsFile);
+    await this.runCommand('File: Save');
+    await eventually(() => fs.statSync(this.profile.settingsFile).mtimeMs !== mtimeMs);
+    await this.runCommand('View: Close Editor');
+    await tab.waitFor({ state: 'hidden' });
   }
 
   async setTheme(theme: keyof typeof THEMES) {
-    const { name, className } = THEMES[theme];
-    this.changeSettings({ 'workbench.colorTheme': name });
+    const { label, className } = THEMES[theme];
+    await this.runCommand('Preferences: Color Theme');
+    await this.page.getByPlaceholder(/Select Color Theme/).fill(label);
+    await this.rowLabelled(label).click();
     await this.page.locator(`.monaco-workbench.${className}`).waitFor();
   }
 
@@ -148,16 +159,25 @@ export class Workbench {
     }
   }
 
+  private activeTab(name: string) {
+    return this.page.locator('.editor-group-container.active .tab.active', { hasText: name });
+  }
+
+  private rowLabelled(label: string) {
+    const exact = this.page.locator('.label-name').getByText(label, { exact: true });
+    return this.quickPickRows().filter({ has: exact }).first();
+  }
+
   /** Asks again until the row is there: a list does not gain commands or files that come after it opened. */
   private async quickOpen(query: string, label: string) {
     const input = this.page.locator('.quick-input-box input');
-    const exact = this.page.locator('.label-name').getByText(label, { exact: true });
-    const row = this.quickPickRows().filter({ has: exact }).first();
+    const row = this.rowLabelled(label);
+    let patienceMs = 0;
     await eventually(async () => {
       await this.page.keyboard.press('F1');
       await input.fill('>', { timeout: 3000 });
       await input.fill(query, { timeout: 3000 });
-      await row.waitFor({ timeout: 4000 });
+      await row.waitFor({ timeout: (patienceMs += 1000) });
     }, 60_000);
     await row.click();
   }
