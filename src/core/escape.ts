@@ -16,7 +16,7 @@ export function plainLabel(text: string): string {
 /** For Markdown: no emphasis, HTML, table cell, list or link, not even from a bare address. */
 export function escapeMarkdown(text: string): string {
   return plainLabel(text)
-    .replace(/[\\`*_[\]<>|~&@$#]|:(?=\/\/)|(?<=www)\./gi, '\\$&')
+    .replace(/[\\`*_[\]<>|~&@$#]|\/(?=\/)|(?<=www)\./gi, '\\$&')
     .replace(/^[-+=]|(?<=^\d+)[.)](?= |$)/, '\\$&');
 }
 
