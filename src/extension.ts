@@ -18,6 +18,7 @@ import { registerStatusItem } from './editor/status';
 import { registerSuppressions } from './editor/suppressions';
 import { WorkspaceSuppressions } from './editor/suppressions/workspaceSuppressions';
 import { registerTerminalLinks } from './editor/terminalLinks';
+import { registerTools } from './editor/tools';
 import { registerWatchList } from './editor/watch';
 import { WatchList } from './editor/watch/watchList';
 
@@ -46,6 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerDependencies(session, commands, findings),
     registerSuppressions(session, commands, suppressions, findings),
     registerWatchList(session, commands, watchList, { findings, suppressions }),
+    registerTools({ session, findings, suppressions }),
     watchList,
     findings,
     suppressions,
