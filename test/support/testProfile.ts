@@ -13,6 +13,7 @@ const TEST_SETTINGS = {
   'window.menuStyle': 'custom',
   'window.titleBarStyle': 'custom',
   'workbench.colorTheme': 'Default Dark Modern',
+  'workbench.editor.useModal': 'off',
   'workbench.reduceMotion': 'on',
 };
 
