@@ -1,0 +1,43 @@
+import type { Dependency, DependencyFile } from './dependency';
+import { nameKey } from './names';
+import { versionKey } from './versions';
+
+export type DependencyFinder = (name: string, version: string | null) => Dependency[];
+
+/**
+ * Finds the entries for a package: those at the version, else those whose version is open. With no
+ * version it finds all of that name.
+ */
+export function dependencyFinder({ ecosystem, dependencies }: DependencyFile): DependencyFinder {
+  const byName = indexBy(dependencies, ({ name }) => {
+    // Some scanners leave out Maven's group.
+    const names = ecosystem === 'Maven' ? [name, name.slice(name.indexOf(':') + 1)] : [name];
+    return names.map((each) => nameKey(ecosystem, each));
+  });
+  return (name, version) => {
+    const named = byName.get(nameKey(ecosystem, ecosystem === 'Maven' ? name.replace('/', ':') : name)) ?? [];
+    if (version === null) {
+      return named;
+    }
+    const wanted = versionKey(ecosystem, version);
+    const exact = named.filter(
+      (each) => each.version !== null && versionKey(ecosystem, each.version) === wanted,
+    );
+    return exact.length > 0 ? exact : named.filter((each) => each.version === null);
+  };
+}
+
+export function indexBy<Key, Item>(
+  items: Iterable<Item>,
+  keysOf: (item: Item) => Iterable<Key>,
+): Map<Key, Item[]> {
+  const index = new Map<Key, Item[]>();
+  for (const item of items) {
+    for (const key of keysOf(item)) {
+      const list = index.get(key) ?? [];
+      list.push(item);
+      index.set(key, list);
+    }
+  }
+  return index;
+}

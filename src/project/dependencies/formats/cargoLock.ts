@@ -1,0 +1,18 @@
+import { isText, itemsAt, stringAt } from '../../syntax/tree';
+import type { Listing } from '../dependency';
+import { readTomlLock } from './tomlLock';
+
+export function readCargoLock(text: string): Listing {
+  return readTomlLock(text, {
+    title: 'a Cargo lockfile',
+    keyOf: (name) => name,
+    sourceOf(entry) {
+      const source = stringAt(entry, 'source');
+      return source === undefined ? 'workspace' : /^(registry|sparse)\+/.test(source) ? 'registry' : 'remote';
+    },
+    needsOf: (entry) =>
+      itemsAt(entry, 'dependencies')
+        .filter(isText)
+        .map(({ value }) => value.split(' ', 2).join(' ')),
+  });
+}

@@ -1,0 +1,33 @@
+import { parseToml } from '../../syntax/toml';
+import { membersAt, nodeAt, spanOf, stringAt, textAt } from '../../syntax/tree';
+import { directKey, type Entry, type Listing } from '../dependency';
+
+const SECTIONS = [
+  'dependencies',
+  'dev-dependencies',
+  'build-dependencies',
+  'dev_dependencies',
+  'build_dependencies',
+];
+
+export function readCargoToml(text: string): Listing {
+  const root = parseToml(text);
+  const owner = stringAt(root, 'package', 'name') ?? '';
+  const scopes = [root, nodeAt(root, 'workspace'), ...membersAt(root, 'target').map(({ value }) => value)];
+  const entries = scopes
+    .flatMap((scope) => SECTIONS.flatMap((section) => membersAt(scope, section)))
+    .map(({ key, keySpan, value }): Entry => {
+      const name = stringAt(value, 'package') ?? key;
+      const range = textAt(value) ?? textAt(value, 'version');
+      return {
+        name,
+        // A bare version is a range here.
+        version: /^=\s*(\d+\.\d+\.\d+[\w.+-]*)$/.exec(range?.value ?? '')?.[1] ?? null,
+        span: keySpan,
+        source: nodeAt(value, 'path') ? 'workspace' : nodeAt(value, 'git') ? 'remote' : 'registry',
+        requirement: range && { value: range.value, ...spanOf(range) },
+        keys: [directKey(owner, name)],
+      };
+    });
+  return { entries };
+}

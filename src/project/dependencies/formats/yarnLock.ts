@@ -1,0 +1,79 @@
+import type { Span } from '../../../core/span';
+import { syntaxError } from '../../syntax/errors';
+import { membersAt, stringAt } from '../../syntax/tree';
+import { parseYaml } from '../../syntax/yaml';
+import type { Entry, Listing } from '../dependency';
+import { linesOf, spanAt } from '../lines';
+import { exactVersion, sourceOfSpecifier, splitAtName, unalias } from './npmSpecifier';
+
+interface Block {
+  /** The `name@range` descriptors that it answers, with commas between. */
+  readonly header: string;
+  readonly span: Span;
+  version?: string;
+  readonly resolution?: string;
+  readonly needs: string[];
+}
+
+const SECTIONS = ['dependencies', 'optionalDependencies'];
+
+export function readYarnLock(text: string): Listing {
+  const blocks = /^"?__metadata"?:/m.test(text) ? berryBlocks(text) : classicBlocks(text);
+  return { entries: blocks.map(entryOf) };
+}
+
+function berryBlocks(text: string): Block[] {
+  return membersAt(parseYaml(text)[0])
+    .filter(({ key }) => key !== '__metadata')
+    .map(({ key, keySpan, value }) => ({
+      header: key,
+      span: keySpan,
+      version: stringAt(value, 'version'),
+      resolution: stringAt(value, 'resolution'),
+      needs: membersAt(value, 'dependencies').map((need) => `${need.key}@${stringAt(need.value) ?? ''}`),
+    }));
+}
+
+function classicBlocks(text: string): Block[] {
+  const blocks: Block[] = [];
+  let section: { name: string; indent: number } | undefined;
+  for (const { text: line, start, indent } of linesOf(text, /^\s*#/)) {
+    const block = blocks.at(-1);
+    const [, key = '', value = ''] = /^(\S+)\s*(.*)$/s.exec(line.replaceAll('"', '')) ?? [];
+    if (indent === 0 && line.endsWith(':')) {
+      const header = line.slice(0, -1);
+      blocks.push({ header: header.replaceAll('"', ''), span: spanAt(start, header), needs: [] });
+      section = undefined;
+    } else if (indent === 0 || !block) {
+      throw syntaxError('in a Yarn lockfile', text, start, 'a package name and range should start it');
+    } else if (section && indent > section.indent) {
+      if (SECTIONS.includes(section.name)) {
+        block.needs.push(`${key}@${value}`);
+      }
+    } else {
+      section = { name: key.replace(/:$/, ''), indent };
+      block.version = section.name === 'version' ? value : block.version;
+    }
+  }
+  return blocks;
+}
+
+function entryOf({ header, span, version, resolution, needs }: Block): Entry {
+  const descriptors = header.split(',').map((descriptor) => descriptor.trim());
+  const [name, range] = unalias(...splitAtName(resolution ?? descriptors[0] ?? ''));
+  // A patch has the source of what it patches.
+  const isForeignPatch = range.startsWith('patch:') && !/@npm(%3A|:)|@\d/.test(range);
+  return {
+    name,
+    version: exactVersion(version),
+    span,
+    source: isForeignPatch ? 'remote' : sourceOfSpecifier(range),
+    keys: descriptors.map(keyOf),
+    needs: needs.map(keyOf),
+  };
+}
+
+/** Berry writes the default protocol in some places and not in others, and binds some ranges to their owner. */
+function keyOf(descriptor: string): string {
+  return descriptor.replace('@npm:', '@').replace(/::.*/s, '');
+}

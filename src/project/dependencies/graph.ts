@@ -1,0 +1,71 @@
+import satisfies from 'semver/functions/satisfies';
+import { type Dependency, type DependencyFile, directKey } from './dependency';
+import { type DependencyFinder, dependencyFinder, indexBy } from './find';
+
+/** What depends on what in a lockfile. */
+export class DependencyGraph {
+  readonly find: DependencyFinder;
+  private readonly byKey: Map<string, Dependency[]>;
+  private dependents: Map<Dependency, Dependency[]> | undefined;
+
+  constructor(readonly lockfile: DependencyFile) {
+    this.find = dependencyFinder(lockfile);
+    this.byKey = indexBy(lockfile.dependencies, ({ keys = [] }) => new Set(keys));
+  }
+
+  /**
+   * The locked entries of each dependency of a manifest. A manifest that the lockfile doesn't cover has none.
+   * @param folder The manifest's, relative to the lockfile's and with `/`. Empty if they are the same.
+   */
+  resolve(manifest: DependencyFile, folder: string): Map<Dependency, Dependency[]> {
+    const byKeys = manifest.dependencies.map(({ keys = [] }) =>
+      keys.flatMap((key) => this.byKey.get(key) ?? this.byKey.get(directKey(folder, key)) ?? []),
+    );
+    const isCovered = folder === '' || byKeys.some((locked) => locked.length > 0);
+    return new Map(
+      manifest.dependencies.map((declared, at) => {
+        // No key leads to it after its requirement was edited, or in a workspace's shared list.
+        const named = isCovered && declared.source === 'registry' ? this.find(declared.name, null) : [];
+        const candidates = byKeys[at]?.length ? byKeys[at] : named;
+        const allowed = candidates.filter((locked) => this.allows(declared, locked));
+        return [declared, allowed.length > 0 ? allowed : candidates];
+      }),
+    );
+  }
+
+  /** For each of `roots` that leads to the target, a shortest path from the one to the other. */
+  pathsTo(target: Dependency, roots: ReadonlySet<Dependency>): Dependency[][] {
+    this.dependents ??= indexBy(this.lockfile.dependencies, ({ needs = [] }) =>
+      needs.flatMap((key) => this.byKey.get(key) ?? []),
+    );
+    const nextStep = new Map<Dependency, Dependency | undefined>([[target, undefined]]);
+    const paths: Dependency[][] = [];
+    // A map's loop goes on over what is added to it, which makes this a breadth-first search.
+    for (const reached of nextStep.keys()) {
+      if (roots.has(reached)) {
+        const path = [reached];
+        for (let step = nextStep.get(reached); step; step = nextStep.get(step)) {
+          path.push(step);
+        }
+        paths.push(path);
+      }
+      for (const dependent of this.dependents.get(reached) ?? []) {
+        if (!nextStep.has(dependent)) {
+          nextStep.set(dependent, reached);
+        }
+      }
+    }
+    return paths;
+  }
+
+  private allows({ requirement }: Dependency, { version }: Dependency): boolean {
+    const { ecosystem } = this.lockfile;
+    if (!requirement || version === null || ecosystem === 'PyPI') {
+      return true;
+    }
+    // Cargo takes a bare version for a caret range.
+    const range =
+      ecosystem === 'npm' ? requirement.value : requirement.value.replace(/^\d/, '^$&').replaceAll(',', ' ');
+    return satisfies(version, range, { includePrerelease: true });
+  }
+}

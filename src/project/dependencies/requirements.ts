@@ -1,0 +1,103 @@
+import type { Ecosystem } from '../../core/findings';
+import { compareVersions, releaseOf } from './versions';
+
+/** An operator, a `v`, and a version that may hold wildcards. */
+const CLAUSE = /(===|==|~=|>=|<=|!=|[=<>^~])?( *v?)(\d[\w.+!*-]*|[*x])/gi;
+const WILDCARD = /(^|\.)[*x](\.|$)/i;
+const UPPER_BOUNDS = ['<', '<='];
+
+const isLowerBound = (operator = ''): boolean => ![...UPPER_BOUNDS, '!='].includes(operator);
+
+/** The lowest version that a requirement allows, where it names one. */
+export function floorOf(ecosystem: Ecosystem, requirement: string): string | undefined {
+  const floors = requirement.split('||').map((alternative) => {
+    const clause = [...alternative.matchAll(CLAUSE)].find(([, operator]) => isLowerBound(operator));
+    return /^[a-z]{2}|^[[(] *,/i.test(alternative.trim())
+      ? undefined
+      : clause?.[3]?.replace(/\.?[*x](\..*)?$/i, '');
+  });
+  return floors.every(Boolean)
+    ? floors.sort((a = '', b = '') => compareVersions(ecosystem, a, b))[0]
+    : undefined;
+}
+
+/** The requirement with `version` as its lowest, and the same operator. Undefined for a tag such as `latest`. */
+export function raiseRequirement(
+  ecosystem: Ecosystem,
+  requirement: string,
+  version: string,
+): string | undefined {
+  const bare = version.replace(/^v/, '');
+  if (ecosystem === 'Maven') {
+    return raiseMavenRange(requirement, bare);
+  }
+  if (ecosystem === 'Go') {
+    // Without the suffix, Go would look for the module under a `/v2` path.
+    const suffix = requirement.endsWith('+incompatible') && !bare.includes('+') ? '+incompatible' : '';
+    return `${requirement.startsWith('v') ? 'v' : ''}${bare}${suffix}`;
+  }
+  if (/^[a-wyz]/i.test(requirement) && !/^v\d/.test(requirement)) {
+    return undefined;
+  }
+  // Alternatives below the fix would let an affected version back in.
+  const alternatives = requirement.split('||').map((alternative) => alternative.trim());
+  const isAbove = (alternative: string): boolean =>
+    compareVersions(ecosystem, floorOf(ecosystem, alternative) ?? '0', bare) > 0;
+  const below = alternatives.findLast((alternative) => !isAbove(alternative));
+  const raised = below === undefined ? [] : [raiseClauses(ecosystem, below, bare)];
+  return [...raised, ...alternatives.filter(isAbove)].join(' || ');
+}
+
+function raiseClauses(ecosystem: Ecosystem, requirement: string, version: string): string {
+  const [, hyphenEnd] = requirement.split(' - ');
+  if (hyphenEnd !== undefined) {
+    return compareVersions(ecosystem, hyphenEnd, version) >= 0 ? `${version} - ${hyphenEnd}` : `^${version}`;
+  }
+  const raised = requirement.replace(
+    CLAUSE,
+    (clause, operator: string | undefined, gap: string, bound: string) => {
+      if (isLowerBound(operator)) {
+        const kept = lowerOperator(ecosystem, operator ?? '', bound);
+        return operator ? `${kept}${gap}${version}` : `${gap.replace('v', '')}${kept}${version}`;
+      }
+      const room = compareVersions(ecosystem, bound, version);
+      const excludes = operator === '<' ? room <= 0 : operator === '<=' && room < 0;
+      return excludes ? `<${gap}${nextMajor(version)}` : clause;
+    },
+  );
+  if ([...requirement.matchAll(CLAUSE)].some(([, operator]) => isLowerBound(operator))) {
+    return raised;
+  }
+  return [`>=${version}`, raised].filter(Boolean).join(ecosystem === 'npm' ? ' ' : ',');
+}
+
+/** A wildcard has no room for a full version, so it becomes the operator that allows as much. */
+function lowerOperator(ecosystem: Ecosystem, operator: string, bound: string): string {
+  const fixedParts = bound.split(WILDCARD)[0]?.split('.').filter(Boolean).length ?? 0;
+  const isOpen = WILDCARD.test(bound) || (ecosystem === 'npm' && fixedParts < 3);
+  if (operator === '>' || fixedParts === 0) {
+    return '>=';
+  }
+  if (!isOpen || !['', '=', '=='].includes(operator)) {
+    return operator;
+  }
+  return ecosystem === 'PyPI' ? '~=' : fixedParts === 1 ? '^' : '~';
+}
+
+function nextMajor(version: string): string {
+  const [major, minor] = releaseOf(version);
+  return major === 0n ? `0.${minor + 1n}` : `${major + 1n}`;
+}
+
+/** `1.2`, `[1.2]` or `[1.2,2.0)`. */
+function raiseMavenRange(requirement: string, version: string): string {
+  if (!/^[[(]/.test(requirement)) {
+    return version;
+  }
+  const [, end, bracket = ')'] = /,([^,]*)([\])])$/.exec(requirement) ?? [];
+  if (end === undefined) {
+    return `[${version}]`;
+  }
+  const holds = end.trim() === '' || compareVersions('Maven', end, version) > 0;
+  return holds ? `[${version},${end}${bracket}` : `[${version},${nextMajor(version)})`;
+}
