@@ -31,7 +31,8 @@ export async function startCodeServer(editor: Editor, profile: Profile, password
     '--disable-update-check',
     '--disable-proxy',
   ];
-  const env = { ...profile.env, EXTENSIONS_GALLERY: '{}', PASSWORD: password };
+  // Its sockets go to XDG_RUNTIME_DIR, and so are removed with the profile.
+  const env = { ...profile.env, EXTENSIONS_GALLERY: '{}', PASSWORD: password, XDG_RUNTIME_DIR: profile.root };
   const server = startGroup(editor.command, args, { env });
   try {
     const url = new URL(await server.printed(/listening on (http:\S+)\s/));

@@ -6,10 +6,11 @@ const path = require('node:path');
 
 const WINDOWS = process.platform === 'win32';
 const START_TIMEOUT_MS = 120_000;
+const PARENT_CHECK_MS = 500;
 
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
   // A signal's default action would skip the clean-ups of `atExit`.
-  process.once(signal, () => process.exit(128 + os.constants.signals[signal]));
+  process.on(signal, () => process.exit(128 + os.constants.signals[signal]));
 }
 process.setMaxListeners(0);
 
@@ -102,8 +103,17 @@ function startGroup(command, args, options) {
   return { ended, printed, output: () => output, stop: atExit(() => child.pid && killGroup(child.pid)) };
 }
 
+/** npm passes a signal on only to the shell that it put in between, which ends without passing it further. */
+function exitWithParent() {
+  const parent = process.ppid;
+  setInterval(() => process.ppid !== parent && process.exit(1), PARENT_CHECK_MS).unref();
+}
+
 /** Runs a script's main function, and exits with the code that it gives or the message that it throws. */
 function runMain(main) {
+  if (process.env.npm_lifecycle_event) {
+    exitWithParent();
+  }
   main(process.argv.slice(2))
     .catch((error) => {
       console.error(error.message);
