@@ -18,10 +18,14 @@ const DEFAULT_SUITES = ['unit', 'editor', 'ui'];
 
 async function runMocha(files, ...options) {
   const countsFile = path.join(scratchFolder().folder, 'counts.json');
-  const reporter = require.resolve('./lib/reporter');
+  const flags = [
+    '--reporter',
+    require.resolve('./lib/reporter'),
+    ...(process.env.CI ? ['--forbid-only'] : []),
+  ];
   const ok = await succeeds(
     process.execPath,
-    [require.resolve('mocha/bin/mocha.js'), '--reporter', reporter, ...options, ...files],
+    [require.resolve('mocha/bin/mocha.js'), ...flags, ...options, ...files],
     { cwd: ROOT, env: { ...process.env, TEST_COUNTS_FILE: countsFile } },
   );
   const counts = fs.existsSync(countsFile) && JSON.parse(fs.readFileSync(countsFile, 'utf8'));

@@ -3,7 +3,7 @@ import { activateExtension } from './host';
 
 /** Runs, inside the extension host, the tests that `loadTests` defines, and gives mocha's counts. */
 export async function runMocha(loadTests: () => void) {
-  const mocha = new Mocha({ timeout: 60_000, color: false });
+  const mocha = new Mocha({ timeout: 60_000, color: false, forbidOnly: Boolean(process.env.CI) });
   Mocha.reporters.Base.consoleLog = console.log;
   // Sets `describe` and `it`, as mocha does before each file that it loads itself.
   mocha.suite.emit('pre-require', globalThis, undefined, mocha);
