@@ -21,14 +21,15 @@ export function lensCommand(answers: readonly Answer[], scoring: Scoring): vscod
     return undefined;
   }
   const text = joinParts(verdictLine(worst.assessment), remark(worst.answer, worst.assessment));
-  const glyph = verdictGlyph(worst.assessment.verdict);
+  // A plain space after an icon is not drawn.
+  const glyph = `${verdictGlyph(worst.assessment.verdict)}\u00a0`;
   const { id, lines, caveats } = summarize(worst.answer, scoring);
   const tooltip = [...lines, ...caveats].join('\n');
   if (others.length === 0) {
-    return { ...command(`${glyph} ${plainLabel(text)}`, 'cveLens.showDetail', id), tooltip };
+    return { ...command(`${glyph}${plainLabel(text)}`, 'cveLens.showDetail', id), tooltip };
   }
   const title = [
-    `${glyph} ${id} ${plainLabel(text)}`,
+    `${glyph}${id} ${plainLabel(text)}`,
     ...others.slice(0, NAMED_OTHERS).map(({ answer, assessment }) => `${answer.id} ${assessment.label}`),
     ...(others.length > NAMED_OTHERS ? [`${others.length - NAMED_OTHERS} more`] : []),
   ].join(' | ');

@@ -4,6 +4,7 @@ import { isCancellation, messageOf } from '../../core/errors';
 import { distinctIds } from '../../core/ids';
 import { SECOND } from '../../core/time';
 import { assessAnswer, worstFirst } from '../../core/verdict';
+import { searchCves } from '../../intel/search';
 import type { Session } from '../session';
 import { answerItem, type LookUpItem, noteItem, pendingItem, searchItem, separator } from './items';
 
@@ -11,6 +12,7 @@ import { answerItem, type LookUpItem, noteItem, pendingItem, searchItem, separat
 const TYPING_PAUSE_MS = 200;
 const PATIENCE_MS = 10 * SECOND;
 const MAX_IDS = 500;
+const MAX_MATCHES = 5;
 const UNFINISHED_ID = /^(c|cv|cve|(cve|ghsa|pysec|rustsec)[-_\u2010-\u2015]\S*)$/i;
 
 /** Offers the ids in whatever is typed or pasted, worst first; a search for other text; else the recent ids. */
@@ -71,7 +73,7 @@ async function offer(
     return;
   }
   if (text && typedIds.length === 0 && !UNFINISHED_ID.test(text)) {
-    picker.items = [searchItem(text)];
+    await offerMatches(picker, session, text, signal);
     return;
   }
   const isRecent = typedIds.length === 0;
@@ -93,4 +95,25 @@ async function offer(
     answers.sort((a, b) => worstFirst(assessAnswer(a, scoring), assessAnswer(b, scoring)));
   }
   picker.items = [...heading, ...answers.map((answer) => answerItem(answer, scoring))];
+}
+
+/** The best few matches, above the way on to the full search. */
+async function offerMatches(
+  picker: vscode.QuickPick<LookUpItem>,
+  session: Session,
+  query: string,
+  signal: AbortSignal,
+): Promise<void> {
+  picker.items = [searchItem(query)];
+  picker.busy = true;
+  await sleep(TYPING_PAUSE_MS, undefined, { signal });
+  const { records } = await searchCves(await session.engine(), query, session.scoring, {
+    limit: MAX_MATCHES,
+    signal,
+  });
+  signal.throwIfAborted();
+  const matches = records.map((record) =>
+    answerItem({ id: record.identifier, records: [record], gaps: [] }, session.scoring),
+  );
+  picker.items = [...matches, searchItem(query)];
 }

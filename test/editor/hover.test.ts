@@ -1,0 +1,134 @@
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import { CRITICAL } from '../support/feedData';
+import { IDS, startFeedServer } from '../support/feedServer';
+import {
+  changeSetting,
+  cleanUp,
+  eventually,
+  hoverText,
+  lenses,
+  openFile,
+  openUntitled,
+} from '../support/host';
+
+describe('hovers and lenses on ids', () => {
+  afterEach(cleanUp);
+
+  const titles = async (document) =>
+    (await lenses(document)).map(({ title }) => title.replace(/^\$\(.*?\)\s/, ''));
+
+  it('gives the verdict, its reasons and the links, in an untitled file', async () => {
+    const document = await openUntitled('def test_cve_2021_44228():', 'python');
+    await eventually(async () => {
+      const text = await hoverText(document, 'cve_');
+      assert.match(text, /\*\*CVE-2021-44228\*\* · Exploited · CVSS 10\.0 Critical/);
+      assert.match(text, /known exploited since 2021-12-10 .* 5 framework modules/);
+      assert.match(text, /That lets a remote user run code\.\n/);
+      assert.match(text, /CVSS v3\.1 by Apache · CWE-502 Deserialization of Untrusted Data · Apache Log4j2/);
+      assert.match(text, /\[Details\].*\[History\].*\[Watch\].*public feeds, as of 2026-08-16/);
+    });
+    assert.doesNotMatch(await hoverText(document, 'def'), /CVE/);
+  });
+
+  it('works in any scheme, and in a notebook', async () => {
+    const provider = vscode.workspace.registerTextDocumentContentProvider('elsewhere', {
+      provideTextDocumentContent: () => IDS.unlikely,
+    });
+    const cell = new vscode.NotebookCellData(vscode.NotebookCellKind.Code, IDS.unlikely, 'python');
+    const notebook = await vscode.workspace.openNotebookDocument(
+      'jupyter-notebook',
+      new vscode.NotebookData([cell]),
+    );
+    await vscode.window.showNotebookDocument(notebook);
+    for (const document of [
+      await vscode.workspace.openTextDocument(vscode.Uri.parse('elsewhere:a')),
+      notebook.cellAt(0).document,
+    ]) {
+      await eventually(async () =>
+        assert.match(await hoverText(document, 'CVE'), /0\.36% \(57th percentile\)/),
+      );
+    }
+    await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
+    provider.dispose();
+  });
+
+  it('puts one lens on each line, worst first, and says when an id is no vulnerability', async () => {
+    const lines = [
+      `${IDS.unlikely} ${IDS.aliasOfExploited}`,
+      IDS.unscored,
+      IDS.rejected,
+      IDS.reserved,
+      IDS.notFound,
+      IDS.withoutCve,
+    ];
+    const document = await openFile('ids.txt', lines.join('\r\n'));
+    await eventually(async () =>
+      assert.deepEqual(await titles(document), [
+        `${IDS.aliasOfExploited} Exploited · EPSS v5 >99.9% · CVSS 10.0 Critical | ${IDS.unlikely} Unlikely`,
+        'Unknown · no score · CVSS 5.3 Medium',
+        `Rejected · replaced by ${IDS.likely}`,
+        'Reserved',
+        'Not found',
+        'Unknown · no CVE',
+      ]),
+    );
+  });
+
+  it('follows settings without a reload', async () => {
+    const document = await openUntitled(IDS.unlikely, 'yaml');
+    await changeSetting('cveLens.likelyThreshold', 0.003);
+    await eventually(async () => assert.match((await titles(document))[0], /^Likely/));
+    await changeSetting('cveLens.codeLens.enabled', false, 'yaml');
+    assert.deepEqual(await titles(document), []);
+    assert.equal((await titles(await openUntitled(IDS.unlikely, 'python'))).length, 1);
+  });
+
+  it('finds each id of a large file once, and states its limits', async () => {
+    const lensesOf = async (text) =>
+      vscode.commands.executeCommand<vscode.CodeLens[]>(
+        'vscode.executeCodeLensProvider',
+        (await openUntitled(text)).uri,
+      );
+    await changeSetting('cveLens.offline', true);
+    const spread = await lensesOf(`${'x'.repeat(1020)} ${IDS.likely}\n`.repeat(2000));
+    assert.deepEqual(
+      spread.map(({ range }) => range.start.line),
+      [...Array(2000).keys()],
+    );
+    assert.match(
+      (await lensesOf(`${IDS.likely}\n`.repeat(6000))).at(-1).command.title,
+      /limit of 5,000 lines/,
+    );
+    const [crowded] = await lensesOf([...Array(501).keys()].map((n) => `CVE-2023-${700000 + n}`).join(' '));
+    assert.match(crowded.command.title, /501 ids on this line/);
+  });
+
+  it("shows a record's markup as text, and names a feed that fails", async () => {
+    const feeds = await startFeedServer();
+    try {
+      const id = 'CVE-2023-910001';
+      feeds.data.cves[id] = {
+        description: '[run](command:x) <img src=x> $(bug)',
+        cvss: [9.8, CRITICAL],
+        epss: [0.01, 0.5],
+      };
+      feeds.intercept = (url, response) => url.includes('first.org') && response.end('<html>');
+      await changeSetting('cveLens.feedMirror', feeds.url);
+      const document = await openUntitled(id);
+      await eventually(async () => {
+        const text = await hoverText(document, id);
+        assert.match(text, /· Unknown[^]*EPSS answered with an HTML page[^]*\[Retry\]/);
+        assert.ok(
+          text.replaceAll('\u200b', '').includes('\\[run\\](command:x) \\<img src=x\\> \\$(bug)'),
+          text,
+        );
+      });
+      feeds.intercept = undefined;
+      await vscode.commands.executeCommand('cveLens.refresh');
+      await eventually(async () => assert.match(await hoverText(document, id), /· Unlikely/));
+    } finally {
+      await feeds.close();
+    }
+  });
+});

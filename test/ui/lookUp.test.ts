@@ -1,0 +1,89 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { IDS, startFeedServer } from '../support/feedServer';
+import { eventually, startWorkbench } from '../support/workbench';
+
+describe('a window with no folder', () => {
+  let feeds, workbench;
+  const status = () => workbench.page.locator('.statusbar-item', { hasText: 'CVE Lens' });
+  const openTab = (id) => workbench.page.locator('.tab.active', { hasText: id }).waitFor();
+
+  before(async () => {
+    feeds = await startFeedServer();
+    workbench = await startWorkbench({ settings: { 'cveLens.feedMirror': feeds.url } });
+  });
+
+  after(() => Promise.all([workbench?.close(), feeds.close()]));
+
+  it('activates with no database and no connection', async () => {
+    await status().waitFor();
+    assert.deepEqual(feeds.requests, []);
+    assert.deepEqual(fs.existsSync(workbench.home) ? fs.readdirSync(workbench.home) : [], []);
+  });
+
+  it('hovers an id typed in an untitled file, and watches it from there', async () => {
+    await workbench.runCommand('File: New Untitled Text File');
+    await workbench.page.locator('.view-line').first().waitFor();
+    await workbench.page.keyboard.insertText(`\n\n${IDS.likely}\n`);
+    await workbench.lenses().filter({ hasText: 'Likely · EPSS v5 64% · CVSS 9.8 Critical' }).waitFor();
+    await (await workbench.hoverOver(IDS.likely)).getByText('Watch', { exact: true }).click();
+    await workbench.runCommand('View: Show CVE Lens');
+    await workbench.treeRows('Watch List').filter({ hasText: IDS.likely }).waitFor();
+  });
+
+  it('notifies once of a change, and keeps it dismissed after a reload', async () => {
+    await eventually(() => feeds.asked('files_exploits').length > 0);
+    feeds.data.cves[IDS.likely].kev = '2026-08-01';
+    await workbench.runCommand('CVE Lens: Refresh');
+    await workbench.notifications(`${IDS.likely}: known exploited since 2026-08-01`).waitFor();
+    const unread = workbench.page.getByRole('treeitem', { name: `Unread: ${IDS.likely}` });
+    await unread.waitFor();
+    assert.equal(await workbench.notifications('known exploited').count(), 1);
+
+    await workbench.runCommand('CVE Lens: Dismiss All Changes');
+    await unread.waitFor({ state: 'hidden' });
+    await workbench.reload();
+    await workbench.runCommand('CVE Lens: Refresh');
+    await workbench.treeRows('Watch List').filter({ hasText: 'Exploited · EPSS' }).waitFor();
+    assert.equal(await workbench.notifications('known exploited').count(), 0);
+  });
+
+  it('looks up pasted text worst first, and then offers the choice as recent', async () => {
+    await workbench.runCommand('CVE Lens: Look Up CVE');
+    await workbench.page.getByPlaceholder(/Type an id/).fill('CVE-2023-12');
+    await workbench.quickPickRows('Not a whole id yet').waitFor();
+    await workbench.typeInQuickPick(`fixes ${IDS.unlikely} and cve-2021-44228.`);
+    await eventually(async () =>
+      assert.match(await workbench.quickPickRows().first().innerText(), /44228\s*Exploited/),
+    );
+    await workbench.page.keyboard.press('Enter');
+    await openTab(IDS.exploited);
+
+    await workbench.runCommand('CVE Lens: Look Up CVE');
+    await workbench.quickPickRows(/44228.*recently looked up/).waitFor();
+    await workbench.typeInQuickPick('jndi');
+    await workbench.quickPickRows('Search CVEs for "jndi"').waitFor();
+    await workbench.quickPickRows(IDS.exploited).waitFor();
+    await workbench.page.keyboard.press('Escape');
+  });
+
+  it('makes ids links in the terminal', async () => {
+    await workbench.runCommand('Terminal: Create New Terminal');
+    await workbench.page.locator('.xterm-helper-textarea').waitFor({ state: 'attached' });
+    await workbench.page.keyboard.type(`echo ${IDS.unscored}\n`);
+    await eventually(async () => {
+      await workbench.page.keyboard.press('Escape');
+      await workbench.runCommand('Terminal: Open Detected Link...');
+      await workbench.quickPickRows(IDS.unscored).first().click({ timeout: 2000 });
+      await workbench.page.locator('.tab.active', { hasText: IDS.unscored }).waitFor({ timeout: 2000 });
+    });
+  });
+
+  it('shows a failing feed in the status item, with no pop-up', async () => {
+    feeds.intercept = (_, response) => response.writeHead(429, { 'retry-after': '600' }).end();
+    await workbench.runCommand('CVE Lens: Refresh');
+    await status().locator('.codicon-warning').waitFor();
+    assert.match(await status().getAttribute('aria-label'), /is limiting requests/);
+    assert.equal(await workbench.notifications('limiting').count(), 0);
+  });
+});
