@@ -7,12 +7,17 @@ export interface IdMatch extends Span {
 }
 
 const DASH = '[-_\\u2010-\\u2015\\u2212]';
-const YEAR = '(?:1999|20\\d\\d)';
 const SERIAL = '\\d{4,19}(?!\\d)';
-const CVE = `cve${DASH}${YEAR}${DASH}(?:${SERIAL}|\\{${SERIAL}(?:, ?${SERIAL}){0,99}\\})`;
-const GHSA = 'ghsa(?:-[a-z0-9]{4}){3}(?![a-z0-9])';
-const OTHER = `(?:pysec|rustsec|(?<![a-z0-9])go|(?<![a-z0-9])mal)-${YEAR}-\\d{1,19}(?![-.]?\\d)`;
-const ANY_ID = new RegExp(`${CVE}|${GHSA}|${OTHER}`, 'gi');
+
+// One regex for all kinds of id takes five times as long as these two. The engine can skip through
+// text in search of `-2021-`, so that comes first, and the name before it is read by looking behind.
+const DATED_ID = new RegExp(
+  `${DASH}[12][09]\\d\\d${DASH}(?:` +
+    `(?<=(cve).(?:1999|20..).)(?:${SERIAL}|\\{${SERIAL}(?:, ?${SERIAL}){0,99}\\})|` +
+    `(?<=(pysec|rustsec|(?<![a-z0-9])(?:go|mal))-20..-)\\d{1,19}(?![-.]?\\d))`,
+  'gi',
+);
+const GHSA_ID = /ghsa-[a-z0-9]{4}-[a-z0-9]{4}-[a-z0-9]{4}(?![a-z0-9])/gi;
 
 /** The `/45046/45105` that may follow an id. It is a path instead if it goes on as one. */
 const MORE_SERIALS = new RegExp(`(?:/${SERIAL}){1,99}(?![\\w/]|[.-]\\w)`, 'y');
@@ -22,25 +27,37 @@ const CANONICAL_CVE = /^CVE-\d{4}-\d{4,19}$/;
 /** Finds CVE, GHSA, PYSEC, RUSTSEC, GO and MAL ids, in the order of the text. */
 export function findIds(text: string): IdMatch[] {
   const matches: IdMatch[] = [];
-  for (const { 0: spelling, index: start } of text.matchAll(ANY_ID)) {
-    const end = start + spelling.length;
-    if (!/^c/i.test(spelling)) {
-      matches.push({ id: canonicalId(spelling), start, end });
-      continue;
-    }
-    const prefix = `CVE-${spelling.slice(4, 8)}-`;
-    if (spelling.endsWith('}')) {
-      const [first, ...rest] = serialsIn(spelling.slice(9), start + 9, prefix);
-      matches.push(...(first ? [{ ...first, start }] : []), ...rest);
-      continue;
-    }
-    matches.push({ id: prefix + spelling.slice(9), start, end });
-    if (text[end] === '/' && text[start - 1] !== '/') {
-      MORE_SERIALS.lastIndex = end;
-      matches.push(...serialsIn(MORE_SERIALS.exec(text)?.[0] ?? '', end, prefix));
+  for (const { 0: rest, 1: cve, 2: name = '', index } of text.matchAll(DATED_ID)) {
+    const end = index + rest.length;
+    if (cve) {
+      matches.push(...cveIdsAt(text, index - cve.length, end));
+    } else {
+      matches.push({ id: name.toUpperCase() + rest, start: index - name.length, end });
     }
   }
-  return matches;
+  for (const { 0: id, index: start } of text.matchAll(GHSA_ID)) {
+    matches.push({ id: canonicalId(id), start, end: start + id.length });
+  }
+  return matches
+    .sort((a, b) => a.start - b.start)
+    .filter(({ start }, at) => start >= (matches[at - 1]?.end ?? 0));
+}
+
+/** One spelling can stand for several ids: `CVE-2021-{32803,32804}`, `CVE-2021-44228/45046`. */
+function cveIdsAt(text: string, start: number, end: number): IdMatch[] {
+  const prefix = `CVE-${text.slice(start + 4, start + 8)}-`;
+  const serial = text.slice(start + prefix.length, end);
+  if (serial.startsWith('{')) {
+    return serialsIn(serial, start + prefix.length, prefix).map((match, at) =>
+      at === 0 ? { ...match, start } : match,
+    );
+  }
+  const first = { id: prefix + serial, start, end };
+  if (text[end] !== '/' || text[start - 1] === '/') {
+    return [first];
+  }
+  MORE_SERIALS.lastIndex = end;
+  return [first, ...serialsIn(MORE_SERIALS.exec(text)?.[0] ?? '', end, prefix)];
 }
 
 function serialsIn(text: string, offset: number, prefix: string): IdMatch[] {

@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { bench, report } from '../support/bench';
+import { runInExtensionHost } from '../support/extensionHost';
+import { CRITICAL } from '../support/feedData';
+import { IDS, startFeedServer } from '../support/feedServer';
+import { sharedPath } from '../support/shared';
+import { ROOT, tempFolder } from '../support/temp';
+
+/** The entry point and the chunks that it imports statically. */
+function activationBytes() {
+  const { outputs } = JSON.parse(fs.readFileSync(path.join(ROOT, 'out', 'extension.meta.json'), 'utf8'));
+  const loaded = new Set(['dist/extension.js']);
+  for (const file of loaded) {
+    outputs[file].imports
+      .filter(({ kind, external }) => kind === 'import-statement' && !external)
+      .forEach((chunk) => loaded.add(chunk.path));
+  }
+  return [...loaded].reduce((sum, file) => sum + fs.statSync(path.join(ROOT, file)).size, 0);
+}
+
+bench(async () => {
+  const lockfile = fs.readFileSync(sharedPath('data', 'lockfiles', 'pnpm-lock.yaml'), 'utf8');
+  const large = lockfile.repeat(Math.ceil(20e6 / lockfile.length));
+  const folder = tempFolder({
+    'large/pnpm-lock.yaml': large,
+    'long/pnpm-lock.yaml': large.split('\n', 290_000).join('\n'),
+  });
+  const feeds = await startFeedServer();
+  const manyIds = [...Array(444).keys()].map((n) => `CVE-2023-${800000 + n}`);
+  manyIds.forEach((id) => (feeds.data.cves[id] = { cvss: [9.8, CRITICAL], epss: [0.2, 0.9] }));
+
+  const {
+    hover,
+    large: largeStall,
+    long: longStall,
+  } = await runInExtensionHost(`${__dirname}/hover.host.ts`, {
+    folder,
+    input: { id: IDS.exploited, manyIds, mirror: feeds.url },
+    settings: { 'cveLens.feedMirror': feeds.url },
+  });
+  const asked = feeds
+    .asked()
+    .slice(feeds.asked().indexOf('/start-counting'), feeds.asked().indexOf('/stop-counting'));
+  const countOf = (part) => asked.filter((url) => url.includes(part)).length;
+  report(
+    { measure: 'Cached hover, p95', value: hover.ours, unit: 'ms' },
+    {
+      measure: 'Cached hover, p95, against a constant',
+      value: hover.ours / hover.bare,
+      unit: 'x',
+      target: 1.5,
+    },
+    { measure: 'Typing in a 20 MB lockfile, longest stall', value: largeStall, unit: 'ms', target: 50 },
+    { measure: 'Typing in 290,000 lines, longest stall', value: longStall, unit: 'ms', target: 50 },
+    { measure: '444 ids, CVE List requests', value: countOf('cveawg'), target: 444 },
+    { measure: '444 ids, EPSS requests', value: countOf('first.org'), target: 44 },
+    { measure: '444 ids, most requests at once', value: feeds.mostAtOnce, target: 6 },
+    { measure: 'Code loaded at activation', value: activationBytes() / 1000, unit: 'KB', target: 200 },
+  );
+});
