@@ -4,12 +4,20 @@ import { copyJobs } from './copy/jobs';
 import { dependencyJobs } from './dependencies/jobs';
 import { findingJobs } from './findings/jobs';
 import { tableJobs } from './lookUp/tableJobs';
+import { mentionJobs } from './mentions/jobs';
 import { suppressionJobs } from './suppressions/jobs';
 import type { Job, Outcome } from './workers';
 
 // The entry point of a worker thread. A job has no network: a `fetch` here would bypass the user's proxy.
 
-const jobs = { ...tableJobs, ...copyJobs, ...findingJobs, ...dependencyJobs, ...suppressionJobs };
+const jobs = {
+  ...tableJobs,
+  ...copyJobs,
+  ...findingJobs,
+  ...dependencyJobs,
+  ...suppressionJobs,
+  ...mentionJobs,
+};
 
 export type Jobs = typeof jobs;
 
