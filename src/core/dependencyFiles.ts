@@ -70,10 +70,3 @@ export function kindOfFile(path: string): FileKind | undefined {
   }
   return BY_NAME.get(name.endsWith('-gradle.lockfile') ? 'gradle.lockfile' : name);
 }
-
-/** The usual names of the lockfiles that are made from a manifest. */
-export function lockfilesOf(manifest: FileKind): FormatName[] {
-  return [...BY_NAME.values()]
-    .filter((kind) => kind.manifest === manifest.format)
-    .map(({ format }) => format);
-}

@@ -19,7 +19,7 @@ export class DependencyGraph {
    */
   resolve(manifest: DependencyFile, folder: string): Map<Dependency, Dependency[]> {
     const byKeys = manifest.dependencies.map(({ keys = [] }) =>
-      keys.flatMap((key) => this.byKey.get(key) ?? this.byKey.get(directKey(folder, key)) ?? []),
+      keys.flatMap((key) => this.byKey.get(directKey(folder, key)) ?? this.byKey.get(key) ?? []),
     );
     const isCovered = folder === '' || byKeys.some((locked) => locked.length > 0);
     return new Map(
@@ -56,6 +56,15 @@ export class DependencyGraph {
       }
     }
     return paths;
+  }
+
+  /** These entries, and all that they bring in. */
+  reachableFrom(roots: Iterable<Dependency>): Set<Dependency> {
+    const reached = new Set(roots);
+    for (const { needs = [] } of reached) {
+      needs.flatMap((key) => this.byKey.get(key) ?? []).forEach((needed) => reached.add(needed));
+    }
+    return reached;
   }
 
   private allows({ requirement }: Dependency, { version }: Dependency): boolean {

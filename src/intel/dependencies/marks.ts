@@ -1,0 +1,165 @@
+import path from 'node:path';
+import { LensError } from '../../core/errors';
+import type { Ecosystem } from '../../core/findings';
+import { lineFinder, type Span } from '../../core/span';
+import type { Dependency } from '../../project/dependencies/dependency';
+import { indexBy } from '../../project/dependencies/find';
+import { fixesAbove, hasFix, lowestFix } from '../../project/dependencies/fixes';
+import { floorOf, raiseRequirement } from '../../project/dependencies/requirements';
+import { compareVersions, isMajorStep } from '../../project/dependencies/versions';
+import type { FileMarks, Fix, Hit, Mark, MarkRequest, Place, Vulnerable } from './markTypes';
+import { isLocked, type Lock, Project, type ProjectFile, whyNotChecked } from './project';
+
+/** Places vulnerable packages on the lines of manifests and lockfiles. */
+export async function placeMarks(request: MarkRequest): Promise<FileMarks[]> {
+  const project = new Project(request.texts);
+  const marker = new Marker(project, request);
+  const files = new Set(request.files);
+  for (const file of request.withPartners ? request.files : []) {
+    (await project.partnersOf(file)).forEach((partner) => files.add(partner));
+  }
+  const results: FileMarks[] = [];
+  for (const file of files) {
+    const read = await project.read(file);
+    results.push({ file, marks: read instanceof LensError ? null : await marker.marksOf(read) });
+  }
+  return results;
+}
+
+interface Landing {
+  readonly on: Dependency;
+  readonly hit: Hit;
+}
+
+class Marker {
+  private readonly byFile: Map<string, Vulnerable[]>;
+
+  constructor(
+    private readonly project: Project,
+    private readonly request: MarkRequest,
+  ) {
+    this.byFile = indexBy(request.packages, ({ file }) => [file]);
+  }
+
+  async marksOf(read: ProjectFile): Promise<Mark[]> {
+    const { role, dependencies, ecosystem } = read.content;
+    const locks = role === 'manifest' ? await this.project.locksOf(read) : [];
+    const landings = role === 'manifest' ? this.inManifest(read, locks) : await this.inLockfile(read);
+    const byDependency = indexBy(landings, ({ on }) => [on]);
+    const placeOf = placer(read.text);
+    return dependencies.flatMap((dependency): Mark[] => {
+      const hits = [...new Map(byDependency.get(dependency)?.map(({ hit }) => [hit.index, hit])).values()];
+      const notChecked =
+        this.request.withUnchecked && !isLocked(dependency, locks) ? whyNotChecked(dependency) : undefined;
+      if (hits.length === 0 && !notChecked) {
+        return [];
+      }
+      const own = hits
+        .filter(({ isOwn }) => isOwn)
+        .flatMap(({ index }) => this.request.packages[index] ?? []);
+      const fix = fixFor(ecosystem, dependency, own, placeOf);
+      const install = installCommand(read, locks);
+      return [{ place: placeOf(dependency.span), name: dependency.name, hits, fix, notChecked, install }];
+    });
+  }
+
+  private async inLockfile(lockfile: ProjectFile): Promise<Landing[]> {
+    const [partner] = await this.project.partnersOf(lockfile.file);
+    const manifest = partner === undefined ? undefined : await this.project.read(partner);
+    const isRead = manifest && !(manifest instanceof LensError);
+    const direct = new Set(isRead ? [...lockfile.graph.resolve(manifest.content, '').values()].flat() : []);
+    return this.packagesOf(lockfile.file, partner).flatMap(({ index, name, version }) =>
+      lockfile.graph.find(name, version).map((on) => {
+        const [shortest = []] = direct.size === 0 || direct.has(on) ? [] : lockfile.graph.pathsTo(on, direct);
+        return { on, hit: { index, isOwn: true, path: shortest.map(labelOf) } };
+      }),
+    );
+  }
+
+  private inManifest(manifest: ProjectFile, locks: readonly Lock[]): Landing[] {
+    const throughLocks = locks.flatMap(({ lockfile: { file, graph }, locked }) => {
+      const declarers = indexBy(locked.keys(), (declared) => locked.get(declared) ?? []);
+      const direct = new Set(declarers.keys());
+      return this.packagesOf(file, manifest.file).flatMap(({ index, name, version }) =>
+        graph
+          .find(name, version)
+          .flatMap((target) => graph.pathsTo(target, direct))
+          .flatMap(([first, ...rest]) => {
+            const path = first && rest.length > 0 ? [first, ...rest].map(labelOf) : [];
+            const hit = { index, isOwn: rest.length === 0, path };
+            return ((first && declarers.get(first)) ?? []).map((on) => ({ on, hit }));
+          }),
+      );
+    });
+    const placed = new Set(throughLocks.map(({ hit }) => hit.index));
+    const byName = this.packagesOf(manifest.file)
+      .filter(({ index }) => !placed.has(index))
+      .flatMap(({ index, name, version }) => {
+        // A pin that has changed since the scan keeps its mark until the next.
+        const found = manifest.graph.find(name, version);
+        const entries = found.length > 0 ? found : manifest.graph.find(name, null);
+        return entries.map((on) => ({ on, hit: { index, isOwn: true, path: [] } }));
+      });
+    // Of several ways from one dependency to one package the last is kept, so the shortest goes last.
+    return [...throughLocks, ...byName].sort((a, b) => b.hit.path.length - a.hit.path.length);
+  }
+
+  private packagesOf(...files: (string | undefined)[]): Vulnerable[] {
+    return files.flatMap((file) => (file === undefined ? [] : (this.byFile.get(file) ?? [])));
+  }
+}
+
+function labelOf({ name, version }: Dependency): string {
+  return version === null ? name : `${name} ${version}`;
+}
+
+function placer(text: string): (span: Span) => Place {
+  const lineOf = lineFinder(text);
+  return ({ start, end }) => ({
+    line: lineOf(start) - 1,
+    character: start - (start > 0 ? text.lastIndexOf('\n', start - 1) + 1 : 0),
+    text: text.slice(start, end).split(/[\r\n]/, 1)[0] ?? '',
+  });
+}
+
+function installCommand({ file, content }: ProjectFile, [lock]: readonly Lock[]): string {
+  const { install, format } = lock?.lockfile.content ?? content;
+  return format === 'requirements.txt' ? `${install} ${path.basename(file)}` : install;
+}
+
+function fixFor(
+  ecosystem: Ecosystem,
+  { requirement, version: pinned, source }: Dependency,
+  own: readonly Vulnerable[],
+  placeOf: (span: Span) => Place,
+): Fix | undefined {
+  const floor = requirement && floorOf(ecosystem, requirement.value);
+  const reported = own
+    .flatMap(({ version }) => version ?? [])
+    .sort((a, b) => compareVersions(ecosystem, a, b));
+  const current = reported.at(-1) ?? pinned ?? floor ?? null;
+  const all = own.flatMap(({ fixes, version }) => fixes.map((each) => fixesAbove(ecosystem, version, each)));
+  const fixable = all.filter(({ length }) => length > 0);
+  const isRaised =
+    floor !== undefined && fixable.length > 0 && fixable.every((fixes) => hasFix(ecosystem, floor, fixes));
+  // The manifest may already ask for more than what was scanned, and a fix never lowers it.
+  const base = floor && current && compareVersions(ecosystem, floor, current) > 0 ? floor : current;
+  const version = isRaised
+    ? floor
+    : (lowestFix(ecosystem, base, fixable) ?? lowestFix(ecosystem, null, fixable));
+  if (version === undefined) {
+    return undefined;
+  }
+  const text =
+    requirement &&
+    source === 'registry' &&
+    !isRaised &&
+    raiseRequirement(ecosystem, requirement.value, version);
+  return {
+    version,
+    unfixed: all.length - fixable.length,
+    isMajor: base !== null && isMajorStep(base, version),
+    isRaised,
+    edit: text && text !== requirement.value ? { place: placeOf(requirement), text } : undefined,
+  };
+}

@@ -1,0 +1,122 @@
+import * as v from 'valibot';
+import { LensError } from '../../core/errors';
+import { DAY, HOUR } from '../../core/time';
+import { truncate } from '../../core/wording';
+import { fetchDocument, type IdFeed } from './feed';
+import { OSV_API } from './osv';
+
+/** OSV takes 1,000 queries a call. Storing half as many answers keeps the editor's thread free. */
+export const QUERIES_PER_CALL = 500;
+
+/** A page holds 1,000 advisories of one package. */
+const MAX_PAGES = 50;
+const MAX_DESCRIPTION_LENGTH = 4000;
+
+const text = v.nullish(v.string(), null);
+const listOf = <T extends v.GenericSchema>(
+  item: T,
+): v.NullishSchema<v.ArraySchema<T, undefined>, readonly []> => v.nullish(v.array(item), []);
+
+const QuerySchema = v.pipe(v.string(), v.parseJson(), v.tuple([v.string(), v.string(), v.string()]));
+
+// Not `object`: a result that is an error, or of another API, must not read as "no advisories".
+const ResultSchema = v.pipe(
+  v.looseObject({ vulns: listOf(v.object({ id: v.string() })), next_page_token: text }),
+  v.check((result) => !('error' in result || 'code' in result)),
+);
+
+/** The id by which `osvMatches` is asked about a package's version. */
+export function packageQuery(ecosystem: string, name: string, version: string): string {
+  return JSON.stringify([ecosystem, name, version]);
+}
+
+/** The ids of the advisories that affect each package version. */
+export const osvMatches: IdFeed<string[]> = {
+  name: 'osv',
+  ttlMs: 6 * HOUR,
+  schema: v.array(v.string()),
+  batch: { size: QUERIES_PER_CALL },
+  async fetch(client, { ids, priority }) {
+    const values = new Map<string, string[]>();
+    let open: { id: string; token?: string }[] = ids.map((id) => ({ id }));
+    for (let page = 0; open.length > 0; page++) {
+      if (page === MAX_PAGES) {
+        throw new LensError('limit', `OSV's answer went on past the limit of ${MAX_PAGES} pages.`);
+      }
+      const queries = open.map(({ id, token }) => {
+        const [ecosystem, name, version] = v.parse(QuerySchema, id);
+        return { package: { ecosystem, name }, version, page_token: token };
+      });
+      const { results } = await client.json(
+        {
+          feed: 'osv',
+          url: `${OSV_API}/querybatch`,
+          priority,
+          headers: { 'content-type': 'application/json' },
+          body: JSON.stringify({ queries }),
+        },
+        // Only its place ties a result to its query.
+        v.object({ results: v.pipe(v.array(ResultSchema), v.length(queries.length)) }),
+      );
+      open = open.flatMap(({ id }, at) => {
+        const { vulns = [], next_page_token: token } = results[at] ?? {};
+        values.set(id, [...new Set([...(values.get(id) ?? []), ...vulns.map((vuln) => vuln.id)])]);
+        return token ? [{ id, token }] : [];
+      });
+    }
+    return { values };
+  },
+};
+
+const DetailsSchema = v.object({
+  aliases: v.array(v.string()),
+  title: v.nullable(v.string()),
+  description: v.nullable(v.string()),
+  severity: v.nullable(v.string()),
+  withdrawn: v.boolean(),
+  fixes: v.array(v.object({ ecosystem: v.string(), name: v.string(), versions: v.array(v.string()) })),
+});
+
+export type OsvDetails = v.InferOutput<typeof DetailsSchema>;
+
+/** Each database fills `database_specific` in its own way. */
+const RatingSchema = v.fallback(v.nullish(v.object({ severity: v.string() })), null);
+
+const AffectedSchema = v.object({
+  package: v.nullish(v.object({ ecosystem: v.string(), name: v.string() })),
+  ranges: listOf(v.object({ type: text, events: listOf(v.object({ fixed: text })) })),
+});
+
+const DocumentSchema = v.pipe(
+  v.object({
+    id: v.string(),
+    aliases: listOf(v.string()),
+    summary: text,
+    details: text,
+    withdrawn: text,
+    database_specific: RatingSchema,
+    affected: listOf(AffectedSchema),
+  }),
+  v.transform((osv): OsvDetails => ({
+    aliases: osv.aliases,
+    title: osv.summary,
+    description: osv.details && truncate(osv.details, MAX_DESCRIPTION_LENGTH),
+    severity: osv.database_specific?.severity.toLowerCase().replace('moderate', 'medium') ?? null,
+    withdrawn: Boolean(osv.withdrawn),
+    fixes: osv.affected.flatMap(({ package: affected, ranges }) => {
+      const events = ranges.filter(({ type }) => type !== 'GIT').flatMap((range) => range.events);
+      return affected ? [{ ...affected, versions: events.flatMap(({ fixed }) => fixed ?? []) }] : [];
+    }),
+  })),
+);
+
+/** What a finding needs of an advisory. */
+export const osvDetails: IdFeed<OsvDetails> = {
+  name: 'osv',
+  ttlMs: DAY,
+  schema: DetailsSchema,
+  fetch(client, question) {
+    const url = `${OSV_API}/vulns/${encodeURIComponent(question.ids[0])}`;
+    return fetchDocument(client, question, { feed: 'osv', url }, DocumentSchema);
+  },
+};
