@@ -1,6 +1,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const esbuild = require('esbuild');
+const { listLicenses } = require('./scripts/lib/licenses');
 
 const watch = process.argv.includes('--watch');
 const dist = path.join(__dirname, 'dist');
@@ -70,15 +71,18 @@ const builds = {
 
 async function main() {
   fs.rmSync(dist, { recursive: true, force: true });
-  fs.mkdirSync(path.join(__dirname, 'out'), { recursive: true });
-  for (const [name, options] of Object.entries(builds)) {
-    if (watch) {
+  if (watch) {
+    for (const options of Object.values(builds)) {
       await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
-    } else {
-      const { metafile } = await esbuild.build(options);
-      fs.writeFileSync(path.join(__dirname, 'out', `${name}.meta.json`), JSON.stringify(metafile));
     }
+    return;
   }
+  const results = await Promise.all(Object.values(builds).map((options) => esbuild.build(options)));
+  const metafiles = results.map(({ metafile }) => metafile);
+  fs.writeFileSync(path.join(dist, 'third-party-licenses.txt'), listLicenses(__dirname, metafiles));
+  // Tells the tests and the benches what loads at activation.
+  fs.mkdirSync(path.join(__dirname, 'out'), { recursive: true });
+  fs.writeFileSync(path.join(__dirname, 'out', 'extension.meta.json'), JSON.stringify(metafiles[0]));
 }
 
 main().catch((error) => {
