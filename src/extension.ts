@@ -19,6 +19,7 @@ import { registerSuppressions } from './editor/suppressions';
 import { WorkspaceSuppressions } from './editor/suppressions/workspaceSuppressions';
 import { registerTerminalLinks } from './editor/terminalLinks';
 import { registerTools } from './editor/tools';
+import { registerWalkthrough } from './editor/walkthrough';
 import { registerWatchList } from './editor/watch';
 import { WatchList } from './editor/watch/watchList';
 
@@ -48,6 +49,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerSuppressions(session, commands, suppressions, findings),
     registerWatchList(session, commands, watchList, { findings, suppressions }),
     registerTools({ session, findings, suppressions }),
+    registerWalkthrough(commands),
     watchList,
     findings,
     suppressions,
