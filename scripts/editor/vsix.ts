@@ -25,12 +25,6 @@ function buildHash(editor: Editor): string {
   return hash.digest('hex').slice(0, 16);
 }
 
-async function packageVsix(vsix: string): Promise<void> {
-  const flags = ['--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links'];
-  const vsce = require.resolve('@vscode/vsce/vsce');
-  await run(process.execPath, [vsce, 'package', ...flags, '--out', vsix], { cwd: ROOT });
-}
-
 async function installVsix(editor: Editor, profile: Profile, vsix: string): Promise<void> {
   const install = `--install-extension=${vsix}`;
   if (editor.kind === 'code-server') {
@@ -59,7 +53,7 @@ export async function installedExtensions(editor: Editor): Promise<string> {
     fs.mkdirSync(folder, { recursive: true });
     const vsix = path.join(folder, 'cve-lens.vsix');
     const profile = createProfile({});
-    await packageVsix(vsix);
+    await run(process.execPath, [path.join(ROOT, 'scripts', 'package.js'), vsix]);
     await installVsix(editor, profile, vsix);
     fs.cpSync(profile.extensions, `${extensions}.part`, { recursive: true });
     fs.renameSync(`${extensions}.part`, extensions);
