@@ -1,0 +1,78 @@
+import { LensError, messageOf } from '../../core/errors';
+import { lineFinder } from '../../core/span';
+
+export interface Document {
+  /** For JSON Lines, the list of the lines' values. */
+  readonly value: unknown;
+  /** Other lines stood around the JSON, as when a scanner's log was redirected along with its report. */
+  readonly amidLog: boolean;
+}
+
+/** A line on which a report may begin. `[0003] WARN` is a log line. */
+const OPENING = /^(?:\{\s*["}]|\[\s*[{\]])/m;
+
+/** Yarn's audits are the only reports in JSON Lines. */
+const JSON_LINES = /^\s*\{\s*"(?:type|value)"\s*:.*\}[ \t]*[\r\n]+\s*\{/;
+
+function parse(text: string): { value: unknown } | { error: string } {
+  try {
+    return { value: JSON.parse(text) };
+  } catch (error) {
+    return { error: messageOf(error) };
+  }
+}
+
+function syntaxError(text: string, error: string, firstLine = 1): LensError {
+  const position = Number(/at position (\d+)/.exec(error)?.[1]);
+  if (error.startsWith('Unexpected end') || position >= text.trimEnd().length) {
+    return new LensError('bad-input', 'The file is cut off: its JSON ends too early. Run the scanner again.');
+  }
+  const place = Number.isNaN(position) ? '' : ` at line ${lineFinder(text)(position) + firstLine - 1}`;
+  return new LensError(
+    'bad-input',
+    `The file is not valid JSON${place}. Have the scanner write its JSON format.`,
+  );
+}
+
+function parseLines(text: string): unknown[] {
+  return text.split('\n').flatMap((line, index) => {
+    const parsed = line.trim() ? parse(line) : undefined;
+    if (parsed && 'error' in parsed) {
+      throw syntaxError(line, parsed.error, index + 1);
+    }
+    return parsed ? [parsed.value] : [];
+  });
+}
+
+/** The one JSON document in a text that also holds log lines. */
+function withoutLog(text: string): string | undefined {
+  const start = text.search(OPENING);
+  if (start < 0) {
+    return undefined;
+  }
+  const rest = text.slice(start);
+  // It closes on its own first line, or else at the left margin.
+  const closing = /[}\]](?=[ \t]*$)/y.exec('') ?? /^[[{].*[}\]](?=[ \t]*$)|^[}\]]/m.exec(rest);
+  const end = closing ? closing.index + closing[0].length : rest.length;
+  return OPENING.test(rest.slice(end)) ? undefined : rest.slice(0, end);
+}
+
+/** Uses `JSON.parse`, as reports run to hundreds of megabytes and nothing in them needs a range. */
+export function parseDocument(text: string): Document {
+  const whole = parse(text);
+  if ('value' in whole) {
+    return { value: whole.value, amidLog: false };
+  }
+  if (text.trim() === '') {
+    throw new LensError('bad-input', 'The file is empty: the scan failed, or has not finished.');
+  }
+  if (JSON_LINES.test(text)) {
+    return { value: parseLines(text), amidLog: false };
+  }
+  const json = withoutLog(text);
+  const inner = json === undefined || json.length === text.length ? whole : parse(json);
+  if ('error' in inner) {
+    throw syntaxError(text, whole.error);
+  }
+  return { value: inner.value, amidLog: true };
+}

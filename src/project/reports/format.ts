@@ -1,0 +1,89 @@
+import * as v from 'valibot';
+import { LensError } from '../../core/errors';
+import type { Ecosystem } from '../../core/findings';
+import { validate } from '../../core/validate';
+import { truncate } from '../../core/wording';
+
+/** One advisory on one package, as a scanner states it. What the report doesn't give is left out. */
+export interface ReportedFinding {
+  readonly scanner: string;
+  /** The report's own id, then the aliases that it declares. */
+  readonly ids: readonly string[];
+  readonly name?: string;
+  readonly version?: string;
+  readonly ecosystem?: Ecosystem;
+  /** In place of `version`: the npm range of the versions that are affected. */
+  readonly affectedRange?: string;
+  readonly fixedVersions?: readonly string[];
+  /** The scanned file, as the report spells it. */
+  readonly target?: string;
+  /** The target is a list of packages, and says nothing of where they are. */
+  readonly targetIsSbom?: boolean;
+  /** The container image that the target is in. */
+  readonly image?: string;
+  readonly severity?: string;
+  readonly title?: string;
+  readonly description?: string;
+  readonly url?: string;
+  /** Why the report says not to count it. */
+  readonly suppressed?: string;
+}
+
+export interface Report {
+  readonly findings: readonly ReportedFinding[];
+  /** The packages or resources that the scanner says it could not check. */
+  readonly unchecked?: readonly string[];
+}
+
+/** A well-formed file that is no scan for vulnerable dependencies. */
+export interface NoReport {
+  readonly reason: string;
+}
+
+export interface ReportFormat {
+  /** Looks at the outline only, so that a damaged report is an error and not some other file. */
+  recognises(document: unknown): boolean;
+  /** Throws a `LensError` for a failed scan or a damaged report. */
+  read(document: unknown): Report | NoReport;
+}
+
+// Scanners change their output from version to version. A detail of another type counts as absent,
+// but the lists that hold the findings must be lists: skipping one would read as clean.
+
+export const text = v.pipe(
+  v.optional(v.unknown(), null),
+  v.transform((value) => (typeof value === 'string' && value !== '' ? value : undefined)),
+);
+
+export const texts = v.pipe(
+  v.optional(v.unknown(), null),
+  v.transform((value) => (Array.isArray(value) ? value.filter(isText) : [])),
+);
+
+export const advisoryId = v.pipe(v.string(), v.trim(), v.nonEmpty());
+
+export function isText(value: unknown): value is string {
+  return typeof value === 'string' && value !== '';
+}
+
+export function listOf<T>(item: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T[]> {
+  return v.nullish(v.array(item), () => []);
+}
+
+export function detail<T>(schema: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T | undefined> {
+  return v.fallback(v.optional(schema), undefined);
+}
+
+export function parseAs<T>(schema: v.GenericSchema<unknown, T>, document: unknown, formatName: string): T {
+  return validate(schema, document, 'bad-input', `This ${formatName} report is damaged`);
+}
+
+export function failedScan(cause: string): LensError {
+  const sentence = truncate(cause, 300).replace(/[.\s]+$/, '');
+  return new LensError('bad-input', `The scan failed: ${sentence}. Run the scanner again.`);
+}
+
+/** "1.2.3, 2.0.1" as a list. */
+export function splitVersions(versions: string | undefined): string[] {
+  return versions?.split(/[\s,]+/).filter((version) => /\d/.test(version)) ?? [];
+}

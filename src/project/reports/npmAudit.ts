@@ -1,0 +1,68 @@
+import * as v from 'valibot';
+import { isObject } from '../../core/records';
+import { parseAs, type ReportedFinding, type ReportFormat, text } from './format';
+import {
+  advisoryNumber,
+  findingsOfAdvisory,
+  fixesAfter,
+  FullAdvisorySchema,
+  idsOfAdvisory,
+} from './npmAdvisory';
+
+/** Read as a list, since a schema for records drops the packages named `constructor` and `prototype`. */
+function valuesOf<T>(item: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T[]> {
+  return v.pipe(
+    v.custom<Record<string, unknown>>(isObject),
+    v.transform(Object.values<unknown>),
+    v.array(item),
+  );
+}
+
+const ViaSchema = v.object({
+  source: advisoryNumber,
+  name: text,
+  title: text,
+  url: text,
+  severity: text,
+  range: text,
+});
+
+const Npm7Schema = v.object({
+  vulnerabilities: valuesOf(v.object({ name: text, via: v.array(v.union([v.string(), ViaSchema])) })),
+});
+
+const Npm6Schema = v.object({ advisories: valuesOf(FullAdvisorySchema) });
+
+function readNpm7(document: unknown): ReportedFinding[] {
+  return parseAs(Npm7Schema, document, 'npm audit').vulnerabilities.flatMap(({ name, via }) =>
+    via
+      // A string names a dependency through which this package is affected, and which has its own entry.
+      .filter((cause) => typeof cause !== 'string')
+      .map((advisory) => ({
+        scanner: 'npm-audit',
+        ids: idsOfAdvisory(advisory.source, advisory.url),
+        name: advisory.name ?? name,
+        ecosystem: 'npm',
+        affectedRange: advisory.range,
+        fixedVersions: fixesAfter(advisory.range),
+        severity: advisory.severity,
+        title: advisory.title,
+        url: advisory.url,
+      })),
+  );
+}
+
+/** npm 7 and later, and the outline of npm 6 that pnpm and Yarn 2 and 3 write too. */
+export const npmAudit: ReportFormat = {
+  recognises: (document) =>
+    isObject(document) && ('auditReportVersion' in document || isObject(document.advisories)),
+
+  read: (document) => ({
+    findings:
+      isObject(document) && 'auditReportVersion' in document
+        ? readNpm7(document)
+        : parseAs(Npm6Schema, document, 'npm audit').advisories.flatMap((advisory) =>
+            findingsOfAdvisory(advisory, 'npm-audit'),
+          ),
+  }),
+};

@@ -1,0 +1,100 @@
+import { unescape } from 'node:querystring';
+import { LensError } from '../../core/errors';
+import { findIds } from '../../core/ids';
+import { isObject } from '../../core/records';
+import { truncate } from '../../core/wording';
+import { failedScan, parseAs, type ReportedFinding, type ReportFormat } from './format';
+import { packageOfPurl } from './packages';
+import { anyTool, dialectOf } from './sarifDialects';
+import { type Location, type Result, type Run, SarifSchema } from './sarifSchema';
+
+function toolOf(run: Run): string {
+  return run.tool.driver.name?.toLowerCase() ?? 'sarif';
+}
+
+function scansDependencies(run: Run): boolean {
+  const namesAdvisory = (id = ''): boolean => findIds(id).length > 0;
+  return (
+    dialectOf(toolOf(run)) !== undefined ||
+    run.tool.driver.rules.some(({ id }) => namesAdvisory(id)) ||
+    (run.results ?? []).some(({ ruleId }) => namesAdvisory(ruleId))
+  );
+}
+
+/** Lines are left out: scanners give line 1 when they don't know, so the lockfile is asked instead. */
+function placeOf(location: Location | undefined, run: Run): Partial<ReportedFinding> {
+  const { uri, index = -1 } = location?.physicalLocation?.artifactLocation ?? {};
+  const artifact = run.artifacts[index];
+  // Dependency-Check puts a lockfile's package into the query.
+  const path = (uri ?? artifact?.location?.uri)
+    ?.replace(/^file:\/*(?=\/)|\?.*/gs, '')
+    .replace(/^\/(?=[a-z]:)/i, '');
+  return {
+    target: path && unescape(path),
+    ...packageOfPurl(location?.logicalLocations?.[0]?.fullyQualifiedName ?? artifact?.properties?.id1),
+  };
+}
+
+function suppressionOf({ suppressions }: Result): string | undefined {
+  const isAccepted =
+    suppressions.length > 0 && suppressions.every(({ status = 'accepted' }) => status === 'accepted');
+  return isAccepted ? (suppressions[0]?.justification ?? 'suppressed') : undefined;
+}
+
+function findingsOf(run: Run): ReportedFinding[] {
+  const failure = run.invocations.find(({ executionSuccessful }) => executionSuccessful === false);
+  if (failure || !run.results) {
+    throw failedScan(
+      failure?.toolExecutionNotifications?.[0]?.message?.text ?? 'the tool did not finish its run',
+    );
+  }
+  const scanner = toolOf(run);
+  const dialect = dialectOf(scanner) ?? anyTool;
+  const { rules } = run.tool.driver;
+  const rulesById = new Map(rules.map((rule) => [rule.id, rule]));
+  return run.results
+    .filter(
+      ({ kind, baselineState }) => kind !== 'pass' && kind !== 'notApplicable' && baselineState !== 'absent',
+    )
+    .flatMap((result) => {
+      const rule = rulesById.get(result.ruleId ?? result.rule?.id) ?? rules[result.ruleIndex ?? -1];
+      const ruleId = result.ruleId ?? result.rule?.id ?? rule?.id ?? 'unnamed advisory';
+      const message = result.message?.text ?? '';
+      const details = dialect({ ruleId, message, rule });
+      if (!details) {
+        return [];
+      }
+      return (result.locations.length > 0 ? result.locations : [undefined]).map((location) => ({
+        scanner,
+        image: run.properties?.imageName,
+        severity: result.properties?.severity ?? result.properties?.cvssv3_baseSeverity,
+        title: rule?.shortDescription?.text,
+        description: rule?.fullDescription?.text ?? message,
+        url: rule?.helpUri,
+        suppressed: suppressionOf(result),
+        ...details,
+        ...placeOf(location, run),
+      }));
+    });
+}
+
+export const sarif: ReportFormat = {
+  recognises: (document) =>
+    isObject(document) && 'runs' in document && ('version' in document || '$schema' in document),
+
+  read(document) {
+    if (!isObject(document) || !Array.isArray(document.runs) || document.runs.length === 0) {
+      throw new LensError(
+        'bad-input',
+        'This SARIF file has no runs, so it records no scan. Run the scanner again.',
+      );
+    }
+    const { runs } = parseAs(SarifSchema, document, 'SARIF');
+    const scans = runs.filter(scansDependencies);
+    if (scans.length === 0) {
+      const tools = truncate([...new Set(runs.map(toolOf))].join(', '), 80);
+      return { reason: `This SARIF file from ${tools} is not a dependency scan: it names no advisory.` };
+    }
+    return { findings: scans.flatMap(findingsOf) };
+  },
+};

@@ -1,0 +1,102 @@
+import { distinctIds, findIds } from '../../core/ids';
+import { type ReportedFinding, splitVersions } from './format';
+import { ecosystemOf, packageOfPurl, splitPackage } from './packages';
+import type { Rule } from './sarifSchema';
+
+// SARIF has no place for a package, so each scanner words it into its messages in its own way.
+
+export interface Entry {
+  readonly ruleId: string;
+  readonly message: string;
+  readonly rule: Rule | undefined;
+}
+
+type Details = Omit<ReportedFinding, 'scanner'>;
+
+/** Returns undefined for a result that is not about a vulnerable dependency. */
+type Dialect = (entry: Entry) => Details | undefined;
+
+/** The `Name: value` lines of the rule's help and of the message. A rule can serve several packages, so the message wins. */
+function fieldsOf({ message, rule }: Entry): Map<string | undefined, string | undefined> {
+  const lines = `${rule?.help?.text ?? ''}\n${message}`.matchAll(
+    /^(Package|(?:Installed |Fix |Fixed )?Version|Severity|Type|Vulnerability):? (.*)$/gm,
+  );
+  return new Map([...lines].map(([, name, value]) => [name, value?.trim() || undefined]));
+}
+
+function fromFields(entry: Entry, ids: string[]): Details {
+  const fields = fieldsOf(entry);
+  const purl = packageOfPurl(entry.rule?.properties?.purls[0]);
+  return {
+    ids,
+    name: purl?.name ?? fields.get('Package'),
+    version: fields.get('Installed Version') ?? fields.get('Version') ?? purl?.version,
+    ecosystem: purl?.ecosystem ?? ecosystemOf(fields.get('Type')),
+    fixedVersions: splitVersions(fields.get('Fixed Version') ?? fields.get('Fix Version')),
+    severity: fields.get('Severity'),
+  };
+}
+
+/** For any other tool, a result counts if its rule is named after an advisory. */
+export const anyTool: Dialect = (entry) => {
+  const [match] = findIds(entry.ruleId);
+  return match && fromFields(entry, [match.id]);
+};
+
+/** Its secrets and misconfigurations name no package. Old versions put the severity into the rule's id. */
+const trivy: Dialect = (entry) => {
+  const id = findIds(entry.ruleId)[0]?.id;
+  const details = fromFields(entry, [id ?? entry.ruleId.replace(/^\[\w+\] /, '')]);
+  return (id ?? details.name) ? details : undefined;
+};
+
+/** Its rule ids are the advisory's id and the package's name, joined by a dash. */
+const grype: Dialect = (entry) => {
+  const id = findIds(entry.ruleId)[0]?.id ?? fieldsOf(entry).get('Vulnerability') ?? entry.ruleId;
+  const details = fromFields(entry, [id]);
+  return {
+    ...details,
+    version: /(?: at|,) version (\S+)/.exec(entry.message)?.[1] ?? details.version,
+    image: /\bin image (\S+)/.exec(entry.message)?.[1],
+  };
+};
+
+const osvScanner: Dialect = ({ ruleId, message, rule }) => {
+  const affected = splitPackage(/^Package '([^']+)'/.exec(message)?.[1] ?? '');
+  const fixes = (rule?.help?.text ?? '').split('### Fixed Versions')[1] ?? '';
+  return {
+    ids: [ruleId, ...(rule?.deprecatedIds ?? []), ...distinctIds(message)],
+    ...affected,
+    fixedVersions: fixes
+      .split('\n')
+      .map((row) => row.split('|').map((cell) => cell.trim()))
+      .flatMap(([, , name, versions]) => (name === affected.name ? splitVersions(versions) : [])),
+  };
+};
+
+/** Its full description is "(CVE-2020-8244) bl@1.1.2". */
+const snyk: Dialect = ({ ruleId, rule }) => {
+  const summary = rule?.fullDescription?.text ?? '';
+  return {
+    ids: [ruleId, ...distinctIds(summary)],
+    ...splitPackage(summary.slice(summary.lastIndexOf(' ') + 1)),
+    ecosystem: rule?.properties?.tags.map(ecosystemOf).find(Boolean),
+    severity: /^(\w+) severity/.exec(rule?.shortDescription?.text ?? '')?.[1],
+  };
+};
+
+/** It gives the package as a package URL beside the location. A RetireJS advisory has its title as its id. */
+const dependencyCheck: Dialect = ({ ruleId }) => ({ ids: [ruleId] });
+
+const DIALECTS: readonly (readonly [tool: RegExp, dialect: Dialect])[] = [
+  [/^trivy/, trivy],
+  [/grype|^anchore/, grype],
+  [/^osv-scanner/, osvScanner],
+  [/^snyk (open source|container)/, snyk],
+  [/dependency-check/, dependencyCheck],
+];
+
+/** The dialect of a known scanner of dependencies, by its name in lower case. */
+export function dialectOf(tool: string): Dialect | undefined {
+  return DIALECTS.find(([pattern]) => pattern.test(tool))?.[1];
+}

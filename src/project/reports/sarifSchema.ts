@@ -1,0 +1,54 @@
+import * as v from 'valibot';
+import { detail, listOf, text, texts } from './format';
+
+const message = detail(v.object({ text, markdown: text }));
+const index = detail(v.number());
+
+const RuleSchema = v.object({
+  id: text,
+  deprecatedIds: texts,
+  shortDescription: message,
+  fullDescription: message,
+  help: message,
+  helpUri: text,
+  properties: detail(v.object({ tags: texts, purls: texts })),
+});
+
+const LocationSchema = v.object({
+  physicalLocation: detail(v.object({ artifactLocation: detail(v.object({ uri: text, index })) })),
+  logicalLocations: detail(v.array(v.object({ fullyQualifiedName: text }))),
+});
+
+const ResultSchema = v.object({
+  ruleId: text,
+  ruleIndex: index,
+  rule: detail(v.object({ id: text })),
+  kind: text,
+  baselineState: text,
+  message,
+  locations: listOf(LocationSchema),
+  suppressions: listOf(v.object({ status: text, justification: text })),
+  properties: detail(v.object({ severity: text, cvssv3_baseSeverity: text })),
+});
+
+const RunSchema = v.object({
+  tool: v.object({ driver: v.object({ name: text, rules: listOf(RuleSchema) }) }),
+  invocations: listOf(
+    v.object({
+      executionSuccessful: detail(v.boolean()),
+      toolExecutionNotifications: detail(v.array(v.object({ message }))),
+    }),
+  ),
+  artifacts: listOf(
+    v.object({ location: detail(v.object({ uri: text })), properties: detail(v.object({ id1: text })) }),
+  ),
+  results: v.nullish(v.array(ResultSchema)),
+  properties: detail(v.object({ imageName: text })),
+});
+
+export const SarifSchema = v.object({ runs: v.array(RunSchema) });
+
+export type Rule = v.InferOutput<typeof RuleSchema>;
+export type Location = v.InferOutput<typeof LocationSchema>;
+export type Result = v.InferOutput<typeof ResultSchema>;
+export type Run = v.InferOutput<typeof RunSchema>;

@@ -1,0 +1,125 @@
+import * as v from 'valibot';
+import { isObject } from '../../core/records';
+import {
+  advisoryId,
+  listOf,
+  parseAs,
+  type ReportedFinding,
+  type ReportFormat,
+  splitVersions,
+  text,
+  texts,
+} from './format';
+import { ecosystemOf } from './packages';
+
+const VulnerabilitySchema = v.object({
+  VulnerabilityID: advisoryId,
+  VendorIDs: texts,
+  PkgName: text,
+  PkgPath: text,
+  InstalledVersion: text,
+  FixedVersion: text,
+  Severity: text,
+  Title: text,
+  Description: text,
+  PrimaryURL: text,
+});
+
+const ResultSchema = v.object({
+  Target: text,
+  Type: text,
+  Vulnerabilities: listOf(VulnerabilitySchema),
+  ExperimentalModifiedFindings: listOf(
+    v.object({ Type: text, Status: text, Statement: text, Finding: v.optional(v.unknown()) }),
+  ),
+});
+
+const ArtifactSchema = v.object({ ArtifactName: text, ArtifactType: text, Results: listOf(ResultSchema) });
+
+const ResourceSchema = v.object({
+  Namespace: text,
+  Kind: text,
+  Name: text,
+  Error: text,
+  Results: listOf(ResultSchema),
+});
+
+const ClusterSchema = v.object({
+  Vulnerabilities: listOf(ResourceSchema),
+  Resources: listOf(ResourceSchema),
+  Findings: listOf(ResourceSchema),
+});
+
+/** The targets under which Trivy gathers packages that come from no lockfile. */
+const LANGUAGE_TARGETS = ['Node.js', 'Python', 'Java', 'Ruby', 'Conda'];
+
+/** A distribution's bulletin is no alias: it covers many CVEs, which would merge into one finding. */
+const ALIAS = /^(CVE|GHSA|GO|PYSEC|RUSTSEC|MAL)-/i;
+
+function findingsOf(result: v.InferOutput<typeof ResultSchema>, image?: string): ReportedFinding[] {
+  const ecosystem = ecosystemOf(result.Type);
+  const targetIsSbom = !image && LANGUAGE_TARGETS.includes(result.Target ?? '');
+  const toFinding = (
+    found: v.InferOutput<typeof VulnerabilitySchema>,
+    suppressed?: string,
+  ): ReportedFinding => ({
+    scanner: 'trivy',
+    ids: [found.VulnerabilityID, ...found.VendorIDs.filter((id) => ALIAS.test(id))],
+    name: found.PkgName,
+    version: found.InstalledVersion,
+    ecosystem,
+    fixedVersions: splitVersions(found.FixedVersion),
+    target: found.PkgPath ?? result.Target,
+    targetIsSbom: targetIsSbom && !found.PkgPath,
+    image,
+    severity: found.Severity,
+    title: found.Title,
+    description: found.Description,
+    url: found.PrimaryURL,
+    suppressed,
+  });
+  return result.Vulnerabilities.map((found) => toFinding(found)).concat(
+    result.ExperimentalModifiedFindings.filter(({ Type }) => Type === 'vulnerability').map(
+      ({ Finding, Status = 'ignored', Statement }) =>
+        toFinding(
+          parseAs(VulnerabilitySchema, Finding, 'Trivy'),
+          Statement ? `${Status}: ${Statement}` : Status,
+        ),
+    ),
+  );
+}
+
+/** Trivy has four outlines: a list of results (until 0.19), an artifact, and two for a Kubernetes cluster. */
+export const trivy: ReportFormat = {
+  recognises: (document) =>
+    Array.isArray(document)
+      ? isObject(document[0]) && 'Target' in document[0]
+      : isObject(document) &&
+        ('ClusterName' in document ||
+          ('SchemaVersion' in document && ('ArtifactName' in document || 'Results' in document))),
+
+  read(document) {
+    if (Array.isArray(document)) {
+      return {
+        findings: parseAs(v.array(ResultSchema), document, 'Trivy').flatMap((each) => findingsOf(each)),
+      };
+    }
+    if (isObject(document) && 'ClusterName' in document) {
+      const resources = Object.values(parseAs(ClusterSchema, document, 'Trivy'))
+        .flat()
+        .map((each) => ({
+          ...each,
+          title: [each.Namespace, each.Kind, each.Name].filter(Boolean).join('/'),
+        }));
+      return {
+        findings: resources.flatMap(({ Results, title }) =>
+          Results.flatMap((each) => findingsOf(each, title)),
+        ),
+        unchecked: resources.flatMap(({ Error, title }) => (Error ? [title] : [])),
+      };
+    }
+    const { ArtifactName = 'image', ArtifactType, Results } = parseAs(ArtifactSchema, document, 'Trivy');
+    const image = ArtifactType === 'container_image' || ArtifactType === 'vm' ? ArtifactName : undefined;
+    return { findings: Results.flatMap((each) => findingsOf(each, image)) };
+  },
+};
