@@ -52,7 +52,7 @@ function withoutLog(text: string): string | undefined {
   }
   const rest = text.slice(start);
   // It closes on its own first line, or else at the left margin.
-  const closing = /[}\]](?=[ \t]*$)/y.exec('') ?? /^[[{].*[}\]](?=[ \t]*$)|^[}\]]/m.exec(rest);
+  const closing = /^[[{].*[}\]](?=[ \t]*$)|^[}\]]/m.exec(rest);
   const end = closing ? closing.index + closing[0].length : rest.length;
   return OPENING.test(rest.slice(end)) ? undefined : rest.slice(0, end);
 }

@@ -13,7 +13,7 @@ import {
 function valuesOf<T>(item: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T[]> {
   return v.pipe(
     v.custom<Record<string, unknown>>(isObject),
-    v.transform(Object.values<unknown>),
+    v.transform((members) => Object.values(members)),
     v.array(item),
   );
 }
