@@ -1,0 +1,48 @@
+import type { Answer } from '../../core/answer';
+import type { RatedFinding } from '../../core/findings';
+import { formatScore, truncate, verdictText } from '../../core/wording';
+import { fixedVersionOf } from '../../intel/findings/merge';
+import { highestScores } from '../../intel/local/localFindings';
+import { printJson, printTable } from '../output';
+
+export async function printFindingsTable(findings: readonly RatedFinding[]): Promise<void> {
+  if (findings.length === 0) {
+    return;
+  }
+  const rows = findings.map((rated) => {
+    const { finding, assessment, version, file, line, stale } = rated;
+    const path = finding.affected_file_path;
+    return [
+      verdictText(assessment),
+      truncate(finding.vendor_issue_id ?? '-', 40),
+      formatScore(assessment.score),
+      assessment.cvss?.score.toFixed(1) ?? '-',
+      truncate(finding.affected_package ?? '-', 60),
+      truncate(version ?? '-', 30),
+      truncate(fixedVersionOf(rated) ?? '-', 30),
+      path ? `${path}${line ? `:${line}` : ''}${file ? '' : ' (no local file)'}${stale ? ' (stale)' : ''}` : '-',
+    ];
+  });
+  await printTable(['VERDICT', 'ID', 'SCORE', 'CVSS', 'PACKAGE', 'VERSION', 'FIXED IN', 'FILE'], rows);
+}
+
+export async function printFindingsJson(
+  findings: readonly RatedFinding[],
+  answers: ReadonlyMap<string, Answer>,
+): Promise<void> {
+  for (const rated of findings) {
+    const { finding, assessment, scanners, aliases, version, line, stale } = rated;
+    await printJson({
+      ...finding,
+      scores: highestScores(finding.cve_identifiers?.flatMap((id) => answers.get(id)?.records ?? []) ?? []),
+      verdict: assessment.verdict,
+      exploitation_checked: assessment.exploitationChecked,
+      scanners,
+      aliases,
+      version,
+      fixed_version: fixedVersionOf(rated),
+      line,
+      stale,
+    });
+  }
+}

@@ -1,0 +1,82 @@
+import { readdirSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { kindOfFile } from '../../core/dependencyFiles';
+import { LensError } from '../../core/errors';
+import type { FileProblem } from '../../core/findings';
+import { type DependencyFinder, dependencyFinder } from '../../project/dependencies/find';
+import { MAX_DEPENDENCY_FILE_BYTES, readDependencies } from '../../project/dependencies/formats';
+import { readText } from '../files';
+
+/** One job's view of the disk. A report can name thousands of paths, so each folder and lockfile is read once. */
+export class Disk {
+  /** The dependency files that could not be read. */
+  readonly problems: FileProblem[] = [];
+  private readonly folders = new Map<string, ReadonlyMap<string, string>>();
+  private readonly finders = new Map<string, DependencyFinder | undefined>();
+
+  /** The file at a path below a folder. Windows reports a path in any letter case. */
+  fileAt(folder: string, segments: readonly string[]): string | undefined {
+    let place = folder;
+    for (const segment of segments) {
+      const names = this.namesIn(place);
+      const name = segment === '..' ? segment : (names.get(segment) ?? names.get(segment.toLowerCase()));
+      if (name === undefined) {
+        return undefined;
+      }
+      place = path.join(place, name);
+    }
+    try {
+      return statSync(place).isFile() ? place : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Lockfiles come before manifests. */
+  dependencyFilesIn(folder: string): string[] {
+    const files = [...new Set(this.namesIn(folder).values())].sort().map((name) => path.join(folder, name));
+    return ['lockfile', 'manifest'].flatMap((role) => files.filter((file) => kindOfFile(file)?.role === role));
+  }
+
+  /** Undefined for a file that is no dependency file, or can't be read. */
+  async finderFor(file: string): Promise<DependencyFinder | undefined> {
+    if (!this.finders.has(file)) {
+      this.finders.set(file, kindOfFile(file) && (await this.read(file)));
+    }
+    return this.finders.get(file);
+  }
+
+  private async read(file: string): Promise<DependencyFinder | undefined> {
+    try {
+      return dependencyFinder(readDependencies(file, await readText(file, MAX_DEPENDENCY_FILE_BYTES)));
+    } catch (error) {
+      if (!(error instanceof LensError)) {
+        throw error;
+      }
+      this.problems.push({ file, message: `${error.message} Its findings have no line.`, severity: 'note' });
+      return undefined;
+    }
+  }
+
+  /** Each name, under itself and under its lower case. */
+  private namesIn(folder: string): ReadonlyMap<string, string> {
+    let names = this.folders.get(folder);
+    if (!names) {
+      const listed = list(folder);
+      names = new Map([
+        ...listed.map((name) => [name.toLowerCase(), name] as const),
+        ...listed.map((name) => [name, name] as const),
+      ]);
+      this.folders.set(folder, names);
+    }
+    return names;
+  }
+}
+
+function list(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,70 @@
+import type { Ecosystem } from '../../core/findings';
+import { canonicalId } from '../../core/ids';
+import { truncate } from '../../core/wording';
+import type { ReportedFinding } from '../../project/reports/format';
+
+const MAX_NAME_LENGTH = 300;
+const MAX_DESCRIPTION_LENGTH = 1000;
+
+/** Where a finding is on this machine. */
+export interface Place {
+  readonly file: string;
+  readonly line: number | null;
+  readonly ecosystem: Ecosystem | null;
+  readonly version: string | null;
+}
+
+/** One scanner's word on one package, before it is merged with the others'. */
+export interface Sighting {
+  readonly scanner: string;
+  /** Canonical: the scanner's own id, then its aliases. */
+  readonly ids: readonly string[];
+  readonly name: string | null;
+  readonly version: string | null;
+  readonly ecosystem: Ecosystem | null;
+  readonly fixedVersions: readonly string[];
+  readonly severity: string | null;
+  readonly title: string | null;
+  readonly description: string | null;
+  readonly url: string | null;
+  readonly suppressed: string | null;
+  /** As reported. */
+  readonly target: string | null;
+  readonly image: string | null;
+  readonly file: string | null;
+  readonly line: number | null;
+  /** The report's absolute path. The OSV check has none. */
+  readonly report: string | null;
+  readonly stale: string | null;
+}
+
+function bounded(text: string | undefined, length = MAX_NAME_LENGTH): string | null {
+  return text === undefined ? null : truncate(text, length);
+}
+
+export function toSighting(
+  found: ReportedFinding,
+  place: Place | undefined,
+  report: string | null,
+  stale: string | null,
+): Sighting {
+  return {
+    scanner: found.scanner,
+    ids: found.ids.map((id) => canonicalId(truncate(id.trim(), MAX_NAME_LENGTH))),
+    name: bounded(found.name),
+    version: bounded(found.version) ?? place?.version ?? null,
+    ecosystem: found.ecosystem ?? place?.ecosystem ?? null,
+    fixedVersions: found.fixedVersions ?? [],
+    severity: bounded(found.severity?.toLowerCase()),
+    title: bounded(found.title),
+    description: bounded(found.description, MAX_DESCRIPTION_LENGTH),
+    url: found.url ?? null,
+    suppressed: bounded(found.suppressed),
+    target: found.target ?? null,
+    image: found.image ?? null,
+    file: place?.file ?? null,
+    line: place?.line ?? null,
+    report,
+    stale,
+  };
+}
