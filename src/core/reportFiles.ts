@@ -10,7 +10,10 @@ export const REPORT_NAMES: readonly string[] = [
   ...TOOLS.flatMap((tool) => [`*${tool}*.json`, `*${tool}*.jsonl`]),
 ];
 
-const REPORT_NAME = new RegExp(`^(?:${REPORT_NAMES.join('|').replaceAll('.', '\\.').replaceAll('*', '.*')})$`, 'i');
+const REPORT_NAME = new RegExp(
+  `^(?:${REPORT_NAMES.join('|').replaceAll('.', '\\.').replaceAll('*', '.*')})$`,
+  'i',
+);
 
 export function hasReportName(path: string): boolean {
   return REPORT_NAME.test(segmentsOf(path).at(-1) ?? '');

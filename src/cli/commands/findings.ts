@@ -39,7 +39,9 @@ export function addFindings(program: Command): void {
     .option('--osv', 'also check lockfiles against OSV; this sends package names and versions to api.osv.dev')
     .option('--sarif', 'print SARIF, for code scanning')
     .addOption(
-      new Option('--fail-on <verdict>', 'exit with 1 on a finding at this verdict or above').choices(VERDICTS),
+      new Option('--fail-on <verdict>', 'exit with 1 on a finding at this verdict or above').choices(
+        VERDICTS,
+      ),
     )
     .action(async (paths: string[], own: FindingsOptions, command: Command) => {
       const options = { ...sharedOptions(command), ...own };
@@ -97,7 +99,9 @@ function reportGaps(gaps: readonly Gap[]): void {
 function applyGate(floor: Verdict, findings: readonly RatedFinding[], gaps: readonly Gap[]): void {
   const failing = findings.filter(({ assessment }) => isAtLeast(assessment.verdict, floor));
   if (failing.length > 0) {
-    warn(`--fail-on ${floor}: ${count(failing.length, 'finding is', 'findings are')} at that verdict or above.`);
+    warn(
+      `--fail-on ${floor}: ${count(failing.length, 'finding is', 'findings are')} at that verdict or above.`,
+    );
     raiseExitStatus(EXIT.attention);
   }
   if (findings.some(({ assessment }) => !assessment.exploitationChecked)) {
@@ -109,7 +113,12 @@ function applyGate(floor: Verdict, findings: readonly RatedFinding[], gaps: read
   }
 }
 
-function summaryOf(findings: readonly RatedFinding[], suppressed: number, files: number, answers: Answer[]): string {
+function summaryOf(
+  findings: readonly RatedFinding[],
+  suppressed: number,
+  files: number,
+  answers: Answer[],
+): string {
   if (findings.length === 0 && process.exitCode === EXIT.failed) {
     return `No findings in ${count(files, 'file')}, but not everything could be read or checked.`;
   }
@@ -117,9 +126,14 @@ function summaryOf(findings: readonly RatedFinding[], suppressed: number, files:
     const matching = findings.filter(({ assessment }) => assessment.verdict === verdict);
     const withoutCve = matching.filter(({ finding }) => !finding.cve_identifiers?.length).length;
     const causes = ` (${formatNumber(withoutCve)} with no CVE, ${formatNumber(matching.length - withoutCve)} with no score or not checked)`;
-    return matching.length > 0 && `${formatNumber(matching.length)} ${VERDICT_LABELS[verdict]}${verdict === 'unknown' ? causes : ''}`;
+    return (
+      matching.length > 0 &&
+      `${formatNumber(matching.length)} ${VERDICT_LABELS[verdict]}${verdict === 'unknown' ? causes : ''}`
+    );
   });
-  const [oldest] = answers.flatMap(({ records }) => records.flatMap(({ cve_lens }) => cve_lens?.as_of ?? [])).sort();
+  const [oldest] = answers
+    .flatMap(({ records }) => records.flatMap(({ cve_lens }) => cve_lens?.as_of ?? []))
+    .sort();
   return joinParts(
     `${findings.length > 0 ? count(findings.length, 'finding') : 'No findings'} in ${count(files, 'file')}`,
     ...tallies,

@@ -20,7 +20,9 @@ export async function printFindingsTable(findings: readonly RatedFinding[]): Pro
       truncate(finding.affected_package ?? '-', 60),
       truncate(version ?? '-', 30),
       truncate(fixedVersionOf(rated) ?? '-', 30),
-      path ? `${path}${line ? `:${line}` : ''}${file ? '' : ' (no local file)'}${stale ? ' (stale)' : ''}` : '-',
+      path
+        ? `${path}${line ? `:${line}` : ''}${file ? '' : ' (no local file)'}${stale ? ' (stale)' : ''}`
+        : '-',
     ];
   });
   await printTable(['VERDICT', 'ID', 'SCORE', 'CVSS', 'PACKAGE', 'VERSION', 'FIXED IN', 'FILE'], rows);

@@ -26,7 +26,9 @@ function ruleOf({ finding, assessment }: RatedFinding): object {
 
 /** Code scanning takes only results with a file of the repository, so one without is put on its report. */
 function locationOf({ file, line, reports }: RatedFinding): object {
-  const uri = segmentsOf(displayPath(file ?? reports[0] ?? '')).map(encodeURIComponent).join('/');
+  const uri = segmentsOf(displayPath(file ?? reports[0] ?? ''))
+    .map(encodeURIComponent)
+    .join('/');
   return { physicalLocation: { artifactLocation: { uri }, region: line ? { startLine: line } : undefined } };
 }
 

@@ -35,7 +35,9 @@ export class Disk {
   /** Lockfiles come before manifests. */
   dependencyFilesIn(folder: string): string[] {
     const files = [...new Set(this.namesIn(folder).values())].sort().map((name) => path.join(folder, name));
-    return ['lockfile', 'manifest'].flatMap((role) => files.filter((file) => kindOfFile(file)?.role === role));
+    return ['lockfile', 'manifest'].flatMap((role) =>
+      files.filter((file) => kindOfFile(file)?.role === role),
+    );
   }
 
   /** Undefined for a file that is no dependency file, or can't be read. */

@@ -46,7 +46,12 @@ async function readOne(
     }
     const sightings = await placeFindings(report.findings, file, project, disk);
     const notes = [...report.notes, ...new Set(sightings.flatMap(({ stale }) => stale ?? []))];
-    return { file, status: 'read', sightings, problems: notes.map((message) => ({ file, message, severity: 'note' })) };
+    return {
+      file,
+      status: 'read',
+      sightings,
+      problems: notes.map((message) => ({ file, message, severity: 'note' })),
+    };
   } catch (error) {
     if (error instanceof LensError) {
       return failed(error.message);
@@ -79,6 +84,11 @@ export const findingJobs = {
     return outcomes;
   },
 
-  placePackages: ({ packages, project }: { packages: Parameters<typeof placePackages>[0]; project: Project }) =>
-    placePackages(packages, project, new Disk()),
+  placePackages: ({
+    packages,
+    project,
+  }: {
+    packages: Parameters<typeof placePackages>[0];
+    project: Project;
+  }) => placePackages(packages, project, new Disk()),
 };

@@ -36,13 +36,22 @@ export async function loadFindings(
   );
   const dependencyFiles = files.filter(listsDependencies).map(({ file }) => file);
   for (const file of osv ? [] : dependencyFiles) {
-    problems.push({ file, message: 'It lists dependencies, and is no report. Check it with --osv.', severity: 'error' });
+    problems.push({
+      file,
+      message: 'It lists dependencies, and is no report. Check it with --osv.',
+      severity: 'error',
+    });
   }
   const base = process.cwd();
-  const roots = [base, ...paths.map((given) => path.resolve(given))].filter((root) => !files.some(({ file }) => file === root));
+  const roots = [base, ...paths.map((given) => path.resolve(given))].filter(
+    (root) => !files.some(({ file }) => file === root),
+  );
   const reports = files.filter((file) => !listsDependencies(file));
   const contributions = (
-    await Promise.all([readReports(engine, reports, { roots }, signal), osv ? askOsv(engine, dependencyFiles, signal) : []])
+    await Promise.all([
+      readReports(engine, reports, { roots }, signal),
+      osv ? askOsv(engine, dependencyFiles, signal) : [],
+    ])
   ).flat();
   const findings = await mergeSightings(
     contributions.flatMap(({ sightings }) => sightings),

@@ -63,7 +63,10 @@ async function join(groups: Iterable<Group>): Promise<Set<Group>> {
     const absorb = (into: Group, other: Group): void => {
       joined.delete(other);
       other.sightings.forEach((sighting) => into.sightings.push(sighting));
-      for (const id of other.ids) { into.ids.add(id); byId.set(id, into); }
+      for (const id of other.ids) {
+        into.ids.add(id);
+        byId.set(id, into);
+      }
     };
     for (const id of group.ids) {
       const owner = byId.get(id);
@@ -94,7 +97,12 @@ function toFinding({ subject, ids, sightings }: Group, show: ShowPath): LocatedF
 
   const cves = [...ids].filter(isCveId);
   const [id = ''] = cves.length > 0 ? cves : ids;
-  const [file, ecosystem, version, name] = [first('file'), first('ecosystem'), first('version'), first('name')];
+  const [file, ecosystem, version, name] = [
+    first('file'),
+    first('ecosystem'),
+    first('version'),
+    first('name'),
+  ];
   const fixedVersions = all((sighting) => sighting.fixedVersions);
   const fix = fixedVersionOf({ ecosystem, version, fixedVersions });
   // An id from the reports themselves, so that it stays when OSV names an alias later.

@@ -52,22 +52,23 @@ export async function readReports(
 /** Sends the files' package names and versions to OSV. */
 export async function askOsv(engine: Engine, files: string[], signal?: AbortSignal): Promise<Contribution> {
   const { findings, problems, checked } = await checkDependencies(engine, files, { signal });
-  const sightings = findings.map(({ id, aliases, name, fixedVersions, severity, title, description, url, ...place }) =>
-    toSighting(
-      {
-        scanner: 'osv',
-        ids: [id, ...aliases],
-        name,
-        fixedVersions,
-        severity: severity ?? undefined,
-        title: title ?? undefined,
-        description: description ?? undefined,
-        url: url ?? undefined,
-      },
-      place,
-      null,
-      null,
-    ),
+  const sightings = findings.map(
+    ({ id, aliases, name, fixedVersions, severity, title, description, url, ...place }) =>
+      toSighting(
+        {
+          scanner: 'osv',
+          ids: [id, ...aliases],
+          name,
+          fixedVersions,
+          severity: severity ?? undefined,
+          title: title ?? undefined,
+          description: description ?? undefined,
+          url: url ?? undefined,
+        },
+        place,
+        null,
+        null,
+      ),
   );
   return { sightings, problems, sourcesRead: checked.length };
 }

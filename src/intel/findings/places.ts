@@ -23,7 +23,11 @@ function placesIn(file: string, find: DependencyFinder | undefined, found: Repor
   const { name, version, affectedRange } = found;
   const ecosystem = kindOfFile(file)?.ecosystem ?? null;
   const entries = (name && find ? find(name, version ?? null) : []).filter(
-    (entry) => version || !affectedRange || !entry.version || satisfies(entry.version, affectedRange, { includePrerelease: true }),
+    (entry) =>
+      version ||
+      !affectedRange ||
+      !entry.version ||
+      satisfies(entry.version, affectedRange, { includePrerelease: true }),
   );
   const places = [...indexBy(entries, (entry) => [version ?? entry.version])].map(([installed, [first]]) => ({
     file,
@@ -35,7 +39,11 @@ function placesIn(file: string, find: DependencyFinder | undefined, found: Repor
 }
 
 /** The lockfile in the report's folder that holds the package, at the reported version if any does. */
-async function lockfileFor(found: ReportedFinding, files: readonly string[], disk: Disk): Promise<string | undefined> {
+async function lockfileFor(
+  found: ReportedFinding,
+  files: readonly string[],
+  disk: Disk,
+): Promise<string | undefined> {
   const { name, ecosystem } = found;
   const candidates = files.filter((file) => !ecosystem || kindOfFile(file)?.ecosystem === ecosystem);
   for (const version of name ? new Set([found.version ?? null, null]) : []) {
@@ -50,7 +58,9 @@ async function lockfileFor(found: ReportedFinding, files: readonly string[], dis
 }
 
 async function staleness(report: string, file: string): Promise<string | null> {
-  const [reportTime = Infinity, fileTime = 0] = kindOfFile(file) ? await Promise.all([report, file].map(modifiedAt)) : [];
+  const [reportTime = Infinity, fileTime = 0] = kindOfFile(file)
+    ? await Promise.all([report, file].map(modifiedAt))
+    : [];
   return reportTime + SAME_MOMENT_MS < fileTime
     ? `${path.basename(report)} is older than ${path.basename(file)}. Scan again.`
     : null;
@@ -64,16 +74,23 @@ export async function placeFindings(
   disk: Disk,
 ): Promise<Sighting[]> {
   const folder = path.dirname(report);
-  const targets = [...indexBy(findings, ({ target, image }) => [`${image ?? ''}\n${target ?? ''}`]).values()].map(
-    (packages) => ({ path: packages[0]?.target ?? '', isInImage: Boolean(packages[0]?.image), packages }),
+  const targets = [
+    ...indexBy(findings, ({ target, image }) => [`${image ?? ''}\n${target ?? ''}`]).values(),
+  ].map((packages) => ({
+    path: packages[0]?.target ?? '',
+    isInImage: Boolean(packages[0]?.image),
+    packages,
+  }));
+  const files = await new TargetResolver(disk, project, folder).resolveAll(
+    targets.filter((target) => target.path),
   );
-  const files = await new TargetResolver(disk, project, folder).resolveAll(targets.filter((target) => target.path));
   const neighbours = disk.dependencyFilesIn(folder);
   const stale = new Map<string, string | null>();
   const sightings: Sighting[] = [];
   for (const target of targets) {
     for (const found of target.packages) {
-      const file = (namesNoFile(found) ? await lockfileFor(found, neighbours, disk) : undefined) ?? files.get(target);
+      const file =
+        (namesNoFile(found) ? await lockfileFor(found, neighbours, disk) : undefined) ?? files.get(target);
       if (file === undefined) {
         sightings.push(toSighting(found, undefined, report, null));
         continue;

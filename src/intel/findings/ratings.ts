@@ -49,7 +49,9 @@ function ratingOf(answer: Answer, scoring: Scoring): Rating {
 
 /** By the score that a service gives the finding itself. That alone can make it Likely, but never Unlikely. */
 function byOwnScore({ finding }: LocatedFinding, scoring: Scoring): Assessment {
-  const scores = Object.fromEntries(Object.entries(finding.scores ?? {}).map(([model, score]) => [model, { score }]));
+  const scores = Object.fromEntries(
+    Object.entries(finding.scores ?? {}).map(([model, score]) => [model, { score }]),
+  );
   return assess({ identifier: '', scores, cve_lens: { missing: ['kev'] } }, scoring);
 }
 
@@ -156,7 +158,11 @@ export class Ratings {
   }
 }
 
-function assessFinding(finding: LocatedFinding, ratings: (Rating | undefined)[], scoring: Scoring): Assessment {
+function assessFinding(
+  finding: LocatedFinding,
+  ratings: (Rating | undefined)[],
+  scoring: Scoring,
+): Assessment {
   const malware = [finding.finding.vendor_issue_id ?? '', ...finding.aliases].find(isMalware);
   if (malware) {
     return assessAnswer({ id: malware, records: [], gaps: [] }, scoring);

@@ -98,7 +98,9 @@ export async function withServiceFindings(
   }
   const keysOf = (located: LocatedFinding): string[] => [
     located.finding.finding_id,
-    ...(located.line === null ? [] : idsOf(located).map((id) => `${located.file ?? ''}\n${located.line}\n${id}`)),
+    ...(located.line === null
+      ? []
+      : idsOf(located).map((id) => `${located.file ?? ''}\n${located.line}\n${id}`)),
   ];
   const all = [...own];
   const positions = new Map<string, number>();
@@ -106,7 +108,10 @@ export async function withServiceFindings(
     keysOf(finding).forEach((key) => positions.set(key, position));
   }
   for await (const finding of inSlices(service)) {
-    const position = keysOf(finding).map((key) => positions.get(key)).find((each) => each !== undefined) ?? -1;
+    const position =
+      keysOf(finding)
+        .map((key) => positions.get(key))
+        .find((each) => each !== undefined) ?? -1;
     const twin = own[position];
     if (twin && twin === all[position] && twin.suppressed === null) {
       all[position] = { ...twin, scanners: [...new Set([...twin.scanners, ...finding.scanners])] };

@@ -4,7 +4,10 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 const RUN_LENGTH = 4096;
 
 /** A stable merge sort that lets the thread do other work between its steps. */
-export async function sortInSlices<T extends object>(items: readonly T[], compare: (a: T, b: T) => number): Promise<T[]> {
+export async function sortInSlices<T extends object>(
+  items: readonly T[],
+  compare: (a: T, b: T) => number,
+): Promise<T[]> {
   await nextTurn();
   if (items.length <= RUN_LENGTH) {
     return items.toSorted(compare);

@@ -59,7 +59,9 @@ export class TargetResolver {
     private readonly folder?: string,
   ) {
     if (folder !== undefined) {
-      this.ownRoot = project.roots.toSorted((a, b) => a.length - b.length).find((root) => isInside(root, folder));
+      this.ownRoot = project.roots
+        .toSorted((a, b) => a.length - b.length)
+        .find((root) => isInside(root, folder));
       const depth = this.ownRoot ? segmentsOf(path.relative(this.ownRoot, folder)).length : 0;
       this.nearFolders = Array.from({ length: depth + 1 }, (_, up) => path.resolve(folder, '../'.repeat(up)));
     }
@@ -122,7 +124,9 @@ export class TargetResolver {
     if (this.folder === undefined) {
       return undefined;
     }
-    const root = path.isAbsolute(reported) ? this.project.roots.find((each) => isInside(each, reported)) : undefined;
+    const root = path.isAbsolute(reported)
+      ? this.project.roots.find((each) => isInside(each, reported))
+      : undefined;
     return (
       this.disk.fileAt(this.folder, segments) ??
       (root && this.disk.fileAt(root, segmentsOf(path.relative(root, reported))))
@@ -133,7 +137,9 @@ export class TargetResolver {
   private async candidates(segments: readonly string[]): Promise<Map<string, boolean>> {
     const ending = segments.slice(-MAX_SUFFIX_SEGMENTS);
     const reachedFrom = (folders: readonly string[]): string[] =>
-      folders.flatMap((folder) => ending.flatMap((_, start) => this.disk.fileAt(folder, ending.slice(start)) ?? []));
+      folders.flatMap((folder) =>
+        ending.flatMap((_, start) => this.disk.fileAt(folder, ending.slice(start)) ?? []),
+      );
     const named = kindOfFile(ending.join('/')) ? await this.dependencyFilesNamed(ending.at(-1) ?? '') : [];
     return new Map([
       ...[...named, ...reachedFrom(this.project.roots)].map((file) => [file, false] as const),
