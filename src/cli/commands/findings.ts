@@ -7,7 +7,7 @@ import { isAtLeast, type Verdict, VERDICT_LABELS, VERDICTS } from '../../core/ve
 import { count, formatNumber, joinParts } from '../../core/wording';
 import type { Engine } from '../../intel/engine';
 import { loadFindings } from '../../intel/findings/load';
-import { decidingIds, Ratings } from '../../intel/findings/ratings';
+import { decidingIds, gapProblems, Ratings } from '../../intel/findings/ratings';
 import { withEngine } from '../engine';
 import { printFindingsJson, printFindingsTable } from '../findings/lists';
 import { toSarif } from '../findings/sarif';
@@ -67,7 +67,7 @@ async function run(engine: Engine, paths: string[], options: FindingsOptions & S
   await ratings.learn(answers.values(), options);
   const { findings, gaps } = await ratings.rate(open, options);
 
-  reportGaps(gaps);
+  gapProblems(gaps).forEach(reportProblem);
   if (options.failOn) {
     applyGate(options.failOn, findings, gaps);
   }
@@ -88,12 +88,6 @@ function isStandardOutput(file: string): boolean {
 function reportProblem({ file, line, message, severity }: FileProblem): void {
   warn(file === null ? message : `${displayPath(file) || '.'}${line ? `:${line}` : ''}: ${message}`);
   raiseExitStatus(severity === 'error' ? EXIT.failed : EXIT.fine);
-}
-
-function reportGaps(gaps: readonly Gap[]): void {
-  for (const { problem, stale } of gaps.filter(({ source }) => REACH[source])) {
-    warn(`${problem ?? ''}${stale ? ' The last copy was used.' : ''}`);
-  }
 }
 
 function applyGate(floor: Verdict, findings: readonly RatedFinding[], gaps: readonly Gap[]): void {

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Answer, Gap } from '../../core/answer';
-import { idsOf, type LocatedFinding, type RatedFinding } from '../../core/findings';
+import { type Answer, type Gap, VERDICT_SOURCES } from '../../core/answer';
+import { type FileProblem, idsOf, type LocatedFinding, type RatedFinding } from '../../core/findings';
 import { canonicalId, isCveId, isOsvId } from '../../core/ids';
-import type { Scoring } from '../../core/models';
+import { DEFAULT_SCORING, type Scoring } from '../../core/models';
+import { summarize } from '../../core/summary';
 import { assess, assessAnswer, type Assessment, UNKNOWN, worstFirst, worstOf } from '../../core/verdict';
 import { inSlices } from '../copy/slices';
 import type { Engine } from '../engine';
@@ -25,6 +26,25 @@ interface Rating {
   readonly gaps: readonly Gap[];
 }
 
+export interface RatedList {
+  /** Worst first. */
+  readonly findings: readonly RatedFinding[];
+  /** One for each source that failed, among those that verdicts rest on. */
+  readonly gaps: readonly Gap[];
+  /** Some of the ids have not been answered yet. */
+  readonly isProvisional: boolean;
+}
+
+/** The gaps in words. Sources that failed alike share a sentence. */
+export function gapProblems(gaps: readonly Gap[]): FileProblem[] {
+  const { caveats } = summarize({ id: '', records: [], gaps }, DEFAULT_SCORING);
+  return caveats.map((message) => ({ file: null, message, severity: 'note' }));
+}
+
+function isPending({ problem, stale }: Gap): boolean {
+  return problem === null && !stale;
+}
+
 function isMalware(id: string): boolean {
   return id.startsWith('MAL-');
 }
@@ -43,7 +63,7 @@ function ratingOf(answer: Answer, scoring: Scoring): Rating {
   return {
     assessment: records.length > 0 || assessment.verdict === 'exploited' ? assessment : withoutCve,
     aliases: advisory?.aliases,
-    gaps,
+    gaps: gaps.filter(({ source }) => VERDICT_SOURCES.includes(source)),
   };
 }
 
@@ -61,6 +81,18 @@ export class Ratings {
   /** The known ids that need no new look-up. */
   private readonly current = new Set<string>();
   private batchSize = FIRST_BATCH;
+
+  /** For another list, whose look-ups are not to wait for this one's. */
+  copy(): Ratings {
+    const copy = new Ratings();
+    for (const [id, rating] of this.known) {
+      copy.known.set(id, rating);
+      if (this.current.has(id) && !rating.gaps.some(isPending)) {
+        copy.current.add(id);
+      }
+    }
+    return copy;
+  }
 
   aliasesOf(id: string): readonly string[] | undefined {
     return this.known.get(id)?.aliases;
@@ -99,19 +131,18 @@ export class Ratings {
     { signal, onChange }: { signal?: AbortSignal; onChange?: (changed: { aliases: boolean }) => void },
   ): Promise<boolean> {
     const ids = await this.nextBatch(findings);
-    const lookUp = async (options: LookUpOptions): Promise<Answer[]> => {
-      const answers = [...(await engine.lookUp(ids, { ...options, signal })).values()];
-      const changed = await this.learn(answers, scoring);
+    const lookUp = async (options: LookUpOptions): Promise<void> => {
+      const answers = await engine.lookUp(ids, { ...options, signal });
+      const changed = await this.learn(answers.values(), scoring);
       if (changed.verdicts) {
         onChange?.(changed);
       }
-      return answers;
     };
     // Marked first, so that an `expire` during the look-up holds.
     ids.forEach((id) => this.current.add(id));
     try {
-      const answers = await lookUp({ patienceMs: PATIENCE_MS });
-      if (answers.some(({ gaps }) => gaps.some(({ problem, stale }) => problem === null && !stale))) {
+      await lookUp({ patienceMs: PATIENCE_MS });
+      if (ids.some((id) => this.known.get(id)?.gaps.some(isPending))) {
         await lookUp({});
       }
     } catch (error) {
@@ -121,11 +152,10 @@ export class Ratings {
     return ids.length > 0;
   }
 
-  /** The findings with their verdicts, worst first, and whether any id has yet to be looked up for the first time. */
   async rate(
     findings: readonly LocatedFinding[],
     scoring: Scoring,
-  ): Promise<{ findings: RatedFinding[]; gaps: Gap[]; isProvisional: boolean }> {
+  ): Promise<RatedList> {
     const rated: RatedFinding[] = [];
     const gaps = new Map<string, Gap>();
     let isProvisional = false;
@@ -136,7 +166,7 @@ export class Ratings {
           gaps.set(gap.source, gap);
         }
       }
-      isProvisional ||= ratings.includes(undefined);
+      isProvisional ||= ratings.some((rating) => !rating || rating.gaps.some(isPending));
       rated.push({ ...finding, assessment: assessFinding(finding, ratings, scoring) });
     }
     const sorted = await sortInSlices(rated, (a, b) => worstFirst(a.assessment, b.assessment));

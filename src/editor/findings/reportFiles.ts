@@ -1,0 +1,90 @@
+import path from 'node:path';
+import * as v from 'valibot';
+import * as vscode from 'vscode';
+import { REPORT_NAMES } from '../../core/reportFiles';
+import type { FoundFile } from '../../intel/files';
+import { setting } from '../settings';
+import { globForNames, WorkspaceFiles } from '../workspaceFiles';
+
+const STATE_KEY = 'openedReports';
+const StateSchema = v.object({ version: v.literal(1), files: v.array(v.string()) });
+
+function globsFor(root: vscode.WorkspaceFolder): string[] {
+  const extra = setting('reports', v.array(v.string()), [], root);
+  return [globForNames(REPORT_NAMES), ...extra.map((glob) => glob.trim().replaceAll('\\', '/').replace(/^\.\//, '')).filter(Boolean)];
+}
+
+/** The reports to read: those with the usual names, those of `cveLens.reports`, and those that the user opened. */
+export class ReportFiles implements vscode.Disposable {
+  private readonly changeEmitter = new vscode.EventEmitter<Iterable<string>>();
+  /** Gives the reports that came, changed or went. */
+  readonly onDidChange = this.changeEmitter.event;
+
+  private readonly found = new WorkspaceFiles(globsFor);
+  /** Each with its watcher, as it may lie outside the workspace. */
+  private readonly watched = new Map<string, vscode.Disposable>();
+  private readonly subscriptions = vscode.Disposable.from(
+    this.changeEmitter,
+    this.found,
+    this.found.onDidChange((files) => this.changeEmitter.fire(files)),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration('cveLens.reports')) {
+        this.found.reset();
+      }
+    }),
+  );
+
+  constructor(private readonly state: vscode.Memento) {
+    const stored = v.safeParse(StateSchema, state.get(STATE_KEY));
+    for (const file of stored.success ? stored.output.files : []) {
+      this.watch(file);
+    }
+    this.updateContext();
+  }
+
+  get opened(): string[] {
+    return [...this.watched.keys()];
+  }
+
+  async list(): Promise<FoundFile[]> {
+    const files = new Set([...(await this.found.list()), ...this.opened]);
+    return [...files].map((file) => ({ file, named: this.watched.has(file) }));
+  }
+
+  async open(file: string): Promise<void> {
+    this.watch(file);
+    await this.save(file);
+  }
+
+  async close(file: string): Promise<void> {
+    this.watched.get(file)?.dispose();
+    this.watched.delete(file);
+    await this.save(file);
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(this.subscriptions, ...this.watched.values()).dispose();
+  }
+
+  private watch(file: string): void {
+    // The name itself could read as a glob.
+    const watcher = vscode.workspace.createFileSystemWatcher(
+      new vscode.RelativePattern(vscode.Uri.file(path.dirname(file)), '*'),
+    );
+    const listeners = [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((event) =>
+      event(({ fsPath }) => fsPath === file && this.changeEmitter.fire([file])),
+    );
+    this.watched.get(file)?.dispose();
+    this.watched.set(file, vscode.Disposable.from(watcher, ...listeners));
+  }
+
+  private async save(changed: string): Promise<void> {
+    this.updateContext();
+    this.changeEmitter.fire([changed]);
+    await this.state.update(STATE_KEY, { version: 1, files: this.opened });
+  }
+
+  private updateContext(): void {
+    void vscode.commands.executeCommand('setContext', 'cveLens.hasOpenedReports', this.watched.size > 0);
+  }
+}

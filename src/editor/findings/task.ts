@@ -1,0 +1,56 @@
+import { isCancellation } from '../../core/errors';
+
+/** Work that runs one at a time, and once more if it was asked for while it ran. */
+export class Task {
+  /** Resolves when no run is left. Undefined while idle. */
+  running: Promise<void> | undefined;
+  private controller = new AbortController();
+  private isRequested = false;
+  private isDisposed = false;
+
+  constructor(
+    private readonly work: (signal: AbortSignal) => Promise<void>,
+    private readonly onError: (error: unknown) => void,
+    private readonly onIdle?: () => void,
+  ) {}
+
+  request(): void {
+    this.isRequested = !this.isDisposed;
+    this.running ??= Promise.resolve().then(() => this.loop());
+  }
+
+  /** Also cancels the run under way, whose result is no longer wanted. */
+  restart(): void {
+    this.controller.abort();
+    this.request();
+  }
+
+  dispose(): void {
+    this.isDisposed = true;
+    this.restart();
+  }
+
+  private async loop(): Promise<void> {
+    while (this.isRequested) {
+      this.isRequested = false;
+      this.controller = new AbortController();
+      const { signal } = this.controller;
+      await this.work(signal).catch((error: unknown) => {
+        if (!signal.aborted && !isCancellation(error)) {
+          this.onError(error);
+        }
+      });
+    }
+    this.running = undefined;
+    if (!this.isDisposed) {
+      this.onIdle?.();
+    }
+  }
+}
+
+/** Resolves when all are idle at once: one task's end may start another. */
+export async function settled(tasks: readonly Task[]): Promise<void> {
+  while (tasks.some(({ running }) => running)) {
+    await Promise.all(tasks.flatMap(({ running }) => running ?? []));
+  }
+}
