@@ -74,7 +74,7 @@ async function run(engine: Engine, paths: string[], options: FindingsOptions & S
   if (options.sarif) {
     await printJson(toSarif(findings, process.exitCode !== EXIT.failed));
   } else {
-    await (options.json ? printFindingsJson(findings, answers) : printFindingsTable(findings));
+    await (options.json ? printFindingsJson(findings) : printFindingsTable(findings));
   }
   warn(summaryOf(findings, loaded.findings.length - open.length, loaded.sourcesRead, [...answers.values()]));
 }

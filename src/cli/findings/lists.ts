@@ -1,8 +1,6 @@
-import type { Answer } from '../../core/answer';
 import type { RatedFinding } from '../../core/findings';
 import { formatScore, truncate, verdictText } from '../../core/wording';
 import { fixedVersionOf } from '../../intel/findings/merge';
-import { highestScores } from '../../intel/local/localFindings';
 import { printJson, printTable } from '../output';
 
 export async function printFindingsTable(findings: readonly RatedFinding[]): Promise<void> {
@@ -28,15 +26,12 @@ export async function printFindingsTable(findings: readonly RatedFinding[]): Pro
   await printTable(['VERDICT', 'ID', 'SCORE', 'CVSS', 'PACKAGE', 'VERSION', 'FIXED IN', 'FILE'], rows);
 }
 
-export async function printFindingsJson(
-  findings: readonly RatedFinding[],
-  answers: ReadonlyMap<string, Answer>,
-): Promise<void> {
+export async function printFindingsJson(findings: readonly RatedFinding[]): Promise<void> {
   for (const rated of findings) {
     const { finding, assessment, scanners, aliases, version, line, stale } = rated;
     await printJson({
       ...finding,
-      scores: highestScores(finding.cve_identifiers?.flatMap((id) => answers.get(id)?.records ?? []) ?? []),
+      scores: assessment.score ? { [assessment.score.model]: assessment.score.score } : {},
       verdict: assessment.verdict,
       exploitation_checked: assessment.exploitationChecked,
       scanners,

@@ -58,6 +58,9 @@ async function pickOpened(files: readonly string[]): Promise<string | undefined>
     label: plainLabel(path.basename(file)),
     description: plainLabel(vscode.workspace.asRelativePath(path.dirname(file))),
   }));
-  const picked = items.length > 1 ? await vscode.window.showQuickPick(items, { placeHolder: 'The report to close' }) : items[0];
+  const picked =
+    items.length > 1
+      ? await vscode.window.showQuickPick(items, { placeHolder: 'The report to close' })
+      : items[0];
   return picked?.file;
 }

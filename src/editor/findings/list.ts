@@ -100,8 +100,10 @@ export class FindingsList implements vscode.Disposable {
     while (await ratings.refine(engine, await this.ownFindings(), scoring, { signal }));
     const own = await ratings.rate(await this.merge(ratings), scoring);
     const ours = await searchOwnFindings(engine, own.findings, query, scoring, signal);
-    let matches = await this.withSuppressions(await withServiceFindings(ours.findings, theirs.findings));
-    for (let loading = true; loading; ) {
+    let matches: readonly LocatedFinding[] = await this.withSuppressions(
+      await withServiceFindings(ours.findings, theirs.findings),
+    );
+    for (let loading = true; loading;) {
       const { findings, gaps, isProvisional } = await ratings.rate(matches, scoring);
       const problems = [...theirs.problems, ...ours.problems, ...gapProblems(gaps)];
       const sourcesRead = Math.max(this.origins.sourcesRead, engine.service ? 1 : 0);
@@ -118,7 +120,9 @@ export class FindingsList implements vscode.Disposable {
   }
 
   private task(work: (signal: AbortSignal) => Promise<void>): Task {
-    return new Task(work, (error) => this.session.log.error(error instanceof Error ? error : messageOf(error)));
+    return new Task(work, (error) =>
+      this.session.log.error(error instanceof Error ? error : messageOf(error)),
+    );
   }
 
   private redraw({ aliases }: { aliases: boolean }): void {
@@ -133,7 +137,9 @@ export class FindingsList implements vscode.Disposable {
   }
 
   private merge(ratings: Ratings): Promise<LocatedFinding[]> {
-    const sightings = new Array<Sighting>().concat(...this.origins.contributions.map((each) => each.sightings));
+    const sightings = new Array<Sighting>().concat(
+      ...this.origins.contributions.map((each) => each.sightings),
+    );
     return mergeSightings(sightings, {
       base: commonFolder(workspaceRoots()),
       resolveAliases: () => Promise.resolve((id) => ratings.aliasesOf(id)),
@@ -165,7 +171,10 @@ export class FindingsList implements vscode.Disposable {
     const onChange = (changed: { aliases: boolean }): void => this.redraw(changed);
     while (
       this.rated.findings.length > 0 &&
-      (await this.ratings.refine(await this.session.engine(), this.rated.findings, this.session.scoring, { signal, onChange }))
+      (await this.ratings.refine(await this.session.engine(), this.rated.findings, this.session.scoring, {
+        signal,
+        onChange,
+      }))
     );
   }
 

@@ -5,7 +5,12 @@ import { LensError, messageOf } from '../../core/errors';
 import type { FileProblem, LocatedFinding } from '../../core/findings';
 import { inSlices } from '../../intel/copy/slices';
 import type { Engine } from '../../intel/engine';
-import { askOsv, type Contribution, readReports, type ReportContribution } from '../../intel/findings/origins';
+import {
+  askOsv,
+  type Contribution,
+  readReports,
+  type ReportContribution,
+} from '../../intel/findings/origins';
 import { searchService } from '../../intel/findings/service';
 import type { Project } from '../../intel/findings/targets';
 import type { Session } from '../session';
@@ -15,7 +20,10 @@ import { Task } from './task';
 
 const NOTHING: Contribution = { sightings: [], problems: [], sourcesRead: 0 };
 
-async function markedStale<T extends { stale: string | null }>(items: readonly T[], stale: string): Promise<T[]> {
+async function markedStale<T extends { stale: string | null }>(
+  items: readonly T[],
+  stale: string,
+): Promise<T[]> {
   const marked: T[] = [];
   for await (const item of inSlices(items)) {
     marked.push({ ...item, stale });
@@ -27,7 +35,9 @@ async function markedStale<T extends { stale: string | null }>(items: readonly T
 export class Origins implements vscode.Disposable {
   readonly reportsTask = this.task('The reports could not be read.', (signal) => this.readReports(signal));
   readonly osvTask = this.task('The OSV check failed.', (signal) => this.checkOsv(signal));
-  readonly serviceTask = this.task("The service's findings could not be had.", (signal) => this.askService(signal));
+  readonly serviceTask = this.task("The service's findings could not be had.", (signal) =>
+    this.askService(signal),
+  );
   readonly tasks = [this.reportsTask, this.osvTask, this.serviceTask];
 
   private readonly dependencyFiles = new WorkspaceFiles(() => [globForNames(DEPENDENCY_FILE_NAMES)]);
@@ -37,7 +47,8 @@ export class Origins implements vscode.Disposable {
   private readonly upToDate = new Set<string>();
   private reports = new Map<string, ReportContribution>();
   private osv = NOTHING;
-  private service: { engine: Engine; findings: readonly LocatedFinding[]; problems: readonly FileProblem[] } | undefined;
+  private service:
+    { engine: Engine; findings: readonly LocatedFinding[]; problems: readonly FileProblem[] } | undefined;
   private usesOsv = false;
   private usesService = false;
 
@@ -98,7 +109,10 @@ export class Origins implements vscode.Disposable {
   }
 
   async project(): Promise<Project & { dependencyFiles: string[] }> {
-    return { roots: workspaceRoots(), dependencyFiles: (await this.dependencyFiles.list()).filter(kindOfFile) };
+    return {
+      roots: workspaceRoots(),
+      dependencyFiles: (await this.dependencyFiles.list()).filter(kindOfFile),
+    };
   }
 
   dispose(): void {
@@ -118,8 +132,14 @@ export class Origins implements vscode.Disposable {
         return work(signal);
       },
       (error) => {
-        this.session.log.error(error instanceof LensError || !(error instanceof Error) ? messageOf(error) : error);
-        this.failures.set(failure, { file: null, message: `${failure} ${messageOf(error)}`, severity: 'error' });
+        this.session.log.error(
+          error instanceof LensError || !(error instanceof Error) ? messageOf(error) : error,
+        );
+        this.failures.set(failure, {
+          file: null,
+          message: `${failure} ${messageOf(error)}`,
+          severity: 'error',
+        });
       },
       () => this.onChange(true),
     );
@@ -130,7 +150,12 @@ export class Origins implements vscode.Disposable {
     const changed = files.filter(({ file }) => !this.upToDate.has(file));
     const fresh = new Map<string, ReportContribution>();
     if (changed.length > 0) {
-      for (const read of await readReports(await this.session.engine(), changed, await this.project(), signal)) {
+      for (const read of await readReports(
+        await this.session.engine(),
+        changed,
+        await this.project(),
+        signal,
+      )) {
         fresh.set(read.file, await this.withLastGood(read));
       }
     }
@@ -179,5 +204,7 @@ export class Origins implements vscode.Disposable {
 }
 
 export function workspaceRoots(): string[] {
-  return (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath);
+  return (vscode.workspace.workspaceFolders ?? [])
+    .filter(({ uri }) => uri.scheme === 'file')
+    .map(({ uri }) => uri.fsPath);
 }

@@ -11,7 +11,10 @@ const StateSchema = v.object({ version: v.literal(1), files: v.array(v.string())
 
 function globsFor(root: vscode.WorkspaceFolder): string[] {
   const extra = setting('reports', v.array(v.string()), [], root);
-  return [globForNames(REPORT_NAMES), ...extra.map((glob) => glob.trim().replaceAll('\\', '/').replace(/^\.\//, '')).filter(Boolean)];
+  return [
+    globForNames(REPORT_NAMES),
+    ...extra.map((glob) => glob.trim().replaceAll('\\', '/').replace(/^\.\//, '')).filter(Boolean),
+  ];
 }
 
 /** The reports to read: those with the usual names, those of `cveLens.reports`, and those that the user opened. */

@@ -96,7 +96,10 @@ export class WorkspaceFindings implements vscode.Disposable {
 
   /** A service's findings can be many, so they are fetched only once a file is open that could show them. */
   private async askServiceFor(documents: readonly vscode.TextDocument[]): Promise<void> {
-    if (this.session.account.url && documents.some(({ uri }) => uri.scheme === 'file' && kindOfFile(uri.path))) {
+    if (
+      this.session.account.url &&
+      documents.some(({ uri }) => uri.scheme === 'file' && kindOfFile(uri.path))
+    ) {
       (await this.getList()).useService();
     }
   }

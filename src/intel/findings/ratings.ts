@@ -152,10 +152,7 @@ export class Ratings {
     return ids.length > 0;
   }
 
-  async rate(
-    findings: readonly LocatedFinding[],
-    scoring: Scoring,
-  ): Promise<RatedList> {
+  async rate(findings: readonly LocatedFinding[], scoring: Scoring): Promise<RatedList> {
     const rated: RatedFinding[] = [];
     const gaps = new Map<string, Gap>();
     let isProvisional = false;
