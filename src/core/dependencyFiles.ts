@@ -36,7 +36,7 @@ const KINDS = {
   'Cargo.lock': { ecosystem: 'crates.io', role: 'lockfile', manifest: 'Cargo.toml', install: 'cargo check' },
   'pom.xml': { ecosystem: 'Maven', role: 'manifest', install: 'mvn verify' },
   'gradle.lockfile': { ecosystem: 'Maven', role: 'lockfile', install: 'gradle dependencies --write-locks' },
-  'Gemfile.lock': { ecosystem: 'RubyGems', role: 'lockfile', install: 'bundle update' },
+  'Gemfile.lock': { ecosystem: 'RubyGems', role: 'lockfile', install: 'bundle install' },
   'composer.lock': { ecosystem: 'Packagist', role: 'lockfile', install: 'composer update' },
   'packages.lock.json': { ecosystem: 'NuGet', role: 'lockfile', install: 'dotnet restore' },
 } satisfies Record<string, Kind>;

@@ -1,0 +1,37 @@
+import * as v from 'valibot';
+import * as vscode from 'vscode';
+import { oneLine } from '../../core/escape';
+import { isAtLeast, type Verdict, VERDICTS } from '../../core/verdict';
+import { setting } from '../settings';
+import { rangeOf } from './places';
+import type { RatedMark } from './store';
+import { diagnosticMessage, idOf, openFindings } from './wording';
+
+const { Error, Warning, Information, Hint } = vscode.DiagnosticSeverity;
+
+/** One for each dependency: a file with 44 findings on 14 packages has 14 things to do. */
+export function diagnosticsOf(marks: readonly RatedMark[]): vscode.Diagnostic[] {
+  const floor = setting('dependencies.problemsFrom', v.picklist(VERDICTS), 'likely');
+  return marks.flatMap((mark) => {
+    const open = openFindings(mark);
+    // What the manifest has been raised past still shows in the lockfile, until it is installed.
+    const pressing = open.find(({ isOwn }) => !(isOwn && mark.fix?.isRaised && mark.fix.unfixed === 0));
+    const worst = pressing ?? open[0];
+    const message = worst
+      ? diagnosticMessage(mark, worst)
+      : mark.notChecked && `${mark.name} was not checked, as ${mark.notChecked}.`;
+    if (!message) {
+      return [];
+    }
+    const severity = pressing ? severityOf(pressing.assessment.verdict, floor) : worst ? Information : Hint;
+    const diagnostic = new vscode.Diagnostic(rangeOf(mark.place), oneLine(message), severity);
+    return Object.assign(diagnostic, { source: 'CVE Lens', code: worst && oneLine(idOf(worst)) });
+  });
+}
+
+function severityOf(verdict: Verdict, floor: Verdict): vscode.DiagnosticSeverity {
+  if (!isAtLeast(verdict, floor)) {
+    return Hint;
+  }
+  return verdict === 'exploited' ? Error : verdict === 'likely' ? Warning : Information;
+}

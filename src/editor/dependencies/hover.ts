@@ -1,0 +1,65 @@
+import type * as vscode from 'vscode';
+import { escapeMarkdown } from '../../core/escape';
+import { formatNumber, joinParts, truncate, verdictLine } from '../../core/wording';
+import { commandLink, trustedMarkdown } from '../commands';
+import { verdictGlyph } from '../verdictIcons';
+import { targetOf } from './actions';
+import type { MarkedFinding, RatedMark } from './store';
+import { fixTitle, idOf, markSummary, nextSteps, openFindings, subjectOf } from './wording';
+
+const MAX_LISTED = 10;
+
+export function markMarkdown(file: string, mark: RatedMark): vscode.MarkdownString {
+  const { fix, notChecked, findings } = mark;
+  const target = targetOf(file, mark);
+  const listed = [...openFindings(mark), ...findings.filter(({ suppressed }) => suppressed)].slice(
+    0,
+    MAX_LISTED,
+  );
+  const remarks = [
+    notChecked && `Not checked with OSV, as ${notChecked}.`,
+    fix?.isRaised && nextSteps(mark),
+    ...new Set(openFindings(mark).map(({ stale }) => stale)),
+  ];
+  const paragraphs = [
+    joinParts(`**${escapeMarkdown(subjectOf(mark))}**`, escapeMarkdown(markSummary(mark))),
+    fix?.edit &&
+      commandLink(`$(arrow-up) ${escapeMarkdown(fixTitle(mark))}`, 'cveLens.raiseDependency', target),
+    ...remarks.map((remark) => remark && `*${escapeMarkdown(remark)}*`),
+    ...listed.map(findingMarkdown),
+    findings.length > listed.length &&
+      commandLink(`Show all ${formatNumber(findings.length)}`, 'cveLens.showDependency', target),
+  ];
+  return trustedMarkdown(paragraphs.filter(Boolean).join('\n\n'), [
+    'cveLens.showDetail',
+    'cveLens.showHistory',
+    'cveLens.showFinding',
+    'cveLens.suppress',
+    'cveLens.raiseDependency',
+    'cveLens.showDependency',
+  ]);
+}
+
+function findingMarkdown(marked: MarkedFinding): string {
+  const { finding, assessment, suppressed, path, isOwn, fixedVersions } = marked;
+  const { finding_id: findingId, title } = finding;
+  const id = idOf(marked);
+  const cveId = finding.cve_identifiers?.[0];
+  const name = `**${escapeMarkdown(id)}**`;
+  const headline = joinParts(
+    `${suppressed ? '$(mute)' : verdictGlyph(assessment.verdict)} ${cveId ? commandLink(name, 'cveLens.showDetail', cveId) : name}`,
+    suppressed && 'Suppressed',
+    escapeMarkdown(verdictLine(assessment)),
+    commandLink('Finding', 'cveLens.showFinding', findingId),
+    cveId && commandLink('History', 'cveLens.showHistory', cveId),
+    !suppressed && commandLink('Suppress', 'cveLens.suppress', { findingId }),
+  );
+  const fixes = !isOwn && fixedVersions.length > 0 && `fixed in ${truncate(fixedVersions.join(', '), 40)}`;
+  const details = [
+    suppressed ?? (title !== id && title && truncate(title, 90)),
+    path.length > 0 && joinParts(`Through ${path.join(' → ')}`, fixes),
+  ];
+  return [headline, ...details.map((detail) => detail && escapeMarkdown(detail))]
+    .filter(Boolean)
+    .join('  \n');
+}

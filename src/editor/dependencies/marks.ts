@@ -1,0 +1,131 @@
+import * as vscode from 'vscode';
+import { kindOfFile } from '../../core/dependencyFiles';
+import { plainLabel } from '../../core/escape';
+import { truncate } from '../../core/wording';
+import { command, type CommandRegistry } from '../commands';
+import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import type { Session } from '../session';
+import { isCodeLensEnabled } from '../settings';
+import { verdictGlyph } from '../verdictIcons';
+import { explainRaise, quickFix, raiseDependency, showDependency, targetOf } from './actions';
+import { diagnosticsOf } from './diagnostics';
+import { markMarkdown } from './hover';
+import { rangeOf } from './places';
+import { MarkStore, type RatedMark } from './store';
+import { markSummary, openFindings } from './wording';
+
+const ON_DISK: vscode.DocumentSelector = { scheme: 'file' };
+
+/** A lens drops a plain space after an icon. */
+const GAP = '\u00a0';
+
+/** Diagnostics, lenses, hovers and quick fixes on the lines of vulnerable dependencies. */
+export class DependencyMarks
+  implements vscode.CodeLensProvider, vscode.HoverProvider, vscode.CodeActionProvider
+{
+  private readonly lensEmitter = new vscode.EventEmitter<void>();
+  readonly onDidChangeCodeLenses = this.lensEmitter.event;
+
+  private readonly diagnostics = vscode.languages.createDiagnosticCollection('cveLens.dependencies');
+  private readonly store: MarkStore;
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    session: Session,
+    commands: CommandRegistry,
+    private readonly findings: WorkspaceFindings,
+  ) {
+    const store = (this.store = new MarkStore(session, findings));
+    this.subscriptions = vscode.Disposable.from(
+      store.onDidChange((file) => this.redraw([file])),
+      findings.onDidChange(() => this.lensEmitter.fire()),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (['codeLens', 'dependencies'].some((key) => event.affectsConfiguration(`cveLens.${key}`))) {
+          this.redraw(store.files);
+        }
+      }),
+      vscode.languages.registerCodeLensProvider(ON_DISK, this),
+      vscode.languages.registerHoverProvider(ON_DISK, this),
+      vscode.languages.registerCodeActionsProvider(ON_DISK, this, {
+        providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
+      }),
+      commands.register('cveLens.showDependency', (target) => showDependency(store, target)),
+      commands.register('cveLens.raiseDependency', (target) => raiseDependency(store, target)),
+      commands.register('cveLens.explainRaise', explainRaise),
+      store,
+      this.diagnostics,
+      this.lensEmitter,
+    );
+  }
+
+  async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
+    const file = document.uri.fsPath;
+    if (!kindOfFile(file) || !isCodeLensEnabled(document)) {
+      return [];
+    }
+    const marks = (await this.store.in(document)).filter(({ findings }) => findings.length > 0);
+    const shortfalls = this.findings.current.problems
+      .filter((problem) => problem.file === file)
+      .map(({ message }) => {
+        const title = `$(question)${GAP}${plainLabel(truncate(message, 160))}`;
+        return new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), {
+          title,
+          command: 'cveLens.findings.focus',
+        });
+      });
+    return [...shortfalls, ...marks.map((mark) => lensOf(file, mark))];
+  }
+
+  async provideHover(
+    document: vscode.TextDocument,
+    position: vscode.Position,
+  ): Promise<vscode.Hover | undefined> {
+    const onLine = (await this.store.in(document)).filter((mark) => isOnLine(mark, position.line));
+    const mark = onLine.findLast(({ place }) => place.character <= position.character) ?? onLine[0];
+    if (!mark) {
+      return undefined;
+    }
+    const { range, firstNonWhitespaceCharacterIndex: indent } = document.lineAt(position.line);
+    const extent = onLine.length === 1 ? range.with(range.start.translate(0, indent)) : rangeOf(mark.place);
+    return new vscode.Hover(
+      markMarkdown(document.uri.fsPath, mark),
+      extent.union(new vscode.Range(position, position)),
+    );
+  }
+
+  async provideCodeActions(
+    document: vscode.TextDocument,
+    { start, end }: vscode.Range,
+  ): Promise<vscode.CodeAction[]> {
+    const marks = (await this.store.in(document)).filter((mark) => isOnLine(mark, start.line, end.line));
+    const actions = marks.flatMap((mark) => quickFix(document, mark) ?? []);
+    // In a pom, a dependency and its managed version make the same edit.
+    return [...new Map(actions.map((action) => [JSON.stringify(action.edit?.entries()), action])).values()];
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private redraw(files: Iterable<string>): void {
+    for (const file of files) {
+      this.diagnostics.set(vscode.Uri.file(file), diagnosticsOf(this.store.of(file)));
+    }
+    this.lensEmitter.fire();
+  }
+}
+
+/** The version that a fix would raise counts too: it can be lines away, as in a Maven property. */
+function isOnLine({ place, fix }: RatedMark, first: number, last = first): boolean {
+  return [place, fix?.edit?.place].some((each) => each && each.line >= first && each.line <= last);
+}
+
+function lensOf(file: string, mark: RatedMark): vscode.CodeLens {
+  const [worst] = openFindings(mark);
+  const title =
+    (worst ? verdictGlyph(worst.assessment.verdict) : '$(mute)') + GAP + plainLabel(markSummary(mark));
+  return new vscode.CodeLens(
+    rangeOf(mark.place),
+    command(title, 'cveLens.showDependency', targetOf(file, mark)),
+  );
+}

@@ -1,0 +1,219 @@
+import { setImmediate } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { kindOfFile } from '../../core/dependencyFiles';
+import { isCancellation, messageOf } from '../../core/errors';
+import type { RatedFinding } from '../../core/findings';
+import { worstFirst } from '../../core/verdict';
+import type { Hit, Mark, Vulnerable } from '../../intel/dependencies/markTypes';
+import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import type { Session } from '../session';
+import { isOsvEnabled } from './check';
+import { type Edit, editOf, followEdits } from './places';
+
+export interface MarkedFinding extends RatedFinding, Omit<Hit, 'index'> {}
+
+export interface RatedMark extends Mark {
+  /** Worst first, the suppressed among them. */
+  readonly findings: readonly MarkedFinding[];
+}
+
+/** A longer document is never copied out of the editor: it is read from disk, and its edits are replayed. */
+const MAX_COPIED_CHARACTERS = 1_000_000;
+const TYPING_PAUSE_MS = 400;
+const FINDINGS_PER_TURN = 2000;
+
+const fileOf = ({ uri }: vscode.TextDocument): string | undefined =>
+  uri.scheme === 'file' && kindOfFile(uri.fsPath) ? uri.fsPath : undefined;
+
+function isSmall(document: vscode.TextDocument): boolean {
+  const end = new vscode.Position(document.lineCount, 0);
+  // Counting characters takes a step for each line, so the lines are counted first.
+  return document.lineCount < MAX_COPIED_CHARACTERS / 20 && document.offsetAt(end) < MAX_COPIED_CHARACTERS;
+}
+
+/** The marks of each manifest and lockfile. A worker places them, and between its answers they follow edits. */
+export class MarkStore implements vscode.Disposable {
+  private readonly changeEmitter = new vscode.EventEmitter<string>();
+  /** Gives the file whose marks have changed. */
+  readonly onDidChange = this.changeEmitter.event;
+
+  private readonly marks = new Map<string, readonly RatedMark[]>();
+  /** What has been typed into each open file since it was the same as on disk. */
+  private readonly unsaved = new Map<string, Edit[]>();
+  private readonly edited = new Set<vscode.TextDocument>();
+  private readonly subscriptions: vscode.Disposable;
+  private outdated: Set<string> | 'all' = 'all';
+  private running: Promise<void> | undefined;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly session: Session,
+    private readonly findings: WorkspaceFindings,
+  ) {
+    const readAgain = (document: vscode.TextDocument): void => {
+      const file = fileOf(document);
+      if (file) {
+        this.unsaved.delete(file);
+        this.update(file);
+      }
+    };
+    this.subscriptions = vscode.Disposable.from(
+      this.changeEmitter,
+      findings.onDidChange(() => this.update()),
+      vscode.workspace.onDidChangeTextDocument((event) => this.follow(event)),
+      vscode.workspace.onDidOpenTextDocument(readAgain),
+      vscode.workspace.onDidSaveTextDocument(readAgain),
+      vscode.workspace.onDidCloseTextDocument(readAgain),
+    );
+    this.update();
+  }
+
+  get files(): Iterable<string> {
+    return this.marks.keys();
+  }
+
+  of(file: string): readonly RatedMark[] {
+    return this.marks.get(file) ?? [];
+  }
+
+  /** What is known now, or else what the worker is about to say. */
+  async in(document: vscode.TextDocument): Promise<readonly RatedMark[]> {
+    const file = fileOf(document);
+    if (file && !this.marks.has(file)) {
+      await this.running;
+    }
+    return file ? this.of(file) : [];
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.outdated = new Set();
+    this.subscriptions.dispose();
+  }
+
+  private follow({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
+    const file = fileOf(document);
+    if (!file) {
+      return;
+    }
+    const edits = contentChanges.map(editOf);
+    const unsaved = this.unsaved.get(file) ?? [];
+    edits.forEach((edit) => unsaved.push(edit));
+    this.unsaved.set(file, unsaved);
+    this.marks.set(file, followEdits(this.of(file), edits));
+    this.edited.add(document);
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.afterTyping(), TYPING_PAUSE_MS);
+  }
+
+  private afterTyping(): void {
+    for (const document of this.edited) {
+      const file = document.uri.fsPath;
+      if (!document.isDirty) {
+        this.unsaved.delete(file);
+      }
+      this.changeEmitter.fire(file);
+      if (!document.isDirty || isSmall(document)) {
+        this.update(file);
+      }
+    }
+    this.edited.clear();
+  }
+
+  /** One job runs at a time. What changes meanwhile is gathered for the next. */
+  private update(file?: string): void {
+    this.outdated = file === undefined || this.outdated === 'all' ? 'all' : this.outdated.add(file);
+    this.running ??= this.catchUp();
+  }
+
+  private async catchUp(): Promise<void> {
+    await setImmediate();
+    while (this.outdated === 'all' || this.outdated.size > 0) {
+      const { outdated } = this;
+      this.outdated = new Set();
+      await this.place(outdated).catch((error: unknown) => {
+        if (!isCancellation(error)) {
+          this.session.log.error(`The dependencies could not be marked: ${messageOf(error)}`);
+        }
+      });
+    }
+    this.running = undefined;
+  }
+
+  private async place(outdated: ReadonlySet<string> | 'all'): Promise<void> {
+    const groups = await groupByPackage(this.findings.current.findings);
+    const withUnchecked = isOsvEnabled();
+    if (groups.length === 0 && !withUnchecked) {
+      [...this.marks.keys()].forEach((file) => this.show(file, []));
+      return;
+    }
+    const engine = await this.session.engine();
+    const open = vscode.workspace.textDocuments.filter(fileOf);
+    const texts = new Map(open.filter(isSmall).map((document) => [document.uri.fsPath, document.getText()]));
+    const editsRead = new Map([...texts.keys()].map((file) => [file, new Set(this.unsaved.get(file))]));
+    const packages = groups.map(({ vulnerable }) => vulnerable);
+    const everyFile = [...open.map(({ uri }) => uri.fsPath), ...packages.map(({ file }) => file)];
+    const withPartners = outdated === 'all';
+    const files = [...new Set(withPartners ? everyFile : outdated)];
+    const results = await engine.workers.run(
+      'placeMarks',
+      { files, withPartners, withUnchecked, texts, packages },
+      { signal: engine.signal },
+    );
+
+    const gone = new Set(withPartners ? this.marks.keys() : []);
+    for (const { file, marks } of results) {
+      gone.delete(file);
+      // Half-typed text doesn't parse. The marks that followed the edits stay until it does.
+      if (marks || !this.unsaved.has(file)) {
+        const rated = (marks ?? []).map((mark) => rate(mark, groups));
+        const edits = this.unsaved.get(file)?.filter((edit) => !editsRead.get(file)?.has(edit));
+        this.show(file, followEdits(rated, edits ?? []));
+      }
+    }
+    gone.forEach((file) => this.show(file, []));
+  }
+
+  private show(file: string, marks: readonly RatedMark[]): void {
+    if (marks.length + this.of(file).length > 0) {
+      this.marks.set(file, marks);
+      this.changeEmitter.fire(file);
+    }
+  }
+}
+
+interface Group {
+  readonly vulnerable: Vulnerable & { readonly fixes: (readonly string[])[] };
+  readonly findings: RatedFinding[];
+}
+
+async function groupByPackage(findings: readonly RatedFinding[]): Promise<Group[]> {
+  const groups = new Map<string, Group>();
+  for (const [at, rated] of findings.entries()) {
+    const { file, version, finding, suppressed, fixedVersions } = rated;
+    const name = finding.affected_package;
+    if (file && name && kindOfFile(file)) {
+      const key = [file, name, version].join('\n');
+      const group = groups.get(key) ?? {
+        vulnerable: { index: groups.size, file, name, version, fixes: [] },
+        findings: [],
+      };
+      groups.set(key, group);
+      group.findings.push(rated);
+      if (!suppressed) {
+        group.vulnerable.fixes.push(fixedVersions);
+      }
+    }
+    if (at % FINDINGS_PER_TURN === FINDINGS_PER_TURN - 1) {
+      await setImmediate();
+    }
+  }
+  return [...groups.values()];
+}
+
+function rate(mark: Mark, groups: readonly Group[]): RatedMark {
+  const findings = mark.hits.flatMap(({ index, ...hit }) =>
+    (groups[index]?.findings ?? []).map((finding) => ({ ...finding, ...hit })),
+  );
+  return { ...mark, findings: findings.sort((a, b) => worstFirst(a.assessment, b.assessment)) };
+}

@@ -1,0 +1,85 @@
+import { VERDICT_LABELS } from '../../core/verdict';
+import { count, formatNumber, joinParts, verdictText } from '../../core/wording';
+import type { MarkedFinding, RatedMark } from './store';
+
+// Everything here returns plain text. The surface that shows it escapes it.
+
+export function openFindings({ findings }: RatedMark): MarkedFinding[] {
+  return findings.filter(({ suppressed }) => !suppressed);
+}
+
+export function idOf({ finding }: MarkedFinding): string {
+  return finding.vendor_issue_id ?? finding.cve_identifiers?.[0] ?? 'Finding';
+}
+
+/** "lodash 4.17.4", with the version that the findings are about. */
+export function subjectOf({ name, findings }: RatedMark): string {
+  return [name, findings.find(({ isOwn }) => isOwn)?.version].filter(Boolean).join(' ');
+}
+
+/** "3 CVEs · 1 exploited · fixed in 4.17.21". */
+export function markSummary(mark: RatedMark): string {
+  const open = openFindings(mark);
+  const [own, brought] = [open.filter(({ isOwn }) => isOwn), open.filter(({ isOwn }) => !isOwn)];
+  const suppressed = mark.findings.length - open.length;
+  const danger = dangerOf(brought);
+  return joinParts(
+    own.length > 0 && amountOf(own),
+    dangerOf(own),
+    own.length > 0 && fixOf(mark),
+    brought.length > 0 &&
+      `${own.length > 0 ? `${formatNumber(brought.length)} more` : amountOf(brought)} in its dependencies${danger && ` (${danger})`}`,
+    suppressed > 0 && `${formatNumber(suppressed)} suppressed`,
+    open.some(({ assessment }) => !assessment.exploitationChecked) && 'exploitation not checked',
+    open.some(({ stale }) => stale) && 'stale report',
+  );
+}
+
+function amountOf(findings: readonly MarkedFinding[]): string {
+  const allAreCves = findings.every(({ finding }) => finding.cve_identifiers?.length);
+  return count(findings.length, allAreCves ? 'CVE' : 'finding');
+}
+
+/** How many have the worst verdict, unless that is Unlikely. */
+function dangerOf(findings: readonly MarkedFinding[]): string {
+  const worst = findings[0]?.assessment;
+  if (!worst || worst.verdict === 'unlikely') {
+    return '';
+  }
+  const isMalicious = worst.verdict === 'exploited' && worst.label !== VERDICT_LABELS.exploited;
+  const amount = formatNumber(
+    findings.filter(({ assessment }) => assessment.verdict === worst.verdict).length,
+  );
+  const label =
+    worst.verdict === 'exploit-available' ? 'with an exploit' : VERDICT_LABELS[worst.verdict].toLowerCase();
+  return isMalicious ? worst.label.toLowerCase() : `${amount} ${label}`;
+}
+
+function fixOf(mark: RatedMark): string {
+  const { fix } = mark;
+  if (!fix) {
+    return 'no fix known';
+  }
+  const rest = fix.unfixed > 0 ? `, except ${formatNumber(fix.unfixed)}` : '';
+  return fix.isRaised ? `raised to ${fix.version}, not checked again yet` : `fixed in ${fix.version}${rest}`;
+}
+
+export function diagnosticMessage(mark: RatedMark, worst: MarkedFinding): string {
+  const way = worst.isOwn ? '' : `, in ${worst.path.at(-1) ?? ''}`;
+  return `${subjectOf(mark)}: ${markSummary(mark)}. Worst: ${idOf(worst)}, ${verdictText(worst.assessment)}${way}.`;
+}
+
+export function fixTitle({ name, fix }: RatedMark): string {
+  const notes = [
+    fix?.isMajor && 'a major step',
+    fix?.unfixed && `leaves ${count(fix.unfixed, 'finding')} with no fix`,
+  ];
+  const aside = notes.filter(Boolean).join('; ');
+  return `Raise ${name} to ${fix?.version ?? ''}${aside && ` (${aside})`}`;
+}
+
+/** What is left to do once the manifest asks for the fixed version. */
+export function nextSteps({ install, findings }: RatedMark): string {
+  const onlyOsv = findings.every(({ origin, reports }) => origin === 'project' && reports.length === 0);
+  return `Save the file and run "${install}". ${onlyOsv ? 'OSV is then asked again.' : 'Then scan again: the findings stay until you do.'}`;
+}
