@@ -64,6 +64,14 @@ function directivesOf(text: string): Directive[] {
       ...spanAt(start + index, value),
     }));
     const [first, ...rest] = words;
+    if (!(block ? /^[\w).]/ : /^[a-z]+$/).test(first?.value ?? '')) {
+      throw syntaxError(
+        'in a Go module file',
+        text,
+        start,
+        'it should start with a directive or a module path',
+      );
+    }
     if (first?.value === ')') {
       block = undefined;
     } else if (block) {
