@@ -1,81 +1,163 @@
-import { pipeline, Readable } from 'node:stream';
-import { createGzip } from 'node:zlib';
-import { DEFAULT_SCORING, scoreOf, type Scoring } from '../core/models';
+import { isKind } from '../core/errors';
+import { collect } from '../core/intel';
+import { scoreOf, type Scoring } from '../core/models';
 import { matchesCve } from '../core/query/match';
 import { parseCveQuery } from '../core/query/parse';
 import type { CveRecord } from '../core/records';
 import { assess, worstFirst } from '../core/verdict';
-import { cachedRecords } from './copy/cachedRecords';
+import type { Generation } from '../store/copy/generation';
+import { find, type Found, type Question } from './copy/find';
 import { inSlices } from './copy/slices';
+import { cachedRecords, withProvenance } from './copy/stored';
 import type { Engine } from './engine';
 
+export { bulkFile } from './copy/export';
+
+/** Without an offline copy, only the CVEs that have been looked up are searched. */
 export type SearchScope = 'copy' | 'cache';
 
 export interface StreamOptions {
-  readonly order?: 'score' | 'verdict';
+  /** `score`, the default: the highest first, unscored last. `verdict`: as `worstFirst`. Ties go by id. */
+  readonly order?: Question['order'];
   readonly limit?: number;
   readonly offset?: number;
+  /** Runs the query on this thread, which spares a command the start of another. */
   readonly blocking?: boolean;
   readonly signal?: AbortSignal;
 }
 
 export interface SearchOptions extends StreamOptions {
+  /** Counting all matches can take longer than finding the best. */
   readonly countAll?: boolean;
 }
 
 export interface SearchResult {
   readonly records: CveRecord[];
   readonly hasMore: boolean;
+  /** Undefined when there are more matches than the limit, and they were not counted. */
   readonly total: number | undefined;
   readonly scope: SearchScope;
 }
+
+const DEFAULT_LIMIT = 100;
 
 export function searchScope(engine: Engine): SearchScope {
   return engine.copy.info() ? 'copy' : 'cache';
 }
 
+/** The best matches of a query: 100 by default. No source is asked. */
 export async function searchCves(
   engine: Engine,
   text: string,
   scoring: Scoring,
   options: SearchOptions = {},
 ): Promise<SearchResult> {
-  const { order = 'score', limit = 100, offset = 0, signal } = options;
-  const query = parseCveQuery(text);
-  const matches = [];
-  for await (const record of inSlices(await cachedRecords(engine, signal), signal)) {
-    if (matchesCve(query, record, scoring)) {
-      matches.push({
-        record,
-        score: scoreOf(record, scoring.model)?.score ?? -1,
-        assessment: assess(record, scoring),
-      });
+  const { limit = DEFAULT_LIMIT } = options;
+  // One more than was asked for shows whether there are more.
+  const question = { ...questionOf(text, scoring, options), limit: limit + 1 };
+  const generation = engine.copy.open();
+  try {
+    const { records, total } = await matches(engine, generation, question, options);
+    const found = await collect(inSlices(records, options.signal));
+    return {
+      records: found.slice(0, limit),
+      hasMore: found.length > limit,
+      total,
+      scope: generation ? 'copy' : 'cache',
+    };
+  } catch (error) {
+    if (generation && isSuperseded(engine, generation, error)) {
+      return await searchCves(engine, text, scoring, options);
     }
+    throw error;
+  } finally {
+    generation?.close();
   }
-  matches.sort(
-    (a, b) =>
-      (order === 'score' ? b.score - a.score : worstFirst(a.assessment, b.assessment)) ||
-      (a.record.identifier < b.record.identifier ? -1 : 1),
-  );
-  const records = matches.slice(offset, offset + limit).map(({ record }) => record);
-  return { records, hasMore: matches.length > offset + limit, total: matches.length, scope: 'cache' };
 }
 
+/** All matches by default, read one at a time. */
 export async function* streamCves(
   engine: Engine,
   text: string,
   scoring: Scoring,
   options: StreamOptions = {},
 ): AsyncGenerator<CveRecord> {
-  yield* (await searchCves(engine, text, scoring, { ...options, limit: options.limit ?? Infinity })).records;
+  const question = questionOf(text, scoring, options);
+  const generation = engine.copy.open();
+  let records: Iterable<CveRecord> | undefined;
+  try {
+    ({ records } = await matches(engine, generation, question, options));
+    yield* inSlices(records, options.signal);
+  } catch (error) {
+    if (records || !generation || !isSuperseded(engine, generation, error)) {
+      throw error;
+    }
+    yield* streamCves(engine, text, scoring, options);
+  } finally {
+    generation?.close();
+  }
 }
 
-export async function* bulkFile(
+function questionOf(text: string, { model, likelyThreshold }: Scoring, options: SearchOptions): Question {
+  const { order = 'score', limit = Infinity, offset = 0, countAll = false } = options;
+  return { query: parseCveQuery(text), scoring: { model, likelyThreshold }, order, limit, offset, countAll };
+}
+
+/** Whether reading failed as the generation is damaged, or as a sync removed it before the worker opened it. */
+function isSuperseded(engine: Engine, { manifest }: Generation, error: unknown): boolean {
+  if (!isKind(error, 'storage')) {
+    return false;
+  }
+  engine.copy.close();
+  return engine.copy.info()?.generation !== manifest.generation;
+}
+
+async function matches(
   engine: Engine,
-  { signal }: { signal?: AbortSignal } = {},
-): AsyncGenerator<Uint8Array> {
-  const lines = Readable.from(streamCves(engine, '', DEFAULT_SCORING, { signal })).map(
-    (record) => `${JSON.stringify(record)}\n`,
-  );
-  yield* pipeline(lines, createGzip(), () => undefined);
+  generation: Generation | undefined,
+  question: Question,
+  { blocking, signal }: StreamOptions,
+): Promise<{ records: Iterable<CveRecord>; total: number | undefined }> {
+  signal?.throwIfAborted();
+  engine.signal.throwIfAborted();
+  if (!generation) {
+    const all = await cachedMatches(engine, question, signal);
+    return { records: all.slice(question.offset, question.offset + question.limit), total: all.length };
+  }
+  const { manifest } = generation;
+  // The job gets no signal: ending its thread at each key that is typed would cost more than it saves.
+  const found = blocking
+    ? find(generation, question)
+    : await engine.workers.run('findInCopy', { home: engine.home, manifest, question }).finally(() => {
+        signal?.throwIfAborted();
+        engine.signal.throwIfAborted();
+      });
+  return { records: recordsOf(generation, found), total: found.total };
+}
+
+function* recordsOf(generation: Generation, { numbers }: Found): Generator<CveRecord> {
+  for (const n of numbers) {
+    yield withProvenance(generation.at(n), generation.manifest);
+  }
+}
+
+async function cachedMatches(
+  engine: Engine,
+  { query, scoring, order }: Question,
+  signal: AbortSignal | undefined,
+): Promise<CveRecord[]> {
+  const rated = [];
+  for await (const record of inSlices(await cachedRecords(engine, signal), signal)) {
+    if (matchesCve(query, record, scoring)) {
+      const score = scoreOf(record, scoring.model)?.score ?? -1;
+      rated.push({ record, score, assessment: assess(record, scoring) });
+    }
+  }
+  return rated
+    .sort(
+      (a, b) =>
+        (order === 'score' ? b.score - a.score : worstFirst(a.assessment, b.assessment)) ||
+        (a.record.identifier < b.record.identifier ? -1 : 1),
+    )
+    .map(({ record }) => record);
 }

@@ -1,5 +1,78 @@
 import type { Command } from 'commander';
+import { oneLine } from '../../core/escape';
+import type { CallOptions } from '../../core/intel';
+import { count } from '../../core/wording';
+import { withEngine } from '../engine';
+import { sharedOptions } from '../options';
+import { EXIT, print, printJson, raiseExitStatus, warn } from '../output';
+import { ProgressBar } from '../progressBar';
 
 export function addSync(program: Command): void {
-  program.command('sync');
+  program
+    .command('sync')
+    .description('download all CVEs into the offline copy, or bring it up to date')
+    .option('--from <file>', 'import a bulk file (JSON Lines, gzipped or not) instead of downloading')
+    .action(({ from }: { from?: string }, command: Command) => sync(from, command));
+
+  program
+    .command('export')
+    .description('write the offline copy as a bulk file, for "sync --from" on another machine')
+    .argument('<file>', 'gzipped, unless its name ends in .jsonl, .ndjson or .json')
+    .action((file: string, _options: unknown, command: Command) => exportTo(file, command));
+}
+
+async function sync(from: string | undefined, command: Command): Promise<void> {
+  const options = sharedOptions(command);
+  const { syncCopy } = await import('../../intel/copy/sync');
+  const { describeCopy } = await import('../../intel/copy/describe');
+  const result = await withEngine(options, (engine) =>
+    withProgress('The offline copy was left as it is.', (call) => syncCopy(engine, { ...call, from })),
+  );
+  if (!result) {
+    return;
+  }
+  const { info, changed, warnings, shortfalls } = result;
+  [...warnings, ...shortfalls].forEach((sentence) => warn(sentence));
+  await (options.json
+    ? printJson({ count: info.count, source: info.source, as_of: new Date(info.asOf).toISOString(), changed })
+    : print(oneLine(`The offline copy ${changed ? 'now holds' : 'is up to date:'} ${describeCopy(info)}.`)));
+  if (shortfalls.length > 0) {
+    raiseExitStatus(EXIT.failed);
+  }
+}
+
+async function exportTo(file: string, command: Command): Promise<void> {
+  const { exportCopy } = await import('../../intel/copy/export');
+  const amount = await withEngine(sharedOptions(command), (engine) =>
+    withProgress('Nothing was written.', (call) => exportCopy(engine, file, call)),
+  );
+  if (amount !== undefined) {
+    // The file is the result, and it may be standard output itself.
+    warn(`Wrote ${count(amount, 'CVE')} to ${file}.`);
+  }
+}
+
+/** Shows a progress bar, and lets Ctrl+C end the work cleanly. Undefined if it did. */
+async function withProgress<T>(
+  ifCancelled: string,
+  work: (options: CallOptions) => Promise<T>,
+): Promise<T | undefined> {
+  const bar = new ProgressBar();
+  const controller = new AbortController();
+  const cancel = (): void => controller.abort();
+  process.once('SIGINT', cancel).once('SIGTERM', cancel);
+  try {
+    return await work({ signal: controller.signal, onProgress: (progress) => bar.show(progress) }).finally(
+      () => bar.clear(),
+    );
+  } catch (error) {
+    if (!controller.signal.aborted) {
+      throw error;
+    }
+    warn(`Cancelled. ${ifCancelled}`);
+    raiseExitStatus(EXIT.failed);
+    return undefined;
+  } finally {
+    process.off('SIGINT', cancel).off('SIGTERM', cancel);
+  }
 }

@@ -1,5 +1,6 @@
 import type { CveRecord } from '../../core/records';
 import { stateOf } from '../../core/verdict';
+import type { CopyInfo } from '../../store/copy/copy';
 import type { Engine } from '../engine';
 
 /** What stands in for a missing copy: the CVEs that have been looked up. No source is asked. */
@@ -8,4 +9,11 @@ export async function cachedRecords(engine: Engine, signal?: AbortSignal): Promi
   return [...answers.values()]
     .flatMap(({ records }) => records)
     .filter((record) => stateOf(record) !== 'not-found');
+}
+
+/** A record of the copy with its `cve_lens` complete. It is as old as the copy, unless it says it is older. */
+export function withProvenance(record: CveRecord, { asOf }: CopyInfo): CveRecord {
+  const { state = 'published', as_of: stated, missing, kev = null } = record.cve_lens ?? {};
+  const date = stated && Date.parse(stated) < asOf ? stated : new Date(asOf).toISOString();
+  return { ...record, cve_lens: { ...record.cve_lens, state, as_of: date, missing: missing ?? [], kev } };
 }

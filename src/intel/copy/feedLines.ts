@@ -1,0 +1,180 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { LensError } from '../../core/errors';
+import type { CveRecord } from '../../core/records';
+import { decodeText } from '../../core/text';
+import { toTimestamp } from '../../core/time';
+import { cwe } from '../../sources/feeds/cwe';
+import { readEpssFile } from '../../sources/feeds/epssFile';
+import { exploitDb } from '../../sources/feeds/exploitDb';
+import type { TableFeed } from '../../sources/feeds/feed';
+import { joinFeeds } from '../../sources/feeds/join';
+import { kev } from '../../sources/feeds/kev';
+import { metasploit } from '../../sources/feeds/metasploit';
+import { nvdEntries, type NvdFile, nvdYearOf, readNvdEntry } from '../../sources/feeds/nvdFiles';
+import { Generation } from '../../store/copy/generation';
+import type { Manifest } from '../../store/copy/manifest';
+import { Tables } from '../../store/tables';
+import { Skipped } from './skipped';
+import { MAX_RECORD_BYTES, unpack } from './unpack';
+
+export interface FeedInput {
+  readonly kind: 'feeds';
+  /** Its records stay, except those of the years among `nvdFiles`. */
+  readonly base: Manifest | undefined;
+  /** A later file's record replaces an earlier one's. */
+  readonly nvdFiles: readonly (NvdFile & { readonly path: string })[];
+  readonly epssPath: string | undefined;
+}
+
+export interface Observer {
+  /** Gets the share of the input that has been read, from 0 to 1. */
+  onRead(share: number): void;
+  onWarning(sentence: string): void;
+}
+
+const PIECE_CHARACTERS = 256 * 1024;
+/** About what a record takes in NVD's files, to weigh the records that stay against those. */
+const PACKED_RECORD_BYTES = 200;
+
+/** Joins the downloaded feeds into the lines of a bulk file. */
+export async function* feedLines(
+  home: string,
+  input: FeedInput,
+  observer: Observer,
+): AsyncGenerator<Uint8Array> {
+  const join = await prepareJoin(home, input.epssPath, observer);
+  let piece = '';
+  for await (const record of nvdRecords(home, input, observer)) {
+    piece += `${JSON.stringify(join(record))}\n`;
+    if (piece.length > PIECE_CHARACTERS) {
+      yield Buffer.from(piece);
+      piece = '';
+    }
+  }
+  yield Buffer.from(piece);
+}
+
+async function prepareJoin(
+  home: string,
+  epssPath: string | undefined,
+  observer: Observer,
+): Promise<(nvd: CveRecord) => CveRecord> {
+  const epssFile = epssPath && (await buffer(unpack({ path: epssPath, name: 'The EPSS file' })));
+  const scores = epssFile ? readEpssFile(decodeText(epssFile)) : undefined;
+  const missing = scores ? [] : ['epss'];
+  const warn = (sentence: string): void => observer.onWarning(sentence);
+  const tables = new Tables(home, { debug: warn, info: warn, warn });
+  const table = <T>({ name, schema }: TableFeed<T>): ((key: string) => T | null | undefined) => {
+    const entries = tables.all(name, schema);
+    if (entries.size === 0) {
+      missing.push(name);
+    }
+    return (key) => (entries.size === 0 ? undefined : (entries.get(key) ?? null));
+  };
+  try {
+    const [listed, modules, archive, cweNamed] = [
+      table(kev),
+      table(metasploit),
+      table(exploitDb),
+      table(cwe),
+    ];
+    // Behind a mirror, scores may be much older than the sync.
+    const asOf = toTimestamp(scores?.date);
+    return (nvd) => {
+      const id = nvd.identifier;
+      const epss = scores?.points.get(id);
+      const record = joinFeeds(id, {
+        nvd,
+        epss,
+        kev: listed(id),
+        modules: modules(id),
+        archive: archive(id),
+        cweNamed,
+      });
+      return { ...record, cve_lens: { ...record.cve_lens, as_of: asOf, missing } };
+    };
+  } finally {
+    tables.close();
+  }
+}
+
+async function* nvdRecords(
+  home: string,
+  { base, nvdFiles }: FeedInput,
+  observer: Observer,
+): AsyncGenerator<CveRecord> {
+  const sizes = nvdFiles.map(({ path }) => fs.statSync(path).size);
+  const total = sizes.reduce((sum, size) => sum + size, (base?.count ?? 0) * PACKED_RECORD_BYTES);
+  let done = 0;
+  const previous = base && new Generation(home, base);
+  try {
+    const replaced = new Set(nvdFiles.map(({ name }) => name));
+    for (const record of previous?.all() ?? []) {
+      observer.onRead((done += PACKED_RECORD_BYTES) / total);
+      if (!replaced.has(nvdYearOf(record.identifier))) {
+        yield nvdPart(record);
+      }
+    }
+  } finally {
+    previous?.close();
+  }
+  for (const [index, file] of nvdFiles.entries()) {
+    yield* readNvdFile(file, observer, (bytes) => observer.onRead((done + bytes) / total));
+    done += sizes[index] ?? 0;
+  }
+}
+
+/** A joined record without what the other feeds added, as they may have withdrawn it since. */
+function nvdPart(record: CveRecord): CveRecord {
+  const { identifier, description, cvss, references, cwes, published_at, last_updated_at, platforms } =
+    record;
+  const cve_lens = { state: record.cve_lens?.state };
+  return {
+    identifier,
+    description,
+    cvss,
+    references,
+    cwes,
+    published_at,
+    last_updated_at,
+    platforms,
+    cve_lens,
+  };
+}
+
+async function* readNvdFile(
+  file: FeedInput['nvdFiles'][number],
+  observer: Observer,
+  onRead: (bytes: number) => void,
+): AsyncGenerator<CveRecord> {
+  const name = `NVD's file "${file.name}"`;
+  async function* checked(): AsyncGenerator<Uint8Array> {
+    const hash = createHash('sha256');
+    for await (const chunk of unpack({ path: file.path, name }, onRead)) {
+      hash.update(chunk);
+      yield chunk;
+    }
+    if (hash.digest('hex') !== file.sha256) {
+      throw new LensError(
+        'bad-reply',
+        `${name} does not match its checksum. NVD may be updating it: try again later.`,
+      );
+    }
+  }
+  const skipped = new Skipped(name, 'record');
+  let [position, good] = [0, 0];
+  for await (const entry of nvdEntries(checked(), MAX_RECORD_BYTES)) {
+    const record = readNvdEntry(entry);
+    position++;
+    if (typeof record === 'string') {
+      skipped.add(position, record, good);
+    } else {
+      good++;
+      yield record;
+    }
+  }
+  skipped.refuseIfMostly(good);
+  skipped.sentences().forEach((sentence) => observer.onWarning(sentence));
+}

@@ -1,0 +1,32 @@
+import { Generation } from '../../store/copy/generation';
+import type { Manifest } from '../../store/copy/manifest';
+import type { Selection } from '../../store/copy/querySql';
+
+export interface Question extends Selection {
+  readonly countAll: boolean;
+}
+
+export interface Found {
+  /** The numbers of the records. */
+  readonly numbers: number[];
+  readonly total: number | undefined;
+}
+
+export function find(generation: Generation, question: Question): Found {
+  const numbers = generation.select(question);
+  const reachedEnd = numbers.length < question.limit && (numbers.length > 0 || question.offset === 0);
+  if (reachedEnd) {
+    return { numbers, total: question.offset + numbers.length };
+  }
+  return { numbers, total: question.countAll ? generation.count(question) : undefined };
+}
+
+/** The same as a job, since a query for a single letter takes longer than the editor may be held. */
+export function findInCopy(order: { home: string; manifest: Manifest; question: Question }): Found {
+  const generation = new Generation(order.home, order.manifest);
+  try {
+    return find(generation, order.question);
+  } finally {
+    generation.close();
+  }
+}

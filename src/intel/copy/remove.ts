@@ -1,0 +1,29 @@
+import { withCopyLock } from '../../store/copy/lock';
+import { removeManifest } from '../../store/copy/manifest';
+import type { Engine } from '../engine';
+import { serviceNamespace } from '../lookUp/serviceRecords';
+import { explainStorage } from './storageErrors';
+
+/**
+ * Deletes the offline copy, once any sync that is running has ended. Returns false if it was left.
+ * @param onlyFrom A service's URL: a copy from anywhere else stays.
+ */
+export async function deleteCopy(engine: Engine, { onlyFrom }: { onlyFrom?: string } = {}): Promise<boolean> {
+  const { home, copy } = engine;
+  const isMeant = (): boolean =>
+    onlyFrom === undefined || serviceNamespace(copy.info()?.source ?? '') === serviceNamespace(onlyFrom);
+  const remove = async (): Promise<boolean> => {
+    if (!isMeant()) {
+      return false;
+    }
+    await removeManifest(home);
+    copy.close();
+    engine.events.emit('update');
+    return true;
+  };
+  try {
+    return isMeant() && (await withCopyLock(home, {}, remove));
+  } catch (error) {
+    throw explainStorage(error, home);
+  }
+}

@@ -1,0 +1,179 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { isKind, LensError } from '../../core/errors';
+import type { Intel, Progress } from '../../core/intel';
+import { count, formatNumber } from '../../core/wording';
+import type { CopyInfo } from '../../store/copy/copy';
+import { withCopyLock } from '../../store/copy/lock';
+import { generationFile, type Manifest, newGeneration, writeManifest } from '../../store/copy/manifest';
+import type { Engine } from '../engine';
+import type { BuildOrder, Built } from './build';
+import { save } from './download';
+import { fetchFeeds, type SyncRun } from './fetchFeeds';
+import { inSlices } from './slices';
+import { explainStorage } from './storageErrors';
+
+export interface SyncOptions {
+  /** A bulk file to import. Without it, the records come from the service, or else the public feeds. */
+  readonly from?: string;
+  /** Does nothing if the copy was synced after this time, as by another window during the wait for it. */
+  readonly unlessSyncedAfter?: number;
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export interface SyncResult {
+  readonly info: CopyInfo;
+  /** False when the copy was up to date. */
+  readonly changed: boolean;
+  /** Sentences about the lines that were skipped. */
+  readonly warnings: readonly string[];
+  /** A sentence for each feed that the copy lacks, or has only an earlier day of. */
+  readonly shortfalls: readonly string[];
+}
+
+type Outcome = Omit<SyncResult, 'info' | 'changed'> & { readonly manifest: Manifest };
+
+/** Makes a new offline copy beside the present one, which answers until the new one is whole. */
+export async function syncCopy(engine: Engine, options: SyncOptions = {}): Promise<SyncResult> {
+  const { from, onProgress: report = () => undefined } = options;
+  if (from === undefined && engine.offline) {
+    throw new LensError(
+      'offline',
+      'Nothing was downloaded, as CVE Lens is set to work offline. A bulk file can be imported.',
+    );
+  }
+  const signal = AbortSignal.any([engine.signal, ...(options.signal ? [options.signal] : [])]);
+  const onWait = (): void => report({ message: 'Waiting for another sync to end' });
+  let result;
+  try {
+    result = await withCopyLock(engine.home, { signal, onWait }, () =>
+      replace(engine, options, signal, report),
+    );
+  } catch (error) {
+    signal.throwIfAborted();
+    throw explainStorage(error, engine.home);
+  }
+  if (result.changed) {
+    await recordChanges(engine);
+  }
+  engine.events.emit('update');
+  return result;
+}
+
+async function replace(
+  engine: Engine,
+  options: SyncOptions,
+  signal: AbortSignal,
+  report: SyncRun['report'],
+): Promise<SyncResult> {
+  const { home, copy, service } = engine;
+  const { from, unlessSyncedAfter = Infinity } = options;
+  // Opened anew, in case another reader has found it damaged.
+  copy.close();
+  const previous = copy.info();
+  if (previous && previous.syncedAt > unlessSyncedAfter) {
+    return { info: previous, changed: false, warnings: [], shortfalls: [] };
+  }
+  const generation = newGeneration();
+  const downloads = generationFile(home, generation, 'downloads');
+  await fs.promises.mkdir(downloads);
+  const run: SyncRun = { engine, previous, generation, downloads, startedAt: Date.now(), signal, report };
+  try {
+    const { manifest, ...notes } = await (from !== undefined
+      ? fromFile(run, from)
+      : service
+        ? fromService(run, service)
+        : fromFeeds(run));
+    signal.throwIfAborted();
+    await writeManifest(home, manifest);
+    return { ...notes, info: manifest, changed: manifest.generation === generation };
+  } catch (error) {
+    copy.close();
+    // The copy that this sync was building on has turned out to be damaged.
+    if (isKind(error, 'storage') && previous && !copy.info()) {
+      return await replace(engine, options, signal, report);
+    }
+    throw error;
+  } finally {
+    // Windows can remove the previous generation only once it is closed.
+    copy.close();
+  }
+}
+
+async function fromFile(run: SyncRun, file: string): Promise<Outcome> {
+  const built = await build(run, { kind: 'bulk', path: path.resolve(file), name: file });
+  const dates = [built.oldestStated, built.newestSeen];
+  const asOf = dates.find(Number.isFinite) ?? Math.floor(fs.statSync(file).mtimeMs);
+  return outcomeOf(run, built, 'file', asOf);
+}
+
+async function fromService(run: SyncRun, { url, intel }: { url: string; intel: Intel }): Promise<Outcome> {
+  const { signal, report } = run;
+  const file = path.join(run.downloads, 'bulk');
+  report({ message: 'Asking the service for its bulk file' });
+  let size = 0;
+  let isReported = false;
+  const onProgress = (progress: Progress): void => {
+    isReported = progress.total !== undefined;
+    report(progress);
+  };
+  await save('The service', intel.allCves({ signal, onProgress }), file, (bytes) => {
+    size += bytes;
+    if (!isReported) {
+      report({ message: `Downloading: ${formatNumber(Math.round(size / 1e6))} MB` });
+    }
+  });
+  const built = await build(run, { kind: 'bulk', path: file, name: "The service's bulk file" });
+  return outcomeOf(run, built, url, run.startedAt);
+}
+
+async function fromFeeds(run: SyncRun): Promise<Outcome> {
+  // The user may be trying again just because a feed was down.
+  run.engine.gate.reset();
+  const { input, state: feeds, asOf, shortfalls } = await fetchFeeds(run);
+  if (input) {
+    const { manifest, warnings } = outcomeOf(run, await build(run, input), 'feeds', asOf);
+    return { manifest: { ...manifest, feeds }, warnings, shortfalls };
+  }
+  if (!run.previous) {
+    throw new Error('A first sync found nothing new.');
+  }
+  return { manifest: { ...run.previous, asOf, syncedAt: run.startedAt, feeds }, warnings: [], shortfalls };
+}
+
+function outcomeOf({ generation, startedAt }: SyncRun, built: Built, source: string, asOf: number): Outcome {
+  const { bytes, warnings } = built;
+  const dates = { asOf: Math.min(asOf, startedAt), syncedAt: startedAt };
+  return { manifest: { generation, bytes, count: built.count, source, ...dates }, warnings, shortfalls: [] };
+}
+
+async function build(
+  { engine, generation, signal, report }: SyncRun,
+  input: BuildOrder['input'],
+): Promise<Built> {
+  const { home, workers } = engine;
+  const stop = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  signal.throwIfAborted();
+  signal.addEventListener('abort', () => Atomics.store(stop, 0, 1));
+  report({ message: 'Importing', done: 0, total: 1 });
+  return workers.run(
+    'buildCopy',
+    { home, generation, input, workerScript: workers.script, stop },
+    {
+      onEvent: ({ records, share }) =>
+        report({ message: `Importing: ${count(records, 'CVE')}`, done: share, total: 1 }),
+    },
+  );
+}
+
+/** Only the CVEs that were looked at have a history, so it doesn't grow by every score every day. */
+async function recordChanges(engine: Engine): Promise<void> {
+  // A service keeps its own history.
+  for await (const id of inSlices(engine.service ? [] : engine.history.observedIds())) {
+    if (engine.copy.get(id)) {
+      // Read as a hover would read it, or the next hover would see a change back.
+      engine.history.observe((await engine.lookUpOne(id, { storedOnly: true })).records);
+    }
+  }
+}

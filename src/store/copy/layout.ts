@@ -1,0 +1,103 @@
+import { scoreOf } from '../../core/models';
+import { CVE_FIGURES, CVE_VALUES, cveTexts } from '../../core/query/facts';
+import { wordsOf } from '../../core/query/words';
+import type { CveRecord } from '../../core/records';
+import { hasExploit, isExploitationChecked, stateOf } from '../../core/verdict';
+
+// How records lie in the database. Any change here needs a new format version.
+
+/** A record's number, `n` in every table, is that of its block times this, plus its line in the block. */
+export const BLOCK_LINES = 32;
+
+/** The column with each model's score. `global` means what `auto` means. */
+export const SCORE_COLUMNS = new Map([
+  ['auto', 'score'],
+  ['global', 'score'],
+  ['epss_v3', 'epss_v3'],
+  ['epss_v4', 'epss_v4'],
+  ['epss_v5', 'epss_v5'],
+]);
+
+/** The bits of `flags`. Those in the middle are values of the key `exploitation_activity`. */
+const FLAGS = ['published', 'checked', 'has_exploit', 'true', 'cisa_kev', '0-7', '8-30', '31-90', '91-365'];
+
+export function flagBit(name: string): number {
+  return FLAGS.includes(name) ? 1 << FLAGS.indexOf(name) : 0;
+}
+
+export const TABLES = `
+  CREATE TABLE blocks (block INTEGER PRIMARY KEY, lines BLOB);
+  CREATE TABLE cves (
+    n INTEGER PRIMARY KEY, id TEXT, flags INTEGER, score REAL, epss_v3 REAL, epss_v4 REAL, epss_v5 REAL,
+    other_scores TEXT, cvss_score REAL, cvss_v3_score REAL, cvss_v4_score REAL, published_at INTEGER
+  );
+  CREATE VIRTUAL TABLE texts USING fts5(text, content = '', columnsize = 0, tokenize = 'ascii')`;
+
+/** It holds all that a query filters by, so that the best matches are found without reading the table. */
+export const SCORE_INDEX = `CREATE INDEX by_score ON cves (
+  score DESC, id, flags, cvss_score, cvss_v3_score, cvss_v4_score, published_at
+)`;
+
+/** The columns of `cves` after `n`. */
+export type Figures = (string | number | null)[];
+
+export function figuresOf(record: CveRecord): Figures {
+  const { scores } = record;
+  const others = Object.entries(scores ?? {}).filter(([model]) => !SCORE_COLUMNS.has(model));
+  const published = CVE_FIGURES.published_at(record);
+  return [
+    record.identifier,
+    flagsOf(record),
+    scoreOf(record, 'auto')?.score ?? null,
+    scores?.epss_v3?.score ?? null,
+    scores?.epss_v4?.score ?? null,
+    scores?.epss_v5?.score ?? null,
+    others.length > 0
+      ? JSON.stringify(Object.fromEntries(others.map(([model, each]) => [model, each?.score])))
+      : null,
+    CVE_FIGURES.cvss_score(record),
+    CVE_FIGURES.cvss_v3_score(record),
+    CVE_FIGURES.cvss_v4_score(record),
+    published === null ? null : dayNumber(published),
+  ];
+}
+
+/** 2024-01-31 is 20240131. */
+export function dayNumber(day: string): number {
+  return Number(day.replaceAll('-', ''));
+}
+
+function flagsOf(record: CveRecord): number {
+  return [
+    stateOf(record) === 'published' ? 'published' : '',
+    isExploitationChecked(record) ? 'checked' : '',
+    hasExploit(record) ? 'has_exploit' : '',
+    ...CVE_VALUES.exploitation_activity(record),
+  ].reduce((flags, name) => flags | flagBit(name), 0);
+}
+
+/** SQLite's `ascii` tokenizer takes this for a letter, while no word of a query can hold it. */
+const MARK = '¦';
+
+const NAME_KEYS = ['vendor', 'product', 'cwe'] as const;
+
+/** A whole name as one token, which no word and no other name can match. */
+export function nameToken(key: (typeof NAME_KEYS)[number], name: string): string {
+  return (
+    MARK + key.charAt(0) + name.replace(/[^a-z0-9]/gi, (other) => MARK + String(other.charCodeAt(0)) + MARK)
+  );
+}
+
+/** What the full-text index gets. The marks between the fields keep a phrase from spanning two. */
+export function indexedText(record: CveRecord): string {
+  // The tokenizer splits plain ASCII just as `wordsOf` does, and faster.
+  let text = cveTexts(record)
+    .map((field) => (/[^\t\n\r -~]/.test(field) ? wordsOf(field).join(' ') : field))
+    .join(` ${MARK} `);
+  for (const key of NAME_KEYS) {
+    for (const name of CVE_VALUES[key](record)) {
+      text += ` ${nameToken(key, name)}`;
+    }
+  }
+  return text;
+}

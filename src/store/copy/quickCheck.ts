@@ -1,0 +1,78 @@
+import * as v from 'valibot';
+
+type Check = (value: unknown) => boolean;
+
+/** For the parts that a schema leaves open. Far deeper values would overflow the stack when written out. */
+export const MAX_NESTING = 64;
+
+function isContainer(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null;
+}
+
+function isShallow(value: unknown, levelsLeft = MAX_NESTING): boolean {
+  return (
+    !isContainer(value) ||
+    (levelsLeft > 0 && Object.values(value).every((each) => isShallow(each, levelsLeft - 1)))
+  );
+}
+
+function isSchema(value: unknown): value is v.GenericSchema {
+  return isContainer(value) && value.kind === 'schema';
+}
+
+/**
+ * Turns a schema without defaults or transforms into a test of parsed JSON. Valibot builds a copy of all
+ * that it checks, which would take longer than the rest of an import.
+ */
+export function quickCheck<T>(schema: v.GenericSchema<T, T>): (value: unknown) => value is T {
+  const check = compile(schema);
+  return (value): value is T => check(value);
+}
+
+function compile(schema: unknown): Check {
+  if (!isContainer(schema)) {
+    throw new TypeError('Expected a schema.');
+  }
+  switch ('pipe' in schema ? 'pipe' : schema.type) {
+    case 'string':
+      return (value) => typeof value === 'string';
+    case 'number':
+      return (value) => typeof value === 'number';
+    case 'boolean':
+      return (value) => typeof value === 'boolean';
+    case 'unknown':
+      return (value) => isShallow(value);
+    case 'optional':
+    case 'nullish': {
+      const check = compile(schema.wrapped);
+      const allowsNull = schema.type === 'nullish';
+      return (value) => value === undefined || (allowsNull && value === null) || check(value);
+    }
+    case 'array': {
+      const check = compile(schema.item);
+      return (value) => Array.isArray(value) && value.every(check);
+    }
+    case 'record':
+      return members({}, compile(schema.value));
+    case 'loose_object':
+      return members(isContainer(schema.entries) ? schema.entries : {}, isShallow);
+    default:
+      return (value) => isSchema(schema) && v.is(schema, value);
+  }
+}
+
+function members(entries: Record<string, unknown>, checkOther: Check): Check {
+  const checks = new Map(Object.entries(entries).map(([key, schema]) => [key, compile(schema)]));
+  const required = [...checks].filter(([, check]) => !check(undefined)).map(([key]) => key);
+  return (value) => {
+    if (!isContainer(value)) {
+      return false;
+    }
+    for (const key in value) {
+      if (!(checks.get(key) ?? checkOther)(value[key])) {
+        return false;
+      }
+    }
+    return required.every((key) => key in value);
+  };
+}
