@@ -1,0 +1,104 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import * as v from 'valibot';
+import { LensError } from '../../core/errors';
+import type { CallOptions } from '../../core/intel';
+import { ErrorBodySchema, isObject } from '../../core/records';
+import { describeIssue } from '../../core/validate';
+import { refuseWebPage, type Reply } from '../reply';
+import { ArraySplitter, LineSplitter, type Splitter } from './splitters';
+import { SERVICE, type ServiceReply } from './transport';
+
+/** The most that a list may take when it is returned whole. 50,000 findings take about 60 MiB. */
+const MAX_WHOLE_LIST_BYTES = 512 * 1024 * 1024;
+
+/** The longest that reading a list keeps the event loop from other work. */
+const TURN_MS = 8;
+
+/** The elements of a reply, as they arrive, in JSON Lines or in a JSON array. */
+export async function* streamList<T>(
+  { reply, quote }: ServiceReply,
+  schema: v.GenericSchema<unknown, T>,
+  options: CallOptions,
+  { whole = false } = {},
+): AsyncGenerator<T> {
+  let position = 0;
+  let unreadable = 0;
+  for await (const texts of elementTexts(reply, whole)) {
+    for (const text of texts) {
+      options.signal?.throwIfAborted();
+      position++;
+      const value = parseOrUndefined(text);
+      // A server that fails after its headers can only say so in the list.
+      if (isObject(value) && 'error' in value && v.is(ErrorBodySchema, value)) {
+        const reason = quote(value.error.message ?? value.error.code ?? 'no reason given');
+        throw new LensError('cut-off', `${SERVICE} broke off its list (${reason}). Try again.`);
+      }
+      unreadable += Number(value === undefined);
+      yield* validElement(schema, value, position, options);
+    }
+  }
+  if (position > 0 && unreadable === position) {
+    throw notAList();
+  }
+}
+
+/** The element, or nothing if it fails its schema. Undefined stands for one that is not JSON. */
+export function validElement<T>(
+  schema: v.GenericSchema<unknown, T>,
+  value: unknown,
+  position: number,
+  { onSkipped }: CallOptions,
+): T[] {
+  const result = isObject(value) ? v.safeParse(schema, value, { abortEarly: true }) : undefined;
+  if (result?.success) {
+    return [result.output];
+  }
+  onSkipped?.(`record ${position}: ${result ? describeIssue(result.issues[0]) : 'it is not a JSON object'}`);
+  return [];
+}
+
+/** The first character tells the format, as servers label JSON Lines in many ways. */
+async function* elementTexts(reply: Reply, whole: boolean): AsyncGenerator<string[]> {
+  const decoder = new TextDecoder();
+  let splitter: Splitter | undefined;
+  let turnStart = performance.now();
+  for await (const chunk of reply.chunks(whole ? MAX_WHOLE_LIST_BYTES : Infinity)) {
+    const text = decoder.decode(chunk, { stream: true });
+    splitter ??= splitterFor(text.trimStart(), whole);
+    yield splitter?.push(text) ?? [];
+    if (performance.now() - turnStart > TURN_MS) {
+      await nextTurn();
+      turnStart = performance.now();
+    }
+  }
+  // No lines at all are an empty list, but no JSON at all is not.
+  const isJson = whole || /^application\/json\b/i.test(reply.headers.get('content-type') ?? '');
+  const last = splitter ? splitter.end() : isJson && reply.status !== 204 ? undefined : [];
+  if (!last) {
+    throw new LensError('cut-off', `${SERVICE} sent a list that was cut off. Try again.`);
+  }
+  yield last;
+}
+
+function splitterFor(start: string, arrayOnly: boolean): Splitter | undefined {
+  refuseWebPage(SERVICE, start);
+  if (start.startsWith('[')) {
+    return new ArraySplitter();
+  }
+  if (start && arrayOnly) {
+    throw notAList();
+  }
+  return start ? new LineSplitter() : undefined;
+}
+
+function notAList(): LensError {
+  return new LensError('bad-reply', `${SERVICE} sent something other than a list. Check the address.`);
+}
+
+function parseOrUndefined(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,77 @@
+import * as v from 'valibot';
+import { isKind, LensError } from '../../core/errors';
+import { oneLine } from '../../core/escape';
+import { ErrorBodySchema } from '../../core/records';
+import { truncate } from '../../core/wording';
+import type { Reply } from '../reply';
+
+export const REDIRECTS = [301, 302, 303, 307, 308];
+
+const MAX_ERROR_BYTES = 1024 * 1024;
+const MAX_QUOTE_LENGTH = 400;
+
+/** Makes a server's words fit to be shown and logged. */
+export type Quote = (text: string) => string;
+
+/** Some servers repeat the credential that they refuse. */
+export function quoteWithout(secrets: readonly string[], text: string): string {
+  const hidden = secrets
+    .flatMap((secret) => [secret, encodeURIComponent(secret)])
+    .sort((a, b) => b.length - a.length)
+    .reduce((rest, secret) => rest.replaceAll(secret, '[hidden]'), oneLine(text));
+  return truncate(hidden, MAX_QUOTE_LENGTH);
+}
+
+/** What an error reply says for itself. */
+export interface Refusal {
+  readonly isWebPage: boolean;
+  readonly code?: string;
+  /** A sentence, or empty. */
+  readonly message: string;
+}
+
+const BodySchema = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.union([
+    v.pipe(
+      ErrorBodySchema,
+      v.transform(({ error }) => error),
+    ),
+    // OAuth's shape.
+    v.pipe(
+      v.object({ error: v.string(), error_description: v.nullish(v.string()) }),
+      v.transform(({ error, error_description }) => ({ code: error, message: error_description })),
+    ),
+  ]),
+);
+
+export async function readRefusal(reply: Reply, quote: Quote): Promise<Refusal> {
+  // The status says enough when the body can't be read.
+  const text = await reply.text(MAX_ERROR_BYTES).catch((error: unknown) => {
+    if (!isKind(error, 'cut-off', 'limit', 'timed-out')) {
+      throw error;
+    }
+    return '';
+  });
+  const body = v.safeParse(BodySchema, text);
+  const { code, message } = body.success ? body.output : {};
+  return {
+    isWebPage: /^\s*</.test(text),
+    code: code ?? undefined,
+    message: quote(message ?? code ?? '').replace(/[^.!?…]$/, '$&.'),
+  };
+}
+
+/** Joins a failure, the server's own words if there are any, and the advice. */
+export function explained(failure: string, { message }: Refusal, advice: string): string {
+  return `${failure}${message ? `: ${message}` : '.'} ${advice}`.trim();
+}
+
+export function redirectError({ name, status }: Reply): LensError {
+  return new LensError(
+    'not-this-api',
+    `${name} answered with a redirect (HTTP ${status}), which credentials never follow. ` +
+      'Check the address, and whether a sign-in page is in the way.',
+  );
+}
