@@ -1,15 +1,56 @@
-import type { Verdict } from './verdict';
+import type { ModelScore } from './models';
+import type { Assessment, Verdict } from './verdict';
 
-export type SuppressionStatus =
-  'expired' | 'exploited-since' | 'exploited' | 'rising' | 'likely' | 'not-checked' | 'ok';
+/** Worst first. */
+export const SUPPRESSION_STATUSES = [
+  'exploited-since',
+  'exploited',
+  'rising',
+  'likely',
+  'not-checked',
+  'ok',
+  'expired',
+] as const;
+export type SuppressionStatus = (typeof SUPPRESSION_STATUSES)[number];
+
+export const STATUS_LABELS: Record<SuppressionStatus, string> = {
+  'exploited-since': 'Exploited since',
+  exploited: 'Exploited',
+  rising: 'Rising',
+  likely: 'Likely',
+  'not-checked': 'Not checked',
+  ok: 'OK',
+  expired: 'Expired',
+};
+
+/** Why an entry has no date. */
+export type Undated = 'uncommitted' | 'shallow' | 'partial' | 'untraced' | 'no-git' | 'restricted';
+
+/** Where an entry's date comes from, or why it has none. */
+export type Dating =
+  | { readonly day: string; readonly by: 'review' | 'entry' }
+  | { readonly day: string; readonly by: 'git'; readonly commit: string }
+  | { readonly day: null; readonly by: Undated };
+
+/** Names an entry in a way that outlasts edits elsewhere in its file. */
+export interface EntryKey {
+  readonly id: string;
+  /** How many entries with the same id come before it. */
+  readonly occurrence: number;
+}
+
+export type EntryChange =
+  { readonly kind: 'remove' } | { readonly kind: 'review' | 'expire'; readonly day: string };
 
 /** One occurrence of an id in an ignore file, reviewed. */
-export interface ReviewedSuppression {
-  readonly id: string;
+export interface ReviewedSuppression extends EntryKey {
   readonly cves: readonly string[];
   /** An absolute path. */
   readonly file: string;
-  readonly line: number | null;
+  readonly line: number;
+  /** Where the id is on its line, from 0. */
+  readonly column: number;
+  readonly length: number;
   readonly reason: string | null;
   readonly scope: readonly string[];
   readonly expires: string | null;
@@ -19,4 +60,20 @@ export interface ReviewedSuppression {
   readonly needsAttention: boolean;
   /** The status in words. */
   readonly message: string;
+  readonly dating: Dating;
+  /** That of its worst CVE. */
+  readonly assessment: Assessment;
+  /** The CVE that decides the status, and what was known of it on `suppressed_at`. */
+  readonly evidence: Evidence | null;
+  /** The changes that its format allows. */
+  readonly changes: readonly EntryChange['kind'][];
+}
+
+export interface Evidence {
+  readonly cve: string;
+  readonly now: Assessment;
+  /** The day it was listed as exploited. */
+  readonly listed: string | null;
+  /** Asked for only when it is Likely now. */
+  readonly scoreThen: ModelScore | null;
 }

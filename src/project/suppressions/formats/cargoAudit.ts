@@ -1,0 +1,22 @@
+import type { Format } from '../format';
+import { addItem } from '../layout/insert';
+import { tomlSource } from '../layout/parse';
+import { idsAt } from '../layout/rules';
+import { inline } from '../layout/values';
+
+const LIST = ['advisories', 'ignore'];
+
+/** `.cargo/audit.toml`. */
+export const cargoAudit: Format = {
+  read: (text) => ({ entries: idsAt(tomlSource(text), ...LIST) }),
+
+  add(text, { id, reason }) {
+    const source = tomlSource(text);
+    if (source.collection('list', ...LIST)) {
+      return addItem(source, LIST, id, reason);
+    }
+    const lines = ['ignore = [', `    # ${reason}`, `    ${inline(id, 'toml')},`, ']'];
+    const table = source.collection('table', 'advisories');
+    return [table ? source.insertBelow(table.start, lines) : source.append(['[advisories]', ...lines])];
+  },
+};

@@ -1,0 +1,172 @@
+import { LensError } from '../../../core/errors';
+import type { TextEdit } from '../../../core/span';
+import { parseXml, type XmlElement } from '../../syntax/xml';
+import { restamp, reviewsIn, stamp, withoutStamps } from '../dates';
+import type { Condition, Format, RawEntry } from '../format';
+import {
+  type Commented,
+  commentedChildren,
+  escapeXml,
+  removeSpan,
+  separator,
+  setAttribute,
+  tagOf,
+  withComments,
+} from '../layout/elements';
+import { applyEdits, insertAt, Lines, replace } from '../layout/lines';
+import { purlOf } from '../packages';
+import { idsOfRegex } from '../regexIds';
+
+const SCOPES = new Map<string, Condition['on']>([
+  ['packageUrl', 'purl'],
+  ['gav', 'gav'],
+  ['filePath', 'path'],
+  ['sha1', 'unknown'],
+]);
+
+/** A `<suppress>`, which gives its notes, scope and expiry to everything that it lists. */
+interface Rule extends Commented {
+  /** The children that say what is suppressed. */
+  readonly targets: readonly Commented[];
+  readonly shared: Pick<RawEntry, 'reason' | 'reviews' | 'expires' | 'conditions'>;
+}
+
+function isRegex({ attributes }: XmlElement): boolean {
+  return ['true', '1'].includes(attributes.regex ?? '');
+}
+
+function idsOf(element: XmlElement): string[] {
+  if (!['cve', 'vulnerabilityName'].includes(element.name) || !element.text) {
+    return [];
+  }
+  return isRegex(element) ? idsOfRegex(element.text) : [element.text];
+}
+
+function textOf({ comments }: Commented): string {
+  return comments.map(({ text }) => text).join(' ');
+}
+
+function rulesIn(lines: Lines, parent: XmlElement): Rule[] {
+  return commentedChildren(lines, parent).flatMap((suppress) => {
+    const { element } = suppress;
+    if (element.name !== 'suppress') {
+      return element.name === 'suppressionGroup' ? rulesIn(lines, element) : [];
+    }
+    const children = commentedChildren(lines, element);
+    const isTarget = ({ element: { name } }: Commented): boolean => name !== 'notes' && !SCOPES.has(name);
+    const notes = element.children.find(({ name }) => name === 'notes')?.text ?? '';
+    const remarks = [suppress, ...children.filter((child) => !isTarget(child))].map(textOf).join(' ');
+    const until = element.attributes.until ?? parent.attributes.until;
+    const conditions = element.children.flatMap((child): Condition[][] => {
+      const on = SCOPES.get(child.name);
+      return on ? [[{ on, value: child.text, as: isRegex(child) ? 'regex' : undefined }]] : [];
+    });
+    const shared = {
+      reason: notes || withoutStamps(remarks),
+      reviews: reviewsIn(`${notes} ${remarks}`),
+      expires: until === undefined ? undefined : { value: until, start: element.start },
+      conditions,
+    };
+    return { ...suppress, targets: children.filter(isTarget), shared };
+  });
+}
+
+function entriesOf(lines: Lines, rule: Rule, target: Commented): RawEntry[] {
+  const { element } = target;
+  const ids = idsOf(element);
+  const isAlone = rule.targets.length === 1;
+  const own = withComments(isAlone ? rule : target);
+  // A comment above a rule often heads a whole section, so it goes only if it dates the rule.
+  const removable = isAlone && reviewsIn(textOf(rule)).length === 0 ? rule.element : own;
+  return ids.map((value) => ({
+    ...rule.shared,
+    id: { ...element.content, value },
+    reason: rule.shared.reason || withoutStamps(textOf(target)),
+    reviews: [...rule.shared.reviews, ...reviewsIn(textOf(target))],
+    isolate: () => (ids.length > 1 ? [spellOut(lines, target, ids)] : []),
+    remove: () => [removeSpan(lines, removable)],
+    review(day) {
+      const moved = restamp(lines.text, own.start, own.end, day);
+      return moved.length > 0 ? moved : [insertAt(element.end, ` <!-- ${stamp(day)} -->`)];
+    },
+    expire: (day) => expire(lines, rule, target, day),
+  }));
+}
+
+/** Turns a regex of several ids into an element for each. */
+function spellOut(lines: Lines, target: Commented, ids: readonly string[]): TextEdit {
+  const [span, tag] = [withComments(target), tagOf(lines.text, target.element)];
+  const comments = target.comments.map(({ start, end }) => ` ${lines.text.slice(start, end)}`).join('');
+  return replace(span, ids.map((id) => `<${tag}>${id}</${tag}>${comments}`).join(separator(lines, span)));
+}
+
+/** The expiry belongs to the rule, so an id that shares its rule moves to a copy of it. */
+function expire(lines: Lines, rule: Rule, target: Commented, day: string): TextEdit[] {
+  const until = setAttribute(lines.text, rule.element, 'until', `${day}Z`);
+  const others = rule.targets.filter((other) => other !== target);
+  if (others.length === 0) {
+    return [until];
+  }
+  const span = withComments(rule);
+  const edits = [until, ...others.map((other) => removeSpan(lines, withComments(other)))];
+  const copy = applyEdits(lines.text.slice(0, span.end), edits).slice(span.start);
+  return [
+    removeSpan(lines, withComments(target)),
+    insertAt(span.end, (separator(lines, span) || lines.eol) + copy),
+  ];
+}
+
+function rootOf(text: string): XmlElement {
+  const root = parseXml(text);
+  if (root.name !== 'suppressions') {
+    throw new LensError('bad-input', `Its root element is <${root.name}>, and should be <suppressions>.`);
+  }
+  return root;
+}
+
+/** Dependency-Check's XML. */
+export const dependencyCheck: Format = {
+  read(text) {
+    const lines = new Lines(text);
+    const rules = rulesIn(lines, rootOf(text));
+    return {
+      entries: rules.flatMap((rule) => rule.targets.flatMap((target) => entriesOf(lines, rule, target))),
+      rulesWithoutId: rules.filter(({ targets }) => {
+        const isOpenRegex = ({ element }: Commented): boolean =>
+          element.name === 'vulnerabilityName' && idsOf(element).length === 0;
+        return targets.some(isOpenRegex) || targets.every(({ element }) => idsOf(element).length === 0);
+      }).length,
+    };
+  },
+
+  add(text, { id, reason, package: named }) {
+    const [lines, root, purl] = [new Lines(text), rootOf(text), purlOf(named)];
+    const rootTag = tagOf(text, root);
+    const prefix = rootTag.slice(0, -root.name.length);
+    const element = (name: string, content: string, attributes = ''): string =>
+      `${lines.indentStep}<${prefix}${name}${attributes}>${escapeXml(content)}</${prefix}${name}>`;
+    const rule = [
+      `<${prefix}suppress>`,
+      element('notes', reason),
+      // Older versions of the schema have no `packageUrl`.
+      ...(purl && !/\.1\.[0-2]\.xsd$/.test(root.namespace)
+        ? [element('packageUrl', `^${purl.replace(/[.+*?^$()[\]{}|\\]/g, '\\$&')}@.*$`, ' regex="true"')]
+        : []),
+      element(id.startsWith('CVE-') ? 'cve' : 'vulnerabilityName', id),
+      `</${prefix}suppress>`,
+    ].map((line) => lines.indentStep + line + lines.eol);
+    if (text[root.end - 2] === '/') {
+      return [replace({ start: root.end - 2, end: root.end }, `>${lines.eol}${rule.join('')}</${rootTag}>`)];
+    }
+    const endTag = text.lastIndexOf('<', root.end - 1);
+    const hasOwnLine = lines.startsLine(endTag);
+    return [
+      insertAt(hasOwnLine ? lines.lineStart(endTag) : endTag, (hasOwnLine ? '' : lines.eol) + rule.join('')),
+    ];
+  },
+
+  blank: () =>
+    '<?xml version="1.0" encoding="UTF-8"?>\n' +
+    '<suppressions xmlns="https://jeremylong.github.io/DependencyCheck/dependency-suppression.1.3.xsd">\n' +
+    '</suppressions>\n',
+};

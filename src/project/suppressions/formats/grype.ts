@@ -1,0 +1,52 @@
+import { membersAt, stringAt, type Table, textAt } from '../../syntax/tree';
+import type { Condition, Format } from '../format';
+import { addItem } from '../layout/insert';
+import { yamlSource } from '../layout/parse';
+import { rulesAt } from '../layout/rules';
+
+const LIST = ['ignore'];
+
+/** The members that narrow a rule. */
+const CONDITIONS = new Map<string, Omit<Condition, 'value'>>([
+  ['name', { on: 'package', as: 'regex' }],
+  ['version', { on: 'version' }],
+  ['type', { on: 'type' }],
+  ['language', { on: 'type' }],
+  ['location', { on: 'path', as: 'glob' }],
+  ['fix-state', { on: 'fix' }],
+  ['upstream-name', { on: 'unknown' }],
+  ['namespace', { on: 'unknown' }],
+  ['match-type', { on: 'unknown' }],
+  ['vex-status', { on: 'unknown' }],
+  ['vex-justification', { on: 'unknown' }],
+]);
+
+function scopeOf(rule: Table): { scope: string[]; conditions: Condition[][] } {
+  const members = { ...rule, members: [...membersAt(rule, 'package'), ...rule.members] };
+  const set = [...CONDITIONS].flatMap(([key, condition]) => {
+    const value = stringAt(members, key);
+    return value ? { key, condition: { ...condition, value } } : [];
+  });
+  return {
+    scope: set.map(({ key, condition: { value } }) => (key === 'name' ? value : `${key}:${value}`)),
+    conditions: set.map(({ condition }) => [condition]),
+  };
+}
+
+/** `.grype.yaml`. It has no expiry. */
+export const grype: Format = {
+  read(text) {
+    const rules = rulesAt(yamlSource(text), LIST, 'reason');
+    const entries = rules.flatMap(({ rule, placed }) => {
+      const id = textAt(rule, 'vulnerability');
+      return id?.value ? { ...placed, id, ...scopeOf(rule) } : [];
+    });
+    return { entries, rulesWithoutId: rules.length - entries.length };
+  },
+
+  add(text, { id, reason, package: named }) {
+    // Grype knows a Java package by its artifact alone.
+    const name = named?.ecosystem === 'Maven' ? named.name.split(':').at(-1) : named?.name;
+    return addItem(yamlSource(text), LIST, { vulnerability: id, package: name && { name }, reason });
+  },
+};

@@ -1,0 +1,105 @@
+import { v4 as uuid } from 'uuid';
+import type { TextEdit } from '../../../core/span';
+import { isText, itemsAt, nodeAt, stringAt, type SyntaxNode, type Table, textAt } from '../../syntax/tree';
+import { restamp, reviewsIn, stamp } from '../dates';
+import type { Condition, Format, RawEntry } from '../format';
+import { addItem, setMember } from '../layout/insert';
+import { insertAt } from '../layout/lines';
+import { jsonSource } from '../layout/parse';
+import { rulesAt } from '../layout/rules';
+import type { Source } from '../layout/source';
+import { purlOf } from '../packages';
+
+const SUPPRESSING = ['not_affected', 'fixed'];
+
+/** An attestation wraps the document. */
+function listPath({ root }: Source): string[] {
+  return nodeAt(root, 'predicate', 'statements') ? ['predicate', 'statements'] : ['statements'];
+}
+
+/** Before version 0.2 a component was a bare string. */
+function componentId(component: SyntaxNode): string[] {
+  const id = stringAt(component, 'identifiers', 'purl') ?? stringAt(component, '@id') ?? stringAt(component);
+  return id ? [id] : [];
+}
+
+function scopeOf(statement: Table): Pick<RawEntry, 'scope' | 'conditions'> {
+  const products = itemsAt(statement, 'products').map((product) => ({
+    own: componentId(product),
+    parts: [product, statement].flatMap((parent) => itemsAt(parent, 'subcomponents')).flatMap(componentId),
+  }));
+  const packages = products.flatMap(({ own, parts }) => (parts.length > 0 ? parts : own));
+  return {
+    scope: [...new Set(products.flatMap(({ own, parts }) => [...own, ...parts]))],
+    conditions: packages.length > 0 ? [packages.map((value): Condition => ({ on: 'purl', value }))] : [],
+  };
+}
+
+/** JSON has no comments, so the stamp goes in the statement's notes. */
+function review(source: Source, statement: Table, day: string): TextEdit[] {
+  const moved = restamp(source.text, statement.start, statement.end, day);
+  if (moved.length > 0) {
+    return moved;
+  }
+  const notes = textAt(statement, 'status_notes');
+  return notes?.value
+    ? [insertAt(notes.end, ` ${stamp(day)}`)]
+    : setMember(source, statement, 'status_notes', stamp(day));
+}
+
+/** OpenVEX. The document's own timestamp changes with every revision, so it dates no statement. */
+export const openVex: Format = {
+  read(text) {
+    const source = jsonSource(text);
+    if (nodeAt(source.root, '@context') && !nodeAt(source.root, 'statements')) {
+      throw source.misshapen({ start: 0, end: 0 }, 'the document has no statements');
+    }
+    const statements = rulesAt(source, listPath(source), 'justification').filter(({ rule }) =>
+      SUPPRESSING.includes(stringAt(rule, 'status')?.toLowerCase() ?? ''),
+    );
+    const entries = statements.flatMap(({ rule, placed }): RawEntry | [] => {
+      const id = textAt(rule, 'vulnerability', 'name') ?? textAt(rule, 'vulnerability');
+      const remarks = ['justification', 'impact_statement', 'status_notes'].map((key) => stringAt(rule, key));
+      if (!id?.value) {
+        return [];
+      }
+      return {
+        ...placed,
+        ...scopeOf(rule),
+        id,
+        aliases: itemsAt(rule, 'vulnerability', 'aliases')
+          .filter(isText)
+          .map(({ value }) => value),
+        reason: remarks.find(Boolean),
+        reviews: remarks.flatMap(reviewsIn),
+        created: textAt(rule, 'timestamp') ?? textAt(rule, 'last_updated'),
+        fixed: stringAt(rule, 'status')?.toLowerCase() === 'fixed',
+        review: (day) => review(source, rule, day),
+      };
+    });
+    return { entries, rulesWithoutId: statements.length - entries.length };
+  },
+
+  add(text, { id, reason, today, package: named }) {
+    const [source, purl] = [jsonSource(text), purlOf(named)];
+    return addItem(source, listPath(source), {
+      vulnerability: { name: id },
+      timestamp: `${today}T00:00:00Z`,
+      products: purl && [{ '@id': purl }],
+      status: 'not_affected',
+      impact_statement: reason,
+    });
+  },
+
+  blank(today) {
+    const document = {
+      '@context': 'https://openvex.dev/ns/v0.2.0',
+      '@id': `urn:uuid:${uuid()}`,
+      author: 'Unknown Author',
+      timestamp: `${today}T00:00:00Z`,
+      version: 1,
+      statements: [],
+    };
+    return `${JSON.stringify(document, null, 2)}\n`;
+  },
+};

@@ -1,0 +1,46 @@
+import { itemsAt, membersAt, stringAt, type SyntaxNode, textAt } from '../../syntax/tree';
+import type { Format, RawEntry } from '../format';
+import { addItem, setMember } from '../layout/insert';
+import { tomlSource } from '../layout/parse';
+import { rulesAt } from '../layout/rules';
+import { pair } from '../layout/values';
+
+/** The scanner takes its keys in any letter case. */
+function keyOf(table: SyntaxNode | undefined, name: string): string {
+  return membersAt(table).find(({ key }) => key.toLowerCase() === name.toLowerCase())?.key ?? name;
+}
+
+function ignoresPackage(override: SyntaxNode): boolean {
+  return [stringAt(override, 'ignore'), stringAt(override, 'vulnerability', 'ignore')].includes('true');
+}
+
+/** `osv-scanner.toml`. */
+export const osvScanner: Format = {
+  read(text) {
+    const source = tomlSource(text);
+    const list = keyOf(source.root, 'IgnoredVulns');
+    const rules = rulesAt(source, [list], keyOf(itemsAt(source.root, list)[0], 'reason'));
+    const entries = rules.flatMap(({ rule, placed }): RawEntry | [] => {
+      const [id, until] = [textAt(rule, keyOf(rule, 'id')), keyOf(rule, 'ignoreUntil')];
+      return id?.value
+        ? {
+            ...placed,
+            id,
+            expires: textAt(rule, until),
+            expire: (day) => setMember(source, rule, until, day),
+          }
+        : [];
+    });
+    const overrides = itemsAt(source.root, keyOf(source.root, 'PackageOverrides')).filter(ignoresPackage);
+    return { entries, rulesWithoutId: rules.length - entries.length + overrides.length };
+  },
+
+  add(text, { id, reason }) {
+    const source = tomlSource(text);
+    const key = keyOf(source.root, 'IgnoredVulns');
+    const list = source.collection('list', key);
+    return list && source.isBracketed(list)
+      ? addItem(source, [key], { id, reason })
+      : [source.append([`[[${key}]]`, pair('id', id, 'toml'), pair('reason', reason, 'toml')])];
+  },
+};

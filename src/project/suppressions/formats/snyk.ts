@@ -1,0 +1,51 @@
+import { itemsAt, type Member, membersAt, stringAt, type Text, textAt } from '../../syntax/tree';
+import { dayFrom } from '../dates';
+import type { Condition, Format, RawEntry } from '../format';
+import { addItem, setMember } from '../layout/insert';
+import { type Placed, placeChildren } from '../layout/items';
+import { yamlSource } from '../layout/parse';
+import { withReason } from '../layout/rules';
+import type { Source } from '../layout/source';
+
+/** Earliest first. */
+function datesOf(paths: readonly Member[], key: string): Text[] {
+  return paths.flatMap(({ value }) => textAt(value, key) ?? []).sort((a, b) => (a.value < b.value ? -1 : 1));
+}
+
+/** An id lists dependency paths, each with its own reason and dates. It lasts as long as any of them. */
+function entryOf(source: Source, { key, keySpan, value }: Member, placed: Placed): RawEntry {
+  const paths = itemsAt(value).flatMap((item) => membersAt(item));
+  const reasons = [...new Set(paths.flatMap((path) => stringAt(path.value, 'reason') ?? []))];
+  const expiries = datesOf(paths, 'expires');
+  const conditions = paths.map((path): Condition => {
+    return { on: 'dependency', value: path.key, until: dayFrom(stringAt(path.value, 'expires') ?? '') };
+  });
+  const tables = paths.flatMap((path) => (path.value.kind === 'table' ? path.value : []));
+  return {
+    ...withReason(placed, reasons.join('; ')),
+    id: { ...keySpan, value: key },
+    created: datesOf(paths, 'created')[0],
+    expires: expiries.length === paths.length ? expiries.at(-1) : undefined,
+    scope: paths.some((path) => path.key === '*') ? [] : paths.map((path) => path.key),
+    conditions: conditions.length > 0 ? [conditions] : [],
+    expire: (day) => tables.flatMap((table) => setMember(source, table, 'expires', `${day}T00:00:00.000Z`)),
+  };
+}
+
+/** `.snyk`. */
+export const snyk: Format = {
+  read(text) {
+    const source = yamlSource(text);
+    const ignore = source.collection('table', 'ignore');
+    const entries = (ignore ? placeChildren(source, ignore) : []).flatMap((placed, index) => {
+      const member = ignore?.members[index];
+      return member?.key && !member.key.startsWith('snyk:lic:') ? entryOf(source, member, placed) : [];
+    });
+    return { entries };
+  },
+
+  add: (text, { id, reason, today }) =>
+    addItem(yamlSource(text), ['ignore', id], { '*': { reason, created: `${today}T00:00:00.000Z` } }),
+
+  blank: () => 'version: v1.25.0\nignore: {}\npatch: {}\n',
+};

@@ -1,0 +1,144 @@
+import { PackageURL } from 'packageurl-js';
+import { RE2JS } from 're2js';
+import type { Ecosystem } from '../../core/findings';
+import { nameKey } from '../dependencies/names';
+import { versionKey } from '../dependencies/versions';
+import type { Condition } from './format';
+import { purlOf, TYPE_NAMES } from './packages';
+
+/** Matching is linear in the text, times the pattern's size. */
+export const MAX_PATTERN_LENGTH = 2000;
+const MAX_SUBJECT_LENGTH = 1000;
+
+/** What an entry's scope is held against. */
+export interface Subject {
+  readonly name: string | null;
+  readonly version: string | null;
+  readonly ecosystem: Ecosystem | null;
+  readonly hasFix: boolean;
+  /** The ways to write its file: from the ignore file's folder, and as it was reported. With `/`. */
+  readonly paths: readonly string[];
+}
+
+const GLOB_PARTS: Record<string, string | undefined> = {
+  '**/': '(?:.*/)?',
+  '**': '.*',
+  '*': '[^/]*',
+  '?': '[^/]',
+  '{': '(?:',
+  '}': ')',
+  '[!': '[^',
+  '[': '[',
+  ']': ']',
+};
+
+function globToRegex(glob: string): string {
+  let depth = 0;
+  return glob.replace(/^\.?\//, '').replace(/\*\*\/?|\[!|[^\w/-]/g, (part) => {
+    depth += Number(part === '{') - Number(part === '}');
+    return part === ',' && depth > 0 ? '|' : (GLOB_PARTS[part] ?? RE2JS.quote(part));
+  });
+}
+
+/** Tests scopes. A pattern from a file runs on RE2, which can't hang; one that RE2 refuses matches nothing. */
+export class ScopeMatcher {
+  private readonly patterns = new Map<Condition, (text: string) => boolean>();
+
+  matches(conditions: readonly (readonly Condition[])[], subject: Subject, today: string): boolean {
+    return conditions.every((group) =>
+      group.some(
+        (condition) => !(condition.until && condition.until <= today) && this.meets(condition, subject),
+      ),
+    );
+  }
+
+  private meets(condition: Condition, subject: Subject): boolean {
+    const { name, version, ecosystem } = subject;
+    const { value } = condition;
+    const fits = (...texts: (string | null | undefined)[]): boolean =>
+      texts.some((text) => text && this.patternOf(condition)(text));
+    switch (condition.on) {
+      case 'purl': {
+        const purl = name === null ? undefined : purlOf({ name, ecosystem });
+        const full = purl && `${purl}@${version ?? ''}`;
+        return condition.as ? fits(full, full?.replace('/%40', '/@')) : matchesPurl(value, subject);
+      }
+      case 'gav':
+        return fits(name && `${name}:${version ?? ''}`);
+      case 'path':
+        return fits(
+          ...subject.paths.map((path) => (condition.as === 'glob' ? path.replace(/^\//, '') : path)),
+        );
+      case 'package':
+        return fits(name, ecosystem === 'Maven' ? name?.split(':').at(-1) : undefined);
+      case 'version':
+        return isSameVersion(value, subject);
+      case 'type':
+        return isOfType(value, ecosystem);
+      case 'fix':
+        return subject.hasFix === (value === 'fixed');
+      case 'dependency': {
+        // A finding doesn't say how its package was reached, so only the path's end is compared.
+        const last = value.split('>').at(-1)?.trim();
+        return (
+          last === '*' || [name, `${name ?? ''}@*`, `${name ?? ''}@${version ?? ''}`].includes(last ?? '')
+        );
+      }
+      case 'unknown':
+        return false;
+    }
+  }
+
+  private patternOf(condition: Condition): (text: string) => boolean {
+    const pattern = this.patterns.get(condition) ?? compile(condition);
+    this.patterns.set(condition, pattern);
+    return pattern;
+  }
+}
+
+function compile({ value, as }: Condition): (text: string) => boolean {
+  const equals = (text: string): boolean => text.toLowerCase() === value.toLowerCase();
+  if (!as || value.length > MAX_PATTERN_LENGTH) {
+    return equals;
+  }
+  try {
+    const regex =
+      as === 'glob' ? RE2JS.compile(globToRegex(value)) : RE2JS.compile(value, RE2JS.CASE_INSENSITIVE);
+    const results = new Map<string, boolean>();
+    return (text) => {
+      const result =
+        results.get(text) ?? (equals(text) || (text.length <= MAX_SUBJECT_LENGTH && regex.matches(text)));
+      results.set(text, result);
+      return result;
+    };
+  } catch {
+    return equals;
+  }
+}
+
+/** A finding in an operating system's package has no ecosystem. */
+function isOfType(type: string, ecosystem: Ecosystem | null): boolean {
+  return ecosystem ? TYPE_NAMES[ecosystem].includes(type) : !Object.values(TYPE_NAMES).flat().includes(type);
+}
+
+function isSameVersion(written: string, { version, ecosystem }: Subject): boolean {
+  return version !== null && versionKey(ecosystem, written) === versionKey(ecosystem, version);
+}
+
+/** A package URL without a version stands for every version. */
+function matchesPurl(written: string, subject: Subject): boolean {
+  const { name, ecosystem } = subject;
+  try {
+    const purl = PackageURL.fromString(written);
+    const fullName = [ecosystem && purl.namespace, purl.name]
+      .filter(Boolean)
+      .join(ecosystem === 'Maven' ? ':' : '/');
+    return (
+      isOfType(purl.type, ecosystem) &&
+      nameKey(ecosystem, fullName) === nameKey(ecosystem, name ?? '') &&
+      (!purl.version || isSameVersion(purl.version, subject))
+    );
+  } catch {
+    return false;
+  }
+}
