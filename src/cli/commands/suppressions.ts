@@ -1,5 +1,97 @@
 import type { Command } from 'commander';
+import type { FileProblem } from '../../core/findings';
+import type { ReviewedSuppression } from '../../core/suppressions';
+import { count } from '../../core/wording';
+import { withEngine } from '../engine';
+import { sharedOptions } from '../options';
+import { displayPath, EXIT, print, printJson, printTable, raiseExitStatus, warn } from '../output';
 
 export function addSuppressions(program: Command): void {
-  program.command('suppressions');
+  program
+    .command('suppressions')
+    .description('review ignore files for CVEs that have turned dangerous since they were ignored')
+    .argument('[path...]', 'ignore files, or folders to search', ['.'])
+    .option('--strict', 'also exit 1 for every entry that is exploited or likely to be')
+    .action(async (paths: string[], { strict }: { strict?: boolean }, command: Command) => {
+      const options = sharedOptions(command);
+      const { reviewPaths } = await import('../../intel/suppressions/paths');
+      const { entries, problems, filesRead } = await withEngine(options, (engine) =>
+        reviewPaths(engine, paths, options),
+      );
+      const fails = ({ needsAttention, status }: ReviewedSuppression): boolean =>
+        needsAttention || (strict === true && ['exploited', 'likely'].includes(status));
+
+      if (entries.some(fails)) {
+        raiseExitStatus(EXIT.attention);
+      }
+      problems.forEach(report);
+      if (filesRead === 0) {
+        warn('No ignore file was found.');
+      } else if (options.json) {
+        for (const {
+          id,
+          cves,
+          file,
+          line,
+          reason,
+          scope,
+          expires,
+          suppressed_at,
+          verdict,
+          status,
+        } of entries) {
+          await printJson({
+            id,
+            cves,
+            file: displayPath(file),
+            line,
+            reason,
+            scope,
+            expires,
+            suppressed_at,
+            verdict,
+            status,
+          });
+        }
+      } else {
+        await printReadable(entries, filesRead, fails);
+      }
+    });
+}
+
+function report({ file, message, severity }: FileProblem): void {
+  warn(file ? `${displayPath(file)}: ${message}` : message);
+  if (severity === 'error') {
+    raiseExitStatus(EXIT.failed);
+  }
+}
+
+async function printReadable(
+  entries: readonly ReviewedSuppression[],
+  files: number,
+  fails: (entry: ReviewedSuppression) => boolean,
+): Promise<void> {
+  const shown = entries.filter(({ status }) => status !== 'expired');
+  if (shown.length > 0) {
+    const rows = shown.map((entry) => [
+      fails(entry) ? '!' : '',
+      entry.status,
+      entry.id,
+      `${displayPath(entry.file)}:${entry.line}`,
+      entry.message,
+    ]);
+    await printTable(['', 'STATUS', 'ID', 'WHERE', 'DETAILS'], rows);
+    await print('');
+  }
+  const failing = entries.filter(fails).length;
+  const unchecked = entries.filter(({ status }) => status === 'not-checked').length;
+  const tally = [
+    failing > 0 ? `${count(failing, 'calls', 'call')} for attention (!)` : 'none calls for attention',
+    unchecked > 0 && `${count(unchecked, 'was', 'were')} not checked`,
+    shown.length < entries.length &&
+      `${count(entries.length - shown.length, 'has', 'have')} expired (--json lists them)`,
+  ];
+  await print(
+    `${count(entries.length, 'entry', 'entries')} in ${count(files, 'ignore file')}: ${tally.filter(Boolean).join(', ')}.`,
+  );
 }

@@ -1,0 +1,195 @@
+import { realpath } from 'node:fs/promises';
+import path from 'node:path';
+import { codeOf, messageOf } from '../../core/errors';
+import { findIds } from '../../core/ids';
+import type { Dating, Undated } from '../../core/suppressions';
+import { dayOf } from '../../core/time';
+import { CANDIDATE_NAMES, type FormatName, hasName } from '../../project/suppressions/kinds';
+import { type Commit, type FileChange, log, ObjectReader, repositoryOf } from './git';
+import { MAX_IGNORE_FILE_BYTES } from './ignoreFiles';
+import { Versions } from './versions';
+
+/** How many of the files that a commit deleted are read, to see whether one became the ignore file. */
+const MAX_PREDECESSORS = 50;
+
+/** What git says of the ids in a file. */
+export interface History {
+  readonly dates: ReadonlyMap<string, Dating>;
+  /** Why any other id has no date. */
+  readonly otherwise: Undated;
+  /** Why git could not be run. */
+  readonly problem?: string;
+}
+
+/** A commit, and what it did to the file. */
+interface Step extends FileChange {
+  readonly commit: Commit;
+}
+
+/**
+ * Dates each id of the committed file by the first commit that made it an entry. That takes three
+ * processes at most: the log at this path, the log before a move, and one that reads the versions.
+ */
+export async function readHistory(file: string, format: FormatName): Promise<History> {
+  const real = await realpath(file).catch(() => file);
+  const root = repositoryOf(real);
+  if (!root) {
+    return { dates: new Map(), otherwise: 'no-git' };
+  }
+  const name = path.relative(root, real).split(path.sep).join('/');
+  let commits: Commit[];
+  try {
+    // `--follow` would miss a move that also reformats, and can't show what a merge itself adds.
+    commits = await log(root, ['-c', '--full-diff', '--no-renames', '--ignore-missing', 'HEAD', '--', name]);
+  } catch (error) {
+    return { dates: new Map(), otherwise: 'no-git', problem: causeOf(error) };
+  }
+  const steps = commits.flatMap((commit) =>
+    commit.changes
+      .filter((change) => change.path.normalize() === name.normalize())
+      .map((change) => ({ ...change, commit })),
+  );
+  const [head] = steps;
+  if (!head?.blob) {
+    return { dates: new Map(), otherwise: 'uncommitted' };
+  }
+  const objects = new ObjectReader(root, MAX_IGNORE_FILE_BYTES);
+  try {
+    const versions = new Versions(objects, head.path, format);
+    const ids = await versions.ids(head.blob, head.path);
+    return ids
+      ? {
+          dates: await dateIds(ids, await withEarlierNames(root, steps, versions), versions),
+          otherwise: 'uncommitted',
+        }
+      : { dates: new Map(), otherwise: 'partial' };
+  } finally {
+    objects.close();
+  }
+}
+
+function causeOf(error: unknown): string {
+  if (codeOf(error) === 'ENOENT') {
+    return 'git is not installed';
+  }
+  const said = /^(?:fatal|error): (.*)/m.exec(messageOf(error))?.[1];
+  return said ? `git said: ${said}` : 'git failed, or took too long';
+}
+
+/** If the file came to its path by a move, adds the steps from before it. */
+async function withEarlierNames(root: string, steps: readonly Step[], versions: Versions): Promise<Step[]> {
+  const arrival = steps.find(({ status }) => status === 'A');
+  const old = arrival && (await predecessorOf(arrival, versions));
+  if (!old) {
+    return [...steps];
+  }
+  // A branch that was merged after the move has changed the file under its old name.
+  const starts = steps
+    .slice(0, steps.indexOf(arrival) + 1)
+    .flatMap(({ commit, oldBlobs }) => commit.parents.filter((_, index) => !oldBlobs[index]));
+  const commits = await log(root, ['--follow', '-M30%', ...starts, '--', old.path]).catch(() => []);
+  const earlier = commits.flatMap((commit) => commit.changes.map((change) => ({ ...change, commit })));
+  // `--follow` goes on into the file that this one was copied from, but that is another file.
+  const copy = earlier.find(({ status }) => status === 'C');
+  return [
+    ...steps.map((step) =>
+      step === arrival ? { ...step, oldPath: old.path, oldBlobs: old.oldBlobs } : step,
+    ),
+    ...(copy ? [...earlier.slice(0, earlier.indexOf(copy)), { ...copy, oldBlobs: [null] }] : earlier),
+  ];
+}
+
+/** The file that the same commit deleted, and that had mostly the same entries. */
+async function predecessorOf(
+  { commit, blob, path: name }: Step,
+  versions: Versions,
+): Promise<FileChange | undefined> {
+  const likeness = (old: FileChange): number =>
+    4 * Number(old.oldBlobs[0] === blob) +
+    2 * Number(path.basename(old.path) === path.basename(name)) +
+    Number(
+      path.extname(old.path) === path.extname(name) ||
+        hasName(old.path, CANDIDATE_NAMES) ||
+        /ignore|suppress/i.test(old.path),
+    );
+  const sameEnd = (old: FileChange): number => {
+    const [ours, theirs] = [name, old.path].map((each) => each.split('/').reverse());
+    return ours?.findIndex((segment, index) => segment !== theirs?.[index]) ?? 0;
+  };
+  const candidates = commit.changes
+    .filter((change) => change.status === 'D' && likeness(change) > 0)
+    .sort((a, b) => likeness(b) - likeness(a) || sameEnd(b) - sameEnd(a));
+  const ids = blob && candidates.length > 0 ? await versions.ids(blob, name) : undefined;
+  for (const candidate of ids ? candidates.slice(0, MAX_PREDECESSORS) : []) {
+    const oldIds = await versions.ids(candidate.oldBlobs[0] ?? '', candidate.path);
+    const shared = [...(oldIds ?? [])].filter((id) => ids?.has(id)).length;
+    // One that can't be read may well be it, and then no date is better than the move's.
+    if (!oldIds || (shared > 0 && shared * 2 >= Math.min(oldIds.size, ids?.size ?? 0))) {
+      return candidate;
+    }
+  }
+  return undefined;
+}
+
+/** An id is dated only by a commit that has it while no parent does, so a gap in the log gives no date. */
+async function dateIds(
+  ids: ReadonlySet<string>,
+  steps: readonly Step[],
+  versions: Versions,
+): Promise<Map<string, Dating>> {
+  const dates = new Map<string, Dating>([...ids].map((id) => [id, { day: null, by: 'untraced' }]));
+  const open = new Set(ids);
+  const settle = (settled: Iterable<string>, dating: Dating): void => {
+    for (const id of [...settled].filter((each) => open.delete(each))) {
+      dates.set(id, dating);
+    }
+  };
+  // A shallow clone's edge comes first, whatever its date: all that it holds may be older.
+  const rank = ({ commit }: Step): number => (commit.parents.length > 0 ? commit.time : 0);
+  for (const step of steps.toReversed().sort((a, b) => rank(a) - rank(b))) {
+    const added = open.size > 0 ? await addedBy(step, open, versions) : [];
+    if (!added) {
+      settle(open, { day: null, by: 'partial' });
+    } else if (added.length > 0) {
+      settle(added, await datingOf(step, versions));
+    }
+  }
+  return dates;
+}
+
+/** Undefined if the clone lacks a version that would tell. */
+async function addedBy(
+  { blob, oldBlobs, path: name, oldPath }: Step,
+  open: ReadonlySet<string>,
+  versions: Versions,
+): Promise<string[] | undefined> {
+  const text = blob ? await versions.text(blob) : '';
+  if (text === undefined) {
+    return undefined;
+  }
+  // Most versions of a long history name none of the ids that are left, and need no parsing.
+  const [named, lowerCase] = [new Set(findIds(text).map(({ id }) => id)), text.toLowerCase()];
+  const mayHold =
+    /regex=/.test(text) || [...open].some((id) => named.has(id) || lowerCase.includes(id.toLowerCase()));
+  let added =
+    blob && mayHold ? [...((await versions.ids(blob, name)) ?? [])].filter((id) => open.has(id)) : [];
+  for (const oldBlob of added.length > 0 ? oldBlobs : []) {
+    const old = oldBlob ? await versions.ids(oldBlob, oldPath) : new Set<string>();
+    if (!old) {
+      return undefined;
+    }
+    added = added.filter((id) => !old.has(id));
+  }
+  return added;
+}
+
+async function datingOf({ commit, oldBlobs }: Step, versions: Versions): Promise<Dating> {
+  if (commit.parents.length === 0 && (await versions.hasParent(commit.hash))) {
+    return { day: null, by: 'shallow' };
+  }
+  // A merge may bring the file from a parent that has it at another path.
+  const isBlind = oldBlobs.length > 1 && oldBlobs.includes(null);
+  return isBlind || Number.isNaN(new Date(commit.time).getTime())
+    ? { day: null, by: 'untraced' }
+    : { day: dayOf(commit.time), by: 'git', commit: commit.hash };
+}

@@ -1,0 +1,68 @@
+import { createReadStream } from 'node:fs';
+import path from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { LensError } from '../../core/errors';
+import { decodeText } from '../../core/text';
+import {
+  CANDIDATE_NAMES,
+  type FormatName,
+  formatOfFound,
+  formatOfNamed,
+  hasName,
+} from '../../project/suppressions/kinds';
+import { MEGABYTE, readText } from '../files';
+
+/** The largest real one known has 0.3 MB. OpenVEX for a whole distribution has a few. */
+export const MAX_IGNORE_FILE_BYTES = 16 * MEGABYTE;
+
+/** A namespace or a context comes at the top, after a licence at most. */
+const HEAD_BYTES = 16 * 1024;
+
+/** In these the telling key can be anywhere. */
+const READ_WHOLE = /^package\.json$|vex|\.(ya?ml|toml)$/i;
+
+/** The editor searches at every start, so there a JSON file needs "vex" in its name, or must be open. */
+export const SEARCHED_NAMES = CANDIDATE_NAMES.flatMap((name) =>
+  name === '*.json' ? ['*vex*.json', '*vex/*.json'] : name,
+);
+
+export interface IgnoreFile {
+  /** An absolute path. */
+  readonly file: string;
+  readonly format: FormatName;
+  readonly text: string;
+}
+
+export function mayBeIgnoreFile(file: string): boolean {
+  return hasName(file, CANDIDATE_NAMES);
+}
+
+function sampleSize(file: string): number {
+  return READ_WHOLE.test(path.basename(file)) ? MAX_IGNORE_FILE_BYTES : HEAD_BYTES;
+}
+
+/** For text that is in memory already. */
+export function asIgnoreFile(file: string, text: string): IgnoreFile | undefined {
+  const format = formatOfFound(file, text.slice(0, sampleSize(file)));
+  return format && { file, format, text };
+}
+
+/** A file that a search found. Undefined if it is something else, as most `.xml` and `.json` files are. */
+export async function readFound(file: string): Promise<IgnoreFile | undefined> {
+  const sample = await buffer(createReadStream(file, { end: sampleSize(file) - 1 })).then(
+    decodeText,
+    () => '',
+  );
+  const format = formatOfFound(file, sample);
+  return format && { file, format, text: await readText(file, MAX_IGNORE_FILE_BYTES) };
+}
+
+/** A file that the user named. It is known by its content if its name is unusual. */
+export async function readNamed(file: string): Promise<IgnoreFile> {
+  const text = await readText(file, MAX_IGNORE_FILE_BYTES);
+  const format = formatOfNamed(file, text);
+  if (!format) {
+    throw new LensError('bad-input', 'Neither its name nor its content is that of a known ignore file.');
+  }
+  return { file, format, text };
+}

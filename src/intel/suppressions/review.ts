@@ -1,0 +1,141 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Answer, type Gap, VERDICT_SOURCES } from '../../core/answer';
+import type { FileProblem } from '../../core/findings';
+import { isCveId } from '../../core/ids';
+import type { Scoring } from '../../core/models';
+import type { CveRecord } from '../../core/records';
+import { type ReviewedSuppression, SUPPRESSION_STATUSES } from '../../core/suppressions';
+import { dayOf } from '../../core/time';
+import { assess, assessAnswer, isExploitationChecked, worstFirst, worstOf } from '../../core/verdict';
+import type { Engine } from '../engine';
+import type { DatedEntry, LoadedFile } from './load';
+import { ScoresThen } from './scoresThen';
+import { isInForce, judge } from './status';
+
+/** How many entries are judged before the thread is given back. */
+const SLICE = 500;
+
+/** A reviewed entry, with what it takes to hold it against findings. */
+export interface Reviewed extends ReviewedSuppression {
+  readonly entry: DatedEntry;
+}
+
+export interface Review {
+  /** Worst first. */
+  readonly entries: readonly Reviewed[];
+  /** An error among them means that the review is incomplete. */
+  readonly problems: readonly FileProblem[];
+}
+
+/** An entry that names its CVE needs no other id resolved. */
+function idsToAsk({ id, aliases }: DatedEntry): string[] {
+  const ids = [id, ...aliases];
+  return ids.some(isCveId) ? ids.filter((each) => isCveId(each) || each.startsWith('MAL-')) : ids;
+}
+
+function recordsOf(answers: readonly Answer[]): CveRecord[] {
+  return [
+    ...new Map(
+      answers.flatMap(({ records }) => records).map((record) => [record.identifier, record]),
+    ).values(),
+  ];
+}
+
+/** Judges ignore files by what an engine knows. */
+export class Reviewer {
+  private readonly scoresThen: ScoresThen;
+
+  constructor(readonly engine: Engine) {
+    this.scoresThen = new ScoresThen(engine);
+  }
+
+  async review(files: readonly LoadedFile[], scoring: Scoring): Promise<Review> {
+    const today = dayOf(Date.now());
+    const all = files.flatMap(({ entries }) => entries);
+    const inForce = all.filter((entry) => isInForce(entry, today));
+    const known = await this.engine.lookUp(all.flatMap(idsToAsk));
+    const answersOf = (entry: DatedEntry): Answer[] => idsToAsk(entry).flatMap((id) => known.get(id) ?? []);
+
+    const scores = await this.scoresThen.ask(
+      inForce.flatMap((entry) =>
+        recordsOf(answersOf(entry)).flatMap((record) => {
+          const [{ verdict, score }, { day }] = [assess(record, scoring), entry.dating];
+          return verdict === 'likely' && score && day ? { cve: record.identifier, day, now: score } : [];
+        }),
+      ),
+    );
+
+    const entries: Reviewed[] = [];
+    for (const entry of all) {
+      const { id, occurrence, file, line, column, span, reason, scope, expires, dating, changes } = entry;
+      const answers = answersOf(entry);
+      const facts = {
+        records: recordsOf(answers),
+        assessment: worstOf(answers.map((answer) => assessAnswer(answer, scoring))),
+        aliasesMissing: answers.some(({ gaps }) =>
+          gaps.some(({ source, stale }) => source === 'osv' && !stale),
+        ),
+        scoreThen: (cve: string) => (dating.day ? scores.on(cve, dating.day) : null),
+      };
+      entries.push({
+        ...{ id, occurrence, file, line, column, reason, scope, expires, dating, changes, entry },
+        ...judge(entry, facts, scoring, today),
+        cves: facts.records.map(({ identifier }) => identifier),
+        length: span.end - span.start,
+        suppressed_at: dating.day,
+        verdict: facts.assessment.verdict,
+        assessment: facts.assessment,
+      });
+      if (entries.length % SLICE === 0) {
+        await nextTurn();
+      }
+    }
+    return {
+      entries: entries.sort(worstEntryFirst),
+      problems: [
+        ...files.flatMap(({ problems }) => problems),
+        ...feedProblems(inForce.flatMap(answersOf)),
+        ...[...scores.problems].map((problem) =>
+          failure(`Past scores could not be had, so a rise may be missed. ${problem}`),
+        ),
+      ],
+    };
+  }
+}
+
+function worstEntryFirst(a: Reviewed, b: Reviewed): number {
+  return (
+    Number(b.needsAttention) - Number(a.needsAttention) ||
+    SUPPRESSION_STATUSES.indexOf(a.status) - SUPPRESSION_STATUSES.indexOf(b.status) ||
+    worstFirst(a.assessment, b.assessment)
+  );
+}
+
+function failure(message: string): FileProblem {
+  return { file: null, message, severity: 'error' };
+}
+
+/** One for each source that failed. It is only a note where an older copy stood in. */
+function feedProblems(answers: readonly Answer[]): FileProblem[] {
+  const worst = new Map<string, Gap>();
+  for (const gap of answers.flatMap(({ gaps }) => gaps)) {
+    if (VERDICT_SOURCES.includes(gap.source) && gap.problem && worst.get(gap.source)?.stale !== false) {
+      worst.set(gap.source, gap);
+    }
+  }
+  const problems = [...worst.values()].map(({ problem, stale }): FileProblem =>
+    stale
+      ? { file: null, message: `${problem ?? ''} The last copy was used.`, severity: 'note' }
+      : failure(problem ?? ''),
+  );
+  // A service, or an offline copy, may itself have lacked the list or the scores.
+  const records = answers.flatMap((answer) => answer.records);
+  if (!problems.some(({ severity }) => severity === 'error')) {
+    if (!records.every(isExploitationChecked)) {
+      problems.push(failure('The known-exploited list could not be had, so exploitation was not checked.'));
+    } else if (records.some(({ cve_lens: extra }) => extra?.missing?.includes('epss'))) {
+      problems.push(failure('Some scores could not be had.'));
+    }
+  }
+  return problems;
+}

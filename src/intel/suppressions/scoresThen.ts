@@ -1,0 +1,112 @@
+import { isKind, LensError } from '../../core/errors';
+import { chooseModel, type ModelScore } from '../../core/models';
+import type { ScoreHistory } from '../../core/records';
+import { toDay } from '../../core/time';
+import type { Engine } from '../engine';
+import { scoreOn } from '../local/pastScores';
+
+/** A Likely CVE, and the day on which it was ignored. */
+export interface Question {
+  readonly cve: string;
+  readonly day: string;
+  readonly now: ModelScore;
+}
+
+export interface Scores {
+  readonly on: (cve: string, day: string) => ModelScore | null;
+  /** Why some could not be had. */
+  readonly problems: ReadonlySet<string>;
+}
+
+/** Past scores from the engine's source: EPSS by day, or a service's score history. */
+export class ScoresThen {
+  /** The past doesn't change, and the editor reviews again with every edit. */
+  private readonly histories = new Map<string, Promise<ScoreHistory>>();
+
+  constructor(private readonly engine: Engine) {}
+
+  async ask(questions: readonly Question[]): Promise<Scores> {
+    const scores = new Map<string, ModelScore | null>();
+    const problems = new Set<string>();
+    const byDay = new Map<string, Question[]>();
+    for (const question of questions) {
+      const { cve, day, now } = question;
+      if ((toDay(now.computedAt) ?? '9999') <= day) {
+        scores.set(`${cve} ${day}`, now);
+      } else {
+        byDay.set(day, [...(byDay.get(day) ?? []), question]);
+      }
+    }
+    const answer = async (day: string, open: readonly Question[]): Promise<void> => {
+      const found = await (this.engine.service
+        ? this.fromService(day, open)
+        : scoreOn(
+            this.engine,
+            open.map(({ cve }) => cve),
+            day,
+          ));
+      found.scores.forEach((score, cve) => scores.set(`${cve} ${day}`, score));
+      if (found.problem) {
+        problems.add(found.problem);
+      }
+    };
+    await Promise.all([...byDay].map(([day, open]) => answer(day, open)));
+    return { on: (cve, day) => scores.get(`${cve} ${day}`) ?? null, problems };
+  }
+
+  private async fromService(day: string, questions: readonly Question[]): ReturnType<typeof scoreOn> {
+    const scores = new Map<string, ModelScore | null>();
+    let problem: string | null = null;
+    const answer = async ({ cve, now }: Question): Promise<void> => {
+      try {
+        scores.set(cve, scoreIn(await this.historyOf(cve), day, now.model));
+      } catch (error) {
+        if (!(error instanceof LensError)) {
+          throw error;
+        }
+        problem = error.message;
+      }
+    };
+    await Promise.all(questions.map(answer));
+    return { scores, problem };
+  }
+
+  private historyOf(cve: string): Promise<ScoreHistory> {
+    const { gate, service, signal } = this.engine;
+    const none = { identifier: cve, scores: {} };
+    const ask = async (): Promise<ScoreHistory> => {
+      const notices: string[] = [];
+      const history = await service?.intel
+        .scoreHistory(cve, 'all', { signal, onNotice: (notice) => notices.push(notice) })
+        .catch((error: unknown) => {
+          if (!isKind(error, 'not-found')) {
+            throw error;
+          }
+        });
+      // In a history with holes, the last point before a day need not be that day's score.
+      if (notices[0]) {
+        throw new LensError('cut-off', notices[0]);
+      }
+      return history ?? none;
+    };
+    const history = this.histories.get(cve) ?? gate.run('service', 'background', ask);
+    this.histories.set(cve, history);
+    history.catch(() => this.histories.delete(cve));
+    return history;
+  }
+}
+
+/** The last score up to a day: by today's model if that scored then, else by the EPSS model of the time. */
+function scoreIn({ scores }: ScoreHistory, day: string, model: string): ModelScore | null {
+  const latest = new Map<string, ModelScore>();
+  for (const [name, points] of Object.entries(scores ?? {})) {
+    for (const { score, percentile = null, computed_at: computedAt } of points ?? []) {
+      const date = toDay(computedAt);
+      if (score != null && date && date <= day && date > (toDay(latest.get(name)?.computedAt) ?? '')) {
+        latest.set(name, { model: name, score, percentile, computedAt: computedAt ?? null });
+      }
+    }
+  }
+  const epssModels = [...latest.keys()].filter((name) => name !== 'global');
+  return latest.get(model) ?? latest.get(chooseModel(epssModels, 'auto') ?? '') ?? null;
+}

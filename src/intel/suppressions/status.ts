@@ -1,0 +1,142 @@
+import { modelName, type ModelScore, type Scoring } from '../../core/models';
+import type { CveRecord } from '../../core/records';
+import { type Evidence, SUPPRESSION_STATUSES, type SuppressionStatus } from '../../core/suppressions';
+import { toDay } from '../../core/time';
+import { assess, type Assessment, stateOf, worstFirst } from '../../core/verdict';
+import { formatPercent, formatScore, verdictText } from '../../core/wording';
+import type { DatedEntry } from './load';
+
+export interface Judgement {
+  readonly status: SuppressionStatus;
+  readonly needsAttention: boolean;
+  readonly message: string;
+  readonly evidence: Evidence | null;
+}
+
+/** All that an entry is judged by. */
+export interface Facts {
+  readonly records: readonly CveRecord[];
+  /** The worst verdict among its ids. */
+  readonly assessment: Assessment;
+  /** Whether OSV could not be asked for its CVEs. */
+  readonly aliasesMissing: boolean;
+  /** The score of a Likely CVE on the entry's date. */
+  readonly scoreThen: (cve: string) => ModelScore | null;
+}
+
+interface Outcome {
+  readonly status: SuppressionStatus;
+  /** Follows "Ignored on 2018-05-10; ". */
+  readonly words: string;
+  readonly evidence: Evidence | null;
+}
+
+/** Whether it suppresses anything now, and so needs the feeds. */
+export function isInForce({ fixed, expires }: DatedEntry, today: string): boolean {
+  return !fixed && !(expires !== null && expires <= today);
+}
+
+export function judge(entry: DatedEntry, facts: Facts, scoring: Scoring, today: string): Judgement {
+  const { day, by } = entry.dating;
+  const outcomes = facts.records
+    .map((record) => outcomeOf(record, day, facts, scoring))
+    .sort(worstOutcomeFirst);
+  const isMalicious =
+    facts.assessment.verdict === 'exploited' && !outcomes[0]?.status.startsWith('exploited');
+  const { status, words, evidence }: Outcome = isMalicious
+    ? { status: 'exploited', words: 'it is a malicious package', evidence: null }
+    : (outcomes[0] ?? { status: 'not-checked', words: `not checked: ${whyNoCve(facts)}`, evidence: null });
+
+  if (!isInForce(entry, today)) {
+    return entry.fixed
+      ? { status: 'ok', needsAttention: false, message: 'Recorded as fixed', evidence }
+      : {
+          status: 'expired',
+          needsAttention: false,
+          message: `Expired on ${entry.expires ?? ''}; it suppresses nothing now`,
+          evidence,
+        };
+  }
+  const opening = day
+    ? `${by === 'review' ? 'Reviewed' : 'Ignored'} on ${day}`
+    : 'Ignored on an unknown date';
+  const alias = evidence && evidence.cve !== entry.id ? ` (${evidence.cve})` : '';
+  return {
+    status,
+    needsAttention: status === 'exploited-since' || status === 'rising' || (status === 'exploited' && !day),
+    message: `${opening}; ${words}${alias}`,
+    evidence,
+  };
+}
+
+function whyNoCve({ aliasesMissing }: Facts): string {
+  return aliasesMissing ? 'OSV could not be asked for its CVE' : 'no CVE is known for this id';
+}
+
+function worstOutcomeFirst(a: Outcome, b: Outcome): number {
+  const byStatus = SUPPRESSION_STATUSES.indexOf(a.status) - SUPPRESSION_STATUSES.indexOf(b.status);
+  return byStatus || (a.evidence && b.evidence ? worstFirst(a.evidence.now, b.evidence.now) : 0);
+}
+
+function outcomeOf(record: CveRecord, day: string | null, facts: Facts, scoring: Scoring): Outcome {
+  const now = assess(record, scoring);
+  const listed = toDay(record.known_exploited_added_at);
+  const scoreThen = now.verdict === 'likely' ? facts.scoreThen(record.identifier) : null;
+  const outcome = (status: SuppressionStatus, words: string): Outcome => ({
+    status,
+    words,
+    evidence: { cve: record.identifier, now, listed, scoreThen },
+  });
+
+  if (now.verdict === 'exploited') {
+    if (!listed) {
+      return outcome('exploited', 'exploitation has been reported');
+    }
+    return day && listed <= day
+      ? outcome('exploited', `already known exploited by then, since ${listed}`)
+      : outcome(day ? 'exploited-since' : 'exploited', `known exploited since ${listed}`);
+  }
+  if (now.verdict === 'likely' && now.score) {
+    const caveat = now.exploitationChecked ? '' : '; exploitation not checked';
+    if (scoreThen && scoreThen.score < scoring.likelyThreshold) {
+      return outcome('rising', `now Likely: ${rise(scoreThen, now.score)}${caveat}`);
+    }
+    return outcome(
+      'likely',
+      `${scoreThen ? 'Likely then and now' : 'Likely now'}, at ${formatScore(now.score)}${caveat}`,
+    );
+  }
+  const lack = lackOf(record, now);
+  return lack
+    ? outcome('not-checked', `not checked: ${lack}`)
+    : outcome('ok', `not known to be exploited (${[verdictText(now), formatScore(now.score)].join(', ')})`);
+}
+
+function rise(then: ModelScore, now: ModelScore): string {
+  const [from, to] = [formatPercent(then.score), formatPercent(now.score)];
+  return then.model === now.model
+    ? `${modelName(now.model)} rose from ${from} to ${to}`
+    : `the score rose from ${from} to ${to}, but the model changed in between, from ${modelName(then.model)} to ${modelName(now.model)}`;
+}
+
+/** What keeps a CVE from being called fine. */
+function lackOf(record: CveRecord, now: Assessment): string | undefined {
+  const missing = record.cve_lens?.missing ?? [];
+  if (!now.exploitationChecked) {
+    return missing.includes('service')
+      ? 'the service could not be asked'
+      : 'the known-exploited list could not be had';
+  }
+  switch (stateOf(record)) {
+    case 'not-found':
+      return 'no such CVE is known';
+    case 'reserved':
+      return 'the id is reserved, and nothing is published yet';
+    case 'rejected':
+      return undefined;
+    case 'published':
+      return !now.score && (missing.includes('epss') || record.cve_lens?.state === null)
+        ? 'its score could not be had'
+        : undefined;
+  }
+}
