@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { FileProblem, LocatedFinding } from '../../core/findings';
 import type { ReviewedSuppression } from '../../core/suppressions';
 import type { Session } from '../session';
+import type { LiveReview } from './liveReview';
 
 export interface SuppressionsSnapshot {
   /** Worst first. */
@@ -9,24 +10,40 @@ export interface SuppressionsSnapshot {
   readonly problems: readonly FileProblem[];
 }
 
-/** The reviewed entries of the workspace's ignore files. */
+/** The reviewed entries of the workspace's ignore files. The code that reviews them loads on first use. */
 export class WorkspaceSuppressions implements vscode.Disposable {
   private readonly changeEmitter = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changeEmitter.event;
 
-  constructor(readonly session: Session) {}
+  private starting: Promise<LiveReview> | undefined;
+  private started: LiveReview | undefined;
+
+  constructor(private readonly session: Session) {}
+
+  /** What is known now. Reading it starts nothing. */
+  get current(): SuppressionsSnapshot {
+    return this.started?.snapshot ?? { entries: [], problems: [] };
+  }
 
   /** Reviews the workspace if that has not been done, and resolves when the review has settled. */
-  load(): Promise<SuppressionsSnapshot> {
-    return Promise.resolve({ entries: [], problems: [] });
+  async load(): Promise<SuppressionsSnapshot> {
+    return (await this.live()).settled();
   }
 
   /** Says which ignore file covers the finding, unless its entry calls for attention. Cheap. */
   covering(finding: LocatedFinding): string | undefined {
-    return finding.suppressed ?? undefined;
+    const coverage = this.started?.coverage;
+    return coverage ? coverage.covering(finding) : (finding.suppressed ?? undefined);
+  }
+
+  live(): Promise<LiveReview> {
+    return (this.starting ??= import('./liveReview').then(
+      ({ LiveReview }) => (this.started = new LiveReview(this.session, () => this.changeEmitter.fire())),
+    ));
   }
 
   dispose(): void {
+    void this.starting?.then((live) => live.dispose());
     this.changeEmitter.dispose();
   }
 }

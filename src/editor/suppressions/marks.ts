@@ -1,0 +1,104 @@
+import * as vscode from 'vscode';
+import { oneLine, plainLabel } from '../../core/escape';
+import type { FileProblem } from '../../core/findings';
+import type { EntryChange, ReviewedSuppression } from '../../core/suppressions';
+import { command } from '../commands';
+import { entryMarkdown } from './entryMarkdown';
+import type { SuppressionsSnapshot, WorkspaceSuppressions } from './workspaceSuppressions';
+
+const SOURCE = 'CVE Lens';
+
+const FIX_TITLES: Record<EntryChange['kind'], (id: string) => string> = {
+  review: (id) => `Mark ${id} as reviewed today`,
+  expire: (id) => `Set a new expiry for ${id}...`,
+  remove: (id) => `Remove the entry for ${id}`,
+};
+
+export function rangeOf({ line, column, length }: ReviewedSuppression): vscode.Range {
+  return new vscode.Range(line - 1, column, line - 1, column + length);
+}
+
+/** The diagnostics, hover and quick fixes on the entries of ignore files. */
+export function registerMarks(suppressions: WorkspaceSuppressions): vscode.Disposable {
+  const diagnostics = vscode.languages.createDiagnosticCollection('cveLens.suppressions');
+  const entriesAt = async (
+    document: vscode.TextDocument,
+    range: vscode.Range,
+  ): Promise<ReviewedSuppression[]> => (await suppressions.live()).entriesAt(document, range);
+  publish(diagnostics, suppressions.current);
+
+  return vscode.Disposable.from(
+    diagnostics,
+    suppressions.onDidChange(() => publish(diagnostics, suppressions.current)),
+    vscode.languages.registerHoverProvider(
+      { scheme: 'file' },
+      {
+        async provideHover(document, position) {
+          const onLine = await entriesAt(document, new vscode.Range(position, position));
+          const entries = onLine.filter((entry) => rangeOf(entry).contains(position)).slice(0, 3);
+          return entries[0] && new vscode.Hover(entries.map(entryMarkdown), rangeOf(entries[0]));
+        },
+      },
+    ),
+    vscode.languages.registerCodeActionsProvider(
+      { scheme: 'file' },
+      {
+        async provideCodeActions(document, range) {
+          const onLines = await entriesAt(document, range);
+          const touched = onLines.filter((entry) => rangeOf(entry).intersection(range));
+          return (touched.length > 0 ? touched : onLines).slice(0, 3).flatMap(fixesFor);
+        },
+      },
+      { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
+    ),
+  );
+}
+
+function publish(collection: vscode.DiagnosticCollection, { entries, problems }: SuppressionsSnapshot): void {
+  const byFile = new Map<string, vscode.Diagnostic[]>();
+  const add = (file: string, diagnostic: vscode.Diagnostic): void => {
+    const list = byFile.get(file) ?? [];
+    list.push(diagnostic);
+    byFile.set(file, list);
+  };
+  entries.forEach((entry) => add(entry.file, entryDiagnostic(entry)));
+  for (const problem of problems) {
+    // A note with no line, such as the count of rules with no id, is nothing to mend.
+    if (problem.file && (problem.line ?? problem.severity === 'error')) {
+      add(problem.file, problemDiagnostic(problem));
+    }
+  }
+  collection.clear();
+  collection.set(
+    [...byFile].map(([file, list]): [vscode.Uri, vscode.Diagnostic[]] => [vscode.Uri.file(file), list]),
+  );
+}
+
+function entryDiagnostic(entry: ReviewedSuppression): vscode.Diagnostic {
+  const severity = entry.needsAttention ? vscode.DiagnosticSeverity.Warning : vscode.DiagnosticSeverity.Hint;
+  const diagnostic = new vscode.Diagnostic(rangeOf(entry), oneLine(entry.message), severity);
+  diagnostic.source = SOURCE;
+  diagnostic.code = oneLine(entry.id);
+  diagnostic.tags = entry.status === 'expired' ? [vscode.DiagnosticTag.Unnecessary] : undefined;
+  return diagnostic;
+}
+
+function problemDiagnostic({ line = 1, message, severity }: FileProblem): vscode.Diagnostic {
+  const diagnostic = new vscode.Diagnostic(
+    new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER),
+    oneLine(severity === 'error' ? `This ignore file was not reviewed. ${message}` : message),
+    severity === 'error' ? vscode.DiagnosticSeverity.Error : vscode.DiagnosticSeverity.Warning,
+  );
+  diagnostic.source = SOURCE;
+  return diagnostic;
+}
+
+function fixesFor(entry: ReviewedSuppression): vscode.CodeAction[] {
+  const { file, id, occurrence } = entry;
+  return entry.changes.map((kind) => {
+    const action = new vscode.CodeAction(FIX_TITLES[kind](plainLabel(id)), vscode.CodeActionKind.QuickFix);
+    action.diagnostics = [entryDiagnostic(entry)];
+    action.command = command(action.title, 'cveLens.changeSuppression', file, { id, occurrence }, kind);
+    return action;
+  });
+}

@@ -1,0 +1,94 @@
+import * as vscode from 'vscode';
+import { plainLabel } from '../../core/escape';
+import type { FileProblem } from '../../core/findings';
+import { type ReviewedSuppression, STATUS_LABELS } from '../../core/suppressions';
+import { count, joinParts } from '../../core/wording';
+import { execute } from '../commands';
+import { verdictGlyph } from '../verdictIcons';
+import type { LiveReview } from './liveReview';
+import { rangeOf } from './marks';
+import type { SuppressionsSnapshot } from './workspaceSuppressions';
+
+interface Row extends vscode.QuickPickItem {
+  readonly place?: { readonly file: string; readonly selection: vscode.Range };
+  readonly cve?: string;
+}
+
+const DETAILS: vscode.QuickInputButton = { iconPath: new vscode.ThemeIcon('info'), tooltip: 'Show Details' };
+
+/** Lists the workspace's entries, worst first. Resolves when the list is filled. */
+export async function showReviewList(live: LiveReview): Promise<void> {
+  const list = vscode.window.createQuickPick<Row>();
+  list.title = 'Review Suppressions';
+  list.placeholder = 'Reading the ignore files and their history…';
+  list.matchOnDescription = list.matchOnDetail = list.busy = true;
+  list.onDidAccept(() => {
+    const place = list.selectedItems[0]?.place;
+    list.hide();
+    if (place) {
+      void vscode.window.showTextDocument(vscode.Uri.file(place.file), { selection: place.selection });
+    }
+  });
+  list.onDidTriggerItemButton(({ item }) => {
+    list.hide();
+    void execute('cveLens.showDetail', item.cve);
+  });
+  list.onDidHide(() => list.dispose());
+  list.show();
+
+  live.redate();
+  const snapshot = await live.settled();
+  list.items = rowsOf(snapshot);
+  list.placeholder = summaryOf(snapshot, live.texts.length);
+  list.busy = false;
+}
+
+function summaryOf({ entries, problems }: SuppressionsSnapshot, files: number): string {
+  if (files === 0) {
+    return 'This workspace has no ignore file, such as .trivyignore or osv-scanner.toml';
+  }
+  const urgent = entries.filter(({ needsAttention }) => needsAttention).length;
+  const unchecked = entries.filter(({ status }) => status === 'not-checked').length;
+  return joinParts(
+    `${count(entries.length, 'entry', 'entries')} in ${count(files, 'file')}`,
+    urgent > 0 ? `${count(urgent, 'calls', 'call')} for attention` : 'none calls for attention',
+    unchecked > 0 && `${unchecked} not checked`,
+    problems.some(({ severity }) => severity === 'error') && 'incomplete',
+  );
+}
+
+function rowsOf({ entries, problems }: SuppressionsSnapshot): Row[] {
+  const problemRows = (severity: FileProblem['severity']): Row[] =>
+    problems.filter((problem) => problem.severity === severity).map(problemRow);
+  const groups = new Map<string, Row[]>([['Could not be reviewed', problemRows('error')]]);
+  for (const entry of entries) {
+    const heading = entry.needsAttention ? 'Calls for attention' : STATUS_LABELS[entry.status];
+    const rows = groups.get(heading) ?? [];
+    rows.push(entryRow(entry));
+    groups.set(heading, rows);
+  }
+  groups.set('Notes', problemRows('note'));
+  return [...groups].flatMap(([label, rows]) =>
+    rows.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...rows] : [],
+  );
+}
+
+function entryRow(entry: ReviewedSuppression): Row {
+  const { id, file, line, status, verdict, message, evidence } = entry;
+  return {
+    label: `${status === 'expired' ? '$(history)' : verdictGlyph(verdict)} ${plainLabel(id)}`,
+    description: plainLabel(`${vscode.workspace.asRelativePath(file)}:${line}`),
+    detail: plainLabel(message),
+    place: { file, selection: rangeOf(entry) },
+    cve: evidence?.cve,
+    buttons: evidence ? [DETAILS] : [],
+  };
+}
+
+function problemRow({ file, line = 1, message, severity }: FileProblem): Row {
+  return {
+    label: `$(${severity === 'error' ? 'error' : 'info'}) ${file ? plainLabel(vscode.workspace.asRelativePath(file)) : 'Data'}`,
+    detail: plainLabel(message),
+    place: file ? { file, selection: new vscode.Range(line - 1, 0, line - 1, 0) } : undefined,
+  };
+}
