@@ -12,6 +12,7 @@ export class Disk {
   /** The dependency files that could not be read. */
   readonly problems: FileProblem[] = [];
   private readonly folders = new Map<string, ReadonlyMap<string, string>>();
+  private readonly regularFiles = new Map<string, boolean>();
   private readonly finders = new Map<string, DependencyFinder | undefined>();
 
   /** The file at a path below a folder. Windows reports a path in any letter case. */
@@ -25,11 +26,9 @@ export class Disk {
       }
       place = path.join(place, name);
     }
-    try {
-      return statSync(place).isFile() ? place : undefined;
-    } catch {
-      return undefined;
-    }
+    const isFile = this.regularFiles.get(place) ?? isRegularFile(place);
+    this.regularFiles.set(place, isFile);
+    return isFile ? place : undefined;
   }
 
   /** Lockfiles come before manifests. */
@@ -80,5 +79,13 @@ function list(folder: string): string[] {
     return readdirSync(folder);
   } catch {
     return [];
+  }
+}
+
+function isRegularFile(place: string): boolean {
+  try {
+    return statSync(place).isFile();
+  } catch {
+    return false;
   }
 }

@@ -91,20 +91,17 @@ function toFinding({ subject, ids, sightings }: Group, show: ShowPath): LocatedF
   // One scanner's doubt doesn't undo another's word.
   const unanimous = (key: 'suppressed' | 'stale'): string | null =>
     sightings.every((sighting) => sighting[key] !== null) ? first(key) : null;
-  const all = (valuesOf: (sighting: Sighting) => readonly string[] | string): string[] => [
-    ...new Set(sightings.flatMap(valuesOf)),
-  ];
+  const all = (valuesOf: (sighting: Sighting) => readonly string[]): string[] => {
+    const values = new Set<string>();
+    sightings.forEach((sighting) => valuesOf(sighting).forEach((value) => values.add(value)));
+    return [...values];
+  };
 
   const cves = [...ids].filter(isCveId);
   const [id = ''] = cves.length > 0 ? cves : ids;
-  const [file, ecosystem, version, name] = [
-    first('file'),
-    first('ecosystem'),
-    first('version'),
-    first('name'),
-  ];
+  const file = first('file');
   const fixedVersions = all((sighting) => sighting.fixedVersions);
-  const fix = fixedVersionOf({ ecosystem, version, fixedVersions });
+  const hasFix = fixedVersions.length > 0;
   // An id from the reports themselves, so that it stays when OSV names an alias later.
   const [reportedId = ''] = sightings.map((sighting) => sighting.ids[0]).sort();
   return {
@@ -126,11 +123,11 @@ function toFinding({ subject, ids, sightings }: Group, show: ShowPath): LocatedF
       port: null,
       protocol: null,
       service: null,
-      affected_package: name,
+      affected_package: first('name'),
       affected_file_path: file === null ? first('target') : show(file),
       scan_output: null,
-      has_fix: fix === null ? null : true,
-      remediation: fix && `Upgrade ${name ?? 'it'} to ${fix}.`,
+      has_fix: hasFix || null,
+      remediation: hasFix ? `Fixed in ${fixedVersions.join(', ')}.` : null,
       vulnerability_url: webUrl(first('url')) ?? null,
       vendor_attributes_url: null,
       scores: {},
@@ -138,25 +135,21 @@ function toFinding({ subject, ids, sightings }: Group, show: ShowPath): LocatedF
       cve_rels: [],
     },
     origin: 'project',
-    scanners: all((sighting) => sighting.scanner),
+    scanners: all((sighting) => [sighting.scanner]),
     aliases: [...ids].filter((other) => other !== id),
-    ecosystem,
-    version,
+    ecosystem: first('ecosystem'),
+    version: first('version'),
     fixedVersions,
     file,
     line: first('line'),
-    reports: all((sighting) => sighting.report ?? []),
+    reports: all(({ report }) => (report ? [report] : [])),
     suppressed: unanimous('suppressed'),
     stale: unanimous('stale'),
   };
 }
 
 /** The nearest fix. A system package's versions follow rules of their own, so there the scanner's word stands. */
-export function fixedVersionOf({
-  ecosystem,
-  version,
-  fixedVersions,
-}: Pick<LocatedFinding, 'ecosystem' | 'version' | 'fixedVersions'>): string | null {
+export function fixedVersionOf({ ecosystem, version, fixedVersions }: LocatedFinding): string | null {
   const nearest = fixedVersions.length > 1 ? lowestFix(ecosystem, version, [fixedVersions]) : undefined;
   return nearest ?? fixedVersions[0] ?? null;
 }

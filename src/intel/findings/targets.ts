@@ -105,12 +105,10 @@ export class TargetResolver {
       const fit = await this.fit(file, target);
       const isTrusted = isNear && !target.isInImage;
       const isFromElsewhere = path.win32.isAbsolute(target.path) && (shared > 1 || !kindOfFile(file));
-      // An installed package's own manifest is not the project's.
-      const isInstalled = segments.slice(0, -shared).some((segment) => SKIPPED_FOLDERS.includes(segment));
       const isPlausible = isTrusted
         ? fit > FIT.none || shared === segments.length || isFromElsewhere
         : fit === FIT.holds;
-      if (isPlausible && !isInstalled) {
+      if (isPlausible) {
         const isInOwnRoot = isNear || (this.ownRoot !== undefined && isInside(this.ownRoot, file));
         const closeness = sharedStart(segmentsOf(this.folder ?? ''), segmentsOf(file));
         matches.push({ file, merits: [Number(isInOwnRoot), shared, fit, closeness, Number(isNear)] });
@@ -136,11 +134,17 @@ export class TargetResolver {
   /** The local files that end as the target does, and whether they are reached from a near folder. */
   private async candidates(segments: readonly string[]): Promise<Map<string, boolean>> {
     const ending = segments.slice(-MAX_SUFFIX_SEGMENTS);
+    // An installed package's own manifest is not the project's, so the suffix must keep `node_modules`.
+    const installedAt = ending.findIndex((segment) => SKIPPED_FOLDERS.includes(segment));
+    const starts = installedAt < 0 ? ending : ending.slice(0, installedAt + 1);
     const reachedFrom = (folders: readonly string[]): string[] =>
       folders.flatMap((folder) =>
-        ending.flatMap((_, start) => this.disk.fileAt(folder, ending.slice(start)) ?? []),
+        starts.flatMap((_, start) => this.disk.fileAt(folder, ending.slice(start)) ?? []),
       );
-    const named = kindOfFile(ending.join('/')) ? await this.dependencyFilesNamed(ending.at(-1) ?? '') : [];
+    const named =
+      installedAt < 0 && kindOfFile(ending.join('/'))
+        ? await this.dependencyFilesNamed(ending.at(-1) ?? '')
+        : [];
     return new Map([
       ...[...named, ...reachedFrom(this.project.roots)].map((file) => [file, false] as const),
       ...reachedFrom(this.nearFolders).map((file) => [file, true] as const),
