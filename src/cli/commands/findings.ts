@@ -53,7 +53,11 @@ export function addFindings(program: Command): void {
 }
 
 async function run(engine: Engine, paths: string[], options: FindingsOptions & SharedOptions): Promise<void> {
-  const loaded = await loadFindings(engine, paths, { osv: options.osv, skip: isStandardOutput });
+  const loaded = await loadFindings(engine, paths, {
+    osv: options.osv,
+    mayBlock: true,
+    skip: isStandardOutput,
+  });
   loaded.problems.forEach(reportProblem);
   if (loaded.sourcesRead === 0) {
     const hint = options.osv ? '' : ' Name a scanner report, or check lockfiles with --osv.';

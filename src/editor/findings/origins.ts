@@ -5,12 +5,9 @@ import { LensError, messageOf } from '../../core/errors';
 import type { FileProblem, LocatedFinding } from '../../core/findings';
 import { inSlices } from '../../intel/copy/slices';
 import type { Engine } from '../../intel/engine';
-import {
-  askOsv,
-  type Contribution,
-  readReports,
-  type ReportContribution,
-} from '../../intel/findings/origins';
+import { askOsv, readReportsInWorker } from '../../intel/findings/origins';
+import type { ReportContribution } from '../../intel/findings/readReports';
+import type { Contribution } from '../../intel/findings/sighting';
 import { searchService } from '../../intel/findings/service';
 import type { Project } from '../../intel/findings/targets';
 import type { Session } from '../session';
@@ -150,7 +147,7 @@ export class Origins implements vscode.Disposable {
     const changed = files.filter(({ file }) => !this.upToDate.has(file));
     const fresh = new Map<string, ReportContribution>();
     if (changed.length > 0) {
-      for (const read of await readReports(
+      for (const read of await readReportsInWorker(
         await this.session.engine(),
         changed,
         await this.project(),

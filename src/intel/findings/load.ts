@@ -5,13 +5,16 @@ import { hasReportName } from '../../core/reportFiles';
 import type { Engine } from '../engine';
 import { findFiles, type FoundFile } from '../files';
 import { mergeSightings } from './merge';
-import { askOsv, readReports } from './origins';
+import { askOsv, readReportsInWorker } from './origins';
+import { readReports } from './readReports';
 
 export interface LoadOptions {
   /** Also check the dependency files against OSV. */
   readonly osv?: boolean;
   /** Leaves out a file that was found in a folder. */
   readonly skip?: (file: string) => boolean;
+  /** The thread has nothing else to do, so the findings need not be copied over from a worker. */
+  readonly mayBlock?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -27,7 +30,7 @@ export interface LoadedFindings {
 export async function loadFindings(
   engine: Engine,
   paths: readonly string[],
-  { osv = false, skip, signal }: LoadOptions = {},
+  { osv = false, mayBlock = false, skip, signal }: LoadOptions = {},
 ): Promise<LoadedFindings> {
   const listsDependencies = ({ file }: Pick<FoundFile, 'file'>): boolean => kindOfFile(file) !== undefined;
   const { files, problems } = await findFiles(
@@ -49,7 +52,7 @@ export async function loadFindings(
   const reports = files.filter((file) => !listsDependencies(file));
   const contributions = (
     await Promise.all([
-      readReports(engine, reports, { roots }, signal),
+      mayBlock ? readReports(reports, { roots }) : readReportsInWorker(engine, reports, { roots }, signal),
       osv ? askOsv(engine, dependencyFiles, signal) : [],
     ])
   ).flat();

@@ -1,23 +1,11 @@
-import type { FileProblem } from '../../core/findings';
 import { checkDependencies } from '../dependencies/check';
 import type { Engine } from '../engine';
 import type { FoundFile } from '../files';
-import type { ReportOutcome } from './jobs';
-import { type Sighting, toSighting } from './sighting';
+import type { ReportContribution } from './readReports';
+import { type Contribution, type Sighting, toSighting } from './sighting';
 import type { Project } from './targets';
 
-/** What a report, or the OSV check, adds to the list. */
-export interface Contribution {
-  readonly sightings: readonly Sighting[];
-  readonly problems: readonly FileProblem[];
-  /** How many files it stands for. With none at all, an empty list is not a clean one. */
-  readonly sourcesRead: number;
-}
-
-export type ReportContribution = Contribution & ReportOutcome;
-
-/** Reads the reports in a worker. One that can't be read is a problem, not an exception. */
-export async function readReports(
+export async function readReportsInWorker(
   engine: Engine,
   reports: readonly FoundFile[],
   project: Project,
@@ -27,17 +15,17 @@ export async function readReports(
     return [];
   }
   const sightings = new Map<string, Sighting[]>(reports.map(({ file }) => [file, []]));
-  const unread = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  const waiting = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   const outcomes = await engine.workers.run(
     'readReports',
-    { reports, project, unread },
+    { reports, project, waiting },
     {
       signal,
       onEvent(batch) {
         sightings.get(batch.file)?.push(...batch.sightings);
         setImmediate(() => {
-          Atomics.sub(unread, 0, 1);
-          Atomics.notify(unread, 0);
+          Atomics.sub(waiting, 0, 1);
+          Atomics.notify(waiting, 0);
         });
       },
     },
@@ -45,7 +33,6 @@ export async function readReports(
   return outcomes.map((outcome) => ({
     ...outcome,
     sightings: sightings.get(outcome.file) ?? [],
-    sourcesRead: Number(outcome.status === 'read'),
   }));
 }
 

@@ -106,9 +106,11 @@ export async function placeFindings(
   return sightings;
 }
 
+export type NamedPackage = readonly [path: string, affectedPackage: string];
+
 /** A service covers many projects, so its finding is here only if the file that it names holds the package. */
 export async function placePackages(
-  packages: readonly (readonly [path: string, affectedPackage: string])[],
+  packages: readonly NamedPackage[],
   project: Project,
   disk: Disk,
 ): Promise<(Place | undefined)[]> {

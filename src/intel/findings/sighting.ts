@@ -1,4 +1,4 @@
-import type { Ecosystem } from '../../core/findings';
+import type { Ecosystem, FileProblem } from '../../core/findings';
 import { canonicalId } from '../../core/ids';
 import { truncate } from '../../core/wording';
 import type { ReportedFinding } from '../../project/reports/format';
@@ -36,6 +36,14 @@ export interface Sighting {
   /** The report's absolute path. The OSV check has none. */
   readonly report: string | null;
   readonly stale: string | null;
+}
+
+/** What a report, or the OSV check, adds to the list. */
+export interface Contribution {
+  readonly sightings: readonly Sighting[];
+  readonly problems: readonly FileProblem[];
+  /** How many files it stands for. With none at all, an empty list is not a clean one. */
+  readonly sourcesRead: number;
 }
 
 function bounded(text: string | undefined, length = MAX_NAME_LENGTH): string | null {
