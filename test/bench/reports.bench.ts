@@ -17,12 +17,17 @@ const RUNS = 3;
 /** A real Trivy report, its results repeated under other paths until the file has this size. */
 function largeReport(megabytes: number) {
   const real = JSON.parse(fs.readFileSync(sharedPath('data/reports/trivy/image-juice-shop.json'), 'utf8'));
-  const copies = Math.ceil((megabytes * MEGABYTE) / JSON.stringify({ Results: real.Results }, null, 2).length);
+  const copies = Math.ceil(
+    (megabytes * MEGABYTE) / JSON.stringify({ Results: real.Results }, null, 2).length,
+  );
   const Results = Array.from({ length: copies }, (_, copy) =>
     real.Results.map((result) => ({
       ...result,
       Target: `${copy}/${result.Target}`,
-      Vulnerabilities: result.Vulnerabilities?.map((each) => ({ ...each, PkgPath: each.PkgPath && `${copy}/${each.PkgPath}` })),
+      Vulnerabilities: result.Vulnerabilities?.map((each) => ({
+        ...each,
+        PkgPath: each.PkgPath && `${copy}/${each.PkgPath}`,
+      })),
     })),
   ).flat();
   return path.join(tempFolder({ 'trivy.json': JSON.stringify({ ...real, Results }, null, 2) }), 'trivy.json');
@@ -43,18 +48,33 @@ bench(async () => {
   const loadSmall = await fastest(() => loadFindings(engine, [small]));
   const loadLarge = await fastest(() => loadFindings(engine, [large]));
   await engine.close();
-  const bareProcess = await fastest(() => runNode('-e', 'JSON.parse(fs.readFileSync(process.argv[1], "utf8"))', large));
+  const bareProcess = await fastest(() =>
+    runNode('-e', 'JSON.parse(fs.readFileSync(process.argv[1], "utf8"))', large),
+  );
   const command = await fastest(() => runNode(CLI, 'findings', '--offline', '--json', large));
   report(
     { measure: `100 MB report (${findings.length} findings), read and merged`, value: loadLarge, unit: 'ms' },
     { measure: 'The same, against reading it and JSON.parse', value: loadLarge / bare, unit: 'x', target: 3 },
     { measure: 'The same, against a 10 MB report', value: loadLarge / loadSmall, unit: 'x', target: 12 },
-    { measure: '`findings --json` on it, against a process that only parses it', value: command / bareProcess, unit: 'x' },
+    {
+      measure: '`findings --json` on it, against a process that only parses it',
+      value: command / bareProcess,
+      unit: 'x',
+    },
   );
 
   const versions = Object.fromEntries(Array.from({ length: 400_000 }, (_, n) => [`package-${n}`, '1.0.0']));
   const folder = tempFolder({ 'package-lock.json': packageLock({ widget: '1.0.0', ...versions }) });
   const input = { large };
-  const { stall } = await runInExtensionHost(`${__dirname}/reports.host.ts`, { folder, input, settings: { 'cveLens.offline': true } });
-  report({ measure: 'Longest stall of the editor: a 100 MB report beside a 20 MB lockfile', value: stall, unit: 'ms', target: 50 });
+  const { stall } = await runInExtensionHost(`${__dirname}/reports.host.ts`, {
+    folder,
+    input,
+    settings: { 'cveLens.offline': true },
+  });
+  report({
+    measure: 'Longest stall of the editor: a 100 MB report beside a 20 MB lockfile',
+    value: stall,
+    unit: 'ms',
+    target: 50,
+  });
 });

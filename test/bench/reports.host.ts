@@ -12,7 +12,10 @@ export async function run({ large }) {
   const marks = () => vscode.languages.getDiagnostics(lockfile);
   await fs.copyFile(large, workspaceUri('image.json').fsPath);
   // A malicious package is marked even offline, and its mark shows that the whole list has been drawn.
-  await fs.writeFile(workspaceUri('project.json').fsPath, trivyReport('package-lock.json', [{ id: IDS.malicious }]));
+  await fs.writeFile(
+    workspaceUri('project.json').fsPath,
+    trivyReport('package-lock.json', [{ id: IDS.malicious }]),
+  );
   const stall = await longestStall(async () => {
     await vscode.commands.executeCommand('cveLens.openReport', workspaceUri('image.json'));
     await vscode.commands.executeCommand('cveLens.openReport', workspaceUri('project.json'));

@@ -39,13 +39,22 @@ describe('real scanner reports', () => {
         return;
       }
       assert.deepEqual([errors, sourcesRead], [[], 1]);
-      assert.equal(problems.some(({ message }) => /Log lines/.test(message)), expected.status !== 'ok');
+      assert.equal(
+        problems.some(({ message }) => /Log lines/.test(message)),
+        expected.status !== 'ok',
+      );
       const open = findings.filter(({ suppressed }) => suppressed === null);
       const withoutCve = open.filter(({ finding }) => finding.cve_identifiers.length === 0);
       assert.equal(open.length, expected.findings);
       assert.deepEqual(cvesOf(open), distinct(expected.cves));
-      assert.deepEqual(distinct(withoutCve.map(({ finding }) => finding.vendor_issue_id)), distinct(expected.ids_without_cve));
-      assert.deepEqual(cvesOf(findings.filter(({ suppressed }) => suppressed)), distinct(expected.suppressed_cves));
+      assert.deepEqual(
+        distinct(withoutCve.map(({ finding }) => finding.vendor_issue_id)),
+        distinct(expected.ids_without_cve),
+      );
+      assert.deepEqual(
+        cvesOf(findings.filter(({ suppressed }) => suppressed)),
+        distinct(expected.suppressed_cves),
+      );
       assert.equal(new Set(findings.map(({ finding }) => finding.finding_id)).size, findings.length);
     });
   }
@@ -54,7 +63,14 @@ describe('real scanner reports', () => {
     const load = async (pair) => (await loadFindings(engine, [path.join(REPORTS, 'pairs', pair)])).findings;
     const textAt = ({ file, line }) => fs.readFileSync(file, 'utf8').split('\n')[line - 1];
 
-    for (const pair of ['trivy-npm', 'trivy-pnpm', 'trivy-pip', 'trivy-pom', 'trivy-gomod', 'npm-three-scanners']) {
+    for (const pair of [
+      'trivy-npm',
+      'trivy-pnpm',
+      'trivy-pip',
+      'trivy-pom',
+      'trivy-gomod',
+      'npm-three-scanners',
+    ]) {
       it(`${pair} has each finding on the line that names its package`, async () => {
         const findings = await load(pair);
         assert.ok(findings.length > 0);
@@ -73,7 +89,11 @@ describe('real scanner reports', () => {
       const findings = await load('npm-three-scanners');
       assert.equal(findings.length, 44);
       for (const found of findings) {
-        assert.deepEqual(distinct(found.scanners), ['grype', 'npm-audit', 'osv-scanner'], idsOf(found).join());
+        assert.deepEqual(
+          distinct(found.scanners),
+          ['grype', 'npm-audit', 'osv-scanner'],
+          idsOf(found).join(),
+        );
       }
     });
   });
@@ -81,11 +101,17 @@ describe('real scanner reports', () => {
   it('scores all 259 CVEs of an image, though EPSS pages at 100', async function () {
     this.timeout(120_000);
     const options = { mirror: (await realMirror()).url, home: tempFolder() };
-    const { json, status, stderr } = await runCli(['findings', '--json', path.join(REPORTS, 'grype/v0.7-image.json')], options);
+    const { json, status, stderr } = await runCli(
+      ['findings', '--json', path.join(REPORTS, 'grype/v0.7-image.json')],
+      options,
+    );
     const scored = json().filter(({ scores }) => Object.keys(scores).length > 0);
     assert.equal(status, 0);
     assert.equal(distinct(json().map((each) => each.vendor_issue_id)).length, 259);
     assert.ok(distinct(scored.map((each) => each.vendor_issue_id)).length > 250);
-    assert.equal(Number(/(\d+) with no score/.exec(stderr)?.[1] ?? 0), json().filter(({ verdict }) => verdict === 'unknown').length);
+    assert.equal(
+      Number(/(\d+) with no score/.exec(stderr)?.[1] ?? 0),
+      json().filter(({ verdict }) => verdict === 'unknown').length,
+    );
   });
 });

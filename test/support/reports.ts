@@ -37,7 +37,9 @@ export function grypeReport(target: string, flaws: Flaw[]) {
 /** One flaw for each package. It names no version, only the range below the fix. */
 export function npmAuditReport(flaws: Flaw[]) {
   const entries = complete(flaws).map(({ id, name, fixed }, source) => {
-    const via = [{ source, name, url: `https://example.org/advisories/${id}`, severity: 'high', range: `<${fixed}` }];
+    const via = [
+      { source, name, url: `https://example.org/advisories/${id}`, severity: 'high', range: `<${fixed}` },
+    ];
     return [name, { name, via }];
   });
   return JSON.stringify({ auditReportVersion: 2, vulnerabilities: Object.fromEntries(entries) });
@@ -45,6 +47,8 @@ export function npmAuditReport(flaws: Flaw[]) {
 
 /** The first package is on line 4, and each takes one line. `a/node_modules/b` is a nested one. */
 export function packageLock(versions: Record<string, string> = { widget: '1.0.0' }) {
-  const lines = Object.entries(versions).map(([name, version]) => `    "node_modules/${name}": { "version": "${version}" }`);
+  const lines = Object.entries(versions).map(
+    ([name, version]) => `    "node_modules/${name}": { "version": "${version}" }`,
+  );
   return `{\n  "lockfileVersion": 3,\n  "packages": {\n${lines.join(',\n')}\n  }\n}\n`;
 }

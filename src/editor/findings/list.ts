@@ -149,7 +149,7 @@ export class FindingsList implements vscode.Disposable {
   private async withSuppressions(findings: readonly LocatedFinding[]): Promise<LocatedFinding[]> {
     const marked: LocatedFinding[] = [];
     for await (const finding of inSlices(findings)) {
-      const suppressed = finding.suppressed ?? this.suppressions.covering(finding) ?? null;
+      const suppressed = this.suppressions.covering(finding) ?? null;
       marked.push(suppressed === finding.suppressed ? finding : { ...finding, suppressed });
     }
     return marked;

@@ -44,17 +44,12 @@ function parseLines(text: string): unknown[] {
   });
 }
 
-/** The one JSON document in a text that also holds log lines. */
-function withoutLog(text: string): string | undefined {
-  const start = text.search(OPENING);
-  if (start < 0) {
-    return undefined;
-  }
-  const rest = text.slice(start);
+/** Drops the log lines after a JSON document, unless a second document is among them. */
+function withoutLog(text: string): string {
   // It closes on its own first line, or else at the left margin.
-  const closing = /^[[{].*[}\]](?=[ \t]*$)|^[}\]]/m.exec(rest);
-  const end = closing ? closing.index + closing[0].length : rest.length;
-  return OPENING.test(rest.slice(end)) ? undefined : rest.slice(0, end);
+  const closing = /^[[{].*[}\]](?=[ \t]*$)|^[}\]]/m.exec(text);
+  const end = closing ? closing.index + closing[0].length : text.length;
+  return OPENING.test(text.slice(end)) ? text : text.slice(0, end);
 }
 
 /** Uses `JSON.parse`, as reports run to hundreds of megabytes and nothing in them needs a range. */
@@ -69,10 +64,11 @@ export function parseDocument(text: string): Document {
   if (JSON_LINES.test(text)) {
     return { value: parseLines(text), amidLog: false };
   }
-  const json = withoutLog(text);
-  const inner = json === undefined || json.length === text.length ? whole : parse(json);
+  const start = Math.max(0, text.search(OPENING));
+  const json = OPENING.test(text) ? withoutLog(text.slice(start)) : text;
+  const inner = json.length === text.length ? whole : parse(json);
   if ('error' in inner) {
-    throw syntaxError(text, whole.error);
+    throw syntaxError(json, inner.error, lineFinder(text.slice(0, start))(start));
   }
   return { value: inner.value, amidLog: true };
 }

@@ -1,0 +1,288 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { LensError } from '../../../src/core/errors';
+import { MAX_FINDINGS, readReport } from '../../../src/project/reports';
+import { grypeReport, npmAuditReport, trivyReport } from '../../support/reports';
+
+const CVE = 'CVE-2030-1001';
+const GHSA = 'GHSA-2222-3333-4444';
+const json = JSON.stringify;
+const lines = (...values) => values.map((value) => `${json(value)}\n`).join('');
+
+const sarif = (name, result, rule = {}, run = {}) =>
+  json({
+    version: '2.1.0',
+    runs: [
+      { tool: { driver: { name, rules: [{ id: result.ruleId, ...rule }] } }, results: [result], ...run },
+    ],
+  });
+const at = (uri) => [{ physicalLocation: { artifactLocation: { uri }, region: { startLine: 1 } } }];
+const bom = (members) => json({ bomFormat: 'CycloneDX', ...members });
+const trivyResult = JSON.parse(trivyReport('yarn.lock', [{ id: CVE }])).Results[0];
+const advisory = {
+  id: 7,
+  cves: [CVE],
+  module_name: 'widget',
+  findings: [{ version: '1.0.0' }],
+  patched_versions: '>=1.0.1',
+};
+const WIDGET = { ids: [CVE], name: 'widget', version: '1.0.0', fixedVersions: ['1.0.1'] };
+
+/** A report with one finding, and what is to be read from it. */
+const SAMPLES: Record<string, [string, object]> = {
+  'Trivy, without taking a bulletin for an alias': [
+    trivyReport('yarn.lock', [{ id: CVE, aliases: [GHSA, 'DSA-1-1'], fixed: '1.0.1, 2.0.1' }]),
+    { ids: [CVE, GHSA], fixedVersions: ['1.0.1', '2.0.1'], target: 'yarn.lock', ecosystem: 'npm' },
+  ],
+  'old Trivy': [json([trivyResult]), WIDGET],
+  'Trivy on a cluster': [
+    json({ ClusterName: '', Resources: [{ Kind: 'Pod', Name: 'web', Results: [trivyResult] }] }),
+    { ...WIDGET, image: 'Pod/web' },
+  ],
+  Grype: [grypeReport('/yarn.lock', [{ id: GHSA, aliases: [CVE] }]), { ...WIDGET, ids: [GHSA, CVE] }],
+  "Grype's ignored matches": [
+    json({ matches: [], ignoredMatches: JSON.parse(grypeReport('a', [{ id: CVE }])).matches }),
+    { ...WIDGET, suppressed: 'ignored' },
+  ],
+  'OSV-Scanner, with the fixes of the one package': [
+    json({
+      results: [
+        {
+          source: { path: '/ci/go.mod' },
+          packages: [
+            {
+              package: { name: 'widget', version: '1.0.0', ecosystem: 'Go' },
+              vulnerabilities: [
+                {
+                  id: CVE,
+                  affected: [
+                    ['widget', '1.0.1'],
+                    ['other', '9.0.0'],
+                  ].map(([name, fixed]) => ({ package: { name }, ranges: [{ events: [{ fixed }] }] })),
+                },
+              ],
+            },
+          ],
+        },
+      ],
+    }),
+    { ...WIDGET, ecosystem: 'Go' },
+  ],
+  'npm 7, on a package named like a member of every object': [
+    npmAuditReport([{ id: GHSA, name: 'constructor' }]),
+    { ids: [GHSA], name: 'constructor', affectedRange: '<1.0.1', fixedVersions: ['1.0.1'] },
+  ],
+  'npm 6 and pnpm': [json({ advisories: { 7: advisory } }), WIDGET],
+  'Yarn 1': [
+    lines({ type: 'auditAdvisory', data: { advisory } }, { type: 'auditSummary', data: {} }),
+    WIDGET,
+  ],
+  'Yarn 4, without its deprecations': [
+    lines(
+      ...[7, 'old (deprecation)'].map((ID) => ({
+        value: 'widget',
+        children: {
+          ID,
+          URL: `https://example.org/${GHSA}`,
+          'Vulnerable Versions': '<1.0.1',
+          'Tree Versions': ['1.0.0'],
+        },
+      })),
+    ),
+    { ...WIDGET, ids: [GHSA] },
+  ],
+  'pip-audit': [
+    json({
+      dependencies: [{ name: 'widget', version: '1.0.0', vulns: [{ id: CVE, fix_versions: ['1.0.1'] }] }],
+    }),
+    WIDGET,
+  ],
+  "CycloneDX, with a nested component and a vendor's id": [
+    bom({
+      components: [
+        {
+          name: 'app',
+          components: [{ 'bom-ref': 'w', name: 'widget', purl: 'pkg:maven/org.example/widget@1.0.0' }],
+        },
+      ],
+      vulnerabilities: [
+        {
+          id: 'V-1',
+          references: [{ id: CVE }],
+          affects: [{ ref: 'w' }],
+          analysis: { state: 'false_positive' },
+        },
+      ],
+    }),
+    { ids: ['V-1', CVE], name: 'org.example:widget', version: '1.0.0', suppressed: 'false_positive' },
+  ],
+  "Trivy's SARIF": [
+    sarif('Trivy', {
+      ruleId: CVE,
+      message: { text: 'Package: widget\nInstalled Version: 1.0.0\nFixed Version: 1.0.1' },
+      locations: at('my%20app/yarn.lock'),
+    }),
+    { ...WIDGET, target: 'my app/yarn.lock' },
+  ],
+  "Grype's SARIF, whose rule serves several versions": [
+    sarif(
+      'grype',
+      {
+        ruleId: `${CVE}-widget`,
+        message: { text: 'A high vulnerability in npm package: widget, version 1.0.0 was found at: a' },
+      },
+      { help: { text: 'Package: widget\nVersion: 0.9.0\nFix Version: 1.0.1\nType: npm' } },
+    ),
+    { ...WIDGET, ecosystem: 'npm' },
+  ],
+  "OSV-Scanner's SARIF from Windows": [
+    sarif('osv-scanner', {
+      ruleId: CVE,
+      message: { text: "Package '@a/b@1.0.0' is vulnerable" },
+      locations: at('file:///D:/ci/yarn.lock'),
+    }),
+    { name: '@a/b', version: '1.0.0', target: 'D:/ci/yarn.lock' },
+  ],
+  "Snyk's SARIF": [
+    sarif(
+      'Snyk Open Source',
+      { ruleId: 'SNYK-1', suppressions: [{ justification: 'unused' }] },
+      { fullDescription: { text: `(${CVE}) widget@1.0.0` } },
+    ),
+    { ids: ['SNYK-1', CVE], name: 'widget', version: '1.0.0', suppressed: 'unused' },
+  ],
+  "another tool's SARIF": [sarif('Other', { ruleId: `[HIGH] ${CVE}` }), { ids: [CVE], scanner: 'other' }],
+};
+
+function findingsOf(text: string) {
+  const report = readReport(text);
+  assert.ok('findings' in report, json(report));
+  return report.findings;
+}
+
+describe('scanner reports', () => {
+  for (const [name, [text, expected]] of Object.entries(SAMPLES)) {
+    it(`reads ${name}`, () => {
+      const picked = findingsOf(text).map((found) =>
+        Object.fromEntries(Object.keys(expected).map((key) => [key, found[key]])),
+      );
+      assert.deepEqual(picked, [expected]);
+    });
+  }
+
+  it('reads clean reports as clean', () => {
+    const clean = [
+      trivyReport('a', []),
+      grypeReport('a', []),
+      npmAuditReport([]),
+      '[]',
+      '{"results":[]}',
+      lines({ type: 'auditSummary', data: {} }),
+    ];
+    assert.deepEqual(clean.flatMap(findingsOf), []);
+  });
+
+  it('names the cause of a failed scan or a damaged file', () => {
+    const whole = trivyReport('a', [{ id: CVE }]);
+    const causes: [string, RegExp][] = [
+      [' \r\n', /is empty/],
+      ['null', /only "null"/],
+      [whole.slice(0, 200), /cut off/],
+      [`INFO starting\n${whole.slice(0, 200)}`, /cut off/],
+      [whole.replace('"Results":', '"Results"'), /not valid JSON at line 4/],
+      [`${grypeReport('a', [])}\n${grypeReport('a', [{ id: CVE }])}`, /not valid JSON/],
+      ['<html>', /not valid JSON/],
+      [`FATAL no database\n${grypeReport('a', [])}`, /log lines and no findings/],
+      [json({ error: { code: 'ENOLOCK', summary: 'No lockfile.' } }), /scan failed: ENOLOCK: No lockfile\./],
+      [lines({ type: 'error', data: 'No network' }), /scan failed: No network/],
+      [lines({ type: 'auditAdvisory', data: { advisory } }), /cut off/],
+      [json({ SchemaVersion: 2, Results: [{ Vulnerabilities: {} }] }), /damaged: Results.0.Vulnerabilities/],
+      [json({ version: '2.1.0', runs: [] }), /no runs/],
+      [sarif('Trivy', { ruleId: CVE }, {}, { invocations: [{ executionSuccessful: false }] }), /scan failed/],
+    ];
+    for (const [text, message] of causes) {
+      assert.throws(() => readReport(text), { kind: 'bad-input', message }, text);
+    }
+  });
+
+  it('takes no lookalike for a clean report', () => {
+    const reasons: [string, RegExp][] = [
+      [bom({ components: [{ name: 'a' }] }), /SBOM/],
+      [bom({ metadata: { tools: [{ name: 'trivy' }] }, vulnerabilities: [] }), /SBOM/],
+      [sarif('Linter', { ruleId: 'no-eval', message: { text: `As in ${CVE}` } }), /not a dependency scan/],
+      [json({ results: [], errors: [] }), /not recognised/],
+      [json({ name: 'app', dependencies: [] }), /not recognised/],
+      ['{}', /not recognised/],
+    ];
+    for (const [text, reason] of reasons) {
+      assert.match(readReport(text)['reason'] ?? 'It was read.', reason, text);
+    }
+  });
+
+  it('skips log lines around a report, and says so', () => {
+    for (const report of [trivyReport('a', [{ id: CVE }]), grypeReport('a', [{ id: CVE }])]) {
+      const text = `[0000] WARN {slow}\n${report}\n[0002] ERROR found [1]\n`.replaceAll('\n', '\r\n');
+      assert.equal(findingsOf(text).length, 1);
+      assert.match(readReport(text)['notes'][0], /Log lines/);
+    }
+  });
+
+  it('says which packages the scanner did not check', () => {
+    assert.match(
+      readReport(json([{ name: 'private-lib', skip_reason: 'Not on PyPI' }]))['notes'][0],
+      /not checked: private-lib/,
+    );
+  });
+
+  it('reads components nested to any depth', () => {
+    const nested = `${'{"components":['.repeat(20_000)}{"bom-ref":"w","name":"widget"}${']}'.repeat(20_000)}`;
+    const text = bom({ components: ['?'], vulnerabilities: [{ id: CVE, affects: [{ ref: 'w' }] }] });
+    assert.equal(findingsOf(text.replace('"?"', nested))[0].name, 'widget');
+  });
+
+  it('refuses more findings than the limit', () => {
+    const text = json({ advisories: { 7: { ...advisory, findings: Array(MAX_FINDINGS + 1).fill({}) } } });
+    assert.throws(() => readReport(text), { kind: 'limit', message: /500,000 findings/ });
+  });
+
+  describe('for any input', () => {
+    const sample = fc.constantFrom(...Object.values(SAMPLES).map(([text]) => text));
+    const options = { seed: 6, numRuns: 1500 };
+
+    function attempt(text: string) {
+      try {
+        return readReport(text)['findings'];
+      } catch (error) {
+        assert.ok(error instanceof LensError, error);
+        return undefined;
+      }
+    }
+
+    it('gives findings with an id, or a named error, when any one value is replaced', () => {
+      const property = fc.property(
+        sample,
+        fc.nat(40),
+        fc.jsonValue({ maxDepth: 2 }),
+        (text, position, replacement) => {
+          let seen = 0;
+          const damage = (line) =>
+            json(JSON.parse(line, (_, value) => (seen++ === position ? replacement : value)));
+          const damaged = text.endsWith('\n') ? text.trim().split('\n').map(damage).join('\n') : damage(text);
+          assert.ok((attempt(damaged) ?? []).every(({ ids }) => typeof ids[0] === 'string'));
+        },
+      );
+      fc.assert(property, options);
+    });
+
+    it('never reads a report that is cut short as clean', () => {
+      fc.assert(
+        fc.property(
+          sample,
+          fc.nat(),
+          (text, length) => attempt(text.slice(0, length % text.length))?.length !== 0,
+        ),
+        options,
+      );
+    });
+  });
+});
