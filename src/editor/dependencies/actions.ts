@@ -4,8 +4,9 @@ import { plainLabel } from '../../core/escape';
 import { joinParts, verdictLine } from '../../core/wording';
 import { command, execute } from '../commands';
 import { verdictGlyph } from '../verdictIcons';
+import type { RatedMark } from './groups';
 import { rangeOf } from './places';
-import type { MarkStore, RatedMark } from './store';
+import type { MarkStore } from './store';
 import { fixTitle, idOf, markSummary, nextSteps, subjectOf } from './wording';
 
 /** Names a mark in a link or a lens. */
@@ -75,7 +76,7 @@ export function quickFix(document: vscode.TextDocument, mark: RatedMark): vscode
   const { line } = fix.edit.place;
   const hasHashes = /--hash|\\$/.test(document.lineAt(line).text.trimEnd());
   const message = [
-    `${name} now requires ${fix.edit.text}.`,
+    `${name} is raised to ${fix.edit.text}.`,
     fix.isMajor && 'That is a major step: read its release notes.',
     hasHashes && 'Its hashes must be generated again.',
     nextSteps(mark),

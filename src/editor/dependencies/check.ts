@@ -3,13 +3,14 @@ import * as vscode from 'vscode';
 import { LensError } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
 import type { FindingsSnapshot, WorkspaceFindings } from '../findings/workspaceFindings';
+import type { Session } from '../session';
 import { feedMirror, setting } from '../settings';
 
 export function isOsvEnabled(): boolean {
   return setting('osv.enabled', v.boolean(), false);
 }
 
-export async function checkDependencies(findings: WorkspaceFindings): Promise<void> {
+export async function checkDependencies(session: Session, findings: WorkspaceFindings): Promise<void> {
   if (!vscode.workspace.workspaceFolders?.length) {
     throw new LensError('bad-input', 'Open a folder to check its dependencies.');
   }
@@ -20,6 +21,9 @@ export async function checkDependencies(findings: WorkspaceFindings): Promise<vo
     await vscode.workspace
       .getConfiguration('cveLens')
       .update('osv.enabled', true, vscode.ConfigurationTarget.Global);
+  } else {
+    // Asking by hand means now: no cached answer, and another try after a failure.
+    await session.refresh();
   }
   await vscode.commands.executeCommand('cveLens.findings.focus');
   const snapshot = await vscode.window.withProgress(

@@ -4,7 +4,7 @@ import { oneLine } from '../../core/escape';
 import { isAtLeast, type Verdict, VERDICTS } from '../../core/verdict';
 import { setting } from '../settings';
 import { rangeOf } from './places';
-import type { RatedMark } from './store';
+import type { RatedMark } from './groups';
 import { diagnosticMessage, idOf, openFindings } from './wording';
 
 const { Error, Warning, Information, Hint } = vscode.DiagnosticSeverity;

@@ -1,10 +1,11 @@
 import type * as vscode from 'vscode';
 import { escapeMarkdown } from '../../core/escape';
 import { formatNumber, joinParts, truncate, verdictLine } from '../../core/wording';
+import { fixedVersionOf } from '../../intel/findings/merge';
 import { commandLink, trustedMarkdown } from '../commands';
 import { verdictGlyph } from '../verdictIcons';
 import { targetOf } from './actions';
-import type { MarkedFinding, RatedMark } from './store';
+import type { MarkedFinding, RatedMark } from './groups';
 import { fixTitle, idOf, markSummary, nextSteps, openFindings, subjectOf } from './wording';
 
 const MAX_LISTED = 10;
@@ -41,7 +42,7 @@ export function markMarkdown(file: string, mark: RatedMark): vscode.MarkdownStri
 }
 
 function findingMarkdown(marked: MarkedFinding): string {
-  const { finding, assessment, suppressed, path, isOwn, fixedVersions } = marked;
+  const { finding, assessment, suppressed, path, isOwn } = marked;
   const { finding_id: findingId, title } = finding;
   const id = idOf(marked);
   const cveId = finding.cve_identifiers?.[0];
@@ -54,10 +55,10 @@ function findingMarkdown(marked: MarkedFinding): string {
     cveId && commandLink('History', 'cveLens.showHistory', cveId),
     !suppressed && commandLink('Suppress', 'cveLens.suppress', { findingId }),
   );
-  const fixes = !isOwn && fixedVersions.length > 0 && `fixed in ${truncate(fixedVersions.join(', '), 40)}`;
+  const fixed = isOwn ? null : fixedVersionOf(marked);
   const details = [
     suppressed ?? (title !== id && title && truncate(title, 90)),
-    path.length > 0 && joinParts(`Through ${path.join(' → ')}`, fixes),
+    path.length > 0 && joinParts(`Through ${path.join(' → ')}`, fixed && `fixed in ${fixed}`),
   ];
   return [headline, ...details.map((detail) => detail && escapeMarkdown(detail))]
     .filter(Boolean)

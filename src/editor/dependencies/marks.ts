@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { kindOfFile } from '../../core/dependencyFiles';
 import { plainLabel } from '../../core/escape';
-import { truncate } from '../../core/wording';
+import { formatNumber, truncate } from '../../core/wording';
 import { command, type CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
@@ -9,9 +9,10 @@ import { isCodeLensEnabled } from '../settings';
 import { verdictGlyph } from '../verdictIcons';
 import { explainRaise, quickFix, raiseDependency, showDependency, targetOf } from './actions';
 import { diagnosticsOf } from './diagnostics';
+import { MAX_MARKED_PACKAGES, type RatedMark } from './groups';
 import { markMarkdown } from './hover';
 import { rangeOf } from './places';
-import { MarkStore, type RatedMark } from './store';
+import { MarkStore } from './store';
 import { markSummary, openFindings } from './wording';
 
 const ON_DISK: vscode.DocumentSelector = { scheme: 'file' };
@@ -64,15 +65,18 @@ export class DependencyMarks
       return [];
     }
     const marks = (await this.store.in(document)).filter(({ findings }) => findings.length > 0);
-    const shortfalls = this.findings.current.problems
-      .filter((problem) => problem.file === file)
-      .map(({ message }) => {
-        const title = `$(question)${GAP}${plainLabel(truncate(message, 160))}`;
-        return new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), {
-          title,
-          command: 'cveLens.findings.focus',
-        });
+    const problems = this.findings.current.problems.filter((problem) => problem.file === file);
+    const limit = `Only the ${formatNumber(MAX_MARKED_PACKAGES)} worst packages are marked. The Findings view has all.`;
+    const shortfalls = [
+      ...problems.map(({ message }) => message),
+      ...(this.store.isCrowded(file) ? [limit] : []),
+    ].map((message) => {
+      const title = `$(question)${GAP}${plainLabel(truncate(message, 160))}`;
+      return new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), {
+        title,
+        command: 'cveLens.findings.focus',
       });
+    });
     return [...shortfalls, ...marks.map((mark) => lensOf(file, mark))];
   }
 

@@ -3,24 +3,15 @@ import * as vscode from 'vscode';
 import { kindOfFile } from '../../core/dependencyFiles';
 import { isCancellation, messageOf } from '../../core/errors';
 import type { RatedFinding } from '../../core/findings';
-import { worstFirst } from '../../core/verdict';
-import type { Hit, Mark, Vulnerable } from '../../intel/dependencies/markTypes';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { isOsvEnabled } from './check';
+import { groupByPackage, type RatedMark, rateMarks } from './groups';
 import { type Edit, editOf, followEdits } from './places';
-
-export interface MarkedFinding extends RatedFinding, Omit<Hit, 'index'> {}
-
-export interface RatedMark extends Mark {
-  /** Worst first, the suppressed among them. */
-  readonly findings: readonly MarkedFinding[];
-}
 
 /** A longer document is never copied out of the editor: it is read from disk, and its edits are replayed. */
 const MAX_COPIED_CHARACTERS = 1_000_000;
 const TYPING_PAUSE_MS = 400;
-const FINDINGS_PER_TURN = 2000;
 
 const fileOf = ({ uri }: vscode.TextDocument): string | undefined =>
   uri.scheme === 'file' && kindOfFile(uri.fsPath) ? uri.fsPath : undefined;
@@ -42,6 +33,8 @@ export class MarkStore implements vscode.Disposable {
   private readonly unsaved = new Map<string, Edit[]>();
   private readonly edited = new Set<vscode.TextDocument>();
   private readonly subscriptions: vscode.Disposable;
+  private placed: readonly RatedFinding[] = [];
+  private crowded: ReadonlySet<string> = new Set();
   private outdated: Set<string> | 'all' = 'all';
   private running: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -59,7 +52,7 @@ export class MarkStore implements vscode.Disposable {
     };
     this.subscriptions = vscode.Disposable.from(
       this.changeEmitter,
-      findings.onDidChange(() => this.update()),
+      findings.onDidChange(() => findings.current.findings !== this.placed && this.update()),
       vscode.workspace.onDidChangeTextDocument((event) => this.follow(event)),
       vscode.workspace.onDidOpenTextDocument(readAgain),
       vscode.workspace.onDidSaveTextDocument(readAgain),
@@ -74,6 +67,11 @@ export class MarkStore implements vscode.Disposable {
 
   of(file: string): readonly RatedMark[] {
     return this.marks.get(file) ?? [];
+  }
+
+  /** Whether the file has more vulnerable packages than are marked. */
+  isCrowded(file: string): boolean {
+    return this.crowded.has(file);
   }
 
   /** What is known now, or else what the worker is about to say. */
@@ -141,7 +139,9 @@ export class MarkStore implements vscode.Disposable {
   }
 
   private async place(outdated: ReadonlySet<string> | 'all'): Promise<void> {
-    const groups = await groupByPackage(this.findings.current.findings);
+    this.placed = this.findings.current.findings;
+    const { groups, crowded } = await groupByPackage(this.placed);
+    this.crowded = crowded;
     const withUnchecked = isOsvEnabled();
     if (groups.length === 0 && !withUnchecked) {
       [...this.marks.keys()].forEach((file) => this.show(file, []));
@@ -166,7 +166,7 @@ export class MarkStore implements vscode.Disposable {
       gone.delete(file);
       // Half-typed text doesn't parse. The marks that followed the edits stay until it does.
       if (marks || !this.unsaved.has(file)) {
-        const rated = (marks ?? []).map((mark) => rate(mark, groups));
+        const rated = await rateMarks(marks ?? [], groups);
         const edits = this.unsaved.get(file)?.filter((edit) => !editsRead.get(file)?.has(edit));
         this.show(file, followEdits(rated, edits ?? []));
       }
@@ -180,40 +180,4 @@ export class MarkStore implements vscode.Disposable {
       this.changeEmitter.fire(file);
     }
   }
-}
-
-interface Group {
-  readonly vulnerable: Vulnerable & { readonly fixes: (readonly string[])[] };
-  readonly findings: RatedFinding[];
-}
-
-async function groupByPackage(findings: readonly RatedFinding[]): Promise<Group[]> {
-  const groups = new Map<string, Group>();
-  for (const [at, rated] of findings.entries()) {
-    const { file, version, finding, suppressed, fixedVersions } = rated;
-    const name = finding.affected_package;
-    if (file && name && kindOfFile(file)) {
-      const key = [file, name, version].join('\n');
-      const group = groups.get(key) ?? {
-        vulnerable: { index: groups.size, file, name, version, fixes: [] },
-        findings: [],
-      };
-      groups.set(key, group);
-      group.findings.push(rated);
-      if (!suppressed) {
-        group.vulnerable.fixes.push(fixedVersions);
-      }
-    }
-    if (at % FINDINGS_PER_TURN === FINDINGS_PER_TURN - 1) {
-      await setImmediate();
-    }
-  }
-  return [...groups.values()];
-}
-
-function rate(mark: Mark, groups: readonly Group[]): RatedMark {
-  const findings = mark.hits.flatMap(({ index, ...hit }) =>
-    (groups[index]?.findings ?? []).map((finding) => ({ ...finding, ...hit })),
-  );
-  return { ...mark, findings: findings.sort((a, b) => worstFirst(a.assessment, b.assessment)) };
 }

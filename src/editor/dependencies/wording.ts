@@ -1,6 +1,6 @@
 import { VERDICT_LABELS } from '../../core/verdict';
 import { count, formatNumber, joinParts, verdictText } from '../../core/wording';
-import type { MarkedFinding, RatedMark } from './store';
+import type { MarkedFinding, RatedMark } from './groups';
 
 // Everything here returns plain text. The surface that shows it escapes it.
 
@@ -64,9 +64,16 @@ function fixOf(mark: RatedMark): string {
   return fix.isRaised ? `raised to ${fix.version}, not checked again yet` : `fixed in ${fix.version}${rest}`;
 }
 
+/** "lodash 4.17.4: CVE-2021-23337 (Likely) and 9 more · fixed in 4.18.0". */
 export function diagnosticMessage(mark: RatedMark, worst: MarkedFinding): string {
-  const way = worst.isOwn ? '' : `, in ${worst.path.at(-1) ?? ''}`;
-  return `${subjectOf(mark)}: ${markSummary(mark)}. Worst: ${idOf(worst)}, ${verdictText(worst.assessment)}${way}.`;
+  const others = openFindings(mark).length - 1;
+  const way = worst.isOwn ? '' : ` in ${worst.path.at(-1) ?? ''}`;
+  const more = others > 0 ? ` and ${formatNumber(others)} more` : '';
+  return joinParts(
+    `${subjectOf(mark)}: ${idOf(worst)} (${verdictText(worst.assessment)})${way}${more}`,
+    worst.isOwn && fixOf(mark),
+    worst.stale && 'stale report',
+  );
 }
 
 export function fixTitle({ name, fix }: RatedMark): string {

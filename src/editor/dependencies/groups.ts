@@ -1,0 +1,67 @@
+import { kindOfFile } from '../../core/dependencyFiles';
+import type { RatedFinding } from '../../core/findings';
+import { worstFirst } from '../../core/verdict';
+import { inSlices } from '../../intel/copy/slices';
+import type { Hit, Mark, Vulnerable } from '../../intel/dependencies/markTypes';
+
+export interface MarkedFinding extends RatedFinding, Omit<Hit, 'index'> {}
+
+export interface RatedMark extends Mark {
+  /** Worst first, the suppressed among them. */
+  readonly findings: readonly MarkedFinding[];
+}
+
+/** The editor shows no more diagnostics than this in one file. */
+export const MAX_MARKED_PACKAGES = 1000;
+
+interface Group {
+  readonly vulnerable: Vulnerable & { readonly fixes: (readonly string[])[] };
+  readonly findings: RatedFinding[];
+}
+
+/**
+ * Gathers the findings on each package, for the worker to place. `crowded` names the files past the limit.
+ * @param findings Worst first, so that the limit leaves out the mildest.
+ */
+export async function groupByPackage(
+  findings: readonly RatedFinding[],
+): Promise<{ groups: Group[]; crowded: Set<string> }> {
+  const groups: Group[] = [];
+  const crowded = new Set<string>();
+  const byFile = new Map<string, Map<string, Group>>();
+  for await (const rated of inSlices(findings)) {
+    const { file, version, finding, suppressed, fixedVersions } = rated;
+    const name = finding.affected_package;
+    if (!file || !name || !(byFile.has(file) || kindOfFile(file))) {
+      continue;
+    }
+    const inFile = byFile.get(file) ?? new Map<string, Group>();
+    const key = [name, version].join(' ');
+    let group = inFile.get(key);
+    if (!group && inFile.size === MAX_MARKED_PACKAGES) {
+      crowded.add(file);
+      continue;
+    }
+    if (!group) {
+      group = { vulnerable: { index: groups.length, file, name, version, fixes: [] }, findings: [] };
+      groups.push(group);
+      byFile.set(file, inFile.set(key, group));
+    }
+    group.findings.push(rated);
+    if (!suppressed) {
+      group.vulnerable.fixes.push(fixedVersions);
+    }
+  }
+  return { groups, crowded };
+}
+
+export async function rateMarks(marks: readonly Mark[], groups: readonly Group[]): Promise<RatedMark[]> {
+  const rated: RatedMark[] = [];
+  for await (const mark of inSlices(marks)) {
+    const findings = mark.hits.flatMap(({ index, ...hit }) =>
+      (groups[index]?.findings ?? []).map((finding) => ({ ...hit, ...finding })),
+    );
+    rated.push({ ...mark, findings: findings.sort((a, b) => worstFirst(a.assessment, b.assessment)) });
+  }
+  return rated;
+}
