@@ -18,7 +18,7 @@ process.stdout.on('error', (error) =>
 // Node 22 calls its SQLite experimental on every run.
 process.removeAllListeners('warning');
 
-const program = new Command('cve-lens').description(description).version(version).exitOverride();
+const program = new Command('cve-lens').description(description).version(version, '--version').exitOverride();
 addSharedOptions(program);
 for (const addCommand of [addShow, addSearch, addFindings, addSuppressions, addSync, addServe]) {
   addCommand(program);

@@ -141,7 +141,7 @@ export function statusError({ name, status, headers }: Reply): LensError {
 }
 
 /** The header holds seconds or a date. */
-function parseRetryAfter(header: string | null): number | undefined {
+export function parseRetryAfter(header: string | null): number | undefined {
   const ms = /^\d+$/.test(header ?? '') ? Number(header) * SECOND : Date.parse(header ?? '') - Date.now();
   return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }

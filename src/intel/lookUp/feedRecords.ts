@@ -44,17 +44,23 @@ export function createFeedSupplies(services: TableServices, cache: Cache) {
 /** Joins the record of `id` from what is stored: the offline copy, and whatever the feeds have said since. */
 export function readFeedRecord(id: string, reading: Reading, supplies: FeedSupplies, copy: Copy): CveRecord {
   const base = copy.get(id);
-  const copyTime = base && copy.info()?.asOf;
+  const copyInfo = base && copy.info();
+  // A sync of the feeds leaves out PoC-in-GitHub, which has a file for each CVE.
+  const notInCopy = [...(base?.cve_lens?.missing ?? []), copyInfo?.source === 'feeds' && 'poc-in-github'];
   const missing = new Set<SourceName>();
   const times: number[] = [];
 
   const use = <T>(supply: Supply<T>, key = id): T | null | undefined => {
-    const isInCopy = !base?.cve_lens?.missing?.includes(supply.name);
-    const { value, time } = reading.use(supply, key, isInCopy ? copyTime : undefined);
-    if (time === undefined && reading.wants(supply.name)) {
+    const { value, time } = reading.use(
+      supply,
+      key,
+      notInCopy.includes(supply.name) ? undefined : copyInfo?.asOf,
+    );
+    const decidesVerdict = VERDICT_SOURCES.includes(supply.name);
+    if (time === undefined && (decidesVerdict || reading.wants(supply.name))) {
       missing.add(supply.name);
-    } else if (time !== undefined && VERDICT_SOURCES.includes(supply.name)) {
-      times.push(time);
+    } else if (time !== undefined && decidesVerdict) {
+      times.push(value === undefined ? Date.parse(base?.cve_lens?.as_of ?? '') || time : time);
     }
     return value;
   };
