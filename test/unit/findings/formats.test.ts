@@ -189,7 +189,7 @@ describe('scanner reports', () => {
       ['null', /only "null"/],
       [whole.slice(0, 200), /cut off/],
       [`INFO starting\n${whole.slice(0, 200)}`, /cut off/],
-      [whole.replace('"Results":', '"Results"'), /not valid JSON at line 4/],
+      [whole.replace('".",', '"."'), /not valid JSON at line 4/],
       [`${grypeReport('a', [])}\n${grypeReport('a', [{ id: CVE }])}`, /not valid JSON/],
       ['<html>', /not valid JSON/],
       [`FATAL no database\n${grypeReport('a', [])}`, /log lines and no findings/],
