@@ -28,13 +28,13 @@ export class ScoresThen {
   async ask(questions: readonly Question[]): Promise<Scores> {
     const scores = new Map<string, ModelScore | null>();
     const problems = new Set<string>();
-    const byDay = new Map<string, Question[]>();
+    const byDay = new Map<string, Map<string, Question>>();
     for (const question of questions) {
       const { cve, day, now } = question;
       if ((toDay(now.computedAt) ?? '9999') <= day) {
         scores.set(`${cve} ${day}`, now);
       } else {
-        byDay.set(day, [...(byDay.get(day) ?? []), question]);
+        byDay.set(day, (byDay.get(day) ?? new Map<string, Question>()).set(cve, question));
       }
     }
     const answer = async (day: string, open: readonly Question[]): Promise<void> => {
@@ -50,7 +50,7 @@ export class ScoresThen {
         problems.add(found.problem);
       }
     };
-    await Promise.all([...byDay].map(([day, open]) => answer(day, open)));
+    await Promise.all([...byDay].map(([day, open]) => answer(day, [...open.values()])));
     return { on: (cve, day) => scores.get(`${cve} ${day}`) ?? null, problems };
   }
 

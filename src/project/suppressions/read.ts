@@ -3,17 +3,15 @@ import { canonicalId, findIds } from '../../core/ids';
 import type { Span } from '../../core/span';
 import type { EntryChange, EntryKey } from '../../core/suppressions';
 import { DAY, dayOf } from '../../core/time';
-import { formatNumber, truncate } from '../../core/wording';
+import { truncate } from '../../core/wording';
 import { dayFrom } from './dates';
 import type { Condition, RawEntry, WrittenDate } from './format';
 import { FORMATS } from './formats';
 import type { FormatName } from './kinds';
 import { Lines } from './layout/lines';
+import { checkLimit, MAX_REASON_LENGTH } from './limits';
 
-/** Dependency-Check's own base file, the largest known, has under 500. */
-export const MAX_ENTRIES = 50_000;
 const MAX_ID_LENGTH = 200;
-const MAX_REASON_LENGTH = 2000;
 
 /** Go's zero time, which tools write for "never". */
 const NEVER = '0001-01-01';
@@ -51,9 +49,7 @@ export function readIgnoreList(format: FormatName, text: string, today: string):
     );
   }
   const { entries: raw, rulesWithoutId = 0 } = FORMATS[format].read(text);
-  if (raw.length > MAX_ENTRIES) {
-    throw new LensError('limit', `It has more entries than the limit of ${formatNumber(MAX_ENTRIES)}.`);
-  }
+  checkLimit('entries', raw.length);
   const lines = new Lines(text);
   const notes = new Map<string, IgnoreList['notes'][number]>();
   // East of Greenwich it is tomorrow already.

@@ -16,10 +16,10 @@ export function idsOfRegex(pattern: string): string[] {
     if (choice) {
       const [before, after] = [next.slice(0, choice.index), next.slice(choice.index + choice[0].length)];
       const options = choice[1]?.split('|') ?? choice[2]?.split('') ?? [];
-      open.push(...options.reverse().map((option) => before + option + after));
+      open.push(...options.map((option) => before + option + after));
     } else {
       next.split('|').forEach((option) => ids.add(option.replace(/^\^|\$$|\\(?=[-:_])|\\[QE]/g, '')));
     }
   }
-  return [...ids].every((id) => /^\w[\w:-]*$/.test(id)) ? [...ids] : [];
+  return [...ids].every((id) => /^\w[\w:-]*$/.test(id)) ? [...ids].sort() : [];
 }

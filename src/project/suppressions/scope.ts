@@ -1,10 +1,10 @@
-import { PackageURL } from 'packageurl-js';
 import { RE2JS } from 're2js';
 import type { Ecosystem } from '../../core/findings';
 import { nameKey } from '../dependencies/names';
 import { versionKey } from '../dependencies/versions';
+import { ecosystemOf, packageOfPurl } from '../reports/packages';
 import type { Condition } from './format';
-import { purlOf, TYPE_NAMES } from './packages';
+import { purlOf } from './packages';
 
 /** Matching is linear in the text, times the pattern's size. */
 export const MAX_PATTERN_LENGTH = 2000;
@@ -19,6 +19,14 @@ export interface Subject {
   /** The ways to write its file: from the ignore file's folder, and as it was reported. With `/`. */
   readonly paths: readonly string[];
 }
+
+const GRYPE_LANGUAGES = new Map<string, Ecosystem>([
+  ['java', 'Maven'],
+  ['javascript', 'npm'],
+  ['php', 'Packagist'],
+  ['ruby', 'RubyGems'],
+  ['rust', 'crates.io'],
+]);
 
 const GLOB_PARTS: Record<string, string | undefined> = {
   '**/': '(?:.*/)?',
@@ -74,7 +82,8 @@ export class ScopeMatcher {
       case 'version':
         return isSameVersion(value, subject);
       case 'type':
-        return isOfType(value, ecosystem);
+        // An operating system's package has no ecosystem.
+        return (GRYPE_LANGUAGES.get(value) ?? ecosystemOf(value) ?? null) === ecosystem;
       case 'fix':
         return subject.hasFix === (value === 'fixed');
       case 'dependency': {
@@ -116,29 +125,17 @@ function compile({ value, as }: Condition): (text: string) => boolean {
   }
 }
 
-/** A finding in an operating system's package has no ecosystem. */
-function isOfType(type: string, ecosystem: Ecosystem | null): boolean {
-  return ecosystem ? TYPE_NAMES[ecosystem].includes(type) : !Object.values(TYPE_NAMES).flat().includes(type);
-}
-
 function isSameVersion(written: string, { version, ecosystem }: Subject): boolean {
   return version !== null && versionKey(ecosystem, written) === versionKey(ecosystem, version);
 }
 
 /** A package URL without a version stands for every version. */
 function matchesPurl(written: string, subject: Subject): boolean {
-  const { name, ecosystem } = subject;
-  try {
-    const purl = PackageURL.fromString(written);
-    const fullName = [ecosystem && purl.namespace, purl.name]
-      .filter(Boolean)
-      .join(ecosystem === 'Maven' ? ':' : '/');
-    return (
-      isOfType(purl.type, ecosystem) &&
-      nameKey(ecosystem, fullName) === nameKey(ecosystem, name ?? '') &&
-      (!purl.version || isSameVersion(purl.version, subject))
-    );
-  } catch {
-    return false;
-  }
+  const { name, version, ecosystem = null } = packageOfPurl(written) ?? {};
+  return (
+    name !== undefined &&
+    ecosystem === subject.ecosystem &&
+    nameKey(ecosystem, name) === nameKey(ecosystem, subject.name ?? '') &&
+    (!version || isSameVersion(version, subject))
+  );
 }

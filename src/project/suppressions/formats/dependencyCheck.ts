@@ -14,6 +14,7 @@ import {
   withComments,
 } from '../layout/elements';
 import { applyEdits, insertAt, Lines, replace } from '../layout/lines';
+import { checkLimit } from '../limits';
 import { purlOf } from '../packages';
 import { idsOfRegex } from '../regexIds';
 
@@ -28,7 +29,7 @@ const SCOPES = new Map<string, Condition['on']>([
 interface Rule extends Commented {
   /** The children that say what is suppressed. */
   readonly targets: readonly Commented[];
-  readonly shared: Pick<RawEntry, 'reason' | 'reviews' | 'expires' | 'conditions'>;
+  readonly shared: Pick<RawEntry, 'reason' | 'reviews' | 'expires' | 'scope' | 'conditions'>;
 }
 
 function isRegex({ attributes }: XmlElement): boolean {
@@ -40,6 +41,14 @@ function idsOf(element: XmlElement): string[] {
     return [];
   }
   return isRegex(element) ? idsOfRegex(element.text) : [element.text];
+}
+
+/** It names no id at all, or has a regex that is open-ended. */
+function lacksId({ targets }: Rule): boolean {
+  const idless = targets.filter(({ element }) => idsOf(element).length === 0);
+  return (
+    idless.length === targets.length || idless.some(({ element }) => element.name === 'vulnerabilityName')
+  );
 }
 
 function textOf({ comments }: Commented): string {
@@ -65,6 +74,7 @@ function rulesIn(lines: Lines, parent: XmlElement): Rule[] {
       reason: notes || withoutStamps(remarks),
       reviews: reviewsIn(`${notes} ${remarks}`),
       expires: until === undefined ? undefined : { value: until, start: element.start },
+      scope: conditions.flat().map(({ value }) => value),
       conditions,
     };
     return { ...suppress, targets: children.filter(isTarget), shared };
@@ -129,14 +139,13 @@ export const dependencyCheck: Format = {
   read(text) {
     const lines = new Lines(text);
     const rules = rulesIn(lines, rootOf(text));
-    return {
-      entries: rules.flatMap((rule) => rule.targets.flatMap((target) => entriesOf(lines, rule, target))),
-      rulesWithoutId: rules.filter(({ targets }) => {
-        const isOpenRegex = ({ element }: Commented): boolean =>
-          element.name === 'vulnerabilityName' && idsOf(element).length === 0;
-        return targets.some(isOpenRegex) || targets.every(({ element }) => idsOf(element).length === 0);
-      }).length,
-    };
+    const entries: RawEntry[] = [];
+    for (const rule of rules) {
+      for (const target of rule.targets) {
+        checkLimit('entries', entries.push(...entriesOf(lines, rule, target)));
+      }
+    }
+    return { entries, rulesWithoutId: rules.filter(lacksId).length };
   },
 
   add(text, { id, reason, package: named }) {

@@ -2,6 +2,7 @@ import type { Span, TextEdit } from '../../../core/span';
 import { isText, type List, type Table } from '../../syntax/tree';
 import { restamp, reviewsIn, stamp, withoutStamps } from '../dates';
 import type { RawEntry } from '../format';
+import { checkLimit, MAX_REASON_LENGTH } from '../limits';
 import { insertAt, replace } from './lines';
 import { childrenOf, type Comment, type Source } from './source';
 
@@ -44,6 +45,7 @@ export function placeChildren(source: Source, collection: List | Table): Placed[
 
 /** @param sharing Whether a comment also speaks of the items that follow the first without a gap. */
 export function place(source: Source, spans: readonly Span[], sharing: boolean): Placed[] {
+  checkLimit('entries', spans.length);
   const items: Item[] = [];
   for (const { start, end } of spans) {
     const [previous, above] = [items.at(-1), source.commentAbove(start)];
@@ -66,7 +68,8 @@ export function place(source: Source, spans: readonly Span[], sharing: boolean):
       start: item.shared ? item.start : (item.above ?? item).start,
       end: source.endWithComment(item),
     };
-    const remarks = [item.above?.text.trim(), ...trailing.map(({ text }) => withoutStamps(text))];
+    const cut = ({ text }: Comment): string => text.slice(0, MAX_REASON_LENGTH * 2).trim();
+    const remarks = [item.above && cut(item.above), ...trailing.map(cut).map(withoutStamps)];
     return {
       reason: remarks.filter(Boolean).join(' '),
       reviews: [...(item.above ? [item.above] : []), ...trailing].flatMap(reviewsOf),
@@ -91,10 +94,7 @@ function review(source: Source, item: Span, own: Span, day: string): TextEdit[] 
 
 /** The item's first line, unless a string runs on past its end. */
 function lineForComment(source: Source, item: Span): number {
-  const firstEnd = source.lineEnd(item.start);
-  const nextLine = source.text.indexOf('\n', firstEnd) + 1;
-  const isInString = firstEnd < item.end && source.skeleton[nextLine] === 'x' && source.language !== 'plain';
-  return isInString ? item.end : item.start;
+  return source.skeleton[source.lineEnd(item.start)] === 'x' ? item.end : item.start;
 }
 
 /** Ends the line before an offset. The line's comment is kept on both halves, as it speaks of both. */

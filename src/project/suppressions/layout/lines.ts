@@ -1,4 +1,5 @@
 import { lineFinder, type Span, type TextEdit } from '../../../core/span';
+import { checkLimit } from '../limits';
 
 export function insertAt(offset: number, text: string): TextEdit {
   return { start: offset, end: offset, text };
@@ -23,14 +24,18 @@ export class Lines {
   readonly eol: string;
   /** The line of an offset, from 1. */
   readonly lineOf: (offset: number) => number;
+  private readonly starts = [0];
 
   constructor(readonly text: string) {
     this.eol = /\r?\n/.exec(text)?.[0] ?? '\n';
+    for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {
+      checkLimit('lines', this.starts.push(at + 1));
+    }
     this.lineOf = lineFinder(text);
   }
 
   lineStart(offset: number): number {
-    return offset > 0 ? this.text.lastIndexOf('\n', offset - 1) + 1 : 0;
+    return this.starts[this.lineOf(offset) - 1] ?? 0;
   }
 
   /** Before the line ending. */

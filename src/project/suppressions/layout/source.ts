@@ -186,7 +186,7 @@ function maskScalars(text: string, root: SyntaxNode | undefined): string {
   for (const { start, end } of spans.sort((a, b) => a.start - b.start)) {
     // An alias repeats the span of its anchor.
     if (start >= masked.length) {
-      masked += text.slice(masked.length, start) + text.slice(start, end).replace(/[^\r\n]/g, 'x');
+      masked += text.slice(masked.length, start) + 'x'.repeat(Math.max(0, end - start));
     }
   }
   return masked + text.slice(masked.length);

@@ -1,0 +1,153 @@
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import { Coverage } from '../../../src/intel/suppressions/coverage';
+import { destinationsOf } from '../../../src/intel/suppressions/destinations';
+import { formatOfFound } from '../../../src/project/suppressions/kinds';
+import { A, B, GHSA, read, SAMPLES, xml } from './samples';
+
+const ROOT = path.resolve('/project');
+const at = (name) => path.join(ROOT, name);
+
+function finding({ id = A, name = 'left', file = 'app/yarn.lock', ...rest } = {}) {
+  return {
+    finding: { finding_id: 'f', vendor_issue_id: id, affected_package: name },
+    scanners: ['trivy'],
+    aliases: [],
+    ecosystem: 'npm',
+    version: '1.0.0',
+    fixedVersions: [],
+    file: file && at(file),
+    reports: [],
+    suppressed: null,
+    ...rest,
+  };
+}
+
+function coverageOf(name, text, review = {}) {
+  const [file, format] = [at(name), formatOfFound(name, text)];
+  const entries = read(format, text).entries.map((entry) => ({
+    ...entry,
+    file,
+    cves: [],
+    needsAttention: false,
+    entry: { ...entry, file, format },
+    ...review,
+  }));
+  return new Coverage(entries, () => ROOT);
+}
+
+const covers = (coverage, ...findings) =>
+  findings.map((each) => coverage.covering(finding(each)) !== undefined);
+const scoped = (scope) => coverageOf('config/a.xml', xml(`<suppress>${scope}<cve>${A}</cve></suppress>`));
+const JAR = { name: 'org.left:core', ecosystem: 'Maven', file: 'app/pom.xml' };
+
+describe('covering findings', () => {
+  it('names the entry, and minds expiry and aliases', () => {
+    const coverage = coverageOf('.trivyignore', `# Unused\n${GHSA}\n${B} exp:2020-01-01`);
+    assert.equal(coverage.covering(finding({ aliases: [GHSA] })), 'Ignored in .trivyignore, line 2: Unused');
+    assert.deepEqual(covers(coverage, {}, { id: B }), [false, false]);
+    assert.deepEqual(covers(coverageOf('.trivyignore', GHSA, { cves: [A] }), {}), [true]);
+  });
+
+  it("lets an entry that calls for attention cover nothing, even against the report's word", () => {
+    const coverage = coverageOf('.trivyignore', A, { needsAttention: true });
+    assert.deepEqual(covers(coverage, {}, { suppressed: 'By Grype' }, { id: B, suppressed: 'By Grype' }), [
+      false,
+      false,
+      true,
+    ]);
+  });
+
+  it("minds the file's folder", () => {
+    const places = [
+      {},
+      { file: 'app/a/yarn.lock' },
+      { file: 'app2/yarn.lock' },
+      { file: null, reports: [at('app/scan.json')] },
+      { file: null },
+    ];
+    assert.deepEqual(covers(coverageOf('app/.trivyignore', A), ...places), [true, true, false, true, false]);
+    assert.deepEqual(covers(coverageOf('app/osv-scanner.toml', `[[IgnoredVulns]]\nid = "${A}"`), ...places), [
+      true,
+      false,
+      false,
+      true,
+      false,
+    ]);
+    assert.deepEqual(
+      covers(coverageOf('.cargo/audit.toml', `advisories.ignore = ["${A}"]`), { ecosystem: 'crates.io' }, {}),
+      [true, false],
+    );
+  });
+
+  it("minds each format's scope", () => {
+    const sample = (format) => coverageOf(...SAMPLES[format]);
+    assert.deepEqual(
+      covers(
+        sample('trivyYaml'),
+        {},
+        { file: 'yarn.lock' },
+        { name: 'right' },
+        { file: 'app/package-lock.json' },
+      ),
+      [true, true, false, false],
+    );
+    assert.deepEqual(covers(sample('grype'), {}, { name: 'leftmost' }, { ecosystem: 'PyPI' }), [
+      true,
+      false,
+      false,
+    ]);
+    assert.deepEqual(covers(sample('openVex'), {}, { name: 'right' }), [true, false]);
+    const right = { id: 'npm:right:20160119', name: 'right' };
+    assert.deepEqual(covers(sample('snyk'), right, { ...right, version: '2.0.0' }), [true, false]);
+    for (const scope of [
+      '<packageUrl regex="true">^pkg:maven/org\\.left/.*@1.*$</packageUrl>',
+      '<gav>org.left:core:1.0.0</gav>',
+      '<packageUrl>pkg:maven/org.left/core@1.0.0</packageUrl>',
+    ]) {
+      assert.deepEqual(covers(scoped(scope), JAR, { ...JAR, version: '2.0.0' }), [true, false]);
+    }
+    assert.deepEqual(covers(scoped('<sha1>00</sha1>'), JAR), [false]);
+  });
+
+  it('ends on a regex that would backtrack for ever, and covers nothing by one that it cannot run', () => {
+    const long = { ...JAR, name: 'a'.repeat(200) };
+    assert.deepEqual(covers(scoped('<gav regex="true">(a+)+$</gav>'), long), [false]);
+    assert.deepEqual(covers(scoped('<gav regex="true">(a+)+:.*</gav>'), long), [true]);
+    for (const pattern of ['(?!b).*', '(', '((a{999}){999}){999}', `.*|${'b'.repeat(3000)}`]) {
+      assert.deepEqual(covers(scoped(`<gav regex="true">${pattern}</gav>`), long), [false]);
+    }
+  });
+});
+
+describe('where a finding is suppressed', () => {
+  const places = (overrides, ...existing) =>
+    destinationsOf(
+      finding(overrides),
+      existing.map((name) => ({ file: at(name), format: formatOfFound(name, '') })),
+      ROOT,
+    ).map(({ file, id }) => `${path.relative(ROOT, file).replaceAll('\\', '/')} ${id}`);
+
+  it("is its scanner's nearest file, or a new one where the scanner looks", () => {
+    assert.deepEqual(places({}, '.trivyignore', 'app/.trivyignore.yaml', 'other/.trivyignore'), [
+      `app/.trivyignore.yaml ${A}`,
+    ]);
+    assert.deepEqual(places({ scanners: ['osv-scanner', 'grype'], aliases: [GHSA] }, 'osv-scanner.toml'), [
+      `.grype.yaml ${GHSA}`,
+      `app/osv-scanner.toml ${A}`,
+    ]);
+    assert.deepEqual(places({ scanners: ['snyk'], aliases: ['SNYK-JS-LEFT-100'] }), [
+      'app/.snyk SNYK-JS-LEFT-100',
+    ]);
+    assert.deepEqual(places({ scanners: ['npm-audit'], aliases: [GHSA], file: 'pnpm-lock.yaml' }), [
+      `pnpm-workspace.yaml ${GHSA}`,
+    ]);
+  });
+
+  it('is any file that could hold it when its scanner has none', () => {
+    assert.deepEqual(places({ scanners: ['npm-audit'] }, '.grype.yaml').slice(0, 2), [
+      `.grype.yaml ${A}`,
+      `.trivyignore ${A}`,
+    ]);
+  });
+});
