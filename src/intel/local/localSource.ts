@@ -88,6 +88,7 @@ export class LocalSource implements Intel {
   }
 
   allCves(options: CallOptions = {}): AsyncIterable<Uint8Array> {
+    this.noteScope(options);
     return corpusFile(this.engine, this.data, options);
   }
 
@@ -113,11 +114,15 @@ export class LocalSource implements Intel {
     if (!query) {
       throw new LensError('not-found', 'There is no such saved query.');
     }
+    this.noteScope(options);
+    yield* searchCorpus(this.engine, this.data, query.query_string ?? '', scoring, options.signal);
+  }
+
+  private noteScope({ onNotice }: CallOptions): void {
     // Offline, a data folder's records are the whole corpus.
     if (searchScope(this.engine) === 'cache' && !(this.engine.offline && this.data.cves.size > 0)) {
-      options.onNotice?.('Only the CVEs that were looked up so far were searched: there is no offline copy.');
+      onNotice?.('This covers only the CVEs that were looked up so far. "cve-lens sync" gets them all.');
     }
-    yield* searchCorpus(this.engine, this.data, query.query_string ?? '', scoring, options.signal);
   }
 
   private scoringFor({ model = this.scoring.model }: ModelOptions): Scoring {

@@ -1,0 +1,76 @@
+import { getRequestListener } from '@hono/node-server';
+import { LensError } from '../../core/errors';
+import type { FileProblem } from '../../core/findings';
+import { readDataFolder, type TeamData } from '../../intel/local/dataFolder';
+import { LocalSource } from '../../intel/local/localSource';
+import { withEngine } from '../engine';
+import type { SharedOptions } from '../options';
+import { displayPath, print, warn } from '../output';
+import { chooseToken } from './access';
+import { createApp } from './app';
+import { BulkFile } from './bulkFile';
+import { listen, type ListenOptions } from './listen';
+import { RecordReplies } from './recordReplies';
+
+export interface ServeOptions extends ListenOptions {
+  readonly data?: string;
+}
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+const MAX_PROBLEMS_SHOWN = 20;
+
+/** Resolves once a signal has stopped the server. */
+export async function serve(paths: string[], options: ServeOptions, shared: SharedOptions): Promise<void> {
+  const { token, isRandom } = chooseToken(process.env.CVE_LENS_SERVE_TOKEN);
+  const data = options.data === undefined ? undefined : await loadData(options.data);
+  await withEngine(
+    shared,
+    async (engine) => {
+      const source = new LocalSource(engine, { data, scoring: shared });
+      const bulkFile = new BulkFile(source, engine);
+      const app = createApp({ source, token, bulkFile, records: new RecordReplies(source, engine) });
+      const server = await listen(getRequestListener(app.fetch), options);
+      const stopped = stopSignal();
+      await print(isRandom ? `${server.url}\nToken: ${token}` : server.url);
+      await stopped;
+      await server.close();
+      await bulkFile.close();
+    },
+    // A server never asks another, which could be itself. It lives on, so old data is refreshed behind.
+    { connection: undefined, lookUp: {} },
+  );
+}
+
+/** A folder with a bad line is not served: what is missing from it would read as "nothing found". */
+async function loadData(folder: string): Promise<TeamData> {
+  const { data, problems } = await readDataFolder(folder);
+  warnOf(problems);
+  const errors = problems.filter(({ severity }) => severity === 'error').length;
+  if (errors > 0) {
+    throw new LensError(
+      'bad-input',
+      `The server was not started. Mend the ${errors === 1 ? 'error' : `${errors} errors`} in the data folder.`,
+    );
+  }
+  return data;
+}
+
+function warnOf(problems: readonly FileProblem[]): void {
+  for (const { file, line, message } of problems.slice(0, MAX_PROBLEMS_SHOWN)) {
+    warn(file === null ? message : `${displayPath(file)}${line ? `:${line}` : ''}: ${message}`);
+  }
+  if (problems.length > MAX_PROBLEMS_SHOWN) {
+    warn(`And ${problems.length - MAX_PROBLEMS_SHOWN} more.`);
+  }
+}
+
+/** Only the first is caught, so a second one ends the process at once. */
+function stopSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = (): void => {
+      STOP_SIGNALS.forEach((signal) => process.off(signal, stop));
+      resolve();
+    };
+    STOP_SIGNALS.forEach((signal) => process.on(signal, stop));
+  });
+}
