@@ -25,7 +25,7 @@ export class FindingsList implements vscode.Disposable {
   private readonly origins: Origins;
   private readonly drawing = this.task(() => this.draw());
   private readonly refining = this.task((signal) => this.refine(signal));
-  private readonly reviewing = this.task(async () => void (await this.suppressions.load()));
+  private readonly reviewing = this.task(() => this.suppressions.load());
   private readonly subscriptions: vscode.Disposable;
 
   /** The project's findings, or undefined when they have to be merged again. */
@@ -119,7 +119,7 @@ export class FindingsList implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  private task(work: (signal: AbortSignal) => Promise<void>): Task {
+  private task(work: (signal: AbortSignal) => Promise<unknown>): Task {
     return new Task(work, (error) =>
       this.session.log.error(error instanceof Error ? error : messageOf(error)),
     );
@@ -185,7 +185,7 @@ export class FindingsList implements vscode.Disposable {
       findings,
       problems: [...problems, ...gapProblems(gaps)],
       sourcesRead,
-      loading: isProvisional || this.isOutdated || tasks.some(({ running }) => running),
+      loading: isProvisional || this.isOutdated || tasks.some(({ running }) => running !== undefined),
     });
   }
 }

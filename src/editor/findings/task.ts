@@ -9,7 +9,7 @@ export class Task {
   private isDisposed = false;
 
   constructor(
-    private readonly work: (signal: AbortSignal) => Promise<void>,
+    private readonly work: (signal: AbortSignal) => Promise<unknown>,
     private readonly onError: (error: unknown) => void,
     private readonly onIdle?: () => void,
   ) {}
@@ -50,7 +50,7 @@ export class Task {
 
 /** Resolves when all are idle at once: one task's end may start another. */
 export async function settled(tasks: readonly Task[]): Promise<void> {
-  while (tasks.some(({ running }) => running)) {
+  while (tasks.some(({ running }) => running !== undefined)) {
     await Promise.all(tasks.flatMap(({ running }) => running ?? []));
   }
 }

@@ -50,7 +50,7 @@ export async function askOsv(engine: Engine, files: string[], signal?: AbortSign
           severity: severity ?? undefined,
           title: title ?? undefined,
           description: description ?? undefined,
-          url: url ?? undefined,
+          url,
         },
         place,
         null,

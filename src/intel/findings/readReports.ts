@@ -3,7 +3,7 @@ import { readReport } from '../../project/reports';
 import { type FoundFile, MEGABYTE, readText } from '../files';
 import { Disk } from './disk';
 import { placeFindings } from './places';
-import type { Contribution, Sighting } from './sighting';
+import type { Contribution } from './sighting';
 import type { Project } from './targets';
 
 /** V8's longest string is a little over this. */
