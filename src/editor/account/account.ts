@@ -1,32 +1,143 @@
+import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { type Connection, connectionFromEnvironment } from '../../core/connection';
+import {
+  type Connection,
+  type Credentials,
+  credentialsFromEnvironment,
+  parseServiceUrl,
+  urlFromEnvironment,
+} from '../../core/connection';
+import { messageOf } from '../../core/errors';
+import { setting } from '../settings';
+import { Vault } from './vault';
 
-/** The service that is set, and the credentials for it. */
+export interface AccountState {
+  readonly url?: string;
+  readonly credentials?: Credentials;
+  /** Why the environment or the settings can't be used. */
+  readonly problem?: string;
+}
+
+export function serviceSetting(key: 'url' | 'tokenUrl' | 'scope'): string {
+  return setting(`service.${key}`, v.string(), '').trim();
+}
+
+/** The service that is set, and the credentials for it. The environment wins over settings and secrets. */
 export class Account implements vscode.Disposable {
   private readonly changeEmitter = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changeEmitter.event;
 
-  constructor(
-    readonly secrets: vscode.SecretStorage,
-    readonly log: vscode.LogOutputChannel,
-  ) {}
+  private readonly vault: Vault;
+  private readonly subscriptions: vscode.Disposable;
+  private current: Promise<AccountState>;
 
-  /** The service's address, whether or not there are credentials for it. */
+  constructor(
+    secrets: vscode.SecretStorage,
+    private readonly log: Pick<vscode.LogOutputChannel, 'debug' | 'info' | 'warn'>,
+    private readonly env = process.env,
+  ) {
+    this.vault = new Vault(secrets, log);
+    this.current = this.read();
+    this.subscriptions = vscode.Disposable.from(
+      this.changeEmitter,
+      // Other windows sign in and out too.
+      secrets.onDidChange(() => this.reload()),
+      vscode.workspace.onDidChangeConfiguration(
+        (event) => event.affectsConfiguration('cveLens.service') && this.reload(),
+      ),
+    );
+  }
+
+  /** The service's address, whether or not there are credentials for it. Undefined if it is unusable. */
   get url(): string | undefined {
-    return process.env.CVE_LENS_URL;
+    try {
+      return this.readUrl();
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** What the environment decides, and so signing in or out can't change. */
+  get fixed(): 'nothing' | 'url' | 'credentials' {
+    const { CVE_LENS_URL: url, CVE_LENS_TOKEN: token, CVE_LENS_CLIENT_SECRET: secret } = this.env;
+    return !url?.trim() ? 'nothing' : token?.trim() || secret?.trim() ? 'credentials' : 'url';
   }
 
   /** The service is the sample that `npm start` runs. */
   get isSample(): boolean {
-    return Boolean(process.env.CVE_LENS_URL && process.env.CVE_LENS_SAMPLE);
+    return Boolean(this.env.CVE_LENS_URL && this.env.CVE_LENS_SAMPLE);
+  }
+
+  /** It never rejects. */
+  state(): Promise<AccountState> {
+    return this.current;
   }
 
   /** Undefined when signed out. It never rejects. */
-  connection(): Promise<Connection | undefined> {
-    return Promise.resolve(connectionFromEnvironment(process.env));
+  async connection(): Promise<Connection | undefined> {
+    const { url, credentials } = await this.current;
+    return url && credentials ? { url, credentials } : undefined;
+  }
+
+  async signIn({ url, credentials }: Connection): Promise<void> {
+    await this.vault.write(url, credentials);
+    const settings = {
+      ...(credentials.kind === 'client' && { tokenUrl: credentials.tokenUrl, scope: credentials.scope }),
+      ...(this.fixed === 'nothing' && { url }),
+    };
+    for (const [key, value] of Object.entries(settings)) {
+      await vscode.workspace
+        .getConfiguration('cveLens.service')
+        .update(key, value, vscode.ConfigurationTarget.Global);
+    }
+    await this.reload();
+  }
+
+  async signOut(url: string): Promise<void> {
+    await this.vault.remove(url);
+    await this.reload();
   }
 
   dispose(): void {
-    this.changeEmitter.dispose();
+    this.subscriptions.dispose();
+  }
+
+  private async reload(): Promise<void> {
+    const [before, after] = await Promise.all([this.current, (this.current = this.read())]);
+    if (JSON.stringify(before) !== JSON.stringify(after)) {
+      this.changeEmitter.fire();
+    }
+  }
+
+  private readUrl(): string | undefined {
+    const typed = serviceSetting('url');
+    return (
+      urlFromEnvironment(this.env) ?? (typed ? parseServiceUrl(typed, 'cveLens.service.url') : undefined)
+    );
+  }
+
+  private async read(): Promise<AccountState> {
+    try {
+      const url = this.readUrl();
+      return url
+        ? { url, credentials: credentialsFromEnvironment(this.env) ?? (await this.stored(url)) }
+        : {};
+    } catch (error) {
+      this.log.warn(messageOf(error));
+      return { url: this.url, problem: messageOf(error) };
+    }
+  }
+
+  private async stored(url: string): Promise<Credentials | undefined> {
+    const credentials = await this.vault.read(url);
+    if (credentials?.kind !== 'client') {
+      return credentials;
+    }
+    // A secret goes only to the token URL that it was entered for.
+    if (![credentials.tokenUrl, ''].includes(serviceSetting('tokenUrl'))) {
+      this.log.warn('cveLens.service.tokenUrl has changed since signing in. Sign in again to use it.');
+      return undefined;
+    }
+    return { ...credentials, scope: serviceSetting('scope') || undefined };
   }
 }

@@ -1,7 +1,26 @@
 import * as vscode from 'vscode';
-import type { Session } from '../session';
 import type { CommandRegistry } from '../commands';
+import type { Session } from '../session';
 
-export function registerSignIn(_session: Session, _commands: CommandRegistry): vscode.Disposable {
-  return vscode.Disposable.from();
+export function registerSignIn(session: Session, commands: CommandRegistry): vscode.Disposable {
+  const { account } = session;
+  let lastProblem: string | undefined;
+
+  async function publish(): Promise<void> {
+    const { url, credentials, problem } = await account.state();
+    void vscode.commands.executeCommand('setContext', 'cveLens.hasService', url !== undefined);
+    void vscode.commands.executeCommand('setContext', 'cveLens.signedIn', credentials !== undefined);
+    // Whoever set a service must not take the public feeds' answers for its own.
+    if (problem && problem !== lastProblem) {
+      void vscode.window.showWarningMessage(`${problem} CVE Lens uses the public feeds until then.`);
+    }
+    lastProblem = problem;
+  }
+
+  void publish();
+  return vscode.Disposable.from(
+    account.onDidChange(publish),
+    commands.register('cveLens.signIn', async () => (await import('./signIn')).signIn(session)),
+    commands.register('cveLens.signOut', async () => (await import('./signOut')).signOut(session)),
+  );
 }

@@ -1,0 +1,76 @@
+import * as vscode from 'vscode';
+import type { Connection } from '../../core/connection';
+import { isKind, LensError } from '../../core/errors';
+import { plainLabel } from '../../core/escape';
+import { checkConnection } from '../../intel/checkConnection';
+import { signalOf } from '../cancellation';
+import type { Session } from '../session';
+import { askForConnection } from './questions';
+
+export async function signIn(session: Session): Promise<void> {
+  const { account } = session;
+  const { problem } = await account.state();
+  if (account.fixed !== 'nothing' && problem) {
+    throw new LensError('bad-input', `${problem} Then restart the editor.`);
+  }
+  if (account.fixed === 'credentials') {
+    void vscode.window.showInformationMessage(
+      'CVE Lens is signed in by its environment. To sign in otherwise, start the editor without CVE_LENS_URL.',
+    );
+    return;
+  }
+
+  let connection = await askForConnection(account);
+  for (;;) {
+    const outcome = await check(session, connection);
+    if (!(outcome instanceof LensError)) {
+      await account.signIn(connection);
+      announce(connection, outcome);
+      return;
+    }
+    // The answers are kept, so that a moment's outage doesn't mean finding the secret again.
+    const mayPass = isKind(
+      outcome,
+      'unreachable',
+      'timed-out',
+      'throttled',
+      'cut-off',
+      'server-error',
+      'offline',
+    );
+    const choice = await vscode.window.showErrorMessage(
+      plainLabel(outcome.message),
+      ...(mayPass ? ['Retry'] : []),
+      'Change Details',
+    );
+    if (!choice) {
+      return;
+    }
+    connection = choice === 'Retry' ? connection : await askForConnection(account, connection);
+  }
+}
+
+async function check(session: Session, connection: Connection): Promise<boolean | LensError> {
+  const title = plainLabel(`Signing in to ${new URL(connection.url).host}`);
+  try {
+    return await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Notification, title, cancellable: true },
+      async (_progress, token) => checkConnection(await session.engine(), connection, signalOf(token)),
+    );
+  } catch (error) {
+    if (!(error instanceof LensError)) {
+      throw error;
+    }
+    session.log.warn(error.message);
+    return error;
+  }
+}
+
+function announce({ url }: Connection, answers: boolean): void {
+  const done = plainLabel(`Signed in to ${url}.`);
+  void (answers
+    ? vscode.window.showInformationMessage(done)
+    : vscode.window.showWarningMessage(
+        `${done} It answered "not found" to every check: is the URL's path right?`,
+      ));
+}

@@ -1,0 +1,28 @@
+import * as vscode from 'vscode';
+import { plainLabel } from '../../core/escape';
+import { deleteCopy } from '../../intel/copy/remove';
+import type { Session } from '../session';
+
+export async function signOut(session: Session): Promise<void> {
+  const { account } = session;
+  const { url } = account;
+  if (!url) {
+    void vscode.window.showInformationMessage('CVE Lens is not signed in to a service.');
+    return;
+  }
+  try {
+    // First, so that no request that is under way stores its answer afterwards.
+    await account.signOut(url);
+  } finally {
+    const engine = await session.engine();
+    engine.forgetService(url);
+    await deleteCopy(engine, { onlyFrom: url });
+  }
+  void vscode.window.showInformationMessage(
+    plainLabel(
+      account.fixed === 'credentials'
+        ? `The data from ${url} is removed. To sign out, start the editor without CVE_LENS_URL.`
+        : `Signed out of ${url}. Its credentials and data are removed.`,
+    ),
+  );
+}

@@ -1,0 +1,75 @@
+import * as v from 'valibot';
+import type * as vscode from 'vscode';
+import type { Credentials } from '../../core/connection';
+import { LensError } from '../../core/errors';
+import type { Log } from '../../core/log';
+
+const VERSION = 1;
+
+const StoredSchema = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.object({
+    version: v.literal(VERSION),
+    credentials: v.variant('kind', [
+      v.object({ kind: v.literal('token'), token: v.string() }),
+      v.object({
+        kind: v.literal('client'),
+        tokenUrl: v.string(),
+        clientId: v.string(),
+        clientSecret: v.string(),
+      }),
+    ]),
+  }),
+);
+
+function keyOf(url: string): string {
+  return `credentials ${new URL(url).origin}`;
+}
+
+/**
+ * Credentials in SecretStorage, under the origin that they were entered for. The storage's own errors
+ * are never repeated, as they may quote what it was given.
+ */
+export class Vault {
+  constructor(
+    private readonly secrets: vscode.SecretStorage,
+    private readonly log: Log,
+  ) {}
+
+  /** A storage that fails, or holds something unreadable, has no credentials. */
+  async read(url: string): Promise<Credentials | undefined> {
+    try {
+      const stored = await this.secrets.get(keyOf(url));
+      return stored ? v.parse(StoredSchema, stored).credentials : undefined;
+    } catch {
+      this.log.warn(`The stored credentials for ${url} could not be read, so CVE Lens is signed out.`);
+      return undefined;
+    }
+  }
+
+  async write(url: string, credentials: Credentials): Promise<void> {
+    const stored = JSON.stringify({ version: VERSION, credentials });
+    // Without a keyring, the storage may accept a secret and keep nothing.
+    const kept = await this.secrets
+      .store(keyOf(url), stored)
+      .then(() => this.secrets.get(keyOf(url)))
+      .then(undefined, () => undefined);
+    if (kept !== stored) {
+      throw new LensError(
+        'storage',
+        "The editor's secret storage did not keep the credentials. Unlock your keyring and sign in again, " +
+          'or set CVE_LENS_URL and CVE_LENS_TOKEN.',
+      );
+    }
+  }
+
+  async remove(url: string): Promise<void> {
+    await this.secrets.delete(keyOf(url)).then(undefined, () => {
+      throw new LensError(
+        'storage',
+        "The editor's secret storage did not remove the credentials. Unlock your keyring and sign out again.",
+      );
+    });
+  }
+}
