@@ -1,5 +1,111 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import { LensError } from '../../core/errors';
+import { oneLine } from '../../core/escape';
+import type { Scoring } from '../../core/models';
+import type { CveRecord } from '../../core/records';
+import { assess } from '../../core/verdict';
+import { formatCvss, formatNumber, formatScore, opening, truncate, verdictText } from '../../core/wording';
+import type { Engine } from '../../intel/engine';
+import { withEngine } from '../engine';
+import { sharedOptions } from '../options';
+import { print, printJson, warn } from '../output';
+
+const DEFAULT_LIMIT = 100;
+
+/** Fixed, so that rows are printed as they are found. The description takes the rest of the line. */
+const COLUMN_WIDTHS = [16, 17, 14, 18];
+const MIN_DESCRIPTION_WIDTH = 40;
+const WIDTH_WITHOUT_TERMINAL = 200;
+
+const EXAMPLES = `
+Examples:
+  cve-lens search 'vendor:apache score:>10 -verdict:exploited'
+  cve-lens search '"remote code execution" published_at:>=2024-01-01' --limit 0 --json
+
+Keys: verdict, score, vendor, product, cvss_score, cvss_v3_score, cvss_v4_score, published_at,
+cwe, has_exploit, exploitation_activity`;
 
 export function addSearch(program: Command): void {
-  program.command('search');
+  program
+    .command('search')
+    .description('search the offline copy of all CVEs, highest score first')
+    .argument('<query...>', 'words, "phrases" and key:value terms; a leading - negates one')
+    .option('--limit <n>', 'the most results to print; 0 for all', parseLimit, DEFAULT_LIMIT)
+    // A negated term looks like an option.
+    .allowUnknownOption()
+    .addHelpText('after', EXAMPLES)
+    .action((terms: string[], { limit }: { limit: number }, command: Command) =>
+      search(queryOf(terms), limit || Infinity, command),
+    );
+}
+
+function parseLimit(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) {
+    throw new InvalidArgumentError('It must be a whole number; 0 is for all.');
+  }
+  return Number(text);
+}
+
+function queryOf(terms: string[]): string {
+  const option = terms.find((term) => /^--[a-z]/i.test(term));
+  if (option) {
+    throw new LensError('bad-input', `Unknown option ${truncate(option, 40)}. See "cve-lens search --help".`);
+  }
+  return terms.filter((term) => term !== '--').join(' ');
+}
+
+async function search(query: string, limit: number, command: Command): Promise<void> {
+  const options = sharedOptions(command);
+  const { streamCves } = await import('../../intel/search');
+  await withEngine(options, async (engine) => {
+    let amount = 0;
+    // One more than the limit shows whether there are more.
+    for await (const record of streamCves(engine, query, options, { limit: limit + 1, blocking: true })) {
+      if (++amount <= limit) {
+        await (options.json ? printJson(record) : print(row(record, options)));
+      }
+    }
+    if (!options.json && amount === 0) {
+      warn('No CVE matches.');
+    }
+    if (!options.json && amount > limit) {
+      warn(`These are the first ${formatNumber(limit)} matches. Use --limit 0 for all.`);
+    }
+    await tellScope(engine, options.json ?? false);
+  });
+}
+
+function row(record: CveRecord, scoring: Scoring): string {
+  const assessment = assess(record, scoring);
+  const cells = [
+    record.identifier,
+    verdictText(assessment),
+    formatScore(assessment.score),
+    formatCvss(assessment.cvss),
+  ];
+  const start = cells.map((cell, column) => `${oneLine(cell).padEnd(COLUMN_WIDTHS[column] ?? 0)}  `).join('');
+  const width = process.stdout.isTTY ? process.stdout.columns : WIDTH_WITHOUT_TERMINAL;
+  return (
+    start + oneLine(opening(record.description ?? '', Math.max(MIN_DESCRIPTION_WIDTH, width - start.length)))
+  );
+}
+
+/** Says what was searched. A script hears of it only when that is less than it may expect. */
+async function tellScope({ copy, service }: Engine, quiet: boolean): Promise<void> {
+  const { describeCopy } = await import('../../intel/copy/describe');
+  const info = copy.info();
+  if (!info) {
+    warn(
+      service
+        ? `There is no offline copy, and the service has no search for CVEs: only those cached from ${service.url} ` +
+            'were searched. Run "cve-lens sync" to download all of its CVEs.'
+        : 'There is no offline copy, so only the cached CVEs were searched. Run "cve-lens sync" to download all.',
+    );
+  } else if (service && info.source !== service.url) {
+    warn(
+      `Searched the offline copy, not ${service.url}: ${describeCopy(info)}. "cve-lens sync" replaces it.`,
+    );
+  } else if (!quiet) {
+    warn(`Searched the offline copy: ${describeCopy(info)}.`);
+  }
 }

@@ -1,7 +1,11 @@
-import * as vscode from 'vscode';
-import type { Session } from '../session';
+import type * as vscode from 'vscode';
 import type { CommandRegistry } from '../commands';
+import type { Session } from '../session';
 
-export function registerSearch(_session: Session, _commands: CommandRegistry): vscode.Disposable {
-  return vscode.Disposable.from();
+export function registerSearch(session: Session, commands: CommandRegistry): vscode.Disposable {
+  return commands.register('cveLens.searchCves', async (query) => {
+    const { search } = await import('./search');
+    // A view's title button passes its selected row.
+    await search(session, typeof query === 'string' ? query : '');
+  });
 }

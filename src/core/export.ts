@@ -1,0 +1,99 @@
+import { stringify } from 'csv-stringify/sync';
+import { escapeMarkdown, oneLine } from './escape';
+import type { Scoring } from './models';
+import type { CveRecord } from './records';
+import { toDay } from './time';
+import { assess } from './verdict';
+import { formatCvss, formatScore, opening, verdictText } from './wording';
+
+/** A file is its header, then a row for each record. Both end in their line break. */
+export interface ExportFormat {
+  readonly label: string;
+  readonly description: string;
+  readonly extension: string;
+  readonly header: string;
+  row(record: CveRecord, scoring: Scoring): string;
+}
+
+type Cell = string | number | null | undefined;
+
+const CSV_COLUMNS = [
+  'id',
+  'verdict',
+  'score',
+  'percentile',
+  'model',
+  'cvss',
+  'published',
+  'known_exploited',
+  'cwes',
+  'vendors',
+  'products',
+  'description',
+] as const;
+
+/** Without it, Excel reads UTF-8 as a legacy encoding. */
+const BYTE_ORDER_MARK = '\ufeff';
+
+function csvLine(cells: readonly Cell[]): string {
+  // Trimming comes first, as a spreadsheet also runs a formula that follows white space.
+  const trimmed = cells.map((cell) => (typeof cell === 'string' ? oneLine(cell) : cell));
+  return stringify([trimmed], { escape_formulas: true, quoted_match: ';', record_delimiter: 'windows' });
+}
+
+function csvRow(record: CveRecord, scoring: Scoring): string {
+  const assessment = assess(record, scoring);
+  const list = (values: Cell[] = []): string => [...new Set(values.filter(Boolean))].join(', ');
+  const cells: Record<(typeof CSV_COLUMNS)[number], Cell> = {
+    id: record.identifier,
+    verdict: verdictText(assessment),
+    score: assessment.score?.score,
+    percentile: assessment.score?.percentile,
+    model: assessment.score?.model,
+    cvss: assessment.cvss?.score,
+    published: toDay(record.published_at),
+    known_exploited: toDay(record.known_exploited_added_at),
+    cwes: list(record.cwes?.map(({ identifier }) => identifier)),
+    vendors: list(record.platforms?.map(({ vendor }) => vendor)),
+    products: list(record.platforms?.map(({ product }) => product)),
+    description: record.description,
+  };
+  return csvLine(CSV_COLUMNS.map((column) => cells[column]));
+}
+
+function markdownRow(record: CveRecord, scoring: Scoring): string {
+  const assessment = assess(record, scoring);
+  const cells = [
+    record.identifier,
+    verdictText(assessment),
+    formatScore(assessment.score),
+    formatCvss(assessment.cvss),
+    toDay(record.published_at) ?? '',
+    opening(record.description ?? ''),
+  ];
+  return `| ${cells.map(escapeMarkdown).join(' | ')} |\n`;
+}
+
+export const EXPORT_FORMATS: readonly ExportFormat[] = [
+  {
+    label: 'CSV',
+    description: 'for spreadsheets',
+    extension: 'csv',
+    header: BYTE_ORDER_MARK + csvLine(CSV_COLUMNS),
+    row: csvRow,
+  },
+  {
+    label: 'JSON Lines',
+    description: 'whole records, one on each line',
+    extension: 'jsonl',
+    header: '',
+    row: (record) => `${JSON.stringify(record)}\n`,
+  },
+  {
+    label: 'Markdown',
+    description: 'a table for tickets and reports',
+    extension: 'md',
+    header: '| CVE | Verdict | Score | CVSS | Published | Description |\n|---|---|---|---|---|---|\n',
+    row: markdownRow,
+  },
+];

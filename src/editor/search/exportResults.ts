@@ -1,0 +1,88 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { codeOf, LensError, messageOf } from '../../core/errors';
+import { plainLabel } from '../../core/escape';
+import { EXPORT_FORMATS, type ExportFormat } from '../../core/export';
+import { count } from '../../core/wording';
+import { searchScope, streamCves } from '../../intel/search';
+import { signalOf } from '../cancellation';
+import type { Session } from '../session';
+
+/** Rows are written in pieces of about this length. */
+const PIECE_LENGTH = 64 * 1024;
+
+/** Writes every match of a query, not only those that were shown, to a file that the user names. */
+export async function exportResults(session: Session, query: string): Promise<void> {
+  const format = await vscode.window.showQuickPick(EXPORT_FORMATS, {
+    title: 'Export All Results',
+    placeHolder: 'Choose a format',
+  });
+  if (!format) {
+    return;
+  }
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(os.homedir());
+  const target = await vscode.window.showSaveDialog({
+    defaultUri: vscode.Uri.joinPath(folder, `cves.${format.extension}`),
+    filters: { [format.label]: [format.extension] },
+  });
+  if (!target) {
+    return;
+  }
+  const amount = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Notification, title: 'Exporting CVEs', cancellable: true },
+    (_progress, token) => write(session, query, format, target, signalOf(token)),
+  );
+  const kind = searchScope(await session.engine()) === 'cache' ? 'cached CVE' : 'CVE';
+  void vscode.window
+    .showInformationMessage(
+      plainLabel(`Exported ${count(amount, kind)} to ${path.posix.basename(target.path)}.`),
+      'Open',
+    )
+    .then((open) => open && vscode.commands.executeCommand('vscode.open', target));
+}
+
+async function write(
+  session: Session,
+  query: string,
+  format: ExportFormat,
+  target: vscode.Uri,
+  signal: AbortSignal,
+): Promise<number> {
+  const { scoring } = session;
+  let amount = 0;
+  async function* pieces(): AsyncGenerator<string> {
+    let piece = format.header;
+    for await (const record of streamCves(await session.engine(), query, scoring, {
+      order: 'verdict',
+      signal,
+    })) {
+      amount++;
+      piece += format.row(record, scoring);
+      if (piece.length > PIECE_LENGTH) {
+        yield piece;
+        piece = '';
+      }
+    }
+    yield piece;
+  }
+
+  // A draft leaves the target as it was after a cancel, and lets it be on any of the editor's file systems.
+  const folder = await mkdtemp(path.join(os.tmpdir(), 'cve-lens-'));
+  const draft = path.join(folder, 'export');
+  try {
+    await writeFile(draft, pieces(), { signal });
+    await vscode.workspace.fs.copy(vscode.Uri.file(draft), target, { overwrite: true });
+    return amount;
+  } catch (error) {
+    throw codeOf(error) && !signal.aborted
+      ? new LensError(
+          'storage',
+          `The export could not be written (${messageOf(error)}). Choose another place.`,
+        )
+      : error;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,141 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { isCancellation, LensError, messageOf } from '../../core/errors';
+import { distinctIds } from '../../core/ids';
+import { parseCveQuery, QueryError } from '../../core/query/parse';
+import { dayOf } from '../../core/time';
+import { count, joinParts } from '../../core/wording';
+import { searchCves } from '../../intel/search';
+import { noteItem } from '../lookUp/items';
+import type { Session } from '../session';
+import {
+  type Choice,
+  completionItems,
+  DOWNLOAD_ITEM,
+  errorItem,
+  idItem,
+  recordItem,
+  type SearchItem,
+} from './items';
+
+const TITLE = 'Search CVEs';
+const MAX_RESULTS = 100;
+const TYPING_PAUSE_MS = 60;
+
+const SAVE = { iconPath: new vscode.ThemeIcon('bookmark'), tooltip: 'Save Query to the Sidebar' };
+const EXPORT = { iconPath: new vscode.ThemeIcon('export'), tooltip: 'Export All Results...' };
+
+/** Shows the matches of a query as it is typed. */
+export class SearchPicker {
+  /** Undefined if the user dismisses it. */
+  readonly choice: Promise<Choice | undefined>;
+
+  private readonly picker = vscode.window.createQuickPick<SearchItem>();
+  private question = new AbortController();
+
+  constructor(
+    private readonly session: Session,
+    text: string,
+  ) {
+    const { picker } = this;
+    picker.title = TITLE;
+    picker.placeholder = 'Words, "a phrase" or filters, as in: vendor:apache score:>10 -verdict:exploited';
+    picker.value = text;
+    // The editor would move the rows whose id resembles the query to the top, ahead of worse CVEs.
+    Object.assign(picker, { sortByLabel: false });
+
+    this.choice = new Promise((resolve) => {
+      const end = (choice?: Choice): void => {
+        resolve(choice);
+        this.question.abort();
+        subscriptions.dispose();
+      };
+      const subscriptions = vscode.Disposable.from(
+        picker.onDidChangeValue(() => this.update()),
+        session.onDidReset(() => this.update()),
+        session.onDidChangeScoring(() => this.update()),
+        picker.onDidTriggerButton((button) =>
+          end({ action: button === SAVE ? 'save' : 'export', query: picker.value.trim() }),
+        ),
+        picker.onDidAccept(() => {
+          const { choice, completed } = picker.selectedItems[0] ?? {};
+          if (choice) {
+            end(choice);
+          } else if (completed) {
+            picker.value = completed;
+            void this.update();
+          }
+        }),
+        picker.onDidHide(() => end()),
+        picker,
+      );
+    });
+    void this.update();
+    picker.show();
+  }
+
+  /** Asks for the current text. The answer to any earlier one is dropped. */
+  private async update(): Promise<void> {
+    this.question.abort();
+    const { signal } = (this.question = new AbortController());
+    const text = this.picker.value;
+    this.picker.busy = true;
+    try {
+      parseCveQuery(text);
+      await sleep(TYPING_PAUSE_MS, undefined, { signal });
+      await this.showMatches(text, signal);
+    } catch (error) {
+      if (!signal.aborted && !isCancellation(error)) {
+        this.showError(text, error);
+      }
+    }
+  }
+
+  private async showMatches(text: string, signal: AbortSignal): Promise<void> {
+    const engine = await this.session.engine();
+    const { scoring } = this.session;
+    const isBlank = !text.trim();
+    const { records, hasMore, total } = isBlank
+      ? { records: [], hasMore: false, total: undefined }
+      : await searchCves(engine, text, scoring, { order: 'verdict', limit: MAX_RESULTS, signal });
+    signal.throwIfAborted();
+
+    const [id] = distinctIds(text);
+    // A CVE that is asked for by its id comes before those that mention it.
+    const named = records.filter(({ identifier }) => identifier === id);
+    const results = [
+      ...(id && named.length === 0 && !text.trim().includes(' ') && !text.startsWith('-')
+        ? [idItem(id)]
+        : []),
+      ...[...new Set([...named, ...records])].map((record) => recordItem(record, scoring)),
+    ];
+    const found = isBlank || results.length > 0 ? results : [noteItem('No CVE matches.')];
+    // After a space every key fits, and so many would push the results out of sight.
+    const items = /\S$/.test(text)
+      ? [...completionItems(text), ...found]
+      : [...found, ...completionItems(text)];
+
+    const copy = engine.copy.info();
+    const amount = hasMore
+      ? `worst ${MAX_RESULTS} of ${total === undefined ? 'more matches' : count(total, 'match', 'matches')}`
+      : count(records.length, 'match', 'matches');
+    const scope = copy ? `${count(copy.count, 'CVE')} as of ${dayOf(copy.asOf)}` : 'cache only';
+    const buttons = isBlank ? [] : records.length > 0 ? [SAVE, EXPORT] : [SAVE];
+    this.show(joinParts(TITLE, !isBlank && amount, scope), copy ? items : [DOWNLOAD_ITEM, ...items], buttons);
+    this.picker.activeItems = items.slice(0, 1);
+  }
+
+  private showError(text: string, error: unknown): void {
+    if (!(error instanceof LensError)) {
+      this.session.log.error(error instanceof Error ? error : messageOf(error));
+    }
+    // A term that is only unfinished needs help, not blame.
+    const completions =
+      error instanceof QueryError && error.span.end === text.length ? completionItems(text) : [];
+    this.show(TITLE, completions.length > 0 ? completions : [errorItem(messageOf(error))], []);
+  }
+
+  private show(title: string, items: SearchItem[], buttons: vscode.QuickInputButton[]): void {
+    Object.assign(this.picker, { title, items, buttons, busy: false });
+  }
+}
