@@ -1,13 +1,52 @@
 import * as vscode from 'vscode';
-import type { Session } from '../session';
+import type { Route } from '../../core/messages';
+import { isObject } from '../../core/records';
 import type { CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import { resolveId } from '../idTarget';
+import type { Session } from '../session';
+import type { WatchList } from '../watch/watchList';
+import type { Panels } from './panels';
+
+const VIEW_TYPE = 'cveLens.panel';
 
 export function registerPanels(
-  _context: vscode.ExtensionContext,
-  _session: Session,
-  _commands: CommandRegistry,
-  _findings: WorkspaceFindings,
+  { extensionUri }: vscode.ExtensionContext,
+  session: Session,
+  commands: CommandRegistry,
+  findings: WorkspaceFindings,
+  watchList: WatchList,
 ): vscode.Disposable {
-  return vscode.Disposable.from();
+  let loaded: Promise<Panels> | undefined;
+  const panels = (): Promise<Panels> =>
+    (loaded ??= import('./panels').then(
+      ({ Panels }) => new Panels(VIEW_TYPE, { extensionUri, session, findings, watchList }),
+    ));
+  const show = async (route: Route | undefined): Promise<void> => route && (await panels()).show(route);
+
+  return vscode.Disposable.from(
+    commands.register('cveLens.showDetail', async (target) => show(await cveRoute('detail', target))),
+    commands.register('cveLens.showHistory', async (target) => show(await cveRoute('history', target))),
+    commands.register('cveLens.showFinding', (target) =>
+      show(findingRoute(typeof target === 'string' ? { findingId: target } : target)),
+    ),
+    commands.register('cveLens.openToSide', async (target) => {
+      const route = findingRoute(target) ?? (await cveRoute('detail', target));
+      return route && (await panels()).showToSide(route);
+    }),
+    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel: async (tab, state) => (await panels()).restore(tab, state),
+    }),
+    { dispose: () => void loaded?.then((each) => each.dispose()) },
+  );
+}
+
+async function cveRoute(page: 'detail' | 'history', target: unknown): Promise<Route | undefined> {
+  const id = await resolveId(target);
+  return id ? { page, id } : undefined;
+}
+
+function findingRoute(row: unknown): Route | undefined {
+  const id = isObject(row) && row.findingId;
+  return id && typeof id === 'string' ? { page: 'finding', id } : undefined;
 }

@@ -1,0 +1,127 @@
+import * as v from 'valibot';
+import type { Answer } from './answer';
+import type { WordedChange } from './changes';
+import type { ErrorKind } from './errors';
+import type { LocatedFinding } from './findings';
+import type { Scoring } from './models';
+import type { CriticalIndicators, CveRecord, MalwareHash, ScoreHistory } from './records';
+import type { Assessment } from './verdict';
+
+// What the extension and a panel's webview say to each other.
+
+const MAX_ID_LENGTH = 500;
+const IdSchema = v.pipe(v.string(), v.nonEmpty(), v.maxLength(MAX_ID_LENGTH));
+
+const RouteSchema = v.object({
+  page: v.picklist(['detail', 'history', 'finding']),
+  id: IdSchema,
+  /** The advisory id that led to this CVE. */
+  via: v.optional(IdSchema),
+});
+
+export type Route = v.InferOutput<typeof RouteSchema>;
+
+const TrailSchema = v.object({
+  back: v.array(RouteSchema),
+  current: RouteSchema,
+  forward: v.array(RouteSchema),
+});
+
+/** Where a panel is, between the pages that Back and Forward lead to. The nearest come first. */
+export type Trail = v.InferOutput<typeof TrailSchema>;
+
+/** What brings a panel back after a window reload. */
+export const SavedPanelSchema = v.object({
+  version: v.literal(1),
+  trail: TrailSchema,
+  isReused: v.boolean(),
+});
+
+export type SavedPanel = v.InferOutput<typeof SavedPanelSchema>;
+
+/** A finding without this machine's absolute paths. */
+export interface ShownFinding extends Omit<LocatedFinding, 'ecosystem'> {
+  /** Null for a service's finding that is not in the workspace's list: its CVEs decide. */
+  readonly assessment: Assessment | null;
+}
+
+/** A finding in the list of those that a CVE affects. */
+export interface AffectedPlace {
+  readonly findingId: string;
+  readonly title: string;
+  readonly place: string | null;
+  readonly fixedVersions: readonly string[];
+  readonly isSuppressed: boolean;
+}
+
+export interface SectionValues {
+  /** The service's host, or null for the public feeds. */
+  source: string | null;
+  answer: Answer;
+  affected: readonly AffectedPlace[];
+  indicators: readonly CriticalIndicators[];
+  malware: readonly MalwareHash[];
+  scores: ScoreHistory;
+  changes: readonly WordedChange[];
+  finding: ShownFinding;
+  findingCves: readonly CveRecord[];
+}
+
+export type SectionName = keyof SectionValues;
+
+export interface Problem {
+  readonly kind: ErrorKind | 'bug';
+  readonly message: string;
+}
+
+/** A part of a page that loads and fails on its own. It may have a value while loading, and after failing. */
+export interface Section<T> {
+  readonly isLoading: boolean;
+  readonly value?: T;
+  readonly problem?: Problem;
+  /** Sentences that say how the value is less than what was asked for. */
+  readonly notices: readonly string[];
+}
+
+export type Sections<Names extends SectionName = SectionName> = {
+  [Name in Names]?: Section<SectionValues[Name]>;
+};
+
+export interface PageContext {
+  readonly scoring: Scoring;
+  readonly isSample: boolean;
+  readonly isWatched: boolean;
+}
+
+export interface Page {
+  readonly saved: SavedPanel;
+  readonly context: PageContext;
+  readonly sections: Sections;
+}
+
+export type ToWebview =
+  | { readonly type: 'page'; readonly page: Page }
+  | { readonly type: 'sections'; readonly sections: Sections }
+  | { readonly type: 'context'; readonly context: PageContext };
+
+export const FromWebviewSchema = v.variant('type', [
+  v.object({
+    // These are about the page that is open, so the webview names no id or path for them.
+    type: v.picklist([
+      'ready',
+      'back',
+      'forward',
+      'openToSide',
+      'watch',
+      'unwatch',
+      'openFile',
+      'suppress',
+      'signIn',
+    ]),
+  }),
+  v.object({ type: v.literal('open'), route: RouteSchema }),
+  v.object({ type: v.literal('retry'), section: v.string() }),
+  v.object({ type: v.literal('copy'), text: v.string() }),
+]);
+
+export type FromWebview = v.InferOutput<typeof FromWebviewSchema>;

@@ -1,0 +1,158 @@
+import * as vscode from 'vscode';
+import { changeInWords, newestFirst } from '../../core/changes';
+import { LensError } from '../../core/errors';
+import { idsOf, type RatedFinding } from '../../core/findings';
+import { findingTitle } from '../../core/findingTitle';
+import { type CallOptions, collect, type Intel } from '../../core/intel';
+import type { AffectedPlace, SectionName, SectionValues, ShownFinding } from '../../core/messages';
+import type { CveRecord, Finding } from '../../core/records';
+import { formatNumber } from '../../core/wording';
+import type { Engine } from '../../intel/engine';
+import { sourceOf } from '../../intel/source';
+import type { WorkspaceFindings } from '../findings/workspaceFindings';
+
+interface Request<T> {
+  readonly engine: Engine;
+  readonly findings: WorkspaceFindings;
+  readonly options: CallOptions;
+  /** Shows a first value while the rest is on its way. */
+  readonly onPartial: (value: T) => void;
+}
+
+type Loaders = {
+  [Name in SectionName]: (
+    id: string,
+    request: Request<SectionValues[Name]>,
+  ) => SectionValues[Name] | Promise<SectionValues[Name]>;
+};
+
+/** A longer list would hold up the editor on its way to the webview. */
+const MAX_HASHES = 20_000;
+
+const PRIORITY = 'asked';
+
+/** Where each section's value comes from. */
+export const LOADERS: Loaders = {
+  source: (_id, { engine }) => (engine.service ? new URL(engine.service.url).host : null),
+
+  async answer(id, { engine, options: { signal }, onPartial }) {
+    onPartial(await engine.lookUpOne(id, { depth: 'glance', priority: PRIORITY, signal }));
+    return engine.lookUpOne(id, { depth: 'full', priority: PRIORITY, signal });
+  },
+
+  affected: (id, { findings }) =>
+    findings.current.findings.filter((each) => idsOf(each).includes(id)).map(affectedPlace),
+
+  indicators: (id, { engine, options }) => collect(sourceOf(engine).criticalIndicators(id, options)),
+
+  async malware(id, { engine, options }) {
+    const hashes = [];
+    for await (const hash of sourceOf(engine).malware(id, options)) {
+      if (hashes.length === MAX_HASHES) {
+        options.onNotice?.(`Only the first ${formatNumber(MAX_HASHES)} samples are listed.`);
+        break;
+      }
+      hashes.push(hash);
+    }
+    return hashes;
+  },
+
+  scores: (id, { engine, options, onPartial }) =>
+    sourceOf(engine).scoreHistory(id, 'all', { ...options, onPartial }),
+
+  async changes(id, { engine, options }) {
+    // Each entry carries a whole record, which is dropped as soon as the entry is put in words.
+    const changes = [];
+    for await (const change of sourceOf(engine).changeHistory(id, options)) {
+      changes.push(changeInWords(change));
+    }
+    return changes.sort(newestFirst);
+  },
+
+  async finding(id, request) {
+    const listed = await findListed(id, request);
+    if (listed?.origin === 'project') {
+      return shownFinding(listed);
+    }
+    if (listed) {
+      request.onPartial(shownFinding(listed));
+    }
+    const finding = await serviceOf(request.engine).finding(id, request.options);
+    return listed ? shownFinding({ ...listed, finding }) : unlistedFinding(finding);
+  },
+
+  async findingCves(id, request) {
+    const { engine, options } = request;
+    const listed = await findListed(id, request);
+    if (listed?.origin !== 'project') {
+      return serviceOf(engine).findingCves(id, options);
+    }
+    const answers = await engine.lookUp(listed.finding.cve_identifiers ?? [], {
+      priority: PRIORITY,
+      signal: options.signal,
+    });
+    return [...answers.values()].flatMap(({ records }): readonly CveRecord[] => records);
+  },
+};
+
+export function listedFinding(findings: WorkspaceFindings, id: string): RatedFinding | undefined {
+  return findings.current.findings.find(({ finding }) => finding.finding_id === id);
+}
+
+/** After a window reload, the panel is back before the list is. */
+async function findListed(
+  id: string,
+  { findings }: { findings: WorkspaceFindings },
+): Promise<RatedFinding | undefined> {
+  if (!listedFinding(findings, id)) {
+    await findings.load();
+  }
+  return listedFinding(findings, id);
+}
+
+function serviceOf({ service }: Engine): Intel {
+  if (!service) {
+    throw new LensError('not-found', "This finding is no longer in the workspace's reports.");
+  }
+  return service.intel;
+}
+
+function relativePath(file: string): string {
+  return vscode.workspace.asRelativePath(file);
+}
+
+function shownFinding(listed: RatedFinding): ShownFinding {
+  return {
+    ...listed,
+    file: listed.file && relativePath(listed.file),
+    reports: listed.reports.map(relativePath),
+  };
+}
+
+function unlistedFinding(finding: Finding): ShownFinding {
+  return {
+    finding,
+    origin: 'service',
+    assessment: null,
+    scanners: [],
+    aliases: [],
+    version: null,
+    fixedVersions: [],
+    file: null,
+    line: null,
+    reports: [],
+    suppressed: null,
+    stale: null,
+  };
+}
+
+function affectedPlace(listed: RatedFinding): AffectedPlace {
+  const { finding, file, line, fixedVersions, suppressed } = listed;
+  return {
+    findingId: finding.finding_id,
+    title: findingTitle(listed),
+    place: file ? relativePath(file) + (line ? `:${line}` : '') : (finding.asset_display_name ?? null),
+    fixedVersions,
+    isSuppressed: suppressed !== null,
+  };
+}

@@ -1,0 +1,196 @@
+import * as v from 'valibot';
+import * as vscode from 'vscode';
+import { LensError, messageOf } from '../../core/errors';
+import { plainLabel } from '../../core/escape';
+import { findingTitle } from '../../core/findingTitle';
+import {
+  type FromWebview,
+  FromWebviewSchema,
+  type PageContext,
+  type Route,
+  type SavedPanel,
+  type Sections,
+  type ToWebview,
+  type Trail,
+} from '../../core/messages';
+import { SECOND } from '../../core/time';
+import { truncate } from '../../core/wording';
+import { execute } from '../commands';
+import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import type { Session } from '../session';
+import type { WatchList } from '../watch/watchList';
+import { loadPage } from './html';
+import { listedFinding } from './loaders';
+import { goBack, goForward, goTo } from './trail';
+import { Visit } from './visit';
+
+export interface PanelServices {
+  readonly extensionUri: vscode.Uri;
+  readonly session: Session;
+  readonly findings: WorkspaceFindings;
+  readonly watchList: WatchList;
+}
+
+const MAX_TITLE_LENGTH = 40;
+
+/** One tab: where it has been, and the messages to and from its webview. */
+export class Panel implements vscode.Disposable {
+  private readonly subscriptions: vscode.Disposable;
+  private visit: Visit;
+
+  constructor(
+    private readonly tab: vscode.WebviewPanel,
+    private saved: SavedPanel,
+    private readonly services: PanelServices,
+    private readonly showToSide: (route: Route) => void,
+  ) {
+    const { extensionUri, session, watchList } = services;
+    const postContext = (): void => this.post({ type: 'context', context: this.context });
+    this.subscriptions = vscode.Disposable.from(
+      tab.webview.onDidReceiveMessage((message: unknown) => this.receive(message)),
+      session.onDidChangeScoring(postContext),
+      session.onDidReset(() => this.enter(this.saved.trail)),
+      watchList.onDidChange(postContext),
+    );
+    tab.iconPath = {
+      light: vscode.Uri.joinPath(extensionUri, 'media', 'panel-light.svg'),
+      dark: vscode.Uri.joinPath(extensionUri, 'media', 'panel-dark.svg'),
+    };
+    loadPage(tab.webview, extensionUri);
+    this.visit = this.startVisit();
+  }
+
+  get isReused(): boolean {
+    return this.saved.isReused;
+  }
+
+  show(route: Route): void {
+    this.navigate(goTo(this.saved.trail, route));
+    this.tab.reveal();
+  }
+
+  dispose(): void {
+    this.visit.dispose();
+    this.subscriptions.dispose();
+  }
+
+  private get route(): Route {
+    return this.saved.trail.current;
+  }
+
+  private get context(): PageContext {
+    const { session, watchList } = this.services;
+    return {
+      scoring: session.scoring,
+      isSample: session.account.isSample,
+      isWatched: watchList.has(this.route.id),
+    };
+  }
+
+  private navigate(trail: Trail): void {
+    if (trail !== this.saved.trail) {
+      this.enter(trail);
+    }
+  }
+
+  private enter(trail: Trail): void {
+    this.visit.dispose();
+    this.saved = { ...this.saved, trail };
+    this.visit = this.startVisit();
+    this.postPage();
+  }
+
+  private startVisit(): Visit {
+    const { page, id } = this.route;
+    this.tab.title = { detail: plainLabel(id), history: `${plainLabel(id)} History`, finding: 'Finding' }[
+      page
+    ];
+    return new Visit(this.route, this.services, (sections) => this.update(sections));
+  }
+
+  private update(sections: Sections): void {
+    const { page, id } = this.route;
+    const [record, ...others] = sections.answer?.value?.records ?? [];
+    const aliases = sections.answer?.value?.advisory?.aliases ?? [];
+    // An advisory is its one CVE under another name, unless it has more to say: that a package is malicious.
+    const isMalicious = [id, ...aliases].some((each) => each.startsWith('MAL-'));
+    if (record && record.identifier !== id && others.length === 0 && !isMalicious) {
+      this.enter({ ...this.saved.trail, current: { page, id: record.identifier, via: id } });
+      return;
+    }
+    if (sections.finding?.value) {
+      this.tab.title = plainLabel(truncate(findingTitle(sections.finding.value), MAX_TITLE_LENGTH));
+    }
+    this.post({ type: 'sections', sections });
+  }
+
+  private postPage(): void {
+    this.post({
+      type: 'page',
+      page: { saved: this.saved, context: this.context, sections: this.visit.sections },
+    });
+  }
+
+  /** A hidden webview is gone and misses this. It says `ready` when it is back, and gets the whole page. */
+  private post(message: ToWebview): void {
+    void this.tab.webview.postMessage(message);
+  }
+
+  private async receive(message: unknown): Promise<void> {
+    const parsed = v.safeParse(FromWebviewSchema, message);
+    if (!parsed.success) {
+      this.services.session.log.warn('A panel sent a message that is not understood.');
+      return;
+    }
+    try {
+      await this.handle(parsed.output);
+    } catch (error) {
+      void vscode.window.showErrorMessage(plainLabel(messageOf(error)));
+    }
+  }
+
+  private handle(message: FromWebview): unknown {
+    const { trail } = this.saved;
+    switch (message.type) {
+      case 'ready':
+        return this.postPage();
+      case 'open':
+        return this.navigate(goTo(trail, message.route));
+      case 'back':
+        return this.navigate(goBack(trail));
+      case 'forward':
+        return this.navigate(goForward(trail));
+      case 'openToSide':
+        return this.showToSide(this.route);
+      case 'retry':
+        return this.visit.retry(message.section);
+      case 'copy':
+        return copy(message.text);
+      case 'watch':
+      case 'unwatch':
+        return execute(`cveLens.${message.type}`, this.route.id);
+      case 'suppress':
+        return execute('cveLens.suppress', { findingId: this.route.id });
+      case 'signIn':
+        return execute('cveLens.signIn');
+      case 'openFile':
+        return this.openFile();
+    }
+  }
+
+  private async openFile(): Promise<void> {
+    const { file, line } = listedFinding(this.services.findings, this.route.id) ?? {};
+    if (!file) {
+      throw new LensError('not-found', 'This finding has no local file.');
+    }
+    const start = new vscode.Position(Math.max(0, (line ?? 1) - 1), 0);
+    await vscode.window.showTextDocument(vscode.Uri.file(file), {
+      selection: new vscode.Range(start, start),
+    });
+  }
+}
+
+async function copy(text: string): Promise<void> {
+  await vscode.env.clipboard.writeText(text);
+  vscode.window.setStatusBarMessage('Copied to the clipboard', 2 * SECOND);
+}

@@ -1,0 +1,137 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as vscode from 'vscode';
+import { isCancellation, LensError, messageOf } from '../../core/errors';
+import { isCveId } from '../../core/ids';
+import type { Problem, Route, Section, SectionName, Sections, SectionValues } from '../../core/messages';
+import { count } from '../../core/wording';
+import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import type { Session } from '../session';
+import { LOADERS } from './loaders';
+
+function sectionsOf({ page, id }: Route): SectionName[] {
+  if (page === 'finding') {
+    return ['source', 'finding', 'findingCves'];
+  }
+  if (!isCveId(id)) {
+    return ['source', 'answer', 'affected'];
+  }
+  return page === 'detail'
+    ? ['source', 'answer', 'affected', 'indicators', 'malware']
+    : ['source', 'answer', 'scores', 'changes'];
+}
+
+/** One stay on one page. It loads the page's sections and keeps them current; once disposed, it is silent. */
+export class Visit implements vscode.Disposable {
+  readonly sections: Sections = {};
+  private readonly names: readonly SectionName[];
+  private readonly loads = new Map<SectionName, AbortController>();
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    private readonly route: Route,
+    private readonly services: { readonly session: Session; readonly findings: WorkspaceFindings },
+    private readonly onDidChange: (changed: Sections) => void,
+  ) {
+    this.names = sectionsOf(route);
+    this.subscriptions = vscode.Disposable.from(
+      services.session.onDidUpdate((ids) => {
+        const records = this.sections.answer?.value?.records ?? this.sections.findingCves?.value ?? [];
+        const shown = [route.id, ...records.map(({ identifier }) => identifier)];
+        if (!ids || shown.some((id) => ids.has(id))) {
+          this.reload('answer', ...(this.isServiceFinding ? [] : (['findingCves'] as const)));
+        }
+      }),
+      services.findings.onDidChange(() => {
+        this.reload('affected', ...(this.isServiceFinding ? [] : (['finding', 'findingCves'] as const)));
+      }),
+    );
+    for (const name of this.names) {
+      this.sections[name] = { isLoading: true, notices: [] };
+      void this.load(name);
+    }
+  }
+
+  async retry(section: string): Promise<void> {
+    const name = this.names.find((each) => each === section);
+    if (name) {
+      this.set(name, { ...this.sections[name], isLoading: true, problem: undefined, notices: [] });
+      await this.load(name, true);
+    }
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+    for (const load of this.loads.values()) {
+      load.abort();
+    }
+  }
+
+  /** Such a finding is not cached, so asking for it again at each update would be a request each time. */
+  private get isServiceFinding(): boolean {
+    return this.sections.finding?.value?.origin === 'service';
+  }
+
+  private reload(...names: SectionName[]): void {
+    for (const name of names.filter((each) => this.names.includes(each))) {
+      void this.load(name);
+    }
+  }
+
+  /** What is shown stays until there is something newer. Only a section's latest load may speak. */
+  private async load<Name extends SectionName>(name: Name, isRetry = false): Promise<void> {
+    const { session, findings } = this.services;
+    const controller = new AbortController();
+    const { signal } = controller;
+    this.loads.get(name)?.abort();
+    this.loads.set(name, controller);
+
+    const notices = new Set<string>();
+    let skipped = 0;
+    const publish = (section: Omit<Section<SectionValues[Name]>, 'notices'>): void => {
+      if (!signal.aborted) {
+        const leftOut = `Left out: ${count(skipped, 'entry', 'entries')} that could not be read.`;
+        this.set(name, { ...section, notices: [...notices, ...(skipped > 0 ? [leftOut] : [])] });
+      }
+    };
+    try {
+      const engine = await session.engine();
+      if (isRetry) {
+        engine.retryFailures();
+      }
+      const value = await LOADERS[name](this.route.id, {
+        engine,
+        findings,
+        options: { signal, onNotice: (notice) => notices.add(notice), onSkipped: () => skipped++ },
+        onPartial: (value) => publish({ isLoading: this.sections[name]?.isLoading ?? true, value }),
+      });
+      publish({ isLoading: false, value });
+    } catch (error) {
+      if (!signal.aborted) {
+        publish({ isLoading: false, value: this.get(name)?.value, problem: this.problemOf(error) });
+      }
+    }
+  }
+
+  private problemOf(error: unknown): Problem {
+    if (error instanceof LensError) {
+      return { kind: error.kind, message: error.message };
+    }
+    if (!isCancellation(error)) {
+      this.services.session.log.error(error instanceof Error ? error : messageOf(error));
+    }
+    return { kind: 'bug', message: messageOf(error) };
+  }
+
+  private get<Name extends SectionName>(name: Name): Section<SectionValues[Name]> | undefined {
+    return this.sections[name];
+  }
+
+  private set<Name extends SectionName>(name: Name, section: Section<SectionValues[Name]>): void {
+    if (!isDeepStrictEqual(section, this.sections[name])) {
+      const changed: Sections<Name> = {};
+      changed[name] = section;
+      Object.assign(this.sections, changed);
+      this.onDidChange(changed);
+    }
+  }
+}

@@ -1,0 +1,125 @@
+import type { VNode } from 'preact';
+import type { Answer } from '../core/answer';
+import { isCveId } from '../core/ids';
+import type { Page } from '../core/messages';
+import type { Scoring } from '../core/models';
+import type { CveRecord } from '../core/records';
+import { summarize } from '../core/summary';
+import { DAY, dayOf, toDay } from '../core/time';
+import { type Assessment, replacementsOf } from '../core/verdict';
+import { count, joinParts } from '../core/wording';
+import { Affected } from './detail/affected';
+import { Details } from './detail/details';
+import { History } from './history/history';
+import { IdLink, LinkedText } from './parts/controls';
+import { FoldedText } from './parts/fold';
+import { Loaded, Notice, Part, Retry } from './parts/section';
+import { CveList, type Figure, Figures, ratingFigures, VerdictHeadline } from './parts/verdict';
+import { isDescribed, reasonsFor } from './reasons';
+
+/** The details or the history of a CVE, or what an advisory of another kind leads to. */
+export function CvePage({ page }: { page: Page }): VNode {
+  const { saved, context, sections } = page;
+  const { id, via, page: tab } = saved.trail.current;
+  const answer = sections.answer?.value;
+  const record = isCveId(id) ? answer?.records[0] : undefined;
+  const source = sections.source?.value;
+  const origin = context.isSample ? 'Sample data' : source === null ? 'Public feeds' : source;
+  // A history can be had without the record, unless the record says that there is no such CVE.
+  const hasHistory = isCveId(id) && (!record || isDescribed(record) || record.cve_lens?.state === null);
+  return (
+    <>
+      <header>
+        <div class="title">
+          <h1>{id}</h1>
+          <p class="muted">{joinParts(via && `Alias of ${via}`, origin, ageText(record?.cve_lens?.as_of))}</p>
+        </div>
+        {record?.cve_lens?.kev?.name && <p class="subtitle">{record.cve_lens.kev.name}</p>}
+        <Loaded name="answer" section={sections.answer}>
+          {(value) => (
+            <Overview answer={value} record={record} scoring={context.scoring} isBrief={tab === 'history'} />
+          )}
+        </Loaded>
+      </header>
+      {tab === 'history' && hasHistory && <History page={page} record={record} />}
+      {tab === 'detail' && record && isDescribed(record) && <Details page={page} record={record} />}
+      {record?.description && !isDescribed(record) && (
+        <Part title="Description">
+          <FoldedText text={record.description} ownId={id} />
+        </Part>
+      )}
+      {!isCveId(id) && answer && answer.records.length > 0 && (
+        <Part title="CVEs" total={answer.records.length}>
+          <CveList records={answer.records} scoring={context.scoring} />
+        </Part>
+      )}
+      {!(record && isDescribed(record)) && <Affected places={sections.affected?.value} />}
+    </>
+  );
+}
+
+function ageText(asOf: string | null | undefined): string | undefined {
+  const day = toDay(asOf);
+  if (!day) {
+    return undefined;
+  }
+  const age = Math.floor((Date.now() - Date.parse(day)) / DAY);
+  return `as of ${day}${age > 1 ? ` (${count(age, 'day')} old)` : ''}`;
+}
+
+interface OverviewProps {
+  answer: Answer;
+  record: CveRecord | undefined;
+  scoring: Scoring;
+  isBrief: boolean;
+}
+
+function Overview({ answer, record, scoring, isBrief }: OverviewProps): VNode {
+  const { assessment, lines, caveats } = summarize(answer, scoring);
+  const replacements = record ? replacementsOf(record) : [];
+  const action = record?.cve_lens?.kev?.required_action;
+  const hasFailed = answer.gaps.some(({ problem }) => problem !== null);
+  return (
+    <>
+      <VerdictHeadline
+        assessment={assessment}
+        reasons={
+          record
+            ? reasonsFor(record, assessment, scoring)
+            : lines.slice(0, answer.records.length > 0 ? 1 : undefined)
+        }
+      />
+      {replacements.length > 0 && (
+        <Notice>
+          Replaced by {replacements.flatMap((id, index) => [index > 0 && ', ', <IdLink key={id} id={id} />])}
+        </Notice>
+      )}
+      {record && isDescribed(record) && !isBrief && (
+        <Figures figures={figuresOf(record, assessment, scoring)} />
+      )}
+      {action && !isBrief && (
+        <p class="prose action-line">
+          <strong>Required action</strong> <LinkedText text={action} ownId={answer.id} />
+        </p>
+      )}
+      {caveats.length > 0 && (
+        <Notice isWarning={hasFailed}>
+          {caveats.join(' ')} {hasFailed && <Retry section="answer" />}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function figuresOf(record: CveRecord, assessment: Assessment, scoring: Scoring): Figure[] {
+  const due = toDay(record.cve_lens?.kev?.due_date);
+  const dates = [
+    { label: 'Published', value: toDay(record.published_at) },
+    { label: 'Known exploited', value: toDay(record.known_exploited_added_at) },
+    { label: 'KEV due date', value: due, detail: due && due < dayOf(Date.now()) ? 'Passed' : undefined },
+  ];
+  return [
+    ...ratingFigures(assessment, scoring),
+    ...dates.flatMap(({ value, ...rest }) => (value ? [{ ...rest, value }] : [])),
+  ];
+}

@@ -1,0 +1,23 @@
+import type { VNode } from 'preact';
+import type { AffectedPlace } from '../../core/messages';
+import { joinParts } from '../../core/wording';
+import { PageLink } from '../parts/controls';
+import { FoldedList } from '../parts/fold';
+import { Part } from '../parts/section';
+
+/** Left out when empty: the list may not be loaded, so "none" could not be vouched for. */
+export function Affected({ places = [] }: { places?: readonly AffectedPlace[] }): VNode | null {
+  return places.length === 0 ? null : (
+    <Part title="Your findings" total={places.length}>
+      <FoldedList items={places}>
+        {({ findingId, title, place, fixedVersions, isSuppressed }) => (
+          <>
+            <PageLink route={{ page: 'finding', id: findingId }}>{title}</PageLink>
+            {fixedVersions.length > 0 && <span class="after">fixed in {fixedVersions.join(', ')}</span>}{' '}
+            <span class="after muted">{joinParts(place, isSuppressed && 'suppressed')}</span>
+          </>
+        )}
+      </FoldedList>
+    </Part>
+  );
+}

@@ -1,0 +1,156 @@
+import type { VNode } from 'preact';
+import { humanize } from '../../core/changes';
+import type { Page } from '../../core/messages';
+import { modelName } from '../../core/models';
+import { type CveRecord, CveRecordSchema, type Cwe } from '../../core/records';
+import { formatNumber, formatPercent, formatPercentile, joinParts, opening } from '../../core/wording';
+import { WebLink } from '../parts/controls';
+import { FoldedList, FoldedText } from '../parts/fold';
+import { type Fact, Facts, Note, Part } from '../parts/section';
+import { dayText, unknownFacts } from '../parts/values';
+import { Affected } from './affected';
+import { CvssEntries } from './cvss';
+import { Exploitation, Exploits } from './exploits';
+import { Indicators } from './indicators';
+import { Malware } from './malware';
+
+export function Details({ page: { sections }, record }: { page: Page; record: CveRecord }): VNode {
+  const { identifier, description } = record;
+  const [cwes, references] = [record.cwes ?? [], record.references ?? []];
+  const isPublic = sections.source?.value === null;
+  return (
+    <div class="columns">
+      <div>
+        <Affected places={sections.affected?.value} />
+        <Part title="Description">
+          {description ? <FoldedText text={description} ownId={identifier} /> : <Note>None is given.</Note>}
+        </Part>
+        <Exploitation record={record} />
+        <Exploits record={record} />
+        <CvssEntries entries={record.cvss ?? []} />
+        <Indicators section={sections.indicators} isPublic={isPublic} />
+        <Malware section={sections.malware} isPublic={isPublic} />
+        <Part title="Weaknesses">
+          {cwes.length > 0 ? (
+            <FoldedList items={cwes} class="spaced">
+              {(cwe) => <Weakness cwe={cwe} />}
+            </FoldedList>
+          ) : (
+            <Note>None is listed.</Note>
+          )}
+        </Part>
+        <Part title="References" total={references.length}>
+          {references.length > 0 ? (
+            <FoldedList items={references} limit={8} class="clipped">
+              {(url) => <WebLink url={url} />}
+            </FoldedList>
+          ) : (
+            <Note>None is listed.</Note>
+          )}
+        </Part>
+      </div>
+      <SideColumn record={record} />
+    </div>
+  );
+}
+
+function Weakness({ cwe }: { cwe: Cwe }): VNode {
+  const number = /^CWE-(\d+)$/.exec(cwe.identifier ?? '')?.[1];
+  const category = [cwe.category_id, cwe.category_name].filter(Boolean).join(' ');
+  return (
+    <>
+      <WebLink
+        url={number && `https://cwe.mitre.org/data/definitions/${number}.html`}
+        text={cwe.identifier}
+      />{' '}
+      {cwe.name}
+      {cwe.description && (
+        <p class="muted" title={cwe.description}>
+          {opening(cwe.description)}
+        </p>
+      )}
+      {category && <p class="muted">Category: {category}</p>}
+    </>
+  );
+}
+
+function SideColumn({ record }: { record: CveRecord }): VNode {
+  const platforms = record.platforms ?? [];
+  const scores = Object.entries(record.scores ?? {}).flatMap(([model, each]): Fact[] =>
+    each?.score == null
+      ? []
+      : [
+          [
+            modelName(model),
+            <>
+              {joinParts(
+                formatPercent(each.score),
+                each.percentile != null && formatPercentile(each.percentile),
+              )}
+              <p class="muted">{dayText(each.computed_at)}</p>
+            </>,
+          ],
+        ],
+  );
+  const tags = Object.entries(record.tags ?? {}).flatMap(([kind, values]): Fact[] =>
+    values?.length
+      ? [[humanize(kind), <FoldedText key={kind} text={values.join(', ')} ownId={record.identifier} />]]
+      : [],
+  );
+  return (
+    <div class="side">
+      <Part title="Platforms" total={platforms.length}>
+        {platforms.length > 0 ? (
+          <FoldedList items={platforms} limit={6}>
+            {({ vendor, product }) => (
+              <>
+                {product?.replaceAll('_', ' ')} <span class="muted">{vendor?.replaceAll('_', ' ')}</span>
+              </>
+            )}
+          </FoldedList>
+        ) : (
+          <Note>None is listed.</Note>
+        )}
+      </Part>
+      {scores.length > 0 && (
+        <Part title="Scores">
+          <Facts facts={scores} class="short" />
+        </Part>
+      )}
+      <Part title="Record">
+        <Facts facts={recordFacts(record)} />
+      </Part>
+      {tags.length > 0 && (
+        <Part title="Tags">
+          <Facts facts={tags} />
+        </Part>
+      )}
+      <Part title="Elsewhere">
+        <ul class="rows">
+          <li>
+            <WebLink url={`https://www.cve.org/CVERecord?id=${record.identifier}`} text="CVE List" />
+          </li>
+          <li>
+            <WebLink url={`https://nvd.nist.gov/vuln/detail/${record.identifier}`} text="NVD" />
+          </li>
+        </ul>
+      </Part>
+    </div>
+  );
+}
+
+function recordFacts(record: CveRecord): Fact[] {
+  const amount = (value: number | null | undefined): string =>
+    value == null ? 'Unknown' : formatNumber(value);
+  const { present, patched_at: patchedAt } = record.research_team_project ?? {};
+  return [
+    ['Reserved', dayText(record.reserved_at) ?? 'Unknown'],
+    ['Published', dayText(record.published_at) ?? 'Unknown'],
+    ['Updated', dayText(record.last_updated_at) ?? 'Unknown'],
+    ['Scanner count', amount(record.scanner_vulnerability_count)],
+    ['Bounty reports', amount(record.bounty_platform_reports_submitted)],
+    ['Research project', present == null ? 'Unknown' : present ? 'Yes' : 'No'],
+    ['Patched', dayText(patchedAt)],
+    ...unknownFacts(record, CveRecordSchema),
+  ];
+}

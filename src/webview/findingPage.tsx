@@ -1,0 +1,200 @@
+import type { VNode } from 'preact';
+import { humanize } from '../core/changes';
+import { findingTitle } from '../core/findingTitle';
+import type { Page, ShownFinding } from '../core/messages';
+import { modelName } from '../core/models';
+import { FindingSchema } from '../core/records';
+import { formatPercent, joinParts } from '../core/wording';
+import { send } from './host';
+import { LinkedText, WebLink } from './parts/controls';
+import { FoldedList, FoldedText } from './parts/fold';
+import { type Fact, Facts, Loaded, Note, Notice, Part } from './parts/section';
+import { dayText, unknownFacts } from './parts/values';
+import { CveList, type Figure, Figures, rated, ratingFigures, VerdictHeadline } from './parts/verdict';
+import { reasonsFor } from './reasons';
+
+export function FindingPage({ page }: { page: Page }): VNode {
+  const { finding: section, source } = page.sections;
+  const shown = section?.value;
+  const origin = shown?.origin === 'service' ? source?.value : shown?.scanners.join(', ');
+  return (
+    <>
+      <header>
+        <div class="title">
+          <h1>{shown ? findingTitle(shown) : 'Finding'}</h1>
+          <p class="muted">{joinParts(shown?.finding.vendor_issue_id, origin && `Reported by ${origin}`)}</p>
+        </div>
+        <Loaded name="finding" section={section}>
+          {(value) => <Overview shown={value} page={page} />}
+        </Loaded>
+      </header>
+      {shown && <Body shown={shown} page={page} />}
+    </>
+  );
+}
+
+function Overview({ shown, page: { sections, context } }: { shown: ShownFinding; page: Page }): VNode {
+  const { finding, file, line, suppressed, stale } = shown;
+  const records = sections.findingCves?.value ?? [];
+  const [worst] = rated(records, context.scoring);
+  const assessment = (shown.origin === 'project' ? shown.assessment : worst?.assessment) ?? shown.assessment;
+  const reasons =
+    worst && worst.assessment.label === assessment?.label
+      ? reasonsFor(worst.record, worst.assessment, context.scoring)
+      : [];
+  return (
+    <>
+      {finding.title !== findingTitle(shown) && <p class="subtitle">{finding.title}</p>}
+      {assessment && (
+        <VerdictHeadline
+          assessment={assessment}
+          reasons={
+            worst && records.length > 1 && reasons.length > 0
+              ? [`${worst.record.identifier} is its worst CVE.`, ...reasons]
+              : reasons
+          }
+        />
+      )}
+      <Figures
+        figures={[fixFigure(shown), ...(assessment ? ratingFigures(assessment, context.scoring) : [])]}
+      />
+      {finding.remediation && (
+        <p class="prose action-line">
+          <strong>Remediation</strong> <LinkedText text={finding.remediation} />
+        </p>
+      )}
+      {suppressed && <Notice>Suppressed: {suppressed}</Notice>}
+      {stale && <Notice isWarning>{stale}</Notice>}
+      <div class="buttons">
+        {file && (
+          <button
+            class="primary"
+            title={line ? `${file}:${line}` : file}
+            onClick={() => send({ type: 'openFile' })}
+          >
+            Open File
+          </button>
+        )}
+        {shown.origin === 'project' && !suppressed && (
+          <button class="secondary" onClick={() => send({ type: 'suppress' })}>
+            Suppress…
+          </button>
+        )}
+      </div>
+    </>
+  );
+}
+
+function fixFigure({ finding, fixedVersions, version }: ShownFinding): Figure {
+  return fixedVersions.length > 0
+    ? {
+        label: 'Fixed in',
+        value: fixedVersions.join(', '),
+        detail: version ? `Installed: ${version}` : undefined,
+      }
+    : {
+        label: 'Fix',
+        value: finding.has_fix == null ? 'Unknown' : finding.has_fix ? 'Available' : 'None yet',
+      };
+}
+
+function Body({ shown, page: { sections, context } }: { shown: ShownFinding; page: Page }): VNode {
+  const { finding } = shown;
+  const links = [
+    finding.vulnerability_url,
+    finding.vendor_attributes_url,
+    ...(finding.cve_rels ?? []),
+  ].filter(Boolean);
+  return (
+    <div class="columns">
+      <div>
+        <Part title="CVEs" total={sections.findingCves?.value?.length}>
+          <Loaded name="findingCves" section={sections.findingCves}>
+            {(records) =>
+              records.length > 0 ? (
+                <CveList records={records} scoring={context.scoring} />
+              ) : (
+                <Note>No CVE is known for this finding, so it has no exploitation data.</Note>
+              )
+            }
+          </Loaded>
+        </Part>
+        {finding.description && (
+          <Part title="Description">
+            <FoldedText text={finding.description} />
+          </Part>
+        )}
+        {finding.scan_output && (
+          <Part title="Scan output">
+            <FoldedText text={finding.scan_output} isCode />
+          </Part>
+        )}
+        {links.length > 0 && (
+          <Part title="Links">
+            <FoldedList items={links} class="clipped">
+              {(url) => <WebLink url={url} />}
+            </FoldedList>
+          </Part>
+        )}
+      </div>
+      <div class="side">
+        <Part title="Where">
+          <Facts facts={placeFacts(shown)} />
+        </Part>
+        <Part title="Status">
+          <Facts facts={statusFacts(shown)} />
+        </Part>
+        <Part title="Identifiers">
+          <Facts facts={idFacts(shown)} />
+        </Part>
+      </div>
+    </div>
+  );
+}
+
+function placeFacts({ finding, file, line, version, reports }: ShownFinding): Fact[] {
+  return [
+    ['Asset', finding.asset_display_name],
+    ['Package', finding.affected_package],
+    ['Version', version],
+    [
+      'File',
+      file
+        ? file + (line ? `:${line}` : '')
+        : finding.affected_file_path && `${finding.affected_file_path} (no local file)`,
+    ],
+    ['Service', finding.service],
+    ['Port', finding.port],
+    ['Protocol', finding.protocol],
+    ['Reports', reports.join(', ')],
+  ];
+}
+
+function statusFacts({ finding }: ShownFinding): Fact[] {
+  return [
+    ['State', finding.state && humanize(finding.state)],
+    ['Severity', finding.severity && humanize(finding.severity)],
+    ['Scanner', finding.vendor],
+    ['First seen', dayText(finding.first_seen)],
+    ['Last seen', dayText(finding.last_seen)],
+    ['State changed', dayText(finding.state_updated_at)],
+    ...Object.entries(finding.scores ?? {}).map(([model, score]): Fact => [
+      modelName(model),
+      score != null && formatPercent(score),
+    ]),
+    ...unknownFacts(finding, FindingSchema),
+  ];
+}
+
+function idFacts({ finding, aliases }: ShownFinding): Fact[] {
+  const ids = [...new Set([finding.vendor_issue_id, ...(finding.cve_identifiers ?? []), ...aliases])].filter(
+    Boolean,
+  );
+  return [
+    ['Advisories', ids.length > 0 && <FoldedText text={ids.join(', ')} />],
+    ['Finding', finding.finding_id],
+    ['Asset', finding.asset_id],
+    ['Source', finding.source_id],
+    ['Vulnerability', finding.vuln_id],
+  ];
+}

@@ -1,0 +1,100 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { Problem, Section, SectionName } from '../../core/messages';
+import { formatNumber } from '../../core/wording';
+import { send } from '../host';
+import { Icon } from './controls';
+
+interface PartProps {
+  title: string;
+  total?: number;
+  children: ComponentChildren;
+}
+
+export function Part({ title, total, children }: PartProps): VNode {
+  return (
+    <section aria-label={title}>
+      <div class="heading">
+        <h2>{title}</h2>
+        {total ? <span class="badge">{formatNumber(total)}</span> : null}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+export function Note({ children }: { children: ComponentChildren }): VNode {
+  return <p class="muted">{children}</p>;
+}
+
+export function Notice({ isWarning, children }: { isWarning?: boolean; children: ComponentChildren }): VNode {
+  return (
+    <p class="notice" role="status">
+      {isWarning ? <Icon name="warning" tone="warning" /> : <Icon name="info" tone="muted" />}
+      <span>{children}</span>
+    </p>
+  );
+}
+
+export function Retry({ section }: { section: SectionName }): VNode {
+  return (
+    <button class="link" onClick={() => send({ type: 'retry', section })}>
+      Retry
+    </button>
+  );
+}
+
+function Failure({ name, problem: { kind, message } }: { name: SectionName; problem: Problem }): VNode {
+  if (kind === 'plan-restricted') {
+    return <Notice>{message}</Notice>;
+  }
+  return (
+    <Notice isWarning>
+      {message}{' '}
+      {kind === 'not-signed-in' || kind === 'refused-token' ? (
+        <button class="link" onClick={() => send({ type: 'signIn' })}>
+          Sign In
+        </button>
+      ) : (
+        <Retry section={name} />
+      )}
+    </Notice>
+  );
+}
+
+interface LoadedProps<T> {
+  name: SectionName;
+  section: Section<T> | undefined;
+  children: (value: T) => ComponentChildren;
+}
+
+/** A section's value, with whatever there is to say about its loading. */
+export function Loaded<T>({ name, section, children }: LoadedProps<T>): VNode {
+  const { value, problem, notices = [] } = section ?? {};
+  return (
+    <>
+      {problem && <Failure name={name} problem={problem} />}
+      {notices.map((notice) => (
+        <Notice key={notice}>{notice}</Notice>
+      ))}
+      {value === undefined ? !problem && <Note>Loading…</Note> : children(value)}
+    </>
+  );
+}
+
+export type Fact = readonly [label: string, value: ComponentChildren];
+
+/** Labels and values. A fact without a value is left out. */
+export function Facts({ facts, class: kind = '' }: { facts: readonly Fact[]; class?: string }): VNode {
+  return (
+    <dl class={`facts ${kind}`}>
+      {facts
+        .filter(([, value]) => value != null && value !== false && value !== '')
+        .map(([label, value], index) => (
+          <div key={index}>
+            <dt>{label}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}

@@ -1,0 +1,84 @@
+import type { VNode } from 'preact';
+import { modelName, type Scoring } from '../../core/models';
+import type { CveRecord } from '../../core/records';
+import { assess, type Assessment, worstFirst } from '../../core/verdict';
+import { formatPercent, formatPercentile, opening, verdictLine, verdictText } from '../../core/wording';
+import { IdLink, VerdictIcon } from './controls';
+import { FoldedList } from './fold';
+
+export function VerdictHeadline({
+  assessment,
+  reasons,
+}: {
+  assessment: Assessment;
+  reasons: readonly string[];
+}): VNode {
+  return (
+    <div class={`verdict ${assessment.verdict}`}>
+      <VerdictIcon verdict={assessment.verdict} />
+      <strong>{verdictText(assessment)}</strong>
+      <p>{reasons.join(' ')}</p>
+    </div>
+  );
+}
+
+export interface Figure {
+  readonly label: string;
+  readonly value: string;
+  readonly detail?: string;
+}
+
+export function ratingFigures({ score, cvss }: Assessment, { model }: Scoring): Figure[] {
+  return [
+    score
+      ? {
+          label: modelName(score.model),
+          value: formatPercent(score.score),
+          detail: score.percentile === null ? undefined : formatPercentile(score.percentile),
+        }
+      : { label: model === 'auto' ? 'Score' : modelName(model), value: 'No score' },
+    cvss
+      ? { label: `CVSS ${cvss.version ?? ''}`, value: cvss.score.toFixed(1), detail: cvss.band }
+      : { label: 'CVSS', value: 'Not rated' },
+  ];
+}
+
+export function Figures({ figures }: { figures: readonly Figure[] }): VNode {
+  return (
+    <dl class="figures">
+      {figures.map(({ label, value, detail }) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd class="figure">{value}</dd>
+          {detail && <dd class="muted">{detail}</dd>}
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function rated(
+  records: readonly CveRecord[],
+  scoring: Scoring,
+): { record: CveRecord; assessment: Assessment }[] {
+  return records
+    .map((record) => ({ record, assessment: assess(record, scoring) }))
+    .sort((a, b) => worstFirst(a.assessment, b.assessment));
+}
+
+/** CVEs, worst first, each leading to its page. */
+export function CveList({ records, scoring }: { records: readonly CveRecord[]; scoring: Scoring }): VNode {
+  return (
+    <FoldedList items={rated(records, scoring)} limit={10} class="spaced">
+      {({ record, assessment }) => (
+        <div class="with-icon">
+          <VerdictIcon verdict={assessment.verdict} />
+          <div>
+            <IdLink id={record.identifier} /> <span class="after">{verdictLine(assessment)}</span>
+            <p class="muted">{opening(record.description ?? '', 220)}</p>
+          </div>
+        </div>
+      )}
+    </FoldedList>
+  );
+}

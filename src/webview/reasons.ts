@@ -1,0 +1,63 @@
+import { modelName, type Scoring } from '../core/models';
+import type { CveRecord } from '../core/records';
+import { type Assessment, hasExploit, isExploited, stateOf } from '../core/verdict';
+import { count, formatPercent } from '../core/wording';
+import { dayText } from './parts/values';
+
+const STATE_REASONS = {
+  rejected: 'This id was rejected: it names no vulnerability.',
+  reserved: 'This id is reserved: nothing about it has been published yet.',
+  'not-found': 'No CVE with this id is known. Check it for a typing error.',
+};
+
+/** Whether there is a vulnerability to describe, and anything known about it. */
+export function isDescribed(record: CveRecord): boolean {
+  return isExploited(record) || (stateOf(record) === 'published' && record.cve_lens?.state !== null);
+}
+
+/** Why a CVE has its verdict, in sentences, the strongest reason first. */
+export function reasonsFor(record: CveRecord, assessment: Assessment, scoring: Scoring): string[] {
+  const state = stateOf(record);
+  if (!isDescribed(record)) {
+    return [state === 'published' ? 'Nothing could be learned about this CVE.' : STATE_REASONS[state]];
+  }
+  const exploitation = exploitationReason(record, assessment);
+  const others = [scoreReason(assessment, scoring), exploitsReason(record)];
+  const reasons = isExploited(record)
+    ? [exploitation, record.cve_lens?.kev?.ransomware ? 'Used in ransomware campaigns.' : '', others[1]]
+    : [...(assessment.verdict === 'exploit-available' ? others.toReversed() : others), exploitation];
+  return reasons.flatMap((reason) => reason || []);
+}
+
+function exploitationReason(record: CveRecord, { exploitationChecked }: Assessment): string {
+  const listed = dayText(record.known_exploited_added_at);
+  const latest = dayText(record.most_recent_exploitation_activity_date);
+  if (listed) {
+    return `On the known-exploited list since ${listed}${latest ? `, last seen exploited on ${latest}` : ''}.`;
+  }
+  if (isExploited(record)) {
+    return `Exploitation has been reported${latest ? `, most recently on ${latest}` : ''}.`;
+  }
+  return exploitationChecked
+    ? 'No exploitation is reported.'
+    : 'It may be exploited: that could not be checked.';
+}
+
+function scoreReason({ score }: Assessment, { model, likelyThreshold }: Scoring): string {
+  if (!score) {
+    return `It has no ${model === 'auto' ? '' : `${modelName(model)} `}score, so how likely exploitation is can't be told.`;
+  }
+  const side = score.score >= likelyThreshold ? 'at or above' : 'below';
+  const threshold = `${Number((likelyThreshold * 100).toFixed(4))}%`;
+  return `Its ${modelName(score.model)} score of ${formatPercent(score.score)} is ${side} the ${threshold} threshold.`;
+}
+
+function exploitsReason(record: CveRecord): string {
+  const modules = record.exploits?.framework_modules?.length;
+  const archived = record.exploits?.exploit_archive?.length;
+  const kinds = [
+    modules && count(modules, 'framework module'),
+    archived && count(archived, 'archived exploit'),
+  ];
+  return hasExploit(record) ? `Exploit code is public: ${kinds.filter(Boolean).join(' and ')}.` : '';
+}
