@@ -1,8 +1,12 @@
+import path from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { LensError } from '../../core/errors';
 import type { FileProblem } from '../../core/findings';
+import type { Engine } from '../../intel/engine';
 import { readDataFolder, type TeamData } from '../../intel/local/dataFolder';
+import type { FindingSupply } from '../../intel/local/localFindings';
 import { LocalSource } from '../../intel/local/localSource';
+import { ReportFindings } from '../../intel/local/reportFindings';
 import { withEngine } from '../engine';
 import type { SharedOptions } from '../options';
 import { displayPath, print, warn } from '../output';
@@ -26,7 +30,8 @@ export async function serve(paths: string[], options: ServeOptions, shared: Shar
   await withEngine(
     shared,
     async (engine) => {
-      const source = new LocalSource(engine, { data, scoring: shared });
+      const findings = paths.length > 0 ? await loadReports(engine, paths) : undefined;
+      const source = new LocalSource(engine, { data, findings, scoring: shared });
       const bulkFile = new BulkFile(source, engine);
       const app = createApp({ source, token, bulkFile, records: new RecordReplies(source, engine) });
       const server = await listen(getRequestListener(app.fetch), options);
@@ -53,6 +58,17 @@ async function loadData(folder: string): Promise<TeamData> {
     );
   }
   return data;
+}
+
+/** A folder's reports may come later, but a PATH that can't be read is a mistake. */
+async function loadReports(engine: Engine, paths: string[]): Promise<FindingSupply> {
+  const reports = new ReportFindings(engine, paths, warnOf);
+  const { problems } = await reports.current();
+  const named = paths.map((given) => path.resolve(given));
+  if (problems.some(({ file, severity }) => severity === 'error' && named.includes(file ?? ''))) {
+    throw new LensError('bad-input', 'The server was not started, as a PATH could not be read.');
+  }
+  return (options) => reports.supply(options);
 }
 
 function warnOf(problems: readonly FileProblem[]): void {

@@ -4,7 +4,7 @@ import type { Scoring } from '../../core/models';
 import { matchesFinding } from '../../core/query/match';
 import { parseFindingQuery } from '../../core/query/parse';
 import type { CveRecord, Finding } from '../../core/records';
-import { assessAnswer, worstFirst } from '../../core/verdict';
+import { assessAnswer, isExploitationChecked, worstFirst } from '../../core/verdict';
 import type { TeamData } from './dataFolder';
 import type { Records } from './records';
 
@@ -40,7 +40,18 @@ export class LocalFindings {
   /** Worst first. */
   async search(text: string, scoring: Scoring, options: CallOptions): Promise<Finding[]> {
     const query = parseQuery(text);
-    return (await this.scored(await this.all(options), options))
+    const notices: string[] = [];
+    const entries = await this.all({ ...options, onNotice: (notice) => notices.push(notice) });
+    if (entries.length === 0 && notices.length > 0) {
+      // An empty list would read as a clean scan.
+      throw new LensError('unreachable', notices.join(' '));
+    }
+    const scored = await this.scored(entries, options);
+    if (scored.some(({ records }) => !records.every(isExploitationChecked))) {
+      notices.push('Exploitation was not checked for every finding, so a verdict may be too low.');
+    }
+    notices.forEach((notice) => options.onNotice?.(notice));
+    return scored
       .map((entry) => {
         const { finding, aliases, records } = entry;
         const id = finding.vendor_issue_id ?? '';
