@@ -5,25 +5,32 @@ const { once } = require('node:events');
 const fs = require('node:fs');
 const http = require('node:http');
 const path = require('node:path');
+const { json } = require('node:stream/consumers');
 const { parseArgs } = require('node:util');
-const { isFile, runMain, scratchFolder, startGroup } = require('./lib/processes');
+const { runMain, scratchFolder, startGroup } = require('./lib/processes');
 const { ROOT, prepare } = require('./lib/project');
 
 const EXAMPLES = path.join(ROOT, 'examples');
 
 const newSecret = () => randomBytes(16).toString('hex');
 
-/** Serves examples/feeds on loopback in place of the public feeds, and gives its URL. */
+/** Stands in for OSV, the one feed that the editor asks while it is signed in, and gives its URL. */
 async function startSampleFeeds() {
-  const server = http.createServer((request, response) => {
-    // Normalising from the root drops any "..".
-    const file = path.join(EXAMPLES, 'feeds', path.join('/', request.url.split('?')[0]));
-    if (isFile(file)) {
-      response.writeHead(200, { 'content-type': 'application/json' }).end(fs.readFileSync(file));
-    } else {
-      response.writeHead(404).end();
-    }
-  });
+  const advisories = require('../examples/feeds/osv.json');
+  const affecting = ({ package: asked, version }) =>
+    advisories.filter(({ affected }) =>
+      affected.some((each) => each.package.name === asked.name && each.versions.includes(version)),
+    );
+  const answer = async (request) =>
+    request.url === '/api.osv.dev/v1/querybatch'
+      ? { results: (await json(request)).queries.map((query) => ({ vulns: affecting(query) })) }
+      : advisories.find(({ id }) => request.url === `/api.osv.dev/v1/vulns/${id}`);
+  const server = http.createServer((request, response) =>
+    answer(request).then(
+      (body) => response.writeHead(body ? 200 : 404).end(JSON.stringify(body)),
+      () => response.writeHead(400).end(),
+    ),
+  );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return `http://127.0.0.1:${server.address().port}`;
 }
@@ -34,7 +41,8 @@ async function startSample() {
   const mirror = await startSampleFeeds();
   const service = startGroup(
     process.execPath,
-    ['dist/cli.js', 'serve', '--offline', '--port', '0', '--data', 'examples/service', 'examples/project'],
+    // The editor reads the project's reports itself. Served as well, they would be counted twice.
+    ['dist/cli.js', 'serve', '--offline', '--port', '0', '--data', 'examples/service'],
     {
       cwd: ROOT,
       env: { ...process.env, CVE_LENS_SERVE_TOKEN: token, CVE_LENS_HOME: scratchFolder().folder },
