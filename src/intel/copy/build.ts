@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { LensError } from '../../core/errors';
 import { count } from '../../core/wording';
 import { generationFile } from '../../store/copy/manifest';
-import type { Batch, Dates } from '../../store/copy/pack';
+import { type Dates, noteDates } from '../../store/copy/pack';
 import { CopyWriter } from '../../store/copy/writer';
 import { type FeedInput, feedLines, type Observer } from './feedLines';
 import { packAll } from './packAll';
@@ -39,7 +39,7 @@ export async function buildCopy(order: BuildOrder, emit: (progress: BuildProgres
   let writer: CopyWriter | undefined;
   try {
     writer = new CopyWriter(file);
-    return { ...(await fill(writer, order, emit)), bytes: fs.statSync(file).size };
+    return { ...(await fill(writer, file, order, emit)), bytes: fs.statSync(file).size };
   } catch (error) {
     throw explainStorage(error, order.home);
   } finally {
@@ -49,6 +49,7 @@ export async function buildCopy(order: BuildOrder, emit: (progress: BuildProgres
 
 async function fill(
   writer: CopyWriter,
+  file: string,
   { home, input, workerScript, stop }: BuildOrder,
   emit: (progress: BuildProgress) => void,
 ): Promise<Omit<Built, 'bytes'>> {
@@ -70,21 +71,20 @@ async function fill(
   const pieces = input.kind === 'bulk' ? bulkLines(input, observer) : feedLines(home, input, observer);
 
   const skipped = new Skipped(name, 'line');
-  const dates: Dates = { oldestStated: Infinity, newestSeen: -Infinity };
+  const dates: Dates = {};
   let lines = 0;
-  await packAll(pieces, workerScript, (batch: Batch) => {
+  await packAll(pieces, workerScript, (batch) => {
     batch.blocks.forEach((block) => writer.add(block));
     batch.badLines.forEach(({ line, problem }) => skipped.add(lines + line, problem, writer.added));
     lines += batch.lineCount;
-    dates.oldestStated = Math.min(dates.oldestStated, batch.oldestStated);
-    dates.newestSeen = Math.max(dates.newestSeen, batch.newestSeen);
+    noteDates(dates, batch);
   });
   skipped.refuseIfMostly(writer.added);
   if (writer.added === 0) {
     throw new LensError('bad-input', `${name} was refused: it is empty.`);
   }
 
-  const total = writer.finish();
+  const total = await finish(writer, file);
   warnings.push(...skipped.sentences());
   if (input.kind === 'bulk' && total < writer.added) {
     warnings.push(
@@ -92,6 +92,17 @@ async function fill(
     );
   }
   return { ...dates, count: total, warnings };
+}
+
+/** The disk catches up while the indexes are sorted, which leaves little for the commit to wait for. */
+async function finish(writer: CopyWriter, file: string): Promise<number> {
+  const handle = await fs.promises.open(file, 'r+');
+  const flushed = handle.sync();
+  try {
+    return writer.finish();
+  } finally {
+    await flushed.finally(() => handle.close());
+  }
 }
 
 function bulkLines(file: InputFile, observer: Observer): AsyncIterable<Uint8Array> {

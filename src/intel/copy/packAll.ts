@@ -1,23 +1,32 @@
+import workerpool from 'workerpool';
 import { type Batch, packLines } from '../../store/copy/pack';
-import { Workers } from '../workers';
 
 /** Two keep the writer busy, and each further one costs memory. */
 const THREADS = 2;
+/** All that a packer makes dies young, and V8 would let three times this pile up. */
+const YOUNG_HEAP_MB = 12;
 
-/** Packs the pieces on other threads, and hands the batches over in their order. */
+/** Packs the pieces on threads of its own, and hands the batches over in their order. */
 export async function packAll(
   pieces: AsyncIterable<Uint8Array>,
   workerScript: string,
   onBatch: (batch: Batch) => void,
 ): Promise<void> {
-  const workers = new Workers(workerScript);
+  const pool = workerpool.pool(workerScript, {
+    workerType: 'thread',
+    maxWorkers: THREADS,
+    workerThreadOpts: { resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB } },
+  });
+  const pack = async (piece: Uint8Array): Promise<Batch> =>
+    (await pool.exec<(piece: Uint8Array) => { value: Batch }>('packLines', [piece])).value;
   const pending: Promise<Batch>[] = [];
   let count = 0;
   try {
     for await (const piece of pieces) {
       const oldest = pending.length === THREADS ? await pending.shift() : undefined;
       // A small file is done before a thread would have started.
-      const batch = count++ < THREADS ? Promise.resolve(packLines(piece)) : workers.run('packLines', piece);
+      const batch = count++ < THREADS ? Promise.resolve(packLines(piece)) : pack(piece);
+      // Its failure is met when its turn comes.
       batch.catch(() => undefined);
       pending.push(batch);
       if (oldest) {
@@ -28,6 +37,6 @@ export async function packAll(
       onBatch(await batch);
     }
   } finally {
-    await workers.close();
+    await pool.terminate(true);
   }
 }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isKind, LensError } from '../../core/errors';
 import type { Intel, Progress } from '../../core/intel';
+import { toTimestamp } from '../../core/time';
 import { count, formatNumber } from '../../core/wording';
 import type { CopyInfo } from '../../store/copy/copy';
 import { withCopyLock } from '../../store/copy/lock';
@@ -103,8 +104,8 @@ async function replace(
 
 async function fromFile(run: SyncRun, file: string): Promise<Outcome> {
   const built = await build(run, { kind: 'bulk', path: path.resolve(file), name: file });
-  const dates = [built.oldestStated, built.newestSeen];
-  const asOf = dates.find(Number.isFinite) ?? Math.floor(fs.statSync(file).mtimeMs);
+  const date = toTimestamp(built.oldestStated ?? built.newestSeen);
+  const asOf = date ? Date.parse(date) : fs.statSync(file).mtime.getTime();
   return outcomeOf(run, built, 'file', asOf);
 }
 

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
-import { inflateSync } from 'node:zlib';
 import * as v from 'valibot';
-import { codeOf, LensError, messageOf } from '../../core/errors';
+import { LensError, messageOf } from '../../core/errors';
 import type { CveRecord } from '../../core/records';
 import { isDamage, openSqlite } from '../sqlite';
+import { decompress } from './compression';
 import { BLOCK_LINES } from './layout';
 import { damagedCopy, generationFile, type Manifest } from './manifest';
-import { countSql, type Selection, selectSql, type Sql } from './querySql';
+import { countSql, isBroadSql, type Selection, selectSql, type Sql } from './querySql';
 import { readRecordLine } from './recordLine';
 
 const NumberSchema = v.object({ n: v.number() });
@@ -77,7 +77,8 @@ export class Generation {
 
   /** The numbers of the matching records, in order. */
   select(selection: Selection): number[] {
-    return this.numbers(selectSql(selection));
+    const isBroad = this.numbers(isBroadSql(selection)).length > 0;
+    return this.numbers(selectSql(selection, isBroad));
   }
 
   count(selection: Selection): number {
@@ -101,7 +102,11 @@ export class Generation {
   private unpack(block: number): Buffer {
     if (this.unpacked?.block !== block) {
       const { lines } = v.parse(BlockSchema, this.byBlock.get(block));
-      this.unpacked = { block, bytes: inflateSync(lines, { chunkSize: 48 * 1024 }) };
+      const bytes = decompress(lines);
+      if (!bytes) {
+        throw this.markDamaged();
+      }
+      this.unpacked = { block, bytes };
     }
     return this.unpacked.bytes;
   }
@@ -110,7 +115,7 @@ export class Generation {
     try {
       return read();
     } catch (cause) {
-      if (isDamage(cause) || v.isValiError(cause) || codeOf(cause)?.startsWith('Z_')) {
+      if (isDamage(cause) || v.isValiError(cause)) {
         throw this.markDamaged(cause);
       }
       throw cause instanceof LensError

@@ -1,8 +1,9 @@
+import { cvssMajor } from '../../core/cvss';
 import { scoreOf } from '../../core/models';
 import { CVE_FIGURES, CVE_VALUES, cveTexts } from '../../core/query/facts';
 import { wordsOf } from '../../core/query/words';
 import type { CveRecord } from '../../core/records';
-import { hasExploit, isExploitationChecked, stateOf } from '../../core/verdict';
+import { hasExploit, isExploitationChecked, isExploited, stateOf } from '../../core/verdict';
 
 // How records lie in the database. Any change here needs a new format version.
 
@@ -41,39 +42,58 @@ export const SCORE_INDEX = `CREATE INDEX by_score ON cves (
 /** The columns of `cves` after `n`. */
 export type Figures = (string | number | null)[];
 
+/** What `CVE_FIGURES` gives, by shortcuts for the usual record, as this runs for each of an import. */
 export function figuresOf(record: CveRecord): Figures {
-  const { scores } = record;
-  const others = Object.entries(scores ?? {}).filter(([model]) => !SCORE_COLUMNS.has(model));
-  const published = CVE_FIGURES.published_at(record);
-  return [
-    record.identifier,
-    flagsOf(record),
-    scoreOf(record, 'auto')?.score ?? null,
-    scores?.epss_v3?.score ?? null,
-    scores?.epss_v4?.score ?? null,
-    scores?.epss_v5?.score ?? null,
-    others.length > 0
-      ? JSON.stringify(Object.fromEntries(others.map(([model, each]) => [model, each?.score])))
-      : null,
-    CVE_FIGURES.cvss_score(record),
-    CVE_FIGURES.cvss_v3_score(record),
-    CVE_FIGURES.cvss_v4_score(record),
-    published === null ? null : dayNumber(published),
-  ];
+  return [record.identifier, flagsOf(record), ...scoresOf(record), ...cvssOf(record), publishedOn(record)];
+}
+
+function flagsOf(record: CveRecord): number {
+  return (
+    (stateOf(record) === 'published' ? flagBit('published') : 0) |
+    (isExploitationChecked(record) ? flagBit('checked') : 0) |
+    (hasExploit(record) ? flagBit('has_exploit') : 0) |
+    (isExploited(record)
+      ? CVE_VALUES.exploitation_activity(record).reduce((all, name) => all | flagBit(name), 0)
+      : 0)
+  );
+}
+
+function scoresOf(record: CveRecord): Figures {
+  const scores = record.scores ?? {};
+  const of = (model: string): number | null => scores[model]?.score ?? null;
+  const [v3, v4, v5] = [of('epss_v3'), of('epss_v4'), of('epss_v5')];
+  const others = Object.keys(scores).filter((model) => !SCORE_COLUMNS.has(model));
+  if (others.length === 0) {
+    return [of('global') ?? v5 ?? v4 ?? v3, v3, v4, v5, null];
+  }
+  const otherScores = JSON.stringify(Object.fromEntries(others.map((model) => [model, of(model)])));
+  return [scoreOf(record, 'auto')?.score ?? null, v3, v4, v5, otherScores];
+}
+
+function cvssOf({ cvss }: CveRecord): Figures {
+  const highest: number[] = [];
+  for (const entry of cvss ?? []) {
+    if (entry.score != null) {
+      const major = cvssMajor(entry);
+      highest[major] = Math.max(entry.score, highest[major] ?? entry.score);
+    }
+  }
+  return [highest.at(-1) ?? null, highest[3] ?? null, highest[4] ?? null];
+}
+
+/** A UTC time on a day that every month has, so that its first ten characters are its day. */
+const PLAIN_TIME = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
+
+function publishedOn(record: CveRecord): number | null {
+  const day = PLAIN_TIME.test(record.published_at ?? '')
+    ? record.published_at
+    : CVE_FIGURES.published_at(record);
+  return day ? dayNumber(day) : null;
 }
 
 /** 2024-01-31 is 20240131. */
 export function dayNumber(day: string): number {
-  return Number(day.replaceAll('-', ''));
-}
-
-function flagsOf(record: CveRecord): number {
-  return [
-    stateOf(record) === 'published' ? 'published' : '',
-    isExploitationChecked(record) ? 'checked' : '',
-    hasExploit(record) ? 'has_exploit' : '',
-    ...CVE_VALUES.exploitation_activity(record),
-  ].reduce((flags, name) => flags | flagBit(name), 0);
+  return Number(day.slice(0, 4) + day.slice(5, 7) + day.slice(8, 10));
 }
 
 /** SQLite's `ascii` tokenizer takes this for a letter, while no word of a query can hold it. */
@@ -83,9 +103,20 @@ const NAME_KEYS = ['vendor', 'product', 'cwe'] as const;
 
 /** A whole name as one token, which no word and no other name can match. */
 export function nameToken(key: (typeof NAME_KEYS)[number], name: string): string {
-  return (
-    MARK + key.charAt(0) + name.replace(/[^a-z0-9]/gi, (other) => MARK + String(other.charCodeAt(0)) + MARK)
-  );
+  let token = MARK + key.charAt(0);
+  let start = 0;
+  for (let at = 0; at < name.length; at++) {
+    const code = name.charCodeAt(at);
+    if (!isAsciiAlphanumeric(code)) {
+      token += `${name.slice(start, at)}${MARK}${code}${MARK}`;
+      start = at + 1;
+    }
+  }
+  return token + name.slice(start);
+}
+
+function isAsciiAlphanumeric(code: number): boolean {
+  return (code >= 0x61 && code <= 0x7a) || (code >= 0x30 && code <= 0x39) || (code >= 0x41 && code <= 0x5a);
 }
 
 /** What the full-text index gets. The marks between the fields keep a phrase from spanning two. */

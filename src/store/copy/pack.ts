@@ -1,17 +1,20 @@
-import { deflateSync } from 'node:zlib';
 import type { CveRecord } from '../../core/records';
+import { toTimestamp } from '../../core/time';
+import { compress } from './compression';
 import { BLOCK_LINES, type Figures, figuresOf, indexedText } from './layout';
 import { readRecordLine } from './recordLine';
 
 /** Large enough for neighbours to compress each other, small enough to unpack for a single record. */
-const BLOCK_BYTES = 32 * 1024;
+const BLOCK_BYTES = 48 * 1024;
 const NEWLINE = 0x0a;
 const SPACE = 0x20;
 
 export interface Block {
-  /** Deflated, with a checksum. */
+  /** Compressed. */
   readonly lines: Uint8Array;
-  readonly rows: { readonly figures: Figures; readonly text: string }[];
+  /** Those of all its records in a row: a flat list crosses between threads fastest. */
+  readonly figures: Figures;
+  readonly texts: string[];
 }
 
 export interface BadLine {
@@ -20,12 +23,12 @@ export interface BadLine {
   readonly problem: string;
 }
 
-/** The dates that records give of themselves. */
+/** The dates that records give of themselves, as ISO text, which sorts by time. */
 export interface Dates {
   /** The earliest `cve_lens.as_of`. */
-  oldestStated: number;
+  oldestStated?: string;
   /** The latest change or score. */
-  newestSeen: number;
+  newestSeen?: string;
 }
 
 export interface Batch extends Dates {
@@ -37,21 +40,14 @@ export interface Batch extends Dates {
 /** Does all that can be done for some whole lines without the database, so that threads can share it. */
 export function packLines(input: Uint8Array): Batch {
   const bytes = Buffer.from(input.buffer, input.byteOffset, input.length);
-  const batch: Batch = {
-    blocks: [],
-    badLines: [],
-    lineCount: 0,
-    oldestStated: Infinity,
-    newestSeen: -Infinity,
-  };
-  let rows: Block['rows'] = [];
+  const batch: Batch = { blocks: [], badLines: [], lineCount: 0 };
+  let figures: Figures = [];
+  let texts: string[] = [];
   let blockStart = 0;
   const endBlock = (end: number): void => {
-    if (rows.length > 0) {
-      // The copy is as long as its content, where zlib's own buffer would cross to the writer whole.
-      const lines = new Uint8Array(deflateSync(bytes.subarray(blockStart, end), { level: 1 }));
-      batch.blocks.push({ lines, rows });
-      rows = [];
+    if (texts.length > 0) {
+      batch.blocks.push({ lines: compress(bytes.subarray(blockStart, end)), figures, texts });
+      [figures, texts] = [[], []];
     }
   };
 
@@ -67,10 +63,14 @@ export function packLines(input: Uint8Array): Batch {
       }
       continue;
     }
-    blockStart = rows.length === 0 ? start : blockStart;
-    rows.push({ figures: figuresOf(record), text: indexedText(record) });
-    noteDates(batch, record);
-    if (rows.length === BLOCK_LINES || end - blockStart >= BLOCK_BYTES) {
+    blockStart = texts.length === 0 ? start : blockStart;
+    figures.push(...figuresOf(record));
+    texts.push(indexedText(record));
+    noteDates(batch, { oldestStated: record.cve_lens?.as_of, newestSeen: record.last_updated_at });
+    for (const score of Object.values(record.scores ?? {})) {
+      noteDates(batch, { newestSeen: score?.computed_at });
+    }
+    if (texts.length === BLOCK_LINES || end - blockStart >= BLOCK_BYTES) {
       endBlock(end);
     }
   }
@@ -86,13 +86,19 @@ function isBlank(bytes: Uint8Array, start: number, end: number): boolean {
   return at === end;
 }
 
-function noteDates(dates: Dates, { cve_lens: extra, last_updated_at: updated, scores }: CveRecord): void {
-  const now = Date.now();
-  // Comparisons leave out the dates that can't be read, and a mistyped year must not make old data new.
-  const stated = extra?.as_of ? Date.parse(extra.as_of) : NaN;
-  dates.oldestStated = stated < dates.oldestStated ? stated : dates.oldestStated;
-  for (const date of [updated, ...Object.values(scores ?? {}).map((score) => score?.computed_at)]) {
-    const time = date ? Date.parse(date) : NaN;
-    dates.newestSeen = time > dates.newestSeen && time <= now ? time : dates.newestSeen;
+export function noteDates(
+  dates: Dates,
+  { oldestStated, newestSeen }: { [Key in keyof Dates]?: string | null },
+): void {
+  if (oldestStated && oldestStated < (dates.oldestStated ?? '9') && isPast(oldestStated)) {
+    dates.oldestStated = oldestStated;
   }
+  if (newestSeen && newestSeen > (dates.newestSeen ?? '') && isPast(newestSeen)) {
+    dates.newestSeen = newestSeen;
+  }
+}
+
+/** A mistyped year must not make old data new. */
+function isPast(date: string): boolean {
+  return Date.parse(toTimestamp(date) ?? '') <= Date.now();
 }

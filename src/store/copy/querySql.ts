@@ -18,12 +18,28 @@ export interface Sql {
   readonly parameters: Record<string, string | number>;
 }
 
-/** Selects the numbers of the matching records, in order. */
-export function selectSql({ query, scoring, order, offset, limit }: Selection): Sql {
+/**
+ * Selects the numbers of the matching records, in order.
+ * @param isBroad The text matches so many records that the best are soonest met by walking down the scores.
+ */
+export function selectSql({ query, scoring, order, offset, limit }: Selection, isBroad: boolean): Sql {
   const sql = new Builder(scoring);
   const page = `LIMIT ${sql.bind(Number.isFinite(limit) ? limit : -1)} OFFSET ${sql.bind(offset)}`;
   const keys = order === 'score' ? `${sql.score()} DESC` : sql.worstFirst();
-  return sql.finish(`SELECT n ${sql.from(query)} ORDER BY ${keys}, id ${page}`);
+  const from = sql.from(query, isBroad && keys === 'score DESC');
+  return sql.finish(`SELECT n ${from} ORDER BY ${keys}, id ${page}`);
+}
+
+/** Past this many matches of the text, fetching the score of each is the slower way. */
+const BROAD_MATCHES = 1500;
+
+/** Selects a row if the text is broad. It takes the words as whole ones, which is far quicker. */
+export function isBroadSql({ query }: Selection): Sql {
+  const wanted = query.flatMap((term) => (term.negated ? [] : (fullText(term, '') ?? [])));
+  return {
+    text: `SELECT rowid AS n FROM texts WHERE texts MATCH :match LIMIT 1 OFFSET ${BROAD_MATCHES}`,
+    parameters: { match: wanted.join(' AND ') || '""' },
+  };
 }
 
 export function countSql({ query, scoring }: Selection): Sql {
@@ -32,10 +48,10 @@ export function countSql({ query, scoring }: Selection): Sql {
 }
 
 /** The condition in FTS5's syntax, if the full-text index can answer it. Words hold no quotes. */
-function fullText(condition: Condition<CveValueKey>): string | undefined {
+function fullText(condition: Condition<CveValueKey>, wordEnding = '*'): string | undefined {
   switch (condition.kind) {
     case 'words':
-      return `(${condition.words.map((word) => `"${word}"*`).join(' AND ')})`;
+      return `(${condition.words.map((word) => `"${word}"${wordEnding}`).join(' AND ')})`;
     case 'phrase':
       return `"${condition.words.join(' ')}"`;
     case 'value': {
@@ -69,7 +85,7 @@ class Builder {
     return { text, parameters: this.parameters };
   }
 
-  from(query: Query): string {
+  from(query: Query, byScore = false): string {
     const wanted: string[] = [];
     const unwanted: string[] = [];
     const conditions: string[] = [];
@@ -84,6 +100,10 @@ class Builder {
     const excluded = unwanted.join(' OR ');
     if (wanted.length > 0) {
       const match = `(${wanted.join(' AND ')})${excluded && ` NOT (${excluded})`}`;
+      if (byScore) {
+        return `FROM cves INDEXED BY by_score
+          WHERE ${[`+n IN (${this.matching(match)})`, ...conditions].join(' AND ')}`;
+      }
       // CROSS JOIN makes the full-text index lead: asking it about each row in turn is far slower.
       return `FROM texts CROSS JOIN cves ON n = texts.rowid
         WHERE ${[`texts MATCH ${this.bind(match)}`, ...conditions].join(' AND ')}`;

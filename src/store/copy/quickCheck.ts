@@ -9,6 +9,9 @@ function isContainer(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null;
 }
 
+const isString: Check = (value) => typeof value === 'string';
+const isNullishString: Check = (value) => value == null || typeof value === 'string';
+
 function isShallow(value: unknown, levelsLeft = MAX_NESTING): boolean {
   return (
     !isContainer(value) ||
@@ -35,18 +38,20 @@ function compile(schema: unknown): Check {
   }
   switch ('pipe' in schema ? 'pipe' : schema.type) {
     case 'string':
-      return (value) => typeof value === 'string';
+      return isString;
     case 'number':
       return (value) => typeof value === 'number';
     case 'boolean':
       return (value) => typeof value === 'boolean';
     case 'unknown':
       return (value) => isShallow(value);
-    case 'optional':
+    case 'optional': {
+      const check = compile(schema.wrapped);
+      return (value) => value === undefined || check(value);
+    }
     case 'nullish': {
       const check = compile(schema.wrapped);
-      const allowsNull = schema.type === 'nullish';
-      return (value) => value === undefined || (allowsNull && value === null) || check(value);
+      return check === isString ? isNullishString : (value) => value == null || check(value);
     }
     case 'array': {
       const check = compile(schema.item);
@@ -69,10 +74,13 @@ function members(entries: Record<string, unknown>, checkOther: Check): Check {
       return false;
     }
     for (const key in value) {
-      if (!(checks.get(key) ?? checkOther)(value[key])) {
+      const member = value[key];
+      const check = (checks.size > 0 && checks.get(key)) || checkOther;
+      // Most members are texts, and a call that can go anywhere costs more than their test.
+      if (!(check === isNullishString ? isNullishString(member) : check(member))) {
         return false;
       }
     }
-    return required.every((key) => key in value);
+    return required.length === 0 || required.every((key) => key in value);
   };
 }

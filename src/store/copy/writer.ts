@@ -4,7 +4,7 @@ import { BLOCK_LINES, SCORE_INDEX, TABLES } from './layout';
 import type { Block } from './pack';
 
 /** How much of the full-text index gathers in memory before it is written as one segment. */
-const SEGMENT_BYTES = 8 * 1024 * 1024;
+const SEGMENT_BYTES = 2 * 1024 * 1024;
 
 /** Fills the database of a new generation. Nobody reads it before it is finished, so it needs no journal. */
 export class CopyWriter {
@@ -12,19 +12,20 @@ export class CopyWriter {
   added = 0;
   private blocks = 0;
   private readonly connection: DatabaseSync;
-  private readonly insert: Record<'block' | 'figures' | 'text', StatementSync>;
+  private readonly insert: Record<'block' | 'text', StatementSync>;
+  /** By the number of rows. */
+  private readonly insertFigures: StatementSync[] = [];
 
   constructor(file: string) {
     const connection = (this.connection = openSqlite(file));
     try {
       // Merging segments would cost the import more than it saves the queries.
-      connection.exec(`PRAGMA journal_mode = MEMORY; BEGIN; ${TABLES};
+      connection.exec(`PRAGMA journal_mode = MEMORY; PRAGMA threads = 2; BEGIN; ${TABLES};
         INSERT INTO texts (texts, rank) VALUES ('hashsize', ${SEGMENT_BYTES});
         INSERT INTO texts (texts, rank) VALUES ('automerge', 0);
-        INSERT INTO texts (texts, rank) VALUES ('crisismerge', 64)`);
+        INSERT INTO texts (texts, rank) VALUES ('crisismerge', 200)`);
       this.insert = {
         block: connection.prepare('INSERT INTO blocks VALUES (?, ?)'),
-        figures: connection.prepare('INSERT INTO cves VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)'),
         text: connection.prepare('INSERT INTO texts (rowid, text) VALUES (?, ?)'),
       };
     } catch (error) {
@@ -33,14 +34,14 @@ export class CopyWriter {
     }
   }
 
-  add({ lines, rows }: Block): void {
+  add({ lines, figures, texts }: Block): void {
     let n = this.blocks * BLOCK_LINES;
     this.insert.block.run(this.blocks++, lines);
-    for (const { figures, text } of rows) {
-      this.insert.figures.run(n, ...figures);
+    this.figuresStatement(texts.length, figures.length / texts.length).run(n, ...figures);
+    for (const text of texts) {
       this.insert.text.run(n++, text);
     }
-    this.added += rows.length;
+    this.added += texts.length;
   }
 
   /** Of the records with one id, the last counts. Returns the number of CVEs. */
@@ -62,5 +63,13 @@ export class CopyWriter {
 
   close(): void {
     this.connection.close();
+  }
+
+  /** `OR FAIL` needs no savepoint, at which the full-text index would write out all that it has gathered. */
+  private figuresStatement(rows: number, columns: number): StatementSync {
+    const row = (_: unknown, line: number): string => `(?1 + ${line}${', ?'.repeat(columns)})`;
+    return (this.insertFigures[rows] ??= this.connection.prepare(
+      `INSERT OR FAIL INTO cves VALUES ${Array.from({ length: rows }, row).join(', ')}`,
+    ));
   }
 }
