@@ -24,7 +24,7 @@ export function addSync(program: Command): void {
 async function sync(from: string | undefined, command: Command): Promise<void> {
   const options = sharedOptions(command);
   const { syncCopy } = await import('../../intel/copy/sync');
-  const { describeCopy } = await import('../../intel/copy/describe');
+  const { describeSync } = await import('../../intel/copy/describe');
   const result = await withEngine(options, (engine) =>
     withProgress('The offline copy was left as it is.', (call) => syncCopy(engine, { ...call, from })),
   );
@@ -35,7 +35,7 @@ async function sync(from: string | undefined, command: Command): Promise<void> {
   [...warnings, ...shortfalls].forEach((sentence) => warn(sentence));
   await (options.json
     ? printJson({ count: info.count, source: info.source, as_of: new Date(info.asOf).toISOString(), changed })
-    : print(oneLine(`The offline copy ${changed ? 'now holds' : 'is up to date:'} ${describeCopy(info)}.`)));
+    : print(oneLine(describeSync(result))));
   if (shortfalls.length > 0) {
     raiseExitStatus(EXIT.failed);
   }

@@ -1,11 +1,45 @@
 import * as vscode from 'vscode';
-import type { Session } from '../session';
+import { hasCopy, watchCopy } from '../../intel/copy/presence';
 import type { CommandRegistry } from '../commands';
+import type { Session } from '../session';
+import { DailyRefresh } from './dailyRefresh';
+
+declare module '../commands' {
+  interface Commands {
+    'cveLens.importCopy': [file?: vscode.Uri];
+  }
+}
 
 export function registerCopy(
   _context: vscode.ExtensionContext,
-  _session: Session,
-  _commands: CommandRegistry,
+  session: Session,
+  commands: CommandRegistry,
 ): vscode.Disposable {
-  return vscode.Disposable.from();
+  const actions = (): Promise<typeof import('./actions')> => import('./actions');
+  const showPresence = (): void =>
+    void vscode.commands.executeCommand('setContext', 'cveLens.hasCopy', hasCopy());
+  let download: Promise<void> | undefined;
+
+  showPresence();
+  return vscode.Disposable.from(
+    commands.register('cveLens.downloadAll', () => {
+      download ??= actions()
+        .then(({ downloadAll }) => downloadAll(session))
+        .finally(() => (download = undefined));
+      return download.then(showPresence);
+    }),
+    commands.register('cveLens.importCopy', async (file) =>
+      (await actions()).importCopy(session, file).then(showPresence),
+    ),
+    commands.register('cveLens.deleteCopy', async () =>
+      (await actions()).confirmDelete(session).then(showPresence),
+    ),
+    watchCopy(() => {
+      showPresence();
+      actions()
+        .then(({ takeUpCopy }) => takeUpCopy(session))
+        .catch((error: unknown) => session.log.debug(String(error)));
+    }),
+    new DailyRefresh(session),
+  );
 }

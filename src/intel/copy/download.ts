@@ -10,7 +10,7 @@ export async function save(
   sender: string,
   chunks: AsyncIterable<Uint8Array>,
   file: string,
-  onBytes: (bytes: number) => void,
+  onBytes?: (bytes: number) => void,
 ): Promise<void> {
   async function* watched(): AsyncGenerator<Uint8Array> {
     let size = 0;
@@ -25,7 +25,7 @@ export async function save(
           `${sender} sent a file past the limit of ${MAX_UNPACKED_BYTES / 2 ** 30} GiB.`,
         );
       }
-      onBytes(chunk.length);
+      onBytes?.(chunk.length);
       yield chunk;
     }
   }

@@ -30,7 +30,10 @@ export interface SyncRun {
   readonly report: (progress: Progress) => void;
 }
 
-export interface FetchedFeeds {
+/** The part of the progress bar that is the download's. The import has the rest. */
+export const DOWNLOAD_SHARE = 0.4;
+
+interface FetchedFeeds {
   /** Undefined when nothing has changed. */
   readonly input: FeedInput | undefined;
   readonly state: FeedState;
@@ -111,7 +114,7 @@ async function downloadNvdFiles(run: SyncRun, files: NvdFile[]): Promise<FeedInp
       { feed: 'nvd', url: nvdFileUrl(file.name, 'json.gz'), signal: run.signal },
       (reply) =>
         save(reply.name, reply.chunks(), file.path, (bytes) =>
-          run.report({ message, done: (done += bytes), total }),
+          run.report({ message, done: DOWNLOAD_SHARE * Math.min(1, (done += bytes) / total), total: 1 }),
         ),
     );
   }
@@ -132,7 +135,7 @@ async function fetchEpss({ engine, previous, generation, startedAt, signal }: Sy
       { feed: 'epss', url: EPSS_FILE_URL, etag: kept?.etag ?? undefined, signal },
       async (reply) => {
         if (reply.status !== 304) {
-          await save(reply.name, reply.chunks(), file, () => undefined);
+          await save(reply.name, reply.chunks(), file);
           fetched = { etag: reply.headers.get('etag'), fetchedAt: startedAt };
         }
       },

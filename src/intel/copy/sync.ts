@@ -3,14 +3,14 @@ import path from 'node:path';
 import { isKind, LensError } from '../../core/errors';
 import type { Intel, Progress } from '../../core/intel';
 import { toTimestamp } from '../../core/time';
-import { count, formatNumber } from '../../core/wording';
+import { count } from '../../core/wording';
 import type { CopyInfo } from '../../store/copy/copy';
 import { withCopyLock } from '../../store/copy/lock';
 import { generationFile, type Manifest, newGeneration, writeManifest } from '../../store/copy/manifest';
 import type { Engine } from '../engine';
 import type { BuildOrder, Built } from './build';
 import { save } from './download';
-import { fetchFeeds, type SyncRun } from './fetchFeeds';
+import { DOWNLOAD_SHARE, fetchFeeds, type SyncRun } from './fetchFeeds';
 import { inSlices } from './slices';
 import { explainStorage } from './storageErrors';
 
@@ -103,7 +103,7 @@ async function replace(
 }
 
 async function fromFile(run: SyncRun, file: string): Promise<Outcome> {
-  const built = await build(run, { kind: 'bulk', path: path.resolve(file), name: file });
+  const built = await build(run, { kind: 'bulk', path: path.resolve(file), name: file }, 0);
   const date = toTimestamp(built.oldestStated ?? built.newestSeen);
   const asOf = date ? Date.parse(date) : fs.statSync(file).mtime.getTime();
   return outcomeOf(run, built, 'file', asOf);
@@ -113,18 +113,9 @@ async function fromService(run: SyncRun, { url, intel }: { url: string; intel: I
   const { signal, report } = run;
   const file = path.join(run.downloads, 'bulk');
   report({ message: 'Asking the service for its bulk file' });
-  let size = 0;
-  let isReported = false;
-  const onProgress = (progress: Progress): void => {
-    isReported = progress.total !== undefined;
-    report(progress);
-  };
-  await save('The service', intel.allCves({ signal, onProgress }), file, (bytes) => {
-    size += bytes;
-    if (!isReported) {
-      report({ message: `Downloading: ${formatNumber(Math.round(size / 1e6))} MB` });
-    }
-  });
+  const onProgress = ({ message, done = 0, total }: Progress): void =>
+    report(total ? { message, done: (DOWNLOAD_SHARE * done) / total, total: 1 } : { message });
+  await save('The service', intel.allCves({ signal, onProgress }), file);
   const built = await build(run, { kind: 'bulk', path: file, name: "The service's bulk file" });
   return outcomeOf(run, built, url, run.startedAt);
 }
@@ -152,18 +143,23 @@ function outcomeOf({ generation, startedAt }: SyncRun, built: Built, source: str
 async function build(
   { engine, generation, signal, report }: SyncRun,
   input: BuildOrder['input'],
+  shareDone = DOWNLOAD_SHARE,
 ): Promise<Built> {
   const { home, workers } = engine;
   const stop = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   signal.throwIfAborted();
   signal.addEventListener('abort', () => Atomics.store(stop, 0, 1));
-  report({ message: 'Importing', done: 0, total: 1 });
+  report({ message: 'Importing', done: shareDone, total: 1 });
   return workers.run(
     'buildCopy',
     { home, generation, input, workerScript: workers.script, stop },
     {
       onEvent: ({ records, share }) =>
-        report({ message: `Importing: ${count(records, 'CVE')}`, done: share, total: 1 }),
+        report({
+          message: `Importing: ${count(records, 'CVE')}`,
+          done: shareDone + share * (1 - shareDone),
+          total: 1,
+        }),
     },
   );
 }

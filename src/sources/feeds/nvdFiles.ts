@@ -89,7 +89,7 @@ export async function* nvdEntries(
   let size = 0;
   for await (const chunk of chunks) {
     for (let start = 0; start < chunk.length;) {
-      const wasInside = scanner.isInEntry;
+      const wasInside = scanner.isInEntry();
       const end = scanner.nextBorder(chunk, start);
       if (wasInside) {
         parts.push(chunk.subarray(start, end));
@@ -100,13 +100,13 @@ export async function* nvdEntries(
       if (size > maxBytes) {
         throw new LensError('limit', `NVD sent a record past the limit of ${maxBytes / 2 ** 20} MiB.`);
       }
-      if (wasInside && !scanner.isInEntry) {
+      if (wasInside && !scanner.isInEntry()) {
         yield Buffer.concat(parts);
       }
       start = end;
     }
   }
-  if (!scanner.isComplete) {
+  if (!scanner.isComplete()) {
     throw new LensError('bad-reply', 'NVD sent a file that is not valid JSON, or was cut off. Try again.');
   }
 }
@@ -117,11 +117,11 @@ class BraceScanner {
   private inString = false;
   private isEscaped = false;
 
-  get isInEntry(): boolean {
+  isInEntry(): boolean {
     return this.depth > 1;
   }
 
-  get isComplete(): boolean {
+  isComplete(): boolean {
     return this.hasBegun && this.depth === 0;
   }
 

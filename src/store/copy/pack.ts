@@ -1,4 +1,3 @@
-import type { CveRecord } from '../../core/records';
 import { toTimestamp } from '../../core/time';
 import { compress } from './compression';
 import { BLOCK_LINES, type Figures, figuresOf, indexedText } from './layout';

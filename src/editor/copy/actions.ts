@@ -1,0 +1,115 @@
+import * as vscode from 'vscode';
+import { isKind } from '../../core/errors';
+import { plainLabel } from '../../core/escape';
+import { DAY } from '../../core/time';
+import { describeCopy, describeSync } from '../../intel/copy/describe';
+import { deleteCopy } from '../../intel/copy/remove';
+import { syncCopy, type SyncOptions, type SyncResult } from '../../intel/copy/sync';
+import { signalOf } from '../cancellation';
+import { type CommandId, execute } from '../commands';
+import type { Session } from '../session';
+
+interface Button extends vscode.MessageItem {
+  readonly command: CommandId;
+}
+
+const IMPORT: Button = { title: 'Import Bulk File...', command: 'cveLens.importCopy' };
+const RETRY: Button = { title: 'Retry', command: 'cveLens.downloadAll' };
+const SEARCH: Button = { title: 'Search CVEs', command: 'cveLens.searchCves' };
+const SHOW_LOG: Button = { title: 'Show Log', command: 'cveLens.showLog' };
+
+/** Runs the command of the button that is pressed. The notification is not waited for. */
+function follow(choice: Thenable<Button | undefined>): void {
+  void choice.then((button) => button && execute(button.command));
+}
+
+export async function downloadAll(session: Session): Promise<void> {
+  try {
+    announce(await sync(session, 'All CVEs', vscode.ProgressLocation.Notification, {}));
+  } catch (error) {
+    if (isKind(error, 'offline')) {
+      follow(vscode.window.showInformationMessage(error.message, IMPORT));
+    } else if (isKind(error, 'unreachable', 'timed-out', 'forbidden', 'certificate', 'not-this-api')) {
+      session.log.error(error.message);
+      const advice = 'On a closed network, import a file made elsewhere by "cve-lens export".';
+      follow(vscode.window.showErrorMessage(plainLabel(`${error.message} ${advice}`), RETRY, IMPORT));
+    } else {
+      throw error;
+    }
+  }
+}
+
+export async function importCopy(session: Session, given: vscode.Uri | undefined): Promise<void> {
+  const dialog = { title: 'Import a Bulk File of CVEs (JSON Lines, Gzipped or Not)', openLabel: 'Import' };
+  const file = given ?? (await vscode.window.showOpenDialog(dialog))?.[0];
+  if (file) {
+    announce(await sync(session, 'Bulk file', vscode.ProgressLocation.Notification, { from: file.fsPath }));
+  }
+}
+
+/** Of several windows that find it due, the first does the work. */
+export async function refreshIfDue(session: Session): Promise<void> {
+  const unlessSyncedAfter = Date.now() - DAY;
+  if (((await session.engine()).copy.info()?.syncedAt ?? 0) <= unlessSyncedAfter) {
+    await sync(session, 'CVE Lens', vscode.ProgressLocation.Window, { unlessSyncedAfter });
+  }
+}
+
+export async function confirmDelete(session: Session): Promise<void> {
+  const info = (await session.engine()).copy.info();
+  const detail =
+    info && `It holds ${describeCopy(info)}. Searches will cover only the CVEs that you have looked up.`;
+  if (
+    await vscode.window.showWarningMessage(
+      'Delete the offline copy of all CVEs?',
+      { modal: true, detail },
+      'Delete',
+    )
+  ) {
+    const options = { location: vscode.ProgressLocation.Window, title: 'Deleting the offline copy' };
+    await vscode.window.withProgress(options, async () => deleteCopy(await session.engine()));
+  }
+}
+
+/** Lets go of a generation that has been replaced elsewhere, and redraws what came from it. */
+export async function takeUpCopy(session: Session): Promise<void> {
+  const engine = await session.engine();
+  engine.copy.close();
+  engine.events.emit('update');
+}
+
+async function sync(
+  session: Session,
+  title: string,
+  location: vscode.ProgressLocation,
+  options: SyncOptions,
+): Promise<SyncResult> {
+  const result = await vscode.window.withProgress(
+    { location, title, cancellable: true },
+    async (progress, token) => {
+      let shown = { message: '', percent: 0 };
+      const onProgress: SyncOptions['onProgress'] = ({ message, done = 0, total }) => {
+        const percent = Math.max(shown.percent, total ? Math.floor((100 * done) / total) : 0);
+        // A download reports each chunk, and each report is a message to the window.
+        if (message !== shown.message || percent > shown.percent) {
+          progress.report({ message, increment: percent - shown.percent || undefined });
+          shown = { message, percent };
+        }
+      };
+      return syncCopy(await session.engine(), { ...options, signal: signalOf(token), onProgress });
+    },
+  );
+  session.log.info(describeSync(result));
+  [...result.shortfalls, ...result.warnings].forEach((sentence) => session.log.warn(sentence));
+  return result;
+}
+
+function announce(result: SyncResult): void {
+  const summary = describeSync(result);
+  const caveat = result.shortfalls[0] ?? result.warnings[0];
+  follow(
+    caveat
+      ? vscode.window.showWarningMessage(plainLabel(`${summary} ${caveat}`), SHOW_LOG)
+      : vscode.window.showInformationMessage(plainLabel(summary), SEARCH),
+  );
+}

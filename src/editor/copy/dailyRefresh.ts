@@ -1,0 +1,57 @@
+import * as v from 'valibot';
+import * as vscode from 'vscode';
+import { isCancellation, messageOf } from '../../core/errors';
+import { HOUR, MINUTE } from '../../core/time';
+import { hasCopy } from '../../intel/copy/presence';
+import type { Session } from '../session';
+import { isOffline, setting } from '../settings';
+
+const SETTING = 'copy.refreshDaily';
+/** The window gets to start first. */
+const FIRST_CHECK_MS = MINUTE;
+const CHECK_MS = HOUR;
+/** A download that fails near its end should not be repeated every hour. */
+const RETRY_MS = 4 * HOUR;
+
+/** Keeps an existing copy up to date, when the user has asked for that. A failure goes to the log only. */
+export class DailyRefresh implements vscode.Disposable {
+  private readonly subscription: vscode.Disposable;
+  private timer: NodeJS.Timeout | undefined;
+  private isDisposed = false;
+
+  constructor(private readonly session: Session) {
+    this.schedule(FIRST_CHECK_MS);
+    this.subscription = vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration(`cveLens.${SETTING}`)) {
+        this.schedule(0);
+      }
+    });
+  }
+
+  dispose(): void {
+    this.isDisposed = true;
+    clearTimeout(this.timer);
+    this.subscription.dispose();
+  }
+
+  private schedule(delayMs: number): void {
+    clearTimeout(this.timer);
+    if (!this.isDisposed) {
+      this.timer = setTimeout(() => void this.check(), delayMs);
+    }
+  }
+
+  private async check(): Promise<void> {
+    try {
+      if (setting(SETTING, v.boolean(), false) && !isOffline() && hasCopy()) {
+        await (await import('./actions')).refreshIfDue(this.session);
+      }
+      this.schedule(CHECK_MS);
+    } catch (error) {
+      if (!isCancellation(error)) {
+        this.session.log.warn(`The offline copy was not refreshed. ${messageOf(error)}`);
+      }
+      this.schedule(RETRY_MS);
+    }
+  }
+}
