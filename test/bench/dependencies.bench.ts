@@ -35,7 +35,7 @@ bench(async () => {
   const lockfiles = {
     'package-lock.json': npmLockfile(
       MANIFEST,
-      Object.fromEntries(names(53_000).map((name, at) => [name, ['1.0.0', ...needsOf(at)]])),
+      Object.fromEntries(names(56_000).map((name, at) => [name, ['1.0.0', ...needsOf(at)]])),
     ),
     'pnpm-lock.yaml': pnpmLockfile(names(80_000)),
     'Cargo.lock': cargoLockfile(names(88_000)),
@@ -54,7 +54,12 @@ bench(async () => {
     'package-lock.json': lockfiles['package-lock.json'],
     'trivy.json': trivyReport('package-lock.json', 'npm', findings),
   });
-  const settings = { 'cveLens.feedMirror': (await startFeedServer()).url };
+  const settings = {
+    'cveLens.feedMirror': (await startFeedServer()).url,
+    // The built-in merge conflict extension copies the whole text on each key, on the same thread.
+    'merge-conflict.codeLens.enabled': false,
+    'merge-conflict.decorators.enabled': false,
+  };
   const value = await runInExtensionHost(`${__dirname}/dependencies.host.ts`, { folder, settings });
   report({
     measure: 'Typing in a marked 20 MB lockfile beside a 100 MB report, longest stall',

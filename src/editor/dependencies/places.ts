@@ -1,19 +1,21 @@
 import * as vscode from 'vscode';
 import type { Mark, Place } from '../../intel/dependencies/markTypes';
 
+type Point = Pick<Place, 'line' | 'character'>;
+
 /** An edit without its text, which may be megabytes of a paste. */
 export interface Edit {
-  readonly replaced: vscode.Range;
-  /** Where the new text ends. */
-  readonly end: vscode.Position;
+  readonly start: Point;
+  readonly oldEnd: Point;
+  readonly end: Point;
 }
 
-export function editOf({ range, text }: vscode.TextDocumentContentChangeEvent): Edit {
-  let [line, character] = [range.start.line, range.start.character + text.length];
+export function editOf({ range: { start, end: oldEnd }, text }: vscode.TextDocumentContentChangeEvent): Edit {
+  let [line, character] = [start.line, start.character + text.length];
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {
     [line, character] = [line + 1, text.length - at - 1];
   }
-  return { replaced: range, end: new vscode.Position(line, character) };
+  return { start, oldEnd, end: { line, character } };
 }
 
 export function rangeOf({ line, character, text }: Place): vscode.Range {
@@ -34,7 +36,7 @@ export function followEdits<T extends Mark>(marks: readonly T[], edits: readonly
   });
 }
 
-function moved(place: Place | undefined, { replaced: { start, end: oldEnd }, end }: Edit): Place | undefined {
+function moved(place: Place | undefined, { start, oldEnd, end }: Edit): Place | undefined {
   if (!place) {
     return undefined;
   }

@@ -5,6 +5,7 @@ import { lineFinder, type Span } from '../../core/span';
 import type { Dependency } from '../../project/dependencies/dependency';
 import { indexBy } from '../../project/dependencies/find';
 import { fixesAbove, hasFix, lowestFix } from '../../project/dependencies/fixes';
+import { withLineFeeds } from '../../project/dependencies/lines';
 import { floorOf, raiseRequirement } from '../../project/dependencies/requirements';
 import { compareVersions, isMajorStep } from '../../project/dependencies/versions';
 import type { FileMarks, Fix, Hit, Mark, MarkRequest, Place, Vulnerable } from './markTypes';
@@ -46,7 +47,7 @@ class Marker {
     const locks = role === 'manifest' ? await this.project.locksOf(read) : [];
     const landings = role === 'manifest' ? this.inManifest(read, locks) : await this.inLockfile(read);
     const byDependency = indexBy(landings, ({ on }) => [on]);
-    const placeOf = placer(read.text);
+    const placeOf = placer(withLineFeeds(read.text));
     return dependencies.flatMap((dependency): Mark[] => {
       const hits = [...new Map(byDependency.get(dependency)?.map(({ hit }) => [hit.index, hit])).values()];
       const notChecked =
@@ -158,7 +159,7 @@ function fixFor(
   return {
     version,
     unfixed: all.length - fixable.length,
-    isMajor: base !== null && isMajorStep(base, version),
+    isMajor: base !== null && isMajorStep(ecosystem, base, version),
     isRaised,
     edit: text && text !== requirement.value ? { place: placeOf(requirement), text } : undefined,
   };

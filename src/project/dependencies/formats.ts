@@ -18,6 +18,7 @@ import { readPyproject } from './formats/pyproject';
 import { readRequirementsTxt } from './formats/requirementsTxt';
 import { readUvLock } from './formats/uvLock';
 import { readYarnLock } from './formats/yarnLock';
+import { withLineFeeds } from './lines';
 
 export const MAX_DEPENDENCY_FILE_BYTES = 64 * 1024 * 1024;
 
@@ -42,7 +43,8 @@ const READERS: Record<FormatName, (text: string) => Listing> = {
 };
 
 /** The dependencies come in the order of the text. Heavy: call it in a worker. */
-export function readDependencies(path: string, text: string): DependencyFile {
+export function readDependencies(path: string, saved: string): DependencyFile {
+  const text = withLineFeeds(saved);
   const kind = kindOfFile(path);
   if (!kind) {
     throw new LensError('bad-input', 'Its name is not that of a manifest or a lockfile.');

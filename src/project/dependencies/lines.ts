@@ -23,3 +23,8 @@ export function* linesOf(text: string, comment?: RegExp): Generator<Line> {
 export function spanAt(start: number, text: string): Span {
   return { start, end: start + text.length };
 }
+
+/** A carriage return alone ends a line too, as it does in the editor. Offsets stay the same. */
+export function withLineFeeds(text: string): string {
+  return text.replace(/\r(?!\n)/g, '\n');
+}

@@ -118,8 +118,10 @@ export function releaseOf(version: string): [major: bigint, minor: bigint, patch
   return [major, minor, patch];
 }
 
-/** Whether the step may break its users. Below 1.0 that goes for a minor step too. */
-export function isMajorStep(from: string, to: string): boolean {
+/** Whether the step may break its users. Below 1.0, npm's and Cargo's ranges count a minor step as one. */
+export function isMajorStep(ecosystem: Ecosystem, from: string, to: string): boolean {
   const [[major, minor], [newMajor, newMinor]] = [releaseOf(from), releaseOf(to)];
-  return major !== newMajor || (major === 0n && minor !== newMinor);
+  return (
+    major !== newMajor || (['npm', 'crates.io'].includes(ecosystem) && major === 0n && minor !== newMinor)
+  );
 }

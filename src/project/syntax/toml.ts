@@ -4,17 +4,21 @@ import type { Span } from '../../core/span';
 import { MAX_DEPTH, syntaxError, tooDeep } from './errors';
 import type { SyntaxNode, Table } from './tree';
 
-/** The parser needs up to 60 bytes of memory for each character. The largest lockfiles have a few million. */
-export const MAX_TOML_CHARACTERS = 24_000_000;
+/** The parser needs about 90 bytes of memory for each character. */
+export const MAX_TOML_CHARACTERS = 8_000_000;
 
-/** The span of a `[table]` runs from its header to its last value. */
-export function parseToml(text: string): Table {
+/**
+ * The span of a `[table]` runs from its header to its last value.
+ * @param part What to parse of a long text. Spans then count from its start.
+ */
+export function parseToml(whole: string, part: Span = { start: 0, end: whole.length }): Table {
+  const text = whole.slice(part.start, part.end);
   if (text.length > MAX_TOML_CHARACTERS) {
     throw new LensError('limit', `The TOML is past the limit of ${MAX_TOML_CHARACTERS / 1e6} MB.`);
   }
   const root = newTable({ start: 0, end: text.length });
   const builder = new TomlBuilder(text);
-  for (const statement of programOf(text).body[0].body) {
+  for (const statement of programOf(whole, part).body[0].body) {
     if (statement.type === 'TOMLKeyValue') {
       builder.assign(root, statement, 0);
     } else {
@@ -25,15 +29,15 @@ export function parseToml(text: string): Table {
   return root;
 }
 
-function programOf(text: string): AST.TOMLProgram {
+function programOf(text: string, { start, end }: Span): AST.TOMLProgram {
   try {
-    return parseTOML(text, { tomlVersion: '1.1' });
+    return parseTOML(text.slice(start, end), { tomlVersion: '1.1' });
   } catch (error) {
     if (error instanceof ParseError) {
       throw syntaxError(
         'TOML',
         text,
-        error.index,
+        start + error.index,
         error.message.replace(/^./, (first) => first.toLowerCase()),
       );
     }

@@ -16,6 +16,7 @@ describe('dependency files', () => {
     describe(title, () => {
       it('gives each dependency with its line, however the file is saved', () => {
         assert.deepEqual(summary(file, text), expected);
+        assert.deepEqual(summary(file, text.replaceAll('\n', '\r')), expected);
         assert.deepEqual(
           summary(`my café/${file.toUpperCase()}`, `${text}\n\n`.replaceAll('\n', '\r\n')),
           expected,
@@ -70,6 +71,12 @@ describe('dependency files', () => {
     for (const file of ['package-lock.json', 'pnpm-lock.yaml', 'composer.lock', 'packages.lock.json']) {
       assert.throws(() => readDependencies(file, '{"name": "shop"}'), /It is not an? \w+ lockfile/);
     }
+  });
+
+  it('counts lines through a long TOML lockfile, which is parsed in parts', () => {
+    const text = '[[package]]\nname = "a"\nversion = "1"\n'.repeat(6000);
+    assert.equal(summary('uv.lock', text).at(-1), '17999 a 1');
+    assert.throws(() => summary('uv.lock', `${text}oops`), /^LensError: Line 18001 /);
   });
 
   it('knows requirements files by their usual names', () => {

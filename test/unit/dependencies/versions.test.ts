@@ -115,6 +115,7 @@ describe('versions', () => {
   });
 
   it('call a step major when it may break', () => {
+    assert.equal(isMajorStep('Go', 'v0.35.0', '0.37.0'), false);
     const steps = [
       ['1.9.0', '2.0.0'],
       ['0.19.0', '0.21.1'],
@@ -122,7 +123,7 @@ describe('versions', () => {
       ['v0.3.6', '0.3.7'],
     ];
     assert.deepEqual(
-      steps.map(([from, to]) => isMajorStep(from, to)),
+      steps.map(([from, to]) => isMajorStep('npm', from, to)),
       [true, true, false, false],
     );
   });

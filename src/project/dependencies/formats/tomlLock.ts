@@ -1,5 +1,6 @@
+import { syntaxError } from '../../syntax/errors';
 import { parseToml } from '../../syntax/toml';
-import { itemsAt, nodeAt, spanOf, stringAt, type SyntaxNode, textAt } from '../../syntax/tree';
+import { itemsAt, nodeAt, stringAt, type SyntaxNode, textAt } from '../../syntax/tree';
 import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
 import { indexBy } from '../find';
 
@@ -12,17 +13,29 @@ export interface TomlLockFormat {
   needsOf(entry: SyntaxNode): string[];
 }
 
+/** Parsed whole, 20 MB take 1.8 GB of memory. In parts of this size they take a tenth of that. */
+const PART_LENGTH = 100_000;
+
 export function readTomlLock(text: string, format: TomlLockFormat): Listing {
-  const root = parseToml(text);
-  if (!['package', 'version', 'metadata'].some((key) => nodeAt(root, key))) {
-    throw notThisFormat(format.title, '[[package]] table');
+  const packages: (Entry & { needs: string[] })[] = [];
+  for (const { root, offset } of partsOf(text)) {
+    if (!['package', 'version', 'metadata'].some((key) => nodeAt(root, key))) {
+      throw notThisFormat(format.title, '[[package]] table');
+    }
+    for (const table of itemsAt(root, 'package')) {
+      const name = textAt(table, 'name');
+      if (!name) {
+        throw syntaxError(`in ${format.title}`, text, offset + table.start, 'its package has no name');
+      }
+      packages.push({
+        name: name.value,
+        version: stringAt(table, 'version') ?? null,
+        span: { start: offset + name.start, end: offset + name.end },
+        source: format.sourceOf(table),
+        needs: format.needsOf(table),
+      });
+    }
   }
-  const packages = itemsAt(root, 'package').flatMap((table) => {
-    const name = textAt(table, 'name');
-    const version = stringAt(table, 'version') ?? null;
-    const [source, needs] = [format.sourceOf(table), format.needsOf(table)];
-    return name ? [{ name: name.value, version, span: spanOf(name), source, needs }] : [];
-  });
   const owners = indexBy(
     packages.filter(({ source }) => source === 'workspace'),
     ({ needs }) => needs,
@@ -36,4 +49,12 @@ export function readTomlLock(text: string, format: TomlLockFormat): Listing {
     return { ...entry, keys: [...keys, ...direct] };
   });
   return { entries };
+}
+
+function* partsOf(text: string): Generator<{ root: SyntaxNode; offset: number }> {
+  for (let offset = 0; offset < text.length;) {
+    const end = text.indexOf('\n[[package]]', offset + PART_LENGTH) + 1 || text.length;
+    yield { root: parseToml(text, { start: offset, end }), offset };
+    offset = end;
+  }
 }
