@@ -5,7 +5,7 @@ import type { Intel, Progress } from '../../core/intel';
 import { toTimestamp } from '../../core/time';
 import { count } from '../../core/wording';
 import type { CopyInfo } from '../../store/copy/copy';
-import { withCopyLock } from '../../store/copy/lock';
+import { removeGeneration, withCopyLock } from '../../store/copy/lock';
 import { generationFile, type Manifest, newGeneration, writeManifest } from '../../store/copy/manifest';
 import type { Engine } from '../engine';
 import type { BuildOrder, Built } from './build';
@@ -90,6 +90,7 @@ async function replace(
     await writeManifest(home, manifest);
     return { ...notes, info: manifest, changed: manifest.generation === generation };
   } catch (error) {
+    await removeGeneration(home, generation);
     copy.close();
     // The copy that this sync was building on has turned out to be damaged.
     if (isKind(error, 'storage') && previous && !copy.info()) {

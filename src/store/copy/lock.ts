@@ -66,11 +66,22 @@ function leftovers(home: string): string[] {
   }
 }
 
-async function removeLeftovers(home: string): Promise<void> {
+function removeLeftovers(home: string): Promise<void> {
+  return remove(home, leftovers(home));
+}
+
+/** For a sync that has failed: its own files are leftovers, even where the manifest can't be read. */
+export async function removeGeneration(home: string, generation: string): Promise<void> {
+  const names = await fs.promises.readdir(copyFolder(home)).catch(() => []);
+  await remove(
+    home,
+    names.filter((name) => name.startsWith(`${generation}.`)),
+  );
+}
+
+async function remove(home: string, names: string[]): Promise<void> {
   // On Windows a file that another window still reads can't be removed. It goes the next time.
   await Promise.allSettled(
-    leftovers(home).map((name) =>
-      fs.promises.rm(path.join(copyFolder(home), name), { recursive: true, force: true }),
-    ),
+    names.map((name) => fs.promises.rm(path.join(copyFolder(home), name), { recursive: true, force: true })),
   );
 }

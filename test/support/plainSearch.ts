@@ -1,0 +1,22 @@
+import { scoreOf, type Scoring } from '../../src/core/models';
+import { matchesCve } from '../../src/core/query/match';
+import { parseCveQuery } from '../../src/core/query/parse';
+import type { CveRecord } from '../../src/core/records';
+import { assess, worstFirst } from '../../src/core/verdict';
+
+/** The ids that a search should give, found without any index. */
+export function plainSearch(records: CveRecord[], text: string, scoring: Scoring, order = 'score') {
+  const query = parseCveQuery(text);
+  return records
+    .filter((record) => matchesCve(query, record, scoring))
+    .map((record) => ({
+      id: record.identifier,
+      score: scoreOf(record, scoring.model)?.score ?? -1,
+      rating: assess(record, scoring),
+    }))
+    .sort(
+      (a, b) =>
+        (order === 'score' ? b.score - a.score : worstFirst(a.rating, b.rating)) || (a.id < b.id ? -1 : 1),
+    )
+    .map(({ id }) => id);
+}
