@@ -5,15 +5,16 @@ import type { Page } from '../core/messages';
 import type { Scoring } from '../core/models';
 import type { CveRecord } from '../core/records';
 import { summarize } from '../core/summary';
-import { DAY, dayOf, toDay } from '../core/time';
+import { dayOf, toDay } from '../core/time';
 import { type Assessment, replacementsOf } from '../core/verdict';
-import { count, joinParts } from '../core/wording';
+import { joinParts } from '../core/wording';
 import { Affected } from './detail/affected';
 import { Details } from './detail/details';
 import { History } from './history/history';
 import { IdLink, LinkedText } from './parts/controls';
 import { FoldedText } from './parts/fold';
 import { Loaded, Notice, Part, Retry } from './parts/section';
+import { originText } from './parts/values';
 import { CveList, type Figure, Figures, ratingFigures, VerdictHeadline } from './parts/verdict';
 import { isDescribed, reasonsFor } from './reasons';
 
@@ -23,8 +24,6 @@ export function CvePage({ page }: { page: Page }): VNode {
   const { id, via, page: tab } = saved.trail.current;
   const answer = sections.answer?.value;
   const record = isCveId(id) ? answer?.records[0] : undefined;
-  const source = sections.source?.value;
-  const origin = context.isSample ? 'Sample data' : source === null ? 'Public feeds' : source;
   // A history can be had without the record, unless the record says that there is no such CVE.
   const hasHistory = isCveId(id) && (!record || isDescribed(record) || record.cve_lens?.state === null);
   return (
@@ -32,7 +31,7 @@ export function CvePage({ page }: { page: Page }): VNode {
       <header>
         <div class="title">
           <h1>{id}</h1>
-          <p class="muted">{joinParts(via && `Alias of ${via}`, origin, ageText(record?.cve_lens?.as_of))}</p>
+          <p class="muted">{joinParts(via && `Alias of ${via}`, originText(page, record))}</p>
         </div>
         {record?.cve_lens?.kev?.name && <p class="subtitle">{record.cve_lens.kev.name}</p>}
         <Loaded name="answer" section={sections.answer}>
@@ -56,15 +55,6 @@ export function CvePage({ page }: { page: Page }): VNode {
       {!(record && isDescribed(record)) && <Affected places={sections.affected?.value} />}
     </>
   );
-}
-
-function ageText(asOf: string | null | undefined): string | undefined {
-  const day = toDay(asOf);
-  if (!day) {
-    return undefined;
-  }
-  const age = Math.floor((Date.now() - Date.parse(day)) / DAY);
-  return `as of ${day}${age > 1 ? ` (${count(age, 'day')} old)` : ''}`;
 }
 
 interface OverviewProps {

@@ -9,7 +9,7 @@ import { send } from './host';
 import { LinkedText, WebLink } from './parts/controls';
 import { FoldedList, FoldedText } from './parts/fold';
 import { type Fact, Facts, Loaded, Note, Notice, Part } from './parts/section';
-import { dayText, unknownFacts } from './parts/values';
+import { dayText, originText, unknownFacts } from './parts/values';
 import { CveList, type Figure, Figures, rated, ratingFigures, VerdictHeadline } from './parts/verdict';
 import { reasonsFor } from './reasons';
 
@@ -98,7 +98,8 @@ function fixFigure({ finding, fixedVersions, version }: ShownFinding): Figure {
       };
 }
 
-function Body({ shown, page: { sections, context } }: { shown: ShownFinding; page: Page }): VNode {
+function Body({ shown, page }: { shown: ShownFinding; page: Page }): VNode {
+  const { sections, context } = page;
   const { finding } = shown;
   const links = [
     finding.vulnerability_url,
@@ -112,7 +113,10 @@ function Body({ shown, page: { sections, context } }: { shown: ShownFinding; pag
           <Loaded name="findingCves" section={sections.findingCves}>
             {(records) =>
               records.length > 0 ? (
-                <CveList records={records} scoring={context.scoring} />
+                <>
+                  <CveList records={records} scoring={context.scoring} />
+                  <p class="more muted">{originText(page, records[0])}</p>
+                </>
               ) : (
                 <Note>No CVE is known for this finding, so it has no exploitation data.</Note>
               )

@@ -1,22 +1,30 @@
 import * as v from 'valibot';
 import type { FromWebview, SavedPanel } from '../core/messages';
 
-const editor = acquireVsCodeApi();
+const editor = acquireVsCodeApi<object>();
 
-/** The editor drops a hidden webview, so the reader's place is saved beside the panel's trail. */
-const PlaceSchema = v.object({ place: v.object({ page: v.string(), top: v.number() }) });
+/** The editor drops a hidden webview, so what the reader has done is saved beside the panel's trail. */
+const ViewSchema = v.object({
+  place: v.optional(v.object({ page: v.string(), top: v.number() })),
+  chart: v.optional(
+    v.object({
+      measure: v.picklist(['score', 'percentile']),
+      days: v.nullable(v.number()),
+      isTable: v.boolean(),
+    }),
+  ),
+});
 
-export type Place = v.InferOutput<typeof PlaceSchema>['place'];
+export type View = v.InferOutput<typeof ViewSchema>;
 
 export function send(message: FromWebview): void {
   editor.postMessage(message);
 }
 
-export function save(panel: SavedPanel, place: Place): void {
-  editor.setState({ ...panel, place });
+export function save(changes: SavedPanel | View): void {
+  editor.setState({ ...editor.getState(), ...changes });
 }
 
-export function savedPlace(): Place | undefined {
-  const saved = v.safeParse(PlaceSchema, editor.getState());
-  return saved.success ? saved.output.place : undefined;
+export function savedView(): View {
+  return v.parse(v.fallback(ViewSchema, {}), editor.getState());
 }

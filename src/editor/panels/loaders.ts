@@ -40,6 +40,7 @@ export const LOADERS: Loaders = {
     return engine.lookUpOne(id, { depth: 'full', priority: PRIORITY, signal });
   },
 
+  // Only what is listed already: a service's findings are too many to fetch for one CVE's page.
   affected: (id, { findings }) =>
     findings.current.findings.filter((each) => idsOf(each).includes(id)).map(affectedPlace),
 

@@ -28,8 +28,12 @@ export function Details({ page: { sections }, record }: { page: Page; record: Cv
         <Exploitation record={record} />
         <Exploits record={record} />
         <CvssEntries entries={record.cvss ?? []} />
-        <Indicators section={sections.indicators} isPublic={isPublic} />
-        <Malware section={sections.malware} isPublic={isPublic} />
+        {!isPublic && (
+          <>
+            <Indicators section={sections.indicators} />
+            <Malware section={sections.malware} />
+          </>
+        )}
         <Part title="Weaknesses">
           {cwes.length > 0 ? (
             <FoldedList items={cwes} class="spaced">
@@ -48,6 +52,11 @@ export function Details({ page: { sections }, record }: { page: Page; record: Cv
             <Note>None is listed.</Note>
           )}
         </Part>
+        {isPublic && (
+          <Part title="Critical indicators and malware hashes">
+            <Note>The public feeds have neither: they come from a service.</Note>
+          </Part>
+        )}
       </div>
       <SideColumn record={record} />
     </div>
@@ -61,9 +70,8 @@ function Weakness({ cwe }: { cwe: Cwe }): VNode {
     <>
       <WebLink
         url={number && `https://cwe.mitre.org/data/definitions/${number}.html`}
-        text={cwe.identifier}
-      />{' '}
-      {cwe.name}
+        text={[cwe.identifier, cwe.name].filter(Boolean).join(' ')}
+      />
       {cwe.description && (
         <p class="muted" title={cwe.description}>
           {opening(cwe.description)}
@@ -104,7 +112,8 @@ function SideColumn({ record }: { record: CveRecord }): VNode {
           <FoldedList items={platforms} limit={6}>
             {({ vendor, product }) => (
               <>
-                {product?.replaceAll('_', ' ')} <span class="muted">{vendor?.replaceAll('_', ' ')}</span>
+                {product?.replaceAll('_', ' ')}{' '}
+                <span class="after muted">{vendor?.replaceAll('_', ' ')}</span>
               </>
             )}
           </FoldedList>

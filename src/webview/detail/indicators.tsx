@@ -12,12 +12,11 @@ const EFFECTS = new Map([
   ['-1', 'Lowers'],
 ]);
 
-interface IndicatorsProps {
+export function Indicators({
+  section,
+}: {
   section: Section<readonly CriticalIndicators[]> | undefined;
-  isPublic: boolean;
-}
-
-export function Indicators({ section, isPublic }: IndicatorsProps): VNode {
+}): VNode {
   return (
     <Part title="Critical indicators">
       <Loaded name="indicators" section={section}>
@@ -27,11 +26,7 @@ export function Indicators({ section, isPublic }: IndicatorsProps): VNode {
               {(shown) => shown.map((each, index) => <Bars key={index} indicators={each} />)}
             </Fold>
           ) : (
-            <Note>
-              {isPublic
-                ? 'The public feeds have no indicators: they come from a service.'
-                : 'None is listed.'}
-            </Note>
+            <Note>The service lists none.</Note>
           )
         }
       </Loaded>

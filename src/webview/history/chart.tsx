@@ -56,6 +56,7 @@ export function Chart({ timeline, allModels, measure, period, marks, threshold }
   const labels = layOut(marks, period, surface.width - FRAME.left - FRAME.right);
   const lanes = Math.max(0, ...labels.map(({ lane }) => lane + 1));
   const thresholdAt = threshold / ceilingOf(timeline, measure);
+  const hasThreshold = measure === 'score' && thresholdAt < 1;
   return (
     <figure class="chart">
       <figcaption class="readout" aria-live="polite">
@@ -76,6 +77,7 @@ export function Chart({ timeline, allModels, measure, period, marks, threshold }
             </span>
           );
         })}
+        {hasThreshold && <span class="threshold-key muted">Likely from {formatPercent(threshold)}</span>}
       </figcaption>
       <div class="plot" style={{ paddingTop: `${lanes * LANE_HEIGHT}px` }}>
         <div
@@ -93,11 +95,7 @@ export function Chart({ timeline, allModels, measure, period, marks, threshold }
               <span title={momentText(mark.time)}>{mark.label}</span>
             </div>
           ))}
-          {measure === 'score' && thresholdAt < 1 && (
-            <div class="threshold" style={{ bottom: `${thresholdAt * 100}%` }}>
-              Likely from {formatPercent(threshold)}
-            </div>
-          )}
+          {hasThreshold && <div class="threshold" style={{ bottom: `${thresholdAt * 100}%` }} />}
         </div>
         <div
           ref={target}

@@ -69,8 +69,23 @@ export function WebLink({ url, text }: { url: string | null | undefined; text?: 
   );
 }
 
-/** Outside text, in which the ids of other advisories lead to their pages. */
+/** Outside text, in which web addresses are links, and the ids of other advisories lead to their pages. */
 export function LinkedText({ text, ownId }: { text: string; ownId?: string }): VNode {
+  const parts = text.split(/(\bhttps?:\/\/[^\s<>"]{0,2000}[\w/=#-])/);
+  return (
+    <>
+      {parts.map((part, index) =>
+        index % 2 === 1 ? (
+          <WebLink key={index} url={part} />
+        ) : (
+          <LinkedIds key={index} text={part} ownId={ownId} />
+        ),
+      )}
+    </>
+  );
+}
+
+function LinkedIds({ text, ownId }: { text: string; ownId: string | undefined }): VNode {
   const matches = findIds(text).filter(({ id }) => id !== ownId);
   return (
     <>

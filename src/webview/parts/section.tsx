@@ -10,12 +10,12 @@ interface PartProps {
   children: ComponentChildren;
 }
 
-export function Part({ title, total, children }: PartProps): VNode {
+export function Part({ title, total = 0, children }: PartProps): VNode {
   return (
     <section aria-label={title}>
       <div class="heading">
         <h2>{title}</h2>
-        {total ? <span class="badge">{formatNumber(total)}</span> : null}
+        {total > 1 && <span class="badge">{formatNumber(total)}</span>}
       </div>
       {children}
     </section>
