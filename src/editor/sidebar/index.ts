@@ -1,13 +1,89 @@
 import * as vscode from 'vscode';
-import type { Session } from '../session';
+import { isAtLeast } from '../../core/verdict';
+import { count, formatNumber } from '../../core/wording';
 import type { CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import type { Session } from '../session';
+import type { Row } from './row';
+import { View } from './view';
+
+declare module '../commands' {
+  interface Commands {
+    'cveLens.filterFindings': [];
+    'cveLens.groupFindings': [];
+    'cveLens.showAllFindings': [];
+    'cveLens.editQuery': [row: Pick<Row, 'queryIndex'>];
+    'cveLens.removeQuery': [row: Pick<Row, 'queryIndex'>];
+    'cveLens.copyId': [row: Pick<Row, 'advisoryId' | 'findingId'>];
+    'cveLens.copyAsMarkdown': [row: Pick<Row, 'advisoryId' | 'markdown'>];
+    'cveLens.retryRow': [row: Pick<Row, 'retry'>];
+    'cveLens.clearRow': [row: Pick<Row, 'clear'>];
+    'cveLens.runRowAction': [action: () => unknown];
+  }
+}
 
 export function registerSidebar(
-  _context: vscode.ExtensionContext,
-  _session: Session,
-  _commands: CommandRegistry,
-  _findings: WorkspaceFindings,
+  { workspaceState }: vscode.ExtensionContext,
+  session: Session,
+  commands: CommandRegistry,
+  findings: WorkspaceFindings,
 ): vscode.Disposable {
-  return vscode.Disposable.from();
+  const findingsView = new View('cveLens.findings', session, async (view) => {
+    const { FindingsContent } = await import('./findings/content');
+    return new FindingsContent(view, session, findings, workspaceState);
+  });
+  const queriesView = new View('cveLens.savedQueries', session, async (view) => {
+    const { QueriesContent } = await import('./queries/content');
+    return new QueriesContent(view, session);
+  });
+  const mentionsView = new View('cveLens.workspace', session, async (view) => {
+    const { MentionsContent } = await import('./mentions/content');
+    return new MentionsContent(view, session);
+  });
+  const views = [findingsView, queriesView, mentionsView];
+  views.forEach((view) => view.describe());
+
+  return vscode.Disposable.from(
+    ...views,
+    findings.onDidChange(() => showTotals(findingsView, findings)),
+    // A view's title button passes its selected row, and not a query.
+    commands.register('cveLens.searchFindings', async (query) =>
+      (await findingsView.content()).search(typeof query === 'string' ? query : undefined),
+    ),
+    commands.register('cveLens.filterFindings', async () => (await findingsView.content()).askFilter()),
+    commands.register('cveLens.groupFindings', async () => (await findingsView.content()).askGrouping()),
+    commands.register('cveLens.showAllFindings', async () => (await findingsView.content()).showAll()),
+    commands.register('cveLens.addQuery', async (query) => {
+      const { addQuery } = await import('./queries/own');
+      if (await addQuery(typeof query === 'string' ? query : '')) {
+        await queriesView.reveal();
+      }
+    }),
+    commands.register('cveLens.editQuery', async (row) => (await import('./queries/own')).editQuery(row)),
+    commands.register('cveLens.removeQuery', async (row) => (await import('./queries/own')).removeQuery(row)),
+    commands.register('cveLens.copyId', (row) =>
+      vscode.env.clipboard.writeText(row.advisoryId ?? row.findingId ?? ''),
+    ),
+    commands.register('cveLens.copyAsMarkdown', async ({ markdown, advisoryId = '' }) => {
+      const { cveMarkdown } = await import('./cveRows');
+      await vscode.env.clipboard.writeText(await (markdown?.() ?? cveMarkdown(advisoryId, session)));
+    }),
+    commands.register('cveLens.retryRow', (row) => row.retry?.()),
+    commands.register('cveLens.clearRow', (row) => row.clear?.()),
+    commands.register('cveLens.runRowAction', (action) => action()),
+  );
+}
+
+/** The badge shows before the view has ever been opened, so it can't wait for the view's content. */
+function showTotals(view: View, findings: WorkspaceFindings): void {
+  const counted = findings.current.findings.filter(({ suppressed }) => !suppressed);
+  const urgent = counted.filter(({ assessment }) => isAtLeast(assessment.verdict, 'likely')).length;
+  const tooltip = `${formatNumber(urgent)} exploited or likely, of ${count(counted.length, 'finding')}`;
+  view.tree.badge = urgent > 0 ? { value: urgent, tooltip } : undefined;
+  view.describe(counted.length > 0 && count(counted.length, 'finding'));
+  void vscode.commands.executeCommand(
+    'setContext',
+    'cveLens.hasFindings',
+    findings.current.findings.length > 0,
+  );
 }

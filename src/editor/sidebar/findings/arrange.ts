@@ -1,0 +1,139 @@
+import type { RatedFinding } from '../../../core/findings';
+import { type Verdict, VERDICT_LABELS } from '../../../core/verdict';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+export const GROUPINGS = ['verdict', 'package', 'asset', 'severity', 'file'] as const;
+export type Grouping = (typeof GROUPINGS)[number];
+
+export interface Filter {
+  /** Each word must be part of one of a finding's names, ids or paths. */
+  readonly text: string;
+  /** None stands for all. */
+  readonly states: readonly string[];
+}
+
+export const NO_FILTER: Filter = { text: '', states: [] };
+
+export interface Group {
+  readonly key: string;
+  readonly name: string;
+  readonly worst: RatedFinding;
+  /** Worst first. */
+  readonly findings: RatedFinding[];
+  readonly verdicts: Partial<Record<Verdict, number>>;
+}
+
+export interface Arrangement {
+  readonly grouping: Grouping;
+  /** Worst first. */
+  readonly groups: readonly Group[];
+  readonly suppressed: readonly RatedFinding[];
+  /** How many findings the groups hold. */
+  readonly matches: number;
+}
+
+/** Filtering this many takes a few milliseconds. */
+const SLICE = 4000;
+
+const SEVERITIES = [
+  'critical',
+  'high',
+  'important',
+  'medium',
+  'moderate',
+  'low',
+  'negligible',
+  'info',
+  'none',
+];
+
+function capitalized(word: string): string {
+  return word.charAt(0).toUpperCase() + word.slice(1);
+}
+
+export function stateOf({ finding }: RatedFinding): string {
+  return finding.state?.trim().toLowerCase() || 'no state';
+}
+
+function severityOf({ finding }: RatedFinding): string {
+  return finding.severity?.trim().toLowerCase() ?? '';
+}
+
+/** For each grouping, what sets a finding's group apart, and the group's name. */
+const GROUPS: Record<Grouping, Record<'key' | 'name', (rated: RatedFinding) => string>> = {
+  verdict: {
+    key: ({ assessment }) => assessment.verdict,
+    name: ({ assessment }) => VERDICT_LABELS[assessment.verdict],
+  },
+  package: {
+    key: ({ finding: { affected_package: name }, ecosystem, version }) =>
+      name ? `${ecosystem ?? ''}\n${name}\n${version ?? ''}` : '',
+    name: ({ finding }) => finding.affected_package || 'No package',
+  },
+  asset: {
+    key: ({ finding, origin }) => finding.asset_id || finding.asset_display_name || origin,
+    name: ({ finding, origin }) =>
+      finding.asset_display_name ||
+      finding.asset_id ||
+      (origin === 'project' ? 'This workspace' : 'No asset'),
+  },
+  severity: { key: severityOf, name: (rated) => capitalized(severityOf(rated)) || 'No severity' },
+  file: {
+    key: ({ finding, file }) => file ?? finding.affected_file_path ?? '',
+    name: ({ finding, file }) => finding.affected_file_path || file || 'No file',
+  },
+};
+
+export function isFiltering({ text, states }: Filter): boolean {
+  return text.trim() !== '' || states.length > 0;
+}
+
+function matcher({ text, states }: Filter): (rated: RatedFinding) => boolean {
+  const words = text.toLowerCase().split(/\s+/).filter(Boolean);
+  const hasWords = ({ finding, aliases, scanners, version, assessment }: RatedFinding): boolean => {
+    const { affected_package, affected_file_path, asset_display_name, title, severity } = finding;
+    const names = [affected_package, version, affected_file_path, asset_display_name, title, severity];
+    const all = [names, finding.vendor_issue_id, aliases, scanners, assessment.label].join().toLowerCase();
+    return words.every((word) => all.includes(word));
+  };
+  return (rated) =>
+    (states.length === 0 || states.includes(stateOf(rated))) && (words.length === 0 || hasWords(rated));
+}
+
+/** Filters and groups a list that is worst first, and lets the thread do other work meanwhile. */
+export async function arrange(
+  findings: readonly RatedFinding[],
+  grouping: Grouping,
+  filter: Filter,
+): Promise<Arrangement> {
+  const isMatch = matcher(filter);
+  const { key: keyOf, name: nameOf } = GROUPS[grouping];
+  const byKey = new Map<string, Group>();
+  const suppressed: RatedFinding[] = [];
+  let matches = 0;
+  const add = (rated: RatedFinding): void => {
+    const [key, { verdict }] = [keyOf(rated), rated.assessment];
+    const group = byKey.get(key) ?? { key, name: nameOf(rated), worst: rated, findings: [], verdicts: {} };
+    byKey.set(key, group);
+    group.findings.push(rated);
+    group.verdicts[verdict] = (group.verdicts[verdict] ?? 0) + 1;
+    matches++;
+  };
+  for (let start = 0; start < findings.length; start += SLICE) {
+    for (const rated of findings.slice(start, start + SLICE).filter(isMatch)) {
+      if (rated.suppressed) {
+        suppressed.push(rated);
+      } else {
+        add(rated);
+      }
+    }
+    await nextTurn();
+  }
+  const groups = [...byKey.values()];
+  if (grouping === 'severity') {
+    const rank = ({ key }: Group): number =>
+      SEVERITIES.includes(key) ? SEVERITIES.indexOf(key) : SEVERITIES.length;
+    groups.sort((a, b) => rank(a) - rank(b));
+  }
+  return { grouping, groups, suppressed, matches };
+}

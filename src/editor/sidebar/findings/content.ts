@@ -1,0 +1,250 @@
+import * as v from 'valibot';
+import * as vscode from 'vscode';
+import { messageOf } from '../../../core/errors';
+import { count, joinParts } from '../../../core/wording';
+import { command } from '../../commands';
+import { Task } from '../../findings/task';
+import type { FindingsSnapshot, WorkspaceFindings } from '../../findings/workspaceFindings';
+import type { Session } from '../../session';
+import type { Content, Page, Row } from '../row';
+import { actionRow, errorRows, isSignedOut, loadingRow, noteRow, problemRows, signInRow } from '../stateRows';
+import type { View } from '../view';
+import {
+  arrange,
+  type Arrangement,
+  type Filter,
+  type Grouping,
+  GROUPINGS,
+  isFiltering,
+  NO_FILTER,
+} from './arrange';
+import { askSearch, editFilter, pickGrouping } from './prompts';
+import { FindingRows } from './rows';
+import { Search } from './search';
+
+const STATE_KEY = 'findingsView';
+const StateSchema = v.object({ version: v.literal(1), grouping: v.picklist(GROUPINGS) });
+
+/** All that the rows are made from, taken at one moment. */
+interface Shown extends FindingsSnapshot {
+  readonly arrangement: Arrangement;
+  readonly filter: Filter;
+  readonly query: string | undefined;
+  readonly searchError: Error | undefined;
+  readonly isSignedOut: boolean;
+}
+
+/** The Findings view. */
+export class FindingsContent implements Content {
+  private readonly arranging = new Task(
+    () => this.update(),
+    (error) => this.session.log.error(error instanceof Error ? error : messageOf(error)),
+  );
+  private readonly findingRows: FindingRows;
+  private readonly subscriptions: vscode.Disposable;
+  private grouping: Grouping;
+  private filter = NO_FILTER;
+  private activeSearch: Search | undefined;
+  private shown: Shown | undefined;
+  private hasLoaded = false;
+
+  constructor(
+    private readonly view: View,
+    private readonly session: Session,
+    private readonly findings: WorkspaceFindings,
+    private readonly state: vscode.Memento,
+  ) {
+    const stored = v.safeParse(StateSchema, state.get(STATE_KEY));
+    this.grouping = stored.success ? stored.output.grouping : 'verdict';
+    this.findingRows = new FindingRows(session, () => view.redraw());
+    this.subscriptions = vscode.Disposable.from(
+      this.arranging,
+      this.findingRows,
+      findings.onDidChange(() => {
+        // Each run asks the service, so a search waits until the list has settled.
+        if (!findings.current.loading) {
+          this.activeSearch?.update();
+        }
+        this.arranging.request();
+      }),
+      session.onDidReset(() => this.searchAgain()),
+    );
+    this.arranging.request();
+    void findings.load().finally(() => {
+      this.hasLoaded = true;
+      this.arranging.request();
+    });
+  }
+
+  rows(page: Page): Row[] {
+    const { shown } = this;
+    if (!shown) {
+      return [loadingRow('Loading findings…')];
+    }
+    const narrowing = this.narrowingRows(shown);
+    const listed = this.findingRows.of(shown.arrangement, page, narrowing.length > 0);
+    const rows = [
+      ...narrowing,
+      ...problemRows(shown.problems),
+      ...(shown.arrangement.matches === 0 ? this.emptyRows(shown) : []),
+      ...listed,
+    ];
+    return shown.isSignedOut && rows.length > 0
+      ? [signInRow("to list the service's findings"), ...rows]
+      : rows;
+  }
+
+  async search(given?: string): Promise<void> {
+    const hasService = (await this.session.account.connection()) !== undefined;
+    const query = given ?? (await askSearch(this.activeSearch?.query ?? '', hasService));
+    if (query !== undefined) {
+      this.setQuery(query.trim());
+      await this.view.reveal();
+    }
+  }
+
+  async askFilter(): Promise<void> {
+    await this.view.reveal();
+    editFilter(this.filter, this.shown?.findings ?? [], (filter) => this.setFilter(filter));
+  }
+
+  async askGrouping(): Promise<void> {
+    const grouping = await pickGrouping(this.grouping);
+    if (grouping) {
+      this.grouping = grouping;
+      this.arranging.request();
+      await Promise.all([this.state.update(STATE_KEY, { version: 1, grouping }), this.view.reveal()]);
+    }
+  }
+
+  showAll(): void {
+    this.setQuery('');
+    this.setFilter(NO_FILTER);
+  }
+
+  dispose(): void {
+    this.activeSearch?.dispose();
+    this.subscriptions.dispose();
+  }
+
+  private setQuery(query: string): void {
+    this.activeSearch?.dispose();
+    this.activeSearch = query ? new Search(query, this.findings, () => this.arranging.request()) : undefined;
+    this.arranging.request();
+  }
+
+  private setFilter(filter: Filter): void {
+    this.filter = filter;
+    this.arranging.request();
+  }
+
+  private searchAgain(): void {
+    this.activeSearch?.restart();
+    this.arranging.request();
+  }
+
+  private async update(): Promise<void> {
+    const { activeSearch: search, filter, grouping, shown: before } = this;
+    const snapshot = search?.snapshot ?? this.findings.current;
+    const isArranged =
+      before?.findings === snapshot.findings &&
+      before.filter === filter &&
+      before.arrangement.grouping === grouping;
+    const shown: Shown = {
+      ...snapshot,
+      // A report that can't be read is missing from a search too.
+      problems: search
+        ? [...this.findings.current.problems.filter(({ file }) => file), ...snapshot.problems]
+        : snapshot.problems,
+      loading: snapshot.loading || (!search && !this.hasLoaded),
+      filter,
+      query: search?.query,
+      searchError: search?.error,
+      arrangement: isArranged ? before.arrangement : await arrange(snapshot.findings, grouping, filter),
+      isSignedOut: await isSignedOut(this.session),
+    };
+    this.shown = shown;
+    this.view.setBusy(shown.loading);
+    this.view.say(messageFor(shown));
+    this.view.redraw();
+    const isNarrowed = search !== undefined || isFiltering(filter);
+    void vscode.commands.executeCommand('setContext', 'cveLens.findingsNarrowed', isNarrowed);
+  }
+
+  private narrowingRows({ query, filter, arrangement, loading, searchError }: Shown): Row[] {
+    const isCounted = !searchError && (!loading || arrangement.matches > 0);
+    const matches = isCounted ? count(arrangement.matches, 'match', 'matches') : undefined;
+    const searchRow: Row = {
+      key: 'search',
+      label: `Search: ${query ?? ''}`,
+      description: isFiltering(filter) ? undefined : matches,
+      icon: new vscode.ThemeIcon('search'),
+      command: command('Search Findings', 'cveLens.searchFindings'),
+      clear: () => this.setQuery(''),
+    };
+    const filterRow: Row = {
+      key: 'filter',
+      label: `Filter: ${joinParts(filter.text, filter.states.join(', '))}`,
+      description: matches,
+      icon: new vscode.ThemeIcon('filter-filled'),
+      command: command('Filter Findings', 'cveLens.filterFindings'),
+      clear: () => this.setFilter(NO_FILTER),
+    };
+    return [...(query ? [searchRow] : []), ...(isFiltering(filter) ? [filterRow] : [])];
+  }
+
+  /** Why no finding is listed. Only a list that was read in full reads as clean. */
+  private emptyRows({
+    query,
+    filter,
+    searchError,
+    loading,
+    problems,
+    sourcesRead,
+    findings,
+    isSignedOut,
+  }: Shown): Row[] {
+    if (searchError) {
+      return errorRows(searchError, () => this.searchAgain());
+    }
+    if (loading) {
+      return [loadingRow(query ? 'Searching…' : 'Loading findings…')];
+    }
+    if (query || isFiltering(filter)) {
+      return [actionRow('clear-all', command('Show All Findings', 'cveLens.showAllFindings'))];
+    }
+    if (problems.some(({ severity }) => severity === 'error')) {
+      return [actionRow('refresh', command('Retry', 'cveLens.refresh'))];
+    }
+    if (sourcesRead === 0) {
+      const nextSteps = [
+        noteRow('Nothing has been checked yet.'),
+        actionRow('package', command('Check Dependencies', 'cveLens.checkDependencies')),
+        actionRow('go-to-file', command('Open Scanner Report', 'cveLens.openReport')),
+      ];
+      // The welcome text says the same, but shows only where there is no row.
+      return problems.length > 0 ? nextSteps : [];
+    }
+    const description = `${count(sourcesRead, 'source')} read`;
+    if (problems.length > 0 || findings.length > 0 || isSignedOut) {
+      return [
+        noteRow(
+          findings.length > 0 ? 'All findings are suppressed' : 'No findings in what was read',
+          description,
+        ),
+      ];
+    }
+    const icon = new vscode.ThemeIcon('pass', new vscode.ThemeColor('testing.iconPassed'));
+    return [{ key: 'clean', label: 'No findings', description, icon }];
+  }
+}
+
+/** A row cuts a long cause short, so where a failure is all that there is to show, it is spelled out. */
+function messageFor({ findings, problems, loading, query, searchError }: Shown): string | undefined {
+  const failure = problems.find(({ severity }) => severity === 'error');
+  if (searchError || query || loading || findings.length > 0 || !failure) {
+    return searchError?.message;
+  }
+  const file = failure.file === null ? '' : `${vscode.workspace.asRelativePath(failure.file)}: `;
+  return `The findings are unknown. ${file}${failure.message}`;
+}

@@ -1,0 +1,171 @@
+import * as vscode from 'vscode';
+import type { Answer } from '../../../core/answer';
+import { idsOf, type RatedFinding } from '../../../core/findings';
+import { summaryMarkdown } from '../../../core/markdown';
+import { summarize } from '../../../core/summary';
+import { type Verdict, VERDICT_LABELS } from '../../../core/verdict';
+import { count, formatNumber, formatPercent, joinParts } from '../../../core/wording';
+import { decidingIds } from '../../../intel/findings/ratings';
+import { answerMarkdown } from '../../answerMarkdown';
+import { command } from '../../commands';
+import type { Session } from '../../session';
+import { verdictIcon } from '../../verdictIcons';
+import { cveRow, worstAnswer } from '../cveRows';
+import { listAnswer, type ListedCve, listRecord, worstCveFirst } from '../listedCve';
+import { Loads } from '../loads';
+import type { Page, Row } from '../row';
+import { loadedRows, noteRow, openFile } from '../stateRows';
+import type { Arrangement, Group, Grouping } from './arrange';
+import { findingMarkdown, findingWords, groupWords } from './wording';
+
+/** A search or a filter that leaves no more than this shows them all, with no group to open. */
+const FEW_MATCHES = 20;
+
+/** A finding on an operating system can have thousands of CVEs, and a tooltip can't wait for them all. */
+const MAX_TOOLTIP_CVES = 20;
+
+interface FindingCves {
+  readonly cves: readonly ListedCve[];
+  readonly notes: readonly string[];
+}
+
+/** The rows of groups, of findings and of their CVEs. */
+export class FindingRows implements vscode.Disposable {
+  private readonly cves: Loads<FindingCves>;
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    private readonly session: Session,
+    redraw: () => void,
+  ) {
+    this.cves = new Loads(session.log, redraw);
+    this.subscriptions = vscode.Disposable.from(
+      this.cves,
+      session.onDidReset(() => {
+        this.cves.clear();
+        redraw();
+      }),
+      session.onDidChangeScoring(() => this.cves.expire(() => true)),
+      session.onDidUpdate((ids) =>
+        this.cves.expire(
+          (key, value) =>
+            key.startsWith('project') && (!ids || !value || value.cves.some(({ id }) => ids.has(id))),
+        ),
+      ),
+    );
+  }
+
+  of({ grouping, groups, suppressed, matches }: Arrangement, page: Page, isNarrowed: boolean): Row[] {
+    const opensAll = isNarrowed && matches <= FEW_MATCHES;
+    const rows = page.of(groups, (group, index) => {
+      // The editor keeps a row open for as long as its key lasts. Unknown leads only until verdicts arrive.
+      const isPassing = opensAll || (index === 0 && group.worst.assessment.verdict === 'unknown');
+      const key = [grouping, group.key, isPassing, isNarrowed].join(' ');
+      return { ...this.groupRow(group, grouping), key, isOpen: opensAll || index === 0 };
+    });
+    const apart: Row = {
+      key: 'suppressed',
+      label: 'Suppressed',
+      description: joinParts(formatNumber(suppressed.length), 'not counted'),
+      icon: new vscode.ThemeIcon('bell-slash'),
+      children: (below) => below.of(suppressed, (rated) => this.findingRow(rated)),
+    };
+    return suppressed.length > 0 ? [...rows, apart] : rows;
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private groupRow(group: Group, grouping: Grouping): Omit<Row, 'key'> {
+    const { verdict } = group.worst.assessment;
+    const isVerdict = grouping === 'verdict';
+    return {
+      ...groupWords(group, grouping),
+      icon: verdictIcon(verdict),
+      iconLabel: isVerdict ? undefined : `at worst ${VERDICT_LABELS[verdict]}`,
+      tooltip: isVerdict
+        ? () => `${count(group.findings.length, 'finding')}. ${this.meaningOf(verdict)}`
+        : undefined,
+      children: (page) => page.of(group.findings, (rated) => this.findingRow(rated, grouping)),
+    };
+  }
+
+  private meaningOf(verdict: Verdict): string {
+    const threshold = formatPercent(this.session.scoring.likelyThreshold);
+    return {
+      exploited: 'On the known-exploited list, reported as exploited, or a malicious package.',
+      likely: `The score, which is the chance of exploitation, is ${threshold} or more.`,
+      'exploit-available': 'A public exploit is listed.',
+      unknown: 'There is no score, or exploitation could not be checked. That does not mean safe.',
+      unlikely: `Not known to be exploited, no public exploit, and a score below ${threshold}.`,
+    }[verdict];
+  }
+
+  private findingRow(rated: RatedFinding, grouping?: Grouping): Row {
+    const { finding, assessment, origin, file, line, reports, suppressed } = rated;
+    const findingId = finding.finding_id;
+    const ids = decidingIds(rated);
+    const isSuppressible = !suppressed && (file !== null || reports.length > 0);
+    return {
+      ...findingWords(rated, grouping),
+      key: findingId,
+      icon: verdictIcon(assessment.verdict),
+      iconLabel: grouping === 'verdict' ? assessment.label : undefined,
+      tags: ['finding', ids.length === 1 && 'cve', isSuppressible && 'suppressible'],
+      findingId,
+      advisoryId: ids.length === 1 ? ids[0] : idsOf(rated)[0],
+      command: file ? openFile(file, line) : command('Show Finding', 'cveLens.showFinding', findingId),
+      children: origin === 'service' || ids.length > 0 ? (page) => this.cveRows(rated, page) : undefined,
+      tooltip: async (signal) => {
+        const answer = await this.answerFor(ids, signal);
+        const tooltip = answer ? answerMarkdown(answer, this.session) : new vscode.MarkdownString('', true);
+        tooltip.value = [findingMarkdown(rated), tooltip.value].filter(Boolean).join('\n\n---\n\n');
+        return tooltip;
+      },
+      markdown: async () => {
+        const answer = await this.answerFor(ids);
+        const cve = answer && summaryMarkdown(summarize(answer, this.session.scoring));
+        return [findingMarkdown(rated), cve].filter(Boolean).join('\n\n');
+      },
+    };
+  }
+
+  private async answerFor(ids: readonly string[], signal?: AbortSignal): Promise<Answer | undefined> {
+    return ids.length > 0 && ids.length <= MAX_TOOLTIP_CVES
+      ? worstAnswer(ids, this.session, signal)
+      : undefined;
+  }
+
+  private cveRows(rated: RatedFinding, page: Page): Row[] {
+    const key = [rated.origin, rated.finding.finding_id, ...decidingIds(rated)].join(' ');
+    return loadedRows(
+      this.cves.get(key, (signal) => this.fetchCves(rated, signal)),
+      () => this.cves.expire((each) => each === key),
+      ({ cves, notes }) => [
+        ...notes.map((note) => noteRow(note)),
+        ...page.of(cves, (cve) => cveRow(cve, this.session)),
+        ...(cves.length + notes.length === 0 ? [noteRow('No CVE is linked to this finding.')] : []),
+      ],
+    );
+  }
+
+  private async fetchCves(rated: RatedFinding, signal: AbortSignal): Promise<FindingCves> {
+    const engine = await this.session.engine();
+    const { scoring } = this.session;
+    if (rated.origin === 'project' || !engine.service) {
+      const answers = await engine.lookUp(decidingIds(rated), { priority: 'asked', signal });
+      return {
+        cves: [...answers.values()].map((each) => listAnswer(each, scoring)).sort(worstCveFirst),
+        notes: [],
+      };
+    }
+    const notes: string[] = [];
+    const records = await engine.service.intel.findingCves(rated.finding.finding_id, {
+      signal,
+      onNotice: (notice) => notes.push(notice),
+      onSkipped: (reason) => notes.push(`Skipped ${reason}`),
+    });
+    return { cves: records.map((record) => listRecord(record, scoring)).sort(worstCveFirst), notes };
+  }
+}

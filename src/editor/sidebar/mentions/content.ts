@@ -1,0 +1,181 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { Gap } from '../../../core/answer';
+import { messageOf } from '../../../core/errors';
+import { count, formatScore, joinParts, verdictText } from '../../../core/wording';
+import { gapProblems } from '../../../intel/findings/ratings';
+import type { Mention, MentionLine } from '../../../intel/mentions/find';
+import { Task } from '../../findings/task';
+import type { Session } from '../../session';
+import { cveRow } from '../cveRows';
+import type { ListedCve } from '../listedCve';
+import { Loads } from '../loads';
+import type { Content, Page, Row } from '../row';
+import {
+  errorRows,
+  isSignedOut,
+  loadedRows,
+  loadingRow,
+  noteRow,
+  openFile,
+  problemRows,
+  signInRow,
+} from '../stateRows';
+import type { View } from '../view';
+import { Scanner } from './scanner';
+import { Verdicts } from './verdicts';
+
+/** The In This Workspace view. */
+export class MentionsContent implements Content {
+  private readonly verdicts = new Verdicts();
+  private readonly ranking = this.task(() => this.rank());
+  private readonly rating = this.task((signal) => this.rate(signal));
+  private readonly scanner: Scanner;
+  private readonly lines: Loads<MentionLine[]>;
+  private readonly subscriptions: vscode.Disposable;
+  private shown: { cves: ListedCve[]; gaps: Gap[]; isSignedOut: boolean; isScanning: boolean } | undefined;
+
+  constructor(
+    private readonly view: View,
+    private readonly session: Session,
+  ) {
+    this.lines = new Loads(session.log, () => view.redraw());
+    this.scanner = new Scanner(
+      session,
+      () => view.tree.visible,
+      () => {
+        this.lines.expire(() => true);
+        this.ranking.request();
+        this.rating.restart();
+      },
+    );
+    const rateAgain = (): void => {
+      this.verdicts.expire();
+      this.rating.restart();
+    };
+    this.subscriptions = vscode.Disposable.from(
+      this.ranking,
+      this.rating,
+      this.scanner,
+      this.lines,
+      session.onDidReset(rateAgain),
+      session.onDidChangeScoring(rateAgain),
+      session.onDidUpdate((ids) => {
+        if (!ids || [...ids].some((id) => this.scanner.index.byId.has(id))) {
+          this.verdicts.expire(ids);
+          this.rating.request();
+        }
+      }),
+      view.tree.onDidChangeVisibility(() => {
+        this.scanner.catchUp();
+        this.rating.restart();
+      }),
+    );
+    this.scanner.catchUp();
+  }
+
+  rows(page: Page): Row[] {
+    const { shown, scanner } = this;
+    if (scanner.error) {
+      return errorRows(scanner.error, () => scanner.scanAll());
+    }
+    if (!shown || (shown.isScanning && shown.cves.length === 0)) {
+      return [loadingRow('Scanning files…')];
+    }
+    const problems = problemRows([...gapProblems(shown.gaps), ...scanner.index.problems]);
+    if (shown.cves.length === 0) {
+      return problems.length > 0 ? [...problems, noteRow('No id is in the files that were read.')] : [];
+    }
+    return [
+      ...(shown.isSignedOut ? [signInRow('these verdicts are from the public feeds')] : []),
+      ...problems,
+      ...page.of(shown.cves, (cve) => this.idRow(cve)),
+    ];
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private task(work: (signal: AbortSignal) => Promise<void>): Task {
+    return new Task(
+      work,
+      (error) => this.session.log.error(error instanceof Error ? error : messageOf(error)),
+      () =>
+        this.view.setBusy(
+          (this.scanner.isScanningAll && !this.scanner.error) || this.rating.running !== undefined,
+        ),
+    );
+  }
+
+  private async rate(signal: AbortSignal): Promise<void> {
+    const ids = [...this.scanner.index.byId.keys()];
+    if (this.view.tree.visible && ids.length > 0) {
+      const steps = this.verdicts.refine(await this.session.engine(), ids, this.session.scoring, signal);
+      while (!(await steps.next()).done) {
+        this.ranking.request();
+      }
+    }
+  }
+
+  private async rank(): Promise<void> {
+    const { index, isScanningAll: isScanning } = this.scanner;
+    const ranked = await this.verdicts.rank([...index.byId.keys()]);
+    this.shown = { ...ranked, isScanning, isSignedOut: await isSignedOut(this.session) };
+    this.view.describe(ranked.cves.length > 0 && count(ranked.cves.length, 'id'));
+    this.view.redraw();
+  }
+
+  private idRow(cve: ListedCve): Row {
+    const { id, assessment } = cve;
+    const files = this.scanner.index.byId.get(id) ?? new Map<string, Mention>();
+    return {
+      ...cveRow(cve, this.session),
+      description: joinParts(
+        verdictText(assessment),
+        assessment.score && formatScore(assessment.score),
+        count(files.size, 'file'),
+      ),
+      children: (page) =>
+        page.of(
+          [...files].sort(([a], [b]) => (a < b ? -1 : 1)),
+          ([file, mention]) => this.fileRow(file, mention),
+        ),
+    };
+  }
+
+  private fileRow(file: string, mention: Mention): Row {
+    const { first, lines } = mention;
+    const relative = vscode.workspace.asRelativePath(file);
+    const folder = path.posix.dirname(relative);
+    return {
+      key: file,
+      label: path.basename(file),
+      description: joinParts(
+        lines > 1 ? count(lines, 'line') : `line ${first.line}`,
+        folder !== '.' && folder,
+      ),
+      icon: vscode.ThemeIcon.File,
+      resourceUri: vscode.Uri.file(file),
+      tooltip: () => relative,
+      command: openFile(file, first.line, first.column, first.length),
+      children: lines > 1 ? (page) => this.lineRows(file, mention, page) : undefined,
+    };
+  }
+
+  private lineRows(file: string, { id, lines: total }: Mention, page: Page): Row[] {
+    const input = { file, id, limit: page.size };
+    const key = JSON.stringify(input);
+    const toRow = ({ line, column, length, spelling, preview }: MentionLine): Row => ({
+      key: String(line),
+      label: `${line}: ${preview}`,
+      highlight: spelling,
+      command: openFile(file, line, column, length),
+    });
+    return loadedRows(
+      this.lines.get(key, async () => (await this.session.engine()).workers.run('mentionLines', input)),
+      () => this.lines.expire((each) => each === key),
+      (lines) => page.of(lines, toRow, total),
+    );
+  }
+}

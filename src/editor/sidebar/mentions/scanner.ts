@@ -1,0 +1,113 @@
+import path from 'node:path';
+import * as v from 'valibot';
+import * as vscode from 'vscode';
+import { messageOf } from '../../../core/errors';
+import { segmentsOf } from '../../../core/paths';
+import { MentionIndex } from '../../../intel/mentions/mentionIndex';
+import type { ScanRoot } from '../../../intel/mentions/walk';
+import { Task } from '../../findings/task';
+import type { Session } from '../../session';
+
+/** A save or a checkout gives many events. */
+const SETTLE_MS = 400;
+
+/** With more changed paths than this, one whole scan is cheaper. */
+const MAX_CHANGES = 200;
+
+const SETTINGS = ['files.exclude', 'search.exclude', 'search.useIgnoreFiles'];
+const ExcludesSchema = v.fallback(v.record(v.string(), v.unknown()), {});
+const SiblingSchema = v.object({ when: v.string() });
+
+function scanRoot({ uri }: vscode.WorkspaceFolder): ScanRoot {
+  const settings = vscode.workspace.getConfiguration(undefined, uri);
+  const excludesOf = (key: string): Record<string, unknown> => v.parse(ExcludesSchema, settings.get(key));
+  const excludes = Object.entries({ ...excludesOf('files.exclude'), ...excludesOf('search.exclude') })
+    .filter(([, value]) => value)
+    .map(([glob, value]) => ({ glob, when: v.is(SiblingSchema, value) ? value.when : undefined }));
+  return { folder: uri.fsPath, excludes, usesGitignore: settings.get('search.useIgnoreFiles') !== false };
+}
+
+/** Keeps an index of the workspace's ids current. It works only while somebody is looking. */
+export class Scanner implements vscode.Disposable {
+  readonly index = new MentionIndex();
+  error: Error | undefined;
+  /** All has yet to be scanned, or is being. */
+  isScanningAll = true;
+
+  private readonly task: Task;
+  private readonly subscriptions: vscode.Disposable;
+  private changed = new Set<string>();
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly session: Session,
+    private readonly isWatched: () => boolean,
+    private readonly onChange: () => void,
+  ) {
+    this.task = new Task(
+      (signal) => this.scan(signal),
+      (error) => {
+        session.log.error(messageOf(error));
+        this.error = error instanceof Error ? error : new Error(messageOf(error));
+        onChange();
+      },
+    );
+    const watcher = vscode.workspace.createFileSystemWatcher('**');
+    this.subscriptions = vscode.Disposable.from(
+      this.task,
+      watcher,
+      ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((event) =>
+        event((uri) => this.noteChange(uri)),
+      ),
+      session.onDidReset(() => this.scanAll()),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.scanAll()),
+      vscode.workspace.onDidChangeConfiguration(
+        (event) => SETTINGS.some((key) => event.affectsConfiguration(key)) && this.scanAll(),
+      ),
+    );
+  }
+
+  /** Takes in what has changed since the last scan. */
+  catchUp(): void {
+    this.task.request();
+  }
+
+  scanAll(): void {
+    [this.isScanningAll, this.error] = [true, undefined];
+    this.task.restart();
+    this.onChange();
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.subscriptions.dispose();
+  }
+
+  private noteChange({ fsPath }: vscode.Uri): void {
+    if (this.changed.size <= MAX_CHANGES && !segmentsOf(fsPath).includes('.git')) {
+      this.changed.add(path.basename(fsPath) === '.gitignore' ? path.dirname(fsPath) : fsPath);
+      this.timer ??= setTimeout(() => {
+        this.timer = undefined;
+        this.catchUp();
+      }, SETTLE_MS);
+    }
+  }
+
+  private async scan(signal: AbortSignal): Promise<void> {
+    const { changed, isScanningAll } = this;
+    if (!this.isWatched() || this.error || (!isScanningAll && changed.size === 0)) {
+      return;
+    }
+    this.changed = new Set();
+    const roots = (vscode.workspace.workspaceFolders ?? [])
+      .filter(({ uri }) => uri.scheme === 'file')
+      .map(scanRoot);
+    const only = isScanningAll || changed.size > MAX_CHANGES ? undefined : [...changed];
+    const hasChanged = await this.index.update(await this.session.engine(), { roots, only }, signal);
+    signal.throwIfAborted();
+    this.isScanningAll = false;
+    if (hasChanged || isScanningAll) {
+      this.onChange();
+    }
+  }
+}

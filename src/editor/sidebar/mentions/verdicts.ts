@@ -1,0 +1,73 @@
+import { type Gap, verdictGaps } from '../../../core/answer';
+import type { Scoring } from '../../../core/models';
+import { UNKNOWN } from '../../../core/verdict';
+import { inSlices } from '../../../intel/copy/slices';
+import type { Engine } from '../../../intel/engine';
+import { sortInSlices } from '../../../intel/findings/sort';
+import type { LookUpOptions } from '../../../intel/lookUp/lookUp';
+import { listAnswer, type ListedCve, worstCveFirst } from '../listedCve';
+
+/** The list is drawn again after each batch. */
+const BATCH_SIZE = 200;
+
+/** The verdicts on a changing set of ids. */
+export class Verdicts {
+  private readonly known = new Map<string, ListedCve & { readonly gaps: readonly Gap[] }>();
+  /** The ids that need no new look-up. */
+  private readonly current = new Set<string>();
+
+  /** Marks these ids, or all, to be looked up again. Until then their last verdict stands. */
+  expire(ids: Iterable<string> = this.current): void {
+    for (const id of ids) {
+      this.current.delete(id);
+    }
+  }
+
+  /** Looks up what needs it: all that is stored first, then the rest by batches. Yields after each step. */
+  async *refine(
+    engine: Engine,
+    ids: readonly string[],
+    scoring: Scoring,
+    signal: AbortSignal,
+  ): AsyncGenerator<void> {
+    const learn = async (batch: readonly string[], options: LookUpOptions): Promise<void> => {
+      for (const answer of (await engine.lookUp(batch, { ...options, signal })).values()) {
+        this.known.set(answer.id, {
+          ...listAnswer(answer, scoring),
+          gaps: options.storedOnly ? [] : verdictGaps([answer]),
+        });
+      }
+    };
+    for (const batch of batches(ids.filter((id) => !this.known.has(id)))) {
+      await learn(batch, { storedOnly: true });
+    }
+    yield;
+    for (const batch of batches(ids.filter((id) => !this.current.has(id)))) {
+      // Marked first, so that an `expire` during the look-up holds.
+      batch.forEach((id) => this.current.add(id));
+      await learn(batch, {}).catch((error: unknown) => {
+        this.expire(batch);
+        throw error;
+      });
+      yield;
+    }
+  }
+
+  /** The ids worst first, and a gap for each source whose failure leaves their verdicts in doubt. */
+  async rank(ids: readonly string[]): Promise<{ cves: ListedCve[]; gaps: Gap[] }> {
+    const cves: ListedCve[] = [];
+    const gaps = new Map<string, Gap>();
+    for await (const id of inSlices(ids)) {
+      const known = this.known.get(id);
+      cves.push(known ?? { id, assessment: { ...UNKNOWN, exploitationChecked: false } });
+      known?.gaps.forEach((gap) => gaps.set(gap.source, gap));
+    }
+    return { cves: await sortInSlices(cves, worstCveFirst), gaps: [...gaps.values()] };
+  }
+}
+
+function* batches(ids: readonly string[]): Generator<string[]> {
+  for (let start = 0; start < ids.length; start += BATCH_SIZE) {
+    yield ids.slice(start, start + BATCH_SIZE);
+  }
+}

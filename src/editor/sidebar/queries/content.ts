@@ -1,0 +1,173 @@
+import * as vscode from 'vscode';
+import { isKind } from '../../../core/errors';
+import type { SavedQuery } from '../../../core/records';
+import { count, formatNumber, joinParts } from '../../../core/wording';
+import type { Engine } from '../../../intel/engine';
+import { sourceOf } from '../../../intel/source';
+import { command } from '../../commands';
+import type { Session } from '../../session';
+import { cveRow } from '../cveRows';
+import { Loads } from '../loads';
+import type { Content, Page, Row } from '../row';
+import { actionRow, errorRows, isSignedOut, loadingRow, noteRow, signInRow } from '../stateRows';
+import type { View } from '../view';
+import { type OwnQuery, ownQueries } from './own';
+import { type QueryResult, runOwnQuery, type RunOptions, runSharedQuery } from './run';
+
+/** A shared query is read in full each time, so this many matches are kept for the pages to come. */
+const KEPT_AHEAD = 1000;
+
+interface SharedQueries {
+  readonly queries: readonly SavedQuery[];
+  readonly notices: readonly string[];
+  readonly isSignedOut: boolean;
+}
+
+interface Query {
+  readonly key: string;
+  readonly name: string;
+  readonly text: string;
+  readonly run: (engine: Engine, options: RunOptions) => Promise<QueryResult>;
+}
+
+/** The Saved Queries view. */
+export class QueriesContent implements Content {
+  private readonly shared: Loads<SharedQueries>;
+  private readonly results: Loads<QueryResult>;
+  /** How many records the queries under way have brought so far. */
+  private readonly received = new Map<string, number>();
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    private readonly view: View,
+    private readonly session: Session,
+  ) {
+    this.shared = new Loads(session.log, () => view.redraw());
+    this.results = new Loads(session.log, () => view.redraw());
+    const forget = (...loads: Loads<unknown>[]): void => {
+      loads.forEach((each) => each.clear());
+      view.redraw();
+    };
+    this.subscriptions = vscode.Disposable.from(
+      this.shared,
+      this.results,
+      session.onDidReset(() => forget(this.shared, this.results)),
+      session.onDidChangeScoring(() => forget(this.results)),
+      // An update without ids may be a new offline copy.
+      session.onDidUpdate((ids) =>
+        this.results.expire((key, result) => key.startsWith('own') && (!ids || result?.isCacheOnly === true)),
+      ),
+      vscode.workspace.onDidChangeConfiguration(
+        (event) => event.affectsConfiguration('cveLens.savedQueries') && view.redraw(),
+      ),
+    );
+  }
+
+  rows(page: Page): Row[] {
+    const own = ownQueries().map((query, index) => this.ownRow(query, index));
+    const { value, error } = this.shared.get('', (signal) => this.fetchShared(signal));
+    this.view.say(error && `The shared queries could not be had. ${error.message}`);
+    if (error) {
+      // The message above the rows has the cause.
+      return [...errorRows(error, () => this.shared.expire(() => true)).slice(1), ...own];
+    }
+    if (!value) {
+      return this.session.account.url ? [...own, loadingRow('Loading shared queries…')] : own;
+    }
+    return [
+      ...own,
+      ...page.of(value.queries, (query) => this.sharedRow(query)),
+      ...value.notices.map((notice) => noteRow(notice)),
+      ...(value.isSignedOut && own.length > 0 ? [signInRow('to list the shared queries')] : []),
+    ];
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private async fetchShared(signal: AbortSignal): Promise<SharedQueries> {
+    const notices: string[] = [];
+    const queries = this.session.account.url
+      ? await sourceOf(await this.session.engine()).savedQueries({
+          signal,
+          onNotice: (notice) => notices.push(notice),
+          onSkipped: (reason) => notices.push(`Skipped ${reason}`),
+        })
+      : [];
+    return { queries, notices, isSignedOut: await isSignedOut(this.session) };
+  }
+
+  private ownRow(own: OwnQuery | undefined, queryIndex: number): Row {
+    const row = own
+      ? this.queryRow({
+          key: `own ${own.query}`,
+          name: own.name.trim() || own.query,
+          text: own.query,
+          run: (engine, options) => runOwnQuery(engine, own.query, options),
+        })
+      : noteRow(`Entry ${queryIndex + 1} of cveLens.savedQueries`, 'needs a name and a query');
+    return { icon: new vscode.ThemeIcon('bookmark'), ...row, tags: ['ownQuery'], queryIndex };
+  }
+
+  private sharedRow({ id, name, query_string: text }: SavedQuery): Row {
+    const row = this.queryRow({
+      key: `shared ${id}`,
+      name: name?.trim() || id,
+      text: text ?? '',
+      run: (engine, options) => runSharedQuery(sourceOf(engine), id, options),
+    });
+    return { ...row, icon: new vscode.ThemeIcon('organization'), iconLabel: 'shared' };
+  }
+
+  private queryRow(query: Query): Row {
+    const { key, name, text } = query;
+    const result = this.results.peek(key)?.value;
+    return {
+      key,
+      label: name,
+      description: joinParts(result && count(result.total, 'CVE'), text !== name && text),
+      children: (page) => this.resultRows(query, page),
+    };
+  }
+
+  private resultRows({ key, run }: Query, page: Page): Row[] {
+    const runAgain = (): void => this.results.expire((each) => each === key);
+    const { value, error, isLoading } = this.results.get(key, async (signal) => {
+      this.received.delete(key);
+      const onProgress = (received: number): void => {
+        this.received.set(key, received);
+        this.view.redraw();
+      };
+      const limit = page.size + (key.startsWith('own') ? 0 : KEPT_AHEAD);
+      return run(await this.session.engine(), { scoring: this.session.scoring, limit, signal, onProgress });
+    });
+    if (error) {
+      // Running a query with a typing error again would not help.
+      return errorRows(error, runAgain).slice(0, isKind(error, 'bad-input') ? 1 : undefined);
+    }
+    const received = this.received.get(key);
+    const running = loadingRow('Running…', received ? `${formatNumber(received)} so far` : undefined);
+    if (!value) {
+      return [running];
+    }
+    const { worst, total, notices, isCacheOnly } = value;
+    const isShort = worst.length < Math.min(page.size, total);
+    if (isShort && !isLoading) {
+      runAgain();
+    }
+    return [
+      ...(isCacheOnly ? [CACHE_ONLY_ROW] : []),
+      ...notices.map((notice) => noteRow(notice)),
+      ...page.of(worst, (cve) => cveRow(cve, this.session), isShort ? worst.length : total),
+      ...(isShort ? [running] : []),
+      ...(total === 0 ? [noteRow('No CVE matches.')] : []),
+    ];
+  }
+}
+
+const CACHE_ONLY_ROW: Row = {
+  ...actionRow('cloud-download', command('Only cached CVEs', 'cveLens.downloadAll'), 'click to download all'),
+  tooltip: () =>
+    'There is no offline copy, so only the CVEs that were looked up before are searched. Click to download all CVEs.',
+};

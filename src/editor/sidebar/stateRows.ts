@@ -1,0 +1,99 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { isKind } from '../../core/errors';
+import type { FileProblem } from '../../core/findings';
+import { count, joinParts } from '../../core/wording';
+import { command, execute } from '../commands';
+import type { Session } from '../session';
+import type { Load } from './loads';
+import type { Row } from './row';
+
+// The rows that tell how things stand: loading, failed, signed out.
+
+/** More problems of one kind than this fold into one row, so that they don't bury the list. */
+const MAX_UNFOLDED = 2;
+
+const ERROR_ICON = new vscode.ThemeIcon('error', new vscode.ThemeColor('problemsErrorIcon.foreground'));
+const NOTE_ICON = new vscode.ThemeIcon('info');
+
+export function loadingRow(label: string, description?: string): Row {
+  return { key: 'loading', label, description, icon: new vscode.ThemeIcon('loading~spin') };
+}
+
+export function noteRow(label: string, description?: string): Row {
+  return { key: `note ${label}`, label, description, icon: NOTE_ICON };
+}
+
+export function actionRow(icon: string, action: vscode.Command, description?: string): Row {
+  const label = action.title;
+  return { key: `action ${label}`, label, description, icon: new vscode.ThemeIcon(icon), command: action };
+}
+
+/** The cause, and below it the way out. */
+export function errorRows(error: Error, retry: () => unknown): Row[] {
+  return [
+    { key: 'error', label: error.message, icon: ERROR_ICON, iconLabel: 'error' },
+    ...(isKind(error, 'not-signed-in', 'refused-token') ? [signInRow()] : []),
+    actionRow('refresh', command('Retry', 'cveLens.runRowAction', retry)),
+  ];
+}
+
+export function loadedRows<T>(load: Load<T>, retry: () => unknown, toRows: (value: T) => Row[]): Row[] {
+  if (load.error) {
+    return errorRows(load.error, retry);
+  }
+  return load.value === undefined ? [loadingRow('Loading…')] : toRows(load.value);
+}
+
+export function signInRow(description?: string): Row {
+  return actionRow('sign-in', command('Sign In', 'cveLens.signIn'), description);
+}
+
+/** Whether a service is set, and there are no credentials for it. */
+export async function isSignedOut({ account }: Session): Promise<boolean> {
+  return account.url !== undefined && (await account.connection()) === undefined;
+}
+
+/** Errors, then notes. */
+export function problemRows(problems: readonly FileProblem[]): Row[] {
+  return (['error', 'note'] as const).flatMap((severity): Row[] => {
+    const alike = problems.filter((problem) => problem.severity === severity);
+    if (alike.length <= MAX_UNFOLDED) {
+      return alike.map(problemRow);
+    }
+    const isError = severity === 'error';
+    return [
+      {
+        key: `${severity}s`,
+        label: count(alike.length, severity),
+        description: isError ? 'the list is not complete' : alike[0]?.message,
+        icon: isError ? ERROR_ICON : NOTE_ICON,
+        retry: isError ? refresh : undefined,
+        children: (page) => page.of(alike, problemRow),
+      },
+    ];
+  });
+}
+
+function problemRow({ file, line, message, severity }: FileProblem): Row {
+  return {
+    key: `problem ${file ?? ''} ${message}`,
+    label: file === null ? message : path.basename(file),
+    description: file === null ? undefined : message,
+    icon: severity === 'error' ? ERROR_ICON : NOTE_ICON,
+    iconLabel: severity,
+    tooltip: () => joinParts(file && vscode.workspace.asRelativePath(file), message),
+    command: file === null ? undefined : openFile(file, line),
+    retry: severity === 'error' || file === null ? refresh : undefined,
+  };
+}
+
+function refresh(): Thenable<unknown> {
+  return execute('cveLens.refresh');
+}
+
+/** @param line From 1. */
+export function openFile(file: string, line?: number | null, column = 0, length = 0): vscode.Command {
+  const selection = line ? new vscode.Range(line - 1, column, line - 1, column + length) : undefined;
+  return { title: 'Open File', command: 'vscode.open', arguments: [vscode.Uri.file(file), { selection }] };
+}

@@ -1,0 +1,153 @@
+import * as vscode from 'vscode';
+import { plainLabel } from '../../core/escape';
+import { formatNumber, joinParts, truncate } from '../../core/wording';
+import { signalOf } from '../cancellation';
+import { command } from '../commands';
+import type { Session } from '../session';
+import type { Content, Page, Row } from './row';
+
+const PAGE_SIZE = 100;
+const MAX_LABEL = 200;
+const MAX_TOOLTIP = 2000;
+
+/** The editor puts off a redraw for as long as others follow within 200 ms. */
+const REDRAW_INTERVAL_MS = 300;
+
+type Node = Row & { readonly id: string };
+
+/** A tree view whose content, with all the code behind it, loads when the view is first shown. */
+export class View<C extends Content = Content> implements vscode.TreeDataProvider<Node>, vscode.Disposable {
+  private readonly changeEmitter = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changeEmitter.event;
+  readonly tree: vscode.TreeView<Node>;
+
+  private readonly pageSizes = new Map<string, number>();
+  private loaded: Promise<C> | undefined;
+  private redrawTimer: NodeJS.Timeout | undefined;
+  private drawnAt = 0;
+  private endProgress: (() => void) | undefined;
+
+  constructor(
+    private readonly id: string,
+    private readonly session: Session,
+    private readonly load: (view: View) => Promise<C>,
+  ) {
+    this.tree = vscode.window.createTreeView(id, { treeDataProvider: this, showCollapseAll: true });
+  }
+
+  content(): Promise<C> {
+    return (this.loaded ??= this.load(this));
+  }
+
+  async reveal(): Promise<void> {
+    await vscode.commands.executeCommand(`${this.id}.focus`);
+  }
+
+  /** Sets the text beside the view's title. */
+  describe(text?: string | false): void {
+    this.tree.description = joinParts(this.session.account.isSample && 'sample data', text);
+  }
+
+  /** Sets the text above the rows. Unlike theirs, it wraps. */
+  say(text: string | undefined): void {
+    const message = text && clean(text, MAX_TOOLTIP);
+    if ((this.tree.message || undefined) !== message) {
+      this.tree.message = message;
+    }
+  }
+
+  setBusy(isBusy: boolean): void {
+    if (!isBusy) {
+      this.endProgress?.();
+      this.endProgress = undefined;
+    } else if (!this.endProgress) {
+      const done = new Promise<void>((resolve) => (this.endProgress = resolve));
+      void vscode.window.withProgress({ location: { viewId: this.id } }, () => done);
+    }
+  }
+
+  redraw(): void {
+    this.redrawTimer ??= setTimeout(
+      () => {
+        this.redrawTimer = undefined;
+        this.drawnAt = Date.now();
+        this.changeEmitter.fire();
+      },
+      Math.max(0, this.drawnAt + REDRAW_INTERVAL_MS - Date.now()),
+    );
+  }
+
+  async getChildren(parent?: Node): Promise<Node[]> {
+    const parentId = parent?.id ?? '';
+    const page = this.pageBelow(parentId);
+    const rows = parent ? (parent.children?.(page) ?? []) : (await this.content()).rows(page);
+    // A service may repeat an id, and the editor refuses a list that does.
+    const repeats = new Map<string, number>();
+    return rows.map((row) => {
+      const repeat = repeats.get(row.key) ?? 0;
+      repeats.set(row.key, repeat + 1);
+      return { ...row, id: parentId + JSON.stringify([row.key, repeat]) };
+    });
+  }
+
+  getTreeItem(node: Node): vscode.TreeItem {
+    const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+    const [label, description] = [clean(node.label, MAX_LABEL), clean(node.description ?? '', MAX_LABEL)];
+    const at = node.highlight ? label.indexOf(node.highlight) : -1;
+    const tags = [...(node.tags ?? []), node.retry && 'retry', node.clear && 'clear'];
+    return {
+      id: node.id,
+      label: { label, highlights: at < 0 ? [] : [[at, at + (node.highlight?.length ?? 0)]] },
+      description,
+      iconPath: node.icon,
+      resourceUri: node.resourceUri,
+      contextValue: tags.filter(Boolean).join(' '),
+      command: node.command,
+      collapsibleState: node.children ? (node.isOpen ? Expanded : Collapsed) : None,
+      accessibilityInformation: { label: [label, node.iconLabel, description].filter(Boolean).join(', ') },
+    };
+  }
+
+  async resolveTreeItem(
+    item: vscode.TreeItem,
+    node: Node,
+    token: vscode.CancellationToken,
+  ): Promise<vscode.TreeItem> {
+    const fallback = joinParts(node.label, node.description);
+    const tooltip = await Promise.resolve(node.tooltip?.(signalOf(token)) ?? fallback).catch(() => fallback);
+    return { ...item, tooltip: typeof tooltip === 'string' ? clean(tooltip, MAX_TOOLTIP) : tooltip };
+  }
+
+  dispose(): void {
+    clearTimeout(this.redrawTimer);
+    this.setBusy(false);
+    void this.loaded?.then((content) => content.dispose());
+    vscode.Disposable.from(this.tree, this.changeEmitter).dispose();
+  }
+
+  private pageBelow(parentId: string): Page {
+    const size = this.pageSizes.get(parentId) ?? PAGE_SIZE;
+    const showMore = (): void => {
+      this.pageSizes.set(parentId, size + PAGE_SIZE);
+      this.redraw();
+    };
+    return {
+      size,
+      of(items, toRow, total = items.length) {
+        const rows = items.slice(0, size).map(toRow);
+        const more: Row = {
+          key: `more ${size}`,
+          label: 'Show More',
+          description: `${formatNumber(rows.length)} of ${formatNumber(total)} shown`,
+          icon: new vscode.ThemeIcon('ellipsis'),
+          command: command('Show More', 'cveLens.runRowAction', showMore),
+        };
+        return total > rows.length ? [...rows, more] : rows;
+      },
+    };
+  }
+}
+
+function clean(text: string, length: number): string {
+  return plainLabel(truncate(text, length));
+}

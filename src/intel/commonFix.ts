@@ -1,0 +1,15 @@
+import type { LocatedFinding } from '../core/findings';
+import { lowestFix } from '../project/dependencies/fixes';
+
+/** The lowest version that fixes all that can be fixed among the findings on one package and version. */
+export function commonFix(findings: readonly LocatedFinding[]): string | undefined {
+  const { ecosystem = null, version = null } = findings[0] ?? {};
+  const fixes = new Map(findings.map(({ fixedVersions }) => [fixedVersions.join(), fixedVersions]));
+  fixes.delete('');
+  const lists = [...fixes.values()];
+  if (ecosystem !== null) {
+    return lowestFix(ecosystem, version, lists);
+  }
+  // A system package's versions follow rules of their own, so only a fix that all name will do.
+  return lists[0]?.find((fix) => lists.every((list) => list.includes(fix)));
+}

@@ -1,0 +1,103 @@
+import { open } from 'node:fs/promises';
+import { codeOf, LensError } from '../../core/errors';
+import type { FileProblem } from '../../core/findings';
+import { decodeText } from '../../core/text';
+import { formatNumber } from '../../core/wording';
+import { MEGABYTE, readText } from '../files';
+import { findMentions, type Mention } from './find';
+import { type ScanRoot, walk } from './walk';
+
+/** The editor itself gives extensions no larger file. */
+export const MAX_FILE_BYTES = 50 * MEGABYTE;
+
+export interface ScanLimits {
+  readonly files: number;
+  /** An id counts once for each file that it is in. */
+  readonly mentions: number;
+}
+
+const LIMITS: ScanLimits = { files: 500_000, mentions: 200_000 };
+
+/** As git does, take a file for binary if there is a NUL near its start. */
+const SNIFFED_BYTES = 8000;
+
+/** Few enough that taking in a batch holds the main thread for some milliseconds only. */
+const BATCH_SIZE = 2000;
+
+/** A file with many ids comes in several of these. */
+export interface FileMentions {
+  readonly file: string;
+  readonly mentions: readonly Mention[];
+}
+
+export interface ScanInput {
+  readonly roots: readonly ScanRoot[];
+  /** The files and folders to scan again. Without it, all is scanned. */
+  readonly only?: readonly string[];
+}
+
+async function startOf(file: string): Promise<Uint8Array> {
+  const handle = await open(file);
+  try {
+    const { buffer, bytesRead } = await handle.read(new Uint8Array(SNIFFED_BYTES));
+    return buffer.subarray(0, bytesRead);
+  } finally {
+    await handle.close();
+  }
+}
+
+async function mentionsIn(file: string): Promise<Mention[]> {
+  const bytes = await startOf(file);
+  const start = decodeText(bytes);
+  if (start.includes('\0')) {
+    return [];
+  }
+  return findMentions(bytes.length < SNIFFED_BYTES ? start : await readText(file, MAX_FILE_BYTES));
+}
+
+function unread(file: string, cause: string): FileProblem {
+  return { file, message: `Not scanned. ${cause}`, severity: 'note' };
+}
+
+/** Emits the ids in the roots' text files, and returns what it had to leave out. */
+export async function scan(
+  { roots, only }: ScanInput,
+  emit: (found: FileMentions) => void,
+  limits = LIMITS,
+): Promise<FileProblem[]> {
+  const problems: FileProblem[] = [];
+  const stopped = (limit: string): FileProblem[] => {
+    const message = `The scan stopped at its limit of ${limit}. Leave folders out with search.exclude.`;
+    return [...problems, { file: null, message, severity: 'note' }];
+  };
+  // One root may lie inside another.
+  const seen = new Set<string>();
+  let total = 0;
+  for (const root of roots) {
+    for await (const file of walk(root, only, (folder) =>
+      problems.push(unread(folder, 'It could not be listed.')),
+    )) {
+      if (seen.has(file)) {
+        continue;
+      }
+      if (seen.add(file).size > limits.files) {
+        return stopped(`${formatNumber(limits.files)} files`);
+      }
+      const all = await mentionsIn(file).catch((error: unknown) => {
+        if (codeOf(error) !== 'ENOENT') {
+          problems.push(unread(file, error instanceof LensError ? error.message : 'It could not be read.'));
+        }
+        return [];
+      });
+      const mentions = all.slice(0, limits.mentions - total);
+      for (let start = 0; start < mentions.length; start += BATCH_SIZE) {
+        emit({ file, mentions: mentions.slice(start, start + BATCH_SIZE) });
+      }
+      total += all.length;
+      if (total > limits.mentions) {
+        return stopped(`${formatNumber(limits.mentions)} mentions`);
+      }
+    }
+  }
+  return problems;
+}
