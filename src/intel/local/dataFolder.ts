@@ -30,6 +30,9 @@ const VERSION = 1;
 const MANIFEST = 'manifest.json';
 const MAX_FILE_BYTES = 256 * MEGABYTE;
 
+/** Unknown fields are kept, and one that is deep enough could not be sent. */
+const MAX_DEPTH = 64;
+
 /** A team's own intelligence. The lists are by CVE id, and findings by their id in lower case. */
 export class TeamData {
   readonly cves = new Map<string, CveRecord>();
@@ -114,11 +117,21 @@ function append<T>(lists: Map<string, T[]>, id: string, item: T): void {
 }
 
 function parseJson(text: string): unknown {
+  let value: unknown;
   try {
-    return JSON.parse(text);
+    value = JSON.parse(text);
   } catch (cause) {
     throw new LensError('bad-input', `It is not one whole JSON value (${messageOf(cause)}).`, { cause });
   }
+  if (isDeeperThan(MAX_DEPTH, value)) {
+    throw new LensError('limit', `It is nested deeper than the limit of ${MAX_DEPTH} levels.`);
+  }
+  return value;
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  const isNested = typeof value === 'object' && value !== null;
+  return isNested && (levels === 0 || Object.values(value).some((each) => isDeeperThan(levels - 1, each)));
 }
 
 function checkManifest(text: string): void {
