@@ -4,10 +4,10 @@ import { LensError } from '../../core/errors';
 import type { CallOptions } from '../../core/intel';
 import { decodeText } from '../../core/text';
 import { MINUTE, SECOND } from '../../core/time';
-import type { Http } from '../http';
+import { type Http, parseRetryAfter } from '../http';
 import { refuseWebPage, type Reply } from '../reply';
 import { REDIRECTS } from './refusal';
-import { retryAfterOf, SERVICE, type ServiceReply, type Transport } from './transport';
+import { SERVICE, type ServiceReply, type Transport } from './transport';
 
 const FIRST_POLL_MS = SECOND / 2;
 const USUAL_POLL_MS = 10 * SECOND;
@@ -44,7 +44,7 @@ async function pollUntilReady(transport: Transport, options: CallOptions): Promi
       return answer;
     }
     answer.reply.discard();
-    const pause = Math.max(FIRST_POLL_MS, retryAfterOf(answer.reply) ?? backoff);
+    const pause = Math.max(FIRST_POLL_MS, parseRetryAfter(answer.reply.headers.get('retry-after')) ?? backoff);
     if (Date.now() + pause > deadline) {
       throw new LensError(
         'timed-out',

@@ -4,7 +4,7 @@ import { type Connection, parseServiceUrl } from '../../core/connection';
 import { isKind, LensError } from '../../core/errors';
 import type { CallOptions } from '../../core/intel';
 import { SECOND } from '../../core/time';
-import { type Http, statusError } from '../http';
+import { type Http, parseRetryAfter, statusError } from '../http';
 import type { Reply } from '../reply';
 import {
   explained,
@@ -167,7 +167,7 @@ function failure({ subject, query }: ServiceRequest, reply: Reply, refusal: Refu
       return statusError(reply);
     case 503:
       return new Busy('server-error', say('is unavailable', refusal.message ? '' : 'Try again later.'), {
-        retryAfterMs: retryAfterOf(reply),
+        retryAfterMs: parseRetryAfter(reply.headers.get('retry-after')),
       });
     default:
       return new LensError(
@@ -175,9 +175,4 @@ function failure({ subject, query }: ServiceRequest, reply: Reply, refusal: Refu
         say('rejected the request', refusal.message ? '' : 'Check the query.'),
       );
   }
-}
-
-export function retryAfterOf({ headers }: Reply): number | undefined {
-  const seconds = Number(headers.get('retry-after') ?? NaN);
-  return seconds >= 0 ? seconds * SECOND : undefined;
 }

@@ -1,0 +1,76 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { runCli } from '../support/cli';
+import { tempFolder } from '../support/temp';
+import { eventually, startWorkbench } from '../support/workbench';
+
+const RECORDS = [
+  ['CVE-2020-900001', 0.002, 'A crash in the widget parser.'],
+  ['CVE-2021-900002', 0.6, '=1+1 in the widget $(flame) runs code.'],
+  ['CVE-2022-900003', 0.03, 'The gadget leaks a key.'],
+].map(([identifier, score, description]) => ({ identifier, description, scores: { epss_v5: { score } } }));
+
+describe('Search CVEs', () => {
+  const folder = tempFolder({ 'bulk.jsonl': RECORDS.map((record) => JSON.stringify(record)).join('\n') });
+  let workbench;
+
+  before(async () => {
+    workbench = await startWorkbench({ folder, settings: { 'cveLens.offline': true } });
+    await workbench.runCommand('CVE Lens: Search CVEs');
+  });
+  after(() => workbench?.close());
+
+  const rows = async () => (await workbench.quickPickRows().allInnerTexts()).join('\n');
+  const shows = (pattern) => eventually(async () => assert.match(await rows(), pattern));
+  const button = (name) => workbench.page.locator('.quick-input-titlebar').getByRole('button', { name });
+
+  it('says that there is only a cache, and offers the download', async () => {
+    await shows(/^Download All CVEs\s+There is no offline copy/);
+  });
+
+  it('shows matches as they are typed, worst first, with their text as text', async () => {
+    const { status } = await runCli(['sync', '--from', 'bulk.jsonl'], { cwd: folder, home: workbench.home });
+    assert.equal(status, 0);
+    await eventually(async () => {
+      await workbench.typeInQuickPick('');
+      await workbench.typeInQuickPick('widg');
+      await workbench.quickPickRows('CVE-2020-900001').waitFor({ timeout: 1500 });
+    });
+    await shows(/^CVE-2021-900002\s*Likely · EPSS v5 60%.*\(flame\).*CVE-2020-900001\s*Unlikely/s);
+    assert.equal(await workbench.quickPickRows().count(), 2);
+  });
+
+  it('completes a key, then its value', async () => {
+    await workbench.typeInQuickPick('widget verd');
+    await workbench.pick('verdict:');
+    await workbench.pick('verdict:unlikely');
+    await shows(/^CVE-2020-900001/);
+    assert.equal(await workbench.page.locator('.quick-input-box input').inputValue(), 'widget verdict:unlikely ');
+  });
+
+  it('explains a bad query in place', async () => {
+    await workbench.typeInQuickPick('widget vendr:acme');
+    await shows(/Unknown key "vendr" at position 8.*Did you mean "vendor"/s);
+  });
+
+  it('exports all matches as CSV, with formulas kept as text', async () => {
+    const file = path.join(folder, 'out.csv');
+    await workbench.typeInQuickPick('widget');
+    await button(/Export/).click();
+    await workbench.pick('CSV');
+    const input = workbench.page.locator('.quick-input-box input');
+    await eventually(async () => (await input.inputValue()).endsWith('cves.csv'));
+    await workbench.typeInQuickPick(file);
+    await workbench.page.keyboard.press('Enter');
+    await workbench.notifications('Exported 2 CVEs to out.csv').waitFor();
+    assert.match(fs.readFileSync(file, 'utf8'), /\nCVE-2021-900002,Likely,0.6,.*,'=1\+1/);
+  });
+
+  it('opens the details of the chosen CVE', async () => {
+    await workbench.runCommand('CVE Lens: Search CVEs');
+    await workbench.page.getByPlaceholder(/a phrase/).fill('gadget');
+    await workbench.pick('CVE-2022-900003');
+    await workbench.page.locator('.tab', { hasText: 'CVE-2022-900003' }).waitFor();
+  });
+});
