@@ -6,7 +6,12 @@ import { changeSetting, cleanUp, eventually, hoverText, openUntitled } from '../
 
 const SERVICE = 'https://intel.example.org/v1';
 const TOKEN = { kind: 'token', token: 'secret-token' };
-const CLIENT = { kind: 'client', tokenUrl: 'https://auth.example.org/token', clientId: 'a', clientSecret: 'b' };
+const CLIENT = {
+  kind: 'client',
+  tokenUrl: 'https://auth.example.org/token',
+  clientId: 'a',
+  clientSecret: 'b',
+};
 
 /** The editor's own storage can't be made to fail, nor be reached from outside the extension. */
 function secretStorage(overrides = {}) {
@@ -51,7 +56,9 @@ describe('the account', () => {
     await changeSetting('cveLens.service.url', 'https://intel.example.org:8443');
     await eventually(async () => assert.equal(await account.connection(), undefined));
     await changeSetting('cveLens.service.url', `${SERVICE}/`);
-    await eventually(async () => assert.deepEqual(await account.connection(), { url: SERVICE, credentials: TOKEN }));
+    await eventually(async () =>
+      assert.deepEqual(await account.connection(), { url: SERVICE, credentials: TOKEN }),
+    );
   });
 
   it('sends a client secret only to the token URL that it was entered for', async () => {
@@ -63,9 +70,12 @@ describe('the account', () => {
     await eventually(async () => assert.equal(await account.connection(), undefined));
   });
 
-  it("prefers the environment, and sends its token to that URL only", async () => {
+  it('prefers the environment, and sends its token to that URL only', async () => {
     const env = { CVE_LENS_URL: 'https://env.example.org', CVE_LENS_TOKEN: TOKEN.token };
-    assert.deepEqual(await open(secretStorage(), env).connection(), { url: env.CVE_LENS_URL, credentials: TOKEN });
+    assert.deepEqual(await open(secretStorage(), env).connection(), {
+      url: env.CVE_LENS_URL,
+      credentials: TOKEN,
+    });
     assert.equal(await open(secretStorage(), { CVE_LENS_TOKEN: TOKEN.token }).connection(), undefined);
   });
 
@@ -100,7 +110,10 @@ describe('the account', () => {
   });
 
   it('neither uses nor shows an address that holds a password', async () => {
-    const account = open(secretStorage(), { CVE_LENS_URL: 'https://me:hunter2@example.org', CVE_LENS_TOKEN: 't' });
+    const account = open(secretStorage(), {
+      CVE_LENS_URL: 'https://me:hunter2@example.org',
+      CVE_LENS_TOKEN: 't',
+    });
     assert.equal(await account.connection(), undefined);
     assert.match((await account.state()).problem, /user name or password/);
     assert.doesNotMatch(JSON.stringify([await account.state(), account.url, logged]), /hunter2/);
@@ -109,7 +122,10 @@ describe('the account', () => {
   it('lets no workspace set an address', async () => {
     for (const key of ['url', 'tokenUrl', 'scope']) {
       const service = vscode.workspace.getConfiguration('cveLens.service');
-      await assert.rejects(async () => service.update(key, SERVICE, vscode.ConfigurationTarget.Workspace), /User settings/i);
+      await assert.rejects(
+        async () => service.update(key, SERVICE, vscode.ConfigurationTarget.Workspace),
+        /User settings/i,
+      );
     }
   });
 });

@@ -40,7 +40,11 @@ export async function startHostedService({ host = '127.0.0.1', tls = undefined }
     expiresIn: 3600,
     answer: (request, response) => {
       const identifier = /\/api\/cves\/([^/]+)$/.exec(request.url)?.[1];
-      const record = { identifier, description: 'Told by the hosted service.', scores: { global: { score: 0.9 } } };
+      const record = {
+        identifier,
+        description: 'Told by the hosted service.',
+        scores: { global: { score: 0.9 } },
+      };
       sendJson(response, record);
     },
   };
@@ -62,7 +66,10 @@ export async function startHostedService({ host = '127.0.0.1', tls = undefined }
     }
     service.answer(request, response);
   };
-  const { address, close } = await started(tls ? https.createServer(tls, handle) : http.createServer(handle), host);
+  const { address, close } = await started(
+    tls ? https.createServer(tls, handle) : http.createServer(handle),
+    host,
+  );
   const url = `${tls ? 'https' : 'http'}://${address}`;
   return Object.assign(service, { url, tokenUrl: `${url}/token`, close });
 }
@@ -105,7 +112,9 @@ export function companyCertificate(name: string) {
   const newKey = '-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes';
   openssl(`req -x509 ${newKey} -days 2 -subj /CN=${name} -keyout ca.key -out ca.pem`);
   openssl(`req ${newKey} -subj /CN=service -keyout key.pem -out server.csr`);
-  openssl('x509 -req -in server.csr -CA ca.pem -CAkey ca.key -set_serial 1 -days 2 -extfile server.ext -out cert.pem');
+  openssl(
+    'x509 -req -in server.csr -CA ca.pem -CAkey ca.key -set_serial 1 -days 2 -extfile server.ext -out cert.pem',
+  );
   const read = (file) => fs.readFileSync(path.join(cwd, file));
   return { caFile: path.join(cwd, 'ca.pem'), tls: { key: read('key.pem'), cert: read('cert.pem') } };
 }

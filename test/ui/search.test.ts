@@ -46,7 +46,10 @@ describe('Search CVEs', () => {
     await workbench.pick('verdict:');
     await workbench.pick('verdict:unlikely');
     await shows(/^CVE-2020-900001/);
-    assert.equal(await workbench.page.locator('.quick-input-box input').inputValue(), 'widget verdict:unlikely ');
+    assert.equal(
+      await workbench.page.locator('.quick-input-box input').inputValue(),
+      'widget verdict:unlikely ',
+    );
   });
 
   it('explains a bad query in place', async () => {

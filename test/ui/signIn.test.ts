@@ -2,7 +2,15 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { startFeedServer } from '../support/feedServer';
-import { CLIENT, companyCertificate, LOG4SHELL, PROXIED_HOST, startHostedService, startProxy, TOKEN } from '../support/hostedService';
+import {
+  CLIENT,
+  companyCertificate,
+  LOG4SHELL,
+  PROXIED_HOST,
+  startHostedService,
+  startProxy,
+  TOKEN,
+} from '../support/hostedService';
 import { tempFolder } from '../support/temp';
 import { eventually, startWorkbench } from '../support/workbench';
 
@@ -23,7 +31,9 @@ describe('signing in', () => {
     });
     await workbench.openFile('notes.md');
   });
-  after(() => Promise.all([workbench, feeds, trusted, untrusted, proxied, proxy].map((each) => each?.close())));
+  after(() =>
+    Promise.all([workbench, feeds, trusted, untrusted, proxied, proxy].map((each) => each?.close())),
+  );
 
   async function answer(prompt, text) {
     await workbench.page.locator('.quick-input-message', { hasText: prompt }).waitFor();
@@ -81,7 +91,11 @@ describe('signing in', () => {
     const before = trusted.requests.length;
     await signIn(trusted.url);
     await lensSays('Global 90%');
-    assert.equal(trusted.requests.length - before, 2, 'the check, then the look-up that the cache no longer answers');
+    assert.equal(
+      trusted.requests.length - before,
+      2,
+      'the check, then the look-up that the cache no longer answers',
+    );
   });
 
   it('lets a service that never answers be cancelled', async () => {
@@ -101,7 +115,10 @@ describe('signing in', () => {
     await eventually(() => proxied.requests.length === 2);
     await proxy.close();
     await signIn(proxied.url);
-    await workbench.notifications(/could not be reached.*proxy/).getByRole('button', { name: 'Retry' }).waitFor();
+    await workbench
+      .notifications(/could not be reached.*proxy/)
+      .getByRole('button', { name: 'Retry' })
+      .waitFor();
     assert.equal(proxied.requests.length, 2);
   });
 
@@ -112,7 +129,10 @@ describe('signing in', () => {
       .map((entry) => path.join(entry.parentPath, entry.name));
     assert.ok(files.some((file) => file.endsWith('CVE Lens.log')));
     for (const secret of [TOKEN, CLIENT.clientSecret, 'issued-token', 'wrong-token']) {
-      assert.deepEqual(files.filter((file) => fs.readFileSync(file).includes(secret)), []);
+      assert.deepEqual(
+        files.filter((file) => fs.readFileSync(file).includes(secret)),
+        [],
+      );
     }
   });
 });

@@ -44,7 +44,10 @@ async function pollUntilReady(transport: Transport, options: CallOptions): Promi
       return answer;
     }
     answer.reply.discard();
-    const pause = Math.max(FIRST_POLL_MS, parseRetryAfter(answer.reply.headers.get('retry-after')) ?? backoff);
+    const pause = Math.max(
+      FIRST_POLL_MS,
+      parseRetryAfter(answer.reply.headers.get('retry-after')) ?? backoff,
+    );
     if (Date.now() + pause > deadline) {
       throw new LensError(
         'timed-out',

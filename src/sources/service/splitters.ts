@@ -46,6 +46,15 @@ export class LineSplitter implements Splitter {
   }
 }
 
+const PLAIN_TEXT = /[^"\\]*/y;
+
+/** The next quote or backslash, else the last character. Most of a reply is skipped this way. */
+function endOfPlainText(text: string, from: number): number {
+  PLAIN_TEXT.lastIndex = from;
+  PLAIN_TEXT.test(text);
+  return Math.min(PLAIN_TEXT.lastIndex, text.length - 1);
+}
+
 /**
  * Finds only where the elements of a JSON array end, and leaves reading them to `JSON.parse`,
  * which is several times as fast as a streaming parser.
@@ -62,6 +71,9 @@ export class ArraySplitter implements Splitter {
     let start = 0;
     let at = 0;
     for (; at < text.length && !this.closed; at++) {
+      if (this.inString && !this.escaped) {
+        at = endOfPlainText(text, at);
+      }
       const char = text[at];
       if (this.inString) {
         this.inString = this.escaped || char !== '"';
