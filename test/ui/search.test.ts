@@ -70,6 +70,15 @@ describe('Search CVEs', () => {
     assert.match(fs.readFileSync(file, 'utf8'), /\nCVE-2021-900002,Likely,0.6,.*,'=1\+1/);
   });
 
+  it('saves the query to the sidebar', async () => {
+    await workbench.runCommand('CVE Lens: Search CVEs');
+    await workbench.page.getByPlaceholder(/a phrase/).fill('widget score:>10');
+    await button(/Save/).click();
+    await workbench.page.locator('.quick-input-title', { hasText: 'Add Saved Query' }).waitFor();
+    await workbench.page.keyboard.press('Enter');
+    await workbench.treeRows().filter({ hasText: 'widget score:>10' }).first().waitFor();
+  });
+
   it('opens the details of the chosen CVE', async () => {
     await workbench.runCommand('CVE Lens: Search CVEs');
     await workbench.page.getByPlaceholder(/a phrase/).fill('gadget');

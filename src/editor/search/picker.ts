@@ -4,7 +4,7 @@ import { isCancellation, LensError, messageOf } from '../../core/errors';
 import { distinctIds } from '../../core/ids';
 import { parseCveQuery, QueryError } from '../../core/query/parse';
 import { dayOf } from '../../core/time';
-import { count, joinParts } from '../../core/wording';
+import { count, formatNumber, joinParts } from '../../core/wording';
 import { searchCves } from '../../intel/search';
 import { noteItem } from '../lookUp/items';
 import type { Session } from '../session';
@@ -117,7 +117,7 @@ export class SearchPicker {
 
     const copy = engine.copy.info();
     const amount = hasMore
-      ? `worst ${MAX_RESULTS} of ${total === undefined ? 'more matches' : count(total, 'match', 'matches')}`
+      ? `worst ${MAX_RESULTS}${total === undefined ? '' : ` of ${formatNumber(total)}`} matches`
       : count(records.length, 'match', 'matches');
     const scope = copy ? `${count(copy.count, 'CVE')} as of ${dayOf(copy.asOf)}` : 'cache only';
     const buttons = isBlank ? [] : records.length > 0 ? [SAVE, EXPORT] : [SAVE];
