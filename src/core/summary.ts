@@ -88,7 +88,7 @@ function recordLines(record: CveRecord, assessment: Assessment): string[] {
         ? []
         : [
             reasonsLine(record, assessment),
-            description,
+            description || 'No description is available.',
             joinParts(cvssOrigin(assessment), weakness(record), product(record)),
           ];
   }

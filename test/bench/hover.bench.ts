@@ -37,7 +37,12 @@ bench(async () => {
   } = await runInExtensionHost(`${__dirname}/hover.host.ts`, {
     folder,
     input: { id: IDS.exploited, manyIds, mirror: feeds.url },
-    settings: { 'cveLens.feedMirror': feeds.url },
+    settings: {
+      'cveLens.feedMirror': feeds.url,
+      // This built-in extension reads the whole document at each key, on the same thread.
+      'merge-conflict.codeLens.enabled': false,
+      'merge-conflict.decorators.enabled': false,
+    },
   });
   const asked = feeds
     .asked()

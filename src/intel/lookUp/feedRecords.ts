@@ -5,7 +5,7 @@ import { cwe } from '../../sources/feeds/cwe';
 import { epss } from '../../sources/feeds/epss';
 import { exploitDb } from '../../sources/feeds/exploitDb';
 import type { IdFeed } from '../../sources/feeds/feed';
-import { joinFeeds } from '../../sources/feeds/join';
+import { joinFeeds, stateIn } from '../../sources/feeds/join';
 import { kev } from '../../sources/feeds/kev';
 import { metasploit } from '../../sources/feeds/metasploit';
 import { nvd } from '../../sources/feeds/nvd';
@@ -65,16 +65,14 @@ export function readFeedRecord(id: string, reading: Reading, supplies: FeedSuppl
     return value;
   };
 
-  const listed = use(supplies.cveList);
-  const isPublished = (listed ?? base) && ((listed ?? base)?.cve_lens?.state ?? 'published') === 'published';
-  const lacksCvss = isPublished && !listed?.cvss?.length && (listed ?? !base?.cvss?.length);
-  const score = use(supplies.epss);
+  const parts = { base, cveList: use(supplies.cveList), epss: use(supplies.epss), kev: use(supplies.kev) };
+  const { cveList: listed, epss: score } = parts;
+  const isPublished = stateIn(parts) === 'published';
+  // NVD's rate limit is too tight to stand in for a CVE List that has not answered.
+  const lacksCvss = listed === undefined ? base && !base.cvss?.length : !listed?.cvss?.length;
   const record = joinFeeds(id, {
-    base,
-    cveList: listed,
-    nvd: lacksCvss ? use(supplies.nvd) : undefined,
-    epss: score,
-    kev: use(supplies.kev),
+    ...parts,
+    nvd: isPublished && lacksCvss ? use(supplies.nvd) : undefined,
     modules: use(supplies.metasploit),
     archive: use(supplies.exploitDb),
     repos: isPublished ? use(supplies.pocInGithub) : undefined,

@@ -1,5 +1,5 @@
 import { epssModelOn } from '../../core/models';
-import type { CodeRepo, CveRecord, Cwe, FrameworkModule } from '../../core/records';
+import type { CodeRepo, CveRecord, Cwe, FrameworkModule, RecordState } from '../../core/records';
 import { toDay, toTimestamp } from '../../core/time';
 import type { EpssPoint } from './epss';
 import type { ArchiveEntry } from './exploitDb';
@@ -92,15 +92,16 @@ function knownFields(fields: object): Record<string, unknown> {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => isKnown(value)));
 }
 
-function stateIn({ base, cveList, nvd, epss, kev }: FeedParts): NonNullable<CveRecord['cve_lens']>['state'] {
+export function stateIn({ base, cveList, nvd, epss, kev }: FeedParts): RecordState | null {
   const described = cveList ?? nvd ?? base;
   if (described) {
     return described.cve_lens?.state ?? 'published';
   }
-  if (cveList === null) {
-    return kev ? 'published' : 'not-found';
+  // A mirror of the CVE List can lag, and "Not found" must not hide a score or a listing.
+  if (epss ?? kev) {
+    return 'published';
   }
-  return (epss ?? kev) ? 'published' : null;
+  return cveList === null ? 'not-found' : null;
 }
 
 function withKev(record: CveRecord, entry: KevEntry | null): CveRecord {

@@ -75,6 +75,12 @@ describe('look-up from the public feeds', () => {
     );
   });
 
+  it('gives the verdict on a scored CVE that the CVE List lacks', async () => {
+    answerWith('cveawg', 404, '{}');
+    const { headline, lines } = await summary(open(), IDS.likely);
+    assert.deepEqual([headline, lines[1]], ['Likely', 'No description is available.']);
+  });
+
   it('answers at a glance without the large downloads and NVD, and names them', async () => {
     feeds.intercept = (url) => /metasploit|exploitdb|nvd\.nist/.test(url);
     const { headline, caveats } = await summary(open(), IDS.ratedByNvd, { depth: 'glance' });
