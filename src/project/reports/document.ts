@@ -12,7 +12,7 @@ export interface Document {
 const OPENING = /^(?:\{\s*["}]|\[\s*[{\]])/m;
 
 /** Yarn's audits are the only reports in JSON Lines. */
-const JSON_LINES = /^\s*\{\s*"(?:type|value)"\s*:.*\}[ \t]*[\r\n]+\s*\{/;
+const JSON_LINES = /^\s*\{\s*"(?:type|data|value|children)"\s*:.*\}[ \t]*[\r\n]\s*\{/;
 
 function parse(text: string): { value: unknown } | { error: string } {
   try {
@@ -35,7 +35,7 @@ function syntaxError(text: string, error: string, firstLine = 1): LensError {
 }
 
 function parseLines(text: string): unknown[] {
-  return text.split('\n').flatMap((line, index) => {
+  return text.split(/\r\n?|\n/).flatMap((line, index) => {
     const parsed = line.trim() ? parse(line) : undefined;
     if (parsed && 'error' in parsed) {
       throw syntaxError(line, parsed.error, index + 1);
