@@ -63,8 +63,12 @@ bench(async () => {
     },
   );
 
-  const versions = Object.fromEntries(Array.from({ length: 400_000 }, (_, n) => [`package-${n}`, '1.0.0']));
-  const folder = tempFolder({ 'package-lock.json': packageLock({ widget: '1.0.0', ...versions }) });
+  const versions = Object.fromEntries(Array.from({ length: 40_000 }, (_, n) => [`package-${n}`, '1.0.0']));
+  const lockfile = packageLock({ widget: '1.0.0', ...versions }).replaceAll(
+    '" }',
+    `", "integrity": "${'x'.repeat(450)}" }`,
+  );
+  const folder = tempFolder({ 'package-lock.json': lockfile });
   const input = { large };
   const { stall } = await runInExtensionHost(`${__dirname}/reports.host.ts`, {
     folder,

@@ -1,12 +1,13 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { messageOf } from '../../core/errors';
+import { LensError, messageOf } from '../../core/errors';
 import type { LocatedFinding } from '../../core/findings';
 import { inSlices } from '../../intel/copy/slices';
+import type { Engine } from '../../intel/engine';
 import { mergeSightings } from '../../intel/findings/merge';
 import { gapProblems, type RatedList, Ratings } from '../../intel/findings/ratings';
 import { searchOwnFindings } from '../../intel/findings/search';
-import { searchService, withServiceFindings } from '../../intel/findings/service';
+import { searchService, type ServiceFindings, withServiceFindings } from '../../intel/findings/service';
 import type { Sighting } from '../../intel/findings/sighting';
 import { isInside } from '../../intel/findings/targets';
 import type { Session } from '../session';
@@ -90,11 +91,8 @@ export class FindingsList implements vscode.Disposable {
   async *search(query: string, signal?: AbortSignal): AsyncGenerator<FindingsSnapshot> {
     const { scoring } = this.session;
     const engine = await this.session.engine();
-    const project = await this.origins.project();
-    const theirs = engine.service
-      ? await searchService(engine, engine.service.intel, query, { project, scoring, signal })
-      : { findings: [], problems: [] };
     await settled([this.origins.reportsTask, this.origins.osvTask]);
+    const theirs = await this.searchService(engine, query, signal);
     // A query may ask for a verdict, so the project's findings need theirs first.
     const ratings = this.ratings.copy();
     while (await ratings.refine(engine, await this.ownFindings(), scoring, { signal }));
@@ -117,6 +115,23 @@ export class FindingsList implements vscode.Disposable {
 
   dispose(): void {
     this.subscriptions.dispose();
+  }
+
+  /** A service that fails keeps nobody from the project's own findings, if there are any. */
+  private async searchService(engine: Engine, query: string, signal?: AbortSignal): Promise<ServiceFindings> {
+    if (!engine.service) {
+      return { findings: [], problems: [] };
+    }
+    try {
+      const options = { project: await this.origins.project(), scoring: this.session.scoring, signal };
+      return await searchService(engine, engine.service.intel, query, options);
+    } catch (error) {
+      if (!(error instanceof LensError) || (await this.ownFindings()).length === 0) {
+        throw error;
+      }
+      const message = `The service was not searched. ${error.message}`;
+      return { findings: [], problems: [{ file: null, message, severity: 'error' }] };
+    }
   }
 
   private task(work: (signal: AbortSignal) => Promise<unknown>): Task {
@@ -168,14 +183,16 @@ export class FindingsList implements vscode.Disposable {
   }
 
   private async refine(signal: AbortSignal): Promise<void> {
-    const onChange = (changed: { aliases: boolean }): void => this.redraw(changed);
-    while (
-      this.rated.findings.length > 0 &&
-      (await this.ratings.refine(await this.session.engine(), this.rated.findings, this.session.scoring, {
-        signal,
-        onChange,
-      }))
-    );
+    const options = { signal, onChange: (changed: { aliases: boolean }) => this.redraw(changed) };
+    for (let hasMore = this.rated.findings.length > 0; hasMore;) {
+      const engine = await this.session.engine();
+      const { findings } = this.rated;
+      // The user's own files come before the rest of a service's long list.
+      const local = findings.filter(({ origin, file }) => origin === 'project' || file !== null);
+      hasMore =
+        (await this.ratings.refine(engine, local, this.session.scoring, options)) ||
+        (await this.ratings.refine(engine, findings, this.session.scoring, options));
+    }
   }
 
   private publish(): void {
