@@ -1,0 +1,13 @@
+import * as vscode from 'vscode';
+import { dataFolder } from '../../src/intel/home';
+import { readManifest } from '../../src/store/copy/manifest';
+import { longestStall } from '../support/bench';
+import { activateExtension } from '../support/host';
+
+export async function run(file: string) {
+  await activateExtension();
+  const stall = await longestStall(() =>
+    vscode.commands.executeCommand('cveLens.importCopy', vscode.Uri.file(file)),
+  );
+  return { stall, count: readManifest(dataFolder())?.count };
+}

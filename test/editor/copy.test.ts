@@ -1,0 +1,51 @@
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import { DAY } from '../../src/core/time';
+import { dataFolder } from '../../src/intel/home';
+import { readManifest, removeManifest, writeManifest } from '../../src/store/copy/manifest';
+import { bulkRecord, gzippedBulk } from '../support/bulk';
+import {
+  activateExtension,
+  changeSetting,
+  cleanUp,
+  eventually,
+  hoverText,
+  openUntitled,
+} from '../support/host';
+import { startFileFeeds } from '../support/nvdFiles';
+
+describe('the offline copy', () => {
+  const ID = 'CVE-2023-955001';
+  const home = dataFolder();
+  let feeds;
+
+  beforeEach(async () => {
+    await activateExtension();
+    feeds = await startFileFeeds();
+    feeds.data.cves[ID] = { description: 'Known from the files alone.', epss: [0.5, 0.9] };
+    await changeSetting('cveLens.feedMirror', feeds.url);
+  });
+  afterEach(async () => {
+    await removeManifest(home);
+    await cleanUp();
+    await feeds.close();
+  });
+
+  it('answers hovers offline after Download All CVEs', async () => {
+    await vscode.commands.executeCommand('cveLens.downloadAll');
+    await changeSetting('cveLens.offline', true);
+
+    assert.match(await hoverText(await openUntitled(ID), ID), /Likely[^]*Known from the files alone/);
+    assert.deepEqual(feeds.asked(ID), []);
+  });
+
+  it('imports a bulk file, and refreshes a copy that is a day old once asked to', async () => {
+    await vscode.commands.executeCommand('cveLens.importCopy', vscode.Uri.file(gzippedBulk([bulkRecord(1)])));
+    assert.equal(readManifest(home).source, 'file');
+    await writeManifest(home, { ...readManifest(home), syncedAt: Date.now() - DAY });
+
+    await changeSetting('cveLens.copy.refreshDaily', true);
+
+    await eventually(() => assert.equal(readManifest(home).source, 'feeds'));
+  });
+});
