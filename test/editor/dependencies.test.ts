@@ -159,6 +159,26 @@ describe('dependency marks', () => {
     await eventually(async () => assert.match((await titles(manifest))[0], /stale report$/));
   });
 
+  it('leave a dependency once its fix is installed, though an old npm audit names no version', async () => {
+    const advisory = (name) => ({
+      name,
+      url: `https://example.org/advisories/${IDS.aliasOfExploited}`,
+      range: '<3.0.0',
+    });
+    const entries = ['dash', 'calm'].map((name) => [name, { name, via: [advisory(name)] }]);
+    const audit = JSON.stringify({ auditReportVersion: 2, vulnerabilities: Object.fromEntries(entries) });
+    const { manifest } = await openProject('installed', audit);
+    await expectMarks(manifest, [
+      [3, Error],
+      [4, Error],
+    ]);
+    await writeFile(
+      'installed/package-lock.json',
+      LOCKFILE.replace('"version": "1.0.0"', '"version": "3.0.0"'),
+    );
+    await expectMarks(manifest, [[4, Error]]);
+  });
+
   it('come from OSV once it is on, and say what was not checked', async () => {
     const feeds = await startFeedServer();
     try {

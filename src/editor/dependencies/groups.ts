@@ -35,6 +35,10 @@ export async function groupByPackage(
     if (!file || !name || !(byFile.has(file) || kindOfFile(file))) {
       continue;
     }
+    // npm audit names no version. With no line either, the lockfile no longer has an affected one.
+    if (version === null && rated.line === null && kindOfFile(file)?.role === 'lockfile') {
+      continue;
+    }
     const inFile = byFile.get(file) ?? new Map<string, Group>();
     const key = [name, version].join(' ');
     let group = inFile.get(key);

@@ -67,17 +67,11 @@ export class DependencyMarks
     const marks = (await this.store.in(document)).filter(({ findings }) => findings.length > 0);
     const problems = this.findings.current.problems.filter((problem) => problem.file === file);
     const limit = `Only the ${formatNumber(MAX_MARKED_PACKAGES)} worst packages are marked. The Findings view has all.`;
-    const shortfalls = [
-      ...problems.map(({ message }) => message),
-      ...(this.store.isCrowded(file) ? [limit] : []),
-    ].map((message) => {
-      const title = `$(question)${GAP}${plainLabel(truncate(message, 160))}`;
-      return new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), {
-        title,
-        command: 'cveLens.findings.focus',
-      });
-    });
-    return [...shortfalls, ...marks.map((mark) => lensOf(file, mark))];
+    return [
+      ...marks.map((mark) => lensOf(file, mark)),
+      ...problems.map(({ message, line }) => noticeLens(message, line)),
+      ...(this.store.isCrowded(file) ? [noticeLens(limit)] : []),
+    ];
   }
 
   async provideHover(
@@ -122,6 +116,15 @@ export class DependencyMarks
 /** The version that a fix would raise counts too: it can be lines away, as in a Maven property. */
 function isOnLine({ place, fix }: RatedMark, first: number, last = first): boolean {
   return [place, fix?.edit?.place].some((each) => each && each.line >= first && each.line <= last);
+}
+
+/** @param line From 1. */
+function noticeLens(message: string, line = 1): vscode.CodeLens {
+  const title = `$(question)${GAP}${plainLabel(truncate(message, 160))}`;
+  return new vscode.CodeLens(new vscode.Range(line - 1, 0, line - 1, 0), {
+    title,
+    command: 'cveLens.findings.focus',
+  });
 }
 
 function lensOf(file: string, mark: RatedMark): vscode.CodeLens {

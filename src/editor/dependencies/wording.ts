@@ -1,5 +1,5 @@
 import { VERDICT_LABELS } from '../../core/verdict';
-import { count, formatNumber, joinParts, verdictText } from '../../core/wording';
+import { count, formatNumber, joinParts } from '../../core/wording';
 import type { MarkedFinding, RatedMark } from './groups';
 
 // Everything here returns plain text. The surface that shows it escapes it.
@@ -30,9 +30,15 @@ export function markSummary(mark: RatedMark): string {
     brought.length > 0 &&
       `${own.length > 0 ? `${formatNumber(brought.length)} more` : amountOf(brought)} in its dependencies${danger && ` (${danger})`}`,
     suppressed > 0 && `${formatNumber(suppressed)} suppressed`,
-    open.some(({ assessment }) => !assessment.exploitationChecked) && 'exploitation not checked',
-    open.some(({ stale }) => stale) && 'stale report',
+    ...caveatsOf(open),
   );
+}
+
+function caveatsOf(findings: readonly MarkedFinding[]): (string | false)[] {
+  return [
+    findings.some(({ assessment }) => !assessment.exploitationChecked) && 'exploitation not checked',
+    findings.some(({ stale }) => stale) && 'stale report',
+  ];
 }
 
 function amountOf(findings: readonly MarkedFinding[]): string {
@@ -70,9 +76,9 @@ export function diagnosticMessage(mark: RatedMark, worst: MarkedFinding): string
   const way = worst.isOwn ? '' : ` in ${worst.path.at(-1) ?? ''}`;
   const more = others > 0 ? ` and ${formatNumber(others)} more` : '';
   return joinParts(
-    `${subjectOf(mark)}: ${idOf(worst)} (${verdictText(worst.assessment)})${way}${more}`,
+    `${subjectOf(mark)}: ${idOf(worst)} (${worst.assessment.label})${way}${more}`,
     worst.isOwn && fixOf(mark),
-    worst.stale && 'stale report',
+    ...caveatsOf([worst]),
   );
 }
 
