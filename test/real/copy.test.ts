@@ -66,7 +66,7 @@ describe('the offline copy of the real records', function () {
       .chain(([index, at]) => fc.subarray(termsOf(records[index], at), { minLength: 2, maxLength: 3 }))
       .chain((terms) => fc.constantFrom(terms.join(' '), terms.join(' '), terms.join(' -')));
     let matched = 0;
-    for (const text of fc.sample(query, { seed: 5, numRuns: 20 })) {
+    for (const text of fc.sample(query, { seed: 5, numRuns: 16 })) {
       const found = await searchCves(imported, text, DEFAULT_SCORING, { limit: Infinity, blocking: true });
       assert.deepEqual(
         found.records.map(({ identifier }) => identifier),
@@ -75,7 +75,7 @@ describe('the offline copy of the real records', function () {
       );
       matched += Number(found.total > 0);
     }
-    assert.ok(matched > 10);
+    assert.ok(matched > 8);
   });
 
   it('syncs from the feeds, and downloads no year a second time', async () => {

@@ -84,7 +84,7 @@ async function prepareJoin(
     const asOf = toTimestamp(scores?.date);
     return (nvd) => {
       const id = nvd.identifier;
-      const epss = scores?.points.get(id);
+      const epss = scores?.pointOf(id);
       const record = joinFeeds(id, {
         nvd,
         epss,
@@ -152,7 +152,7 @@ async function* readNvdFile(
   const name = `NVD's file "${file.name}"`;
   async function* checked(): AsyncGenerator<Uint8Array> {
     const hash = createHash('sha256');
-    for await (const chunk of unpack({ path: file.path, name }, onRead)) {
+    for await (const chunk of unpack({ path: file.path, name, statedBytes: file.bytes }, onRead)) {
       hash.update(chunk);
       yield chunk;
     }

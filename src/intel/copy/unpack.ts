@@ -6,11 +6,11 @@ import { codeOf, LensError, messageOf } from '../../core/errors';
 
 const MIB = 1024 * 1024;
 
-/** The largest real record has about 1 MiB. */
+/** The largest record in the CVE List has 690 KB. */
 export const MAX_RECORD_BYTES = 16 * MIB;
-/** All real records together have about 2 GiB. */
+/** 400,000 records have under 1 GiB, and the largest year of NVD about half as much. */
 export const MAX_UNPACKED_BYTES = 8 * 1024 * MIB;
-/** Real files unpack to 10 or 20 times their size. This limit stops a bomb long before the other would. */
+/** Real files unpack to about 10 times their size. This limit stops a bomb long before the other would. */
 export const MAX_EXPANSION = 200;
 const EXPANSION_FREE_BYTES = 128 * MIB;
 
@@ -21,10 +21,13 @@ export interface InputFile {
   readonly path: string;
   /** As the subject of a sentence. */
   readonly name: string;
+  /** The unpacked size that its publisher gives, up to which it may expand. */
+  readonly statedBytes?: number;
 }
 
 /** The content of a file, gzipped or not. @param onRead Gets the bytes read from the disk so far. */
 export async function* unpack(file: InputFile, onRead?: (bytes: number) => void): AsyncGenerator<Uint8Array> {
+  const { statedBytes = 0 } = file;
   const source = fs.createReadStream(file.path, { highWaterMark: CHUNK_BYTES / 2 });
   try {
     const [start, packed] = await peek(source);
@@ -36,13 +39,13 @@ export async function* unpack(file: InputFile, onRead?: (bytes: number) => void)
     let unpacked = 0;
     for await (const chunk of chunks) {
       unpacked += chunk.length;
-      if (Math.max(size, unpacked) > MAX_UNPACKED_BYTES) {
+      if (Math.max(size, statedBytes, unpacked) > MAX_UNPACKED_BYTES) {
         throw new LensError(
           'limit',
           `${file.name} unpacks past the limit of ${MAX_UNPACKED_BYTES / 1024 / MIB} GiB.`,
         );
       }
-      if (unpacked > Math.max(EXPANSION_FREE_BYTES, source.bytesRead * MAX_EXPANSION)) {
+      if (unpacked > Math.max(EXPANSION_FREE_BYTES, statedBytes, source.bytesRead * MAX_EXPANSION)) {
         throw new LensError(
           'limit',
           `${file.name} unpacks past the limit of ${MAX_EXPANSION} times its size.`,

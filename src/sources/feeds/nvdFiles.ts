@@ -22,6 +22,7 @@ export interface NvdFile {
   readonly name: string;
   /** Of the unpacked JSON, in lower case. */
   readonly sha256: string;
+  readonly bytes: number;
   readonly packedBytes: number;
   readonly modifiedAt: number | null;
 }
@@ -60,6 +61,7 @@ export function describeNvdFile(
     return {
       name,
       sha256,
+      bytes: Number(field('size')) || 0,
       packedBytes: Number(field('gzSize')) || 0,
       modifiedAt: Date.parse(field('lastModifiedDate')) || null,
     };

@@ -105,13 +105,13 @@ describe("the offline copy's readers", () => {
 
     fc.assert(
       fc.property(fc.constantFrom('#score_date:2026-01-02T00:00:00Z', ''), fc.array(row), (head, rows) => {
-        let points;
+        let point;
         try {
-          ({ points } = readEpssFile([head, ...rows].join('\r\n')));
+          point = readEpssFile([head, ...rows].join('\r\n')).pointOf('CVE-2024-0001');
         } catch (error) {
           return error instanceof LensError && !(head && rows.includes('CVE-2024-0001,1e-05,0.5'));
         }
-        return [...points.values()].every(({ epss, date }) => epss > 0 && epss <= 1 && date === '2026-01-02');
+        return point.epss > 0 && point.epss <= 1 && point.date === '2026-01-02';
       }),
       SEEDED,
     );
