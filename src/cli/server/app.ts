@@ -1,3 +1,5 @@
+import type { RequestListener } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { type Context, Hono } from 'hono';
 import type { Intel, ModelOptions } from '../../core/intel';
@@ -10,7 +12,7 @@ import type { RecordReplies } from './recordReplies';
 
 export interface AppParts {
   readonly source: Intel;
-  readonly token: string;
+  readonly token: Buffer;
   readonly records: RecordReplies;
   readonly bulkFile: BulkFile;
 }
@@ -22,10 +24,25 @@ const REFUSALS = {
   invalid_token: ['The token is not valid', 'Bearer error="invalid_token"'],
 } as const;
 
+const CVES = '/api/cves/';
+
 /** The HTTP API in front of a source. */
-export function createApp({ source, token, records, bulkFile }: AppParts): Hono<ServerEnv> {
+export function createListener(parts: AppParts): RequestListener {
+  const route = getRequestListener(createApp(parts).fetch);
+  return (request, response) => {
+    // Nearly all requests are for a record, and routing one that is held would cost more than sending it.
+    const { method, url = '', headers } = request;
+    const body = method === 'GET' && url.startsWith(CVES) && parts.records.held(url.slice(CVES.length));
+    if (body && !refusalOf(headers.authorization, parts.token)) {
+      response.writeHead(200, { 'content-length': body.length, ...JSON_HEADERS }).end(body);
+    } else {
+      void route(request, response);
+    }
+  };
+}
+
+function createApp({ source, token, records, bulkFile }: AppParts): Hono<ServerEnv> {
   const app = new Hono<ServerEnv>({ strict: false });
-  const tokenBytes = Buffer.from(token);
   const get = (path: string, answer: Answer): void => {
     app.get(path, (context) => answer(new Exchange(context), context.req.param('id') ?? '', context));
   };
@@ -41,7 +58,7 @@ export function createApp({ source, token, records, bulkFile }: AppParts): Hono<
       return errorReply(405, 'method_not_allowed', 'Only GET is allowed', { allow: 'GET' });
     }
     const isPublic = req.path === '/openapi.json' || req.path.startsWith('/downloads/');
-    const refusal = isPublic ? undefined : refusalOf(env.incoming.headers.authorization, tokenBytes);
+    const refusal = isPublic ? undefined : refusalOf(env.incoming.headers.authorization, token);
     if (refusal) {
       const [message, challenge] = REFUSALS[refusal];
       return errorReply(401, refusal, message, { 'www-authenticate': challenge });
@@ -57,8 +74,7 @@ export function createApp({ source, token, records, bulkFile }: AppParts): Hono<
       : new Response('', { status: 202, headers: { 'retry-after': '1' } });
   });
   app.get('/api/cves/:id', async ({ req }) => {
-    const id = req.param('id');
-    const body = records.held(id) ?? (await records.load(id, req.raw.signal));
+    const body = await records.load(req.param('id'), req.raw.signal);
     return new Response(body, { headers: { ...JSON_HEADERS } });
   });
   get('/api/cves/:id/malware', (exchange, id) => exchange.list(source.malware(id, exchange.options)));
@@ -117,6 +133,6 @@ function withModel({ options }: Exchange, { req }: Context<ServerEnv>): ModelOpt
 }
 
 function withLinks(finding: Finding, exchange: Exchange): Finding {
-  const base = exchange.urlOf('/api/cves/');
+  const base = exchange.urlOf(CVES);
   return { ...finding, cve_rels: finding.cve_identifiers?.map((id) => base + id) ?? [] };
 }

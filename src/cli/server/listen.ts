@@ -16,8 +16,6 @@ export interface ListenOptions {
   readonly tlsKey?: string;
 }
 
-type Listener = (request: http.IncomingMessage, response: http.ServerResponse) => Promise<void>;
-
 /** The address and the headers together. The longest query fits, even if all of it is percent-encoded. */
 const MAX_REQUEST_BYTES = 64 * 1024;
 
@@ -28,13 +26,13 @@ const KEEP_ALIVE_MS = 75 * SECOND;
 const GRACE_MS = 2 * SECOND;
 
 export async function listen(
-  listener: Listener,
+  listener: http.RequestListener,
   options: ListenOptions,
 ): Promise<{ url: string; close(): Promise<void> }> {
   const { port, host } = options;
   const server = await createServer(options);
   const sockets = new Set<Socket>();
-  server.on('request', (request, response) => void listener(request, response));
+  server.on('request', listener);
   server.on('clientError', refuseRequest);
   server.on('connection', (socket: Socket) => sockets.add(socket.on('close', () => sockets.delete(socket))));
 

@@ -3,10 +3,10 @@ import type { Intel } from '../../core/intel';
 import { SECOND } from '../../core/time';
 import type { Engine } from '../../intel/engine';
 
-const MAX_BYTES = 16 * 1024 * 1024;
+const MAX_BYTES = 32 * 1024 * 1024;
 
 /** Other processes write to the same stores unannounced, and data expires. */
-const TTL_MS = 2 * SECOND;
+const TTL_MS = 5 * SECOND;
 
 /** The bodies of the records last sent, so that a busy id is not joined and serialised each time. */
 export class RecordReplies {

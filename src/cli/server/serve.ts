@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { getRequestListener } from '@hono/node-server';
 import { LensError } from '../../core/errors';
 import type { FileProblem } from '../../core/findings';
 import type { Engine } from '../../intel/engine';
@@ -11,7 +10,7 @@ import { withEngine } from '../engine';
 import type { SharedOptions } from '../options';
 import { displayPath, print, warn } from '../output';
 import { chooseToken } from './access';
-import { createApp } from './app';
+import { createListener } from './app';
 import { BulkFile } from './bulkFile';
 import { listen, type ListenOptions } from './listen';
 import { RecordReplies } from './recordReplies';
@@ -33,8 +32,9 @@ export async function serve(paths: string[], options: ServeOptions, shared: Shar
       const findings = paths.length > 0 ? await loadReports(engine, paths) : undefined;
       const source = new LocalSource(engine, { data, findings, scoring: shared });
       const bulkFile = new BulkFile(source, engine);
-      const app = createApp({ source, token, bulkFile, records: new RecordReplies(source, engine) });
-      const server = await listen(getRequestListener(app.fetch), options);
+      const records = new RecordReplies(source, engine);
+      const listener = createListener({ source, token: Buffer.from(token), records, bulkFile });
+      const server = await listen(listener, options);
       const stopped = stopSignal();
       await print(isRandom ? `${server.url}\nToken: ${token}` : server.url);
       await stopped;

@@ -1,4 +1,4 @@
-import { pipeline, Readable } from 'node:stream';
+import { pipeline } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import type { CallOptions } from '../../core/intel';
 import { DEFAULT_SCORING, scoreOf, type Scoring } from '../../core/models';
@@ -9,6 +9,8 @@ import { inSlices } from '../copy/slices';
 import type { Engine } from '../engine';
 import { bulkFile, streamCves } from '../search';
 import type { TeamData } from './dataFolder';
+
+const PIECE_CHARACTERS = 128 * 1024;
 
 /** The matches among the stored records and the team's, which replace them. Highest score first. */
 export async function* searchCorpus(
@@ -47,8 +49,20 @@ export function corpusFile(engine: Engine, data: TeamData, options: CallOptions)
   if (data.cves.size === 0) {
     return bulkFile(engine, options);
   }
-  const records = Readable.from(searchCorpus(engine, data, '', DEFAULT_SCORING, options.signal));
-  const lines = records.map((record) => `${JSON.stringify(record)}\n`);
+  const records = searchCorpus(engine, data, '', DEFAULT_SCORING, options.signal);
   // A failure reaches the reader through the last stream.
-  return pipeline(lines, createGzip(), () => undefined);
+  return pipeline(inPieces(records), createGzip({ level: 4 }), () => undefined);
+}
+
+/** JSON Lines, many at a time: each write to gzip is a trip to another thread. */
+async function* inPieces(records: AsyncIterable<CveRecord>): AsyncGenerator<string> {
+  let piece = '';
+  for await (const record of records) {
+    piece += `${JSON.stringify(record)}\n`;
+    if (piece.length > PIECE_CHARACTERS) {
+      yield piece;
+      piece = '';
+    }
+  }
+  yield piece;
 }

@@ -64,6 +64,8 @@ describe('the endpoints of serve', () => {
   after(() => Promise.all([server?.close(), feeds.close()]));
 
   it('wants the token on all eleven', async () => {
+    // A record that was just sent takes a shorter way.
+    await getJson(server, ALL_PATHS[0]);
     for (const each of ALL_PATHS) {
       await assertError(fetch(server.url + each), 401, 'missing_token');
       await assertError(get(server, each, { authorization: `Basic ${server.token}` }), 401, 'missing_token');

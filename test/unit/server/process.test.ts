@@ -41,6 +41,12 @@ describe('the serve process', () => {
     assert.deepEqual([server.child.exitCode, server.stderr()], [0, '']);
   });
 
+  it('warns when it serves plain HTTP beyond loopback', async () => {
+    const env = { CVE_LENS_SERVE_TOKEN: '' };
+    const server = await keep(startServe(['--offline', '--host', '0.0.0.0'], { env }));
+    await eventually(() => assert.match(server.stderr(), /HTTPS proxy/));
+  });
+
   it('names what keeps it from starting', async () => {
     const taken = new URL((await keep(startFeedServer())).url).port;
     const cwd = tempFolder({
