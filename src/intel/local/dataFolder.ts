@@ -121,7 +121,7 @@ function parseJson(text: string): unknown {
   try {
     value = JSON.parse(text);
   } catch (cause) {
-    throw new LensError('bad-input', `It is not one whole JSON value (${messageOf(cause)}).`, { cause });
+    throw new LensError('bad-input', `It should be one whole JSON object (${messageOf(cause)}).`, { cause });
   }
   if (isDeeperThan(MAX_DEPTH, value)) {
     throw new LensError('limit', `It is nested deeper than the limit of ${MAX_DEPTH} levels.`);
