@@ -21,6 +21,7 @@ import {
   type ScoreHistory,
   ScoreSchema,
 } from '../../core/records';
+import { MINUTE } from '../../core/time';
 import { truncate } from '../../core/wording';
 import type { Http } from '../http';
 import { downloadBulkFile } from './bulk';
@@ -28,6 +29,9 @@ import { streamList, validElement } from './lists';
 import { SERVICE, type ServiceReply, type ServiceRequest, Transport } from './transport';
 
 const EPSS_MODELS = SCORING_MODELS.filter((model) => model !== 'global');
+const FIRST_FINDINGS = 500;
+/** `cve-lens serve` asks EPSS some 70 times for its first history of an old CVE. */
+const HISTORY_TIMEOUT_MS = MINUTE;
 const PLAN_NOTICE = 'Your plan does not include the global model, so EPSS scores are used.';
 
 // The lists within these replies are checked element by element, so that a bad one spoils no other.
@@ -97,11 +101,19 @@ class ServiceClient implements Intel {
     return reply.json(FindingSchema);
   }
 
-  async searchFindings(query: string, options: ModelOptions = {}): Promise<Finding[]> {
+  async searchFindings(
+    query: string,
+    options: ModelOptions & { readonly onPartial?: (first: Finding[]) => void } = {},
+  ): Promise<Finding[]> {
     const request = { path: '/api/findings/search', query: { q: query }, subject: 'search for findings' };
-    return collect(
-      streamList(await this.getScored(request, options), FindingSchema, options, { whole: true }),
-    );
+    const answer = await this.getScored(request, options);
+    const findings: Finding[] = [];
+    for await (const finding of streamList(answer, FindingSchema, options, { whole: true })) {
+      if (findings.push(finding) === FIRST_FINDINGS) {
+        options.onPartial?.([...findings]);
+      }
+    }
+    return findings;
   }
 
   async findingCves(id: string, options: CallOptions = {}): Promise<CveRecord[]> {
@@ -132,7 +144,11 @@ class ServiceClient implements Intel {
   }
 
   private async historyOf(id: string, model: string, options: CallOptions): Promise<ScoreHistory> {
-    const request = { ...aboutCve(id, '/score_history'), query: { scoring_model: model } };
+    const request = {
+      ...aboutCve(id, '/score_history'),
+      query: { scoring_model: model },
+      timeoutMs: HISTORY_TIMEOUT_MS,
+    };
     const history = await (await this.transport.get(request, options)).reply.json(HistoryReplySchema);
     const scores = Object.entries(history.scores ?? {}).map(
       ([key, points]) => [key, validElements(ScoreSchema, points, options)] as const,

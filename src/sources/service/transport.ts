@@ -38,6 +38,7 @@ export interface ServiceRequest {
   readonly redirects?: boolean;
   /** The caller waits out a rate limit itself. */
   readonly paced?: boolean;
+  readonly timeoutMs?: number;
 }
 
 export interface ServiceReply {
@@ -91,6 +92,7 @@ export class Transport {
         accept: request.jsonLines ? 'application/jsonl' : 'application/json',
       },
       expect: [...REDIRECTS, ...EXPLAINED],
+      timeoutMs: request.timeoutMs,
       signal: options.signal,
     });
     const quote: Quote = (text) => quoteWithout([token], text);

@@ -188,6 +188,13 @@ describe('the service client', () => {
       await assert.rejects(run(), { kind: 'bad-reply' });
     });
 
+    it('tells the start of a long list of findings once', async () => {
+      const starts = [];
+      replies([Array(1200).fill(FINDING)]);
+      const all = await connect().searchFindings('', { onPartial: (first) => starts.push(first.length) });
+      assert.deepEqual([starts, all.length], [[500], 1200]);
+    });
+
     it('limits the length of a record', () => {
       for (const splitter of [new LineSplitter(), new ArraySplitter()]) {
         assert.throws(() => splitter.push(`["${'x'.repeat(MAX_ELEMENT_LENGTH)}`), { kind: 'limit' });
