@@ -20,7 +20,7 @@ describe('the offline copy, in the installed extension', () => {
     feeds.misbehave = (path) => path.endsWith('.json.gz');
     await workbench.runCommand('CVE Lens: Download All CVEs');
     await eventually(() => feeds.asked('.json.gz').length > 0);
-    await workbench.notifications('All CVEs').getByRole('button', { name: 'Cancel' }).click();
+    await workbench.notifications('Offline copy:').getByRole('button', { name: 'Cancel' }).click();
     await eventually(() => assert.deepEqual(generationFiles(workbench.home), []));
 
     feeds.misbehave = undefined;

@@ -8,6 +8,7 @@ import { syncCopy, type SyncOptions, type SyncResult } from '../../intel/copy/sy
 import { signalOf } from '../cancellation';
 import { type CommandId, execute } from '../commands';
 import type { Session } from '../session';
+import { isOffline } from '../settings';
 
 interface Button extends vscode.MessageItem {
   readonly command: CommandId;
@@ -24,18 +25,20 @@ function follow(choice: Thenable<Button | undefined>): void {
 }
 
 export async function downloadAll(session: Session): Promise<void> {
+  if (isOffline()) {
+    const message = 'CVE Lens is set to work offline. You can import a file made by "cve-lens export".';
+    follow(vscode.window.showInformationMessage(message, IMPORT));
+    return;
+  }
   try {
-    announce(await sync(session, 'All CVEs', vscode.ProgressLocation.Notification, {}));
+    announce(await sync(session, vscode.ProgressLocation.Notification, {}));
   } catch (error) {
-    if (isKind(error, 'offline')) {
-      follow(vscode.window.showInformationMessage(error.message, IMPORT));
-    } else if (isKind(error, 'unreachable', 'timed-out', 'forbidden', 'certificate', 'not-this-api')) {
-      session.log.error(error.message);
-      const advice = 'On a closed network, import a file made elsewhere by "cve-lens export".';
-      follow(vscode.window.showErrorMessage(plainLabel(`${error.message} ${advice}`), RETRY, IMPORT));
-    } else {
+    if (!isKind(error, 'unreachable', 'timed-out', 'forbidden', 'certificate', 'not-this-api')) {
       throw error;
     }
+    session.log.error(error.message);
+    const advice = 'On a closed network, import a file made elsewhere by "cve-lens export".';
+    follow(vscode.window.showErrorMessage(plainLabel(`${error.message} ${advice}`), RETRY, IMPORT));
   }
 }
 
@@ -43,7 +46,7 @@ export async function importCopy(session: Session, given: vscode.Uri | undefined
   const dialog = { title: 'Import a Bulk File of CVEs (JSON Lines, Gzipped or Not)', openLabel: 'Import' };
   const file = given ?? (await vscode.window.showOpenDialog(dialog))?.[0];
   if (file) {
-    announce(await sync(session, 'Bulk file', vscode.ProgressLocation.Notification, { from: file.fsPath }));
+    announce(await sync(session, vscode.ProgressLocation.Notification, { from: file.fsPath }));
   }
 }
 
@@ -51,7 +54,7 @@ export async function importCopy(session: Session, given: vscode.Uri | undefined
 export async function refreshIfDue(session: Session): Promise<void> {
   const unlessSyncedAfter = Date.now() - DAY;
   if (((await session.engine()).copy.info()?.syncedAt ?? 0) <= unlessSyncedAfter) {
-    await sync(session, 'CVE Lens', vscode.ProgressLocation.Window, { unlessSyncedAfter });
+    await sync(session, vscode.ProgressLocation.Window, { unlessSyncedAfter });
   }
 }
 
@@ -80,12 +83,11 @@ export async function takeUpCopy(session: Session): Promise<void> {
 
 async function sync(
   session: Session,
-  title: string,
   location: vscode.ProgressLocation,
   options: SyncOptions,
 ): Promise<SyncResult> {
   const result = await vscode.window.withProgress(
-    { location, title, cancellable: true },
+    { location, title: 'Offline copy', cancellable: true },
     async (progress, token) => {
       let shown = { message: '', percent: 0 };
       const onProgress: SyncOptions['onProgress'] = ({ message, done = 0, total }) => {

@@ -6,7 +6,7 @@ const THREADS = 2;
 /** All that a packer makes dies young, and V8 would let three times this pile up. */
 const YOUNG_HEAP_MB = 12;
 
-/** Packs the pieces on threads of its own, and hands the batches over in their order. */
+/** Packs the pieces, which it uses up, on threads of its own, and hands the batches over in their order. */
 export async function packAll(
   pieces: AsyncIterable<Uint8Array>,
   workerScript: string,
@@ -17,8 +17,13 @@ export async function packAll(
     maxWorkers: THREADS,
     workerThreadOpts: { resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB } },
   });
-  const pack = async (piece: Uint8Array): Promise<Batch> =>
-    (await pool.exec<(piece: Uint8Array) => { value: Batch }>('packLines', [piece])).value;
+  const pack = async (piece: Uint8Array): Promise<Batch> => {
+    // A small piece shares its memory with other buffers, and can only be copied.
+    const { buffer } = piece;
+    const transfer = buffer instanceof ArrayBuffer && buffer.byteLength === piece.length ? [buffer] : [];
+    return (await pool.exec<(piece: Uint8Array) => { value: Batch }>('packLines', [piece], { transfer }))
+      .value;
+  };
   const pending: Promise<Batch>[] = [];
   let count = 0;
   try {

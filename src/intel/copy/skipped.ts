@@ -29,9 +29,10 @@ export class Skipped {
   refuseIfMostly(good: number): void {
     if (this.total > good) {
       const share = `${formatNumber(this.total)} of ${count(this.total + good, this.unit)}`;
+      const advice = this.unit === 'line' ? ' A bulk file is JSON Lines, with one record a line.' : '';
       throw new LensError(
         'bad-input',
-        `${this.input} was refused: ${share} can't be read as a CVE record (${this.named[0] ?? ''}).`,
+        `${this.input} was refused: ${share} can't be read as a CVE record (${this.named[0] ?? ''}).${advice}`,
       );
     }
   }

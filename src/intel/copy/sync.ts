@@ -41,7 +41,7 @@ export async function syncCopy(engine: Engine, options: SyncOptions = {}): Promi
   if (from === undefined && engine.offline) {
     throw new LensError(
       'offline',
-      'Nothing was downloaded, as CVE Lens is set to work offline. A bulk file can be imported.',
+      'Nothing was downloaded, as CVE Lens is set to work offline. To import a bulk file, use --from.',
     );
   }
   const signal = AbortSignal.any([engine.signal, ...(options.signal ? [options.signal] : [])]);
@@ -157,7 +157,7 @@ async function build(
     {
       onEvent: ({ records, share }) =>
         report({
-          message: `Importing: ${count(records, 'CVE')}`,
+          message: `Imported ${count(records, 'CVE')} so far`,
           done: shareDone + share * (1 - shareDone),
           total: 1,
         }),
