@@ -15,8 +15,8 @@ const UUID_NAMESPACE = Buffer.from('6f0c2f5e8d1b4c7a9b3e5a41d2c8e907', 'hex');
 
 /** Sightings of one flaw. */
 interface Group {
-  /** The same for one package, version and target. */
-  readonly subject: string;
+  /** The same for one target, package and version: a line for each. */
+  subject: string;
   readonly ids: Set<string>;
   readonly sightings: Sighting[];
 }
@@ -45,7 +45,7 @@ function subjectOf(sighting: Sighting, show: ShowPath): string {
   const name = nameKey(ecosystem, sighting.name?.slice(sighting.name.lastIndexOf(':') + 1) ?? '');
   const version = sighting.version ?? '';
   if (file !== null) {
-    return `${show(file)}\n${name}\n${versionKey(ecosystem, version)}`;
+    return `${show(file)}\n${name}\n${version && versionKey(ecosystem, version)}`;
   }
   // Reports that name no target are about one project only if they share a folder.
   const place = target === null ? show(path.dirname(report ?? '')) : segmentsOf(target).join('/');
@@ -83,6 +83,30 @@ async function join(groups: Iterable<Group>): Promise<Set<Group>> {
     }
   }
   return joined;
+}
+
+/**
+ * Once a lockfile has moved on, it no longer tells which version npm audit saw. Such a group takes the
+ * version of one that has the same target, package and advisory. Returns whether any did.
+ */
+async function borrowVersions(groups: ReadonlySet<Group>): Promise<boolean> {
+  const lacksVersion = ({ sightings }: Group): boolean => sightings[0]?.version === null;
+  const keysOf = ({ subject, ids }: Group): string[] =>
+    [...ids].map((id) => `${subject.slice(0, subject.lastIndexOf('\n'))}\n${id}`);
+  const borrowers = new Map<string, Group>();
+  for await (const group of inSlices([...groups].filter(lacksVersion))) {
+    keysOf(group).forEach((key) => borrowers.set(key, group));
+  }
+  let hasBorrowed = false;
+  for await (const group of inSlices(borrowers.size > 0 ? groups : [])) {
+    for (const borrower of lacksVersion(group)
+      ? []
+      : keysOf(group).flatMap((key) => borrowers.get(key) ?? [])) {
+      borrower.subject = group.subject;
+      hasBorrowed = true;
+    }
+  }
+  return hasBorrowed;
 }
 
 function toFinding({ subject, ids, sightings }: Group, show: ShowPath): LocatedFinding {
@@ -180,7 +204,7 @@ export async function mergeSightings(
       group.ids.add(canonicalId(alias));
     }
   }
-  if (hasNewAliases) {
+  if ((await borrowVersions(groups)) || hasNewAliases) {
     groups = await join(groups);
   }
 

@@ -180,6 +180,18 @@ describe("a project's findings", () => {
     );
   });
 
+  it('still merges npm audit with another scanner after the lockfile has moved on', async () => {
+    const { findings } = await load({
+      'package-lock.json': packageLock({ widget: '2.0.0' }),
+      'audit.json': npmAuditReport([{ id: IDS.withoutCve }]),
+      'trivy.json': trivyReport('package-lock.json', [{ id: IDS.withoutCve }]),
+    });
+    assert.deepEqual(
+      findings.map(({ version, line, scanners }) => [version, line, scanners.length]),
+      [['1.0.0', null, 2]],
+    );
+  });
+
   it('merges by the aliases that OSV knows, and keeps a finding id once they are known', async () => {
     const feeds = await startFeedServer();
     const online = testEngine({ feedMirror: feeds.url });
