@@ -46,6 +46,8 @@ export class Origins implements vscode.Disposable {
   private osv = NOTHING;
   private service:
     { engine: Engine; findings: readonly LocatedFinding[]; problems: readonly FileProblem[] } | undefined;
+  /** Stands in while the service's first answer is on its way. */
+  private firstOfService: readonly LocatedFinding[] = [];
   private usesOsv = false;
   private usesService = false;
 
@@ -74,7 +76,7 @@ export class Origins implements vscode.Disposable {
   }
 
   get serviceFindings(): readonly LocatedFinding[] {
-    return this.service?.findings ?? [];
+    return this.service?.findings ?? this.firstOfService;
   }
 
   get problems(): FileProblem[] {
@@ -188,7 +190,11 @@ export class Origins implements vscode.Disposable {
       return;
     }
     try {
-      const options = { project: await this.project(), scoring: this.session.scoring, signal };
+      const onPartial = (first: readonly LocatedFinding[]): void => {
+        this.firstOfService = first;
+        this.onChange(true);
+      };
+      const options = { project: await this.project(), scoring: this.session.scoring, signal, onPartial };
       this.service = { engine, ...(await searchService(engine, engine.service.intel, '', options)) };
     } catch (error) {
       if (this.service && !signal.aborted) {
@@ -196,6 +202,8 @@ export class Origins implements vscode.Disposable {
         this.service = { ...this.service, findings: await markedStale(this.service.findings, stale) };
       }
       throw error;
+    } finally {
+      this.firstOfService = [];
     }
   }
 }

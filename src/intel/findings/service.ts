@@ -44,21 +44,48 @@ async function placesOf(
   return places;
 }
 
+function locate(finding: Finding, place?: Place): LocatedFinding {
+  return {
+    finding,
+    origin: 'service',
+    scanners: [finding.vendor ?? 'service'],
+    aliases: finding.cve_identifiers?.filter((id) => id !== finding.vendor_issue_id) ?? [],
+    ecosystem: place?.ecosystem ?? null,
+    version: place?.version ?? null,
+    fixedVersions: [],
+    file: place?.file ?? null,
+    line: place?.line ?? null,
+    reports: [],
+    suppressed: null,
+    stale: null,
+  };
+}
+
+interface SearchOptions {
+  readonly project: Project;
+  readonly scoring: Scoring;
+  readonly signal?: AbortSignal;
+  /** Gets the start of a long list, not yet matched to files. */
+  readonly onPartial?: (first: LocatedFinding[]) => void;
+}
+
 /** Passes the query to the service as it is, and matches its findings to the project's files. */
 export async function searchService(
   engine: Engine,
   service: Intel,
   query: string,
-  { project, scoring, signal }: { project: Project; scoring: Scoring; signal?: AbortSignal },
+  { project, scoring, signal, onPartial }: SearchOptions,
 ): Promise<ServiceFindings> {
   const problems: FileProblem[] = [];
   const skipped: string[] = [];
-  const found = await service.searchFindings(query, {
+  const options = {
     signal,
     model: scoring.model === 'auto' ? undefined : scoring.model,
-    onSkipped: (reason) => skipped.push(reason),
-    onNotice: (message) => problems.push({ file: null, message, severity: 'note' }),
-  });
+    onPartial: (first: Finding[]) => onPartial?.(first.map((finding) => locate(finding))),
+    onSkipped: (reason: string) => skipped.push(reason),
+    onNotice: (message: string) => problems.push({ file: null, message, severity: 'note' }),
+  };
+  const found = await service.searchFindings(query, options);
   if (skipped[0] !== undefined) {
     const message = `${count(skipped.length, 'finding')} of the service could not be read: ${skipped[0]}`;
     problems.push({ file: null, message, severity: 'error' });
@@ -66,21 +93,7 @@ export async function searchService(
   const places = await placesOf(engine, found, project, signal);
   const findings: LocatedFinding[] = [];
   for await (const finding of inSlices(found, signal)) {
-    const place = places.get(keyOf(finding));
-    findings.push({
-      finding,
-      origin: 'service',
-      scanners: [finding.vendor ?? 'service'],
-      aliases: finding.cve_identifiers?.filter((id) => id !== finding.vendor_issue_id) ?? [],
-      ecosystem: place?.ecosystem ?? null,
-      version: place?.version ?? null,
-      fixedVersions: [],
-      file: place?.file ?? null,
-      line: place?.line ?? null,
-      reports: [],
-      suppressed: null,
-      stale: null,
-    });
+    findings.push(locate(finding, places.get(keyOf(finding))));
   }
   return { findings, problems };
 }

@@ -103,6 +103,15 @@ describe("a service's findings", () => {
     assert.equal(refined.filter(({ assessment }) => assessment.verdict === 'unlikely').length, 100);
   });
 
+  it('give the start of a long list ahead of the whole', async () => {
+    served = Array.from({ length: 600 }, (_, n) => ({ finding_id: `id-${n}` }));
+    const lengths: number[] = [];
+    const onPartial = (first) => lengths.push(first.length);
+    const options = { project: { roots: [] }, scoring: DEFAULT_SCORING, onPartial };
+    const { findings } = await searchService(engine, engine.service.intel, '', options);
+    assert.deepEqual([lengths, findings.length], [[500], 600]);
+  });
+
   it("get a query unchanged, while the project's are matched here", async () => {
     await search([], 'own_key:(a OR b)');
     assert.equal(new URL(asked[0], server.url).searchParams.get('q'), 'own_key:(a OR b)');
