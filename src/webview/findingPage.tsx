@@ -58,7 +58,7 @@ function Overview({ shown, page: { sections, context } }: { shown: ShownFinding;
       <Figures
         figures={[fixFigure(shown), ...(assessment ? ratingFigures(assessment, context.scoring) : [])]}
       />
-      {finding.remediation && (
+      {finding.remediation && finding.remediation !== `Fixed in ${shown.fixedVersions.join(', ')}.` && (
         <p class="prose action-line">
           <strong>Remediation</strong> <LinkedText text={finding.remediation} />
         </p>
@@ -107,7 +107,7 @@ function Body({ shown, page }: { shown: ShownFinding; page: Page }): VNode {
     ...(finding.cve_rels ?? []),
   ].filter(Boolean);
   return (
-    <div class="columns">
+    <div class="columns wide-side">
       <div>
         <Part title="CVEs" total={sections.findingCves?.value?.length}>
           <Loaded name="findingCves" section={sections.findingCves}>

@@ -32,7 +32,9 @@ export function registerPanels(
     ),
     commands.register('cveLens.openToSide', async (target) => {
       const route = findingRoute(target) ?? (await cveRoute('detail', target));
-      return route && (await panels()).showToSide(route);
+      if (route) {
+        (await panels()).showToSide(route);
+      }
     }),
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
       deserializeWebviewPanel: async (tab, state) => (await panels()).restore(tab, state),

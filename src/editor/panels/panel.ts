@@ -149,32 +149,43 @@ export class Panel implements vscode.Disposable {
     }
   }
 
-  private handle(message: FromWebview): unknown {
+  private async handle(message: FromWebview): Promise<void> {
     const { trail } = this.saved;
     switch (message.type) {
       case 'ready':
-        return this.postPage();
+        this.postPage();
+        break;
       case 'open':
-        return this.navigate(goTo(trail, message.route));
+        this.navigate(goTo(trail, message.route));
+        break;
       case 'back':
-        return this.navigate(goBack(trail));
+        this.navigate(goBack(trail));
+        break;
       case 'forward':
-        return this.navigate(goForward(trail));
+        this.navigate(goForward(trail));
+        break;
       case 'openToSide':
-        return this.showToSide(this.route);
+        this.showToSide(this.route);
+        break;
       case 'retry':
-        return this.visit.retry(message.section);
+        await this.visit.retry(message.section);
+        break;
       case 'copy':
-        return copy(message.text);
+        await copy(message.text);
+        break;
       case 'watch':
       case 'unwatch':
-        return execute(`cveLens.${message.type}`, this.route.id);
+        await execute(`cveLens.${message.type}`, this.route.id);
+        break;
       case 'suppress':
-        return execute('cveLens.suppress', { findingId: this.route.id });
+        await execute('cveLens.suppress', { findingId: this.route.id });
+        break;
       case 'signIn':
-        return execute('cveLens.signIn');
+        await execute('cveLens.signIn');
+        break;
       case 'openFile':
-        return this.openFile();
+        await this.openFile();
+        break;
     }
   }
 

@@ -78,6 +78,7 @@ export class Visit implements vscode.Disposable {
   }
 
   /** What is shown stays until there is something newer. Only a section's latest load may speak. */
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- it ties a loader to its section
   private async load<Name extends SectionName>(name: Name, isRetry = false): Promise<void> {
     const { session, findings } = this.services;
     const controller = new AbortController();

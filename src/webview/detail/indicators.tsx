@@ -63,7 +63,7 @@ function Bars({ indicators }: { indicators: CriticalIndicators }): VNode {
               </td>
               <td class="number">{weightText(weight)}</td>
               <td class="bar-detail">
-                {effect} <span class="after muted">{detail}</span>
+                {effect} <span class="muted">{detail && `· ${detail}`}</span>
               </td>
             </tr>
           ))}
