@@ -1,0 +1,107 @@
+// Usage: npm run screenshots
+// Takes the README's pictures: the current build in a real editor, on the sample in examples/.
+import fs from 'node:fs';
+import path from 'node:path';
+import advisories from '../examples/feeds/osv.json';
+import { startServe } from '../test/support/cli';
+import { pickId } from '../test/support/lookUp';
+import { listen } from '../test/support/loopback';
+import { ROOT, tempFolder } from '../test/support/temp';
+import { eventually, startWorkbench, type Workbench } from '../test/support/workbench';
+
+const OUTPUT = path.join(ROOT, 'media', 'screenshots');
+const MAX_BYTES = 150_000;
+const FEATURED = 'CVE-2021-44228';
+/** Its score has moved, so its chart has something to show. */
+const CHARTED = 'CVE-2024-3094';
+
+const SETTINGS = {
+  'breadcrumbs.enabled': false,
+  'editor.stickyScroll.enabled': false,
+  'javascript.validate.enable': false,
+  'window.commandCenter': false,
+};
+
+/** The window between its title bar and its status bar, from the top down to `height`. */
+async function capture({ page }: Workbench, name: string, height = Infinity) {
+  const box = await page.locator('.part.editor').boundingBox();
+  const file = path.join(OUTPUT, `${name}.png`);
+  const clip = { x: 0, y: box.y, width: page.viewportSize().width, height: Math.min(height, box.height) };
+  const { length } = await page.screenshot({ path: file, clip, animations: 'disabled' });
+  if (length > MAX_BYTES) {
+    throw new Error(`${file} has ${length} bytes, which is more than ${MAX_BYTES}.`);
+  }
+  console.log(path.relative(ROOT, file));
+}
+
+async function openDetails(workbench: Workbench, id: string) {
+  await pickId(workbench, id);
+  const panel = await workbench.webview();
+  await panel.getByRole('heading', { name: id }).waitFor();
+  await panel.getByRole('progressbar').waitFor({ state: 'detached' });
+  await workbench.page.mouse.move(0, 0);
+  return panel;
+}
+
+async function takePictures(workbench: Workbench) {
+  const { page } = workbench;
+  await page.setViewportSize({ width: 1100, height: 800 });
+  await workbench.openFile('src/server.js');
+  await workbench.runCommand('View: Close Primary Side Bar');
+  await workbench.lenses().filter({ hasText: 'Exploited' }).first().waitFor();
+  await eventually(async () => /Exploited/.test(await (await workbench.hoverOver(FEATURED)).innerText()));
+  await capture(workbench, 'hover', 500);
+
+  await workbench.runCommand('View: Close Editor');
+  await openDetails(workbench, FEATURED);
+  await capture(workbench, 'detail');
+
+  const panel = await openDetails(workbench, CHARTED);
+  await panel.getByRole('button', { name: 'History' }).click();
+  await panel.locator('canvas').waitFor();
+  await panel.getByRole('progressbar').waitFor({ state: 'detached' });
+  await page.setViewportSize({ width: 1100, height: 920 });
+  await panel.waitForFunction('innerHeight > 800');
+  await capture(workbench, 'history', 780);
+
+  await page.setViewportSize({ width: 1100, height: 800 });
+  await workbench.runCommand('View: Show CVE Lens');
+  const sash = await page.locator('.part.sidebar').boundingBox();
+  await page.mouse.move(sash.x + sash.width, sash.height / 2);
+  await page.mouse.down();
+  await page.mouse.move(480, sash.height / 2);
+  await page.mouse.up();
+  await workbench.treeRows('Findings').filter({ hasText: 'nginx' }).first().click();
+  await panel.getByRole('region', { name: 'CVEs' }).getByRole('listitem').first().waitFor();
+  await panel.getByRole('progressbar').waitFor({ state: 'detached' });
+  await page.mouse.move(0, 0);
+  await capture(workbench, 'sidebar', 510);
+}
+
+async function main() {
+  const folder = path.join(tempFolder(), 'example-project');
+  fs.cpSync(path.join(ROOT, 'examples', 'project'), folder, { recursive: true });
+  const service = await startServe(['--offline', '--data', path.join(ROOT, 'examples', 'service')]);
+  const osv = await listen(({ url }, response) => {
+    const advisory = advisories.find(({ id }) => url.endsWith(`/${id}`));
+    response.writeHead(advisory ? 200 : 404).end(JSON.stringify(advisory));
+  });
+  let workbench: Workbench | undefined;
+  try {
+    const env = {
+      CVE_LENS_URL: service.url,
+      CVE_LENS_TOKEN: service.token,
+      CVE_LENS_SAMPLE: '1',
+      CVE_LENS_FEED_MIRROR: osv.url,
+    };
+    workbench = await startWorkbench({ folder, env, settings: SETTINGS });
+    await takePictures(workbench);
+  } finally {
+    await Promise.all([workbench?.close(), service.close(), osv.close()]);
+  }
+}
+
+main().catch((error) => {
+  console.error(error);
+  process.exitCode = 1;
+});
