@@ -28,6 +28,11 @@ export interface ModelOptions extends CallOptions {
   readonly model?: string;
 }
 
+export interface FindingSearchOptions extends ModelOptions {
+  /** Called once with the start of a long list, while the rest is on its way. */
+  readonly onPartial?: (first: Finding[]) => void;
+}
+
 export interface ScoreHistoryOptions extends CallOptions {
   /** Called with the points so far, by a source that gathers a history bit by bit. */
   readonly onPartial?: (history: ScoreHistory) => void;
@@ -44,7 +49,7 @@ export interface Intel {
   /** The bytes of the bulk file: gzipped JSON Lines. */
   allCves(options?: CallOptions): AsyncIterable<Uint8Array>;
   finding(id: string, options?: CallOptions): Promise<Finding>;
-  searchFindings(query: string, options?: ModelOptions): Promise<Finding[]>;
+  searchFindings(query: string, options?: FindingSearchOptions): Promise<Finding[]>;
   findingCves(id: string, options?: CallOptions): Promise<CveRecord[]>;
   savedQueries(options?: CallOptions): Promise<SavedQuery[]>;
   runSavedQuery(id: string, options?: ModelOptions): AsyncIterable<CveRecord>;
