@@ -94,6 +94,7 @@ describe('checking dependencies', () => {
   it('raises the dependency from its hover, and says what is left to do', async () => {
     await (await workbench.hoverOver('"dash"')).getByText('Raise dash to 1.0.5').click();
     await workbench.notifications('run "npm install"').waitFor();
+    await workbench.page.getByText('Raise dash to 1.0.5').waitFor({ state: 'hidden' });
     await workbench.lenses().filter({ hasText: 'raised to 1.0.5' }).waitFor();
     assert.deepEqual(fs.readdirSync(tools).sort(), PACKAGE_MANAGERS.toSorted());
   });

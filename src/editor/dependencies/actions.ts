@@ -91,6 +91,8 @@ export async function raiseDependency(store: MarkStore, target: MarkTarget): Pro
   if (!edit || !after || !(await vscode.workspace.applyEdit(edit))) {
     throw new LensError('bad-input', `The requirement of ${target.name} has changed, or can't be edited.`);
   }
+  // A hover whose link was clicked would go on offering the fix.
+  await vscode.commands.executeCommand('editor.action.hideHover');
   const args: unknown[] = after.arguments ?? [];
   await vscode.commands.executeCommand(after.command, ...args);
 }

@@ -72,12 +72,14 @@ function fixOf(mark: RatedMark): string {
 
 /** "lodash 4.17.4: CVE-2021-23337 (Likely) and 9 more · fixed in 4.18.0". */
 export function diagnosticMessage(mark: RatedMark, worst: MarkedFinding): string {
-  const others = openFindings(mark).length - 1;
+  const open = openFindings(mark);
+  const others = open.length - 1;
   const way = worst.isOwn ? '' : ` in ${worst.path.at(-1) ?? ''}`;
   const more = others > 0 ? ` and ${formatNumber(others)} more` : '';
   return joinParts(
     `${subjectOf(mark)}: ${idOf(worst)} (${worst.assessment.label})${way}${more}`,
-    worst.isOwn && fixOf(mark),
+    // The fix is no promise about what the dependency brings in.
+    open.every(({ isOwn }) => isOwn) && fixOf(mark),
     ...caveatsOf([worst]),
   );
 }
