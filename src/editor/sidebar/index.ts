@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { isAtLeast } from '../../core/verdict';
-import { count, formatNumber } from '../../core/wording';
+import { count, formatNumber, joinParts } from '../../core/wording';
 import type { CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
@@ -76,14 +76,11 @@ export function registerSidebar(
 
 /** The badge shows before the view has ever been opened, so it can't wait for the view's content. */
 function showTotals(view: View, findings: WorkspaceFindings): void {
-  const counted = findings.current.findings.filter(({ suppressed }) => !suppressed);
+  const { findings: all, loading } = findings.current;
+  const counted = all.filter(({ suppressed }) => !suppressed);
   const urgent = counted.filter(({ assessment }) => isAtLeast(assessment.verdict, 'likely')).length;
   const tooltip = `${formatNumber(urgent)} exploited or likely, of ${count(counted.length, 'finding')}`;
   view.tree.badge = urgent > 0 ? { value: urgent, tooltip } : undefined;
-  view.describe(counted.length > 0 && count(counted.length, 'finding'));
-  void vscode.commands.executeCommand(
-    'setContext',
-    'cveLens.hasFindings',
-    findings.current.findings.length > 0,
-  );
+  view.describe(counted.length > 0 && joinParts(count(counted.length, 'finding'), loading && 'updating…'));
+  void vscode.commands.executeCommand('setContext', 'cveLens.hasFindings', all.length > 0);
 }

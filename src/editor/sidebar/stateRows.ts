@@ -33,9 +33,17 @@ export function actionRow(icon: string, action: vscode.Command, description?: st
 export function errorRows(error: Error, retry: () => unknown): Row[] {
   return [
     { key: 'error', label: error.message, icon: ERROR_ICON, iconLabel: 'error' },
-    ...(isKind(error, 'not-signed-in', 'refused-token') ? [signInRow()] : []),
-    actionRow('refresh', command('Retry', 'cveLens.runRowAction', retry)),
+    ...remedyRows(error, retry),
   ];
+}
+
+export function remedyRows(error: Error, retry: () => unknown): Row[] {
+  const retryRow = actionRow('refresh', command('Retry', 'cveLens.runRowAction', retry));
+  if (isKind(error, 'not-signed-in', 'refused-token')) {
+    return [signInRow(), retryRow];
+  }
+  // A query with a typing error would only fail again.
+  return isKind(error, 'bad-input') ? [] : [retryRow];
 }
 
 export function loadedRows<T>(load: Load<T>, retry: () => unknown, toRows: (value: T) => Row[]): Row[] {

@@ -4,35 +4,19 @@ import { messageOf } from '../../../core/errors';
 import { count, joinParts } from '../../../core/wording';
 import { command } from '../../commands';
 import { Task } from '../../findings/task';
-import type { FindingsSnapshot, WorkspaceFindings } from '../../findings/workspaceFindings';
+import type { WorkspaceFindings } from '../../findings/workspaceFindings';
 import type { Session } from '../../session';
 import type { Content, Page, Row } from '../row';
-import { actionRow, errorRows, isSignedOut, loadingRow, noteRow, problemRows, signInRow } from '../stateRows';
+import { isSignedOut, loadingRow, problemRows, signInRow } from '../stateRows';
 import type { View } from '../view';
-import {
-  arrange,
-  type Arrangement,
-  type Filter,
-  type Grouping,
-  GROUPINGS,
-  isFiltering,
-  NO_FILTER,
-} from './arrange';
+import { arrange, type Filter, type Grouping, GROUPINGS, isFiltering, NO_FILTER } from './arrange';
 import { askSearch, editFilter, pickGrouping } from './prompts';
 import { FindingRows } from './rows';
 import { Search } from './search';
+import { emptyRows, messageFor, type Shown } from './shown';
 
 const STATE_KEY = 'findingsView';
 const StateSchema = v.object({ version: v.literal(1), grouping: v.picklist(GROUPINGS) });
-
-/** All that the rows are made from, taken at one moment. */
-interface Shown extends FindingsSnapshot {
-  readonly arrangement: Arrangement;
-  readonly filter: Filter;
-  readonly query: string | undefined;
-  readonly searchError: Error | undefined;
-  readonly isSignedOut: boolean;
-}
 
 /** The Findings view. */
 export class FindingsContent implements Content {
@@ -61,10 +45,7 @@ export class FindingsContent implements Content {
       this.arranging,
       this.findingRows,
       findings.onDidChange(() => {
-        // Each run asks the service, so a search waits until the list has settled.
-        if (!findings.current.loading) {
-          this.activeSearch?.update();
-        }
+        this.activeSearch?.followList();
         this.arranging.request();
       }),
       session.onDidReset(() => this.searchAgain()),
@@ -86,7 +67,7 @@ export class FindingsContent implements Content {
     const rows = [
       ...narrowing,
       ...problemRows(shown.problems),
-      ...(shown.arrangement.matches === 0 ? this.emptyRows(shown) : []),
+      ...(shown.arrangement.matches === 0 ? emptyRows(shown, () => this.searchAgain()) : []),
       ...listed,
     ];
     return shown.isSignedOut && rows.length > 0
@@ -152,10 +133,6 @@ export class FindingsContent implements Content {
       before.arrangement.grouping === grouping;
     const shown: Shown = {
       ...snapshot,
-      // A report that can't be read is missing from a search too.
-      problems: search
-        ? [...this.findings.current.problems.filter(({ file }) => file), ...snapshot.problems]
-        : snapshot.problems,
       loading: snapshot.loading || (!search && !this.hasLoaded),
       filter,
       query: search?.query,
@@ -192,59 +169,4 @@ export class FindingsContent implements Content {
     };
     return [...(query ? [searchRow] : []), ...(isFiltering(filter) ? [filterRow] : [])];
   }
-
-  /** Why no finding is listed. Only a list that was read in full reads as clean. */
-  private emptyRows({
-    query,
-    filter,
-    searchError,
-    loading,
-    problems,
-    sourcesRead,
-    findings,
-    isSignedOut,
-  }: Shown): Row[] {
-    if (searchError) {
-      return errorRows(searchError, () => this.searchAgain());
-    }
-    if (loading) {
-      return [loadingRow(query ? 'Searching…' : 'Loading findings…')];
-    }
-    if (query || isFiltering(filter)) {
-      return [actionRow('clear-all', command('Show All Findings', 'cveLens.showAllFindings'))];
-    }
-    if (problems.some(({ severity }) => severity === 'error')) {
-      return [actionRow('refresh', command('Retry', 'cveLens.refresh'))];
-    }
-    if (sourcesRead === 0) {
-      const nextSteps = [
-        noteRow('Nothing has been checked yet.'),
-        actionRow('package', command('Check Dependencies', 'cveLens.checkDependencies')),
-        actionRow('go-to-file', command('Open Scanner Report', 'cveLens.openReport')),
-      ];
-      // The welcome text says the same, but shows only where there is no row.
-      return problems.length > 0 ? nextSteps : [];
-    }
-    const description = `${count(sourcesRead, 'source')} read`;
-    if (problems.length > 0 || findings.length > 0 || isSignedOut) {
-      return [
-        noteRow(
-          findings.length > 0 ? 'All findings are suppressed' : 'No findings in what was read',
-          description,
-        ),
-      ];
-    }
-    const icon = new vscode.ThemeIcon('pass', new vscode.ThemeColor('testing.iconPassed'));
-    return [{ key: 'clean', label: 'No findings', description, icon }];
-  }
-}
-
-/** A row cuts a long cause short, so where a failure is all that there is to show, it is spelled out. */
-function messageFor({ findings, problems, loading, query, searchError }: Shown): string | undefined {
-  const failure = problems.find(({ severity }) => severity === 'error');
-  if (searchError || query || loading || findings.length > 0 || !failure) {
-    return searchError?.message;
-  }
-  const file = failure.file === null ? '' : `${vscode.workspace.asRelativePath(failure.file)}: `;
-  return `The findings are unknown. ${file}${failure.message}`;
 }

@@ -61,7 +61,9 @@ export class FindingRows implements vscode.Disposable {
       // The editor keeps a row open for as long as its key lasts. Unknown leads only until verdicts arrive.
       const isPassing = opensAll || (index === 0 && group.worst.assessment.verdict === 'unknown');
       const key = [grouping, group.key, isPassing, isNarrowed].join(' ');
-      return { ...this.groupRow(group, grouping), key, isOpen: opensAll || index === 0 };
+      // The packages are a to-do list by themselves, which an open one would push out of sight.
+      const isOpen = opensAll || (index === 0 && grouping !== 'package');
+      return { ...this.groupRow(group, grouping), key, isOpen };
     });
     const apart: Row = {
       key: 'suppressed',

@@ -6,25 +6,28 @@ const NOTHING_YET: FindingsSnapshot = { findings: [], problems: [], sourcesRead:
 
 /** One query over the findings of both origins, and its latest result. */
 export class Search {
-  snapshot = NOTHING_YET;
   error: Error | undefined;
+  private result = NOTHING_YET;
+  /** The whole list as it was when the query last ran. */
+  private searched: FindingsSnapshot['findings'] | undefined;
   private readonly task: Task;
 
   constructor(
     readonly query: string,
-    findings: WorkspaceFindings,
+    private readonly findings: WorkspaceFindings,
     onChange: () => void,
   ) {
     this.task = new Task(
       async (signal) => {
+        this.searched = findings.current.findings;
         for await (const snapshot of findings.search(query, signal)) {
           signal.throwIfAborted();
-          [this.snapshot, this.error] = [snapshot, undefined];
+          [this.result, this.error] = [snapshot, undefined];
           onChange();
         }
       },
       (error) => {
-        this.snapshot = { ...NOTHING_YET, loading: false };
+        this.result = { ...NOTHING_YET, loading: false };
         this.error = error instanceof Error ? error : new Error(messageOf(error));
         onChange();
       },
@@ -32,14 +35,28 @@ export class Search {
     this.task.request();
   }
 
-  /** The result stays until the new one is there. */
-  update(): void {
-    this.task.request();
+  get snapshot(): FindingsSnapshot {
+    // What could not be read for the whole list is missing from the result too.
+    const inherited = this.findings.current.problems.filter(
+      ({ file, severity }) => file ?? severity === 'error',
+    );
+    const own = this.result.problems.filter(
+      ({ message }) => !inherited.some((each) => each.message === message),
+    );
+    return { ...this.result, problems: [...inherited, ...own] };
+  }
+
+  /** Runs again if the whole list has changed. Each run asks the service, so it waits for the list to settle. */
+  followList(): void {
+    const { loading, findings } = this.findings.current;
+    if (!loading && findings !== this.searched) {
+      this.task.request();
+    }
   }
 
   /** Drops the result, which may be another account's. */
   restart(): void {
-    [this.snapshot, this.error] = [NOTHING_YET, undefined];
+    [this.result, this.error] = [NOTHING_YET, undefined];
     this.task.restart();
   }
 

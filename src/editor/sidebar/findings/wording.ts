@@ -1,16 +1,9 @@
 import { escapeMarkdown } from '../../../core/escape';
 import { idsOf, type RatedFinding } from '../../../core/findings';
+import { findingTitle } from '../../../core/findingTitle';
+import { modelName } from '../../../core/models';
 import { VERDICT_LABELS } from '../../../core/verdict';
-import {
-  count,
-  formatNumber,
-  formatScore,
-  joinParts,
-  opening,
-  truncate,
-  verdictLine,
-  verdictText,
-} from '../../../core/wording';
+import { count, formatNumber, formatPercent, joinParts, truncate, verdictText } from '../../../core/wording';
 import { commonFix } from '../../../intel/commonFix';
 import { fixedVersionOf } from '../../../intel/findings/merge';
 import { type Group, type Grouping, stateOf } from './arrange';
@@ -37,22 +30,28 @@ function fixStatus({ finding, origin, fixedVersions }: RatedFinding): string | f
   return (finding.has_fix === false || origin === 'project') && 'no fix known';
 }
 
+function unusualState(rated: RatedFinding): string | false {
+  return stateOf(rated) !== 'open' && (rated.finding.state ?? false);
+}
+
 /** What to change, then why it ranks here. It leaves out what the row's group says already. */
 export function findingWords(rated: RatedFinding, grouping?: Grouping): Words {
   const { finding, assessment, version, suppressed, stale } = rated;
   const [id] = idsOf(rated);
-  const [name, fix, state] = [finding.affected_package, fixedVersionOf(rated), stateOf(rated)];
+  const [name, fix] = [finding.affected_package, fixedVersionOf(rated)];
   const label =
     name && !(grouping === 'package' && id)
       ? upgrade(name, version, fix)
       : (!name && finding.title) || upgrade(id ?? finding.finding_id, null, fix);
+  const { score } = assessment;
   const verdict = verdictText(assessment);
   const isPlainVerdict = verdict === VERDICT_LABELS[assessment.verdict];
   const description = joinParts(
     stale && 'stale',
-    !['open', 'no state'].includes(state) && state,
+    unusualState(rated),
     !isPlainVerdict && verdict,
-    formatScore(assessment.score),
+    // The figure comes before the model's name, as a narrow view cuts the end off.
+    score ? `${formatPercent(score.score)} ${modelName(score.model)}` : 'no score',
     id && !label.includes(id) && id,
     isPlainVerdict && grouping !== 'verdict' && verdict,
     fixStatus(rated),
@@ -85,31 +84,25 @@ export function groupWords({ name, worst, findings, verdicts }: Group, grouping:
 
 /** What is known of the finding itself, apart from its CVEs. */
 export function findingMarkdown(rated: RatedFinding): string {
-  const { finding, assessment, version, file, line, scanners, suppressed, stale } = rated;
+  const { finding, assessment, file, line, scanners, suppressed, stale } = rated;
+  const { affected_file_path: path, severity, remediation } = finding;
   const fix = fixedVersionOf(rated);
-  const name = [finding.affected_package, version].filter(Boolean).join(' ');
-  const place = finding.affected_file_path;
-  const text = (value: string | false | null | undefined): string | false =>
-    value ? escapeMarkdown(truncate(value, MAX_FIELD)) : false;
-  const subject = name || finding.title || idsOf(rated)[0] || finding.finding_id;
-  const lines = [
-    [fix ? `fixed in ${fix}` : fixStatus(rated), verdictLine(assessment)],
-    [name && finding.title],
-    [!fix && finding.remediation && opening(finding.remediation)],
-    [
-      finding.asset_display_name,
-      place && (file ? `${place}${line ? `:${line}` : ''}` : `${place} (no local file)`),
-    ],
-    [
-      finding.vendor_issue_id,
-      finding.severity && `${finding.severity} severity`,
-      finding.state,
-      `found by ${scanners.join(', ')}`,
-    ],
-    [suppressed && `Suppressed: ${suppressed}`],
-    [stale && `Stale: ${stale}`],
-  ].map((parts) => joinParts(...parts.map(text)));
-  return [joinParts(`**${text(subject) || 'Finding'}**`, lines[0]), ...lines.slice(1)]
+  const place = path && (file ? [path, line].filter(Boolean).join(':') : `${path} (no local file)`);
+  const source = `found by ${scanners.join(', ')}`;
+  const title = paragraph(findingTitle(rated)) || 'Finding';
+  return [
+    joinParts(`**${title}**`, paragraph(fix ? `fixed in ${fix}` : fixStatus(rated), verdictText(assessment))),
+    paragraph(finding.affected_package && finding.title),
+    paragraph(!fix && remediation),
+    paragraph(finding.asset_display_name, place),
+    paragraph(finding.vendor_issue_id, severity && `${severity} severity`, unusualState(rated), source),
+    paragraph(suppressed && `Suppressed: ${suppressed}`),
+    paragraph(stale && `Stale: ${stale}`),
+  ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+function paragraph(...parts: (string | false | null | undefined)[]): string {
+  return joinParts(...parts.map((part) => part && escapeMarkdown(truncate(part, MAX_FIELD))));
 }

@@ -101,11 +101,14 @@ export class MentionsContent implements Content {
     return new Task(
       work,
       (error) => this.session.log.error(error instanceof Error ? error : messageOf(error)),
-      () =>
-        this.view.setBusy(
-          (this.scanner.isScanningAll && !this.scanner.error) || this.rating.running !== undefined,
-        ),
+      () => this.showProgress(),
     );
+  }
+
+  private showProgress(): void {
+    const { view, scanner, rating } = this;
+    const isScanning = scanner.isScanningAll && !scanner.error;
+    view.setBusy(view.tree.visible && (isScanning || rating.running !== undefined));
   }
 
   private async rate(signal: AbortSignal): Promise<void> {

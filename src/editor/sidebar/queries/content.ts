@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import { isKind } from '../../../core/errors';
 import type { SavedQuery } from '../../../core/records';
 import { count, formatNumber, joinParts } from '../../../core/wording';
 import type { Engine } from '../../../intel/engine';
@@ -9,7 +8,7 @@ import type { Session } from '../../session';
 import { cveRow } from '../cveRows';
 import { Loads } from '../loads';
 import type { Content, Page, Row } from '../row';
-import { actionRow, errorRows, isSignedOut, loadingRow, noteRow, signInRow } from '../stateRows';
+import { actionRow, errorRows, isSignedOut, loadingRow, noteRow, remedyRows, signInRow } from '../stateRows';
 import type { View } from '../view';
 import { type OwnQuery, ownQueries } from './own';
 import { type QueryResult, runOwnQuery, type RunOptions, runSharedQuery } from './run';
@@ -68,8 +67,7 @@ export class QueriesContent implements Content {
     const { value, error } = this.shared.get('', (signal) => this.fetchShared(signal));
     this.view.say(error && `The shared queries could not be had. ${error.message}`);
     if (error) {
-      // The message above the rows has the cause.
-      return [...errorRows(error, () => this.shared.expire(() => true)).slice(1), ...own];
+      return [...remedyRows(error, () => this.shared.expire(() => true)), ...own];
     }
     if (!value) {
       return this.session.account.url ? [...own, loadingRow('Loading shared queries…')] : own;
@@ -143,8 +141,7 @@ export class QueriesContent implements Content {
       return run(await this.session.engine(), { scoring: this.session.scoring, limit, signal, onProgress });
     });
     if (error) {
-      // Running a query with a typing error again would not help.
-      return errorRows(error, runAgain).slice(0, isKind(error, 'bad-input') ? 1 : undefined);
+      return errorRows(error, runAgain);
     }
     const received = this.received.get(key);
     const running = loadingRow('Running…', received ? `${formatNumber(received)} so far` : undefined);

@@ -1,0 +1,61 @@
+import * as vscode from 'vscode';
+import { count } from '../../../core/wording';
+import { command } from '../../commands';
+import type { FindingsSnapshot } from '../../findings/workspaceFindings';
+import type { Row } from '../row';
+import { actionRow, loadingRow, noteRow, remedyRows } from '../stateRows';
+import { type Arrangement, type Filter, isFiltering } from './arrange';
+
+/** All that the rows are made from, taken at one moment. */
+export interface Shown extends FindingsSnapshot {
+  readonly arrangement: Arrangement;
+  readonly filter: Filter;
+  readonly query: string | undefined;
+  readonly searchError: Error | undefined;
+  readonly isSignedOut: boolean;
+}
+
+/** Why no finding is listed. Only a list that was read in full reads as clean. */
+export function emptyRows(shown: Shown, searchAgain: () => void): Row[] {
+  const { query, filter, searchError, loading, problems, sourcesRead, findings, isSignedOut } = shown;
+  if (searchError) {
+    return remedyRows(searchError, searchAgain);
+  }
+  if (loading) {
+    return [loadingRow(query ? 'Searching…' : 'Loading findings…')];
+  }
+  if (query || isFiltering(filter)) {
+    return [actionRow('clear-all', command('Show All Findings', 'cveLens.showAllFindings'))];
+  }
+  if (problems.some(({ severity }) => severity === 'error')) {
+    return [actionRow('refresh', command('Retry', 'cveLens.refresh'))];
+  }
+  if (sourcesRead === 0) {
+    const nextSteps = [
+      noteRow('Nothing has been checked yet.'),
+      actionRow('package', command('Check Dependencies', 'cveLens.checkDependencies')),
+      actionRow('go-to-file', command('Open Scanner Report', 'cveLens.openReport')),
+    ];
+    // The welcome text says the same, but shows only where there is no row.
+    return problems.length > 0 ? nextSteps : [];
+  }
+  const description = `${count(sourcesRead, 'source')} read`;
+  if (findings.length > 0) {
+    return [noteRow('All findings are suppressed', description)];
+  }
+  if (problems.length > 0 || isSignedOut) {
+    return [noteRow('No findings in what was read', description)];
+  }
+  const icon = new vscode.ThemeIcon('pass', new vscode.ThemeColor('testing.iconPassed'));
+  return [{ key: 'clean', label: 'No findings', description, icon }];
+}
+
+/** A row cuts a long cause short, so where a failure is all that there is to show, it is spelled out. */
+export function messageFor({ findings, problems, loading, query, searchError }: Shown): string | undefined {
+  const failure = problems.find(({ severity }) => severity === 'error');
+  if (query || loading || findings.length > 0 || !failure) {
+    return searchError?.message;
+  }
+  const file = failure.file === null ? '' : `${vscode.workspace.asRelativePath(failure.file)}: `;
+  return `The findings are unknown. ${file}${failure.message}`;
+}

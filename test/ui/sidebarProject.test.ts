@@ -1,0 +1,94 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { IDS, startFeedServer } from '../support/feedServer';
+import { grypeReport, npmAuditReport, packageLock, trivyReport } from '../support/reports';
+import { sidebarView } from '../support/sidebar';
+import { tempFolder } from '../support/temp';
+import { eventually, startWorkbench } from '../support/workbench';
+
+describe('the side bar, in a workspace of two roots', () => {
+  const flaws = Array.from({ length: 44 }, (_, n) => ({ id: `CVE-2024-9${1000 + n}`, name: `package-${n}` }));
+  const lockfile = packageLock(Object.fromEntries(flaws.map(({ name }) => [name, '1.0.0'])));
+  let feeds, workbench, folder, findings, mentions;
+  const write = (name, text) => fs.writeFileSync(path.join(folder, name), text);
+  const cursorAt = (place) => workbench.page.locator('.statusbar-item', { hasText: place }).waitFor();
+
+  before(async () => {
+    feeds = await startFeedServer();
+    flaws.forEach(({ id }, n) => (feeds.data.cves[id] = { epss: [n < 3 ? 0.5 - n / 10 : 0.001, 0.5] }));
+    folder = tempFolder({
+      'one/package-lock.json': lockfile,
+      'one/.gitignore': '*.json\n',
+      'one/notes.md': `${IDS.unlikely}\n\nsee ${IDS.exploited}\nand ${IDS.exploited} again\n`,
+      'two/package-lock.json': packageLock({ other: '1.0.0', 'package-0': '1.0.0' }),
+      'two/.gitignore': '*.json\n',
+      'two/drafts/old.md': IDS.unscored,
+    });
+    workbench = await startWorkbench({
+      folders: ['one', 'two'].map((name) => path.join(folder, name)),
+      settings: { 'cveLens.feedMirror': feeds.url, 'search.exclude': { drafts: true } },
+    });
+    [findings, mentions] = ['Findings', 'In This Workspace'].map((title) => sidebarView(workbench, title));
+    await workbench.runCommand('View: Show CVE Lens');
+  });
+
+  after(() => Promise.all([workbench?.close(), feeds.close()]));
+
+  it('tells nothing read, a failed scan and a clean report apart', async () => {
+    await findings.says('Nothing has been checked yet');
+    write('one/trivy.json', '');
+    await findings.says(/The findings are unknown.*trivy\.json.*empty/);
+    assert.deepEqual(await findings.labels(), ['trivy.json', 'Retry']);
+    write('one/trivy.json', trivyReport('package-lock.json', []));
+    await eventually(async () => assert.deepEqual(await findings.labels(), ['No findings']));
+  });
+
+  it('counts what three scanners report once, in the view, the badge and the status item', async () => {
+    write('one/trivy.json', trivyReport('package-lock.json', flaws));
+    write('one/grype.json', grypeReport('package-lock.json', flaws));
+    write('one/audit.json', npmAuditReport(flaws));
+    await findings.row(/^Likely3$/).waitFor();
+    await findings.row(/^Unlikely41$/).waitFor();
+    await findings.row('package-0 1.0.0 → 1.0.1EPSS v5 50%').waitFor();
+    assert.match(await findings.header.textContent(), /44 findings/);
+    await workbench.page.locator('.statusbar-item', { hasText: 'CVE Lens: 44 findings' }).waitFor();
+    await workbench.page.getByLabel('3 exploited or likely, of 44 findings').first().waitFor();
+  });
+
+  it("opens each finding in its own root's file, and keeps a row open through an update", async () => {
+    await findings.expand('package-1 ');
+    write('two/trivy.json', trivyReport('package-lock.json', flaws.slice(0, 1)));
+    await findings.row(/package-0.*two\/package-lock/).click();
+    await cursorAt('Ln 5, Col 1');
+    await findings.row(/package-0.*one\/package-lock/).click();
+    await cursorAt('Ln 4, Col 1');
+    await findings.row(/^CVE-2024-91001Likely/).waitFor();
+  });
+
+  it('marks the findings of a report that was cut short as stale', async () => {
+    write('two/trivy.json', '{"SchemaVersion": 2, "Resu');
+    await findings.row(/^trivy\.json/).waitFor();
+    await findings.row(/package-0.*stale/).waitFor();
+  });
+
+  it('scans for ids once its view is opened, down to the line', async () => {
+    assert.deepEqual(feeds.asked(IDS.unlikely), []);
+    await findings.header.click();
+    await mentions.header.click();
+    await mentions.row(`${IDS.exploited}Exploited`).waitFor();
+    assert.deepEqual(await mentions.labels(), [IDS.exploited, IDS.unlikely]);
+    await mentions.expand(IDS.exploited);
+    await mentions.expand('notes.md');
+    await mentions.row('4: and').click();
+    await cursorAt('Ln 4, Col 19');
+  });
+
+  it('keeps the ids current as files change', async () => {
+    write('two/new.md', Buffer.from(`\ufeff${IDS.likely}`, 'utf16le'));
+    write('one/.gitignore', '*.json\nnotes.md\n');
+    await eventually(async () => assert.deepEqual(await mentions.labels(), [IDS.likely]));
+    fs.rmSync(path.join(folder, 'two/new.md'));
+    await mentions.says('No file mentions');
+  });
+});

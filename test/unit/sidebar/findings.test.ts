@@ -1,0 +1,123 @@
+import assert from 'node:assert/strict';
+import { UNKNOWN, VERDICT_LABELS } from '../../../src/core/verdict';
+import { arrange, NO_FILTER } from '../../../src/editor/sidebar/findings/arrange';
+import { findingMarkdown, findingWords, groupWords } from '../../../src/editor/sidebar/findings/wording';
+import { render } from '../../support/markdown';
+
+function rated(n, verdict, fields = {}, located = {}) {
+  return {
+    finding: {
+      finding_id: `f${n}`,
+      vendor_issue_id: `CVE-2024-900${n}`,
+      affected_package: 'widget',
+      state: 'open',
+      ...fields,
+    },
+    assessment: {
+      ...UNKNOWN,
+      verdict,
+      label: VERDICT_LABELS[verdict],
+      score: { model: 'epss_v5', score: 0.64 },
+    },
+    ...{
+      origin: 'project',
+      scanners: ['trivy'],
+      aliases: [],
+      ecosystem: 'npm',
+      version: '1.0.0',
+      fixedVersions: [],
+    },
+    ...{ file: null, line: null, reports: [], suppressed: null, stale: null, ...located },
+  };
+}
+
+const LIST = [
+  rated(1, 'exploited', { severity: 'Low', affected_file_path: 'a/lock' }, { fixedVersions: ['1.0.9'] }),
+  rated(2, 'exploited', {}, { suppressed: 'Not reachable.' }),
+  rated(3, 'likely', {
+    affected_package: 'Gadget',
+    severity: 'CRITICAL',
+    state: 'Accepted',
+    asset_display_name: 'web-1',
+  }),
+  rated(4, 'likely', { severity: 'low', affected_file_path: 'a/lock' }, { fixedVersions: ['1.0.10'] }),
+  rated(5, 'unlikely', { severity: 'odd' }),
+];
+
+async function grouped(grouping, filter = NO_FILTER) {
+  const { groups } = await arrange(LIST, grouping, filter);
+  return groups.map(
+    ({ name, findings }) => `${name}: ${findings.map(({ finding }) => finding.finding_id).join(' ')}`,
+  );
+}
+
+describe('the arrangement of findings', () => {
+  it('groups them worst first', async () => {
+    assert.deepEqual(await grouped('verdict'), ['Exploited: f1', 'Likely: f3 f4', 'Unlikely: f5']);
+    assert.deepEqual(await grouped('package'), ['widget: f1 f4 f5', 'Gadget: f3']);
+    assert.deepEqual(await grouped('asset'), ['This workspace: f1 f4 f5', 'web-1: f3']);
+    assert.deepEqual(await grouped('severity'), ['Critical: f3', 'Low: f1 f4', 'Odd: f5']);
+    assert.deepEqual(await grouped('file'), ['a/lock: f1 f4', 'No file: f3 f5']);
+  });
+
+  it('keeps the suppressed apart, and does not count them', async () => {
+    const { suppressed, matches } = await arrange(LIST, 'verdict', NO_FILTER);
+    assert.deepEqual([suppressed, matches], [[LIST[1]], 4]);
+  });
+
+  it('filters by every word, in any case, and by state', async () => {
+    assert.deepEqual(await grouped('verdict', { text: ' WEB gad ', states: [] }), ['Likely: f3']);
+    assert.deepEqual(await grouped('verdict', { text: 'cve-2024-9005', states: [] }), ['Unlikely: f5']);
+    assert.deepEqual(await grouped('verdict', { text: '', states: ['accepted'] }), ['Likely: f3']);
+    assert.deepEqual(await grouped('verdict', { text: 'widget', states: ['accepted'] }), []);
+  });
+
+  it('loses none of a long list', async () => {
+    const long = Array.from({ length: 10_001 }, (_, n) => rated(n, 'likely'));
+    assert.deepEqual((await arrange(long, 'verdict', NO_FILTER)).groups[0].findings, long);
+  });
+});
+
+describe('the words of a finding', () => {
+  it('give the package, its fix and the score first', () => {
+    const { label, description } = findingWords(LIST[0], 'verdict');
+    assert.equal(label, 'widget 1.0.0 → 1.0.9');
+    assert.match(description, /^64% EPSS v5 · CVE-2024-9001/);
+  });
+
+  it('say when it is stale, unchecked or without a fix', () => {
+    const assessment = { ...UNKNOWN, exploitationChecked: false };
+    const { description } = findingWords(rated(1, 'unknown', {}, { assessment, stale: 'Old.' }), 'verdict');
+    assert.match(description, /^stale · Unknown \(exploitation not checked\) · no score .* no fix known/);
+  });
+
+  it('give a package the one version that fixes all, and say what it leaves', async () => {
+    const { groups } = await arrange(LIST, 'package', NO_FILTER);
+    assert.deepEqual(groupWords(groups[0], 'package'), {
+      label: 'widget 1.0.0 → 1.0.10',
+      description: '1 exploited · 1 likely · 3 findings · 1 with no fix known',
+    });
+  });
+
+  it('keep outside text as text', () => {
+    const text = '<script>x</script> [a](command:x) `b` https://example.org';
+    const names = [
+      'affected_package',
+      'title',
+      'remediation',
+      'asset_display_name',
+      'affected_file_path',
+      'vendor_issue_id',
+      'severity',
+      'state',
+    ];
+    const fields = Object.fromEntries(names.map((name) => [name, text]));
+    const shown = render(
+      findingMarkdown(
+        rated(1, 'likely', fields, { version: text, scanners: [text], stale: text, suppressed: text }),
+      ),
+    );
+    assert.deepEqual(shown.markup, ['strong_open', 'strong_close']);
+    assert.equal(shown.text.split(text).length - 1, 12);
+  });
+});
