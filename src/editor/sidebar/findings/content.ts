@@ -13,7 +13,7 @@ import { arrange, type Filter, type Grouping, GROUPINGS, isFiltering, NO_FILTER 
 import { askSearch, editFilter, pickGrouping } from './prompts';
 import { FindingRows } from './rows';
 import { Search } from './search';
-import { emptyRows, messageFor, type Shown } from './shown';
+import { emptyRows, isBlank, messageFor, type Shown } from './shown';
 
 const STATE_KEY = 'findingsView';
 const StateSchema = v.object({ version: v.literal(1), grouping: v.picklist(GROUPINGS) });
@@ -143,7 +143,10 @@ export class FindingsContent implements Content {
     this.shown = shown;
     this.view.setBusy(shown.loading);
     this.view.say(messageFor(shown));
-    this.view.redraw();
+    // Redraws are spaced out, so a needless one would delay the first findings.
+    if (!isBlank(shown) || (before && !isBlank(before))) {
+      this.view.redraw();
+    }
     const isNarrowed = search !== undefined || isFiltering(filter);
     void vscode.commands.executeCommand('setContext', 'cveLens.findingsNarrowed', isNarrowed);
   }

@@ -15,6 +15,11 @@ export interface Shown extends FindingsSnapshot {
   readonly isSignedOut: boolean;
 }
 
+/** Whether there is nothing to show but the loading row. */
+export function isBlank({ loading, findings, problems, query, filter }: Shown): boolean {
+  return loading && findings.length + problems.length === 0 && !query && !isFiltering(filter);
+}
+
 /** Why no finding is listed. Only a list that was read in full reads as clean. */
 export function emptyRows(shown: Shown, searchAgain: () => void): Row[] {
   const { query, filter, searchError, loading, problems, sourcesRead, findings, isSignedOut } = shown;
