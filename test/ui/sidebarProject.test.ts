@@ -39,7 +39,7 @@ describe('the side bar, in a workspace of two roots', () => {
     await findings.says('Nothing has been checked yet');
     write('one/trivy.json', '');
     await findings.says(/The findings are unknown.*trivy\.json.*empty/);
-    assert.deepEqual(await findings.labels(), ['trivy.json', 'Retry']);
+    await eventually(async () => assert.deepEqual(await findings.labels(), ['trivy.json', 'Retry']));
     write('one/trivy.json', trivyReport('package-lock.json', []));
     await eventually(async () => assert.deepEqual(await findings.labels(), ['No findings']));
   });

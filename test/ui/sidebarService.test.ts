@@ -73,7 +73,7 @@ describe('the side bar, with a service and no folder', () => {
   it('shows welcome text, and says that the user is signed out', async () => {
     await findings.says(/You are signed out.*Open a folder/s);
     await queries.says(/Save a query.*You are signed out/s);
-    await page.locator('.part.sidebar').getByRole('button', { name: 'Sign In' }).click();
+    await page.locator('.part.sidebar').getByRole('button', { name: 'Sign In' }).first().click();
     await answer('base URL', service.url);
     await workbench.pick('Access token');
     await answer('access token', service.token);
