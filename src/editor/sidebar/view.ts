@@ -115,13 +115,14 @@ export class View<C extends Content = Content> implements vscode.TreeDataProvide
   ): Promise<vscode.TreeItem> {
     const fallback = joinParts(node.label, node.description);
     const tooltip = await Promise.resolve(node.tooltip?.(signalOf(token)) ?? fallback).catch(() => fallback);
-    return { ...item, tooltip: typeof tooltip === 'string' ? clean(tooltip, MAX_TOOLTIP) : tooltip };
+    item.tooltip = typeof tooltip === 'string' ? clean(tooltip, MAX_TOOLTIP) : tooltip;
+    return item;
   }
 
   dispose(): void {
     clearTimeout(this.redrawTimer);
     this.setBusy(false);
-    void this.loaded?.then((content) => content.dispose());
+    void this.loaded?.then((content) => void content.dispose());
     vscode.Disposable.from(this.tree, this.changeEmitter).dispose();
   }
 

@@ -127,6 +127,8 @@ export class MentionsContent implements Content {
     this.shown = { ...ranked, isScanning, isSignedOut: await isSignedOut(this.session) };
     this.view.describe(ranked.cves.length > 0 && count(ranked.cves.length, 'id'));
     this.view.redraw();
+    // Else a window that is still starting would say that no file mentions an id.
+    void vscode.commands.executeCommand('setContext', 'cveLens.hasScanned', !isScanning);
   }
 
   private idRow(cve: ListedCve): Row {
