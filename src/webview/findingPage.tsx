@@ -14,15 +14,18 @@ import { CveList, type Figure, Figures, rated, ratingFigures, VerdictHeadline } 
 import { reasonsFor } from './reasons';
 
 export function FindingPage({ page }: { page: Page }): VNode {
-  const { finding: section, source } = page.sections;
+  const section = page.sections.finding;
   const shown = section?.value;
-  const origin = shown?.origin === 'service' ? source?.value : shown?.scanners.join(', ');
+  const origin =
+    shown?.origin === 'project'
+      ? `Reported by ${shown.scanners.join(', ')}`
+      : shown?.finding.asset_display_name;
   return (
     <>
       <header>
         <div class="title">
           <h1>{shown ? findingTitle(shown) : 'Finding'}</h1>
-          <p class="muted">{joinParts(shown?.finding.vendor_issue_id, origin && `Reported by ${origin}`)}</p>
+          <p class="muted">{joinParts(shown?.finding.vendor_issue_id, origin)}</p>
         </div>
         <Loaded name="finding" section={section}>
           {(value) => <Overview shown={value} page={page} />}
