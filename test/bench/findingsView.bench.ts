@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { bench, percentile, report, timings } from '../support/bench';
 import { listen } from '../support/loopback';
 import { tempFolder } from '../support/temp';
@@ -6,6 +7,7 @@ import { startWorkbench } from '../support/workbench';
 const FINDINGS = 50_000;
 const CVES = 2000;
 const RUNS = 3;
+const SETTLE_MS = 3000;
 
 const uuid = (kind: number, n: number) => `0000000${kind}-0000-4000-8000-${String(n).padStart(12, '0')}`;
 const scoreOf = (cve: number) => ((cve * 7919) % CVES) ** 4 / CVES ** 4;
@@ -70,6 +72,9 @@ bench(async () => {
       settings: { 'cveLens.feedMirror': service.url },
     });
     try {
+      // The window's own start is not the view's cost.
+      await workbench.page.locator('.statusbar-item', { hasText: 'CVE Lens' }).waitFor();
+      await setTimeout(SETTLE_MS);
       const shownAt = workbench.page.evaluate(
         () =>
           new Promise<number>((resolve) => {

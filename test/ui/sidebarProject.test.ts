@@ -50,7 +50,7 @@ describe('the side bar, in a workspace of two roots', () => {
     write('one/audit.json', npmAuditReport(flaws));
     await findings.row(/^Likely3$/).waitFor();
     await findings.row(/^Unlikely41$/).waitFor();
-    await findings.row('package-0 1.0.0 → 1.0.1EPSS v5 50%').waitFor();
+    await findings.row('package-0 1.0.0 → 1.0.150% EPSS v5').waitFor();
     assert.match(await findings.header.textContent(), /44 findings/);
     await workbench.page.locator('.statusbar-item', { hasText: 'CVE Lens: 44 findings' }).waitFor();
     await workbench.page.getByLabel('3 exploited or likely, of 44 findings').first().waitFor();
