@@ -32,7 +32,12 @@ function rated(n, verdict, fields = {}, located = {}) {
 }
 
 const LIST = [
-  rated(1, 'exploited', { severity: 'Low', affected_file_path: 'a/lock' }, { fixedVersions: ['1.0.9'] }),
+  rated(
+    1,
+    'exploited',
+    { severity: 'Low', has_fix: true, affected_file_path: 'a/lock' },
+    { fixedVersions: ['1.0.9'] },
+  ),
   rated(2, 'exploited', {}, { suppressed: 'Not reachable.' }),
   rated(3, 'likely', {
     affected_package: 'Gadget',
@@ -97,6 +102,7 @@ describe('the words of a finding', () => {
       label: 'widget 1.0.0 → 1.0.10',
       description: '1 exploited · 1 likely · 3 findings · 1 with no fix known',
     });
+    assert.equal(groupWords(groups[1], 'package').description, '1 likely · no fix known · 1 finding');
   });
 
   it('keep outside text as text', () => {

@@ -75,6 +75,7 @@ export function groupWords({ name, worst, findings, verdicts }: Group, grouping:
     description: joinParts(
       exploited ? `${formatNumber(exploited)} exploited` : null,
       likely ? `${formatNumber(likely)} likely` : null,
+      isPackage && !findings.some(({ finding }) => finding.has_fix) && 'no fix known',
       count(findings.length, 'finding'),
       unfixed > 0 && `${formatNumber(unfixed)} with no fix known`,
       grouping === 'file' && name !== 'No file' && !worst.file && 'no local file',
