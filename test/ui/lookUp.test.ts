@@ -10,7 +10,9 @@ describe('a window with no folder', () => {
 
   before(async () => {
     feeds = await startFeedServer();
-    workbench = await startWorkbench({ settings: { 'cveLens.feedMirror': feeds.url } });
+    // Without the GPU the terminal's text is in the page.
+    const settings = { 'cveLens.feedMirror': feeds.url, 'terminal.integrated.gpuAcceleration': 'off' };
+    workbench = await startWorkbench({ settings });
   });
 
   after(() => Promise.all([workbench?.close(), feeds.close()]));
@@ -69,14 +71,16 @@ describe('a window with no folder', () => {
 
   it('makes ids links in the terminal', async () => {
     await workbench.runCommand('Terminal: Create New Terminal');
-    await workbench.page.locator('.xterm-helper-textarea').waitFor({ state: 'attached' });
+    await workbench.page.locator('.xterm-rows', { hasText: /\S/ }).waitFor();
     await workbench.page.keyboard.type(`echo ${IDS.unscored}\n`);
+    const line = workbench.page.locator('.xterm-rows > div', { hasText: new RegExp(`^${IDS.unscored}`) });
+    const { x, y, height } = await line.boundingBox();
     await eventually(async () => {
-      await workbench.page.keyboard.press('Escape');
-      await workbench.runCommand('Terminal: Open Detected Link...');
-      await workbench.quickPickRows(IDS.unscored).first().click({ timeout: 2000 });
-      await workbench.page.locator('.tab.active', { hasText: IDS.unscored }).waitFor({ timeout: 2000 });
+      await workbench.page.mouse.move(0, 0);
+      await workbench.page.mouse.move(x + 30, y + height / 2, { steps: 3 });
+      await workbench.page.getByText(`Show details of ${IDS.unscored}`).click({ timeout: 3000 });
     });
+    await openTab(IDS.unscored);
   });
 
   it('shows a failing feed in the status item, with no pop-up', async () => {
