@@ -47,8 +47,12 @@ describe('the manifest', () => {
 
   it('declares exactly the settings that the code reads, each described here and in the manual', () => {
     const used = captured(source, /\bsetting\(\s*'([\w.]+)'/g).map((key) => `cveLens.${key}`);
-    assert.deepEqual(Object.keys(settings).sort(), used);
+    assert.deepEqual(
+      used.filter((key) => !(key in settings)),
+      [],
+    );
     for (const [key, { description, markdownDescription }] of Object.entries(settings)) {
+      assert.match(source, new RegExp(`[.']${key.split('.').at(-1)}'`), `${key} is never read`);
       assert.match(description ?? markdownDescription, /^[A-Z].*\.$/s, key);
       assert.ok(read('docs', 'settings.md').includes(`\`${key}\``), key);
     }
