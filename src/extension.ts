@@ -40,7 +40,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerStatusItem(session, findings),
     registerSourceCommands(session, commands),
     registerSignIn(session, commands),
-    registerSidebar(context, session, commands, findings),
+    registerSidebar(context, session, commands, findings, watchList),
     registerPanels(context, session, commands, findings, watchList),
     registerCopy(context, session, commands),
     registerSearch(session, commands),
