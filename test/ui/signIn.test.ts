@@ -26,8 +26,13 @@ describe('signing in', () => {
     proxy = await startProxy(proxied.url);
     workbench = await startWorkbench({
       folder: tempFolder({ 'notes.md': `${LOG4SHELL}\n` }),
-      env: { NODE_EXTRA_CA_CERTS: company.caFile },
-      settings: { 'cveLens.feedMirror': feeds.url, 'http.proxy': proxy.url },
+      // The editor trusts the system's certificates, and ignores NODE_EXTRA_CA_CERTS.
+      env: { SSL_CERT_FILE: company.caFile },
+      settings: {
+        'cveLens.feedMirror': feeds.url,
+        'http.proxy': proxy.url,
+        'http.systemCertificatesNode': true,
+      },
     });
     await workbench.openFile('notes.md');
   });

@@ -101,7 +101,7 @@ const ACTIVITY = oneOf(
 );
 
 const CVE_SPECS: KeySpec<CveValueKey>[] = [
-  oneOf('verdict', 'The verdict', VERDICTS),
+  oneOf('verdict', 'Exploited, likely, unlikely and so on', VERDICTS),
   {
     kind: 'range',
     key: 'score',
