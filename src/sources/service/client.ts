@@ -3,7 +3,13 @@ import type { Connection } from '../../core/connection';
 import { isKind, LensError } from '../../core/errors';
 import { oneLine } from '../../core/escape';
 import { parseCveId } from '../../core/ids';
-import { type CallOptions, collect, type Intel, type ModelOptions } from '../../core/intel';
+import {
+  type CallOptions,
+  collect,
+  type FindingSearchOptions,
+  type Intel,
+  type ModelOptions,
+} from '../../core/intel';
 import { SCORING_MODELS } from '../../core/models';
 import {
   AnyCveRecordSchema,
@@ -101,10 +107,7 @@ class ServiceClient implements Intel {
     return reply.json(FindingSchema);
   }
 
-  async searchFindings(
-    query: string,
-    options: ModelOptions & { readonly onPartial?: (first: Finding[]) => void } = {},
-  ): Promise<Finding[]> {
+  async searchFindings(query: string, options: FindingSearchOptions = {}): Promise<Finding[]> {
     const request = { path: '/api/findings/search', query: { q: query }, subject: 'search for findings' };
     const answer = await this.getScored(request, options);
     const findings: Finding[] = [];
