@@ -28,35 +28,18 @@ export function addSuppressions(program: Command): void {
       if (filesRead === 0) {
         warn('No ignore file was found.');
       } else if (options.json) {
-        for (const {
-          id,
-          cves,
-          file,
-          line,
-          reason,
-          scope,
-          expires,
-          suppressed_at,
-          verdict,
-          status,
-        } of entries) {
-          await printJson({
-            id,
-            cves,
-            file: displayPath(file),
-            line,
-            reason,
-            scope,
-            expires,
-            suppressed_at,
-            verdict,
-            status,
-          });
+        for (const entry of entries) {
+          await printJson(publicForm(entry));
         }
       } else {
         await printReadable(entries, filesRead, fails);
       }
     });
+}
+
+function publicForm(entry: ReviewedSuppression): object {
+  const { id, cves, file, line, reason, scope, expires, suppressed_at, verdict, status } = entry;
+  return { id, cves, file: displayPath(file), line, reason, scope, expires, suppressed_at, verdict, status };
 }
 
 function report({ file, message, severity }: FileProblem): void {

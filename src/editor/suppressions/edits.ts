@@ -34,11 +34,11 @@ export async function askExpiry(title: string, mayBeEmpty: boolean): Promise<str
 export async function editShown(
   uri: vscode.Uri,
   compute: (text: string) => Promise<TextEdit>,
-): Promise<vscode.TextEditor> {
+): Promise<void> {
   const shown = vscode.window.visibleTextEditors.find(
     ({ document }) => document.uri.toString() === uri.toString(),
   );
-  const editor = await vscode.window.showTextDocument(uri, { viewColumn: shown?.viewColumn });
+  const editor = await vscode.window.showTextDocument(uri, { viewColumn: shown?.viewColumn, preview: false });
   const { document } = editor;
   const { version } = document;
   const { start, end, text } = await compute(document.getText());
@@ -52,7 +52,6 @@ export async function editShown(
     );
   }
   editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
-  return editor;
 }
 
 export async function changeSuppression(

@@ -24,11 +24,13 @@ const WHY_UNDATED: Record<Undated, string> = {
 export function entryMarkdown(entry: ReviewedSuppression): vscode.MarkdownString {
   const { file, id, occurrence, reason, scope, expires, evidence, dating } = entry;
   const rows: [label: string, text: string | null | false][] = [
+    // The editor shows a warning's own words above the hover, but not a hint's.
+    ['Suppression', !entry.needsAttention && entry.message],
     ['Then', thenText(dating, evidence)],
     ['Now', evidence && nowText(dating, evidence)],
     ['Reason', reason ? truncate(reason, 400) : 'none given'],
     ['Only for', scope.length > 0 && truncate(scope.slice(0, 20).join(', '), 200)],
-    [entry.status === 'expired' ? 'Expired' : 'Expires', expires],
+    ['Expires', entry.status !== 'expired' && expires],
   ];
   const links = entry.changes.map((kind) =>
     commandLink(LINK_TITLES[kind], 'cveLens.changeSuppression', file, { id, occurrence }, kind),

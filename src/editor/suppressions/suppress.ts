@@ -101,17 +101,17 @@ async function askReasonAndExpiry(
 /** The scanner reads the disk, so the file is saved, unless that would save the user's other edits too. */
 async function write(file: string, compute: (text: string) => Promise<TextEdit>): Promise<void> {
   const uri = vscode.Uri.file(file);
-  if ((await modifiedAt(file)) !== undefined) {
-    const { isDirty } = await vscode.workspace.openTextDocument(uri);
-    const { document } = await editShown(uri, compute);
-    await (isDirty ? undefined : document.save());
-    return;
+  if ((await modifiedAt(file)) === undefined) {
+    const creation = new vscode.WorkspaceEdit();
+    creation.createFile(uri);
+    if (!(await vscode.workspace.applyEdit(creation))) {
+      throw new LensError('bad-input', `${vscode.workspace.asRelativePath(uri)} could not be created.`);
+    }
   }
-  const edit = new vscode.WorkspaceEdit();
-  edit.createFile(uri);
-  edit.insert(uri, new vscode.Position(0, 0), (await compute('')).text);
-  if (!(await vscode.workspace.applyEdit(edit))) {
-    throw new LensError('bad-input', `${vscode.workspace.asRelativePath(uri)} could not be created.`);
+  const document = await vscode.workspace.openTextDocument(uri);
+  const hadEdits = document.isDirty;
+  await editShown(uri, compute);
+  if (!hadEdits) {
+    await document.save();
   }
-  await (await vscode.window.showTextDocument(uri)).document.save();
 }

@@ -38,6 +38,8 @@ interface Cover {
 export class Coverage {
   private readonly byId = new Map<string, Cover[]>();
   private readonly matcher = new ScopeMatcher();
+  /** The review is made again at midnight. */
+  private readonly today = dayOf(Date.now());
 
   constructor(entries: readonly Reviewed[], rootOf: (file: string) => string | undefined) {
     const files = new Map<string, Omit<Cover, 'reviewed'>>();
@@ -58,9 +60,9 @@ export class Coverage {
 
   /** Why the finding is not counted, if it isn't. An entry that calls for attention overrules even the report. */
   covering(finding: LocatedFinding): string | undefined {
-    const covers = idsOf(finding).flatMap((id) => this.byId.get(id) ?? []);
-    const today = covers.length > 0 ? dayOf(Date.now()) : '';
-    const applying = covers.filter((cover) => this.applies(cover, finding, today));
+    const applying = idsOf(finding).flatMap(
+      (id) => this.byId.get(id)?.filter((cover) => this.applies(cover, finding)) ?? [],
+    );
     const quiet = applying.find(({ reviewed }) => !reviewed.needsAttention)?.reviewed;
     if (quiet) {
       const reason = quiet.reason ? `: ${truncate(quiet.reason, 200)}` : '';
@@ -69,12 +71,9 @@ export class Coverage {
     return applying.length > 0 ? undefined : (finding.suppressed ?? undefined);
   }
 
-  private applies(
-    { reviewed: { entry }, reaches, home }: Cover,
-    located: LocatedFinding,
-    today: string,
-  ): boolean {
+  private applies({ reviewed: { entry }, reaches, home }: Cover, located: LocatedFinding): boolean {
     const { finding, ecosystem, version, file } = located;
+    const { today } = this;
     const only = KINDS[entry.format].ecosystem;
     if (
       (entry.expires && entry.expires <= today) ||

@@ -170,7 +170,8 @@ async function addedBy(
   // Most versions of a long history name none of the ids that are left, and need no parsing.
   const [named, lowerCase] = [new Set(findIds(text).map(({ id }) => id)), text.toLowerCase()];
   const mayHold =
-    /regex=/.test(text) || [...open].some((id) => named.has(id) || lowerCase.includes(id.toLowerCase()));
+    /vulnerabilityName\s+regex/.test(text) ||
+    [...open].some((id) => named.has(id) || lowerCase.includes(id.toLowerCase()));
   let added =
     blob && mayHold ? [...((await versions.ids(blob, name)) ?? [])].filter((id) => open.has(id)) : [];
   for (const oldBlob of added.length > 0 ? oldBlobs : []) {

@@ -98,12 +98,13 @@ function outcomeOf(record: CveRecord, day: string | null, facts: Facts, scoring:
   }
   if (now.verdict === 'likely' && now.score) {
     const caveat = now.exploitationChecked ? '' : '; exploitation not checked';
+    const noPast = day && !scoreThen ? '; its score then is unknown' : '';
     if (scoreThen && scoreThen.score < scoring.likelyThreshold) {
       return outcome('rising', `now Likely: ${rise(scoreThen, now.score)}${caveat}`);
     }
     return outcome(
       'likely',
-      `${scoreThen ? 'Likely then and now' : 'Likely now'}, at ${formatScore(now.score)}${caveat}`,
+      `Likely ${scoreThen ? 'then and ' : ''}now, at ${formatScore(now.score)}${noPast}${caveat}`,
     );
   }
   const lack = lackOf(record, now);

@@ -48,6 +48,9 @@ export function readIgnoreList(format: FormatName, text: string, today: string):
       'It is not text, or is UTF-16 with no byte order mark. Save it as UTF-8.',
     );
   }
+  if (text.trimEnd().includes('\r') && !text.includes('\n')) {
+    throw new LensError('bad-input', 'Its lines end in CR alone. Save it with LF or CRLF line endings.');
+  }
   const { entries: raw, rulesWithoutId = 0 } = FORMATS[format].read(text);
   checkLimit('entries', raw.length);
   const lines = new Lines(text);

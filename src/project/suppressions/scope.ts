@@ -51,6 +51,7 @@ function globToRegex(glob: string): string {
 /** Tests scopes. A pattern from a file runs on RE2, which can't hang; one that RE2 refuses matches nothing. */
 export class ScopeMatcher {
   private readonly patterns = new Map<Condition, (text: string) => boolean>();
+  private readonly purls = new Map<string, string | undefined>();
 
   matches(conditions: readonly (readonly Condition[])[], subject: Subject, today: string): boolean {
     return conditions.every((group) =>
@@ -67,9 +68,14 @@ export class ScopeMatcher {
       texts.some((text) => text && this.patternOf(condition)(text));
     switch (condition.on) {
       case 'purl': {
-        const purl = name === null ? undefined : purlOf({ name, ecosystem });
-        const full = purl && `${purl}@${version ?? ''}`;
-        return condition.as ? fits(full, full?.replace('/%40', '/@')) : matchesPurl(value, subject);
+        if (!condition.as) {
+          return matchesPurl(value, subject);
+        }
+        const purl = this.purlOf(subject);
+        return (
+          purl !== undefined &&
+          fits(`${purl}@${version ?? ''}`, `${purl.replace('/%40', '/@')}@${version ?? ''}`)
+        );
       }
       case 'gav':
         return fits(name && `${name}:${version ?? ''}`);
@@ -96,6 +102,14 @@ export class ScopeMatcher {
       case 'unknown':
         return false;
     }
+  }
+
+  private purlOf({ name, ecosystem }: Subject): string | undefined {
+    const key = `${ecosystem ?? ''} ${name ?? ''}`;
+    if (name !== null && !this.purls.has(key)) {
+      this.purls.set(key, purlOf({ name, ecosystem }));
+    }
+    return this.purls.get(key);
   }
 
   private patternOf(condition: Condition): (text: string) => boolean {

@@ -172,6 +172,10 @@ describe('ignore files', () => {
     }
   });
 
+  it('refuses lines that end in CR alone, whose comments would be misplaced', () => {
+    assert.throws(() => read('trivy', `# Why\r${A}\r`), /CR alone/);
+  });
+
   it('refuses what is past a limit', () => {
     const aliases = [...'bcdefghi'].map(
       (name, at) => `${name}: &${name} [${`*${'abcdefgh'[at]},`.repeat(9)}]`,
