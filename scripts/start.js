@@ -73,7 +73,9 @@ runMain(async (args) => {
 
   const editor = await findEditor();
   const env = live ? { CVE_LENS_FEED_MIRROR: process.env.CVE_LENS_FEED_MIRROR } : await startSample();
-  const profile = createProfile({ folder: copyExampleProject(), env });
+  const folder = copyExampleProject();
+  const tour = path.join(folder, 'README.md');
+  const profile = createProfile({ folder, env });
   await addExtension(editor, profile);
 
   console.log(
@@ -81,7 +83,7 @@ runMain(async (args) => {
   );
   if (editor.kind === 'desktop') {
     console.log('Close the window or press Ctrl+C to stop.');
-    const window = startGroup(editor.command, desktopArgs(editor, profile), { env: profile.env });
+    const window = startGroup(editor.command, [...desktopArgs(editor, profile), tour], { env: profile.env });
     const [code] = await window.ended;
     if (code !== 0) {
       throw new Error(`VS Code stopped:\n${window.output()}`);
@@ -90,7 +92,9 @@ runMain(async (args) => {
   }
   const password = newSecret();
   const server = await startCodeServer(editor, profile, password);
-  console.log(`\n  Address:  ${server.url}\n  Password: ${password}\n\nPress Ctrl+C to stop.`);
+  const address = new URL(server.url);
+  address.searchParams.set('payload', JSON.stringify([['openFile', `vscode-remote://${tour}`]]));
+  console.log(`\n  Address:  ${address}\n  Password: ${password}\n\nPress Ctrl+C to stop.`);
   await server.ended;
   throw new Error(`code-server stopped:\n${server.output()}`);
 });
