@@ -93,7 +93,10 @@ runMain(async (args) => {
   const password = newSecret();
   const server = await startCodeServer(editor, profile, password);
   const address = new URL(server.url);
-  address.searchParams.set('payload', JSON.stringify([['openFile', `vscode-remote://${tour}`]]));
+  address.searchParams.set(
+    'payload',
+    JSON.stringify([['openFile', `vscode-remote://${address.host}${tour}`]]),
+  );
   console.log(`\n  Address:  ${address}\n  Password: ${password}\n\nPress Ctrl+C to stop.`);
   await server.ended;
   throw new Error(`code-server stopped:\n${server.output()}`);
