@@ -1,6 +1,16 @@
 import * as v from 'valibot';
 import { type ErrorKind, LensError } from './errors';
 
+/** Members that a schema leaves open are kept, and far deeper ones would overflow the stack when written out. */
+export const MAX_NESTING = 64;
+
+export function isTooDeep(value: unknown, levelsLeft = MAX_NESTING): boolean {
+  const isNested = typeof value === 'object' && value !== null;
+  return (
+    isNested && (levelsLeft === 0 || Object.values(value).some((each) => isTooDeep(each, levelsLeft - 1)))
+  );
+}
+
 /** Says where a value fails its schema, without repeating the value: it may be huge, or a secret. */
 export function describeIssue(issue: v.BaseIssue<unknown>): string {
   const place = v.getDotPath(issue) ?? 'the value';

@@ -106,7 +106,7 @@ function connectionError(name: string, origin: string, cause: unknown): LensErro
     return new LensError(
       'certificate',
       `The certificate of ${origin} is not trusted (${code}). Add your company's CA to the system's ` +
-        'certificates, or name it in NODE_EXTRA_CA_CERTS.',
+        'certificates; on the command line, name it in NODE_EXTRA_CA_CERTS.',
       { cause },
     );
   }

@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import type * as v from 'valibot';
 import { LensError } from '../core/errors';
 import { decodeText } from '../core/text';
-import { validate } from '../core/validate';
+import { isTooDeep, MAX_NESTING, validate } from '../core/validate';
 import type { Watchdog } from './watchdog';
 
 const MIB = 1024 * 1024;
@@ -92,6 +92,9 @@ export function parseReply<T>(name: string, text: string, schema: v.GenericSchem
     value = JSON.parse(text);
   } catch {
     throw new LensError('bad-reply', `${name} sent a reply that is not valid JSON, or was cut off.`);
+  }
+  if (isTooDeep(value)) {
+    throw new LensError('limit', `${name} sent a reply nested past the limit of ${MAX_NESTING} levels.`);
   }
   return validate(schema, value, 'bad-reply', `${name} sent an unexpected reply`);
 }

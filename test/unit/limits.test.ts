@@ -102,7 +102,13 @@ describe('input past a limit, under a cap on memory and time', function () {
     ));
 
   it('is refused in reports', () =>
-    assertEachRefused(['findings', 'giant.json'], [['giant.json', 600 * MIB, /limit of 500 MB/]]));
+    assertEachRefused(
+      ['findings', 'giant.json', 'deep.json'],
+      [
+        ['giant.json', 600 * MIB, /limit of 500 MB/],
+        ['deep.json', `{"SchemaVersion":2,"Results":${nested('[', ']')}}`, /Trivy/],
+      ],
+    ));
 
   it('is refused in ignore files', () =>
     assertEachRefused(
@@ -176,6 +182,11 @@ describe('input past a limit, under a cap on memory and time', function () {
           .setHeader('content-encoding', 'gzip')
           .end(Buffer.concat(Array(2000).fill(gzipSync(' '.repeat(MIB))))),
       /limit of 64 MiB/,
+    ],
+    [
+      'deep',
+      (_, response) => response.end(`{"identifier":"${IDS.likely}","more":${nested('[', ']')}}`),
+      /nested/,
     ],
   ]) {
     it(`is refused in a service's ${what} reply`, async () => {

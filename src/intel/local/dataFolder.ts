@@ -23,15 +23,12 @@ import {
   ScoreHistorySchema,
 } from '../../core/records';
 import { toTimestamp } from '../../core/time';
-import { validate } from '../../core/validate';
+import { validate, isTooDeep, MAX_NESTING } from '../../core/validate';
 import { MEGABYTE, readText } from '../files';
 
 const VERSION = 1;
 const MANIFEST = 'manifest.json';
 const MAX_FILE_BYTES = 256 * MEGABYTE;
-
-/** Unknown fields are kept, and one that is deep enough could not be sent. */
-const MAX_DEPTH = 64;
 
 /** A team's own intelligence. The lists are by CVE id, and findings by their id in lower case. */
 export class TeamData {
@@ -123,15 +120,10 @@ function parseJson(text: string): unknown {
   } catch (cause) {
     throw new LensError('bad-input', `It should be one whole JSON object (${messageOf(cause)}).`, { cause });
   }
-  if (isDeeperThan(MAX_DEPTH, value)) {
-    throw new LensError('limit', `It is nested deeper than the limit of ${MAX_DEPTH} levels.`);
+  if (isTooDeep(value)) {
+    throw new LensError('limit', `It is nested deeper than the limit of ${MAX_NESTING} levels.`);
   }
   return value;
-}
-
-function isDeeperThan(levels: number, value: unknown): boolean {
-  const isNested = typeof value === 'object' && value !== null;
-  return isNested && (levels === 0 || Object.values(value).some((each) => isDeeperThan(levels - 1, each)));
 }
 
 function checkManifest(text: string): void {

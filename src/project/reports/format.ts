@@ -67,7 +67,9 @@ export function isText(value: unknown): value is string {
 }
 
 export function listOf<T>(item: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T[]> {
-  return v.nullish(v.array(item), () => []);
+  // Valibot takes a list for an object, whose members would then all count as absent.
+  const noList = v.custom<unknown>((value) => !Array.isArray(value));
+  return v.nullish(v.array(v.pipe(noList, item)), () => []);
 }
 
 export function detail<T>(schema: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T | undefined> {

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { LensError } from '../../core/errors';
 import type { CallOptions } from '../../core/intel';
 import { ErrorBodySchema, isObject } from '../../core/records';
-import { describeIssue } from '../../core/validate';
+import { describeIssue, isTooDeep, MAX_NESTING } from '../../core/validate';
 import { refuseWebPage, type Reply } from '../reply';
 import { ArraySplitter, LineSplitter, type Splitter } from './splitters';
 import { SERVICE, type ServiceReply } from './transport';
@@ -49,6 +49,10 @@ export function validElement<T>(
   position: number,
   { onSkipped }: CallOptions,
 ): T[] {
+  if (isTooDeep(value)) {
+    onSkipped?.(`record ${position}: it is nested past the limit of ${MAX_NESTING} levels`);
+    return [];
+  }
   const result = isObject(value) ? v.safeParse(schema, value, { abortEarly: true }) : undefined;
   if (result?.success) {
     return [result.output];

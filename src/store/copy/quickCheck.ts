@@ -1,9 +1,7 @@
 import * as v from 'valibot';
+import { isTooDeep } from '../../core/validate';
 
 type Check = (value: unknown) => boolean;
-
-/** For the parts that a schema leaves open. Far deeper values would overflow the stack when written out. */
-export const MAX_NESTING = 64;
 
 function isContainer(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null;
@@ -12,12 +10,7 @@ function isContainer(value: unknown): value is Record<string, unknown> {
 const isString: Check = (value) => typeof value === 'string';
 const isNullishString: Check = (value) => value == null || typeof value === 'string';
 
-function isShallow(value: unknown, levelsLeft = MAX_NESTING): boolean {
-  return (
-    !isContainer(value) ||
-    (levelsLeft > 0 && Object.values(value).every((each) => isShallow(each, levelsLeft - 1)))
-  );
-}
+const isShallow: Check = (value) => !isTooDeep(value);
 
 function isSchema(value: unknown): value is v.GenericSchema {
   return isContainer(value) && value.kind === 'schema';
@@ -44,7 +37,7 @@ function compile(schema: unknown): Check {
     case 'boolean':
       return (value) => typeof value === 'boolean';
     case 'unknown':
-      return (value) => isShallow(value);
+      return isShallow;
     case 'optional': {
       const check = compile(schema.wrapped);
       return (value) => value === undefined || check(value);

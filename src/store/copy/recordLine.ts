@@ -2,8 +2,8 @@ import * as v from 'valibot';
 import { canonicalId } from '../../core/ids';
 import { type CveRecord, CveRecordSchema, isObject, withNeutralNames } from '../../core/records';
 import { decodeText } from '../../core/text';
-import { describeIssue } from '../../core/validate';
-import { MAX_NESTING, quickCheck } from './quickCheck';
+import { describeIssue, MAX_NESTING } from '../../core/validate';
+import { quickCheck } from './quickCheck';
 
 const isRecord = quickCheck<CveRecord>(CveRecordSchema);
 
