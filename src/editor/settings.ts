@@ -25,6 +25,10 @@ export function isOffline(): boolean {
   return setting('offline', v.boolean(), false);
 }
 
+export function isOsvEnabled(): boolean {
+  return setting('osv.enabled', v.boolean(), false);
+}
+
 export function feedMirror(): string | undefined {
   return process.env.CVE_LENS_FEED_MIRROR || setting('feedMirror', v.string(), '').trim() || undefined;
 }

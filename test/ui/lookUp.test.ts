@@ -72,9 +72,15 @@ describe('a window with no folder', () => {
   it('makes ids links in the terminal', async () => {
     await workbench.runCommand('Terminal: Create New Terminal');
     await workbench.page.locator('.xterm-rows', { hasText: /\S/ }).waitFor();
-    await workbench.page.keyboard.type(`echo ${IDS.unscored}\n`);
-    const line = workbench.page.locator('.xterm-rows > div', { hasText: new RegExp(`^${IDS.unscored}`) });
-    const { x, y, height } = await line.boundingBox();
+    const line = workbench.page
+      .locator('.xterm-rows > div', { hasText: new RegExp(`^${IDS.unscored}`) })
+      .first();
+    // A shell that is still starting may drop what is typed.
+    const { x, y, height } = await eventually(async () => {
+      await workbench.page.locator('.xterm-screen').click();
+      await workbench.page.keyboard.type(`\necho ${IDS.unscored}\n`);
+      return line.boundingBox({ timeout: 3000 });
+    });
     await eventually(async () => {
       await workbench.page.mouse.move(0, 0);
       await workbench.page.mouse.move(x + 30, y + height / 2, { steps: 3 });

@@ -1,14 +1,9 @@
-import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { LensError } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
 import type { FindingsSnapshot, WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
-import { feedMirror, setting } from '../settings';
-
-export function isOsvEnabled(): boolean {
-  return setting('osv.enabled', v.boolean(), false);
-}
+import { feedMirror, isOsvEnabled } from '../settings';
 
 export async function checkDependencies(session: Session, findings: WorkspaceFindings): Promise<void> {
   if (!vscode.workspace.workspaceFolders?.length) {

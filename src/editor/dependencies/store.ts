@@ -5,7 +5,7 @@ import { isCancellation, messageOf } from '../../core/errors';
 import type { RatedFinding } from '../../core/findings';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
-import { isOsvEnabled } from './check';
+import { isOsvEnabled } from '../settings';
 import { groupByPackage, type RatedMark, rateMarks } from './groups';
 import { type Edit, editOf, followEdits } from './places';
 

@@ -1,9 +1,8 @@
-import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { kindOfFile } from '../../core/dependencyFiles';
 import type { FileProblem, RatedFinding } from '../../core/findings';
 import type { Session } from '../session';
-import { setting } from '../settings';
+import { isOsvEnabled } from '../settings';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
 import type { FindingsList } from './list';
 import { ReportFiles } from './reportFiles';
@@ -114,8 +113,4 @@ export class WorkspaceFindings implements vscode.Disposable {
       return list;
     }));
   }
-}
-
-function isOsvEnabled(): boolean {
-  return setting('osv.enabled', v.boolean(), false);
 }

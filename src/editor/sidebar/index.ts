@@ -4,6 +4,7 @@ import { count, formatNumber, joinParts } from '../../core/wording';
 import type { CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
+import type { WatchList } from '../watch/watchList';
 import type { Row } from './row';
 import { View } from './view';
 
@@ -27,16 +28,17 @@ export function registerSidebar(
   session: Session,
   commands: CommandRegistry,
   findings: WorkspaceFindings,
+  watchList: WatchList,
 ): vscode.Disposable {
-  const findingsView = new View('cveLens.findings', session, async (view) => {
+  const findingsView = new View('cveLens.findings', session, watchList, async (view) => {
     const { FindingsContent } = await import('./findings/content');
     return new FindingsContent(view, session, findings, workspaceState);
   });
-  const queriesView = new View('cveLens.savedQueries', session, async (view) => {
+  const queriesView = new View('cveLens.savedQueries', session, watchList, async (view) => {
     const { QueriesContent } = await import('./queries/content');
     return new QueriesContent(view, session);
   });
-  const mentionsView = new View('cveLens.workspace', session, async (view) => {
+  const mentionsView = new View('cveLens.workspace', session, watchList, async (view) => {
     const { MentionsContent } = await import('./mentions/content');
     return new MentionsContent(view, session);
   });
@@ -45,6 +47,7 @@ export function registerSidebar(
 
   return vscode.Disposable.from(
     ...views,
+    watchList.onDidChange(() => views.forEach((view) => view.redraw())),
     findings.onDidChange(() => showTotals(findingsView, findings)),
     // A view's title button passes its selected row, and not a query.
     commands.register('cveLens.searchFindings', async (query) =>

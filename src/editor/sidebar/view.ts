@@ -4,6 +4,7 @@ import { formatNumber, joinParts, truncate } from '../../core/wording';
 import { signalOf } from '../cancellation';
 import { command } from '../commands';
 import type { Session } from '../session';
+import type { WatchList } from '../watch/watchList';
 import type { Content, Page, Row } from './row';
 
 const PAGE_SIZE = 100;
@@ -30,6 +31,7 @@ export class View<C extends Content = Content> implements vscode.TreeDataProvide
   constructor(
     private readonly id: string,
     private readonly session: Session,
+    private readonly watchList: WatchList,
     private readonly load: (view: View) => Promise<C>,
   ) {
     this.tree = vscode.window.createTreeView(id, { treeDataProvider: this, showCollapseAll: true });
@@ -94,7 +96,8 @@ export class View<C extends Content = Content> implements vscode.TreeDataProvide
     const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
     const [label, description] = [clean(node.label, MAX_LABEL), clean(node.description ?? '', MAX_LABEL)];
     const at = node.highlight ? label.indexOf(node.highlight) : -1;
-    const tags = [...(node.tags ?? []), node.retry && 'retry', node.clear && 'clear'];
+    const isWatched = this.watchList.has(node.advisoryId ?? '');
+    const tags = [...(node.tags ?? []), isWatched && 'watched', node.retry && 'retry', node.clear && 'clear'];
     return {
       id: node.id,
       label: { label, highlights: at < 0 ? [] : [[at, at + (node.highlight?.length ?? 0)]] },

@@ -17,8 +17,9 @@ export interface Words {
   readonly description: string;
 }
 
-/** "lodash 4.17.4 → 4.17.21". The installed version is the first to go when room is short. */
-function upgrade(name: string, version: string | null, fix: string | null | undefined): string {
+/** "lodash 4.17.4 → 4.17.21". A Maven group is left out, and so is the installed version when room is short. */
+function upgrade(fullName: string, version: string | null, fix: string | null | undefined): string {
+  const name = fullName.replace(/^\w+(\.[\w-]+)+:(?=[\w.-]+$)/, '');
   const full = [name, version, fix && `→ ${fix}`].filter(Boolean).join(' ');
   return fix && full.length > ROOMY_LABEL ? `${name} → ${fix}` : full;
 }
