@@ -1,25 +1,22 @@
-export const ERROR_KINDS = [
-  'not-signed-in',
-  'refused-token',
-  'plan-restricted',
-  'forbidden',
-  'not-found',
-  'invalid-parameter',
-  'throttled',
-  'unreachable',
-  'timed-out',
-  'certificate',
-  'not-this-api',
-  'bad-reply',
-  'cut-off',
-  'server-error',
-  'offline',
-  'bad-input',
-  'limit',
-  'storage',
-] as const;
-
-export type ErrorKind = (typeof ERROR_KINDS)[number];
+export type ErrorKind =
+  | 'not-signed-in'
+  | 'refused-token'
+  | 'plan-restricted'
+  | 'forbidden'
+  | 'not-found'
+  | 'invalid-parameter'
+  | 'throttled'
+  | 'unreachable'
+  | 'timed-out'
+  | 'certificate'
+  | 'not-this-api'
+  | 'bad-reply'
+  | 'cut-off'
+  | 'server-error'
+  | 'offline'
+  | 'bad-input'
+  | 'limit'
+  | 'storage';
 
 /** A failure with a known cause. Its message is a sentence for the user; any other error is a bug. */
 export class LensError extends Error {

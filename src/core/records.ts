@@ -52,7 +52,7 @@ export const CodeRepoSchema = v.looseObject({
   url: text,
 });
 
-export const PlatformSchema = v.looseObject({ vendor: text, product: text });
+const PlatformSchema = v.looseObject({ vendor: text, product: text });
 
 export const RECORD_STATES = ['published', 'rejected', 'reserved', 'not-found'] as const;
 

@@ -95,7 +95,7 @@ function recordLines(record: CveRecord, assessment: Assessment): string[] {
 }
 
 /** The score, and whatever else speaks for the verdict. */
-export function reasonsLine(record: CveRecord, { score }: Assessment): string {
+function reasonsLine(record: CveRecord, { score }: Assessment): string {
   const listed = toDay(record.known_exploited_added_at);
   const modules = record.exploits?.framework_modules?.length;
   const archived = record.exploits?.exploit_archive?.length;

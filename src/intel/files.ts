@@ -3,9 +3,8 @@ import path from 'node:path';
 import { codeOf, LensError, messageOf } from '../core/errors';
 import type { FileProblem } from '../core/findings';
 import { SKIPPED_FOLDERS } from '../core/paths';
+import { MIB } from '../core/sizes';
 import { decodeText } from '../core/text';
-
-export const MEGABYTE = 1024 * 1024;
 
 export interface FoundFile {
   /** Absolute. */
@@ -86,7 +85,7 @@ export async function readText(file: string, maxBytes: number): Promise<string> 
   const bytes = size > maxBytes ? undefined : await readFile(file).catch(unreadable);
   // A pipe has no size until it has been read.
   if (!bytes || bytes.length > maxBytes) {
-    throw new LensError('limit', `It is larger than the limit of ${maxBytes / MEGABYTE} MB for such a file.`);
+    throw new LensError('limit', `It is larger than the limit of ${maxBytes / MIB} MB for such a file.`);
   }
   return decodeText(bytes);
 }

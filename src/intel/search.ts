@@ -7,9 +7,9 @@ import type { CveRecord } from '../core/records';
 import { assess, worstFirst } from '../core/verdict';
 import type { Generation } from '../store/copy/generation';
 import { find, type Found, type Question } from './copy/find';
-import { inSlices } from './copy/slices';
 import { cachedRecords, withProvenance } from './copy/stored';
 import type { Engine } from './engine';
+import { inSlices } from './slices';
 
 export { bulkFile } from './copy/export';
 

@@ -3,11 +3,10 @@ import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import type * as v from 'valibot';
 import { LensError } from '../core/errors';
+import { MIB } from '../core/sizes';
 import { decodeText } from '../core/text';
 import { isTooDeep, MAX_NESTING, validate } from '../core/validate';
 import type { Watchdog } from './watchdog';
-
-const MIB = 1024 * 1024;
 
 /** The most that is read into memory whole. The largest real CVE record has 690 KB. */
 export const MAX_REPLY_BYTES = 64 * MIB;

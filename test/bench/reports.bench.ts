@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { MIB } from '../../src/core/sizes';
 import { loadFindings } from '../../src/intel/findings/load';
 import { bench, report, timings } from '../support/bench';
 import { CLI } from '../support/cli';
@@ -11,15 +12,12 @@ import { packageLock } from '../support/reports';
 import { sharedPath } from '../support/shared';
 import { tempFolder } from '../support/temp';
 
-const MEGABYTE = 1024 * 1024;
 const RUNS = 3;
 
 /** A real Trivy report, its results repeated under other paths until the file has this size. */
 function largeReport(megabytes: number) {
   const real = JSON.parse(fs.readFileSync(sharedPath('data/reports/trivy/image-juice-shop.json'), 'utf8'));
-  const copies = Math.ceil(
-    (megabytes * MEGABYTE) / JSON.stringify({ Results: real.Results }, null, 2).length,
-  );
+  const copies = Math.ceil((megabytes * MIB) / JSON.stringify({ Results: real.Results }, null, 2).length);
   const Results = Array.from({ length: copies }, (_, copy) =>
     real.Results.map((result) => ({
       ...result,

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { pipeline, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
+import { MIB } from '../../src/core/sizes';
 import { spawnCli } from '../support/cli';
 import { IDS, startFeedServer } from '../support/feedServer';
 import { listen } from '../support/loopback';
@@ -12,7 +13,6 @@ import { tempFolder } from '../support/temp';
 
 const HEAP_MB = 256;
 const KILL_AFTER_MS = 60_000;
-const MIB = 1024 * 1024;
 const DEPTH = 100_000;
 
 const nested = (open, close, core = '') => open.repeat(DEPTH) + core + close.repeat(DEPTH);

@@ -1,9 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import type { Intel } from '../../core/intel';
+import { MIB } from '../../core/sizes';
 import { SECOND } from '../../core/time';
 import type { Engine } from '../../intel/engine';
 
-const MAX_BYTES = 32 * 1024 * 1024;
+const MAX_BYTES = 32 * MIB;
 
 /** Other processes write to the same stores unannounced, and data expires. */
 const TTL_MS = 5 * SECOND;

@@ -1,8 +1,8 @@
 import { kindOfFile } from '../../core/dependencyFiles';
 import type { RatedFinding } from '../../core/findings';
 import { worstFirst } from '../../core/verdict';
-import { inSlices } from '../../intel/copy/slices';
 import type { Hit, Mark, Vulnerable } from '../../intel/dependencies/markTypes';
+import { inSlices } from '../../intel/slices';
 
 export interface MarkedFinding extends RatedFinding, Omit<Hit, 'index'> {}
 

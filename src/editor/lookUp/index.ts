@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { oneLine } from '../../core/escape';
 import { distinctIds } from '../../core/ids';
+import { MIB } from '../../core/sizes';
 import { type CommandRegistry, execute } from '../commands';
 import { idAt } from '../idTarget';
 import type { Session } from '../session';
@@ -8,7 +9,7 @@ import { RecentLookUps } from './recent';
 
 /** A longer selection with no id in it is not something to search for. */
 const MAX_SEARCH_TEXT = 80;
-const MAX_SELECTION = 1024 * 1024;
+const MAX_SELECTION = MIB;
 
 export function registerLookUp(
   state: vscode.Memento,

@@ -96,9 +96,7 @@ export function suppressionRow(entry: ReviewedSuppression): object {
 }
 
 export function problemRows(problems: readonly FileProblem[]): object[] {
-  return problems
-    .slice(0, MAX_LIST)
-    .map(({ file, message }) => ({
-      untrusted: untrusted({ file: file && vscode.workspace.asRelativePath(file), message }),
-    }));
+  return problems.slice(0, MAX_LIST).map(({ file, message }) => ({
+    untrusted: untrusted({ file: file && vscode.workspace.asRelativePath(file), message }),
+  }));
 }

@@ -38,7 +38,7 @@ function read<Entries extends v.ObjectEntries>(
 }
 
 export const TOOLS = {
-  async lookUp(input, { session }, signal) {
+  lookUp: async (input, { session }, signal) => {
     const ids = [...new Set(read({ ids: v.array(v.string()) }, input).ids.map(parseId))];
     const engine = await session.engine();
     const options = { priority: 'asked', patienceMs: PATIENCE_MS, graceMs: SECOND, signal } as const;
@@ -49,7 +49,7 @@ export const TOOLS = {
     };
   },
 
-  async scoreHistory(input, { session }, signal) {
+  scoreHistory: async (input, { session }, signal) => {
     const id = parseCveId(read({ id: v.string() }, input).id);
     const notices: string[] = [];
     const onNotice = (notice: string): void => void notices.push(truncate(notice, 300));
@@ -66,7 +66,7 @@ export const TOOLS = {
     };
   },
 
-  async search(input, { session }, signal) {
+  search: async (input, { session }, signal) => {
     const { query, limit: wanted } = read({ query: v.string(), limit }, input);
     const options = { limit: wanted, countAll: true, signal };
     const { records, total, scope } = await searchCves(
@@ -87,7 +87,7 @@ export const TOOLS = {
     };
   },
 
-  async findings(input, { findings }) {
+  findings: async (input, { findings }) => {
     const wanted = read({ limit }, input).limit;
     const { findings: all, problems, sourcesRead } = await findings.load();
     const open = all.filter(({ suppressed }) => !suppressed);
@@ -103,7 +103,7 @@ export const TOOLS = {
     };
   },
 
-  async suppressions(input, { suppressions }) {
+  suppressions: async (input, { suppressions }) => {
     const wanted = read({ limit }, input).limit;
     const { entries, problems } = await suppressions.load();
     return {

@@ -5,7 +5,7 @@ import { createGzip } from 'node:zlib';
 import { LensError } from '../../core/errors';
 import type { CallOptions } from '../../core/intel';
 import type { Engine } from '../engine';
-import { inSlices } from './slices';
+import { inSlices } from '../slices';
 import { explainStorage } from './storageErrors';
 import { cachedRecords, withProvenance } from './stored';
 

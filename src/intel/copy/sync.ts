@@ -8,10 +8,10 @@ import type { CopyInfo } from '../../store/copy/copy';
 import { removeGeneration, withCopyLock } from '../../store/copy/lock';
 import { generationFile, type Manifest, newGeneration, writeManifest } from '../../store/copy/manifest';
 import type { Engine } from '../engine';
+import { inSlices } from '../slices';
 import type { BuildOrder, Built } from './build';
 import { save } from './download';
 import { DOWNLOAD_SHARE, fetchFeeds, type SyncRun } from './fetchFeeds';
-import { inSlices } from './slices';
 import { explainStorage } from './storageErrors';
 
 export interface SyncOptions {

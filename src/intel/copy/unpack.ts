@@ -3,15 +3,14 @@ import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { codeOf, LensError, messageOf } from '../../core/errors';
-
-const MIB = 1024 * 1024;
+import { MIB } from '../../core/sizes';
 
 /** The largest record in the CVE List has 690 KB. */
 export const MAX_RECORD_BYTES = 16 * MIB;
 /** 400,000 records have under 1 GiB, and the largest year of NVD about half as much. */
 export const MAX_UNPACKED_BYTES = 8 * 1024 * MIB;
 /** Real files unpack to about 10 times their size. This limit stops a bomb long before the other would. */
-export const MAX_EXPANSION = 200;
+const MAX_EXPANSION = 200;
 const EXPANSION_FREE_BYTES = 128 * MIB;
 
 const CHUNK_BYTES = MIB / 2;

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { LensError } from '../../core/errors';
 import type { Ecosystem } from '../../core/findings';
+import { indexBy } from '../../core/lists';
 import { lineFinder, type Span } from '../../core/span';
 import type { Dependency } from '../../project/dependencies/dependency';
-import { indexBy } from '../../project/dependencies/find';
 import { fixesAbove, hasFix, lowestFix } from '../../project/dependencies/fixes';
 import { withLineFeeds } from '../../project/dependencies/lines';
 import { floorOf, raiseRequirement } from '../../project/dependencies/requirements';

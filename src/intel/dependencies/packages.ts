@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { LensError } from '../../core/errors';
 import type { Ecosystem, FileProblem } from '../../core/findings';
+import { indexBy } from '../../core/lists';
 import { count } from '../../core/wording';
 import type { Dependency } from '../../project/dependencies/dependency';
-import { indexBy } from '../../project/dependencies/find';
 import { QUERIES_PER_CALL } from '../../sources/feeds/osvQuery';
 import { isLocked, Project, type ProjectFile, whyNotChecked } from './project';
 

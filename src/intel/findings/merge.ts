@@ -7,7 +7,7 @@ import { segmentsOf } from '../../core/paths';
 import { lowestFix } from '../../project/dependencies/fixes';
 import { nameKey } from '../../project/dependencies/names';
 import { versionKey } from '../../project/dependencies/versions';
-import { inSlices } from '../copy/slices';
+import { inSlices } from '../slices';
 import type { Sighting } from './sighting';
 
 /** Changing it changes the id of every finding. */

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import satisfies from 'semver/functions/satisfies';
 import { kindOfFile } from '../../core/dependencyFiles';
-import { type DependencyFinder, indexBy } from '../../project/dependencies/find';
+import { indexBy } from '../../core/lists';
+import type { DependencyFinder } from '../../project/dependencies/find';
 import type { ReportedFinding } from '../../project/reports/format';
 import { splitPackage } from '../../project/reports/packages';
 import { modifiedAt } from '../files';

@@ -5,10 +5,9 @@ import { canonicalId, isCveId, isOsvId } from '../../core/ids';
 import { DEFAULT_SCORING, type Scoring } from '../../core/models';
 import { summarize } from '../../core/summary';
 import { assess, assessAnswer, type Assessment, UNKNOWN, worstFirst, worstOf } from '../../core/verdict';
-import { inSlices } from '../copy/slices';
 import type { Engine } from '../engine';
 import type { LookUpOptions } from '../lookUp/lookUp';
-import { sortInSlices } from './sort';
+import { inSlices, sortInSlices } from '../slices';
 
 /** The first look-up is small, so that the top of a long list settles first. The later ones double. */
 const FIRST_BATCH = 100;

@@ -1,13 +1,14 @@
 import { LensError } from '../../core/errors';
+import { MIB } from '../../core/sizes';
 import { readReport } from '../../project/reports';
-import { type FoundFile, MEGABYTE, readText } from '../files';
+import { type FoundFile, readText } from '../files';
 import { Disk } from './disk';
 import { placeFindings } from './places';
 import type { Contribution } from './sighting';
 import type { Project } from './targets';
 
 /** V8's longest string is a little over this. */
-export const MAX_REPORT_BYTES = 500 * MEGABYTE;
+export const MAX_REPORT_BYTES = 500 * MIB;
 
 export interface ReportContribution extends Contribution {
   readonly file: string;

@@ -3,8 +3,8 @@ import type { FileProblem, RatedFinding } from '../../core/findings';
 import type { Scoring } from '../../core/models';
 import { matchesFinding } from '../../core/query/match';
 import { parseFindingQuery } from '../../core/query/parse';
-import { inSlices } from '../copy/slices';
 import type { Engine } from '../engine';
+import { inSlices } from '../slices';
 import { decidingIds } from './ratings';
 
 /**

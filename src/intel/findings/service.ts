@@ -4,8 +4,8 @@ import type { Intel } from '../../core/intel';
 import type { Scoring } from '../../core/models';
 import type { Finding } from '../../core/records';
 import { count } from '../../core/wording';
-import { inSlices } from '../copy/slices';
 import type { Engine } from '../engine';
+import { inSlices } from '../slices';
 import type { Place } from './sighting';
 import type { Project } from './targets';
 

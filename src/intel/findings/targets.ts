@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { kindOfFile } from '../../core/dependencyFiles';
+import { indexBy } from '../../core/lists';
 import { segmentsOf, SKIPPED_FOLDERS } from '../../core/paths';
-import { indexBy } from '../../project/dependencies/find';
 import { findFiles } from '../files';
 import type { Disk } from './disk';
 

@@ -5,9 +5,9 @@ import { DEFAULT_SCORING, scoreOf, type Scoring } from '../../core/models';
 import { matchesCve } from '../../core/query/match';
 import { parseCveQuery } from '../../core/query/parse';
 import type { CveRecord } from '../../core/records';
-import { inSlices } from '../copy/slices';
 import type { Engine } from '../engine';
 import { bulkFile, streamCves } from '../search';
+import { inSlices } from '../slices';
 import type { TeamData } from './dataFolder';
 
 const PIECE_CHARACTERS = 128 * 1024;

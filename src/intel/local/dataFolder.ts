@@ -4,6 +4,7 @@ import * as v from 'valibot';
 import { LensError, messageOf } from '../../core/errors';
 import type { FileProblem } from '../../core/findings';
 import { parseCveId } from '../../core/ids';
+import { append } from '../../core/lists';
 import { parseCveQuery } from '../../core/query/parse';
 import {
   AnyCveRecordSchema,
@@ -22,13 +23,14 @@ import {
   type ScoreHistory,
   ScoreHistorySchema,
 } from '../../core/records';
+import { MIB } from '../../core/sizes';
 import { toTimestamp } from '../../core/time';
 import { validate, isTooDeep, MAX_NESTING } from '../../core/validate';
-import { MEGABYTE, readText } from '../files';
+import { readText } from '../files';
 
 const VERSION = 1;
 const MANIFEST = 'manifest.json';
-const MAX_FILE_BYTES = 256 * MEGABYTE;
+const MAX_FILE_BYTES = 256 * MIB;
 
 /** A team's own intelligence. The lists are by CVE id, and findings by their id in lower case. */
 export class TeamData {
@@ -107,12 +109,6 @@ function addOnce<T>(items: Map<string, T>, id: string, item: T): void {
   items.set(id, item);
 }
 
-function append<T>(lists: Map<string, T[]>, id: string, item: T): void {
-  const list = lists.get(id) ?? [];
-  list.push(item);
-  lists.set(id, list);
-}
-
 function parseJson(text: string): unknown {
   let value: unknown;
   try {
@@ -152,7 +148,7 @@ export async function readDataFolder(folder: string): Promise<{ data: TeamData; 
     const add = /\.jsonl$/i.test(name) ? FILES[name.toLowerCase()] : undefined;
     try {
       if (name.toLowerCase() === MANIFEST) {
-        checkManifest(await readText(file, MEGABYTE));
+        checkManifest(await readText(file, MIB));
       } else if (add) {
         for (const [index, line] of (await readText(file, MAX_FILE_BYTES)).split(/\r\n?|\n/).entries()) {
           try {

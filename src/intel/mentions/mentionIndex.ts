@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { FileProblem } from '../../core/findings';
-import { inSlices } from '../copy/slices';
 import type { Engine } from '../engine';
+import { inSlices } from '../slices';
 import type { Mention } from './find';
 import type { FileMentions, ScanInput } from './scan';
 

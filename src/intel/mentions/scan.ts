@@ -1,14 +1,15 @@
 import { open } from 'node:fs/promises';
 import { codeOf, LensError } from '../../core/errors';
 import type { FileProblem } from '../../core/findings';
+import { MIB } from '../../core/sizes';
 import { decodeText } from '../../core/text';
 import { formatNumber } from '../../core/wording';
-import { MEGABYTE, readText } from '../files';
+import { readText } from '../files';
 import { findMentions, type Mention } from './find';
 import { type ScanRoot, walk } from './walk';
 
 /** The editor itself gives extensions no larger file. */
-export const MAX_FILE_BYTES = 50 * MEGABYTE;
+export const MAX_FILE_BYTES = 50 * MIB;
 
 export interface ScanLimits {
   readonly files: number;

@@ -5,9 +5,10 @@ import ignore, { type Ignore } from 'ignore';
 import picomatch from 'picomatch';
 import { codeOf } from '../../core/errors';
 import { segmentsOf } from '../../core/paths';
-import { MEGABYTE, readText } from '../files';
+import { MIB } from '../../core/sizes';
+import { readText } from '../files';
 
-const MAX_IGNORE_FILE_BYTES = 10 * MEGABYTE;
+const MAX_IGNORE_FILE_BYTES = 10 * MIB;
 
 export interface ScanRoot {
   /** Absolute. */

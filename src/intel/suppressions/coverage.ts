@@ -7,7 +7,7 @@ import { ScopeMatcher } from '../../project/suppressions/scope';
 import type { Reviewed } from './review';
 
 /** The folder in which the scanner runs: above `.cargo` and `.grype`, else the file's own. */
-export function homeOf(ignoreFile: string): string {
+function homeOf(ignoreFile: string): string {
   const folder = path.dirname(ignoreFile);
   return /^\.(cargo|grype)$/i.test(path.basename(folder)) ? path.dirname(folder) : folder;
 }

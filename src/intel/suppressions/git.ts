@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { promisify } from 'node:util';
+import { MIB } from '../../core/sizes';
 import { MINUTE } from '../../core/time';
-import { MEGABYTE } from '../files';
 
 const TIMEOUT_MS = 2 * MINUTE;
-const MAX_LOG_BYTES = 256 * MEGABYTE;
+const MAX_LOG_BYTES = 256 * MIB;
 
 /** A repository's own config can name programs to run, and can change what is printed. */
 const OVERRIDES = [

@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { LensError } from '../../core/errors';
+import { MIB } from '../../core/sizes';
 import { decodeText } from '../../core/text';
 import {
   CANDIDATE_NAMES,
@@ -10,10 +11,10 @@ import {
   formatOfNamed,
   hasName,
 } from '../../project/suppressions/kinds';
-import { MEGABYTE, readText } from '../files';
+import { readText } from '../files';
 
 /** The largest real one known has 0.3 MB. OpenVEX for a whole distribution has a few. */
-export const MAX_IGNORE_FILE_BYTES = 16 * MEGABYTE;
+export const MAX_IGNORE_FILE_BYTES = 16 * MIB;
 
 /** A namespace or a context comes at the top, after a licence at most. */
 const HEAD_BYTES = 16 * 1024;

@@ -1,3 +1,4 @@
+import { indexBy } from '../../core/lists';
 import type { Dependency, DependencyFile } from './dependency';
 import { nameKey } from './names';
 import { versionKey } from './versions';
@@ -25,19 +26,4 @@ export function dependencyFinder({ ecosystem, dependencies }: DependencyFile): D
     );
     return exact.length > 0 ? exact : named.filter((each) => each.version === null);
   };
-}
-
-export function indexBy<Key, Item>(
-  items: Iterable<Item>,
-  keysOf: (item: Item) => Iterable<Key>,
-): Map<Key, Item[]> {
-  const index = new Map<Key, Item[]>();
-  for (const item of items) {
-    for (const key of keysOf(item)) {
-      const list = index.get(key) ?? [];
-      list.push(item);
-      index.set(key, list);
-    }
-  }
-  return index;
 }

@@ -1,5 +1,6 @@
 import { type FormatName, kindOfFile } from '../../core/dependencyFiles';
 import { LensError } from '../../core/errors';
+import { MIB } from '../../core/sizes';
 import { lineFinder } from '../../core/span';
 import type { DependencyFile, Listing } from './dependency';
 import { readCargoLock } from './formats/cargoLock';
@@ -20,7 +21,7 @@ import { readUvLock } from './formats/uvLock';
 import { readYarnLock } from './formats/yarnLock';
 import { withLineFeeds } from './lines';
 
-export const MAX_DEPENDENCY_FILE_BYTES = 64 * 1024 * 1024;
+export const MAX_DEPENDENCY_FILE_BYTES = 64 * MIB;
 
 const READERS: Record<FormatName, (text: string) => Listing> = {
   'package.json': readPackageJson,

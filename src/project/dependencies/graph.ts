@@ -1,6 +1,7 @@
 import satisfies from 'semver/functions/satisfies';
+import { indexBy } from '../../core/lists';
 import { type Dependency, type DependencyFile, directKey } from './dependency';
-import { type DependencyFinder, dependencyFinder, indexBy } from './find';
+import { type DependencyFinder, dependencyFinder } from './find';
 
 /** What depends on what in a lockfile. */
 export class DependencyGraph {

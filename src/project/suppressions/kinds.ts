@@ -100,7 +100,7 @@ export type FormatName = keyof typeof kinds;
 
 export const KINDS: Record<FormatName, Kind> = kinds;
 
-export const FORMAT_NAMES = Object.keys(kinds).filter((name): name is FormatName => name in kinds);
+const FORMAT_NAMES = Object.keys(kinds).filter((name): name is FormatName => name in kinds);
 
 /** Every name that an ignore file may have. */
 export const CANDIDATE_NAMES = Object.values(KINDS).flatMap(({ names, sharedNames = [] }) => [

@@ -1,8 +1,9 @@
 import * as v from 'valibot';
+import { distinctBy } from '../../core/lists';
 import { type CveRecord, CveRecordSchema, type Cwe, type Platform } from '../../core/records';
 import { DAY, toTimestamp } from '../../core/time';
 import { CvssDataSchema, inEnglish, ReferencesSchema, TextsSchema, toCvssEntries } from './describe';
-import { distinctBy, fetchDocument, type IdFeed } from './feed';
+import { fetchDocument, type IdFeed } from './feed';
 
 const API = 'https://cveawg.mitre.org/api';
 const text = v.optional(v.string());

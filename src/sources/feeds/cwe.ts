@@ -2,13 +2,14 @@ import { unzipSync } from 'fflate';
 import { SaxesParser } from 'saxes';
 import { oneLine } from '../../core/escape';
 import { type Cwe, CweSchema } from '../../core/records';
+import { MIB } from '../../core/sizes';
 import { decodeText } from '../../core/text';
 import { DAY } from '../../core/time';
 import type { TableFeed } from './feed';
 
 /** The one view in which every weakness has exactly one category. */
 const COMPREHENSIVE_VIEW = '1400';
-const MAX_XML_BYTES = 128 * 1024 * 1024;
+const MAX_XML_BYTES = 128 * MIB;
 
 export const cwe: TableFeed<Cwe> = {
   name: 'cwe',

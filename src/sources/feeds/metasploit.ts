@@ -1,10 +1,11 @@
 import * as v from 'valibot';
 import { distinctIds, isCveId } from '../../core/ids';
+import { append } from '../../core/lists';
 import { type FrameworkModule, FrameworkModuleSchema } from '../../core/records';
 import { decodeText } from '../../core/text';
 import { DAY, toDay, toTimestamp } from '../../core/time';
 import { parseReply } from '../reply';
-import { append, type TableFeed } from './feed';
+import type { TableFeed } from './feed';
 
 const text = v.nullish(v.string(), null);
 

@@ -1,8 +1,9 @@
 import * as v from 'valibot';
+import { distinctBy } from '../../core/lists';
 import { type CveRecord, CveRecordSchema, type Platform } from '../../core/records';
 import { DAY, SECOND, toTimestamp } from '../../core/time';
 import { CvssDataSchema, inEnglish, ReferencesSchema, TextsSchema, toCvssEntries } from './describe';
-import { distinctBy, type IdFeed } from './feed';
+import type { IdFeed } from './feed';
 
 export const NVD_SOURCE = 'nvd@nist.gov';
 

@@ -3,13 +3,14 @@ import * as v from 'valibot';
 import { LensError } from '../../core/errors';
 import type { CallOptions } from '../../core/intel';
 import { ErrorBodySchema, isObject } from '../../core/records';
+import { MIB } from '../../core/sizes';
 import { describeIssue, isTooDeep, MAX_NESTING } from '../../core/validate';
 import { refuseWebPage, type Reply } from '../reply';
 import { ArraySplitter, LineSplitter, type Splitter } from './splitters';
 import { SERVICE, type ServiceReply } from './transport';
 
 /** The most that a list may take when it is returned whole. 50,000 findings take about 60 MiB. */
-const MAX_WHOLE_LIST_BYTES = 512 * 1024 * 1024;
+const MAX_WHOLE_LIST_BYTES = 512 * MIB;
 
 /** The longest that reading a list keeps the event loop from other work. */
 const TURN_MS = 8;

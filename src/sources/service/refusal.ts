@@ -2,12 +2,13 @@ import * as v from 'valibot';
 import { isKind, LensError } from '../../core/errors';
 import { oneLine } from '../../core/escape';
 import { ErrorBodySchema } from '../../core/records';
+import { MIB } from '../../core/sizes';
 import { truncate } from '../../core/wording';
 import type { Reply } from '../reply';
 
 export const REDIRECTS = [301, 302, 303, 307, 308];
 
-const MAX_ERROR_BYTES = 1024 * 1024;
+const MAX_ERROR_BYTES = MIB;
 const MAX_QUOTE_LENGTH = 400;
 
 /** Makes a server's words fit to be shown and logged. */

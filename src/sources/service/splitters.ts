@@ -1,6 +1,5 @@
 import { LensError } from '../../core/errors';
-
-const MIB = 1024 * 1024;
+import { MIB } from '../../core/sizes';
 
 /** The most that one element of a list may take. The largest real CVE record has 690 KB. */
 export const MAX_ELEMENT_LENGTH = 16 * MIB;

@@ -1,10 +1,11 @@
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
+import { MIB } from '../../core/sizes';
 import { openSqlite } from '../sqlite';
 import { BLOCK_LINES, SCORE_INDEX, TABLES } from './layout';
 import type { Block } from './pack';
 
 /** How much of the full-text index gathers in memory before it is written as one segment. */
-const SEGMENT_BYTES = 2 * 1024 * 1024;
+const SEGMENT_BYTES = 2 * MIB;
 
 /** Fills the database of a new generation. Nobody reads it before it is finished, so it needs no journal. */
 export class CopyWriter {

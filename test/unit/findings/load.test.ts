@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { loadFindings } from '../../../src/intel/findings/load';
 import { fixedVersionOf } from '../../../src/intel/findings/merge';
 import { MAX_REPORT_BYTES } from '../../../src/intel/findings/readReports';
-import { sortInSlices } from '../../../src/intel/findings/sort';
+import { sortInSlices } from '../../../src/intel/slices';
 import { testEngine } from '../../support/engine';
 import { IDS, startFeedServer } from '../../support/feedServer';
 import { grypeReport, npmAuditReport, packageLock, trivyReport } from '../../support/reports';

@@ -1,10 +1,9 @@
 import { type Gap, verdictGaps } from '../../../core/answer';
 import type { Scoring } from '../../../core/models';
 import { UNKNOWN } from '../../../core/verdict';
-import { inSlices } from '../../../intel/copy/slices';
 import type { Engine } from '../../../intel/engine';
-import { sortInSlices } from '../../../intel/findings/sort';
 import type { LookUpOptions } from '../../../intel/lookUp/lookUp';
+import { inSlices, sortInSlices } from '../../../intel/slices';
 import { listAnswer, type ListedCve, worstCveFirst } from '../listedCve';
 
 /** The list is drawn again after each batch. */

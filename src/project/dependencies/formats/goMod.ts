@@ -1,6 +1,6 @@
+import { indexBy } from '../../../core/lists';
 import { syntaxError } from '../../syntax/errors';
 import { type Entry, type Listing, notThisFormat, type Requirement } from '../dependency';
-import { indexBy } from '../find';
 import { linesOf, spanAt } from '../lines';
 
 type Word = Requirement;

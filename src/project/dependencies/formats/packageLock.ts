@@ -1,7 +1,7 @@
+import { indexBy } from '../../../core/lists';
 import { parseJson } from '../../syntax/json';
 import { type Member, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
 import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
-import { indexBy } from '../find';
 import { exactVersion, sourceOfSpecifier, unalias } from './npmSpecifier';
 import { INSTALLED_SECTIONS } from './packageJson';
 

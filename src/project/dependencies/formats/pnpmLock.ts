@@ -1,7 +1,7 @@
+import { indexBy } from '../../../core/lists';
 import { type Member, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
 import { parseYaml } from '../../syntax/yaml';
 import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
-import { indexBy } from '../find';
 import { exactVersion, sourceOfSpecifier, splitAtName } from './npmSpecifier';
 import { INSTALLED_SECTIONS } from './packageJson';
 

@@ -1,8 +1,8 @@
+import { indexBy } from '../../../core/lists';
 import { syntaxError } from '../../syntax/errors';
 import { parseToml } from '../../syntax/toml';
 import { itemsAt, nodeAt, stringAt, type SyntaxNode, textAt } from '../../syntax/tree';
 import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
-import { indexBy } from '../find';
 
 /** How one tool fills the `[[package]]` tables that Cargo, Poetry and uv all write. */
 export interface TomlLockFormat {

@@ -1,5 +1,20 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
+const SLICE_MS = 8;
+
+/** Yields the items, and lets the thread do other work every few milliseconds. */
+export async function* inSlices<T>(items: Iterable<T>, signal?: AbortSignal): AsyncGenerator<T> {
+  let sliceStart = performance.now();
+  for (const item of items) {
+    signal?.throwIfAborted();
+    yield item;
+    if (performance.now() - sliceStart > SLICE_MS) {
+      await nextTurn();
+      sliceStart = performance.now();
+    }
+  }
+}
+
 /** Sorting this many takes a few milliseconds. */
 const RUN_LENGTH = 4096;
 
