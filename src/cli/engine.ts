@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
+import { SOURCE_TITLES } from '../core/answer';
 import { connectionFromEnvironment } from '../core/connection';
 import { SECOND } from '../core/time';
 import { Engine, type EngineOptions } from '../intel/engine';
@@ -25,6 +26,16 @@ export async function withEngine<T>(
     // A command ends, so nothing can be refreshed behind its answer.
     lookUp: { fresh: true, graceMs: 5 * SECOND },
     ...overrides,
+  });
+  const throttling = new Set<string>();
+  engine.events.on('problems', () => {
+    for (const [source, { kind }] of engine.gate.problems) {
+      // Waiting out a rate limit would otherwise look like a hang.
+      if (kind === 'throttled' && !throttling.has(source)) {
+        throttling.add(source);
+        warn(`${SOURCE_TITLES[source]} is limiting requests, so this may take a while.`);
+      }
+    }
   });
   try {
     return await work(engine);

@@ -134,7 +134,7 @@ export function statusError({ name, status, headers }: Reply): LensError {
   if ([401, 403, 407].includes(status)) {
     return new LensError(
       'forbidden',
-      `${name} refused the request (HTTP ${status}). A proxy or firewall may block it.`,
+      `${name} refused the request (HTTP ${status}). A rate limit, a proxy or a firewall may block it.`,
     );
   }
   return new LensError('bad-reply', `${name} answered with HTTP ${status}.`);
