@@ -84,8 +84,9 @@ describe('a window with no folder', () => {
     await eventually(async () => {
       await workbench.page.mouse.move(0, 0);
       await workbench.page.mouse.move(x + 30, y + height / 2, { steps: 3 });
-      await workbench.page.getByText(`Show details of ${IDS.unscored}`).click({ timeout: 3000 });
+      await workbench.page.getByText(`Show details of ${IDS.unscored}`).waitFor({ timeout: 3000 });
     });
+    await line.click({ position: { x: 30, y: height / 2 }, modifiers: ['ControlOrMeta'], force: true });
     await openTab(IDS.unscored);
   });
 
