@@ -10,6 +10,9 @@ import type { Job, Outcome } from './workers';
 
 // The entry point of a worker thread. A job has no network: a `fetch` here would bypass the user's proxy.
 
+// Node 22 calls its SQLite experimental in every thread.
+process.removeAllListeners('warning');
+
 const jobs = {
   ...tableJobs,
   ...copyJobs,
