@@ -50,8 +50,11 @@ describe('suppressions', () => {
   afterEach(cleanUp);
 
   it('warns in a file that is not open, follows its commits, and forgets it when it is deleted', async () => {
-    const uri = await writeFile('dated/.trivyignore', `${IDS.aliasOfExploited}\n${IDS.unlikely}\n`);
+    const uri = await writeFile('dated/.trivyignore', `${IDS.aliasOfExploited}\n`);
+    await expectSeverities(uri, Warning);
+    // Each wait also shows that the editor watches the folder made before it.
     const repository = gitRepository(workspaceUri('dated').fsPath);
+    fs.appendFileSync(uri.fsPath, `${IDS.unlikely}\n`);
     await expectSeverities(uri, Warning, Hint);
     assert.match(marksOn(uri)[0].message, /unknown date/);
     repository.commit('2018-05-10', {});

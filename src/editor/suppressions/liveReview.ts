@@ -44,7 +44,8 @@ export class LiveReview implements vscode.Disposable {
       }
       this.schedule(isKnown && onDisk);
     });
-    const commits = vscode.workspace.createFileSystemWatcher('**/.git/{HEAD,shallow,logs/HEAD}');
+    // A first commit fills `logs` before that new folder is watched.
+    const commits = vscode.workspace.createFileSystemWatcher('**/.git/{HEAD,shallow,logs,logs/HEAD}');
     this.subscriptions = vscode.Disposable.from(
       this.source,
       commits,
