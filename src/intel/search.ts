@@ -11,8 +11,6 @@ import { cachedRecords, withProvenance } from './copy/stored';
 import type { Engine } from './engine';
 import { inSlices } from './slices';
 
-export { bulkFile } from './copy/export';
-
 /** Without an offline copy, only the CVEs that have been looked up are searched. */
 export type SearchScope = 'copy' | 'cache';
 
@@ -20,7 +18,6 @@ export interface StreamOptions {
   /** `score`, the default: the highest first, unscored last. `verdict`: as `worstFirst`. Ties go by id. */
   readonly order?: Question['order'];
   readonly limit?: number;
-  readonly offset?: number;
   /** Runs the query on this thread, which spares a command the start of another. */
   readonly blocking?: boolean;
   readonly signal?: AbortSignal;
@@ -43,6 +40,16 @@ const DEFAULT_LIMIT = 100;
 
 export function searchScope(engine: Engine): SearchScope {
   return engine.copy.info() ? 'copy' : 'cache';
+}
+
+/** Unscored last, ties by id: the order in which the copy gives its matches. */
+export function highestScoreFirst({ model }: Scoring): (a: CveRecord, b: CveRecord) => number {
+  const score = (record: CveRecord): number => scoreOf(record, model)?.score ?? -1;
+  return (a, b) => score(b) - score(a) || byId(a, b);
+}
+
+function byId(a: CveRecord, b: CveRecord): number {
+  return a.identifier < b.identifier ? -1 : 1;
 }
 
 /** The best matches of a query: 100 by default. No source is asked. */
@@ -99,8 +106,8 @@ export async function* streamCves(
 }
 
 function questionOf(text: string, { model, likelyThreshold }: Scoring, options: SearchOptions): Question {
-  const { order = 'score', limit = Infinity, offset = 0, countAll = false } = options;
-  return { query: parseCveQuery(text), scoring: { model, likelyThreshold }, order, limit, offset, countAll };
+  const { order = 'score', limit = Infinity, countAll = false } = options;
+  return { query: parseCveQuery(text), scoring: { model, likelyThreshold }, order, limit, countAll };
 }
 
 /** Whether reading failed as the generation is damaged, or as a sync removed it before the worker opened it. */
@@ -122,7 +129,7 @@ async function matches(
   engine.signal.throwIfAborted();
   if (!generation) {
     const all = await cachedMatches(engine, question, signal);
-    return { records: all.slice(question.offset, question.offset + question.limit), total: all.length };
+    return { records: all.slice(0, question.limit), total: all.length };
   }
   const { manifest } = generation;
   // The job gets no signal: ending its thread at each key that is typed would cost more than it saves.
@@ -146,18 +153,17 @@ async function cachedMatches(
   { query, scoring, order }: Question,
   signal: AbortSignal | undefined,
 ): Promise<CveRecord[]> {
-  const rated = [];
+  const found: CveRecord[] = [];
   for await (const record of inSlices(await cachedRecords(engine, signal), signal)) {
     if (matchesCve(query, record, scoring)) {
-      const score = scoreOf(record, scoring.model)?.score ?? -1;
-      rated.push({ record, score, assessment: assess(record, scoring) });
+      found.push(record);
     }
   }
-  return rated
-    .sort(
-      (a, b) =>
-        (order === 'score' ? b.score - a.score : worstFirst(a.assessment, b.assessment)) ||
-        (a.record.identifier < b.record.identifier ? -1 : 1),
-    )
+  if (order === 'score') {
+    return found.sort(highestScoreFirst(scoring));
+  }
+  return found
+    .map((record) => ({ record, assessment: assess(record, scoring) }))
+    .sort((a, b) => worstFirst(a.assessment, b.assessment) || byId(a.record, b.record))
     .map(({ record }) => record);
 }

@@ -4,6 +4,7 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import type { Context } from 'hono';
 import { accepts } from 'hono/accepts';
 import type { CallOptions } from '../../core/intel';
+import { inPieces, jsonLine } from '../../core/pieces';
 import { MINUTE } from '../../core/time';
 import { JSON_HEADERS, logFailure } from './errors';
 
@@ -14,7 +15,6 @@ export interface ServerEnv {
 export const JSON_LINES = 'application/jsonl';
 export const NOTICE_HEADER = 'CVE-Lens-Notice';
 
-const CHUNK_CHARACTERS = 64 * 1024;
 const MAX_NOTICE_CHARACTERS = 1000;
 
 /** A client that stops reading must not hold a search open for good. */
@@ -55,7 +55,7 @@ export class Exchange {
       supports: ['application/json', JSON_LINES],
       default: 'application/json',
     });
-    const chunks = serialise(items, type === JSON_LINES);
+    const chunks = type === JSON_LINES ? inPieces(items, jsonLine) : inPieces(items, element, { start: '[', end: ']' });
     // Most failures come before the first item, while they can still set the status.
     const first = await chunks.next();
     const headers = { ...JSON_HEADERS, 'content-type': type, vary: 'Accept' };
@@ -100,19 +100,6 @@ export class Exchange {
   }
 }
 
-async function* serialise(
-  items: AsyncIterable<unknown>,
-  asLines: boolean,
-): AsyncGenerator<string, undefined> {
-  let chunk = asLines ? '' : '[';
-  let separator = '';
-  for await (const item of items) {
-    chunk += asLines ? `${JSON.stringify(item)}\n` : separator + JSON.stringify(item);
-    separator = ',';
-    if (chunk.length >= CHUNK_CHARACTERS) {
-      yield chunk;
-      chunk = '';
-    }
-  }
-  yield asLines ? chunk : `${chunk}]`;
+function element(item: unknown, index: number): string {
+  return (index > 0 ? ',' : '') + JSON.stringify(item);
 }

@@ -5,13 +5,12 @@ import * as vscode from 'vscode';
 import { codeOf, LensError, messageOf } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
 import { EXPORT_FORMATS, type ExportFormat } from '../../core/export';
+import { inPieces } from '../../core/pieces';
+import type { CveRecord } from '../../core/records';
 import { count } from '../../core/wording';
 import { searchScope, streamCves } from '../../intel/search';
 import { signalOf } from '../cancellation';
 import type { Session } from '../session';
-
-/** Rows are written in pieces of about this length. */
-const PIECE_LENGTH = 64 * 1024;
 
 /** Writes every match of a query, not only those that were shown, to a file that the user names. */
 export async function exportResults(session: Session, query: string): Promise<void> {
@@ -51,28 +50,18 @@ async function write(
   signal: AbortSignal,
 ): Promise<number> {
   const { scoring } = session;
+  const records = streamCves(await session.engine(), query, scoring, { order: 'verdict', signal });
   let amount = 0;
-  async function* pieces(): AsyncGenerator<string> {
-    let piece = format.header;
-    for await (const record of streamCves(await session.engine(), query, scoring, {
-      order: 'verdict',
-      signal,
-    })) {
-      amount++;
-      piece += format.row(record, scoring);
-      if (piece.length > PIECE_LENGTH) {
-        yield piece;
-        piece = '';
-      }
-    }
-    yield piece;
-  }
+  const row = (record: CveRecord): string => {
+    amount++;
+    return format.row(record, scoring);
+  };
 
   // A draft leaves the target as it was after a cancel, and lets it be on any of the editor's file systems.
   const folder = await mkdtemp(path.join(os.tmpdir(), 'cve-lens-'));
   const draft = path.join(folder, 'export');
   try {
-    await writeFile(draft, pieces(), { signal });
+    await writeFile(draft, inPieces(records, row, { start: format.header }), { signal });
     await vscode.workspace.fs.copy(vscode.Uri.file(draft), target, { overwrite: true });
     return amount;
   } catch (error) {

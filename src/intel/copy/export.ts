@@ -4,37 +4,35 @@ import stream from 'node:stream';
 import { createGzip } from 'node:zlib';
 import { LensError } from '../../core/errors';
 import type { CallOptions } from '../../core/intel';
+import { inPieces, jsonLine } from '../../core/pieces';
+import type { CveRecord } from '../../core/records';
 import type { Engine } from '../engine';
 import { inSlices } from '../slices';
 import { explainStorage } from './storageErrors';
 import { cachedRecords, withProvenance } from './stored';
 
-const PIECE_CHARACTERS = 128 * 1024;
+const PROGRESS_RECORDS = 100;
 
-async function* jsonLines(engine: Engine, { signal, onProgress }: CallOptions): AsyncGenerator<Buffer> {
+/** All of the copy, or else all that is cached, in the order that is quickest to read. */
+export async function* storedRecords(engine: Engine, { signal, onProgress }: CallOptions): AsyncGenerator<CveRecord> {
   const generation = engine.copy.open();
   try {
-    const records = generation?.all() ?? (await cachedRecords(engine, signal));
-    let [piece, done] = ['', 0];
-    for await (const record of inSlices(records, signal)) {
-      piece += `${JSON.stringify(generation ? withProvenance(record, generation.manifest) : record)}\n`;
-      done++;
-      if (piece.length > PIECE_CHARACTERS) {
+    let done = 0;
+    for await (const record of inSlices(generation?.all() ?? (await cachedRecords(engine, signal)), signal)) {
+      if (++done % PROGRESS_RECORDS === 0) {
         onProgress?.({ message: 'Exporting', done, total: generation?.manifest.count });
-        yield Buffer.from(piece);
-        piece = '';
       }
+      yield generation ? withProvenance(record, generation.manifest) : record;
     }
-    yield Buffer.from(piece);
   } finally {
     generation?.close();
   }
 }
 
-/** The bytes of a gzipped bulk file with all of the copy, or else all that is cached. */
-export async function* bulkFile(engine: Engine, options: CallOptions = {}): AsyncGenerator<Uint8Array> {
+/** The bytes of a bulk file: gzipped JSON Lines. */
+export async function* bulkFile(records: AsyncIterable<CveRecord>): AsyncGenerator<Uint8Array> {
   // The error reaches the reader through the last stream.
-  yield* stream.pipeline(jsonLines(engine, options), createGzip({ level: 4 }), () => undefined);
+  yield* stream.pipeline(inPieces(records, jsonLine), createGzip({ level: 4 }), () => undefined);
 }
 
 /** Writes the copy as a bulk file, gzipped unless its name says otherwise. Returns the number of CVEs. */
@@ -46,7 +44,8 @@ export async function exportCopy(engine: Engine, file: string, options: CallOpti
       'There is no offline copy to export. Download one with "cve-lens sync".',
     );
   }
-  const bytes = /\.(jsonl?|ndjson)$/i.test(file) ? jsonLines(engine, options) : bulkFile(engine, options);
+  const records = storedRecords(engine, options);
+  const bytes = /\.(jsonl?|ndjson)$/i.test(file) ? inPieces(records, jsonLine) : bulkFile(records);
   const draft = `${file}.${randomBytes(4).toString('hex')}.part`;
   try {
     const existing = fs.statSync(file, { throwIfNoEntry: false });

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { LensError } from '../../core/errors';
+import { inPieces, jsonLine } from '../../core/pieces';
 import type { CveRecord } from '../../core/records';
 import { decodeText } from '../../core/text';
 import { toTimestamp } from '../../core/time';
@@ -34,7 +35,6 @@ export interface Observer {
   onWarning(sentence: string): void;
 }
 
-const PIECE_CHARACTERS = 256 * 1024;
 /** About what a record takes in NVD's files, to weigh the records that stay against those. */
 const PACKED_RECORD_BYTES = 200;
 
@@ -45,15 +45,9 @@ export async function* feedLines(
   observer: Observer,
 ): AsyncGenerator<Uint8Array> {
   const join = await prepareJoin(home, input.epssPath, observer);
-  let piece = '';
-  for await (const record of nvdRecords(home, input, observer)) {
-    piece += `${JSON.stringify(join(record))}\n`;
-    if (piece.length > PIECE_CHARACTERS) {
-      yield Buffer.from(piece);
-      piece = '';
-    }
+  for await (const piece of inPieces(nvdRecords(home, input, observer), (record) => jsonLine(join(record)))) {
+    yield Buffer.from(piece);
   }
-  yield Buffer.from(piece);
 }
 
 async function prepareJoin(

@@ -1,6 +1,6 @@
-import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { unlessAborted } from '../../core/abort';
 import { SOURCE_TITLES, type SourceName, VERDICT_SOURCES } from '../../core/answer';
 import { isKind, LensError } from '../../core/errors';
 import type { Progress } from '../../core/intel';
@@ -150,12 +150,9 @@ async function fetchEpss({ engine, previous, generation, startedAt, signal }: Sy
 async function fetchTables({ engine, signal }: SyncRun): Promise<SideFeed[]> {
   const { kev, metasploit, exploitDb, cwe } = engine.supplies;
   signal.throwIfAborted();
-  // Look-ups share these requests, so cancelling ends only the wait for them.
-  const cancelled = once(signal, 'abort');
   const sides: SideFeed[] = [];
   for (const supply of [kev, metasploit, exploitDb, cwe]) {
-    const failure = await failureOf(Promise.race([supply.refresh(), cancelled]));
-    signal.throwIfAborted();
+    const failure = await failureOf(unlessAborted(supply.refresh(), signal));
     sides.push({ name: supply.name, held: engine.tables.info(supply.name), failure });
   }
   return sides;

@@ -14,9 +14,8 @@ export interface Found {
 
 export function find(generation: Generation, question: Question): Found {
   const numbers = generation.select(question);
-  const reachedEnd = numbers.length < question.limit && (numbers.length > 0 || question.offset === 0);
-  if (reachedEnd) {
-    return { numbers, total: question.offset + numbers.length };
+  if (numbers.length < question.limit) {
+    return { numbers, total: numbers.length };
   }
   return { numbers, total: question.countAll ? generation.count(question) : undefined };
 }

@@ -1,16 +1,13 @@
-import { pipeline } from 'node:stream';
-import { createGzip } from 'node:zlib';
 import type { CallOptions } from '../../core/intel';
-import { DEFAULT_SCORING, scoreOf, type Scoring } from '../../core/models';
+import type { Scoring } from '../../core/models';
 import { matchesCve } from '../../core/query/match';
 import { parseCveQuery } from '../../core/query/parse';
 import type { CveRecord } from '../../core/records';
+import { storedRecords } from '../copy/export';
 import type { Engine } from '../engine';
-import { bulkFile, streamCves } from '../search';
+import { highestScoreFirst, streamCves } from '../search';
 import { inSlices } from '../slices';
 import type { TeamData } from './dataFolder';
-
-const PIECE_CHARACTERS = 128 * 1024;
 
 /** The matches among the stored records and the team's, which replace them. Highest score first. */
 export async function* searchCorpus(
@@ -21,11 +18,9 @@ export async function* searchCorpus(
   signal: AbortSignal | undefined,
 ): AsyncGenerator<CveRecord> {
   const query = parseCveQuery(text);
-  const score = (record: CveRecord): number => scoreOf(record, scoring.model)?.score ?? -1;
-  const order = (a: CveRecord, b: CveRecord): number =>
-    score(b) - score(a) || (a.identifier < b.identifier ? -1 : 1);
+  const order = highestScoreFirst(scoring);
   const own: CveRecord[] = [];
-  for await (const record of inSlices([...data.cves.values()], signal)) {
+  for await (const record of inSlices(data.cves.values(), signal)) {
     if (matchesCve(query, record, scoring)) {
       own.push(record);
     }
@@ -44,25 +39,12 @@ export async function* searchCorpus(
   yield* own.reverse();
 }
 
-/** The bulk file, with the team's records in it. */
-export function corpusFile(engine: Engine, data: TeamData, options: CallOptions): AsyncIterable<Uint8Array> {
-  if (data.cves.size === 0) {
-    return bulkFile(engine, options);
-  }
-  const records = searchCorpus(engine, data, '', DEFAULT_SCORING, options.signal);
-  // A failure reaches the reader through the last stream.
-  return pipeline(inPieces(records), createGzip({ level: 4 }), () => undefined);
-}
-
-/** JSON Lines, many at a time: each write to gzip is a trip to another thread. */
-async function* inPieces(records: AsyncIterable<CveRecord>): AsyncGenerator<string> {
-  let piece = '';
-  for await (const record of records) {
-    piece += `${JSON.stringify(record)}\n`;
-    if (piece.length > PIECE_CHARACTERS) {
-      yield piece;
-      piece = '';
+/** The team's records, then the stored ones that they don't replace. */
+export async function* wholeCorpus(engine: Engine, data: TeamData, options: CallOptions): AsyncGenerator<CveRecord> {
+  yield* inSlices(data.cves.values(), options.signal);
+  for await (const stored of storedRecords(engine, options)) {
+    if (!data.cves.has(stored.identifier)) {
+      yield stored;
     }
   }
-  yield piece;
 }

@@ -12,9 +12,10 @@ import type {
   ScoreHistory,
 } from '../../core/records';
 import { toTimestamp } from '../../core/time';
+import { bulkFile } from '../copy/export';
 import type { Engine } from '../engine';
 import { searchScope } from '../search';
-import { corpusFile, searchCorpus } from './corpus';
+import { searchCorpus, wholeCorpus } from './corpus';
 import { TeamData } from './dataFolder';
 import { type FindingSupply, LocalFindings } from './localFindings';
 import { PastScores } from './pastScores';
@@ -89,7 +90,7 @@ export class LocalSource implements Intel {
 
   allCves(options: CallOptions = {}): AsyncIterable<Uint8Array> {
     this.noteScope(options);
-    return corpusFile(this.engine, this.data, options);
+    return bulkFile(wholeCorpus(this.engine, this.data, options));
   }
 
   async finding(id: string, options: CallOptions = {}): Promise<Finding> {

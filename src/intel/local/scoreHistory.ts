@@ -1,3 +1,4 @@
+import { unlessAborted } from '../../core/abort';
 import { LensError } from '../../core/errors';
 import type { ScoreHistoryOptions } from '../../core/intel';
 import { EPSS_MODELS, epssModelOn } from '../../core/models';
@@ -100,15 +101,4 @@ export async function gatherHistory(
     onNotice?.(`This history has only the points that were stored. ${error.message}`);
   }
   return soFar();
-}
-
-/** Stops the waiting, not the request, which other callers may share. */
-function unlessAborted(request: Promise<void>, signal: AbortSignal | undefined): Promise<void> {
-  let stop = (): void => undefined;
-  const aborted = new Promise<void>((resolve) => (stop = resolve));
-  signal?.addEventListener('abort', stop);
-  return Promise.race([request, aborted]).finally(() => {
-    signal?.removeEventListener('abort', stop);
-    signal?.throwIfAborted();
-  });
 }

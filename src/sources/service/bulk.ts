@@ -2,10 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isPrivateChannel } from '../../core/connection';
 import { LensError } from '../../core/errors';
 import type { CallOptions } from '../../core/intel';
-import { decodeText } from '../../core/text';
 import { MINUTE, SECOND } from '../../core/time';
 import { type Http, parseRetryAfter } from '../http';
-import { refuseWebPage, type Reply } from '../reply';
+import type { Reply } from '../reply';
 import { REDIRECTS } from './refusal';
 import { SERVICE, type ServiceReply, type Transport } from './transport';
 
@@ -24,9 +23,6 @@ export async function* downloadBulkFile(
   const total = Number(file.headers.get('content-length')) || undefined;
   let done = 0;
   for await (const chunk of file.chunks()) {
-    if (done === 0) {
-      refuseWebPage(file.name, decodeText(chunk.subarray(0, 100)));
-    }
     done += chunk.length;
     options.onProgress?.({ message: 'Downloading all CVEs', done, total });
     yield chunk;

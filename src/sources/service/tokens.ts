@@ -1,5 +1,5 @@
-import { addAbortListener } from 'node:events';
 import * as v from 'valibot';
+import { unlessAborted } from '../../core/abort';
 import {
   type ClientCredentials,
   type Credentials,
@@ -38,9 +38,8 @@ export class Tokens {
     if (this.grant && Date.now() < this.grant.renewAt) {
       return this.grant.token;
     }
-    // All callers share one exchange, so one that cancels stops waiting and leaves it running.
     this.exchange ??= this.exchangeFor(this.credentials).finally(() => (this.exchange = undefined));
-    return signal ? unlessAborted(this.exchange, signal) : this.exchange;
+    return unlessAborted(this.exchange, signal);
   }
 
   /** Notes that the service refused `token`, and tells whether another can be had. */
@@ -87,12 +86,4 @@ export class Tokens {
     this.grant = { token, renewAt: askedAt + lifetime - Math.min(RENEWAL_MARGIN_MS, lifetime / 2) };
     return token;
   }
-}
-
-async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  let listener: Disposable | undefined;
-  const aborted = new Promise((resolve) => (listener = addAbortListener(signal, resolve)));
-  await Promise.race([work, aborted]).finally(() => listener?.[Symbol.dispose]());
-  signal.throwIfAborted();
-  return work;
 }

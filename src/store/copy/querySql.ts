@@ -8,7 +8,6 @@ export interface Selection {
   readonly scoring: Scoring;
   /** `score`: the highest first, unscored last. `verdict`: as `worstFirst`. Ties go by id, as text. */
   readonly order: 'score' | 'verdict';
-  readonly offset: number;
   /** Infinity for all. */
   readonly limit: number;
 }
@@ -22,12 +21,11 @@ export interface Sql {
  * Selects the numbers of the matching records, in order.
  * @param isBroad The text matches so many records that the best are soonest met by walking down the scores.
  */
-export function selectSql({ query, scoring, order, offset, limit }: Selection, isBroad: boolean): Sql {
+export function selectSql({ query, scoring, order, limit }: Selection, isBroad: boolean): Sql {
   const sql = new Builder(scoring);
-  const page = `LIMIT ${sql.bind(Number.isFinite(limit) ? limit : -1)} OFFSET ${sql.bind(offset)}`;
   const keys = order === 'score' ? `${sql.score()} DESC` : sql.worstFirst();
   const from = sql.from(query, isBroad && keys === 'score DESC');
-  return sql.finish(`SELECT n ${from} ORDER BY ${keys}, id ${page}`);
+  return sql.finish(`SELECT n ${from} ORDER BY ${keys}, id LIMIT ${sql.bind(Number.isFinite(limit) ? limit : -1)}`);
 }
 
 /** Past this many matches of the text, fetching the score of each is the slower way. */

@@ -124,12 +124,12 @@ describe('searching the offline copy', () => {
     });
   });
 
-  it('pages in a worker, and counts only when asked', async () => {
+  it('answers in a worker, and counts only when asked', async () => {
     const expected = plainSearch(records, 'common -code', DEFAULT_SCORING);
 
-    const page = await searchCves(engine, 'common -code', DEFAULT_SCORING, { offset: 10, limit: 5 });
+    const page = await searchCves(engine, 'common -code', DEFAULT_SCORING, { limit: 5 });
 
-    assert.deepEqual(ids(page.records), expected.slice(10, 15));
+    assert.deepEqual(ids(page.records), expected.slice(0, 5));
     assert.deepEqual([page.hasMore, page.total, page.scope], [true, undefined, 'copy']);
   });
 
