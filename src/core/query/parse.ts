@@ -14,6 +14,8 @@ export const MAX_QUERY_TERMS = 200;
 /** Longest first, so that `>=` is not read as `>`. */
 const OPERATORS = ['<=', '>=', '<', '>', '='] as const;
 
+const AS_TEXT = 'To search for it as text, put it in quotes.';
+
 /** A term that can't be read. The message counts positions from 1. */
 export class QueryError extends LensError {
   readonly span: Span;
@@ -57,6 +59,12 @@ function pastLimit(limit: number, unit: string): LensError {
 function conditionOf<ValueKey>(token: Token, keys: Keys<ValueKey>): Condition<ValueKey> {
   const quoted = quotedText(token);
   if (token.key === undefined) {
+    const [, name = '', comparison = ''] = /^(\w+)([<>=].*)/.exec(token.value) ?? [];
+    // As text, `score>10` would quietly match next to nothing.
+    if (keys.has(name.toLowerCase())) {
+      const meant = shown(`${name}:${comparison.replace(/^=+/, '')}`);
+      throw new QueryError(token, 'Missing colon', `Did you mean ${meant}? ${AS_TEXT}`);
+    }
     const text = quoted ?? token.value;
     const id = idIn(text.replace(/^\W+|[^\w}]+$/g, ''));
     return quoted === undefined
@@ -109,9 +117,7 @@ function refuse(token: Token, expects: string): never {
 function unknownKey(token: Token, key: string, names: string[]): QueryError {
   const meant =
     key === 'epss' ? 'score' : (names.find((name) => name.startsWith(key)) ?? closest(key, names));
-  const advice = FINDING_KEYS.has(key)
-    ? 'That key is for findings.'
-    : 'To search for it as text, put it in quotes.';
+  const advice = FINDING_KEYS.has(key) ? 'That key is for findings.' : AS_TEXT;
   return new QueryError(token, `Unknown key ${shown(key)}`, `Did you mean "${meant}"? ${advice}`);
 }
 
