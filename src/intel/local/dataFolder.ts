@@ -24,9 +24,9 @@ import {
   ScoreHistorySchema,
 } from '../../core/records';
 import { MIB } from '../../core/sizes';
-import { toTimestamp } from '../../core/time';
 import { validate, isTooDeep, MAX_NESTING } from '../../core/validate';
 import { readText } from '../files';
+import { normaliseDates } from './dates';
 
 const VERSION = 1;
 const MANIFEST = 'manifest.json';
@@ -79,7 +79,7 @@ const FILES: Record<string, ((line: unknown, data: TeamData) => void) | undefine
     const [identifier, fields] = splitId(line);
     const history = check(ScoreHistorySchema, { identifier, ...fields });
     const scores = Object.values(history.scores ?? {}).flatMap((list) => list ?? []);
-    if (scores.some(({ computed_at }) => !toTimestamp(computed_at))) {
+    if (scores.some(({ computed_at }) => !computed_at)) {
       throw new LensError('bad-input', 'Each score needs a computed_at such as 2026-08-16T00:00:00.000Z.');
     }
     append(scoreHistories, identifier, history);
@@ -153,7 +153,9 @@ export async function readDataFolder(folder: string): Promise<{ data: TeamData; 
         for (const [index, line] of (await readText(file, MAX_FILE_BYTES)).split(/\r\n?|\n/).entries()) {
           try {
             if (!/^\s*(#|\/\/|$)/.test(line)) {
-              add(parseJson(line.trim()), data);
+              const value = parseJson(line.trim());
+              normaliseDates(value);
+              add(value, data);
             }
           } catch (error) {
             noteError(error, file, index + 1);

@@ -32,6 +32,31 @@ describe('a data folder', () => {
     }
   });
 
+  it("gives dates in the API's form, and refuses one that it would have to guess", async () => {
+    const record = {
+      identifier: ID,
+      published_at: '2024-01-31 23:00:00 -0500',
+      known_exploited_added_at: '',
+      exploits: { framework_modules: [{ disclosure_date: '2024-01-31T10:00:00Z', mod_time: '2024-02-01' }] },
+    };
+    const { data } = await readDataFolder(tempFolder({ 'cves.jsonl': jsonLines(record) }));
+    assert.deepEqual(data.cves.get(ID), {
+      identifier: ID,
+      published_at: '2024-02-01T04:00:00.000Z',
+      known_exploited_added_at: null,
+      exploits: {
+        framework_modules: [{ disclosure_date: '2024-01-31', mod_time: '2024-02-01T00:00:00.000Z' }],
+      },
+    });
+    const problems = await problemsIn(
+      tempFolder({
+        'cves.jsonl': jsonLines({ identifier: ID, cisa_kev_added_at: 'no' }),
+        'findings.jsonl': jsonLines({ finding_id: '1', first_seen: '01/02/2024' }),
+      }),
+    );
+    assert.match(problems.join('\n'), /cves.jsonl:1 cisa_kev_added_at.*\n.*:1 first_seen.*"01\/02\/2024"/);
+  });
+
   it('names each bad line with its file and number', async () => {
     const problems = await problemsIn(
       tempFolder({
