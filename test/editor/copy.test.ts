@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { DAY } from '../../src/core/time';
+import { refreshIfDue } from '../../src/editor/copy/actions';
+import { syncCopy } from '../../src/intel/copy/sync';
 import { dataFolder } from '../../src/intel/home';
 import { readManifest, removeManifest, writeManifest } from '../../src/store/copy/manifest';
 import { bulkRecord, gzippedBulk } from '../support/bulk';
+import { testEngine } from '../support/engine';
 import {
   activateExtension,
   changeSetting,
@@ -37,6 +40,17 @@ describe('the offline copy', () => {
 
     assert.match(await hoverText(await openUntitled(ID), ID), /Likely[^]*Known from the files alone/);
     assert.deepEqual(feeds.asked(ID), []);
+  });
+
+  it("does not refresh a service's copy from the public feeds", async () => {
+    const engine = testEngine({ feedMirror: feeds.url });
+    await syncCopy(engine, { from: gzippedBulk([bulkRecord(1)]) });
+    const source = 'https://intel.example.org';
+    await writeManifest(engine.home, { ...readManifest(engine.home), source, syncedAt: 0 });
+
+    await refreshIfDue({ engine: async () => engine, log: engine.log }).finally(() => engine.close());
+
+    assert.equal(readManifest(engine.home).source, source);
   });
 
   it('imports a bulk file, and refreshes a copy that is a day old once asked to', async () => {

@@ -69,7 +69,7 @@ async function search(query: string, limit: number, command: Command): Promise<v
       warn('No CVE matches.');
     }
     if (!options.json && amount > limit) {
-      warn(`These are the first ${formatNumber(limit)} matches. Use --limit 0 for all.`);
+      warn(`There are more matches than the limit of ${formatNumber(limit)}. Use --limit 0 for all.`);
     }
     await tellScope(engine, options.json ?? false);
   });
@@ -92,7 +92,7 @@ function row(record: CveRecord, scoring: Scoring): string {
 
 /** Says what was searched. A script hears of it only when that is less than it may expect. */
 async function tellScope({ copy, service }: Engine, quiet: boolean): Promise<void> {
-  const { describeCopy } = await import('../../intel/copy/describe');
+  const { describeCopy, describeGaps } = await import('../../intel/copy/describe');
   const info = copy.info();
   if (!info) {
     warn(
@@ -105,7 +105,7 @@ async function tellScope({ copy, service }: Engine, quiet: boolean): Promise<voi
     warn(
       `Searched the offline copy, not ${service.url}: ${describeCopy(info)}. "cve-lens sync" replaces it.`,
     );
-  } else if (!quiet) {
+  } else if (!quiet || describeGaps(info)) {
     warn(`Searched the offline copy: ${describeCopy(info)}.`);
   }
 }

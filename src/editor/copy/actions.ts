@@ -53,7 +53,12 @@ export async function importCopy(session: Session, given: vscode.Uri | undefined
 /** Of several windows that find it due, the first does the work. */
 export async function refreshIfDue(session: Session): Promise<void> {
   const unlessSyncedAfter = Date.now() - DAY;
-  if (((await session.engine()).copy.info()?.syncedAt ?? 0) <= unlessSyncedAfter) {
+  const { copy, service } = await session.engine();
+  const { source = 'feeds', syncedAt = 0 } = copy.info() ?? {};
+  // Signed out for the moment, a sync would quietly trade the service's records for the public feeds'.
+  if (!service && !['feeds', 'file'].includes(source)) {
+    session.log.info(`The offline copy is refreshed only while signed in, as it came from ${source}.`);
+  } else if (syncedAt <= unlessSyncedAfter) {
     await sync(session, vscode.ProgressLocation.Window, { unlessSyncedAfter });
   }
 }

@@ -5,6 +5,7 @@ import { distinctIds } from '../../core/ids';
 import { parseCveQuery, QueryError } from '../../core/query/parse';
 import { dayOf } from '../../core/time';
 import { count, formatNumber, joinParts } from '../../core/wording';
+import { describeGaps } from '../../intel/copy/describe';
 import { searchCves } from '../../intel/search';
 import { noteItem } from '../lookUp/items';
 import type { Session } from '../session';
@@ -121,7 +122,11 @@ export class SearchPicker {
       : count(records.length, 'match', 'matches');
     const scope = copy ? `${count(copy.count, 'CVE')} as of ${dayOf(copy.asOf)}` : 'cache only';
     const buttons = isBlank ? [] : records.length > 0 ? [SAVE, EXPORT] : [SAVE];
-    this.show(joinParts(TITLE, !isBlank && amount, scope), copy ? items : [DOWNLOAD_ITEM, ...items], buttons);
+    this.show(
+      joinParts(TITLE, !isBlank && amount, scope, copy && describeGaps(copy)),
+      copy ? items : [DOWNLOAD_ITEM, ...items],
+      buttons,
+    );
     this.picker.activeItems = items.slice(0, 1);
   }
 

@@ -1,12 +1,21 @@
+import { SOURCE_TITLES, VERDICT_SOURCES } from '../../core/answer';
 import { dayOf } from '../../core/time';
 import { count, formatNumber } from '../../core/wording';
 import type { CopyInfo } from '../../store/copy/copy';
 import type { SyncResult } from './sync';
 
 /** "49,620 CVEs from the public feeds, as of 2026-08-16 (31 MB)". */
-export function describeCopy({ count: amount, source, asOf, bytes }: CopyInfo): string {
+export function describeCopy(info: CopyInfo): string {
+  const { count: amount, source, asOf, bytes } = info;
+  const gaps = describeGaps(info);
   const origin = source === 'feeds' ? 'the public feeds' : source === 'file' ? 'a bulk file' : source;
-  return `${count(amount, 'CVE')} from ${origin}, as of ${dayOf(asOf)} (${formatNumber(Math.ceil(bytes / 1e6))} MB)`;
+  return `${count(amount, 'CVE')} from ${origin}, as of ${dayOf(asOf)} (${formatNumber(Math.ceil(bytes / 1e6))} MB)${gaps && `, ${gaps}`}`;
+}
+
+/** "without KEV and EPSS", or nothing. A search leaves out the CVEs that only these would have made match. */
+export function describeGaps({ missing }: CopyInfo): string {
+  const titles = VERDICT_SOURCES.filter((name) => missing.includes(name)).map((name) => SOURCE_TITLES[name]);
+  return titles.length > 0 ? `without ${new Intl.ListFormat('en').format(titles)}` : '';
 }
 
 export function describeSync({ info, changed }: SyncResult): string {

@@ -14,7 +14,10 @@ import { cachedRecords, withProvenance } from './stored';
 const PROGRESS_RECORDS = 100;
 
 /** All of the copy, or else all that is cached, in the order that is quickest to read. */
-export async function* storedRecords(engine: Engine, { signal, onProgress }: CallOptions): AsyncGenerator<CveRecord> {
+export async function* storedRecords(
+  engine: Engine,
+  { signal, onProgress }: CallOptions,
+): AsyncGenerator<CveRecord> {
   const generation = engine.copy.open();
   try {
     let done = 0;
@@ -46,15 +49,16 @@ export async function exportCopy(engine: Engine, file: string, options: CallOpti
   }
   const records = storedRecords(engine, options);
   const bytes = /\.(jsonl?|ndjson)$/i.test(file) ? inPieces(records, jsonLine) : bulkFile(records);
-  const draft = `${file}.${randomBytes(4).toString('hex')}.part`;
+  // Behind a link, such as /dev/stdout, the file may be on another disk, and a draft can't be moved there.
+  const target = await fs.promises.realpath(file).catch(() => file);
+  const draft = `${target}.${randomBytes(4).toString('hex')}.part`;
   try {
-    const existing = fs.statSync(file, { throwIfNoEntry: false });
     // A pipe or a device is written to, not replaced.
-    if (existing && !existing.isFile()) {
+    if (fs.statSync(file, { throwIfNoEntry: false })?.isFile() === false) {
       await stream.promises.pipeline(bytes, fs.createWriteStream(file));
     } else {
       await stream.promises.pipeline(bytes, fs.createWriteStream(draft, { flush: true }));
-      await fs.promises.rename(draft, existing ? fs.realpathSync(file) : file);
+      await fs.promises.rename(draft, target);
     }
     return info.count;
   } catch (error) {

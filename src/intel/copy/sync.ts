@@ -5,6 +5,7 @@ import type { Intel, Progress } from '../../core/intel';
 import { toTimestamp } from '../../core/time';
 import { count } from '../../core/wording';
 import type { CopyInfo } from '../../store/copy/copy';
+import { Generation } from '../../store/copy/generation';
 import { removeGeneration, withCopyLock } from '../../store/copy/lock';
 import { generationFile, type Manifest, newGeneration, writeManifest } from '../../store/copy/manifest';
 import type { Engine } from '../engine';
@@ -27,7 +28,7 @@ export interface SyncResult {
   readonly info: CopyInfo;
   /** False when the copy was up to date. */
   readonly changed: boolean;
-  /** Sentences about the lines that were skipped. */
+  /** Sentences about the lines that were skipped, and what a service says of its file. */
   readonly warnings: readonly string[];
   /** A sentence for each feed that the copy lacks, or has only an earlier day of. */
   readonly shortfalls: readonly string[];
@@ -105,8 +106,7 @@ async function replace(
 
 async function fromFile(run: SyncRun, file: string): Promise<Outcome> {
   const built = await build(run, { kind: 'bulk', path: path.resolve(file), name: file }, 0);
-  const date = toTimestamp(built.oldestStated ?? built.newestSeen);
-  const asOf = date ? Date.parse(date) : fs.statSync(file).mtime.getTime();
+  const asOf = timeOf(built.oldestStated ?? built.newestSeen) ?? fs.statSync(file).mtime.getTime();
   return outcomeOf(run, built, 'file', asOf);
 }
 
@@ -116,9 +116,13 @@ async function fromService(run: SyncRun, { url, intel }: { url: string; intel: I
   report({ message: 'Asking the service for its bulk file' });
   const onProgress = ({ message, done = 0, total }: Progress): void =>
     report(total ? { message, done: (DOWNLOAD_SHARE * done) / total, total: 1 } : { message });
-  await save('The service', intel.allCves({ signal, onProgress }), file);
+  const notices = new Set<string>();
+  const onNotice = (notice: string): unknown => notices.add(`The service says: ${notice}`);
+  await save('The service', intel.allCves({ signal, onProgress, onNotice }), file);
   const built = await build(run, { kind: 'bulk', path: file, name: "The service's bulk file" });
-  return outcomeOf(run, built, url, run.startedAt);
+  // `cve-lens serve` makes its file from its own copy, which may be old.
+  const asOf = timeOf(built.oldestStated) ?? run.startedAt;
+  return outcomeOf(run, { ...built, warnings: [...notices, ...built.warnings] }, url, asOf);
 }
 
 async function fromFeeds(run: SyncRun): Promise<Outcome> {
@@ -135,10 +139,28 @@ async function fromFeeds(run: SyncRun): Promise<Outcome> {
   return { manifest: { ...run.previous, asOf, syncedAt: run.startedAt, feeds }, warnings: [], shortfalls };
 }
 
-function outcomeOf({ generation, startedAt }: SyncRun, built: Built, source: string, asOf: number): Outcome {
+function timeOf(text: string | undefined): number | undefined {
+  const date = toTimestamp(text);
+  return date ? Date.parse(date) : undefined;
+}
+
+function outcomeOf(
+  { engine, generation, startedAt }: SyncRun,
+  built: Built,
+  source: string,
+  asOf: number,
+): Outcome {
   const { bytes, warnings } = built;
   const dates = { asOf: Math.min(asOf, startedAt), syncedAt: startedAt };
-  return { manifest: { generation, bytes, count: built.count, source, ...dates }, warnings, shortfalls: [] };
+  const manifest = { generation, bytes, count: built.count, source, ...dates, missing: [] };
+  const reader = new Generation(engine.home, manifest);
+  try {
+    // A sync joins every record with the same feeds, so the first speaks for all, also after an export.
+    const missing = reader.at(0).cve_lens?.missing ?? [];
+    return { manifest: { ...manifest, missing }, warnings, shortfalls: [] };
+  } finally {
+    reader.close();
+  }
 }
 
 async function build(

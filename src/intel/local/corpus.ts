@@ -40,7 +40,11 @@ export async function* searchCorpus(
 }
 
 /** The team's records, then the stored ones that they don't replace. */
-export async function* wholeCorpus(engine: Engine, data: TeamData, options: CallOptions): AsyncGenerator<CveRecord> {
+export async function* wholeCorpus(
+  engine: Engine,
+  data: TeamData,
+  options: CallOptions,
+): AsyncGenerator<CveRecord> {
   yield* inSlices(data.cves.values(), options.signal);
   for await (const stored of storedRecords(engine, options)) {
     if (!data.cves.has(stored.identifier)) {

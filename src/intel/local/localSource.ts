@@ -1,5 +1,5 @@
 import { isKind, LensError } from '../../core/errors';
-import { parseCveId } from '../../core/ids';
+import { isCveId, parseCveId } from '../../core/ids';
 import type { CallOptions, Intel, ModelOptions, ScoreHistoryOptions } from '../../core/intel';
 import { DEFAULT_SCORING, SCORING_MODELS, type Scoring } from '../../core/models';
 import type {
@@ -12,9 +12,9 @@ import type {
   ScoreHistory,
 } from '../../core/records';
 import { toTimestamp } from '../../core/time';
+import { describeGaps } from '../copy/describe';
 import { bulkFile } from '../copy/export';
 import type { Engine } from '../engine';
-import { searchScope } from '../search';
 import { searchCorpus, wholeCorpus } from './corpus';
 import { TeamData } from './dataFolder';
 import { type FindingSupply, LocalFindings } from './localFindings';
@@ -54,19 +54,19 @@ export class LocalSource implements Intel {
   }
 
   async cve(id: string, { signal }: CallOptions = {}): Promise<CveRecord> {
-    return this.records.one(parseCveId(id), signal);
+    return this.records.one(idOf(id), signal);
   }
 
   async *malware(id: string, options: CallOptions = {}): AsyncGenerator<MalwareHash> {
-    yield* await this.listFor(parseCveId(id), this.data.malware, options);
+    yield* await this.listFor(idOf(id), this.data.malware, options);
   }
 
   async *criticalIndicators(id: string, options: CallOptions = {}): AsyncGenerator<CriticalIndicators> {
-    yield* await this.listFor(parseCveId(id), this.data.indicators, options);
+    yield* await this.listFor(idOf(id), this.data.indicators, options);
   }
 
   async scoreHistory(text: string, model: string, options: ScoreHistoryOptions = {}): Promise<ScoreHistory> {
-    const id = parseCveId(text);
+    const id = idOf(text);
     checkModel(model, [...SCORING_MODELS, 'all']);
     if (model === 'global' && !this.hasGlobalScores) {
       throw new LensError('plan-restricted', 'There are no global scores here. Ask for an EPSS model.');
@@ -80,7 +80,7 @@ export class LocalSource implements Intel {
   }
 
   async *changeHistory(text: string, options: CallOptions = {}): AsyncGenerator<Change> {
-    const id = parseCveId(text);
+    const id = idOf(text);
     const own = this.data.changes.get(id) ?? [];
     // Looking at the record is what observes a change in it.
     await this.recordIfKnown(id, own.length > 0 || this.engine.history.changes(id).length > 0, options);
@@ -120,9 +120,14 @@ export class LocalSource implements Intel {
   }
 
   private noteScope({ onNotice }: CallOptions): void {
+    const copy = this.engine.copy.info();
     // Offline, a data folder's records are the whole corpus.
-    if (searchScope(this.engine) === 'cache' && !(this.engine.offline && this.data.cves.size > 0)) {
-      onNotice?.('This covers only the CVEs that were looked up so far. "cve-lens sync" gets them all.');
+    if (!copy && !(this.engine.offline && this.data.cves.size > 0)) {
+      onNotice?.(
+        'This covers only the CVEs that were looked up so far. Run "cve-lens sync" on the server to get them all.',
+      );
+    } else if (copy && describeGaps(copy)) {
+      onNotice?.(`These records were made ${describeGaps(copy)}, so a verdict may be too low.`);
     }
   }
 
@@ -151,6 +156,11 @@ export class LocalSource implements Intel {
       throw error;
     }
   }
+}
+
+/** To the API, an id of a year that has no CVEs is unknown, not malformed. */
+function idOf(text: string): string {
+  return isCveId(text) ? text : parseCveId(text);
 }
 
 function checkModel(model: string, valid: readonly string[]): void {

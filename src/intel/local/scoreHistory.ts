@@ -1,5 +1,5 @@
 import { unlessAborted } from '../../core/abort';
-import { LensError } from '../../core/errors';
+import { isKind, LensError } from '../../core/errors';
 import type { ScoreHistoryOptions } from '../../core/intel';
 import { EPSS_MODELS, epssModelOn } from '../../core/models';
 import type { CveRecord, Score, ScoreHistory } from '../../core/records';
@@ -95,7 +95,9 @@ export async function gatherHistory(
       }
     }
   } catch (error) {
-    if (!(error instanceof LensError) || pointsOfHistory(soFar()).length === 0) {
+    // Offline, asking again is no use, so a scored CVE has an answer even for a model with no points.
+    const isFinal = isKind(error, 'offline') && known.length > 0;
+    if (!(error instanceof LensError) || !(isFinal || pointsOfHistory(soFar()).length > 0)) {
       throw error;
     }
     onNotice?.(`This history has only the points that were stored. ${error.message}`);

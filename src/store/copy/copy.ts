@@ -16,6 +16,8 @@ export interface CopyInfo {
   readonly source: string;
   readonly count: number;
   readonly bytes: number;
+  /** The feeds that its records were made without. */
+  readonly missing: readonly string[];
 }
 
 /** Reads the offline copy of all CVEs, whichever generation is current. A damaged one counts as none. */

@@ -31,6 +31,7 @@ const ManifestSchema = v.object({
   source: v.string(),
   asOf: v.number(),
   syncedAt: v.number(),
+  missing: v.optional(v.array(v.string()), []),
   feeds: v.optional(FeedStateSchema),
 });
 

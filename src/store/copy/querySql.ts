@@ -25,7 +25,9 @@ export function selectSql({ query, scoring, order, limit }: Selection, isBroad: 
   const sql = new Builder(scoring);
   const keys = order === 'score' ? `${sql.score()} DESC` : sql.worstFirst();
   const from = sql.from(query, isBroad && keys === 'score DESC');
-  return sql.finish(`SELECT n ${from} ORDER BY ${keys}, id LIMIT ${sql.bind(Number.isFinite(limit) ? limit : -1)}`);
+  return sql.finish(
+    `SELECT n ${from} ORDER BY ${keys}, id LIMIT ${sql.bind(Number.isFinite(limit) ? limit : -1)}`,
+  );
 }
 
 /** Past this many matches of the text, fetching the score of each is the slower way. */

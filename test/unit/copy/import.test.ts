@@ -2,8 +2,11 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { collect } from '../../../src/core/intel';
+import { exportCopy } from '../../../src/intel/copy/export';
 import { syncCopy } from '../../../src/intel/copy/sync';
 import { MAX_RECORD_BYTES, MAX_UNPACKED_BYTES } from '../../../src/intel/copy/unpack';
+import { LocalSource } from '../../../src/intel/local/localSource';
 import {
   bulkRecord,
   bulkRecords,
@@ -14,6 +17,7 @@ import {
 } from '../../support/bulk';
 import { runCli } from '../../support/cli';
 import { testEngine } from '../../support/engine';
+import { startHostedService, TOKEN } from '../../support/hostedService';
 import { tempFolder } from '../../support/temp';
 
 describe('importing a bulk file', () => {
@@ -158,11 +162,50 @@ describe('importing a bulk file', () => {
     const imported = await runCli(['sync', '--from', 'all.gz', '--offline'], { home, cwd: folder });
 
     assert.deepEqual([exported.status, imported.status, fs.readdirSync(folder)], [0, 0, ['all.gz']]);
-    assert.match(imported.stdout, /2 CVEs from a bulk file, as of 2024-02-02/);
+    assert.match(imported.stdout, /2 CVEs from a bulk file, as of 2024-02-02 .*, without KEV\./);
     assert.equal(
       String(gunzipSync(fs.readFileSync(path.join(folder, 'all.gz')))),
       jsonLines([bulkRecord(1, { cve_lens }), bulkRecord(2, { cve_lens: { ...cve_lens, missing: [] } })]),
     );
+  });
+
+  it('says what the copy lacks wherever it is searched', async () => {
+    await load(gzippedBulk([bulkRecord(1, { cve_lens: { missing: ['cwe', 'epss', 'kev'] } })]));
+    const notices = [];
+
+    const { stderr } = await runCli(['search', 'verdict:exploited', '--json'], { home: engine.home });
+    await collect(new LocalSource(engine).allCves({ onNotice: (notice) => notices.push(notice) }));
+
+    assert.match(stderr, /without EPSS and KEV/);
+    assert.match(notices.join(), /without EPSS and KEV/);
+  });
+
+  it("takes a service's word for the age and the reach of its file", async () => {
+    const service = await startHostedService();
+    const body = gzipSync(jsonLines([bulkRecord(1, { cve_lens: { as_of: '2024-02-02T00:00:00.000Z' } })]));
+    service.answer = (_, response) =>
+      response.writeHead(200, { 'cve-lens-notice': 'Only a cache.' }).end(body);
+    const client = testEngine({
+      connection: { url: service.url, credentials: { kind: 'token', token: TOKEN } },
+    });
+
+    const { info, warnings } = await syncCopy(client).finally(() =>
+      Promise.all([client.close(), service.close()]),
+    );
+
+    assert.deepEqual([info.asOf, warnings], [Date.parse('2024-02-02'), ['The service says: Only a cache.']]);
+  });
+
+  it('exports through a link by way of a draft beside its target', async () => {
+    await load(fileWith(text));
+    const [here, there] = [tempFolder(), tempFolder({ 'all.jsonl': 'old' })];
+    fs.symlinkSync(path.join(there, 'all.jsonl'), path.join(here, 'link.jsonl'));
+    fs.utimesSync(here, 0, 0);
+
+    await exportCopy(engine, path.join(here, 'link.jsonl'));
+
+    assert.match(fs.readFileSync(path.join(there, 'all.jsonl'), 'utf8'), /Défaut/);
+    assert.equal(fs.statSync(here).mtimeMs, 0);
   });
 
   it('exports nothing without a copy', async () => {

@@ -85,6 +85,21 @@ describe('the local source', () => {
     await assert.rejects(source.scoreHistory(IDS.likely, 'all'), { name: 'LensError', message: /EPSS/ });
   });
 
+  it('answers offline for a model that has no points, unless nothing is known', async () => {
+    await source.cve(YOUNG);
+    const offline = testEngine({ home: engine.home, offline: true });
+    const notices = [];
+    const history = (id) =>
+      new LocalSource(offline).scoreHistory(id, 'epss_v3', { onNotice: (notice) => notices.push(notice) });
+    try {
+      assert.deepEqual((await history(YOUNG)).scores, { epss_v3: [] });
+      assert.match(notices.join(), /only the points that were stored/);
+      await assert.rejects(history(IDS.likely), { kind: 'offline' });
+    } finally {
+      await offline.close();
+    }
+  });
+
   it('gives the scores of a day in batches, and tells no score from not checked', async () => {
     const ids = [IDS.likely, ...Array.from({ length: 150 }, (_, n) => `CVE-2020-${1000 + n}`)];
     await scoreOn(engine, ids, '2024-01-10');
