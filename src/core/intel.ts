@@ -55,6 +55,9 @@ export interface Intel {
   runSavedQuery(id: string, options?: ModelOptions): AsyncIterable<CveRecord>;
 }
 
+/** The message of `cve-lens serve`'s 404 for a path outside the API, which must not read as an unknown id. */
+export const NO_ENDPOINT = 'There is no such endpoint.';
+
 /** `Array.fromAsync`, which Node 20 lacks. */
 export async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
   const all: T[] = [];

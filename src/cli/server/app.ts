@@ -2,11 +2,11 @@ import type { RequestListener } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { type Context, Hono } from 'hono';
-import type { Intel, ModelOptions } from '../../core/intel';
+import { type Intel, type ModelOptions, NO_ENDPOINT } from '../../core/intel';
 import type { Finding } from '../../core/records';
 import { refusalOf } from './access';
 import { BULK_FILE_NAME, type BulkFile } from './bulkFile';
-import { errorReply, JSON_HEADERS, notFound, replyToFailure } from './errors';
+import { errorReply, JSON_HEADERS, replyToFailure } from './errors';
 import { Exchange, type ServerEnv } from './exchange';
 import type { RecordReplies } from './recordReplies';
 
@@ -47,7 +47,7 @@ function createApp({ source, token, records, bulkFile }: AppParts): Hono<ServerE
     app.get(path, (context) => answer(new Exchange(context), context.req.param('id') ?? '', context));
   };
 
-  app.notFound(notFound);
+  app.notFound(() => errorReply(404, 'not_found', NO_ENDPOINT));
   // Work for a client that has left is aborted, and that is no failure to log.
   const fail = (error: unknown, { env }: Context<ServerEnv>): Response =>
     env.outgoing.destroyed ? RESPONSE_ALREADY_SENT : replyToFailure(error);

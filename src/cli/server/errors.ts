@@ -23,10 +23,6 @@ export function errorReply(
   return new Response(errorBody(code, message), { status, headers: { ...JSON_HEADERS, ...headers } });
 }
 
-export function notFound(): Response {
-  return errorReply(404, 'not_found', 'Not found');
-}
-
 /** The server's own faults go to its log, as their messages may name its files. */
 export function replyToFailure(error: unknown): Response {
   if (!(error instanceof LensError) || error.kind === 'storage') {
@@ -34,7 +30,7 @@ export function replyToFailure(error: unknown): Response {
     return errorReply(500, 'internal_error', 'The server failed. Its log has the cause');
   }
   if (error.kind === 'not-found') {
-    return notFound();
+    return errorReply(404, 'not_found', 'Not found');
   }
   // What is left is a feed's failure.
   const [status, code] = STATUSES[error.kind] ?? [503, 'unavailable'];

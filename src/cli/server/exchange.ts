@@ -55,7 +55,8 @@ export class Exchange {
       supports: ['application/json', JSON_LINES],
       default: 'application/json',
     });
-    const chunks = type === JSON_LINES ? inPieces(items, jsonLine) : inPieces(items, element, { start: '[', end: ']' });
+    const chunks =
+      type === JSON_LINES ? inPieces(items, jsonLine) : inPieces(items, element, { start: '[', end: ']' });
     // Most failures come before the first item, while they can still set the status.
     const first = await chunks.next();
     const headers = { ...JSON_HEADERS, 'content-type': type, vary: 'Accept' };

@@ -10,6 +10,7 @@ import { SERVICE, type ServiceReply, type Transport } from './transport';
 
 const FIRST_POLL_MS = SECOND / 2;
 const USUAL_POLL_MS = 10 * SECOND;
+const MAX_PAUSE_MS = 5 * MINUTE;
 const MAX_WAIT_MS = 60 * MINUTE;
 
 /** The bytes of the bulk file, once the service has made it. */
@@ -33,7 +34,7 @@ async function pollUntilReady(transport: Transport, options: CallOptions): Promi
   const deadline = Date.now() + MAX_WAIT_MS;
   for (let backoff = FIRST_POLL_MS; ; backoff = Math.min(backoff * 2, USUAL_POLL_MS)) {
     const answer = await transport.get(
-      { path: '/api/cves/all', subject: 'bulk file', redirects: true },
+      { path: '/api/cves/all', subject: 'bulk file', redirects: true, maxPauseMs: MAX_PAUSE_MS },
       options,
     );
     if (answer.reply.status !== 202) {

@@ -19,13 +19,21 @@ export function quoteWithout(secrets: readonly string[], text: string): string {
   const hidden = secrets
     .flatMap((secret) => [secret, encodeURIComponent(secret)])
     .sort((a, b) => b.length - a.length)
-    .reduce((rest, secret) => rest.replaceAll(secret, '[hidden]'), oneLine(text));
+    .reduce((rest, secret) => hide(secret, rest), oneLine(text));
   return truncate(hidden, MAX_QUOTE_LENGTH);
+}
+
+/** Hiding a token such as "test" within "latest" would garble the message, and give the token away. */
+function hide(secret: string, text: string): string {
+  const isPlainWord = /^[a-z]{1,7}$/i.test(secret);
+  return text.replaceAll(isPlainWord ? new RegExp(`(?<![a-z])${secret}(?![a-z])`, 'g') : secret, '[hidden]');
 }
 
 /** What an error reply says for itself. */
 export interface Refusal {
   readonly isWebPage: boolean;
+  /** It has a body, in no shape that this API uses. */
+  readonly isForeign: boolean;
   readonly code?: string;
   /** A sentence, or empty. */
   readonly message: string;
@@ -59,6 +67,7 @@ export async function readRefusal(reply: Reply, quote: Quote): Promise<Refusal> 
   const { code, message } = body.success ? body.output : {};
   return {
     isWebPage: /^\s*</.test(text),
+    isForeign: !body.success && text.trim() !== '',
     code: code ?? undefined,
     message: quote(message ?? code ?? '').replace(/[^.!?…]$/, '$&.'),
   };

@@ -2,7 +2,7 @@ import { unescape } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Connection, parseServiceUrl } from '../../core/connection';
 import { isKind, LensError } from '../../core/errors';
-import type { CallOptions } from '../../core/intel';
+import { type CallOptions, NO_ENDPOINT } from '../../core/intel';
 import { SECOND } from '../../core/time';
 import { type Http, parseRetryAfter, statusError } from '../http';
 import type { Reply } from '../reply';
@@ -19,7 +19,6 @@ import { Tokens } from './tokens';
 
 export const SERVICE = 'The service';
 
-/** A longer pause is reported instead of waited out. */
 const MAX_PAUSE_MS = 10 * SECOND;
 const MAX_PAUSES = 2;
 const FIRST_PAUSE_MS = 250;
@@ -38,6 +37,8 @@ export interface ServiceRequest {
   readonly redirects?: boolean;
   /** The caller waits out a rate limit itself. */
   readonly paced?: boolean;
+  /** A longer pause is reported instead of waited out. */
+  readonly maxPauseMs?: number;
   readonly timeoutMs?: number;
 }
 
@@ -68,7 +69,7 @@ export class Transport {
           throw error;
         }
         const pause = error.retryAfterMs ?? FIRST_PAUSE_MS * 2 ** pauses;
-        if (pauses === MAX_PAUSES || pause > MAX_PAUSE_MS) {
+        if (pauses === MAX_PAUSES || pause > (request.maxPauseMs ?? MAX_PAUSE_MS)) {
           throw error;
         }
         onProgress?.({ message: `${SERVICE} is busy. Trying again in ${Math.ceil(pause / SECOND)} s` });
@@ -123,6 +124,21 @@ function queryString({ query = {} }: ServiceRequest): string {
 /** HTTP 503, which is worth another try. `Http` has retried the other server errors already. */
 class Busy extends LensError {}
 
+/** A web server's or a gateway's own 404 means a wrong address, and must not read as "no such CVE". */
+function missing(subject: string, { isWebPage, isForeign, message }: Refusal): LensError {
+  const advice = '(HTTP 404). Check the address and its path.';
+  if (isWebPage) {
+    return new LensError('not-this-api', `${SERVICE} answered with an HTML page instead of data ${advice}`);
+  }
+  if (isForeign || message === NO_ENDPOINT) {
+    return new LensError('bad-reply', `${SERVICE} has no API at this address ${advice}`);
+  }
+  return new LensError(
+    'not-found',
+    `${SERVICE} has no ${subject} (not found). Check the id and the service URL.`,
+  );
+}
+
 function failure({ subject, query }: ServiceRequest, reply: Reply, refusal: Refusal): LensError {
   const { status } = reply;
   const say = (what: string, advice: string): string =>
@@ -152,16 +168,7 @@ function failure({ subject, query }: ServiceRequest, reply: Reply, refusal: Refu
             say('refused the request', 'Check your plan and the scope of your token.'),
           );
     case 404:
-      // A web server's own 404 means a wrong address, and must not read as "no such CVE".
-      return refusal.isWebPage
-        ? new LensError(
-            'not-this-api',
-            `${SERVICE} answered with an HTML page instead of data (HTTP 404). Check the address and its path.`,
-          )
-        : new LensError(
-            'not-found',
-            `${SERVICE} has no ${subject} (not found). Check the id and the service URL.`,
-          );
+      return missing(subject, refusal);
     case 414:
     case 431:
       return new LensError('invalid-parameter', say('finds the request too long', 'Shorten the query.'));

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { startServe } from '../../support/cli';
+import { runCli, startServe } from '../../support/cli';
 import { eventually } from '../../support/eventually';
 import { IDS, startFeedServer } from '../../support/feedServer';
 import { ROOT, tempFolder } from '../../support/temp';
@@ -83,6 +83,13 @@ describe('the endpoints of serve', () => {
     await assertError(get(server, '/api/other'), 404, 'not_found');
   });
 
+  it('lets a client tell a wrong base URL from an unknown CVE', async () => {
+    const env = { CVE_LENS_URL: `${server.url}/api`, CVE_LENS_TOKEN: server.token };
+    const { stdout, stderr } = await runCli(['show', OWN], { env });
+    assert.match(stdout, /exploitation not checked/);
+    assert.match(stderr, /Check the address and its path/);
+  });
+
   it('joins a record from the feeds, for an id in any case', async () => {
     const record = await getJson(server, `/api/cves/${IDS.exploited.toLowerCase()}`);
     assert.equal(record.identifier, IDS.exploited);
@@ -102,6 +109,7 @@ describe('the endpoints of serve', () => {
       await assertError(get(server, `/api/cves/${IDS.notFound}${suffix}`), 404, 'not_found');
       await assertError(get(server, `/api/cves/log4j%ff${suffix}`), 400, 'invalid_parameter');
     }
+    await assertError(get(server, '/api/cves/CVE-9999-99999'), 404, 'not_found');
     assert.equal((await getJson(server, `/api/cves/${IDS.reserved}`)).cve_lens.state, 'reserved');
   });
 

@@ -238,11 +238,13 @@ describe('the service client', () => {
       assert.equal(progress.at(-1).done, file.length);
     });
 
-    it('can be cancelled while it waits', async () => {
-      replies(['', 202, { 'retry-after': '600' }]);
-      const controller = new AbortController();
-      const options = { signal: controller.signal, onProgress: () => controller.abort() };
-      await assert.rejects(collect(connect().allCves(options)), { name: 'AbortError' });
+    it('waits as long as it is told to, and can be cancelled meanwhile', async () => {
+      for (const status of [202, 429, 503]) {
+        replies(['', status, { 'retry-after': '120' }]);
+        const controller = new AbortController();
+        const options = { signal: controller.signal, onProgress: () => controller.abort() };
+        await assert.rejects(collect(connect().allCves(options)), { name: 'AbortError' });
+      }
     });
 
     it('refuses a redirect that leads nowhere', async () => {
@@ -261,6 +263,9 @@ describe('the service client', () => {
       ],
       [['', 403], 'forbidden', /plan/],
       [[failure('not_found', 'Not found'), 404], 'not-found', /no CVE "CVE-2021-44228"/],
+      [['', 404], 'not-found', /no CVE/],
+      [['404 page not found', 404], 'bad-reply', /no API at this address/],
+      [[{ detail: 'Not Found' }, 404], 'bad-reply', /Check the address/],
       [['<html>404</html>', 404], 'not-this-api', /HTML page/],
       [['\n<!doctype html>'], 'not-this-api', /HTML page/],
       [['', 302, { location: '/login' }], 'not-this-api', /redirect/],
@@ -286,6 +291,12 @@ describe('the service client', () => {
         assert.ok(!logged.join().includes(TOKEN));
       });
     }
+
+    it('hides a token that is a short word only where it stands alone', async () => {
+      await assert.rejects(connect({ credentials: { kind: 'token', token: 'ear' } }).cve(ID), {
+        message: /Bad: Bearer \[hidden\]\./,
+      });
+    });
 
     it('waits out a short Retry-After, and reports a long one', async () => {
       replies(['', 429, { 'retry-after': '0' }], [FINDING], ['', 429, { 'retry-after': '90' }]);
