@@ -22,7 +22,7 @@ const kinds = {
     tool: 'Dependency-Check',
     names: [],
     sharedNames: ['*.xml'],
-    content: /[<:]suppressions\s[^<>]{0,2000}dependency-suppression/,
+    content: /[<:]suppressions\s[^<>]{0,2000}(dependency-suppression|OWASP_Dependency_Check_Suppression)/,
     reach: 'project',
   },
   openVex: {

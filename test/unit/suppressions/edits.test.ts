@@ -140,9 +140,12 @@ describe('editing ignore files', () => {
         const edited = entry
           ? change(format, text, entry.changes[how % entry.changes.length], entry)
           : add(format, text, { id: `${NEW}${step}` });
+        // In XML a section's heading outlasts its first rule, and then gives the next one its reason.
+        const kept = (other) =>
+          format === 'dependencyCheck' && other.reason === 'Section' ? { ...other, reason: null } : other;
         beyond(
-          entriesOf(format, edited),
-          entries.filter((other) => other !== entry),
+          entriesOf(format, edited).map(kept),
+          entries.filter((other) => other !== entry).map(kept),
           edited,
         );
         return edited;
@@ -179,6 +182,17 @@ describe('editing ignore files', () => {
       change('dependencyCheck', xml(rule('', A, B)), 'expire', { id: A }),
       xml(rule('', B) + rule(` until="${EXPIRY}Z"`, A)),
     );
+  });
+
+  it('moves an old Dependency-Check file to a newer schema only for what its own lacks', () => {
+    const current = xml(`<suppress><cve>${A}</cve></suppress>`);
+    const [first, second] = ['1.1', '1.2'].map((version) => current.replace('1.3', version));
+    const expired = (text) => change('dependencyCheck', text, 'expire', { id: A });
+    const scoped = (text) => add('dependencyCheck', text, { package: { name: 'a:b', ecosystem: 'Maven' } });
+    assert.equal(expired(first), expired(current));
+    assert.equal(scoped(second), scoped(current));
+    assert.match(expired(second), /1\.2\.xsd/);
+    assert.match(add('dependencyCheck', first), /1\.1\.xsd/);
   });
 
   it('renews an expired entry, as scanners heed only the first for an id', () => {

@@ -135,6 +135,28 @@ describe('ignore files', () => {
     );
   });
 
+  it('takes the words after an id in .trivyignore for its reason', () => {
+    assert.deepEqual(summary('trivy', `${A} not loaded exp:2027-01-01 reviewed:2024-02-03 # See the wiki`), [
+      { id: A, line: 1, reason: 'not loaded See the wiki', expires: '2027-01-01', reviewed: '2024-02-03' },
+    ]);
+  });
+
+  it('lends no entry the review date of one that was commented out', () => {
+    assert.deepEqual(summary('trivy', `# ${A} # reviewed:2024-02-03\n${B}`), [{ id: B, line: 2 }]);
+    const toml = `# [[IgnoredVulns]] # reviewed:2024-02-03\n# id = "${A}"\n[[IgnoredVulns]]\nid = "${B}"`;
+    assert.equal(read('osvScanner', toml).entries[0].reviewed, null);
+  });
+
+  it('takes the details beside a Snyk path for no further paths', () => {
+    const text = `ignore:\n  ${A}:\n    - a > b:\n      reason: Unused\n      expires: 2020-01-01`;
+    assert.deepEqual(summary('snyk', text), [{ id: A, line: 2, reason: 'Unused', scope: ['a > b'] }]);
+  });
+
+  it("knows Dependency-Check's first namespace", () => {
+    const text = '<suppressions xmlns="https://www.owasp.org/index.php/OWASP_Dependency_Check_Suppression"/>';
+    assert.equal(formatOfFound('/a/owasp.xml', text), 'dependencyCheck');
+  });
+
   it('spells out only a regex that names its ids', () => {
     assert.deepEqual(idsOfRegex('CVE-2020-100[12]|(?:CVE-2020-1003)'), [A, B, C]);
     for (const open of ['CVE-2020-\\d+', `${A}|.*`, '(a+)+$', '[0123456789]'.repeat(30)]) {

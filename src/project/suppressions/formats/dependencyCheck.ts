@@ -1,4 +1,5 @@
 import { LensError } from '../../../core/errors';
+import { isCveId } from '../../../core/ids';
 import type { TextEdit } from '../../../core/span';
 import { parseXml, type XmlElement } from '../../syntax/xml';
 import { restamp, reviewsIn, stamp, withoutStamps } from '../dates';
@@ -17,6 +18,8 @@ import { applyEdits, insertAt, Lines, replace } from '../layout/lines';
 import { checkLimit } from '../limits';
 import { purlOf } from '../packages';
 import { idsOfRegex } from '../regexIds';
+
+const NAMESPACE = 'https://jeremylong.github.io/DependencyCheck/dependency-suppression.1.3.xsd';
 
 const SCOPES = new Map<string, Condition['on']>([
   ['packageUrl', 'purl'],
@@ -81,7 +84,7 @@ function rulesIn(lines: Lines, parent: XmlElement): Rule[] {
   });
 }
 
-function entriesOf(lines: Lines, rule: Rule, target: Commented): RawEntry[] {
+function entriesOf(lines: Lines, root: XmlElement, rule: Rule, target: Commented): RawEntry[] {
   const { element } = target;
   const ids = idsOf(element);
   const isAlone = rule.targets.length === 1;
@@ -99,7 +102,7 @@ function entriesOf(lines: Lines, rule: Rule, target: Commented): RawEntry[] {
       const moved = restamp(lines.text, own.start, own.end, day);
       return moved.length > 0 ? moved : [insertAt(element.end, ` <!-- ${stamp(day)} -->`)];
     },
-    expire: (day) => expire(lines, rule, target, day),
+    expire: (day) => [...requireSchema(lines.text, root, 1.2), ...expire(lines, rule, target, day)],
   }));
 }
 
@@ -126,6 +129,15 @@ function expire(lines: Lines, rule: Rule, target: Commented, day: string): TextE
   ];
 }
 
+/** The scanner refuses a file that uses what its schema lacks, so an older file moves to a newer schema. */
+function requireSchema(text: string, { namespace, start, content }: XmlElement, version: number): TextEdit[] {
+  if (!namespace || Number(/(1\.\d)\.xsd$/.exec(namespace)?.[1] ?? 1) >= version) {
+    return [];
+  }
+  const end = start + text.slice(start, content.start).lastIndexOf(namespace) + namespace.length;
+  return [replace({ start, end }, text.slice(start, end).replaceAll(namespace, NAMESPACE))];
+}
+
 function rootOf(text: string): XmlElement {
   const root = parseXml(text);
   if (root.name !== 'suppressions') {
@@ -137,12 +149,12 @@ function rootOf(text: string): XmlElement {
 /** Dependency-Check's XML. */
 export const dependencyCheck: Format = {
   read(text) {
-    const lines = new Lines(text);
-    const rules = rulesIn(lines, rootOf(text));
+    const [lines, root] = [new Lines(text), rootOf(text)];
+    const rules = rulesIn(lines, root);
     const entries: RawEntry[] = [];
     for (const rule of rules) {
       for (const target of rule.targets) {
-        checkLimit('entries', entries.push(...entriesOf(lines, rule, target)));
+        checkLimit('entries', entries.push(...entriesOf(lines, root, rule, target)));
       }
     }
     return { entries, rulesWithoutId: rules.filter(lacksId).length };
@@ -157,25 +169,27 @@ export const dependencyCheck: Format = {
     const rule = [
       `<${prefix}suppress>`,
       element('notes', reason),
-      // Older versions of the schema have no `packageUrl`.
-      ...(purl && !/\.1\.[0-2]\.xsd$/.test(root.namespace)
+      ...(purl
         ? [element('packageUrl', `^${purl.replace(/[.+*?^$()[\]{}|\\]/g, '\\$&')}@.*$`, ' regex="true"')]
         : []),
-      element(id.startsWith('CVE-') ? 'cve' : 'vulnerabilityName', id),
+      element(isCveId(id) ? 'cve' : 'vulnerabilityName', id),
       `</${prefix}suppress>`,
     ].map((line) => lines.indentStep + line + lines.eol);
+    const schema = purl || !isCveId(id) ? requireSchema(text, root, 1.3) : [];
     if (text[root.end - 2] === '/') {
-      return [replace({ start: root.end - 2, end: root.end }, `>${lines.eol}${rule.join('')}</${rootTag}>`)];
+      return [
+        ...schema,
+        replace({ start: root.end - 2, end: root.end }, `>${lines.eol}${rule.join('')}</${rootTag}>`),
+      ];
     }
     const endTag = text.lastIndexOf('<', root.end - 1);
     const hasOwnLine = lines.startsLine(endTag);
     return [
+      ...schema,
       insertAt(hasOwnLine ? lines.lineStart(endTag) : endTag, (hasOwnLine ? '' : lines.eol) + rule.join('')),
     ];
   },
 
   blank: () =>
-    '<?xml version="1.0" encoding="UTF-8"?>\n' +
-    '<suppressions xmlns="https://jeremylong.github.io/DependencyCheck/dependency-suppression.1.3.xsd">\n' +
-    '</suppressions>\n',
+    `<?xml version="1.0" encoding="UTF-8"?>\n<suppressions xmlns="${NAMESPACE}">\n</suppressions>\n`,
 };

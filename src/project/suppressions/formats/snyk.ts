@@ -1,4 +1,4 @@
-import { itemsAt, type Member, membersAt, stringAt, type Text, textAt } from '../../syntax/tree';
+import { isText, itemsAt, type Member, membersAt, stringAt, type Text, textAt } from '../../syntax/tree';
 import { dayFrom } from '../dates';
 import type { Condition, Format, RawEntry } from '../format';
 import { addItem, setMember } from '../layout/insert';
@@ -14,8 +14,11 @@ function datesOf(paths: readonly Member[], key: string): Text[] {
 
 /** An id lists dependency paths, each with its own reason and dates. It lasts as long as any of them. */
 function entryOf(source: Source, { key, keySpan, value }: Member, placed: Placed): RawEntry {
-  const paths = itemsAt(value).flatMap((item) => membersAt(item));
-  const reasons = [...new Set(paths.flatMap((path) => stringAt(path.value, 'reason') ?? []))];
+  const items = itemsAt(value);
+  // Details that are indented too little stand beside their path, where Snyk heeds no date.
+  const paths = items.flatMap((item) => membersAt(item)).filter((path) => !isText(path.value));
+  const details = [...paths.map((path) => path.value), ...items];
+  const reasons = [...new Set(details.flatMap((table) => stringAt(table, 'reason') ?? []))];
   const expiries = datesOf(paths, 'expires');
   const conditions = paths.map((path): Condition => {
     return { on: 'dependency', value: path.key, until: dayFrom(stringAt(path.value, 'expires') ?? '') };

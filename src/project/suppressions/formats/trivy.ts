@@ -1,4 +1,5 @@
 import { findIds, isOsvId } from '../../../core/ids';
+import { reviewsIn, withoutStamps } from '../dates';
 import type { Format, RawEntry } from '../format';
 import { place } from '../layout/items';
 import { insertAt, Lines, replace } from '../layout/lines';
@@ -39,9 +40,13 @@ export const trivy: Format = {
       // Trivy takes the expiry from any word of the line, even after a `#`.
       const found = /(?<=\sexp:)\S*/.exec(rest);
       const expires = found ? { value: found[0], start: id.end + found.index } : undefined;
+      // It reads no other word, so people write their reason there with no `#`.
+      const words = rest.replace(/#.*|\sexp:\S*/g, '');
       return {
         ...placed,
         id,
+        reason: [withoutStamps(words), placed.reason].filter(Boolean).join(' '),
+        reviews: [...placed.reviews, ...reviewsIn(words)],
         expires,
         expire: (day) => [
           expires

@@ -2,7 +2,7 @@ import type { TextEdit } from '../../../core/span';
 import { type List, type Member, membersAt, nodeAt, type SyntaxNode, type Table } from '../../syntax/tree';
 import { breakLine } from './items';
 import { insertAt, replace } from './lines';
-import { childrenOf, isNull, type Source } from './source';
+import { childrenOf, isEmpty, isNull, type Source } from './source';
 import { block, inline, pair, type Value } from './values';
 
 /** Sets a member of a table, or adds it. */
@@ -10,8 +10,8 @@ export function setMember(source: Source, table: Table, key: string, value: stri
   const member = table.members.findLast((each) => each.key === key && each.keySpan.start >= table.start);
   if (member) {
     const { start, end } = source.extent(member);
-    const isEmpty = member.value.start === member.value.end && isNull(member.value);
-    return isEmpty
+    const isLeftOut = member.value.start === member.value.end && isNull(member.value);
+    return isLeftOut
       ? [replace({ start, end: source.next(end) + 1 }, pair(key, value, source.language))]
       : [replace(source.extent(member.value), inline(value, source.language))];
   }
@@ -79,8 +79,7 @@ export function addItem(source: Source, path: readonly string[], item: Value, co
 
 /** In YAML an empty `[]` or `{}` gives way to indented lines. */
 function isVacant(source: Source, node: SyntaxNode | undefined): boolean {
-  const isEmpty = node?.kind !== 'scalar' && node && childrenOf(node).length === 0;
-  return !node || isNull(node) || (source.language === 'yaml' && isEmpty === true);
+  return !node || isNull(node) || (source.language === 'yaml' && isEmpty(node));
 }
 
 function fill(source: Source, member: Member, lines: readonly string[]): TextEdit[] {

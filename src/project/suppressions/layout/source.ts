@@ -14,6 +14,9 @@ export interface Comment extends Span {
   readonly text: string;
 }
 
+/** The stamp of a line that was commented out says nothing of the entry below it. */
+const STAMPED_LINE = /\s#\s[^#]*reviewed:/i;
+
 const QUOTES = new Set(['"', "'"]);
 
 /** A parsed file with what its tree leaves out: comments, quotes, brackets and commas. */
@@ -41,20 +44,20 @@ export class Source extends Lines {
     });
   }
 
-  /** The list or table under these keys, if it is set. Anything else there is an error. */
+  /** The list or table under these keys, if it is set. Anything else that holds a value is an error. */
   collection<Kind extends 'list' | 'table'>(
     kind: Kind,
     ...path: string[]
   ): Extract<SyntaxNode, { kind: Kind }> | undefined {
     const node = nodeAt(this.root, ...path);
     const isWanted = (found: SyntaxNode): found is Extract<SyntaxNode, { kind: Kind }> => found.kind === kind;
-    if (!node || isNull(node)) {
+    if (!node || isWanted(node)) {
+      return node;
+    }
+    if (isNull(node) || isEmpty(node)) {
       return undefined;
     }
-    if (!isWanted(node)) {
-      throw this.misshapen(node, `${path.join('.')} should be ${kind === 'list' ? 'a list' : 'a mapping'}`);
-    }
-    return node;
+    throw this.misshapen(node, `${path.join('.')} should be ${kind === 'list' ? 'a list' : 'a mapping'}`);
   }
 
   misshapen({ start }: Span, problem: string): LensError {
@@ -122,6 +125,9 @@ export class Source extends Lines {
   private addComment(start: number, end: number, open: Comment | undefined): Comment | undefined {
     const [line, alone] = [this.lineOf(start), this.startsLine(start)];
     const words = this.text.slice(start, end).replace(/^#+/, '').trim();
+    if (alone && STAMPED_LINE.test(words)) {
+      return undefined;
+    }
     const column = (offset: number): number => offset - this.lineStart(offset);
     const continues =
       open && alone && open.lastLine === line - 1 && (open.alone || column(open.start) === column(start));
@@ -161,6 +167,10 @@ export class Source extends Lines {
 
 export function isNull(node: SyntaxNode): boolean {
   return node.kind === 'scalar' && node.value === null;
+}
+
+export function isEmpty(node: SyntaxNode): boolean {
+  return node.kind !== 'scalar' && childrenOf(node).length === 0;
 }
 
 export function childrenOf(node: SyntaxNode): readonly (SyntaxNode | Member)[] {
