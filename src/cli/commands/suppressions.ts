@@ -15,7 +15,7 @@ export function addSuppressions(program: Command): void {
     .action(async (paths: string[], { strict }: { strict?: boolean }, command: Command) => {
       const options = sharedOptions(command);
       const { reviewPaths } = await import('../../intel/suppressions/paths');
-      const { entries, problems, filesRead } = await withEngine(options, (engine) =>
+      const { entries, problems, filesRead, asOf } = await withEngine(options, (engine) =>
         reviewPaths(engine, paths, options),
       );
       const fails = ({ needsAttention, status }: ReviewedSuppression): boolean =>
@@ -33,6 +33,9 @@ export function addSuppressions(program: Command): void {
         }
       } else {
         await printReadable(entries, filesRead, fails);
+        if (asOf) {
+          await print(`The data is as of ${asOf}.`);
+        }
       }
     });
 }

@@ -43,7 +43,7 @@ export async function showReviewList(live: LiveReview): Promise<void> {
   list.busy = false;
 }
 
-function summaryOf({ entries, problems }: SuppressionsSnapshot, files: number): string {
+function summaryOf({ entries, problems, asOf }: SuppressionsSnapshot, files: number): string {
   if (files === 0) {
     return 'This workspace has no ignore file, such as .trivyignore or osv-scanner.toml';
   }
@@ -54,6 +54,7 @@ function summaryOf({ entries, problems }: SuppressionsSnapshot, files: number): 
     urgent > 0 ? `${count(urgent, 'calls', 'call')} for attention` : 'none calls for attention',
     unchecked > 0 && `${unchecked} not checked`,
     problems.some(({ severity }) => severity === 'error') && 'incomplete',
+    asOf && `as of ${asOf}`,
   );
 }
 

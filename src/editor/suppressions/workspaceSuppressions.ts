@@ -8,6 +8,8 @@ export interface SuppressionsSnapshot {
   /** Worst first. */
   readonly entries: readonly ReviewedSuppression[];
   readonly problems: readonly FileProblem[];
+  /** The day of the oldest data that the entries were judged by. */
+  readonly asOf?: string;
 }
 
 /** The reviewed entries of the workspace's ignore files. The code that reviews them loads on first use. */

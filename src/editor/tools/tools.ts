@@ -105,8 +105,9 @@ export const TOOLS = {
 
   suppressions: async (input, { suppressions }) => {
     const wanted = read({ limit }, input).limit;
-    const { entries, problems } = await suppressions.load();
+    const { entries, problems, asOf } = await suppressions.load();
     return {
+      as_of: asOf,
       total: entries.length,
       need_attention: entries.filter(({ needsAttention }) => needsAttention).length,
       rows: entries.slice(0, wanted).map(suppressionRow),

@@ -5,7 +5,7 @@ import { isCveId } from '../../core/ids';
 import type { Scoring } from '../../core/models';
 import type { CveRecord } from '../../core/records';
 import { type ReviewedSuppression, SUPPRESSION_STATUSES } from '../../core/suppressions';
-import { dayOf } from '../../core/time';
+import { dayOf, toDay } from '../../core/time';
 import { assess, assessAnswer, isExploitationChecked, worstFirst, worstOf } from '../../core/verdict';
 import type { Engine } from '../engine';
 import type { DatedEntry, LoadedFile } from './load';
@@ -25,11 +25,14 @@ export interface Review {
   readonly entries: readonly Reviewed[];
   /** An error among them means that the review is incomplete. */
   readonly problems: readonly FileProblem[];
+  /** The day of the oldest data that an entry in force was judged by. */
+  readonly asOf: string | undefined;
 }
 
 /** An entry that names its CVE needs no other id resolved. */
 function idsToAsk({ id, aliases }: DatedEntry): string[] {
-  const ids = [id, ...aliases];
+  // A distribution names its record after the CVE, as in `DEBIAN-CVE-2024-6387`.
+  const ids = [id, ...aliases].map((each) => /^[A-Z]+-(CVE-\d{4}-\d{4,19})$/.exec(each)?.[1] ?? each);
   return ids.some(isCveId) ? ids.filter((each) => isCveId(each) || each.startsWith('MAL-')) : ids;
 }
 
@@ -90,11 +93,16 @@ export class Reviewer {
         await nextTurn();
       }
     }
+    const needed = inForce.flatMap(answersOf);
+    const [asOf] = recordsOf(needed)
+      .flatMap((record) => toDay(record.cve_lens?.as_of) ?? [])
+      .sort();
     return {
       entries: entries.sort(worstEntryFirst),
+      asOf,
       problems: [
         ...files.flatMap(({ problems }) => problems),
-        ...feedProblems(inForce.flatMap(answersOf)),
+        ...feedProblems(needed, asOf),
         ...[...scores.problems].map((problem) =>
           failure(`Past scores could not be had, so a rise may be missed. ${problem}`),
         ),
@@ -116,16 +124,17 @@ function failure(message: string): FileProblem {
 }
 
 /** One for each source that failed. It is only a note where an older copy stood in. */
-function feedProblems(answers: readonly Answer[]): FileProblem[] {
+function feedProblems(answers: readonly Answer[], asOf: string | undefined): FileProblem[] {
   const worst = new Map<string, Gap>();
   for (const gap of answers.flatMap(({ gaps }) => gaps)) {
     if (VERDICT_SOURCES.includes(gap.source) && gap.problem && worst.get(gap.source)?.stale !== false) {
       worst.set(gap.source, gap);
     }
   }
+  const lastCopy = `The last copy was used${asOf ? `: the review is as of ${asOf}` : ''}.`;
   const problems = [...worst.values()].map(({ problem, stale }): FileProblem =>
     stale
-      ? { file: null, message: `${problem ?? ''} The last copy was used.`, severity: 'note' }
+      ? { file: null, message: `${problem ?? ''} ${lastCopy}`, severity: 'note' }
       : failure(problem ?? ''),
   );
   // A service, or an offline copy, may itself have lacked the list or the scores.

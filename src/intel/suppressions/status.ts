@@ -1,4 +1,4 @@
-import { modelName, type ModelScore, type Scoring } from '../../core/models';
+import { modelName, type ModelScore, scoreOf, type Scoring } from '../../core/models';
 import type { CveRecord } from '../../core/records';
 import { type Evidence, SUPPRESSION_STATUSES, type SuppressionStatus } from '../../core/suppressions';
 import { toDay } from '../../core/time';
@@ -107,7 +107,7 @@ function outcomeOf(record: CveRecord, day: string | null, facts: Facts, scoring:
       `Likely ${scoreThen ? 'then and ' : ''}now, at ${formatScore(now.score)}${noPast}${caveat}`,
     );
   }
-  const lack = lackOf(record, now);
+  const lack = lackOf(record, now, scoring);
   return lack
     ? outcome('not-checked', `not checked: ${lack}`)
     : outcome('ok', `not known to be exploited (${[verdictText(now), formatScore(now.score)].join(', ')})`);
@@ -121,7 +121,7 @@ function rise(then: ModelScore, now: ModelScore): string {
 }
 
 /** What keeps a CVE from being called fine. */
-function lackOf(record: CveRecord, now: Assessment): string | undefined {
+function lackOf(record: CveRecord, now: Assessment, { model }: Scoring): string | undefined {
   const missing = record.cve_lens?.missing ?? [];
   if (!now.exploitationChecked) {
     return missing.includes('service')
@@ -136,6 +136,9 @@ function lackOf(record: CveRecord, now: Assessment): string | undefined {
     case 'rejected':
       return undefined;
     case 'published':
+      if (!now.score && scoreOf(record, 'auto')) {
+        return `it has no ${modelName(model)} score, though another model has scored it`;
+      }
       return !now.score && (missing.includes('epss') || record.cve_lens?.state === null)
         ? 'its score could not be had'
         : undefined;

@@ -23,14 +23,14 @@ describe('the suppression review', () => {
     (feeds.intercept = (url, response) => url.includes(part) && response.writeHead(400).end());
 
   /** Entries in the order of their files and lines. */
-  async function review(files, paths = ['.']) {
+  async function review(files, paths = ['.'], scoring = DEFAULT_SCORING) {
     const folder = tempFolder(Array.isArray(files) ? { '.trivyignore': files.join('\n') } : files);
     const engine = testEngine({ feedMirror: feeds.url });
     try {
       const result = await reviewPaths(
         engine,
         paths.map((name) => path.join(folder, name)),
-        DEFAULT_SCORING,
+        scoring,
       );
       const entries = result.entries.toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
       const statuses = entries.map(({ status, needsAttention }) => status + (needsAttention ? '!' : ''));
@@ -67,6 +67,7 @@ describe('the suppression review', () => {
       [on(IDS.likely, dayOf(Date.now())), 'likely'],
       [IDS.likely, 'likely'],
       [on('GHSA-5555-6666-7777', '2020-01-01'), 'exploited-since!', /CVE-2021-44228/],
+      [on(`DEBIAN-${IDS.exploited}`, '2020-01-01'), 'exploited-since!'],
       [IDS.malicious, 'exploited!', /malicious package/],
       [IDS.withoutCve, 'not-checked'],
       ['ALAS2023-2024-500', 'not-checked'],
@@ -118,6 +119,22 @@ describe('the suppression review', () => {
     assert.deepEqual(statuses, ['not-checked', 'not-checked', 'likely']);
     assert.match(entries[2].message, /exploitation not checked/);
     assert.equal(errors.length, 1);
+  });
+
+  it('calls nothing ok that the chosen model has not scored, and another has', async () => {
+    const { statuses, entries } = await review([IDS.likely], ['.'], { ...DEFAULT_SCORING, model: 'epss_v3' });
+    assert.deepEqual(statuses, ['not-checked']);
+    assert.match(entries[0].message, /no EPSS v3 score/);
+  });
+
+  it('gives the age of the last copy when a feed fails', async () => {
+    const engine = testEngine({ feedMirror: feeds.url, lookUp: { fresh: true } });
+    const paths = [tempFolder({ '.trivyignore': IDS.unlikely })];
+    await reviewPaths(engine, paths, DEFAULT_SCORING);
+    refuse('known_exploited');
+    engine.refresh();
+    const { problems } = await reviewPaths(engine, paths, DEFAULT_SCORING).finally(() => engine.close());
+    assert.match(problems[0].message, /^KEV .* the review is as of 2026-08-16/);
   });
 
   it('fails when a past score is needed and cannot be had', async () => {
@@ -209,6 +226,7 @@ describe('the suppression review', () => {
       assert.deepEqual([plain.status, strict.status], [0, 1]);
       assert.match(plain.stdout, /exploited +CVE-2021-44228 +\.trivyignore:1 +Reviewed on 2022-01-01/);
       assert.match(plain.stdout, /2 entries in 1 ignore file: none calls for attention, 1 has expired/);
+      assert.match(plain.stdout, /as of 2026-08-16/);
     });
 
     it('exits 2 for a broken file, with its line, and counts rules with no id', async () => {
