@@ -26,17 +26,18 @@ export interface Alert {
   readonly quiet: boolean;
 }
 
-/** A feed that could not be had leaves its part of the baseline as it was. */
+/** A feed that could not be had, or that has dropped a score or a rating, leaves its part as it was. */
 export function nextBaseline(before: Baseline, record: CveRecord): Baseline {
   const had = (...feeds: string[]): boolean =>
     !record.cve_lens?.missing?.some((feed) => feed === 'service' || feeds.includes(feed));
+  const scores = record.scores ?? {};
   return {
     ...before,
     ...(had('cve-list') && { state: record.cve_lens?.state ?? 'published' }),
     ...((had('kev') || isExploited(record)) && { exploited: isExploited(record) }),
     ...((had('metasploit', 'exploit-db') || hasExploit(record)) && { hasExploit: hasExploit(record) }),
-    ...(had('epss') && { scores: record.scores ?? {} }),
-    ...(had('cve-list', 'nvd') && { cvssBand: mainCvss(record)?.band ?? null }),
+    ...(had('epss') && { scores: Object.keys(scores).length > 0 ? scores : (before.scores ?? {}) }),
+    ...(had('cve-list', 'nvd') && { cvssBand: mainCvss(record)?.band ?? before.cvssBand ?? null }),
   };
 }
 

@@ -30,7 +30,9 @@ export class Reading {
     const held = supply.read(key);
     const isNewest = held && held.fetchedAt > (standInTime ?? 0);
     const time = isNewest ? held.fetchedAt : standInTime;
-    const isCurrent = time !== undefined && time >= this.refreshedAt && Date.now() - time < supply.ttlMs;
+    // A time far ahead was written by a wrong clock, and would otherwise stay current until it comes.
+    const isCurrent =
+      time !== undefined && time >= this.refreshedAt && Math.abs(Date.now() - time) < supply.ttlMs;
     if (!isCurrent && this.wanted.includes(supply.name)) {
       this.needs.push({ supply, key, stale: time !== undefined });
     }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { codeOf, messageOf } from '../../core/errors';
 import { findIds } from '../../core/ids';
 import type { Dating, Undated } from '../../core/suppressions';
-import { dayOf } from '../../core/time';
+import { DAY, dayOf } from '../../core/time';
 import { CANDIDATE_NAMES, type FormatName, hasName } from '../../project/suppressions/kinds';
 import { type Commit, type FileChange, log, ObjectReader, repositoryOf } from './git';
 import { MAX_IGNORE_FILE_BYTES } from './ignoreFiles';
@@ -190,7 +190,9 @@ async function datingOf({ commit, oldBlobs }: Step, versions: Versions): Promise
   }
   // A merge may bring the file from a parent that has it at another path.
   const isBlind = oldBlobs.length > 1 && oldBlobs.includes(null);
-  return isBlind || Number.isNaN(new Date(commit.time).getTime())
+  // A date from a clock that was far ahead would hide every listing up to it.
+  const isPast = commit.time <= Date.now() + DAY;
+  return isBlind || !isPast
     ? { day: null, by: 'untraced' }
     : { day: dayOf(commit.time), by: 'git', commit: commit.hash };
 }

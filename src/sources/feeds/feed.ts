@@ -1,5 +1,6 @@
 import type * as v from 'valibot';
-import type { FeedName } from '../../core/answer';
+import { type FeedName, VERDICT_SOURCES } from '../../core/answer';
+import { LensError } from '../../core/errors';
 import type { Priority } from '../gate';
 import type { FeedClient, FeedRequest } from './client';
 
@@ -46,6 +47,17 @@ export function fetchDocument<T>(
   return client.request({ ...request, priority, etag, expect: [404] }, async (reply) => {
     if (reply.status === 304 || reply.status === 404) {
       reply.discard();
+      // No feed says "not found" with a web page. A proxy does, and so does a mirror that lacks the feed.
+      if (
+        reply.status === 404 &&
+        VERDICT_SOURCES.includes(request.feed) &&
+        reply.headers.get('content-type')?.includes('html')
+      ) {
+        throw new LensError(
+          'bad-reply',
+          `${reply.name} answered with an HTML page (HTTP 404). Check the feed mirror and the proxy.`,
+        );
+      }
       return reply.status === 304 ? 'unchanged' : { values: new Map() };
     }
     return {

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DEFAULT_SCORING } from '../../../src/core/models';
 import { summarize } from '../../../src/core/summary';
+import { DAY } from '../../../src/core/time';
 import { runCli } from '../../support/cli';
 import { testEngine } from '../../support/engine';
 import { CRITICAL } from '../../support/feedData';
@@ -159,6 +160,25 @@ describe('look-up from the public feeds', () => {
       assert.equal(withCopy.asOf, '2026-08-16');
     });
   }
+
+  it('takes a 404 with a web page for a failure, not for an unknown id', async () => {
+    feeds.intercept = (url, response) =>
+      /cveawg|osv/.test(url) && response.writeHead(404, { 'content-type': 'text/html' }).end('<html>');
+    const engine = open();
+    for (const id of [IDS.notFound, IDS.aliasOfExploited]) {
+      const { headline, caveats } = await summary(engine, id);
+      assert.equal(headline, 'Unknown');
+      assert.match(caveats[0], /answered with an HTML page/);
+    }
+  });
+
+  it('asks again for what was stored while the clock was far ahead', async () => {
+    const [engine, now] = [open(), Date.now];
+    Date.now = () => now() + 365 * DAY;
+    await engine.lookUpOne(IDS.unlikely).finally(() => (Date.now = now));
+    feeds.data.cves[IDS.unlikely].epss = [0.5, 0.9];
+    assert.match((await summary(engine, IDS.unlikely, { fresh: true })).headline, /^Likely/);
+  });
 
   it('times out on a feed that never answers, once for all ids, and can be cancelled', async () => {
     feeds.intercept = (url) => url.includes('cveawg');

@@ -46,6 +46,12 @@ describe('dating entries by git', () => {
     assert.deepEqual(await dates(folder), ['2018-01-02', '2018-01-02', 'uncommitted']);
   });
 
+  it('takes no date from a commit in the future', async () => {
+    const { folder, commit } = gitRepository();
+    commit('2099-01-01', { [NAME]: A });
+    assert.equal((await dates(folder))[0], 'untraced');
+  });
+
   it('is not misled by a longer id, a comment or a note', async () => {
     const { folder, commit } = gitRepository();
     const rule = (body) =>

@@ -68,6 +68,15 @@ describe('rechecking watched CVEs', () => {
     assert.deepEqual(await check(), []);
   });
 
+  it('takes a score that was gone for a day for no rise', async () => {
+    const { epss } = feeds.data.cves[IDS.likely];
+    await check();
+    change(IDS.likely, { epss: undefined });
+    await check();
+    change(IDS.likely, { epss });
+    assert.deepEqual(await check(), []);
+  });
+
   it('keeps a dismissed alert dismissed while the score wavers', async () => {
     await check();
     for (const [score, raised] of [
