@@ -137,12 +137,19 @@ describe('editing ignore files', () => {
       picks.reduce((text, [which, how], step) => {
         const entries = entriesOf(format, text);
         const entry = entries[which % (entries.length + 1)];
-        const edited = entry
-          ? change(format, text, entry.changes[how % entry.changes.length], entry)
-          : add(format, text, { id: `${NEW}${step}` });
-        // In XML a section's heading outlasts its first rule, and then gives the next one its reason.
-        const kept = (other) =>
-          format === 'dependencyCheck' && other.reason === 'Section' ? { ...other, reason: null } : other;
+        let edited;
+        try {
+          edited = entry
+            ? change(format, text, entry.changes[how % entry.changes.length], entry)
+            : add(format, text, { id: `${NEW}${step}` });
+        } catch (error) {
+          // Earlier steps can leave a layout in which the edit would take another entry's date.
+          assert.match(error.message, /Edit it by hand/);
+          assert.ok(step > 0);
+          return text;
+        }
+        // A heading that outlasts its first entry may pass to the next one, or no longer reach it.
+        const kept = (other) => ({ ...other, reason: null });
         beyond(
           entriesOf(format, edited).map(kept),
           entries.filter((other) => other !== entry).map(kept),
