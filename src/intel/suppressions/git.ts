@@ -29,6 +29,7 @@ const LOG = [
   '--ignore-submodules',
   '--author-date-order',
   '--raw',
+  '--no-renames',
   '-z',
   '--format=commit %H %at %P',
 ];
@@ -37,10 +38,9 @@ const LOG = [
 const REDIRECTIONS = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)$/;
 
 export interface FileChange {
-  /** A letter for each parent: Added, Modified, Deleted, Renamed or Copied. */
+  /** A letter for each parent: Added, Modified or Deleted. */
   readonly status: string;
   readonly path: string;
-  readonly oldPath: string;
   /** The file's content after the commit, and in each parent. Null where there is no file. */
   readonly blob: string | null;
   readonly oldBlobs: readonly (string | null)[];
@@ -96,14 +96,12 @@ export async function log(root: string, args: readonly string[]): Promise<Commit
       commits.push({ hash, time: Number(seconds || NaN) * 1000, parents, changes: [] });
     } else if (first.startsWith(':')) {
       const parentCount = first.lastIndexOf(':') + 1;
-      const status = words.at(-1)?.replace(/\d+$/, '') ?? '';
+      const status = words.at(-1) ?? '';
       const blobs = words.slice(parentCount, -1).map((blob) => (/^0+$/.test(blob) ? null : blob));
-      const oldPath = fields[++at] ?? '';
-      const newPath = ['R', 'C'].includes(status) ? (fields[++at] ?? '') : oldPath;
+      const changed = fields[++at] ?? '';
       commits.at(-1)?.changes.push({
         status,
-        path: newPath,
-        oldPath,
+        path: changed,
         blob: blobs.at(-1) ?? null,
         oldBlobs: blobs.slice(0, -1),
       });

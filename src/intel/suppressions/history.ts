@@ -12,6 +12,9 @@ import { Versions } from './versions';
 /** How many of the files that a commit deleted are read, to see whether one became the ignore file. */
 const MAX_PREDECESSORS = 50;
 
+/** Entries from before this many moves get no date. */
+const MAX_MOVES = 20;
+
 /** What git says of the ids in a file. */
 export interface History {
   readonly dates: ReadonlyMap<string, Dating>;
@@ -24,11 +27,12 @@ export interface History {
 /** A commit, and what it did to the file. */
 interface Step extends FileChange {
   readonly commit: Commit;
+  readonly oldPath: string;
 }
 
 /**
- * Dates each id of the committed file by the first commit that made it an entry. That takes three
- * processes at most: the log at this path, the log before a move, and one that reads the versions.
+ * Dates each id of the committed file by the first commit that made it an entry. That takes a log
+ * for each path that the file has had, and one process that reads the versions.
  */
 export async function readHistory(file: string, format: FormatName): Promise<History> {
   const real = await realpath(file).catch(() => file);
@@ -37,18 +41,12 @@ export async function readHistory(file: string, format: FormatName): Promise<His
     return { dates: new Map(), otherwise: 'no-git' };
   }
   const name = path.relative(root, real).split(path.sep).join('/');
-  let commits: Commit[];
+  let steps: Step[];
   try {
-    // `--follow` would miss a move that also reformats, and can't show what a merge itself adds.
-    commits = await log(root, ['-c', '--full-diff', '--no-renames', '--ignore-missing', 'HEAD', '--', name]);
+    steps = await stepsAt(root, ['HEAD'], name);
   } catch (error) {
     return { dates: new Map(), otherwise: 'no-git', problem: causeOf(error) };
   }
-  const steps = commits.flatMap((commit) =>
-    commit.changes
-      .filter((change) => change.path.normalize() === name.normalize())
-      .map((change) => ({ ...change, commit })),
-  );
   const [head] = steps;
   if (!head?.blob) {
     return { dates: new Map(), otherwise: 'uncommitted' };
@@ -76,27 +74,39 @@ function causeOf(error: unknown): string {
   return said ? `git said: ${said}` : 'git failed, or took too long';
 }
 
-/** If the file came to its path by a move, adds the steps from before it. */
-async function withEarlierNames(root: string, steps: readonly Step[], versions: Versions): Promise<Step[]> {
-  const arrival = steps.find(({ status }) => status === 'A');
-  const old = arrival && (await predecessorOf(arrival, versions));
-  if (!old) {
-    return [...steps];
+/** Newest first. `--follow` would miss a move that also reformats, and can't show what a merge itself adds. */
+async function stepsAt(root: string, starts: readonly string[], name: string): Promise<Step[]> {
+  const commits = await log(root, ['-c', '--full-diff', '--ignore-missing', ...starts, '--', name]);
+  return commits.flatMap((commit) =>
+    commit.changes
+      .filter((change) => change.path.normalize() === name.normalize())
+      .map((change) => ({ ...change, oldPath: change.path, commit })),
+  );
+}
+
+/** Wherever the file came to its path by a move, adds the steps from before it. */
+async function withEarlierNames(
+  root: string,
+  steps: readonly Step[],
+  versions: Versions,
+  moves = new Set<string>(),
+): Promise<Step[]> {
+  const all: Step[] = [];
+  for (const [index, step] of steps.entries()) {
+    const old = step.status === 'A' ? await predecessorOf(step, versions) : undefined;
+    all.push(old ? { ...step, oldPath: old.path, oldBlobs: old.oldBlobs } : step);
+    if (old && moves.size < MAX_MOVES && !moves.has(step.commit.hash)) {
+      moves.add(step.commit.hash);
+      // A branch that was merged after the move has changed the file under its old name.
+      const merges = steps.slice(0, index).filter(({ oldBlobs }) => oldBlobs.length > 1);
+      const branches = merges.flatMap(({ commit, oldBlobs }) =>
+        commit.parents.filter((_, at) => !oldBlobs[at]),
+      );
+      const earlier = await stepsAt(root, [...step.commit.parents, ...branches], old.path).catch(() => []);
+      all.push(...(await withEarlierNames(root, earlier, versions, moves)));
+    }
   }
-  // A branch that was merged after the move has changed the file under its old name.
-  const starts = steps
-    .slice(0, steps.indexOf(arrival) + 1)
-    .flatMap(({ commit, oldBlobs }) => commit.parents.filter((_, index) => !oldBlobs[index]));
-  const commits = await log(root, ['--follow', '-M30%', ...starts, '--', old.path]).catch(() => []);
-  const earlier = commits.flatMap((commit) => commit.changes.map((change) => ({ ...change, commit })));
-  // `--follow` goes on into the file that this one was copied from, but that is another file.
-  const copy = earlier.find(({ status }) => status === 'C');
-  return [
-    ...steps.map((step) =>
-      step === arrival ? { ...step, oldPath: old.path, oldBlobs: old.oldBlobs } : step,
-    ),
-    ...(copy ? [...earlier.slice(0, earlier.indexOf(copy)), { ...copy, oldBlobs: [null] }] : earlier),
-  ];
+  return all;
 }
 
 /** The file that the same commit deleted, and that had mostly the same entries. */

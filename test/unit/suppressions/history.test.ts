@@ -76,6 +76,17 @@ describe('dating entries by git', () => {
     assert.deepEqual(await dates(folder, last, 'trivyYaml'), THREE_DAYS);
   });
 
+  it('follows an earlier move that kept no line, and one from before the file was gone for a while', async () => {
+    const { folder, commit } = gitRepository();
+    const text = `${A} # Unused\n`;
+    commit('2018-01-01', { [NAME]: `${A}\n` });
+    commit('2019-01-01', { [NAME]: null, [`a/${NAME}`]: text });
+    commit('2020-01-01', { [`a/${NAME}`]: null, [`b/${NAME}`]: text });
+    commit('2021-01-01', { [`b/${NAME}`]: null });
+    commit('2022-01-01', { [`b/${NAME}`]: text });
+    assert.equal((await dates(folder, `b/${NAME}`))[0], '2018-01-01');
+  });
+
   it('dates a copy by the commit that copied it', async () => {
     const { folder, commit } = threeCommits();
     const text = `${A}\n${B}\n${C}\n`;
