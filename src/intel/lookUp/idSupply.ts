@@ -18,7 +18,7 @@ interface Wish {
   readonly settle: (outcome: Promise<void>) => void;
 }
 
-/** How long a batch stays open for the ids of other callers. */
+/** How long a batch waits for a further id. */
 const GATHER_MS = 10;
 
 /** A source that is asked about ids: each id once, the urgent first, in batches where it takes them. */
@@ -68,8 +68,9 @@ export class IdSupply<T> implements Supply<T> {
 
   private async sendAll(): Promise<void> {
     this.senders++;
-    await sleep(this.source.batch ? GATHER_MS : 0);
-    while (PRIORITIES.some((priority) => this.waiting[priority].size > 0)) {
+    await sleep(0);
+    while (this.waitingCount > 0) {
+      await this.gather();
       // The batch is taken after the wait for the rate limit, so that it is as full as can be.
       const turn = this.awaitRateLimit();
       await turn.catch(() => undefined);
@@ -82,6 +83,18 @@ export class IdSupply<T> implements Supply<T> {
       }
     }
     this.senders--;
+  }
+
+  private get waitingCount(): number {
+    return PRIORITIES.reduce((sum, priority) => sum + this.waiting[priority].size, 0);
+  }
+
+  /** A long look-up hands in its ids a slice at a time, so a batch stays open while it grows. */
+  private async gather(): Promise<void> {
+    const size = this.source.batch?.size ?? 1;
+    for (let seen = 0; seen < this.waitingCount && this.waitingCount < size; await sleep(GATHER_MS)) {
+      seen = this.waitingCount;
+    }
   }
 
   private takeQuestion(): Question | undefined {
