@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { oneLine, plainLabel } from '../../core/escape';
 import type { FileProblem } from '../../core/findings';
+import { append } from '../../core/lists';
 import type { EntryChange, ReviewedSuppression } from '../../core/suppressions';
 import { command } from '../commands';
 import { entryMarkdown } from './entryMarkdown';
@@ -56,16 +57,11 @@ export function registerMarks(suppressions: WorkspaceSuppressions): vscode.Dispo
 
 function publish(collection: vscode.DiagnosticCollection, { entries, problems }: SuppressionsSnapshot): void {
   const byFile = new Map<string, vscode.Diagnostic[]>();
-  const add = (file: string, diagnostic: vscode.Diagnostic): void => {
-    const list = byFile.get(file) ?? [];
-    list.push(diagnostic);
-    byFile.set(file, list);
-  };
-  entries.forEach((entry) => add(entry.file, entryDiagnostic(entry)));
+  entries.forEach((entry) => append(byFile, entry.file, entryDiagnostic(entry)));
   for (const problem of problems) {
     // A note with no line, such as the count of rules with no id, is nothing to mend.
     if (problem.file && (problem.line ?? problem.severity === 'error')) {
-      add(problem.file, problemDiagnostic(problem));
+      append(byFile, problem.file, problemDiagnostic(problem));
     }
   }
   collection.clear();

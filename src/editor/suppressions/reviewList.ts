@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { plainLabel } from '../../core/escape';
 import type { FileProblem } from '../../core/findings';
+import { append } from '../../core/lists';
 import { type ReviewedSuppression, STATUS_LABELS } from '../../core/suppressions';
 import { count, joinParts } from '../../core/wording';
 import { execute } from '../commands';
@@ -63,10 +64,11 @@ function rowsOf({ entries, problems }: SuppressionsSnapshot): Row[] {
     problems.filter((problem) => problem.severity === severity).map(problemRow);
   const groups = new Map<string, Row[]>([['Could not be reviewed', problemRows('error')]]);
   for (const entry of entries) {
-    const heading = entry.needsAttention ? 'Calls for attention' : STATUS_LABELS[entry.status];
-    const rows = groups.get(heading) ?? [];
-    rows.push(entryRow(entry));
-    groups.set(heading, rows);
+    append(
+      groups,
+      entry.needsAttention ? 'Calls for attention' : STATUS_LABELS[entry.status],
+      entryRow(entry),
+    );
   }
   groups.set('Notes', problemRows('note'));
   return [...groups].flatMap(([label, rows]) =>

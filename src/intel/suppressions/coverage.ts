@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { idsOf, type LocatedFinding } from '../../core/findings';
+import { append } from '../../core/lists';
 import { dayOf } from '../../core/time';
 import { truncate } from '../../core/wording';
 import { type FormatName, KINDS } from '../../project/suppressions/kinds';
@@ -51,9 +52,7 @@ export class Coverage {
       };
       files.set(file, place);
       for (const id of new Set([reviewed.id, ...aliases, ...reviewed.cves])) {
-        const covers = this.byId.get(id) ?? [];
-        covers.push({ ...place, reviewed });
-        this.byId.set(id, covers);
+        append(this.byId, id, { ...place, reviewed });
       }
     }
   }

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Answer, type Gap, VERDICT_SOURCES } from '../../core/answer';
 import type { FileProblem } from '../../core/findings';
 import { isCveId } from '../../core/ids';
+import { distinctBy } from '../../core/lists';
 import type { Scoring } from '../../core/models';
 import type { CveRecord } from '../../core/records';
 import { type ReviewedSuppression, SUPPRESSION_STATUSES } from '../../core/suppressions';
@@ -37,11 +38,10 @@ function idsToAsk({ id, aliases }: DatedEntry): string[] {
 }
 
 function recordsOf(answers: readonly Answer[]): CveRecord[] {
-  return [
-    ...new Map(
-      answers.flatMap(({ records }) => records).map((record) => [record.identifier, record]),
-    ).values(),
-  ];
+  return distinctBy(
+    answers.flatMap(({ records }) => records),
+    ({ identifier }) => identifier,
+  );
 }
 
 /** Judges ignore files by what an engine knows. */

@@ -53,6 +53,6 @@ export class FeedClient {
     if (!webUrl(this.mirror)) {
       throw new LensError('bad-input', 'The feed mirror must be an http or https address.');
     }
-    return url.replace('https:/', () => this.mirror?.replace(/\/+$/, '') ?? '');
+    return this.mirror.replace(/\/+$/, '') + url.slice('https:/'.length);
   }
 }

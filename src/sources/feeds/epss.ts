@@ -4,6 +4,9 @@ import type { IdFeed } from './feed';
 
 export const EPSS_API = 'https://api.first.org/data/v1/epss';
 
+/** A page has 100 rows, and a list over 2,000 characters is answered with none. */
+export const EPSS_BATCH = { size: 100, maxCharacters: 2000 };
+
 const probability = v.pipe(
   v.union([v.pipe(v.string(), v.nonEmpty()), v.number()]),
   v.transform(Number),
@@ -26,8 +29,7 @@ export const epss: IdFeed<EpssPoint> = {
   name: 'epss',
   ttlMs: 12 * HOUR,
   schema: EpssPointSchema,
-  // A page has 100 rows, and a list over 2,000 characters is answered with none.
-  batch: { size: 100, maxCharacters: 2000 },
+  batch: EPSS_BATCH,
   async fetch(client, { ids, priority }) {
     const { data } = await client.json(
       { feed: 'epss', url: `${EPSS_API}?cve=${ids.join(',')}`, priority },

@@ -1,11 +1,7 @@
 import * as v from 'valibot';
 import type { Priority } from '../gate';
 import type { FeedClient } from './client';
-import { EPSS_API, type EpssPoint, EpssPointSchema } from './epss';
-
-/** A page has 100 rows, and a list over 2,000 characters is answered with none. */
-const MAX_IDS = 100;
-const MAX_CHARACTERS = 2000;
+import { EPSS_API, EPSS_BATCH, type EpssPoint, EpssPointSchema } from './epss';
 
 const PageSchema = v.object({
   data: v.array(
@@ -43,7 +39,7 @@ export async function fetchScoresOn(
 
 export function inBatches(ids: readonly string[]): string[][] {
   const longest = ids.reduce((length, id) => Math.max(length, id.length), 0);
-  const size = Math.min(MAX_IDS, Math.floor(MAX_CHARACTERS / (longest + 1)));
+  const size = Math.min(EPSS_BATCH.size, Math.floor(EPSS_BATCH.maxCharacters / (longest + 1)));
   return Array.from({ length: Math.ceil(ids.length / size) }, (_, index) =>
     ids.slice(index * size, (index + 1) * size),
   );

@@ -23,7 +23,11 @@ export interface FeedParts {
 const TAGS = 'actor actor_action attack_vector component keywords outcome prerequisite stride weakness'.split(
   ' ',
 );
-const WINDOWS = ['0_to_7_days', '8_to_30_days', '31_to_90_days', '91_to_365_days'];
+const WINDOWS = ['0_to_7_days', '8_to_30_days', '31_to_90_days', '91_to_365_days', 'alltime'];
+
+function inEveryWindow(activity: false | null): CveRecord['exploitation_activity'] {
+  return Object.fromEntries(WINDOWS.map((window) => [window, activity]));
+}
 
 /** Every field of the API's record, with nothing known. */
 export function emptyRecord(identifier: string): CveRecord {
@@ -33,7 +37,7 @@ export function emptyRecord(identifier: string): CveRecord {
     cvss: [],
     references: [],
     has_exploitation_activity: null,
-    exploitation_activity: Object.fromEntries([...WINDOWS, 'alltime'].map((window) => [window, null])),
+    exploitation_activity: inEveryWindow(null),
     tags: Object.fromEntries(TAGS.map((tag) => [tag, []])),
     cwes: [],
     reserved_at: null,
@@ -111,15 +115,13 @@ function withKev(record: CveRecord, entry: KevEntry | null): CveRecord {
       ? {
           ...record,
           has_exploitation_activity: false,
-          exploitation_activity: Object.fromEntries([...WINDOWS, 'alltime'].map((window) => [window, false])),
+          exploitation_activity: inEveryWindow(false),
           exploitation_activity_source_count: 0,
         }
       : record;
   }
   // KEV says that a CVE was exploited, not when.
-  const windows = record.has_exploitation_activity
-    ? record.exploitation_activity
-    : emptyRecord('').exploitation_activity;
+  const windows = record.has_exploitation_activity ? record.exploitation_activity : inEveryWindow(null);
   return {
     ...record,
     description: record.description ?? entry.shortDescription ?? null,
