@@ -92,8 +92,9 @@ export class IdSupply<T> implements Supply<T> {
   /** A long look-up hands in its ids a slice at a time, so a batch stays open while it grows. */
   private async gather(): Promise<void> {
     const size = this.source.batch?.size ?? 1;
-    for (let seen = 0; seen < this.waitingCount && this.waitingCount < size; await sleep(GATHER_MS)) {
+    for (let seen = 0; seen < this.waitingCount && this.waitingCount < size;) {
       seen = this.waitingCount;
+      await sleep(GATHER_MS);
     }
   }
 

@@ -23,7 +23,17 @@ export const EpssPointSchema = v.object({
 
 export type EpssPoint = v.InferOutput<typeof EpssPointSchema>;
 
-const PageSchema = v.object({ data: v.array(v.object({ cve: v.string(), ...EpssPointSchema.entries })) });
+export const EpssPageSchema = v.object({
+  // An error with no rows must not read as "no scores".
+  status: v.optional(v.literal('OK')),
+  data: v.array(
+    v.object({
+      cve: v.string(),
+      ...EpssPointSchema.entries,
+      'time-series': v.nullish(v.array(EpssPointSchema)),
+    }),
+  ),
+});
 
 export const epss: IdFeed<EpssPoint> = {
   name: 'epss',
@@ -31,10 +41,8 @@ export const epss: IdFeed<EpssPoint> = {
   schema: EpssPointSchema,
   batch: EPSS_BATCH,
   async fetch(client, { ids, priority }) {
-    const { data } = await client.json(
-      { feed: 'epss', url: `${EPSS_API}?cve=${ids.join(',')}`, priority },
-      PageSchema,
-    );
+    const url = `${EPSS_API}?cve=${ids.join(',')}`;
+    const { data } = await client.json({ feed: 'epss', url, priority }, EpssPageSchema);
     return { values: new Map(data.map(({ cve, ...point }) => [cve, point])) };
   },
 };

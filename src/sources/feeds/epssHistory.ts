@@ -1,22 +1,11 @@
-import * as v from 'valibot';
 import type { Priority } from '../gate';
 import type { FeedClient } from './client';
-import { EPSS_API, EPSS_BATCH, type EpssPoint, EpssPointSchema } from './epss';
-
-const PageSchema = v.object({
-  data: v.array(
-    v.object({
-      cve: v.string(),
-      ...EpssPointSchema.entries,
-      'time-series': v.nullish(v.array(EpssPointSchema)),
-    }),
-  ),
-});
+import { EPSS_API, EPSS_BATCH, EpssPageSchema, type EpssPoint } from './epss';
 
 /** The latest score of a CVE, and those of the 30 days before it. */
 export async function fetchRecentScores(client: FeedClient, id: string): Promise<EpssPoint[]> {
   const url = `${EPSS_API}?cve=${id}&scope=time-series`;
-  const { data } = await client.json({ feed: 'epss', url, priority: 'asked' }, PageSchema);
+  const { data } = await client.json({ feed: 'epss', url, priority: 'asked' }, EpssPageSchema);
   return data
     .filter(({ cve }) => cve === id)
     .flatMap(({ epss, percentile, date, 'time-series': earlier }) => [
@@ -33,7 +22,7 @@ export async function fetchScoresOn(
   priority: Priority,
 ): Promise<Map<string, EpssPoint>> {
   const url = `${EPSS_API}?cve=${ids.join(',')}&date=${day}`;
-  const { data } = await client.json({ feed: 'epss', url, priority }, PageSchema);
+  const { data } = await client.json({ feed: 'epss', url, priority }, EpssPageSchema);
   return new Map(data.map(({ cve, epss, percentile, date }) => [cve, { epss, percentile, date }]));
 }
 

@@ -9,7 +9,8 @@ const trimmed = v.pipe(v.string(), v.trim());
 
 const KevEntrySchema = v.object({
   cveID: trimmed,
-  dateAdded: trimmed,
+  // Without it, nothing would be exploited since it was ignored.
+  dateAdded: v.pipe(trimmed, v.regex(/^\d{4}-\d\d-\d\d/)),
   vendorProject: v.nullish(trimmed),
   product: v.nullish(trimmed),
   vulnerabilityName: v.nullish(trimmed),

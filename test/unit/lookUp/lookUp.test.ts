@@ -139,6 +139,7 @@ describe('look-up from the public feeds', () => {
     ['403', 403, '', /KEV refused the request \(HTTP 403\)/],
     ['an HTML page', 200, '<!doctype html><p>Sign in to the Wi-Fi', /KEV answered with an HTML page/],
     ['another shape', 200, '{"vulnerabilities":[{}]}', /vulnerabilities\.0\.cveID is missing/],
+    ['no dates', 200, '{"vulnerabilities":[{"cveID":"CVE-2020-1001","dateAdded":""}]}', /0\.dateAdded/],
     ['an empty list', 200, '{"vulnerabilities":[]}', /KEV sent an empty list/],
   ];
   for (const [name, status, body, cause] of failures) {
@@ -160,6 +161,11 @@ describe('look-up from the public feeds', () => {
       assert.equal(withCopy.asOf, '2026-08-16');
     });
   }
+
+  it('takes an error from EPSS for a failure, not for a lack of scores', async () => {
+    answerWith('first.org', 200, '{"status":"error","data":[]}');
+    assert.match((await summary(open(), IDS.likely)).caveats[0], /EPSS sent an unexpected reply: status/);
+  });
 
   it('takes a 404 with a web page for a failure, not for an unknown id', async () => {
     feeds.intercept = (url, response) =>
