@@ -11,6 +11,14 @@ export function isTooDeep(value: unknown, levelsLeft = MAX_NESTING): boolean {
   );
 }
 
+export function parseOrUndefined(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Says where a value fails its schema, without repeating the value: it may be huge, or a secret. */
 export function describeIssue(issue: v.BaseIssue<unknown>): string {
   const place = v.getDotPath(issue) ?? 'the value';

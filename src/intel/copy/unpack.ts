@@ -4,6 +4,7 @@ import { createGunzip } from 'node:zlib';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { codeOf, LensError, messageOf } from '../../core/errors';
 import { MIB } from '../../core/sizes';
+import { parseOrUndefined } from '../../core/validate';
 
 /** The largest record in the CVE List has 690 KB. */
 export const MAX_RECORD_BYTES = 16 * MIB;
@@ -15,6 +16,7 @@ const EXPANSION_FREE_BYTES = 128 * MIB;
 
 const CHUNK_BYTES = MIB / 2;
 const NEWLINE = 0x0a;
+const CUT_OFF = 'is cut off. Download it again';
 
 export interface InputFile {
   readonly path: string;
@@ -68,7 +70,7 @@ function explain({ name }: InputFile, cause: unknown): unknown {
   const problems: Record<string, string> = {
     ENOENT: 'does not exist',
     EISDIR: 'is a folder, not a file',
-    Z_BUF_ERROR: 'is cut off. Download it again',
+    Z_BUF_ERROR: CUT_OFF,
     Z_DATA_ERROR: `is damaged (${messageOf(cause)}). Download it again`,
   };
   return new LensError('bad-input', `${name} ${problems[code] ?? `could not be read (${code})`}.`, { cause });
@@ -119,5 +121,10 @@ export async function* wholeLines(
     parts.push(chunk.subarray(end));
     size += chunk.length - end;
   }
-  yield Buffer.concat(parts);
+  const rest = Buffer.concat(parts);
+  // A plain file has no checksum, so only a last record that stops halfway shows that it was cut off.
+  if (rest.indexOf('{') === 0 && parseOrUndefined(rest.toString()) === undefined) {
+    throw new LensError('bad-input', `${name} ${CUT_OFF}.`);
+  }
+  yield rest;
 }

@@ -4,7 +4,7 @@ import { LensError } from '../../core/errors';
 import type { CallOptions } from '../../core/intel';
 import { ErrorBodySchema, isObject } from '../../core/records';
 import { MIB } from '../../core/sizes';
-import { describeIssue, isTooDeep, MAX_NESTING } from '../../core/validate';
+import { describeIssue, isTooDeep, MAX_NESTING, parseOrUndefined } from '../../core/validate';
 import { refuseWebPage, type Reply } from '../reply';
 import { ArraySplitter, LineSplitter, type Splitter } from './splitters';
 import { SERVICE, type ServiceReply } from './transport';
@@ -98,12 +98,4 @@ function splitterFor(start: string, arrayOnly: boolean): Splitter | undefined {
 
 function notAList(): LensError {
   return new LensError('bad-reply', `${SERVICE} sent something other than a list. Check the address.`);
-}
-
-function parseOrUndefined(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

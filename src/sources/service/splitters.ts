@@ -1,5 +1,6 @@
 import { LensError } from '../../core/errors';
 import { MIB } from '../../core/sizes';
+import { parseOrUndefined } from '../../core/validate';
 
 /** The most that one element of a list may take. The largest real CVE record has 690 KB. */
 export const MAX_ELEMENT_LENGTH = 16 * MIB;
@@ -36,12 +37,7 @@ export class LineSplitter implements Splitter {
     if (!this.rest.trim()) {
       return [];
     }
-    try {
-      JSON.parse(this.rest);
-      return [this.rest];
-    } catch {
-      return undefined;
-    }
+    return parseOrUndefined(this.rest) === undefined ? undefined : [this.rest];
   }
 }
 

@@ -127,7 +127,8 @@ describe('importing a bulk file', () => {
       ['an empty file', () => fileWith(''), /it is empty/],
       ['an empty gzip file', () => gzippedBulk([]), /it is empty/],
       ['mostly bad lines', () => gzippedBulk([bulkRecord(7), '<html>', '[]']), /2 of 3 lines .*line 2/],
-      ['a file that is cut off', () => fileWith(packed.subarray(0, -20)), /is cut off/],
+      ['a plain file that is cut off', () => fileWith(jsonLines(bulkRecords(9)).slice(0, -20)), /is cut off/],
+      ['a gzip file that is cut off', () => fileWith(packed.subarray(0, -20)), /is cut off/],
       [
         'a bad checksum',
         () => fileWith(Buffer.from(packed).fill(0, packed.length - 8, packed.length - 4)),
