@@ -113,13 +113,17 @@ function packageOf(component: Component | undefined, ref: string | undefined): P
   };
 }
 
-function suppressionOf({ analysis }: Vulnerability, statuses: (string | undefined)[]): string | undefined {
+function suppressionOf(
+  { analysis }: Vulnerability,
+  versions: Vulnerability['affects'][number]['versions'],
+  installed: string | undefined,
+): string | undefined {
   if (SUPPRESSING_STATES.includes(analysis?.state?.toLowerCase() ?? '')) {
     return [analysis?.state, analysis?.justification].filter(isText).join(': ');
   }
-  return statuses.length > 0 && statuses.every((status) => status === 'unaffected')
-    ? 'unaffected'
-    : undefined;
+  // That some other version is unaffected only names the fix.
+  const own = versions.filter(({ version }) => installed === undefined || version === installed);
+  return own.length > 0 && own.every(({ status }) => status === 'unaffected') ? 'unaffected' : undefined;
 }
 
 /** Trivy writes "Upgrade a to version 1.2, 2.1; Upgrade b to version 3.0". */
@@ -156,10 +160,7 @@ function findingsOf(
         severity: found.ratings?.find(({ severity }) => severity)?.severity,
         description: found.description ?? found.detail,
         url: found.advisories?.[0]?.url ?? found.source?.url,
-        suppressed: suppressionOf(
-          found,
-          versions.map(({ status }) => status),
-        ),
+        suppressed: suppressionOf(found, versions, affected.version),
       };
     });
   });

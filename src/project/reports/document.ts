@@ -2,8 +2,9 @@ import { LensError, messageOf } from '../../core/errors';
 import { lineFinder } from '../../core/span';
 
 export interface Document {
-  /** For JSON Lines, the list of the lines' values. */
   readonly value: unknown;
+  /** It is JSON Lines, and `value` is the list of the lines' values. */
+  readonly isLines?: boolean;
   /** Other lines stood around the JSON, as when a scanner's log was redirected along with its report. */
   readonly amidLog: boolean;
 }
@@ -11,8 +12,7 @@ export interface Document {
 /** A line on which a report may begin. `[0003] WARN` is a log line. */
 const OPENING = /^(?:\{\s*["}]|\[\s*[{\]])/m;
 
-/** Yarn's audits are the only reports in JSON Lines. */
-const JSON_LINES = /^\s*\{\s*"(?:type|data|value|children)"\s*:.*\}[ \t]*[\r\n]\s*\{/;
+const JSON_LINES = /^\s*\{.*\}[ \t]*[\r\n]\s*\{[ \t]*"/;
 
 function parse(text: string): { value: unknown } | { error: string } {
   try {
@@ -62,7 +62,7 @@ export function parseDocument(text: string): Document {
     throw new LensError('bad-input', 'The file is empty: the scan failed, or has not finished.');
   }
   if (JSON_LINES.test(text)) {
-    return { value: parseLines(text), amidLog: false };
+    return { value: parseLines(text), isLines: true, amidLog: false };
   }
   const start = Math.max(0, text.search(OPENING));
   const json = OPENING.test(text) ? withoutLog(text.slice(start)) : text;

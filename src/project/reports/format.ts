@@ -85,7 +85,8 @@ export function failedScan(cause: string): LensError {
   return new LensError('bad-input', `The scan failed: ${sentence}. Run the scanner again.`);
 }
 
-/** "1.2.3, 2.0.1" as a list. */
+/** "1.2.3, 2.0.1" as a list. Of ranges, such as "~> 1.2.3, >=2.0.1 <3", the versions at which they start. */
 export function splitVersions(versions: string | undefined): string[] {
-  return versions?.split(/[\s,]+/).filter((version) => /\d/.test(version)) ?? [];
+  const words = versions?.replace(/(?:<=?|(?<!~)>(?!=)) *[^\s,|]*/g, '').match(/\w[^\s,|[\]()]*/g);
+  return words?.filter((word) => /\d/.test(word)) ?? [];
 }

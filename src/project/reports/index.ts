@@ -42,9 +42,24 @@ function errorIn(document: unknown): string | undefined {
   return parts.filter(isText).join(': ') || 'the scanner gave no reason';
 }
 
+function formatOf(document: unknown): ReportFormat | undefined {
+  return FORMATS.find((format) => format.recognises(document));
+}
+
+/** Yarn's audits are the only reports in JSON Lines. Others are logs, or reports that were appended. */
+function formatOfLines(lines: unknown[]): ReportFormat | undefined {
+  if (yarnAudit.recognises(lines)) {
+    return yarnAudit;
+  }
+  if (lines.some(formatOf)) {
+    throw new LensError('bad-input', 'The file holds several JSON documents. Give each report its own file.');
+  }
+  return undefined;
+}
+
 /** Reads a report of any format, known by its content. A failed scan or a damaged file is a `LensError`. */
 export function readReport(text: string): ReadReport | NoReport {
-  const { value, amidLog } = parseDocument(text);
+  const { value, isLines, amidLog } = parseDocument(text);
   if (value === null) {
     throw new LensError(
       'bad-input',
@@ -55,7 +70,8 @@ export function readReport(text: string): ReadReport | NoReport {
   if (error) {
     throw failedScan(error);
   }
-  const report = FORMATS.find((format) => format.recognises(value))?.read(value) ?? {
+  const format = isLines && Array.isArray(value) ? formatOfLines(value) : formatOf(value);
+  const report = format?.read(value) ?? {
     reason:
       'Its format is not recognised as a report of Trivy, Grype, OSV-Scanner, npm, pnpm, Yarn or pip-audit, nor as SARIF or CycloneDX.',
   };

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { distinctIds } from '../../core/ids';
-import { isText, listOf, type ReportedFinding, text, texts } from './format';
+import { isText, type ReportedFinding, splitVersions, text, texts } from './format';
 
 // The registry's advisories, which npm, pnpm and Yarn each wrap in their own way.
 
@@ -25,7 +25,7 @@ export const FullAdvisorySchema = v.object({
   github_advisory_id: text,
   cves: texts,
   module_name: text,
-  findings: listOf(v.object({ version: text })),
+  findings: v.nullish(v.array(v.object({ version: text })), [{}]),
   patched_versions: text,
   severity: text,
   title: text,
@@ -45,7 +45,7 @@ export function findingsOfAdvisory(
     name: advisory.module_name,
     version,
     ecosystem: 'npm',
-    fixedVersions: advisory.patched_versions?.match(/(?<=>= ?|[\^~])\d[\w.+-]*/g) ?? [],
+    fixedVersions: splitVersions(advisory.patched_versions),
     severity: advisory.severity,
     title: advisory.title,
     description: advisory.overview,

@@ -52,10 +52,16 @@ function readNpm7(document: unknown): ReportedFinding[] {
   );
 }
 
+/** Composer's audit has `advisories` too, as a list for each package. */
+function areNpmAdvisories(advisories: unknown): boolean {
+  const [first] = isObject(advisories) ? Object.values(advisories) : [null];
+  return first === undefined || (isObject(first) && ('module_name' in first || 'findings' in first));
+}
+
 /** npm 7 and later, and the outline of npm 6 that pnpm and Yarn 2 and 3 write too. */
 export const npmAudit: ReportFormat = {
   recognises: (document) =>
-    isObject(document) && ('auditReportVersion' in document || isObject(document.advisories)),
+    isObject(document) && ('auditReportVersion' in document || areNpmAdvisories(document.advisories)),
 
   read: (document) => ({
     findings:

@@ -1,7 +1,9 @@
 import * as v from 'valibot';
 import { isObject } from '../../core/records';
+import { fixesAbove } from '../dependencies/fixes';
+import { nameKey } from '../dependencies/names';
 import { advisoryId, detail, isText, listOf, parseAs, type ReportFormat, text, texts } from './format';
-import { ecosystemOf } from './packages';
+import { ecosystemOf, type Package } from './packages';
 
 const AffectedSchema = v.object({
   package: detail(v.object({ name: text })),
@@ -30,16 +32,17 @@ const ResultSchema = v.object({
 
 const DocumentSchema = v.object({ results: listOf(ResultSchema), image_metadata: v.optional(v.unknown()) });
 
-/** Databases spell a Python package's name in several ways. */
-function looseName(name: string | undefined): string | undefined {
-  return name?.toLowerCase().replace(/[_.]/g, '-');
-}
-
-function fixesFor(name: string | undefined, affected: v.InferOutput<typeof AffectedSchema>[] = []): string[] {
-  return affected
-    .filter((entry) => !entry.package || looseName(entry.package.name) === looseName(name))
+function fixesFor(
+  { name = '', version, ecosystem }: Package,
+  affected: v.InferOutput<typeof AffectedSchema>[] = [],
+): string[] {
+  const keyOf = (each = name): string => nameKey(ecosystem ?? null, each);
+  const fixes = affected
+    .filter((entry) => keyOf(entry.package?.name) === keyOf())
     .flatMap(({ ranges }) => ranges.filter(({ type }) => type !== 'GIT'))
     .flatMap(({ events }) => events.map(({ fixed }) => fixed).filter(isText));
+  // An advisory has the fixes of older release lines too. A system package's versions can't be ordered here.
+  return ecosystem ? fixesAbove(ecosystem, version ?? null, fixes) : fixes;
 }
 
 export const osvScanner: ReportFormat = {
@@ -67,7 +70,7 @@ export const osvScanner: ReportFormat = {
             name,
             version,
             ecosystem: ecosystemOf(ecosystem),
-            fixedVersions: fixesFor(name, found.affected),
+            fixedVersions: fixesFor({ name, version, ecosystem: ecosystemOf(ecosystem) }, found.affected),
             target: source.path,
             targetIsSbom: source.type === 'sbom',
             image: imageMetadata ? 'image' : undefined,

@@ -1,6 +1,6 @@
 import { distinctIds, findIds } from '../../core/ids';
 import { type ReportedFinding, splitVersions } from './format';
-import { ecosystemOf, packageOfPurl, splitPackage } from './packages';
+import { ecosystemOf, type Package, packageOfPurl, splitPackage } from './packages';
 import type { Rule } from './sarifSchema';
 
 // SARIF has no place for a package, so each scanner words it into its messages in its own way.
@@ -24,9 +24,15 @@ function fieldsOf({ message, rule }: Entry): Map<string | undefined, string | un
   return new Map([...lines].map(([, name, value]) => [name, value?.trim() || undefined]));
 }
 
+/** A rule can list several packages, of which the message then names one. */
+function purlOf({ message, rule }: Entry): Package | undefined {
+  const purls = rule?.properties?.purls ?? [];
+  return packageOfPurl(/^[ \t]*Package *: *(pkg:\S+)/m.exec(message)?.[1] ?? purls[0]);
+}
+
 function fromFields(entry: Entry, ids: string[]): Details {
   const fields = fieldsOf(entry);
-  const purl = packageOfPurl(entry.rule?.properties?.purls[0]);
+  const purl = purlOf(entry);
   return {
     ids,
     name: purl?.name ?? fields.get('Package'),
@@ -37,10 +43,10 @@ function fromFields(entry: Entry, ids: string[]): Details {
   };
 }
 
-/** For any other tool, a result counts if its rule is named after an advisory. */
+/** For any other tool, a result counts if its rule is named after an advisory, or it has a package URL. */
 export const anyTool: Dialect = (entry) => {
   const [match] = findIds(entry.ruleId);
-  return match && fromFields(entry, [match.id]);
+  return (match ?? purlOf(entry)) && fromFields(entry, [match?.id ?? entry.ruleId]);
 };
 
 /** Its secrets and misconfigurations name no package. Old versions put the severity into the rule's id. */
@@ -74,8 +80,11 @@ const osvScanner: Dialect = ({ ruleId, message, rule }) => {
   };
 };
 
-/** Its full description is "(CVE-2020-8244) bl@1.1.2". */
+/** Its full description is "(CVE-2020-8244) bl@1.1.2". It also reports licences. */
 const snyk: Dialect = ({ ruleId, rule }) => {
+  if (ruleId.startsWith('snyk:lic:')) {
+    return undefined;
+  }
   const summary = rule?.fullDescription?.text ?? '';
   return {
     ids: [ruleId, ...distinctIds(summary)],
@@ -94,6 +103,7 @@ const DIALECTS: readonly (readonly [tool: RegExp, dialect: Dialect])[] = [
   [/^osv-scanner/, osvScanner],
   [/^snyk (open source|container)/, snyk],
   [/dependency-check/, dependencyCheck],
+  [/^docker scout/, anyTool],
 ];
 
 /** The dialect of a known scanner of dependencies, by its name in lower case. */

@@ -35,6 +35,12 @@ const SAMPLES: Record<string, [string, object]> = {
     { ids: [CVE, GHSA], fixedVersions: ['1.0.1', '2.0.1'], target: 'yarn.lock', ecosystem: 'npm' },
   ],
   'old Trivy': [json([trivyResult]), WIDGET],
+  'Trivy, whose fixes may be ranges': [
+    trivyReport('a', [
+      { id: CVE, fixed: '~> 1.0.1, >=2.0.1 <3.0.0 || ^3.1.0, [4.0.1], >5.0.0, 1:6.1~rc1-2' },
+    ]),
+    { fixedVersions: ['1.0.1', '2.0.1', '3.1.0', '4.0.1', '1:6.1~rc1-2'] },
+  ],
   'Trivy on a cluster': [
     json({ ClusterName: '', Resources: [{ Kind: 'Pod', Name: 'web', Results: [trivyResult] }] }),
     { ...WIDGET, image: 'Pod/web' },
@@ -44,7 +50,7 @@ const SAMPLES: Record<string, [string, object]> = {
     json({ matches: [], ignoredMatches: JSON.parse(grypeReport('a', [{ id: CVE }])).matches }),
     { ...WIDGET, suppressed: 'ignored' },
   ],
-  'OSV-Scanner, with the fixes of the one package': [
+  'OSV-Scanner, with the fixes that lie ahead of the one package': [
     json({
       results: [
         {
@@ -56,6 +62,7 @@ const SAMPLES: Record<string, [string, object]> = {
                 {
                   id: CVE,
                   affected: [
+                    ['widget', '0.9.1'],
                     ['widget', '1.0.1'],
                     ['other', '9.0.0'],
                   ].map(([name, fixed]) => ({ package: { name }, ranges: [{ events: [{ fixed }] }] })),
@@ -73,6 +80,10 @@ const SAMPLES: Record<string, [string, object]> = {
     { ids: [GHSA], name: 'constructor', affectedRange: '<1.0.1', fixedVersions: ['1.0.1'] },
   ],
   'npm 6 and pnpm': [json({ advisories: { 7: advisory } }), WIDGET],
+  'an npm advisory that leaves its versions out': [
+    json({ advisories: { 7: { ...advisory, findings: undefined } } }),
+    { ids: [CVE], name: 'widget', version: undefined },
+  ],
   'Yarn 1': [
     lines({ type: 'auditAdvisory', data: { advisory } }, { type: 'auditSummary', data: {} }),
     WIDGET,
@@ -151,6 +162,14 @@ const SAMPLES: Record<string, [string, object]> = {
     ),
     { ids: ['SNYK-1', CVE], name: 'widget', version: '1.0.0', suppressed: 'unused' },
   ],
+  "Docker Scout's SARIF, with a vendor's id on one of two packages": [
+    sarif(
+      'docker scout',
+      { ruleId: 'GMS-1', message: { text: 'Severity :LOW\nPackage  :pkg:npm/widget@1.0.0 \n' } },
+      { properties: { purls: ['pkg:npm/other@2.0.0', 'pkg:npm/widget@1.0.0'] } },
+    ),
+    { ids: ['GMS-1'], name: 'widget', version: '1.0.0' },
+  ],
   "another tool's SARIF": [sarif('Other', { ruleId: `[HIGH] ${CVE}` }), { ids: [CVE], scanner: 'other' }],
 };
 
@@ -178,6 +197,7 @@ describe('scanner reports', () => {
       '[]',
       '{"results":[]}',
       lines({ type: 'auditSummary', data: {} }),
+      sarif('Snyk Open Source', { ruleId: 'snyk:lic:npm:widget:MIT' }),
     ];
     assert.deepEqual(clean.flatMap(findingsOf), []);
   });
@@ -190,7 +210,7 @@ describe('scanner reports', () => {
       [whole.slice(0, 200), /cut off/],
       [`INFO starting\n${whole.slice(0, 200)}`, /cut off/],
       [whole.replace('".",', '"."'), /not valid JSON at line 4/],
-      [`${grypeReport('a', [])}\n${grypeReport('a', [{ id: CVE }])}`, /not valid JSON/],
+      [`${grypeReport('a', [])}\n${grypeReport('a', [{ id: CVE }])}`, /several JSON documents/],
       ['<html>', /not valid JSON/],
       [`FATAL no database\n${grypeReport('a', [])}`, /log lines and no findings/],
       [json({ error: { code: 'ENOLOCK', summary: 'No lockfile.' } }), /scan failed: ENOLOCK: No lockfile\./],
@@ -213,6 +233,8 @@ describe('scanner reports', () => {
       [json({ results: [], errors: [] }), /not recognised/],
       [json({ name: 'app', dependencies: [] }), /not recognised/],
       ['{}', /not recognised/],
+      [json({ advisories: { 'acme/http': [{ cve: CVE }] }, abandoned: [] }), /not recognised/],
+      [lines({ Target: 'login', user: 'a' }, { Target: 'logout', user: 'a' }), /not recognised/],
     ];
     for (const [text, reason] of reasons) {
       assert.match(readReport(text)['reason'] ?? 'It was read.', reason, text);
@@ -231,6 +253,17 @@ describe('scanner reports', () => {
     assert.match(
       readReport(json([{ name: 'private-lib', skip_reason: 'Not on PyPI' }]))['notes'][0],
       /not checked: private-lib/,
+    );
+  });
+
+  it('takes a component for unaffected only if its own version is', () => {
+    const vulnerabilities = ['1.0.0', '1.0.1'].map((version) => ({
+      id: CVE,
+      affects: [{ ref: 'pkg:npm/widget@1.0.0', versions: [{ version, status: 'unaffected' }] }],
+    }));
+    assert.deepEqual(
+      findingsOf(bom({ vulnerabilities })).map(({ suppressed }) => suppressed),
+      ['unaffected', undefined],
     );
   });
 
