@@ -27,9 +27,11 @@ export class DependencyGraph {
       manifest.dependencies.map((declared, at) => {
         // No key leads to it after its requirement was edited, or in a workspace's shared list.
         const named = isCovered && declared.source === 'registry' ? this.find(declared.name, null) : [];
-        const candidates = byKeys[at]?.length ? byKeys[at] : named;
+        const keyed = byKeys[at] ?? [];
+        const candidates = keyed.length > 0 ? keyed : named;
         const allowed = candidates.filter((locked) => this.allows(declared, locked));
-        return [declared, allowed.length > 0 ? allowed : candidates];
+        // A manifest below the lockfile may be no member, and only share some of its ranges.
+        return [declared, allowed.length > 0 ? allowed : folder === '' ? candidates : keyed];
       }),
     );
   }

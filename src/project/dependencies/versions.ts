@@ -17,6 +17,9 @@ const NUMBER_RANK = 9;
 /** Far longer than any real version, and short enough that comparing is never slow. */
 const MAX_VERSION_LENGTH = 256;
 
+/** Grype and Snyk leave a gem's platform on its version. */
+const GEM_PLATFORM = /-(?:x86|x64|arm|aarch64|universal|java|mingw|mswin).*/s;
+
 const PRE_RELEASES = { a: -5, alpha: -5, b: -4, beta: -4, rc: -2 };
 
 /** The ranks of the words that an ecosystem knows, and under `*` that of any other. */
@@ -41,7 +44,7 @@ const RANKS: Partial<Record<Ecosystem, Record<string, number>>> = {
 function parse(ecosystem: Ecosystem | null, version: string): Version {
   const text = version.trim().slice(0, MAX_VERSION_LENGTH).replace(/\+.*/s, '');
   const [start = '', epoch = '0', numbers] = /^(?:v|go)?(?:(\d+)!)?(\d+(?:\.\d+)*)/i.exec(text) ?? [];
-  const rest = text.slice(start.length);
+  const rest = text.slice(start.length).replace(ecosystem === 'RubyGems' ? GEM_PLATFORM : '', '');
   const ranks = ecosystem && RANKS[ecosystem];
   return {
     release: [epoch, ...(numbers?.split('.') ?? [])].map(BigInt),

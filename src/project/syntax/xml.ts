@@ -68,8 +68,8 @@ export function parseXml(text: string): XmlElement {
     }
   });
   parser.on('error', ({ message }) => {
-    // Maven takes HTML's entities, as in a developer's name. They stay as written.
-    if (!message.includes('undefined entity')) {
+    // Maven takes HTML's entities, which stay as written here, and an `xsi:` that is never declared.
+    if (!/undefined entity|unbound namespace prefix/.test(message)) {
       throw syntaxError('XML', text, parser.position - 1, message.replace(/^\d+:\d+: /, ''));
     }
   });

@@ -62,6 +62,13 @@ describe('marks', () => {
     });
   }
 
+  it("follow a range that Yarn's resolutions override", async () => {
+    const text = SAMPLES['Yarn Berry'].text.replace(', qs@npm:~6.7', '');
+    const files = { 'package.json': PACKAGE_JSON, 'yarn.lock': text };
+    const [mark] = await marksOf(files, 'package.json', 'yarn.lock', ['qs', '6.7.0']);
+    assert.deepEqual(mark.ways, ['web 4.1.0 > qs 6.7.0']);
+  });
+
   it('tell two versions of a crate apart', async () => {
     const marks = await marksOf(filesOf('Cargo.toml', 'Cargo.lock'), 'Cargo.toml', 'Cargo.lock', [
       'time',

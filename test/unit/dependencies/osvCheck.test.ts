@@ -179,6 +179,17 @@ describe('the OSV check', () => {
     assert.equal((await check(NPM_PROJECT, undefined, ['package.json'])).findings.length, 1);
   });
 
+  it("checks a manifest's own pin when the lockfile above it has another version", async () => {
+    const { findings } = await check({
+      'yarn.lock': 'web@^4:\n  version "4.1.0"\nqs@^6.9:\n  version "6.9.0"\n',
+      'demo/package.json': '{"dependencies": {"web": "^4", "qs": "6.7.0"}}',
+    });
+    assert.deepEqual(
+      findings.map(({ file }) => path.basename(file)),
+      ['package.json'],
+    );
+  });
+
   it('reads UTF-16, and names a file that is broken or too large', async () => {
     const folder = tempFolder({
       'package-lock.json': Buffer.from(`\ufeff${NPM_PROJECT['package-lock.json']}`, 'utf16le'),

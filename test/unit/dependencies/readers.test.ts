@@ -68,6 +68,7 @@ describe('dependency files', () => {
 
   it('never reads an empty lockfile or a lookalike as having no dependencies', () => {
     assert.throws(() => readDependencies('yarn.lock', '\n'), /empty/);
+    assert.throws(() => readDependencies('uv.lock', 'version = 1'), /no \[\[package/);
     for (const file of ['package-lock.json', 'pnpm-lock.yaml', 'composer.lock', 'packages.lock.json']) {
       assert.throws(() => readDependencies(file, '{"name": "shop"}'), /It is not an? \w+ lockfile/);
     }

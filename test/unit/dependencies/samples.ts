@@ -143,8 +143,16 @@ packages:
     dependencies: {qs: 6.7.0}
   /web@4.1.0(host@2.0.0): {}
   example.org/acme/fork/0a1b: {name: fork, version: 2.0.0}
+  mirror.example.org/@acme/far@3.0.0: {name: '@acme/far', version: 3.0.0}
 `,
-    expected: ['7 @acme/util 1.0.2', '8 qs 6.7.0', '9 qs 6.9.0', '10 web 4.1.0', '13 fork 2.0.0 remote'],
+    expected: [
+      '7 @acme/util 1.0.2',
+      '8 qs 6.7.0',
+      '9 qs 6.9.0',
+      '10 web 4.1.0',
+      '13 fork 2.0.0 remote',
+      '14 @acme/far 3.0.0',
+    ],
   },
   'pnpm 9': {
     file: 'pnpm-lock.yaml',
@@ -198,6 +206,9 @@ bare
 -e .
 git+https://user:secret@example.org/fork.git@0a1b#egg=fork
 wheel @ https://example.org/wheel-1.0.whl
+frozen @ file:///build/frozen_1671/work
+packed @ file:../packed-1.0.tar.gz ; python_version >= "3.9"
+ours @ file:///\${PROJECT_ROOT}/ours
 `,
     expected: [
       '2 Web_Kit 2.0.0',
@@ -208,6 +219,9 @@ wheel @ https://example.org/wheel-1.0.whl
       '10 . ? workspace',
       '11 fork ? remote',
       '12 wheel ? remote',
+      '13 frozen ? remote',
+      '14 packed ? remote',
+      '15 ours ? workspace',
     ],
   },
   pyproject: {
@@ -229,6 +243,7 @@ exact = "1.4.0"
 [tool.poetry.group.test.dependencies]
 caret = { version = "^2.1", extras = ["x"] }
 fork = { git = "https://example.org/fork.git" }
+packed = { path = "wheels/packed-1.0.whl" }
 `,
     expected: [
       '4 Web_Kit ?',
@@ -238,6 +253,7 @@ fork = { git = "https://example.org/fork.git" }
       '14 exact 1.4.0',
       '16 caret ?',
       '17 fork ? remote',
+      '18 packed ? remote',
     ],
   },
   Poetry: {
@@ -287,6 +303,9 @@ replace (
 	example.org/text v0.1.0 => example.org/unused v0.2.0
 )
 exclude example.org/web v1.0.0
+retract (
+	[v1.0.0, v1.0.5] // a range
+)
 `,
     expected: [
       '3 stdlib 1.22.3',
@@ -335,7 +354,7 @@ dependencies = ["time 0.1.40 (registry+https://example.org/index)"]
   },
   Maven: {
     file: 'pom.xml',
-    text: `<project>
+    text: `<project xsi:schemaLocation="maven.xsd">
   <parent><groupId>org.shop</groupId><version>3.0</version></parent>
   <properties><base>2.9.1</base><json.version>\${base}</json.version><loop>\${loop}</loop></properties>
   <dependencyManagement><dependencies>

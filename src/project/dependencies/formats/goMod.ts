@@ -64,7 +64,7 @@ function directivesOf(text: string): Directive[] {
       ...spanAt(start + index, value),
     }));
     const [first, ...rest] = words;
-    if (!(block ? /^[\w).]/ : /^[a-z]+$/).test(first?.value ?? '')) {
+    if (!(block ? /^[\w).[]/ : /^[a-z]+$/).test(first?.value ?? '')) {
       throw syntaxError(
         'in a Go module file',
         text,

@@ -51,8 +51,8 @@ function entriesOf(root: SyntaxNode): Entry[] {
 }
 
 function identify(id: string, { keySpan, value }: Member): Entry {
-  const [name, reference] = splitAtName(id);
   // Up to version 6, the key of a package from another registry starts with its host.
+  const [name, reference] = splitAtName(id.replace(/^[\w.+-]+\/(?=[^:]*@\d)/, ''));
   const isRegistry = exactVersion(reference) !== null;
   const elsewhere = sourceOfSpecifier(reference || id) === 'workspace' ? 'workspace' : 'remote';
   return {

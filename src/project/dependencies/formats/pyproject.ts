@@ -13,7 +13,7 @@ import {
 } from '../../syntax/tree';
 import { directKey, type Entry, type Listing } from '../dependency';
 import { nameKey } from '../names';
-import { pinnedVersion, readPep508 } from './pep508';
+import { pinnedVersion, readPep508, sourceOfLocation } from './pep508';
 
 export function readPyproject(text: string): Listing {
   const root = parseToml(text);
@@ -76,5 +76,8 @@ function poetryEntries({ key: name, keySpan, value }: Member): Entry[] {
 
 function sourceOf(table: SyntaxNode | undefined): Entry['source'] {
   const has = (...keys: string[]): boolean => keys.some((key) => nodeAt(table, key));
-  return has('path', 'workspace') ? 'workspace' : has('git', 'url', 'file') ? 'remote' : 'registry';
+  if (has('path', 'workspace')) {
+    return sourceOfLocation(stringAt(table, 'path') ?? '.');
+  }
+  return has('git', 'url', 'file') ? 'remote' : 'registry';
 }

@@ -1,14 +1,12 @@
 import { syntaxError } from '../../syntax/errors';
 import type { Entry, Listing } from '../dependency';
 import { linesOf, spanAt } from '../lines';
-import { readPep508 } from './pep508';
+import { readPep508, sourceOfLocation } from './pep508';
 
 const COMMENT = /(?<!\S)#/;
 const INCLUDE = /^(?:-r|--requirement)[\s=]*(.+)/;
 const EDITABLE = /^(-e|--editable)[\s=]*/;
-const ADDRESS = /^[a-z][\w+.-]+:(?:\/\/|\S+@)|^git\+/i;
 const PATH = /^(file:|[.~/\\$]|[a-z]:\\|[\w.-]+[/\\])/i;
-const ARCHIVE = /^\S+\.(whl|zip|tar\.gz)$/i;
 
 export function readRequirementsTxt(text: string): Listing {
   const entries: Entry[] = [];
@@ -36,13 +34,13 @@ export function readRequirementsTxt(text: string): Listing {
 
 /** A path or an address in place of a name. */
 function readLocation(text: string, offset: number, isEditable: boolean): Entry | undefined {
-  const isRemote = (ADDRESS.test(text) && !text.startsWith('file:')) || ARCHIVE.test(text);
-  if (!isRemote && !isEditable && !PATH.test(text)) {
+  const source = sourceOfLocation(text);
+  if (source === 'workspace' && !isEditable && !PATH.test(text)) {
     return undefined;
   }
   // An address may hold a password, so only its end serves as the name.
   const name =
     /[#&]egg=([\w.-]+)/.exec(text)?.[1] ?? text.split(/[?#]/, 1)[0]?.split(/[/\\]/).findLast(Boolean) ?? text;
   const span = spanAt(offset + text.lastIndexOf(name), name);
-  return { name, version: null, span, source: isRemote ? 'remote' : 'workspace' };
+  return { name, version: null, span, source };
 }

@@ -19,7 +19,7 @@ const PART_LENGTH = 100_000;
 export function readTomlLock(text: string, format: TomlLockFormat): Listing {
   const packages: (Entry & { needs: string[] })[] = [];
   for (const { root, offset } of partsOf(text)) {
-    if (!['package', 'version', 'metadata'].some((key) => nodeAt(root, key))) {
+    if (!['package', 'metadata'].some((key) => nodeAt(root, key))) {
       throw notThisFormat(format.title, '[[package]] table');
     }
     for (const table of itemsAt(root, 'package')) {

@@ -19,7 +19,11 @@ const SECTIONS = ['dependencies', 'optionalDependencies'];
 
 export function readYarnLock(text: string): Listing {
   const blocks = /^"?__metadata"?:/m.test(text) ? berryBlocks(text) : classicBlocks(text);
-  return { entries: blocks.map(entryOf) };
+  const entries = blocks.map(entryOf);
+  const known = new Set(entries.flatMap(({ keys }) => keys));
+  // Where `resolutions` overrides a range, Berry lists the package under the new one only.
+  const resolved = (need: string): string => (known.has(need) ? need : nameOnly(need));
+  return { entries: entries.map((entry) => ({ ...entry, needs: entry.needs?.map(resolved) })) };
 }
 
 function berryBlocks(text: string): Block[] {
@@ -68,7 +72,7 @@ function entryOf({ header, span, version, resolution, needs }: Block): Entry {
     version: exactVersion(version),
     span,
     source: isForeignPatch ? 'remote' : sourceOfSpecifier(range),
-    keys: descriptors.map(keyOf),
+    keys: descriptors.flatMap((descriptor) => [keyOf(descriptor), nameOnly(descriptor)]),
     needs: needs.map(keyOf),
   };
 }
@@ -76,4 +80,9 @@ function entryOf({ header, span, version, resolution, needs }: Block): Entry {
 /** Berry writes the default protocol in some places and not in others, and binds some ranges to their owner. */
 function keyOf(descriptor: string): string {
   return descriptor.replace('@npm:', '@').replace(/::.*/s, '');
+}
+
+/** The key of every version of a package. The slash keeps a manifest's bare name from matching. */
+function nameOnly(descriptor: string): string {
+  return `/${splitAtName(descriptor)[0]}`;
 }
