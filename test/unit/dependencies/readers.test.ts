@@ -78,6 +78,7 @@ describe('dependency files', () => {
     const text = '[[package]]\nname = "a"\nversion = "1"\n'.repeat(6000);
     assert.equal(summary('uv.lock', text).at(-1), '17999 a 1');
     assert.throws(() => summary('uv.lock', `${text}oops`), /^LensError: Line 18001 /);
+    assert.equal(summary('uv.lock', `markers = "${'a'.repeat(20_000)}"\n${text}`)[0], '3 a 1');
   });
 
   it('knows requirements files by their usual names', () => {

@@ -13,15 +13,14 @@ export interface TomlLockFormat {
   needsOf(entry: SyntaxNode): string[];
 }
 
-/** Parsed whole, 20 MB take 1.8 GB of memory. In parts of this size they take a tenth of that. */
-const PART_LENGTH = 100_000;
+/** Parsed whole, 20 MB take 1.8 GB of memory. A part ten times this size already makes collecting it slow. */
+const PART_LENGTH = 10_000;
 
 export function readTomlLock(text: string, format: TomlLockFormat): Listing {
   const packages: (Entry & { needs: string[] })[] = [];
+  let isLockfile = false;
   for (const { root, offset } of partsOf(text)) {
-    if (!['package', 'metadata'].some((key) => nodeAt(root, key))) {
-      throw notThisFormat(format.title, '[[package]] table');
-    }
+    isLockfile ||= ['package', 'metadata'].some((key) => nodeAt(root, key));
     for (const table of itemsAt(root, 'package')) {
       const name = textAt(table, 'name');
       if (!name) {
@@ -35,6 +34,9 @@ export function readTomlLock(text: string, format: TomlLockFormat): Listing {
         needs: format.needsOf(table),
       });
     }
+  }
+  if (!isLockfile) {
+    throw notThisFormat(format.title, '[[package]] table');
   }
   const owners = indexBy(
     packages.filter(({ source }) => source === 'workspace'),
