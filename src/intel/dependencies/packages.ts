@@ -32,6 +32,12 @@ export async function listPackages(files: readonly string[]): Promise<Packages> 
     chosen.set(from, new Set([...(chosen.get(from) ?? []), ...dependencies]));
   };
 
+  const ownNames = new Set<string | undefined>();
+  for (const file of given) {
+    const read = await project.read(file);
+    ownNames.add(read instanceof LensError ? undefined : read.content.ownName);
+  }
+
   for (const file of given) {
     const read = await project.read(file);
     if (read instanceof LensError) {
@@ -44,9 +50,11 @@ export async function listPackages(files: readonly string[]): Promise<Packages> 
     }
     const { role, dependencies, includes } = read.content;
     const locks = role === 'manifest' ? await project.locksOf(read) : [];
+    // Yarn 1 and pnpm lock nothing for a member of the workspace that another asks for by version.
+    const isMember = ({ name }: Dependency): boolean => locks.length > 0 && ownNames.has(name);
     choose(
       read,
-      dependencies.filter((dependency) => !isLocked(dependency, locks)),
+      dependencies.filter((dependency) => !isLocked(dependency, locks) && !isMember(dependency)),
     );
     // A member of a workspace may be checked alone. Then only its part of the lockfile is.
     for (const { lockfile, locked } of locks.filter(({ lockfile }) => !given.has(lockfile.file))) {

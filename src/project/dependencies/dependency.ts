@@ -26,6 +26,8 @@ export interface Entry {
 
 export interface Listing {
   readonly entries: readonly Entry[];
+  /** The package that a manifest describes, where others can depend on it as if it were in the registry. */
+  readonly ownName?: string;
   /** Other files that it takes dependencies from, relative to its folder. */
   readonly includes?: readonly string[];
 }
@@ -35,7 +37,7 @@ export interface Dependency extends Entry {
   readonly line: number;
 }
 
-export interface DependencyFile extends FileKind {
+export interface DependencyFile extends FileKind, Pick<Listing, 'ownName'> {
   readonly dependencies: readonly Dependency[];
   readonly includes: readonly string[];
 }

@@ -54,11 +54,11 @@ export function readDependencies(path: string, saved: string): DependencyFile {
   if (kind.format !== 'requirements.txt' && !text.trim()) {
     throw new LensError('bad-input', 'It is empty.');
   }
-  const { entries, includes = [] } = READERS[kind.format](text);
+  const { entries, ownName, includes = [] } = READERS[kind.format](text);
   const lineOf = lineFinder(text);
   const dependencies = entries
     .filter(({ name }) => name !== '')
     .map((entry) => ({ ...entry, line: lineOf(entry.span.start) }))
     .sort((a, b) => a.span.start - b.span.start);
-  return { ...kind, dependencies, includes };
+  return { ...kind, ownName, dependencies, includes };
 }

@@ -104,6 +104,20 @@ describe('the OSV check', () => {
     assert.doesNotMatch(JSON.stringify(problems), /secret/);
   });
 
+  it("does not send a workspace's member that another asks for by version", async () => {
+    const { calls, engine } = await recordingOsv();
+    const files = {
+      'yarn.lock': 'web@^4:\n  version "4.1.0"\n',
+      'a/package.json': '{"dependencies": {"web": "^4", "ours": "1.0.0"}}',
+      'b/package.json': '{"name": "ours"}',
+    };
+    await check(files, engine);
+    assert.deepEqual(
+      calls.flat().map((query) => query.package.name),
+      ['web'],
+    );
+  });
+
   it('follows pages, and splits a long lockfile into calls', async () => {
     const { calls, engine } = await recordingOsv(({ package: { name }, page_token }) =>
       name === 'p700'

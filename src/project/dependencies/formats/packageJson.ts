@@ -1,5 +1,5 @@
 import { parseJson } from '../../syntax/json';
-import { isText, membersAt } from '../../syntax/tree';
+import { isText, membersAt, stringAt } from '../../syntax/tree';
 import { type Entry, type Listing, notThisFormat } from '../dependency';
 import { exactVersion, sourceOfSpecifier, unalias } from './npmSpecifier';
 
@@ -33,5 +33,5 @@ export function readPackageJson(text: string): Listing {
       },
     ];
   });
-  return { entries };
+  return { entries, ownName: stringAt(root, 'name') };
 }
