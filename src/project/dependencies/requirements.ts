@@ -2,7 +2,7 @@ import type { Ecosystem } from '../../core/findings';
 import { compareVersions, releaseOf } from './versions';
 
 /** An operator, a `v`, and a version that may hold wildcards. */
-const CLAUSE = /(===|==|~=|>=|<=|!=|[=<>^~])?( *v?)(\d[\w.+!*-]*|[*x])/gi;
+const CLAUSE = /(===|==|~=|~>|>=|<=|!=|[=<>^~])?( *v?)(\d[\w.+!*-]*|[*x][.*x]*)/gi;
 const WILDCARD = /(^|\.)[*x](\.|$)/i;
 const UPPER_BOUNDS = ['<', '<='];
 
@@ -36,7 +36,7 @@ export function raiseRequirement(
     const suffix = requirement.endsWith('+incompatible') && !bare.includes('+') ? '+incompatible' : '';
     return `${requirement.startsWith('v') ? 'v' : ''}${bare}${suffix}`;
   }
-  if (/^[a-wyz]/i.test(requirement) && !/^v\d/.test(requirement)) {
+  if (/^(?!v\d|x\b)[a-z]/i.test(requirement)) {
     return undefined;
   }
   // Alternatives below the fix would let an affected version back in.
@@ -58,7 +58,9 @@ function raiseClauses(ecosystem: Ecosystem, requirement: string, version: string
     (clause, operator: string | undefined, gap: string, bound: string) => {
       if (isLowerBound(operator)) {
         const kept = lowerOperator(ecosystem, operator ?? '', bound);
-        return operator ? `${kept}${gap}${version}` : `${gap.replace('v', '')}${kept}${version}`;
+        // Python refuses `~=3`.
+        const floor = kept === '~=' && !version.includes('.') ? `${version}.0` : version;
+        return operator ? `${kept}${gap}${floor}` : `${gap.replace('v', '')}${kept}${floor}`;
       }
       const room = compareVersions(ecosystem, bound, version);
       const excludes = operator === '<' ? room <= 0 : operator === '<=' && room < 0;

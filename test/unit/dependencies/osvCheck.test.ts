@@ -98,6 +98,7 @@ describe('the OSV check', () => {
         '@acme/util 1.0.2',
         'web-kit 2.0.0',
         'hashed 1.0',
+        'last 1.0',
         'example.org/text 0.3.6',
       ],
     );

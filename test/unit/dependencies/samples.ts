@@ -209,7 +209,8 @@ wheel @ https://example.org/wheel-1.0.whl
 frozen @ file:///build/frozen_1671/work
 packed @ file:../packed-1.0.tar.gz ; python_version >= "3.9"
 ours @ file:///\${PROJECT_ROOT}/ours
-`,
+set==\${VERSION}
+last==1.0 \\`,
     expected: [
       '2 Web_Kit 2.0.0',
       '5 hashed 1.0',
@@ -222,6 +223,8 @@ ours @ file:///\${PROJECT_ROOT}/ours
       '13 frozen ? remote',
       '14 packed ? remote',
       '15 ours ? workspace',
+      '16 set ?',
+      '17 last 1.0',
     ],
   },
   pyproject: {

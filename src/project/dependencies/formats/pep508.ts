@@ -23,6 +23,10 @@ export function readPep508(text: string, offset: number): Entry | undefined {
   if (rest.startsWith('@')) {
     return { name, version: null, span, source: sourceOfLocation(rest.slice(1)) };
   }
+  // pip takes such a version from the environment.
+  if (/^[^;]*\$\{/.test(rest)) {
+    return { name, version: null, span, source: 'registry' };
+  }
   const value = CLAUSES.exec(rest)?.[0].trimEnd() ?? '';
   if (!/^[\s)]*(;|$)/.test(rest.slice(value.length))) {
     return undefined;

@@ -12,7 +12,7 @@ export function readRequirementsTxt(text: string): Listing {
   const entries: Entry[] = [];
   const includes: string[] = [];
   // Lines are joined with as many spaces as were taken out, so that offsets hold.
-  const joined = text.replace(/^[ \t]*#.*|\\[ \t]*\r?\n/gm, (part) => ' '.repeat(part.length));
+  const joined = text.replace(/^[ \t]*#.*|\\[ \t]*(?:\r?\n|$)/gm, (part) => ' '.repeat(part.length));
   for (const { text: line, start } of linesOf(joined, COMMENT)) {
     const included = INCLUDE.exec(line)?.[1];
     const editable = EDITABLE.exec(line)?.[0] ?? '';
