@@ -39,10 +39,14 @@ function pathsFrom(base: string | undefined): ShowPath {
   };
 }
 
-function subjectOf(sighting: Sighting, show: ShowPath): string {
+/** Scanners leave out or guess a Maven artifact's group. */
+function artifactOf({ name }: Sighting): string {
+  return name?.slice(name.lastIndexOf(':') + 1) ?? '';
+}
+
+function subjectOf(sighting: Sighting, packageName: string, show: ShowPath): string {
   const { file, target, image, report, ecosystem } = sighting;
-  // Scanners leave out or guess a Maven artifact's group.
-  const name = nameKey(ecosystem, sighting.name?.slice(sighting.name.lastIndexOf(':') + 1) ?? '');
+  const name = nameKey(ecosystem, packageName);
   const version = sighting.version ?? '';
   if (file !== null) {
     return `${show(file)}\n${name}\n${version && versionKey(ecosystem, version)}`;
@@ -50,6 +54,21 @@ function subjectOf(sighting: Sighting, show: ShowPath): string {
   // Reports that name no target are about one project only if they share a folder.
   const place = target === null ? show(path.dirname(report ?? '')) : segmentsOf(target).join('/');
   return `${image ?? ''}\n${place}\n${name}\n${version.replace(/^v/, '')}`;
+}
+
+/** The subjects that one report has under two groups, as `jstl:jstl` and `javax.servlet:jstl`. */
+async function namesakesIn(sightings: readonly Sighting[], show: ShowPath): Promise<Set<string>> {
+  const names = new Map<string, string | null>();
+  const namesakes = new Set<string>();
+  for await (const sighting of inSlices(sightings.filter(({ name }) => name?.includes(':')))) {
+    const subject = subjectOf(sighting, artifactOf(sighting), show);
+    const key = `${sighting.report ?? ''}\n${subject}`;
+    if ((names.get(key) ?? sighting.name) !== sighting.name) {
+      namesakes.add(subject);
+    }
+    names.set(key, sighting.name);
+  }
+  return namesakes;
 }
 
 /** Joins the groups of one subject that share an id, directly or by way of a third. */
@@ -184,9 +203,12 @@ export async function mergeSightings(
   { base, resolveAliases }: MergeOptions,
 ): Promise<LocatedFinding[]> {
   const show = pathsFrom(base);
+  const namesakes = await namesakesIn(sightings, show);
   function* singles(): Generator<Group> {
     for (const sighting of sightings) {
-      yield { subject: subjectOf(sighting, show), ids: new Set(sighting.ids), sightings: [sighting] };
+      const short = subjectOf(sighting, artifactOf(sighting), show);
+      const subject = namesakes.has(short) ? subjectOf(sighting, sighting.name ?? '', show) : short;
+      yield { subject, ids: new Set(sighting.ids), sightings: [sighting] };
     }
   }
   let groups = await join(singles());

@@ -30,6 +30,18 @@ describe("a project's findings", () => {
     return { ...loaded, folder, places };
   }
 
+  it("joins a Maven artifact whose group is left out, and keeps two groups' artifacts apart", async () => {
+    const flaws = (...names) => names.map((name) => ({ id: IDS.exploited, name }));
+    const { findings } = await load({
+      'trivy.json': trivyReport('app.war', flaws('org.a:api', 'org.a:core', 'org.b:core')),
+      'grype.json': grypeReport('app.war', flaws('api')),
+    });
+    assert.deepEqual(
+      findings.map(({ finding, scanners }) => `${finding.affected_package} ${scanners.length}`).sort(),
+      ['api 2', 'org.a:core 1', 'org.b:core 1'],
+    );
+  });
+
   describe('targets', () => {
     const locks = {
       'package-lock.json': LOCK,
