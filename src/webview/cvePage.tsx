@@ -109,7 +109,7 @@ function figuresOf(record: CveRecord, assessment: Assessment, scoring: Scoring):
     { label: 'KEV due date', value: due, detail: due && due < dayOf(Date.now()) ? 'Passed' : undefined },
   ];
   return [
-    ...ratingFigures(assessment, scoring),
+    ...ratingFigures(assessment, scoring, record),
     ...dates.flatMap(({ value, ...rest }) => (value ? [{ ...rest, value }] : [])),
   ];
 }

@@ -9,9 +9,9 @@ import { send } from './host';
 import { LinkedText, WebLink } from './parts/controls';
 import { FoldedList, FoldedText } from './parts/fold';
 import { type Fact, Facts, Loaded, Note, Notice, Part } from './parts/section';
-import { dayText, originText, unknownFacts } from './parts/values';
+import { dayText, originText, unknownFacts, versionsText } from './parts/values';
 import { CveList, type Figure, Figures, rated, ratingFigures, VerdictHeadline } from './parts/verdict';
-import { reasonsFor } from './reasons';
+import { findingReasons } from './reasons';
 
 export function FindingPage({ page }: { page: Page }): VNode {
   const section = page.sections.finding;
@@ -41,25 +41,21 @@ function Overview({ shown, page: { sections, context } }: { shown: ShownFinding;
   const records = sections.findingCves?.value ?? [];
   const [worst] = rated(records, context.scoring);
   const assessment = (shown.origin === 'project' ? shown.assessment : worst?.assessment) ?? shown.assessment;
-  const reasons =
-    worst && worst.assessment.label === assessment?.label
-      ? reasonsFor(worst.record, worst.assessment, context.scoring)
-      : [];
+  const deciding = worst?.assessment.label === assessment?.label ? worst?.record : undefined;
   return (
     <>
       {finding.title !== findingTitle(shown) && <p class="subtitle">{finding.title}</p>}
       {assessment && (
         <VerdictHeadline
           assessment={assessment}
-          reasons={
-            worst && records.length > 1 && reasons.length > 0
-              ? [`${worst.record.identifier} is its worst CVE.`, ...reasons]
-              : reasons
-          }
+          reasons={deciding ? findingReasons(deciding, records.length, context.scoring) : []}
         />
       )}
       <Figures
-        figures={[fixFigure(shown), ...(assessment ? ratingFigures(assessment, context.scoring) : [])]}
+        figures={[
+          fixFigure(shown),
+          ...(assessment ? ratingFigures(assessment, context.scoring, worst?.record) : []),
+        ]}
       />
       {finding.remediation && finding.remediation !== `Fixed in ${shown.fixedVersions.join(', ')}.` && (
         <p class="prose action-line">
@@ -92,7 +88,7 @@ function fixFigure({ finding, fixedVersions, version }: ShownFinding): Figure {
   return fixedVersions.length > 0
     ? {
         label: 'Fixed in',
-        value: fixedVersions.join(', '),
+        value: versionsText(fixedVersions),
         detail: version ? `Installed: ${version}` : undefined,
       }
     : {
@@ -121,12 +117,14 @@ function Body({ shown, page }: { shown: ShownFinding; page: Page }): VNode {
                   <p class="more muted">{originText(page, records[0])}</p>
                 </>
               ) : (
-                <Note>No CVE is known for this finding, so it has no exploitation data.</Note>
+                sections.findingCves?.notices.length === 0 && (
+                  <Note>No CVE is known for this finding, so it has no exploitation data.</Note>
+                )
               )
             }
           </Loaded>
         </Part>
-        {finding.description && (
+        {finding.description && finding.description !== finding.title && (
           <Part title="Description">
             <FoldedText text={finding.description} />
           </Part>
@@ -177,11 +175,11 @@ function placeFacts({ finding, file, line, version, reports }: ShownFinding): Fa
   ];
 }
 
-function statusFacts({ finding }: ShownFinding): Fact[] {
+function statusFacts({ finding, origin, scanners }: ShownFinding): Fact[] {
   return [
     ['State', finding.state && humanize(finding.state)],
     ['Severity', finding.severity && humanize(finding.severity)],
-    ['Scanner', finding.vendor],
+    ['Scanner', origin === 'project' ? scanners.join(', ') : finding.vendor],
     ['First seen', dayText(finding.first_seen)],
     ['Last seen', dayText(finding.last_seen)],
     ['State changed', dayText(finding.state_updated_at)],

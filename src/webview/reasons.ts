@@ -1,8 +1,8 @@
 import { modelName, type Scoring } from '../core/models';
 import type { CveRecord } from '../core/records';
-import { type Assessment, hasExploit, isExploited, stateOf } from '../core/verdict';
+import { assess, type Assessment, hasExploit, isExploited, stateOf } from '../core/verdict';
 import { count, formatPercent } from '../core/wording';
-import { dayText } from './parts/values';
+import { dayText, whyUnknown } from './parts/values';
 
 const STATE_REASONS = {
   rejected: 'This id was rejected: it names no vulnerability.',
@@ -22,11 +22,21 @@ export function reasonsFor(record: CveRecord, assessment: Assessment, scoring: S
     return [state === 'published' ? 'Nothing could be learned about this CVE.' : STATE_REASONS[state]];
   }
   const exploitation = exploitationReason(record, assessment);
-  const others = [scoreReason(assessment, scoring), exploitsReason(record)];
+  const others = [scoreReason(record, assessment, scoring), exploitsReason(record)];
   const reasons = isExploited(record)
     ? [exploitation, record.cve_lens?.kev?.ransomware ? 'Used in ransomware campaigns.' : '', others[1]]
     : [...(assessment.verdict === 'exploit-available' ? others.toReversed() : others), exploitation];
   return reasons.flatMap((reason) => reason || []);
+}
+
+/** Why a finding has its verdict, which is that of the worst of its `total` CVEs. */
+export function findingReasons(worst: CveRecord, total: number, scoring: Scoring): string[] {
+  // A scanner wrote the id, so it is no typing error, and the flaw may well be real.
+  if (!isDescribed(worst)) {
+    return [`Nothing is known of ${worst.identifier}, so the chance of exploitation can't be told.`];
+  }
+  const reasons = reasonsFor(worst, assess(worst, scoring), scoring);
+  return total > 1 ? [`${worst.identifier} is its worst CVE.`, ...reasons] : reasons;
 }
 
 function exploitationReason(record: CveRecord, { exploitationChecked }: Assessment): string {
@@ -43,9 +53,11 @@ function exploitationReason(record: CveRecord, { exploitationChecked }: Assessme
     : 'It may be exploited: that could not be checked.';
 }
 
-function scoreReason({ score }: Assessment, { model, likelyThreshold }: Scoring): string {
+function scoreReason(record: CveRecord, { score }: Assessment, { model, likelyThreshold }: Scoring): string {
   if (!score) {
-    return `It has no ${model === 'auto' ? '' : `${modelName(model)} `}score, so how likely exploitation is can't be told.`;
+    const name = model === 'auto' ? 'score' : `${modelName(model)} score`;
+    const lack = whyUnknown(record, 'epss') ? `Its ${name} is unknown` : `It has no ${name}`;
+    return `${lack}, so the chance of exploitation can't be told.`;
   }
   const side = score.score >= likelyThreshold ? 'at or above' : 'below';
   const threshold = `${Number((likelyThreshold * 100).toFixed(4))}%`;

@@ -40,7 +40,7 @@ export function Toolbar({ page: { saved, context, sections } }: { page: Page }):
         {isCve && (
           <IconButton
             icon={context.isWatched ? 'eye-closed' : 'eye'}
-            label={context.isWatched ? 'Unwatch' : 'Watch'}
+            label={context.isWatched ? 'Stop Watching' : 'Watch'}
             message={{ type: context.isWatched ? 'unwatch' : 'watch' }}
             showsLabel
           />

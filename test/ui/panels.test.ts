@@ -188,7 +188,7 @@ describe('panels', () => {
       held.some(({ url, response }) => url.endsWith(PANEL_IDS.slow) && response.writableFinished),
     );
     await button('Watch').click();
-    await button('Unwatch').click();
+    await button('Stop Watching').click();
     await button('Watch').waitFor();
     assert.doesNotMatch(await panel.locator('main').innerText(), /The slow one/);
     await shows(/A crafted header/);

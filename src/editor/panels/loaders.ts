@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { verdictGaps } from '../../core/answer';
 import { changeInWords, newestFirst } from '../../core/changes';
 import { LensError } from '../../core/errors';
 import { idsOf, type RatedFinding } from '../../core/findings';
@@ -8,6 +9,7 @@ import type { AffectedPlace, SectionName, SectionValues, ShownFinding } from '..
 import type { CveRecord, Finding } from '../../core/records';
 import { formatNumber } from '../../core/wording';
 import type { Engine } from '../../intel/engine';
+import { decidingIds, gapProblems } from '../../intel/findings/ratings';
 import { sourceOf } from '../../intel/source';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 
@@ -88,10 +90,8 @@ export const LOADERS: Loaders = {
     if (listed?.origin !== 'project') {
       return serviceOf(engine).findingCves(id, options);
     }
-    const answers = await engine.lookUp(listed.finding.cve_identifiers ?? [], {
-      priority: PRIORITY,
-      signal: options.signal,
-    });
+    const answers = await engine.lookUp(decidingIds(listed), { priority: PRIORITY, signal: options.signal });
+    gapProblems(verdictGaps(answers.values())).forEach(({ message }) => options.onNotice?.(message));
     return [...answers.values()].flatMap(({ records }): readonly CveRecord[] => records);
   },
 };

@@ -4,6 +4,7 @@ import { joinParts } from '../../core/wording';
 import { PageLink } from '../parts/controls';
 import { FoldedList } from '../parts/fold';
 import { Part } from '../parts/section';
+import { versionsText } from '../parts/values';
 
 /** Left out when empty: the list may not be loaded, so "none" could not be vouched for. */
 export function Affected({ places = [] }: { places?: readonly AffectedPlace[] }): VNode | null {
@@ -13,7 +14,9 @@ export function Affected({ places = [] }: { places?: readonly AffectedPlace[] })
         {({ findingId, title, place, fixedVersions, isSuppressed }) => (
           <>
             <PageLink route={{ page: 'finding', id: findingId }}>{title}</PageLink>
-            {fixedVersions.length > 0 && <span class="after">fixed in {fixedVersions.join(', ')}</span>}{' '}
+            {fixedVersions.length > 0 && (
+              <span class="after">fixed in {versionsText(fixedVersions)}</span>
+            )}{' '}
             <span class="after muted">{joinParts(place, isSuppressed && 'suppressed')}</span>
           </>
         )}

@@ -1,20 +1,23 @@
 import type { VNode } from 'preact';
 import { cvssMajor, cvssVersion, metricsInWords, rateCvss } from '../../core/cvss';
-import type { Cvss } from '../../core/records';
+import type { CveRecord, Cvss } from '../../core/records';
 import { joinParts } from '../../core/wording';
 import { FoldedList } from '../parts/fold';
 import { Facts, Note, Part } from '../parts/section';
+import { whyUnknown } from '../parts/values';
 
-export function CvssEntries({ entries }: { entries: readonly Cvss[] }): VNode {
-  const sorted = entries.toSorted((a, b) => cvssMajor(b) - cvssMajor(a) || (b.score ?? 0) - (a.score ?? 0));
+export function CvssEntries({ record }: { record: CveRecord }): VNode {
+  const entries = (record.cvss ?? []).toSorted(
+    (a, b) => cvssMajor(b) - cvssMajor(a) || (b.score ?? 0) - (a.score ?? 0),
+  );
   return (
     <Part title="CVSS">
       {entries.length > 0 ? (
-        <FoldedList items={sorted} limit={3} class="spaced">
+        <FoldedList items={entries} limit={3} class="spaced">
           {(entry) => <Entry entry={entry} />}
         </FoldedList>
       ) : (
-        <Note>No rating is listed.</Note>
+        <Note>{whyUnknown(record, 'cve-list', 'nvd') ?? 'No rating is listed.'}</Note>
       )}
     </Part>
   );

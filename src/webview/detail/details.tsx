@@ -7,7 +7,7 @@ import { formatNumber, formatPercent, formatPercentile, joinParts, opening } fro
 import { WebLink } from '../parts/controls';
 import { FoldedList, FoldedText } from '../parts/fold';
 import { type Fact, Facts, Note, Part } from '../parts/section';
-import { dayText, unknownFacts } from '../parts/values';
+import { dayText, unknownFacts, whyUnknown } from '../parts/values';
 import { Affected } from './affected';
 import { CvssEntries } from './cvss';
 import { Exploitation, Exploits } from './exploits';
@@ -23,11 +23,11 @@ export function Details({ page: { sections }, record }: { page: Page; record: Cv
       <div>
         <Affected places={sections.affected?.value} />
         <Part title="Description">
-          {description ? <FoldedText text={description} ownId={identifier} /> : <Note>None is given.</Note>}
+          {description ? <FoldedText text={description} ownId={identifier} /> : <None record={record} />}
         </Part>
         <Exploitation record={record} />
         <Exploits record={record} />
-        <CvssEntries entries={record.cvss ?? []} />
+        <CvssEntries record={record} />
         {!isPublic && (
           <>
             <Indicators section={sections.indicators} />
@@ -40,7 +40,7 @@ export function Details({ page: { sections }, record }: { page: Page; record: Cv
               {(cwe) => <Weakness cwe={cwe} />}
             </FoldedList>
           ) : (
-            <Note>None is listed.</Note>
+            <None record={record} />
           )}
         </Part>
         <Part title="References" total={references.length}>
@@ -49,18 +49,24 @@ export function Details({ page: { sections }, record }: { page: Page; record: Cv
               {(url) => <WebLink url={url} />}
             </FoldedList>
           ) : (
-            <Note>None is listed.</Note>
+            <None record={record} />
           )}
         </Part>
         {isPublic && (
-          <Part title="Critical indicators and malware hashes">
-            <Note>The public feeds have neither: they come from a service.</Note>
+          <Part title="Only from a service">
+            <Note>
+              The public feeds have no critical indicators, malware hashes, scanner counts or bounty reports.
+            </Note>
           </Part>
         )}
       </div>
-      <SideColumn record={record} />
+      <SideColumn record={record} isPublic={isPublic} />
     </div>
   );
+}
+
+function None({ record }: { record: CveRecord }): VNode {
+  return <Note>{whyUnknown(record, 'cve-list') ?? 'None is listed.'}</Note>;
 }
 
 function Weakness({ cwe }: { cwe: Cwe }): VNode {
@@ -82,7 +88,7 @@ function Weakness({ cwe }: { cwe: Cwe }): VNode {
   );
 }
 
-function SideColumn({ record }: { record: CveRecord }): VNode {
+function SideColumn({ record, isPublic }: { record: CveRecord; isPublic: boolean }): VNode {
   const platforms = record.platforms ?? [];
   const scores = Object.entries(record.scores ?? {}).flatMap(([model, each]): Fact[] =>
     each?.score == null
@@ -113,12 +119,12 @@ function SideColumn({ record }: { record: CveRecord }): VNode {
             {({ vendor, product }) => (
               <>
                 {product?.replaceAll('_', ' ')}{' '}
-                <span class="after muted">{vendor?.replaceAll('_', ' ')}</span>
+                <span class="after muted small">{vendor?.replaceAll('_', ' ')}</span>
               </>
             )}
           </FoldedList>
         ) : (
-          <Note>None is listed.</Note>
+          <None record={record} />
         )}
       </Part>
       {scores.length > 0 && (
@@ -127,7 +133,7 @@ function SideColumn({ record }: { record: CveRecord }): VNode {
         </Part>
       )}
       <Part title="Record">
-        <Facts facts={recordFacts(record)} />
+        <Facts facts={recordFacts(record, isPublic)} />
       </Part>
       {tags.length > 0 && (
         <Part title="Tags">
@@ -148,9 +154,11 @@ function SideColumn({ record }: { record: CveRecord }): VNode {
   );
 }
 
-function recordFacts(record: CveRecord): Fact[] {
-  const amount = (value: number | null | undefined): string =>
-    value == null ? 'Unknown' : formatNumber(value);
+function recordFacts(record: CveRecord, isPublic: boolean): Fact[] {
+  // What only a service knows would read "Unknown" on every page of the public feeds.
+  const unknown = !isPublic && 'Unknown';
+  const amount = (value: number | null | undefined): string | false =>
+    value == null ? unknown : formatNumber(value);
   const { present, patched_at: patchedAt } = record.research_team_project ?? {};
   return [
     ['Reserved', dayText(record.reserved_at) ?? 'Unknown'],
@@ -158,7 +166,7 @@ function recordFacts(record: CveRecord): Fact[] {
     ['Updated', dayText(record.last_updated_at) ?? 'Unknown'],
     ['Scanner count', amount(record.scanner_vulnerability_count)],
     ['Bounty reports', amount(record.bounty_platform_reports_submitted)],
-    ['Research project', present == null ? 'Unknown' : present ? 'Yes' : 'No'],
+    ['Research project', present == null ? unknown : present ? 'Yes' : 'No'],
     ['Patched', dayText(patchedAt)],
     ...unknownFacts(record, CveRecordSchema),
   ];

@@ -1,3 +1,4 @@
+import { SOURCE_TITLES, type SourceName } from '../../core/answer';
 import { humanize, valueText } from '../../core/changes';
 import type { Page } from '../../core/messages';
 import type { CveRecord } from '../../core/records';
@@ -10,6 +11,11 @@ export function dayText(date: string | null | undefined): string | undefined {
   return toDay(date) ?? date ?? undefined;
 }
 
+/** Lowest first, whatever order the scanners named them in. */
+export function versionsText(versions: readonly string[]): string {
+  return versions.toSorted((a, b) => a.localeCompare(b, 'en', { numeric: true })).join(', ');
+}
+
 /** Where a record is from, and how old it is. */
 export function originText({ context, sections }: Page, record: CveRecord | undefined): string {
   const source = sections.source?.value;
@@ -19,6 +25,12 @@ export function originText({ context, sections }: Page, record: CveRecord | unde
     context.isSample ? 'Sample data' : source === null ? 'Public feeds' : source,
     day && `as of ${day}${age > 1 ? ` (${count(age, 'day')} old)` : ''}`,
   );
+}
+
+/** Why a field's absence says nothing: a source of it has not answered. Undefined if all have. */
+export function whyUnknown(record: CveRecord | undefined, ...feeds: SourceName[]): string | undefined {
+  const silent = [...feeds, 'service' as const].find((name) => record?.cve_lens?.missing?.includes(name));
+  return silent && `Unknown. ${SOURCE_TITLES[silent]} has not answered.`;
 }
 
 /** The members that a later version of the API, or one deployment, has added. */

@@ -5,6 +5,7 @@ import { assess, type Assessment, worstFirst } from '../../core/verdict';
 import { formatPercent, formatPercentile, opening, verdictLine, verdictText } from '../../core/wording';
 import { IdLink, VerdictIcon } from './controls';
 import { FoldedList } from './fold';
+import { whyUnknown } from './values';
 
 export function VerdictHeadline({
   assessment,
@@ -28,7 +29,11 @@ export interface Figure {
   readonly detail?: string;
 }
 
-export function ratingFigures({ score, cvss }: Assessment, { model }: Scoring): Figure[] {
+export function ratingFigures(
+  { score, cvss }: Assessment,
+  { model }: Scoring,
+  record: CveRecord | undefined,
+): Figure[] {
   return [
     score
       ? {
@@ -36,10 +41,13 @@ export function ratingFigures({ score, cvss }: Assessment, { model }: Scoring): 
           value: formatPercent(score.score),
           detail: score.percentile === null ? undefined : formatPercentile(score.percentile),
         }
-      : { label: model === 'auto' ? 'Score' : modelName(model), value: 'No score' },
+      : {
+          label: model === 'auto' ? 'Score' : modelName(model),
+          value: whyUnknown(record, 'epss') ? 'Unknown' : 'No score',
+        },
     cvss
       ? { label: `CVSS ${cvss.version ?? ''}`, value: cvss.score.toFixed(1), detail: cvss.band }
-      : { label: 'CVSS', value: 'Not rated' },
+      : { label: 'CVSS', value: whyUnknown(record, 'cve-list', 'nvd') ? 'Unknown' : 'Not rated' },
   ];
 }
 

@@ -1,0 +1,27 @@
+import assert from 'node:assert/strict';
+import { DEFAULT_SCORING } from '../../../src/core/models';
+import { whyUnknown } from '../../../src/webview/parts/values';
+import { findingReasons } from '../../../src/webview/reasons';
+
+const record = (cve_lens) => ({ identifier: 'CVE-2024-9001', cve_lens });
+const reasons = (cve_lens, total = 1) => findingReasons(record(cve_lens), total, DEFAULT_SCORING).join(' ');
+
+describe("a page's words for what is absent", () => {
+  it('call a field unknown only while one of its own sources has not answered', () => {
+    assert.equal(
+      whyUnknown(record({ missing: ['nvd'] }), 'cve-list', 'nvd'),
+      'Unknown. NVD has not answered.',
+    );
+    assert.match(whyUnknown(record({ missing: ['service'] }), 'nvd'), /The service/);
+    assert.equal(whyUnknown(record({ missing: ['epss'] }), 'nvd'), undefined);
+  });
+
+  it('tell a CVE without a score from one whose score could not be had', () => {
+    assert.match(reasons({ missing: [] }), /^It has no score/);
+    assert.match(reasons({ missing: ['epss'] }, 2), /^CVE-2024-9001 is its worst CVE\. Its score is unknown/);
+  });
+
+  it("blame no typing error for an id in a scanner's report", () => {
+    assert.match(reasons({ state: 'not-found' }), /^Nothing is known of CVE-2024-9001/);
+  });
+});
