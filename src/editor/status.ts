@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { escapeMarkdown } from '../core/escape';
+import type { FileProblem } from '../core/findings';
 import { dayOf } from '../core/time';
 import { VERDICT_LABELS, VERDICTS } from '../core/verdict';
 import { count, formatNumber, joinParts } from '../core/wording';
@@ -30,8 +31,10 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
     const snapshot = findings.current;
     const open = snapshot.findings.filter(({ suppressed }) => !suppressed);
     const problems = [
-      ...[...(engine?.gate.problems.values() ?? [])].map(({ message }) => message),
-      ...snapshot.problems.filter(({ severity }) => severity === 'error').map(({ message }) => message),
+      ...new Set([
+        ...[...(engine?.gate.problems.values() ?? [])].map(({ message }) => message),
+        ...snapshot.problems.filter(({ severity }) => severity === 'error').map(problemText),
+      ]),
     ];
     const state = joinParts(
       account.isSample && 'sample data',
@@ -49,7 +52,7 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
     const actions = joinParts(
       commandLink('Look Up', 'cveLens.lookUp'),
       commandLink(problems.length > 0 ? 'Retry' : 'Refresh', 'cveLens.refresh'),
-      commandLink(copy ? 'Update Copy' : 'Download All', 'cveLens.downloadAll'),
+      commandLink(copy ? 'Update Offline Copy' : 'Download All CVEs', 'cveLens.downloadAll'),
       signedIn ? commandLink('Sign Out', 'cveLens.signOut') : commandLink('Sign In', 'cveLens.signIn'),
       commandLink('Log', 'cveLens.showLog'),
     );
@@ -58,9 +61,8 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
       isOffline() && 'Offline: no connection is opened.',
       copy && `Offline copy: ${count(copy.count, 'CVE')}, as of ${dayOf(copy.asOf)}`,
       countByVerdict(open),
-      ...[...new Set(problems)]
-        .slice(0, MAX_PROBLEMS)
-        .map((problem) => `$(warning) ${escapeMarkdown(problem)}`),
+      ...problems.slice(0, MAX_PROBLEMS).map((problem) => `$(warning) ${escapeMarkdown(problem)}`),
+      problems.length > MAX_PROBLEMS && count(problems.length - MAX_PROBLEMS, 'more problem'),
       '---',
       actions,
     ];
@@ -78,6 +80,10 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
     session.onDidUpdate((ids) => ids ?? redraw()),
     findings.onDidChange(redraw),
   );
+}
+
+function problemText({ file, message }: FileProblem): string {
+  return file === null ? message : `${vscode.workspace.asRelativePath(file)}: ${message}`;
 }
 
 function describeSource({ account }: Session, signedIn: boolean): string {

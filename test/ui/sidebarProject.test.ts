@@ -40,6 +40,11 @@ describe('the side bar, in a workspace of two roots', () => {
     write('one/trivy.json', '');
     await findings.says(/The findings are unknown.*trivy\.json.*empty/);
     await eventually(async () => assert.deepEqual(await findings.labels(), ['trivy.json', 'Retry']));
+    await workbench.page
+      .locator('.statusbar')
+      .getByLabel(/one\/trivy\.json: .*empty/)
+      .first()
+      .waitFor();
     write('one/trivy.json', trivyReport('package-lock.json', []));
     await eventually(async () => assert.deepEqual(await findings.labels(), ['No findings']));
   });
