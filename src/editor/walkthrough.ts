@@ -14,10 +14,15 @@ test_cve_2014_0160
 GHSA-29mw-wpgm-hmr9
 `;
 
-/** The walkthrough's first step needs something to hover, and should write nothing to the workspace. */
+/** The first step needs something to hover. It is no file, and unlike an untitled one it closes without a question. */
 export function registerWalkthrough(commands: CommandRegistry): vscode.Disposable {
-  return commands.register('cveLens.openExample', async () => {
-    const document = await vscode.workspace.openTextDocument({ content: EXAMPLE, language: 'plaintext' });
-    await vscode.window.showTextDocument(document, vscode.ViewColumn.Beside);
-  });
+  const uri = vscode.Uri.from({ scheme: 'cve-lens-example', path: '/Example ids.txt' });
+  return vscode.Disposable.from(
+    vscode.workspace.registerTextDocumentContentProvider(uri.scheme, {
+      provideTextDocumentContent: () => EXAMPLE,
+    }),
+    commands.register('cveLens.openExample', async () => {
+      await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside });
+    }),
+  );
 }
