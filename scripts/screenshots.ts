@@ -19,6 +19,7 @@ const SETTINGS = {
   'breadcrumbs.enabled': false,
   'editor.stickyScroll.enabled': false,
   'javascript.validate.enable': false,
+  'remote.autoForwardPorts': false,
   'window.commandCenter': false,
 };
 
