@@ -76,7 +76,7 @@ async function takePictures(workbench: Workbench) {
   await panel.getByRole('region', { name: 'CVEs' }).getByRole('listitem').first().waitFor();
   await panel.getByRole('progressbar').waitFor({ state: 'detached' });
   await page.mouse.move(0, 0);
-  await capture(workbench, 'sidebar', 510);
+  await capture(workbench, 'sidebar', 640);
 }
 
 async function main() {
