@@ -3,7 +3,7 @@ import path from 'node:path';
 import { Coverage } from '../../../src/intel/suppressions/coverage';
 import { destinationsOf } from '../../../src/intel/suppressions/destinations';
 import { formatOfFound } from '../../../src/project/suppressions/kinds';
-import { A, B, GHSA, read, SAMPLES, xml } from './samples';
+import { A, B, GHSA, read, SAMPLES, vex, xml } from './samples';
 
 const ROOT = path.resolve('/project');
 const at = (name) => path.join(ROOT, name);
@@ -56,6 +56,21 @@ describe('covering findings', () => {
       false,
       true,
     ]);
+  });
+
+  it('lets an OpenVEX statement cover nothing once a later one says otherwise', () => {
+    const says = (status, timestamp?, product = 'pkg:npm/left') => ({
+      vulnerability: A,
+      products: [product],
+      status,
+      timestamp,
+    });
+    const covered = (...statements) => covers(coverageOf('openvex.json', vex(statements)), {})[0];
+    const [early, late] = ['2022-01-01T00:00:00Z', '2023-01-01T00:00:00Z'];
+    assert.equal(covered(says('affected', late), says('not_affected', early)), false);
+    assert.equal(covered(says('not_affected'), says('under_investigation')), false);
+    assert.equal(covered(says('not_affected'), says('under_investigation', early)), true);
+    assert.equal(covered(says('not_affected', early), says('affected', late, 'pkg:npm/right')), true);
   });
 
   it("minds the file's folder", () => {

@@ -1,6 +1,15 @@
 import { v4 as uuid } from 'uuid';
 import type { TextEdit } from '../../../core/span';
-import { isText, itemsAt, nodeAt, stringAt, type SyntaxNode, type Table, textAt } from '../../syntax/tree';
+import {
+  isText,
+  itemsAt,
+  nodeAt,
+  stringAt,
+  type SyntaxNode,
+  type Table,
+  type Text,
+  textAt,
+} from '../../syntax/tree';
 import { restamp, reviewsIn, stamp } from '../dates';
 import type { Condition, Format, RawEntry } from '../format';
 import { addItem, setMember } from '../layout/insert';
@@ -35,6 +44,38 @@ function scopeOf(statement: Table): Pick<RawEntry, 'scope' | 'conditions'> {
   };
 }
 
+function idOf(statement: Table): Text | undefined {
+  return textAt(statement, 'vulnerability', 'name') ?? textAt(statement, 'vulnerability');
+}
+
+function statusOf(statement: Table): string {
+  return stringAt(statement, 'status')?.toLowerCase() ?? '';
+}
+
+/** The statements that a later one takes back: it has the same id and a product of theirs, and doesn't suppress. */
+function takenBack(statements: readonly Table[], documentTime: string | undefined): Set<Table> {
+  const newestFirst = statements
+    .map((statement) => ({
+      statement,
+      time: Date.parse(stringAt(statement, 'timestamp') ?? documentTime ?? '') || 0,
+    }))
+    .sort((a, b) => a.time - b.time)
+    .reverse();
+  const [reopened, outdated] = [new Set<string>(), new Set<Table>()];
+  for (const { statement } of newestFirst) {
+    const products = itemsAt(statement, 'products').flatMap(componentId);
+    const keys = (products.length > 0 ? products : ['']).map(
+      (product) => `${idOf(statement)?.value ?? ''} ${product}`,
+    );
+    if (!SUPPRESSING.includes(statusOf(statement))) {
+      keys.forEach((key) => reopened.add(key));
+    } else if (keys.some((key) => reopened.has(key))) {
+      outdated.add(statement);
+    }
+  }
+  return outdated;
+}
+
 /** JSON has no comments, so the stamp goes in the statement's notes. */
 function review(source: Source, statement: Table, day: string): TextEdit[] {
   const moved = restamp(source.text, statement.start, statement.end, day);
@@ -54,11 +95,15 @@ export const openVex: Format = {
     if (nodeAt(source.root, '@context') && !nodeAt(source.root, 'statements')) {
       throw source.misshapen({ start: 0, end: 0 }, 'the document has no statements');
     }
-    const statements = rulesAt(source, listPath(source), 'justification').filter(({ rule }) =>
-      SUPPRESSING.includes(stringAt(rule, 'status')?.toLowerCase() ?? ''),
+    const path = listPath(source);
+    const all = rulesAt(source, path, 'justification');
+    const outdated = takenBack(
+      all.map(({ rule }) => rule),
+      stringAt(source.root, ...path.slice(0, -1), 'timestamp'),
     );
+    const statements = all.filter(({ rule }) => SUPPRESSING.includes(statusOf(rule)));
     const entries = statements.flatMap(({ rule, placed }): RawEntry | [] => {
-      const id = textAt(rule, 'vulnerability', 'name') ?? textAt(rule, 'vulnerability');
+      const id = idOf(rule);
       const remarks = ['justification', 'impact_statement', 'status_notes'].map((key) => stringAt(rule, key));
       if (!id?.value) {
         return [];
@@ -66,6 +111,7 @@ export const openVex: Format = {
       return {
         ...placed,
         ...scopeOf(rule),
+        ...(outdated.has(rule) && { conditions: [[{ on: 'unknown', value: '' }]] }),
         id,
         aliases: itemsAt(rule, 'vulnerability', 'aliases')
           .filter(isText)
@@ -73,7 +119,7 @@ export const openVex: Format = {
         reason: remarks.find(Boolean),
         reviews: remarks.flatMap(reviewsIn),
         created: textAt(rule, 'timestamp') ?? textAt(rule, 'last_updated'),
-        fixed: stringAt(rule, 'status')?.toLowerCase() === 'fixed',
+        fixed: statusOf(rule) === 'fixed',
         review: (day) => review(source, rule, day),
       };
     });
