@@ -73,6 +73,7 @@ describe('hovers and lenses on ids', () => {
         'Unknown · no CVE',
       ]),
     );
+    assert.match((await lenses(document))[0].tooltip, /As of 2026-08-16/);
   });
 
   it('follows settings without a reload', async () => {

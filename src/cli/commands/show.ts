@@ -39,7 +39,8 @@ export function addShow(program: Command): void {
 function idsIn(text: string): string[] {
   try {
     const ids = distinctIds(text);
-    return ids.length > 1 ? ids : [parseId(text)];
+    // The shell splits a pasted list after its commas.
+    return ids.length > 1 ? ids : [parseId(text.replace(/[,;]$/, ''))];
   } catch (error) {
     if (!isKind(error, 'bad-input')) {
       throw error;

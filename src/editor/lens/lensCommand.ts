@@ -23,8 +23,8 @@ export function lensCommand(answers: readonly Answer[], scoring: Scoring): vscod
   const text = joinParts(verdictLine(worst.assessment), remark(worst.answer, worst.assessment));
   // A plain space after an icon is not drawn.
   const glyph = `${verdictGlyph(worst.assessment.verdict)}\u00a0`;
-  const { id, lines, caveats } = summarize(worst.answer, scoring);
-  const tooltip = [...lines, ...caveats].join('\n');
+  const { id, lines, caveats, asOf } = summarize(worst.answer, scoring);
+  const tooltip = [...lines, ...caveats, ...(asOf ? [`As of ${asOf}`] : [])].join('\n');
   if (others.length === 0) {
     return { ...command(`${glyph}${plainLabel(text)}`, 'cveLens.showDetail', id), tooltip };
   }

@@ -25,7 +25,13 @@ describe('cve-lens show', () => {
   });
 
   it('prints a record for each id, and exits 2 for one that is unknown or malformed', async () => {
-    const { json, stderr, status } = await show('--json', IDS.rejected, IDS.reserved, IDS.notFound, 'CVE-12');
+    const { json, stderr, status } = await show(
+      '--json',
+      `${IDS.rejected},`,
+      IDS.reserved,
+      IDS.notFound,
+      'CVE-12',
+    );
     assert.deepEqual(
       json().map(({ cve_lens }) => cve_lens.state),
       ['rejected', 'reserved', 'not-found'],
