@@ -108,6 +108,16 @@ describe('suppressions', () => {
     );
   });
 
+  it('forgets an open file that the search never listed, once it is deleted', async () => {
+    const statements = [{ vulnerability: IDS.exploited, status: 'not_affected' }];
+    const text = JSON.stringify({ '@context': 'https://openvex.dev/ns', statements });
+    const { uri } = await openFile('unlisted/accepted.json', text);
+    await expectSeverities(uri, Warning);
+    fs.rmSync(uri.fsPath);
+    await writeFile('unlisted/.trivyignore', '');
+    await expectSeverities(uri);
+  });
+
   it('marks the line at which a file is broken, and still reviews the other root', async () => {
     const broken = await writeFile('broken/osv-scanner.toml', '[[IgnoredVulns]]\nid = CVE\n');
     const sound = await writeFile(

@@ -63,7 +63,7 @@ describe('language-model tools', () => {
   });
 
   it('reviews suppressions', async () => {
-    await writeFile('tools/.trivyignore', `# Not reachable. reviewed:2020-01-01\n${IDS.exploited}\n`);
+    await writeFile('reviewed/.trivyignore', `# Not reachable. reviewed:2020-01-01\n${IDS.exploited}\n`);
     await eventually(async () => {
       const { rows, need_attention } = await invoke('suppressions', {});
       assert.deepEqual(

@@ -44,17 +44,17 @@ export class IgnoreTexts implements vscode.Disposable {
   }
 
   async read(): Promise<IgnoreText[]> {
-    const files = new Set([
-      ...(await this.files.list()),
-      ...vscode.workspace.textDocuments.flatMap(candidatePath),
-    ]);
+    const watched = new Set(await this.files.list());
+    const files = new Set([...watched, ...vscode.workspace.textDocuments.flatMap(candidatePath)]);
     for (const file of [...this.known.keys()].filter((each) => !files.has(each))) {
       this.known.delete(file);
     }
     const texts: (IgnoreText | undefined)[] = [];
     for (const file of files) {
       const before = this.known.get(file);
-      const now = this.touched.delete(file) || !before ? readAgain(file, before) : before;
+      // No event tells that a file which is only open has been deleted.
+      const mayDiffer = this.touched.delete(file) || !watched.has(file);
+      const now = mayDiffer || !before ? readAgain(file, before) : before;
       this.known.set(file, now);
       texts.push(await now);
     }
