@@ -48,7 +48,7 @@ async function fixesAt(document, text) {
     document.uri,
     rangeOf(document, text),
   );
-  return actions.filter(({ title }) => title.startsWith('Raise'));
+  return actions.filter(({ title }) => title.includes('Raise'));
 }
 
 function insert(document, position, text) {
@@ -88,7 +88,6 @@ describe('dependency marks', () => {
     const hover = await hoverText(manifest, '~1.0.0');
     assert.match(hover, RegExp(`${IDS.exploited}.*showFinding.*cveLens.suppress.*${IDS.unlikely}`, 's'));
     assert.match(await hoverText(lockfile, 'node_modules/qs'), /web 4\.1\.0 → qs 6\.7\.0/);
-    assert.deepEqual(await fixesAt(lockfile, 'node_modules/dash'), []);
 
     await changeSetting('cveLens.dependencies.problemsFrom', 'exploit-available');
     await expectMarks(manifest, [
@@ -126,6 +125,19 @@ describe('dependency marks', () => {
     ]);
     assert.match(await hoverText(manifest, 'dash'), /raised to 2\.1\.0.*npm install.*scan again/s);
     assert.deepEqual(await fixesAt(manifest, 'dash'), []);
+  });
+
+  it("offer in a lockfile the manifest's fix, and leave the lockfile as it is", async () => {
+    const { manifest, lockfile } = await openProject('locked');
+    await eventually(() => assert.ok(marks(manifest).length > 0 && marks(lockfile).length > 0));
+    await vscode.window.showTextDocument(lockfile);
+    assert.deepEqual(await fixesAt(lockfile, 'node_modules/qs'), []);
+
+    const [{ title, command }] = await fixesAt(lockfile, 'node_modules/dash');
+    assert.match(title, /locked\/package\.json: Raise dash to 2\.1\.0/);
+    await vscode.commands.executeCommand(command.command, ...command.arguments);
+    assert.equal(vscode.window.activeTextEditor.document.lineAt(3).text, '    "dash": "~2.1.0",');
+    assert.equal(lockfile.isDirty, false);
   });
 
   it('ignore the dummy line 1 of a SARIF report, and raise a Maven property', async () => {

@@ -85,9 +85,32 @@ export function quickFix(document: vscode.TextDocument, mark: RatedMark): vscode
   return action;
 }
 
+/** A lockfile is never edited, so its marks offer the fixes of the manifests that ask for the package. */
+export function fixesInManifests(store: MarkStore, { name, findings }: RatedMark): vscode.CodeAction[] {
+  const id = findings[0]?.finding.finding_id;
+  const isFix = (mark: RatedMark): boolean =>
+    mark.name === name &&
+    mark.fix?.edit !== undefined &&
+    mark.findings.some(({ isOwn, finding }) => isOwn && finding.finding_id === id);
+  return [...store.files].flatMap((file) =>
+    store
+      .of(file)
+      .filter(isFix)
+      .map((mark) => {
+        const title = plainLabel(`${vscode.workspace.asRelativePath(file)}: ${fixTitle(mark)}`);
+        const action = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
+        action.command = command(title, 'cveLens.raiseDependency', targetOf(file, mark));
+        return action;
+      }),
+  );
+}
+
 export async function raiseDependency(store: MarkStore, target: MarkTarget): Promise<void> {
-  const document = await vscode.workspace.openTextDocument(vscode.Uri.file(target.file));
-  const { edit, command: after } = quickFix(document, markAt(store, target)) ?? {};
+  const mark = markAt(store, target);
+  const { document } = await vscode.window.showTextDocument(vscode.Uri.file(target.file), {
+    selection: rangeOf(mark.place),
+  });
+  const { edit, command: after } = quickFix(document, mark) ?? {};
   if (!edit || !after || !(await vscode.workspace.applyEdit(edit))) {
     throw new LensError('bad-input', `The requirement of ${target.name} has changed, or can't be edited.`);
   }

@@ -7,7 +7,14 @@ import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { isCodeLensEnabled } from '../settings';
 import { verdictGlyph } from '../verdictIcons';
-import { explainRaise, quickFix, raiseDependency, showDependency, targetOf } from './actions';
+import {
+  explainRaise,
+  fixesInManifests,
+  quickFix,
+  raiseDependency,
+  showDependency,
+  targetOf,
+} from './actions';
 import { diagnosticsOf } from './diagnostics';
 import { MAX_MARKED_PACKAGES, type RatedMark } from './groups';
 import { markMarkdown } from './hover';
@@ -96,6 +103,9 @@ export class DependencyMarks
     { start, end }: vscode.Range,
   ): Promise<vscode.CodeAction[]> {
     const marks = (await this.store.in(document)).filter((mark) => isOnLine(mark, start.line, end.line));
+    if (kindOfFile(document.uri.fsPath)?.role === 'lockfile') {
+      return marks.flatMap((mark) => fixesInManifests(this.store, mark));
+    }
     const actions = marks.flatMap((mark) => quickFix(document, mark) ?? []);
     // In a pom, a dependency and its managed version make the same edit.
     return [...new Map(actions.map((action) => [JSON.stringify(action.edit?.entries()), action])).values()];
