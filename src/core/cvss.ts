@@ -83,7 +83,7 @@ export function metricsFromVector(vector: string): Record<string, string> {
 /** An entry's base metrics in words. The vector fills in what the entry doesn't spell out. */
 export function metricsInWords(entry: Cvss): CvssMetric[] {
   const spelled = Object.entries(entry.metrics ?? {}).flatMap(([key, value]) =>
-    value ? [[key, value] as const] : [],
+    value && typeof value === 'string' ? [[key, value] as const] : [],
   );
   const metrics = new Map([...Object.entries(metricsFromVector(entry.vector ?? '')), ...spelled]);
   return [...metrics].map(([key, value]) => ({ key, name: titleCase(key), value: titleCase(value) }));

@@ -23,7 +23,7 @@ export const CvssSchema = v.looseObject({
   version: text,
   score: number,
   vector: text,
-  metrics: mapOf(text),
+  metrics: mapOf(v.unknown()),
   sources: texts,
 });
 
@@ -54,6 +54,26 @@ export const CodeRepoSchema = v.looseObject({
 
 const PlatformSchema = v.looseObject({ vendor: text, product: text });
 
+export const ACTIVITY_SPANS = [
+  '0_to_7_days',
+  '8_to_30_days',
+  '31_to_90_days',
+  '91_to_365_days',
+  'alltime',
+] as const;
+
+export const TAG_KINDS = [
+  'actor',
+  'actor_action',
+  'attack_vector',
+  'component',
+  'keywords',
+  'outcome',
+  'prerequisite',
+  'stride',
+  'weakness',
+] as const;
+
 export const RECORD_STATES = ['published', 'rejected', 'reserved', 'not-found'] as const;
 
 /** The one member beyond the specification. A record without it is published and complete. */
@@ -73,8 +93,8 @@ export const CveRecordSchema = v.looseObject({
   cvss: listOf(CvssSchema),
   references: texts,
   has_exploitation_activity: flag,
-  exploitation_activity: mapOf(flag),
-  tags: mapOf(texts),
+  exploitation_activity: v.nullish(v.looseObject(v.entriesFromList(ACTIVITY_SPANS, flag))),
+  tags: v.nullish(v.looseObject(v.entriesFromList(TAG_KINDS, texts))),
   cwes: listOf(CweSchema),
   reserved_at: text,
   published_at: text,

@@ -1,5 +1,13 @@
 import { epssModelOn } from '../../core/models';
-import type { CodeRepo, CveRecord, Cwe, FrameworkModule, RecordState } from '../../core/records';
+import {
+  ACTIVITY_SPANS,
+  type CodeRepo,
+  type CveRecord,
+  type Cwe,
+  type FrameworkModule,
+  type RecordState,
+  TAG_KINDS,
+} from '../../core/records';
 import { toDay, toTimestamp } from '../../core/time';
 import type { EpssPoint } from './epss';
 import type { ArchiveEntry } from './exploitDb';
@@ -20,13 +28,8 @@ export interface FeedParts {
   readonly cweNamed?: (id: string) => Cwe | null | undefined;
 }
 
-const TAGS = 'actor actor_action attack_vector component keywords outcome prerequisite stride weakness'.split(
-  ' ',
-);
-const WINDOWS = ['0_to_7_days', '8_to_30_days', '31_to_90_days', '91_to_365_days', 'alltime'];
-
 function inEveryWindow(activity: false | null): CveRecord['exploitation_activity'] {
-  return Object.fromEntries(WINDOWS.map((window) => [window, activity]));
+  return Object.fromEntries(ACTIVITY_SPANS.map((window) => [window, activity]));
 }
 
 /** Every field of the API's record, with nothing known. */
@@ -38,7 +41,7 @@ export function emptyRecord(identifier: string): CveRecord {
     references: [],
     has_exploitation_activity: null,
     exploitation_activity: inEveryWindow(null),
-    tags: Object.fromEntries(TAGS.map((tag) => [tag, []])),
+    tags: Object.fromEntries(TAG_KINDS.map((tag) => [tag, []])),
     cwes: [],
     reserved_at: null,
     published_at: null,

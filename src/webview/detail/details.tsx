@@ -107,7 +107,7 @@ function SideColumn({ record, isPublic }: { record: CveRecord; isPublic: boolean
         ],
   );
   const tags = Object.entries(record.tags ?? {}).flatMap(([kind, values]): Fact[] =>
-    values?.length
+    Array.isArray(values) && values.length > 0
       ? [[humanize(kind), <FoldedText key={kind} text={values.join(', ')} ownId={record.identifier} />]]
       : [],
   );

@@ -53,6 +53,18 @@ describe('the verdict', () => {
     assert.deepEqual(['2025-03-16', '2025-03-17'].map(epssModelOn), ['epss_v3', 'epss_v4']);
   });
 
+  it('keeps unknown members of any type, at any depth', () => {
+    const later = record({
+      exploitation_activity: { alltime: false, last_seen: '2020' },
+      tags: { confidence: 3 },
+      cvss: [{ metrics: { base_score: 9 } }],
+    });
+    assert.deepEqual(validate(AnyCveRecordSchema, later, 'bad-reply', ''), later);
+    assert.throws(() =>
+      validate(AnyCveRecordSchema, record({ exploitation_activity: { alltime: 'yes' } }), 'bad-reply', ''),
+    );
+  });
+
   it('reads the branded spellings', () => {
     const branded = record({ cisa_kev_added_at: '2024-01-01', exploits: { metasploit: [{}] }, extra: 1 });
     assert.deepEqual(
