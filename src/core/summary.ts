@@ -89,7 +89,7 @@ function recordLines(record: CveRecord, assessment: Assessment): string[] {
         : [
             reasonsLine(record, assessment),
             description || 'No description is available.',
-            joinParts(cvssOrigin(assessment), weakness(record), product(record)),
+            joinParts(cvssOrigin(record, assessment), weakness(record), product(record)),
           ];
   }
 }
@@ -108,9 +108,10 @@ function reasonsLine(record: CveRecord, { score }: Assessment): string {
   );
 }
 
-function cvssOrigin({ cvss }: Assessment): string {
+function cvssOrigin({ cve_lens }: CveRecord, { cvss }: Assessment): string {
   if (!cvss) {
-    return 'No CVSS';
+    const isKnown = !cve_lens?.missing?.some((source) => source === 'cve-list' || source === 'nvd');
+    return isKnown ? 'No CVSS' : 'CVSS unknown';
   }
   const [source] = cvss.sources;
   return `CVSS${cvss.version ? ` v${truncate(cvss.version, 8)}` : ''}${source ? ` by ${truncate(source, 40)}` : ''}`;

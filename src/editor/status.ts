@@ -4,6 +4,7 @@ import type { FileProblem } from '../core/findings';
 import { dayOf } from '../core/time';
 import { VERDICT_LABELS, VERDICTS } from '../core/verdict';
 import { count, formatNumber, joinParts } from '../core/wording';
+import { describeGaps } from '../intel/copy/describe';
 import { commandLink, type CommandId, trustedMarkdown } from './commands';
 import type { FindingsSnapshot, WorkspaceFindings } from './findings/workspaceFindings';
 import type { Session } from './session';
@@ -59,7 +60,8 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
     const paragraphs = [
       `**CVE Lens** · ${escapeMarkdown(describeSource(session, signedIn))}`,
       isOffline() && 'Offline: no connection is opened.',
-      copy && `Offline copy: ${count(copy.count, 'CVE')}, as of ${dayOf(copy.asOf)}`,
+      copy &&
+        joinParts(`Offline copy: ${count(copy.count, 'CVE')}, as of ${dayOf(copy.asOf)}`, describeGaps(copy)),
       countByVerdict(open),
       ...problems.slice(0, MAX_PROBLEMS).map((problem) => `$(warning) ${escapeMarkdown(problem)}`),
       problems.length > MAX_PROBLEMS && count(problems.length - MAX_PROBLEMS, 'more problem'),

@@ -121,7 +121,7 @@ export class Engine {
 
   /** Whether something fetched at this time is past its expiry, or from before the last `refresh`. */
   isExpired(fetchedAt: number, ttlMs: number): boolean {
-    return fetchedAt < this.refreshedAt || Date.now() - fetchedAt >= ttlMs;
+    return fetchedAt < this.refreshedAt || Math.abs(Date.now() - fetchedAt) >= ttlMs;
   }
 
   /** Makes all that is stored count as expired, and gives the sources that failed another chance. */

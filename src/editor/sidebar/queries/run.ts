@@ -1,6 +1,7 @@
 import type { Intel } from '../../../core/intel';
 import type { Scoring } from '../../../core/models';
 import { count } from '../../../core/wording';
+import { describeGaps } from '../../../intel/copy/describe';
 import type { Engine } from '../../../intel/engine';
 import { searchCves } from '../../../intel/search';
 import { type ListedCve, listRecord, worstCveFirst } from '../listedCve';
@@ -62,5 +63,12 @@ export async function runOwnQuery(
   const options = { order: 'verdict', countAll: true, limit, signal } as const;
   const { records, total = records.length, scope } = await searchCves(engine, query, scoring, options);
   const worst = records.map((record) => listRecord(record, scoring));
-  return { worst, total, notices: [], isCacheOnly: scope === 'cache' };
+  const copy = engine.copy.info();
+  const gaps = copy && describeGaps(copy);
+  return {
+    worst,
+    total,
+    notices: gaps ? [`The offline copy is ${gaps}`] : [],
+    isCacheOnly: scope === 'cache',
+  };
 }
