@@ -49,10 +49,12 @@ function summaryOf({ entries, problems, asOf }: SuppressionsSnapshot, files: num
     return 'This workspace has no ignore file, such as .trivyignore or osv-scanner.toml';
   }
   const urgent = entries.filter(({ needsAttention }) => needsAttention).length;
+  const accepted = entries.filter(({ status, needsAttention }) => status === 'exploited' && !needsAttention);
   const unchecked = entries.filter(({ status }) => status === 'not-checked').length;
   return joinParts(
     `${count(entries.length, 'entry', 'entries')} in ${count(files, 'file')}`,
     urgent > 0 ? `${count(urgent, 'calls', 'call')} for attention` : 'none calls for attention',
+    accepted.length > 0 && `${accepted.length} already exploited when ignored`,
     unchecked > 0 && `${unchecked} not checked`,
     problems.some(({ severity }) => severity === 'error') && 'incomplete',
     asOf && `as of ${asOf}`,
