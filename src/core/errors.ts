@@ -42,6 +42,15 @@ export function isCancellation(error: unknown): boolean {
   return error instanceof Error && ['AbortError', 'Canceled'].includes(error.name);
 }
 
+export function toError(error: unknown): Error {
+  return error instanceof Error ? error : new Error(String(error));
+}
+
+/** A known cause needs only its sentence in the log, and a bug its stack. */
+export function forLog(error: unknown): string | Error {
+  return error instanceof LensError ? error.message : toError(error);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

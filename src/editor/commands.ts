@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { isCancellation, LensError, messageOf } from '../core/errors';
+import { forLog, isCancellation, LensError, messageOf } from '../core/errors';
 import { plainLabel } from '../core/escape';
 
 /** An id, or a row of a view that stands for one. */
@@ -52,7 +52,7 @@ export class CommandRegistry {
     if (isCancellation(error)) {
       return;
     }
-    this.log.error(error instanceof LensError || !(error instanceof Error) ? messageOf(error) : error);
+    this.log.error(forLog(error));
     const action = remedyFor(error);
     if (await vscode.window.showErrorMessage(plainLabel(messageOf(error)), ...(action ? [action] : []))) {
       await (action === 'Retry'

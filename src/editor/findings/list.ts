@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { LensError, messageOf } from '../../core/errors';
+import { forLog, LensError } from '../../core/errors';
 import type { LocatedFinding } from '../../core/findings';
 import type { Engine } from '../../intel/engine';
 import { mergeSightings } from '../../intel/findings/merge';
@@ -135,9 +135,7 @@ export class FindingsList implements vscode.Disposable {
   }
 
   private task(work: (signal: AbortSignal) => Promise<unknown>): Task {
-    return new Task(work, (error) =>
-      this.session.log.error(error instanceof Error ? error : messageOf(error)),
-    );
+    return new Task(work, (error) => this.session.log.error(forLog(error)));
   }
 
   private redraw({ aliases }: { aliases: boolean }): void {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { DEPENDENCY_FILE_NAMES, kindOfFile } from '../../core/dependencyFiles';
-import { LensError, messageOf } from '../../core/errors';
+import { forLog, messageOf } from '../../core/errors';
 import type { FileProblem, LocatedFinding } from '../../core/findings';
 import type { Engine } from '../../intel/engine';
 import { askOsv, readReportsInWorker } from '../../intel/findings/origins';
@@ -131,9 +131,7 @@ export class Origins implements vscode.Disposable {
         return work(signal);
       },
       (error) => {
-        this.session.log.error(
-          error instanceof LensError || !(error instanceof Error) ? messageOf(error) : error,
-        );
+        this.session.log.error(forLog(error));
         this.failures.set(failure, {
           file: null,
           message: `${failure} ${messageOf(error)}`,

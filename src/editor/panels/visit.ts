@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { isCancellation, LensError, messageOf } from '../../core/errors';
+import { forLog, isCancellation, LensError, messageOf } from '../../core/errors';
 import { isCveId } from '../../core/ids';
 import type { Problem, Route, Section, SectionName, Sections, SectionValues } from '../../core/messages';
 import { count } from '../../core/wording';
@@ -118,7 +118,7 @@ export class Visit implements vscode.Disposable {
       return { kind: error.kind, message: error.message };
     }
     if (!isCancellation(error)) {
-      this.services.session.log.error(error instanceof Error ? error : messageOf(error));
+      this.services.session.log.error(forLog(error));
     }
     return { kind: 'bug', message: messageOf(error) };
   }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { isCancellation, LensError, messageOf } from '../../core/errors';
+import { forLog, isCancellation, LensError, messageOf } from '../../core/errors';
 import { distinctIds } from '../../core/ids';
 import { parseCveQuery, QueryError } from '../../core/query/parse';
 import { dayOf } from '../../core/time';
@@ -132,7 +132,7 @@ export class SearchPicker {
 
   private showError(text: string, error: unknown): void {
     if (!(error instanceof LensError)) {
-      this.session.log.error(error instanceof Error ? error : messageOf(error));
+      this.session.log.error(forLog(error));
     }
     // A term that is only unfinished needs help, not blame.
     const completions =

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { isCancellation, LensError, messageOf } from '../../core/errors';
+import { isCancellation, LensError, toError } from '../../core/errors';
 
 /** While it loads again, it keeps the value that it last had. */
 export interface Load<T> {
@@ -67,7 +67,7 @@ export class Loads<T> {
     try {
       entry.load = { value: await fetch(signal), isLoading: false };
     } catch (cause) {
-      const error = cause instanceof Error ? cause : new Error(messageOf(cause));
+      const error = toError(cause);
       entry.load = { error, isLoading: false };
       if (!signal.aborted && !isCancellation(error)) {
         this.log.error(error instanceof LensError ? error.message : error);

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../core/errors';
+import { forLog, messageOf } from '../../core/errors';
 import type { ReviewedSuppression } from '../../core/suppressions';
 import { DAY } from '../../core/time';
 import type { Engine } from '../../intel/engine';
@@ -139,7 +139,7 @@ export class LiveReview implements vscode.Disposable {
       this.redate();
       return;
     }
-    this.session.log.error(error instanceof Error ? error : messageOf(error));
+    this.session.log.error(forLog(error));
     const message = `The ignore files could not be reviewed: ${messageOf(error)}`;
     this.publish({ entries: [], problems: [{ file: null, message, severity: 'error' }] }, undefined, true);
   }

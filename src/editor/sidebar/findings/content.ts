@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { messageOf } from '../../../core/errors';
+import { forLog } from '../../../core/errors';
 import { count, joinParts } from '../../../core/wording';
 import { command } from '../../commands';
 import { Task } from '../../findings/task';
@@ -22,7 +22,7 @@ const StateSchema = v.object({ version: v.literal(1), grouping: v.picklist(GROUP
 export class FindingsContent implements Content {
   private readonly arranging = new Task(
     () => this.update(),
-    (error) => this.session.log.error(error instanceof Error ? error : messageOf(error)),
+    (error) => this.session.log.error(forLog(error)),
   );
   private readonly findingRows: FindingRows;
   private readonly subscriptions: vscode.Disposable;

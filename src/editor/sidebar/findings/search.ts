@@ -1,4 +1,4 @@
-import { messageOf } from '../../../core/errors';
+import { toError } from '../../../core/errors';
 import { Task } from '../../findings/task';
 import type { FindingsSnapshot, WorkspaceFindings } from '../../findings/workspaceFindings';
 
@@ -28,7 +28,7 @@ export class Search {
       },
       (error) => {
         this.result = { ...NOTHING_YET, loading: false };
-        this.error = error instanceof Error ? error : new Error(messageOf(error));
+        this.error = toError(error);
         onChange();
       },
     );

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Gap } from '../../../core/answer';
-import { messageOf } from '../../../core/errors';
+import { forLog } from '../../../core/errors';
 import { count, formatScore, joinParts, verdictText } from '../../../core/wording';
 import { gapProblems } from '../../../intel/findings/ratings';
 import type { Mention, MentionLine } from '../../../intel/mentions/find';
@@ -100,7 +100,7 @@ export class MentionsContent implements Content {
   private task(work: (signal: AbortSignal) => Promise<void>): Task {
     return new Task(
       work,
-      (error) => this.session.log.error(error instanceof Error ? error : messageOf(error)),
+      (error) => this.session.log.error(forLog(error)),
       () => this.showProgress(),
     );
   }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { messageOf } from '../../../core/errors';
+import { messageOf, toError } from '../../../core/errors';
 import { segmentsOf } from '../../../core/paths';
 import { MentionIndex } from '../../../intel/mentions/mentionIndex';
 import type { ScanRoot } from '../../../intel/mentions/walk';
@@ -48,7 +48,7 @@ export class Scanner implements vscode.Disposable {
       (signal) => this.scan(signal),
       (error) => {
         session.log.error(messageOf(error));
-        this.error = error instanceof Error ? error : new Error(messageOf(error));
+        this.error = toError(error);
         onChange();
       },
     );
