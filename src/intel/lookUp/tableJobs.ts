@@ -12,11 +12,11 @@ interface TableUpdate {
   readonly download?: { readonly chunks: Uint8Array[]; readonly etag: string | undefined };
 }
 
-function parseTable(feed: TableFeed<unknown>, bytes: Uint8Array): Map<string, unknown> {
+async function parseTable(feed: TableFeed<unknown>, bytes: Uint8Array): Promise<Map<string, unknown>> {
   const title = SOURCE_TITLES[feed.name];
   let entries;
   try {
-    entries = feed.parse(bytes);
+    entries = await feed.parse(bytes);
   } catch (error) {
     throw error instanceof LensError
       ? error
@@ -29,13 +29,16 @@ function parseTable(feed: TableFeed<unknown>, bytes: Uint8Array): Map<string, un
   return entries;
 }
 
-function updateTable({ home, feed: name, download }: TableUpdate, warn: (message: string) => void): void {
+async function updateTable(
+  { home, feed: name, download }: TableUpdate,
+  warn: (message: string) => void,
+): Promise<void> {
   const log: Log = { debug: warn, info: warn, warn };
   const tables = new Tables(home, log);
   const feed = TABLE_FEEDS.find((each) => each.name === name);
   try {
     if (feed && download) {
-      tables.replace(name, parseTable(feed, Buffer.concat(download.chunks)), download.etag);
+      tables.replace(name, await parseTable(feed, Buffer.concat(download.chunks)), download.etag);
     } else {
       tables.touch(name);
     }

@@ -1,5 +1,3 @@
-import { unzipSync } from 'fflate';
-import { SaxesParser } from 'saxes';
 import { oneLine } from '../../core/escape';
 import { type Cwe, CweSchema } from '../../core/records';
 import { MIB } from '../../core/sizes';
@@ -16,7 +14,8 @@ export const cwe: TableFeed<Cwe> = {
   ttlMs: 30 * DAY,
   schema: CweSchema,
   url: 'https://cwe.mitre.org/data/xml/cwec_latest.xml.zip',
-  parse(bytes) {
+  async parse(bytes) {
+    const { unzipSync } = await import('fflate');
     const files = unzipSync(bytes, {
       filter: ({ name, originalSize }) => name.endsWith('.xml') && originalSize <= MAX_XML_BYTES,
     });
@@ -24,11 +23,12 @@ export const cwe: TableFeed<Cwe> = {
   },
 };
 
-function readCatalog(xml: string): Map<string, Cwe> {
+async function readCatalog(xml: string): Promise<Map<string, Cwe>> {
   const entries = new Map<string, Cwe>();
   const path: string[] = [];
   let current: Cwe = {};
-  const parser = new SaxesParser();
+  const { default: saxes } = await import('saxes');
+  const parser = new saxes.SaxesParser();
   parser.on('opentag', ({ name, attributes }) => {
     path.push(name);
     if (name === 'Weakness' || name === 'Category') {

@@ -33,8 +33,8 @@ export interface IdFeed<T> extends Feed<T> {
 export interface TableFeed<T> extends Feed<T> {
   readonly url: string;
   readonly fallbackUrls?: readonly string[];
-  /** Heavy: it runs in a worker. */
-  parse(bytes: Uint8Array): Map<string, T>;
+  /** Heavy: it runs in a worker, and loads its libraries only there. */
+  parse(bytes: Uint8Array): Map<string, T> | Promise<Map<string, T>>;
 }
 
 /** For the feeds that have one document for each id, and 404 for the rest. */
