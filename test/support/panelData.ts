@@ -53,7 +53,8 @@ const whole = {
 
 const hostile = {
   identifier: PANEL_IDS.hostile,
-  ...fields('description reserved_at published_at known_exploited_added_at extra', HOSTILE),
+  ...fields('description extra', HOSTILE),
+  known_exploited_added_at: day(3),
   cvss: [
     { version: HOSTILE, score: 5, vector: HOSTILE, metrics: { [HOSTILE]: HOSTILE }, sources: [HOSTILE] },
   ],
@@ -62,7 +63,7 @@ const hostile = {
   tags: { [HOSTILE]: [HOSTILE] },
   cwes: [fields('identifier name description category_name category_id', HOSTILE)],
   exploits: {
-    framework_modules: [{ ...fields('name fullname description mod_time', HOSTILE), url: SCRIPT_URL }],
+    framework_modules: [{ ...fields('name fullname description', HOSTILE), url: SCRIPT_URL }],
     exploit_archive: [HOSTILE, { description: HOSTILE, url: SCRIPT_URL }],
     code_repos: [{ repo: HOSTILE, url: SCRIPT_URL }],
   },
