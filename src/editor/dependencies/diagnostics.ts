@@ -9,24 +9,46 @@ import { diagnosticMessage, idOf, openFindings } from './wording';
 
 const { Error, Warning, Information, Hint } = vscode.DiagnosticSeverity;
 
+interface Words {
+  /** Empty if there is nothing to say. */
+  readonly message: string;
+  readonly code: string | undefined;
+  /** Of the worst finding that still needs the user's hand. */
+  readonly verdict: Verdict | undefined;
+}
+
+/** A mark keeps its list of findings while it follows edits, so a pause in typing words none again. */
+const wordsByFindings = new WeakMap<RatedMark['findings'], Words>();
+
 /** One for each dependency: a file with 44 findings on 14 packages has 14 things to do. */
 export function diagnosticsOf(marks: readonly RatedMark[]): vscode.Diagnostic[] {
   const floor = setting('dependencies.problemsFrom', v.picklist(VERDICTS), 'likely');
   return marks.flatMap((mark) => {
-    const open = openFindings(mark);
-    // What the manifest has been raised past still shows in the lockfile, until it is installed.
-    const pressing = open.find(({ isOwn }) => !(isOwn && mark.fix?.isRaised && mark.fix.unfixed === 0));
-    const worst = pressing ?? open[0];
-    const message = worst
-      ? diagnosticMessage(mark, worst)
-      : mark.notChecked && `${mark.name} was not checked, as ${mark.notChecked}.`;
+    const words = wordsByFindings.get(mark.findings) ?? wordsOf(mark);
+    wordsByFindings.set(mark.findings, words);
+    const { message, code, verdict } = words;
     if (!message) {
       return [];
     }
-    const severity = pressing ? severityOf(pressing.assessment.verdict, floor) : worst ? Information : Hint;
-    const diagnostic = new vscode.Diagnostic(rangeOf(mark.place), oneLine(message), severity);
-    return Object.assign(diagnostic, { source: 'CVE Lens', code: worst && oneLine(idOf(worst)) });
+    const severity = verdict ? severityOf(verdict, floor) : code === undefined ? Hint : Information;
+    const diagnostic = new vscode.Diagnostic(rangeOf(mark.place), message, severity);
+    return Object.assign(diagnostic, { source: 'CVE Lens', code });
   });
+}
+
+function wordsOf(mark: RatedMark): Words {
+  const open = openFindings(mark);
+  // What the manifest has been raised past still shows in the lockfile, until it is installed.
+  const pressing = open.find(({ isOwn }) => !(isOwn && mark.fix?.isRaised && mark.fix.unfixed === 0));
+  const worst = pressing ?? open[0];
+  const message = worst
+    ? diagnosticMessage(mark, worst)
+    : mark.notChecked && `${mark.name} was not checked, as ${mark.notChecked}.`;
+  return {
+    message: oneLine(message ?? ''),
+    code: worst && oneLine(idOf(worst)),
+    verdict: pressing?.assessment.verdict,
+  };
 }
 
 function severityOf(verdict: Verdict, floor: Verdict): vscode.DiagnosticSeverity {

@@ -3,7 +3,9 @@ import { LensError } from '../../core/errors';
 import { modifiedAt } from '../../intel/files';
 import {
   asIgnoreFile,
+  HEAD_BYTES,
   type IgnoreFile,
+  isRuledOut,
   MAX_IGNORE_FILE_BYTES,
   mayBeIgnoreFile,
   readFound,
@@ -74,10 +76,22 @@ async function readAgain(
   return before && now && 'text' in before && 'text' in now && before.text === now.text ? before : now;
 }
 
+function headOf(document: vscode.TextDocument): string {
+  let head = '';
+  for (let line = 0; line < document.lineCount && head.length < HEAD_BYTES; line++) {
+    head += `${document.lineAt(line).text}\n`;
+  }
+  return head;
+}
+
 async function readNow(file: string): Promise<IgnoreText | undefined> {
   const edited = vscode.workspace.textDocuments.find(
     ({ uri, isDirty }) => isDirty && uri.scheme === 'file' && uri.fsPath === file,
   );
+  // Measuring or copying a large lockfile at each pause in typing would stall the editor.
+  if (edited && isRuledOut(file, headOf(edited))) {
+    return undefined;
+  }
   if (edited && edited.offsetAt(new vscode.Position(edited.lineCount, 0)) <= MAX_IGNORE_FILE_BYTES) {
     return asIgnoreFile(file, edited.getText());
   }

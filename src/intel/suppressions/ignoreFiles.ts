@@ -17,7 +17,7 @@ import { readText } from '../files';
 export const MAX_IGNORE_FILE_BYTES = 16 * MIB;
 
 /** A namespace or a context comes at the top, after a licence at most. */
-const HEAD_BYTES = 16 * 1024;
+export const HEAD_BYTES = 16 * 1024;
 
 /** In these the telling key can be anywhere. */
 const READ_WHOLE = /^package\.json$|vex|\.(ya?ml|toml)$/i;
@@ -40,6 +40,11 @@ export function mayBeIgnoreFile(file: string): boolean {
 
 function sampleSize(file: string): number {
   return READ_WHOLE.test(path.basename(file)) ? MAX_IGNORE_FILE_BYTES : HEAD_BYTES;
+}
+
+/** True if the file's start shows that it is something else, as that of a lockfile does. */
+export function isRuledOut(file: string, head: string): boolean {
+  return sampleSize(file) === HEAD_BYTES && !asIgnoreFile(file, head);
 }
 
 /** For text that is in memory already. */
