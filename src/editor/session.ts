@@ -1,3 +1,4 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { messageOf } from '../core/errors';
 import type { Scoring } from '../core/models';
@@ -104,10 +105,12 @@ export class Session implements vscode.Disposable {
   }
 
   private async createEngine(): Promise<Engine> {
+    // Loading the caller's code, loading the engine's and opening the stores each get a turn of their own.
     const [{ Engine }, connection] = await Promise.all([
-      import('../intel/engine'),
+      pause(0).then(() => import('../intel/engine')),
       this.account.connection(),
     ]);
+    await pause(0);
     const engine = new Engine({
       // VS Code patches the global `fetch` with the user's proxy and certificates.
       fetch: (url, init) => fetch(url, init),
