@@ -5,6 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { createGunzip } from 'node:zlib';
 import { DEFAULT_SCORING } from '../../src/core/models';
+import { parseCveQuery } from '../../src/core/query/parse';
 import { formatNumber } from '../../src/core/wording';
 import { searchCves } from '../../src/intel/search';
 import { bench, percentile, report, timings } from '../support/bench';
@@ -87,12 +88,16 @@ bench(async () => {
   await (await measureImport(RECORDS / 10, false)).engine.close();
   const { file, engine } = await measureImport(RECORDS, true);
 
-  const times = [];
+  const [times, rankingTimes] = [[], []];
+  const generation = engine.copy.open();
   for (const query of QUERIES) {
+    const selection = { query: parseCveQuery(query), scoring: DEFAULT_SCORING, order: 'score', limit: 100 };
     times.push(
       percentile(await timings(5, () => searchCves(engine, query, DEFAULT_SCORING, { blocking: true })), 50),
     );
+    rankingTimes.push(percentile(await timings(5, () => generation.select(selection)), 50));
   }
+  generation.close();
   await engine.close();
   execFileSync('jq', ['--version']);
   const [jq] = await timings(1, () => execFileSync('sh', ['-c', JQ, file]));
@@ -100,6 +105,11 @@ bench(async () => {
   report(
     { measure: 'Top 100: zcat and jq', value: jq, unit: 'ms' },
     { measure: 'Top 100: median of ten queries', value: median, unit: 'ms' },
+    {
+      measure: 'Top 100: median without reading the records',
+      value: percentile(rankingTimes, 50),
+      unit: 'ms',
+    },
     { measure: 'Top 100: slowest of ten queries', value: slowest, unit: 'ms' },
     { measure: 'Top 100: median, faster than jq', value: jq / median, unit: 'x', target: { atLeast: 1000 } },
     { measure: 'Top 100: slowest, faster than jq', value: jq / slowest, unit: 'x', target: { atLeast: 200 } },

@@ -1,3 +1,4 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { dataFolder } from '../../src/intel/home';
 import { readManifest } from '../../src/store/copy/manifest';
@@ -6,6 +7,8 @@ import { activateExtension } from '../support/host';
 
 export async function run(file: string) {
   await activateExtension();
+  // The built-in extensions start on the same thread.
+  await pause(3000);
   const stall = await longestStall(() =>
     vscode.commands.executeCommand('cveLens.importCopy', vscode.Uri.file(file)),
   );
