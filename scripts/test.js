@@ -4,17 +4,21 @@ const path = require('node:path');
 const { runMain, scratchFolder, succeeds } = require('./lib/processes');
 const { ROOT, findFiles, prepare } = require('./lib/project');
 
+const TWO_AT_ONCE = ['--parallel', '--jobs', '2'];
+
 const SUITES = {
-  unit: (files) => runMocha(files),
+  unit: (files) => runMocha(files, ...TWO_AT_ONCE),
   editor: (files) => require('../test/support/editorSuite.ts').runEditorSuite(files),
-  ui: async (files) => {
-    // Installing an editor or a browser must not count against a test's timeout.
-    await require('./editor/window.ts').prepareWindows();
-    return runMocha(files, '--timeout', '180000');
-  },
-  real: (files) => runMocha(files, '--timeout', '300000'),
+  ui: (files) => runWithWindows(files, '--timeout', '180000'),
+  real: (files) => runWithWindows(files, '--timeout', '300000', ...TWO_AT_ONCE),
 };
 const DEFAULT_SUITES = ['unit', 'editor', 'ui'];
+
+/** Installing an editor or a browser must not count against a test's timeout. */
+async function runWithWindows(files, ...options) {
+  await require('./editor/window.ts').prepareWindows();
+  return runMocha(files, ...options);
+}
 
 async function runMocha(files, ...options) {
   const countsFile = path.join(scratchFolder().folder, 'counts.json');
