@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { bench, report } from '../support/bench';
 import { runInExtensionHost } from '../support/extensionHost';
 import { CRITICAL } from '../support/feedData';
@@ -27,6 +28,8 @@ bench(async () => {
     'long/pnpm-lock.yaml': large.split('\n', 290_000).join('\n'),
   });
   const feeds = await startFeedServer();
+  // Replies that come at once would never overlap.
+  feeds.intercept = () => pause(20);
   const manyIds = [...Array(444).keys()].map((n) => `CVE-2023-${800000 + n}`);
   manyIds.forEach((id) => (feeds.data.cves[id] = { cvss: [9.8, CRITICAL], epss: [0.2, 0.9] }));
 
