@@ -83,10 +83,14 @@ describe('the side bar, with a service and no folder', () => {
   it('shows markup in every field as text, in rows and tooltips', async () => {
     await findings.row(/^Exploited1$/).waitFor();
     await queries.row('<script>').waitFor();
-    await findings.row('<script>').hover();
     const tooltip = page.locator('.monaco-hover:visible', { hasText: 'Details' });
-    assert.ok(visible(await tooltip.textContent()).includes(MARKUP));
-    assert.deepEqual(await tooltip.locator('a').allTextContents(), ['Details', 'History']);
+    // A row that is drawn again, as its CVE's record arrives, loses its tooltip.
+    await eventually(async () => {
+      await page.mouse.move(0, 0);
+      await findings.row('<script>').hover();
+      assert.ok(visible(await tooltip.textContent({ timeout: 5000 })).includes(MARKUP));
+      assert.deepEqual(await tooltip.locator('a').allTextContents(), ['Details', 'History']);
+    });
     assert.ok(
       [...(await findings.labels()), ...(await queries.labels())]
         .map(visible)
