@@ -17,6 +17,7 @@ import { dataFolder } from './home';
 import { createFeedSupplies, type FeedSupplies, readFeedRecord } from './lookUp/feedRecords';
 import type { IdSupply } from './lookUp/idSupply';
 import { LookUp, type LookUpOptions } from './lookUp/lookUp';
+import { hasExpired } from './lookUp/reading';
 import type { Reading } from './lookUp/reading';
 import { Refresher } from './lookUp/refresher';
 import { createServiceSupply, readServiceRecord, serviceNamespace } from './lookUp/serviceRecords';
@@ -121,7 +122,7 @@ export class Engine {
 
   /** Whether something fetched at this time is past its expiry, or from before the last `refresh`. */
   isExpired(fetchedAt: number, ttlMs: number): boolean {
-    return fetchedAt < this.refreshedAt || Math.abs(Date.now() - fetchedAt) >= ttlMs;
+    return hasExpired(fetchedAt, ttlMs, this.refreshedAt);
   }
 
   /** Makes all that is stored count as expired, and gives the sources that failed another chance. */

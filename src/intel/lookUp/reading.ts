@@ -8,6 +8,11 @@ export interface Need {
   readonly stale: boolean;
 }
 
+/** A time far ahead was written by a wrong clock, and would otherwise stay current until it comes. */
+export function hasExpired(fetchedAt: number, ttlMs: number, refreshedAt: number): boolean {
+  return fetchedAt < refreshedAt || Math.abs(Date.now() - fetchedAt) >= ttlMs;
+}
+
 /** Reads the stores for one answer, and notes what would have to be fetched to complete it. */
 export class Reading {
   readonly needs: Need[] = [];
@@ -30,9 +35,7 @@ export class Reading {
     const held = supply.read(key);
     const isNewest = held && held.fetchedAt > (standInTime ?? 0);
     const time = isNewest ? held.fetchedAt : standInTime;
-    // A time far ahead was written by a wrong clock, and would otherwise stay current until it comes.
-    const isCurrent =
-      time !== undefined && time >= this.refreshedAt && Math.abs(Date.now() - time) < supply.ttlMs;
+    const isCurrent = time !== undefined && !hasExpired(time, supply.ttlMs, this.refreshedAt);
     if (!isCurrent && this.wanted.includes(supply.name)) {
       this.needs.push({ supply, key, stale: time !== undefined });
     }
