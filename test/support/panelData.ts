@@ -54,7 +54,6 @@ const whole = {
 const hostile = {
   identifier: PANEL_IDS.hostile,
   ...fields('description extra', HOSTILE),
-  known_exploited_added_at: day(3),
   cvss: [
     { version: HOSTILE, score: 5, vector: HOSTILE, metrics: { [HOSTILE]: HOSTILE }, sources: [HOSTILE] },
   ],
@@ -70,6 +69,16 @@ const hostile = {
   scores: { [HOSTILE]: score(0.5) },
   platforms: [fields('vendor product', HOSTILE)],
   cve_lens: { kev: fields('required_action name', HOSTILE) },
+};
+
+/** With markup in its dates too, which `cve-lens serve` refuses to host. */
+export const hostileRecord = {
+  ...hostile,
+  ...fields('reserved_at published_at known_exploited_added_at', HOSTILE),
+  exploits: {
+    ...hostile.exploits,
+    framework_modules: hostile.exploits.framework_modules.map((each) => ({ ...each, mod_time: HOSTILE })),
+  },
 };
 
 /** About 690 KB, the size of the largest real record. */

@@ -6,7 +6,7 @@ import { startServe } from '../support/cli';
 import { IDS, startFeedServer } from '../support/feedServer';
 import { pickId } from '../support/lookUp';
 import { listen } from '../support/loopback';
-import { HOSTILE, hugeRecord, PANEL_IDS, panelDataFolder } from '../support/panelData';
+import { HOSTILE, hostileRecord, hugeRecord, PANEL_IDS, panelDataFolder } from '../support/panelData';
 import { tempFolder } from '../support/temp';
 import { eventually, startWorkbench, type Workbench } from '../support/workbench';
 
@@ -45,6 +45,9 @@ describe('panels', () => {
     ]);
     relay = await listen(async ({ url, headers }, response) => {
       await intercept?.(url, response);
+      if (!response.writableEnded && url === `/api/cves/${PANEL_IDS.hostile}`) {
+        response.setHeader('content-type', 'application/json').end(JSON.stringify(hostileRecord));
+      }
       if (!response.writableEnded) {
         http
           .get(serve.url + url, { headers }, (reply) =>
