@@ -47,6 +47,8 @@ describe('signing in', () => {
   }
 
   async function signIn(url, token = TOKEN) {
+    // The editor shows no more than three toasts in 800 ms, and each attempt raises two.
+    await workbench.page.waitForTimeout(800);
     await workbench.runCommand('CVE Lens: Sign In');
     await answer('base URL', url);
     await workbench.pick('Access token');
