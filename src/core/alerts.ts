@@ -1,9 +1,10 @@
 import * as v from 'valibot';
+import type { SourceName } from './answer';
 import { CVSS_BANDS, mainCvss } from './cvss';
 import { modelName, scoreOf, type Scoring } from './models';
 import { type CveRecord, CveRecordSchema, RECORD_STATES } from './records';
 import { toDay } from './time';
-import { hasExploit, isExploited, replacementsOf } from './verdict';
+import { hasExploit, isExploited, replacementsOf, silentSource } from './verdict';
 import { formatCvss, formatScore } from './wording';
 
 /** What a CVE was like at its last check. A member is absent until its feed has been had. */
@@ -28,8 +29,7 @@ export interface Alert {
 
 /** A feed that could not be had, or that has dropped a score or a rating, leaves its part as it was. */
 export function nextBaseline(before: Baseline, record: CveRecord): Baseline {
-  const had = (...feeds: string[]): boolean =>
-    !record.cve_lens?.missing?.some((feed) => feed === 'service' || feeds.includes(feed));
+  const had = (...feeds: SourceName[]): boolean => !silentSource(record, ...feeds);
   const scores = record.scores ?? {};
   return {
     ...before,

@@ -9,6 +9,7 @@ import {
   type Assessment,
   isExploited,
   replacementsOf,
+  silentSource,
   stateOf,
   worstFirst,
 } from './verdict';
@@ -108,10 +109,9 @@ function reasonsLine(record: CveRecord, { score }: Assessment): string {
   );
 }
 
-function cvssOrigin({ cve_lens }: CveRecord, { cvss }: Assessment): string {
+function cvssOrigin(record: CveRecord, { cvss }: Assessment): string {
   if (!cvss) {
-    const isKnown = !cve_lens?.missing?.some((source) => source === 'cve-list' || source === 'nvd');
-    return isKnown ? 'No CVSS' : 'CVSS unknown';
+    return silentSource(record, 'cve-list', 'nvd') ? 'CVSS unknown' : 'No CVSS';
   }
   const [source] = cvss.sources;
   return `CVSS${cvss.version ? ` v${truncate(cvss.version, 8)}` : ''}${source ? ` by ${truncate(source, 40)}` : ''}`;

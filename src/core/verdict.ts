@@ -1,4 +1,4 @@
-import type { Answer } from './answer';
+import type { Answer, SourceName } from './answer';
 import { mainCvss, type RatedCvss } from './cvss';
 import { distinctIds } from './ids';
 import { type ModelScore, scoreOf, type Scoring } from './models';
@@ -57,8 +57,13 @@ export function hasExploit({ exploits }: CveRecord): boolean {
   return Boolean(exploits?.framework_modules?.length) || Boolean(exploits?.exploit_archive?.length);
 }
 
+/** The first of these feeds that has not answered for a record. A silent service stands for them all. */
+export function silentSource(record: CveRecord, ...feeds: SourceName[]): SourceName | undefined {
+  return [...feeds, 'service' as const].find((name) => record.cve_lens?.missing?.includes(name));
+}
+
 export function isExploitationChecked(record: CveRecord): boolean {
-  return !record.cve_lens?.missing?.some((source) => source === 'kev' || source === 'service');
+  return !silentSource(record, 'kev');
 }
 
 export function replacementsOf(record: CveRecord): string[] {

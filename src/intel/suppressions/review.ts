@@ -7,7 +7,14 @@ import type { Scoring } from '../../core/models';
 import type { CveRecord } from '../../core/records';
 import { type ReviewedSuppression, SUPPRESSION_STATUSES } from '../../core/suppressions';
 import { dayOf, toDay } from '../../core/time';
-import { assess, assessAnswer, isExploitationChecked, worstFirst, worstOf } from '../../core/verdict';
+import {
+  assess,
+  assessAnswer,
+  isExploitationChecked,
+  silentSource,
+  worstFirst,
+  worstOf,
+} from '../../core/verdict';
 import type { Engine } from '../engine';
 import type { DatedEntry, LoadedFile } from './load';
 import { ScoresThen } from './scoresThen';
@@ -142,7 +149,7 @@ function feedProblems(answers: readonly Answer[], asOf: string | undefined): Fil
   if (!problems.some(({ severity }) => severity === 'error')) {
     if (!records.every(isExploitationChecked)) {
       problems.push(failure('The known-exploited list could not be had, so exploitation was not checked.'));
-    } else if (records.some(({ cve_lens: extra }) => extra?.missing?.includes('epss'))) {
+    } else if (records.some((record) => silentSource(record, 'epss'))) {
       problems.push(failure('Some scores could not be had.'));
     }
   }

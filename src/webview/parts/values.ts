@@ -3,6 +3,7 @@ import { humanize, valueText } from '../../core/changes';
 import type { Page } from '../../core/messages';
 import type { CveRecord } from '../../core/records';
 import { DAY, toDay } from '../../core/time';
+import { silentSource } from '../../core/verdict';
 import { count, joinParts } from '../../core/wording';
 import type { Fact } from './section';
 
@@ -29,7 +30,7 @@ export function originText({ context, sections }: Page, record: CveRecord | unde
 
 /** Why a field's absence says nothing: a source of it has not answered. Undefined if all have. */
 export function whyUnknown(record: CveRecord | undefined, ...feeds: SourceName[]): string | undefined {
-  const silent = [...feeds, 'service' as const].find((name) => record?.cve_lens?.missing?.includes(name));
+  const silent = record && silentSource(record, ...feeds);
   return silent && `Unknown. ${SOURCE_TITLES[silent]} has not answered.`;
 }
 

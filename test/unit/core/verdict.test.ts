@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mainCvss, metricsInWords } from '../../../src/core/cvss';
 import { DEFAULT_SCORING, epssModelOn, scoreOf } from '../../../src/core/models';
 import { AnyCveRecordSchema } from '../../../src/core/records';
+import { summarize } from '../../../src/core/summary';
 import { toTimestamp } from '../../../src/core/time';
 import { validate } from '../../../src/core/validate';
 import { assess, worstFirst } from '../../../src/core/verdict';
@@ -51,6 +52,19 @@ describe('the verdict', () => {
     assert.equal(scoreOf({ scores }, 'global').model, 'epss_v10');
     assert.equal(scoreOf({ scores }, 'epss_v3'), null);
     assert.deepEqual(['2025-03-16', '2025-03-17'].map(epssModelOn), ['epss_v3', 'epss_v4']);
+  });
+
+  it('says that there is no CVSS only once its feeds have answered', () => {
+    const origin = (missing) => {
+      const records = [record({ cve_lens: { missing } })];
+      return summarize({ id: records[0].identifier, records, gaps: [] }, DEFAULT_SCORING).lines.at(-1);
+    };
+    assert.deepEqual([[], ['epss'], ['nvd'], ['cve-list']].map(origin), [
+      'No CVSS',
+      'No CVSS',
+      'CVSS unknown',
+      'CVSS unknown',
+    ]);
   });
 
   it('keeps unknown members of any type, at any depth', () => {
