@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { isCancellation, LensError, toError } from '../../core/errors';
+import { forLog, isCancellation, toError } from '../../core/errors';
 
 /** While it loads again, it keeps the value that it last had. */
 export interface Load<T> {
@@ -70,7 +70,7 @@ export class Loads<T> {
       const error = toError(cause);
       entry.load = { error, isLoading: false };
       if (!signal.aborted && !isCancellation(error)) {
-        this.log.error(error instanceof LensError ? error.message : error);
+        this.log.error(forLog(error));
       }
     }
     if (!signal.aborted) {
