@@ -94,4 +94,15 @@ describe('suppressions in the window', () => {
     await workbench.page.keyboard.press('ControlOrMeta+z');
     await written.waitFor({ state: 'hidden' });
   });
+
+  it("says in the review's title how old its data is, and when a file could not be read", async () => {
+    const title = workbench.page.locator('.quick-input-title');
+    await workbench.runCommand('CVE Lens: Review Suppressions');
+    await title.getByText(/ entries in \d files? · as of \d{4}-\d\d-\d\d$/).waitFor();
+    fs.writeFileSync(path.join(folder, 'osv-scanner.toml'), '[[IgnoredVulns');
+    await eventually(async () => {
+      await workbench.runCommand('CVE Lens: Review Suppressions');
+      await title.getByText(/ files · incomplete · as of /).waitFor({ timeout: 3000 });
+    });
+  });
 });

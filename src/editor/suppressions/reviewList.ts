@@ -15,12 +15,13 @@ interface Row extends vscode.QuickPickItem {
   readonly cve?: string;
 }
 
+const TITLE = 'Review Suppressions';
 const DETAILS: vscode.QuickInputButton = { iconPath: new vscode.ThemeIcon('info'), tooltip: 'Show Details' };
 
 /** Lists the workspace's entries, worst first. Resolves when the list is filled. */
 export async function showReviewList(live: LiveReview): Promise<void> {
   const list = vscode.window.createQuickPick<Row>();
-  list.title = 'Review Suppressions';
+  list.title = TITLE;
   list.placeholder = 'Reading the ignore files and their history…';
   list.matchOnDescription = list.matchOnDetail = list.busy = true;
   list.onDidAccept(() => {
@@ -40,11 +41,22 @@ export async function showReviewList(live: LiveReview): Promise<void> {
   live.redate();
   const snapshot = await live.settled();
   list.items = rowsOf(snapshot);
+  list.title = titleOf(snapshot, live.texts.length);
   list.placeholder = summaryOf(snapshot, live.texts.length);
   list.busy = false;
 }
 
-function summaryOf({ entries, problems, asOf }: SuppressionsSnapshot, files: number): string {
+/** What the list rests on. The placeholder would cut that off, and lose it once the user types. */
+function titleOf({ entries, problems, asOf }: SuppressionsSnapshot, files: number): string {
+  return joinParts(
+    TITLE,
+    files > 0 && `${count(entries.length, 'entry', 'entries')} in ${count(files, 'file')}`,
+    problems.some(({ severity }) => severity === 'error') && 'incomplete',
+    asOf && `as of ${asOf}`,
+  );
+}
+
+function summaryOf({ entries }: SuppressionsSnapshot, files: number): string {
   if (files === 0) {
     return 'This workspace has no ignore file, such as .trivyignore or osv-scanner.toml';
   }
@@ -52,12 +64,9 @@ function summaryOf({ entries, problems, asOf }: SuppressionsSnapshot, files: num
   const accepted = entries.filter(({ status, needsAttention }) => status === 'exploited' && !needsAttention);
   const unchecked = entries.filter(({ status }) => status === 'not-checked').length;
   return joinParts(
-    `${count(entries.length, 'entry', 'entries')} in ${count(files, 'file')}`,
     urgent > 0 ? `${count(urgent, 'calls', 'call')} for attention` : 'none calls for attention',
     accepted.length > 0 && `${accepted.length} already exploited when ignored`,
     unchecked > 0 && `${unchecked} not checked`,
-    problems.some(({ severity }) => severity === 'error') && 'incomplete',
-    asOf && `as of ${asOf}`,
   );
 }
 
