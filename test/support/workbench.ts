@@ -124,11 +124,14 @@ export class Workbench {
     await tab.waitFor({ state: 'hidden' });
   }
 
+  /** Asks again until the theme is offered, which in a new window it may not be at once. */
   async setTheme(theme: keyof typeof THEMES) {
     const { label, className } = THEMES[theme];
-    await this.runCommand('Preferences: Color Theme');
-    await this.page.getByPlaceholder(/Select Color Theme/).fill(label);
-    await this.rowLabelled(label).click();
+    await eventually(async () => {
+      await this.runCommand('Preferences: Color Theme');
+      await this.page.getByPlaceholder(/Select Color Theme/).fill(label, { timeout: 3000 });
+      await this.rowLabelled(label).click({ timeout: 3000 });
+    });
     await this.page.locator(`.monaco-workbench.${className}`).waitFor();
   }
 
