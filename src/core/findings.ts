@@ -42,6 +42,11 @@ export interface FileProblem {
   readonly severity: 'error' | 'note';
 }
 
+/** A failure leaves a list incomplete. A note does not. */
+export function isFailure({ severity }: FileProblem): boolean {
+  return severity === 'error';
+}
+
 /** Every id by which a finding is known. */
 export function idsOf({ finding, aliases }: LocatedFinding): string[] {
   const own = finding.vendor_issue_id ? [finding.vendor_issue_id] : [];

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { escapeMarkdown } from '../core/escape';
-import type { FileProblem } from '../core/findings';
+import { type FileProblem, isFailure } from '../core/findings';
 import { dayOf } from '../core/time';
 import { VERDICT_LABELS, VERDICTS } from '../core/verdict';
 import { count, formatNumber, joinParts } from '../core/wording';
@@ -34,7 +34,7 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
     const problems = [
       ...new Set([
         ...[...(engine?.gate.problems.values() ?? [])].map(({ message }) => message),
-        ...snapshot.problems.filter(({ severity }) => severity === 'error').map(problemText),
+        ...snapshot.problems.filter(isFailure).map(problemText),
       ]),
     ];
     const state = joinParts(

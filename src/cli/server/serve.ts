@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { LensError } from '../../core/errors';
-import type { FileProblem } from '../../core/findings';
+import { type FileProblem, isFailure } from '../../core/findings';
 import type { Engine } from '../../intel/engine';
 import { readDataFolder, type TeamData } from '../../intel/local/dataFolder';
 import type { FindingSupply } from '../../intel/local/localFindings';
@@ -50,7 +50,7 @@ export async function serve(paths: string[], options: ServeOptions, shared: Shar
 async function loadData(folder: string): Promise<TeamData> {
   const { data, problems } = await readDataFolder(folder);
   warnOf(problems);
-  const errors = problems.filter(({ severity }) => severity === 'error').length;
+  const errors = problems.filter(isFailure).length;
   if (errors > 0) {
     throw new LensError(
       'bad-input',
@@ -65,7 +65,7 @@ async function loadReports(engine: Engine, paths: string[]): Promise<FindingSupp
   const reports = new ReportFindings(engine, paths, warnOf);
   const { problems } = await reports.current();
   const named = paths.map((given) => path.resolve(given));
-  if (problems.some(({ file, severity }) => severity === 'error' && named.includes(file ?? ''))) {
+  if (problems.some((problem) => isFailure(problem) && named.includes(problem.file ?? ''))) {
     throw new LensError('bad-input', 'The server was not started, as a PATH could not be read.');
   }
   return (options) => reports.supply(options);

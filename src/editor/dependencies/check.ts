@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { LensError } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
+import { isFailure } from '../../core/findings';
 import type { FindingsSnapshot, WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { feedMirror, isOsvEnabled } from '../settings';
@@ -50,7 +51,7 @@ function explainEmptyResult({ findings, problems, sourcesRead }: FindingsSnapsho
   if (findings.some(({ suppressed }) => !suppressed)) {
     return;
   }
-  const problem = problems.find(({ severity }) => severity === 'error') ?? problems[0];
+  const problem = problems.find(isFailure) ?? problems[0];
   if (problem) {
     const place = problem.file ? `${vscode.workspace.asRelativePath(problem.file)}: ` : '';
     void vscode.window.showWarningMessage(plainLabel(`The check is incomplete. ${place}${problem.message}`));

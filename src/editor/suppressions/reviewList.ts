@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { plainLabel } from '../../core/escape';
-import type { FileProblem } from '../../core/findings';
+import { type FileProblem, isFailure } from '../../core/findings';
 import { append } from '../../core/lists';
 import { type ReviewedSuppression, STATUS_LABELS } from '../../core/suppressions';
 import { count, joinParts } from '../../core/wording';
@@ -51,7 +51,7 @@ function titleOf({ entries, problems, asOf }: SuppressionsSnapshot, files: numbe
   return joinParts(
     TITLE,
     files > 0 && `${count(entries.length, 'entry', 'entries')} in ${count(files, 'file')}`,
-    problems.some(({ severity }) => severity === 'error') && 'incomplete',
+    problems.some(isFailure) && 'incomplete',
     asOf && `as of ${asOf}`,
   );
 }

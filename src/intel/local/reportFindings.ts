@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
-import type { FileProblem, LocatedFinding } from '../../core/findings';
+import { type FileProblem, isFailure, type LocatedFinding } from '../../core/findings';
 import type { CallOptions } from '../../core/intel';
 import { hasReportName } from '../../core/reportFiles';
 import { MINUTE } from '../../core/time';
@@ -48,7 +48,7 @@ export class ReportFindings {
 
   async supply({ onNotice }: CallOptions): Promise<readonly LocatedFinding[]> {
     const { findings, problems } = await this.current();
-    for (const { file, message } of problems.filter(({ severity }) => severity === 'error')) {
+    for (const { file, message } of problems.filter(isFailure)) {
       onNotice?.(
         file === null
           ? message
@@ -70,7 +70,7 @@ export class ReportFindings {
     this.onProblems(problems.filter((problem) => !known.has(JSON.stringify(problem))));
 
     // A report that is being written, or whose scan failed, keeps its last good findings.
-    const broken = new Set(problems.filter(({ severity }) => severity === 'error').map(({ file }) => file));
+    const broken = new Set(problems.filter(isFailure).map(({ file }) => file));
     const ids = new Set(loaded.findings.map(({ finding }) => finding.finding_id));
     const kept = (before?.findings ?? []).filter(
       ({ finding, reports }) => !ids.has(finding.finding_id) && reports.some((report) => broken.has(report)),

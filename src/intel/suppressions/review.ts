@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Answer, type Gap, VERDICT_SOURCES } from '../../core/answer';
-import type { FileProblem } from '../../core/findings';
+import { type FileProblem, isFailure } from '../../core/findings';
 import { isCveId } from '../../core/ids';
 import { distinctBy } from '../../core/lists';
 import type { Scoring } from '../../core/models';
@@ -146,7 +146,7 @@ function feedProblems(answers: readonly Answer[], asOf: string | undefined): Fil
   );
   // A service, or an offline copy, may itself have lacked the list or the scores.
   const records = answers.flatMap((answer) => answer.records);
-  if (!problems.some(({ severity }) => severity === 'error')) {
+  if (!problems.some(isFailure)) {
     if (!records.every(isExploitationChecked)) {
       problems.push(failure('The known-exploited list could not be had, so exploitation was not checked.'));
     } else if (records.some((record) => silentSource(record, 'epss'))) {

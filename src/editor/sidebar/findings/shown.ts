@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { isFailure } from '../../../core/findings';
 import { count } from '../../../core/wording';
 import { command } from '../../commands';
 import type { FindingsSnapshot } from '../../findings/workspaceFindings';
@@ -32,7 +33,7 @@ export function emptyRows(shown: Shown, searchAgain: () => void): Row[] {
   if (query || isFiltering(filter)) {
     return [actionRow('clear-all', command('Show All Findings', 'cveLens.showAllFindings'))];
   }
-  if (problems.some(({ severity }) => severity === 'error')) {
+  if (problems.some(isFailure)) {
     return [actionRow('refresh', command('Retry', 'cveLens.refresh'))];
   }
   if (sourcesRead === 0) {
@@ -57,7 +58,7 @@ export function emptyRows(shown: Shown, searchAgain: () => void): Row[] {
 
 /** A row cuts a long cause short, so where a failure is all that there is to show, it is spelled out. */
 export function messageFor({ findings, problems, loading, query, searchError }: Shown): string | undefined {
-  const failure = problems.find(({ severity }) => severity === 'error');
+  const failure = problems.find(isFailure);
   if (query || loading || findings.length > 0 || !failure) {
     return searchError?.message;
   }
