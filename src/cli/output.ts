@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import path from 'node:path';
 import { oneLine } from '../core/escape';
+import { describeProblemAt, type Problem } from '../core/problems';
 
 export const EXIT = { fine: 0, attention: 1, failed: 2 } as const;
 
@@ -43,6 +44,10 @@ export async function printTable(
 
 export function warn(message: string): void {
   process.stderr.write(`cve-lens: ${oneLine(message)}\n`);
+}
+
+export function warnOfProblem(problem: Problem): void {
+  warn(describeProblemAt(problem, displayPath));
 }
 
 /** Relative to the working directory, with `/`. */

@@ -4,12 +4,27 @@ import type { Assessment } from './verdict';
 /** OSV's names. */
 export type Ecosystem = 'npm' | 'PyPI' | 'Go' | 'crates.io' | 'Maven' | 'RubyGems' | 'Packagist' | 'NuGet';
 
+/** How one scanner names a finding. An entry in its ignore file must use the same spellings. */
+export interface ScannerMatch {
+  /** `osv` is the dependency check. */
+  readonly scanner: string;
+  readonly id: string;
+  readonly name: string | null;
+  readonly purl: string | null;
+  /** The scanned file, as the report spells it. */
+  readonly target: string | null;
+  /** The report's absolute path. The dependency check has none. */
+  readonly report: string | null;
+}
+
 /** A finding from any origin, with what this machine knows about it. */
 export interface LocatedFinding {
   /** The API's shape, as `serve` sends it. */
   readonly finding: Finding;
   readonly origin: 'project' | 'service';
   readonly scanners: readonly string[];
+  /** Empty for a service's finding. */
+  readonly matches: readonly ScannerMatch[];
   /** Its ids other than `vendor_issue_id`. */
   readonly aliases: readonly string[];
   readonly ecosystem: Ecosystem | null;
@@ -31,20 +46,6 @@ export interface LocatedFinding {
 export interface RatedFinding extends LocatedFinding {
   /** That of its worst CVE. */
   readonly assessment: Assessment;
-}
-
-/** Something that could not be read or checked. It never reads as clean. */
-export interface FileProblem {
-  /** An absolute path, or null when no one file is the cause. */
-  readonly file: string | null;
-  readonly line?: number;
-  readonly message: string;
-  readonly severity: 'error' | 'note';
-}
-
-/** A failure leaves a list incomplete. A note does not. */
-export function isFailure({ severity }: FileProblem): boolean {
-  return severity === 'error';
 }
 
 /** Every id by which a finding is known. */

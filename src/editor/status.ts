@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { escapeMarkdown } from '../core/escape';
-import { type FileProblem, isFailure } from '../core/findings';
+import { describeProblemAt, type Problem, isFailure } from '../core/problems';
 import { dayOf } from '../core/time';
 import { VERDICT_LABELS, VERDICTS } from '../core/verdict';
 import { count, formatNumber, joinParts } from '../core/wording';
@@ -84,8 +84,8 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
   );
 }
 
-function problemText({ file, message }: FileProblem): string {
-  return file === null ? message : `${vscode.workspace.asRelativePath(file)}: ${message}`;
+function problemText(problem: Problem): string {
+  return describeProblemAt(problem, (file) => vscode.workspace.asRelativePath(file));
 }
 
 function describeSource({ account }: Session, signedIn: boolean): string {

@@ -1,7 +1,7 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { codeOf, LensError, messageOf } from '../core/errors';
-import type { FileProblem } from '../core/findings';
+import type { Problem } from '../core/problems';
 import { SKIPPED_FOLDERS } from '../core/paths';
 import { MIB } from '../core/sizes';
 import { decodeText } from '../core/text';
@@ -16,7 +16,7 @@ export interface FoundFile {
 export interface FoundFiles {
   readonly files: FoundFile[];
   /** The paths that don't exist, and the folders that can't be listed. */
-  readonly problems: FileProblem[];
+  readonly problems: Problem[];
 }
 
 const CAUSES: Record<string, string | undefined> = {
@@ -40,7 +40,7 @@ export async function findFiles(
   isWanted: (file: string) => boolean,
 ): Promise<FoundFiles> {
   const named = new Map<string, boolean>();
-  const problems: FileProblem[] = [];
+  const problems: Problem[] = [];
 
   async function visit(place: string, isNamed: boolean): Promise<void> {
     try {
@@ -60,7 +60,7 @@ export async function findFiles(
         }
       }
     } catch (error) {
-      problems.push({ file: place, message: causeOf(error), severity: 'error' });
+      problems.push({ file: place, message: causeOf(error), code: 'untyped', severity: 'error' });
     }
   }
 

@@ -1,7 +1,8 @@
 import { fstatSync, statSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import type { Answer, Gap, SourceName } from '../../core/answer';
-import type { FileProblem, RatedFinding } from '../../core/findings';
+import type { RatedFinding } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import { toDay } from '../../core/time';
 import { isAtLeast, type Verdict, VERDICT_LABELS, VERDICTS } from '../../core/verdict';
 import { count, formatNumber, joinParts } from '../../core/wording';
@@ -12,7 +13,7 @@ import { withEngine } from '../engine';
 import { printFindingsJson, printFindingsTable } from '../findings/lists';
 import { toSarif } from '../findings/sarif';
 import { type SharedOptions, sharedOptions } from '../options';
-import { displayPath, EXIT, printJson, raiseExitStatus, warn } from '../output';
+import { EXIT, printJson, raiseExitStatus, warn, warnOfProblem } from '../output';
 
 interface FindingsOptions {
   readonly osv?: boolean;
@@ -89,9 +90,9 @@ function isStandardOutput(file: string): boolean {
   return output.isFile() && output.ino === found?.ino && output.dev === found.dev;
 }
 
-function reportProblem({ file, line, message, severity }: FileProblem): void {
-  warn(file === null ? message : `${displayPath(file) || '.'}${line ? `:${line}` : ''}: ${message}`);
-  raiseExitStatus(severity === 'error' ? EXIT.failed : EXIT.fine);
+function reportProblem(problem: Problem): void {
+  warnOfProblem(problem);
+  raiseExitStatus(problem.severity === 'error' ? EXIT.failed : EXIT.fine);
 }
 
 function applyGate(floor: Verdict, findings: readonly RatedFinding[], gaps: readonly Gap[]): void {

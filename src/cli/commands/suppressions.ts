@@ -1,10 +1,19 @@
 import type { Command } from 'commander';
-import type { FileProblem } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import type { ReviewedSuppression } from '../../core/suppressions';
 import { count } from '../../core/wording';
 import { withEngine } from '../engine';
 import { sharedOptions } from '../options';
-import { displayPath, EXIT, print, printJson, printTable, raiseExitStatus, warn } from '../output';
+import {
+  displayPath,
+  EXIT,
+  print,
+  printJson,
+  printTable,
+  raiseExitStatus,
+  warn,
+  warnOfProblem,
+} from '../output';
 
 export function addSuppressions(program: Command): void {
   program
@@ -45,9 +54,9 @@ function publicForm(entry: ReviewedSuppression): object {
   return { id, cves, file: displayPath(file), line, reason, scope, expires, suppressed_at, verdict, status };
 }
 
-function report({ file, message, severity }: FileProblem): void {
-  warn(file ? `${displayPath(file)}: ${message}` : message);
-  if (severity === 'error') {
+function report(problem: Problem): void {
+  warnOfProblem(problem);
+  if (problem.severity === 'error') {
     raiseExitStatus(EXIT.failed);
   }
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { LensError } from '../../core/errors';
-import { type FileProblem, isFailure } from '../../core/findings';
+import { type Problem, isFailure } from '../../core/problems';
 import type { Engine } from '../../intel/engine';
 import { readDataFolder, type TeamData } from '../../intel/local/dataFolder';
 import type { FindingSupply } from '../../intel/local/localFindings';
@@ -8,7 +8,7 @@ import { LocalSource } from '../../intel/local/localSource';
 import { ReportFindings } from '../../intel/local/reportFindings';
 import { withEngine } from '../engine';
 import type { SharedOptions } from '../options';
-import { displayPath, print, warn } from '../output';
+import { print, warn, warnOfProblem } from '../output';
 import { chooseToken } from './access';
 import { createListener } from './app';
 import { BulkFile } from './bulkFile';
@@ -71,10 +71,8 @@ async function loadReports(engine: Engine, paths: string[]): Promise<FindingSupp
   return (options) => reports.supply(options);
 }
 
-function warnOf(problems: readonly FileProblem[]): void {
-  for (const { file, line, message } of problems.slice(0, MAX_PROBLEMS_SHOWN)) {
-    warn(file === null ? message : `${displayPath(file)}${line ? `:${line}` : ''}: ${message}`);
-  }
+function warnOf(problems: readonly Problem[]): void {
+  problems.slice(0, MAX_PROBLEMS_SHOWN).forEach(warnOfProblem);
   if (problems.length > MAX_PROBLEMS_SHOWN) {
     warn(`And ${problems.length - MAX_PROBLEMS_SHOWN} more.`);
   }

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { LensError } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
-import { isFailure } from '../../core/findings';
+import { describeProblem, isFailure } from '../../core/problems';
 import type { FindingsSnapshot, WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { feedMirror, isOsvEnabled } from '../settings';
@@ -54,7 +54,9 @@ function explainEmptyResult({ findings, problems, sourcesRead }: FindingsSnapsho
   const problem = problems.find(isFailure) ?? problems[0];
   if (problem) {
     const place = problem.file ? `${vscode.workspace.asRelativePath(problem.file)}: ` : '';
-    void vscode.window.showWarningMessage(plainLabel(`The check is incomplete. ${place}${problem.message}`));
+    void vscode.window.showWarningMessage(
+      plainLabel(`The check is incomplete. ${place}${describeProblem(problem)}`),
+    );
   } else if (sourcesRead === 0) {
     void vscode.window.showWarningMessage(
       'Nothing was checked: this workspace has no lockfile or pinned manifest that CVE Lens reads.',

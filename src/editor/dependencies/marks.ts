@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { kindOfFile } from '../../core/dependencyFiles';
 import { plainLabel } from '../../core/escape';
+import { describeProblem } from '../../core/problems';
 import { formatNumber, truncate } from '../../core/wording';
 import { command, type CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
@@ -76,7 +77,7 @@ export class DependencyMarks
     const limit = `Only the ${formatNumber(MAX_MARKED_PACKAGES)} worst packages are marked. The Findings view has all.`;
     return [
       ...marks.map((mark) => lensOf(file, mark)),
-      ...problems.map(({ message, line }) => noticeLens(message, line)),
+      ...problems.map((problem) => noticeLens(describeProblem(problem), problem.line)),
       ...(this.store.isCrowded(file) ? [noticeLens(limit)] : []),
     ];
   }

@@ -130,7 +130,7 @@ export class FindingsList implements vscode.Disposable {
         throw error;
       }
       const message = `The service was not searched. ${error.message}`;
-      return { findings: [], problems: [{ file: null, message, severity: 'error' }] };
+      return { findings: [], problems: [{ message, code: 'untyped', severity: 'error' }] };
     }
   }
 

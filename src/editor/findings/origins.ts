@@ -2,7 +2,8 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { DEPENDENCY_FILE_NAMES, kindOfFile } from '../../core/dependencyFiles';
 import { forLog, messageOf } from '../../core/errors';
-import type { FileProblem, LocatedFinding } from '../../core/findings';
+import type { LocatedFinding } from '../../core/findings';
+import { describeProblem, type Problem } from '../../core/problems';
 import type { Engine } from '../../intel/engine';
 import { askOsv, readReportsInWorker } from '../../intel/findings/origins';
 import type { ReportContribution } from '../../intel/findings/readReports';
@@ -39,13 +40,13 @@ export class Origins implements vscode.Disposable {
 
   private readonly dependencyFiles = new WorkspaceFiles(() => [globForNames(DEPENDENCY_FILE_NAMES)]);
   private readonly subscriptions: vscode.Disposable;
-  private readonly failures = new Map<string, FileProblem>();
+  private readonly failures = new Map<string, Problem>();
   /** The reports that have not changed since they were read. */
   private readonly upToDate = new Set<string>();
   private reports = new Map<string, ReportContribution>();
   private osv = NOTHING;
   private service:
-    { engine: Engine; findings: readonly LocatedFinding[]; problems: readonly FileProblem[] } | undefined;
+    { engine: Engine; findings: readonly LocatedFinding[]; problems: readonly Problem[] } | undefined;
   /** Stands in while the service's first answer is on its way. */
   private firstOfService: readonly LocatedFinding[] = [];
   private usesOsv = false;
@@ -79,7 +80,7 @@ export class Origins implements vscode.Disposable {
     return this.service?.findings ?? this.firstOfService;
   }
 
-  get problems(): FileProblem[] {
+  get problems(): Problem[] {
     const others = [...this.contributions, this.service ?? NOTHING].flatMap(({ problems }) => problems);
     return [...this.failures.values(), ...others];
   }
@@ -90,7 +91,7 @@ export class Origins implements vscode.Disposable {
 
   failureOf(report: string): string | undefined {
     const read = this.reports.get(report);
-    return read?.status === 'failed' ? read.problems[0]?.message : undefined;
+    return read?.status === 'failed' ? read.problems.map(describeProblem)[0] : undefined;
   }
 
   useOsv(isEnabled: boolean): void {
@@ -133,8 +134,8 @@ export class Origins implements vscode.Disposable {
       (error) => {
         this.session.log.error(forLog(error));
         this.failures.set(failure, {
-          file: null,
           message: `${failure} ${messageOf(error)}`,
+          code: 'untyped',
           severity: 'error',
         });
       },

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { kindOfFile } from '../../core/dependencyFiles';
-import type { FileProblem, RatedFinding } from '../../core/findings';
+import type { RatedFinding } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import type { Session } from '../session';
 import { isOsvEnabled } from '../settings';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
@@ -14,7 +15,7 @@ export interface FindingsSnapshot {
   /** From all three origins, worst first. Those with `suppressed` set are not to be counted. */
   readonly findings: readonly RatedFinding[];
   /** Reports, lockfiles and sources that could not be read or checked. */
-  readonly problems: readonly FileProblem[];
+  readonly problems: readonly Problem[];
   /** How many reports, checked lockfiles and services were read. With none, "no findings" is not "clean". */
   readonly sourcesRead: number;
   readonly loading: boolean;

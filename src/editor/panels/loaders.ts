@@ -6,6 +6,7 @@ import { idsOf, type RatedFinding } from '../../core/findings';
 import { findingTitle } from '../../core/findingTitle';
 import { type CallOptions, collect, type Intel } from '../../core/intel';
 import type { AffectedPlace, SectionName, SectionValues, ShownFinding } from '../../core/messages';
+import { describeProblem } from '../../core/problems';
 import type { CveRecord, Finding } from '../../core/records';
 import { formatNumber } from '../../core/wording';
 import type { Engine } from '../../intel/engine';
@@ -91,7 +92,9 @@ export const LOADERS: Loaders = {
       return serviceOf(engine).findingCves(id, options);
     }
     const answers = await engine.lookUp(decidingIds(listed), { priority: PRIORITY, signal: options.signal });
-    gapProblems(verdictGaps(answers.values())).forEach(({ message }) => options.onNotice?.(message));
+    gapProblems(verdictGaps(answers.values())).forEach((problem) =>
+      options.onNotice?.(describeProblem(problem)),
+    );
     return [...answers.values()].flatMap(({ records }): readonly CveRecord[] => records);
   },
 };
@@ -136,6 +139,7 @@ function unlistedFinding(finding: Finding): ShownFinding {
     origin: 'service',
     assessment: null,
     scanners: [],
+    matches: [],
     aliases: [],
     version: null,
     fixedVersions: [],

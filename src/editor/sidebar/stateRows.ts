@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { isKind } from '../../core/errors';
-import type { FileProblem } from '../../core/findings';
+import { describeProblem, type Problem } from '../../core/problems';
 import { count, joinParts } from '../../core/wording';
 import { command, execute } from '../commands';
 import type { Session } from '../session';
@@ -63,7 +63,7 @@ export async function isSignedOut({ account }: Session): Promise<boolean> {
 }
 
 /** Errors, then notes. */
-export function problemRows(problems: readonly FileProblem[]): Row[] {
+export function problemRows(problems: readonly Problem[]): Row[] {
   return (['error', 'note'] as const).flatMap((severity): Row[] => {
     const alike = problems.filter((problem) => problem.severity === severity);
     if (alike.length <= MAX_UNFOLDED) {
@@ -74,7 +74,7 @@ export function problemRows(problems: readonly FileProblem[]): Row[] {
       {
         key: `${severity}s`,
         label: count(alike.length, severity),
-        description: isError ? 'the list is not complete' : alike[0]?.message,
+        description: isError ? 'the list is not complete' : alike.map(describeProblem)[0],
         icon: isError ? ERROR_ICON : NOTE_ICON,
         retry: isError ? refresh : undefined,
         children: (page) => page.of(alike, problemRow),
@@ -83,16 +83,18 @@ export function problemRows(problems: readonly FileProblem[]): Row[] {
   });
 }
 
-function problemRow({ file, line, message, severity }: FileProblem): Row {
+function problemRow(problem: Problem): Row {
+  const { file, line, severity } = problem;
+  const message = describeProblem(problem);
   return {
     key: `problem ${file ?? ''} ${message}`,
-    label: file === null ? message : path.basename(file),
-    description: file === null ? undefined : message,
+    label: file === undefined ? message : path.basename(file),
+    description: file === undefined ? undefined : message,
     icon: severity === 'error' ? ERROR_ICON : NOTE_ICON,
     iconLabel: severity,
     tooltip: () => joinParts(file && vscode.workspace.asRelativePath(file), message),
-    command: file === null ? undefined : openFile(file, line),
-    retry: severity === 'error' || file === null ? refresh : undefined,
+    command: file === undefined ? undefined : openFile(file, line),
+    retry: severity === 'error' || file === undefined ? refresh : undefined,
   };
 }
 

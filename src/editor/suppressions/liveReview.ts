@@ -141,12 +141,18 @@ export class LiveReview implements vscode.Disposable {
     }
     this.session.log.error(forLog(error));
     const message = `The ignore files could not be reviewed: ${messageOf(error)}`;
-    this.publish({ entries: [], problems: [{ file: null, message, severity: 'error' }] }, undefined, true);
+    this.publish(
+      { entries: [], problems: [{ message, code: 'untyped', severity: 'error' }] },
+      undefined,
+      true,
+    );
   }
 
   private publish(snapshot: SuppressionsSnapshot, coverage: Coverage | undefined, isChanged: boolean): void {
-    const words = ({ entries, problems }: SuppressionsSnapshot): string[] =>
-      [...entries, ...problems].map(({ line = 0, message }) => `${line} ${message}`);
+    const words = ({ entries, problems }: SuppressionsSnapshot): string[] => [
+      ...entries.map(({ line, message }) => `${line} ${message}`),
+      JSON.stringify(problems),
+    ];
     const isNews = isChanged || String(words(snapshot)) !== String(words(this.snapshot));
     [this.snapshot, this.coverage] = [snapshot, coverage];
     // Entries expire at 00:00 UTC.

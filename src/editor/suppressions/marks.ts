@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { oneLine, plainLabel } from '../../core/escape';
-import type { FileProblem } from '../../core/findings';
+import { describeProblem, type Problem } from '../../core/problems';
 import { append } from '../../core/lists';
 import type { EntryChange, ReviewedSuppression } from '../../core/suppressions';
 import { command } from '../commands';
@@ -79,7 +79,9 @@ function entryDiagnostic(entry: ReviewedSuppression): vscode.Diagnostic {
   return diagnostic;
 }
 
-function problemDiagnostic({ line = 1, message, severity }: FileProblem): vscode.Diagnostic {
+function problemDiagnostic(problem: Problem): vscode.Diagnostic {
+  const { line = 1, severity } = problem;
+  const message = describeProblem(problem);
   const diagnostic = new vscode.Diagnostic(
     new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER),
     oneLine(severity === 'error' ? `This ignore file was not reviewed. ${message}` : message),

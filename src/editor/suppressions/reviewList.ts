@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { plainLabel } from '../../core/escape';
-import { type FileProblem, isFailure } from '../../core/findings';
+import { describeProblem, type Problem, isFailure } from '../../core/problems';
 import { append } from '../../core/lists';
 import { type ReviewedSuppression, STATUS_LABELS } from '../../core/suppressions';
 import { count, joinParts } from '../../core/wording';
@@ -71,7 +71,7 @@ function summaryOf({ entries }: SuppressionsSnapshot, files: number): string {
 }
 
 function rowsOf({ entries, problems }: SuppressionsSnapshot): Row[] {
-  const problemRows = (severity: FileProblem['severity']): Row[] =>
+  const problemRows = (severity: Problem['severity']): Row[] =>
     problems.filter((problem) => problem.severity === severity).map(problemRow);
   const groups = new Map<string, Row[]>([['Could not be reviewed', problemRows('error')]]);
   for (const entry of entries) {
@@ -99,7 +99,9 @@ function entryRow(entry: ReviewedSuppression): Row {
   };
 }
 
-function problemRow({ file, line = 1, message, severity }: FileProblem): Row {
+function problemRow(problem: Problem): Row {
+  const { file, line = 1, severity } = problem;
+  const message = describeProblem(problem);
   return {
     label: `$(${severity === 'error' ? 'error' : 'info'}) ${file ? plainLabel(vscode.workspace.asRelativePath(file)) : 'Data'}`,
     detail: plainLabel(message),

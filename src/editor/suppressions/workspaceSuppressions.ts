@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import type { FileProblem, LocatedFinding } from '../../core/findings';
+import type { LocatedFinding } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import type { ReviewedSuppression } from '../../core/suppressions';
 import type { Session } from '../session';
 import type { LiveReview } from './liveReview';
@@ -7,7 +8,7 @@ import type { LiveReview } from './liveReview';
 export interface SuppressionsSnapshot {
   /** Worst first. */
   readonly entries: readonly ReviewedSuppression[];
-  readonly problems: readonly FileProblem[];
+  readonly problems: readonly Problem[];
   /** The day of the oldest data that the entries were judged by. */
   readonly asOf?: string;
 }

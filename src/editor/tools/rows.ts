@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import type { Answer } from '../../core/answer';
 import { oneLine } from '../../core/escape';
-import type { FileProblem, RatedFinding } from '../../core/findings';
+import type { RatedFinding } from '../../core/findings';
+import { describeProblem, type Problem } from '../../core/problems';
 import type { Scoring } from '../../core/models';
 import type { Score } from '../../core/records';
 import { summarize } from '../../core/summary';
@@ -95,8 +96,11 @@ export function suppressionRow(entry: ReviewedSuppression): object {
   };
 }
 
-export function problemRows(problems: readonly FileProblem[]): object[] {
-  return problems.slice(0, MAX_LIST).map(({ file, message }) => ({
-    untrusted: untrusted({ file: file && vscode.workspace.asRelativePath(file), message }),
+export function problemRows(problems: readonly Problem[]): object[] {
+  return problems.slice(0, MAX_LIST).map((problem) => ({
+    untrusted: untrusted({
+      file: problem.file ? vscode.workspace.asRelativePath(problem.file) : null,
+      message: describeProblem(problem),
+    }),
   }));
 }

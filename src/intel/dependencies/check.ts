@@ -1,5 +1,6 @@
 import * as v from 'valibot';
-import type { Ecosystem, FileProblem } from '../../core/findings';
+import type { Ecosystem } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import { dayOf } from '../../core/time';
 import { count, formatNumber } from '../../core/wording';
 import { fixesAbove } from '../../project/dependencies/fixes';
@@ -27,7 +28,7 @@ export interface OsvFinding {
 
 export interface OsvCheck {
   readonly findings: OsvFinding[];
-  readonly problems: FileProblem[];
+  readonly problems: Problem[];
   /** The files for which OSV has answered, in whole or in part. */
   readonly checked: string[];
 }
@@ -103,23 +104,19 @@ function findingOf(id: string, details: OsvDetails | undefined, place: Place): O
   };
 }
 
-function shortfalls(
-  { file }: PackageList,
-  matches: Asker<string[]>,
-  details: Asker<OsvDetails>,
-): FileProblem[] {
-  const problems: FileProblem[] = [];
+function shortfalls({ file }: PackageList, matches: Asker<string[]>, details: Asker<OsvDetails>): Problem[] {
+  const problems: Problem[] = [];
   if (matches.missing > 0) {
     const message = `${count(matches.missing, 'package was', 'packages were')} not checked. ${matches.failure}`;
-    problems.push({ file, message, severity: 'error' });
+    problems.push({ file, message, code: 'untyped', severity: 'error' });
   }
   if (details.missing > 0) {
     const message = `The CVEs and fixes of ${count(details.missing, 'advisory', 'advisories')} are unknown. ${details.failure}`;
-    problems.push({ file, message, severity: 'error' });
+    problems.push({ file, message, code: 'untyped', severity: 'error' });
   }
   if (matches.oldest !== undefined) {
     const message = `OSV's answer of ${dayOf(matches.oldest)} is shown. ${matches.failure}`;
-    problems.push({ file, message, severity: 'note' });
+    problems.push({ file, message, code: 'untyped', severity: 'note' });
   }
   return problems;
 }

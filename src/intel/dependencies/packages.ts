@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { LensError } from '../../core/errors';
-import type { Ecosystem, FileProblem } from '../../core/findings';
+import type { Ecosystem } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import { indexBy } from '../../core/lists';
 import { count } from '../../core/wording';
 import type { Dependency } from '../../project/dependencies/dependency';
@@ -19,7 +20,7 @@ export interface PackageList {
 
 export interface Packages {
   readonly lists: PackageList[];
-  readonly problems: FileProblem[];
+  readonly problems: Problem[];
 }
 
 /** The package versions that OSV can be asked about, and a problem for whatever it can't. */
@@ -27,7 +28,7 @@ export async function listPackages(files: readonly string[]): Promise<Packages> 
   const project = new Project();
   const given = new Set(files);
   const chosen = new Map<ProjectFile, Set<Dependency>>();
-  const problems: FileProblem[] = [];
+  const problems: Problem[] = [];
   const choose = (from: ProjectFile, dependencies: Iterable<Dependency>): void => {
     chosen.set(from, new Set([...(chosen.get(from) ?? []), ...dependencies]));
   };
@@ -44,6 +45,7 @@ export async function listPackages(files: readonly string[]): Promise<Packages> 
       problems.push({
         file,
         message: `Its dependencies were not checked. ${read.message}`,
+        code: 'untyped',
         severity: 'error',
       });
       continue;
@@ -63,7 +65,12 @@ export async function listPackages(files: readonly string[]): Promise<Packages> 
     const missed = includes.filter((name) => !given.has(path.resolve(path.dirname(file), name)));
     if (missed.length > 0) {
       const names = listSome(missed.map((name) => path.basename(name)));
-      problems.push({ file, message: `What it includes was not checked: ${names}.`, severity: 'note' });
+      problems.push({
+        file,
+        message: `What it includes was not checked: ${names}.`,
+        code: 'untyped',
+        severity: 'note',
+      });
     }
   }
 
@@ -91,7 +98,7 @@ function distinctPackages(dependencies: Iterable<Dependency>): [string, string |
   );
 }
 
-function notesOnUnchecked(file: string, dependencies: Iterable<Dependency>): FileProblem[] {
+function notesOnUnchecked(file: string, dependencies: Iterable<Dependency>): Problem[] {
   const byCause = indexBy(dependencies, (dependency) =>
     [whyNotChecked(dependency)].filter((cause) => cause !== undefined),
   );
@@ -102,6 +109,7 @@ function notesOnUnchecked(file: string, dependencies: Iterable<Dependency>): Fil
       file,
       line: unchecked[0]?.line,
       message: `${amount} not checked, as ${cause}: ${listSome(names)}.`,
+      code: 'untyped',
       severity: 'note',
     };
   });

@@ -2,7 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { kindOfFile } from '../../core/dependencyFiles';
 import { LensError } from '../../core/errors';
-import type { FileProblem } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import { type DependencyFinder, dependencyFinder } from '../../project/dependencies/find';
 import { MAX_DEPENDENCY_FILE_BYTES, readDependencies } from '../../project/dependencies/formats';
 import { readText } from '../files';
@@ -10,7 +10,7 @@ import { readText } from '../files';
 /** One job's view of the disk. A report can name thousands of paths, so each folder and lockfile is read once. */
 export class Disk {
   /** The dependency files that could not be read. */
-  readonly problems: FileProblem[] = [];
+  readonly problems: Problem[] = [];
   private readonly folders = new Map<string, ReadonlyMap<string, string>>();
   private readonly regularFiles = new Map<string, boolean>();
   private readonly finders = new Map<string, DependencyFinder | undefined>();
@@ -54,7 +54,12 @@ export class Disk {
       if (!(error instanceof LensError)) {
         throw error;
       }
-      this.problems.push({ file, message: `${error.message} Its findings have no line.`, severity: 'note' });
+      this.problems.push({
+        file,
+        message: `${error.message} Its findings have no line.`,
+        code: 'untyped',
+        severity: 'note',
+      });
       return undefined;
     }
   }

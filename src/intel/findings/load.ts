@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { kindOfFile } from '../../core/dependencyFiles';
-import type { FileProblem, LocatedFinding } from '../../core/findings';
+import type { LocatedFinding } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import { hasReportName } from '../../core/reportFiles';
 import type { Engine } from '../engine';
 import { findFiles, type FoundFile } from '../files';
@@ -21,7 +22,7 @@ export interface LoadOptions {
 export interface LoadedFindings {
   /** Merged, in the order of the reports. Those with `suppressed` set are not to be counted. */
   readonly findings: LocatedFinding[];
-  readonly problems: FileProblem[];
+  readonly problems: Problem[];
   /** How many reports were read and dependency files checked. With none, an empty list is not a clean one. */
   readonly sourcesRead: number;
 }
@@ -42,6 +43,7 @@ export async function loadFindings(
     problems.push({
       file,
       message: 'It lists dependencies, and is no report. Check it with --osv.',
+      code: 'untyped',
       severity: 'error',
     });
   }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Answer, type Gap, VERDICT_SOURCES } from '../../core/answer';
-import { type FileProblem, idsOf, type LocatedFinding, type RatedFinding } from '../../core/findings';
+import { idsOf, type LocatedFinding, type RatedFinding } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import { canonicalId, isCveId, isOsvId } from '../../core/ids';
 import { DEFAULT_SCORING, type Scoring } from '../../core/models';
 import { summarize } from '../../core/summary';
@@ -35,9 +36,9 @@ export interface RatedList {
 }
 
 /** The gaps in words. Sources that failed alike share a sentence. */
-export function gapProblems(gaps: readonly Gap[]): FileProblem[] {
+export function gapProblems(gaps: readonly Gap[]): Problem[] {
   const { caveats } = summarize({ id: '', records: [], gaps }, DEFAULT_SCORING);
-  return caveats.map((message) => ({ file: null, message, severity: 'note' }));
+  return caveats.map((message) => ({ message, code: 'untyped', severity: 'note' }));
 }
 
 function isPending({ problem, stale }: Gap): boolean {

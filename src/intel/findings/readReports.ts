@@ -19,8 +19,8 @@ export interface ReportContribution extends Contribution {
 function unread(file: string, status: 'skipped' | 'failed', cause: string): ReportContribution {
   const problem =
     status === 'failed'
-      ? ({ file, message: cause, severity: 'error' } as const)
-      : ({ file, message: `Skipped. ${cause}`, severity: 'note' } as const);
+      ? ({ file, message: cause, code: 'untyped', severity: 'error' } as const)
+      : ({ file, message: `Skipped. ${cause}`, code: 'untyped', severity: 'note' } as const);
   return { file, status, sightings: [], problems: [problem], sourcesRead: 0 };
 }
 
@@ -40,7 +40,7 @@ async function readOne(
   const sightings = await placeFindings(report.findings, file, project, disk);
   const notes = [...report.notes, ...new Set(sightings.map(({ stale }) => stale))]
     .filter((message) => message !== null)
-    .map((message) => ({ file, message, severity: 'note' }) as const);
+    .map((message) => ({ file, message, code: 'untyped', severity: 'note' }) as const);
   return {
     file,
     status: 'read',

@@ -1,5 +1,6 @@
 import { isKind } from '../../core/errors';
-import type { FileProblem, RatedFinding } from '../../core/findings';
+import type { RatedFinding } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import type { Scoring } from '../../core/models';
 import { matchesFinding } from '../../core/query/match';
 import { parseFindingQuery } from '../../core/query/parse';
@@ -17,7 +18,7 @@ export async function searchOwnFindings(
   text: string,
   scoring: Scoring,
   signal?: AbortSignal,
-): Promise<{ findings: RatedFinding[]; problems: FileProblem[] }> {
+): Promise<{ findings: RatedFinding[]; problems: Problem[] }> {
   try {
     const query = parseFindingQuery(text);
     const ids = new Set<string>();
@@ -38,6 +39,9 @@ export async function searchOwnFindings(
       throw error;
     }
     const message = `Only the service was searched. ${error.message}`;
-    return { findings: [], problems: findings.length > 0 ? [{ file: null, message, severity: 'note' }] : [] };
+    return {
+      findings: [],
+      problems: findings.length > 0 ? [{ message, code: 'untyped', severity: 'note' }] : [],
+    };
   }
 }

@@ -1,5 +1,6 @@
 import { kindOfFile } from '../../core/dependencyFiles';
-import { type FileProblem, idsOf, type LocatedFinding } from '../../core/findings';
+import { idsOf, type LocatedFinding } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import type { Intel } from '../../core/intel';
 import type { Scoring } from '../../core/models';
 import type { Finding } from '../../core/records';
@@ -14,7 +15,7 @@ const BATCH_SIZE = 5000;
 
 export interface ServiceFindings {
   readonly findings: readonly LocatedFinding[];
-  readonly problems: readonly FileProblem[];
+  readonly problems: readonly Problem[];
 }
 
 function keyOf({ affected_file_path: path, affected_package: name }: Finding): string {
@@ -49,6 +50,7 @@ function locate(finding: Finding, place?: Place): LocatedFinding {
     finding,
     origin: 'service',
     scanners: [finding.vendor ?? 'service'],
+    matches: [],
     aliases: finding.cve_identifiers?.filter((id) => id !== finding.vendor_issue_id) ?? [],
     ecosystem: place?.ecosystem ?? null,
     version: place?.version ?? null,
@@ -76,19 +78,19 @@ export async function searchService(
   query: string,
   { project, scoring, signal, onPartial }: SearchOptions,
 ): Promise<ServiceFindings> {
-  const problems: FileProblem[] = [];
+  const problems: Problem[] = [];
   const skipped: string[] = [];
   const options = {
     signal,
     model: scoring.model === 'auto' ? undefined : scoring.model,
     onPartial: (first: Finding[]) => onPartial?.(first.map((finding) => locate(finding))),
     onSkipped: (reason: string) => skipped.push(reason),
-    onNotice: (message: string) => problems.push({ file: null, message, severity: 'note' }),
+    onNotice: (message: string) => problems.push({ message, code: 'untyped', severity: 'note' }),
   };
   const found = await service.searchFindings(query, options);
   if (skipped[0] !== undefined) {
     const message = `${count(skipped.length, 'finding')} of the service could not be read: ${skipped[0]}`;
-    problems.push({ file: null, message, severity: 'error' });
+    problems.push({ message, code: 'untyped', severity: 'error' });
   }
   const places = await placesOf(engine, found, project, signal);
   const findings: LocatedFinding[] = [];

@@ -1,4 +1,5 @@
-import type { Ecosystem, FileProblem } from '../../core/findings';
+import type { Ecosystem } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import { canonicalId } from '../../core/ids';
 import { truncate } from '../../core/wording';
 import type { ReportedFinding } from '../../project/reports/format';
@@ -19,6 +20,9 @@ export interface Sighting {
   readonly scanner: string;
   /** Canonical: the scanner's own id, then its aliases. */
   readonly ids: readonly string[];
+  /** The scanner's own id, as it spells it. */
+  readonly id: string;
+  readonly purl: string | null;
   readonly name: string | null;
   readonly version: string | null;
   readonly ecosystem: Ecosystem | null;
@@ -41,7 +45,7 @@ export interface Sighting {
 /** What a report, or the OSV check, adds to the list. */
 export interface Contribution {
   readonly sightings: readonly Sighting[];
-  readonly problems: readonly FileProblem[];
+  readonly problems: readonly Problem[];
   /** How many files it stands for. With none at all, an empty list is not a clean one. */
   readonly sourcesRead: number;
 }
@@ -59,6 +63,8 @@ export function toSighting(
   return {
     scanner: found.scanner,
     ids: found.ids.map((id) => canonicalId(truncate(id.trim(), MAX_NAME_LENGTH))),
+    id: truncate(found.ids[0]?.trim() ?? '', MAX_NAME_LENGTH),
+    purl: bounded(found.purl),
     name: bounded(found.name),
     version: bounded(found.version) ?? place?.version ?? null,
     ecosystem: found.ecosystem ?? place?.ecosystem ?? null,

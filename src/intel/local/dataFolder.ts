@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import * as v from 'valibot';
 import { LensError, messageOf } from '../../core/errors';
-import type { FileProblem } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import { parseCveId } from '../../core/ids';
 import { append } from '../../core/lists';
 import { parseCveQuery } from '../../core/query/parse';
@@ -130,17 +130,17 @@ function checkManifest(text: string): void {
 }
 
 /** Reads every file, so that all bad lines are named at once. With an error, `data` is not whole. */
-export async function readDataFolder(folder: string): Promise<{ data: TeamData; problems: FileProblem[] }> {
+export async function readDataFolder(folder: string): Promise<{ data: TeamData; problems: Problem[] }> {
   const names = await readdir(folder).catch((cause: unknown) => {
     throw new LensError('bad-input', `The data folder could not be read: ${messageOf(cause)}.`, { cause });
   });
   const data = new TeamData();
-  const problems: FileProblem[] = [];
+  const problems: Problem[] = [];
   const noteError = (error: unknown, file: string, line?: number): void => {
     if (!(error instanceof LensError)) {
       throw error;
     }
-    problems.push({ file, line, message: error.message, severity: 'error' });
+    problems.push({ file, line, message: error.message, code: 'untyped', severity: 'error' });
   };
 
   for (const name of names.sort()) {
@@ -163,7 +163,7 @@ export async function readDataFolder(folder: string): Promise<{ data: TeamData; 
         }
       } else if (/\.(json|jsonl|ndjson)(\.|$)/i.test(name)) {
         const message = `It is not read. The names that count are ${Object.keys(FILES).join(', ')}.`;
-        problems.push({ file, message, severity: 'note' });
+        problems.push({ file, message, code: 'untyped', severity: 'note' });
       }
     } catch (error) {
       noteError(error, file);

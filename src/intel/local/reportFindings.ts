@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
-import { type FileProblem, isFailure, type LocatedFinding } from '../../core/findings';
+import type { LocatedFinding } from '../../core/findings';
+import { describeProblem, type Problem, isFailure } from '../../core/problems';
 import type { CallOptions } from '../../core/intel';
 import { hasReportName } from '../../core/reportFiles';
 import { MINUTE } from '../../core/time';
@@ -17,13 +18,17 @@ const QUICK_WALK_MS = 200;
 
 interface Snapshot {
   readonly findings: readonly LocatedFinding[];
-  readonly problems: readonly FileProblem[];
+  readonly problems: readonly Problem[];
   /** The names, sizes and times of the reports. */
   readonly stamp: string;
   readonly readAt: number;
 }
 
-const NO_REPORT: FileProblem = { file: null, message: 'No scanner report has been read.', severity: 'error' };
+const NO_REPORT: Problem = {
+  message: 'No scanner report has been read.',
+  code: 'untyped',
+  severity: 'error',
+};
 
 /** The findings of the reports under some paths. Each call notices reports that came, went or were rewritten. */
 export class ReportFindings {
@@ -35,7 +40,7 @@ export class ReportFindings {
   constructor(
     private readonly engine: Engine,
     private readonly paths: readonly string[],
-    private readonly onProblems: (problems: readonly FileProblem[]) => void,
+    private readonly onProblems: (problems: readonly Problem[]) => void,
   ) {}
 
   async current(): Promise<Snapshot> {
@@ -48,11 +53,11 @@ export class ReportFindings {
 
   async supply({ onNotice }: CallOptions): Promise<readonly LocatedFinding[]> {
     const { findings, problems } = await this.current();
-    for (const { file, message } of problems.filter(isFailure)) {
+    for (const problem of problems.filter(isFailure)) {
       onNotice?.(
-        file === null
-          ? message
-          : `${path.basename(file)} could not be read, so findings may be old or missing.`,
+        problem.file === undefined
+          ? describeProblem(problem)
+          : `${path.basename(problem.file)} could not be read, so findings may be old or missing.`,
       );
     }
     return findings;

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { FileProblem } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import type { Engine } from '../engine';
 import { inSlices } from '../slices';
 import type { Mention } from './find';
@@ -9,7 +9,7 @@ import type { FileMentions, ScanInput } from './scan';
 export class MentionIndex {
   /** For each id, its mention in each file. */
   readonly byId = new Map<string, Map<string, Mention>>();
-  problems: readonly FileProblem[] = [];
+  problems: readonly Problem[] = [];
   private readonly byFile = new Map<string, readonly Mention[]>();
 
   /** Scans in a worker, and replaces what was known of those places. Resolves with whether that was anything. */
@@ -20,7 +20,7 @@ export class MentionIndex {
       onEvent: (batch) => found.push(batch),
     });
     const isScanned = within(input.only);
-    const kept = this.problems.filter(({ file }) => (file === null ? input.only : !isScanned(file)));
+    const kept = this.problems.filter(({ file }) => (file === undefined ? input.only : !isScanned(file)));
     let hasChanged = found.length + problems.length > 0 || kept.length < this.problems.length;
     this.problems = [...kept, ...problems];
     for await (const file of inSlices([...this.byFile.keys()])) {

@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
 import { codeOf, LensError } from '../../core/errors';
-import type { FileProblem } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import { MIB } from '../../core/sizes';
 import { decodeText } from '../../core/text';
 import { formatNumber } from '../../core/wording';
@@ -56,8 +56,8 @@ async function mentionsIn(file: string): Promise<Mention[]> {
   return findMentions(bytes.length < SNIFFED_BYTES ? start : await readText(file, MAX_FILE_BYTES));
 }
 
-function unread(file: string, cause: string): FileProblem {
-  return { file, message: `Not scanned. ${cause}`, severity: 'note' };
+function unread(file: string, cause: string): Problem {
+  return { file, message: `Not scanned. ${cause}`, code: 'untyped', severity: 'note' };
 }
 
 /** Emits the ids in the roots' text files, and returns what it had to leave out. */
@@ -65,11 +65,11 @@ export async function scan(
   { roots, only }: ScanInput,
   emit: (found: FileMentions) => void,
   limits = LIMITS,
-): Promise<FileProblem[]> {
-  const problems: FileProblem[] = [];
-  const stopped = (limit: string): FileProblem[] => {
+): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  const stopped = (limit: string): Problem[] => {
     const message = `The scan stopped at its limit of ${limit}. Leave folders out with search.exclude.`;
-    return [...problems, { file: null, message, severity: 'note' }];
+    return [...problems, { message, code: 'untyped', severity: 'note' }];
   };
   // One root may lie inside another.
   const seen = new Set<string>();

@@ -1,5 +1,5 @@
 import { LensError } from '../../core/errors';
-import type { FileProblem } from '../../core/findings';
+import type { Problem } from '../../core/problems';
 import type { Dating, Undated } from '../../core/suppressions';
 import { count } from '../../core/wording';
 import type { FormatName } from '../../project/suppressions/kinds';
@@ -17,7 +17,7 @@ export interface DatedEntry extends Entry {
 /** An ignore file, parsed and dated. It needs no feed, so it holds until the file changes. */
 export interface LoadedFile {
   readonly entries: readonly DatedEntry[];
-  readonly problems: readonly FileProblem[];
+  readonly problems: readonly Problem[];
 }
 
 const FULL_HISTORY: Partial<Record<Undated, string>> = {
@@ -33,7 +33,15 @@ export function unreadable(file: string, error: unknown): LoadedFile {
   const line = /^Line (\d+) /.exec(error.message)?.[1];
   return {
     entries: [],
-    problems: [{ file, line: line ? Number(line) : undefined, message: error.message, severity: 'error' }],
+    problems: [
+      {
+        file,
+        line: line ? Number(line) : undefined,
+        message: error.message,
+        code: 'untyped',
+        severity: 'error',
+      },
+    ],
   };
 }
 
@@ -56,7 +64,7 @@ export async function loadIgnoreFile(
     return { ...entry, file, format, dating };
   });
 
-  const problems: Pick<FileProblem, 'line' | 'message'>[] = [...list.notes];
+  const problems: { line?: number; message: string }[] = [...list.notes];
   for (const [cause, why] of Object.entries({ ...FULL_HISTORY, 'no-git': history?.problem })) {
     const undated = entries.filter(({ dating }) => dating.by === cause).length;
     if (undated > 0 && why) {
@@ -68,5 +76,8 @@ export async function loadIgnoreFile(
   if (list.rulesWithoutId > 0) {
     problems.push({ message: `${count(list.rulesWithoutId, 'rule')} with no id can't be reviewed.` });
   }
-  return { entries, problems: problems.map((problem) => ({ ...problem, file, severity: 'note' })) };
+  return {
+    entries,
+    problems: problems.map((problem) => ({ ...problem, file, code: 'untyped', severity: 'note' })),
+  };
 }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Answer, type Gap, VERDICT_SOURCES } from '../../core/answer';
-import { type FileProblem, isFailure } from '../../core/findings';
+import { type Problem, isFailure } from '../../core/problems';
 import { isCveId } from '../../core/ids';
 import { distinctBy } from '../../core/lists';
 import type { Scoring } from '../../core/models';
@@ -32,7 +32,7 @@ export interface Review {
   /** Worst first. */
   readonly entries: readonly Reviewed[];
   /** An error among them means that the review is incomplete. */
-  readonly problems: readonly FileProblem[];
+  readonly problems: readonly Problem[];
   /** The day of the oldest data that an entry in force was judged by. */
   readonly asOf: string | undefined;
 }
@@ -126,12 +126,12 @@ function worstEntryFirst(a: Reviewed, b: Reviewed): number {
   );
 }
 
-function failure(message: string): FileProblem {
-  return { file: null, message, severity: 'error' };
+function failure(message: string): Problem {
+  return { message, code: 'untyped', severity: 'error' };
 }
 
 /** One for each source that failed. It is only a note where an older copy stood in. */
-function feedProblems(answers: readonly Answer[], asOf: string | undefined): FileProblem[] {
+function feedProblems(answers: readonly Answer[], asOf: string | undefined): Problem[] {
   const worst = new Map<string, Gap>();
   for (const gap of answers.flatMap(({ gaps }) => gaps)) {
     if (VERDICT_SOURCES.includes(gap.source) && gap.problem && worst.get(gap.source)?.stale !== false) {
@@ -139,9 +139,9 @@ function feedProblems(answers: readonly Answer[], asOf: string | undefined): Fil
     }
   }
   const lastCopy = `The last copy was used${asOf ? `: the review is as of ${asOf}` : ''}.`;
-  const problems = [...worst.values()].map(({ problem, stale }): FileProblem =>
+  const problems = [...worst.values()].map(({ problem, stale }): Problem =>
     stale
-      ? { file: null, message: `${problem ?? ''} ${lastCopy}`, severity: 'note' }
+      ? { message: `${problem ?? ''} ${lastCopy}`, code: 'untyped', severity: 'note' }
       : failure(problem ?? ''),
   );
   // A service, or an offline copy, may itself have lacked the list or the scores.

@@ -11,6 +11,8 @@ export interface ReportedFinding {
   readonly ids: readonly string[];
   readonly name?: string;
   readonly version?: string;
+  /** The package URL, as the report spells it. */
+  readonly purl?: string;
   readonly ecosystem?: Ecosystem;
   /** In place of `version`: the npm range of the versions that are affected. */
   readonly affectedRange?: string;
@@ -22,6 +24,8 @@ export interface ReportedFinding {
   /** The container image that the target is in. */
   readonly image?: string;
   readonly severity?: string;
+  /** The CVSS base score that the report gives. */
+  readonly cvss?: number;
   readonly title?: string;
   readonly description?: string;
   readonly url?: string;

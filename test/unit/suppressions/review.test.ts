@@ -238,7 +238,7 @@ describe('the suppression review', () => {
       const { status, stdout, stderr } = await run(folder);
       assert.equal(status, 2);
       assert.match(stdout, /! +exploited/);
-      assert.match(stderr, /\.grype\.yaml: 1 rule with no id[^]*\.snyk: Line 3 is not valid YAML/);
+      assert.match(stderr, /\.grype\.yaml: 1 rule with no id[^]*\.snyk:3: Line 3 is not valid YAML/);
     });
 
     it('warns of a shallow clone, and of git being absent', async () => {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { toError } from '../../../core/errors';
 import { Task } from '../../findings/task';
 import type { FindingsSnapshot, WorkspaceFindings } from '../../findings/workspaceFindings';
@@ -41,7 +42,7 @@ export class Search {
       ({ file, severity }) => file ?? severity === 'error',
     );
     const own = this.result.problems.filter(
-      ({ message }) => !inherited.some((each) => each.message === message),
+      (problem) => !inherited.some((each) => isDeepStrictEqual(each, problem)),
     );
     return { ...this.result, problems: [...inherited, ...own] };
   }

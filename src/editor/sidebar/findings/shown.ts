@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { isFailure } from '../../../core/findings';
+import { describeProblem, isFailure } from '../../../core/problems';
 import { count } from '../../../core/wording';
 import { command } from '../../commands';
 import type { FindingsSnapshot } from '../../findings/workspaceFindings';
@@ -62,6 +62,6 @@ export function messageFor({ findings, problems, loading, query, searchError }: 
   if (query || loading || findings.length > 0 || !failure) {
     return searchError?.message;
   }
-  const file = failure.file === null ? '' : `${vscode.workspace.asRelativePath(failure.file)}: `;
-  return `The findings are unknown. ${file}${failure.message}`;
+  const file = failure.file === undefined ? '' : `${vscode.workspace.asRelativePath(failure.file)}: `;
+  return `The findings are unknown. ${file}${describeProblem(failure)}`;
 }
