@@ -3,7 +3,7 @@ import type { Log } from '../core/log';
 import { Database, type DatabaseFormat } from './database';
 
 /** What a source said, and when. A null value means that the source doesn't know the key. */
-export interface Held<T> {
+export interface CacheEntry<T> {
   readonly value: T | null;
   readonly fetchedAt: number;
   readonly etag?: string;
@@ -36,7 +36,7 @@ export class Cache {
     this.database = new Database(home, FORMAT, log);
   }
 
-  get<T>(source: string, key: string, schema: v.GenericSchema<unknown, T>): Held<T> | undefined {
+  get<T>(source: string, key: string, schema: v.GenericSchema<unknown, T>): CacheEntry<T> | undefined {
     const sql = 'SELECT value, fetched_at, etag FROM entries WHERE source = ? AND key = ?';
     const row = this.database.get(RowSchema, sql, source, key);
     const value = row && v.safeParse(v.nullable(schema), row.value);

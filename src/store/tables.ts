@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import type { Log } from '../core/log';
-import type { Held } from './cache';
+import type { CacheEntry } from './cache';
 import { Database, type DatabaseFormat, jsonColumn } from './database';
 
 // A file apart from the cache: only workers write here, so their long writes never block the editor's.
@@ -34,7 +34,7 @@ export class Tables {
   }
 
   /** Undefined while there is no copy of the feed; a null value if the copy doesn't list the key. */
-  get<T>(feed: string, key: string, schema: v.GenericSchema<unknown, T>): Held<T> | undefined {
+  get<T>(feed: string, key: string, schema: v.GenericSchema<unknown, T>): CacheEntry<T> | undefined {
     const row = this.database.get(
       LookUpSchema,
       `SELECT fetched_at, value FROM feeds LEFT JOIN entries ON entries.feed = feeds.feed AND key = ?

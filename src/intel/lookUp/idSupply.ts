@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import type { SourceName } from '../../core/answer';
 import type { Fetched, IdFeed, Question } from '../../sources/feeds/feed';
 import { MAX_CONCURRENT_REQUESTS, PRIORITIES, type Priority } from '../../sources/gate';
-import type { Cache, Held } from '../../store/cache';
+import type { Cache, CacheEntry } from '../../store/cache';
 import type { Supply } from './supply';
 
 export interface IdSource<T> extends Pick<IdFeed<T>, 'ttlMs' | 'schema' | 'batch' | 'rateLimit'> {
@@ -42,7 +42,7 @@ export class IdSupply<T> implements Supply<T> {
     this.ttlMs = source.ttlMs;
   }
 
-  read(id: string): Held<T> | undefined {
+  read(id: string): CacheEntry<T> | undefined {
     return this.cache.get(this.source.namespace, id, this.source.schema);
   }
 

@@ -4,7 +4,7 @@ import type { FeedClient } from '../../sources/feeds/client';
 import type { TableFeed } from '../../sources/feeds/feed';
 import type { Priority } from '../../sources/gate';
 import { MAX_REPLY_BYTES, refuseWebPage } from '../../sources/reply';
-import type { Held } from '../../store/cache';
+import type { CacheEntry } from '../../store/cache';
 import type { Tables } from '../../store/tables';
 import type { Log } from '../../core/log';
 import { decodeText } from '../../core/text';
@@ -34,7 +34,7 @@ export class TableSupply<T> implements Supply<T> {
     this.ttlMs = feed.ttlMs;
   }
 
-  read(key: string): Held<T> | undefined {
+  read(key: string): CacheEntry<T> | undefined {
     return this.services.tables.get(this.name, key, this.feed.schema);
   }
 
