@@ -1,4 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { messageOf } from '../core/errors';
 import type { Scoring } from '../core/models';
@@ -11,13 +12,22 @@ const UPDATE_DELAY_MS = 250;
 
 /** The engine for the current settings and sign-in. It loads on first use, and is replaced when they change. */
 export class Session implements vscode.Disposable {
-  private readonly resetEmitter = new vscode.EventEmitter<void>();
+  private readonly willChangeAccountEmitter = new vscode.EventEmitter<void>();
+  private readonly accountEmitter = new vscode.EventEmitter<void>();
+  private readonly refreshEmitter = new vscode.EventEmitter<void>();
   private readonly scoringEmitter = new vscode.EventEmitter<void>();
   private readonly updateEmitter = new vscode.EventEmitter<ReadonlySet<string> | undefined>();
   private readonly statusEmitter = new vscode.EventEmitter<void>();
 
-  /** The source has changed, or the user asked to refresh: fetch again whatever is shown. */
-  readonly onDidReset = this.resetEmitter.event;
+  /**
+   * Drop all data of the current account, synchronously, and start no request. It fires before the engine
+   * is replaced and before any other event, so that no id from a service is sent to the next source.
+   */
+  readonly onWillChangeAccount = this.willChangeAccountEmitter.event;
+  /** The user has signed in or out, or changed the service: load from the new source. */
+  readonly onDidChangeAccount = this.accountEmitter.event;
+  /** The user asked to refresh, or changed `offline` or `feedMirror`: fetch again what is shown. */
+  readonly onDidRefresh = this.refreshEmitter.event;
   /** The model or the threshold has changed: rate again what is shown. */
   readonly onDidChangeScoring = this.scoringEmitter.event;
   /** Newer data is stored for these ids, or for any if there is no set. Looking up again is instant. */
@@ -30,7 +40,9 @@ export class Session implements vscode.Disposable {
   private loaded: Engine | undefined;
   private currentScoring = readScoring();
   private updated: Set<string> | undefined = new Set();
-  private updateTimer: NodeJS.Timeout | undefined;
+  private readonly fireUpdateSoon = throttle(() => this.fireUpdate(), UPDATE_DELAY_MS, {
+    edges: ['trailing'],
+  });
 
   constructor(
     private readonly workerScript: string,
@@ -38,11 +50,13 @@ export class Session implements vscode.Disposable {
     readonly log: vscode.LogOutputChannel,
   ) {
     this.subscriptions = [
-      this.resetEmitter,
+      this.willChangeAccountEmitter,
+      this.accountEmitter,
+      this.refreshEmitter,
       this.scoringEmitter,
       this.updateEmitter,
       this.statusEmitter,
-      account.onDidChange(() => this.replaceEngine()),
+      account.onDidChange(() => this.changeAccount()),
       vscode.workspace.onDidChangeConfiguration((event) => {
         const changed = (...keys: string[]): boolean =>
           keys.some((key) => event.affectsConfiguration(`cveLens.${key}`));
@@ -51,7 +65,8 @@ export class Session implements vscode.Disposable {
           this.scoringEmitter.fire();
         }
         if (changed('offline', 'feedMirror')) {
-          this.replaceEngine();
+          this.closeEngine();
+          this.refreshEmitter.fire();
         }
       }),
     ];
@@ -95,11 +110,11 @@ export class Session implements vscode.Disposable {
 
   async refresh(): Promise<void> {
     (await this.engine()).refresh();
-    this.resetEmitter.fire();
+    this.refreshEmitter.fire();
   }
 
   dispose(): void {
-    clearTimeout(this.updateTimer);
+    this.fireUpdateSoon.cancel();
     this.closeEngine();
     vscode.Disposable.from(...this.subscriptions).dispose();
   }
@@ -125,9 +140,10 @@ export class Session implements vscode.Disposable {
     return engine;
   }
 
-  private replaceEngine(): void {
+  private changeAccount(): void {
+    this.willChangeAccountEmitter.fire();
     this.closeEngine();
-    this.resetEmitter.fire();
+    this.accountEmitter.fire();
   }
 
   private closeEngine(): void {
@@ -138,11 +154,12 @@ export class Session implements vscode.Disposable {
 
   private noteUpdate(id: string | undefined): void {
     this.updated = id === undefined ? undefined : this.updated?.add(id);
-    this.updateTimer ??= setTimeout(() => {
-      const ids = this.updated;
-      this.updated = new Set();
-      this.updateTimer = undefined;
-      this.updateEmitter.fire(ids);
-    }, UPDATE_DELAY_MS);
+    this.fireUpdateSoon();
+  }
+
+  private fireUpdate(): void {
+    const ids = this.updated;
+    this.updated = new Set();
+    this.updateEmitter.fire(ids);
   }
 }

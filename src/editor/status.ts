@@ -76,7 +76,8 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
   redraw();
   return vscode.Disposable.from(
     item,
-    session.onDidReset(redraw),
+    session.onDidChangeAccount(redraw),
+    session.onDidRefresh(redraw),
     session.onDidChangeStatus(redraw),
     // An update without ids may be a new offline copy.
     session.onDidUpdate((ids) => ids ?? redraw()),

@@ -14,7 +14,7 @@ import type { Session } from '../session';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
 import { Origins, workspaceRoots } from './origins';
 import type { ReportFiles } from './reportFiles';
-import { settled, Task } from './task';
+import { settled, Task } from '../../core/task';
 import type { FindingsSnapshot } from './workspaceFindings';
 
 /**
@@ -59,7 +59,8 @@ export class FindingsList implements vscode.Disposable {
       this.refining,
       this.reviewing,
       suppressions.onDidChange(() => this.drawing.request()),
-      session.onDidReset(lookUpAgain),
+      session.onDidChangeAccount(lookUpAgain),
+      session.onDidRefresh(lookUpAgain),
       session.onDidChangeScoring(() => {
         lookUpAgain();
         this.drawing.request();

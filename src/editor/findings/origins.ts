@@ -14,7 +14,7 @@ import { inSlices } from '../../intel/slices';
 import type { Session } from '../session';
 import { globForNames, WorkspaceFiles } from '../workspaceFiles';
 import type { ReportFiles } from './reportFiles';
-import { Task } from './task';
+import { Task } from '../../core/task';
 
 const NOTHING: Contribution = { sightings: [], problems: [], sourcesRead: 0 };
 
@@ -67,7 +67,8 @@ export class Origins implements vscode.Disposable {
       }),
       this.dependencyFiles.onDidChange((files) => [...files].some(kindOfFile) && this.reload()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.reload()),
-      session.onDidReset(() => this.reload()),
+      session.onDidChangeAccount(() => this.reload()),
+      session.onDidRefresh(() => this.reload()),
     );
     this.reportsTask.request();
   }

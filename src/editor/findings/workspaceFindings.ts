@@ -45,7 +45,8 @@ export class WorkspaceFindings implements vscode.Disposable {
       this.changeEmitter,
       this.reports,
       this.reports.onDidChange(() => void this.getList()),
-      session.onDidReset(() => void this.start()),
+      session.onDidChangeAccount(() => void this.start()),
+      session.onDidRefresh(() => void this.start()),
       vscode.workspace.onDidOpenTextDocument((document) => void this.askServiceFor([document])),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (event.affectsConfiguration('cveLens.osv.enabled')) {

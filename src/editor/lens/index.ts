@@ -88,7 +88,8 @@ export function registerLenses(session: Session): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.languages.registerCodeLensProvider('*', provider),
     session.onDidUpdate((ids) => provider.redraw(ids)),
-    session.onDidReset(() => provider.redraw()),
+    session.onDidChangeAccount(() => provider.redraw()),
+    session.onDidRefresh(() => provider.redraw()),
     session.onDidChangeScoring(() => provider.redraw()),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration('cveLens.codeLens')) {

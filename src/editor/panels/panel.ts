@@ -49,7 +49,8 @@ export class Panel implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       tab.webview.onDidReceiveMessage((message: unknown) => this.receive(message)),
       session.onDidChangeScoring(postContext),
-      session.onDidReset(() => this.enter(this.saved.trail)),
+      session.onDidChangeAccount(() => this.enter(this.saved.trail)),
+      session.onDidRefresh(() => this.enter(this.saved.trail)),
       watchList.onDidChange(postContext),
     );
     tab.iconPath = {

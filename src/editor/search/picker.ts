@@ -53,7 +53,8 @@ export class SearchPicker {
       };
       const subscriptions = vscode.Disposable.from(
         picker.onDidChangeValue(() => this.update()),
-        session.onDidReset(() => this.update()),
+        session.onDidChangeAccount(() => this.update()),
+        session.onDidRefresh(() => this.update()),
         session.onDidChangeScoring(() => this.update()),
         picker.onDidTriggerButton((button) =>
           end({ action: button === SAVE ? 'save' : 'export', query: picker.value.trim() }),

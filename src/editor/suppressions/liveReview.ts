@@ -53,7 +53,8 @@ export class LiveReview implements vscode.Disposable {
         event(() => this.redate()),
       ),
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.redate()),
-      session.onDidReset(() => this.redate()),
+      session.onDidChangeAccount(() => this.redate()),
+      session.onDidRefresh(() => this.redate()),
       session.onDidChangeScoring(() => this.schedule(true)),
       session.onDidUpdate((ids) => {
         const isUpdated = ({ id, cves }: ReviewedSuppression): boolean =>

@@ -89,7 +89,8 @@ function registerView(session: Session, watchList: WatchList): vscode.Disposable
   return vscode.Disposable.from(
     view,
     tree.changeEmitter,
-    session.onDidReset(redraw),
+    session.onDidChangeAccount(redraw),
+    session.onDidRefresh(redraw),
     session.onDidChangeScoring(redraw),
     session.onDidUpdate((ids) => (!ids || tree.ids.some((id) => ids.has(id))) && redraw()),
     watchList.onDidChange(() => {

@@ -28,7 +28,11 @@ export class Monitor implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       findings.onDidChange(() => this.schedule()),
       suppressions.onDidChange(() => this.schedule()),
-      session.onDidReset(() => {
+      session.onDidChangeAccount(() => {
+        this.force = true;
+        this.schedule(SETTLE_MS / 10);
+      }),
+      session.onDidRefresh(() => {
         this.force = true;
         this.schedule(SETTLE_MS / 10);
       }),

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { forLog } from '../../../core/errors';
 import { count, joinParts } from '../../../core/wording';
 import { command } from '../../commands';
-import { Task } from '../../findings/task';
+import { Task } from '../../../core/task';
 import type { WorkspaceFindings } from '../../findings/workspaceFindings';
 import type { Session } from '../../session';
 import type { Content, Page, Row } from '../row';
@@ -48,7 +48,8 @@ export class FindingsContent implements Content {
         this.activeSearch?.followList();
         this.arranging.request();
       }),
-      session.onDidReset(() => this.searchAgain()),
+      session.onDidChangeAccount(() => this.searchAgain()),
+      session.onDidRefresh(() => this.searchAgain()),
     );
     this.arranging.request();
     void findings.load().finally(() => {

@@ -41,7 +41,11 @@ export class FindingRows implements vscode.Disposable {
     this.cves = new Loads(session.log, redraw);
     this.subscriptions = vscode.Disposable.from(
       this.cves,
-      session.onDidReset(() => {
+      session.onDidChangeAccount(() => {
+        this.cves.clear();
+        redraw();
+      }),
+      session.onDidRefresh(() => {
         this.cves.clear();
         redraw();
       }),

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { toError } from '../../../core/errors';
-import { Task } from '../../findings/task';
+import { Task } from '../../../core/task';
 import type { FindingsSnapshot, WorkspaceFindings } from '../../findings/workspaceFindings';
 
 const NOTHING_YET: FindingsSnapshot = { findings: [], problems: [], sourcesRead: 0, loading: true };

@@ -5,7 +5,7 @@ import { forLog } from '../../../core/errors';
 import { count, formatScore, joinParts, verdictText } from '../../../core/wording';
 import { gapProblems } from '../../../intel/findings/ratings';
 import type { Mention, MentionLine } from '../../../intel/mentions/find';
-import { Task } from '../../findings/task';
+import { Task } from '../../../core/task';
 import type { Session } from '../../session';
 import { cveRow } from '../cveRows';
 import type { ListedCve } from '../listedCve';
@@ -58,7 +58,8 @@ export class MentionsContent implements Content {
       this.rating,
       this.scanner,
       this.lines,
-      session.onDidReset(rateAgain),
+      session.onDidChangeAccount(rateAgain),
+      session.onDidRefresh(rateAgain),
       session.onDidChangeScoring(rateAgain),
       session.onDidUpdate((ids) => {
         if (!ids || [...ids].some((id) => this.scanner.index.byId.has(id))) {

@@ -5,7 +5,7 @@ import { messageOf, toError } from '../../../core/errors';
 import { segmentsOf } from '../../../core/paths';
 import { MentionIndex } from '../../../intel/mentions/mentionIndex';
 import type { ScanRoot } from '../../../intel/mentions/walk';
-import { Task } from '../../findings/task';
+import { Task } from '../../../core/task';
 import type { Session } from '../../session';
 
 /** A save or a checkout gives many events. */
@@ -59,7 +59,8 @@ export class Scanner implements vscode.Disposable {
       ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((event) =>
         event((uri) => this.noteChange(uri)),
       ),
-      session.onDidReset(() => this.scanAll()),
+      session.onDidChangeAccount(() => this.scanAll()),
+      session.onDidRefresh(() => this.scanAll()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.scanAll()),
       vscode.workspace.onDidChangeConfiguration(
         (event) => SETTINGS.some((key) => event.affectsConfiguration(key)) && this.scanAll(),

@@ -50,7 +50,8 @@ export class QueriesContent implements Content {
     this.subscriptions = vscode.Disposable.from(
       this.shared,
       this.results,
-      session.onDidReset(() => forget(this.shared, this.results)),
+      session.onDidChangeAccount(() => forget(this.shared, this.results)),
+      session.onDidRefresh(() => forget(this.shared, this.results)),
       session.onDidChangeScoring(() => forget(this.results)),
       // An update without ids may be a new offline copy.
       session.onDidUpdate((ids) =>

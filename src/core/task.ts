@@ -1,6 +1,6 @@
-import { isCancellation } from '../../core/errors';
+import { isCancellation } from './errors';
 
-/** Work that runs one at a time, and once more if it was asked for while it ran. */
+/** One call at a time: runs `work`, and once more if it was requested again while it ran. */
 export class Task {
   /** Resolves when no run is left. Undefined while idle. */
   running: Promise<void> | undefined;
@@ -19,7 +19,7 @@ export class Task {
     this.running ??= Promise.resolve().then(() => this.loop());
   }
 
-  /** Also cancels the run under way, whose result is no longer wanted. */
+  /** Also cancels the current run, whose result is no longer needed. */
   restart(): void {
     this.controller.abort();
     this.request();
