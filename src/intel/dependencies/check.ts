@@ -3,7 +3,7 @@ import type { Ecosystem } from '../../core/findings';
 import type { Problem } from '../../core/problems';
 import { dayOf } from '../../core/time';
 import { count, formatNumber } from '../../core/wording';
-import { fixesAbove } from '../../project/dependencies/fixes';
+import { usableFixes } from '../../project/dependencies/fixes';
 import { nameKey } from '../../project/dependencies/names';
 import { type OsvDetails, osvDetails, osvMatches, packageQuery } from '../../sources/feeds/osvQuery';
 import type { Engine } from '../engine';
@@ -96,7 +96,7 @@ function findingOf(id: string, details: OsvDetails | undefined, place: Place): O
     ...place,
     id,
     aliases: details?.aliases ?? [],
-    fixedVersions: fixesAbove(ecosystem, version, [...new Set(fixes)]),
+    fixedVersions: usableFixes(ecosystem, version, [...new Set(fixes)]),
     severity: details?.severity ?? null,
     title: details?.title ?? null,
     description: details?.description ?? null,

@@ -4,7 +4,7 @@ import type { Ecosystem } from '../../core/findings';
 import { indexBy } from '../../core/lists';
 import { lineFinder, type Span } from '../../core/span';
 import type { Dependency } from '../../project/dependencies/dependency';
-import { fixesAbove, hasFix, lowestFix } from '../../project/dependencies/fixes';
+import { usableFixes, hasFix, lowestFix } from '../../project/dependencies/fixes';
 import { withLineFeeds } from '../../project/dependencies/lines';
 import { floorOf, raiseRequirement } from '../../project/dependencies/requirements';
 import { compareVersions, isMajorStep } from '../../project/dependencies/versions';
@@ -139,7 +139,7 @@ function fixFor(
     .flatMap(({ version }) => version ?? [])
     .sort((a, b) => compareVersions(ecosystem, a, b));
   const current = reported.at(-1) ?? pinned ?? floor ?? null;
-  const all = own.flatMap(({ fixes, version }) => fixes.map((each) => fixesAbove(ecosystem, version, each)));
+  const all = own.flatMap(({ fixes, version }) => fixes.map((each) => usableFixes(ecosystem, version, each)));
   const fixable = all.filter(({ length }) => length > 0);
   const isRaised =
     floor !== undefined && fixable.length > 0 && fixable.every((fixes) => hasFix(ecosystem, floor, fixes));

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { isObject } from '../../core/records';
-import { fixesAbove } from '../dependencies/fixes';
+import { usableFixes } from '../dependencies/fixes';
 import { nameKey } from '../dependencies/names';
 import { advisoryId, detail, isText, listOf, parseAs, type ReportFormat, text, texts } from './format';
 import { ecosystemOf, type Package } from './packages';
@@ -42,7 +42,7 @@ function fixesFor(
     .flatMap(({ ranges }) => ranges.filter(({ type }) => type !== 'GIT'))
     .flatMap(({ events }) => events.map(({ fixed }) => fixed).filter(isText));
   // An advisory has the fixes of older release lines too. A system package's versions can't be ordered here.
-  return ecosystem ? fixesAbove(ecosystem, version ?? null, fixes) : fixes;
+  return ecosystem ? usableFixes(ecosystem, version ?? null, fixes) : fixes;
 }
 
 export const osvScanner: ReportFormat = {

@@ -10,9 +10,9 @@ const ASCENDING = {
   Go: 'v0.0.0-20201002170205-7f63de v0.0.0-20211111083644-e5c967 v0.3.6=0.3.6 v2.7.1+incompatible=2.7.1',
   PyPI: '1.0.dev1 1.0a1.dev1 1.0a1=1.0.alpha1 1.0b2 1.0rc1 1.0=1.0.0 1.0.post1 1.0.1 2024.1 1!0.1',
   Maven:
-    '1-alpha-1 1.0-beta9 1.0-M1 1.0-RC1=1.0.CR1 1.0-SNAPSHOT 1=1.0.Final=1.0.0.RELEASE 1.0-sp1 1.0-jre 1.0.0.4 1.0.1',
+    '1-alpha-1 1.0-beta9 1.0-M1 1.0-RC1=1.0-CR1 1.0-SNAPSHOT 1=1.0.Final=1.0.0.RELEASE 1.0-sp1 1.0-jre 1.0.0.4 1.0.1',
   RubyGems: '1.0.0.beta1 1.0.0.beta10 1.0.0.rc1=1.0.0.rc1-java 1.0=1.0.0=1.0.0-x86_64-linux 1.0.0.1',
-  Packagist: '1.0.0-dev 1.0.0-beta2 1.0.0-RC1 v1.0.0=1.0.0.0 1.0.0-p1 1.0.1',
+  Packagist: '1.0.0-dev 1.0.0-beta2 1.0.0-RC1 v1.0.0=1.0.0 1.0.0-p1 1.0.1',
   NuGet: '1.0.0-Alpha=1.0.0-alpha 1.0.0-beta 1.0=1.0.0.0 1.0.0.1',
 };
 

@@ -1,0 +1,98 @@
+import * as v from 'valibot';
+import { type AffectedPackage, EVENT_KINDS, type OsvAdvisory, type VersionRange } from './advisory';
+import { baseScoreOf } from './cvssScore';
+import { isObject } from './records';
+import { truncate } from './wording';
+
+const MAX_DETAILS_LENGTH = 4000;
+
+const text = v.nullish(v.string());
+const texts = v.nullish(v.array(v.string()));
+const ratings = v.nullish(v.array(v.object({ type: text, score: text })));
+
+/** Each database fills these members in its own way. */
+const freeForm = v.optional(v.unknown());
+
+const RangeSchema = v.object({
+  type: text,
+  events: v.nullish(v.array(v.object({ introduced: text, fixed: text, last_affected: text, limit: text }))),
+});
+
+const AffectedSchema = v.object({
+  package: v.nullish(v.object({ ecosystem: text, name: text })),
+  ranges: v.nullish(v.array(RangeSchema)),
+  versions: texts,
+  severity: ratings,
+  database_specific: freeForm,
+});
+
+const RecordSchema = v.object({
+  id: v.pipe(v.string(), v.nonEmpty()),
+  aliases: texts,
+  upstream: texts,
+  summary: text,
+  details: text,
+  withdrawn: text,
+  severity: ratings,
+  affected: v.nullish(v.array(AffectedSchema)),
+  database_specific: freeForm,
+});
+
+/** Reads a record in OSV's format, from its API, its zip files or an OSV-Scanner report. */
+export const OsvRecordSchema: v.GenericSchema<unknown, OsvAdvisory> = v.pipe(
+  RecordSchema,
+  v.transform(toAdvisory),
+);
+
+function toAdvisory(record: v.InferOutput<typeof RecordSchema>): OsvAdvisory {
+  const affected = record.affected ?? [];
+  const levels = [record, ...affected];
+  const specific = (key: string): string | undefined =>
+    levels
+      .map(({ database_specific: members }) => isObject(members) && members[key])
+      .find((value) => typeof value === 'string');
+  return {
+    id: record.id,
+    aliases: record.aliases ?? [],
+    upstream: record.upstream ?? [],
+    summary: record.summary || null,
+    details: record.details ? truncate(record.details, MAX_DETAILS_LENGTH) : null,
+    severity: specific('severity')?.toLowerCase().replace('moderate', 'medium') ?? null,
+    cvss: newestCvss(levels.flatMap(({ severity }) => severity ?? [])),
+    informational: specific('informational') ?? null,
+    withdrawn: Boolean(record.withdrawn),
+    affected: affected.flatMap(toAffectedPackage),
+  };
+}
+
+function toAffectedPackage(entry: v.InferOutput<typeof AffectedSchema>): AffectedPackage[] {
+  const { ecosystem, name } = entry.package ?? {};
+  const ranges = entry.ranges?.flatMap(toRange) ?? [];
+  return name ? [{ ecosystem: ecosystem ?? '', name, ranges, versions: entry.versions ?? [] }] : [];
+}
+
+function toRange({ type, events }: v.InferOutput<typeof RangeSchema>): VersionRange[] {
+  if (type === 'GIT') {
+    return [];
+  }
+  const range: VersionRange = { type: type === 'SEMVER' ? type : 'ECOSYSTEM', events: [] };
+  for (const event of events ?? []) {
+    for (const kind of EVENT_KINDS) {
+      if (event[kind]) {
+        range.events.push([kind, event[kind]]);
+      }
+    }
+  }
+  return [range];
+}
+
+function newestCvss(given: NonNullable<v.InferOutput<typeof ratings>>): OsvAdvisory['cvss'] {
+  for (const type of ['CVSS_V4', 'CVSS_V3', 'CVSS_V2']) {
+    const vector = given.find((rating) => rating.type === type)?.score;
+    const score = vector ? baseScoreOf(vector) : null;
+    if (vector && score !== null) {
+      return { score, vector };
+    }
+  }
+  return null;
+}
