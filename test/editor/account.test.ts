@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { Account } from '../../src/editor/account/account';
+import { readFixture } from '../compat/release';
 import { IDS } from '../support/feedServer';
 import { changeSetting, cleanUp, eventually, hoverText, openUntitled } from '../support/host';
 
@@ -60,6 +61,19 @@ describe('the account', () => {
       assert.deepEqual(await account.connection(), { url: SERVICE, credentials: TOKEN }),
     );
   });
+
+  for (const [kind, { settings, secrets }] of Object.entries(readFixture('editor.json').signIns)) {
+    it(`stays signed in with the ${kind} credentials that release 0.1.0 stored`, async () => {
+      // Offline, as nothing listens at the stored address.
+      for (const [key, value] of Object.entries({ 'cveLens.offline': true, ...settings })) {
+        await changeSetting(key, value);
+      }
+      const url = settings['cveLens.service.url'];
+      const { credentials } = JSON.parse(secrets[`credentials ${url}`]);
+      const account = open(secretStorage({ get: async (key) => secrets[key] }));
+      assert.deepEqual(await account.connection(), { url, credentials });
+    });
+  }
 
   it('sends a client secret only to the token URL that it was entered for', async () => {
     await changeSetting('cveLens.service.tokenUrl', CLIENT.tokenUrl);

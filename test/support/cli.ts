@@ -10,6 +10,8 @@ export const CLI = path.join(ROOT, 'dist', 'cli.js');
 const NO_MIRROR = 'http://127.0.0.1:1';
 
 export interface CliOptions {
+  /** Another build's cli.js. */
+  cli?: string;
   cwd?: string;
   home?: string;
   mirror?: string;
@@ -19,10 +21,10 @@ export interface CliOptions {
 
 export function spawnCli(
   args: string[],
-  { cwd, home, mirror = NO_MIRROR, env, nodeFlags = [] }: CliOptions = {},
+  { cli = CLI, cwd, home, mirror = NO_MIRROR, env, nodeFlags = [] }: CliOptions = {},
 ) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^CVE_LENS_|_proxy$/i.test(name));
-  return spawn(process.execPath, [...nodeFlags, CLI, ...args], {
+  return spawn(process.execPath, [...nodeFlags, cli, ...args], {
     cwd,
     env: {
       ...Object.fromEntries(inherited),

@@ -1,11 +1,16 @@
 import assert from 'node:assert/strict';
+import { copyOfFixture, readFixture, STORED } from '../compat/release';
+import { sidebarView } from '../support/sidebar';
 import { startWorkbench } from '../support/workbench';
 
-describe('the installed VSIX', () => {
+describe('the installed VSIX, on the data of release 0.1.0', () => {
   let workbench;
 
   before(async () => {
-    workbench = await startWorkbench({ settings: { 'cveLens.offline': true } });
+    workbench = await startWorkbench({
+      env: { CVE_LENS_HOME: copyOfFixture('home') },
+      settings: { 'cveLens.offline': true, ...readFixture('editor.json').savedQueries },
+    });
   });
   after(() => workbench?.close());
 
@@ -21,7 +26,19 @@ describe('the installed VSIX', () => {
     await workbench.pick('CVE Lens');
     await workbench.page.getByRole('button', { name: 'Open an Example' }).click();
 
-    assert.match(await (await workbench.hoverOver('CVE-2021-44228')).innerText(), /Unknown/);
+    assert.match(await (await workbench.hoverOver('CVE-2021-44228')).innerText(), /Exploited/);
     assert.equal(await workbench.page.locator('.tab.dirty').count(), 0);
+  });
+
+  it('shows the watch list with its unread alert, and runs the saved query on the offline copy', async () => {
+    await workbench.runCommand('View: Show CVE Lens');
+    const [watched, queries] = ['Watch List', 'Saved Queries'].map((title) => sidebarView(workbench, title));
+    await watched.row(`${STORED.dismissed}Exploited`).waitFor();
+    await workbench.page
+      .getByRole('treeitem', { name: `Unread: ${STORED.changed}` })
+      .getByText('since 2026-08-17')
+      .waitFor();
+    await queries.expand('Parsers');
+    await queries.row(`${STORED.onlyInCopy}Exploited`).waitFor();
   });
 });
