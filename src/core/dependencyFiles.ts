@@ -2,44 +2,95 @@ import type { Ecosystem } from './findings';
 import { segmentsOf } from './paths';
 
 interface Kind {
-  readonly ecosystem: Ecosystem;
+  /** Null for a file that can list packages of any ecosystem. */
+  readonly ecosystem: Ecosystem | null;
   /** People edit a manifest. A tool writes a lockfile. */
   readonly role: 'manifest' | 'lockfile';
-  /** Of a lockfile: the manifest that it is made from, if that is read too. */
+  /** Globs for the end of its path, where its key is not its only name. `*` stays within one name. */
+  readonly names?: readonly string[];
+  /** Of a lockfile: the key of the manifest that it is made from. */
   readonly manifest?: string;
+  /** Of a lockfile that is not beside its manifest: the subfolder that it is in. */
+  readonly subfolder?: string;
+  /** It is read even where git ignores it. */
+  readonly isBuildOutput?: boolean;
   /** The command that puts a changed manifest into effect. */
-  readonly install: string;
+  readonly install?: string;
+  /** Of a manifest that needs a lockfile: the command that writes one. */
+  readonly lock?: string;
 }
 
+function manifest(ecosystem: Ecosystem, install: string | undefined, more?: Partial<Kind>): Kind {
+  return { ecosystem, role: 'manifest', install, ...more };
+}
+
+function lockfile(ecosystem: Ecosystem, install: string, more?: Partial<Kind>): Kind {
+  return { ecosystem, role: 'lockfile', install, ...more };
+}
+
+/** The formats that are read. They are apart from their readers, as the editor needs the names at activation. */
 const KINDS = {
-  'package.json': { ecosystem: 'npm', role: 'manifest', install: 'npm install' },
-  'package-lock.json': {
-    ecosystem: 'npm',
-    role: 'lockfile',
-    manifest: 'package.json',
-    install: 'npm install',
-  },
-  'npm-shrinkwrap.json': {
-    ecosystem: 'npm',
-    role: 'lockfile',
-    manifest: 'package.json',
-    install: 'npm install',
-  },
-  'yarn.lock': { ecosystem: 'npm', role: 'lockfile', manifest: 'package.json', install: 'yarn install' },
-  'pnpm-lock.yaml': { ecosystem: 'npm', role: 'lockfile', manifest: 'package.json', install: 'pnpm install' },
-  'requirements.txt': { ecosystem: 'PyPI', role: 'manifest', install: 'pip install -r' },
-  'pyproject.toml': { ecosystem: 'PyPI', role: 'manifest', install: 'pip install .' },
-  'poetry.lock': { ecosystem: 'PyPI', role: 'lockfile', manifest: 'pyproject.toml', install: 'poetry lock' },
-  'uv.lock': { ecosystem: 'PyPI', role: 'lockfile', manifest: 'pyproject.toml', install: 'uv sync' },
-  'go.mod': { ecosystem: 'Go', role: 'manifest', install: 'go mod tidy' },
-  'Cargo.toml': { ecosystem: 'crates.io', role: 'manifest', install: 'cargo check' },
-  'Cargo.lock': { ecosystem: 'crates.io', role: 'lockfile', manifest: 'Cargo.toml', install: 'cargo check' },
-  'pom.xml': { ecosystem: 'Maven', role: 'manifest', install: 'mvn verify' },
-  'gradle.lockfile': { ecosystem: 'Maven', role: 'lockfile', install: 'gradle dependencies --write-locks' },
-  'Gemfile.lock': { ecosystem: 'RubyGems', role: 'lockfile', install: 'bundle install' },
-  'composer.lock': { ecosystem: 'Packagist', role: 'lockfile', install: 'composer update' },
-  'packages.lock.json': { ecosystem: 'NuGet', role: 'lockfile', install: 'dotnet restore' },
+  'package.json': manifest('npm', 'npm install', { lock: 'npm install' }),
+  'package-lock.json': lockfile('npm', 'npm install', { manifest: 'package.json' }),
+  'npm-shrinkwrap.json': lockfile('npm', 'npm install', { manifest: 'package.json' }),
+  'yarn.lock': lockfile('npm', 'yarn install', { manifest: 'package.json' }),
+  'pnpm-lock.yaml': lockfile('npm', 'pnpm install', { manifest: 'package.json' }),
+
+  'requirements.txt': manifest('PyPI', 'pip install -r', {
+    names: [
+      'requirements*.txt',
+      '*-requirements.txt',
+      '*_requirements.txt',
+      '*.requirements.txt',
+      'requirements/*.txt',
+    ],
+  }),
+  'pyproject.toml': manifest('PyPI', 'pip install .', { lock: 'uv lock' }),
+  'poetry.lock': lockfile('PyPI', 'poetry lock', { manifest: 'pyproject.toml' }),
+  'uv.lock': lockfile('PyPI', 'uv sync', { manifest: 'pyproject.toml' }),
+
+  'go.mod': manifest('Go', 'go mod tidy'),
+
+  'Cargo.toml': manifest('crates.io', 'cargo check', { lock: 'cargo generate-lockfile' }),
+  'Cargo.lock': lockfile('crates.io', 'cargo check', { manifest: 'Cargo.toml' }),
+
+  'Gemfile.lock': lockfile('RubyGems', 'bundle install'),
+
+  'composer.lock': lockfile('Packagist', 'composer update'),
+
+  'pom.xml': manifest('Maven', 'mvn verify'),
+  'gradle.lockfile': lockfile('Maven', 'gradle dependencies --write-locks', {
+    names: ['gradle.lockfile', '*-gradle.lockfile'],
+  }),
+
+  'packages.lock.json': lockfile('NuGet', 'dotnet restore'),
 } satisfies Record<string, Kind>;
+
+/** Well-known files whose format is not read, under OSV's name for their ecosystem where it has one. */
+const UNSUPPORTED: Record<string, { lockfiles?: string[]; manifests?: string[] }> = {
+  Bazel: { lockfiles: ['MODULE.bazel.lock'] },
+  Carthage: { lockfiles: ['Cartfile.resolved'], manifests: ['Cartfile'] },
+  CocoaPods: { lockfiles: ['Podfile.lock'], manifests: ['Podfile'] },
+  ConanCenter: { lockfiles: ['conan.lock'], manifests: ['conanfile.txt', 'conanfile.py'] },
+  Conda: { lockfiles: ['conda-lock.yml', 'pixi.lock'] },
+  CPAN: { lockfiles: ['cpanfile.snapshot'], manifests: ['cpanfile'] },
+  CRAN: { lockfiles: ['renv.lock', 'packrat.lock'] },
+  Go: { manifests: ['Gopkg.lock', 'glide.lock', 'Godeps.json'] },
+  Hackage: { lockfiles: ['cabal.project.freeze', 'stack.yaml.lock'], manifests: ['*.cabal'] },
+  Hex: { lockfiles: ['mix.lock', 'rebar.lock'], manifests: ['mix.exs', 'rebar.config', 'gleam.toml'] },
+  Julia: { lockfiles: ['JuliaManifest.toml', 'Manifest-v*.toml'] },
+  Maven: {
+    lockfiles: ['build.sbt.lock', 'maven_install.json'],
+    manifests: ['build.sbt', 'ivy.xml', 'project.clj', 'deps.edn'],
+  },
+  npm: { lockfiles: ['deno.lock', 'shrinkwrap.yaml'], manifests: ['bun.lockb'] },
+  NuGet: { lockfiles: ['paket.lock'], manifests: ['paket.dependencies'] },
+  opam: { lockfiles: ['*.opam.locked'] },
+  Pub: { lockfiles: ['pubspec.lock'], manifests: ['pubspec.yaml'] },
+  Shards: { lockfiles: ['shard.lock'] },
+  SwiftURL: { lockfiles: ['Package.resolved'], manifests: ['Package.swift'] },
+  vcpkg: { manifests: ['vcpkg.json'] },
+};
 
 export type FormatName = keyof typeof KINDS;
 
@@ -48,25 +99,57 @@ export interface FileKind extends Kind {
   readonly format: FormatName;
 }
 
-/** Globs for the names of these files. Of the `*.txt` files, `kindOfFile` tells which are meant. */
-export const DEPENDENCY_FILE_NAMES: readonly string[] = [...Object.keys(KINDS), '*.txt', '*-gradle.lockfile'];
+export interface UnsupportedKind {
+  readonly ecosystem: string;
+  /** A lockfile of the same ecosystem beside it lists the same packages. */
+  readonly isManifest: boolean;
+}
 
 const isFormatName = (name: string): name is FormatName => name in KINDS;
 
-const BY_NAME: ReadonlyMap<string, FileKind> = new Map(
-  Object.keys(KINDS)
-    .filter(isFormatName)
-    .map((format) => [format.toLowerCase(), { format, ...KINDS[format] }]),
+export function kindOfFormat(format: FormatName): FileKind {
+  return { format, ...KINDS[format] };
+}
+
+const ALL_KINDS = Object.keys(KINDS).filter(isFormatName).map(kindOfFormat);
+
+export function lockfileKindsOf({ format }: FileKind): FileKind[] {
+  return ALL_KINDS.filter((kind) => kind.manifest === format);
+}
+
+const READ_NAMES = ALL_KINDS.flatMap((kind) => (kind.names ?? [kind.format]).map((glob) => ({ glob, kind })));
+
+const UNSUPPORTED_NAMES = Object.entries(UNSUPPORTED).flatMap(
+  ([ecosystem, { lockfiles = [], manifests = [] }]) =>
+    [...lockfiles, ...manifests].map((glob) => ({
+      glob,
+      kind: { ecosystem, isManifest: manifests.includes(glob) },
+    })),
 );
 
+/** Globs for the names of these files, without their folders. `isDependencyFile` tells which are meant. */
+export const DEPENDENCY_FILE_NAMES: readonly string[] = [
+  ...new Set([...READ_NAMES, ...UNSUPPORTED_NAMES].map(({ glob }) => glob.replace(/.*\//, ''))),
+];
+
 /** What a file is, by its name in any letter case. */
-export function kindOfFile(path: string): FileKind | undefined {
-  const [name = '', folder] = segmentsOf(path.toLowerCase()).reverse();
-  if (
-    name.endsWith('.txt') &&
-    (/^requirements|[-_.]requirements\.txt$/.test(name) || folder === 'requirements')
-  ) {
-    return BY_NAME.get('requirements.txt');
-  }
-  return BY_NAME.get(name.endsWith('-gradle.lockfile') ? 'gradle.lockfile' : name);
+export const kindOfFile: (path: string) => FileKind | undefined = matcherOf(READ_NAMES);
+
+export const unsupportedKindOf: (path: string) => UnsupportedKind | undefined = matcherOf(UNSUPPORTED_NAMES);
+
+/** Whether the inventory should be given this file. */
+export function isDependencyFile(path: string, isGitIgnored: boolean): boolean {
+  const kind = kindOfFile(path);
+  return isGitIgnored ? kind?.isBuildOutput === true : (kind ?? unsupportedKindOf(path)) !== undefined;
+}
+
+function matcherOf<Found>(
+  names: readonly { glob: string; kind: Found }[],
+): (path: string) => Found | undefined {
+  const groups = names.map(({ glob }) => `(${glob.replaceAll('.', '\\.').replaceAll('*', '[^/]*')})`);
+  const pattern = new RegExp(`/(?:${groups.join('|')})$`, 'i');
+  return (path) => {
+    const match = pattern.exec(`/${segmentsOf(path).slice(-3).join('/')}`);
+    return match ? names[match.slice(1).findIndex(Boolean)]?.kind : undefined;
+  };
 }

@@ -2,7 +2,8 @@ import type { Finding } from './records';
 import type { Assessment } from './verdict';
 
 /** OSV's names. */
-export type Ecosystem = 'npm' | 'PyPI' | 'Go' | 'crates.io' | 'Maven' | 'RubyGems' | 'Packagist' | 'NuGet';
+export type Ecosystem =
+  'npm' | 'PyPI' | 'Go' | 'crates.io' | 'Maven' | 'RubyGems' | 'Packagist' | 'NuGet' | 'GitHub Actions';
 
 /** How one scanner names a finding. An entry in its ignore file must use the same spellings. */
 export interface ScannerMatch {

@@ -1,1 +1,19 @@
-export const DEPENDENCY_PROBLEMS = {};
+import { count } from '../wording';
+
+export const DEPENDENCY_PROBLEMS = {
+  'dependency-file-unreadable': ({ cause }: { cause: string }) =>
+    `Its dependencies were not checked. ${cause}`,
+  'dependency-file-unsupported': ({ ecosystem }: { ecosystem: string }) =>
+    `CVE Lens does not read this ${ecosystem} file, so its dependencies were not checked. Add a scanner report that covers it.`,
+  'lockfile-missing': ({ command }: { command: string }) =>
+    `There is no lockfile, so version ranges and transitive dependencies were not checked. Run "${command}" to write one.`,
+  'lockfile-unreadable': () => 'Its lockfile could not be read, so its version ranges were not checked.',
+  'lockfile-outdated': ({ missing, command }: { missing: number; command: string }) =>
+    `${count(missing, 'dependency is', 'dependencies are')} missing from the lockfile. Run "${command}" to update it.`,
+  'versions-not-pinned': ({ unpinned }: { unpinned: number }) =>
+    `${count(unpinned, 'dependency has', 'dependencies have')} no exact version and could not be checked. Pin the versions, for example with "pip freeze".`,
+  'include-unreadable': ({ included, cause }: { included: string; cause: string }) =>
+    `It includes ${included}, which was not checked. ${cause}`,
+  'include-cycle': ({ included }: { included: string }) =>
+    `It includes ${included}, which includes this file again. Remove one of the two lines.`,
+};

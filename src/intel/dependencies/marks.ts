@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { LensError } from '../../core/errors';
-import type { Ecosystem } from '../../core/findings';
 import { indexBy } from '../../core/lists';
 import { lineFinder, type Span } from '../../core/span';
 import type { Dependency } from '../../project/dependencies/dependency';
@@ -12,17 +11,17 @@ import type { FileMarks, Fix, Hit, Mark, MarkRequest, Place, Vulnerable } from '
 import { isLocked, type Lock, Project, type ProjectFile, whyNotChecked } from './project';
 
 /** Places vulnerable packages on the lines of manifests and lockfiles. */
-export async function placeMarks(request: MarkRequest): Promise<FileMarks[]> {
-  const project = new Project(request.texts);
+export function placeMarks(request: MarkRequest): FileMarks[] {
+  const project = new Project(request.roots ?? request.files, { texts: request.texts });
   const marker = new Marker(project, request);
   const files = new Set(request.files);
   for (const file of request.withPartners ? request.files : []) {
-    (await project.partnersOf(file)).forEach((partner) => files.add(partner));
+    project.partnersOf(file).forEach((partner) => files.add(partner));
   }
   const results: FileMarks[] = [];
   for (const file of files) {
-    const read = await project.read(file);
-    results.push({ file, marks: read instanceof LensError ? null : await marker.marksOf(read) });
+    const read = project.read(file);
+    results.push({ file, marks: read instanceof LensError ? null : marker.marksOf(read) });
   }
   return results;
 }
@@ -42,10 +41,10 @@ class Marker {
     this.byFile = indexBy(request.packages, ({ file }) => [file]);
   }
 
-  async marksOf(read: ProjectFile): Promise<Mark[]> {
-    const { role, dependencies, ecosystem } = read.content;
-    const locks = role === 'manifest' ? await this.project.locksOf(read) : [];
-    const landings = role === 'manifest' ? this.inManifest(read, locks) : await this.inLockfile(read);
+  marksOf(read: ProjectFile): Mark[] {
+    const { role, dependencies } = read.content;
+    const locks = role === 'manifest' ? this.project.locksOf(read) : [];
+    const landings = role === 'manifest' ? this.inManifest(read, locks) : this.inLockfile(read);
     const byDependency = indexBy(landings, ({ on }) => [on]);
     const placeOf = placer(withLineFeeds(read.text));
     return dependencies.flatMap((dependency): Mark[] => {
@@ -58,15 +57,15 @@ class Marker {
       const own = hits
         .filter(({ isOwn }) => isOwn)
         .flatMap(({ index }) => this.request.packages[index] ?? []);
-      const fix = fixFor(ecosystem, dependency, own, placeOf);
+      const fix = fixFor(dependency, own, placeOf);
       const install = installCommand(read, locks);
       return [{ place: placeOf(dependency.span), name: dependency.name, hits, fix, notChecked, install }];
     });
   }
 
-  private async inLockfile(lockfile: ProjectFile): Promise<Landing[]> {
-    const [partner] = await this.project.partnersOf(lockfile.file);
-    const manifest = partner === undefined ? undefined : await this.project.read(partner);
+  private inLockfile(lockfile: ProjectFile): Landing[] {
+    const [partner] = this.project.partnersOf(lockfile.file);
+    const manifest = partner === undefined ? undefined : this.project.read(partner);
     const isRead = manifest && !(manifest instanceof LensError);
     const direct = new Set(isRead ? [...lockfile.graph.resolve(manifest.content, '').values()].flat() : []);
     return this.packagesOf(lockfile.file, partner).flatMap(({ index, name, version }) =>
@@ -124,13 +123,12 @@ function placer(text: string): (span: Span) => Place {
 }
 
 function installCommand({ file, content }: ProjectFile, [lock]: readonly Lock[]): string {
-  const { install, format } = lock?.lockfile.content ?? content;
+  const { install = '', format } = lock?.lockfile.content ?? content;
   return format === 'requirements.txt' ? `${install} ${path.basename(file)}` : install;
 }
 
 function fixFor(
-  ecosystem: Ecosystem,
-  { requirement, version: pinned, source }: Dependency,
+  { ecosystem, requirement, version: pinned, source }: Dependency,
   own: readonly Vulnerable[],
   placeOf: (span: Span) => Place,
 ): Fix | undefined {
@@ -153,6 +151,7 @@ function fixFor(
   }
   const text =
     requirement &&
+    requirement.file === undefined &&
     source === 'registry' &&
     !isRaised &&
     raiseRequirement(ecosystem, requirement.value, version);

@@ -24,8 +24,8 @@ export interface Packages {
 }
 
 /** The package versions that OSV can be asked about, and a problem for whatever it can't. */
-export async function listPackages(files: readonly string[]): Promise<Packages> {
-  const project = new Project();
+export function listPackages(files: readonly string[]): Packages {
+  const project = new Project(files);
   const given = new Set(files);
   const chosen = new Map<ProjectFile, Set<Dependency>>();
   const problems: Problem[] = [];
@@ -35,12 +35,12 @@ export async function listPackages(files: readonly string[]): Promise<Packages> 
 
   const ownNames = new Set<string | undefined>();
   for (const file of given) {
-    const read = await project.read(file);
+    const read = project.read(file);
     ownNames.add(read instanceof LensError ? undefined : read.content.ownName);
   }
 
   for (const file of given) {
-    const read = await project.read(file);
+    const read = project.read(file);
     if (read instanceof LensError) {
       problems.push({
         file,
@@ -51,7 +51,7 @@ export async function listPackages(files: readonly string[]): Promise<Packages> 
       continue;
     }
     const { role, dependencies, includes } = read.content;
-    const locks = role === 'manifest' ? await project.locksOf(read) : [];
+    const locks = role === 'manifest' ? project.locksOf(read) : [];
     // Yarn 1 and pnpm lock nothing for a member of the workspace that another asks for by version.
     const isMember = ({ name }: Dependency): boolean => locks.length > 0 && ownNames.has(name);
     choose(
@@ -62,7 +62,9 @@ export async function listPackages(files: readonly string[]): Promise<Packages> 
     for (const { lockfile, locked } of locks.filter(({ lockfile }) => !given.has(lockfile.file))) {
       choose(lockfile, lockfile.graph.reachableFrom([...locked.values()].flat()));
     }
-    const missed = includes.filter((name) => !given.has(path.resolve(path.dirname(file), name)));
+    const missed = includes
+      .map(({ path }) => path)
+      .filter((name) => !given.has(path.resolve(path.dirname(file), name)));
     if (missed.length > 0) {
       const names = listSome(missed.map((name) => path.basename(name)));
       problems.push({
@@ -79,7 +81,10 @@ export async function listPackages(files: readonly string[]): Promise<Packages> 
     problems.push(...notesOnUnchecked(file, dependencies));
     const packages = distinctPackages(dependencies);
     // A lockfile of no packages is clean. A manifest of nothing but ranges is not.
-    if (packages.length > 0 || (content.role === 'lockfile' && ![...dependencies].some(whyNotChecked))) {
+    if (
+      content.ecosystem &&
+      (packages.length > 0 || (content.role === 'lockfile' && ![...dependencies].some(whyNotChecked)))
+    ) {
       const batches = Array.from({ length: Math.ceil(packages.length / QUERIES_PER_CALL) }, (_, at) =>
         JSON.stringify(packages.slice(at * QUERIES_PER_CALL, (at + 1) * QUERIES_PER_CALL)),
       );

@@ -1,12 +1,12 @@
-import { readdir } from 'node:fs/promises';
 import path from 'node:path';
-import { kindOfFile } from '../../core/dependencyFiles';
+import { type FileKind, kindOfFile, lockfileKindsOf } from '../../core/dependencyFiles';
 import { LensError } from '../../core/errors';
 import { segmentsOf } from '../../core/paths';
 import type { Dependency, DependencyFile } from '../../project/dependencies/dependency';
-import { MAX_DEPENDENCY_FILE_BYTES, readDependencies } from '../../project/dependencies/formats';
+import { readDependencies } from '../../project/dependencies/formats';
 import { DependencyGraph } from '../../project/dependencies/graph';
-import { readText } from '../files';
+import type { Locked } from '../../project/dependencies/usage';
+import { ancestorsOf, type FileOptions, isWithin, WorkspaceFiles } from './workspaceFiles';
 
 export interface ProjectFile {
   readonly file: string;
@@ -18,68 +18,97 @@ export interface ProjectFile {
 /** A lockfile that covers a manifest. */
 export interface Lock {
   readonly lockfile: ProjectFile;
-  /** The locked entries of each dependency of the manifest. */
-  readonly locked: ReadonlyMap<Dependency, readonly Dependency[]>;
+  readonly locked: Locked;
 }
 
-/** Manifests and lockfiles on disk, and which belong together. Each is read once. For one job in a worker. */
+/** Manifests and lockfiles, and which belong together. Each is parsed once, until it is invalidated. */
 export class Project {
-  private readonly files = new Map<string, ProjectFile | LensError>();
-  private readonly folders = new Map<string, string[]>();
+  private readonly files: WorkspaceFiles;
+  private readonly parsed = new Map<string, ProjectFile | LensError>();
+  private readonly kindsIn = new WeakMap<readonly string[], { name: string; kind: FileKind }[]>();
 
-  /** @param texts Texts that stand in for what is on disk. */
-  constructor(private readonly texts: ReadonlyMap<string, string> = new Map()) {}
+  constructor(roots: readonly string[], options: FileOptions = {}) {
+    this.files = new WorkspaceFiles(roots, options);
+  }
 
-  async read(file: string): Promise<ProjectFile | LensError> {
-    const read = this.files.get(file) ?? (await this.parse(file));
-    this.files.set(file, read);
+  /** @param kind For a file whose name doesn't tell. */
+  read(file: string, kind = kindOfFile(file)): ProjectFile | LensError {
+    const read = this.parsed.get(file) ?? this.parse(file, kind);
+    if (kind) {
+      this.parsed.set(file, read);
+    }
     return read;
   }
 
-  /** The lockfiles beside a manifest, or the manifest beside a lockfile. */
-  async partnersOf(file: string, folder = path.dirname(file)): Promise<string[]> {
+  /** A file that another one includes, which must not lead out of the workspace. */
+  readIncluded(file: string, kind: FileKind): ProjectFile | LensError {
+    return this.files.canRead(file)
+      ? this.read(file, kind)
+      : new LensError('bad-input', 'It is outside the workspace.');
+  }
+
+  invalidate(changedFiles: Iterable<string>): void {
+    const changed = new Set(changedFiles);
+    const dependents = this.files.invalidate(changed);
+    for (const file of this.parsed.keys()) {
+      if (dependents.has(file) || isWithin(changed, file)) {
+        this.parsed.delete(file);
+      }
+    }
+  }
+
+  /** The lockfiles of a manifest's own folder, or the manifests of a lockfile's. */
+  partnersOf(file: string): string[] {
     const kind = kindOfFile(file);
-    return (await this.namesIn(folder))
-      .filter((name) => {
-        const other = kindOfFile(name);
-        return kind && other && (other.manifest === kind.format || other.format === kind.manifest);
-      })
-      .map((name) => path.join(folder, name));
+    if (kind?.role !== 'lockfile') {
+      return kind ? this.lockfilesIn(path.dirname(file), kind) : [];
+    }
+    const folder = path.resolve(path.dirname(file), ...segmentsOf(kind.subfolder ?? '').map(() => '..'));
+    return this.filesIn(folder, ({ format }) => format === kind.manifest);
   }
 
   /** Those of the nearest folder that has any, as far up as the repository's root. */
-  async locksOf(manifest: ProjectFile): Promise<Lock[]> {
+  locksOf(manifest: ProjectFile): Lock[] {
     const start = path.dirname(manifest.file);
-    let folder = start;
-    while ((await this.partnersOf(manifest.file, folder)).length === 0) {
-      if (folder === path.dirname(folder) || (await this.namesIn(folder)).includes('.git')) {
-        return [];
-      }
-      folder = path.dirname(folder);
-    }
-    const below = segmentsOf(path.relative(folder, start)).join('/');
-    const locks: Lock[] = [];
-    for (const file of await this.partnersOf(manifest.file, folder)) {
-      const lockfile = await this.read(file);
-      if (!(lockfile instanceof LensError)) {
-        locks.push({ lockfile, locked: lockfile.graph.resolve(manifest.content, below) });
+    for (const folder of lockfileKindsOf(manifest.content).length > 0 ? ancestorsOf(start) : []) {
+      const lockfiles = this.lockfilesIn(folder, manifest.content);
+      if (lockfiles.length > 0 || this.files.list(folder).includes('.git')) {
+        const below = segmentsOf(path.relative(folder, start)).join('/');
+        return lockfiles
+          .map((file) => this.read(file))
+          .flatMap((lockfile) => (lockfile instanceof LensError ? [] : [lockfile]))
+          .map((lockfile) => ({ lockfile, locked: lockfile.graph.resolve(manifest.content, below) }))
+          .filter(({ locked }) => below === '' || [...locked.values()].some(({ length }) => length > 0));
       }
     }
-    return locks.filter(
-      ({ locked }) => below === '' || [...locked.values()].some(({ length }) => length > 0),
+    return [];
+  }
+
+  private lockfilesIn(folder: string, manifest: FileKind): string[] {
+    return lockfileKindsOf(manifest).flatMap(({ format, subfolder = '' }) =>
+      this.filesIn(path.join(folder, subfolder), (kind) => kind.format === format),
     );
   }
 
-  private async namesIn(folder: string): Promise<string[]> {
-    const names = this.folders.get(folder) ?? (await readdir(folder).catch(() => []));
-    this.folders.set(folder, names);
-    return names;
+  private filesIn(folder: string, isWanted: (kind: FileKind) => boolean): string[] {
+    const names = this.files.list(folder);
+    const known =
+      this.kindsIn.get(names) ??
+      names.flatMap((name) => {
+        const kind = kindOfFile(path.join(folder, name));
+        return kind ? [{ name, kind }] : [];
+      });
+    this.kindsIn.set(names, known);
+    return known.filter(({ kind }) => isWanted(kind)).map(({ name }) => path.join(folder, name));
   }
 
-  private async parse(file: string): Promise<ProjectFile | LensError> {
+  private parse(file: string, kind: FileKind | undefined): ProjectFile | LensError {
     try {
-      const text = this.texts.get(file) ?? (await readText(file, MAX_DEPENDENCY_FILE_BYTES));
-      const content = readDependencies(file, text);
+      const text = this.files.readFound(file);
+      if (text === undefined) {
+        return new LensError('not-found', 'There is no such file.');
+      }
+      const content = readDependencies(file, text, this.files.contextFor(file), kind);
       return { file, text, content, graph: new DependencyGraph(content) };
     } catch (error) {
       if (error instanceof LensError) {

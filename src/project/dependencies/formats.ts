@@ -1,8 +1,9 @@
-import { type FormatName, kindOfFile } from '../../core/dependencyFiles';
+import { type FileKind, type FormatName, kindOfFile } from '../../core/dependencyFiles';
 import { LensError } from '../../core/errors';
 import { MIB } from '../../core/sizes';
 import { lineFinder } from '../../core/span';
-import type { DependencyFile, Listing } from './dependency';
+import { isolatedContext, type ReadContext } from './context';
+import type { DependencyFile, Reader } from './dependency';
 import { readCargoLock } from './formats/cargoLock';
 import { readCargoToml } from './formats/cargoToml';
 import { readComposerLock } from './formats/composerLock';
@@ -23,7 +24,7 @@ import { withLineFeeds } from './lines';
 
 export const MAX_DEPENDENCY_FILE_BYTES = 64 * MIB;
 
-const READERS: Record<FormatName, (text: string) => Listing> = {
+const READERS: Record<FormatName, Reader> = {
   'package.json': readPackageJson,
   'package-lock.json': readPackageLock,
   'npm-shrinkwrap.json': readPackageLock,
@@ -43,10 +44,17 @@ const READERS: Record<FormatName, (text: string) => Listing> = {
   'packages.lock.json': readNugetLock,
 };
 
-/** The dependencies come in the order of the text. Heavy: call it in a worker. */
-export function readDependencies(path: string, saved: string): DependencyFile {
+/**
+ * The dependencies come in the order of the text. Heavy: call it in a worker.
+ * @param kind For a file whose name doesn't tell, such as one that another includes.
+ */
+export function readDependencies(
+  path: string,
+  saved: string,
+  context: ReadContext = isolatedContext(path),
+  kind: FileKind | undefined = kindOfFile(path),
+): DependencyFile {
   const text = withLineFeeds(saved);
-  const kind = kindOfFile(path);
   if (!kind) {
     throw new LensError('bad-input', 'Its name is not that of a manifest or a lockfile.');
   }
@@ -54,11 +62,23 @@ export function readDependencies(path: string, saved: string): DependencyFile {
   if (kind.format !== 'requirements.txt' && !text.trim()) {
     throw new LensError('bad-input', 'It is empty.');
   }
-  const { entries, ownName, includes = [] } = READERS[kind.format](text);
+  const { entries, includes = [], problems = [], ...listing } = READERS[kind.format](text, context);
   const lineOf = lineFinder(text);
   const dependencies = entries
-    .filter(({ name }) => name !== '')
-    .map((entry) => ({ ...entry, line: lineOf(entry.span.start) }))
+    .flatMap((entry) => {
+      const ecosystem = entry.ecosystem ?? kind.ecosystem;
+      return ecosystem && entry.name ? [{ ...entry, ecosystem, line: lineOf(entry.span.start) }] : [];
+    })
     .sort((a, b) => a.span.start - b.span.start);
-  return { ...kind, ownName, dependencies, includes };
+  return {
+    ...kind,
+    ...listing,
+    dependencies,
+    includes: includes.map((include) => ({ ...include, line: lineOf(include.span.start) })),
+    problems: problems.map(({ span, ...problem }) => ({
+      ...problem,
+      file: path,
+      line: span && lineOf(span.start),
+    })),
+  };
 }

@@ -1,6 +1,6 @@
 import satisfies from 'semver/functions/satisfies';
 import { indexBy } from '../../core/lists';
-import { type Dependency, type DependencyFile, directKey } from './dependency';
+import { type Dependency, type DependencyFile, directKey, type Need } from './dependency';
 import { type DependencyFinder, dependencyFinder } from './find';
 
 /** What depends on what in a lockfile. */
@@ -39,7 +39,7 @@ export class DependencyGraph {
   /** For each of `roots` that leads to the target, a shortest path from the one to the other. */
   pathsTo(target: Dependency, roots: ReadonlySet<Dependency>): Dependency[][] {
     this.dependents ??= indexBy(this.lockfile.dependencies, ({ needs = [] }) =>
-      needs.flatMap((key) => this.byKey.get(key) ?? []),
+      needs.flatMap(({ key }) => this.byKey.get(key) ?? []),
     );
     const nextStep = new Map<Dependency, Dependency | undefined>([[target, undefined]]);
     const paths: Dependency[][] = [];
@@ -61,18 +61,23 @@ export class DependencyGraph {
     return paths;
   }
 
+  /** The entries that a dependency edge leads to. */
+  targetsOf({ key }: Need): readonly Dependency[] {
+    return this.byKey.get(key) ?? [];
+  }
+
   /** These entries, and all that they bring in. */
   reachableFrom(roots: Iterable<Dependency>): Set<Dependency> {
     const reached = new Set(roots);
     for (const { needs = [] } of reached) {
-      needs.flatMap((key) => this.byKey.get(key) ?? []).forEach((needed) => reached.add(needed));
+      needs.flatMap(({ key }) => this.byKey.get(key) ?? []).forEach((needed) => reached.add(needed));
     }
     return reached;
   }
 
   private allows({ requirement }: Dependency, { version }: Dependency): boolean {
     const { ecosystem } = this.lockfile;
-    if (!requirement || version === null || ecosystem === 'PyPI') {
+    if (!requirement || version === null || (ecosystem !== 'npm' && ecosystem !== 'crates.io')) {
       return true;
     }
     // Cargo takes a bare version for a caret range.

@@ -11,6 +11,7 @@ const PURL_TYPES: Record<Ecosystem, string> = {
   RubyGems: 'gem',
   Packagist: 'composer',
   NuGet: 'nuget',
+  'GitHub Actions': 'github',
 };
 
 /** Without a version. There is none for a package of an unknown ecosystem, or a Maven one with no group. */

@@ -45,7 +45,7 @@ export function readPackageLock(text: string): Listing {
         span: keySpan,
         source: sourceOf(value, version),
         keys: [path, ...(directByPath.get(path) ?? []).map(({ key }) => key)],
-        needs: neededBy(member).map(({ path }) => path),
+        needs: neededBy(member).map(({ path }) => ({ key: path })),
       };
     });
   return { entries };

@@ -44,7 +44,7 @@ function entriesOf(root: SyntaxNode): Entry[] {
       // The slash keeps a manifest's `name@range`, which is meant for Yarn, from matching.
       keys: [`/${id}`, ...(direct.get(id) ?? []).map(({ key }) => key)],
       needs: (snapshots.get(id) ?? variants).flatMap(({ value }) =>
-        neededBy(value).map(({ id }) => `/${id}`),
+        neededBy(value).map(({ id }) => ({ key: `/${id}` })),
       ),
     })),
   );

@@ -1,5 +1,5 @@
 import { syntaxError } from '../../syntax/errors';
-import type { Entry, Listing } from '../dependency';
+import type { Entry, Include, Listing } from '../dependency';
 import { linesOf, spanAt } from '../lines';
 import { readPep508, sourceOfLocation } from './pep508';
 
@@ -10,14 +10,14 @@ const PATH = /^(file:|[.~/\\$]|[a-z]:\\|[\w.-]+[/\\])/i;
 
 export function readRequirementsTxt(text: string): Listing {
   const entries: Entry[] = [];
-  const includes: string[] = [];
+  const includes: Include[] = [];
   // Lines are joined with as many spaces as were taken out, so that offsets hold.
   const joined = text.replace(/^[ \t]*#.*|\\[ \t]*(?:\r?\n|$)/gm, (part) => ' '.repeat(part.length));
   for (const { text: line, start } of linesOf(joined, COMMENT)) {
     const included = INCLUDE.exec(line)?.[1];
     const editable = EDITABLE.exec(line)?.[0] ?? '';
     if (included) {
-      includes.push(included);
+      includes.push({ path: included, span: spanAt(start, line) });
     } else if (editable || !line.startsWith('-')) {
       const [requirement = ''] = line.slice(editable.length).split(/\s--[a-z]/, 1);
       const offset = start + editable.length;

@@ -17,7 +17,7 @@ export interface TomlLockFormat {
 const PART_LENGTH = 10_000;
 
 export function readTomlLock(text: string, format: TomlLockFormat): Listing {
-  const packages: (Entry & { needs: string[] })[] = [];
+  const packages: (Omit<Entry, 'needs'> & { needs: string[] })[] = [];
   let isLockfile = false;
   for (const { root, offset } of partsOf(text)) {
     isLockfile ||= ['package', 'metadata'].some((key) => nodeAt(root, key));
@@ -48,7 +48,7 @@ export function readTomlLock(text: string, format: TomlLockFormat): Listing {
     const direct = keys
       .flatMap((key) => owners.get(key) ?? [])
       .map((owner) => directKey(format.keyOf(owner.name), name));
-    return { ...entry, keys: [...keys, ...direct] };
+    return { ...entry, keys: [...keys, ...direct], needs: entry.needs.map((key) => ({ key })) };
   });
   return { entries };
 }

@@ -23,7 +23,12 @@ export function readYarnLock(text: string): Listing {
   const known = new Set(entries.flatMap(({ keys }) => keys));
   // Where `resolutions` overrides a range, Berry lists the package under the new one only.
   const resolved = (need: string): string => (known.has(need) ? need : nameOnly(need));
-  return { entries: entries.map((entry) => ({ ...entry, needs: entry.needs?.map(resolved) })) };
+  return {
+    entries: entries.map((entry) => ({
+      ...entry,
+      needs: entry.needs?.map(({ key }) => ({ key: resolved(key) })),
+    })),
+  };
 }
 
 function berryBlocks(text: string): Block[] {
@@ -73,7 +78,7 @@ function entryOf({ header, span, version, resolution, needs }: Block): Entry {
     span,
     source: isForeignPatch ? 'remote' : sourceOfSpecifier(range),
     keys: descriptors.flatMap((descriptor) => [keyOf(descriptor), nameOnly(descriptor)]),
-    needs: needs.map(keyOf),
+    needs: needs.map((need) => ({ key: keyOf(need) })),
   };
 }
 

@@ -1,0 +1,102 @@
+import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { kindOfFile, unsupportedKindOf } from '../../core/dependencyFiles';
+import { LensError } from '../../core/errors';
+import type { Ecosystem } from '../../core/findings';
+import type { Inventory, InventoryFile, InventoryPackage } from '../../core/inventory';
+import { indexBy } from '../../core/lists';
+import type { Problem } from '../../core/problems';
+import { followIncludes } from './includes';
+import { listFiles } from './listing';
+import { Project, type ProjectFile } from './project';
+import type { FileOptions } from './workspaceFiles';
+
+export interface InventoryOptions extends FileOptions {
+  /** The packages whose names must not be sent anywhere. */
+  readonly isPrivate?: (ecosystem: Ecosystem, name: string) => boolean;
+}
+
+/** Lists the packages of dependency files. It works on the calling thread, and opens no connection. */
+export class InventoryReader {
+  private readonly project: Project;
+
+  /** @param roots The workspace. A file can make its reader see nothing else but the local Maven repository. */
+  constructor(
+    roots: readonly string[],
+    private readonly options: InventoryOptions = {},
+  ) {
+    this.project = new Project(roots, options);
+  }
+
+  /**
+   * The result also has the files that these lead to: those that they include, and a lockfile above.
+   * @param files Absolute paths that `isDependencyFile` accepts.
+   */
+  async read(files: readonly string[]): Promise<Inventory> {
+    const readable: ProjectFile[] = [];
+    const unread: InventoryFile[] = [];
+    const problems: Problem[] = [];
+    for (const { file, ecosystem } of unsupportedAmong(files)) {
+      unread.push({ file, ecosystem, status: 'unsupported' });
+      problems.push({
+        code: 'dependency-file-unsupported',
+        severity: 'warning',
+        isUnread: true,
+        file,
+        ecosystem,
+      });
+    }
+    for (const file of new Set(files.filter((each) => !unsupportedKindOf(each)))) {
+      // Lets the thread answer messages during a long read.
+      await setImmediate();
+      const read = this.project.read(file);
+      if (read instanceof LensError) {
+        const cause = read.message;
+        unread.push({ file, ecosystem: kindOfFile(file)?.ecosystem ?? null, status: 'unreadable' });
+        problems.push({ code: 'dependency-file-unreadable', severity: 'error', isUnread: true, file, cause });
+      } else if (!read.content.isUnrelated) {
+        readable.push(read);
+      }
+    }
+
+    const includes = followIncludes(this.project, readable);
+    const listed = listFiles(this.project, includes);
+    const allProblems = [...problems, ...includes.problems, ...listed.flatMap((each) => each.problems)];
+    const incomplete = new Set(allProblems.filter(({ isUnread }) => isUnread).map(({ file }) => file));
+    const read = listed.map(({ file, ecosystem }): InventoryFile => {
+      return { file, ecosystem, status: incomplete.has(file) ? 'incomplete' : 'read' };
+    });
+    return {
+      packages: listed.flatMap(({ packages }) => packages.map((each) => this.withPrivacy(each))),
+      files: [...read, ...unread],
+      problems: allProblems,
+    };
+  }
+
+  /**
+   * Call it for every file or folder that was changed, added or removed, whatever its name: a reader may
+   * have used it. Only what depends on these is read again.
+   */
+  invalidate(changedFiles: Iterable<string>): void {
+    this.project.invalidate(changedFiles);
+  }
+
+  private withPrivacy(listed: InventoryPackage): InventoryPackage {
+    const isPrivate = !listed.unchecked && this.options.isPrivate?.(listed.ecosystem, listed.name);
+    return isPrivate ? { ...listed, unchecked: 'private' } : listed;
+  }
+}
+
+/** A manifest is left out when a lockfile of its ecosystem is beside it: that one has the same packages. */
+function unsupportedAmong(files: readonly string[]): { file: string; ecosystem: string }[] {
+  const lockfiles = indexBy(files, (file) => {
+    const [kind, unsupported] = [kindOfFile(file), unsupportedKindOf(file)];
+    const listsAll = kind ? kind.role === 'lockfile' || kind.format === 'go.mod' : !unsupported?.isManifest;
+    return listsAll ? [`${(kind ?? unsupported)?.ecosystem} ${path.dirname(file)}`] : [];
+  });
+  return [...new Set(files)].flatMap((file) => {
+    const kind = unsupportedKindOf(file);
+    const isListed = kind?.isManifest && lockfiles.has(`${kind.ecosystem} ${path.dirname(file)}`);
+    return kind && !isListed ? [{ file, ecosystem: kind.ecosystem }] : [];
+  });
+}

@@ -1,0 +1,136 @@
+import type { InventoryPackage } from '../../core/inventory';
+import { indexBy } from '../../core/lists';
+import type { Problem } from '../../core/problems';
+import type { Dependency } from '../../project/dependencies/dependency';
+import { nameKey } from '../../project/dependencies/names';
+import { type Usage, usageInLockfile, usageInManifest } from '../../project/dependencies/usage';
+import type { Includes } from './includes';
+import { isLocked, type Lock, type Project, type ProjectFile } from './project';
+
+export interface ListedFile {
+  readonly file: string;
+  readonly ecosystem: string | null;
+  readonly packages: readonly InventoryPackage[];
+  readonly problems: readonly Problem[];
+}
+
+const UNKNOWN_USAGE: Usage = { direct: null, dev: null, path: [] };
+
+/** Each package is listed where its version is fixed: in the lockfile, or else in the manifest. */
+export function listFiles(project: Project, includes: Includes): ListedFile[] {
+  const given = new Set(includes.files);
+  const manifests = includes.files.filter(({ content }) => content.role === 'manifest');
+  const locks = new Map(manifests.map((manifest) => [manifest, project.locksOf(manifest)]));
+  const byLockfile = indexBy([...locks.values()].flat(), ({ lockfile }) => [lockfile]);
+  const ownNames = new Set(manifests.map(({ content }) => content.ownName));
+  const isPinnedElsewhere = pinFinder(includes);
+
+  return [...new Set([...given, ...byLockfile.keys()])].map((read) => {
+    const ownLocks = locks.get(read);
+    if (!ownLocks) {
+      return listLockfile(read, byLockfile.get(read) ?? [], given.has(read));
+    }
+    if (includes.constraints.has(read)) {
+      const pins = read.content.dependencies.filter(({ version }) => version !== null);
+      return listed(read, pins, () => UNKNOWN_USAGE);
+    }
+    // Yarn 1 and pnpm lock nothing for a member of the workspace that another asks for by version.
+    const isMember = ({ name }: Dependency): boolean => ownLocks.length > 0 && ownNames.has(name);
+    const unlocked = read.content.dependencies.filter(
+      (each) => !isLocked(each, ownLocks) && !isMember(each) && !isPinnedElsewhere(read, each),
+    );
+    return listed(read, unlocked, usageInManifest, unresolvedIn(project, read, unlocked, ownLocks));
+  });
+}
+
+/** A member of a workspace may be checked alone. Then only its part of the lockfile is listed. */
+function listLockfile(read: ProjectFile, locks: readonly Lock[], isWhole: boolean): ListedFile {
+  const manifests = locks.map(({ locked }) => locked);
+  const entries = isWhole
+    ? read.content.dependencies
+    : [...read.graph.reachableFrom(manifests.flatMap((locked) => [...locked.values()].flat()))];
+  return listed(read, entries, usageInLockfile(read.graph, manifests));
+}
+
+/** Finds the ranges whose version another line pins, in this file or in one that is joined to it by includes. */
+function pinFinder(includes: Includes): (file: ProjectFile, dependency: Dependency) => boolean {
+  const keyOf = (file: ProjectFile, { ecosystem, name }: Dependency): string =>
+    `${includes.groupOf(file).file} ${nameKey(ecosystem, name)}`;
+  const pinned = new Set(
+    includes.files
+      .filter(({ content }) => content.format === 'requirements.txt')
+      .flatMap((file) =>
+        file.content.dependencies.flatMap((each) => (each.version ? [keyOf(file, each)] : [])),
+      ),
+  );
+  return (file, dependency) => isRange(dependency) && pinned.has(keyOf(file, dependency));
+}
+
+function isRange({ source, version }: Dependency): boolean {
+  return source === 'registry' && version === null;
+}
+
+function unresolvedIn(
+  project: Project,
+  { file, content }: ProjectFile,
+  unlocked: readonly Dependency[],
+  [lock]: readonly Lock[],
+): Problem[] {
+  const ranges = unlocked.filter(isRange);
+  const failure = { file, line: ranges[0]?.line, severity: 'warning', isUnread: true } as const;
+  if (content.format === 'requirements.txt') {
+    return ranges.length > 0 ? [{ ...failure, code: 'versions-not-pinned', unpinned: ranges.length }] : [];
+  }
+  if (content.lock === undefined || unlocked.every(({ source }) => source !== 'registry')) {
+    return [];
+  }
+  if (lock) {
+    const command = lock.lockfile.content.install ?? content.lock;
+    return ranges.length > 0
+      ? [{ ...failure, code: 'lockfile-outdated', missing: ranges.length, command }]
+      : [];
+  }
+  const [unreadable] = project.partnersOf(file);
+  if (unreadable !== undefined) {
+    return [{ ...failure, code: 'lockfile-unreadable' }];
+  }
+  const severity = ranges.length > 0 || content.needsLockfile ? 'warning' : 'note';
+  return [{ ...failure, severity, code: 'lockfile-missing', command: content.lock }];
+}
+
+function listed(
+  { file, content }: ProjectFile,
+  entries: readonly Dependency[],
+  usageOf: (entry: Dependency) => Usage,
+  problems: readonly Problem[] = [],
+): ListedFile {
+  const packages = new Map<string, InventoryPackage>();
+  for (const entry of entries.filter(({ source }) => source !== 'workspace')) {
+    const { ecosystem, name, version, line, source } = entry;
+    const unchecked = source === 'remote' ? 'not-from-registry' : version === null ? 'no-version' : null;
+    const key = `${ecosystem} ${nameKey(ecosystem, name)} ${version} ${unchecked}`;
+    const [first, usage] = [packages.get(key), usageOf(entry)];
+    packages.set(
+      key,
+      first
+        ? { ...first, ...merged(first, usage) }
+        : { ecosystem, name, version, file, line, ...usage, unchecked },
+    );
+  }
+  return {
+    file,
+    ecosystem: content.ecosystem,
+    packages: [...packages.values()],
+    problems: [...content.problems, ...problems],
+  };
+}
+
+/** One version can be installed in several places. It is direct if any copy is, and for development if all are. */
+function merged(a: Usage, b: Usage): Usage {
+  const prefersB = b.direct ? !a.direct : !a.direct && (a.path.length === 0 || (a.dev && b.dev === false));
+  return {
+    direct: a.direct || b.direct || (a.direct ?? b.direct),
+    dev: a.dev === false || b.dev === false ? false : a.dev && b.dev,
+    path: prefersB ? b.path : a.path,
+  };
+}

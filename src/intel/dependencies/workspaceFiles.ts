@@ -1,0 +1,153 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { isEqual } from 'es-toolkit';
+import { kindOfFile } from '../../core/dependencyFiles';
+import { LensError } from '../../core/errors';
+import type { MavenHome, ReadContext } from '../../project/dependencies/context';
+import { MAX_DEPENDENCY_FILE_BYTES } from '../../project/dependencies/formats';
+import { withLineFeeds } from '../../project/dependencies/lines';
+import { type Disk, LOCAL_DISK } from './disk';
+import { findMavenHome } from './mavenHome';
+
+export interface FileOptions {
+  /** Replaces the disk, except for the local Maven repository. */
+  readonly disk?: Disk;
+  /** Open documents, which are read in place of their files. */
+  readonly texts?: ReadonlyMap<string, string>;
+  /** The folder that has `.m2`. The user's home by default. */
+  readonly home?: string;
+}
+
+type Parser<Parsed> = (text: string, file: string) => Parsed;
+
+/** The files that readers may see, and a record of which reader used which. */
+export class WorkspaceFiles {
+  private readonly disk: Disk;
+  /** Each root as given, and with its links followed. */
+  private readonly roots: ReadonlySet<string>;
+  private readonly listings = new Map<string, readonly string[]>();
+  private readonly parsed = new Map<string, Map<Parser<unknown>, unknown>>();
+  /** For each file or folder, the files whose readers asked for it. */
+  private readonly dependents = new Map<string, Set<string>>();
+  private maven: { home: MavenHome; folders: ReadonlySet<string> } | undefined;
+
+  /** @param roots Folders. A dependency file counts as the folder that it is in. */
+  constructor(
+    roots: readonly string[],
+    private readonly options: FileOptions,
+  ) {
+    this.disk = options.disk ?? LOCAL_DISK;
+    const places = roots.map((root) => path.resolve(root));
+    const namedFiles = places.filter((place) => kindOfFile(place) && this.disk.list(place).length === 0);
+    this.roots = withRealPaths([...places, ...namedFiles.map((file) => path.dirname(file))], this.disk);
+  }
+
+  /** A file that was found, not named by another. It may be above the roots, but no link may lead out. */
+  readFound(file: string): string | undefined {
+    const real = this.disk.realPath?.(file) ?? file;
+    const isPlain = real === file || path.dirname(real) === this.disk.realPath?.(path.dirname(file));
+    return this.read(file, isPlain || this.canRead(real));
+  }
+
+  list(folder: string): readonly string[] {
+    const names = this.listings.get(folder) ?? this.diskOf(folder).list(folder);
+    this.listings.set(folder, names);
+    return names;
+  }
+
+  canRead(file: string): boolean {
+    const isAllowed = (place: string): boolean => isWithin(this.roots, place) || this.isInRepository(place);
+    // The first test keeps a path on another machine from being touched at all.
+    return isAllowed(file) && isAllowed(this.diskOf(file).realPath?.(file) ?? file);
+  }
+
+  contextFor(reader: string): ReadContext {
+    const use = (name: string): string => {
+      const file = path.resolve(path.dirname(reader), name);
+      this.dependents.set(file, (this.dependents.get(file) ?? new Set<string>()).add(reader));
+      return file;
+    };
+    return {
+      file: reader,
+      read: (name) => this.parse(use(name), asText),
+      parse: (name, parser) => this.parse(use(name), parser),
+      list: (name) => (this.canRead(use(name)) ? this.list(use(name)) : []),
+      canRead: (name) => this.canRead(path.resolve(path.dirname(reader), name)),
+      maven: () => this.mavenHome(),
+    };
+  }
+
+  /** Forgets these files and folders. Returns the files whose readers had used them. */
+  invalidate(changed: ReadonlySet<string>): Set<string> {
+    const above = new Set([...changed].flatMap((file) => [...ancestorsOf(file)]));
+    const relisted = new Set<string>();
+    for (const [folder, names] of [...this.listings]) {
+      if (above.has(folder) || isWithin(changed, folder)) {
+        this.listings.delete(folder);
+        if (!isEqual(names, this.list(folder))) {
+          relisted.add(folder);
+        }
+      }
+    }
+    const stale = new Set<string>();
+    for (const [used, readers] of this.dependents) {
+      if (relisted.has(used) || isWithin(changed, used)) {
+        readers.forEach((reader) => stale.add(reader));
+        this.dependents.delete(used);
+        this.parsed.delete(used);
+      }
+    }
+    return stale;
+  }
+
+  private parse<Parsed>(file: string, parser: Parser<Parsed>): Parsed | undefined {
+    const results = this.parsed.get(file) ?? new Map<Parser<unknown>, unknown>();
+    if (!results.has(parser)) {
+      const text = this.read(file, this.canRead(file));
+      results.set(parser, text === undefined ? undefined : parser(withLineFeeds(text), file));
+      this.parsed.set(file, results);
+    }
+    // Each result is stored under the parser that made it.
+    return results.get(parser) as Parsed | undefined;
+  }
+
+  private read(file: string, isAllowed: boolean): string | undefined {
+    if (!isAllowed) {
+      throw new LensError('bad-input', 'It is outside the workspace, or a link to a file that is.');
+    }
+    return this.options.texts?.get(file) ?? this.diskOf(file).read(file, MAX_DEPENDENCY_FILE_BYTES);
+  }
+
+  private mavenHome(): MavenHome {
+    if (!this.maven) {
+      const home = findMavenHome(this.options.home ?? homedir());
+      this.maven = { home, folders: withRealPaths([home.repository], LOCAL_DISK) };
+    }
+    return this.maven.home;
+  }
+
+  private isInRepository(file: string): boolean {
+    return this.maven !== undefined && isWithin(this.maven.folders, file);
+  }
+
+  private diskOf(file: string): Disk {
+    return this.isInRepository(file) ? LOCAL_DISK : this.disk;
+  }
+}
+
+const asText: Parser<string> = (text) => text;
+
+function withRealPaths(places: readonly string[], disk: Disk): Set<string> {
+  return new Set(places.flatMap((place) => [place, disk.realPath?.(place) ?? place]));
+}
+
+/** The path itself, then each folder above it. */
+export function* ancestorsOf(file: string): Generator<string> {
+  for (let [place, last] = [file, '']; place !== last; [place, last] = [path.dirname(place), place]) {
+    yield place;
+  }
+}
+
+export function isWithin(places: ReadonlySet<string>, file: string): boolean {
+  return [...ancestorsOf(file)].some((place) => places.has(place));
+}

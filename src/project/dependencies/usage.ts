@@ -1,0 +1,84 @@
+import type { Dependency } from './dependency';
+import type { DependencyGraph } from './graph';
+
+/** Real paths have at most a few dozen steps. Longer ones are left out, so that memory stays linear. */
+const MAX_PATH_LENGTH = 100;
+
+/** How a project uses a package. Null is unknown. */
+export interface Usage {
+  readonly direct: boolean | null;
+  readonly dev: boolean | null;
+  /** The package names from a direct dependency down to this one. Empty when unknown. */
+  readonly path: readonly string[];
+}
+
+/** The locked entries of each dependency of a manifest. */
+export type Locked = ReadonlyMap<Dependency, readonly Dependency[]>;
+
+export function usageInManifest({ name, direct = true, dev, path }: Dependency): Usage {
+  return { direct, dev: dev ?? null, path: path ?? (direct ? [name] : []) };
+}
+
+/**
+ * Tells how each entry of a lockfile is used, after one walk over its graph.
+ * @param manifests Those that the lockfile covers.
+ */
+export function usageInLockfile(
+  graph: DependencyGraph,
+  manifests: readonly Locked[],
+): (entry: Dependency) => Usage {
+  const direct = directEntries(graph, manifests);
+  const reached = new Map<Dependency, Omit<Usage, 'direct'>>();
+  // Production comes first: a package that both need is not only for development.
+  for (const dev of [false, null, true]) {
+    const queue = [...direct.keys()].filter((entry) => direct.get(entry) === dev && !reached.has(entry));
+    queue.forEach((entry) => reached.set(entry, { dev, path: [entry.name] }));
+    const followed = new Set<string>();
+    for (const parent of queue) {
+      const above = direct.has(parent) ? [parent.name] : (reached.get(parent)?.path ?? []);
+      const hasPath = above.length > 0 && above.length < MAX_PATH_LENGTH;
+      const needs = parent.source === 'workspace' ? [] : (parent.needs ?? []);
+      for (const need of needs.filter(({ key }) => !followed.has(key) && followed.add(key))) {
+        for (const child of graph.targetsOf(need).filter((target) => !reached.has(target))) {
+          reached.set(child, { dev, path: hasPath ? [...above, child.name] : [] });
+          queue.push(child);
+        }
+      }
+    }
+  }
+  const listsAllDirect = graph.lockfile.directNeeds !== undefined;
+  return (entry) => {
+    const found = reached.get(entry);
+    const isDirect = direct.has(entry) || (entry.direct ?? (found || listsAllDirect ? false : null));
+    return {
+      direct: isDirect,
+      dev: entry.dev ?? found?.dev ?? null,
+      path: isDirect ? [entry.name] : (entry.path ?? found?.path ?? []),
+    };
+  };
+}
+
+/** Each direct dependency, and whether it is only for development. */
+function directEntries(
+  graph: DependencyGraph,
+  manifests: readonly Locked[],
+): Map<Dependency, boolean | null> {
+  const { dependencies, directNeeds = [] } = graph.lockfile;
+  const direct = new Map<Dependency, boolean | null>();
+  const add = (entries: readonly Dependency[], dev: boolean | undefined): void => {
+    for (const entry of entries) {
+      const known = direct.get(entry) ?? null;
+      direct.set(entry, known === false ? false : (dev ?? known ?? entry.dev ?? null));
+    }
+  };
+  const ownNeeds = dependencies.flatMap(({ source, needs = [] }) => (source === 'workspace' ? needs : []));
+  [...directNeeds, ...ownNeeds].forEach((need) => add(graph.targetsOf(need), need.dev));
+  add(
+    dependencies.filter((entry) => entry.direct),
+    undefined,
+  );
+  for (const [declared, entries] of manifests.flatMap((locked) => [...locked])) {
+    add(usageInManifest(declared).direct ? entries : [], declared.dev);
+  }
+  return direct;
+}
