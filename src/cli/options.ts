@@ -5,6 +5,8 @@ import { DEFAULT_SCORING, SCORING_MODELS } from '../core/models';
 export interface SharedOptions {
   readonly json?: boolean;
   readonly offline?: boolean;
+  /** Only the commands with `excludeOption` have it. */
+  readonly exclude?: readonly string[];
   readonly model: string;
   readonly likelyThreshold: number;
 }
@@ -27,6 +29,13 @@ export function addSharedOptions(program: Command): void {
     );
 }
 
+/** For every command that searches folders. */
+export function excludeOption(): Option {
+  return new Option('--exclude <glob>', 'skip the files and folders that match; can be repeated').argParser(
+    (glob, earlier: string[] | undefined) => [...(earlier ?? []), glob],
+  );
+}
+
 function parseThreshold(text: string): number {
   const threshold = text.trim() ? Number(text) : NaN;
   if (!(threshold >= 0 && threshold <= 1)) {
@@ -37,6 +46,6 @@ function parseThreshold(text: string): number {
 
 /** The result is also a `Scoring`. */
 export function sharedOptions(command: Command): SharedOptions {
-  const { json, offline, model, likelyThreshold } = command.optsWithGlobals<SharedOptions>();
-  return { json, offline, model, likelyThreshold };
+  const { json, offline, exclude, model, likelyThreshold } = command.optsWithGlobals<SharedOptions>();
+  return { json, offline, exclude, model, likelyThreshold };
 }

@@ -33,6 +33,10 @@ export function feedMirror(): string | undefined {
   return process.env.CVE_LENS_FEED_MIRROR || setting('feedMirror', v.string(), '').trim() || undefined;
 }
 
+export function excludeGlobs(root: vscode.Uri): string[] {
+  return setting('exclude', v.array(v.string()), [], root);
+}
+
 export function isCodeLensEnabled(document: vscode.TextDocument): boolean {
   return setting('codeLens.enabled', v.boolean(), true, document);
 }

@@ -1,11 +1,12 @@
 import path from 'node:path';
+import { debounce, uniqBy, xor } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { segmentsOf, SKIPPED_FOLDERS } from '../core/paths';
+import type { FileFilter, FoundFiles } from '../intel/files';
+import { excludeGlobs } from './settings';
 
 /** A scanner writes its report in several steps, and a checkout touches many files. */
 const SETTLE_MS = 300;
-
-const EXCLUDE = `**/{${SKIPPED_FOLDERS.join(',')}}/**`;
 
 /** A glob for files with any of these names, at any depth and in any letter case. A name may hold `*`. */
 export function globForNames(names: readonly string[]): string {
@@ -21,25 +22,45 @@ function isInSkippedFolder(uri: vscode.Uri): boolean {
   );
 }
 
-/** The files on disk that match some globs, in every root of the workspace. .gitignore hides none. */
+function rootsOnDisk(): vscode.WorkspaceFolder[] {
+  return (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
+}
+
+function pathsOf({ files }: FoundFiles): string[] {
+  return files.map(({ file }) => file);
+}
+
+/** The files on disk that match some globs, in every root of the workspace, except those in `cveLens.exclude`. */
 export class WorkspaceFiles implements vscode.Disposable {
   private readonly changeEmitter = new vscode.EventEmitter<ReadonlySet<string>>();
   /** Gives the absolute paths that were created, changed or deleted. It fires only after a first `list`. */
   readonly onDidChange = this.changeEmitter.event;
 
   private watchers: vscode.Disposable | undefined;
-  private files: Promise<string[]> | undefined;
+  private result: Promise<FoundFiles> | undefined;
   private touched = new Set<string>();
   private mustSearch = false;
-  private timer: NodeJS.Timeout | undefined;
+  private readonly announceSoon = debounce(() => void this.announce(), SETTLE_MS);
 
-  /** @param globsFor The globs, relative to a root. Nothing is searched or watched before `list`. */
-  constructor(private readonly globsFor: (root: vscode.WorkspaceFolder) => readonly string[]) {}
+  /**
+   * Nothing is searched or watched before `find` or `list`.
+   * @param globsFor The globs, relative to a root.
+   * @param isWanted Narrows the matches. Without it, the files that git ignores are listed too.
+   */
+  constructor(
+    private readonly globsFor: (root: vscode.WorkspaceFolder) => readonly string[],
+    private readonly isWanted: FileFilter = () => true,
+  ) {}
 
-  /** Absolute paths, sorted. The search is made once, and again only when files come or go. */
-  list(): Promise<string[]> {
+  /** The files, and the folders that could not be listed. It searches again only when files come or go. */
+  find(): Promise<FoundFiles> {
     this.watchers ??= this.watch();
-    return (this.files ??= this.search());
+    return (this.result ??= this.search());
+  }
+
+  /** The absolute paths of the files, sorted. */
+  async list(): Promise<string[]> {
+    return pathsOf(await this.find()).sort();
   }
 
   /** Call it when `globsFor` would answer differently. */
@@ -52,24 +73,39 @@ export class WorkspaceFiles implements vscode.Disposable {
   }
 
   dispose(): void {
-    clearTimeout(this.timer);
+    this.announceSoon.cancel();
     this.watchers?.dispose();
     this.changeEmitter.dispose();
   }
 
   private patterns(): vscode.RelativePattern[] {
-    return (vscode.workspace.workspaceFolders ?? [])
-      .filter(({ uri }) => uri.scheme === 'file')
-      .flatMap((root) => this.globsFor(root).map((glob) => new vscode.RelativePattern(root, glob)));
+    return rootsOnDisk().flatMap((root) =>
+      this.globsFor(root).map((glob) => new vscode.RelativePattern(root, glob)),
+    );
   }
 
-  private async search(): Promise<string[]> {
-    // One malformed glob from the settings must not hide the files that the others match.
-    const results = await Promise.allSettled(
-      this.patterns().map(async (pattern) => vscode.workspace.findFiles(pattern, EXCLUDE)),
+  private async search(): Promise<FoundFiles> {
+    const [{ findFiles }, { globMatcher }] = await Promise.all([
+      import('../intel/files'),
+      import('../intel/walk/globs'),
+    ]);
+    const results = await Promise.all(
+      rootsOnDisk().map((root) => {
+        const folder = path.join(root.uri.fsPath, path.sep);
+        const isMatch = globMatcher(this.globsFor(root));
+        const isWanted: FileFilter = (file, isGitIgnored) =>
+          isMatch(file.slice(folder.length).replaceAll(path.sep, '/')) && this.isWanted(file, isGitIgnored);
+        return findFiles([folder], isWanted, { exclude: excludeGlobs(root.uri) });
+      }),
     );
-    const uris = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
-    return [...new Set(uris.map(({ fsPath }) => fsPath))].sort();
+    // One root may be inside another.
+    return {
+      files: uniqBy(
+        results.flatMap(({ files }) => files),
+        ({ file }) => file,
+      ),
+      problems: results.flatMap(({ problems }) => problems),
+    };
   }
 
   private watch(): vscode.Disposable {
@@ -81,7 +117,15 @@ export class WorkspaceFiles implements vscode.Disposable {
     };
     // A folder that is moved or deleted gives one event, and none for the files in it.
     const folders = vscode.workspace.createFileSystemWatcher('**', false, true, false);
+    const gitignores = vscode.workspace.createFileSystemWatcher('**/.gitignore');
     return vscode.Disposable.from(
+      gitignores,
+      ...[gitignores.onDidCreate, gitignores.onDidChange, gitignores.onDidDelete].map((event) =>
+        event((uri) => isInSkippedFolder(uri) || this.schedule(true)),
+      ),
+      vscode.workspace.onDidChangeConfiguration(
+        (event) => event.affectsConfiguration('cveLens.exclude') && this.schedule(true),
+      ),
       folders,
       folders.onDidCreate((uri) => this.searchIfFolder(uri)),
       folders.onDidDelete((uri) => this.searchIfParent(uri)),
@@ -108,32 +152,28 @@ export class WorkspaceFiles implements vscode.Disposable {
   }
 
   private async searchIfParent({ fsPath }: vscode.Uri): Promise<void> {
-    if ((await this.files)?.some((file) => file.startsWith(fsPath + path.sep))) {
+    if ((await this.list()).some((file) => file.startsWith(fsPath + path.sep))) {
       this.schedule(true);
     }
   }
 
   private schedule(mustSearch: boolean): void {
     this.mustSearch ||= mustSearch;
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => void this.announce(), SETTLE_MS);
+    this.announceSoon();
   }
 
   private async announce(): Promise<void> {
-    const { touched, mustSearch, files: previous } = this;
+    const { touched, mustSearch } = this;
     [this.touched, this.mustSearch] = [new Set(), false];
+    const previous = this.list();
     if (mustSearch) {
-      this.files = this.search();
-      const [before = [], after] = await Promise.all([previous, this.files]);
-      const [had, has] = [new Set(before), new Set(after)];
-      for (const file of [...before, ...after]) {
-        if (had.has(file) !== has.has(file)) {
-          touched.add(file);
-        }
-      }
+      this.result = this.search();
     }
-    if (touched.size > 0) {
-      this.changeEmitter.fire(touched);
+    const [before, after] = await Promise.all([previous, this.list()]);
+    // The watchers also report files that are excluded.
+    const changed = new Set([...xor(before, after), ...after.filter((file) => touched.has(file))]);
+    if (changed.size > 0) {
+      this.changeEmitter.fire(changed);
     }
   }
 }

@@ -1,91 +1,107 @@
-import { readdir, readFile, stat } from 'node:fs/promises';
+import type { Dirent } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import path from 'node:path';
-import { codeOf, LensError, messageOf } from '../core/errors';
+import { sortBy } from 'es-toolkit';
 import type { Problem } from '../core/problems';
-import { SKIPPED_FOLDERS } from '../core/paths';
-import { MIB } from '../core/sizes';
-import { decodeText } from '../core/text';
+import { causeOf, isBrokenLink } from './readFile';
+import { excludeMatcher } from './walk/globs';
+import { walk } from './walk/walk';
+
+export { modifiedAt, readText } from './readFile';
 
 export interface FoundFile {
   /** Absolute. */
   readonly file: string;
-  /** The user named this very file, so it is an error if it turns out to be something else. */
+  /** The user named this file, so it is an error if it turns out to be something else. */
   readonly named: boolean;
+  /** A .gitignore matches it, and git does not track it. Never true of a named file. */
+  readonly isGitIgnored?: boolean;
 }
 
 export interface FoundFiles {
+  /** A broken link or an unreadable file is listed too, so that reading it reports the cause. */
   readonly files: FoundFile[];
   /** The paths that don't exist, and the folders that can't be listed. */
   readonly problems: Problem[];
 }
 
-const CAUSES: Record<string, string | undefined> = {
-  ENOENT: 'There is no such file or folder.',
-  ENOTDIR: 'There is no such file or folder.',
-  EACCES: 'Permission to read it was denied.',
-  EPERM: 'Permission to read it was denied.',
-  EISDIR: 'It is a folder, not a file.',
-};
+export type FileFilter = (file: string, isGitIgnored: boolean) => boolean;
 
-function causeOf(error: unknown): string {
-  return CAUSES[codeOf(error) ?? ''] ?? `It could not be read: ${messageOf(error)}.`;
+export interface FindOptions {
+  /** Globs of files and folders to leave out. A path that is named is never left out. */
+  readonly exclude?: readonly string[];
 }
 
-/**
- * The files that command-line PATHs stand for, each once: every file that is named, and the wanted
- * ones below every folder. Links to folders are not followed, as they can form a circle.
- */
+/** Every file that is named, and the wanted files below every folder, each once. */
 export async function findFiles(
   paths: readonly string[],
-  isWanted: (file: string) => boolean,
+  isWanted: FileFilter,
+  { exclude = [] }: FindOptions = {},
 ): Promise<FoundFiles> {
-  const named = new Map<string, boolean>();
+  const files = new Map<string, FoundFile>();
   const problems: Problem[] = [];
-
-  async function visit(place: string, isNamed: boolean): Promise<void> {
-    try {
-      if (isNamed && !(await stat(place)).isDirectory()) {
-        named.set(place, true);
-        return;
-      }
-      const entries = await readdir(place, { withFileTypes: true });
-      for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
-        const child = path.join(place, entry.name);
-        if (entry.isDirectory()) {
-          if (!SKIPPED_FOLDERS.includes(entry.name)) {
-            await visit(child, false);
-          }
-        } else if (isWanted(child) && !named.has(child) && (await modifiedAt(child)) !== undefined) {
-          named.set(child, false);
+  for (const given of paths.map((each) => path.resolve(each))) {
+    const stats = await stat(given).catch(async (error: unknown) => {
+      const problem: Problem = (await isBrokenLink(given))
+        ? { code: 'broken-link', severity: 'error', file: given, isUnread: true }
+        : { code: 'file-unreadable', severity: 'error', file: given, cause: causeOf(error) };
+      problems.push(problem);
+    });
+    if (stats?.isDirectory()) {
+      for (const found of await findBelow(given, isWanted, exclude, problems)) {
+        if (files.get(found.file)?.isGitIgnored !== false) {
+          files.set(found.file, found);
         }
       }
-    } catch (error) {
-      problems.push({ file: place, message: causeOf(error), code: 'untyped', severity: 'error' });
+    } else if (stats) {
+      files.set(given, { file: given, named: true, isGitIgnored: false });
     }
   }
-
-  for (const given of paths) {
-    await visit(path.resolve(given), true);
-  }
-  return { files: [...named].map(([file, isNamed]) => ({ file, named: isNamed })), problems };
+  return { files: [...files.values()], problems };
 }
 
-/** When a regular file was last written, or undefined if there is none at this path. */
-export async function modifiedAt(file: string): Promise<number | undefined> {
-  const stats = await stat(file).catch(() => undefined);
-  return stats?.isFile() ? stats.mtimeMs : undefined;
+async function findBelow(
+  root: string,
+  isWanted: FileFilter,
+  exclude: readonly string[],
+  problems: Problem[],
+): Promise<FoundFile[]> {
+  const found: FoundFile[] = [];
+  const folders = walk(root, {
+    isExcluded: excludeMatcher(root, exclude),
+    onUnreadable(file, error) {
+      problems.push({
+        code: 'file-unreadable',
+        severity: 'error',
+        file,
+        cause: causeOf(error),
+        isUnread: true,
+      });
+    },
+  });
+  for await (const folder of folders) {
+    const prefix = path.join(folder.path, path.sep);
+    // Most files are never wanted, and their names are cheaper to test than git's patterns.
+    const candidates = folder.files.filter(
+      ({ name }) => isWanted(prefix + name, false) || isWanted(prefix + name, true),
+    );
+    for (const entry of candidates) {
+      const file = prefix + entry.name;
+      const isGitIgnored = await folder.git.ignoresFile(entry.name);
+      const kind = isWanted(file, isGitIgnored) && (await kindOf(entry, file));
+      if (kind === 'file') {
+        found.push({ file, named: false, isGitIgnored });
+      } else if (kind === 'special') {
+        problems.push({ code: 'not-a-regular-file', severity: 'error', file, isUnread: true });
+      }
+    }
+  }
+  // With the lowest character as the separator, a folder's files stay together.
+  return sortBy(found, [({ file }) => file.replaceAll(path.sep, '\0')]);
 }
 
-/** Fails with a `LensError` whose sentence gives the cause, and leaves naming the file to the caller. */
-export async function readText(file: string, maxBytes: number): Promise<string> {
-  const unreadable = (error: unknown): never => {
-    throw new LensError('bad-input', causeOf(error), { cause: error });
-  };
-  const { size } = await stat(file).catch(unreadable);
-  const bytes = size > maxBytes ? undefined : await readFile(file).catch(unreadable);
-  // A pipe has no size until it has been read.
-  if (!bytes || bytes.length > maxBytes) {
-    throw new LensError('limit', `It is larger than the limit of ${maxBytes / MIB} MB for such a file.`);
-  }
-  return decodeText(bytes);
+/** Reading a special file, such as a pipe, might never end. */
+async function kindOf(entry: Dirent, file: string): Promise<'file' | 'folder' | 'special'> {
+  const target = entry.isSymbolicLink() ? await stat(file).catch(() => undefined) : entry;
+  return !target || target.isFile() ? 'file' : target.isDirectory() ? 'folder' : 'special';
 }

@@ -1,5 +1,10 @@
 export const FILE_PROBLEMS = {
   'file-unreadable': ({ cause }: { cause: string }) => cause,
+  'broken-link': () => 'It is a link to a file that does not exist.',
+  'not-a-regular-file': () => 'It is a pipe, a socket or a device, so it was not read.',
+  'not-scanned': ({ cause }: { cause: string }) => `Not scanned. ${cause}`,
+  'scan-limit': ({ limit, unit }: { limit: number; unit: 'files' | 'mentions' }) =>
+    `The scan stopped at its limit of ${limit.toLocaleString('en-US')} ${unit}. Exclude folders with cveLens.exclude.`,
   // TODO: give each of these its own code.
   untyped: ({ message }: { message: string }) => message,
 };

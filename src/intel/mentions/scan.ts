@@ -3,10 +3,9 @@ import { codeOf, LensError } from '../../core/errors';
 import type { Problem } from '../../core/problems';
 import { MIB } from '../../core/sizes';
 import { decodeText } from '../../core/text';
-import { formatNumber } from '../../core/wording';
-import { readText } from '../files';
+import { causeOf, readText } from '../readFile';
 import { findMentions, type Mention } from './find';
-import { type ScanRoot, walk } from './walk';
+import { filesToScan, type ScanRoot } from './textFiles';
 
 /** The editor itself gives extensions no larger file. */
 export const MAX_FILE_BYTES = 50 * MIB;
@@ -19,10 +18,10 @@ export interface ScanLimits {
 
 const LIMITS: ScanLimits = { files: 500_000, mentions: 200_000 };
 
-/** As git does, take a file for binary if there is a NUL near its start. */
+/** As git does, treat a file as binary if there is a NUL near its start. */
 const SNIFFED_BYTES = 8000;
 
-/** Few enough that taking in a batch holds the main thread for some milliseconds only. */
+/** Small enough that receiving a batch blocks the main thread for only a few milliseconds. */
 const BATCH_SIZE = 2000;
 
 /** A file with many ids comes in several of these. */
@@ -56,10 +55,6 @@ async function mentionsIn(file: string): Promise<Mention[]> {
   return findMentions(bytes.length < SNIFFED_BYTES ? start : await readText(file, MAX_FILE_BYTES));
 }
 
-function unread(file: string, cause: string): Problem {
-  return { file, message: `Not scanned. ${cause}`, code: 'untyped', severity: 'note' };
-}
-
 /** Emits the ids in the roots' text files, and returns what it had to leave out. */
 export async function scan(
   { roots, only }: ScanInput,
@@ -67,26 +62,28 @@ export async function scan(
   limits = LIMITS,
 ): Promise<Problem[]> {
   const problems: Problem[] = [];
-  const stopped = (limit: string): Problem[] => {
-    const message = `The scan stopped at its limit of ${limit}. Leave folders out with search.exclude.`;
-    return [...problems, { message, code: 'untyped', severity: 'note' }];
+  const stopped = (unit: keyof ScanLimits): Problem[] => [
+    ...problems,
+    { code: 'scan-limit', severity: 'note', limit: limits[unit], unit },
+  ];
+  const noteUnreadable = (file: string, error: unknown): void => {
+    const cause = error instanceof LensError ? error.message : causeOf(error);
+    problems.push({ code: 'not-scanned', severity: 'note', file, cause });
   };
   // One root may lie inside another.
   const seen = new Set<string>();
   let total = 0;
   for (const root of roots) {
-    for await (const file of walk(root, only, (folder) =>
-      problems.push(unread(folder, 'It could not be listed.')),
-    )) {
+    for await (const file of filesToScan(root, only, noteUnreadable)) {
       if (seen.has(file)) {
         continue;
       }
       if (seen.add(file).size > limits.files) {
-        return stopped(`${formatNumber(limits.files)} files`);
+        return stopped('files');
       }
       const all = await mentionsIn(file).catch((error: unknown) => {
         if (codeOf(error) !== 'ENOENT') {
-          problems.push(unread(file, error instanceof LensError ? error.message : 'It could not be read.'));
+          noteUnreadable(file, error);
         }
         return [];
       });
@@ -96,7 +93,7 @@ export async function scan(
       }
       total += all.length;
       if (total > limits.mentions) {
-        return stopped(`${formatNumber(limits.mentions)} mentions`);
+        return stopped('mentions');
       }
     }
   }

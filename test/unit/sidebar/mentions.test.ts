@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { findIds } from '../../../src/core/ids';
+import { describeProblem } from '../../../src/core/problems';
 import { findLines, findMentions } from '../../../src/intel/mentions/find';
 import { MentionIndex } from '../../../src/intel/mentions/mentionIndex';
 import { MAX_FILE_BYTES, scan } from '../../../src/intel/mentions/scan';
@@ -115,7 +116,8 @@ describe('the scan of a workspace', () => {
   it('names each limit that it meets', async () => {
     const folder = tempFolder({ 'a.md': `${ID} ${OTHER}`, 'b.md': ID, 'large.log': 'x'.repeat(9000) });
     fs.truncateSync(path.join(folder, 'large.log'), MAX_FILE_BYTES + 1);
-    const messageWith = async (limits?) => (await scanned(folder, {}, limits)).problems.at(-1).message;
+    const messageWith = async (limits?) =>
+      describeProblem((await scanned(folder, {}, limits)).problems.at(-1));
     assert.match(await messageWith(), /Not scanned.*limit of 50 MB/);
     assert.match(await messageWith({ files: 2, mentions: 9 }), /limit of 2 files/);
     assert.match(await messageWith({ files: 9, mentions: 2 }), /limit of 2 mentions/);

@@ -4,9 +4,10 @@ import * as vscode from 'vscode';
 import { messageOf, toError } from '../../../core/errors';
 import { segmentsOf } from '../../../core/paths';
 import { MentionIndex } from '../../../intel/mentions/mentionIndex';
-import type { ScanRoot } from '../../../intel/mentions/walk';
+import type { ScanRoot } from '../../../intel/mentions/textFiles';
 import { Task } from '../../../core/task';
 import type { Session } from '../../session';
+import { excludeGlobs } from '../../settings';
 
 /** A save or a checkout gives many events. */
 const SETTLE_MS = 400;
@@ -14,7 +15,7 @@ const SETTLE_MS = 400;
 /** With more changed paths than this, one whole scan is cheaper. */
 const MAX_CHANGES = 200;
 
-const SETTINGS = ['files.exclude', 'search.exclude', 'search.useIgnoreFiles'];
+const SETTINGS = ['files.exclude', 'search.exclude', 'search.useIgnoreFiles', 'cveLens.exclude'];
 const ExcludesSchema = v.fallback(v.record(v.string(), v.unknown()), {});
 const SiblingSchema = v.object({ when: v.string() });
 
@@ -24,7 +25,12 @@ function scanRoot({ uri }: vscode.WorkspaceFolder): ScanRoot {
   const excludes = Object.entries({ ...excludesOf('files.exclude'), ...excludesOf('search.exclude') })
     .filter(([, value]) => value)
     .map(([glob, value]) => ({ glob, when: v.is(SiblingSchema, value) ? value.when : undefined }));
-  return { folder: uri.fsPath, excludes, usesGitignore: settings.get('search.useIgnoreFiles') !== false };
+  return {
+    folder: uri.fsPath,
+    excludes,
+    exclude: excludeGlobs(uri),
+    usesGitignore: settings.get('search.useIgnoreFiles') !== false,
+  };
 }
 
 /** Keeps an index of the workspace's ids current. It works only while somebody is looking. */

@@ -1,0 +1,81 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { findFiles, readText } from '../../src/intel/files';
+import { gitRepository } from '../support/git';
+import { tempFolder } from '../support/temp';
+
+const empty = (...names) => Object.fromEntries(names.map((name) => [name, '']));
+const isLock = (file) => file.endsWith('.lock');
+const isKept = (file, isGitIgnored) => isLock(file) && !isGitIgnored;
+
+async function namesIn(folder, isWanted, options?, paths = ['.']) {
+  const given = paths.map((each) => path.join(folder, each));
+  const { files, problems } = await findFiles(given, isWanted, options);
+  assert.deepEqual(problems, []);
+  return files.map(({ file }) => path.relative(folder, file).replaceAll('\\', '/'));
+}
+
+describe('finding files', () => {
+  const LONG = 'd'.repeat(150);
+  const PROJECT = {
+    '.gitignore': 'build/\nlocal*.lock\n/top.lock\n',
+    'a/.gitignore': '!build/\n!local2.lock\nown.lock\n',
+    ...empty('top.lock', 'x.lock', 'build/x.lock', 'build/é.lock', `build/${LONG}/x.lock`, 'own.lock'),
+    ...empty('a/top.lock', 'a/build/x.lock', 'a/local1.lock', 'a/local2.lock', 'a/b/own.lock'),
+  };
+
+  for (const setUp of ['--index-version=2', '--index-version=4', '--split-index']) {
+    it(`ignores what git ignores, with ${setUp}`, async () => {
+      const { folder, git, write } = gitRepository();
+      write({ ...PROJECT, '.git/info/exclude': '/x.lock\n' });
+      git('add', '--force', `build/${LONG}/x.lock`, 'build/é.lock', 'top.lock');
+      git('add', '--force', '--intent-to-add', 'a/local1.lock');
+      git('update-index', ...setUp.split('='));
+      const expected = git('ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
+      assert.deepEqual((await namesIn(folder, isKept)).sort(), expected.filter(isLock).sort());
+      assert.equal((await namesIn(folder, isLock)).length, 11);
+    });
+  }
+
+  it('reads the index of a linked working tree', async () => {
+    const { git, write } = gitRepository();
+    write(PROJECT);
+    git('add', '--force', '.gitignore', 'top.lock');
+    git('commit', '--message', 'first');
+    const linked = path.join(tempFolder(), 'linked');
+    git('worktree', 'add', linked);
+    fs.writeFileSync(path.join(linked, 'local.lock'), '');
+    assert.deepEqual(await namesIn(linked, isKept), ['top.lock']);
+  });
+
+  it('applies the rules above a folder, but takes every path that is named', async () => {
+    const { folder, write } = gitRepository();
+    write(PROJECT);
+    assert.deepEqual(await namesIn(folder, isKept, {}, ['a/b']), []);
+    assert.deepEqual(await namesIn(folder, isKept, { exclude: ['*.lock'] }, ['top.lock']), ['top.lock']);
+    assert.equal((await namesIn(folder, isKept, {}, ['build'])).length, 3);
+  });
+
+  it('excludes by name, by glob and by path', async () => {
+    const folder = tempFolder(empty('a/test/x.lock', 'a/x.lock', 'test/x.lock', 'node_modules/x.lock'));
+    const without = (glob) => namesIn(folder, isLock, { exclude: [glob] });
+    for (const glob of ['test', 'test/', '**/test/**']) {
+      assert.deepEqual(await without(glob), ['a/x.lock'], glob);
+    }
+    for (const glob of ['a/test', './a/test/**', 'a\\test', path.join(folder, 'a', 'test')]) {
+      assert.deepEqual(await without(glob), ['a/x.lock', 'test/x.lock'], glob);
+    }
+  });
+
+  it('lists a broken link, and names the cause when it is read', async () => {
+    const folder = tempFolder();
+    const link = path.join(folder, 'x.lock');
+    fs.symlinkSync(path.join(folder, 'gone'), link);
+    assert.deepEqual(await namesIn(folder, isLock), ['x.lock']);
+    await assert.rejects(readText(link, 100), /link to a file that does not exist/);
+    assert.deepEqual((await findFiles([link], isLock)).problems, [
+      { code: 'broken-link', severity: 'error', file: link, isUnread: true },
+    ]);
+  });
+});
