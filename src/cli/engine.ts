@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { SOURCE_TITLES } from '../core/answer';
 import { connectionFromEnvironment } from '../core/connection';
+import { sourceTitle } from '../core/sources';
 import { SECOND } from '../core/time';
 import { Engine, type EngineOptions } from '../intel/engine';
 import type { SharedOptions } from './options';
@@ -33,7 +33,7 @@ export async function withEngine<T>(
       // Waiting out a rate limit would otherwise look like a hang.
       if (kind === 'throttled' && !throttling.has(source)) {
         throttling.add(source);
-        warn(`${SOURCE_TITLES[source]} is limiting requests, so this may take a while.`);
+        warn(`${sourceTitle(source)} is limiting requests, so this may take a while.`);
       }
     }
   });

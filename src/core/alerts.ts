@@ -1,8 +1,8 @@
 import * as v from 'valibot';
-import type { SourceName } from './answer';
 import { CVSS_BANDS, mainCvss } from './cvss';
 import { modelName, scoreOf, type Scoring } from './models';
 import { type CveRecord, CveRecordSchema, RECORD_STATES } from './records';
+import type { SourceName } from './sources';
 import { toDay } from './time';
 import { hasExploit, isExploited, replacementsOf, silentSource } from './verdict';
 import { formatCvss, formatScore } from './wording';

@@ -1,42 +1,7 @@
 import * as v from 'valibot';
+import type { Problem } from './problems';
+import type { SOURCE_PROBLEMS } from './problems/sources';
 import type { CveRecord } from './records';
-
-/** The keys are what `cve_lens.missing` lists. */
-export const SOURCE_TITLES = {
-  'cve-list': 'CVE List',
-  nvd: 'NVD',
-  epss: 'EPSS',
-  kev: 'KEV',
-  metasploit: 'Metasploit',
-  'exploit-db': 'Exploit-DB',
-  'poc-in-github': 'PoC-in-GitHub',
-  cwe: 'CWE',
-  osv: 'OSV',
-  service: 'The service',
-} as const;
-
-export type SourceName = keyof typeof SOURCE_TITLES;
-export type FeedName = Exclude<SourceName, 'service'>;
-
-/** Without one of these a verdict may be too low. The other feeds only add detail. */
-export const VERDICT_SOURCES: readonly SourceName[] = [
-  'cve-list',
-  'epss',
-  'kev',
-  'metasploit',
-  'exploit-db',
-  'osv',
-  'service',
-];
-
-/** A source that an answer needed and has nothing from, or only something past its expiry. */
-export interface Gap {
-  readonly source: SourceName;
-  /** A sentence that names the cause, or null while the source is still being asked. */
-  readonly problem: string | null;
-  /** An older copy stands in. */
-  readonly stale: boolean;
-}
 
 export const AdvisorySchema = v.object({
   id: v.string(),
@@ -48,19 +13,26 @@ export const AdvisorySchema = v.object({
 /** What OSV says of an id that is no CVE. */
 export type Advisory = v.InferOutput<typeof AdvisorySchema>;
 
-/** All that is known of one id. A source's failure is a gap in the answer, never an exception. */
+/** It is a `warning` if a verdict may be too low because of it, and a `note` otherwise. */
+export type SourceProblem = Problem<keyof typeof SOURCE_PROBLEMS>;
+
+/** All that is known of one id. A source's failure is a problem in the answer, never an exception. */
 export interface Answer {
   readonly id: string;
   /** For a CVE id, exactly its record. For another id, the records of its CVE aliases, if any. */
   readonly records: readonly CveRecord[];
-  /** Null when OSV has no such id. Absent for a CVE, for a vendor's id, and when OSV could not be had. */
+  /** The CVEs that replace those of `records` that were rejected, and those that replace them in turn. */
+  readonly replacements?: readonly CveRecord[];
+  /** Null when OSV has no such id. Absent for a CVE, for a vendor's id, and when OSV is unavailable. */
   readonly advisory?: Advisory | null;
-  readonly gaps: readonly Gap[];
+  readonly problems: readonly SourceProblem[];
 }
 
-/** The gaps, one for each source, that leave the verdicts of these answers in doubt. */
-export function verdictGaps(answers: Iterable<Answer>): Gap[] {
-  const gaps = [...answers].flatMap((answer) => answer.gaps);
-  const doubts = gaps.filter((gap) => !gap.stale && VERDICT_SOURCES.includes(gap.source));
-  return [...new Map(doubts.map((gap) => [gap.source, gap])).values()];
+export function isLoading({ code }: Problem): boolean {
+  return code === 'source-loading';
+}
+
+/** A request failed, so trying again may help. */
+export function isFetchFailure({ code }: Problem): boolean {
+  return code === 'source-unavailable' || code === 'source-outdated';
 }

@@ -1,7 +1,9 @@
-import { type Answer, SOURCE_TITLES } from './answer';
+import type { Answer } from './answer';
 import { isCveId } from './ids';
 import type { Scoring } from './models';
+import { describeProblem } from './problems';
 import type { CveRecord } from './records';
+import { mergeSourceProblems } from './sourceProblems';
 import { toDay } from './time';
 import {
   assess,
@@ -25,36 +27,44 @@ export interface Summary {
   readonly headline: string;
   /** The reasons for the verdict, the description, and the weakness and product. */
   readonly lines: readonly string[];
-  /** What could not be had, and what is still on its way. */
+  /** What is unavailable, and what is still loading. */
   readonly caveats: readonly string[];
   readonly asOf: string | null;
 }
 
 export function summarize(answer: Answer, scoring: Scoring): Summary {
   const assessment = assessAnswer(answer, scoring);
-  const records = answer.records.toSorted((a, b) => worstFirst(assess(a, scoring), assess(b, scoring)));
-  const [record] = records;
+  const byVerdict = (a: CveRecord, b: CveRecord): number =>
+    worstFirst(assess(a, scoring), assess(b, scoring));
+  const records = answer.records.toSorted(byVerdict);
+  const replaced = records.filter((each) => replacementsOf(each).length > 0);
+  const current = [...records, ...(answer.replacements ?? [])].filter(
+    (each) => isExploited(each) || stateOf(each) === 'published',
+  );
+  const [record] = (current.length > 0 ? current : records).toSorted(byVerdict);
+  const isReplacement = record !== undefined && !records.includes(record);
   const { cvss } = assessment;
   const lines = [
     ...(isCveId(answer.id) ? [] : advisoryLines(answer, records)),
+    ...(isReplacement ? [replacementLine(replaced, record)] : []),
     ...(record ? recordLines(record, assess(record, scoring)) : []),
   ];
   return {
     id: answer.id,
-    cveId: record?.identifier,
+    cveId: (isReplacement ? replaced[0] : record)?.identifier,
     assessment,
     headline: joinParts(verdictText(assessment), cvss && formatCvss(cvss)),
     lines: lines.filter(Boolean),
-    caveats: caveatsOf(answer),
+    caveats: mergeSourceProblems(answer.problems).map(describeProblem),
     asOf: toDay(record?.cve_lens?.as_of),
   };
 }
 
-function advisoryLines({ advisory, gaps }: Answer, records: readonly CveRecord[]): string[] {
+function advisoryLines({ advisory, problems }: Answer, records: readonly CveRecord[]): string[] {
   if (!advisory) {
     return advisory === null
       ? ['OSV has no advisory with this id.']
-      : gaps.length > 0
+      : problems.length > 0
         ? []
         : ['No CVE is known for this id.'];
   }
@@ -68,6 +78,11 @@ function advisoryLines({ advisory, gaps }: Answer, records: readonly CveRecord[]
   return [
     joinParts(`Alias of ${truncate(records.map(({ identifier }) => identifier).join(', '), 120)}`, withdrawn),
   ];
+}
+
+function replacementLine(replaced: readonly CveRecord[], { identifier }: CveRecord): string {
+  const ids = truncate(replaced.map((each) => each.identifier).join(', '), 120);
+  return `Replaced by ${identifier}, so ${ids} takes its verdict.`;
 }
 
 function recordLines(record: CveRecord, assessment: Assessment): string[] {
@@ -131,28 +146,4 @@ function product({ platforms }: CveRecord): string | undefined {
   const repeatsVendor = name?.toLowerCase().startsWith(vendor?.toLowerCase().split(' ')[0] ?? '');
   const title = truncate((repeatsVendor ? name : `${vendor ?? ''} ${name ?? ''}`.trim()) ?? '', 60);
   return others.length > 0 ? `${title} and ${others.length} more` : title;
-}
-
-function caveatsOf({ gaps }: Answer): string[] {
-  const loading = gaps.filter(({ problem, stale }) => problem === null && !stale);
-  const failed = gaps.flatMap(({ source, problem, stale }) =>
-    problem === null ? [] : [{ title: SOURCE_TITLES[source], problem, stale }],
-  );
-  // Feeds that fail alike, as all do without a network, share one sentence.
-  const byCause = new Map<string, { titles: string[]; problem: string; stale: boolean }>();
-  for (const { title, problem, stale } of failed) {
-    const cause = `${String(stale)} ${problem.replace(title, '').replace(/ at \S+/, '')}`;
-    const group = byCause.get(cause) ?? { titles: [], problem, stale };
-    byCause.set(cause, { ...group, titles: [...group.titles, title] });
-  }
-  return [
-    ...[...byCause.values()].map(({ titles: [, ...others], problem, stale }) =>
-      [problem, others.length > 0 && `Likewise ${others.join(', ')}.`, stale && 'The last copy is shown.']
-        .filter(Boolean)
-        .join(' '),
-    ),
-    ...(loading.length > 0
-      ? [`Still loading: ${loading.map(({ source }) => SOURCE_TITLES[source]).join(', ')}.`]
-      : []),
-  ];
 }

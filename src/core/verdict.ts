@@ -1,8 +1,9 @@
-import type { Answer, SourceName } from './answer';
+import type { Answer } from './answer';
 import { mainCvss, type RatedCvss } from './cvss';
 import { distinctIds } from './ids';
 import { type ModelScore, scoreOf, type Scoring } from './models';
 import type { CveRecord, RecordState } from './records';
+import type { SourceName } from './sources';
 
 /** Worst first. */
 export const VERDICTS = ['exploited', 'likely', 'exploit-available', 'unknown', 'unlikely'] as const;

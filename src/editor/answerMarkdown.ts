@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { Answer } from '../core/answer';
+import { type Answer, isFetchFailure } from '../core/answer';
 import { escapeMarkdown } from '../core/escape';
 import { summaryMarkdown } from '../core/markdown';
 import { summarize } from '../core/summary';
@@ -26,7 +26,7 @@ export function answerMarkdown(
             : commandLink('Watch', 'cveLens.watch', cveId)),
       ]
     : [];
-  const retry = answer.gaps.some(({ problem }) => problem) && commandLink('Retry', 'cveLens.refresh');
+  const retry = answer.problems.some(isFetchFailure) && commandLink('Retry', 'cveLens.refresh');
   const provenance = escapeMarkdown(asOf ? `${session.sourceName}, as of ${asOf}` : session.sourceName);
   const footer = [joinParts(...links, retry), `*${provenance}*`].filter(Boolean).join(SEPARATOR);
   return trustedMarkdown(

@@ -8,7 +8,7 @@ import type { Session } from './session';
 import type { WatchList } from './watch/watchList';
 
 /** After this a hover shows what is known, and names what is still loading. */
-const PATIENCE_MS = 4 * SECOND;
+const TIMEOUT_MS = 4 * SECOND;
 const GRACE_MS = 400;
 
 export function registerHover(session: Session, watchList: WatchList): vscode.Disposable {
@@ -23,7 +23,7 @@ export function registerHover(session: Session, watchList: WatchList): vscode.Di
         const answer = await engine.lookUpOne(found.id, {
           depth: 'glance',
           priority: 'asked',
-          patienceMs: PATIENCE_MS,
+          timeoutMs: TIMEOUT_MS,
           graceMs: GRACE_MS,
           signal: signalOf(token),
         });

@@ -1,7 +1,6 @@
 import { EventEmitter, setMaxListeners } from 'node:events';
 import type { Answer } from '../core/answer';
 import type { Connection } from '../core/connection';
-import { canonicalId, isCveId, isOsvId } from '../core/ids';
 import type { Intel } from '../core/intel';
 import type { Log } from '../core/log';
 import type { CveRecord } from '../core/records';
@@ -16,10 +15,17 @@ import { Tables } from '../store/tables';
 import { dataFolder } from './home';
 import { createFeedSupplies, type FeedSupplies, readFeedRecord } from './lookUp/feedRecords';
 import type { IdSupply } from './lookUp/idSupply';
-import { LookUp, type LookUpOptions } from './lookUp/lookUp';
+import type { IdLookUp, LookUpOptions } from './lookUp/idLookUp';
+import { LookUp } from './lookUp/lookUp';
+import { readAnswer } from './lookUp/readAnswer';
 import { hasExpired, type Reading } from './lookUp/reading';
 import { Refresher } from './lookUp/refresher';
-import { createServiceSupply, readServiceRecord, serviceNamespace } from './lookUp/serviceRecords';
+import {
+  createServiceSupply,
+  readServiceRecord,
+  serviceNamespace,
+  serviceProblems,
+} from './lookUp/serviceRecords';
 import { Workers } from './workers';
 
 export interface EngineOptions {
@@ -46,7 +52,7 @@ interface EngineEvents {
 }
 
 /** The network, the stores and the workers under one configuration, and the look-up that joins them. */
-export class Engine {
+export class Engine implements IdLookUp {
   readonly events = new EventEmitter<EngineEvents>();
   readonly home: string;
   readonly log: Log;
@@ -111,7 +117,7 @@ export class Engine {
   }
 
   async lookUpOne(id: string, options?: LookUpOptions): Promise<Answer> {
-    return (await this.lookUp([id], options)).get(id) ?? { id, records: [], gaps: [] };
+    return (await this.lookUp([id], options)).get(id) ?? { id, records: [], problems: [] };
   }
 
   /** The CVEs that have been looked up singly, and so can be answered with `storedOnly`. */
@@ -149,16 +155,13 @@ export class Engine {
     }
   }
 
-  private read(id: string, reading: Reading): Omit<Answer, 'gaps'> {
+  private read(id: string, reading: Reading): Answer {
     this.signal.throwIfAborted();
     const record = (cveId: string): CveRecord =>
       this.service
         ? readServiceRecord(cveId, reading, this.service, this.copy)
         : readFeedRecord(cveId, reading, this.supplies, this.copy);
-    if (isCveId(id)) {
-      return { id, records: [record(id)] };
-    }
-    const advisory = isOsvId(id) ? reading.use(this.supplies.osv, id).value : undefined;
-    return { id, advisory, records: (advisory?.aliases ?? []).map(canonicalId).filter(isCveId).map(record) };
+    const answer = readAnswer(id, record, () => reading.use(this.supplies.osv, id).value);
+    return this.service ? { ...answer, problems: serviceProblems(answer) } : answer;
   }
 }

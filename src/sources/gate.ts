@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import type { SourceName } from '../core/answer';
 import { type ErrorKind, isKind, type LensError } from '../core/errors';
+import type { SourceName } from '../core/sources';
 import { MINUTE, SECOND } from '../core/time';
 
 export const PRIORITIES = ['background', 'visible', 'asked'] as const;

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Answer } from '../core/answer';
+import { type Answer, isFetchFailure } from '../core/answer';
 import { isCveId } from '../core/ids';
 import type { Page } from '../core/messages';
 import type { Scoring } from '../core/models';
@@ -68,7 +68,7 @@ function Overview({ answer, record, scoring, isBrief }: OverviewProps): VNode {
   const { assessment, lines, caveats } = summarize(answer, scoring);
   const replacements = record ? replacementsOf(record) : [];
   const action = record?.cve_lens?.kev?.required_action;
-  const hasFailed = answer.gaps.some(({ problem }) => problem !== null);
+  const hasFailed = answer.problems.some(isFetchFailure);
   return (
     <>
       <VerdictHeadline

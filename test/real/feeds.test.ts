@@ -34,7 +34,7 @@ describe('the real feeds', function () {
         const described = v.parse(schema, JSON.parse(line));
         const id = described.identifier;
         const record = v.parse(CveRecordSchema, joinFeeds(id, { [part]: described }));
-        const markdown = summaryMarkdown(summarize({ id, records: [record], gaps: [] }, DEFAULT_SCORING));
+        const markdown = summaryMarkdown(summarize({ id, records: [record], problems: [] }, DEFAULT_SCORING));
         // The id is bold, and that is all.
         assert.deepEqual(render(markdown).markup, ['strong_open', 'strong_close'], markdown);
         assert.doesNotMatch(markdown, /\$\(|www\./i);

@@ -1,14 +1,15 @@
 import { fstatSync, statSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import type { Answer, Gap, SourceName } from '../../core/answer';
+import type { Answer, SourceProblem } from '../../core/answer';
 import type { RatedFinding } from '../../core/findings';
-import type { Problem } from '../../core/problems';
+import { isFailure, type Problem } from '../../core/problems';
+import { worstVerdictFrom } from '../../core/sources';
 import { toDay } from '../../core/time';
 import { isAtLeast, type Verdict, VERDICT_LABELS, VERDICTS } from '../../core/verdict';
 import { count, formatNumber, joinParts } from '../../core/wording';
 import type { Engine } from '../../intel/engine';
 import { loadFindings } from '../../intel/findings/load';
-import { decidingIds, gapProblems, Ratings } from '../../intel/findings/ratings';
+import { decidingIds, Ratings } from '../../intel/findings/ratings';
 import { withEngine } from '../engine';
 import { printFindingsJson, printFindingsTable } from '../findings/lists';
 import { toSarif } from '../findings/sarif';
@@ -20,17 +21,6 @@ interface FindingsOptions {
   readonly sarif?: boolean;
   readonly failOn?: Verdict;
 }
-
-/** The worst verdict that each source can bring about. A gate needs the sources that can reach it. */
-const REACH: Partial<Record<SourceName, Verdict>> = {
-  kev: 'exploited',
-  osv: 'exploited',
-  service: 'exploited',
-  epss: 'likely',
-  metasploit: 'exploit-available',
-  'exploit-db': 'exploit-available',
-  'cve-list': 'unknown',
-};
 
 export function addFindings(program: Command): void {
   program
@@ -70,11 +60,11 @@ async function run(engine: Engine, paths: string[], options: FindingsOptions & S
   const answers = await engine.lookUp(open.flatMap(decidingIds));
   const ratings = new Ratings();
   await ratings.learn(answers.values(), options);
-  const { findings, gaps } = await ratings.rate(open, options);
+  const { findings, problems } = await ratings.rate(open, options);
 
-  gapProblems(gaps).forEach(reportProblem);
+  problems.forEach(reportProblem);
   if (options.failOn) {
-    applyGate(options.failOn, findings, gaps);
+    applyGate(options.failOn, findings, problems);
   }
   if (options.sarif) {
     await printJson(toSarif(findings, process.exitCode !== EXIT.failed));
@@ -95,7 +85,11 @@ function reportProblem(problem: Problem): void {
   raiseExitStatus(problem.severity === 'error' ? EXIT.failed : EXIT.fine);
 }
 
-function applyGate(floor: Verdict, findings: readonly RatedFinding[], gaps: readonly Gap[]): void {
+function applyGate(
+  floor: Verdict,
+  findings: readonly RatedFinding[],
+  problems: readonly SourceProblem[],
+): void {
   const failing = findings.filter(({ assessment }) => isAtLeast(assessment.verdict, floor));
   if (failing.length > 0) {
     warn(
@@ -106,7 +100,9 @@ function applyGate(floor: Verdict, findings: readonly RatedFinding[], gaps: read
   if (findings.some(({ assessment }) => !assessment.exploitationChecked)) {
     warn(`--fail-on ${floor} cannot pass: exploitation not checked.`);
     raiseExitStatus(EXIT.failed);
-  } else if (gaps.some(({ source, stale }) => !stale && REACH[source] && isAtLeast(REACH[source], floor))) {
+  } else if (
+    problems.some((each) => isFailure(each) && isAtLeast(worstVerdictFrom(each.source) ?? 'unlikely', floor))
+  ) {
     warn(`--fail-on ${floor} cannot pass: a source that it needs could not be had.`);
     raiseExitStatus(EXIT.failed);
   }

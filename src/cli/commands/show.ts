@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
-import { type Answer, verdictGaps } from '../../core/answer';
+import type { Answer } from '../../core/answer';
 import { isKind } from '../../core/errors';
 import { oneLine } from '../../core/escape';
 import { distinctIds, parseId } from '../../core/ids';
-import type { Scoring } from '../../core/models';
+import { DEFAULT_SCORING, type Scoring } from '../../core/models';
+import { isFailure } from '../../core/problems';
+import { verdictProblems } from '../../core/sourceProblems';
 import { summarize } from '../../core/summary';
 import { isExploitationChecked, stateOf } from '../../core/verdict';
 import { joinParts } from '../../core/wording';
@@ -71,7 +73,11 @@ function reportShortfalls(answers: Answer[], scoring: Scoring): void {
     ...unknown.map((id) => `${id} was not found.`),
   ];
   new Set(warnings).forEach((warning) => warn(warning));
-  if (unknown.length > 0 || verdictGaps(answers).length > 0 || !records.every(isExploitationChecked)) {
+  if (
+    unknown.length > 0 ||
+    verdictProblems(answers, DEFAULT_SCORING).some(isFailure) ||
+    !records.every(isExploitationChecked)
+  ) {
     raiseExitStatus(EXIT.failed);
   }
 }

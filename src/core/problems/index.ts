@@ -1,4 +1,4 @@
-import type { SourceName } from '../answer';
+import type { SourceName } from '../sources';
 import { ADVISORY_PROBLEMS } from './advisories';
 import { DEPENDENCY_PROBLEMS } from './dependencies';
 import { FILE_PROBLEMS } from './files';

@@ -4,7 +4,7 @@ import { forLog, LensError } from '../../core/errors';
 import type { LocatedFinding } from '../../core/findings';
 import type { Engine } from '../../intel/engine';
 import { mergeSightings } from '../../intel/findings/merge';
-import { gapProblems, type RatedList, Ratings } from '../../intel/findings/ratings';
+import { type RatedList, Ratings } from '../../intel/findings/ratings';
 import { searchOwnFindings } from '../../intel/findings/search';
 import { searchService, type ServiceFindings, withServiceFindings } from '../../intel/findings/service';
 import type { Sighting } from '../../intel/findings/sighting';
@@ -31,7 +31,7 @@ export class FindingsList implements vscode.Disposable {
 
   /** The project's findings, or undefined when they have to be merged again. */
   private merged: Promise<LocatedFinding[]> | undefined;
-  private rated: RatedList = { findings: [], gaps: [], isProvisional: false };
+  private rated: RatedList = { findings: [], problems: [], isProvisional: false };
   /** The origins have changed since `rated` was drawn. */
   private isOutdated = false;
 
@@ -103,8 +103,8 @@ export class FindingsList implements vscode.Disposable {
       await withServiceFindings(ours.findings, theirs.findings),
     );
     for (let loading = true; loading;) {
-      const { findings, gaps, isProvisional } = await ratings.rate(matches, scoring);
-      const problems = [...theirs.problems, ...ours.problems, ...gapProblems(gaps)];
+      const { findings, problems: sourceProblems, isProvisional } = await ratings.rate(matches, scoring);
+      const problems = [...theirs.problems, ...ours.problems, ...sourceProblems];
       const sourcesRead = Math.max(this.origins.sourcesRead, engine.service ? 1 : 0);
       [matches, loading] = [findings, isProvisional];
       yield { findings, problems, sourcesRead, loading };
@@ -195,11 +195,11 @@ export class FindingsList implements vscode.Disposable {
   }
 
   private publish(): void {
-    const { findings, gaps, isProvisional } = this.rated;
+    const { findings, problems: sourceProblems, isProvisional } = this.rated;
     const { problems, sourcesRead, tasks } = this.origins;
     this.onChange({
       findings,
-      problems: [...problems, ...gapProblems(gaps)],
+      problems: [...problems, ...sourceProblems],
       sourcesRead,
       loading: isProvisional || this.isOutdated || tasks.some(({ running }) => running !== undefined),
     });

@@ -12,7 +12,7 @@ import { lensCommand } from './lensCommand';
 
 /** A minified report is one line, and merely opening it should not start thousands of requests. */
 const MAX_IDS_ON_A_LINE = 500;
-const PATIENCE_MS = 15 * SECOND;
+const TIMEOUT_MS = 15 * SECOND;
 
 class IdLens extends vscode.CodeLens {
   constructor(
@@ -60,7 +60,7 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
       const answers = await engine.lookUp(lens.ids, {
         depth: 'glance',
         priority: 'visible',
-        patienceMs: PATIENCE_MS,
+        timeoutMs: TIMEOUT_MS,
         signal,
       });
       for (const { id, records } of answers.values()) {

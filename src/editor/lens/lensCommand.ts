@@ -1,7 +1,9 @@
 import type * as vscode from 'vscode';
-import { type Answer, SOURCE_TITLES, verdictGaps } from '../../core/answer';
+import { type Answer, isFetchFailure, isLoading } from '../../core/answer';
 import { plainLabel } from '../../core/escape';
 import type { Scoring } from '../../core/models';
+import { isFailure } from '../../core/problems';
+import { sourceTitle } from '../../core/sources';
 import { summarize } from '../../core/summary';
 import { assessAnswer, type Assessment, replacementsOf, worstFirst } from '../../core/verdict';
 import { joinParts, verdictLine } from '../../core/wording';
@@ -39,12 +41,12 @@ export function lensCommand(answers: readonly Answer[], scoring: Scoring): vscod
 /** Why the verdict says less than it might. */
 function remark(answer: Answer, { verdict }: Assessment): string | undefined {
   const [replacement] = answer.records.flatMap(replacementsOf);
-  const gaps = verdict === 'exploited' ? [] : verdictGaps([answer]);
-  const failed = gaps.filter(({ problem }) => problem !== null).map(({ source }) => SOURCE_TITLES[source]);
+  const problems = verdict === 'exploited' ? [] : answer.problems.filter(isFailure);
+  const failed = problems.filter(isFetchFailure).map(({ source }) => sourceTitle(source));
   if (failed.length > 0) {
     return failed.length > 2 ? 'feeds unavailable' : `${failed.join(' and ')} unavailable`;
   }
-  if (gaps.length > 0) {
+  if (problems.some(isLoading)) {
     return 'still loading';
   }
   return replacement

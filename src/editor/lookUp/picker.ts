@@ -10,7 +10,7 @@ import { answerItem, type LookUpItem, noteItem, pendingItem, searchItem, separat
 
 /** `CVE-2021-4422` is an id too, so wait to see whether another digit comes. */
 const TYPING_PAUSE_MS = 200;
-const PATIENCE_MS = 10 * SECOND;
+const TIMEOUT_MS = 10 * SECOND;
 const MAX_IDS = 500;
 const MAX_MATCHES = 5;
 const UNFINISHED_ID = /^(c|cv|cve|(cve|ghsa|pysec|rustsec)[-_\u2010-\u2015]\S*)$/i;
@@ -87,7 +87,7 @@ async function offer(
   picker.busy = true;
   await sleep(isRecent ? 0 : TYPING_PAUSE_MS, undefined, { signal });
   const engine = await session.engine();
-  const options = { depth: 'glance', priority: 'asked', patienceMs: PATIENCE_MS, signal } as const;
+  const options = { depth: 'glance', priority: 'asked', timeoutMs: TIMEOUT_MS, signal } as const;
   const answers = [...(await engine.lookUp(ids, options)).values()];
   signal.throwIfAborted();
   const { scoring } = session;
@@ -113,7 +113,7 @@ async function offerMatches(
   });
   signal.throwIfAborted();
   const matches = records.map((record) =>
-    answerItem({ id: record.identifier, records: [record], gaps: [] }, session.scoring),
+    answerItem({ id: record.identifier, records: [record], problems: [] }, session.scoring),
   );
   picker.items = [...matches, searchItem(query)];
 }

@@ -1,16 +1,17 @@
 import * as vscode from 'vscode';
-import { verdictGaps } from '../../core/answer';
 import { changeInWords, newestFirst } from '../../core/changes';
 import { LensError } from '../../core/errors';
 import { idsOf, type RatedFinding } from '../../core/findings';
 import { findingTitle } from '../../core/findingTitle';
 import { type CallOptions, collect, type Intel } from '../../core/intel';
 import type { AffectedPlace, SectionName, SectionValues, ShownFinding } from '../../core/messages';
+import { DEFAULT_SCORING } from '../../core/models';
 import { describeProblem } from '../../core/problems';
 import type { CveRecord, Finding } from '../../core/records';
+import { verdictProblems } from '../../core/sourceProblems';
 import { formatNumber } from '../../core/wording';
 import type { Engine } from '../../intel/engine';
-import { decidingIds, gapProblems } from '../../intel/findings/ratings';
+import { decidingIds } from '../../intel/findings/ratings';
 import { sourceOf } from '../../intel/source';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 
@@ -91,8 +92,12 @@ export const LOADERS: Loaders = {
     if (listed?.origin !== 'project') {
       return serviceOf(engine).findingCves(id, options);
     }
-    const answers = await engine.lookUp(decidingIds(listed), { priority: PRIORITY, signal: options.signal });
-    gapProblems(verdictGaps(answers.values())).forEach((problem) =>
+    const answers = await engine.lookUp(decidingIds(listed), {
+      depth: 'summary',
+      priority: PRIORITY,
+      signal: options.signal,
+    });
+    verdictProblems(answers.values(), DEFAULT_SCORING).forEach((problem) =>
       options.onNotice?.(describeProblem(problem)),
     );
     return [...answers.values()].flatMap(({ records }): readonly CveRecord[] => records);

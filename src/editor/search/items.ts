@@ -20,7 +20,7 @@ export interface SearchItem extends vscode.QuickPickItem {
 
 export function recordItem(record: CveRecord, scoring: Scoring): SearchItem {
   const id = record.identifier;
-  return { ...answerItem({ id, records: [record], gaps: [] }, scoring), choice: { action: 'open', id } };
+  return { ...answerItem({ id, records: [record], problems: [] }, scoring), choice: { action: 'open', id } };
 }
 
 /** An id that is stored nowhere can still be looked up. */

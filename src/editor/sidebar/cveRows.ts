@@ -12,7 +12,7 @@ import type { ListedCve } from './listedCve';
 import type { Row } from './row';
 
 /** After this a tooltip shows what is known, and names what is still loading. */
-const PATIENCE_MS = 2 * SECOND;
+const TIMEOUT_MS = 2 * SECOND;
 
 export function cveRow({ id, assessment }: ListedCve, session: Session): Row {
   return {
@@ -37,7 +37,7 @@ export async function worstAnswer(
   signal?: AbortSignal,
 ): Promise<Answer> {
   const engine = await session.engine();
-  const options = { depth: 'glance', priority: 'asked', patienceMs: PATIENCE_MS, signal } as const;
+  const options = { depth: 'glance', priority: 'asked', timeoutMs: TIMEOUT_MS, signal } as const;
   const answers = [...(await engine.lookUp(ids, options)).values()];
   const { scoring } = session;
   return answers.reduce((worst, answer) =>

@@ -1,6 +1,7 @@
 import type { Answer } from '../../core/answer';
 import { compareIds } from '../../core/ids';
 import type { Scoring } from '../../core/models';
+import { isFailure } from '../../core/problems';
 import type { CveRecord } from '../../core/records';
 import { assess, assessAnswer, type Assessment, UNKNOWN, worstFirst } from '../../core/verdict';
 
@@ -16,8 +17,8 @@ export function listRecord(record: CveRecord, scoring: Scoring): ListedCve {
 
 export function listAnswer(answer: Answer, scoring: Scoring): ListedCve {
   const assessment = assessAnswer(answer, scoring);
-  // An advisory whose aliases could not be had may stand for an exploited CVE.
-  const isUnchecked = assessment === UNKNOWN && answer.gaps.some(({ stale }) => !stale);
+  // An advisory whose aliases are unavailable may stand for an exploited CVE.
+  const isUnchecked = assessment === UNKNOWN && answer.problems.some(isFailure);
   return { id: answer.id, assessment: isUnchecked ? { ...UNKNOWN, exploitationChecked: false } : assessment };
 }
 

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { LensError } from '../../core/errors';
 import { isCveId } from '../../core/ids';
+import { describeProblem } from '../../core/problems';
 import { SECOND } from '../../core/time';
 import { type CommandRegistry, execute } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
@@ -73,11 +74,15 @@ async function cveIdsOf(id: string, session: Session): Promise<string[]> {
   if (isCveId(id)) {
     return [id];
   }
-  const { records, gaps } = await (
-    await session.engine()
-  ).lookUpOne(id, { depth: 'aliases', priority: 'asked' });
+  const {
+    records,
+    problems: [problem],
+  } = await (await session.engine()).lookUpOne(id, { depth: 'aliases', priority: 'asked' });
   if (records.length === 0) {
-    throw new LensError('not-found', gaps[0]?.problem ?? `${id} has no CVE, so there is nothing to watch.`);
+    throw new LensError(
+      'not-found',
+      problem ? describeProblem(problem) : `${id} has no CVE, so there is nothing to watch.`,
+    );
   }
   return records.map(({ identifier }) => identifier);
 }

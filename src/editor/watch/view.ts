@@ -38,7 +38,7 @@ export class WatchTree implements vscode.TreeDataProvider<WatchRow> {
     const answers = await engine.lookUp(this.ids, {
       depth: 'glance',
       priority: 'visible',
-      patienceMs: SECOND,
+      timeoutMs: SECOND,
     });
     const { scoring } = this.session;
     return [...answers.values()]

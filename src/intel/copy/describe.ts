@@ -1,4 +1,4 @@
-import { SOURCE_TITLES, VERDICT_SOURCES } from '../../core/answer';
+import { sourceTitle, affectsVerdict, SOURCE_NAMES } from '../../core/sources';
 import { dayOf } from '../../core/time';
 import { count, formatNumber } from '../../core/wording';
 import type { CopyInfo } from '../../store/copy/copy';
@@ -14,7 +14,9 @@ export function describeCopy(info: CopyInfo): string {
 
 /** "without KEV and EPSS", or nothing. A search leaves out the CVEs that only these would have made match. */
 export function describeGaps({ missing }: CopyInfo): string {
-  const titles = VERDICT_SOURCES.filter((name) => missing.includes(name)).map((name) => SOURCE_TITLES[name]);
+  const titles = SOURCE_NAMES.filter(affectsVerdict)
+    .filter((name) => missing.includes(name))
+    .map((name) => sourceTitle(name));
   return titles.length > 0 ? `without ${new Intl.ListFormat('en').format(titles)}` : '';
 }
 

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { unlessAborted } from '../../core/abort';
-import { SOURCE_TITLES, type SourceName, VERDICT_SOURCES } from '../../core/answer';
 import { isKind, LensError } from '../../core/errors';
 import type { Progress } from '../../core/intel';
+import { sourceTitle, type SourceName, affectsVerdict } from '../../core/sources';
 import { dayOf } from '../../core/time';
 import { EPSS_FILE_URL } from '../../sources/feeds/epssFile';
 import {
@@ -66,7 +66,7 @@ export async function fetchFeeds(run: SyncRun): Promise<FetchedFeeds> {
     modifiedAt,
     etags: Object.fromEntries(sides.flatMap(({ name, held }) => (held ? [[name, held.etag ?? null]] : []))),
   };
-  const standIns = sides.filter(({ name, failure }) => failure && VERDICT_SOURCES.includes(name));
+  const standIns = sides.filter(({ name, failure }) => failure && affectsVerdict(name));
   const asOf = Math.min(run.startedAt, ...standIns.map(({ held }) => held?.fetchedAt ?? Infinity));
 
   const isSame = ({ name }: SideFeed): boolean =>
@@ -178,9 +178,9 @@ function shortfallOf({ name, held, failure }: SideFeed, previous: Manifest | und
     return [`${failure.message} Its data of ${dayOf(held.fetchedAt)} was used.`];
   }
   const wouldLoseIt = previous && (!previous.feeds || name in previous.feeds.etags);
-  if (wouldLoseIt && VERDICT_SOURCES.includes(name)) {
+  if (wouldLoseIt && affectsVerdict(name)) {
     throw new LensError(failure.kind, `${failure.message} The offline copy was left as it is.`);
   }
   const effect = name === 'kev' ? ', so exploitation is not checked' : '';
-  return [`${failure.message} The copy lacks ${SOURCE_TITLES[name]}${effect}.`];
+  return [`${failure.message} The copy lacks ${sourceTitle(name)}${effect}.`];
 }

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Answer, type Gap, VERDICT_SOURCES } from '../../core/answer';
+import { type Answer, isLoading, type SourceProblem } from '../../core/answer';
 import { idsOf, type LocatedFinding, type RatedFinding } from '../../core/findings';
-import type { Problem } from '../../core/problems';
+import { isFailure } from '../../core/problems';
 import { canonicalId, isCveId, isOsvId } from '../../core/ids';
-import { DEFAULT_SCORING, type Scoring } from '../../core/models';
-import { summarize } from '../../core/summary';
+import { type Scoring } from '../../core/models';
+import { mergeSourceProblems, verdictProblems } from '../../core/sourceProblems';
 import { assess, assessAnswer, type Assessment, UNKNOWN, worstFirst, worstOf } from '../../core/verdict';
 import type { Engine } from '../engine';
-import type { LookUpOptions } from '../lookUp/lookUp';
+import type { LookUpOptions } from '../lookUp/idLookUp';
 import { inSlices, sortInSlices } from '../slices';
 
 /** The first look-up is small, so that the top of a long list settles first. The later ones double. */
@@ -15,7 +15,7 @@ const FIRST_BATCH = 100;
 const LARGEST_BATCH = 2000;
 
 /** How long a batch waits for its slowest source before what has arrived is shown. */
-const PATIENCE_MS = 1500;
+const TIMEOUT_MS = 1500;
 
 const UNCHECKED: Assessment = { ...UNKNOWN, exploitationChecked: false };
 
@@ -23,26 +23,16 @@ const UNCHECKED: Assessment = { ...UNKNOWN, exploitationChecked: false };
 interface Rating {
   readonly assessment: Assessment;
   readonly aliases: readonly string[] | undefined;
-  readonly gaps: readonly Gap[];
+  readonly problems: readonly SourceProblem[];
 }
 
 export interface RatedList {
   /** Worst first. */
   readonly findings: readonly RatedFinding[];
   /** One for each source that failed, among those that verdicts rest on. */
-  readonly gaps: readonly Gap[];
+  readonly problems: readonly SourceProblem[];
   /** Some of the ids have not been answered yet. */
   readonly isProvisional: boolean;
-}
-
-/** The gaps in words. Sources that failed alike share a sentence. */
-export function gapProblems(gaps: readonly Gap[]): Problem[] {
-  const { caveats } = summarize({ id: '', records: [], gaps }, DEFAULT_SCORING);
-  return caveats.map((message) => ({ message, code: 'untyped', severity: 'note' }));
-}
-
-function isPending({ problem, stale }: Gap): boolean {
-  return problem === null && !stale;
 }
 
 function isMalware(id: string): boolean {
@@ -57,13 +47,13 @@ export function decidingIds(finding: LocatedFinding): string[] {
 }
 
 function ratingOf(answer: Answer, scoring: Scoring): Rating {
-  const { records, gaps, advisory } = answer;
+  const { records, problems, advisory } = answer;
   const assessment = assessAnswer(answer, scoring);
-  const withoutCve = gaps.some(({ stale }) => !stale) ? UNCHECKED : UNKNOWN;
+  const withoutCve = problems.some(isFailure) ? UNCHECKED : UNKNOWN;
   return {
     assessment: records.length > 0 || assessment.verdict === 'exploited' ? assessment : withoutCve,
     aliases: advisory?.aliases,
-    gaps: gaps.filter(({ source }) => VERDICT_SOURCES.includes(source)),
+    problems: verdictProblems([answer], scoring),
   };
 }
 
@@ -87,7 +77,7 @@ export class Ratings {
     const copy = new Ratings();
     for (const [id, rating] of this.known) {
       copy.known.set(id, rating);
-      if (this.current.has(id) && !rating.gaps.some(isPending)) {
+      if (this.current.has(id) && !rating.problems.some(isLoading)) {
         copy.current.add(id);
       }
     }
@@ -141,8 +131,8 @@ export class Ratings {
     // Marked first, so that an `expire` during the look-up holds.
     ids.forEach((id) => this.current.add(id));
     try {
-      await lookUp({ patienceMs: PATIENCE_MS });
-      if (ids.some((id) => this.known.get(id)?.gaps.some(isPending))) {
+      await lookUp({ timeoutMs: TIMEOUT_MS });
+      if (ids.some((id) => this.known.get(id)?.problems.some(isLoading))) {
         await lookUp({});
       }
     } catch (error) {
@@ -154,20 +144,18 @@ export class Ratings {
 
   async rate(findings: readonly LocatedFinding[], scoring: Scoring): Promise<RatedList> {
     const rated: RatedFinding[] = [];
-    const gaps = new Map<string, Gap>();
+    const problems: SourceProblem[] = [];
     let isProvisional = false;
     for await (const finding of inSlices(findings)) {
       const ratings = decidingIds(finding).map((id) => this.known.get(id));
-      for (const gap of ratings.flatMap((rating) => rating?.gaps ?? [])) {
-        if (gap.problem !== null && gaps.get(gap.source)?.stale !== false) {
-          gaps.set(gap.source, gap);
-        }
-      }
-      isProvisional ||= ratings.some((rating) => !rating || rating.gaps.some(isPending));
+      problems.push(
+        ...ratings.flatMap((rating) => rating?.problems ?? []).filter((each) => !isLoading(each)),
+      );
+      isProvisional ||= ratings.some((rating) => !rating || rating.problems.some(isLoading));
       rated.push({ ...finding, assessment: assessFinding(finding, ratings, scoring) });
     }
     const sorted = await sortInSlices(rated, (a, b) => worstFirst(a.assessment, b.assessment));
-    return { findings: sorted, gaps: [...gaps.values()], isProvisional };
+    return { findings: sorted, problems: mergeSourceProblems(problems), isProvisional };
   }
 
   private async nextBatch(findings: readonly LocatedFinding[]): Promise<string[]> {
@@ -192,7 +180,7 @@ function assessFinding(
 ): Assessment {
   const malware = [finding.finding.vendor_issue_id ?? '', ...finding.aliases].find(isMalware);
   if (malware) {
-    return assessAnswer({ id: malware, records: [], gaps: [] }, scoring);
+    return assessAnswer({ id: malware, records: [], problems: [] }, scoring);
   }
   const assessments = ratings.map((rating) => rating?.assessment ?? UNCHECKED);
   const exploitationChecked = assessments.every((each) => each.exploitationChecked);

@@ -56,7 +56,7 @@ export class LocalFindings {
         const { finding, aliases, records } = entry;
         const id = finding.vendor_issue_id ?? '';
         const advisory = { id, aliases: [...aliases], summary: null, withdrawn: false };
-        return { ...entry, assessment: assessAnswer({ id, advisory, records, gaps: [] }, scoring) };
+        return { ...entry, assessment: assessAnswer({ id, advisory, records, problems: [] }, scoring) };
       })
       .filter((subject) => matchesFinding(query, subject, scoring))
       .sort((a, b) => worstFirst(a.assessment, b.assessment))

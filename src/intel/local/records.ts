@@ -1,12 +1,13 @@
-import { type Answer, verdictGaps } from '../../core/answer';
+import { type Answer, isLoading } from '../../core/answer';
 import { LensError } from '../../core/errors';
+import { describeProblem, isFailure } from '../../core/problems';
 import type { CveRecord } from '../../core/records';
 import { SECOND } from '../../core/time';
 import type { Engine } from '../engine';
 import type { TeamData } from './dataFolder';
 
 /** How long the feeds that only add detail are waited for. NVD's rate limit can last half a minute. */
-const DETAIL_PATIENCE_MS = 1.5 * SECOND;
+const DETAIL_TIMEOUT_MS = 1.5 * SECOND;
 
 /** CVE records: the team's own where it has one, else those of the public feeds. */
 export class Records {
@@ -21,13 +22,13 @@ export class Records {
     if (own) {
       return own;
     }
-    const options = { priority: 'asked', signal } as const;
+    const options = { depth: 'summary', priority: 'asked', signal } as const;
     const detailed = await this.engine.lookUpOne(id, {
       ...options,
       depth: 'full',
-      patienceMs: DETAIL_PATIENCE_MS,
+      timeoutMs: DETAIL_TIMEOUT_MS,
     });
-    const isPending = verdictGaps([detailed]).some(({ problem }) => problem === null);
+    const isPending = detailed.problems.filter(isFailure).some(isLoading);
     const answer = isPending ? await this.engine.lookUpOne(id, options) : detailed;
     const [record] = answer.records;
     if (record?.cve_lens?.state === 'not-found') {
@@ -42,18 +43,21 @@ export class Records {
   /** A record for each id. One that the feeds could not fill says so in `cve_lens`. */
   async many(ids: readonly string[], signal: AbortSignal | undefined): Promise<Map<string, CveRecord>> {
     const others = ids.filter((id) => !this.data.cves.has(id));
-    const answers = await this.engine.lookUp(others, { signal });
+    const answers = await this.engine.lookUp(others, { depth: 'summary', signal });
     const records = ids.flatMap((id) => this.data.cves.get(id) ?? answers.get(id)?.records ?? []);
     return new Map(records.map((record) => [record.identifier, record]));
   }
 
-  private nothingKnown({ id, gaps }: Answer): LensError {
+  private nothingKnown({ id, problems }: Answer): LensError {
     const { offline, copy } = this.engine;
     // Offline, a data folder or a copy is all there will ever be, and asking again is no use.
     if (offline && (this.data.cves.size > 0 || copy.info())) {
       return new LensError('not-found', `${id} is not in the offline data.`);
     }
-    const problem = gaps.find(({ source }) => source === 'cve-list')?.problem ?? '';
+    const problem = problems
+      .filter(({ source }) => source === 'cve-list')
+      .map(describeProblem)
+      .join(' ');
     return new LensError(offline ? 'offline' : 'unreachable', `Nothing is known of ${id}. ${problem}`.trim());
   }
 }

@@ -1,5 +1,5 @@
-import { type SourceName, VERDICT_SOURCES } from '../../core/answer';
 import type { CveRecord } from '../../core/records';
+import { type SourceName, affectsVerdict } from '../../core/sources';
 import { cveList } from '../../sources/feeds/cveList';
 import { cwe } from '../../sources/feeds/cwe';
 import { epss } from '../../sources/feeds/epss';
@@ -56,7 +56,7 @@ export function readFeedRecord(id: string, reading: Reading, supplies: FeedSuppl
       key,
       notInCopy.includes(supply.name) ? undefined : copyInfo?.asOf,
     );
-    const decidesVerdict = VERDICT_SOURCES.includes(supply.name);
+    const decidesVerdict = affectsVerdict(supply.name);
     if (time === undefined && (decidesVerdict || reading.wants(supply.name))) {
       missing.add(supply.name);
     } else if (time !== undefined && decidesVerdict) {

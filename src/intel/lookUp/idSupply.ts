@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as v from 'valibot';
-import type { SourceName } from '../../core/answer';
+import type { SourceName } from '../../core/sources';
 import type { Fetched, IdFeed, Question } from '../../sources/feeds/feed';
 import { MAX_CONCURRENT_REQUESTS, PRIORITIES, type Priority } from '../../sources/gate';
 import type { Cache, CacheEntry } from '../../store/cache';

@@ -1,8 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { type Answer, type Gap, SOURCE_TITLES, type SourceName, VERDICT_SOURCES } from '../../core/answer';
-import type { Priority } from '../../sources/gate';
+import type { Answer, SourceProblem } from '../../core/answer';
+import type { SourceFailure } from '../../core/problems/sources';
+import { sourceTitle, type SourceName, affectsVerdict, SOURCE_NAMES } from '../../core/sources';
+import { dayOf } from '../../core/time';
+import type { Depth, LookUpOptions } from './idLookUp';
 import { type Need, Reading } from './reading';
 import { type Refresher, requestKey } from './refresher';
+
+const VERDICT_SOURCES = SOURCE_NAMES.filter(affectsVerdict);
 
 /** What each depth of look-up waits for, and what it fetches behind the answer. */
 const DEPTHS = {
@@ -12,33 +17,17 @@ const DEPTHS = {
     behind: ['metasploit', 'exploit-db', 'nvd', 'cwe'],
   },
   verdict: { awaited: VERDICT_SOURCES, behind: ['nvd'] },
+  summary: { awaited: VERDICT_SOURCES, behind: ['nvd'] },
   full: { awaited: [...VERDICT_SOURCES, 'nvd', 'poc-in-github', 'cwe'], behind: [] },
   /** Only the CVE ids behind other advisories' ids. */
   aliases: { awaited: ['osv'], behind: [] },
-} satisfies Record<string, Record<'awaited' | 'behind', readonly SourceName[]>>;
-
-export interface LookUpOptions {
-  /** `verdict` by default. */
-  readonly depth?: keyof typeof DEPTHS;
-  /** `background` by default. */
-  readonly priority?: Priority;
-  /** Wait for expired data to be fetched again, instead of answering with it at once. */
-  readonly fresh?: boolean;
-  /** Answer from what is stored, and ask nobody. */
-  readonly storedOnly?: boolean;
-  /** Answer with what there is after this long. The requests go on. */
-  readonly patienceMs?: number;
-  /** Once the awaited sources have answered, how long the others get to catch up. */
-  readonly graceMs?: number;
-  /** Stops the waiting. The requests go on, as other callers may share them. */
-  readonly signal?: AbortSignal;
-}
+} satisfies Record<Depth, Record<'awaited' | 'behind', readonly SourceName[]>>;
 
 export interface LookUpContext {
   readonly refresher: Refresher;
   readonly refreshedAt: number;
   readonly offline: boolean;
-  read(id: string, reading: Reading): Omit<Answer, 'gaps'>;
+  read(id: string, reading: Reading): Answer;
   /** Gets the finished answers, a few at a time. */
   onAnswers(answers: readonly Answer[]): void;
 }
@@ -50,7 +39,7 @@ const SLICE_MS = 8;
 export class LookUp {
   private readonly answers = new Map<string, Answer>();
   /** The requests of this call: undefined while under way, then null or the problem. */
-  private readonly outcomes = new Map<string, string | null | undefined>();
+  private readonly outcomes = new Map<string, SourceFailure | null | undefined>();
   private readonly requests = new Map<string, Promise<unknown>>();
   private readonly awaited: readonly SourceName[];
   private readonly wanted: readonly SourceName[];
@@ -63,7 +52,7 @@ export class LookUp {
     const { awaited, behind } = DEPTHS[options.depth ?? 'verdict'];
     this.awaited = awaited;
     this.wanted = [...awaited, ...behind];
-    this.deadline = Date.now() + (options.patienceMs ?? Infinity);
+    this.deadline = Date.now() + (options.timeoutMs ?? Infinity);
   }
 
   async run(ids: readonly string[]): Promise<Map<string, Answer>> {
@@ -90,22 +79,28 @@ export class LookUp {
       this.options.signal?.throwIfAborted();
       const reading = new Reading(this.wanted, this.context.refreshedAt);
       const parts = this.context.read(id, reading);
-      const gaps = new Map<SourceName, Gap>();
+      const problems = new Map<SourceName, SourceProblem>();
       for (const need of reading.needs) {
         const problem = this.request(need);
         if (problem === undefined) {
           open.set(id, [...(open.get(id) ?? []), need]);
         }
-        // Offline, old data is what the user expects: its date says enough.
-        if (!need.stale || !(problem === null || this.context.offline || this.options.storedOnly)) {
-          gaps.set(need.supply.name, {
-            source: need.supply.name,
-            problem: problem ?? null,
-            stale: need.stale,
-          });
+        const { name: source } = need.supply;
+        const severity = affectsVerdict(source) ? 'warning' : 'note';
+        if (need.storedAt === undefined) {
+          problems.set(
+            source,
+            problem
+              ? { code: 'source-unavailable', severity, source, failure: problem }
+              : { code: 'source-loading', severity, source },
+          );
+        } else if (problem && problem.kind !== 'offline') {
+          // Offline, old data is what the user expects: its date says enough.
+          const asOf = dayOf(need.storedAt);
+          problems.set(source, { code: 'source-outdated', severity: 'note', source, failure: problem, asOf });
         }
       }
-      const answer = { ...parts, gaps: [...gaps.values()] };
+      const answer = { ...parts, problems: [...parts.problems, ...problems.values()] };
       this.answers.set(id, answer);
       slice.push(answer);
       if (performance.now() - sliceStart > SLICE_MS) {
@@ -119,11 +114,11 @@ export class LookUp {
   }
 
   /** Asks once for each need. Returns undefined while that is under way, then null or the problem. */
-  private request(need: Need): string | null | undefined {
+  private request(need: Need): SourceFailure | null | undefined {
     const { refresher, offline } = this.context;
     if (offline || this.options.storedOnly) {
       const why = offline ? 'CVE Lens is set to work offline' : 'only stored data was wanted';
-      return `${SOURCE_TITLES[need.supply.name]} was not asked, as ${why}.`;
+      return { kind: 'offline', message: `${sourceTitle(need.supply.name)} was not asked, as ${why}.` };
     }
     const key = requestKey(need);
     if (!this.outcomes.has(key)) {

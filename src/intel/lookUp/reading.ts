@@ -1,4 +1,4 @@
-import type { SourceName } from '../../core/answer';
+import type { SourceName } from '../../core/sources';
 import type { Supply } from './supply';
 
 /** Something that an answer lacks, or has only past its expiry. */
@@ -6,6 +6,7 @@ export interface Need {
   readonly supply: Supply<unknown>;
   readonly key: string;
   readonly stale: boolean;
+  readonly storedAt: number | undefined;
 }
 
 /** A time far ahead was written by a wrong clock, and would otherwise stay current until it comes. */
@@ -37,7 +38,7 @@ export class Reading {
     const time = isNewest ? held.fetchedAt : standInTime;
     const isCurrent = time !== undefined && !hasExpired(time, supply.ttlMs, this.refreshedAt);
     if (!isCurrent && this.wanted.includes(supply.name)) {
-      this.needs.push({ supply, key, stale: time !== undefined });
+      this.needs.push({ supply, key, stale: time !== undefined, storedAt: time });
     }
     return { value: isNewest ? held.value : undefined, time };
   }

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { isCancellation, isKind, messageOf } from '../../core/errors';
+import { isCancellation, isKind, LensError, messageOf } from '../../core/errors';
 import type { Log } from '../../core/log';
+import type { SourceFailure } from '../../core/problems/sources';
 import { SECOND } from '../../core/time';
 import type { Priority } from '../../sources/gate';
 import type { Need } from './reading';
@@ -16,9 +17,9 @@ export function requestKey({ supply, key }: Need): string {
 
 /** Fetches what answers need, remembers what failed, and says what has arrived. */
 export class Refresher {
-  private readonly failures = new LRUCache<string, string>({ max: 100_000, ttl: FAILURE_TTL_MS });
+  private readonly failures = new LRUCache<string, SourceFailure>({ max: 100_000, ttl: FAILURE_TTL_MS });
   private readonly logged = new LRUCache<string, true>({ max: 100, ttl: FAILURE_TTL_MS });
-  private readonly running = new Map<string, Promise<string | null>>();
+  private readonly running = new Map<string, Promise<SourceFailure | null>>();
 
   /** @param onDidSettle Gets the id that a request was about, or nothing if it was about all. */
   constructor(
@@ -26,7 +27,7 @@ export class Refresher {
     private readonly onDidSettle: (id?: string) => void,
   ) {}
 
-  recentFailure(need: Need): string | undefined {
+  recentFailure(need: Need): SourceFailure | undefined {
     return this.failures.get(requestKey(need));
   }
 
@@ -35,7 +36,7 @@ export class Refresher {
   }
 
   /** Resolves with the problem, or with null once the need is met. */
-  start(need: Need, priority: Priority): Promise<string | null> {
+  start(need: Need, priority: Priority): Promise<SourceFailure | null> {
     const key = requestKey(need);
     // Asked even if it is under way, as that may move it up the queue.
     const request = need.supply.refresh(need.key, priority);
@@ -55,13 +56,14 @@ export class Refresher {
     return outcome;
   }
 
-  private noteFailure(key: string, error: unknown): string {
+  private noteFailure(key: string, error: unknown): SourceFailure {
     const problem = messageOf(error);
-    this.failures.set(key, problem);
+    const failure = { kind: error instanceof LensError ? error.kind : undefined, message: problem };
+    this.failures.set(key, failure);
     if (!this.logged.has(problem) && !isCancellation(error) && !isKind(error, 'offline')) {
       this.logged.set(problem, true);
       this.log.info(problem);
     }
-    return problem;
+    return failure;
   }
 }

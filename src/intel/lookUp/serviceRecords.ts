@@ -1,3 +1,4 @@
+import type { Answer, SourceProblem } from '../../core/answer';
 import { isKind } from '../../core/errors';
 import type { Intel } from '../../core/intel';
 import { type CveRecord, CveRecordSchema } from '../../core/records';
@@ -68,4 +69,12 @@ export function readServiceRecord(
       kev: null,
     },
   };
+}
+
+/** A service may be behind the public feeds, so its "not found" does not clear a CVE. */
+export function serviceProblems({ records, replacements = [] }: Answer): SourceProblem[] {
+  const ids = [...records, ...replacements]
+    .filter(({ cve_lens }) => cve_lens?.state === 'not-found')
+    .map(({ identifier }) => identifier);
+  return ids.length > 0 ? [{ code: 'source-lacks-cve', severity: 'warning', source: 'service', ids }] : [];
 }

@@ -1,4 +1,4 @@
-import type { SourceName } from '../../core/answer';
+import type { SourceName } from '../../core/sources';
 import type { Priority } from '../../sources/gate';
 import type { CacheEntry } from '../../store/cache';
 

@@ -1,6 +1,6 @@
-import { SOURCE_TITLES } from '../../core/answer';
 import { LensError, messageOf } from '../../core/errors';
 import type { Log } from '../../core/log';
+import { sourceTitle } from '../../core/sources';
 import type { TableFeed } from '../../sources/feeds/feed';
 import { TABLE_FEEDS } from '../../sources/feeds/tables';
 import { Tables } from '../../store/tables';
@@ -13,7 +13,7 @@ interface TableUpdate {
 }
 
 async function parseTable(feed: TableFeed<unknown>, bytes: Uint8Array): Promise<Map<string, unknown>> {
-  const title = SOURCE_TITLES[feed.name];
+  const title = sourceTitle(feed.name);
   let entries;
   try {
     entries = await feed.parse(bytes);

@@ -1,5 +1,5 @@
-import type { SourceName } from '../../core/answer';
 import { collect } from '../../core/intel';
+import type { SourceName } from '../../core/sources';
 import type { FeedClient } from '../../sources/feeds/client';
 import type { TableFeed } from '../../sources/feeds/feed';
 import type { Priority } from '../../sources/gate';

@@ -1,20 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { type Answer, type Gap, VERDICT_SOURCES } from '../../core/answer';
+import type { Answer } from '../../core/answer';
 import { type Problem, isFailure } from '../../core/problems';
 import { isCveId } from '../../core/ids';
 import { distinctBy } from '../../core/lists';
 import type { Scoring } from '../../core/models';
 import type { CveRecord } from '../../core/records';
+import { verdictProblems } from '../../core/sourceProblems';
 import { type ReviewedSuppression, SUPPRESSION_STATUSES } from '../../core/suppressions';
 import { dayOf, toDay } from '../../core/time';
-import {
-  assess,
-  assessAnswer,
-  isExploitationChecked,
-  silentSource,
-  worstFirst,
-  worstOf,
-} from '../../core/verdict';
+import { assess, assessAnswer, worstFirst, worstOf } from '../../core/verdict';
 import type { Engine } from '../engine';
 import type { DatedEntry, LoadedFile } from './load';
 import { ScoresThen } from './scoresThen';
@@ -82,8 +76,8 @@ export class Reviewer {
       const facts = {
         records: recordsOf(answers),
         assessment: worstOf(answers.map((answer) => assessAnswer(answer, scoring))),
-        aliasesMissing: answers.some(({ gaps }) =>
-          gaps.some(({ source, stale }) => source === 'osv' && !stale),
+        aliasesMissing: answers.some(({ problems }) =>
+          problems.some((problem) => problem.source === 'osv' && isFailure(problem)),
         ),
         scoreThen: (cve: string) => (dating.day ? scores.on(cve, dating.day) : null),
       };
@@ -109,7 +103,9 @@ export class Reviewer {
       asOf,
       problems: [
         ...files.flatMap(({ problems }) => problems),
-        ...feedProblems(needed, asOf),
+        ...verdictProblems(needed, scoring).map((problem): Problem =>
+          isFailure(problem) ? { ...problem, severity: 'error' } : problem,
+        ),
         ...[...scores.problems].map((problem) =>
           failure(`Past scores could not be had, so a rise may be missed. ${problem}`),
         ),
@@ -128,30 +124,4 @@ function worstEntryFirst(a: Reviewed, b: Reviewed): number {
 
 function failure(message: string): Problem {
   return { message, code: 'untyped', severity: 'error' };
-}
-
-/** One for each source that failed. It is only a note where an older copy stood in. */
-function feedProblems(answers: readonly Answer[], asOf: string | undefined): Problem[] {
-  const worst = new Map<string, Gap>();
-  for (const gap of answers.flatMap(({ gaps }) => gaps)) {
-    if (VERDICT_SOURCES.includes(gap.source) && gap.problem && worst.get(gap.source)?.stale !== false) {
-      worst.set(gap.source, gap);
-    }
-  }
-  const lastCopy = `The last copy was used${asOf ? `: the review is as of ${asOf}` : ''}.`;
-  const problems = [...worst.values()].map(({ problem, stale }): Problem =>
-    stale
-      ? { message: `${problem ?? ''} ${lastCopy}`, code: 'untyped', severity: 'note' }
-      : failure(problem ?? ''),
-  );
-  // A service, or an offline copy, may itself have lacked the list or the scores.
-  const records = answers.flatMap((answer) => answer.records);
-  if (!problems.some(isFailure)) {
-    if (!records.every(isExploitationChecked)) {
-      problems.push(failure('The known-exploited list could not be had, so exploitation was not checked.'));
-    } else if (records.some((record) => silentSource(record, 'epss'))) {
-      problems.push(failure('Some scores could not be had.'));
-    }
-  }
-  return problems;
 }

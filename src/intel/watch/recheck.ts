@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Alert, alertsBetween, nextBaseline } from '../../core/alerts';
-import { VERDICT_SOURCES } from '../../core/answer';
 import type { Scoring } from '../../core/models';
+import { affectsVerdict } from '../../core/sources';
 import { DAY, HOUR, SECOND } from '../../core/time';
 import type { WatchStore } from '../../store/watch';
 import type { Engine } from '../engine';
@@ -37,10 +37,10 @@ export async function recheck(
     );
     await nextTurn();
   }
-  const answers = await engine.lookUp(due, { fresh: true, graceMs: 2 * SECOND });
+  const answers = await engine.lookUp(due, { depth: 'summary', fresh: true, graceMs: 2 * SECOND });
   const raised: RaisedAlert[] = [];
-  for (const [index, { id, records, gaps }] of [...answers.values()].entries()) {
-    const isComplete = !gaps.some((gap) => VERDICT_SOURCES.includes(gap.source));
+  for (const [index, { id, records, problems }] of [...answers.values()].entries()) {
+    const isComplete = !problems.some((problem) => affectsVerdict(problem.source));
     for (const record of records) {
       const alerts = store.advance(id, source, isComplete ? Date.now() + DAY : retryAt, (before) => ({
         baseline: nextBaseline(before, record),

@@ -1,7 +1,7 @@
 import type * as v from 'valibot';
-import { type FeedName, SOURCE_TITLES } from '../../core/answer';
 import { LensError } from '../../core/errors';
 import { webUrl } from '../../core/escape';
+import { type FeedName, sourceTitle } from '../../core/sources';
 import type { Gate, Priority } from '../gate';
 import type { Http, HttpRequest } from '../http';
 import type { Reply } from '../reply';
@@ -31,7 +31,7 @@ export class FeedClient {
       read(
         await this.http.send({
           ...request,
-          name: SOURCE_TITLES[feed],
+          name: sourceTitle(feed),
           url: this.locate(address),
           headers: etag ? { ...headers, 'if-none-match': etag } : headers,
           expect: etag ? [...expect, 304] : expect,

@@ -1,6 +1,6 @@
 import type * as v from 'valibot';
-import { type FeedName, VERDICT_SOURCES } from '../../core/answer';
 import { LensError } from '../../core/errors';
+import { type FeedName, affectsVerdict } from '../../core/sources';
 import type { Priority } from '../gate';
 import type { FeedClient, FeedRequest } from './client';
 
@@ -50,7 +50,7 @@ export function fetchDocument<T>(
       // No feed says "not found" with a web page. A proxy does, and so does a mirror that lacks the feed.
       if (
         reply.status === 404 &&
-        VERDICT_SOURCES.includes(request.feed) &&
+        affectsVerdict(request.feed) &&
         reply.headers.get('content-type')?.includes('html')
       ) {
         throw new LensError(

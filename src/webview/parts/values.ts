@@ -1,7 +1,7 @@
-import { SOURCE_TITLES, type SourceName } from '../../core/answer';
 import { humanize, valueText } from '../../core/changes';
 import type { Page } from '../../core/messages';
 import type { CveRecord } from '../../core/records';
+import { sourceTitle, type SourceName } from '../../core/sources';
 import { DAY, toDay } from '../../core/time';
 import { silentSource } from '../../core/verdict';
 import { count, joinParts } from '../../core/wording';
@@ -31,7 +31,7 @@ export function originText({ context, sections }: Page, record: CveRecord | unde
 /** Why a field's absence says nothing: a source of it has not answered. Undefined if all have. */
 export function whyUnknown(record: CveRecord | undefined, ...feeds: SourceName[]): string | undefined {
   const silent = record && silentSource(record, ...feeds);
-  return silent && `Unknown. ${SOURCE_TITLES[silent]} has not answered.`;
+  return silent && `Unknown. ${sourceTitle(silent)} has not answered.`;
 }
 
 /** The members that a later version of the API, or one deployment, has added. */

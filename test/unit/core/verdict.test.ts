@@ -57,7 +57,7 @@ describe('the verdict', () => {
   it('says that there is no CVSS only once its feeds have answered', () => {
     const origin = (missing) => {
       const records = [record({ cve_lens: { missing } })];
-      return summarize({ id: records[0].identifier, records, gaps: [] }, DEFAULT_SCORING).lines.at(-1);
+      return summarize({ id: records[0].identifier, records, problems: [] }, DEFAULT_SCORING).lines.at(-1);
     };
     assert.deepEqual([[], ['epss'], ['nvd'], ['cve-list']].map(origin), [
       'No CVSS',

@@ -28,9 +28,9 @@ describe('look-up from the public feeds', () => {
   afterEach(() => Promise.all([...engines.map((engine) => engine.close()), feeds.close()]));
 
   it('joins every feed into one record', async () => {
-    const { records, gaps } = await open().lookUpOne(IDS.exploited, { depth: 'full' });
+    const { records, problems } = await open().lookUpOne(IDS.exploited, { depth: 'full' });
     const [{ exploits, cwes, scores, cvss, cve_lens, ...record }] = records;
-    assert.deepEqual(gaps, []);
+    assert.deepEqual(problems, []);
     assert.equal(record.known_exploited_added_at, '2021-12-10T00:00:00.000Z');
     assert.equal(record.published_at, '2021-12-10T00:00:00.000Z');
     assert.equal(record.scanner_vulnerability_count, null);
@@ -72,7 +72,7 @@ describe('look-up from the public feeds', () => {
     );
     assert.equal(
       summarize(answers.get(IDS.rejected), DEFAULT_SCORING).lines[0],
-      `Replaced by ${IDS.likely}.`,
+      `Replaced by ${IDS.likely}, so ${IDS.rejected} takes its verdict.`,
     );
   });
 
@@ -86,7 +86,7 @@ describe('look-up from the public feeds', () => {
     feeds.intercept = (url) => /metasploit|exploitdb|nvd\.nist/.test(url);
     const { headline, caveats } = await summary(open(), IDS.ratedByNvd, { depth: 'glance' });
     assert.equal(headline, 'Unlikely');
-    assert.deepEqual(caveats, ['Still loading: NVD, Metasploit, Exploit-DB.']);
+    assert.deepEqual(caveats, ['Still loading: Metasploit, Exploit-DB, NVD.']);
   });
 
   it('shares its cache with a second window, which asks for nothing', async () => {
@@ -219,7 +219,9 @@ describe('look-up from the public feeds', () => {
     const [answers] = await Promise.all([all, engine.lookUpOne(ids[443], { priority: 'visible' })]);
 
     assert.ok(
-      [...answers.values()].every(({ gaps, records }) => gaps.length === 0 && records[0].scores.epss_v5),
+      [...answers.values()].every(
+        ({ problems, records }) => problems.length === 0 && records[0].scores.epss_v5,
+      ),
     );
     const answered = feeds.requests.filter(
       ({ path, status }) => status === 200 && path.includes('/cve/CVE-2023-8'),
@@ -236,9 +238,9 @@ describe('look-up from the public feeds', () => {
     for (let n = 0; n < 6; n++) {
       const id = `CVE-2015-${800000 + n}`;
       feeds.data.cves[id] = { nvdCvss: [9.8, CRITICAL] };
-      const { gaps } = await open({ home }).lookUpOne(id, { graceMs: n < 5 ? 10_000 : 300 });
+      const { problems } = await open({ home }).lookUpOne(id, { graceMs: n < 5 ? 10_000 : 300 });
       assert.deepEqual(
-        gaps.map(({ source }) => source),
+        problems.map(({ source }) => source),
         n < 5 ? [] : ['nvd'],
       );
     }

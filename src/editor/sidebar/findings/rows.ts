@@ -160,7 +160,11 @@ export class FindingRows implements vscode.Disposable {
     const engine = await this.session.engine();
     const { scoring } = this.session;
     if (rated.origin === 'project' || !engine.service) {
-      const answers = await engine.lookUp(decidingIds(rated), { priority: 'asked', signal });
+      const answers = await engine.lookUp(decidingIds(rated), {
+        depth: 'summary',
+        priority: 'asked',
+        signal,
+      });
       return {
         cves: [...answers.values()].map((each) => listAnswer(each, scoring)).sort(worstCveFirst),
         notes: [],

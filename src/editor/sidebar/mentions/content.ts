@@ -1,9 +1,8 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Gap } from '../../../core/answer';
+import type { SourceProblem } from '../../../core/answer';
 import { forLog } from '../../../core/errors';
 import { count, formatScore, joinParts, verdictText } from '../../../core/wording';
-import { gapProblems } from '../../../intel/findings/ratings';
 import type { Mention, MentionLine } from '../../../intel/mentions/find';
 import { Task } from '../../../core/task';
 import type { Session } from '../../session';
@@ -33,7 +32,8 @@ export class MentionsContent implements Content {
   private readonly scanner: Scanner;
   private readonly lines: Loads<MentionLine[]>;
   private readonly subscriptions: vscode.Disposable;
-  private shown: { cves: ListedCve[]; gaps: Gap[]; isSignedOut: boolean; isScanning: boolean } | undefined;
+  private shown:
+    { cves: ListedCve[]; problems: SourceProblem[]; isSignedOut: boolean; isScanning: boolean } | undefined;
 
   constructor(
     private readonly view: View,
@@ -83,7 +83,7 @@ export class MentionsContent implements Content {
     if (!shown || (shown.isScanning && shown.cves.length === 0)) {
       return [loadingRow('Scanning files…')];
     }
-    const problems = problemRows([...gapProblems(shown.gaps), ...scanner.index.problems]);
+    const problems = problemRows([...shown.problems, ...scanner.index.problems]);
     if (shown.cves.length === 0) {
       return problems.length > 0 ? [...problems, noteRow('No id is in the files that were read.')] : [];
     }

@@ -1,8 +1,10 @@
-import { type Gap, verdictGaps } from '../../../core/answer';
+import type { SourceProblem } from '../../../core/answer';
 import type { Scoring } from '../../../core/models';
+import { isFailure } from '../../../core/problems';
+import { mergeSourceProblems, verdictProblems } from '../../../core/sourceProblems';
 import { UNKNOWN } from '../../../core/verdict';
 import type { Engine } from '../../../intel/engine';
-import type { LookUpOptions } from '../../../intel/lookUp/lookUp';
+import type { LookUpOptions } from '../../../intel/lookUp/idLookUp';
 import { inSlices, sortInSlices } from '../../../intel/slices';
 import { listAnswer, type ListedCve, worstCveFirst } from '../listedCve';
 
@@ -11,7 +13,7 @@ const BATCH_SIZE = 200;
 
 /** The verdicts on a changing set of ids. */
 export class Verdicts {
-  private readonly known = new Map<string, ListedCve & { readonly gaps: readonly Gap[] }>();
+  private readonly known = new Map<string, ListedCve & { readonly problems: readonly SourceProblem[] }>();
   /** The ids that need no new look-up. */
   private readonly current = new Set<string>();
 
@@ -33,7 +35,7 @@ export class Verdicts {
       for (const answer of (await engine.lookUp(batch, { ...options, signal })).values()) {
         this.known.set(answer.id, {
           ...listAnswer(answer, scoring),
-          gaps: options.storedOnly ? [] : verdictGaps([answer]),
+          problems: options.storedOnly ? [] : verdictProblems([answer], scoring).filter(isFailure),
         });
       }
     };
@@ -52,16 +54,16 @@ export class Verdicts {
     }
   }
 
-  /** The ids worst first, and a gap for each source whose failure leaves their verdicts in doubt. */
-  async rank(ids: readonly string[]): Promise<{ cves: ListedCve[]; gaps: Gap[] }> {
+  /** The ids worst first, and the problems that leave their verdicts in doubt. */
+  async rank(ids: readonly string[]): Promise<{ cves: ListedCve[]; problems: SourceProblem[] }> {
     const cves: ListedCve[] = [];
-    const gaps = new Map<string, Gap>();
+    const problems: SourceProblem[] = [];
     for await (const id of inSlices(ids)) {
       const known = this.known.get(id);
       cves.push(known ?? { id, assessment: { ...UNKNOWN, exploitationChecked: false } });
-      known?.gaps.forEach((gap) => gaps.set(gap.source, gap));
+      problems.push(...(known?.problems ?? []));
     }
-    return { cves: await sortInSlices(cves, worstCveFirst), gaps: [...gaps.values()] };
+    return { cves: await sortInSlices(cves, worstCveFirst), problems: mergeSourceProblems(problems) };
   }
 }
 
