@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as pause } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { longestStall } from '../support/bench';
-import { activateExtension, eventually, workspaceUri } from '../support/host';
+import { activateExtension, eventually, retry, workspaceUri } from '../support/host';
 
 export async function run() {
   await activateExtension();
@@ -23,7 +23,7 @@ export async function run() {
       await pause(index % 3 === 2 ? 1200 : 80);
     }
   });
-  await eventually(() => assert.equal(firstError(), before + 4));
+  await retry(() => assert.equal(firstError(), before + 4));
   await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
   return stall;
 }

@@ -1,21 +1,14 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { longestStall, percentile, timings } from '../support/bench';
-import {
-  activateExtension,
-  eventually,
-  hoverText,
-  lenses,
-  openUntitled,
-  workspaceUri,
-} from '../support/host';
+import { activateExtension, hoverText, lenses, openUntitled, retry, workspaceUri } from '../support/host';
 
 const HOVERS = 400;
 
 /** Both are asked in turn, so that they share the machine's noise. */
 async function hoverTimes(id) {
   const ours = await openUntitled(id, 'plaintext');
-  await eventually(async () => assert.doesNotMatch(await hoverText(ours, id), /Still loading/));
+  await retry(async () => assert.doesNotMatch(await hoverText(ours, id), /Still loading/));
   const constant = new vscode.Hover(await hoverText(ours, id));
   const bare = await openUntitled('no id here', 'ini');
   const provider = vscode.languages.registerHoverProvider('ini', { provideHover: () => constant });

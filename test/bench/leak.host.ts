@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { heapAfterGc, liveObjects } from '../support/heap';
-import { activateExtension, eventually, hoverText, lenses, workspaceUri } from '../support/host';
+import { activateExtension, eventually, hoverText, lenses, retry, workspaceUri } from '../support/host';
 import { ROOT } from '../support/temp';
 
 const PANEL_COMMANDS = ['cveLens.showDetail', 'cveLens.showHistory', 'cveLens.openToSide'];
@@ -49,7 +49,7 @@ export async function run({ files, warmUp, cycles, planted }) {
       () => vscode.workspace.textDocuments.find((open) => open.uri.fsPath === uri.fsPath) ?? null,
     );
     await Promise.all([
-      eventually(async () => assert.match(await hoverText(document, text), /cveLens\./, name)),
+      retry(async () => assert.match(await hoverText(document, text), /cveLens\./, name)),
       lenses(document),
     ]);
     await execute(command, id);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { longestStall } from '../support/bench';
-import { activateExtension, eventually, workspaceUri } from '../support/host';
+import { activateExtension, retry, workspaceUri } from '../support/host';
 import { IDS } from '../support/feedData';
 import { trivyReport } from '../support/reports';
 
@@ -19,7 +19,7 @@ export async function run({ large }) {
   const stall = await longestStall(async () => {
     await vscode.commands.executeCommand('cveLens.openReport', workspaceUri('image.json'));
     await vscode.commands.executeCommand('cveLens.openReport', workspaceUri('project.json'));
-    await eventually(() => assert.notEqual(marks().length, 0), 120_000);
+    await retry(() => assert.notEqual(marks().length, 0), 120_000);
   });
   return { stall };
 }

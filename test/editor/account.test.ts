@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { Account } from '../../src/editor/account/account';
 import { readFixture } from '../compat/release';
 import { IDS } from '../support/feedServer';
-import { changeSetting, cleanUp, eventually, hoverText, openUntitled } from '../support/host';
+import { changeSetting, cleanUp, eventually, hoverText, openUntitled, retry } from '../support/host';
 
 const SERVICE = 'https://intel.example.org/v1';
 const TOKEN = { kind: 'token', token: 'secret-token' };
@@ -55,9 +55,9 @@ describe('the account', () => {
     assert.equal(JSON.parse([...secrets.stored.values()][0]).version, 1);
 
     await changeSetting('cveLens.service.url', 'https://intel.example.org:8443');
-    await eventually(async () => assert.equal(await account.connection(), undefined));
+    await retry(async () => assert.equal(await account.connection(), undefined));
     await changeSetting('cveLens.service.url', `${SERVICE}/`);
-    await eventually(async () =>
+    await retry(async () =>
       assert.deepEqual(await account.connection(), { url: SERVICE, credentials: TOKEN }),
     );
   });
@@ -81,7 +81,7 @@ describe('the account', () => {
     await account.signIn({ url: SERVICE, credentials: CLIENT });
     assert.equal((await account.connection()).credentials.tokenUrl, CLIENT.tokenUrl);
     await changeSetting('cveLens.service.tokenUrl', 'https://other.example.org/token');
-    await eventually(async () => assert.equal(await account.connection(), undefined));
+    await retry(async () => assert.equal(await account.connection(), undefined));
   });
 
   it('prefers the environment, and sends its token to that URL only', async () => {
@@ -120,7 +120,7 @@ describe('the account', () => {
 
   it('answers from the public feeds while signed out of a service', async () => {
     const document = await openUntitled(IDS.exploited);
-    await eventually(async () => assert.match(await hoverText(document, 'CVE-'), /Exploited/));
+    await retry(async () => assert.match(await hoverText(document, 'CVE-'), /Exploited/));
   });
 
   it('neither uses nor shows an address that holds a password', async () => {

@@ -7,14 +7,7 @@ import { dataFolder } from '../../src/intel/home';
 import { readManifest, removeManifest, writeManifest } from '../../src/store/copy/manifest';
 import { bulkRecord, gzippedBulk } from '../support/bulk';
 import { testEngine } from '../support/engine';
-import {
-  activateExtension,
-  changeSetting,
-  cleanUp,
-  eventually,
-  hoverText,
-  openUntitled,
-} from '../support/host';
+import { activateExtension, changeSetting, cleanUp, hoverText, openUntitled, retry } from '../support/host';
 import { startFileFeeds } from '../support/nvdFiles';
 
 describe('the offline copy', () => {
@@ -60,6 +53,6 @@ describe('the offline copy', () => {
 
     await changeSetting('cveLens.copy.refreshDaily', true);
 
-    await eventually(() => assert.equal(readManifest(home).source, 'feeds'));
+    await retry(() => assert.equal(readManifest(home).source, 'feeds'));
   });
 });

@@ -4,11 +4,11 @@ import { IDS, startFeedServer } from '../support/feedServer';
 import {
   changeSetting,
   cleanUp,
-  eventually,
   hoverText,
   lenses,
   openFile,
   rangeOf,
+  retry,
   writeFile,
 } from '../support/host';
 import { npmLockfile, trivyReport } from '../support/scans';
@@ -38,7 +38,7 @@ const FINDINGS = [
 const diagnostics = (uri) =>
   vscode.languages.getDiagnostics(uri).filter(({ source }) => source === 'CVE Lens');
 const marks = ({ uri }) => diagnostics(uri).map(({ range, severity }) => [range.start.line, severity]);
-const expectMarks = (document, expected) => eventually(() => assert.deepEqual(marks(document), expected));
+const expectMarks = (document, expected) => retry(() => assert.deepEqual(marks(document), expected));
 const titles = async (document) => (await lenses(document)).map(({ title }) => title.replace(/^\S+\s/, ''));
 const lineOf = (document, text) => rangeOf(document, text).start.line;
 
@@ -129,7 +129,7 @@ describe('dependency marks', () => {
 
   it("offer in a lockfile the manifest's fix, and leave the lockfile as it is", async () => {
     const { manifest, lockfile } = await openProject('locked');
-    await eventually(() => assert.ok(marks(manifest).length > 0 && marks(lockfile).length > 0));
+    await retry(() => assert.ok(marks(manifest).length > 0 && marks(lockfile).length > 0));
     await vscode.window.showTextDocument(lockfile);
     assert.deepEqual(await fixesAt(lockfile, 'node_modules/qs'), []);
 
@@ -163,12 +163,12 @@ describe('dependency marks', () => {
   it('say that a finding is suppressed, or its report stale', async () => {
     await writeFile('kept/.trivyignore', `${IDS.unlikely}\n`);
     const { manifest } = await openProject('kept');
-    await eventually(async () =>
+    await retry(async () =>
       assert.equal((await titles(manifest))[1], '1 CVE · 1 exploited · fixed in 1.0.5 · 1 suppressed'),
     );
     assert.match(await hoverText(manifest, 'dash'), /Suppressed/);
     await writeFile('kept/trivy.json', '{"SchemaVersion": 2, "Results": [');
-    await eventually(async () => assert.match((await titles(manifest))[0], /stale report$/));
+    await retry(async () => assert.match((await titles(manifest))[0], /stale report$/));
   });
 
   it('leave a dependency once its fix is installed, though an old npm audit names no version', async () => {
@@ -228,12 +228,12 @@ describe('dependency marks', () => {
       );
     const loud = () => marks(document).filter(([, severity]) => severity !== Hint);
     await writeFile('large/trivy.json', report(IDS.likely));
-    await eventually(() => assert.deepEqual(loud(), [[lineOf(document, 'node_modules/p1000'), Warning]]));
+    await retry(() => assert.deepEqual(loud(), [[lineOf(document, 'node_modules/p1000'), Warning]]));
     assert.match((await titles(document))[0], /^Only the 1,000 worst packages/);
 
     // The worker reads the file as it is on disk, without these lines.
     await insert(document, new vscode.Position(1, 0), '\n\n\n');
     await writeFile('large/trivy.json', report(IDS.exploited));
-    await eventually(() => assert.deepEqual(loud(), [[lineOf(document, 'node_modules/p1000'), Error]]));
+    await retry(() => assert.deepEqual(loud(), [[lineOf(document, 'node_modules/p1000'), Error]]));
   });
 });

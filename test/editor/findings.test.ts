@@ -9,6 +9,7 @@ import {
   eventually,
   hoverText,
   openFile,
+  retry,
   workspaceUri,
   writeFile,
 } from '../support/host';
@@ -21,7 +22,7 @@ const reportOn = (id: string) => trivyReport('package-lock.json', [{ id }]);
 const marksOn = ({ uri }: vscode.TextDocument) =>
   vscode.languages.getDiagnostics(uri).map(({ range, code }) => `${range.start.line + 1} ${code}`);
 const marksBecome = (document: vscode.TextDocument, ...marks: string[]) =>
-  eventually(() => assert.deepEqual(marksOn(document), marks));
+  retry(() => assert.deepEqual(marksOn(document), marks));
 
 describe('scanner reports in the workspace', () => {
   afterEach(cleanUp);
@@ -48,7 +49,7 @@ describe('scanner reports in the workspace', () => {
     await marksBecome(lockfile, `4 ${IDS.exploited}`);
 
     await writeFile('cut/trivy.json', reportOn(IDS.likely).slice(0, 100));
-    await eventually(async () => assert.match(await hoverText(lockfile, 'widget'), /last good version/));
+    await retry(async () => assert.match(await hoverText(lockfile, 'widget'), /last good version/));
     assert.deepEqual(marksOn(lockfile), [`4 ${IDS.exploited}`]);
 
     await writeFile('cut/trivy.json', reportOn(IDS.likely));

@@ -2,15 +2,7 @@ import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { CRITICAL } from '../support/feedData';
 import { IDS, startFeedServer } from '../support/feedServer';
-import {
-  changeSetting,
-  cleanUp,
-  eventually,
-  hoverText,
-  lenses,
-  openFile,
-  openUntitled,
-} from '../support/host';
+import { changeSetting, cleanUp, hoverText, lenses, openFile, openUntitled, retry } from '../support/host';
 
 describe('hovers and lenses on ids', () => {
   afterEach(cleanUp);
@@ -20,7 +12,7 @@ describe('hovers and lenses on ids', () => {
 
   it('gives the verdict, its reasons and the links, in an untitled file', async () => {
     const document = await openUntitled('def test_cve_2021_44228():', 'python');
-    await eventually(async () => {
+    await retry(async () => {
       const text = await hoverText(document, 'cve_');
       assert.match(text, /\*\*CVE-2021-44228\*\* · Exploited · CVSS 10\.0 Critical/);
       assert.match(text, /known exploited since 2021-12-10 .* 5 framework modules/);
@@ -45,9 +37,7 @@ describe('hovers and lenses on ids', () => {
       await vscode.workspace.openTextDocument(vscode.Uri.parse('elsewhere:a')),
       notebook.cellAt(0).document,
     ]) {
-      await eventually(async () =>
-        assert.match(await hoverText(document, 'CVE'), /0\.36% \(57th percentile\)/),
-      );
+      await retry(async () => assert.match(await hoverText(document, 'CVE'), /0\.36% \(57th percentile\)/));
     }
     await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
     provider.dispose();
@@ -63,7 +53,7 @@ describe('hovers and lenses on ids', () => {
       IDS.withoutCve,
     ];
     const document = await openFile('ids.txt', lines.join('\r\n'));
-    await eventually(async () =>
+    await retry(async () =>
       assert.deepEqual(await titles(document), [
         `${IDS.aliasOfExploited} Exploited · EPSS v5 >99.9% · CVSS 10.0 Critical | ${IDS.unlikely} Unlikely`,
         'Unknown · no score · CVSS 5.3 Medium',
@@ -79,7 +69,7 @@ describe('hovers and lenses on ids', () => {
   it('follows settings without a reload', async () => {
     const document = await openUntitled(IDS.unlikely, 'yaml');
     await changeSetting('cveLens.likelyThreshold', 0.003);
-    await eventually(async () => assert.match((await titles(document))[0], /^Likely/));
+    await retry(async () => assert.match((await titles(document))[0], /^Likely/));
     await changeSetting('cveLens.codeLens.enabled', false, 'yaml');
     assert.deepEqual(await titles(document), []);
     assert.equal((await titles(await openUntitled(IDS.unlikely, 'python'))).length, 1);
@@ -117,7 +107,7 @@ describe('hovers and lenses on ids', () => {
       feeds.intercept = (url, response) => url.includes('first.org') && response.end('<html>');
       await changeSetting('cveLens.feedMirror', feeds.url);
       const document = await openUntitled(id);
-      await eventually(async () => {
+      await retry(async () => {
         const text = await hoverText(document, id);
         assert.match(text, /· Unknown[^]*EPSS answered with an HTML page[^]*\[Retry\]/);
         assert.ok(
@@ -127,7 +117,7 @@ describe('hovers and lenses on ids', () => {
       });
       feeds.intercept = undefined;
       await vscode.commands.executeCommand('cveLens.refresh');
-      await eventually(async () => assert.match(await hoverText(document, id), /· Unlikely/));
+      await retry(async () => assert.match(await hoverText(document, id), /· Unlikely/));
     } finally {
       await feeds.close();
     }

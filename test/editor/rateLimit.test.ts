@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { CRITICAL } from '../support/feedData';
 import { IDS, startFeedServer } from '../support/feedServer';
-import { changeSetting, cleanUp, eventually, hoverText, lenses, openUntitled } from '../support/host';
+import { changeSetting, cleanUp, eventually, hoverText, lenses, openUntitled, retry } from '../support/host';
 import { isNotification, recordMessages } from '../support/windowMessages';
 
 describe('a file of 444 ids, while a feed answers 429', () => {
@@ -22,7 +22,7 @@ describe('a file of 444 ids, while a feed answers 429', () => {
 
   it('asks for the visible lines, serves the cache, says so once with no pop-up, and asks for each id once', async () => {
     const known = await openUntitled(IDS.exploited);
-    await eventually(async () => assert.match(await hoverText(known, 'CVE-'), /Exploited/));
+    await retry(async () => assert.match(await hoverText(known, 'CVE-'), /Exploited/));
 
     const refused = [];
     feeds.intercept = (url, response) =>
@@ -30,15 +30,15 @@ describe('a file of 444 ids, while a feed answers 429', () => {
       refused.push(url) &&
       response.writeHead(429, { 'retry-after': '1' }).end();
     const document = await openUntitled(ids.join('\n'));
-    const tooltip = await eventually(
-      () => recording.messages.find((message) => /Sign In.*Log/.test(message) && /429/.test(message)) ?? null,
+    const tooltip = await eventually(() =>
+      recording.messages.find((message) => /Sign In.*Log/.test(message) && /429/.test(message)),
     );
     assert.equal(tooltip.match(/HTTP 429/g).length, 1);
     assert.match(await hoverText(known, 'CVE-'), /Exploited/);
     assert.ok(refused.every((url) => ids.indexOf(url.split('/').at(-1)) < 100));
 
     feeds.intercept = undefined;
-    await eventually(async () => {
+    await retry(async () => {
       const shown = await lenses(document);
       assert.equal(shown.filter(({ title }) => /Likely.*CVSS 9\.8/.test(title)).length, ids.length);
     });

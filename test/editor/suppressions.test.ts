@@ -7,10 +7,10 @@ import { gitRepository } from '../support/git';
 import {
   changeSetting,
   cleanUp,
-  eventually,
   hoverText,
   openFile,
   rangeOf,
+  retry,
   workspaceUri,
   writeFile,
 } from '../support/host';
@@ -24,7 +24,7 @@ const marksOn = (uri) =>
     .sort((a, b) => a.range.start.line - b.range.start.line);
 
 const expectSeverities = (uri, ...severities) =>
-  eventually(() =>
+  retry(() =>
     assert.deepEqual(
       marksOn(uri).map(({ severity }) => severity),
       severities,
@@ -58,7 +58,7 @@ describe('suppressions', () => {
     await expectSeverities(uri, Warning, Hint);
     assert.match(marksOn(uri)[0].message, /unknown date/);
     repository.commit('2018-05-10', {});
-    await eventually(() =>
+    await retry(() =>
       assert.equal(
         marksOn(uri)[0].message,
         'Ignored on 2018-05-10; known exploited since 2021-12-10 (CVE-2021-44228)',
@@ -93,7 +93,7 @@ describe('suppressions', () => {
     await applyFix(document, IDS.aliasOfExploited, /Remove/);
     await expectSeverities(document.uri, Hint);
     await vscode.commands.executeCommand('undo');
-    await eventually(() => assert.equal(document.getText(), reviewed));
+    await retry(() => assert.equal(document.getText(), reviewed));
   });
 
   it('offers only the fixes that a format allows', async () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { IDS } from '../support/feedServer';
-import { cleanUp, eventually, writeFile } from '../support/host';
+import { cleanUp, retry, writeFile } from '../support/host';
 
 async function invoke(name, input) {
   const { content } = await vscode.lm.invokeTool(`cveLens_${name}`, {
@@ -55,7 +55,7 @@ describe('language-model tools', () => {
       'tools/trivy.json',
       JSON.stringify({ SchemaVersion: 2, Results: [{ Target: 'image', Vulnerabilities }] }),
     );
-    await eventually(async () => {
+    await retry(async () => {
       const reply = await invoke('findings', { limit: 50 });
       assert.deepEqual([reply.total, reply.rows.length, reply.rows[0].verdict], [81, 50, 'Exploited']);
       assert.ok(JSON.stringify(reply).length < 40_000);
@@ -64,7 +64,7 @@ describe('language-model tools', () => {
 
   it('reviews suppressions', async () => {
     await writeFile('reviewed/.trivyignore', `# Not reachable. reviewed:2020-01-01\n${IDS.exploited}\n`);
-    await eventually(async () => {
+    await retry(async () => {
       const { rows, need_attention } = await invoke('suppressions', {});
       assert.deepEqual(
         [need_attention, rows[0].status, rows[0].suppressed_at],

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { findIds } from '../../src/core/ids';
 import { sharedPath, startRealMirror } from '../support/shared';
 import { tempFolder } from '../support/temp';
-import { eventually, startWorkbench } from '../support/workbench';
+import { retry, startWorkbench } from '../support/workbench';
 
 describe('the installed VSIX on the real data, in Restricted Mode', () => {
   const folder = tempFolder({ 'notes.md': '# Notes\n\nCVE-2025-55182\n' });
@@ -54,7 +54,7 @@ describe('the installed VSIX on the real data, in Restricted Mode', () => {
   it('raises exactly one notification when a watched CVE joins KEV', async () => {
     await workbench.openFile('notes.md');
     await (await workbench.hoverOver('CVE-2025-55182')).getByText('Watch', { exact: true }).click();
-    await eventually(async () =>
+    await retry(async () =>
       assert.match(
         await (await workbench.hoverOver('CVE-2025-55182')).innerText(),
         /Likely[^]*Stop Watching/,

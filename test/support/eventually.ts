@@ -1,20 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
 
 const POLL_MS = 50;
+const TIMEOUT_MS = 30_000;
 
-/**
- * Calls `check` until it neither throws nor gives false or null, and gives its value.
- * Undefined passes, so that a check can be made of assertions alone.
- */
-export async function eventually<T>(check: () => T | PromiseLike<T>, timeoutMs = 30_000) {
+/** Calls `action` until it does not throw. For assertions, and for steps that may have to be repeated. */
+export async function retry<T>(action: () => T | PromiseLike<T>, timeoutMs = TIMEOUT_MS) {
   const deadline = Date.now() + timeoutMs;
   for (;;) {
     try {
-      const value = await check();
-      if (value !== false && value !== null) {
-        return value;
-      }
-      throw new Error(`Still ${value} after ${timeoutMs} ms: ${check}`);
+      return await action();
     } catch (error) {
       if (Date.now() > deadline) {
         throw error;
@@ -22,4 +16,16 @@ export async function eventually<T>(check: () => T | PromiseLike<T>, timeoutMs =
     }
     await setTimeout(POLL_MS);
   }
+}
+
+/** Calls `check` until it gives a truthy value, and gives that value. */
+export function eventually<T>(check: () => T | PromiseLike<T>, timeoutMs = TIMEOUT_MS) {
+  return retry(async () => {
+    const value = await check();
+    if (!value) {
+      const hint = value === undefined ? ' (for a check that only asserts, use `retry`)' : '';
+      throw new Error(`Still ${value} after ${timeoutMs} ms${hint}: ${check}`);
+    }
+    return value;
+  }, timeoutMs);
 }

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 
-export { eventually } from './eventually';
+export { eventually, retry } from './eventually';
 
 const ALL_LENSES = 10_000;
 

@@ -4,10 +4,10 @@ import { findEditor } from '../../scripts/editor/findEditor';
 import type { Profile, ProfileOptions } from '../../scripts/editor/profile';
 import { addExtension } from '../../scripts/editor/vsix';
 import { LOAD_TIMEOUT_MS, openWindow, type EditorWindow } from '../../scripts/editor/window';
-import { eventually } from './eventually';
+import { eventually, retry } from './eventually';
 import { createTestProfile } from './testProfile';
 
-export { eventually };
+export { eventually, retry };
 
 const THEMES = {
   light: { label: 'Light Modern', className: 'vs' },
@@ -54,7 +54,7 @@ export class Workbench {
   /** Rests the mouse on a visible text of the active editor, and gives the hover that appears. */
   async hoverOver(text: string) {
     const hover = this.page.locator('.monaco-editor .monaco-hover:visible').first();
-    await eventually(async () => {
+    await retry(async () => {
       const { x, y } = await this.pointAt(text);
       await this.page.mouse.move(0, 0);
       await hover.waitFor({ state: 'hidden', timeout: 2000 });
@@ -127,7 +127,7 @@ export class Workbench {
   /** Asks again until the theme is offered, which in a new window it may not be at once. */
   async setTheme(theme: keyof typeof THEMES) {
     const { label, className } = THEMES[theme];
-    await eventually(async () => {
+    await retry(async () => {
       await this.runCommand('Preferences: Color Theme');
       await this.page.getByPlaceholder(/Select Color Theme/).fill(label, { timeout: 3000 });
       await this.rowLabelled(label).click({ timeout: 3000 });
@@ -175,12 +175,12 @@ export class Workbench {
   private async quickOpen(query: string, label: string) {
     const input = this.page.locator('.quick-input-box input');
     const row = this.rowLabelled(label);
-    let patienceMs = 0;
-    await eventually(async () => {
+    let timeoutMs = 0;
+    await retry(async () => {
       await this.page.keyboard.press('F1');
       await input.fill('>', { timeout: 3000 });
       await input.fill(query, { timeout: 3000 });
-      await row.waitFor({ timeout: (patienceMs += 1000) });
+      await row.waitFor({ timeout: (timeoutMs += 1000) });
     }, 60_000);
     await row.click();
   }

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { CANARY, FAULT_NAMES, filesIn, holdsCanary } from '../support/canary';
-import { activateExtension, eventually, hoverText, lenses, workspaceUri } from '../support/host';
+import { activateExtension, eventually, hoverText, lenses, retry, workspaceUri } from '../support/host';
 import { recordMessages } from '../support/windowMessages';
 
 const ID = 'CVE-2021-44228';
@@ -52,7 +52,7 @@ export async function run({ url, findingId }) {
   async function shows(pattern: RegExp, command: string, ...args) {
     const from = messages.length;
     void execute(command, ...args);
-    await eventually(() => {
+    await retry(() => {
       const told = messages.slice(from).some((message) => pattern.test(message));
       assert.ok(told, `${command} did not lead to ${pattern}`);
     });
@@ -134,7 +134,7 @@ export async function run({ url, findingId }) {
     await execute('cveLens.showDetail', last);
     await eventually(() => fs.readFileSync(logFile(), 'utf8').includes(last));
     // Again if a temporary file goes while they are read.
-    await eventually(() => {
+    await retry(() => {
       const files = filesIn(PROFILE, workspaceUri().fsPath);
       files.filter((file) => holdsCanary(fs.readFileSync(file))).forEach((file) => leaks.add(file));
     });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { generationFiles } from '../support/bulk';
-import { eventually } from '../support/eventually';
+import { eventually, retry } from '../support/eventually';
 import { startFileFeeds } from '../support/nvdFiles';
 import { startWorkbench } from '../support/workbench';
 
@@ -21,7 +21,7 @@ describe('the offline copy, in the installed extension', () => {
     await workbench.runCommand('CVE Lens: Download All CVEs');
     await eventually(() => feeds.asked('.json.gz').length > 0);
     await workbench.notifications('Offline copy:').getByRole('button', { name: 'Cancel' }).click();
-    await eventually(() => assert.deepEqual(generationFiles(workbench.home), []));
+    await retry(() => assert.deepEqual(generationFiles(workbench.home), []));
 
     feeds.misbehave = undefined;
     await workbench.runCommand('CVE Lens: Download All CVEs');
@@ -29,6 +29,6 @@ describe('the offline copy, in the installed extension', () => {
 
     await workbench.runCommand('CVE Lens: Delete Offline Copy');
     await workbench.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Delete' }).click();
-    await eventually(() => assert.deepEqual(generationFiles(workbench.home), []));
+    await retry(() => assert.deepEqual(generationFiles(workbench.home), []));
   });
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { IDS, startFeedServer } from '../support/feedServer';
-import { eventually, startWorkbench } from '../support/workbench';
+import { eventually, retry, startWorkbench } from '../support/workbench';
 
 describe('a window with no folder', () => {
   let feeds, workbench;
@@ -55,7 +55,7 @@ describe('a window with no folder', () => {
     await workbench.page.getByPlaceholder(/Type an id/).fill('CVE-2023-12');
     await workbench.quickPickRows('Not a whole id yet').waitFor();
     await workbench.typeInQuickPick(`fixes ${IDS.unlikely} and cve-2021-44228.`);
-    await eventually(async () =>
+    await retry(async () =>
       assert.match(await workbench.quickPickRows().first().innerText(), /44228\s*Exploited/),
     );
     await workbench.page.keyboard.press('Enter');
@@ -81,7 +81,7 @@ describe('a window with no folder', () => {
       await workbench.page.keyboard.type(`\necho ${IDS.unscored}\n`);
       return line.boundingBox({ timeout: 3000 });
     });
-    await eventually(async () => {
+    await retry(async () => {
       await workbench.page.mouse.move(0, 0);
       await workbench.page.mouse.move(x + 30, y + height / 2, { steps: 3 });
       await workbench.page.getByText(`Show details of ${IDS.unscored}`).waitFor({ timeout: 3000 });

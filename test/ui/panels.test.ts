@@ -8,7 +8,7 @@ import { pickId } from '../support/lookUp';
 import { listen } from '../support/loopback';
 import { HOSTILE, hostileRecord, hugeRecord, PANEL_IDS, panelDataFolder } from '../support/panelData';
 import { tempFolder } from '../support/temp';
-import { eventually, startWorkbench, type Workbench } from '../support/workbench';
+import { eventually, retry, startWorkbench, type Workbench } from '../support/workbench';
 
 const REPORT = {
   SchemaVersion: 2,
@@ -75,7 +75,7 @@ describe('panels', () => {
   const part = (name: string) => panel.getByRole('region', { name, exact: true });
   const tabs = () => workbench.page.locator('.tabs-container .tab');
   const shows = (pattern: RegExp, selector = 'main') =>
-    eventually(async () => assert.match(await panel.locator(selector).innerText(), pattern));
+    retry(async () => assert.match(await panel.locator(selector).innerText(), pattern));
   const settled = () => panel.getByRole('progressbar').waitFor({ state: 'detached' });
 
   async function lookUp(id: string, heading = id) {
@@ -201,11 +201,11 @@ describe('panels', () => {
     await openHistory();
     intercept = (url, response) => url.endsWith('/malware') && response.end('<html>');
     await button('Details').click();
-    const retry = part('Malware hashes').getByRole('button', { name: 'Retry' });
-    await retry.waitFor();
+    const retryButton = part('Malware hashes').getByRole('button', { name: 'Retry' });
+    await retryButton.waitFor();
     await shows(/Seen this month/);
     intercept = undefined;
-    await retry.click();
+    await retryButton.click();
     await shows(/c{64}/);
   });
 
@@ -262,7 +262,7 @@ describe('panels', () => {
     await button('Open to the Side').click();
     await eventually(async () => (await tabs().count()) === 2);
     await pickId(workbench, PANEL_IDS.whole);
-    await eventually(async () =>
+    await retry(async () =>
       assert.deepEqual(await tabs().allInnerTexts(), [PANEL_IDS.whole, PANEL_IDS.hostile]),
     );
   });

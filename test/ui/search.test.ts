@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { runCli } from '../support/cli';
 import { tempFolder } from '../support/temp';
-import { eventually, startWorkbench } from '../support/workbench';
+import { eventually, retry, startWorkbench } from '../support/workbench';
 
 const RECORDS = [
   ['CVE-2020-900001', 0.002, 'A crash in the widget parser.'],
@@ -22,7 +22,7 @@ describe('Search CVEs', () => {
   after(() => workbench?.close());
 
   const rows = async () => (await workbench.quickPickRows().allInnerTexts()).join('\n');
-  const shows = (pattern) => eventually(async () => assert.match(await rows(), pattern));
+  const shows = (pattern) => retry(async () => assert.match(await rows(), pattern));
   const button = (name) => workbench.page.locator('.quick-input-titlebar').getByRole('button', { name });
 
   it('says that there is only a cache, and offers the download', async () => {
@@ -32,7 +32,7 @@ describe('Search CVEs', () => {
   it('shows matches as they are typed, worst first, with their text as text', async () => {
     const { status } = await runCli(['sync', '--from', 'bulk.jsonl'], { cwd: folder, home: workbench.home });
     assert.equal(status, 0);
-    await eventually(async () => {
+    await retry(async () => {
       await workbench.typeInQuickPick('');
       await workbench.typeInQuickPick('widg');
       await workbench.quickPickRows('CVE-2020-900001').waitFor({ timeout: 1500 });

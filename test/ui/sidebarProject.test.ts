@@ -5,7 +5,7 @@ import { IDS, startFeedServer } from '../support/feedServer';
 import { grypeReport, npmAuditReport, packageLock, trivyReport } from '../support/reports';
 import { sidebarView } from '../support/sidebar';
 import { tempFolder } from '../support/temp';
-import { eventually, startWorkbench } from '../support/workbench';
+import { retry, startWorkbench } from '../support/workbench';
 
 describe('the side bar, in a workspace of two roots', () => {
   const flaws = Array.from({ length: 44 }, (_, n) => ({ id: `CVE-2024-9${1000 + n}`, name: `package-${n}` }));
@@ -39,14 +39,14 @@ describe('the side bar, in a workspace of two roots', () => {
     await findings.says('Nothing has been checked yet');
     write('one/trivy.json', '');
     await findings.says(/The findings are unknown.*trivy\.json.*empty/);
-    await eventually(async () => assert.deepEqual(await findings.labels(), ['trivy.json', 'Retry']));
+    await retry(async () => assert.deepEqual(await findings.labels(), ['trivy.json', 'Retry']));
     await workbench.page
       .locator('.statusbar')
       .getByLabel(/one\/trivy\.json: .*empty/)
       .first()
       .waitFor();
     write('one/trivy.json', trivyReport('package-lock.json', []));
-    await eventually(async () => assert.deepEqual(await findings.labels(), ['No findings']));
+    await retry(async () => assert.deepEqual(await findings.labels(), ['No findings']));
   });
 
   it('counts what three scanners report once, in the view, the badge and the status item', async () => {
@@ -92,7 +92,7 @@ describe('the side bar, in a workspace of two roots', () => {
   it('keeps the ids current as files change', async () => {
     write('two/new.md', Buffer.from(`\ufeff${IDS.likely}`, 'utf16le'));
     write('one/.gitignore', '*.json\nnotes.md\n');
-    await eventually(async () => assert.deepEqual(await mentions.labels(), [IDS.likely]));
+    await retry(async () => assert.deepEqual(await mentions.labels(), [IDS.likely]));
     fs.rmSync(path.join(folder, 'two/new.md'));
     await mentions.says('No file mentions');
   });

@@ -3,7 +3,7 @@ import { startServe } from '../support/cli';
 import { startFeedServer } from '../support/feedServer';
 import { sidebarView } from '../support/sidebar';
 import { tempFolder } from '../support/temp';
-import { eventually, startWorkbench } from '../support/workbench';
+import { eventually, retry, startWorkbench } from '../support/workbench';
 
 const MARKUP = '<script>x</script> **b** [a](javascript:x) $(bug)';
 const idOf = (n) => `CVE-2024-${900_000 + n}`;
@@ -85,7 +85,7 @@ describe('the side bar, with a service and no folder', () => {
     await queries.row('<script>').waitFor();
     const tooltip = page.locator('.monaco-hover:visible', { hasText: 'Details' });
     // A row that is drawn again, as its CVE's record arrives, loses its tooltip.
-    await eventually(async () => {
+    await retry(async () => {
       await page.mouse.move(0, 0);
       await findings.row('<script>').hover();
       assert.ok(visible(await tooltip.textContent({ timeout: 5000 })).includes(MARKUP));
@@ -108,7 +108,7 @@ describe('the side bar, with a service and no folder', () => {
     await enter('package:widget');
     await findings.row('Search: package:widget1 match').waitFor();
     await findings.expand(/^widget/);
-    await eventually(async () =>
+    await retry(async () =>
       assert.deepEqual(await findings.labels(), [
         'Search: package:widget',
         'Likely',
@@ -135,7 +135,7 @@ describe('the side bar, with a service and no folder', () => {
     await workbench.runCommand('CVE Lens: Filter Findings');
     await workbench.pick('State: accepted');
     await enter('get');
-    await eventually(async () =>
+    await retry(async () =>
       assert.deepEqual(await findings.labels(), ['Filter: get · accepted', 'gadget', idOf(40)]),
     );
     await findings.header.click();

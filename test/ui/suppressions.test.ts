@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { DAY, dayOf } from '../../src/core/time';
-import { eventually } from '../support/eventually';
+import { eventually, retry } from '../support/eventually';
 import { IDS, startFeedServer } from '../support/feedServer';
 import { gitRepository } from '../support/git';
 import { startWorkbench } from '../support/workbench';
@@ -84,7 +84,7 @@ describe('suppressions in the window', () => {
     await answer('Why is it safe', 'Tests only');
     await answer('Expiry', '2999-01-01');
     const entry = `# Tests only\n${IDS.likely} exp:2999-01-01 # reviewed:${dayOf(Date.now())}\n`;
-    await eventually(() => assert.equal(fs.readFileSync(file, 'utf8'), entry));
+    await retry(() => assert.equal(fs.readFileSync(file, 'utf8'), entry));
     await hoverOnFinding(/Ignored in \.trivyignore, line 2: Tests only/);
 
     await workbench.page.keyboard.press('Escape');
@@ -100,7 +100,7 @@ describe('suppressions in the window', () => {
     await workbench.runCommand('CVE Lens: Review Suppressions');
     await title.getByText(/ entries in \d files? · as of \d{4}-\d\d-\d\d$/).waitFor();
     fs.writeFileSync(path.join(folder, 'osv-scanner.toml'), '[[IgnoredVulns');
-    await eventually(async () => {
+    await retry(async () => {
       await workbench.runCommand('CVE Lens: Review Suppressions');
       await title.getByText(/ files · incomplete · as of /).waitFor({ timeout: 3000 });
     });

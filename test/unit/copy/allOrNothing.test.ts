@@ -13,7 +13,7 @@ import { searchCves, streamCves } from '../../../src/intel/search';
 import { bulkRecord, bulkRecords, generationFiles, gzippedBulk, jsonLines } from '../../support/bulk';
 import { CLI, spawnCli } from '../../support/cli';
 import { testEngine } from '../../support/engine';
-import { eventually } from '../../support/eventually';
+import { eventually, retry } from '../../support/eventually';
 import { listen } from '../../support/loopback';
 
 describe('replacing the offline copy', () => {
@@ -32,7 +32,7 @@ describe('replacing the offline copy', () => {
       old,
     );
     assert.equal((await searchCves(reader, 'old', DEFAULT_SCORING, { blocking: true })).total, 100);
-    await eventually(() => assert.deepEqual(generationFiles(engine.home), files));
+    await retry(() => assert.deepEqual(generationFiles(engine.home), files));
   }
   async function startImport() {
     const child = spawnCli(['sync', '--from', largeFile], { home: engine.home });

@@ -7,7 +7,7 @@ import net from 'node:net';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { runCli, spawnCli, startServe } from '../../support/cli';
-import { eventually } from '../../support/eventually';
+import { eventually, retry } from '../../support/eventually';
 import { IDS, startFeedServer } from '../../support/feedServer';
 import { ROOT, tempFolder } from '../../support/temp';
 import { assertError, get, getJson, jsonLines } from './requests';
@@ -44,7 +44,7 @@ describe('the serve process', () => {
   it('warns when it serves plain HTTP beyond loopback', async () => {
     const env = { CVE_LENS_SERVE_TOKEN: '' };
     const server = await keep(startServe(['--offline', '--host', '0.0.0.0'], { env }));
-    await eventually(() => assert.match(server.stderr(), /HTTPS proxy/));
+    await retry(() => assert.match(server.stderr(), /HTTPS proxy/));
   });
 
   it('names what keeps it from starting', async () => {
@@ -139,13 +139,13 @@ describe('the serve process', () => {
     );
 
     write(whole.slice(0, 500));
-    await eventually(async () => {
+    await retry(async () => {
       const response = await get(server, search);
       assert.match(response.headers.get('cve-lens-notice') ?? '', /trivy\.json could not be read/);
       assert.deepEqual(await response.json(), [finding]);
     });
     write(whole.replace('jquery', 'zepto'));
-    await eventually(async () => assert.deepEqual(await getJson(server, search), []));
+    await retry(async () => assert.deepEqual(await getJson(server, search), []));
   });
 
   it('never gives an empty list for a failed scan', async () => {
