@@ -7,6 +7,8 @@ export interface SharedOptions {
   readonly offline?: boolean;
   /** Only the commands with `excludeOption` have it. */
   readonly exclude?: readonly string[];
+  /** Only the commands with `privateOption` have it. */
+  readonly privatePackages?: readonly string[];
   readonly model: string;
   readonly likelyThreshold: number;
 }
@@ -32,8 +34,19 @@ export function addSharedOptions(program: Command): void {
 /** For every command that searches folders. */
 export function excludeOption(): Option {
   return new Option('--exclude <glob>', 'skip the files and folders that match; can be repeated').argParser(
-    (glob, earlier: string[] | undefined) => [...(earlier ?? []), glob],
+    repeated,
   );
+}
+
+/** For every command that can ask OSV about packages. */
+export function privateOption(): Option {
+  const help = 'never send package names that match, such as "@acme/*", to OSV; can be repeated';
+  return new Option('--private <glob>', help).argParser(repeated);
+}
+
+/** The parser of an option that can be given several times. */
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }
 
 function parseThreshold(text: string): number {
@@ -46,6 +59,7 @@ function parseThreshold(text: string): number {
 
 /** The result is also a `Scoring`. */
 export function sharedOptions(command: Command): SharedOptions {
-  const { json, offline, exclude, model, likelyThreshold } = command.optsWithGlobals<SharedOptions>();
-  return { json, offline, exclude, model, likelyThreshold };
+  const given = command.optsWithGlobals<SharedOptions & { private?: string[] }>();
+  const { json, offline, exclude, model, likelyThreshold } = given;
+  return { json, offline, exclude, privatePackages: given.private, model, likelyThreshold };
 }

@@ -29,6 +29,16 @@ export function isOsvEnabled(): boolean {
   return setting('osv.enabled', v.boolean(), false);
 }
 
+/** The globs of every level together: a workspace can add to the user's list, but never shorten it. */
+export function privatePackages(): string[] {
+  const scopes = [undefined, ...(vscode.workspace.workspaceFolders ?? [])];
+  const levels = scopes.flatMap((scope) =>
+    Object.entries(vscode.workspace.getConfiguration('cveLens', scope).inspect('osv.privatePackages') ?? {}),
+  );
+  const globs = levels.flatMap(([level, value]): unknown => (level.endsWith('Value') ? value : []));
+  return [...new Set(globs.filter((glob) => typeof glob === 'string'))];
+}
+
 export function feedMirror(): string | undefined {
   return process.env.CVE_LENS_FEED_MIRROR || setting('feedMirror', v.string(), '').trim() || undefined;
 }

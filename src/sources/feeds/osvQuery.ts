@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { LensError } from '../../core/errors';
-import { DAY, HOUR } from '../../core/time';
+import { DAY, HOUR, SECOND } from '../../core/time';
 import { truncate } from '../../core/wording';
 import { fetchDocument, type IdFeed } from './feed';
 import { OSV_API } from './osv';
@@ -10,6 +10,9 @@ export const QUERIES_PER_CALL = 500;
 
 /** A page holds 1,000 advisories of one package. */
 const MAX_PAGES = 50;
+
+/** A batch may take OSV 35 s. */
+const BATCH_TIMEOUT_MS = 45 * SECOND;
 const MAX_DESCRIPTION_LENGTH = 4000;
 
 const text = v.nullish(v.string(), null);
@@ -17,7 +20,7 @@ const listOf = <T extends v.GenericSchema>(
   item: T,
 ): v.NullishSchema<v.ArraySchema<T, undefined>, readonly []> => v.nullish(v.array(item), []);
 
-const QuerySchema = v.pipe(v.string(), v.parseJson(), v.tuple([v.string(), v.string(), v.string()]));
+const QuerySchema = v.pipe(v.string(), v.parseJson(), v.tuple([v.string(), v.string(), text]));
 
 // Not `object`: a result that is an error, or of another API, must not read as "no advisories".
 const ResultSchema = v.pipe(
@@ -25,8 +28,8 @@ const ResultSchema = v.pipe(
   v.check((result) => !('error' in result || 'code' in result)),
 );
 
-/** The id by which `osvMatches` is asked about a package's version. */
-export function packageQuery(ecosystem: string, name: string, version: string): string {
+/** The id by which `osvMatches` is asked about a package's version, or with null about all its versions. */
+export function packageQuery(ecosystem: string, name: string, version: string | null): string {
   return JSON.stringify([ecosystem, name, version]);
 }
 
@@ -45,13 +48,14 @@ export const osvMatches: IdFeed<string[]> = {
       }
       const queries = open.map(({ id, token }) => {
         const [ecosystem, name, version] = v.parse(QuerySchema, id);
-        return { package: { ecosystem, name }, version, page_token: token };
+        return { package: { ecosystem, name }, version: version ?? undefined, page_token: token };
       });
       const { results } = await client.json(
         {
           feed: 'osv',
           url: `${OSV_API}/querybatch`,
           priority,
+          timeoutMs: BATCH_TIMEOUT_MS,
           headers: { 'content-type': 'application/json' },
           body: JSON.stringify({ queries }),
         },

@@ -1,0 +1,127 @@
+import type { OsvAdvisory } from '../../core/advisory';
+import { isKind } from '../../core/errors';
+import type { Ecosystem } from '../../core/findings';
+import { isCveId } from '../../core/ids';
+import { distinctBy } from '../../core/lists';
+import type { PackageName } from '../../project/advisories/affected';
+import { privateMatcher } from '../../project/advisories/privatePackages';
+import { nameKey } from '../../project/dependencies/names';
+import { readDatabase } from '../../store/advisories/database';
+import { readManifest } from '../../store/advisories/manifest';
+import { askOsvAbout } from './askOsv';
+import type { MatchOptions } from './match';
+import type { NotCheckedReason } from './matchResult';
+import { type AdvisoryContext, askInBatches, type OsvClient, type OsvFailure } from './osvApi';
+
+export interface AdvisoriesOfId {
+  /** Without withdrawn ones. */
+  readonly advisories: readonly OsvAdvisory[];
+  /** The list is complete for these ecosystems, as their local databases were read. */
+  readonly databases: readonly { readonly ecosystem: string; readonly asOf: number }[];
+  /** OSV answered, so the list is complete for every ecosystem. */
+  readonly isComplete: boolean;
+  /** Why OSV's answer is missing or expired. */
+  readonly failure?: OsvFailure;
+  /** When the oldest of OSV's answers was fetched, if an expired one is used. */
+  readonly staleAsOf?: number;
+}
+
+export interface AdvisoriesOfPackage {
+  /** For all versions, without withdrawn ones. */
+  readonly advisories: readonly OsvAdvisory[];
+  /** Why the list may lack some. */
+  readonly notChecked?: NotCheckedReason;
+}
+
+/**
+ * The advisories that have this id or alias. Only ids are sent to OSV.
+ * @param ecosystems Those that matter to the caller. If each has a local database, nothing is sent.
+ */
+export async function advisoriesFor(
+  context: AdvisoryContext,
+  id: string,
+  ecosystems?: readonly Ecosystem[],
+): Promise<AdvisoriesOfId> {
+  const local = findInDatabases(context, id);
+  const isEnough =
+    local.databases.length > 0 &&
+    ecosystems?.every((wanted) => local.databases.some(({ ecosystem }) => ecosystem === wanted));
+  const remote = isEnough ? { advisories: [], isComplete: false } : await findInOsv(context.osv, id);
+  const all = distinctBy([...local.advisories, ...remote.advisories], (advisory) => advisory.id);
+  return { ...remote, advisories: all.filter(({ withdrawn }) => !withdrawn), databases: local.databases };
+}
+
+/** Has withdrawn advisories too. A database that can't be read is left out of `databases`. */
+export function findInDatabases(
+  { home, log }: Pick<AdvisoryContext, 'home' | 'log'>,
+  id: string,
+): Pick<AdvisoriesOfId, 'advisories' | 'databases'> {
+  const unlessDamaged = <T>(read: () => T): T | undefined => {
+    try {
+      return read();
+    } catch (error) {
+      if (!isKind(error, 'storage')) {
+        throw error;
+      }
+      log.warn(error.message);
+      return undefined;
+    }
+  };
+  const found = [...(unlessDamaged(() => readManifest(home))?.keys() ?? [])].flatMap(
+    (ecosystem) =>
+      unlessDamaged(() =>
+        readDatabase(home, ecosystem, (database) => ({
+          ecosystem,
+          asOf: database.asOf,
+          advisories: database.withId(id),
+        })),
+      ) ?? [],
+  );
+  return {
+    advisories: found.flatMap(({ advisories }) => advisories),
+    databases: found.map(({ ecosystem, asOf }) => ({ ecosystem, asOf })),
+  };
+}
+
+/** A CVE's own record has mostly git commits. The package ranges are in the records of its aliases. */
+async function findInOsv(osv: OsvClient, id: string): Promise<Omit<AdvisoriesOfId, 'databases'>> {
+  const getEntries = (ids: string[]): ReturnType<OsvClient['getEntries']> => osv.getEntries(ids);
+  const own = (await askInBatches([id], getEntries))(id);
+  const aliases = own.value?.aliases.filter((alias) => !isCveId(alias)) ?? [];
+  const answers = [own, ...aliases.map(await askInBatches(aliases, getEntries))];
+  const staleTimes = answers.flatMap(({ failure, fetchedAt }) => (failure && fetchedAt ? fetchedAt : []));
+  return {
+    advisories: answers.flatMap(({ value }) => value?.advisory ?? []),
+    isComplete: answers.every(({ value }) => value),
+    failure: answers.find(({ failure }) => failure)?.failure,
+    staleAsOf: staleTimes.length > 0 ? Math.min(...staleTimes) : undefined,
+  };
+}
+
+/** All known advisories of one package: from its ecosystem's database, or else by sending its name to OSV. */
+export async function advisoriesOfPackage(
+  { home, osv }: AdvisoryContext,
+  { ecosystem, name }: PackageName,
+  { askOsv, privatePackages }: MatchOptions,
+): Promise<AdvisoriesOfPackage> {
+  try {
+    const local = readDatabase(home, ecosystem, (database) => database.ofPackage(nameKey(ecosystem, name)));
+    if (local) {
+      return { advisories: local };
+    }
+  } catch (error) {
+    if (!isKind(error, 'storage')) {
+      throw error;
+    }
+    return { advisories: [], notChecked: { cause: 'database-failed', detail: error.message } };
+  }
+  const used = { ecosystem, name, version: null };
+  if (privateMatcher(privatePackages)(used)) {
+    return { advisories: [], notChecked: { cause: 'private' } };
+  }
+  if (!askOsv) {
+    return { advisories: [], notChecked: { cause: 'no-database', isOffline: false } };
+  }
+  const { advisories, notChecked } = (await askOsvAbout(osv, [used]))(used);
+  return { advisories, notChecked };
+}

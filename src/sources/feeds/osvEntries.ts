@@ -1,0 +1,79 @@
+import * as v from 'valibot';
+import { emptyAdvisory, type OsvAdvisory, OsvAdvisorySchema } from '../../core/advisory';
+import { DAY } from '../../core/time';
+import type { IdFeed } from './feed';
+import { OSV_API } from './osv';
+
+const EntrySchema = v.object({
+  advisory: v.nullable(OsvAdvisorySchema),
+  /** For many CVE ids OSV has no record, and names only the aliases. */
+  aliases: v.array(v.string()),
+});
+
+/** What OSV has under one id. */
+export type OsvEntry = v.InferOutput<typeof EntrySchema>;
+
+const NotFoundSchema = v.object({ message: v.optional(v.string(), '') });
+
+export const osvEntries: IdFeed<OsvEntry> = {
+  name: 'osv',
+  ttlMs: DAY,
+  schema: EntrySchema,
+  fetch(client, { ids: [id], priority, etag }) {
+    const url = `${OSV_API}/vulns/${encodeURIComponent(id)}`;
+    return client.request({ feed: 'osv', url, priority, etag, expect: [404] }, async (reply) => {
+      if (reply.status === 304) {
+        reply.discard();
+        return 'unchanged';
+      }
+      // OSV's own 404 is JSON. Any other comes from a proxy, and is an error.
+      if (reply.status === 404) {
+        const { message } = await reply.json(NotFoundSchema);
+        const aliases = /aliases were: (.*)/s.exec(message)?.[1]?.match(/[\w:-]+(?:\.[\w:-]+)*/g) ?? [];
+        return { values: new Map([[id, { advisory: null, aliases }]]) };
+      }
+      // It loads the CVSS calculator, which a run that is answered from the cache does not need.
+      const { OsvRecordSchema } = await import('../../core/osvRecord');
+      const advisory = await reply.json(OsvRecordSchema);
+      return {
+        values: new Map([[id, { advisory, aliases: advisory.aliases }]]),
+        etag: reply.headers.get('etag') ?? undefined,
+      };
+    });
+  },
+};
+
+/** What release 0.1.0 cached of an advisory. It has the fixes, but not the ranges. */
+export const ReleasedDetailsSchema = v.object({
+  aliases: v.array(v.string()),
+  title: v.nullable(v.string()),
+  description: v.nullable(v.string()),
+  severity: v.nullable(v.string()),
+  withdrawn: v.boolean(),
+  fixes: v.array(v.object({ ecosystem: v.string(), name: v.string(), versions: v.array(v.string()) })),
+});
+
+export function fromReleasedDetails(
+  id: string,
+  details: v.InferOutput<typeof ReleasedDetailsSchema>,
+): OsvEntry {
+  const { aliases, title, description, severity, withdrawn, fixes } = details;
+  const affected: OsvAdvisory['affected'] = fixes.map(({ ecosystem, name, versions }) => ({
+    ecosystem,
+    name,
+    ranges: [{ type: 'ECOSYSTEM', events: versions.map((version) => ['fixed', version]) }],
+    versions: [],
+  }));
+  return {
+    advisory: {
+      ...emptyAdvisory(id),
+      aliases,
+      summary: title,
+      details: description,
+      severity,
+      withdrawn,
+      affected,
+    },
+    aliases,
+  };
+}
