@@ -1,13 +1,15 @@
 import { oneLine } from '../core/escape';
-import type { Progress } from '../core/intel';
+import type { CallOptions, Progress } from '../core/intel';
 import { SECOND } from '../core/time';
+import { EXIT } from './exitStatus';
+import { warn } from './output';
 
 const BAR_WIDTH = 24;
 const REDRAW_MS = 100;
 const LOG_MS = 5 * SECOND;
 
 /** Progress on standard error: one line that is redrawn in a terminal, and a line now and then in a log. */
-export class ProgressBar {
+class ProgressBar {
   private shownAt = process.stderr.isTTY ? 0 : Date.now();
 
   show({ message, done, total }: Progress): void {
@@ -31,4 +33,29 @@ export class ProgressBar {
 function bar(share: number): string {
   const filled = '#'.repeat(Math.round(share * BAR_WIDTH));
   return `[${filled.padEnd(BAR_WIDTH, '-')}] ${String(Math.floor(share * 100)).padStart(3)}% `;
+}
+
+/** Shows a progress bar, and lets Ctrl+C end the work cleanly. Undefined if it did. */
+export async function withProgress<T>(
+  ifCancelled: string,
+  work: (options: CallOptions) => Promise<T>,
+): Promise<T | undefined> {
+  const bar = new ProgressBar();
+  const controller = new AbortController();
+  const cancel = (): void => controller.abort();
+  process.once('SIGINT', cancel).once('SIGTERM', cancel);
+  try {
+    return await work({ signal: controller.signal, onProgress: (progress) => bar.show(progress) }).finally(
+      () => bar.clear(),
+    );
+  } catch (error) {
+    if (!controller.signal.aborted) {
+      throw error;
+    }
+    warn(`Cancelled. ${ifCancelled}`);
+    process.exitCode = EXIT.failed;
+    return undefined;
+  } finally {
+    process.off('SIGINT', cancel).off('SIGTERM', cancel);
+  }
 }

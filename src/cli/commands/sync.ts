@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
 import { oneLine } from '../../core/escape';
-import type { CallOptions } from '../../core/intel';
 import { count } from '../../core/wording';
 import { withEngine } from '../engine';
 import { sharedOptions } from '../options';
 import { EXIT, print, printJson, raiseExitStatus, warn } from '../output';
-import { ProgressBar } from '../progressBar';
+import { withProgress } from '../progressBar';
 
 export function addSync(program: Command): void {
   program
@@ -49,30 +48,5 @@ async function exportTo(file: string, command: Command): Promise<void> {
   if (amount !== undefined) {
     // The file is the result, and it may be standard output itself.
     warn(`Wrote ${count(amount, 'CVE')} to ${file}.`);
-  }
-}
-
-/** Shows a progress bar, and lets Ctrl+C end the work cleanly. Undefined if it did. */
-async function withProgress<T>(
-  ifCancelled: string,
-  work: (options: CallOptions) => Promise<T>,
-): Promise<T | undefined> {
-  const bar = new ProgressBar();
-  const controller = new AbortController();
-  const cancel = (): void => controller.abort();
-  process.once('SIGINT', cancel).once('SIGTERM', cancel);
-  try {
-    return await work({ signal: controller.signal, onProgress: (progress) => bar.show(progress) }).finally(
-      () => bar.clear(),
-    );
-  } catch (error) {
-    if (!controller.signal.aborted) {
-      throw error;
-    }
-    warn(`Cancelled. ${ifCancelled}`);
-    raiseExitStatus(EXIT.failed);
-    return undefined;
-  } finally {
-    process.off('SIGINT', cancel).off('SIGTERM', cancel);
   }
 }

@@ -5,8 +5,8 @@ import { DAY } from '../../core/time';
 import { describeCopy, describeSync } from '../../intel/copy/describe';
 import { deleteCopy } from '../../intel/copy/remove';
 import { syncCopy, type SyncOptions, type SyncResult } from '../../intel/copy/sync';
-import { signalOf } from '../cancellation';
 import { type CommandId, execute } from '../commands';
+import { withCancellableProgress } from '../progress';
 import type { Session } from '../session';
 import { isOffline } from '../settings';
 
@@ -91,20 +91,8 @@ async function sync(
   location: vscode.ProgressLocation,
   options: SyncOptions,
 ): Promise<SyncResult> {
-  const result = await vscode.window.withProgress(
-    { location, title: 'Offline copy', cancellable: true },
-    async (progress, token) => {
-      let shown = { message: '', percent: 0 };
-      const onProgress: SyncOptions['onProgress'] = ({ message, done = 0, total }) => {
-        const percent = Math.max(shown.percent, total ? Math.floor((100 * done) / total) : 0);
-        // A download reports each chunk, and each report is a message to the window.
-        if (message !== shown.message || percent > shown.percent) {
-          progress.report({ message, increment: percent - shown.percent || undefined });
-          shown = { message, percent };
-        }
-      };
-      return syncCopy(await session.engine(), { ...options, signal: signalOf(token), onProgress });
-    },
+  const result = await withCancellableProgress(location, 'Offline copy', async (call) =>
+    syncCopy(await session.engine(), { ...options, ...call }),
   );
   session.log.info(describeSync(result));
   [...result.shortfalls, ...result.warnings].forEach((sentence) => session.log.warn(sentence));

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as v from 'valibot';
 import { codeOf, LensError } from '../../core/errors';
 import { isObject } from '../../core/records';
+import { removeFile, replaceFile } from '../files';
 import { copyFolder, manifestFile } from './paths';
 
 // The files of a generation never change once the manifest names it, and replacing the manifest is the
@@ -82,25 +82,9 @@ export function damagedCopy(cause?: unknown): LensError {
 
 export async function writeManifest(home: string, manifest: Manifest): Promise<void> {
   const draft = generationFile(home, manifest.generation, 'json');
-  await fs.promises.writeFile(draft, JSON.stringify({ version: FORMAT_VERSION, ...manifest }), {
-    flush: true,
-  });
-  await despiteReaders(() => fs.promises.rename(draft, manifestFile(home)));
+  await replaceFile(manifestFile(home), draft, JSON.stringify({ version: FORMAT_VERSION, ...manifest }));
 }
 
 export function removeManifest(home: string): Promise<void> {
-  return despiteReaders(() => fs.promises.rm(manifestFile(home), { force: true }));
-}
-
-/** Windows refuses to touch a file during the moment in which a reader or a virus scanner has it open. */
-async function despiteReaders(change: () => Promise<void>, triesLeft = 40): Promise<void> {
-  try {
-    await change();
-  } catch (error) {
-    if (triesLeft === 1 || !['EPERM', 'EBUSY', 'EACCES'].includes(codeOf(error) ?? '')) {
-      throw error;
-    }
-    await sleep(50);
-    await despiteReaders(change, triesLeft - 1);
-  }
+  return removeFile(manifestFile(home));
 }
