@@ -1,6 +1,18 @@
 import { segmentsOf } from './paths';
 
-const TOOLS = ['trivy', 'grype', 'osv', 'audit', 'snyk', 'sarif', 'vex'];
+const TOOLS = [
+  'trivy',
+  'grype',
+  'osv',
+  'audit',
+  'snyk',
+  'sarif',
+  'vex',
+  'dependency-check',
+  'govulncheck',
+  'dependency-scanning',
+  'container-scanning',
+];
 
 /** The usual names of scanner reports, as globs. What a file is, only its content tells. */
 export const REPORT_NAMES: readonly string[] = [

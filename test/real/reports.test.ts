@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { idsOf } from '../../src/core/findings';
+import { describeProblem } from '../../src/core/problems';
 import { loadFindings } from '../../src/intel/findings/load';
 import { runCli } from '../support/cli';
 import { testEngine } from '../support/engine';
@@ -35,12 +36,12 @@ describe('real scanner reports', () => {
       const errors = problems.filter(({ severity }) => severity === 'error');
       if (expected.status in CAUSES) {
         assert.deepEqual([findings, sourcesRead, errors.map((error) => error.file)], [[], 0, [file]]);
-        assert.match(errors[0].message, CAUSES[expected.status]);
+        assert.match(describeProblem(errors[0]), CAUSES[expected.status]);
         return;
       }
       assert.deepEqual([errors, sourcesRead], [[], 1]);
       assert.equal(
-        problems.some(({ message }) => /Log lines/.test(message)),
+        problems.some(({ code }) => code === 'report-has-log-lines'),
         expected.status !== 'ok',
       );
       const open = findings.filter(({ suppressed }) => suppressed === null);

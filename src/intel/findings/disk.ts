@@ -54,12 +54,7 @@ export class Disk {
       if (!(error instanceof LensError)) {
         throw error;
       }
-      this.problems.push({
-        file,
-        message: `${error.message} Its findings have no line.`,
-        code: 'untyped',
-        severity: 'note',
-      });
+      this.problems.push({ code: 'report-target-unreadable', severity: 'note', file, cause: error.message });
       return undefined;
     }
   }

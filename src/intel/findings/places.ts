@@ -1,7 +1,8 @@
 import path from 'node:path';
 import satisfies from 'semver/functions/satisfies';
 import { kindOfFile } from '../../core/dependencyFiles';
-import { indexBy } from '../../core/lists';
+import { distinctBy, indexBy } from '../../core/lists';
+import { describeProblem, type Problem } from '../../core/problems';
 import type { DependencyFinder } from '../../project/dependencies/find';
 import type { ReportedFinding } from '../../project/reports/format';
 import { splitPackage } from '../../project/reports/packages';
@@ -58,13 +59,19 @@ async function lockfileFor(
   return undefined;
 }
 
-async function staleness(report: string, file: string): Promise<string | null> {
+async function staleness(report: string, file: string): Promise<Problem | undefined> {
   const [reportTime = Infinity, fileTime = 0] = kindOfFile(file)
     ? await Promise.all([report, file].map(modifiedAt))
     : [];
   return reportTime + SAME_MOMENT_MS < fileTime
-    ? `${path.basename(report)} is older than ${path.basename(file)}. Scan again.`
-    : null;
+    ? {
+        code: 'report-stale',
+        severity: 'note',
+        file: report,
+        report: path.basename(report),
+        dependencyFile: path.basename(file),
+      }
+    : undefined;
 }
 
 /** Gives each of a report's findings its local file, its line there, and its version if it has none. */
@@ -73,7 +80,7 @@ export async function placeFindings(
   report: string,
   project: Project,
   disk: Disk,
-): Promise<Sighting[]> {
+): Promise<{ sightings: Sighting[]; problems: Problem[] }> {
   const folder = path.dirname(report);
   const targets = [
     ...indexBy(findings, ({ target, image }) => [`${image ?? ''}\n${target ?? ''}`]).values(),
@@ -86,7 +93,7 @@ export async function placeFindings(
     targets.filter((target) => target.path),
   );
   const neighbours = disk.dependencyFilesIn(folder);
-  const stale = new Map<string, string | null>();
+  const stale = new Map<string, Problem | undefined>();
   const sightings: Sighting[] = [];
   for (const target of targets) {
     for (const found of target.packages) {
@@ -99,12 +106,17 @@ export async function placeFindings(
       if (!stale.has(file)) {
         stale.set(file, await staleness(report, file));
       }
+      const problem = stale.get(file);
       for (const place of placesIn(file, await disk.finderFor(file), found)) {
-        sightings.push(toSighting(found, place, report, stale.get(file) ?? null));
+        sightings.push(toSighting(found, place, report, problem ? describeProblem(problem) : null));
       }
     }
   }
-  return sightings;
+  const outdated = distinctBy(
+    [...stale.keys()].filter((file) => stale.get(file)),
+    (file) => path.basename(file),
+  );
+  return { sightings, problems: outdated.flatMap((file) => stale.get(file) ?? []) };
 }
 
 export type NamedPackage = readonly [path: string, affectedPackage: string];

@@ -1,6 +1,8 @@
 import { LensError } from '../../core/errors';
+import { isFailure, type Problem } from '../../core/problems';
 import { MIB } from '../../core/sizes';
 import { readReport } from '../../project/reports';
+import type { NoReport } from '../../project/reports/format';
 import { type FoundFile, readText } from '../files';
 import { Disk } from './disk';
 import { placeFindings } from './places';
@@ -16,12 +18,16 @@ export interface ReportContribution extends Contribution {
   readonly status: 'read' | 'skipped' | 'failed';
 }
 
-function unread(file: string, status: 'skipped' | 'failed', cause: string): ReportContribution {
-  const problem =
-    status === 'failed'
-      ? ({ file, message: cause, code: 'untyped', severity: 'error' } as const)
-      : ({ file, message: `Skipped. ${cause}`, code: 'untyped', severity: 'note' } as const);
-  return { file, status, sightings: [], problems: [problem], sourcesRead: 0 };
+function unread(file: string, problem: Problem): ReportContribution {
+  const status = isFailure(problem) ? 'failed' : 'skipped';
+  return { file, status, sightings: [], problems: [{ ...problem, file }], sourcesRead: 0 };
+}
+
+/** A report that can't be read fails a gate. Any other file is an error only if the user named it. */
+function problemOf(why: NoReport, named: boolean): Problem {
+  return why.code === 'report-unsupported'
+    ? { ...why, severity: named ? 'error' : 'warning', isUnread: true }
+    : { ...why, severity: named ? 'error' : 'note' };
 }
 
 async function readOne(
@@ -30,22 +36,23 @@ async function readOne(
   disk: Disk,
 ): Promise<ReportContribution> {
   const report = readReport(await readText(file, MAX_REPORT_BYTES));
-  if ('reason' in report) {
-    return unread(file, named ? 'failed' : 'skipped', report.reason);
+  if ('code' in report) {
+    return unread(file, problemOf(report, named));
   }
   // Reading the last run's output would keep alive the findings that have since been fixed.
   if (!named && report.findings[0]?.scanner === 'cve-lens') {
-    return unread(file, 'skipped', 'CVE Lens wrote it.');
+    return unread(file, { code: 'report-own-output', severity: 'note' });
   }
-  const sightings = await placeFindings(report.findings, file, project, disk);
-  const notes = [...report.notes, ...new Set(sightings.map(({ stale }) => stale))]
-    .filter((message) => message !== null)
-    .map((message) => ({ file, message, code: 'untyped', severity: 'note' }) as const);
+  const { sightings, problems } = await placeFindings(report.findings, file, project, disk);
   return {
     file,
     status: 'read',
     sightings,
-    problems: [...notes, ...disk.problems.splice(0)],
+    problems: [
+      ...report.problems.map((problem) => ({ ...problem, file })),
+      ...problems,
+      ...disk.problems.splice(0),
+    ],
     sourcesRead: 1,
   };
 }
@@ -60,7 +67,12 @@ export async function readReports(
   for (const report of reports) {
     const contribution = await readOne(report, project, disk).catch((error: unknown) => {
       if (error instanceof LensError) {
-        return unread(report.file, 'failed', error.message);
+        return unread(report.file, {
+          code: 'report-unreadable',
+          severity: 'error',
+          isUnread: true,
+          cause: error.message,
+        });
       }
       throw error;
     });

@@ -63,7 +63,7 @@ export function toSighting(
   return {
     scanner: found.scanner,
     ids: found.ids.map((id) => canonicalId(truncate(id.trim(), MAX_NAME_LENGTH))),
-    id: truncate(found.ids[0]?.trim() ?? '', MAX_NAME_LENGTH),
+    id: truncate((found.scannerId ?? found.ids[0] ?? '').trim(), MAX_NAME_LENGTH),
     purl: bounded(found.purl),
     name: bounded(found.name),
     version: bounded(found.version) ?? place?.version ?? null,

@@ -11,6 +11,7 @@ import {
   text,
 } from './format';
 import { type Package, packageOfPurl, qualifiedName } from './packages';
+import { cvssOf, score } from './scores';
 
 const ComponentSchema = v.object({
   'bom-ref': text,
@@ -30,7 +31,7 @@ const VulnerabilitySchema = v.object({
   references: listOf(v.object({ id: text })),
   source: detail(v.object({ url: text })),
   advisories: detail(v.array(v.object({ url: text }))),
-  ratings: detail(v.array(v.object({ severity: text }))),
+  ratings: detail(v.array(v.object({ severity: text, method: text, score, vector: text }))),
   description: text,
   detail: text,
   recommendation: text,
@@ -65,6 +66,8 @@ type Vulnerability = v.InferOutput<typeof VulnerabilitySchema>;
 type Document = v.InferOutput<typeof DocumentSchema>;
 
 const SUPPRESSING_STATES = ['not_affected', 'false_positive', 'resolved', 'resolved_with_pedigree'];
+/** Scanners keep the tools of the SBOM that they were given, in any order. */
+const SCANNERS = ['trivy', 'grype', 'dependency-track', 'osv-scanner', 'snyk'];
 const PATH_PROPERTIES = ['aquasecurity:trivy:FilePath', 'syft:location:0:path'];
 
 function componentsByRef({ metadata, components }: Document): Map<string | undefined, Component> {
@@ -110,6 +113,7 @@ function packageOf(component: Component | undefined, ref: string | undefined): P
     name: name && name.toLowerCase() !== ownName?.toLowerCase() ? name : ownName,
     version: component.version ?? version,
     ecosystem,
+    purl: component.purl,
   };
 }
 
@@ -144,6 +148,11 @@ function findingsOf(
   const subject = document.metadata?.component;
   return vulnerabilities.flatMap((found) => {
     const ids = [found.id, ...found.references.map(({ id }) => id)].filter(isText);
+    const cvss = cvssOf(
+      found.ratings
+        ?.filter(({ method = 'CVSS' }) => method.startsWith('CVSS'))
+        .map((rating) => ({ ...rating, version: rating.method })),
+    );
     const affects = found.affects.length > 0 ? found.affects : [{ ref: subject?.['bom-ref'], versions: [] }];
     return affects.map(({ ref, versions }) => {
       const component = ref === undefined ? subject : components.get(ref);
@@ -158,6 +167,7 @@ function findingsOf(
         target: path ?? lockfiles.get(ref),
         image: subject?.type === 'container' ? subject.name : undefined,
         severity: found.ratings?.find(({ severity }) => severity)?.severity,
+        cvss,
         description: found.description ?? found.detail,
         url: found.advisories?.[0]?.url ?? found.source?.url,
         suppressed: suppressionOf(found, versions, affected.version),
@@ -172,12 +182,11 @@ export const cycloneDx: ReportFormat = {
   read(value) {
     const document = parseAs(DocumentSchema, value, 'CycloneDX');
     const { vulnerabilities, metadata } = document;
-    const scanner = metadata?.tools?.at(-1)?.name?.toLowerCase() ?? 'cyclonedx';
+    const tools = metadata?.tools?.map(({ name }) => name?.toLowerCase()) ?? [];
+    const scanner = tools.findLast((tool = '') => SCANNERS.includes(tool)) ?? tools.at(-1) ?? 'cyclonedx';
     // Trivy writes an empty list whether or not it looked for vulnerabilities.
     if (!vulnerabilities || (vulnerabilities.length === 0 && scanner === 'trivy')) {
-      return {
-        reason: 'It is an SBOM with no vulnerability data. Scan it, and open the report of that scan.',
-      };
+      return { code: 'report-sbom-only' };
     }
     return { findings: findingsOf(document, vulnerabilities, scanner) };
   },

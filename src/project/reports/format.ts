@@ -7,8 +7,10 @@ import { truncate } from '../../core/wording';
 /** One advisory on one package, as a scanner states it. What the report doesn't give is left out. */
 export interface ReportedFinding {
   readonly scanner: string;
-  /** The report's own id, then the aliases that it declares. */
+  /** Ids of one flaw: the scanner's own, then the aliases that it declares. */
   readonly ids: readonly string[];
+  /** The scanner's own id, if it is not `ids[0]`: that of a bulletin, which also covers other flaws. */
+  readonly scannerId?: string;
   readonly name?: string;
   readonly version?: string;
   /** The package URL, as the report spells it. */
@@ -35,14 +37,18 @@ export interface ReportedFinding {
 
 export interface Report {
   readonly findings: readonly ReportedFinding[];
-  /** The packages or resources that the scanner says it could not check. */
+  /** The packages that the scanner skipped, such as those that no registry has. */
   readonly unchecked?: readonly string[];
+  /** The projects or resources whose scan failed. */
+  readonly failed?: readonly string[];
 }
 
-/** A well-formed file that is no scan for vulnerable dependencies. */
-export interface NoReport {
-  readonly reason: string;
-}
+/** A well-formed file that gives no findings, and the code of the problem that says why. */
+export type NoReport =
+  | { readonly code: 'report-unrecognised' }
+  | { readonly code: 'report-sbom-only' }
+  | { readonly code: 'report-not-a-dependency-scan'; readonly items: readonly string[] }
+  | { readonly code: 'report-unsupported'; readonly scanner: string };
 
 export interface ReportFormat {
   /** Looks at the outline only, so that a damaged report is an error and not some other file. */
@@ -91,6 +97,6 @@ export function failedScan(cause: string): LensError {
 
 /** "1.2.3, 2.0.1" as a list. Of ranges, such as "~> 1.2.3, >=2.0.1 <3", the versions at which they start. */
 export function splitVersions(versions: string | undefined): string[] {
-  const words = versions?.replace(/(?:<=?|(?<!~)>(?!=)) *[^\s,|]*/g, '').match(/\w[^\s,|[\]()]*/g);
+  const words = versions?.replace(/(?:<=?|!=|(?<!~)>(?!=)) *[^\s,|]*/g, '').match(/\w[^\s,|[\]()]*/g);
   return words?.filter((word) => /\d/.test(word)) ?? [];
 }

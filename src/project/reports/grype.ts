@@ -12,17 +12,23 @@ import {
   texts,
 } from './format';
 import { ecosystemOf, packageOfPurl } from './packages';
+import { cvssOf, score } from './scores';
+
+const ratings = detail(
+  v.array(v.object({ version: text, vector: text, metrics: detail(v.object({ baseScore: score })) })),
+);
 
 const MatchSchema = v.object({
   vulnerability: v.object({
     id: advisoryId,
     dataSource: text,
     severity: text,
+    cvss: ratings,
     description: text,
     fix: detail(v.object({ versions: texts })),
     fixedInVersion: text,
   }),
-  relatedVulnerabilities: listOf(v.object({ id: advisoryId, description: text })),
+  relatedVulnerabilities: listOf(v.object({ id: advisoryId, description: text, cvss: ratings })),
   artifact: v.object({
     name: text,
     version: text,
@@ -39,6 +45,10 @@ const DocumentSchema = v.object({
   source: detail(v.object({ type: text, target: detail(v.object({ userInput: text })) })),
 });
 
+function cvssIn(cvss: v.InferOutput<typeof ratings>): number | undefined {
+  return cvssOf(cvss?.map((rating) => ({ ...rating, score: rating.metrics?.baseScore })));
+}
+
 function toFinding(
   { vulnerability, relatedVulnerabilities, artifact }: v.InferOutput<typeof MatchSchema>,
   image: string | undefined,
@@ -51,12 +61,14 @@ function toFinding(
     // Only the package URL has a Maven artifact's group.
     name: (ecosystem === 'Maven' ? packageOfPurl(artifact.purl)?.name : undefined) ?? artifact.name,
     version: artifact.version,
+    purl: artifact.purl,
     ecosystem,
     fixedVersions: vulnerability.fix?.versions ?? splitVersions(vulnerability.fixedInVersion),
     // The further locations are supporting evidence, such as a package's copyright file.
     target: artifact.locations[0]?.path,
     image,
     severity: vulnerability.severity,
+    cvss: cvssIn(vulnerability.cvss) ?? cvssIn(relatedVulnerabilities.flatMap(({ cvss = [] }) => cvss)),
     description: vulnerability.description ?? relatedVulnerabilities[0]?.description,
     url: vulnerability.dataSource,
     suppressed,

@@ -1,15 +1,27 @@
 import { LensError } from '../../core/errors';
+import type { Problem } from '../../core/problems';
 import { isObject } from '../../core/records';
-import { count, formatNumber, truncate } from '../../core/wording';
+import { formatNumber } from '../../core/wording';
+import { separateBulletins } from './bulletins';
 import { cycloneDx } from './cycloneDx';
+import { dependencyCheck } from './dependencyCheck';
 import { parseDocument } from './document';
-import { failedScan, isText, type NoReport, type ReportedFinding, type ReportFormat } from './format';
+import {
+  failedScan,
+  isText,
+  type NoReport,
+  type Report,
+  type ReportedFinding,
+  type ReportFormat,
+} from './format';
 import { grype } from './grype';
 import { npmAudit } from './npmAudit';
 import { osvScanner } from './osvScanner';
 import { pipAudit } from './pipAudit';
 import { sarif } from './sarif';
+import { snyk } from './snyk';
 import { trivy } from './trivy';
+import { unsupportedScannerOf } from './unsupported';
 import { yarnAudit } from './yarnAudit';
 
 const FORMATS: readonly ReportFormat[] = [
@@ -18,6 +30,8 @@ const FORMATS: readonly ReportFormat[] = [
   osvScanner,
   sarif,
   cycloneDx,
+  snyk,
+  dependencyCheck,
   npmAudit,
   yarnAudit,
   pipAudit,
@@ -26,20 +40,33 @@ const FORMATS: readonly ReportFormat[] = [
 /** A scan of a whole cluster has some tens of thousands. */
 export const MAX_FINDINGS = 500_000;
 
+/** It writes several JSON documents to one file, so it is known by its start. */
+const GOVULNCHECK_STREAM = /^\s*\{\s*"config":\s*\{\s*"protocol_version"/;
+
+const COMMIT_HASH = /^(?=.*[a-f])[0-9a-f]{7,64}$/;
+
 export interface ReadReport {
   readonly findings: readonly ReportedFinding[];
-  /** Sentences on what the scan left out, and on what was odd about the file. */
-  readonly notes: readonly string[];
+  /** What the scan left out, and what was odd about the file. They have no `file` yet. */
+  readonly problems: readonly Problem[];
 }
 
-/** What npm, pnpm and Snyk print in place of a report. */
-function errorIn(document: unknown): string | undefined {
-  if (!isObject(document) || !document.error) {
+/** What npm and pnpm print in place of a report. Translations and settings have an `error` member too. */
+function auditErrorIn(document: unknown): string | undefined {
+  if (!isObject(document)) {
     return undefined;
   }
-  const { error, message } = document;
-  const parts = isObject(error) ? [error.code, error.summary, error.message, message] : [error];
-  return parts.filter(isText).join(': ') || 'the scanner gave no reason';
+  const { message, statusCode, uri } = document;
+  const error = isObject(document.error) ? document.error : {};
+  const hasErrorCode = isText(error.code) && /^(E[A-Z\d_]{2,}|pnpm)$/.test(error.code);
+  const isNpmError = 'summary' in error && 'detail' in error && (isText(message) || !isText(error.code));
+  const isRefusal = typeof statusCode === 'number' && isText(uri);
+  if (!hasErrorCode && !isNpmError && !isRefusal) {
+    return undefined;
+  }
+  return (
+    [error.code, error.summary, error.message, message].filter(isText).join(': ') || 'npm gave no reason'
+  );
 }
 
 function formatOf(document: unknown): ReportFormat | undefined {
@@ -57,8 +84,29 @@ function formatOfLines(lines: unknown[]): ReportFormat | undefined {
   return undefined;
 }
 
+function withoutCommitHashes(finding: ReportedFinding): ReportedFinding {
+  const isHash = (fix: string): boolean => COMMIT_HASH.test(fix);
+  return finding.fixedVersions?.some(isHash)
+    ? { ...finding, fixedVersions: finding.fixedVersions.filter((fix) => !isHash(fix)) }
+    : finding;
+}
+
+function problemsOf({ unchecked = [], failed = [] }: Report, amidLog: boolean): Problem[] {
+  const problems: Problem[] = amidLog ? [{ code: 'report-has-log-lines', severity: 'note' }] : [];
+  if (unchecked.length > 0) {
+    problems.push({ code: 'report-items-unchecked', severity: 'note', items: unchecked });
+  }
+  if (failed.length > 0) {
+    problems.push({ code: 'report-partly-failed', severity: 'warning', isUnread: true, items: failed });
+  }
+  return problems;
+}
+
 /** Reads a report of any format, known by its content. A failed scan or a damaged file is a `LensError`. */
 export function readReport(text: string): ReadReport | NoReport {
+  if (GOVULNCHECK_STREAM.test(text)) {
+    return { code: 'report-unsupported', scanner: 'govulncheck' };
+  }
   const { value, isLines, amidLog } = parseDocument(text);
   if (value === null) {
     throw new LensError(
@@ -66,35 +114,33 @@ export function readReport(text: string): ReadReport | NoReport {
       'The file holds only "null", which old Trivy wrote for a clean scan and a failed one alike. Scan with a newer version.',
     );
   }
-  const error = errorIn(value);
+  const error = auditErrorIn(value);
   if (error) {
     throw failedScan(error);
   }
   const format = isLines && Array.isArray(value) ? formatOfLines(value) : formatOf(value);
-  const report = format?.read(value) ?? {
-    reason:
-      'Its format is not recognised as a report of Trivy, Grype, OSV-Scanner, npm, pnpm, Yarn or pip-audit, nor as SARIF or CycloneDX.',
-  };
-  if (amidLog && ('reason' in report || report.findings.length === 0)) {
+  const scanner = format ? undefined : unsupportedScannerOf(value);
+  if (scanner) {
+    return { code: 'report-unsupported', scanner };
+  }
+  const report = format?.read(value) ?? { code: 'report-unrecognised' };
+  if (amidLog && ('code' in report || report.findings.length === 0)) {
     throw new LensError(
       'bad-input',
       'The file has log lines and no findings, so the scan may have failed. Keep the log out of the report.',
     );
   }
-  if ('reason' in report) {
+  if ('code' in report) {
     return report;
   }
-  const { findings, unchecked = [] } = report;
-  if (findings.length > MAX_FINDINGS) {
+  if (report.findings.length > MAX_FINDINGS) {
     throw new LensError(
       'limit',
       `The report is over the limit of ${formatNumber(MAX_FINDINGS)} findings. Split the scan.`,
     );
   }
-  const notes = [
-    amidLog && 'Log lines around the JSON were skipped. Keep the log out of the report.',
-    unchecked.length > 0 &&
-      `The scanner left ${count(unchecked.length, 'item')} not checked: ${truncate(unchecked.join(', '), 200)}.`,
-  ];
-  return { findings, notes: notes.filter(isText) };
+  return {
+    findings: separateBulletins(report.findings).map(withoutCommitHashes),
+    problems: problemsOf(report, amidLog),
+  };
 }

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { isObject } from '../../core/records';
 import { parseAs, type ReportedFinding, type ReportFormat, text } from './format';
 import {
+  advisoryCvss,
   advisoryNumber,
   findingsOfAdvisory,
   fixesAfter,
@@ -24,32 +25,44 @@ const ViaSchema = v.object({
   title: text,
   url: text,
   severity: text,
+  cvss: v.optional(advisoryCvss),
   range: text,
 });
 
-const Npm7Schema = v.object({
-  vulnerabilities: valuesOf(v.object({ name: text, via: v.array(v.union([v.string(), ViaSchema])) })),
-});
+const PackageSchema = v.object({ name: text, range: text, via: v.array(v.union([v.string(), ViaSchema])) });
+
+const Npm7Schema = v.object({ vulnerabilities: valuesOf(PackageSchema) });
 
 const Npm6Schema = v.object({ advisories: valuesOf(FullAdvisorySchema) });
 
-function readNpm7(document: unknown): ReportedFinding[] {
-  return parseAs(Npm7Schema, document, 'npm audit').vulnerabilities.flatMap(({ name, via }) =>
-    via
-      // A string names a dependency through which this package is affected, and which has its own entry.
-      .filter((cause) => typeof cause !== 'string')
-      .map((advisory) => ({
-        scanner: 'npm-audit',
-        ids: idsOfAdvisory(advisory.source, advisory.url),
-        name: advisory.name ?? name,
-        ecosystem: 'npm',
-        affectedRange: advisory.range,
-        fixedVersions: fixesAfter(advisory.range),
-        severity: advisory.severity,
-        title: advisory.title,
-        url: advisory.url,
-      })),
+/** `*` says that every version in the registry is affected. If each advisory has a fix, the fixes are not there. */
+function hasUnreleasedFixes({ range, via }: v.InferOutput<typeof PackageSchema>): boolean {
+  return (
+    range === '*' && via.every((cause) => typeof cause !== 'string' && fixesAfter(cause.range).length > 0)
   );
+}
+
+function readNpm7(document: unknown): ReportedFinding[] {
+  return parseAs(Npm7Schema, document, 'npm audit').vulnerabilities.flatMap((entry) => {
+    const isUnreleased = hasUnreleasedFixes(entry);
+    return (
+      entry.via
+        // A string names a dependency through which this package is affected, and which has its own entry.
+        .filter((cause) => typeof cause !== 'string')
+        .map((advisory) => ({
+          scanner: 'npm-audit',
+          ids: idsOfAdvisory(advisory.source, advisory.url),
+          name: advisory.name ?? entry.name,
+          ecosystem: 'npm',
+          affectedRange: advisory.range,
+          fixedVersions: isUnreleased ? [] : fixesAfter(advisory.range),
+          severity: advisory.severity,
+          cvss: advisory.cvss,
+          title: advisory.title,
+          url: advisory.url,
+        }))
+    );
+  });
 }
 
 /** Composer's audit has `advisories` too, as a list for each package. */

@@ -1,48 +1,75 @@
 import * as v from 'valibot';
+import { advisoryUrl, type OsvAdvisory } from '../../core/advisory';
+import { OsvRecordSchema } from '../../core/osvRecord';
 import { isObject } from '../../core/records';
-import { usableFixes } from '../dependencies/fixes';
-import { nameKey } from '../dependencies/names';
-import { advisoryId, detail, isText, listOf, parseAs, type ReportFormat, text, texts } from './format';
-import { ecosystemOf, type Package } from './packages';
+import { fixesOf, systemFixesOf } from '../advisories/affected';
+import { cvesAmong, namesOneFlaw } from './bulletins';
+import { detail, listOf, parseAs, type ReportedFinding, type ReportFormat, text, texts } from './format';
+import { ecosystemOf } from './packages';
+import { score } from './scores';
 
-const AffectedSchema = v.object({
-  package: detail(v.object({ name: text })),
-  ranges: listOf(v.object({ type: text, events: listOf(v.object({ fixed: text })) })),
-});
+const VulnerabilitySchema = v.intersect([OsvRecordSchema, v.object({ related: texts })]);
 
-const VulnerabilitySchema = v.object({
-  id: advisoryId,
-  aliases: texts,
-  upstream: texts,
-  summary: text,
-  details: text,
-  affected: detail(v.array(AffectedSchema)),
-  database_specific: detail(v.object({ severity: text })),
+const PackageSchema = v.object({
+  package: v.object({ name: text, version: text, ecosystem: text }),
+  vulnerabilities: listOf(VulnerabilitySchema),
+  groups: detail(v.array(v.object({ ids: texts, max_severity: score }))),
 });
 
 const ResultSchema = v.object({
   source: v.object({ path: text, type: text }),
-  packages: listOf(
-    v.object({
-      package: v.object({ name: text, version: text, ecosystem: text }),
-      vulnerabilities: listOf(VulnerabilitySchema),
-    }),
-  ),
+  packages: listOf(PackageSchema),
 });
 
 const DocumentSchema = v.object({ results: listOf(ResultSchema), image_metadata: v.optional(v.unknown()) });
 
-function fixesFor(
-  { name = '', version, ecosystem }: Package,
-  affected: v.InferOutput<typeof AffectedSchema>[] = [],
-): string[] {
-  const keyOf = (each = name): string => nameKey(ecosystem ?? null, each);
-  const fixes = affected
-    .filter((entry) => keyOf(entry.package?.name) === keyOf())
-    .flatMap(({ ranges }) => ranges.filter(({ type }) => type !== 'GIT'))
-    .flatMap(({ events }) => events.map(({ fixed }) => fixed).filter(isText));
-  // An advisory has the fixes of older release lines too. A system package's versions can't be ordered here.
-  return ecosystem ? usableFixes(ecosystem, version ?? null, fixes) : fixes;
+type ScannedPackage = v.InferOutput<typeof PackageSchema>;
+type Vulnerability = v.InferOutput<typeof VulnerabilitySchema>;
+
+/** `upstream` lists the distinct flaws that a distribution's record covers. Older bulletins use `related`. */
+function identitiesOf({
+  id,
+  aliases,
+  upstream,
+  related,
+}: Vulnerability): Pick<ReportedFinding, 'ids' | 'scannerId'>[] {
+  const own = [id, ...aliases];
+  const hasOwnCve = cvesAmong(own).length > 0;
+  const listed = upstream.length > 0 || hasOwnCve || namesOneFlaw(id) ? upstream : related;
+  const cves = cvesAmong(listed);
+  const covered = (cves.length > 0 ? cves : upstream.filter(namesOneFlaw)).filter(
+    (each) => !own.includes(each),
+  );
+  if (!hasOwnCve && covered.length <= 1) {
+    return [{ ids: [...own, ...covered] }];
+  }
+  return [...(hasOwnCve ? [{ ids: own }] : []), ...covered.map((each) => ({ ids: [each], scannerId: id }))];
+}
+
+function fixesFor(advisory: OsvAdvisory, scanned: ScannedPackage['package']): string[] {
+  const used = { name: scanned.name ?? '', version: scanned.version ?? null };
+  const ecosystem = ecosystemOf(scanned.ecosystem);
+  return ecosystem
+    ? fixesOf(advisory, { ...used, ecosystem })
+    : systemFixesOf(advisory, { ...used, ecosystem: scanned.ecosystem ?? '' });
+}
+
+function findingsOf({ package: scanned, vulnerabilities, groups }: ScannedPackage): ReportedFinding[] {
+  return vulnerabilities.flatMap((found) => {
+    const details = {
+      scanner: 'osv-scanner',
+      name: scanned.name,
+      version: scanned.version,
+      ecosystem: ecosystemOf(scanned.ecosystem),
+      fixedVersions: fixesFor(found, scanned),
+      severity: found.severity ?? undefined,
+      cvss: found.cvss?.score ?? groups?.find(({ ids }) => ids.includes(found.id))?.max_severity,
+      title: found.summary ?? undefined,
+      description: found.details ?? undefined,
+      url: advisoryUrl(found.id),
+    };
+    return identitiesOf(found).map((identity) => ({ ...details, ...identity }));
+  });
 }
 
 export const osvScanner: ReportFormat = {
@@ -63,23 +90,12 @@ export const osvScanner: ReportFormat = {
     const { results, image_metadata: imageMetadata } = parseAs(DocumentSchema, document, 'OSV-Scanner');
     return {
       findings: results.flatMap(({ source, packages }) =>
-        packages.flatMap(({ package: { name, version, ecosystem }, vulnerabilities }) =>
-          vulnerabilities.map((found) => ({
-            scanner: 'osv-scanner',
-            ids: [found.id, ...found.aliases, ...found.upstream],
-            name,
-            version,
-            ecosystem: ecosystemOf(ecosystem),
-            fixedVersions: fixesFor({ name, version, ecosystem: ecosystemOf(ecosystem) }, found.affected),
-            target: source.path,
-            targetIsSbom: source.type === 'sbom',
-            image: imageMetadata ? 'image' : undefined,
-            severity: found.database_specific?.severity,
-            title: found.summary,
-            description: found.details,
-            url: `https://osv.dev/vulnerability/${found.id}`,
-          })),
-        ),
+        packages.flatMap(findingsOf).map((found) => ({
+          ...found,
+          target: source.path,
+          targetIsSbom: source.type === 'sbom',
+          image: imageMetadata ? 'image' : undefined,
+        })),
       ),
     };
   },

@@ -5,26 +5,28 @@ import type { Ecosystem } from '../../core/findings';
 const SPELLINGS: readonly (readonly [Ecosystem, string])[] = [
   ['npm', 'npm yarn pnpm bun node-pkg'],
   ['PyPI', 'pypi pip pipenv poetry uv python python-pkg'],
-  ['Go', 'go golang gomod gomodules gobinary go-module'],
+  ['Go', 'go golang gomod gomodules golangdep govendor gobinary go-module'],
   ['crates.io', 'crates.io cargo rust-crate rustbinary'],
   ['Maven', 'maven pom gradle sbt jar java-archive'],
   ['RubyGems', 'rubygems gem gemspec bundler'],
   ['Packagist', 'packagist composer composer-vendor php-composer'],
-  ['NuGet', 'nuget dotnet dotnet-core packages-props'],
+  ['NuGet', 'nuget paket dotnet dotnet-core packages-props'],
 ];
 
 const ECOSYSTEMS = new Map(
   SPELLINGS.flatMap(([ecosystem, words]) => words.split(' ').map((word) => [word, ecosystem] as const)),
 );
 
+/** OSV's name may have a suffix, as in `Packagist:URL`. */
 export function ecosystemOf(word: string | undefined): Ecosystem | undefined {
-  return ECOSYSTEMS.get(word?.toLowerCase() ?? '');
+  return ECOSYSTEMS.get(word?.split(':')[0]?.toLowerCase() ?? '');
 }
 
 export interface Package {
   readonly name?: string;
   readonly version?: string;
   readonly ecosystem?: Ecosystem;
+  readonly purl?: string;
 }
 
 /** The package of a package URL, named as its ecosystem's lockfiles name it. */
@@ -36,7 +38,7 @@ export function packageOfPurl(purl: string | undefined): Package | undefined {
     const { type, namespace, name, version } = PackageURL.fromString(purl);
     const ecosystem = ecosystemOf(type);
     // An operating system's package has the distribution as its namespace.
-    return { name: ecosystem ? qualifiedName(ecosystem, namespace, name) : name, version, ecosystem };
+    return { name: ecosystem ? qualifiedName(ecosystem, namespace, name) : name, version, ecosystem, purl };
   } catch {
     return undefined;
   }

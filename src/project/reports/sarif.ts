@@ -2,14 +2,15 @@ import { unescape } from 'node:querystring';
 import { LensError } from '../../core/errors';
 import { findIds } from '../../core/ids';
 import { isObject } from '../../core/records';
-import { truncate } from '../../core/wording';
-import { failedScan, parseAs, type ReportedFinding, type ReportFormat } from './format';
+import { failedScan, isText, parseAs, type ReportedFinding, type ReportFormat } from './format';
 import { packageOfPurl } from './packages';
-import { anyTool, dialectOf } from './sarifDialects';
+import { anyTool, cvssOfEntry, dialectOf } from './sarifDialects';
 import { type Location, type Result, type Run, SarifSchema } from './sarifSchema';
 
 function toolOf(run: Run): string {
-  return run.tool.driver.name?.toLowerCase() ?? 'sarif';
+  const name = run.tool.driver.name?.toLowerCase() ?? 'sarif';
+  // Grype's early GitHub action called itself "Anchore Container Vulnerability Report".
+  return name.startsWith('anchore container') ? 'grype' : name;
 }
 
 function scansDependencies(run: Run): boolean {
@@ -25,6 +26,10 @@ function scansDependencies(run: Run): boolean {
 function placeOf(location: Location | undefined, run: Run): Partial<ReportedFinding> {
   const { uri, index = -1 } = location?.physicalLocation?.artifactLocation ?? {};
   const artifact = run.artifacts[index];
+  // The first version of Dependency-Track's template has the package URL in place of a file.
+  if (uri?.startsWith('pkg:')) {
+    return { ...packageOfPurl(uri) };
+  }
   // Dependency-Check puts a lockfile's package into the query.
   const path = (uri ?? artifact?.location?.uri)
     ?.replace(/^file:\/*(?=\/)|\?.*/gs, '')
@@ -60,7 +65,8 @@ function findingsOf(run: Run): ReportedFinding[] {
       const rule = rulesById.get(result.ruleId ?? result.rule?.id) ?? rules[result.ruleIndex ?? -1];
       const ruleId = result.ruleId ?? result.rule?.id ?? rule?.id ?? 'unnamed advisory';
       const message = result.message?.text ?? '';
-      const details = dialect({ ruleId, message, rule });
+      const entry = { ruleId, message, rule, result };
+      const details = dialect(entry);
       if (!details) {
         return [];
       }
@@ -68,6 +74,7 @@ function findingsOf(run: Run): ReportedFinding[] {
         scanner,
         image: run.properties?.imageName,
         severity: result.properties?.severity ?? result.properties?.cvssv3_baseSeverity,
+        cvss: cvssOfEntry(entry),
         title: rule?.shortDescription?.text,
         description: rule?.fullDescription?.text ?? message,
         url: rule?.helpUri,
@@ -80,7 +87,9 @@ function findingsOf(run: Run): ReportedFinding[] {
 
 export const sarif: ReportFormat = {
   recognises: (document) =>
-    isObject(document) && 'runs' in document && ('version' in document || '$schema' in document),
+    isObject(document) &&
+    'runs' in document &&
+    ((isText(document.version) && /^\d/.test(document.version)) || isText(document.$schema)),
 
   read(document) {
     if (!isObject(document) || !Array.isArray(document.runs) || document.runs.length === 0) {
@@ -92,8 +101,7 @@ export const sarif: ReportFormat = {
     const { runs } = parseAs(SarifSchema, document, 'SARIF');
     const scans = runs.filter(scansDependencies);
     if (scans.length === 0) {
-      const tools = truncate([...new Set(runs.map(toolOf))].join(', '), 80);
-      return { reason: `This SARIF file from ${tools} is not a dependency scan: it names no advisory.` };
+      return { code: 'report-not-a-dependency-scan', items: [...new Set(runs.map(toolOf))] };
     }
     return { findings: scans.flatMap(findingsOf) };
   },

@@ -1,7 +1,8 @@
 import { distinctIds, findIds } from '../../core/ids';
 import { type ReportedFinding, splitVersions } from './format';
 import { ecosystemOf, type Package, packageOfPurl, splitPackage } from './packages';
-import type { Rule } from './sarifSchema';
+import type { Result, Rule } from './sarifSchema';
+import { cvssOf } from './scores';
 
 // SARIF has no place for a package, so each scanner words it into its messages in its own way.
 
@@ -9,6 +10,7 @@ export interface Entry {
   readonly ruleId: string;
   readonly message: string;
   readonly rule: Rule | undefined;
+  readonly result: Result;
 }
 
 type Details = Omit<ReportedFinding, 'scanner'>;
@@ -19,7 +21,7 @@ type Dialect = (entry: Entry) => Details | undefined;
 /** The `Name: value` lines of the rule's help and of the message. A rule can serve several packages, so the message wins. */
 function fieldsOf({ message, rule }: Entry): Map<string | undefined, string | undefined> {
   const lines = `${rule?.help?.text ?? ''}\n${message}`.matchAll(
-    /^(Package|(?:Installed |Fix |Fixed )?Version|Severity|Type|Vulnerability):? (.*)$/gm,
+    /^(Package|(?:Installed |Fix |Fixed )?Version|Severity|Type):? (.*)$/gm,
   );
   return new Map([...lines].map(([, name, value]) => [name, value?.trim() || undefined]));
 }
@@ -30,6 +32,24 @@ function purlOf({ message, rule }: Entry): Package | undefined {
   return packageOfPurl(/^[ \t]*Package *: *(pkg:\S+)/m.exec(message)?.[1] ?? purls[0]);
 }
 
+/** @param placeholders What the scanner writes as `security-severity` when it has a severity but no score. */
+export function cvssOfEntry(
+  { rule, result }: Entry,
+  placeholders: readonly number[] = [],
+): number | undefined {
+  const [ofRule, ofResult] = [rule?.properties, result.properties];
+  const general = ofRule?.['security-severity'];
+  return cvssOf([
+    { score: placeholders.some((each) => each === general) ? undefined : general },
+    { version: '2', score: ofRule?.cvssv2_score ?? ofResult?.cvssv2_score },
+    {
+      version: '3',
+      score: ofRule?.cvssv3_baseScore ?? ofResult?.cvssv3_baseScore ?? ofResult?.cvssV3BaseScore,
+    },
+    { version: '4', score: ofRule?.cvssv40_baseScore },
+  ]);
+}
+
 function fromFields(entry: Entry, ids: string[]): Details {
   const fields = fieldsOf(entry);
   const purl = purlOf(entry);
@@ -37,6 +57,7 @@ function fromFields(entry: Entry, ids: string[]): Details {
     ids,
     name: purl?.name ?? fields.get('Package'),
     version: fields.get('Installed Version') ?? fields.get('Version') ?? purl?.version,
+    purl: purl?.purl,
     ecosystem: purl?.ecosystem ?? ecosystemOf(fields.get('Type')),
     fixedVersions: splitVersions(fields.get('Fixed Version') ?? fields.get('Fix Version')),
     severity: fields.get('Severity'),
@@ -53,16 +74,18 @@ export const anyTool: Dialect = (entry) => {
 const trivy: Dialect = (entry) => {
   const id = findIds(entry.ruleId)[0]?.id;
   const details = fromFields(entry, [id ?? entry.ruleId.replace(/^\[\w+\] /, '')]);
-  return (id ?? details.name) ? details : undefined;
+  return (id ?? details.name) ? { ...details, cvss: cvssOfEntry(entry, [9.5, 8, 5.5, 2]) } : undefined;
 };
 
 /** Its rule ids are the advisory's id and the package's name, joined by a dash. */
 const grype: Dialect = (entry) => {
-  const id = findIds(entry.ruleId)[0]?.id ?? fieldsOf(entry).get('Vulnerability') ?? entry.ruleId;
+  const named = /^Vulnerability (\S+)$/m.exec(entry.rule?.help?.text ?? '')?.[1];
+  const id = named ?? findIds(entry.ruleId)[0]?.id ?? entry.ruleId;
   const details = fromFields(entry, [id]);
   return {
     ...details,
     version: /(?: at|,) version (\S+)/.exec(entry.message)?.[1] ?? details.version,
+    cvss: cvssOfEntry(entry, [9, 7, 4, 1]),
     image: /\bin image (\S+)/.exec(entry.message)?.[1],
   };
 };
@@ -97,12 +120,32 @@ const snyk: Dialect = ({ ruleId, rule }) => {
 /** It gives the package as a package URL beside the location. A RetireJS advisory has its title as its id. */
 const dependencyCheck: Dialect = ({ ruleId }) => ({ ids: [ruleId] });
 
+/** A component without a package URL has only these properties. */
+const dependencyTrack: Dialect = ({ ruleId, result }) => ({
+  ids: [ruleId],
+  name: result.properties?.name,
+  version: result.properties?.version,
+});
+
+/** Its tags are the aliases. Only a call stack names the module's version: the vulnerable function is last. */
+const govulncheck: Dialect = ({ ruleId, message, rule, result }) => {
+  const named = /(?:module|package)s? \(([^\s,)]+)/.exec(message)?.[1];
+  const module = result.stacks?.[0]?.frames.at(-1)?.module ?? named;
+  return {
+    ids: [ruleId, ...distinctIds(rule?.properties?.tags.join(' ') ?? '')],
+    ...(module && splitPackage(module)),
+    ecosystem: 'Go',
+  };
+};
+
 const DIALECTS: readonly (readonly [tool: RegExp, dialect: Dialect])[] = [
   [/^trivy/, trivy],
   [/grype|^anchore/, grype],
   [/^osv-scanner/, osvScanner],
   [/^snyk (open source|container)/, snyk],
   [/dependency-check/, dependencyCheck],
+  [/dependency-track/, dependencyTrack],
+  [/^govulncheck/, govulncheck],
   [/^docker scout/, anyTool],
 ];
 

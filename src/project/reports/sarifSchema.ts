@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { detail, listOf, text, texts } from './format';
+import { score } from './scores';
 
 const message = detail(v.object({ text, markdown: text }));
 const index = detail(v.number());
@@ -11,7 +12,16 @@ const RuleSchema = v.object({
   fullDescription: message,
   help: message,
   helpUri: text,
-  properties: detail(v.object({ tags: texts, purls: texts })),
+  properties: detail(
+    v.object({
+      tags: texts,
+      purls: texts,
+      'security-severity': score,
+      cvssv2_score: score,
+      cvssv3_baseScore: score,
+      cvssv40_baseScore: score,
+    }),
+  ),
 });
 
 const LocationSchema = v.object({
@@ -28,7 +38,18 @@ const ResultSchema = v.object({
   message,
   locations: listOf(LocationSchema),
   suppressions: listOf(v.object({ status: text, justification: text })),
-  properties: detail(v.object({ severity: text, cvssv3_baseSeverity: text })),
+  stacks: detail(v.array(v.object({ frames: listOf(v.object({ module: text })) }))),
+  properties: detail(
+    v.object({
+      severity: text,
+      name: text,
+      version: text,
+      cvssv2_score: score,
+      cvssv3_baseSeverity: text,
+      cvssv3_baseScore: score,
+      cvssV3BaseScore: score,
+    }),
+  ),
 });
 
 const RunSchema = v.object({

@@ -1,7 +1,9 @@
 import * as v from 'valibot';
 import { isObject } from '../../core/records';
+import { namesOneFlaw } from './bulletins';
 import {
   advisoryId,
+  detail,
   listOf,
   parseAs,
   type ReportedFinding,
@@ -11,15 +13,28 @@ import {
   texts,
 } from './format';
 import { ecosystemOf } from './packages';
+import { cvssOf, score } from './scores';
+
+/** One source's scores. */
+const CvssSchema = v.object({
+  V2Score: score,
+  V2Vector: text,
+  V3Score: score,
+  V3Vector: text,
+  V40Score: score,
+  V40Vector: text,
+});
 
 const VulnerabilitySchema = v.object({
   VulnerabilityID: advisoryId,
   VendorIDs: texts,
   PkgName: text,
   PkgPath: text,
+  PkgIdentifier: detail(v.object({ PURL: text })),
   InstalledVersion: text,
   FixedVersion: text,
   Severity: text,
+  CVSS: detail(v.record(v.string(), CvssSchema)),
   Title: text,
   Description: text,
   PrimaryURL: text,
@@ -53,9 +68,6 @@ const ClusterSchema = v.object({
 /** The targets under which Trivy gathers packages that come from no lockfile. */
 const LANGUAGE_TARGETS = ['Node.js', 'Python', 'Java', 'Ruby', 'Conda'];
 
-/** A distribution's bulletin is no alias: it covers many CVEs, which would merge into one finding. */
-const ALIAS = /^(CVE|GHSA|GO|PYSEC|RUSTSEC|MAL)-/i;
-
 function findingsOf(result: v.InferOutput<typeof ResultSchema>, image?: string): ReportedFinding[] {
   const ecosystem = ecosystemOf(result.Type);
   const targetIsSbom = !image && LANGUAGE_TARGETS.includes(result.Target ?? '');
@@ -64,15 +76,23 @@ function findingsOf(result: v.InferOutput<typeof ResultSchema>, image?: string):
     suppressed?: string,
   ): ReportedFinding => ({
     scanner: 'trivy',
-    ids: [found.VulnerabilityID, ...found.VendorIDs.filter((id) => ALIAS.test(id))],
+    ids: [found.VulnerabilityID, ...found.VendorIDs.filter(namesOneFlaw)],
     name: found.PkgName,
     version: found.InstalledVersion,
+    purl: found.PkgIdentifier?.PURL,
     ecosystem,
     fixedVersions: splitVersions(found.FixedVersion),
     target: found.PkgPath ?? result.Target,
     targetIsSbom: targetIsSbom && !found.PkgPath,
     image,
     severity: found.Severity,
+    cvss: cvssOf(
+      Object.values(found.CVSS ?? {}).flatMap((source) => [
+        { version: '2', score: source.V2Score, vector: source.V2Vector },
+        { version: '3', score: source.V3Score, vector: source.V3Vector },
+        { version: '4', score: source.V40Score, vector: source.V40Vector },
+      ]),
+    ),
     title: found.Title,
     description: found.Description,
     url: found.PrimaryURL,
@@ -89,13 +109,20 @@ function findingsOf(result: v.InferOutput<typeof ResultSchema>, image?: string):
   );
 }
 
+/** Audit logs and cloud settings have a `ClusterName` too. */
+function isCluster(document: Record<string, unknown>): boolean {
+  const members = Object.keys(document).filter((member) => member !== 'SchemaVersion');
+  const lists = [...Object.keys(ClusterSchema.entries), 'Misconfigurations'];
+  return 'ClusterName' in document && (members.length === 1 || lists.some((list) => list in document));
+}
+
 /** Trivy has four outlines: a list of results (until 0.19), an artifact, and two for a Kubernetes cluster. */
 export const trivy: ReportFormat = {
   recognises: (document) =>
     Array.isArray(document)
       ? isObject(document[0]) && 'Target' in document[0]
       : isObject(document) &&
-        ('ClusterName' in document ||
+        (isCluster(document) ||
           ('SchemaVersion' in document && ('ArtifactName' in document || 'Results' in document))),
 
   read(document) {
@@ -115,7 +142,7 @@ export const trivy: ReportFormat = {
         findings: resources.flatMap(({ Results, title }) =>
           Results.flatMap((each) => findingsOf(each, title)),
         ),
-        unchecked: resources.flatMap(({ Error, title }) => (Error ? [title] : [])),
+        failed: resources.flatMap(({ Error, title }) => (Error ? [title] : [])),
       };
     }
     const { ArtifactName = 'image', ArtifactType, Results } = parseAs(ArtifactSchema, document, 'Trivy');

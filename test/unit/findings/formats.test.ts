@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { LensError } from '../../../src/core/errors';
+import { describeProblem } from '../../../src/core/problems';
 import { MAX_FINDINGS, readReport } from '../../../src/project/reports';
 import { grypeReport, npmAuditReport, trivyReport } from '../../support/reports';
 
@@ -26,6 +27,31 @@ const advisory = {
   findings: [{ version: '1.0.0' }],
   patched_versions: '>=1.0.1',
 };
+const snykIssue = {
+  id: 'SNYK-1',
+  identifiers: { CVE: [CVE] },
+  packageName: 'widget',
+  version: '1.0.0',
+  fixedIn: ['1.0.1'],
+  cvssScore: 7.5,
+};
+const snykProject = {
+  ok: false,
+  packageManager: 'npm',
+  displayTargetFile: 'a/yarn.lock',
+  vulnerabilities: [snykIssue, snykIssue, { id: 'snyk:lic:npm:widget:GPL', type: 'license' }],
+};
+const osvReport = (ecosystem, ...vulnerabilities) =>
+  json({
+    results: [
+      {
+        source: {},
+        packages: [{ package: { name: 'widget', version: '1.0-1', ecosystem }, vulnerabilities }],
+      },
+    ],
+  });
+const PURL = 'pkg:npm/widget@1.0.0';
+const VECTOR = 'CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H';
 const WIDGET = { ids: [CVE], name: 'widget', version: '1.0.0', fixedVersions: ['1.0.1'] };
 
 /** A report with one finding, and what is to be read from it. */
@@ -65,7 +91,10 @@ const SAMPLES: Record<string, [string, object]> = {
                     ['widget', '0.9.1'],
                     ['widget', '1.0.1'],
                     ['other', '9.0.0'],
-                  ].map(([name, fixed]) => ({ package: { name }, ranges: [{ events: [{ fixed }] }] })),
+                  ].map(([name, fixed]) => ({
+                    package: { name, ecosystem: 'Go' },
+                    ranges: [{ events: [{ fixed }] }],
+                  })),
                 },
               ],
             },
@@ -170,6 +199,100 @@ const SAMPLES: Record<string, [string, object]> = {
     ),
     { ids: ['GMS-1'], name: 'widget', version: '1.0.0' },
   ],
+  "Trivy's package URL and newest score": [
+    json([
+      {
+        Target: 'a',
+        Vulnerabilities: [
+          { VulnerabilityID: CVE, PkgIdentifier: { PURL }, CVSS: { nvd: { V2Score: 10, V3Vector: VECTOR } } },
+        ],
+      },
+    ]),
+    { purl: PURL, cvss: 9.8 },
+  ],
+  "Trivy's SARIF, whose score only stands for a severity": [
+    sarif('Trivy', { ruleId: CVE }, { properties: { 'security-severity': '8.0' } }),
+    { cvss: undefined },
+  ],
+  'a commit as no fix': [trivyReport('a', [{ id: CVE, fixed: `1.0.1, ${'1a'.repeat(20)}` }]), WIDGET],
+  'pnpm, without the fix that it guessed': [
+    json({ advisories: { 7: { ...advisory, vulnerable_versions: '<=1.0.0' } } }),
+    { fixedVersions: [] },
+  ],
+  'npm 7, without a fix that the registry lacks': [
+    json({
+      auditReportVersion: 2,
+      vulnerabilities: {
+        a: { range: '*', via: [{ source: 1, range: '<2.0.0', cvss: { score: 0, vectorString: VECTOR } }] },
+      },
+    }),
+    { fixedVersions: [], cvss: 9.8 },
+  ],
+  "OSV-Scanner, with the fix for the distribution's release": [
+    osvReport('Debian:12', {
+      id: `DEBIAN-${CVE}`,
+      upstream: [CVE],
+      affected: [12, 13].map((release) => ({
+        package: { name: 'widget', ecosystem: `Debian:${release}` },
+        ranges: [{ events: [{ fixed: `1.0-${release}` }] }],
+      })),
+    }),
+    { ids: [`DEBIAN-${CVE}`, CVE], fixedVersions: ['1.0-12'] },
+  ],
+  'Snyk, without its licenses and repeats': [
+    json(snykProject),
+    { ...WIDGET, ids: ['SNYK-1', CVE], scanner: 'snyk', target: 'a/yarn.lock', ecosystem: 'npm', cvss: 7.5 },
+  ],
+  'Snyk on an application in a container': [
+    json({
+      ok: false,
+      vulnerabilities: [],
+      packageManager: 'deb',
+      path: 'shop:1',
+      applications: [snykProject],
+    }),
+    { name: 'widget', image: 'shop:1' },
+  ],
+  "Snyk's ignored issues": [
+    json({
+      ok: true,
+      vulnerabilities: [],
+      filtered: { ignore: [{ ...snykIssue, filtered: { ignored: [{ reason: 'unused' }] } }] },
+    }),
+    { suppressed: 'unused' },
+  ],
+  'Dependency-Check': [
+    json({
+      reportSchema: '1.1',
+      dependencies: [
+        {
+          filePath: '/ci/yarn.lock?widget',
+          packages: [{ id: PURL }],
+          vulnerabilities: [{ name: GHSA, cvssv3: { baseScore: 5.3 } }],
+        },
+      ],
+    }),
+    { ids: [GHSA], name: 'widget', purl: PURL, target: '/ci/yarn.lock', cvss: 5.3 },
+  ],
+  "Dependency-Track's SARIF": [
+    sarif('OWASP Dependency-Track', {
+      ruleId: 'sonatype-1',
+      locations: [{ logicalLocations: [{ fullyQualifiedName: PURL }] }],
+      properties: { cvssV3BaseScore: '6.1' },
+    }),
+    { ids: ['sonatype-1'], name: 'widget', purl: PURL, cvss: 6.1 },
+  ],
+  "govulncheck's SARIF": [
+    sarif(
+      'govulncheck',
+      {
+        ruleId: 'GO-2030-0001',
+        stacks: [{ frames: [{ module: 'app@' }, { module: 'example.org/a@v1.0.0' }] }],
+      },
+      { properties: { tags: [CVE] } },
+    ),
+    { ids: ['GO-2030-0001', CVE], name: 'example.org/a', version: 'v1.0.0', ecosystem: 'Go' },
+  ],
   "another tool's SARIF": [sarif('Other', { ruleId: `[HIGH] ${CVE}` }), { ids: [CVE], scanner: 'other' }],
 };
 
@@ -195,6 +318,8 @@ describe('scanner reports', () => {
       grypeReport('a', []),
       npmAuditReport([]),
       '[]',
+      json({ ok: true, vulnerabilities: [] }),
+      json({ version: '2.1.0', runs: [{ tool: { driver: { name: 'govulncheck' } }, results: [] }] }),
       '{"results":[]}',
       lines({ type: 'auditSummary', data: {} }),
       sarif('Snyk Open Source', { ruleId: 'snyk:lic:npm:widget:MIT' }),
@@ -214,6 +339,8 @@ describe('scanner reports', () => {
       ['<html>', /not valid JSON/],
       [`FATAL no database\n${grypeReport('a', [])}`, /log lines and no findings/],
       [json({ error: { code: 'ENOLOCK', summary: 'No lockfile.' } }), /scan failed: ENOLOCK: No lockfile\./],
+      [json({ ok: false, error: 'Not signed in', path: '/ci' }), /scan failed: Not signed in/],
+      [json({ message: 'Forbidden', uri: 'https://example.org', statusCode: 403 }), /scan failed: Forbidden/],
       [lines({ type: 'error', data: 'No network' }), /scan failed: No network/],
       [lines({ type: 'auditAdvisory', data: { advisory } }), /cut off/],
       [json({ SchemaVersion: 2, Results: [{ Vulnerabilities: {} }] }), /damaged: Results.0.Vulnerabilities/],
@@ -233,25 +360,70 @@ describe('scanner reports', () => {
       [json({ results: [], errors: [] }), /not recognised/],
       [json({ name: 'app', dependencies: [] }), /not recognised/],
       ['{}', /not recognised/],
-      [json({ advisories: { 'acme/http': [{ cve: CVE }] }, abandoned: [] }), /not recognised/],
+      [json({ error: 'Fehler', title: 'Prüfung' }), /not recognised/],
+      [json({ error: { code: 'Fehlercode', message: 'Meldung' } }), /not recognised/],
+      [json({ runs: 'Läufe', version: 'Version' }), /not recognised/],
+      [json({ ClusterName: 'prod', Region: 'eu' }), /not recognised/],
+      [json({ advisories: { 'acme/http': [{ cve: CVE }] }, abandoned: [] }), /from Composer audit/],
+      [json({ vulnerabilities: { found: true, list: [{}] } }), /from cargo audit/],
+      [json({ version: '0.9.1', created_at: '', results: [] }), /from bundler-audit/],
+      [json({ vulnerabilities: [], scan: { type: 'dependency_scanning' } }), /from GitLab/],
+      [json([{ security_advisory: {}, dependency: {} }]), /from Dependabot/],
+      [`${json({ config: { protocol_version: 'v1.0.0' } }, null, 2)}\n{}`, /from govulncheck/],
       [lines({ Target: 'login', user: 'a' }, { Target: 'logout', user: 'a' }), /not recognised/],
     ];
     for (const [text, reason] of reasons) {
-      assert.match(readReport(text)['reason'] ?? 'It was read.', reason, text);
+      const report = readReport(text);
+      assert.match(
+        'code' in report ? describeProblem({ ...report, severity: 'error' }) : 'It was read.',
+        reason,
+        text,
+      );
     }
+  });
+
+  it('keeps the CVEs of a bulletin apart', () => {
+    const cves = [CVE, 'CVE-2030-1002'];
+    const reports = [
+      ...['upstream', 'related', 'aliases'].map((list) =>
+        osvReport('Debian:12', { id: 'B-1', [list]: cves }),
+      ),
+      grypeReport('a', [{ id: 'B-1', aliases: cves }]),
+      grypeReport(
+        'a',
+        cves.map((cve) => ({ id: 'B-1', aliases: [cve] })),
+      ),
+      json({ ok: false, vulnerabilities: [{ id: 'B-1', identifiers: { CVE: cves, GHSA: [GHSA] } }] }),
+      bom({ vulnerabilities: [{ id: 'B-1', references: cves.map((id) => ({ id })) }] }),
+    ];
+    for (const text of reports) {
+      assert.deepEqual(
+        findingsOf(text).map(({ ids, scannerId }) => [scannerId, ...ids]),
+        cves.map((cve) => ['B-1', cve]),
+        text,
+      );
+    }
+  });
+
+  it('reads the projects that Snyk scanned, and says which it could not', () => {
+    const text = json([snykProject, { ok: false, error: 'No lockfile', path: '/ci/b' }]);
+    assert.equal(findingsOf(text).length, 1);
+    assert.deepEqual(readReport(text)['problems'], [
+      { code: 'report-partly-failed', severity: 'warning', isUnread: true, items: ['/ci/b'] },
+    ]);
   });
 
   it('skips log lines around a report, and says so', () => {
     for (const report of [trivyReport('a', [{ id: CVE }]), grypeReport('a', [{ id: CVE }])]) {
       const text = `[0000] WARN {slow}\n${report}\n[0002] ERROR found [1]\n`.replaceAll('\n', '\r\n');
       assert.equal(findingsOf(text).length, 1);
-      assert.match(readReport(text)['notes'][0], /Log lines/);
+      assert.match(describeProblem(readReport(text)['problems'][0]), /Log lines/);
     }
   });
 
   it('says which packages the scanner did not check', () => {
     assert.match(
-      readReport(json([{ name: 'private-lib', skip_reason: 'Not on PyPI' }]))['notes'][0],
+      describeProblem(readReport(json([{ name: 'private-lib', skip_reason: 'Not on PyPI' }]))['problems'][0]),
       /not checked: private-lib/,
     );
   });

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
+import { describeProblem } from '../../../src/core/problems';
 import { loadFindings } from '../../../src/intel/findings/load';
 import { fixedVersionOf } from '../../../src/intel/findings/merge';
 import { MAX_REPORT_BYTES } from '../../../src/intel/findings/readReports';
@@ -265,13 +266,13 @@ describe("a project's findings", () => {
       'trivy.json': trivyReport('package-lock.json', FLAW),
     });
     assert.deepEqual(places, ['package-lock.json:null']);
-    assert.match(problems[0].message, /not valid JSON.*no line/);
+    assert.match(describeProblem(problems[0]), /not valid JSON.*no line/);
   });
 
   it('names the limit that a report is over', async () => {
     const file = path.join(tempFolder({ 'trivy.json': '' }), 'trivy.json');
     fs.truncateSync(file, MAX_REPORT_BYTES + 1);
-    assert.match((await loadFindings(engine, [file])).problems[0].message, /limit of 500 MB/);
+    assert.match(describeProblem((await loadFindings(engine, [file])).problems[0]), /limit of 500 MB/);
   });
 
   it('brings every batch of a long report back from the worker', async () => {
