@@ -1,3 +1,4 @@
+import type { Problem } from './problems';
 import type {
   Change,
   CriticalIndicators,
@@ -18,8 +19,8 @@ export interface CallOptions {
   readonly signal?: AbortSignal;
   /** Called for each element of a list that was left out because it fails its schema. */
   readonly onSkipped?: (reason: string) => void;
-  /** Called with a sentence when the answer is less than what was asked for. */
-  readonly onNotice?: (notice: string) => void;
+  /** Called when the answer is incomplete, with the reason. */
+  readonly onNotice?: (notice: Problem) => void;
   readonly onProgress?: (progress: Progress) => void;
 }
 

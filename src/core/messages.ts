@@ -1,9 +1,9 @@
 import * as v from 'valibot';
 import type { Answer } from './answer';
 import type { WordedChange } from './changes';
-import type { ErrorKind } from './errors';
 import type { LocatedFinding } from './findings';
 import type { Scoring } from './models';
+import type { Problem } from './problems';
 import type { CriticalIndicators, CveRecord, MalwareHash, ScoreHistory } from './records';
 import type { Assessment } from './verdict';
 
@@ -69,18 +69,13 @@ export interface SectionValues {
 
 export type SectionName = keyof SectionValues;
 
-export interface Problem {
-  readonly kind: ErrorKind | 'bug';
-  readonly message: string;
-}
-
 /** A part of a page that loads and fails on its own. It may have a value while loading, and after failing. */
 export interface Section<T> {
   readonly isLoading: boolean;
   readonly value?: T;
-  readonly problem?: Problem;
-  /** Sentences that say how the value is less than what was asked for. */
-  readonly notices: readonly string[];
+  readonly problem?: Problem<'call-failed'>;
+  /** Why the value may be incomplete. */
+  readonly notices: readonly Problem[];
 }
 
 export type Sections<Names extends SectionName = SectionName> = {

@@ -1,8 +1,15 @@
 import type { RatedCvss } from './cvss';
 import { modelName, type ModelScore } from './models';
-import type { Assessment } from './verdict';
 
 // Everything here returns plain text. The surface that shows it escapes it.
+
+/** The members of an `Assessment` that are shown. */
+interface ShownVerdict {
+  readonly label: string;
+  readonly score: ModelScore | null;
+  readonly cvss: RatedCvss | null;
+  readonly exploitationChecked: boolean;
+}
 
 export const SEPARATOR = ' · ';
 
@@ -52,12 +59,12 @@ export function formatCvss(cvss: RatedCvss | null): string {
   return cvss ? `CVSS ${cvss.score.toFixed(1)} ${cvss.band}` : 'no CVSS';
 }
 
-export function verdictText({ label, exploitationChecked }: Assessment): string {
+export function verdictText({ label, exploitationChecked }: ShownVerdict): string {
   return exploitationChecked ? label : `${label} (exploitation not checked)`;
 }
 
 /** "Likely · EPSS v5 64% · CVSS 9.8 Critical", for lenses and rows. */
-export function verdictLine(assessment: Assessment): string {
+export function verdictLine(assessment: ShownVerdict): string {
   const { score, cvss } = assessment;
   return joinParts(verdictText(assessment), (score ?? cvss) && formatScore(score), cvss && formatCvss(cvss));
 }

@@ -6,6 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { LRUCache } from 'lru-cache';
 import { LensError, messageOf } from '../../core/errors';
 import type { CallOptions, Intel } from '../../core/intel';
+import type { Problem } from '../../core/problems';
 import { HOUR, MINUTE } from '../../core/time';
 import type { Engine } from '../../intel/engine';
 import { newSecret } from './access';
@@ -20,7 +21,7 @@ interface Built {
   readonly folder: string;
   readonly edition: string;
   readonly finishedAt: number;
-  readonly notices: readonly string[];
+  readonly notices: readonly Problem[];
 }
 
 /** Writes the file of all CVEs when it is asked for, and hands out short-lived keys to it. */
@@ -79,7 +80,7 @@ export class BulkFile {
 
   private async build(): Promise<void> {
     const { signal } = this.lifetime;
-    const notices: string[] = [];
+    const notices: Problem[] = [];
     let unused: string | undefined;
     try {
       const edition = this.edition();

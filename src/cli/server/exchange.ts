@@ -5,6 +5,7 @@ import type { Context } from 'hono';
 import { accepts } from 'hono/accepts';
 import type { CallOptions } from '../../core/intel';
 import { inPieces, jsonLine } from '../../core/pieces';
+import { describeProblem } from '../../core/problems';
 import { MINUTE } from '../../core/time';
 import { JSON_HEADERS, logFailure } from './errors';
 
@@ -26,7 +27,10 @@ export class Exchange {
   private readonly notices = new Set<string>();
 
   constructor(private readonly context: Context<ServerEnv>) {
-    this.options = { signal: context.req.raw.signal, onNotice: (notice) => this.notices.add(notice) };
+    this.options = {
+      signal: context.req.raw.signal,
+      onNotice: (notice) => this.notices.add(describeProblem(notice)),
+    };
   }
 
   /** The address of a path as this client reaches it, which may be through a proxy. */

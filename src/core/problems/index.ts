@@ -1,5 +1,6 @@
 import type { SourceName } from '../sources';
 import { ADVISORY_PROBLEMS } from './advisories';
+import { CALL_PROBLEMS } from './calls';
 import { DEPENDENCY_PROBLEMS } from './dependencies';
 import { FILE_PROBLEMS } from './files';
 import { FINDING_PROBLEMS } from './findings';
@@ -10,6 +11,7 @@ import { SUPPRESSION_PROBLEMS } from './suppressions';
 /** Each code with its message. The parameter's type is what a problem with that code carries. */
 const MESSAGES = {
   ...ADVISORY_PROBLEMS,
+  ...CALL_PROBLEMS,
   ...DEPENDENCY_PROBLEMS,
   ...FILE_PROBLEMS,
   ...FINDING_PROBLEMS,

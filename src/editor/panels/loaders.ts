@@ -6,10 +6,8 @@ import { findingTitle } from '../../core/findingTitle';
 import { type CallOptions, collect, type Intel } from '../../core/intel';
 import type { AffectedPlace, SectionName, SectionValues, ShownFinding } from '../../core/messages';
 import { DEFAULT_SCORING } from '../../core/models';
-import { describeProblem } from '../../core/problems';
 import type { CveRecord, Finding } from '../../core/records';
 import { verdictProblems } from '../../core/sourceProblems';
-import { formatNumber } from '../../core/wording';
 import type { Engine } from '../../intel/engine';
 import { decidingIds } from '../../intel/findings/ratings';
 import { sourceOf } from '../../intel/source';
@@ -54,7 +52,7 @@ export const LOADERS: Loaders = {
     const hashes = [];
     for await (const hash of sourceOf(engine).malware(id, options)) {
       if (hashes.length === MAX_HASHES) {
-        options.onNotice?.(`Only the first ${formatNumber(MAX_HASHES)} samples are listed.`);
+        options.onNotice?.({ code: 'list-shortened', severity: 'note', limit: MAX_HASHES });
         break;
       }
       hashes.push(hash);
@@ -97,9 +95,7 @@ export const LOADERS: Loaders = {
       priority: PRIORITY,
       signal: options.signal,
     });
-    verdictProblems(answers.values(), DEFAULT_SCORING).forEach((problem) =>
-      options.onNotice?.(describeProblem(problem)),
-    );
+    verdictProblems(answers.values(), DEFAULT_SCORING).forEach((problem) => options.onNotice?.(problem));
     return [...answers.values()].flatMap(({ records }): readonly CveRecord[] => records);
   },
 };

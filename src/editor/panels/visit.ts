@@ -2,8 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { forLog, isCancellation, LensError, messageOf } from '../../core/errors';
 import { isCveId } from '../../core/ids';
-import type { Problem, Route, Section, SectionName, Sections, SectionValues } from '../../core/messages';
-import { count } from '../../core/wording';
+import { Latest } from '../../core/latest';
+import type { Route, Section, SectionName, Sections, SectionValues } from '../../core/messages';
+import { Notices } from '../../core/notices';
+import type { Problem } from '../../core/problems';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { LOADERS } from './loaders';
@@ -24,7 +26,7 @@ function sectionsOf({ page, id }: Route): SectionName[] {
 export class Visit implements vscode.Disposable {
   readonly sections: Sections = {};
   private readonly names: readonly SectionName[];
-  private readonly loads = new Map<SectionName, AbortController>();
+  private readonly loads = new Map<SectionName, Latest>();
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
@@ -62,7 +64,7 @@ export class Visit implements vscode.Disposable {
   dispose(): void {
     this.subscriptions.dispose();
     for (const load of this.loads.values()) {
-      load.abort();
+      load.cancel();
     }
   }
 
@@ -81,17 +83,14 @@ export class Visit implements vscode.Disposable {
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- it ties a loader to its section
   private async load<Name extends SectionName>(name: Name, isRetry = false): Promise<void> {
     const { session, findings } = this.services;
-    const controller = new AbortController();
-    const { signal } = controller;
-    this.loads.get(name)?.abort();
-    this.loads.set(name, controller);
+    const latest = this.loads.get(name) ?? new Latest();
+    this.loads.set(name, latest);
+    const signal = latest.start();
 
-    const notices = new Set<string>();
-    let skipped = 0;
+    const notices = new Notices();
     const publish = (section: Omit<Section<SectionValues[Name]>, 'notices'>): void => {
       if (!signal.aborted) {
-        const leftOut = `Left out: ${count(skipped, 'entry', 'entries')} that could not be read.`;
-        this.set(name, { ...section, notices: [...notices, ...(skipped > 0 ? [leftOut] : [])] });
+        this.set(name, { ...section, notices: notices.problems });
       }
     };
     try {
@@ -102,7 +101,7 @@ export class Visit implements vscode.Disposable {
       const value = await LOADERS[name](this.route.id, {
         engine,
         findings,
-        options: { signal, onNotice: (notice) => notices.add(notice), onSkipped: () => skipped++ },
+        options: { signal, onNotice: notices.onNotice, onSkipped: notices.onSkipped },
         onPartial: (value) => publish({ isLoading: this.sections[name]?.isLoading ?? true, value }),
       });
       publish({ isLoading: false, value });
@@ -113,14 +112,12 @@ export class Visit implements vscode.Disposable {
     }
   }
 
-  private problemOf(error: unknown): Problem {
-    if (error instanceof LensError) {
-      return { kind: error.kind, message: error.message };
-    }
-    if (!isCancellation(error)) {
+  private problemOf(error: unknown): Problem<'call-failed'> {
+    const kind = error instanceof LensError ? error.kind : undefined;
+    if (!kind && !isCancellation(error)) {
       this.services.session.log.error(forLog(error));
     }
-    return { kind: 'bug', message: messageOf(error) };
+    return { code: 'call-failed', severity: 'error', failure: { kind, message: messageOf(error) } };
   }
 
   private get<Name extends SectionName>(name: Name): Section<SectionValues[Name]> | undefined {

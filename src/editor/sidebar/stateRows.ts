@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { isKind } from '../../core/errors';
-import { describeProblem, type Problem } from '../../core/problems';
+import { describeProblem, isFailure, type Problem } from '../../core/problems';
 import { count, joinParts } from '../../core/wording';
 import { command, execute } from '../commands';
 import type { Session } from '../session';
@@ -22,6 +22,10 @@ export function loadingRow(label: string, description?: string): Row {
 
 export function noteRow(label: string, description?: string): Row {
   return { key: `note ${label}`, label, description, icon: NOTE_ICON };
+}
+
+export function noticeRow(notice: Problem): Row {
+  return noteRow(describeProblem(notice));
 }
 
 export function actionRow(icon: string, action: vscode.Command, description?: string): Row {
@@ -65,7 +69,7 @@ export async function isSignedOut({ account }: Session): Promise<boolean> {
 /** Errors, then notes. */
 export function problemRows(problems: readonly Problem[]): Row[] {
   return (['error', 'note'] as const).flatMap((severity): Row[] => {
-    const alike = problems.filter((problem) => problem.severity === severity);
+    const alike = problems.filter((problem) => isFailure(problem) === (severity === 'error'));
     if (alike.length <= MAX_UNFOLDED) {
       return alike.map(problemRow);
     }
@@ -85,16 +89,17 @@ export function problemRows(problems: readonly Problem[]): Row[] {
 
 function problemRow(problem: Problem): Row {
   const { file, line, severity } = problem;
+  const isError = isFailure(problem);
   const message = describeProblem(problem);
   return {
     key: `problem ${file ?? ''} ${message}`,
     label: file === undefined ? message : path.basename(file),
     description: file === undefined ? undefined : message,
-    icon: severity === 'error' ? ERROR_ICON : NOTE_ICON,
+    icon: isError ? ERROR_ICON : NOTE_ICON,
     iconLabel: severity,
     tooltip: () => joinParts(file && vscode.workspace.asRelativePath(file), message),
     command: file === undefined ? undefined : openFile(file, line),
-    retry: severity === 'error' || file === undefined ? refresh : undefined,
+    retry: isError || file === undefined ? refresh : undefined,
   };
 }
 

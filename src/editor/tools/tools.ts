@@ -1,5 +1,7 @@
 import * as v from 'valibot';
 import { parseCveId, parseId } from '../../core/ids';
+import { Notices } from '../../core/notices';
+import { describeProblem } from '../../core/problems';
 import { dayOf, SECOND } from '../../core/time';
 import { validate } from '../../core/validate';
 import { truncate } from '../../core/wording';
@@ -57,8 +59,8 @@ export const TOOLS = {
 
   scoreHistory: async (input, { session }, signal) => {
     const id = parseCveId(read({ id: v.string() }, input).id);
-    const notices: string[] = [];
-    const onNotice = (notice: string): void => void notices.push(truncate(notice, 300));
+    const notices = new Notices();
+    const { onNotice } = notices;
     const { scores } = await sourceOf(await session.engine()).scoreHistory(id, 'all', { signal, onNotice });
     const models = Object.entries(scores ?? {}).slice(0, MAX_MODELS);
     return {
@@ -68,7 +70,9 @@ export const TOOLS = {
       scores: Object.fromEntries(
         models.map(([model, points]) => [truncate(model, 20), samplePoints(points ?? [])]),
       ),
-      untrusted: { notices: notices.slice(0, 3) },
+      untrusted: {
+        notices: notices.problems.slice(0, 3).map((notice) => truncate(describeProblem(notice), 300)),
+      },
     };
   },
 

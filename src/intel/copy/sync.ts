@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isKind, LensError } from '../../core/errors';
 import type { Intel, Progress } from '../../core/intel';
+import { describeProblem, type Problem } from '../../core/problems';
 import { toTimestamp } from '../../core/time';
 import { count } from '../../core/wording';
 import type { CopyInfo } from '../../store/copy/copy';
@@ -117,7 +118,7 @@ async function fromService(run: SyncRun, { url, intel }: { url: string; intel: I
   const onProgress = ({ message, done = 0, total }: Progress): void =>
     report(total ? { message, done: (DOWNLOAD_SHARE * done) / total, total: 1 } : { message });
   const notices = new Set<string>();
-  const onNotice = (notice: string): unknown => notices.add(`The service says: ${notice}`);
+  const onNotice = (notice: Problem): unknown => notices.add(`The service says: ${describeProblem(notice)}`);
   await save('The service', intel.allCves({ signal, onProgress, onNotice }), file);
   const built = await build(run, { kind: 'bulk', path: file, name: "The service's bulk file" });
   // `cve-lens serve` makes its file from its own copy, which may be old.

@@ -85,7 +85,7 @@ export async function searchService(
     model: scoring.model === 'auto' ? undefined : scoring.model,
     onPartial: (first: Finding[]) => onPartial?.(first.map((finding) => locate(finding))),
     onSkipped: (reason: string) => skipped.push(reason),
-    onNotice: (message: string) => problems.push({ message, code: 'untyped', severity: 'note' }),
+    onNotice: (notice: Problem) => problems.push(notice),
   };
   const found = await service.searchFindings(query, options);
   if (skipped[0] !== undefined) {

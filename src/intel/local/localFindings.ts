@@ -1,6 +1,7 @@
 import { isKind, LensError } from '../../core/errors';
 import type { CallOptions } from '../../core/intel';
 import type { Scoring } from '../../core/models';
+import { describeProblem, type Problem } from '../../core/problems';
 import { matchesFinding } from '../../core/query/match';
 import { parseFindingQuery } from '../../core/query/parse';
 import type { CveRecord, Finding } from '../../core/records';
@@ -40,15 +41,15 @@ export class LocalFindings {
   /** Worst first. */
   async search(text: string, scoring: Scoring, options: CallOptions): Promise<Finding[]> {
     const query = parseQuery(text);
-    const notices: string[] = [];
+    const notices: Problem[] = [];
     const entries = await this.all({ ...options, onNotice: (notice) => notices.push(notice) });
     if (entries.length === 0 && notices.length > 0) {
       // An empty list would read as a clean scan.
-      throw new LensError('unreachable', notices.join(' '));
+      throw new LensError('unreachable', notices.map(describeProblem).join(' '));
     }
     const scored = await this.scored(entries, options);
     if (scored.some(({ records }) => !records.every(isExploitationChecked))) {
-      notices.push('Exploitation was not checked for every finding, so a verdict may be too low.');
+      notices.push({ code: 'exploitation-unchecked', severity: 'warning' });
     }
     notices.forEach((notice) => options.onNotice?.(notice));
     return scored

@@ -12,8 +12,8 @@ import type {
   ScoreHistory,
 } from '../../core/records';
 import { toTimestamp } from '../../core/time';
-import { describeGaps } from '../copy/describe';
 import { bulkFile } from '../copy/export';
+import { leftOutOf } from '../copy/leftOut';
 import type { Engine } from '../engine';
 import { searchCorpus, wholeCorpus } from './corpus';
 import { TeamData } from './dataFolder';
@@ -123,11 +123,9 @@ export class LocalSource implements Intel {
     const copy = this.engine.copy.info();
     // Offline, a data folder's records are the whole corpus.
     if (!copy && !(this.engine.offline && this.data.cves.size > 0)) {
-      onNotice?.(
-        'This covers only the CVEs that were looked up so far. Run "cve-lens sync" on the server to get them all.',
-      );
-    } else if (copy && describeGaps(copy)) {
-      onNotice?.(`These records were made ${describeGaps(copy)}, so a verdict may be too low.`);
+      onNotice?.({ code: 'server-has-no-copy', severity: 'note' });
+    } else if (copy) {
+      leftOutOf(copy).forEach((problem) => onNotice?.(problem));
     }
   }
 

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { LocatedFinding } from '../../core/findings';
-import { describeProblem, type Problem, isFailure } from '../../core/problems';
+import { type Problem, isFailure } from '../../core/problems';
 import type { CallOptions } from '../../core/intel';
 import { hasReportName } from '../../core/reportFiles';
 import { MINUTE } from '../../core/time';
@@ -56,8 +56,8 @@ export class ReportFindings {
     for (const problem of problems.filter(isFailure)) {
       onNotice?.(
         problem.file === undefined
-          ? describeProblem(problem)
-          : `${path.basename(problem.file)} could not be read, so findings may be old or missing.`,
+          ? problem
+          : { code: 'served-report-unreadable', severity: 'warning', name: path.basename(problem.file) },
       );
     }
     return findings;

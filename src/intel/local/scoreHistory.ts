@@ -100,7 +100,7 @@ export async function gatherHistory(
     if (!(error instanceof LensError) || !(isFinal || pointsOfHistory(soFar()).length > 0)) {
       throw error;
     }
-    onNotice?.(`This history has only the points that were stored. ${error.message}`);
+    onNotice?.({ code: 'history-incomplete', severity: 'warning', cause: error.message });
   }
   return soFar();
 }

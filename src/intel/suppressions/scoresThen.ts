@@ -1,5 +1,6 @@
 import { isKind, LensError } from '../../core/errors';
 import { chooseModel, type ModelScore } from '../../core/models';
+import { describeProblem, type Problem } from '../../core/problems';
 import type { ScoreHistory } from '../../core/records';
 import { toDay } from '../../core/time';
 import type { Engine } from '../engine';
@@ -75,7 +76,7 @@ export class ScoresThen {
     const { gate, service, signal } = this.engine;
     const none = { identifier: cve, scores: {} };
     const ask = async (): Promise<ScoreHistory> => {
-      const notices: string[] = [];
+      const notices: Problem[] = [];
       const history = await service?.intel
         .scoreHistory(cve, 'all', { signal, onNotice: (notice) => notices.push(notice) })
         .catch((error: unknown) => {
@@ -85,7 +86,7 @@ export class ScoresThen {
         });
       // In a history with holes, the last point before a day need not be that day's score.
       if (notices[0]) {
-        throw new LensError('cut-off', notices[0]);
+        throw new LensError('cut-off', describeProblem(notices[0]));
       }
       return history ?? none;
     };

@@ -38,7 +38,7 @@ const EPSS_MODELS = SCORING_MODELS.filter((model) => model !== 'global');
 const FIRST_FINDINGS = 500;
 /** `cve-lens serve` asks EPSS some 70 times for its first history of an old CVE. */
 const HISTORY_TIMEOUT_MS = MINUTE;
-const PLAN_NOTICE = 'Your plan does not include the global model, so EPSS scores are used.';
+const PLAN_NOTICE = { code: 'plan-lacks-model', severity: 'note' } as const;
 
 // The lists within these replies are checked element by element, so that a bad one spoils no other.
 const HistoryReplySchema = v.looseObject({

@@ -101,7 +101,7 @@ export class Transport {
       // `cve-lens serve` says here when its answer is less than whole.
       const notice = reply.headers.get('cve-lens-notice');
       if (notice) {
-        options.onNotice?.(quote(unescape(notice)));
+        options.onNotice?.({ code: 'service-notice', severity: 'note', text: quote(unescape(notice)) });
       }
       return { url, reply, quote };
     }

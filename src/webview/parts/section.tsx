@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Problem, Section, SectionName } from '../../core/messages';
+import type { Section, SectionName } from '../../core/messages';
+import { describeProblem, type Problem } from '../../core/problems';
 import { formatNumber } from '../../core/wording';
 import { send } from '../host';
 import { Icon } from './controls';
@@ -43,7 +44,9 @@ export function Retry({ section }: { section: SectionName }): VNode {
   );
 }
 
-function Failure({ name, problem: { kind, message } }: { name: SectionName; problem: Problem }): VNode {
+function Failure({ name, problem }: { name: SectionName; problem: Problem<'call-failed'> }): VNode {
+  const { kind } = problem.failure;
+  const message = describeProblem(problem);
   if (kind === 'plan-restricted') {
     return <Notice>{message}</Notice>;
   }
@@ -73,7 +76,7 @@ export function Loaded<T>({ name, section, children }: LoadedProps<T>): VNode {
   return (
     <>
       {problem && <Failure name={name} problem={problem} />}
-      {notices.map((notice) => (
+      {notices.map(describeProblem).map((notice) => (
         <Notice key={notice}>{notice}</Notice>
       ))}
       {value === undefined ? !problem && <Note>Loading…</Note> : children(value)}

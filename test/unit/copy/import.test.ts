@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { collect } from '../../../src/core/intel';
+import { describeProblem } from '../../../src/core/problems';
 import { exportCopy } from '../../../src/intel/copy/export';
 import { syncCopy } from '../../../src/intel/copy/sync';
 import { MAX_RECORD_BYTES, MAX_UNPACKED_BYTES } from '../../../src/intel/copy/unpack';
@@ -175,10 +176,12 @@ describe('importing a bulk file', () => {
     const notices = [];
 
     const { stderr } = await runCli(['search', 'verdict:exploited', '--json'], { home: engine.home });
-    await collect(new LocalSource(engine).allCves({ onNotice: (notice) => notices.push(notice) }));
+    await collect(
+      new LocalSource(engine).allCves({ onNotice: (notice) => notices.push(describeProblem(notice)) }),
+    );
 
-    assert.match(stderr, /without EPSS and KEV/);
-    assert.match(notices.join(), /without EPSS and KEV/);
+    assert.match(stderr, /without (EPSS, KEV|KEV, EPSS)/);
+    assert.match(notices.join(), /without (EPSS, KEV|KEV, EPSS)/);
   });
 
   it("takes a service's word for the age and the reach of its file", async () => {

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { BulkFile } from '../../../src/cli/server/bulkFile';
 import { collect } from '../../../src/core/intel';
+import { describeProblem } from '../../../src/core/problems';
 import { LocalSource } from '../../../src/intel/local/localSource';
 import { scoreOn } from '../../../src/intel/local/pastScores';
 import { testEngine } from '../../support/engine';
@@ -78,7 +79,7 @@ describe('the local source', () => {
     feeds.intercept = (asked, response) => asked.includes('epss') && response.writeHead(403).end();
     const notices = [];
     const { scores } = await source.scoreHistory(YOUNG, 'all', {
-      onNotice: (notice) => notices.push(notice),
+      onNotice: (notice) => notices.push(describeProblem(notice)),
     });
     assert.deepEqual(days(scores.epss_v5), ['2026-08-16']);
     assert.match(notices.join(), /only the points that were stored.*EPSS/);
@@ -90,7 +91,9 @@ describe('the local source', () => {
     const offline = testEngine({ home: engine.home, offline: true });
     const notices = [];
     const history = (id) =>
-      new LocalSource(offline).scoreHistory(id, 'epss_v3', { onNotice: (notice) => notices.push(notice) });
+      new LocalSource(offline).scoreHistory(id, 'epss_v3', {
+        onNotice: (notice) => notices.push(describeProblem(notice)),
+      });
     try {
       assert.deepEqual((await history(YOUNG)).scores, { epss_v3: [] });
       assert.match(notices.join(), /only the points that were stored/);

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { collect } from '../../../src/core/intel';
+import { describeProblem } from '../../../src/core/problems';
 import { Http } from '../../../src/sources/http';
 import { connectToService } from '../../../src/sources/service/client';
 import { ArraySplitter, LineSplitter, MAX_ELEMENT_LENGTH } from '../../../src/sources/service/splitters';
@@ -321,7 +322,7 @@ describe('the service client', () => {
         sendJson(response, body, model.startsWith('epss') ? 200 : 403);
       };
       const notices = [];
-      const options = { model: 'global', onNotice: (notice) => notices.push(notice) };
+      const options = { model: 'global', onNotice: (notice) => notices.push(describeProblem(notice)) };
       for (const model of ['global', 'all']) {
         const { scores } = await connect().scoreHistory(ID, model, options);
         assert.deepEqual(Object.keys(scores), ['epss_v3', 'epss_v4', 'epss_v5']);
@@ -333,7 +334,7 @@ describe('the service client', () => {
     it("passes on a server's notice", async () => {
       const notices = [];
       replies([[], 200, { 'cve-lens-notice': 'Only%20a%20cache.' }]);
-      await connect().searchFindings('', { onNotice: (notice) => notices.push(notice) });
+      await connect().searchFindings('', { onNotice: (notice) => notices.push(describeProblem(notice)) });
       assert.deepEqual(notices, ['Only a cache.']);
     });
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { DEFAULT_SCORING as scoring } from '../../../src/core/models';
+import { describeProblem } from '../../../src/core/problems';
 import { Loads } from '../../../src/editor/sidebar/loads';
 import { runOwnQuery, runSharedQuery } from '../../../src/editor/sidebar/queries/run';
 import { testEngine } from '../../support/engine';
@@ -32,7 +33,7 @@ describe('a saved query', () => {
         worst.map(({ assessment }) => assessment.score.score),
         [0, 0.99999, 0.99998],
       );
-      assert.match(notices.join(), /^1 unreadable record skipped \(record 100001/);
+      assert.match(notices.map(describeProblem).join(), /^1 unreadable record skipped \(record 100001/);
     } finally {
       await Promise.all([engine.close(), service.close()]);
     }

@@ -2,6 +2,8 @@ import * as vscode from 'vscode';
 import type { Answer } from '../../../core/answer';
 import { idsOf, type RatedFinding } from '../../../core/findings';
 import { summaryMarkdown } from '../../../core/markdown';
+import { Notices } from '../../../core/notices';
+import type { Problem } from '../../../core/problems';
 import { summarize } from '../../../core/summary';
 import { type Verdict, VERDICT_LABELS } from '../../../core/verdict';
 import { count, formatNumber, formatPercent, joinParts } from '../../../core/wording';
@@ -14,7 +16,7 @@ import { cveRow, worstAnswer } from '../cveRows';
 import { listAnswer, type ListedCve, listRecord, worstCveFirst } from '../listedCve';
 import { Loads } from '../loads';
 import type { Page, Row } from '../row';
-import { loadedRows, noteRow, openFile } from '../stateRows';
+import { loadedRows, noteRow, noticeRow, openFile } from '../stateRows';
 import type { Arrangement, Group, Grouping } from './arrange';
 import { findingMarkdown, findingWords, groupWords } from './wording';
 
@@ -26,7 +28,7 @@ const MAX_TOOLTIP_CVES = 20;
 
 interface FindingCves {
   readonly cves: readonly ListedCve[];
-  readonly notes: readonly string[];
+  readonly notes: readonly Problem[];
 }
 
 /** The rows of groups, of findings and of their CVEs. */
@@ -149,7 +151,7 @@ export class FindingRows implements vscode.Disposable {
       this.cves.get(key, (signal) => this.fetchCves(rated, signal)),
       () => this.cves.expire((each) => each === key),
       ({ cves, notes }) => [
-        ...notes.map((note) => noteRow(note)),
+        ...notes.map(noticeRow),
         ...page.of(cves, (cve) => cveRow(cve, this.session)),
         ...(cves.length + notes.length === 0 ? [noteRow('No CVE is linked to this finding.')] : []),
       ],
@@ -170,12 +172,15 @@ export class FindingRows implements vscode.Disposable {
         notes: [],
       };
     }
-    const notes: string[] = [];
+    const notices = new Notices();
     const records = await engine.service.intel.findingCves(rated.finding.finding_id, {
       signal,
-      onNotice: (notice) => notes.push(notice),
-      onSkipped: (reason) => notes.push(`Skipped ${reason}`),
+      onNotice: notices.onNotice,
+      onSkipped: notices.onSkipped,
     });
-    return { cves: records.map((record) => listRecord(record, scoring)).sort(worstCveFirst), notes };
+    return {
+      cves: records.map((record) => listRecord(record, scoring)).sort(worstCveFirst),
+      notes: notices.problems,
+    };
   }
 }

@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { Notices } from '../../../core/notices';
+import type { Problem } from '../../../core/problems';
 import type { SavedQuery } from '../../../core/records';
 import { count, formatNumber, joinParts } from '../../../core/wording';
 import type { Engine } from '../../../intel/engine';
@@ -8,7 +10,16 @@ import type { Session } from '../../session';
 import { cveRow } from '../cveRows';
 import { Loads } from '../loads';
 import type { Content, Page, Row } from '../row';
-import { actionRow, errorRows, isSignedOut, loadingRow, noteRow, remedyRows, signInRow } from '../stateRows';
+import {
+  actionRow,
+  errorRows,
+  isSignedOut,
+  loadingRow,
+  noteRow,
+  noticeRow,
+  remedyRows,
+  signInRow,
+} from '../stateRows';
 import type { View } from '../view';
 import { type OwnQuery, ownQueries } from './own';
 import { type QueryResult, runOwnQuery, type RunOptions, runSharedQuery } from './run';
@@ -18,7 +29,7 @@ const KEPT_AHEAD = 1000;
 
 interface SharedQueries {
   readonly queries: readonly SavedQuery[];
-  readonly notices: readonly string[];
+  readonly notices: readonly Problem[];
   readonly isSignedOut: boolean;
 }
 
@@ -76,7 +87,7 @@ export class QueriesContent implements Content {
     return [
       ...own,
       ...page.of(value.queries, (query) => this.sharedRow(query)),
-      ...value.notices.map((notice) => noteRow(notice)),
+      ...value.notices.map(noticeRow),
       ...(value.isSignedOut && own.length > 0 ? [signInRow('to list the shared queries')] : []),
     ];
   }
@@ -86,15 +97,15 @@ export class QueriesContent implements Content {
   }
 
   private async fetchShared(signal: AbortSignal): Promise<SharedQueries> {
-    const notices: string[] = [];
+    const notices = new Notices();
     const queries = this.session.account.url
       ? await sourceOf(await this.session.engine()).savedQueries({
           signal,
-          onNotice: (notice) => notices.push(notice),
-          onSkipped: (reason) => notices.push(`Skipped ${reason}`),
+          onNotice: notices.onNotice,
+          onSkipped: notices.onSkipped,
         })
       : [];
-    return { queries, notices, isSignedOut: await isSignedOut(this.session) };
+    return { queries, notices: notices.problems, isSignedOut: await isSignedOut(this.session) };
   }
 
   private ownRow(own: OwnQuery | undefined, queryIndex: number): Row {
@@ -156,7 +167,7 @@ export class QueriesContent implements Content {
     }
     return [
       ...(isCacheOnly ? [CACHE_ONLY_ROW] : []),
-      ...notices.map((notice) => noteRow(notice)),
+      ...notices.map(noticeRow),
       ...page.of(worst, (cve) => cveRow(cve, this.session), isShort ? worst.length : total),
       ...(isShort ? [running] : []),
       ...(total === 0 ? [noteRow('No CVE matches.')] : []),

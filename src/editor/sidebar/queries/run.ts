@@ -1,7 +1,8 @@
 import type { Intel } from '../../../core/intel';
 import type { Scoring } from '../../../core/models';
-import { count } from '../../../core/wording';
-import { describeGaps } from '../../../intel/copy/describe';
+import { Notices } from '../../../core/notices';
+import type { Problem } from '../../../core/problems';
+import { leftOutOf } from '../../../intel/copy/leftOut';
 import type { Engine } from '../../../intel/engine';
 import { searchCves } from '../../../intel/search';
 import { type ListedCve, listRecord, worstCveFirst } from '../listedCve';
@@ -10,8 +11,8 @@ export interface QueryResult {
   /** The worst of the matches, worst first. */
   readonly worst: readonly ListedCve[];
   readonly total: number;
-  /** How the result is less than what was asked for. */
-  readonly notices: readonly string[];
+  /** Why the result may be incomplete. */
+  readonly notices: readonly Problem[];
   readonly isCacheOnly: boolean;
 }
 
@@ -29,16 +30,12 @@ export async function runSharedQuery(
   id: string,
   { scoring, limit, signal, onProgress }: RunOptions,
 ): Promise<QueryResult> {
-  const notices: string[] = [];
-  const skipped = { amount: 0, first: '' };
+  const notices = new Notices();
   const records = source.runSavedQuery(id, {
     signal,
     model: scoring.model === 'auto' ? undefined : scoring.model,
-    onNotice: (notice) => notices.push(notice),
-    onSkipped(reason) {
-      skipped.amount++;
-      skipped.first ||= reason;
-    },
+    onNotice: notices.onNotice,
+    onSkipped: notices.onSkipped,
   });
   let worst: ListedCve[] = [];
   let total = 0;
@@ -49,10 +46,12 @@ export async function runSharedQuery(
       onProgress?.(total);
     }
   }
-  if (skipped.amount > 0) {
-    notices.push(`${count(skipped.amount, 'unreadable record')} skipped (${skipped.first})`);
-  }
-  return { worst: worst.sort(worstCveFirst).slice(0, limit), total, notices, isCacheOnly: false };
+  return {
+    worst: worst.sort(worstCveFirst).slice(0, limit),
+    total,
+    notices: notices.problems,
+    isCacheOnly: false,
+  };
 }
 
 export async function runOwnQuery(
@@ -64,11 +63,10 @@ export async function runOwnQuery(
   const { records, total = records.length, scope } = await searchCves(engine, query, scoring, options);
   const worst = records.map((record) => listRecord(record, scoring));
   const copy = engine.copy.info();
-  const gaps = copy && describeGaps(copy);
   return {
     worst,
     total,
-    notices: gaps ? [`The offline copy is ${gaps}`] : [],
+    notices: copy ? leftOutOf(copy) : [],
     isCacheOnly: scope === 'cache',
   };
 }
