@@ -2,8 +2,19 @@ import type { Finding } from './records';
 import type { Assessment } from './verdict';
 
 /** OSV's names. */
-export type Ecosystem =
-  'npm' | 'PyPI' | 'Go' | 'crates.io' | 'Maven' | 'RubyGems' | 'Packagist' | 'NuGet' | 'GitHub Actions';
+export const ECOSYSTEMS = [
+  'npm',
+  'PyPI',
+  'Go',
+  'crates.io',
+  'Maven',
+  'RubyGems',
+  'Packagist',
+  'NuGet',
+  'GitHub Actions',
+] as const;
+
+export type Ecosystem = (typeof ECOSYSTEMS)[number];
 
 /** How one scanner names a finding. An entry in its ignore file must use the same spellings. */
 export interface ScannerMatch {

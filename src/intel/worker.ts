@@ -1,5 +1,6 @@
 import workerpool from 'workerpool';
 import { LensError } from '../core/errors';
+import { advisoryJobs } from './advisories/sync/jobs';
 import { copyJobs } from './copy/jobs';
 import { dependencyJobs } from './dependencies/jobs';
 import { findingJobs } from './findings/jobs';
@@ -16,6 +17,7 @@ process.removeAllListeners('warning');
 const jobs = {
   ...tableJobs,
   ...copyJobs,
+  ...advisoryJobs,
   ...findingJobs,
   ...dependencyJobs,
   ...suppressionJobs,

@@ -2,16 +2,33 @@ import type { Command } from 'commander';
 import { oneLine } from '../../core/escape';
 import { count } from '../../core/wording';
 import { withEngine } from '../engine';
-import { sharedOptions } from '../options';
+import { excludeOption, sharedOptions } from '../options';
 import { EXIT, print, printJson, raiseExitStatus, warn } from '../output';
 import { withProgress } from '../progressBar';
+import { type AdvisoryOptions, ecosystemOption, runAdvisorySync } from './syncAdvisories';
 
 export function addSync(program: Command): void {
   program
     .command('sync')
-    .description('download all CVEs into the offline copy, or bring it up to date')
-    .option('--from <file>', 'import a bulk file (JSON Lines, gzipped or not) instead of downloading')
-    .action(({ from }: { from?: string }, command: Command) => sync(from, command));
+    .description('download or update the offline copy of all CVEs, or the advisory database')
+    .option(
+      '--advisories',
+      "download OSV's advisories instead, to check dependencies without sending package names",
+    )
+    .addOption(ecosystemOption())
+    .addOption(excludeOption())
+    .option(
+      '--from <path>',
+      'import instead of downloading: a bulk file (JSON Lines, gzipped or not), or with --advisories a folder that has osv-scanner/ECOSYSTEM/all.zip',
+    )
+    .action((own: AdvisoryOptions & { advisories?: boolean }, command: Command) => {
+      if (own.ecosystem && !own.advisories) {
+        command.error('error: --ecosystem needs --advisories');
+      }
+      return own.advisories
+        ? runAdvisorySync({ ...sharedOptions(command), ...own })
+        : sync(own.from, command);
+    });
 
   program
     .command('export')

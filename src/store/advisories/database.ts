@@ -4,7 +4,6 @@ import type { DatabaseSync, StatementSync } from 'node:sqlite';
 import * as v from 'valibot';
 import { type OsvAdvisory, OsvAdvisorySchema } from '../../core/advisory';
 import { LensError } from '../../core/errors';
-import { distinctBy } from '../../core/lists';
 import { jsonColumn } from '../database';
 import { openSqlite } from '../sqlite';
 import { DamagedDatabaseError, type ManifestEntry, readManifest } from './manifest';
@@ -12,10 +11,12 @@ import { advisoriesFolder } from './paths';
 
 const RowSchema = v.object({ json: jsonColumn(OsvAdvisorySchema) });
 
-const BY_PACKAGE =
-  'SELECT json FROM packages JOIN advisories ON advisories.rowid = advisory WHERE name = $key';
-const BY_ID = `SELECT json FROM advisories WHERE id = $key
-  UNION ALL SELECT json FROM aliases JOIN advisories ON advisories.rowid = advisory WHERE alias = $key`;
+const TimeSchema = v.object({ modified: v.nullable(v.number()) });
+const IntactSchema = v.object({ quick_check: v.literal('ok') });
+
+const BY_PACKAGE = 'SELECT json FROM packages JOIN advisories ON n = advisory WHERE name = ?';
+const BY_ID = `SELECT json FROM advisories WHERE id = ?
+  UNION ALL SELECT json FROM aliases JOIN advisories ON n = advisory WHERE alias = ?`;
 
 /** The advisories of one ecosystem. A read that fails throws, so that it is never taken for "none". */
 export class AdvisoryDatabase {
@@ -50,24 +51,39 @@ export class AdvisoryDatabase {
 
   /** @param name As `nameKey` gives it. */
   ofPackage(name: string): OsvAdvisory[] {
-    return this.select(BY_PACKAGE, name);
+    return this.select(RowSchema, BY_PACKAGE, name).map(({ json }) => json);
   }
 
   /** Those with this id or alias, withdrawn ones too. */
   withId(id: string): OsvAdvisory[] {
-    return this.select(BY_ID, id);
+    return this.select(RowSchema, BY_ID, id, id).map(({ json }) => json);
+  }
+
+  /** When OSV last changed this record. Undefined if the database lacks it. */
+  modifiedAt(id: string): number | undefined {
+    return (
+      this.select(TimeSchema, 'SELECT modified FROM advisories WHERE id = ?', id)[0]?.modified ?? undefined
+    );
+  }
+
+  newestChange(): number {
+    return this.select(TimeSchema, 'SELECT max(modified) AS modified FROM advisories')[0]?.modified ?? 0;
+  }
+
+  /** Reads the whole file, and throws if it is damaged. */
+  verify(): void {
+    this.select(IntactSchema, 'PRAGMA quick_check(1)');
   }
 
   close(): void {
     this.connection.close();
   }
 
-  private select(sql: string, key: string): OsvAdvisory[] {
+  private select<Row>(schema: v.GenericSchema<unknown, Row>, sql: string, ...parameters: string[]): Row[] {
     try {
       const statement = this.statements.get(sql) ?? this.connection.prepare(sql);
       this.statements.set(sql, statement);
-      const advisories = statement.all({ $key: key }).map((row) => v.parse(RowSchema, row).json);
-      return distinctBy(advisories, ({ id }) => id);
+      return statement.all(...parameters).map((row) => v.parse(schema, row));
     } catch (error) {
       throw new DamagedDatabaseError(error);
     }

@@ -1,0 +1,59 @@
+import { InvalidArgumentError, Option } from 'commander';
+import { LensError } from '../../core/errors';
+import { type Ecosystem, ECOSYSTEMS } from '../../core/findings';
+import { dayOf } from '../../core/time';
+import { count } from '../../core/wording';
+import type { Engine } from '../../intel/engine';
+import { withEngine } from '../engine';
+import type { SharedOptions } from '../options';
+import { print, printJson } from '../output';
+import { withProgress } from '../progressBar';
+
+export interface AdvisoryOptions {
+  readonly from?: string;
+  readonly ecosystem?: readonly Ecosystem[];
+}
+
+export function ecosystemOption(): Option {
+  const help = 'with --advisories: this ecosystem instead of those that the project uses; can be repeated';
+  return new Option('--ecosystem <name>', help).argParser((name, earlier: Ecosystem[] = []) => {
+    const ecosystem = ECOSYSTEMS.find((known) => known.toLowerCase() === name.toLowerCase());
+    if (!ecosystem) {
+      throw new InvalidArgumentError(`It must be one of ${ECOSYSTEMS.join(', ')}.`);
+    }
+    return [...new Set([...earlier, ecosystem])];
+  });
+}
+
+export async function runAdvisorySync(options: SharedOptions & AdvisoryOptions): Promise<void> {
+  const { syncAdvisories } = await import('../../intel/advisories/sync/sync');
+  const synced = await withEngine(options, (engine) =>
+    withProgress('The advisory database was left as it is.', async (call) =>
+      syncAdvisories(engine, await chooseEcosystems(engine, options), { ...call, from: options.from }),
+    ),
+  );
+  for (const { ecosystem, count: amount, asOf, changed } of synced ?? []) {
+    await (options.json
+      ? printJson({ ecosystem, count: amount, as_of: new Date(asOf).toISOString(), changed })
+      : print(
+          `${ecosystem}: ${count(amount, 'advisory', 'advisories')}, as of ${dayOf(asOf)}${changed ? '' : ' (no changes)'}`,
+        ));
+  }
+}
+
+async function chooseEcosystems(
+  { workers }: Pick<Engine, 'workers'>,
+  { from, ecosystem: named, exclude }: SharedOptions & AdvisoryOptions,
+): Promise<readonly Ecosystem[]> {
+  if (from !== undefined) {
+    return (await import('../../intel/advisories/sync/importFolder')).ecosystemsToImport(from, named);
+  }
+  const ecosystems = named ?? (await workers.run('findEcosystems', [{ path: process.cwd(), exclude }]));
+  if (ecosystems.length === 0) {
+    throw new LensError(
+      'bad-input',
+      'This folder has no dependency file that CVE Lens reads. Name an ecosystem with --ecosystem.',
+    );
+  }
+  return ecosystems;
+}
