@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { registerSignIn } from './editor/account';
 import { Account } from './editor/account/account';
+import { registerAdvisories } from './editor/advisories';
 import { CommandRegistry } from './editor/commands';
 import { registerCopy } from './editor/copy';
 import { registerDependencies } from './editor/dependencies';
@@ -43,6 +44,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerSidebar(context, session, commands, findings, watchList),
     registerPanels(context, session, commands, findings, watchList),
     registerCopy(context, session, commands),
+    registerAdvisories(session, commands),
     registerSearch(session, commands),
     registerReports(commands, findings),
     registerDependencies(session, commands, findings),

@@ -2,48 +2,58 @@ import * as vscode from 'vscode';
 import { LensError } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
 import { describeProblem, isFailure } from '../../core/problems';
+import { downloadAdvisories, isWorkspaceCovered } from '../advisories/actions';
 import type { FindingsSnapshot, WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { feedMirror, isOsvEnabled } from '../settings';
+
+const ASK_OSV = 'Check Online';
+const DOWNLOAD = 'Download Advisories';
 
 export async function checkDependencies(session: Session, findings: WorkspaceFindings): Promise<void> {
   if (!vscode.workspace.workspaceFolders?.length) {
     throw new LensError('bad-input', 'Open a folder to check its dependencies.');
   }
-  if (!isOsvEnabled()) {
-    if (!(await askConsent())) {
-      return;
-    }
-    await vscode.workspace
-      .getConfiguration('cveLens')
-      .update('osv.enabled', true, vscode.ConfigurationTarget.Global);
-  } else {
+  if (isOsvEnabled() || (await isWorkspaceCovered(session))) {
     // Asking by hand means now: no cached answer, and another try after a failure.
     await session.refresh();
+  } else if (!(await setUpCheck(session))) {
+    return;
   }
   await vscode.commands.executeCommand('cveLens.findings.focus');
   const snapshot = await vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Window, title: 'Checking dependencies with OSV' },
+    { location: vscode.ProgressLocation.Window, title: 'Checking dependencies' },
     () => findings.load(),
   );
   explainEmptyResult(snapshot);
 }
 
-async function askConsent(): Promise<boolean> {
+/** Asks which way the user prefers. Returns false if they take neither. */
+async function setUpCheck(session: Session): Promise<boolean> {
   const mirror = feedMirror();
   const receiver =
     mirror && URL.canParse(mirror) ? `your feed mirror, ${new URL(mirror).host}` : 'api.osv.dev';
-  const detail =
-    `The names and versions of the packages in your lockfiles and manifests are sent to ${receiver}. ` +
-    'That includes packages from a private registry, but not path, git or workspace dependencies. ' +
-    'No code or file name is sent, and nothing is run.\n\n' +
-    'From then on every workspace is checked, and again when a lockfile changes. The setting cveLens.osv.enabled turns it off.';
+  const detail = [
+    `"${ASK_OSV}" sends the names and versions of your packages to ${receiver}. That includes packages from a ` +
+      'private registry, unless cveLens.osv.privatePackages lists them. No code or file name is sent. ' +
+      'The setting cveLens.osv.enabled turns it off again.',
+    `"${DOWNLOAD}" sends no package names. It downloads OSV's advisories for this workspace's ecosystems ` +
+      '(over 140 MB for npm), and checks on this machine.',
+    'Either way, every workspace is checked from then on, and again when a lockfile changes.',
+  ].join('\n\n');
   const answer = await vscode.window.showInformationMessage(
     'Check dependencies with OSV?',
     { modal: true, detail },
-    'Check',
+    ASK_OSV,
+    DOWNLOAD,
   );
-  return answer !== undefined;
+  if (answer === ASK_OSV) {
+    await vscode.workspace
+      .getConfiguration('cveLens')
+      .update('osv.enabled', true, vscode.ConfigurationTarget.Global);
+    return true;
+  }
+  return answer === DOWNLOAD && downloadAdvisories(session);
 }
 
 /** Findings speak for themselves. An empty list must say whether it is clean. */

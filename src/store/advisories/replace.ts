@@ -44,7 +44,7 @@ export function deleteDatabases(home: string): Promise<void> {
   );
 }
 
-function readUnlessDamaged(home: string): Manifest {
+export function readUnlessDamaged(home: string): Manifest {
   try {
     return readManifest(home);
   } catch (error) {

@@ -2,7 +2,7 @@ import { LensError } from '../../../core/errors';
 import type { Ecosystem } from '../../../core/findings';
 import type { CallOptions } from '../../../core/intel';
 import type { ManifestEntry } from '../../../store/advisories/manifest';
-import { changeDatabases } from '../../../store/advisories/replace';
+import { changeDatabases, deleteDatabases, readUnlessDamaged } from '../../../store/advisories/replace';
 import { explainStorage } from '../../copy/storageErrors';
 import { EcosystemSync, type SyncEngine } from './ecosystemSync';
 import { zipIn } from './importFolder';
@@ -62,4 +62,14 @@ export async function syncAdvisories(
     throw explainStorage(error, engine.home);
   }
   return synced;
+}
+
+export function downloadedEcosystems(home: string): string[] {
+  return [...readUnlessDamaged(home).keys()];
+}
+
+export function deleteAdvisories(home: string): Promise<void> {
+  return deleteDatabases(home).catch((error: unknown) => {
+    throw explainStorage(error, home);
+  });
 }

@@ -1,0 +1,108 @@
+import * as vscode from 'vscode';
+import { type Ecosystem, ECOSYSTEMS } from '../../core/findings';
+import { dayOf } from '../../core/time';
+import { count } from '../../core/wording';
+import { advisoryDatabaseRevision } from '../../intel/advisories/presence';
+import { ecosystemsToImport } from '../../intel/advisories/sync/importFolder';
+import { deleteAdvisories, downloadedEcosystems, syncAdvisories } from '../../intel/advisories/sync/sync';
+import { execute } from '../commands';
+import { withCancellableProgress } from '../progress';
+import type { Session } from '../session';
+import { excludeGlobs, isOffline } from '../settings';
+
+const IMPORT = 'Import Advisories...';
+
+/** The revision that this window last checked with. The watcher also reports the window's own changes. */
+let checkedRevision: number | undefined;
+
+export async function recheckIfChanged(session: Session): Promise<void> {
+  const revision = advisoryDatabaseRevision();
+  if (revision !== checkedRevision) {
+    checkedRevision = revision;
+    await session.refresh();
+  }
+}
+
+/** Whether each ecosystem of the workspace can be checked without asking OSV. */
+export async function isWorkspaceCovered(session: Session): Promise<boolean> {
+  const downloaded = downloadedEcosystems((await session.engine()).home);
+  return (
+    downloaded.length > 0 && (await workspaceEcosystems(session)).every((used) => downloaded.includes(used))
+  );
+}
+
+/** Returns false if nothing was downloaded. */
+export async function downloadAdvisories(session: Session): Promise<boolean> {
+  if (isOffline()) {
+    const message = "CVE Lens is set to work offline. You can import OSV's zip files from a folder.";
+    void vscode.window
+      .showInformationMessage(message, IMPORT)
+      .then((choice) => choice && execute('cveLens.importAdvisories'));
+    return false;
+  }
+  const used = await workspaceEcosystems(session);
+  const ecosystems = used.length > 0 ? used : await pickEcosystems();
+  if (ecosystems.length > 0) {
+    await sync(session, ecosystems);
+  }
+  return ecosystems.length > 0;
+}
+
+export async function importAdvisories(session: Session, given: vscode.Uri | undefined): Promise<void> {
+  const dialog = {
+    title: 'Import Advisories from a Folder with osv-scanner/ECOSYSTEM/all.zip',
+    openLabel: 'Import',
+    canSelectFiles: false,
+    canSelectFolders: true,
+  };
+  const folder = given ?? (await vscode.window.showOpenDialog(dialog))?.[0];
+  if (folder) {
+    await sync(session, ecosystemsToImport(folder.fsPath, undefined), folder.fsPath);
+  }
+}
+
+export async function confirmDelete(session: Session): Promise<void> {
+  const detail =
+    'Dependencies are then checked only if cveLens.osv.enabled is on, which sends package names to OSV.';
+  if (
+    await vscode.window.showWarningMessage('Delete the advisory database?', { modal: true, detail }, 'Delete')
+  ) {
+    await deleteAdvisories((await session.engine()).home);
+    await recheckIfChanged(session);
+  }
+}
+
+async function workspaceEcosystems(session: Session): Promise<Ecosystem[]> {
+  const folders = (vscode.workspace.workspaceFolders ?? [])
+    .filter(({ uri }) => uri.scheme === 'file')
+    .map(({ uri }) => ({ path: uri.fsPath, exclude: excludeGlobs(uri) }));
+  return (await session.engine()).workers.run('findEcosystems', folders);
+}
+
+async function pickEcosystems(): Promise<Ecosystem[]> {
+  const picked = await vscode.window.showQuickPick(ECOSYSTEMS, {
+    title: 'Download Advisories',
+    placeHolder: 'No dependency file was found. Choose the ecosystems to download.',
+    canPickMany: true,
+  });
+  return ECOSYSTEMS.filter((ecosystem) => picked?.includes(ecosystem));
+}
+
+async function sync(session: Session, ecosystems: readonly Ecosystem[], from?: string): Promise<void> {
+  const synced = await withCancellableProgress(
+    vscode.ProgressLocation.Notification,
+    'Advisory database',
+    async (call) => syncAdvisories(await session.engine(), ecosystems, { ...call, from }),
+  );
+  const total = count(
+    synced.reduce((sum, each) => sum + each.count, 0),
+    'advisory',
+    'advisories',
+  );
+  const names = new Intl.ListFormat('en').format(ecosystems);
+  const day = dayOf(Math.min(...synced.map(({ asOf }) => asOf)));
+  void vscode.window.showInformationMessage(
+    `${names} packages are now checked on this machine, against ${total} as of ${day}.`,
+  );
+  await recheckIfChanged(session);
+}
