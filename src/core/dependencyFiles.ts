@@ -59,11 +59,34 @@ const KINDS = {
   'composer.lock': lockfile('Packagist', 'composer update'),
 
   'pom.xml': manifest('Maven', 'mvn verify'),
-  'gradle.lockfile': lockfile('Maven', 'gradle dependencies --write-locks', {
-    names: ['gradle.lockfile', '*-gradle.lockfile'],
+  'build.gradle': manifest('Maven', 'gradle build', {
+    names: ['build.gradle', 'build.gradle.kts'],
+    lock: 'gradle dependencies --write-locks',
+  }),
+  'libs.versions.toml': manifest('Maven', 'gradle build', { names: ['*.versions.toml'] }),
+  'gradle.lockfile': lockfile('Maven', 'gradle dependencies --write-locks', { manifest: 'build.gradle' }),
+  'buildscript-gradle.lockfile': lockfile('Maven', 'gradle dependencies --write-locks', {
+    names: ['*-gradle.lockfile'],
+  }),
+  'verification-metadata.xml': lockfile('Maven', 'gradle --write-verification-metadata sha256', {
+    manifest: 'build.gradle',
+    subfolder: 'gradle',
   }),
 
-  'packages.lock.json': lockfile('NuGet', 'dotnet restore'),
+  'project.csproj': manifest('NuGet', 'dotnet restore', {
+    names: ['*.csproj', '*.fsproj', '*.vbproj'],
+    lock: 'dotnet restore',
+  }),
+  'Directory.Packages.props': manifest('NuGet', 'dotnet restore', {
+    names: ['Directory.Packages.props', 'Directory.Build.props', 'Directory.Build.targets'],
+  }),
+  'packages.config': manifest('NuGet', 'nuget restore', { names: ['packages.config', 'packages.*.config'] }),
+  'packages.lock.json': lockfile('NuGet', 'dotnet restore', { manifest: 'project.csproj' }),
+  'project.assets.json': lockfile('NuGet', 'dotnet restore', {
+    manifest: 'project.csproj',
+    subfolder: 'obj',
+    isBuildOutput: true,
+  }),
 } satisfies Record<string, Kind>;
 
 /** Well-known files whose format is not read, under OSV's name for their ecosystem where it has one. */

@@ -1,6 +1,7 @@
 import type { SourceName } from '../sources';
 import { ADVISORY_PROBLEMS } from './advisories';
 import { CALL_PROBLEMS } from './calls';
+import { BUILD_PROBLEMS } from './builds';
 import { DEPENDENCY_PROBLEMS } from './dependencies';
 import { FILE_PROBLEMS } from './files';
 import { FINDING_PROBLEMS } from './findings';
@@ -12,6 +13,7 @@ import { SUPPRESSION_PROBLEMS } from './suppressions';
 const MESSAGES = {
   ...ADVISORY_PROBLEMS,
   ...CALL_PROBLEMS,
+  ...BUILD_PROBLEMS,
   ...DEPENDENCY_PROBLEMS,
   ...FILE_PROBLEMS,
   ...FINDING_PROBLEMS,

@@ -20,6 +20,18 @@ export interface FileOptions {
 
 type Parser<Parsed> = (text: string, file: string) => Parsed;
 
+type Summarizer<Value> = (context: ReadContext) => Value;
+
+/** What `ReadContext.derive` made, and who asked for it. */
+interface Summary {
+  readonly compute: () => unknown;
+  readonly users: Set<User>;
+  value?: unknown;
+}
+
+/** A file whose reader used another file, or a summary that did. */
+type User = string | Summary;
+
 /** The files that readers may see, and a record of which reader used which. */
 export class WorkspaceFiles {
   private readonly disk: Disk;
@@ -27,8 +39,9 @@ export class WorkspaceFiles {
   private readonly roots: ReadonlySet<string>;
   private readonly listings = new Map<string, readonly string[]>();
   private readonly parsed = new Map<string, Map<Parser<unknown>, unknown>>();
-  /** For each file or folder, the files whose readers asked for it. */
-  private readonly dependents = new Map<string, Set<string>>();
+  private readonly summaries = new Map<Summarizer<unknown>, Map<string, Summary>>();
+  /** For each file or folder, those who asked for it. */
+  private readonly dependents = new Map<string, Set<User>>();
   private maven: { home: MavenHome; folders: ReadonlySet<string> } | undefined;
 
   /** @param roots Folders. A dependency file counts as the folder that it is in. */
@@ -61,16 +74,17 @@ export class WorkspaceFiles {
     return isAllowed(file) && isAllowed(this.diskOf(file).realPath?.(file) ?? file);
   }
 
-  contextFor(reader: string): ReadContext {
+  contextFor(reader: string, user: User = reader): ReadContext {
     const use = (name: string): string => {
       const file = path.resolve(path.dirname(reader), name);
-      this.dependents.set(file, (this.dependents.get(file) ?? new Set<string>()).add(reader));
+      this.dependents.set(file, (this.dependents.get(file) ?? new Set<User>()).add(user));
       return file;
     };
     return {
       file: reader,
       read: (name) => this.parse(use(name), asText),
       parse: (name, parser) => this.parse(use(name), parser),
+      derive: (name, summarize) => this.derive(path.resolve(path.dirname(reader), name), summarize, user),
       list: (name) => (this.canRead(use(name)) ? this.list(use(name)) : []),
       canRead: (name) => this.canRead(path.resolve(path.dirname(reader), name)),
       maven: () => this.mavenHome(),
@@ -89,7 +103,7 @@ export class WorkspaceFiles {
         }
       }
     }
-    const stale = new Set<string>();
+    const stale = new Set<User>();
     for (const [used, readers] of this.dependents) {
       if (relisted.has(used) || isWithin(changed, used)) {
         readers.forEach((reader) => stale.add(reader));
@@ -97,7 +111,27 @@ export class WorkspaceFiles {
         this.parsed.delete(used);
       }
     }
-    return stale;
+    for (const user of stale) {
+      if (typeof user !== 'string') {
+        const before = user.value;
+        user.value = user.compute();
+        (isEqual(before, user.value) ? [] : [...user.users]).forEach((each) => stale.add(each));
+      }
+    }
+    return new Set([...stale].filter((user) => typeof user === 'string'));
+  }
+
+  private derive<Value>(file: string, summarize: Summarizer<Value>, user: User): Value {
+    const byFile = this.summaries.get(summarize) ?? new Map<string, Summary>();
+    const summary: Summary = byFile.get(file) ?? {
+      compute: () => summarize(this.contextFor(file, summary)),
+      users: new Set(),
+    };
+    this.summaries.set(summarize, byFile.set(file, summary));
+    summary.users.add(user);
+    summary.value ??= summary.compute();
+    // Each value is stored under the function that made it.
+    return summary.value as Value;
   }
 
   private parse<Parsed>(file: string, parser: Parser<Parsed>): Parsed | undefined {

@@ -20,6 +20,12 @@ export interface ReadContext {
   read(file: string): string | undefined;
   /** As `read`, but all who pass the same function share one result, as the modules of one parent do. */
   parse<Parsed>(file: string, parser: (text: string, file: string) => Parsed): Parsed | undefined;
+  /**
+   * Shares a summary of many files, such as the list of a build's modules. The reader runs again only when
+   * the summary changes, so it must be plain data.
+   * @param file That of the context that `summarize` gets.
+   */
+  derive<Summary>(file: string, summarize: (context: ReadContext) => Summary): Summary;
   /** The names in a folder. Empty if there is none, or if it is outside. */
   list(folder: string): readonly string[];
   /** Whether a path is in the workspace or the local Maven repository. A search upward ends where it isn't. */
@@ -33,6 +39,7 @@ export function isolatedContext(file: string): ReadContext {
     file,
     read: () => undefined,
     parse: () => undefined,
+    derive: (other, summarize) => summarize(isolatedContext(other)),
     list: () => [],
     canRead: () => false,
     maven: () => undefined,

@@ -70,11 +70,13 @@ interface ListingFacts {
   readonly isUnrelated?: boolean;
 }
 
+export type ListingProblem = Problem & { readonly span?: Span };
+
 export interface Listing extends ListingFacts {
   readonly entries: readonly Entry[];
   readonly includes?: readonly Include[];
   /** The file and the span's line are filled in. One with `isUnread` makes the file `incomplete`. */
-  readonly problems?: readonly (Problem & { readonly span?: Span })[];
+  readonly problems?: readonly ListingProblem[];
 }
 
 export interface Dependency extends Entry {

@@ -7,15 +7,21 @@ import type { DependencyFile, Reader } from './dependency';
 import { readCargoLock } from './formats/cargoLock';
 import { readCargoToml } from './formats/cargoToml';
 import { readComposerLock } from './formats/composerLock';
+import { readPackagesConfig } from './formats/dotnet/packagesConfig';
+import { readPackagesLock } from './formats/dotnet/packagesLock';
+import { readProjectFile, readSharedFile } from './formats/dotnet/project';
+import { readProjectAssets } from './formats/dotnet/projectAssets';
 import { readGemfileLock } from './formats/gemfileLock';
 import { readGoMod } from './formats/goMod';
-import { readGradleLockfile } from './formats/gradleLockfile';
-import { readNugetLock } from './formats/nugetLock';
+import { readBuildScript } from './formats/gradle/buildScript';
+import { readVersionCatalog } from './formats/gradle/catalog';
+import { readGradleLockfile } from './formats/gradle/lockfile';
+import { readVerificationMetadata } from './formats/gradle/verificationMetadata';
+import { readPom } from './formats/maven/pom';
 import { readPackageJson } from './formats/packageJson';
 import { readPackageLock } from './formats/packageLock';
 import { readPnpmLock } from './formats/pnpmLock';
 import { readPoetryLock } from './formats/poetryLock';
-import { readPom } from './formats/pom';
 import { readPyproject } from './formats/pyproject';
 import { readRequirementsTxt } from './formats/requirementsTxt';
 import { readUvLock } from './formats/uvLock';
@@ -38,10 +44,18 @@ const READERS: Record<FormatName, Reader> = {
   'Cargo.toml': readCargoToml,
   'Cargo.lock': readCargoLock,
   'pom.xml': readPom,
+  'build.gradle': readBuildScript,
+  'libs.versions.toml': readVersionCatalog,
   'gradle.lockfile': readGradleLockfile,
+  'buildscript-gradle.lockfile': readGradleLockfile,
+  'verification-metadata.xml': readVerificationMetadata,
   'Gemfile.lock': readGemfileLock,
   'composer.lock': readComposerLock,
-  'packages.lock.json': readNugetLock,
+  'project.csproj': readProjectFile,
+  'Directory.Packages.props': readSharedFile,
+  'packages.config': readPackagesConfig,
+  'packages.lock.json': readPackagesLock,
+  'project.assets.json': readProjectAssets,
 };
 
 /**

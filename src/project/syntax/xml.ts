@@ -23,6 +23,8 @@ interface OpenElement {
   text: string;
 }
 
+const ATTRIBUTE = /\s([^\s=]+)\s*=\s*("[^"]*"|'[^']*')/g;
+
 /** Returns the root element. No entity is ever expanded or fetched. */
 export function parseXml(text: string): XmlElement {
   const parser = new SaxesParser({ xmlns: true });
@@ -92,4 +94,16 @@ export function elementsAt(element: XmlElement, ...path: string[]): XmlElement[]
     (parents, name) => parents.flatMap(({ children }) => children.filter((child) => child.name === name)),
     [element],
   );
+}
+
+/** Where an attribute's value is written, without its quotes. */
+export function attributeSpan(text: string, element: XmlElement, name: string): Span | undefined {
+  const startTag = text.slice(element.start, element.content.start);
+  for (const { 0: whole, 1: found, 2: quoted = '', index } of startTag.matchAll(ATTRIBUTE)) {
+    if (found === name) {
+      const end = element.start + index + whole.length;
+      return trimmed(text, end - quoted.length + 1, end - 1);
+    }
+  }
+  return undefined;
 }

@@ -374,13 +374,12 @@ dependencies = ["time 0.1.40 (registry+https://example.org/index)"]
   </dependencies>
 </project>`,
     expected: [
-      '5 org.x:log 1.2',
       '8 org.x:json 2.9.1',
       '10 org.x:log 1.2',
       '11 org.x:inherited ?',
       '12 org.x:circle ?',
       '13 org.x:range ?',
-      '14 org.shop:ours 3.0 workspace',
+      '14 org.shop:ours 3.0',
     ],
   },
   Gradle: {

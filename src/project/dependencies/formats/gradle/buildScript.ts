@@ -1,0 +1,178 @@
+import path from 'node:path';
+import { LensError } from '../../../../core/errors';
+import type { Span } from '../../../../core/span';
+import { syntaxError } from '../../../syntax/errors';
+import type { ReadContext } from '../../context';
+import type { Entry, Listing, ListingProblem } from '../../dependency';
+import { includeProblem, MAX_INCLUDED_FILES, tryParse } from '../relatedFiles';
+import { type Catalog, parseCatalog } from './catalog';
+import { isDevelopment } from './configurations';
+import { entryOf } from './library';
+import { Notations } from './notations';
+import { Scope, valueOf } from './scope';
+import { type Surroundings, surroundingsOf } from './surroundings';
+import { argumentsOf, blockOf, isGroup, namedArguments, parseScript, type Phrase, wordOf } from './syntax';
+
+/** These blocks set versions or rules, and add no dependency. */
+const RULE_BLOCKS =
+  /^(dependencyManagement|constraints|components|modules|attributesSchema|artifactTypes|registerTransform)$/;
+const NO_CONFIGURATION =
+  /^(if|else|for|while|when|switch|case|try|catch|finally|return|throw|assert|print|println|def|val|var|fun|with|exclude|apply)$/;
+
+export function readBuildScript(text: string, context: ReadContext): Listing {
+  const notCode = /^<{7} /m.exec(text) ?? /^\s*</.exec(text);
+  if (notCode) {
+    throw syntaxError('in a Gradle script', text, notCode.index, 'it starts with "<"');
+  }
+  const surroundings = surroundingsOf(context);
+  const { entries, problems } = new ScriptReader(context, surroundings, parseScript(text));
+  return {
+    // The lockfile has the packages that an expression stands for.
+    entries: entries.filter(({ name }) => !surroundings.hasLockfile || /^[\w.-]+:[\w.-]+$/.test(name)),
+    problems,
+    needsLockfile: true,
+  };
+}
+
+/** Where a statement is. */
+interface Place {
+  readonly file: string;
+  /** The names of the blocks around it, outermost first. */
+  readonly blocks: readonly string[];
+  /** The Kotlin objects around it. */
+  readonly owners: readonly string[];
+  /** Only its variables count: it belongs to another project. */
+  readonly isOuter: boolean;
+  /** The folder of its project. */
+  readonly folder: string;
+  /** The `apply from` of the script being read that leads to it. */
+  readonly appliedAt?: Span;
+}
+
+/** Goes through a script in order, as a variable may be set more than once. */
+class ScriptReader {
+  readonly entries: Entry[] = [];
+  readonly problems: ListingProblem[] = [];
+  private readonly scope: Scope;
+  private readonly notations: Notations;
+  private readonly applied = new Set<string>();
+
+  constructor(
+    private readonly context: ReadContext,
+    private readonly surroundings: Surroundings,
+    statements: readonly Phrase[],
+  ) {
+    this.scope = new Scope(context.file, (name) => this.notations.catalogVersion(name));
+    this.notations = new Notations(this.scope, (name) => this.catalog(name));
+    for (const file of surroundings.properties) {
+      this.scope.addProperties(this.related(file, asText) ?? '', file);
+    }
+    for (const file of surroundings.scripts) {
+      this.walk(this.related(file, parseScript) ?? [], topOf(file, true));
+    }
+    this.applied.clear();
+    this.applied.add(context.file);
+    this.walk(statements, topOf(context.file, false));
+  }
+
+  private walk(statements: readonly Phrase[], place: Place): void {
+    for (const statement of statements) {
+      const [first, second] = statement;
+      const word = wordOf(first);
+      const isAssignment = this.scope.assign(statement, place.file, place.owners);
+      if (word === 'apply') {
+        this.apply(statement, place);
+      }
+      const isDeclaring = !isAssignment && !place.isOuter && place.blocks.includes('dependencies');
+      if (RULE_BLOCKS.test(word) || (isDeclaring && this.declare(statement, place))) {
+        continue;
+      }
+      const objectAt = statement.findIndex((node) => wordOf(node) === 'object');
+      const owners = objectAt < 0 ? place.owners : [...place.owners, wordOf(statement[objectAt + 1])];
+      // As in `commonTest.dependencies { }` and `val commonTest by getting { }`.
+      const blocks = [...place.blocks, ...(word === 'val' ? wordOf(second) : word).split('.')];
+      for (const node of statement) {
+        if (node.kind === '{') {
+          this.walk(node.items, { ...place, blocks, owners });
+        }
+      }
+    }
+  }
+
+  /** Returns whether the statement adds to a configuration. */
+  private declare(statement: Phrase, { file, blocks, appliedAt }: Place): boolean {
+    const [first] = statement;
+    const items = argumentsOf(statement);
+    const isAdd = /^(dependencies\.)?add$/.test(wordOf(first));
+    const named = isAdd ? items[0]?.[0] : first;
+    const configuration = named && !isGroup(named) && named.kind !== 'symbol' ? named.text : '';
+    if (
+      !configuration ||
+      configuration.includes('.') ||
+      NO_CONFIGURATION.test(configuration) ||
+      items.length === 0
+    ) {
+      return false;
+    }
+    const dev = [configuration, ...blocks].some(isDevelopment);
+    for (const declared of this.notations.read(items.slice(isAdd ? 1 : 0), blockOf(statement), file)) {
+      this.entries.push({
+        ...entryOf(declared, appliedAt ?? spanOf(declared.phrase), this.context.file),
+        dev,
+      });
+    }
+    return true;
+  }
+
+  /** Follows `apply from: "other.gradle"`. */
+  private apply(statement: Phrase, place: Place): void {
+    const from = namedArguments(argumentsOf(statement)).get('from');
+    if (!from) {
+      return;
+    }
+    const isFileCall = /(^|\.)file$/.test(wordOf(from[0]));
+    const { text: written } = this.scope.variables.expand(
+      valueOf((isFileCall && argumentsOf(from)[0]) || from, place.file),
+    );
+    const [prefix = ''] = /^\$\{?[\w.]*(?:Dir|Dir\.\w+)\}?\/?/.exec(written) ?? [];
+    const isFromRoot = /root/.test(prefix) || (isFileCall && wordOf(from[0]).startsWith('rootProject'));
+    const file = path.resolve(
+      isFromRoot ? this.surroundings.root : place.folder,
+      written.slice(prefix.length),
+    );
+    if (this.applied.has(file)) {
+      return;
+    }
+    const appliedAt = place.appliedAt ?? spanOf(from);
+    const script =
+      this.applied.add(file).size > MAX_INCLUDED_FILES
+        ? undefined
+        : tryParse(this.context, file, parseScript);
+    if (script && !(script instanceof LensError)) {
+      this.walk(script, { ...place, file, appliedAt });
+    } else if (!place.isOuter) {
+      this.problems.push(includeProblem(written, script, appliedAt));
+    }
+  }
+
+  private catalog(name: string): Catalog | undefined {
+    const file = this.surroundings.catalogs.get(name);
+    return file === undefined ? undefined : this.related(file, parseCatalog);
+  }
+
+  /** If such a file can't be read, what needs its values is listed as unchecked. */
+  private related<Parsed>(file: string, parser: (text: string, file: string) => Parsed): Parsed | undefined {
+    const parsed = tryParse(this.context, file, parser);
+    return parsed instanceof LensError ? undefined : parsed;
+  }
+}
+
+const asText = (text: string): string => text;
+
+function topOf(file: string, isOuter: boolean): Place {
+  return { file, folder: path.dirname(file), blocks: [], owners: [], isOuter };
+}
+
+function spanOf(phrase: Phrase): Span {
+  return { start: phrase[0]?.start ?? 0, end: phrase.at(-1)?.end ?? 0 };
+}

@@ -1,0 +1,33 @@
+import { syntaxError } from '../../../syntax/errors';
+import type { Entry, Listing } from '../../dependency';
+import { type Line, linesOf, spanAt } from '../../lines';
+import { isDevelopment } from './configurations';
+
+export function readGradleLockfile(text: string): Listing {
+  const entries: Entry[] = [];
+  const invalid: Line[] = [];
+  for (const line of linesOf(text, /#/)) {
+    const [, name, version, configurations] =
+      /^([^\s:=]+:[^\s:=]+):([^\s=]+)\s*(?:=(.*)|$)/.exec(line.text) ?? [];
+    if (name && version) {
+      const dev = configurations?.split(',').every((each) => isDevelopment(each.trim()));
+      entries.push({ name, version, span: spanAt(line.start, name), source: 'registry', dev });
+    } else if (!/^empty\s*=/.test(line.text)) {
+      invalid.push(line);
+    }
+  }
+  const [first] = invalid;
+  if (!first) {
+    return { entries };
+  }
+  if (entries.length === 0 || invalid.some((line) => line.text.startsWith('<<<<<<<'))) {
+    throw syntaxError('in a Gradle lockfile', text, first.start, 'it should start with group:name:version');
+  }
+  const span = spanAt(first.start, first.text);
+  return {
+    entries,
+    problems: [
+      { code: 'gradle-lines-invalid', severity: 'warning', isUnread: true, span, lines: invalid.length },
+    ],
+  };
+}

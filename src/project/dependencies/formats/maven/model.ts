@@ -1,0 +1,207 @@
+import { type Value, Variables } from '../variables';
+import { type Coordinates, idOf, nameOf, type Pom, type PomDependency, type Section } from './pomFile';
+
+/** For a chain of parents, and for BOMs that import BOMs. Real ones have under 10 levels. */
+const MAX_POM_DEPTH = 50;
+
+/** A pom that is needed and can't be used. */
+export interface Gap {
+  readonly cause: 'missing' | 'no-version' | 'unreadable' | 'cycle' | 'too-deep';
+  /** `group:artifact:version`. */
+  readonly id: string;
+  /** Why it is unreadable. */
+  readonly reason?: string;
+  /** The import or dependency that asks for it. Missing for a parent. */
+  readonly via?: PomDependency;
+}
+
+/** A pom with its active profiles and all that it inherits and imports: Maven's "effective POM". */
+export interface Model extends Coordinates {
+  readonly dependencies: readonly PomDependency[];
+  /** By `keyOf`. */
+  readonly managed: ReadonlyMap<string, PomDependency>;
+  readonly relocation?: Coordinates;
+  readonly gaps: readonly Gap[];
+}
+
+/** A pom and its parents. */
+export interface Lineage {
+  readonly poms: readonly Pom[];
+  /** From the topmost parent down, each pom followed by its active profiles. */
+  readonly sections: readonly Section[];
+  readonly gaps: readonly Gap[];
+}
+
+export function isGap(found: Pom | Model | Gap): found is Gap {
+  return 'cause' in found;
+}
+
+/** The types that only name a kind of jar, each with the classifier that it implies. */
+const JAR_TYPES = new Map([
+  ['test-jar', 'tests'],
+  ['ejb-client', 'client'],
+  ['java-source', 'sources'],
+  ['javadoc', 'javadoc'],
+  ['ejb', ''],
+  ['maven-plugin', ''],
+]);
+
+/** A build has one version for each key. */
+export function keyOf(dependency: PomDependency): string {
+  const { type, classifier } = dependency;
+  const implied = JAR_TYPES.get(type);
+  return [nameOf(dependency), implied === undefined ? type : 'jar', classifier || implied].join(':');
+}
+
+export function coordinatesOf({ groupId, artifactId, version }: PomDependency): Coordinates {
+  return { groupId, artifactId, version: version.text };
+}
+
+export function lineageOf(
+  pom: Pom,
+  parentOf: (child: Pom) => Pom | Gap | undefined,
+  profilesOf: (pom: Pom) => readonly Section[],
+): Lineage {
+  const chain: Pom[] = [];
+  let next: Pom | Gap | undefined = pom;
+  while (next && !isGap(next)) {
+    const { file }: Pom = next;
+    if (chain.some((each) => each.file === file)) {
+      next = { cause: 'cycle', id: idOf(next) };
+    } else if (chain.length === MAX_POM_DEPTH) {
+      next = { cause: 'too-deep', id: idOf(next) };
+    } else {
+      chain.unshift(next);
+      next = parentOf(next);
+    }
+  }
+  return {
+    poms: chain,
+    sections: chain.flatMap((each) => [each, ...profilesOf(each)]),
+    gaps: next ? [next] : [],
+  };
+}
+
+/** A pom's properties. They also apply to what it inherits, so a child can override its parent's versions. */
+export function propertiesOf(
+  pom: Pom,
+  { sections }: Lineage,
+  overrides?: ReadonlyMap<string, Value>,
+): Variables {
+  const fields = new Map<string, string | undefined>(
+    (['groupId', 'artifactId', 'version'] as const).flatMap((field) => [
+      [field, pom[field]],
+      [`parent.${field}`, pom.parent?.[field]],
+    ]),
+  );
+  const fieldValue = (name: string): Value | undefined => {
+    const text = fields.get(name);
+    return text ? { text } : undefined;
+  };
+  return new Variables(
+    /\$\{([^${}]+)\}/g,
+    (name) =>
+      fieldValue(/^(?:project|pom)\.(.*)/.exec(name)?.[1] ?? '') ??
+      overrides?.get(name) ??
+      sections.findLast(({ properties }) => properties.has(name))?.properties.get(name) ??
+      fieldValue(name),
+  );
+}
+
+export function expandCoordinates(written: Coordinates, properties: Variables): Coordinates {
+  const expand = (text: string): string => properties.expand({ text }).text;
+  return {
+    groupId: expand(written.groupId),
+    artifactId: expand(written.artifactId),
+    version: expand(written.version),
+  };
+}
+
+export function buildModel(
+  pom: Pom,
+  lineage: Lineage,
+  properties: Variables,
+  importBom: (bom: Coordinates) => Model | Gap,
+): Model {
+  const inherited = (list: 'dependencies' | 'managed'): Map<string, PomDependency> =>
+    inherit(lineage.sections.map((section) => section[list].map((each) => interpolate(each, properties))));
+  const managed = inherited('managed');
+  const imports = [...managed.values()].filter(({ scope, type }) => scope === 'import' && type === 'pom');
+  imports.forEach((each) => managed.delete(keyOf(each)));
+  const gaps = new Map(lineage.gaps.map((gap) => [gap.id, gap]));
+  for (const via of imports) {
+    const bom = importBom(coordinatesOf(via));
+    (isGap(bom) ? [bom] : bom.gaps).forEach((gap) => gaps.set(gap.id, { ...gap, via }));
+    for (const [key, dependency] of isGap(bom) ? [] : bom.managed) {
+      if (!managed.has(key)) {
+        managed.set(key, dependency);
+      }
+    }
+  }
+  return {
+    ...expandCoordinates(pom, properties),
+    dependencies: [...inherited('dependencies')].map(([key, each]) => withDefaults(each, managed.get(key))),
+    managed,
+    relocation: pom.relocation && expandCoordinates(pom.relocation, properties),
+    gaps: [...gaps.values()],
+  };
+}
+
+/** A later declaration replaces an earlier one, and takes its place in the order. */
+function inherit(lists: readonly (readonly PomDependency[])[]): Map<string, PomDependency> {
+  return new Map(lists.flat().map((dependency) => [keyOf(dependency), dependency]));
+}
+
+function interpolate(dependency: PomDependency, properties: Variables): PomDependency {
+  const expand = (text: string): string => (text.includes('$') ? properties.expand({ text }).text : text);
+  return {
+    ...dependency,
+    groupId: expand(dependency.groupId),
+    artifactId: expand(dependency.artifactId),
+    version: properties.expand(dependency.version),
+    type: expand(dependency.type),
+    classifier: expand(dependency.classifier),
+    scope: expand(dependency.scope),
+    optional: expand(dependency.optional),
+    exclusions: dependency.exclusions.map(expand),
+  };
+}
+
+/** A pom's `dependencyManagement` only fills in what its own dependencies leave out. */
+function withDefaults(dependency: PomDependency, managed: PomDependency | undefined): PomDependency {
+  if (!managed) {
+    return dependency;
+  }
+  return {
+    ...dependency,
+    version: dependency.version.text ? dependency.version : managed.version,
+    scope: dependency.scope || managed.scope,
+    exclusions: dependency.exclusions.length > 0 ? dependency.exclusions : managed.exclusions,
+  };
+}
+
+/** Builds each model once, and ends a cycle of imports. */
+export class ModelCache {
+  private readonly models = new Map<string, Model>();
+  private readonly open = new Set<string>();
+
+  constructor(private readonly build: (pom: Pom) => Model) {}
+
+  get(pom: Pom): Model | Gap {
+    const known = this.models.get(pom.file);
+    if (known) {
+      return known;
+    }
+    if (this.open.has(pom.file) || this.open.size === MAX_POM_DEPTH) {
+      return { cause: this.open.has(pom.file) ? 'cycle' : 'too-deep', id: idOf(pom) };
+    }
+    this.open.add(pom.file);
+    try {
+      const model = this.build(pom);
+      this.models.set(pom.file, model);
+      return model;
+    } finally {
+      this.open.delete(pom.file);
+    }
+  }
+}

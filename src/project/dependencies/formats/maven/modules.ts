@@ -1,0 +1,63 @@
+import path from 'node:path';
+import { LensError } from '../../../../core/errors';
+import { indexBy } from '../../../../core/lists';
+import type { ReadContext } from '../../context';
+import { isInRange, isInterval } from '../intervals';
+import { resolveFrom, tryParse } from '../relatedFiles';
+import { expandCoordinates, type Gap, lineageOf, propertiesOf } from './model';
+import { type Coordinates, idOf, nameOf, parsePom, type Pom } from './pomFile';
+
+/** The modules of a build, by `group:artifact`. */
+export type ModuleIndex = ReadonlyMap<string, readonly (Coordinates & { readonly file: string })[]>;
+
+/** Lists the pom at `context.file`, its modules and theirs. One that can't be read is reported on its own. */
+export function indexModules(context: ReadContext): ModuleIndex {
+  const files = new Set([context.file]);
+  const modules = [];
+  for (const file of files) {
+    const pom = workspacePom(context, file);
+    if (pom && !(pom instanceof LensError)) {
+      const lineage = lineageOf(
+        pom,
+        (child) => parentByPath(context, child),
+        () => [],
+      );
+      modules.push({ ...expandCoordinates(pom, propertiesOf(pom, lineage)), file });
+      for (const module of [pom, ...pom.profiles].flatMap((section) => section.modules)) {
+        files.add(pomAt(file, module));
+      }
+    }
+  }
+  return indexBy(modules, (module) => [nameOf(module)]);
+}
+
+/** The pom at a parent's `relativePath`, if it is that parent. */
+export function parentByPath(context: ReadContext, { file, parent }: Pom): Pom | Gap | undefined {
+  if (!parent?.relativePath) {
+    return undefined;
+  }
+  const found = workspacePom(context, pomAt(file, parent.relativePath));
+  if (found instanceof LensError) {
+    return { cause: 'unreadable', id: idOf(parent), reason: found.message };
+  }
+  // Maven 4 lets a module leave out its parent's coordinates.
+  const isNamed = found && (!parent.artifactId || nameOf(found) === nameOf(parent));
+  return isNamed && isVersionOf(found, parent.version) ? found : undefined;
+}
+
+/** A version that only the command line sets, such as `${revision}`, is taken to match. */
+export function isVersionOf({ version }: Coordinates, wanted: string): boolean {
+  if (!wanted || !version || `${wanted}${version}`.includes('$')) {
+    return true;
+  }
+  return isInterval(wanted) ? isInRange('Maven', version, wanted) : version === wanted;
+}
+
+export function workspacePom(context: ReadContext, file: string): Pom | LensError | undefined {
+  return context.canRead(file) ? tryParse(context, file, parsePom) : undefined;
+}
+
+function pomAt(from: string, written: string): string {
+  const place = resolveFrom(from, written);
+  return /\.(xml|pom)$/i.test(place) ? place : path.join(place, 'pom.xml');
+}

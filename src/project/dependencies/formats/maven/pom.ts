@@ -1,0 +1,88 @@
+import { distinctBy } from '../../../../core/lists';
+import type { Span } from '../../../../core/span';
+import type { ReadContext } from '../../context';
+import type { Entry, Listing, ListingProblem } from '../../dependency';
+import { declarationOf } from '../variables';
+import { Build } from './build';
+import { coordinatesOf, type Gap } from './model';
+import { nameOf, parsePom, type Pom, type PomDependency } from './pomFile';
+import { type Artifact, productionKeys, resolve } from './resolve';
+
+/** Real paths have under 20 steps. Longer ones are left out, so that memory stays linear. */
+const MAX_PATH_LENGTH = 100;
+
+/** Lists what `mvn dependency:tree` would, as far as the workspace and the local repository tell. */
+export function readPom(text: string, context: ReadContext): Listing {
+  const pom = parsePom(text, context.file);
+  const build = new Build(context, pom);
+  const model = build.modelFor(pom);
+  const resolution = resolve(model, build);
+  const production = productionKeys(resolution, model);
+  const repository = context.maven()?.repository;
+
+  const entries = [...resolution.artifacts].map(([key, artifact]): Entry => {
+    const { dependency, version, parent, root } = artifact;
+    const isOwn = build.moduleOf(coordinatesOf(dependency)) !== undefined;
+    const isPublished = repository && dependency.version.origin?.file.startsWith(repository);
+    return {
+      name: nameOf(dependency),
+      version,
+      span: spanIn(pom, root),
+      source: isOwn ? 'workspace' : dependency.scope === 'system' ? 'remote' : 'registry',
+      requirement: isPublished ? undefined : declarationOf(dependency.version, pom.file),
+      direct: !parent,
+      dev: !production.has(key),
+      path: pathTo(artifact),
+    };
+  });
+  const gaps = distinctBy([...model.gaps, ...resolution.gaps], ({ id }) => id);
+  return { entries, problems: [...gapProblems(pom, gaps), ...profileProblems(pom, build)] };
+}
+
+/** What is inherited is placed on the `<parent>`. */
+function spanIn({ file, parent }: Pom, dependency: PomDependency | undefined): Span {
+  return dependency?.file === file ? dependency.span : (parent?.span ?? { start: 0, end: 0 });
+}
+
+function pathTo(artifact: Artifact): string[] {
+  const names: string[] = [];
+  for (let step: Artifact | undefined = artifact; step; step = step.parent) {
+    if (names.unshift(nameOf(step.dependency)) > MAX_PATH_LENGTH) {
+      return [];
+    }
+  }
+  return names;
+}
+
+/** One problem for each cause. */
+function gapProblems(pom: Pom, gaps: readonly Gap[]): ListingProblem[] {
+  // A version is usually unknown because the pom that sets it is missing.
+  const isMissingAny = gaps.some(({ cause }) => cause === 'missing');
+  return distinctBy(gaps, ({ cause }) => cause)
+    .filter(({ cause }) => cause !== 'no-version' || !isMissingAny)
+    .map(({ cause, id, via, reason = '' }) => ({
+      code: `maven-${cause}`,
+      severity: 'warning',
+      isUnread: true,
+      span: spanIn(pom, via),
+      artifact: id,
+      others: gaps.filter((gap) => gap.cause === cause).length - 1,
+      reason,
+    }));
+}
+
+function profileProblems(pom: Pom, build: Build): ListingProblem[] {
+  const active = new Set(build.activeProfiles(pom, pom));
+  const skipped = pom.profiles.filter((profile) => !active.has(profile) && profile.dependencies.length > 0);
+  const [first] = skipped;
+  return first
+    ? [
+        {
+          code: 'maven-profiles-inactive',
+          severity: 'note',
+          span: first.span,
+          profiles: skipped.map(({ id }) => id),
+        },
+      ]
+    : [];
+}
