@@ -4,11 +4,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { MIB } from '../../src/core/sizes';
 import { loadFindings } from '../../src/intel/findings/load';
-import { bench, report, timings } from '../support/bench';
+import { readReports } from '../../src/intel/findings/readReports';
+import { bench, percentile, report, timings } from '../support/bench';
 import { CLI } from '../support/cli';
 import { testEngine } from '../support/engine';
 import { runInExtensionHost } from '../support/extensionHost';
-import { packageLock } from '../support/reports';
+import { packageLock, trivyReport } from '../support/reports';
 import { sharedPath } from '../support/shared';
 import { tempFolder } from '../support/temp';
 
@@ -38,7 +39,36 @@ function runNode(...args: string[]) {
   assert.equal(spawnSync(process.execPath, args, { env, stdio: 'ignore' }).status, 0);
 }
 
+/** Where a package's report is, what it calls the lockfile, and whether only the version tells the lockfiles apart. */
+const MONOREPOS = {
+  'reports in one folder': (n) => [`reports/trivy-${n}.json`, `/ci/apps/app-${n}/package-lock.json`, '1.0.0'],
+  'each beside its lockfile': (n) => [`apps/app-${n}/trivy.json`, '/build/package-lock.json', '1.0.0'],
+  'known by their packages': (n) => [`reports/trivy-${n}.json`, '/build/package-lock.json', `1.0.${n}`],
+};
+
+async function placingTime(layout, size: number) {
+  const others = Object.fromEntries(Array.from({ length: 50 }, (_, n) => [`package-${n}`, '1.0.0']));
+  const apps = Array.from({ length: size }, (_, n) => layout(n));
+  const files = apps.flatMap(([name, target, version], n) => [
+    [name, trivyReport(target, [{ id: 'CVE-2030-1001', version }])],
+    [`apps/app-${n}/package-lock.json`, packageLock({ widget: version, ...others })],
+  ]);
+  const root = tempFolder(Object.fromEntries(files));
+  const reports = apps.map(([name]) => ({ file: path.join(root, name), named: false }));
+  const place = () => readReports(reports, { roots: [root] });
+  assert.deepEqual(
+    (await place()).map(({ sightings }) => sightings[0].file),
+    apps.map((_, n) => path.join(root, `apps/app-${n}/package-lock.json`)),
+  );
+  return percentile(await timings(9, place), 50);
+}
+
 bench(async () => {
+  for (const [name, layout] of Object.entries(MONOREPOS)) {
+    const value = (await placingTime(layout, 400)) / (await placingTime(layout, 40));
+    report({ measure: `400 lockfiles and reports against 40: ${name}`, value, unit: 'x', target: 10 });
+  }
+
   const [small, large] = [largeReport(10), largeReport(100)];
   const engine = testEngine();
   const { findings } = await loadFindings(engine, [large]);

@@ -3,9 +3,16 @@ import path from 'node:path';
 import { kindOfFile } from '../../core/dependencyFiles';
 import { LensError } from '../../core/errors';
 import type { Problem } from '../../core/problems';
+import type { Dependency } from '../../project/dependencies/dependency';
 import { type DependencyFinder, dependencyFinder } from '../../project/dependencies/find';
 import { MAX_DEPENDENCY_FILE_BYTES, readDependencies } from '../../project/dependencies/formats';
+import type { Package } from '../../project/reports/packages';
 import { readText } from '../files';
+
+interface Content {
+  readonly dependencies: readonly Dependency[];
+  readonly find: DependencyFinder;
+}
 
 /** One job's view of the disk. A report can name thousands of paths, so each folder and lockfile is read once. */
 export class Disk {
@@ -13,7 +20,8 @@ export class Disk {
   readonly problems: Problem[] = [];
   private readonly folders = new Map<string, ReadonlyMap<string, string>>();
   private readonly regularFiles = new Map<string, boolean>();
-  private readonly finders = new Map<string, DependencyFinder | undefined>();
+  private readonly dependencyFiles = new Map<string, string[]>();
+  private readonly contents = new Map<string, Content | undefined>();
 
   /** The file at a path below a folder. Windows reports a path in any letter case. */
   fileAt(folder: string, segments: readonly string[]): string | undefined {
@@ -33,23 +41,43 @@ export class Disk {
 
   /** Lockfiles come before manifests. */
   dependencyFilesIn(folder: string): string[] {
+    const files = this.dependencyFiles.get(folder) ?? this.listDependencyFiles(folder);
+    this.dependencyFiles.set(folder, files);
+    return files;
+  }
+
+  /** Undefined for a file that is no dependency file, or can't be read. */
+  async finderFor(file: string): Promise<DependencyFinder | undefined> {
+    return (await this.contentOf(file))?.find;
+  }
+
+  async dependenciesIn(file: string): Promise<readonly Dependency[]> {
+    return (await this.contentOf(file))?.dependencies ?? [];
+  }
+
+  async hasAnyOf(file: string, packages: readonly Package[]): Promise<boolean> {
+    const find = await this.finderFor(file);
+    return packages.some(({ name, version }) => name && find?.(name, version ?? null).length);
+  }
+
+  private listDependencyFiles(folder: string): string[] {
     const files = [...new Set(this.namesIn(folder).values())].sort().map((name) => path.join(folder, name));
     return ['lockfile', 'manifest'].flatMap((role) =>
       files.filter((file) => kindOfFile(file)?.role === role),
     );
   }
 
-  /** Undefined for a file that is no dependency file, or can't be read. */
-  async finderFor(file: string): Promise<DependencyFinder | undefined> {
-    if (!this.finders.has(file)) {
-      this.finders.set(file, kindOfFile(file) && (await this.read(file)));
+  private async contentOf(file: string): Promise<Content | undefined> {
+    if (!this.contents.has(file)) {
+      this.contents.set(file, kindOfFile(file) && (await this.read(file)));
     }
-    return this.finders.get(file);
+    return this.contents.get(file);
   }
 
-  private async read(file: string): Promise<DependencyFinder | undefined> {
+  private async read(file: string): Promise<Content | undefined> {
     try {
-      return dependencyFinder(readDependencies(file, await readText(file, MAX_DEPENDENCY_FILE_BYTES)));
+      const parsed = readDependencies(file, await readText(file, MAX_DEPENDENCY_FILE_BYTES));
+      return { dependencies: parsed.dependencies, find: dependencyFinder(parsed) };
     } catch (error) {
       if (!(error instanceof LensError)) {
         throw error;

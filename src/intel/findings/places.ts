@@ -8,8 +8,9 @@ import type { ReportedFinding } from '../../project/reports/format';
 import { splitPackage } from '../../project/reports/packages';
 import { modifiedAt } from '../files';
 import type { Disk } from './disk';
+import { type Project, ProjectFiles } from './projectFiles';
 import { type Place, type Sighting, toSighting } from './sighting';
-import { type Project, TargetResolver } from './targets';
+import { TargetResolver } from './targets';
 
 const SBOM_NAME = /(?:bom[^\\/]*\.(?:json|xml)|\.(?:cdx|spdx)(?:\.\w+)?)$/i;
 
@@ -78,9 +79,9 @@ async function staleness(report: string, file: string): Promise<Problem | undefi
 export async function placeFindings(
   findings: readonly ReportedFinding[],
   report: string,
-  project: Project,
-  disk: Disk,
+  projectFiles: ProjectFiles,
 ): Promise<{ sightings: Sighting[]; problems: Problem[] }> {
+  const { disk } = projectFiles;
   const folder = path.dirname(report);
   const targets = [
     ...indexBy(findings, ({ target, image }) => [`${image ?? ''}\n${target ?? ''}`]).values(),
@@ -89,7 +90,7 @@ export async function placeFindings(
     isInImage: Boolean(packages[0]?.image),
     packages,
   }));
-  const files = await new TargetResolver(disk, project, folder).resolveAll(
+  const files = await new TargetResolver(projectFiles, folder).resolveAll(
     targets.filter((target) => target.path),
   );
   const neighbours = disk.dependencyFilesIn(folder);
@@ -127,7 +128,7 @@ export async function placePackages(
   project: Project,
   disk: Disk,
 ): Promise<(Place | undefined)[]> {
-  const resolver = new TargetResolver(disk, project);
+  const resolver = new TargetResolver(new ProjectFiles(disk, project));
   const places: (Place | undefined)[] = [];
   for (const [reported, affectedPackage] of packages) {
     const found = { scanner: 'service', ids: [], ...splitPackage(affectedPackage) };

@@ -6,8 +6,8 @@ import type { NoReport } from '../../project/reports/format';
 import { type FoundFile, readText } from '../files';
 import { Disk } from './disk';
 import { placeFindings } from './places';
+import { type Project, ProjectFiles } from './projectFiles';
 import type { Contribution } from './sighting';
-import type { Project } from './targets';
 
 /** V8's longest string is a little over this. */
 export const MAX_REPORT_BYTES = 500 * MIB;
@@ -30,11 +30,7 @@ function problemOf(why: NoReport, named: boolean): Problem {
     : { ...why, severity: named ? 'error' : 'note' };
 }
 
-async function readOne(
-  { file, named }: FoundFile,
-  project: Project,
-  disk: Disk,
-): Promise<ReportContribution> {
+async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise<ReportContribution> {
   const report = readReport(await readText(file, MAX_REPORT_BYTES));
   if ('code' in report) {
     return unread(file, problemOf(report, named));
@@ -43,7 +39,7 @@ async function readOne(
   if (!named && report.findings[0]?.scanner === 'cve-lens') {
     return unread(file, { code: 'report-own-output', severity: 'note' });
   }
-  const { sightings, problems } = await placeFindings(report.findings, file, project, disk);
+  const { sightings, problems } = await placeFindings(report.findings, file, files);
   return {
     file,
     status: 'read',
@@ -51,7 +47,7 @@ async function readOne(
     problems: [
       ...report.problems.map((problem) => ({ ...problem, file })),
       ...problems,
-      ...disk.problems.splice(0),
+      ...files.disk.problems.splice(0),
     ],
     sourcesRead: 1,
   };
@@ -62,10 +58,10 @@ export async function readReports(
   reports: readonly FoundFile[],
   project: Project,
 ): Promise<ReportContribution[]> {
-  const disk = new Disk();
+  const files = new ProjectFiles(new Disk(), project);
   const contributions: ReportContribution[] = [];
   for (const report of reports) {
-    const contribution = await readOne(report, project, disk).catch((error: unknown) => {
+    const contribution = await readOne(report, files).catch((error: unknown) => {
       if (error instanceof LensError) {
         return unread(report.file, {
           code: 'report-unreadable',
