@@ -55,7 +55,7 @@ function matches<ValueKey>(query: Query<ValueKey>, subject: Subject<ValueKey>): 
     switch (condition.kind) {
       case 'words':
         return (
-          (condition.id !== undefined && subject.ids().includes(condition.id)) ||
+          subject.ids().some((id) => condition.id !== undefined && id.startsWith(condition.id)) ||
           condition.words.every((word) => text().includes(` ${word}`))
         );
       case 'phrase':

@@ -14,6 +14,8 @@ export const MAX_QUERY_TERMS = 200;
 /** Longest first, so that `>=` is not read as `>`. */
 const OPERATORS = ['<=', '>=', '<', '>', '='] as const;
 
+const START_OF_CVE_ID = /^cve-\d{1,4}(?:-\d+)?$/i;
+
 const AS_TEXT = 'To search for it as text, put it in quotes.';
 
 /** A term that can't be read. The message counts positions from 1. */
@@ -66,7 +68,8 @@ function conditionOf<ValueKey>(token: Token, keys: Keys<ValueKey>): Condition<Va
       throw new QueryError(token, 'Missing colon', `Did you mean ${meant}? ${AS_TEXT}`);
     }
     const text = quoted ?? token.value;
-    const id = idIn(text.replace(/^\W+|[^\w}]+$/g, ''));
+    const bare = text.replace(/^\W+|[^\w}]+$/g, '');
+    const id = idIn(bare) ?? START_OF_CVE_ID.exec(bare)?.[0].toUpperCase();
     return quoted === undefined
       ? { kind: 'words', words: wordsOf(text), ...(id && { id }) }
       : { kind: 'phrase', words: wordsOf(text) };

@@ -12,7 +12,7 @@ export interface Bound {
 }
 
 export type Condition<ValueKey> =
-  /** Each word starts some word of the text. `id` is there when they spell an id, which matches as well. */
+  /** Each word starts some word of the text. `id` is there when they spell an id or its start, which matches as well. */
   | { readonly kind: 'words'; readonly words: readonly string[]; readonly id?: string }
   /** These whole words follow each other within one field. */
   | { readonly kind: 'phrase'; readonly words: readonly string[] }

@@ -137,7 +137,9 @@ class Builder {
     }
     if (condition.kind !== 'value') {
       const id = this.bind(('id' in condition && condition.id) || '');
-      return `n IN (SELECT n FROM cves WHERE id = ${id} UNION ALL ${this.matching(fullText(condition) ?? '')})`;
+      // `~` sorts after every character of an id.
+      const startsWithId = `id >= ${id} AND id < ${id} || '~'`;
+      return `n IN (SELECT n FROM cves WHERE ${startsWithId} UNION ALL ${this.matching(fullText(condition) ?? '')})`;
     }
     const { key, value } = condition;
     if (key === 'verdict') {

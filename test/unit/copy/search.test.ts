@@ -124,6 +124,16 @@ describe('searching the offline copy', () => {
     });
   });
 
+  it('finds a partly typed id', async () => {
+    const start = records[1230].identifier.slice(0, -1);
+    const search = async (text) =>
+      ids((await searchCves(engine, text, DEFAULT_SCORING, { blocking: true })).records).sort();
+
+    assert.deepEqual(await search(start.toLowerCase()), ids(records.slice(1230, 1240)));
+    assert.equal((await search('CVE-2024-9')).length, 100);
+    assert.deepEqual(await search('CVE-2024-8'), []);
+  });
+
   it('answers in a worker, and counts only when asked', async () => {
     const expected = plainSearch(records, 'common -code', DEFAULT_SCORING);
 
