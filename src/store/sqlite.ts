@@ -10,24 +10,49 @@ const DriverSchema = v.custom<Driver>(
   (module) => isObject(module) && typeof module.DatabaseSync === 'function',
 );
 
-/** Node 22 has SQLite built in. On Node 20 an optional dependency provides the same API. */
+const ADVICE = 'Use Node 22.16 or later, or install @photostructure/sqlite.';
+
+let driver: Driver | undefined;
+let canSearchText: boolean | undefined;
+
+/** The built-in SQLite has no full-text search before Node 22.16, nor in Node 23. */
+function hasFullTextSearch({ DatabaseSync }: Driver): boolean {
+  const connection = new DatabaseSync(':memory:');
+  try {
+    return connection.prepare("SELECT 1 WHERE sqlite_compileoption_used('ENABLE_FTS5')").get() !== undefined;
+  } finally {
+    connection.close();
+  }
+}
+
+/** An optional dependency has the API of Node's own SQLite, for the versions of Node that lack it or a part of it. */
 function loadDriver(): Driver {
   const builtIn: unknown = process.getBuiltinModule('node:sqlite');
+  if (v.is(DriverSchema, builtIn) && hasFullTextSearch(builtIn)) {
+    return builtIn;
+  }
   try {
-    return v.parse(DriverSchema, builtIn ?? createRequire(__filename)('@photostructure/sqlite'));
+    return v.parse(DriverSchema, createRequire(__filename)('@photostructure/sqlite'));
   } catch (cause) {
-    throw new LensError(
-      'storage',
-      'SQLite is not available. Use Node 22.13 or later, or install @photostructure/sqlite.',
-      {
-        cause,
-      },
-    );
+    // Only the offline copy needs full-text search.
+    if (v.is(DriverSchema, builtIn)) {
+      return builtIn;
+    }
+    throw new LensError('storage', `SQLite is not available. ${ADVICE}`, { cause });
+  }
+}
+
+export function requireFullTextSearch(): void {
+  driver ??= loadDriver();
+  canSearchText ??= hasFullTextSearch(driver);
+  if (!canSearchText) {
+    throw new LensError('storage', `The offline copy needs SQLite with full-text search. ${ADVICE}`);
   }
 }
 
 export function openSqlite(file: string, options: { readOnly?: boolean } = {}): DatabaseSync {
-  return new (loadDriver().DatabaseSync)(file, options);
+  driver ??= loadDriver();
+  return new driver.DatabaseSync(file, options);
 }
 
 export const SQLITE = { busy: 5, corrupt: 11, full: 13, notADatabase: 26 } as const;

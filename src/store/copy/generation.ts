@@ -3,7 +3,7 @@ import type { DatabaseSync, StatementSync } from 'node:sqlite';
 import * as v from 'valibot';
 import { LensError, messageOf } from '../../core/errors';
 import type { CveRecord } from '../../core/records';
-import { isDamage, openSqlite } from '../sqlite';
+import { isDamage, openSqlite, requireFullTextSearch } from '../sqlite';
 import { decompress } from './compression';
 import { BLOCK_LINES } from './layout';
 import { damagedCopy, generationFile, type Manifest } from './manifest';
@@ -77,6 +77,7 @@ export class Generation {
 
   /** The numbers of the matching records, in order. */
   select(selection: Selection): number[] {
+    requireFullTextSearch();
     const isBroad = this.numbers(isBroadSql(selection)).length > 0;
     return this.numbers(selectSql(selection, isBroad));
   }
