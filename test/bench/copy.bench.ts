@@ -8,7 +8,7 @@ import { DEFAULT_SCORING } from '../../src/core/models';
 import { parseCveQuery } from '../../src/core/query/parse';
 import { formatNumber } from '../../src/core/wording';
 import { searchCves } from '../../src/intel/search';
-import { bench, percentile, report, timings } from '../support/bench';
+import { bench, percentile, PRINT_PEAK_MEMORY, report, timings } from '../support/bench';
 import { runCli } from '../support/cli';
 import { testEngine } from '../support/engine';
 import { runInExtensionHost } from '../support/extensionHost';
@@ -37,8 +37,6 @@ const FLOOR = `
 /** The simplest of the queries, so the comparison favours jq. */
 const JQ = `zcat < "$0" | jq -r '.scores.epss_v5.score as $s | select($s > 0.5) | "\\($s) \\(.identifier)"' | sort -rn | head -100`;
 
-const REPORT_MEMORY = `process.on('exit', () => require('worker_threads').isMainThread && console.log(process.resourceUsage().maxRSS))`;
-
 /** Kept between runs, as it takes longer to make than to import. */
 function bulkFile(records: number) {
   const file = path.join(os.tmpdir(), `cve-lens-bench-${records}.jsonl.gz`);
@@ -51,7 +49,7 @@ function bulkFile(records: number) {
 
 /** Both are whole processes, timed from their start to their end. */
 async function measureImport(records: number, isTargeted: boolean) {
-  const [file, home] = [bulkFile(records), tempFolder({ 'memory.js': REPORT_MEMORY })];
+  const [file, home] = [bulkFile(records), tempFolder({ 'memory.js': PRINT_PEAK_MEMORY })];
   const unpacked = await fs
     .createReadStream(file)
     .pipe(createGunzip())

@@ -66,3 +66,6 @@ export async function longestStall(action: () => unknown) {
     clearInterval(timer);
   }
 }
+
+/** A script for `node -r`. The process prints its peak memory in KiB when it ends. */
+export const PRINT_PEAK_MEMORY = `process.on('exit', () => require('worker_threads').isMainThread && console.log(process.resourceUsage().maxRSS))`;
