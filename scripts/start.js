@@ -14,7 +14,7 @@ const EXAMPLES = path.join(ROOT, 'examples');
 
 const newSecret = () => randomBytes(16).toString('hex');
 
-/** Stands in for OSV, the one feed that the editor asks while it is signed in, and gives its URL. */
+/** Serves the sample's advisories in place of OSV, the only feed that is used while signed in. Returns its URL. */
 async function startSampleFeeds() {
   const advisories = require('../examples/feeds/osv.json');
   const affecting = ({ package: asked, version }) =>
@@ -74,8 +74,7 @@ runMain(async (args) => {
   const editor = await findEditor();
   const env = live ? { CVE_LENS_FEED_MIRROR: process.env.CVE_LENS_FEED_MIRROR } : await startSample();
   const folder = copyExampleProject();
-  const tour = path.join(folder, 'README.md');
-  const profile = createProfile({ folder, env });
+  const profile = createProfile({ folder, env: { ...env, CVE_LENS_TOUR: path.join(folder, 'README.md') } });
   await addExtension(editor, profile);
 
   console.log(
@@ -83,7 +82,7 @@ runMain(async (args) => {
   );
   if (editor.kind === 'desktop') {
     console.log('Close the window or press Ctrl+C to stop.');
-    const window = startGroup(editor.command, [...desktopArgs(editor, profile), tour], { env: profile.env });
+    const window = startGroup(editor.command, desktopArgs(editor, profile), { env: profile.env });
     const [code] = await window.ended;
     if (code !== 0) {
       throw new Error(`VS Code stopped:\n${window.output()}`);
@@ -92,12 +91,7 @@ runMain(async (args) => {
   }
   const password = newSecret();
   const server = await startCodeServer(editor, profile, password);
-  const address = new URL(server.url);
-  address.searchParams.set(
-    'payload',
-    JSON.stringify([['openFile', `vscode-remote://${address.host}${tour}`]]),
-  );
-  console.log(`\n  Address:  ${address}\n  Password: ${password}\n\nPress Ctrl+C to stop.`);
+  console.log(`\n  Address:  ${server.url}\n  Password: ${password}\n\nPress Ctrl+C to stop.`);
   await server.ended;
   throw new Error(`code-server stopped:\n${server.output()}`);
 });

@@ -29,34 +29,37 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands = new CommandRegistry(log);
   const account = new Account(context.secrets, log);
   const session = new Session(context.asAbsolutePath('dist/worker.js'), account, log);
-  const watchList = new WatchList(log);
+  const watchList = new WatchList(session);
   const suppressions = new WorkspaceSuppressions(session);
   const findings = new WorkspaceFindings(context, session, suppressions);
 
-  context.subscriptions.push(
-    registerHover(session, watchList),
-    registerLenses(session),
-    registerTerminalLinks(),
-    registerLookUp(context.globalState, session, commands),
-    registerStatusItem(session, findings),
-    registerSourceCommands(session, commands),
-    registerSignIn(session, commands),
-    registerSidebar(context, session, commands, findings, watchList),
-    registerPanels(context, session, commands, findings, watchList),
-    registerCopy(context, session, commands),
-    registerAdvisories(session, commands),
-    registerSearch(session, commands),
-    registerReports(commands, findings),
-    registerDependencies(session, commands, findings),
-    registerSuppressions(session, commands, suppressions, findings),
-    registerWatchList(session, commands, watchList, { findings, suppressions }),
-    registerTools({ session, findings, suppressions }),
-    registerWalkthrough(commands),
-    watchList,
-    findings,
-    suppressions,
-    session,
-    account,
-    log,
-  );
+  const features = [
+    () => registerHover(session, watchList),
+    () => registerLenses(session),
+    () => registerTerminalLinks(),
+    () => registerLookUp(context.globalState, session, commands),
+    () => registerStatusItem(session, findings),
+    () => registerSourceCommands(session, commands),
+    () => registerSignIn(session, commands),
+    () => registerSidebar(context, session, commands, findings, watchList),
+    () => registerPanels(context, session, commands, findings, watchList),
+    () => registerCopy(context, session, commands),
+    () => registerAdvisories(session, commands),
+    () => registerSearch(session, commands),
+    () => registerReports(commands, findings),
+    () => registerDependencies(session, commands, findings),
+    () => registerSuppressions(session, commands, suppressions, findings),
+    () => registerWatchList(session, commands, watchList, { findings, suppressions }),
+    () => registerTools({ session, findings, suppressions }),
+    () => registerWalkthrough(context.workspaceState, commands),
+  ];
+  for (const register of features) {
+    try {
+      context.subscriptions.push(register());
+    } catch (error) {
+      // Some forks of VS Code lack an API, such as `vscode.lm.registerTool`. The other features still work.
+      log.error('A feature is unavailable in this editor.', error);
+    }
+  }
+  context.subscriptions.push(watchList, findings, suppressions, session, account, log);
 }

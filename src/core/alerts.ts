@@ -7,10 +7,11 @@ import { toDay } from './time';
 import { hasExploit, isExploited, replacementsOf, silentSource } from './verdict';
 import { formatCvss, formatScore } from './wording';
 
-/** What a CVE was like at its last check. A member is absent until its feed has been had. */
+/** What a CVE was like at its last check. A member is absent until its feed has answered. */
 export const BaselineSchema = v.object({
   state: v.optional(v.picklist(RECORD_STATES)),
-  exploited: v.optional(v.boolean()),
+  /** Null: the user was shown that exploitation is unknown. */
+  exploited: v.optional(v.nullable(v.boolean())),
   hasExploit: v.optional(v.boolean()),
   scores: CveRecordSchema.entries.scores,
   cvssBand: v.optional(v.nullable(v.picklist(CVSS_BANDS))),
@@ -20,35 +21,40 @@ export type Baseline = v.InferOutput<typeof BaselineSchema>;
 
 /** A change that matters. */
 export interface Alert {
-  /** A CVE has each kind of alert once, so a score that wavers around the threshold doesn't nag. */
+  /** A CVE has each kind of alert once, even if a score keeps crossing the threshold. */
   readonly kind: string;
   readonly message: string;
   /** Listed, but not worth a notification. */
   readonly quiet: boolean;
 }
 
-/** A feed that could not be had, or that has dropped a score or a rating, leaves its part as it was. */
+/** A feed that is unavailable, or that has dropped a score or a rating, leaves its part as it was. */
 export function nextBaseline(before: Baseline, record: CveRecord): Baseline {
-  const had = (...feeds: SourceName[]): boolean => !silentSource(record, ...feeds);
+  const answered = (...feeds: SourceName[]): boolean => !silentSource(record, ...feeds);
   const scores = record.scores ?? {};
   return {
     ...before,
-    ...(had('cve-list') && { state: record.cve_lens?.state ?? 'published' }),
-    ...((had('kev') || isExploited(record)) && { exploited: isExploited(record) }),
-    ...((had('metasploit', 'exploit-db') || hasExploit(record)) && { hasExploit: hasExploit(record) }),
-    ...(had('epss') && { scores: Object.keys(scores).length > 0 ? scores : (before.scores ?? {}) }),
-    ...(had('cve-list', 'nvd') && { cvssBand: mainCvss(record)?.band ?? before.cvssBand ?? null }),
+    ...(answered('cve-list') && { state: record.cve_lens?.state ?? 'published' }),
+    ...((answered('kev') || isExploited(record)) && { exploited: isExploited(record) }),
+    ...((answered('metasploit', 'exploit-db') || hasExploit(record)) && { hasExploit: hasExploit(record) }),
+    ...(answered('epss') && { scores: Object.keys(scores).length > 0 ? scores : (before.scores ?? {}) }),
+    ...(answered('cve-list', 'nvd') && { cvssBand: mainCvss(record)?.band ?? before.cvssBand ?? null }),
   };
 }
 
-/** Worst first. What the baseline doesn't know can't have changed. */
+/** The baseline of a CVE that the user starts to watch while this record is shown. */
+export function baselineAsSeen(record: CveRecord): Baseline {
+  return nextBaseline({ exploited: null }, record);
+}
+
+/** Worst first. A member that is absent from the baseline raises no alert. */
 export function alertsBetween(before: Baseline, record: CveRecord, scoring: Scoring): Alert[] {
   const now = nextBaseline(before, record);
   const alerts: Alert[] = [];
   const add = (kind: string, message: string, quiet = false): void =>
     void alerts.push({ kind, message, quiet });
 
-  if (before.exploited === false && now.exploited) {
+  if ((before.exploited === false || before.exploited === null) && now.exploited) {
     const since = toDay(record.known_exploited_added_at);
     add('exploited', since ? `known exploited since ${since}` : 'exploitation is now reported');
   }

@@ -7,7 +7,7 @@ import type { Problem } from './problems';
 import type { CriticalIndicators, CveRecord, MalwareHash, ScoreHistory } from './records';
 import type { Assessment } from './verdict';
 
-// What the extension and a panel's webview say to each other.
+// The messages between the extension and a panel's webview.
 
 const MAX_ID_LENGTH = 500;
 const IdSchema = v.pipe(v.string(), v.nonEmpty(), v.maxLength(MAX_ID_LENGTH));
@@ -27,14 +27,16 @@ const TrailSchema = v.object({
   forward: v.array(RouteSchema),
 });
 
-/** Where a panel is, between the pages that Back and Forward lead to. The nearest come first. */
+/** A panel's navigation history. In `back` and `forward`, the nearest page comes first. */
 export type Trail = v.InferOutput<typeof TrailSchema>;
 
-/** What brings a panel back after a window reload. */
+/** What restores a panel after a window reload. */
 export const SavedPanelSchema = v.object({
   version: v.literal(1),
   trail: TrailSchema,
   isReused: v.boolean(),
+  /** The service that was in use. The panel is not restored with another source. */
+  service: v.optional(v.string()),
 });
 
 export type SavedPanel = v.InferOutput<typeof SavedPanelSchema>;

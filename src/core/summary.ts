@@ -3,6 +3,7 @@ import { isCveId } from './ids';
 import type { Scoring } from './models';
 import { describeProblem } from './problems';
 import type { CveRecord } from './records';
+import { isNotFound, NOT_IN_SAMPLE } from './sample';
 import { mergeSourceProblems } from './sourceProblems';
 import { toDay } from './time';
 import {
@@ -32,8 +33,21 @@ export interface Summary {
   readonly asOf: string | null;
 }
 
-export function summarize(answer: Answer, scoring: Scoring): Summary {
+/** @param isSample The answer is from the sample data of `npm start`. */
+export function summarize(answer: Answer, scoring: Scoring, isSample = false): Summary {
   const assessment = assessAnswer(answer, scoring);
+  if (isSample && isNotFound(answer)) {
+    const { id } = answer;
+    return {
+      id,
+      cveId: undefined,
+      assessment,
+      headline: 'Not in the sample',
+      lines: [NOT_IN_SAMPLE],
+      caveats: [],
+      asOf: null,
+    };
+  }
   const byVerdict = (a: CveRecord, b: CveRecord): number =>
     worstFirst(assess(a, scoring), assess(b, scoring));
   const records = answer.records.toSorted(byVerdict);

@@ -19,9 +19,14 @@ export class Task {
     this.running ??= Promise.resolve().then(() => this.loop());
   }
 
+  /** Aborts the current run. */
+  cancel(): void {
+    this.controller.abort();
+  }
+
   /** Also cancels the current run, whose result is no longer needed. */
   restart(): void {
-    this.controller.abort();
+    this.cancel();
     this.request();
   }
 

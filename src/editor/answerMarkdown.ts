@@ -14,7 +14,7 @@ export function answerMarkdown(
   session: Session,
   isWatched?: (id: string) => boolean,
 ): vscode.MarkdownString {
-  const summary = summarize(answer, session.scoring);
+  const summary = summarize(answer, session.scoring, session.account.isSample);
   const { cveId, asOf } = summary;
   const links = cveId
     ? [
@@ -27,8 +27,8 @@ export function answerMarkdown(
       ]
     : [];
   const retry = answer.problems.some(isFetchFailure) && commandLink('Retry', 'cveLens.refresh');
-  const provenance = escapeMarkdown(asOf ? `${session.sourceName}, as of ${asOf}` : session.sourceName);
-  const footer = [joinParts(...links, retry), `*${provenance}*`].filter(Boolean).join(SEPARATOR);
+  const origin = escapeMarkdown(asOf ? `${session.sourceName}, as of ${asOf}` : session.sourceName);
+  const footer = [joinParts(...links, retry), `*${origin}*`].filter(Boolean).join(SEPARATOR);
   return trustedMarkdown(
     `${summaryMarkdown(summary, `${verdictGlyph(summary.assessment.verdict)} `)}\n\n${footer}`,
     ['cveLens.showDetail', 'cveLens.showHistory', 'cveLens.watch', 'cveLens.unwatch', 'cveLens.refresh'],

@@ -27,6 +27,7 @@ export function registerHover(session: Session, watchList: WatchList): vscode.Di
           graceMs: GRACE_MS,
           signal: signalOf(token),
         });
+        watchList.seen.add(answer.records);
         return new vscode.Hover(
           answerMarkdown(answer, session, (id) => watchList.has(id)),
           found.range,

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import { messageOf } from '../core/errors';
 import type { Scoring } from '../core/models';
 import type { Engine } from '../intel/engine';
-import type { Account } from './account/account';
+import type { Account, AccountChange } from './account/account';
 import { feedMirror, isOffline, readScoring } from './settings';
 
 /** Replies come in bursts, and each redraw costs a round trip to the window. */
@@ -12,8 +12,8 @@ const UPDATE_DELAY_MS = 250;
 
 /** The engine for the current settings and sign-in. It loads on first use, and is replaced when they change. */
 export class Session implements vscode.Disposable {
-  private readonly willChangeAccountEmitter = new vscode.EventEmitter<void>();
-  private readonly accountEmitter = new vscode.EventEmitter<void>();
+  private readonly willChangeAccountEmitter = new vscode.EventEmitter<AccountChange>();
+  private readonly accountEmitter = new vscode.EventEmitter<AccountChange>();
   private readonly refreshEmitter = new vscode.EventEmitter<void>();
   private readonly scoringEmitter = new vscode.EventEmitter<void>();
   private readonly updateEmitter = new vscode.EventEmitter<ReadonlySet<string> | undefined>();
@@ -56,7 +56,7 @@ export class Session implements vscode.Disposable {
       this.scoringEmitter,
       this.updateEmitter,
       this.statusEmitter,
-      account.onDidChange(() => this.changeAccount()),
+      account.onDidChange((change) => this.changeAccount(change)),
       vscode.workspace.onDidChangeConfiguration((event) => {
         const changed = (...keys: string[]): boolean =>
           keys.some((key) => event.affectsConfiguration(`cveLens.${key}`));
@@ -140,10 +140,11 @@ export class Session implements vscode.Disposable {
     return engine;
   }
 
-  private changeAccount(): void {
-    this.willChangeAccountEmitter.fire();
+  private changeAccount(change: AccountChange): void {
+    this.willChangeAccountEmitter.fire(change);
+    this.updated = new Set();
     this.closeEngine();
-    this.accountEmitter.fire();
+    this.accountEmitter.fire(change);
   }
 
   private closeEngine(): void {

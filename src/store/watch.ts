@@ -16,8 +16,12 @@ const FORMAT: DatabaseFormat = {
        id TEXT NOT NULL, kind TEXT NOT NULL, message TEXT NOT NULL, raised_at INTEGER NOT NULL,
        state TEXT NOT NULL DEFAULT 'unread', PRIMARY KEY (id, kind)
      )`,
+    'ALTER TABLE alerts ADD COLUMN source TEXT',
   ],
 };
+
+/** A source is this, or a service's URL. */
+export const PUBLIC_FEEDS = 'feeds';
 
 const IdSchema = v.object({ id: v.string() });
 const CheckSchema = v.object({ baseline: jsonColumn(BaselineSchema) });
@@ -54,7 +58,7 @@ export class WatchStore {
     );
   }
 
-  /** Returns those of the ids that were due, and puts them off until `retryAt`, so no other window takes them. */
+  /** Returns those of the ids that were due, and postpones them until `retryAt`, so no other window takes them. */
   claim(ids: readonly string[], source: string, dueBy: number, retryAt: number): string[] {
     const sql = `INSERT INTO checks (id, source, due_at) VALUES (?, ?, ?)
                  ON CONFLICT DO UPDATE SET due_at = excluded.due_at WHERE due_at <= ?`;
@@ -85,15 +89,31 @@ export class WatchStore {
         dueAt,
         JSON.stringify(baseline),
       );
-      const sql = 'INSERT OR IGNORE INTO alerts (id, kind, message, raised_at) VALUES (?, ?, ?, ?)';
-      return alerts.filter(({ kind, message }) => this.database.run(sql, id, kind, message, Date.now()) > 0);
+      const sql =
+        'INSERT OR IGNORE INTO alerts (id, kind, message, raised_at, source) VALUES (?, ?, ?, ?, ?)';
+      return alerts.filter(
+        ({ kind, message }) => this.database.run(sql, id, kind, message, Date.now(), source) > 0,
+      );
     });
   }
 
-  /** Those not dismissed, in the order they were raised. */
-  alerts(): StoredAlert[] {
-    const sql = "SELECT id, message, raised_at, state FROM alerts WHERE state != 'dismissed' ORDER BY rowid";
-    return this.database.all(AlertSchema, sql);
+  /** Those not dismissed, in the order they were raised. A service's alerts are listed only for that service. */
+  alerts(source = PUBLIC_FEEDS): StoredAlert[] {
+    const sql = `SELECT id, message, raised_at, state FROM alerts
+                 WHERE state != 'dismissed' AND (source IS NULL OR source IN (?, ?)) ORDER BY rowid`;
+    return this.database.all(AlertSchema, sql, source, PUBLIC_FEEDS);
+  }
+
+  /** Removes a service's baselines and alerts. The CVEs that the user chose to watch stay. */
+  forgetService(url: string): void {
+    // Version 1 stored no source: such an alert is the service's if no other source has checked its CVE.
+    const sql = `DELETE FROM alerts WHERE source = ? OR (source IS NULL AND id IN (
+                   SELECT id FROM checks GROUP BY id HAVING min(source = ?)
+                 ))`;
+    this.database.transaction(() => {
+      this.database.run(sql, url, url);
+      this.database.run('DELETE FROM checks WHERE source = ?', url);
+    });
   }
 
   /** @param id Left out, every CVE's. */

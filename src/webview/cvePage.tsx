@@ -4,6 +4,7 @@ import { isCveId } from '../core/ids';
 import type { Page } from '../core/messages';
 import type { Scoring } from '../core/models';
 import type { CveRecord } from '../core/records';
+import { isNotFound, NOT_IN_SAMPLE } from '../core/sample';
 import { summarize } from '../core/summary';
 import { dayOf, toDay } from '../core/time';
 import { type Assessment, replacementsOf } from '../core/verdict';
@@ -24,7 +25,7 @@ export function CvePage({ page }: { page: Page }): VNode {
   const { id, via, page: tab } = saved.trail.current;
   const answer = sections.answer?.value;
   const record = isCveId(id) ? answer?.records[0] : undefined;
-  // A history can be had without the record, unless the record says that there is no such CVE.
+  // A history may be available without the record, unless the record says that there is no such CVE.
   const hasHistory = isCveId(id) && (!record || isDescribed(record) || record.cve_lens?.state === null);
   return (
     <>
@@ -35,9 +36,18 @@ export function CvePage({ page }: { page: Page }): VNode {
         </div>
         {record?.cve_lens?.kev?.name && <p class="subtitle">{record.cve_lens.kev.name}</p>}
         <Loaded name="answer" section={sections.answer}>
-          {(value) => (
-            <Overview answer={value} record={record} scoring={context.scoring} isBrief={tab === 'history'} />
-          )}
+          {(value) =>
+            context.isSample && isNotFound(value) ? (
+              <Notice>{NOT_IN_SAMPLE}</Notice>
+            ) : (
+              <Overview
+                answer={value}
+                record={record}
+                scoring={context.scoring}
+                isBrief={tab === 'history'}
+              />
+            )
+          }
         </Loaded>
       </header>
       {tab === 'history' && hasHistory && <History page={page} record={record} />}

@@ -18,13 +18,24 @@ export interface AccountState {
   readonly problem?: string;
 }
 
+export interface AccountChange {
+  /** The service that is now in use. */
+  readonly service: string | undefined;
+  /** The service that was in use and no longer is. New credentials for the same service leave none. */
+  readonly leftService: string | undefined;
+}
+
+function serviceUrlOf({ url, credentials }: AccountState): string | undefined {
+  return credentials && url;
+}
+
 export function serviceSetting(key: 'url' | 'tokenUrl' | 'scope'): string {
   return setting(`service.${key}`, v.string(), '').trim();
 }
 
 /** The service that is set, and the credentials for it. The environment wins over settings and secrets. */
 export class Account implements vscode.Disposable {
-  private readonly changeEmitter = new vscode.EventEmitter<void>();
+  private readonly changeEmitter = new vscode.EventEmitter<AccountChange>();
   readonly onDidChange = this.changeEmitter.event;
 
   private readonly vault: Vault;
@@ -57,7 +68,7 @@ export class Account implements vscode.Disposable {
     }
   }
 
-  /** What the environment decides, and so signing in or out can't change. */
+  /** What the environment sets. Signing in or out can't change that. */
   get fixed(): 'nothing' | 'url' | 'credentials' {
     const { CVE_LENS_URL: url, CVE_LENS_TOKEN: token, CVE_LENS_CLIENT_SECRET: secret } = this.env;
     return !url?.trim() ? 'nothing' : token?.trim() || secret?.trim() ? 'credentials' : 'url';
@@ -77,6 +88,11 @@ export class Account implements vscode.Disposable {
   async connection(): Promise<Connection | undefined> {
     const { url, credentials } = await this.current;
     return url && credentials ? { url, credentials } : undefined;
+  }
+
+  /** The service in use. Undefined when signed out. */
+  async serviceUrl(): Promise<string | undefined> {
+    return serviceUrlOf(await this.current);
   }
 
   async signIn({ url, credentials }: Connection): Promise<void> {
@@ -105,7 +121,8 @@ export class Account implements vscode.Disposable {
   private async reload(): Promise<void> {
     const [before, after] = await Promise.all([this.current, (this.current = this.read())]);
     if (JSON.stringify(before) !== JSON.stringify(after)) {
-      this.changeEmitter.fire();
+      const [previous, service] = [before, after].map(serviceUrlOf);
+      this.changeEmitter.fire({ service, leftService: previous === service ? undefined : previous });
     }
   }
 

@@ -1,4 +1,6 @@
+import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
+import { isFetchFailure } from '../../core/answer';
 import { isCancellation, messageOf } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
 import { SECOND } from '../../core/time';
@@ -6,13 +8,16 @@ import { formatNumber } from '../../core/wording';
 import { signalOf } from '../cancellation';
 import { command } from '../commands';
 import type { Session } from '../session';
-import { isCodeLensEnabled } from '../settings';
+import { isCodeLensEnabled, isOffline } from '../settings';
 import { findIdLines, type IdLines, MAX_ID_LINES } from './idLines';
 import { lensCommand } from './lensCommand';
 
 /** A minified report is one line, and merely opening it should not start thousands of requests. */
 const MAX_IDS_ON_A_LINE = 500;
 const TIMEOUT_MS = 15 * SECOND;
+
+/** A source that failed is paused for a while, so most of these retries send no request. */
+const RETRY_MS = 10 * SECOND;
 
 class IdLens extends vscode.CodeLens {
   constructor(
@@ -23,12 +28,13 @@ class IdLens extends vscode.CodeLens {
   }
 }
 
-/** Finding the lenses asks nobody. VS Code resolves only those on the screen, and the engine batches them. */
+/** Finding the lenses needs no request. VS Code resolves only those on the screen, and the engine batches them. */
 class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
   readonly changeEmitter = new vscode.EventEmitter<void>();
   readonly onDidChangeCodeLenses = this.changeEmitter.event;
   private readonly scans = new WeakMap<vscode.TextDocument, { version: number; lines: IdLines }>();
   private readonly shownIds = new Set<string>();
+  private readonly retryLater = throttle(() => this.redraw(), RETRY_MS, { edges: ['trailing'] });
 
   constructor(private readonly session: Session) {}
 
@@ -48,7 +54,7 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
         index === MAX_ID_LINES
           ? `CVE lenses stop here, at the limit of ${formatNumber(MAX_ID_LINES)} lines with ids. Hovers still work.`
           : ids.size > MAX_IDS_ON_A_LINE &&
-            `${formatNumber(ids.size)} ids on this line, past the limit of ${MAX_IDS_ON_A_LINE} for a lens. Hovers still work.`;
+            `${formatNumber(ids.size)} ids on this line, more than the limit of ${MAX_IDS_ON_A_LINE} for a lens. Hovers still work.`;
       return Object.assign(new IdLens(line, ids), refusal && { command: { title: refusal, command: '' } });
     });
   }
@@ -66,7 +72,10 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
       for (const { id, records } of answers.values()) {
         [id, ...records.map(({ identifier }) => identifier)].forEach((each) => this.shownIds.add(each));
       }
-      lens.command = lensCommand([...answers.values()], this.session.scoring);
+      lens.command = lensCommand([...answers.values()], this.session.scoring, this.session.account.isSample);
+      if (!isOffline() && [...answers.values()].some(({ problems }) => problems.some(isFetchFailure))) {
+        this.retryLater();
+      }
     } catch (error) {
       const title = isCancellation(error) ? 'Checking…' : plainLabel(`Unknown: ${messageOf(error)}`);
       lens.command = command(title, 'cveLens.showLog');
@@ -80,6 +89,11 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
       this.shownIds.clear();
       this.changeEmitter.fire();
     }
+  }
+
+  dispose(): void {
+    this.retryLater.cancel();
+    this.changeEmitter.dispose();
   }
 }
 
@@ -96,6 +110,6 @@ export function registerLenses(session: Session): vscode.Disposable {
         provider.redraw();
       }
     }),
-    provider.changeEmitter,
+    provider,
   );
 }

@@ -3,8 +3,10 @@ import { type Answer, isFetchFailure, isLoading } from '../../core/answer';
 import { plainLabel } from '../../core/escape';
 import type { Scoring } from '../../core/models';
 import { isFailure } from '../../core/problems';
+import { isNotFound } from '../../core/sample';
 import { sourceTitle } from '../../core/sources';
 import { summarize } from '../../core/summary';
+import { DAY, dayOf } from '../../core/time';
 import { assessAnswer, type Assessment, replacementsOf, worstFirst } from '../../core/verdict';
 import { joinParts, verdictLine } from '../../core/wording';
 import { command } from '../commands';
@@ -14,7 +16,11 @@ import { verdictGlyph } from '../verdictIcons';
 const NAMED_OTHERS = 2;
 
 /** One lens for all the ids of a line, worst first. */
-export function lensCommand(answers: readonly Answer[], scoring: Scoring): vscode.Command | undefined {
+export function lensCommand(
+  answers: readonly Answer[],
+  scoring: Scoring,
+  isSample: boolean,
+): vscode.Command | undefined {
   const rated = answers
     .map((answer) => ({ answer, assessment: assessAnswer(answer, scoring) }))
     .sort((a, b) => worstFirst(a.assessment, b.assessment));
@@ -22,10 +28,17 @@ export function lensCommand(answers: readonly Answer[], scoring: Scoring): vscod
   if (!worst) {
     return undefined;
   }
-  const text = joinParts(verdictLine(worst.assessment), remark(worst.answer, worst.assessment));
+  const { id, lines, caveats, asOf } = summarize(worst.answer, scoring, isSample);
+  const text =
+    isSample && isNotFound(worst.answer)
+      ? 'Not in the sample: run "npm start -- --live"'
+      : joinParts(
+          verdictLine(worst.assessment),
+          remark(worst.answer, worst.assessment),
+          isOld(worst.answer, asOf) && `as of ${asOf}`,
+        );
   // A plain space after an icon is not drawn.
   const glyph = `${verdictGlyph(worst.assessment.verdict)}\u00a0`;
-  const { id, lines, caveats, asOf } = summarize(worst.answer, scoring);
   const tooltip = [...lines, ...caveats, ...(asOf ? [`As of ${asOf}`] : [])].join('\n');
   if (others.length === 0) {
     return { ...command(`${glyph}${plainLabel(text)}`, 'cveLens.showDetail', id), tooltip };
@@ -38,7 +51,13 @@ export function lensCommand(answers: readonly Answer[], scoring: Scoring): vscod
   return { ...command(title, 'cveLens.lookUp', rated.map(({ answer }) => answer.id).join(' ')), tooltip };
 }
 
-/** Why the verdict says less than it might. */
+/** Data from yesterday is normal, unless it could not be renewed. */
+function isOld({ problems }: Answer, asOf: string | null): asOf is string {
+  const isOutdated = problems.some(({ code }) => code === 'source-outdated');
+  return asOf !== null && (isOutdated || asOf < dayOf(Date.now() - DAY));
+}
+
+/** Why the verdict may be incomplete. */
 function remark(answer: Answer, { verdict }: Assessment): string | undefined {
   const [replacement] = answer.records.flatMap(replacementsOf);
   const problems = verdict === 'exploited' ? [] : answer.problems.filter(isFailure);

@@ -16,11 +16,11 @@ export function registerLookUp(
   session: Session,
   commands: CommandRegistry,
 ): vscode.Disposable {
-  const recent = new RecentLookUps(state);
+  const recent = new RecentLookUps(state, session.account);
 
   async function pickId(text: string): Promise<string | undefined> {
     const { pickItem } = await import('./picker');
-    const item = await pickItem(session, recent.ids, text);
+    const item = await pickItem(session, await recent.ids(), text);
     if (item?.query) {
       await execute('cveLens.searchCves', item.query);
     }
@@ -34,6 +34,7 @@ export function registerLookUp(
   }
 
   return vscode.Disposable.from(
+    session.onWillChangeAccount(({ leftService }) => leftService && recent.clear()),
     commands.register('cveLens.pickId', () => pickId('')),
     commands.register('cveLens.lookUp', async (text) => {
       // Menus pass the resource that they were opened on.

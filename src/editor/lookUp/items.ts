@@ -8,12 +8,12 @@ import { verdictIcon } from '../verdictIcons';
 
 export interface LookUpItem extends vscode.QuickPickItem {
   readonly id?: string;
-  /** Choosing it goes on to Search CVEs. */
+  /** Choosing it opens Search CVEs. */
   readonly query?: string;
 }
 
-export function answerItem(answer: Answer, scoring: Scoring): LookUpItem {
-  const { id, cveId, assessment, lines, caveats } = summarize(answer, scoring);
+export function answerItem(answer: Answer, scoring: Scoring, isSample = false): LookUpItem {
+  const { id, cveId, assessment, lines, caveats } = summarize(answer, scoring, isSample);
   const description = answer.records.find(({ identifier }) => identifier === cveId)?.description;
   const problem = assessment.verdict === 'unknown' ? caveats[0] : undefined;
   return {
@@ -26,9 +26,13 @@ export function answerItem(answer: Answer, scoring: Scoring): LookUpItem {
   };
 }
 
-/** It can be chosen before its answer is there. */
+/** It can be chosen before its answer arrives. */
 export function pendingItem(id: string): LookUpItem {
   return { id, label: id, iconPath: new vscode.ThemeIcon('loading~spin'), alwaysShow: true };
+}
+
+export function failedItem(id: string, cause: string): LookUpItem {
+  return { id, label: id, iconPath: verdictIcon('unknown'), detail: plainLabel(cause), alwaysShow: true };
 }
 
 export function searchItem(query: string): LookUpItem {

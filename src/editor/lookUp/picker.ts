@@ -1,16 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { isCancellation, messageOf } from '../../core/errors';
 import { distinctIds } from '../../core/ids';
+import { Latest } from '../../core/latest';
 import { SECOND } from '../../core/time';
-import { assessAnswer, worstFirst } from '../../core/verdict';
+import { assessAnswer, type Assessment, UNKNOWN, worstFirst } from '../../core/verdict';
 import { searchCves } from '../../intel/search';
+import { inSlices } from '../../intel/slices';
 import type { Session } from '../session';
-import { answerItem, type LookUpItem, noteItem, pendingItem, searchItem, separator } from './items';
+import {
+  answerItem,
+  failedItem,
+  type LookUpItem,
+  noteItem,
+  pendingItem,
+  searchItem,
+  separator,
+} from './items';
 
 /** `CVE-2021-4422` is an id too, so wait to see whether another digit comes. */
 const TYPING_PAUSE_MS = 200;
 const TIMEOUT_MS = 10 * SECOND;
+const REDRAW_INTERVAL_MS = 100;
 const MAX_IDS = 500;
 const MAX_MATCHES = 5;
 const UNFINISHED_ID = /^(c|cv|cve|(cve|ghsa|pysec|rustsec)[-_\u2010-\u2015]\S*)$/i;
@@ -23,13 +35,13 @@ export function pickItem(
 ): Promise<LookUpItem | undefined> {
   const picker = vscode.window.createQuickPick<LookUpItem>();
   picker.title = 'Look Up CVE';
-  picker.placeholder = 'Type an id, paste text that holds ids, or type words to search for';
+  picker.placeholder = 'Type an id, paste text that contains ids, or type words to search for';
   picker.value = text;
-  let question = new AbortController();
+  const latest = new Latest();
+  const signOut = session.onWillChangeAccount(({ leftService }) => leftService && picker.hide());
 
   const update = (): void => {
-    question.abort();
-    const { signal } = (question = new AbortController());
+    const signal = latest.start();
     offer(picker, session, recentIds, signal)
       .catch((error: unknown) => {
         if (!signal.aborted && !isCancellation(error)) {
@@ -52,7 +64,8 @@ export function pickItem(
     });
     picker.onDidHide(() => {
       resolve(undefined);
-      question.abort();
+      latest.cancel();
+      signOut.dispose();
       picker.dispose();
     });
     update();
@@ -69,7 +82,7 @@ async function offer(
   const text = picker.value.trim();
   const typedIds = distinctIds(text);
   if (typedIds.length > MAX_IDS) {
-    picker.items = [noteItem(`This text holds ${typedIds.length} ids, past the limit of ${MAX_IDS}.`)];
+    picker.items = [noteItem(`This text has ${typedIds.length} ids, more than the limit of ${MAX_IDS}.`)];
     return;
   }
   if (text && typedIds.length === 0 && !UNFINISHED_ID.test(text)) {
@@ -79,25 +92,74 @@ async function offer(
   const isRecent = typedIds.length === 0;
   const ids = isRecent ? recentIds.filter((id) => id.toUpperCase().startsWith(text.toUpperCase())) : typedIds;
   if (ids.length === 0) {
-    picker.items = text ? [noteItem('Not a whole id yet. One looks like CVE-2021-44228.')] : [];
+    picker.items = text ? [noteItem('The id is incomplete. A full id looks like CVE-2021-44228.')] : [];
     return;
   }
-  const heading = isRecent ? [separator('recently looked up')] : [];
-  picker.items = [...heading, ...ids.map(pendingItem)];
+  await offerAnswers(picker, session, ids, isRecent, signal);
+}
+
+/** Shows each answer as it arrives. Typed ids are sorted worst first, above those that are still loading. */
+async function offerAnswers(
+  picker: vscode.QuickPick<LookUpItem>,
+  session: Session,
+  ids: readonly string[],
+  isRecent: boolean,
+  signal: AbortSignal,
+): Promise<void> {
+  const answered = new Map<string, { item: LookUpItem; assessment: Assessment }>();
+  const itemOf = (id: string): LookUpItem => answered.get(id)?.item ?? pendingItem(id);
+  const worstAnswerFirst = (...pair: [string, string]): number => {
+    const [a, b] = pair.map((id) => answered.get(id)?.assessment);
+    return a && b ? worstFirst(a, b) : Number(!a) - Number(!b);
+  };
+  const draw = (): void =>
+    replaceItems(
+      picker,
+      isRecent
+        ? [separator('recently looked up'), ...ids.map(itemOf)]
+        : ids.toSorted(worstAnswerFirst).map(itemOf),
+    );
+  const drawSoon = throttle(draw, REDRAW_INTERVAL_MS, { signal, edges: ['trailing'] });
+
+  picker.items = [];
   picker.busy = true;
+  draw();
   await sleep(isRecent ? 0 : TYPING_PAUSE_MS, undefined, { signal });
   const engine = await session.engine();
   const options = { depth: 'glance', priority: 'asked', timeoutMs: TIMEOUT_MS, signal } as const;
-  const answers = [...(await engine.lookUp(ids, options)).values()];
-  signal.throwIfAborted();
-  const { scoring } = session;
-  if (!isRecent) {
-    answers.sort((a, b) => worstFirst(assessAnswer(a, scoring), assessAnswer(b, scoring)));
+  const lookUp = async (id: string): Promise<void> => {
+    const answer = await engine.lookUpOne(id, options);
+    const { scoring, account } = session;
+    answered.set(id, {
+      item: answerItem(answer, scoring, account.isSample),
+      assessment: assessAnswer(answer, scoring),
+    });
+    drawSoon();
+  };
+  const lookUps: Promise<void>[] = [];
+  for await (const id of inSlices(ids, signal)) {
+    lookUps.push(
+      lookUp(id).catch((error: unknown) => {
+        answered.set(id, { item: failedItem(id, messageOf(error)), assessment: UNKNOWN });
+        drawSoon();
+      }),
+    );
   }
-  picker.items = [...heading, ...answers.map((answer) => answerItem(answer, scoring))];
+  await Promise.all(lookUps);
+  drawSoon.flush();
 }
 
-/** The best few matches, above the way on to the full search. */
+/** Keeps the focus on the row that the user has moved it to. */
+function replaceItems(picker: vscode.QuickPick<LookUpItem>, items: readonly LookUpItem[]): void {
+  const activeId = picker.activeItems[0]?.id;
+  const firstId = picker.items.find(({ id }) => id)?.id;
+  picker.items = items;
+  if (firstId && activeId && activeId !== firstId) {
+    picker.activeItems = items.filter(({ id }) => id === activeId);
+  }
+}
+
+/** The best few matches, followed by a row that opens the full search. */
 async function offerMatches(
   picker: vscode.QuickPick<LookUpItem>,
   session: Session,

@@ -33,13 +33,23 @@ export function registerPanels(
     commands.register('cveLens.openToSide', async (target) => {
       const route = findingRoute(target) ?? (await cveRoute('detail', target));
       if (route) {
-        (await panels()).showToSide(route);
+        await (await panels()).showToSide(route);
       }
     }),
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
       deserializeWebviewPanel: async (tab, state) => (await panels()).restore(tab, state),
     }),
+    session.onWillChangeAccount(({ leftService }) => leftService && closeAllTabs()),
     { dispose: () => void loaded?.then((each) => each.dispose()) },
+  );
+}
+
+/** Includes the background tabs that have not been restored yet, whose titles may name a finding. */
+function closeAllTabs(): Thenable<boolean> {
+  const { tabGroups } = vscode.window;
+  const tabs = tabGroups.all.flatMap((group) => group.tabs);
+  return tabGroups.close(
+    tabs.filter(({ input }) => input instanceof vscode.TabInputWebview && input.viewType.endsWith(VIEW_TYPE)),
   );
 }
 

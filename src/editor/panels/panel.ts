@@ -33,7 +33,7 @@ export interface PanelServices {
 
 const MAX_TITLE_LENGTH = 40;
 
-/** One tab: where it has been, and the messages to and from its webview. */
+/** One tab: its navigation history, and the messages to and from its webview. */
 export class Panel implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
   private visit: Visit;
@@ -42,14 +42,18 @@ export class Panel implements vscode.Disposable {
     private readonly tab: vscode.WebviewPanel,
     private saved: SavedPanel,
     private readonly services: PanelServices,
-    private readonly showToSide: (route: Route) => void,
+    private readonly showToSide: (route: Route) => Promise<void>,
   ) {
     const { extensionUri, session, watchList } = services;
     const postContext = (): void => this.post({ type: 'context', context: this.context });
     this.subscriptions = vscode.Disposable.from(
       tab.webview.onDidReceiveMessage((message: unknown) => this.receive(message)),
       session.onDidChangeScoring(postContext),
-      session.onDidChangeAccount(() => this.enter(this.saved.trail)),
+      session.onWillChangeAccount(({ leftService }) => (leftService ? tab.dispose() : this.visit.dispose())),
+      session.onDidChangeAccount(({ service }) => {
+        this.saved = { ...this.saved, service };
+        this.enter(this.saved.trail);
+      }),
       session.onDidRefresh(() => this.enter(this.saved.trail)),
       watchList.onDidChange(postContext),
     );
@@ -126,10 +130,8 @@ export class Panel implements vscode.Disposable {
   }
 
   private postPage(): void {
-    this.post({
-      type: 'page',
-      page: { saved: this.saved, context: this.context, sections: this.visit.sections },
-    });
+    const { saved } = this;
+    this.post({ type: 'page', page: { saved, context: this.context, sections: this.visit.sections } });
   }
 
   /** A hidden webview is gone and misses this. It says `ready` when it is back, and gets the whole page. */
@@ -140,7 +142,7 @@ export class Panel implements vscode.Disposable {
   private async receive(message: unknown): Promise<void> {
     const parsed = v.safeParse(FromWebviewSchema, message);
     if (!parsed.success) {
-      this.services.session.log.warn('A panel sent a message that is not understood.');
+      this.services.session.log.warn('A panel sent a message that is not valid.');
       return;
     }
     try {
@@ -166,7 +168,7 @@ export class Panel implements vscode.Disposable {
         this.navigate(goForward(trail));
         break;
       case 'openToSide':
-        this.showToSide(this.route);
+        await this.showToSide(this.route);
         break;
       case 'retry':
         await this.visit.retry(message.section);
@@ -175,8 +177,11 @@ export class Panel implements vscode.Disposable {
         await copy(message.text);
         break;
       case 'watch':
+        this.services.watchList.seen.add(this.visit.sections.answer?.value?.records ?? []);
+        await execute('cveLens.watch', this.route.id);
+        break;
       case 'unwatch':
-        await execute(`cveLens.${message.type}`, this.route.id);
+        await execute('cveLens.unwatch', this.route.id);
         break;
       case 'suppress':
         await execute('cveLens.suppress', { findingId: this.route.id });

@@ -13,23 +13,26 @@ export class Panels implements vscode.Disposable {
     private readonly services: PanelServices,
   ) {}
 
-  show(route: Route): void {
+  async show(route: Route): Promise<void> {
+    const service = await this.services.session.account.serviceUrl();
     const { reused } = this;
     if (reused) {
       reused.show(route);
     } else {
-      this.create(route, vscode.ViewColumn.Active, true);
+      this.create(route, vscode.ViewColumn.Active, { isReused: true, service });
     }
   }
 
-  showToSide(route: Route): void {
-    this.create(route, vscode.ViewColumn.Beside, false);
+  async showToSide(route: Route): Promise<void> {
+    const service = await this.services.session.account.serviceUrl();
+    this.create(route, vscode.ViewColumn.Beside, { isReused: false, service });
   }
 
-  /** A tab whose state can't be read, such as one from a later version, is closed. */
-  restore(tab: vscode.WebviewPanel, state: unknown): void {
+  /** Closes a tab whose state can't be read, or is from a service that is no longer in use. */
+  async restore(tab: vscode.WebviewPanel, state: unknown): Promise<void> {
+    const service = await this.services.session.account.serviceUrl();
     const saved = v.safeParse(SavedPanelSchema, state);
-    if (saved.success) {
+    if (saved.success && [undefined, service].includes(saved.output.service)) {
       // A tab in the background is restored only once it is shown, and by then another may be in use.
       this.adopt(tab, { ...saved.output, isReused: saved.output.isReused && !this.reused });
     } else {
@@ -47,9 +50,13 @@ export class Panels implements vscode.Disposable {
     return [...this.open].find((panel) => panel.isReused);
   }
 
-  private create(route: Route, column: vscode.ViewColumn, isReused: boolean): void {
+  private create(
+    route: Route,
+    column: vscode.ViewColumn,
+    state: Pick<SavedPanel, 'isReused' | 'service'>,
+  ): void {
     const tab = vscode.window.createWebviewPanel(this.viewType, '', column, { enableFindWidget: true });
-    this.adopt(tab, { version: 1, trail: trailAt(route), isReused });
+    this.adopt(tab, { version: 1, trail: trailAt(route), ...state });
   }
 
   private adopt(tab: vscode.WebviewPanel, saved: SavedPanel): void {

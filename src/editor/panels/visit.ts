@@ -22,7 +22,7 @@ function sectionsOf({ page, id }: Route): SectionName[] {
     : ['source', 'answer', 'scores', 'changes'];
 }
 
-/** One stay on one page. It loads the page's sections and keeps them current; once disposed, it is silent. */
+/** Loads one page's sections and keeps them current, until it is disposed. */
 export class Visit implements vscode.Disposable {
   readonly sections: Sections = {};
   private readonly names: readonly SectionName[];
@@ -79,7 +79,7 @@ export class Visit implements vscode.Disposable {
     }
   }
 
-  /** What is shown stays until there is something newer. Only a section's latest load may speak. */
+  /** What is shown stays until there is something newer. Only a section's latest load updates it. */
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- it ties a loader to its section
   private async load<Name extends SectionName>(name: Name, isRetry = false): Promise<void> {
     const { session, findings } = this.services;

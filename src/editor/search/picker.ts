@@ -2,11 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { forLog, isCancellation, LensError, messageOf } from '../../core/errors';
 import { distinctIds } from '../../core/ids';
+import { Latest } from '../../core/latest';
 import { parseCveQuery, QueryError } from '../../core/query/parse';
 import { dayOf } from '../../core/time';
 import { count, formatNumber, joinParts } from '../../core/wording';
 import { describeGaps } from '../../intel/copy/describe';
 import { searchCves } from '../../intel/search';
+import { keepOrder } from '../keepOrder';
 import { noteItem } from '../lookUp/items';
 import type { Session } from '../session';
 import {
@@ -32,7 +34,7 @@ export class SearchPicker {
   readonly choice: Promise<Choice | undefined>;
 
   private readonly picker = vscode.window.createQuickPick<SearchItem>();
-  private question = new AbortController();
+  private readonly latest = new Latest();
 
   constructor(
     private readonly session: Session,
@@ -42,17 +44,16 @@ export class SearchPicker {
     picker.title = TITLE;
     picker.placeholder = 'Words, "a phrase" or filters, as in: vendor:apache score:>10 -verdict:exploited';
     picker.value = text;
-    // The editor would move the rows whose id resembles the query to the top, ahead of worse CVEs.
-    Object.assign(picker, { sortByLabel: false });
 
     this.choice = new Promise((resolve) => {
       const end = (choice?: Choice): void => {
         resolve(choice);
-        this.question.abort();
+        this.latest.cancel();
         subscriptions.dispose();
       };
       const subscriptions = vscode.Disposable.from(
         picker.onDidChangeValue(() => this.update()),
+        session.onWillChangeAccount(({ leftService }) => leftService && end()),
         session.onDidChangeAccount(() => this.update()),
         session.onDidRefresh(() => this.update()),
         session.onDidChangeScoring(() => this.update()),
@@ -78,8 +79,7 @@ export class SearchPicker {
 
   /** Asks for the current text. The answer to any earlier one is dropped. */
   private async update(): Promise<void> {
-    this.question.abort();
-    const { signal } = (this.question = new AbortController());
+    const signal = this.latest.start();
     const text = this.picker.value;
     this.picker.busy = true;
     try {
@@ -111,7 +111,7 @@ export class SearchPicker {
         : []),
       ...[...new Set([...named, ...records])].map((record) => recordItem(record, scoring)),
     ];
-    const found = isBlank || results.length > 0 ? results : [noteItem('No CVE matches.')];
+    const found = isBlank || results.length > 0 ? keepOrder(results, text) : [noteItem('No CVE matches.')];
     // After a space every key fits, and so many would push the results out of sight.
     const items = /\S$/.test(text)
       ? [...completionItems(text), ...found]
@@ -135,7 +135,7 @@ export class SearchPicker {
     if (!(error instanceof LensError)) {
       this.session.log.error(forLog(error));
     }
-    // A term that is only unfinished needs help, not blame.
+    // An unfinished term gets completions, not an error.
     const completions =
       error instanceof QueryError && error.span.end === text.length ? completionItems(text) : [];
     this.show(TITLE, completions.length > 0 ? completions : [errorItem(messageOf(error))], []);

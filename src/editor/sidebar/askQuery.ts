@@ -22,7 +22,7 @@ interface Item extends vscode.QuickPickItem {
 export function askQuery(prompt: QueryPrompt): Promise<string | undefined> {
   const picker = vscode.window.createQuickPick<Item>();
   const { title, placeholder, value } = prompt;
-  Object.assign(picker, { title, placeholder, value, sortByLabel: false });
+  Object.assign(picker, { title, placeholder, value });
   const update = (): void => {
     picker.items = itemsFor(picker.value, prompt);
   };
@@ -61,12 +61,20 @@ function itemsFor(text: string, { keys, describe }: QueryPrompt): Item[] {
   );
   try {
     const action = describe(text.trim());
-    return action ? [item('arrow-right', action, { accepted: text.trim() }), ...completions] : completions;
+    if (!action) {
+      return completions;
+    }
+    // The editor sorts the rows by how well their label matches the text, so an exact match stays first.
+    const accepted = text.trim();
+    return [
+      item('arrow-right', accepted || action, { accepted, description: accepted && plainLabel(action) }),
+      ...completions,
+    ];
   } catch (error) {
     if (!(error instanceof LensError)) {
       throw error;
     }
-    // A term that is only unfinished needs help, not blame.
+    // An unfinished term gets completions, not an error.
     const [problem = '', ...advice] = error.message.split(/(?<=\.) (?=[A-Z])/);
     return /\S$/.test(text) && completions.length > 0
       ? completions

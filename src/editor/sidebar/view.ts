@@ -1,3 +1,4 @@
+import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { plainLabel } from '../../core/escape';
 import { formatNumber, joinParts, truncate } from '../../core/wording';
@@ -11,7 +12,7 @@ const PAGE_SIZE = 100;
 const MAX_LABEL = 200;
 const MAX_TOOLTIP = 2000;
 
-/** The editor puts off a redraw for as long as others follow within 200 ms. */
+/** The editor delays a redraw for as long as others follow within 200 ms. */
 const REDRAW_INTERVAL_MS = 300;
 
 type Node = Row & { readonly id: string };
@@ -24,8 +25,7 @@ export class View<C extends Content = Content> implements vscode.TreeDataProvide
 
   private readonly pageSizes = new Map<string, number>();
   private loaded: Promise<C> | undefined;
-  private redrawTimer: NodeJS.Timeout | undefined;
-  private drawnAt = 0;
+  private readonly fireChange = throttle(() => this.changeEmitter.fire(), REDRAW_INTERVAL_MS);
   private endProgress: (() => void) | undefined;
 
   constructor(
@@ -69,14 +69,7 @@ export class View<C extends Content = Content> implements vscode.TreeDataProvide
   }
 
   redraw(): void {
-    this.redrawTimer ??= setTimeout(
-      () => {
-        this.redrawTimer = undefined;
-        this.drawnAt = Date.now();
-        this.changeEmitter.fire();
-      },
-      Math.max(0, this.drawnAt + REDRAW_INTERVAL_MS - Date.now()),
-    );
+    this.fireChange();
   }
 
   async getChildren(parent?: Node): Promise<Node[]> {
@@ -123,7 +116,7 @@ export class View<C extends Content = Content> implements vscode.TreeDataProvide
   }
 
   dispose(): void {
-    clearTimeout(this.redrawTimer);
+    this.fireChange.cancel();
     this.setBusy(false);
     void this.loaded?.then((content) => void content.dispose());
     vscode.Disposable.from(this.tree, this.changeEmitter).dispose();

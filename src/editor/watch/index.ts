@@ -40,7 +40,7 @@ export function registerWatchList(
       );
     }
     if (watched) {
-      await Promise.all(cveIds.map((cveId) => monitor.checkNow(cveId)));
+      await Promise.all(cveIds.map((cveId) => monitor.startWatching(cveId)));
     }
   }
 

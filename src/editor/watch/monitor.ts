@@ -1,6 +1,8 @@
+import { debounce } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { isCancellation, messageOf } from '../../core/errors';
+import { messageOf } from '../../core/errors';
 import { isCveId } from '../../core/ids';
+import { Task } from '../../core/task';
 import { HOUR, SECOND } from '../../core/time';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
@@ -15,8 +17,12 @@ const SETTLE_MS = 3 * SECOND;
 export class Monitor implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
   private readonly hourly = setInterval(() => this.schedule(), HOUR);
-  private timer: NodeJS.Timeout | undefined;
-  private running = Promise.resolve();
+  private readonly checking = new Task(
+    (signal) => this.checkAll(signal),
+    (error) => this.session.log.error(`The watch list was not checked: ${messageOf(error)}`),
+  );
+  private readonly schedule = debounce(() => this.checking.request(), SETTLE_MS);
+  private readonly scheduleSoon = debounce(() => this.checking.request(), SETTLE_MS / 10);
   private force = false;
 
   constructor(
@@ -28,47 +34,42 @@ export class Monitor implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       findings.onDidChange(() => this.schedule()),
       suppressions.onDidChange(() => this.schedule()),
-      session.onDidChangeAccount(() => {
-        this.force = true;
-        this.schedule(SETTLE_MS / 10);
-      }),
-      session.onDidRefresh(() => {
-        this.force = true;
-        this.schedule(SETTLE_MS / 10);
-      }),
+      this.checking,
+      session.onWillChangeAccount(() => this.checking.cancel()),
+      session.onDidChangeAccount(() => this.forceCheck()),
+      session.onDidRefresh(() => this.forceCheck()),
     );
     this.schedule();
   }
 
-  /** Sets the baseline of a CVE that has just been watched. */
-  checkNow(id: string): Promise<void> {
-    return this.check([id], true);
+  /** Compares what the user saw of a CVE with the newest data. */
+  async startWatching(id: string): Promise<void> {
+    const seen = this.watchList.seen.get(id);
+    const [{ setBaseline }, engine] = await Promise.all([
+      import('../../intel/watch/baseline'),
+      this.session.engine(),
+    ]);
+    await this.watchList.use((store) => setBaseline(engine, store, id, seen));
+    await this.check([id], true);
   }
 
   dispose(): void {
     clearInterval(this.hourly);
-    clearTimeout(this.timer);
+    this.schedule.cancel();
+    this.scheduleSoon.cancel();
     this.subscriptions.dispose();
   }
 
-  private schedule(delay = SETTLE_MS): void {
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => {
-      this.running = this.running
-        .then(() => this.checkAll())
-        .catch((error: unknown) => {
-          if (!isCancellation(error)) {
-            this.session.log.error(`The watch list was not checked: ${messageOf(error)}`);
-          }
-        });
-    }, delay);
+  private forceCheck(): void {
+    this.force = true;
+    this.scheduleSoon();
   }
 
-  private async checkAll(): Promise<void> {
+  private async checkAll(signal: AbortSignal): Promise<void> {
     const [{ entries }] = await Promise.all([this.suppressions.load(), this.watchList.reload()]);
     const { findings, loading } = this.findings.current;
     if (loading) {
-      // Its end schedules the next try.
+      // The next check is scheduled when loading ends.
       return;
     }
     const ids = new Set([
@@ -78,6 +79,7 @@ export class Monitor implements vscode.Disposable {
         origin === 'project' || file ? (finding.cve_identifiers ?? []) : [],
       ),
     ]);
+    signal.throwIfAborted();
     const { force } = this;
     this.force = false;
     await this.check([...ids].filter(isCveId), force);

@@ -1,17 +1,26 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../core/errors';
 import type { StoredAlert, WatchStore } from '../../intel/watch/store';
+import type { Session } from '../session';
+import { SeenRecords } from './seenRecords';
 
 /** This window's view of the watch list and its alerts. Nothing is read before `ready`. */
 export class WatchList implements vscode.Disposable {
   private readonly changeEmitter = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changeEmitter.event;
+  readonly seen = new SeenRecords();
+  private readonly subscriptions: vscode.Disposable;
   private opening: Promise<WatchStore> | undefined;
   private firstRead: Promise<void> | undefined;
   private watched = new Set<string>();
   private stored: readonly StoredAlert[] = [];
 
-  constructor(private readonly log: vscode.LogOutputChannel) {}
+  constructor(private readonly session: Pick<Session, 'account' | 'log' | 'onWillChangeAccount'>) {
+    this.subscriptions = vscode.Disposable.from(
+      this.changeEmitter,
+      session.onWillChangeAccount(({ leftService }) => this.forgetAccount(leftService)),
+    );
+  }
 
   get ids(): string[] {
     return [...this.watched];
@@ -32,17 +41,18 @@ export class WatchList implements vscode.Disposable {
 
   /** Another window may have changed the list. */
   reload(): Promise<void> {
-    return this.use(() => undefined).catch((error: unknown) => this.log.error(messageOf(error)));
+    return this.useOrLog(() => undefined);
   }
 
   /** Runs `work` on the store, then shows what it has changed. */
   async use<T>(work: (store: WatchStore) => T | Promise<T>): Promise<T> {
     this.opening ??= import('../../intel/watch/store').then(({ createWatchStore }) =>
-      createWatchStore(this.log),
+      createWatchStore(this.session.log),
     );
     const store = await this.opening;
     const result = await work(store);
-    const [ids, alerts] = store.exists() ? [store.watchedIds(), store.alerts()] : [[], []];
+    const source = await this.session.account.serviceUrl();
+    const [ids, alerts] = store.exists() ? [store.watchedIds(), store.alerts(source)] : [[], []];
     if (JSON.stringify([ids, alerts]) !== JSON.stringify([this.ids, this.alerts])) {
       this.watched = new Set(ids);
       this.stored = alerts;
@@ -52,7 +62,26 @@ export class WatchList implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.changeEmitter.dispose();
+    this.subscriptions.dispose();
     void this.opening?.then((store) => store.close());
+  }
+
+  private useOrLog(work: (store: WatchStore) => unknown): Promise<void> {
+    return this.use(work).then(
+      () => undefined,
+      (error: unknown) => this.session.log.error(messageOf(error)),
+    );
+  }
+
+  /** An alert may be about a CVE that only the service's findings have, and drawing its row looks it up. */
+  private forgetAccount(leftService: string | undefined): void {
+    this.seen.clear();
+    this.stored = [];
+    void this.useOrLog((store) => {
+      if (leftService && store.exists()) {
+        store.forgetService(leftService);
+      }
+      this.changeEmitter.fire();
+    });
   }
 }

@@ -1,16 +1,27 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Alert, alertsBetween, nextBaseline } from '../../core/alerts';
+import type { Answer } from '../../core/answer';
 import type { Scoring } from '../../core/models';
 import { affectsVerdict } from '../../core/sources';
 import { DAY, HOUR, SECOND } from '../../core/time';
-import type { WatchStore } from '../../store/watch';
-import type { Engine } from '../engine';
+import { PUBLIC_FEEDS, type WatchStore } from '../../store/watch';
+import type { LookUpOptions } from '../lookUp/idLookUp';
 
 export interface RaisedAlert extends Alert {
   readonly id: string;
 }
 
-/** How many CVEs are written before the thread gets a turn. */
+export interface WatchSource {
+  readonly service: { readonly url: string } | undefined;
+  lookUp(ids: Iterable<string>, options: LookUpOptions): Promise<Map<string, Answer>>;
+}
+
+/** What the store files a source's baselines and alerts under. */
+export function sourceKey({ service }: WatchSource): string {
+  return service?.url ?? PUBLIC_FEEDS;
+}
+
+/** How many CVEs are written before other work may run. */
 const BATCH = 50;
 
 /**
@@ -18,12 +29,12 @@ const BATCH = 50;
  * The first check of a CVE only sets its baseline. Each source has its own, as sources disagree.
  */
 export async function recheck(
-  engine: Engine,
+  engine: WatchSource,
   store: WatchStore,
   ids: readonly string[],
   { scoring, force }: { scoring: Scoring; force: boolean },
 ): Promise<RaisedAlert[]> {
-  const source = engine.service?.url ?? 'feeds';
+  const source = sourceKey(engine);
   const retryAt = Date.now() + HOUR;
   const due: string[] = [];
   for (let start = 0; start < ids.length; start += BATCH) {

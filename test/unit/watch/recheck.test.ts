@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { DEFAULT_SCORING } from '../../../src/core/models';
+import { setBaseline } from '../../../src/intel/watch/baseline';
 import { recheck } from '../../../src/intel/watch/recheck';
 import { WatchStore } from '../../../src/store/watch';
 import { testEngine } from '../../support/engine';
@@ -66,6 +67,42 @@ describe('rechecking watched CVEs', () => {
     await check();
     feeds.intercept = undefined;
     assert.deepEqual(await check(), []);
+  });
+
+  const seen = async (id) => (await engine.lookUpOne(id, { depth: 'glance' })).records[0];
+  const messages = async () => (await check()).map(({ id, message }) => `${id} ${message}`);
+
+  it('compares with what the user saw, although newer data has arrived since', async () => {
+    const record = await seen(IDS.likely);
+    change(IDS.likely, { kev: '2026-08-01' });
+    await check();
+    await setBaseline(engine, store, IDS.likely, record);
+    assert.deepEqual(await messages(), [`${IDS.likely} known exploited since 2026-08-01`]);
+  });
+
+  it('raises an alert if exploitation was unknown when the user started to watch', async () => {
+    feeds.intercept = (_, response) => response.writeHead(403).end();
+    for (const id of [IDS.exploited, IDS.unlikely]) {
+      await setBaseline(engine, store, id, undefined);
+    }
+    await check();
+    feeds.intercept = undefined;
+    assert.match(
+      (await messages()).join('|'),
+      new RegExp(`^${IDS.exploited} known exploited since [\\d-]+$`),
+    );
+  });
+
+  it("lists a service's alerts only for it, and forgets them with it", () => {
+    const url = 'https://intel.example.org';
+    const alerts = [{ kind: 'exploited', message: 'known exploited', quiet: false }];
+    store.setWatched(IDS.likely, true);
+    store.advance(IDS.likely, url, 0, () => ({ baseline: {}, alerts }));
+    store.advance(IDS.unlikely, 'feeds', 0, () => ({ baseline: {}, alerts }));
+    const listed = (source?) => store.alerts(source).map(({ id }) => id);
+    assert.deepEqual([listed(url), listed()], [[IDS.likely, IDS.unlikely], [IDS.unlikely]]);
+    store.forgetService(url);
+    assert.deepEqual([listed(url), store.watchedIds()], [[IDS.unlikely], [IDS.likely]]);
   });
 
   it('takes a score that was gone for a day for no rise', async () => {

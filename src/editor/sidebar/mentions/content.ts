@@ -27,7 +27,7 @@ import { Verdicts } from './verdicts';
 /** The In This Workspace view. */
 export class MentionsContent implements Content {
   private readonly verdicts = new Verdicts();
-  private readonly ranking = this.task(() => this.rank());
+  private readonly ranking = this.task((signal) => this.rank(signal));
   private readonly rating = this.task((signal) => this.rate(signal));
   private readonly scanner: Scanner;
   private readonly lines: Loads<MentionLine[]>;
@@ -58,7 +58,16 @@ export class MentionsContent implements Content {
       this.rating,
       this.scanner,
       this.lines,
-      session.onDidChangeAccount(rateAgain),
+      session.onWillChangeAccount(() => {
+        this.rating.cancel();
+        this.ranking.cancel();
+        this.verdicts.clear();
+        this.shown = undefined;
+      }),
+      session.onDidChangeAccount(() => {
+        this.ranking.request();
+        rateAgain();
+      }),
       session.onDidRefresh(rateAgain),
       session.onDidChangeScoring(rateAgain),
       session.onDidUpdate((ids) => {
@@ -85,7 +94,9 @@ export class MentionsContent implements Content {
     }
     const problems = problemRows([...shown.problems, ...scanner.index.problems]);
     if (shown.cves.length === 0) {
-      return problems.length > 0 ? [...problems, noteRow('No id is in the files that were read.')] : [];
+      return problems.length > 0
+        ? [...problems, noteRow('No id was found in the files that were read.')]
+        : [];
     }
     return [
       ...(shown.isSignedOut ? [signInRow('these verdicts are from the public feeds')] : []),
@@ -122,13 +133,15 @@ export class MentionsContent implements Content {
     }
   }
 
-  private async rank(): Promise<void> {
+  private async rank(signal: AbortSignal): Promise<void> {
     const { index, isScanningAll: isScanning } = this.scanner;
     const ranked = await this.verdicts.rank([...index.byId.keys()]);
-    this.shown = { ...ranked, isScanning, isSignedOut: await isSignedOut(this.session) };
+    const signedOut = await isSignedOut(this.session);
+    signal.throwIfAborted();
+    this.shown = { ...ranked, isScanning, isSignedOut: signedOut };
     this.view.describe(ranked.cves.length > 0 && count(ranked.cves.length, 'id'));
     this.view.redraw();
-    // Else a window that is still starting would say that no file mentions an id.
+    // Otherwise a window that is still starting would say that no file mentions an id.
     void vscode.commands.executeCommand('setContext', 'cveLens.hasScanned', !isScanning);
   }
 

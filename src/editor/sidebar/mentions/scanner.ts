@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { throttle } from 'es-toolkit';
 import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { messageOf, toError } from '../../../core/errors';
@@ -33,17 +34,17 @@ function scanRoot({ uri }: vscode.WorkspaceFolder): ScanRoot {
   };
 }
 
-/** Keeps an index of the workspace's ids current. It works only while somebody is looking. */
+/** Keeps an index of the workspace's ids current. It works only while the view is visible. */
 export class Scanner implements vscode.Disposable {
   readonly index = new MentionIndex();
   error: Error | undefined;
-  /** All has yet to be scanned, or is being. */
+  /** A full scan is due, or running. */
   isScanningAll = true;
 
   private readonly task: Task;
   private readonly subscriptions: vscode.Disposable;
   private changed = new Set<string>();
-  private timer: NodeJS.Timeout | undefined;
+  private readonly catchUpSoon = throttle(() => this.catchUp(), SETTLE_MS, { edges: ['trailing'] });
 
   constructor(
     private readonly session: Session,
@@ -65,6 +66,7 @@ export class Scanner implements vscode.Disposable {
       ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((event) =>
         event((uri) => this.noteChange(uri)),
       ),
+      // The old engine's worker has stopped, perhaps during a scan.
       session.onDidChangeAccount(() => this.scanAll()),
       session.onDidRefresh(() => this.scanAll()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.scanAll()),
@@ -74,7 +76,7 @@ export class Scanner implements vscode.Disposable {
     );
   }
 
-  /** Takes in what has changed since the last scan. */
+  /** Scans what has changed since the last scan. */
   catchUp(): void {
     this.task.request();
   }
@@ -86,17 +88,14 @@ export class Scanner implements vscode.Disposable {
   }
 
   dispose(): void {
-    clearTimeout(this.timer);
+    this.catchUpSoon.cancel();
     this.subscriptions.dispose();
   }
 
   private noteChange({ fsPath }: vscode.Uri): void {
     if (this.changed.size <= MAX_CHANGES && !segmentsOf(fsPath).includes('.git')) {
       this.changed.add(path.basename(fsPath) === '.gitignore' ? path.dirname(fsPath) : fsPath);
-      this.timer ??= setTimeout(() => {
-        this.timer = undefined;
-        this.catchUp();
-      }, SETTLE_MS);
+      this.catchUpSoon();
     }
   }
 

@@ -17,11 +17,16 @@ export class Verdicts {
   /** The ids that need no new look-up. */
   private readonly current = new Set<string>();
 
-  /** Marks these ids, or all, to be looked up again. Until then their last verdict stands. */
+  /** Marks these ids, or all, to be looked up again. Until then they keep their last verdict. */
   expire(ids: Iterable<string> = this.current): void {
     for (const id of ids) {
       this.current.delete(id);
     }
+  }
+
+  clear(): void {
+    this.known.clear();
+    this.current.clear();
   }
 
   /** Looks up what needs it: all that is stored first, then the rest by batches. Yields after each step. */
@@ -32,7 +37,9 @@ export class Verdicts {
     signal: AbortSignal,
   ): AsyncGenerator<void> {
     const learn = async (batch: readonly string[], options: LookUpOptions): Promise<void> => {
-      for (const answer of (await engine.lookUp(batch, { ...options, signal })).values()) {
+      const answers = await engine.lookUp(batch, { ...options, signal });
+      signal.throwIfAborted();
+      for (const answer of answers.values()) {
         this.known.set(answer.id, {
           ...listAnswer(answer, scoring),
           problems: options.storedOnly ? [] : verdictProblems([answer], scoring).filter(isFailure),
@@ -44,7 +51,7 @@ export class Verdicts {
     }
     yield;
     for (const batch of batches(ids.filter((id) => !this.current.has(id)))) {
-      // Marked first, so that an `expire` during the look-up holds.
+      // Marked first, so that an `expire` during the look-up is not lost.
       batch.forEach((id) => this.current.add(id));
       await learn(batch, {}).catch((error: unknown) => {
         this.expire(batch);

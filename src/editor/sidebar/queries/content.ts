@@ -61,7 +61,12 @@ export class QueriesContent implements Content {
     this.subscriptions = vscode.Disposable.from(
       this.shared,
       this.results,
-      session.onDidChangeAccount(() => forget(this.shared, this.results)),
+      session.onWillChangeAccount(() => {
+        this.received.clear();
+        view.say(undefined);
+        [this.shared, this.results].forEach((each) => each.clear());
+      }),
+      session.onDidChangeAccount(() => view.redraw()),
       session.onDidRefresh(() => forget(this.shared, this.results)),
       session.onDidChangeScoring(() => forget(this.results)),
       // An update without ids may be a new offline copy.
@@ -77,7 +82,7 @@ export class QueriesContent implements Content {
   rows(page: Page): Row[] {
     const own = ownQueries().map((query, index) => this.ownRow(query, index));
     const { value, error } = this.shared.get('', (signal) => this.fetchShared(signal));
-    this.view.say(error && `The shared queries could not be had. ${error.message}`);
+    this.view.say(error && `The shared queries could not be fetched. ${error.message}`);
     if (error) {
       return [...remedyRows(error, () => this.shared.expire(() => true)), ...own];
     }

@@ -66,7 +66,7 @@ function askCveQuery(title: string, value: string): Promise<string | undefined> 
     placeholder: 'Words or filters, as in: vendor:apache score:>10',
     value,
     keys: CVE_KEYS,
-    describe: (text) => (parseCveQuery(text).length > 0 ? `Save ${text}` : undefined),
+    describe: (text) => (parseCveQuery(text).length > 0 ? 'Save this query' : undefined),
   });
 }
 
