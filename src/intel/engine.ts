@@ -1,10 +1,12 @@
 import { EventEmitter, setMaxListeners } from 'node:events';
-import type { Answer } from '../core/answer';
+import type { Advisory, Answer } from '../core/answer';
 import type { Connection } from '../core/connection';
 import type { Intel } from '../core/intel';
 import type { Log } from '../core/log';
 import type { CveRecord } from '../core/records';
 import { FeedClient } from '../sources/feeds/client';
+import { cveList } from '../sources/feeds/cveList';
+import { osv } from '../sources/feeds/osv';
 import { Gate } from '../sources/gate';
 import { type Fetch, Http } from '../sources/http';
 import { connectToService } from '../sources/service/client';
@@ -13,19 +15,15 @@ import { Copy } from '../store/copy/copy';
 import { ObservedHistory } from '../store/history';
 import { Tables } from '../store/tables';
 import { dataFolder } from './home';
-import { createFeedSupplies, type FeedSupplies, readFeedRecord } from './lookUp/feedRecords';
-import type { IdSupply } from './lookUp/idSupply';
+import type { CachedSource } from './lookUp/cachedSource';
+import { readFeedRecord } from './lookUp/feedRecords';
 import type { IdLookUp, LookUpOptions } from './lookUp/idLookUp';
 import { LookUp } from './lookUp/lookUp';
 import { readAnswer } from './lookUp/readAnswer';
-import { hasExpired, type Reading } from './lookUp/reading';
+import type { Reading } from './lookUp/reading';
 import { Refresher } from './lookUp/refresher';
-import {
-  createServiceSupply,
-  readServiceRecord,
-  serviceNamespace,
-  serviceProblems,
-} from './lookUp/serviceRecords';
+import { readServiceRecord, serviceNamespace, serviceProblems, serviceSource } from './lookUp/serviceRecords';
+import { Sources } from './lookUp/sources';
 import { Workers } from './workers';
 
 export interface EngineOptions {
@@ -67,13 +65,13 @@ export class Engine implements IdLookUp {
   readonly tables: Tables;
   readonly copy: Copy;
   readonly history: ObservedHistory;
-  readonly supplies: FeedSupplies;
+  readonly sources: Sources;
   readonly service:
-    { readonly url: string; readonly intel: Intel; readonly supply: IdSupply<CveRecord> } | undefined;
+    { readonly url: string; readonly intel: Intel; readonly records: CachedSource<CveRecord> } | undefined;
 
   private readonly lifetime = new AbortController();
   private readonly refresher: Refresher;
-  private refreshedAt = 0;
+  private readonly advisories: CachedSource<Advisory>;
 
   /** Opens nothing yet. */
   constructor(private readonly options: EngineOptions) {
@@ -91,11 +89,16 @@ export class Engine implements IdLookUp {
     this.tables = new Tables(this.home, log);
     this.copy = new Copy(this.home, log);
     this.history = new ObservedHistory(this.home, log);
-    this.supplies = createFeedSupplies(this, this.cache);
+    this.sources = new Sources(this);
+    this.advisories = this.sources.create(osv);
     this.refresher = new Refresher(log, (id) => this.events.emit('update', id));
     if (connection) {
       const intel = connectToService(this.http, connection);
-      this.service = { url: connection.url, intel, supply: createServiceSupply(connection.url, intel, this) };
+      const records = this.sources.createFrom(
+        serviceSource(intel, this.gate, this.signal),
+        serviceNamespace(connection.url),
+      );
+      this.service = { url: connection.url, intel, records };
     }
   }
 
@@ -103,7 +106,6 @@ export class Engine implements IdLookUp {
   lookUp(ids: Iterable<string>, options: LookUpOptions = {}): Promise<Map<string, Answer>> {
     const context = {
       refresher: this.refresher,
-      refreshedAt: this.refreshedAt,
       offline: this.offline,
       read: (id: string, reading: Reading) => this.read(id, reading),
       onAnswers: (answers: readonly Answer[]) => {
@@ -113,7 +115,7 @@ export class Engine implements IdLookUp {
         }
       },
     };
-    return new LookUp(context, { ...this.options.lookUp, ...options }).run([...new Set(ids)]);
+    return new LookUp([...new Set(ids)], context, { ...this.options.lookUp, ...options }).run();
   }
 
   async lookUpOne(id: string, options?: LookUpOptions): Promise<Answer> {
@@ -122,17 +124,12 @@ export class Engine implements IdLookUp {
 
   /** The CVEs that have been looked up singly, and so can be answered with `storedOnly`. */
   cachedIds(): string[] {
-    return (this.service?.supply ?? this.supplies.cveList).cachedIds();
-  }
-
-  /** Whether something fetched at this time is past its expiry, or from before the last `refresh`. */
-  isExpired(fetchedAt: number, ttlMs: number): boolean {
-    return hasExpired(fetchedAt, ttlMs, this.refreshedAt);
+    return this.cache.keys(this.service ? serviceNamespace(this.service.url) : cveList.name);
   }
 
   /** Makes all that is stored count as expired, and gives the sources that failed another chance. */
   refresh(): void {
-    this.refreshedAt = Date.now();
+    this.sources.expireAll();
     this.retryFailures();
     this.events.emit('update');
   }
@@ -160,8 +157,8 @@ export class Engine implements IdLookUp {
     const record = (cveId: string): CveRecord =>
       this.service
         ? readServiceRecord(cveId, reading, this.service, this.copy)
-        : readFeedRecord(cveId, reading, this.supplies, this.copy);
-    const answer = readAnswer(id, record, () => reading.use(this.supplies.osv, id).value);
-    return this.service ? { ...answer, problems: serviceProblems(answer) } : answer;
+        : readFeedRecord(cveId, reading, this.sources, this.copy);
+    const answer = readAnswer(id, record, () => reading.use(this.advisories, id, 'wait').value);
+    return { ...answer, problems: [...reading.problems, ...(this.service ? serviceProblems(answer) : [])] };
   }
 }

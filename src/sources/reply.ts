@@ -74,9 +74,13 @@ export class Reply {
   }
 }
 
+export function isWebPage(start: string): boolean {
+  return /^\s*</.test(start);
+}
+
 /** Captive portals and blocking proxies answer 200 with a page of their own. */
 export function refuseWebPage(name: string, start: string): void {
-  if (/^\s*</.test(start)) {
+  if (isWebPage(start)) {
     throw new LensError(
       'not-this-api',
       `${name} answered with an HTML page instead of data. Check the address, and whether a proxy is in the way.`,

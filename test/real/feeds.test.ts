@@ -9,7 +9,7 @@ import { DEFAULT_SCORING } from '../../src/core/models';
 import { CveRecordSchema } from '../../src/core/records';
 import { summarize } from '../../src/core/summary';
 import { CveListRecordSchema } from '../../src/sources/feeds/cveList';
-import { joinFeeds } from '../../src/sources/feeds/join';
+import { joinFeeds } from '../../src/sources/feeds';
 import { NvdRecordSchema } from '../../src/sources/feeds/nvd';
 import { render } from '../support/markdown';
 import { sharedPath } from '../support/shared';
@@ -23,9 +23,9 @@ describe('the real feeds', function () {
     assert.deepEqual(found, spellings);
   });
 
-  for (const [file, part, schema, total] of [
-    ['cve-list.jsonl.gz', 'cveList', CveListRecordSchema, 67_131],
-    ['nvd.jsonl.gz', 'nvd', NvdRecordSchema, 49_620],
+  for (const [file, schema, total] of [
+    ['cve-list.jsonl.gz', CveListRecordSchema, 67_131],
+    ['nvd.jsonl.gz', NvdRecordSchema, 49_620],
   ] as const) {
     it(`converts every record of ${file}, and its hover has no markup from the record`, async () => {
       let seen = 0;
@@ -33,7 +33,10 @@ describe('the real feeds', function () {
       for await (const line of createInterface({ input })) {
         const described = v.parse(schema, JSON.parse(line));
         const id = described.identifier;
-        const record = v.parse(CveRecordSchema, joinFeeds(id, { [part]: described }));
+        const record = v.parse(
+          CveRecordSchema,
+          joinFeeds(described, () => undefined),
+        );
         const markdown = summaryMarkdown(summarize({ id, records: [record], problems: [] }, DEFAULT_SCORING));
         // The id is bold, and that is all.
         assert.deepEqual(render(markdown).markup, ['strong_open', 'strong_close'], markdown);

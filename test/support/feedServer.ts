@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type http from 'node:http';
 import { text } from 'node:stream/consumers';
-import { strToU8, zipSync } from 'fflate';
+import { gzipSync, strToU8, zipSync } from 'fflate';
 import { feedData } from './feedData';
 import { listen } from './loopback';
 
@@ -67,6 +67,11 @@ function routes({ cves, advisories, matches, day }: ReturnType<typeof feedData>)
         .flatMap((id) => (cves[id].epss && epssRow(id, cves[id], day, query)) || [])
         .slice(0, 100),
     }),
+    'epss.empiricalsecurity.com/epss_scores-current.csv.gz': () => {
+      const rows = all.flatMap(([id, { epss }]) => (epss ? `${id},${epss.join()}\n` : []));
+      const head = `#model_version:v1,score_date:${day}T00:00:00Z\ncve,epss,percentile\n`;
+      return gzipSync(strToU8(head + rows.join('')), { mtime: 0 });
+    },
     '.*/known_exploited_vulnerabilities.json': () => ({
       vulnerabilities: all
         .filter(([, cve]) => cve.kev)

@@ -1,14 +1,12 @@
-import { isKind, messageOf } from '../../core/errors';
 import type { IdFeed } from '../../sources/feeds/feed';
 import { fromReleasedDetails, osvEntries, ReleasedDetailsSchema } from '../../sources/feeds/osvEntries';
 import { osvMatches, packageQuery } from '../../sources/feeds/osvQuery';
 import type { Engine } from '../engine';
-import { IdSupply } from '../lookUp/idSupply';
 import type { OsvAnswer, OsvClient } from './osvApi';
 
-type OsvNetwork = Pick<Engine, 'feeds' | 'cache' | 'signal' | 'offline' | 'isExpired'>;
+type OsvNetwork = Pick<Engine, 'sources' | 'cache' | 'signal' | 'offline'>;
 
-/** @param onSend Called just before package names leave this machine. Cached answers send none. */
+/** @param onSend Called for each package before its name leaves this machine. Cached answers send none. */
 export function createOsvClient(engine: OsvNetwork, onSend?: () => void): OsvClient {
   const askMatches = cached(engine, osvMatches, 'osv-matches', onSend);
   const askEntries = cached(engine, osvEntries, 'osv-entries');
@@ -36,29 +34,22 @@ function cached<T>(
   namespace: string,
   onSend?: () => void,
 ): (keys: readonly string[]) => Promise<OsvAnswer<T>[]> {
-  const fetch: IdFeed<T>['fetch'] = (client, question) => {
-    if (!engine.offline) {
-      onSend?.();
-    }
-    return feed.fetch(client, question);
-  };
-  const source = new IdSupply(
-    { ...feed, namespace, fetch: fetch.bind(null, engine.feeds) },
-    engine.cache,
-    engine.signal,
-  );
+  const source = engine.sources.create(feed, namespace);
   const ask = async (key: string): Promise<OsvAnswer<T>> => {
-    const entry = source.read(key);
-    if (entry && !engine.isExpired(entry.fetchedAt, feed.ttlMs)) {
-      return { value: entry.value ?? undefined, fetchedAt: entry.fetchedAt, wasSent: false };
-    }
-    const failure = await source.refresh(key, 'background').then(
-      () => undefined,
-      (error: unknown) => ({ cause: messageOf(error), isOffline: isKind(error, 'offline') }),
-    );
+    let wasSent = false;
+    const { entry, failure } = await source.get(key, () => {
+      wasSent = !engine.offline;
+      if (wasSent) {
+        onSend?.();
+      }
+    });
     engine.signal.throwIfAborted();
-    const { value, fetchedAt } = source.read(key) ?? {};
-    return { value: value ?? undefined, fetchedAt, failure, wasSent: !engine.offline };
+    return {
+      value: entry?.value ?? undefined,
+      fetchedAt: entry?.fetchedAt,
+      failure: failure && { cause: failure.message, isOffline: failure.kind === 'offline' },
+      wasSent,
+    };
   };
   return (keys) => Promise.all(keys.map(ask));
 }

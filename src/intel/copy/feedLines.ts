@@ -4,15 +4,11 @@ import { buffer } from 'node:stream/consumers';
 import { LensError } from '../../core/errors';
 import { inPieces, jsonLine } from '../../core/pieces';
 import type { CveRecord } from '../../core/records';
+import type { FeedName } from '../../core/sources';
 import { decodeText } from '../../core/text';
 import { toTimestamp } from '../../core/time';
-import { cwe } from '../../sources/feeds/cwe';
+import { joinFeeds, TABLE_FEEDS } from '../../sources/feeds';
 import { readEpssFile } from '../../sources/feeds/epssFile';
-import { exploitDb } from '../../sources/feeds/exploitDb';
-import type { TableFeed } from '../../sources/feeds/feed';
-import { joinFeeds } from '../../sources/feeds/join';
-import { kev } from '../../sources/feeds/kev';
-import { metasploit } from '../../sources/feeds/metasploit';
 import { nvdEntries, type NvdFile, nvdYearOf, readNvdEntry } from '../../sources/feeds/nvdFiles';
 import { Generation } from '../../store/copy/generation';
 import type { Manifest } from '../../store/copy/manifest';
@@ -60,33 +56,20 @@ async function prepareJoin(
   const missing = scores ? [] : ['epss'];
   const warn = (sentence: string): void => observer.onWarning(sentence);
   const tables = new Tables(home, { debug: warn, info: warn, warn });
-  const table = <T>({ name, schema }: TableFeed<T>): ((key: string) => T | null | undefined) => {
-    const entries = tables.all(name, schema);
-    if (entries.size === 0) {
-      missing.push(name);
-    }
-    return (key) => (entries.size === 0 ? undefined : (entries.get(key) ?? null));
-  };
   try {
-    const [listed, modules, archive, cweNamed] = [
-      table(kev),
-      table(metasploit),
-      table(exploitDb),
-      table(cwe),
-    ];
+    const stored = new Map(TABLE_FEEDS.map(({ name, schema }) => [name, tables.all(name, schema)]));
+    missing.push(...[...stored].filter(([, entries]) => entries.size === 0).map(([name]) => name));
+    const read = ({ name }: { name: FeedName }, key: string): unknown => {
+      if (name === 'epss') {
+        return scores?.pointOf(key);
+      }
+      const entries = stored.get(name);
+      return entries?.size ? (entries.get(key) ?? null) : undefined;
+    };
     // Behind a mirror, scores may be much older than the sync.
     const asOf = toTimestamp(scores?.date);
     return (nvd) => {
-      const id = nvd.identifier;
-      const epss = scores?.pointOf(id);
-      const record = joinFeeds(id, {
-        nvd,
-        epss,
-        kev: listed(id),
-        modules: modules(id),
-        archive: archive(id),
-        cweNamed,
-      });
+      const record = joinFeeds(nvd, read);
       return { ...record, cve_lens: { ...record.cve_lens, as_of: asOf, missing } };
     };
   } finally {
@@ -134,6 +117,7 @@ function nvdPart(record: CveRecord): CveRecord {
     published_at,
     last_updated_at,
     platforms,
+    replacement_cve: record.replacement_cve,
     cve_lens,
   };
 }

@@ -5,6 +5,7 @@ import { isKind, LensError } from '../../core/errors';
 import type { Progress } from '../../core/intel';
 import { sourceTitle, type SourceName, affectsVerdict } from '../../core/sources';
 import { dayOf } from '../../core/time';
+import { TABLE_FEEDS } from '../../sources/feeds';
 import { EPSS_FILE_URL } from '../../sources/feeds/epssFile';
 import {
   describeNvdFile,
@@ -148,12 +149,11 @@ async function fetchEpss({ engine, previous, generation, startedAt, signal }: Sy
 }
 
 async function fetchTables({ engine, signal }: SyncRun): Promise<SideFeed[]> {
-  const { kev, metasploit, exploitDb, cwe } = engine.supplies;
   signal.throwIfAborted();
   const sides: SideFeed[] = [];
-  for (const supply of [kev, metasploit, exploitDb, cwe]) {
-    const failure = await failureOf(unlessAborted(supply.refresh(), signal));
-    sides.push({ name: supply.name, held: engine.tables.info(supply.name), failure });
+  for (const feed of TABLE_FEEDS) {
+    const failure = await failureOf(unlessAborted(engine.sources.of(feed).fetch(), signal));
+    sides.push({ name: feed.name, held: engine.tables.info(feed.name), failure });
   }
   return sides;
 }

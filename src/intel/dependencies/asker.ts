@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../../core/errors';
 import type { IdFeed } from '../../sources/feeds/feed';
 import type { Engine } from '../engine';
-import { IdSupply } from '../lookUp/idSupply';
+import type { CachedSource } from '../lookUp/cachedSource';
 
 /** So many reads of the cache take a few milliseconds. */
 const READS_PER_TURN = 100;
@@ -14,16 +14,15 @@ export class Asker<T> {
   /** When the oldest of the expired answers that stood in was fetched. */
   oldest: number | undefined;
   failure = '';
-  private readonly supply: IdSupply<T>;
+  private readonly supply: CachedSource<T>;
 
   constructor(
-    private readonly engine: Engine,
+    engine: Engine,
     feed: IdFeed<T>,
     namespace: string,
     private readonly signal: AbortSignal,
   ) {
-    const source = { ...feed, namespace, fetch: feed.fetch.bind(feed, engine.feeds) };
-    this.supply = new IdSupply(source, engine.cache, signal);
+    this.supply = engine.sources.create(feed, namespace);
   }
 
   async ask(keys: readonly string[]): Promise<Map<string, T>> {
@@ -31,7 +30,7 @@ export class Asker<T> {
     const expired: string[] = [];
     await this.inTurns(distinct, (key) => {
       const held = this.supply.read(key);
-      if (!held || this.engine.isExpired(held.fetchedAt, this.supply.ttlMs)) {
+      if (!this.supply.isCurrent(held?.fetchedAt)) {
         expired.push(key);
       }
     });
@@ -41,9 +40,7 @@ export class Asker<T> {
       this.failure = messageOf(error);
     };
     await Promise.all(
-      expired.map((key) =>
-        this.supply.refresh(key, 'background').catch((error: unknown) => noteFailure(key, error)),
-      ),
+      expired.map((key) => this.supply.fetch(key).catch((error: unknown) => noteFailure(key, error))),
     );
 
     const values = new Map<string, T>();

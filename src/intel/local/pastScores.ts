@@ -45,7 +45,7 @@ export class PastScores {
   }
 
   async fetchRecent(id: string): Promise<void> {
-    if (this.engine.isExpired(this.read(id).recentAt, epss.ttlMs)) {
+    if (this.engine.sources.isExpired(this.read(id).recentAt, epss.ttlMs)) {
       await this.share(id, async () => {
         const points = await fetchRecentScores(this.engine.feeds, id);
         this.engine.cache.put(NAMESPACE, [

@@ -1,14 +1,6 @@
 import type { Answer } from '../../core/answer';
+import type { Depth } from '../../sources/feeds/feed';
 import type { Priority } from '../../sources/gate';
-
-/**
- * - `aliases`: only the CVE ids behind other advisories' ids.
- * - `verdict`: what a verdict needs, for long lists. A record may lack its description and CVSS.
- * - `glance`: for hovers and lenses. It waits for no large download and no rate limit.
- * - `summary`: the verdict, the description and CVSS.
- * - `full`: everything.
- */
-export type Depth = 'aliases' | 'verdict' | 'glance' | 'summary' | 'full';
 
 export interface LookUpOptions {
   /** `verdict` by default. */

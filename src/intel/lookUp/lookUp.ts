@@ -1,62 +1,38 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Answer, SourceProblem } from '../../core/answer';
-import type { SourceFailure } from '../../core/problems/sources';
-import { sourceTitle, type SourceName, affectsVerdict, SOURCE_NAMES } from '../../core/sources';
-import { dayOf } from '../../core/time';
-import type { Depth, LookUpOptions } from './idLookUp';
-import { type Need, Reading } from './reading';
+import type { Answer } from '../../core/answer';
+import { sourceTitle } from '../../core/sources';
+import type { LookUpOptions } from './idLookUp';
+import { type Need, Reading, type RequestState } from './reading';
 import { type Refresher, requestKey } from './refresher';
-
-const VERDICT_SOURCES = SOURCE_NAMES.filter(affectsVerdict);
-
-/** What each depth of look-up waits for, and what it fetches behind the answer. */
-const DEPTHS = {
-  /** For hovers and lenses: no large download, and no rate limit. */
-  glance: {
-    awaited: ['cve-list', 'epss', 'kev', 'osv', 'service'],
-    behind: ['metasploit', 'exploit-db', 'nvd', 'cwe'],
-  },
-  verdict: { awaited: VERDICT_SOURCES, behind: ['nvd'] },
-  summary: { awaited: VERDICT_SOURCES, behind: ['nvd'] },
-  full: { awaited: [...VERDICT_SOURCES, 'nvd', 'poc-in-github', 'cwe'], behind: [] },
-  /** Only the CVE ids behind other advisories' ids. */
-  aliases: { awaited: ['osv'], behind: [] },
-} satisfies Record<Depth, Record<'awaited' | 'behind', readonly SourceName[]>>;
 
 export interface LookUpContext {
   readonly refresher: Refresher;
-  readonly refreshedAt: number;
   readonly offline: boolean;
   read(id: string, reading: Reading): Answer;
-  /** Gets the finished answers, a few at a time. */
+  /** Gets the answers as they are read, a few at a time. */
   onAnswers(answers: readonly Answer[]): void;
 }
 
-/** The longest that reading the stores may hold the thread. */
+/** The longest that reading the stores may block the thread. */
 const SLICE_MS = 8;
 
-/** One call's way to its answers: read the stores, fetch what they lack, and read again. */
+/** One call of `lookUp`: it reads the stores, fetches what they lack, and reads again. */
 export class LookUp {
   private readonly answers = new Map<string, Answer>();
-  /** The requests of this call: undefined while under way, then null or the problem. */
-  private readonly outcomes = new Map<string, SourceFailure | null | undefined>();
+  private readonly states = new Map<string, RequestState>();
   private readonly requests = new Map<string, Promise<unknown>>();
-  private readonly awaited: readonly SourceName[];
-  private readonly wanted: readonly SourceName[];
   private readonly deadline: number;
 
   constructor(
+    private readonly ids: readonly string[],
     private readonly context: LookUpContext,
     private readonly options: LookUpOptions,
   ) {
-    const { awaited, behind } = DEPTHS[options.depth ?? 'verdict'];
-    this.awaited = awaited;
-    this.wanted = [...awaited, ...behind];
     this.deadline = Date.now() + (options.timeoutMs ?? Infinity);
   }
 
-  async run(ids: readonly string[]): Promise<Map<string, Answer>> {
-    let open = await this.read(ids);
+  async run(): Promise<Map<string, Answer>> {
+    let open = await this.read(this.ids);
     // A reply can show a further need: an alias has a CVE record, a record without CVSS needs NVD.
     const hadToWait = this.pending(open, true).length > 0;
     while (this.pending(open, true).length > 0 && Date.now() < this.deadline) {
@@ -77,30 +53,11 @@ export class LookUp {
     let sliceStart = performance.now();
     for (const id of ids) {
       this.options.signal?.throwIfAborted();
-      const reading = new Reading(this.wanted, this.context.refreshedAt);
-      const parts = this.context.read(id, reading);
-      const problems = new Map<SourceName, SourceProblem>();
-      for (const need of reading.needs) {
-        const problem = this.request(need);
-        if (problem === undefined) {
-          open.set(id, [...(open.get(id) ?? []), need]);
-        }
-        const { name: source } = need.supply;
-        const severity = affectsVerdict(source) ? 'warning' : 'note';
-        if (need.storedAt === undefined) {
-          problems.set(
-            source,
-            problem
-              ? { code: 'source-unavailable', severity, source, failure: problem }
-              : { code: 'source-loading', severity, source },
-          );
-        } else if (problem && problem.kind !== 'offline') {
-          // Offline, old data is what the user expects: its date says enough.
-          const asOf = dayOf(need.storedAt);
-          problems.set(source, { code: 'source-outdated', severity: 'note', source, failure: problem, asOf });
-        }
+      const reading = new Reading(this.options.depth ?? 'verdict', (need) => this.request(need));
+      const answer = this.context.read(id, reading);
+      if (reading.loading.length > 0) {
+        open.set(id, reading.loading);
       }
-      const answer = { ...parts, problems: [...parts.problems, ...problems.values()] };
       this.answers.set(id, answer);
       slice.push(answer);
       if (performance.now() - sliceStart > SLICE_MS) {
@@ -113,36 +70,35 @@ export class LookUp {
     return open;
   }
 
-  /** Asks once for each need. Returns undefined while that is under way, then null or the problem. */
-  private request(need: Need): SourceFailure | null | undefined {
+  /** Sends at most one request for each need. */
+  private request(need: Need): RequestState {
     const { refresher, offline } = this.context;
     if (offline || this.options.storedOnly) {
       const why = offline ? 'CVE Lens is set to work offline' : 'only stored data was wanted';
-      return { kind: 'offline', message: `${sourceTitle(need.supply.name)} was not asked, as ${why}.` };
+      return { kind: 'offline', message: `${sourceTitle(need.source.name)} was not asked, as ${why}.` };
     }
     const key = requestKey(need);
-    if (!this.outcomes.has(key)) {
-      const failure = refresher.recentFailure(need);
-      this.outcomes.set(key, failure);
-      if (failure === undefined) {
-        const priority = this.isAwaited(need) ? (this.options.priority ?? 'background') : 'background';
-        this.requests.set(
-          key,
-          refresher.start(need, priority).then((problem) => this.outcomes.set(key, problem)),
-        );
-      }
+    const known = this.states.get(key) ?? refresher.recentFailure(need);
+    if (!known) {
+      const priority = this.isAwaited(need) ? (this.options.priority ?? 'background') : 'background';
+      const request = refresher.start(need, { priority, idCount: this.ids.length });
+      this.requests.set(
+        key,
+        request.then((state) => this.states.set(key, state)),
+      );
     }
-    return this.outcomes.get(key);
+    this.states.set(key, known ?? 'loading');
+    return known ?? 'loading';
   }
 
-  private isAwaited({ supply, stale }: Need): boolean {
-    return this.awaited.includes(supply.name) && (!stale || this.options.fresh === true);
+  private isAwaited({ timing, hasOldCopy }: Need): boolean {
+    return timing === 'wait' && (!hasOldCopy || this.options.fresh === true);
   }
 
   private pending(open: Map<string, Need[]>, awaitedOnly: boolean): Promise<unknown>[] {
     const needs = [...open.values()]
       .flat()
-      .filter((need) => (awaitedOnly ? this.isAwaited(need) : !need.stale));
+      .filter((need) => (awaitedOnly ? this.isAwaited(need) : !need.hasOldCopy));
     return [...new Set(needs.map(requestKey))].flatMap((key) => this.requests.get(key) ?? []);
   }
 

@@ -1,49 +1,89 @@
-import type { SourceName } from '../../core/sources';
-import type { Supply } from './supply';
+import type { SourceProblem } from '../../core/answer';
+import type { SourceFailure } from '../../core/problems/sources';
+import { affectsVerdict, type SourceName } from '../../core/sources';
+import { dayOf } from '../../core/time';
+import type { Depth, LookUpState, Timing } from '../../sources/feeds/feed';
+import type { CachedSource } from './cachedSource';
 
 /** Something that an answer lacks, or has only past its expiry. */
 export interface Need {
-  readonly supply: Supply<unknown>;
+  readonly source: CachedSource<unknown>;
   readonly key: string;
-  readonly stale: boolean;
-  readonly storedAt: number | undefined;
+  readonly timing: Timing;
+  readonly hasOldCopy: boolean;
 }
 
-/** A time far ahead was written by a wrong clock, and would otherwise stay current until it comes. */
-export function hasExpired(fetchedAt: number, ttlMs: number, refreshedAt: number): boolean {
-  return fetchedAt < refreshedAt || Math.abs(Date.now() - fetchedAt) >= ttlMs;
-}
+export type RequestState = 'loading' | 'done' | SourceFailure;
 
-/** Reads the stores for one answer, and notes what would have to be fetched to complete it. */
-export class Reading {
-  readonly needs: Need[] = [];
+/** Reads the stores for one answer, requests what they lack, and notes the problems. */
+export class Reading implements LookUpState {
+  /** The needs that are being fetched. */
+  readonly loading: Need[] = [];
+  private readonly problemsBySource = new Map<SourceName, SourceProblem>();
 
-  /**
-   * @param wanted The sources that are worth a request. The others are used if they are at hand.
-   * @param refreshedAt Whatever was fetched before this counts as expired.
-   */
   constructor(
-    private readonly wanted: readonly SourceName[],
-    private readonly refreshedAt: number,
+    readonly depth: Depth,
+    private readonly request: (need: Need) => RequestState,
   ) {}
 
-  /**
-   * Returns what the source says, with the time of the data that stands for it.
-   * @param standInTime That of an offline copy which covers this source. The value is then undefined
-   * unless the source has something newer.
-   */
-  use<T>(supply: Supply<T>, key: string, standInTime?: number): { value?: T | null; time?: number } {
-    const held = supply.read(key);
-    const isNewest = held && held.fetchedAt > (standInTime ?? 0);
-    const time = isNewest ? held.fetchedAt : standInTime;
-    const isCurrent = time !== undefined && !hasExpired(time, supply.ttlMs, this.refreshedAt);
-    if (!isCurrent && this.wanted.includes(supply.name)) {
-      this.needs.push({ supply, key, stale: time !== undefined, storedAt: time });
-    }
-    return { value: isNewest ? held.value : undefined, time };
+  get problems(): SourceProblem[] {
+    return [...this.problemsBySource.values()];
   }
 
-  wants(source: SourceName): boolean {
-    return this.wanted.includes(source);
+  isLoading(name: SourceName): boolean {
+    return this.loading.some(({ source, hasOldCopy }) => source.name === name && !hasOldCopy);
   }
+
+  lacks(name: SourceName): boolean {
+    const code = this.problemsBySource.get(name)?.code;
+    return code !== undefined && code !== 'source-outdated';
+  }
+
+  /**
+   * Returns what the source says, and when that was fetched.
+   * @param timing Without one, only what is stored is used.
+   * @param copyTime That of an offline copy which covers this source. The value is then undefined
+   * unless the source has something newer.
+   */
+  use<T>(
+    source: CachedSource<T>,
+    key: string,
+    timing: Timing | undefined,
+    copyTime?: number,
+  ): { value?: T | null; time?: number } {
+    const entry = source.read(key);
+    const isNewest = entry && entry.fetchedAt > (copyTime ?? 0);
+    const time = isNewest ? entry.fetchedAt : copyTime;
+    if (timing && !source.isCurrent(time)) {
+      const need = { source, key, timing, hasOldCopy: time !== undefined };
+      const state = this.request(need);
+      if (state === 'loading') {
+        this.loading.push(need);
+      }
+      const problem = problemOf(source.name, state, time);
+      // An answer may have several records, and one that lacks the source matters most.
+      if (problem && !(need.hasOldCopy && this.problemsBySource.has(source.name))) {
+        this.problemsBySource.set(source.name, problem);
+      }
+    }
+    return { value: isNewest ? entry.value : undefined, time };
+  }
+}
+
+function problemOf(
+  source: SourceName,
+  state: RequestState,
+  copyTime: number | undefined,
+): SourceProblem | undefined {
+  const failure = typeof state === 'string' ? undefined : state;
+  if (copyTime === undefined) {
+    const severity = affectsVerdict(source) ? 'warning' : 'note';
+    return failure
+      ? { code: 'source-unavailable', severity, source, failure }
+      : { code: 'source-loading', severity, source };
+  }
+  // Offline, old data is what the user expects: its date says enough.
+  return failure && failure.kind !== 'offline'
+    ? { code: 'source-outdated', severity: 'note', source, failure, asOf: dayOf(copyTime) }
+    : undefined;
 }

@@ -1,25 +1,24 @@
 import { LRUCache } from 'lru-cache';
-import { isCancellation, isKind, LensError, messageOf } from '../../core/errors';
+import { isCancellation } from '../../core/errors';
 import type { Log } from '../../core/log';
 import type { SourceFailure } from '../../core/problems/sources';
 import { SECOND } from '../../core/time';
-import type { Priority } from '../../sources/gate';
+import { type FetchOptions, toFailure } from './cachedSource';
 import type { Need } from './reading';
-import { TableSupply } from './tableSupply';
 
-/** Without a rest, a failure would redraw a lens, which would ask again. */
+/** Without a pause, a failure would redraw a lens, which would send the request again. */
 const FAILURE_TTL_MS = 30 * SECOND;
 
 /** One name for all the needs that one request meets. */
-export function requestKey({ supply, key }: Need): string {
-  return supply instanceof TableSupply ? supply.name : `${supply.name} ${key}`;
+export function requestKey({ source, key }: Need): string {
+  return source.fetchesAll ? source.name : `${source.name} ${key}`;
 }
 
 /** Fetches what answers need, remembers what failed, and says what has arrived. */
 export class Refresher {
   private readonly failures = new LRUCache<string, SourceFailure>({ max: 100_000, ttl: FAILURE_TTL_MS });
   private readonly logged = new LRUCache<string, true>({ max: 100, ttl: FAILURE_TTL_MS });
-  private readonly running = new Map<string, Promise<SourceFailure | null>>();
+  private readonly running = new Map<string, Promise<'done' | SourceFailure>>();
 
   /** @param onDidSettle Gets the id that a request was about, or nothing if it was about all. */
   constructor(
@@ -35,21 +34,20 @@ export class Refresher {
     this.failures.clear();
   }
 
-  /** Resolves with the problem, or with null once the need is met. */
-  start(need: Need, priority: Priority): Promise<SourceFailure | null> {
+  start(need: Need, options: FetchOptions): Promise<'done' | SourceFailure> {
     const key = requestKey(need);
-    // Asked even if it is under way, as that may move it up the queue.
-    const request = need.supply.refresh(need.key, priority);
+    // Also if it is running, as that may move it up the queue.
+    const request = need.source.fetch(need.key, options);
     const outcome =
       this.running.get(key) ??
       request
         .then(
-          () => null,
+          () => 'done' as const,
           (error: unknown) => this.noteFailure(key, error),
         )
         .finally(() => {
           this.running.delete(key);
-          this.onDidSettle(need.supply instanceof TableSupply ? undefined : need.key);
+          this.onDidSettle(need.source.fetchesAll ? undefined : need.key);
         });
     request.catch(() => undefined);
     this.running.set(key, outcome);
@@ -57,12 +55,11 @@ export class Refresher {
   }
 
   private noteFailure(key: string, error: unknown): SourceFailure {
-    const problem = messageOf(error);
-    const failure = { kind: error instanceof LensError ? error.kind : undefined, message: problem };
+    const failure = toFailure(error);
     this.failures.set(key, failure);
-    if (!this.logged.has(problem) && !isCancellation(error) && !isKind(error, 'offline')) {
-      this.logged.set(problem, true);
-      this.log.info(problem);
+    if (!this.logged.has(failure.message) && !isCancellation(error) && failure.kind !== 'offline') {
+      this.logged.set(failure.message, true);
+      this.log.info(failure.message);
     }
     return failure;
   }

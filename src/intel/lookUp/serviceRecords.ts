@@ -3,11 +3,11 @@ import { isKind } from '../../core/errors';
 import type { Intel } from '../../core/intel';
 import { type CveRecord, CveRecordSchema } from '../../core/records';
 import { HOUR } from '../../core/time';
-import { emptyRecord } from '../../sources/feeds/join';
+import type { IdSource } from '../../sources/feeds/feed';
+import { emptyRecord } from '../../sources/feeds/record';
 import type { Gate } from '../../sources/gate';
-import type { Cache } from '../../store/cache';
 import type { Copy } from '../../store/copy/copy';
-import { IdSupply } from './idSupply';
+import type { CachedSource } from './cachedSource';
 import type { Reading } from './reading';
 
 /** The part of the cache that holds a service's records. */
@@ -15,44 +15,42 @@ export function serviceNamespace(url: string): string {
   return `service ${url.replace(/\/+$/, '')}`;
 }
 
-export function createServiceSupply(
-  url: string,
-  service: Intel,
-  { gate, cache, signal }: { gate: Gate; cache: Cache; signal: AbortSignal },
-): IdSupply<CveRecord> {
-  return new IdSupply(
-    {
-      name: 'service',
-      namespace: serviceNamespace(url),
-      ttlMs: HOUR,
-      schema: CveRecordSchema,
-      async fetch({ ids: [id], priority }) {
-        const record = await gate.run('service', priority, () =>
-          service.cve(id, { signal }).catch((error: unknown) => {
-            if (!isKind(error, 'not-found')) {
-              throw error;
-            }
-          }),
-        );
-        return { values: new Map(record ? [[id, record]] : []) };
-      },
+export function serviceSource(service: Intel, gate: Gate, signal: AbortSignal): IdSource<CveRecord> {
+  return {
+    name: 'service',
+    ttlMs: HOUR,
+    schema: CveRecordSchema,
+    async fetch({ ids: [id], priority }) {
+      const request = (): Promise<CveRecord | undefined> =>
+        service.cve(id, { signal }).catch((error: unknown) => {
+          if (!isKind(error, 'not-found')) {
+            throw error;
+          }
+          return undefined;
+        });
+      const record = await gate.run('service', priority, request, id);
+      return { values: new Map(record ? [[id, record]] : []) };
     },
-    cache,
-    signal,
-  );
+  };
 }
 
 /** The record of `id` as the service last gave it, singly or in the offline copy. */
 export function readServiceRecord(
   id: string,
   reading: Reading,
-  { url, supply }: { url: string; supply: IdSupply<CveRecord> },
+  { url, records }: { url: string; records: CachedSource<CveRecord> },
   copy: Copy,
 ): CveRecord {
   const info = copy.info();
   const copied = copy.get(id);
   const isOwnCopy = copied && info && serviceNamespace(info.source) === serviceNamespace(url);
-  const { value, time = copied && info?.asOf } = reading.use(supply, id, isOwnCopy ? info.asOf : undefined);
+  const timing = reading.depth === 'aliases' ? undefined : 'wait';
+  const { value, time = copied && info?.asOf } = reading.use(
+    records,
+    id,
+    timing,
+    isOwnCopy ? info.asOf : undefined,
+  );
   const record = value === undefined ? copied : value;
   const asOf = time === undefined ? null : new Date(time).toISOString();
   if (record) {

@@ -1,22 +1,30 @@
 import { LensError, messageOf } from '../../core/errors';
 import type { Log } from '../../core/log';
 import { sourceTitle } from '../../core/sources';
-import type { TableFeed } from '../../sources/feeds/feed';
-import { TABLE_FEEDS } from '../../sources/feeds/tables';
+import { formatNumber } from '../../core/wording';
+import { TABLE_SOURCES } from '../../sources/feeds';
+import type { TableSource } from '../../sources/feeds/feed';
 import { Tables } from '../../store/tables';
+
+export interface Download {
+  readonly chunks: Uint8Array[];
+  readonly etag: string | undefined;
+}
 
 interface TableUpdate {
   readonly home: string;
   readonly feed: string;
   /** Absent when the feed has not changed. */
-  readonly download?: { readonly chunks: Uint8Array[]; readonly etag: string | undefined };
+  readonly download?: Download;
 }
 
-async function parseTable(feed: TableFeed<unknown>, bytes: Uint8Array): Promise<Map<string, unknown>> {
-  const title = sourceTitle(feed.name);
+const DEFAULT_MAX_LOSS = 0.5;
+
+async function parseTable<T>(source: TableSource<T>, bytes: Uint8Array): Promise<Map<string, T>> {
+  const title = sourceTitle(source.name);
   let entries;
   try {
-    entries = await feed.parse(bytes);
+    entries = await source.parse(bytes);
   } catch (error) {
     throw error instanceof LensError
       ? error
@@ -29,16 +37,28 @@ async function parseTable(feed: TableFeed<unknown>, bytes: Uint8Array): Promise<
   return entries;
 }
 
+/** These lists only grow, apart from rare corrections. A file that undoes much of the copy is wrong. */
+function refuseRollback<T>(source: TableSource<T>, next: Map<string, T>, copy: Map<string, T>): void {
+  const { name, maxLoss = DEFAULT_MAX_LOSS } = source;
+  source.refuseOlder?.(next, copy);
+  if (copy.size - next.size > Math.max(1, copy.size * maxLoss)) {
+    const sizes = `${formatNumber(next.size)} entries instead of ${formatNumber(copy.size)}`;
+    throw new LensError('bad-reply', `${sourceTitle(name)} sent a much smaller list than before: ${sizes}.`);
+  }
+}
+
 async function updateTable(
   { home, feed: name, download }: TableUpdate,
   warn: (message: string) => void,
 ): Promise<void> {
   const log: Log = { debug: warn, info: warn, warn };
   const tables = new Tables(home, log);
-  const feed = TABLE_FEEDS.find((each) => each.name === name);
+  const source = TABLE_SOURCES.find((each) => each.name === name);
   try {
-    if (feed && download) {
-      tables.replace(name, await parseTable(feed, Buffer.concat(download.chunks)), download.etag);
+    if (source && download) {
+      const entries = await parseTable(source, Buffer.concat(download.chunks));
+      refuseRollback(source, entries, tables.all(name, source.schema));
+      tables.replace(name, entries, download.etag);
     } else {
       tables.touch(name);
     }

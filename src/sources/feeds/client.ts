@@ -16,7 +16,7 @@ export interface FeedRequest extends Omit<HttpRequest, 'name' | 'url'> {
   readonly etag?: string;
 }
 
-/** Asks the public feeds, or the mirror that stands in for them. */
+/** Asks the public feeds, or the mirror that replaces them. */
 export class FeedClient {
   constructor(
     private readonly http: Http,
@@ -24,7 +24,7 @@ export class FeedClient {
     private readonly mirror: string | undefined,
   ) {}
 
-  /** `read` gets the reply while the request still holds its place among the concurrent ones. */
+  /** `read` gets the reply while the request still counts among the concurrent ones. */
   request<T>(request: FeedRequest, read: (reply: Reply) => Promise<T>): Promise<T> {
     const { feed, url, fallbackUrls = [], priority = 'background', etag, headers, expect = [] } = request;
     const ask = async (address: string): Promise<T> =>
@@ -37,9 +37,13 @@ export class FeedClient {
           expect: etag ? [...expect, 304] : expect,
         }),
       );
-    return this.gate.run(feed, priority, () =>
-      fallbackUrls.reduce((tried, next) => tried.catch(() => ask(next)), ask(url)),
-    );
+    const askInTurn = (): Promise<T> =>
+      fallbackUrls.reduce(
+        // If all fail, the first address's error is the one to report.
+        (tried, next) => tried.catch(() => ask(next).catch(() => tried)),
+        ask(url),
+      );
+    return this.gate.run(feed, priority, askInTurn, url + (request.body ?? ''));
   }
 
   json<T>(request: FeedRequest, schema: v.GenericSchema<unknown, T>): Promise<T> {

@@ -1,9 +1,13 @@
 import * as v from 'valibot';
 import { distinctBy } from '../../core/lists';
+import { scoreOf } from '../../core/models';
 import { type CveRecord, CveRecordSchema, type Cwe, type Platform } from '../../core/records';
 import { DAY, toTimestamp } from '../../core/time';
 import { CvssDataSchema, inEnglish, ReferencesSchema, TextsSchema, toCvssEntries } from './describe';
-import { fetchDocument, type IdFeed } from './feed';
+import { fetchDocument } from './document';
+import { ALWAYS_WAIT, type IdFeed, type RecordPart } from './feed';
+import { NVD_SOURCE } from './nvd';
+import { updatedBy, withState } from './record';
 
 const API = 'https://cveawg.mitre.org/api';
 const text = v.optional(v.string());
@@ -65,7 +69,7 @@ export const CveListRecordSchema = v.pipe(
       platforms: distinctBy(containers.flatMap(platformsIn), ({ vendor, product }) =>
         JSON.stringify([vendor, product]).toLowerCase(),
       ),
-      replacement_cve: cna.replacedBy[0] ?? null,
+      replacement_cve: cna.replacedBy.length > 1 ? cna.replacedBy : (cna.replacedBy[0] ?? null),
       cve_lens: { state: meta.state === 'REJECTED' ? 'rejected' : 'published' },
     };
   }),
@@ -98,10 +102,14 @@ const IdStateSchema = v.pipe(
   v.transform(({ state }) => (state === 'REJECTED' ? 'rejected' : 'reserved')),
 );
 
-export const cveList: IdFeed<CveRecord> = {
+export const cveList: IdFeed<CveRecord> & RecordPart<CveRecord> = {
   name: 'cve-list',
   ttlMs: DAY,
   schema: CveRecordSchema,
+  timing: ALWAYS_WAIT,
+  // A verdict needs the record only to learn why there is no score: the CVE may have been replaced.
+  isNeeded: (record, lookUp) =>
+    lookUp.depth !== 'verdict' || (!scoreOf(record, 'auto') && !lookUp.isLoading('epss')),
   async fetch(client, question) {
     const [id] = question.ids;
     const request = { feed: 'cve-list', url: `${API}/cve/${id}` } as const;
@@ -118,5 +126,17 @@ export const cveList: IdFeed<CveRecord> = {
     );
     const state = reservation === 'unchanged' ? undefined : reservation.values.get(id);
     return { values: new Map(state ? [[id, { identifier: id, cve_lens: { state } }]] : []) };
+  },
+  fill(record, read) {
+    const listed = read();
+    if (!listed) {
+      return listed === null && !record.cve_lens?.state ? withState(record, 'not-found') : record;
+    }
+    // NVD's own rating is not in the CVE List, so a newer record there doesn't replace it.
+    const vectors = (listed.cvss ?? []).map(({ vector }) => vector);
+    const byNvd = (record.cvss ?? []).filter(
+      ({ sources, vector }) => sources?.includes(NVD_SOURCE) && !vectors.includes(vector),
+    );
+    return updatedBy(record, { ...listed, cvss: listed.cvss?.length ? [...listed.cvss, ...byNvd] : [] });
   },
 };

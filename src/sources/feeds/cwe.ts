@@ -3,23 +3,28 @@ import { type Cwe, CweSchema } from '../../core/records';
 import { MIB } from '../../core/sizes';
 import { decodeText } from '../../core/text';
 import { DAY } from '../../core/time';
-import type { TableFeed } from './feed';
+import type { RecordPart, TableFeed } from './feed';
 
 /** The one view in which every weakness has exactly one category. */
 const COMPREHENSIVE_VIEW = '1400';
 const MAX_XML_BYTES = 128 * MIB;
 
-export const cwe: TableFeed<Cwe> = {
+export const cwe: TableFeed<Cwe> & RecordPart<Cwe> = {
   name: 'cwe',
   ttlMs: 30 * DAY,
   schema: CweSchema,
   url: 'https://cwe.mitre.org/data/xml/cwec_latest.xml.zip',
+  timing: { glance: 'background', full: 'wait' },
   async parse(bytes) {
     const { unzipSync } = await import('fflate');
     const files = unzipSync(bytes, {
       filter: ({ name, originalSize }) => name.endsWith('.xml') && originalSize <= MAX_XML_BYTES,
     });
     return readCatalog(decodeText(Object.values(files)[0] ?? new Uint8Array()));
+  },
+  fill(record, read) {
+    const cwes = record.cwes?.map((each) => ({ ...each, ...read(each.identifier ?? '') }));
+    return cwes ? { ...record, cwes } : record;
   },
 };
 

@@ -1,8 +1,17 @@
+import { gunzipSync } from 'node:zlib';
+import * as v from 'valibot';
 import { LensError } from '../../core/errors';
+import { append } from '../../core/lists';
+import { MIB } from '../../core/sizes';
+import { decodeText } from '../../core/text';
 import { toDay } from '../../core/time';
-import type { EpssPoint } from './epss';
+import { ALWAYS_SCORED_ID, type EpssPoint, EpssPointSchema } from './epssPoint';
+import type { BulkFile } from './feed';
 
 export const EPSS_FILE_URL = 'https://epss.empiricalsecurity.com/epss_scores-current.csv.gz';
+
+/** About ten times today's size. */
+const MAX_TEXT_BYTES = 128 * MIB;
 
 interface EpssScores {
   /** The day for which all were computed. */
@@ -12,7 +21,7 @@ interface EpssScores {
 
 /** Reads a day's scores: a comment with the date, a header, then a row `id,score,percentile` for each CVE. */
 export function readEpssFile(text: string): EpssScores {
-  const date = toDay(/^#.*score_date:([\d-]{10})/.exec(text)?.[1]);
+  const date = dateOf(text);
   // An object for each of 350,000 rows would take twice the memory.
   const rows = new Map<string, number>();
   const figures: number[] = [];
@@ -33,3 +42,36 @@ export function readEpssFile(text: string): EpssScores {
   };
   return { date, pointOf };
 }
+
+function dateOf(text: string): string | null {
+  return toDay(/^#.*score_date:([\d-]{10})/.exec(text)?.[1]);
+}
+
+/** A part is the day, then the rows of up to 100 ids. Storing each of 360,000 rows by itself takes seconds. */
+export const epssFile: BulkFile<EpssPoint> = {
+  name: 'epss',
+  url: EPSS_FILE_URL,
+  schema: v.string(),
+  minIds: 300,
+  maxLoss: 0.1,
+  partOf: (id) => id.slice(0, -2),
+  parse(bytes) {
+    const text = decodeText(gunzipSync(bytes, { maxOutputLength: MAX_TEXT_BYTES }));
+    const date = dateOf(text);
+    const rows = new Map<string, string[]>();
+    for (const [row, id = ''] of text.matchAll(/^(CVE-\d+-\d+),.*/gm)) {
+      append(rows, this.partOf(id), row);
+    }
+    const parts = new Map([...rows].map(([part, lines]) => [part, [date, ...lines].join('\n')]));
+    if (!this.find(ALWAYS_SCORED_ID, parts.get(this.partOf(ALWAYS_SCORED_ID)) ?? '')) {
+      throw new LensError('bad-reply', 'EPSS sent an incomplete file. Try again later.');
+    }
+    return parts;
+  },
+  find(id, part) {
+    const start = part.indexOf(`\n${id},`);
+    const [, epss, percentile] = start < 0 ? [] : part.slice(start + 1).split(/[,\n]/, 3);
+    const point = v.safeParse(EpssPointSchema, { epss, percentile, date: part.slice(0, 10) });
+    return point.success ? point.output : undefined;
+  },
+};

@@ -1,12 +1,27 @@
 import type * as v from 'valibot';
-import { LensError } from '../../core/errors';
-import { type FeedName, affectsVerdict } from '../../core/sources';
+import type { LensError } from '../../core/errors';
+import type { CveRecord } from '../../core/records';
+import type { FeedName, SourceName } from '../../core/sources';
 import type { Priority } from '../gate';
-import type { FeedClient, FeedRequest } from './client';
+import type { FeedClient } from './client';
 
-interface Feed<T> {
-  readonly name: FeedName;
-  /** How long what it said counts as current. */
+/**
+ * How much a look-up fetches.
+ * - `aliases`: only the CVE ids behind other advisories' ids.
+ * - `verdict`: what a verdict needs, for long lists. A record may lack its description and CVSS.
+ * - `glance`: for hovers and lenses. It waits for no large download and no rate limit.
+ * - `summary`: the verdict, the description and CVSS.
+ * - `full`: everything.
+ */
+export type Depth = 'aliases' | 'verdict' | 'glance' | 'summary' | 'full';
+
+/** Whether a look-up waits for a request, or answers without it. */
+export type Timing = 'wait' | 'background';
+
+export const ALWAYS_WAIT = { verdict: 'wait', glance: 'wait', summary: 'wait', full: 'wait' } as const;
+
+interface Stored<T> {
+  /** How long a reply counts as current. */
   readonly ttlMs: number;
   /** The shape that is stored for one id. */
   readonly schema: v.GenericSchema<unknown, T>;
@@ -19,50 +34,78 @@ export interface Question {
   readonly etag?: string;
 }
 
-/** An id that `values` leaves out is one that the source doesn't know. */
-export type Fetched<T> = { readonly values: ReadonlyMap<string, T>; readonly etag?: string } | 'unchanged';
+export type Fetched<T> =
+  | 'unchanged'
+  | {
+      /** An id that is neither here nor in `errors` is one that the source doesn't know. */
+      readonly values: ReadonlyMap<string, T>;
+      /** The ids whose part of the reply can't be read. */
+      readonly errors?: ReadonlyMap<string, LensError>;
+      readonly etag?: string;
+    };
 
-/** A feed that is asked about ids. */
-export interface IdFeed<T> extends Feed<T> {
+/** A source that is asked about ids. */
+export interface IdSource<T> extends Stored<T> {
+  readonly name: SourceName;
   readonly batch?: { readonly size: number; readonly maxCharacters?: number };
   readonly rateLimit?: { readonly calls: number; readonly perMs: number };
+  fetch(question: Question): Promise<Fetched<T>>;
+}
+
+export interface IdFeed<T> extends Omit<IdSource<T>, 'fetch'> {
+  readonly name: FeedName;
+  readonly bulk?: BulkFile<T>;
   fetch(client: FeedClient, question: Question): Promise<Fetched<T>>;
 }
 
-/** A feed that is one file about all ids. */
-export interface TableFeed<T> extends Feed<T> {
+/** One file about all ids. */
+export interface TableSource<T> extends Pick<Stored<T>, 'schema'> {
+  readonly name: FeedName;
   readonly url: string;
   readonly fallbackUrls?: readonly string[];
-  /** Heavy: it runs in a worker, and loads its libraries only there. */
+  /** The largest share of the stored entries that a new file may lack. Half by default. */
+  readonly maxLoss?: number;
+  /** Slow: it runs in a worker, and loads its libraries only there. */
   parse(bytes: Uint8Array): Map<string, T> | Promise<Map<string, T>>;
+  /** Throws if the new file is much older than the stored one. */
+  refuseOlder?(next: ReadonlyMap<string, T>, copy: ReadonlyMap<string, T>): void;
 }
 
-/** For the feeds that have one document for each id, and 404 for the rest. */
-export function fetchDocument<T>(
-  client: FeedClient,
-  { ids: [id], priority, etag }: Question,
-  request: Pick<FeedRequest, 'feed' | 'url'>,
-  schema: v.GenericSchema<unknown, T>,
-): Promise<Fetched<T>> {
-  return client.request({ ...request, priority, etag, expect: [404] }, async (reply) => {
-    if (reply.status === 304 || reply.status === 404) {
-      reply.discard();
-      // No feed says "not found" with a web page. A proxy does, and so does a mirror that lacks the feed.
-      if (
-        reply.status === 404 &&
-        affectsVerdict(request.feed) &&
-        reply.headers.get('content-type')?.includes('html')
-      ) {
-        throw new LensError(
-          'bad-reply',
-          `${reply.name} answered with an HTML page (HTTP 404). Check the feed mirror and the proxy.`,
-        );
-      }
-      return reply.status === 304 ? 'unchanged' : { values: new Map() };
-    }
-    return {
-      values: new Map([[id, await reply.json(schema)]]),
-      etag: reply.headers.get('etag') ?? undefined,
-    };
-  });
+export type TableFeed<T> = TableSource<T> & Stored<T>;
+
+/** The file that an `IdFeed` also offers. It is stored in parts, each the text about a range of ids. */
+export interface BulkFile<T> extends TableSource<string> {
+  /** A look-up of so many ids uses the file. */
+  readonly minIds: number;
+  partOf(id: string): string;
+  find(id: string, part: string): T | undefined;
 }
+
+export type Feed<T> = IdFeed<T> | TableFeed<T>;
+
+/** What a look-up tells a feed about itself. */
+export interface LookUpState {
+  readonly depth: Depth;
+  /** Whether the record still waits for one of the earlier feeds. */
+  isLoading(source: SourceName): boolean;
+  /** Whether one of the earlier feeds is still loading, or unavailable. */
+  lacks(source: SourceName): boolean;
+}
+
+/** A feed's part in a CVE's record. */
+export interface RecordPart<T> {
+  /** At a depth that is left out, only what is stored is used. */
+  readonly timing: Partial<Record<Depth, Timing>>;
+  /** An offline copy made from the public feeds lacks this one. */
+  readonly isLeftOutOfSync?: boolean;
+  /** Whether this record is worth a request. Every record is by default. */
+  isNeeded?(record: CveRecord, lookUp: LookUpState): boolean;
+  /**
+   * Returns the record with this feed's fields.
+   * @param read Gives the entry for the CVE, or for another key: null if the feed lists none, and
+   * undefined if there is no data, or none newer than the record's.
+   */
+  fill(record: CveRecord, read: (key?: string) => T | null | undefined): CveRecord;
+}
+
+export type RecordFeed<T> = Feed<T> & RecordPart<T>;

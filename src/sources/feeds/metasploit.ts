@@ -5,31 +5,32 @@ import { type FrameworkModule, FrameworkModuleSchema } from '../../core/records'
 import { decodeText } from '../../core/text';
 import { DAY, toDay, toTimestamp } from '../../core/time';
 import { parseReply } from '../reply';
-import type { TableFeed } from './feed';
+import { readFileEntries } from './entries';
+import { ALWAYS_WAIT, type RecordPart, type TableFeed } from './feed';
+import { withExploits } from './record';
 
 const text = v.nullish(v.string(), null);
 
-const ModulesSchema = v.record(
-  v.string(),
-  v.object({
-    name: text,
-    fullname: v.string(),
-    description: text,
-    disclosure_date: text,
-    mod_time: text,
-    path: text,
-    references: v.nullish(v.array(v.string()), []),
-  }),
-);
+const ModuleSchema = v.object({
+  name: text,
+  fullname: v.string(),
+  description: text,
+  disclosure_date: text,
+  mod_time: text,
+  path: text,
+  references: v.nullish(v.array(v.string()), []),
+});
 
-export const metasploit: TableFeed<FrameworkModule[]> = {
+export const metasploit: TableFeed<FrameworkModule[]> & RecordPart<FrameworkModule[]> = {
   name: 'metasploit',
   ttlMs: 3 * DAY,
   schema: v.array(FrameworkModuleSchema),
   url: 'https://raw.githubusercontent.com/rapid7/metasploit-framework/master/db/modules_metadata_base.json',
+  timing: { ...ALWAYS_WAIT, glance: 'background' },
   parse(bytes) {
+    const modules = parseReply('Metasploit', decodeText(bytes), v.record(v.string(), v.unknown()));
     const byCve = new Map<string, FrameworkModule[]>();
-    for (const module of Object.values(parseReply('Metasploit', decodeText(bytes), ModulesSchema))) {
+    for (const module of readFileEntries('Metasploit', Object.values(modules), ModuleSchema).valid) {
       // A `URL-` reference may hold the id of some other CVE that the page is about.
       const ids = distinctIds(module.references.filter((reference) => /^cve/i.test(reference)).join(' '));
       for (const id of ids.filter(isCveId)) {
@@ -45,4 +46,5 @@ export const metasploit: TableFeed<FrameworkModule[]> = {
     }
     return byCve;
   },
+  fill: (record, read) => withExploits(record, { framework_modules: read() }),
 };

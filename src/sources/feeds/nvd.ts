@@ -3,7 +3,9 @@ import { distinctBy } from '../../core/lists';
 import { type CveRecord, CveRecordSchema, type Platform } from '../../core/records';
 import { DAY, SECOND, toTimestamp } from '../../core/time';
 import { CvssDataSchema, inEnglish, ReferencesSchema, TextsSchema, toCvssEntries } from './describe';
-import type { IdFeed } from './feed';
+import { errorsById, readEntries } from './entries';
+import type { IdFeed, RecordPart } from './feed';
+import { isPublished, updatedBy } from './record';
 
 export const NVD_SOURCE = 'nvd@nist.gov';
 
@@ -57,6 +59,7 @@ export const NvdRecordSchema = v.pipe(
         matches.filter(({ vulnerable }) => vulnerable).map(({ criteria }) => platformOf(criteria)),
         ({ vendor, product }) => `${vendor ?? ''}:${product ?? ''}`,
       ),
+      replacement_cve: rejected ? replacementIn(description ?? '') : null,
       cve_lens: { state: rejected ? 'rejected' : 'published' },
     };
   }),
@@ -70,17 +73,39 @@ function platformOf(cpe: string): Platform {
   return { vendor, product };
 }
 
-const PageSchema = v.object({ vulnerabilities: v.array(v.object({ cve: NvdRecordSchema })) });
+/** NVD has no field for it, but a rejection names the CVE to use instead in one of two ways. */
+function replacementIn(reason: string): string | null {
+  return /(?:duplicate of|ConsultIDs:)\s*(CVE-\d{4}-\d{4,19})/i.exec(reason)?.[1]?.toUpperCase() ?? null;
+}
 
-export const nvd: IdFeed<CveRecord> = {
+const PageSchema = v.object({ vulnerabilities: v.array(v.unknown()) });
+const EntrySchema = v.object({ cve: NvdRecordSchema });
+const EntryIdSchema = v.pipe(
+  v.object({ cve: v.object({ id: v.string() }) }),
+  v.transform(({ cve }) => cve.id),
+);
+
+export const nvd: IdFeed<CveRecord> & RecordPart<CveRecord> = {
   name: 'nvd',
   ttlMs: 3 * DAY,
   schema: CveRecordSchema,
   batch: { size: 100 },
   rateLimit: { calls: 5, perMs: 30 * SECOND },
+  timing: { glance: 'background', summary: 'background', full: 'wait' },
+  // Its rate limit is too tight to replace a CVE List that has not answered.
+  isNeeded: (record, lookUp) => isPublished(record) && !record.cvss?.length && !lookUp.lacks('cve-list'),
   async fetch(client, { ids, priority }) {
     const url = `https://services.nvd.nist.gov/rest/json/cves/2.0?cveIds=${ids.join(',')}`;
     const { vulnerabilities } = await client.json({ feed: 'nvd', url, priority }, PageSchema);
-    return { values: new Map(vulnerabilities.map(({ cve }) => [cve.identifier, cve])) };
+    const { valid, invalid } = readEntries('NVD', vulnerabilities, EntrySchema);
+    return {
+      values: new Map(valid.map(({ cve }) => [cve.identifier, cve])),
+      errors: errorsById(invalid, EntryIdSchema),
+    };
+  },
+  fill(record, read) {
+    const rated = read();
+    // It only adds what the record lacks.
+    return rated ? updatedBy(updatedBy(record, rated), record) : record;
   },
 };

@@ -2,7 +2,8 @@ import * as v from 'valibot';
 import { type Advisory, AdvisorySchema } from '../../core/answer';
 import { DAY } from '../../core/time';
 import { opening } from '../../core/wording';
-import { fetchDocument, type IdFeed } from './feed';
+import { fetchDocument } from './document';
+import type { IdFeed } from './feed';
 
 export const OSV_API = 'https://api.osv.dev/v1';
 

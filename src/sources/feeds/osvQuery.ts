@@ -2,7 +2,8 @@ import * as v from 'valibot';
 import { LensError } from '../../core/errors';
 import { DAY, HOUR, SECOND } from '../../core/time';
 import { truncate } from '../../core/wording';
-import { fetchDocument, type IdFeed } from './feed';
+import { fetchDocument } from './document';
+import type { IdFeed } from './feed';
 import { OSV_API } from './osv';
 
 /** OSV takes 1,000 queries a call. Storing half as many answers keeps the editor's thread free. */

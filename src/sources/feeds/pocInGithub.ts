@@ -1,7 +1,9 @@
 import * as v from 'valibot';
 import { type CodeRepo, CodeRepoSchema } from '../../core/records';
 import { DAY, toTimestamp } from '../../core/time';
-import { fetchDocument, type IdFeed } from './feed';
+import { fetchDocument } from './document';
+import type { IdFeed, RecordPart } from './feed';
+import { isPublished, withExploits } from './record';
 
 const ReposSchema = v.array(
   v.pipe(
@@ -16,13 +18,18 @@ const ReposSchema = v.array(
   ),
 );
 
-export const pocInGithub: IdFeed<CodeRepo[]> = {
+export const pocInGithub: IdFeed<CodeRepo[]> & RecordPart<CodeRepo[]> = {
   name: 'poc-in-github',
   ttlMs: 3 * DAY,
   schema: v.array(CodeRepoSchema),
+  timing: { full: 'wait' },
+  // It has a file for each CVE.
+  isLeftOutOfSync: true,
+  isNeeded: isPublished,
   fetch(client, question) {
     const [id] = question.ids;
     const url = `https://raw.githubusercontent.com/nomi-sec/PoC-in-GitHub/master/${id.slice(4, 8)}/${id}.json`;
     return fetchDocument(client, question, { feed: 'poc-in-github', url }, ReposSchema);
   },
+  fill: (record, read) => withExploits(record, { code_repos: read() }),
 };

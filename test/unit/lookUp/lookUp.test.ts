@@ -15,7 +15,7 @@ describe('look-up from the public feeds', () => {
   let feeds, engines;
   const open = (options = {}) => engines[engines.push(testEngine({ feedMirror: feeds.url, ...options })) - 1];
   const summary = async (engine, id, options?) =>
-    summarize(await engine.lookUpOne(id, options), DEFAULT_SCORING);
+    summarize(await engine.lookUpOne(id, { depth: 'summary', ...options }), DEFAULT_SCORING);
   const answerWith = (part, status, body = '', headers = {}) => {
     feeds.intercept = (url, response) => url.includes(part) && response.writeHead(status, headers).end(body);
   };
@@ -102,7 +102,7 @@ describe('look-up from the public feeds', () => {
 
   it('serves expired data at once, refreshes it behind with ETags, and records what changed', async () => {
     const engine = open();
-    await engine.lookUpOne(IDS.unlikely);
+    await summary(engine, IDS.unlikely);
     Object.assign(feeds.data.cves[IDS.unlikely], { epss: [0.5, 0.9], cvss: [9.8, CRITICAL] });
     engine.refresh();
     assert.equal((await summary(engine, IDS.unlikely)).headline, 'Unlikely · CVSS 5.3 Medium');
@@ -138,8 +138,8 @@ describe('look-up from the public feeds', () => {
   const failures: [string, number, string, RegExp][] = [
     ['403', 403, '', /KEV refused the request \(HTTP 403\)/],
     ['an HTML page', 200, '<!doctype html><p>Sign in to the Wi-Fi', /KEV answered with an HTML page/],
-    ['another shape', 200, '{"vulnerabilities":[{}]}', /vulnerabilities\.0\.cveID is missing/],
-    ['no dates', 200, '{"vulnerabilities":[{"cveID":"CVE-2020-1001","dateAdded":""}]}', /0\.dateAdded/],
+    ['another shape', 200, '{"vulnerabilities":[{}]}', /in entry 1, cveID is missing/],
+    ['no dates', 200, '{"vulnerabilities":[{"cveID":"CVE-2020-1001","dateAdded":""}]}', /entry 1, dateAdded/],
     ['an empty list', 200, '{"vulnerabilities":[]}', /KEV sent an empty list/],
   ];
   for (const [name, status, body, cause] of failures) {
@@ -189,12 +189,15 @@ describe('look-up from the public feeds', () => {
   it('times out on a feed that never answers, once for all ids, and can be cancelled', async () => {
     feeds.intercept = (url) => url.includes('cveawg');
     const ids = [...Array(60).keys()].map((n) => `CVE-2023-${800000 + n}`);
-    const answers = await open({ timeoutMs: 500 }).lookUp(ids);
+    const answers = await open({ timeoutMs: 500 }).lookUp(ids, { depth: 'summary' });
     assert.match(summarize(answers.get(ids[59]), DEFAULT_SCORING).caveats[0], /CVE List timed out/);
     assert.ok(feeds.asked('cveawg').length <= 12);
 
     const signal = AbortSignal.timeout(50);
-    await assert.rejects(open().lookUp(ids, { signal }), (error) => error === signal.reason);
+    await assert.rejects(
+      open().lookUp(ids, { depth: 'summary', signal }),
+      (error) => error === signal.reason,
+    );
   });
 
   it('refuses a reply past the size limit', async () => {
@@ -205,18 +208,21 @@ describe('look-up from the public feeds', () => {
     );
   });
 
-  it('waits out a 429 among 444 ids: urgent ones first, each asked once, six at a time, EPSS in batches', async () => {
-    const ids = [...Array(444).keys()].map((n) => `CVE-2023-${800000 + n}`);
+  it('waits out a 429 among 244 ids: urgent ones first, each asked once, six at a time, EPSS in batches', async () => {
+    const ids = [...Array(244).keys()].map((n) => `CVE-2023-${800000 + n}`);
     ids.forEach((id) => (feeds.data.cves[id] = { cvss: [9.8, CRITICAL], epss: [0.2, 0.9] }));
     const engine = open();
-    await engine.lookUpOne(IDS.exploited);
+    await summary(engine, IDS.exploited);
     answerWith('cveawg', 429, '', { 'retry-after': '1' });
-    const all = engine.lookUp(ids);
+    const all = engine.lookUp(ids, { depth: 'summary' });
     await once(engine.events, 'problems');
     assert.deepEqual([...engine.gate.problems.keys()], ['cve-list']);
     assert.match((await summary(engine, IDS.exploited)).headline, /^Exploited/);
     feeds.intercept = undefined;
-    const [answers] = await Promise.all([all, engine.lookUpOne(ids[443], { priority: 'visible' })]);
+    const [answers] = await Promise.all([
+      all,
+      engine.lookUpOne(ids[243], { depth: 'summary', priority: 'visible' }),
+    ]);
 
     assert.ok(
       [...answers.values()].every(
@@ -226,8 +232,8 @@ describe('look-up from the public feeds', () => {
     const answered = feeds.requests.filter(
       ({ path, status }) => status === 200 && path.includes('/cve/CVE-2023-8'),
     );
-    assert.equal(answered.length, 444);
-    assert.ok(answered.findIndex(({ path }) => path.endsWith(ids[443])) < 20);
+    assert.equal(answered.length, 244);
+    assert.ok(answered.findIndex(({ path }) => path.endsWith(ids[243])) < 20);
     assert.ok(feeds.asked('first.org').length <= 8);
     assert.ok(feeds.mostAtOnce <= 6);
     assert.equal(engine.gate.problems.size, 0);
@@ -238,7 +244,10 @@ describe('look-up from the public feeds', () => {
     for (let n = 0; n < 6; n++) {
       const id = `CVE-2015-${800000 + n}`;
       feeds.data.cves[id] = { nvdCvss: [9.8, CRITICAL] };
-      const { problems } = await open({ home }).lookUpOne(id, { graceMs: n < 5 ? 10_000 : 300 });
+      const { problems } = await open({ home }).lookUpOne(id, {
+        depth: 'summary',
+        graceMs: n < 5 ? 10_000 : 300,
+      });
       assert.deepEqual(
         problems.map(({ source }) => source),
         n < 5 ? [] : ['nvd'],

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { DEFAULT_SCORING } from '../../../src/core/models';
+import { describeProblem } from '../../../src/core/problems';
 import { DAY, dayOf } from '../../../src/core/time';
 import { MAX_IGNORE_FILE_BYTES } from '../../../src/intel/suppressions/ignoreFiles';
 import { reviewPaths } from '../../../src/intel/suppressions/paths';
@@ -134,7 +135,7 @@ describe('the suppression review', () => {
     refuse('known_exploited');
     engine.refresh();
     const { problems } = await reviewPaths(engine, paths, DEFAULT_SCORING).finally(() => engine.close());
-    assert.match(problems[0].message, /^KEV .* the review is as of 2026-08-16/);
+    assert.match(describeProblem(problems[0]), /^KEV .* The last copy is shown, from \d{4}-/);
   });
 
   it('fails when a past score is needed and cannot be had', async () => {

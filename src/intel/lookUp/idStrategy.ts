@@ -1,19 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as v from 'valibot';
-import type { SourceName } from '../../core/sources';
-import type { Fetched, IdFeed, Question } from '../../sources/feeds/feed';
+import type { LensError } from '../../core/errors';
+import type { IdSource, Question } from '../../sources/feeds/feed';
 import { MAX_CONCURRENT_REQUESTS, PRIORITIES, type Priority } from '../../sources/gate';
 import type { Cache, CacheEntry } from '../../store/cache';
-import type { Supply } from './supply';
+import type { FetchOptions, FetchStrategy } from './cachedSource';
 
-export interface IdSource<T> extends Pick<IdFeed<T>, 'ttlMs' | 'schema' | 'batch' | 'rateLimit'> {
-  readonly name: SourceName;
-  /** Its part of the cache. */
-  readonly namespace: string;
-  fetch(question: Question): Promise<Fetched<T>>;
-}
-
-interface Wish {
+interface PendingRequest {
   readonly done: Promise<void>;
   readonly settle: (outcome: Promise<void>) => void;
 }
@@ -21,49 +14,47 @@ interface Wish {
 /** How long a batch waits for a further id. */
 const GATHER_MS = 10;
 
-/** A source that is asked about ids: each id once, the urgent first, in batches where it takes them. */
-export class IdSupply<T> implements Supply<T> {
-  readonly name: SourceName;
-  readonly ttlMs: number;
-  private readonly wishes = new Map<string, Wish>();
+/** Fetches by id: each id once, the urgent first, in batches where the source takes them. */
+export class IdStrategy<T> implements FetchStrategy<T> {
+  readonly fetchesAll = false;
+  private readonly pending = new Map<string, PendingRequest>();
   private readonly waiting: Record<Priority, Set<string>> = {
     asked: new Set(),
     visible: new Set(),
     background: new Set(),
   };
   private senders = 0;
+  private readonly cache: Cache;
+  private readonly signal: AbortSignal;
 
+  /** @param namespace Its part of the cache. */
   constructor(
     private readonly source: IdSource<T>,
-    private readonly cache: Cache,
-    private readonly signal: AbortSignal,
+    private readonly namespace: string,
+    services: { readonly cache: Cache; readonly signal: AbortSignal },
   ) {
-    this.name = source.name;
-    this.ttlMs = source.ttlMs;
+    this.cache = services.cache;
+    this.signal = services.signal;
   }
 
   read(id: string): CacheEntry<T> | undefined {
-    return this.cache.get(this.source.namespace, id, this.source.schema);
+    return this.cache.get(this.namespace, id, this.source.schema);
   }
 
-  cachedIds(): string[] {
-    return this.cache.keys(this.source.namespace);
-  }
-
-  refresh(id: string, priority: Priority): Promise<void> {
-    let wish = this.wishes.get(id);
-    if (!wish || PRIORITIES.some((each) => this.waiting[each].has(id))) {
+  fetch(id: string, { priority }: FetchOptions): Promise<void> {
+    let request = this.pending.get(id);
+    if (!request || PRIORITIES.some((each) => this.waiting[each].has(id))) {
       this.waiting[priority].add(id);
     }
-    if (!wish) {
-      let settle: Wish['settle'] = () => undefined;
+    if (!request) {
+      let settle: PendingRequest['settle'] = () => undefined;
       const done = new Promise<void>((resolve) => (settle = resolve));
-      this.wishes.set(id, (wish = { done, settle }));
+      this.pending.set(id, (request = { done, settle }));
     }
     if (this.senders < (this.source.batch ? 1 : MAX_CONCURRENT_REQUESTS)) {
       void this.sendAll();
     }
-    return wish.done;
+    return request.done;
   }
 
   private async sendAll(): Promise<void> {
@@ -76,10 +67,11 @@ export class IdSupply<T> implements Supply<T> {
       await turn.catch(() => undefined);
       const question = this.takeQuestion();
       const outcome = turn.then(() => question && this.ask(question));
-      await outcome.catch(() => undefined);
+      const errors = await outcome.catch(() => undefined);
       for (const id of question?.ids ?? []) {
-        this.wishes.get(id)?.settle(outcome);
-        this.wishes.delete(id);
+        const error = errors?.get(id);
+        this.pending.get(id)?.settle(error ? Promise.reject(error) : outcome.then(() => undefined));
+        this.pending.delete(id);
       }
     }
     this.senders--;
@@ -118,8 +110,9 @@ export class IdSupply<T> implements Supply<T> {
     return first && priority ? { ids: [first, ...rest], priority } : undefined;
   }
 
-  private async ask(question: Question): Promise<void> {
-    const { namespace, batch } = this.source;
+  /** Returns the errors of single ids. */
+  private async ask(question: Question): Promise<ReadonlyMap<string, LensError> | undefined> {
+    const { batch } = this.source;
     const [first] = question.ids;
     this.signal.throwIfAborted();
     const fetched = await this.source.fetch({
@@ -128,14 +121,13 @@ export class IdSupply<T> implements Supply<T> {
     });
     this.signal.throwIfAborted();
     if (fetched === 'unchanged') {
-      this.cache.touch(namespace, first);
-    } else {
-      this.cache.put(
-        namespace,
-        question.ids.map((id) => [id, fetched.values.get(id)]),
-        fetched.etag,
-      );
+      this.cache.touch(this.namespace, first);
+      return undefined;
     }
+    const { values, errors, etag } = fetched;
+    const entries = question.ids.filter((id) => !errors?.has(id)).map((id) => [id, values.get(id)] as const);
+    this.cache.put(this.namespace, entries, etag);
+    return errors;
   }
 
   /** The times of the last calls are in the cache, as all windows and commands share one limit. */

@@ -1,0 +1,60 @@
+import { collect } from '../../core/intel';
+import type { Log } from '../../core/log';
+import { decodeText } from '../../core/text';
+import type { FeedClient } from '../../sources/feeds/client';
+import type { TableSource } from '../../sources/feeds/feed';
+import type { Priority } from '../../sources/gate';
+import { MAX_REPLY_BYTES, refuseWebPage, type Reply } from '../../sources/reply';
+import type { CacheEntry } from '../../store/cache';
+import type { Tables } from '../../store/tables';
+import type { Workers } from '../workers';
+import type { FetchOptions, FetchStrategy } from './cachedSource';
+import type { Download } from './tableJobs';
+
+export interface TableServices {
+  readonly home: string;
+  readonly log: Log;
+  readonly signal: AbortSignal;
+  readonly feeds: FeedClient;
+  readonly tables: Tables;
+  readonly workers: Workers;
+}
+
+/** Fetches one file about all ids. It is downloaded here, where the user's proxy applies, and parsed in a worker. */
+export class TableStrategy<T> implements FetchStrategy<T> {
+  readonly fetchesAll = true;
+  private running: Promise<void> | undefined;
+
+  constructor(
+    private readonly source: TableSource<T>,
+    private readonly services: TableServices,
+  ) {}
+
+  read(key: string): CacheEntry<T> | undefined {
+    return this.services.tables.get(this.source.name, key, this.source.schema);
+  }
+
+  fetch(_key: string, { priority }: FetchOptions): Promise<void> {
+    this.running ??= this.update(priority).finally(() => (this.running = undefined));
+    return this.running;
+  }
+
+  private async update(priority: Priority): Promise<void> {
+    const { home, log, signal, feeds, tables, workers } = this.services;
+    const { name: feed, url, fallbackUrls } = this.source;
+    // The file is checked within the request, so that a wrong one leads to the next address.
+    await feeds.request({ feed, url, fallbackUrls, priority, etag: tables.info(feed)?.etag }, async (reply) =>
+      workers.run(
+        'updateTable',
+        { home, feed, download: reply.status === 304 ? undefined : await download(reply) },
+        { signal, onEvent: (message) => log.warn(message) },
+      ),
+    );
+  }
+}
+
+async function download(reply: Reply): Promise<Download> {
+  const chunks = await collect(reply.chunks(MAX_REPLY_BYTES));
+  refuseWebPage(reply.name, decodeText(chunks[0]?.subarray(0, 256) ?? new Uint8Array()));
+  return { chunks, etag: reply.headers.get('etag') ?? undefined };
+}
