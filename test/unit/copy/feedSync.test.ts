@@ -163,7 +163,7 @@ describe('syncing from the public feeds', () => {
   });
 
   it('searches what has been looked up while there is no copy', async () => {
-    await engine.lookUp([IDS.unlikely, IDS.exploited, IDS.notFound]);
+    await engine.lookUp([IDS.unlikely, IDS.exploited, IDS.notFound], { depth: 'summary' });
 
     const { records, scope } = await searchCves(engine, '', DEFAULT_SCORING);
 
