@@ -26,20 +26,33 @@ export function count(amount: number, singular: string, plural = `${singular}s`)
   return `${formatNumber(amount)} ${amount === 1 ? singular : plural}`;
 }
 
-/** A probability with two significant digits. It never rounds to 0% or 100%, which no model claims. */
-export function formatPercent(probability: number): string {
-  const percent = probability * 100;
-  if (percent > 99.9) {
+/**
+ * A probability with two significant digits. It never rounds to 0% or 100%, which no model claims.
+ * @param threshold More digits are shown where rounding would put the value on its other side.
+ */
+export function formatPercent(probability: number, threshold = 0): string {
+  if (probability > 0.999) {
     return '>99.9%';
   }
-  if (percent < 0.01) {
+  if (probability < 0.0001) {
     return '<0.01%';
   }
-  return `${percent > 99 ? percent.toFixed(1) : Number(percent.toPrecision(2))}%`;
+  let digits = probability > 0.99 ? 3 : 2;
+  const rounded = (): number => Number(probability.toPrecision(digits));
+  while (rounded() >= threshold !== probability >= threshold) {
+    digits++;
+  }
+  return `${Number((rounded() * 100).toPrecision(digits))}%`;
+}
+
+/** A threshold is shown exactly as it was set. */
+export function formatThreshold(threshold: number): string {
+  return `${Number((threshold * 100).toPrecision(12))}%`;
 }
 
 export function formatPercentile(percentile: number): string {
-  const rank = Math.round(percentile * 100);
+  // A percentile is the share of CVEs that score lower, which is never all of them.
+  const rank = Math.min(99, Math.round(percentile * 100));
   const suffix = rank >= 11 && rank <= 13 ? 'th' : (['th', 'st', 'nd', 'rd'][rank % 10] ?? 'th');
   return `${rank}${suffix} percentile`;
 }

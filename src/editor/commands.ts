@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { forLog, isCancellation, LensError, messageOf } from '../core/errors';
 import { plainLabel } from '../core/escape';
 
-/** An id, or a row of a view that stands for one. */
+/** An id, or a row of a view that has one. */
 export type IdTarget = string | { readonly advisoryId?: string };
 
 /** The arguments of every command. A feature declares the ones that only it uses beside their code. */
@@ -33,7 +33,7 @@ export interface Commands {
 
 export type CommandId = keyof Commands;
 
-/** Registers commands so that all fail alike: the user gets a sentence, and the log gets the stack. */
+/** Registers commands with shared error handling: the user gets a message, and the log gets the stack. */
 export class CommandRegistry {
   constructor(private readonly log: vscode.LogOutputChannel) {}
 

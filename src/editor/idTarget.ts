@@ -4,14 +4,14 @@ import { isObject } from '../core/records';
 import { execute } from './commands';
 
 /** An id is short, so only this much of a long line is searched around a position. */
-const REACH = 1000;
+const SEARCH_RADIUS = 1000;
 
 export function idAt(
   document: vscode.TextDocument,
   { line, character }: vscode.Position,
 ): { id: string; range: vscode.Range } | undefined {
-  const offset = Math.max(0, character - REACH);
-  const matches = findIds(document.lineAt(line).text.slice(offset, character + REACH));
+  const offset = Math.max(0, character - SEARCH_RADIUS);
+  const matches = findIds(document.lineAt(line).text.slice(offset, character + SEARCH_RADIUS));
   const match = matches.find(({ start, end }) => start <= character - offset && character - offset <= end);
   return (
     match && { id: match.id, range: new vscode.Range(line, offset + match.start, line, offset + match.end) }

@@ -120,7 +120,7 @@ export class Session implements vscode.Disposable {
   }
 
   private async createEngine(): Promise<Engine> {
-    // Loading the caller's code, loading the engine's and opening the stores each get a turn of their own.
+    // Loading the caller's code, loading the engine's and opening the stores are separate steps, so that the editor stays responsive.
     const [{ Engine }, connection] = await Promise.all([
       pause(0).then(() => import('../intel/engine')),
       this.account.connection(),

@@ -1,13 +1,13 @@
 import { modelName, type Scoring } from '../core/models';
 import type { CveRecord } from '../core/records';
 import { assess, type Assessment, hasExploit, isExploited, stateOf } from '../core/verdict';
-import { count, formatPercent } from '../core/wording';
+import { count, formatPercent, formatThreshold } from '../core/wording';
 import { dayText, whyUnknown } from './parts/values';
 
 const STATE_REASONS = {
-  rejected: 'This id was rejected: it names no vulnerability.',
+  rejected: 'This id was rejected: it is not a vulnerability.',
   reserved: 'This id is reserved: nothing about it has been published yet.',
-  'not-found': 'No CVE with this id is known. Check it for a typing error.',
+  'not-found': 'No CVE with this id is known. Check it for a typo.',
 };
 
 /** Whether there is a vulnerability to describe, and anything known about it. */
@@ -19,7 +19,7 @@ export function isDescribed(record: CveRecord): boolean {
 export function reasonsFor(record: CveRecord, assessment: Assessment, scoring: Scoring): string[] {
   const state = stateOf(record);
   if (!isDescribed(record)) {
-    return [state === 'published' ? 'Nothing could be learned about this CVE.' : STATE_REASONS[state]];
+    return [state === 'published' ? 'No data is available for this CVE.' : STATE_REASONS[state]];
   }
   const exploitation = exploitationReason(record, assessment);
   const others = [scoreReason(record, assessment, scoring), exploitsReason(record)];
@@ -31,9 +31,9 @@ export function reasonsFor(record: CveRecord, assessment: Assessment, scoring: S
 
 /** Why a finding has its verdict, which is that of the worst of its `total` CVEs. */
 export function findingReasons(worst: CveRecord, total: number, scoring: Scoring): string[] {
-  // A scanner wrote the id, so it is no typing error, and the flaw may well be real.
+  // A scanner wrote the id, so it is not a typo, and the vulnerability may be real.
   if (!isDescribed(worst)) {
-    return [`Nothing is known of ${worst.identifier}, so the chance of exploitation can't be told.`];
+    return [`Nothing is known about ${worst.identifier}, so the chance of exploitation is unknown.`];
   }
   const reasons = reasonsFor(worst, assess(worst, scoring), scoring);
   return total > 1 ? [`${worst.identifier} is its worst CVE.`, ...reasons] : reasons;
@@ -56,12 +56,12 @@ function exploitationReason(record: CveRecord, { exploitationChecked }: Assessme
 function scoreReason(record: CveRecord, { score }: Assessment, { model, likelyThreshold }: Scoring): string {
   if (!score) {
     const name = model === 'auto' ? 'score' : `${modelName(model)} score`;
-    const lack = whyUnknown(record, 'epss') ? `Its ${name} is unknown` : `It has no ${name}`;
-    return `${lack}, so the chance of exploitation can't be told.`;
+    const lack = whyUnknown(record, 'epss') ? `Its ${name} is unavailable` : `It has no ${name}`;
+    return `${lack}, so the chance of exploitation is unknown.`;
   }
   const side = score.score >= likelyThreshold ? 'at or above' : 'below';
-  const threshold = `${Number((likelyThreshold * 100).toFixed(4))}%`;
-  return `Its ${modelName(score.model)} score of ${formatPercent(score.score)} is ${side} the ${threshold} threshold.`;
+  const threshold = formatThreshold(likelyThreshold);
+  return `Its ${modelName(score.model)} score of ${formatPercent(score.score, likelyThreshold)} is ${side} the ${threshold} threshold.`;
 }
 
 function exploitsReason(record: CveRecord): string {

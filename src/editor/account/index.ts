@@ -10,7 +10,7 @@ export function registerSignIn(session: Session, commands: CommandRegistry): vsc
     const { url, credentials, problem } = await account.state();
     void vscode.commands.executeCommand('setContext', 'cveLens.hasService', url !== undefined);
     void vscode.commands.executeCommand('setContext', 'cveLens.signedIn', credentials !== undefined);
-    // Whoever set a service must not take the public feeds' answers for its own.
+    // A user who set a service must not mistake the public feeds' answers for the service's.
     if (problem && problem !== lastProblem) {
       void vscode.window.showWarningMessage(`${problem} CVE Lens uses the public feeds until then.`);
     }

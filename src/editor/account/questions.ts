@@ -61,7 +61,7 @@ async function askForClient(title: string, last: ClientCredentials | undefined):
   return { kind: 'client', tokenUrl, clientId, clientSecret, scope: scope || undefined };
 }
 
-/** The box stays open when the user leaves it to copy a secret, and says in place what `parse` refuses. */
+/** The box stays open when the user leaves it to copy a secret, and shows the error from `parse`. */
 async function ask(parse: (text: string) => string, options: vscode.InputBoxOptions): Promise<string> {
   const validateInput = (text: string): string | undefined => {
     try {

@@ -15,7 +15,7 @@ export async function signIn(session: Session): Promise<void> {
   }
   if (account.fixed === 'credentials') {
     void vscode.window.showInformationMessage(
-      'CVE Lens is signed in by its environment. To sign in otherwise, start the editor without CVE_LENS_URL.',
+      'CVE Lens is signed in by its environment. To sign in another way, start the editor without CVE_LENS_URL.',
     );
     return;
   }
@@ -28,8 +28,8 @@ export async function signIn(session: Session): Promise<void> {
       announce(connection, outcome);
       return;
     }
-    // The answers are kept, so that a moment's outage doesn't mean finding the secret again.
-    const mayPass = isKind(
+    // The answers are kept, so that a short outage doesn't mean finding the secret again.
+    const isTemporary = isKind(
       outcome,
       'unreachable',
       'timed-out',
@@ -40,7 +40,7 @@ export async function signIn(session: Session): Promise<void> {
     );
     const choice = await vscode.window.showErrorMessage(
       plainLabel(outcome.message),
-      ...(mayPass ? ['Retry'] : []),
+      ...(isTemporary ? ['Retry'] : []),
       'Change Details',
     );
     if (!choice) {

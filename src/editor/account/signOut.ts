@@ -11,7 +11,7 @@ export async function signOut(session: Session): Promise<void> {
     return;
   }
   try {
-    // First, so that no request that is under way stores its answer afterwards.
+    // First, so that no running request stores its answer afterwards.
     await account.signOut(url);
   } finally {
     const engine = await session.engine();

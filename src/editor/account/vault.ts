@@ -37,7 +37,7 @@ export class Vault {
     private readonly log: Log,
   ) {}
 
-  /** A storage that fails, or holds something unreadable, has no credentials. */
+  /** A storage that fails, or contains something unreadable, has no credentials. */
   async read(url: string): Promise<Credentials | undefined> {
     try {
       const stored = await this.secrets.get(keyOf(url));

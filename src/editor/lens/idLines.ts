@@ -5,7 +5,7 @@ import { findIds } from '../../core/ids';
 /** Lenses stop after this many lines with ids. Hovers go on. */
 export const MAX_ID_LINES = 5000;
 
-/** How much text is searched before the extension host gets a turn. */
+/** How much text is searched before other work may run. */
 const SLICE_LENGTH = 512 * 1024;
 /** Longer than any spelling, so that an id on the edge of a slice is seen whole. */
 const OVERLAP = 4096;

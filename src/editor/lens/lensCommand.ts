@@ -4,12 +4,13 @@ import { plainLabel } from '../../core/escape';
 import type { Scoring } from '../../core/models';
 import { isFailure } from '../../core/problems';
 import { isNotFound } from '../../core/sample';
-import { sourceTitle } from '../../core/sources';
+import { affectsVerdict, sourceTitle } from '../../core/sources';
 import { summarize } from '../../core/summary';
 import { DAY, dayOf } from '../../core/time';
 import { assessAnswer, type Assessment, replacementsOf, worstFirst } from '../../core/verdict';
 import { joinParts, verdictLine } from '../../core/wording';
 import { command } from '../commands';
+import { isOffline } from '../settings';
 import { verdictGlyph } from '../verdictIcons';
 
 /** How many ids after the worst one are named in a lens. */
@@ -35,7 +36,7 @@ export function lensCommand(
       : joinParts(
           verdictLine(worst.assessment),
           remark(worst.answer, worst.assessment),
-          isOld(worst.answer, asOf) && `as of ${asOf}`,
+          dateRemark(worst.answer, asOf),
         );
   // A plain space after an icon is not drawn.
   const glyph = `${verdictGlyph(worst.assessment.verdict)}\u00a0`;
@@ -51,10 +52,17 @@ export function lensCommand(
   return { ...command(title, 'cveLens.lookUp', rated.map(({ answer }) => answer.id).join(' ')), tooltip };
 }
 
-/** Data from yesterday is normal, unless it could not be renewed. */
-function isOld({ problems }: Answer, asOf: string | null): asOf is string {
-  const isOutdated = problems.some(({ code }) => code === 'source-outdated');
-  return asOf !== null && (isOutdated || asOf < dayOf(Date.now() - DAY));
+/** The date of the data, if it could not be renewed. Data from yesterday is normal, even offline. */
+function dateRemark({ problems }: Answer, asOf: string | null): string | undefined {
+  const outdated = problems.filter((problem) => problem.code === 'source-outdated');
+  const list = outdated.find(({ source }) => source === 'kev');
+  if (list) {
+    return `${sourceTitle(list.source)} as of ${list.asOf}`;
+  }
+  const isOld =
+    outdated.some(({ source }) => affectsVerdict(source)) ||
+    (isOffline() && (asOf ?? '') < dayOf(Date.now() - DAY));
+  return isOld && asOf ? `as of ${asOf}` : undefined;
 }
 
 /** Why the verdict may be incomplete. */

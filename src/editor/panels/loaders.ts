@@ -17,7 +17,7 @@ interface Request<T> {
   readonly engine: Engine;
   readonly findings: WorkspaceFindings;
   readonly options: CallOptions;
-  /** Shows a first value while the rest is on its way. */
+  /** Shows a first value while the rest is loading. */
   readonly onPartial: (value: T) => void;
 }
 
@@ -28,7 +28,7 @@ type Loaders = {
   ) => SectionValues[Name] | Promise<SectionValues[Name]>;
 };
 
-/** A longer list would hold up the editor on its way to the webview. */
+/** A longer list would block the editor while it is sent to the webview. */
 const MAX_HASHES = 20_000;
 
 const PRIORITY = 'asked';
@@ -64,7 +64,7 @@ export const LOADERS: Loaders = {
     sourceOf(engine).scoreHistory(id, 'all', { ...options, onPartial }),
 
   async changes(id, { engine, options }) {
-    // Each entry carries a whole record, which is dropped as soon as the entry is put in words.
+    // Each entry carries a whole record, which is dropped as soon as the entry is described.
     const changes = [];
     for await (const change of sourceOf(engine).changeHistory(id, options)) {
       changes.push(changeInWords(change));

@@ -17,7 +17,7 @@ export function listRecord(record: CveRecord, scoring: Scoring): ListedCve {
 
 export function listAnswer(answer: Answer, scoring: Scoring): ListedCve {
   const assessment = assessAnswer(answer, scoring);
-  // An advisory whose aliases are unavailable may stand for an exploited CVE.
+  // An advisory whose aliases are unavailable may be an alias of an exploited CVE.
   const isUnchecked = assessment === UNKNOWN && answer.problems.some(isFailure);
   return { id: answer.id, assessment: isUnchecked ? { ...UNKNOWN, exploitationChecked: false } : assessment };
 }

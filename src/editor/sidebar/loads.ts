@@ -14,7 +14,7 @@ interface Entry<T> {
   readonly controller: AbortController;
 }
 
-/** What rows fetch when they are expanded, kept so that a redraw asks for nothing again. */
+/** What rows fetch when they are expanded, kept so that a redraw sends no request. */
 export class Loads<T> {
   private readonly entries = new Map<string, Entry<T>>();
 
@@ -28,7 +28,7 @@ export class Loads<T> {
     return this.entries.get(key)?.load;
   }
 
-  /** Starts to fetch, unless that is under way or its outcome still holds. */
+  /** Starts to fetch, unless a fetch is running or its result is still current. */
   get(key: string, fetch: (signal: AbortSignal) => Promise<T>): Load<T> {
     const known = this.entries.get(key);
     if (known && (known.load.isLoading || !known.isOutdated)) {
@@ -41,7 +41,7 @@ export class Loads<T> {
     return load;
   }
 
-  /** Has the chosen ones fetched again when they are next shown. */
+  /** Marks the chosen ones to be fetched again when they are next shown. */
   expire(isChosen: (key: string, value: T | undefined) => boolean): void {
     const chosen = [...this.entries].filter(([key, { load }]) => isChosen(key, load.value));
     for (const [, entry] of chosen) {

@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 
 /** A row of any of the views. All its text is plain, and may come from outside. */
 export interface Row {
-  /** Tells it from its siblings. While it stays the same, so do the row's expansion and selection. */
+  /** Unique among its siblings. While it stays the same, so do the row's expansion and selection. */
   readonly key: string;
   readonly label: string;
   readonly description?: string;
@@ -16,7 +16,7 @@ export interface Row {
   readonly tags?: readonly (string | false)[];
   readonly command?: vscode.Command;
   readonly isOpen?: boolean;
-  /** It answers at once, with a loading row if need be: one slow row would hold up every redraw. */
+  /** It returns at once, with a loading row if needed: one slow row would delay every redraw. */
   readonly children?: (page: Page) => Row[];
   /** Without it, the tooltip has the label and the description in full. */
   readonly tooltip?: (signal: AbortSignal) => string | Promise<vscode.MarkdownString>;

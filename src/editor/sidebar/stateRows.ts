@@ -8,9 +8,9 @@ import type { Session } from '../session';
 import type { Load } from './loads';
 import type { Row } from './row';
 
-// The rows that tell how things stand: loading, failed, signed out.
+// The rows that show a state: loading, failed, signed out.
 
-/** More problems of one kind than this fold into one row, so that they don't bury the list. */
+/** More problems of one kind than this fold into one row, so that they don't hide the list. */
 const MAX_UNFOLDED = 2;
 
 const ERROR_ICON = new vscode.ThemeIcon('error', new vscode.ThemeColor('problemsErrorIcon.foreground'));
@@ -33,7 +33,7 @@ export function actionRow(icon: string, action: vscode.Command, description?: st
   return { key: `action ${label}`, label, description, icon: new vscode.ThemeIcon(icon), command: action };
 }
 
-/** The cause, and below it the way out. */
+/** The cause, and below it what the user can do. */
 export function errorRows(error: Error, retry: () => unknown): Row[] {
   return [
     { key: 'error', label: error.message, icon: ERROR_ICON, iconLabel: 'error' },
@@ -46,7 +46,7 @@ export function remedyRows(error: Error, retry: () => unknown): Row[] {
   if (isKind(error, 'not-signed-in', 'refused-token')) {
     return [signInRow(), retryRow];
   }
-  // A query with a typing error would only fail again.
+  // A query with a typo would only fail again.
   return isKind(error, 'bad-input') ? [] : [retryRow];
 }
 

@@ -64,7 +64,7 @@ export class WatchTree implements vscode.TreeDataProvider<WatchRow> {
     for (const { message, raised_at } of alerts) {
       tooltip
         .appendMarkdown('\n\n$(bell) ')
-        .appendText(`Noticed on ${dayOf(raised_at)}: ${plainLabel(message)}`);
+        .appendText(`Detected on ${dayOf(raised_at)}: ${plainLabel(message)}`);
     }
     return {
       id,

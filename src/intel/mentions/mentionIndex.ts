@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Problem } from '../../core/problems';
-import type { Engine } from '../engine';
 import { inSlices } from '../slices';
+import type { Workers } from '../workers';
 import type { Mention } from './find';
 import type { FileMentions, ScanInput } from './scan';
 
@@ -12,10 +12,14 @@ export class MentionIndex {
   problems: readonly Problem[] = [];
   private readonly byFile = new Map<string, readonly Mention[]>();
 
-  /** Scans in a worker, and replaces what was known of those places. Resolves with whether that was anything. */
-  async update(engine: Engine, input: ScanInput, signal?: AbortSignal): Promise<boolean> {
+  /** Scans in a worker, and replaces the entries for the scanned paths. Returns whether anything changed. */
+  async update(
+    { workers }: { workers: Pick<Workers, 'run'> },
+    input: ScanInput,
+    signal?: AbortSignal,
+  ): Promise<boolean> {
     const found: FileMentions[] = [];
-    const problems = await engine.workers.run('scanMentions', input, {
+    const problems = await workers.run('scanMentions', input, {
       signal,
       onEvent: (batch) => found.push(batch),
     });

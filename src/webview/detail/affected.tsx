@@ -6,7 +6,7 @@ import { FoldedList } from '../parts/fold';
 import { Part } from '../parts/section';
 import { versionsText } from '../parts/values';
 
-/** Left out when empty: the list may not be loaded, so "none" could not be vouched for. */
+/** Left out when empty: the list may not be loaded, so "none" could be wrong. */
 export function Affected({ places = [] }: { places?: readonly AffectedPlace[] }): VNode | null {
   return places.length === 0 ? null : (
     <Part title="Your findings" total={places.length}>

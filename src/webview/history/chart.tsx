@@ -4,7 +4,7 @@ import type { RefObject, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type uPlot from 'uplot';
 import { modelName } from '../../core/models';
-import { formatPercent } from '../../core/wording';
+import { formatThreshold } from '../../core/wording';
 import { ceilingOf, drawPlot, FRAME, lineStyle, measureText } from './plot';
 import { isWithin, type Mark, type Measure, momentText, type Period, type Timeline } from './timeline';
 
@@ -77,7 +77,7 @@ export function Chart({ timeline, allModels, measure, period, marks, threshold }
             </span>
           );
         })}
-        {hasThreshold && <span class="threshold-key muted">Likely from {formatPercent(threshold)}</span>}
+        {hasThreshold && <span class="threshold-key muted">Likely from {formatThreshold(threshold)}</span>}
       </figcaption>
       <div class="plot" style={{ paddingTop: `${lanes * LANE_HEIGHT}px` }}>
         <div
@@ -102,7 +102,7 @@ export function Chart({ timeline, allModels, measure, period, marks, threshold }
           class="canvas"
           role="img"
           tabIndex={0}
-          aria-label={`Chart of the ${measure} over time. The arrow keys move the cursor, and the table view holds the same data.`}
+          aria-label={`Chart of the ${measure} over time. The arrow keys move the cursor, and the table view has the same data.`}
           onKeyDown={onKeyDown}
         />
       </div>

@@ -66,7 +66,7 @@ export function timelineOf({ scores }: ScoreHistory): Timeline {
   };
 }
 
-/** The events of a CVE's life, and the starts of the EPSS models that took over during its history. */
+/** The events of a CVE's life, and the starts of the EPSS models that started during its history. */
 export function marksOf(record: CveRecord | undefined, { models, rows }: Timeline): Mark[] {
   const { framework_modules: modules, exploit_archive: archive } = record?.exploits ?? {};
   const exploitTimes = [
@@ -93,7 +93,7 @@ export function marksOf(record: CveRecord | undefined, { models, rows }: Timelin
     .sort((a, b) => a.time - b.time);
 }
 
-/** The last `days` of the data. The whole of it takes in the marks nearby, but is not squeezed for a distant one. */
+/** The last `days` of the data. The full range includes nearby marks, but does not stretch to a distant one. */
 export function periodOf({ rows }: Timeline, marks: readonly Mark[], days: number | null): Period {
   const [first, last] = [rows[0]?.time ?? 0, rows.at(-1)?.time ?? 0];
   if (days !== null) {

@@ -7,7 +7,7 @@ import { silentSource } from '../../core/verdict';
 import { count, joinParts } from '../../core/wording';
 import type { Fact } from './section';
 
-/** A date's day. Text that is no date is shown as it came. */
+/** A date's day. Text that is not a date is shown unchanged. */
 export function dayText(date: string | null | undefined): string | undefined {
   return toDay(date) ?? date ?? undefined;
 }
@@ -28,7 +28,7 @@ export function originText({ context, sections }: Page, record: CveRecord | unde
   );
 }
 
-/** Why a field's absence says nothing: a source of it has not answered. Undefined if all have. */
+/** Why a missing field is unknown: one of its sources has not answered. Undefined if all have. */
 export function whyUnknown(record: CveRecord | undefined, ...feeds: SourceName[]): string | undefined {
   const silent = record && silentSource(record, ...feeds);
   return silent && `Unknown. ${sourceTitle(silent)} has not answered.`;

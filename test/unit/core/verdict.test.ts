@@ -90,19 +90,15 @@ describe('the verdict', () => {
 
 describe('figures', () => {
   it('never rounds a score to 0% or 100%', () => {
-    assert.deepEqual([0, 0.00357, 0.021, 0.64, 0.996, 1].map(formatPercent), [
-      '<0.01%',
-      '0.36%',
-      '2.1%',
-      '64%',
-      '99.6%',
-      '>99.9%',
-    ]);
+    assert.deepEqual(
+      [0, 0.00357, 0.021, 0.64, 0.996, 1].map((each) => formatPercent(each)),
+      ['<0.01%', '0.36%', '2.1%', '64%', '99.6%', '>99.9%'],
+    );
   });
 
   it('words percentiles', () => {
     const ranks = [0.57299, 0.01, 0.12, 0.23, 1].map((each) => formatPercentile(each).split(' ')[0]);
-    assert.deepEqual(ranks, ['57th', '1st', '12th', '23rd', '100th']);
+    assert.deepEqual(ranks, ['57th', '1st', '12th', '23rd', '99th']);
   });
 
   it('shows the newest CVSS version, and has no Critical band in version 2', () => {

@@ -16,12 +16,12 @@ describe("a page's words for what is absent", () => {
     assert.equal(whyUnknown(record({ missing: ['epss'] }), 'nvd'), undefined);
   });
 
-  it('tell a CVE without a score from one whose score could not be had', () => {
+  it('tell a CVE without a score from one whose score is unavailable', () => {
     assert.match(reasons({ missing: [] }), /^It has no score/);
-    assert.match(reasons({ missing: ['epss'] }, 2), /^CVE-2024-9001 is its worst CVE\. Its score is unknown/);
+    assert.match(reasons({ missing: ['epss'] }, 2), /^CVE-2024-9001 is its worst CVE\. Its score is unavailable/);
   });
 
-  it("blame no typing error for an id in a scanner's report", () => {
-    assert.match(reasons({ state: 'not-found' }), /^Nothing is known of CVE-2024-9001/);
+  it("suggest no typo for an id in a scanner's report", () => {
+    assert.match(reasons({ state: 'not-found' }), /^Nothing is known about CVE-2024-9001/);
   });
 });

@@ -44,7 +44,7 @@ interface Query {
 export class QueriesContent implements Content {
   private readonly shared: Loads<SharedQueries>;
   private readonly results: Loads<QueryResult>;
-  /** How many records the queries under way have brought so far. */
+  /** How many records the running queries have received so far. */
   private readonly received = new Map<string, number>();
   private readonly subscriptions: vscode.Disposable;
 

@@ -10,7 +10,7 @@ import type { Row } from '../row';
 const OwnQuerySchema = v.looseObject({ name: v.optional(v.string(), ''), query: v.string() });
 export type OwnQuery = v.InferOutput<typeof OwnQuerySchema>;
 
-/** The entries as they are written, so that changing one never drops another that has a typing error. */
+/** The entries as they are written, so that changing one never drops another that has a typo. */
 function entries(): unknown[] {
   return setting('savedQueries', v.array(v.unknown()), []);
 }
