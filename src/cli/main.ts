@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { codeOf, LensError } from '../core/errors';
 import { addFindings } from './commands/findings';
+import { addPackages } from './commands/packages';
 import { addSearch } from './commands/search';
 import { addServe } from './commands/serve';
 import { addShow } from './commands/show';
@@ -20,7 +21,7 @@ process.removeAllListeners('warning');
 
 const program = new Command('cve-lens').description(description).version(version, '--version').exitOverride();
 addSharedOptions(program);
-for (const addCommand of [addShow, addSearch, addFindings, addSuppressions, addSync, addServe]) {
+for (const addCommand of [addShow, addSearch, addFindings, addPackages, addSuppressions, addSync, addServe]) {
   addCommand(program);
 }
 

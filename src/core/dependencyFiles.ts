@@ -10,6 +10,10 @@ interface Kind {
   readonly names?: readonly string[];
   /** Of a lockfile: the key of the manifest that it is made from. */
   readonly manifest?: string;
+  /** Of a lockfile: the key of a file that declares versions for those manifests. */
+  readonly catalog?: string;
+  /** Any other file that is empty was emptied by accident, and must not read as clean. */
+  readonly mayBeEmpty?: boolean;
   /** Of a lockfile that is not beside its manifest: the subfolder that it is in. */
   readonly subfolder?: string;
   /** It is read even where git ignores it. */
@@ -34,29 +38,41 @@ const KINDS = {
   'package-lock.json': lockfile('npm', 'npm install', { manifest: 'package.json' }),
   'npm-shrinkwrap.json': lockfile('npm', 'npm install', { manifest: 'package.json' }),
   'yarn.lock': lockfile('npm', 'yarn install', { manifest: 'package.json' }),
-  'pnpm-lock.yaml': lockfile('npm', 'pnpm install', { manifest: 'package.json' }),
+  'pnpm-lock.yaml': lockfile('npm', 'pnpm install', {
+    manifest: 'package.json',
+    catalog: 'pnpm-workspace.yaml',
+  }),
+  'pnpm-workspace.yaml': manifest('npm', 'pnpm install', { mayBeEmpty: true }),
+  'bun.lock': lockfile('npm', 'bun install', { manifest: 'package.json' }),
 
   'requirements.txt': manifest('PyPI', 'pip install -r', {
-    names: [
-      'requirements*.txt',
-      '*-requirements.txt',
-      '*_requirements.txt',
-      '*.requirements.txt',
-      'requirements/*.txt',
-    ],
+    names: ['*requirements*.txt', 'requirements/*.txt'],
+    mayBeEmpty: true,
   }),
   'pyproject.toml': manifest('PyPI', 'pip install .', { lock: 'uv lock' }),
   'poetry.lock': lockfile('PyPI', 'poetry lock', { manifest: 'pyproject.toml' }),
   'uv.lock': lockfile('PyPI', 'uv sync', { manifest: 'pyproject.toml' }),
+  'pdm.lock': lockfile('PyPI', 'pdm lock', { manifest: 'pyproject.toml' }),
+  'pylock.toml': lockfile('PyPI', 'pip lock .', {
+    manifest: 'pyproject.toml',
+    names: ['pylock.toml', 'pylock.*.toml'],
+  }),
+  Pipfile: manifest('PyPI', 'pipenv install', { lock: 'pipenv lock' }),
+  'Pipfile.lock': lockfile('PyPI', 'pipenv install', { manifest: 'Pipfile' }),
 
   'go.mod': manifest('Go', 'go mod tidy'),
 
   'Cargo.toml': manifest('crates.io', 'cargo check', { lock: 'cargo generate-lockfile' }),
   'Cargo.lock': lockfile('crates.io', 'cargo check', { manifest: 'Cargo.toml' }),
 
-  'Gemfile.lock': lockfile('RubyGems', 'bundle install'),
+  Gemfile: manifest('RubyGems', 'bundle install', { names: ['Gemfile', 'gems.rb'], lock: 'bundle lock' }),
+  'Gemfile.lock': lockfile('RubyGems', 'bundle install', {
+    names: ['Gemfile.lock', 'gems.locked'],
+    manifest: 'Gemfile',
+  }),
 
-  'composer.lock': lockfile('Packagist', 'composer update'),
+  'composer.json': manifest('Packagist', 'composer update', { lock: 'composer update --no-install' }),
+  'composer.lock': lockfile('Packagist', 'composer update', { manifest: 'composer.json' }),
 
   'pom.xml': manifest('Maven', 'mvn verify'),
   'build.gradle': manifest('Maven', 'gradle build', {
@@ -87,6 +103,24 @@ const KINDS = {
     subfolder: 'obj',
     isBuildOutput: true,
   }),
+
+  'action.yml': manifest('GitHub Actions', undefined, {
+    names: ['action.yml', 'action.yaml', '.github/workflows/*.yml', '.github/workflows/*.yaml'],
+    mayBeEmpty: true,
+  }),
+  'bom.json': {
+    ecosystem: null,
+    role: 'lockfile',
+    names: [
+      'bom.json',
+      '*.bom.json',
+      '*-bom.json',
+      '*sbom*.json',
+      '*.cdx.json',
+      '*cyclonedx.json',
+      '*spdx.json',
+    ],
+  },
 } satisfies Record<string, Kind>;
 
 /** Well-known files whose format is not read, under OSV's name for their ecosystem where it has one. */
@@ -98,6 +132,7 @@ const UNSUPPORTED: Record<string, { lockfiles?: string[]; manifests?: string[] }
   Conda: { lockfiles: ['conda-lock.yml', 'pixi.lock'] },
   CPAN: { lockfiles: ['cpanfile.snapshot'], manifests: ['cpanfile'] },
   CRAN: { lockfiles: ['renv.lock', 'packrat.lock'] },
+  CycloneDX: { lockfiles: ['*.cdx.xml'] },
   Go: { manifests: ['Gopkg.lock', 'glide.lock', 'Godeps.json'] },
   Hackage: { lockfiles: ['cabal.project.freeze', 'stack.yaml.lock'], manifests: ['*.cabal'] },
   Hex: { lockfiles: ['mix.lock', 'rebar.lock'], manifests: ['mix.exs', 'rebar.config', 'gleam.toml'] },
@@ -106,10 +141,12 @@ const UNSUPPORTED: Record<string, { lockfiles?: string[]; manifests?: string[] }
     lockfiles: ['build.sbt.lock', 'maven_install.json'],
     manifests: ['build.sbt', 'ivy.xml', 'project.clj', 'deps.edn'],
   },
-  npm: { lockfiles: ['deno.lock', 'shrinkwrap.yaml'], manifests: ['bun.lockb'] },
+  npm: { lockfiles: ['bun.lockb', 'deno.lock', 'shrinkwrap.yaml'] },
   NuGet: { lockfiles: ['paket.lock'], manifests: ['paket.dependencies'] },
   opam: { lockfiles: ['*.opam.locked'] },
   Pub: { lockfiles: ['pubspec.lock'], manifests: ['pubspec.yaml'] },
+  PyPI: { manifests: ['setup.py'] },
+  RubyGems: { manifests: ['*.gemspec'] },
   Shards: { lockfiles: ['shard.lock'] },
   SwiftURL: { lockfiles: ['Package.resolved'], manifests: ['Package.swift'] },
   vcpkg: { manifests: ['vcpkg.json'] },
@@ -124,7 +161,7 @@ export interface FileKind extends Kind {
 
 export interface UnsupportedKind {
   readonly ecosystem: string;
-  /** A lockfile of the same ecosystem beside it lists the same packages. */
+  /** Another file of the same ecosystem beside it may list the same packages. */
   readonly isManifest: boolean;
 }
 
@@ -137,7 +174,7 @@ export function kindOfFormat(format: FormatName): FileKind {
 const ALL_KINDS = Object.keys(KINDS).filter(isFormatName).map(kindOfFormat);
 
 export function lockfileKindsOf({ format }: FileKind): FileKind[] {
-  return ALL_KINDS.filter((kind) => kind.manifest === format);
+  return ALL_KINDS.filter((kind) => kind.manifest === format || kind.catalog === format);
 }
 
 const READ_NAMES = ALL_KINDS.flatMap((kind) => (kind.names ?? [kind.format]).map((glob) => ({ glob, kind })));
@@ -150,10 +187,10 @@ const UNSUPPORTED_NAMES = Object.entries(UNSUPPORTED).flatMap(
     })),
 );
 
-/** Globs for the names of these files, without their folders. `isDependencyFile` tells which are meant. */
-export const DEPENDENCY_FILE_NAMES: readonly string[] = [
-  ...new Set([...READ_NAMES, ...UNSUPPORTED_NAMES].map(({ glob }) => glob.replace(/.*\//, ''))),
-];
+/** Globs for the ends of these files' paths. */
+export const DEPENDENCY_FILE_NAMES: readonly string[] = [...READ_NAMES, ...UNSUPPORTED_NAMES].map(
+  ({ glob }) => glob,
+);
 
 /** What a file is, by its name in any letter case. */
 export const kindOfFile: (path: string) => FileKind | undefined = matcherOf(READ_NAMES);

@@ -1,4 +1,4 @@
-import { count } from '../wording';
+import { count, truncate } from '../wording';
 
 export const DEPENDENCY_PROBLEMS = {
   'dependency-file-unreadable': ({ cause }: { cause: string }) =>
@@ -12,6 +12,10 @@ export const DEPENDENCY_PROBLEMS = {
     `${count(missing, 'dependency is', 'dependencies are')} missing from the lockfile. Run "${command}" to update it.`,
   'versions-not-pinned': ({ unpinned }: { unpinned: number }) =>
     `${count(unpinned, 'dependency has', 'dependencies have')} no exact version and could not be checked. Pin the versions, for example with "pip freeze".`,
+  'requirements-invalid': ({ lines }: { lines: number }) =>
+    `${count(lines, 'line is', 'lines are')} not valid and could not be checked. A requirement should read like name==1.2.3.`,
+  'sbom-packages-unsupported': ({ packages, types }: { packages: number; types: readonly string[] }) =>
+    `${count(packages, 'package')} (${truncate(types.join(', '), 100)}) can't be checked by CVE Lens. Scan this SBOM with a tool such as Trivy or Grype, and add its report.`,
   'include-unreadable': ({ included, cause }: { included: string; cause: string }) =>
     `It includes ${included}, which was not checked. ${cause}`,
   'include-cycle': ({ included }: { included: string }) =>

@@ -32,7 +32,9 @@ export async function groupByPackage(
   for await (const rated of inSlices(findings)) {
     const { file, version, finding, suppressed, fixedVersions } = rated;
     const name = finding.affected_package;
-    if (!file || !name || !(byFile.has(file) || kindOfFile(file))) {
+    // A requirements file can include one of any name.
+    const mayBeIncluded = rated.ecosystem === 'PyPI' && rated.line !== null;
+    if (!file || !name || !(byFile.has(file) || kindOfFile(file) || mayBeIncluded)) {
       continue;
     }
     // npm audit names no version. With no line either, the lockfile no longer has an affected one.

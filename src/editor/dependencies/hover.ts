@@ -24,6 +24,7 @@ export function markMarkdown(file: string, mark: RatedMark): vscode.MarkdownStri
   ];
   const paragraphs = [
     joinParts(`**${escapeMarkdown(subjectOf(mark))}**`, escapeMarkdown(markSummary(mark))),
+    escapeMarkdown(usageLine(mark)),
     fix?.edit &&
       commandLink(`$(arrow-up) ${escapeMarkdown(fixTitle(mark))}`, 'cveLens.raiseDependency', target),
     ...remarks.map((remark) => remark && `*${escapeMarkdown(remark)}*`),
@@ -39,6 +40,16 @@ export function markMarkdown(file: string, mark: RatedMark): vscode.MarkdownStri
     'cveLens.raiseDependency',
     'cveLens.showDependency',
   ]);
+}
+
+/** "Transitive dependency · Development only · Through jest → glob". */
+function usageLine({ usage: { direct, dev, path }, findings }: RatedMark): string {
+  const findingsShowPath = findings.some((finding) => finding.path.length > 0);
+  return joinParts(
+    direct !== null && `${direct ? 'Direct' : 'Transitive'} dependency`,
+    dev && 'Development only',
+    path.length > 1 && !findingsShowPath && `Through ${path.join(' → ')}`,
+  );
 }
 
 function findingMarkdown(marked: MarkedFinding): string {

@@ -69,7 +69,7 @@ export class DependencyMarks
 
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
     const file = document.uri.fsPath;
-    if (!kindOfFile(file) || !isCodeLensEnabled(document)) {
+    if (!(kindOfFile(file) || this.store.of(file).length > 0) || !isCodeLensEnabled(document)) {
       return [];
     }
     const marks = (await this.store.in(document)).filter(({ findings }) => findings.length > 0);

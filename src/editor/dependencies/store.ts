@@ -13,9 +13,6 @@ import { type Edit, editOf, followEdits } from './places';
 const MAX_COPIED_CHARACTERS = 1_000_000;
 const TYPING_PAUSE_MS = 400;
 
-const fileOf = ({ uri }: vscode.TextDocument): string | undefined =>
-  uri.scheme === 'file' && kindOfFile(uri.fsPath) ? uri.fsPath : undefined;
-
 function isSmall(document: vscode.TextDocument): boolean {
   const end = new vscode.Position(document.lineCount, 0);
   // Counting characters takes a step for each line, so the lines are counted first.
@@ -44,7 +41,7 @@ export class MarkStore implements vscode.Disposable {
     private readonly findings: WorkspaceFindings,
   ) {
     const readAgain = (document: vscode.TextDocument): void => {
-      const file = fileOf(document);
+      const file = this.fileOf(document);
       if (file) {
         this.unsaved.delete(file);
         this.update(file);
@@ -76,7 +73,7 @@ export class MarkStore implements vscode.Disposable {
 
   /** What is known now, or else what the worker is about to say. */
   async in(document: vscode.TextDocument): Promise<readonly RatedMark[]> {
-    const file = fileOf(document);
+    const file = this.fileOf(document);
     if (file && !this.marks.has(file)) {
       await this.running;
     }
@@ -89,8 +86,13 @@ export class MarkStore implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
+  /** A file of another name has marks if a requirements file includes it. */
+  private fileOf({ uri: { scheme, fsPath } }: vscode.TextDocument): string | undefined {
+    return scheme === 'file' && (kindOfFile(fsPath) || this.marks.has(fsPath)) ? fsPath : undefined;
+  }
+
   private follow({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
-    const file = fileOf(document);
+    const file = this.fileOf(document);
     if (!file) {
       return;
     }
@@ -148,16 +150,17 @@ export class MarkStore implements vscode.Disposable {
       return;
     }
     const engine = await this.session.engine();
-    const open = vscode.workspace.textDocuments.filter(fileOf);
+    const open = vscode.workspace.textDocuments.filter((document) => this.fileOf(document));
     const texts = new Map(open.filter(isSmall).map((document) => [document.uri.fsPath, document.getText()]));
     const editsRead = new Map([...texts.keys()].map((file) => [file, new Set(this.unsaved.get(file))]));
     const packages = groups.map(({ vulnerable }) => vulnerable);
     const everyFile = [...open.map(({ uri }) => uri.fsPath), ...packages.map(({ file }) => file)];
     const withPartners = outdated === 'all';
     const files = [...new Set(withPartners ? everyFile : outdated)];
+    const roots = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
     const results = await engine.workers.run(
       'placeMarks',
-      { files, withPartners, withUnchecked, texts, packages },
+      { roots, files, withPartners, withUnchecked, texts, packages },
       { signal: engine.signal },
     );
 

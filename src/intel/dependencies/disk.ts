@@ -1,7 +1,8 @@
 import { lstatSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { codeOf, LensError, messageOf } from '../../core/errors';
+import { codeOf, LensError } from '../../core/errors';
 import { MIB } from '../../core/sizes';
 import { decodeText } from '../../core/text';
+import { causeOf } from '../readFile';
 
 /** Where dependency files come from: the disk, or a commit. Paths are absolute. */
 export interface Disk {
@@ -21,9 +22,7 @@ export const LOCAL_DISK: Disk = {
       if (codeOf(error) === 'ENOTDIR') {
         return undefined;
       }
-      throw error instanceof LensError
-        ? error
-        : new LensError('bad-input', `It could not be read: ${messageOf(error)}.`, { cause: error });
+      throw error instanceof LensError ? error : new LensError('bad-input', causeOf(error), { cause: error });
     }
   },
   list(folder) {

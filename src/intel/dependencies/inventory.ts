@@ -2,9 +2,7 @@ import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { kindOfFile, unsupportedKindOf } from '../../core/dependencyFiles';
 import { LensError } from '../../core/errors';
-import type { Ecosystem } from '../../core/findings';
 import type { Inventory, InventoryFile, InventoryPackage } from '../../core/inventory';
-import { indexBy } from '../../core/lists';
 import type { Problem } from '../../core/problems';
 import { followIncludes } from './includes';
 import { listFiles } from './listing';
@@ -13,7 +11,7 @@ import type { FileOptions } from './workspaceFiles';
 
 export interface InventoryOptions extends FileOptions {
   /** The packages whose names must not be sent anywhere. */
-  readonly isPrivate?: (ecosystem: Ecosystem, name: string) => boolean;
+  readonly isPrivate?: (used: InventoryPackage) => boolean;
 }
 
 /** Lists the packages of dependency files. It works on the calling thread, and opens no connection. */
@@ -36,16 +34,6 @@ export class InventoryReader {
     const readable: ProjectFile[] = [];
     const unread: InventoryFile[] = [];
     const problems: Problem[] = [];
-    for (const { file, ecosystem } of unsupportedAmong(files)) {
-      unread.push({ file, ecosystem, status: 'unsupported' });
-      problems.push({
-        code: 'dependency-file-unsupported',
-        severity: 'warning',
-        isUnread: true,
-        file,
-        ecosystem,
-      });
-    }
     for (const file of new Set(files.filter((each) => !unsupportedKindOf(each)))) {
       // Lets the thread answer messages during a long read.
       await setImmediate();
@@ -57,6 +45,16 @@ export class InventoryReader {
       } else if (!read.content.isUnrelated) {
         readable.push(read);
       }
+    }
+    for (const { file, ecosystem } of unsupportedAmong(files, readable)) {
+      unread.push({ file, ecosystem, status: 'unsupported' });
+      problems.push({
+        code: 'dependency-file-unsupported',
+        severity: 'warning',
+        isUnread: true,
+        file,
+        ecosystem,
+      });
     }
 
     const includes = followIncludes(this.project, readable);
@@ -82,21 +80,28 @@ export class InventoryReader {
   }
 
   private withPrivacy(listed: InventoryPackage): InventoryPackage {
-    const isPrivate = !listed.unchecked && this.options.isPrivate?.(listed.ecosystem, listed.name);
+    const isPrivate = !listed.unchecked && this.options.isPrivate?.(listed);
     return isPrivate ? { ...listed, unchecked: 'private' } : listed;
   }
 }
 
-/** A manifest is left out when a lockfile of its ecosystem is beside it: that one has the same packages. */
-function unsupportedAmong(files: readonly string[]): { file: string; ecosystem: string }[] {
-  const lockfiles = indexBy(files, (file) => {
-    const [kind, unsupported] = [kindOfFile(file), unsupportedKindOf(file)];
-    const listsAll = kind ? kind.role === 'lockfile' || kind.format === 'go.mod' : !unsupported?.isManifest;
-    return listsAll ? [`${(kind ?? unsupported)?.ecosystem} ${path.dirname(file)}`] : [];
-  });
-  return [...new Set(files)].flatMap((file) => {
+/** A manifest is left out when a file beside it lists that ecosystem's packages, as its lockfile does. */
+function unsupportedAmong(
+  files: readonly string[],
+  readable: readonly ProjectFile[],
+): { file: string; ecosystem: string }[] {
+  const unsupported = [...new Set(files)].flatMap((file) => {
     const kind = unsupportedKindOf(file);
-    const isListed = kind?.isManifest && lockfiles.has(`${kind.ecosystem} ${path.dirname(file)}`);
-    return kind && !isListed ? [{ file, ecosystem: kind.ecosystem }] : [];
+    return kind ? [{ file, ...kind }] : [];
   });
+  const listings = [
+    ...unsupported.filter(({ isManifest }) => !isManifest),
+    ...readable
+      .filter(({ content }) => content.role === 'lockfile' || content.dependencies.length > 0)
+      .map(({ file, content }) => ({ file, ecosystem: content.ecosystem })),
+  ];
+  const listed = new Set(listings.map(({ file, ecosystem }) => `${ecosystem} ${path.dirname(file)}`));
+  return unsupported.filter(
+    ({ file, ecosystem, isManifest }) => !isManifest || !listed.has(`${ecosystem} ${path.dirname(file)}`),
+  );
 }

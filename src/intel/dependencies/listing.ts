@@ -1,9 +1,10 @@
-import type { InventoryPackage } from '../../core/inventory';
+import path from 'node:path';
+import type { InventoryPackage, Usage } from '../../core/inventory';
 import { indexBy } from '../../core/lists';
 import type { Problem } from '../../core/problems';
 import type { Dependency } from '../../project/dependencies/dependency';
 import { nameKey } from '../../project/dependencies/names';
-import { type Usage, usageInLockfile, usageInManifest } from '../../project/dependencies/usage';
+import { usageInLockfile, usageInManifest } from '../../project/dependencies/usage';
 import type { Includes } from './includes';
 import { isLocked, type Lock, type Project, type ProjectFile } from './project';
 
@@ -35,11 +36,21 @@ export function listFiles(project: Project, includes: Includes): ListedFile[] {
       return listed(read, pins, () => UNKNOWN_USAGE);
     }
     // Yarn 1 and pnpm lock nothing for a member of the workspace that another asks for by version.
-    const isMember = ({ name }: Dependency): boolean => ownLocks.length > 0 && ownNames.has(name);
+    const isMember = ({ name, requirement }: Dependency): boolean =>
+      ownNames.has(name) && (ownLocks.length > 0 || requirement?.value === '*');
     const unlocked = read.content.dependencies.filter(
-      (each) => !isLocked(each, ownLocks) && !isMember(each) && !isPinnedElsewhere(read, each),
+      (each) =>
+        !each.isDeclarationOnly &&
+        !isLocked(each, ownLocks) &&
+        !isMember(each) &&
+        !isPinnedElsewhere(read, each),
     );
-    return listed(read, unlocked, usageInManifest, unresolvedIn(project, read, unlocked, ownLocks));
+    return listed(
+      read,
+      unlocked,
+      usageInManifest(read.graph),
+      unresolvedIn(project, read, unlocked, ownLocks),
+    );
   });
 }
 
@@ -52,18 +63,23 @@ function listLockfile(read: ProjectFile, locks: readonly Lock[], isWhole: boolea
   return listed(read, entries, usageInLockfile(read.graph, manifests));
 }
 
-/** Finds the ranges whose version another line pins, in this file or in one that is joined to it by includes. */
+/**
+ * Finds the Python ranges that a requirements file pins: one that is joined to theirs by includes, or one
+ * beside their `pyproject.toml`.
+ */
 function pinFinder(includes: Includes): (file: ProjectFile, dependency: Dependency) => boolean {
-  const keyOf = (file: ProjectFile, { ecosystem, name }: Dependency): string =>
-    `${includes.groupOf(file).file} ${nameKey(ecosystem, name)}`;
-  const pinned = new Set(
-    includes.files
-      .filter(({ content }) => content.format === 'requirements.txt')
-      .flatMap((file) =>
-        file.content.dependencies.flatMap((each) => (each.version ? [keyOf(file, each)] : [])),
-      ),
-  );
-  return (file, dependency) => isRange(dependency) && pinned.has(keyOf(file, dependency));
+  const pinned = new Set<string>();
+  for (const read of includes.files.filter(({ content }) => content.format === 'requirements.txt')) {
+    for (const { name } of read.content.dependencies.filter(({ version }) => version !== null)) {
+      pinned.add(`${includes.groupOf(read).file} ${nameKey('PyPI', name)}`);
+      pinned.add(`${path.dirname(read.file)} ${nameKey('PyPI', name)}`);
+    }
+  }
+  return (read, dependency) => {
+    const scope =
+      read.content.format === 'pyproject.toml' ? path.dirname(read.file) : includes.groupOf(read).file;
+    return isRange(dependency) && pinned.has(`${scope} ${nameKey('PyPI', dependency.name)}`);
+  };
 }
 
 function isRange({ source, version }: Dependency): boolean {

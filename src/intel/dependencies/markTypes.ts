@@ -1,3 +1,5 @@
+import type { Usage } from '../../core/inventory';
+
 /** The findings on one version of one package in one file. */
 export interface Vulnerable {
   /** Its place in the request's list. */
@@ -52,6 +54,7 @@ export interface Fix {
 export interface Mark {
   readonly place: Place;
   readonly name: string;
+  readonly usage: Usage;
   readonly hits: readonly Hit[];
   readonly fix?: Fix;
   /** Why OSV could not be asked about it, as the end of "Not checked, as". */

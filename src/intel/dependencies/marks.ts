@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { kindOfFile, kindOfFormat } from '../../core/dependencyFiles';
 import { LensError } from '../../core/errors';
 import { indexBy } from '../../core/lists';
 import { lineFinder, type Span } from '../../core/span';
@@ -6,6 +7,7 @@ import type { Dependency } from '../../project/dependencies/dependency';
 import { usableFixes, hasFix, lowestFix } from '../../project/dependencies/fixes';
 import { withLineFeeds } from '../../project/dependencies/lines';
 import { floorOf, raiseRequirement } from '../../project/dependencies/requirements';
+import { type Locked, usageInLockfile, usageInManifest } from '../../project/dependencies/usage';
 import { compareVersions, isMajorStep } from '../../project/dependencies/versions';
 import type { FileMarks, Fix, Hit, Mark, MarkRequest, Place, Vulnerable } from './markTypes';
 import { isLocked, type Lock, Project, type ProjectFile, whyNotChecked } from './project';
@@ -20,7 +22,8 @@ export function placeMarks(request: MarkRequest): FileMarks[] {
   }
   const results: FileMarks[] = [];
   for (const file of files) {
-    const read = project.read(file);
+    // Only a requirements file can be included under any name.
+    const read = project.read(file, kindOfFile(file) ?? kindOfFormat('requirements.txt'));
     results.push({ file, marks: read instanceof LensError ? null : marker.marksOf(read) });
   }
   return results;
@@ -44,7 +47,10 @@ class Marker {
   marksOf(read: ProjectFile): Mark[] {
     const { role, dependencies } = read.content;
     const locks = role === 'manifest' ? this.project.locksOf(read) : [];
-    const landings = role === 'manifest' ? this.inManifest(read, locks) : this.inLockfile(read);
+    const manifests = role === 'manifest' ? [] : this.manifestsBeside(read);
+    const landings = role === 'manifest' ? this.inManifest(read, locks) : this.inLockfile(read, manifests);
+    const usageOf =
+      role === 'manifest' ? usageInManifest(read.graph) : usageInLockfile(read.graph, manifests);
     const byDependency = indexBy(landings, ({ on }) => [on]);
     const placeOf = placer(withLineFeeds(read.text));
     return dependencies.flatMap((dependency): Mark[] => {
@@ -59,20 +65,36 @@ class Marker {
         .flatMap(({ index }) => this.request.packages[index] ?? []);
       const fix = fixFor(dependency, own, placeOf);
       const install = installCommand(read, locks);
-      return [{ place: placeOf(dependency.span), name: dependency.name, hits, fix, notChecked, install }];
+      return [
+        {
+          place: placeOf(dependency.span),
+          name: dependency.name,
+          usage: usageOf(dependency),
+          hits,
+          fix,
+          notChecked,
+          install,
+        },
+      ];
     });
   }
 
-  private inLockfile(lockfile: ProjectFile): Landing[] {
-    const [partner] = this.project.partnersOf(lockfile.file);
-    const manifest = partner === undefined ? undefined : this.project.read(partner);
-    const isRead = manifest && !(manifest instanceof LensError);
-    const direct = new Set(isRead ? [...lockfile.graph.resolve(manifest.content, '').values()].flat() : []);
-    return this.packagesOf(lockfile.file, partner).flatMap(({ index, name, version }) =>
-      lockfile.graph.find(name, version).map((on) => {
-        const [shortest = []] = direct.size === 0 || direct.has(on) ? [] : lockfile.graph.pathsTo(on, direct);
-        return { on, hit: { index, isOwn: true, path: shortest.map(labelOf) } };
-      }),
+  private manifestsBeside({ file, graph }: ProjectFile): Locked[] {
+    return this.project
+      .partnersOf(file)
+      .map((partner) => this.project.read(partner))
+      .flatMap((manifest) => (manifest instanceof LensError ? [] : [graph.resolve(manifest.content, '')]));
+  }
+
+  private inLockfile(lockfile: ProjectFile, manifests: readonly Locked[]): Landing[] {
+    const direct = new Set(manifests.flatMap((locked) => [...locked.values()].flat()));
+    return this.packagesOf(lockfile.file, ...this.project.partnersOf(lockfile.file)).flatMap(
+      ({ index, name, version }) =>
+        lockfile.graph.find(name, version).map((on) => {
+          const [shortest = []] =
+            direct.size === 0 || direct.has(on) ? [] : lockfile.graph.pathsTo(on, direct);
+          return { on, hit: { index, isOwn: true, path: shortest.map(labelOf) } };
+        }),
     );
   }
 
@@ -92,20 +114,28 @@ class Marker {
       );
     });
     const placed = new Set(throughLocks.map(({ hit }) => hit.index));
+    const declaredAt = indexBy(manifest.content.dependencies, ({ direct, span }) =>
+      direct === false ? [] : [span.start],
+    );
     const byName = this.packagesOf(manifest.file)
       .filter(({ index }) => !placed.has(index))
       .flatMap(({ index, name, version }) => {
         // A pin that has changed since the scan keeps its mark until the next.
         const found = manifest.graph.find(name, version);
         const entries = found.length > 0 ? found : manifest.graph.find(name, null);
-        return entries.map((on) => ({ on, hit: { index, isOwn: true, path: [] } }));
+        return entries.map((entry) => {
+          // A transitive entry of a pom has the span of the dependency that brings it in.
+          const [parent] = entry.direct === false ? (declaredAt.get(entry.span.start) ?? []) : [];
+          const path = parent ? [...(entry.path ?? []).slice(0, -1), labelOf(entry)] : [];
+          return { on: parent ?? entry, hit: { index, isOwn: !parent, path } };
+        });
       });
     // Of several ways from one dependency to one package the last is kept, so the shortest goes last.
     return [...throughLocks, ...byName].sort((a, b) => b.hit.path.length - a.hit.path.length);
   }
 
-  private packagesOf(...files: (string | undefined)[]): Vulnerable[] {
-    return files.flatMap((file) => (file === undefined ? [] : (this.byFile.get(file) ?? [])));
+  private packagesOf(...files: string[]): Vulnerable[] {
+    return files.flatMap((file) => this.byFile.get(file) ?? []);
   }
 }
 

@@ -64,7 +64,7 @@ export class Project {
       return kind ? this.lockfilesIn(path.dirname(file), kind) : [];
     }
     const folder = path.resolve(path.dirname(file), ...segmentsOf(kind.subfolder ?? '').map(() => '..'));
-    return this.filesIn(folder, ({ format }) => format === kind.manifest);
+    return this.filesIn(folder, ({ format }) => format === kind.manifest || format === kind.catalog);
   }
 
   /** Those of the nearest folder that has any, as far up as the repository's root. */
@@ -124,7 +124,10 @@ export function isLocked(dependency: Dependency, locks: readonly Lock[]): boolea
 }
 
 /** Why OSV can't be asked about a dependency, as the end of "… as". The project's own code needs no check. */
-export function whyNotChecked({ source, version }: Dependency): string | undefined {
+export function whyNotChecked({ source, version, isDeclarationOnly }: Dependency): string | undefined {
+  if (isDeclarationOnly) {
+    return undefined;
+  }
   if (source === 'remote') {
     return 'the source is not a registry';
   }

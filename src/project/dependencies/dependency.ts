@@ -44,6 +44,8 @@ export interface Entry {
   readonly direct?: boolean | null;
   /** The names from a direct dependency down to this one, from a reader that resolves them itself. */
   readonly path?: readonly string[];
+  /** The line can be marked, but is no use of the package, as with a catalog's entry. */
+  readonly isDeclarationOnly?: boolean;
   /** In a lockfile, the keys that lead to this entry. In a manifest, the keys that lead to its locked entry. */
   readonly keys?: readonly string[];
   /** What it depends on. */
@@ -66,6 +68,8 @@ interface ListingFacts {
   readonly directNeeds?: readonly Need[];
   /** Of a manifest: without a lockfile it fails a gate, even if all its versions are exact. */
   readonly needsLockfile?: boolean;
+  /** Replaces the format's command for writing a lockfile. */
+  readonly lock?: string;
   /** Only its name is that of a dependency file, so the inventory leaves it out. */
   readonly isUnrelated?: boolean;
 }

@@ -4,14 +4,18 @@ import { MIB } from '../../core/sizes';
 import { lineFinder } from '../../core/span';
 import { isolatedContext, type ReadContext } from './context';
 import type { DependencyFile, Reader } from './dependency';
+import { readBunLock } from './formats/bunLock';
 import { readCargoLock } from './formats/cargoLock';
 import { readCargoToml } from './formats/cargoToml';
+import { readComposerJson } from './formats/composerJson';
 import { readComposerLock } from './formats/composerLock';
 import { readPackagesConfig } from './formats/dotnet/packagesConfig';
 import { readPackagesLock } from './formats/dotnet/packagesLock';
 import { readProjectFile, readSharedFile } from './formats/dotnet/project';
 import { readProjectAssets } from './formats/dotnet/projectAssets';
+import { readGemfile } from './formats/gemfile';
 import { readGemfileLock } from './formats/gemfileLock';
+import { readGithubActions } from './formats/githubActions';
 import { readGoMod } from './formats/goMod';
 import { readBuildScript } from './formats/gradle/buildScript';
 import { readVersionCatalog } from './formats/gradle/catalog';
@@ -20,10 +24,16 @@ import { readVerificationMetadata } from './formats/gradle/verificationMetadata'
 import { readPom } from './formats/maven/pom';
 import { readPackageJson } from './formats/packageJson';
 import { readPackageLock } from './formats/packageLock';
+import { readPdmLock } from './formats/pdmLock';
+import { readPipfile } from './formats/pipfile';
+import { readPipfileLock } from './formats/pipfileLock';
 import { readPnpmLock } from './formats/pnpmLock';
+import { readPnpmWorkspace } from './formats/pnpmWorkspace';
 import { readPoetryLock } from './formats/poetryLock';
+import { readPylock } from './formats/pylock';
 import { readPyproject } from './formats/pyproject';
 import { readRequirementsTxt } from './formats/requirementsTxt';
+import { readSbom } from './formats/sbom';
 import { readUvLock } from './formats/uvLock';
 import { readYarnLock } from './formats/yarnLock';
 import { withLineFeeds } from './lines';
@@ -36,10 +46,16 @@ const READERS: Record<FormatName, Reader> = {
   'npm-shrinkwrap.json': readPackageLock,
   'yarn.lock': readYarnLock,
   'pnpm-lock.yaml': readPnpmLock,
+  'pnpm-workspace.yaml': readPnpmWorkspace,
+  'bun.lock': readBunLock,
   'requirements.txt': readRequirementsTxt,
   'pyproject.toml': readPyproject,
   'poetry.lock': readPoetryLock,
   'uv.lock': readUvLock,
+  'pdm.lock': readPdmLock,
+  'pylock.toml': readPylock,
+  Pipfile: readPipfile,
+  'Pipfile.lock': readPipfileLock,
   'go.mod': readGoMod,
   'Cargo.toml': readCargoToml,
   'Cargo.lock': readCargoLock,
@@ -49,13 +65,17 @@ const READERS: Record<FormatName, Reader> = {
   'gradle.lockfile': readGradleLockfile,
   'buildscript-gradle.lockfile': readGradleLockfile,
   'verification-metadata.xml': readVerificationMetadata,
+  Gemfile: readGemfile,
   'Gemfile.lock': readGemfileLock,
+  'composer.json': readComposerJson,
   'composer.lock': readComposerLock,
   'project.csproj': readProjectFile,
   'Directory.Packages.props': readSharedFile,
   'packages.config': readPackagesConfig,
   'packages.lock.json': readPackagesLock,
   'project.assets.json': readProjectAssets,
+  'action.yml': readGithubActions,
+  'bom.json': readSbom,
 };
 
 /**
@@ -72,8 +92,7 @@ export function readDependencies(
   if (!kind) {
     throw new LensError('bad-input', 'Its name is not that of a manifest or a lockfile.');
   }
-  // A lockfile that was emptied by accident must not read as clean.
-  if (kind.format !== 'requirements.txt' && !text.trim()) {
+  if (!kind.mayBeEmpty && !text.trim()) {
     throw new LensError('bad-input', 'It is empty.');
   }
   const { entries, includes = [], problems = [], ...listing } = READERS[kind.format](text, context);

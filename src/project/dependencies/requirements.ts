@@ -4,13 +4,15 @@ import { compareVersions, releaseOf } from './versions';
 /** An operator, a `v`, and a version that may hold wildcards. */
 const CLAUSE = /(===|==|~=|~>|>=|<=|!=|[=<>^~])?( *v?)(\d[\w.+!*-]*|[*x][.*x]*)/gi;
 const WILDCARD = /(^|\.)[*x](\.|$)/i;
+/** Composer also takes a single bar. */
+const ALTERNATIVES = /\|\|?/;
 const UPPER_BOUNDS = ['<', '<='];
 
 const isLowerBound = (operator = ''): boolean => ![...UPPER_BOUNDS, '!='].includes(operator);
 
 /** The lowest version that a requirement allows, where it names one. */
 export function floorOf(ecosystem: Ecosystem, requirement: string): string | undefined {
-  const floors = requirement.split('||').map((alternative) => {
+  const floors = requirement.split(ALTERNATIVES).map((alternative) => {
     const clause = [...alternative.matchAll(CLAUSE)].find(([, operator]) => isLowerBound(operator));
     return /^[a-z]{2}|^[[(] *,/i.test(alternative.trim())
       ? undefined
@@ -31,7 +33,7 @@ export function raiseRequirement(
   if (ecosystem === 'Maven') {
     return raiseMavenRange(requirement, bare);
   }
-  if (ecosystem === 'Go') {
+  if (ecosystem === 'Go' || ecosystem === 'GitHub Actions') {
     // Without the suffix, Go would look for the module under a `/v2` path.
     const suffix = requirement.endsWith('+incompatible') && !bare.includes('+') ? '+incompatible' : '';
     return `${requirement.startsWith('v') ? 'v' : ''}${bare}${suffix}`;
@@ -40,7 +42,7 @@ export function raiseRequirement(
     return undefined;
   }
   // Alternatives below the fix would let an affected version back in.
-  const alternatives = requirement.split('||').map((alternative) => alternative.trim());
+  const alternatives = requirement.split(ALTERNATIVES).map((alternative) => alternative.trim());
   const isAbove = (alternative: string): boolean =>
     compareVersions(ecosystem, floorOf(ecosystem, alternative) ?? '0', bare) > 0;
   const below = alternatives.findLast((alternative) => !isAbove(alternative));
@@ -69,6 +71,10 @@ function raiseClauses(ecosystem: Ecosystem, requirement: string, version: string
   );
   if ([...requirement.matchAll(CLAUSE)].some(([, operator]) => isLowerBound(operator))) {
     return raised;
+  }
+  if (ecosystem === 'RubyGems') {
+    // Each clause is a string of its own there, so one can't be added inside the quotes.
+    return requirement.replace(/^[^"']*/, `~> ${version}`);
   }
   return [`>=${version}`, raised].filter(Boolean).join(ecosystem === 'npm' ? ' ' : ',');
 }

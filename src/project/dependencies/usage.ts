@@ -1,21 +1,19 @@
+import type { Usage } from '../../core/inventory';
 import type { Dependency } from './dependency';
 import type { DependencyGraph } from './graph';
 
 /** Real paths have at most a few dozen steps. Longer ones are left out, so that memory stays linear. */
 const MAX_PATH_LENGTH = 100;
 
-/** How a project uses a package. Null is unknown. */
-export interface Usage {
-  readonly direct: boolean | null;
-  readonly dev: boolean | null;
-  /** The package names from a direct dependency down to this one. Empty when unknown. */
-  readonly path: readonly string[];
-}
-
 /** The locked entries of each dependency of a manifest. */
 export type Locked = ReadonlyMap<Dependency, readonly Dependency[]>;
 
-export function usageInManifest({ name, direct = true, dev, path }: Dependency): Usage {
+/** Tells how each dependency of a manifest is used. A compiled requirements file has a graph of its own. */
+export function usageInManifest(graph: DependencyGraph): (entry: Dependency) => Usage {
+  return graph.lockfile.dependencies.some(({ needs }) => needs) ? usageInLockfile(graph, []) : declaredUsage;
+}
+
+function declaredUsage({ name, direct = true, dev, path }: Dependency): Usage {
   return { direct, dev: dev ?? null, path: path ?? (direct ? [name] : []) };
 }
 
@@ -33,9 +31,10 @@ export function usageInLockfile(
   for (const dev of [false, null, true]) {
     const queue = [...direct.keys()].filter((entry) => direct.get(entry) === dev && !reached.has(entry));
     queue.forEach((entry) => reached.set(entry, { dev, path: [entry.name] }));
+    // Many entries can share a key, so each is followed once.
     const followed = new Set<string>();
     for (const parent of queue) {
-      const above = direct.has(parent) ? [parent.name] : (reached.get(parent)?.path ?? []);
+      const above = reached.get(parent)?.path ?? [];
       const hasPath = above.length > 0 && above.length < MAX_PATH_LENGTH;
       const needs = parent.source === 'workspace' ? [] : (parent.needs ?? []);
       for (const need of needs.filter(({ key }) => !followed.has(key) && followed.add(key))) {
@@ -78,7 +77,7 @@ function directEntries(
     undefined,
   );
   for (const [declared, entries] of manifests.flatMap((locked) => [...locked])) {
-    add(usageInManifest(declared).direct ? entries : [], declared.dev);
+    add(declaredUsage(declared).direct ? entries : [], declared.dev);
   }
   return direct;
 }

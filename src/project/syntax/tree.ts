@@ -65,6 +65,11 @@ export function stringAt(node: SyntaxNode | undefined, ...path: string[]): strin
   return textAt(node, ...path)?.value;
 }
 
+/** The strings in the list under these keys. */
+export function stringsAt(node: SyntaxNode | undefined, ...path: string[]): string[] {
+  return itemsAt(node, ...path).flatMap((item) => stringAt(item) ?? []);
+}
+
 /** Just the offsets, so that a result doesn't hold on to the tree. */
 export function spanOf({ start, end }: Span): Span {
   return { start, end };

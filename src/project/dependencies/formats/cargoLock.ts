@@ -1,4 +1,4 @@
-import { isText, itemsAt, stringAt } from '../../syntax/tree';
+import { stringAt, stringsAt } from '../../syntax/tree';
 import type { Listing } from '../dependency';
 import { readTomlLock } from './tomlLock';
 
@@ -11,8 +11,6 @@ export function readCargoLock(text: string): Listing {
       return source === undefined ? 'workspace' : /^(registry|sparse)\+/.test(source) ? 'registry' : 'remote';
     },
     needsOf: (entry) =>
-      itemsAt(entry, 'dependencies')
-        .filter(isText)
-        .map(({ value }) => value.split(' ', 2).join(' ')),
+      stringsAt(entry, 'dependencies').map((need) => ({ key: need.split(' ', 2).join(' ') })),
   });
 }

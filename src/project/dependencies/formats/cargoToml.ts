@@ -13,10 +13,15 @@ const SECTIONS = [
 export function readCargoToml(text: string): Listing {
   const root = parseToml(text);
   const owner = stringAt(root, 'package', 'name') ?? '';
-  const scopes = [root, nodeAt(root, 'workspace'), ...membersAt(root, 'target').map(({ value }) => value)];
+  const workspace = nodeAt(root, 'workspace');
+  const scopes = [root, workspace, ...membersAt(root, 'target').map(({ value }) => value)];
   const entries = scopes
-    .flatMap((scope) => SECTIONS.flatMap((section) => membersAt(scope, section)))
-    .map(({ key, keySpan, value }): Entry => {
+    .flatMap((scope) =>
+      SECTIONS.flatMap((section) =>
+        membersAt(scope, section).map((member) => ({ ...member, scope, section })),
+      ),
+    )
+    .map(({ key, keySpan, value, scope, section }): Entry => {
       const name = stringAt(value, 'package') ?? key;
       const range = textAt(value) ?? textAt(value, 'version');
       return {
@@ -27,6 +32,10 @@ export function readCargoToml(text: string): Listing {
         source: nodeAt(value, 'path') ? 'workspace' : nodeAt(value, 'git') ? 'remote' : 'registry',
         requirement: range && { value: range.value, ...spanOf(range) },
         keys: [directKey(owner, name)],
+        // The workspace's list counts only where a member refers to it.
+        ...(scope === workspace
+          ? { direct: null, isDeclarationOnly: true }
+          : { dev: section.startsWith('dev') }),
       };
     });
   return { entries };

@@ -1,6 +1,6 @@
 import { syntaxError } from '../../syntax/errors';
-import { type Entry, type Listing, notThisFormat } from '../dependency';
-import { linesOf, spanAt } from '../lines';
+import { directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
+import { type Line, linesOf, spanAt } from '../lines';
 
 const SOURCES: ReadonlyMap<string, Entry['source']> = new Map([
   ['GEM', 'registry'],
@@ -10,32 +10,45 @@ const SOURCES: ReadonlyMap<string, Entry['source']> = new Map([
 ]);
 
 /** After the version a gem may name its platform: `nokogiri (1.13.0-x86_64-linux)`. */
-const GEM = /^(\S+)\s+\((\d[^-)]*)(?:-[^)]*)?\)$/;
+const GEM = /^(\S+)\s+\((\d[^-)]*)(?:-[^)]*)?\)!?$/;
+const NEED = /^([^\s!]+)(?:\s+\(([^)]*)\))?/;
 
 export function readGemfileLock(text: string): Listing {
-  const entries: Entry[] = [];
+  const entries: (Entry & { needs: Need[] })[] = [];
+  const directNeeds: Need[] = [];
   let section = '';
-  let specsIndent: number | undefined;
+  let isInSpecs = false;
   let gemIndent: number | undefined;
-  for (const { text: line, start, indent } of linesOf(text, /(?<!\S)#/)) {
+  for (const line of linesOf(text, /(?<!\S)#/)) {
     const source = SOURCES.get(section);
-    if (indent === 0) {
-      if (!/^[A-Z][A-Z ]*$/.test(line)) {
-        throw syntaxError('in a Bundler lockfile', text, start, 'it should be a heading, such as GEM');
+    if (line.indent === 0) {
+      if (!/^[A-Z][A-Z ]*$/.test(line.text)) {
+        throw syntaxError('in a Bundler lockfile', text, line.start, 'it should be a heading, such as GEM');
       }
-      [section, specsIndent, gemIndent] = [line, undefined, undefined];
-    } else if (line === 'specs:') {
-      specsIndent = indent;
-    } else if (source && specsIndent !== undefined && indent <= (gemIndent ??= indent)) {
-      const [, name, version] = GEM.exec(line) ?? [];
+      [section, isInSpecs, gemIndent] = [line.text, false, undefined];
+    } else if (section === 'DEPENDENCIES') {
+      directNeeds.push(needOf(line));
+    } else if (line.text === 'specs:') {
+      isInSpecs = true;
+    } else if (source && isInSpecs && line.indent > (gemIndent ??= line.indent)) {
+      entries.at(-1)?.needs.push(needOf(line));
+    } else if (source && isInSpecs) {
+      const [, name, version] = GEM.exec(line.text) ?? [];
       if (!name || !version) {
-        throw syntaxError('in a Bundler lockfile', text, start, 'it should read like name (1.2.3)');
+        throw syntaxError('in a Bundler lockfile', text, line.start, 'it should read like name (1.2.3)');
       }
-      entries.push({ name, version, span: spanAt(start, name), source });
+      const keys = [`/${name}`, directKey('', name)];
+      entries.push({ name, version, span: spanAt(line.start, name), source, keys, needs: [] });
     }
   }
-  if (entries.length === 0 && !/^(GEM|DEPENDENCIES)\b/m.test(text)) {
+  if (entries.length === 0 && !/^(GEM|DEPENDENCIES|PLATFORMS)\b/m.test(text)) {
     throw notThisFormat('a Bundler lockfile', 'GEM section');
   }
-  return { entries };
+  return { entries, directNeeds: directNeeds.length > 0 ? directNeeds : undefined };
+}
+
+/** The slash keeps a Gemfile in a folder below from matching. */
+function needOf({ text }: Line): Need {
+  const [, name = '', range = '>= 0'] = NEED.exec(text) ?? [];
+  return { key: `/${name}`, range };
 }

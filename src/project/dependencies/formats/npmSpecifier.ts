@@ -2,6 +2,10 @@ import type { Entry } from '../dependency';
 
 const EXACT = /^[=v]*(\d+\.\d+\.\d+(?:[-+][\w.+-]+)?)$/;
 
+/** Any other prefix is `npm:`, or pnpm's name for a registry. */
+const PROTOCOLS =
+  /^(?:bitbucket|catalog|exec|file|gist|git|github|gitlab|https?|jsr|link|patch|portal|root|runtime|ssh|workspace)$/;
+
 /** Splits `name@rest`, where the name may have a scope. */
 export function splitAtName(descriptor: string): [name: string, rest: string] {
   const at = descriptor.indexOf('@', 1);
@@ -10,19 +14,22 @@ export function splitAtName(descriptor: string): [name: string, rest: string] {
 
 /** The real name and the range in a specifier, which may be `npm:range` or an alias, `npm:name@range`. */
 export function unalias(name: string, specifier: string): [name: string, range: string] {
-  if (!specifier.startsWith('npm:')) {
+  const [, prefix, target = ''] = /^([a-z][\w.-]*):(?![/\\])(.*)$/is.exec(specifier) ?? [];
+  if (prefix === undefined || PROTOCOLS.test(prefix)) {
     return [name, specifier];
   }
-  const target = specifier.slice('npm:'.length);
   return /^@|^[\w.-]+@|^[a-z]/i.test(target) ? splitAtName(target) : [name, target];
 }
 
 export function sourceOfSpecifier(specifier: string): Entry['source'] {
-  if (/^(workspace|link|portal|file):|^(\.{1,2}|~)?\/|^\.{1,2}$/.test(specifier)) {
-    // A packed archive holds someone else's code as often as not.
-    return /\.t(ar\.)?gz\b/.test(specifier) ? 'remote' : 'workspace';
+  const isArchive = /\.t(ar(\.gz)?|gz)(#|$)/.test(specifier);
+  if (/^(workspace|link|portal|file|root):|^(\.{1,2}|~)?\/|^\.{1,2}$/.test(specifier)) {
+    // A packed archive often holds someone else's code.
+    return isArchive ? 'remote' : 'workspace';
   }
-  return /^(catalog|patch):/.test(specifier) || !/[:/]/.test(specifier) ? 'registry' : 'remote';
+  return /^(catalog|patch):/.test(specifier) || !(isArchive || /[:/]/.test(specifier))
+    ? 'registry'
+    : 'remote';
 }
 
 export function exactVersion(text: string | undefined): string | null {

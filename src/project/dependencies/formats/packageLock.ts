@@ -1,54 +1,78 @@
+import { once } from 'es-toolkit';
 import { indexBy } from '../../../core/lists';
 import { parseJson } from '../../syntax/json';
 import { type Member, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
-import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
+import type { ReadContext } from '../context';
+import { directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
 import { exactVersion, sourceOfSpecifier, unalias } from './npmSpecifier';
 import { INSTALLED_SECTIONS } from './packageJson';
 
 const MODULES = 'node_modules/';
+const SECTIONS = [...INSTALLED_SECTIONS, 'peerDependencies'];
+const URL_START = /^https?:/;
 
-export function readPackageLock(text: string): Listing {
+export function readPackageLock(text: string, context: ReadContext): Listing {
   const root = parseJson(text);
   const hasPackages = nodeAt(root, 'packages')?.kind === 'table';
   if (!hasPackages && !nodeAt(root, 'dependencies') && !nodeAt(root, 'lockfileVersion')) {
     throw notThisFormat('an npm lockfile', '"lockfileVersion"');
   }
-  const packages = hasPackages ? membersAt(root, 'packages') : flattened(root, '');
-  const paths = new Set(packages.map(({ key }) => key));
-  const neededBy = ({ key, value }: Member): { name: string; path: string }[] =>
-    (hasPackages ? [...INSTALLED_SECTIONS, 'peerDependencies'] : ['requires'])
-      .flatMap((section) => membersAt(value, section))
-      .map(({ key: name }) => ({ name, path: installedPath(paths, key, name) }));
+  const members = hasPackages ? membersAt(root, 'packages') : flattened(root, '');
+  const paths = new Set(members.map(({ key }) => key));
+  const packages = members.map((member) => ({
+    ...member,
+    needs: needsOf(member, hasPackages ? SECTIONS : ['requires'], paths),
+  }));
+  const owners = packages.filter(({ key }) => !key.includes(MODULES));
+  const directNeeds = owners.flatMap(({ needs }) => needs);
 
   // Version 1 doesn't say what is direct, but all that is lies at the top.
   const direct = hasPackages
-    ? packages
-        .filter(({ key }) => !key.includes(MODULES))
-        .flatMap((owner) =>
-          neededBy(owner).map(({ name, path }) => ({ path, key: directKey(owner.key, name) })),
-        )
+    ? owners.flatMap((owner) =>
+        owner.needs.map(({ key }) => ({ path: key, key: directKey(owner.key, folderNameOf(key)) })),
+      )
     : membersAt(root, 'dependencies').map(({ key }) => ({ path: MODULES + key, key: directKey('', key) }));
   const directByPath = indexBy(direct, ({ path }) => [path]);
+  const isTarball = tarballFinder(
+    context,
+    packages.flatMap(({ needs }) => needs),
+    hasPackages,
+  );
 
   const entries = packages
     .filter(({ key }) => key.includes(MODULES))
-    .map((member): Entry => {
-      const { key: path, keySpan, value } = member;
-      const folderName = path.slice(path.lastIndexOf(MODULES) + MODULES.length);
-      const [name, version] = unalias(
-        stringAt(value, 'name') ?? folderName,
-        stringAt(value, 'version') ?? '',
-      );
+    .map(({ key: path, keySpan, value, needs }): Entry => {
+      const written = stringAt(value, 'name') ?? folderNameOf(path);
+      const [name, version] = unalias(written, stringAt(value, 'version') ?? '');
       return {
         name,
         version: exactVersion(version),
         span: keySpan,
-        source: sourceOf(value, version),
+        source: sourceOf(value, version, (url) => isTarball(path, name, url)),
+        dev: stringAt(value, 'dev') === 'true',
         keys: [path, ...(directByPath.get(path) ?? []).map(({ key }) => key)],
-        needs: neededBy(member).map(({ path }) => ({ key: path })),
+        needs,
       };
     });
-  return { entries };
+  return { entries, directNeeds: directNeeds.length > 0 ? directNeeds : undefined };
+}
+
+function needsOf(owner: Member, sections: readonly string[], paths: ReadonlySet<string>): Need[] {
+  // A published package's own development dependencies are not installed.
+  const installed = sections.filter(
+    (section) => section !== 'devDependencies' || !owner.key.includes(MODULES),
+  );
+  return installed.flatMap((section) =>
+    membersAt(owner.value, section).map(({ key: name, value }) => ({
+      key: installedPath(paths, owner.key, name),
+      range: unalias(name, stringAt(value) ?? '')[1],
+      dev: section === 'devDependencies',
+    })),
+  );
+}
+
+function folderNameOf(path: string): string {
+  return path.slice(path.lastIndexOf(MODULES) + MODULES.length);
 }
 
 /** Version 1's nested entries, under the paths that later versions give them. */
@@ -70,13 +94,38 @@ function installedPath(paths: ReadonlySet<string>, from: string, name: string): 
   return MODULES + name;
 }
 
-function sourceOf(entry: SyntaxNode, version: string): Entry['source'] {
+function sourceOf(entry: SyntaxNode, version: string, isTarball: (url: string) => boolean): Entry['source'] {
   if (stringAt(entry, 'link') === 'true') {
     return 'workspace';
   }
   const resolved = stringAt(entry, 'resolved') ?? '';
-  // A registry can be on any host, but its addresses have a known shape.
-  const isRegistry =
-    /^https?:/.test(resolved) && (/\/(-|download)\//.test(resolved) || resolved.endsWith(`-${version}.tgz`));
-  return sourceOfSpecifier(isRegistry || !/[:/]/.test(resolved) ? version : resolved);
+  if (URL_START.test(resolved)) {
+    return isTarball(resolved) ? 'remote' : sourceOfSpecifier(version);
+  }
+  return sourceOfSpecifier(/[:/]/.test(resolved) ? resolved : version);
+}
+
+/**
+ * Tells a tarball that was asked for by its URL from a package of a registry, which can be on any host.
+ * @param hasAllNeeds Version 1 lacks those of the project itself.
+ */
+function tarballFinder(
+  context: ReadContext,
+  needs: readonly Need[],
+  hasAllNeeds: boolean,
+): (path: string, name: string, url: string) => boolean {
+  const needed = new Set(needs.map(({ key }) => key));
+  const neededByUrl = new Set(needs.filter(({ range = '' }) => URL_START.test(range)).map(({ key }) => key));
+  // `overrides` can put a URL in place of a range, and the lockfile doesn't record that.
+  const manifestUrls = once(() => new Set(context.read('package.json')?.match(/https?:[^"\s]+/g)));
+  return (path, name, url) =>
+    neededByUrl.has(path) ||
+    (!hasRegistryShape(name, url) && (manifestUrls().has(url) || (hasAllNeeds && !needed.has(path))));
+}
+
+function hasRegistryShape(name: string, url: string): boolean {
+  const path = url.replace(/%2f/gi, '/').replaceAll('%40', '@');
+  const isRepositoryFile = /\/-\/(archive|jobs|raw|releases)\//.test(path);
+  const shapes = [`/${name}/-/`, `/${name}/download/`, `/download/${name}/`];
+  return !isRepositoryFile && shapes.some((shape) => path.includes(shape));
 }

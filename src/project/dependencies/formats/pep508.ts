@@ -1,10 +1,12 @@
-import type { Entry } from '../dependency';
+import { nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
+import type { Entry, Need } from '../dependency';
 import { spanAt } from '../lines';
+import { nameKey } from '../names';
 
 const START = /^(\s*)([a-z0-9][\w.-]*)(\s*\[[^\]]*\])?\s*(\(\s*)?/i;
 const CLAUSES = /^(?:(?:===|[=~!<>]=|[<>])\s*[\w.+!*-]+(?:\s*,\s*)?){0,50}/;
 const PINNED = /(?:^|,)\s*===?\s*([\w.+!-]+)\s*(?:,|$)/;
-const ADDRESS = /^[a-z][\w+.-]+:(?:\/\/|\S+@)|^git\+|^\$\{(?!PROJECT_ROOT)/i;
+const URL_START = /^[a-z][\w+.-]+:(?:\/\/|\S+@)|^git\+|^\$\{(?!PROJECT_ROOT)/i;
 const IN_PROJECT = /^file:\/*(?:\.|\$\{)/;
 const ARCHIVE = /\.(?:whl|zip|tar\.gz)$/i;
 
@@ -44,9 +46,32 @@ export function readPep508(text: string, offset: number): Entry | undefined {
 /** Only a folder that is named from the project is its own code. Conda freezes others' as `file:///build/x`. */
 export function sourceOfLocation(location: string): Entry['source'] {
   const [place = ''] = location.trim().split(/[\s;#]/, 1);
-  return (ADDRESS.test(place) && !IN_PROJECT.test(place)) || ARCHIVE.test(place) ? 'remote' : 'workspace';
+  return (URL_START.test(place) && !IN_PROJECT.test(place)) || ARCHIVE.test(place) ? 'remote' : 'workspace';
 }
 
 export function pinnedVersion(clauses: string): string | null {
   return PINNED.exec(clauses)?.[1] ?? null;
+}
+
+/** Of a dependency that Poetry, uv or Pipenv gives as a table. */
+export function sourceOfTable(table: SyntaxNode | undefined): Entry['source'] {
+  const has = (...keys: string[]): boolean => keys.some((key) => nodeAt(table, key));
+  if (has('path', 'file', 'workspace')) {
+    return sourceOfLocation(stringAt(table, 'path') ?? stringAt(table, 'file') ?? '.');
+  }
+  return has('git', 'hg', 'svn', 'bzr', 'url') ? 'remote' : 'registry';
+}
+
+export function pythonKey(name: string): string {
+  return nameKey('PyPI', name);
+}
+
+/** @param version Given where several versions of the package are locked. */
+export function pythonNeed(name = '', version?: string): Need {
+  return { key: version ? `${pythonKey(name)} ${version}` : pythonKey(name) };
+}
+
+/** Before dependency groups existed, projects listed their tools as extras with such names. */
+export function isDevExtra(name: string): boolean {
+  return /^(dev|develop|development|tests?|testing|lint|linting|docs?|typing)$/i.test(name);
 }

@@ -1,83 +1,74 @@
 import { syntaxError } from '../../syntax/errors';
 import { parseToml } from '../../syntax/toml';
-import {
-  isText,
-  itemsAt,
-  type Member,
-  membersAt,
-  nodeAt,
-  spanOf,
-  stringAt,
-  type SyntaxNode,
-  textAt,
-} from '../../syntax/tree';
+import { isText, itemsAt, type Member, membersAt, nodeAt, spanOf, stringAt, textAt } from '../../syntax/tree';
 import { directKey, type Entry, type Listing } from '../dependency';
-import { nameKey } from '../names';
-import { pinnedVersion, readPep508, sourceOfLocation } from './pep508';
+import { isDevExtra, pinnedVersion, pythonKey, readPep508, sourceOfTable } from './pep508';
 
 export function readPyproject(text: string): Listing {
   const root = parseToml(text);
   const tool = nodeAt(root, 'tool');
-  const groups = [
-    ...membersAt(root, 'project', 'optional-dependencies'),
-    ...membersAt(root, 'dependency-groups'),
-    ...membersAt(tool, 'pdm', 'dev-dependencies'),
+  const groups = [...membersAt(root, 'dependency-groups'), ...membersAt(tool, 'pdm', 'dev-dependencies')];
+  const lists = [
+    { list: nodeAt(root, 'project', 'dependencies'), dev: false },
+    ...membersAt(root, 'project', 'optional-dependencies').map(({ key, value }) => ({
+      list: value,
+      dev: isDevExtra(key),
+    })),
+    { list: nodeAt(tool, 'uv', 'dev-dependencies'), dev: true },
+    ...groups.map(({ value }) => ({ list: value, dev: true })),
   ];
-  const standard = [
-    ...itemsAt(root, 'project', 'dependencies'),
-    ...itemsAt(tool, 'uv', 'dev-dependencies'),
-    ...groups.flatMap(({ value }) => itemsAt(value)),
-  ]
-    .filter(isText)
+  const standard = lists
+    .flatMap(({ list, dev }) =>
+      itemsAt(list)
+        .filter(isText)
+        .map((item) => ({ ...item, dev })),
+    )
     .filter(({ value }) => !value.startsWith('-e '))
-    .map(({ value, start, end }) => {
+    .map(({ value, start, end, dev }): Entry => {
       // Read as written, so that offsets hold after an escape. Escapes come only in markers.
       const entry = readPep508(text.slice(start, end), start);
       if (!entry) {
         throw syntaxError('in a Python project', text, start, `"${value}" should read like name>=1.2.3`);
       }
-      return entry;
+      return { ...entry, dev };
     });
   const poetry = [
-    ...membersAt(tool, 'poetry', 'dependencies'),
-    ...membersAt(tool, 'poetry', 'dev-dependencies'),
-    ...membersAt(tool, 'poetry', 'group').flatMap(({ value }) => membersAt(value, 'dependencies')),
-  ]
-    .filter(({ key }) => key.toLowerCase() !== 'python')
-    .flatMap(poetryEntries);
-
-  const owner = nameKey('PyPI', stringAt(root, 'project', 'name') ?? '');
-  const sources = new Map(
-    membersAt(tool, 'uv', 'sources').map(({ key, value }) => [nameKey('PyPI', key), value]),
+    { table: nodeAt(tool, 'poetry', 'dependencies'), dev: false },
+    { table: nodeAt(tool, 'poetry', 'dev-dependencies'), dev: true },
+    ...membersAt(tool, 'poetry', 'group').map(({ key, value }) => ({
+      table: nodeAt(value, 'dependencies'),
+      dev: key !== 'main',
+    })),
+  ].flatMap(({ table, dev }) =>
+    membersAt(table)
+      .filter(({ key }) => key.toLowerCase() !== 'python')
+      .flatMap((member) => poetryEntries(member, dev)),
   );
+
+  const owner = pythonKey(stringAt(root, 'project', 'name') ?? stringAt(tool, 'poetry', 'name') ?? '');
+  const sources = new Map(membersAt(tool, 'uv', 'sources').map(({ key, value }) => [pythonKey(key), value]));
   const entries = [...standard, ...poetry].map((entry): Entry => {
-    const key = nameKey('PyPI', entry.name);
+    const key = pythonKey(entry.name);
     const uvSource = sources.get(key);
     // An extra may name the project itself.
-    const source = key === owner ? 'workspace' : sourceOf(itemsAt(uvSource)[0] ?? uvSource);
+    const source = key === owner ? 'workspace' : sourceOfTable(itemsAt(uvSource)[0] ?? uvSource);
     return { ...entry, source: source === 'registry' ? entry.source : source, keys: [directKey(owner, key)] };
   });
-  return { entries };
+  const manager = ['poetry', 'pdm'].find((name) => nodeAt(tool, name)) ?? 'uv';
+  return { entries, lock: `${manager} lock` };
 }
 
 /** A constraint, a table, or a list of tables for different platforms. */
-function poetryEntries({ key: name, keySpan, value }: Member): Entry[] {
+function poetryEntries({ key: name, keySpan, value }: Member, dev: boolean): Entry[] {
   return (value.kind === 'list' ? value.items : [value]).map((choice) => {
     const constraint = textAt(choice) ?? textAt(choice, 'version');
     return {
       name,
       version: constraint ? pinnedVersion(constraint.value.replace(/^\d/, '==$&')) : null,
       span: keySpan,
-      source: sourceOf(choice),
+      source: sourceOfTable(choice),
+      dev,
       requirement: constraint && { value: constraint.value, ...spanOf(constraint) },
     };
   });
-}
-
-function sourceOf(table: SyntaxNode | undefined): Entry['source'] {
-  const has = (...keys: string[]): boolean => keys.some((key) => nodeAt(table, key));
-  if (has('path', 'workspace')) {
-    return sourceOfLocation(stringAt(table, 'path') ?? '.');
-  }
-  return has('git', 'url', 'file') ? 'remote' : 'registry';
 }

@@ -1,44 +1,76 @@
 import { syntaxError } from '../../syntax/errors';
 import type { Entry, Include, Listing } from '../dependency';
-import { linesOf, spanAt } from '../lines';
+import { type Line, linesOf, spanAt } from '../lines';
 import { readPep508, sourceOfLocation } from './pep508';
+import { withCompiledGraph } from './pipCompile';
 
 const COMMENT = /(?<!\S)#/;
-const INCLUDE = /^(?:-r|--requirement)[\s=]*(.+)/;
+const INCLUDE = /^(?:-(r|c)|--(r)equirement|--(c)onstraint)[\s=]*["']?([^"']+)/;
 const EDITABLE = /^(-e|--editable)[\s=]*/;
+const OPTION = /^--?[a-z]/i;
 const PATH = /^(file:|[.~/\\$]|[a-z]:\\|[\w.-]+[/\\])/i;
+/** Three words in a row, or text in a script that needs no spaces. */
+const PROSE = /\p{L}[,:]? \p{L}{1,30}[,:]? \p{L}|[^\P{L}\p{ASCII}]{4}/u;
 
 export function readRequirementsTxt(text: string): Listing {
   const entries: Entry[] = [];
   const includes: Include[] = [];
+  const invalid: Line[] = [];
   // Lines are joined with as many spaces as were taken out, so that offsets hold.
   const joined = text.replace(/^[ \t]*#.*|\\[ \t]*(?:\r?\n|$)/gm, (part) => ' '.repeat(part.length));
-  for (const { text: line, start } of linesOf(joined, COMMENT)) {
-    const included = INCLUDE.exec(line)?.[1];
-    const editable = EDITABLE.exec(line)?.[0] ?? '';
+  for (const line of linesOf(joined, COMMENT)) {
+    const [, short, , long, included] = INCLUDE.exec(line.text) ?? [];
     if (included) {
-      includes.push({ path: included, span: spanAt(start, line) });
-    } else if (editable || !line.startsWith('-')) {
-      const [requirement = ''] = line.slice(editable.length).split(/\s--[a-z]/, 1);
-      const offset = start + editable.length;
-      const entry =
-        readLocation(requirement.trimEnd(), offset, editable !== '') ?? readPep508(requirement, offset);
-      if (!entry) {
-        throw syntaxError('in a requirements file', text, start, 'it should read like name==1.2.3');
+      const isConstraint = (short ?? long) === 'c';
+      includes.push({ path: included, span: spanAt(line.start, line.text), isConstraint });
+    } else if (EDITABLE.test(line.text) || !OPTION.test(line.text)) {
+      const entry = readLine(line);
+      if (entry) {
+        entries.push(entry);
+      } else {
+        invalid.push(line);
       }
-      entries.push(entry);
     }
   }
-  return { entries, includes };
+
+  // A single word reads as a package's name, so only a version or an include shows that pip is meant.
+  const versioned = entries.filter(({ requirement }) => requirement?.value);
+  const markup = invalid.find((line) => line.text.startsWith('<'));
+  const sentences = invalid.filter((line) => PROSE.test(line.text));
+  if (!markup && sentences.length > versioned.length + includes.length) {
+    return { entries: versioned, includes, isUnrelated: versioned.length + includes.length === 0 };
+  }
+  const refused = markup ?? (entries.length + includes.length === 0 ? invalid[0] : undefined);
+  if (refused) {
+    throw syntaxError('in a requirements file', text, refused.start, 'it should read like name==1.2.3');
+  }
+  return {
+    entries: withCompiledGraph(text, entries),
+    includes,
+    problems: invalid.slice(0, 1).map(({ start, text: line }) => ({
+      code: 'requirements-invalid',
+      severity: 'error',
+      isUnread: true,
+      lines: invalid.length,
+      span: spanAt(start, line),
+    })),
+  };
 }
 
-/** A path or an address in place of a name. */
+function readLine({ text, start }: Line): Entry | undefined {
+  const editable = EDITABLE.exec(text)?.[0] ?? '';
+  const [requirement = ''] = text.slice(editable.length).split(/\s(?:--[a-z]|-C\s)/, 1);
+  const offset = start + editable.length;
+  return readLocation(requirement.trimEnd(), offset, editable !== '') ?? readPep508(requirement, offset);
+}
+
+/** A path or a URL in place of a name. */
 function readLocation(text: string, offset: number, isEditable: boolean): Entry | undefined {
   const source = sourceOfLocation(text);
   if (source === 'workspace' && !isEditable && !PATH.test(text)) {
     return undefined;
   }
-  // An address may hold a password, so only its end serves as the name.
+  // A URL may hold a password, so only its end serves as the name.
   const name =
     /[#&]egg=([\w.-]+)/.exec(text)?.[1] ?? text.split(/[?#]/, 1)[0]?.split(/[/\\]/).findLast(Boolean) ?? text;
   const span = spanAt(offset + text.lastIndexOf(name), name);

@@ -1,12 +1,12 @@
-import { itemsAt, membersAt, stringAt } from '../../syntax/tree';
-import type { Listing } from '../dependency';
-import { nameKey } from '../names';
+import { itemsAt, membersAt, stringAt, type SyntaxNode } from '../../syntax/tree';
+import type { Listing, Need } from '../dependency';
+import { isDevExtra, pythonKey, pythonNeed } from './pep508';
 import { readTomlLock } from './tomlLock';
 
 export function readUvLock(text: string): Listing {
   return readTomlLock(text, {
     title: 'a uv lockfile',
-    keyOf: (name) => nameKey('PyPI', name),
+    keyOf: pythonKey,
     sourceOf(entry) {
       const type = membersAt(entry, 'source')[0]?.key ?? 'registry';
       return type === 'registry'
@@ -15,14 +15,18 @@ export function readUvLock(text: string): Listing {
           ? 'workspace'
           : 'remote';
     },
-    needsOf(entry) {
-      const groups = [...membersAt(entry, 'optional-dependencies'), ...membersAt(entry, 'dev-dependencies')];
-      return [...itemsAt(entry, 'dependencies'), ...groups.flatMap(({ value }) => itemsAt(value))].map(
-        (need) =>
-          [nameKey('PyPI', stringAt(need, 'name') ?? ''), stringAt(need, 'version')]
-            .filter(Boolean)
-            .join(' '),
-      );
-    },
+    needsOf: (entry) => [
+      ...itemsAt(entry, 'dependencies').map((need) => needOf(need, false)),
+      ...membersAt(entry, 'optional-dependencies').flatMap(({ key, value }) =>
+        itemsAt(value).map((need) => needOf(need, isDevExtra(key))),
+      ),
+      ...membersAt(entry, 'dev-dependencies').flatMap(({ value }) =>
+        itemsAt(value).map((need) => needOf(need, true)),
+      ),
+    ],
   });
+}
+
+function needOf(need: SyntaxNode, dev: boolean): Need {
+  return { ...pythonNeed(stringAt(need, 'name'), stringAt(need, 'version')), dev };
 }

@@ -26,7 +26,7 @@ export function readYarnLock(text: string): Listing {
   return {
     entries: entries.map((entry) => ({
       ...entry,
-      needs: entry.needs?.map(({ key }) => ({ key: resolved(key) })),
+      needs: entry.needs?.map((need) => ({ ...need, key: resolved(need.key) })),
     })),
   };
 }
@@ -69,17 +69,25 @@ function classicBlocks(text: string): Block[] {
 
 function entryOf({ header, span, version, resolution, needs }: Block): Entry {
   const descriptors = header.split(',').map((descriptor) => descriptor.trim());
-  const [name, range] = unalias(...splitAtName(resolution ?? descriptors[0] ?? ''));
+  const [name, range] = targetOf(resolution ?? descriptors[0] ?? '');
   // A patch has the source of what it patches.
   const isForeignPatch = range.startsWith('patch:') && !/@npm(%3A|:)|@\d/.test(range);
+  // Where `resolutions` puts a URL in place of a range, Yarn 1 lists both.
+  const isOverridden =
+    !resolution && descriptors.some((each) => sourceOfSpecifier(targetOf(each)[1]) === 'remote');
   return {
     name,
     version: exactVersion(version),
     span,
-    source: isForeignPatch ? 'remote' : sourceOfSpecifier(range),
+    source: isForeignPatch || isOverridden ? 'remote' : sourceOfSpecifier(range),
     keys: descriptors.flatMap((descriptor) => [keyOf(descriptor), nameOnly(descriptor)]),
-    needs: needs.map((need) => ({ key: keyOf(need) })),
+    needs: needs.map((need) => ({ key: keyOf(need), range: targetOf(need)[1] })),
   };
+}
+
+/** After `::` Berry adds parameters, such as the download URL of a private registry. */
+function targetOf(descriptor: string): [name: string, range: string] {
+  return unalias(...splitAtName(descriptor.replace(/::.*/s, '')));
 }
 
 /** Berry writes the default protocol in some places and not in others, and binds some ranges to their owner. */

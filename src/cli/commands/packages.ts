@@ -1,0 +1,82 @@
+import type { Command } from 'commander';
+import type { Inventory, InventoryPackage, UncheckedCause } from '../../core/inventory';
+import { count } from '../../core/wording';
+import { exitStatusOf } from '../exitStatus';
+import { excludeOption, privateOption, sharedOptions } from '../options';
+import { displayPath, print, printJson, printTable, warnOfProblem } from '../output';
+
+const CAUSES: Record<UncheckedCause, string> = {
+  'no-version': 'no exact version',
+  'not-from-registry': 'not from a registry',
+  private: 'private',
+  'unsupported-file': 'unsupported file',
+};
+
+export function addPackages(program: Command): void {
+  program
+    .command('packages')
+    .description('list the packages that a project uses; opens no connection')
+    .argument('[path...]', 'dependency files, or folders to search', ['.'])
+    .addOption(excludeOption())
+    .addOption(privateOption())
+    .action(async (paths: string[], _options: unknown, command: Command) => {
+      const options = sharedOptions(command);
+      const { inventoryOfPaths } = await import('../../intel/dependencies/paths');
+      const inventory = await inventoryOfPaths(paths, options);
+      process.exitCode = exitStatusOf(inventory);
+      await (options.json ? printRows(inventory) : printReadable(inventory));
+      inventory.problems.forEach(warnOfProblem);
+    });
+}
+
+async function printRows({ packages, files }: Inventory): Promise<void> {
+  for (const { ecosystem, name, version, file, line, direct, dev, unchecked } of packages) {
+    await printJson({ ecosystem, name, version, file: displayPath(file), line, direct, dev, unchecked });
+  }
+  for (const { ecosystem, file } of files.filter(({ status }) => status === 'unsupported')) {
+    await printJson({
+      ecosystem,
+      name: null,
+      version: null,
+      file: displayPath(file),
+      line: null,
+      direct: null,
+      dev: null,
+      unchecked: 'unsupported-file' satisfies UncheckedCause,
+    });
+  }
+}
+
+async function printReadable({ packages, files }: Inventory): Promise<void> {
+  if (files.length === 0) {
+    return print('No dependency file was found.');
+  }
+  if (packages.length > 0) {
+    await printTable(['ECOSYSTEM', 'PACKAGE', 'VERSION', 'USE', 'WHERE', 'NOT CHECKED'], packages.map(rowOf));
+    await print('');
+  }
+  const read = files.filter(({ status }) => status === 'read' || status === 'incomplete').length;
+  const unchecked = packages.filter((each) => each.unchecked).length;
+  const incomplete = files.filter(({ status }) => status === 'incomplete').length;
+  const sentences = [
+    `${count(packages.length, 'package')} in ${count(read, 'file')}.`,
+    unchecked > 0 && `${count(unchecked, 'package')} can't be checked.`,
+    incomplete > 0 && `${count(incomplete, 'file has', 'files have')} unresolved dependencies.`,
+    read < files.length && `${count(files.length - read, 'file was', 'files were')} not read.`,
+  ];
+  await print(sentences.filter(Boolean).join(' '));
+}
+
+function rowOf({ ecosystem, name, version, direct, dev, file, line, unchecked }: InventoryPackage): string[] {
+  const use = [direct !== null && (direct ? 'direct' : 'transitive'), dev && 'dev']
+    .filter(Boolean)
+    .join(', ');
+  return [
+    ecosystem,
+    name,
+    version ?? '',
+    use,
+    `${displayPath(file)}:${line}`,
+    unchecked ? CAUSES[unchecked] : '',
+  ];
+}

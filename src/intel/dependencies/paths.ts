@@ -1,0 +1,16 @@
+import { isDependencyFile } from '../../core/dependencyFiles';
+import type { Inventory } from '../../core/inventory';
+import { privateMatcher } from '../../project/advisories/privatePackages';
+import { findFiles, type FindOptions } from '../files';
+import { InventoryReader } from './inventory';
+
+/** The inventory of the files and folders that a command line names. */
+export async function inventoryOfPaths(
+  paths: readonly string[],
+  { exclude, privatePackages = [] }: FindOptions & { readonly privatePackages?: readonly string[] } = {},
+): Promise<Inventory> {
+  const found = await findFiles(paths, isDependencyFile, { exclude });
+  const reader = new InventoryReader(paths, { isPrivate: privateMatcher(privatePackages) });
+  const inventory = await reader.read(found.files.map(({ file }) => file));
+  return { ...inventory, problems: [...found.problems, ...inventory.problems] };
+}

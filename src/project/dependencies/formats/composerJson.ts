@@ -1,0 +1,31 @@
+import { parseJson } from '../../syntax/json';
+import { membersAt, spanOf, stringAt, textAt } from '../../syntax/tree';
+import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
+
+export function readComposerJson(text: string): Listing {
+  const root = parseJson(text);
+  if (root.kind !== 'table') {
+    throw notThisFormat('a Composer manifest', 'object at its top');
+  }
+  const ownName = stringAt(root, 'name');
+  const entries = ['require', 'require-dev'].flatMap((section) =>
+    membersAt(root, section)
+      // A name without a vendor is PHP itself, or one of its extensions.
+      .filter(({ key }) => key.includes('/'))
+      .map(({ key: name, keySpan, value }): Entry => {
+        const range = textAt(value);
+        const key = name.toLowerCase();
+        return {
+          name,
+          version:
+            /^={0,2}(v?\d+(?:\.\d+){1,3}(?:-(?!dev)[a-z]+\.?\d*)?)$/i.exec(range?.value ?? '')?.[1] ?? null,
+          span: keySpan,
+          source: 'registry',
+          requirement: range && { value: range.value, ...spanOf(range) },
+          dev: section === 'require-dev',
+          keys: ownName ? [key, directKey(ownName.toLowerCase(), key)] : [key],
+        };
+      }),
+  );
+  return { entries, ownName };
+}

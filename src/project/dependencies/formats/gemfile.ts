@@ -1,0 +1,76 @@
+import { syntaxError } from '../../syntax/errors';
+import type { Entry, Listing } from '../dependency';
+import { type Line, linesOf, spanAt } from '../lines';
+
+const GEM = /^(gem[\s(]+["'])([\w.-]+)["']/;
+/** One or more quoted clauses, such as `, "~> 1.2", ">= 1.2.3"`. */
+const CLAUSES = /^(\s*,\s*\[?["'])([~<>=! ]*\d[\w.]*(?:["']\s*,\s*["'][~<>=! ]*\d[\w.]*){0,20})["']/;
+const BLOCK_START = /^(?:if|unless|case|begin|def|while)\b|(?:=\s*(?:if|case)\s.*|\bdo(?: ?\|[^|]*\|)?)$/;
+const DEV_GROUP = /^(?:dev|development|test|ci|lint|docs?)$/;
+
+type Scope = Partial<Pick<Entry, 'dev' | 'source'>>;
+
+/** A Gemfile is Ruby, which is not run: `gem` lines with a literal name are read, whatever their condition. */
+export function readGemfile(text: string): Listing {
+  const entries: Entry[] = [];
+  const scopes: Scope[] = [];
+  for (const line of statementsOf(text)) {
+    const scope = scopes.at(-1) ?? {};
+    if (/^<(?:<{6}|[!a-z])/i.test(line.text)) {
+      throw syntaxError('in a Gemfile', text, line.start, 'it is not Ruby');
+    } else if (GEM.test(line.text)) {
+      entries.push(entryOf(line, scope));
+    } else if (/^end\b/.test(line.text)) {
+      scopes.pop();
+    } else if (BLOCK_START.test(line.text) && !/\bend$/.test(line.text)) {
+      scopes.push({ ...scope, ...scopeOf(line.text) });
+    }
+  }
+  return { entries };
+}
+
+/** A line that ends with a comma goes on in the next. Offsets hold. */
+function statementsOf(text: string): Iterable<Line> {
+  const blank = (part: string): string => ' '.repeat(part.length);
+  return linesOf(text.replace(/(?<!\S)#.*/g, blank).replace(/,\s+/g, (part) => `,${blank(part.slice(1))}`));
+}
+
+function entryOf({ text, start }: Line, scope: Scope): Entry {
+  const [head = '', opening = '', name = ''] = GEM.exec(text) ?? [];
+  const options = text.slice(head.length);
+  const [, before = '', value] = CLAUSES.exec(options) ?? [];
+  const groups = /(?:\bgroups?:|:groups?\s*=>)\s*(%[iw]\([^)]*|(?:%[iw])?\[[^\]]*|[^,\s]+)/.exec(
+    options,
+  )?.[1];
+  const location = /[\s,:](path|git|github|gist|bitbucket)(?::|\s*=>)/.exec(options)?.[1];
+  return {
+    name,
+    version: /^=?\s*(\d[\w.]*)$/.exec(value ?? '')?.[1] ?? null,
+    span: spanAt(start + opening.length, name),
+    source: location ? sourceOf(location) : (scope.source ?? 'registry'),
+    requirement: value ? { value, ...spanAt(start + head.length + before.length, value) } : undefined,
+    dev: groups ? areDevGroups(groups) : (scope.dev ?? false),
+    keys: [name],
+  };
+}
+
+function scopeOf(line: string): Scope {
+  const [, word = '', rest = ''] = /^(\w+)(.*)\bdo$/.exec(line) ?? [];
+  if (word === 'group') {
+    return { dev: areDevGroups(rest.replace(/:?optional\b.*/, '')) };
+  }
+  return ['path', 'git', 'github'].includes(word) ? { source: sourceOf(word) } : {};
+}
+
+function sourceOf(location: string): Entry['source'] {
+  return location === 'path' ? 'workspace' : 'remote';
+}
+
+function areDevGroups(list: string): boolean {
+  return (
+    list
+      .replace(/^%[iw]/, '')
+      .match(/\w+/g)
+      ?.every((group) => DEV_GROUP.test(group)) ?? false
+  );
+}

@@ -1,0 +1,26 @@
+import { parseJson } from '../../syntax/json';
+import { membersAt, nodeAt, stringAt } from '../../syntax/tree';
+import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
+import { pinnedVersion, pythonKey, sourceOfTable } from './pep508';
+
+/** It has a flat list for each category, and doesn't say what needs what. */
+export function readPipfileLock(text: string): Listing {
+  const root = parseJson(text);
+  if (!['_meta', 'default', 'develop'].some((key) => nodeAt(root, key))) {
+    throw notThisFormat('a Pipenv lockfile', '"default" packages');
+  }
+  const categories = membersAt(root).filter(({ key }) => key !== '_meta');
+  const entries = categories.flatMap((category) =>
+    membersAt(category.value).map(({ key: name, keySpan, value }): Entry => {
+      return {
+        name,
+        version: pinnedVersion(stringAt(value, 'version') ?? ''),
+        span: keySpan,
+        source: sourceOfTable(value),
+        dev: category.key === 'default' ? false : category.key === 'develop' || undefined,
+        keys: [directKey('', pythonKey(name))],
+      };
+    }),
+  );
+  return { entries };
+}

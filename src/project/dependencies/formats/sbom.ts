@@ -1,0 +1,162 @@
+import { indexBy } from '../../../core/lists';
+import type { Span } from '../../../core/span';
+import { packageOfPurl } from '../../reports/packages';
+import { parseJson } from '../../syntax/json';
+import {
+  itemsAt,
+  nodeAt,
+  spanOf,
+  stringAt,
+  stringsAt,
+  type SyntaxNode,
+  type Text,
+  textAt,
+} from '../../syntax/tree';
+import type { Entry, Listing, Need } from '../dependency';
+
+interface Component {
+  readonly id: string;
+  readonly purl: Text | undefined;
+  readonly version: string | undefined;
+  readonly span: Span;
+  /** It stands for a file, a folder or a system, and so is not expected to have a package URL. */
+  readonly isContainer: boolean;
+  readonly dev?: boolean;
+}
+
+interface Bill {
+  readonly components: readonly Component[];
+  /** The id of the project that the document describes. */
+  readonly root: string | undefined;
+  readonly edges: readonly (Need & { from: string })[];
+}
+
+/** A CycloneDX or SPDX document in JSON, by its package URLs. */
+export function readSbom(text: string): Listing {
+  const root = parseJson(text);
+  const isSpdx = nodeAt(root, 'spdxVersion') ?? nodeAt(root, 'SPDXID');
+  const isCycloneDx = nodeAt(root, 'bomFormat') ?? nodeAt(root, 'specVersion');
+  if (stringAt(root, '@context')?.includes('spdx.org')) {
+    const problem = { code: 'dependency-file-unsupported', ecosystem: 'SPDX 3' } as const;
+    return { entries: [], problems: [{ ...problem, severity: 'warning', isUnread: true }] };
+  }
+  const bill = isSpdx ? spdxBill(root) : isCycloneDx ? cycloneDxBill(root) : undefined;
+  if (!bill || bill.components.length === 0) {
+    return { entries: [], isUnrelated: true };
+  }
+
+  const needs = indexBy(bill.edges, ({ from }) => [from]);
+  const entries: Entry[] = [];
+  const unchecked: Component[] = [];
+  for (const component of bill.components.filter(({ id }) => id !== bill.root)) {
+    const { id, purl, dev, isContainer } = component;
+    const { ecosystem, name, version = component.version ?? null } = packageOfPurl(purl?.value) ?? {};
+    if (purl && ecosystem && name) {
+      const span = spanOf(purl);
+      entries.push({
+        ecosystem,
+        name,
+        version,
+        span,
+        source: 'registry',
+        dev,
+        keys: [id],
+        needs: needs.get(id),
+      });
+    } else if (purl ?? !isContainer) {
+      unchecked.push(component);
+    }
+  }
+  const types = new Set(
+    unchecked.map(({ purl }) => /^pkg:(\w+)/.exec(purl?.value ?? '')?.[1] ?? 'no package URL'),
+  );
+  return {
+    entries,
+    directNeeds: directNeedsOf(bill, needs),
+    problems: unchecked.slice(0, 1).map(({ span }) => ({
+      code: 'sbom-packages-unsupported',
+      // A scanner that wrote its findings into the document has checked them.
+      severity: nodeAt(root, 'vulnerabilities') ? 'note' : 'warning',
+      isUnread: true,
+      packages: unchecked.length,
+      types: [...types].sort(),
+      span,
+    })),
+  };
+}
+
+/** Some tools put a component for each lockfile between the project and its packages. */
+function directNeedsOf({ components, root }: Bill, needs: ReadonlyMap<string, Need[]>): Need[] | undefined {
+  const containers = new Set(components.filter(({ purl }) => !purl).map(({ id }) => id));
+  const owners = new Set(root === undefined ? [] : [root]);
+  const direct: Need[] = [];
+  for (const owner of owners) {
+    for (const need of needs.get(owner) ?? []) {
+      if (containers.has(need.key)) {
+        owners.add(need.key);
+      } else {
+        direct.push(need);
+      }
+    }
+  }
+  return direct.length > 0 ? direct : undefined;
+}
+
+function cycloneDxBill(root: SyntaxNode): Bill {
+  const nestedIn = (parent: SyntaxNode | undefined): SyntaxNode[] =>
+    itemsAt(parent, 'components').flatMap((child) => [child, ...nestedIn(child)]);
+  const components = nestedIn(root).map((node): Component => {
+    const scope = stringAt(node, 'scope');
+    const isMarkedDev = itemsAt(node, 'properties').some(
+      (each) =>
+        stringAt(each, 'name')?.endsWith(':package:development') && stringAt(each, 'value') === 'true',
+    );
+    return {
+      id: stringAt(node, 'bom-ref') ?? '',
+      purl: textAt(node, 'purl'),
+      version: stringAt(node, 'version'),
+      span: spanOf(node),
+      isContainer: !['library', 'framework'].includes(stringAt(node, 'type') ?? 'library'),
+      dev: isMarkedDev || scope === 'excluded' || (scope === 'required' ? false : undefined),
+    };
+  });
+  const edges = itemsAt(root, 'dependencies').flatMap((node) =>
+    stringsAt(node, 'dependsOn').map((key) => ({ from: stringAt(node, 'ref') ?? '', key })),
+  );
+  return { components, edges, root: stringAt(root, 'metadata', 'component', 'bom-ref') };
+}
+
+function spdxBill(root: SyntaxNode): Bill {
+  const components = itemsAt(root, 'packages').map((node): Component => {
+    const reference = itemsAt(node, 'externalRefs').find(
+      (each) => stringAt(each, 'referenceType') === 'purl',
+    );
+    const version = stringAt(node, 'versionInfo')?.replace('NOASSERTION', '') || undefined;
+    return {
+      id: stringAt(node, 'SPDXID') ?? '',
+      purl: textAt(reference, 'referenceLocator'),
+      version,
+      span: spanOf(node),
+      isContainer: !version || (stringAt(node, 'primaryPackagePurpose') ?? 'LIBRARY') !== 'LIBRARY',
+    };
+  });
+  const described = new Set(stringsAt(root, 'documentDescribes'));
+  const edges: (Need & { from: string })[] = [];
+  for (const node of itemsAt(root, 'relationships')) {
+    const [subject = '', type = '', object = ''] = [
+      'spdxElementId',
+      'relationshipType',
+      'relatedSpdxElement',
+    ].map((key) => stringAt(node, key));
+    if (type === 'DESCRIBES') {
+      described.add(object);
+    } else if (type === 'DEPENDS_ON') {
+      edges.push({ from: subject, key: object });
+    } else if (type.endsWith('DEPENDENCY_OF')) {
+      edges.push({ from: object, key: subject, dev: /^(DEV|TEST)_/.test(type) || undefined });
+    }
+  }
+  // Some tools say that the document describes every package.
+  const hasRoot = described.size === 1 && components.length > 1;
+  return { components, edges, root: hasRoot ? [...described][0] : undefined };
+}
