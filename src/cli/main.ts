@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
-import { codeOf, LensError } from '../core/errors';
+import { LensError } from '../core/errors';
 import { addFindings } from './commands/findings';
 import { addPackages } from './commands/packages';
 import { addSearch } from './commands/search';
@@ -9,13 +9,11 @@ import { addServe } from './commands/serve';
 import { addShow } from './commands/show';
 import { addSuppressions } from './commands/suppressions';
 import { addSync } from './commands/sync';
+import { EXIT } from './exitStatus';
 import { addSharedOptions } from './options';
-import { EXIT, raiseExitStatus, warn } from './output';
+import { handleOutputErrors, warn } from './output';
 
-// A reader such as `head` may leave early, and that is no failure.
-process.stdout.on('error', (error) =>
-  process.exit(codeOf(error) === 'EPIPE' ? process.exitCode : EXIT.failed),
-);
+handleOutputErrors();
 // Node 22 calls its SQLite experimental on every run.
 process.removeAllListeners('warning');
 
@@ -27,7 +25,7 @@ for (const addCommand of [addShow, addSearch, addFindings, addPackages, addSuppr
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {
-    raiseExitStatus(error.exitCode === 0 ? EXIT.fine : EXIT.failed);
+    process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.failed;
     return;
   }
   if (error instanceof LensError) {
@@ -35,5 +33,5 @@ program.parseAsync().catch((error: unknown) => {
   } else {
     console.error(error);
   }
-  raiseExitStatus(EXIT.failed);
+  process.exitCode = EXIT.failed;
 });

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import path from 'node:path';
+import { codeOf } from '../core/errors';
 import { oneLine } from '../core/escape';
 import { describeProblemAt, type Problem } from '../core/problems';
 
@@ -10,10 +11,32 @@ export function raiseExitStatus(status: (typeof EXIT)[keyof typeof EXIT]): void 
   process.exitCode = Math.max(Number(process.exitCode ?? 0), status);
 }
 
+let isClosed = false;
+
+/**
+ * A reader such as `head` may leave early. That is no failure, and no success either: the command
+ * runs on without output, so that its exit status is the same.
+ */
+export function handleOutputErrors(): void {
+  process.stdout.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE') {
+      warn(`The result could not be written: ${error.message}`);
+      process.exit(EXIT.failed);
+    }
+    isClosed = true;
+  });
+  process.stderr.on('error', () => undefined);
+}
+
+/** A command whose only work left is to print can stop. */
+export function isOutputClosed(): boolean {
+  return isClosed;
+}
+
 /** Writes a line of the result, and waits if the reader is slow. Outside text must be `oneLine` already. */
 export async function print(line: string): Promise<void> {
-  if (!process.stdout.write(`${line}\n`)) {
-    await once(process.stdout, 'drain');
+  if (!isClosed && !process.stdout.write(`${line}\n`)) {
+    await once(process.stdout, 'drain').catch(() => undefined);
   }
 }
 

@@ -14,7 +14,7 @@ export const AdvisorySchema = v.object({
 export type Advisory = v.InferOutput<typeof AdvisorySchema>;
 
 /** It is a `warning` if a verdict may be too low because of it, and a `note` otherwise. */
-export type SourceProblem = Problem<keyof typeof SOURCE_PROBLEMS>;
+export type SourceProblem = Problem<Extract<keyof typeof SOURCE_PROBLEMS, `source-${string}`>>;
 
 /** All that is known of one id. A source's failure is a problem in the answer, never an exception. */
 export interface Answer {

@@ -1,4 +1,5 @@
 import type { Answer } from './answer';
+import { exploitCounts } from './exploits';
 import { isCveId } from './ids';
 import type { Scoring } from './models';
 import { describeProblem } from './problems';
@@ -16,7 +17,7 @@ import {
   stateOf,
   worstFirst,
 } from './verdict';
-import { count, formatCvss, formatRankedScore, joinParts, opening, truncate, verdictText } from './wording';
+import { formatCvss, formatRankedScore, joinParts, opening, truncate, verdictText } from './wording';
 
 /** An answer in a few lines of plain text: what a hover, a tooltip and `show` all say. */
 export interface Summary {
@@ -124,17 +125,14 @@ function recordLines(record: CveRecord, assessment: Assessment): string[] {
   }
 }
 
-/** The score, and whatever else speaks for the verdict. */
+/** The score, and the other reasons for the verdict. */
 function reasonsLine(record: CveRecord, { score }: Assessment): string {
   const listed = toDay(record.known_exploited_added_at);
-  const modules = record.exploits?.framework_modules?.length;
-  const archived = record.exploits?.exploit_archive?.length;
   return joinParts(
     score ? formatRankedScore(score) : 'No score',
     listed ? `known exploited since ${listed}` : isExploited(record) && 'exploitation reported',
     record.cve_lens?.kev?.ransomware && 'used by ransomware',
-    modules ? count(modules, 'framework module') : null,
-    archived ? count(archived, 'archived exploit') : null,
+    ...exploitCounts(record),
   );
 }
 

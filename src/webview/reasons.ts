@@ -1,7 +1,8 @@
+import { exploitCounts } from '../core/exploits';
 import { modelName, type Scoring } from '../core/models';
 import type { CveRecord } from '../core/records';
 import { assess, type Assessment, hasExploit, isExploited, stateOf } from '../core/verdict';
-import { count, formatPercent, formatThreshold } from '../core/wording';
+import { formatPercent, formatThreshold } from '../core/wording';
 import { dayText, whyUnknown } from './parts/values';
 
 const STATE_REASONS = {
@@ -65,11 +66,5 @@ function scoreReason(record: CveRecord, { score }: Assessment, { model, likelyTh
 }
 
 function exploitsReason(record: CveRecord): string {
-  const modules = record.exploits?.framework_modules?.length;
-  const archived = record.exploits?.exploit_archive?.length;
-  const kinds = [
-    modules && count(modules, 'framework module'),
-    archived && count(archived, 'archived exploit'),
-  ];
-  return hasExploit(record) ? `Exploit code is public: ${kinds.filter(Boolean).join(' and ')}.` : '';
+  return hasExploit(record) ? `Exploit code is public: ${exploitCounts(record).join(' and ')}.` : '';
 }

@@ -15,7 +15,7 @@ describe('hovers and lenses on ids', () => {
     await retry(async () => {
       const text = await hoverText(document, 'cve_');
       assert.match(text, /\*\*CVE-2021-44228\*\* · Exploited · CVSS 10\.0 Critical/);
-      assert.match(text, /known exploited since 2021-12-10 .* 5 framework modules/);
+      assert.match(text, /known exploited since 2021-12-10 .* 5 Metasploit modules/);
       assert.match(text, /That lets a remote user run code\.\n/);
       assert.match(text, /CVSS v3\.1 by Apache · CWE-502 Deserialization of Untrusted Data · Apache Log4j2/);
       assert.match(text, /\[Details\].*\[History\].*\[Watch\].*public feeds, as of 2026-08-16/);

@@ -8,7 +8,7 @@ import { formatCvss, formatNumber, formatScore, opening, truncate, verdictText }
 import type { Engine } from '../../intel/engine';
 import { withEngine } from '../engine';
 import { sharedOptions } from '../options';
-import { print, printJson, warn } from '../output';
+import { isOutputClosed, print, printJson, warn } from '../output';
 
 const DEFAULT_LIMIT = 100;
 
@@ -63,6 +63,9 @@ async function search(query: string, limit: number, command: Command): Promise<v
     for await (const record of streamCves(engine, query, options, { limit: limit + 1, blocking: true })) {
       if (++amount <= limit) {
         await (options.json ? printJson(record) : print(row(record, options)));
+      }
+      if (isOutputClosed()) {
+        return;
       }
     }
     if (!options.json && amount === 0) {

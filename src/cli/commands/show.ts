@@ -3,15 +3,16 @@ import type { Answer } from '../../core/answer';
 import { isKind } from '../../core/errors';
 import { oneLine } from '../../core/escape';
 import { distinctIds, parseId } from '../../core/ids';
-import { DEFAULT_SCORING, type Scoring } from '../../core/models';
-import { isFailure } from '../../core/problems';
-import { verdictProblems } from '../../core/sourceProblems';
+import type { Scoring } from '../../core/models';
+import type { Problem } from '../../core/problems';
+import { mergeSourceProblems, verdictProblems } from '../../core/sourceProblems';
 import { summarize } from '../../core/summary';
-import { isExploitationChecked, stateOf } from '../../core/verdict';
+import { stateOf } from '../../core/verdict';
 import { joinParts } from '../../core/wording';
 import { withEngine } from '../engine';
+import { exitStatusOf } from '../exitStatus';
 import { sharedOptions } from '../options';
-import { EXIT, print, printJson, raiseExitStatus, warn } from '../output';
+import { print, printJson, warnOfProblem } from '../output';
 
 export function addShow(program: Command): void {
   program
@@ -20,7 +21,8 @@ export function addShow(program: Command): void {
     .argument('<id...>')
     .action(async (texts: string[], _options: unknown, command: Command) => {
       const options = sharedOptions(command);
-      const ids = texts.flatMap(idsIn);
+      const given = texts.flatMap(idsIn);
+      const ids = given.filter((each) => typeof each === 'string');
       await withEngine(options, async (engine) => {
         const answers = await engine.lookUp(ids, { depth: 'full' });
         for (const [index, answer] of ids.flatMap((id) => answers.get(id) ?? []).entries()) {
@@ -32,13 +34,19 @@ export function addShow(program: Command): void {
             );
           }
         }
-        reportShortfalls([...answers.values()], options);
+        const problems = [
+          ...given.filter((each) => typeof each !== 'string'),
+          ...problemsOf([...answers.values()]),
+        ];
+        problems.forEach(warnOfProblem);
+        // Like a gate, it must not succeed with a verdict that may be too low.
+        process.exitCode = exitStatusOf({ problems, isGate: true });
       });
     });
 }
 
 /** A malformed id fails the command, but the other ids are still shown. */
-function idsIn(text: string): string[] {
+function idsIn(text: string): (string | Problem)[] {
   try {
     const ids = distinctIds(text);
     // The shell splits a pasted list after its commas.
@@ -47,9 +55,7 @@ function idsIn(text: string): string[] {
     if (!isKind(error, 'bad-input')) {
       throw error;
     }
-    warn(error.message);
-    raiseExitStatus(EXIT.failed);
-    return [];
+    return [{ code: 'id-malformed', severity: 'error', cause: error.message }];
   }
 }
 
@@ -59,25 +65,22 @@ function readable(answer: Answer, scoring: Scoring, source: string): string {
   return [oneLine(joinParts(id, headline)), ...details.map((line) => `  ${oneLine(line)}`)].join('\n');
 }
 
-function reportShortfalls(answers: Answer[], scoring: Scoring): void {
+function problemsOf(answers: readonly Answer[]): Problem[] {
   const records = answers.flatMap((answer) => answer.records);
-  const unknown = [
+  const unknown = new Set([
     ...answers.filter(({ advisory }) => advisory === null).map(({ id }) => id),
     ...records.filter((record) => stateOf(record) === 'not-found').map(({ identifier }) => identifier),
-  ];
-  const warnings = [
-    ...answers.flatMap((answer) => summarize(answer, scoring).caveats),
+  ]);
+  const ofSources = mergeSourceProblems([
+    ...answers.flatMap(({ problems }) => problems),
+    // The output says "No score" if the chosen model has none, which is no failure here.
+    ...verdictProblems(answers, { model: 'auto' }),
+  ]);
+  return [
+    ...ofSources.filter(({ code }) => code !== 'source-lacks-cve'),
     ...answers
       .filter((answer) => answer.advisory && answer.records.length === 0)
-      .map(({ id }) => `${id} has no CVE.`),
-    ...unknown.map((id) => `${id} was not found.`),
+      .map(({ id }): Problem => ({ code: 'id-without-cve', severity: 'note', id })),
+    ...[...unknown].map((id): Problem => ({ code: 'id-not-found', severity: 'error', id })),
   ];
-  new Set(warnings).forEach((warning) => warn(warning));
-  if (
-    unknown.length > 0 ||
-    verdictProblems(answers, DEFAULT_SCORING).some(isFailure) ||
-    !records.every(isExploitationChecked)
-  ) {
-    raiseExitStatus(EXIT.failed);
-  }
 }

@@ -35,6 +35,9 @@ function someOf(ids: readonly string[]): string {
 }
 
 export const SOURCE_PROBLEMS = {
+  'id-malformed': ({ cause }: { cause: string }) => cause,
+  'id-not-found': ({ id }: { id: string }) => `${id} was not found.`,
+  'id-without-cve': ({ id }: { id: string }) => `${id} has no CVE.`,
   'source-loading': (problem: AboutSource) => `Still loading: ${titles(problem)}.`,
   'source-unavailable': describeFailure,
   'source-outdated': (problem: Failed & { readonly asOf: string }) =>

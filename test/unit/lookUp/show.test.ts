@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { runCli } from '../../support/cli';
+import { once } from 'node:events';
+import { runCli, spawnCli } from '../../support/cli';
 import { IDS, startFeedServer } from '../../support/feedServer';
 import { tempFolder } from '../../support/temp';
 
@@ -20,7 +21,7 @@ describe('cve-lens show', () => {
     for (const { stdout, stderr, status } of runs) {
       assert.deepEqual({ stderr, status }, { stderr: '', status: 0 });
       assert.match(stdout, /Exploited · CVSS 10\.0 Critical/);
-      assert.match(stdout, /known exploited since 2021-12-10 .* 5 framework modules/);
+      assert.match(stdout, /known exploited since 2021-12-10 .* 5 Metasploit modules/);
     }
   });
 
@@ -38,6 +39,16 @@ describe('cve-lens show', () => {
     );
     assert.match(stderr, /"CVE-12" is not a CVE id[^]*was not found/);
     assert.equal(status, 2);
+  });
+
+  it('has the same exit status when its output is closed', async () => {
+    const statuses = [IDS.notFound, IDS.likely].map(async (id) => {
+      const child = spawnCli(['show', id, IDS.withoutCve], { mirror: feeds.url, home });
+      child.stdout.destroy();
+      child.stderr.destroy();
+      return (await once(child, 'close'))[0];
+    });
+    assert.deepEqual(await Promise.all(statuses), [2, 0]);
   });
 
   it('takes the threshold, and keeps escape sequences out of the terminal', async () => {
