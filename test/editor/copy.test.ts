@@ -49,10 +49,10 @@ describe('the offline copy', () => {
   it('imports a bulk file, and refreshes a copy that is a day old once asked to', async () => {
     await vscode.commands.executeCommand('cveLens.importCopy', vscode.Uri.file(gzippedBulk([bulkRecord(1)])));
     assert.equal(readManifest(home).source, 'file');
-    await writeManifest(home, { ...readManifest(home), syncedAt: Date.now() - DAY });
+    await writeManifest(home, { ...readManifest(home), source: 'feeds', syncedAt: Date.now() - DAY });
 
     await changeSetting('cveLens.copy.refreshDaily', true);
 
-    await retry(() => assert.equal(readManifest(home).source, 'feeds'));
+    await retry(() => assert.equal(readManifest(home).count, 8));
   });
 });

@@ -83,9 +83,9 @@ describe('the offline copy of the real records', function () {
     const exploited = await searchCves(synced, 'verdict:exploited', DEFAULT_SCORING, { countAll: true });
     const before = (await mirror.requests()).length;
 
-    const { info, changed, shortfalls } = await syncCopy(synced);
+    const { info, changed, problems } = await syncCopy(synced);
 
-    assert.deepEqual([info.count, changed, shortfalls], [REAL_RECORDS, false, []]);
+    assert.deepEqual([info.count, changed, problems], [REAL_RECORDS, false, []]);
     assert.equal(found[0].identifier, 'CVE-2024-3094');
     assert.equal(exploited.total, records.filter((record) => record.known_exploited_added_at).length);
     const asked = (await mirror.requests()).slice(before).map((request) => request.path);

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import type http from 'node:http';
 import { gzipSync } from 'node:zlib';
-import { startFeedServer } from './feedServer';
+import { DAY } from '../../src/core/time';
+import { IDS, startFeedServer } from './feedServer';
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest('hex');
 
@@ -9,15 +10,18 @@ const sha256 = (text: string) => createHash('sha256').update(text).digest('hex')
 export async function startFileFeeds() {
   const feeds = Object.assign(await startFeedServer(), {
     /** The ids in NVD's `modified` file. */
-    modified: [] as string[],
+    modified: [IDS.rejected],
+    /** When the records in that file were changed. */
+    modifiedAt: new Date(Date.now() - 7 * DAY),
     /** Like `intercept`, which is taken. */
     misbehave: undefined as ((path: string, response: http.ServerResponse) => unknown) | undefined,
     nvdFile(name: string) {
       const entries = Object.entries(feeds.data.cves)
         .filter(([, cve]) => cve.state !== 'RESERVED')
         .filter(([id]) => (name === 'modified' ? feeds.modified.includes(id) : id.slice(4, 8) === name));
+      const lastModified = name === 'modified' ? feeds.modifiedAt.toISOString() : undefined;
       return JSON.stringify(
-        { vulnerabilities: entries.map(([id, cve]) => ({ cve: nvdEntry(id, cve) })) },
+        { vulnerabilities: entries.map(([id, cve]) => ({ cve: { ...nvdEntry(id, cve), lastModified } })) },
         null,
         1,
       );

@@ -1,11 +1,22 @@
+import { once } from 'node:events';
+import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
+import { LensError } from '../../core/errors';
 import { oneLine } from '../../core/escape';
 import { count } from '../../core/wording';
 import { withEngine } from '../engine';
+import { exitStatusOf } from '../exitStatus';
 import { excludeOption, sharedOptions } from '../options';
-import { EXIT, print, printJson, raiseExitStatus, warn } from '../output';
+import { print, printJson, warn, warnOfProblem } from '../output';
 import { withProgress } from '../progressBar';
 import { type AdvisoryOptions, ecosystemOption, runAdvisorySync } from './syncAdvisories';
+
+interface CopyOptions {
+  readonly from?: string;
+  readonly yes?: boolean;
+}
+
+const UNCHANGED = 'The offline copy was left as it is.';
 
 export function addSync(program: Command): void {
   program
@@ -21,13 +32,12 @@ export function addSync(program: Command): void {
       '--from <path>',
       'import instead of downloading: a bulk file (JSON Lines, gzipped or not), or with --advisories a folder that has osv-scanner/ECOSYSTEM/all.zip',
     )
-    .action((own: AdvisoryOptions & { advisories?: boolean }, command: Command) => {
+    .option('--yes', 'replace an offline copy that came from another source without asking')
+    .action((own: AdvisoryOptions & CopyOptions & { advisories?: boolean }, command: Command) => {
       if (own.ecosystem && !own.advisories) {
         command.error('error: --ecosystem needs --advisories');
       }
-      return own.advisories
-        ? runAdvisorySync({ ...sharedOptions(command), ...own })
-        : sync(own.from, command);
+      return own.advisories ? runAdvisorySync({ ...sharedOptions(command), ...own }) : sync(own, command);
     });
 
   program
@@ -37,23 +47,46 @@ export function addSync(program: Command): void {
     .action((file: string, _options: unknown, command: Command) => exportTo(file, command));
 }
 
-async function sync(from: string | undefined, command: Command): Promise<void> {
+async function sync({ from, yes }: CopyOptions, command: Command): Promise<void> {
   const options = sharedOptions(command);
-  const { syncCopy } = await import('../../intel/copy/sync');
-  const { describeSync } = await import('../../intel/copy/describe');
-  const result = await withEngine(options, (engine) =>
-    withProgress('The offline copy was left as it is.', (call) => syncCopy(engine, { ...call, from })),
-  );
+  const { copyFromOtherSource, syncCopy } = await import('../../intel/copy/sync');
+  const { describeReplacement, describeSync } = await import('../../intel/copy/describe');
+  const result = await withEngine(options, async (engine) => {
+    const other = from === undefined && !engine.offline && copyFromOtherSource(engine);
+    if (other) {
+      warn(describeReplacement(other, engine.service?.url));
+      if (!yes && !(await mayReplace())) {
+        throw new LensError('bad-input', `Cancelled. ${UNCHANGED}`);
+      }
+    }
+    return withProgress(UNCHANGED, (call) => syncCopy(engine, { ...call, from }));
+  });
   if (!result) {
     return;
   }
-  const { info, changed, warnings, shortfalls } = result;
-  [...warnings, ...shortfalls].forEach((sentence) => warn(sentence));
+  const { info, changed, problems } = result;
+  process.exitCode = exitStatusOf({ problems });
+  problems.forEach(warnOfProblem);
   await (options.json
     ? printJson({ count: info.count, source: info.source, as_of: new Date(info.asOf).toISOString(), changed })
     : print(oneLine(describeSync(result))));
-  if (shortfalls.length > 0) {
-    raiseExitStatus(EXIT.failed);
+}
+
+/** Without a terminal nobody can answer, and a scheduled sync must go on. */
+async function mayReplace(): Promise<boolean> {
+  if (!process.stdin.isTTY || !process.stderr.isTTY) {
+    return true;
+  }
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  try {
+    // Ctrl+C and Ctrl+D close it without an answer.
+    const answer = await Promise.race([
+      terminal.question('Replace it? [y/N] '),
+      once(terminal, 'close').then(() => ''),
+    ]).catch(() => '');
+    return /^y(es)?$/i.test(answer.trim());
+  } finally {
+    terminal.close();
   }
 }
 

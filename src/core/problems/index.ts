@@ -2,6 +2,7 @@ import type { SourceName } from '../sources';
 import { ADVISORY_PROBLEMS } from './advisories';
 import { CALL_PROBLEMS } from './calls';
 import { BUILD_PROBLEMS } from './builds';
+import { COPY_PROBLEMS } from './copy';
 import { DEPENDENCY_PROBLEMS } from './dependencies';
 import { FILE_PROBLEMS } from './files';
 import { FINDING_PROBLEMS } from './findings';
@@ -14,6 +15,7 @@ const MESSAGES = {
   ...ADVISORY_PROBLEMS,
   ...CALL_PROBLEMS,
   ...BUILD_PROBLEMS,
+  ...COPY_PROBLEMS,
   ...DEPENDENCY_PROBLEMS,
   ...FILE_PROBLEMS,
   ...FINDING_PROBLEMS,

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { isKind } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
+import { describeProblem } from '../../core/problems';
 import { DAY } from '../../core/time';
-import { describeCopy, describeSync } from '../../intel/copy/describe';
+import { describeCopy, describeReplacement, describeSync } from '../../intel/copy/describe';
 import { deleteCopy } from '../../intel/copy/remove';
-import { syncCopy, type SyncOptions, type SyncResult } from '../../intel/copy/sync';
+import { copyFromOtherSource, syncCopy, type SyncOptions, type SyncResult } from '../../intel/copy/sync';
 import { type CommandId, execute } from '../commands';
 import { withCancellableProgress } from '../progress';
 import type { Session } from '../session';
@@ -30,6 +31,9 @@ export async function downloadAll(session: Session): Promise<void> {
     follow(vscode.window.showInformationMessage(message, IMPORT));
     return;
   }
+  if (!(await mayReplace(session))) {
+    return;
+  }
   try {
     announce(await sync(session, vscode.ProgressLocation.Notification, {}));
   } catch (error) {
@@ -40,6 +44,16 @@ export async function downloadAll(session: Session): Promise<void> {
     const advice = 'On a closed network, import a file made elsewhere by "cve-lens export".';
     follow(vscode.window.showErrorMessage(plainLabel(`${error.message} ${advice}`), RETRY, IMPORT));
   }
+}
+
+async function mayReplace(session: Session): Promise<boolean> {
+  const engine = await session.engine();
+  const other = copyFromOtherSource(engine);
+  if (!other) {
+    return true;
+  }
+  const options = { modal: true, detail: describeReplacement(other, engine.service?.url) };
+  return Boolean(await vscode.window.showWarningMessage('Replace the offline copy?', options, 'Replace'));
 }
 
 export async function importCopy(session: Session, given: vscode.Uri | undefined): Promise<void> {
@@ -53,12 +67,11 @@ export async function importCopy(session: Session, given: vscode.Uri | undefined
 /** Of several windows that find it due, the first does the work. */
 export async function refreshIfDue(session: Session): Promise<void> {
   const unlessSyncedAfter = Date.now() - DAY;
-  const { copy, service } = await session.engine();
-  const { source = 'feeds', syncedAt = 0 } = copy.info() ?? {};
-  // Signed out for the moment, a sync would quietly trade the service's records for the public feeds'.
-  if (!service && !['feeds', 'file'].includes(source)) {
-    session.log.info(`The offline copy is refreshed only while signed in, as it came from ${source}.`);
-  } else if (syncedAt <= unlessSyncedAfter) {
+  const engine = await session.engine();
+  const other = copyFromOtherSource(engine);
+  if (other) {
+    session.log.info(`The daily refresh was skipped. ${describeReplacement(other, engine.service?.url)}`);
+  } else if ((engine.copy.info()?.syncedAt ?? 0) <= unlessSyncedAfter) {
     await sync(session, vscode.ProgressLocation.Window, { unlessSyncedAfter });
   }
 }
@@ -79,8 +92,8 @@ export async function confirmDelete(session: Session): Promise<void> {
   }
 }
 
-/** Lets go of a generation that has been replaced elsewhere, and redraws what came from it. */
-export async function takeUpCopy(session: Session): Promise<void> {
+/** Closes a generation that has been replaced elsewhere, and redraws what came from it. */
+export async function reloadCopy(session: Session): Promise<void> {
   const engine = await session.engine();
   engine.copy.close();
   engine.events.emit('update');
@@ -95,16 +108,16 @@ async function sync(
     syncCopy(await session.engine(), { ...options, ...call }),
   );
   session.log.info(describeSync(result));
-  [...result.shortfalls, ...result.warnings].forEach((sentence) => session.log.warn(sentence));
+  result.problems.forEach((problem) => session.log.warn(describeProblem(problem)));
   return result;
 }
 
 function announce(result: SyncResult): void {
   const summary = describeSync(result);
-  const caveat = result.shortfalls[0] ?? result.warnings[0];
+  const [problem] = result.problems;
   follow(
-    caveat
-      ? vscode.window.showWarningMessage(plainLabel(`${summary} ${caveat}`), SHOW_LOG)
+    problem
+      ? vscode.window.showWarningMessage(plainLabel(`${summary} ${describeProblem(problem)}`), SHOW_LOG)
       : vscode.window.showInformationMessage(plainLabel(summary), SEARCH),
   );
 }

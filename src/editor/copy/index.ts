@@ -37,7 +37,7 @@ export function registerCopy(
     watchCopy(() => {
       showPresence();
       actions()
-        .then(({ takeUpCopy }) => takeUpCopy(session))
+        .then(({ reloadCopy }) => reloadCopy(session))
         .catch((error: unknown) => session.log.debug(String(error)));
     }),
     new DailyRefresh(session),

@@ -1,16 +1,16 @@
 import fs from 'node:fs';
 import { LensError } from '../../core/errors';
-import { count } from '../../core/wording';
+import type { Problem } from '../../core/problems';
 import { generationFile } from '../../store/copy/manifest';
 import { type Dates, noteDates } from '../../store/copy/pack';
 import { CopyWriter } from '../../store/copy/writer';
+import { BadRecords } from './badRecords';
 import { type FeedInput, feedLines, type Observer } from './feedLines';
 import { packAll } from './packAll';
-import { Skipped } from './skipped';
 import { explainStorage } from './storageErrors';
 import { type InputFile, unpack, wholeLines } from './unpack';
 
-export interface BuildOrder {
+export interface BuildRequest {
   readonly home: string;
   readonly generation: string;
   readonly input: FeedInput | ({ readonly kind: 'bulk' } & InputFile);
@@ -28,20 +28,23 @@ export interface BuildProgress {
 export interface Built extends Dates {
   readonly count: number;
   readonly bytes: number;
-  readonly warnings: string[];
+  readonly problems: Problem[];
 }
 
 const PROGRESS_MS = 100;
 
 /** The job that writes a generation's database. Other threads parse and compress for it. */
-export async function buildCopy(order: BuildOrder, emit: (progress: BuildProgress) => void): Promise<Built> {
-  const file = generationFile(order.home, order.generation, 'db');
+export async function buildCopy(
+  request: BuildRequest,
+  emit: (progress: BuildProgress) => void,
+): Promise<Built> {
+  const file = generationFile(request.home, request.generation, 'db');
   let writer: CopyWriter | undefined;
   try {
     writer = new CopyWriter(file);
-    return { ...(await fill(writer, file, order, emit)), bytes: fs.statSync(file).size };
+    return { ...(await fill(writer, file, request, emit)), bytes: fs.statSync(file).size };
   } catch (error) {
-    throw explainStorage(error, order.home);
+    throw explainStorage(error, request.home);
   } finally {
     writer?.close();
   }
@@ -50,14 +53,14 @@ export async function buildCopy(order: BuildOrder, emit: (progress: BuildProgres
 async function fill(
   writer: CopyWriter,
   file: string,
-  { home, input, workerScript, stop }: BuildOrder,
+  { home, input, workerScript, stop }: BuildRequest,
   emit: (progress: BuildProgress) => void,
 ): Promise<Omit<Built, 'bytes'>> {
   const name = input.kind === 'bulk' ? input.name : "NVD's data";
-  const warnings: string[] = [];
+  const problems: Problem[] = [];
   let reportedAt = 0;
   const observer: Observer = {
-    onWarning: (sentence) => warnings.push(sentence),
+    onProblem: (problem) => problems.push(problem),
     onRead(share) {
       if (Atomics.load(stop, 0) === 1) {
         throw new Error('The import was cancelled.');
@@ -70,28 +73,31 @@ async function fill(
   };
   const pieces = input.kind === 'bulk' ? bulkLines(input, observer) : feedLines(home, input, observer);
 
-  const skipped = new Skipped(name, 'line');
+  const bad = new BadRecords(name, 'line');
   const dates: Dates = {};
   let lines = 0;
   await packAll(pieces, workerScript, (batch) => {
     batch.blocks.forEach((block) => writer.add(block));
-    batch.badLines.forEach(({ line, problem }) => skipped.add(lines + line, problem, writer.added));
+    batch.badLines.forEach(({ line, problem }) => bad.add(lines + line, problem, writer.added));
     lines += batch.lineCount;
     noteDates(dates, batch);
   });
-  skipped.refuseIfMostly(writer.added);
+  bad.refuseIfMostly(writer.added);
   if (writer.added === 0) {
     throw new LensError('bad-input', `${name} was refused: it is empty.`);
   }
 
   const total = await finish(writer, file);
-  warnings.push(...skipped.sentences());
+  problems.push(...bad.problems());
   if (input.kind === 'bulk' && total < writer.added) {
-    warnings.push(
-      `${name} has ${count(writer.added - total, 'repeated id')}. The last line for an id counts.`,
-    );
+    problems.push({
+      code: 'sync-repeated-ids',
+      severity: 'warning',
+      input: name,
+      amount: writer.added - total,
+    });
   }
-  return { ...dates, count: total, warnings };
+  return { ...dates, count: total, problems };
 }
 
 /** The disk catches up while the indexes are sorted, which leaves little for the commit to wait for. */

@@ -1,4 +1,5 @@
-import { sourceTitle, affectsVerdict, SOURCE_NAMES } from '../../core/sources';
+import { describeCopySource } from '../../core/copySource';
+import { affectsVerdict, SOURCE_NAMES, sourceTitle } from '../../core/sources';
 import { dayOf } from '../../core/time';
 import { count, formatNumber } from '../../core/wording';
 import type { CopyInfo } from '../../store/copy/copy';
@@ -8,8 +9,7 @@ import type { SyncResult } from './sync';
 export function describeCopy(info: CopyInfo): string {
   const { count: amount, source, asOf, bytes } = info;
   const gaps = describeGaps(info);
-  const origin = source === 'feeds' ? 'the public feeds' : source === 'file' ? 'a bulk file' : source;
-  return `${count(amount, 'CVE')} from ${origin}, as of ${dayOf(asOf)} (${formatNumber(Math.ceil(bytes / 1e6))} MB)${gaps && `, ${gaps}`}`;
+  return `${count(amount, 'CVE')} from ${describeCopySource(source)}, as of ${dayOf(asOf)} (${formatNumber(Math.ceil(bytes / 1e6))} MB)${gaps && `, ${gaps}`}`;
 }
 
 /** "without KEV and EPSS", or nothing. A search leaves out the CVEs that only these would have made match. */
@@ -18,6 +18,11 @@ export function describeGaps({ missing }: CopyInfo): string {
     .filter((name) => missing.includes(name))
     .map((name) => sourceTitle(name));
   return titles.length > 0 ? `without ${new Intl.ListFormat('en').format(titles)}` : '';
+}
+
+/** @param serviceUrl Of the service that the download would come from. */
+export function describeReplacement(info: CopyInfo, serviceUrl: string | undefined): string {
+  return `The offline copy has ${describeCopy(info)}. A download from ${describeCopySource(serviceUrl ?? 'feeds')} replaces it.`;
 }
 
 export function describeSync({ info, changed }: SyncResult): string {

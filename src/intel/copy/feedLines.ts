@@ -1,34 +1,33 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { LensError } from '../../core/errors';
 import { inPieces, jsonLine } from '../../core/pieces';
+import type { Problem } from '../../core/problems';
 import type { CveRecord } from '../../core/records';
 import type { FeedName } from '../../core/sources';
 import { decodeText } from '../../core/text';
 import { toTimestamp } from '../../core/time';
 import { joinFeeds, TABLE_FEEDS } from '../../sources/feeds';
 import { readEpssFile } from '../../sources/feeds/epssFile';
-import { nvdEntries, type NvdFile, nvdYearOf, readNvdEntry } from '../../sources/feeds/nvdFiles';
+import { nvdYearOf } from '../../sources/feeds/nvdFiles';
 import { Generation } from '../../store/copy/generation';
 import type { Manifest } from '../../store/copy/manifest';
 import { Tables } from '../../store/tables';
-import { Skipped } from './skipped';
-import { MAX_RECORD_BYTES, unpack } from './unpack';
+import { readNvdFile, type SavedNvdFile } from './nvdRecords';
+import { unpack } from './unpack';
 
 export interface FeedInput {
   readonly kind: 'feeds';
   /** Its records stay, except those of the years among `nvdFiles`. */
   readonly base: Manifest | undefined;
   /** A later file's record replaces an earlier one's. */
-  readonly nvdFiles: readonly (NvdFile & { readonly path: string })[];
+  readonly nvdFiles: readonly SavedNvdFile[];
   readonly epssPath: string | undefined;
 }
 
 export interface Observer {
   /** Gets the share of the input that has been read, from 0 to 1. */
   onRead(share: number): void;
-  onWarning(sentence: string): void;
+  readonly onProblem: (problem: Problem) => void;
 }
 
 /** About what a record takes in NVD's files, to weigh the records that stay against those. */
@@ -54,7 +53,8 @@ async function prepareJoin(
   const epssFile = epssPath && (await buffer(unpack({ path: epssPath, name: 'The EPSS file' })));
   const scores = epssFile ? readEpssFile(decodeText(epssFile)) : undefined;
   const missing = scores ? [] : ['epss'];
-  const warn = (sentence: string): void => observer.onWarning(sentence);
+  const warn = (cause: string): void =>
+    observer.onProblem({ code: 'sync-store-warning', severity: 'warning', cause });
   const tables = new Tables(home, { debug: warn, info: warn, warn });
   try {
     const stored = new Map(TABLE_FEEDS.map(({ name, schema }) => [name, tables.all(name, schema)]));
@@ -98,7 +98,7 @@ async function* nvdRecords(
     previous?.close();
   }
   for (const [index, file] of nvdFiles.entries()) {
-    yield* readNvdFile(file, observer, (bytes) => observer.onRead((done + bytes) / total));
+    yield* readNvdFile(file, observer.onProblem, (bytes) => observer.onRead((done + bytes) / total));
     done += sizes[index] ?? 0;
   }
 }
@@ -120,39 +120,4 @@ function nvdPart(record: CveRecord): CveRecord {
     replacement_cve: record.replacement_cve,
     cve_lens,
   };
-}
-
-async function* readNvdFile(
-  file: FeedInput['nvdFiles'][number],
-  observer: Observer,
-  onRead: (bytes: number) => void,
-): AsyncGenerator<CveRecord> {
-  const name = `NVD's file "${file.name}"`;
-  async function* checked(): AsyncGenerator<Uint8Array> {
-    const hash = createHash('sha256');
-    for await (const chunk of unpack({ path: file.path, name, statedBytes: file.bytes }, onRead)) {
-      hash.update(chunk);
-      yield chunk;
-    }
-    if (hash.digest('hex') !== file.sha256) {
-      throw new LensError(
-        'bad-reply',
-        `${name} does not match its checksum. NVD may be updating it: try again later.`,
-      );
-    }
-  }
-  const skipped = new Skipped(name, 'record');
-  let [position, good] = [0, 0];
-  for await (const entry of nvdEntries(checked(), MAX_RECORD_BYTES)) {
-    const record = readNvdEntry(entry);
-    position++;
-    if (typeof record === 'string') {
-      skipped.add(position, record, good);
-    } else {
-      good++;
-      yield record;
-    }
-  }
-  skipped.refuseIfMostly(good);
-  skipped.sentences().forEach((sentence) => observer.onWarning(sentence));
 }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isKind, LensError } from '../../core/errors';
 import type { Intel, Progress } from '../../core/intel';
+import { Notices } from '../../core/notices';
 import { describeProblem, type Problem } from '../../core/problems';
 import { toTimestamp } from '../../core/time';
 import { count } from '../../core/wording';
@@ -9,12 +10,14 @@ import type { CopyInfo } from '../../store/copy/copy';
 import { Generation } from '../../store/copy/generation';
 import { removeGeneration, withCopyLock } from '../../store/copy/lock';
 import { generationFile, type Manifest, newGeneration, writeManifest } from '../../store/copy/manifest';
-import type { Engine } from '../engine';
+import { requireFullTextSearch } from '../../store/sqlite';
+import { serviceNamespace } from '../lookUp/serviceRecords';
 import { inSlices } from '../slices';
-import type { BuildOrder, Built } from './build';
+import type { BuildRequest, Built } from './build';
 import { save } from './download';
-import { DOWNLOAD_SHARE, fetchFeeds, type SyncRun } from './fetchFeeds';
+import { fetchFeeds } from './fetchFeeds';
 import { explainStorage } from './storageErrors';
+import { DOWNLOAD_SHARE, type SyncRun, type SyncServices } from './syncRun';
 
 export interface SyncOptions {
   /** A bulk file to import. Without it, the records come from the service, or else the public feeds. */
@@ -29,16 +32,25 @@ export interface SyncResult {
   readonly info: CopyInfo;
   /** False when the copy was up to date. */
   readonly changed: boolean;
-  /** Sentences about the lines that were skipped, and what a service says of its file. */
-  readonly warnings: readonly string[];
-  /** A sentence for each feed that the copy lacks, or has only an earlier day of. */
-  readonly shortfalls: readonly string[];
+  /** A feed that the copy lacks, or has only older data of, is an error. The rest are warnings. */
+  readonly problems: readonly Problem[];
 }
 
 type Outcome = Omit<SyncResult, 'info' | 'changed'> & { readonly manifest: Manifest };
 
-/** Makes a new offline copy beside the present one, which answers until the new one is whole. */
-export async function syncCopy(engine: Engine, options: SyncOptions = {}): Promise<SyncResult> {
+/** The copy that a download would replace, if it came from another source than the download would. */
+export function copyFromOtherSource({
+  copy,
+  service,
+}: Pick<SyncServices, 'copy' | 'service'>): CopyInfo | undefined {
+  const info = copy.info();
+  return info && serviceNamespace(info.source) !== serviceNamespace(service?.url ?? 'feeds')
+    ? info
+    : undefined;
+}
+
+/** Makes a new offline copy beside the present one, which answers until the new one is complete. */
+export async function syncCopy(engine: SyncServices, options: SyncOptions = {}): Promise<SyncResult> {
   const { from, onProgress: report = () => undefined } = options;
   if (from === undefined && engine.offline) {
     throw new LensError(
@@ -46,6 +58,7 @@ export async function syncCopy(engine: Engine, options: SyncOptions = {}): Promi
       'Nothing was downloaded, as CVE Lens is set to work offline. To import a bulk file, use --from.',
     );
   }
+  requireFullTextSearch();
   const signal = AbortSignal.any([engine.signal, ...(options.signal ? [options.signal] : [])]);
   const onWait = (): void => report({ message: 'Waiting for another sync to end' });
   let result;
@@ -65,7 +78,7 @@ export async function syncCopy(engine: Engine, options: SyncOptions = {}): Promi
 }
 
 async function replace(
-  engine: Engine,
+  engine: SyncServices,
   options: SyncOptions,
   signal: AbortSignal,
   report: SyncRun['report'],
@@ -76,7 +89,7 @@ async function replace(
   copy.close();
   const previous = copy.info();
   if (previous && previous.syncedAt > unlessSyncedAfter) {
-    return { info: previous, changed: false, warnings: [], shortfalls: [] };
+    return { info: previous, changed: false, problems: [] };
   }
   const generation = newGeneration();
   const downloads = generationFile(home, generation, 'downloads');
@@ -117,27 +130,32 @@ async function fromService(run: SyncRun, { url, intel }: { url: string; intel: I
   report({ message: 'Asking the service for its bulk file' });
   const onProgress = ({ message, done = 0, total }: Progress): void =>
     report(total ? { message, done: (DOWNLOAD_SHARE * done) / total, total: 1 } : { message });
-  const notices = new Set<string>();
-  const onNotice = (notice: Problem): unknown => notices.add(`The service says: ${describeProblem(notice)}`);
+  const notices = new Notices();
+  const { onNotice } = notices;
   await save('The service', intel.allCves({ signal, onProgress, onNotice }), file);
   const built = await build(run, { kind: 'bulk', path: file, name: "The service's bulk file" });
   // `cve-lens serve` makes its file from its own copy, which may be old.
   const asOf = timeOf(built.oldestStated) ?? run.startedAt;
-  return outcomeOf(run, { ...built, warnings: [...notices, ...built.warnings] }, url, asOf);
+  const said = notices.problems.map((notice): Problem => ({
+    code: 'sync-service-notice',
+    severity: 'warning',
+    text: describeProblem(notice),
+  }));
+  return outcomeOf(run, { ...built, problems: [...said, ...built.problems] }, url, asOf);
 }
 
 async function fromFeeds(run: SyncRun): Promise<Outcome> {
   // The user may be trying again just because a feed was down.
   run.engine.gate.reset();
-  const { input, state: feeds, asOf, shortfalls } = await fetchFeeds(run);
+  const { input, state: feeds, asOf, problems } = await fetchFeeds(run);
   if (input) {
-    const { manifest, warnings } = outcomeOf(run, await build(run, input), 'feeds', asOf);
-    return { manifest: { ...manifest, feeds }, warnings, shortfalls };
+    const outcome = outcomeOf(run, await build(run, input), 'feeds', asOf);
+    return { manifest: { ...outcome.manifest, feeds }, problems: [...problems, ...outcome.problems] };
   }
   if (!run.previous) {
     throw new Error('A first sync found nothing new.');
   }
-  return { manifest: { ...run.previous, asOf, syncedAt: run.startedAt, feeds }, warnings: [], shortfalls };
+  return { manifest: { ...run.previous, asOf, syncedAt: run.startedAt, feeds }, problems };
 }
 
 function timeOf(text: string | undefined): number | undefined {
@@ -151,14 +169,14 @@ function outcomeOf(
   source: string,
   asOf: number,
 ): Outcome {
-  const { bytes, warnings } = built;
+  const { bytes, problems } = built;
   const dates = { asOf: Math.min(asOf, startedAt), syncedAt: startedAt };
   const manifest = { generation, bytes, count: built.count, source, ...dates, missing: [] };
   const reader = new Generation(engine.home, manifest);
   try {
-    // A sync joins every record with the same feeds, so the first speaks for all, also after an export.
+    // A sync joins every record with the same feeds, so all lack what the first lacks, also after an export.
     const missing = reader.at(0).cve_lens?.missing ?? [];
-    return { manifest: { ...manifest, missing }, warnings, shortfalls: [] };
+    return { manifest: { ...manifest, missing }, problems };
   } finally {
     reader.close();
   }
@@ -166,7 +184,7 @@ function outcomeOf(
 
 async function build(
   { engine, generation, signal, report }: SyncRun,
-  input: BuildOrder['input'],
+  input: BuildRequest['input'],
   shareDone = DOWNLOAD_SHARE,
 ): Promise<Built> {
   const { home, workers } = engine;
@@ -189,7 +207,7 @@ async function build(
 }
 
 /** Only the CVEs that were looked at have a history, so it doesn't grow by every score every day. */
-async function recordChanges(engine: Engine): Promise<void> {
+async function recordChanges(engine: SyncServices): Promise<void> {
   // A service keeps its own history.
   for await (const id of inSlices(engine.service ? [] : engine.history.observedIds())) {
     if (engine.copy.get(id)) {

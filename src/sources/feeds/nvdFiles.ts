@@ -1,10 +1,11 @@
+import pRetry from 'p-retry';
 import * as v from 'valibot';
-import { LensError } from '../../core/errors';
+import { isKind, LensError } from '../../core/errors';
 import type { CveRecord } from '../../core/records';
 import { decodeText } from '../../core/text';
 import { DAY, HOUR } from '../../core/time';
 import { describeIssue } from '../../core/validate';
-import { refuseWebPage } from '../reply';
+import { refuseWebPage, type Reply } from '../reply';
 import type { FeedClient } from './client';
 import { NvdRecordSchema } from './nvd';
 
@@ -36,22 +37,37 @@ export function nvdYearOf(id: string): string {
   return String(Math.max(FIRST_YEAR, Number(id.slice(4, 8))));
 }
 
-export function nvdFileUrl(name: string, ending: 'meta' | 'json.gz'): string {
-  return `https://nvd.nist.gov/feeds/json/cve/2.0/nvdcve-2.0-${name}.${ending}`;
+/** NVD answers 404 for a moment while it replaces a file, so that is tried again for about eight seconds. */
+export function requestNvdFile<T>(
+  client: FeedClient,
+  fileName: string,
+  signal: AbortSignal,
+  read: (reply: Reply) => Promise<T>,
+): Promise<T> {
+  const url = `https://nvd.nist.gov/feeds/json/cve/2.0/nvdcve-2.0-${fileName}`;
+  const attempt = (): Promise<T> =>
+    client.request({ feed: 'nvd', url, expect: [404], signal }, async (reply) => {
+      if (reply.status === 404) {
+        await reply.text();
+        throw new LensError(
+          'not-found',
+          `NVD has no file "${fileName}" at the moment (HTTP 404). Try again later.`,
+        );
+      }
+      return read(reply);
+    });
+  return pRetry(attempt, {
+    retries: 4,
+    minTimeout: 500,
+    signal,
+    shouldRetry: ({ error }) => isKind(error, 'not-found'),
+  });
 }
 
-/** What the meta file says of a file. Undefined for a year that is so new that it has none yet. */
-export function describeNvdFile(
-  client: FeedClient,
-  name: string,
-  signal: AbortSignal,
-): Promise<NvdFile | undefined> {
-  const expect = name === nvdYears(Date.now()).at(-1) && new Date().getUTCMonth() === 0 ? [404] : [];
-  return client.request({ feed: 'nvd', url: nvdFileUrl(name, 'meta'), expect, signal }, async (reply) => {
+/** What the meta file says of a file. */
+export function describeNvdFile(client: FeedClient, name: string, signal: AbortSignal): Promise<NvdFile> {
+  return requestNvdFile(client, `${name}.meta`, signal, async (reply) => {
     const text = await reply.text();
-    if (reply.status === 404) {
-      return undefined;
-    }
     refuseWebPage(reply.name, text);
     const field = (key: string): string => new RegExp(`^${key}:(.*)`, 'm').exec(text)?.[1]?.trim() ?? '';
     const sha256 = field('sha256').toLowerCase();

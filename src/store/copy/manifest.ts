@@ -17,8 +17,12 @@ const FORMAT_VERSION = 1;
 const FeedStateSchema = v.object({
   /** By the name of each NVD file. */
   checksums: v.record(v.string(), v.string()),
-  /** NVD's own date for its `modified` file. */
+  /** NVD's own time, up to which the copy has all of its changes. */
   modifiedAt: v.nullable(v.number()),
+  /** The earliest change in NVD's `modified` file. Null if that file was empty or reset. */
+  changesFrom: v.nullish(v.number()),
+  /** The size of that file. */
+  changesBytes: v.optional(v.number()),
   /** By each feed that was joined. Null for one that sent none. */
   etags: v.record(v.string(), v.nullable(v.string())),
 });

@@ -3,10 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { DEFAULT_SCORING } from '../../../src/core/models';
+import { describeProblem } from '../../../src/core/problems';
 import { DAY } from '../../../src/core/time';
 import { assess } from '../../../src/core/verdict';
 import { verdictText } from '../../../src/core/wording';
-import { syncCopy } from '../../../src/intel/copy/sync';
+import { copyFromOtherSource, syncCopy } from '../../../src/intel/copy/sync';
 import { searchCves } from '../../../src/intel/search';
 import { readManifest, writeManifest } from '../../../src/store/copy/manifest';
 import { bulkRecord, generationFiles, gzippedBulk } from '../../support/bulk';
@@ -35,13 +36,13 @@ describe('syncing from the public feeds', () => {
 
   it('joins the feeds, in place of an imported copy, and then answers without asking them', async () => {
     await syncCopy(engine, { from: gzippedBulk([bulkRecord(1)]) });
-    const { info, shortfalls } = await syncCopy(engine);
+    const { info, problems } = await syncCopy(engine);
     feeds.requests.length = 0;
 
     const { records } = await engine.lookUpOne(IDS.exploited);
     const offline = await runCli(['show', '--offline', IDS.likely], { home: engine.home, mirror: feeds.url });
 
-    assert.deepEqual([info.count, info.source, shortfalls, feeds.asked()], [7, 'feeds', [], []]);
+    assert.deepEqual([info.count, info.source, problems, feeds.asked()], [7, 'feeds', [], []]);
     assert.equal(records[0].cwes[0].name, 'Deserialization of Untrusted Data');
     assert.equal(records[0].exploits.framework_modules.length, 5);
     assert.match(offline.stdout, /Likely/);
@@ -70,6 +71,45 @@ describe('syncing from the public feeds', () => {
     assert.deepEqual([engine.copy.info().count, verdict(IDS.exploited)], [6, 'Exploited']);
   });
 
+  it('compares the years when the file of recent changes is empty or was reset', async () => {
+    await syncCopy(engine);
+    feeds.modifiedAt = new Date(Date.now() + DAY);
+    for (const [index, modified] of [[], [], [IDS.unlikely]].entries()) {
+      feeds.modified = modified;
+      feeds.data.cves[IDS.likely].description = `Reworded ${index}`;
+
+      const { problems } = await syncCopy(engine);
+
+      assert.equal(engine.copy.get(IDS.likely).description, `Reworded ${index}`);
+      assert.deepEqual(
+        problems.map(({ code }) => code),
+        ['sync-nvd-changes-reset'],
+      );
+    }
+  });
+
+  it('asks again when NVD answers 404 for a moment', async () => {
+    const failing = new Set(['2021.meta', '2021.json.gz']);
+    feeds.misbehave = (url, response) =>
+      failing.delete(url.split('-').at(-1)) && response.writeHead(404).end('<html>');
+
+    const { info } = await syncCopy(engine);
+
+    assert.deepEqual([info.count, failing.size], [7, 0]);
+  });
+
+  it('says that a sync replaces a copy from another source, and goes on without a terminal', async () => {
+    await syncCopy(engine, { from: gzippedBulk([bulkRecord(1)]) });
+
+    const { status, stderr } = await runCli(['sync'], { home: engine.home, mirror: feeds.url });
+
+    assert.deepEqual(
+      [status, engine.copy.info().source, copyFromOtherSource(engine)],
+      [0, 'feeds', undefined],
+    );
+    assert.match(stderr, /1 CVE from a bulk file.* A download from the public feeds replaces it/);
+  });
+
   it('applies new scores and lists to old records, with a history for those that were looked at', async () => {
     await syncCopy(engine);
     await engine.lookUpOne(IDS.unlikely);
@@ -91,7 +131,7 @@ describe('syncing from the public feeds', () => {
     );
   });
 
-  it('never reads as not exploited when KEV could not be had', async () => {
+  it('never reads as not exploited when KEV is unavailable', async () => {
     refuse('known_exploited');
 
     const { status, stderr } = await runCli(['sync'], { home: engine.home, mirror: feeds.url });
@@ -110,10 +150,10 @@ describe('syncing from the public feeds', () => {
     feeds.modified = [IDS.likely];
     refuse('epss');
 
-    const { info, shortfalls, changed } = await syncCopy(engine);
+    const { info, problems, changed } = await syncCopy(engine);
 
     assert.deepEqual([changed, info.asOf, verdict(IDS.likely)], [true, first.info.asOf, 'Likely']);
-    assert.match(shortfalls[0], /EPSS refused .* Its data of .* was used/);
+    assert.match(describeProblem(problems[0]), /EPSS refused .* Its data of .* was used/);
   });
 
   it('does not trade a whole copy for one without KEV', async () => {

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { collect } from '../../../src/core/intel';
 import { describeProblem } from '../../../src/core/problems';
+import { describeProblem } from '../../../src/core/problems';
 import { exportCopy } from '../../../src/intel/copy/export';
 import { syncCopy } from '../../../src/intel/copy/sync';
 import { MAX_RECORD_BYTES, MAX_UNPACKED_BYTES } from '../../../src/intel/copy/unpack';
@@ -45,9 +46,9 @@ describe('importing a bulk file', () => {
   };
   for (const [form, content] of Object.entries(forms)) {
     it(`reads back what it was given: ${form}`, async () => {
-      const { info, warnings } = await load(fileWith(content));
+      const { info, problems } = await load(fileWith(content));
 
-      assert.deepEqual([info.count, info.source, warnings], [2, 'file', []]);
+      assert.deepEqual([info.count, info.source, problems.map(describeProblem)], [2, 'file', []]);
       assert.deepEqual(
         records.map(({ identifier }) => engine.copy.get(identifier)),
         records,
@@ -59,10 +60,10 @@ describe('importing a bulk file', () => {
     const many: unknown[] = bulkRecords(3000, { references: ['é'.repeat(400)] });
     many[2900] = '{';
 
-    const { info, warnings } = await load(gzippedBulk(many));
+    const { info, problems } = await load(gzippedBulk(many));
 
     assert.equal(info.count, 2999);
-    assert.match(warnings[1], /line 2901: it is not valid JSON/);
+    assert.match(problems.map(describeProblem)[1], /line 2901: it is not valid JSON/);
     many.splice(2900, 1);
     assert.deepEqual(
       many.map(({ identifier }) => engine.copy.get(identifier)),
@@ -83,12 +84,12 @@ describe('importing a bulk file', () => {
   });
 
   it('takes the last line of a repeated id', async () => {
-    const { info, warnings } = await load(
+    const { info, problems } = await load(
       gzippedBulk([bulkRecord(1), bulkRecord(1), bulkRecord(1, { description: 'Last' })]),
     );
 
     assert.equal(info.count, 1);
-    assert.match(warnings[0], /2 repeated ids/);
+    assert.match(problems.map(describeProblem)[0], /2 repeated ids/);
     assert.equal(engine.copy.get(bulkRecord(1).identifier).description, 'Last');
   });
 
@@ -96,10 +97,10 @@ describe('importing a bulk file', () => {
     const deep = `{"identifier":"CVE-2024-0001","x":${'['.repeat(50_000)}${']'.repeat(50_000)}}`;
     const from = gzippedBulk(['', 'oops', bulkRecord(8, { cvss: 9 }), {}, deep, ...bulkRecords(5)]);
 
-    const { info, warnings } = await load(from);
+    const { info, problems } = await load(from);
 
     assert.equal(info.count, 5);
-    assert.deepEqual(warnings, [
+    assert.deepEqual(problems.map(describeProblem), [
       `${from} has 4 bad lines.`,
       'Skipped line 2: it is not valid JSON.',
       'Skipped line 3: cvss should be Array.',
@@ -180,11 +181,11 @@ describe('importing a bulk file', () => {
       new LocalSource(engine).allCves({ onNotice: (notice) => notices.push(describeProblem(notice)) }),
     );
 
-    assert.match(stderr, /without (EPSS, KEV|KEV, EPSS)/);
-    assert.match(notices.join(), /without (EPSS, KEV|KEV, EPSS)/);
+    assert.match(stderr, /without KEV and EPSS/);
+    assert.match(notices.join(), /without KEV(,| and) EPSS/);
   });
 
-  it("takes a service's word for the age and the reach of its file", async () => {
+  it('uses the date and the notice that a service gives for its file', async () => {
     const service = await startHostedService();
     const body = gzipSync(jsonLines([bulkRecord(1, { cve_lens: { as_of: '2024-02-02T00:00:00.000Z' } })]));
     service.answer = (_, response) =>
@@ -193,11 +194,14 @@ describe('importing a bulk file', () => {
       connection: { url: service.url, credentials: { kind: 'token', token: TOKEN } },
     });
 
-    const { info, warnings } = await syncCopy(client).finally(() =>
+    const { info, problems } = await syncCopy(client).finally(() =>
       Promise.all([client.close(), service.close()]),
     );
 
-    assert.deepEqual([info.asOf, warnings], [Date.parse('2024-02-02'), ['The service says: Only a cache.']]);
+    assert.deepEqual(
+      [info.asOf, problems.map(describeProblem)],
+      [Date.parse('2024-02-02'), ['The service says: Only a cache.']],
+    );
   });
 
   it('exports through a link by way of a draft beside its target', async () => {
