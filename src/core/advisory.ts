@@ -63,5 +63,5 @@ export function advisoryUrl(id: string): string {
 
 /** `Packagist` for `Packagist:https://packages.drupal.org/8`. */
 export function withoutSuffix(ecosystem: string): string {
-  return ecosystem.split(':', 1)[0] ?? ecosystem;
+  return ecosystem.replace(/:.*/s, '');
 }

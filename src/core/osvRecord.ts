@@ -51,6 +51,7 @@ function toAdvisory(record: v.InferOutput<typeof RecordSchema>): OsvAdvisory {
     levels
       .map(({ database_specific: members }) => isObject(members) && members[key])
       .find((value) => typeof value === 'string');
+  const rated = levels.find(({ severity }) => severity?.length)?.severity;
   return {
     id: record.id,
     aliases: record.aliases ?? [],
@@ -58,23 +59,23 @@ function toAdvisory(record: v.InferOutput<typeof RecordSchema>): OsvAdvisory {
     summary: record.summary || null,
     details: record.details ? truncate(record.details, MAX_DETAILS_LENGTH) : null,
     severity: specific('severity')?.toLowerCase().replace('moderate', 'medium') ?? null,
-    cvss: newestCvss(levels.flatMap(({ severity }) => severity ?? [])),
+    cvss: rated ? newestCvss(rated) : null,
     informational: specific('informational') ?? null,
     withdrawn: Boolean(record.withdrawn),
-    affected: affected.flatMap(toAffectedPackage),
+    affected: affected.map(toAffectedPackage).filter(({ name }) => name),
   };
 }
 
-function toAffectedPackage(entry: v.InferOutput<typeof AffectedSchema>): AffectedPackage[] {
-  const { ecosystem, name } = entry.package ?? {};
-  const ranges = entry.ranges?.flatMap(toRange) ?? [];
-  return name ? [{ ecosystem: ecosystem ?? '', name, ranges, versions: entry.versions ?? [] }] : [];
+function toAffectedPackage(entry: v.InferOutput<typeof AffectedSchema>): AffectedPackage {
+  return {
+    ecosystem: entry.package?.ecosystem ?? '',
+    name: entry.package?.name ?? '',
+    ranges: entry.ranges?.filter(({ type }) => type !== 'GIT').map(toRange) ?? [],
+    versions: entry.versions ?? [],
+  };
 }
 
-function toRange({ type, events }: v.InferOutput<typeof RangeSchema>): VersionRange[] {
-  if (type === 'GIT') {
-    return [];
-  }
+function toRange({ type, events }: v.InferOutput<typeof RangeSchema>): VersionRange {
   const range: VersionRange = { type: type === 'SEMVER' ? type : 'ECOSYSTEM', events: [] };
   for (const event of events ?? []) {
     for (const kind of EVENT_KINDS) {
@@ -83,7 +84,7 @@ function toRange({ type, events }: v.InferOutput<typeof RangeSchema>): VersionRa
       }
     }
   }
-  return [range];
+  return range;
 }
 
 function newestCvss(given: NonNullable<v.InferOutput<typeof ratings>>): OsvAdvisory['cvss'] {

@@ -10,7 +10,7 @@ import { parseOrUndefined, validate } from '../../../core/validate';
 import { nameKey } from '../../../project/dependencies/names';
 import { AdvisoryWriter, type Totals } from '../../../store/advisories/writer';
 import { explainStorage } from '../../copy/storageErrors';
-import { readZip, type ZipEntry } from './zip';
+import { type FileBatch, readZip } from './zip';
 
 export interface BuildRequest {
   readonly ecosystem: Ecosystem;
@@ -48,7 +48,7 @@ async function addRecords(
   const isZip = typeof input === 'string';
   let namesEcosystem = false;
   let reportedAt = 0;
-  for await (const { name, bytes, share } of isZip ? readZip(input, label) : readFiles(input)) {
+  for await (const { files, share } of isZip ? readZip(input, label) : readFiles(input)) {
     if (Atomics.load(stop, 0) === 1) {
       throw new Error('The import was cancelled.');
     }
@@ -56,20 +56,15 @@ async function addRecords(
       reportedAt = Date.now();
       emit(share);
     }
-    // macOS adds a `._` file beside each file that it packs.
-    if (name.endsWith('.json') && !/(?:^|\/)\._/.test(name)) {
+    for (const { name, bytes } of files.filter((file) => isRecordFile(file.name))) {
       const record = parseOrUndefined(decodeText(bytes));
-      const advisory = validate(
-        OsvRecordSchema,
-        record,
-        'bad-input',
-        `${label} was refused: ${name} is not an OSV record`,
-      );
+      const failure = `${label} was refused: ${name} is not an OSV record`;
+      const advisory = validate(OsvRecordSchema, record, 'bad-input', failure);
       const names = advisory.affected
         .filter((entry) => withoutSuffix(entry.ecosystem) === ecosystem)
         .map((entry) => nameKey(ecosystem, entry.name));
       namesEcosystem ||= names.length > 0;
-      writer.add(advisory, modifiedAt(record), new Set(advisory.withdrawn ? [] : names));
+      writer.add(advisory, modifiedAt(record), advisory.withdrawn ? [] : names);
     }
   }
   if (isZip && !namesEcosystem) {
@@ -77,9 +72,14 @@ async function addRecords(
   }
 }
 
-function* readFiles(files: readonly string[]): Generator<ZipEntry> {
+/** macOS adds a `._` file beside each file that it packs. */
+function isRecordFile(name: string): boolean {
+  return name.endsWith('.json') && !/(?:^|\/)\._/.test(name);
+}
+
+function* readFiles(files: readonly string[]): Generator<FileBatch> {
   for (const [at, file] of files.entries()) {
-    yield { name: path.basename(file), bytes: fs.readFileSync(file), share: at / files.length };
+    yield { files: [{ name: path.basename(file), bytes: fs.readFileSync(file) }], share: at / files.length };
   }
 }
 

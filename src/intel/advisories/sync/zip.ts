@@ -1,42 +1,51 @@
-import fs from 'node:fs';
+import { promisify } from 'node:util';
 import zlib from 'node:zlib';
-import { type Entry, fromRandomAccessReaderPromise, RandomAccessReader, type ZipFile } from 'yauzl';
+import { sumBy } from 'es-toolkit';
+import { type Entry, fromRandomAccessReaderPromise } from 'yauzl';
 import { LensError, messageOf } from '../../../core/errors';
 import { MIB } from '../../../core/sizes';
+import { BlockReader } from './blockReader';
 
 /** OSV's largest records have a few MiB. */
-export const MAX_RECORD_BYTES = 16 * MIB;
+const MAX_RECORD_BYTES = 16 * MIB;
 const MAX_UNPACKED_BYTES = 8192 * MIB;
-const BLOCK_BYTES = MIB;
+const BATCH = { bytes: MIB / 2, entries: 500 };
 
-export interface ZipEntry {
-  readonly name: string;
-  readonly bytes: Buffer;
-  /** How much of the file has been read, from 0 to 1. */
+const GZIP_HEADER = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0]);
+const gunzip = promisify(zlib.gunzip);
+
+export interface FileBatch {
+  readonly files: readonly { readonly name: string; readonly bytes: Buffer }[];
+  /** How much of the input has been read, from 0 to 1. */
   readonly share: number;
 }
 
+interface PackedEntry {
+  readonly name: string;
+  readonly entry: Entry;
+  readonly data: Buffer;
+}
+
 /**
- * Unpacks the entries one by one. npm's zip has over 200,000 small ones, and a stream or a system call for
- * each would take most of the time, so the file is read in blocks.
+ * Unpacks a zip file a batch at a time. The next batch is inflated on another thread while the caller works.
  * @param label Names the file in an error.
  */
-export async function* readZip(file: string, label: string): AsyncGenerator<ZipEntry> {
+export async function* readZip(file: string, label: string): AsyncGenerator<FileBatch> {
   let reader: BlockReader | undefined;
   try {
     reader = new BlockReader(file);
-    const zip = await fromRandomAccessReaderPromise(reader, reader.size, { lazyEntries: true });
-    let unpacked = 0;
-    for await (const entry of zip.eachEntry()) {
-      unpacked += entry.uncompressedSize;
-      if (Math.max(entry.uncompressedSize, entry.compressedSize) > MAX_RECORD_BYTES) {
-        throw new LensError('limit', `${label} was refused: ${entry.fileName} is past the limit of 16 MiB.`);
+    let previous: Promise<FileBatch> | undefined;
+    for await (const { entries, share } of packedBatches(reader, label)) {
+      const current = unpack(entries).then((files) => ({ files, share }));
+      // Its failure is thrown when its turn comes.
+      current.catch(() => undefined);
+      if (previous) {
+        yield await previous;
       }
-      if (unpacked > MAX_UNPACKED_BYTES) {
-        throw new LensError('limit', `${label} was refused: it unpacks past the limit of 8 GiB.`);
-      }
-      const bytes = await unpack(zip, reader, entry);
-      yield { name: entry.fileName, bytes, share: zip.entriesRead / zip.entryCount };
+      previous = current;
+    }
+    if (previous) {
+      yield await previous;
     }
   } catch (cause) {
     if (cause instanceof LensError) {
@@ -51,55 +60,70 @@ export async function* readZip(file: string, label: string): AsyncGenerator<ZipE
   }
 }
 
-async function unpack(zip: ZipFile, reader: BlockReader, entry: Entry): Promise<Buffer> {
-  const { fileDataStart } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
-  const packed = reader.slice(fileDataStart, entry.compressedSize);
-  const size = Math.max(entry.uncompressedSize + 1, zlib.constants.Z_MIN_CHUNK);
-  const bytes = entry.isCompressed()
-    ? zlib.inflateRawSync(packed, { chunkSize: size, maxOutputLength: size })
-    : packed;
-  if (zlib.crc32(bytes) !== entry.crc32) {
-    throw new Error(`The checksum of ${entry.fileName} is wrong.`);
+async function* packedBatches(
+  reader: BlockReader,
+  label: string,
+): AsyncGenerator<{ entries: PackedEntry[]; share: number }> {
+  const zip = await fromRandomAccessReaderPromise(reader, reader.size, {
+    lazyEntries: true,
+    decodeStrings: false,
+  });
+  let entries: PackedEntry[] = [];
+  let [unpacked, batchStart] = [0, 0];
+  for await (const entry of zip.eachEntry()) {
+    const name = entry.fileNameRaw.toString();
+    unpacked += Math.max(entry.uncompressedSize, entry.compressedSize);
+    if (Math.max(entry.uncompressedSize, entry.compressedSize) > MAX_RECORD_BYTES) {
+      throw new LensError('limit', `${label} was refused: ${name} is past the limit of 16 MiB.`);
+    }
+    if (unpacked > MAX_UNPACKED_BYTES) {
+      throw new LensError('limit', `${label} was refused: it unpacks past the limit of 8 GiB.`);
+    }
+    const { fileDataStart } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
+    entries.push({ name, entry, data: reader.slice(fileDataStart, entry.compressedSize) });
+    if (unpacked - batchStart >= BATCH.bytes || entries.length === BATCH.entries) {
+      yield { entries, share: zip.entriesRead / zip.entryCount };
+      [entries, batchStart] = [[], unpacked];
+    }
   }
-  return bytes;
+  yield { entries, share: 1 };
 }
 
-class BlockReader extends RandomAccessReader {
-  readonly size: number;
-  private readonly descriptor: number;
-  /** Reading alternates between the zip's directory and its entries, so two blocks are kept. */
-  private blocks: { start: number; bytes: Buffer }[] = [];
-
-  constructor(file: string) {
-    super();
-    this.descriptor = fs.openSync(file, 'r');
-    this.size = fs.fstatSync(this.descriptor).size;
+/**
+ * Starting zlib costs more than inflating a small entry. So the entries are framed as the members of one gzip
+ * file, for which zlib also checks each size and checksum.
+ */
+async function unpack(entries: readonly PackedEntry[]): Promise<FileBatch['files']> {
+  const deflated = entries.filter(({ entry }) => entry.isCompressed());
+  const size = sumBy(deflated, ({ entry }) => entry.uncompressedSize);
+  const room = size + zlib.constants.Z_MIN_CHUNK;
+  const inflated = await gunzip(asGzip(deflated), { chunkSize: room, maxOutputLength: room });
+  if (inflated.length !== size) {
+    throw new Error('The entries do not have their stated sizes.');
   }
-
-  slice(position: number, length: number): Buffer {
-    let block = this.blocks.find(
-      ({ start, bytes }) => position >= start && position + length <= start + bytes.length,
-    );
-    if (!block) {
-      const bytes = Buffer.allocUnsafe(Math.max(length, BLOCK_BYTES));
-      const filled = fs.readSync(this.descriptor, bytes, 0, bytes.length, position);
-      block = { start: position, bytes: bytes.subarray(0, filled) };
-      this.blocks = [block, ...this.blocks.slice(0, 1)];
+  let end = 0;
+  return entries.map(({ name, entry, data }) => {
+    if (entry.isCompressed()) {
+      return { name, bytes: inflated.subarray(end, (end += entry.uncompressedSize)) };
     }
-    return block.bytes.subarray(position - block.start, position - block.start + length);
-  }
+    if (zlib.crc32(data) !== entry.crc32) {
+      throw new Error(`The checksum of ${name} is wrong.`);
+    }
+    return { name, bytes: data };
+  });
+}
 
-  override read(
-    buffer: Buffer,
-    offset: number,
-    length: number,
-    position: number,
-    callback: (error: Error | null, bytesRead?: number) => void,
-  ): void {
-    callback(null, this.slice(position, length).copy(buffer, offset));
+function asGzip(entries: readonly PackedEntry[]): Buffer {
+  if (entries.length === 0) {
+    return zlib.gzipSync('');
   }
-
-  closeFile(): void {
-    fs.closeSync(this.descriptor);
+  const gzip = Buffer.allocUnsafe(sumBy(entries, ({ data }) => GZIP_HEADER.length + data.length + 8));
+  let at = 0;
+  for (const { entry, data } of entries) {
+    at += GZIP_HEADER.copy(gzip, at);
+    at += data.copy(gzip, at);
+    at = gzip.writeUInt32LE(entry.crc32, at);
+    at = gzip.writeUInt32LE(entry.uncompressedSize, at);
   }
+  return gzip;
 }
