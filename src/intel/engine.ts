@@ -10,10 +10,12 @@ import { osv } from '../sources/feeds/osv';
 import { Gate } from '../sources/gate';
 import { type Fetch, Http } from '../sources/http';
 import { connectToService } from '../sources/service/client';
+import { AdvisoryDatabases } from '../store/advisories/databases';
 import { Cache } from '../store/cache';
 import { Copy } from '../store/copy/copy';
 import { ObservedHistory } from '../store/history';
 import { Tables } from '../store/tables';
+import { readAdvisory } from './advisories/readAdvisory';
 import { dataFolder } from './home';
 import type { CachedSource } from './lookUp/cachedSource';
 import { readFeedRecord } from './lookUp/feedRecords';
@@ -72,6 +74,7 @@ export class Engine implements IdLookUp {
   private readonly lifetime = new AbortController();
   private readonly refresher: Refresher;
   private readonly advisories: CachedSource<Advisory>;
+  private readonly advisoryDatabases: AdvisoryDatabases;
 
   /** Opens nothing yet. */
   constructor(private readonly options: EngineOptions) {
@@ -91,6 +94,7 @@ export class Engine implements IdLookUp {
     this.history = new ObservedHistory(this.home, log);
     this.sources = new Sources(this);
     this.advisories = this.sources.create(osv);
+    this.advisoryDatabases = new AdvisoryDatabases(this.home, log);
     this.refresher = new Refresher(log, (id) => this.events.emit('update', id));
     if (connection) {
       const intel = connectToService(this.http, connection);
@@ -147,7 +151,7 @@ export class Engine implements IdLookUp {
     this.lifetime.abort();
     this.events.removeAllListeners();
     await this.workers.close();
-    for (const store of [this.cache, this.tables, this.copy, this.history]) {
+    for (const store of [this.cache, this.tables, this.copy, this.history, this.advisoryDatabases]) {
       store.close();
     }
   }
@@ -158,7 +162,9 @@ export class Engine implements IdLookUp {
       this.service
         ? readServiceRecord(cveId, reading, this.service, this.copy)
         : readFeedRecord(cveId, reading, this.sources, this.copy);
-    const answer = readAnswer(id, record, () => reading.use(this.advisories, id, 'wait').value);
+    const answer = readAnswer(id, record, () =>
+      readAdvisory(id, reading, this.advisories, this.advisoryDatabases),
+    );
     return { ...answer, problems: [...reading.problems, ...(this.service ? serviceProblems(answer) : [])] };
   }
 }

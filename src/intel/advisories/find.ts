@@ -7,7 +7,7 @@ import type { PackageName } from '../../project/advisories/affected';
 import { privateMatcher } from '../../project/advisories/privatePackages';
 import { nameKey } from '../../project/dependencies/names';
 import { readDatabase } from '../../store/advisories/database';
-import { readManifest } from '../../store/advisories/manifest';
+import { AdvisoryDatabases } from '../../store/advisories/databases';
 import { askOsvAbout } from './askOsv';
 import type { MatchOptions } from './match';
 import type { NotCheckedReason } from './matchResult';
@@ -51,36 +51,20 @@ export async function advisoriesFor(
   return { ...remote, advisories: all.filter(({ withdrawn }) => !withdrawn), databases: local.databases };
 }
 
-/** Has withdrawn advisories too. A database that can't be read is left out of `databases`. */
-export function findInDatabases(
-  { home, log }: Pick<AdvisoryContext, 'home' | 'log'>,
+function findInDatabases(
+  { home, log }: AdvisoryContext,
   id: string,
 ): Pick<AdvisoriesOfId, 'advisories' | 'databases'> {
-  const unlessDamaged = <T>(read: () => T): T | undefined => {
-    try {
-      return read();
-    } catch (error) {
-      if (!isKind(error, 'storage')) {
-        throw error;
-      }
-      log.warn(error.message);
-      return undefined;
-    }
-  };
-  const found = [...(unlessDamaged(() => readManifest(home))?.keys() ?? [])].flatMap(
-    (ecosystem) =>
-      unlessDamaged(() =>
-        readDatabase(home, ecosystem, (database) => ({
-          ecosystem,
-          asOf: database.asOf,
-          advisories: database.withId(id),
-        })),
-      ) ?? [],
-  );
-  return {
-    advisories: found.flatMap(({ advisories }) => advisories),
-    databases: found.map(({ ecosystem, asOf }) => ({ ecosystem, asOf })),
-  };
+  const databases = new AdvisoryDatabases(home, log);
+  try {
+    const found = databases.withId(id);
+    return {
+      advisories: found.flatMap(({ advisories }) => advisories),
+      databases: found.map(({ ecosystem, asOf }) => ({ ecosystem, asOf })),
+    };
+  } finally {
+    databases.close();
+  }
 }
 
 /** A CVE's own record has mostly git commits. The package ranges are in the records of its aliases. */

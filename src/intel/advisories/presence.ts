@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { advisoriesManifestFile } from '../../store/advisories/paths';
+import { advisoriesManifestFile, advisoriesRevision } from '../../store/advisories/paths';
 import { dataFolder } from '../home';
 import { watchFile } from '../watchFile';
 
@@ -10,7 +10,7 @@ export function hasAdvisoryDatabase(home = dataFolder()): boolean {
 
 /** Changes whenever a database does. */
 export function advisoryDatabaseRevision(): number {
-  return fs.statSync(advisoriesManifestFile(dataFolder()), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return advisoriesRevision(dataFolder());
 }
 
 /** Tells when any window or command has downloaded, updated or deleted a database. */

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { emptyAdvisory, type OsvAdvisory, OsvAdvisorySchema } from '../../core/advisory';
+import { OsvRecordSchema } from '../../core/osvRecord';
 import { DAY } from '../../core/time';
 import type { IdFeed } from './feed';
 import { OSV_API } from './osv';
@@ -32,8 +33,6 @@ export const osvEntries: IdFeed<OsvEntry> = {
         const aliases = /aliases were: (.*)/s.exec(message)?.[1]?.match(/[\w:-]+(?:\.[\w:-]+)*/g) ?? [];
         return { values: new Map([[id, { advisory: null, aliases }]]) };
       }
-      // It loads the CVSS calculator, which a run that is answered from the cache does not need.
-      const { OsvRecordSchema } = await import('../../core/osvRecord');
       const advisory = await reply.json(OsvRecordSchema);
       return {
         values: new Map([[id, { advisory, aliases: advisory.aliases }]]),

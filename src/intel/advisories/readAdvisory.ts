@@ -1,0 +1,27 @@
+import type { Advisory } from '../../core/answer';
+import { opening } from '../../core/wording';
+import type { AdvisoryDatabases } from '../../store/advisories/databases';
+import type { CachedSource } from '../lookUp/cachedSource';
+import type { Reading } from '../lookUp/reading';
+
+/** An id that a local database knows is answered from it, so the ids of its findings are not sent to OSV. */
+export function readAdvisory(
+  id: string,
+  reading: Reading,
+  osv: CachedSource<Advisory>,
+  databases: AdvisoryDatabases,
+): Advisory | null | undefined {
+  const found = databases.withId(id).flatMap(({ advisories }) => advisories);
+  const own = found.find((advisory) => advisory.id === id);
+  const known = own ?? found.find(({ withdrawn }) => !withdrawn);
+  if (!known) {
+    return reading.use(osv, id, 'wait').value;
+  }
+  const { aliases, upstream, summary, details, withdrawn } = known;
+  return {
+    id,
+    aliases: [...new Set([known.id, ...aliases, ...upstream])].filter((alias) => alias !== id),
+    summary: summary ?? (details && opening(details)),
+    withdrawn,
+  };
+}
