@@ -76,7 +76,7 @@ const KINDS = {
 
   'pom.xml': manifest('Maven', 'mvn verify'),
   'build.gradle': manifest('Maven', 'gradle build', {
-    names: ['build.gradle', 'build.gradle.kts'],
+    names: ['*.gradle', '*.gradle.kts'],
     lock: 'gradle dependencies --write-locks',
   }),
   'libs.versions.toml': manifest('Maven', 'gradle build', { names: ['*.versions.toml'] }),

@@ -4,9 +4,6 @@ import type { Span } from '../../../core/span';
 import type { ReadContext } from '../context';
 import type { ListingProblem } from '../dependency';
 
-/** How many other files one build file may apply or import. */
-export const MAX_INCLUDED_FILES = 100;
-
 /** The folder of the file being read, then each one above it in the workspace. */
 export function foldersUpward(context: ReadContext): string[] {
   const folders: string[] = [];
@@ -43,4 +40,8 @@ export function tryParse<Parsed>(
 export function includeProblem(included: string, error: LensError | undefined, span: Span): ListingProblem {
   const cause = error?.message ?? 'It was not found in the workspace.';
   return { code: 'include-unreadable', severity: 'warning', isUnread: true, span, included, cause };
+}
+
+export function cycleProblem(included: string, span: Span): ListingProblem {
+  return { code: 'include-cycle', severity: 'note', span, included };
 }

@@ -3,7 +3,8 @@ import { LensError } from '../../../../core/errors';
 import type { Span } from '../../../../core/span';
 import type { ReadContext } from '../../context';
 import type { ListingProblem } from '../../dependency';
-import { foldersUpward, includeProblem, MAX_INCLUDED_FILES, resolveFrom, tryParse } from '../relatedFiles';
+import { MAX_INCLUDED_FILES } from '../limits';
+import { cycleProblem, foldersUpward, includeProblem, resolveFrom, tryParse } from '../relatedFiles';
 import { type Value, Variables } from '../variables';
 import { combine, evaluateCondition } from './conditions';
 import { type Import, type Item, type MsbuildFile, parseMsbuildFile, type Property } from './msbuildFile';
@@ -21,6 +22,8 @@ export class Evaluation {
     this.properties.get(name.toLowerCase()),
   );
   private readonly imported = new Set<string>();
+  /** The file being evaluated, and those that lead to it. */
+  private readonly chain: string[] = [];
 
   constructor(
     private readonly context: ReadContext,
@@ -56,6 +59,7 @@ export class Evaluation {
   }
 
   private run({ file, statements }: MsbuildFile, importedAt: Span | undefined): void {
+    this.chain.push(file);
     for (const statement of statements) {
       this.properties.set('msbuildthisfiledirectory', { text: path.dirname(file) + path.sep });
       if (statement.kind === 'item') {
@@ -66,6 +70,7 @@ export class Evaluation {
         this.follow(statement, file, importedAt ?? statement.span);
       }
     }
+    this.chain.pop();
   }
 
   private assign({ name, value, conditions }: Property): void {
@@ -76,12 +81,17 @@ export class Evaluation {
     }
   }
 
-  private follow({ project }: Import, from: string, span: Span): void {
+  private follow({ project, conditions }: Import, from: string, span: Span): void {
     const { text: written } = this.expand({ text: project });
     const [, above] = FILE_ABOVE.exec(written.slice(0, 1000)) ?? [];
     const file = above ? this.nearest(above, from) : resolveFrom(from, written);
-    // What is left is part of the SDK or of a package.
-    if (file && !/[$*]/.test(above ?? written) && this.context.canRead(file)) {
+    // A path with a property that no file sets is part of the SDK or of a package.
+    if (!file || /[$*]/.test(above ?? written)) {
+      return;
+    }
+    if (this.chain.includes(file)) {
+      this.problems.push(cycleProblem(path.basename(file), span));
+    } else if (this.context.canRead(file) || this.holds(conditions)) {
       this.import(file, span);
     }
   }
@@ -105,7 +115,7 @@ export class Evaluation {
       )[0];
   }
 
-  /** MSBuild imports a file once, which also ends a cycle. A missing one is usually optional, or generated. */
+  /** MSBuild imports a file once. A missing one is usually optional, or generated. */
   private import(file: string, span: Span): void {
     if (this.imported.has(file)) {
       return;

@@ -2,6 +2,7 @@ import { append, distinctBy } from '../../../../core/lists';
 import type { ReadContext } from '../../context';
 import type { Entry, Listing } from '../../dependency';
 import { exactVersion } from '../intervals';
+import { checkDependencyCount } from '../limits';
 import { declarationOf, type Value } from '../variables';
 import { Evaluation } from './evaluation';
 import { type Item, type MsbuildFile, parseMsbuildFile } from './msbuildFile';
@@ -60,6 +61,7 @@ function references(evaluation: Evaluation, file: string): Entry[] {
   const referenced = packagesOf(evaluation, 'packagereference');
   const isTest =
     /^true$/i.test(evaluation.property('IsTestProject')) || referenced.has('microsoft.net.test.sdk');
+  let count = 0;
   const entries = [...referenced].flatMap(([key, packages]) =>
     packages.flatMap((reference) => {
       const { metadata } = reference;
@@ -67,6 +69,7 @@ function references(evaluation: Evaluation, file: string): Entry[] {
       const versions = own
         ? [own]
         : (central.get(key)?.map((each) => each.metadata.get('version')) ?? [undefined]);
+      checkDependencyCount((count += versions.length));
       const dev = isTest || /^all$/i.test(metadata.get('privateassets')?.text ?? '');
       return versions.map((version) => ({ ...entryOf(reference, version, file), dev }));
     }),
@@ -81,6 +84,7 @@ function references(evaluation: Evaluation, file: string): Entry[] {
 /** By name in lower case. A name has several if their conditions can't be decided. */
 function packagesOf(evaluation: Evaluation, type: string): Map<string, Package[]> {
   const packages = new Map<string, Package[]>();
+  let updates = 0;
   for (const item of evaluation.items.filter((each) => each.type === type)) {
     const holds = evaluation.holds(item.conditions);
     const metadata = [...item.metadata].map(([name, value]) => [name, evaluation.expand(value)] as const);
@@ -91,6 +95,7 @@ function packagesOf(evaluation: Evaluation, type: string): Map<string, Package[]
     }
     for (const key of targets('update').map((name) => name.toLowerCase())) {
       const before = packages.get(key) ?? [];
+      checkDependencyCount((updates += before.length));
       const after = before.map((each) => ({ ...each, metadata: new Map([...each.metadata, ...metadata]) }));
       packages.set(key, holds ? after : [...before, ...after.slice(0, 1)]);
     }

@@ -4,20 +4,29 @@ import type { Span } from '../../../../core/span';
 import { syntaxError } from '../../../syntax/errors';
 import type { ReadContext } from '../../context';
 import type { Entry, Listing, ListingProblem } from '../../dependency';
-import { includeProblem, MAX_INCLUDED_FILES, tryParse } from '../relatedFiles';
+import { checkDependencyCount, MAX_INCLUDED_FILES } from '../limits';
+import { cycleProblem, includeProblem, tryParse } from '../relatedFiles';
 import { type Catalog, parseCatalog } from './catalog';
 import { isDevelopment } from './configurations';
-import { entryOf } from './library';
+import { entryOf, isCoordinates } from './library';
 import { Notations } from './notations';
 import { Scope, valueOf } from './scope';
-import { type Surroundings, surroundingsOf } from './surroundings';
-import { argumentsOf, blockOf, isGroup, namedArguments, parseScript, type Phrase, wordOf } from './syntax';
+import { MAIN_SCRIPT, type Surroundings, surroundingsOf } from './surroundings';
+import {
+  argumentsOf,
+  blockOf,
+  namedArguments,
+  parseScript,
+  type Phrase,
+  withoutCondition,
+  wordOf,
+} from './syntax';
 
 /** These blocks set versions or rules, and add no dependency. */
 const RULE_BLOCKS =
-  /^(dependencyManagement|constraints|components|modules|attributesSchema|artifactTypes|registerTransform)$/;
+  /^(dependencyManagement|constraints|components|modules|attributesSchema|artifactTypes|registerTransform|configurations(\.\w+)*|resolutionStrategy)$/;
 const NO_CONFIGURATION =
-  /^(if|else|for|while|when|switch|case|try|catch|finally|return|throw|assert|print|println|def|val|var|fun|with|exclude|apply)$/;
+  /^(if|else|for|while|when|switch|case|try|catch|finally|return|throw|assert|print|println|def|val|var|fun|with|include|exclude|apply)$/;
 
 export function readBuildScript(text: string, context: ReadContext): Listing {
   const notCode = /^<{7} /m.exec(text) ?? /^\s*</.exec(text);
@@ -25,13 +34,15 @@ export function readBuildScript(text: string, context: ReadContext): Listing {
     throw syntaxError('in a Gradle script', text, notCode.index, 'it starts with "<"');
   }
   const surroundings = surroundingsOf(context);
-  const { entries, problems } = new ScriptReader(context, surroundings, parseScript(text));
-  return {
-    // The lockfile has the packages that an expression stands for.
-    entries: entries.filter(({ name }) => !surroundings.hasLockfile || /^[\w.-]+:[\w.-]+$/.test(name)),
-    problems,
-    needsLockfile: true,
-  };
+  const { entries, problems, isAppliedAbove } = new ScriptReader(context, surroundings, parseScript(text));
+  const isMain = MAIN_SCRIPT.test(path.basename(context.file));
+  if (!isMain && (isAppliedAbove || entries.length === 0)) {
+    return { entries: [], isUnrelated: true };
+  }
+  // A lockfile has the packages that could not be told from the script.
+  return surroundings.hasLockfile
+    ? { entries: entries.filter(({ name }) => isCoordinates(name)) }
+    : { entries, problems, needsLockfile: true };
 }
 
 /** Where a statement is. */
@@ -47,12 +58,16 @@ interface Place {
   readonly folder: string;
   /** The `apply from` of the script being read that leads to it. */
   readonly appliedAt?: Span;
+  /** Its file, and those that lead to it. */
+  readonly chain: readonly string[];
 }
 
 /** Goes through a script in order, as a variable may be set more than once. */
 class ScriptReader {
   readonly entries: Entry[] = [];
   readonly problems: ListingProblem[] = [];
+  /** Another script applies this one, and so lists its dependencies. */
+  readonly isAppliedAbove: boolean;
   private readonly scope: Scope;
   private readonly notations: Notations;
   private readonly applied = new Set<string>();
@@ -70,20 +85,21 @@ class ScriptReader {
     for (const file of surroundings.scripts) {
       this.walk(this.related(file, parseScript) ?? [], topOf(file, true));
     }
+    this.isAppliedAbove = this.applied.has(context.file);
     this.applied.clear();
-    this.applied.add(context.file);
     this.walk(statements, topOf(context.file, false));
   }
 
   private walk(statements: readonly Phrase[], place: Place): void {
-    for (const statement of statements) {
+    for (const statement of statements.map(withoutCondition)) {
       const [first, second] = statement;
       const word = wordOf(first);
       const isAssignment = this.scope.assign(statement, place.file, place.owners);
       if (word === 'apply') {
         this.apply(statement, place);
       }
-      const isDeclaring = !isAssignment && !place.isOuter && place.blocks.includes('dependencies');
+      const isInDependencies = place.blocks.includes('dependencies') || word === 'dependencies.add';
+      const isDeclaring = isInDependencies && !isAssignment && !place.isOuter;
       if (RULE_BLOCKS.test(word) || (isDeclaring && this.declare(statement, place))) {
         continue;
       }
@@ -105,17 +121,19 @@ class ScriptReader {
     const items = argumentsOf(statement);
     const isAdd = /^(dependencies\.)?add$/.test(wordOf(first));
     const named = isAdd ? items[0]?.[0] : first;
-    const configuration = named && !isGroup(named) && named.kind !== 'symbol' ? named.text : '';
-    if (
-      !configuration ||
-      configuration.includes('.') ||
-      NO_CONFIGURATION.test(configuration) ||
-      items.length === 0
-    ) {
+    const configuration = named?.kind === 'word' || named?.kind === 'string' ? named.text : '';
+    const isCall = items.length > 0 || statement.at(-1)?.kind === '(';
+    if (!isCall || !/^[^.]+$/.test(configuration) || NO_CONFIGURATION.test(configuration)) {
       return false;
     }
     const dev = [configuration, ...blocks].some(isDevelopment);
-    for (const declared of this.notations.read(items.slice(isAdd ? 1 : 0), blockOf(statement), file)) {
+    // A call with no arguments is a function of the build's own, which adds dependencies.
+    const found =
+      items.length > 0
+        ? this.notations.read(items.slice(isAdd ? 1 : 0), blockOf(statement), file)
+        : [{ name: `${configuration}()`, phrase: statement }];
+    checkDependencyCount(this.entries.length + found.length);
+    for (const declared of found) {
       this.entries.push({
         ...entryOf(declared, appliedAt ?? spanOf(declared.phrase), this.context.file),
         dev,
@@ -140,16 +158,20 @@ class ScriptReader {
       isFromRoot ? this.surroundings.root : place.folder,
       written.slice(prefix.length),
     );
+    const appliedAt = place.appliedAt ?? spanOf(from);
+    if (place.chain.includes(file) && !place.isOuter) {
+      this.problems.push(cycleProblem(written, appliedAt));
+      return;
+    }
     if (this.applied.has(file)) {
       return;
     }
-    const appliedAt = place.appliedAt ?? spanOf(from);
     const script =
       this.applied.add(file).size > MAX_INCLUDED_FILES
         ? undefined
         : tryParse(this.context, file, parseScript);
     if (script && !(script instanceof LensError)) {
-      this.walk(script, { ...place, file, appliedAt });
+      this.walk(script, { ...place, file, appliedAt, chain: [...place.chain, file] });
     } else if (!place.isOuter) {
       this.problems.push(includeProblem(written, script, appliedAt));
     }
@@ -170,7 +192,7 @@ class ScriptReader {
 const asText = (text: string): string => text;
 
 function topOf(file: string, isOuter: boolean): Place {
-  return { file, folder: path.dirname(file), blocks: [], owners: [], isOuter };
+  return { file, folder: path.dirname(file), blocks: [], owners: [], chain: [file], isOuter };
 }
 
 function spanOf(phrase: Phrase): Span {

@@ -36,10 +36,14 @@ export function richVersion(constraint: (name: string) => Value | undefined): Va
   return given.find(({ text }) => exactVersion(text) !== null) ?? given[0];
 }
 
+export function isCoordinates(name: string): boolean {
+  return /^[\w.-]+:[\w.-]+$/.test(name);
+}
+
 export function entryOf({ name, version }: Library, span: Span, reader: string): Entry {
   return {
     name,
-    version: version && /^[\w.-]+:[\w.-]+$/.test(name) ? exactVersion(version.text) : null,
+    version: version && isCoordinates(name) ? exactVersion(version.text) : null,
     span: { start: span.start, end: span.end },
     source: 'registry',
     keys: [name],

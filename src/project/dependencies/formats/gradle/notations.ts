@@ -2,13 +2,15 @@ import { truncate } from '../../../../core/wording';
 import type { Value } from '../variables';
 import { accessorOf, type Catalog } from './catalog';
 import { type Library, parseNotation, richVersion } from './library';
-import { type Scope, sourceOf, valueOf } from './scope';
+import { type Scope, sourceOf, valueOf, variableName } from './scope';
 import { argumentsOf, blockOf, itemsOf, namedArguments, type Phrase, wordOf } from './syntax';
 
 /** The project's own code and files, and what Gradle itself provides. */
 const LOCAL =
   /^(project|rootProject|files?|fileTree|gradleApi|gradleTestKit|gradleKotlinDsl|localGroovy)$|^(projects|sourceSets|configurations|tasks)\b|^(project|rootProject)\.(project|files|fileTree|sourceSets)\b/;
 const WRAPPERS = /^((project\.)?dependencies\.)?(platform|enforcedPlatform|testFixtures|variantOf|create)$/;
+
+const CATALOG_ACCESSOR = /^(\w+)\.(?:(bundles|findBundle)\.|findLibrary\.)?(.+)$/;
 
 export interface Declared extends Library {
   /** The expression that names it. */
@@ -31,7 +33,7 @@ export class Notations {
 
   /** The value of `libs.versions.name`. */
   catalogVersion(name: string): Value | undefined {
-    const [, catalog = '', alias = ''] = /^(\w+)\.versions\.(.+?)(?:\.asProvider)?$/.exec(name) ?? [];
+    const [, catalog = '', alias = ''] = /^(\w+)\.versions\.(.+)$/.exec(name) ?? [];
     return this.catalogOf(catalog)?.versions.get(alias);
   }
 
@@ -83,18 +85,12 @@ export class Notations {
   }
 
   private inCatalog(phrase: Phrase): Library[] | undefined {
-    const [name = '', ...rest] = (sourceOf(phrase).match(/[\w-]+/g) ?? []).filter(
-      (part) => !['rootProject', 'project', 'get', 'asProvider', 'findLibrary'].includes(part),
-    );
+    const [, name = '', bundles, alias = ''] = CATALOG_ACCESSOR.exec(variableName(sourceOf(phrase))) ?? [];
     const catalog = this.catalogOf(name);
-    const accessor = accessorOf(rest.join('.'));
-    const aliases = catalog?.bundles.get(accessor.replace(/^(bundles|findBundle)\./, ''));
-    const isBundle = aliases && /^(bundles|findBundle)\./.test(accessor);
-    if (isBundle) {
-      return aliases.map((alias) => catalog?.libraries.get(alias) ?? { name: `${name}.${alias}` });
-    }
-    const library = catalog?.libraries.get(accessor);
-    return library && [library];
+    const aliases = bundles ? catalog?.bundles.get(accessorOf(alias)) : [accessorOf(alias)];
+    return catalog && aliases?.some((each) => catalog.libraries.has(each))
+      ? aliases.map((each) => catalog.libraries.get(each) ?? { name: `${name}.${each}` })
+      : undefined;
   }
 
   /** Reads `version { strictly("1.2") }`. */

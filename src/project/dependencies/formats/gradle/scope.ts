@@ -20,9 +20,9 @@ const MODIFIERS = new Set(['def', 'val', 'var', 'const', 'final', 'static', 'pri
 /** The ways to reach a property: `rootProject.extra["a"]` and `property("a")` both mean `a`. */
 const ACCESSORS =
   /^(?:(?:rootProject|project|parent|gradle|ext|extra|properties|property|findProperty|getProperty|providers|gradleProperty|get)\.)+/;
-const CONVERSIONS = /(?:\.(?:get|toString|as\.String))+$/;
+const CONVERSIONS = /(?:\.(?:get|asProvider|toString|as\.String))+$/;
 
-function variableName(expression: string): string {
+export function variableName(expression: string): string {
   const words = expression.slice(0, 200).match(/[\w-]+/g) ?? [];
   return words.join('.').replace(ACCESSORS, '').replace(CONVERSIONS, '');
 }
@@ -39,7 +39,7 @@ export class Scope {
       /\.kts$/i.test(script) ? KOTLIN_REFERENCE : GROOVY_REFERENCE,
       (written) => {
         const name = variableName(written);
-        return this.values.get(name) ?? fallback(name);
+        return this.values.get(name) ?? this.throughAlias(name) ?? fallback(name);
       },
     );
   }
@@ -65,8 +65,11 @@ export class Scope {
       return false;
     }
     const name = variableName(sourceOf(target));
-    for (let outer = 0; outer <= owners.length; outer++) {
-      this.define([...owners.slice(outer), name].join('.'), expression, file);
+    const fullName = [...owners, name].join('.');
+    this.define(fullName, expression, file);
+    const value = this.values.get(fullName);
+    if (value?.text.includes('$') && owners.length > 0) {
+      this.values.set(fullName, { text: this.qualify(value.text, owners) });
     }
     return true;
   }
@@ -74,6 +77,27 @@ export class Scope {
   /** The members of the list that an expression names. */
   listOf(expression: Phrase): Value[] | undefined {
     return this.lists.get(variableName(sourceOf(expression)));
+  }
+
+  /** Within an object, `$version` is that of the nearest object that has one. */
+  private qualify(template: string, owners: readonly string[]): string {
+    return template.replace(KOTLIN_REFERENCE, (written, braced?: string, bare?: string) => {
+      const nearest = owners
+        .map((_, at) => [...owners.slice(0, at + 1), braced ?? bare].join('.'))
+        .findLast((name) => this.values.has(name));
+      return nearest ? `\${${nearest}}` : written;
+    });
+  }
+
+  /** After `deps.test = test`, `deps.test.junit` is `test.junit`. */
+  private throughAlias(name: string): Value | undefined {
+    for (let dot = name.lastIndexOf('.'); dot > 0; dot = name.lastIndexOf('.', dot - 1)) {
+      const [, map] = /^\$\{([\w.]+)\}$/.exec(this.values.get(name.slice(0, dot))?.text ?? '') ?? [];
+      if (map) {
+        return { text: `\${${map}${name.slice(dot)}}` };
+      }
+    }
+    return undefined;
   }
 
   private define(name: string, expression: Phrase, file: string): void {
@@ -120,10 +144,13 @@ export function sourceOf(expression: Phrase): string {
 function assignmentIn(statement: Phrase): [target: Phrase, expression: Phrase] | undefined {
   const start = statement.findIndex((node) => !MODIFIERS.has(wordOf(node)));
   const phrase = statement.slice(start);
-  const equals = phrase.findIndex((node) => isSymbol(node, '='));
+  const equals = phrase.findIndex((node) => isSymbol(node, '=') || isSymbol(node, '+='));
   if (equals > 0) {
     const [target = []] = splitAt(phrase.slice(0, equals), ':');
-    return [target, phrase.slice(equals + 1)];
+    const expression = phrase.slice(equals + 1);
+    // `+=` adds members to a map. A string that it adds to becomes unknown.
+    const isAppended = isSymbol(phrase[equals], '+=') && !itemsOf(expression);
+    return [target, isAppended ? phrase.slice(equals) : expression];
   }
   const delegate = phrase.findIndex((node) => wordOf(node) === 'by');
   const initial = phrase[delegate + 2];

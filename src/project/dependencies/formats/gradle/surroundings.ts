@@ -5,6 +5,8 @@ import { foldersUpward } from '../relatedFiles';
 /** Where `buildSrc` keeps its Kotlin constants: the source folder and its package folders. */
 const MAX_SOURCE_FOLDERS = 100;
 
+export const MAIN_SCRIPT = /^build\.gradle(\.kts)?$/i;
+
 /** The other files of a Gradle build that a script takes values from. Each list has the outermost first. */
 export interface Surroundings {
   readonly root: string;
@@ -34,8 +36,8 @@ export function surroundingsOf(context: ReadContext): Surroundings {
     properties: folders.flatMap((folder) => filesIn(folder, /^gradle\.properties$/i)),
     scripts: [
       ...folders.flatMap((folder) => kotlinSources(context, path.join(folder, 'buildSrc', 'src', 'main'))),
-      ...folders.flatMap((folder) => (folder === own ? [] : filesIn(folder, /^build\.gradle(\.kts)?$/i))),
-    ],
+      ...folders.flatMap((folder) => filesIn(folder, MAIN_SCRIPT)),
+    ].filter((file) => file !== context.file),
     catalogs: new Map(catalogs.map((file) => [path.basename(file).replace(/\..*/, ''), file])),
     hasLockfile: filesIn(own, /^gradle\.lockfile$/i).length > 0,
   };

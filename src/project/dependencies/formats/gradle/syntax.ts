@@ -164,3 +164,11 @@ export function itemsOf([first, second]: Phrase): Phrase[] | undefined {
     ? second.items
     : undefined;
 }
+
+/** The statement that an `if (…)` or `else` without braces leads to. */
+export function withoutCondition(statement: Phrase): Phrase {
+  const start = statement.findIndex(
+    (node, at) => !/^(if|else)$/.test(wordOf(node)) && wordOf(statement[at - 1]) !== 'if',
+  );
+  return statement.slice(Math.max(start, 0));
+}

@@ -26,9 +26,10 @@ export interface Model extends Coordinates {
 
 /** A pom and its parents. */
 export interface Lineage {
+  /** The pom itself first. */
   readonly poms: readonly Pom[];
-  /** From the topmost parent down, each pom followed by its active profiles. */
-  readonly sections: readonly Section[];
+  /** For each of them: the pom, then its active profiles. */
+  readonly levels: readonly (readonly Section[])[];
   readonly gaps: readonly Gap[];
 }
 
@@ -71,13 +72,13 @@ export function lineageOf(
     } else if (chain.length === MAX_POM_DEPTH) {
       next = { cause: 'too-deep', id: idOf(next) };
     } else {
-      chain.unshift(next);
+      chain.push(next);
       next = parentOf(next);
     }
   }
   return {
     poms: chain,
-    sections: chain.flatMap((each) => [each, ...profilesOf(each)]),
+    levels: chain.map((each) => [each, ...profilesOf(each)]),
     gaps: next ? [next] : [],
   };
 }
@@ -85,9 +86,10 @@ export function lineageOf(
 /** A pom's properties. They also apply to what it inherits, so a child can override its parent's versions. */
 export function propertiesOf(
   pom: Pom,
-  { sections }: Lineage,
+  { levels }: Lineage,
   overrides?: ReadonlyMap<string, Value>,
 ): Variables {
+  const sections = levels.toReversed().flat();
   const fields = new Map<string, string | undefined>(
     (['groupId', 'artifactId', 'version'] as const).flatMap((field) => [
       [field, pom[field]],
@@ -124,7 +126,11 @@ export function buildModel(
   importBom: (bom: Coordinates) => Model | Gap,
 ): Model {
   const inherited = (list: 'dependencies' | 'managed'): Map<string, PomDependency> =>
-    inherit(lineage.sections.map((section) => section[list].map((each) => interpolate(each, properties))));
+    inherit(
+      lineage.levels.map((level) =>
+        level.flatMap((section) => section[list]).map((each) => interpolate(each, properties)),
+      ),
+    );
   const managed = inherited('managed');
   const imports = [...managed.values()].filter(({ scope, type }) => scope === 'import' && type === 'pom');
   imports.forEach((each) => managed.delete(keyOf(each)));
@@ -132,10 +138,8 @@ export function buildModel(
   for (const via of imports) {
     const bom = importBom(coordinatesOf(via));
     (isGap(bom) ? [bom] : bom.gaps).forEach((gap) => gaps.set(gap.id, { ...gap, via }));
-    for (const [key, dependency] of isGap(bom) ? [] : bom.managed) {
-      if (!managed.has(key)) {
-        managed.set(key, dependency);
-      }
+    if (!isGap(bom)) {
+      addMissing(managed, bom.managed);
     }
   }
   return {
@@ -147,9 +151,21 @@ export function buildModel(
   };
 }
 
-/** A later declaration replaces an earlier one, and takes its place in the order. */
-function inherit(lists: readonly (readonly PomDependency[])[]): Map<string, PomDependency> {
-  return new Map(lists.flat().map((dependency) => [keyOf(dependency), dependency]));
+/** A child's declarations come before its parent's, and win. Within one pom, the last one wins. */
+function inherit(levels: readonly (readonly PomDependency[])[]): Map<string, PomDependency> {
+  const merged = new Map<string, PomDependency>();
+  for (const level of levels) {
+    addMissing(merged, new Map(level.map((dependency) => [keyOf(dependency), dependency])));
+  }
+  return merged;
+}
+
+function addMissing(target: Map<string, PomDependency>, source: ReadonlyMap<string, PomDependency>): void {
+  for (const [key, dependency] of source) {
+    if (!target.has(key)) {
+      target.set(key, dependency);
+    }
+  }
 }
 
 function interpolate(dependency: PomDependency, properties: Variables): PomDependency {

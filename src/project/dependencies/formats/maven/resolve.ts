@@ -1,12 +1,9 @@
-import { LensError } from '../../../../core/errors';
 import { append } from '../../../../core/lists';
-import { formatNumber } from '../../../../core/wording';
 import { exactVersion, isInRange, isInterval } from '../intervals';
+import { checkDependencyCount } from '../limits';
 import { coordinatesOf, type Gap, isGap, keyOf, type Model } from './model';
 import { type Coordinates, idOf, nameOf, type PomDependency } from './pomFile';
 
-/** The largest real modules have about 1,000. */
-const MAX_ARTIFACTS = 20_000;
 const MAX_RELOCATIONS = 10;
 const MAX_RANGE_PASSES = 10;
 
@@ -43,6 +40,8 @@ interface Request {
   readonly dependency: PomDependency;
   readonly parent?: Artifact;
   readonly exclusions: ReadonlySet<string>;
+  /** A range rules out its version. It is used only if no other request for the artifact turns up. */
+  readonly isFallback?: boolean;
 }
 
 /** Picks a version of each artifact as Maven does: the nearest wins, unless a range rules it out. */
@@ -61,7 +60,8 @@ class Pass implements Resolution {
   readonly gaps: Gap[] = [];
   /** A range turned up that excludes a version that had already won. */
   hasNewRange = false;
-  private readonly queue: Request[];
+  private queue: Request[];
+  private readonly fallbacks: Request[] = [];
 
   constructor(
     private readonly project: Model,
@@ -69,8 +69,11 @@ class Pass implements Resolution {
     private readonly ranges: Map<string, string[]>,
   ) {
     this.queue = project.dependencies.map((dependency) => ({ dependency, exclusions: new Set() }));
-    for (const request of this.queue) {
-      this.visit(request, request.parent?.root ?? request.dependency, 0);
+    while (this.queue.length > 0) {
+      for (const request of this.queue) {
+        this.visit(request, request.parent?.root ?? request.dependency, 0);
+      }
+      this.queue = this.fallbacks.splice(0);
     }
   }
 
@@ -88,6 +91,10 @@ class Pass implements Resolution {
       return;
     }
     const version = this.versionOf(key, dependency);
+    if (version && !request.isFallback && !this.fits(key, version)) {
+      this.fallbacks.push({ ...request, isFallback: true });
+      return;
+    }
     const model = this.modelOf(dependency, version);
     const moved = model && !isGap(model) ? relocate(dependency, model) : undefined;
     if (moved && relocations < MAX_RELOCATIONS) {
@@ -96,12 +103,7 @@ class Pass implements Resolution {
     }
     const artifact: Artifact = { dependency, version, root, parent, needs: new Set() };
     parent?.needs.add(key);
-    if (this.artifacts.set(key, artifact).size > MAX_ARTIFACTS) {
-      throw new LensError(
-        'limit',
-        `It has more than the limit of ${formatNumber(MAX_ARTIFACTS)} dependencies.`,
-      );
-    }
+    checkDependencyCount(this.artifacts.set(key, artifact).size);
     if (model) {
       const gaps = isGap(model) ? [model] : model.gaps;
       const cycle: Gap[] = moved ? [{ cause: 'cycle', id: idOf(coordinatesOf(moved)) }] : [];
@@ -140,14 +142,18 @@ class Pass implements Resolution {
 
   private versionOf(key: string, dependency: PomDependency): string | null {
     const written = dependency.version.text;
-    const ranges = this.ranges.get(key) ?? [];
     const exact = nameOf(dependency).includes('$') ? null : exactVersion(written);
-    const fits = (version: string): boolean =>
-      [...ranges, written].filter(isInterval).every((range) => isInRange('Maven', version, range));
-    if (exact ? fits(exact) : !isInterval(written)) {
+    if (exact || !isInterval(written)) {
       return exact;
     }
-    return this.source.versionsOf(coordinatesOf(dependency)).find(fits) ?? exact;
+    const allowed = this.source
+      .versionsOf(coordinatesOf(dependency))
+      .filter((version) => isInRange('Maven', version, written));
+    return allowed.find((version) => this.fits(key, version)) ?? allowed[0] ?? null;
+  }
+
+  private fits(key: string, version: string): boolean {
+    return (this.ranges.get(key) ?? []).every((range) => isInRange('Maven', version, range));
   }
 
   private modelOf(dependency: PomDependency, version: string | null): Model | Gap | undefined {
