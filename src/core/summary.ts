@@ -106,14 +106,14 @@ function recordLines(record: CveRecord, assessment: Assessment): string[] {
     case 'rejected': {
       const replacements = replacementsOf(record).join(', ');
       return [
-        replacements ? `Replaced by ${replacements}.` : 'This id was rejected: it names no vulnerability.',
+        replacements ? `Replaced by ${replacements}.` : 'This id was rejected: it is not a vulnerability.',
         description,
       ];
     }
     case 'reserved':
       return ['This id is reserved: nothing about it has been published yet.'];
     case 'not-found':
-      return ['No CVE with this id is known. Check it for a typing error.'];
+      return ['No CVE with this id is known. Check it for a typo.'];
     case 'published':
       return record.cve_lens?.state === null
         ? []

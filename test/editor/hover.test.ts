@@ -95,6 +95,22 @@ describe('hovers and lenses on ids', () => {
     assert.match(crowded.command.title, /501 ids on this line/);
   });
 
+  it('shows the date of a known-exploited list that could not be renewed', async () => {
+    const feeds = await startFeedServer();
+    try {
+      const document = await openUntitled(IDS.unlikely);
+      await changeSetting('cveLens.feedMirror', feeds.url);
+      await retry(async () => assert.match((await titles(document))[0], /^Unlikely.*Medium$/));
+      feeds.intercept = (url, response) => url.includes('known_exploited') && response.writeHead(403).end();
+      await vscode.commands.executeCommand('cveLens.refresh');
+      await retry(async () =>
+        assert.match((await titles(document))[0], /^Unlikely.* · KEV as of [\d-]{10}$/),
+      );
+    } finally {
+      await feeds.close();
+    }
+  });
+
   it("shows a record's markup as text, and names a feed that fails", async () => {
     const feeds = await startFeedServer();
     try {

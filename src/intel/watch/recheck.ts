@@ -1,19 +1,17 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Alert, alertsBetween, nextBaseline } from '../../core/alerts';
-import type { Answer } from '../../core/answer';
 import type { Scoring } from '../../core/models';
 import { affectsVerdict } from '../../core/sources';
 import { DAY, HOUR, SECOND } from '../../core/time';
 import { PUBLIC_FEEDS, type WatchStore } from '../../store/watch';
-import type { LookUpOptions } from '../lookUp/idLookUp';
+import type { IdLookUp } from '../lookUp/idLookUp';
 
 export interface RaisedAlert extends Alert {
   readonly id: string;
 }
 
-export interface WatchSource {
+export interface WatchSource extends IdLookUp {
   readonly service: { readonly url: string } | undefined;
-  lookUp(ids: Iterable<string>, options: LookUpOptions): Promise<Map<string, Answer>>;
 }
 
 /** What the store files a source's baselines and alerts under. */

@@ -3,8 +3,7 @@ import type { Scoring } from '../../../core/models';
 import { isFailure } from '../../../core/problems';
 import { mergeSourceProblems, verdictProblems } from '../../../core/sourceProblems';
 import { UNKNOWN } from '../../../core/verdict';
-import type { Engine } from '../../../intel/engine';
-import type { LookUpOptions } from '../../../intel/lookUp/idLookUp';
+import type { IdLookUp, LookUpOptions } from '../../../intel/lookUp/idLookUp';
 import { inSlices, sortInSlices } from '../../../intel/slices';
 import { listAnswer, type ListedCve, worstCveFirst } from '../listedCve';
 
@@ -31,7 +30,7 @@ export class Verdicts {
 
   /** Looks up what needs it: all that is stored first, then the rest by batches. Yields after each step. */
   async *refine(
-    engine: Engine,
+    engine: IdLookUp,
     ids: readonly string[],
     scoring: Scoring,
     signal: AbortSignal,
