@@ -23,7 +23,7 @@ export async function withEngine<T>(
     offline,
     feedMirror: process.env.CVE_LENS_FEED_MIRROR,
     connection: 'connection' in overrides ? undefined : connectionFromEnvironment(process.env),
-    // A command ends, so nothing can be refreshed behind its answer.
+    // A command ends, so nothing can be refreshed in the background.
     lookUp: { fresh: true, graceMs: 5 * SECOND },
     ...overrides,
   });

@@ -11,7 +11,7 @@ const WELL_KNOWN_CVE = 'CVE-2021-44228';
  * it took the credentials and then found nothing, as it also would under a wrong path.
  */
 export async function checkConnection(
-  engine: Engine,
+  engine: Pick<Engine, 'http'>,
   connection: Connection,
   signal: AbortSignal,
 ): Promise<boolean> {

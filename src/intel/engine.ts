@@ -1,12 +1,9 @@
 import { EventEmitter, setMaxListeners } from 'node:events';
-import type { Advisory, Answer } from '../core/answer';
+import type { Answer } from '../core/answer';
 import type { Connection } from '../core/connection';
 import type { Intel } from '../core/intel';
 import type { Log } from '../core/log';
-import type { CveRecord } from '../core/records';
 import { FeedClient } from '../sources/feeds/client';
-import { cveList } from '../sources/feeds/cveList';
-import { osv } from '../sources/feeds/osv';
 import { Gate } from '../sources/gate';
 import { type Fetch, Http } from '../sources/http';
 import { connectToService } from '../sources/service/client';
@@ -15,16 +12,10 @@ import { Cache } from '../store/cache';
 import { Copy } from '../store/copy/copy';
 import { ObservedHistory } from '../store/history';
 import { Tables } from '../store/tables';
-import { readAdvisory } from './advisories/readAdvisory';
 import { dataFolder } from './home';
-import type { CachedSource } from './lookUp/cachedSource';
-import { readFeedRecord } from './lookUp/feedRecords';
+import { Answers } from './lookUp/answers';
 import type { IdLookUp, LookUpOptions } from './lookUp/idLookUp';
-import { LookUp } from './lookUp/lookUp';
-import { readAnswer } from './lookUp/readAnswer';
-import type { Reading } from './lookUp/reading';
-import { Refresher } from './lookUp/refresher';
-import { readServiceRecord, serviceNamespace, serviceProblems, serviceSource } from './lookUp/serviceRecords';
+import { serviceRecords } from './lookUp/serviceRecords';
 import { Sources } from './lookUp/sources';
 import { Workers } from './workers';
 
@@ -51,7 +42,10 @@ interface EngineEvents {
   problems: [];
 }
 
-/** The network, the stores and the workers under one configuration, and the look-up that joins them. */
+/**
+ * Creates the network, the stores and the workers under one configuration, and closes them. A function
+ * takes only the members that it uses, such as `IdLookUp`.
+ */
 export class Engine implements IdLookUp {
   readonly events = new EventEmitter<EngineEvents>();
   readonly home: string;
@@ -64,16 +58,14 @@ export class Engine implements IdLookUp {
   readonly feeds: FeedClient;
   readonly workers: Workers;
   readonly cache: Cache;
-  readonly tables: Tables;
   readonly copy: Copy;
   readonly history: ObservedHistory;
   readonly sources: Sources;
-  readonly service:
-    { readonly url: string; readonly intel: Intel; readonly records: CachedSource<CveRecord> } | undefined;
+  readonly service: { readonly url: string; readonly intel: Intel } | undefined;
 
   private readonly lifetime = new AbortController();
-  private readonly refresher: Refresher;
-  private readonly advisories: CachedSource<Advisory>;
+  private readonly answers: Answers;
+  private readonly tables: Tables;
   private readonly advisoryDatabases: AdvisoryDatabases;
 
   /** Opens nothing yet. */
@@ -92,43 +84,31 @@ export class Engine implements IdLookUp {
     this.tables = new Tables(this.home, log);
     this.copy = new Copy(this.home, log);
     this.history = new ObservedHistory(this.home, log);
-    this.sources = new Sources(this);
-    this.advisories = this.sources.create(osv);
     this.advisoryDatabases = new AdvisoryDatabases(this.home, log);
-    this.refresher = new Refresher(log, (id) => this.events.emit('update', id));
-    if (connection) {
-      const intel = connectToService(this.http, connection);
-      const records = this.sources.createFrom(
-        serviceSource(intel, this.gate, this.signal),
-        serviceNamespace(connection.url),
-      );
-      this.service = { url: connection.url, intel, records };
-    }
+    this.service = connection && { url: connection.url, intel: connectToService(this.http, connection) };
+    const { home, signal, gate, feeds, workers, cache, tables, copy, history, advisoryDatabases, service } =
+      this;
+    const sources = new Sources({ home, log, signal, feeds, workers, cache, tables });
+    this.sources = sources;
+    this.answers = new Answers({
+      log,
+      offline,
+      signal,
+      sources,
+      copy,
+      history,
+      advisoryDatabases,
+      service: service && serviceRecords(service, { sources, gate, signal }),
+      onDidUpdate: (id) => this.events.emit('update', id),
+    });
   }
 
-  /** Answers for canonical ids of any kind, in their order. Each distinct id is asked about once. */
-  lookUp(ids: Iterable<string>, options: LookUpOptions = {}): Promise<Map<string, Answer>> {
-    const context = {
-      refresher: this.refresher,
-      offline: this.offline,
-      read: (id: string, reading: Reading) => this.read(id, reading),
-      onAnswers: (answers: readonly Answer[]) => {
-        // A service keeps its own history, and listing the cache is not looking at a CVE.
-        if (!this.service && !options.storedOnly && options.depth !== 'aliases') {
-          this.history.observe(answers.flatMap(({ records }) => records));
-        }
-      },
-    };
-    return new LookUp([...new Set(ids)], context, { ...this.options.lookUp, ...options }).run();
+  lookUp(ids: Iterable<string>, options?: LookUpOptions): Promise<Map<string, Answer>> {
+    return this.answers.lookUp(ids, { ...this.options.lookUp, ...options });
   }
 
   async lookUpOne(id: string, options?: LookUpOptions): Promise<Answer> {
     return (await this.lookUp([id], options)).get(id) ?? { id, records: [], problems: [] };
-  }
-
-  /** The CVEs that have been looked up singly, and so can be answered with `storedOnly`. */
-  cachedIds(): string[] {
-    return this.cache.keys(this.service ? serviceNamespace(this.service.url) : cveList.name);
   }
 
   /** Makes all that is stored count as expired, and gives the sources that failed another chance. */
@@ -139,12 +119,8 @@ export class Engine implements IdLookUp {
   }
 
   retryFailures(): void {
-    this.refresher.forgetFailures();
+    this.answers.forgetFailures();
     this.gate.reset();
-  }
-
-  forgetService(url: string): void {
-    this.cache.forget(serviceNamespace(url));
   }
 
   async close(): Promise<void> {
@@ -154,17 +130,5 @@ export class Engine implements IdLookUp {
     for (const store of [this.cache, this.tables, this.copy, this.history, this.advisoryDatabases]) {
       store.close();
     }
-  }
-
-  private read(id: string, reading: Reading): Answer {
-    this.signal.throwIfAborted();
-    const record = (cveId: string): CveRecord =>
-      this.service
-        ? readServiceRecord(cveId, reading, this.service, this.copy)
-        : readFeedRecord(cveId, reading, this.sources, this.copy);
-    const answer = readAnswer(id, record, () =>
-      readAdvisory(id, reading, this.advisories, this.advisoryDatabases),
-    );
-    return { ...answer, problems: [...reading.problems, ...(this.service ? serviceProblems(answer) : [])] };
   }
 }

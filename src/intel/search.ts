@@ -7,9 +7,11 @@ import type { CveRecord } from '../core/records';
 import { assess, worstFirst } from '../core/verdict';
 import type { Generation } from '../store/copy/generation';
 import { find, type Found, type Question } from './copy/find';
-import { cachedRecords, withProvenance } from './copy/stored';
+import { cachedRecords, withProvenance, type CacheServices } from './copy/stored';
 import type { Engine } from './engine';
 import { inSlices } from './slices';
+
+export type SearchServices = CacheServices & Pick<Engine, 'copy' | 'home' | 'signal' | 'workers'>;
 
 /** Without an offline copy, only the CVEs that have been looked up are searched. */
 export type SearchScope = 'copy' | 'cache';
@@ -38,7 +40,7 @@ export interface SearchResult {
 
 const DEFAULT_LIMIT = 100;
 
-export function searchScope(engine: Engine): SearchScope {
+export function searchScope(engine: SearchServices): SearchScope {
   return engine.copy.info() ? 'copy' : 'cache';
 }
 
@@ -54,7 +56,7 @@ function byId(a: CveRecord, b: CveRecord): number {
 
 /** The best matches of a query: 100 by default. No source is asked. */
 export async function searchCves(
-  engine: Engine,
+  engine: SearchServices,
   text: string,
   scoring: Scoring,
   options: SearchOptions = {},
@@ -84,7 +86,7 @@ export async function searchCves(
 
 /** All matches by default, read one at a time. */
 export async function* streamCves(
-  engine: Engine,
+  engine: SearchServices,
   text: string,
   scoring: Scoring,
   options: StreamOptions = {},
@@ -111,7 +113,7 @@ function questionOf(text: string, { model, likelyThreshold }: Scoring, options: 
 }
 
 /** Whether reading failed as the generation is damaged, or as a sync removed it before the worker opened it. */
-function isSuperseded(engine: Engine, { manifest }: Generation, error: unknown): boolean {
+function isSuperseded(engine: SearchServices, { manifest }: Generation, error: unknown): boolean {
   if (!isKind(error, 'storage')) {
     return false;
   }
@@ -120,7 +122,7 @@ function isSuperseded(engine: Engine, { manifest }: Generation, error: unknown):
 }
 
 async function matches(
-  engine: Engine,
+  engine: SearchServices,
   generation: Generation | undefined,
   question: Question,
   { blocking, signal }: StreamOptions,
@@ -149,7 +151,7 @@ function* recordsOf(generation: Generation, { numbers }: Found): Generator<CveRe
 }
 
 async function cachedMatches(
-  engine: Engine,
+  engine: SearchServices,
   { query, scoring, order }: Question,
   signal: AbortSignal | undefined,
 ): Promise<CveRecord[]> {

@@ -7,7 +7,7 @@ import { findingJobs } from './findings/jobs';
 import { tableJobs } from './lookUp/tableJobs';
 import { mentionJobs } from './mentions/jobs';
 import { suppressionJobs } from './suppressions/jobs';
-import type { Job, Outcome } from './workers';
+import type { Job, Outcome } from './job';
 
 // The entry point of a worker thread. A job has no network: a `fetch` here would bypass the user's proxy.
 

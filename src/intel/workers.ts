@@ -1,15 +1,8 @@
 import workerpool from 'workerpool';
-import { type ErrorKind, LensError } from '../core/errors';
+import { LensError } from '../core/errors';
 import { SECOND } from '../core/time';
+import type { Outcome } from './job';
 import type { Jobs } from './worker';
-
-/** Heavy work for a worker thread. Its input, its events and its result are copied between the threads. */
-export type Job<Input, Output, Event = never> = (
-  input: Input,
-  emit: (event: Event) => void,
-) => Output | Promise<Output>;
-
-export type Outcome<T> = { value: T } | { failure: { kind: ErrorKind; message: string } };
 
 type InputOf<Name extends keyof Jobs> = Parameters<Jobs[Name]>[0];
 type OutputOf<Name extends keyof Jobs> = Awaited<ReturnType<Jobs[Name]>>;

@@ -94,7 +94,7 @@ function row(record: CveRecord, scoring: Scoring): string {
 }
 
 /** Says what was searched. A script hears of it only when that is less than it may expect. */
-async function tellScope({ copy, service }: Engine, quiet: boolean): Promise<void> {
+async function tellScope({ copy, service }: Pick<Engine, 'copy' | 'service'>, quiet: boolean): Promise<void> {
   const { describeCopy, describeGaps } = await import('../../intel/copy/describe');
   const info = copy.info();
   if (!info) {

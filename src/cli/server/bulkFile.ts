@@ -37,7 +37,7 @@ export class BulkFile {
 
   constructor(
     private readonly source: Intel,
-    private readonly engine: Engine,
+    private readonly engine: Pick<Engine, 'copy' | 'events'>,
   ) {
     engine.events.on('update', () => this.updates++);
   }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { plainLabel } from '../../core/escape';
 import { deleteCopy } from '../../intel/copy/remove';
+import { serviceNamespace } from '../../intel/lookUp/serviceRecords';
 import type { Session } from '../session';
 
 export async function signOut(session: Session): Promise<void> {
@@ -15,7 +16,7 @@ export async function signOut(session: Session): Promise<void> {
     await account.signOut(url);
   } finally {
     const engine = await session.engine();
-    engine.forgetService(url);
+    engine.cache.forget(serviceNamespace(url));
     await deleteCopy(engine, { onlyFrom: url });
   }
   void vscode.window.showInformationMessage(

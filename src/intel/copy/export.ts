@@ -9,13 +9,15 @@ import type { CveRecord } from '../../core/records';
 import type { Engine } from '../engine';
 import { inSlices } from '../slices';
 import { explainStorage } from './storageErrors';
-import { cachedRecords, withProvenance } from './stored';
+import { cachedRecords, withProvenance, type CacheServices } from './stored';
+
+export type ExportServices = CacheServices & Pick<Engine, 'copy'>;
 
 const PROGRESS_RECORDS = 100;
 
 /** All of the copy, or else all that is cached, in the order that is quickest to read. */
 export async function* storedRecords(
-  engine: Engine,
+  engine: ExportServices,
   { signal, onProgress }: CallOptions,
 ): AsyncGenerator<CveRecord> {
   const generation = engine.copy.open();
@@ -39,7 +41,11 @@ export async function* bulkFile(records: AsyncIterable<CveRecord>): AsyncGenerat
 }
 
 /** Writes the copy as a bulk file, gzipped unless its name says otherwise. Returns the number of CVEs. */
-export async function exportCopy(engine: Engine, file: string, options: CallOptions = {}): Promise<number> {
+export async function exportCopy(
+  engine: ExportServices,
+  file: string,
+  options: CallOptions = {},
+): Promise<number> {
   const info = engine.copy.info();
   if (!info) {
     throw new LensError(

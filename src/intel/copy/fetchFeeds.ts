@@ -88,7 +88,7 @@ async function fetchTables({ engine, signal }: SyncRun): Promise<SideFeed[]> {
   const sides: SideFeed[] = [];
   for (const feed of TABLE_FEEDS) {
     const failure = await failureOf(unlessAborted(engine.sources.of(feed).fetch(), signal));
-    sides.push({ name: feed.name, held: engine.tables.info(feed.name), failure });
+    sides.push({ name: feed.name, held: engine.sources.tableInfo(feed), failure });
   }
   return sides;
 }

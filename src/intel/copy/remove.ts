@@ -8,7 +8,10 @@ import { explainStorage } from './storageErrors';
  * Deletes the offline copy, once any sync that is running has ended. Returns false if it was left.
  * @param onlyFrom A service's URL: a copy from anywhere else stays.
  */
-export async function deleteCopy(engine: Engine, { onlyFrom }: { onlyFrom?: string } = {}): Promise<boolean> {
+export async function deleteCopy(
+  engine: Pick<Engine, 'home' | 'copy' | 'events'>,
+  { onlyFrom }: { onlyFrom?: string } = {},
+): Promise<boolean> {
   const { home, copy } = engine;
   const isMeant = (): boolean =>
     onlyFrom === undefined || serviceNamespace(copy.info()?.source ?? '') === serviceNamespace(onlyFrom);

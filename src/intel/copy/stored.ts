@@ -1,11 +1,16 @@
 import type { CveRecord } from '../../core/records';
 import { stateOf } from '../../core/verdict';
+import { cveList } from '../../sources/feeds/cveList';
 import type { CopyInfo } from '../../store/copy/copy';
 import type { Engine } from '../engine';
+import { serviceNamespace } from '../lookUp/serviceRecords';
+
+export type CacheServices = Pick<Engine, 'lookUp' | 'cache' | 'service'>;
 
 /** What stands in for a missing copy: the CVEs that have been looked up. No source is asked. */
-export async function cachedRecords(engine: Engine, signal?: AbortSignal): Promise<CveRecord[]> {
-  const answers = await engine.lookUp(engine.cachedIds(), { storedOnly: true, signal });
+export async function cachedRecords(engine: CacheServices, signal?: AbortSignal): Promise<CveRecord[]> {
+  const ids = engine.cache.keys(engine.service ? serviceNamespace(engine.service.url) : cveList.name);
+  const answers = await engine.lookUp(ids, { storedOnly: true, signal });
   return [...answers.values()]
     .flatMap(({ records }) => records)
     .filter((record) => stateOf(record) !== 'not-found');

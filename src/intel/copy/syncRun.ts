@@ -2,7 +2,21 @@ import type { Progress } from '../../core/intel';
 import type { Manifest } from '../../store/copy/manifest';
 import type { Engine } from '../engine';
 
-export type SyncServices = Engine;
+export type SyncServices = Pick<
+  Engine,
+  | 'home'
+  | 'offline'
+  | 'signal'
+  | 'events'
+  | 'service'
+  | 'gate'
+  | 'feeds'
+  | 'sources'
+  | 'workers'
+  | 'copy'
+  | 'history'
+  | 'lookUpOne'
+>;
 
 /** What the steps of one sync share. */
 export interface SyncRun {

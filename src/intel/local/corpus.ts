@@ -4,14 +4,13 @@ import { matchesCve } from '../../core/query/match';
 import { parseCveQuery } from '../../core/query/parse';
 import type { CveRecord } from '../../core/records';
 import { storedRecords } from '../copy/export';
-import type { Engine } from '../engine';
-import { highestScoreFirst, streamCves } from '../search';
+import { highestScoreFirst, streamCves, type SearchServices } from '../search';
 import { inSlices } from '../slices';
 import type { TeamData } from './dataFolder';
 
 /** The matches among the stored records and the team's, which replace them. Highest score first. */
 export async function* searchCorpus(
-  engine: Engine,
+  engine: SearchServices,
   data: TeamData,
   text: string,
   scoring: Scoring,
@@ -41,7 +40,7 @@ export async function* searchCorpus(
 
 /** The team's records, then the stored ones that they don't replace. */
 export async function* wholeCorpus(
-  engine: Engine,
+  engine: SearchServices,
   data: TeamData,
   options: CallOptions,
 ): AsyncGenerator<CveRecord> {

@@ -15,12 +15,17 @@ import { toTimestamp } from '../../core/time';
 import { bulkFile } from '../copy/export';
 import { leftOutOf } from '../copy/leftOut';
 import type { Engine } from '../engine';
+import type { SearchServices } from '../search';
 import { searchCorpus, wholeCorpus } from './corpus';
 import { TeamData } from './dataFolder';
 import { type FindingSupply, LocalFindings } from './localFindings';
-import { PastScores } from './pastScores';
+import { PastScores, type ScoreServices } from './pastScores';
 import { Records } from './records';
 import { gatherHistory, historyOf, pointsOfHistory, pointsOfRecord } from './scoreHistory';
+
+export type LocalServices = SearchServices &
+  ScoreServices &
+  Pick<Engine, 'lookUpOne' | 'history' | 'offline'>;
 
 export interface LocalOptions {
   readonly data?: TeamData;
@@ -40,7 +45,7 @@ export class LocalSource implements Intel {
   private readonly hasGlobalScores: boolean;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: LocalServices,
     { data = new TeamData(), findings, scoring = DEFAULT_SCORING }: LocalOptions = {},
   ) {
     this.data = data;

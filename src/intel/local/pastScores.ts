@@ -7,6 +7,8 @@ import { fetchRecentScores, fetchScoresOn, inBatches } from '../../sources/feeds
 import type { Priority } from '../../sources/gate';
 import type { Engine } from '../engine';
 
+export type ScoreServices = Pick<Engine, 'cache' | 'feeds' | 'sources'>;
+
 export const FIRST_EPSS_DAY = EPSS_MODELS[0].since;
 
 /** A day's scores may come out this late, so until then their absence is not final. */
@@ -30,7 +32,7 @@ type Stored = v.InferOutput<typeof StoredSchema>;
 export class PastScores {
   private readonly requests = new Map<string, Promise<void>>();
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly engine: ScoreServices) {}
 
   all(id: string): ModelScore[] {
     return Object.entries(this.read(id).points).map(([date, point]) => dated(date, point));
@@ -101,7 +103,7 @@ export interface ScoresOnDay {
 
 /** The EPSS scores that these CVEs had on a day, or on the last day whose scores are sure to be out. */
 export async function scoreOn(
-  engine: Engine,
+  engine: ScoreServices,
   ids: Iterable<string>,
   day: string,
   { signal }: { signal?: AbortSignal } = {},

@@ -12,7 +12,7 @@ const DETAIL_TIMEOUT_MS = 1.5 * SECOND;
 /** CVE records: the team's own where it has one, else those of the public feeds. */
 export class Records {
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Pick<Engine, 'lookUp' | 'lookUpOne' | 'offline' | 'copy'>,
     private readonly data: TeamData,
   ) {}
 

@@ -9,13 +9,26 @@ import type { Gate } from '../../sources/gate';
 import type { Copy } from '../../store/copy/copy';
 import type { CachedSource } from './cachedSource';
 import type { Reading } from './reading';
+import type { Sources } from './sources';
 
 /** The part of the cache that holds a service's records. */
 export function serviceNamespace(url: string): string {
   return `service ${url.replace(/\/+$/, '')}`;
 }
 
-export function serviceSource(service: Intel, gate: Gate, signal: AbortSignal): IdSource<CveRecord> {
+export interface ServiceRecords {
+  readonly url: string;
+  readonly records: CachedSource<CveRecord>;
+}
+
+export function serviceRecords(
+  { url, intel }: { url: string; intel: Intel },
+  { sources, gate, signal }: { sources: Sources; gate: Gate; signal: AbortSignal },
+): ServiceRecords {
+  return { url, records: sources.createFrom(serviceSource(intel, gate, signal), serviceNamespace(url)) };
+}
+
+function serviceSource(service: Intel, gate: Gate, signal: AbortSignal): IdSource<CveRecord> {
   return {
     name: 'service',
     ttlMs: HOUR,
@@ -38,7 +51,7 @@ export function serviceSource(service: Intel, gate: Gate, signal: AbortSignal): 
 export function readServiceRecord(
   id: string,
   reading: Reading,
-  { url, records }: { url: string; records: CachedSource<CveRecord> },
+  { url, records }: ServiceRecords,
   copy: Copy,
 ): CveRecord {
   const info = copy.info();

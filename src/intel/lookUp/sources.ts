@@ -1,4 +1,4 @@
-import type { Feed, IdFeed, IdSource } from '../../sources/feeds/feed';
+import type { Feed, IdFeed, IdSource, TableFeed } from '../../sources/feeds/feed';
 import type { Cache } from '../../store/cache';
 import { BulkStrategy } from './bulkStrategy';
 import { CachedSource, type Expiry, type FetchStrategy } from './cachedSource';
@@ -31,6 +31,11 @@ export class Sources implements Expiry {
   /** The same, for what is no public feed. */
   createFrom<T>(source: IdSource<T>, namespace: string): CachedSource<T> {
     return new CachedSource(source, new IdStrategy(source, namespace, this.services), this);
+  }
+
+  /** Undefined while the table has never been fetched. */
+  tableInfo({ name }: TableFeed<unknown>): { fetchedAt: number; etag?: string } | undefined {
+    return this.services.tables.info(name);
   }
 
   /** A time far ahead was written by a wrong clock, and would otherwise stay current until it comes. */

@@ -43,7 +43,7 @@ export async function* streamList<T>(
   }
 }
 
-/** The element, or nothing if it fails its schema. Undefined stands for one that is not JSON. */
+/** The element, or nothing if it fails its schema. Undefined means one that is not JSON. */
 export function validElement<T>(
   schema: v.GenericSchema<unknown, T>,
   value: unknown,

@@ -11,7 +11,7 @@ export const REDIRECTS = [301, 302, 303, 307, 308];
 const MAX_ERROR_BYTES = MIB;
 const MAX_QUOTE_LENGTH = 400;
 
-/** Makes a server's words fit to be shown and logged. */
+/** Makes a server's message safe to show and log. */
 export type Quote = (text: string) => string;
 
 /** Some servers repeat the credential that they refuse. */
@@ -29,7 +29,7 @@ function hide(secret: string, text: string): string {
   return text.replaceAll(isPlainWord ? new RegExp(`(?<![a-z])${secret}(?![a-z])`, 'g') : secret, '[hidden]');
 }
 
-/** What an error reply says for itself. */
+/** What an error reply contains. */
 export interface Refusal {
   readonly isWebPage: boolean;
   /** It has a body, in no shape that this API uses. */
@@ -73,7 +73,7 @@ export async function readRefusal(reply: Reply, quote: Quote): Promise<Refusal> 
   };
 }
 
-/** Joins a failure, the server's own words if there are any, and the advice. */
+/** Joins a failure, the server's message if there is one, and the advice. */
 export function explained(failure: string, { message }: Refusal, advice: string): string {
   return `${failure}${message ? `: ${message}` : '.'} ${advice}`.trim();
 }

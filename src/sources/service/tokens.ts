@@ -42,7 +42,7 @@ export class Tokens {
     return unlessAborted(this.exchange, signal);
   }
 
-  /** Notes that the service refused `token`, and tells whether another can be had. */
+  /** Notes that the service refused `token`, and tells whether another can be requested. */
   refused(token: string): boolean {
     if (this.grant?.token === token) {
       this.grant.renewAt = 0;

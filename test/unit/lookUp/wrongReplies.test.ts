@@ -97,7 +97,10 @@ describe('what a verdict is based on', () => {
     const records = { [IDS.rejected]: { replacement_cve: IDS.likely }, [IDS.likely]: {} };
     service.answer = ({ url }, response) => {
       const identifier = url.split('/').at(-1);
-      sendJson(response, { identifier, ...records[identifier] }, records[identifier] ? 200 : 404);
+      const body = records[identifier]
+        ? { identifier, ...records[identifier] }
+        : { error: { code: 'not_found', message: 'No such CVE.' } };
+      sendJson(response, body, records[identifier] ? 200 : 404);
     };
     await engine.close();
     engine = testEngine({ connection: { url: service.url, credentials: { kind: 'token', token: TOKEN } } });

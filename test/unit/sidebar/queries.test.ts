@@ -43,7 +43,7 @@ describe('a saved query', () => {
     const feeds = await startFeedServer();
     const engine = testEngine({ feedMirror: feeds.url });
     try {
-      await engine.lookUp([IDS.unlikely, IDS.likely, IDS.exploited]);
+      await engine.lookUp([IDS.unlikely, IDS.likely, IDS.exploited], { depth: 'summary' });
       const { worst, total, isCacheOnly } = await runOwnQuery(engine, 'score:>0', { scoring, limit: 2 });
       assert.deepEqual(
         [worst.map(({ id }) => id), total, isCacheOnly],

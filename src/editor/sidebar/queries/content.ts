@@ -3,7 +3,7 @@ import { Notices } from '../../../core/notices';
 import type { Problem } from '../../../core/problems';
 import type { SavedQuery } from '../../../core/records';
 import { count, formatNumber, joinParts } from '../../../core/wording';
-import type { Engine } from '../../../intel/engine';
+import type { LocalServices } from '../../../intel/local/localSource';
 import { sourceOf } from '../../../intel/source';
 import { command } from '../../commands';
 import type { Session } from '../../session';
@@ -37,7 +37,7 @@ interface Query {
   readonly key: string;
   readonly name: string;
   readonly text: string;
-  readonly run: (engine: Engine, options: RunOptions) => Promise<QueryResult>;
+  readonly run: (engine: LocalServices, options: RunOptions) => Promise<QueryResult>;
 }
 
 /** The Saved Queries view. */

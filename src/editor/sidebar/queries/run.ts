@@ -3,8 +3,7 @@ import type { Scoring } from '../../../core/models';
 import { Notices } from '../../../core/notices';
 import type { Problem } from '../../../core/problems';
 import { leftOutOf } from '../../../intel/copy/leftOut';
-import type { Engine } from '../../../intel/engine';
-import { searchCves } from '../../../intel/search';
+import { searchCves, type SearchServices } from '../../../intel/search';
 import { type ListedCve, listRecord, worstCveFirst } from '../listedCve';
 
 export interface QueryResult {
@@ -55,7 +54,7 @@ export async function runSharedQuery(
 }
 
 export async function runOwnQuery(
-  engine: Engine,
+  engine: SearchServices,
   query: string,
   { scoring, limit, signal }: RunOptions,
 ): Promise<QueryResult> {
