@@ -53,7 +53,7 @@ describe('a window with no folder', () => {
   it('looks up pasted text worst first, and then offers the choice as recent', async () => {
     await workbench.runCommand('CVE Lens: Look Up CVE');
     await workbench.page.getByPlaceholder(/Type an id/).fill('CVE-2023-12');
-    await workbench.quickPickRows('Not a whole id yet').waitFor();
+    await workbench.quickPickRows('The id is incomplete').waitFor();
     await workbench.typeInQuickPick(`fixes ${IDS.unlikely} and cve-2021-44228.`);
     await retry(async () =>
       assert.match(await workbench.quickPickRows().first().innerText(), /44228\s*Exploited/),
@@ -66,6 +66,19 @@ describe('a window with no folder', () => {
     await workbench.typeInQuickPick('jndi');
     await workbench.quickPickRows('Search CVEs for "jndi"').waitFor();
     await workbench.quickPickRows(IDS.exploited).waitFor();
+    await workbench.page.keyboard.press('Escape');
+  });
+
+  it('shows an answer while another id is still loading', async () => {
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    feeds.intercept = (url) => url.includes(`api/cve/${IDS.reserved}`) && released;
+    await workbench.runCommand('CVE Lens: Look Up CVE');
+    await workbench.page.getByPlaceholder(/Type an id/).fill(`${IDS.reserved} ${IDS.exploitAvailable}`);
+    await workbench.quickPickRows('Exploit available').waitFor();
+    await workbench.quickPickRows(IDS.reserved).locator('.codicon-loading').waitFor();
+    release();
+    await workbench.quickPickRows('Reserved').waitFor();
     await workbench.page.keyboard.press('Escape');
   });
 

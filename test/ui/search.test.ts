@@ -41,6 +41,11 @@ describe('Search CVEs', () => {
     assert.equal(await workbench.quickPickRows().count(), 2);
   });
 
+  it('keeps that order when the text resembles the ids', async () => {
+    await workbench.typeInQuickPick('CVE-202');
+    await shows(/CVE-2021-900002.*CVE-2022-900003.*CVE-2020-900001/s);
+  });
+
   it('completes a key, then its value', async () => {
     await workbench.typeInQuickPick('widget verd');
     await workbench.pick('verdict:');

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { startServe } from '../support/cli';
-import { startFeedServer } from '../support/feedServer';
+import { IDS, startFeedServer } from '../support/feedServer';
 import { sidebarView } from '../support/sidebar';
 import { tempFolder } from '../support/temp';
 import { eventually, retry, startWorkbench } from '../support/workbench';
@@ -179,5 +179,36 @@ describe('the side bar, with a service and no folder', () => {
     service = await startServe([...data, '--port', new URL(service.url).port]);
     await queries.row('Retry').click();
     await queries.row(`${idOf(0)}Exploited`).waitFor();
+  });
+
+  it('keeps nothing of the service after Sign Out, and sends none of its ids to the public feeds', async () => {
+    const lookUp = async (text) => {
+      await workbench.runCommand('CVE Lens: Look Up CVE');
+      await page.getByPlaceholder(/Type an id/).fill(text);
+    };
+    await lookUp(idOf(50));
+    await workbench.pick(new RegExp(`${idOf(50)}.*Likely`));
+    await page.locator('.tab.active', { hasText: idOf(50) }).waitFor();
+    await findings.header.click();
+    await findings.row('gadget').waitFor();
+    await findings.row(idOf(40)).click();
+    await (await workbench.webview()).getByText('Accepted').first().waitFor();
+
+    await workbench.runCommand('CVE Lens: Sign Out');
+    await workbench.notifications('Signed out of').waitFor();
+    await findings.says(/You are signed out/);
+    await page.locator('.tab').waitFor({ state: 'hidden' });
+    await retry(async () =>
+      assert.doesNotMatch(await page.locator('.part.sidebar').innerText(), /CVE-2024|Acme|gadget/),
+    );
+
+    await workbench.runCommand('CVE Lens: Refresh');
+    // The recent ids are looked up as the picker opens. Another id's answer shows that the feeds have been reached.
+    await lookUp(IDS.likely);
+    await workbench.quickPickRows(/Likely/).waitFor();
+    await workbench.typeInQuickPick('');
+    await workbench.quickPickRows().first().waitFor({ state: 'hidden' });
+    await page.keyboard.press('Escape');
+    assert.deepEqual(feeds.asked('CVE-2024-9'), []);
   });
 });
