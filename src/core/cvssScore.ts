@@ -1,15 +1,24 @@
-import { fromVector } from 'ae-cvss-calculator';
-import * as v from 'valibot';
+import { Cvss2, Cvss3P0, Cvss3P1, Cvss4P0 } from 'ae-cvss-calculator';
 
 /** Far longer than a vector with every metric. */
 const MAX_VECTOR_LENGTH = 300;
 
-// For version 4, the library's `base` also counts threat metrics.
-const ScoresSchema = v.object({ base: v.number(), baseMetricsOnly: v.optional(v.number()) });
-
-/** The base score of a CVSS 2, 3 or 4 vector. Null if it is not a complete one. */
+/** The base score of a CVSS 2, 3 or 4 vector. Null if it is not a complete and valid one. */
 export function baseScoreOf(vector: string): number | null {
-  const parsed = vector.length <= MAX_VECTOR_LENGTH ? fromVector(vector) : undefined;
-  const scores = v.safeParse(ScoresSchema, parsed?.isBaseFullyDefined() && parsed.calculateScores());
-  return scores.success ? (scores.output.baseMetricsOnly ?? scores.output.base) : null;
+  try {
+    return vector.length <= MAX_VECTOR_LENGTH ? (calculate(vector) ?? null) : null;
+  } catch {
+    return null;
+  }
+}
+
+function calculate(vector: string): number | undefined {
+  if (vector.startsWith('CVSS:4.0')) {
+    // Here the library's `base` also counts threat metrics.
+    const cvss = new Cvss4P0(vector);
+    return cvss.isBaseFullyDefined() ? cvss.calculateScores().baseMetricsOnly : undefined;
+  }
+  const Version3 = vector.startsWith('CVSS:3.0') ? Cvss3P0 : Cvss3P1;
+  const cvss = vector.startsWith('CVSS:3') ? new Version3(vector) : new Cvss2(vector);
+  return cvss.isBaseFullyDefined() ? cvss.calculateScores().base : undefined;
 }

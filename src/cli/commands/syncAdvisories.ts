@@ -16,12 +16,12 @@ export interface AdvisoryOptions {
 
 export function ecosystemOption(): Option {
   const help = 'with --advisories: this ecosystem instead of those that the project uses; can be repeated';
-  return new Option('--ecosystem <name>', help).argParser((name, earlier: Ecosystem[] = []) => {
+  return new Option('--ecosystem <name>', help).argParser((name, earlier: Ecosystem[] | undefined) => {
     const ecosystem = ECOSYSTEMS.find((known) => known.toLowerCase() === name.toLowerCase());
     if (!ecosystem) {
       throw new InvalidArgumentError(`It must be one of ${ECOSYSTEMS.join(', ')}.`);
     }
-    return [...new Set([...earlier, ecosystem])];
+    return [...new Set([...(earlier ?? []), ecosystem])];
   });
 }
 

@@ -24,8 +24,19 @@ function schemeOf(ecosystem: Ecosystem | null): VersionScheme {
   return (ecosystem && SCHEMES[ecosystem]) ?? semver;
 }
 
-function parse(ecosystem: Ecosystem | null, version: string): Part[] {
-  return schemeOf(ecosystem).parse(version.trim().slice(0, MAX_VERSION_LENGTH));
+/** Matching compares one installed version with many bounds, and the same bounds come up again. */
+const parsed = new Map<string, readonly Part[]>();
+const MAX_PARSED = 10_000;
+
+function parse(ecosystem: Ecosystem | null, version: string): readonly Part[] {
+  const text = version.trim().slice(0, MAX_VERSION_LENGTH);
+  const key = `${ecosystem ?? ''} ${text}`;
+  const parts = parsed.get(key) ?? schemeOf(ecosystem).parse(text);
+  if (parsed.size === MAX_PARSED) {
+    parsed.clear();
+  }
+  parsed.set(key, parts);
+  return parts;
 }
 
 /** False for a branch, a range, a commit hash and anything else whose place in the order means nothing. */

@@ -11,6 +11,8 @@ const MAX_RECORD_BYTES = 16 * MIB;
 const MAX_UNPACKED_BYTES = 8192 * MIB;
 const BATCH = { bytes: MIB / 2, entries: 500 };
 
+/** Any other method is taken for deflate, and fails its checksum if it is not. */
+const STORED = 0;
 const GZIP_HEADER = Buffer.from([0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0]);
 const gunzip = promisify(zlib.gunzip);
 
@@ -94,7 +96,7 @@ async function* packedBatches(
  * file, for which zlib also checks each size and checksum.
  */
 async function unpack(entries: readonly PackedEntry[]): Promise<FileBatch['files']> {
-  const deflated = entries.filter(({ entry }) => entry.isCompressed());
+  const deflated = entries.filter(({ entry }) => entry.compressionMethod !== STORED);
   const size = sumBy(deflated, ({ entry }) => entry.uncompressedSize);
   const room = size + zlib.constants.Z_MIN_CHUNK;
   const inflated = await gunzip(asGzip(deflated), { chunkSize: room, maxOutputLength: room });
@@ -103,7 +105,7 @@ async function unpack(entries: readonly PackedEntry[]): Promise<FileBatch['files
   }
   let end = 0;
   return entries.map(({ name, entry, data }) => {
-    if (entry.isCompressed()) {
+    if (entry.compressionMethod !== STORED) {
       return { name, bytes: inflated.subarray(end, (end += entry.uncompressedSize)) };
     }
     if (zlib.crc32(data) !== entry.crc32) {

@@ -24,7 +24,7 @@ const LEGACY_WORDS = new Map([
 
 /** PEP 440. Versions from before it sort below all others, as they did in pip. */
 export const pep440: VersionScheme = {
-  comparable: /^v?\d[\w.!+-]*$/i,
+  comparable: /^v?\d[\w.:!+-]*$/i,
   parse(version) {
     const text = version.toLowerCase();
     const groups: Partial<Record<string, string>> | undefined = PEP_440.exec(text)?.groups;
