@@ -96,5 +96,5 @@ export function fixTitle({ name, fix }: RatedMark): string {
 /** What is left to do once the manifest asks for the fixed version. */
 export function nextSteps({ install, findings }: RatedMark): string {
   const onlyOsv = findings.every(({ origin, reports }) => origin === 'project' && reports.length === 0);
-  return `Save the file and run "${install}". ${onlyOsv ? 'OSV is then asked again.' : 'Then scan again: the findings stay until you do.'}`;
+  return `Save the file${install && ` and run "${install}"`}. ${onlyOsv ? 'OSV is then asked again.' : 'Then scan again: the findings stay until you do.'}`;
 }

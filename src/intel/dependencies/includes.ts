@@ -32,9 +32,10 @@ export function followIncludes(project: Project, given: readonly ProjectFile[]):
         stack.pop();
         continue;
       }
-      const file = path.resolve(path.dirname(from.file), include.path);
-      const read = project.readIncluded(file, kindOfFormat(from.content.format));
-      const common = { file: from.file, line: include.line, included: path.basename(file), isUnread: true };
+      const read = readIncluded(project, from, include.path);
+      // A URL may hold a password or a token, so only its last name is shown.
+      const included = path.basename(include.path.replace(/\?.*/s, ''));
+      const common = { file: from.file, line: include.line, included, isUnread: true };
       if (read instanceof LensError) {
         problems.push({ ...common, code: 'include-unreadable', severity: 'warning', cause: read.message });
       } else if (open.has(read)) {
@@ -52,6 +53,15 @@ export function followIncludes(project: Project, given: readonly ProjectFile[]):
   }
   required.forEach((file) => constraints.delete(file));
   return { files: [...files], constraints, groupOf: (file) => groups.find(file), problems };
+}
+
+function readIncluded(project: Project, from: ProjectFile, location: string): ProjectFile | LensError {
+  return /^\w+:\/\//.test(location)
+    ? new LensError('bad-input', 'It is a URL. Save the file in the project, and include that.')
+    : project.readIncluded(
+        path.resolve(path.dirname(from.file), location),
+        kindOfFormat(from.content.format),
+      );
 }
 
 /** Union-find. */

@@ -43,7 +43,7 @@ export class Project {
   /** A file that another one includes, which must not lead out of the workspace. */
   readIncluded(file: string, kind: FileKind): ProjectFile | LensError {
     return this.files.canRead(file)
-      ? this.read(file, kind)
+      ? this.read(file, kindOfFile(file) ?? kind)
       : new LensError('bad-input', 'It is outside the workspace.');
   }
 

@@ -45,10 +45,13 @@ export function usageInLockfile(
       }
     }
   }
-  const listsAllDirect = graph.lockfile.directNeeds !== undefined;
+  // Pipenv and pip write no edges. There, all that the manifest doesn't name is transitive.
+  const { ecosystem, dependencies } = graph.lockfile;
+  const isFlat =
+    ecosystem === 'PyPI' && manifests.length > 0 && dependencies.every(({ needs }) => !needs?.length);
   return (entry) => {
     const found = reached.get(entry);
-    const isDirect = direct.has(entry) || (entry.direct ?? (found || listsAllDirect ? false : null));
+    const isDirect = direct.has(entry) || (entry.direct ?? (found || isFlat ? false : null));
     return {
       direct: isDirect,
       dev: entry.dev ?? found?.dev ?? null,

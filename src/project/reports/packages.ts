@@ -11,6 +11,7 @@ const SPELLINGS: readonly (readonly [Ecosystem, string])[] = [
   ['RubyGems', 'rubygems gem gemspec bundler'],
   ['Packagist', 'packagist composer composer-vendor php-composer'],
   ['NuGet', 'nuget paket dotnet dotnet-core packages-props'],
+  ['GitHub Actions', 'githubactions github-action'],
 ];
 
 const ECOSYSTEMS = new Map(

@@ -115,6 +115,11 @@ describe('marks', () => {
     ],
     [['Cargo.toml', 'Cargo.lock'], ['web', '4.1.0', '4.1.6', '4.1.2'], 'web = "4.1.6"', 'cargo check'],
     [['Maven'], ['org.x:json', '2.9.1', '2.9.10'], '<base>2.9.10</base>', 'mvn verify'],
+    [['Pipfile', 'Pipfile.lock'], ['web-kit', '2.0.0', '2.0.3'], 'version = ">=2.0.3"', 'pipenv install'],
+    [['Gemfile', 'Bundler'], ['markup', '1.13.0', '1.13.4'], `'~> 1.13.4', ">= 1.13.4",`, 'bundle install'],
+    [['composer.json', 'Composer'], ['acme/http', 'v6.3.3', '6.5.8'], '"^6.5.8"', 'composer update'],
+    [['pnpm catalogs', 'pnpm 9'], ['web', '4.1.0', '4.2.0'], 'web: ^4.2.0', 'pnpm install'],
+    [['workflow'], ['acme/checkout', '4.1.1', '4.2.0'], 'acme/checkout@v4.2.0', ''],
   ];
   for (const [titles, finding, expected, install] of FIXES) {
     const [manifest, lockfile = manifest] = titles.map((title) => SAMPLES[title].file);

@@ -8,6 +8,16 @@ interface Sample {
 const json = (value) => JSON.stringify(value, null, 2);
 const tarball = (name, version) => `https://registry.example.org/${name}/-/${name}-${version}.tgz`;
 
+const spdxPackage = (purl) => {
+  const name = purl.split(/[/@]/)[1];
+  const reference = {
+    referenceCategory: 'PACKAGE-MANAGER',
+    referenceType: 'purl',
+    referenceLocator: `pkg:${purl}`,
+  };
+  return JSON.stringify({ SPDXID: `SPDXRef-${name}`, name, externalRefs: [reference] });
+};
+
 /** `web` brings in an old `qs`, beside the project's own. `old` is an alias of `@acme/util`. */
 export const PACKAGE_JSON = `{
   "name": "shop",
@@ -110,6 +120,25 @@ web@^4.1.0:
       '9 qs 6.9.0',
       '12 web 4.1.0',
       '17 shop 0.0.0-use.local workspace',
+    ],
+  },
+  Bun: {
+    file: 'bun.lock',
+    text: `{ "lockfileVersion": 1, "workspaces": { "": ${JSON.stringify(JSON.parse(PACKAGE_JSON))} }, "packages": {
+  "web": ["web@4.1.0", "", { "dependencies": { "qs": "6.7.0" } }, "sha512-AA=="],
+  "web/qs": ["qs@6.7.0", "https://registry.example.org/", {}, "sha512-AA=="],
+  "qs": ["qs@6.9.0", "", {}, "sha512-AA=="],
+  "old": ["@acme/util@1.0.2", "", {}, "sha512-AA=="],
+  "ours": ["ours@file:../ours", {}],
+  "fork": ["fork@github:acme/fork#0a1b", {}, "acme-fork-0a1b"],
+} }`,
+    expected: [
+      '2 web 4.1.0',
+      '3 qs 6.7.0',
+      '4 qs 6.9.0',
+      '5 @acme/util 1.0.2',
+      '6 ours ? workspace',
+      '7 fork ? remote',
     ],
   },
   'pnpm 5': {
@@ -287,6 +316,159 @@ version = "2.0.0"
 source = { registry = "https://example.org/simple" }
 `,
     expected: ['3 shop ? workspace', '7 web-kit 2.0.0'],
+  },
+  'pnpm catalogs': {
+    file: 'pnpm-workspace.yaml',
+    text: `packages: [apps/*]
+catalog:
+  web: ^4.1.0
+catalogs:
+  legacy:
+    qs: '6.7.0'
+`,
+    expected: ['3 web ?', '6 qs 6.7.0'],
+  },
+  PDM: {
+    file: 'pdm.lock',
+    text: `[metadata]
+groups = ["default", "dev"]
+[[package]]
+name = "web-kit"
+version = "2.0.0"
+groups = ["default"]
+dependencies = ["Fork>=1; python_version < \\"3.12\\""]
+[[package]]
+name = "fork"
+version = "1.0"
+git = "https://example.org/fork.git"
+[[package]]
+name = "lint"
+version = "1.2"
+groups = ["dev"]
+`,
+    expected: ['4 web-kit 2.0.0', '9 fork 1.0 remote', '13 lint 1.2'],
+  },
+  pylock: {
+    file: 'pylock.dev.toml',
+    text: `lock-version = "1.0"
+[[packages]]
+name = "web-kit"
+version = "2.0.0"
+[[packages.wheels]]
+name = "web_kit-2.0.0-py3-none-any.whl"
+[[packages]]
+name = "fork"
+vcs = { type = "git", url = "https://example.org/fork.git" }
+[[packages]]
+name = "shop"
+directory = { path = "." }
+`,
+    expected: ['3 web-kit 2.0.0', '8 fork ? remote', '11 shop ? workspace'],
+  },
+  Pipfile: {
+    file: 'Pipfile',
+    text: `[requires]
+python_version = "3.12"
+[packages]
+Web_Kit = { version = ">=2.0", extras = ["tls"] }
+fork = { git = "https://example.org/fork.git" }
+shop = { path = ".", editable = true }
+[dev-packages]
+lint = "==1.2"
+`,
+    expected: ['4 Web_Kit ?', '5 fork ? remote', '6 shop ? workspace', '8 lint 1.2'],
+  },
+  'Pipfile.lock': {
+    file: 'Pipfile.lock',
+    text: `{ "_meta": { "requires": { "python_version": "3.12" } }, "default": {
+  "web-kit": { "version": "==2.0.0" },
+  "fork": { "git": "https://example.org/fork.git", "ref": "0a1b" }
+}, "develop": { "lint": { "version": "==1.2" } } }`,
+    expected: ['2 web-kit 2.0.0', '3 fork ? remote', '4 lint 1.2'],
+  },
+  Gemfile: {
+    file: 'Gemfile',
+    text: `source 'https://example.org'
+gem 'markup', '~> 1.13', ">= 1.13.0", require: false # why
+gem("pinned", # why
+  "2.0.1")
+group :development, :test do
+  if ENV['CI']
+    gem 'fork', github: 'acme/fork'
+  end
+  gem 'lint'
+end
+path 'engines' do
+  gem 'ours'
+end
+gem 'debug', groups: %i[development test]
+gem 'last'
+`,
+    expected: [
+      '2 markup ?',
+      '3 pinned 2.0.1',
+      '7 fork ? remote',
+      '9 lint ?',
+      '12 ours ? workspace',
+      '14 debug ?',
+      '15 last ?',
+    ],
+  },
+  'composer.json': {
+    file: 'composer.json',
+    text: `{ "require": { "php": "^8.2", "ext-json": "*",
+  "acme/http": "^5.0|^6.3" },
+  "require-dev": { "acme/edge": "dev-main", "acme/lint": "1.2.0" } }`,
+    expected: ['2 acme/http ?', '3 acme/edge ?', '3 acme/lint 1.2.0'],
+  },
+  workflow: {
+    file: '.github/workflows/ci.yml',
+    text: `on: push
+jobs:
+  test:
+    steps:
+      - uses: acme/checkout@v4.1.1
+      - uses: "acme/cache/restore@${'0a1b'.repeat(10)}" # v3.2.0
+      - uses: acme/hashed@${'0a1b'.repeat(10)} # v3
+      - uses: acme/floating@v4 # v4.0.0
+      - uses: ./.github/actions/ours
+      - uses: docker://alpine:3.20
+        with: { uses: not/this@v1.0.0 }
+  release:
+    uses: acme/flows/.github/workflows/release.yml@1.0.0
+`,
+    expected: [
+      '5 acme/checkout 4.1.1',
+      '6 acme/cache 3.2.0',
+      '7 acme/hashed ?',
+      '8 acme/floating ?',
+      '9 ./.github/actions/ours ? workspace',
+      '10 docker://alpine:3.20 ? remote',
+      '13 acme/flows 1.0.0',
+    ],
+  },
+  'composite action': {
+    file: 'action.yaml',
+    text: 'runs:\n  using: composite\n  steps:\n    - uses: acme/checkout@v4.1.1\n',
+    expected: ['4 acme/checkout 4.1.1'],
+  },
+  CycloneDX: {
+    file: 'shop.cdx.json',
+    text: `{ "bomFormat": "CycloneDX", "specVersion": "1.5", "metadata": { "component": { "bom-ref": "shop" } }, "components": [
+  { "type": "library", "name": "web", "bom-ref": "web", "purl": "pkg:npm/web@4.1.0", "components": [
+    { "type": "library", "name": "qs", "bom-ref": "qs", "purl": "pkg:npm/qs@6.7.0", "scope": "excluded" }] },
+  { "type": "library", "name": "json", "purl": "pkg:maven/org.x/json@2.9.1?type=jar" },
+  { "type": "library", "name": "zlib", "purl": "pkg:deb/debian/zlib@1.2" }
+], "dependencies": [{ "ref": "shop", "dependsOn": ["web"] }, { "ref": "web", "dependsOn": ["qs"] }] }`,
+    expected: ['2 web 4.1.0', '3 qs 6.7.0', '4 org.x:json 2.9.1'],
+  },
+  SPDX: {
+    file: 'shop.spdx.json',
+    text: `{ "spdxVersion": "SPDX-2.3", "SPDXID": "SPDXRef-DOCUMENT", "documentDescribes": ["SPDXRef-shop"], "packages": [
+${['npm/shop@1.0.0', 'npm/web@4.1.0', 'pypi/open@%3E%3D1', 'gem/markup@1.13.0-java'].map(spdxPackage).join(',\n')}
+], "relationships": [
+  { "spdxElementId": "SPDXRef-web", "relationshipType": "DEV_DEPENDENCY_OF", "relatedSpdxElement": "SPDXRef-shop" }] }`,
+    expected: ['3 web 4.1.0', '4 open ?', '5 markup 1.13.0'],
   },
   Go: {
     file: 'go.mod',

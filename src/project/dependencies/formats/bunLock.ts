@@ -3,7 +3,7 @@ import { syntaxError } from '../../syntax/errors';
 import { parseJson } from '../../syntax/json';
 import { itemsAt, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
 import { directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
-import { exactVersion, sourceOfSpecifier, splitAtName, unalias } from './npmSpecifier';
+import { exactVersion, foldersUpFrom, sourceOfSpecifier, splitAtName, unalias } from './npmSpecifier';
 import { INSTALLED_SECTIONS } from './packageJson';
 
 const SECTIONS = [...INSTALLED_SECTIONS, 'peerDependencies'];
@@ -53,8 +53,7 @@ export function readBunLock(text: string): Listing {
 }
 
 function installedPath(paths: ReadonlySet<string>, from: string, name: string): string {
-  for (let end = from.length; end > 0; end = from.lastIndexOf('/', end - 1)) {
-    const parent = from.slice(0, end);
+  for (const parent of foldersUpFrom(from)) {
     const isScope = parent.startsWith('@', parent.lastIndexOf('/') + 1);
     if (!isScope && paths.has(`${parent}/${name}`)) {
       return `${parent}/${name}`;

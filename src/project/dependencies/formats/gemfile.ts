@@ -5,7 +5,7 @@ import { type Line, linesOf, spanAt } from '../lines';
 const GEM = /^(gem[\s(]+["'])([\w.-]+)["']/;
 /** One or more quoted clauses, such as `, "~> 1.2", ">= 1.2.3"`. */
 const CLAUSES = /^(\s*,\s*\[?["'])([~<>=! ]*\d[\w.]*(?:["']\s*,\s*["'][~<>=! ]*\d[\w.]*){0,20})["']/;
-const BLOCK_START = /^(?:if|unless|case|begin|def|while)\b|(?:=\s*(?:if|case)\s.*|\bdo(?: ?\|[^|]*\|)?)$/;
+const BLOCK_START = /^(?:if|unless|case|begin|def|while)\b|= ?(?:if|case) |(?:\bdo|\{)(?: ?\|[^|]*\|)?$/;
 const DEV_GROUP = /^(?:dev|development|test|ci|lint|docs?)$/;
 
 type Scope = Partial<Pick<Entry, 'dev' | 'source'>>;
@@ -20,7 +20,7 @@ export function readGemfile(text: string): Listing {
       throw syntaxError('in a Gemfile', text, line.start, 'it is not Ruby');
     } else if (GEM.test(line.text)) {
       entries.push(entryOf(line, scope));
-    } else if (/^end\b/.test(line.text)) {
+    } else if (/^(?:end\b|\})/.test(line.text)) {
       scopes.pop();
     } else if (BLOCK_START.test(line.text) && !/\bend$/.test(line.text)) {
       scopes.push({ ...scope, ...scopeOf(line.text) });
@@ -55,7 +55,7 @@ function entryOf({ text, start }: Line, scope: Scope): Entry {
 }
 
 function scopeOf(line: string): Scope {
-  const [, word = '', rest = ''] = /^(\w+)(.*)\bdo$/.exec(line) ?? [];
+  const [, word = '', rest = ''] = /^(\w+)\b(.*)(?:\bdo|\{)$/.exec(line) ?? [];
   if (word === 'group') {
     return { dev: areDevGroups(rest.replace(/:?optional\b.*/, '')) };
   }

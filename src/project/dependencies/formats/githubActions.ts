@@ -1,6 +1,6 @@
-import { itemsAt, membersAt, nodeAt, type Text, textAt } from '../../syntax/tree';
+import { isText, itemsAt, membersAt, nodeAt, type Text, textAt } from '../../syntax/tree';
 import { parseYaml } from '../../syntax/yaml';
-import type { Entry, Listing } from '../dependency';
+import { type Entry, type Listing, notThisFormat } from '../dependency';
 import { spanAt } from '../lines';
 
 /** A shorter tag, such as `v4`, moves with each release. */
@@ -14,6 +14,9 @@ const MAX_COMMENT_LENGTH = 200;
 /** A workflow, or a composite action. */
 export function readGithubActions(text: string): Listing {
   const [root] = parseYaml(text);
+  if (isText(root)) {
+    throw notThisFormat('a workflow or an action', 'mapping at its top');
+  }
   const jobs = membersAt(root, 'jobs').map(({ value }) => value);
   const steps = [...jobs, nodeAt(root, 'runs')].flatMap((owner) => itemsAt(owner, 'steps'));
   // A job's own `uses` calls another workflow.

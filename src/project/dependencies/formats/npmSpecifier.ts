@@ -1,3 +1,4 @@
+import { MAX_DEPTH, tooDeep } from '../../syntax/errors';
 import type { Entry } from '../dependency';
 
 const EXACT = /^[=v]*(\d+\.\d+\.\d+(?:[-+][\w.+-]+)?)$/;
@@ -34,4 +35,14 @@ export function sourceOfSpecifier(specifier: string): Entry['source'] {
 
 export function exactVersion(text: string | undefined): string | null {
   return EXACT.exec(text?.trim() ?? '')?.[1] ?? null;
+}
+
+/** The path of an installed package, then that of each folder above it. */
+export function* foldersUpFrom(path: string): Generator<string> {
+  for (let [end, depth] = [path.length, 0]; end > 0; end = path.lastIndexOf('/', end - 1)) {
+    if (++depth > MAX_DEPTH) {
+      throw tooDeep('lockfile');
+    }
+    yield path.slice(0, end);
+  }
 }

@@ -4,7 +4,7 @@ import { parseJson } from '../../syntax/json';
 import { type Member, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
 import type { ReadContext } from '../context';
 import { directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
-import { exactVersion, sourceOfSpecifier, unalias } from './npmSpecifier';
+import { exactVersion, foldersUpFrom, sourceOfSpecifier, unalias } from './npmSpecifier';
 import { INSTALLED_SECTIONS } from './packageJson';
 
 const MODULES = 'node_modules/';
@@ -85,8 +85,8 @@ function flattened(parent: SyntaxNode, folder: string): Member[] {
 
 /** Node's own search: the nearest `node_modules` on the way up. */
 function installedPath(paths: ReadonlySet<string>, from: string, name: string): string {
-  for (let end = from.length; end > 0; end = from.lastIndexOf('/', end - 1)) {
-    const path = `${from.slice(0, end)}/${MODULES}${name}`;
+  for (const folder of foldersUpFrom(from)) {
+    const path = `${folder}/${MODULES}${name}`;
     if (paths.has(path)) {
       return path;
     }
@@ -117,7 +117,10 @@ function tarballFinder(
   const needed = new Set(needs.map(({ key }) => key));
   const neededByUrl = new Set(needs.filter(({ range = '' }) => URL_START.test(range)).map(({ key }) => key));
   // `overrides` can put a URL in place of a range, and the lockfile doesn't record that.
-  const manifestUrls = once(() => new Set(context.read('package.json')?.match(/https?:[^"\s]+/g)));
+  const manifestUrls = once(() => {
+    const manifest = context.canRead('package.json') ? context.read('package.json') : undefined;
+    return new Set(manifest?.match(/https?:[^"\s]+/g));
+  });
   return (path, name, url) =>
     neededByUrl.has(path) ||
     (!hasRegistryShape(name, url) && (manifestUrls().has(url) || (hasAllNeeds && !needed.has(path))));

@@ -1,10 +1,12 @@
 import path from 'node:path';
 import { once } from 'es-toolkit';
+import { LensError } from '../../../core/errors';
 import { isText, membersAt, nodeAt } from '../../syntax/tree';
 import { parseYaml } from '../../syntax/yaml';
 import type { ReadContext } from '../context';
-import { directKey, type Entry, type Listing } from '../dependency';
+import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
 import { npmEntry } from './npmEntry';
+import { foldersUpward, tryParse } from './relatedFiles';
 
 /** The key of a catalog's entry, here and in the lockfile. */
 export function catalogKey(catalog: string, name: string): string {
@@ -22,18 +24,19 @@ export function readPnpmWorkspace(text: string): Listing {
 /** Finds what a `catalog:` specifier refers to, in the nearest workspace file. */
 export function catalogFinder(context: ReadContext): (name: string, specifier: string) => Entry | undefined {
   const nearest = once(() => {
-    for (let folder = path.dirname(context.file); context.canRead(folder); folder = path.dirname(folder)) {
+    for (const folder of foldersUpward(context)) {
       const file = path.join(folder, 'pnpm-workspace.yaml');
-      const catalogs = context.parse(file, parseCatalogs);
-      if (catalogs || folder === path.dirname(folder)) {
-        return { file, catalogs };
+      const catalogs = tryParse(context, file, parseCatalogs);
+      if (catalogs) {
+        // A broken workspace file is reported under its own name.
+        return catalogs instanceof LensError ? undefined : { file, catalogs };
       }
     }
     return undefined;
   });
   return (name, specifier) => {
     const catalog = /^catalog:(.*)/.exec(specifier)?.[1];
-    const entry = catalog === undefined ? undefined : nearest()?.catalogs?.get(catalogKey(catalog, name));
+    const entry = catalog === undefined ? undefined : nearest()?.catalogs.get(catalogKey(catalog, name));
     return (
       entry && { ...entry, requirement: entry.requirement && { ...entry.requirement, file: nearest()?.file } }
     );
@@ -42,6 +45,9 @@ export function catalogFinder(context: ReadContext): (name: string, specifier: s
 
 function parseCatalogs(text: string): Map<string, Entry> {
   const [root] = parseYaml(text);
+  if (isText(root)) {
+    throw notThisFormat('a pnpm workspace file', 'mapping at its top');
+  }
   const catalogs = [{ key: '', value: nodeAt(root, 'catalog') }, ...membersAt(root, 'catalogs')];
   const entries = new Map<string, Entry>();
   for (const catalog of catalogs) {

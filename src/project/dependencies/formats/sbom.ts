@@ -1,3 +1,4 @@
+import type { Ecosystem } from '../../../core/findings';
 import { indexBy } from '../../../core/lists';
 import type { Span } from '../../../core/span';
 import { packageOfPurl } from '../../reports/packages';
@@ -14,9 +15,17 @@ import {
 } from '../../syntax/tree';
 import type { Entry, Listing, Need } from '../dependency';
 
+/** Without a gem's platform, the `go` of the standard library, or an action's floating tag. */
+const VERSIONS: Partial<Record<Ecosystem, RegExp>> = {
+  RubyGems: /^(\d[\w.]*)(?:-[\w-]+)?$/,
+  Go: /^(?:go)?(v?\d[\w.+-]*)$/,
+  'GitHub Actions': /^v?(\d+\.\d+\.\d+)$/,
+};
+
 interface Component {
   readonly id: string;
   readonly purl: Text | undefined;
+  readonly name: string | undefined;
   readonly version: string | undefined;
   readonly span: Span;
   /** It stands for a file, a folder or a system, and so is not expected to have a package URL. */
@@ -49,21 +58,10 @@ export function readSbom(text: string): Listing {
   const entries: Entry[] = [];
   const unchecked: Component[] = [];
   for (const component of bill.components.filter(({ id }) => id !== bill.root)) {
-    const { id, purl, dev, isContainer } = component;
-    const { ecosystem, name, version = component.version ?? null } = packageOfPurl(purl?.value) ?? {};
-    if (purl && ecosystem && name) {
-      const span = spanOf(purl);
-      entries.push({
-        ecosystem,
-        name,
-        version,
-        span,
-        source: 'registry',
-        dev,
-        keys: [id],
-        needs: needs.get(id),
-      });
-    } else if (purl ?? !isContainer) {
+    const entry = entryOf(component);
+    if (entry) {
+      entries.push({ ...entry, needs: needs.get(component.id) });
+    } else if (component.purl ?? !component.isContainer) {
       unchecked.push(component);
     }
   }
@@ -83,6 +81,29 @@ export function readSbom(text: string): Listing {
       span,
     })),
   };
+}
+
+function entryOf({ id, purl, name: title, version: stated, dev }: Component): Entry | undefined {
+  const { ecosystem, name, version = stated ?? '' } = packageOfPurl(purl?.value) ?? {};
+  if (!purl || !ecosystem || !name) {
+    return undefined;
+  }
+  // The package URL of a Go module loses its capitals, and may keep the end of its path apart.
+  const isFullerName = ecosystem === 'Go' && title?.toLowerCase().startsWith(name.toLowerCase());
+  return {
+    ecosystem,
+    name: (isFullerName ? title?.split(/[@\s]/, 1)[0] : undefined) ?? name,
+    version: exactVersion(ecosystem, version),
+    span: spanOf(purl),
+    source: 'registry',
+    dev,
+    keys: [id],
+  };
+}
+
+/** A tool that had only a manifest writes its range as the version. */
+function exactVersion(ecosystem: Ecosystem, version: string): string | null {
+  return (VERSIONS[ecosystem] ?? /^((?=[a-z.-]*\d)\w[\w.+!-]*)$/i).exec(version)?.[1] ?? null;
 }
 
 /** Some tools put a component for each lockfile between the project and its packages. */
@@ -114,6 +135,7 @@ function cycloneDxBill(root: SyntaxNode): Bill {
     return {
       id: stringAt(node, 'bom-ref') ?? '',
       purl: textAt(node, 'purl'),
+      name: stringAt(node, 'name'),
       version: stringAt(node, 'version'),
       span: spanOf(node),
       isContainer: !['library', 'framework'].includes(stringAt(node, 'type') ?? 'library'),
@@ -135,6 +157,7 @@ function spdxBill(root: SyntaxNode): Bill {
     return {
       id: stringAt(node, 'SPDXID') ?? '',
       purl: textAt(reference, 'referenceLocator'),
+      name: stringAt(node, 'name'),
       version,
       span: spanOf(node),
       isContainer: !version || (stringAt(node, 'primaryPackagePurpose') ?? 'LIBRARY') !== 'LIBRARY',
@@ -156,7 +179,8 @@ function spdxBill(root: SyntaxNode): Bill {
       edges.push({ from: object, key: subject, dev: /^(DEV|TEST)_/.test(type) || undefined });
     }
   }
-  // Some tools say that the document describes every package.
-  const hasRoot = described.size === 1 && components.length > 1;
-  return { components, edges, root: hasRoot ? [...described][0] : undefined };
+  // Some tools say that the document describes any or all of its packages. Only a parent is the project.
+  const [first, ...others] = described;
+  const isProject = others.length === 0 && edges.some(({ from }) => from === first);
+  return { components, edges, root: isProject ? first : undefined };
 }
