@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { LensError } from '../core/errors';
 import { addFindings } from './commands/findings';
+import { addIgnore } from './commands/ignore';
 import { addPackages } from './commands/packages';
 import { addSearch } from './commands/search';
 import { addServe } from './commands/serve';
@@ -19,7 +20,16 @@ process.removeAllListeners('warning');
 
 const program = new Command('cve-lens').description(description).version(version, '--version').exitOverride();
 addSharedOptions(program);
-for (const addCommand of [addShow, addSearch, addFindings, addPackages, addSuppressions, addSync, addServe]) {
+for (const addCommand of [
+  addShow,
+  addSearch,
+  addFindings,
+  addPackages,
+  addIgnore,
+  addSuppressions,
+  addSync,
+  addServe,
+]) {
   addCommand(program);
 }
 

@@ -22,14 +22,17 @@ export type ErrorKind =
 export class LensError extends Error {
   override readonly name = 'LensError';
   readonly retryAfterMs: number | undefined;
+  /** The line of the input that is the cause, from 1. */
+  readonly line: number | undefined;
 
   constructor(
     readonly kind: ErrorKind,
     message: string,
-    options: { cause?: unknown; retryAfterMs?: number } = {},
+    options: { cause?: unknown; retryAfterMs?: number; line?: number } = {},
   ) {
     super(message, options);
     this.retryAfterMs = options.retryAfterMs;
+    this.line = options.line;
   }
 }
 

@@ -57,7 +57,7 @@ export interface ReviewedSuppression extends EntryKey {
   readonly suppressed_at: string | null;
   readonly verdict: Verdict;
   readonly status: SuppressionStatus;
-  readonly needsAttention: boolean;
+  readonly needsReview: boolean;
   /** The status in words. */
   readonly message: string;
   readonly dating: Dating;

@@ -5,6 +5,9 @@ import { plainLabel } from '../core/escape';
 /** An id, or a row of a view that has one. */
 export type IdTarget = string | { readonly advisoryId?: string };
 
+/** A finding's id, or a row of a view that may be a finding. */
+export type FindingTarget = string | { readonly findingId?: string };
+
 /** The arguments of every command. A feature declares the ones that only it uses beside their code. */
 export interface Commands {
   'cveLens.lookUp': [text?: string];
@@ -26,7 +29,8 @@ export interface Commands {
   'cveLens.checkDependencies': [];
   'cveLens.openReport': [report?: vscode.Uri];
   'cveLens.reviewSuppressions': [];
-  'cveLens.suppress': [target: string | { readonly findingId: string }];
+  'cveLens.suppress': [target?: FindingTarget, selected?: readonly FindingTarget[]];
+  'cveLens.unsuppress': [target?: FindingTarget, selected?: readonly FindingTarget[]];
   'cveLens.watch': [target?: IdTarget];
   'cveLens.unwatch': [target?: IdTarget];
 }

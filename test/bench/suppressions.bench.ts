@@ -84,6 +84,7 @@ bench(async () => {
     },
     ...{
       aliases: [],
+      matches: [],
       ecosystem: 'Maven',
       version: '1.0',
       fixedVersions: [],

@@ -62,8 +62,8 @@ describe('real ignore files', function () {
       const { entries } = readIgnoreList(format, text, today);
       for (const entry of entries.filter((_, at) => entries.length < 100 || at % 100 === 0)) {
         for (const kind of entry.changes) {
-          const edit = changeEntry({ format, text, today }, entry, { kind, day: today });
-          assert.notEqual(edit.text, text.slice(edit.start, edit.end), `${kind} ${entry.id} in ${name}`);
+          const edited = changeEntry({ format, text }, entry, { kind, day: today });
+          assert.notEqual(edited, text, `${kind} ${entry.id} in ${name}`);
         }
       }
     }

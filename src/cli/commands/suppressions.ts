@@ -1,39 +1,29 @@
 import type { Command } from 'commander';
-import type { Problem } from '../../core/problems';
 import type { ReviewedSuppression } from '../../core/suppressions';
 import { count } from '../../core/wording';
 import { withEngine } from '../engine';
-import { sharedOptions } from '../options';
-import {
-  displayPath,
-  EXIT,
-  print,
-  printJson,
-  printTable,
-  raiseExitStatus,
-  warn,
-  warnOfProblem,
-} from '../output';
+import { exitStatusOf } from '../exitStatus';
+import { excludeOption, sharedOptions } from '../options';
+import { displayPath, print, printJson, printTable, warn, warnOfProblem } from '../output';
 
 export function addSuppressions(program: Command): void {
   program
     .command('suppressions')
-    .description('review ignore files for CVEs that have turned dangerous since they were ignored')
+    .description('review ignore files for CVEs that have become dangerous since they were ignored')
     .argument('[path...]', 'ignore files, or folders to search', ['.'])
     .option('--strict', 'also exit 1 for every entry that is exploited or likely to be')
+    .addOption(excludeOption())
     .action(async (paths: string[], { strict }: { strict?: boolean }, command: Command) => {
       const options = sharedOptions(command);
       const { reviewPaths } = await import('../../intel/suppressions/paths');
       const { entries, problems, filesRead, asOf } = await withEngine(options, (engine) =>
         reviewPaths(engine, paths, options),
       );
-      const fails = ({ needsAttention, status }: ReviewedSuppression): boolean =>
-        needsAttention || (strict === true && ['exploited', 'likely'].includes(status));
+      const fails = ({ needsReview, status }: ReviewedSuppression): boolean =>
+        needsReview || (strict === true && ['exploited', 'likely'].includes(status));
 
-      if (entries.some(fails)) {
-        raiseExitStatus(EXIT.attention);
-      }
-      problems.forEach(report);
+      process.exitCode = exitStatusOf({ problems, needsAction: entries.some(fails) });
+      problems.forEach(warnOfProblem);
       if (filesRead === 0) {
         warn('No ignore file was found.');
       } else if (options.json) {
@@ -52,13 +42,6 @@ export function addSuppressions(program: Command): void {
 function publicForm(entry: ReviewedSuppression): object {
   const { id, cves, file, line, reason, scope, expires, suppressed_at, verdict, status } = entry;
   return { id, cves, file: displayPath(file), line, reason, scope, expires, suppressed_at, verdict, status };
-}
-
-function report(problem: Problem): void {
-  warnOfProblem(problem);
-  if (problem.severity === 'error') {
-    raiseExitStatus(EXIT.failed);
-  }
 }
 
 async function printReadable(
@@ -81,7 +64,7 @@ async function printReadable(
   const failing = entries.filter(fails).length;
   const unchecked = entries.filter(({ status }) => status === 'not-checked').length;
   const tally = [
-    failing > 0 ? `${count(failing, 'calls', 'call')} for attention (!)` : 'none calls for attention',
+    failing > 0 ? `${count(failing, 'needs', 'need')} review (!)` : 'none needs review',
     unchecked > 0 && `${count(unchecked, 'was', 'were')} not checked`,
     shown.length < entries.length &&
       `${count(entries.length - shown.length, 'has', 'have')} expired (--json lists them)`,

@@ -1,1 +1,62 @@
-export const SUPPRESSION_PROBLEMS = {};
+import { count } from '../wording';
+
+interface UndatedEntries {
+  readonly entries: number;
+  /** How many of them are Likely now, and so may have risen since they were written. */
+  readonly likely: number;
+  readonly why: 'shallow' | 'partial' | 'git-failed';
+  readonly cause?: string;
+}
+
+interface UnmatchedEntry {
+  readonly tool: string;
+  readonly mismatch: 'id' | 'package' | 'folder' | 'list';
+  /** The id or the package as the scanner spells it. */
+  readonly spelling: string;
+}
+
+function describeUndated({ entries, likely, why, cause = 'git failed' }: UndatedEntries): string {
+  const reason = {
+    shallow: 'this is a shallow clone. Fetch the full history with "git fetch --unshallow"',
+    partial: 'this partial clone lacks old versions of the file. Clone without --filter',
+    'git-failed': cause,
+  }[why];
+  const effect = ` Without a date, ${count(likely, 'Likely entry', 'Likely entries')} could not be checked for a rising score.`;
+  return `${count(entries, 'entry has', 'entries have')} no date, as ${reason}.${likely > 0 ? effect : ''}`;
+}
+
+function describeUnmatched({ tool, mismatch, spelling }: UnmatchedEntry): string {
+  return {
+    id: `${tool} reports this as ${spelling}, so it won't apply this line.`,
+    package: `${tool} needs the package written as ${spelling}, so it won't apply this entry.`,
+    folder: `${tool} reads one ignore file, from its working folder, so it won't apply this line.`,
+    list: `This project's version of ${tool} doesn't read this list, so it won't apply this line.`,
+  }[mismatch];
+}
+
+export const SUPPRESSION_PROBLEMS = {
+  // Reviewing ignore files.
+  'ignore-file-unreadable': ({ cause }: { cause: string }) => cause,
+  'invalid-entry-date': ({ what, value, isFuture }: { what: string; value: string; isFuture: boolean }) =>
+    `The ${what} "${value}" ${isFuture ? 'is in the future' : 'is not a date of the form YYYY-MM-DD'}, so it is not used.`,
+  'undated-entries': describeUndated,
+  'rules-without-id': ({ rules }: { rules: number }) =>
+    `${count(rules, 'rule')} with no id can't be reviewed.`,
+  'past-scores-unavailable': ({ cause }: { cause: string }) =>
+    `Past scores could not be fetched, so a rising score may be missed. ${cause}`,
+  'review-failed': ({ cause }: { cause: string }) => `The ignore files could not be reviewed: ${cause}`,
+  'unmatched-entry': describeUnmatched,
+
+  // Writing to them.
+  'ignore-file-needs-flag': ({ tool, flag }: { tool: string; flag: string }) =>
+    `${tool} reads this file only with "${flag}".`,
+  'entry-without-scope': () => 'The entry has no scope, so it applies to every package with this id.',
+  'entry-without-expiry': () => 'This format has no expiry, so the entry stays until you remove it.',
+  'entry-without-reason': () => 'This format has no place for the reason.',
+  'scanner-without-ignore-file': ({ scanner }: { scanner: string }) =>
+    `There is no ignore file to write for ${scanner}, so it will keep reporting this finding.`,
+  'pnpm-version-unknown': () =>
+    'pnpm 11 and later do not read this list. If you use one of them, set "packageManager" and suppress again.',
+  'statement-without-package': ({ id }: { id: string }) =>
+    `${id} has no package URL, so it gets no OpenVEX statement.`,
+};

@@ -34,7 +34,11 @@ export class View<C extends Content = Content> implements vscode.TreeDataProvide
     private readonly watchList: WatchList,
     private readonly load: (view: View) => Promise<C>,
   ) {
-    this.tree = vscode.window.createTreeView(id, { treeDataProvider: this, showCollapseAll: true });
+    this.tree = vscode.window.createTreeView(id, {
+      treeDataProvider: this,
+      showCollapseAll: true,
+      canSelectMany: id === 'cveLens.findings',
+    });
   }
 
   content(): Promise<C> {

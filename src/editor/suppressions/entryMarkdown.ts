@@ -25,7 +25,7 @@ export function entryMarkdown(entry: ReviewedSuppression): vscode.MarkdownString
   const { file, id, occurrence, reason, scope, expires, evidence, dating } = entry;
   const rows: [label: string, text: string | null | false][] = [
     // The editor shows a warning's own words above the hover, but not a hint's.
-    ['Suppression', !entry.needsAttention && entry.message],
+    ['Suppression', !entry.needsReview && entry.message],
     ['Then', thenText(dating, evidence)],
     ['Now', evidence && nowText(dating, evidence)],
     ['Reason', reason ? truncate(reason, 400) : 'none given'],

@@ -12,6 +12,7 @@ import {
   SEARCHED_NAMES,
 } from '../../intel/suppressions/ignoreFiles';
 import { globForNames, WorkspaceFiles } from '../workspaceFiles';
+import { XmlFilter } from './xmlFilter';
 
 /** An ignore file as it is now, or why it can't be read. The object stays the same until the file changes. */
 export type IgnoreText = IgnoreFile | { readonly file: string; readonly error: LensError };
@@ -27,6 +28,8 @@ export class IgnoreTexts implements vscode.Disposable {
   private readonly known = new Map<string, Promise<IgnoreText | undefined>>();
   private readonly touched = new Set<string>();
   private readonly subscriptions: vscode.Disposable;
+  private readonly xmlFilter: XmlFilter;
+  private includesAllXml = false;
 
   /** @param onTouch Called when a file may have changed, and told whether that happened on disk. */
   constructor(onTouch: (file: string, onDisk: boolean) => void) {
@@ -36,8 +39,10 @@ export class IgnoreTexts implements vscode.Disposable {
         onTouch(file, onDisk);
       }
     };
+    this.xmlFilter = new XmlFilter((file) => onTouch(file, true));
     this.subscriptions = vscode.Disposable.from(
       this.files,
+      this.xmlFilter,
       this.files.onDidChange((files) => touch(files, true)),
       vscode.workspace.onDidOpenTextDocument((document) => touch(candidatePath(document), false)),
       vscode.workspace.onDidCloseTextDocument((document) => touch(candidatePath(document), false)),
@@ -45,8 +50,15 @@ export class IgnoreTexts implements vscode.Disposable {
     );
   }
 
+  includeAllXml(): void {
+    this.includesAllXml = true;
+  }
+
   async read(): Promise<IgnoreText[]> {
-    const watched = new Set(await this.files.list());
+    const listed = await this.files.list();
+    const wanted = new Set(this.includesAllXml ? listed : await this.xmlFilter.filter(listed));
+    // A file that was once open stays known after it is closed.
+    const watched = new Set(listed.filter((file) => wanted.has(file) || this.known.has(file)));
     const files = new Set([...watched, ...vscode.workspace.textDocuments.flatMap(candidatePath)]);
     for (const file of [...this.known.keys()].filter((each) => !files.has(each))) {
       this.known.delete(file);

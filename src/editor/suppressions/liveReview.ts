@@ -4,28 +4,28 @@ import type { ReviewedSuppression } from '../../core/suppressions';
 import { DAY } from '../../core/time';
 import type { Engine } from '../../intel/engine';
 import type { Coverage } from '../../intel/suppressions/coverage';
-import type { IgnoreFile } from '../../intel/suppressions/ignoreFiles';
+import type { IgnoreFileName } from '../../intel/suppressions/ignoreFiles';
 import type { Session } from '../session';
 import { type IgnoreText, IgnoreTexts } from './ignoreTexts';
-import type { Judge } from './judge';
-import type { SuppressionsSnapshot } from './workspaceSuppressions';
+import type { CachedReviewer } from './cachedReviewer';
+import type { Review } from '../../intel/suppressions/reviewed';
 
 /** A pause in typing. */
 const SETTLE_MS = 250;
 
 /** Keeps the review up to date with the files, their history, the feeds and the date. */
 export class LiveReview implements vscode.Disposable {
-  snapshot: SuppressionsSnapshot = { entries: [], problems: [] };
+  snapshot: Review = { entries: [], problems: [] };
   coverage: Coverage | undefined;
   /** The ignore files that the snapshot is of. */
   texts: readonly IgnoreText[] = [];
 
   private readonly source: IgnoreTexts;
   private readonly subscriptions: vscode.Disposable;
-  private judge: Judge | undefined;
-  private running: Promise<SuppressionsSnapshot> | undefined;
+  private reviewer: CachedReviewer | undefined;
+  private running: Promise<Review> | undefined;
   private mustRead = true;
-  private mustJudge = false;
+  private mustReview = false;
   private undated = new Set<string>();
   /** The files whose entries may have moved since the snapshot. */
   private readonly edited = new Set<string>();
@@ -66,17 +66,26 @@ export class LiveReview implements vscode.Disposable {
     );
   }
 
-  settled(): Promise<SuppressionsSnapshot> {
+  settled(): Promise<Review> {
     return (this.running ??= this.run().finally(() => (this.running = undefined)));
   }
 
-  /** Those that can be read, without waiting for their review. */
-  async ignoreFiles(): Promise<IgnoreFile[]> {
-    return (await this.source.read()).filter((text) => 'text' in text);
+  /** Also reads the XML files that are skipped at the start. */
+  async reviewAll(): Promise<Review> {
+    this.source.includeAllXml();
+    this.redate();
+    return this.settled();
+  }
+
+  /** Every one that can be read, without waiting for its review. */
+  async ignoreFiles(): Promise<IgnoreFileName[]> {
+    this.source.includeAllXml();
+    const texts = await this.source.read();
+    return texts.flatMap((text) => ('format' in text ? { file: text.file, format: text.format } : []));
   }
 
   /** Asks git again. A repository above the workspace is not watched. */
-  redate(): void {
+  private redate(): void {
     this.texts.forEach(({ file }) => this.undated.add(file));
     this.schedule(true);
   }
@@ -99,17 +108,17 @@ export class LiveReview implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  private schedule(mustJudge: boolean): void {
+  private schedule(mustReview: boolean): void {
     this.mustRead = true;
-    this.mustJudge ||= mustJudge;
+    this.mustReview ||= mustReview;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => void this.settled(), SETTLE_MS);
   }
 
-  private async run(): Promise<SuppressionsSnapshot> {
+  private async run(): Promise<Review> {
     while (this.mustRead && !this.isDisposed) {
-      const { mustJudge, undated } = this;
-      [this.mustRead, this.mustJudge, this.undated] = [false, false, new Set()];
+      const { mustReview, undated } = this;
+      [this.mustRead, this.mustReview, this.undated] = [false, false, new Set()];
       let engine: Engine | undefined;
       try {
         const texts = await this.source.read();
@@ -117,13 +126,18 @@ export class LiveReview implements vscode.Disposable {
           texts.length !== this.texts.length || texts.some((text, at) => text !== this.texts[at]);
         this.texts = texts;
         if (texts.length === 0) {
-          this.judge = undefined;
+          this.reviewer = undefined;
           this.publish({ entries: [], problems: [] }, undefined, isChanged);
-        } else if (isChanged || mustJudge) {
-          this.judge ??= new (await import('./judge')).Judge();
-          const { judge } = this;
+        } else if (isChanged || mustReview) {
+          this.reviewer ??= new (await import('./cachedReviewer')).CachedReviewer();
+          const { reviewer } = this;
           engine = await this.session.engine();
-          const { coverage, ...snapshot } = await judge.review(engine, texts, undated, this.session.scoring);
+          const { coverage, ...snapshot } = await reviewer.review(
+            engine,
+            texts,
+            undated,
+            this.session.scoring,
+          );
           this.publish(snapshot, coverage, isChanged);
         }
       } catch (error) {
@@ -141,25 +155,21 @@ export class LiveReview implements vscode.Disposable {
       return;
     }
     this.session.log.error(forLog(error));
-    const message = `The ignore files could not be reviewed: ${messageOf(error)}`;
-    this.publish(
-      { entries: [], problems: [{ message, code: 'untyped', severity: 'error' }] },
-      undefined,
-      true,
-    );
+    const problem = { code: 'review-failed', severity: 'error', cause: messageOf(error) } as const;
+    this.publish({ entries: [], problems: [problem] }, undefined, true);
   }
 
-  private publish(snapshot: SuppressionsSnapshot, coverage: Coverage | undefined, isChanged: boolean): void {
-    const words = ({ entries, problems }: SuppressionsSnapshot): string[] => [
+  private publish(snapshot: Review, coverage: Coverage | undefined, isChanged: boolean): void {
+    const words = ({ entries, problems }: Review): string[] => [
       ...entries.map(({ line, message }) => `${line} ${message}`),
       JSON.stringify(problems),
     ];
-    const isNews = isChanged || String(words(snapshot)) !== String(words(this.snapshot));
+    const mustAnnounce = isChanged || String(words(snapshot)) !== String(words(this.snapshot));
     [this.snapshot, this.coverage] = [snapshot, coverage];
     // Entries expire at 00:00 UTC.
     clearTimeout(this.midnight);
     this.midnight = coverage && setTimeout(() => this.schedule(true), DAY - (Date.now() % DAY));
-    if (isNews) {
+    if (mustAnnounce) {
       this.announce();
     }
   }

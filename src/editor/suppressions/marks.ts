@@ -3,9 +3,11 @@ import { oneLine, plainLabel } from '../../core/escape';
 import { describeProblem, type Problem } from '../../core/problems';
 import { append } from '../../core/lists';
 import type { EntryChange, ReviewedSuppression } from '../../core/suppressions';
+import type { Review } from '../../intel/suppressions/reviewed';
 import { command } from '../commands';
+import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { entryMarkdown } from './entryMarkdown';
-import type { SuppressionsSnapshot, WorkspaceSuppressions } from './workspaceSuppressions';
+import type { WorkspaceSuppressions } from './workspaceSuppressions';
 
 const SOURCE = 'CVE Lens';
 
@@ -15,22 +17,41 @@ const FIX_TITLES: Record<EntryChange['kind'], (id: string) => string> = {
   remove: (id) => `Remove the entry for ${id}`,
 };
 
+/** By `keyOf`. */
+type UnmatchedEntries = ReadonlyMap<string, Problem<'unmatched-entry'>>;
+
+function keyOf({ file, id, occurrence }: ReviewedSuppression): string {
+  return `${occurrence} ${id} ${file}`;
+}
+
 export function rangeOf({ line, column, length }: ReviewedSuppression): vscode.Range {
   return new vscode.Range(line - 1, column, line - 1, column + length);
 }
 
 /** The diagnostics, hover and quick fixes on the entries of ignore files. */
-export function registerMarks(suppressions: WorkspaceSuppressions): vscode.Disposable {
+export function registerMarks(
+  suppressions: WorkspaceSuppressions,
+  findings: Pick<WorkspaceFindings, 'current' | 'onDidChange'>,
+): vscode.Disposable {
   const diagnostics = vscode.languages.createDiagnosticCollection('cveLens.suppressions');
   const entriesAt = async (
     document: vscode.TextDocument,
     range: vscode.Range,
   ): Promise<ReviewedSuppression[]> => (await suppressions.live()).entriesAt(document, range);
-  publish(diagnostics, suppressions.current);
+  let unmatched: UnmatchedEntries = new Map();
+  const update = (): void => {
+    const suppressed = findings.current.findings.filter((finding) => finding.suppressed);
+    unmatched = new Map(
+      suppressions.coverage?.unmatched(suppressed).map(({ entry, problem }) => [keyOf(entry), problem]),
+    );
+    publish(diagnostics, suppressions.current, unmatched);
+  };
+  update();
 
   return vscode.Disposable.from(
     diagnostics,
-    suppressions.onDidChange(() => publish(diagnostics, suppressions.current)),
+    suppressions.onDidChange(update),
+    findings.onDidChange(update),
     vscode.languages.registerHoverProvider(
       { scheme: 'file' },
       {
@@ -47,7 +68,9 @@ export function registerMarks(suppressions: WorkspaceSuppressions): vscode.Dispo
         async provideCodeActions(document, range) {
           const onLines = await entriesAt(document, range);
           const touched = onLines.filter((entry) => rangeOf(entry).intersection(range));
-          return (touched.length > 0 ? touched : onLines).slice(0, 3).flatMap(fixesFor);
+          return (touched.length > 0 ? touched : onLines)
+            .slice(0, 3)
+            .flatMap((entry) => [...matchingFix(entry, unmatched.get(keyOf(entry))), ...fixesFor(entry)]);
         },
       },
       { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
@@ -55,11 +78,18 @@ export function registerMarks(suppressions: WorkspaceSuppressions): vscode.Dispo
   );
 }
 
-function publish(collection: vscode.DiagnosticCollection, { entries, problems }: SuppressionsSnapshot): void {
+function publish(
+  collection: vscode.DiagnosticCollection,
+  { entries, problems }: Review,
+  unmatched: UnmatchedEntries,
+): void {
   const byFile = new Map<string, vscode.Diagnostic[]>();
-  entries.forEach((entry) => append(byFile, entry.file, entryDiagnostic(entry)));
+  for (const entry of entries) {
+    const problem = unmatched.get(keyOf(entry));
+    append(byFile, entry.file, problem ? unmatchedDiagnostic(entry, problem) : entryDiagnostic(entry));
+  }
   for (const problem of problems) {
-    // A note with no line, such as the count of rules with no id, is nothing to mend.
+    // A note with no line, such as the count of rules with no id, is nothing to fix.
     if (problem.file && (problem.line ?? problem.severity === 'error')) {
       append(byFile, problem.file, problemDiagnostic(problem));
     }
@@ -71,11 +101,18 @@ function publish(collection: vscode.DiagnosticCollection, { entries, problems }:
 }
 
 function entryDiagnostic(entry: ReviewedSuppression): vscode.Diagnostic {
-  const severity = entry.needsAttention ? vscode.DiagnosticSeverity.Warning : vscode.DiagnosticSeverity.Hint;
+  const severity = entry.needsReview ? vscode.DiagnosticSeverity.Warning : vscode.DiagnosticSeverity.Hint;
   const diagnostic = new vscode.Diagnostic(rangeOf(entry), oneLine(entry.message), severity);
   diagnostic.source = SOURCE;
   diagnostic.code = oneLine(entry.id);
   diagnostic.tags = entry.status === 'expired' ? [vscode.DiagnosticTag.Unnecessary] : undefined;
+  return diagnostic;
+}
+
+function unmatchedDiagnostic(entry: ReviewedSuppression, problem: Problem): vscode.Diagnostic {
+  const diagnostic = entryDiagnostic(entry);
+  diagnostic.message = oneLine(describeProblem(problem));
+  diagnostic.severity = vscode.DiagnosticSeverity.Warning;
   return diagnostic;
 }
 
@@ -84,11 +121,32 @@ function problemDiagnostic(problem: Problem): vscode.Diagnostic {
   const message = describeProblem(problem);
   const diagnostic = new vscode.Diagnostic(
     new vscode.Range(line - 1, 0, line - 1, Number.MAX_SAFE_INTEGER),
-    oneLine(severity === 'error' ? `This ignore file was not reviewed. ${message}` : message),
+    oneLine(
+      problem.code === 'ignore-file-unreadable' ? `This ignore file was not reviewed. ${message}` : message,
+    ),
     severity === 'error' ? vscode.DiagnosticSeverity.Error : vscode.DiagnosticSeverity.Warning,
   );
   diagnostic.source = SOURCE;
   return diagnostic;
+}
+
+function matchingFix(
+  entry: ReviewedSuppression,
+  problem: Problem<'unmatched-entry'> | undefined,
+): vscode.CodeAction[] {
+  if (!problem) {
+    return [];
+  }
+  const { file, id, occurrence } = entry;
+  const what = problem.mismatch === 'id' ? plainLabel(problem.spelling) : 'an entry';
+  const action = new vscode.CodeAction(
+    `Add ${what}, which ${problem.tool} will apply`,
+    vscode.CodeActionKind.QuickFix,
+  );
+  action.diagnostics = [unmatchedDiagnostic(entry, problem)];
+  action.isPreferred = true;
+  action.command = command(action.title, 'cveLens.addMatchingEntry', file, { id, occurrence });
+  return [action];
 }
 
 function fixesFor(entry: ReviewedSuppression): vscode.CodeAction[] {

@@ -8,7 +8,7 @@ import { execute } from '../commands';
 import { verdictGlyph } from '../verdictIcons';
 import type { LiveReview } from './liveReview';
 import { rangeOf } from './marks';
-import type { SuppressionsSnapshot } from './workspaceSuppressions';
+import type { Review } from '../../intel/suppressions/reviewed';
 
 interface Row extends vscode.QuickPickItem {
   readonly place?: { readonly file: string; readonly selection: vscode.Range };
@@ -38,16 +38,15 @@ export async function showReviewList(live: LiveReview): Promise<void> {
   list.onDidHide(() => list.dispose());
   list.show();
 
-  live.redate();
-  const snapshot = await live.settled();
+  const snapshot = await live.reviewAll();
   list.items = rowsOf(snapshot);
   list.title = titleOf(snapshot, live.texts.length);
   list.placeholder = summaryOf(snapshot, live.texts.length);
   list.busy = false;
 }
 
-/** What the list rests on. The placeholder would cut that off, and lose it once the user types. */
-function titleOf({ entries, problems, asOf }: SuppressionsSnapshot, files: number): string {
+/** What the list covers. The placeholder would cut that off, and lose it once the user types. */
+function titleOf({ entries, problems, asOf }: Review, files: number): string {
   return joinParts(
     TITLE,
     files > 0 && `${count(entries.length, 'entry', 'entries')} in ${count(files, 'file')}`,
@@ -56,30 +55,26 @@ function titleOf({ entries, problems, asOf }: SuppressionsSnapshot, files: numbe
   );
 }
 
-function summaryOf({ entries }: SuppressionsSnapshot, files: number): string {
+function summaryOf({ entries }: Review, files: number): string {
   if (files === 0) {
     return 'This workspace has no ignore file, such as .trivyignore or osv-scanner.toml';
   }
-  const urgent = entries.filter(({ needsAttention }) => needsAttention).length;
-  const accepted = entries.filter(({ status, needsAttention }) => status === 'exploited' && !needsAttention);
+  const urgent = entries.filter(({ needsReview }) => needsReview).length;
+  const accepted = entries.filter(({ status, needsReview }) => status === 'exploited' && !needsReview);
   const unchecked = entries.filter(({ status }) => status === 'not-checked').length;
   return joinParts(
-    urgent > 0 ? `${count(urgent, 'calls', 'call')} for attention` : 'none calls for attention',
+    urgent > 0 ? `${count(urgent, 'needs', 'need')} review` : 'none needs review',
     accepted.length > 0 && `${accepted.length} already exploited when ignored`,
     unchecked > 0 && `${unchecked} not checked`,
   );
 }
 
-function rowsOf({ entries, problems }: SuppressionsSnapshot): Row[] {
+function rowsOf({ entries, problems }: Review): Row[] {
   const problemRows = (severity: Problem['severity']): Row[] =>
     problems.filter((problem) => problem.severity === severity).map(problemRow);
   const groups = new Map<string, Row[]>([['Could not be reviewed', problemRows('error')]]);
   for (const entry of entries) {
-    append(
-      groups,
-      entry.needsAttention ? 'Calls for attention' : STATUS_LABELS[entry.status],
-      entryRow(entry),
-    );
+    append(groups, entry.needsReview ? 'Needs review' : STATUS_LABELS[entry.status], entryRow(entry));
   }
   groups.set('Notes', problemRows('note'));
   return [...groups].flatMap(([label, rows]) =>

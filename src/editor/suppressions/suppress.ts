@@ -1,117 +1,201 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import type { Decision } from '../../core/decisions';
 import { LensError } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
-import type { RatedFinding } from '../../core/findings';
-import type { TextEdit } from '../../core/span';
-import { dayOf } from '../../core/time';
-import { modifiedAt } from '../../intel/files';
-import { placesOf } from '../../intel/suppressions/coverage';
-import { type Destination, destinationsOf } from '../../intel/suppressions/destinations';
-import type { Commands } from '../commands';
+import type { FileChange } from '../../core/fileChange';
+import { idsOf, type LocatedFinding, type RatedFinding } from '../../core/findings';
+import { describeProblemAt } from '../../core/problems';
+import type { EntryKey } from '../../core/suppressions';
+import { count } from '../../core/wording';
+import type { Destination, Destinations, Selection } from '../../intel/suppressions/destinations';
+import { configuredAuthor } from '../../intel/suppressions/git';
+import { placesOf } from '../../intel/suppressions/scanners';
+import { withoutStamps } from '../../project/suppressions/dates';
+import { KINDS } from '../../project/suppressions/kinds';
+import { ChangeApplier, refuseUnsaved } from '../applyChanges';
+import type { FindingTarget } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
-import { askExpiry, editShown } from './edits';
-import type { WorkspaceSuppressions } from './workspaceSuppressions';
+import type { LiveReview } from './liveReview';
+import { askAuthor, askDestinations, askExpiry, askReason, askResolution } from './prompts';
 
-/** Asks for a reason and an expiry, and adds a dated entry to the ignore file of the finding's scanner. */
-export async function suppress(
-  session: Session,
-  suppressions: WorkspaceSuppressions,
-  findings: WorkspaceFindings,
-  target: Commands['cveLens.suppress'][0] | undefined,
-): Promise<void> {
-  const findingId = typeof target === 'string' ? target : target?.findingId;
-  const isIt = ({ finding }: RatedFinding): boolean => finding.finding_id === findingId;
-  const found = findings.current.findings.find(isIt) ?? (await findings.load()).findings.find(isIt);
-  if (!found) {
-    throw new LensError(
-      'not-found',
-      'Choose Suppress on a row of the Findings view. This finding is not listed.',
-    );
-  }
-  const destination = await pickDestination(found, suppressions);
-  const answers = destination && (await askReasonAndExpiry(destination, found));
-  if (!destination || !answers) {
-    return;
-  }
-  const { file, format, id } = destination;
-  const name = found.finding.affected_package;
-  const entry = {
-    id,
-    ...answers,
-    today: dayOf(Date.now()),
-    package: name ? { name, ecosystem: found.ecosystem } : undefined,
-  };
-  await write(file, async (text) =>
-    (await session.engine()).workers.run('addIgnoreEntry', { file, format, text, entry }),
-  );
-}
+const showPath = (file: string): string => vscode.workspace.asRelativePath(file);
 
-async function pickDestination(
-  finding: RatedFinding,
-  suppressions: WorkspaceSuppressions,
-): Promise<Destination | undefined> {
-  const [place] = placesOf(finding);
-  if (!place) {
-    throw new LensError(
-      'bad-input',
-      'This finding is about no file here, so no ignore file can cover it. Suppress it where it was reported.',
-    );
-  }
-  const root = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(place))?.uri.fsPath ?? path.dirname(place);
-  const texts = await (await suppressions.live()).ignoreFiles();
-  const destinations = destinationsOf(finding, texts, root);
-  if (destinations.length === 0) {
-    throw new LensError('bad-input', 'This finding has no advisory id to ignore.');
-  }
-  const items = destinations.map((destination) => ({
-    label: destination.tool,
-    description: plainLabel(
-      `${vscode.workspace.asRelativePath(destination.file)}${destination.exists ? '' : ' (new)'}`,
-    ),
-    destination,
-  }));
-  const picked =
-    items.length === 1
-      ? items[0]
-      : await vscode.window.showQuickPick(items, {
-          title: 'Suppress',
-          placeHolder: "Which scanner's ignore file?",
-        });
-  return picked?.destination;
-}
+/** Suppress and Unsuppress: one decision, written to the ignore files of all scanners at once. */
+export class SuppressActions implements vscode.Disposable {
+  private readonly applier = new ChangeApplier();
 
-async function askReasonAndExpiry(
-  { id, file, hasExpiry }: Destination,
-  { assessment }: RatedFinding,
-): Promise<{ reason: string; expires?: string } | undefined> {
-  const title = `Suppress ${id} in ${vscode.workspace.asRelativePath(file)}`;
-  const reason = await vscode.window.showInputBox({
-    title: plainLabel(title),
-    prompt: `${assessment.verdict === 'exploited' ? 'This is being exploited. ' : ''}Why is it safe to ignore?`,
-    placeHolder: 'Reason',
-    ignoreFocusOut: true,
-    validateInput: (text) => (text.trim() ? undefined : 'Give a reason, for whoever reviews this later.'),
-  });
-  const expires = reason && hasExpiry ? await askExpiry(title, true) : '';
-  return reason && expires !== undefined ? { reason, expires: expires || undefined } : undefined;
-}
+  constructor(
+    private readonly session: Pick<Session, 'engine'>,
+    private readonly live: LiveReview,
+    private readonly findings: Pick<WorkspaceFindings, 'current' | 'load'>,
+  ) {}
 
-/** The scanner reads the disk, so the file is saved, unless that would save the user's other edits too. */
-async function write(file: string, compute: (text: string) => Promise<TextEdit>): Promise<void> {
-  const uri = vscode.Uri.file(file);
-  if ((await modifiedAt(file)) === undefined) {
-    const creation = new vscode.WorkspaceEdit();
-    creation.createFile(uri);
-    if (!(await vscode.workspace.applyEdit(creation))) {
-      throw new LensError('bad-input', `${vscode.workspace.asRelativePath(uri)} could not be created.`);
+  async suppress(targets: readonly FindingTarget[]): Promise<void> {
+    const findings = await this.findingsOf(targets);
+    const selection = await this.select(findings);
+    const title = `Suppress ${nameOf(findings)}`;
+    const isExploited = findings.some(({ assessment }) => assessment.verdict === 'exploited');
+    const resolution = await askResolution(title, isExploited);
+    if (!resolution) {
+      return;
+    }
+    const { workers } = await this.session.engine();
+    const found = await workers.run('findDestinations', { ...selection, kind: resolution.kind });
+    const chosen = await askDestinations(title, found.destinations);
+    if (!chosen) {
+      return;
+    }
+    // Before the user types a reason that would then be lost.
+    chosen.destinations.forEach(({ file }) => refuseUnsaved(file));
+    const details = await askDetails(title, resolution, chosen.destinations);
+    if (details) {
+      const decision = { ...details, resolution, scope: chosen.scope };
+      await this.write({ ...found, destinations: chosen.destinations }, decision, findings);
     }
   }
-  const document = await vscode.workspace.openTextDocument(uri);
-  const hadEdits = document.isDirty;
-  await editShown(uri, compute);
-  if (!hadEdits) {
-    await document.save();
+
+  async unsuppress(targets: readonly FindingTarget[]): Promise<void> {
+    const findings = await this.findingsOf(targets);
+    await this.live.reviewAll();
+    const { coverage } = this.live;
+    const entries = new Set(findings.flatMap((finding) => coverage?.entriesFor(finding) ?? []));
+    if (entries.size === 0) {
+      throw new LensError(
+        'not-found',
+        'No ignore file here has an entry for this finding. If its report marks it as suppressed, change that in the scanner.',
+      );
+    }
+    const keys = [...entries].map(({ file, id, occurrence, entry: { format } }) => ({
+      file,
+      format,
+      id,
+      occurrence,
+    }));
+    keys.forEach(({ file }) => refuseUnsaved(file));
+    const chosen = new Set(findings.map(({ finding }) => finding.finding_id));
+    const others = this.findings.current.findings.filter((other) => {
+      const own =
+        other.suppressed && !chosen.has(other.finding.finding_id) ? coverage?.entriesFor(other) : [];
+      return own?.some((entry) => entries.has(entry));
+    });
+    const changes = await (await this.session.engine()).workers.run('planRemoval', keys);
+    await this.apply(changes, [
+      `Removed ${count(entries.size, 'entry', 'entries')} from ${filesOf(changes)}.`,
+      ...(others.length > 0 ? [`This also affects ${count(others.length, 'other finding')}.`] : []),
+    ]);
   }
+
+  /** Adds the entry that a scanner will match, with the reason, date and expiry of one that it won't. */
+  async addMatchingEntry(file: string, key: EntryKey): Promise<void> {
+    await this.live.settled();
+    const unmatched = this.live.coverage
+      ?.unmatched(this.findings.current.findings)
+      .find(({ entry }) => entry.file === file && entry.id === key.id && entry.occurrence === key.occurrence);
+    if (!unmatched) {
+      throw new LensError('not-found', `The entry for ${key.id} no longer needs this fix.`);
+    }
+    const { entry, problem, findings } = unmatched;
+    const found = await (
+      await this.session.engine()
+    ).workers.run('findDestinations', await this.select(findings));
+    const destinations = found.destinations.filter(({ format }) => KINDS[format].tool === problem.tool);
+    const decision: Decision = {
+      resolution: { kind: 'risk-accepted' },
+      reason: withoutStamps(entry.reason ?? '') || `Same as ${entry.id}`,
+      expires: entry.expires,
+      scope: entry.scope.length > 0 ? 'package' : 'all',
+      day: entry.suppressed_at ?? undefined,
+    };
+    await this.write({ destinations, notes: [] }, decision, findings);
+  }
+
+  dispose(): void {
+    this.applier.dispose();
+  }
+
+  private async findingsOf(targets: readonly FindingTarget[]): Promise<RatedFinding[]> {
+    const ids = new Set(
+      targets.flatMap((target) => (typeof target === 'string' ? target : (target.findingId ?? []))),
+    );
+    const among = (all: readonly RatedFinding[]): RatedFinding[] =>
+      all.filter(({ finding }) => ids.has(finding.finding_id));
+    const listed = among(this.findings.current.findings);
+    const found = listed.length >= ids.size ? listed : among((await this.findings.load()).findings);
+    if (found.length === 0) {
+      throw new LensError('not-found', 'This finding is not listed. Choose a row of the Findings view.');
+    }
+    return found;
+  }
+
+  private async select(findings: readonly LocatedFinding[]): Promise<Selection> {
+    const remote = findings.find((finding) => placesOf(finding).length === 0 || finding.matches.length === 0);
+    if (remote) {
+      throw new LensError(
+        'bad-input',
+        `${nameOf([remote])} is not from a file or a report here, so no ignore file can cover it. Suppress it where it was reported.`,
+      );
+    }
+    const roots = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
+    return { findings, roots, ignoreFiles: await this.live.ignoreFiles() };
+  }
+
+  private async write(
+    found: Destinations,
+    decision: Decision,
+    findings: readonly LocatedFinding[],
+  ): Promise<void> {
+    const { workers } = await this.session.engine();
+    const { changes, notes } = await workers.run('planSuppression', { ...found, decision });
+    await this.apply(changes, [
+      `Suppressed ${nameOf(findings)} in ${filesOf(changes)}.`,
+      ...notes.map((note) => describeProblemAt(note, showPath)),
+    ]);
+  }
+
+  /** Shows the first file, so that the editor's Undo is one key away. */
+  private async apply(changes: readonly FileChange[], sentences: readonly string[]): Promise<void> {
+    const [first] = await this.applier.apply(changes);
+    if (first) {
+      const selection = new vscode.Range(first.position, first.position);
+      await vscode.window.showTextDocument(vscode.Uri.file(first.file), { selection, preview: false });
+    }
+    void this.applier.offerUndo(changes, plainLabel(sentences.join(' ')));
+  }
+}
+
+function nameOf(findings: readonly LocatedFinding[]): string {
+  const [id] = findings.length === 1 ? findings.flatMap(idsOf) : [];
+  return id ?? count(findings.length, 'finding');
+}
+
+function filesOf(changes: readonly FileChange[]): string {
+  return changes.length > 3
+    ? count(changes.length, 'file')
+    : changes.map(({ file }) => showPath(file)).join(', ');
+}
+
+async function askDetails(
+  title: string,
+  { kind }: Decision['resolution'],
+  destinations: readonly Destination[],
+): Promise<Pick<Decision, 'reason' | 'expires' | 'author'> | undefined> {
+  const reason = await askReason(title);
+  if (reason === undefined) {
+    return undefined;
+  }
+  const hasExpiry = destinations.some(({ format }) => KINDS[format].hasExpiry);
+  const expires = hasExpiry
+    ? await askExpiry(title, kind === 'not-affected' ? 'optional' : 'suggested')
+    : null;
+  const document = destinations.find(({ needsAuthor }) => needsAuthor);
+  if (expires === undefined || !document) {
+    return expires === undefined ? undefined : { reason, expires };
+  }
+  const configured = vscode.workspace.isTrusted
+    ? await configuredAuthor(path.dirname(document.file))
+    : undefined;
+  const author = configured ?? (await askAuthor(title));
+  return author ? { reason, expires, author } : undefined;
 }

@@ -1,17 +1,9 @@
 import * as vscode from 'vscode';
 import type { LocatedFinding } from '../../core/findings';
-import type { Problem } from '../../core/problems';
-import type { ReviewedSuppression } from '../../core/suppressions';
+import type { Coverage } from '../../intel/suppressions/coverage';
+import type { Review } from '../../intel/suppressions/reviewed';
 import type { Session } from '../session';
 import type { LiveReview } from './liveReview';
-
-export interface SuppressionsSnapshot {
-  /** Worst first. */
-  readonly entries: readonly ReviewedSuppression[];
-  readonly problems: readonly Problem[];
-  /** The day of the oldest data that the entries were judged by. */
-  readonly asOf?: string;
-}
 
 /** The reviewed entries of the workspace's ignore files. The code that reviews them loads on first use. */
 export class WorkspaceSuppressions implements vscode.Disposable {
@@ -24,16 +16,21 @@ export class WorkspaceSuppressions implements vscode.Disposable {
   constructor(private readonly session: Session) {}
 
   /** What is known now. Reading it starts nothing. */
-  get current(): SuppressionsSnapshot {
+  get current(): Review {
     return this.started?.snapshot ?? { entries: [], problems: [] };
   }
 
+  /** That of `current`. Undefined while there is no ignore file. */
+  get coverage(): Coverage | undefined {
+    return this.started?.coverage;
+  }
+
   /** Reviews the workspace if that has not been done, and resolves when the review has settled. */
-  async load(): Promise<SuppressionsSnapshot> {
+  async load(): Promise<Review> {
     return (await this.live()).settled();
   }
 
-  /** Says which ignore file covers the finding, unless its entry calls for attention. Cheap. */
+  /** Says which ignore file covers the finding, unless its entry needs review. Cheap. */
   covering(finding: LocatedFinding): string | undefined {
     const coverage = this.started?.coverage;
     return coverage ? coverage.covering(finding) : (finding.suppressed ?? undefined);

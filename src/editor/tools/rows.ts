@@ -81,7 +81,7 @@ export function suppressionRow(entry: ReviewedSuppression): object {
   const { status, verdict, suppressed_at, expires, line } = entry;
   return {
     status,
-    needs_attention: entry.needsAttention,
+    needs_attention: entry.needsReview,
     verdict,
     cves: entry.cves.slice(0, MAX_LIST),
     suppressed_at,

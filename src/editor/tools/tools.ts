@@ -119,7 +119,7 @@ export const TOOLS = {
     return {
       as_of: asOf,
       total: entries.length,
-      need_attention: entries.filter(({ needsAttention }) => needsAttention).length,
+      need_attention: entries.filter(({ needsReview }) => needsReview).length,
       rows: entries.slice(0, wanted).map(suppressionRow),
       problems: problemRows(problems),
     };

@@ -1,20 +1,17 @@
 import path from 'node:path';
 import { idsOf, type LocatedFinding } from '../../core/findings';
 import { append } from '../../core/lists';
+import type { Problem } from '../../core/problems';
 import { dayOf } from '../../core/time';
 import { truncate } from '../../core/wording';
 import { type FormatName, KINDS } from '../../project/suppressions/kinds';
 import { ScopeMatcher } from '../../project/suppressions/scope';
-import type { Reviewed } from './review';
-
-/** The folder in which the scanner runs: above `.cargo` and `.grype`, else the file's own. */
-function homeOf(ignoreFile: string): string {
-  const folder = path.dirname(ignoreFile);
-  return /^\.(cargo|grype)$/i.test(path.basename(folder)) ? path.dirname(folder) : folder;
-}
+import { mismatchesOf } from './mismatches';
+import type { Reviewed } from './reviewed';
+import { homeOf, placesOf } from './scanners';
 
 /** @param root The project that the ignore file is in. */
-export function reachOf(
+function reachOf(
   ignoreFile: string,
   format: FormatName,
   root: string | undefined,
@@ -24,15 +21,17 @@ export function reachOf(
   return (file) => file.startsWith(prefix) && (reach !== 'folder' || !file.includes(path.sep, prefix.length));
 }
 
-/** A finding in an image has no local file, and is where its reports are. */
-export function placesOf({ file, reports }: LocatedFinding): readonly string[] {
-  return file ? [file] : reports;
-}
-
 interface Cover {
   readonly reviewed: Reviewed;
   readonly reaches: (file: string) => boolean;
   readonly home: string;
+}
+
+/** An entry that suppresses findings here, while its own scanner keeps reporting them. */
+export interface Unmatched {
+  readonly entry: Reviewed;
+  readonly problem: Problem<'unmatched-entry'>;
+  readonly findings: LocatedFinding[];
 }
 
 /** Which entries cover which findings. A finding whose ids no entry names costs one look-up for each id. */
@@ -57,21 +56,41 @@ export class Coverage {
     }
   }
 
-  /** Why the finding is not counted, if it isn't. An entry that calls for attention overrules even the report. */
+  /** Why the finding is not counted, if it isn't. An entry that needs review overrules even the report. */
   covering(finding: LocatedFinding): string | undefined {
-    const applying = idsOf(finding).flatMap(
+    const entries = this.entriesFor(finding);
+    const valid = entries.find(({ needsReview }) => !needsReview);
+    if (valid) {
+      const reason = valid.reason ? `: ${truncate(valid.reason, 200)}` : '';
+      return `Ignored in ${path.basename(valid.file)}, line ${valid.line}${reason}`;
+    }
+    return entries.length > 0 ? undefined : (finding.suppressed ?? undefined);
+  }
+
+  /** The entries that name the finding, have it in scope and have not expired. */
+  entriesFor(finding: LocatedFinding): Reviewed[] {
+    const covers = idsOf(finding).flatMap(
       (id) => this.byId.get(id)?.filter((cover) => this.applies(cover, finding)) ?? [],
     );
-    const quiet = applying.find(({ reviewed }) => !reviewed.needsAttention)?.reviewed;
-    if (quiet) {
-      const reason = quiet.reason ? `: ${truncate(quiet.reason, 200)}` : '';
-      return `Ignored in ${path.basename(quiet.file)}, line ${quiet.line}${reason}`;
+    return covers.length > 0 ? [...new Set(covers.map(({ reviewed }) => reviewed))] : [];
+  }
+
+  /** Such an entry still counts as the team's decision, so its problem is only a note. */
+  unmatched(findings: Iterable<LocatedFinding>): Unmatched[] {
+    const all = new Map<Reviewed, Unmatched>();
+    for (const finding of findings) {
+      const entries = this.entriesFor(finding).filter(({ needsReview }) => !needsReview);
+      for (const [entry, problem] of entries.length > 0 ? mismatchesOf(finding, entries, this.matcher) : []) {
+        const unmatched = all.get(entry) ?? { entry, problem, findings: [] };
+        unmatched.findings.push(finding);
+        all.set(entry, unmatched);
+      }
     }
-    return applying.length > 0 ? undefined : (finding.suppressed ?? undefined);
+    return [...all.values()];
   }
 
   private applies({ reviewed: { entry }, reaches, home }: Cover, located: LocatedFinding): boolean {
-    const { finding, ecosystem, version, file } = located;
+    const { finding, ecosystem, version, file, matches } = located;
     const { today } = this;
     const only = KINDS[entry.format].ecosystem;
     if (
@@ -93,6 +112,7 @@ export class Coverage {
       name: finding.affected_package ?? null,
       version,
       ecosystem,
+      spellings: matches,
       hasFix: located.fixedVersions.length > 0,
       paths: paths.flatMap((each) => each?.replaceAll('\\', '/') ?? []),
     };

@@ -1,108 +1,246 @@
 import path from 'node:path';
-import { idsOf, type LocatedFinding } from '../../core/findings';
+import type { Resolution } from '../../core/decisions';
+import { idsOf, type LocatedFinding, type ScannerMatch } from '../../core/findings';
 import { isCveId } from '../../core/ids';
+import { distinctBy } from '../../core/lists';
+import type { Problem } from '../../core/problems';
+import type { NewEntry } from '../../project/suppressions/format';
+import { lacksAuthor } from '../../project/suppressions/formats/openVex';
 import { type FormatName, KINDS } from '../../project/suppressions/kinds';
-import { placesOf, reachOf } from './coverage';
-import type { IgnoreFile } from './ignoreFiles';
+import { purlOf } from '../../project/suppressions/packages';
+import { stringAt } from '../../project/syntax/tree';
+import { parseYaml } from '../../project/syntax/yaml';
+import { modifiedAt } from '../files';
+import { type IgnoreFileName, parseFile } from './ignoreFiles';
+import { readPnpmSettings } from './pnpm';
+import {
+  homeOf,
+  isWithin,
+  OSV_SCANNER,
+  packageOf,
+  placesOf,
+  PNPM,
+  scannedFolderOf,
+  type Scanner,
+  scannerOf,
+} from './scanners';
 
-/** An ignore file that a finding could be added to. */
-export interface Destination extends Omit<IgnoreFile, 'text'> {
-  readonly tool: string;
-  /** The finding's id as that tool knows it. */
-  readonly id: string;
+/** Findings to suppress, and the project around them. Plain data, so it can be sent to a worker. */
+export interface Selection {
+  /** Each needs a file or a report. */
+  readonly findings: readonly LocatedFinding[];
+  readonly ignoreFiles: readonly IgnoreFileName[];
+  /** The top folders of the projects. */
+  readonly roots: readonly string[];
+}
+
+/** A finding as one scanner spells it. */
+export type Target = Pick<NewEntry, 'id' | 'aliases' | 'package' | 'list'>;
+
+/** A file that a decision is written to. */
+export interface Destination extends IgnoreFileName {
   readonly exists: boolean;
-  readonly hasExpiry: boolean;
+  readonly targets: readonly Target[];
+  /** It is an OpenVEX document that doesn't name its author yet. */
+  readonly needsAuthor?: boolean;
+  /** What the user has to do before the scanner reads it. */
+  readonly note?: Problem;
 }
 
-interface Scanner {
-  /** Matches its name among a finding's scanners. */
-  readonly name: RegExp;
-  /** What it reads. A new file gets the first. */
-  readonly formats: readonly [FormatName, ...FormatName[]];
-  readonly newFile: string;
-  /** The id that it matches on. By default a CVE, else the finding's own. */
-  readonly id?: (ids: readonly string[]) => string | undefined;
+export interface Destinations {
+  readonly destinations: readonly Destination[];
+  /** What can't be written anywhere. */
+  readonly notes: readonly Problem[];
 }
 
-const startingWith = (pattern: RegExp) => (ids: readonly string[]) => ids.find((id) => pattern.test(id));
+type Choice = Omit<Destination, 'exists'>;
 
-const SCANNERS: readonly Scanner[] = [
-  { name: /trivy/i, formats: ['trivy', 'trivyYaml'], newFile: '.trivyignore' },
-  // Grype reports a language package under its GHSA id, and only that id is ignored.
-  {
-    name: /grype/i,
-    formats: ['grype'],
-    newFile: '.grype.yaml',
-    id: (ids) => startingWith(/^GHSA-/)(ids) ?? ids[0],
-  },
-  { name: /osv/i, formats: ['osvScanner'], newFile: 'osv-scanner.toml' },
-  { name: /snyk/i, formats: ['snyk'], newFile: '.snyk', id: startingWith(/^(SNYK-|npm:)/) },
-  { name: /dependency.?check/i, formats: ['dependencyCheck'], newFile: 'dependency-check-suppressions.xml' },
-  { name: /bundler?.?audit/i, formats: ['bundlerAudit'], newFile: '.bundler-audit.yml' },
-  {
-    name: /cargo.?audit/i,
-    formats: ['cargoAudit'],
-    newFile: '.cargo/audit.toml',
-    id: startingWith(/^RUSTSEC-/),
-  },
-  {
-    name: /pnpm/i,
-    formats: ['pnpmWorkspace', 'pnpmManifest'],
-    newFile: 'pnpm-workspace.yaml',
-    id: startingWith(/^GHSA-/),
-  },
-  { name: /vex/i, formats: ['openVex'], newFile: 'openvex.json' },
-];
+interface Context {
+  readonly finding: LocatedFinding;
+  readonly root: string;
+  /** Those in the project. */
+  readonly ignoreFiles: readonly IgnoreFileName[];
+}
 
-const WITH_EXPIRY: readonly FormatName[] = ['trivy', 'trivyYaml', 'osvScanner', 'snyk', 'dependencyCheck'];
+/** The ignore file of every scanner that reported the findings, and the project's OpenVEX document. */
+export async function findDestinations(
+  selection: Selection,
+  kind?: Resolution['kind'],
+): Promise<Destinations> {
+  const choices: Choice[] = [];
+  const notes: Problem[] = [];
+  for (const finding of selection.findings) {
+    const [place = ''] = placesOf(finding);
+    const root = deepest(selection.roots.filter((each) => isWithin(each, place))) ?? path.dirname(place);
+    const ignoreFiles = selection.ignoreFiles.filter(({ file }) => isWithin(root, file));
+    const context = { finding, root, ignoreFiles };
+    choices.push(
+      ...(await scannerFiles(context, notes)),
+      ...(kind ? await vexDocument(context, kind, notes) : []),
+    );
+  }
+  const destinations = distinctBy(choices, ({ file }) => file).map(async (first) => ({
+    ...first,
+    exists: (await modifiedAt(first.file)) !== undefined,
+    targets: choices.flatMap(({ file, targets }) => (file === first.file ? targets : [])),
+  }));
+  return { destinations: await Promise.all(destinations), notes };
+}
 
-/**
- * The ignore files of the scanners that reported a finding. If none of them has one, as npm audit
- * hasn't, all that could hold it, those that exist first.
- */
-export function destinationsOf(
-  finding: LocatedFinding,
-  existing: readonly Omit<IgnoreFile, 'text'>[],
-  root: string,
-): Destination[] {
-  const [place = ''] = placesOf(finding);
-  const ids = idsOf(finding);
-  const isPnpm = path.basename(place) === 'pnpm-lock.yaml';
+function deepest(folders: readonly string[]): string | undefined {
+  return folders.toSorted((a, b) => b.length - a.length)[0];
+}
 
-  const destinationOf = (scanner: Scanner): Destination | [] => {
-    const [newFormat] = scanner.formats;
-    const { ecosystem, reach } = KINDS[newFormat];
-    const id = scanner.id ? scanner.id(ids) : (ids.find(isCveId) ?? ids[0]);
-    if (!id || (ecosystem && ecosystem !== finding.ecosystem) || (newFormat === 'pnpmWorkspace' && !isPnpm)) {
-      return [];
+async function scannerFiles(context: Context, notes: Problem[]): Promise<Choice[]> {
+  const { finding } = context;
+  const choices: Choice[] = [];
+  const covered = new Set<Scanner>();
+  for (const match of finding.matches) {
+    const scanner = scannerOf(finding, match);
+    if (scanner && covered.has(scanner)) {
+      continue;
     }
-    const [nearest] = existing
-      .filter(
-        ({ file, format }) =>
-          scanner.formats.includes(format) &&
-          file.startsWith(path.join(root, path.sep)) &&
-          reachOf(file, format, root)(place),
-      )
-      .sort((a, b) => b.file.length - a.file.length);
-    // These tools run beside the lockfile, and the others from the top of the project.
-    const folder = reach === 'folder' || ecosystem || newFormat === 'snyk' ? path.dirname(place) : root;
-    const { file, format } = nearest ?? { file: path.join(folder, scanner.newFile), format: newFormat };
-    return {
+    const choice = scanner && (await scannerFile(context, scanner, match));
+    if (!choice) {
+      notes.push({ code: 'scanner-without-ignore-file', severity: 'note', scanner: match.scanner });
+      continue;
+    }
+    choices.push(choice);
+    if (scanner.matchesAliases) {
+      covered.add(scanner);
+    }
+  }
+  // The decision is still recorded, in the file of the dependency check.
+  const [first] = finding.matches;
+  return choices.length === 0 && first ? [besideLockfile(context, OSV_SCANNER, first)] : choices;
+}
+
+async function scannerFile(
+  context: Context,
+  scanner: Scanner,
+  match: ScannerMatch,
+): Promise<Choice | undefined> {
+  if (scanner === PNPM) {
+    return pnpmFile(context);
+  }
+  if (scanner.looksIn === 'lockfile-folder') {
+    return besideLockfile(context, scanner, match);
+  }
+  const { finding, root } = context;
+  const [place = ''] = placesOf(finding);
+  const scanned = scannedFolderOf(finding, match);
+  // A report that was saved in the scanned folder was most likely made there.
+  const ranInScanned = scanned && isWithin(root, scanned) && isWithin(scanned, match.report ?? '');
+  const workingFolder = scanner.looksIn === 'working-folder' && ranInScanned ? scanned : root;
+  const defaults = await defaultFiles(scanner, workingFolder);
+  const existing = context.ignoreFiles.filter(
+    ({ file, format }) =>
+      scanner.formats.includes(format) &&
+      (scanner.looksIn === 'nowhere' ||
+        isWithin(homeOf(file), scanned && isWithin(root, scanned) ? scanned : place)),
+  );
+  const { file, format } = existing.find((each) => defaults.includes(each.file)) ??
+    nearest(existing, place) ?? {
+      file: path.join(workingFolder, scanner.fileName),
+      format: scanner.formats[0],
+    };
+  return {
+    file,
+    format,
+    targets: [{ id: match.id, package: packageOf(finding, match) }],
+    note: defaults.includes(file) ? undefined : flagNote({ file, format }, scanner.flag, workingFolder),
+  };
+}
+
+/** The files that a scanner reads when no flag names one. */
+async function defaultFiles(
+  { looksIn, formats, fileName, otherNames = [] }: Scanner,
+  folder: string,
+): Promise<string[]> {
+  const config = path.join(folder, 'trivy.yaml');
+  const configured = formats.includes('trivy')
+    ? await parseFile(config, (text) => stringAt(parseYaml(text ?? '')[0], 'ignorefile'))
+    : undefined;
+  const names = configured ? [configured] : [fileName, ...otherNames];
+  return looksIn === 'nowhere' ? [] : names.map((name) => path.resolve(folder, name));
+}
+
+/** The closest one above a place, else the one that is highest in the project. */
+function nearest(files: readonly IgnoreFileName[], place: string): IgnoreFileName | undefined {
+  const depth = ({ file }: IgnoreFileName): number => homeOf(file).split(path.sep).length;
+  const above = files.filter(({ file }) => isWithin(homeOf(file), place));
+  return above.toSorted((a, b) => depth(b) - depth(a))[0] ?? files.toSorted((a, b) => depth(a) - depth(b))[0];
+}
+
+function besideLockfile({ finding, root }: Context, scanner: Scanner, match: ScannerMatch): Choice {
+  const [[place = ''], [format]] = [placesOf(finding), scanner.formats];
+  const folder = finding.file || KINDS[format].reach === 'folder' ? path.dirname(place) : root;
+  const file = path.join(folder, scanner.fileName);
+  const needsFlag = !finding.file && scanner.name.test(match.scanner);
+  return {
+    file,
+    format,
+    targets: [{ id: match.id, package: packageOf(finding, match) }],
+    note: needsFlag ? flagNote({ file, format }, scanner.flag, root) : undefined,
+  };
+}
+
+async function pnpmFile({ finding, root }: Context): Promise<Choice | undefined> {
+  const folder = finding.file ? path.dirname(finding.file) : root;
+  const { format, lists, isPinned } = await readPnpmSettings(folder);
+  const [list] = lists;
+  const ids = idsOf(finding).filter((id) => (list === 'ignoreCves' ? isCveId(id) : id.startsWith('GHSA-')));
+  const file = path.join(folder, format === 'pnpmManifest' ? 'package.json' : 'pnpm-workspace.yaml');
+  const mayBeNewer = format === 'pnpmManifest' && !isPinned && list !== 'ignoreCves';
+  const note: Problem | undefined = mayBeNewer
+    ? { code: 'pnpm-version-unknown', severity: 'note', file }
+    : undefined;
+  return ids.length > 0 ? { file, format, targets: ids.map((id) => ({ id, list })), note } : undefined;
+}
+
+/** Only "not affected" starts a document. The other resolutions are recorded in one that exists. */
+async function vexDocument(context: Context, kind: Resolution['kind'], notes: Problem[]): Promise<Choice[]> {
+  const { finding, root, ignoreFiles } = context;
+  const format: FormatName = 'openVex';
+  const existing = nearest(
+    ignoreFiles.filter((each) => each.format === format),
+    placesOf(finding)[0] ?? '',
+  );
+  const ids = idsOf(finding);
+  const id = ids.find(isCveId) ?? ids[0];
+  if (!id || (!existing && kind !== 'not-affected')) {
+    return [];
+  }
+  const scanned = packageOf(
+    finding,
+    finding.matches.find(({ purl }) => purl),
+  );
+  if (!purlOf(scanned)) {
+    notes.push({ code: 'statement-without-package', severity: 'note', id });
+    return [];
+  }
+  const file = existing?.file ?? path.join(root, 'openvex.json');
+  const flag = `--vex ${relativePath(root, file)}`;
+  return [
+    {
       file,
       format,
-      id,
-      tool: KINDS[format].tool,
-      exists: Boolean(nearest),
-      hasExpiry: WITH_EXPIRY.includes(format),
-    };
-  };
+      targets: [{ id, aliases: ids.filter((each) => each !== id), package: scanned }],
+      needsAuthor: await parseFile(file, (text) => lacksAuthor(text ?? '')),
+      note: { code: 'ignore-file-needs-flag', severity: 'note', file, tool: 'Trivy or Grype', flag },
+    },
+  ];
+}
 
-  // pnpm's report has the shape of npm's.
-  const reporters = finding.scanners.map((name) => (isPnpm && /npm/i.test(name) ? 'pnpm' : name));
-  const own = SCANNERS.filter(({ name }) => reporters.some((reporter) => name.test(reporter))).flatMap(
-    destinationOf,
-  );
-  return (own.length > 0 ? own : SCANNERS.flatMap(destinationOf)).sort(
-    (a, b) => Number(b.exists) - Number(a.exists),
-  );
+function flagNote(
+  { file, format }: IgnoreFileName,
+  option: string | undefined,
+  folder: string,
+): Problem | undefined {
+  const [{ tool }, flag] = [KINDS[format], option && `${option} ${relativePath(folder, file)}`];
+  return flag ? { code: 'ignore-file-needs-flag', severity: 'note', file, tool, flag } : undefined;
+}
+
+function relativePath(folder: string, file: string): string {
+  return path.relative(folder, file).split(path.sep).join('/');
 }

@@ -83,6 +83,16 @@ function invocation(
   ];
 }
 
+/** "Name <email>" from git's configuration, if it has a name. */
+export async function configuredAuthor(folder: string): Promise<string | undefined> {
+  const read = async (key: string): Promise<string> => {
+    const [args, options] = invocation(folder, ['config', '--get', key]);
+    return (await promisify(execFile)('git', args, options).catch(() => undefined))?.stdout.trim() ?? '';
+  };
+  const [name, email] = await Promise.all([read('user.name'), read('user.email')]);
+  return name ? name + (email && ` <${email}>`) : undefined;
+}
+
 /** One process. Newest first. */
 export async function log(root: string, args: readonly string[]): Promise<Commit[]> {
   const [all, options] = invocation(root, [...LOG, ...args]);

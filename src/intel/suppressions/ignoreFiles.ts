@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { LensError } from '../../core/errors';
+import type { Problem } from '../../core/problems';
 import { MIB } from '../../core/sizes';
 import { decodeText } from '../../core/text';
 import {
@@ -11,7 +12,8 @@ import {
   formatOfNamed,
   hasName,
 } from '../../project/suppressions/kinds';
-import { readText } from '../files';
+import { modifiedAt, readText } from '../files';
+import { notChanged } from '../writeFiles';
 
 /** The largest real one known has 0.3 MB. OpenVEX for a whole distribution has a few. */
 export const MAX_IGNORE_FILE_BYTES = 16 * MIB;
@@ -19,7 +21,7 @@ export const MAX_IGNORE_FILE_BYTES = 16 * MIB;
 /** A namespace or a context comes at the top, after a licence at most. */
 export const HEAD_BYTES = 16 * 1024;
 
-/** In these the telling key can be anywhere. */
+/** In these files, the key that shows the format can be anywhere. */
 const READ_WHOLE = /^package\.json$|vex|\.(ya?ml|toml)$/i;
 
 /** The editor searches at every start, so there a JSON file needs "vex" in its name, or must be open. */
@@ -27,11 +29,22 @@ export const SEARCHED_NAMES = CANDIDATE_NAMES.flatMap((name) =>
   name === '*.json' ? ['*vex*.json', '*vex/*.json'] : name,
 );
 
-export interface IgnoreFile {
+export interface IgnoreFileName {
   /** An absolute path. */
   readonly file: string;
   readonly format: FormatName;
+}
+
+export interface IgnoreFile extends IgnoreFileName {
   readonly text: string;
+}
+
+/** A file that can't be read is a problem, and never stops the others. Any other error is a bug. */
+export function unreadable(file: string, error: unknown): Problem {
+  if (!(error instanceof LensError)) {
+    throw error;
+  }
+  return { code: 'ignore-file-unreadable', severity: 'error', file, line: error.line, cause: error.message };
 }
 
 export function mayBeIgnoreFile(file: string): boolean {
@@ -53,13 +66,27 @@ export function asIgnoreFile(file: string, text: string): IgnoreFile | undefined
   return format && { file, format, text };
 }
 
+/** Empty if the file can't be read. */
+export function readHead(file: string, bytes = HEAD_BYTES): Promise<string> {
+  return buffer(createReadStream(file, { end: bytes - 1 })).then(decodeText, () => '');
+}
+
+/** Gives `parse` the file's text, or null if there is no such file. A failure names the file. */
+export async function parseFile<T>(file: string, parse: (text: string | null) => T): Promise<T> {
+  try {
+    return parse((await modifiedAt(file)) === undefined ? null : await readText(file, MAX_IGNORE_FILE_BYTES));
+  } catch (error) {
+    throw error instanceof LensError ? notChanged(file, error.message) : error;
+  }
+}
+
+export async function formatOfFile(file: string): Promise<FormatName | undefined> {
+  return formatOfFound(file, await readHead(file, sampleSize(file)));
+}
+
 /** A file that a search found. Undefined if it is something else, as most `.xml` and `.json` files are. */
 export async function readFound(file: string): Promise<IgnoreFile | undefined> {
-  const sample = await buffer(createReadStream(file, { end: sampleSize(file) - 1 })).then(
-    decodeText,
-    () => '',
-  );
-  const format = formatOfFound(file, sample);
+  const format = await formatOfFile(file);
   return format && { file, format, text: await readText(file, MAX_IGNORE_FILE_BYTES) };
 }
 

@@ -1,31 +1,41 @@
-import type { TextEdit } from '../../core/span';
+import type { Decision, Resolution } from '../../core/decisions';
+import type { FileChange } from '../../core/fileChange';
 import type { EntryChange, EntryKey } from '../../core/suppressions';
-import { dayOf } from '../../core/time';
-import type { NewEntry } from '../../project/suppressions/format';
-import type { IgnoreList } from '../../project/suppressions/read';
+import type { Destinations, Selection } from './destinations';
 import type { History } from './history';
-import type { IgnoreFile } from './ignoreFiles';
+import type { IgnoreFile, IgnoreFileName } from './ignoreFiles';
+import type { ParsedFile } from './parse';
+import type { SuppressionPlan } from './plan';
 
 // The parsers load with the first job that needs them, so a thread that does other work starts quickly.
 
 export const suppressionJobs = {
-  async readIgnoreList({ format, text }: IgnoreFile): Promise<IgnoreList> {
-    const { readIgnoreList } = await import('../../project/suppressions/read');
-    return readIgnoreList(format, text, dayOf(Date.now()));
+  async parseIgnoreFile(file: IgnoreFile): Promise<ParsedFile> {
+    return (await import('./parse')).parseIgnoreFile(file);
   },
 
-  async readIgnoreHistory({ file, format }: Omit<IgnoreFile, 'text'>): Promise<History> {
-    const { readHistory } = await import('./history');
-    return readHistory(file, format);
+  async readIgnoreHistory({ file, format }: IgnoreFileName): Promise<History> {
+    return (await import('./history')).readHistory(file, format);
   },
 
-  async changeIgnoreEntry(input: IgnoreFile & { key: EntryKey; change: EntryChange }): Promise<TextEdit> {
-    const { changeEntry } = await import('../../project/suppressions/edit');
-    return changeEntry({ ...input, today: dayOf(Date.now()) }, input.key, input.change);
+  async changeIgnoreEntry(input: IgnoreFile & { key: EntryKey; change: EntryChange }): Promise<string> {
+    const { changeEntry, revise } = await import('../../project/suppressions/edit');
+    const text = changeEntry(input, input.key, input.change);
+    return revise({ format: input.format, text }, { time: new Date().toISOString() });
   },
 
-  async addIgnoreEntry({ format, text, entry }: IgnoreFile & { entry: NewEntry }): Promise<TextEdit> {
-    const { addEntry } = await import('../../project/suppressions/edit');
-    return addEntry(format, text, entry);
+  async findDestinations({
+    kind,
+    ...selection
+  }: Selection & { kind?: Resolution['kind'] }): Promise<Destinations> {
+    return (await import('./destinations')).findDestinations(selection, kind);
+  },
+
+  async planSuppression(input: Destinations & { decision: Decision }): Promise<SuppressionPlan> {
+    return (await import('./plan')).planSuppression(input, input.decision);
+  },
+
+  async planRemoval(entries: readonly (IgnoreFileName & EntryKey)[]): Promise<FileChange[]> {
+    return (await import('./plan')).planRemoval(entries);
   },
 };

@@ -1,33 +1,78 @@
 import PQueue from 'p-queue';
 import type { Scoring } from '../../core/models';
-import type { Engine } from '../engine';
-import { findFiles, type FoundFile } from '../files';
-import { mayBeIgnoreFile, readFound, readNamed } from './ignoreFiles';
-import { type LoadedFile, loadIgnoreFile, unreadable } from './load';
-import { type Review, Reviewer } from './review';
+import { findFiles, type FindOptions, type FoundFile } from '../files';
+import type { Workers } from '../workers';
+import {
+  formatOfFile,
+  type IgnoreFileName,
+  mayBeIgnoreFile,
+  readFound,
+  readNamed,
+  unreadable,
+} from './ignoreFiles';
+import { type LoadedFile, loadIgnoreFile } from './load';
+import { Reviewer, type ReviewSource } from './review';
+import type { Review } from './reviewed';
 
 /** Each file that is parsed at the same time starts another thread. */
 const FILES_AT_ONCE = 2;
 
-/** Reviews the ignore files that command-line PATHs stand for. */
+type Source = ReviewSource & { readonly workers: Pick<Workers, 'run'> };
+
+export interface FilesReview extends Review {
+  /** How many ignore files there were, with those that can't be read. */
+  readonly filesRead: number;
+}
+
+/** Reviews the ignore files in command-line PATHs. */
 export async function reviewPaths(
-  engine: Engine,
+  source: Source,
   paths: readonly string[],
+  options: Scoring & FindOptions,
+): Promise<FilesReview> {
+  const { files, problems } = await findFiles(paths, mayBeIgnoreFile, options);
+  const review = await reviewFiles(source, files, options);
+  return { ...review, problems: [...problems, ...review.problems] };
+}
+
+/** Reviews files that a search with `mayBeIgnoreFile` found. A named one must be an ignore file. */
+export async function reviewFiles(
+  source: Source,
+  files: readonly FoundFile[],
   scoring: Scoring,
-): Promise<Review & { filesRead: number }> {
-  const { workers } = engine;
+): Promise<FilesReview> {
+  const { workers } = source;
   const load = async ({ file, named }: FoundFile): Promise<LoadedFile | undefined> => {
-    const found = await (named ? readNamed(file) : readFound(file));
-    return (
-      found &&
-      loadIgnoreFile(workers, found, () => workers.run('readIgnoreHistory', { file, format: found.format }))
-    );
+    try {
+      const found = await (named ? readNamed(file) : readFound(file));
+      return (
+        found &&
+        (await loadIgnoreFile(workers, found, () =>
+          workers.run('readIgnoreHistory', { file, format: found.format }),
+        ))
+      );
+    } catch (error) {
+      return { entries: [], problems: [unreadable(file, error)] };
+    }
   };
-  const { files, problems } = await findFiles(paths, mayBeIgnoreFile);
   const results = await new PQueue({ concurrency: FILES_AT_ONCE }).addAll(
-    files.map((found) => () => load(found).catch((error: unknown) => unreadable(found.file, error))),
+    files.map((found) => () => load(found)),
   );
   const loaded = results.flatMap((result) => result ?? []);
-  const review = await new Reviewer(engine).review(loaded, scoring);
-  return { ...review, problems: [...problems, ...review.problems], filesRead: loaded.length };
+  return { ...(await new Reviewer(source).review(loaded, scoring)), filesRead: loaded.length };
+}
+
+/** The ignore files below some folders, whether or not they can be parsed. */
+export async function findIgnoreFiles(
+  folders: readonly string[],
+  options: FindOptions,
+): Promise<IgnoreFileName[]> {
+  const names: IgnoreFileName[] = [];
+  for (const { file } of (await findFiles(folders, mayBeIgnoreFile, options)).files) {
+    const format = await formatOfFile(file);
+    if (format) {
+      names.push({ file, format });
+    }
+  }
+  return names;
 }

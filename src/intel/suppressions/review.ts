@@ -8,27 +8,19 @@ import type { CveRecord } from '../../core/records';
 import { verdictProblems } from '../../core/sourceProblems';
 import { type ReviewedSuppression, SUPPRESSION_STATUSES } from '../../core/suppressions';
 import { dayOf, toDay } from '../../core/time';
-import { assess, assessAnswer, worstFirst, worstOf } from '../../core/verdict';
-import type { Engine } from '../engine';
-import type { DatedEntry, LoadedFile } from './load';
-import { ScoresThen } from './scoresThen';
-import { isInForce, judge } from './status';
+import { assess, assessAnswer, isExploited, replacementsOf, worstFirst, worstOf } from '../../core/verdict';
+import type { LoadedFile } from './load';
+import type { DatedEntry, Review, Reviewed } from './reviewed';
+import { type PastScoreSource, ScoresThen } from './scoresThen';
+import { isActive, statusOf } from './status';
 
-/** How many entries are judged before the thread is given back. */
+export type { Review, Reviewed } from './reviewed';
+
+/** How many entries are reviewed before the event loop gets a turn. */
 const SLICE = 500;
 
-/** A reviewed entry, with what it takes to hold it against findings. */
-export interface Reviewed extends ReviewedSuppression {
-  readonly entry: DatedEntry;
-}
-
-export interface Review {
-  /** Worst first. */
-  readonly entries: readonly Reviewed[];
-  /** An error among them means that the review is incomplete. */
-  readonly problems: readonly Problem[];
-  /** The day of the oldest data that an entry in force was judged by. */
-  readonly asOf: string | undefined;
+export interface ReviewSource extends PastScoreSource {
+  lookUp(ids: Iterable<string>): Promise<Map<string, Answer>>;
 }
 
 /** An entry that names its CVE needs no other id resolved. */
@@ -45,24 +37,37 @@ function recordsOf(answers: readonly Answer[]): CveRecord[] {
   );
 }
 
-/** Judges ignore files by what an engine knows. */
+/** The records that decide a status: a rejected CVE is judged by its replacements. */
+function decidingRecords(answers: readonly Answer[]): CveRecord[] {
+  const records = answers.flatMap(({ records: own, replacements = [] }) =>
+    [...own, ...replacements].filter((record) => !isReplaced(record, replacements)),
+  );
+  return distinctBy(records, ({ identifier }) => identifier);
+}
+
+function isReplaced(record: CveRecord, replacements: readonly CveRecord[]): boolean {
+  const isKnown = (id: string): boolean => replacements.some(({ identifier }) => identifier === id);
+  return !isExploited(record) && replacementsOf(record).some(isKnown);
+}
+
+/** Gives each entry of the ignore files its status. */
 export class Reviewer {
   private readonly scoresThen: ScoresThen;
 
-  constructor(readonly engine: Engine) {
-    this.scoresThen = new ScoresThen(engine);
+  constructor(readonly source: ReviewSource) {
+    this.scoresThen = new ScoresThen(source);
   }
 
   async review(files: readonly LoadedFile[], scoring: Scoring): Promise<Review> {
     const today = dayOf(Date.now());
     const all = files.flatMap(({ entries }) => entries);
-    const inForce = all.filter((entry) => isInForce(entry, today));
-    const known = await this.engine.lookUp(all.flatMap(idsToAsk));
+    const active = all.filter((entry) => isActive(entry, today));
+    const known = await this.source.lookUp(all.flatMap(idsToAsk));
     const answersOf = (entry: DatedEntry): Answer[] => idsToAsk(entry).flatMap((id) => known.get(id) ?? []);
 
-    const scores = await this.scoresThen.ask(
-      inForce.flatMap((entry) =>
-        recordsOf(answersOf(entry)).flatMap((record) => {
+    const scores = await this.scoresThen.fetch(
+      active.flatMap((entry) =>
+        decidingRecords(answersOf(entry)).flatMap((record) => {
           const [{ verdict, score }, { day }] = [assess(record, scoring), entry.dating];
           return verdict === 'likely' && score && day ? { cve: record.identifier, day, now: score } : [];
         }),
@@ -74,7 +79,10 @@ export class Reviewer {
       const { id, occurrence, file, line, column, span, reason, scope, expires, dating, changes } = entry;
       const answers = answersOf(entry);
       const facts = {
-        records: recordsOf(answers),
+        records: decidingRecords(answers),
+        replaced: recordsOf(answers).find((record) =>
+          answers.some(({ replacements = [] }) => isReplaced(record, replacements)),
+        )?.identifier,
         assessment: worstOf(answers.map((answer) => assessAnswer(answer, scoring))),
         aliasesMissing: answers.some(({ problems }) =>
           problems.some((problem) => problem.source === 'osv' && isFailure(problem)),
@@ -83,8 +91,8 @@ export class Reviewer {
       };
       entries.push({
         ...{ id, occurrence, file, line, column, reason, scope, expires, dating, changes, entry },
-        ...judge(entry, facts, scoring, today),
-        cves: facts.records.map(({ identifier }) => identifier),
+        ...statusOf(entry, facts, scoring, today),
+        cves: recordsOf(answers).map(({ identifier }) => identifier),
         length: span.end - span.start,
         suppressed_at: dating.day,
         verdict: facts.assessment.verdict,
@@ -94,21 +102,24 @@ export class Reviewer {
         await nextTurn();
       }
     }
-    const needed = inForce.flatMap(answersOf);
+    const needed = active.flatMap(answersOf);
     const [asOf] = recordsOf(needed)
       .flatMap((record) => toDay(record.cve_lens?.as_of) ?? [])
       .sort();
+    const likely = new Set(entries.filter(({ status }) => status === 'likely').map(({ entry }) => entry));
     return {
       entries: entries.sort(worstEntryFirst),
       asOf,
       problems: [
-        ...files.flatMap(({ problems }) => problems),
+        ...files.flatMap((file) => [...file.problems, ...undatedProblems(file, likely)]),
         ...verdictProblems(needed, scoring).map((problem): Problem =>
           isFailure(problem) ? { ...problem, severity: 'error' } : problem,
         ),
-        ...[...scores.problems].map((problem) =>
-          failure(`Past scores could not be had, so a rise may be missed. ${problem}`),
-        ),
+        ...[...scores.problems].map((cause): Problem => ({
+          code: 'past-scores-unavailable',
+          severity: 'error',
+          cause,
+        })),
       ],
     };
   }
@@ -116,12 +127,36 @@ export class Reviewer {
 
 function worstEntryFirst(a: Reviewed, b: Reviewed): number {
   return (
-    Number(b.needsAttention) - Number(a.needsAttention) ||
+    Number(b.needsReview) - Number(a.needsReview) ||
     SUPPRESSION_STATUSES.indexOf(a.status) - SUPPRESSION_STATUSES.indexOf(b.status) ||
     worstFirst(a.assessment, b.assessment)
   );
 }
 
-function failure(message: string): Problem {
-  return { message, code: 'untyped', severity: 'error' };
+/** An entry that is Likely now fails if its score has risen since its date, so it needs that date. */
+function undatedProblems(
+  { entries, gitFailure: cause }: LoadedFile,
+  likely: ReadonlySet<DatedEntry>,
+): Problem[] {
+  return (['shallow', 'partial', 'git-failed'] as const).flatMap((why): Problem | [] => {
+    const undated = entries.filter(
+      ({ dating }) => dating.by === (why === 'git-failed' && cause ? 'no-git' : why),
+    );
+    const unchecked = undated.filter((entry) => likely.has(entry));
+    const first = unchecked[0] ?? undated[0];
+    if (!first) {
+      return [];
+    }
+    return {
+      code: 'undated-entries',
+      severity: unchecked.length > 0 ? 'error' : 'note',
+      file: first.file,
+      // Only a problem that the user should fix is marked in the file.
+      line: why !== 'git-failed' || unchecked.length > 0 ? first.line : undefined,
+      entries: undated.length,
+      likely: unchecked.length,
+      why,
+      cause,
+    };
+  });
 }

@@ -7,7 +7,7 @@ import type { Engine } from '../engine';
 import { scoreOn } from '../local/pastScores';
 
 /** A Likely CVE, and the day on which it was ignored. */
-export interface Question {
+export interface ScoreRequest {
   readonly cve: string;
   readonly day: string;
   readonly now: ModelScore;
@@ -15,30 +15,32 @@ export interface Question {
 
 export interface Scores {
   readonly on: (cve: string, day: string) => ModelScore | null;
-  /** Why some could not be had. */
+  /** Why some are unavailable. */
   readonly problems: ReadonlySet<string>;
 }
+
+export type PastScoreSource = Parameters<typeof scoreOn>[0] & Pick<Engine, 'gate' | 'service' | 'signal'>;
 
 /** Past scores from the engine's source: EPSS by day, or a service's score history. */
 export class ScoresThen {
   /** The past doesn't change, and the editor reviews again with every edit. */
   private readonly histories = new Map<string, Promise<ScoreHistory>>();
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly engine: PastScoreSource) {}
 
-  async ask(questions: readonly Question[]): Promise<Scores> {
+  async fetch(requests: readonly ScoreRequest[]): Promise<Scores> {
     const scores = new Map<string, ModelScore | null>();
     const problems = new Set<string>();
-    const byDay = new Map<string, Map<string, Question>>();
-    for (const question of questions) {
-      const { cve, day, now } = question;
+    const byDay = new Map<string, Map<string, ScoreRequest>>();
+    for (const request of requests) {
+      const { cve, day, now } = request;
       if ((toDay(now.computedAt) ?? '9999') <= day) {
         scores.set(`${cve} ${day}`, now);
       } else {
-        byDay.set(day, (byDay.get(day) ?? new Map<string, Question>()).set(cve, question));
+        byDay.set(day, (byDay.get(day) ?? new Map<string, ScoreRequest>()).set(cve, request));
       }
     }
-    const answer = async (day: string, open: readonly Question[]): Promise<void> => {
+    const answer = async (day: string, open: readonly ScoreRequest[]): Promise<void> => {
       const found = await (this.engine.service
         ? this.fromService(day, open)
         : scoreOn(
@@ -55,10 +57,10 @@ export class ScoresThen {
     return { on: (cve, day) => scores.get(`${cve} ${day}`) ?? null, problems };
   }
 
-  private async fromService(day: string, questions: readonly Question[]): ReturnType<typeof scoreOn> {
+  private async fromService(day: string, requests: readonly ScoreRequest[]): ReturnType<typeof scoreOn> {
     const scores = new Map<string, ModelScore | null>();
     let problem: string | null = null;
-    const answer = async ({ cve, now }: Question): Promise<void> => {
+    const answer = async ({ cve, now }: ScoreRequest): Promise<void> => {
       try {
         scores.set(cve, scoreIn(await this.historyOf(cve), day, now.model));
       } catch (error) {
@@ -68,7 +70,7 @@ export class ScoresThen {
         problem = error.message;
       }
     };
-    await Promise.all(questions.map(answer));
+    await Promise.all(requests.map(answer));
     return { scores, problem };
   }
 
@@ -84,7 +86,7 @@ export class ScoresThen {
             throw error;
           }
         });
-      // In a history with holes, the last point before a day need not be that day's score.
+      // In a history with missing days, the last point before a day need not be that day's score.
       if (notices[0]) {
         throw new LensError('cut-off', describeProblem(notices[0]));
       }

@@ -4,21 +4,23 @@ import { type Evidence, SUPPRESSION_STATUSES, type SuppressionStatus } from '../
 import { toDay } from '../../core/time';
 import { assess, type Assessment, stateOf, worstFirst } from '../../core/verdict';
 import { formatPercent, formatScore, verdictText } from '../../core/wording';
-import type { DatedEntry } from './load';
+import type { DatedEntry } from './reviewed';
 
-export interface Judgement {
+export interface EntryStatus {
   readonly status: SuppressionStatus;
-  readonly needsAttention: boolean;
+  readonly needsReview: boolean;
   readonly message: string;
   readonly evidence: Evidence | null;
 }
 
-/** All that an entry is judged by. */
+/** Everything that decides an entry's status. */
 export interface Facts {
   readonly records: readonly CveRecord[];
+  /** The entry's rejected CVE, if its replacement is among `records`. */
+  readonly replaced: string | undefined;
   /** The worst verdict among its ids. */
   readonly assessment: Assessment;
-  /** Whether OSV could not be asked for its CVEs. */
+  /** Whether OSV was unavailable, so that its CVEs are unknown. */
   readonly aliasesMissing: boolean;
   /** The score of a Likely CVE on the entry's date. */
   readonly scoreThen: (cve: string) => ModelScore | null;
@@ -32,11 +34,11 @@ interface Outcome {
 }
 
 /** Whether it suppresses anything now, and so needs the feeds. */
-export function isInForce({ fixed, expires }: DatedEntry, today: string): boolean {
+export function isActive({ fixed, expires }: DatedEntry, today: string): boolean {
   return !fixed && !(expires !== null && expires <= today);
 }
 
-export function judge(entry: DatedEntry, facts: Facts, scoring: Scoring, today: string): Judgement {
+export function statusOf(entry: DatedEntry, facts: Facts, scoring: Scoring, today: string): EntryStatus {
   const { day, by } = entry.dating;
   const outcomes = facts.records
     .map((record) => outcomeOf(record, day, facts, scoring))
@@ -47,12 +49,12 @@ export function judge(entry: DatedEntry, facts: Facts, scoring: Scoring, today: 
     ? { status: 'exploited', words: 'it is a malicious package', evidence: null }
     : (outcomes[0] ?? { status: 'not-checked', words: `not checked: ${whyNoCve(facts)}`, evidence: null });
 
-  if (!isInForce(entry, today)) {
+  if (!isActive(entry, today)) {
     return entry.fixed
-      ? { status: 'ok', needsAttention: false, message: 'Recorded as fixed', evidence }
+      ? { status: 'ok', needsReview: false, message: 'Recorded as fixed', evidence }
       : {
           status: 'expired',
-          needsAttention: false,
+          needsReview: false,
           message: `Expired on ${entry.expires ?? ''}; it suppresses nothing now`,
           evidence,
         };
@@ -60,17 +62,18 @@ export function judge(entry: DatedEntry, facts: Facts, scoring: Scoring, today: 
   const opening = day
     ? `${by === 'review' ? 'Reviewed' : 'Ignored'} on ${day}`
     : 'Ignored on an unknown date';
-  const alias = evidence && evidence.cve !== entry.id ? ` (${evidence.cve})` : '';
+  const why = facts.replaced ? `; ${facts.replaced} was rejected and replaced` : '';
+  const alias = evidence && evidence.cve !== entry.id ? ` (${evidence.cve}${why})` : '';
   return {
     status,
-    needsAttention: status === 'exploited-since' || status === 'rising' || (status === 'exploited' && !day),
+    needsReview: status === 'exploited-since' || status === 'rising' || (status === 'exploited' && !day),
     message: `${opening}; ${words}${alias}`,
     evidence,
   };
 }
 
 function whyNoCve({ aliasesMissing }: Facts): string {
-  return aliasesMissing ? 'OSV could not be asked for its CVE' : 'no CVE is known for this id';
+  return aliasesMissing ? 'OSV is unavailable, so its CVE is unknown' : 'no CVE is known for this id';
 }
 
 function worstOutcomeFirst(a: Outcome, b: Outcome): number {
@@ -107,9 +110,9 @@ function outcomeOf(record: CveRecord, day: string | null, facts: Facts, scoring:
       `Likely ${scoreThen ? 'then and ' : ''}now, at ${formatScore(now.score)}${noPast}${caveat}`,
     );
   }
-  const lack = lackOf(record, now, scoring);
-  return lack
-    ? outcome('not-checked', `not checked: ${lack}`)
+  const unchecked = whyUnchecked(record, now, scoring);
+  return unchecked
+    ? outcome('not-checked', `not checked: ${unchecked}`)
     : outcome('ok', `not known to be exploited (${[verdictText(now), formatScore(now.score)].join(', ')})`);
 }
 
@@ -120,13 +123,13 @@ function rise(then: ModelScore, now: ModelScore): string {
     : `the score rose from ${from} to ${to}, but the model changed in between, from ${modelName(then.model)} to ${modelName(now.model)}`;
 }
 
-/** What keeps a CVE from being called fine. */
-function lackOf(record: CveRecord, now: Assessment, { model }: Scoring): string | undefined {
+/** Why a CVE can't be called OK. */
+function whyUnchecked(record: CveRecord, now: Assessment, { model }: Scoring): string | undefined {
   const missing = record.cve_lens?.missing ?? [];
   if (!now.exploitationChecked) {
     return missing.includes('service')
-      ? 'the service could not be asked'
-      : 'the known-exploited list could not be had';
+      ? 'the service is unavailable'
+      : 'the known-exploited list is unavailable';
   }
   switch (stateOf(record)) {
     case 'not-found':
@@ -140,7 +143,7 @@ function lackOf(record: CveRecord, now: Assessment, { model }: Scoring): string 
         return `it has no ${modelName(model)} score, though another model has scored it`;
       }
       return !now.score && (missing.includes('epss') || record.cve_lens?.state === null)
-        ? 'its score could not be had'
+        ? 'its score is unavailable'
         : undefined;
   }
 }

@@ -1,3 +1,4 @@
+import type { Justification } from '../../core/decisions';
 import type { Ecosystem } from '../../core/findings';
 import type { Span, TextEdit } from '../../core/span';
 
@@ -7,7 +8,7 @@ export interface Condition {
   readonly on: 'purl' | 'gav' | 'path' | 'package' | 'version' | 'type' | 'fix' | 'dependency' | 'unknown';
   readonly value: string;
   readonly as?: 'regex' | 'glob';
-  /** The day on which it lapses, if that is its own. */
+  /** Its own expiry, if it has one. */
   readonly until?: string | null;
 }
 
@@ -22,6 +23,10 @@ export interface RawEntry {
   /** The id as it is written. */
   readonly id: Span & { readonly value: string };
   readonly aliases?: readonly string[];
+  /** It asks its scanner to match aliases too, as Grype's `include-aliases` does. */
+  readonly includesAliases?: boolean;
+  /** The key of its list, in a format that has several. */
+  readonly list?: string;
   readonly reason?: string;
   /** The days after `reviewed:` in its reason and comments. */
   readonly reviews: readonly string[];
@@ -45,21 +50,47 @@ export interface Reading {
   readonly rulesWithoutId?: number;
 }
 
+/** A package as one scanner names it. */
+export interface ScannedPackage {
+  readonly name: string;
+  readonly ecosystem: Ecosystem | null;
+  readonly version?: string | null;
+  readonly purl?: string | null;
+}
+
+export type VexStatus =
+  | { readonly status: 'not_affected'; readonly justification: Justification }
+  | { readonly status: 'affected' };
+
 export interface NewEntry {
   readonly id: string;
+  readonly aliases?: readonly string[];
   /** One line of printable text. */
   readonly reason: string;
-  readonly today: string;
+  /** When the decision was made, as an ISO timestamp. */
+  readonly time: string;
   readonly expires?: string;
-  /** The entry is limited to this package, where the format can say so. */
-  readonly package?: { readonly name: string; readonly ecosystem: Ecosystem | null };
+  /** The entry is limited to this package, if the format has a scope. */
+  readonly package?: ScannedPackage;
+  /** The key of its list, in a format that has several. */
+  readonly list?: string;
+  /** OpenVEX needs it. */
+  readonly vex?: VexStatus;
+}
+
+/** Who changed a file, and when. */
+export interface Revision {
+  readonly time: string;
+  readonly author?: string;
 }
 
 export interface Format {
   /** Fails with a `LensError` that gives the line. */
   read(text: string): Reading;
-  /** Adds the id with its reason. Its expiry and its date are then set by the entry's own edits. */
+  /** Adds the id with its reason. The entry's own edits then set its expiry and its date, if they are missing. */
   add(text: string, entry: NewEntry): TextEdit[];
   /** What a new file starts with. */
-  blank?(today: string): string;
+  blank?(time: string): string;
+  /** Returns the text with the change recorded in its header. */
+  revise?(text: string, revision: Revision): string;
 }

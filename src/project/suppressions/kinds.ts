@@ -1,11 +1,11 @@
 import type { Ecosystem } from '../../core/findings';
 
-// Knowing an ignore file takes no parser, so a workspace that has none never loads one.
+// Recognizing an ignore file takes no parser, so a workspace that has none never loads one.
 
 export interface Kind {
   /** The tool that reads it. */
   readonly tool: string;
-  /** How its path ends, in any letter case. A leading `*` stands for any start of the name. */
+  /** How its path ends, in any letter case. A leading `*` matches any start of the name. */
   readonly names: readonly string[];
   /** Names that other files have too. Such a file counts only if it matches `content`. */
   readonly sharedNames?: readonly string[];
@@ -14,9 +14,12 @@ export interface Kind {
   readonly reach: 'folder' | 'below' | 'project';
   /** Set if the tool knows only one ecosystem. */
   readonly ecosystem?: Ecosystem;
+  readonly hasExpiry?: true;
+  /** An entry can be limited to one package. */
+  readonly hasScope?: true;
 }
 
-/** In the order in which contents are tried: the more particular first. */
+/** In the order in which contents are tried: the more specific first. */
 const kinds = {
   dependencyCheck: {
     tool: 'Dependency-Check',
@@ -24,6 +27,8 @@ const kinds = {
     sharedNames: ['*.xml'],
     content: /[<:]suppressions\s[^<>]{0,2000}(dependency-suppression|OWASP_Dependency_Check_Suppression)/,
     reach: 'project',
+    hasExpiry: true,
+    hasScope: true,
   },
   openVex: {
     tool: 'OpenVEX',
@@ -31,6 +36,7 @@ const kinds = {
     sharedNames: ['*.json', '*.vex', '*.openvex'],
     content: /"@context"\s*:\s*"[^"]{0,12}openvex\.dev/,
     reach: 'project',
+    hasScope: true,
   },
   pnpmManifest: {
     tool: 'pnpm',
@@ -44,7 +50,7 @@ const kinds = {
     tool: 'pnpm',
     names: [],
     sharedNames: ['pnpm-workspace.yaml'],
-    content: /^["']?auditConfig["']? *:/m,
+    content: /^["']?audit(Config)?["']? *:/m,
     reach: 'below',
     ecosystem: 'npm',
   },
@@ -53,6 +59,7 @@ const kinds = {
     names: ['*osv-scanner.toml'],
     content: /^[[ \t]*(IgnoredVulns|PackageOverrides) *[\]=]/im,
     reach: 'folder',
+    hasExpiry: true,
   },
   cargoAudit: {
     tool: 'cargo-audit',
@@ -67,6 +74,8 @@ const kinds = {
     names: ['*trivyignore.yaml', '*trivyignore.yml'],
     content: /^vulnerabilities *:/m,
     reach: 'below',
+    hasExpiry: true,
+    hasScope: true,
   },
   grype: {
     tool: 'Grype',
@@ -74,12 +83,15 @@ const kinds = {
     sharedNames: ['grype.yaml', 'grype.yml'],
     content: /^[-{ ]*(vulnerability|fix-state|package) *:/m,
     reach: 'below',
+    hasScope: true,
   },
   snyk: {
     tool: 'Snyk',
     names: ['.snyk'],
     content: /^version: *['"]?v1\b|^ +['"]?(SNYK-|npm:)/m,
     reach: 'below',
+    hasExpiry: true,
+    hasScope: true,
   },
   bundlerAudit: {
     tool: 'bundler-audit',
@@ -93,6 +105,7 @@ const kinds = {
     names: ['*.trivyignore'],
     content: /^[ \t]*(CVE|GHSA|GO|PYSEC|RUSTSEC)-[\w-]+([ \t]+\w+:\S+){0,9}[ \t]*(#|$)/im,
     reach: 'below',
+    hasExpiry: true,
   },
 } satisfies Record<string, Kind>;
 

@@ -1,5 +1,6 @@
 import { LensError } from '../../core/errors';
 import { canonicalId, findIds } from '../../core/ids';
+import type { Problem } from '../../core/problems';
 import type { Span } from '../../core/span';
 import type { EntryChange, EntryKey } from '../../core/suppressions';
 import { DAY, dayOf } from '../../core/time';
@@ -18,11 +19,15 @@ const NEVER = '0001-01-01';
 
 /** One occurrence of an id. Plain data, so it can leave a worker. */
 export interface Entry extends EntryKey {
+  /** The id as the file spells it. */
+  readonly written: string;
   /** The id's place in the text. */
   readonly span: Span;
   readonly line: number;
   readonly column: number;
   readonly aliases: readonly string[];
+  readonly includesAliases: boolean;
+  readonly list: string | undefined;
   readonly reason: string | null;
   readonly scope: readonly string[];
   readonly conditions: readonly (readonly Condition[])[];
@@ -36,8 +41,8 @@ export interface Entry extends EntryKey {
 export interface IgnoreList {
   readonly entries: readonly Entry[];
   readonly rulesWithoutId: number;
-  /** Dates that were left out, and why. */
-  readonly notes: readonly { readonly line: number; readonly message: string }[];
+  /** The dates that were left out. */
+  readonly notes: readonly Problem<'invalid-entry-date'>[];
 }
 
 /** Fails with a `LensError` that gives the line. */
@@ -61,13 +66,13 @@ export function readIgnoreList(format: FormatName, text: string, today: string):
   /** A wrong date could hide a warning, so one that can't be right counts as none. */
   function checked(date: WrittenDate | undefined, what: string, isPast: boolean): string | null {
     const day = date ? dayFrom(date.value) : null;
-    const fault = day ? isPast && day > latest && 'is in the future' : 'is no date of the form YYYY-MM-DD';
-    if (date?.value && fault) {
-      const line = lines.lineOf(date.start);
-      const message = `The ${what} "${truncate(date.value, 40)}" on line ${line} ${fault}, and is left out.`;
-      notes.set(message, { line, message });
+    const isFuture = isPast && day !== null && day > latest;
+    if (date?.value && (!day || isFuture)) {
+      const [line, value] = [lines.lineOf(date.start), truncate(date.value, 40)];
+      const note = { code: 'invalid-entry-date', severity: 'note', line, what, value, isFuture } as const;
+      notes.set(JSON.stringify(note), note);
     }
-    return fault || day === NEVER ? null : day;
+    return isFuture || day === NEVER ? null : day;
   }
 
   const seen = new Map<string, number>();
@@ -81,10 +86,13 @@ export function readIgnoreList(format: FormatName, text: string, today: string):
     return {
       id,
       occurrence,
+      written: entry.id.value.trim().slice(0, MAX_ID_LENGTH),
       span: { start, end },
       line: lines.lineOf(start),
       column: start - lines.lineStart(start),
       aliases: entry.aliases?.map(normalId) ?? [],
+      includesAliases: entry.includesAliases ?? false,
+      list: entry.list,
       reason: truncate(entry.reason?.trim() ?? '', MAX_REASON_LENGTH) || null,
       scope,
       conditions,
@@ -102,8 +110,8 @@ export function idOf({ id }: RawEntry): string {
   return normalId(id.value);
 }
 
-/** The canonical spelling of a well-known id, whatever its case and dashes, and whatever stop follows it. */
-function normalId(written: string): string {
+/** The canonical spelling of a well-known id, whatever its case and dashes, and whatever punctuation follows it. */
+export function normalId(written: string): string {
   const text = written.trim().slice(0, MAX_ID_LENGTH);
   const [match] = findIds(text);
   return match?.start === 0 && /^[,;:.]?$/.test(text.slice(match.end)) ? match.id : canonicalId(text);

@@ -1,20 +1,23 @@
+import { memoize } from 'es-toolkit';
 import { RE2JS } from 're2js';
-import type { Ecosystem } from '../../core/findings';
+import type { Ecosystem, ScannerMatch } from '../../core/findings';
 import { nameKey } from '../dependencies/names';
 import { versionKey } from '../dependencies/versions';
 import { ecosystemOf, packageOfPurl } from '../reports/packages';
 import type { Condition } from './format';
-import { purlOf } from './packages';
+import { dependencyCheckPurl, purlOf } from './packages';
 
 /** Matching is linear in the text, times the pattern's size. */
 export const MAX_PATTERN_LENGTH = 2000;
 const MAX_SUBJECT_LENGTH = 1000;
 
-/** What an entry's scope is held against. */
+/** What an entry's scope is compared with. */
 export interface Subject {
   readonly name: string | null;
   readonly version: string | null;
   readonly ecosystem: Ecosystem | null;
+  /** The package as each scanner names it. */
+  readonly spellings: readonly Pick<ScannerMatch, 'name' | 'purl'>[];
   readonly hasFix: boolean;
   /** The ways to write its file: from the ignore file's folder, and as it was reported. With `/`. */
   readonly paths: readonly string[];
@@ -51,7 +54,7 @@ function globToRegex(glob: string): string {
 /** Tests scopes. A pattern from a file runs on RE2, which can't hang; one that RE2 refuses matches nothing. */
 export class ScopeMatcher {
   private readonly patterns = new Map<Condition, (text: string) => boolean>();
-  private readonly purls = new Map<string, string | undefined>();
+  private readonly purls = new Map<string, string[]>();
 
   matches(conditions: readonly (readonly Condition[])[], subject: Subject, today: string): boolean {
     return conditions.every((group) =>
@@ -61,22 +64,28 @@ export class ScopeMatcher {
     );
   }
 
+  /** Whether the condition's regex or glob matches the whole text. */
+  matchesRegex(condition: Condition, text: string): boolean {
+    const pattern = this.patterns.get(condition) ?? compile(condition);
+    this.patterns.set(condition, pattern);
+    return pattern(text);
+  }
+
   private meets(condition: Condition, subject: Subject): boolean {
-    const { name, version, ecosystem } = subject;
+    const { name, version, ecosystem, spellings } = subject;
     const { value } = condition;
     const fits = (...texts: (string | null | undefined)[]): boolean =>
-      texts.some((text) => text && this.patternOf(condition)(text));
+      texts.some(
+        (text) => text && (text.toLowerCase() === value.toLowerCase() || this.matchesRegex(condition, text)),
+      );
     switch (condition.on) {
-      case 'purl': {
-        if (!condition.as) {
-          return matchesPurl(value, subject);
-        }
-        const purl = this.purlOf(subject);
-        return (
-          purl !== undefined &&
-          fits(`${purl}@${version ?? ''}`, `${purl.replace('/%40', '/@')}@${version ?? ''}`)
-        );
-      }
+      case 'purl':
+        return condition.as
+          ? fits(
+              ...this.purlsOf(subject).map((purl) => `${purl}@${version ?? ''}`),
+              ...spellings.map(({ purl }) => purl),
+            )
+          : matchesPurl(value, subject);
       case 'gav':
         return fits(name && `${name}:${version ?? ''}`);
       case 'path':
@@ -84,7 +93,11 @@ export class ScopeMatcher {
           ...subject.paths.map((path) => (condition.as === 'glob' ? path.replace(/^\//, '') : path)),
         );
       case 'package':
-        return fits(name, ecosystem === 'Maven' ? name?.split(':').at(-1) : undefined);
+        return fits(
+          name,
+          ecosystem === 'Maven' ? name?.split(':').at(-1) : undefined,
+          ...spellings.map((each) => each.name),
+        );
       case 'version':
         return isSameVersion(value, subject);
       case 'type':
@@ -104,38 +117,28 @@ export class ScopeMatcher {
     }
   }
 
-  private purlOf({ name, ecosystem }: Subject): string | undefined {
+  /** The ways to write the package's URL, without a version. */
+  private purlsOf({ name, ecosystem }: Subject): string[] {
     const key = `${ecosystem ?? ''} ${name ?? ''}`;
     if (name !== null && !this.purls.has(key)) {
-      this.purls.set(key, purlOf({ name, ecosystem }));
+      const purl = purlOf({ name, ecosystem });
+      const spellings = [purl, purl?.replace('/%40', '/@'), dependencyCheckPurl({ name, ecosystem })];
+      this.purls.set(key, [...new Set(spellings.flatMap((each) => each ?? []))]);
     }
-    return this.purls.get(key);
-  }
-
-  private patternOf(condition: Condition): (text: string) => boolean {
-    const pattern = this.patterns.get(condition) ?? compile(condition);
-    this.patterns.set(condition, pattern);
-    return pattern;
+    return this.purls.get(key) ?? [];
   }
 }
 
 function compile({ value, as }: Condition): (text: string) => boolean {
-  const equals = (text: string): boolean => text.toLowerCase() === value.toLowerCase();
   if (!as || value.length > MAX_PATTERN_LENGTH) {
-    return equals;
+    return () => false;
   }
   try {
     const regex =
       as === 'glob' ? RE2JS.compile(globToRegex(value)) : RE2JS.compile(value, RE2JS.CASE_INSENSITIVE);
-    const results = new Map<string, boolean>();
-    return (text) => {
-      const result =
-        results.get(text) ?? (equals(text) || (text.length <= MAX_SUBJECT_LENGTH && regex.matches(text)));
-      results.set(text, result);
-      return result;
-    };
+    return memoize((text: string) => text.length <= MAX_SUBJECT_LENGTH && regex.matches(text));
   } catch {
-    return equals;
+    return () => false;
   }
 }
 
@@ -143,13 +146,17 @@ function isSameVersion(written: string, { version, ecosystem }: Subject): boolea
   return version !== null && versionKey(ecosystem, written) === versionKey(ecosystem, version);
 }
 
-/** A package URL without a version stands for every version. */
+/** A package URL without a version matches every version. */
 function matchesPurl(written: string, subject: Subject): boolean {
   const { name, version, ecosystem = null } = packageOfPurl(written) ?? {};
+  const names = [
+    subject.name,
+    ...subject.spellings.map(({ purl }) => packageOfPurl(purl ?? undefined)?.name),
+  ];
   return (
     name !== undefined &&
     ecosystem === subject.ecosystem &&
-    nameKey(ecosystem, name) === nameKey(ecosystem, subject.name ?? '') &&
+    names.some((each) => each && nameKey(ecosystem, each) === nameKey(ecosystem, name)) &&
     (!version || isSameVersion(version, subject))
   );
 }

@@ -8,7 +8,8 @@ export const MAX_DEPTH = 200;
 
 export function syntaxError(format: string, text: string, offset: number, reason: string): LensError {
   const cause = truncate(oneLine(reason), 120).replace(/\.$/, '');
-  return new LensError('bad-input', `Line ${lineFinder(text)(offset)} is not valid ${format}: ${cause}.`);
+  const line = lineFinder(text)(offset);
+  return new LensError('bad-input', `Line ${line} is not valid ${format}: ${cause}.`, { line });
 }
 
 export function tooDeep(format: string): LensError {

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { Coverage } from '../../../src/intel/suppressions/coverage';
-import { destinationsOf } from '../../../src/intel/suppressions/destinations';
 import { formatOfFound } from '../../../src/project/suppressions/kinds';
 import { A, B, GHSA, read, SAMPLES, vex, xml } from './samples';
 
@@ -11,7 +10,7 @@ const at = (name) => path.join(ROOT, name);
 function finding({ id = A, name = 'left', file = 'app/yarn.lock', ...rest } = {}) {
   return {
     finding: { finding_id: 'f', vendor_issue_id: id, affected_package: name },
-    scanners: ['trivy'],
+    matches: [],
     aliases: [],
     ecosystem: 'npm',
     version: '1.0.0',
@@ -29,7 +28,7 @@ function coverageOf(name, text, review = {}) {
     ...entry,
     file,
     cves: [],
-    needsAttention: false,
+    needsReview: false,
     entry: { ...entry, file, format },
     ...review,
   }));
@@ -49,8 +48,8 @@ describe('covering findings', () => {
     assert.deepEqual(covers(coverageOf('.trivyignore', GHSA, { cves: [A] }), {}), [true]);
   });
 
-  it("lets an entry that calls for attention cover nothing, even against the report's word", () => {
-    const coverage = coverageOf('.trivyignore', A, { needsAttention: true });
+  it('lets an entry that needs review cover nothing, even if the report suppresses it', () => {
+    const coverage = coverageOf('.trivyignore', A, { needsReview: true });
     assert.deepEqual(covers(coverage, {}, { suppressed: 'By Grype' }, { id: B, suppressed: 'By Grype' }), [
       false,
       false,
@@ -132,37 +131,5 @@ describe('covering findings', () => {
     for (const pattern of ['(?!b).*', '(', '((a{999}){999}){999}', `.*|${'b'.repeat(3000)}`]) {
       assert.deepEqual(covers(scoped(`<gav regex="true">${pattern}</gav>`), long), [false]);
     }
-  });
-});
-
-describe('where a finding is suppressed', () => {
-  const places = (overrides, ...existing) =>
-    destinationsOf(
-      finding(overrides),
-      existing.map((name) => ({ file: at(name), format: formatOfFound(name, '') })),
-      ROOT,
-    ).map(({ file, id }) => `${path.relative(ROOT, file).replaceAll('\\', '/')} ${id}`);
-
-  it("is its scanner's nearest file, or a new one where the scanner looks", () => {
-    assert.deepEqual(places({}, '.trivyignore', 'app/.trivyignore.yaml', 'other/.trivyignore'), [
-      `app/.trivyignore.yaml ${A}`,
-    ]);
-    assert.deepEqual(places({ scanners: ['osv-scanner', 'grype'], aliases: [GHSA] }, 'osv-scanner.toml'), [
-      `.grype.yaml ${GHSA}`,
-      `app/osv-scanner.toml ${A}`,
-    ]);
-    assert.deepEqual(places({ scanners: ['snyk'], aliases: ['SNYK-JS-LEFT-100'] }), [
-      'app/.snyk SNYK-JS-LEFT-100',
-    ]);
-    assert.deepEqual(places({ scanners: ['npm-audit'], aliases: [GHSA], file: 'pnpm-lock.yaml' }), [
-      `pnpm-workspace.yaml ${GHSA}`,
-    ]);
-  });
-
-  it('is any file that could hold it when its scanner has none', () => {
-    assert.deepEqual(places({ scanners: ['npm-audit'] }, '.grype.yaml').slice(0, 2), [
-      `.grype.yaml ${A}`,
-      `.trivyignore ${A}`,
-    ]);
   });
 });

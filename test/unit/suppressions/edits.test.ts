@@ -1,23 +1,26 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { addEntry, changeEntry } from '../../../src/project/suppressions/edit';
-import { applyEdits } from '../../../src/project/suppressions/layout/lines';
 import { A, ALL, B, C, read, SAMPLES, TODAY, xml } from './samples';
 
 const EXPIRY = '2028-05-06';
 const NEW = 'CVE-2024-7777';
 
-function change(format, text, kind, key) {
-  const edit = changeEntry(
-    { format, text, today: TODAY },
-    { occurrence: 0, ...key },
-    { kind, day: kind === 'review' ? TODAY : EXPIRY },
-  );
-  return applyEdits(text, [edit]);
-}
+const change = (format, text, kind, key) =>
+  changeEntry({ format, text }, { occurrence: 0, ...key }, { kind, day: kind === 'review' ? TODAY : EXPIRY });
 
+const NOT_AFFECTED = { status: 'not_affected' };
 const add = (format, text, draft = {}) =>
-  applyEdits(text, [addEntry(format, text, { id: NEW, reason: 'Unused', today: TODAY, ...draft })]);
+  addEntry(
+    { format, text },
+    {
+      id: NEW,
+      reason: 'Unused',
+      time: `${TODAY}T00:00:00Z`,
+      ...(format === 'openVex' && { vex: NOT_AFFECTED, package: { name: 'left', ecosystem: 'npm' } }),
+      ...draft,
+    },
+  );
 
 const meaning = ({ id, reason, scope, expires, reviewed, created }) =>
   JSON.stringify({ id, reason, scope, expires, reviewed, created });
@@ -202,7 +205,7 @@ describe('editing ignore files', () => {
     assert.match(add('dependencyCheck', first), /1\.1\.xsd/);
   });
 
-  it('renews an expired entry, as scanners heed only the first for an id', () => {
+  it('renews an expired entry, as scanners use only the first for an id', () => {
     const text = `[[IgnoredVulns]]\nid = "${NEW}"\nignoreUntil = 2020-01-01\n`;
     assert.equal(
       add('osvScanner', text),

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { describeProblem } from '../../../src/core/problems';
 import fc from 'fast-check';
 import { LensError } from '../../../src/core/errors';
 import { formatOfFound, formatOfNamed } from '../../../src/project/suppressions/kinds';
@@ -177,7 +178,7 @@ describe('ignore files', () => {
       notes.map(({ line }) => line),
       [1, 2, 3],
     );
-    assert.match(notes[1].message, /"2062-01-01" on line 2 is in the future/);
+    assert.match(describeProblem(notes[1]), /"2062-01-01" is in the future/);
   });
 
   it('names the line of a file that is broken or has the wrong shape', () => {
@@ -190,7 +191,7 @@ describe('ignore files', () => {
       ['dependencyCheck', xml('\n<suppress>'), 3],
       ['openVex', '{\n"statements": [\n}', 3],
     ]) {
-      assert.throws(() => read(format, text), { kind: 'bad-input', message: new RegExp(`^Line ${line} `) });
+      assert.throws(() => read(format, text), { kind: 'bad-input', line });
     }
   });
 

@@ -34,7 +34,7 @@ describe('the suppression review', () => {
         scoring,
       );
       const entries = result.entries.toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
-      const statuses = entries.map(({ status, needsAttention }) => status + (needsAttention ? '!' : ''));
+      const statuses = entries.map(({ status, needsReview }) => status + (needsReview ? '!' : ''));
       return {
         ...result,
         entries,
@@ -74,7 +74,7 @@ describe('the suppression review', () => {
       ['ALAS2023-2024-500', 'not-checked'],
       [IDS.notFound, 'not-checked'],
       [IDS.reserved, 'not-checked'],
-      [IDS.rejected, 'ok'],
+      [IDS.rejected, 'likely', /was rejected and replaced/],
       [IDS.unscored, 'ok', /no score/],
       [on(IDS.exploitAvailable, '2023-07-01'), 'ok'],
     ];
@@ -106,17 +106,17 @@ describe('the suppression review', () => {
     assert.deepEqual(statuses, ['exploited!', 'exploited-since!', 'ok']);
   });
 
-  it('warns of a GHSA id whose CVE is exploited, and says "not checked" when its alias can\'t be had', async () => {
+  it('warns of a GHSA id whose CVE is exploited, and says "not checked" when OSV is unavailable', async () => {
     assert.deepEqual((await review([IDS.aliasOfExploited])).statuses, ['exploited!']);
     refuse('osv.dev');
     const { entries, errors } = await review([IDS.aliasOfExploited]);
-    assert.match(entries[0].message, /not checked: OSV could not be asked/);
+    assert.match(entries[0].message, /not checked: OSV is unavailable/);
     assert.equal(errors.length, 1);
   });
 
   it('calls nothing ok without the known-exploited list', async () => {
     refuse('known_exploited');
-    const { statuses, entries, errors } = await review([IDS.unlikely, IDS.rejected, IDS.exploited]);
+    const { statuses, entries, errors } = await review([IDS.unlikely, IDS.unscored, IDS.exploited]);
     assert.deepEqual(statuses, ['not-checked', 'not-checked', 'likely']);
     assert.match(entries[2].message, /exploitation not checked/);
     assert.equal(errors.length, 1);
@@ -138,11 +138,11 @@ describe('the suppression review', () => {
     assert.match(describeProblem(problems[0]), /^KEV .* The last copy is shown, from \d{4}-/);
   });
 
-  it('fails when a past score is needed and cannot be had', async () => {
+  it('fails when a past score is needed and is unavailable', async () => {
     refuse('date=');
     const { statuses, errors } = await review([on(IDS.likely, '2023-07-01')]);
     assert.deepEqual(statuses, ['likely']);
-    assert.match(errors[0].message, /Past scores could not be had/);
+    assert.match(describeProblem(errors[0]), /Past scores could not be fetched/);
   });
 
   it('reads every format as Windows saves it', async () => {
@@ -172,7 +172,7 @@ describe('the suppression review', () => {
     const { statuses, errors } = await review(files, [...Object.keys(files), 'gone']);
     assert.deepEqual(statuses, ['ok']);
     assert.match(
-      errors.map(({ message }) => message).join(),
+      errors.map(describeProblem).join(),
       /no such file.*known ignore file.*UTF-16.*limit of 16 MB/,
     );
   });
@@ -226,7 +226,7 @@ describe('the suppression review', () => {
       const [plain, strict] = [await run(folder), await run(folder, ['--strict'])];
       assert.deepEqual([plain.status, strict.status], [0, 1]);
       assert.match(plain.stdout, /exploited +CVE-2021-44228 +\.trivyignore:1 +Reviewed on 2022-01-01/);
-      assert.match(plain.stdout, /2 entries in 1 ignore file: none calls for attention, 1 has expired/);
+      assert.match(plain.stdout, /2 entries in 1 ignore file: none needs review, 1 has expired/);
       assert.match(plain.stdout, /as of 2026-08-16/);
     });
 

@@ -114,13 +114,13 @@ export class FindingRows implements vscode.Disposable {
     const { finding, assessment, origin, file, line, reports, suppressed } = rated;
     const findingId = finding.finding_id;
     const ids = decidingIds(rated);
-    const isSuppressible = !suppressed && (file !== null || reports.length > 0);
+    const isLocal = file !== null || reports.length > 0;
     return {
       ...findingWords(rated, grouping),
       key: findingId,
       icon: verdictIcon(assessment.verdict),
       iconLabel: grouping === 'verdict' ? assessment.label : undefined,
-      tags: ['finding', ids.length === 1 && 'cve', isSuppressible && 'suppressible'],
+      tags: ['finding', ids.length === 1 && 'cve', isLocal && (suppressed ? 'suppressed' : 'suppressible')],
       findingId,
       advisoryId: ids.length === 1 ? ids[0] : idsOf(rated)[0],
       command: file ? openFile(file, line) : command('Show Finding', 'cveLens.showFinding', findingId),

@@ -1,3 +1,4 @@
+import { escapeRegExp } from 'es-toolkit';
 import { LensError } from '../../../core/errors';
 import { isCveId } from '../../../core/ids';
 import type { TextEdit } from '../../../core/span';
@@ -16,7 +17,7 @@ import {
 } from '../layout/elements';
 import { applyEdits, insertAt, Lines, replace } from '../layout/lines';
 import { checkLimit } from '../limits';
-import { purlOf } from '../packages';
+import { dependencyCheckPurl } from '../packages';
 import { idsOfRegex } from '../regexIds';
 
 const NAMESPACE = 'https://jeremylong.github.io/DependencyCheck/dependency-suppression.1.3.xsd';
@@ -161,7 +162,7 @@ export const dependencyCheck: Format = {
   },
 
   add(text, { id, reason, package: named }) {
-    const [lines, root, purl] = [new Lines(text), rootOf(text), purlOf(named)];
+    const [lines, root, purl] = [new Lines(text), rootOf(text), dependencyCheckPurl(named)];
     const rootTag = tagOf(text, root);
     const prefix = rootTag.slice(0, -root.name.length);
     const element = (name: string, content: string, attributes = ''): string =>
@@ -169,9 +170,7 @@ export const dependencyCheck: Format = {
     const rule = [
       `<${prefix}suppress>`,
       element('notes', reason),
-      ...(purl
-        ? [element('packageUrl', `^${purl.replace(/[.+*?^$()[\]{}|\\]/g, '\\$&')}@.*$`, ' regex="true"')]
-        : []),
+      ...(purl ? [element('packageUrl', `^${escapeRegExp(purl)}@.*$`, ' regex="true"')] : []),
       element(isCveId(id) ? 'cve' : 'vulnerabilityName', id),
       `</${prefix}suppress>`,
     ].map((line) => lines.indentStep + line + lines.eol);

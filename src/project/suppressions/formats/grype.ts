@@ -1,8 +1,10 @@
+import { escapeRegExp } from 'es-toolkit';
 import { membersAt, stringAt, type Table, textAt } from '../../syntax/tree';
 import type { Condition, Format } from '../format';
 import { addItem } from '../layout/insert';
 import { yamlSource } from '../layout/parse';
 import { rulesAt } from '../layout/rules';
+import { grypeName, isGrypeRegex } from '../packages';
 
 const LIST = ['ignore'];
 
@@ -39,14 +41,15 @@ export const grype: Format = {
     const rules = rulesAt(yamlSource(text), LIST, 'reason');
     const entries = rules.flatMap(({ rule, placed }) => {
       const id = textAt(rule, 'vulnerability');
-      return id?.value ? { ...placed, id, ...scopeOf(rule) } : [];
+      const includesAliases = stringAt(rule, 'include-aliases') === 'true';
+      return id?.value ? { ...placed, id, includesAliases, ...scopeOf(rule) } : [];
     });
     return { entries, rulesWithoutId: rules.length - entries.length };
   },
 
-  add(text, { id, reason, package: named }) {
-    // Grype knows a Java package by its artifact alone.
-    const name = named?.ecosystem === 'Maven' ? named.name.split(':').at(-1) : named?.name;
+  add(text, { id, reason, package: scanned }) {
+    const plain = scanned && grypeName(scanned);
+    const name = plain && isGrypeRegex(plain) ? escapeRegExp(plain) : plain;
     return addItem(yamlSource(text), LIST, { vulnerability: id, package: name && { name }, reason });
   },
 };

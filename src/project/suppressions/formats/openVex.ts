@@ -1,4 +1,5 @@
 import { v4 as uuid } from 'uuid';
+import { LensError } from '../../../core/errors';
 import type { TextEdit } from '../../../core/span';
 import {
   isText,
@@ -11,12 +12,13 @@ import {
   textAt,
 } from '../../syntax/tree';
 import { restamp, reviewsIn, stamp } from '../dates';
-import type { Condition, Format, RawEntry } from '../format';
+import type { Condition, Format, NewEntry, RawEntry } from '../format';
 import { addItem, setMember } from '../layout/insert';
-import { insertAt } from '../layout/lines';
+import { applyEdits, insertAt } from '../layout/lines';
 import { jsonSource } from '../layout/parse';
 import { rulesAt } from '../layout/rules';
 import type { Source } from '../layout/source';
+import type { Value } from '../layout/values';
 import { purlOf } from '../packages';
 
 const SUPPRESSING = ['not_affected', 'fixed'];
@@ -24,6 +26,14 @@ const SUPPRESSING = ['not_affected', 'fixed'];
 /** An attestation wraps the document. */
 function listPath({ root }: Source): string[] {
   return nodeAt(root, 'predicate', 'statements') ? ['predicate', 'statements'] : ['statements'];
+}
+
+function documentOf(source: Source): Table | undefined {
+  return source.collection('table', ...listPath(source).slice(0, -1));
+}
+
+function isBeforeV02(source: Source): boolean {
+  return /\/ns(\/v0\.[01]\.\d+)?\/?$/.test(stringAt(documentOf(source), '@context') ?? '');
 }
 
 /** Before version 0.2 a component was a bare string. */
@@ -52,8 +62,8 @@ function statusOf(statement: Table): string {
   return stringAt(statement, 'status')?.toLowerCase() ?? '';
 }
 
-/** The statements that a later one takes back: it has the same id and a product of theirs, and doesn't suppress. */
-function takenBack(statements: readonly Table[], documentTime: string | undefined): Set<Table> {
+/** The statements that a later one overrides: it has the same id and a product of theirs, and doesn't suppress. */
+function overridden(statements: readonly Table[], documentTime: string | undefined): Set<Table> {
   const newestFirst = statements
     .map((statement) => ({
       statement,
@@ -88,6 +98,22 @@ function review(source: Source, statement: Table, day: string): TextEdit[] {
     : setMember(source, statement, 'status_notes', stamp(day));
 }
 
+function statementFor(source: Source, entry: NewEntry): Value {
+  const { id, aliases = [], reason, time, vex } = entry;
+  const purl = purlOf(entry.package, { withVersion: true });
+  if (!vex || !purl) {
+    throw new LensError('bad-input', 'An OpenVEX statement needs a status and a package URL.');
+  }
+  const isBare = isBeforeV02(source);
+  return {
+    vulnerability: isBare ? id : { name: id, aliases: aliases.length > 0 ? aliases : undefined },
+    timestamp: time,
+    products: [isBare ? purl : { '@id': purl }],
+    ...vex,
+    [vex.status === 'affected' ? 'action_statement' : 'impact_statement']: reason,
+  };
+}
+
 /** OpenVEX. The document's own timestamp changes with every revision, so it dates no statement. */
 export const openVex: Format = {
   read(text) {
@@ -97,7 +123,7 @@ export const openVex: Format = {
     }
     const path = listPath(source);
     const all = rulesAt(source, path, 'justification');
-    const outdated = takenBack(
+    const outdated = overridden(
       all.map(({ rule }) => rule),
       stringAt(source.root, ...path.slice(0, -1), 'timestamp'),
     );
@@ -126,26 +152,43 @@ export const openVex: Format = {
     return { entries, rulesWithoutId: statements.length - entries.length };
   },
 
-  add(text, { id, reason, today, package: named }) {
-    const [source, purl] = [jsonSource(text), purlOf(named)];
-    return addItem(source, listPath(source), {
-      vulnerability: { name: id },
-      timestamp: `${today}T00:00:00Z`,
-      products: purl && [{ '@id': purl }],
-      status: 'not_affected',
-      impact_statement: reason,
-    });
+  add(text, entry) {
+    const source = jsonSource(text);
+    return addItem(source, listPath(source), statementFor(source, entry));
   },
 
-  blank(today) {
+  blank(time) {
     const document = {
       '@context': 'https://openvex.dev/ns/v0.2.0',
       '@id': `urn:uuid:${uuid()}`,
-      author: 'Unknown Author',
-      timestamp: `${today}T00:00:00Z`,
-      version: 1,
+      author: '',
+      timestamp: time,
+      last_updated: time,
+      // The revision that adds the first statement makes it 1.
+      version: 0,
       statements: [],
     };
     return `${JSON.stringify(document, null, 2)}\n`;
   },
+
+  revise(text, { time, author }) {
+    const source = jsonSource(text);
+    const version = (Number.parseInt(stringAt(documentOf(source), 'version') ?? '') || 0) + 1;
+    const members = {
+      ...(author && lacksAuthor(text) && { author }),
+      version: isBeforeV02(source) ? String(version) : version,
+      last_updated: time,
+    };
+    return Object.entries(members).reduce((before, [key, value]) => {
+      const current = jsonSource(before);
+      const document = documentOf(current);
+      return document ? applyEdits(before, setMember(current, document, key, value)) : before;
+    }, text);
+  },
 };
+
+/** "Unknown Author" is what vexctl writes when it is given none. */
+export function lacksAuthor(text: string): boolean {
+  const author = text.trim() && stringAt(documentOf(jsonSource(text)), 'author')?.trim();
+  return !author || author === 'Unknown Author';
+}

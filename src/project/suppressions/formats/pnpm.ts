@@ -1,27 +1,33 @@
-import { isCveId } from '../../../core/ids';
 import type { Format } from '../format';
 import { addItem } from '../layout/insert';
 import { jsonSource, yamlSource } from '../layout/parse';
 import { idsAt } from '../layout/rules';
 import type { Source } from '../layout/source';
 
-function auditConfigAt(parse: (text: string) => Source, ...path: string[]): Format {
+/** @param parents The keys above each list, by the list's own key. */
+function listsAt(parse: (text: string) => Source, parents: Record<string, readonly string[]>): Format {
   return {
     read(text) {
       const source = parse(text);
-      const entries = ['ignoreCves', 'ignoreGhsas'].flatMap((list) => idsAt(source, ...path, list));
+      const entries = Object.entries(parents).flatMap(([list, path]) =>
+        idsAt(source, ...path, list).map((entry) => ({ ...entry, list })),
+      );
       return { entries: entries.sort((a, b) => a.id.start - b.id.start) };
     },
-    add: (text, { id, reason }) =>
-      addItem(parse(text), [...path, isCveId(id) ? 'ignoreCves' : 'ignoreGhsas'], id, reason),
+    add: (text, { id, reason, list = 'ignoreGhsas' }) =>
+      addItem(parse(text), [...(parents[list] ?? []), list], id, reason),
   };
 }
 
 /** `package.json`, which has no place for a reason or a date. */
 export const pnpmManifest: Format = {
-  ...auditConfigAt(jsonSource, 'pnpm', 'auditConfig'),
+  ...listsAt(jsonSource, { ignoreCves: ['pnpm', 'auditConfig'], ignoreGhsas: ['pnpm', 'auditConfig'] }),
   blank: () => '{}\n',
 };
 
 /** `pnpm-workspace.yaml`. */
-export const pnpmWorkspace = auditConfigAt(yamlSource, 'auditConfig');
+export const pnpmWorkspace: Format = {
+  ...listsAt(yamlSource, { ignore: ['audit'], ignoreCves: ['auditConfig'], ignoreGhsas: ['auditConfig'] }),
+  // pnpm 9 fails on a file that lists no packages.
+  blank: () => 'packages:\n  - "."\n',
+};

@@ -15,7 +15,7 @@ function datesOf(paths: readonly Member[], key: string): Text[] {
 /** An id lists dependency paths, each with its own reason and dates. It lasts as long as any of them. */
 function entryOf(source: Source, { key, keySpan, value }: Member, placed: Placed): RawEntry {
   const items = itemsAt(value);
-  // Details that are indented too little stand beside their path, where Snyk heeds no date.
+  // Details that are indented too little stand beside their path, where Snyk reads no date.
   const paths = items.flatMap((item) => membersAt(item)).filter((path) => !isText(path.value));
   const details = [...paths.map((path) => path.value), ...items];
   const reasons = [...new Set(details.flatMap((table) => stringAt(table, 'reason') ?? []))];
@@ -47,8 +47,15 @@ export const snyk: Format = {
     return { entries };
   },
 
-  add: (text, { id, reason, today }) =>
-    addItem(yamlSource(text), ['ignore', id], { '*': { reason, created: `${today}T00:00:00.000Z` } }),
+  // Each path has its own expiry, so the new one must not get it from an edit of the whole entry.
+  add(text, { id, reason, time, expires, package: scanned }) {
+    const details = {
+      reason,
+      expires: expires && `${expires}T00:00:00.000Z`,
+      created: `${time.slice(0, 10)}T00:00:00.000Z`,
+    };
+    return addItem(yamlSource(text), ['ignore', id], { [scanned ? `* > ${scanned.name}` : '*']: details });
+  },
 
   blank: () => 'version: v1.25.0\nignore: {}\npatch: {}\n',
 };

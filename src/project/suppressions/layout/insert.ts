@@ -6,7 +6,7 @@ import { childrenOf, isEmpty, isNull, type Source } from './source';
 import { block, inline, pair, type Value } from './values';
 
 /** Sets a member of a table, or adds it. */
-export function setMember(source: Source, table: Table, key: string, value: string): TextEdit[] {
+export function setMember(source: Source, table: Table, key: string, value: Value): TextEdit[] {
   const member = table.members.findLast((each) => each.key === key && each.keySpan.start >= table.start);
   if (member) {
     const { start, end } = source.extent(member);
@@ -55,7 +55,11 @@ export function addItem(source: Source, path: readonly string[], item: Value, co
   const parent = source.collection('table', ...path.slice(0, depth));
   const vacant = membersAt(parent).findLast((member) => member.key === key);
   if (parent && source.isBracketed(parent)) {
-    const value = (indent?: string): string => spread(source, nest(below), indent);
+    const inner = source.eol + source.indentAt(parent.start) + source.indentStep;
+    const value = (indent?: string): string =>
+      comment && source.language === 'yaml' && below.length === 0
+        ? `[${inner}# ${comment}${inner}${inline(item, 'yaml')},${inner}]`
+        : spread(source, nest(below), indent);
     return vacant
       ? [replace(source.extent(vacant.value), value())]
       : addInBrackets(source, parent, (indent) => `${inline(key, source.language)}: ${value(indent)}`);
@@ -77,7 +81,7 @@ export function addItem(source: Source, path: readonly string[], item: Value, co
     : [source.append(asBlock(nest(path), ''))];
 }
 
-/** In YAML an empty `[]` or `{}` gives way to indented lines. */
+/** In YAML an empty `[]` or `{}` is replaced by indented lines. */
 function isVacant(source: Source, node: SyntaxNode | undefined): boolean {
   return !node || isNull(node) || (source.language === 'yaml' && isEmpty(node));
 }

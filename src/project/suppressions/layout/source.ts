@@ -61,7 +61,8 @@ export class Source extends Lines {
   }
 
   misshapen({ start }: Span, problem: string): LensError {
-    return new LensError('bad-input', `Line ${this.lineOf(start)} can't be read: ${problem}.`);
+    const line = this.lineOf(start);
+    return new LensError('bad-input', `Line ${line} can't be read: ${problem}.`, { line });
   }
 
   /** Whether a collection is written in brackets, rather than by indentation or TOML's headers. */

@@ -1,7 +1,7 @@
 import type { Language } from './source';
 
 /** Something to write into a file. */
-export type Value = string | readonly Value[] | { readonly [key: string]: Value | undefined };
+export type Value = string | number | readonly Value[] | { readonly [key: string]: Value | undefined };
 
 const DATE = /^\d{4}-\d\d-\d\d(T00:00:00(\.000)?Z)?$/;
 const YAML_WORD = /^(?!(y|n|yes|no|on|off|true|false|null)$)[a-z][\w.-]*$/i;
@@ -13,12 +13,15 @@ function isList(value: Value): value is readonly Value[] {
   return Array.isArray(value);
 }
 
-function membersOf(value: Exclude<Value, string | readonly Value[]>): [string, Value][] {
+function membersOf(value: Exclude<Value, string | number | readonly Value[]>): [string, Value][] {
   return Object.entries(value).flatMap(([key, member]) => (member === undefined ? [] : [[key, member]]));
 }
 
 /** On one line. */
 export function inline(value: Value, language: Language): string {
+  if (typeof value === 'number') {
+    return String(value);
+  }
   if (typeof value === 'string') {
     const isBare =
       (language !== 'json' && DATE.test(value)) || (language === 'yaml' && YAML_WORD.test(value));
@@ -38,14 +41,14 @@ export function pair(key: string, value: Value, language: Language): string {
 
 /** As lines of YAML. */
 export function block(value: Value, step: string): string[] {
-  if (typeof value === 'string') {
+  if (typeof value !== 'object') {
     return [inline(value, 'yaml')];
   }
   if (isList(value)) {
     return value.flatMap((item) => block(item, step).map((line, index) => (index ? '  ' : '- ') + line));
   }
   return membersOf(value).flatMap(([key, member]) =>
-    typeof member === 'string'
+    typeof member !== 'object'
       ? pair(key, member, 'yaml')
       : [`${inline(key, 'yaml')}:`, ...block(member, step).map((line) => step + line)],
   );

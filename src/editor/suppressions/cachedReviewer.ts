@@ -1,24 +1,26 @@
 import * as vscode from 'vscode';
 import type { Scoring } from '../../core/models';
-import type { Engine } from '../../intel/engine';
 import { Coverage } from '../../intel/suppressions/coverage';
 import type { History } from '../../intel/suppressions/history';
-import type { IgnoreFile } from '../../intel/suppressions/ignoreFiles';
-import { type LoadedFile, loadIgnoreFile, unreadable } from '../../intel/suppressions/load';
-import { type Review, Reviewer } from '../../intel/suppressions/review';
+import { type IgnoreFile, unreadable } from '../../intel/suppressions/ignoreFiles';
+import { type LoadedFile, loadIgnoreFile } from '../../intel/suppressions/load';
+import { type Review, Reviewer, type ReviewSource } from '../../intel/suppressions/review';
+import type { Workers } from '../../intel/workers';
 import type { IgnoreText } from './ignoreTexts';
+
+type Source = ReviewSource & { readonly workers: Pick<Workers, 'run'> };
 
 const RESTRICTED: History = { dates: new Map(), otherwise: 'restricted' };
 
-/** Reviews ignore files again and again. It parses only what has changed, and typing runs no git. */
-export class Judge {
+/** Reviews ignore files repeatedly. It parses only what has changed, and typing runs no git. */
+export class CachedReviewer {
   private readonly loaded = new Map<string, { from: IgnoreText; result: LoadedFile }>();
   private readonly histories = new Map<string, History>();
   private reviewer: Reviewer | undefined;
 
   /** @param undated The files whose history may have changed. */
   async review(
-    engine: Engine,
+    source: Source,
     texts: readonly IgnoreText[],
     undated: ReadonlySet<string>,
     scoring: Scoring,
@@ -31,27 +33,24 @@ export class Judge {
     const files: LoadedFile[] = [];
     for (const text of texts) {
       const known = this.loaded.get(text.file);
-      const result = known?.from === text ? known.result : await this.load(engine, text);
+      const result = known?.from === text ? known.result : await this.load(source, text);
       this.loaded.set(text.file, { from: text, result });
       files.push(result);
     }
-    this.reviewer = this.reviewer?.engine === engine ? this.reviewer : new Reviewer(engine);
+    this.reviewer = this.reviewer?.source === source ? this.reviewer : new Reviewer(source);
     const review = await this.reviewer.review(files, scoring);
     const rootOf = (file: string): string | undefined =>
       vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file))?.uri.fsPath;
     return { ...review, coverage: new Coverage(review.entries, rootOf) };
   }
 
-  private async load(engine: Engine, text: IgnoreText): Promise<LoadedFile> {
-    if ('error' in text) {
-      return unreadable(text.file, text.error);
-    }
-    return loadIgnoreFile(engine.workers, text, () => this.historyOf(engine, text)).catch((error: unknown) =>
-      unreadable(text.file, error),
-    );
+  private async load(source: Source, text: IgnoreText): Promise<LoadedFile> {
+    return 'error' in text
+      ? { entries: [], problems: [unreadable(text.file, text.error)] }
+      : loadIgnoreFile(source.workers, text, () => this.historyOf(source, text));
   }
 
-  private async historyOf({ workers }: Engine, { file, format }: IgnoreFile): Promise<History> {
+  private async historyOf({ workers }: Source, { file, format }: IgnoreFile): Promise<History> {
     if (!vscode.workspace.isTrusted) {
       return RESTRICTED;
     }

@@ -1,0 +1,94 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import type { Decision } from '../core/decisions';
+import { LensError } from '../core/errors';
+import { oneLine } from '../core/escape';
+import { idsOf, type LocatedFinding } from '../core/findings';
+import { isFailure } from '../core/problems';
+import { loadFindings } from '../intel/findings/load';
+import { type Destination, findDestinations } from '../intel/suppressions/destinations';
+import { configuredAuthor } from '../intel/suppressions/git';
+import { findIgnoreFiles } from '../intel/suppressions/paths';
+import { planSuppression } from '../intel/suppressions/plan';
+import { isWithin } from '../intel/suppressions/scanners';
+import { notChanged, writeChanges } from '../intel/writeFiles';
+import { nameKey } from '../project/dependencies/names';
+import { normalId } from '../project/suppressions/read';
+import { withEngine } from './engine';
+import type { SharedOptions } from './options';
+import { displayPath, print, printJson, warnOfProblem } from './output';
+
+interface Request {
+  readonly id: string;
+  readonly paths: readonly string[];
+  readonly packageName: string | undefined;
+  readonly decision: Decision;
+}
+
+/** Writes every file or none. Any failure is thrown, so that exit status 2 means that nothing was written. */
+export async function ignore(request: Request, options: SharedOptions): Promise<void> {
+  const { decision, paths } = request;
+  const findings = await matchingFindings(request, options);
+  const roots = [...new Set(paths.map(rootOf))];
+  const ignoreFiles = await findIgnoreFiles(roots, options);
+  const found = await findDestinations({ findings, roots, ignoreFiles }, decision.resolution.kind);
+  const author = decision.author ?? (await authorFor(found.destinations));
+  const { changes, entries, notes } = await planSuppression(found, { ...decision, author });
+  await writeChanges(changes, displayPath);
+
+  for (const { file, id, expires } of entries) {
+    await (options.json
+      ? printJson({ file: displayPath(file), id })
+      : print(oneLine(`${displayPath(file)}: added ${id}${expires ? `, until ${expires}` : ''}`)));
+  }
+  notes.forEach(warnOfProblem);
+}
+
+async function matchingFindings(
+  { id, paths, packageName }: Request,
+  options: SharedOptions,
+): Promise<LocatedFinding[]> {
+  const { findings, problems } = await withEngine(options, (engine) =>
+    loadFindings(engine, paths, { osv: true, mayBlock: true }),
+  );
+  const failures = problems.filter(isFailure);
+  failures.forEach(warnOfProblem);
+  const wanted = normalId(id).toLowerCase();
+  const matching = findings.filter(
+    (finding) =>
+      idsOf(finding).some((each) => each.toLowerCase() === wanted) &&
+      (packageName === undefined || hasPackage(finding, packageName)),
+  );
+  if (matching.length === 0) {
+    const what = packageName === undefined ? id : `${id} in the package ${packageName}`;
+    const doubt = failures.length > 0 ? ' Not everything could be checked.' : '';
+    throw new LensError('not-found', `No finding matches ${what}, so nothing was written.${doubt}`);
+  }
+  return matching;
+}
+
+function hasPackage({ finding, ecosystem, matches }: LocatedFinding, wanted: string): boolean {
+  const names = [finding.affected_package, ...matches.map(({ name }) => name)];
+  return names.some((name) => name && nameKey(ecosystem, name) === nameKey(ecosystem, wanted));
+}
+
+/** A folder is a project. A file belongs to the working folder's project, if it is below that. */
+function rootOf(given: string): string {
+  const place = path.resolve(given);
+  if (statSync(place, { throwIfNoEntry: false })?.isDirectory()) {
+    return place;
+  }
+  return isWithin(process.cwd(), place) ? process.cwd() : path.dirname(place);
+}
+
+async function authorFor(destinations: readonly Destination[]): Promise<string | undefined> {
+  const document = destinations.find(({ needsAuthor }) => needsAuthor);
+  const author = document && (await configuredAuthor(path.dirname(document.file)));
+  if (document && !author) {
+    throw notChanged(
+      displayPath(document.file),
+      "It needs an author. Give --author, or set git's user.name.",
+    );
+  }
+  return author;
+}

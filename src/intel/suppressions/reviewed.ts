@@ -1,0 +1,27 @@
+import type { Problem } from '../../core/problems';
+import type { Dating, ReviewedSuppression } from '../../core/suppressions';
+import type { FormatName } from '../../project/suppressions/kinds';
+import type { Entry } from '../../project/suppressions/read';
+
+export interface DatedEntry extends Entry {
+  readonly file: string;
+  readonly format: FormatName;
+  readonly dating: Dating;
+  /** It is in a list that the project's version of the scanner doesn't read. */
+  readonly isInUnreadList: boolean;
+}
+
+/** A reviewed entry, with what is needed to compare it with findings. */
+export interface Reviewed extends ReviewedSuppression {
+  readonly entry: DatedEntry;
+}
+
+/** Plain data, so it can be sent to a worker. */
+export interface Review {
+  /** Worst first. */
+  readonly entries: readonly Reviewed[];
+  /** An error among them means that the review is incomplete. */
+  readonly problems: readonly Problem[];
+  /** The date of the oldest data that an active entry was checked against. */
+  readonly asOf?: string;
+}
