@@ -30,8 +30,8 @@ export function raiseRequirement(
   version: string,
 ): string | undefined {
   const bare = version.replace(/^v/, '');
-  if (ecosystem === 'Maven') {
-    return raiseMavenRange(requirement, bare);
+  if (ecosystem === 'Maven' || ecosystem === 'NuGet') {
+    return raiseInterval(ecosystem, requirement, bare);
   }
   if (ecosystem === 'Go' || ecosystem === 'GitHub Actions') {
     // Without the suffix, Go would look for the module under a `/v2` path.
@@ -98,7 +98,7 @@ function nextMajor(version: string): string {
 }
 
 /** `1.2`, `[1.2]` or `[1.2,2.0)`. */
-function raiseMavenRange(requirement: string, version: string): string {
+function raiseInterval(ecosystem: Ecosystem, requirement: string, version: string): string {
   if (!/^[[(]/.test(requirement)) {
     return version;
   }
@@ -106,6 +106,6 @@ function raiseMavenRange(requirement: string, version: string): string {
   if (end === undefined) {
     return `[${version}]`;
   }
-  const holds = end.trim() === '' || compareVersions('Maven', end, version) > 0;
+  const holds = end.trim() === '' || compareVersions(ecosystem, end, version) > 0;
   return holds ? `[${version},${end}${bracket}` : `[${version},${nextMajor(version)})`;
 }

@@ -3,7 +3,7 @@ import type { Dependency } from './dependency';
 import type { DependencyGraph } from './graph';
 
 /** Real paths have at most a few dozen steps. Longer ones are left out, so that memory stays linear. */
-const MAX_PATH_LENGTH = 100;
+export const MAX_PATH_LENGTH = 100;
 
 /** The locked entries of each dependency of a manifest. */
 export type Locked = ReadonlyMap<Dependency, readonly Dependency[]>;

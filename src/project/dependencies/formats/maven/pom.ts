@@ -2,14 +2,12 @@ import { distinctBy } from '../../../../core/lists';
 import type { Span } from '../../../../core/span';
 import type { ReadContext } from '../../context';
 import type { Entry, Listing, ListingProblem } from '../../dependency';
+import { MAX_PATH_LENGTH } from '../../usage';
 import { declarationOf } from '../variables';
 import { Build } from './build';
 import { coordinatesOf, type Gap } from './model';
 import { nameOf, parsePom, type Pom, type PomDependency } from './pomFile';
 import { type Artifact, productionKeys, resolve } from './resolve';
-
-/** Real paths have under 20 steps. Longer ones are left out, so that memory stays linear. */
-const MAX_PATH_LENGTH = 100;
 
 /** Lists what `mvn dependency:tree` would, as far as the workspace and the local repository tell. */
 export function readPom(text: string, context: ReadContext): Listing {
