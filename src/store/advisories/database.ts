@@ -59,11 +59,10 @@ export class AdvisoryDatabase {
     return this.select(RowSchema, BY_ID, id, id).map(({ json }) => json);
   }
 
-  /** When OSV last changed this record. Undefined if the database lacks it. */
+  /** When OSV last changed this record, or 0 if it has no date. Undefined if the database lacks it. */
   modifiedAt(id: string): number | undefined {
-    return (
-      this.select(TimeSchema, 'SELECT modified FROM advisories WHERE id = ?', id)[0]?.modified ?? undefined
-    );
+    const [row] = this.select(TimeSchema, 'SELECT modified FROM advisories WHERE id = ?', id);
+    return row && (row.modified ?? 0);
   }
 
   newestChange(): number {

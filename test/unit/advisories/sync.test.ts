@@ -65,6 +65,14 @@ describe('the advisory database', () => {
     assert.deepEqual([ids(), files().length], [['B', 'C'], 3]);
   });
 
+  it('fetches a record without a valid date only once', async () => {
+    served.npm.push(record('C', 1, { modified: '1-01-01T00:00:00Z' }));
+    assert.deepEqual(
+      [await download(), await download()],
+      [['C.json', 'modified_id.csv'], ['modified_id.csv']],
+    );
+  });
+
   it('fetches the whole zip when the list of changes is of no use, or the database is damaged', async () => {
     for (const list of ['', '<html>', '2020-01-01T00:00:00Z,A\n']) {
       feeds.intercept = (url, response) =>

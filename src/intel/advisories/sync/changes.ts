@@ -24,8 +24,9 @@ export function findChanges({ home, ecosystem, listFile }: ChangesRequest): stri
     let newest = -Infinity;
     for (const [line] of fs.readFileSync(listFile, 'utf8').matchAll(/[^\r\n]+/g)) {
       const [time = '', id] = line.split(',');
-      const modified = Date.parse(time);
-      if (!id || Number.isNaN(modified) || changed.length > MAX_CHANGES) {
+      // A few records have no valid date.
+      const modified = Date.parse(time) || 0;
+      if (!id || changed.length > MAX_CHANGES) {
         return undefined;
       }
       newest = Math.max(newest, modified);
