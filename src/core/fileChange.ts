@@ -17,17 +17,24 @@ export function difference(before: string, after: string): TextEdit {
   const splits = (at: number): boolean =>
     /^(\r\n|[\ud800-\udbff][\udc00-\udfff])$/.test(before.slice(at - 1, at + 1));
   const shorter = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && before.charCodeAt(head) === after.charCodeAt(head)) {
-    head++;
-  }
+  let head = commonLength(shorter, (from, to) => before.slice(from, to) === after.slice(from, to));
   head -= Number(splits(head));
-  while (
-    tail < shorter - head &&
-    before.charCodeAt(before.length - tail - 1) === after.charCodeAt(after.length - tail - 1)
-  ) {
-    tail++;
-  }
+  const fromEnd = (text: string, from: number, to: number): string =>
+    text.slice(text.length - to, text.length - from);
+  let tail = commonLength(
+    shorter - head,
+    (from, to) => fromEnd(before, from, to) === fromEnd(after, from, to),
+  );
   tail -= Number(splits(before.length - tail));
   return { start: head, end: before.length - tail, text: after.slice(head, after.length - tail) };
+}
+
+/** A binary search, as comparing whole parts is much faster than a loop over characters. */
+function commonLength(limit: number, isSame: (from: number, to: number) => boolean): number {
+  let [low, high] = [0, limit];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    [low, high] = isSame(low, middle) ? [middle, high] : [low, middle - 1];
+  }
+  return low;
 }

@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
+import { difference, intersection, uniq } from 'es-toolkit';
 import { codeOf, messageOf } from '../../core/errors';
-import { findIds } from '../../core/ids';
 import type { Dating, Undated } from '../../core/suppressions';
 import { DAY, dayOf } from '../../core/time';
 import { CANDIDATE_NAMES, type FormatName, hasName } from '../../project/suppressions/kinds';
@@ -129,12 +129,19 @@ async function predecessorOf(
   const candidates = commit.changes
     .filter((change) => change.status === 'D' && likeness(change) > 0)
     .sort((a, b) => likeness(b) - likeness(a) || sameEnd(b) - sameEnd(a));
-  const ids = blob && candidates.length > 0 ? await versions.ids(blob, name) : undefined;
-  for (const candidate of ids ? candidates.slice(0, MAX_PREDECESSORS) : []) {
-    const oldIds = await versions.ids(candidate.oldBlobs[0] ?? '', candidate.path);
-    const shared = [...(oldIds ?? [])].filter((id) => ids?.has(id)).length;
+  const distinctIds = async (version: string, at: string): Promise<string[] | undefined> => {
+    const all = await versions.ids(version, at);
+    return all && uniq(all);
+  };
+  const ids = blob && candidates.length > 0 ? await distinctIds(blob, name) : undefined;
+  if (!ids) {
+    return undefined;
+  }
+  for (const candidate of candidates.slice(0, MAX_PREDECESSORS)) {
+    const oldIds = await distinctIds(candidate.oldBlobs[0] ?? '', candidate.path);
+    const shared = intersection(oldIds ?? [], ids).length;
     // One that can't be read may well be it, and then no date is better than the move's.
-    if (!oldIds || (shared > 0 && shared * 2 >= Math.min(oldIds.size, ids?.size ?? 0))) {
+    if (!oldIds || (shared > 0 && shared * 2 >= Math.min(oldIds.length, ids.length))) {
       return candidate;
     }
   }
@@ -143,11 +150,11 @@ async function predecessorOf(
 
 /** An id is dated only by a commit that has it while no parent does, so a gap in the log gives no date. */
 async function dateIds(
-  ids: ReadonlySet<string>,
+  ids: readonly string[],
   steps: readonly Step[],
   versions: Versions,
 ): Promise<Map<string, Dating>> {
-  const dates = new Map<string, Dating>([...ids].map((id) => [id, { day: null, by: 'untraced' }]));
+  const dates = new Map<string, Dating>(ids.map((id) => [id, { day: null, by: 'untraced' }]));
   const open = new Set(ids);
   const settle = (settled: Iterable<string>, dating: Dating): void => {
     for (const id of [...settled].filter((each) => open.delete(each))) {
@@ -173,23 +180,12 @@ async function addedBy(
   open: ReadonlySet<string>,
   versions: Versions,
 ): Promise<string[] | undefined> {
-  const text = blob ? await versions.text(blob) : '';
-  if (text === undefined) {
-    return undefined;
-  }
-  // Most versions of a long history name none of the ids that are left, and need no parsing.
-  const [named, lowerCase] = [new Set(findIds(text).map(({ id }) => id)), text.toLowerCase()];
-  const mayHold =
-    /vulnerabilityName\s+regex/.test(text) ||
-    [...open].some((id) => named.has(id) || lowerCase.includes(id.toLowerCase()));
-  let added =
-    blob && mayHold ? [...((await versions.ids(blob, name)) ?? [])].filter((id) => open.has(id)) : [];
-  for (const oldBlob of added.length > 0 ? oldBlobs : []) {
-    const old = oldBlob ? await versions.ids(oldBlob, oldPath) : new Set<string>();
-    if (!old) {
-      return undefined;
+  let added = (blob ? await versions.ids(blob, name) : [])?.filter((id) => open.has(id));
+  for (const oldBlob of oldBlobs) {
+    if (oldBlob && added?.length) {
+      const old = (await versions.ids(oldBlob, oldPath))?.filter((id) => open.has(id));
+      added = old && difference(added, old);
     }
-    added = added.filter((id) => !old.has(id));
   }
   return added;
 }
