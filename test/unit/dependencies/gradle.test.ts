@@ -126,6 +126,26 @@ describe('Gradle builds', () => {
     ]);
   });
 
+  it('take a missing version from a constraint, also from one for all subprojects', async () => {
+    const { rows } = await inventoryOf({
+      'settings.gradle': '',
+      'build.gradle': `ext.made = dependencies.create('a:made:4') { transitive = false }
+subprojects { dependencyManagement { dependencies { dependency 'a:shared:1' } } }
+dependencies { constraints { api 'a:root-only:1' } }`,
+      'app/build.gradle': `dependencies {
+  api 'a:shared', 'a:own', 'a:root-only', 'a:stated:3', made
+  constraints { api 'a:own:2', 'a:stated:1' }
+}`,
+    });
+    assert.deepEqual(rows('app/build.gradle'), [
+      '2 a:shared 1',
+      '2 a:own 2',
+      '2 a:root-only ?',
+      '2 a:stated 3',
+      '2 a:made 4',
+    ]);
+  });
+
   it('list the libraries of a version catalog', () => {
     assert.deepEqual(build.rows('gradle/libs.versions.toml'), [
       '5 c:web 4.0',

@@ -8,8 +8,8 @@ import { checkDependencyCount, MAX_INCLUDED_FILES } from '../limits';
 import { cycleProblem, includeProblem, tryParse } from '../relatedFiles';
 import { type Catalog, parseCatalog } from './catalog';
 import { isDevelopment } from './configurations';
-import { entryOf, isCoordinates } from './library';
-import { Notations } from './notations';
+import { entryOf, isCoordinates, type Library } from './library';
+import { type Declared, Notations } from './notations';
 import { Scope, valueOf } from './scope';
 import { MAIN_SCRIPT, type Surroundings, surroundingsOf } from './surroundings';
 import {
@@ -22,9 +22,11 @@ import {
   wordOf,
 } from './syntax';
 
-/** These blocks set versions or rules, and add no dependency. */
+/** These blocks give a version to the dependencies that name none. The first is that of Spring's plugin. */
+const VERSION_BLOCKS = ['dependencyManagement', 'constraints'];
+/** These blocks set rules, and add no dependency. */
 const RULE_BLOCKS =
-  /^(dependencyManagement|constraints|components|modules|attributesSchema|artifactTypes|registerTransform|configurations(\.\w+)*|resolutionStrategy)$/;
+  /^(components|modules|attributesSchema|artifactTypes|registerTransform|configurations(\.\w+)*|resolutionStrategy)$/;
 const NO_CONFIGURATION =
   /^(if|else|for|while|when|switch|case|try|catch|finally|return|throw|assert|print|println|def|val|var|fun|with|include|exclude|apply)$/;
 
@@ -64,13 +66,14 @@ interface Place {
 
 /** Goes through a script in order, as a variable may be set more than once. */
 class ScriptReader {
-  readonly entries: Entry[] = [];
   readonly problems: ListingProblem[] = [];
   /** Another script applies this one, and so lists its dependencies. */
   readonly isAppliedAbove: boolean;
   private readonly scope: Scope;
   private readonly notations: Notations;
   private readonly applied = new Set<string>();
+  private readonly declared: (Library & { span: Span; dev: boolean })[] = [];
+  private readonly managed = new Map<string, Library['version']>();
 
   constructor(
     private readonly context: ReadContext,
@@ -90,6 +93,13 @@ class ScriptReader {
     this.walk(statements, topOf(context.file, false));
   }
 
+  get entries(): Entry[] {
+    return this.declared.map(({ name, version = this.managed.get(name), span, dev }) => ({
+      ...entryOf({ name, version }, span, this.context.file),
+      dev,
+    }));
+  }
+
   private walk(statements: readonly Phrase[], place: Place): void {
     for (const statement of statements.map(withoutCondition)) {
       const [first, second] = statement;
@@ -99,7 +109,9 @@ class ScriptReader {
         this.apply(statement, place);
       }
       const isInDependencies = place.blocks.includes('dependencies') || word === 'dependencies.add';
-      const isDeclaring = isInDependencies && !isAssignment && !place.isOuter;
+      const isInherited =
+        setsVersions(place) && place.blocks.some((name) => /^(all|sub)projects$/.test(name));
+      const isDeclaring = isInDependencies && !isAssignment && (!place.isOuter || isInherited);
       if (RULE_BLOCKS.test(word) || (isDeclaring && this.declare(statement, place))) {
         continue;
       }
@@ -116,7 +128,8 @@ class ScriptReader {
   }
 
   /** Returns whether the statement adds to a configuration. */
-  private declare(statement: Phrase, { file, blocks, appliedAt }: Place): boolean {
+  private declare(statement: Phrase, place: Place): boolean {
+    const { file, blocks, appliedAt } = place;
     const [first] = statement;
     const items = argumentsOf(statement);
     const isAdd = /^(dependencies\.)?add$/.test(wordOf(first));
@@ -128,16 +141,17 @@ class ScriptReader {
     }
     const dev = [configuration, ...blocks].some(isDevelopment);
     // A call with no arguments is a function of the build's own, which adds dependencies.
-    const found =
+    const found: Declared[] =
       items.length > 0
         ? this.notations.read(items.slice(isAdd ? 1 : 0), blockOf(statement), file)
         : [{ name: `${configuration}()`, phrase: statement }];
-    checkDependencyCount(this.entries.length + found.length);
-    for (const declared of found) {
-      this.entries.push({
-        ...entryOf(declared, appliedAt ?? spanOf(declared.phrase), this.context.file),
-        dev,
-      });
+    checkDependencyCount(this.declared.length + this.managed.size + found.length);
+    for (const { name, version, phrase } of found) {
+      if (!setsVersions(place)) {
+        this.declared.push({ name, version, span: appliedAt ?? spanOf(phrase), dev });
+      } else if (!dev) {
+        this.managed.set(name, version);
+      }
     }
     return true;
   }
@@ -190,6 +204,10 @@ class ScriptReader {
 }
 
 const asText = (text: string): string => text;
+
+function setsVersions({ blocks }: Place): boolean {
+  return blocks.some((name) => VERSION_BLOCKS.includes(name));
+}
 
 function topOf(file: string, isOuter: boolean): Place {
   return { file, folder: path.dirname(file), blocks: [], owners: [], chain: [file], isOuter };

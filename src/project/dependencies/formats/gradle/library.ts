@@ -15,7 +15,8 @@ export function parseNotation(notation: Value, variables?: Variables): Library {
   const written = variables?.follow(notation) ?? notation;
   const { text } = variables?.expand(written) ?? written;
   const [group, artifact, version] = text.replace(/@\w+$/, '').split(':');
-  if (artifact === undefined) {
+  // The colon may be part of an expression that could not be resolved.
+  if (artifact === undefined || /\$\{[^}]*$/.test(group ?? '')) {
     return { name: text.replace(/^\$\{(.*)\}$/, '$1') };
   }
   // The version is expanded on its own as well, to learn where it is declared.

@@ -103,7 +103,8 @@ export class Scope {
   private define(name: string, expression: Phrase, file: string): void {
     const items = itemsOf(expression);
     if (!items) {
-      const value = valueOf(expression, file);
+      const [notation] = /\bdependencies\.create$/.test(wordOf(expression[0])) ? argumentsOf(expression) : [];
+      const value = valueOf(notation ?? expression, file);
       // `val a = property("a")` only brings a property into the script.
       if (variableName(value.text) !== name || !value.text.startsWith('$')) {
         this.values.set(name, value);
