@@ -58,7 +58,7 @@ describe("the inventory and OSV-Scanner's list of packages", () => {
     uv: [],
     'Pipfile.lock': [],
     Bundler: ['shop'],
-    Composer: ['acme/ours', 'acme/edge'],
+    Composer: ['acme/ours'],
   };
   for (const [title, local] of Object.entries(OWN)) {
     const { file, text } = SAMPLES[title];

@@ -12,6 +12,8 @@ export const DEPENDENCY_PROBLEMS = {
     `${count(missing, 'dependency is', 'dependencies are')} missing from the lockfile. Run "${command}" to update it.`,
   'versions-not-pinned': ({ unpinned }: { unpinned: number }) =>
     `${count(unpinned, 'dependency has', 'dependencies have')} no exact version and could not be checked. Pin the versions, for example with "pip freeze".`,
+  'dependencies-dynamic': () =>
+    'Its dependencies are set by the build or in setup.cfg, and were not checked. List them in a requirements.txt, for example with "pip freeze".',
   'requirements-invalid': ({ lines }: { lines: number }) =>
     `${count(lines, 'line is', 'lines are')} not valid and could not be checked. A requirement should read like name==1.2.3.`,
   'sbom-packages-unsupported': ({ packages, types }: { packages: number; types: readonly string[] }) =>

@@ -58,10 +58,7 @@ export function followIncludes(project: Project, given: readonly ProjectFile[]):
 function readIncluded(project: Project, from: ProjectFile, location: string): ProjectFile | LensError {
   return /^\w+:\/\//.test(location)
     ? new LensError('bad-input', 'It is a URL. Save the file in the project, and include that.')
-    : project.readIncluded(
-        path.resolve(path.dirname(from.file), location),
-        kindOfFormat(from.content.format),
-      );
+    : project.readIncluded(path.resolve(path.dirname(from.file), location), kindOfFormat('requirements.txt'));
 }
 
 /** Union-find. */

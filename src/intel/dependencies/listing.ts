@@ -123,7 +123,8 @@ function listed(
   const packages = new Map<string, InventoryPackage>();
   for (const entry of entries.filter(({ source }) => source !== 'workspace')) {
     const { ecosystem, name, version, line, source } = entry;
-    const unchecked = source === 'remote' ? 'not-from-registry' : version === null ? 'no-version' : null;
+    const isExact = version !== null && !entry.isBranch;
+    const unchecked = source === 'remote' ? 'not-from-registry' : isExact ? null : 'no-version';
     const key = `${ecosystem} ${nameKey(ecosystem, name)} ${version} ${unchecked}`;
     const [first, usage] = [packages.get(key), usageOf(entry)];
     packages.set(

@@ -33,6 +33,8 @@ export interface Entry {
   readonly name: string;
   /** Null unless the file fixes one version. */
   readonly version: string | null;
+  /** The version names a branch, which moves, and so can't be checked. */
+  readonly isBranch?: boolean;
   /** Where this file names it, or else the direct dependency that brings it in. */
   readonly span: Span;
   /** `workspace` is the project's own code. `remote` comes from git or a URL. */
@@ -52,7 +54,7 @@ export interface Entry {
   readonly needs?: readonly Need[];
 }
 
-/** Another file of the same format, whatever its name, whose dependencies count too. */
+/** A requirements file, whatever its name, whose dependencies count too. */
 export interface Include {
   /** Relative to the including file's folder. */
   readonly path: string;

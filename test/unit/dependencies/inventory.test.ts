@@ -242,6 +242,29 @@ describe('the inventory', () => {
       assert.equal(problems[0], 'app/pubspec.lock warning dependency-file-unsupported');
     });
 
+    it('in a Python project whose build sets the dependencies', async () => {
+      const dynamic = '[project]\ndynamic = ["dependencies"]\n';
+      const { packages, problems } = await inventoryOf({
+        'computed/pyproject.toml': dynamic,
+        'file/pyproject.toml': `${dynamic}[tool.setuptools.dynamic]\ndependencies.file = ["base.in"]`,
+        'file/base.in': 'web==1',
+        'setup/pyproject.toml': '[build-system]',
+        'setup/setup.cfg': '[options]\ninstall_requires = web',
+        'tools/pyproject.toml': '[tool.black]',
+        'tools/setup.cfg': '[flake8]',
+      });
+      assert.deepEqual(packages, ['web 1']);
+      assert.deepEqual(problems, [
+        'computed/pyproject.toml warning dependencies-dynamic',
+        'setup/pyproject.toml warning dependencies-dynamic',
+      ]);
+    });
+
+    it('on a branch that Composer has locked', async () => {
+      const { packages } = await inventoryOf(filesOf('Composer'));
+      assert.equal(packages.at(-1), 'acme/edge dev-main dev no-version');
+    });
+
     it("among an SBOM's packages", async () => {
       const { files, messages } = await inventoryOf(filesOf('CycloneDX'));
       assert.deepEqual(files, ['shop.cdx.json incomplete']);

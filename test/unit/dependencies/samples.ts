@@ -599,7 +599,7 @@ DEPENDENCIES
       '2 acme/http v6.3.3',
       '3 acme/fork 1.0.0 remote',
       '4 acme/ours 1.0.0 workspace',
-      '5 acme/edge ?',
+      '5 acme/edge dev-main',
     ],
   },
   NuGet: {

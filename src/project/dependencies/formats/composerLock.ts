@@ -5,7 +5,7 @@ import { directKey, type Entry, type Listing, notThisFormat } from '../dependenc
 
 export function readComposerLock(text: string): Listing {
   const root = parseJson(text);
-  if (nodeAt(root, 'packages')?.kind !== 'list') {
+  if (['packages', 'packages-dev'].every((key) => nodeAt(root, key)?.kind !== 'list')) {
     throw notThisFormat('a Composer lockfile', 'list of "packages"');
   }
   const forDevelopment = new Set(itemsAt(root, 'packages-dev'));
@@ -29,7 +29,8 @@ export function readComposerLock(text: string): Listing {
     return [
       {
         name: name.value,
-        version: /^v?\d/.test(version) && !version.endsWith('-dev') ? version : null,
+        version: version || null,
+        isBranch: !/^v?\d/.test(version) || version.endsWith('-dev'),
         span: spanOf(name),
         source: isInWorkspace(each) ? 'workspace' : isRemote ? 'remote' : 'registry',
         dev: forDevelopment.has(each),

@@ -1,10 +1,21 @@
 import { syntaxError } from '../../syntax/errors';
 import { parseToml } from '../../syntax/toml';
-import { isText, itemsAt, type Member, membersAt, nodeAt, spanOf, stringAt, textAt } from '../../syntax/tree';
-import { directKey, type Entry, type Listing } from '../dependency';
+import {
+  isText,
+  itemsAt,
+  type Member,
+  membersAt,
+  nodeAt,
+  spanOf,
+  stringAt,
+  type SyntaxNode,
+  textAt,
+} from '../../syntax/tree';
+import type { ReadContext } from '../context';
+import { directKey, type Entry, type Include, type Listing, type ListingProblem } from '../dependency';
 import { isDevExtra, pinnedVersion, pythonKey, readPep508, sourceOfTable } from './pep508';
 
-export function readPyproject(text: string): Listing {
+export function readPyproject(text: string, context: ReadContext): Listing {
   const root = parseToml(text);
   const tool = nodeAt(root, 'tool');
   const groups = [...membersAt(root, 'dependency-groups'), ...membersAt(tool, 'pdm', 'dev-dependencies')];
@@ -55,7 +66,43 @@ export function readPyproject(text: string): Listing {
     return { ...entry, source: source === 'registry' ? entry.source : source, keys: [directKey(owner, key)] };
   });
   const manager = ['poetry', 'pdm'].find((name) => nodeAt(tool, name)) ?? 'uv';
-  return { entries, lock: `${manager} lock` };
+  const includes = includesOf(tool);
+  const isListed = includes.length > 0 || nodeAt(root, 'project', 'dependencies') || nodeAt(tool, 'poetry');
+  return { entries, includes, problems: isListed ? [] : unlisted(root, context), lock: `${manager} lock` };
+}
+
+/** Setuptools and Hatch can take the dependencies from requirements files. */
+function includesOf(tool: SyntaxNode | undefined): Include[] {
+  const dynamic = nodeAt(tool, 'setuptools', 'dynamic');
+  return [
+    nodeAt(dynamic, 'dependencies', 'file'),
+    ...membersAt(dynamic, 'optional-dependencies').map(({ value }) => nodeAt(value, 'file')),
+    nodeAt(tool, 'hatch', 'metadata', 'hooks', 'requirements_txt', 'files'),
+  ]
+    .flatMap((files) => [files, ...itemsAt(files)].filter(isText))
+    .map((file) => ({ path: file.value, span: spanOf(file) }));
+}
+
+/** Dependencies that only the build knows, unless a lockfile or a requirements file beside it has them. */
+function unlisted(root: SyntaxNode, context: ReadContext): ListingProblem[] {
+  const names = context.list('.');
+  const dynamic = itemsAt(root, 'project', 'dynamic').find((each) => stringAt(each) === 'dependencies');
+  const isInSetup =
+    names.includes('setup.cfg') && /^install_requires\s*[=:]/m.test(context.read('setup.cfg') ?? '');
+  // A `setup.py` is reported on its own.
+  const isCovered = names.some((name) =>
+    /^(requirements\.txt|(uv|pdm)\.lock|pylock\.toml|setup\.py)$/i.test(name),
+  );
+  return (dynamic ?? isInSetup) && !isCovered
+    ? [
+        {
+          code: 'dependencies-dynamic',
+          severity: 'warning',
+          isUnread: true,
+          span: dynamic && spanOf(dynamic),
+        },
+      ]
+    : [];
 }
 
 /** A constraint, a table, or a list of tables for different platforms. */

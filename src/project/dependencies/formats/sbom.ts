@@ -150,8 +150,8 @@ function cycloneDxBill(root: SyntaxNode): Bill {
 
 function spdxBill(root: SyntaxNode): Bill {
   const components = itemsAt(root, 'packages').map((node): Component => {
-    const reference = itemsAt(node, 'externalRefs').find(
-      (each) => stringAt(each, 'referenceType') === 'purl',
+    const reference = itemsAt(node, 'externalRefs').find((each) =>
+      /(^|\/)purl$/.test(stringAt(each, 'referenceType') ?? ''),
     );
     const version = stringAt(node, 'versionInfo')?.replace('NOASSERTION', '') || undefined;
     return {
