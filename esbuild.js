@@ -55,7 +55,11 @@ const forNode = {
 const builds = {
   extension: {
     ...forNode,
-    entryPoints: { extension: 'src/extension.ts', worker: 'src/intel/worker.ts' },
+    entryPoints: {
+      extension: 'src/extension.ts',
+      worker: 'src/intel/worker.ts',
+      pipeline: 'src/intel/findings/thread/main.ts',
+    },
     chunkNames: 'chunks/[name]-[hash]',
   },
   // Built apart, so that undici never reaches the extension host.

@@ -5,7 +5,6 @@ import { LensError } from '../core/errors';
 import { oneLine } from '../core/escape';
 import { idsOf, type LocatedFinding } from '../core/findings';
 import { isFailure } from '../core/problems';
-import { loadFindings } from '../intel/findings/load';
 import { type Destination, findDestinations } from '../intel/suppressions/destinations';
 import { configuredAuthor } from '../intel/suppressions/git';
 import { findIgnoreFiles } from '../intel/suppressions/paths';
@@ -15,6 +14,7 @@ import { notChanged, writeChanges } from '../intel/writeFiles';
 import { nameKey } from '../project/dependencies/names';
 import { normalId } from '../project/suppressions/read';
 import { withEngine } from './engine';
+import { openProject } from './findings/project';
 import type { SharedOptions } from './options';
 import { displayPath, print, printJson, warnOfProblem } from './output';
 
@@ -49,7 +49,7 @@ async function matchingFindings(
   options: SharedOptions,
 ): Promise<LocatedFinding[]> {
   const { findings, problems } = await withEngine(options, (engine) =>
-    loadFindings(engine, paths, { osv: true, mayBlock: true }),
+    openProject(engine, paths, options, { skipsVerdicts: true }).settled(),
   );
   const failures = problems.filter(isFailure);
   failures.forEach(warnOfProblem);

@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { LensError } from '../core/errors';
+import { addCheck } from './commands/check';
 import { addFindings } from './commands/findings';
 import { addIgnore } from './commands/ignore';
 import { addPackages } from './commands/packages';
@@ -21,6 +22,7 @@ process.removeAllListeners('warning');
 const program = new Command('cve-lens').description(description).version(version, '--version').exitOverride();
 addSharedOptions(program);
 for (const addCommand of [
+  addCheck,
   addShow,
   addSearch,
   addFindings,

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import type { Problem } from './problems';
-import type { SOURCE_PROBLEMS } from './problems/sources';
+import { SOURCE_PROBLEMS } from './problems/sources';
 import type { CveRecord } from './records';
 
 export const AdvisorySchema = v.object({
@@ -35,4 +35,8 @@ export function isLoading({ code }: Problem): boolean {
 /** A request failed, so trying again may help. */
 export function isFetchFailure({ code }: Problem): boolean {
   return code === 'source-unavailable' || code === 'source-outdated';
+}
+
+export function isSourceProblem(problem: Problem): problem is SourceProblem {
+  return Object.hasOwn(SOURCE_PROBLEMS, problem.code);
 }

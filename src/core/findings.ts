@@ -1,3 +1,4 @@
+import { canonicalId, isCveId, isMalwareId, isOsvId } from './ids';
 import type { Finding } from './records';
 import type { Assessment } from './verdict';
 
@@ -29,7 +30,18 @@ export interface ScannerMatch {
   readonly report: string | null;
 }
 
-/** A finding from any origin, with what this machine knows about it. */
+/** How the project uses a package. Null is unknown. */
+export interface Usage {
+  readonly direct: boolean | null;
+  /** Used only for development. */
+  readonly dev: boolean | null;
+  /** The package names from a direct dependency down to this one. Empty when unknown. */
+  readonly path: readonly string[];
+}
+
+export const UNKNOWN_USAGE: Usage = { direct: null, dev: null, path: [] };
+
+/** A merged finding from any origin, with what this machine knows about it. */
 export interface LocatedFinding {
   /** The API's shape, as `serve` sends it. */
   readonly finding: Finding;
@@ -41,8 +53,15 @@ export interface LocatedFinding {
   readonly aliases: readonly string[];
   readonly ecosystem: Ecosystem | null;
   readonly version: string | null;
-  /** Every version named as a fix: there is often one for each release line. */
+  /** The usable fixes: there is often one for each release line. */
   readonly fixedVersions: readonly string[];
+  /** The nearest of them. */
+  readonly fixedVersion: string | null;
+  /** The CVSS base score that its report or advisory gives. */
+  readonly cvss: number | null;
+  /** RustSec's label for a notice that is no vulnerability, such as `unmaintained`. */
+  readonly informational: string | null;
+  readonly usage: Usage;
   /** The absolute path of the local file that it is about, if there is one. */
   readonly file: string | null;
   /** The dependency's own line in `file`, from 1. */
@@ -51,7 +70,9 @@ export interface LocatedFinding {
   readonly reports: readonly string[];
   /** Why it is not counted: the report or an ignore file suppresses it. */
   readonly suppressed: string | null;
-  /** Why it may no longer hold: its report is older than its lockfile, or can't be read now. */
+  /** Why it is not counted: the version in its report is no longer installed. */
+  readonly outdated: string | null;
+  /** Why it may no longer apply: its report is older than its lockfile, or can't be read now. */
   readonly stale: string | null;
 }
 
@@ -64,4 +85,24 @@ export interface RatedFinding extends LocatedFinding {
 export function idsOf({ finding, aliases }: LocatedFinding): string[] {
   const own = finding.vendor_issue_id ? [finding.vendor_issue_id] : [];
   return [...new Set([...own, ...(finding.cve_identifiers ?? []), ...aliases])];
+}
+
+/** The ids that decide a finding's verdict: its CVEs, or else the advisories that may have one. */
+export function decidingIds(finding: LocatedFinding): string[] {
+  const ids = idsOf(finding).map(canonicalId);
+  const cves = ids.filter(isCveId);
+  return cves.length > 0 || ids.some(isMalwareId) ? cves : ids.filter(isOsvId);
+}
+
+/** The API leaves the states open, so any other counts as open. */
+const CLOSED_STATE = /^\s*(?:auto[-_ ]?)?(?:closed|resolved|fixed|remediated|false[-_ ]?positive)(?![a-z])/i;
+
+/** The service says that it is done with the finding. */
+export function isClosed({ finding }: Pick<LocatedFinding, 'finding'>): boolean {
+  return CLOSED_STATE.test(finding.state ?? '');
+}
+
+/** Whether a finding is counted, marked and gated. The others are listed apart. */
+export function isCounted(located: Pick<LocatedFinding, 'finding' | 'suppressed' | 'outdated'>): boolean {
+  return located.suppressed === null && located.outdated === null && !isClosed(located);
 }

@@ -119,3 +119,8 @@ export function compareIds(a: string, b: string): number {
   const byLength = a.slice(0, 9) === b.slice(0, 9) ? a.length - b.length : 0;
   return byLength || (a < b ? -1 : a > b ? 1 : 0);
 }
+
+/** OSV's id of a malicious package. */
+export function isMalwareId(id: string): boolean {
+  return id.startsWith('MAL-');
+}

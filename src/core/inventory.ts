@@ -42,3 +42,5 @@ export interface Inventory {
   /** At least one for each file whose status is not `read`. */
   readonly problems: readonly Problem[];
 }
+
+export const EMPTY_INVENTORY: Inventory = { packages: [], files: [], problems: [] };

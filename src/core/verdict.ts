@@ -1,7 +1,10 @@
+import { memoize } from 'es-toolkit';
 import type { Answer } from './answer';
-import { mainCvss, type RatedCvss } from './cvss';
-import { distinctIds } from './ids';
+import { mainCvss, rateCvss, type RatedCvss } from './cvss';
+import { decidingIds, idsOf, type LocatedFinding } from './findings';
+import { distinctIds, isMalwareId } from './ids';
 import { type ModelScore, scoreOf, type Scoring } from './models';
+import { isFailure } from './problems';
 import type { CveRecord, RecordState } from './records';
 import type { SourceName } from './sources';
 
@@ -19,6 +22,18 @@ export const VERDICT_LABELS: Record<Verdict, string> = {
 
 const STATE_LABELS = { rejected: 'Rejected', reserved: 'Reserved', 'not-found': 'Not found' };
 
+/** What a list of findings says beside Unknown, in place of a state. */
+const STATE_REASONS = new Map([
+  [STATE_LABELS.rejected, 'CVE rejected'],
+  [STATE_LABELS.reserved, 'CVE reserved'],
+  [STATE_LABELS['not-found'], 'id not found'],
+]);
+
+/** The lowest CVSS score of each severity. */
+const SEVERITY_SCORES = new Map(
+  Object.entries({ critical: 9, high: 7, important: 7, medium: 4, moderate: 4, low: 0.1 }),
+);
+
 /** The verdict on one CVE, with the figures that break ties. Plain data, so it can cross to a webview. */
 export interface Assessment {
   readonly verdict: Verdict;
@@ -26,8 +41,14 @@ export interface Assessment {
   readonly label: string;
   readonly score: ModelScore | null;
   readonly cvss: RatedCvss | null;
-  /** False while no copy of the known-exploited list can be had. */
+  /** False while the known-exploited list is unavailable. */
   readonly exploitationChecked: boolean;
+  /** Why the verdict is not simply that of the id itself, such as "replaced by CVE-2025-55182". */
+  readonly reason?: string;
+  /** The score that a service gives the finding itself. */
+  readonly ownScore?: number;
+  /** A scanner's severity on the CVSS scale, to order findings that have no CVSS. */
+  readonly severity?: number;
 }
 
 /** For what has no CVE to judge by. */
@@ -39,6 +60,7 @@ export const UNKNOWN: Assessment = {
   exploitationChecked: true,
 };
 
+const UNCHECKED: Assessment = { ...UNKNOWN, exploitationChecked: false };
 const MALICIOUS: Assessment = { ...UNKNOWN, verdict: 'exploited', label: 'Malicious package' };
 
 export function stateOf(record: CveRecord): RecordState {
@@ -69,6 +91,25 @@ export function isExploitationChecked(record: CveRecord): boolean {
 
 export function replacementsOf(record: CveRecord): string[] {
   return distinctIds(JSON.stringify(record.replacement_cve ?? null));
+}
+
+/** A record with only the members that this file reads. */
+export function verdictFacts(record: CveRecord): CveRecord {
+  const { exploits, cve_lens: extra } = record;
+  return {
+    identifier: record.identifier,
+    scores: record.scores,
+    cvss: record.cvss?.map(({ version, vector, score, sources }) => ({ version, vector, score, sources })),
+    known_exploited_added_at: record.known_exploited_added_at,
+    has_exploitation_activity: record.has_exploitation_activity,
+    exploitation_activity: record.exploitation_activity,
+    exploits: exploits && {
+      framework_modules: exploits.framework_modules?.slice(0, 1),
+      exploit_archive: exploits.exploit_archive?.slice(0, 1),
+    },
+    replacement_cve: record.replacement_cve,
+    cve_lens: extra && { state: extra.state, as_of: extra.as_of, missing: extra.missing },
+  };
 }
 
 export function assess(record: CveRecord, scoring: Scoring): Assessment {
@@ -103,13 +144,91 @@ function verdictOf(record: CveRecord, score: ModelScore | null, likelyThreshold:
 
 /** The verdict on any id: that of its worst CVE. */
 export function assessAnswer(answer: Answer, scoring: Scoring): Assessment {
-  if ([answer.id, ...(answer.advisory?.aliases ?? [])].some((id) => id.startsWith('MAL-'))) {
+  if ([answer.id, ...(answer.advisory?.aliases ?? [])].some(isMalwareId)) {
     return MALICIOUS;
   }
   if (answer.advisory === null) {
     return { ...UNKNOWN, label: STATE_LABELS['not-found'] };
   }
-  return worstOf(answer.records.map((record) => assess(record, scoring)));
+  return worstOfAll(
+    answer.records.map((record) => assessReplaced(record, answer.replacements ?? [], scoring)),
+  );
+}
+
+/** A rejected CVE takes the verdict of the CVEs that replace it, since it is the same vulnerability. */
+function assessReplaced(record: CveRecord, replacements: readonly CveRecord[], scoring: Scoring): Assessment {
+  const isReplaced = (each: CveRecord): boolean => stateOf(each) === 'rejected' && !isExploited(each);
+  const reached = new Set([record]);
+  for (const each of reached) {
+    const ids = isReplaced(each) ? replacementsOf(each) : [];
+    replacements.filter(({ identifier }) => ids.includes(identifier)).forEach((next) => reached.add(next));
+  }
+  const current = [...reached].slice(1).filter((each) => !isReplaced(each));
+  return current.length === 0
+    ? assess(record, scoring)
+    : worstOfAll(
+        current.map((each) => ({ ...assess(each, scoring), reason: `replaced by ${each.identifier}` })),
+      );
+}
+
+/**
+ * Returns the function that gives a finding its verdict: that of its worst CVE, or of its own score.
+ * @param answerFor Gives undefined for an id that has not been looked up yet.
+ */
+export function findingAssessor(
+  answerFor: (id: string) => Answer | undefined,
+  scoring: Scoring,
+): (finding: LocatedFinding) => Assessment {
+  // A long list has the same few CVEs again and again.
+  const assessId = memoize((id: string) => assessInList(answerFor(id), scoring));
+  return (located) => {
+    if (idsOf(located).some(isMalwareId)) {
+      return MALICIOUS;
+    }
+    const { finding, cvss, informational } = located;
+    const worst = withOwnScore(worstOfAll(decidingIds(located).map(assessId)), located, scoring);
+    return {
+      ...worst,
+      cvss: cvss === null || cvss === worst.cvss?.score ? worst.cvss : rateCvss({ score: cvss }),
+      severity: SEVERITY_SCORES.get(finding.severity?.toLowerCase() ?? ''),
+      reason: worst.reason ?? (worst.verdict === 'unknown' ? (informational ?? undefined) : undefined),
+    };
+  };
+}
+
+function assessInList(answer: Answer | undefined, scoring: Scoring): Assessment {
+  if (!answer) {
+    return UNCHECKED;
+  }
+  const assessment = assessAnswer(answer, scoring);
+  if (assessment !== MALICIOUS && answer.records.length === 0 && answer.problems.some(isFailure)) {
+    return UNCHECKED;
+  }
+  const reason = assessment.reason ?? STATE_REASONS.get(assessment.label);
+  return assessment.verdict === 'unknown' ? { ...assessment, label: UNKNOWN.label, reason } : assessment;
+}
+
+/** A service's score for the finding itself can make it Likely, but never lowers a verdict. */
+function withOwnScore(worst: Assessment, { finding }: LocatedFinding, scoring: Scoring): Assessment {
+  const scores = Object.entries(finding.scores ?? {}).map(([model, score]) => [model, { score }] as const);
+  const own = scoreOf({ scores: Object.fromEntries(scores) }, scoring.model);
+  if (!own) {
+    return worst;
+  }
+  const becomesLikely = own.score >= scoring.likelyThreshold && !isAtLeast(worst.verdict, 'likely');
+  return {
+    ...worst,
+    ...(becomesLikely && { verdict: 'likely', label: VERDICT_LABELS.likely, reason: undefined }),
+    score: own.score > (worst.score?.score ?? -1) ? own : worst.score,
+    ownScore: own.score,
+  };
+}
+
+/** Exploitation counts as checked only if it is for all, as any of them could be exploited. */
+function worstOfAll(assessments: readonly Assessment[]): Assessment {
+  const worst = worstOf(assessments);
+  const isChecked = worst.verdict === 'exploited' || assessments.every((each) => each.exploitationChecked);
+  return isChecked ? worst : { ...worst, exploitationChecked: false };
 }
 
 export function worstOf(assessments: readonly Assessment[]): Assessment {
@@ -121,7 +240,8 @@ export function worstFirst(a: Assessment, b: Assessment): number {
   return (
     VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) ||
     (b.score?.score ?? -1) - (a.score?.score ?? -1) ||
-    (b.cvss?.score ?? -1) - (a.cvss?.score ?? -1)
+    (b.ownScore ?? -1) - (a.ownScore ?? -1) ||
+    (b.cvss?.score ?? b.severity ?? -1) - (a.cvss?.score ?? a.severity ?? -1)
   );
 }
 

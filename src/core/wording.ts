@@ -9,6 +9,7 @@ interface ShownVerdict {
   readonly score: ModelScore | null;
   readonly cvss: RatedCvss | null;
   readonly exploitationChecked: boolean;
+  readonly reason?: string;
 }
 
 export const SEPARATOR = ' · ';
@@ -72,8 +73,9 @@ export function formatCvss(cvss: RatedCvss | null): string {
   return cvss ? `CVSS ${cvss.score.toFixed(1)} ${cvss.band}` : 'no CVSS';
 }
 
-export function verdictText({ label, exploitationChecked }: ShownVerdict): string {
-  return exploitationChecked ? label : `${label} (exploitation not checked)`;
+export function verdictText({ label, reason, exploitationChecked }: ShownVerdict): string {
+  const remarks = [reason, !exploitationChecked && 'exploitation not checked'].filter(Boolean);
+  return remarks.length > 0 ? `${label} (${remarks.join(', ')})` : label;
 }
 
 /** "Likely · EPSS v5 64% · CVSS 9.8 Critical", for lenses and rows. */

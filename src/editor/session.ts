@@ -45,7 +45,7 @@ export class Session implements vscode.Disposable {
   });
 
   constructor(
-    private readonly workerScript: string,
+    readonly workerScript: string,
     readonly account: Account,
     readonly log: vscode.LogOutputChannel,
   ) {

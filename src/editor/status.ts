@@ -1,12 +1,14 @@
 import * as vscode from 'vscode';
 import { escapeMarkdown } from '../core/escape';
+import { isCounted } from '../core/findings';
+import { type FindingsList } from '../core/findingsList';
 import { describeProblemAt, type Problem, isFailure } from '../core/problems';
 import { dayOf } from '../core/time';
 import { VERDICT_LABELS, VERDICTS } from '../core/verdict';
 import { count, formatNumber, joinParts } from '../core/wording';
 import { describeGaps } from '../intel/copy/describe';
 import { commandLink, type CommandId, trustedMarkdown } from './commands';
-import type { FindingsSnapshot, WorkspaceFindings } from './findings/workspaceFindings';
+import type { WorkspaceFindings } from './findings/workspaceFindings';
 import type { Session } from './session';
 import { isOffline } from './settings';
 
@@ -30,7 +32,7 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
     const { account, loadedEngine: engine } = session;
     const signedIn = Boolean(account.url && (await account.connection()));
     const snapshot = findings.current;
-    const open = snapshot.findings.filter(({ suppressed }) => !suppressed);
+    const open = snapshot.findings.filter(isCounted);
     const problems = [
       ...new Set([
         ...[...(engine?.gate.problems.values() ?? [])].map(({ message }) => message),
@@ -99,7 +101,7 @@ function describeSource({ account }: Session, signedIn: boolean): string {
   return signedIn ? `signed in to ${account.url}` : `public feeds (signed out of ${account.url})`;
 }
 
-function countByVerdict(findings: FindingsSnapshot['findings']): string {
+function countByVerdict(findings: FindingsList['findings']): string {
   return joinParts(
     ...VERDICTS.map((verdict) => {
       const amount = findings.filter(({ assessment }) => assessment.verdict === verdict).length;

@@ -6,7 +6,7 @@ import type { FileFilter, FoundFiles } from '../intel/files';
 import { excludeGlobs } from './settings';
 
 /** A scanner writes its report in several steps, and a checkout touches many files. */
-const SETTLE_MS = 300;
+export const SETTLE_MS = 300;
 
 /** A glob for files with any of these names, at any depth and in any letter case. A name may hold `*`. */
 export function globForNames(names: readonly string[]): string {
@@ -16,13 +16,13 @@ export function globForNames(names: readonly string[]): string {
   return names.length > 1 ? `**/{${anyCase}}` : `**/${anyCase}`;
 }
 
-function isInSkippedFolder(uri: vscode.Uri): boolean {
+export function isInSkippedFolder(uri: vscode.Uri): boolean {
   return segmentsOf(vscode.workspace.asRelativePath(uri, false)).some((name) =>
     SKIPPED_FOLDERS.includes(name),
   );
 }
 
-function rootsOnDisk(): vscode.WorkspaceFolder[] {
+export function rootsOnDisk(): vscode.WorkspaceFolder[] {
   return (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
 }
 

@@ -3,7 +3,6 @@ import { LensError } from '../core/errors';
 import { advisoryJobs } from './advisories/sync/jobs';
 import { copyJobs } from './copy/jobs';
 import { dependencyJobs } from './dependencies/jobs';
-import { findingJobs } from './findings/jobs';
 import { tableJobs } from './lookUp/tableJobs';
 import { mentionJobs } from './mentions/jobs';
 import { suppressionJobs } from './suppressions/jobs';
@@ -18,7 +17,6 @@ const jobs = {
   ...tableJobs,
   ...copyJobs,
   ...advisoryJobs,
-  ...findingJobs,
   ...dependencyJobs,
   ...suppressionJobs,
   ...mentionJobs,

@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { idsOf } from '../../src/core/findings';
 import { describeProblem } from '../../src/core/problems';
-import { loadFindings } from '../../src/intel/findings/load';
 import { runCli } from '../support/cli';
 import { testEngine } from '../support/engine';
+import { loadFindings } from '../support/pipeline';
 import { realMirror, sharedPath } from '../support/shared';
 import { tempFolder } from '../support/temp';
 
@@ -32,14 +32,14 @@ describe('real scanner reports', () => {
   for (const [name, expected] of Object.entries<Record<string, never>>(expectations)) {
     it(`${name} gives its expected result`, async () => {
       const file = path.join(REPORTS, name);
-      const { findings, problems, sourcesRead } = await loadFindings(engine, [file]);
+      const { findings, problems, coverage } = await loadFindings(engine, [file]);
       const errors = problems.filter(({ severity }) => severity === 'error');
       if (expected.status in CAUSES) {
-        assert.deepEqual([findings, sourcesRead, errors.map((error) => error.file)], [[], 0, [file]]);
+        assert.deepEqual([findings, coverage.reports, errors.map((error) => error.file)], [[], 0, [file]]);
         assert.match(describeProblem(errors[0]), CAUSES[expected.status]);
         return;
       }
-      assert.deepEqual([errors, sourcesRead], [[], 1]);
+      assert.deepEqual([errors, coverage.reports], [[], 1]);
       assert.equal(
         problems.some(({ code }) => code === 'report-has-log-lines'),
         expected.status !== 'ok',

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { scratchFolder } from '../../scripts/lib/processes';
 import { runInExtensionHost } from './extensionHost';
-import { startFeedServer } from './feedServer';
+import { IDS, startFeedServer } from './feedServer';
 
 /** Runs test files in one start of the editor, on a workspace of two empty roots, and gives the counts. */
 export async function runEditorSuite(files: string[]) {
@@ -16,6 +16,8 @@ export async function runEditorSuite(files: string[]) {
   fs.writeFileSync(entry, `exports.run = () => ${runner}.runMocha(() => { ${files.map(load).join('; ')} });`);
 
   const feeds = await startFeedServer();
+  feeds.data.advisories['GHSA-pppp-pppp-pppp'] = { aliases: [IDS.likely] };
+  feeds.data.matches['npm|parity-only|1.0.0'] = ['GHSA-pppp-pppp-pppp'];
   try {
     // A setting, which a test can change, and not the variable, which would win over it.
     return await runInExtensionHost(entry, { folders, settings: { 'cveLens.feedMirror': feeds.url } });

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { sharedOptions } from '../options';
+import { excludeOption, sharedOptions } from '../options';
 import type { ServeOptions } from '../server/serve';
 
 const DEFAULT_PORT = 8427;
@@ -14,6 +14,7 @@ export function addServe(program: Command): void {
     .option('--data <folder>', "a team's own records, findings and saved queries")
     .option('--tls-cert <file>', 'serve HTTPS with this PEM certificate')
     .option('--tls-key <file>', "the certificate's PEM key")
+    .addOption(excludeOption())
     .action(async (paths: string[], options: ServeOptions, command: Command) => {
       const { serve } = await import('../server/serve');
       await serve(paths, options, sharedOptions(command));

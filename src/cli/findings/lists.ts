@@ -1,24 +1,11 @@
 import type { RatedFinding } from '../../core/findings';
 import { formatScore, truncate, verdictText } from '../../core/wording';
-import { fixedVersionOf } from '../../intel/findings/merge';
 import { printJson, printTable } from '../output';
-
-/** Comparing versions is slow, and a long list has the same few again and again. */
-function fixFinder(): typeof fixedVersionOf {
-  const fixes = new Map<string, string | null>();
-  return (finding) => {
-    const key = [finding.ecosystem, finding.version, ...finding.fixedVersions].join(' ');
-    const fix = fixes.get(key) ?? fixedVersionOf(finding);
-    fixes.set(key, fix);
-    return fix;
-  };
-}
 
 export async function printFindingsTable(findings: readonly RatedFinding[]): Promise<void> {
   if (findings.length === 0) {
     return;
   }
-  const fixOf = fixFinder();
   const rows = findings.map((rated) => {
     const { finding, assessment, version, file, line, stale } = rated;
     const path = finding.affected_file_path;
@@ -29,7 +16,7 @@ export async function printFindingsTable(findings: readonly RatedFinding[]): Pro
       assessment.cvss?.score.toFixed(1) ?? '-',
       truncate(finding.affected_package ?? '-', 60),
       truncate(version ?? '-', 30),
-      truncate(fixOf(rated) ?? '-', 30),
+      truncate(rated.fixedVersion ?? '-', 30),
       path
         ? `${path}${line ? `:${line}` : ''}${file ? '' : ' (no local file)'}${stale ? ' (stale)' : ''}`
         : '-',
@@ -38,21 +25,35 @@ export async function printFindingsTable(findings: readonly RatedFinding[]): Pro
   await printTable(['VERDICT', 'ID', 'SCORE', 'CVSS', 'PACKAGE', 'VERSION', 'FIXED IN', 'FILE'], rows);
 }
 
-export async function printFindingsJson(findings: readonly RatedFinding[]): Promise<void> {
-  const fixOf = fixFinder();
+function detailsOf({ ecosystem, usage, assessment }: RatedFinding): object {
+  return {
+    ecosystem,
+    direct: usage.direct,
+    dev: usage.dev,
+    cvss: assessment.cvss?.score ?? null,
+    path: usage.path,
+  };
+}
+
+/** @param withDetails Adds the members that only `check` has. */
+export async function printFindingsJson(
+  findings: readonly RatedFinding[],
+  withDetails: boolean,
+): Promise<void> {
   for (const rated of findings) {
     const { finding, assessment, scanners, aliases, version, line, stale } = rated;
     await printJson({
       verdict: assessment.verdict,
+      verdict_reason: assessment.reason ?? null,
       exploitation_checked: assessment.exploitationChecked,
       scanners,
       aliases,
       version,
-      fixed_version: fixOf(rated),
+      fixed_version: rated.fixedVersion,
       line,
       stale,
-      // Members that are added after a spread make a long list several times slower.
       ...finding,
+      ...(withDetails && detailsOf(rated)),
       scores: assessment.score ? { [assessment.score.model]: assessment.score.score } : {},
     });
   }

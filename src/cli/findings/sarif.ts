@@ -3,7 +3,6 @@ import type { RatedFinding } from '../../core/findings';
 import { segmentsOf } from '../../core/paths';
 import type { Verdict } from '../../core/verdict';
 import { verdictLine } from '../../core/wording';
-import { fixedVersionOf } from '../../intel/findings/merge';
 import { displayPath } from '../output';
 
 const LEVELS: Record<Verdict, string> = {
@@ -37,7 +36,7 @@ function resultOf(rated: RatedFinding): object {
   const fields = Object.entries({
     Package: finding.affected_package,
     'Installed Version': rated.version,
-    'Fixed Version': fixedVersionOf(rated),
+    'Fixed Version': rated.fixedVersion,
     Target: rated.file ? null : finding.affected_file_path,
   }).flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
   const text = [`${finding.vendor_issue_id ?? ''}: ${verdictLine(assessment)}`, ...fields].join('\n');
@@ -52,7 +51,7 @@ function resultOf(rated: RatedFinding): object {
   };
 }
 
-/** @param isComplete False when a report or a source could not be had, so that no reader takes it for clean. */
+/** @param isComplete False when a report or a source is unavailable, so that no reader takes it for clean. */
 export function toSarif(findings: readonly RatedFinding[], isComplete: boolean): object {
   const byRule = new Map(findings.map((rated) => [rated.finding.vendor_issue_id, rated]));
   return {

@@ -2,10 +2,12 @@ import path from 'node:path';
 import { LensError } from '../../core/errors';
 import { type Problem, isFailure } from '../../core/problems';
 import type { Engine } from '../../intel/engine';
+import { PolledPipeline } from '../../intel/findings/polledPipeline';
+import { optionsForPaths, pipelineContext } from '../../intel/findings/setUp';
 import { readDataFolder, type TeamData } from '../../intel/local/dataFolder';
 import type { FindingSupply } from '../../intel/local/localFindings';
 import { LocalSource } from '../../intel/local/localSource';
-import { ReportFindings } from '../../intel/local/reportFindings';
+import { ServedFindings } from '../../intel/local/servedFindings';
 import { withEngine } from '../engine';
 import type { SharedOptions } from '../options';
 import { print, warn, warnOfProblem } from '../output';
@@ -29,7 +31,7 @@ export async function serve(paths: string[], options: ServeOptions, shared: Shar
   await withEngine(
     shared,
     async (engine) => {
-      const findings = paths.length > 0 ? await loadReports(engine, paths) : undefined;
+      const findings = paths.length > 0 ? await loadReports(engine, paths, shared) : undefined;
       const source = new LocalSource(engine, { data, findings, scoring: shared });
       const bulkFile = new BulkFile(source, engine);
       const records = new RecordReplies(source, engine);
@@ -61,8 +63,19 @@ async function loadData(folder: string): Promise<TeamData> {
 }
 
 /** A folder's reports may come later, but a PATH that can't be read is a mistake. */
-async function loadReports(engine: Engine, paths: string[]): Promise<FindingSupply> {
-  const reports = new ReportFindings(engine, paths, warnOf);
+async function loadReports(engine: Engine, paths: string[], shared: SharedOptions): Promise<FindingSupply> {
+  const pipeline = new PolledPipeline(
+    pipelineContext(engine),
+    {
+      ...optionsForPaths(paths, shared.exclude),
+      scoring: shared,
+      dependencies: 'off',
+      isPlainList: true,
+      skipsVerdicts: true,
+    },
+    { workerScript: engine.workers.script, signal: engine.signal },
+  );
+  const reports = new ServedFindings(pipeline, warnOf);
   const { problems } = await reports.current();
   const named = paths.map((given) => path.resolve(given));
   if (problems.some((problem) => isFailure(problem) && named.includes(problem.file ?? ''))) {

@@ -1,10 +1,11 @@
 import { cvssMajor, mainCvss } from '../cvss';
+import { type Usage } from '../findings';
 import { chooseModel, scoreOf, type Scoring } from '../models';
 import type { CveRecord, Finding } from '../records';
 import { toDay } from '../time';
 import { assess, type Assessment, hasExploit, isExploited, worstOf } from '../verdict';
 import { ACTIVITY_WINDOWS, cweKey } from './keys';
-import type { CveValueKey, FindingValueKey, RangeKey } from './query';
+import type { CveValueKey, FindingValueKey, Query, RangeKey } from './query';
 import { nameKey } from './words';
 
 // What each key means. The in-memory matchers and the offline copy's index both read records through these.
@@ -60,8 +61,25 @@ export interface FindingSubject {
   /** The records of its CVEs. */
   readonly records: readonly CveRecord[];
   readonly aliases?: readonly string[];
+  readonly ecosystem?: string | null;
+  readonly usage?: Usage;
   /** By default, that of the worst record. */
   readonly assessment?: Assessment;
+}
+
+const DETAIL_KEYS: readonly string[] = [
+  'vendor',
+  'product',
+  'cwe',
+  'published_at',
+  'cvss_score',
+  'cvss_v3_score',
+  'cvss_v4_score',
+];
+
+/** Whether a query reads more of a CVE's record than its verdict does. */
+export function needsDetails(query: Query<FindingValueKey>): boolean {
+  return query.some((term) => !('key' in term) || DETAIL_KEYS.includes(term.key));
 }
 
 export function findingIds({ finding, aliases = [] }: FindingSubject): string[] {
@@ -88,7 +106,8 @@ export function findingFigures(
   scoring: Scoring,
 ): (number | string | null)[] {
   if (key !== 'score') {
-    return subject.records.map((record) => CVE_FIGURES[key](record));
+    const shown = key === 'cvss_score' ? [subject.assessment?.cvss?.score ?? null] : [];
+    return [...shown, ...subject.records.map((record) => CVE_FIGURES[key](record))];
   }
   const scores = subject.finding.scores ?? {};
   const scored = Object.keys(scores).filter((model) => scores[model] != null);
@@ -110,6 +129,13 @@ export function findingValues(subject: FindingSubject, key: FindingValueKey, sco
       return findingIds(subject).map((id) => id.toUpperCase());
     case 'has_fix':
       return present([finding.has_fix]).map(String);
+    case 'dev':
+    case 'direct':
+      return present([subject.usage?.[key]]).map(String);
+    case 'via':
+      return names(subject.usage?.path.slice(0, -1) ?? []);
+    case 'ecosystem':
+      return names([subject.ecosystem]);
     case 'verdict':
       return [assessmentOf(subject, scoring).verdict];
     case 'has_exploit':

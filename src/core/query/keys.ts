@@ -140,6 +140,10 @@ const FINDING_SPECS: KeySpec<FindingValueKey>[] = [
   name('severity', "The scanner's severity", ['critical', 'high', 'medium', 'low']),
   name('package', "The affected package's whole name"),
   oneOf('has_fix', 'Whether a fix is known', BOOLEANS),
+  oneOf('direct', 'Whether the project asks for the package itself', BOOLEANS),
+  oneOf('dev', 'Whether the package is used only for development', BOOLEANS),
+  name('via', 'A package that brings the affected one in'),
+  name('ecosystem', "The package's ecosystem", ['npm', 'PyPI', 'Maven', 'Go', 'NuGet']),
   {
     kind: 'value',
     key: 'cve',

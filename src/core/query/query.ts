@@ -3,7 +3,18 @@ export type RangeKey = 'score' | 'cvss_score' | 'cvss_v3_score' | 'cvss_v4_score
 
 /** Keys with a set of values, one of which terms name. */
 export type CveValueKey = 'vendor' | 'product' | 'cwe' | 'verdict' | 'has_exploit' | 'exploitation_activity';
-export type FindingValueKey = CveValueKey | 'state' | 'severity' | 'asset' | 'package' | 'cve' | 'has_fix';
+export type FindingValueKey =
+  | CveValueKey
+  | 'state'
+  | 'severity'
+  | 'asset'
+  | 'package'
+  | 'cve'
+  | 'has_fix'
+  | 'dev'
+  | 'direct'
+  | 'via'
+  | 'ecosystem';
 
 export interface Bound {
   readonly operator: '<' | '<=' | '=' | '>=' | '>';

@@ -1,9 +1,12 @@
 import * as vscode from 'vscode';
+import { describeCoverage, hasCheckedAnything, isComplete } from '../../core/coverage';
 import { LensError } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
+import { isCounted } from '../../core/findings';
+import { type FindingsList } from '../../core/findingsList';
 import { describeProblem, isFailure } from '../../core/problems';
 import { downloadAdvisories, isWorkspaceCovered } from '../advisories/actions';
-import type { FindingsSnapshot, WorkspaceFindings } from '../findings/workspaceFindings';
+import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { feedMirror, isOsvEnabled } from '../settings';
 
@@ -57,8 +60,8 @@ async function setUpCheck(session: Session): Promise<boolean> {
 }
 
 /** Findings speak for themselves. An empty list must say whether it is clean. */
-function explainEmptyResult({ findings, problems, sourcesRead }: FindingsSnapshot): void {
-  if (findings.some(({ suppressed }) => !suppressed)) {
+function explainEmptyResult({ findings, problems, coverage }: FindingsList): void {
+  if (findings.some(isCounted)) {
     return;
   }
   const problem = problems.find(isFailure) ?? problems[0];
@@ -67,11 +70,14 @@ function explainEmptyResult({ findings, problems, sourcesRead }: FindingsSnapsho
     void vscode.window.showWarningMessage(
       plainLabel(`The check is incomplete. ${place}${describeProblem(problem)}`),
     );
-  } else if (sourcesRead === 0) {
+  } else if (!hasCheckedAnything(coverage)) {
     void vscode.window.showWarningMessage(
       'Nothing was checked: this workspace has no lockfile or pinned manifest that CVE Lens reads.',
     );
   } else {
-    vscode.window.setStatusBarMessage('$(check) No open findings in the dependencies', 8000);
+    vscode.window.setStatusBarMessage(
+      `$(${isComplete(coverage) ? 'check' : 'info'}) No findings. ${describeCoverage(coverage)}`,
+      8000,
+    );
   }
 }

@@ -1,5 +1,5 @@
 import { kindOfFile } from '../../core/dependencyFiles';
-import type { RatedFinding } from '../../core/findings';
+import { isClosed, type RatedFinding } from '../../core/findings';
 import { worstFirst } from '../../core/verdict';
 import type { Hit, Mark, Vulnerable } from '../../intel/dependencies/markTypes';
 import { inSlices } from '../../intel/slices';
@@ -34,7 +34,13 @@ export async function groupByPackage(
     const name = finding.affected_package;
     // A requirements file can include one of any name.
     const mayBeIncluded = rated.ecosystem === 'PyPI' && rated.line !== null;
-    if (!file || !name || !(byFile.has(file) || kindOfFile(file) || mayBeIncluded)) {
+    if (
+      !file ||
+      !name ||
+      rated.outdated ||
+      isClosed(rated) ||
+      !(byFile.has(file) || kindOfFile(file) || mayBeIncluded)
+    ) {
       continue;
     }
     // npm audit names no version. With no line either, the lockfile no longer has an affected one.

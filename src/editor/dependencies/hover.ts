@@ -1,7 +1,6 @@
 import type * as vscode from 'vscode';
 import { escapeMarkdown } from '../../core/escape';
 import { formatNumber, joinParts, truncate, verdictLine } from '../../core/wording';
-import { fixedVersionOf } from '../../intel/findings/merge';
 import { commandLink, trustedMarkdown } from '../commands';
 import { verdictGlyph } from '../verdictIcons';
 import { targetOf } from './actions';
@@ -66,7 +65,7 @@ function findingMarkdown(marked: MarkedFinding): string {
     cveId && commandLink('History', 'cveLens.showHistory', cveId),
     !suppressed && commandLink('Suppress', 'cveLens.suppress', { findingId }),
   );
-  const fixed = isOwn ? null : fixedVersionOf(marked);
+  const fixed = isOwn ? null : marked.fixedVersion;
   const details = [
     suppressed ?? (title !== id && title && truncate(title, 90)),
     path.length > 0 && joinParts(`Through ${path.join(' → ')}`, fixed && `fixed in ${fixed}`),

@@ -1,3 +1,4 @@
+import { isCounted } from '../../core/findings';
 import { VERDICT_LABELS } from '../../core/verdict';
 import { count, formatNumber, joinParts } from '../../core/wording';
 import type { MarkedFinding, RatedMark } from './groups';
@@ -5,7 +6,7 @@ import type { MarkedFinding, RatedMark } from './groups';
 // Everything here returns plain text. The surface that shows it escapes it.
 
 export function openFindings({ findings }: RatedMark): MarkedFinding[] {
-  return findings.filter(({ suppressed }) => !suppressed);
+  return findings.filter(isCounted);
 }
 
 export function idOf({ finding }: MarkedFinding): string {

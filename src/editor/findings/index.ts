@@ -2,6 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { LensError } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
+import { describeProblem } from '../../core/problems';
 import type { CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from './workspaceFindings';
 
@@ -27,12 +28,12 @@ async function openReport(findings: WorkspaceFindings, given: unknown): Promise<
   const { fsPath: file } = report;
   const wasOpen = findings.reports.opened.includes(file);
   await findings.reports.open(file);
-  const failure = await findings.failureOf(file);
+  const [failure] = await findings.call((pipeline) => pipeline.errorsOf(file));
   if (failure) {
     if (!wasOpen) {
       await findings.reports.close(file);
     }
-    throw new LensError('bad-input', `${path.basename(file)}: ${failure}`);
+    throw new LensError('bad-input', `${path.basename(file)}: ${describeProblem(failure)}`);
   }
   await vscode.commands.executeCommand('cveLens.findings.focus');
 }

@@ -2,34 +2,33 @@ import path from 'node:path';
 import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { REPORT_NAMES } from '../../core/reportFiles';
-import type { FoundFile } from '../../intel/files';
 import { setting } from '../settings';
 import { globForNames, WorkspaceFiles } from '../workspaceFiles';
 
 const STATE_KEY = 'openedReports';
 const StateSchema = v.object({ version: v.literal(1), files: v.array(v.string()) });
 
-function globsFor(root: vscode.WorkspaceFolder): string[] {
-  const extra = setting('reports', v.array(v.string()), [], root);
-  return [
-    globForNames(REPORT_NAMES),
-    ...extra.map((glob) => glob.trim().replaceAll('\\', '/').replace(/^\.\//, '')).filter(Boolean),
-  ];
+/** The globs of `cveLens.reports`. */
+export function reportGlobs(root: vscode.WorkspaceFolder): string[] {
+  return setting('reports', v.array(v.string()), [], root)
+    .map((glob) => glob.trim().replaceAll('\\', '/').replace(/^\.\//, ''))
+    .filter(Boolean);
 }
 
 /** The reports to read: those with the usual names, those of `cveLens.reports`, and those that the user opened. */
 export class ReportFiles implements vscode.Disposable {
-  private readonly changeEmitter = new vscode.EventEmitter<Iterable<string>>();
-  /** Gives the reports that came, changed or went. */
-  readonly onDidChange = this.changeEmitter.event;
+  private readonly found = new WorkspaceFiles((root) => [globForNames(REPORT_NAMES), ...reportGlobs(root)]);
+  private readonly changeEmitter = new vscode.EventEmitter<string>();
+  /** A report in the workspace came, changed or went. */
+  readonly onDidChange = this.found.onDidChange;
+  /** Gives a report that was opened or closed, or that has changed while it is open. */
+  readonly onDidChangeOpened = this.changeEmitter.event;
 
-  private readonly found = new WorkspaceFiles(globsFor);
   /** Each with its watcher, as it may lie outside the workspace. */
   private readonly watched = new Map<string, vscode.Disposable>();
   private readonly subscriptions = vscode.Disposable.from(
     this.changeEmitter,
     this.found,
-    this.found.onDidChange((files) => this.changeEmitter.fire(files)),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration('cveLens.reports')) {
         this.found.reset();
@@ -49,9 +48,8 @@ export class ReportFiles implements vscode.Disposable {
     return [...this.watched.keys()];
   }
 
-  async list(): Promise<FoundFile[]> {
-    const files = new Set([...(await this.found.list()), ...this.opened]);
-    return [...files].map((file) => ({ file, named: this.watched.has(file) }));
+  async hasAny(): Promise<boolean> {
+    return this.watched.size > 0 || (await this.found.list()).length > 0;
   }
 
   async open(file: string): Promise<void> {
@@ -75,7 +73,7 @@ export class ReportFiles implements vscode.Disposable {
       new vscode.RelativePattern(vscode.Uri.file(path.dirname(file)), '*'),
     );
     const listeners = [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((event) =>
-      event(({ fsPath }) => fsPath === file && this.changeEmitter.fire([file])),
+      event(({ fsPath }) => fsPath === file && this.changeEmitter.fire(file)),
     );
     this.watched.get(file)?.dispose();
     this.watched.set(file, vscode.Disposable.from(watcher, ...listeners));
@@ -83,7 +81,7 @@ export class ReportFiles implements vscode.Disposable {
 
   private async save(changed: string): Promise<void> {
     this.updateContext();
-    this.changeEmitter.fire([changed]);
+    this.changeEmitter.fire(changed);
     await this.state.update(STATE_KEY, { version: 1, files: this.opened });
   }
 

@@ -1,29 +1,21 @@
 import * as vscode from 'vscode';
 import { kindOfFile } from '../../core/dependencyFiles';
-import type { RatedFinding } from '../../core/findings';
-import type { Problem } from '../../core/problems';
+import { forLog, isCancellation } from '../../core/errors';
+import { EMPTY_LIST, type FindingsList } from '../../core/findingsList';
+import { hasAdvisoryDatabase } from '../../intel/advisories/presence';
+import type { RemotePipeline } from '../../intel/findings/thread/pipelineThread';
 import type { Session } from '../session';
 import { isOsvEnabled } from '../settings';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
-import type { FindingsList } from './list';
+import type { LivePipeline } from './livePipeline';
 import { ReportFiles } from './reportFiles';
 
 /** The search for reports stays out of the way of the window's own start. */
 const START_DELAY_MS = 500;
 
-export interface FindingsSnapshot {
-  /** From all three origins, worst first. Those with `suppressed` set are not to be counted. */
-  readonly findings: readonly RatedFinding[];
-  /** Reports, lockfiles and sources that could not be read or checked. */
-  readonly problems: readonly Problem[];
-  /** How many reports, checked lockfiles and services were read. With none, "no findings" is not "clean". */
-  readonly sourcesRead: number;
-  readonly loading: boolean;
-}
-
 /**
- * The one list of findings that the view, the marks, the status item and the tools all show. This
- * part only notices when there is something to list. `FindingsList` loads then, and does the work.
+ * The one list of findings that the view, the marks, the status item and the tools all show. This part
+ * only notices when there is something to list. The pipeline loads then, and does the work.
  */
 export class WorkspaceFindings implements vscode.Disposable {
   private readonly changeEmitter = new vscode.EventEmitter<void>();
@@ -31,9 +23,12 @@ export class WorkspaceFindings implements vscode.Disposable {
   readonly reports: ReportFiles;
 
   private readonly subscriptions: vscode.Disposable;
-  private readonly startTimer = setTimeout(() => void this.start(), START_DELAY_MS);
-  private list: Promise<FindingsList> | undefined;
-  private snapshot: FindingsSnapshot = { findings: [], problems: [], sourcesRead: 0, loading: false };
+  private readonly startTimer = setTimeout(() => this.startIfNeeded(), START_DELAY_MS);
+  private live: LivePipeline | undefined;
+  private list = EMPTY_LIST;
+  private isWanted = false;
+  private usesService = false;
+  private isDisposed = false;
 
   constructor(
     context: vscode.ExtensionContext,
@@ -44,75 +39,115 @@ export class WorkspaceFindings implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       this.changeEmitter,
       this.reports,
-      this.reports.onDidChange(() => void this.getList()),
-      session.onDidChangeAccount(() => void this.start()),
-      session.onDidRefresh(() => void this.start()),
-      vscode.workspace.onDidOpenTextDocument((document) => void this.askServiceFor([document])),
-      vscode.workspace.onDidChangeConfiguration((event) => {
-        if (event.affectsConfiguration('cveLens.osv.enabled')) {
-          void this.getList().then((list) => list.useOsv(isOsvEnabled()));
-        }
+      this.reports.onDidChange(() => this.startIfNeeded()),
+      session.onWillChangeAccount(() => {
+        this.stop();
+        this.show({ ...EMPTY_LIST, loading: this.isWanted });
       }),
+      session.onDidChangeAccount(() => this.startIfNeeded()),
+      session.onDidRefresh(() => {
+        this.live?.refresh();
+        this.startIfNeeded();
+      }),
+      vscode.workspace.onDidOpenTextDocument(
+        (document) => this.canShowService(document) && this.startIfNeeded(),
+      ),
+      vscode.workspace.onDidChangeConfiguration(
+        (event) => event.affectsConfiguration('cveLens.osv.enabled') && this.startIfNeeded(),
+      ),
     );
   }
 
   /** What is known now. Reading it starts nothing. */
-  get current(): FindingsSnapshot {
-    return this.snapshot;
+  get current(): FindingsList {
+    return this.list;
   }
 
   /** Loads all origins, the service too, if that has not been done, and resolves when the list has settled. */
-  async load(): Promise<FindingsSnapshot> {
-    const list = await this.getList();
-    list.useService();
-    await list.settled();
-    return this.snapshot;
+  async load(): Promise<FindingsList> {
+    this.useService();
+    await this.call((pipeline) => pipeline.settled());
+    return this.list;
   }
 
-  /** Resolves, as soon as a report has been read, with what kept it from being read. */
-  async failureOf(report: string): Promise<string | undefined> {
-    return (await this.getList()).failureOf(report);
+  /** Asks the pipeline's thread. If the account or the engine changes meanwhile, the next pipeline is asked. */
+  async call<T>(action: (pipeline: RemotePipeline) => Promise<T>): Promise<T> {
+    const live = await this.start();
+    await live.sendChanges();
+    return live.thread.call(action).catch((error: unknown) => {
+      if (!isCancellation(error) || !live.thread.hasEnded || this.isDisposed) {
+        throw error;
+      }
+      return this.call(action);
+    });
   }
 
-  /**
-   * Runs a query over the service's findings and the project's. Yields the matches at once, and again
-   * as their verdicts arrive; the last has `loading` false. Fails with a `LensError`.
-   */
-  async *search(query: string, signal?: AbortSignal): AsyncGenerator<FindingsSnapshot> {
-    yield* (await this.getList()).search(query, signal);
+  /** Runs a query over the service's findings and the project's. Fails with a `LensError`. */
+  async search(query: string, onList: (list: FindingsList) => void, signal: AbortSignal): Promise<void> {
+    this.useService();
+    await (await this.start()).thread.search(query, onList, signal);
   }
 
   dispose(): void {
+    this.isDisposed = true;
     clearTimeout(this.startTimer);
     this.subscriptions.dispose();
-    void this.list?.then((list) => list.dispose());
+    this.stop();
   }
 
-  private async start(): Promise<void> {
-    if ((await this.reports.list()).length > 0 || isOsvEnabled()) {
-      await this.getList();
-    }
-    await this.askServiceFor(vscode.workspace.textDocuments);
+  /** A service's findings can be many, so they are fetched only once something could show them. */
+  private canShowService({ uri }: vscode.TextDocument): boolean {
+    return (
+      this.session.account.url !== undefined && uri.scheme === 'file' && kindOfFile(uri.path) !== undefined
+    );
   }
 
-  /** A service's findings can be many, so they are fetched only once a file is open that could show them. */
-  private async askServiceFor(documents: readonly vscode.TextDocument[]): Promise<void> {
-    if (
-      this.session.account.url &&
-      documents.some(({ uri }) => uri.scheme === 'file' && kindOfFile(uri.path))
-    ) {
-      (await this.getList()).useService();
+  private useService(): void {
+    if (!this.usesService) {
+      this.usesService = true;
+      this.live?.configure();
     }
   }
 
-  private getList(): Promise<FindingsList> {
-    return (this.list ??= import('./list').then(({ FindingsList }) => {
-      const list = new FindingsList(this.session, this.reports, this.suppressions, (snapshot) => {
-        this.snapshot = snapshot;
-        this.changeEmitter.fire();
-      });
-      list.useOsv(isOsvEnabled());
-      return list;
-    }));
+  private startIfNeeded(): void {
+    const decide = async (): Promise<void> => {
+      if (vscode.workspace.textDocuments.some((document) => this.canShowService(document))) {
+        this.useService();
+      }
+      const hasOrigin = this.usesService || isOsvEnabled() || hasAdvisoryDatabase();
+      if (this.isWanted || hasOrigin || (await this.reports.hasAny())) {
+        await this.start();
+      }
+    };
+    decide().catch((error: unknown) => isCancellation(error) || this.session.log.error(forLog(error)));
+  }
+
+  private async start(): Promise<LivePipeline> {
+    this.isWanted = true;
+    const { session, reports, suppressions } = this;
+    const { LivePipeline } = await import('./livePipeline');
+    const engine = await session.engine();
+    if (this.isDisposed) {
+      throw new vscode.CancellationError();
+    }
+    if (engine !== session.loadedEngine) {
+      return this.start();
+    }
+    if (this.live?.engine !== engine || this.live.thread.hasEnded) {
+      this.stop();
+      const inputs = { session, reports, suppressions, usesService: () => this.usesService };
+      this.live = new LivePipeline(engine, inputs, (list) => this.show(list));
+    }
+    return this.live;
+  }
+
+  private stop(): void {
+    this.live?.dispose();
+    this.live = undefined;
+  }
+
+  private show(list: FindingsList): void {
+    this.list = list;
+    this.changeEmitter.fire();
   }
 }

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { changeInWords, newestFirst } from '../../core/changes';
 import { LensError } from '../../core/errors';
-import { idsOf, type RatedFinding } from '../../core/findings';
+import { decidingIds, idsOf, type RatedFinding } from '../../core/findings';
 import { findingTitle } from '../../core/findingTitle';
 import { type CallOptions, collect, type Intel } from '../../core/intel';
 import type { AffectedPlace, SectionName, SectionValues, ShownFinding } from '../../core/messages';
@@ -9,7 +9,7 @@ import { DEFAULT_SCORING } from '../../core/models';
 import type { CveRecord, Finding } from '../../core/records';
 import { verdictProblems } from '../../core/sourceProblems';
 import type { Engine } from '../../intel/engine';
-import { decidingIds } from '../../intel/findings/ratings';
+import { trackedFinding } from '../../intel/findings/tracked';
 import { sourceOf } from '../../intel/source';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 
@@ -135,21 +135,7 @@ function shownFinding(listed: RatedFinding): ShownFinding {
 }
 
 function unlistedFinding(finding: Finding): ShownFinding {
-  return {
-    finding,
-    origin: 'service',
-    assessment: null,
-    scanners: [],
-    matches: [],
-    aliases: [],
-    version: null,
-    fixedVersions: [],
-    file: null,
-    line: null,
-    reports: [],
-    suppressed: null,
-    stale: null,
-  };
+  return { ...trackedFinding(finding), scanners: [], aliases: [], assessment: null };
 }
 
 function affectedPlace(listed: RatedFinding): AffectedPlace {

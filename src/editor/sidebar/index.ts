@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { isCounted } from '../../core/findings';
 import { isAtLeast } from '../../core/verdict';
 import { count, formatNumber, joinParts } from '../../core/wording';
 import type { CommandRegistry } from '../commands';
@@ -80,7 +81,7 @@ export function registerSidebar(
 /** The badge shows before the view has ever been opened, so it can't wait for the view's content. */
 function showTotals(view: View, findings: WorkspaceFindings): void {
   const { findings: all, loading } = findings.current;
-  const counted = all.filter(({ suppressed }) => !suppressed);
+  const counted = all.filter(isCounted);
   const urgent = counted.filter(({ assessment }) => isAtLeast(assessment.verdict, 'likely')).length;
   const tooltip = `${formatNumber(urgent)} exploited or likely, of ${count(counted.length, 'finding')}`;
   view.tree.badge = urgent > 0 ? { value: urgent, tooltip } : undefined;

@@ -1,4 +1,6 @@
 import * as v from 'valibot';
+import { describeCoverage, hasCheckedAnything } from '../../core/coverage';
+import { isCounted } from '../../core/findings';
 import { parseCveId, parseId } from '../../core/ids';
 import { Notices } from '../../core/notices';
 import { describeProblem } from '../../core/problems';
@@ -99,15 +101,15 @@ export const TOOLS = {
 
   findings: async (input, { findings }) => {
     const wanted = read({ limit }, input).limit;
-    const { findings: all, problems, sourcesRead } = await findings.load();
-    const open = all.filter(({ suppressed }) => !suppressed);
+    const { findings: all, problems, coverage } = await findings.load();
+    const open = all.filter(isCounted);
     return {
-      warning:
-        sourcesRead === 0
-          ? 'No report was read and nothing was checked, so this is no clean result.'
-          : undefined,
+      warning: !hasCheckedAnything(coverage)
+        ? 'No report was read and nothing was checked, so this is no clean result.'
+        : undefined,
+      coverage: describeCoverage(coverage),
       total: open.length,
-      suppressed: all.length - open.length,
+      suppressed: all.filter(({ suppressed }) => suppressed !== null).length,
       rows: open.slice(0, wanted).map(findingRow),
       problems: problemRows(problems),
     };

@@ -4,7 +4,7 @@ import { osvMatches, packageQuery } from '../../sources/feeds/osvQuery';
 import type { Engine } from '../engine';
 import type { OsvAnswer, OsvClient } from './osvApi';
 
-type OsvNetwork = Pick<Engine, 'sources' | 'cache' | 'signal' | 'offline'>;
+export type OsvNetwork = Pick<Engine, 'sources' | 'cache' | 'signal' | 'offline'>;
 
 /** @param onSend Called for each package before its name leaves this machine. Cached answers send none. */
 export function createOsvClient(engine: OsvNetwork, onSend?: () => void): OsvClient {

@@ -73,10 +73,10 @@ export class InventoryReader {
 
   /**
    * Call it for every file or folder that was changed, added or removed, whatever its name: a reader may
-   * have used it. Only what depends on these is read again.
+   * have used it. Only what depends on these is read again. Returns whether anything does.
    */
-  invalidate(changedFiles: Iterable<string>): void {
-    this.project.invalidate(changedFiles);
+  invalidate(changedFiles: Iterable<string>): boolean {
+    return this.project.invalidate(changedFiles);
   }
 
   private withPrivacy(listed: InventoryPackage): InventoryPackage {

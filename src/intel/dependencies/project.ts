@@ -47,14 +47,12 @@ export class Project {
       : new LensError('bad-input', 'It is outside the workspace.');
   }
 
-  invalidate(changedFiles: Iterable<string>): void {
+  invalidate(changedFiles: Iterable<string>): boolean {
     const changed = new Set(changedFiles);
     const dependents = this.files.invalidate(changed);
-    for (const file of this.parsed.keys()) {
-      if (dependents.has(file) || isWithin(changed, file)) {
-        this.parsed.delete(file);
-      }
-    }
+    const stale = [...this.parsed.keys()].filter((file) => dependents.has(file) || isWithin(changed, file));
+    stale.forEach((file) => this.parsed.delete(file));
+    return stale.length > 0;
   }
 
   /** The lockfiles of a manifest's own folder, or the manifests of a lockfile's. */

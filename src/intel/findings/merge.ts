@@ -1,14 +1,15 @@
 import path from 'node:path';
+import { memoize, partition } from 'es-toolkit';
 import { v5 as uuid } from 'uuid';
 import { webUrl } from '../../core/escape';
-import type { LocatedFinding } from '../../core/findings';
+import { type LocatedFinding, UNKNOWN_USAGE } from '../../core/findings';
 import { canonicalId, isCveId, isOsvId } from '../../core/ids';
 import { segmentsOf } from '../../core/paths';
-import { lowestFix } from '../../project/dependencies/fixes';
+import { lowestFix, usableFixes } from '../../project/dependencies/fixes';
 import { nameKey } from '../../project/dependencies/names';
 import { versionKey } from '../../project/dependencies/versions';
-import { inSlices } from '../slices';
 import type { Sighting } from './sighting';
+import { trackedFinding, withTracked } from './tracked';
 
 /** Changing it changes the id of every finding. */
 const UUID_NAMESPACE = Buffer.from('6f0c2f5e8d1b4c7a9b3e5a41d2c8e907', 'hex');
@@ -25,7 +26,7 @@ export interface MergeOptions {
   /** Paths are shown relative to this folder, or whole if there is none. */
   readonly base: string | undefined;
   /** Gives the aliases of advisories that name no CVE. */
-  readonly resolveAliases: (ids: string[]) => Promise<(id: string) => readonly string[] | undefined>;
+  readonly aliasesOf: (id: string) => readonly string[] | undefined;
 }
 
 type ShowPath = (file: string) => string;
@@ -57,10 +58,10 @@ function subjectOf(sighting: Sighting, packageName: string, show: ShowPath): str
 }
 
 /** The subjects that one report has under two groups, as `jstl:jstl` and `javax.servlet:jstl`. */
-async function namesakesIn(sightings: readonly Sighting[], show: ShowPath): Promise<Set<string>> {
+function namesakesIn(sightings: readonly Sighting[], show: ShowPath): Set<string> {
   const names = new Map<string, string | null>();
   const namesakes = new Set<string>();
-  for await (const sighting of inSlices(sightings.filter(({ name }) => name?.includes(':')))) {
+  for (const sighting of sightings.filter(({ name }) => name?.includes(':'))) {
     const subject = subjectOf(sighting, artifactOf(sighting), show);
     const key = `${sighting.report ?? ''}\n${subject}`;
     if ((names.get(key) ?? sighting.name) !== sighting.name) {
@@ -72,10 +73,10 @@ async function namesakesIn(sightings: readonly Sighting[], show: ShowPath): Prom
 }
 
 /** Joins the groups of one subject that share an id, directly or by way of a third. */
-async function join(groups: Iterable<Group>): Promise<Set<Group>> {
+function join(groups: Iterable<Group>): Set<Group> {
   const joined = new Set<Group>();
   const owners = new Map<string, Map<string, Group>>();
-  for await (const group of inSlices(groups)) {
+  for (const group of groups) {
     const byId = owners.get(group.subject) ?? new Map<string, Group>();
     owners.set(group.subject, byId);
     let kept: Group | undefined;
@@ -108,16 +109,16 @@ async function join(groups: Iterable<Group>): Promise<Set<Group>> {
  * Once a lockfile has moved on, it no longer tells which version npm audit saw. Such a group takes the
  * version of one that has the same target, package and advisory. Returns whether any did.
  */
-async function borrowVersions(groups: ReadonlySet<Group>): Promise<boolean> {
+function borrowVersions(groups: ReadonlySet<Group>): boolean {
   const lacksVersion = ({ sightings }: Group): boolean => sightings[0]?.version === null;
   const keysOf = ({ subject, ids }: Group): string[] =>
     [...ids].map((id) => `${subject.slice(0, subject.lastIndexOf('\n'))}\n${id}`);
   const borrowers = new Map<string, Group>();
-  for await (const group of inSlices([...groups].filter(lacksVersion))) {
+  for (const group of [...groups].filter(lacksVersion)) {
     keysOf(group).forEach((key) => borrowers.set(key, group));
   }
   let hasBorrowed = false;
-  for await (const group of inSlices(borrowers.size > 0 ? groups : [])) {
+  for (const group of borrowers.size > 0 ? groups : []) {
     for (const borrower of lacksVersion(group)
       ? []
       : keysOf(group).flatMap((key) => borrowers.get(key) ?? [])) {
@@ -128,10 +129,24 @@ async function borrowVersions(groups: ReadonlySet<Group>): Promise<boolean> {
   return hasBorrowed;
 }
 
-function toFinding({ subject, ids, sightings }: Group, show: ShowPath): LocatedFinding {
+type Fixes = Pick<LocatedFinding, 'fixedVersions' | 'fixedVersion'>;
+type Reported = Pick<LocatedFinding, 'ecosystem' | 'version' | 'fixedVersions'>;
+
+/** A system package's versions follow rules of their own, so there the scanner's first fix is taken. */
+function fixesOf({ ecosystem, version, fixedVersions: reported }: Reported): Fixes {
+  const fixedVersions = usableFixes(ecosystem, version, reported);
+  const nearest = fixedVersions.length > 1 ? lowestFix(ecosystem, version, [fixedVersions]) : undefined;
+  return { fixedVersions, fixedVersion: nearest ?? fixedVersions[0] ?? null };
+}
+
+function toFinding(
+  { subject, ids, sightings }: Group,
+  show: ShowPath,
+  findFixes: typeof fixesOf,
+): LocatedFinding {
   const first = <Key extends keyof Sighting>(key: Key): Sighting[Key] | null =>
     sightings.find((sighting) => sighting[key] !== null)?.[key] ?? null;
-  // One scanner's doubt doesn't undo another's word.
+  // A finding stays open and current as long as one scanner says so.
   const unanimous = (key: 'suppressed' | 'stale'): string | null =>
     sightings.every((sighting) => sighting[key] !== null) ? first(key) : null;
   const all = (valuesOf: (sighting: Sighting) => readonly string[]): string[] => {
@@ -143,7 +158,12 @@ function toFinding({ subject, ids, sightings }: Group, show: ShowPath): LocatedF
   const cves = [...ids].filter(isCveId);
   const [id = ''] = cves.length > 0 ? cves : ids;
   const file = first('file');
-  const fixedVersions = all((sighting) => sighting.fixedVersions);
+  const [ecosystem, version] = [first('ecosystem'), first('version')];
+  const { fixedVersions, fixedVersion } = findFixes({
+    ecosystem,
+    version,
+    fixedVersions: all((sighting) => sighting.fixedVersions),
+  });
   const hasFix = fixedVersions.length > 0;
   // An id from the reports themselves, so that it stays when OSV names an alias later.
   const [reportedId = ''] = sightings.map((sighting) => sighting.ids[0]).sort();
@@ -188,59 +208,62 @@ function toFinding({ subject, ids, sightings }: Group, show: ShowPath): LocatedF
       report,
     })),
     aliases: [...ids].filter((other) => other !== id),
-    ecosystem: first('ecosystem'),
-    version: first('version'),
+    ecosystem,
+    version,
     fixedVersions,
+    fixedVersion,
+    cvss: first('cvss'),
+    informational: first('informational'),
+    usage: UNKNOWN_USAGE,
     file,
     line: first('line'),
     reports: all(({ report }) => (report ? [report] : [])),
     suppressed: unanimous('suppressed'),
+    outdated: null,
     stale: unanimous('stale'),
   };
 }
 
-/** The nearest fix. A system package's versions follow rules of their own, so there the scanner's word stands. */
-export function fixedVersionOf({ ecosystem, version, fixedVersions }: LocatedFinding): string | null {
-  const nearest = fixedVersions.length > 1 ? lowestFix(ecosystem, version, [fixedVersions]) : undefined;
-  return nearest ?? fixedVersions[0] ?? null;
+/** Adds the aliases of the advisories that name no CVE. Returns whether there were any. */
+function addAliases(groups: Iterable<Group>, aliasesOf: MergeOptions['aliasesOf']): boolean {
+  let hasAdded = false;
+  for (const { ids } of groups) {
+    const known = [...ids];
+    for (const alias of known.some(isCveId)
+      ? []
+      : known.filter(isOsvId).flatMap((id) => aliasesOf(id) ?? [])) {
+      hasAdded = true;
+      ids.add(canonicalId(alias));
+    }
+  }
+  return hasAdded;
 }
 
-/** Makes one finding of the sightings on one package, version and target that share an id or an alias. */
-export async function mergeSightings(
-  sightings: readonly Sighting[],
-  { base, resolveAliases }: MergeOptions,
-): Promise<LocatedFinding[]> {
+/** Makes one finding of those on one package, version and target that share an id or an alias. */
+export function mergeFindings(
+  reported: readonly Sighting[],
+  { base, aliasesOf }: MergeOptions,
+): readonly LocatedFinding[] {
+  const [tracked, own] = partition(reported, ({ record }) => record !== undefined);
   const show = pathsFrom(base);
-  const namesakes = await namesakesIn(sightings, show);
-  function* singles(): Generator<Group> {
-    for (const sighting of sightings) {
+  const namesakes = namesakesIn(own, show);
+  let groups = join(
+    own.map((sighting) => {
       const short = subjectOf(sighting, artifactOf(sighting), show);
       const subject = namesakes.has(short) ? subjectOf(sighting, sighting.name ?? '', show) : short;
-      yield { subject, ids: new Set(sighting.ids), sightings: [sighting] };
-    }
+      return { subject, ids: new Set(sighting.ids), sightings: [sighting] };
+    }),
+  );
+  const hasNewAliases = addAliases(groups, aliasesOf);
+  if (borrowVersions(groups) || hasNewAliases) {
+    groups = join(groups);
   }
-  let groups = await join(singles());
-
-  const unresolved: (readonly [Group, string])[] = [];
-  for await (const group of inSlices(groups)) {
-    const ids = [...group.ids];
-    unresolved.push(...(ids.some(isCveId) ? [] : ids.filter(isOsvId).map((id) => [group, id] as const)));
-  }
-  const aliasesOf = await resolveAliases(unresolved.map(([, id]) => id));
-  let hasNewAliases = false;
-  for await (const [group, id] of inSlices(unresolved)) {
-    for (const alias of aliasesOf(id) ?? []) {
-      hasNewAliases = true;
-      group.ids.add(canonicalId(alias));
-    }
-  }
-  if ((await borrowVersions(groups)) || hasNewAliases) {
-    groups = await join(groups);
-  }
-
-  const findings: LocatedFinding[] = [];
-  for await (const group of inSlices(groups)) {
-    findings.push(toFinding(group, show));
-  }
-  return findings;
+  // Comparing versions is slow, and a long list has the same few again and again.
+  const findFixes = memoize(fixesOf, {
+    getCacheKey: ({ ecosystem, version, fixedVersions }) => [ecosystem, version, ...fixedVersions].join(' '),
+  });
+  return withTracked(
+    [...groups].map((group) => toFinding(group, show, findFixes)),
+    tracked.flatMap((each) => (each.record ? [trackedFinding(each.record, each)] : [])),
+  );
 }

@@ -120,6 +120,17 @@ export async function placeFindings(
   return { sightings, problems: outdated.flatMap((file) => stale.get(file) ?? []) };
 }
 
+/** The local files among those that a report says it scanned. */
+export async function placeTargets(
+  paths: readonly string[],
+  report: string,
+  projectFiles: ProjectFiles,
+): Promise<string[]> {
+  const targets = paths.map((each) => ({ path: each, isInImage: false, packages: [] }));
+  const files = await new TargetResolver(projectFiles, path.dirname(report)).resolveAll(targets);
+  return [...files.values()];
+}
+
 export type NamedPackage = readonly [path: string, affectedPackage: string];
 
 /** A service covers many projects, so its finding is here only if the file that it names holds the package. */

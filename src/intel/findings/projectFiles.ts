@@ -5,6 +5,7 @@ import { segmentsOf } from '../../core/paths';
 import { versionKey } from '../../project/dependencies/versions';
 import type { Package } from '../../project/reports/packages';
 import { findFiles } from '../files';
+import { foldersUpFrom } from '../paths';
 import type { Disk } from './disk';
 
 /** Where the files that a report names may be. All paths are absolute. */
@@ -19,12 +20,6 @@ export const ANYWHERE = '';
 
 /** Up to this many files, reading each is cheaper than indexing the packages of all that have its name. */
 const FEW_FILES = 8;
-
-/** The folder and those above it, nearest first. */
-export function foldersUpFrom(folder: string): string[] {
-  const parent = path.dirname(folder);
-  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
-}
 
 function endingsOf(segments: readonly string[]): string[] {
   return segments.map((_, start) => segments.slice(start).join('/').toLowerCase());

@@ -5,22 +5,26 @@ import { readReport } from '../../project/reports';
 import type { NoReport } from '../../project/reports/format';
 import { type FoundFile, readText } from '../files';
 import { Disk } from './disk';
-import { placeFindings } from './places';
+import { placeFindings, placeTargets } from './places';
 import { type Project, ProjectFiles } from './projectFiles';
-import type { Contribution } from './sighting';
+import type { Sighting } from './sighting';
 
 /** V8's longest string is a little over this. */
 export const MAX_REPORT_BYTES = 500 * MIB;
 
-export interface ReportContribution extends Contribution {
+export interface ReportContent {
   readonly file: string;
+  readonly findings: readonly Sighting[];
+  readonly problems: readonly Problem[];
+  /** The local files that the scan covers. */
+  readonly scannedFiles: readonly string[];
   /** `skipped` is a file that was found by its name, and is something else. */
   readonly status: 'read' | 'skipped' | 'failed';
 }
 
-function unread(file: string, problem: Problem): ReportContribution {
+function unread(file: string, problem: Problem): ReportContent {
   const status = isFailure(problem) ? 'failed' : 'skipped';
-  return { file, status, sightings: [], problems: [{ ...problem, file }], sourcesRead: 0 };
+  return { file, status, findings: [], problems: [{ ...problem, file }], scannedFiles: [] };
 }
 
 /** A report that can't be read fails a gate. Any other file is an error only if the user named it. */
@@ -30,7 +34,7 @@ function problemOf(why: NoReport, named: boolean): Problem {
     : { ...why, severity: named ? 'error' : 'note' };
 }
 
-async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise<ReportContribution> {
+async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise<ReportContent> {
   const report = readReport(await readText(file, MAX_REPORT_BYTES));
   if ('code' in report) {
     return unread(file, problemOf(report, named));
@@ -43,23 +47,25 @@ async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise
   return {
     file,
     status: 'read',
-    sightings,
+    findings: sightings,
     problems: [
       ...report.problems.map((problem) => ({ ...problem, file })),
       ...problems,
       ...files.disk.problems.splice(0),
     ],
-    sourcesRead: 1,
+    scannedFiles: [
+      ...new Set([
+        ...sightings.flatMap(({ file }) => file ?? []),
+        ...(await placeTargets(report.scanned ?? [], file, files)),
+      ]),
+    ],
   };
 }
 
-/** Holds the thread for as long as parsing takes. A report that can't be read is a problem, not an exception. */
-export async function readReports(
-  reports: readonly FoundFile[],
-  project: Project,
-): Promise<ReportContribution[]> {
+/** Blocks the thread for as long as parsing takes. A report that can't be read is a problem, not an exception. */
+export async function readReports(reports: readonly FoundFile[], project: Project): Promise<ReportContent[]> {
   const files = new ProjectFiles(new Disk(), project);
-  const contributions: ReportContribution[] = [];
+  const contributions: ReportContent[] = [];
   for (const report of reports) {
     const contribution = await readOne(report, files).catch((error: unknown) => {
       if (error instanceof LensError) {

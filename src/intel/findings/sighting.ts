@@ -1,6 +1,6 @@
 import type { Ecosystem } from '../../core/findings';
-import type { Problem } from '../../core/problems';
 import { canonicalId } from '../../core/ids';
+import type { Finding } from '../../core/records';
 import { truncate } from '../../core/wording';
 import type { ReportedFinding } from '../../project/reports/format';
 
@@ -15,7 +15,7 @@ export interface Place {
   readonly version: string | null;
 }
 
-/** One scanner's word on one package, before it is merged with the others'. */
+/** A finding as one origin reported it, before it is merged with those of the others. */
 export interface Sighting {
   readonly scanner: string;
   /** Canonical: the scanner's own id, then its aliases. */
@@ -28,6 +28,8 @@ export interface Sighting {
   readonly ecosystem: Ecosystem | null;
   readonly fixedVersions: readonly string[];
   readonly severity: string | null;
+  readonly cvss: number | null;
+  readonly informational: string | null;
   readonly title: string | null;
   readonly description: string | null;
   readonly url: string | null;
@@ -40,14 +42,8 @@ export interface Sighting {
   /** The report's absolute path. The OSV check has none. */
   readonly report: string | null;
   readonly stale: string | null;
-}
-
-/** What a report, or the OSV check, adds to the list. */
-export interface Contribution {
-  readonly sightings: readonly Sighting[];
-  readonly problems: readonly Problem[];
-  /** How many files it stands for. With none at all, an empty list is not a clean one. */
-  readonly sourcesRead: number;
+  /** A service's own record of it, which is passed on as it is. */
+  readonly record?: Finding;
 }
 
 function bounded(text: string | undefined, length = MAX_NAME_LENGTH): string | null {
@@ -70,6 +66,8 @@ export function toSighting(
     ecosystem: found.ecosystem ?? place?.ecosystem ?? null,
     fixedVersions: found.fixedVersions ?? [],
     severity: bounded(found.severity?.toLowerCase()),
+    cvss: found.cvss ?? null,
+    informational: bounded(found.informational),
     title: bounded(found.title),
     description: bounded(found.description, MAX_DESCRIPTION_LENGTH),
     url: found.url ?? null,
@@ -81,4 +79,8 @@ export function toSighting(
     report,
     stale,
   };
+}
+
+export function trackedSighting(record: Finding, place?: Place): Sighting {
+  return { ...toSighting({ scanner: record.vendor ?? 'service', ids: [] }, place, null, null), record };
 }

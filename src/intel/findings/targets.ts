@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { kindOfFile } from '../../core/dependencyFiles';
 import { segmentsOf, SKIPPED_FOLDERS } from '../../core/paths';
-import { ANYWHERE, foldersUpFrom, type ProjectFiles } from './projectFiles';
+import { foldersUpFrom } from '../paths';
+import { ANYWHERE, type ProjectFiles } from './projectFiles';
 
 export type { Project } from './projectFiles';
 

@@ -1,24 +1,25 @@
+import type { Answer } from '../../core/answer';
 import { isKind, LensError } from '../../core/errors';
+import type { LocatedFinding } from '../../core/findings';
 import type { CallOptions } from '../../core/intel';
 import type { Scoring } from '../../core/models';
 import { describeProblem, type Problem } from '../../core/problems';
-import { matchesFinding } from '../../core/query/match';
 import { parseFindingQuery } from '../../core/query/parse';
 import type { CveRecord, Finding } from '../../core/records';
-import { assessAnswer, isExploitationChecked, worstFirst } from '../../core/verdict';
+import { isExploitationChecked } from '../../core/verdict';
+import { filterFindings } from '../findings/filter';
+import { rateFindings } from '../findings/rate';
+import { trackedFinding } from '../findings/tracked';
 import type { TeamData } from './dataFolder';
 import type { Records } from './records';
 
-interface Entry {
+interface Scored {
   readonly finding: Finding;
-  /** Its ids other than `vendor_issue_id`. */
-  readonly aliases: readonly string[];
+  readonly records: CveRecord[];
 }
 
-type ScoredEntry = Entry & { readonly records: CveRecord[] };
-
 /** Gives the findings as they are now, and says with `onNotice` if some could not be read. */
-export type FindingSupply = (options: CallOptions) => Promise<readonly Entry[]>;
+export type FindingSupply = (options: CallOptions) => Promise<readonly LocatedFinding[]>;
 
 /** The findings of a data folder and of scanner reports, scored by their CVEs. */
 export class LocalFindings {
@@ -28,14 +29,13 @@ export class LocalFindings {
     private readonly supply: FindingSupply | undefined,
   ) {}
 
-  async get(id: string, options: CallOptions): Promise<ScoredEntry> {
+  async get(id: string, options: CallOptions): Promise<Scored> {
     const entries = await this.all(options);
-    const matches = entries.filter(({ finding }) => finding.finding_id.toLowerCase() === id.toLowerCase());
-    const [found] = await this.scored(matches, options);
+    const found = entries.find(({ finding }) => finding.finding_id.toLowerCase() === id.toLowerCase());
     if (!found) {
       throw new LensError('not-found', 'There is no such finding.');
     }
-    return found;
+    return scored(found.finding, await this.answersFor([found], options));
   }
 
   /** Worst first. */
@@ -47,38 +47,38 @@ export class LocalFindings {
       // An empty list would read as a clean scan.
       throw new LensError('unreachable', notices.map(describeProblem).join(' '));
     }
-    const scored = await this.scored(entries, options);
-    if (scored.some(({ records }) => !records.every(isExploitationChecked))) {
+    const answers = await this.answersFor(entries, options);
+    if (![...answers.values()].every(({ records }) => records.every(isExploitationChecked))) {
       notices.push({ code: 'exploitation-unchecked', severity: 'warning' });
     }
     notices.forEach((notice) => options.onNotice?.(notice));
-    return scored
-      .map((entry) => {
-        const { finding, aliases, records } = entry;
-        const id = finding.vendor_issue_id ?? '';
-        const advisory = { id, aliases: [...aliases], summary: null, withdrawn: false };
-        return { ...entry, assessment: assessAnswer({ id, advisory, records, problems: [] }, scoring) };
-      })
-      .filter((subject) => matchesFinding(query, subject, scoring))
-      .sort((a, b) => worstFirst(a.assessment, b.assessment))
-      .map(({ finding }) => finding);
+    const answerFor = (id: string): Answer | undefined => answers.get(id);
+    const { findings } = rateFindings(entries, answerFor, scoring);
+    return filterFindings(findings, query, answerFor, scoring).map(
+      ({ finding }) => scored(finding, answers).finding,
+    );
   }
 
-  private async all(options: CallOptions): Promise<Entry[]> {
-    const own = [...this.data.findings.values()].map((finding) => ({ finding, aliases: [] }));
+  private async all(options: CallOptions): Promise<LocatedFinding[]> {
+    const own = [...this.data.findings.values()].map((finding) => trackedFinding(finding));
     const supplied = (await this.supply?.(options)) ?? [];
     return [...own, ...supplied.filter(({ finding }) => !this.data.findings.has(finding.finding_id))];
   }
 
-  private async scored(entries: readonly Entry[], { signal }: CallOptions): Promise<ScoredEntry[]> {
-    const ids = entries.flatMap(({ finding }) => finding.cve_identifiers ?? []);
-    const byId = await this.records.many(ids, signal);
-    return entries.map(({ finding, aliases }) => {
-      const records = finding.cve_identifiers?.flatMap((id) => byId.get(id) ?? []) ?? [];
-      const scores = { ...highestScores(records), ...finding.scores };
-      return { finding: { ...finding, scores }, aliases, records };
-    });
+  private answersFor(
+    entries: readonly LocatedFinding[],
+    { signal }: CallOptions,
+  ): Promise<Map<string, Answer>> {
+    return this.records.answers(
+      entries.flatMap(({ finding }) => finding.cve_identifiers ?? []),
+      signal,
+    );
   }
+}
+
+function scored(finding: Finding, answers: ReadonlyMap<string, Answer>): Scored {
+  const records = finding.cve_identifiers?.flatMap((id) => answers.get(id)?.records ?? []) ?? [];
+  return { finding: { ...finding, scores: { ...highestScores(records), ...finding.scores } }, records };
 }
 
 /** A service calls a bad query an invalid parameter, and so does this source. */

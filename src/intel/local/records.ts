@@ -40,12 +40,17 @@ export class Records {
     return record;
   }
 
-  /** A record for each id. One that the feeds could not fill says so in `cve_lens`. */
-  async many(ids: readonly string[], signal: AbortSignal | undefined): Promise<Map<string, CveRecord>> {
+  /** An answer for each id. A record that the feeds could not fill says so in `cve_lens`. */
+  async answers(ids: readonly string[], signal: AbortSignal | undefined): Promise<Map<string, Answer>> {
     const others = ids.filter((id) => !this.data.cves.has(id));
     const answers = await this.engine.lookUp(others, { depth: 'summary', signal });
-    const records = ids.flatMap((id) => this.data.cves.get(id) ?? answers.get(id)?.records ?? []);
-    return new Map(records.map((record) => [record.identifier, record]));
+    for (const id of ids) {
+      const own = this.data.cves.get(id);
+      if (own) {
+        answers.set(id, { id, records: [own], problems: [] });
+      }
+    }
+    return answers;
   }
 
   private nothingKnown({ id, problems }: Answer): LensError {

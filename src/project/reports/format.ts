@@ -28,6 +28,8 @@ export interface ReportedFinding {
   readonly severity?: string;
   /** The CVSS base score that the report gives. */
   readonly cvss?: number;
+  /** RustSec's label for a notice that is no vulnerability, such as `unmaintained`. */
+  readonly informational?: string;
   readonly title?: string;
   readonly description?: string;
   readonly url?: string;
@@ -37,6 +39,8 @@ export interface ReportedFinding {
 
 export interface Report {
   readonly findings: readonly ReportedFinding[];
+  /** The dependency files that it scanned, with the clean ones, as the report spells them. */
+  readonly scanned?: readonly string[];
   /** The packages that the scanner skipped, such as those that no registry has. */
   readonly unchecked?: readonly string[];
   /** The projects or resources whose scan failed. */

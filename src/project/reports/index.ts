@@ -45,8 +45,7 @@ const GOVULNCHECK_STREAM = /^\s*\{\s*"config":\s*\{\s*"protocol_version"/;
 
 const COMMIT_HASH = /^(?=.*[a-f])[0-9a-f]{7,64}$/;
 
-export interface ReadReport {
-  readonly findings: readonly ReportedFinding[];
+export interface ReadReport extends Pick<Report, 'findings' | 'scanned'> {
   /** What the scan left out, and what was odd about the file. They have no `file` yet. */
   readonly problems: readonly Problem[];
 }
@@ -141,6 +140,7 @@ export function readReport(text: string): ReadReport | NoReport {
   }
   return {
     findings: separateBulletins(report.findings).map(withoutCommitHashes),
+    scanned: report.scanned,
     problems: problemsOf(report, amidLog),
   };
 }

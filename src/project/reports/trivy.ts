@@ -42,6 +42,7 @@ const VulnerabilitySchema = v.object({
 
 const ResultSchema = v.object({
   Target: text,
+  Class: text,
   Type: text,
   Vulnerabilities: listOf(VulnerabilitySchema),
   ExperimentalModifiedFindings: listOf(
@@ -147,6 +148,11 @@ export const trivy: ReportFormat = {
     }
     const { ArtifactName = 'image', ArtifactType, Results } = parseAs(ArtifactSchema, document, 'Trivy');
     const image = ArtifactType === 'container_image' || ArtifactType === 'vm' ? ArtifactName : undefined;
-    return { findings: Results.flatMap((each) => findingsOf(each, image)) };
+    return {
+      findings: Results.flatMap((each) => findingsOf(each, image)),
+      scanned: image
+        ? []
+        : Results.flatMap(({ Class, Target }) => (Class === 'lang-pkgs' && Target ? [Target] : [])),
+    };
   },
 };

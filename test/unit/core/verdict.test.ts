@@ -5,33 +5,150 @@ import { AnyCveRecordSchema } from '../../../src/core/records';
 import { summarize } from '../../../src/core/summary';
 import { toTimestamp } from '../../../src/core/time';
 import { validate } from '../../../src/core/validate';
-import { assess, worstFirst } from '../../../src/core/verdict';
+import { assess, assessAnswer, findingAssessor, verdictFacts, worstFirst } from '../../../src/core/verdict';
 import { formatPercent, formatPercentile, verdictLine } from '../../../src/core/wording';
+import { trackedFinding } from '../../../src/intel/findings/tracked';
 
 const record = (fields) => ({ identifier: 'CVE-2023-900001', ...fields });
 const scored = (score) => ({ scores: { epss_v5: { score } } });
-const line = (fields) => verdictLine(assess(record(fields), DEFAULT_SCORING));
 const noKev = { cve_lens: { missing: ['kev'] } };
 
 describe('the verdict', () => {
-  const cases: [object, string][] = [
-    [{ known_exploited_added_at: '2024-01-01T00:00:00.000Z' }, 'Exploited'],
-    [{ exploitation_activity: { '0_to_7_days': true }, ...noKev }, 'Exploited'],
-    [scored(0.1), 'Likely · EPSS v5 10%'],
-    [{ ...scored(0.09), exploits: { exploit_archive: ['anything'] } }, 'Exploit available · EPSS v5 9%'],
-    [{ ...scored(0.00357), exploits: { code_repos: [{}] } }, 'Unlikely · EPSS v5 0.36%'],
+  const [ID, NEXT, LAST, GHSA] = [
+    'CVE-2023-900001',
+    'CVE-2023-900002',
+    'CVE-2023-900003',
+    'GHSA-2222-3333-4444',
+  ];
+  const exploited = { known_exploited_added_at: '2024-01-01T00:00:00.000Z' };
+  const rejected = (replacement_cve?) => ({ cve_lens: { state: 'rejected' }, replacement_cve });
+  const cve = (fields, ...next) => ({
+    id: ID,
+    records: [record(fields)],
+    replacements: next.map((each, at) => record({ identifier: [NEXT, LAST][at], ...each })),
+    problems: [],
+  });
+  const advisory = (fields) => ({ id: GHSA, records: [], problems: [], ...fields });
+  const osvDown = {
+    code: 'source-unavailable',
+    source: 'osv',
+    severity: 'warning',
+    failure: { message: '' },
+  };
+
+  // The line for the id alone, then for a finding on it where that differs, with the finding's own members.
+  const cases: [what: string, answer: object, alone: string, inList?: string, own?: object][] = [
+    ['a listed CVE', cve(exploited), 'Exploited'],
+    ['reported activity', cve({ exploitation_activity: { '0_to_7_days': true }, ...noKev }), 'Exploited'],
+    ['a score at the threshold', cve(scored(0.1)), 'Likely · EPSS v5 10%'],
     [
-      { cvss: [{ score: 9.8 }], scores: { epss_v5: { score: null } } },
+      'a public exploit',
+      cve({ ...scored(0.09), exploits: { exploit_archive: ['anything'] } }),
+      'Exploit available · EPSS v5 9%',
+    ],
+    [
+      'only a repository',
+      cve({ ...scored(0.00357), exploits: { code_repos: [{}] } }),
+      'Unlikely · EPSS v5 0.36%',
+    ],
+    [
+      'no score',
+      cve({ cvss: [{ score: 9.8 }], scores: { epss_v5: { score: null } } }),
       'Unknown · no score · CVSS 9.8 Critical',
     ],
-    [{ ...scored(0.5), ...noKev }, 'Likely (exploitation not checked) · EPSS v5 50%'],
-    [{ ...scored(0.01), ...noKev }, 'Unknown (exploitation not checked) · EPSS v5 1%'],
-    [{ ...scored(0.5), cve_lens: { state: 'rejected' } }, 'Rejected'],
-    [{ has_exploitation_activity: true, cve_lens: { state: 'reserved' } }, 'Exploited'],
+    [
+      'a high score without KEV',
+      cve({ ...scored(0.5), ...noKev }),
+      'Likely (exploitation not checked) · EPSS v5 50%',
+    ],
+    [
+      'a low score without KEV',
+      cve({ ...scored(0.01), ...noKev }),
+      'Unknown (exploitation not checked) · EPSS v5 1%',
+    ],
+    [
+      'an exploited reserved id',
+      cve({ has_exploitation_activity: true, cve_lens: { state: 'reserved' } }),
+      'Exploited',
+    ],
+    ['a reserved id', cve({ cve_lens: { state: 'reserved' } }), 'Reserved', 'Unknown (CVE reserved)'],
+    [
+      'an id that nobody knows',
+      cve({ cve_lens: { state: 'not-found' } }),
+      'Not found',
+      'Unknown (id not found)',
+    ],
+    ['a rejected CVE', cve({ ...scored(0.5), ...rejected() }), 'Rejected', 'Unknown (CVE rejected)'],
+    ['a replaced CVE', cve(rejected(NEXT), exploited), `Exploited (replaced by ${NEXT})`],
+    [
+      'a chain of replacements',
+      cve(rejected(NEXT), rejected(LAST), exploited),
+      `Exploited (replaced by ${LAST})`,
+    ],
+    ['a cycle of replacements', cve(rejected(NEXT), rejected(ID)), 'Rejected', 'Unknown (CVE rejected)'],
+    [
+      'two replacements, one not checked',
+      cve(rejected([NEXT, LAST]), scored(0.5), noKev),
+      `Likely (replaced by ${NEXT}, exploitation not checked) · EPSS v5 50%`,
+    ],
+    ['a malicious package', advisory({ id: 'MAL-2024-1' }), 'Malicious package'],
+    ['an advisory that OSV lacks', advisory({ advisory: null }), 'Not found', 'Unknown (id not found)'],
+    [
+      'an advisory while OSV is down',
+      advisory({ problems: [osvDown] }),
+      'Unknown',
+      'Unknown (exploitation not checked)',
+    ],
+    [
+      'a RustSec notice',
+      advisory({}),
+      'Unknown',
+      'Unknown (unmaintained)',
+      { informational: 'unmaintained' },
+    ],
+    [
+      "a report's own CVSS",
+      cve({ ...scored(0.5), cvss: [{ score: 9.8 }] }),
+      'Likely · EPSS v5 50% · CVSS 9.8 Critical',
+      'Likely · EPSS v5 50% · CVSS 7.5 High',
+      { cvss: 7.5 },
+    ],
+    [
+      'a higher own score',
+      cve(scored(0.01)),
+      'Unlikely · EPSS v5 1%',
+      'Likely · Global 80%',
+      { scores: { global: 0.8 } },
+    ],
+    ['a lower own score', cve(scored(0.5)), 'Likely · EPSS v5 50%', undefined, { scores: { global: 0.01 } }],
+    ['a low own score alone', advisory({}), 'Unknown', 'Unknown · Global 1%', { scores: { global: 0.01 } }],
   ];
-  for (const [fields, expected] of cases) {
-    it(`is "${expected}" for ${JSON.stringify(fields)}`, () => assert.equal(line(fields), expected));
+  const findingOn = (id, { scores, severity, ...located } = {}) => ({
+    ...trackedFinding({ finding_id: 'a', vendor_issue_id: id, scores, severity }),
+    ...located,
+  });
+  for (const [what, answer, alone, inList = alone, own] of cases) {
+    it(`is "${inList}" for ${what}`, () => {
+      assert.equal(verdictLine(assessAnswer(answer, DEFAULT_SCORING)), alone);
+      const brief = {
+        ...answer,
+        records: answer.records.map(verdictFacts),
+        replacements: answer.replacements?.map(verdictFacts),
+      };
+      assert.equal(
+        verdictLine(findingAssessor(() => brief, DEFAULT_SCORING)(findingOn(answer.id, own))),
+        inList,
+      );
+    });
   }
+
+  it('orders findings with no CVE by their own severity', () => {
+    const assessFinding = findingAssessor(() => advisory({}), DEFAULT_SCORING);
+    const ordered = [{ cvss: 9.8 }, { severity: 'High' }, { cvss: 5 }, { severity: 'low' }, {}].map((own) =>
+      assessFinding(findingOn(GHSA, own)),
+    );
+    assert.deepEqual(ordered.toReversed().sort(worstFirst), ordered);
+  });
 
   it('orders by verdict, then score, then CVSS, with Unknown above Unlikely', () => {
     const ordered = [

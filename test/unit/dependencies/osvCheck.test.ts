@@ -2,11 +2,13 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
-import { checkDependencies } from '../../../src/intel/dependencies/check';
+import { describeCoverage, describeUncheckedPackages } from '../../../src/core/coverage';
+import { describeProblem } from '../../../src/core/problems';
 import { MAX_DEPENDENCY_FILE_BYTES } from '../../../src/project/dependencies/formats';
 import { testEngine } from '../../support/engine';
 import { IDS, startFeedServer } from '../../support/feedServer';
 import { listen } from '../../support/loopback';
+import { openPipeline } from '../../support/pipeline';
 import { tempFolder } from '../../support/temp';
 import { PACKAGE_JSON, SAMPLES } from './samples';
 
@@ -39,9 +41,24 @@ describe('the OSV check', () => {
   });
   afterEach(() => Promise.all(opened.splice(0).map((part) => part.close())));
 
+  async function checkPaths(engine, paths) {
+    const { findings, problems, coverage } = await openPipeline(engine, paths, {
+      dependencies: 'osv',
+      isPlainList: true,
+      skipsVerdicts: true,
+    }).settled();
+    return {
+      coverage,
+      findings: findings.map((each) => ({ ...each, id: each.matches[0].id })),
+      problems: problems
+        .filter(({ file }) => file)
+        .map((problem) => ({ ...problem, message: describeProblem(problem) })),
+    };
+  }
+
   function check(files, engine = keep(testEngine({ feedMirror: feeds.url })), names = Object.keys(files)) {
     const folder = tempFolder(files);
-    return checkDependencies(
+    return checkPaths(
       engine,
       names.map((name) => path.join(folder, name)),
     );
@@ -59,24 +76,23 @@ describe('the OSV check', () => {
   }
 
   it("gives a finding with its line, its CVE and that package's fixes", async () => {
-    const { findings, problems, checked } = await check(NPM_PROJECT);
+    const { findings, problems, coverage } = await check(NPM_PROJECT);
     assert.deepEqual(
-      findings.map(({ id, aliases, name, version, line, fixedVersions, severity }) => [
+      findings.map(({ id, finding, version, line, fixedVersions, usage }) => [
         id,
-        aliases,
-        name,
+        finding.cve_identifiers,
+        finding.affected_package,
         version,
         line,
         fixedVersions,
-        severity,
+        finding.severity,
+        usage.path,
       ]),
-      [[ADVISORY, [IDS.likely], 'qs', '6.7.0', 5, ['6.7.3'], 'medium']],
+      [[ADVISORY, [IDS.likely], 'qs', '6.7.0', 5, ['6.7.3'], 'medium', ['web', 'qs']]],
     );
-    assert.deepEqual(checked, [findings[0].file]);
-    assert.deepEqual(
-      problems.map(({ message }) => message),
-      ['1 dependency was not checked, as the source is not a registry: fork.'],
-    );
+    assert.deepEqual(problems, []);
+    assert.equal(describeCoverage(coverage), '4 packages in 2 files checked. Not checked: 1 package.');
+    assert.match(describeUncheckedPackages(coverage.uncheckedPackages[0]), /^Not from a registry: fork\./);
   });
 
   it("sends registry packages only, in OSV's spelling", async () => {
@@ -154,7 +170,7 @@ describe('the OSV check', () => {
     const offline = keep(testEngine({ home: engine.home }));
     offline.refresh();
     const { findings, problems } = await check(NPM_PROJECT, offline);
-    assert.deepEqual(findings[0].aliases, [IDS.likely]);
+    assert.deepEqual(findings[0].finding.cve_identifiers, [IDS.likely]);
     assert.match(problems.at(-1).message, /^OSV's answer of \d{4}-\d\d-\d\d is shown\. .*offline/);
   });
 
@@ -166,8 +182,8 @@ describe('the OSV check', () => {
   for (const [title, [status, body]] of Object.entries(FAILURES)) {
     it(`is not clean after ${title}`, async () => {
       feeds.intercept = (_, response) => response.writeHead(status).end(body);
-      const { problems, checked } = await check(NPM_PROJECT);
-      assert.deepEqual(checked, []);
+      const { problems, coverage } = await check(NPM_PROJECT);
+      assert.deepEqual([coverage.packages, coverage.files], [0, 0]);
       assert.match(
         problems.find(({ severity }) => severity === 'error').message,
         /^4 packages were not checked\. OSV/,
@@ -175,7 +191,7 @@ describe('the OSV check', () => {
     });
   }
 
-  it('lists an advisory whose details are not to be had, and says so', async () => {
+  it('lists an advisory whose details are unavailable, and says so', async () => {
     feeds.intercept = (url, response) => url.includes('/vulns/') && response.writeHead(403).end();
     const { findings, problems } = await check(NPM_PROJECT);
     assert.equal(findings[0].id, ADVISORY);
@@ -188,9 +204,10 @@ describe('the OSV check', () => {
   });
 
   it('calls a manifest of ranges not checked, unless a lockfile is beside it', async () => {
-    const { problems, checked } = await check({ 'package.json': '{"dependencies": {"web": "^4"}}' });
-    assert.deepEqual(checked, []);
-    assert.match(problems[0].message, /not checked, as no exact version is pinned or locked: web/);
+    const { problems, coverage } = await check({ 'package.json': '{"dependencies": {"web": "^4"}}' });
+    assert.deepEqual([coverage.packages, coverage.files], [0, 0]);
+    assert.deepEqual([problems[0].severity, problems[0].isUnread], ['warning', true]);
+    assert.match(describeUncheckedPackages(coverage.uncheckedPackages[0]), /^No exact version: web\./);
     assert.equal((await check(NPM_PROJECT, undefined, ['package.json'])).findings.length, 1);
   });
 
@@ -213,10 +230,7 @@ describe('the OSV check', () => {
     });
     fs.truncateSync(path.join(folder, 'yarn.lock'), MAX_DEPENDENCY_FILE_BYTES + 1);
     const files = ['composer.lock', 'yarn.lock', 'package-lock.json'].map((name) => path.join(folder, name));
-    const { findings, problems } = await checkDependencies(
-      keep(testEngine({ feedMirror: feeds.url })),
-      files,
-    );
+    const { findings, problems } = await checkPaths(keep(testEngine({ feedMirror: feeds.url })), files);
     assert.equal(findings.length, 1);
     assert.match(problems[0].message, /cut off/);
     assert.match(problems[1].message, /limit of 64 MB/);

@@ -3,11 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describeProblem } from '../../../src/core/problems';
-import { loadFindings } from '../../../src/intel/findings/load';
-import { fixedVersionOf } from '../../../src/intel/findings/merge';
 import { MAX_REPORT_BYTES } from '../../../src/intel/findings/readReports';
 import { sortInSlices } from '../../../src/intel/slices';
 import { testEngine } from '../../support/engine';
+import { loadFindings } from '../../support/pipeline';
 import { IDS, startFeedServer } from '../../support/feedServer';
 import { grypeReport, npmAuditReport, packageLock, trivyReport } from '../../support/reports';
 import { tempFolder } from '../../support/temp';
@@ -187,7 +186,7 @@ describe("a project's findings", () => {
         each.finding.vendor_issue_id,
         each.aliases,
         each.scanners.toSorted(),
-        fixedVersionOf(each),
+        each.fixedVersion,
       ]),
       [[IDS.exploited, [IDS.aliasOfExploited], ['grype', 'npm-audit', 'trivy'], '1.0.1']],
     );

@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
-import path from 'node:path';
-import { DEFAULT_SCORING } from '../../../src/core/models';
+import { isCounted } from '../../../src/core/findings';
+import { collect } from '../../../src/core/intel';
+import { describeProblem } from '../../../src/core/problems';
 import { verdictText } from '../../../src/core/wording';
-import { loadFindings } from '../../../src/intel/findings/load';
-import { Ratings } from '../../../src/intel/findings/ratings';
-import { searchOwnFindings } from '../../../src/intel/findings/search';
-import { searchService, withServiceFindings } from '../../../src/intel/findings/service';
+import { applyGate } from '../../../src/intel/findings/gate';
+import { search } from '../../../src/intel/findings/search';
 import { testEngine } from '../../support/engine';
 import { IDS } from '../../support/feedServer';
 import { listen } from '../../support/loopback';
+import { openPipeline } from '../../support/pipeline';
 import { packageLock, trivyReport } from '../../support/reports';
 import { tempFolder } from '../../support/temp';
 
@@ -42,11 +42,11 @@ describe("a service's findings", () => {
   });
   afterEach(() => Promise.all([engine.close(), server.close()]));
 
-  async function search(findings, query = '') {
+  const lockfileOnly = tempFolder({ 'api/package-lock.json': packageLock() });
+
+  function open(findings, folder = lockfileOnly, onResult?) {
     served = findings.map((finding, n) => ({ finding_id: `id-${n}`, vendor: 'Agent', ...finding }));
-    const project = { roots: [root], dependencyFiles: [path.join(root, 'api', 'package-lock.json')] };
-    return (await searchService(engine, engine.service.intel, query, { project, scoring: DEFAULT_SCORING }))
-      .findings;
+    return openPipeline(engine, [folder], { usesService: true, roots: [folder] }, onResult);
   }
   const onWidget = {
     affected_file_path: '/srv/api/package-lock.json',
@@ -55,12 +55,12 @@ describe("a service's findings", () => {
   };
 
   it('are matched to a local file by path and package together', async () => {
-    const findings = await search([
+    const { findings } = await open([
       onWidget,
       { ...onWidget, affected_package: 'other' },
       { ...onWidget, affected_file_path: 'yarn.lock' },
       {},
-    ]);
+    ]).settled();
     assert.deepEqual(
       findings.map(({ line, version }) => [line, version]),
       [[4, '1.0.0'], ...Array(3).fill([null, null])],
@@ -68,65 +68,81 @@ describe("a service's findings", () => {
   });
 
   it("merge with the project's own, without losing those on other assets", async () => {
-    const { findings: own } = await loadFindings(engine, [root]);
-    const all = await withServiceFindings(own, await search([onWidget, onWidget]));
+    const { findings } = await open([onWidget, onWidget], root).settled();
     assert.deepEqual(
-      all.map(({ scanners }) => scanners),
-      [['trivy', 'Agent'], ['trivy'], ['Agent']],
+      findings.map(({ scanners }) => scanners),
+      [['trivy', 'Agent'], ['Agent'], ['trivy']],
     );
   });
 
-  it('show at once by their own scores, never as Unlikely, and are refined from the highest score down', async () => {
-    const findings = await search(
-      Array.from({ length: 1000 }, (_, n) => ({
-        scores: { global: n / 1000 },
-        cve_identifiers: [`CVE-2030-${1000 + n}`],
-      })),
+  it('are not counted or gated once the service has closed them, and then close nothing of the project', async () => {
+    const states = ['Closed', 'resolved', 'AUTO_RESOLVED', 'open', 'unresolved', 'some new state', null];
+    const list = await open(states.map((state) => ({ ...onWidget, state }))).settled();
+    assert.deepEqual(
+      applyGate(list, 'exploited').failing.map(({ finding }) => finding.state),
+      states.slice(3),
     );
-    const ratings = new Ratings();
-    const first = await ratings.rate(findings, DEFAULT_SCORING);
-    assert.deepEqual([asked.length, first.isProvisional], [1, true]);
+    const { findings } = await open([{ ...onWidget, state: 'closed' }], root).settled();
+    assert.deepEqual(
+      findings.filter(isCounted).map(({ scanners }) => scanners),
+      [['trivy'], ['trivy']],
+    );
+  });
+
+  it('count their own score in the verdict and the order, though their CVE has one', async () => {
+    const { findings } = await open(
+      [0.001, 0.005, 0.05, 0.9].map((global) => ({ scores: { global }, cve_identifiers: [IDS.likely] })),
+    ).settled();
+    assert.deepEqual(
+      findings.map(({ finding, assessment }) => [
+        finding.finding_id,
+        assessment.verdict,
+        assessment.score.score,
+      ]),
+      [
+        ['id-3', 'likely', 0.9],
+        ['id-2', 'unlikely', 0.05],
+        ['id-1', 'unlikely', 0.01],
+        ['id-0', 'unlikely', 0.01],
+      ],
+    );
+  });
+
+  it('show the start of a long list at once, never as Unlikely, and look up the highest scores first', async () => {
+    const results = [];
+    const all = Array.from({ length: 600 }, (_, n) => ({
+      scores: { global: (599 - n) / 600 },
+      cve_identifiers: [`CVE-2030-${1000 + n}`],
+    }));
+    const last = await open(all, lockfileOnly, async (result) => void results.push(result)).settled();
+    const first = results.find(({ findings }) => findings.length > 0);
+    assert.deepEqual([first.findings.length, first.loading], [500, true]);
     assert.deepEqual(
       [...new Set(first.findings.map(({ assessment }) => verdictText(assessment)))],
-      ['Likely (exploitation not checked)', 'Unknown (exploitation not checked)'],
+      ['Likely (exploitation not checked)'],
     );
-
-    await ratings.refine(engine, first.findings, DEFAULT_SCORING, {});
     assert.deepEqual(
       asked
-        .slice(1)
+        .slice(1, 101)
         .map((url) => Number(url.slice(-4)))
         .sort(),
-      Array.from({ length: 100 }, (_, n) => 1900 + n),
+      Array.from({ length: 100 }, (_, n) => 1000 + n),
     );
-    const { findings: refined } = await ratings.rate(findings, DEFAULT_SCORING);
-    assert.equal(refined.filter(({ assessment }) => assessment.verdict === 'unlikely').length, 100);
-  });
-
-  it('give the start of a long list ahead of the whole', async () => {
-    served = Array.from({ length: 600 }, (_, n) => ({ finding_id: `id-${n}` }));
-    const lengths: number[] = [];
-    const onPartial = (first) => lengths.push(first.length);
-    const options = { project: { roots: [] }, scoring: DEFAULT_SCORING, onPartial };
-    const { findings } = await searchService(engine, engine.service.intel, '', options);
-    assert.deepEqual([lengths, findings.length], [[500], 600]);
+    const unlikely = last.findings.filter(({ assessment }) => assessment.verdict === 'unlikely');
+    assert.deepEqual([last.findings.length, unlikely.length, last.loading], [600, 60, false]);
   });
 
   it("get a query unchanged, while the project's are matched here", async () => {
-    await search([], 'own_key:(a OR b)');
-    assert.equal(new URL(asked[0], server.url).searchParams.get('q'), 'own_key:(a OR b)');
-    const { findings: own } = await new Ratings().rate(
-      (await loadFindings(engine, [root])).findings,
-      DEFAULT_SCORING,
-    );
-    const { findings } = await searchOwnFindings(engine, own, 'gadget', DEFAULT_SCORING);
+    const pipeline = open([], root);
+    await pipeline.settled();
+    const run = async (query) =>
+      (await collect(search(pipeline, query, new AbortController().signal))).at(-1);
+    const { problems } = await run('own_key:(a OR b)');
+    assert.equal(new URL(asked.at(-1), server.url).searchParams.get('q'), 'own_key:(a OR b)');
+    assert.match(describeProblem(problems[0]), /Only the service/);
     assert.deepEqual(
-      findings.map(({ finding }) => finding.vendor_issue_id),
+      (await run('gadget')).findings.map(({ finding }) => finding.vendor_issue_id),
       [IDS.likely],
-    );
-    assert.match(
-      (await searchOwnFindings(engine, own, 'own_key:a', DEFAULT_SCORING)).problems[0].message,
-      /Only the service/,
     );
   });
 });

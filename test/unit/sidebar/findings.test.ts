@@ -27,7 +27,8 @@ function rated(n, verdict, fields = {}, located = {}) {
       version: '1.0.0',
       fixedVersions: [],
     },
-    ...{ file: null, line: null, reports: [], suppressed: null, stale: null, ...located },
+    ...{ file: null, line: null, reports: [], suppressed: null, outdated: null, stale: null, ...located },
+    fixedVersion: located?.fixedVersions?.[0] ?? null,
   };
 }
 

@@ -1,13 +1,12 @@
 import * as vscode from 'vscode';
 import type { Answer } from '../../../core/answer';
-import { idsOf, type RatedFinding } from '../../../core/findings';
+import { decidingIds, idsOf, type RatedFinding } from '../../../core/findings';
 import { summaryMarkdown } from '../../../core/markdown';
 import { Notices } from '../../../core/notices';
 import type { Problem } from '../../../core/problems';
 import { summarize } from '../../../core/summary';
 import { type Verdict, VERDICT_LABELS } from '../../../core/verdict';
 import { count, formatNumber, formatPercent, joinParts } from '../../../core/wording';
-import { decidingIds } from '../../../intel/findings/ratings';
 import { answerMarkdown } from '../../answerMarkdown';
 import { command } from '../../commands';
 import type { Session } from '../../session';

@@ -1,16 +1,16 @@
-import { isDeepStrictEqual } from 'node:util';
 import { toError } from '../../../core/errors';
+import { EMPTY_LIST, type FindingsList } from '../../../core/findingsList';
 import { Task } from '../../../core/task';
-import type { FindingsSnapshot, WorkspaceFindings } from '../../findings/workspaceFindings';
+import type { WorkspaceFindings } from '../../findings/workspaceFindings';
 
-const NOTHING_YET: FindingsSnapshot = { findings: [], problems: [], sourcesRead: 0, loading: true };
+const NOTHING_YET: FindingsList = { ...EMPTY_LIST, loading: true };
 
 /** One query over the findings of both origins, and its latest result. */
 export class Search {
   error: Error | undefined;
-  private result = NOTHING_YET;
+  snapshot = NOTHING_YET;
   /** The whole list as it was when the query last ran. */
-  private searched: FindingsSnapshot['findings'] | undefined;
+  private searched: FindingsList['findings'] | undefined;
   private readonly task: Task;
 
   constructor(
@@ -21,30 +21,19 @@ export class Search {
     this.task = new Task(
       async (signal) => {
         this.searched = findings.current.findings;
-        for await (const snapshot of findings.search(query, signal)) {
-          signal.throwIfAborted();
-          [this.result, this.error] = [snapshot, undefined];
+        const show = (matches: FindingsList): void => {
+          [this.snapshot, this.error] = [matches, undefined];
           onChange();
-        }
+        };
+        await findings.search(query, show, signal);
       },
       (error) => {
-        this.result = { ...NOTHING_YET, loading: false };
+        this.snapshot = { ...NOTHING_YET, loading: false };
         this.error = toError(error);
         onChange();
       },
     );
     this.task.request();
-  }
-
-  get snapshot(): FindingsSnapshot {
-    // What could not be read for the whole list is missing from the result too.
-    const inherited = this.findings.current.problems.filter(
-      ({ file, severity }) => file ?? severity === 'error',
-    );
-    const own = this.result.problems.filter(
-      (problem) => !inherited.some((each) => isDeepStrictEqual(each, problem)),
-    );
-    return { ...this.result, problems: [...inherited, ...own] };
   }
 
   /** Runs again if the whole list has changed. Each run asks the service, so it waits for the list to settle. */
@@ -57,7 +46,7 @@ export class Search {
 
   /** Drops the result, which may be another account's. */
   restart(): void {
-    [this.result, this.error] = [NOTHING_YET, undefined];
+    [this.snapshot, this.error] = [NOTHING_YET, undefined];
     this.task.restart();
   }
 

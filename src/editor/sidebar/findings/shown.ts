@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
+import { describeCoverage, hasCheckedAnything, isComplete } from '../../../core/coverage';
+import { type FindingsList } from '../../../core/findingsList';
 import { describeProblem, isFailure } from '../../../core/problems';
-import { count } from '../../../core/wording';
 import { command } from '../../commands';
-import type { FindingsSnapshot } from '../../findings/workspaceFindings';
 import type { Row } from '../row';
 import { actionRow, loadingRow, noteRow, remedyRows } from '../stateRows';
 import { type Arrangement, type Filter, isFiltering } from './arrange';
 
 /** All that the rows are made from, taken at one moment. */
-export interface Shown extends FindingsSnapshot {
+export interface Shown extends FindingsList {
   readonly arrangement: Arrangement;
   readonly filter: Filter;
   readonly query: string | undefined;
@@ -23,7 +23,7 @@ export function isBlank({ loading, findings, problems, query, filter }: Shown): 
 
 /** Why no finding is listed. Only a list that was read in full reads as clean. */
 export function emptyRows(shown: Shown, searchAgain: () => void): Row[] {
-  const { query, filter, searchError, loading, problems, sourcesRead, findings, isSignedOut } = shown;
+  const { query, filter, searchError, loading, problems, coverage, findings, isSignedOut } = shown;
   if (searchError) {
     return remedyRows(searchError, searchAgain);
   }
@@ -36,7 +36,7 @@ export function emptyRows(shown: Shown, searchAgain: () => void): Row[] {
   if (problems.some(isFailure)) {
     return [actionRow('refresh', command('Retry', 'cveLens.refresh'))];
   }
-  if (sourcesRead === 0) {
+  if (!hasCheckedAnything(coverage)) {
     const nextSteps = [
       noteRow('Nothing has been checked yet.'),
       actionRow('package', command('Check Dependencies', 'cveLens.checkDependencies')),
@@ -45,11 +45,11 @@ export function emptyRows(shown: Shown, searchAgain: () => void): Row[] {
     // The welcome text says the same, but shows only where there is no row.
     return problems.length > 0 ? nextSteps : [];
   }
-  const description = `${count(sourcesRead, 'source')} read`;
+  const description = describeCoverage(coverage);
   if (findings.length > 0) {
-    return [noteRow('All findings are suppressed', description)];
+    return [noteRow('No open findings', description)];
   }
-  if (problems.length > 0 || isSignedOut) {
+  if (problems.length > 0 || isSignedOut || !isComplete(coverage)) {
     return [noteRow('No findings in what was read', description)];
   }
   const icon = new vscode.ThemeIcon('pass', new vscode.ThemeColor('testing.iconPassed'));

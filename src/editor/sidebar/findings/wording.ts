@@ -5,7 +5,6 @@ import { modelName } from '../../../core/models';
 import { VERDICT_LABELS } from '../../../core/verdict';
 import { count, formatNumber, formatPercent, joinParts, truncate, verdictText } from '../../../core/wording';
 import { commonFix } from '../../../intel/commonFix';
-import { fixedVersionOf } from '../../../intel/findings/merge';
 import { type Group, type Grouping, stateOf } from './arrange';
 
 /** A longer label would push the reason for the row's rank out of a side bar of the default width. */
@@ -39,7 +38,7 @@ function unusualState(rated: RatedFinding): string | false {
 export function findingWords(rated: RatedFinding, grouping?: Grouping): Words {
   const { finding, assessment, version, suppressed, stale } = rated;
   const [id] = idsOf(rated);
-  const [name, fix] = [finding.affected_package, fixedVersionOf(rated)];
+  const [name, fix] = [finding.affected_package, rated.fixedVersion];
   const label =
     name && !(grouping === 'package' && id)
       ? upgrade(name, version, fix)
@@ -88,7 +87,7 @@ export function groupWords({ name, worst, findings, verdicts }: Group, grouping:
 export function findingMarkdown(rated: RatedFinding): string {
   const { finding, assessment, file, line, scanners, suppressed, stale } = rated;
   const { affected_file_path: path, severity, remediation } = finding;
-  const fix = fixedVersionOf(rated);
+  const fix = rated.fixedVersion;
   const place = path && (file ? [path, line].filter(Boolean).join(':') : `${path} (no local file)`);
   const source = `found by ${scanners.join(', ')}`;
   const title = paragraph(findingTitle(rated)) || 'Finding';

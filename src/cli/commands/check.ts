@@ -1,0 +1,18 @@
+import type { Command } from 'commander';
+import { addListOptions, listOptions } from '../findings/options';
+
+const PRIVACY = `
+Package names and versions are sent to OSV (api.osv.dev), except for --private ones and the ecosystems
+that "cve-lens sync --advisories" has downloaded. With --offline, nothing is sent.`;
+
+export function addCheck(program: Command): void {
+  const command = program
+    .command('check')
+    .description('check dependencies and scanner reports, apply ignore files, and fail on what needs action')
+    .argument('[path...]', 'folders, dependency files or reports', ['.'])
+    .addHelpText('after', PRIVACY);
+  addListOptions(command, 'likely').action(async (paths: string[]) => {
+    const options = listOptions(command);
+    await (await import('../findings/run')).listFindings(paths, options);
+  });
+}

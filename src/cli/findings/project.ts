@@ -1,0 +1,40 @@
+import { fstatSync } from 'node:fs';
+import { once } from 'es-toolkit';
+import type { Engine } from '../../intel/engine';
+import type { PipelineOptions } from '../../intel/findings/options';
+import { Pipeline } from '../../intel/findings/pipeline';
+import { optionsForPaths, pipelineContext } from '../../intel/findings/setUp';
+import { reviewForPaths } from '../../intel/suppressions/forPaths';
+import type { SharedOptions } from '../options';
+import { warn } from '../output';
+
+/** Starts the pipeline on the PATHs of a command line. Without overrides, it gives what the editor shows. */
+export function openProject(
+  engine: Engine,
+  paths: readonly string[],
+  shared: SharedOptions,
+  overrides: Partial<PipelineOptions> = {},
+): Pipeline {
+  const { exclude, privatePackages, model, likelyThreshold } = shared;
+  const context = pipelineContext(engine, {
+    reviewIgnoreFiles: () => reviewForPaths(engine, paths, shared),
+    onSendPackages: once(() =>
+      warn(
+        'Sending package names and versions to OSV. To send none, run "cve-lens sync --advisories" first.',
+      ),
+    ),
+  });
+  return new Pipeline(context, {
+    ...optionsForPaths(paths, exclude),
+    scoring: { model, likelyThreshold },
+    dependencies: 'osv',
+    privatePackages,
+    outputFile: outputFile(),
+    ...overrides,
+  });
+}
+
+function outputFile(): PipelineOptions['outputFile'] {
+  const stats = fstatSync(process.stdout.fd);
+  return stats.isFile() ? { dev: stats.dev, ino: stats.ino } : undefined;
+}

@@ -1,0 +1,105 @@
+import type { InventoryPackage } from './inventory';
+import { count, formatNumber } from './wording';
+
+/** Why a package was not compared with advisories, with the step that would fix it. */
+export const UNCHECKED_CAUSES = {
+  'no-version': { title: 'No exact version', remedy: 'Add a lockfile, or pin the version.' },
+  'not-from-registry': {
+    title: 'Not from a registry',
+    remedy: 'Advisories cover registry packages only. Review these yourself.',
+  },
+  private: {
+    title: 'Private',
+    remedy: 'Download the advisories to check them on this machine (cve-lens sync --advisories).',
+  },
+  'no-advisories': {
+    title: 'No advisories available',
+    remedy: 'Ask OSV, or download the advisories (cve-lens sync --advisories).',
+  },
+  'invalid-version': {
+    title: 'Version cannot be compared',
+    remedy: 'Use a version that the registry has published.',
+  },
+} as const;
+
+export type PackageCause = keyof typeof UNCHECKED_CAUSES;
+
+export interface UncheckedPackages {
+  readonly cause: PackageCause;
+  readonly total: number;
+  /** The first of them. */
+  readonly examples: readonly InventoryPackage[];
+}
+
+/** What a list of findings covers. An empty list is clean only if `isComplete` says so. */
+export interface Coverage {
+  readonly reports: number;
+  readonly hasService: boolean;
+  /** The packages that were compared with advisories, and the dependency files that list them. */
+  readonly packages: number;
+  readonly files: number;
+  readonly uncheckedPackages: readonly UncheckedPackages[];
+  /** The reports and dependency files that were not read in full. Each has a problem that says why. */
+  readonly uncheckedFiles: readonly string[];
+  /** The dependency files that were left out because the dependency check is off. */
+  readonly skippedFiles: number;
+  /** The day of the oldest local advisory database that was used. */
+  readonly advisoriesAsOf: string | null;
+}
+
+export const NO_COVERAGE: Coverage = {
+  reports: 0,
+  hasService: false,
+  packages: 0,
+  files: 0,
+  uncheckedPackages: [],
+  uncheckedFiles: [],
+  skippedFiles: 0,
+  advisoriesAsOf: null,
+};
+
+export function hasCheckedAnything({ reports, hasService, files }: Coverage): boolean {
+  return reports + files > 0 || hasService;
+}
+
+export function isComplete(coverage: Coverage): boolean {
+  return hasCheckedAnything(coverage) && describeUnchecked(coverage) === undefined;
+}
+
+function listOf(...parts: (string | false)[]): string | undefined {
+  return new Intl.ListFormat('en-GB').format(parts.filter((part) => part !== false)) || undefined;
+}
+
+/** "2 reports read. 1,204 packages in 7 files checked." */
+export function describeChecked({ reports, hasService, packages, files, advisoriesAsOf }: Coverage): string {
+  const read = listOf(reports > 0 && count(reports, 'report'), hasService && "the service's findings");
+  const against = advisoriesAsOf ? ` against advisories of ${advisoriesAsOf}` : '';
+  const sentences = [
+    read && `${read.charAt(0).toUpperCase()}${read.slice(1)} read.`,
+    files > 0 && `${count(packages, 'package')} in ${count(files, 'file')} checked${against}.`,
+  ];
+  return sentences.filter(Boolean).join(' ') || 'Nothing was checked.';
+}
+
+/** "Not checked: 31 packages and 1 file." */
+export function describeUnchecked(coverage: Coverage): string | undefined {
+  const packages = coverage.uncheckedPackages.reduce((sum, { total }) => sum + total, 0);
+  const files = coverage.uncheckedFiles.length + coverage.skippedFiles;
+  const unchecked = listOf(packages > 0 && count(packages, 'package'), files > 0 && count(files, 'file'));
+  return unchecked && `Not checked: ${unchecked}.`;
+}
+
+/** The line that goes with every list of findings. */
+export function describeCoverage(coverage: Coverage): string {
+  return [describeChecked(coverage), describeUnchecked(coverage)].filter(Boolean).join(' ');
+}
+
+const MAX_NAMED = 3;
+
+/** "No exact version: a, b, c and 4 more. Add a lockfile, or pin the version." */
+export function describeUncheckedPackages({ cause, total, examples }: UncheckedPackages): string {
+  const { title, remedy } = UNCHECKED_CAUSES[cause];
+  const named = examples.slice(0, MAX_NAMED).map(({ name }) => name);
+  const more = total > named.length ? ` and ${formatNumber(total - named.length)} more` : '';
+  return `${title}: ${named.join(', ')}${more}. ${remedy}`;
+}

@@ -1,0 +1,133 @@
+import { debounce } from 'es-toolkit';
+import * as vscode from 'vscode';
+import { forLog, isCancellation } from '../../core/errors';
+import type { FindingsList } from '../../core/findingsList';
+import { hasAdvisoryDatabase } from '../../intel/advisories/presence';
+import type { PipelineOptions } from '../../intel/findings/options';
+import { type PipelineEngine, pipelineContext } from '../../intel/findings/setUp';
+import { PipelineThread, type RemotePipeline } from '../../intel/findings/thread/pipelineThread';
+import { foldersUpFrom } from '../../intel/paths';
+import type { Session } from '../session';
+import { excludeGlobs, isOsvEnabled, privatePackages } from '../settings';
+import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
+import { isInSkippedFolder, rootsOnDisk, SETTLE_MS } from '../workspaceFiles';
+import { type ReportFiles, reportGlobs } from './reportFiles';
+
+export interface Inputs {
+  readonly session: Session;
+  readonly reports: ReportFiles;
+  readonly suppressions: WorkspaceSuppressions;
+  readonly usesService: () => boolean;
+}
+
+/** Runs the pipeline for the workspace, and tells it what changes. It lasts as long as its engine. */
+export class LivePipeline implements vscode.Disposable {
+  readonly thread: PipelineThread;
+  private readonly lifetime = new AbortController();
+  private readonly changed = new Set<string>();
+  private readonly sendChangesSoon = debounce(() => void this.sendChanges(), SETTLE_MS);
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    readonly engine: PipelineEngine,
+    private readonly inputs: Inputs,
+    onList: (list: FindingsList) => void,
+  ) {
+    const { session, reports, suppressions } = inputs;
+    const context = pipelineContext(engine, { reviewIgnoreFiles: () => suppressions.load() });
+    const signal = AbortSignal.any([this.lifetime.signal, engine.signal]);
+    this.thread = new PipelineThread(context, this.options(), {
+      workerScript: session.workerScript,
+      signal,
+      onList,
+    });
+
+    // A reader may follow a file of any name, such as a parent pom or one that `-r` includes.
+    const watcher = vscode.workspace.createFileSystemWatcher('**');
+    this.subscriptions = vscode.Disposable.from(
+      watcher,
+      ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((event) =>
+        event((uri) => isInSkippedFolder(uri) || this.noteChange(uri.fsPath)),
+      ),
+      reports.onDidChangeOpened((file) => {
+        this.configure();
+        this.noteChange(file);
+      }),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.configure()),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (['exclude', 'reports', 'osv'].some((key) => event.affectsConfiguration(`cveLens.${key}`))) {
+          this.configure();
+        }
+      }),
+      suppressions.onDidChange(() => void this.tell((pipeline) => pipeline.ignoreFilesChanged())),
+      session.onDidChangeScoring(() => this.configure()),
+      session.onDidUpdate((ids) => void this.tell((pipeline) => pipeline.answersChanged(ids && [...ids]))),
+    );
+  }
+
+  configure(): void {
+    const options = this.options();
+    void this.tell((pipeline) => pipeline.configure(options));
+  }
+
+  refresh(): void {
+    this.configure();
+    void this.tell((pipeline) => pipeline.refresh());
+  }
+
+  /** Passes on the changes that are still waiting for a pause. */
+  async sendChanges(): Promise<void> {
+    const changed = [...this.changed];
+    this.changed.clear();
+    if (changed.length > 0) {
+      await this.tell((pipeline) => pipeline.filesChanged(changed));
+    }
+  }
+
+  dispose(): void {
+    this.sendChangesSoon.cancel();
+    this.subscriptions.dispose();
+    this.lifetime.abort();
+  }
+
+  private noteChange(file: string): void {
+    this.changed.add(file);
+    this.sendChangesSoon();
+  }
+
+  private tell(action: (pipeline: RemotePipeline) => Promise<void>): Promise<void> {
+    return this.thread.call(action).catch((error: unknown) => {
+      if (!isCancellation(error)) {
+        this.inputs.session.log.error(forLog(error));
+      }
+    });
+  }
+
+  private options(): PipelineOptions {
+    const { session, reports, usesService } = this.inputs;
+    const folders = rootsOnDisk();
+    const roots = folders.map(({ uri }) => uri.fsPath);
+    return {
+      locations: [
+        ...folders.map((root) => ({
+          path: root.uri.fsPath,
+          exclude: excludeGlobs(root.uri),
+          reportGlobs: reportGlobs(root),
+        })),
+        ...reports.opened.map((file) => ({ path: file, isReport: true })),
+      ],
+      roots,
+      base: commonFolder(roots),
+      scoring: session.scoring,
+      dependencies: isOsvEnabled() ? 'osv' : hasAdvisoryDatabase() ? 'local' : 'list',
+      privatePackages: privatePackages(),
+      usesService: usesService(),
+    };
+  }
+}
+
+/** With several roots, paths from the folder above them all tell the roots apart. */
+function commonFolder(roots: readonly string[]): string | undefined {
+  const [first, ...others] = roots.map(foldersUpFrom);
+  return first?.find((folder) => others.every((above) => above.includes(folder)));
+}

@@ -1,0 +1,39 @@
+import path from 'node:path';
+import { type Coverage, NO_COVERAGE } from '../../core/coverage';
+import type { Inventory } from '../../core/inventory';
+import { isFailure, type Problem } from '../../core/problems';
+import { checksDependencies, type PipelineOptions } from './options';
+import type { Contribution } from './origins/origin';
+
+/** Adds up what the origins have checked, and what they have not. */
+export function coverageOf(
+  contributions: readonly Contribution[],
+  fileProblems: readonly Problem[],
+  inventory: Inventory,
+  options: PipelineOptions,
+): { coverage: Coverage; problems: Problem[] } {
+  const scanned = new Set(contributions.flatMap(({ scannedFiles = [] }) => scannedFiles));
+  const problems = [...fileProblems, ...contributions.flatMap((each) => each.problems)].filter(
+    ({ code, file = '' }) => !(code === 'dependency-file-unsupported' && scanned.has(file)),
+  );
+  const uncheckedFiles = problems.flatMap((problem) =>
+    problem.isUnread && problem.file && isFailure(problem) ? [problem.file] : [],
+  );
+  const coverage = {
+    ...contributions.reduce<Coverage>((sum, each) => ({ ...sum, ...each.coverage }), NO_COVERAGE),
+    uncheckedFiles: [...new Set(uncheckedFiles)],
+    skippedFiles: checksDependencies(options) ? 0 : countUnscanned(inventory, scanned),
+  };
+  return { coverage, problems };
+}
+
+/** A scan of a lockfile also covers the manifest beside it. */
+function countUnscanned({ files, packages }: Inventory, scanned: ReadonlySet<string>): number {
+  const keyOf = ({ file, ecosystem }: Inventory['files'][number]): string =>
+    `${ecosystem} ${path.dirname(file)}`;
+  const covered = new Set(files.filter(({ file }) => scanned.has(file)).map(keyOf));
+  const withPackages = new Set(packages.map(({ file }) => file));
+  return files.filter(
+    (each) => (withPackages.has(each.file) || each.status !== 'read') && !covered.has(keyOf(each)),
+  ).length;
+}

@@ -1,0 +1,37 @@
+import { hasCheckedAnything } from '../../core/coverage';
+import { isCounted, type RatedFinding } from '../../core/findings';
+import type { FindingsList } from '../../core/findingsList';
+import { isFailure, type Problem } from '../../core/problems';
+import { worstVerdictFrom } from '../../core/sources';
+import { isAtLeast, type Verdict } from '../../core/verdict';
+
+export interface GateResult {
+  /** The counted findings at the gate's verdict or above. */
+  readonly failing: readonly RatedFinding[];
+  /** The list's problems. A source that can't bring a verdict up to the gate's is only a note. */
+  readonly problems: readonly Problem[];
+}
+
+/** @param floor Without one there is no gate, and only the problems are of interest. */
+export function applyGate(list: FindingsList, floor: Verdict | undefined): GateResult {
+  const counted = list.findings.filter(isCounted);
+  const problems = list.problems.map((problem) => (floor ? forGate(problem, floor) : problem));
+  if (!hasCheckedAnything(list.coverage)) {
+    problems.push({ code: 'nothing-checked', severity: 'error' });
+  }
+  if (!floor) {
+    return { failing: [], problems };
+  }
+  if (counted.some(({ assessment }) => !assessment.exploitationChecked)) {
+    problems.push({ code: 'gate-lacks-exploitation', severity: 'warning', floor });
+  } else if (problems.some((problem) => problem.source && isFailure(problem))) {
+    problems.push({ code: 'gate-lacks-source', severity: 'warning', floor });
+  }
+  return { failing: counted.filter(({ assessment }) => isAtLeast(assessment.verdict, floor)), problems };
+}
+
+function forGate(problem: Problem, floor: Verdict): Problem {
+  const worst = problem.source && worstVerdictFrom(problem.source);
+  const isNeeded = worst === undefined || (worst !== null && isAtLeast(worst, floor));
+  return isNeeded || problem.file !== undefined ? problem : { ...problem, severity: 'note' };
+}

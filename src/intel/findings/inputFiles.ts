@@ -1,0 +1,72 @@
+import path from 'node:path';
+import { isDependencyFile } from '../../core/dependencyFiles';
+import type { Problem } from '../../core/problems';
+import { hasReportName } from '../../core/reportFiles';
+import { type FileFilter, findFiles, type FoundFile } from '../files';
+import { statsOf } from '../paths';
+import { globMatcher } from '../walk/globs';
+import type { Location, PipelineOptions } from './options';
+
+export interface InputFiles {
+  readonly reports: readonly FoundFile[];
+  /** A CycloneDX file can be in both lists. */
+  readonly dependencyFiles: readonly FoundFile[];
+  readonly problems: readonly Problem[];
+}
+
+type Search = Pick<PipelineOptions, 'locations' | 'outputFile'>;
+
+/** Reports are listed even where git ignores them, as it usually does on purpose. */
+export async function findInputFiles({ locations, outputFile }: Search): Promise<InputFiles> {
+  const reports = new Map<string, FoundFile>();
+  const dependencyFiles = new Map<string, FoundFile>();
+  const problems: Problem[] = [];
+  for (const location of locations) {
+    const isReport = reportFilter(location);
+    const isWanted: FileFilter = (file, isGitIgnored) =>
+      isReport(file) || isDependencyFile(file, isGitIgnored);
+    const found = await findFiles([location.path], isWanted, location);
+    problems.push(...found.problems);
+    for (const each of found.files) {
+      const { file, named, isGitIgnored = false } = each;
+      const listsDependencies = !location.isReport && isDependencyFile(file, isGitIgnored);
+      if (listsDependencies) {
+        dependencyFiles.set(file, dependencyFiles.get(file)?.named ? { file, named: true } : each);
+      }
+      if ((isReport(file) || !listsDependencies) && (named || !isSameFile(file, outputFile))) {
+        reports.set(file, reports.get(file)?.named ? { file, named: true } : each);
+      }
+    }
+  }
+  return { reports: [...reports.values()], dependencyFiles: [...dependencyFiles.values()], problems };
+}
+
+/** Whether a change to these paths can add a file to the lists or remove one. */
+export function mayChangeLists(
+  changed: readonly string[],
+  known: InputFiles,
+  { locations }: Search,
+): boolean {
+  const filters = locations.map(reportFilter);
+  const listed = [...known.reports, ...known.dependencyFiles];
+  return changed.some(
+    (place) =>
+      isDependencyFile(place, false) ||
+      filters.some((isReport) => isReport(place)) ||
+      path.basename(place) === '.gitignore' ||
+      locations.some((location) => location.path === place) ||
+      // A folder that is moved or deleted gives one event, and none for the files in it.
+      (statsOf(place)?.isDirectory() ?? listed.some(({ file }) => file.startsWith(place + path.sep))),
+  );
+}
+
+function reportFilter({ path: folder, reportGlobs = [] }: Location): (file: string) => boolean {
+  const isMatch = reportGlobs.length > 0 ? globMatcher(reportGlobs) : undefined;
+  return (file) =>
+    hasReportName(file) || isMatch?.(path.relative(folder, file).replaceAll(path.sep, '/')) === true;
+}
+
+function isSameFile(file: string, other: Search['outputFile']): boolean {
+  const stats = other && statsOf(file);
+  return stats !== undefined && stats.ino === other?.ino && stats.dev === other.dev;
+}

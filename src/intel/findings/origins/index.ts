@@ -1,0 +1,10 @@
+import type { PipelineContext } from '../host';
+import { DependencyOrigin } from './dependencies';
+import type { Origin } from './origin';
+import { ReportOrigin } from './reports';
+import { ServiceOrigin } from './service';
+
+/** Where several origins have a finding, the first one's description is shown. */
+export function createOrigins(context: PipelineContext): Origin[] {
+  return [new ReportOrigin(), new DependencyOrigin(context), new ServiceOrigin(context.host)];
+}

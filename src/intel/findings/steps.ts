@@ -1,0 +1,102 @@
+import { isSourceProblem } from '../../core/answer';
+import type { LocatedFinding } from '../../core/findings';
+import { EMPTY_INVENTORY, type Inventory } from '../../core/inventory';
+import { memoizeLast } from '../../core/memoizeLast';
+import { isFailure, type Problem } from '../../core/problems';
+import { mergeSourceProblems } from '../../core/sourceProblems';
+import { foldersUpFrom } from '../paths';
+import { Coverage } from '../suppressions/coverage';
+import type { Review } from '../suppressions/review';
+import type { Answers } from './answers';
+import { coverageOf } from './coverage';
+import { mergeFindings } from './merge';
+import type { PipelineOptions } from './options';
+import type { Contribution } from './origins/origin';
+import { type RatedList, rateFindings } from './rate';
+import type { PipelineResult } from './result';
+import { withUsage } from './usage';
+
+/** What the pipeline has loaded so far. */
+export interface Loaded {
+  readonly options: PipelineOptions;
+  readonly contributions: readonly Contribution[];
+  /** Those of the search for files. */
+  readonly fileProblems: readonly Problem[];
+  readonly review: Review;
+  readonly answers: Pick<Answers, 'all' | 'aliases'>;
+}
+
+/** From what the origins report to the result: merge, ignore files, rate. A step runs only if its input changed. */
+export class Steps {
+  private readonly merge = memoizeLast(
+    (base: string | undefined, aliases: Answers['aliases'], ...contributions: Contribution[]) =>
+      mergeFindings(
+        contributions.flatMap(({ findings }) => findings),
+        { base, aliasesOf: (id) => aliases.get(id) },
+      ),
+  );
+
+  private readonly annotate = memoizeLast(
+    (merged: readonly LocatedFinding[], inventory: Inventory, review: Review, options: PipelineOptions) =>
+      applyIgnoreFiles(
+        withUsage(merged, inventory, { findsOutdated: !options.isPlainList }),
+        review,
+        options,
+      ),
+  );
+
+  private readonly rate = memoizeLast(
+    (findings: readonly LocatedFinding[], answers: Answers['all'], { scoring }: PipelineOptions): RatedList =>
+      rateFindings(findings, (id) => answers.get(id), scoring),
+  );
+
+  unrated({ options, contributions, review, answers }: Loaded): readonly LocatedFinding[] {
+    const merged = this.merge(options.base, answers.aliases, ...contributions);
+    return this.annotate(merged, inventoryIn(contributions), review, options);
+  }
+
+  result(loaded: Loaded): PipelineResult {
+    const { options, contributions, fileProblems, review, answers } = loaded;
+    const inventory = inventoryIn(contributions);
+    const rated = this.rate(this.unrated(loaded), answers.all, options);
+    const { coverage, problems } = coverageOf(contributions, fileProblems, inventory, options);
+    const all = [...problems, ...reviewProblems(review, rated), ...rated.problems];
+    return {
+      ...rated,
+      inventory,
+      coverage,
+      suppressions: review.entries,
+      problems: [
+        ...all.filter((each) => !isSourceProblem(each)),
+        ...mergeSourceProblems(all.filter(isSourceProblem)),
+      ],
+    };
+  }
+}
+
+export function applyIgnoreFiles(
+  findings: readonly LocatedFinding[],
+  { entries }: Review,
+  { roots }: Pick<PipelineOptions, 'roots'>,
+): readonly LocatedFinding[] {
+  if (entries.length === 0) {
+    return findings;
+  }
+  const rootOf = (file: string): string | undefined =>
+    foldersUpFrom(file).find((each) => roots.includes(each));
+  const ignoreFiles = new Coverage(entries, rootOf);
+  return findings.map((finding) => {
+    const suppressed = ignoreFiles.covering(finding) ?? null;
+    return suppressed === finding.suppressed ? finding : { ...finding, suppressed };
+  });
+}
+
+function inventoryIn(contributions: readonly Contribution[]): Inventory {
+  return contributions.find(({ inventory }) => inventory)?.inventory ?? EMPTY_INVENTORY;
+}
+
+/** An entry that could not be reviewed matters here only if it may be hiding a finding. */
+function reviewProblems({ problems }: Review, { findings }: RatedList): Problem[] {
+  const hidesAny = findings.some(({ suppressed }) => suppressed !== null);
+  return problems.filter((problem) => isFailure(problem) && (hidesAny || problem.file !== undefined));
+}

@@ -1,0 +1,38 @@
+import { readdir } from 'node:fs/promises';
+import path from 'node:path';
+import { uniqBy } from 'es-toolkit';
+import type { Scoring } from '../../core/models';
+import { findFiles, type FindOptions, type FoundFile } from '../files';
+import { foldersUpFrom, statsOf } from '../paths';
+import { mayBeIgnoreFile } from './ignoreFiles';
+import { type FilesReview, reviewFiles } from './paths';
+
+/**
+ * Reviews the ignore files that can apply to what is at these PATHs: those below them, and those in the
+ * folders between them and the working directory.
+ */
+export async function reviewForPaths(
+  source: Parameters<typeof reviewFiles>[0],
+  paths: readonly string[],
+  options: Scoring & FindOptions,
+): Promise<FilesReview> {
+  const below = await findFiles(paths, mayBeIgnoreFile, options);
+  const above = await Promise.all([...new Set(paths.flatMap(foldersAbove))].map(candidatesIn));
+  const files = uniqBy([...above.flat(), ...below.files.filter(({ named }) => !named)], ({ file }) => file);
+  return reviewFiles(source, files, options);
+}
+
+function foldersAbove(given: string): string[] {
+  const folders = foldersUpFrom(path.resolve(given)).slice(1);
+  const top = folders.indexOf(process.cwd());
+  // A file outside the working directory still has the ignore files beside it.
+  return folders.slice(0, top < 0 && statsOf(given)?.isFile() ? 1 : top + 1);
+}
+
+async function candidatesIn(folder: string): Promise<FoundFile[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  return entries
+    .filter((entry) => entry.isFile())
+    .map(({ name }) => ({ file: path.join(folder, name), named: false }))
+    .filter(({ file }) => mayBeIgnoreFile(file));
+}
