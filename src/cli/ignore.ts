@@ -1,13 +1,13 @@
-import { statSync } from 'node:fs';
 import path from 'node:path';
 import type { Decision } from '../core/decisions';
 import { LensError } from '../core/errors';
 import { oneLine } from '../core/escape';
 import { idsOf, type LocatedFinding } from '../core/findings';
 import { isFailure } from '../core/problems';
+import { statsOf } from '../intel/paths';
 import { type Destination, findDestinations } from '../intel/suppressions/destinations';
+import { findIgnoreFiles } from '../intel/suppressions/forPaths';
 import { configuredAuthor } from '../intel/suppressions/git';
-import { findIgnoreFiles } from '../intel/suppressions/paths';
 import { planSuppression } from '../intel/suppressions/plan';
 import { isWithin } from '../intel/suppressions/scanners';
 import { notChanged, writeChanges } from '../intel/writeFiles';
@@ -29,8 +29,9 @@ interface Request {
 export async function ignore(request: Request, options: SharedOptions): Promise<void> {
   const { decision, paths } = request;
   const findings = await matchingFindings(request, options);
-  const roots = [...new Set(paths.map(rootOf))];
-  const ignoreFiles = await findIgnoreFiles(roots, options);
+  const projects = [...new Set(paths.map(projectOf))];
+  const ignoreFiles = await findIgnoreFiles(projects, options);
+  const roots = [...projects, process.cwd()];
   const found = await findDestinations({ findings, roots, ignoreFiles }, decision.resolution.kind);
   const author = decision.author ?? (await authorFor(found.destinations));
   const { changes, entries, notes } = await planSuppression(found, { ...decision, author });
@@ -49,7 +50,7 @@ async function matchingFindings(
   options: SharedOptions,
 ): Promise<LocatedFinding[]> {
   const { findings, problems } = await withEngine(options, (engine) =>
-    openProject(engine, paths, options, { skipsVerdicts: true }).settled(),
+    openProject(engine, paths, options, { skipsVerdicts: true, isPlainList: true }).settled(),
   );
   const failures = problems.filter(isFailure);
   failures.forEach(warnOfProblem);
@@ -73,9 +74,9 @@ function hasPackage({ finding, ecosystem, matches }: LocatedFinding, wanted: str
 }
 
 /** A folder is a project. A file belongs to the working folder's project, if it is below that. */
-function rootOf(given: string): string {
+function projectOf(given: string): string {
   const place = path.resolve(given);
-  if (statSync(place, { throwIfNoEntry: false })?.isDirectory()) {
+  if (statsOf(place)?.isDirectory()) {
     return place;
   }
   return isWithin(process.cwd(), place) ? process.cwd() : path.dirname(place);

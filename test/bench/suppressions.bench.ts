@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { DEFAULT_SCORING } from '../../src/core/models';
-import { Coverage } from '../../src/intel/suppressions/coverage';
+import { EntryMatcher } from '../../src/intel/suppressions/entryMatcher';
 import { reviewPaths } from '../../src/intel/suppressions/paths';
 import { bench, percentile, report, timings } from '../support/bench';
 import { runCli } from '../support/cli';
@@ -92,8 +92,8 @@ bench(async () => {
     },
   }));
   const cover = () => {
-    const coverage = new Coverage(entries, () => cwd);
-    findings.forEach((finding) => coverage.covering(finding));
+    const matcher = new EntryMatcher(entries, [cwd]);
+    findings.forEach((finding) => matcher.suppressionOf(finding));
   };
   report({
     measure: 'Covering 50,000 findings, a tenth with a scoped entry, median',

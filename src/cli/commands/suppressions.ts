@@ -22,7 +22,7 @@ export function addSuppressions(program: Command): void {
       const fails = ({ needsReview, status }: ReviewedSuppression): boolean =>
         needsReview || (strict === true && ['exploited', 'likely'].includes(status));
 
-      process.exitCode = exitStatusOf({ problems, needsAction: entries.some(fails) });
+      process.exitCode = exitStatusOf({ problems, needsAction: entries.some(fails), isGate: true });
       problems.forEach(warnOfProblem);
       if (filesRead === 0) {
         warn('No ignore file was found.');

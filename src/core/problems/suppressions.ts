@@ -52,7 +52,8 @@ export const SUPPRESSION_PROBLEMS = {
     `${tool} reads this file only with "${flag}".`,
   'entry-without-scope': () => 'The entry has no scope, so it applies to every package with this id.',
   'entry-without-expiry': () => 'This format has no expiry, so the entry stays until you remove it.',
-  'entry-without-reason': () => 'This format has no place for the reason.',
+  'entry-without-reason': () =>
+    'This format has no place for the reason or the date. Git dates the entry once it is committed.',
   'scanner-without-ignore-file': ({ scanner }: { scanner: string }) =>
     `There is no ignore file to write for ${scanner}, so it will keep reporting this finding.`,
   'pnpm-version-unknown': () =>

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Scoring } from '../../core/models';
-import { Coverage } from '../../intel/suppressions/coverage';
+import { EntryMatcher } from '../../intel/suppressions/entryMatcher';
 import type { History } from '../../intel/suppressions/history';
 import { type IgnoreFile, unreadable } from '../../intel/suppressions/ignoreFiles';
 import { type LoadedFile, loadIgnoreFile } from '../../intel/suppressions/load';
@@ -24,7 +24,7 @@ export class CachedReviewer {
     texts: readonly IgnoreText[],
     undated: ReadonlySet<string>,
     scoring: Scoring,
-  ): Promise<Review & { coverage: Coverage }> {
+  ): Promise<Review & { matcher: EntryMatcher }> {
     const present = new Set(texts.map(({ file }) => file));
     for (const file of [...this.loaded.keys()].filter((each) => undated.has(each) || !present.has(each))) {
       this.loaded.delete(file);
@@ -39,9 +39,8 @@ export class CachedReviewer {
     }
     this.reviewer = this.reviewer?.source === source ? this.reviewer : new Reviewer(source);
     const review = await this.reviewer.review(files, scoring);
-    const rootOf = (file: string): string | undefined =>
-      vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file))?.uri.fsPath;
-    return { ...review, coverage: new Coverage(review.entries, rootOf) };
+    const roots = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
+    return { ...review, matcher: new EntryMatcher(review.entries, roots) };
   }
 
   private async load(source: Source, text: IgnoreText): Promise<LoadedFile> {

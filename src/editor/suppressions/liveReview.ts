@@ -3,7 +3,7 @@ import { forLog, messageOf } from '../../core/errors';
 import type { ReviewedSuppression } from '../../core/suppressions';
 import { DAY } from '../../core/time';
 import type { Engine } from '../../intel/engine';
-import type { Coverage } from '../../intel/suppressions/coverage';
+import type { EntryMatcher } from '../../intel/suppressions/entryMatcher';
 import type { IgnoreFileName } from '../../intel/suppressions/ignoreFiles';
 import type { Session } from '../session';
 import { type IgnoreText, IgnoreTexts } from './ignoreTexts';
@@ -16,7 +16,7 @@ const SETTLE_MS = 250;
 /** Keeps the review up to date with the files, their history, the feeds and the date. */
 export class LiveReview implements vscode.Disposable {
   snapshot: Review = { entries: [], problems: [] };
-  coverage: Coverage | undefined;
+  matcher: EntryMatcher | undefined;
   /** The ignore files that the snapshot is of. */
   texts: readonly IgnoreText[] = [];
 
@@ -132,13 +132,13 @@ export class LiveReview implements vscode.Disposable {
           this.reviewer ??= new (await import('./cachedReviewer')).CachedReviewer();
           const { reviewer } = this;
           engine = await this.session.engine();
-          const { coverage, ...snapshot } = await reviewer.review(
+          const { matcher, ...snapshot } = await reviewer.review(
             engine,
             texts,
             undated,
             this.session.scoring,
           );
-          this.publish(snapshot, coverage, isChanged);
+          this.publish(snapshot, matcher, isChanged);
         }
       } catch (error) {
         this.fail(error, engine);
@@ -159,16 +159,16 @@ export class LiveReview implements vscode.Disposable {
     this.publish({ entries: [], problems: [problem] }, undefined, true);
   }
 
-  private publish(snapshot: Review, coverage: Coverage | undefined, isChanged: boolean): void {
+  private publish(snapshot: Review, matcher: EntryMatcher | undefined, isChanged: boolean): void {
     const words = ({ entries, problems }: Review): string[] => [
       ...entries.map(({ line, message }) => `${line} ${message}`),
       JSON.stringify(problems),
     ];
     const mustAnnounce = isChanged || String(words(snapshot)) !== String(words(this.snapshot));
-    [this.snapshot, this.coverage] = [snapshot, coverage];
+    [this.snapshot, this.matcher] = [snapshot, matcher];
     // Entries expire at 00:00 UTC.
     clearTimeout(this.midnight);
-    this.midnight = coverage && setTimeout(() => this.schedule(true), DAY - (Date.now() % DAY));
+    this.midnight = matcher && setTimeout(() => this.schedule(true), DAY - (Date.now() % DAY));
     if (mustAnnounce) {
       this.announce();
     }

@@ -40,9 +40,10 @@ export function registerMarks(
   ): Promise<ReviewedSuppression[]> => (await suppressions.live()).entriesAt(document, range);
   let unmatched: UnmatchedEntries = new Map();
   const update = (): void => {
-    const suppressed = findings.current.findings.filter((finding) => finding.suppressed);
     unmatched = new Map(
-      suppressions.coverage?.unmatched(suppressed).map(({ entry, problem }) => [keyOf(entry), problem]),
+      suppressions.matcher
+        ?.unmatched(findings.current.findings)
+        .map(({ entry, problem }) => [keyOf(entry), problem]),
     );
     publish(diagnostics, suppressions.current, unmatched);
   };

@@ -59,8 +59,8 @@ export class SuppressActions implements vscode.Disposable {
   async unsuppress(targets: readonly FindingTarget[]): Promise<void> {
     const findings = await this.findingsOf(targets);
     await this.live.reviewAll();
-    const { coverage } = this.live;
-    const entries = new Set(findings.flatMap((finding) => coverage?.entriesFor(finding) ?? []));
+    const { matcher } = this.live;
+    const entries = new Set(findings.flatMap((finding) => matcher?.entriesFor(finding) ?? []));
     if (entries.size === 0) {
       throw new LensError(
         'not-found',
@@ -76,8 +76,7 @@ export class SuppressActions implements vscode.Disposable {
     keys.forEach(({ file }) => refuseUnsaved(file));
     const chosen = new Set(findings.map(({ finding }) => finding.finding_id));
     const others = this.findings.current.findings.filter((other) => {
-      const own =
-        other.suppressed && !chosen.has(other.finding.finding_id) ? coverage?.entriesFor(other) : [];
+      const own = other.suppressed && !chosen.has(other.finding.finding_id) ? matcher?.entriesFor(other) : [];
       return own?.some((entry) => entries.has(entry));
     });
     const changes = await (await this.session.engine()).workers.run('planRemoval', keys);
@@ -90,7 +89,7 @@ export class SuppressActions implements vscode.Disposable {
   /** Adds the entry that a scanner will match, with the reason, date and expiry of one that it won't. */
   async addMatchingEntry(file: string, key: EntryKey): Promise<void> {
     await this.live.settled();
-    const unmatched = this.live.coverage
+    const unmatched = this.live.matcher
       ?.unmatched(this.findings.current.findings)
       .find(({ entry }) => entry.file === file && entry.id === key.id && entry.occurrence === key.occurrence);
     if (!unmatched) {

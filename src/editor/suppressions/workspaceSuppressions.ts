@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { LocatedFinding } from '../../core/findings';
-import type { Coverage } from '../../intel/suppressions/coverage';
+import type { EntryMatcher } from '../../intel/suppressions/entryMatcher';
 import type { Review } from '../../intel/suppressions/reviewed';
 import type { Session } from '../session';
 import type { LiveReview } from './liveReview';
@@ -21,8 +21,8 @@ export class WorkspaceSuppressions implements vscode.Disposable {
   }
 
   /** That of `current`. Undefined while there is no ignore file. */
-  get coverage(): Coverage | undefined {
-    return this.started?.coverage;
+  get matcher(): EntryMatcher | undefined {
+    return this.started?.matcher;
   }
 
   /** Reviews the workspace if that has not been done, and resolves when the review has settled. */
@@ -32,8 +32,8 @@ export class WorkspaceSuppressions implements vscode.Disposable {
 
   /** Says which ignore file covers the finding, unless its entry needs review. Cheap. */
   covering(finding: LocatedFinding): string | undefined {
-    const coverage = this.started?.coverage;
-    return coverage ? coverage.covering(finding) : (finding.suppressed ?? undefined);
+    const matcher = this.started?.matcher;
+    return matcher ? matcher.suppressionOf(finding) : (finding.suppressed ?? undefined);
   }
 
   live(): Promise<LiveReview> {

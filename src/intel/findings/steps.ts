@@ -2,10 +2,9 @@ import { isSourceProblem } from '../../core/answer';
 import type { LocatedFinding } from '../../core/findings';
 import { EMPTY_INVENTORY, type Inventory } from '../../core/inventory';
 import { memoizeLast } from '../../core/memoizeLast';
-import { isFailure, type Problem } from '../../core/problems';
+import type { Problem } from '../../core/problems';
 import { mergeSourceProblems } from '../../core/sourceProblems';
-import { foldersUpFrom } from '../paths';
-import { Coverage } from '../suppressions/coverage';
+import { EntryMatcher } from '../suppressions/entryMatcher';
 import type { Review } from '../suppressions/review';
 import type { Answers } from './answers';
 import { coverageOf } from './coverage';
@@ -50,6 +49,11 @@ export class Steps {
       rateFindings(findings, (id) => answers.get(id), scoring),
   );
 
+  private readonly unmatched = memoizeLast(
+    (findings: readonly LocatedFinding[], { entries }: Review, { roots }: PipelineOptions): Problem[] =>
+      new EntryMatcher(entries, roots).unmatched(findings).map(({ problem }) => problem),
+  );
+
   unrated({ options, contributions, review, answers }: Loaded): readonly LocatedFinding[] {
     const merged = this.merge(options.base, answers.aliases, ...contributions);
     return this.annotate(merged, inventoryIn(contributions), review, options);
@@ -58,9 +62,15 @@ export class Steps {
   result(loaded: Loaded): PipelineResult {
     const { options, contributions, fileProblems, review, answers } = loaded;
     const inventory = inventoryIn(contributions);
-    const rated = this.rate(this.unrated(loaded), answers.all, options);
+    const unrated = this.unrated(loaded);
+    const rated = this.rate(unrated, answers.all, options);
     const { coverage, problems } = coverageOf(contributions, fileProblems, inventory, options);
-    const all = [...problems, ...reviewProblems(review, rated), ...rated.problems];
+    const all = [
+      ...problems,
+      ...reviewProblems(review, rated),
+      ...this.unmatched(unrated, review, options),
+      ...rated.problems,
+    ];
     return {
       ...rated,
       inventory,
@@ -82,11 +92,9 @@ export function applyIgnoreFiles(
   if (entries.length === 0) {
     return findings;
   }
-  const rootOf = (file: string): string | undefined =>
-    foldersUpFrom(file).find((each) => roots.includes(each));
-  const ignoreFiles = new Coverage(entries, rootOf);
+  const matcher = new EntryMatcher(entries, roots);
   return findings.map((finding) => {
-    const suppressed = ignoreFiles.covering(finding) ?? null;
+    const suppressed = matcher.suppressionOf(finding) ?? null;
     return suppressed === finding.suppressed ? finding : { ...finding, suppressed };
   });
 }
@@ -98,5 +106,7 @@ function inventoryIn(contributions: readonly Contribution[]): Inventory {
 /** An entry that could not be reviewed matters here only if it may be hiding a finding. */
 function reviewProblems({ problems }: Review, { findings }: RatedList): Problem[] {
   const hidesAny = findings.some(({ suppressed }) => suppressed !== null);
-  return problems.filter((problem) => isFailure(problem) && (hidesAny || problem.file !== undefined));
+  return problems.filter(
+    (problem) => problem.severity === 'error' && (hidesAny || problem.file !== undefined),
+  );
 }

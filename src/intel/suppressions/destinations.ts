@@ -20,6 +20,7 @@ import {
   packageOf,
   placesOf,
   PNPM,
+  rootOf,
   scannedFolderOf,
   type Scanner,
   scannerOf,
@@ -58,7 +59,7 @@ type Choice = Omit<Destination, 'exists'>;
 interface Context {
   readonly finding: LocatedFinding;
   readonly root: string;
-  /** Those in the project. */
+  /** Those in the project and above it. */
   readonly ignoreFiles: readonly IgnoreFileName[];
 }
 
@@ -71,8 +72,10 @@ export async function findDestinations(
   const notes: Problem[] = [];
   for (const finding of selection.findings) {
     const [place = ''] = placesOf(finding);
-    const root = deepest(selection.roots.filter((each) => isWithin(each, place))) ?? path.dirname(place);
-    const ignoreFiles = selection.ignoreFiles.filter(({ file }) => isWithin(root, file));
+    const root = rootOf(place, selection.roots) ?? path.dirname(place);
+    const ignoreFiles = selection.ignoreFiles.filter(
+      ({ file }) => isWithin(root, file) || isWithin(homeOf(file), root),
+    );
     const context = { finding, root, ignoreFiles };
     choices.push(
       ...(await scannerFiles(context, notes)),
@@ -85,10 +88,6 @@ export async function findDestinations(
     targets: choices.flatMap(({ file, targets }) => (file === first.file ? targets : [])),
   }));
   return { destinations: await Promise.all(destinations), notes };
-}
-
-function deepest(folders: readonly string[]): string | undefined {
-  return folders.toSorted((a, b) => b.length - a.length)[0];
 }
 
 async function scannerFiles(context: Context, notes: Problem[]): Promise<Choice[]> {

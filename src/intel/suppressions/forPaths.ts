@@ -4,7 +4,7 @@ import { uniqBy } from 'es-toolkit';
 import type { Scoring } from '../../core/models';
 import { findFiles, type FindOptions, type FoundFile } from '../files';
 import { foldersUpFrom, statsOf } from '../paths';
-import { mayBeIgnoreFile } from './ignoreFiles';
+import { formatOfFile, type IgnoreFileName, mayBeIgnoreFile } from './ignoreFiles';
 import { type FilesReview, reviewFiles } from './paths';
 
 /**
@@ -16,10 +16,28 @@ export async function reviewForPaths(
   paths: readonly string[],
   options: Scoring & FindOptions,
 ): Promise<FilesReview> {
+  return reviewFiles(source, await findCandidates(paths, options), options);
+}
+
+/** The same files by name, whether or not they can be parsed. */
+export async function findIgnoreFiles(
+  paths: readonly string[],
+  options: FindOptions,
+): Promise<IgnoreFileName[]> {
+  const names: IgnoreFileName[] = [];
+  for (const { file } of await findCandidates(paths, options)) {
+    const format = await formatOfFile(file);
+    if (format) {
+      names.push({ file, format });
+    }
+  }
+  return names;
+}
+
+async function findCandidates(paths: readonly string[], options: FindOptions): Promise<FoundFile[]> {
   const below = await findFiles(paths, mayBeIgnoreFile, options);
   const above = await Promise.all([...new Set(paths.flatMap(foldersAbove))].map(candidatesIn));
-  const files = uniqBy([...above.flat(), ...below.files.filter(({ named }) => !named)], ({ file }) => file);
-  return reviewFiles(source, files, options);
+  return uniqBy([...above.flat(), ...below.files.filter(({ named }) => !named)], ({ file }) => file);
 }
 
 function foldersAbove(given: string): string[] {

@@ -2,14 +2,7 @@ import PQueue from 'p-queue';
 import type { Scoring } from '../../core/models';
 import { findFiles, type FindOptions, type FoundFile } from '../files';
 import type { Workers } from '../workers';
-import {
-  formatOfFile,
-  type IgnoreFileName,
-  mayBeIgnoreFile,
-  readFound,
-  readNamed,
-  unreadable,
-} from './ignoreFiles';
+import { mayBeIgnoreFile, readFound, readNamed, unreadable } from './ignoreFiles';
 import { type LoadedFile, loadIgnoreFile } from './load';
 import { Reviewer, type ReviewSource } from './review';
 import type { Review } from './reviewed';
@@ -60,19 +53,4 @@ export async function reviewFiles(
   );
   const loaded = results.flatMap((result) => result ?? []);
   return { ...(await new Reviewer(source).review(loaded, scoring)), filesRead: loaded.length };
-}
-
-/** The ignore files below some folders, whether or not they can be parsed. */
-export async function findIgnoreFiles(
-  folders: readonly string[],
-  options: FindOptions,
-): Promise<IgnoreFileName[]> {
-  const names: IgnoreFileName[] = [];
-  for (const { file } of (await findFiles(folders, mayBeIgnoreFile, options)).files) {
-    const format = await formatOfFile(file);
-    if (format) {
-      names.push({ file, format });
-    }
-  }
-  return names;
 }

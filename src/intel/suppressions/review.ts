@@ -111,7 +111,7 @@ export class Reviewer {
       entries: entries.sort(worstEntryFirst),
       asOf,
       problems: [
-        ...files.flatMap((file) => [...file.problems, ...undatedProblems(file, likely)]),
+        ...files.flatMap((file) => [...file.problems, ...undatedProblems(file, likely, today)]),
         ...verdictProblems(needed, scoring).map((problem): Problem =>
           isFailure(problem) ? { ...problem, severity: 'error' } : problem,
         ),
@@ -133,14 +133,19 @@ function worstEntryFirst(a: Reviewed, b: Reviewed): number {
   );
 }
 
-/** An entry that is Likely now fails if its score has risen since its date, so it needs that date. */
+/**
+ * An entry that is Likely now fails if its score has risen since its date, so a missing date is an error.
+ * For the others, an incomplete clone fails only the review itself.
+ */
 function undatedProblems(
   { entries, gitFailure: cause }: LoadedFile,
   likely: ReadonlySet<DatedEntry>,
+  today: string,
 ): Problem[] {
   return (['shallow', 'partial', 'git-failed'] as const).flatMap((why): Problem | [] => {
     const undated = entries.filter(
-      ({ dating }) => dating.by === (why === 'git-failed' && cause ? 'no-git' : why),
+      (entry) =>
+        isActive(entry, today) && entry.dating.by === (why === 'git-failed' && cause ? 'no-git' : why),
     );
     const unchecked = undated.filter((entry) => likely.has(entry));
     const first = unchecked[0] ?? undated[0];
@@ -149,7 +154,7 @@ function undatedProblems(
     }
     return {
       code: 'undated-entries',
-      severity: unchecked.length > 0 ? 'error' : 'note',
+      severity: unchecked.length > 0 ? 'error' : why === 'git-failed' ? 'note' : 'warning',
       file: first.file,
       // Only a problem that the user should fix is marked in the file.
       line: why !== 'git-failed' || unchecked.length > 0 ? first.line : undefined,

@@ -3,6 +3,7 @@ import type { LocatedFinding, ScannerMatch } from '../../core/findings';
 import { segmentsOf } from '../../core/paths';
 import type { ScannedPackage } from '../../project/suppressions/format';
 import type { FormatName } from '../../project/suppressions/kinds';
+import { foldersUpFrom } from '../paths';
 
 /** How a scanner finds its ignore file and matches the entries. Checked against each scanner's source. */
 export interface Scanner {
@@ -109,6 +110,11 @@ export function placesOf({ file, reports }: LocatedFinding): readonly string[] {
 export function homeOf(ignoreFile: string): string {
   const folder = path.dirname(ignoreFile);
   return /^\.(cargo|grype)$/i.test(path.basename(folder)) ? path.dirname(folder) : folder;
+}
+
+/** The nearest of the projects' top folders that holds a file. */
+export function rootOf(file: string, roots: readonly string[]): string | undefined {
+  return foldersUpFrom(file).find((folder) => roots.includes(folder));
 }
 
 /** A folder is within itself. */

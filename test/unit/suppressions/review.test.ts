@@ -10,6 +10,7 @@ import { runCli, startServe } from '../../support/cli';
 import { testEngine } from '../../support/engine';
 import { IDS, startFeedServer } from '../../support/feedServer';
 import { countingGit, gitRepository } from '../../support/git';
+import { trivyReport } from '../../support/reports';
 import { tempFolder } from '../../support/temp';
 import { SAMPLES, vex } from './samples';
 
@@ -90,6 +91,14 @@ describe('the suppression review', () => {
       [],
     );
     assert.deepEqual(feeds.asked('ALAS'), []);
+  });
+
+  it("gives a rejected CVE its replacement's status, or ok if it has none", async () => {
+    feeds.data.cves[IDS.rejected].replacedBy = IDS.exploited;
+    feeds.data.cves[IDS.unscored] = { state: 'REJECTED' };
+    const { statuses, entries } = await review([on(IDS.rejected, '2020-01-01'), IDS.unscored]);
+    assert.deepEqual(statuses, ['exploited-since!', 'ok']);
+    assert.match(entries[0].message, /\(CVE-2021-44228; CVE-2023-900006 was rejected and replaced\)/);
   });
 
   it("takes OpenVEX's aliases and statement dates, never the document's date, and calls a fix ok", async () => {
@@ -242,7 +251,7 @@ describe('the suppression review', () => {
       assert.match(stderr, /\.grype\.yaml: 1 rule with no id[^]*\.snyk:3: Line 3 is not valid YAML/);
     });
 
-    it('warns of a shallow clone, and of git being absent', async () => {
+    it('exits 2 in a shallow clone, and warns of git being absent', async () => {
       const { folder, commit, git } = gitRepository();
       commit('2018-01-01', { '.trivyignore': IDS.unlikely });
       commit('2019-01-01', {});
@@ -256,10 +265,22 @@ describe('the suppression review', () => {
       assert.deepEqual(
         [shallow, absent].map(({ status, json }) => [status, json()[0].suppressed_at]),
         [
-          [0, null],
+          [2, null],
           [0, null],
         ],
       );
+    });
+
+    it('fails check in a shallow clone only for an entry that a date could fail', async () => {
+      const statusWith = async (text) => {
+        const { folder, commit, git } = gitRepository();
+        const report = trivyReport('image', [{ id: text.split(' ')[0] }]);
+        commit('2018-01-01', { '.trivyignore': text, 'trivy.json': report });
+        commit('2019-01-01', {});
+        fs.writeFileSync(path.join(folder, '.git/shallow'), `${git('rev-parse', 'HEAD')}\n`);
+        return (await runCli(['check'], { cwd: folder, mirror: feeds.url, home })).status;
+      };
+      assert.deepEqual([await statusWith(IDS.unlikely), await statusWith(IDS.likely)], [0, 2]);
     });
 
     it('exits 2 offline with no data', async () => {

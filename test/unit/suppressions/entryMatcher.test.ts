@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { Coverage } from '../../../src/intel/suppressions/coverage';
+import { EntryMatcher } from '../../../src/intel/suppressions/entryMatcher';
 import { formatOfFound } from '../../../src/project/suppressions/kinds';
 import { A, B, GHSA, read, SAMPLES, vex, xml } from './samples';
 
@@ -22,7 +22,7 @@ function finding({ id = A, name = 'left', file = 'app/yarn.lock', ...rest } = {}
   };
 }
 
-function coverageOf(name, text, review = {}) {
+function matcherOf(name, text, review = {}) {
   const [file, format] = [at(name), formatOfFound(name, text)];
   const entries = read(format, text).entries.map((entry) => ({
     ...entry,
@@ -32,25 +32,28 @@ function coverageOf(name, text, review = {}) {
     entry: { ...entry, file, format },
     ...review,
   }));
-  return new Coverage(entries, () => ROOT);
+  return new EntryMatcher(entries, [ROOT]);
 }
 
-const covers = (coverage, ...findings) =>
-  findings.map((each) => coverage.covering(finding(each)) !== undefined);
-const scoped = (scope) => coverageOf('config/a.xml', xml(`<suppress>${scope}<cve>${A}</cve></suppress>`));
+const covers = (matcher, ...findings) =>
+  findings.map((each) => matcher.suppressionOf(finding(each)) !== undefined);
+const scoped = (scope) => matcherOf('config/a.xml', xml(`<suppress>${scope}<cve>${A}</cve></suppress>`));
 const JAR = { name: 'org.left:core', ecosystem: 'Maven', file: 'app/pom.xml' };
 
 describe('covering findings', () => {
   it('names the entry, and minds expiry and aliases', () => {
-    const coverage = coverageOf('.trivyignore', `# Unused\n${GHSA}\n${B} exp:2020-01-01`);
-    assert.equal(coverage.covering(finding({ aliases: [GHSA] })), 'Ignored in .trivyignore, line 2: Unused');
-    assert.deepEqual(covers(coverage, {}, { id: B }), [false, false]);
-    assert.deepEqual(covers(coverageOf('.trivyignore', GHSA, { cves: [A] }), {}), [true]);
+    const matcher = matcherOf('.trivyignore', `# Unused\n${GHSA}\n${B} exp:2020-01-01`);
+    assert.equal(
+      matcher.suppressionOf(finding({ aliases: [GHSA] })),
+      'Ignored in .trivyignore, line 2: Unused',
+    );
+    assert.deepEqual(covers(matcher, {}, { id: B }), [false, false]);
+    assert.deepEqual(covers(matcherOf('.trivyignore', GHSA, { cves: [A] }), {}), [true]);
   });
 
   it('lets an entry that needs review cover nothing, even if the report suppresses it', () => {
-    const coverage = coverageOf('.trivyignore', A, { needsReview: true });
-    assert.deepEqual(covers(coverage, {}, { suppressed: 'By Grype' }, { id: B, suppressed: 'By Grype' }), [
+    const matcher = matcherOf('.trivyignore', A, { needsReview: true });
+    assert.deepEqual(covers(matcher, {}, { suppressed: 'By Grype' }, { id: B, suppressed: 'By Grype' }), [
       false,
       false,
       true,
@@ -64,7 +67,7 @@ describe('covering findings', () => {
       status,
       timestamp,
     });
-    const covered = (...statements) => covers(coverageOf('openvex.json', vex(statements)), {})[0];
+    const covered = (...statements) => covers(matcherOf('openvex.json', vex(statements)), {})[0];
     const [early, late] = ['2022-01-01T00:00:00Z', '2023-01-01T00:00:00Z'];
     assert.equal(covered(says('affected', late), says('not_affected', early)), false);
     assert.equal(covered(says('not_affected'), says('under_investigation')), false);
@@ -80,8 +83,8 @@ describe('covering findings', () => {
       { file: null, reports: [at('app/scan.json')] },
       { file: null },
     ];
-    assert.deepEqual(covers(coverageOf('app/.trivyignore', A), ...places), [true, true, false, true, false]);
-    assert.deepEqual(covers(coverageOf('app/osv-scanner.toml', `[[IgnoredVulns]]\nid = "${A}"`), ...places), [
+    assert.deepEqual(covers(matcherOf('app/.trivyignore', A), ...places), [true, true, false, true, false]);
+    assert.deepEqual(covers(matcherOf('app/osv-scanner.toml', `[[IgnoredVulns]]\nid = "${A}"`), ...places), [
       true,
       false,
       false,
@@ -89,13 +92,13 @@ describe('covering findings', () => {
       false,
     ]);
     assert.deepEqual(
-      covers(coverageOf('.cargo/audit.toml', `advisories.ignore = ["${A}"]`), { ecosystem: 'crates.io' }, {}),
+      covers(matcherOf('.cargo/audit.toml', `advisories.ignore = ["${A}"]`), { ecosystem: 'crates.io' }, {}),
       [true, false],
     );
   });
 
   it("minds each format's scope", () => {
-    const sample = (format) => coverageOf(...SAMPLES[format]);
+    const sample = (format) => matcherOf(...SAMPLES[format]);
     assert.deepEqual(
       covers(
         sample('trivyYaml'),

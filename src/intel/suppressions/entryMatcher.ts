@@ -8,7 +8,7 @@ import { type FormatName, KINDS } from '../../project/suppressions/kinds';
 import { ScopeMatcher } from '../../project/suppressions/scope';
 import { mismatchesOf } from './mismatches';
 import type { Reviewed } from './reviewed';
-import { homeOf, placesOf } from './scanners';
+import { homeOf, placesOf, rootOf } from './scanners';
 
 /** @param root The project that the ignore file is in. */
 function reachOf(
@@ -35,18 +35,19 @@ export interface Unmatched {
 }
 
 /** Which entries cover which findings. A finding whose ids no entry names costs one look-up for each id. */
-export class Coverage {
+export class EntryMatcher {
   private readonly byId = new Map<string, Cover[]>();
-  private readonly matcher = new ScopeMatcher();
+  private readonly scopes = new ScopeMatcher();
   /** The review is made again at midnight. */
   private readonly today = dayOf(Date.now());
 
-  constructor(entries: readonly Reviewed[], rootOf: (file: string) => string | undefined) {
+  /** @param roots The top folders of the projects. */
+  constructor(entries: readonly Reviewed[], roots: readonly string[]) {
     const files = new Map<string, Omit<Cover, 'reviewed'>>();
     for (const reviewed of entries) {
       const { file, format, aliases } = reviewed.entry;
       const place = files.get(file) ?? {
-        reaches: reachOf(file, format, rootOf(file)),
+        reaches: reachOf(file, format, rootOf(file, roots)),
         home: path.join(homeOf(file), path.sep),
       };
       files.set(file, place);
@@ -57,7 +58,7 @@ export class Coverage {
   }
 
   /** Why the finding is not counted, if it isn't. An entry that needs review overrules even the report. */
-  covering(finding: LocatedFinding): string | undefined {
+  suppressionOf(finding: LocatedFinding): string | undefined {
     const entries = this.entriesFor(finding);
     const valid = entries.find(({ needsReview }) => !needsReview);
     if (valid) {
@@ -79,8 +80,9 @@ export class Coverage {
   unmatched(findings: Iterable<LocatedFinding>): Unmatched[] {
     const all = new Map<Reviewed, Unmatched>();
     for (const finding of findings) {
-      const entries = this.entriesFor(finding).filter(({ needsReview }) => !needsReview);
-      for (const [entry, problem] of entries.length > 0 ? mismatchesOf(finding, entries, this.matcher) : []) {
+      const entries =
+        finding.suppressed === null ? [] : this.entriesFor(finding).filter(({ needsReview }) => !needsReview);
+      for (const [entry, problem] of entries.length > 0 ? mismatchesOf(finding, entries, this.scopes) : []) {
         const unmatched = all.get(entry) ?? { entry, problem, findings: [] };
         unmatched.findings.push(finding);
         all.set(entry, unmatched);
@@ -116,6 +118,6 @@ export class Coverage {
       hasFix: located.fixedVersions.length > 0,
       paths: paths.flatMap((each) => each?.replaceAll('\\', '/') ?? []),
     };
-    return this.matcher.matches(entry.conditions, subject, today);
+    return this.scopes.matches(entry.conditions, subject, today);
   }
 }
