@@ -1,6 +1,7 @@
 import type { CveRecord } from '../../core/records';
 import { affectsVerdict, type SourceName } from '../../core/sources';
 import { FEEDS } from '../../sources/feeds';
+import type { RecordFeed } from '../../sources/feeds/feed';
 import { emptyRecord } from '../../sources/feeds/record';
 import type { Copy } from '../../store/copy/copy';
 import type { Reading } from './reading';
@@ -13,30 +14,33 @@ export function readFeedRecord(id: string, reading: Reading, sources: Sources, c
   const missing = new Set<SourceName>();
   const times: number[] = [];
 
-  const { state, kev = null } = base?.cve_lens ?? {};
-  let record: CveRecord = base
-    ? { ...base, cve_lens: { state: state ?? 'published', kev } }
-    : emptyRecord(id);
-  for (const feed of FEEDS) {
-    const isNeeded = feed.isNeeded?.(record, reading) ?? true;
+  const fill = (feed: RecordFeed<unknown>, record: CveRecord, isNeeded: boolean): CveRecord => {
     const timing = isNeeded ? feed.timing[reading.depth] : undefined;
+    // A record for a verdict also lists what it lacks of a summary, or that would read as "none".
+    const isExpected = affectsVerdict(feed.name) || (isNeeded && (timing ?? feed.timing.summary));
     const isLeftOut =
       base?.cve_lens?.missing?.includes(feed.name) === true ||
       (copyInfo?.source === 'feeds' && feed.isLeftOutOfSync);
-    record = feed.fill(record, (key = id) => {
-      const { value, time } = reading.use(
-        sources.of(feed),
-        key,
-        timing,
-        isLeftOut ? undefined : copyInfo?.asOf,
-      );
-      if (time === undefined && (affectsVerdict(feed.name) || timing)) {
+    const copyTime = isLeftOut ? undefined : copyInfo?.asOf;
+    return feed.fill(record, (key = id) => {
+      const { value, time } = reading.use(sources.of(feed), key, timing, copyTime);
+      if (time === undefined && isExpected) {
         missing.add(feed.name);
       } else if (time !== undefined && affectsVerdict(feed.name) && isNeeded) {
         times.push(value === undefined ? Date.parse(base?.cve_lens?.as_of ?? '') || time : time);
       }
       return value;
     });
+  };
+
+  const { state, kev = null } = base?.cve_lens ?? {};
+  let record: CveRecord = base
+    ? { ...base, cve_lens: { state: state ?? 'published', kev } }
+    : emptyRecord(id);
+  for (const feed of FEEDS) {
+    // What a feed has stored can itself show a need: an old record may say that a scored CVE is rejected.
+    const withStored = feed.isNeeded?.(record, reading) === false ? fill(feed, record, false) : undefined;
+    record = withStored && !feed.isNeeded?.(withStored, reading) ? withStored : fill(feed, record, true);
   }
 
   // A feed may date its data itself: behind a mirror, a score fetched today may have been computed long ago.

@@ -7,7 +7,7 @@ import { CvssDataSchema, inEnglish, ReferencesSchema, TextsSchema, toCvssEntries
 import { fetchDocument } from './document';
 import { ALWAYS_WAIT, type IdFeed, type RecordPart } from './feed';
 import { NVD_SOURCE } from './nvd';
-import { updatedBy, withState } from './record';
+import { isPublished, updatedBy, withState } from './record';
 
 const API = 'https://cveawg.mitre.org/api';
 const text = v.optional(v.string());
@@ -109,7 +109,8 @@ export const cveList: IdFeed<CveRecord> & RecordPart<CveRecord> = {
   timing: ALWAYS_WAIT,
   // A verdict needs the record only to learn why there is no score: the CVE may have been replaced.
   isNeeded: (record, lookUp) =>
-    lookUp.depth !== 'verdict' || (!scoreOf(record, 'auto') && !lookUp.isLoading('epss')),
+    lookUp.depth !== 'verdict' ||
+    (!(isPublished(record) && scoreOf(record, 'auto')) && !lookUp.isLoading('epss')),
   async fetch(client, question) {
     const [id] = question.ids;
     const request = { feed: 'cve-list', url: `${API}/cve/${id}` } as const;
@@ -131,6 +132,10 @@ export const cveList: IdFeed<CveRecord> & RecordPart<CveRecord> = {
     const listed = read();
     if (!listed) {
       return listed === null && !record.cve_lens?.state ? withState(record, 'not-found') : record;
+    }
+    // Only a published CVE gets a score, so a reservation is out of date.
+    if (listed.cve_lens?.state === 'reserved' && scoreOf(record, 'auto')) {
+      return record;
     }
     // NVD's own rating is not in the CVE List, so a newer record there doesn't replace it.
     const vectors = (listed.cvss ?? []).map(({ vector }) => vector);

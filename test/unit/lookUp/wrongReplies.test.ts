@@ -78,6 +78,23 @@ describe('what a verdict is based on', () => {
     assert.equal(feeds.asked('epss_scores').length, 1);
   });
 
+  it('does not keep an old state for a CVE that has since been scored', async () => {
+    const ids = [IDS.reserved, IDS.rejected];
+    await lookUp(ids);
+    ids.forEach((id) => (feeds.data.cves[id] = { epss: [0.001, 0.2] }));
+    engine.refresh();
+    assert.deepEqual((await lookUp(ids)).verdicts, ['unlikely', 'unlikely']);
+  });
+
+  it('records no change for a rating that a verdict did without', async () => {
+    for (const depth of ['verdict', 'full', 'verdict'] as const) {
+      await lookUp([IDS.ratedByNvd], { depth });
+    }
+    engine.cache.forget('nvd');
+    await lookUp([IDS.ratedByNvd]);
+    assert.deepEqual(engine.history.changes(IDS.ratedByNvd), []);
+  });
+
   it('follows a chain of replacements, stops at a cycle, and reports their problems', async () => {
     const [first, second] = madeUp(2);
     feeds.data.cves[first] = { state: 'REJECTED', replacedBy: IDS.rejected };
