@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { LensError } from '../../core/errors';
 import type { Problem } from '../../core/problems';
 import { generationFile } from '../../store/copy/manifest';
-import { type Dates, noteDates } from '../../store/copy/pack';
+import { type Batch, type Dates, noteDates, packLines } from '../../store/copy/pack';
 import { CopyWriter } from '../../store/copy/writer';
 import { BadRecords } from './badRecords';
 import { type FeedInput, feedLines, type Observer } from './feedLines';
@@ -33,7 +33,7 @@ export interface Built extends Dates {
 
 const PROGRESS_MS = 100;
 
-/** The job that writes a generation's database. Other threads parse and compress for it. */
+/** The job that writes a generation's database. */
 export async function buildCopy(
   request: BuildRequest,
   emit: (progress: BuildProgress) => void,
@@ -71,17 +71,24 @@ async function fill(
       }
     },
   };
-  const pieces = input.kind === 'bulk' ? bulkLines(input, observer) : feedLines(home, input, observer);
 
   const bad = new BadRecords(name, 'line');
   const dates: Dates = {};
   let lines = 0;
-  await packAll(pieces, workerScript, (batch) => {
+  const write = (batch: Batch): void => {
     batch.blocks.forEach((block) => writer.add(block));
     batch.badLines.forEach(({ line, problem }) => bad.add(lines + line, problem, writer.added));
     lines += batch.lineCount;
     noteDates(dates, batch);
-  });
+  };
+  if (input.kind === 'bulk') {
+    await packAll(bulkLines(input, observer), workerScript, write);
+  } else {
+    // Reading NVD's records is most of the work, so more threads would add memory and little speed.
+    for await (const piece of feedLines(home, input, observer)) {
+      write(packLines(piece));
+    }
+  }
   bad.refuseIfMostly(writer.added);
   if (writer.added === 0) {
     throw new LensError('bad-input', `${name} was refused: it is empty.`);

@@ -68,7 +68,7 @@ async function startOfChanges(
   file: SavedNvdFile,
 ): Promise<number | null> {
   const hasShrunk = file.bytes < (previous?.feeds?.changesBytes ?? 0) * MIN_SIZE_SHARE;
-  return hasShrunk ? null : engine.workers.run('earliestNvdChange', file, { signal });
+  return hasShrunk ? null : engine.workers.run('earliestNvdChange', file, { signal, hasOwnThread: true });
 }
 
 async function describeYears({ engine, previous, startedAt, signal }: SyncRun): Promise<NvdFile[]> {

@@ -196,6 +196,7 @@ async function build(
     'buildCopy',
     { home, generation, input, workerScript: workers.script, stop },
     {
+      hasOwnThread: input.kind === 'feeds',
       onEvent: ({ records, share }) =>
         report({
           message: `Imported ${count(records, 'CVE')} so far`,

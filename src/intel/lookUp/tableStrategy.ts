@@ -47,7 +47,7 @@ export class TableStrategy<T> implements FetchStrategy<T> {
       workers.run(
         'updateTable',
         { home, feed, download: reply.status === 304 ? undefined : await download(reply) },
-        { signal, onEvent: (message) => log.warn(message) },
+        { signal, hasOwnThread: reply.status !== 304, onEvent: (message) => log.warn(message) },
       ),
     );
   }

@@ -22,25 +22,20 @@ interface EpssScores {
 /** Reads a day's scores: a comment with the date, a header, then a row `id,score,percentile` for each CVE. */
 export function readEpssFile(text: string): EpssScores {
   const date = dateOf(text);
-  // An object for each of 350,000 rows would take twice the memory.
-  const rows = new Map<string, number>();
-  const figures: number[] = [];
-  for (const row of text.matchAll(/^(CVE-\d+-\d+),([\d.eE+-]+),([\d.eE+-]+)\r?$/gm)) {
-    const [epss, percentile] = [Number(row[2]), Number(row[3])];
-    if (row[1] && epss >= 0 && epss <= 1 && percentile >= 0 && percentile <= 1) {
-      rows.set(row[1], figures.length);
-      figures.push(epss, percentile);
-    }
-  }
-  if (!date || rows.size === 0) {
+  const parts = partsOf(text);
+  if (!date || parts.size === 0) {
     throw new LensError('bad-reply', 'EPSS sent a file without dated scores. Try again later.');
   }
-  const pointOf = (id: string): EpssPoint | undefined => {
-    const at = rows.get(id) ?? figures.length;
-    const [epss, percentile] = figures.slice(at, at + 2);
-    return epss === undefined || percentile === undefined ? undefined : { epss, percentile, date };
-  };
-  return { date, pointOf };
+  return { date, pointOf: (id) => epssFile.find(id, parts.get(epssFile.partOf(id)) ?? '') };
+}
+
+function partsOf(text: string): Map<string, string> {
+  const date = dateOf(text);
+  const rows = new Map<string, string[]>();
+  for (const [row, id = ''] of text.matchAll(/^(CVE-\d+-\d+),.*/gm)) {
+    append(rows, epssFile.partOf(id), row);
+  }
+  return new Map([...rows].map(([part, lines]) => [part, [date, ...lines].join('\n')]));
 }
 
 function dateOf(text: string): string | null {
@@ -56,13 +51,7 @@ export const epssFile: BulkFile<EpssPoint> = {
   maxLoss: 0.1,
   partOf: (id) => id.slice(0, -2),
   parse(bytes) {
-    const text = decodeText(gunzipSync(bytes, { maxOutputLength: MAX_TEXT_BYTES }));
-    const date = dateOf(text);
-    const rows = new Map<string, string[]>();
-    for (const [row, id = ''] of text.matchAll(/^(CVE-\d+-\d+),.*/gm)) {
-      append(rows, this.partOf(id), row);
-    }
-    const parts = new Map([...rows].map(([part, lines]) => [part, [date, ...lines].join('\n')]));
+    const parts = partsOf(decodeText(gunzipSync(bytes, { maxOutputLength: MAX_TEXT_BYTES })));
     if (!this.find(ALWAYS_SCORED_ID, parts.get(this.partOf(ALWAYS_SCORED_ID)) ?? '')) {
       throw new LensError('bad-reply', 'EPSS sent an incomplete file. Try again later.');
     }
