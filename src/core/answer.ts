@@ -25,6 +25,8 @@ export interface Answer {
   readonly replacements?: readonly CveRecord[];
   /** Null when OSV has no such id. Absent for a CVE, for a vendor's id, and when OSV is unavailable. */
   readonly advisory?: Advisory | null;
+  /** Present if the offline copy answered: where that copy came from. */
+  readonly copySource?: string;
   readonly problems: readonly SourceProblem[];
 }
 

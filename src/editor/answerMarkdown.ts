@@ -1,5 +1,6 @@
 import type * as vscode from 'vscode';
 import { type Answer, isFetchFailure } from '../core/answer';
+import { describeOrigin } from '../core/copySource';
 import { escapeMarkdown } from '../core/escape';
 import { summaryMarkdown } from '../core/markdown';
 import { summarize } from '../core/summary';
@@ -27,7 +28,8 @@ export function answerMarkdown(
       ]
     : [];
   const retry = answer.problems.some(isFetchFailure) && commandLink('Retry', 'cveLens.refresh');
-  const origin = escapeMarkdown(asOf ? `${session.sourceName}, as of ${asOf}` : session.sourceName);
+  const source = describeOrigin(answer.copySource, session.sourceName);
+  const origin = escapeMarkdown(asOf ? `${source}, as of ${asOf}` : source);
   const footer = [joinParts(...links, retry), `*${origin}*`].filter(Boolean).join(SEPARATOR);
   return trustedMarkdown(
     `${summaryMarkdown(summary, `${verdictGlyph(summary.assessment.verdict)} `)}\n\n${footer}`,

@@ -3,10 +3,9 @@ import { escapeMarkdown } from '../core/escape';
 import { isCounted } from '../core/findings';
 import { type FindingsList } from '../core/findingsList';
 import { describeProblemAt, type Problem, isFailure } from '../core/problems';
-import { dayOf } from '../core/time';
 import { VERDICT_LABELS, VERDICTS } from '../core/verdict';
 import { count, formatNumber, joinParts } from '../core/wording';
-import { describeGaps } from '../intel/copy/describe';
+import { describeCopy } from '../intel/copy/describe';
 import { commandLink, type CommandId, trustedMarkdown } from './commands';
 import type { WorkspaceFindings } from './findings/workspaceFindings';
 import type { Session } from './session';
@@ -62,8 +61,7 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
     const paragraphs = [
       `**CVE Lens** · ${escapeMarkdown(describeSource(session, signedIn))}`,
       isOffline() && 'Offline: no connection is opened.',
-      copy &&
-        joinParts(`Offline copy: ${count(copy.count, 'CVE')}, as of ${dayOf(copy.asOf)}`, describeGaps(copy)),
+      copy && escapeMarkdown(`Offline copy: ${describeCopy(copy)}`),
       countByVerdict(open),
       ...problems.slice(0, MAX_PROBLEMS).map((problem) => `$(warning) ${escapeMarkdown(problem)}`),
       problems.length > MAX_PROBLEMS && count(problems.length - MAX_PROBLEMS, 'more problem'),

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Answer } from '../../core/answer';
+import { describeOrigin } from '../../core/copySource';
 import { isKind } from '../../core/errors';
 import { oneLine } from '../../core/escape';
 import { distinctIds, parseId } from '../../core/ids';
@@ -61,7 +62,10 @@ function idsIn(text: string): (string | Problem)[] {
 
 function readable(answer: Answer, scoring: Scoring, source: string): string {
   const { id, headline, lines, asOf } = summarize(answer, scoring);
-  const details = [...lines, ...(asOf ? [`(${source}, as of ${asOf})`] : [])];
+  const details = [
+    ...lines,
+    ...(asOf ? [`(${describeOrigin(answer.copySource, source)}, as of ${asOf})`] : []),
+  ];
   return [oneLine(joinParts(id, headline)), ...details.map((line) => `  ${oneLine(line)}`)].join('\n');
 }
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { describeCopySource } from '../../core/copySource';
 import { forLog, isCancellation, LensError, messageOf } from '../../core/errors';
 import { distinctIds } from '../../core/ids';
 import { Latest } from '../../core/latest';
@@ -121,7 +122,9 @@ export class SearchPicker {
     const amount = hasMore
       ? `worst ${MAX_RESULTS}${total === undefined ? '' : ` of ${formatNumber(total)}`} matches`
       : count(records.length, 'match', 'matches');
-    const scope = copy ? `${count(copy.count, 'CVE')} as of ${dayOf(copy.asOf)}` : 'cache only';
+    const scope = copy
+      ? `${count(copy.count, 'CVE')} from ${describeCopySource(copy.source)}, as of ${dayOf(copy.asOf)}`
+      : 'cache only';
     const buttons = isBlank ? [] : records.length > 0 ? [SAVE, EXPORT] : [SAVE];
     this.show(
       joinParts(TITLE, !isBlank && amount, scope, copy && describeGaps(copy)),

@@ -70,6 +70,11 @@ export class Answers implements IdLookUp {
     const answer = readAnswer(id, readRecord, () =>
       readAdvisory(id, reading, this.advisories, advisoryDatabases),
     );
-    return { ...answer, problems: [...reading.problems, ...(service ? serviceProblems(answer) : [])] };
+    const { copySource, problems } = reading;
+    return {
+      ...answer,
+      ...(copySource && { copySource }),
+      problems: [...problems, ...(service ? serviceProblems(answer) : [])],
+    };
   }
 }

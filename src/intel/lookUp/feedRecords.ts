@@ -29,6 +29,9 @@ export function readFeedRecord(id: string, reading: Reading, sources: Sources, c
       } else if (time !== undefined && affectsVerdict(feed.name) && isNeeded) {
         times.push(value === undefined ? Date.parse(base?.cve_lens?.as_of ?? '') || time : time);
       }
+      if (copyInfo && value === undefined && affectsVerdict(feed.name)) {
+        reading.copySource = copyInfo.source;
+      }
       return value;
     });
   };

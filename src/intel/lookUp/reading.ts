@@ -19,6 +19,8 @@ export type RequestState = 'loading' | 'done' | SourceFailure;
 export class Reading implements LookUpState {
   /** The needs that are being fetched. */
   readonly loading: Need[] = [];
+  /** Set when the offline copy gives a part of the answer. */
+  copySource: string | undefined;
   private readonly problemsBySource = new Map<SourceName, SourceProblem>();
 
   constructor(

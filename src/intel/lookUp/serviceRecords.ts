@@ -65,6 +65,9 @@ export function readServiceRecord(
     isOwnCopy ? info.asOf : undefined,
   );
   const record = value === undefined ? copied : value;
+  if (copied && record === copied) {
+    reading.copySource = info?.source;
+  }
   const asOf = time === undefined ? null : new Date(time).toISOString();
   if (record) {
     const { state = 'published', as_of: ownDate, missing, kev = null } = record.cve_lens ?? {};

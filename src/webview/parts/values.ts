@@ -1,3 +1,4 @@
+import { describeCopySource } from '../../core/copySource';
 import { humanize, valueText } from '../../core/changes';
 import type { Page } from '../../core/messages';
 import type { CveRecord } from '../../core/records';
@@ -20,10 +21,12 @@ export function versionsText(versions: readonly string[]): string {
 /** Where a record is from, and how old it is. */
 export function originText({ context, sections }: Page, record: CveRecord | undefined): string {
   const source = sections.source?.value;
+  const inUse = context.isSample ? 'Sample data' : source === null ? 'Public feeds' : source;
+  const copySource = sections.answer?.value?.copySource;
   const day = toDay(record?.cve_lens?.as_of);
   const age = day ? Math.floor((Date.now() - Date.parse(day)) / DAY) : 0;
   return joinParts(
-    context.isSample ? 'Sample data' : source === null ? 'Public feeds' : source,
+    copySource === undefined ? inUse : `Offline copy from ${describeCopySource(copySource)}`,
     day && `as of ${day}${age > 1 ? ` (${count(age, 'day')} old)` : ''}`,
   );
 }
