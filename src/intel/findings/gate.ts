@@ -15,19 +15,29 @@ export interface GateResult {
 /** @param floor Without one there is no gate, and only the problems are of interest. */
 export function applyGate(list: FindingsList, floor: Verdict | undefined): GateResult {
   const counted = list.findings.filter(isCounted);
-  const problems = list.problems.map((problem) => (floor ? forGate(problem, floor) : problem));
+  const failing = floor ? counted.filter(({ assessment }) => isAtLeast(assessment.verdict, floor)) : [];
+  const problems = list.problems.map((problem) =>
+    floor ? forGate(failing.length === 0 ? distrustOldCopy(problem) : problem, floor) : problem,
+  );
   if (!hasCheckedAnything(list.coverage)) {
     problems.push({ code: 'nothing-checked', severity: 'error' });
   }
   if (!floor) {
-    return { failing: [], problems };
+    return { failing, problems };
   }
   if (counted.some(({ assessment }) => !assessment.exploitationChecked)) {
     problems.push({ code: 'gate-lacks-exploitation', severity: 'warning', floor });
   } else if (problems.some((problem) => problem.source && isFailure(problem))) {
     problems.push({ code: 'gate-lacks-source', severity: 'warning', floor });
   }
-  return { failing: counted.filter(({ assessment }) => isAtLeast(assessment.verdict, floor)), problems };
+  return { failing, problems };
+}
+
+/** After a wrong reply, an expired copy can still fail a gate, but can't show that nothing was added since. */
+function distrustOldCopy(problem: Problem): Problem {
+  return problem.code === 'source-outdated' && problem.failure.kind === 'bad-reply'
+    ? { ...problem, severity: 'warning' }
+    : problem;
 }
 
 function forGate(problem: Problem, floor: Verdict): Problem {
