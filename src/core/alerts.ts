@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { CVSS_BANDS, mainCvss } from './cvss';
-import { modelName, scoreOf, type Scoring } from './models';
+import { decidingScore, modelName, type Scoring } from './models';
 import { type CveRecord, CveRecordSchema, RECORD_STATES } from './records';
 import type { SourceName } from './sources';
 import { toDay } from './time';
@@ -58,7 +58,7 @@ export function alertsBetween(before: Baseline, record: CveRecord, scoring: Scor
     const since = toDay(record.known_exploited_added_at);
     add('exploited', since ? `known exploited since ${since}` : 'exploitation is now reported');
   }
-  const [oldScore, score] = [scoreOf(before, scoring.model), scoreOf(now, scoring.model)];
+  const [oldScore, score] = [decidingScore(before, scoring), decidingScore(now, scoring)];
   const wasBelow = before.scores && (oldScore?.score ?? -1) < scoring.likelyThreshold;
   if (wasBelow && score && score.score >= scoring.likelyThreshold && !now.exploited) {
     const atModelChange = oldScore !== null && oldScore.model !== score.model;

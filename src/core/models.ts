@@ -25,6 +25,8 @@ export interface ModelScore {
   readonly score: number;
   readonly percentile: number | null;
   readonly computedAt: string | null;
+  /** The Likely threshold, once a verdict has compared the score with it. Rounding must not cross it. */
+  readonly threshold?: number;
 }
 
 /** The EPSS API names no model, so the score's date decides. */
@@ -63,6 +65,12 @@ export function scoreOf(record: Pick<CveRecord, 'scores'>, setting: string): Mod
         percentile: chosen.percentile ?? null,
         computedAt: chosen.computed_at ?? null,
       };
+}
+
+/** The score that a verdict rests on. */
+export function decidingScore(record: Pick<CveRecord, 'scores'>, scoring: Scoring): ModelScore | null {
+  const score = scoreOf(record, scoring.model);
+  return score && { ...score, threshold: scoring.likelyThreshold };
 }
 
 export function modelName(model: string): string {

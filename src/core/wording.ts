@@ -60,7 +60,7 @@ export function formatPercentile(percentile: number): string {
 
 /** "EPSS v5 0.36%". */
 export function formatScore(score: ModelScore | null): string {
-  return score ? `${modelName(score.model)} ${formatPercent(score.score)}` : 'no score';
+  return score ? `${modelName(score.model)} ${formatPercent(score.score, score.threshold)}` : 'no score';
 }
 
 /** "EPSS v5 0.36% (57th percentile)". */

@@ -38,7 +38,7 @@ export function ratingFigures(
     score
       ? {
           label: modelName(score.model),
-          value: formatPercent(score.score),
+          value: formatPercent(score.score, score.threshold),
           detail: score.percentile === null ? undefined : formatPercentile(score.percentile),
         }
       : {

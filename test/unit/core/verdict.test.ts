@@ -40,6 +40,7 @@ describe('the verdict', () => {
   const cases: [what: string, answer: object, alone: string, inList?: string, own?: object][] = [
     ['a listed CVE', cve(exploited), 'Exploited'],
     ['reported activity', cve({ exploitation_activity: { '0_to_7_days': true }, ...noKev }), 'Exploited'],
+    ['a score just under the threshold', cve(scored(0.0996)), 'Unlikely · EPSS v5 9.96%'],
     ['a score at the threshold', cve(scored(0.1)), 'Likely · EPSS v5 10%'],
     [
       'a public exploit',

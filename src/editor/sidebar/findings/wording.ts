@@ -51,7 +51,7 @@ export function findingWords(rated: RatedFinding, grouping?: Grouping): Words {
     unusualState(rated),
     !isPlainVerdict && verdict,
     // The figure comes before the model's name, as a narrow view cuts the end off.
-    score ? `${formatPercent(score.score)} ${modelName(score.model)}` : 'no score',
+    score ? `${formatPercent(score.score, score.threshold)} ${modelName(score.model)}` : 'no score',
     id && !label.includes(id) && id,
     isPlainVerdict && grouping !== 'verdict' && verdict,
     fixStatus(rated),
