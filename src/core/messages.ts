@@ -1,11 +1,10 @@
 import * as v from 'valibot';
 import type { Answer } from './answer';
 import type { WordedChange } from './changes';
-import type { LocatedFinding } from './findings';
+import type { RatedFinding } from './findings';
 import type { Scoring } from './models';
 import type { Problem } from './problems';
 import type { CriticalIndicators, CveRecord, MalwareHash, ScoreHistory } from './records';
-import type { Assessment } from './verdict';
 
 // The messages between the extension and a panel's webview.
 
@@ -42,10 +41,7 @@ export const SavedPanelSchema = v.object({
 export type SavedPanel = v.InferOutput<typeof SavedPanelSchema>;
 
 /** A finding without this machine's absolute paths. */
-export interface ShownFinding extends Omit<LocatedFinding, 'ecosystem'> {
-  /** Null for a service's finding that is not in the workspace's list: its CVEs decide. */
-  readonly assessment: Assessment | null;
-}
+export type ShownFinding = Omit<RatedFinding, 'ecosystem'>;
 
 /** A finding in the list of those that a CVE affects. */
 export interface AffectedPlace {

@@ -11,7 +11,7 @@ import { FoldedList, FoldedText } from './parts/fold';
 import { type Fact, Facts, Loaded, Note, Notice, Part } from './parts/section';
 import { dayText, originText, unknownFacts, versionsText } from './parts/values';
 import { CveList, type Figure, Figures, rated, ratingFigures, VerdictHeadline } from './parts/verdict';
-import { findingReasons } from './reasons';
+import { findingReasons, ownScoreReasons } from './reasons';
 
 export function FindingPage({ page }: { page: Page }): VNode {
   const section = page.sections.finding;
@@ -37,26 +37,20 @@ export function FindingPage({ page }: { page: Page }): VNode {
 }
 
 function Overview({ shown, page: { sections, context } }: { shown: ShownFinding; page: Page }): VNode {
-  const { finding, file, line, suppressed, stale } = shown;
+  const { finding, assessment, file, line, suppressed, stale } = shown;
   const records = sections.findingCves?.value ?? [];
   const [worst] = rated(records, context.scoring);
-  const assessment = (shown.origin === 'project' ? shown.assessment : worst?.assessment) ?? shown.assessment;
-  const deciding = worst?.assessment.label === assessment?.label ? worst?.record : undefined;
+  const reasons = [
+    ...ownScoreReasons(assessment),
+    ...(worst?.assessment.verdict === assessment.verdict
+      ? findingReasons(worst.record, records.length, context.scoring)
+      : []),
+  ];
   return (
     <>
       {finding.title !== findingTitle(shown) && <p class="subtitle">{finding.title}</p>}
-      {assessment && (
-        <VerdictHeadline
-          assessment={assessment}
-          reasons={deciding ? findingReasons(deciding, records.length, context.scoring) : []}
-        />
-      )}
-      <Figures
-        figures={[
-          fixFigure(shown),
-          ...(assessment ? ratingFigures(assessment, context.scoring, worst?.record) : []),
-        ]}
-      />
+      <VerdictHeadline assessment={assessment} reasons={reasons} />
+      <Figures figures={[fixFigure(shown), ...ratingFigures(assessment, context.scoring, worst?.record)]} />
       {finding.remediation && finding.remediation !== `Fixed in ${shown.fixedVersions.join(', ')}.` && (
         <p class="prose action-line">
           <strong>Remediation</strong> <LinkedText text={finding.remediation} />

@@ -40,6 +40,13 @@ export function findingReasons(worst: CveRecord, total: number, scoring: Scoring
   return total > 1 ? [`${worst.identifier} is its worst CVE.`, ...reasons] : reasons;
 }
 
+/** Nothing, unless the score that is shown is the one that a service gave the finding itself. */
+export function ownScoreReasons({ ownScore, score }: Assessment): string[] {
+  return score && ownScore === score.score
+    ? [`The service scores this finding at ${formatPercent(score.score, score.threshold)}.`]
+    : [];
+}
+
 function exploitationReason(record: CveRecord, { exploitationChecked }: Assessment): string {
   const listed = dayText(record.known_exploited_added_at);
   const latest = dayText(record.most_recent_exploitation_activity_date);

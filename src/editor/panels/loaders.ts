@@ -1,21 +1,23 @@
 import * as vscode from 'vscode';
 import { changeInWords, newestFirst } from '../../core/changes';
 import { LensError } from '../../core/errors';
-import { decidingIds, idsOf, type RatedFinding } from '../../core/findings';
+import { decidingIds, idsOf, isClosed, type RatedFinding } from '../../core/findings';
 import { findingTitle } from '../../core/findingTitle';
 import { type CallOptions, collect, type Intel } from '../../core/intel';
 import type { AffectedPlace, SectionName, SectionValues, ShownFinding } from '../../core/messages';
-import { DEFAULT_SCORING } from '../../core/models';
-import type { CveRecord, Finding } from '../../core/records';
+import type { Scoring } from '../../core/models';
+import type { CveRecord } from '../../core/records';
 import { verdictProblems } from '../../core/sourceProblems';
-import type { Engine } from '../../intel/engine';
+import { findingAssessor } from '../../core/verdict';
 import { trackedFinding } from '../../intel/findings/tracked';
+import type { LocalServices } from '../../intel/local/localSource';
 import { sourceOf } from '../../intel/source';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 
 interface Request<T> {
-  readonly engine: Engine;
+  readonly engine: LocalServices;
   readonly findings: WorkspaceFindings;
+  readonly scoring: Scoring;
   readonly options: CallOptions;
   /** Shows a first value while the rest is loading. */
   readonly onPartial: (value: T) => void;
@@ -44,7 +46,9 @@ export const LOADERS: Loaders = {
 
   // Only what is listed already: a service's findings are too many to fetch for one CVE's page.
   affected: (id, { findings }) =>
-    findings.current.findings.filter((each) => idsOf(each).includes(id)).map(affectedPlace),
+    findings.current.findings
+      .filter((each) => idsOf(each).includes(id) && !isClosed(each))
+      .map(affectedPlace),
 
   indicators: (id, { engine, options }) => collect(sourceOf(engine).criticalIndicators(id, options)),
 
@@ -80,8 +84,12 @@ export const LOADERS: Loaders = {
     if (listed) {
       request.onPartial(shownFinding(listed));
     }
-    const finding = await serviceOf(request.engine).finding(id, request.options);
-    return listed ? shownFinding({ ...listed, finding }) : unlistedFinding(finding);
+    const { engine, options, scoring } = request;
+    const finding = await serviceOf(engine).finding(id, options);
+    const located = listed ? { ...listed, finding } : trackedFinding(finding);
+    const answers = await engine.lookUp(decidingIds(located), { priority: PRIORITY, signal: options.signal });
+    const assessment = findingAssessor((each) => answers.get(each), scoring)(located);
+    return shownFinding({ ...located, assessment });
   },
 
   async findingCves(id, request) {
@@ -95,7 +103,7 @@ export const LOADERS: Loaders = {
       priority: PRIORITY,
       signal: options.signal,
     });
-    verdictProblems(answers.values(), DEFAULT_SCORING).forEach((problem) => options.onNotice?.(problem));
+    verdictProblems(answers.values(), request.scoring).forEach((problem) => options.onNotice?.(problem));
     return [...answers.values()].flatMap(({ records }): readonly CveRecord[] => records);
   },
 };
@@ -115,7 +123,7 @@ async function findListed(
   return listedFinding(findings, id);
 }
 
-function serviceOf({ service }: Engine): Intel {
+function serviceOf({ service }: LocalServices): Intel {
   if (!service) {
     throw new LensError('not-found', "This finding is no longer in the workspace's reports.");
   }
@@ -132,10 +140,6 @@ function shownFinding(listed: RatedFinding): ShownFinding {
     file: listed.file && relativePath(listed.file),
     reports: listed.reports.map(relativePath),
   };
-}
-
-function unlistedFinding(finding: Finding): ShownFinding {
-  return { ...trackedFinding(finding), scanners: [], aliases: [], assessment: null };
 }
 
 function affectedPlace(listed: RatedFinding): AffectedPlace {
