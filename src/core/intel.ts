@@ -17,8 +17,6 @@ export interface Progress {
 
 export interface CallOptions {
   readonly signal?: AbortSignal;
-  /** Called for each element of a list that was left out because it fails its schema. */
-  readonly onSkipped?: (reason: string) => void;
   /** Called when the answer is incomplete, with the reason. */
   readonly onNotice?: (notice: Problem) => void;
   readonly onProgress?: (progress: Progress) => void;

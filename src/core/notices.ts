@@ -1,18 +1,17 @@
 import { uniqBy } from 'es-toolkit';
 import type { Problem } from './problems';
 
-/** Collects what a call reports. Pass `onNotice` and `onSkipped` among the call's options. */
+/** Collects what a call reports. Pass `onNotice` among the call's options. */
 export class Notices {
   private readonly reported: Problem[] = [];
   private skipped: Problem<'records-skipped'> | undefined;
 
   readonly onNotice = (problem: Problem): void => {
-    this.reported.push(problem);
-  };
-
-  readonly onSkipped = (reason: string): void => {
-    const { amount = 0, first = reason } = this.skipped ?? {};
-    this.skipped = { code: 'records-skipped', severity: 'warning', amount: amount + 1, first };
+    if (problem.code === 'records-skipped') {
+      this.skipped = { ...(this.skipped ?? problem), amount: (this.skipped?.amount ?? 0) + problem.amount };
+    } else {
+      this.reported.push(problem);
+    }
   };
 
   /** Each once, although every page of a list may repeat it. */

@@ -3,7 +3,7 @@ import type { Answer } from './answer';
 import { mainCvss, rateCvss, type RatedCvss } from './cvss';
 import { decidingIds, idsOf, type LocatedFinding } from './findings';
 import { distinctIds, isMalwareId } from './ids';
-import { type ModelScore, scoreOf, type Scoring } from './models';
+import { decidingScore, type ModelScore, type Scoring } from './models';
 import { isFailure } from './problems';
 import type { CveRecord, RecordState } from './records';
 import type { SourceName } from './sources';
@@ -60,7 +60,9 @@ export const UNKNOWN: Assessment = {
   exploitationChecked: true,
 };
 
-const UNCHECKED: Assessment = { ...UNKNOWN, exploitationChecked: false };
+/** For what has not been looked up yet. */
+export const UNCHECKED: Assessment = { ...UNKNOWN, exploitationChecked: false };
+
 const MALICIOUS: Assessment = { ...UNKNOWN, verdict: 'exploited', label: 'Malicious package' };
 
 export function stateOf(record: CveRecord): RecordState {
@@ -118,7 +120,7 @@ export function assess(record: CveRecord, scoring: Scoring): Assessment {
   if (state !== 'published' && !isExploited(record)) {
     return { ...UNKNOWN, label: STATE_LABELS[state], exploitationChecked: isExploitationChecked(record) };
   }
-  const score = scoreOf(record, scoring.model);
+  const score = decidingScore(record, scoring);
   const verdict = verdictOf(record, score, scoring.likelyThreshold);
   return {
     verdict,
@@ -180,7 +182,7 @@ export function findingAssessor(
   scoring: Scoring,
 ): (finding: LocatedFinding) => Assessment {
   // A long list has the same few CVEs again and again.
-  const assessId = memoize((id: string) => assessInList(answerFor(id), scoring));
+  const assessId = memoize((id: string) => assessForFinding(answerFor(id), scoring));
   return (located) => {
     if (idsOf(located).some(isMalwareId)) {
       return MALICIOUS;
@@ -196,14 +198,16 @@ export function findingAssessor(
   };
 }
 
-function assessInList(answer: Answer | undefined, scoring: Scoring): Assessment {
-  if (!answer) {
-    return UNCHECKED;
-  }
+/** The verdict on an id in a list, where no problem is shown beside it. */
+export function assessListed(answer: Answer, scoring: Scoring): Assessment {
   const assessment = assessAnswer(answer, scoring);
-  if (assessment !== MALICIOUS && answer.records.length === 0 && answer.problems.some(isFailure)) {
-    return UNCHECKED;
-  }
+  // An advisory whose aliases are unavailable may be an alias of an exploited CVE.
+  const lacksAliases = answer.records.length === 0 && answer.problems.some(isFailure);
+  return lacksAliases && assessment !== MALICIOUS ? UNCHECKED : assessment;
+}
+
+function assessForFinding(answer: Answer | undefined, scoring: Scoring): Assessment {
+  const assessment = answer ? assessListed(answer, scoring) : UNCHECKED;
   const reason = assessment.reason ?? STATE_REASONS.get(assessment.label);
   return assessment.verdict === 'unknown' ? { ...assessment, label: UNKNOWN.label, reason } : assessment;
 }
@@ -211,7 +215,7 @@ function assessInList(answer: Answer | undefined, scoring: Scoring): Assessment 
 /** A service's score for the finding itself can make it Likely, but never lowers a verdict. */
 function withOwnScore(worst: Assessment, { finding }: LocatedFinding, scoring: Scoring): Assessment {
   const scores = Object.entries(finding.scores ?? {}).map(([model, score]) => [model, { score }] as const);
-  const own = scoreOf({ scores: Object.fromEntries(scores) }, scoring.model);
+  const own = decidingScore({ scores: Object.fromEntries(scores) }, scoring);
   if (!own) {
     return worst;
   }

@@ -16,5 +16,5 @@ export const CALL_PROBLEMS = {
     'Exploitation was not checked for every finding, so a verdict may be too low.',
   'list-shortened': ({ limit }: { limit: number }) => `Only the first ${formatNumber(limit)} are listed.`,
   'records-skipped': ({ amount, first }: { amount: number; first: string }) =>
-    `${count(amount, 'unreadable record')} skipped (${first}).`,
+    `${count(amount, 'unreadable record')} skipped in the service's reply (${first}).`,
 };

@@ -1,8 +1,9 @@
-import { setImmediate } from 'node:timers/promises';
+import { debounce } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { kindOfFile } from '../../core/dependencyFiles';
-import { isCancellation, messageOf } from '../../core/errors';
+import { messageOf } from '../../core/errors';
 import type { RatedFinding } from '../../core/findings';
+import { Task } from '../../core/task';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { isOsvEnabled } from '../settings';
@@ -33,8 +34,11 @@ export class MarkStore implements vscode.Disposable {
   private placed: readonly RatedFinding[] = [];
   private crowded: ReadonlySet<string> = new Set();
   private outdated: Set<string> | 'all' = 'all';
-  private running: Promise<void> | undefined;
-  private timer: NodeJS.Timeout | undefined;
+  private readonly afterTypingPause = debounce(() => this.afterTyping(), TYPING_PAUSE_MS);
+  private readonly placing = new Task(
+    () => this.place(),
+    (error) => this.session.log.error(`The dependencies could not be marked: ${messageOf(error)}`),
+  );
 
   constructor(
     private readonly session: Session,
@@ -75,14 +79,14 @@ export class MarkStore implements vscode.Disposable {
   async in(document: vscode.TextDocument): Promise<readonly RatedMark[]> {
     const file = this.fileOf(document);
     if (file && !this.marks.has(file)) {
-      await this.running;
+      await this.placing.running;
     }
     return file ? this.of(file) : [];
   }
 
   dispose(): void {
-    clearTimeout(this.timer);
-    this.outdated = new Set();
+    this.afterTypingPause.cancel();
+    this.placing.dispose();
     this.subscriptions.dispose();
   }
 
@@ -102,8 +106,7 @@ export class MarkStore implements vscode.Disposable {
     this.unsaved.set(file, unsaved);
     this.marks.set(file, followEdits(this.of(file), edits));
     this.edited.add(document);
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.afterTyping(), TYPING_PAUSE_MS);
+    this.afterTypingPause();
   }
 
   private afterTyping(): void {
@@ -123,24 +126,12 @@ export class MarkStore implements vscode.Disposable {
   /** One job runs at a time. What changes meanwhile is gathered for the next. */
   private update(file?: string): void {
     this.outdated = file === undefined || this.outdated === 'all' ? 'all' : this.outdated.add(file);
-    this.running ??= this.catchUp();
+    this.placing.request();
   }
 
-  private async catchUp(): Promise<void> {
-    await setImmediate();
-    while (this.outdated === 'all' || this.outdated.size > 0) {
-      const { outdated } = this;
-      this.outdated = new Set();
-      await this.place(outdated).catch((error: unknown) => {
-        if (!isCancellation(error)) {
-          this.session.log.error(`The dependencies could not be marked: ${messageOf(error)}`);
-        }
-      });
-    }
-    this.running = undefined;
-  }
-
-  private async place(outdated: ReadonlySet<string> | 'all'): Promise<void> {
+  private async place(): Promise<void> {
+    const { outdated } = this;
+    this.outdated = new Set();
     this.placed = this.findings.current.findings;
     const { groups, crowded } = await groupByPackage(this.placed);
     this.crowded = crowded;

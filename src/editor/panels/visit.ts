@@ -43,6 +43,7 @@ export class Visit implements vscode.Disposable {
           this.reload('answer', ...(this.isServiceFinding ? [] : (['findingCves'] as const)));
         }
       }),
+      services.session.onDidChangeScoring(() => this.reload('finding')),
       services.findings.onDidChange(() => {
         this.reload('affected', ...(this.isServiceFinding ? [] : (['finding', 'findingCves'] as const)));
       }),
@@ -101,7 +102,8 @@ export class Visit implements vscode.Disposable {
       const value = await LOADERS[name](this.route.id, {
         engine,
         findings,
-        options: { signal, onNotice: notices.onNotice, onSkipped: notices.onSkipped },
+        scoring: session.scoring,
+        options: { signal, onNotice: notices.onNotice },
         onPartial: (value) => publish({ isLoading: this.sections[name]?.isLoading ?? true, value }),
       });
       publish({ isLoading: false, value });

@@ -1,9 +1,8 @@
 import type { Answer } from '../../core/answer';
 import { compareIds } from '../../core/ids';
 import type { Scoring } from '../../core/models';
-import { isFailure } from '../../core/problems';
 import type { CveRecord } from '../../core/records';
-import { assess, assessAnswer, type Assessment, UNKNOWN, worstFirst } from '../../core/verdict';
+import { assess, assessListed, type Assessment, worstFirst } from '../../core/verdict';
 
 /** All that a row needs of a CVE. Whole records would fill the memory. */
 export interface ListedCve {
@@ -16,10 +15,7 @@ export function listRecord(record: CveRecord, scoring: Scoring): ListedCve {
 }
 
 export function listAnswer(answer: Answer, scoring: Scoring): ListedCve {
-  const assessment = assessAnswer(answer, scoring);
-  // An advisory whose aliases are unavailable may be an alias of an exploited CVE.
-  const isUnchecked = assessment === UNKNOWN && answer.problems.some(isFailure);
-  return { id: answer.id, assessment: isUnchecked ? { ...UNKNOWN, exploitationChecked: false } : assessment };
+  return { id: answer.id, assessment: assessListed(answer, scoring) };
 }
 
 export function worstCveFirst(a: ListedCve, b: ListedCve): number {

@@ -1,6 +1,7 @@
 import type { Answer } from '../../core/answer';
 import type { Problem } from '../../core/problems';
 import type { Intel } from '../../core/intel';
+import { Notices } from '../../core/notices';
 import type { Finding } from '../../core/records';
 import { verdictFacts } from '../../core/verdict';
 import type { AdvisoryContext } from '../advisories/osvApi';
@@ -71,21 +72,16 @@ async function search(
   onBatch: BatchListener,
   signal: AbortSignal,
 ): Promise<Problem[]> {
-  const problems: Problem[] = [];
-  const skipped: string[] = [];
+  const notices = new Notices();
   const findings = await service.searchFindings(query, {
     signal,
     model: model === 'auto' ? undefined : model,
     onPartial: (first) => void onBatch(first, true),
-    onSkipped: (reason) => skipped.push(reason),
-    onNotice: (notice) => problems.push(notice),
+    onNotice: notices.onNotice,
   });
   for (let start = 0; start < findings.length; start += FINDINGS_PER_MESSAGE) {
     signal.throwIfAborted();
     await onBatch(findings.slice(start, start + FINDINGS_PER_MESSAGE), false);
   }
-  const [cause] = skipped;
-  return cause === undefined
-    ? problems
-    : [...problems, { code: 'service-findings-skipped', severity: 'error', amount: skipped.length, cause }];
+  return notices.problems;
 }

@@ -140,7 +140,7 @@ export async function readDataFolder(folder: string): Promise<{ data: TeamData; 
     if (!(error instanceof LensError)) {
       throw error;
     }
-    problems.push({ file, line, message: error.message, code: 'untyped', severity: 'error' });
+    problems.push({ code: 'file-unreadable', severity: 'error', file, line, cause: error.message });
   };
 
   for (const name of names.sort()) {
@@ -162,8 +162,7 @@ export async function readDataFolder(folder: string): Promise<{ data: TeamData; 
           }
         }
       } else if (/\.(json|jsonl|ndjson)(\.|$)/i.test(name)) {
-        const message = `It is not read. The names that count are ${Object.keys(FILES).join(', ')}.`;
-        problems.push({ file, message, code: 'untyped', severity: 'note' });
+        problems.push({ code: 'data-file-ignored', severity: 'note', file, names: Object.keys(FILES) });
       }
     } catch (error) {
       noteError(error, file);

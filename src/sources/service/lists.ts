@@ -48,18 +48,25 @@ export function validElement<T>(
   schema: v.GenericSchema<unknown, T>,
   value: unknown,
   position: number,
-  { onSkipped }: CallOptions,
+  { onNotice }: CallOptions,
 ): T[] {
-  if (isTooDeep(value)) {
-    onSkipped?.(`record ${position}: it is nested past the limit of ${MAX_NESTING} levels`);
+  const skip = (cause: string): [] => {
+    onNotice?.({
+      code: 'records-skipped',
+      severity: 'warning',
+      amount: 1,
+      first: `record ${position}: ${cause}`,
+    });
     return [];
+  };
+  if (isTooDeep(value)) {
+    return skip(`it is nested past the limit of ${MAX_NESTING} levels`);
   }
-  const result = isObject(value) ? v.safeParse(schema, value, { abortEarly: true }) : undefined;
-  if (result?.success) {
-    return [result.output];
+  if (!isObject(value)) {
+    return skip('it is not a JSON object');
   }
-  onSkipped?.(`record ${position}: ${result ? describeIssue(result.issues[0]) : 'it is not a JSON object'}`);
-  return [];
+  const result = v.safeParse(schema, value, { abortEarly: true });
+  return result.success ? [result.output] : skip(describeIssue(result.issues[0]));
 }
 
 /** The first character tells the format, as servers label JSON Lines in many ways. */

@@ -146,7 +146,7 @@ describe('the service client', () => {
       for (const body of [`nonsense\n{"identifier":7}\n${LINE}\n`, `[null,{"identifier":7},${LINE}]`]) {
         const skipped = [];
         replies([body]);
-        assert.deepEqual(await run({ onSkipped: (reason) => skipped.push(reason) }), [RECORD]);
+        assert.deepEqual(await run({ onNotice: ({ first }) => skipped.push(first) }), [RECORD]);
         assert.deepEqual(skipped, [
           'record 1: it is not a JSON object',
           'record 2: identifier should be string',

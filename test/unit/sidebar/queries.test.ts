@@ -33,7 +33,7 @@ describe('a saved query', () => {
         worst.map(({ assessment }) => assessment.score.score),
         [0, 0.99999, 0.99998],
       );
-      assert.match(notices.map(describeProblem).join(), /^1 unreadable record skipped \(record 100001/);
+      assert.match(notices.map(describeProblem).join(), /^1 unreadable record skipped .*\(record 100001/);
     } finally {
       await Promise.all([engine.close(), service.close()]);
     }

@@ -6,7 +6,7 @@ import { Notices } from '../../../core/notices';
 import type { Problem } from '../../../core/problems';
 import { summarize } from '../../../core/summary';
 import { type Verdict, VERDICT_LABELS } from '../../../core/verdict';
-import { count, formatNumber, formatPercent, joinParts } from '../../../core/wording';
+import { count, formatNumber, formatThreshold, joinParts } from '../../../core/wording';
 import { answerMarkdown } from '../../answerMarkdown';
 import { command } from '../../commands';
 import type { Session } from '../../session';
@@ -99,7 +99,7 @@ export class FindingRows implements vscode.Disposable {
   }
 
   private meaningOf(verdict: Verdict): string {
-    const threshold = formatPercent(this.session.scoring.likelyThreshold);
+    const threshold = formatThreshold(this.session.scoring.likelyThreshold);
     return {
       exploited: 'On the known-exploited list, reported as exploited, or a malicious package.',
       likely: `The score, which is the chance of exploitation, is ${threshold} or more.`,
@@ -175,7 +175,6 @@ export class FindingRows implements vscode.Disposable {
     const records = await engine.service.intel.findingCves(rated.finding.finding_id, {
       signal,
       onNotice: notices.onNotice,
-      onSkipped: notices.onSkipped,
     });
     return {
       cves: records.map((record) => listRecord(record, scoring)).sort(worstCveFirst),

@@ -2,7 +2,7 @@ import type { SourceProblem } from '../../../core/answer';
 import type { Scoring } from '../../../core/models';
 import { isFailure } from '../../../core/problems';
 import { mergeSourceProblems, verdictProblems } from '../../../core/sourceProblems';
-import { UNKNOWN } from '../../../core/verdict';
+import { UNCHECKED } from '../../../core/verdict';
 import type { IdLookUp, LookUpOptions } from '../../../intel/lookUp/idLookUp';
 import { inSlices, sortInSlices } from '../../../intel/slices';
 import { listAnswer, type ListedCve, worstCveFirst } from '../listedCve';
@@ -66,7 +66,7 @@ export class Verdicts {
     const problems: SourceProblem[] = [];
     for await (const id of inSlices(ids)) {
       const known = this.known.get(id);
-      cves.push(known ?? { id, assessment: { ...UNKNOWN, exploitationChecked: false } });
+      cves.push(known ?? { id, assessment: UNCHECKED });
       problems.push(...(known?.problems ?? []));
     }
     return { cves: await sortInSlices(cves, worstCveFirst), problems: mergeSourceProblems(problems) };

@@ -107,7 +107,6 @@ export class QueriesContent implements Content {
       ? await sourceOf(await this.session.engine()).savedQueries({
           signal,
           onNotice: notices.onNotice,
-          onSkipped: notices.onSkipped,
         })
       : [];
     return { queries, notices: notices.problems, isSignedOut: await isSignedOut(this.session) };

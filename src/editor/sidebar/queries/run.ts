@@ -34,7 +34,6 @@ export async function runSharedQuery(
     signal,
     model: scoring.model === 'auto' ? undefined : scoring.model,
     onNotice: notices.onNotice,
-    onSkipped: notices.onSkipped,
   });
   let worst: ListedCve[] = [];
   let total = 0;
