@@ -3,13 +3,7 @@ import path from 'node:path';
 import { codeOf } from '../core/errors';
 import { oneLine } from '../core/escape';
 import { describeProblemAt, type Problem } from '../core/problems';
-
-export const EXIT = { fine: 0, attention: 1, failed: 2 } as const;
-
-/** The highest status wins. */
-export function raiseExitStatus(status: (typeof EXIT)[keyof typeof EXIT]): void {
-  process.exitCode = Math.max(Number(process.exitCode ?? 0), status);
-}
+import { EXIT } from './exitStatus';
 
 let isClosed = false;
 

@@ -7,6 +7,4 @@ export const FILE_PROBLEMS = {
   'not-scanned': ({ cause }: { cause: string }) => `Not scanned. ${cause}`,
   'scan-limit': ({ limit, unit }: { limit: number; unit: 'files' | 'mentions' }) =>
     `The scan stopped at its limit of ${limit.toLocaleString('en-US')} ${unit}. Exclude folders with cveLens.exclude.`,
-  // TODO: give each of these its own code.
-  untyped: ({ message }: { message: string }) => message,
 };
