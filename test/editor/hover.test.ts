@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { CRITICAL } from '../support/feedData';
 import { IDS, startFeedServer } from '../support/feedServer';
 import { changeSetting, cleanUp, hoverText, lenses, openFile, openUntitled, retry } from '../support/host';
+
+const isScored = ({ path, status }) => path.includes('first.org') && status === 200;
 
 describe('hovers and lenses on ids', () => {
   afterEach(cleanUp);
@@ -107,6 +110,28 @@ describe('hovers and lenses on ids', () => {
         assert.match((await titles(document))[0], /^Unlikely.* · KEV as of [\d-]{10}$/),
       );
     } finally {
+      await feeds.close();
+    }
+  });
+
+  it('asks again by itself after an outage', async () => {
+    const feeds = await startFeedServer();
+    const clocks = [Date, performance].map((clock) => ({ clock, now: clock.now }));
+    try {
+      feeds.intercept = (url, response) => url.includes('first.org') && response.writeHead(403).end();
+      feeds.data.cves['CVE-2023-800001'] = { epss: [0.5, 0.9] };
+      await changeSetting('cveLens.feedMirror', feeds.url);
+      const document = await openUntitled('CVE-2023-800001');
+      await retry(async () => assert.match((await titles(document))[0], /EPSS unavailable/));
+      // The redraws that follow the other feeds' replies must be over.
+      await sleep(1500);
+      feeds.intercept = undefined;
+      // A failure is remembered for half a minute.
+      clocks.forEach(({ clock, now }) => (clock.now = () => now.call(clock) + 40_000));
+      await retry(async () => assert.ok(feeds.requests.some(isScored)), 60_000);
+      await retry(async () => assert.match((await titles(document))[0], /^Likely/));
+    } finally {
+      clocks.forEach(({ clock, now }) => (clock.now = now));
       await feeds.close();
     }
   });

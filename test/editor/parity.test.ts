@@ -22,6 +22,22 @@ const PROJECT = {
   '.trivyignore': `${IDS.exploitAvailable}\n${IDS.unscored}\n`,
 };
 
+function check() {
+  return runCli(['check', '--json'], {
+    cli: path.join(vscode.extensions.getExtension('cve-lens.cve-lens').extensionPath, 'dist', 'cli.js'),
+    cwd: workspaceUri().fsPath,
+    mirror: vscode.workspace.getConfiguration('cveLens').get('feedMirror'),
+  });
+}
+
+async function listInEditor() {
+  const { content } = await vscode.lm.invokeTool('cveLens_findings', {
+    input: {},
+    toolInvocationToken: undefined,
+  });
+  return JSON.parse(content[0].value);
+}
+
 describe('the editor and `cve-lens check`', () => {
   afterEach(cleanUp);
 
@@ -30,11 +46,7 @@ describe('the editor and `cve-lens check`', () => {
       await writeFile(`parity/${name}`, text);
     }
     await changeSetting('cveLens.osv.enabled', true);
-    const { json, stderr } = await runCli(['check', '--json'], {
-      cli: path.join(vscode.extensions.getExtension('cve-lens.cve-lens').extensionPath, 'dist', 'cli.js'),
-      cwd: workspaceUri().fsPath,
-      mirror: vscode.workspace.getConfiguration('cveLens').get('feedMirror'),
-    });
+    const { json, stderr } = await check();
     const inCommand = json().map((row) => [row.vendor_issue_id, row.affected_package, row.line, row.verdict]);
     assert.deepEqual(inCommand, [
       [IDS.exploited, 'widget', 4, 'exploited'],
@@ -46,11 +58,7 @@ describe('the editor and `cve-lens check`', () => {
     assert.match(stderr, /2 suppressed/);
 
     await retry(async () => {
-      const { content } = await vscode.lm.invokeTool('cveLens_findings', {
-        input: {},
-        toolInvocationToken: undefined,
-      });
-      const { rows, suppressed, coverage } = JSON.parse(content[0].value);
+      const { rows, suppressed, coverage } = await listInEditor();
       assert.deepEqual(
         rows.map(({ untrusted, line, verdict }) => [
           untrusted.id,
@@ -62,6 +70,23 @@ describe('the editor and `cve-lens check`', () => {
       );
       assert.equal(suppressed, 2);
       assert.ok(stderr.includes(coverage), coverage);
+    });
+  });
+
+  it('name the same unread files', async () => {
+    await writeFile('unread/package-lock.json', packageLock());
+    await writeFile('unread/mix.lock', '%{}');
+    await writeFile('unread/cargo-audit.json', '{"vulnerabilities": {"found": true, "list": []}}');
+    await changeSetting('cveLens.osv.enabled', true);
+    const { status, stderr } = await check();
+    assert.equal(status, 2);
+
+    await retry(async () => {
+      const problems = JSON.stringify((await listInEditor()).problems);
+      for (const cause of [/does not read this Hex file/, /report from cargo audit/]) {
+        assert.match(stderr, cause);
+        assert.match(problems, cause);
+      }
     });
   });
 });

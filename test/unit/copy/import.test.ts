@@ -4,7 +4,6 @@ import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { collect } from '../../../src/core/intel';
 import { describeProblem } from '../../../src/core/problems';
-import { describeProblem } from '../../../src/core/problems';
 import { exportCopy } from '../../../src/intel/copy/export';
 import { syncCopy } from '../../../src/intel/copy/sync';
 import { MAX_RECORD_BYTES, MAX_UNPACKED_BYTES } from '../../../src/intel/copy/unpack';
@@ -170,6 +169,13 @@ describe('importing a bulk file', () => {
       String(gunzipSync(fs.readFileSync(path.join(folder, 'all.gz')))),
       jsonLines([bulkRecord(1, { cve_lens }), bulkRecord(2, { cve_lens: { ...cve_lens, missing: [] } })]),
     );
+  });
+
+  it('names the copy and its source in an answer', async () => {
+    const record = bulkRecord(1);
+    await load(gzippedBulk([record]));
+    const { stdout } = await runCli(['show', record.identifier, '--offline'], { home: engine.home });
+    assert.match(stdout, /\(offline copy from a bulk file, as of /);
   });
 
   it('says what the copy lacks wherever it is searched', async () => {

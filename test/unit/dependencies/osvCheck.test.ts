@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describeCoverage, describeUncheckedPackages } from '../../../src/core/coverage';
 import { describeProblem } from '../../../src/core/problems';
 import { MAX_DEPENDENCY_FILE_BYTES } from '../../../src/project/dependencies/formats';
@@ -74,6 +75,12 @@ describe('the OSV check', () => {
     });
     return { calls, engine: keep(testEngine({ feedMirror: keep(server).url })) };
   }
+
+  it('waits longer for a batch than for other requests', async () => {
+    feeds.intercept = (url) => url.includes('querybatch') && sleep(1200);
+    const engine = keep(testEngine({ feedMirror: feeds.url, timeoutMs: 1000 }));
+    assert.equal((await check(NPM_PROJECT, engine)).findings.length, 1);
+  });
 
   it("gives a finding with its line, its CVE and that package's fixes", async () => {
     const { findings, problems, coverage } = await check(NPM_PROJECT);
