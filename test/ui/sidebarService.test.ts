@@ -193,6 +193,9 @@ describe('the side bar, with a service and no folder', () => {
     await findings.row('gadget').waitFor();
     await findings.row(idOf(40)).click();
     await (await workbench.webview()).getByText('Accepted').first().waitFor();
+    // An expanded finding loads its CVEs again at each redraw.
+    await findings.expand(idOf(40));
+    await findings.rows(idOf(40)).nth(1).waitFor();
 
     await workbench.runCommand('CVE Lens: Sign Out');
     await workbench.notifications('Signed out of').waitFor();

@@ -71,6 +71,12 @@ describe('the arrangement of findings', () => {
     assert.deepEqual([suppressed, matches], [[LIST[1]], 4]);
   });
 
+  it('does not count a finding that its service has closed', async () => {
+    const closed = rated(6, 'exploited', { state: 'Resolved' });
+    const { suppressed, matches } = await arrange([closed], 'verdict', NO_FILTER);
+    assert.deepEqual([suppressed, matches], [[closed], 0]);
+  });
+
   it('filters by every word, in any case, and by state', async () => {
     assert.deepEqual(await grouped('verdict', { text: ' WEB gad ', states: [] }), ['Likely: f3']);
     assert.deepEqual(await grouped('verdict', { text: 'cve-2024-9005', states: [] }), ['Unlikely: f5']);

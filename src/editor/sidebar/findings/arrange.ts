@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { RatedFinding } from '../../../core/findings';
+import { isClosed, type RatedFinding } from '../../../core/findings';
 import { type Verdict, VERDICT_LABELS } from '../../../core/verdict';
 
 export const GROUPINGS = ['verdict', 'package', 'asset', 'severity', 'file'] as const;
@@ -121,7 +121,7 @@ export async function arrange(
   };
   for (let start = 0; start < findings.length; start += SLICE) {
     for (const rated of findings.slice(start, start + SLICE).filter(isMatch)) {
-      if (rated.suppressed) {
+      if (rated.suppressed || isClosed(rated)) {
         suppressed.push(rated);
       } else {
         add(rated);

@@ -21,7 +21,7 @@ const StateSchema = v.object({ version: v.literal(1), grouping: v.picklist(GROUP
 /** The Findings view. */
 export class FindingsContent implements Content {
   private readonly arranging = new Task(
-    () => this.update(),
+    (signal) => this.update(signal),
     (error) => this.session.log.error(forLog(error)),
   );
   private readonly findingRows: FindingRows;
@@ -47,6 +47,10 @@ export class FindingsContent implements Content {
       findings.onDidChange(() => {
         this.activeSearch?.followList();
         this.arranging.request();
+      }),
+      session.onWillChangeAccount(() => {
+        this.shown = undefined;
+        this.arranging.cancel();
       }),
       session.onDidChangeAccount(() => this.searchAgain()),
       session.onDidRefresh(() => this.searchAgain()),
@@ -125,7 +129,7 @@ export class FindingsContent implements Content {
     this.arranging.request();
   }
 
-  private async update(): Promise<void> {
+  private async update(signal: AbortSignal): Promise<void> {
     const { activeSearch: search, filter, grouping, shown: before } = this;
     const snapshot = search?.snapshot ?? this.findings.current;
     const isArranged =
@@ -141,6 +145,7 @@ export class FindingsContent implements Content {
       arrangement: isArranged ? before.arrangement : await arrange(snapshot.findings, grouping, filter),
       isSignedOut: await isSignedOut(this.session),
     };
+    signal.throwIfAborted();
     this.shown = shown;
     this.view.setBusy(shown.loading);
     this.view.say(messageFor(shown));

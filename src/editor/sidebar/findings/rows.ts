@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Answer } from '../../../core/answer';
 import { decidingIds, idsOf, type RatedFinding } from '../../../core/findings';
 import { summaryMarkdown } from '../../../core/markdown';
+import { Latest } from '../../../core/latest';
 import { Notices } from '../../../core/notices';
 import type { Problem } from '../../../core/problems';
 import { summarize } from '../../../core/summary';
@@ -34,6 +35,9 @@ interface FindingCves {
 export class FindingRows implements vscode.Disposable {
   private readonly cves: Loads<FindingCves>;
   private readonly subscriptions: vscode.Disposable;
+  private readonly account = new Latest();
+  /** A row stays on the screen for a moment after its account has gone, and must send none of its ids. */
+  private accountSignal = this.account.start();
 
   constructor(
     private readonly session: Session,
@@ -42,10 +46,11 @@ export class FindingRows implements vscode.Disposable {
     this.cves = new Loads(session.log, redraw);
     this.subscriptions = vscode.Disposable.from(
       this.cves,
-      session.onDidChangeAccount(() => {
+      session.onWillChangeAccount(() => {
         this.cves.clear();
-        redraw();
+        this.accountSignal = this.account.start();
       }),
+      session.onDidChangeAccount(redraw),
       session.onDidRefresh(() => {
         this.cves.clear();
         redraw();
@@ -72,7 +77,7 @@ export class FindingRows implements vscode.Disposable {
     });
     const apart: Row = {
       key: 'suppressed',
-      label: 'Suppressed',
+      label: suppressed.every((rated) => rated.suppressed) ? 'Suppressed' : 'Suppressed or closed',
       description: joinParts(formatNumber(suppressed.length), 'not counted'),
       icon: new vscode.ThemeIcon('bell-slash'),
       children: (below) => below.of(suppressed, (rated) => this.findingRow(rated)),
@@ -113,6 +118,12 @@ export class FindingRows implements vscode.Disposable {
     const { finding, assessment, origin, file, line, reports, suppressed } = rated;
     const findingId = finding.finding_id;
     const ids = decidingIds(rated);
+    const { accountSignal } = this;
+    const answerFor = async (signal?: AbortSignal): Promise<Answer | undefined> =>
+      !accountSignal.aborted && ids.length > 0 && ids.length <= MAX_TOOLTIP_CVES
+        ? worstAnswer(ids, this.session, signal)
+        : undefined;
+    const children = (page: Page): Row[] => (accountSignal.aborted ? [] : this.cveRows(rated, page));
     const isLocal = file !== null || reports.length > 0;
     return {
       ...findingWords(rated, grouping),
@@ -123,25 +134,19 @@ export class FindingRows implements vscode.Disposable {
       findingId,
       advisoryId: ids.length === 1 ? ids[0] : idsOf(rated)[0],
       command: file ? openFile(file, line) : command('Show Finding', 'cveLens.showFinding', findingId),
-      children: origin === 'service' || ids.length > 0 ? (page) => this.cveRows(rated, page) : undefined,
+      children: origin === 'service' || ids.length > 0 ? children : undefined,
       tooltip: async (signal) => {
-        const answer = await this.answerFor(ids, signal);
+        const answer = await answerFor(signal);
         const tooltip = answer ? answerMarkdown(answer, this.session) : new vscode.MarkdownString('', true);
         tooltip.value = [findingMarkdown(rated), tooltip.value].filter(Boolean).join('\n\n---\n\n');
         return tooltip;
       },
       markdown: async () => {
-        const answer = await this.answerFor(ids);
+        const answer = await answerFor();
         const cve = answer && summaryMarkdown(summarize(answer, this.session.scoring));
         return [findingMarkdown(rated), cve].filter(Boolean).join('\n\n');
       },
     };
-  }
-
-  private async answerFor(ids: readonly string[], signal?: AbortSignal): Promise<Answer | undefined> {
-    return ids.length > 0 && ids.length <= MAX_TOOLTIP_CVES
-      ? worstAnswer(ids, this.session, signal)
-      : undefined;
   }
 
   private cveRows(rated: RatedFinding, page: Page): Row[] {
