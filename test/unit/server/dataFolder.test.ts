@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
+import { describeProblem } from '../../../src/core/problems';
 import { readDataFolder } from '../../../src/intel/local/dataFolder';
 import { LocalSource } from '../../../src/intel/local/localSource';
 import { runCli, startServe } from '../../support/cli';
@@ -15,7 +16,8 @@ const SAMPLE = path.join(ROOT, 'examples', 'service');
 
 const problemsIn = async (folder) =>
   (await readDataFolder(folder)).problems.map(
-    ({ file, line, severity, message }) => `${severity} ${path.basename(file)}:${line ?? ''} ${message}`,
+    ({ file, line, severity, ...problem }) =>
+      `${severity} ${path.basename(file)}:${line ?? ''} ${describeProblem(problem)}`,
   );
 
 describe('a data folder', () => {
