@@ -66,8 +66,11 @@ export function isComplete(coverage: Coverage): boolean {
   return hasCheckedAnything(coverage) && describeUnchecked(coverage) === undefined;
 }
 
+/** "a, b and c". `Intl.ListFormat` would add 15 ms to every check. */
 function listOf(...parts: (string | false)[]): string | undefined {
-  return new Intl.ListFormat('en-GB').format(parts.filter((part) => part !== false)) || undefined;
+  const items = parts.filter((part) => part !== false);
+  const last = items.pop();
+  return items.length > 0 ? `${items.join(', ')} and ${last ?? ''}` : last;
 }
 
 /** "2 reports read. 1,204 packages in 7 files checked." */

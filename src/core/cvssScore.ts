@@ -1,4 +1,4 @@
-import { Cvss2, Cvss3P0, Cvss3P1, Cvss4P0 } from 'ae-cvss-calculator';
+import { cvssLibrary } from './lazyLibraries';
 
 /** Far longer than a vector with every metric. */
 const MAX_VECTOR_LENGTH = 300;
@@ -13,6 +13,7 @@ export function baseScoreOf(vector: string): number | null {
 }
 
 function calculate(vector: string): number | undefined {
+  const { Cvss2, Cvss3P0, Cvss3P1, Cvss4P0 } = cvssLibrary();
   if (vector.startsWith('CVSS:4.0')) {
     // Here the library's `base` also counts threat metrics.
     const cvss = new Cvss4P0(vector);

@@ -1,5 +1,5 @@
-import { PackageURL } from 'packageurl-js';
 import type { Ecosystem } from '../../core/findings';
+import { purlLibrary } from '../../core/lazyLibraries';
 
 /** What package URLs, OSV, Trivy, Grype and Snyk call each ecosystem and its package managers. */
 const SPELLINGS: readonly (readonly [Ecosystem, string])[] = [
@@ -36,7 +36,7 @@ export function packageOfPurl(purl: string | undefined): Package | undefined {
     return undefined;
   }
   try {
-    const { type, namespace, name, version } = PackageURL.fromString(purl);
+    const { type, namespace, name, version } = purlLibrary().PackageURL.fromString(purl);
     const ecosystem = ecosystemOf(type);
     // An operating system's package has the distribution as its namespace.
     return { name: ecosystem ? qualifiedName(ecosystem, namespace, name) : name, version, ecosystem, purl };

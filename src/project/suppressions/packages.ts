@@ -1,5 +1,6 @@
-import { PackageURL } from 'packageurl-js';
+import type { PackageURL } from 'packageurl-js';
 import type { Ecosystem } from '../../core/findings';
+import { purlLibrary } from '../../core/lazyLibraries';
 import type { ScannedPackage } from './format';
 
 const PURL_TYPES: Record<Ecosystem, string> = {
@@ -16,6 +17,7 @@ const PURL_TYPES: Record<Ecosystem, string> = {
 
 /** Undefined for a package of an unknown ecosystem, or a Maven one with no group. */
 function parsePurl({ name, ecosystem, version, purl }: ScannedPackage): PackageURL | undefined {
+  const { PackageURL } = purlLibrary();
   const parts = name.split(ecosystem === 'Maven' ? ':' : '/');
   try {
     if (purl) {
@@ -34,6 +36,7 @@ export function purlOf(
   scanned: ScannedPackage | undefined,
   { withVersion = false } = {},
 ): string | undefined {
+  const { PackageURL } = purlLibrary();
   const purl = scanned && parsePurl(scanned);
   return (
     purl && new PackageURL(purl.type, purl.namespace, purl.name, withVersion ? purl.version : null).toString()
