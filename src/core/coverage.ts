@@ -1,4 +1,5 @@
 import type { InventoryPackage } from './inventory';
+import { isFailure, type Problem } from './problems';
 import { count, formatNumber } from './wording';
 
 /** Why a package was not compared with advisories, with the step that would fix it. */
@@ -58,6 +59,11 @@ export const NO_COVERAGE: Coverage = {
   advisoriesAsOf: null,
 };
 
+/** Whether a problem is the reason for one of the `uncheckedFiles`. */
+export function isUncheckedFile(problem: Problem): problem is Problem & { readonly file: string } {
+  return problem.isUnread === true && problem.file !== undefined && isFailure(problem);
+}
+
 export function hasCheckedAnything({ reports, hasService, files }: Coverage): boolean {
   return reports + files > 0 || hasService;
 }
@@ -75,7 +81,7 @@ function listOf(...parts: (string | false)[]): string | undefined {
 
 /** "2 reports read. 1,204 packages in 7 files checked." */
 export function describeChecked({ reports, hasService, packages, files, advisoriesAsOf }: Coverage): string {
-  const read = listOf(reports > 0 && count(reports, 'report'), hasService && "the service's findings");
+  const read = listOf(reports > 0 && count(reports, 'report'), hasService && 'service findings');
   const against = advisoriesAsOf ? ` against advisories of ${advisoriesAsOf}` : '';
   const sentences = [
     read && `${read.charAt(0).toUpperCase()}${read.slice(1)} read.`,

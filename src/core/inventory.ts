@@ -1,18 +1,8 @@
-import type { Ecosystem } from './findings';
+import type { Ecosystem, Usage } from './findings';
 import type { Problem } from './problems';
 
 /** Why a package can't be compared with advisories. */
 export type UncheckedCause = 'no-version' | 'not-from-registry' | 'private' | 'unsupported-file';
-
-/** How a project uses a package. */
-export interface Usage {
-  /** Null when the files don't tell. */
-  readonly direct: boolean | null;
-  /** Used only for development. Null when the files don't tell. */
-  readonly dev: boolean | null;
-  /** The package names from a direct dependency down to this one. Empty when unknown. */
-  readonly path: readonly string[];
-}
 
 /** One version of one package, where a dependency file lists it. */
 export interface InventoryPackage extends Usage {

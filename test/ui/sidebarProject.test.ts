@@ -39,14 +39,26 @@ describe('the side bar, in a workspace of two roots', () => {
     await findings.says('Nothing has been checked yet');
     write('one/trivy.json', '');
     await findings.says(/The findings are unknown.*trivy\.json.*empty/);
-    await retry(async () => assert.deepEqual(await findings.labels(), ['trivy.json', 'Retry']));
+    await retry(async () =>
+      assert.deepEqual(await findings.labels(), ['trivy.json', 'Retry', 'Not checked: 3 files.']),
+    );
     await workbench.page
       .locator('.statusbar')
       .getByLabel(/one\/trivy\.json: .*empty/)
       .first()
       .waitFor();
     write('one/trivy.json', trivyReport('package-lock.json', []));
-    await retry(async () => assert.deepEqual(await findings.labels(), ['No findings']));
+    await retry(async () =>
+      assert.deepEqual(await findings.labels(), ['No findings in what was checked', 'Not checked: 1 file.']),
+    );
+  });
+
+  it('lists what was not checked, and says "No findings" only when nothing is left', async () => {
+    await findings.expand('Not checked');
+    await findings.row('The dependency check is off').waitFor();
+    await findings.row('Check Dependencies').waitFor();
+    write('two/trivy.json', trivyReport('package-lock.json', []));
+    await retry(async () => assert.deepEqual(await findings.labels(), ['No findings', '2 reports read.']));
   });
 
   it('counts what three scanners report once, in the view, the badge and the status item', async () => {

@@ -115,6 +115,7 @@ describe('the side bar, with a service and no folder', () => {
         'widget',
         idOf(60),
         idOf(50),
+        'Service findings read.',
       ]),
     );
     await findings.pressOnRow('Search:', 'Clear');
@@ -136,7 +137,12 @@ describe('the side bar, with a service and no folder', () => {
     await workbench.pick('State: accepted');
     await enter('get');
     await retry(async () =>
-      assert.deepEqual(await findings.labels(), ['Filter: get · accepted', 'gadget', idOf(40)]),
+      assert.deepEqual(await findings.labels(), [
+        'Filter: get · accepted',
+        'gadget',
+        idOf(40),
+        'Service findings read.',
+      ]),
     );
     await findings.header.click();
   });

@@ -87,7 +87,7 @@ export function problemRows(problems: readonly Problem[]): Row[] {
   });
 }
 
-function problemRow(problem: Problem): Row {
+export function problemRow(problem: Problem): Row {
   const { file, line, severity } = problem;
   const isError = isFailure(problem);
   const message = describeProblem(problem);

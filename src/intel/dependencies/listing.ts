@@ -1,5 +1,6 @@
 import path from 'node:path';
-import type { InventoryPackage, Usage } from '../../core/inventory';
+import type { Usage } from '../../core/findings';
+import type { InventoryPackage } from '../../core/inventory';
 import { indexBy } from '../../core/lists';
 import type { Problem } from '../../core/problems';
 import type { Dependency } from '../../project/dependencies/dependency';

@@ -1,4 +1,4 @@
-import type { Usage } from '../../core/inventory';
+import type { Usage } from '../../core/findings';
 
 /** The findings on one version of one package in one file. */
 export interface Vulnerable {

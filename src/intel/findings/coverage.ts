@@ -1,9 +1,19 @@
 import path from 'node:path';
-import { type Coverage, NO_COVERAGE } from '../../core/coverage';
+import { type Coverage, isUncheckedFile, NO_COVERAGE } from '../../core/coverage';
 import type { Inventory } from '../../core/inventory';
-import { isFailure, type Problem } from '../../core/problems';
+import type { Problem, ProblemCode } from '../../core/problems';
 import { checksDependencies, type PipelineOptions } from './options';
 import type { Contribution } from './origins/origin';
+
+/** The file was read, but it takes a package manager to name all of its packages. */
+const UNRESOLVED: readonly ProblemCode[] = [
+  'lockfile-missing',
+  'lockfile-outdated',
+  'versions-not-pinned',
+  'dependencies-dynamic',
+  'maven-missing',
+  'maven-no-version',
+];
 
 /** Adds up what the origins have checked, and what they have not. */
 export function coverageOf(
@@ -16,15 +26,18 @@ export function coverageOf(
   const problems = [...fileProblems, ...contributions.flatMap((each) => each.problems)].filter(
     ({ code, file = '' }) => !(code === 'dependency-file-unsupported' && scanned.has(file)),
   );
-  const uncheckedFiles = problems.flatMap((problem) =>
-    problem.isUnread && problem.file && isFailure(problem) ? [problem.file] : [],
-  );
+  const uncheckedFiles = problems.filter(isUncheckedFile).map(({ file }) => file);
   const coverage = {
     ...contributions.reduce<Coverage>((sum, each) => ({ ...sum, ...each.coverage }), NO_COVERAGE),
     uncheckedFiles: [...new Set(uncheckedFiles)],
     skippedFiles: checksDependencies(options) ? 0 : countUnscanned(inventory, scanned),
   };
-  return { coverage, problems };
+  return { coverage, problems: options.isPlainList ? problems.map(forPlainList) : problems };
+}
+
+/** `findings` lists unresolved dependencies without failing. Only `check` insists on them. */
+function forPlainList(problem: Problem): Problem {
+  return UNRESOLVED.includes(problem.code) ? { ...problem, severity: 'note' } : problem;
 }
 
 /** A scan of a lockfile also covers the manifest beside it. */

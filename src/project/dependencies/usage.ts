@@ -1,4 +1,4 @@
-import type { Usage } from '../../core/inventory';
+import type { Usage } from '../../core/findings';
 import type { Dependency } from './dependency';
 import type { DependencyGraph } from './graph';
 

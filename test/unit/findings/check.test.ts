@@ -31,7 +31,7 @@ describe('cve-lens check', () => {
   const check = (files, ...args: string[]) => runIn(tempFolder(files), 'check', ...args);
   const vulnerable = {
     'package.json': '{"devDependencies": {"widget": "^1.0.0"}}',
-    'package-lock.json': packageLock(),
+    'package-lock.json': packageLock().replace('"version"', '"dev": true, "version"'),
   };
   const clean = { 'package-lock.json': packageLock({ widget: '1.0.1' }) };
 
@@ -67,6 +67,19 @@ describe('cve-lens check', () => {
       [0, '', 0, '', 1],
     );
     assert.match(folder.stderr, /1 suppressed/);
+  });
+
+  it('exits with 2 for dependencies that cannot be resolved, which `findings` only lists', async () => {
+    const cwd = tempFolder({ ...clean, 'web/package.json': '{"dependencies": {"gadget": "^1.0.0"}}' });
+    const runs = await Promise.all([
+      runIn(cwd, 'check'),
+      runIn(cwd, 'findings', '--osv', '--fail-on', 'likely'),
+    ]);
+    assert.deepEqual(
+      runs.map(({ status }) => status),
+      [2, 0],
+    );
+    runs.forEach(({ stdout, stderr }) => assert.match(stdout + stderr, /Not checked: 1 package and 1 file/));
   });
 
   it('gates only the findings that match --query', async () => {

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isClosed, type RatedFinding } from '../../../core/findings';
+import { isCounted, type RatedFinding } from '../../../core/findings';
 import { type Verdict, VERDICT_LABELS } from '../../../core/verdict';
 
 export const GROUPINGS = ['verdict', 'package', 'asset', 'severity', 'file'] as const;
@@ -23,11 +23,15 @@ export interface Group {
   readonly verdicts: Partial<Record<Verdict, number>>;
 }
 
+/** Why a finding is listed apart. */
+export const UNCOUNTED = ['suppressed', 'outdated', 'closed'] as const;
+export type Uncounted = (typeof UNCOUNTED)[number];
+
 export interface Arrangement {
   readonly grouping: Grouping;
   /** Worst first. */
   readonly groups: readonly Group[];
-  readonly suppressed: readonly RatedFinding[];
+  readonly uncounted: Readonly<Record<Uncounted, readonly RatedFinding[]>>;
   /** How many findings the groups hold. */
   readonly matches: number;
 }
@@ -100,6 +104,13 @@ function matcher({ text, states }: Filter): (rated: RatedFinding) => boolean {
     (states.length === 0 || states.includes(stateOf(rated))) && (words.length === 0 || hasWords(rated));
 }
 
+function whyUncounted({ suppressed, outdated }: RatedFinding): Uncounted {
+  if (suppressed !== null) {
+    return 'suppressed';
+  }
+  return outdated === null ? 'closed' : 'outdated';
+}
+
 /** Filters and groups a list that is worst first, and lets the thread do other work meanwhile. */
 export async function arrange(
   findings: readonly RatedFinding[],
@@ -109,7 +120,7 @@ export async function arrange(
   const isMatch = matcher(filter);
   const { key: keyOf, name: nameOf } = GROUPS[grouping];
   const byKey = new Map<string, Group>();
-  const suppressed: RatedFinding[] = [];
+  const uncounted: Record<Uncounted, RatedFinding[]> = { suppressed: [], outdated: [], closed: [] };
   let matches = 0;
   const add = (rated: RatedFinding): void => {
     const [key, { verdict }] = [keyOf(rated), rated.assessment];
@@ -121,10 +132,10 @@ export async function arrange(
   };
   for (let start = 0; start < findings.length; start += SLICE) {
     for (const rated of findings.slice(start, start + SLICE).filter(isMatch)) {
-      if (rated.suppressed || isClosed(rated)) {
-        suppressed.push(rated);
-      } else {
+      if (isCounted(rated)) {
         add(rated);
+      } else {
+        uncounted[whyUncounted(rated)].push(rated);
       }
     }
     await nextTurn();
@@ -135,5 +146,5 @@ export async function arrange(
       SEVERITIES.includes(key) ? SEVERITIES.indexOf(key) : SEVERITIES.length;
     groups.sort((a, b) => rank(a) - rank(b));
   }
-  return { grouping, groups, suppressed, matches };
+  return { grouping, groups, uncounted, matches };
 }

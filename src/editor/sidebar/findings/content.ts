@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
+import { isUncheckedFile } from '../../../core/coverage';
 import { forLog } from '../../../core/errors';
 import { count, joinParts } from '../../../core/wording';
 import { command } from '../../commands';
@@ -10,10 +11,11 @@ import type { Content, Page, Row } from '../row';
 import { isSignedOut, loadingRow, problemRows, signInRow } from '../stateRows';
 import type { View } from '../view';
 import { arrange, type Filter, type Grouping, GROUPINGS, isFiltering, NO_FILTER } from './arrange';
+import { coverageRow } from './coverageRow';
 import { askSearch, editFilter, pickGrouping } from './prompts';
 import { FindingRows } from './rows';
 import { Search } from './search';
-import { emptyRows, isBlank, messageFor, type Shown } from './shown';
+import { emptyRows, hasCoverage, isBlank, messageFor, type Shown } from './shown';
 
 const STATE_KEY = 'findingsView';
 const StateSchema = v.object({ version: v.literal(1), grouping: v.picklist(GROUPINGS) });
@@ -71,9 +73,10 @@ export class FindingsContent implements Content {
     const listed = this.findingRows.of(shown.arrangement, page, narrowing.length > 0);
     const rows = [
       ...narrowing,
-      ...problemRows(shown.problems),
+      ...problemRows(shown.problems.filter((each) => each.severity === 'error' || !isUncheckedFile(each))),
       ...(shown.arrangement.matches === 0 ? emptyRows(shown, () => this.searchAgain()) : []),
       ...listed,
+      ...(hasCoverage(shown) ? [coverageRow(shown.coverage, shown.problems)] : []),
     ];
     return shown.isSignedOut && rows.length > 0
       ? [signInRow("to list the service's findings"), ...rows]

@@ -6,7 +6,7 @@ import { Latest } from '../../../core/latest';
 import { Notices } from '../../../core/notices';
 import type { Problem } from '../../../core/problems';
 import { summarize } from '../../../core/summary';
-import { type Verdict, VERDICT_LABELS } from '../../../core/verdict';
+import { isAtLeast, type Verdict, VERDICT_LABELS } from '../../../core/verdict';
 import { count, formatNumber, formatThreshold, joinParts } from '../../../core/wording';
 import { answerMarkdown } from '../../answerMarkdown';
 import { command } from '../../commands';
@@ -17,7 +17,7 @@ import { listAnswer, type ListedCve, listRecord, worstCveFirst } from '../listed
 import { Loads } from '../loads';
 import type { Page, Row } from '../row';
 import { loadedRows, noteRow, noticeRow, openFile } from '../stateRows';
-import type { Arrangement, Group, Grouping } from './arrange';
+import { type Arrangement, type Group, type Grouping, UNCOUNTED, type Uncounted } from './arrange';
 import { findingMarkdown, findingWords, groupWords } from './wording';
 
 /** A search or a filter that leaves no more than this shows them all, with no group to open. */
@@ -26,9 +26,33 @@ const FEW_MATCHES = 20;
 /** A finding on an operating system can have thousands of CVEs, and a tooltip can't wait for them all. */
 const MAX_TOOLTIP_CVES = 20;
 
+const UNCOUNTED_ROWS: Record<Uncounted, Record<'label' | 'icon' | 'meaning', string>> = {
+  suppressed: {
+    label: 'Suppressed',
+    icon: 'bell-slash',
+    meaning: 'An ignore file or the report suppresses these.',
+  },
+  outdated: {
+    label: 'Outdated',
+    icon: 'history',
+    meaning: 'The version in the report is no longer installed. Run the scanner again.',
+  },
+  closed: { label: 'Closed', icon: 'archive', meaning: 'The service has closed or resolved these.' },
+};
+
 interface FindingCves {
   readonly cves: readonly ListedCve[];
   readonly notes: readonly Problem[];
+}
+
+/** The view opens on what needs action. A long list of low-priority findings stays folded. */
+function startsOpen({ worst, findings }: Group, index: number, grouping: Grouping): boolean {
+  const needsAction = isAtLeast(worst.assessment.verdict, 'likely');
+  // The packages are a to-do list by themselves, which an open one would push out of sight.
+  const leads = index === 0 && grouping !== 'package';
+  return (
+    (needsAction && grouping === 'verdict') || (leads && (needsAction || findings.length <= FEW_MATCHES))
+  );
 }
 
 /** The rows of groups, of findings and of their CVEs. */
@@ -65,24 +89,24 @@ export class FindingRows implements vscode.Disposable {
     );
   }
 
-  of({ grouping, groups, suppressed, matches }: Arrangement, page: Page, isNarrowed: boolean): Row[] {
+  of({ grouping, groups, uncounted, matches }: Arrangement, page: Page, isNarrowed: boolean): Row[] {
     const opensAll = isNarrowed && matches <= FEW_MATCHES;
     const rows = page.of(groups, (group, index) => {
-      // The editor keeps a row open for as long as its key lasts. Unknown leads only until verdicts arrive.
-      const isPassing = opensAll || (index === 0 && group.worst.assessment.verdict === 'unknown');
-      const key = [grouping, group.key, isPassing, isNarrowed].join(' ');
-      // The packages are a to-do list by themselves, which an open one would push out of sight.
-      const isOpen = opensAll || (index === 0 && grouping !== 'package');
+      const isOpen = opensAll || startsOpen(group, index, grouping);
+      // The editor keeps a row open or folded for as long as its key lasts.
+      const key = [grouping, group.key, isOpen, isNarrowed].join(' ');
       return { ...this.groupRow(group, grouping), key, isOpen };
     });
-    const apart: Row = {
-      key: 'suppressed',
-      label: suppressed.every((rated) => rated.suppressed) ? 'Suppressed' : 'Suppressed or closed',
-      description: joinParts(formatNumber(suppressed.length), 'not counted'),
-      icon: new vscode.ThemeIcon('bell-slash'),
-      children: (below) => below.of(suppressed, (rated) => this.findingRow(rated)),
-    };
-    return suppressed.length > 0 ? [...rows, apart] : rows;
+    const apart = UNCOUNTED.filter((why) => uncounted[why].length > 0).map((why): Row => ({
+      key: why,
+      label: UNCOUNTED_ROWS[why].label,
+      description: joinParts(formatNumber(uncounted[why].length), 'not counted'),
+      icon: new vscode.ThemeIcon(UNCOUNTED_ROWS[why].icon),
+      tooltip: () => UNCOUNTED_ROWS[why].meaning,
+      isOpen: isNarrowed && matches === 0,
+      children: (below) => below.of(uncounted[why], (rated) => this.findingRow(rated)),
+    }));
+    return [...rows, ...apart];
   }
 
   dispose(): void {

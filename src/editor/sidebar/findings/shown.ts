@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { describeCoverage, hasCheckedAnything, isComplete } from '../../../core/coverage';
-import { type FindingsList } from '../../../core/findingsList';
+import { hasCheckedAnything, isComplete } from '../../../core/coverage';
+import type { FindingsList } from '../../../core/findingsList';
 import { describeProblem, isFailure } from '../../../core/problems';
 import { command } from '../../commands';
 import type { Row } from '../row';
@@ -19,6 +19,11 @@ export interface Shown extends FindingsList {
 /** Whether there is nothing to show but the loading row. */
 export function isBlank({ loading, findings, problems, query, filter }: Shown): boolean {
   return loading && findings.length + problems.length === 0 && !query && !isFiltering(filter);
+}
+
+/** With nothing checked and nothing wrong, the view has its welcome text, which needs it to have no row. */
+export function hasCoverage({ coverage, searchError }: Shown): boolean {
+  return !searchError && (hasCheckedAnything(coverage) || coverage.uncheckedFiles.length > 0);
 }
 
 /** Why no finding is listed. Only a list that was read in full reads as clean. */
@@ -45,15 +50,14 @@ export function emptyRows(shown: Shown, searchAgain: () => void): Row[] {
     // The welcome text says the same, but shows only where there is no row.
     return problems.length > 0 ? nextSteps : [];
   }
-  const description = describeCoverage(coverage);
   if (findings.length > 0) {
-    return [noteRow('No open findings', description)];
+    return [noteRow('No open findings')];
   }
   if (problems.length > 0 || isSignedOut || !isComplete(coverage)) {
-    return [noteRow('No findings in what was read', description)];
+    return [noteRow('No findings in what was checked')];
   }
   const icon = new vscode.ThemeIcon('pass', new vscode.ThemeColor('testing.iconPassed'));
-  return [{ key: 'clean', label: 'No findings', description, icon }];
+  return [{ key: 'clean', label: 'No findings', icon }];
 }
 
 /** A row cuts a long cause short, so where a failure is all that there is to show, it is spelled out. */

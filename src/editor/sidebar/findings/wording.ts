@@ -57,7 +57,7 @@ export function findingWords(rated: RatedFinding, grouping?: Grouping): Words {
     fixStatus(rated),
     grouping !== 'asset' && finding.asset_display_name,
     grouping !== 'file' && finding.affected_file_path,
-    suppressed,
+    suppressed ?? rated.outdated,
   );
   return { label, description };
 }
@@ -98,6 +98,7 @@ export function findingMarkdown(rated: RatedFinding): string {
     paragraph(finding.asset_display_name, place),
     paragraph(finding.vendor_issue_id, severity && `${severity} severity`, unusualState(rated), source),
     paragraph(suppressed && `Suppressed: ${suppressed}`),
+    paragraph(rated.outdated && `Outdated: ${rated.outdated}`),
     paragraph(stale && `Stale: ${stale}`),
   ]
     .filter(Boolean)

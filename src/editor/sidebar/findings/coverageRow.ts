@@ -1,0 +1,100 @@
+import * as vscode from 'vscode';
+import {
+  type Coverage,
+  describeChecked,
+  describeCoverage,
+  describeUnchecked,
+  isUncheckedFile,
+  type PackageCause,
+  UNCHECKED_CAUSES,
+  type UncheckedPackages,
+} from '../../../core/coverage';
+import type { InventoryPackage } from '../../../core/inventory';
+import { indexBy } from '../../../core/lists';
+import type { Problem } from '../../../core/problems';
+import { count } from '../../../core/wording';
+import { command } from '../../commands';
+import type { Row } from '../row';
+import { actionRow, openFile, problemRow } from '../stateRows';
+
+const WARNING_ICON = new vscode.ThemeIcon('warning', new vscode.ThemeColor('problemsWarningIcon.foreground'));
+
+const FIXED_BY_DOWNLOAD: readonly PackageCause[] = ['private', 'no-advisories'];
+
+/** What the list covers. It opens what was not checked, grouped by cause. */
+export function coverageRow(coverage: Coverage, problems: readonly Problem[]): Row {
+  const [checked, unchecked] = [describeChecked(coverage), describeUnchecked(coverage)];
+  if (unchecked === undefined) {
+    return { key: 'coverage', label: checked, icon: new vscode.ThemeIcon('checklist') };
+  }
+  return {
+    key: 'coverage',
+    // A narrow view cuts the end off, so the warning comes first.
+    label: unchecked,
+    description: checked,
+    icon: WARNING_ICON,
+    iconLabel: 'warning',
+    tooltip: () => describeCoverage(coverage),
+    children: () => [
+      ...fileGroups(problems),
+      ...(coverage.skippedFiles > 0 ? [skippedGroup(coverage.skippedFiles)] : []),
+      ...coverage.uncheckedPackages.map(packageGroup),
+    ],
+  };
+}
+
+function causeOf({ code, severity }: Problem): string {
+  if (code === 'dependency-file-unsupported') {
+    return 'Format not supported';
+  }
+  return severity === 'error' ? 'Could not be read' : 'Not checked in full';
+}
+
+function fileGroups(problems: readonly Problem[]): Row[] {
+  const groups = indexBy(problems.filter(isUncheckedFile), (problem) => [causeOf(problem)]);
+  return [...groups].map(([cause, alike]) => ({
+    key: cause,
+    label: cause,
+    description: count(new Set(alike.map(({ file }) => file)).size, 'file'),
+    icon: new vscode.ThemeIcon('files'),
+    isOpen: true,
+    children: (page) => page.of(alike, problemRow),
+  }));
+}
+
+function skippedGroup(files: number): Row {
+  return {
+    key: 'skipped',
+    label: 'The dependency check is off',
+    description: count(files, 'file'),
+    icon: new vscode.ThemeIcon('files'),
+    isOpen: true,
+    children: () => [actionRow('package', command('Check Dependencies', 'cveLens.checkDependencies'))],
+  };
+}
+
+function packageGroup({ cause, total, examples }: UncheckedPackages): Row {
+  const { title, remedy } = UNCHECKED_CAUSES[cause];
+  const step: Row = FIXED_BY_DOWNLOAD.includes(cause)
+    ? actionRow('cloud-download', command('Download Advisories', 'cveLens.downloadAdvisories'))
+    : { key: 'remedy', label: remedy, icon: new vscode.ThemeIcon('lightbulb') };
+  const unlisted: Row = { key: 'unlisted', label: `and ${count(total - examples.length, 'more package')}` };
+  return {
+    key: cause,
+    label: title,
+    description: count(total, 'package'),
+    icon: new vscode.ThemeIcon('package'),
+    tooltip: () => remedy,
+    children: () => [step, ...examples.map(packageRow), ...(total > examples.length ? [unlisted] : [])],
+  };
+}
+
+function packageRow({ name, version, file, line }: InventoryPackage): Row {
+  return {
+    key: `${file} ${name} ${version ?? ''}`,
+    label: version === null ? name : `${name} ${version}`,
+    description: `${vscode.workspace.asRelativePath(file)}:${line}`,
+    icon: new vscode.ThemeIcon('circle-small'),
+    command: openFile(file, line),
+  };
+}
