@@ -5,6 +5,7 @@ import { LensError } from '../core/errors';
 import { addCheck } from './commands/check';
 import { addFindings } from './commands/findings';
 import { addIgnore } from './commands/ignore';
+import { addFix } from './commands/fix';
 import { addPackages } from './commands/packages';
 import { addSearch } from './commands/search';
 import { addServe } from './commands/serve';
@@ -23,6 +24,7 @@ const program = new Command('cve-lens').description(description).version(version
 addSharedOptions(program);
 for (const addCommand of [
   addCheck,
+  addFix,
   addShow,
   addSearch,
   addFindings,

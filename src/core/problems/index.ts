@@ -6,6 +6,7 @@ import { COPY_PROBLEMS } from './copy';
 import { DEPENDENCY_PROBLEMS } from './dependencies';
 import { FILE_PROBLEMS } from './files';
 import { FINDING_PROBLEMS } from './findings';
+import { FIX_PROBLEMS } from './fixes';
 import { REPORT_PROBLEMS } from './reports';
 import { SOURCE_PROBLEMS } from './sources';
 import { SUPPRESSION_PROBLEMS } from './suppressions';
@@ -19,6 +20,7 @@ const MESSAGES = {
   ...DEPENDENCY_PROBLEMS,
   ...FILE_PROBLEMS,
   ...FINDING_PROBLEMS,
+  ...FIX_PROBLEMS,
   ...REPORT_PROBLEMS,
   ...SOURCE_PROBLEMS,
   ...SUPPRESSION_PROBLEMS,

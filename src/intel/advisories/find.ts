@@ -2,8 +2,8 @@ import type { OsvAdvisory } from '../../core/advisory';
 import { isKind } from '../../core/errors';
 import type { Ecosystem } from '../../core/findings';
 import { isCveId } from '../../core/ids';
-import { distinctBy } from '../../core/lists';
-import type { PackageName } from '../../project/advisories/affected';
+import { distinctBy, indexBy } from '../../core/lists';
+import type { PackageName, PackageVersion } from '../../project/advisories/affected';
 import { privateMatcher } from '../../project/advisories/privatePackages';
 import { nameKey } from '../../project/dependencies/names';
 import { readDatabase } from '../../store/advisories/database';
@@ -84,28 +84,68 @@ async function findInOsv(osv: OsvClient, id: string): Promise<Omit<AdvisoriesOfI
 
 /** All known advisories of one package: from its ecosystem's database, or else by sending its name to OSV. */
 export async function advisoriesOfPackage(
-  { home, osv }: AdvisoryContext,
-  { ecosystem, name }: PackageName,
+  context: AdvisoryContext,
+  used: PackageName,
   { askOsv, privatePackages }: MatchOptions,
 ): Promise<AdvisoriesOfPackage> {
-  try {
-    const local = readDatabase(home, ecosystem, (database) => database.ofPackage(nameKey(ecosystem, name)));
-    if (local) {
-      return { advisories: local };
+  return (await advisoriesOfPackages(context, [used], { maySend: () => askOsv, privatePackages }))(used);
+}
+
+/** As `advisoriesOfPackage`, with one batch of requests for all. */
+export async function advisoriesOfPackages(
+  { home, osv }: AdvisoryContext,
+  packages: readonly PackageName[],
+  {
+    maySend,
+    privatePackages,
+  }: { maySend: (used: PackageName) => boolean; privatePackages: readonly string[] },
+): Promise<(used: PackageName) => AdvisoriesOfPackage> {
+  const isPrivate = privateMatcher(privatePackages);
+  const stored = new Map(
+    [...indexBy(packages, ({ ecosystem }) => [ecosystem])].map(([ecosystem, some]) => [
+      ecosystem,
+      readPackages(home, ecosystem, some),
+    ]),
+  );
+  const withoutOsv = (used: PackageName): AdvisoriesOfPackage | undefined => {
+    const local = stored.get(used.ecosystem)?.(used);
+    if (local ?? isPrivate(used)) {
+      return local ?? { advisories: [], notChecked: { cause: 'private' } };
     }
+    return maySend(used)
+      ? undefined
+      : { advisories: [], notChecked: { cause: 'no-database', isOffline: false } };
+  };
+  const anyVersion = ({ ecosystem, name }: PackageName): PackageVersion => ({
+    ecosystem,
+    name,
+    version: null,
+  });
+  const fromOsv = await askOsvAbout(osv, packages.filter((used) => !withoutOsv(used)).map(anyVersion));
+  return (used) => {
+    const { advisories, notChecked } = withoutOsv(used) ?? fromOsv(anyVersion(used));
+    return { advisories, notChecked };
+  };
+}
+
+/** Undefined if the ecosystem has no database. */
+function readPackages(
+  home: string,
+  ecosystem: Ecosystem,
+  packages: readonly PackageName[],
+): ((used: PackageName) => AdvisoriesOfPackage) | undefined {
+  try {
+    const keys = [...new Set(packages.map(({ name }) => nameKey(ecosystem, name)))];
+    const byKey = readDatabase(
+      home,
+      ecosystem,
+      (database) => new Map(keys.map((key) => [key, database.ofPackage(key)])),
+    );
+    return byKey && (({ name }) => ({ advisories: byKey.get(nameKey(ecosystem, name)) ?? [] }));
   } catch (error) {
     if (!isKind(error, 'storage')) {
       throw error;
     }
-    return { advisories: [], notChecked: { cause: 'database-failed', detail: error.message } };
+    return () => ({ advisories: [], notChecked: { cause: 'database-failed', detail: error.message } });
   }
-  const used = { ecosystem, name, version: null };
-  if (privateMatcher(privatePackages)(used)) {
-    return { advisories: [], notChecked: { cause: 'private' } };
-  }
-  if (!askOsv) {
-    return { advisories: [], notChecked: { cause: 'no-database', isOffline: false } };
-  }
-  const { advisories, notChecked } = (await askOsvAbout(osv, [used]))(used);
-  return { advisories, notChecked };
 }

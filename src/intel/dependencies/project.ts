@@ -23,7 +23,7 @@ export interface Lock {
 
 /** Manifests and lockfiles, and which belong together. Each is parsed once, until it is invalidated. */
 export class Project {
-  private readonly files: WorkspaceFiles;
+  protected readonly files: WorkspaceFiles;
   private readonly parsed = new Map<string, ProjectFile | LensError>();
   private readonly kindsIn = new WeakMap<readonly string[], { name: string; kind: FileKind }[]>();
 

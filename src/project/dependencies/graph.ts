@@ -38,9 +38,6 @@ export class DependencyGraph {
 
   /** For each of `roots` that leads to the target, a shortest path from the one to the other. */
   pathsTo(target: Dependency, roots: ReadonlySet<Dependency>): Dependency[][] {
-    this.dependents ??= indexBy(this.lockfile.dependencies, ({ needs = [] }) =>
-      needs.flatMap(({ key }) => this.byKey.get(key) ?? []),
-    );
     const nextStep = new Map<Dependency, Dependency | undefined>([[target, undefined]]);
     const paths: Dependency[][] = [];
     // A map's loop goes on over what is added to it, which makes this a breadth-first search.
@@ -52,13 +49,29 @@ export class DependencyGraph {
         }
         paths.push(path);
       }
-      for (const dependent of this.dependents.get(reached) ?? []) {
+      for (const dependent of this.dependentsOf(reached)) {
         if (!nextStep.has(dependent)) {
           nextStep.set(dependent, reached);
         }
       }
     }
     return paths;
+  }
+
+  dependentsOf(entry: Dependency): readonly Dependency[] {
+    this.dependents ??= indexBy(this.lockfile.dependencies, ({ needs = [] }) =>
+      needs.flatMap(({ key }) => this.byKey.get(key) ?? []),
+    );
+    return this.dependents.get(entry) ?? [];
+  }
+
+  /** All entries that bring these in. */
+  leadingTo(targets: readonly Dependency[]): Set<Dependency> {
+    const above = new Set(targets.flatMap((target) => this.dependentsOf(target)));
+    for (const entry of above) {
+      this.dependentsOf(entry).forEach((dependent) => above.add(dependent));
+    }
+    return above;
   }
 
   /** The entries that a dependency edge leads to. */

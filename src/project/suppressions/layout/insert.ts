@@ -92,7 +92,7 @@ function fill(source: Source, member: Member, lines: readonly string[]): TextEdi
   return [replace({ start: colon, end }, ''), source.insertBelow(end, lines)];
 }
 
-function keyIndent(source: Source, table: Table): string {
+export function keyIndent(source: Source, table: Table): string {
   const last = table.members.at(-1);
   return source.language === 'toml'
     ? source.indentAt(last?.keySpan.start ?? table.start)
@@ -100,14 +100,14 @@ function keyIndent(source: Source, table: Table): string {
 }
 
 /** @param indent That of the value's first line, if it has a line of its own. */
-function spread(source: Source, value: Value, indent: string | undefined): string {
+export function spread(source: Source, value: Value, indent: string | undefined): string {
   return source.language === 'json' && indent !== undefined
     ? JSON.stringify(value, null, source.indentStep).replaceAll('\n', source.eol + indent)
     : inline(value, source.language);
 }
 
 /** Adds a last child, on a line of its own if the others have theirs. */
-function addInBrackets(
+export function addInBrackets(
   source: Source,
   collection: List | Table,
   write: (indent?: string) => string,

@@ -1,0 +1,22 @@
+import { type Command, Option } from 'commander';
+import { type Verdict, VERDICTS } from '../../core/verdict';
+import { excludeOption, privateOption, sharedOptions } from '../options';
+
+export function addFix(program: Command): void {
+  program
+    .command('fix')
+    .description('plan the fewest upgrades that clear the findings; runs no package manager')
+    .argument('[path...]', 'folders, dependency files or reports', ['.'])
+    .addOption(
+      new Option('--level <verdict>', 'plan for the findings at this verdict or above')
+        .choices(VERDICTS)
+        .default('likely'),
+    )
+    .option('--write', 'edit the manifests; lockfiles are left to the commands that are printed')
+    .addOption(excludeOption())
+    .addOption(privateOption())
+    .action(async (paths: string[], own: { level: Verdict; write?: boolean }, command: Command) => {
+      const { fix } = await import('../fix/run');
+      await fix(paths, { ...own, ...sharedOptions(command) });
+    });
+}

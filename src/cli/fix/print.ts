@@ -1,0 +1,82 @@
+import { oneLine } from '../../core/escape';
+import type { FileChange } from '../../core/fileChange';
+import { argumentsOf, commandsOf, findingsOf, type FixPlan, type FixStep } from '../../core/fixPlan';
+import { describeCommand, describeNotes, describeStep } from '../../core/fixWording';
+import { commandLine, shellOf } from '../../core/shell';
+import { DAY, dayOf } from '../../core/time';
+import { formatNumber, joinParts } from '../../core/wording';
+import { displayPath, print, printJson } from '../output';
+
+const MAX_IDS = 4;
+const SUGGESTED_EXPIRY_MS = 90 * DAY;
+const SHELL = shellOf(process.env.SHELL ?? (process.platform === 'win32' ? 'powershell' : 'sh'));
+
+export async function printPlanJson({ steps }: FixPlan): Promise<void> {
+  for (const { action, ecosystem, name, from, to, isMajor, file, line, command, clears, path } of steps) {
+    await printJson({
+      action,
+      ecosystem,
+      name,
+      from,
+      to,
+      major: isMajor,
+      file: file && displayPath(file),
+      line,
+      command: command && argumentsOf(command),
+      clears: [...new Set(clears.map(({ id }) => id))],
+      path,
+    });
+  }
+}
+
+export async function printPlan(
+  { steps }: FixPlan,
+  changes: readonly FileChange[],
+  isWritten: boolean,
+): Promise<void> {
+  for (const [index, step] of steps.entries()) {
+    const number = `${index + 1}. `;
+    await print(number + oneLine(describeStep(step)));
+    for (const line of detailsOf(step)) {
+      await print(' '.repeat(number.length) + oneLine(line));
+    }
+    await print('');
+  }
+  const files = oneLine(changes.map(({ file }) => displayPath(file)).join(', '));
+  const commands = commandsOf(steps);
+  if (files) {
+    await print(isWritten ? `Edited ${files}.` : `To edit ${files}, add --write.`);
+  }
+  if (commands.length > 0) {
+    await print(files && !isWritten ? 'Then run:' : 'Now run:');
+  }
+  for (const command of commands) {
+    const folder = displayPath(command.folder).replace(/^-/, './-');
+    const line = describeCommand(command, SHELL);
+    await print(`  ${folder ? inFolder(folder, line) : line}`);
+  }
+}
+
+/** The shell is back in the working directory afterwards, so the lines can be pasted together. */
+function inFolder(folder: string, line: string): string {
+  const quoted = commandLine([folder], SHELL);
+  return SHELL === 'posix' ? `(cd ${quoted} && ${line})` : `pushd ${quoted}; ${line}; popd`;
+}
+
+function detailsOf(step: FixStep): string[] {
+  const { action, name, file, line, path } = step;
+  const ids = [...new Set(findingsOf(step).map(({ id }) => id))];
+  const others = ids.length > MAX_IDS ? ` and ${formatNumber(ids.length - MAX_IDS)} more` : '';
+  const until = dayOf(Date.now() + SUGGESTED_EXPIRY_MS);
+  const suppress = (id: string): string =>
+    commandLine(
+      ['cve-lens', 'ignore', id, '--package', name, '--reason', 'No fix yet', '--until', until],
+      SHELL,
+    );
+  return [
+    joinParts(file && `${displayPath(file)}${line ? `:${line}` : ''}`, path.length > 1 && path.join(' → ')),
+    ids.slice(0, MAX_IDS).join(', ') + others,
+    ...describeNotes(step),
+    ...(action === 'none' ? ids.slice(0, 1).map(suppress) : []),
+  ].filter(Boolean);
+}

@@ -1,0 +1,54 @@
+import { describeCoverage, hasCheckedAnything } from '../../core/coverage';
+import { isCounted } from '../../core/findings';
+import { describePlan } from '../../core/fixWording';
+import type { Verdict } from '../../core/verdict';
+import { count } from '../../core/wording';
+import { applyGate } from '../../intel/findings/gate';
+import { changesOf, planFixes } from '../../intel/fixes/plan';
+import { writeChanges } from '../../intel/writeFiles';
+import { withEngine } from '../engine';
+import { exitStatusOf } from '../exitStatus';
+import { openProject } from '../findings/project';
+import type { SharedOptions } from '../options';
+import { displayPath, warn, warnOfProblem } from '../output';
+import { printPlan, printPlanJson } from './print';
+
+export interface FixOptions extends SharedOptions {
+  readonly level: Verdict;
+  readonly write?: boolean;
+}
+
+export async function fix(paths: readonly string[], options: FixOptions): Promise<void> {
+  const { level, write = false, json } = options;
+  const { list, plan } = await withEngine(options, async (engine) => {
+    const pipeline = openProject(engine, paths, options);
+    return { list: await pipeline.settled(), plan: await planFixes(pipeline, { level }) };
+  });
+  const problems = [...applyGate(list, undefined).problems, ...plan.problems];
+  // An empty plan reads as "nothing to do", which must not rest on what was not checked.
+  process.exitCode = exitStatusOf({ problems, isGate: plan.steps.length === 0 });
+  problems.forEach(warnOfProblem);
+  if (!hasCheckedAnything(list.coverage)) {
+    return;
+  }
+  const changes = changesOf(plan, plan.steps);
+  if (write) {
+    await writeChanges(changes, displayPath);
+  }
+  await (json ? printPlanJson(plan) : printPlan(plan, changes, write));
+
+  const planned = new Set(
+    plan.steps
+      .flatMap(({ clears, remaining }) => [...clears, ...remaining])
+      .map(({ findingId }) => findingId),
+  );
+  const others = list.findings.filter((each) => isCounted(each) && !planned.has(each.finding.finding_id));
+  const lower = others.length - plan.withoutPackage;
+  warn(describeCoverage(list.coverage));
+  warn(describePlan(plan));
+  if (lower > 0) {
+    warn(
+      `${count(lower, 'finding is', 'findings are')} below this level. To plan for all, add --level unlikely.`,
+    );
+  }
+}

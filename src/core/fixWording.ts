@@ -1,0 +1,100 @@
+import {
+  argumentsOf,
+  findingsOf,
+  type FixCommand,
+  type FixNote,
+  type FixPlan,
+  type FixStep,
+} from './fixPlan';
+import { commandLine, type Shell } from './shell';
+import { isAtLeast, type Verdict, VERDICT_LABELS } from './verdict';
+import { count, formatNumber } from './wording';
+
+// Everything here returns plain text. The surface that shows it escapes it.
+
+const VERBS = { upgrade: 'Upgrade', refresh: 'Refresh', override: 'Override' };
+
+const DANGERS: Partial<Record<Verdict, string>> = {
+  exploited: 'exploited',
+  likely: 'likely',
+  'exploit-available': 'with an exploit',
+};
+
+const NOTES: Record<FixNote, string> = {
+  'already-edited': 'The manifest already asks for this version. It remains to install it.',
+  hashes: 'The file has hashes, which must be generated again.',
+  'no-override': 'This package manager has no overrides, so the parent must be upgraded.',
+  'not-editable': 'CVE Lens cannot edit the place that sets this version. Change it by hand.',
+  'parent-upgraded': 'Another step upgrades its parent, which may be enough. Try that step first.',
+  'pnpm-version-unknown':
+    'The override goes into both files, as pnpm 11 moved it. Set "packageManager" in package.json to get only one.',
+  'range-unknown': 'The lockfile does not record which versions the parent allows.',
+};
+
+/** "Upgrade jquery from 3.4.1 to 3.5.0". */
+export function stepTitle({ action, name, from, to, isMajor }: FixStep): string {
+  if (action === 'none') {
+    return `No fix for ${[name, from].filter(Boolean).join(' ')}`;
+  }
+  return `${VERBS[action]} ${name}${from ? ` from ${from}` : ''} to ${to ?? ''}${isMajor ? ' (major version)' : ''}`;
+}
+
+/** "clears 2, 1 exploited". */
+export function stepEffect(step: FixStep): string {
+  const findings = findingsOf(step);
+  const amount =
+    step.action === 'none' ? count(findings.length, 'finding') : `clears ${formatNumber(findings.length)}`;
+  const worst = findings.filter(({ verdict }) => verdict === step.verdict).length;
+  const danger = DANGERS[step.verdict];
+  return danger ? `${amount}, ${formatNumber(worst)} ${danger}` : amount;
+}
+
+/** "Upgrade jquery from 3.4.1 to 3.5.0: clears 2, 1 exploited". */
+export function describeStep(step: FixStep): string {
+  return `${stepTitle(step)}: ${stepEffect(step)}`;
+}
+
+/** Whole sentences on why the step is what it is, and on what it leaves to do. */
+export function describeNotes(step: FixStep): string[] {
+  const { action, pinnedBy, sharedWith, remaining, notes } = step;
+  if (action === 'none') {
+    return [
+      remaining.some(({ id, aliases }) => [id, ...aliases].some((each) => each.startsWith('MAL-')))
+        ? 'It is a malicious package. Remove it.'
+        : 'No fix is released. Replace the package, or suppress the finding with an expiry date.',
+    ];
+  }
+  const isSure = !notes.includes('range-unknown');
+  const parents = pinnedBy.length > 1 ? 'the parents' : 'the parent';
+  return [
+    pinnedBy.length > 0 &&
+      `${isSure ? 'Pinned by' : 'Required by'} ${listOf(pinnedBy)}. Upgrading ${parents} is the cleaner fix.`,
+    sharedWith.length > 0 && `This also sets the version of ${listOf(sharedWith)}.`,
+    remaining.length > 0 && `Leaves ${count(remaining.length, 'finding')} that this version does not fix.`,
+    ...notes.map((note) => NOTES[note]),
+  ].filter((sentence) => sentence !== false);
+}
+
+export function describeCommand(command: FixCommand, shell?: Shell): string {
+  return commandLine(argumentsOf(command), shell);
+}
+
+/** "3 steps clear 12 findings. 1 finding has no fix." */
+export function describePlan({ level, steps, withoutPackage }: Omit<FixPlan, 'texts'>): string {
+  const listed = steps.filter(({ verdict }) => isAtLeast(verdict, level));
+  const fixes = listed.filter(({ action }) => action !== 'none');
+  const cleared = fixes.flatMap(({ clears }) => clears).length;
+  const unfixed = listed.flatMap(findingsOf).length - cleared;
+  const sentences = [
+    fixes.length > 0 && `${count(fixes.length, 'step clears', 'steps clear')} ${count(cleared, 'finding')}.`,
+    unfixed > 0 && `${count(unfixed, 'finding has', 'findings have')} no fix.`,
+    withoutPackage > 0 && `${count(withoutPackage, 'finding names', 'findings name')} no package to upgrade.`,
+  ];
+  return sentences.filter(Boolean).join(' ') || `No finding is ${VERDICT_LABELS[level]} or worse.`;
+}
+
+function listOf(names: readonly string[], limit = 3): string {
+  const shown = names.length > limit + 1 ? names.slice(0, limit) : names;
+  const others = shown === names ? [] : [`${formatNumber(names.length - limit)} more`];
+  return new Intl.ListFormat('en-GB').format([...shown, ...others]);
+}

@@ -1,0 +1,89 @@
+import { partition } from 'es-toolkit';
+import type { FileChange } from '../../core/fileChange';
+import { isCounted, type RatedFinding } from '../../core/findings';
+import { findingsOf, type FixPlan, type FixStep } from '../../core/fixPlan';
+import { indexBy } from '../../core/lists';
+import { isAtLeast, type Verdict, VERDICTS } from '../../core/verdict';
+import { editManifest } from '../../project/fixes/apply';
+import type { Pipeline } from '../findings/pipeline';
+import { byPackage, groupsOf } from './groups';
+import { Installations } from './installation';
+import { PlanFiles } from './planFiles';
+import { type Changes, isMajorChange, stepsOfGroup, stepsOfSystemPackage, targetOf } from './steps';
+import { loadVulnerabilities } from './vulnerabilities';
+
+export interface PlanOptions {
+  /** The plan is for the findings at this verdict or above. */
+  readonly level: Verdict;
+  /** Also plans for the packages whose findings are all below the level. */
+  readonly includesLower?: boolean;
+  /** A part of the pipeline's findings, such as a query's matches. All by default. */
+  readonly findings?: readonly RatedFinding[];
+  /** Unsaved documents, which are read in place of their files. */
+  readonly texts?: ReadonlyMap<string, string>;
+}
+
+/** The fewest changes that clear the findings that the pipeline has now. It changes no file. */
+export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): Promise<FixPlan> {
+  const { result, context, loaded } = pipeline;
+  const { level, includesLower = false, findings = result.findings, texts } = planOptions;
+  const isWanted = (verdict: Verdict): boolean => includesLower || isAtLeast(verdict, level);
+  const hasWanted = (some: readonly RatedFinding[]): boolean =>
+    some.some(({ assessment }) => isWanted(assessment.verdict));
+  const [named, unnamed] = partition(findings.filter(isCounted), ({ finding }) =>
+    Boolean(finding.affected_package),
+  );
+  const [known, system] = partition(byPackage(named), ([first]) => Boolean(first?.ecosystem));
+
+  const { roots, locations } = loaded.options;
+  const project = new PlanFiles([...roots, ...locations.map(({ path }) => path)], { texts });
+  const files = (await pipeline.files).dependencyFiles.map(({ file }) => file);
+  const groups = groupsOf(known, new Installations(project, files)).filter(({ packages }) =>
+    packages.some((each) => hasWanted(each.findings)),
+  );
+  const affected = groups.flatMap(({ packages, bystanders }) => [...packages, ...bystanders]);
+  const vulnerabilities = await loadVulnerabilities(context, affected, result.inventory, loaded.options);
+  const targets = groups.map((group) => ({ group, ...targetOf(group, level, vulnerabilities.of) }));
+
+  const upgraded = targets.filter(({ cleared }) =>
+    cleared.some(({ assessment }) => isAtLeast(assessment.verdict, level)),
+  );
+  const changes: Changes = new Map(
+    upgraded.flatMap(({ group, to = '' }) =>
+      group.packages
+        .flatMap(({ installation }) => installation?.declarations ?? [])
+        .map(({ dependency }) => [dependency, isMajorChange(group, to) ? 'major' : 'minor'] as const),
+    ),
+  );
+  const steps = [
+    ...targets.flatMap((target) => stepsOfGroup(target.group, target, project, changes)),
+    ...system.flatMap(stepsOfSystemPackage),
+  ]
+    .filter(({ verdict }) => isWanted(verdict))
+    .sort(inPlanOrder);
+  const edited = steps.flatMap(({ edits }) => edits.map(({ file }) => file));
+  return {
+    level,
+    steps,
+    withoutPackage: unnamed.filter(({ assessment }) => isAtLeast(assessment.verdict, level)).length,
+    texts: new Map(edited.map((file) => [file, project.textOf(file) ?? null])),
+    problems: vulnerabilities.problems,
+  };
+}
+
+/** The new text of each manifest that these steps of the plan edit. */
+export function changesOf({ texts }: FixPlan, steps: readonly FixStep[]): FileChange[] {
+  const edits = steps.flatMap((step) => step.edits);
+  return [...indexBy(edits, ({ file }) => [file])].map(([file, ofFile]) => {
+    const before = texts.get(file) ?? null;
+    return { file, before, after: editManifest(before ?? '', ofFile) };
+  });
+}
+
+function inPlanOrder(a: FixStep, b: FixStep): number {
+  return (
+    Number(a.action === 'none') - Number(b.action === 'none') ||
+    VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) ||
+    findingsOf(b).length - findingsOf(a).length
+  );
+}

@@ -1,0 +1,48 @@
+import { isKind } from '../../core/errors';
+import { parseJson } from '../../project/syntax/json';
+import type { SyntaxNode } from '../../project/syntax/tree';
+import { parseYaml } from '../../project/syntax/yaml';
+import { Project } from '../dependencies/project';
+
+/** A project, with the files around its manifests. One that can't be read counts as missing: the check reports it. */
+export class PlanFiles extends Project {
+  private readonly texts = new Map<string, string | undefined>();
+  private readonly trees = new Map<string, SyntaxNode | undefined>();
+
+  textOf(file: string): string | undefined {
+    if (!this.texts.has(file)) {
+      this.texts.set(
+        file,
+        unlessUnreadable(() => this.files.readFound(file)),
+      );
+    }
+    return this.texts.get(file);
+  }
+
+  /** Of a JSON or YAML file. */
+  treeOf(file: string): SyntaxNode | undefined {
+    const text = this.textOf(file);
+    if (text !== undefined && !this.trees.has(file)) {
+      this.trees.set(
+        file,
+        unlessUnreadable(() => (file.endsWith('.json') ? parseJson(text) : parseYaml(text)[0])),
+      );
+    }
+    return this.trees.get(file);
+  }
+
+  list(folder: string): readonly string[] {
+    return this.files.list(folder);
+  }
+}
+
+export function unlessUnreadable<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (isKind(error, 'bad-input', 'limit')) {
+      return undefined;
+    }
+    throw error;
+  }
+}

@@ -1,0 +1,200 @@
+import { partition } from 'es-toolkit';
+import type { RatedFinding } from '../../core/findings';
+import type { FixStep, PlannedFinding } from '../../core/fixPlan';
+import { distinctBy } from '../../core/lists';
+import { isAtLeast, type Verdict, worstFirst } from '../../core/verdict';
+import type { Dependency } from '../../project/dependencies/dependency';
+import { floorOf, raiseRequirement } from '../../project/dependencies/requirements';
+import { compareVersions, isComparable, isMajorStep } from '../../project/dependencies/versions';
+import { chooseTarget } from '../../project/fixes/target';
+import { commonFix } from '../commonFix';
+import type { Group } from './groups';
+import { rootsOf } from './installation';
+import type { PlanFiles } from './planFiles';
+import { type Remedy, remedyFor } from './remedy';
+import type { Affected, Vulnerabilities } from './vulnerabilities';
+
+/** The version for a group, and what becomes of its findings. */
+export interface Target {
+  readonly to: string | undefined;
+  readonly cleared: readonly RatedFinding[];
+  /** They have a fix, but not in this version. */
+  readonly left: readonly RatedFinding[];
+  readonly unfixed: readonly RatedFinding[];
+}
+
+/** The direct dependencies that the plan upgrades. */
+export type Changes = ReadonlyMap<Dependency, 'minor' | 'major'>;
+
+/** Aims at the findings at the level. If none of those has a fix, it aims at the others. */
+export function targetOf(
+  group: Group,
+  level: Verdict,
+  load: (affected: Affected) => Vulnerabilities,
+): Target {
+  const { packages, bystanders } = group;
+  const [{ ecosystem }] = packages;
+  const known = [...packages, ...bystanders].map(load);
+  const found = known.flatMap(({ ofFindings }) => [...ofFindings]);
+  const fixable = found.filter(([, { fixes }]) => fixes.length > 0);
+  const urgent = fixable.filter(([{ assessment }]) => isAtLeast(assessment.verdict, level));
+  const wanted = new Set((urgent.length > 0 ? urgent : fixable).map(([, vulnerability]) => vulnerability));
+  const installed =
+    highest(
+      group,
+      packages.map(({ version }) => version),
+    ) ?? null;
+  const chosen = chooseTarget({
+    ecosystem,
+    installed,
+    floor: floorAbove(group, installed),
+    wanted: [...wanted],
+    others: known
+      .flatMap(({ ofFindings, others }) => [...ofFindings.values(), ...others])
+      .filter((each) => !wanted.has(each)),
+    isShared: new Set([...packages, ...bystanders].map(({ name }) => name)).size > 1,
+  });
+  const [cleared, rest] = partition(found, ([, each]) => chosen !== undefined && !each.affects(chosen));
+  const [left, unfixed] = partition(rest, ([, { fixes }]) => fixes.length > 0);
+  const findingsIn = (pairs: typeof found): RatedFinding[] => pairs.map(([finding]) => finding);
+  // Go's advisories leave out the `v` and the suffix that its commands need.
+  const to = chosen && ecosystem === 'Go' && installed ? raiseRequirement('Go', installed, chosen) : chosen;
+  return { to, cleared: findingsIn(cleared), left: findingsIn(left), unfixed: findingsIn(unfixed) };
+}
+
+function highest(
+  { packages: [{ ecosystem }] }: Group,
+  versions: readonly (string | null | undefined)[],
+): string | undefined {
+  return versions
+    .flatMap((version) => (version && isComparable(ecosystem, version) ? version : []))
+    .sort((a, b) => compareVersions(ecosystem, a, b))
+    .at(-1);
+}
+
+/** What a manifest asks for, if it was edited and the new version is not installed yet. */
+function floorAbove(group: Group, installed: string | null): string | undefined {
+  const floors = group.packages
+    .flatMap(({ installation }) => installation?.declarations ?? [])
+    .map(
+      ({ dependency: { ecosystem, requirement } }) => requirement && floorOf(ecosystem, requirement.value),
+    );
+  const floor = highest(group, [...floors, installed]);
+  return floor === installed ? undefined : floor;
+}
+
+export function isMajorChange({ packages }: Group, to: string): boolean {
+  return packages.some(({ ecosystem, version }) => version !== null && isMajorStep(ecosystem, version, to));
+}
+
+export function stepsOfGroup(group: Group, target: Target, project: PlanFiles, changes: Changes): FixStep[] {
+  const { packages, bystanders } = group;
+  const { to } = target;
+  const unfixed = new Set(target.unfixed);
+  const withoutFix = packages.flatMap(({ name, findings }) =>
+    noFixStep(
+      name,
+      findings.filter((each) => unfixed.has(each)),
+    ),
+  );
+  if (to === undefined) {
+    return withoutFix;
+  }
+  const remedies = packages.flatMap(({ installation, ecosystem, name, version: from, findings }) => {
+    if (!installation?.entries.length) {
+      return [];
+    }
+    const roots = rootsOf(installation).map((root) => ({ ...root, change: changes.get(root.dependency) }));
+    const upgrade = { ...installation, project, ecosystem, name, from, to, roots };
+    return [remedyFor(upgrade, findings[0]?.usage.direct ?? null)];
+  });
+  const [{ name }] = packages;
+  const others = [...packages, ...bystanders].map((each) => each.name).filter((other) => other !== name);
+  const details = {
+    ...joined(remedies),
+    isMajor: isMajorChange(group, to),
+    sharedWith: [...new Set(others)],
+  };
+  return [
+    ...stepFor(name, packages[0].findings, target).map((step) => ({ ...step, ...details })),
+    ...withoutFix,
+  ];
+}
+
+/** For a package whose versions have no known order, such as one of an image's operating system. */
+export function stepsOfSystemPackage(findings: readonly RatedFinding[]): FixStep[] {
+  const name = findings[0]?.finding.affected_package ?? '';
+  const [fixable, unfixed] = partition(findings, ({ fixedVersion }) => fixedVersion !== null);
+  const latest = fixable
+    .flatMap(({ fixedVersion }) => fixedVersion ?? [])
+    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
+    .at(-1);
+  const to = commonFix(fixable) ?? latest;
+  return [
+    ...stepFor(name, findings, { to, cleared: fixable, left: [], unfixed: [] }),
+    ...noFixStep(name, unfixed),
+  ];
+}
+
+function joined(remedies: readonly Remedy[]): Remedy | undefined {
+  const main = remedies.find(({ action }) => action === 'upgrade') ?? remedies[0];
+  const edits = distinctBy(
+    remedies.flatMap((each) => each.edits),
+    (edit) => JSON.stringify(edit),
+  );
+  return main && { ...main, edits };
+}
+
+/** A step that the user takes by hand, until a remedy says more. Empty if there is no finding to list it for. */
+function stepFor(
+  name: string,
+  own: readonly RatedFinding[],
+  { to, cleared, left, unfixed }: Target,
+): FixStep[] {
+  const [clears, remaining] = [planned(cleared), planned(to ? left : unfixed)];
+  const [first] = own;
+  const [worst] = to ? clears : remaining;
+  if (!first || !worst) {
+    return [];
+  }
+  const { finding, ecosystem, version: from, file, line, usage } = first;
+  const place = [finding.asset_display_name, file ?? finding.affected_file_path];
+  return [
+    {
+      key: [to ? 'fix' : 'none', ...place, name, from].join('\n'),
+      action: to ? 'upgrade' : 'none',
+      ecosystem,
+      name,
+      from,
+      to: to ?? null,
+      isMajor: false,
+      file,
+      line,
+      edits: [],
+      command: null,
+      clears,
+      remaining,
+      verdict: worst.verdict,
+      path: usage.path,
+      pinnedBy: [],
+      sharedWith: [],
+      notes: to ? ['not-editable'] : [],
+    },
+  ];
+}
+
+function noFixStep(name: string, unfixed: readonly RatedFinding[]): FixStep[] {
+  return stepFor(name, unfixed, { to: undefined, cleared: [], left: [], unfixed });
+}
+
+function planned(findings: readonly RatedFinding[]): PlannedFinding[] {
+  return findings
+    .toSorted((a, b) => worstFirst(a.assessment, b.assessment))
+    .map(({ finding, aliases, assessment }) => ({
+      findingId: finding.finding_id,
+      id: finding.vendor_issue_id ?? finding.cve_identifiers?.[0] ?? finding.finding_id,
+      aliases,
+      title: finding.title ?? null,
+      verdict: assessment.verdict,
+    }));
+}

@@ -1,0 +1,40 @@
+import type { Addition, ManifestEdit } from '../../core/fixPlan';
+import { distinctBy } from '../../core/lists';
+import type { TextEdit } from '../../core/span';
+import { applyEdits, Lines } from '../suppressions/layout/lines';
+import { setValue } from './setValue';
+import { addManagedDependency, addPackageItem } from './xmlAdditions';
+
+/** The text of one manifest after these edits. Throws a `LensError` if an addition has no place in it. */
+export function editManifest(text: string, edits: readonly ManifestEdit[]): string {
+  const replacements = edits.filter((edit) => edit.kind === 'replace');
+  const replaced = applyEdits(
+    text,
+    distinctBy(replacements, ({ start }) => String(start)),
+  );
+  return edits
+    .filter((edit) => edit.kind !== 'replace')
+    .reduce((result, addition) => applyEdits(result, editsFor(result, addition)), replaced);
+}
+
+function editsFor(text: string, addition: Addition): TextEdit[] {
+  switch (addition.kind) {
+    case 'json':
+    case 'yaml':
+    case 'toml':
+      return setValue(text, addition.kind, addition.keys, addition.value);
+    case 'maven-managed':
+      return addManagedDependency(text, addition.name, addition.version);
+    case 'gradle-constraint':
+      return addGradleConstraint(new Lines(text), `${addition.name}:${addition.version}`);
+    case 'nuget-reference':
+      return addPackageItem(text, 'PackageReference', addition.name, addition.version);
+    case 'nuget-version':
+      return addPackageItem(text, 'PackageVersion', addition.name, addition.version);
+  }
+}
+
+/** Groovy and Kotlin both read this form, and a script may have any number of such lines. */
+function addGradleConstraint(lines: Lines, coordinates: string): TextEdit[] {
+  return [lines.append([`dependencies.constraints.add("implementation", "${coordinates}")`])];
+}

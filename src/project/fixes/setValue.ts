@@ -1,0 +1,60 @@
+import type { TextEdit } from '../../core/span';
+import { addInBrackets, keyIndent, spread } from '../suppressions/layout/insert';
+import { replace } from '../suppressions/layout/lines';
+import { jsonSource, tomlSource, yamlSource } from '../suppressions/layout/parse';
+import { isNull, type Source } from '../suppressions/layout/source';
+import { block, inline, type Value } from '../suppressions/layout/values';
+import { nodeAt } from '../syntax/tree';
+
+const PARSERS = { json: jsonSource, yaml: yamlSource, toml: tomlSource };
+
+/** Sets the value under these keys, and adds the keys that are missing. */
+export function setValue(
+  text: string,
+  language: keyof typeof PARSERS,
+  keys: readonly string[],
+  value: string,
+): TextEdit[] {
+  const source = PARSERS[language](text);
+  const found = nodeAt(source.root, ...keys);
+  if (found?.kind === 'scalar' && !isNull(found)) {
+    return [replace(source.extent(found), inline(value, language))];
+  }
+  return language === 'toml' ? addToToml(source, keys, value) : addNested(source, keys, value);
+}
+
+function addNested(source: Source, keys: readonly string[], value: string): TextEdit[] {
+  const depth = keys.findIndex((_, at) => !source.collection('table', ...keys.slice(0, at + 1)));
+  const [key = '', ...below] = keys.slice(depth);
+  const nested = below.reduceRight<Value>((inner, each) => ({ [each]: inner }), value);
+  const parent = source.collection('table', ...keys.slice(0, depth));
+  const vacant = nodeAt(parent, key);
+  if (vacant) {
+    // A key with no value is followed directly by its colon.
+    const colon = source.previous(vacant.start + 1);
+    const span = vacant.start === vacant.end ? { start: colon + 1, end: colon + 1 } : source.extent(vacant);
+    return [replace(span, (span.start === span.end ? ' ' : '') + inline(nested, source.language))];
+  }
+  if (parent && source.isBracketed(parent)) {
+    const name = inline(key, source.language);
+    return addInBrackets(source, parent, (indent) => `${name}: ${spread(source, nested, indent)}`);
+  }
+  const lines = block({ [key]: nested }, source.indentStep);
+  if (!parent) {
+    return [source.append(lines)];
+  }
+  const indented = lines.map((line) => keyIndent(source, parent) + line);
+  return [source.insertBelow(source.endWithComment(source.extent(parent)), indented)];
+}
+
+function addToToml(source: Source, keys: readonly string[], value: string): TextEdit[] {
+  const path = keys.slice(0, -1);
+  const line = `${JSON.stringify(keys.at(-1))} = ${JSON.stringify(value)}`;
+  const table = source.collection('table', ...path);
+  if (!table) {
+    return [source.append([`[${path.join('.')}]`, line])];
+  }
+  return source.isBracketed(table)
+    ? addInBrackets(source, table, () => line)
+    : [source.insertBelow(source.endWithComment(source.extent(table)), [keyIndent(source, table) + line])];
+}
