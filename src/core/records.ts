@@ -76,6 +76,26 @@ export const TAG_KINDS = [
 
 export const RECORD_STATES = ['published', 'rejected', 'reserved', 'not-found'] as const;
 
+const AffectedProductSchema = v.looseObject({
+  vendor: text,
+  product: text,
+  package: text,
+  /** Each is a version or a range in words: "5.6.0", "14.0.0 up to 14.2.25". */
+  versions: texts,
+  /** The unaffected ones among `versions`. */
+  except: texts,
+  /** What the record says of the versions that it does not list: `affected`, `unaffected` or `unknown`. */
+  default_status: text,
+});
+
+/** CISA's decision points, in lower case. */
+const SsvcSchema = v.looseObject({
+  exploitation: text,
+  automatable: text,
+  technical_impact: text,
+  decided_at: text,
+});
+
 /** The one member beyond the specification. A record without it is published and complete. */
 const CveLensSchema = v.looseObject({
   /** Null when no feed that could tell was to be had. */
@@ -84,6 +104,12 @@ const CveLensSchema = v.looseObject({
   missing: texts,
   /** `name` is KEV's own name for the CVE, which free-text search covers. */
   kev: v.nullish(v.looseObject({ due_date: text, required_action: text, ransomware: flag, name: text })),
+  // These come from the CVE List. A record that lacks them says nothing about them.
+  title: text,
+  affected: listOf(AffectedProductSchema),
+  solutions: texts,
+  workarounds: texts,
+  ssvc: v.nullish(SsvcSchema),
 });
 
 /** A record with neutral names. Read outside data with `AnyCveRecordSchema`. */
@@ -217,6 +243,8 @@ export type Cwe = v.InferOutput<typeof CweSchema>;
 export type FrameworkModule = v.InferOutput<typeof FrameworkModuleSchema>;
 export type CodeRepo = v.InferOutput<typeof CodeRepoSchema>;
 export type Platform = v.InferOutput<typeof PlatformSchema>;
+export type AffectedProduct = v.InferOutput<typeof AffectedProductSchema>;
+export type Ssvc = v.InferOutput<typeof SsvcSchema>;
 export type RecordState = (typeof RECORD_STATES)[number];
 export type CveRecord = v.InferOutput<typeof CveRecordSchema>;
 export type MalwareHash = v.InferOutput<typeof MalwareHashSchema>;

@@ -3,6 +3,7 @@ import { exploitCounts } from './exploits';
 import { isCveId } from './ids';
 import type { Scoring } from './models';
 import { describeProblem } from './problems';
+import { BRIEF, type Fact, type FactLimits, productName, recordFacts } from './recordFacts';
 import type { CveRecord } from './records';
 import { isNotFound, NOT_IN_SAMPLE } from './sample';
 import { mergeSourceProblems } from './sourceProblems';
@@ -17,7 +18,19 @@ import {
   stateOf,
   worstFirst,
 } from './verdict';
-import { formatCvss, formatRankedScore, joinParts, opening, truncate, verdictText } from './wording';
+import {
+  formatCvss,
+  formatRankedScore,
+  joinParts,
+  listSome,
+  opening,
+  truncate,
+  verdictText,
+} from './wording';
+
+/** Below a title, less of the description is needed. */
+const SHORT_DESCRIPTION = 200;
+const MAX_TITLE_LENGTH = 120;
 
 /** An answer in a few lines of plain text: what a hover, a tooltip and `show` all say. */
 export interface Summary {
@@ -27,15 +40,24 @@ export interface Summary {
   readonly assessment: Assessment;
   /** The verdict and CVSS. */
   readonly headline: string;
-  /** The reasons for the verdict, the description, and the weakness and product. */
+  /** The reasons for the verdict, the title, the description, and the weakness. */
   readonly lines: readonly string[];
+  /** The one of `lines` that is the record's title. */
+  readonly title?: string;
+  /** The affected versions, the vendor's advice and CISA's decision. */
+  readonly facts: readonly Fact[];
   /** What is unavailable, and what is still loading. */
   readonly caveats: readonly string[];
   readonly asOf: string | null;
 }
 
 /** @param isSample The answer is from the sample data of `npm start`. */
-export function summarize(answer: Answer, scoring: Scoring, isSample = false): Summary {
+export function summarize(
+  answer: Answer,
+  scoring: Scoring,
+  isSample = false,
+  limits: FactLimits = BRIEF,
+): Summary {
   const assessment = assessAnswer(answer, scoring);
   if (isSample && isNotFound(answer)) {
     const { id } = answer;
@@ -45,6 +67,7 @@ export function summarize(answer: Answer, scoring: Scoring, isSample = false): S
       assessment,
       headline: 'Not in the sample',
       lines: [NOT_IN_SAMPLE],
+      facts: [],
       caveats: [],
       asOf: null,
     };
@@ -70,6 +93,8 @@ export function summarize(answer: Answer, scoring: Scoring, isSample = false): S
     assessment,
     headline: joinParts(verdictText(assessment), cvss && formatCvss(cvss)),
     lines: lines.filter(Boolean),
+    title: record && titleOf(record),
+    facts: record ? recordFacts(record, limits) : [],
     caveats: mergeSourceProblems(answer.problems).map(describeProblem),
     asOf: toDay(record?.cve_lens?.as_of),
   };
@@ -101,7 +126,7 @@ function replacementLine(replaced: readonly CveRecord[], { identifier }: CveReco
 }
 
 function recordLines(record: CveRecord, assessment: Assessment): string[] {
-  const description = opening(record.description ?? '');
+  const description = opening(record.description ?? '', titleOf(record) ? SHORT_DESCRIPTION : undefined);
   switch (isExploited(record) ? 'published' : stateOf(record)) {
     case 'rejected': {
       const replacements = replacementsOf(record).join(', ');
@@ -119,10 +144,17 @@ function recordLines(record: CveRecord, assessment: Assessment): string[] {
         ? []
         : [
             reasonsLine(record, assessment),
+            titleOf(record) ?? '',
             description || 'No description is available.',
             joinParts(cvssOrigin(record, assessment), weakness(record), product(record)),
           ];
   }
+}
+
+/** Some assigners use the description's first words as the title. */
+function titleOf({ cve_lens: extra, description }: CveRecord): string | undefined {
+  const title = extra?.title;
+  return title && !description?.startsWith(title) ? truncate(title, MAX_TITLE_LENGTH) : undefined;
 }
 
 /** The score, and the other reasons for the verdict. */
@@ -149,13 +181,7 @@ function weakness({ cwes }: CveRecord): string | undefined {
   return first && truncate([first.identifier, first.name].filter(Boolean).join(' '), 90);
 }
 
-function product({ platforms }: CveRecord): string | undefined {
-  const [first, ...others] = platforms ?? [];
-  if (!first) {
-    return undefined;
-  }
-  const [vendor, name] = [first.vendor, first.product].map((part) => part?.replaceAll('_', ' ') ?? '');
-  const repeatsVendor = name?.toLowerCase().startsWith(vendor?.toLowerCase().split(' ')[0] ?? '');
-  const title = truncate((repeatsVendor ? name : `${vendor ?? ''} ${name ?? ''}`.trim()) ?? '', 60);
-  return others.length > 0 ? `${title} and ${others.length} more` : title;
+/** For a record that does not list its affected versions. */
+function product({ platforms, cve_lens: extra }: CveRecord): string | undefined {
+  return extra?.affected?.length ? undefined : listSome((platforms ?? []).map(productName), 1);
 }

@@ -27,6 +27,12 @@ export function count(amount: number, singular: string, plural = `${singular}s`)
   return `${formatNumber(amount)} ${amount === 1 ? singular : plural}`;
 }
 
+/** "a, b, c and 4 more". */
+export function listSome(items: readonly string[], limit = 3): string {
+  const more = items.length - limit;
+  return items.slice(0, limit).join(', ') + (more > 0 ? ` and ${formatNumber(more)} more` : '');
+}
+
 /**
  * A probability with two significant digits. It never rounds to 0% or 100%, which no model claims.
  * @param threshold More digits are shown where rounding would put the value on its other side.

@@ -1,6 +1,4 @@
-import { count } from '../wording';
-
-const MAX_NAMED = 3;
+import { count, listSome } from '../wording';
 
 interface Packages {
   ecosystem: string;
@@ -11,12 +9,6 @@ const HOW_TO_DOWNLOAD = 'Run "cve-lens sync --advisories", or Download Advisorie
 
 function notChecked({ names }: Packages): string {
   return `${count(names.length, 'package was', 'packages were')} not checked`;
-}
-
-/** "a, b, c and 4 more". */
-function listSome(names: readonly string[]): string {
-  const more = names.length - MAX_NAMED;
-  return names.slice(0, MAX_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
 export const ADVISORY_PROBLEMS = {

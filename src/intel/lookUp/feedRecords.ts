@@ -38,7 +38,7 @@ export function readFeedRecord(id: string, reading: Reading, sources: Sources, c
 
   const { state, kev = null } = base?.cve_lens ?? {};
   let record: CveRecord = base
-    ? { ...base, cve_lens: { state: state ?? 'published', kev } }
+    ? { ...base, cve_lens: { ...base.cve_lens, state: state ?? 'published', as_of: null, kev } }
     : emptyRecord(id);
   for (const feed of FEEDS) {
     // What a feed has stored can itself show a need: an old record may say that a scored CVE is rejected.

@@ -117,7 +117,7 @@ export class IdStrategy<T> implements FetchStrategy<T> {
     this.signal.throwIfAborted();
     const fetched = await this.source.fetch({
       ...question,
-      etag: batch ? undefined : this.read(first)?.etag,
+      etag: batch ? undefined : this.etagOf(first),
     });
     this.signal.throwIfAborted();
     if (fetched === 'unchanged') {
@@ -128,6 +128,11 @@ export class IdStrategy<T> implements FetchStrategy<T> {
     const entries = question.ids.filter((id) => !errors?.has(id)).map((id) => [id, values.get(id)] as const);
     this.cache.put(this.namespace, entries, etag);
     return errors;
+  }
+
+  private etagOf(id: string): string | undefined {
+    const { value, etag } = this.read(id) ?? {};
+    return value && this.source.isIncomplete?.(value) ? undefined : etag;
   }
 
   /** The times of the last calls are in the cache, as all windows and commands share one limit. */

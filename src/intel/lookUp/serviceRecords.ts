@@ -71,7 +71,10 @@ export function readServiceRecord(
   const asOf = time === undefined ? null : new Date(time).toISOString();
   if (record) {
     const { state = 'published', as_of: ownDate, missing, kev = null } = record.cve_lens ?? {};
-    return { ...record, cve_lens: { state, as_of: ownDate ?? asOf, missing: missing ?? [], kev } };
+    return {
+      ...record,
+      cve_lens: { ...record.cve_lens, state, as_of: ownDate ?? asOf, missing: missing ?? [], kev },
+    };
   }
   const known = record === null;
   return {

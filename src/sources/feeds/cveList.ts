@@ -1,8 +1,16 @@
 import * as v from 'valibot';
 import { distinctBy } from '../../core/lists';
 import { scoreOf } from '../../core/models';
-import { type CveRecord, CveRecordSchema, type Cwe, type Platform } from '../../core/records';
+import {
+  type AffectedProduct,
+  type CveRecord,
+  CveRecordSchema,
+  type Cwe,
+  type Platform,
+  type Ssvc,
+} from '../../core/records';
 import { DAY, toTimestamp } from '../../core/time';
+import { affectedProducts, named, ProductSchema } from './cveListProducts';
 import { CvssDataSchema, inEnglish, ReferencesSchema, TextsSchema, toCvssEntries } from './describe';
 import { fetchDocument } from './document';
 import { ALWAYS_WAIT, type IdFeed, type RecordPart } from './feed';
@@ -13,17 +21,30 @@ const API = 'https://cveawg.mitre.org/api';
 const text = v.optional(v.string());
 const cvssData = v.optional(CvssDataSchema);
 
+const SsvcSchema = v.object({
+  type: v.literal('ssvc'),
+  content: v.object({ timestamp: text, options: v.array(v.record(v.string(), v.string())) }),
+});
+
+const MetricSchema = v.object({
+  cvssV4_0: cvssData,
+  cvssV3_1: cvssData,
+  cvssV3_0: cvssData,
+  cvssV2_0: cvssData,
+  other: v.fallback(v.optional(SsvcSchema), undefined),
+});
+
 const ContainerSchema = v.object({
   providerMetadata: v.optional(v.object({ shortName: text })),
+  title: v.fallback(text, undefined),
   descriptions: TextsSchema,
+  solutions: v.fallback(TextsSchema, []),
+  workarounds: v.fallback(TextsSchema, []),
   rejectedReasons: TextsSchema,
   replacedBy: v.optional(v.array(v.string()), []),
   references: ReferencesSchema,
-  affected: v.optional(v.array(v.object({ vendor: text, product: text, packageName: text })), []),
-  metrics: v.optional(
-    v.array(v.object({ cvssV4_0: cvssData, cvssV3_1: cvssData, cvssV3_0: cvssData, cvssV2_0: cvssData })),
-    [],
-  ),
+  affected: v.optional(v.array(ProductSchema), []),
+  metrics: v.optional(v.array(MetricSchema), []),
   problemTypes: v.optional(
     v.array(
       v.object({ descriptions: v.optional(v.array(v.object({ cweId: text, description: text })), []) }),
@@ -70,7 +91,14 @@ export const CveListRecordSchema = v.pipe(
         JSON.stringify([vendor, product]).toLowerCase(),
       ),
       replacement_cve: cna.replacedBy.length > 1 ? cna.replacedBy : (cna.replacedBy[0] ?? null),
-      cve_lens: { state: meta.state === 'REJECTED' ? 'rejected' : 'published' },
+      cve_lens: {
+        state: meta.state === 'REJECTED' ? 'rejected' : 'published',
+        title: named(cna.title),
+        affected: affectedIn(containers),
+        solutions: adviceIn(cna.solutions),
+        workarounds: adviceIn(cna.workarounds),
+        ssvc: ssvcIn(adp),
+      },
     };
   }),
 );
@@ -93,8 +121,36 @@ function platformsIn({ affected }: Container): Platform[] {
     .filter(({ vendor, product }) => vendor ?? product);
 }
 
-function named(name = ''): string | null {
-  return /^(n\/a|unknown|unspecified|-)?$/i.test(name.trim()) ? null : name.trim();
+/** The assigner's list, unless only someone who enriched the record gives versions. */
+function affectedIn(containers: readonly Container[]): AffectedProduct[] {
+  const lists = containers
+    .map(({ affected }) => affectedProducts(affected))
+    .filter(({ length }) => length > 0);
+  return lists.find((list) => list.some(({ versions }) => versions?.length)) ?? lists[0] ?? [];
+}
+
+/** Unlike a description, advice may have several entries in one language. */
+function adviceIn(texts: Container['solutions']): string[] {
+  const english = texts.filter(({ lang }) => /^en/i.test(lang));
+  return [...new Set((english.length > 0 ? english : texts).flatMap(({ value }) => named(value) ?? []))];
+}
+
+function ssvcIn(enrichments: readonly Container[]): Ssvc | null {
+  const decision = enrichments
+    .filter(({ providerMetadata }) => providerMetadata?.shortName?.startsWith('CISA'))
+    .flatMap(({ metrics }) => metrics)
+    .find(({ other }) => other)?.other?.content;
+  if (!decision) {
+    return null;
+  }
+  const chosen = (point: string): string | null =>
+    decision.options.find((option) => option[point])?.[point]?.toLowerCase() ?? null;
+  return {
+    exploitation: chosen('Exploitation'),
+    automatable: chosen('Automatable'),
+    technical_impact: chosen('Technical Impact'),
+    decided_at: toTimestamp(decision.timestamp),
+  };
 }
 
 const IdStateSchema = v.pipe(
@@ -106,6 +162,7 @@ export const cveList: IdFeed<CveRecord> & RecordPart<CveRecord> = {
   name: 'cve-list',
   ttlMs: DAY,
   schema: CveRecordSchema,
+  isIncomplete: ({ cve_lens }) => cve_lens?.affected === undefined,
   timing: ALWAYS_WAIT,
   // A verdict needs the record only to learn why there is no score: the CVE may have been replaced.
   isNeeded: (record, lookUp) =>

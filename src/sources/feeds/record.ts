@@ -49,7 +49,7 @@ export function asListed(record: CveRecord): CveRecord {
 
 /** The record with every field that `newer` knows. */
 export function updatedBy(record: CveRecord, newer: CveRecord): CveRecord {
-  const updated = { ...record, ...knownFields(newer), cve_lens: record.cve_lens };
+  const updated = { ...record, ...knownFields(newer), cve_lens: { ...record.cve_lens, ...newer.cve_lens } };
   return withState(updated, newer.cve_lens?.state ?? 'published');
 }
 
