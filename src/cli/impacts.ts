@@ -1,0 +1,63 @@
+import { oneLine } from '../core/escape';
+import { byImpact, type Impact } from '../core/impact';
+import { affectedPackages, describeAffected, describeImpact, IMPACT_TITLES } from '../core/impactText';
+import { distinctBy } from '../core/lists';
+import type { Problem } from '../core/problems';
+import { joinParts } from '../core/wording';
+import { checkAffected } from '../intel/impact/checkAffected';
+import { withEngine } from './engine';
+import { exitStatusOf } from './exitStatus';
+import { openProject } from './findings/project';
+import { parseIdArguments } from './ids';
+import type { SharedOptions } from './options';
+import { displayPath, print, printJson, warnOfProblem } from './output';
+
+export async function listImpacts(texts: readonly string[], paths: readonly string[], options: SharedOptions): Promise<void> {
+  const { ids, problems: malformed } = parseIdArguments(texts);
+  const impacts = await withEngine(options, async (engine) => {
+    const overrides = { dependencies: 'list', skipsVerdicts: true, usesService: true } as const;
+    const pipeline = openProject(engine, paths, options, overrides);
+    await pipeline.settled();
+    return checkAffected(pipeline, [...new Set(ids)]);
+  });
+  const needsAction = impacts.some(({ status }) => status === 'affected');
+  const gaps = needsAction ? [] : impacts.flatMap(({ problems }) => problems);
+  process.exitCode = exitStatusOf({ problems: [...malformed, ...gaps], needsAction, isGate: true });
+
+  for (const impact of options.json ? impacts : impacts.toSorted(byImpact)) {
+    await (options.json ? printRows(impact) : printReadable(impact));
+  }
+  const unsaid = impacts.flatMap((impact) => (options.json ? impact.problems : notPrinted(impact)));
+  distinctBy([...malformed, ...unsaid], (problem) => JSON.stringify(problem)).forEach(warnOfProblem);
+}
+
+async function printRows({ id, status, packages }: Impact): Promise<void> {
+  for (const used of packages.length > 0 ? packages : [undefined]) {
+    await printJson({
+      id,
+      status: used?.status ?? status,
+      ecosystem: used?.ecosystem ?? null,
+      name: used?.name ?? null,
+      version: used?.version ?? null,
+      file: used?.file ? displayPath(used.file) : null,
+      line: used?.line ?? null,
+      fixed_version: used?.fixedVersion ?? null,
+    });
+  }
+}
+
+async function printReadable(impact: Impact): Promise<void> {
+  const lines =
+    impact.status === 'affected'
+      ? affectedPackages(impact).map((used) => describeAffected(used, displayPath))
+      : [describeImpact(impact, displayPath)];
+  await print(oneLine(joinParts(impact.id, IMPACT_TITLES[impact.status])));
+  for (const line of lines) {
+    await print(`  ${oneLine(line)}`);
+  }
+}
+
+/** An unknown answer has given its first cause already. */
+function notPrinted({ status, problems }: Impact): readonly Problem[] {
+  return problems.slice(status === 'unknown' ? 1 : 0);
+}

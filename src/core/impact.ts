@@ -1,0 +1,54 @@
+import type { Problem } from './problems';
+
+/** Worst first. */
+const STATUSES = ['affected', 'unknown', 'not-affected', 'not-used'] as const;
+export type ImpactStatus = (typeof STATUSES)[number];
+
+/** A package that an advisory names. */
+export interface ListedPackage {
+  /** OSV's name. */
+  readonly ecosystem: string;
+  readonly name: string;
+  /** Lowest first. There is often one for each release line. */
+  readonly fixedVersions: readonly string[];
+}
+
+/** A package of the project that an advisory names, or that a scanner or service has a finding for. */
+export interface ProjectPackage {
+  readonly status: 'affected' | 'not-affected';
+  readonly ecosystem: string | null;
+  /** Null for a finding that is not about a package. */
+  readonly name: string | null;
+  readonly version: string | null;
+  /** Absolute. */
+  readonly file: string | null;
+  /** From 1. */
+  readonly line: number | null;
+  /** The image, host or path that a finding without a local file is about. */
+  readonly asset: string | null;
+  readonly fixedVersion: string | null;
+  readonly findingId: string | null;
+  readonly isSuppressed: boolean;
+}
+
+/** Whether one vulnerability affects this project. Plain data, so it can cross to a thread or a webview. */
+export interface Impact {
+  readonly id: string;
+  readonly status: ImpactStatus;
+  /** The affected ones first. Empty if the status is `not-used` or `unknown`. */
+  readonly packages: readonly ProjectPackage[];
+  /** What the advisories name, whether or not the project uses it. */
+  readonly listed: readonly ListedPackage[];
+  /** How many of the project's packages were compared. */
+  readonly checked: number;
+  /** The failures come first: they say why the status is unknown, or why more may be affected. */
+  readonly problems: readonly Problem[];
+}
+
+export function byImpact(a: Impact, b: Impact): number {
+  return STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status);
+}
+
+export function isPending({ status, problems }: Impact): boolean {
+  return status === 'unknown' && problems[0]?.code === 'project-loading';
+}

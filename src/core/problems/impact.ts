@@ -1,0 +1,15 @@
+import { listSome } from '../wording';
+
+export const IMPACT_PROBLEMS = {
+  'project-loading': () => 'The dependency files are still being read.',
+  'no-dependency-files': () => 'No dependency file was found.',
+  'no-package-listed': () => 'No advisory names a package for it, so there is nothing to compare.',
+  'ecosystem-not-checked': ({ ecosystems }: { ecosystems: readonly string[] }) =>
+    `It names only ${listSome(ecosystems)} packages, which CVE Lens does not check.`,
+  'packages-unavailable': ({ cause }: { cause: string }) => `The list of affected packages is unavailable. ${cause}`,
+  'package-version-unknown': ({ name }: { name: string }) =>
+    `${name} is used, but its exact version is unknown. Add a lockfile, or pin the version.`,
+  'package-not-from-registry': ({ name }: { name: string }) =>
+    `${name} is used, but it is not from a registry, so its version can't be compared.`,
+  'go-version-unknown': () => 'It is in Go itself, and this file does not say which release builds the project.',
+};

@@ -1,0 +1,113 @@
+import { type Ecosystem, ECOSYSTEMS } from '../../core/findings';
+import type { ListedPackage } from '../../core/impact';
+import type { Inventory, InventoryFile } from '../../core/inventory';
+import { memoizeLast } from '../../core/memoizeLast';
+import { isFailure, type Problem } from '../../core/problems';
+import { dayOf } from '../../core/time';
+import type { AdvisoriesOfId } from '../advisories/find';
+import { oldDatabaseProblems } from '../advisories/matchProblems';
+import type { OwnFiles, PipelineResult } from '../findings/result';
+
+// What keeps "not affected" and "not used" from being said.
+
+/** The files of these tools list packages of other ecosystems. */
+const HELD_ECOSYSTEMS = new Map<string | null, readonly string[]>([
+  [null, ECOSYSTEMS],
+  ['Bazel', ECOSYSTEMS],
+  ['CycloneDX', ECOSYSTEMS],
+  ['Conda', ['PyPI']],
+]);
+
+/** The Go vulnerability database's names for Go itself. */
+const GO_ITSELF = ['stdlib', 'toolchain'];
+
+interface Comparison {
+  readonly found: AdvisoriesOfId;
+  readonly listed: readonly ListedPackage[];
+  readonly inventory: Inventory;
+  readonly ownFiles: OwnFiles;
+  /** Those of the listed packages that the project uses, and that could not be compared. */
+  readonly unknown: readonly Problem[];
+  readonly isAffected: boolean;
+}
+
+/** The most telling cause comes first. */
+export function gapsIn(comparison: Comparison): Problem[] {
+  const { found, listed, inventory, ownFiles, unknown, isAffected } = comparison;
+  if (ownFiles.isLoading) {
+    return [{ code: 'project-loading', severity: 'warning' }];
+  }
+  const gaps = [...unknown, ...missingAdvisories(found, listed, inventory)];
+  // A finding needs neither an advisory nor a dependency file.
+  const basics = gaps.length > 0 || isAffected ? [] : nothingToCompare(listed, inventory, ownFiles);
+  return [...gaps, ...basics, ...unreadFiles(listed, inventory), ...ownFiles.problems].map((gap) =>
+    isFailure(gap) ? gap : { ...gap, severity: 'warning' },
+  );
+}
+
+/** What the reader should know, though it changes no status. */
+export function notesOn(
+  { databases, staleAsOf, failure, isComplete }: AdvisoriesOfId,
+  { inventory, problems }: Pick<PipelineResult, 'inventory' | 'problems'>,
+): Problem[] {
+  const used = ecosystemsOf(inventory).flatMap((ecosystem) =>
+    databases.filter((each) => each.ecosystem === ecosystem).map(({ asOf }) => ({ ecosystem, asOf })),
+  );
+  const notes = isComplete ? [] : oldDatabaseProblems(used);
+  if (staleAsOf !== undefined && failure) {
+    notes.push({ code: 'osv-answer-old', severity: 'note', day: dayOf(staleAsOf), cause: failure.cause });
+  }
+  const ofService = problems.filter((each) => each.code === 'origin-failed' && each.source === 'service');
+  return [...notes, ...ofService.map((each): Problem => ({ ...each, severity: 'note' }))];
+}
+
+/** The ecosystems that the project uses, or may use in a file that was not read. */
+export const ecosystemsOf = memoizeLast(({ packages, files }: Inventory): Ecosystem[] => {
+  const used = new Set([
+    ...packages.map(({ ecosystem }) => ecosystem),
+    ...files.filter(({ status }) => status !== 'read').flatMap(heldBy),
+  ]);
+  return ECOSYSTEMS.filter((ecosystem) => used.has(ecosystem));
+});
+
+function heldBy({ ecosystem }: InventoryFile): readonly string[] {
+  return HELD_ECOSYSTEMS.get(ecosystem) ?? [ecosystem ?? ''];
+}
+
+function missingAdvisories(
+  { isComplete, databases, failure }: AdvisoriesOfId,
+  listed: readonly ListedPackage[],
+  inventory: Inventory,
+): Problem[] {
+  const isCovered =
+    databases.length > 0 &&
+    ecosystemsOf(inventory).every((used) => databases.some(({ ecosystem }) => ecosystem === used));
+  // Without OSV's answer, an id that no database knows may be newer than they are.
+  return isComplete || (isCovered && listed.length > 0)
+    ? []
+    : [{ code: 'packages-unavailable', severity: 'warning', cause: failure?.cause ?? '' }];
+}
+
+function nothingToCompare(listed: readonly ListedPackage[], { files }: Inventory, ownFiles: OwnFiles): Problem[] {
+  const ecosystems = [...new Set(listed.map(({ ecosystem }) => ecosystem))];
+  if (listed.length === 0) {
+    return [{ code: 'no-package-listed', severity: 'warning' }];
+  }
+  if (!ECOSYSTEMS.some((known) => ecosystems.includes(known))) {
+    return [{ code: 'ecosystem-not-checked', severity: 'warning', ecosystems }];
+  }
+  return files.length + ownFiles.problems.length === 0 ? [{ code: 'no-dependency-files', severity: 'warning' }] : [];
+}
+
+function unreadFiles(listed: readonly ListedPackage[], { files, problems }: Inventory): Problem[] {
+  const ecosystems = new Set(listed.map(({ ecosystem }) => ecosystem));
+  const relevant = files.filter((file) => heldBy(file).some((held) => ecosystems.has(held)));
+  const unread = new Set(relevant.filter(({ status }) => status !== 'read').map(({ file }) => file));
+  const namesGo = listed.some(({ ecosystem, name }) => ecosystem === 'Go' && GO_ITSELF.includes(name));
+  return [
+    ...relevant
+      .filter(({ ecosystem }) => namesGo && ecosystem === 'Go')
+      .map(({ file }): Problem => ({ code: 'go-version-unknown', severity: 'warning', file })),
+    ...problems.filter(({ file = '', isUnread }) => isUnread && unread.has(file)),
+  ];
+}

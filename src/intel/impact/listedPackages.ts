@@ -1,0 +1,40 @@
+import { type OsvAdvisory, withoutSuffix } from '../../core/advisory';
+import { ECOSYSTEMS } from '../../core/findings';
+import type { ListedPackage } from '../../core/impact';
+import { indexBy } from '../../core/lists';
+import type { Problem } from '../../core/problems';
+import { fixedVersions } from '../../project/advisories/affected';
+import { usableFixes } from '../../project/dependencies/fixes';
+import { nameKey } from '../../project/dependencies/names';
+import { advisoriesFor } from '../advisories/find';
+import type { AdvisoryContext } from '../advisories/osvApi';
+
+/** Each package that these advisories name, once. */
+export function listedPackages(advisories: readonly OsvAdvisory[]): ListedPackage[] {
+  const entries = advisories
+    .flatMap(({ affected }) => affected)
+    .map((entry) => ({ ...entry, known: ECOSYSTEMS.find((each) => each === withoutSuffix(entry.ecosystem)) ?? null }));
+  const groups = indexBy(entries, ({ known, ecosystem, name }) => [`${known ?? ecosystem} ${nameKey(known, name)}`]);
+  return [...groups.values()].flatMap((group) =>
+    group.slice(0, 1).map(({ known, ecosystem, name }) => ({
+      ecosystem: known ?? ecosystem,
+      name,
+      fixedVersions: usableFixes(known, null, fixedVersions(group)),
+    })),
+  );
+}
+
+/** The packages that OSV lists for an id, for a caller that has no project. Only ids are sent. */
+export async function findListedPackages(
+  context: AdvisoryContext,
+  id: string,
+): Promise<{ listed: ListedPackage[]; problems: Problem[] }> {
+  const { advisories, isComplete, failure } = await advisoriesFor(context, id, []);
+  return {
+    listed: listedPackages(advisories),
+    problems:
+      failure && !failure.isOffline && !isComplete
+        ? [{ code: 'packages-unavailable', severity: 'note', cause: failure.cause }]
+        : [],
+  };
+}
