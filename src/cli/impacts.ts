@@ -12,14 +12,23 @@ import { parseIdArguments } from './ids';
 import type { SharedOptions } from './options';
 import { displayPath, print, printJson, warnOfProblem } from './output';
 
-export async function listImpacts(texts: readonly string[], paths: readonly string[], options: SharedOptions): Promise<void> {
+export async function listImpacts(
+  texts: readonly string[],
+  paths: readonly string[],
+  options: SharedOptions,
+): Promise<void> {
   const { ids, problems: malformed } = parseIdArguments(texts);
-  const impacts = await withEngine(options, async (engine) => {
-    const overrides = { dependencies: 'list', skipsVerdicts: true, usesService: true } as const;
-    const pipeline = openProject(engine, paths, options, overrides);
-    await pipeline.settled();
-    return checkAffected(pipeline, [...new Set(ids)]);
-  });
+  const impacts = await withEngine(
+    options,
+    async (engine) => {
+      const overrides = { dependencies: 'list', skipsVerdicts: true, usesService: true } as const;
+      const pipeline = openProject(engine, paths, options, overrides);
+      await pipeline.settled();
+      return checkAffected(pipeline, [...new Set(ids)]);
+    },
+    // The ids in the project's reports and ignore files stay on this machine too.
+    { lookUp: { storedOnly: true } },
+  );
   const needsAction = impacts.some(({ status }) => status === 'affected');
   const gaps = needsAction ? [] : impacts.flatMap(({ problems }) => problems);
   process.exitCode = exitStatusOf({ problems: [...malformed, ...gaps], needsAction, isGate: true });

@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { LensError } from '../core/errors';
+import { addAffected } from './commands/affected';
 import { addCheck } from './commands/check';
 import { addFindings } from './commands/findings';
 import { addIgnore } from './commands/ignore';
@@ -25,6 +26,7 @@ addSharedOptions(program);
 for (const addCommand of [
   addCheck,
   addFix,
+  addAffected,
   addShow,
   addSearch,
   addFindings,

@@ -25,7 +25,9 @@ export function packageTitle({ name, version }: ProjectPackage): string {
 }
 
 export function fixSentence({ name, fixedVersion, isSuppressed }: ProjectPackage): string {
-  const fix = fixedVersion ? `Fixed in ${truncate(fixedVersion, MAX_NAME_LENGTH)}.` : name && 'No fix is listed.';
+  const fix = fixedVersion
+    ? `Fixed in ${truncate(fixedVersion, MAX_NAME_LENGTH)}.`
+    : name && 'No fix is listed.';
   return [fix, isSuppressed && 'The finding is suppressed.'].filter(Boolean).join(' ');
 }
 
@@ -52,7 +54,9 @@ export function describeImpact(impact: Impact, showPath: ShowPath): string {
     case 'not-used':
       return `No dependency here is listed (${count(checked, 'package')} checked).`;
     case 'unknown': {
-      const [cause = '', ...others] = problems.filter(isFailure).map((each) => describeProblemAt(each, showPath));
+      const [cause = '', ...others] = problems
+        .filter(isFailure)
+        .map((each) => describeProblemAt(each, showPath));
       const more = others.length > 0 && !isPending(impact) ? ` (${count(others.length, 'more cause')})` : '';
       return truncate(cause, MAX_CAUSE_LENGTH) + more;
     }
@@ -69,5 +73,7 @@ export function packageFacts(listed: readonly ListedPackage[], limits: FactLimit
   const describe = (each: ListedPackage): string =>
     `${each.name} (${each.ecosystem}), ${fixesText(each, limits.versions)}`;
   const label = listed.length === 1 ? 'Package' : 'Packages';
-  return listed.length > 0 ? [{ label, text: foldItems(listed, describe, limits, 'package') }] : [];
+  return listed.length > 0
+    ? [{ key: 'packages', label, text: foldItems(listed, describe, limits, 'package') }]
+    : [];
 }

@@ -4,6 +4,7 @@ import { count, listSome, truncate } from './wording';
 // What a record says is affected, and what fixes it, as plain text.
 
 export interface Fact {
+  readonly key: 'affected' | 'packages' | 'solutions' | 'workarounds' | 'ssvc';
   readonly label: string;
   readonly text: string;
 }
@@ -66,12 +67,17 @@ export function describeSsvc({ exploitation, automatable, technical_impact: impa
 export function recordFacts({ cve_lens: extra }: CveRecord, limits: FactLimits): Fact[] {
   const texts = (all: readonly string[] | null | undefined): string =>
     truncate((all ?? []).join(' ').replace(/\s+/g, ' '), limits.length);
-  return [
-    { label: 'Affected', text: productsText(extra?.affected ?? [], limits) },
-    { label: 'Solution', text: texts(extra?.solutions) },
-    { label: 'Workaround', text: texts(extra?.workarounds) },
-    { label: 'CISA SSVC', text: extra?.ssvc ? truncate(describeSsvc(extra.ssvc), limits.length) : '' },
-  ].filter(({ text }) => text);
+  const facts: Fact[] = [
+    { key: 'affected', label: 'Affected', text: productsText(extra?.affected ?? [], limits) },
+    { key: 'solutions', label: 'Solution', text: texts(extra?.solutions) },
+    { key: 'workarounds', label: 'Workaround', text: texts(extra?.workarounds) },
+    {
+      key: 'ssvc',
+      label: 'CISA SSVC',
+      text: extra?.ssvc ? truncate(describeSsvc(extra.ssvc), limits.length) : '',
+    },
+  ];
+  return facts.filter(({ text }) => text);
 }
 
 function productsText(products: readonly AffectedProduct[], limits: FactLimits): string {

@@ -1,17 +1,20 @@
 import type { Command } from 'commander';
 import type { Answer } from '../../core/answer';
 import { describeOrigin } from '../../core/copySource';
-import { isKind } from '../../core/errors';
 import { oneLine } from '../../core/escape';
-import { distinctIds, parseId } from '../../core/ids';
+import type { ListedPackage } from '../../core/impact';
+import { packageFacts } from '../../core/impactText';
 import type { Scoring } from '../../core/models';
 import type { Problem } from '../../core/problems';
+import { DETAILED } from '../../core/recordFacts';
 import { mergeSourceProblems, verdictProblems } from '../../core/sourceProblems';
 import { summarize } from '../../core/summary';
 import { stateOf } from '../../core/verdict';
 import { joinParts } from '../../core/wording';
+import { findListedPackages } from '../../intel/impact/listedPackages';
 import { withEngine } from '../engine';
 import { exitStatusOf } from '../exitStatus';
+import { parseIdArguments } from '../ids';
 import { sharedOptions } from '../options';
 import { print, printJson, warnOfProblem } from '../output';
 
@@ -22,23 +25,23 @@ export function addShow(program: Command): void {
     .argument('<id...>')
     .action(async (texts: string[], _options: unknown, command: Command) => {
       const options = sharedOptions(command);
-      const given = texts.flatMap(idsIn);
-      const ids = given.filter((each) => typeof each === 'string');
+      const { ids, problems: malformed } = parseIdArguments(texts);
       await withEngine(options, async (engine) => {
-        const answers = await engine.lookUp(ids, { depth: 'full' });
+        const [answers, { listed, notes }] = await Promise.all([
+          engine.lookUp(ids, { depth: 'full' }),
+          findListedPackages(engine, options.json ? [] : ids),
+        ]);
         for (const [index, answer] of ids.flatMap((id) => answers.get(id) ?? []).entries()) {
           if (options.json) {
             await Promise.all(answer.records.map(printJson));
           } else {
             await print(
-              (index > 0 ? '\n' : '') + readable(answer, options, engine.service?.url ?? 'public feeds'),
+              (index > 0 ? '\n' : '') +
+                readable(answer, listed.get(answer.id) ?? [], options, engine.service?.url ?? 'public feeds'),
             );
           }
         }
-        const problems = [
-          ...given.filter((each) => typeof each !== 'string'),
-          ...problemsOf([...answers.values()]),
-        ];
+        const problems = [...malformed, ...notes, ...problemsOf([...answers.values()])];
         problems.forEach(warnOfProblem);
         // Like a gate, it must not succeed with a verdict that may be too low.
         process.exitCode = exitStatusOf({ problems, isGate: true });
@@ -46,24 +49,19 @@ export function addShow(program: Command): void {
     });
 }
 
-/** A malformed id fails the command, but the other ids are still shown. */
-function idsIn(text: string): (string | Problem)[] {
-  try {
-    const ids = distinctIds(text);
-    // The shell splits a pasted list after its commas.
-    return ids.length > 1 ? ids : [parseId(text.replace(/[,;]$/, ''))];
-  } catch (error) {
-    if (!isKind(error, 'bad-input')) {
-      throw error;
-    }
-    return [{ code: 'id-malformed', severity: 'error', cause: error.message }];
-  }
-}
-
-function readable(answer: Answer, scoring: Scoring, source: string): string {
-  const { id, headline, lines, asOf } = summarize(answer, scoring);
+function readable(
+  answer: Answer,
+  listed: readonly ListedPackage[],
+  scoring: Scoring,
+  source: string,
+): string {
+  const { id, headline, lines, facts, asOf } = summarize(answer, scoring, false, DETAILED);
+  const labelled = [...packageFacts(listed, DETAILED), ...facts].map(
+    ({ label, text }) => `${label}: ${text}`,
+  );
   const details = [
     ...lines,
+    ...labelled,
     ...(asOf ? [`(${describeOrigin(answer.copySource, source)}, as of ${asOf})`] : []),
   ];
   return [oneLine(joinParts(id, headline)), ...details.map((line) => `  ${oneLine(line)}`)].join('\n');

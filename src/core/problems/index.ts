@@ -7,6 +7,7 @@ import { DEPENDENCY_PROBLEMS } from './dependencies';
 import { FILE_PROBLEMS } from './files';
 import { FINDING_PROBLEMS } from './findings';
 import { FIX_PROBLEMS } from './fixes';
+import { IMPACT_PROBLEMS } from './impact';
 import { REPORT_PROBLEMS } from './reports';
 import { SOURCE_PROBLEMS } from './sources';
 import { SUPPRESSION_PROBLEMS } from './suppressions';
@@ -21,6 +22,7 @@ const MESSAGES = {
   ...FILE_PROBLEMS,
   ...FINDING_PROBLEMS,
   ...FIX_PROBLEMS,
+  ...IMPACT_PROBLEMS,
   ...REPORT_PROBLEMS,
   ...SOURCE_PROBLEMS,
   ...SUPPRESSION_PROBLEMS,

@@ -2,6 +2,8 @@ import * as vscode from 'vscode';
 import type { Answer } from '../../core/answer';
 import { oneLine } from '../../core/escape';
 import type { RatedFinding } from '../../core/findings';
+import type { ListedPackage } from '../../core/impact';
+import { packageFacts } from '../../core/impactText';
 import { describeProblem, type Problem } from '../../core/problems';
 import type { Scoring } from '../../core/models';
 import type { Score } from '../../core/records';
@@ -16,6 +18,7 @@ import { truncate, verdictText } from '../../core/wording';
 const MAX_TEXT = 300;
 const MAX_LIST = 10;
 const MAX_POINTS = 24;
+const FACT_LIMITS = { items: MAX_LIST, versions: MAX_LIST, length: MAX_TEXT - 30 };
 
 function untrusted(texts: Record<string, string | null | undefined>): object {
   return Object.fromEntries(
@@ -32,8 +35,11 @@ function rating(assessment: Assessment): object {
   };
 }
 
-export function answerRow(answer: Answer, scoring: Scoring): object {
-  const { id, cveId, assessment, caveats, asOf } = summarize(answer, scoring);
+export function answerRow(answer: Answer, scoring: Scoring, listed: readonly ListedPackage[] = []): object {
+  const { id, cveId, assessment, facts, caveats, asOf } = summarize(answer, scoring, false, FACT_LIMITS);
+  const labelled = [...facts, ...packageFacts(listed, FACT_LIMITS)].map(
+    ({ key, text }) => [key, text] as const,
+  );
   const record = answer.records.find(({ identifier }) => identifier === cveId);
   return {
     id,
@@ -44,6 +50,8 @@ export function answerRow(answer: Answer, scoring: Scoring): object {
     replaced_by: record && replacementsOf(record)[0],
     as_of: asOf,
     untrusted: untrusted({
+      title: record?.cve_lens?.title,
+      ...Object.fromEntries(labelled),
       description: record?.description ?? answer.advisory?.summary,
       gaps: caveats.join(' '),
     }),

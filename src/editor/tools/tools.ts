@@ -7,6 +7,7 @@ import { describeProblem } from '../../core/problems';
 import { dayOf, SECOND } from '../../core/time';
 import { validate } from '../../core/validate';
 import { truncate } from '../../core/wording';
+import { findListedPackages } from '../../intel/impact/listedPackages';
 import { searchCves } from '../../intel/search';
 import { sourceOf } from '../../intel/source';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
@@ -52,10 +53,15 @@ export const TOOLS = {
       graceMs: SECOND,
       signal,
     } as const;
-    const answers = await engine.lookUp(ids.slice(0, MAX_ROWS), options);
+    const asked = ids.slice(0, MAX_ROWS);
+    const [answers, { listed, notes }] = await Promise.all([
+      engine.lookUp(asked, options),
+      findListedPackages(engine, asked),
+    ]);
     return {
       total: ids.length,
-      rows: [...answers.values()].map((answer) => answerRow(answer, session.scoring)),
+      rows: [...answers.values()].map((answer) => answerRow(answer, session.scoring, listed.get(answer.id))),
+      problems: problemRows(notes),
     };
   },
 

@@ -35,7 +35,8 @@ export interface AdvisoriesOfPackage {
 
 /**
  * The advisories that have this id or alias. Only ids are sent to OSV.
- * @param ecosystems Those that matter to the caller. If each has a local database, nothing is sent.
+ * @param ecosystems Those that matter to the caller. If each has a local database, and one of the
+ * databases knows the id, nothing is sent.
  */
 export async function advisoriesFor(
   context: AdvisoryContext,
@@ -44,7 +45,7 @@ export async function advisoriesFor(
 ): Promise<AdvisoriesOfId> {
   const local = findInDatabases(context, id);
   const isEnough =
-    local.databases.length > 0 &&
+    local.advisories.length > 0 &&
     ecosystems?.every((wanted) => local.databases.some(({ ecosystem }) => ecosystem === wanted));
   const remote = isEnough ? { advisories: [], isComplete: false } : await findInOsv(context.osv, id);
   const all = distinctBy([...local.advisories, ...remote.advisories], (advisory) => advisory.id);

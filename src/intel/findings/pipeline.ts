@@ -2,7 +2,7 @@ import { isEqual, partition } from 'es-toolkit';
 import { messageOf } from '../../core/errors';
 import type { LocatedFinding } from '../../core/findings';
 import { isCveId } from '../../core/ids';
-import type { Problem } from '../../core/problems';
+import { isFailure, type Problem } from '../../core/problems';
 import { settled, Task } from '../../core/task';
 import { Answers } from './answers';
 import { NO_REVIEW, type PipelineContext } from './host';
@@ -10,7 +10,7 @@ import type { PipelineOptions } from './options';
 import { createOrigins } from './origins';
 import { OriginLoader } from './origins/loader';
 import { findInputFiles, mayChangeLists, type InputFiles } from './inputFiles';
-import type { PipelineResult } from './result';
+import type { InputState, PipelineResult } from './result';
 import { type Loaded, Steps } from './steps';
 
 /**
@@ -78,6 +78,19 @@ export class Pipeline {
       ...result,
       problems: [...this.failures.values(), ...result.problems],
       loading: awaitsVerdicts || this.loadingTasks().some(({ running }) => running !== undefined),
+    };
+  }
+
+  get inputs(): InputState {
+    const [local, remote] = partition(this.loaders, ({ origin }) => origin.isLocal);
+    const problemsOf = ({ contribution: { problems, inventory } }: OriginLoader): readonly Problem[] =>
+      inventory ? problems.filter(({ code }) => code === 'origin-failed') : problems;
+    const isUnread = (problem: Problem): boolean =>
+      problem.severity === 'error' || (isFailure(problem) && problem.isUnread === true);
+    return {
+      isLoading: local.some(({ task }) => task.running !== undefined),
+      problems: [...this.fileProblems, ...local.flatMap(problemsOf)].filter(isUnread),
+      serviceProblems: remote.flatMap(problemsOf).filter(isFailure),
     };
   }
 

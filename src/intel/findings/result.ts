@@ -1,5 +1,6 @@
 import type { Inventory } from '../../core/inventory';
 import type { FindingsList } from '../../core/findingsList';
+import type { Problem } from '../../core/problems';
 import type { ReviewedSuppression } from '../../core/suppressions';
 
 /** All that the pipeline knows at one moment. */
@@ -7,4 +8,13 @@ export interface PipelineResult extends FindingsList {
   readonly inventory: Inventory;
   /** The entries of the ignore files, worst first. */
   readonly suppressions: readonly ReviewedSuppression[];
+}
+
+/** How far the pipeline's inputs have been read, apart from what the inventory says of its own files. */
+export interface InputState {
+  /** The project's own files are still being read. */
+  readonly isLoading: boolean;
+  /** The folders and reports that could not be read. */
+  readonly problems: readonly Problem[];
+  readonly serviceProblems: readonly Problem[];
 }

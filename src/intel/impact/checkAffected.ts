@@ -11,9 +11,13 @@ import { impactOf } from './impactOf';
  */
 export function checkAffected(pipeline: Pipeline, ids: readonly string[]): Promise<Impact[]> {
   const check = async (id: string): Promise<Impact> => {
-    const { result, ownFiles, context } = pipeline;
-    const found = await advisoriesFor(context, id, ownFiles.isLoading ? ECOSYSTEMS : ecosystemsOf(result.inventory));
-    return impactOf(id, found, pipeline.result, pipeline.ownFiles);
+    const { result, inputs, context } = pipeline;
+    const found = await advisoriesFor(
+      context,
+      id,
+      inputs.isLoading ? ECOSYSTEMS : ecosystemsOf(result.inventory),
+    );
+    return impactOf(id, found, pipeline.result, pipeline.inputs);
   };
   return Promise.all(ids.map(check));
 }

@@ -6,7 +6,7 @@ import { isFailure, type Problem } from '../../core/problems';
 import { dayOf } from '../../core/time';
 import type { AdvisoriesOfId } from '../advisories/find';
 import { oldDatabaseProblems } from '../advisories/matchProblems';
-import type { OwnFiles, PipelineResult } from '../findings/result';
+import type { InputState } from '../findings/result';
 
 // What keeps "not affected" and "not used" from being said.
 
@@ -25,7 +25,7 @@ interface Comparison {
   readonly found: AdvisoriesOfId;
   readonly listed: readonly ListedPackage[];
   readonly inventory: Inventory;
-  readonly ownFiles: OwnFiles;
+  readonly inputs: InputState;
   /** Those of the listed packages that the project uses, and that could not be compared. */
   readonly unknown: readonly Problem[];
   readonly isAffected: boolean;
@@ -33,14 +33,14 @@ interface Comparison {
 
 /** The most telling cause comes first. */
 export function gapsIn(comparison: Comparison): Problem[] {
-  const { found, listed, inventory, ownFiles, unknown, isAffected } = comparison;
-  if (ownFiles.isLoading) {
+  const { found, listed, inventory, inputs, unknown, isAffected } = comparison;
+  if (inputs.isLoading) {
     return [{ code: 'project-loading', severity: 'warning' }];
   }
   const gaps = [...unknown, ...missingAdvisories(found, listed, inventory)];
   // A finding needs neither an advisory nor a dependency file.
-  const basics = gaps.length > 0 || isAffected ? [] : nothingToCompare(listed, inventory, ownFiles);
-  return [...gaps, ...basics, ...unreadFiles(listed, inventory), ...ownFiles.problems].map((gap) =>
+  const basics = gaps.length > 0 || isAffected ? [] : nothingToCompare(listed, inventory, inputs);
+  return [...gaps, ...basics, ...unreadFiles(listed, inventory), ...inputs.problems].map((gap) =>
     isFailure(gap) ? gap : { ...gap, severity: 'warning' },
   );
 }
@@ -48,7 +48,8 @@ export function gapsIn(comparison: Comparison): Problem[] {
 /** What the reader should know, though it changes no status. */
 export function notesOn(
   { databases, staleAsOf, failure, isComplete }: AdvisoriesOfId,
-  { inventory, problems }: Pick<PipelineResult, 'inventory' | 'problems'>,
+  inventory: Inventory,
+  { serviceProblems }: InputState,
 ): Problem[] {
   const used = ecosystemsOf(inventory).flatMap((ecosystem) =>
     databases.filter((each) => each.ecosystem === ecosystem).map(({ asOf }) => ({ ecosystem, asOf })),
@@ -57,8 +58,7 @@ export function notesOn(
   if (staleAsOf !== undefined && failure) {
     notes.push({ code: 'osv-answer-old', severity: 'note', day: dayOf(staleAsOf), cause: failure.cause });
   }
-  const ofService = problems.filter((each) => each.code === 'origin-failed' && each.source === 'service');
-  return [...notes, ...ofService.map((each): Problem => ({ ...each, severity: 'note' }))];
+  return [...notes, ...serviceProblems.map((each): Problem => ({ ...each, severity: 'note' }))];
 }
 
 /** The ecosystems that the project uses, or may use in a file that was not read. */
@@ -82,13 +82,16 @@ function missingAdvisories(
   const isCovered =
     databases.length > 0 &&
     ecosystemsOf(inventory).every((used) => databases.some(({ ecosystem }) => ecosystem === used));
-  // Without OSV's answer, an id that no database knows may be newer than they are.
-  return isComplete || (isCovered && listed.length > 0)
+  return isComplete || (isCovered && (listed.length > 0 || failure?.isOffline))
     ? []
     : [{ code: 'packages-unavailable', severity: 'warning', cause: failure?.cause ?? '' }];
 }
 
-function nothingToCompare(listed: readonly ListedPackage[], { files }: Inventory, ownFiles: OwnFiles): Problem[] {
+function nothingToCompare(
+  listed: readonly ListedPackage[],
+  { files }: Inventory,
+  inputs: InputState,
+): Problem[] {
   const ecosystems = [...new Set(listed.map(({ ecosystem }) => ecosystem))];
   if (listed.length === 0) {
     return [{ code: 'no-package-listed', severity: 'warning' }];
@@ -96,7 +99,9 @@ function nothingToCompare(listed: readonly ListedPackage[], { files }: Inventory
   if (!ECOSYSTEMS.some((known) => ecosystems.includes(known))) {
     return [{ code: 'ecosystem-not-checked', severity: 'warning', ecosystems }];
   }
-  return files.length + ownFiles.problems.length === 0 ? [{ code: 'no-dependency-files', severity: 'warning' }] : [];
+  return files.length + inputs.problems.length === 0
+    ? [{ code: 'no-dependency-files', severity: 'warning' }]
+    : [];
 }
 
 function unreadFiles(listed: readonly ListedPackage[], { files, problems }: Inventory): Problem[] {

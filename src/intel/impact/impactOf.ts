@@ -12,7 +12,7 @@ import { fixesOf, isAffected } from '../../project/advisories/affected';
 import { nameKey } from '../../project/dependencies/names';
 import { compareVersions } from '../../project/dependencies/versions';
 import type { AdvisoriesOfId } from '../advisories/find';
-import type { OwnFiles, PipelineResult } from '../findings/result';
+import type { InputState, PipelineResult } from '../findings/result';
 import { gapsIn, notesOn } from './gaps';
 import { listedPackages } from './listedPackages';
 
@@ -23,8 +23,8 @@ import { listedPackages } from './listedPackages';
 export function impactOf(
   id: string,
   found: AdvisoriesOfId,
-  result: Pick<PipelineResult, 'findings' | 'inventory' | 'problems'>,
-  ownFiles: OwnFiles,
+  result: Pick<PipelineResult, 'findings' | 'inventory'>,
+  inputs: InputState,
 ): Impact {
   const { inventory } = result;
   const listed = listedPackages(found.advisories);
@@ -33,7 +33,7 @@ export function impactOf(
   const packages = withFindings(known, findingsFor(id, found.advisories, result.findings));
   const [affected, unaffected] = partition(packages, ({ status }) => status === 'affected');
 
-  const gaps = gapsIn({ found, listed, inventory, ownFiles, unknown, isAffected: affected.length > 0 });
+  const gaps = gapsIn({ found, listed, inventory, inputs, unknown, isAffected: affected.length > 0 });
   const cleared = gaps.length > 0 ? [] : unaffected;
   const otherwise = gaps.length > 0 ? 'unknown' : cleared.length > 0 ? 'not-affected' : 'not-used';
   return {
@@ -42,7 +42,7 @@ export function impactOf(
     packages: [...affected.sort(mostActionableFirst), ...cleared],
     listed,
     checked: inventory.packages.length,
-    problems: [...gaps, ...notesOn(found, result)],
+    problems: [...gaps, ...notesOn(found, inventory, inputs)],
   };
 }
 
@@ -80,7 +80,18 @@ function compare(used: InventoryPackage, advisories: readonly OsvAdvisory[]): Pr
     return { ...failure, code: 'version-not-comparable', ecosystem, names: [`${name} ${version}`] };
   }
   const fixedVersion = status === 'affected' ? nearestFix(used, advisories) : null;
-  return { status, ecosystem, name, version, file, line, fixedVersion, asset: null, findingId: null, isSuppressed: false };
+  return {
+    status,
+    ecosystem,
+    name,
+    version,
+    file,
+    line,
+    fixedVersion,
+    asset: null,
+    findingId: null,
+    isSuppressed: false,
+  };
 }
 
 /** The databases may disagree on the fix, so it is the lowest that none of them calls affected. */
@@ -102,23 +113,38 @@ function findingsFor(
     .flatMap((advisory) => [advisory.id, ...advisory.aliases])
     .filter((alias) => !isCveId(id) || !isCveId(alias));
   const under = (each: string): LocatedFinding[] => findingsById(findings).get(canonicalId(each)) ?? [];
-  const byAlias = aliases.flatMap(under).filter(({ finding }) => !isCveId(id) || !finding.cve_identifiers?.length);
+  const byAlias = aliases
+    .flatMap(under)
+    .filter(({ finding }) => !isCveId(id) || !finding.cve_identifiers?.length);
   return [...new Set([...under(id), ...byAlias])].filter((each) => each.outdated === null && !isClosed(each));
 }
 
 /** A finding joins the package that it is about. A scanner may name the manifest, or give no version. */
-function withFindings(compared: readonly ProjectPackage[], findings: readonly LocatedFinding[]): ProjectPackage[] {
+function withFindings(
+  compared: readonly ProjectPackage[],
+  findings: readonly LocatedFinding[],
+): ProjectPackage[] {
   const placeOf = ({ ecosystem, name, file }: ProjectPackage): string[] =>
-    file && name ? [`${path.dirname(file)} ${nameKey(ECOSYSTEMS.find((each) => each === ecosystem) ?? null, name)}`] : [];
+    file && name
+      ? [`${path.dirname(file)} ${nameKey(ECOSYSTEMS.find((each) => each === ecosystem) ?? null, name)}`]
+      : [];
   const byPlace = indexBy(compared, placeOf);
   const joined = new Map(compared.map((used) => [used, used]));
   for (const reported of findings.map(reportedPackage)) {
     const same = placeOf(reported)
       .flatMap((place) => byPlace.get(place) ?? [])
-      .filter(({ version, status }) => (reported.version ? version === reported.version : status === 'affected'));
+      .filter(({ version, status }) =>
+        reported.version ? version === reported.version : status === 'affected',
+      );
     const { findingId, isSuppressed, fixedVersion } = reported;
     for (const used of same) {
-      joined.set(used, { ...used, status: 'affected', findingId, isSuppressed, fixedVersion: used.fixedVersion ?? fixedVersion });
+      joined.set(used, {
+        ...used,
+        status: 'affected',
+        findingId,
+        isSuppressed,
+        fixedVersion: used.fixedVersion ?? fixedVersion,
+      });
     }
     if (same.length === 0) {
       joined.set(reported, reported);

@@ -8,13 +8,19 @@ import { usableFixes } from '../../project/dependencies/fixes';
 import { nameKey } from '../../project/dependencies/names';
 import { advisoriesFor } from '../advisories/find';
 import type { AdvisoryContext } from '../advisories/osvApi';
+import { createOsvClient, type OsvNetwork } from '../advisories/osvClient';
 
 /** Each package that these advisories name, once. */
 export function listedPackages(advisories: readonly OsvAdvisory[]): ListedPackage[] {
   const entries = advisories
     .flatMap(({ affected }) => affected)
-    .map((entry) => ({ ...entry, known: ECOSYSTEMS.find((each) => each === withoutSuffix(entry.ecosystem)) ?? null }));
-  const groups = indexBy(entries, ({ known, ecosystem, name }) => [`${known ?? ecosystem} ${nameKey(known, name)}`]);
+    .map((entry) => ({
+      ...entry,
+      known: ECOSYSTEMS.find((each) => each === withoutSuffix(entry.ecosystem)) ?? null,
+    }));
+  const groups = indexBy(entries, ({ known, ecosystem, name }) => [
+    `${known ?? ecosystem} ${nameKey(known, name)}`,
+  ]);
   return [...groups.values()].flatMap((group) =>
     group.slice(0, 1).map(({ known, ecosystem, name }) => ({
       ecosystem: known ?? ecosystem,
@@ -24,17 +30,16 @@ export function listedPackages(advisories: readonly OsvAdvisory[]): ListedPackag
   );
 }
 
-/** The packages that OSV lists for an id, for a caller that has no project. Only ids are sent. */
+/** The packages that OSV lists for each id, for a caller that has no project. Only ids are sent. */
 export async function findListedPackages(
-  context: AdvisoryContext,
-  id: string,
-): Promise<{ listed: ListedPackage[]; problems: Problem[] }> {
-  const { advisories, isComplete, failure } = await advisoriesFor(context, id, []);
+  engine: OsvNetwork & Pick<AdvisoryContext, 'home' | 'log'>,
+  ids: readonly string[],
+): Promise<{ listed: Map<string, ListedPackage[]>; notes: Problem[] }> {
+  const context = { home: engine.home, log: engine.log, osv: createOsvClient(engine) };
+  const found = await Promise.all(ids.map(async (id) => ({ id, ...(await advisoriesFor(context, id, [])) })));
+  const failure = found.find((each) => !each.isComplete && each.failure?.isOffline === false)?.failure;
   return {
-    listed: listedPackages(advisories),
-    problems:
-      failure && !failure.isOffline && !isComplete
-        ? [{ code: 'packages-unavailable', severity: 'note', cause: failure.cause }]
-        : [],
+    listed: new Map(found.map(({ id, advisories }) => [id, listedPackages(advisories)])),
+    notes: failure ? [{ code: 'packages-unavailable', severity: 'note', cause: failure.cause }] : [],
   };
 }

@@ -100,7 +100,7 @@ export function systemFixesOf(advisory: OsvAdvisory, { ecosystem, name, version 
   return usableFixes(null, version, fixedVersions(isOneRelease ? entries : exact));
 }
 
-function fixedVersions(entries: readonly AffectedPackage[]): string[] {
+export function fixedVersions(entries: readonly AffectedPackage[]): string[] {
   return entries
     .flatMap(({ ranges }) => ranges.flatMap(({ events }) => events))
     .flatMap(([kind, version]) => (kind === 'fixed' ? version : []));

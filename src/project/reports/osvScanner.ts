@@ -64,6 +64,7 @@ function findingsOf({ package: scanned, vulnerabilities, groups }: ScannedPackag
       fixedVersions: fixesFor(found, scanned),
       severity: found.severity ?? undefined,
       cvss: found.cvss?.score ?? groups?.find(({ ids }) => ids.includes(found.id))?.max_severity,
+      informational: found.informational ?? undefined,
       title: found.summary ?? undefined,
       description: found.details ?? undefined,
       url: advisoryUrl(found.id),

@@ -1,7 +1,9 @@
 import { proxy, type Remote } from 'comlink';
+import type { Impact } from '../../../core/impact';
 import type { Log } from '../../../core/log';
 import type { Problem } from '../../../core/problems';
 import type { OsvClient } from '../../advisories/osvApi';
+import { checkAffected } from '../../impact/checkAffected';
 import type { PipelineHost } from '../host';
 import type { PipelineOptions } from '../options';
 import { Pipeline } from '../pipeline';
@@ -61,6 +63,10 @@ export class ThreadApi {
   async errorsOf(report: string): Promise<Problem[]> {
     const { problems } = await this.pipeline.localResult();
     return problems.filter(({ file, severity }) => file === report && severity === 'error');
+  }
+
+  checkAffected(ids: readonly string[]): Promise<Impact[]> {
+    return checkAffected(this.pipeline, ids);
   }
 
   async search(query: string, receive: SendMessage, signal: AbortSignal): Promise<void> {
