@@ -1,8 +1,9 @@
 import type { Dirent } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
-import { sortBy } from 'es-toolkit';
+import { partition, sortBy } from 'es-toolkit';
 import type { Problem } from '../core/problems';
+import { withinTest } from './paths';
 import { causeOf, isBrokenLink } from './readFile';
 import { excludeMatcher } from './walk/globs';
 import { walk } from './walk/walk';
@@ -30,13 +31,15 @@ export type FileFilter = (file: string, isGitIgnored: boolean) => boolean;
 export interface FindOptions {
   /** Globs of files and folders to leave out. A path that is named is never left out. */
   readonly exclude?: readonly string[];
+  /** Nothing outside these files and folders is read, so a link that leads out of them is a problem. */
+  readonly within?: readonly string[];
 }
 
 /** Every file that is named, and the wanted files below every folder, each once. */
 export async function findFiles(
   paths: readonly string[],
   isWanted: FileFilter,
-  { exclude = [] }: FindOptions = {},
+  { exclude = [], within }: FindOptions = {},
 ): Promise<FoundFiles> {
   const files = new Map<string, FoundFile>();
   const problems: Problem[] = [];
@@ -57,7 +60,14 @@ export async function findFiles(
       files.set(given, { file: given, named: true, isGitIgnored: false });
     }
   }
-  return { files: [...files.values()], problems };
+  const isWithin = withinTest(within);
+  const [inside, outside] = partition([...files.values()], ({ file }) => isWithin(file));
+  return { files: inside, problems: [...problems, ...outside.map(leadsOutside)] };
+}
+
+function leadsOutside({ file }: FoundFile): Problem {
+  const cause = 'It is a link to a file outside the given paths, so it was not read.';
+  return { code: 'file-unreadable', severity: 'error', file, cause, isUnread: true };
 }
 
 async function findBelow(

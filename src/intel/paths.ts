@@ -1,4 +1,4 @@
-import { type Stats, statSync } from 'node:fs';
+import { realpathSync, type Stats, statSync } from 'node:fs';
 import path from 'node:path';
 
 /** The path itself and the folders above it, nearest first. */
@@ -13,5 +13,23 @@ export function statsOf(place: string): Stats | undefined {
     return statSync(place);
   } catch {
     return undefined;
+  }
+}
+
+/** Tests whether a path is at or below one of these places, with its links followed. Without places, all are. */
+export function withinTest(places: readonly string[] | undefined): (file: string) => boolean {
+  if (!places) {
+    return () => true;
+  }
+  const allowed = new Set(places.flatMap((place) => [path.resolve(place), realPathOf(place)]));
+  const isAllowed = (file: string): boolean => foldersUpFrom(file).some((folder) => allowed.has(folder));
+  return (file) => isAllowed(file) && isAllowed(realPathOf(file));
+}
+
+function realPathOf(place: string): string {
+  try {
+    return realpathSync.native(place);
+  } catch {
+    return path.resolve(place);
   }
 }

@@ -17,7 +17,7 @@ export function openProject(
 ): Pipeline {
   const { exclude, privatePackages, model, likelyThreshold } = shared;
   const context = pipelineContext(engine, {
-    reviewIgnoreFiles: () => reviewForPaths(engine, paths, shared),
+    reviewIgnoreFiles: () => reviewForPaths(engine, paths, { ...shared, within: overrides.within }),
     onSendPackages: once(() =>
       warn(
         'Sending package names and versions to OSV. To send none, run "cve-lens sync --advisories" first.',

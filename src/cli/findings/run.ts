@@ -1,14 +1,11 @@
 import { describeCoverage, describeUncheckedPackages, hasCheckedAnything } from '../../core/coverage';
 import { isCounted } from '../../core/findings';
-import type { FindingsList } from '../../core/findingsList';
-import { collect } from '../../core/intel';
 import { isFailure } from '../../core/problems';
 import { parseFindingQuery } from '../../core/query/parse';
 import { count } from '../../core/wording';
 import { applyGate } from '../../intel/findings/gate';
 import type { PipelineOptions } from '../../intel/findings/options';
-import type { Pipeline } from '../../intel/findings/pipeline';
-import { search } from '../../intel/findings/search';
+import { matchingFindings } from '../../intel/findings/search';
 import { withEngine } from '../engine';
 import { exitStatusOf } from '../exitStatus';
 import { printJson, warn, warnOfProblem } from '../output';
@@ -28,7 +25,7 @@ export async function listFindings(
   // A typing error in the query is reported before anything is sent.
   parseFindingQuery(query);
   const list = await withEngine(options, (engine) =>
-    matching(openProject(engine, paths, options, overrides), query),
+    matchingFindings(openProject(engine, paths, options, overrides), query),
   );
   const { failing, problems } = applyGate(list, failOn);
   const outcome = { problems, needsAction: failing.length > 0, isGate: failOn !== undefined, allowUnchecked };
@@ -55,10 +52,4 @@ export async function listFindings(
     .forEach((group) => warn(`Not checked. ${describeUncheckedPackages(group)}`));
   warn(describeCoverage(list.coverage));
   warn(summaryOf(list));
-}
-
-async function matching(pipeline: Pipeline, query: string): Promise<FindingsList> {
-  const all = await pipeline.settled();
-  const matches = query.trim() ? await collect(search(pipeline, query, new AbortController().signal)) : [];
-  return matches.at(-1) ?? all;
 }

@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, readFileSync, realpathSync, statSync } from 'no
 import { codeOf, LensError } from '../../core/errors';
 import { MIB } from '../../core/sizes';
 import { decodeText } from '../../core/text';
+import { withinTest } from '../paths';
 import { causeOf } from '../readFile';
 
 /** Where dependency files come from: the disk, or a commit. Paths are absolute. */
@@ -40,6 +41,16 @@ export const LOCAL_DISK: Disk = {
     }
   },
 };
+
+/** The local disk, on which all that is outside these files and folders counts as missing. */
+export function diskWithin(places: readonly string[] | undefined): Disk {
+  const isWithin = withinTest(places);
+  return {
+    ...LOCAL_DISK,
+    read: (file, maxBytes) => (isWithin(file) ? LOCAL_DISK.read(file, maxBytes) : undefined),
+    list: (folder) => (isWithin(folder) ? LOCAL_DISK.list(folder) : []),
+  };
+}
 
 function readRegularFile(file: string, maxBytes: number): string | undefined {
   const stats = statSync(file, { throwIfNoEntry: false });

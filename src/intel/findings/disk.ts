@@ -8,6 +8,7 @@ import { type DependencyFinder, dependencyFinder } from '../../project/dependenc
 import { MAX_DEPENDENCY_FILE_BYTES, readDependencies } from '../../project/dependencies/formats';
 import type { Package } from '../../project/reports/packages';
 import { readText } from '../files';
+import { withinTest } from '../paths';
 
 interface Content {
   readonly dependencies: readonly Dependency[];
@@ -22,6 +23,12 @@ export class Disk {
   private readonly regularFiles = new Map<string, boolean>();
   private readonly dependencyFiles = new Map<string, string[]>();
   private readonly contents = new Map<string, Content | undefined>();
+  private readonly isWithin: (file: string) => boolean;
+
+  /** @param within A file outside these files and folders counts as missing. */
+  constructor(within?: readonly string[]) {
+    this.isWithin = withinTest(within);
+  }
 
   /** The file at a path below a folder. Windows reports a path in any letter case. */
   fileAt(folder: string, segments: readonly string[]): string | undefined {
@@ -34,7 +41,7 @@ export class Disk {
       }
       place = path.join(place, name);
     }
-    const isFile = this.regularFiles.get(place) ?? isRegularFile(place);
+    const isFile = this.regularFiles.get(place) ?? (this.isWithin(place) && isRegularFile(place));
     this.regularFiles.set(place, isFile);
     return isFile ? place : undefined;
   }
@@ -63,7 +70,7 @@ export class Disk {
   private listDependencyFiles(folder: string): string[] {
     const files = [...new Set(this.namesIn(folder).values())].sort().map((name) => path.join(folder, name));
     return ['lockfile', 'manifest'].flatMap((role) =>
-      files.filter((file) => kindOfFile(file)?.role === role),
+      files.filter((file) => kindOfFile(file)?.role === role && this.isWithin(file)),
     );
   }
 

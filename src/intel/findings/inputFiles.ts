@@ -14,10 +14,10 @@ export interface InputFiles {
   readonly problems: readonly Problem[];
 }
 
-type Search = Pick<PipelineOptions, 'locations' | 'outputFile'>;
+type Search = Pick<PipelineOptions, 'locations' | 'outputFile' | 'within'>;
 
 /** Reports are listed even where git ignores them, as it usually does on purpose. */
-export async function findInputFiles({ locations, outputFile }: Search): Promise<InputFiles> {
+export async function findInputFiles({ locations, outputFile, within }: Search): Promise<InputFiles> {
   const reports = new Map<string, FoundFile>();
   const dependencyFiles = new Map<string, FoundFile>();
   const problems: Problem[] = [];
@@ -25,7 +25,7 @@ export async function findInputFiles({ locations, outputFile }: Search): Promise
     const isReport = reportFilter(location);
     const isWanted: FileFilter = (file, isGitIgnored) =>
       isReport(file) || isDependencyFile(file, isGitIgnored);
-    const found = await findFiles([location.path], isWanted, location);
+    const found = await findFiles([location.path], isWanted, { ...location, within });
     problems.push(...found.problems);
     for (const each of found.files) {
       const { file, named, isGitIgnored = false } = each;

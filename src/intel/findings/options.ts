@@ -23,6 +23,8 @@ export interface PipelineOptions {
   readonly locations: readonly Location[];
   /** The folders in which the files that a report names are looked for. */
   readonly roots: readonly string[];
+  /** No project file outside these files and folders is read, even if a link or another file leads there. */
+  readonly within?: readonly string[];
   /** Paths are shown relative to this folder, or whole if there is none. */
   readonly base: string | undefined;
   readonly scoring: Scoring;

@@ -13,6 +13,8 @@ export interface Project {
   readonly roots: readonly string[];
   /** Those below the roots. If they are left out, a report's own root is searched when there is need. */
   readonly dependencyFiles?: readonly string[];
+  /** As in `PipelineOptions`. */
+  readonly within?: readonly string[];
 }
 
 /** Stands for every folder, on any drive. */

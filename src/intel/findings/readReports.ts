@@ -64,7 +64,7 @@ async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise
 
 /** Blocks the thread for as long as parsing takes. A report that can't be read is a problem, not an exception. */
 export async function readReports(reports: readonly FoundFile[], project: Project): Promise<ReportContent[]> {
-  const files = new ProjectFiles(new Disk(), project);
+  const files = new ProjectFiles(new Disk(project.within), project);
   const contributions: ReportContent[] = [];
   for (const report of reports) {
     const contribution = await readOne(report, files).catch((error: unknown) => {

@@ -3,6 +3,7 @@ import type { Answer } from '../../core/answer';
 import { isKind, LensError } from '../../core/errors';
 import { decidingIds, type LocatedFinding, type RatedFinding } from '../../core/findings';
 import type { FindingsList } from '../../core/findingsList';
+import { collect } from '../../core/intel';
 import type { Problem } from '../../core/problems';
 import { needsDetails } from '../../core/query/facts';
 import { parseFindingQuery } from '../../core/query/parse';
@@ -77,6 +78,17 @@ export async function* search(
     await answers.fetch(ids, { depth: 'verdict', isLive: false });
   }
   yield listOf(false);
+}
+
+/** The final list of a query's matches, or of all findings if the query is empty. */
+export async function matchingFindings(
+  pipeline: Pipeline,
+  text: string,
+  signal = new AbortController().signal,
+): Promise<FindingsList> {
+  const all = await pipeline.settled();
+  const matches = text.trim() ? await collect(search(pipeline, text, signal)) : [];
+  return matches.at(-1) ?? all;
 }
 
 function isOwn({ origin }: LocatedFinding): boolean {

@@ -5,6 +5,7 @@ import { findingsOf, type FixPlan, type FixStep } from '../../core/fixPlan';
 import { indexBy } from '../../core/lists';
 import { isAtLeast, type Verdict, VERDICTS } from '../../core/verdict';
 import { editManifest } from '../../project/fixes/apply';
+import { diskWithin } from '../dependencies/disk';
 import type { Pipeline } from '../findings/pipeline';
 import { byPackage, groupsOf } from './groups';
 import { Installations } from './installation';
@@ -35,8 +36,11 @@ export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): P
   );
   const [known, system] = partition(byPackage(named), ([first]) => Boolean(first?.ecosystem));
 
-  const { roots, locations } = loaded.options;
-  const project = new PlanFiles([...roots, ...locations.map(({ path }) => path)], { texts });
+  const { roots, locations, within } = loaded.options;
+  const project = new PlanFiles([...roots, ...locations.map(({ path }) => path)], {
+    texts,
+    disk: diskWithin(within),
+  });
   const files = (await pipeline.files).dependencyFiles.map(({ file }) => file);
   const groups = groupsOf(known, new Installations(project, files)).filter(({ packages }) =>
     packages.some((each) => hasWanted(each.findings)),

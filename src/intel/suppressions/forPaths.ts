@@ -36,7 +36,8 @@ export async function findIgnoreFiles(
 
 async function findCandidates(paths: readonly string[], options: FindOptions): Promise<FoundFile[]> {
   const below = await findFiles(paths, mayBeIgnoreFile, options);
-  const above = await Promise.all([...new Set(paths.flatMap(foldersAbove))].map(candidatesIn));
+  const folders = options.within ? [] : [...new Set(paths.flatMap(foldersAbove))];
+  const above = await Promise.all(folders.map(candidatesIn));
   return uniqBy([...above.flat(), ...below.files.filter(({ named }) => !named)], ({ file }) => file);
 }
 

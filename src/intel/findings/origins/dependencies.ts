@@ -9,6 +9,7 @@ import { dayOf } from '../../../core/time';
 import { matchPackages } from '../../advisories/match';
 import type { AdvisoryMatch, MatchResult, NotChecked } from '../../advisories/matchResult';
 import type { AdvisoryContext } from '../../advisories/osvApi';
+import { diskWithin } from '../../dependencies/disk';
 import { InventoryReader } from '../../dependencies/inventory';
 import { checksDependencies, type PipelineOptions } from '../options';
 import type { InputFiles } from '../inputFiles';
@@ -62,23 +63,30 @@ export class DependencyOrigin implements Origin {
     }
     const roots = [...options.roots, ...options.locations.map(({ path }) => path)];
     if (!this.reader || !isEqual(roots, this.reader.roots)) {
-      this.reader = { roots, inventory: new InventoryReader(roots) };
+      this.reader = { roots, inventory: new InventoryReader(roots, { disk: diskWithin(options.within) }) };
     }
     const inventory = await this.reader.inventory.read(files.dependencyFiles.map(({ file }) => file));
-    if (!checksDependencies(options)) {
-      return { ...NOTHING, inventory };
-    }
-    const matched = await matchPackages(this.context, inventory.packages, {
-      askOsv: options.dependencies === 'osv',
-      privatePackages: options.privatePackages ?? [],
-    });
-    return {
-      findings: matched.matches.map(findingOf),
-      problems: [...inventory.problems, ...matched.problems],
-      coverage: coverageOf(inventory, matched),
-      inventory,
-    };
+    return checksDependencies(options)
+      ? checkInventory(this.context, inventory, options)
+      : { ...NOTHING, inventory };
   }
+}
+
+export async function checkInventory(
+  context: AdvisoryContext,
+  inventory: Inventory,
+  { dependencies, privatePackages = [] }: PipelineOptions,
+): Promise<Contribution> {
+  const matched = await matchPackages(context, inventory.packages, {
+    askOsv: dependencies === 'osv',
+    privatePackages,
+  });
+  return {
+    findings: matched.matches.map(findingOf),
+    problems: [...inventory.problems, ...matched.problems],
+    coverage: coverageOf(inventory, matched),
+    inventory,
+  };
 }
 
 function namedByMistake({ dependencyFiles, reports }: InputFiles): Problem[] {

@@ -18,7 +18,7 @@ export class ReportOrigin implements Origin {
 
   async load({ options, files }: OriginInput): Promise<Contribution> {
     const dependencyFiles = files.dependencyFiles.map(({ file }) => file);
-    const project = { roots: options.roots, dependencyFiles };
+    const project = { roots: options.roots, within: options.within, dependencyFiles };
     if (!isEqual(project, this.project)) {
       this.project = project;
       this.refresh();
