@@ -16,3 +16,13 @@ export function scanner(name: keyof typeof VERSIONS) {
   }
   return program;
 }
+
+/** The path of a real pnpm at this version. It comes from npm. */
+export function pnpm(version: string) {
+  const prefix = path.join(CACHE, `pnpm-${version}`);
+  const program = path.join(prefix, 'node_modules', '.bin', 'pnpm');
+  if (!fs.existsSync(program)) {
+    execFileSync('npm', ['install', '--no-audit', '--no-fund', '--prefix', prefix, `pnpm@${version}`]);
+  }
+  return program;
+}
