@@ -109,6 +109,7 @@ export const FromWebviewSchema = v.variant('type', [
       'unwatch',
       'openFile',
       'suppress',
+      'unsuppress',
       'signIn',
     ]),
   }),

@@ -68,9 +68,9 @@ function Overview({ shown, page: { sections, context } }: { shown: ShownFinding;
             Open File
           </button>
         )}
-        {shown.origin === 'project' && !suppressed && (
-          <button class="secondary" onClick={() => send({ type: 'suppress' })}>
-            Suppress…
+        {shown.origin === 'project' && (
+          <button class="secondary" onClick={() => send({ type: suppressed ? 'unsuppress' : 'suppress' })}>
+            {suppressed ? 'Unsuppress' : 'Suppress…'}
           </button>
         )}
       </div>

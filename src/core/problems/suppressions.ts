@@ -1,3 +1,4 @@
+import type { EntryKey } from '../suppressions';
 import { count } from '../wording';
 
 interface UndatedEntries {
@@ -8,7 +9,7 @@ interface UndatedEntries {
   readonly cause?: string;
 }
 
-interface UnmatchedEntry {
+interface UnmatchedEntry extends EntryKey {
   readonly tool: string;
   readonly mismatch: 'id' | 'package' | 'folder' | 'list';
   /** The id or the package as the scanner spells it. */

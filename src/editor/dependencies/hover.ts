@@ -36,6 +36,7 @@ export function markMarkdown(file: string, mark: RatedMark): vscode.MarkdownStri
     'cveLens.showHistory',
     'cveLens.showFinding',
     'cveLens.suppress',
+    'cveLens.unsuppress',
     'cveLens.raiseDependency',
     'cveLens.showDependency',
   ]);
@@ -63,7 +64,9 @@ function findingMarkdown(marked: MarkedFinding): string {
     escapeMarkdown(verdictLine(assessment)),
     commandLink('Finding', 'cveLens.showFinding', findingId),
     cveId && commandLink('History', 'cveLens.showHistory', cveId),
-    !suppressed && commandLink('Suppress', 'cveLens.suppress', { findingId }),
+    suppressed
+      ? commandLink('Unsuppress', 'cveLens.unsuppress', { findingId })
+      : commandLink('Suppress', 'cveLens.suppress', { findingId }),
   );
   const fixed = isOwn ? null : marked.fixedVersion;
   const details = [

@@ -186,6 +186,9 @@ export class Panel implements vscode.Disposable {
       case 'suppress':
         await execute('cveLens.suppress', { findingId: this.route.id });
         break;
+      case 'unsuppress':
+        await execute('cveLens.unsuppress', { findingId: this.route.id });
+        break;
       case 'signIn':
         await execute('cveLens.signIn');
         break;

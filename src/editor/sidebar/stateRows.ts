@@ -92,7 +92,7 @@ export function problemRow(problem: Problem): Row {
   const isError = isFailure(problem);
   const message = describeProblem(problem);
   return {
-    key: `problem ${file ?? ''} ${message}`,
+    key: `problem ${file ?? ''}:${line ?? ''} ${message}`,
     label: file === undefined ? message : path.basename(file),
     description: file === undefined ? undefined : message,
     icon: isError ? ERROR_ICON : NOTE_ICON,

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import type { Scoring } from '../../core/models';
-import { EntryMatcher } from '../../intel/suppressions/entryMatcher';
 import type { History } from '../../intel/suppressions/history';
 import { type IgnoreFile, unreadable } from '../../intel/suppressions/ignoreFiles';
 import { type LoadedFile, loadIgnoreFile } from '../../intel/suppressions/load';
@@ -24,7 +23,7 @@ export class CachedReviewer {
     texts: readonly IgnoreText[],
     undated: ReadonlySet<string>,
     scoring: Scoring,
-  ): Promise<Review & { matcher: EntryMatcher }> {
+  ): Promise<Review> {
     const present = new Set(texts.map(({ file }) => file));
     for (const file of [...this.loaded.keys()].filter((each) => undated.has(each) || !present.has(each))) {
       this.loaded.delete(file);
@@ -38,9 +37,7 @@ export class CachedReviewer {
       files.push(result);
     }
     this.reviewer = this.reviewer?.source === source ? this.reviewer : new Reviewer(source);
-    const review = await this.reviewer.review(files, scoring);
-    const roots = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
-    return { ...review, matcher: new EntryMatcher(review.entries, roots) };
+    return this.reviewer.review(files, scoring);
   }
 
   private async load(source: Source, text: IgnoreText): Promise<LoadedFile> {

@@ -3,7 +3,6 @@ import { forLog, messageOf } from '../../core/errors';
 import type { ReviewedSuppression } from '../../core/suppressions';
 import { DAY } from '../../core/time';
 import type { Engine } from '../../intel/engine';
-import type { EntryMatcher } from '../../intel/suppressions/entryMatcher';
 import type { IgnoreFileName } from '../../intel/suppressions/ignoreFiles';
 import type { Session } from '../session';
 import { type IgnoreText, IgnoreTexts } from './ignoreTexts';
@@ -16,7 +15,6 @@ const SETTLE_MS = 250;
 /** Keeps the review up to date with the files, their history, the feeds and the date. */
 export class LiveReview implements vscode.Disposable {
   snapshot: Review = { entries: [], problems: [] };
-  matcher: EntryMatcher | undefined;
   /** The ignore files that the snapshot is of. */
   texts: readonly IgnoreText[] = [];
 
@@ -127,18 +125,12 @@ export class LiveReview implements vscode.Disposable {
         this.texts = texts;
         if (texts.length === 0) {
           this.reviewer = undefined;
-          this.publish({ entries: [], problems: [] }, undefined, isChanged);
+          this.publish({ entries: [], problems: [] }, isChanged);
         } else if (isChanged || mustReview) {
           this.reviewer ??= new (await import('./cachedReviewer')).CachedReviewer();
           const { reviewer } = this;
           engine = await this.session.engine();
-          const { matcher, ...snapshot } = await reviewer.review(
-            engine,
-            texts,
-            undated,
-            this.session.scoring,
-          );
-          this.publish(snapshot, matcher, isChanged);
+          this.publish(await reviewer.review(engine, texts, undated, this.session.scoring), isChanged);
         }
       } catch (error) {
         this.fail(error, engine);
@@ -156,19 +148,21 @@ export class LiveReview implements vscode.Disposable {
     }
     this.session.log.error(forLog(error));
     const problem = { code: 'review-failed', severity: 'error', cause: messageOf(error) } as const;
-    this.publish({ entries: [], problems: [problem] }, undefined, true);
+    this.publish({ entries: [], problems: [problem] }, true);
   }
 
-  private publish(snapshot: Review, matcher: EntryMatcher | undefined, isChanged: boolean): void {
+  private publish(snapshot: Review, isChanged: boolean): void {
     const words = ({ entries, problems }: Review): string[] => [
       ...entries.map(({ line, message }) => `${line} ${message}`),
       JSON.stringify(problems),
     ];
     const mustAnnounce = isChanged || String(words(snapshot)) !== String(words(this.snapshot));
-    [this.snapshot, this.matcher] = [snapshot, matcher];
+    this.snapshot = snapshot;
     // Entries expire at 00:00 UTC.
     clearTimeout(this.midnight);
-    this.midnight = matcher && setTimeout(() => this.schedule(true), DAY - (Date.now() % DAY));
+    if (snapshot.entries.length > 0) {
+      this.midnight = setTimeout(() => this.schedule(true), DAY - (Date.now() % DAY));
+    }
     if (mustAnnounce) {
       this.announce();
     }

@@ -1,8 +1,9 @@
+import { isEqual } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { oneLine, plainLabel } from '../../core/escape';
 import { describeProblem, type Problem } from '../../core/problems';
 import { append } from '../../core/lists';
-import type { EntryChange, ReviewedSuppression } from '../../core/suppressions';
+import type { EntryChange, EntryKey, ReviewedSuppression } from '../../core/suppressions';
 import type { Review } from '../../intel/suppressions/reviewed';
 import { command } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
@@ -20,7 +21,7 @@ const FIX_TITLES: Record<EntryChange['kind'], (id: string) => string> = {
 /** By `keyOf`. */
 type UnmatchedEntries = ReadonlyMap<string, Problem<'unmatched-entry'>>;
 
-function keyOf({ file, id, occurrence }: ReviewedSuppression): string {
+function keyOf({ file = '', id, occurrence }: EntryKey & { file?: string }): string {
   return `${occurrence} ${id} ${file}`;
 }
 
@@ -39,20 +40,21 @@ export function registerMarks(
     range: vscode.Range,
   ): Promise<ReviewedSuppression[]> => (await suppressions.live()).entriesAt(document, range);
   let unmatched: UnmatchedEntries = new Map();
-  const update = (): void => {
-    unmatched = new Map(
-      suppressions.matcher
-        ?.unmatched(findings.current.findings)
-        .map(({ entry, problem }) => [keyOf(entry), problem]),
-    );
-    publish(diagnostics, suppressions.current, unmatched);
+  const update = (): void => publish(diagnostics, suppressions.current, unmatched);
+  const updateUnmatched = (): void => {
+    const problems = findings.current.problems.filter((problem) => problem.code === 'unmatched-entry');
+    if (!isEqual(problems, [...unmatched.values()])) {
+      unmatched = new Map(problems.map((problem) => [keyOf(problem), problem]));
+      update();
+    }
   };
   update();
+  updateUnmatched();
 
   return vscode.Disposable.from(
     diagnostics,
     suppressions.onDidChange(update),
-    findings.onDidChange(update),
+    findings.onDidChange(updateUnmatched),
     vscode.languages.registerHoverProvider(
       { scheme: 'file' },
       {

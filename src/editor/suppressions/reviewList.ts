@@ -76,7 +76,7 @@ function rowsOf({ entries, problems }: Review): Row[] {
   for (const entry of entries) {
     append(groups, entry.needsReview ? 'Needs review' : STATUS_LABELS[entry.status], entryRow(entry));
   }
-  groups.set('Notes', problemRows('note'));
+  groups.set('Notes', [...problemRows('warning'), ...problemRows('note')]);
   return [...groups].flatMap(([label, rows]) =>
     rows.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...rows] : [],
   );

@@ -9,6 +9,7 @@ import { describeProblemAt } from '../../core/problems';
 import type { EntryKey } from '../../core/suppressions';
 import { count } from '../../core/wording';
 import type { Destination, Destinations, Selection } from '../../intel/suppressions/destinations';
+import { EntryMatcher } from '../../intel/suppressions/entryMatcher';
 import { configuredAuthor } from '../../intel/suppressions/git';
 import { placesOf } from '../../intel/suppressions/scanners';
 import { withoutStamps } from '../../project/suppressions/dates';
@@ -17,6 +18,7 @@ import { ChangeApplier, refuseUnsaved } from '../applyChanges';
 import type { FindingTarget } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
+import { rootsOnDisk } from '../workspaceFiles';
 import type { LiveReview } from './liveReview';
 import { askAuthor, askDestinations, askExpiry, askReason, askResolution } from './prompts';
 
@@ -49,6 +51,7 @@ export class SuppressActions implements vscode.Disposable {
     }
     // Before the user types a reason that would then be lost.
     chosen.destinations.forEach(({ file }) => refuseUnsaved(file));
+    await workers.run('checkIgnoreFiles', chosen.destinations);
     const details = await askDetails(title, resolution, chosen.destinations);
     if (details) {
       const decision = { ...details, resolution, scope: chosen.scope };
@@ -58,9 +61,8 @@ export class SuppressActions implements vscode.Disposable {
 
   async unsuppress(targets: readonly FindingTarget[]): Promise<void> {
     const findings = await this.findingsOf(targets);
-    await this.live.reviewAll();
-    const { matcher } = this.live;
-    const entries = new Set(findings.flatMap((finding) => matcher?.entriesFor(finding) ?? []));
+    const matcher = new EntryMatcher((await this.live.reviewAll()).entries, workspaceRoots());
+    const entries = new Set(findings.flatMap((finding) => matcher.entriesFor(finding)));
     if (entries.size === 0) {
       throw new LensError(
         'not-found',
@@ -76,8 +78,8 @@ export class SuppressActions implements vscode.Disposable {
     keys.forEach(({ file }) => refuseUnsaved(file));
     const chosen = new Set(findings.map(({ finding }) => finding.finding_id));
     const others = this.findings.current.findings.filter((other) => {
-      const own = other.suppressed && !chosen.has(other.finding.finding_id) ? matcher?.entriesFor(other) : [];
-      return own?.some((entry) => entries.has(entry));
+      const own = other.suppressed && !chosen.has(other.finding.finding_id) ? matcher.entriesFor(other) : [];
+      return own.some((entry) => entries.has(entry));
     });
     const changes = await (await this.session.engine()).workers.run('planRemoval', keys);
     await this.apply(changes, [
@@ -88,9 +90,8 @@ export class SuppressActions implements vscode.Disposable {
 
   /** Adds the entry that a scanner will match, with the reason, date and expiry of one that it won't. */
   async addMatchingEntry(file: string, key: EntryKey): Promise<void> {
-    await this.live.settled();
-    const unmatched = this.live.matcher
-      ?.unmatched(this.findings.current.findings)
+    const unmatched = new EntryMatcher((await this.live.settled()).entries, workspaceRoots())
+      .unmatched(this.findings.current.findings)
       .find(({ entry }) => entry.file === file && entry.id === key.id && entry.occurrence === key.occurrence);
     if (!unmatched) {
       throw new LensError('not-found', `The entry for ${key.id} no longer needs this fix.`);
@@ -136,8 +137,7 @@ export class SuppressActions implements vscode.Disposable {
         `${nameOf([remote])} is not from a file or a report here, so no ignore file can cover it. Suppress it where it was reported.`,
       );
     }
-    const roots = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
-    return { findings, roots, ignoreFiles: await this.live.ignoreFiles() };
+    return { findings, roots: workspaceRoots(), ignoreFiles: await this.live.ignoreFiles() };
   }
 
   private async write(
@@ -162,6 +162,10 @@ export class SuppressActions implements vscode.Disposable {
     }
     void this.applier.offerUndo(changes, plainLabel(sentences.join(' ')));
   }
+}
+
+function workspaceRoots(): string[] {
+  return rootsOnDisk().map(({ uri }) => uri.fsPath);
 }
 
 function nameOf(findings: readonly LocatedFinding[]): string {

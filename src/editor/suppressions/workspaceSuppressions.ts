@@ -1,6 +1,4 @@
 import * as vscode from 'vscode';
-import type { LocatedFinding } from '../../core/findings';
-import type { EntryMatcher } from '../../intel/suppressions/entryMatcher';
 import type { Review } from '../../intel/suppressions/reviewed';
 import type { Session } from '../session';
 import type { LiveReview } from './liveReview';
@@ -20,20 +18,9 @@ export class WorkspaceSuppressions implements vscode.Disposable {
     return this.started?.snapshot ?? { entries: [], problems: [] };
   }
 
-  /** That of `current`. Undefined while there is no ignore file. */
-  get matcher(): EntryMatcher | undefined {
-    return this.started?.matcher;
-  }
-
   /** Reviews the workspace if that has not been done, and resolves when the review has settled. */
   async load(): Promise<Review> {
     return (await this.live()).settled();
-  }
-
-  /** Says which ignore file covers the finding, unless its entry needs review. Cheap. */
-  covering(finding: LocatedFinding): string | undefined {
-    const matcher = this.started?.matcher;
-    return matcher ? matcher.suppressionOf(finding) : (finding.suppressed ?? undefined);
   }
 
   live(): Promise<LiveReview> {

@@ -31,6 +31,10 @@ export const suppressionJobs = {
     return (await import('./destinations')).findDestinations(selection, kind);
   },
 
+  async checkIgnoreFiles(files: readonly IgnoreFileName[]): Promise<void> {
+    await (await import('./plan')).checkIgnoreFiles(files);
+  },
+
   async planSuppression(input: Destinations & { decision: Decision }): Promise<SuppressionPlan> {
     return (await import('./plan')).planSuppression(input, input.decision);
   },

@@ -27,14 +27,15 @@ export function mismatchesOf(
     }
     const own = entries.filter(({ entry }) => scanner.formats.includes(entry.format));
     const unmatched = own.flatMap((reviewed): [Reviewed, Problem<'unmatched-entry'>][] => {
-      const { entry, file, line } = reviewed;
+      const { entry, file, line, id, occurrence } = reviewed;
       const mismatch =
         fileMismatch(entry, scanner, scannedFolderOf(finding, match)) ??
         idMismatch(entry, scanner, match) ??
         packageMismatch(entry, packageOf(finding, match), matcher);
       const { tool } = KINDS[entry.format];
+      const place = { file, line, id, occurrence };
       return mismatch
-        ? [[reviewed, { code: 'unmatched-entry', severity: 'note', file, line, tool, ...mismatch }]]
+        ? [[reviewed, { code: 'unmatched-entry', severity: 'note', tool, ...place, ...mismatch }]]
         : [];
     });
     return unmatched.length === own.length ? unmatched : [];

@@ -4,7 +4,7 @@ import type { FileChange } from '../../core/fileChange';
 import { distinctBy } from '../../core/lists';
 import type { Problem } from '../../core/problems';
 import type { EntryKey } from '../../core/suppressions';
-import { addEntry, changeEntry, revise } from '../../project/suppressions/edit';
+import { addEntry, changeEntry, entriesOf, revise } from '../../project/suppressions/edit';
 import type { NewEntry } from '../../project/suppressions/format';
 import { type FormatName, KINDS } from '../../project/suppressions/kinds';
 import { purlOf } from '../../project/suppressions/packages';
@@ -31,6 +31,13 @@ export async function planSuppression(
     entries: plans.flatMap(({ entries }) => entries),
     notes: distinctBy([...plans.flatMap((plan) => plan.notes), ...notes], (note) => JSON.stringify(note)),
   };
+}
+
+/** Fails with a `LensError` that names the file, if one of them is broken. */
+export async function checkIgnoreFiles(files: readonly IgnoreFileName[]): Promise<void> {
+  for (const { file, format } of files) {
+    await parseFile(file, (text) => text?.trim() && entriesOf({ format, text }));
+  }
 }
 
 /** Removes entries. Each is named as the review of its saved file names it. */

@@ -86,7 +86,7 @@ export function revise({ format, text }: IgnoreText, revision: Revision): string
   return FORMATS[format].revise?.(text, revision) ?? text;
 }
 
-function entriesOf({ format, text }: IgnoreText): readonly Entry[] {
+export function entriesOf({ format, text }: IgnoreText): readonly Entry[] {
   return readIgnoreList(format, text, dayOf(Date.now())).entries;
 }
 
