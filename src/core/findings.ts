@@ -1,6 +1,6 @@
+import type { Assessment } from './assessment';
 import { canonicalId, isCveId, isMalwareId, isOsvId } from './ids';
 import type { Finding } from './records';
-import type { Assessment } from './verdict';
 
 /** OSV's names. */
 export const ECOSYSTEMS = [

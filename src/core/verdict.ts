@@ -1,6 +1,7 @@
 import { memoize } from 'es-toolkit';
 import type { Answer } from './answer';
-import { mainCvss, rateCvss, type RatedCvss } from './cvss';
+import { type Assessment, type Verdict, VERDICTS } from './assessment';
+import { mainCvss, rateCvss } from './cvss';
 import { decidingIds, idsOf, type LocatedFinding } from './findings';
 import { distinctIds, isMalwareId } from './ids';
 import { decidingScore, type ModelScore, type Scoring } from './models';
@@ -8,9 +9,7 @@ import { isFailure } from './problems';
 import type { CveRecord, RecordState } from './records';
 import type { SourceName } from './sources';
 
-/** Worst first. */
-export const VERDICTS = ['exploited', 'likely', 'exploit-available', 'unknown', 'unlikely'] as const;
-export type Verdict = (typeof VERDICTS)[number];
+export { type Assessment, type Verdict, VERDICTS };
 
 export const VERDICT_LABELS: Record<Verdict, string> = {
   exploited: 'Exploited',
@@ -33,23 +32,6 @@ const STATE_REASONS = new Map([
 const SEVERITY_SCORES = new Map(
   Object.entries({ critical: 9, high: 7, important: 7, medium: 4, moderate: 4, low: 0.1 }),
 );
-
-/** The verdict on one CVE, with the figures that break ties. Plain data, so it can cross to a webview. */
-export interface Assessment {
-  readonly verdict: Verdict;
-  /** The verdict in words, or "Rejected", "Malicious package" and the like. Show `verdictText` instead. */
-  readonly label: string;
-  readonly score: ModelScore | null;
-  readonly cvss: RatedCvss | null;
-  /** False while the known-exploited list is unavailable. */
-  readonly exploitationChecked: boolean;
-  /** Why the verdict is not simply that of the id itself, such as "replaced by CVE-2025-55182". */
-  readonly reason?: string;
-  /** The score that a service gives the finding itself. */
-  readonly ownScore?: number;
-  /** A scanner's severity on the CVSS scale, to order findings that have no CVSS. */
-  readonly severity?: number;
-}
 
 /** For what has no CVE to judge by. */
 export const UNKNOWN: Assessment = {

@@ -1,8 +1,9 @@
+import { debounce } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { forLog, messageOf } from '../../core/errors';
 import type { ReviewedSuppression } from '../../core/suppressions';
+import { Task } from '../../core/task';
 import { DAY } from '../../core/time';
-import type { Engine } from '../../intel/engine';
 import type { IgnoreFileName } from '../../intel/suppressions/ignoreFiles';
 import type { Session } from '../session';
 import { type IgnoreText, IgnoreTexts } from './ignoreTexts';
@@ -21,14 +22,16 @@ export class LiveReview implements vscode.Disposable {
   private readonly source: IgnoreTexts;
   private readonly subscriptions: vscode.Disposable;
   private reviewer: CachedReviewer | undefined;
-  private running: Promise<Review> | undefined;
   private mustRead = true;
   private mustReview = false;
   private undated = new Set<string>();
   /** The files whose entries may have moved since the snapshot. */
   private readonly edited = new Set<string>();
-  private isDisposed = false;
-  private timer: NodeJS.Timeout | undefined;
+  private readonly reviewing = new Task(
+    () => this.review(),
+    (error) => this.fail(error),
+  );
+  private readonly reviewSoon = debounce(() => void this.settled(), SETTLE_MS);
   private midnight: NodeJS.Timeout | undefined;
 
   constructor(
@@ -64,8 +67,16 @@ export class LiveReview implements vscode.Disposable {
     );
   }
 
-  settled(): Promise<Review> {
-    return (this.running ??= this.run().finally(() => (this.running = undefined)));
+  async settled(): Promise<Review> {
+    while (this.mustRead || this.reviewing.running) {
+      if (this.mustRead) {
+        this.mustRead = false;
+        this.reviewing.request();
+      }
+      await this.reviewing.running;
+    }
+    this.edited.clear();
+    return this.snapshot;
   }
 
   /** Also reads the XML files that are skipped at the start. */
@@ -100,8 +111,8 @@ export class LiveReview implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.isDisposed = true;
-    clearTimeout(this.timer);
+    this.reviewSoon.cancel();
+    this.reviewing.dispose();
     clearTimeout(this.midnight);
     this.subscriptions.dispose();
   }
@@ -109,43 +120,34 @@ export class LiveReview implements vscode.Disposable {
   private schedule(mustReview: boolean): void {
     this.mustRead = true;
     this.mustReview ||= mustReview;
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => void this.settled(), SETTLE_MS);
+    this.reviewSoon();
   }
 
-  private async run(): Promise<Review> {
-    while (this.mustRead && !this.isDisposed) {
-      const { mustReview, undated } = this;
-      [this.mustRead, this.mustReview, this.undated] = [false, false, new Set()];
-      let engine: Engine | undefined;
+  private async review(): Promise<void> {
+    const { mustReview, undated } = this;
+    [this.mustReview, this.undated] = [false, new Set()];
+    const texts = await this.source.read();
+    const isChanged = texts.length !== this.texts.length || texts.some((text, at) => text !== this.texts[at]);
+    this.texts = texts;
+    if (texts.length === 0) {
+      this.reviewer = undefined;
+      this.publish({ entries: [], problems: [] }, isChanged);
+    } else if (isChanged || mustReview) {
+      this.reviewer ??= new (await import('./cachedReviewer')).CachedReviewer();
+      const engine = await this.session.engine();
       try {
-        const texts = await this.source.read();
-        const isChanged =
-          texts.length !== this.texts.length || texts.some((text, at) => text !== this.texts[at]);
-        this.texts = texts;
-        if (texts.length === 0) {
-          this.reviewer = undefined;
-          this.publish({ entries: [], problems: [] }, isChanged);
-        } else if (isChanged || mustReview) {
-          this.reviewer ??= new (await import('./cachedReviewer')).CachedReviewer();
-          const { reviewer } = this;
-          engine = await this.session.engine();
-          this.publish(await reviewer.review(engine, texts, undated, this.session.scoring), isChanged);
-        }
+        this.publish(await this.reviewer.review(engine, texts, undated, this.session.scoring), isChanged);
       } catch (error) {
-        this.fail(error, engine);
+        if (!engine.signal.aborted) {
+          throw error;
+        }
+        // An engine that was replaced under the review is no failure: the next one starts over.
+        this.redate();
       }
     }
-    this.edited.clear();
-    return this.snapshot;
   }
 
-  private fail(error: unknown, engine: Engine | undefined): void {
-    // An engine that was replaced under the review is no failure: the next one starts over.
-    if (engine?.signal.aborted) {
-      this.redate();
-      return;
-    }
+  private fail(error: unknown): void {
     this.session.log.error(forLog(error));
     const problem = { code: 'review-failed', severity: 'error', cause: messageOf(error) } as const;
     this.publish({ entries: [], problems: [problem] }, true);

@@ -117,7 +117,7 @@ function outcomeOf(record: CveRecord, day: string | null, facts: Facts, scoring:
 }
 
 function rise(then: ModelScore, now: ModelScore): string {
-  const [from, to] = [formatPercent(then.score), formatPercent(now.score)];
+  const [from, to] = [formatPercent(then.score, now.threshold), formatPercent(now.score, now.threshold)];
   return then.model === now.model
     ? `${modelName(now.model)} rose from ${from} to ${to}`
     : `the score rose from ${from} to ${to}, but the model changed in between, from ${modelName(then.model)} to ${modelName(now.model)}`;
