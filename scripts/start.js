@@ -27,7 +27,7 @@ async function startSampleFeeds() {
       : advisories.find(({ id }) => request.url === `/api.osv.dev/v1/vulns/${id}`);
   const server = http.createServer((request, response) =>
     answer(request).then(
-      (body) => response.writeHead(body ? 200 : 404).end(JSON.stringify(body)),
+      (body) => response.writeHead(body ? 200 : 404).end(JSON.stringify(body ?? { code: 5 })),
       () => response.writeHead(400).end(),
     ),
   );

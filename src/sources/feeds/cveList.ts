@@ -171,7 +171,12 @@ export const cveList: IdFeed<CveRecord> & RecordPart<CveRecord> = {
   async fetch(client, question) {
     const [id] = question.ids;
     const request = { feed: 'cve-list', url: `${API}/cve/${id}` } as const;
-    const record = await fetchDocument(client, question, request, CveListRecordSchema);
+    const record = await fetchDocument(
+      client,
+      question,
+      { ...request, idsOf: ({ identifier }) => [identifier] },
+      CveListRecordSchema,
+    );
     if (record === 'unchanged' || record.values.size > 0) {
       return record;
     }

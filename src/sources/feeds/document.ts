@@ -1,43 +1,60 @@
 import type * as v from 'valibot';
 import { LensError } from '../../core/errors';
+import { isObject } from '../../core/records';
 import { affectsVerdict, type FeedName } from '../../core/sources';
 import { parseOrUndefined } from '../../core/validate';
 import { isWebPage, type Reply } from '../reply';
 import type { FeedClient, FeedRequest } from './client';
 import type { Fetched, Question } from './feed';
 
+interface DocumentRequest<T> extends Pick<FeedRequest, 'feed' | 'url'> {
+  /** The ids that a document is about. A faulty cache on the way can send that of another id. */
+  readonly idsOf?: (document: T) => readonly string[];
+  /** What to store for an id that the feed lacks, given the body of its 404. */
+  readonly ifNotFound?: (body: unknown) => T;
+}
+
 /** For the feeds that have one document for each id, and 404 for the rest. */
 export function fetchDocument<T>(
   client: FeedClient,
   { ids: [id], priority, etag }: Question,
-  request: Pick<FeedRequest, 'feed' | 'url'>,
+  { feed, url, idsOf, ifNotFound }: DocumentRequest<T>,
   schema: v.GenericSchema<unknown, T>,
 ): Promise<Fetched<T>> {
-  return client.request({ ...request, priority, etag, expect: [404] }, async (reply) => {
+  return client.request({ feed, url, priority, etag, expect: [404] }, async (reply) => {
     if (reply.status === 304) {
       reply.discard();
       return 'unchanged';
     }
     if (reply.status === 404) {
-      await refuseForeignNotFound(request.feed, reply);
-      return { values: new Map() };
+      const body = await readNotFound(feed, reply);
+      return { values: new Map(ifNotFound ? [[id, ifNotFound(body)]] : []) };
     }
-    return {
-      values: new Map([[id, await reply.json(schema)]]),
-      etag: reply.headers.get('etag') ?? undefined,
-    };
+    const document = await reply.json(schema);
+    if (idsOf?.(document).every((each) => each.toUpperCase() !== id.toUpperCase())) {
+      throw new LensError('bad-reply', `${reply.name} sent the record of another id for ${id}.`);
+    }
+    return { values: new Map([[id, document]]), etag: reply.headers.get('etag') ?? undefined };
   });
 }
 
 /** A proxy answers 404 too, and so does a mirror that lacks the feed. That says nothing about the id. */
-async function refuseForeignNotFound(feed: FeedName, reply: Reply): Promise<void> {
-  const body = (await reply.text()).trim();
-  const isHtml = isWebPage(body) || reply.headers.get('content-type')?.includes('html') === true;
-  // The APIs that verdicts depend on explain a 404 in JSON. GitHub's file server does so in plain text.
-  if (isHtml || (affectsVerdict(feed) && body !== '' && parseOrUndefined(body) === undefined)) {
+async function readNotFound(feed: FeedName, reply: Reply): Promise<unknown> {
+  const text = (await reply.text()).trim();
+  const body = parseOrUndefined(text);
+  const isHtml = isWebPage(text) || reply.headers.get('content-type')?.includes('html') === true;
+  // GitHub's file server explains a 404 in plain text.
+  if (isHtml || (affectsVerdict(feed) && !isApiError(body))) {
+    const what = isHtml ? 'an HTML page' : "an error that is not its API's";
     throw new LensError(
       'not-this-api',
-      `${reply.name} answered with ${isHtml ? 'an HTML page' : 'plain text'} (HTTP 404). Check the feed mirror and the proxy.`,
+      `${reply.name} answered with ${what} (HTTP 404). Check the feed mirror and the proxy.`,
     );
   }
+  return body;
+}
+
+/** The APIs that verdicts depend on give a `code` or an `error`. An API gateway gives only a `message`. */
+function isApiError(body: unknown): boolean {
+  return isObject(body) && ('code' in body || 'error' in body || !('message' in body));
 }

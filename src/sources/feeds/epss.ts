@@ -42,6 +42,12 @@ export const epss: IdFeed<EpssPoint> & RecordPart<EpssPoint> = {
   timing: ALWAYS_WAIT,
   async fetch(client, { ids, priority }) {
     const { valid, invalid } = readEntries('EPSS', await fetchRows(client, ids, priority), RowSchema);
+    if (valid.length > 0 && !valid.some(({ cve }) => cve === ALWAYS_SCORED_ID || ids.includes(cve))) {
+      throw new LensError(
+        'bad-reply',
+        'EPSS sent the scores of other CVEs. Check the feed mirror and the proxy.',
+      );
+    }
     return {
       values: new Map(valid.map(({ cve, ...point }) => [cve, point])),
       errors: errorsById(invalid, RowIdSchema),

@@ -27,6 +27,11 @@ export const osv: IdFeed<Advisory> = {
   schema: AdvisorySchema,
   fetch(client, question) {
     const url = `${OSV_API}/vulns/${encodeURIComponent(question.ids[0])}`;
-    return fetchDocument(client, question, { feed: 'osv', url }, DocumentSchema);
+    return fetchDocument(
+      client,
+      question,
+      { feed: 'osv', url, idsOf: ({ id, aliases }) => [id, ...aliases] },
+      DocumentSchema,
+    );
   },
 };

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { emptyAdvisory, type OsvAdvisory, OsvAdvisorySchema } from '../../core/advisory';
 import { OsvRecordSchema } from '../../core/osvRecord';
 import { DAY } from '../../core/time';
+import { fetchDocument } from './document';
 import type { IdFeed } from './feed';
 import { OSV_API } from './osv';
 
@@ -14,33 +15,32 @@ const EntrySchema = v.object({
 /** What OSV has under one id. */
 export type OsvEntry = v.InferOutput<typeof EntrySchema>;
 
-const NotFoundSchema = v.object({ message: v.optional(v.string(), '') });
+const DocumentSchema = v.pipe(
+  OsvRecordSchema,
+  v.transform((advisory): OsvEntry => ({ advisory, aliases: advisory.aliases })),
+);
 
 export const osvEntries: IdFeed<OsvEntry> = {
   name: 'osv',
   ttlMs: DAY,
   schema: EntrySchema,
-  fetch(client, { ids: [id], priority, etag }) {
-    const url = `${OSV_API}/vulns/${encodeURIComponent(id)}`;
-    return client.request({ feed: 'osv', url, priority, etag, expect: [404] }, async (reply) => {
-      if (reply.status === 304) {
-        reply.discard();
-        return 'unchanged';
-      }
-      // OSV's own 404 is JSON. Any other comes from a proxy, and is an error.
-      if (reply.status === 404) {
-        const { message } = await reply.json(NotFoundSchema);
-        const aliases = /aliases were: (.*)/s.exec(message)?.[1]?.match(/[\w:-]+(?:\.[\w:-]+)*/g) ?? [];
-        return { values: new Map([[id, { advisory: null, aliases }]]) };
-      }
-      const advisory = await reply.json(OsvRecordSchema);
-      return {
-        values: new Map([[id, { advisory, aliases: advisory.aliases }]]),
-        etag: reply.headers.get('etag') ?? undefined,
-      };
-    });
+  fetch(client, question) {
+    const url = `${OSV_API}/vulns/${encodeURIComponent(question.ids[0])}`;
+    return fetchDocument(client, question, { feed: 'osv', url, idsOf, ifNotFound }, DocumentSchema);
   },
 };
+
+function idsOf({ advisory, aliases }: OsvEntry): string[] {
+  return advisory ? [advisory.id, ...aliases] : aliases;
+}
+
+function ifNotFound(body: unknown): OsvEntry {
+  const message = v.is(v.object({ message: v.string() }), body) ? body.message : '';
+  return {
+    advisory: null,
+    aliases: /aliases were: (.*)/s.exec(message)?.[1]?.match(/[\w:-]+(?:\.[\w:-]+)*/g) ?? [],
+  };
+}
 
 /** What release 0.1.0 cached of an advisory. It has the fixes, but not the ranges. */
 export const ReleasedDetailsSchema = v.object({

@@ -1,8 +1,6 @@
 import * as v from 'valibot';
 import { LensError } from '../../core/errors';
-import { DAY, HOUR, SECOND } from '../../core/time';
-import { truncate } from '../../core/wording';
-import { fetchDocument } from './document';
+import { HOUR, SECOND } from '../../core/time';
 import type { IdFeed } from './feed';
 import { OSV_API } from './osv';
 
@@ -14,7 +12,6 @@ const MAX_PAGES = 50;
 
 /** A batch may take OSV 35 s. */
 const BATCH_TIMEOUT_MS = 45 * SECOND;
-const MAX_DESCRIPTION_LENGTH = 4000;
 
 const text = v.nullish(v.string(), null);
 const listOf = <T extends v.GenericSchema>(
@@ -70,58 +67,5 @@ export const osvMatches: IdFeed<string[]> = {
       });
     }
     return { values };
-  },
-};
-
-const DetailsSchema = v.object({
-  aliases: v.array(v.string()),
-  title: v.nullable(v.string()),
-  description: v.nullable(v.string()),
-  severity: v.nullable(v.string()),
-  withdrawn: v.boolean(),
-  fixes: v.array(v.object({ ecosystem: v.string(), name: v.string(), versions: v.array(v.string()) })),
-});
-
-export type OsvDetails = v.InferOutput<typeof DetailsSchema>;
-
-/** Each database fills `database_specific` in its own way. */
-const RatingSchema = v.fallback(v.nullish(v.object({ severity: v.string() })), null);
-
-const AffectedSchema = v.object({
-  package: v.nullish(v.object({ ecosystem: v.string(), name: v.string() })),
-  ranges: listOf(v.object({ type: text, events: listOf(v.object({ fixed: text })) })),
-});
-
-const DocumentSchema = v.pipe(
-  v.object({
-    id: v.string(),
-    aliases: listOf(v.string()),
-    summary: text,
-    details: text,
-    withdrawn: text,
-    database_specific: RatingSchema,
-    affected: listOf(AffectedSchema),
-  }),
-  v.transform((osv): OsvDetails => ({
-    aliases: osv.aliases,
-    title: osv.summary,
-    description: osv.details && truncate(osv.details, MAX_DESCRIPTION_LENGTH),
-    severity: osv.database_specific?.severity.toLowerCase().replace('moderate', 'medium') ?? null,
-    withdrawn: Boolean(osv.withdrawn),
-    fixes: osv.affected.flatMap(({ package: affected, ranges }) => {
-      const events = ranges.filter(({ type }) => type !== 'GIT').flatMap((range) => range.events);
-      return affected ? [{ ...affected, versions: events.flatMap(({ fixed }) => fixed ?? []) }] : [];
-    }),
-  })),
-);
-
-/** What a finding needs of an advisory. */
-export const osvDetails: IdFeed<OsvDetails> = {
-  name: 'osv',
-  ttlMs: DAY,
-  schema: DetailsSchema,
-  fetch(client, question) {
-    const url = `${OSV_API}/vulns/${encodeURIComponent(question.ids[0])}`;
-    return fetchDocument(client, question, { feed: 'osv', url }, DocumentSchema);
   },
 };

@@ -144,7 +144,12 @@ describe('what a verdict is based on', () => {
   });
 
   it("refuses a proxy's 404, whatever its content type says", async () => {
-    for (const body of ['<html>Not Found</html>', '404 page not found']) {
+    for (const body of [
+      '<html>Not Found</html>',
+      '404 page not found',
+      '',
+      '{"message": "no Route matched"}',
+    ]) {
       repair();
       answerWith('osv.dev', 404, body);
       assert.deepEqual((await lookUp([IDS.aliasOfExploited])).problems, ['warning osv']);
@@ -159,6 +164,21 @@ describe('what a verdict is based on', () => {
     repair();
     const [{ records }] = (await lookUp([IDS.aliasOfExploited], { depth: 'full' })).answers;
     assert.equal(records[0].exploits.code_repos.length, 2);
+  });
+
+  it('refuses a reply that is about another id', async () => {
+    const score = { cve: 'CVE-2000-0001', epss: '0.1', percentile: '0.1', date: '2026-08-16' };
+    const record = { cveMetadata: { cveId: score.cve, state: 'PUBLISHED' }, containers: { cna: {} } };
+    for (const [part, body, id] of [
+      ['first.org', { data: [score] }, IDS.likely],
+      ['osv.dev', { id: IDS.withoutCve }, IDS.aliasOfExploited],
+      ['cveawg', record, IDS.rejected],
+    ]) {
+      answerWith(part, 200, body);
+      assert.match((await lookUp([id])).message, /another id|other CVEs/, part);
+      repair();
+      assert.match((await lookUp([id])).verdicts[0], /^(likely|exploited)$/, part);
+    }
   });
 
   it('refuses a known-exploited list that is short, much smaller or much older', async () => {
