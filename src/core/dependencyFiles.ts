@@ -138,7 +138,7 @@ const UNSUPPORTED: Record<string, { lockfiles?: string[]; manifests?: string[] }
   Hex: { lockfiles: ['mix.lock', 'rebar.lock'], manifests: ['mix.exs', 'rebar.config', 'gleam.toml'] },
   Julia: { lockfiles: ['JuliaManifest.toml', 'Manifest-v*.toml'] },
   Maven: {
-    lockfiles: ['build.sbt.lock', 'maven_install.json'],
+    lockfiles: ['build.sbt.lock', 'maven_install.json', 'dependency-locks/*.lockfile'],
     manifests: ['build.sbt', 'ivy.xml', 'project.clj', 'deps.edn'],
   },
   npm: { lockfiles: ['bun.lockb', 'deno.lock', 'shrinkwrap.yaml'] },

@@ -1,4 +1,6 @@
+import { parse as parseJsonc, type ParseError } from 'jsonc-parser';
 import { LensError, messageOf } from '../../core/errors';
+import { MIB } from '../../core/sizes';
 import { lineFinder } from '../../core/span';
 
 export interface Document {
@@ -14,11 +16,28 @@ const OPENING = /^(?:\{\s*["}]|\[\s*[{\]])/m;
 
 const JSON_LINES = /^\s*\{.*\}[ \t]*[\r\n]\s*\{[ \t]*"/;
 
+const MAX_COMMENTED_LENGTH = MIB;
+
 function parse(text: string): { value: unknown } | { error: string } {
   try {
     return { value: JSON.parse(text) };
   } catch (error) {
     return { error: messageOf(error) };
+  }
+}
+
+/** Settings and translations can have the name of a report, and comments or trailing commas. */
+function parseWithComments(text: string): Document | undefined {
+  if (text.length > MAX_COMMENTED_LENGTH) {
+    return undefined;
+  }
+  const errors: ParseError[] = [];
+  try {
+    const value: unknown = parseJsonc(text, errors, { allowTrailingComma: true });
+    return errors.length === 0 ? { value, amidLog: false } : undefined;
+  } catch {
+    // The parser is recursive, and the text is nested too deeply.
+    return undefined;
   }
 }
 
@@ -60,6 +79,10 @@ export function parseDocument(text: string): Document {
   }
   if (text.trim() === '') {
     throw new LensError('bad-input', 'The file is empty: the scan failed, or has not finished.');
+  }
+  const commented = parseWithComments(text);
+  if (commented) {
+    return commented;
   }
   if (JSON_LINES.test(text)) {
     return { value: parseLines(text), isLines: true, amidLog: false };

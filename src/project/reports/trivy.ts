@@ -117,6 +117,8 @@ function isCluster(document: Record<string, unknown>): boolean {
   return 'ClusterName' in document && (members.length === 1 || lists.some((list) => list in document));
 }
 
+const SCHEMA_VERSION = 2;
+
 /** Trivy has four outlines: a list of results (until 0.19), an artifact, and two for a Kubernetes cluster. */
 export const trivy: ReportFormat = {
   recognises: (document) =>
@@ -131,6 +133,10 @@ export const trivy: ReportFormat = {
       return {
         findings: parseAs(v.array(ResultSchema), document, 'Trivy').flatMap((each) => findingsOf(each)),
       };
+    }
+    // A later schema may keep its findings under other names, and would read as clean.
+    if (isObject(document) && Number(document.SchemaVersion) > SCHEMA_VERSION) {
+      return { code: 'report-unsupported', scanner: 'a newer Trivy' };
     }
     if (isObject(document) && 'ClusterName' in document) {
       const resources = Object.values(parseAs(ClusterSchema, document, 'Trivy'))

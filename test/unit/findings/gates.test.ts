@@ -21,6 +21,7 @@ const UNREAD_FILES = {
   'mix.lock': '%{}',
   'ios/Podfile.lock': 'PODS:',
   'cargo-audit.json': '{"vulnerabilities": {"found": true, "list": []}}',
+  'trivy-next.json': '{"SchemaVersion": 3, "Results": []}',
   'grype.json': '{"matches": [',
   'web/yarn.lock': '',
 };
@@ -63,6 +64,7 @@ describe('a gate that has not checked everything', () => {
       ...PASSING,
       'locales/de/audit.json': '{"error": "Fehler"}',
       'locales/fr/audit.json': '{"error": {"code": "Code", "message": "Erreur"}}',
+      'tsconfig.audit.json': '{ /* For the audit tool. */ "compilerOptions": {}, }',
       'config/snyk.json': '{"org": "acme"}',
       'docs/requirements.txt': 'The system must start within ten seconds.\nIt needs no network.\n',
     });
