@@ -1,5 +1,5 @@
+import type { Assessment, Verdict } from './assessment';
 import type { ModelScore } from './models';
-import type { Assessment, Verdict } from './verdict';
 
 /** Worst first. */
 export const SUPPRESSION_STATUSES = [

@@ -213,7 +213,7 @@ describe('the OSV check', () => {
   it('calls a manifest of ranges not checked, unless a lockfile is beside it', async () => {
     const { problems, coverage } = await check({ 'package.json': '{"dependencies": {"web": "^4"}}' });
     assert.deepEqual([coverage.packages, coverage.files], [0, 0]);
-    assert.deepEqual([problems[0].severity, problems[0].isUnread], ['warning', true]);
+    assert.deepEqual([problems[0].severity, problems[0].isUnread], ['note', true]);
     assert.match(describeUncheckedPackages(coverage.uncheckedPackages[0]), /^No exact version: web\./);
     assert.equal((await check(NPM_PROJECT, undefined, ['package.json'])).findings.length, 1);
   });
