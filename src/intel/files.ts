@@ -15,7 +15,7 @@ export interface FoundFile {
   readonly file: string;
   /** The user named this file, so it is an error if it turns out to be something else. */
   readonly named: boolean;
-  /** A .gitignore matches it, and git does not track it. Never true of a named file. */
+  /** It is untracked, in a folder that git ignores. A lockfile that is ignored by its own name still counts. */
   readonly isGitIgnored?: boolean;
 }
 
@@ -97,7 +97,7 @@ async function findBelow(
     );
     for (const entry of candidates) {
       const file = prefix + entry.name;
-      const isGitIgnored = await folder.git.ignoresFile(entry.name);
+      const isGitIgnored = await folder.git.ignoresWithFolder(entry.name);
       const kind = isWanted(file, isGitIgnored) && (await kindOf(entry, file));
       if (kind === 'file') {
         found.push({ file, named: false, isGitIgnored });

@@ -26,33 +26,36 @@ describe('finding files', () => {
   };
 
   for (const setUp of ['--index-version=2', '--index-version=4', '--split-index']) {
-    it(`ignores what git ignores, with ${setUp}`, async () => {
+    it(`skips the untracked files of the folders that git ignores, with ${setUp}`, async () => {
       const { folder, git, write } = gitRepository();
       write({ ...PROJECT, '.git/info/exclude': '/x.lock\n' });
       git('add', '--force', `build/${LONG}/x.lock`, 'build/é.lock', 'top.lock');
       git('add', '--force', '--intent-to-add', 'a/local1.lock');
       git('update-index', ...setUp.split('='));
-      const expected = git('ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
-      assert.deepEqual((await namesIn(folder, isKept)).sort(), expected.filter(isLock).sort());
-      assert.equal((await namesIn(folder, isLock)).length, 11);
+      const [all, kept] = [await namesIn(folder, isLock), await namesIn(folder, isKept)];
+      assert.equal(all.length, 11);
+      assert.deepEqual(
+        all.filter((name) => !kept.includes(name)),
+        ['build/x.lock'],
+      );
     });
   }
 
   it('reads the index of a linked working tree', async () => {
     const { git, write } = gitRepository();
     write(PROJECT);
-    git('add', '--force', '.gitignore', 'top.lock');
+    git('add', '--force', '.gitignore', 'build/x.lock');
     git('commit', '--message', 'first');
     const linked = path.join(tempFolder(), 'linked');
     git('worktree', 'add', linked);
-    fs.writeFileSync(path.join(linked, 'local.lock'), '');
-    assert.deepEqual(await namesIn(linked, isKept), ['top.lock']);
+    fs.writeFileSync(path.join(linked, 'build/local.lock'), '');
+    assert.deepEqual(await namesIn(linked, isKept), ['build/x.lock']);
   });
 
   it('applies the rules above a folder, but takes every path that is named', async () => {
     const { folder, write } = gitRepository();
-    write(PROJECT);
-    assert.deepEqual(await namesIn(folder, isKept, {}, ['a/b']), []);
+    write({ ...PROJECT, ...empty('c/x.lock', 'c/build/x.lock') });
+    assert.deepEqual(await namesIn(folder, isKept, {}, ['c']), ['c/x.lock']);
     assert.deepEqual(await namesIn(folder, isKept, { exclude: ['*.lock'] }, ['top.lock']), ['top.lock']);
     assert.equal((await namesIn(folder, isKept, {}, ['build'])).length, 3);
   });
