@@ -24,7 +24,7 @@ export async function listImpacts(
       const overrides = { dependencies: 'list', skipsVerdicts: true, usesService: true } as const;
       const pipeline = openProject(engine, paths, options, overrides);
       await pipeline.settled();
-      return checkAffected(pipeline, [...new Set(ids)]);
+      return Promise.all([...new Set(ids)].map((id) => checkAffected(pipeline, id)));
     },
     // The ids in the project's reports and ignore files stay on this machine too.
     { lookUp: { storedOnly: true } },

@@ -15,6 +15,17 @@ export const IMPACT_TITLES: Record<ImpactStatus, string> = {
   unknown: 'Unknown for this project',
 };
 
+/** Codicons. */
+export const IMPACT_ICONS: Record<ImpactStatus, string> = {
+  affected: 'target',
+  'not-affected': 'pass',
+  'not-used': 'circle-slash',
+  unknown: 'question',
+};
+
+/** For a lens or a row. */
+export const AFFECTS_PROJECT = 'affects this project';
+
 export const CHECKING = 'Checking whether it affects this project…';
 
 type ShowPath = (file: string) => string;

@@ -2,27 +2,35 @@ import type * as vscode from 'vscode';
 import { type Answer, isFetchFailure } from '../core/answer';
 import { describeOrigin } from '../core/copySource';
 import { escapeMarkdown } from '../core/escape';
+import type { Impact } from '../core/impact';
+import { packageFacts } from '../core/impactText';
 import { summaryMarkdown } from '../core/markdown';
+import { BRIEF } from '../core/recordFacts';
+import { isNotFound } from '../core/sample';
 import { summarize } from '../core/summary';
 import { joinParts, SEPARATOR } from '../core/wording';
 import { commandLink, trustedMarkdown } from './commands';
+import { impactMarkdown } from './impact/impactMarkdown';
 import type { Session } from './session';
 import { verdictGlyph } from './verdictIcons';
 
-/** An answer as a hover or a tooltip shows it. Without `isWatched` it has no link to watch. */
-export function answerMarkdown(
-  answer: Answer,
-  session: Session,
-  isWatched?: (id: string) => boolean,
-): vscode.MarkdownString {
+/** What a hover has, and a row's tooltip does not. */
+interface HoverParts {
+  readonly isWatched: (id: string) => boolean;
+  /** Undefined while it is on its way. */
+  readonly impact: Impact | undefined;
+}
+
+/** An answer as a hover or a tooltip shows it. */
+export function answerMarkdown(answer: Answer, session: Session, hover?: HoverParts): vscode.MarkdownString {
   const summary = summarize(answer, session.scoring, session.account.isSample);
   const { cveId, asOf } = summary;
   const links = cveId
     ? [
         commandLink('Details', 'cveLens.showDetail', cveId),
         commandLink('History', 'cveLens.showHistory', cveId),
-        isWatched &&
-          (isWatched(cveId)
+        hover &&
+          (hover.isWatched(cveId)
             ? commandLink('Stop Watching', 'cveLens.unwatch', cveId)
             : commandLink('Watch', 'cveLens.watch', cveId)),
       ]
@@ -31,8 +39,19 @@ export function answerMarkdown(
   const source = describeOrigin(answer.copySource, session.sourceName);
   const origin = escapeMarkdown(asOf ? `${source}, as of ${asOf}` : source);
   const footer = [joinParts(...links, retry), `*${origin}*`].filter(Boolean).join(SEPARATOR);
-  return trustedMarkdown(
-    `${summaryMarkdown(summary, `${verdictGlyph(summary.assessment.verdict)} `)}\n\n${footer}`,
-    ['cveLens.showDetail', 'cveLens.showHistory', 'cveLens.watch', 'cveLens.unwatch', 'cveLens.refresh'],
+  const facts = [...packageFacts(hover?.impact?.listed ?? [], BRIEF), ...summary.facts];
+  // "Unknown" says nothing new about an id that does not exist.
+  const hasImpact = hover && (!isNotFound(answer) || hover.impact?.status === 'affected');
+  const body = summaryMarkdown(
+    { ...summary, facts },
+    `${verdictGlyph(summary.assessment.verdict)} `,
+    hasImpact ? impactMarkdown(hover.impact) : '',
   );
+  return trustedMarkdown(`${body}\n\n${footer}`, [
+    'cveLens.showDetail',
+    'cveLens.showHistory',
+    'cveLens.watch',
+    'cveLens.unwatch',
+    'cveLens.refresh',
+  ]);
 }

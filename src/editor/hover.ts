@@ -4,6 +4,7 @@ import { SECOND } from '../core/time';
 import { answerMarkdown } from './answerMarkdown';
 import { signalOf } from './cancellation';
 import { idAt } from './idTarget';
+import type { WorkspaceImpacts } from './impact/workspaceImpacts';
 import type { Session } from './session';
 import type { WatchList } from './watch/watchList';
 
@@ -11,7 +12,11 @@ import type { WatchList } from './watch/watchList';
 const TIMEOUT_MS = 4 * SECOND;
 const GRACE_MS = 400;
 
-export function registerHover(session: Session, watchList: WatchList): vscode.Disposable {
+export function registerHover(
+  session: Session,
+  watchList: WatchList,
+  impacts: WorkspaceImpacts,
+): vscode.Disposable {
   return vscode.languages.registerHoverProvider('*', {
     async provideHover(document, position, token) {
       const found = idAt(document, position);
@@ -19,6 +24,8 @@ export function registerHover(session: Session, watchList: WatchList): vscode.Di
         return undefined;
       }
       try {
+        // The request runs beside the look-up.
+        void impacts.get(found.id);
         const [engine] = await Promise.all([session.engine(), watchList.ready()]);
         const answer = await engine.lookUpOne(found.id, {
           depth: 'glance',
@@ -28,8 +35,9 @@ export function registerHover(session: Session, watchList: WatchList): vscode.Di
           signal: signalOf(token),
         });
         watchList.seen.add(answer.records);
+        const impact = await impacts.soon(found.id);
         return new vscode.Hover(
-          answerMarkdown(answer, session, (id) => watchList.has(id)),
+          answerMarkdown(answer, session, { impact, isWatched: (id) => watchList.has(id) }),
           found.range,
         );
       } catch (error) {

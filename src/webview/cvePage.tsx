@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { type Answer, isFetchFailure } from '../core/answer';
 import { isCveId } from '../core/ids';
-import type { Page } from '../core/messages';
+import type { Page, Sections } from '../core/messages';
 import type { Scoring } from '../core/models';
 import type { CveRecord } from '../core/records';
 import { isNotFound, NOT_IN_SAMPLE } from '../core/sample';
@@ -9,8 +9,9 @@ import { summarize } from '../core/summary';
 import { dayOf, toDay } from '../core/time';
 import { type Assessment, replacementsOf } from '../core/verdict';
 import { joinParts } from '../core/wording';
-import { Affected } from './detail/affected';
 import { Details } from './detail/details';
+import { ProjectImpact } from './detail/impact';
+import { Packages } from './detail/remediation';
 import { History } from './history/history';
 import { IdLink, LinkedText } from './parts/controls';
 import { FoldedText } from './parts/fold';
@@ -25,6 +26,7 @@ export function CvePage({ page }: { page: Page }): VNode {
   const { id, via, page: tab } = saved.trail.current;
   const answer = sections.answer?.value;
   const record = isCveId(id) ? answer?.records[0] : undefined;
+  const title = record?.cve_lens?.title ?? record?.cve_lens?.kev?.name;
   // A history may be available without the record, unless the record says that there is no such CVE.
   const hasHistory = isCveId(id) && (!record || isDescribed(record) || record.cve_lens?.state === null);
   return (
@@ -34,7 +36,7 @@ export function CvePage({ page }: { page: Page }): VNode {
           <h1>{id}</h1>
           <p class="muted">{joinParts(via && `Alias of ${via}`, originText(page, record))}</p>
         </div>
-        {record?.cve_lens?.kev?.name && <p class="subtitle">{record.cve_lens.kev.name}</p>}
+        {title && <p class="subtitle">{title}</p>}
         <Loaded name="answer" section={sections.answer}>
           {(value) =>
             context.isSample && isNotFound(value) ? (
@@ -44,6 +46,7 @@ export function CvePage({ page }: { page: Page }): VNode {
                 answer={value}
                 record={record}
                 scoring={context.scoring}
+                impact={sections.impact}
                 isBrief={tab === 'history'}
               />
             )
@@ -62,7 +65,7 @@ export function CvePage({ page }: { page: Page }): VNode {
           <CveList records={answer.records} scoring={context.scoring} />
         </Part>
       )}
-      {!(record && isDescribed(record)) && <Affected places={sections.affected?.value} />}
+      {!(record && isDescribed(record)) && <Packages listed={sections.impact?.value?.listed} />}
     </>
   );
 }
@@ -71,10 +74,11 @@ interface OverviewProps {
   answer: Answer;
   record: CveRecord | undefined;
   scoring: Scoring;
+  impact: Sections['impact'];
   isBrief: boolean;
 }
 
-function Overview({ answer, record, scoring, isBrief }: OverviewProps): VNode {
+function Overview({ answer, record, scoring, impact, isBrief }: OverviewProps): VNode {
   const { assessment, lines, caveats } = summarize(answer, scoring);
   const replacements = record ? replacementsOf(record) : [];
   const action = record?.cve_lens?.kev?.required_action;
@@ -89,6 +93,9 @@ function Overview({ answer, record, scoring, isBrief }: OverviewProps): VNode {
             : lines.slice(0, answer.records.length > 0 ? 1 : undefined)
         }
       />
+      {impact && (!isNotFound(answer) || impact.value?.status === 'affected') && (
+        <ProjectImpact impact={impact.value} />
+      )}
       {replacements.length > 0 && (
         <Notice>
           Replaced by {replacements.flatMap((id, index) => [index > 0 && ', ', <IdLink key={id} id={id} />])}

@@ -2,8 +2,10 @@ import * as vscode from 'vscode';
 import { kindOfFile } from '../../core/dependencyFiles';
 import { forLog, isCancellation } from '../../core/errors';
 import { EMPTY_LIST, type FindingsList } from '../../core/findingsList';
+import type { Impact } from '../../core/impact';
 import { hasAdvisoryDatabase } from '../../intel/advisories/presence';
 import type { RemotePipeline } from '../../intel/findings/thread/pipelineThread';
+import { WorkspaceImpacts } from '../impact/workspaceImpacts';
 import type { Session } from '../session';
 import { isOsvEnabled } from '../settings';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
@@ -21,6 +23,7 @@ export class WorkspaceFindings implements vscode.Disposable {
   private readonly changeEmitter = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changeEmitter.event;
   readonly reports: ReportFiles;
+  readonly impacts: WorkspaceImpacts;
 
   private readonly subscriptions: vscode.Disposable;
   private readonly startTimer = setTimeout(() => this.startIfNeeded(), START_DELAY_MS);
@@ -36,9 +39,11 @@ export class WorkspaceFindings implements vscode.Disposable {
     private readonly suppressions: WorkspaceSuppressions,
   ) {
     this.reports = new ReportFiles(context.workspaceState);
+    this.impacts = new WorkspaceImpacts(session, this);
     this.subscriptions = vscode.Disposable.from(
       this.changeEmitter,
       this.reports,
+      this.impacts,
       this.reports.onDidChange(() => this.startIfNeeded()),
       session.onWillChangeAccount(() => {
         this.stop();
@@ -80,6 +85,12 @@ export class WorkspaceFindings implements vscode.Disposable {
       }
       return this.call(action);
     });
+  }
+
+  /** Does not wait for the files to be read. `impacts` keeps the answers. */
+  checkAffected(id: string): Promise<Impact> {
+    this.useService();
+    return this.call((pipeline) => pipeline.checkAffected(id));
   }
 
   /** Runs a query over the service's findings and the project's. Fails with a `LensError`. */

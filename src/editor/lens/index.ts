@@ -7,6 +7,7 @@ import { SECOND } from '../../core/time';
 import { formatNumber } from '../../core/wording';
 import { signalOf } from '../cancellation';
 import { command } from '../commands';
+import type { WorkspaceImpacts } from '../impact/workspaceImpacts';
 import type { Session } from '../session';
 import { isCodeLensEnabled, isOffline } from '../settings';
 import { findIdLines, type IdLines, MAX_ID_LINES } from './idLines';
@@ -36,7 +37,10 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
   private readonly shownIds = new Set<string>();
   private readonly retryLater = throttle(() => this.redraw(), RETRY_MS, { edges: ['trailing'] });
 
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly session: Session,
+    private readonly impacts: WorkspaceImpacts,
+  ) {}
 
   async provideCodeLenses(document: vscode.TextDocument, token: vscode.CancellationToken): Promise<IdLens[]> {
     if (!isCodeLensEnabled(document)) {
@@ -72,7 +76,12 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
       for (const { id, records } of answers.values()) {
         [id, ...records.map(({ identifier }) => identifier)].forEach((each) => this.shownIds.add(each));
       }
-      lens.command = lensCommand([...answers.values()], this.session.scoring, this.session.account.isSample);
+      lens.command = lensCommand(
+        [...answers.values()],
+        this.session.scoring,
+        this.session.account.isSample,
+        (id) => this.impacts.last(id)?.status === 'affected',
+      );
       if (!isOffline() && [...answers.values()].some(({ problems }) => problems.some(isFetchFailure))) {
         this.retryLater();
       }
@@ -97,11 +106,12 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
   }
 }
 
-export function registerLenses(session: Session): vscode.Disposable {
-  const provider = new IdLensProvider(session);
+export function registerLenses(session: Session, impacts: WorkspaceImpacts): vscode.Disposable {
+  const provider = new IdLensProvider(session, impacts);
   return vscode.Disposable.from(
     vscode.languages.registerCodeLensProvider('*', provider),
     session.onDidUpdate((ids) => provider.redraw(ids)),
+    impacts.onDidChange(() => provider.redraw()),
     session.onDidChangeAccount(() => provider.redraw()),
     session.onDidRefresh(() => provider.redraw()),
     session.onDidChangeScoring(() => provider.redraw()),

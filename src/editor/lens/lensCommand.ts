@@ -1,6 +1,7 @@
 import type * as vscode from 'vscode';
 import { type Answer, isFetchFailure, isLoading } from '../../core/answer';
 import { plainLabel } from '../../core/escape';
+import { AFFECTS_PROJECT } from '../../core/impactText';
 import type { Scoring } from '../../core/models';
 import { isFailure } from '../../core/problems';
 import { isNotFound } from '../../core/sample';
@@ -16,15 +17,20 @@ import { verdictGlyph } from '../verdictIcons';
 /** How many ids after the worst one are named in a lens. */
 const NAMED_OTHERS = 2;
 
-/** One lens for all the ids of a line, worst first. */
+/** One lens for all the ids of a line, worst first. Those that affect the project come before the others. */
 export function lensCommand(
   answers: readonly Answer[],
   scoring: Scoring,
   isSample: boolean,
+  affectsProject: (id: string) => boolean,
 ): vscode.Command | undefined {
   const rated = answers
-    .map((answer) => ({ answer, assessment: assessAnswer(answer, scoring) }))
-    .sort((a, b) => worstFirst(a.assessment, b.assessment));
+    .map((answer) => ({
+      answer,
+      assessment: assessAnswer(answer, scoring),
+      affects: affectsProject(answer.id),
+    }))
+    .sort((a, b) => Number(b.affects) - Number(a.affects) || worstFirst(a.assessment, b.assessment));
   const [worst, ...others] = rated;
   if (!worst) {
     return undefined;
@@ -35,6 +41,7 @@ export function lensCommand(
       ? 'Not in the sample: run "npm start -- --live"'
       : joinParts(
           verdictLine(worst.assessment),
+          worst.affects && AFFECTS_PROJECT,
           remark(worst.answer, worst.assessment),
           dateRemark(worst.answer, asOf),
         );
@@ -46,7 +53,11 @@ export function lensCommand(
   }
   const title = [
     `${glyph}${id} ${plainLabel(text)}`,
-    ...others.slice(0, NAMED_OTHERS).map(({ answer, assessment }) => `${answer.id} ${assessment.label}`),
+    ...others
+      .slice(0, NAMED_OTHERS)
+      .map(({ answer, assessment, affects }) =>
+        joinParts(`${answer.id} ${assessment.label}`, affects && AFFECTS_PROJECT),
+      ),
     ...(others.length > NAMED_OTHERS ? [`${others.length - NAMED_OTHERS} more`] : []),
   ].join(' | ');
   return { ...command(title, 'cveLens.lookUp', rated.map(({ answer }) => answer.id).join(' ')), tooltip };

@@ -4,6 +4,7 @@ import { distinctIds } from '../../core/ids';
 import { MIB } from '../../core/sizes';
 import { type CommandRegistry, execute } from '../commands';
 import { idAt } from '../idTarget';
+import type { WorkspaceImpacts } from '../impact/workspaceImpacts';
 import type { Session } from '../session';
 import { RecentLookUps } from './recent';
 
@@ -15,12 +16,13 @@ export function registerLookUp(
   state: vscode.Memento,
   session: Session,
   commands: CommandRegistry,
+  impacts: WorkspaceImpacts,
 ): vscode.Disposable {
   const recent = new RecentLookUps(state, session.account);
 
   async function pickId(text: string): Promise<string | undefined> {
     const { pickItem } = await import('./picker');
-    const item = await pickItem(session, await recent.ids(), text);
+    const item = await pickItem(session, impacts, await recent.ids(), text);
     if (item?.query) {
       await execute('cveLens.searchCves', item.query);
     }

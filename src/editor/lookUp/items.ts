@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
 import type { Answer } from '../../core/answer';
 import { plainLabel } from '../../core/escape';
+import { type Impact, isPending } from '../../core/impact';
+import { describeImpact, IMPACT_ICONS, IMPACT_TITLES } from '../../core/impactText';
 import type { Scoring } from '../../core/models';
 import { summarize } from '../../core/summary';
-import { opening, truncate, verdictLine } from '../../core/wording';
+import { joinParts, opening, truncate, verdictLine } from '../../core/wording';
 import { verdictIcon } from '../verdictIcons';
 
 export interface LookUpItem extends vscode.QuickPickItem {
@@ -24,6 +26,18 @@ export function answerItem(answer: Answer, scoring: Scoring, isSample = false): 
     detail: plainLabel(problem ?? (description ? opening(description, 200) : (lines[0] ?? ''))),
     alwaysShow: true,
   };
+}
+
+/** The row of an id that affects the project says where, in place of the description. */
+export function withImpact(item: LookUpItem, impact: Impact | undefined): LookUpItem {
+  if (!impact || isPending(impact)) {
+    return item;
+  }
+  const title = IMPACT_TITLES[impact.status];
+  const place = describeImpact(impact, (file) => vscode.workspace.asRelativePath(file));
+  return impact.status === 'affected'
+    ? { ...item, detail: `$(${IMPACT_ICONS.affected}) ${title}: ${plainLabel(place)}` }
+    : { ...item, description: joinParts(item.description, title.toLowerCase()) };
 }
 
 /** It can be chosen before its answer arrives. */

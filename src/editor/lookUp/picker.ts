@@ -3,11 +3,13 @@ import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { isCancellation, messageOf } from '../../core/errors';
 import { distinctIds } from '../../core/ids';
+import type { Impact } from '../../core/impact';
 import { Latest } from '../../core/latest';
 import { SECOND } from '../../core/time';
 import { assessAnswer, type Assessment, UNKNOWN, worstFirst } from '../../core/verdict';
 import { searchCves } from '../../intel/search';
 import { inSlices } from '../../intel/slices';
+import type { WorkspaceImpacts } from '../impact/workspaceImpacts';
 import type { Session } from '../session';
 import {
   answerItem,
@@ -17,6 +19,7 @@ import {
   pendingItem,
   searchItem,
   separator,
+  withImpact,
 } from './items';
 
 /** `CVE-2021-4422` is an id too, so wait to see whether another digit comes. */
@@ -30,6 +33,7 @@ const UNFINISHED_ID = /^(c|cv|cve|(cve|ghsa|pysec|rustsec)[-_\u2010-\u2015]\S*)$
 /** Offers the ids in whatever is typed or pasted, worst first; a search for other text; else the recent ids. */
 export function pickItem(
   session: Session,
+  impacts: WorkspaceImpacts,
   recentIds: readonly string[],
   text: string,
 ): Promise<LookUpItem | undefined> {
@@ -42,7 +46,7 @@ export function pickItem(
 
   const update = (): void => {
     const signal = latest.start();
-    offer(picker, session, recentIds, signal)
+    offer(picker, session, impacts, recentIds, signal)
       .catch((error: unknown) => {
         if (!signal.aborted && !isCancellation(error)) {
           picker.items = [noteItem(messageOf(error))];
@@ -76,6 +80,7 @@ export function pickItem(
 async function offer(
   picker: vscode.QuickPick<LookUpItem>,
   session: Session,
+  impacts: WorkspaceImpacts,
   recentIds: readonly string[],
   signal: AbortSignal,
 ): Promise<void> {
@@ -95,19 +100,25 @@ async function offer(
     picker.items = text ? [noteItem('The id is incomplete. A full id looks like CVE-2021-44228.')] : [];
     return;
   }
-  await offerAnswers(picker, session, ids, isRecent, signal);
+  await offerAnswers(picker, session, impacts, ids, isRecent, signal);
 }
 
-/** Shows each answer as it arrives. Typed ids are sorted worst first, above those that are still loading. */
+/** Shows each answer as it arrives. Typed ids that affect the project come first, then the worst. */
 async function offerAnswers(
   picker: vscode.QuickPick<LookUpItem>,
   session: Session,
+  impacts: WorkspaceImpacts,
   ids: readonly string[],
   isRecent: boolean,
   signal: AbortSignal,
 ): Promise<void> {
+  const hasProject = Boolean(vscode.workspace.workspaceFolders?.length);
   const answered = new Map<string, { item: LookUpItem; assessment: Assessment }>();
-  const itemOf = (id: string): LookUpItem => answered.get(id)?.item ?? pendingItem(id);
+  const impactOf = (id: string): Impact | undefined =>
+    answered.has(id) && hasProject ? impacts.last(id) : undefined;
+  const affects = (id: string): number => Number(impactOf(id)?.status === 'affected');
+  const itemOf = (id: string): LookUpItem =>
+    withImpact(answered.get(id)?.item ?? pendingItem(id), impactOf(id));
   const worstAnswerFirst = (...pair: [string, string]): number => {
     const [a, b] = pair.map((id) => answered.get(id)?.assessment);
     return a && b ? worstFirst(a, b) : Number(!a) - Number(!b);
@@ -117,9 +128,11 @@ async function offerAnswers(
       picker,
       isRecent
         ? [separator('recently looked up'), ...ids.map(itemOf)]
-        : ids.toSorted(worstAnswerFirst).map(itemOf),
+        : ids.toSorted((a, b) => affects(b) - affects(a) || worstAnswerFirst(a, b)).map(itemOf),
     );
   const drawSoon = throttle(draw, REDRAW_INTERVAL_MS, { signal, edges: ['trailing'] });
+  const subscription = impacts.onDidChange(drawSoon);
+  signal.addEventListener('abort', () => void subscription.dispose());
 
   picker.items = [];
   picker.busy = true;

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { changeInWords, newestFirst } from '../../core/changes';
 import { LensError } from '../../core/errors';
-import { decidingIds, idsOf, isClosed, type RatedFinding } from '../../core/findings';
-import { findingTitle } from '../../core/findingTitle';
+import { decidingIds, type RatedFinding } from '../../core/findings';
+import type { Impact } from '../../core/impact';
 import { type CallOptions, collect, type Intel } from '../../core/intel';
-import type { AffectedPlace, SectionName, SectionValues, ShownFinding } from '../../core/messages';
+import type { SectionName, SectionValues, ShownFinding } from '../../core/messages';
 import type { Scoring } from '../../core/models';
 import type { CveRecord } from '../../core/records';
 import { verdictProblems } from '../../core/sourceProblems';
@@ -44,11 +44,7 @@ export const LOADERS: Loaders = {
     return engine.lookUpOne(id, { depth: 'full', priority: PRIORITY, signal });
   },
 
-  // Only what is listed already: a service's findings are too many to fetch for one CVE's page.
-  affected: (id, { findings }) =>
-    findings.current.findings
-      .filter((each) => idsOf(each).includes(id) && !isClosed(each))
-      .map(affectedPlace),
+  impact: async (id, { findings }) => shownImpact(await findings.impacts.get(id)),
 
   indicators: (id, { engine, options }) => collect(sourceOf(engine).criticalIndicators(id, options)),
 
@@ -142,13 +138,10 @@ function shownFinding(listed: RatedFinding): ShownFinding {
   };
 }
 
-function affectedPlace(listed: RatedFinding): AffectedPlace {
-  const { finding, file, line, fixedVersions, suppressed } = listed;
+function shownImpact(impact: Impact): Impact {
   return {
-    findingId: finding.finding_id,
-    title: findingTitle(listed),
-    place: file ? relativePath(file) + (line ? `:${line}` : '') : (finding.asset_display_name ?? null),
-    fixedVersions,
-    isSuppressed: suppressed !== null,
+    ...impact,
+    packages: impact.packages.map((used) => ({ ...used, file: used.file && relativePath(used.file) })),
+    problems: impact.problems.map((each) => (each.file ? { ...each, file: relativePath(each.file) } : each)),
   };
 }

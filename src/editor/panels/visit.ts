@@ -15,10 +15,10 @@ function sectionsOf({ page, id }: Route): SectionName[] {
     return ['source', 'finding', 'findingCves'];
   }
   if (!isCveId(id)) {
-    return ['source', 'answer', 'affected'];
+    return ['source', 'answer', 'impact'];
   }
   return page === 'detail'
-    ? ['source', 'answer', 'affected', 'indicators', 'malware']
+    ? ['source', 'answer', 'impact', 'indicators', 'malware']
     : ['source', 'answer', 'scores', 'changes'];
 }
 
@@ -44,8 +44,9 @@ export class Visit implements vscode.Disposable {
         }
       }),
       services.session.onDidChangeScoring(() => this.reload('finding')),
+      services.findings.impacts.onDidChange(() => this.reload('impact')),
       services.findings.onDidChange(() => {
-        this.reload('affected', ...(this.isServiceFinding ? [] : (['finding', 'findingCves'] as const)));
+        this.reload(...(this.isServiceFinding ? [] : (['finding', 'findingCves'] as const)));
       }),
     );
     for (const name of this.names) {

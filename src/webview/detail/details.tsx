@@ -8,11 +8,11 @@ import { WebLink } from '../parts/controls';
 import { FoldedList, FoldedText } from '../parts/fold';
 import { type Fact, Facts, Note, Part } from '../parts/section';
 import { dayText, unknownFacts, whyUnknown } from '../parts/values';
-import { Affected } from './affected';
 import { CvssEntries } from './cvss';
 import { Exploitation, Exploits } from './exploits';
 import { Indicators } from './indicators';
 import { Malware } from './malware';
+import { Packages, Products, Ssvc, VendorAdvice } from './remediation';
 
 export function Details({ page: { sections }, record }: { page: Page; record: CveRecord }): VNode {
   const { identifier, description } = record;
@@ -21,10 +21,12 @@ export function Details({ page: { sections }, record }: { page: Page; record: Cv
   return (
     <div class="columns">
       <div>
-        <Affected places={sections.affected?.value} />
         <Part title="Description">
           {description ? <FoldedText text={description} ownId={identifier} /> : <None record={record} />}
         </Part>
+        <Packages listed={sections.impact?.value?.listed} />
+        <Products record={record} />
+        <VendorAdvice record={record} />
         <Exploitation record={record} />
         <Exploits record={record} />
         <CvssEntries record={record} />
@@ -132,6 +134,7 @@ function SideColumn({ record, isPublic }: { record: CveRecord; isPublic: boolean
           <Facts facts={scores} class="short" />
         </Part>
       )}
+      <Ssvc record={record} />
       <Part title="Record">
         <Facts facts={recordFacts(record, isPublic)} />
       </Part>

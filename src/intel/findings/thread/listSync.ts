@@ -1,6 +1,7 @@
 import { chunk, isEqual } from 'es-toolkit';
 import type { RatedFinding } from '../../../core/findings';
 import type { FindingsList } from '../../../core/findingsList';
+import type { Inventory } from '../../../core/inventory';
 import { FINDINGS_PER_MESSAGE } from '../host';
 
 // Copying a long list at once would stall the editor, so it crosses in small messages, and only what has changed.
@@ -24,17 +25,21 @@ const idOf = ({ finding }: RatedFinding): string => finding.finding_id;
 /** The worker's side. Wait for one `send` before the next. */
 export class ListSender {
   private sent: FindingsList | undefined;
+  private inventory: Inventory | undefined;
 
   constructor(private readonly post: SendMessage) {}
 
-  async send({ findings, coverage, problems, asOf, loading }: FindingsList): Promise<void> {
+  /** The inventory is not sent, but a new one counts as a change: it may change what affects the project. */
+  async send(list: FindingsList & { readonly inventory?: Inventory }): Promise<void> {
+    const { findings, coverage, problems, asOf, loading, inventory } = list;
     const rest = { coverage, problems, asOf, loading };
     const { findings: before = [], ...restBefore } = this.sent ?? {};
     const hasChanged = findings !== before && (await this.sendChanges(findings, before));
-    if (hasChanged || !isEqual(rest, restBefore)) {
+    if (hasChanged || inventory !== this.inventory || !isEqual(rest, restBefore)) {
       await this.post({ kind: 'list', order: hasChanged ? findings.map(idOf) : undefined, rest });
     }
     this.sent = { findings, ...rest };
+    this.inventory = inventory;
   }
 
   private async sendChanges(

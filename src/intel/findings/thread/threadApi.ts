@@ -65,8 +65,8 @@ export class ThreadApi {
     return problems.filter(({ file, severity }) => file === report && severity === 'error');
   }
 
-  checkAffected(ids: readonly string[]): Promise<Impact[]> {
-    return checkAffected(this.pipeline, ids);
+  checkAffected(id: string): Promise<Impact> {
+    return checkAffected(this.pipeline, id);
   }
 
   async search(query: string, receive: SendMessage, signal: AbortSignal): Promise<void> {

@@ -1,0 +1,54 @@
+import * as vscode from 'vscode';
+import { escapeMarkdown } from '../../core/escape';
+import { type Impact, isPending, type ProjectPackage } from '../../core/impact';
+import {
+  affectedPackages,
+  CHECKING,
+  describeImpact,
+  fixSentence,
+  IMPACT_ICONS,
+  IMPACT_TITLES,
+  packageTitle,
+} from '../../core/impactText';
+import { describeProblem, isFailure } from '../../core/problems';
+import { count, truncate } from '../../core/wording';
+import { commandLink } from '../commands';
+
+const MAX_PLACE_LENGTH = 80;
+const MAX_NOTE_LENGTH = 160;
+
+const showPath = (file: string): string => vscode.workspace.asRelativePath(file);
+
+/** The hover's answer for this project. Without an answer, it says that one is on its way. */
+export function impactMarkdown(impact: Impact | undefined): string {
+  if (impact?.status !== 'affected' && !vscode.workspace.workspaceFolders?.length) {
+    return '';
+  }
+  if (!impact || isPending(impact)) {
+    return `*${CHECKING}*`;
+  }
+  const [first, ...others] = affectedPackages(impact);
+  const note = impact.problems.find((problem) => !isFailure(problem));
+  return [
+    `$(${IMPACT_ICONS[impact.status]}) **${IMPACT_TITLES[impact.status]}:**`,
+    first ? affectedMarkdown(first) : escapeMarkdown(describeImpact(impact, showPath)),
+    others.length > 0 &&
+      `· ${commandLink(count(others.length, 'more place'), 'cveLens.showDetail', impact.id)}`,
+    note && `*${escapeMarkdown(truncate(describeProblem(note), MAX_NOTE_LENGTH))}*`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function affectedMarkdown(used: ProjectPackage): string {
+  const { file, line, asset } = used;
+  const place = file
+    ? lineLink(escapeMarkdown(showPath(file)), file, line)
+    : asset && escapeMarkdown(truncate(asset, MAX_PLACE_LENGTH));
+  return `${escapeMarkdown(packageTitle(used))}${place ? ` in ${place}` : ''}. ${escapeMarkdown(fixSentence(used))}`.trim();
+}
+
+function lineLink(title: string, file: string, line: number | null): string {
+  const uri = vscode.Uri.file(file).with({ fragment: line ? `L${line}` : '' });
+  return `[${title}](${uri.toString()})`;
+}
