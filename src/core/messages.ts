@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import type { Answer } from './answer';
 import type { WordedChange } from './changes';
 import type { RatedFinding } from './findings';
+import type { Impact } from './impact';
 import type { Scoring } from './models';
 import type { Problem } from './problems';
 import type { CriticalIndicators, CveRecord, MalwareHash, ScoreHistory } from './records';
@@ -43,20 +44,12 @@ export type SavedPanel = v.InferOutput<typeof SavedPanelSchema>;
 /** A finding without this machine's absolute paths. */
 export type ShownFinding = Omit<RatedFinding, 'ecosystem'>;
 
-/** A finding in the list of those that a CVE affects. */
-export interface AffectedPlace {
-  readonly findingId: string;
-  readonly title: string;
-  readonly place: string | null;
-  readonly fixedVersions: readonly string[];
-  readonly isSuppressed: boolean;
-}
-
 export interface SectionValues {
   /** The service's host, or null for the public feeds. */
   source: string | null;
   answer: Answer;
-  affected: readonly AffectedPlace[];
+  /** Its paths are relative to the workspace. */
+  impact: Impact;
   indicators: readonly CriticalIndicators[];
   malware: readonly MalwareHash[];
   scores: ScoreHistory;
@@ -114,6 +107,8 @@ export const FromWebviewSchema = v.variant('type', [
     ]),
   }),
   v.object({ type: v.literal('open'), route: RouteSchema }),
+  /** The index is one of the affected packages. */
+  v.object({ type: v.literal('openPackage'), index: v.number() }),
   v.object({ type: v.literal('retry'), section: v.string() }),
   v.object({ type: v.literal('copy'), text: v.string() }),
 ]);

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { LensError, messageOf } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
+import type { LocatedFinding } from '../../core/findings';
 import { findingTitle } from '../../core/findingTitle';
 import {
   type FromWebview,
@@ -193,21 +194,23 @@ export class Panel implements vscode.Disposable {
         await execute('cveLens.signIn');
         break;
       case 'openFile':
-        await this.openFile();
+        await openFile(listedFinding(this.services.findings, this.route.id));
+        break;
+      case 'openPackage':
+        await openFile((await this.services.findings.impacts.get(this.route.id)).packages[message.index]);
         break;
     }
   }
+}
 
-  private async openFile(): Promise<void> {
-    const { file, line } = listedFinding(this.services.findings, this.route.id) ?? {};
-    if (!file) {
-      throw new LensError('not-found', 'This finding has no local file.');
-    }
-    const start = new vscode.Position(Math.max(0, (line ?? 1) - 1), 0);
-    await vscode.window.showTextDocument(vscode.Uri.file(file), {
-      selection: new vscode.Range(start, start),
-    });
+async function openFile(place: Pick<LocatedFinding, 'file' | 'line'> | undefined): Promise<void> {
+  if (!place?.file) {
+    throw new LensError('not-found', 'This finding has no local file.');
   }
+  const start = new vscode.Position(Math.max(0, (place.line ?? 1) - 1), 0);
+  await vscode.window.showTextDocument(vscode.Uri.file(place.file), {
+    selection: new vscode.Range(start, start),
+  });
 }
 
 async function copy(text: string): Promise<void> {
