@@ -2,12 +2,11 @@
 // Takes the README's pictures: the current build in a real editor, on the sample in examples/.
 import fs from 'node:fs';
 import path from 'node:path';
-import advisories from '../examples/feeds/osv.json';
 import { startServe } from '../test/support/cli';
 import { pickId } from '../test/support/lookUp';
-import { listen } from '../test/support/loopback';
 import { ROOT, tempFolder } from '../test/support/temp';
 import { eventually, startWorkbench, type Workbench } from '../test/support/workbench';
+import { startSampleFeeds } from './lib/sampleFeeds';
 
 const OUTPUT = path.join(ROOT, 'media', 'screenshots');
 const MAX_BYTES = 150_000;
@@ -83,10 +82,7 @@ async function main() {
   const folder = path.join(tempFolder(), 'example-project');
   fs.cpSync(path.join(ROOT, 'examples', 'project'), folder, { recursive: true });
   const service = await startServe(['--offline', '--data', path.join(ROOT, 'examples', 'service')]);
-  const osv = await listen(({ url }, response) => {
-    const advisory = advisories.find(({ id }) => url.endsWith(`/${id}`));
-    response.writeHead(advisory ? 200 : 404).end(JSON.stringify(advisory));
-  });
+  const osv = await startSampleFeeds();
   let workbench: Workbench | undefined;
   try {
     const env = {

@@ -1,44 +1,21 @@
 // Usage: node scripts/start.js [--live]
 // Opens the editor on the example project: with sample data and no network, or with --live on the public feeds.
 const { randomBytes } = require('node:crypto');
-const { once } = require('node:events');
 const fs = require('node:fs');
-const http = require('node:http');
 const path = require('node:path');
-const { json } = require('node:stream/consumers');
 const { parseArgs } = require('node:util');
 const { runMain, scratchFolder, startGroup } = require('./lib/processes');
 const { ROOT, prepare } = require('./lib/project');
+const { startSampleFeeds } = require('./lib/sampleFeeds');
 
 const EXAMPLES = path.join(ROOT, 'examples');
 
 const newSecret = () => randomBytes(16).toString('hex');
 
-/** Serves the sample's advisories in place of OSV, the only feed that is used while signed in. Returns its URL. */
-async function startSampleFeeds() {
-  const advisories = require('../examples/feeds/osv.json');
-  const affecting = ({ package: asked, version }) =>
-    advisories.filter(({ affected }) =>
-      affected.some((each) => each.package.name === asked.name && each.versions.includes(version)),
-    );
-  const answer = async (request) =>
-    request.url === '/api.osv.dev/v1/querybatch'
-      ? { results: (await json(request)).queries.map((query) => ({ vulns: affecting(query) })) }
-      : advisories.find(({ id }) => request.url === `/api.osv.dev/v1/vulns/${id}`);
-  const server = http.createServer((request, response) =>
-    answer(request).then(
-      (body) => response.writeHead(body ? 200 : 404).end(JSON.stringify(body ?? { code: 5 })),
-      () => response.writeHead(400).end(),
-    ),
-  );
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return `http://127.0.0.1:${server.address().port}`;
-}
-
 /** Starts the sample service, and gives the environment that points the extension at it. */
 async function startSample() {
   const token = newSecret();
-  const mirror = await startSampleFeeds();
+  const { url: mirror } = await startSampleFeeds();
   const service = startGroup(
     process.execPath,
     // The editor reads the project's reports itself. Served as well, they would be counted twice.

@@ -1,17 +1,38 @@
 import * as v from 'valibot';
+import type { OsvAdvisory } from './advisory';
 import type { Problem } from './problems';
 import { SOURCE_PROBLEMS } from './problems/sources';
 import type { CveRecord } from './records';
+import { opening } from './wording';
 
 export const AdvisorySchema = v.object({
   id: v.string(),
   aliases: v.array(v.string()),
   summary: v.nullable(v.string()),
   withdrawn: v.boolean(),
+  // As in `OsvAdvisory`. An earlier release did not store them.
+  severity: v.nullish(v.string()),
+  cvss: v.nullish(v.object({ score: v.number(), vector: v.string() })),
+  informational: v.nullish(v.string()),
 });
 
 /** What OSV says of an id that is no CVE. */
 export type Advisory = v.InferOutput<typeof AdvisorySchema>;
+
+/** @param id The advisory's own id, or the alias that was asked for. */
+export function toAdvisory(known: OsvAdvisory, id = known.id): Advisory {
+  const { aliases, upstream, summary, details, withdrawn, severity, cvss, informational } = known;
+  return {
+    id,
+    // A distribution's advisory names the CVEs that it fixes as `upstream`.
+    aliases: [...new Set([known.id, ...aliases, ...upstream])].filter((alias) => alias !== id),
+    summary: summary ?? (details && opening(details)),
+    withdrawn,
+    severity,
+    cvss,
+    informational,
+  };
+}
 
 /** It is a `warning` if a verdict may be too low because of it, and a `note` otherwise. */
 export type SourceProblem = Problem<Extract<keyof typeof SOURCE_PROBLEMS, `source-${string}`>>;

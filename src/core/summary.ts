@@ -112,6 +112,7 @@ function advisoryLines({ advisory, problems }: Answer, records: readonly CveReco
   if (records.length === 0) {
     return [
       opening(advisory.summary ?? ''),
+      advisory.severity && !advisory.cvss ? `Severity: ${truncate(advisory.severity, 20)}` : '',
       withdrawn || 'It has no CVE, so no score and no exploitation data.',
     ];
   }

@@ -134,6 +134,15 @@ export function assessAnswer(answer: Answer, scoring: Scoring): Assessment {
   if (answer.advisory === null) {
     return { ...UNKNOWN, label: STATE_LABELS['not-found'] };
   }
+  if (answer.advisory && answer.records.length === 0) {
+    const { cvss, severity, informational } = answer.advisory;
+    return {
+      ...UNKNOWN,
+      cvss: cvss ? rateCvss({ score: cvss.score }) : null,
+      severity: SEVERITY_SCORES.get(severity ?? ''),
+      reason: informational ?? undefined,
+    };
+  }
   return worstOfAll(
     answer.records.map((record) => assessReplaced(record, answer.replacements ?? [], scoring)),
   );

@@ -1,5 +1,4 @@
-import type { Advisory } from '../../core/answer';
-import { opening } from '../../core/wording';
+import { type Advisory, toAdvisory } from '../../core/answer';
 import type { AdvisoryDatabases } from '../../store/advisories/databases';
 import type { CachedSource } from '../lookUp/cachedSource';
 import type { Reading } from '../lookUp/reading';
@@ -14,14 +13,5 @@ export function readAdvisory(
   const found = databases.withId(id).flatMap(({ advisories }) => advisories);
   const own = found.find((advisory) => advisory.id === id);
   const known = own ?? found.find(({ withdrawn }) => !withdrawn);
-  if (!known) {
-    return reading.use(osv, id, 'wait').value;
-  }
-  const { aliases, upstream, summary, details, withdrawn } = known;
-  return {
-    id,
-    aliases: [...new Set([known.id, ...aliases, ...upstream])].filter((alias) => alias !== id),
-    summary: summary ?? (details && opening(details)),
-    withdrawn,
-  };
+  return known ? toAdvisory(known, id) : reading.use(osv, id, 'wait').value;
 }
