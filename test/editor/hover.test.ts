@@ -3,7 +3,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { CRITICAL } from '../support/feedData';
 import { IDS, startFeedServer } from '../support/feedServer';
-import { changeSetting, cleanUp, hoverText, lenses, openFile, openUntitled, retry } from '../support/host';
+import {
+  changeSetting,
+  cleanUp,
+  hoverText,
+  lenses,
+  openFile,
+  openUntitled,
+  retry,
+  writeFile,
+} from '../support/host';
+import { packageLock } from '../support/reports';
 
 const isScored = ({ path, status }) => path.includes('first.org') && status === 200;
 
@@ -20,10 +30,27 @@ describe('hovers and lenses on ids', () => {
       assert.match(text, /\*\*CVE-2021-44228\*\* · Exploited · CVSS 10\.0 Critical/);
       assert.match(text, /known exploited since 2021-12-10 .* 5 Metasploit modules/);
       assert.match(text, /That lets a remote user run code\.\n/);
-      assert.match(text, /CVSS v3\.1 by Apache · CWE-502 Deserialization of Untrusted Data · Apache Log4j2/);
+      assert.match(
+        text,
+        /CVSS v3\.1 by Apache · CWE-502 Deserialization of Untrusted Data\n\n\*\*Affected:\*\* Apache Log4j2/,
+      );
       assert.match(text, /\[Details\].*\[History\].*\[Watch\].*public feeds, as of 2026-08-16/);
     });
     assert.doesNotMatch(await hoverText(document, 'def'), /CVE/);
+  });
+
+  it('answers for the project with the OSV check off, and follows its lockfile', async () => {
+    const [id, lockfile] = ['GHSA-hhhh-hhhh-hhhh', 'impact/package-lock.json'];
+    const document = await openUntitled(id);
+    const shows = (pattern) => retry(async () => assert.match(await hoverText(document, id), pattern));
+    await writeFile(lockfile, packageLock({ 'hover-only': '1.0.0' }));
+    await shows(
+      /Unknown\n\n.*Affects this project:\*\* hover-only 1\.0\.0 in \[.*lock\.json\]\(.*#L4\)\. Fixed in 1\.1\.0/,
+    );
+    await retry(async () => assert.match((await titles(document))[0], /affects this project/));
+    await writeFile(lockfile, packageLock({ 'hover-only': '1.1.0' }));
+    await shows(/Not affected:\*\* hover-only 1\.1\.0 is outside[^]*hover-only \(npm\), fixed in 1\.1\.0/);
+    await retry(async () => assert.doesNotMatch((await titles(document))[0], /affects/));
   });
 
   it('works in any scheme, and in a notebook', async () => {

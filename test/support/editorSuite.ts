@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { scratchFolder } from '../../scripts/lib/processes';
+import { osvRecord } from './advisories';
 import { runInExtensionHost } from './extensionHost';
 import { IDS, startFeedServer } from './feedServer';
 
@@ -18,6 +19,12 @@ export async function runEditorSuite(files: string[]) {
   const feeds = await startFeedServer();
   feeds.data.advisories['GHSA-pppp-pppp-pppp'] = { aliases: [IDS.likely] };
   feeds.data.matches['npm|parity-only|1.0.0'] = ['GHSA-pppp-pppp-pppp'];
+  feeds.data.advisories['GHSA-hhhh-hhhh-hhhh'] = osvRecord(
+    'GHSA-hhhh-hhhh-hhhh',
+    'npm',
+    'hover-only',
+    'introduced 0, fixed 1.1.0',
+  );
   try {
     // A setting, which a test can change, and not the variable, which would win over it.
     return await runInExtensionHost(entry, { folders, settings: { 'cveLens.feedMirror': feeds.url } });

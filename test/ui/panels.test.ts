@@ -243,7 +243,6 @@ describe('panels', () => {
     await workbench.runCommand('View: Close Editor');
   });
 
-  // The service's findings were fetched when that manifest was opened.
   it("gives a service's finding a page, with its CVEs worst first", async () => {
     await lookUp(PANEL_IDS.whole);
     await button('Outdated web server').click();
@@ -251,7 +250,7 @@ describe('panels', () => {
     await shows(/Server: example\/1\.0[^]*gateway[^]*8443/);
     await assertAccessible();
     await lookUp(PANEL_IDS.hostile);
-    await part('Your findings').getByRole('button').click();
+    await part('This project').getByRole('button').first().click();
     await part('Scan output').waitFor();
     await assertOnlyText();
   });

@@ -1,6 +1,7 @@
 import type { CveRecord } from '../../core/records';
 import { affectsVerdict, type SourceName } from '../../core/sources';
 import { FEEDS } from '../../sources/feeds';
+import { cveList } from '../../sources/feeds/cveList';
 import type { RecordFeed } from '../../sources/feeds/feed';
 import { emptyRecord } from '../../sources/feeds/record';
 import type { Copy } from '../../store/copy/copy';
@@ -44,6 +45,11 @@ export function readFeedRecord(id: string, reading: Reading, sources: Sources, c
     // What a feed has stored can itself show a need: an old record may say that a scored CVE is rejected.
     const withStored = feed.isNeeded?.(record, reading) === false ? fill(feed, record, false) : undefined;
     record = withStored && !feed.isNeeded?.(withStored, reading) ? withStored : fill(feed, record, true);
+  }
+
+  // A copy made from NVD's files lacks the affected versions and the vendor's advice.
+  if (copyInfo?.source === 'feeds' && reading.depth === 'full') {
+    reading.tryBeyondCopy(sources.of(cveList), id, copyInfo.asOf);
   }
 
   // A feed may date its data itself: behind a mirror, a score fetched today may have been computed long ago.
