@@ -34,10 +34,10 @@ export function activate(context: vscode.ExtensionContext): void {
   const findings = new WorkspaceFindings(context, session, suppressions);
 
   const features = [
-    () => registerHover(session, watchList),
-    () => registerLenses(session),
+    () => registerHover(session, watchList, findings.impacts),
+    () => registerLenses(session, findings.impacts),
     () => registerTerminalLinks(),
-    () => registerLookUp(context.globalState, session, commands),
+    () => registerLookUp(context.globalState, session, commands, findings.impacts),
     () => registerStatusItem(session, findings),
     () => registerSourceCommands(session, commands),
     () => registerSignIn(session, commands),
