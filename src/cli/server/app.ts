@@ -6,14 +6,12 @@ import { type Intel, type ModelOptions, NO_ENDPOINT } from '../../core/intel';
 import type { Finding } from '../../core/records';
 import { refusalOf } from './access';
 import { BULK_FILE_NAME, type BulkFile } from './bulkFile';
-import { errorReply, JSON_HEADERS, replyToFailure } from './errors';
+import { errorReply, replyToFailure } from './errors';
 import { Exchange, type ServerEnv } from './exchange';
-import type { RecordReplies } from './recordReplies';
 
 export interface AppParts {
   readonly source: Intel;
   readonly token: Buffer;
-  readonly records: RecordReplies;
   readonly bulkFile: BulkFile;
 }
 
@@ -24,24 +22,8 @@ const REFUSALS = {
   invalid_token: ['The token is not valid', 'Bearer error="invalid_token"'],
 } as const;
 
-const CVES = '/api/cves/';
-
 /** The HTTP API in front of a source. */
-export function createListener(parts: AppParts): RequestListener {
-  const route = getRequestListener(createApp(parts).fetch);
-  return (request, response) => {
-    // Nearly all requests are for a record, and routing one that is held would cost more than sending it.
-    const { method, url = '', headers } = request;
-    const body = method === 'GET' && url.startsWith(CVES) && parts.records.held(url.slice(CVES.length));
-    if (body && !refusalOf(headers.authorization, parts.token)) {
-      response.writeHead(200, { 'content-length': body.length, ...JSON_HEADERS }).end(body);
-    } else {
-      void route(request, response);
-    }
-  };
-}
-
-function createApp({ source, token, records, bulkFile }: AppParts): Hono<ServerEnv> {
+export function createListener({ source, token, bulkFile }: AppParts): RequestListener {
   const app = new Hono<ServerEnv>({ strict: false });
   const get = (path: string, answer: Answer): void => {
     app.get(path, (context) => answer(new Exchange(context), context.req.param('id') ?? '', context));
@@ -73,10 +55,7 @@ function createApp({ source, token, records, bulkFile }: AppParts): Hono<ServerE
       ? exchange.redirect(`/downloads/${key}/${BULK_FILE_NAME}`)
       : new Response('', { status: 202, headers: { 'retry-after': '1' } });
   });
-  app.get('/api/cves/:id', async ({ req }) => {
-    const body = await records.load(req.param('id'), req.raw.signal);
-    return new Response(body, { headers: { ...JSON_HEADERS } });
-  });
+  get('/api/cves/:id', async (exchange, id) => exchange.json(await source.cve(id, exchange.options)));
   get('/api/cves/:id/malware', (exchange, id) => exchange.list(source.malware(id, exchange.options)));
   get('/api/cves/:id/critical_indicators', (exchange, id) =>
     exchange.list(source.criticalIndicators(id, exchange.options)),
@@ -125,7 +104,8 @@ function createApp({ source, token, records, bulkFile }: AppParts): Hono<ServerE
     }
   });
   get('/openapi.json', async (exchange) => exchange.json((await import('./openApi')).describeApi()));
-  return app;
+  const listener = getRequestListener(app.fetch);
+  return (request, response) => void listener(request, response);
 }
 
 function withModel({ options }: Exchange, { req }: Context<ServerEnv>): ModelOptions {
@@ -133,6 +113,6 @@ function withModel({ options }: Exchange, { req }: Context<ServerEnv>): ModelOpt
 }
 
 function withLinks(finding: Finding, exchange: Exchange): Finding {
-  const base = exchange.urlOf(CVES);
+  const base = exchange.urlOf('/api/cves/');
   return { ...finding, cve_rels: finding.cve_identifiers?.map((id) => base + id) ?? [] };
 }

@@ -15,7 +15,6 @@ import { chooseToken } from './access';
 import { createListener } from './app';
 import { BulkFile } from './bulkFile';
 import { listen, type ListenOptions } from './listen';
-import { RecordReplies } from './recordReplies';
 
 export interface ServeOptions extends ListenOptions {
   readonly data?: string;
@@ -34,8 +33,7 @@ export async function serve(paths: string[], options: ServeOptions, shared: Shar
       const findings = paths.length > 0 ? await loadReports(engine, paths, shared) : undefined;
       const source = new LocalSource(engine, { data, findings, scoring: shared });
       const bulkFile = new BulkFile(source, engine);
-      const records = new RecordReplies(source, engine);
-      const listener = createListener({ source, token: Buffer.from(token), records, bulkFile });
+      const listener = createListener({ source, token: Buffer.from(token), bulkFile });
       const server = await listen(listener, options);
       const stopped = stopSignal();
       await print(isRandom ? `${server.url}\nToken: ${token}` : server.url);
