@@ -6,13 +6,13 @@ import path from 'node:path';
 const VERSIONS = { 'osv-scanner': '2.2.2', trivy: '0.70.0' };
 const CACHE = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'cve-lens');
 
+type Scanner = keyof typeof VERSIONS;
+
 /** The path of a real scanner, at the version that the tests compare with. It comes from conda-forge. */
-export function scanner(name: keyof typeof VERSIONS) {
-  const prefix = path.join(CACHE, `${name}-${VERSIONS[name]}`);
-  const program = path.join(prefix, 'bin', name);
+export function scanner(name: Scanner) {
+  const program = path.join(CACHE, `${name}-${VERSIONS[name]}`, 'bin', name);
   if (!fs.existsSync(program)) {
-    const spec = `${name}=${VERSIONS[name]}`;
-    execFileSync('micromamba', ['create', '-qy', '-p', prefix, '-c', 'conda-forge', spec]);
+    install(name, program);
   }
   return program;
 }
@@ -25,4 +25,23 @@ export function pnpm(version: string) {
     execFileSync('npm', ['install', '--no-audit', '--no-fund', '--prefix', prefix, `pnpm@${version}`]);
   }
   return program;
+}
+
+/** Does ahead of time what would otherwise count against a test's timeout. */
+export function installScanners() {
+  Object.keys(VERSIONS).forEach(scanner);
+}
+
+/** A scanner is one file. It is moved into place whole, so that processes can install it at the same time. */
+function install(name: Scanner, program: string) {
+  fs.mkdirSync(path.dirname(program), { recursive: true });
+  const scratch = fs.mkdtempSync(path.join(CACHE, 'install-'));
+  const prefix = path.join(scratch, name);
+  try {
+    const spec = `${name}=${VERSIONS[name]}`;
+    execFileSync('micromamba', ['create', '-qy', '--no-deps', '-p', prefix, '-c', 'conda-forge', spec]);
+    fs.renameSync(path.join(prefix, 'bin', name), program);
+  } finally {
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
 }
