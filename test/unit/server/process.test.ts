@@ -14,6 +14,9 @@ import { assertError, get, getJson, jsonLines } from './requests';
 
 const PROJECT = path.join(ROOT, 'examples', 'project');
 
+/** Windows has no signals: there, `kill` ends a process at once, with no exit code. */
+const EXIT_CODE_AFTER_SIGNAL = process.platform === 'win32' ? null : 0;
+
 describe('the serve process', () => {
   const running = [];
   const keep = async (starting) => running[running.push(await starting) - 1];
@@ -26,7 +29,8 @@ describe('the serve process', () => {
     const [, url, token] = /^(http:\/\/127\.0\.0\.1:\d+)\nToken: (\w{48})\n$/.exec(printed);
     assert.deepEqual(await getJson({ url, token }, '/api/saved_queries'), { saved_queries: [] });
     child.kill('SIGINT');
-    assert.deepEqual(await once(child, 'close'), [0, null]);
+    await once(child, 'close');
+    assert.equal(child.exitCode, EXIT_CODE_AFTER_SIGNAL);
   });
 
   it('serves HTTPS, and stops on SIGTERM', async () => {
@@ -38,7 +42,7 @@ describe('the serve process', () => {
     const [response] = await once(https.get(`${server.url}/api/saved_queries`, options), 'response');
     assert.deepEqual(await json(response), { saved_queries: [] });
     await server.close();
-    assert.deepEqual([server.child.exitCode, server.stderr()], [0, '']);
+    assert.deepEqual([server.child.exitCode, server.stderr()], [EXIT_CODE_AFTER_SIGNAL, '']);
   });
 
   it('warns when it serves plain HTTP beyond loopback', async () => {
@@ -107,7 +111,7 @@ describe('the serve process', () => {
     assert.equal(feeds.asked(`/cve/${IDS.likely}`).length, 1);
     assert.ok((await getJson(server, '/api/saved_queries/all')).length > records.length);
     await server.close();
-    assert.deepEqual([server.child.exitCode, server.stderr()], [0, '']);
+    assert.deepEqual([server.child.exitCode, server.stderr()], [EXIT_CODE_AFTER_SIGNAL, '']);
   });
 
   it('answers 503 while no feed can be had', async () => {
