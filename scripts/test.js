@@ -1,36 +1,85 @@
 // Usage: node scripts/test.js [unit|editor|ui|real] [part of a file name]...
 const fs = require('node:fs');
 const path = require('node:path');
+const { PassThrough } = require('node:stream');
+const { finished } = require('node:stream/promises');
 const { runMain, scratchFolder, succeeds } = require('./lib/processes');
 const { ROOT, findFiles, prepare } = require('./lib/project');
 
 const TWO_AT_ONCE = ['--parallel', '--jobs', '2'];
 
+/** Each gives the counts of its runs. `output` is where a mocha process prints. */
 const SUITES = {
-  unit: (files) => runMocha(files, ...TWO_AT_ONCE),
-  editor: (files) => require('../test/support/editorSuite.ts').runEditorSuite(files),
-  ui: (files) => runWithWindows(files, '--timeout', '180000'),
-  real: (files) => runWithWindows(files, '--timeout', '300000', ...TWO_AT_ONCE),
+  unit: async (files, output) => [await runMocha(files, output, ...TWO_AT_ONCE)],
+  editor: async (files) => [await require('../test/support/editorSuite.ts').runEditorSuite(files)],
+  ui: runUi,
+  real: async (files, output) => {
+    await prepareWindows();
+    return [await runMocha(files, output, '--timeout', '300000', ...TWO_AT_ONCE)];
+  },
 };
-const DEFAULT_SUITES = ['unit', 'editor', 'ui'];
+
+/** The editor suite prints as it goes, so it comes first. */
+const DEFAULT_SUITES = ['editor', 'unit', 'ui'];
 
 /** Installing an editor or a browser must not count against a test's timeout. */
-async function runWithWindows(files, ...options) {
-  await require('./editor/window.ts').prepareWindows();
-  return runMocha(files, ...options);
+function prepareWindows() {
+  return require('./editor/window.ts').prepareWindows();
 }
 
-async function runMocha(files, ...options) {
+/** One process for the files that share a window, and one for those that open their own. */
+async function runUi(files, output) {
+  await prepareWindows();
+  const shared = files.filter((file) => fs.readFileSync(file, 'utf8').includes('sharedWorkbench'));
+  const groups = [shared, files.filter((file) => !shared.includes(file))].filter((group) => group.length > 0);
+  return runAll(groups, output, (group, to) => runMocha(group, to, '--timeout', '180000'));
+}
+
+/** Windows on a desktop would take the focus from each other, so there the runs take turns. */
+async function runAll(items, output, run) {
+  // Installs it before two runs need it at once. A failure is reported by the suites.
+  const editor =
+    items.length > 1 &&
+    (await require('./editor/window.ts')
+      .installEditor()
+      .catch(() => undefined));
+  return (editor?.kind === 'code-server' ? atOnce : inTurn)(items, output, run);
+}
+
+async function inTurn(items, output, run) {
+  const results = [];
+  for (const item of items) {
+    results.push(await run(item, output));
+  }
+  return results;
+}
+
+/** Holds back the output of each run until those before it have ended. */
+async function atOnce(items, output, run) {
+  const runs = items.map((item) => {
+    const buffer = new PassThrough({ highWaterMark: 2 ** 30 });
+    const result = run(item, buffer).finally(() => buffer.end());
+    // A failure is thrown below, after the output.
+    result.catch(() => undefined);
+    return { buffer, result };
+  });
+  for (const { buffer } of runs) {
+    await finished(buffer.on('data', (chunk) => output.write(chunk)));
+  }
+  return Promise.all(runs.map(({ result }) => result));
+}
+
+async function runMocha(files, output, ...options) {
   const countsFile = path.join(scratchFolder().folder, 'counts.json');
   const flags = [
-    '--reporter',
-    require.resolve('./lib/reporter'),
+    ...['--reporter', require.resolve('./lib/reporter')],
     ...(process.env.CI ? ['--forbid-only'] : []),
+    ...(process.stdout.isTTY ? ['--color'] : []),
   ];
   const ok = await succeeds(
     process.execPath,
     [require.resolve('mocha/bin/mocha.js'), ...flags, ...options, ...files],
-    { cwd: ROOT, env: { ...process.env, TEST_COUNTS_FILE: countsFile } },
+    { cwd: ROOT, env: { ...process.env, TEST_COUNTS_FILE: countsFile }, output },
   );
   const counts = fs.existsSync(countsFile) && JSON.parse(fs.readFileSync(countsFile, 'utf8'));
   if (!counts || (!ok && counts.failures === 0)) {
@@ -40,18 +89,18 @@ async function runMocha(files, ...options) {
 }
 
 /** A suite that crashes or runs nothing counts as one failure. */
-async function runSuite(name, filters) {
-  console.log(`\n== ${name} ==`);
+async function runSuite(name, filters, output) {
+  output.write(`\n== ${name} ==\n`);
   try {
     const files = findFiles(`test/${name}`, '.test.ts', filters);
-    const counts = files.length > 0 && (await SUITES[name](files));
-    if (!counts || counts.passes + counts.failures === 0) {
+    const runs = files.length > 0 ? await SUITES[name](files, output) : [];
+    if (runs.every(({ passes, failures }) => passes + failures === 0)) {
       throw new Error('no test ran.');
     }
-    return counts;
+    return runs;
   } catch (error) {
-    console.error(`The ${name} suite failed: ${error.message}`);
-    return { passes: 0, failures: 1, pending: 0 };
+    output.write(`The ${name} suite failed: ${error.message}\n`);
+    return [{ passes: 0, failures: 1, pending: 0 }];
   }
 }
 
@@ -60,10 +109,8 @@ runMain(async ([suite, ...filters]) => {
     throw new Error(`There is no suite "${suite}". Choose from: ${Object.keys(SUITES).join(', ')}.`);
   }
   await prepare();
-  const results = [];
-  for (const name of suite ? [suite] : DEFAULT_SUITES) {
-    results.push(await runSuite(name, filters));
-  }
+  const names = suite ? [suite] : DEFAULT_SUITES;
+  const results = (await runAll(names, process.stdout, (name, to) => runSuite(name, filters, to))).flat();
   const total = (key) => results.reduce((sum, counts) => sum + counts[key], 0);
   if (total('pending') > 0) {
     console.log(`${total('pending')} skipped`);

@@ -13,13 +13,18 @@ export interface EditorWindow {
   close(): Promise<void>;
 }
 
-/** Does ahead of time the slow steps that the first window would otherwise do. */
-export async function prepareWindows(): Promise<void> {
+/** Finds or installs an editor, and the browser that it needs. */
+export async function installEditor(): Promise<Editor> {
   const editor = await findEditor();
   if (editor.kind === 'code-server') {
     await findBrowser();
   }
-  await installedExtensions(editor);
+  return editor;
+}
+
+/** Does ahead of time the slow steps that the first window would otherwise do. */
+export async function prepareWindows(): Promise<void> {
+  await installedExtensions(await installEditor());
 }
 
 /** Opens code-server in a headless browser. `beforeLoad` may prepare the page and add to the URL. */
@@ -41,7 +46,14 @@ export async function openInBrowser(
   try {
     const [browser, { url }] = await Promise.all(starting);
     const permissions = ['clipboard-read', 'clipboard-write'];
-    const page = await browser.newPage({ viewport: VIEWPORT, locale: 'en-US', permissions });
+    // The server would spend seconds on compressing the workbench.
+    const extraHTTPHeaders = { 'accept-encoding': 'identity' };
+    const page = await browser.newPage({
+      viewport: VIEWPORT,
+      locale: 'en-US',
+      permissions,
+      extraHTTPHeaders,
+    });
     await beforeLoad?.(page, url);
     await page.goto(url.href, { timeout: LOAD_TIMEOUT_MS });
     return { page, close };

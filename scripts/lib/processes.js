@@ -49,12 +49,13 @@ function isFile(file) {
   return fs.existsSync(file) && fs.statSync(file).isFile();
 }
 
-/** Runs a program to its end on this terminal, and tells whether it succeeded. */
-async function succeeds(command, args, options = {}) {
-  const child = spawn(command, args, { stdio: 'inherit', ...options });
+/** Runs a program to its end, and tells whether it succeeded. It prints to this terminal, or to `output`. */
+async function succeeds(command, args, { output, ...options } = {}) {
+  const child = spawn(command, args, { stdio: output ? ['ignore', 'pipe', 'pipe'] : 'inherit', ...options });
+  [child.stdout, child.stderr].forEach((stream) => stream?.pipe(output, { end: false }));
   const stop = atExit(() => child.kill());
   try {
-    const [code] = await once(child, 'exit');
+    const [code] = await once(child, 'close');
     return code === 0;
   } finally {
     stop();

@@ -9,6 +9,9 @@ export const CLI = path.join(ROOT, 'dist', 'cli.js');
 /** Nothing listens here, so a test that names no mirror still reaches no outside host. */
 const NO_MIRROR = 'http://127.0.0.1:1';
 
+/** Tests trust no outside certificate, and reading a bundle of them doubles the time that Node takes to start. */
+const NOT_INHERITED = /^CVE_LENS_|_proxy$|^NODE_EXTRA_CA_CERTS$/i;
+
 export interface CliOptions {
   /** Another build's cli.js. */
   cli?: string;
@@ -23,7 +26,7 @@ export function spawnCli(
   args: string[],
   { cli = CLI, cwd, home, mirror = NO_MIRROR, env, nodeFlags = [] }: CliOptions = {},
 ) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^CVE_LENS_|_proxy$/i.test(name));
+  const inherited = Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name));
   return spawn(process.execPath, [...nodeFlags, cli, ...args], {
     cwd,
     env: {
