@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
 import { CRITICAL } from '../support/feedData';
 import { IDS, startFeedServer } from '../support/feedServer';
 import { changeSetting, cleanUp, eventually, hoverText, lenses, openUntitled, retry } from '../support/host';
@@ -45,5 +46,9 @@ describe('a file of 444 ids, while a feed answers 429', () => {
     const answered = feeds.requests.filter(({ path, status }) => status && path.includes('/cve/CVE-2022-81'));
     assert.equal(answered.length, ids.length);
     assert.deepEqual(recording.messages.filter(isNotification), []);
+
+    // A pop-up would have been seen.
+    await vscode.commands.executeCommand('cveLens.showDetail', 'not an id');
+    await eventually(() => recording.messages.find(isNotification));
   });
 });

@@ -11,10 +11,17 @@ export async function runEditorSuite(files: string[]) {
   const folders = ['first', 'second'].map((name) => path.join(folder, name));
   folders.forEach((root) => fs.mkdirSync(root));
 
+  // It needs an extension that nothing has used yet.
+  const isActivation = (file: string) => Number(file.endsWith('activation.test.ts'));
+  const ordered = files.toSorted((a, b) => isActivation(b) - isActivation(a));
+
   const load = (file: string) => `require(${JSON.stringify(file)})`;
   const runner = load(path.join(__dirname, 'hostMocha.ts'));
   const entry = path.join(folder, 'suite.js');
-  fs.writeFileSync(entry, `exports.run = () => ${runner}.runMocha(() => { ${files.map(load).join('; ')} });`);
+  fs.writeFileSync(
+    entry,
+    `exports.run = () => ${runner}.runMocha(() => { ${ordered.map(load).join('; ')} });`,
+  );
 
   const feeds = await startFeedServer();
   feeds.data.advisories['GHSA-pppp-pppp-pppp'] = { aliases: [IDS.likely] };

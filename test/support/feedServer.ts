@@ -133,6 +133,10 @@ export async function startFeedServer() {
     asked: (part = '') => feeds.requests.map(({ path }) => path).filter((path) => path.includes(part)),
   };
   const server = await listen(async (request, response) => {
+    // For a test in another process.
+    if (request.url === '/_requests') {
+      return void response.end(JSON.stringify(feeds.asked()));
+    }
     const entry = { path: request.url, headers: request.headers, status: undefined };
     feeds.requests.push(entry);
     feeds.mostAtOnce = Math.max(feeds.mostAtOnce, ++open);
