@@ -7,6 +7,7 @@ import { addCheck } from './commands/check';
 import { addFindings } from './commands/findings';
 import { addIgnore } from './commands/ignore';
 import { addFix } from './commands/fix';
+import { addMcp } from './commands/mcp';
 import { addPackages } from './commands/packages';
 import { addSearch } from './commands/search';
 import { addServe } from './commands/serve';
@@ -35,6 +36,7 @@ for (const addCommand of [
   addSuppressions,
   addSync,
   addServe,
+  addMcp,
 ]) {
   addCommand(program);
 }

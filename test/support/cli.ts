@@ -22,12 +22,15 @@ export interface CliOptions {
   nodeFlags?: string[];
 }
 
-export function spawnCli(
+/** How to start the built command line, apart from the user's own settings and data. */
+export function cliProcess(
   args: string[],
   { cli = CLI, cwd, home, mirror = NO_MIRROR, env, nodeFlags = [] }: CliOptions = {},
 ) {
   const inherited = Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name));
-  return spawn(process.execPath, [...nodeFlags, cli, ...args], {
+  return {
+    command: process.execPath,
+    args: [...nodeFlags, cli, ...args],
     cwd,
     env: {
       ...Object.fromEntries(inherited),
@@ -36,7 +39,12 @@ export function spawnCli(
       CVE_LENS_FEED_MIRROR: mirror,
       ...env,
     },
-  });
+  };
+}
+
+export function spawnCli(given: string[], options?: CliOptions) {
+  const { command, args, cwd, env } = cliProcess(given, options);
+  return spawn(command, args, { cwd, env });
 }
 
 /** Runs the built command line to its end. `json()` parses its output, a value for each line. */

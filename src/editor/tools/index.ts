@@ -1,17 +1,16 @@
 import * as vscode from 'vscode';
+import { TOOL_NAMES } from '../../intel/tools/names';
 import { signalOf } from '../cancellation';
-import type { Sources, TOOLS } from './tools';
-
-const NAMES: (keyof typeof TOOLS)[] = ['lookUp', 'scoreHistory', 'search', 'findings', 'suppressions'];
+import type { Sources } from './invoke';
 
 /** Read-only tools for assistants. The manifest describes them and their input. */
 export function registerTools(sources: Sources): vscode.Disposable {
   return vscode.Disposable.from(
-    ...NAMES.map((name) =>
-      vscode.lm.registerTool<unknown>(`cveLens_${name}`, {
+    ...TOOL_NAMES.map(({ name, inEditor }) =>
+      vscode.lm.registerTool<unknown>(inEditor, {
         async invoke({ input }, token) {
-          const { runTool } = await import('./tools');
-          const reply = await runTool(name, input, sources, signalOf(token));
+          const { invokeTool } = await import('./invoke');
+          const reply = await invokeTool(name, input, sources, signalOf(token));
           return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(reply)]);
         },
       }),

@@ -1,0 +1,107 @@
+import { once } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import {
+  type CallToolRequest,
+  CallToolRequestSchema,
+  type CallToolResult,
+  ListToolsRequestSchema,
+  type Tool,
+} from '@modelcontextprotocol/sdk/types.js';
+import { version } from '../../../package.json';
+import { isCancellation, LensError, messageOf } from '../../core/errors';
+import { oneLine } from '../../core/escape';
+import { truncate } from '../../core/wording';
+import { statsOf } from '../../intel/paths';
+import { runTool, TOOLS } from '../../intel/tools';
+import { jsonSchemaOf } from '../../intel/tools/jsonSchema';
+import { TOOL_NAMES } from '../../intel/tools/names';
+import { MAX_TEXT, NOTE, ReplySchema } from '../../intel/tools/reply';
+import type { ToolContext } from '../../intel/tools/tool';
+import { withEngine } from '../engine';
+import { warn } from '../output';
+import { type McpOptions, projectAt } from './project';
+
+const INSTRUCTIONS =
+  'Call check_package before adding or upgrading a dependency, check_affected when a CVE comes up, and ' +
+  `list_findings and plan_fixes to decide what to fix first. Read the coverage of every answer. ${NOTE}`;
+
+/** Resolves when the client has closed standard input, and every call has its answer. */
+export async function serveMcp(paths: readonly string[], options: McpOptions): Promise<void> {
+  const missing = paths.find((given) => !statsOf(given));
+  if (missing !== undefined) {
+    throw new LensError(
+      'bad-input',
+      `The server was not started, as ${missing} does not exist or cannot be read.`,
+    );
+  }
+  await withEngine(options, (engine) => {
+    const { model, likelyThreshold, privatePackages = [] } = options;
+    return serve({
+      engine,
+      scoring: { model, likelyThreshold },
+      privatePackages,
+      sourceName: engine.service ? new URL(engine.service.url).host : 'public feeds',
+      project: projectAt(engine, paths, options),
+    });
+  });
+}
+
+async function serve(context: Omit<ToolContext, 'signal'>): Promise<void> {
+  // The SDK's `registerTool` takes only Zod schemas, so the two requests are handled here.
+  const { server } = new McpServer(
+    { name: 'cve-lens', title: 'CVE Lens', version },
+    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+  );
+  const calls = new Set<Promise<CallToolResult>>();
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools() }));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal }) => {
+    const call = callTool(params, { ...context, signal }).finally(() => calls.delete(call));
+    calls.add(call);
+    return call;
+  });
+  server.onerror = (error) => warn(`A message was ignored: ${truncate(error.message, MAX_TEXT)}`);
+  // The SDK closes the transport only for a message that is too large.
+  const refused = new Promise<never>((_, reject) => {
+    server.onclose = () =>
+      reject(new LensError('limit', 'The server has stopped, as a message was over 10 MB.'));
+  });
+  await server.connect(new StdioServerTransport());
+  await Promise.race([once(process.stdin, 'end'), refused]).finally(() => process.stdin.destroy());
+  // The last request may not have reached its handler yet.
+  await nextTurn();
+  await Promise.all(calls);
+}
+
+function listTools(): Tool[] {
+  return TOOL_NAMES.map(({ name }) => {
+    const { title, description, input } = TOOLS[name];
+    return {
+      name,
+      title,
+      description,
+      inputSchema: jsonSchemaOf(input),
+      outputSchema: jsonSchemaOf(ReplySchema),
+      annotations: { title, readOnlyHint: true, destructiveHint: false, idempotentHint: true },
+    };
+  });
+}
+
+/** A failure is the call's result, so that the model can read it and correct its input. */
+async function callTool(params: CallToolRequest['params'], context: ToolContext): Promise<CallToolResult> {
+  try {
+    const names = TOOL_NAMES.map(({ name }) => name);
+    const name = names.find((each) => each === params.name);
+    if (!name) {
+      throw new LensError('bad-input', `There is no such tool. The tools are ${names.join(', ')}.`);
+    }
+    const { structured, text } = await runTool(name, params.arguments, context);
+    return { content: [{ type: 'text', text }], structuredContent: structured };
+  } catch (error) {
+    if (!(error instanceof LensError) && !isCancellation(error)) {
+      console.error(error);
+    }
+    return { content: [{ type: 'text', text: oneLine(messageOf(error)) }], isError: true };
+  }
+}

@@ -1,0 +1,54 @@
+import * as vscode from 'vscode';
+import { runTool } from '../../intel/tools';
+import type { ToolName } from '../../intel/tools/names';
+import type { ToolProject } from '../../intel/tools/tool';
+import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import type { Session } from '../session';
+import { isOsvEnabled, privatePackages } from '../settings';
+import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
+
+export interface Sources {
+  readonly session: Session;
+  readonly findings: WorkspaceFindings;
+  readonly suppressions: WorkspaceSuppressions;
+}
+
+const OSV_HINT = 'To check more, the user can turn on cveLens.osv.enabled, or run Download Advisories.';
+
+/** The reply is the tool's structured content, as one line of JSON. */
+export async function invokeTool(
+  name: ToolName,
+  input: unknown,
+  sources: Sources,
+  signal: AbortSignal,
+): Promise<string> {
+  const { session } = sources;
+  const engine = await session.engine();
+  const { scoring, sourceName } = session;
+  const project = workspaceProject(sources);
+  const context = { engine, scoring, sourceName, privatePackages: privatePackages(), project, signal };
+  return JSON.stringify((await runTool(name, input, context)).structured);
+}
+
+function workspaceProject({ findings, suppressions }: Sources): ToolProject {
+  return {
+    showPath: (file) => vscode.workspace.asRelativePath(file),
+    osvHint: isOsvEnabled() ? undefined : OSV_HINT,
+    async findings(query, signal) {
+      let list = await findings.load();
+      if (query.trim()) {
+        await findings.search(query, (matches) => (list = matches), signal);
+      }
+      return list;
+    },
+    suppressions: () => suppressions.load(),
+    async checkAffected(ids) {
+      await findings.load();
+      return findings.call((pipeline) => pipeline.checkAffected(ids));
+    },
+    async planFixes(level) {
+      const list = await findings.load();
+      return { list, plan: await findings.call((pipeline) => pipeline.planFixes({ level })) };
+    },
+  };
+}

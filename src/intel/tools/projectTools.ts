@@ -1,0 +1,155 @@
+import { countBy, isEqual, uniqWith } from 'es-toolkit';
+import * as v from 'valibot';
+import { hasCheckedAnything } from '../../core/coverage';
+import { isCounted } from '../../core/findings';
+import { describePlan } from '../../core/fixWording';
+import { byImpact } from '../../core/impact';
+import { SUPPRESSION_STATUSES } from '../../core/suppressions';
+import { isAtLeast, VERDICTS } from '../../core/verdict';
+import { count, formatNumber } from '../../core/wording';
+import { coverageOf } from './coverage';
+import { firstIds, IDS, pageOf, PAGING } from './lists';
+import { oldestDay } from './reply';
+import { findingRow, impactRow, stepRow, suppressionRow } from './rows';
+import { tally } from './tally';
+import { defineTool, described } from './tool';
+
+const NOTHING_CHECKED = 'Unknown: nothing was checked, so this is no clean result.';
+
+export const listFindings = defineTool({
+  title: 'Project Findings',
+  description:
+    "List the project's vulnerability findings from its dependency files and scanner reports, worst first, " +
+    'with package, version, fixed version, file and exploitation verdict. Suppressed findings are left out.',
+  input: v.object({
+    query: v.optional(
+      described(
+        v.string(),
+        'Only the findings that match all terms, such as "verdict:exploited package:lodash has_fix:true -dev:true".',
+      ),
+    ),
+    ...PAGING,
+  }),
+  async run({ query = '', ...paging }, { project, signal }) {
+    const list = await project.findings(query, signal);
+    const counted = list.findings.filter(isCounted);
+    const suppressed = list.findings.filter((each) => each.suppressed !== null).length;
+    const found = tally(
+      counted.map(({ assessment }) => assessment),
+      query.trim() ? 'matching finding' : 'finding',
+    );
+    const covered = coverageOf(list, project);
+    return {
+      ...covered,
+      summary: hasCheckedAnything(list.coverage)
+        ? found + (suppressed > 0 ? ` ${formatNumber(suppressed)} suppressed and not counted.` : '')
+        : NOTHING_CHECKED,
+      members: { ...covered.members, suppressed },
+      ...pageOf(
+        counted,
+        paging,
+        (each) => findingRow(each, project.showPath),
+        'narrow the list with "query"',
+      ),
+    };
+  },
+});
+
+export const listSuppressions = defineTool({
+  title: 'Suppression Review',
+  description:
+    "Review the project's ignore files (.trivyignore, OpenVEX and others): which ignored vulnerabilities " +
+    'have become exploited or likely to be since they were ignored. Worst first.',
+  input: v.object({
+    status: v.optional(described(v.picklist(SUPPRESSION_STATUSES), 'Only the entries with this status.')),
+    ...PAGING,
+  }),
+  async run({ status, ...paging }, { project }) {
+    const { entries: all, problems, asOf = null } = await project.suppressions();
+    const entries = all.filter((entry) => status === undefined || entry.status === status);
+    const toReview = entries.filter(({ needsReview }) => needsReview).length;
+    const files = new Set(all.map(({ file }) => file)).size;
+    const unchecked = all.filter((entry) => entry.status === 'not-checked').length;
+    return {
+      summary: `${count(entries.length, 'entry', 'entries')}. ${count(toReview, 'needs', 'need')} review.`,
+      coverage:
+        `${count(all.length, 'entry', 'entries')} found in ${count(files, 'ignore file')}.` +
+        (unchecked > 0 ? ` Not checked: ${formatNumber(unchecked)}.` : ''),
+      isComplete: unchecked === 0,
+      asOf,
+      problems,
+      members: { need_attention: toReview },
+      ...pageOf(
+        entries,
+        paging,
+        (each) => suppressionRow(each, project.showPath),
+        'narrow the list with "status"',
+      ),
+    };
+  },
+});
+
+export const checkAffected = defineTool({
+  title: 'Is This Project Affected?',
+  description:
+    'Say whether vulnerabilities affect this project. The status of each id is affected, not-affected (the ' +
+    'package is used, at a version outside the ranges), not-used or unknown. Returns the package, file and ' +
+    'fixed version. No package name leaves this machine.',
+  input: v.object({ ids: v.pipe(IDS, v.minLength(1)) }),
+  async run(input, { project }) {
+    const { ids, total, more } = firstIds(input.ids);
+    const impacts = (await project.checkAffected(ids)).toSorted(byImpact);
+    const statuses = Object.entries(countBy(impacts, ({ status }) => status));
+    const checked = Math.max(...impacts.map((impact) => impact.checked));
+    return {
+      summary: `${count(ids.length, 'id')}: ${statuses.map(([status, amount]) => `${amount} ${status}`).join(', ')}.`,
+      coverage: `Compared with ${count(checked, 'package')} of the project, and with the findings of its scanner reports.`,
+      isComplete: more === undefined && impacts.every(({ status }) => status !== 'unknown'),
+      asOf: oldestDay(impacts.map(({ asOf }) => asOf)),
+      problems: uniqWith(
+        impacts.flatMap(({ problems }) => problems),
+        isEqual,
+      ),
+      total,
+      rows: impacts.map((impact) => impactRow(impact, project.showPath)),
+      more,
+    };
+  },
+});
+
+export const planFixes = defineTool({
+  title: 'Plan Fixes',
+  description:
+    "Plan the fewest dependency upgrades that clear the project's findings, most urgent first. Each step has " +
+    'the package, the target version, the file to edit and the command to run afterwards in its folder. ' +
+    'It changes nothing; "cve-lens fix --write" makes the edits.',
+  input: v.object({
+    level: v.optional(
+      described(
+        v.picklist(VERDICTS),
+        'Plan for the findings at this verdict or above. "unlikely" is all of them.',
+      ),
+      'likely',
+    ),
+    ...PAGING,
+  }),
+  async run({ level, ...paging }, { project }) {
+    const { list, plan } = await project.planFixes(level);
+    const lower = list.findings.filter(
+      (each) => isCounted(each) && !isAtLeast(each.assessment.verdict, level),
+    ).length;
+    const rest = ` ${count(lower, 'finding is', 'findings are')} below this level. To plan for all, set "level" to "unlikely".`;
+    return {
+      ...coverageOf({ ...list, problems: [...list.problems, ...plan.problems] }, project),
+      summary: hasCheckedAnything(list.coverage)
+        ? describePlan(plan) + (lower > 0 ? rest : '')
+        : NOTHING_CHECKED,
+      ...pageOf(
+        plan.steps,
+        paging,
+        (step) => stepRow(step, project.showPath),
+        'narrow the plan with "level"',
+      ),
+    };
+  },
+});

@@ -1,0 +1,65 @@
+import * as v from 'valibot';
+import type { FindingsList } from '../../core/findingsList';
+import type { FixPlan } from '../../core/fixPlan';
+import type { Impact } from '../../core/impact';
+import type { Scoring } from '../../core/models';
+import { validate } from '../../core/validate';
+import type { Verdict } from '../../core/verdict';
+import type { Engine } from '../engine';
+import type { Review } from '../suppressions/reviewed';
+import type { Result } from './reply';
+
+/** The project as it is now: the editor's workspace, or the PATHs of the MCP server. */
+export interface ToolProject {
+  /** @param query Empty for all findings. */
+  findings(query: string, signal: AbortSignal): Promise<FindingsList>;
+  suppressions(): Promise<Review>;
+  checkAffected(ids: readonly string[]): Promise<Impact[]>;
+  planFixes(level: Verdict): Promise<{ list: FindingsList; plan: FixPlan }>;
+  readonly showPath: (file: string) => string;
+  /** What the user must do before the project's package names go to OSV. Undefined if they do already. */
+  readonly osvHint: string | undefined;
+}
+
+export interface ToolContext {
+  readonly engine: Engine;
+  readonly scoring: Scoring;
+  readonly privatePackages: readonly string[];
+  /** Where the answers come from, such as "public feeds". */
+  readonly sourceName: string;
+  readonly project: ToolProject;
+  readonly signal: AbortSignal;
+}
+
+/** A read-only tool for assistants. */
+export interface Tool {
+  readonly title: string;
+  /** For the model. */
+  readonly description: string;
+  readonly input: v.GenericSchema;
+  /** Fails with a `LensError` for bad input. */
+  run(input: unknown, context: ToolContext): Promise<Result>;
+}
+
+interface Definition<Input> extends Pick<Tool, 'title' | 'description'> {
+  readonly input: v.GenericSchema<unknown, Input>;
+  readonly run: (input: Input, context: ToolContext) => Promise<Result>;
+}
+
+export function defineTool<Input>(definition: Definition<Input>): Tool {
+  return {
+    ...definition,
+    run: async (input, context) =>
+      definition.run(
+        validate(definition.input, input ?? {}, 'bad-input', "The tool's input is wrong"),
+        context,
+      ),
+  };
+}
+
+export function described<Schema extends v.GenericSchema>(
+  schema: Schema,
+  description: string,
+): v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>> {
+  return v.pipe(schema, v.description(description));
+}

@@ -1,0 +1,24 @@
+import assert from 'node:assert/strict';
+import { contributes } from '../../../package.json';
+import { TOOLS } from '../../../src/intel/tools';
+import { jsonSchemaOf } from '../../../src/intel/tools/jsonSchema';
+import { TOOL_NAMES } from '../../../src/intel/tools/names';
+
+describe('the tools in package.json', () => {
+  it('are the defined ones, with their titles, descriptions and input', () => {
+    assert.deepEqual(
+      contributes.languageModelTools.map(({ name, displayName, modelDescription, inputSchema }) => ({
+        name,
+        displayName,
+        modelDescription,
+        inputSchema,
+      })),
+      TOOL_NAMES.map(({ name, inEditor }) => ({
+        name: inEditor,
+        displayName: TOOLS[name].title,
+        modelDescription: `${TOOLS[name].description} Read-only.`,
+        inputSchema: jsonSchemaOf(TOOLS[name].input),
+      })),
+    );
+  });
+});
