@@ -84,9 +84,11 @@ async function main() {
   const results = await Promise.all(Object.values(builds).map((options) => esbuild.build(options)));
   const metafiles = results.map(({ metafile }) => metafile);
   fs.writeFileSync(path.join(dist, 'third-party-licenses.txt'), listLicenses(__dirname, metafiles));
-  // Tells the tests and the benches what loads at activation.
+  // Tells the tests and the benches what each entry point loads at its start.
   fs.mkdirSync(path.join(__dirname, 'out'), { recursive: true });
-  fs.writeFileSync(path.join(__dirname, 'out', 'extension.meta.json'), JSON.stringify(metafiles[0]));
+  for (const [index, name] of Object.keys(builds).entries()) {
+    fs.writeFileSync(path.join(__dirname, 'out', `${name}.meta.json`), JSON.stringify(metafiles[index]));
+  }
 }
 
 main().catch((error) => {

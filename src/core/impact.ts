@@ -41,6 +41,8 @@ export interface Impact {
   readonly listed: readonly ListedPackage[];
   /** How many of the project's packages were compared. */
   readonly checked: number;
+  /** The day of the oldest advisories that were used. Null if none were available. */
+  readonly asOf: string | null;
   /** The failures come first: they say why the status is unknown, or why more may be affected. */
   readonly problems: readonly Problem[];
 }

@@ -1,24 +1,12 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { bench, report } from '../support/bench';
+import { activationBytes } from '../support/bundles';
 import { runInExtensionHost } from '../support/extensionHost';
 import { CRITICAL } from '../support/feedData';
 import { IDS, startFeedServer } from '../support/feedServer';
 import { sharedPath } from '../support/shared';
-import { ROOT, tempFolder } from '../support/temp';
-
-/** The entry point and the chunks that it imports statically. */
-function activationBytes() {
-  const { outputs } = JSON.parse(fs.readFileSync(path.join(ROOT, 'out', 'extension.meta.json'), 'utf8'));
-  const loaded = new Set(['dist/extension.js']);
-  for (const file of loaded) {
-    outputs[file].imports
-      .filter(({ kind, external }) => kind === 'import-statement' && !external)
-      .forEach((chunk) => loaded.add(chunk.path));
-  }
-  return [...loaded].reduce((sum, file) => sum + fs.statSync(path.join(ROOT, file)).size, 0);
-}
+import { tempFolder } from '../support/temp';
 
 bench(async () => {
   const lockfile = fs.readFileSync(sharedPath('data', 'lockfiles', 'pnpm-lock.yaml'), 'utf8');

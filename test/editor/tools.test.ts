@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { IDS } from '../support/feedServer';
 import { cleanUp, retry, writeFile } from '../support/host';
+import { packageLock, trivyReport } from '../support/reports';
 
 async function invoke(name, input) {
   const { content } = await vscode.lm.invokeTool(`cveLens_${name}`, {
@@ -60,6 +61,24 @@ describe('language-model tools', () => {
       assert.deepEqual([reply.total, reply.rows.length, reply.rows[0].verdict], [81, 50, 'Exploited']);
       assert.ok(JSON.stringify(reply).length < 40_000);
     });
+  });
+
+  it('says whether the workspace is affected, and plans the fix', async () => {
+    await writeFile('planned/package.json', '{"dependencies": {"widget": "1.0.0"}}');
+    await writeFile('planned/package-lock.json', packageLock());
+    await writeFile('planned/trivy.json', trivyReport('package-lock.json', [{ id: IDS.exploited }]));
+    await retry(async () => {
+      const [step] = (await invoke('planFixes', {})).rows;
+      assert.deepEqual([step.action, step.untrusted.to], ['upgrade', '1.0.1']);
+      assert.match(step.untrusted.file, /planned\/package\.json$/);
+    });
+    assert.equal((await invoke('checkAffected', { ids: [IDS.exploited] })).rows[0].status, 'affected');
+    assert.equal((await invoke('findings', { query: 'package:other' })).total, 0);
+  });
+
+  it('checks one package', async () => {
+    const reply = await invoke('checkPackage', { ecosystem: 'npm', name: 'harmless', version: '1.0.0' });
+    assert.deepEqual([reply.status, reply.complete], ['not-affected', true]);
   });
 
   it('reviews suppressions', async () => {

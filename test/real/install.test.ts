@@ -6,7 +6,10 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { findEditor } from '../../scripts/editor/findEditor';
+import { osvRecord } from '../support/advisories';
 import { IDS, startFeedServer } from '../support/feedServer';
+import { connectMcp } from '../support/mcp';
+import { packageLock } from '../support/reports';
 import { ROOT, tempFolder } from '../support/temp';
 
 const run = promisify(execFile);
@@ -25,11 +28,36 @@ const PROJECT = {
   }),
 };
 
+const ADVISORY = osvRecord('GHSA-aaaa-bbbb-cccc', 'npm', 'widget', 'introduced 0, fixed 1.0.1', {
+  aliases: [IDS.likely],
+});
+const NPM_PROJECT = { 'package.json': '{"dependencies": {"widget": "1.0.0"}}', 'package-lock.json': packageLock() };
+
+/** From a finding to its fix, by command and over MCP. */
+async function checkAndFix(bin, env) {
+  const options = { cwd: tempFolder(NPM_PROJECT), env };
+  await assert.rejects(run(bin, ['check', '--json'], options), { code: 1, stdout: new RegExp(IDS.likely) });
+
+  const mcp = await connectMcp({ command: bin, args: ['mcp', '--osv'], ...options });
+  try {
+    assert.equal(mcp.tools.length, 8);
+    assert.equal((await mcp.call('list_findings')).rows[0].untrusted.id, IDS.likely);
+    assert.equal((await mcp.call('plan_fixes')).rows[0].untrusted.to, '1.0.1');
+  } finally {
+    await mcp.close();
+  }
+
+  await run(bin, ['fix', '--write'], options);
+  assert.match(fs.readFileSync(path.join(options.cwd, 'package.json'), 'utf8'), /"widget": "1\.0\.1"/);
+}
+
 describe('the command line, installed outside the checkout', () => {
   let feeds, nodes, clone;
 
   before(async () => {
     feeds = await startFeedServer();
+    feeds.data.advisories[ADVISORY.id] = ADVISORY;
+    feeds.data.matches['npm|widget|1.0.0'] = [ADVISORY.id];
     // code-server brings a Node 22 of its own.
     const candidates = [process.execPath, (await findEditor()).command];
     const versions = await Promise.all(
@@ -61,7 +89,7 @@ describe('the command line, installed outside the checkout', () => {
     tarball,
     'git URL': () => `git+${pathToFileURL(clone)}`,
   })) {
-    it(`runs show, findings, suppressions and serve from a ${origin}, on Node 20 and 22`, async () => {
+    it(`runs its commands and both servers from a ${origin}, on Node 20 and 22`, async () => {
       const prefix = tempFolder({ 'package.json': '{}' });
       await npm(prefix, 'install', await locate());
       const bin = path.join(prefix, 'node_modules', '.bin', 'cve-lens');
@@ -82,6 +110,8 @@ describe('the command line, installed outside the checkout', () => {
           code: 1,
           stdout: /exploited-since/,
         });
+
+        await checkAndFix(bin, env);
 
         const server = spawn(bin, ['serve', '--port', '0'], options);
         const closed = once(server, 'close');

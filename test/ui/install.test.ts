@@ -1,4 +1,8 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { findEditor } from '../../scripts/editor/findEditor';
+import { installedExtensions } from '../../scripts/editor/vsix';
 import { copyOfFixture, readFixture, STORED } from '../compat/release';
 import { sidebarView } from '../support/sidebar';
 import { startWorkbench } from '../support/workbench';
@@ -13,6 +17,11 @@ describe('the installed VSIX, on the data of release 0.1.0', () => {
     });
   });
   after(() => workbench?.close());
+
+  it('is under 2 MB', async () => {
+    const { size } = fs.statSync(path.join(await installedExtensions(await findEditor()), '..', 'cve-lens.vsix'));
+    assert.ok(size < 2_000_000, `${size} bytes`);
+  });
 
   it('activates by itself, with no folder open', async () => {
     await workbench.runCommand('Developer: Show Running Extensions');

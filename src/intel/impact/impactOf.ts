@@ -8,6 +8,7 @@ import type { Inventory, InventoryPackage } from '../../core/inventory';
 import { indexBy } from '../../core/lists';
 import { memoizeLast } from '../../core/memoizeLast';
 import type { Problem } from '../../core/problems';
+import { dayOf } from '../../core/time';
 import { fixesOf, isAffected } from '../../project/advisories/affected';
 import { nameKey } from '../../project/dependencies/names';
 import { compareVersions } from '../../project/dependencies/versions';
@@ -42,8 +43,14 @@ export function impactOf(
     packages: [...affected.sort(mostActionableFirst), ...cleared],
     listed,
     checked: inventory.packages.length,
+    asOf: dateOf(found),
     problems: [...gaps, ...notesOn(found, inventory, inputs)],
   };
+}
+
+function dateOf({ databases, isComplete, staleAsOf }: AdvisoriesOfId): string | null {
+  const times = isComplete ? [staleAsOf ?? Date.now()] : databases.map(({ asOf }) => asOf);
+  return times.length > 0 ? dayOf(Math.min(...times)) : null;
 }
 
 const packageKey = (ecosystem: Ecosystem | null, name: string): string =>
