@@ -5,6 +5,7 @@ import {
   isComplete,
 } from '../../core/coverage';
 import type { FindingsList } from '../../core/findingsList';
+import { isFailure } from '../../core/problems';
 import { dayOf } from '../../core/time';
 import { oldestDay, type Result, untrusted } from './reply';
 import type { ToolProject } from './tool';
@@ -36,6 +37,14 @@ export function coverageOf(list: FindingsList, { osvHint }: ToolProject): Covere
       .filter(({ cause }) => cause === 'no-version' || cause === 'not-from-registry')
       .map((group) => `Not checked. ${describeUncheckedPackages(group)}`),
   };
+}
+
+/** A count never stands alone while something was not checked. */
+export function qualified(summary: string, { coverage, problems }: FindingsList): string {
+  if (!hasCheckedAnything(coverage)) {
+    return 'Unknown: nothing was checked, so this is no clean result.';
+  }
+  return isComplete(coverage) && !problems.some(isFailure) ? summary : `${summary} There may be more, as not everything was checked.`;
 }
 
 /** The oldest of the verdicts' data and the advisories. OSV's answer is current unless a problem gives its day. */

@@ -1,20 +1,17 @@
 import { countBy, isEqual, uniqWith } from 'es-toolkit';
 import * as v from 'valibot';
-import { hasCheckedAnything } from '../../core/coverage';
 import { isCounted } from '../../core/findings';
 import { describePlan } from '../../core/fixWording';
 import { byImpact } from '../../core/impact';
 import { SUPPRESSION_STATUSES } from '../../core/suppressions';
 import { isAtLeast, VERDICTS } from '../../core/verdict';
 import { count, formatNumber } from '../../core/wording';
-import { coverageOf } from './coverage';
+import { coverageOf, qualified } from './coverage';
 import { firstIds, IDS, pageOf, PAGING } from './lists';
 import { oldestDay } from './reply';
 import { findingRow, impactRow, stepRow, suppressionRow } from './rows';
 import { tally } from './tally';
 import { defineTool, described } from './tool';
-
-const NOTHING_CHECKED = 'Unknown: nothing was checked, so this is no clean result.';
 
 export const listFindings = defineTool({
   title: 'Project Findings',
@@ -41,9 +38,7 @@ export const listFindings = defineTool({
     const covered = coverageOf(list, project);
     return {
       ...covered,
-      summary: hasCheckedAnything(list.coverage)
-        ? found + (suppressed > 0 ? ` ${formatNumber(suppressed)} suppressed and not counted.` : '')
-        : NOTHING_CHECKED,
+      summary: qualified(found + (suppressed > 0 ? ` ${formatNumber(suppressed)} suppressed and not counted.` : ''), list),
       members: { ...covered.members, suppressed },
       ...pageOf(
         counted,
@@ -141,9 +136,7 @@ export const planFixes = defineTool({
     const rest = ` ${count(lower, 'finding is', 'findings are')} below this level. To plan for all, set "level" to "unlikely".`;
     return {
       ...coverageOf({ ...list, problems: [...list.problems, ...plan.problems] }, project),
-      summary: hasCheckedAnything(list.coverage)
-        ? describePlan(plan) + (lower > 0 ? rest : '')
-        : NOTHING_CHECKED,
+      summary: qualified(describePlan(plan) + (lower > 0 ? rest : ''), list),
       ...pageOf(
         plan.steps,
         paging,

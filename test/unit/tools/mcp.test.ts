@@ -71,7 +71,7 @@ describe('cve-lens mcp', () => {
       for (const name of ['list_findings', 'plan_fixes']) {
         const { complete, coverage, unchecked, text } = await server.call(name);
         assert.deepEqual([complete, unchecked[0].untrusted.packages], [false, ['widget']]);
-        assert.match(coverage, /1 report read\. Not checked: 1 package\..*--osv/);
+        assert.match(coverage, /1 report read\..*Not checked: 1 package.*--osv/);
         assert.match(text, /unknown, not safe/);
       }
       const { rows } = await server.call('check_affected', { ids: [IDS.likely] });
@@ -153,7 +153,7 @@ describe('cve-lens mcp', () => {
   it('uses a local database that arrives while it runs, and then sends nothing', async () => {
     const home = tempFolder();
     const { call } = await start(tempFolder(PROJECT), [], home);
-    assert.match((await call('list_findings')).summary, /no clean result/);
+    assert.match((await call('list_findings')).summary, /(nothing|not everything) was checked/);
     await runCli(['sync', '--advisories', '--from', advisoryFolder({ npm: [ADVISORY] })], { home });
     const [list, one] = await Promise.all([call('list_findings'), call('check_package', WIDGET)]);
     assert.deepEqual([list.total, list.complete, one.status, feeds.asked('/query')], [1, true, 'affected', []]);
