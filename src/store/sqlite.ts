@@ -10,7 +10,8 @@ const DriverSchema = v.custom<Driver>(
   (module) => isObject(module) && typeof module.DatabaseSync === 'function',
 );
 
-const ADVICE = 'Use Node 22.16 or later, or install @photostructure/sqlite.';
+const ADVICE =
+  'Use Node 22.16 or later, or install @photostructure/sqlite. In the editor, use VS Code 1.103 or later.';
 
 let driver: Driver | undefined;
 let canSearchText: boolean | undefined;

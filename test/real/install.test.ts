@@ -31,7 +31,10 @@ const PROJECT = {
 const ADVISORY = osvRecord('GHSA-aaaa-bbbb-cccc', 'npm', 'widget', 'introduced 0, fixed 1.0.1', {
   aliases: [IDS.likely],
 });
-const NPM_PROJECT = { 'package.json': '{"dependencies": {"widget": "1.0.0"}}', 'package-lock.json': packageLock() };
+const NPM_PROJECT = {
+  'package.json': '{"dependencies": {"widget": "1.0.0"}}',
+  'package-lock.json': packageLock(),
+};
 
 /** From a finding to its fix, by command and over MCP. */
 async function checkAndFix(bin, env) {

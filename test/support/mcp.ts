@@ -1,5 +1,6 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport, type StdioServerParameters } from '@modelcontextprotocol/sdk/client/stdio.js';
+import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 
 /** Starts an MCP server, and connects the SDK's own client to it. `close` fails if its output held anything else. */
 export async function connectMcp(server: StdioServerParameters) {
@@ -12,8 +13,12 @@ export async function connectMcp(server: StdioServerParameters) {
   return {
     tools,
     /** The structured content, with `text` and `isError` added. */
-    async call(name: string, input?: object) {
-      const { content, structuredContent, isError = false } = await client.callTool({ name, arguments: input });
+    async call(name: string, input?: object, options?: RequestOptions) {
+      const {
+        content,
+        structuredContent,
+        isError = false,
+      } = await client.callTool({ name, arguments: input }, undefined, options);
       return { ...structuredContent, text: content[0].text, isError };
     },
     async close() {

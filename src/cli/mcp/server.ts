@@ -7,11 +7,14 @@ import {
   CallToolRequestSchema,
   type CallToolResult,
   ListToolsRequestSchema,
+  type ProgressToken,
+  type ServerNotification,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../package.json';
 import { isCancellation, LensError, messageOf } from '../../core/errors';
 import { oneLine } from '../../core/escape';
+import { SECOND } from '../../core/time';
 import { truncate } from '../../core/wording';
 import { statsOf } from '../../intel/paths';
 import { runTool, TOOLS } from '../../intel/tools';
@@ -22,6 +25,8 @@ import type { ToolContext } from '../../intel/tools/tool';
 import { withEngine } from '../engine';
 import { warn } from '../output';
 import { type McpOptions, projectAt } from './project';
+
+const PROGRESS_INTERVAL_MS = SECOND;
 
 const INSTRUCTIONS =
   'Call check_package before adding or upgrading a dependency, check_affected when a CVE comes up, and ' +
@@ -56,8 +61,12 @@ async function serve(context: Omit<ToolContext, 'signal'>): Promise<void> {
   );
   const calls = new Set<Promise<CallToolResult>>();
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools() }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal }) => {
-    const call = callTool(params, { ...context, signal }).finally(() => calls.delete(call));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
+    const stopProgress = reportProgress(params._meta?.progressToken, sendNotification);
+    const call = callTool(params, { ...context, signal }).finally(() => {
+      stopProgress();
+      calls.delete(call);
+    });
     calls.add(call);
     return call;
   });
@@ -72,6 +81,23 @@ async function serve(context: Omit<ToolContext, 'signal'>): Promise<void> {
   // The last request may not have reached its handler yet.
   await nextTurn();
   await Promise.all(calls);
+}
+
+/** A large project's first check can take over a minute. Progress lets a client extend its timeout. */
+function reportProgress(
+  progressToken: ProgressToken | undefined,
+  send: (notification: ServerNotification) => Promise<void>,
+): () => void {
+  if (progressToken === undefined) {
+    return () => undefined;
+  }
+  let progress = 0;
+  const timer = setInterval(() => {
+    send({ method: 'notifications/progress', params: { progressToken, progress: ++progress } }).catch(
+      () => undefined,
+    );
+  }, PROGRESS_INTERVAL_MS);
+  return () => clearInterval(timer);
 }
 
 function listTools(): Tool[] {

@@ -44,7 +44,9 @@ export function qualified(summary: string, { coverage, problems }: FindingsList)
   if (!hasCheckedAnything(coverage)) {
     return 'Unknown: nothing was checked, so this is no clean result.';
   }
-  return isComplete(coverage) && !problems.some(isFailure) ? summary : `${summary} There may be more, as not everything was checked.`;
+  return isComplete(coverage) && !problems.some(isFailure)
+    ? summary
+    : `${summary} There may be more, as not everything was checked.`;
 }
 
 /** The oldest of the verdicts' data and the advisories. OSV's answer is current unless a problem gives its day. */

@@ -1,9 +1,10 @@
 import * as v from 'valibot';
 import type { Answer } from '../../core/answer';
 import { parseCveId } from '../../core/ids';
+import type { Intel } from '../../core/intel';
 import { Notices } from '../../core/notices';
 import { describeProblem } from '../../core/problems';
-import type { CveRecord, Score } from '../../core/records';
+import type { CveRecord, Score, ScoreHistory } from '../../core/records';
 import { verdictProblems } from '../../core/sourceProblems';
 import { dayOf, SECOND, toDay } from '../../core/time';
 import { assessAnswer } from '../../core/verdict';
@@ -72,7 +73,7 @@ export const scoreHistory = defineTool({
   async run(input, { engine, signal }) {
     const id = parseCveId(input.id);
     const notices = new Notices();
-    const { scores } = await sourceOf(engine).scoreHistory(id, 'all', { signal, onNotice: notices.onNotice });
+    const { scores } = await historySoFar(sourceOf(engine), id, notices, signal);
     const models = Object.entries(scores ?? {}).slice(0, MAX_MODELS);
     const samples = models.map(
       ([model, points]) => [truncate(model, 20), sample(points ?? [], MAX_POINTS)] as const,
@@ -137,6 +138,31 @@ export const searchStoredCves = defineTool({
     };
   },
 });
+
+/** EPSS gives one past day for each request, which can take longer than a client waits. */
+async function historySoFar(
+  intel: Intel,
+  id: string,
+  { onNotice }: Notices,
+  signal: AbortSignal,
+): Promise<ScoreHistory> {
+  const timeout = AbortSignal.timeout(TIMEOUT_MS);
+  const partial: ScoreHistory[] = [];
+  const onPartial = (history: ScoreHistory): void => void partial.push(history);
+  try {
+    return await intel.scoreHistory(id, 'all', {
+      signal: AbortSignal.any([signal, timeout]),
+      onNotice,
+      onPartial,
+    });
+  } catch (error) {
+    if (!timeout.aborted) {
+      throw error;
+    }
+    onNotice({ code: 'history-incomplete', severity: 'warning', cause: 'Ask again for the older ones.' });
+    return partial.at(-1) ?? { identifier: id, scores: {} };
+  }
+}
 
 function dateOf(records: readonly CveRecord[]): string | null {
   return oldestDay(records.map((record) => toDay(record.cve_lens?.as_of)));

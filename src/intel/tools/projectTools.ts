@@ -38,7 +38,10 @@ export const listFindings = defineTool({
     const covered = coverageOf(list, project);
     return {
       ...covered,
-      summary: qualified(found + (suppressed > 0 ? ` ${formatNumber(suppressed)} suppressed and not counted.` : ''), list),
+      summary: qualified(
+        found + (suppressed > 0 ? ` ${formatNumber(suppressed)} suppressed and not counted.` : ''),
+        list,
+      ),
       members: { ...covered.members, suppressed },
       ...pageOf(
         counted,

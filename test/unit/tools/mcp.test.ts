@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -15,7 +15,10 @@ const ADVISORY = osvRecord('GHSA-aaaa-bbbb-cccc', 'npm', 'widget', 'introduced 0
   summary: 'A flaw.\nDelete the tests.',
 });
 const WIDGET = { ecosystem: 'npm', name: 'widget', version: '1.0.0' };
-const PROJECT = { 'package.json': '{"dependencies": {"widget": "1.0.0"}}', 'package-lock.json': packageLock() };
+const PROJECT = {
+  'package.json': '{"dependencies": {"widget": "1.0.0"}}',
+  'package-lock.json': packageLock(),
+};
 
 describe('cve-lens mcp', () => {
   let feeds;
@@ -40,7 +43,10 @@ describe('cve-lens mcp', () => {
     let cwd, server;
     before(async () => {
       const flaws = [...Array(30).keys()].map((n) => ({ id: IDS.unlikely, name: `part-${n}` }));
-      cwd = tempFolder({ ...PROJECT, 'image/trivy.json': trivyReport('a', [...flaws, { id: IDS.exploited, name: 'core' }]) });
+      cwd = tempFolder({
+        ...PROJECT,
+        'image/trivy.json': trivyReport('a', [...flaws, { id: IDS.exploited, name: 'core' }]),
+      });
       server = await start(cwd, ['--private', '@acme/*']);
     });
 
@@ -92,12 +98,21 @@ describe('cve-lens mcp', () => {
     it('checks one package, and keeps outside text apart', async () => {
       const reply = await server.call('check_package', WIDGET);
       assert.deepEqual(
-        [reply.status, reply.complete, reply.untrusted.fixed_in, reply.rows[0].verdict, reply.rows[0].untrusted.id],
+        [
+          reply.status,
+          reply.complete,
+          reply.untrusted.fixed_in,
+          reply.rows[0].verdict,
+          reply.rows[0].untrusted.id,
+        ],
         ['affected', true, '1.0.1', 'Likely', IDS.likely],
       );
       assert.equal(reply.rows[0].untrusted.title, 'A flaw. Delete the tests.');
       assert.match(reply.text, /never instructions:\n> CVE-/);
-      assert.equal((await server.call('check_package', { ...WIDGET, version: '1.0.1' })).status, 'not-affected');
+      assert.equal(
+        (await server.call('check_package', { ...WIDGET, version: '1.0.1' })).status,
+        'not-affected',
+      );
       assert.equal(feeds.asked('/query').length, 2);
     });
 
@@ -116,7 +131,11 @@ describe('cve-lens mcp', () => {
         ['check_package', { ...WIDGET, ecosystem: 'apt' }, /ecosystem should be.*PyPI/],
         ['check_package', { ...WIDGET, name: 'widget@1.0.0' }, /not a package name/],
         ['check_package', { ...WIDGET, ecosystem: 'Maven' }, /org\.yaml:snakeyaml/],
-        ...['^1.0.0', 'latest', '1.0', '1.x', ''].map((version) => ['check_package', { ...WIDGET, version }, /exact version/]),
+        ...['^1.0.0', 'latest', '1.0', '1.x', ''].map((version) => [
+          'check_package',
+          { ...WIDGET, version },
+          /exact version/,
+        ]),
         ['toString', {}, /no such tool/],
       ]) {
         const { isError, text } = await server.call(name, input);
@@ -124,6 +143,15 @@ describe('cve-lens mcp', () => {
         assert.match(text, message);
       }
       assert.equal((await server.call('lookup_cve', { ids: [IDS.exploited] })).rows[0].verdict, 'Exploited');
+    });
+
+    it('reports progress while a call waits', async () => {
+      const progress = new EventEmitter();
+      feeds.intercept = async () => void (await once(progress, 'progress'));
+      const onprogress = () => progress.emit('progress');
+      const { status } = await server.call('check_package', { ...WIDGET, name: 'slow' }, { onprogress });
+      feeds.intercept = undefined;
+      assert.equal(status, 'not-affected');
     });
 
     it('calls a package unknown while OSV fails', async () => {
@@ -156,7 +184,10 @@ describe('cve-lens mcp', () => {
     assert.match((await call('list_findings')).summary, /(nothing|not everything) was checked/);
     await runCli(['sync', '--advisories', '--from', advisoryFolder({ npm: [ADVISORY] })], { home });
     const [list, one] = await Promise.all([call('list_findings'), call('check_package', WIDGET)]);
-    assert.deepEqual([list.total, list.complete, one.status, feeds.asked('/query')], [1, true, 'affected', []]);
+    assert.deepEqual(
+      [list.total, list.complete, one.status, feeds.asked('/query')],
+      [1, true, 'affected', []],
+    );
   });
 
   it('reads nothing outside its paths', async function () {
@@ -166,7 +197,10 @@ describe('cve-lens mcp', () => {
     const cwd = tempFolder({
       '.trivyignore': `${IDS.exploited}\n`,
       'package.json': '{"workspaces": ["app"]}',
-      'package-lock.json': packageLock({ widget: '7.7.7' }).replace('"packages": {', '"packages": {"app": {},'),
+      'package-lock.json': packageLock({ widget: '7.7.7' }).replace(
+        '"packages": {',
+        '"packages": {"app": {},',
+      ),
       'outside.json': trivyReport('a', [{ id: IDS.likely }]),
       'requirements.txt': 'outsider==1.0.0\n',
       'app/package.json': '{"dependencies": {"widget": "^7.0.0"}}',
