@@ -48,7 +48,7 @@ export function projectAt(engine: Engine, paths: readonly string[], options: Mcp
     async checkAffected(ids) {
       const pipeline = open({ dependencies: 'list', skipsVerdicts: true, usesService: true });
       await pipeline.settled();
-      return checkAffected(pipeline, ids);
+      return Promise.all(ids.map((id) => checkAffected(pipeline, id)));
     },
     async planFixes(level) {
       const pipeline = open();

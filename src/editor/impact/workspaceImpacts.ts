@@ -110,7 +110,7 @@ export class WorkspaceImpacts implements vscode.Disposable {
         title: 'project',
         cause: messageOf(error),
       } as const;
-      return { id, status: 'unknown', packages: [], listed: [], checked: 0, problems: [problem] };
+      return { id, status: 'unknown', packages: [], listed: [], checked: 0, asOf: null, problems: [problem] };
     }
   }
 

@@ -44,7 +44,7 @@ function workspaceProject({ findings, suppressions }: Sources): ToolProject {
     suppressions: () => suppressions.load(),
     async checkAffected(ids) {
       await findings.load();
-      return findings.call((pipeline) => pipeline.checkAffected(ids));
+      return findings.call((pipeline) => Promise.all(ids.map((id) => pipeline.checkAffected(id))));
     },
     async planFixes(level) {
       const list = await findings.load();

@@ -1,8 +1,10 @@
 import { proxy, type Remote } from 'comlink';
+import type { FixPlan } from '../../../core/fixPlan';
 import type { Impact } from '../../../core/impact';
 import type { Log } from '../../../core/log';
 import type { Problem } from '../../../core/problems';
 import type { OsvClient } from '../../advisories/osvApi';
+import { planFixes, type PlanOptions } from '../../fixes/plan';
 import { checkAffected } from '../../impact/checkAffected';
 import type { PipelineHost } from '../host';
 import type { PipelineOptions } from '../options';
@@ -67,6 +69,10 @@ export class ThreadApi {
 
   checkAffected(id: string): Promise<Impact> {
     return checkAffected(this.pipeline, id);
+  }
+
+  planFixes(options: PlanOptions): Promise<FixPlan> {
+    return planFixes(this.pipeline, options);
   }
 
   async search(query: string, receive: SendMessage, signal: AbortSignal): Promise<void> {
