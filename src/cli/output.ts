@@ -12,7 +12,7 @@ let isClosed = false;
  * runs on without output, so that its exit status is the same.
  */
 export function handleOutputErrors(): void {
-  process.stdout.on('error', (error) => {
+  process.stdout.on('error', (error: Error) => {
     if (codeOf(error) !== 'EPIPE') {
       warn(`The result could not be written: ${error.message}`);
       process.exit(EXIT.failed);
