@@ -87,7 +87,7 @@ describe('hovers and lenses on ids', () => {
       assert.deepEqual(await titles(document), [
         `${IDS.aliasOfExploited} Exploited · EPSS v5 >99.9% · CVSS 10.0 Critical | ${IDS.unlikely} Unlikely`,
         'Unknown · no score · CVSS 5.3 Medium',
-        `Rejected · replaced by ${IDS.likely}`,
+        `Likely (replaced by ${IDS.likely}) · EPSS v5 64% · CVSS 9.8 Critical`,
         'Reserved',
         'Not found',
         'Unknown · no CVE',

@@ -77,8 +77,9 @@ function dateRemark({ problems }: Answer, asOf: string | null): string | undefin
 }
 
 /** Why the verdict may be incomplete. */
-function remark(answer: Answer, { verdict }: Assessment): string | undefined {
-  const [replacement] = answer.records.flatMap(replacementsOf);
+function remark(answer: Answer, { verdict, reason }: Assessment): string | undefined {
+  // A verdict that is the replacement's names it already.
+  const [replacement] = reason ? [] : answer.records.flatMap(replacementsOf);
   const problems = verdict === 'exploited' ? [] : answer.problems.filter(isFailure);
   const failed = problems.filter(isFetchFailure).map(({ source }) => sourceTitle(source));
   if (failed.length > 0) {
