@@ -202,7 +202,7 @@ describe('dependency marks', () => {
         [0, Hint],
         [1, Error],
       ]);
-      assert.match((await titles(document))[0], /^1 dependency was not checked/);
+      assert.match((await titles(document))[0], /^1 dependency has no exact version/);
       assert.match(await hoverText(document, 'open'), /Not checked with OSV/);
 
       await writeFile('osv/requirements.txt', 'Web_Kit==2.0\n');
