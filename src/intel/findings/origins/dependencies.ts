@@ -122,9 +122,11 @@ function coverageOf(
   const checked = packages.filter((used) => !causes.has(used));
   const withChecked = new Set(checked.map(({ file }) => file));
   const withUnchecked = new Set([...causes.keys()].map(({ file }) => file));
-  // A lockfile of no packages is clean. A manifest of nothing but ranges is not.
+  // A lockfile of no packages is clean. A manifest of nothing but ranges is not, nor one whose lockfile failed.
+  const hasFailed = checked.length === 0 && causes.size > 0;
   const checkedFiles = files.filter(
-    ({ file, status }) => withChecked.has(file) || (status === 'read' && !withUnchecked.has(file)),
+    ({ file, status }) =>
+      withChecked.has(file) || (status === 'read' && !withUnchecked.has(file) && !hasFailed),
   );
   const oldest = Math.min(...databases.map(({ asOf }) => asOf));
   return {
