@@ -51,7 +51,7 @@ export function planRemoval(entries: readonly (IgnoreFileName & EntryKey)[]): Pr
         (rest, key) => changeEntry({ format, text: rest }, key, { kind: 'remove' }),
         before ?? '',
       );
-      return { file, before, after: revise({ format, text }, { time }) };
+      return { file, before, after: revise({ format, text }, { time, previous: before ?? '' }) };
     }),
   );
   return Promise.all(removals);

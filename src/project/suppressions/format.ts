@@ -82,6 +82,8 @@ export interface NewEntry {
 export interface Revision {
   readonly time: string;
   readonly author?: string;
+  /** The text before a change that may have removed entries. */
+  readonly previous?: string;
 }
 
 export interface Format {

@@ -35,7 +35,7 @@ function assertValidVex({ statements, ...document }) {
   const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$/;
   const { '@context': context, '@id': id, author, timestamp, last_updated, version, ...unknown } = document;
   assert.deepEqual([context, unknown], ['https://openvex.dev/ns/v0.2.0', {}]);
-  assert.ok(URL.canParse(id) && author && Number.isInteger(version) && version >= 1);
+  assert.ok(URL.canParse(id) && author && Number.isInteger(version) && version >= 1 && statements.length > 0);
   [timestamp, last_updated, ...statements.map((each) => each.timestamp)].forEach((time) =>
     assert.match(time, TIME),
   );
@@ -44,8 +44,8 @@ function assertValidVex({ statements, ...document }) {
       vulnerability.name && products.length > 0 && products.every((each) => URL.canParse(each['@id'])),
     );
     const members = { not_affected: ['justification', 'impact_statement'], affected: ['action_statement'] };
-    assert.deepEqual(Object.keys(rest), members[status]);
-    assert.ok(status === 'affected' || JUSTIFICATIONS.includes(rest.justification));
+    assert.deepEqual(Object.keys(rest), members[status] ?? []);
+    assert.ok(status !== 'not_affected' || JUSTIFICATIONS.includes(rest.justification));
   }
 }
 
@@ -238,6 +238,20 @@ describe('suppressing findings', () => {
         ['pkg:npm/right@1.0.0', 'not_affected', undefined],
         ['pkg:npm/left@1.0.0', 'affected', 'Fix planned (until 2999-01-01): Unused'],
       ],
+    );
+  });
+
+  it('leaves a valid OpenVEX document when its only statement is removed', async () => {
+    const project = projectOf();
+    const finding = project.finding({ trivy: A });
+    await project.suppress([finding], NOT_AFFECTED);
+    const entries = (await project.matcher()).entriesFor(finding).map(({ entry }) => entry);
+    await writeChanges(await planRemoval(entries), String);
+    const document = JSON.parse(project.read('openvex.json'));
+    assertValidVex(document);
+    assert.deepEqual(
+      [document.version, document.statements.map((each) => each.status)],
+      [2, ['under_investigation']],
     );
   });
 

@@ -98,20 +98,43 @@ function review(source: Source, statement: Table, day: string): TextEdit[] {
     : setMember(source, statement, 'status_notes', stamp(day));
 }
 
-function statementFor(source: Source, entry: NewEntry): Value {
-  const { id, aliases = [], reason, time, vex } = entry;
-  const purl = purlOf(entry.package, { withVersion: true });
-  if (!vex || !purl) {
-    throw new LensError('bad-input', 'An OpenVEX statement needs a status and a package URL.');
-  }
+function subjectOf(
+  source: Source,
+  { id, aliases = [] }: Pick<NewEntry, 'id' | 'aliases'>,
+  products: readonly string[],
+  time: string,
+): Record<string, Value> {
   const isBare = isBeforeV02(source);
   return {
     vulnerability: isBare ? id : { name: id, aliases: aliases.length > 0 ? aliases : undefined },
     timestamp: time,
-    products: [isBare ? purl : { '@id': purl }],
+    products: products.map((product) => (isBare ? product : { '@id': product })),
+  };
+}
+
+function statementFor(source: Source, entry: NewEntry): Value {
+  const { reason, time, vex } = entry;
+  const purl = purlOf(entry.package, { withVersion: true });
+  if (!vex || !purl) {
+    throw new LensError('bad-input', 'An OpenVEX statement needs a status and a package URL.');
+  }
+  return {
+    ...subjectOf(source, entry, [purl], time),
     ...vex,
     [vex.status === 'affected' ? 'action_statement' : 'impact_statement']: reason,
   };
+}
+
+/** A document needs a statement, so the last one that was removed is put under investigation. */
+function withStatement(text: string, previous: string, time: string): string {
+  const [source, old] = [jsonSource(text), jsonSource(previous)];
+  const removed = rulesAt(old, listPath(old), 'justification').at(-1)?.rule;
+  const id = removed && idOf(removed)?.value;
+  if (!id || itemsAt(source.root, ...listPath(source)).length > 0) {
+    return text;
+  }
+  const subject = subjectOf(source, { id }, itemsAt(removed, 'products').flatMap(componentId), time);
+  return applyEdits(text, addItem(source, listPath(source), { ...subject, status: 'under_investigation' }));
 }
 
 /** OpenVEX. The document's own timestamp changes with every revision, so it dates no statement. */
@@ -171,7 +194,8 @@ export const openVex: Format = {
     return `${JSON.stringify(document, null, 2)}\n`;
   },
 
-  revise(text, { time, author }) {
+  revise(edited, { time, author, previous }) {
+    const text = previous ? withStatement(edited, previous, time) : edited;
     const source = jsonSource(text);
     const version = (Number.parseInt(stringAt(documentOf(source), 'version') ?? '') || 0) + 1;
     const members = {
