@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Decision } from '../core/decisions';
 import { LensError } from '../core/errors';
 import { oneLine } from '../core/escape';
-import { idsOf, type LocatedFinding } from '../core/findings';
+import type { LocatedFinding } from '../core/findings';
 import { isFailure } from '../core/problems';
 import { statsOf } from '../intel/paths';
 import { type Destination, findDestinations } from '../intel/suppressions/destinations';
@@ -10,9 +10,8 @@ import { findIgnoreFiles } from '../intel/suppressions/forPaths';
 import { configuredAuthor } from '../intel/suppressions/git';
 import { planSuppression } from '../intel/suppressions/plan';
 import { isWithin } from '../intel/suppressions/scanners';
+import { selectFindings } from '../intel/suppressions/select';
 import { notChanged, writeChanges } from '../intel/writeFiles';
-import { nameKey } from '../project/dependencies/names';
-import { normalId } from '../project/suppressions/read';
 import { withEngine } from './engine';
 import { openProject } from './findings/project';
 import type { SharedOptions } from './options';
@@ -54,23 +53,13 @@ async function matchingFindings(
   );
   const failures = problems.filter(isFailure);
   failures.forEach(warnOfProblem);
-  const wanted = normalId(id).toLowerCase();
-  const matching = findings.filter(
-    (finding) =>
-      idsOf(finding).some((each) => each.toLowerCase() === wanted) &&
-      (packageName === undefined || hasPackage(finding, packageName)),
-  );
+  const matching = selectFindings(findings, id, packageName);
   if (matching.length === 0) {
     const what = packageName === undefined ? id : `${id} in the package ${packageName}`;
     const doubt = failures.length > 0 ? ' Not everything could be checked.' : '';
     throw new LensError('not-found', `No finding matches ${what}, so nothing was written.${doubt}`);
   }
   return matching;
-}
-
-function hasPackage({ finding, ecosystem, matches }: LocatedFinding, wanted: string): boolean {
-  const names = [finding.affected_package, ...matches.map(({ name }) => name)];
-  return names.some((name) => name && nameKey(ecosystem, name) === nameKey(ecosystem, wanted));
 }
 
 /** A folder is a project. A file belongs to the working folder's project, if it is below that. */

@@ -181,7 +181,9 @@ describe('after "cve-lens ignore", the real scanners', () => {
       const env = { pnpm_config_pm_on_fail: 'ignore', npm_config_manage_package_manager_versions: 'false' };
       const { stdout, stderr } = await run(pnpm(version), args, project.cwd, env);
       assert.match(stdout, /"advisories"/, stdout + stderr);
-      const ids = Object.values<any>(JSON.parse(stdout).advisories).map((each) => each.github_advisory_id);
+      const ids = Object.values<(typeof ADVISORIES)[number]>(JSON.parse(stdout).advisories).map(
+        (each) => each.github_advisory_id,
+      );
       return { stdout, ids: ids.sort() };
     }
 

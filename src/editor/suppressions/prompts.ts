@@ -12,7 +12,6 @@ import {
 import { plainLabel } from '../../core/escape';
 import { joinParts } from '../../core/wording';
 import type { Destination } from '../../intel/suppressions/destinations';
-import { KINDS } from '../../project/suppressions/kinds';
 
 // Each prompt resolves to undefined if the user cancels it.
 
@@ -87,7 +86,7 @@ export async function askDestinations(
   destinations: readonly Destination[],
 ): Promise<{ destinations: Destination[]; scope: Decision['scope'] } | undefined> {
   const wider = { label: 'Apply to every package with this id', description: 'instead of only this package' };
-  const canWiden = destinations.some(({ format }) => KINDS[format].hasScope && format !== 'openVex');
+  const canWiden = destinations.some(({ format, kind }) => kind.hasScope && format !== 'openVex');
   const items: (vscode.QuickPickItem & { destination?: Destination })[] = [
     ...destinations.map((destination) => ({ ...describe(destination), picked: true, destination })),
     ...(canWiden ? [{ label: 'scope', kind: vscode.QuickPickItemKind.Separator }, wider] : []),
@@ -104,8 +103,8 @@ export async function askDestinations(
     : undefined;
 }
 
-function describe({ file, format, exists, targets }: Destination): vscode.QuickPickItem {
-  const { tool, hasScope, hasExpiry } = KINDS[format];
+function describe({ file, kind, exists, targets }: Destination): vscode.QuickPickItem {
+  const { tool, hasScope, hasExpiry } = kind;
   const ids = [...new Set(targets.map(({ id }) => id))];
   return {
     label: tool,

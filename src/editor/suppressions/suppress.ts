@@ -11,9 +11,8 @@ import { count } from '../../core/wording';
 import type { Destination, Destinations, Selection } from '../../intel/suppressions/destinations';
 import { EntryMatcher } from '../../intel/suppressions/entryMatcher';
 import { configuredAuthor } from '../../intel/suppressions/git';
+import { decisionOf } from '../../intel/suppressions/mismatches';
 import { placesOf } from '../../intel/suppressions/scanners';
-import { withoutStamps } from '../../project/suppressions/dates';
-import { KINDS } from '../../project/suppressions/kinds';
 import { ChangeApplier, refuseUnsaved } from '../applyChanges';
 import type { FindingTarget } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
@@ -100,15 +99,8 @@ export class SuppressActions implements vscode.Disposable {
     const found = await (
       await this.session.engine()
     ).workers.run('findDestinations', await this.select(findings));
-    const destinations = found.destinations.filter(({ format }) => KINDS[format].tool === problem.tool);
-    const decision: Decision = {
-      resolution: { kind: 'risk-accepted' },
-      reason: withoutStamps(entry.reason ?? '') || `Same as ${entry.id}`,
-      expires: entry.expires,
-      scope: entry.scope.length > 0 ? 'package' : 'all',
-      day: entry.suppressed_at ?? undefined,
-    };
-    await this.write({ destinations, notes: [] }, decision, findings);
+    const destinations = found.destinations.filter(({ kind }) => kind.tool === problem.tool);
+    await this.write({ destinations, notes: [] }, decisionOf(entry), findings);
   }
 
   dispose(): void {
@@ -188,7 +180,7 @@ async function askDetails(
   if (reason === undefined) {
     return undefined;
   }
-  const hasExpiry = destinations.some(({ format }) => KINDS[format].hasExpiry);
+  const hasExpiry = destinations.some((destination) => destination.kind.hasExpiry);
   const expires = hasExpiry
     ? await askExpiry(title, kind === 'not-affected' ? 'optional' : 'suggested')
     : null;

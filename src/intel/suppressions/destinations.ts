@@ -6,7 +6,7 @@ import { distinctBy } from '../../core/lists';
 import type { Problem } from '../../core/problems';
 import type { NewEntry } from '../../project/suppressions/format';
 import { lacksAuthor } from '../../project/suppressions/formats/openVex';
-import { type FormatName, KINDS } from '../../project/suppressions/kinds';
+import { type FormatName, type Kind, KINDS } from '../../project/suppressions/kinds';
 import { purlOf } from '../../project/suppressions/packages';
 import { stringAt } from '../../project/syntax/tree';
 import { parseYaml } from '../../project/syntax/yaml';
@@ -41,6 +41,7 @@ export type Target = Pick<NewEntry, 'id' | 'aliases' | 'package' | 'list'>;
 /** A file that a decision is written to. */
 export interface Destination extends IgnoreFileName {
   readonly exists: boolean;
+  readonly kind: Pick<Kind, 'tool' | 'hasScope' | 'hasExpiry'>;
   readonly targets: readonly Target[];
   /** It is an OpenVEX document that doesn't name its author yet. */
   readonly needsAuthor?: boolean;
@@ -54,7 +55,7 @@ export interface Destinations {
   readonly notes: readonly Problem[];
 }
 
-type Choice = Omit<Destination, 'exists'>;
+type Choice = Omit<Destination, 'exists' | 'kind'>;
 
 interface Context {
   readonly finding: LocatedFinding;
@@ -84,6 +85,7 @@ export async function findDestinations(
   }
   const destinations = distinctBy(choices, ({ file }) => file).map(async (first) => ({
     ...first,
+    kind: KINDS[first.format],
     exists: (await modifiedAt(first.file)) !== undefined,
     targets: choices.flatMap(({ file, targets }) => (file === first.file ? targets : [])),
   }));

@@ -1,7 +1,9 @@
 import path from 'node:path';
 import { escapeRegExp } from 'es-toolkit';
+import type { Decision } from '../../core/decisions';
 import type { LocatedFinding, ScannerMatch } from '../../core/findings';
 import type { Problem } from '../../core/problems';
+import { withoutStamps } from '../../project/suppressions/dates';
 import type { ScannedPackage } from '../../project/suppressions/format';
 import { KINDS } from '../../project/suppressions/kinds';
 import { dependencyCheckPurl, grypeName, isGrypeRegex } from '../../project/suppressions/packages';
@@ -40,6 +42,17 @@ export function mismatchesOf(
     });
     return unmatched.length === own.length ? unmatched : [];
   });
+}
+
+/** The decision that an entry records, to write it again in a form that its scanner matches. */
+export function decisionOf({ id, reason, expires, scope, suppressed_at }: Reviewed): Decision {
+  return {
+    resolution: { kind: 'risk-accepted' },
+    reason: withoutStamps(reason ?? '') || `Same as ${id}`,
+    expires,
+    scope: scope.length > 0 ? 'package' : 'all',
+    day: suppressed_at ?? undefined,
+  };
 }
 
 function fileMismatch(

@@ -6,7 +6,7 @@ import { distinctBy } from '../../core/lists';
 import type { Scoring } from '../../core/models';
 import type { CveRecord } from '../../core/records';
 import { verdictProblems } from '../../core/sourceProblems';
-import { type ReviewedSuppression, SUPPRESSION_STATUSES } from '../../core/suppressions';
+import { SUPPRESSION_STATUSES } from '../../core/suppressions';
 import { dayOf, toDay } from '../../core/time';
 import { assess, assessAnswer, isExploited, replacementsOf, worstFirst, worstOf } from '../../core/verdict';
 import type { LoadedFile } from './load';

@@ -36,10 +36,9 @@ function assertValidVex({ statements, ...document }) {
   const { '@context': context, '@id': id, author, timestamp, last_updated, version, ...unknown } = document;
   assert.deepEqual([context, unknown], ['https://openvex.dev/ns/v0.2.0', {}]);
   assert.ok(URL.canParse(id) && author && Number.isInteger(version) && version >= 1 && statements.length > 0);
-  [timestamp, last_updated, ...statements.map((each) => each.timestamp)].forEach((time) =>
-    assert.match(time, TIME),
-  );
-  for (const { vulnerability, products, status, timestamp: _, ...rest } of statements) {
+  [timestamp, last_updated].forEach((time) => assert.match(time, TIME));
+  for (const { vulnerability, products, status, timestamp: time, ...rest } of statements) {
+    assert.match(time, TIME);
     assert.ok(
       vulnerability.name && products.length > 0 && products.every((each) => URL.canParse(each['@id'])),
     );
