@@ -31,6 +31,10 @@ export function assertIncludes(today, released, where = '') {
     return assert.equal(today, released, `${where} was ${released}, and is now ${JSON.stringify(today)}`);
   }
   assert.ok(today, `${where} is missing`);
+  if (where.endsWith('/cve_lens/missing')) {
+    // A set of feeds, whose order has no meaning.
+    return assert.deepEqual(new Set(today), new Set(released as string[]), `${where} names other feeds`);
+  }
   if (Array.isArray(released)) {
     assert.equal(today.length, released.length, `${where} has another length`);
   }
