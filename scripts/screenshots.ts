@@ -91,7 +91,7 @@ async function main() {
       CVE_LENS_SAMPLE: '1',
       CVE_LENS_FEED_MIRROR: osv.url,
     };
-    workbench = await startWorkbench({ folder, env, settings: SETTINGS });
+    workbench = await startWorkbench({ fullEditor: true, folder, env, settings: SETTINGS });
     await takePictures(workbench);
   } finally {
     await Promise.all([workbench?.close(), service.close(), osv.close()]);

@@ -11,6 +11,8 @@ export interface Editor {
   kind: 'desktop' | 'code-server';
   command: string;
   args: string[];
+  /** The folder of its built-in extensions, where that is known. */
+  builtInFolder?: string;
 }
 
 /** An editor from PATH; else code-server through micromamba; else a download of VS Code. */
@@ -59,7 +61,10 @@ function desktopOnPath(): Editor | undefined {
 function condaCodeServer(prefix: string): Editor | undefined {
   const node = path.join(prefix, 'bin', 'node');
   const entry = path.join(prefix, 'share', 'code-server', 'out', 'node', 'entry.js');
-  return isFile(node) && isFile(entry) ? { kind: 'code-server', command: node, args: [entry] } : undefined;
+  const builtInFolder = path.join(prefix, 'share', 'code-server', 'lib', 'vscode', 'extensions');
+  return isFile(node) && isFile(entry)
+    ? { kind: 'code-server', command: node, args: [entry], builtInFolder }
+    : undefined;
 }
 
 function codeServerOnPath(): Editor | undefined {

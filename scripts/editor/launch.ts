@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { startGroup } from '../lib/processes';
@@ -22,17 +23,36 @@ export function codeServerArgs(editor: Editor, profile: Profile): string[] {
   return [...editor.args, ...profile.args, `--config=${path.join(profile.root, 'code-server.yaml')}`];
 }
 
+/** Links the built-in extensions that the profile keeps into a folder of their own. */
+function builtInArgs({ builtInFolder }: Editor, { root, builtIn }: Profile): string[] {
+  if (!builtInFolder || !builtIn) {
+    return [];
+  }
+  const folder = path.join(root, 'built-in');
+  fs.mkdirSync(folder);
+  builtIn.forEach((name) =>
+    fs.symlinkSync(path.join(builtInFolder, name), path.join(folder, name), 'junction'),
+  );
+  return [`--builtin-extensions-dir=${folder}`];
+}
+
 /** Starts code-server on loopback. `url` opens the profile's folder. Only tests go without a password. */
 export async function startCodeServer(editor: Editor, profile: Profile, password?: string) {
   const args = [
     ...codeServerArgs(editor, profile),
+    ...builtInArgs(editor, profile),
     `--auth=${password ? 'password' : 'none'}`,
     '--bind-addr=127.0.0.1:0',
     '--disable-update-check',
     '--disable-proxy',
   ];
-  // Its sockets go to XDG_RUNTIME_DIR, and so are removed with the profile.
-  const env = { ...profile.env, EXTENSIONS_GALLERY: '{}', PASSWORD: password, XDG_RUNTIME_DIR: profile.root };
+  const env = {
+    ...profile.env,
+    EXTENSIONS_GALLERY: '{}',
+    PASSWORD: password,
+    // Its sockets go here, and so are removed with the profile.
+    XDG_RUNTIME_DIR: profile.root,
+  };
   const server = startGroup(editor.command, args, { env });
   try {
     const url = new URL(await server.printed(/listening on (http:\S+)\s/));

@@ -33,12 +33,14 @@ export interface ProfileOptions {
   settings?: Record<string, unknown>;
   /** False opens the window in Restricted Mode. */
   trust?: boolean;
+  /** The built-in extensions to load, by the names of their folders. By default, all. */
+  builtIn?: string[];
 }
 
 export type Profile = ReturnType<typeof createProfile>;
 
 /** Everything that one editor stores, in a temporary folder. */
-export function createProfile({ folder, folders, env, settings, trust = true }: ProfileOptions) {
+export function createProfile({ folder, folders, env, settings, trust = true, builtIn }: ProfileOptions) {
   const { folder: root, remove } = scratchFolder();
   const userData = path.join(root, 'data');
   const extensions = path.join(root, 'extensions');
@@ -58,6 +60,7 @@ export function createProfile({ folder, folders, env, settings, trust = true }: 
     settingsFile,
     folder: folder && path.resolve(folder),
     workspace,
+    builtIn,
     args: [
       `--user-data-dir=${userData}`,
       `--extensions-dir=${extensions}`,

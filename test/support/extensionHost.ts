@@ -4,15 +4,15 @@ import { setTimeout } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { findEditor, type Editor } from '../../scripts/editor/findEditor';
 import { desktopArgs, remoteUri } from '../../scripts/editor/launch';
-import type { Profile, ProfileOptions } from '../../scripts/editor/profile';
+import type { Profile } from '../../scripts/editor/profile';
 import { openInBrowser } from '../../scripts/editor/window';
 import { scratchFolder, startGroup } from '../../scripts/lib/processes';
 import { ROOT } from '../../scripts/lib/project';
-import { createTestProfile } from './testProfile';
+import { createTestProfile, type TestProfileOptions } from './testProfile';
 
 const POLL_MS = 100;
 
-interface HostOptions extends ProfileOptions {
+interface HostOptions extends TestProfileOptions {
   /** JSON that is passed to the entry's `run`. */
   input?: unknown;
   timeoutMs?: number;

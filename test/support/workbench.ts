@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import type { Page } from 'playwright-core';
 import { findEditor } from '../../scripts/editor/findEditor';
-import type { Profile, ProfileOptions } from '../../scripts/editor/profile';
+import type { Profile } from '../../scripts/editor/profile';
 import { addExtension } from '../../scripts/editor/vsix';
 import { LOAD_TIMEOUT_MS, openWindow, type EditorWindow } from '../../scripts/editor/window';
 import { eventually, retry } from './eventually';
-import { createTestProfile } from './testProfile';
+import { createTestProfile, type TestProfileOptions } from './testProfile';
 
 export { eventually, retry };
 
@@ -18,13 +18,23 @@ const THEMES = {
 /** tsx wraps named functions in `__name`, also those that a test passes to `page.evaluate`. */
 const DEFINE_NAME_HELPER = 'globalThis.__name = (target) => target; undefined';
 
+/** Runs in the page. A pop-up hides itself after a while, and shows its source only to a screen reader. */
+const RECORD_POP_UPS = `globalThis.popUps ??= new Map();
+  new MutationObserver(() => {
+    for (const toast of document.getElementsByClassName('notification-toast')) {
+      const row = toast.querySelector('.monaco-list-row');
+      popUps.set(toast, row?.getAttribute('aria-label') ?? '');
+    }
+  }).observe(document, { childList: true, subtree: true });
+  undefined`;
+
 /** A real editor window with the VSIX of the current build installed in a clean profile. */
 export class Workbench {
   readonly page: Page;
 
   constructor(
     private readonly window: EditorWindow,
-    private readonly profile: Profile,
+    readonly profile: Profile,
   ) {
     this.page = window.page;
   }
@@ -32,6 +42,11 @@ export class Workbench {
   /** Holds all that the editor stores: `data` (settings and logs), `extensions` and `home`. */
   get profileFolder() {
     return this.profile.root;
+  }
+
+  /** The folder that is open. */
+  get folder() {
+    return this.profile.folder;
   }
 
   /** The extension's CVE_LENS_HOME. */
@@ -98,6 +113,19 @@ export class Workbench {
 
   notifications(hasText?: string | RegExp) {
     return this.page.locator('.notification-list-item:visible', { hasText });
+  }
+
+  /** The text of each pop-up from CVE Lens since the window loaded, also of those that have gone. */
+  async popUps() {
+    const labels = await this.page.evaluate<string[]>('[...popUps.values()]');
+    return labels.filter((label) => label.includes('source: CVE Lens'));
+  }
+
+  /** Answers the input box whose prompt has this text. */
+  async answer(prompt: string | RegExp, text: string) {
+    await this.page.locator('.quick-input-message', { hasText: prompt }).waitFor();
+    await this.typeInQuickPick(text);
+    await this.page.keyboard.press('Enter');
   }
 
   /** The content of the visible webview; of the newest, if there are several. */
@@ -213,16 +241,22 @@ export class Workbench {
   }
 }
 
-/** Opens the editor. The options must name a loopback feed mirror, or set `cveLens.offline`. */
-export async function startWorkbench(options: ProfileOptions) {
+/**
+ * Opens a window, which takes ten seconds.
+ * The options must name a loopback feed mirror, or set `cveLens.offline`.
+ */
+export async function startWorkbench(options: TestProfileOptions, beforeStart?: (profile: Profile) => void) {
   const profile = createTestProfile(options);
   const editor = await findEditor();
   await addExtension(editor, profile);
+  beforeStart?.(profile);
   const workbench = new Workbench(await openWindow(editor, profile), profile);
   try {
-    await workbench.page.addInitScript(DEFINE_NAME_HELPER);
+    for (const script of [DEFINE_NAME_HELPER, RECORD_POP_UPS]) {
+      await workbench.page.addInitScript(script);
+      await retry(() => workbench.page.evaluate(script));
+    }
     await workbench.ready();
-    await workbench.page.evaluate(DEFINE_NAME_HELPER);
     return workbench;
   } catch (error) {
     await workbench.close();

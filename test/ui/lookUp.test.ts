@@ -40,14 +40,14 @@ describe('a window with no folder', () => {
     await workbench.notifications(`${IDS.likely}: known exploited since 2026-08-01`).waitFor();
     const unread = workbench.page.getByRole('treeitem', { name: `Unread: ${IDS.likely}` });
     await unread.waitFor();
-    assert.equal(await workbench.notifications('known exploited').count(), 1);
+    assert.equal((await workbench.popUps()).length, 1);
 
     await workbench.runCommand('CVE Lens: Dismiss All Changes');
     await unread.waitFor({ state: 'hidden' });
     await workbench.reload();
     await workbench.runCommand('CVE Lens: Refresh');
     await workbench.treeRows('Watch List').filter({ hasText: 'Exploited · EPSS' }).waitFor();
-    assert.equal(await workbench.notifications('known exploited').count(), 0);
+    assert.deepEqual(await workbench.popUps(), []);
   });
 
   it('looks up pasted text worst first, and then offers the choice as recent', async () => {
@@ -108,6 +108,6 @@ describe('a window with no folder', () => {
     await workbench.runCommand('CVE Lens: Refresh');
     await status().locator('.codicon-warning').waitFor();
     assert.match(await status().getAttribute('aria-label'), /is limiting requests/);
-    assert.equal(await workbench.notifications('limiting').count(), 0);
+    assert.deepEqual(await workbench.popUps(), []);
   });
 });

@@ -52,11 +52,6 @@ describe('the side bar, with a service and no folder', () => {
     await page.keyboard.press('Enter');
   }
 
-  async function answer(prompt, text) {
-    await page.locator('.quick-input-message', { hasText: prompt }).waitFor();
-    await enter(text);
-  }
-
   before(async () => {
     data = ['--offline', '--data', dataFolder()];
     [feeds, service] = await Promise.all([startFeedServer(), startServe(data)]);
@@ -74,9 +69,9 @@ describe('the side bar, with a service and no folder', () => {
     await findings.says(/You are signed out.*Open a folder/s);
     await queries.says(/Save a query.*You are signed out/s);
     await page.locator('.part.sidebar').getByRole('button', { name: 'Sign In' }).first().click();
-    await answer('base URL', service.url);
+    await workbench.answer('base URL', service.url);
     await workbench.pick('Access token');
-    await answer('access token', service.token);
+    await workbench.answer('access token', service.token);
     await findings.says('3 findings');
   });
 
@@ -169,7 +164,7 @@ describe('the side bar, with a service and no folder', () => {
     await enter('score:high ');
     await workbench.quickPickRows('score').locator('.codicon-error').waitFor();
     await enter('verdict:exploited');
-    await answer('name to show', 'Mine');
+    await workbench.answer('name to show', 'Mine');
     await queries.expand('Mine');
     await queries.row('Only cached CVEs').waitFor();
     await queries.row(`${idOf(0)}Exploited`).waitFor();

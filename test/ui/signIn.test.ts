@@ -40,19 +40,13 @@ describe('signing in', () => {
     Promise.all([workbench, feeds, trusted, untrusted, proxied, proxy].map((each) => each?.close())),
   );
 
-  async function answer(prompt, text) {
-    await workbench.page.locator('.quick-input-message', { hasText: prompt }).waitFor();
-    await workbench.typeInQuickPick(text);
-    await workbench.page.keyboard.press('Enter');
-  }
-
   async function signIn(url, token = TOKEN) {
     // The editor shows no more than three toasts in 800 ms, and each attempt raises two.
     await workbench.page.waitForTimeout(800);
     await workbench.runCommand('CVE Lens: Sign In');
-    await answer('base URL', url);
+    await workbench.answer('base URL', url);
     await workbench.pick('Access token');
-    await answer('access token', token);
+    await workbench.answer('access token', token);
   }
 
   const notified = (text) => workbench.notifications(text).first().waitFor();
@@ -81,12 +75,12 @@ describe('signing in', () => {
 
   it('signs in with client credentials to a service whose CA is trusted', async () => {
     await press(/refused the token/, 'Change Details');
-    await answer('base URL', `${trusted.url}/`);
+    await workbench.answer('base URL', `${trusted.url}/`);
     await workbench.pick('OAuth');
-    await answer('token URL', trusted.tokenUrl);
-    await answer('client id', CLIENT.clientId);
-    await answer('client secret', CLIENT.clientSecret);
-    await answer('scope', 'read');
+    await workbench.answer('token URL', trusted.tokenUrl);
+    await workbench.answer('client id', CLIENT.clientId);
+    await workbench.answer('client secret', CLIENT.clientSecret);
+    await workbench.answer('scope', 'read');
     await lensSays('Global 90%');
     assert.match(trusted.exchanges.at(-1).body, /scope=read/);
   });

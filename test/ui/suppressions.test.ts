@@ -42,12 +42,6 @@ describe('suppressions in the window', () => {
     await feeds?.close();
   });
 
-  async function answer(prompt, text) {
-    await workbench.page.locator('.quick-input-message', { hasText: prompt }).waitFor();
-    await workbench.typeInQuickPick(text);
-    await workbench.page.keyboard.press('Enter');
-  }
-
   it('lists entries worst first, and dates them only once the folder is trusted', async () => {
     await workbench.runCommand('CVE Lens: Review Suppressions');
     await workbench.quickPickRows(IDS.unlikely).waitFor();
@@ -66,7 +60,7 @@ describe('suppressions in the window', () => {
 
   it('sets an expiry from the hover', async () => {
     await (await workbench.hoverOver(IDS.exploited)).getByText('Set Expiry').click();
-    await answer('Expiry', '30');
+    await workbench.answer('Expiry', '30');
     await workbench.page.locator('.view-line', { hasText: `exp:${dayOf(Date.now() + 30 * DAY)}` }).waitFor();
   });
 
@@ -81,8 +75,8 @@ describe('suppressions in the window', () => {
       });
     };
     await (await hoverOnFinding(/Suppress\b/)).getByRole('link', { name: /^Suppress/ }).click();
-    await answer('Why is it safe', 'Tests only');
-    await answer('Expiry', '2999-01-01');
+    await workbench.answer('Why is it safe', 'Tests only');
+    await workbench.answer('Expiry', '2999-01-01');
     const entry = `# Tests only\n${IDS.likely} exp:2999-01-01 # reviewed:${dayOf(Date.now())}\n`;
     await retry(() => assert.equal(fs.readFileSync(file, 'utf8'), entry));
     await hoverOnFinding(/Ignored in \.trivyignore, line 2: Tests only/);
