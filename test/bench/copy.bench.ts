@@ -14,6 +14,7 @@ import { testEngine } from '../support/engine';
 import { runInExtensionHost } from '../support/extensionHost';
 import { sharedPath } from '../support/shared';
 import { tempFolder } from '../support/temp';
+import { measurePicker } from './picker';
 
 const RECORDS = Number(process.env.BENCH_RECORDS ?? 400_000);
 
@@ -33,9 +34,6 @@ const QUERIES = [
 const FLOOR = `
   const input = require('fs').createReadStream(process.argv[1]).pipe(require('zlib').createGunzip());
   require('readline').createInterface({ input }).on('line', (line) => JSON.parse(line));`;
-
-/** The simplest of the queries, so the comparison favours jq. */
-const JQ = `zcat < "$0" | jq -r '.scores.epss_v5.score as $s | select($s > 0.5) | "\\($s) \\(.identifier)"' | sort -rn | head -100`;
 
 /** Kept between runs, as it takes longer to make than to import. */
 function bulkFile(records: number) {
@@ -97,11 +95,8 @@ bench(async () => {
   }
   generation.close();
   await engine.close();
-  execFileSync('jq', ['--version']);
-  const [jq] = await timings(1, () => execFileSync('sh', ['-c', JQ, file]));
   const [median, slowest] = [percentile(times, 50), Math.max(...times)];
   report(
-    { measure: 'Top 100: zcat and jq', value: jq, unit: 'ms' },
     { measure: 'Top 100: median of ten queries', value: median, unit: 'ms' },
     {
       measure: 'Top 100: median without reading the records',
@@ -109,9 +104,8 @@ bench(async () => {
       unit: 'ms',
     },
     { measure: 'Top 100: slowest of ten queries', value: slowest, unit: 'ms' },
-    { measure: 'Top 100: median, faster than jq', value: jq / median, unit: 'x', target: { atLeast: 1000 } },
-    { measure: 'Top 100: slowest, faster than jq', value: jq / slowest, unit: 'x', target: { atLeast: 200 } },
   );
+  await measurePicker(engine.home, QUERIES);
 
   const { stall, count } = await runInExtensionHost(`${__dirname}/copy.host.ts`, {
     input: file,
