@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
-import stream from 'node:stream';
+import { pipeline as connect } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { LensError } from '../../core/errors';
 import type { CallOptions } from '../../core/intel';
@@ -37,7 +38,7 @@ export async function* storedRecords(
 /** The bytes of a bulk file: gzipped JSON Lines. */
 export async function* bulkFile(records: AsyncIterable<CveRecord>): AsyncGenerator<Uint8Array> {
   // The error reaches the reader through the last stream.
-  yield* stream.pipeline(inPieces(records, jsonLine), createGzip({ level: 4 }), () => undefined);
+  yield* connect(inPieces(records, jsonLine), createGzip({ level: 4 }), () => undefined);
 }
 
 /** Writes the copy as a bulk file, gzipped unless its name says otherwise. Returns the number of CVEs. */
@@ -61,9 +62,9 @@ export async function exportCopy(
   try {
     // A pipe or a device is written to, not replaced.
     if (fs.statSync(file, { throwIfNoEntry: false })?.isFile() === false) {
-      await stream.promises.pipeline(bytes, fs.createWriteStream(file));
+      await pipeline(bytes, fs.createWriteStream(file));
     } else {
-      await stream.promises.pipeline(bytes, fs.createWriteStream(draft, { flush: true }));
+      await pipeline(bytes, fs.createWriteStream(draft, { flush: true }));
       await fs.promises.rename(draft, target);
     }
     return info.count;
