@@ -19,6 +19,9 @@ export function isDescribed(record: CveRecord): boolean {
 /** Why a CVE has its verdict, in sentences, the strongest reason first. */
 export function reasonsFor(record: CveRecord, assessment: Assessment, scoring: Scoring): string[] {
   const state = stateOf(record);
+  if (state === 'rejected' && assessment.reason) {
+    return ['This id was rejected as a duplicate, so it has the verdict of its replacement.'];
+  }
   if (!isDescribed(record)) {
     return [state === 'published' ? 'No data is available for this CVE.' : STATE_REASONS[state]];
   }

@@ -172,7 +172,7 @@ describe('panels', () => {
     await button('Forward').click();
     await part('Changes').waitFor();
     await lookUp(PANEL_IDS.rejected);
-    await shows(new RegExp(`Rejected[^]*Replaced by ${PANEL_IDS.whole}`));
+    await shows(new RegExp(`Exploited[^]*as a duplicate[^]*Replaced by ${PANEL_IDS.whole}`));
     assert.deepEqual(await tabs().allInnerTexts(), [PANEL_IDS.rejected]);
   });
 
