@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { UNKNOWN_USAGE } from '../../../src/core/findings';
 import { UNKNOWN, VERDICT_LABELS } from '../../../src/core/verdict';
 import { arrange, NO_FILTER } from '../../../src/editor/sidebar/findings/arrange';
 import { findingMarkdown, findingWords, groupWords } from '../../../src/editor/sidebar/findings/wording';
@@ -26,6 +27,7 @@ function rated(n, verdict, fields = {}, located = {}) {
       ecosystem: 'npm',
       version: '1.0.0',
       fixedVersions: [],
+      usage: UNKNOWN_USAGE,
     },
     ...{ file: null, line: null, reports: [], suppressed: null, outdated: null, stale: null, ...located },
     fixedVersion: located?.fixedVersions?.[0] ?? null,
@@ -110,6 +112,16 @@ describe('the words of a finding', () => {
       description: '1 exploited · 1 likely · 3 findings · 1 with no fix known',
     });
     assert.equal(groupWords(groups[1], 'package').description, '1 likely · no fix known · 1 finding');
+  });
+
+  it('tell how the package is used', () => {
+    const usage = { direct: false, dev: true, path: ['jest', 'glob', 'widget'] };
+    const finding = rated(1, 'likely', {}, { usage });
+    assert.match(findingWords(finding).description, / · dev · via jest$/);
+    assert.match(
+      render(findingMarkdown(finding)).text,
+      /Transitive dependency · Development only · Through jest → glob → widget/,
+    );
   });
 
   it('keep outside text as text', () => {

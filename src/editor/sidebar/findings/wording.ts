@@ -2,6 +2,7 @@ import { escapeMarkdown } from '../../../core/escape';
 import { idsOf, type RatedFinding } from '../../../core/findings';
 import { findingTitle } from '../../../core/findingTitle';
 import { modelName } from '../../../core/models';
+import { describeUsage } from '../../../core/usage';
 import { VERDICT_LABELS } from '../../../core/verdict';
 import { count, formatNumber, formatPercent, joinParts, truncate, verdictText } from '../../../core/wording';
 import { commonFix } from '../../../intel/commonFix';
@@ -55,6 +56,8 @@ export function findingWords(rated: RatedFinding, grouping?: Grouping): Words {
     id && !label.includes(id) && id,
     isPlainVerdict && grouping !== 'verdict' && verdict,
     fixStatus(rated),
+    rated.usage.dev && 'dev',
+    rated.usage.direct === false && (rated.usage.path[0] ? `via ${rated.usage.path[0]}` : 'transitive'),
     grouping !== 'asset' && finding.asset_display_name,
     grouping !== 'file' && finding.affected_file_path,
     suppressed ?? rated.outdated,
@@ -95,6 +98,7 @@ export function findingMarkdown(rated: RatedFinding): string {
     joinParts(`**${title}**`, paragraph(fix ? `fixed in ${fix}` : fixStatus(rated), verdictText(assessment))),
     paragraph(finding.affected_package && finding.title),
     paragraph(!fix && remediation),
+    paragraph(describeUsage(rated.usage)),
     paragraph(finding.asset_display_name, place),
     paragraph(finding.vendor_issue_id, severity && `${severity} severity`, unusualState(rated), source),
     paragraph(suppressed && `Suppressed: ${suppressed}`),
