@@ -1,4 +1,3 @@
-import type { Span } from '../../core/span';
 import { MAX_DEPTH, tooDeep } from './errors';
 import { type Member, spanOf, type SyntaxNode } from './tree';
 
@@ -27,16 +26,17 @@ export class TreeBuilder {
   }
 
   /** Returns the collection that it closed, if one was open. */
-  close(end: number): SyntaxNode | undefined {
+  close(lastOffset: number): SyntaxNode | undefined {
     const open = this.stack.pop();
     if (!open) {
       return undefined;
     }
-    const span: Span = { start: open.start, end: Math.max(open.start, end) };
+    const { kind, children, start } = open;
+    const end = Math.max(start, lastOffset);
     const node: SyntaxNode =
-      open.kind === 'list'
-        ? { kind: 'list', items: open.children, ...span }
-        : { kind: 'table', members: paired(open.children), ...span };
+      kind === 'list'
+        ? { kind, items: children, start, end }
+        : { kind, members: paired(children), start, end };
     this.add(node);
     return node;
   }

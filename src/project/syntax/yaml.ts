@@ -35,7 +35,9 @@ export function parseYaml(text: string): SyntaxNode[] {
     } else if (event.type === EVENT_ID.SCALAR) {
       const node = scalarOf(text, event, end);
       builder.add(node);
-      anchors.set(anchorOf(event), { node, size: 1 });
+      if (event.anchorStart >= 0) {
+        anchors.set(anchorOf(event), { node, size: 1 });
+      }
       values++;
       end = node.end;
     } else if (event.type === EVENT_ID.ALIAS) {
@@ -56,7 +58,7 @@ export function parseYaml(text: string): SyntaxNode[] {
       if (node?.kind === 'table') {
         applyMerges(node);
       }
-      if (node && opened) {
+      if (node && opened?.anchor) {
         anchors.set(opened.anchor, { node, size: values - opened.valuesBefore });
       }
     }
