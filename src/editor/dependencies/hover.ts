@@ -1,5 +1,6 @@
 import type * as vscode from 'vscode';
 import { escapeMarkdown } from '../../core/escape';
+import { describeUsage } from '../../core/usage';
 import { formatNumber, joinParts, truncate, verdictLine } from '../../core/wording';
 import { commandLink, trustedMarkdown } from '../commands';
 import { verdictGlyph } from '../verdictIcons';
@@ -42,14 +43,9 @@ export function markMarkdown(file: string, mark: RatedMark): vscode.MarkdownStri
   ]);
 }
 
-/** "Transitive dependency · Development only · Through jest → glob". */
-function usageLine({ usage: { direct, dev, path }, findings }: RatedMark): string {
+function usageLine({ usage, findings }: RatedMark): string {
   const findingsShowPath = findings.some((finding) => finding.path.length > 0);
-  return joinParts(
-    direct !== null && `${direct ? 'Direct' : 'Transitive'} dependency`,
-    dev && 'Development only',
-    path.length > 1 && !findingsShowPath && `Through ${path.join(' → ')}`,
-  );
+  return describeUsage(findingsShowPath ? { ...usage, path: [] } : usage);
 }
 
 function findingMarkdown(marked: MarkedFinding): string {

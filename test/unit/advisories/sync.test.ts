@@ -20,6 +20,18 @@ const record = (id, day, more = {}) =>
   });
 const PYPI = [osvRecord('P-1', 'PyPI', 'Web_App', 'introduced 0')];
 
+/** Moves the totals at a zip's end into Zip64's records, as a zip of over 65,535 files must. */
+function asZip64(zip) {
+  const [body, end] = [zip.subarray(0, -22), Buffer.from(zip.subarray(-22))];
+  const records = Buffer.alloc(76);
+  records.write('PK\x06\x06');
+  records.write('PK\x06\x07', 56);
+  const [entries, size, start] = [end.readUInt16LE(10), end.readUInt32LE(12), end.readUInt32LE(16)];
+  const fields = { 4: 44, 24: entries, 32: entries, 40: size, 48: start, 64: body.length, 72: 1 };
+  Object.entries(fields).forEach(([at, value]) => records.writeUInt32LE(value, Number(at)));
+  return Buffer.concat([body, records, end.fill(0xff, 8, 20)]);
+}
+
 describe('the advisory database', () => {
   let feeds, engine, served;
   const ids = (ecosystem = 'npm', name = 'dash') =>
@@ -83,6 +95,11 @@ describe('the advisory database', () => {
     fs.truncateSync(path.join(folder(), files().at(-1)), 100);
     await download();
     assert.deepEqual(ids(), ['A', 'B']);
+  });
+
+  it('imports a Zip64 file', async () => {
+    await importZips({ npm: asZip64(advisoryZip([record('C', 1), record('D', 1)])) });
+    assert.deepEqual(ids(), ['C', 'D']);
   });
 
   it('imports stored and deflated entries, with a BOM, among other files, and keeps other ecosystems', async () => {
