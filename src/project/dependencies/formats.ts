@@ -95,6 +95,9 @@ export function readDependencies(
   if (!kind.mayBeEmpty && !text.trim()) {
     throw new LensError('bad-input', 'It is empty.');
   }
+  if (text.includes('\0')) {
+    throw new LensError('bad-input', 'It is binary, or UTF-16 without a byte order mark. Save it as UTF-8.');
+  }
   const { entries, includes = [], problems = [], ...listing } = READERS[kind.format](text, context);
   const lineOf = lineFinder(text);
   const dependencies = entries

@@ -55,6 +55,10 @@ describe('dependency files', () => {
         fc.assert(property, { seed: 7, numRuns: 200 });
       });
 
+      it('names the cause for UTF-16 without a byte order mark', () => {
+        assert.throws(() => readDependencies(file, Buffer.from(text, 'utf16le').toString()), /UTF-16/);
+      });
+
       it('refuses a merge conflict and a web page', () => {
         for (const bad of [
           `<<<<<<< HEAD\n${text}\n=======\n>>>>>>> main\n`,
