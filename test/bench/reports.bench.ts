@@ -57,7 +57,7 @@ async function placingTime(layout, size: number) {
   const reports = apps.map(([name]) => ({ file: path.join(root, name), named: false }));
   const place = () => readReports(reports, { roots: [root] });
   assert.deepEqual(
-    (await place()).map(({ sightings }) => sightings[0].file),
+    (await place()).map(({ findings }) => findings[0].file),
     apps.map((_, n) => path.join(root, `apps/app-${n}/package-lock.json`)),
   );
   return percentile(await timings(9, place), 50);

@@ -190,7 +190,7 @@ describe('the side bar, with a service and no folder', () => {
     await lookUp(idOf(50));
     await workbench.pick(new RegExp(`${idOf(50)}.*Likely`));
     await page.locator('.tab.active', { hasText: idOf(50) }).waitFor();
-    await findings.header.click();
+    await workbench.runCommand('CVE Lens: Focus on Findings View');
     await findings.row('gadget').waitFor();
     await findings.row(idOf(40)).click();
     await (await workbench.webview()).getByText('Accepted').first().waitFor();
