@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import type { Answer } from '../../core/answer';
+import { describeCopySource } from '../../core/copySource';
 import { parseCveId } from '../../core/ids';
 import type { Intel } from '../../core/intel';
 import { Notices } from '../../core/notices';
@@ -124,7 +125,7 @@ export const searchStoredCves = defineTool({
     return {
       summary: `${count(total, 'CVE matches', 'CVEs match')}.`,
       coverage: copy
-        ? `Searched the offline copy of ${count(copy.count, 'CVE')}${gaps ? `, ${gaps}` : ''}.`
+        ? `Searched the offline copy of ${count(copy.count, 'CVE')} from ${describeCopySource(copy.source)}${gaps ? `, ${gaps}` : ''}.`
         : `Searched ${searched}. To search all, run "cve-lens sync".`,
       isComplete: gaps === '',
       asOf: copy ? dayOf(copy.asOf) : dateOf(records),

@@ -1,4 +1,5 @@
 import type { Answer } from '../../core/answer';
+import { describeCopySource } from '../../core/copySource';
 import type { RatedFinding } from '../../core/findings';
 import { argumentsOf, findingsOf, type FixStep } from '../../core/fixPlan';
 import { describeCommand, describeNotes, describeStep } from '../../core/fixWording';
@@ -45,6 +46,7 @@ export function answerRow(answer: Answer, scoring: Scoring, listed: readonly Lis
       public_exploit: (record && hasExploit(record)) || undefined,
       replaced_by: record && replacementsOf(record)[0],
       as_of: asOf,
+      source: answer.copySource && `offline copy from ${describeCopySource(answer.copySource)}`,
       untrusted: untrusted({
         title,
         ...Object.fromEntries([...facts, ...packages].map(({ key, text }) => [key, text])),
