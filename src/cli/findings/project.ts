@@ -1,16 +1,17 @@
 import { fstatSync } from 'node:fs';
 import { once } from 'es-toolkit';
-import type { Engine } from '../../intel/engine';
 import type { PipelineOptions } from '../../intel/findings/options';
 import { Pipeline } from '../../intel/findings/pipeline';
-import { optionsForPaths, pipelineContext } from '../../intel/findings/setUp';
+import { optionsForPaths, type PipelineEngine, pipelineContext } from '../../intel/findings/setUp';
 import { reviewForPaths } from '../../intel/suppressions/forPaths';
 import type { SharedOptions } from '../options';
 import { warn } from '../output';
 
+export type ProjectEngine = PipelineEngine & Parameters<typeof reviewForPaths>[0];
+
 /** Starts the pipeline on the PATHs of a command line. Without overrides, it gives what the editor shows. */
 export function openProject(
-  engine: Engine,
+  engine: ProjectEngine,
   paths: readonly string[],
   shared: SharedOptions,
   overrides: Partial<PipelineOptions> = {},

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { parseFindingQuery } from '../../core/query/parse';
-import type { Engine } from '../../intel/engine';
 import type { PipelineOptions } from '../../intel/findings/options';
 import type { Pipeline } from '../../intel/findings/pipeline';
 import { matchingFindings } from '../../intel/findings/search';
@@ -9,7 +8,7 @@ import { checkAffected } from '../../intel/impact/checkAffected';
 import { statsOf, withinTest } from '../../intel/paths';
 import { reviewPaths } from '../../intel/suppressions/paths';
 import type { ToolProject } from '../../intel/tools/tool';
-import { openProject } from '../findings/project';
+import { openProject, type ProjectEngine } from '../findings/project';
 import type { SharedOptions } from '../options';
 import { displayPath } from '../output';
 
@@ -24,7 +23,7 @@ const OSV_HINT =
  * The project at the server's PATHs. Each call reads the files again, as a command does: an agent asks right
  * after its own edit, sooner than a file watcher may report it.
  */
-export function projectAt(engine: Engine, paths: readonly string[], options: McpOptions): ToolProject {
+export function projectAt(engine: ProjectEngine, paths: readonly string[], options: McpOptions): ToolProject {
   const within = paths.map((given) => path.resolve(given));
   const roots = within.filter((place) => statsOf(place)?.isDirectory());
   const open = (overrides?: Partial<PipelineOptions>): Pipeline =>

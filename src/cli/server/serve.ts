@@ -3,9 +3,9 @@ import { LensError } from '../../core/errors';
 import { type Problem, isFailure } from '../../core/problems';
 import type { Engine } from '../../intel/engine';
 import { PolledPipeline } from '../../intel/findings/polledPipeline';
-import { optionsForPaths, pipelineContext } from '../../intel/findings/setUp';
+import { optionsForPaths, type PipelineEngine, pipelineContext } from '../../intel/findings/setUp';
 import { readDataFolder, type TeamData } from '../../intel/local/dataFolder';
-import type { FindingSupply } from '../../intel/local/localFindings';
+import type { FindingsLoader } from '../../intel/local/localFindings';
 import { LocalSource } from '../../intel/local/localSource';
 import { ServedFindings } from '../../intel/local/servedFindings';
 import { withEngine } from '../engine';
@@ -61,7 +61,11 @@ async function loadData(folder: string): Promise<TeamData> {
 }
 
 /** A folder's reports may come later, but a PATH that can't be read is a mistake. */
-async function loadReports(engine: Engine, paths: string[], shared: SharedOptions): Promise<FindingSupply> {
+async function loadReports(
+  engine: PipelineEngine & Pick<Engine, 'workers'>,
+  paths: string[],
+  shared: SharedOptions,
+): Promise<FindingsLoader> {
   const pipeline = new PolledPipeline(
     pipelineContext(engine),
     {
@@ -79,7 +83,7 @@ async function loadReports(engine: Engine, paths: string[], shared: SharedOption
   if (problems.some((problem) => isFailure(problem) && named.includes(problem.file ?? ''))) {
     throw new LensError('bad-input', 'The server was not started, as a PATH could not be read.');
   }
-  return (options) => reports.supply(options);
+  return (options) => reports.load(options);
 }
 
 function warnOf(problems: readonly Problem[]): void {

@@ -19,14 +19,14 @@ interface Scored {
 }
 
 /** Gives the findings as they are now, and says with `onNotice` if some could not be read. */
-export type FindingSupply = (options: CallOptions) => Promise<readonly LocatedFinding[]>;
+export type FindingsLoader = (options: CallOptions) => Promise<readonly LocatedFinding[]>;
 
 /** The findings of a data folder and of scanner reports, scored by their CVEs. */
 export class LocalFindings {
   constructor(
     private readonly records: Records,
     private readonly data: TeamData,
-    private readonly supply: FindingSupply | undefined,
+    private readonly load: FindingsLoader | undefined,
   ) {}
 
   async get(id: string, options: CallOptions): Promise<Scored> {
@@ -61,8 +61,8 @@ export class LocalFindings {
 
   private async all(options: CallOptions): Promise<LocatedFinding[]> {
     const own = [...this.data.findings.values()].map((finding) => trackedFinding(finding));
-    const supplied = (await this.supply?.(options)) ?? [];
-    return [...own, ...supplied.filter(({ finding }) => !this.data.findings.has(finding.finding_id))];
+    const loaded = (await this.load?.(options)) ?? [];
+    return [...own, ...loaded.filter(({ finding }) => !this.data.findings.has(finding.finding_id))];
   }
 
   private answersFor(

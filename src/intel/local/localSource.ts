@@ -18,7 +18,7 @@ import type { Engine } from '../engine';
 import type { SearchServices } from '../search';
 import { searchCorpus, wholeCorpus } from './corpus';
 import { TeamData } from './dataFolder';
-import { type FindingSupply, LocalFindings } from './localFindings';
+import { type FindingsLoader, LocalFindings } from './localFindings';
 import { PastScores, type ScoreServices } from './pastScores';
 import { Records } from './records';
 import { gatherHistory, historyOf, pointsOfHistory, pointsOfRecord } from './scoreHistory';
@@ -30,7 +30,7 @@ export type LocalServices = SearchServices &
 export interface LocalOptions {
   readonly data?: TeamData;
   /** Findings besides those of `data`. */
-  readonly findings?: FindingSupply;
+  readonly findings?: FindingsLoader;
   /** For queries. A call may name another model. */
   readonly scoring?: Scoring;
 }

@@ -28,7 +28,7 @@ export class ServedFindings {
   }
 
   /** A client learns a report's name, and nothing else of the server's files. */
-  async supply({ onNotice }: CallOptions): Promise<readonly LocatedFinding[]> {
+  async load({ onNotice }: CallOptions): Promise<readonly LocatedFinding[]> {
     const { findings, problems } = await this.current();
     for (const problem of problems.filter(isFailure)) {
       onNotice?.(

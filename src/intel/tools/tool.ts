@@ -5,7 +5,8 @@ import type { Impact } from '../../core/impact';
 import type { Scoring } from '../../core/models';
 import { validate } from '../../core/validate';
 import type { Verdict } from '../../core/verdict';
-import type { Engine } from '../engine';
+import type { PipelineEngine } from '../findings/setUp';
+import type { LocalServices } from '../local/localSource';
 import type { Review } from '../suppressions/reviewed';
 import type { Result } from './reply';
 
@@ -22,7 +23,7 @@ export interface ToolProject {
 }
 
 export interface ToolContext {
-  readonly engine: Engine;
+  readonly engine: LocalServices & PipelineEngine;
   readonly scoring: Scoring;
   readonly privatePackages: readonly string[];
   /** Where the answers come from, such as "public feeds". */
