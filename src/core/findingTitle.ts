@@ -1,8 +1,22 @@
-import type { LocatedFinding } from './findings';
+import type { LocatedFinding, RatedFinding } from './findings';
+import { truncate } from './wording';
+
+const MAX_SUMMARY_LENGTH = 80;
 
 /** What a finding is about: its package and version, else its own title. */
 export function findingTitle({ finding, version }: Pick<LocatedFinding, 'finding' | 'version'>): string {
   return finding.affected_package
     ? [finding.affected_package, version].filter(Boolean).join(' ')
     : finding.title || finding.vendor_issue_id || 'Finding';
+}
+
+/** What an advisory with no CVE says of itself. Its verdict can only be Unknown, so lists show this beside it. */
+export function ownSummary({ finding }: Pick<LocatedFinding, 'finding'>): string | undefined {
+  const { title, cve_identifiers: cves, vendor_issue_id: id } = finding;
+  return !cves?.length && title && title !== id ? truncate(title, MAX_SUMMARY_LENGTH) : undefined;
+}
+
+/** The severity in words, if the scanner or the advisory gives one. */
+export function ownSeverity({ finding, assessment }: RatedFinding): string | undefined {
+  return assessment.severity === undefined ? undefined : finding.severity?.toLowerCase();
 }

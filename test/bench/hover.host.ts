@@ -6,7 +6,7 @@ import { activateExtension, hoverText, lenses, openUntitled, retry, workspaceUri
 const HOVERS = 400;
 
 /** Both are asked in turn, so that they share the machine's noise. */
-async function hoverTimes(id) {
+export async function hoverTimes(id) {
   const ours = await openUntitled(id, 'plaintext');
   await retry(async () => assert.doesNotMatch(await hoverText(ours, id), /Still loading/));
   const constant = new vscode.Hover(await hoverText(ours, id));

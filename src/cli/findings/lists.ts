@@ -1,4 +1,5 @@
 import type { RatedFinding } from '../../core/findings';
+import { ownSeverity, ownSummary } from '../../core/findingTitle';
 import { formatScore, truncate, verdictText } from '../../core/wording';
 import { printJson, printTable } from '../output';
 
@@ -13,16 +14,18 @@ export async function printFindingsTable(findings: readonly RatedFinding[]): Pro
       verdictText(assessment),
       truncate(finding.vendor_issue_id ?? '-', 40),
       formatScore(assessment.score),
-      assessment.cvss?.score.toFixed(1) ?? '-',
+      assessment.cvss?.score.toFixed(1) ?? ownSeverity(rated) ?? '-',
       truncate(finding.affected_package ?? '-', 60),
       truncate(version ?? '-', 30),
       truncate(rated.fixedVersion ?? '-', 30),
       path
         ? `${path}${line ? `:${line}` : ''}${file ? '' : ' (no local file)'}${stale ? ' (stale)' : ''}`
         : '-',
+      ownSummary(rated) ?? '',
     ];
   });
-  await printTable(['VERDICT', 'ID', 'SCORE', 'CVSS', 'PACKAGE', 'VERSION', 'FIXED IN', 'FILE'], rows);
+  const header = ['VERDICT', 'ID', 'SCORE', 'CVSS', 'PACKAGE', 'VERSION', 'FIXED IN', 'FILE'];
+  await printTable([...header, findings.some(ownSummary) ? 'SUMMARY' : ''], rows);
 }
 
 function detailsOf({ ecosystem, usage, assessment }: RatedFinding): object {

@@ -12,7 +12,9 @@ import { packageLock, trivyReport } from '../../support/reports';
 import { tempFolder } from '../../support/temp';
 
 const [CVE, GO_CVE, DEBIAN_CVE, NO_PACKAGE] = [IDS.likely, 'CVE-2024-70001', 'CVE-2024-70002', IDS.unlikely];
-const WIDGET = osvRecord('GHSA-wwww-wwww-wwww', 'npm', 'widget', 'introduced 1.0.0, fixed 1.2.0', { aliases: [CVE] });
+const WIDGET = osvRecord('GHSA-wwww-wwww-wwww', 'npm', 'widget', 'introduced 1.0.0, fixed 1.2.0', {
+  aliases: [CVE],
+});
 const RECORDS = [
   WIDGET,
   osvRecord('GO-2024-0001', 'Go', 'stdlib', 'introduced 0, fixed 1.22.1', { aliases: [GO_CVE] }),
@@ -49,26 +51,86 @@ describe('does an id affect the project', () => {
   const report = (flaw) => ({ 'trivy.json': trivyReport('package-lock.json', [flaw]) });
 
   for (const [title, files, id, status, text] of [
-    ['a version in the range', AFFECTED, CVE, 'affected', /^widget 1\.1\.0 in package-lock\.json:4\. Fixed in 1\.2\.0\.$/],
+    [
+      'a version in the range',
+      AFFECTED,
+      CVE,
+      'affected',
+      /^widget 1\.1\.0 in package-lock\.json:4\. Fixed in 1\.2\.0\.$/,
+    ],
     ["an advisory's own id", AFFECTED, WIDGET.id, 'affected', /^widget 1\.1\.0/],
     ['the fixed version', FIXED, CVE, 'not-affected', /^widget 1\.2\.0 is outside the affected versions/],
     ['other packages', UNUSED, CVE, 'not-used', /\(2 packages checked\)/],
     ['an unread file of another ecosystem', { ...UNUSED, 'mix.lock': '%{}' }, CVE, 'not-used', /listed/],
-    ['a damaged lockfile beside an affected one', { ...AFFECTED, 'a/package-lock.json': '{' }, CVE, 'affected', /widget/],
-    ['a damaged lockfile', { ...FIXED, 'a/package-lock.json': '{' }, CVE, 'unknown', /^a\/package-lock\.json: /],
-    ['an unsupported lockfile', { ...UNUSED, 'a/deno.lock': '{}' }, CVE, 'unknown', /deno\.lock: .*does not read/],
-    ['a manifest with no lockfile', { 'package.json': '{"dependencies": {"gadget": "1.0.0"}}' }, CVE, 'unknown', /no lockfile/],
-    ['a range', { 'package.json': '{"dependencies": {"widget": "^1.2.0"}}' }, CVE, 'unknown', /widget .* version is unknown/],
+    [
+      'a damaged lockfile beside an affected one',
+      { ...AFFECTED, 'a/package-lock.json': '{' },
+      CVE,
+      'affected',
+      /widget/,
+    ],
+    [
+      'a damaged lockfile',
+      { ...FIXED, 'a/package-lock.json': '{' },
+      CVE,
+      'unknown',
+      /^a\/package-lock\.json: /,
+    ],
+    [
+      'an unsupported lockfile',
+      { ...UNUSED, 'a/deno.lock': '{}' },
+      CVE,
+      'unknown',
+      /deno\.lock: .*does not read/,
+    ],
+    [
+      'a manifest with no lockfile',
+      { 'package.json': '{"dependencies": {"gadget": "1.0.0"}}' },
+      CVE,
+      'unknown',
+      /no lockfile/,
+    ],
+    [
+      'a range',
+      { 'package.json': '{"dependencies": {"widget": "^1.2.0"}}' },
+      CVE,
+      'unknown',
+      /widget .* version is unknown/,
+    ],
     ['a version that has no order', lock({ widget: 'next' }), CVE, 'unknown', /widget/],
-    ['a report that is cut off', { ...UNUSED, 'trivy.json': '{"SchemaVersion": 2, "Results": [' }, CVE, 'unknown', /^trivy\.json/],
+    [
+      'a report that is cut off',
+      { ...UNUSED, 'trivy.json': '{"SchemaVersion": 2, "Results": [' },
+      CVE,
+      'unknown',
+      /^trivy\.json/,
+    ],
     ['no dependency file', {}, CVE, 'unknown', /No dependency file/],
     ['an id that names no package', UNUSED, NO_PACKAGE, 'unknown', /No advisory names a package/],
     ["a distribution's package", UNUSED, DEBIAN_CVE, 'unknown', /only Debian:12 packages/],
     ['Go itself, in a Go module', { 'go.mod': 'module a\n\ngo 1.21\n' }, GO_CVE, 'unknown', /Go itself/],
     ['Go itself, in an npm project', UNUSED, GO_CVE, 'not-used', /listed/],
-    ["a scanner's finding", { ...UNUSED, ...report({ id: NO_PACKAGE, name: 'gadget' }) }, NO_PACKAGE, 'affected', /^gadget 1\.0\.0/],
-    ['a finding under an alias', { ...UNUSED, ...report({ id: WIDGET.id, name: 'gadget' }) }, CVE, 'affected', /^gadget/],
-    ['a finding on a version that is gone', { ...FIXED, ...report({ id: CVE, version: '1.1.0' }) }, CVE, 'not-affected', /1\.2\.0/],
+    [
+      "a scanner's finding",
+      { ...UNUSED, ...report({ id: NO_PACKAGE, name: 'gadget' }) },
+      NO_PACKAGE,
+      'affected',
+      /^gadget 1\.0\.0/,
+    ],
+    [
+      'a finding under an alias',
+      { ...UNUSED, ...report({ id: WIDGET.id, name: 'gadget' }) },
+      CVE,
+      'affected',
+      /^gadget/,
+    ],
+    [
+      'a finding on a version that is gone',
+      { ...FIXED, ...report({ id: CVE, version: '1.1.0' }) },
+      CVE,
+      'not-affected',
+      /1\.2\.0/,
+    ],
   ] as const) {
     it(`is ${status} with ${title}`, async () => {
       const impact = await impactIn(files, id);
@@ -79,7 +141,10 @@ describe('does an id affect the project', () => {
 
   it('lists a package once when a scanner reports it too', async () => {
     const { packages } = await impactIn({ ...AFFECTED, ...report({ id: CVE, version: '1.1.0' }) });
-    assert.deepEqual(packages.map(({ name, findingId }) => [name, typeof findingId]), [['widget', 'string']]);
+    assert.deepEqual(
+      packages.map(({ name, findingId }) => [name, typeof findingId]),
+      [['widget', 'string']],
+    );
   });
 
   it('is unknown, with the cause, when OSV cannot be asked', async () => {
@@ -89,23 +154,74 @@ describe('does an id affect the project', () => {
   });
 
   it('never clears a project whose files are still being read', async () => {
-    assert.match((await impactIn(AFFECTED, CVE, { waits: false })).text, /still being read|^widget 1\.1\.0 in/);
+    assert.match(
+      (await impactIn(AFFECTED, CVE, { waits: false })).text,
+      /still being read|^widget 1\.1\.0 in/,
+    );
+  });
+
+  it("shows a notice's own label, severity and summary, from the check and from OSV-Scanner", async () => {
+    const notice = osvRecord('RUSTSEC-2024-0001', 'npm', 'widget', 'introduced 0', {
+      summary: 'widget is unmaintained',
+      database_specific: { informational: 'unmaintained', severity: 'LOW' },
+    });
+    feeds.data.advisories[notice.id] = notice;
+    feeds.data.matches['npm|widget|1.1.0'] = [notice.id];
+    const packages = [
+      { package: { ecosystem: 'npm', name: 'widget', version: '1.1.0' }, vulnerabilities: [notice] },
+    ];
+    const scan = JSON.stringify({ results: [{ source: { path: 'package-lock.json' }, packages }] });
+    const run = (files, ...args) => runCli(args, { cwd: tempFolder(files), mirror: feeds.url });
+    const runs = [
+      run(AFFECTED, 'check'),
+      run({ 'osv.json': scan }, 'findings', 'osv.json'),
+      run({}, 'show', notice.id),
+    ];
+    for (const { stdout } of await Promise.all(runs)) {
+      assert.match(stdout, /Unknown \(unmaintained\)[^]*widget is unmaintained/);
+      assert.match(stdout, /\blow\b/);
+    }
   });
 
   describe('cve-lens affected', () => {
     it('prints a row for each package, exits 1 even beside an unknown, and sends only ids', async () => {
       const cwd = tempFolder({ ...AFFECTED, ...lock({ widget: '2.0.0' }, 'web/package-lock.json') });
       feeds.requests.length = 0;
-      const { status, json } = await runCli(['affected', '--json', CVE, NO_PACKAGE], { cwd, mirror: feeds.url });
+      const { status, json } = await runCli(['affected', '--json', CVE, NO_PACKAGE], {
+        cwd,
+        mirror: feeds.url,
+      });
       const widget = { id: CVE, ecosystem: 'npm', name: 'widget', line: 4 };
-      const none = { ecosystem: null, name: null, version: null, file: null, line: null, fixed_version: null };
+      const none = {
+        ecosystem: null,
+        name: null,
+        version: null,
+        file: null,
+        line: null,
+        fixed_version: null,
+      };
       assert.deepEqual(json(), [
-        { ...widget, status: 'affected', version: '1.1.0', file: 'package-lock.json', fixed_version: '1.2.0' },
-        { ...widget, status: 'not-affected', version: '2.0.0', file: 'web/package-lock.json', fixed_version: null },
+        {
+          ...widget,
+          status: 'affected',
+          version: '1.1.0',
+          file: 'package-lock.json',
+          fixed_version: '1.2.0',
+        },
+        {
+          ...widget,
+          status: 'not-affected',
+          version: '2.0.0',
+          file: 'web/package-lock.json',
+          fixed_version: null,
+        },
         { ...none, id: NO_PACKAGE, status: 'unknown' },
       ]);
       assert.equal(status, 1);
-      assert.deepEqual(feeds.asked().sort(), [CVE, NO_PACKAGE, WIDGET.id].map((id) => `/api.osv.dev/v1/vulns/${id}`).sort());
+      assert.deepEqual(
+        feeds.asked().sort(),
+        [CVE, NO_PACKAGE, WIDGET.id].map((id) => `/api.osv.dev/v1/vulns/${id}`).sort(),
+      );
     });
 
     it('answers offline from the advisory database, and exits 2 for an unknown', async () => {

@@ -1,10 +1,18 @@
 import { escapeMarkdown } from '../../../core/escape';
 import { idsOf, type RatedFinding } from '../../../core/findings';
-import { findingTitle } from '../../../core/findingTitle';
+import { findingTitle, ownSeverity, ownSummary } from '../../../core/findingTitle';
 import { modelName } from '../../../core/models';
 import { describeUsage } from '../../../core/usage';
 import { VERDICT_LABELS } from '../../../core/verdict';
-import { count, formatNumber, formatPercent, joinParts, truncate, verdictText } from '../../../core/wording';
+import {
+  count,
+  formatCvss,
+  formatNumber,
+  formatPercent,
+  joinParts,
+  truncate,
+  verdictText,
+} from '../../../core/wording';
 import { commonFix } from '../../../intel/commonFix';
 import { type Group, type Grouping, stateOf } from './arrange';
 
@@ -35,6 +43,13 @@ function unusualState(rated: RatedFinding): string | false {
   return stateOf(rated) !== 'open' && (rated.finding.state ?? false);
 }
 
+/** An advisory with no CVE never has a score, so its own severity is what ranks it. */
+function ratingWithoutScore(rated: RatedFinding): string {
+  const { cvss } = rated.assessment;
+  const severity = cvss ? formatCvss(cvss) : ownSeverity(rated);
+  return (!rated.finding.cve_identifiers?.length && severity) || 'no score';
+}
+
 /** What to change, then why it ranks here. It leaves out what the row's group says already. */
 export function findingWords(rated: RatedFinding, grouping?: Grouping): Words {
   const { finding, assessment, version, suppressed, stale } = rated;
@@ -52,7 +67,10 @@ export function findingWords(rated: RatedFinding, grouping?: Grouping): Words {
     unusualState(rated),
     !isPlainVerdict && verdict,
     // The figure comes before the model's name, as a narrow view cuts the end off.
-    score ? `${formatPercent(score.score, score.threshold)} ${modelName(score.model)}` : 'no score',
+    score
+      ? `${formatPercent(score.score, score.threshold)} ${modelName(score.model)}`
+      : ratingWithoutScore(rated),
+    name && ownSummary(rated),
     id && !label.includes(id) && id,
     isPlainVerdict && grouping !== 'verdict' && verdict,
     fixStatus(rated),
