@@ -10,10 +10,12 @@ export function findingTitle({ finding, version }: Pick<LocatedFinding, 'finding
     : finding.title || finding.vendor_issue_id || 'Finding';
 }
 
-/** What an advisory with no CVE says of itself. Its verdict can only be Unknown, so lists show this beside it. */
-export function ownSummary({ finding }: Pick<LocatedFinding, 'finding'>): string | undefined {
+/** What an advisory with no CVE says of itself. Lists show it beside Unknown. */
+export function ownSummary({ finding, assessment }: RatedFinding): string | undefined {
   const { title, cve_identifiers: cves, vendor_issue_id: id } = finding;
-  return !cves?.length && title && title !== id ? truncate(title, MAX_SUMMARY_LENGTH) : undefined;
+  return assessment.verdict === 'unknown' && !cves?.length && title && title !== id
+    ? truncate(title, MAX_SUMMARY_LENGTH)
+    : undefined;
 }
 
 /** The severity in words, if the scanner or the advisory gives one. */
