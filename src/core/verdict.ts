@@ -178,15 +178,23 @@ export function findingAssessor(
     if (idsOf(located).some(isMalwareId)) {
       return MALICIOUS;
     }
-    const { finding, cvss, informational } = located;
+    const { finding, informational } = located;
     const worst = withOwnScore(worstOfAll(decidingIds(located).map(assessId)), located, scoring);
     return {
       ...worst,
-      cvss: cvss === null || cvss === worst.cvss?.score ? worst.cvss : rateCvss({ score: cvss }),
+      cvss: cvssOf(located, worst),
       severity: SEVERITY_SCORES.get(finding.severity?.toLowerCase() ?? ''),
       reason: worst.reason ?? (worst.verdict === 'unknown' ? (informational ?? undefined) : undefined),
     };
   };
+}
+
+/** A project's CVE has its record only once someone has opened it, which must not change a finding's rank. */
+function cvssOf({ cvss, origin }: LocatedFinding, worst: Assessment): Assessment['cvss'] {
+  if (cvss !== null) {
+    return rateCvss({ score: cvss });
+  }
+  return origin === 'service' ? worst.cvss : null;
 }
 
 /** The verdict on an id in a list, where no problem is shown beside it. */

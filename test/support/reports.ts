@@ -21,7 +21,7 @@ export function trivyReport(target: string, flaws: Flaw[], top = {}) {
     Severity: 'HIGH',
     Title: `A flaw in ${name}`,
   }));
-  const Results = [{ Target: target, Type: 'npm', Vulnerabilities }];
+  const Results = [{ Target: target, Class: 'lang-pkgs', Type: 'npm', Vulnerabilities }];
   return JSON.stringify({ SchemaVersion: 2, ArtifactName: '.', Results, ...top }, null, 2);
 }
 
