@@ -69,14 +69,15 @@ describe('the arrangement of findings', () => {
   });
 
   it('keeps the suppressed apart, and does not count them', async () => {
-    const { suppressed, matches } = await arrange(LIST, 'verdict', NO_FILTER);
-    assert.deepEqual([suppressed, matches], [[LIST[1]], 4]);
+    const { uncounted, matches } = await arrange(LIST, 'verdict', NO_FILTER);
+    assert.deepEqual([uncounted.suppressed, matches], [[LIST[1]], 4]);
   });
 
-  it('does not count a finding that its service has closed', async () => {
+  it('does not count a finding that is closed or outdated', async () => {
     const closed = rated(6, 'exploited', { state: 'Resolved' });
-    const { suppressed, matches } = await arrange([closed], 'verdict', NO_FILTER);
-    assert.deepEqual([suppressed, matches], [[closed], 0]);
+    const outdated = { ...rated(7, 'exploited'), outdated: 'Version 1.0.1 is installed.' };
+    const { uncounted, matches } = await arrange([closed, outdated], 'verdict', NO_FILTER);
+    assert.deepEqual([uncounted, matches], [{ suppressed: [], outdated: [outdated], closed: [closed] }, 0]);
   });
 
   it('filters by every word, in any case, and by state', async () => {
