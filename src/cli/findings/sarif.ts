@@ -1,67 +1,105 @@
+import { uniqBy } from 'es-toolkit';
 import { version } from '../../../package.json';
-import type { RatedFinding } from '../../core/findings';
+import { describeCoverage } from '../../core/coverage';
+import { escapeMarkdown } from '../../core/escape';
+import { isCounted, type RatedFinding } from '../../core/findings';
+import { problemLines } from '../../core/findingsReport/problemLines';
+import type { FindingsReport } from '../../core/findingsReport/report';
 import { segmentsOf } from '../../core/paths';
 import type { Verdict } from '../../core/verdict';
 import { verdictLine } from '../../core/wording';
-import { displayPath } from '../output';
 
-const LEVELS: Record<Verdict, string> = {
-  exploited: 'error',
-  likely: 'warning',
-  'exploit-available': 'note',
-  unknown: 'note',
-  unlikely: 'note',
+/** GitHub shows `security-severity` in place of the level: as Critical, High, Medium, Medium and Low. */
+const SEVERITIES: Record<Verdict, { level: string; score: string }> = {
+  exploited: { level: 'error', score: '9.5' },
+  likely: { level: 'warning', score: '8.0' },
+  'exploit-available': { level: 'note', score: '6.0' },
+  unknown: { level: 'note', score: '4.5' },
+  unlikely: { level: 'note', score: '2.0' },
 };
 
-function ruleOf({ finding, assessment }: RatedFinding): object {
+function ruleIdOf({ finding }: RatedFinding): string {
+  return finding.vendor_issue_id ?? finding.finding_id;
+}
+
+/** A SARIF message makes `[text](address)` a link. */
+function messageOf(text: string): { text: string } {
+  return { text: text.replace(/[\\[\]]/g, '\\$&') };
+}
+
+function ruleOf(rated: RatedFinding): object {
+  const { finding, assessment } = rated;
+  const { level, score } = SEVERITIES[assessment.verdict];
+  const title = finding.title || ruleIdOf(rated);
+  const description = finding.description || title;
+  const help = [verdictLine(assessment), description, 'Run "cve-lens fix" to see the upgrade plan.'];
+  const url = finding.vulnerability_url ?? undefined;
   return {
-    id: finding.vendor_issue_id,
-    shortDescription: { text: finding.title ?? finding.vendor_issue_id },
-    fullDescription: finding.description ? { text: finding.description } : undefined,
-    helpUri: finding.vulnerability_url ?? undefined,
-    properties: { tags: ['security'], 'security-severity': assessment.cvss?.score.toFixed(1) },
+    id: ruleIdOf(rated),
+    shortDescription: { text: title },
+    fullDescription: { text: description },
+    helpUri: url,
+    // GitHub ignores `helpUri`.
+    help: {
+      text: [...help, ...(url ? [url] : [])].join('\n\n'),
+      markdown: [...help.map(escapeMarkdown), ...(url ? [`<${url}>`] : [])].join('\n\n'),
+    },
+    defaultConfiguration: { level },
+    properties: { tags: ['security', assessment.verdict], 'security-severity': score },
   };
 }
 
 /** Code scanning takes only results with a file of the repository, so one without is put on its report. */
-function locationOf({ file, line, reports }: RatedFinding): object {
-  const uri = segmentsOf(displayPath(file ?? reports[0] ?? ''))
-    .map(encodeURIComponent)
+function locationOf({ file, line, reports }: RatedFinding, { showPath }: FindingsReport): object {
+  const uri = segmentsOf(showPath(file ?? reports[0] ?? ''))
+    .map((segment) => encodeURIComponent(segment))
     .join('/');
-  return { physicalLocation: { artifactLocation: { uri }, region: line ? { startLine: line } : undefined } };
+  return { physicalLocation: { artifactLocation: { uri }, region: { startLine: line ?? 1 } } };
 }
 
-function resultOf(rated: RatedFinding): object {
-  const { finding, assessment, scanners, aliases } = rated;
+function resultOf(rated: RatedFinding, report: FindingsReport): object {
+  const { finding, assessment, scanners, aliases, suppressed } = rated;
+  const { comparison } = report;
   const fields = Object.entries({
     Package: finding.affected_package,
     'Installed Version': rated.version,
     'Fixed Version': rated.fixedVersion,
     Target: rated.file ? null : finding.affected_file_path,
   }).flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
-  const text = [`${finding.vendor_issue_id ?? ''}: ${verdictLine(assessment)}`, ...fields].join('\n');
   return {
-    ruleId: finding.vendor_issue_id,
-    level: LEVELS[assessment.verdict],
-    // A SARIF message makes `[text](address)` a link.
-    message: { text: text.replace(/[\\[\]]/g, '\\$&') },
-    locations: [locationOf(rated)],
-    partialFingerprints: { 'cveLensFinding/v1': finding.finding_id },
-    properties: { verdict: assessment.verdict, scanners, aliases },
+    ruleId: ruleIdOf(rated),
+    level: SEVERITIES[assessment.verdict].level,
+    message: messageOf([`${ruleIdOf(rated)}: ${verdictLine(assessment)}`, ...fields].join('\n')),
+    locations: [locationOf(rated, report)],
+    // GitHub reads only the first. A hash of the line would be the same for all the packages on it.
+    partialFingerprints: { primaryLocationLineHash: finding.finding_id, 'cveLensFinding/v1': finding.finding_id },
+    suppressions: suppressed === null ? [] : [{ kind: 'external', status: 'accepted', justification: suppressed }],
+    baselineState: comparison && (comparison.added.has(finding.finding_id) ? 'new' : 'unchanged'),
+    properties: { verdict: assessment.verdict, cvss: assessment.cvss?.score, scanners, aliases },
   };
 }
 
-/** @param isComplete False when a report or a source is unavailable, so that no reader takes it for clean. */
-export function toSarif(findings: readonly RatedFinding[], isComplete: boolean): object {
-  const byRule = new Map(findings.map((rated) => [rated.finding.vendor_issue_id, rated]));
+/**
+ * It has the older findings too, as code scanning closes every alert that an upload leaves out.
+ * @param isComplete False when a report or a source is unavailable, so that no reader takes it for clean.
+ */
+export function toSarif(report: FindingsReport, isComplete: boolean): object {
+  const { findings, problems, coverage } = report.list;
+  const results = findings.filter((rated) => isCounted({ ...rated, suppressed: null }));
+  const notes = [...problemLines(problems, coverage, report.showPath), describeCoverage(coverage)];
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
     runs: [
       {
-        tool: { driver: { name: 'cve-lens', version, rules: [...byRule.values()].map(ruleOf) } },
-        invocations: [{ executionSuccessful: isComplete }],
-        results: findings.map(resultOf),
+        tool: { driver: { name: 'cve-lens', version, rules: uniqBy(results, ruleIdOf).map(ruleOf) } },
+        invocations: [
+          {
+            executionSuccessful: isComplete,
+            toolExecutionNotifications: notes.map((note) => ({ level: 'note', message: messageOf(note) })),
+          },
+        ],
+        results: results.map((rated) => resultOf(rated, report)),
       },
     ],
   };

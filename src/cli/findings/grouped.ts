@@ -1,0 +1,138 @@
+import { styleText } from 'node:util';
+import { oneLine } from '../../core/escape';
+import { findingTitle } from '../../core/findingTitle';
+import type { RatedFinding } from '../../core/findings';
+import { type FindingsReport, listedFindings, placeOf } from '../../core/findingsReport/report';
+import { findingsOf, type FixStep } from '../../core/fixPlan';
+import { indexBy } from '../../core/lists';
+import { isAtLeast, type Verdict } from '../../core/verdict';
+import { count, formatNumber, formatPercent, truncate, verdictText } from '../../core/wording';
+import { COLUMNS, fill, visibleLength, wrap } from '../wrap';
+
+// The default output of `check`. It reads like a linter's.
+
+type Style = Parameters<typeof styleText>[0];
+
+const VERDICT_STYLES: Record<Verdict, Style> = {
+  exploited: ['bold', 'red'],
+  likely: 'yellow',
+  'exploit-available': 'magenta',
+  unknown: 'cyan',
+  unlikely: 'dim',
+};
+
+/** Beyond these, a package's findings that pass the gate are only counted. */
+const ROWS_PER_PACKAGE = 5;
+const MAX_FIXED_PACKAGES = 10;
+const MIN_TITLE_LENGTH = 16;
+const GAP = '  ';
+
+export interface GroupedOptions {
+  readonly failOn?: Verdict;
+  /** Sums up nothing. */
+  readonly all?: boolean;
+}
+
+function paint(style: Style, text: string): string {
+  const { NO_COLOR, FORCE_COLOR = '0' } = process.env;
+  const hasColor = !NO_COLOR && (FORCE_COLOR !== '0' || (process.stdout.isTTY && process.stdout.hasColors()));
+  return hasColor && text ? styleText(style, text, { validateStream: false }) : text;
+}
+
+/** Blocks of lines: one for each file, then what is only summed up, then what a change has fixed. */
+export function groupedBlocks(report: FindingsReport, { failOn = 'likely', all }: GroupedOptions): string[][] {
+  const findings = listedFindings(report);
+  const isRequired = ({ assessment }: RatedFinding): boolean =>
+    all === true || isAtLeast(assessment.verdict, 'likely') || isAtLeast(assessment.verdict, failOn);
+  // What a change adds is its author's concern at any verdict.
+  const isWorthListing = (rated: RatedFinding): boolean =>
+    isRequired(rated) || rated.assessment.verdict !== 'unlikely' || report.comparison !== undefined;
+  const steps = indexBy(report.plan?.steps ?? [], (step) => findingsOf(step).map(({ findingId }) => findingId));
+  const byFile = indexBy(findings.filter(isWorthListing), ({ finding }) => [
+    [finding.asset_display_name, finding.affected_file_path].filter(Boolean).join(': '),
+  ]);
+  const files = [...byFile].map(([heading, ofFile]) => [
+    paint('underline', oneLine(heading) || 'No file'),
+    ...byPackage(ofFile).flatMap((ofPackage) => {
+      const shown = ofPackage.filter((rated, index) => index < ROWS_PER_PACKAGE || isRequired(rated));
+      const rest = ofPackage.length - shown.length;
+      return [
+        ...packageLines(ofPackage, ofPackage.flatMap(({ finding }) => steps.get(finding.finding_id) ?? [])[0]),
+        ...shown.flatMap((rated) => findingLines(rated, report)),
+        ...(rest > 0 ? [paint('dim', `    and ${formatNumber(rest)} more`)] : []),
+      ];
+    }),
+  ]);
+  const unlisted = findings.filter((rated) => !isWorthListing(rated));
+  return [...files, unlistedLines(unlisted), fixedLines(report.comparison?.fixed ?? [])].filter(
+    (block) => block.length > 0,
+  );
+}
+
+function byPackage(findings: readonly RatedFinding[]): RatedFinding[][] {
+  return [...indexBy(findings, (rated) => [findingTitle(rated)]).values()];
+}
+
+function packageLines([worst]: readonly RatedFinding[], step: FixStep | undefined): string[] {
+  if (!worst) {
+    return [];
+  }
+  const { usage, file, line, stale } = worst;
+  const remarks = [
+    usage.dev && 'dev',
+    usage.path.length > 1 && `via ${truncate(usage.path[0] ?? '', 50)}`,
+    !file && 'no local file',
+    stale && 'stale report',
+  ].filter(Boolean);
+  const parts = [
+    GAP + paint('bold', oneLine(truncate(findingTitle(worst), COLUMNS - GAP.length))),
+    paint('green', oneLine(truncate(fixOf(worst, step), 80))),
+    paint('dim', oneLine(remarks.join(', '))),
+    paint('dim', line ? oneLine(placeOf(worst)) : ''),
+  ];
+  return fill(parts.filter(Boolean), GAP, GAP + GAP);
+}
+
+function fixOf({ fixedVersion }: RatedFinding, step: FixStep | undefined): string {
+  if (step?.to) {
+    return `${step.action} to ${step.to}${step.isMajor ? ' (major version)' : ''}`;
+  }
+  return fixedVersion ? `fixed in ${fixedVersion}` : 'no known fix';
+}
+
+function findingLines({ finding, assessment }: RatedFinding, { comparison }: FindingsReport): string[] {
+  const { verdict, label, score } = assessment;
+  const isUnsuppressed = comparison?.added.get(finding.finding_id) === 'unsuppressed';
+  const start = [
+    GAP + GAP + paint(VERDICT_STYLES[verdict], label.padEnd(17)),
+    oneLine(truncate(finding.vendor_issue_id ?? '', 60)).padEnd(19),
+    (score ? formatPercent(score.score) : '').padStart(6),
+  ].join(GAP);
+  const remark = oneLine(`${verdictText(assessment).slice(label.length)} ${isUnsuppressed ? '(suppression removed)' : ''}`);
+  const lines = fill([start, truncate(remark, COLUMNS - 6)].filter(Boolean), GAP, GAP.repeat(3));
+  const last = lines.pop() ?? '';
+  const room = COLUMNS - visibleLength(last + GAP);
+  const title = room >= MIN_TITLE_LENGTH ? truncate(oneLine(finding.title ?? ''), room) : '';
+  return [...lines, (last + GAP + title).trimEnd()];
+}
+
+function unlistedLines(findings: readonly RatedFinding[]): string[] {
+  const packages = count(byPackage(findings).length, 'package');
+  const verb = findings.length === 1 ? 'is' : 'are';
+  const line = `${count(findings.length, 'Unlikely finding')} in ${packages} ${verb} not listed. To list every finding, add --all.`;
+  return findings.length > 0 ? wrap(line).map((each) => paint('dim', each)) : [];
+}
+
+function fixedLines(fixed: readonly RatedFinding[]): string[] {
+  const packages = byPackage(fixed);
+  const lines = packages.slice(0, MAX_FIXED_PACKAGES).flatMap((findings) => {
+    const title = findings.slice(0, 1).map((first) => GAP + oneLine(truncate(findingTitle(first), 90)));
+    const ids = findings.map(({ finding }) => oneLine(truncate(finding.vendor_issue_id ?? '', 60)));
+    const rest = ids.splice(ROWS_PER_PACKAGE).length;
+    return fill([...title, ...ids, ...(rest > 0 ? [`and ${formatNumber(rest)} more`] : [])], GAP, GAP + GAP);
+  });
+  const more = packages.length - MAX_FIXED_PACKAGES;
+  return fixed.length > 0
+    ? [paint('green', 'Fixed'), ...lines, ...(more > 0 ? [`  and ${count(more, 'more package')}`] : [])]
+    : [];
+}

@@ -1,0 +1,28 @@
+import type { RatedFinding } from '../../core/findings';
+import { type FindingsReport, listedFindings } from '../../core/findingsReport/report';
+import { isAtLeast } from '../../core/verdict';
+
+/** The arguments of the most useful command to run after `check`, and what it does. */
+export function nextCommand(
+  report: FindingsReport,
+  paths: readonly string[],
+): { words: string[]; purpose: string } | undefined {
+  const findings = listedFindings(report);
+  const given = paths.join() === '.' ? [] : paths.map((path) => path.replace(/^-/, './-'));
+  const [worst] = findings;
+  const fixable = findings.find(({ fixedVersion }) => fixedVersion !== null);
+  const isUrgent = (rated?: RatedFinding): boolean => isAtLeast(rated?.assessment.verdict ?? 'unlikely', 'likely');
+  if (fixable && (isUrgent(fixable) || !isUrgent(worst))) {
+    const level = isUrgent(fixable) ? [] : ['--level', fixable.assessment.verdict];
+    return { words: ['fix', ...given, ...level], purpose: 'to see the upgrade plan' };
+  }
+  if (worst?.finding.vendor_issue_id) {
+    return { words: ['show', worst.finding.vendor_issue_id], purpose: 'to read about the worst finding' };
+  }
+  if (report.suppressions.some(({ needsReview }) => needsReview)) {
+    return { words: ['suppressions', ...given], purpose: 'to see the suppressions that need review' };
+  }
+  return report.list.coverage.uncheckedPackages.length > 0
+    ? { words: ['packages', ...given], purpose: 'to see every package, and why it was not checked' }
+    : undefined;
+}

@@ -1,0 +1,50 @@
+import { isCounted, type RatedFinding } from './findings';
+import type { FindingsList } from './findingsList';
+import type { Problem } from './problems';
+import { count, formatNumber } from './wording';
+
+/**
+ * - `added`: its package or version is new.
+ * - `unsuppressed`: it was there, and its suppression was removed.
+ * - `unknown`: git can't tell, so it counts as new.
+ */
+export type WhyNew = 'added' | 'unsuppressed' | 'unknown';
+
+/** How the findings differ from those at the merge base with another branch. */
+export interface Comparison {
+  /** As the user gave it. */
+  readonly ref: string;
+  /** The counted findings that are new, by `finding_id`. */
+  readonly added: ReadonlyMap<string, WhyNew>;
+  /** As they were at the merge base, worst first. */
+  readonly fixed: readonly RatedFinding[];
+  /** The `finding_id`s of those that are suppressed now, and were not then. */
+  readonly suppressed: ReadonlySet<string>;
+  readonly problems: readonly Problem[];
+}
+
+/** The list with only its new findings. */
+export function onlyAdded(list: FindingsList, { added, problems }: Comparison): FindingsList {
+  return {
+    ...list,
+    findings: list.findings.filter(({ finding }) => added.has(finding.finding_id)),
+    problems: [...list.problems, ...problems],
+  };
+}
+
+/** "Since origin/main: 2 new, 3 fixed. 41 older findings remain." */
+export function describeComparison(
+  { findings }: FindingsList,
+  { ref, added, fixed, suppressed }: Comparison,
+): string {
+  const among = (ids: Pick<ReadonlySet<string>, 'has'>): number =>
+    findings.filter(({ finding }) => ids.has(finding.finding_id)).length;
+  const older = findings.filter(isCounted).length - among(added);
+  const changes = [
+    `${formatNumber(among(added))} new`,
+    `${formatNumber(fixed.length)} fixed`,
+    among(suppressed) > 0 && `${formatNumber(among(suppressed))} newly suppressed`,
+  ];
+  const rest = older > 0 ? ` ${count(older, 'older finding remains', 'older findings remain')}.` : '';
+  return `Since ${ref}: ${changes.filter(Boolean).join(', ')}.${rest}`;
+}
