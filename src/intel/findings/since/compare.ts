@@ -1,0 +1,71 @@
+import type { Comparison, WhyNew } from '../../../core/comparison';
+import { LensError } from '../../../core/errors';
+import { isCounted, type RatedFinding } from '../../../core/findings';
+import { describeProblem } from '../../../core/problems';
+import { Pipeline } from '../pipeline';
+import { matchingFindings } from '../search';
+import { applyIgnoreFiles } from '../steps';
+import { fixedFindings } from './fixed';
+import { reviewAt } from './ignoreFiles';
+import { Occurrences } from './occurrences';
+import { Snapshot } from './snapshot';
+import { UntrackedInputs } from './untracked';
+
+/**
+ * Runs the pipeline again, on the files at the merge base with `ref`, and compares the two results.
+ * Fails with a `LensError` if git can't give those files.
+ * @param query Limits the fixed findings, which the caller has no other way to search.
+ */
+export async function compareSince(pipeline: Pipeline, ref: string, query = ''): Promise<Comparison> {
+  const { options } = pipeline.loaded;
+  const snapshot = await Snapshot.open(options.locations.map(({ path }) => path), ref);
+  const current = await pipeline.settled();
+  const earlier = await runAt(snapshot, pipeline);
+  const files = await pipeline.files;
+  const [then, now] = [new Occurrences(earlier.result), new Occurrences(current)];
+  const untracked = new UntrackedInputs(snapshot, then, now, files, options.locations);
+
+  const added = new Map<string, WhyNew>();
+  const suppressed = new Set<string>();
+  const notSeenThen: RatedFinding[] = [];
+  for (const rated of current.findings) {
+    const id = rated.finding.finding_id;
+    const place = then.earlierPlaceOf(rated, now);
+    const twin = place === undefined ? undefined : then.twinOf(rated, place);
+    if (twin && rated.suppressed !== null && isCounted(twin)) {
+      suppressed.add(id);
+    } else if (twin && isCounted(rated) && twin.suppressed !== null) {
+      added.set(id, 'unsuppressed');
+    } else if (!twin && isCounted(rated)) {
+      const why = place === undefined ? untracked.whyNew(rated) : undefined;
+      if (why) {
+        added.set(id, why);
+      } else {
+        notSeenThen.push(rated);
+      }
+    }
+  }
+  // Their packages were there, so the ignore files of that time tell whether they were suppressed.
+  applyIgnoreFiles(notSeenThen, earlier.loaded.review, options)
+    .filter((located) => located.suppressed !== null)
+    .forEach(({ finding }) => added.set(finding.finding_id, 'unsuppressed'));
+
+  const amount = [...added.values()].filter((why) => why === 'unknown').length;
+  return {
+    ref,
+    added,
+    suppressed,
+    fixed: fixedFindings((await matchingFindings(earlier, query)).findings, then, now, files),
+    problems: amount > 0 ? [{ code: 'age-unknown', severity: 'note', amount }] : [],
+  };
+}
+
+async function runAt(snapshot: Snapshot, { context, loaded }: Pipeline): Promise<Pipeline> {
+  const host = { ...context.host, reviewIgnoreFiles: () => reviewAt(snapshot, loaded, context.host) };
+  const pipeline = new Pipeline({ ...context, host, files: snapshot }, { ...loaded.options, usesService: false });
+  const failure = (await pipeline.settled()).problems.find(({ code }) => code === 'origin-failed');
+  if (failure) {
+    throw new LensError('bad-input', `Cannot compare with the merge base. ${describeProblem(failure)}`);
+  }
+  return pipeline;
+}
