@@ -1,9 +1,14 @@
 import { once } from 'node:events';
-import path from 'node:path';
 import { codeOf } from '../core/errors';
 import { oneLine } from '../core/escape';
 import { describeProblemAt, type Problem } from '../core/problems';
+import { shellOf } from '../core/shell';
+import { showPathFrom } from '../intel/paths';
 import { EXIT } from './exitStatus';
+import { wrap } from './wrap';
+
+/** The shell that printed commands are quoted for. */
+export const USER_SHELL = shellOf(process.env.SHELL ?? (process.platform === 'win32' ? 'powershell' : 'sh'));
 
 let isClosed = false;
 
@@ -28,8 +33,13 @@ export function isOutputClosed(): boolean {
 }
 
 /** Writes a line of the result, and waits if the reader is slow. Outside text must be `oneLine` already. */
-export async function print(line: string): Promise<void> {
-  if (!isClosed && !process.stdout.write(`${line}\n`)) {
+export function print(line: string): Promise<void> {
+  return write(`${line}\n`);
+}
+
+/** For text that has its own line breaks. */
+export async function write(text: string): Promise<void> {
+  if (!isClosed && !process.stdout.write(text)) {
     await once(process.stdout, 'drain').catch(() => undefined);
   }
 }
@@ -63,11 +73,15 @@ export function warn(message: string): void {
   process.stderr.write(`cve-lens: ${oneLine(message)}\n`);
 }
 
+export function warnWrapped(message: string): void {
+  process.stderr.write(`${wrap(`cve-lens: ${oneLine(message)}`).join('\n')}\n`);
+}
+
 export function warnOfProblem(problem: Problem): void {
   warn(describeProblemAt(problem, displayPath));
 }
 
 /** Relative to the working directory, with `/`. */
 export function displayPath(file: string): string {
-  return path.relative(process.cwd(), file).split(path.sep).join('/');
+  return showPathFrom(process.cwd())(file);
 }

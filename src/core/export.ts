@@ -1,5 +1,5 @@
-import { stringify } from 'csv-stringify/sync';
-import { escapeMarkdown, oneLine } from './escape';
+import { BYTE_ORDER_MARK, type Cell, csvLine } from './csv';
+import { escapeMarkdown } from './escape';
 import type { Scoring } from './models';
 import type { CveRecord } from './records';
 import { toDay } from './time';
@@ -15,8 +15,6 @@ export interface ExportFormat {
   row(record: CveRecord, scoring: Scoring): string;
 }
 
-type Cell = string | number | null | undefined;
-
 const CSV_COLUMNS = [
   'id',
   'verdict',
@@ -31,15 +29,6 @@ const CSV_COLUMNS = [
   'products',
   'description',
 ] as const;
-
-/** Without it, Excel reads UTF-8 as a legacy encoding. */
-const BYTE_ORDER_MARK = '\ufeff';
-
-function csvLine(cells: readonly Cell[]): string {
-  // Trimming comes first, as a spreadsheet also runs a formula that follows white space.
-  const trimmed = cells.map((cell) => (typeof cell === 'string' ? oneLine(cell) : cell));
-  return stringify([trimmed], { escape_formulas: true, quoted_match: ';', record_delimiter: 'windows' });
-}
 
 function csvRow(record: CveRecord, scoring: Scoring): string {
   const assessment = assess(record, scoring);

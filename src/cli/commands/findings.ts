@@ -11,7 +11,7 @@ export function addFindings(program: Command): void {
       'also check lockfiles against OSV; this sends package names and versions to api.osv.dev',
     );
   addListOptions(command).action(async (paths: string[], { osv }: { osv?: boolean }) => {
-    const options = listOptions(command);
+    const options = listOptions(command, 'table');
     const { listFindings } = await import('../findings/run');
     await listFindings(paths, options, { isPlainList: true, dependencies: osv ? 'osv' : 'off' });
   });

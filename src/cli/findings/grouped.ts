@@ -31,6 +31,12 @@ export interface GroupedOptions {
   readonly failOn?: Verdict;
   /** Sums up nothing. */
   readonly all?: boolean;
+  readonly since?: string;
+}
+
+/** The findings below this verdict are summed up. What a change adds concerns its author at any verdict. */
+export function lowestListed({ failOn, all, since }: GroupedOptions): Verdict {
+  return all || since !== undefined || failOn === 'unlikely' ? 'unlikely' : 'unknown';
 }
 
 function paint(style: Style, text: string): string {
@@ -40,13 +46,12 @@ function paint(style: Style, text: string): string {
 }
 
 /** Blocks of lines: one for each file, then what is only summed up, then what a change has fixed. */
-export function groupedBlocks(report: FindingsReport, { failOn = 'likely', all }: GroupedOptions): string[][] {
+export function groupedBlocks(report: FindingsReport, options: GroupedOptions): string[][] {
+  const { failOn = 'likely', all } = options;
   const findings = listedFindings(report);
   const isRequired = ({ assessment }: RatedFinding): boolean =>
     all === true || isAtLeast(assessment.verdict, 'likely') || isAtLeast(assessment.verdict, failOn);
-  // What a change adds is its author's concern at any verdict.
-  const isWorthListing = (rated: RatedFinding): boolean =>
-    isRequired(rated) || rated.assessment.verdict !== 'unlikely' || report.comparison !== undefined;
+  const isWorthListing = ({ assessment }: RatedFinding): boolean => isAtLeast(assessment.verdict, lowestListed(options));
   const steps = indexBy(report.plan?.steps ?? [], (step) => findingsOf(step).map(({ findingId }) => findingId));
   const byFile = indexBy(findings.filter(isWorthListing), ({ finding }) => [
     [finding.asset_display_name, finding.affected_file_path].filter(Boolean).join(': '),
@@ -106,7 +111,7 @@ function findingLines({ finding, assessment }: RatedFinding, { comparison }: Fin
   const start = [
     GAP + GAP + paint(VERDICT_STYLES[verdict], label.padEnd(17)),
     oneLine(truncate(finding.vendor_issue_id ?? '', 60)).padEnd(19),
-    (score ? formatPercent(score.score) : '').padStart(6),
+    (score ? formatPercent(score.score, score.threshold) : '').padStart(6),
   ].join(GAP);
   const remark = oneLine(`${verdictText(assessment).slice(label.length)} ${isUnsuppressed ? '(suppression removed)' : ''}`);
   const lines = fill([start, truncate(remark, COLUMNS - 6)].filter(Boolean), GAP, GAP.repeat(3));

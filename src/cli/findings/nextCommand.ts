@@ -14,15 +14,15 @@ export function nextCommand(
   const isUrgent = (rated?: RatedFinding): boolean => isAtLeast(rated?.assessment.verdict ?? 'unlikely', 'likely');
   if (fixable && (isUrgent(fixable) || !isUrgent(worst))) {
     const level = isUrgent(fixable) ? [] : ['--level', fixable.assessment.verdict];
-    return { words: ['fix', ...given, ...level], purpose: 'to see the upgrade plan' };
+    return { words: ['fix', ...given, ...level], purpose: 'see the upgrade plan' };
   }
   if (worst?.finding.vendor_issue_id) {
-    return { words: ['show', worst.finding.vendor_issue_id], purpose: 'to read about the worst finding' };
+    return { words: ['show', worst.finding.vendor_issue_id], purpose: 'read about the worst finding' };
   }
   if (report.suppressions.some(({ needsReview }) => needsReview)) {
-    return { words: ['suppressions', ...given], purpose: 'to see the suppressions that need review' };
+    return { words: ['suppressions', ...given], purpose: 'see the suppressions that need review' };
   }
   return report.list.coverage.uncheckedPackages.length > 0
-    ? { words: ['packages', ...given], purpose: 'to see every package, and why it was not checked' }
+    ? { words: ['packages', ...given], purpose: 'see every package, and why it was not checked' }
     : undefined;
 }

@@ -2,12 +2,19 @@ import { type Command, Option } from 'commander';
 import { type Verdict, VERDICTS } from '../../core/verdict';
 import { excludeOption, privateOption, type SharedOptions, sharedOptions } from '../options';
 
-/** The options that `check` and `findings` share. */
+const FORMATS = ['table', 'json', 'sarif', 'markdown', 'csv'] as const;
+type Format = (typeof FORMATS)[number];
+
+/** The options of `check` and `findings`. */
 export interface ListOptions extends SharedOptions {
   readonly failOn?: Verdict;
   readonly allowUnchecked?: boolean;
   readonly query?: string;
-  readonly sarif?: boolean;
+  /** `grouped` is the table of `check`. */
+  readonly format: Format | 'grouped';
+  /** Only `check` has these two. */
+  readonly since?: string;
+  readonly all?: boolean;
 }
 
 export function addListOptions(command: Command, failOn?: Verdict): Command {
@@ -19,15 +26,23 @@ export function addListOptions(command: Command, failOn?: Verdict): Command {
     )
     .option('--allow-unchecked', 'do not fail for files that could not be read; they are still listed')
     .option('--query <query>', 'only the findings that match, in the language of the side bar')
-    .option('--sarif', 'print SARIF, for code scanning')
+    .addOption(new Option('--format <format>', 'what to print; a table by default').choices(FORMATS))
+    .option('--sarif', 'the same as --format sarif, for code scanning')
     .addOption(excludeOption())
     .addOption(privateOption());
 }
 
-export function listOptions(command: Command): ListOptions {
-  const options = { ...command.opts<Partial<ListOptions>>(), ...sharedOptions(command) };
-  if (options.json && options.sarif) {
-    command.error('error: --json and --sarif cannot be used together');
+/** @param table What the command prints for `--format table`. */
+export function listOptions(command: Command, table: 'table' | 'grouped'): ListOptions {
+  const shared = sharedOptions(command);
+  const { sarif, format, ...own } = command.opts<Omit<ListOptions, 'format'> & { format?: Format; sarif?: boolean }>();
+  const [chosen = 'table', other] = new Set<Format>([
+    ...(shared.json ? (['json'] as const) : []),
+    ...(sarif ? (['sarif'] as const) : []),
+    ...(format ? [format] : []),
+  ]);
+  if (other) {
+    command.error(`error: --${chosen} and ${other === format ? '--format ' : '--'}${other} cannot be used together`);
   }
-  return options;
+  return { ...own, ...shared, format: chosen === 'table' ? table : chosen };
 }

@@ -103,8 +103,9 @@ function planBlocks({ plan, showPath }: FindingsReport): string[] {
     // An indented block has no fence that outside text could close.
     return `${folder ? `    # in ${oneLine(folder)}\n` : ''}    ${oneLine(describeCommand(command, 'posix'))}`;
   });
+  const level = plan.level === 'likely' ? '' : ` --level ${plan.level}`;
   const write = steps.some(({ edits }) => edits.length > 0)
-    ? '`cve-lens fix --write` edits the manifests. Then run:'
+    ? `\`cve-lens fix --write${level}\` edits the manifests. Then run:`
     : 'Run:';
   return [text(describePlan(plan)), bounded(steps, stepItem), commands && write, commands];
 }

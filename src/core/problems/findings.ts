@@ -1,3 +1,5 @@
+import { count } from '../wording';
+
 export const FINDING_PROBLEMS = {
   'origin-failed': ({ title, cause }: { title: string; cause: string }) =>
     `The ${title} could not be checked. ${cause}`,
@@ -6,6 +8,8 @@ export const FINDING_PROBLEMS = {
   'no-report-read': () => 'No scanner report has been read.',
   'service-not-searched': ({ cause }: { cause: string }) => `The service was not searched. ${cause}`,
   'only-service-searched': ({ cause }: { cause: string }) => `Only the service was searched. ${cause}`,
+  'age-unknown': ({ amount }: { amount: number }) =>
+    `${count(amount, 'finding counts', 'findings count')} as new, as git can't tell what was there before: the report or lockfile is not committed, or its old version can't be read.`,
   'gate-lacks-exploitation': ({ floor }: { floor: string }) =>
     `--fail-on ${floor} cannot pass: exploitation not checked.`,
   'gate-lacks-source': ({ floor }: { floor: string }) =>

@@ -2,44 +2,29 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { codeOf, LensError, messageOf } from '../../core/errors';
-import { plainLabel } from '../../core/escape';
+import { codeOf } from '../../core/errors';
 import { EXPORT_FORMATS, type ExportFormat } from '../../core/export';
 import { inPieces } from '../../core/pieces';
 import type { CveRecord } from '../../core/records';
 import { count } from '../../core/wording';
 import { searchScope, streamCves } from '../../intel/search';
 import { signalOf } from '../cancellation';
+import { announceExport, askExport, notWritten } from '../exportFile';
 import type { Session } from '../session';
 
 /** Writes every match of a query, not only those that were shown, to a file that the user names. */
 export async function exportResults(session: Session, query: string): Promise<void> {
-  const format = await vscode.window.showQuickPick(EXPORT_FORMATS, {
-    title: 'Export All Results',
-    placeHolder: 'Choose a format',
-  });
-  if (!format) {
+  const choice = await askExport(EXPORT_FORMATS, 'Export All Results', 'cves');
+  if (!choice) {
     return;
   }
-  const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(os.homedir());
-  const target = await vscode.window.showSaveDialog({
-    defaultUri: vscode.Uri.joinPath(folder, `cves.${format.extension}`),
-    filters: { [format.label]: [format.extension] },
-  });
-  if (!target) {
-    return;
-  }
+  const { format, target } = choice;
   const amount = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title: 'Exporting CVEs', cancellable: true },
     (_progress, token) => write(session, query, format, target, signalOf(token)),
   );
   const kind = searchScope(await session.engine()) === 'cache' ? 'cached CVE' : 'CVE';
-  void vscode.window
-    .showInformationMessage(
-      plainLabel(`Exported ${count(amount, kind)} to ${path.posix.basename(target.path)}.`),
-      'Open',
-    )
-    .then((open) => open && vscode.commands.executeCommand('vscode.open', target));
+  announceExport(count(amount, kind), target);
 }
 
 async function write(
@@ -66,10 +51,7 @@ async function write(
     return amount;
   } catch (error) {
     throw codeOf(error) && !signal.aborted
-      ? new LensError(
-          'storage',
-          `The export could not be written (${messageOf(error)}). Choose another place.`,
-        )
+      ? notWritten(error)
       : error;
   } finally {
     await rm(folder, { recursive: true, force: true });

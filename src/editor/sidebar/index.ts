@@ -14,6 +14,8 @@ declare module '../commands' {
     'cveLens.filterFindings': [];
     'cveLens.groupFindings': [];
     'cveLens.showAllFindings': [];
+    'cveLens.showNewFindings': [ref?: string];
+    'cveLens.exportFindings': [];
     'cveLens.editQuery': [row: Pick<Row, 'queryIndex'>];
     'cveLens.removeQuery': [row: Pick<Row, 'queryIndex'>];
     'cveLens.copyId': [row: Pick<Row, 'advisoryId' | 'findingId'>];
@@ -57,6 +59,10 @@ export function registerSidebar(
     commands.register('cveLens.filterFindings', async () => (await findingsView.content()).askFilter()),
     commands.register('cveLens.groupFindings', async () => (await findingsView.content()).askGrouping()),
     commands.register('cveLens.showAllFindings', async () => (await findingsView.content()).showAll()),
+    commands.register('cveLens.showNewFindings', async (ref) =>
+      (await findingsView.content()).showNew(typeof ref === 'string' ? ref : undefined),
+    ),
+    commands.register('cveLens.exportFindings', async () => (await findingsView.content()).export()),
     commands.register('cveLens.addQuery', async (query) => {
       const { addQuery } = await import('./queries/own');
       if (await addQuery(typeof query === 'string' ? query : '')) {

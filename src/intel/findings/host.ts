@@ -1,12 +1,15 @@
 import type { Answer } from '../../core/answer';
 import type { Problem } from '../../core/problems';
 import type { Intel } from '../../core/intel';
+import type { Scoring } from '../../core/models';
 import { Notices } from '../../core/notices';
 import type { Finding } from '../../core/records';
 import { verdictFacts } from '../../core/verdict';
 import type { AdvisoryContext } from '../advisories/osvApi';
 import type { IdLookUp, LookUpOptions } from '../lookUp/idLookUp';
+import type { CommittedIgnoreFile } from '../suppressions/ignoreFiles';
 import type { Review } from '../suppressions/review';
+import type { FileSource } from './fileSource';
 
 /** Copying this many findings to another thread takes a few milliseconds. */
 export const FINDINGS_PER_MESSAGE = 500;
@@ -34,10 +37,13 @@ export interface PipelineHost {
     signal: AbortSignal,
   ): Promise<Problem[] | undefined>;
   reviewIgnoreFiles(): Promise<Review>;
+  reviewCommitted(files: readonly CommittedIgnoreFile[], scoring: Scoring): Promise<Review>;
 }
 
 export interface PipelineContext extends AdvisoryContext {
   readonly host: PipelineHost;
+  /** The disk by default. */
+  readonly files?: FileSource;
 }
 
 export const NO_REVIEW: Review = { entries: [], problems: [] };
@@ -45,10 +51,10 @@ export const NO_REVIEW: Review = { entries: [], problems: [] };
 export function createHost(
   source: IdLookUp,
   service: Pick<Intel, 'searchFindings'> | undefined,
-  reviewIgnoreFiles: () => Promise<Review>,
+  reviews: Pick<PipelineHost, 'reviewIgnoreFiles' | 'reviewCommitted'>,
 ): PipelineHost {
   return {
-    reviewIgnoreFiles,
+    ...reviews,
     async lookUp(ids, options) {
       const answers = [...(await source.lookUp(ids, options)).values()];
       return options.depth === 'summary' ? answers : answers.map(withVerdictFacts);

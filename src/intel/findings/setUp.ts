@@ -4,11 +4,12 @@ import type { Log } from '../../core/log';
 import { createOsvClient, type OsvNetwork } from '../advisories/osvClient';
 import type { IdLookUp } from '../lookUp/idLookUp';
 import { statsOf } from '../paths';
+import { reviewCommitted, type Source } from '../suppressions/paths';
 import type { Review } from '../suppressions/review';
 import { createHost, NO_REVIEW, type PipelineContext } from './host';
 import type { PipelineOptions } from './options';
 
-export interface PipelineEngine extends IdLookUp, OsvNetwork {
+export interface PipelineEngine extends IdLookUp, OsvNetwork, Omit<Source, 'lookUp'> {
   readonly home: string;
   readonly log: Log;
   readonly service: { readonly intel: Pick<Intel, 'searchFindings'> } | undefined;
@@ -26,7 +27,8 @@ export function pipelineContext(engine: PipelineEngine, hooks: Hooks = {}): Pipe
     home: engine.home,
     log: engine.log,
     osv: createOsvClient(engine, onSendPackages),
-    host: createHost(engine, engine.service?.intel, reviewIgnoreFiles),
+    host: createHost(engine, engine.service?.intel, {
+reviewIgnoreFiles, reviewCommitted: (files, scoring) => reviewCommitted(engine, files, scoring) }),
   };
 }
 

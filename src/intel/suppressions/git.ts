@@ -1,13 +1,14 @@
-import { type ChildProcessByStdio, execFile, spawn } from 'node:child_process';
+import { type ChildProcessByStdio, execFile, execFileSync, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { promisify } from 'node:util';
+import { codeOf, messageOf } from '../../core/errors';
 import { MIB } from '../../core/sizes';
 import { MINUTE } from '../../core/time';
 
 const TIMEOUT_MS = 2 * MINUTE;
-const MAX_LOG_BYTES = 256 * MIB;
+const MAX_OUTPUT_BYTES = 256 * MIB;
 
 /** A repository's own config can name programs to run, and can change what is printed. */
 const OVERRIDES = [
@@ -16,6 +17,7 @@ const OVERRIDES = [
   'log.follow=false',
   'log.showRoot=true',
   'diff.relative=false',
+  'diff.autoRefreshIndex=true',
   'i18n.logOutputEncoding=UTF-8',
 ].flatMap((setting) => ['-c', setting]);
 
@@ -83,20 +85,41 @@ function invocation(
   ];
 }
 
+/** Runs a command, and returns what it printed. */
+export async function git(root: string, args: readonly string[]): Promise<string> {
+  const [all, options] = invocation(root, args);
+  return (await promisify(execFile)('git', all, { ...options, maxBuffer: MAX_OUTPUT_BYTES })).stdout;
+}
+
+/** Why a command failed, as a part of a sentence. */
+export function gitFailure(error: unknown): string {
+  if (codeOf(error) === 'ENOENT') {
+    return 'git is not installed';
+  }
+  const said = /^(?:fatal|error): (.*)/m.exec(messageOf(error))?.[1];
+  return said ? `git said: ${said}` : 'git failed, or took too long';
+}
+
+/** Undefined if the clone doesn't hold it, or it is past the limit. */
+export function readObjectSync(root: string, hash: string, maxBytes: number): Buffer | undefined {
+  const [args, options] = invocation(root, ['cat-file', 'blob', hash]);
+  try {
+    return execFileSync('git', args, { ...options, maxBuffer: maxBytes, stdio: 'pipe' });
+  } catch {
+    return undefined;
+  }
+}
+
 /** "Name <email>" from git's configuration, if it has a name. */
 export async function configuredAuthor(folder: string): Promise<string | undefined> {
-  const read = async (key: string): Promise<string> => {
-    const [args, options] = invocation(folder, ['config', '--get', key]);
-    return (await promisify(execFile)('git', args, options).catch(() => undefined))?.stdout.trim() ?? '';
-  };
+  const read = async (key: string): Promise<string> => (await git(folder, ['config', '--get', key]).catch(() => '')).trim();
   const [name, email] = await Promise.all([read('user.name'), read('user.email')]);
   return name ? name + (email && ` <${email}>`) : undefined;
 }
 
 /** One process. Newest first. */
 export async function log(root: string, args: readonly string[]): Promise<Commit[]> {
-  const [all, options] = invocation(root, [...LOG, ...args]);
-  const { stdout } = await promisify(execFile)('git', all, { ...options, maxBuffer: MAX_LOG_BYTES });
+  const stdout = await git(root, [...LOG, ...args]);
   const commits: Commit[] = [];
   const fields = stdout.split('\0');
   for (let at = 0; at < fields.length; at++) {

@@ -1,11 +1,10 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { difference, intersection, uniq } from 'es-toolkit';
-import { codeOf, messageOf } from '../../core/errors';
 import type { Dating, Undated } from '../../core/suppressions';
 import { DAY, dayOf } from '../../core/time';
 import { CANDIDATE_NAMES, type FormatName, hasName } from '../../project/suppressions/kinds';
-import { type Commit, type FileChange, log, ObjectReader, repositoryOf } from './git';
+import { type Commit, type FileChange, gitFailure, log, ObjectReader, repositoryOf } from './git';
 import { MAX_IGNORE_FILE_BYTES } from './ignoreFiles';
 import { Versions } from './versions';
 
@@ -34,7 +33,7 @@ interface Step extends FileChange {
  * Dates each id of the committed file by the first commit that made it an entry. That takes a log
  * for each path that the file has had, and one process that reads the versions.
  */
-export async function readHistory(file: string, format: FormatName): Promise<History> {
+export async function readHistory(file: string, format: FormatName, commit = 'HEAD'): Promise<History> {
   const real = await realpath(file).catch(() => file);
   const root = repositoryOf(real);
   if (!root) {
@@ -43,9 +42,9 @@ export async function readHistory(file: string, format: FormatName): Promise<His
   const name = path.relative(root, real).split(path.sep).join('/');
   let steps: Step[];
   try {
-    steps = await stepsAt(root, ['HEAD'], name);
+    steps = await stepsAt(root, [commit], name);
   } catch (error) {
-    return { dates: new Map(), otherwise: 'no-git', problem: causeOf(error) };
+    return { dates: new Map(), otherwise: 'no-git', problem: gitFailure(error) };
   }
   const [head] = steps;
   if (!head?.blob) {
@@ -64,14 +63,6 @@ export async function readHistory(file: string, format: FormatName): Promise<His
   } finally {
     objects.close();
   }
-}
-
-function causeOf(error: unknown): string {
-  if (codeOf(error) === 'ENOENT') {
-    return 'git is not installed';
-  }
-  const said = /^(?:fatal|error): (.*)/m.exec(messageOf(error))?.[1];
-  return said ? `git said: ${said}` : 'git failed, or took too long';
 }
 
 /** Newest first. `--follow` would miss a move that also reformats, and can't show what a merge itself adds. */

@@ -39,6 +39,11 @@ export interface IgnoreFile extends IgnoreFileName {
   readonly text: string;
 }
 
+/** An ignore file as an earlier commit has it. */
+export interface CommittedIgnoreFile extends IgnoreFile {
+  readonly commit: string;
+}
+
 /** A file that can't be read is a problem, and never stops the others. Any other error is a bug. */
 export function unreadable(file: string, error: unknown): Problem {
   if (!(error instanceof LensError)) {

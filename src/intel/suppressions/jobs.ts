@@ -14,8 +14,8 @@ export const suppressionJobs = {
     return (await import('./parse')).parseIgnoreFile(file);
   },
 
-  async readIgnoreHistory({ file, format }: IgnoreFileName): Promise<History> {
-    return (await import('./history')).readHistory(file, format);
+  async readIgnoreHistory({ file, format, commit }: IgnoreFileName & { commit?: string }): Promise<History> {
+    return (await import('./history')).readHistory(file, format, commit);
   },
 
   async changeIgnoreEntry(input: IgnoreFile & { key: EntryKey; change: EntryChange }): Promise<string> {

@@ -10,7 +10,7 @@ import type { Review } from './reviewed';
 /** Each file that is parsed at the same time starts another thread. */
 const FILES_AT_ONCE = 2;
 
-type Source = ReviewSource & { readonly workers: Pick<Workers, 'run'> };
+export type Source = ReviewSource & { readonly workers: Pick<Workers, 'run'> };
 
 export interface FilesReview extends Review {
   /** How many ignore files there were, with those that can't be read. */

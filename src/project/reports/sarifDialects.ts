@@ -138,6 +138,9 @@ const govulncheck: Dialect = ({ ruleId, message, rule, result }) => {
   };
 };
 
+/** Its `security-severity` stands for the verdict, and is no CVSS score. */
+const cveLens: Dialect = (entry) => ({ ...fromFields(entry, [entry.ruleId]), cvss: cvssOf([{ score: entry.result.properties?.cvss }]) });
+
 const DIALECTS: readonly (readonly [tool: RegExp, dialect: Dialect])[] = [
   [/^trivy/, trivy],
   [/grype|^anchore/, grype],
@@ -147,6 +150,7 @@ const DIALECTS: readonly (readonly [tool: RegExp, dialect: Dialect])[] = [
   [/dependency-track/, dependencyTrack],
   [/^govulncheck/, govulncheck],
   [/^docker scout/, anyTool],
+  [/^cve-lens$/, cveLens],
 ];
 
 /** The dialect of a known scanner of dependencies, by its name in lower case. */

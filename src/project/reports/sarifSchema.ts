@@ -48,6 +48,7 @@ const ResultSchema = v.object({
       cvssv3_baseSeverity: text,
       cvssv3_baseScore: score,
       cvssV3BaseScore: score,
+      cvss: score,
     }),
   ),
 });

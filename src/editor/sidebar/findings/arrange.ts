@@ -92,7 +92,7 @@ export function isFiltering({ text, states }: Filter): boolean {
   return text.trim() !== '' || states.length > 0;
 }
 
-function matcher({ text, states }: Filter): (rated: RatedFinding) => boolean {
+export function matcher({ text, states }: Filter): (rated: RatedFinding) => boolean {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
   const hasWords = ({ finding, aliases, scanners, version, assessment }: RatedFinding): boolean => {
     const { affected_package, affected_file_path, asset_display_name, title, severity } = finding;

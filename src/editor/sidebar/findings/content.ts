@@ -2,7 +2,8 @@ import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { isUncheckedFile } from '../../../core/coverage';
 import { forLog } from '../../../core/errors';
-import { count, joinParts } from '../../../core/wording';
+import { count, formatNumber, joinParts } from '../../../core/wording';
+import type { ReportOptions } from '../../../intel/findings/report';
 import { command } from '../../commands';
 import { Task } from '../../../core/task';
 import type { WorkspaceFindings } from '../../findings/workspaceFindings';
@@ -10,8 +11,10 @@ import type { Session } from '../../session';
 import type { Content, Page, Row } from '../row';
 import { isSignedOut, loadingRow, problemRows, signInRow } from '../stateRows';
 import type { View } from '../view';
-import { arrange, type Filter, type Grouping, GROUPINGS, isFiltering, NO_FILTER } from './arrange';
+import { arrange, type Filter, type Grouping, GROUPINGS, isFiltering, matcher, NO_FILTER } from './arrange';
+import { BranchFilter, pickBranch, requireTrust } from './branch';
 import { coverageRow } from './coverageRow';
+import { exportFindings } from './export';
 import { askSearch, editFilter, pickGrouping } from './prompts';
 import { FindingRows } from './rows';
 import { Search } from './search';
@@ -31,6 +34,7 @@ export class FindingsContent implements Content {
   private grouping: Grouping;
   private filter = NO_FILTER;
   private activeSearch: Search | undefined;
+  private branch: BranchFilter | undefined;
   private shown: Shown | undefined;
   private hasLoaded = false;
 
@@ -48,6 +52,7 @@ export class FindingsContent implements Content {
       this.findingRows,
       findings.onDidChange(() => {
         this.activeSearch?.followList();
+        this.branch?.followList();
         this.arranging.request();
       }),
       session.onWillChangeAccount(() => {
@@ -106,14 +111,44 @@ export class FindingsContent implements Content {
     }
   }
 
+  async showNew(given?: string): Promise<void> {
+    requireTrust();
+    const ref = given ?? (await pickBranch(this.findings));
+    if (ref !== undefined) {
+      this.setBranch(ref);
+      await this.view.reveal();
+    }
+  }
+
+  export(): Promise<void> {
+    return exportFindings(this.findings, () => this.scope());
+  }
+
   showAll(): void {
+    this.setBranch(undefined);
     this.setQuery('');
     this.setFilter(NO_FILTER);
   }
 
   dispose(): void {
     this.activeSearch?.dispose();
+    this.branch?.dispose();
     this.subscriptions.dispose();
+  }
+
+  /** What the view is narrowed to. */
+  private scope(): ReportOptions {
+    const { activeSearch: search, branch, filter } = this;
+    const matches = (search?.snapshot ?? this.findings.current).findings.filter(matcher(filter));
+    const findingIds = new Set(matches.map(({ finding }) => finding.finding_id));
+    const text = joinParts(filter.text, filter.states.join(', '));
+    return { query: search?.query, since: branch?.ref, filter: isFiltering(filter) ? { text, findingIds } : undefined };
+  }
+
+  private setBranch(ref: string | undefined): void {
+    this.branch?.dispose();
+    this.branch = ref === undefined ? undefined : new BranchFilter(ref, this.findings, () => this.arranging.request());
+    this.arranging.request();
   }
 
   private setQuery(query: string): void {
@@ -129,12 +164,14 @@ export class FindingsContent implements Content {
 
   private searchAgain(): void {
     this.activeSearch?.restart();
+    this.branch?.restart();
     this.arranging.request();
   }
 
   private async update(signal: AbortSignal): Promise<void> {
-    const { activeSearch: search, filter, grouping, shown: before } = this;
-    const snapshot = search?.snapshot ?? this.findings.current;
+    const { activeSearch: search, branch, filter, grouping, shown: before } = this;
+    const matches = search?.snapshot ?? this.findings.current;
+    const snapshot = branch?.apply(matches) ?? matches;
     const isArranged =
       before?.findings === snapshot.findings &&
       before.filter === filter &&
@@ -144,7 +181,8 @@ export class FindingsContent implements Content {
       loading: snapshot.loading || (!search && !this.hasLoaded),
       filter,
       query: search?.query,
-      searchError: search?.error,
+      since: branch && { ref: branch.ref, fixed: branch.comparison?.fixed.length ?? 0 },
+      searchError: search?.error ?? branch?.error,
       arrangement: isArranged ? before.arrangement : await arrange(snapshot.findings, grouping, filter),
       isSignedOut: await isSignedOut(this.session),
     };
@@ -156,11 +194,11 @@ export class FindingsContent implements Content {
     if (!isBlank(shown) || (before && !isBlank(before))) {
       this.view.redraw();
     }
-    const isNarrowed = search !== undefined || isFiltering(filter);
+    const isNarrowed = search !== undefined || branch !== undefined || isFiltering(filter);
     void vscode.commands.executeCommand('setContext', 'cveLens.findingsNarrowed', isNarrowed);
   }
 
-  private narrowingRows({ query, filter, arrangement, loading, searchError }: Shown): Row[] {
+  private narrowingRows({ query, filter, since, arrangement, loading, searchError }: Shown): Row[] {
     const isCounted = !searchError && (!loading || arrangement.matches > 0);
     const matches = isCounted ? count(arrangement.matches, 'match', 'matches') : undefined;
     const searchRow: Row = {
@@ -179,6 +217,17 @@ export class FindingsContent implements Content {
       command: command('Filter Findings', 'cveLens.filterFindings'),
       clear: () => this.setFilter(NO_FILTER),
     };
-    return [...(query ? [searchRow] : []), ...(isFiltering(filter) ? [filterRow] : [])];
+    const branchRow: Row = {
+      key: 'branch',
+      label: `New since ${since?.ref ?? ''}`,
+      description: joinParts(
+        isCounted && !query && !isFiltering(filter) && count(arrangement.matches, 'finding'),
+        since?.fixed ? `${formatNumber(since.fixed)} fixed` : null,
+      ),
+      icon: new vscode.ThemeIcon('git-compare'),
+      command: command('Show Only New Findings', 'cveLens.showNewFindings'),
+      clear: () => this.setBranch(undefined),
+    };
+    return [...(since ? [branchRow] : []), ...(query ? [searchRow] : []), ...(isFiltering(filter) ? [filterRow] : [])];
   }
 }

@@ -12,13 +12,15 @@ export interface Shown extends FindingsList {
   readonly arrangement: Arrangement;
   readonly filter: Filter;
   readonly query: string | undefined;
+  /** Set while only a branch's new findings are listed. */
+  readonly since: { readonly ref: string; readonly fixed: number } | undefined;
   readonly searchError: Error | undefined;
   readonly isSignedOut: boolean;
 }
 
 /** Whether there is nothing to show but the loading row. */
-export function isBlank({ loading, findings, problems, query, filter }: Shown): boolean {
-  return loading && findings.length + problems.length === 0 && !query && !isFiltering(filter);
+export function isBlank({ loading, findings, problems, query, filter, since }: Shown): boolean {
+  return loading && findings.length + problems.length === 0 && !query && !since && !isFiltering(filter);
 }
 
 /** With nothing checked and nothing wrong, the view has its welcome text, which needs it to have no row. */
@@ -35,7 +37,7 @@ export function emptyRows(shown: Shown, searchAgain: () => void): Row[] {
   if (loading) {
     return [loadingRow(query ? 'Searching…' : 'Loading findings…')];
   }
-  if (query || isFiltering(filter)) {
+  if (query || isFiltering(filter) || shown.since) {
     return [actionRow('clear-all', command('Show All Findings', 'cveLens.showAllFindings'))];
   }
   if (problems.some(isFailure)) {
@@ -61,9 +63,9 @@ export function emptyRows(shown: Shown, searchAgain: () => void): Row[] {
 }
 
 /** A row cuts a long cause short, so where a failure is all that there is to show, it is spelled out. */
-export function messageFor({ findings, problems, loading, query, searchError }: Shown): string | undefined {
+export function messageFor({ findings, problems, loading, query, since, searchError }: Shown): string | undefined {
   const failure = problems.find(isFailure);
-  if (query || loading || findings.length > 0 || !failure) {
+  if (query || since || loading || findings.length > 0 || !failure) {
     return searchError?.message;
   }
   const file = failure.file === undefined ? '' : `${vscode.workspace.asRelativePath(failure.file)}: `;

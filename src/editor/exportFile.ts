@@ -1,0 +1,38 @@
+import os from 'node:os';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { LensError, messageOf } from '../core/errors';
+import { plainLabel } from '../core/escape';
+
+export interface FileFormat extends vscode.QuickPickItem {
+  readonly extension: string;
+}
+
+/** Asks for a format and a file. */
+export async function askExport<Format extends FileFormat>(
+  formats: readonly Format[],
+  title: string,
+  name: string,
+): Promise<{ format: Format; target: vscode.Uri } | undefined> {
+  const format = await vscode.window.showQuickPick(formats, { title, placeHolder: 'Choose a format' });
+  if (!format) {
+    return undefined;
+  }
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(os.homedir());
+  const target = await vscode.window.showSaveDialog({
+    defaultUri: vscode.Uri.joinPath(folder, `${name}.${format.extension}`),
+    filters: { [format.label]: [format.extension] },
+  });
+  return target && { format, target };
+}
+
+/** @param what Such as "12 CVEs". */
+export function announceExport(what: string, target: vscode.Uri): void {
+  void vscode.window
+    .showInformationMessage(plainLabel(`Exported ${what} to ${path.posix.basename(target.path)}.`), 'Open')
+    .then((open) => open && vscode.commands.executeCommand('vscode.open', target));
+}
+
+export function notWritten(error: unknown): LensError {
+  return new LensError('storage', `The export could not be written (${messageOf(error)}). Choose another place.`);
+}

@@ -1,0 +1,32 @@
+import * as vscode from 'vscode';
+import { BYTE_ORDER_MARK } from '../../../core/csv';
+import type { ReportOptions } from '../../../intel/findings/report';
+import { announceExport, askExport, notWritten } from '../../exportFile';
+import type { WorkspaceFindings } from '../../findings/workspaceFindings';
+
+const FORMATS = [
+  { name: 'markdown', label: 'Markdown', description: 'a summary with the fix plan, for a pull request', extension: 'md' },
+  { name: 'csv', label: 'CSV', description: 'every finding, for spreadsheets', extension: 'csv' },
+] as const;
+
+/** Writes what the Findings view lists to a file that the user names. */
+export async function exportFindings(findings: WorkspaceFindings, scope: () => ReportOptions): Promise<void> {
+  const choice = await askExport(FORMATS, 'Export Findings', 'findings');
+  if (!choice) {
+    return;
+  }
+  const { format, target } = choice;
+  const text = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Notification, title: 'Exporting findings' },
+    async () => {
+      await findings.load();
+      return findings.call((pipeline) => pipeline.exportFindings(format.name, scope()));
+    },
+  );
+  try {
+    await vscode.workspace.fs.writeFile(target, Buffer.from((format.name === 'csv' ? BYTE_ORDER_MARK : '') + text));
+  } catch (error) {
+    throw notWritten(error);
+  }
+  announceExport('the findings', target);
+}

@@ -1,0 +1,13 @@
+import { findingsCsv } from '../../core/findingsReport/csv';
+import { findingsMarkdown } from '../../core/findingsReport/markdown';
+import type { Pipeline } from './pipeline';
+import { buildReport, type ReportOptions } from './report';
+
+export type ExportFormat = 'markdown' | 'csv';
+
+/** The text that `check --format` prints. */
+export async function exportFindings(pipeline: Pipeline, format: ExportFormat, options: ReportOptions): Promise<string> {
+  return format === 'csv'
+    ? findingsCsv(await buildReport(pipeline, options))
+    : findingsMarkdown(await buildReport(pipeline, { ...options, plan: { level: 'likely', floor: 'likely' } }));
+}
