@@ -7,6 +7,11 @@ export function foldersUpFrom(place: string): string[] {
   return parent === place ? [place] : [place, ...foldersUpFrom(parent)];
 }
 
+/** How paths are shown: with `/`, and relative to the folder if there is one. */
+export function showPathFrom(base: string | undefined): (file: string) => string {
+  return (file) => (base ? path.relative(base, file) : file).split(path.sep).join('/');
+}
+
 /** Undefined for a path that can't be reached. Reading it reports the cause. */
 export function statsOf(place: string): Stats | undefined {
   try {
@@ -26,10 +31,12 @@ export function withinTest(places: readonly string[] | undefined): (file: string
   return (file) => isAllowed(file) && isAllowed(realPathOf(file));
 }
 
-function realPathOf(place: string): string {
+/** With its links followed, even if its last names don't exist. */
+export function realPathOf(place: string): string {
   try {
     return realpathSync.native(place);
   } catch {
-    return path.resolve(place);
+    const parent = path.dirname(path.resolve(place));
+    return parent === path.resolve(place) ? parent : path.join(realPathOf(parent), path.basename(place));
   }
 }

@@ -21,7 +21,7 @@ export function openProject(
     reviewIgnoreFiles: () => reviewForPaths(engine, paths, { ...shared, within: overrides.within }),
     onSendPackages: once(() =>
       warn(
-        'Sending package names and versions to OSV. To send none, run "cve-lens sync --advisories" first.',
+        'Sending package names and versions to OSV. To avoid it, run "cve-lens sync --advisories".',
       ),
     ),
   });

@@ -1,19 +1,29 @@
-import { describeCoverage, describeUncheckedPackages, hasCheckedAnything } from '../../core/coverage';
-import { isCounted } from '../../core/findings';
+import { describeComparison } from '../../core/comparison';
+import { describeCoverage, hasCheckedAnything } from '../../core/coverage';
+import { oneLine } from '../../core/escape';
+import { findingsCsv } from '../../core/findingsReport/csv';
+import { findingsMarkdown } from '../../core/findingsReport/markdown';
+import { problemLines } from '../../core/findingsReport/problemLines';
+import { type FindingsReport, listedFindings, listInScope } from '../../core/findingsReport/report';
+import { summaryOf } from '../../core/findingsReport/summary';
 import { isFailure } from '../../core/problems';
 import { parseFindingQuery } from '../../core/query/parse';
+import { commandLine } from '../../core/shell';
+import { isAtLeast } from '../../core/verdict';
 import { count } from '../../core/wording';
 import { applyGate } from '../../intel/findings/gate';
 import type { PipelineOptions } from '../../intel/findings/options';
-import { matchingFindings } from '../../intel/findings/search';
+import { buildReport, type ReportOptions } from '../../intel/findings/report';
 import { withEngine } from '../engine';
 import { exitStatusOf } from '../exitStatus';
-import { printJson, warn, warnOfProblem } from '../output';
+import { print, printJson, USER_SHELL, warn, warnWrapped, write } from '../output';
+import { wrap } from '../wrap';
+import { groupedBlocks, lowestListed } from './grouped';
 import { printFindingsJson, printFindingsTable } from './lists';
+import { nextCommand } from './nextCommand';
 import type { ListOptions } from './options';
 import { openProject } from './project';
 import { toSarif } from './sarif';
-import { summaryOf } from './summary';
 
 /** Runs `check` or `findings`. */
 export async function listFindings(
@@ -21,35 +31,63 @@ export async function listFindings(
   options: ListOptions,
   overrides: Partial<PipelineOptions> = {},
 ): Promise<void> {
-  const { failOn, allowUnchecked, query = '' } = options;
+  const { failOn, allowUnchecked, format, since, query = '' } = options;
   // A typing error in the query is reported before anything is sent.
   parseFindingQuery(query);
-  const list = await withEngine(options, (engine) =>
-    matchingFindings(openProject(engine, paths, options, overrides), query),
+  const report = await withEngine(options, (engine) =>
+    buildReport(openProject(engine, paths, options, overrides), { query, since, plan: planOptions(options) }),
   );
-  const { failing, problems } = applyGate(list, failOn);
+  const { failing, problems } = applyGate(listInScope(report), failOn);
   const outcome = { problems, needsAction: failing.length > 0, isGate: failOn !== undefined, allowUnchecked };
   process.exitCode = exitStatusOf(outcome);
 
-  problems.forEach(warnOfProblem);
-  if (!hasCheckedAnything(list.coverage)) {
+  const { list, comparison, showPath } = report;
+  const warnings = problemLines(problems, list.coverage, showPath);
+  if (failing.length > 0) {
+    warnings.push(`--fail-on ${failOn}: ${count(failing.length, 'finding is', 'findings are')} at that verdict or above.`);
+  }
+  const totals = [...(comparison ? [describeComparison(list, comparison)] : []), summaryOf(report), describeCoverage(list.coverage)];
+  if (format === 'grouped') {
+    await printGrouped(report, options, totals);
+    warnings.forEach(warnWrapped);
+    await printNextCommand(report, paths);
     return;
   }
-  if (failing.length > 0) {
-    warn(
-      `--fail-on ${failOn}: ${count(failing.length, 'finding is', 'findings are')} at that verdict or above.`,
-    );
+  warnings.forEach(warn);
+  // An empty list in a format for programs would read as clean.
+  if (hasCheckedAnything(list.coverage) || format === 'markdown') {
+    const isComplete = !problems.some((problem) => isFailure(problem) && !(allowUnchecked && problem.isUnread));
+    const printers = {
+      table: () => printFindingsTable(listedFindings(report)),
+      json: () => printFindingsJson(listedFindings(report), !overrides.isPlainList),
+      sarif: () => printJson(toSarif(report, isComplete)),
+      markdown: () => write(findingsMarkdown(report)),
+      csv: () => write(findingsCsv(report)),
+    };
+    await printers[format]();
+    totals.forEach(warn);
   }
-  const counted = list.findings.filter(isCounted);
-  const isComplete = !problems.some((problem) => isFailure(problem) && !(allowUnchecked && problem.isUnread));
-  if (options.sarif) {
-    await printJson(toSarif(counted, isComplete));
-  } else {
-    await (options.json ? printFindingsJson(counted, !overrides.isPlainList) : printFindingsTable(counted));
+}
+
+function planOptions(options: ListOptions): ReportOptions['plan'] {
+  const { format, failOn = 'likely' } = options;
+  const level = isAtLeast(failOn, 'likely') ? 'likely' : failOn;
+  if (format === 'grouped') {
+    return { level, floor: lowestListed(options) };
   }
-  list.coverage.uncheckedPackages
-    .filter(({ cause }) => cause === 'no-version' || cause === 'not-from-registry')
-    .forEach((group) => warn(`Not checked. ${describeUncheckedPackages(group)}`));
-  warn(describeCoverage(list.coverage));
-  warn(summaryOf(list));
+  return format === 'markdown' ? { level, floor: level } : undefined;
+}
+
+async function printGrouped(report: FindingsReport, options: ListOptions, totals: readonly string[]): Promise<void> {
+  for (const block of groupedBlocks(report, options)) {
+    await print(`${block.join('\n')}\n`);
+  }
+  await print(totals.flatMap((line) => wrap(oneLine(line))).join('\n'));
+}
+
+async function printNextCommand(report: FindingsReport, paths: readonly string[]): Promise<void> {
+  const next = nextCommand(report, paths);
+  if (next) {
+    await print(`\nTo ${next.purpose}, run:\n  ${commandLine(['cve-lens', ...next.words], USER_SHELL)}`);
+  }
 }

@@ -2,14 +2,13 @@ import { oneLine } from '../../core/escape';
 import type { FileChange } from '../../core/fileChange';
 import { argumentsOf, commandsOf, findingsOf, type FixPlan, type FixStep } from '../../core/fixPlan';
 import { describeCommand, describeNotes, describeStep } from '../../core/fixWording';
-import { commandLine, shellOf } from '../../core/shell';
+import { commandLine } from '../../core/shell';
 import { DAY, dayOf } from '../../core/time';
 import { formatNumber, joinParts } from '../../core/wording';
-import { displayPath, print, printJson } from '../output';
+import { displayPath, print, printJson, USER_SHELL } from '../output';
 
 const MAX_IDS = 4;
 const SUGGESTED_EXPIRY_MS = 90 * DAY;
-const SHELL = shellOf(process.env.SHELL ?? (process.platform === 'win32' ? 'powershell' : 'sh'));
 
 export async function printPlanJson({ steps }: FixPlan): Promise<void> {
   for (const { action, ecosystem, name, from, to, isMajor, file, line, command, clears, path } of steps) {
@@ -52,15 +51,15 @@ export async function printPlan(
   }
   for (const command of commands) {
     const folder = displayPath(command.folder).replace(/^-/, './-');
-    const line = describeCommand(command, SHELL);
+    const line = describeCommand(command, USER_SHELL);
     await print(`  ${folder ? inFolder(folder, line) : line}`);
   }
 }
 
 /** The shell is back in the working directory afterwards, so the lines can be pasted together. */
 function inFolder(folder: string, line: string): string {
-  const quoted = commandLine([folder], SHELL);
-  return SHELL === 'posix' ? `(cd ${quoted} && ${line})` : `pushd ${quoted}; ${line}; popd`;
+  const quoted = commandLine([folder], USER_SHELL);
+  return USER_SHELL === 'posix' ? `(cd ${quoted} && ${line})` : `pushd ${quoted}; ${line}; popd`;
 }
 
 function detailsOf(step: FixStep): string[] {
@@ -71,7 +70,7 @@ function detailsOf(step: FixStep): string[] {
   const suppress = (id: string): string =>
     commandLine(
       ['cve-lens', 'ignore', id, '--package', name, '--reason', 'No fix yet', '--until', until],
-      SHELL,
+      USER_SHELL,
     );
   return [
     joinParts(file && `${displayPath(file)}${line ? `:${line}` : ''}`, path.length > 1 && path.join(' → ')),

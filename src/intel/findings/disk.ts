@@ -9,6 +9,7 @@ import { MAX_DEPENDENCY_FILE_BYTES, readDependencies } from '../../project/depen
 import type { Package } from '../../project/reports/packages';
 import { readText } from '../files';
 import { withinTest } from '../paths';
+import type { FileSource } from './fileSource';
 
 interface Content {
   readonly dependencies: readonly Dependency[];
@@ -26,7 +27,7 @@ export class Disk {
   private readonly isWithin: (file: string) => boolean;
 
   /** @param within A file outside these files and folders counts as missing. */
-  constructor(within?: readonly string[]) {
+  constructor(within?: readonly string[], readonly source: Pick<FileSource, 'readText'> = { readText }) {
     this.isWithin = withinTest(within);
   }
 
@@ -83,7 +84,7 @@ export class Disk {
 
   private async read(file: string): Promise<Content | undefined> {
     try {
-      const parsed = readDependencies(file, await readText(file, MAX_DEPENDENCY_FILE_BYTES));
+      const parsed = readDependencies(file, await this.source.readText(file, MAX_DEPENDENCY_FILE_BYTES));
       return { dependencies: parsed.dependencies, find: dependencyFinder(parsed) };
     } catch (error) {
       if (!(error instanceof LensError)) {

@@ -5,6 +5,7 @@ import { hasReportName } from '../../core/reportFiles';
 import { type FileFilter, findFiles, type FoundFile } from '../files';
 import { statsOf } from '../paths';
 import { globMatcher } from '../walk/globs';
+import type { FileSource } from './fileSource';
 import type { Location, PipelineOptions } from './options';
 
 export interface InputFiles {
@@ -17,7 +18,7 @@ export interface InputFiles {
 type Search = Pick<PipelineOptions, 'locations' | 'outputFile' | 'within'>;
 
 /** Reports are listed even where git ignores them, as it usually does on purpose. */
-export async function findInputFiles({ locations, outputFile, within }: Search): Promise<InputFiles> {
+export async function findInputFiles({ locations, outputFile, within }: Search, source: Pick<FileSource, 'findFiles'> = { findFiles }): Promise<InputFiles> {
   const reports = new Map<string, FoundFile>();
   const dependencyFiles = new Map<string, FoundFile>();
   const problems: Problem[] = [];
@@ -25,7 +26,7 @@ export async function findInputFiles({ locations, outputFile, within }: Search):
     const isReport = reportFilter(location);
     const isWanted: FileFilter = (file, isGitIgnored) =>
       isReport(file) || isDependencyFile(file, isGitIgnored);
-    const found = await findFiles([location.path], isWanted, { ...location, within });
+    const found = await source.findFiles([location.path], isWanted, { ...location, within });
     problems.push(...found.problems);
     for (const each of found.files) {
       const { file, named, isGitIgnored = false } = each;

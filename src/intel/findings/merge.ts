@@ -8,6 +8,7 @@ import { segmentsOf } from '../../core/paths';
 import { lowestFix, usableFixes } from '../../project/dependencies/fixes';
 import { nameKey } from '../../project/dependencies/names';
 import { versionKey } from '../../project/dependencies/versions';
+import { showPathFrom } from '../paths';
 import type { Sighting } from './sighting';
 import { trackedFinding, withTracked } from './tracked';
 
@@ -30,15 +31,6 @@ export interface MergeOptions {
 }
 
 type ShowPath = (file: string) => string;
-
-function pathsFrom(base: string | undefined): ShowPath {
-  const shown = new Map<string, string>();
-  return (file) => {
-    const text = shown.get(file) ?? (base ? path.relative(base, file) : file).split(path.sep).join('/');
-    shown.set(file, text);
-    return text;
-  };
-}
 
 /** Scanners leave out or guess a Maven artifact's group. */
 function artifactOf({ name }: Sighting): string {
@@ -245,7 +237,7 @@ export function mergeFindings(
   { base, aliasesOf }: MergeOptions,
 ): readonly LocatedFinding[] {
   const [tracked, own] = partition(reported, ({ record }) => record !== undefined);
-  const show = pathsFrom(base);
+  const show = memoize(showPathFrom(base));
   const namesakes = namesakesIn(own, show);
   let groups = join(
     own.map((sighting) => {

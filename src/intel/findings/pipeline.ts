@@ -49,7 +49,7 @@ export class Pipeline {
     this.loaders = createOrigins(context).map(
       (origin) => new OriginLoader(origin, getInput, () => this.update()),
     );
-    this.found = findInputFiles(options);
+    this.found = findInputFiles(options, this.context.files);
     this.load();
     this.ignoreFilesChanged();
   }
@@ -108,7 +108,7 @@ export class Pipeline {
 
   configure(options: PipelineOptions): void {
     if (!isEqual(this.options.locations, options.locations)) {
-      this.found = findInputFiles(options);
+      this.found = findInputFiles(options, this.context.files);
     }
     this.options = options;
     this.load();
@@ -118,7 +118,7 @@ export class Pipeline {
   async filesChanged(changed: readonly string[]): Promise<void> {
     const mustSearch = mayChangeLists(changed, await this.found, this.options);
     if (mustSearch) {
-      this.found = findInputFiles(this.options);
+      this.found = findInputFiles(this.options, this.context.files);
     }
     const invalid = this.loaders.filter(({ origin }) => origin.invalidate(changed));
     if (mustSearch || invalid.length > 0) {
@@ -140,7 +140,7 @@ export class Pipeline {
 
   /** Reads and fetches everything again. The old findings stay until the new ones are there. */
   refresh(): void {
-    this.found = findInputFiles(this.options);
+    this.found = findInputFiles(this.options, this.context.files);
     for (const { origin, task } of this.loaders) {
       origin.refresh();
       task.restart();

@@ -3,8 +3,9 @@ import { isFailure, type Problem } from '../../core/problems';
 import { MIB } from '../../core/sizes';
 import { readReport } from '../../project/reports';
 import type { NoReport } from '../../project/reports/format';
-import { type FoundFile, readText } from '../files';
+import type { FoundFile } from '../files';
 import { Disk } from './disk';
+import type { FileSource } from './fileSource';
 import { placeFindings, placeTargets } from './places';
 import { type Project, ProjectFiles } from './projectFiles';
 import type { Sighting } from './sighting';
@@ -35,7 +36,7 @@ function problemOf(why: NoReport, named: boolean): Problem {
 }
 
 async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise<ReportContent> {
-  const report = readReport(await readText(file, MAX_REPORT_BYTES));
+  const report = readReport(await files.disk.source.readText(file, MAX_REPORT_BYTES));
   if ('code' in report) {
     return unread(file, problemOf(report, named));
   }
@@ -63,8 +64,8 @@ async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise
 }
 
 /** Blocks the thread for as long as parsing takes. A report that can't be read is a problem, not an exception. */
-export async function readReports(reports: readonly FoundFile[], project: Project): Promise<ReportContent[]> {
-  const files = new ProjectFiles(new Disk(project.within), project);
+export async function readReports(reports: readonly FoundFile[], project: Project, source?: FileSource): Promise<ReportContent[]> {
+  const files = new ProjectFiles(new Disk(project.within, source), project);
   const contributions: ReportContent[] = [];
   for (const report of reports) {
     const contribution = await readOne(report, files).catch((error: unknown) => {

@@ -2,7 +2,7 @@ import PQueue from 'p-queue';
 import type { Scoring } from '../../core/models';
 import { findFiles, type FindOptions, type FoundFile } from '../files';
 import type { Workers } from '../workers';
-import { mayBeIgnoreFile, readFound, readNamed, unreadable } from './ignoreFiles';
+import { type CommittedIgnoreFile, mayBeIgnoreFile, readFound, readNamed, unreadable } from './ignoreFiles';
 import { type LoadedFile, loadIgnoreFile } from './load';
 import { Reviewer, type ReviewSource } from './review';
 import type { Review } from './reviewed';
@@ -53,4 +53,15 @@ export async function reviewFiles(
   );
   const loaded = results.flatMap((result) => result ?? []);
   return { ...(await new Reviewer(source).review(loaded, scoring)), filesRead: loaded.length };
+}
+
+/** Reviews earlier versions of ignore files. Each entry is dated by the history up to its file's commit. */
+export async function reviewCommitted(source: Source, files: readonly CommittedIgnoreFile[], scoring: Scoring): Promise<Review> {
+  const { workers } = source;
+  const load = ({ file, format, text, commit }: CommittedIgnoreFile): Promise<LoadedFile> =>
+    loadIgnoreFile(workers, { file, format, text }, () => workers.run('readIgnoreHistory', { file, format, commit })).catch(
+      (error: unknown) => ({ entries: [], problems: [unreadable(file, error)] }),
+    );
+  const loaded = await new PQueue({ concurrency: FILES_AT_ONCE }).addAll(files.map((each) => () => load(each)));
+  return new Reviewer(source).review(loaded, scoring);
 }

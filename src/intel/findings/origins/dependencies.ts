@@ -9,7 +9,7 @@ import { dayOf } from '../../../core/time';
 import { matchPackages } from '../../advisories/match';
 import type { AdvisoryMatch, MatchResult, NotChecked } from '../../advisories/matchResult';
 import type { AdvisoryContext } from '../../advisories/osvApi';
-import { diskWithin } from '../../dependencies/disk';
+import { type Disk, diskWithin } from '../../dependencies/disk';
 import { InventoryReader } from '../../dependencies/inventory';
 import { checksDependencies, type PipelineOptions } from '../options';
 import type { InputFiles } from '../inputFiles';
@@ -34,7 +34,7 @@ export class DependencyOrigin implements Origin {
   private reader: { readonly roots: readonly string[]; readonly inventory: InventoryReader } | undefined;
   private last: { readonly input: unknown; readonly contribution: Promise<Contribution> } | undefined;
 
-  constructor(private readonly context: AdvisoryContext) {}
+  constructor(private readonly context: AdvisoryContext, private readonly disk?: Disk) {}
 
   load({ options, files }: OriginInput): Promise<Contribution> {
     const input = [files.dependencyFiles, options.roots, options.dependencies, options.privatePackages];
@@ -63,7 +63,8 @@ export class DependencyOrigin implements Origin {
     }
     const roots = [...options.roots, ...options.locations.map(({ path }) => path)];
     if (!this.reader || !isEqual(roots, this.reader.roots)) {
-      this.reader = { roots, inventory: new InventoryReader(roots, { disk: diskWithin(options.within) }) };
+      const disk = this.disk ?? diskWithin(options.within);
+      this.reader = { roots, inventory: new InventoryReader(roots, { disk }) };
     }
     const inventory = await this.reader.inventory.read(files.dependencyFiles.map(({ file }) => file));
     return checksDependencies(options)

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { isEqual } from 'es-toolkit';
 import { kindOfFile } from '../../../core/dependencyFiles';
 import type { FoundFile } from '../../files';
+import type { FileSource } from '../fileSource';
 import { readReports, type ReportContent } from '../readReports';
 import type { Project } from '../projectFiles';
 import { type Contribution, markedStale, NOTHING, type Origin, type OriginInput } from './origin';
@@ -15,6 +16,8 @@ export class ReportOrigin implements Origin {
   private current = new Map<string, FoundFile>();
   private project: Project | undefined;
   private contribution = NOTHING;
+
+  constructor(private readonly source?: FileSource) {}
 
   async load({ options, files }: OriginInput): Promise<Contribution> {
     const dependencyFiles = files.dependencyFiles.map(({ file }) => file);
@@ -31,7 +34,7 @@ export class ReportOrigin implements Origin {
       return this.contribution;
     }
     this.current = new Map(wanted.map((found) => [found.file, found]));
-    const contents = await readReports(changed, project).catch((error: unknown) => {
+    const contents = await readReports(changed, project, this.source).catch((error: unknown) => {
       this.refresh();
       throw error;
     });

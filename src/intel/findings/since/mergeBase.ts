@@ -1,12 +1,24 @@
+import path from 'node:path';
 import { LensError } from '../../../core/errors';
 import { truncate } from '../../../core/wording';
-import { git, gitFailure } from '../../suppressions/git';
+import { realPathOf } from '../../paths';
+import { git, gitFailure, repositoryOf } from '../../suppressions/git';
 
 const FETCH_HISTORY =
   'Run "git fetch --unshallow". In GitHub Actions, give the checkout "fetch-depth: 0". In GitLab CI, set "GIT_DEPTH: 0".';
 
 /** The usual names of the branch that changes are merged into. */
 const MAIN_BRANCHES = ['origin/main', 'origin/master', 'main', 'master'];
+
+/** The repositories that hold these files and folders. Outer ones come first. */
+export function repositoriesOf(places: readonly string[]): [string, ...string[]] {
+  const roots = new Set(places.flatMap((place) => repositoryOf(path.join(realPathOf(place), '.git')) ?? []));
+  const [first, ...others] = [...roots].sort((a, b) => a.length - b.length);
+  if (first === undefined) {
+    throw new LensError('bad-input', 'There is no branch to compare with, as this is not a git repository.');
+  }
+  return [first, ...others];
+}
 
 /** The commit at which HEAD left `ref`. Fails with a `LensError` that has the remedy. */
 export async function mergeBaseOf(root: string, ref: string): Promise<string> {
@@ -30,7 +42,8 @@ export async function mergeBaseOf(root: string, ref: string): Promise<string> {
 }
 
 /** The branches to compare with: the main one first, then the most recently changed. */
-export async function branchesOf(root: string): Promise<string[]> {
+export async function branchesOf(places: readonly string[]): Promise<string[]> {
+  const [root] = repositoriesOf(places);
   const format = '--format=%(refname:short) %(symref:short)';
   const listed = await git(root, ['for-each-ref', '--sort=-committerdate', format, 'refs/heads', 'refs/remotes']).catch(
     (error: unknown) => {

@@ -9,35 +9,17 @@ import { MIB } from '../../../core/sizes';
 import { decodeText } from '../../../core/text';
 import { LOCAL_DISK } from '../../dependencies/disk';
 import { type FileFilter, findFiles, type FindOptions, type FoundFiles, readText } from '../../files';
-import { foldersUpFrom } from '../../paths';
-import { gitFailure, ObjectReader, readObjectSync, repositoryOf } from '../../suppressions/git';
+import { foldersUpFrom, realPathOf } from '../../paths';
+import { gitFailure, ObjectReader, readObjectSync } from '../../suppressions/git';
 import { mayBeIgnoreFile } from '../../suppressions/ignoreFiles';
 import { excludeMatcher } from '../../walk/globs';
 import type { FileSource } from '../fileSource';
 import { MAX_REPORT_BYTES } from '../readReports';
 import { isInside } from '../targets';
-import { mergeBaseOf } from './mergeBase';
+import { mergeBaseOf, repositoriesOf } from './mergeBase';
 import { readTree, type TreeFile } from './tree';
 
 const NO_SUCH_FILE = 'There is no such file or folder.';
-
-/** The path with the links among its folders followed, even if its last folders no longer exist. */
-function realFolderOf(folder: string): string {
-  const parent = path.dirname(folder);
-  return (
-    LOCAL_DISK.realPath?.(folder) ??
-    (parent === folder ? folder : path.join(realFolderOf(parent), path.basename(folder)))
-  );
-}
-
-/** The repositories that hold these files and folders. Outer ones come first. */
-export function repositoriesOf(places: readonly string[]): string[] {
-  const roots = new Set(places.flatMap((place) => repositoryOf(path.join(realFolderOf(place), '.git')) ?? []));
-  if (roots.size === 0) {
-    throw new LensError('bad-input', 'There is no branch to compare with, as this is not a git repository.');
-  }
-  return [...roots].sort((a, b) => a.length - b.length);
-}
 
 /**
  * The project's files at the merge base with a ref. Nothing is checked out: a file that has changed since
@@ -48,8 +30,8 @@ export class Snapshot implements FileSource {
   private readonly folders = new Map<string, Set<string>>();
   private readonly changed: TreeFile[] = [];
   private readonly blobs = new Map<string, Buffer>();
-  private readonly realFolder = memoize(realFolderOf);
-  readonly realPath = (file: string): string | undefined => LOCAL_DISK.realPath?.(file);
+  private readonly realFolder = memoize(realPathOf);
+  readonly realPath = realPathOf;
 
   /** Fails with a `LensError` that has the remedy. */
   static async open(places: readonly string[], ref: string): Promise<Snapshot> {
@@ -72,7 +54,7 @@ export class Snapshot implements FileSource {
     if (!entry?.isLink) {
       return entry;
     }
-    return entry.isChanged ? undefined : this.files.get(this.realPath(file)?.normalize() ?? '');
+    return entry.isChanged ? undefined : this.files.get(realPathOf(file).normalize());
   }
 
   read(file: string, maxBytes: number): string | undefined {
