@@ -1,5 +1,4 @@
 import path from 'node:path';
-import type { Intel } from '../../core/intel';
 import type { Log } from '../../core/log';
 import { createOsvClient, type OsvNetwork } from '../advisories/osvClient';
 import type { IdLookUp } from '../lookUp/idLookUp';
@@ -12,7 +11,6 @@ import type { PipelineOptions } from './options';
 export interface PipelineEngine extends IdLookUp, OsvNetwork, Omit<Source, 'lookUp'> {
   readonly home: string;
   readonly log: Log;
-  readonly service: { readonly intel: Pick<Intel, 'searchFindings'> } | undefined;
 }
 
 export interface Hooks {

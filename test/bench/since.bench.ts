@@ -1,0 +1,44 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { bench, percentile, report, timings } from '../support/bench';
+import { runCli } from '../support/cli';
+import { gitRepository } from '../support/git';
+import { sharedPath, startRealMirror } from '../support/shared';
+import { tempFolder } from '../support/temp';
+
+const LOCKFILES = ['pnpm-lock.yaml', 'go/go.mod', 'pdm/pdm.lock', 'poetry/poetry.lock', 'rust/Cargo.lock'];
+const COPIES = 4;
+const ROUNDS = 5;
+
+bench(async () => {
+  const mirror = await startRealMirror();
+  const files = Array.from({ length: COPIES }, (_, copy) =>
+    LOCKFILES.map((name) => [`service-${copy}/${name}`, fs.readFileSync(sharedPath('data', 'lockfiles', name), 'utf8')]),
+  ).flat();
+  const repository = gitRepository();
+  repository.commit('2024-01-01', { ...Object.fromEntries(files), '.trivyignore': 'CVE-2023-45288\n' });
+  repository.git('checkout', '-b', 'feature');
+  // The slowest case: every file has changed, so each is read from git.
+  repository.commit('2024-02-01', { ...Object.fromEntries(files.map(([name, text]) => [name, `${text}\n`])), '.trivyignore': 'CVE-2023-39325\n' });
+
+  const options = { cwd: repository.folder, home: tempFolder(), mirror: mirror.url };
+  const synced = await runCli(['sync', '--advisories', '--from', sharedPath('data', 'advisories')], options);
+  assert.equal(synced.status, 0, synced.stderr);
+  const check = async (expected: RegExp, ...args: string[]) => {
+    const { stdout, stderr } = await runCli(['check', ...args], options);
+    assert.match(stdout, expected, stderr);
+  };
+  const plainCheck = () => check(/^[\d,]+ findings in 20 files/m);
+  await plainCheck();
+
+  const [plain, since] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    plain.push(...(await timings(1, plainCheck)));
+    since.push(...(await timings(1, () => check(/older findings remain/, '--since', 'main'))));
+  }
+  report(
+    { measure: 'check on 20 real lockfiles', value: percentile(plain, 50), unit: 'ms' },
+    { measure: 'check --since, with all 20 changed, to a plain check', value: percentile(since, 50) / percentile(plain, 50), unit: 'x', target: 2.5 },
+  );
+  await mirror.close();
+});
