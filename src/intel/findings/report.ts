@@ -5,6 +5,7 @@ import type { FindingsList } from '../../core/findingsList';
 import type { FindingsReport } from '../../core/findingsReport/report';
 import type { FixPlan } from '../../core/fixPlan';
 import { isAtLeast, type Verdict } from '../../core/verdict';
+import { planFixes } from '../fixes/plan';
 import { showPathFrom } from '../paths';
 import type { Pipeline } from './pipeline';
 import { matchingFindings } from './search';
@@ -55,7 +56,6 @@ async function planFor(
   if (wanted.size === 0) {
     return undefined;
   }
-  const { planFixes } = await import('../fixes/plan');
   const ofPackages = pipeline.result.findings.filter((rated) => wanted.has(keyOf(rated)));
   return planFixes(pipeline, { level, includesLower: true, findings: ofPackages });
 }
