@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { IDS, startFeedServer } from '../support/feedServer';
+import { gitRepository } from '../support/git';
 import { grypeReport, npmAuditReport, packageLock, trivyReport } from '../support/reports';
 import { sidebarView } from '../support/sidebar';
 import { tempFolder } from '../support/temp';
@@ -107,5 +108,30 @@ describe('the side bar, in a workspace of two roots', () => {
     await retry(async () => assert.deepEqual(await mentions.labels(), [IDS.likely]));
     fs.rmSync(path.join(folder, 'two/new.md'));
     await mentions.says('No file mentions');
+  });
+
+  it('lists only what the branch adds, follows further edits, and exports that', async () => {
+    const { git } = gitRepository(folder);
+    write('two/trivy.json', trivyReport('package-lock.json', flaws.slice(0, 1)));
+    git('add', '--force', '*.json');
+    git('commit', '--message', 'Add the lockfiles');
+    await workbench.runCommand('CVE Lens: Show Only New Findings on This Branch');
+    await workbench.pick('main');
+    await findings.row(/^New since main0 findings$/).waitFor();
+
+    write('two/package-lock.json', packageLock({ other: '1.0.0', fresh: '1.0.0' }));
+    write('two/trivy.json', trivyReport('package-lock.json', [{ id: IDS.exploited, name: 'fresh' }]));
+    await findings.row(/^New since main1 finding · 1 fixed$/).waitFor();
+    assert.deepEqual((await findings.labels()).filter((label) => label.includes('→')), ['fresh 1.0.0 → 1.0.1']);
+
+    const file = path.join(folder, 'new.md');
+    await workbench.runCommand('CVE Lens: Export Findings');
+    await workbench.pick('Markdown');
+    const input = workbench.page.locator('.quick-input-box input');
+    await retry(async () => assert.match(await input.inputValue(), /findings\.md$/));
+    await workbench.typeInQuickPick(file);
+    await workbench.page.keyboard.press('Enter');
+    await workbench.notifications('Exported the findings to new.md').waitFor();
+    assert.match(fs.readFileSync(file, 'utf8'), /1 new, 1 fixed[^]*`fresh 1\.0\.0`[^]*### Fix plan/);
   });
 });
