@@ -34,5 +34,8 @@ export function announceExport(what: string, target: vscode.Uri): void {
 }
 
 export function notWritten(error: unknown): LensError {
-  return new LensError('storage', `The export could not be written (${messageOf(error)}). Choose another place.`);
+  return new LensError(
+    'storage',
+    `The export could not be written (${messageOf(error)}). Choose another place.`,
+  );
 }

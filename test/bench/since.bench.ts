@@ -13,13 +13,19 @@ const ROUNDS = 5;
 bench(async () => {
   const mirror = await startRealMirror();
   const files = Array.from({ length: COPIES }, (_, copy) =>
-    LOCKFILES.map((name) => [`service-${copy}/${name}`, fs.readFileSync(sharedPath('data', 'lockfiles', name), 'utf8')]),
+    LOCKFILES.map((name) => [
+      `service-${copy}/${name}`,
+      fs.readFileSync(sharedPath('data', 'lockfiles', name), 'utf8'),
+    ]),
   ).flat();
   const repository = gitRepository();
   repository.commit('2024-01-01', { ...Object.fromEntries(files), '.trivyignore': 'CVE-2023-45288\n' });
   repository.git('checkout', '-b', 'feature');
   // The slowest case: every file has changed, so each is read from git.
-  repository.commit('2024-02-01', { ...Object.fromEntries(files.map(([name, text]) => [name, `${text}\n`])), '.trivyignore': 'CVE-2023-39325\n' });
+  repository.commit('2024-02-01', {
+    ...Object.fromEntries(files.map(([name, text]) => [name, `${text}\n`])),
+    '.trivyignore': 'CVE-2023-39325\n',
+  });
 
   const options = { cwd: repository.folder, home: tempFolder(), mirror: mirror.url };
   const synced = await runCli(['sync', '--advisories', '--from', sharedPath('data', 'advisories')], options);
@@ -38,7 +44,12 @@ bench(async () => {
   }
   report(
     { measure: 'check on 20 real lockfiles', value: percentile(plain, 50), unit: 'ms' },
-    { measure: 'check --since, with all 20 changed, to a plain check', value: percentile(since, 50) / percentile(plain, 50), unit: 'x', target: 2.5 },
+    {
+      measure: 'check --since, with all 20 changed, to a plain check',
+      value: percentile(since, 50) / percentile(plain, 50),
+      unit: 'x',
+      target: 2.5,
+    },
   );
   await mirror.close();
 });

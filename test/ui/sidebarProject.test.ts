@@ -122,7 +122,10 @@ describe('the side bar, in a workspace of two roots', () => {
     write('two/package-lock.json', packageLock({ other: '1.0.0', fresh: '1.0.0' }));
     write('two/trivy.json', trivyReport('package-lock.json', [{ id: IDS.exploited, name: 'fresh' }]));
     await findings.row(/^New since main1 finding · 1 fixed$/).waitFor();
-    assert.deepEqual((await findings.labels()).filter((label) => label.includes('→')), ['fresh 1.0.0 → 1.0.1']);
+    assert.deepEqual(
+      (await findings.labels()).filter((label) => label.includes('→')),
+      ['fresh 1.0.0 → 1.0.1'],
+    );
 
     const file = path.join(folder, 'new.md');
     await workbench.runCommand('CVE Lens: Export Findings');

@@ -51,8 +51,11 @@ export function groupedBlocks(report: FindingsReport, options: GroupedOptions): 
   const findings = listedFindings(report);
   const isRequired = ({ assessment }: RatedFinding): boolean =>
     all === true || isAtLeast(assessment.verdict, 'likely') || isAtLeast(assessment.verdict, failOn);
-  const isWorthListing = ({ assessment }: RatedFinding): boolean => isAtLeast(assessment.verdict, lowestListed(options));
-  const steps = indexBy(report.plan?.steps ?? [], (step) => findingsOf(step).map(({ findingId }) => findingId));
+  const isWorthListing = ({ assessment }: RatedFinding): boolean =>
+    isAtLeast(assessment.verdict, lowestListed(options));
+  const steps = indexBy(report.plan?.steps ?? [], (step) =>
+    findingsOf(step).map(({ findingId }) => findingId),
+  );
   const byFile = indexBy(findings.filter(isWorthListing), ({ finding }) => [
     [finding.asset_display_name, finding.affected_file_path].filter(Boolean).join(': '),
   ]);
@@ -62,7 +65,10 @@ export function groupedBlocks(report: FindingsReport, options: GroupedOptions): 
       const shown = ofPackage.filter((rated, index) => index < ROWS_PER_PACKAGE || isRequired(rated));
       const rest = ofPackage.length - shown.length;
       return [
-        ...packageLines(ofPackage, ofPackage.flatMap(({ finding }) => steps.get(finding.finding_id) ?? [])[0]),
+        ...packageLines(
+          ofPackage,
+          ofPackage.flatMap(({ finding }) => steps.get(finding.finding_id) ?? [])[0],
+        ),
         ...shown.flatMap((rated) => findingLines(rated, report)),
         ...(rest > 0 ? [paint('dim', `    and ${formatNumber(rest)} more`)] : []),
       ];
@@ -113,7 +119,9 @@ function findingLines({ finding, assessment }: RatedFinding, { comparison }: Fin
     oneLine(truncate(finding.vendor_issue_id ?? '', 60)).padEnd(19),
     (score ? formatPercent(score.score, score.threshold) : '').padStart(6),
   ].join(GAP);
-  const remark = oneLine(`${verdictText(assessment).slice(label.length)} ${isUnsuppressed ? '(suppression removed)' : ''}`);
+  const remark = oneLine(
+    `${verdictText(assessment).slice(label.length)} ${isUnsuppressed ? '(suppression removed)' : ''}`,
+  );
   const lines = fill([start, truncate(remark, COLUMNS - 6)].filter(Boolean), GAP, GAP.repeat(3));
   const last = lines.pop() ?? '';
   const room = COLUMNS - visibleLength(last + GAP);

@@ -11,7 +11,8 @@ export function nextCommand(
   const given = paths.join() === '.' ? [] : paths.map((path) => path.replace(/^-/, './-'));
   const [worst] = findings;
   const fixable = findings.find(({ fixedVersion }) => fixedVersion !== null);
-  const isUrgent = (rated?: RatedFinding): boolean => isAtLeast(rated?.assessment.verdict ?? 'unlikely', 'likely');
+  const isUrgent = (rated?: RatedFinding): boolean =>
+    isAtLeast(rated?.assessment.verdict ?? 'unlikely', 'likely');
   if (fixable && (isUrgent(fixable) || !isUrgent(worst))) {
     const level = isUrgent(fixable) ? [] : ['--level', fixable.assessment.verdict];
     return { words: ['fix', ...given, ...level], purpose: 'see the upgrade plan' };

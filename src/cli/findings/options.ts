@@ -35,14 +35,18 @@ export function addListOptions(command: Command, failOn?: Verdict): Command {
 /** @param table What the command prints for `--format table`. */
 export function listOptions(command: Command, table: 'table' | 'grouped'): ListOptions {
   const shared = sharedOptions(command);
-  const { sarif, format, ...own } = command.opts<Omit<ListOptions, 'format'> & { format?: Format; sarif?: boolean }>();
+  const { sarif, format, ...own } = command.opts<
+    Omit<ListOptions, 'format'> & { format?: Format; sarif?: boolean }
+  >();
   const [chosen = 'table', other] = new Set<Format>([
     ...(shared.json ? (['json'] as const) : []),
     ...(sarif ? (['sarif'] as const) : []),
     ...(format ? [format] : []),
   ]);
   if (other) {
-    command.error(`error: --${chosen} and ${other === format ? '--format ' : '--'}${other} cannot be used together`);
+    command.error(
+      `error: --${chosen} and ${other === format ? '--format ' : '--'}${other} cannot be used together`,
+    );
   }
   return { ...own, ...shared, format: chosen === 'table' ? table : chosen };
 }

@@ -20,9 +20,7 @@ export function openProject(
   const context = pipelineContext(engine, {
     reviewIgnoreFiles: () => reviewForPaths(engine, paths, { ...shared, within: overrides.within }),
     onSendPackages: once(() =>
-      warn(
-        'Sending package names and versions to OSV. To avoid it, run "cve-lens sync --advisories".',
-      ),
+      warn('Sending package names and versions to OSV. To avoid it, run "cve-lens sync --advisories".'),
     ),
   });
   return new Pipeline(context, {

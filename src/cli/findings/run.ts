@@ -44,9 +44,15 @@ export async function listFindings(
   const { list, comparison, showPath } = report;
   const warnings = problemLines(problems, list.coverage, showPath);
   if (failing.length > 0) {
-    warnings.push(`--fail-on ${failOn}: ${count(failing.length, 'finding is', 'findings are')} at that verdict or above.`);
+    warnings.push(
+      `--fail-on ${failOn}: ${count(failing.length, 'finding is', 'findings are')} at that verdict or above.`,
+    );
   }
-  const totals = [...(comparison ? [describeComparison(list, comparison)] : []), summaryOf(report), describeCoverage(list.coverage)];
+  const totals = [
+    ...(comparison ? [describeComparison(list, comparison)] : []),
+    summaryOf(report),
+    describeCoverage(list.coverage),
+  ];
   if (format === 'grouped') {
     await printGrouped(report, options, totals);
     warnings.forEach(warnWrapped);
@@ -56,7 +62,9 @@ export async function listFindings(
   warnings.forEach(warn);
   // An empty list in a format for programs would read as clean.
   if (hasCheckedAnything(list.coverage) || format === 'markdown') {
-    const isComplete = !problems.some((problem) => isFailure(problem) && !(allowUnchecked && problem.isUnread));
+    const isComplete = !problems.some(
+      (problem) => isFailure(problem) && !(allowUnchecked && problem.isUnread),
+    );
     const printers = {
       table: () => printFindingsTable(listedFindings(report)),
       json: () => printFindingsJson(listedFindings(report), !overrides.isPlainList),
@@ -78,7 +86,11 @@ function planOptions(options: ListOptions): ReportOptions['plan'] {
   return format === 'markdown' ? { level, floor: level } : undefined;
 }
 
-async function printGrouped(report: FindingsReport, options: ListOptions, totals: readonly string[]): Promise<void> {
+async function printGrouped(
+  report: FindingsReport,
+  options: ListOptions,
+  totals: readonly string[],
+): Promise<void> {
   for (const block of groupedBlocks(report, options)) {
     await print(`${block.join('\n')}\n`);
   }

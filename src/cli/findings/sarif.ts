@@ -72,8 +72,12 @@ function resultOf(rated: RatedFinding, report: FindingsReport): object {
     message: messageOf([`${ruleIdOf(rated)}: ${verdictLine(assessment)}`, ...fields].join('\n')),
     locations: [locationOf(rated, report)],
     // GitHub reads only the first. A hash of the line would be the same for all the packages on it.
-    partialFingerprints: { primaryLocationLineHash: finding.finding_id, 'cveLensFinding/v1': finding.finding_id },
-    suppressions: suppressed === null ? [] : [{ kind: 'external', status: 'accepted', justification: suppressed }],
+    partialFingerprints: {
+      primaryLocationLineHash: finding.finding_id,
+      'cveLensFinding/v1': finding.finding_id,
+    },
+    suppressions:
+      suppressed === null ? [] : [{ kind: 'external', status: 'accepted', justification: suppressed }],
     baselineState: comparison && (comparison.added.has(finding.finding_id) ? 'new' : 'unchanged'),
     properties: { verdict: assessment.verdict, cvss: assessment.cvss?.score, scanners, aliases },
   };

@@ -66,7 +66,10 @@ function bounded<Item>(items: readonly Item[], lineOf: (item: Item, index: numbe
 
 function idLink({ finding }: RatedFinding): string {
   const id = text(finding.vendor_issue_id ?? '', 60);
-  const url = webUrl(finding.vulnerability_url)?.replace(/[\\|()]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
+  const url = webUrl(finding.vulnerability_url)?.replace(
+    /[\\|()]/g,
+    (sign) => `%${sign.charCodeAt(0).toString(16)}`,
+  );
   return url && url.length <= MAX_URL_LENGTH ? `[${id}](${url})` : id;
 }
 
@@ -86,7 +89,10 @@ function findingsTable(report: FindingsReport): string {
     ];
     return `| ${cells.join(' | ')} |`;
   });
-  return rows && `| Verdict | Id | Package | Fixed in | Score | CVSS | File |\n|---|---|---|---|---|---|---|\n${rows}`;
+  return (
+    rows &&
+    `| Verdict | Id | Package | Fixed in | Score | CVSS | File |\n|---|---|---|---|---|---|---|\n${rows}`
+  );
 }
 
 function planBlocks({ plan, showPath }: FindingsReport): string[] {
@@ -117,7 +123,8 @@ function fixedItem(rated: RatedFinding): string {
 function suppressionList({ suppressions, showPath }: FindingsReport): string {
   return bounded(
     suppressions.filter(({ needsReview }) => needsReview),
-    ({ id, file, line, message }) => `- ${text(id, 60)} in ${code(`${showPath(file)}:${line}`)}: ${text(message)}`,
+    ({ id, file, line, message }) =>
+      `- ${text(id, 60)} in ${code(`${showPath(file)}:${line}`)}: ${text(message)}`,
   );
 }
 

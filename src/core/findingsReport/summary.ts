@@ -21,7 +21,10 @@ export function summaryOf(report: FindingsReport): string {
   );
 }
 
-function headlineOf({ list: { coverage, problems }, query, comparison }: FindingsReport, amount: number): string {
+function headlineOf(
+  { list: { coverage, problems }, query, comparison }: FindingsReport,
+  amount: number,
+): string {
   if (amount === 0 && !hasCheckedAnything(coverage)) {
     return 'No result, as nothing could be checked';
   }

@@ -50,9 +50,7 @@ async function write(
     await vscode.workspace.fs.copy(vscode.Uri.file(draft), target, { overwrite: true });
     return amount;
   } catch (error) {
-    throw codeOf(error) && !signal.aborted
-      ? notWritten(error)
-      : error;
+    throw codeOf(error) && !signal.aborted ? notWritten(error) : error;
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

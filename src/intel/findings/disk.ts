@@ -27,7 +27,10 @@ export class Disk {
   private readonly isWithin: (file: string) => boolean;
 
   /** @param within A file outside these files and folders counts as missing. */
-  constructor(within?: readonly string[], readonly source: Pick<FileSource, 'readText'> = { readText }) {
+  constructor(
+    within?: readonly string[],
+    readonly source: Pick<FileSource, 'readText'> = { readText },
+  ) {
     this.isWithin = withinTest(within);
   }
 

@@ -6,8 +6,14 @@ import { buildReport, type ReportOptions } from './report';
 export type ExportFormat = 'markdown' | 'csv';
 
 /** The text that `check --format` prints. */
-export async function exportFindings(pipeline: Pipeline, format: ExportFormat, options: ReportOptions): Promise<string> {
+export async function exportFindings(
+  pipeline: Pipeline,
+  format: ExportFormat,
+  options: ReportOptions,
+): Promise<string> {
   return format === 'csv'
     ? findingsCsv(await buildReport(pipeline, options))
-    : findingsMarkdown(await buildReport(pipeline, { ...options, plan: { level: 'likely', floor: 'likely' } }));
+    : findingsMarkdown(
+        await buildReport(pipeline, { ...options, plan: { level: 'likely', floor: 'likely' } }),
+      );
 }

@@ -18,7 +18,10 @@ export interface InputFiles {
 type Search = Pick<PipelineOptions, 'locations' | 'outputFile' | 'within'>;
 
 /** Reports are listed even where git ignores them, as it usually does on purpose. */
-export async function findInputFiles({ locations, outputFile, within }: Search, source: Pick<FileSource, 'findFiles'> = { findFiles }): Promise<InputFiles> {
+export async function findInputFiles(
+  { locations, outputFile, within }: Search,
+  source: Pick<FileSource, 'findFiles'> = { findFiles },
+): Promise<InputFiles> {
   const reports = new Map<string, FoundFile>();
   const dependencyFiles = new Map<string, FoundFile>();
   const problems: Problem[] = [];

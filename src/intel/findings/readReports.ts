@@ -64,7 +64,11 @@ async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise
 }
 
 /** Blocks the thread for as long as parsing takes. A report that can't be read is a problem, not an exception. */
-export async function readReports(reports: readonly FoundFile[], project: Project, source?: FileSource): Promise<ReportContent[]> {
+export async function readReports(
+  reports: readonly FoundFile[],
+  project: Project,
+  source?: FileSource,
+): Promise<ReportContent[]> {
   const files = new ProjectFiles(new Disk(project.within, source), project);
   const contributions: ReportContent[] = [];
   for (const report of reports) {

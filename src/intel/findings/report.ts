@@ -28,10 +28,15 @@ export interface ReportOptions {
 export async function buildReport(pipeline: Pipeline, options: ReportOptions): Promise<FindingsReport> {
   const { query = '', since, filter, plan } = options;
   const comparison =
-    since === undefined ? undefined : await (await import('./since/compare')).compareSince(pipeline, since, query);
+    since === undefined
+      ? undefined
+      : await (await import('./since/compare')).compareSince(pipeline, since, query);
   const matches = await matchingFindings(pipeline, query);
   const list = filter
-    ? { ...matches, findings: matches.findings.filter(({ finding }) => filter.findingIds.has(finding.finding_id)) }
+    ? {
+        ...matches,
+        findings: matches.findings.filter(({ finding }) => filter.findingIds.has(finding.finding_id)),
+      }
     : matches;
   return {
     list,

@@ -26,7 +26,9 @@ export function pipelineContext(engine: PipelineEngine, hooks: Hooks = {}): Pipe
     log: engine.log,
     osv: createOsvClient(engine, onSendPackages),
     host: createHost(engine, engine.service?.intel, {
-reviewIgnoreFiles, reviewCommitted: (files, scoring) => reviewCommitted(engine, files, scoring) }),
+      reviewIgnoreFiles,
+      reviewCommitted: (files, scoring) => reviewCommitted(engine, files, scoring),
+    }),
   };
 }
 

@@ -112,7 +112,8 @@ export function readObjectSync(root: string, hash: string, maxBytes: number): Bu
 
 /** "Name <email>" from git's configuration, if it has a name. */
 export async function configuredAuthor(folder: string): Promise<string | undefined> {
-  const read = async (key: string): Promise<string> => (await git(folder, ['config', '--get', key]).catch(() => '')).trim();
+  const read = async (key: string): Promise<string> =>
+    (await git(folder, ['config', '--get', key]).catch(() => '')).trim();
   const [name, email] = await Promise.all([read('user.name'), read('user.email')]);
   return name ? name + (email && ` <${email}>`) : undefined;
 }

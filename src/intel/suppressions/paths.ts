@@ -56,12 +56,18 @@ export async function reviewFiles(
 }
 
 /** Reviews earlier versions of ignore files. Each entry is dated by the history up to its file's commit. */
-export async function reviewCommitted(source: Source, files: readonly CommittedIgnoreFile[], scoring: Scoring): Promise<Review> {
+export async function reviewCommitted(
+  source: Source,
+  files: readonly CommittedIgnoreFile[],
+  scoring: Scoring,
+): Promise<Review> {
   const { workers } = source;
   const load = ({ file, format, text, commit }: CommittedIgnoreFile): Promise<LoadedFile> =>
-    loadIgnoreFile(workers, { file, format, text }, () => workers.run('readIgnoreHistory', { file, format, commit })).catch(
-      (error: unknown) => ({ entries: [], problems: [unreadable(file, error)] }),
-    );
-  const loaded = await new PQueue({ concurrency: FILES_AT_ONCE }).addAll(files.map((each) => () => load(each)));
+    loadIgnoreFile(workers, { file, format, text }, () =>
+      workers.run('readIgnoreHistory', { file, format, commit }),
+    ).catch((error: unknown) => ({ entries: [], problems: [unreadable(file, error)] }));
+  const loaded = await new PQueue({ concurrency: FILES_AT_ONCE }).addAll(
+    files.map((each) => () => load(each)),
+  );
   return new Reviewer(source).review(loaded, scoring);
 }

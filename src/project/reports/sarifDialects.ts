@@ -139,7 +139,10 @@ const govulncheck: Dialect = ({ ruleId, message, rule, result }) => {
 };
 
 /** Its `security-severity` stands for the verdict, and is no CVSS score. */
-const cveLens: Dialect = (entry) => ({ ...fromFields(entry, [entry.ruleId]), cvss: cvssOf([{ score: entry.result.properties?.cvss }]) });
+const cveLens: Dialect = (entry) => ({
+  ...fromFields(entry, [entry.ruleId]),
+  cvss: cvssOf([{ score: entry.result.properties?.cvss }]),
+});
 
 const DIALECTS: readonly (readonly [tool: RegExp, dialect: Dialect])[] = [
   [/^trivy/, trivy],

@@ -44,19 +44,28 @@ describe('the output formats of findings', () => {
   }
 
   const withNames = (names: string[], target = 'image') => ({
-    'trivy.json': trivyReport(target, names.map((name) => ({ id: IDS.exploited, name }))),
+    'trivy.json': trivyReport(
+      target,
+      names.map((name) => ({ id: IDS.exploited, name })),
+    ),
   });
 
   it('prints `check` like a linter, in colour only where that is wanted', async () => {
     const cwd = tempFolder(PROJECT);
     const run = (env, ...args: string[]) => runCli(['check', ...args], { cwd, mirror: feeds.url, env });
-    const [plain, colored] = await Promise.all([run({ NO_COLOR: '1', FORCE_COLOR: '1' }), run({ NO_COLOR: '', FORCE_COLOR: '1' }, '--all')]);
+    const [plain, colored] = await Promise.all([
+      run({ NO_COLOR: '1', FORCE_COLOR: '1' }),
+      run({ NO_COLOR: '', FORCE_COLOR: '1' }, '--all'),
+    ]);
     assert.equal(plain.status, 1);
     assert.match(
       plain.stdout,
       /^package-lock\.json\n {2}widget 1\.0\.0 {2}upgrade to 1\.0\.1 {2}package-lock\.json:5\n {4}Exploited +CVE-.*A flaw in widget\n\n1 Unlikely finding in 1 package is not listed[^]*3 packages in 2 files checked\.\n\n.*\n {2}cve-lens fix\n$/,
     );
-    assert.deepEqual((plain.stdout + plain.stderr).split('\n').filter((line) => line.length > 100), []);
+    assert.deepEqual(
+      (plain.stdout + plain.stderr).split('\n').filter((line) => line.length > 100),
+      [],
+    );
     assert.ok(colored.stdout.includes('\x1b[31m') && colored.stdout.includes('calm 1.0.0'));
   });
 
@@ -64,7 +73,10 @@ describe('the output formats of findings', () => {
     const cwd = tempFolder({ [LOCK]: packageLock(), 'requirements.txt': 'a\nb\nc\nd\ne>=1\n' });
     const { status, stdout, stderr } = await runCli(['check'], { cwd, mirror: feeds.url });
     assert.equal(status, 2);
-    assert.match(stdout, /^No findings in 1 file, but not everything.*\n.*Not checked: 5 packages and 1 file\.\n/);
+    assert.match(
+      stdout,
+      /^No findings in 1 file, but not everything.*\n.*Not checked: 5 packages and 1 file\.\n/,
+    );
     assert.match(stderr, /No exact version: a, b, c and 2 more\. Add a lockfile/);
   });
 
@@ -86,8 +98,13 @@ describe('the output formats of findings', () => {
 
   it('fits long and hostile text into 100 columns', async () => {
     const report = await reportOf(withNames(['x'.repeat(280), 'a\x1b[2J\nb']));
-    const lines = groupedBlocks(report, {}).flat().map((line) => line.replace(/\p{Cc}\[\d+m/gu, ''));
-    assert.deepEqual(lines.filter((line) => line.length > 100 || /\p{Cc}/u.test(line)), []);
+    const lines = groupedBlocks(report, {})
+      .flat()
+      .map((line) => line.replace(/\p{Cc}\[\d+m/gu, ''));
+    assert.deepEqual(
+      lines.filter((line) => line.length > 100 || /\p{Cc}/u.test(line)),
+      [],
+    );
     assert.equal(lines.filter((line) => line.includes(IDS.exploited)).length, 2);
   });
 
@@ -100,7 +117,9 @@ describe('the output formats of findings', () => {
 
   it("keeps outside text as text in Markdown, and the report under GitHub's limit", async () => {
     const hostile = ['<img src=x>', '`|[a](https://example.org)', 'a\\|![b](c)', '@someone #1'];
-    const html = new MarkdownIt({ html: true, linkify: true }).render(findingsMarkdown(await reportOf(withNames(hostile))));
+    const html = new MarkdownIt({ html: true, linkify: true }).render(
+      findingsMarkdown(await reportOf(withNames(hostile))),
+    );
     assert.doesNotMatch(html.replace(/<code>.*?<\/code>/g, ''), /<img|<a |@someone|#1/);
     assert.equal(html.match(/<td>/g).length, hostile.length * 7);
 
@@ -112,9 +131,21 @@ describe('the output formats of findings', () => {
 
   it('writes CSV in which no cell is a formula', async () => {
     const names = ['=1+1', '+a', '-a', '@scope/a', ' \t=b', 'a,"b"\n=c'];
-    const rows: Record<string, string>[] = parse(findingsCsv(await reportOf(withNames(names, '=cmd'))), { columns: true });
-    assert.deepEqual(rows.map((row) => row.package).sort(), ["'+a", "'-a", "'=1+1", "'=b", "'@scope/a", 'a,"b" =c']);
-    assert.deepEqual(rows.flatMap(Object.values).filter((cell) => /^\s*[=+@-]/.test(cell)), []);
+    const rows: Record<string, string>[] = parse(findingsCsv(await reportOf(withNames(names, '=cmd'))), {
+      columns: true,
+    });
+    assert.deepEqual(rows.map((row) => row.package).sort(), [
+      "'+a",
+      "'-a",
+      "'=1+1",
+      "'=b",
+      "'@scope/a",
+      'a,"b" =c',
+    ]);
+    assert.deepEqual(
+      rows.flatMap(Object.values).filter((cell) => /^\s*[=+@-]/.test(cell)),
+      [],
+    );
   });
 
   it('writes SARIF with the verdict as the severity, help, fingerprints and suppressions', async () => {
@@ -122,25 +153,37 @@ describe('the output formats of findings', () => {
     const text = JSON.stringify(toSarif(await reportOf(files), true));
     const [{ tool, results }] = JSON.parse(text).runs;
     assert.deepEqual(
-      tool.driver.rules.map(({ id, help, properties }) => [id, help.text.split(' ')[0], properties['security-severity']]),
+      tool.driver.rules.map(({ id, help, properties }) => [
+        id,
+        help.text.split(' ')[0],
+        properties['security-severity'],
+      ]),
       [
         [IDS.exploited, 'Exploited', '9.5'],
         [IDS.likely, 'Likely', '8.0'],
         [IDS.unlikely, 'Unlikely', '2.0'],
       ],
     );
-    const fingerprints = (all) => new Set(all.map((each) => each.partialFingerprints.primaryLocationLineHash));
+    const fingerprints = (all) =>
+      new Set(all.map((each) => each.partialFingerprints.primaryLocationLineHash));
     assert.equal(fingerprints(results).size, 5);
     assert.ok(results.every(({ locations }) => locations[0].physicalLocation.region.startLine >= 1));
     assert.deepEqual(
-      results.flatMap(({ ruleId, suppressions }) => suppressions.map(({ justification }) => [ruleId, justification])),
+      results.flatMap(({ ruleId, suppressions }) =>
+        suppressions.map(({ justification }) => [ruleId, justification]),
+      ),
       [[IDS.likely, 'Ignored in .trivyignore, line 2: Not reachable']],
     );
 
-    const moved = JSON.parse(JSON.stringify(toSarif(await reportOf({ ...files, [LOCK]: `\n\n${files[LOCK]}` }), true)));
+    const moved = JSON.parse(
+      JSON.stringify(toSarif(await reportOf({ ...files, [LOCK]: `\n\n${files[LOCK]}` }), true)),
+    );
     assert.deepEqual(fingerprints(moved.runs[0].results), fingerprints(results));
     const readBack = readReport(text);
     assert.ok('findings' in readBack);
-    assert.deepEqual(readBack.findings.map(({ cvss }) => cvss), results.map(({ properties }) => properties.cvss));
+    assert.deepEqual(
+      readBack.findings.map(({ cvss }) => cvss),
+      results.map(({ properties }) => properties.cvss),
+    );
   });
 });

@@ -51,7 +51,11 @@ describe('comparing findings with the merge base', () => {
       const why = comparison.added.get(each.finding.finding_id);
       return why ? [`${name(each)} ${why}`] : [];
     });
-    return { added, fixed: comparison.fixed.map(name), line: describeComparison(pipeline.result, comparison) };
+    return {
+      added,
+      fixed: comparison.fixed.map(name),
+      line: describeComparison(pipeline.result, comparison),
+    };
   }
 
   const expectChange = async (place, added: string[], fixed: string[] = [], options = {}) => {
@@ -67,13 +71,20 @@ describe('comparing findings with the merge base', () => {
     repository.git('checkout', 'feature');
     repository.write({ [LOCK]: packageLock({ gadget: '1.0.0', widget: '1.0.0' }) });
     const { added, line } = await compare(repository);
-    assert.deepEqual([added, line], [['gadget 1.0.0 added'], 'Since main: 1 new, 0 fixed. 1 older finding remains.']);
+    assert.deepEqual(
+      [added, line],
+      [['gadget 1.0.0 added'], 'Since main: 1 new, 0 fixed. 1 older finding remains.'],
+    );
   });
 
   it('tells a fix from an upgrade to a version that is still vulnerable', async () => {
     await expectChange(branch(widget, { [LOCK]: packageLock({ widget: '1.1.0' }) }), [], ['widget 1.0.0']);
     await expectChange(branch(widget, { [LOCK]: packageLock({ widget: '1.0.1' }) }), ['widget 1.0.1 added']);
-    await expectChange(branch({ [`old/${LOCK}`]: packageLock() }, { [`old/${LOCK}`]: null }), [], ['widget 1.0.0']);
+    await expectChange(
+      branch({ [`old/${LOCK}`]: packageLock() }, { [`old/${LOCK}`]: null }),
+      [],
+      ['widget 1.0.0'],
+    );
   });
 
   it('finds nothing new in a moved file or a change of package manager, but does in a second project', async () => {
@@ -86,15 +97,23 @@ describe('comparing findings with the merge base', () => {
   it('reads an old file of any name and encoding', async () => {
     const pins = (text: string) => ({ 'pins.in': Buffer.from(`\ufeff${text}\r\n`, 'utf16le') });
     const base = { 'requirements.txt': '-r pins.in\n' };
-    await expectChange(branch({ ...base, ...pins('gizmo==1.0.0') }, pins('gizmo==1.1.0')), [], ['gizmo 1.0.0']);
-    await expectChange(branch({ ...base, ...pins('gizmo==1.1.0') }, pins('gizmo==1.0.0')), ['gizmo 1.0.0 added']);
+    await expectChange(
+      branch({ ...base, ...pins('gizmo==1.0.0') }, pins('gizmo==1.1.0')),
+      [],
+      ['gizmo 1.0.0'],
+    );
+    await expectChange(branch({ ...base, ...pins('gizmo==1.1.0') }, pins('gizmo==1.0.0')), [
+      'gizmo 1.0.0 added',
+    ]);
   });
 
   it('counts a finding whose suppression was removed, even from a file above the path', async () => {
     const base = { [`web/${LOCK}`]: packageLock(), '.trivyignore': `${IDS.likely}\n` };
     const removed = branch(base, { '.trivyignore': null });
     await expectChange(removed, ['widget 1.0.0 unsuppressed']);
-    await expectChange(path.join(removed.folder, 'web'), ['widget 1.0.0 unsuppressed'], [], { roots: [removed.folder] });
+    await expectChange(path.join(removed.folder, 'web'), ['widget 1.0.0 unsuppressed'], [], {
+      roots: [removed.folder],
+    });
   });
 
   it('does not call a newly suppressed finding fixed, nor one whose entry had expired new', async () => {
@@ -115,7 +134,11 @@ describe('comparing findings with the merge base', () => {
 
   it('judges a report that is not committed by the old lockfile and ignore file', async () => {
     const repository = branch(
-      { [LOCK]: packageLock({ a: '1.0.0', b: '1.0.0' }), '.trivyignore': `${IDS.unlikely}\n`, 'pubspec.lock': 'packages: {}' },
+      {
+        [LOCK]: packageLock({ a: '1.0.0', b: '1.0.0' }),
+        '.trivyignore': `${IDS.unlikely}\n`,
+        'pubspec.lock': 'packages: {}',
+      },
       { [LOCK]: packageLock({ a: '1.0.0', b: '1.0.0', c: '1.0.0' }), '.trivyignore': null },
     );
     repository.write({
@@ -172,7 +195,10 @@ describe('comparing findings with the merge base', () => {
       ]);
       assert.deepEqual([passed.status, failed.status, json.status, json.stdout], [0, 1, 0, '']);
       assert.match(passed.stdout, /1 older finding remains\.\nNo new findings in 1 file/);
-      assert.match(failed.stdout, /gadget 1\.0\.0[^]*\nFixed\n {2}widget 1\.0\.0 {2}CVE-[^]*1 new, 1 fixed\./);
+      assert.match(
+        failed.stdout,
+        /gadget 1\.0\.0[^]*\nFixed\n {2}widget 1\.0\.0 {2}CVE-[^]*1 new, 1 fixed\./,
+      );
       assert.equal(changed.git('status', '--porcelain'), '');
     });
 

@@ -13,9 +13,18 @@ export async function pickBranch(findings: WorkspaceFindings): Promise<string | 
   if (branches.length === 0) {
     throw new LensError('bad-input', 'There is no branch to compare with, as this repository has no commit.');
   }
-  const items = branches.map((ref) => ({ ref, label: plainLabel(ref), iconPath: new vscode.ThemeIcon('git-branch') }));
+  const items = branches.map((ref) => ({
+    ref,
+    label: plainLabel(ref),
+    iconPath: new vscode.ThemeIcon('git-branch'),
+  }));
   const title = 'Show Only New Findings';
-  return (await vscode.window.showQuickPick(items, { title, placeHolder: 'The branch that this one will be merged into' }))?.ref;
+  return (
+    await vscode.window.showQuickPick(items, {
+      title,
+      placeHolder: 'The branch that this one will be merged into',
+    })
+  )?.ref;
 }
 
 /** A repository's configuration can make git run programs. */

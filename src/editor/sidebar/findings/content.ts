@@ -142,12 +142,17 @@ export class FindingsContent implements Content {
     const matches = (search?.snapshot ?? this.findings.current).findings.filter(matcher(filter));
     const findingIds = new Set(matches.map(({ finding }) => finding.finding_id));
     const text = joinParts(filter.text, filter.states.join(', '));
-    return { query: search?.query, since: branch?.ref, filter: isFiltering(filter) ? { text, findingIds } : undefined };
+    return {
+      query: search?.query,
+      since: branch?.ref,
+      filter: isFiltering(filter) ? { text, findingIds } : undefined,
+    };
   }
 
   private setBranch(ref: string | undefined): void {
     this.branch?.dispose();
-    this.branch = ref === undefined ? undefined : new BranchFilter(ref, this.findings, () => this.arranging.request());
+    this.branch =
+      ref === undefined ? undefined : new BranchFilter(ref, this.findings, () => this.arranging.request());
     this.arranging.request();
   }
 
@@ -228,6 +233,10 @@ export class FindingsContent implements Content {
       command: command('Show Only New Findings', 'cveLens.showNewFindings'),
       clear: () => this.setBranch(undefined),
     };
-    return [...(since ? [branchRow] : []), ...(query ? [searchRow] : []), ...(isFiltering(filter) ? [filterRow] : [])];
+    return [
+      ...(since ? [branchRow] : []),
+      ...(query ? [searchRow] : []),
+      ...(isFiltering(filter) ? [filterRow] : []),
+    ];
   }
 }

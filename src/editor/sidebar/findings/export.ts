@@ -5,7 +5,12 @@ import { announceExport, askExport, notWritten } from '../../exportFile';
 import type { WorkspaceFindings } from '../../findings/workspaceFindings';
 
 const FORMATS = [
-  { name: 'markdown', label: 'Markdown', description: 'a summary with the fix plan, for a pull request', extension: 'md' },
+  {
+    name: 'markdown',
+    label: 'Markdown',
+    description: 'a summary with the fix plan, for a pull request',
+    extension: 'md',
+  },
   { name: 'csv', label: 'CSV', description: 'every finding, for spreadsheets', extension: 'csv' },
 ] as const;
 
@@ -24,7 +29,10 @@ export async function exportFindings(findings: WorkspaceFindings, scope: () => R
     },
   );
   try {
-    await vscode.workspace.fs.writeFile(target, Buffer.from((format.name === 'csv' ? BYTE_ORDER_MARK : '') + text));
+    await vscode.workspace.fs.writeFile(
+      target,
+      Buffer.from((format.name === 'csv' ? BYTE_ORDER_MARK : '') + text),
+    );
   } catch (error) {
     throw notWritten(error);
   }

@@ -63,7 +63,14 @@ export function emptyRows(shown: Shown, searchAgain: () => void): Row[] {
 }
 
 /** A row cuts a long cause short, so where a failure is all that there is to show, it is spelled out. */
-export function messageFor({ findings, problems, loading, query, since, searchError }: Shown): string | undefined {
+export function messageFor({
+  findings,
+  problems,
+  loading,
+  query,
+  since,
+  searchError,
+}: Shown): string | undefined {
   const failure = problems.find(isFailure);
   if (query || since || loading || findings.length > 0 || !failure) {
     return searchError?.message;

@@ -34,7 +34,10 @@ export class DependencyOrigin implements Origin {
   private reader: { readonly roots: readonly string[]; readonly inventory: InventoryReader } | undefined;
   private last: { readonly input: unknown; readonly contribution: Promise<Contribution> } | undefined;
 
-  constructor(private readonly context: AdvisoryContext, private readonly disk?: Disk) {}
+  constructor(
+    private readonly context: AdvisoryContext,
+    private readonly disk?: Disk,
+  ) {}
 
   load({ options, files }: OriginInput): Promise<Contribution> {
     const input = [files.dependencyFiles, options.roots, options.dependencies, options.privatePackages];

@@ -6,5 +6,9 @@ import { ServiceOrigin } from './service';
 
 /** Where several origins have a finding, the first one's description is shown. */
 export function createOrigins(context: PipelineContext): Origin[] {
-  return [new ReportOrigin(context.files), new DependencyOrigin(context, context.files), new ServiceOrigin(context.host)];
+  return [
+    new ReportOrigin(context.files),
+    new DependencyOrigin(context, context.files),
+    new ServiceOrigin(context.host),
+  ];
 }

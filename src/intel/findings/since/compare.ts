@@ -18,7 +18,10 @@ import { UntrackedInputs } from './untracked';
  */
 export async function compareSince(pipeline: Pipeline, ref: string, query = ''): Promise<Comparison> {
   const { options } = pipeline.loaded;
-  const snapshot = await Snapshot.open(options.locations.map(({ path }) => path), ref);
+  const snapshot = await Snapshot.open(
+    options.locations.map(({ path }) => path),
+    ref,
+  );
   const current = await pipeline.settled();
   const earlier = await runAt(snapshot, pipeline);
   const files = await pipeline.files;
@@ -62,7 +65,10 @@ export async function compareSince(pipeline: Pipeline, ref: string, query = ''):
 
 async function runAt(snapshot: Snapshot, { context, loaded }: Pipeline): Promise<Pipeline> {
   const host = { ...context.host, reviewIgnoreFiles: () => reviewAt(snapshot, loaded, context.host) };
-  const pipeline = new Pipeline({ ...context, host, files: snapshot }, { ...loaded.options, usesService: false });
+  const pipeline = new Pipeline(
+    { ...context, host, files: snapshot },
+    { ...loaded.options, usesService: false },
+  );
   const failure = (await pipeline.settled()).problems.find(({ code }) => code === 'origin-failed');
   if (failure) {
     throw new LensError('bad-input', `Cannot compare with the merge base. ${describeProblem(failure)}`);

@@ -15,7 +15,9 @@ export function fixedFindings(
     return [];
   }
   const unread = new Set(
-    inventory.files.filter(({ status }) => status !== 'read').map(({ file, ecosystem }) => `${ecosystem} ${path.dirname(file)}`),
+    inventory.files
+      .filter(({ status }) => status !== 'read')
+      .map(({ file, ecosystem }) => `${ecosystem} ${path.dirname(file)}`),
   );
   const readReports = new Set(files.reports.map(({ file }) => file));
   coverage.uncheckedFiles.forEach((file) => readReports.delete(file));
@@ -31,11 +33,19 @@ export function fixedFindings(
     const isUnknown =
       (file !== null && unread.has(`${ecosystem} ${path.dirname(file)}`)) ||
       unchecked.has(`${finding.affected_package} ${file}`) ||
-      remaining.some(({ version, rated: other }) => !other && (lacksAdvisories || version === null || version === own.version)) ||
+      remaining.some(
+        ({ version, rated: other }) =>
+          !other && (lacksAdvisories || version === null || version === own.version),
+      ) ||
       (matches.every(({ report }) => report !== null) && !reports.some((report) => readReports.has(report)));
     const isStillReported = now
       .named(own.name)
-      .some((each) => each.rated && sharesId(each.rated, rated) && (each.place === own.place || then.inPlace(each).length === 0));
+      .some(
+        (each) =>
+          each.rated &&
+          sharesId(each.rated, rated) &&
+          (each.place === own.place || then.inPlace(each).length === 0),
+      );
     return !isUnknown && !isStillReported;
   });
 }

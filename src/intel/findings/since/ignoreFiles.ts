@@ -29,7 +29,9 @@ export async function reviewAt(
 /** Those below the locations, and those in the folders between a location and its root. */
 function changedCandidates(snapshot: Snapshot, { locations, roots }: PipelineOptions): string[] {
   const above = locations.flatMap((location) =>
-    foldersUpFrom(location.path).filter((folder, index) => index > 0 && roots.some((root) => isInside(root, folder))),
+    foldersUpFrom(location.path).filter(
+      (folder, index) => index > 0 && roots.some((root) => isInside(root, folder)),
+    ),
   );
   const files = [
     ...locations.flatMap((location) => snapshot.changedBelow(location.path, location.exclude)),

@@ -30,11 +30,13 @@ export async function mergeBaseOf(root: string, ref: string): Promise<string> {
   if (shallow.trim() === 'true') {
     throw refusal(`This is a shallow clone, so the merge base is unknown. ${FETCH_HISTORY}`);
   }
-  const commit = await git(root, ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`]).catch(() => {
-    throw refusal(
-      'This clone has no such branch, tag or commit. Check the name, or run "git fetch origin". In CI, a branch is named like origin/main, and the checkout must fetch all history.',
-    );
-  });
+  const commit = await git(root, ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`]).catch(
+    () => {
+      throw refusal(
+        'This clone has no such branch, tag or commit. Check the name, or run "git fetch origin". In CI, a branch is named like origin/main, and the checkout must fetch all history.',
+      );
+    },
+  );
   const base = await git(root, ['merge-base', '--end-of-options', commit.trim(), 'HEAD']).catch(() => {
     throw refusal('It has no commit in common with HEAD. Name the branch that this one was started from.');
   });
@@ -45,11 +47,15 @@ export async function mergeBaseOf(root: string, ref: string): Promise<string> {
 export async function branchesOf(places: readonly string[]): Promise<string[]> {
   const [root] = repositoriesOf(places);
   const format = '--format=%(refname:short) %(symref:short)';
-  const listed = await git(root, ['for-each-ref', '--sort=-committerdate', format, 'refs/heads', 'refs/remotes']).catch(
-    (error: unknown) => {
-      throw new LensError('bad-input', `The branches could not be listed: ${gitFailure(error)}.`);
-    },
-  );
+  const listed = await git(root, [
+    'for-each-ref',
+    '--sort=-committerdate',
+    format,
+    'refs/heads',
+    'refs/remotes',
+  ]).catch((error: unknown) => {
+    throw new LensError('bad-input', `The branches could not be listed: ${gitFailure(error)}.`);
+  });
   const refs = listed.split('\n').map((line) => line.split(' '));
   const names = refs.flatMap(([name, target]) => (name && !target ? [name] : []));
   // A remote's HEAD points at its default branch.

@@ -14,7 +14,12 @@ export interface Occurrence {
   readonly rated?: RatedFinding;
 }
 
-function occurrence(ecosystem: Ecosystem | null, name: string, version: string | null, place: string): Occurrence {
+function occurrence(
+  ecosystem: Ecosystem | null,
+  name: string,
+  version: string | null,
+  place: string,
+): Occurrence {
   return { name: nameKey(ecosystem, name), version: version && versionKey(ecosystem, version), place };
 }
 
@@ -40,7 +45,9 @@ export class Occurrences {
 
   constructor(readonly result: PipelineResult) {
     this.all = [
-      ...result.inventory.packages.map(({ ecosystem, name, version, file }) => occurrence(ecosystem, name, version, file)),
+      ...result.inventory.packages.map(({ ecosystem, name, version, file }) =>
+        occurrence(ecosystem, name, version, file),
+      ),
       ...result.findings.filter(({ outdated }) => outdated === null).map(occurrenceOf),
     ];
     this.byVersion = indexBy(this.all, ({ name, version }) => [`${name}\n${version}`]);
@@ -79,6 +86,8 @@ export class Occurrences {
 
   /** The same finding in this result. */
   twinOf(rated: RatedFinding, place: string): RatedFinding | undefined {
-    return this.exactly({ ...occurrenceOf(rated), place }).find((each) => each.rated && sharesId(each.rated, rated))?.rated;
+    return this.exactly({ ...occurrenceOf(rated), place }).find(
+      (each) => each.rated && sharesId(each.rated, rated),
+    )?.rated;
   }
 }

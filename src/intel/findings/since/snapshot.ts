@@ -50,7 +50,9 @@ export class Snapshot implements FileSource {
 
   /** Undefined if the commit has no such file. */
   entryOf(file: string): TreeFile | undefined {
-    const entry = this.files.get(path.join(this.realFolder(path.dirname(file)), path.basename(file)).normalize());
+    const entry = this.files.get(
+      path.join(this.realFolder(path.dirname(file)), path.basename(file)).normalize(),
+    );
     if (!entry?.isLink) {
       return entry;
     }
@@ -64,13 +66,17 @@ export class Snapshot implements FileSource {
     }
     const bytes = this.blobs.get(entry.blob) ?? readObjectSync(entry.root, entry.blob, maxBytes);
     if (!bytes || bytes.length > maxBytes) {
-      throw new LensError('limit', `It is not in this clone, or larger than the limit of ${maxBytes / MIB} MB.`);
+      throw new LensError(
+        'limit',
+        `It is not in this clone, or larger than the limit of ${maxBytes / MIB} MB.`,
+      );
     }
     return decodeText(bytes);
   }
 
   async readText(file: string, maxBytes: number): Promise<string> {
-    const text = this.entryOf(file)?.isChanged === false ? await readText(file, maxBytes) : this.read(file, maxBytes);
+    const text =
+      this.entryOf(file)?.isChanged === false ? await readText(file, maxBytes) : this.read(file, maxBytes);
     if (text === undefined) {
       throw new LensError('not-found', NO_SUCH_FILE);
     }
@@ -81,7 +87,11 @@ export class Snapshot implements FileSource {
     return [...(this.folders.get(this.realFolder(folder)) ?? [])].sort();
   }
 
-  async findFiles(paths: readonly string[], isWanted: FileFilter, options: FindOptions = {}): Promise<FoundFiles> {
+  async findFiles(
+    paths: readonly string[],
+    isWanted: FileFilter,
+    options: FindOptions = {},
+  ): Promise<FoundFiles> {
     // Git ignores no file that it tracks.
     const present = await findFiles(paths, (file) => isWanted(file, false), options);
     const changed = paths.flatMap((folder) => this.changedBelow(folder, options.exclude));
@@ -100,7 +110,9 @@ export class Snapshot implements FileSource {
     const real = this.realFolder(folder);
     const isExcluded = excludeMatcher(folder, exclude);
     const isSearched = (segments: readonly string[]): boolean =>
-      segments.every((name, at) => !SKIPPED_FOLDERS.includes(name) && !isExcluded(segments.slice(0, at + 1).join('/')));
+      segments.every(
+        (name, at) => !SKIPPED_FOLDERS.includes(name) && !isExcluded(segments.slice(0, at + 1).join('/')),
+      );
     return this.changed
       .filter(({ file }) => file !== real && isInside(real, file))
       .map(({ file }) => segmentsOf(path.relative(real, file)))
@@ -136,7 +148,9 @@ export class Snapshot implements FileSource {
         for (const { file, blob } of files) {
           const bytes = await objects.read(blob);
           if (!bytes) {
-            throw incompleteClone(`This clone does not have ${path.relative(root, file)} as of the merge base.`);
+            throw incompleteClone(
+              `This clone does not have ${path.relative(root, file)} as of the merge base.`,
+            );
           }
           this.blobs.set(blob, bytes);
         }
@@ -148,5 +162,8 @@ export class Snapshot implements FileSource {
 }
 
 function incompleteClone(cause: string): LensError {
-  return new LensError('bad-input', `${cause} Use a full clone, made without --filter, and with full submodules.`);
+  return new LensError(
+    'bad-input',
+    `${cause} Use a full clone, made without --filter, and with full submodules.`,
+  );
 }

@@ -20,7 +20,16 @@ export interface TreeFile {
 
 /** The files of a commit, with those of the submodules that are checked out. */
 export async function readTree(root: string, commit: string): Promise<TreeFile[]> {
-  const diff = ['diff', '--name-only', '--no-renames', '--no-ext-diff', '--ignore-submodules', '-z', commit, '--'];
+  const diff = [
+    'diff',
+    '--name-only',
+    '--no-renames',
+    '--no-ext-diff',
+    '--ignore-submodules',
+    '-z',
+    commit,
+    '--',
+  ];
   const [listing, changes] = await Promise.all([git(root, ['ls-tree', '-r', '-z', commit]), git(root, diff)]);
   const changed = new Set(changes.split('\0'));
   const files: TreeFile[] = [];

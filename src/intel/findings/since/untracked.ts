@@ -35,7 +35,9 @@ export class UntrackedInputs {
       !snapshot.entryOf(file) &&
       locations.some((location) => isInside(location.path, file));
     this.generated = new Set(now.result.inventory.files.map(({ file }) => file).filter(isGenerated));
-    this.unreadThen = new Set(then.result.inventory.files.filter(({ status }) => status !== 'read').map(({ file }) => file));
+    this.unreadThen = new Set(
+      then.result.inventory.files.filter(({ status }) => status !== 'read').map(({ file }) => file),
+    );
   }
 
   /** For a finding whose package was not seen at the merge base. Undefined if it was there all the same. */
@@ -70,7 +72,12 @@ export class UntrackedInputs {
     return (
       this.isUnchanged(file) &&
       (standsAlone ||
-        files.every((each) => each.ecosystem !== own.ecosystem || this.isUnchanged(each.file) || !isRelated(path.dirname(each.file))))
+        files.every(
+          (each) =>
+            each.ecosystem !== own.ecosystem ||
+            this.isUnchanged(each.file) ||
+            !isRelated(path.dirname(each.file)),
+        ))
     );
   }
 
@@ -80,6 +87,9 @@ export class UntrackedInputs {
     const versions = this.now.inPlace({ name, place: file }).map(({ version }) => version);
     return this.then
       .named(name)
-      .some(({ version, place }) => version !== null && versions.includes(version) && path.dirname(place) === projectFolderOf(file));
+      .some(
+        ({ version, place }) =>
+          version !== null && versions.includes(version) && path.dirname(place) === projectFolderOf(file),
+      );
   }
 }

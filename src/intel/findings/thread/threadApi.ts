@@ -1,14 +1,17 @@
 import { proxy, type Remote } from 'comlink';
 import type { FixPlan } from '../../../core/fixPlan';
+import type { Comparison } from '../../../core/comparison';
 import type { Impact } from '../../../core/impact';
 import type { Log } from '../../../core/log';
 import type { Problem } from '../../../core/problems';
 import type { OsvClient } from '../../advisories/osvApi';
 import { planFixes, type PlanOptions } from '../../fixes/plan';
 import { checkAffected } from '../../impact/checkAffected';
+import type { ExportFormat } from '../export';
 import type { PipelineHost } from '../host';
 import type { PipelineOptions } from '../options';
 import { Pipeline } from '../pipeline';
+import type { ReportOptions } from '../report';
 import { search } from '../search';
 import { ListSender, type SendMessage } from './listSync';
 import { withCallSignal } from './transfer';
@@ -28,6 +31,7 @@ export class ThreadApi {
     const host: PipelineHost = {
       lookUp: (ids, lookUpOptions) => main.lookUp(ids, lookUpOptions),
       reviewIgnoreFiles: () => main.reviewIgnoreFiles(),
+      reviewCommitted: (files, scoring) => main.reviewCommitted(files, scoring),
       searchService: (query, onBatch, signal) =>
         withCallSignal(signal, (own) => main.searchService(query, proxy(onBatch), own)),
     };
@@ -73,6 +77,19 @@ export class ThreadApi {
 
   planFixes(options: PlanOptions): Promise<FixPlan> {
     return planFixes(this.pipeline, options);
+  }
+
+  /** The branches of the workspace's first repository. */
+  async branches(): Promise<string[]> {
+    return (await import('../since/mergeBase')).branchesOf(this.pipeline.loaded.options.roots);
+  }
+
+  async compareSince(ref: string): Promise<Comparison> {
+    return (await import('../since/compare')).compareSince(this.pipeline, ref);
+  }
+
+  async exportFindings(format: ExportFormat, options: ReportOptions): Promise<string> {
+    return (await import('../export')).exportFindings(this.pipeline, format, options);
   }
 
   async search(query: string, receive: SendMessage, signal: AbortSignal): Promise<void> {
