@@ -3,6 +3,7 @@ import { isFailure, type Problem } from '../../core/problems';
 import { MIB } from '../../core/sizes';
 import { readReport } from '../../project/reports';
 import type { NoReport } from '../../project/reports/format';
+import { isOwnOutput } from '../../project/reports/sarif';
 import type { FoundFile } from '../files';
 import { Disk } from './disk';
 import type { FileSource } from './fileSource';
@@ -36,13 +37,14 @@ function problemOf(why: NoReport, named: boolean): Problem {
 }
 
 async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise<ReportContent> {
-  const report = readReport(await files.disk.source.readText(file, MAX_REPORT_BYTES));
+  const text = await files.disk.source.readText(file, MAX_REPORT_BYTES);
+  // Reading the last run's output would keep alive the findings that have since been fixed.
+  if (!named && isOwnOutput(text)) {
+    return unread(file, { code: 'report-own-output', severity: 'note' });
+  }
+  const report = readReport(text);
   if ('code' in report) {
     return unread(file, problemOf(report, named));
-  }
-  // Reading the last run's output would keep alive the findings that have since been fixed.
-  if (!named && report.findings[0]?.scanner === 'cve-lens') {
-    return unread(file, { code: 'report-own-output', severity: 'note' });
   }
   const { sightings, problems } = await placeFindings(report.findings, file, files);
   return {

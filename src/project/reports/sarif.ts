@@ -7,6 +7,11 @@ import { packageOfPurl } from './packages';
 import { anyTool, cvssOfEntry, dialectOf } from './sarifDialects';
 import { type Location, type Result, type Run, SarifSchema } from './sarifSchema';
 
+/** Whether CVE Lens wrote this file. It needs no parsing, as an empty or incomplete run counts too. */
+export function isOwnOutput(text: string): boolean {
+  return /"driver":\s*\{\s*"name":\s*"cve-lens"/.test(text);
+}
+
 function toolOf(run: Run): string {
   const name = run.tool.driver.name?.toLowerCase() ?? 'sarif';
   // Grype's early GitHub action called itself "Anchore Container Vulnerability Report".

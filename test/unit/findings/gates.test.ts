@@ -46,7 +46,7 @@ describe('a gate that has not checked everything', () => {
     const runs = GATES.map((gate) => runCli([...gate, ...args], { mirror: feeds.url, ...options }));
     for (const run of await Promise.all(runs)) {
       assert.equal(run.status, status, run.stderr);
-      causes.forEach((cause) => assert.match(run.stderr, cause));
+      causes.forEach((cause) => assert.match(run.stdout + run.stderr, cause));
     }
   }
 
