@@ -7,6 +7,7 @@ import { registerCopy } from './editor/copy';
 import { registerDependencies } from './editor/dependencies';
 import { registerReports } from './editor/findings';
 import { WorkspaceFindings } from './editor/findings/workspaceFindings';
+import { LazyFixes, registerFixes } from './editor/fixes';
 import { registerHover } from './editor/hover';
 import { registerLenses } from './editor/lens';
 import { registerLookUp } from './editor/lookUp';
@@ -32,6 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const watchList = new WatchList(session);
   const suppressions = new WorkspaceSuppressions(session);
   const findings = new WorkspaceFindings(context, session, suppressions);
+  const fixes = new LazyFixes(findings);
 
   const features = [
     () => registerHover(session, watchList, findings.impacts),
@@ -47,7 +49,8 @@ export function activate(context: vscode.ExtensionContext): void {
     () => registerAdvisories(session, commands),
     () => registerSearch(session, commands),
     () => registerReports(commands, findings),
-    () => registerDependencies(session, commands, findings),
+    () => registerDependencies(session, commands, findings, fixes),
+() => registerFixes(session, commands, findings, fixes, watchList),
     () => registerSuppressions(session, commands, suppressions, findings),
     () => registerWatchList(session, commands, watchList, { findings, suppressions }),
     () => registerTools({ session, findings, suppressions }),
@@ -61,5 +64,5 @@ export function activate(context: vscode.ExtensionContext): void {
       log.error('A feature is unavailable in this editor.', error);
     }
   }
-  context.subscriptions.push(watchList, findings, suppressions, session, account, log);
+  context.subscriptions.push(watchList, fixes, findings, suppressions, session, account, log);
 }

@@ -32,7 +32,8 @@ const NOTES: Record<FixNote, string> = {
 };
 
 /** "Upgrade jquery from 3.4.1 to 3.5.0". */
-export function stepTitle({ action, name, from, to, isMajor }: FixStep): string {
+export function stepTitle({ action, name, from, to, isMajor, notes }: FixStep): string {
+ if (notes.includes('already-edited')) { return `Install ${name} ${to ?? ''}`; }
   if (action === 'none') {
     return `No fix for ${[name, from].filter(Boolean).join(' ')}`;
   }

@@ -21,10 +21,11 @@ export function replaceText(
   edit: vscode.WorkspaceEdit,
   document: vscode.TextDocument,
   wanted: string,
+ metadata?: vscode.WorkspaceEditEntryMetadata,
 ): vscode.Range {
   const { start, end, text } = difference(document.getText(), withEndingsOf(document, wanted));
   const range = new vscode.Range(document.positionAt(start), document.positionAt(end));
-  edit.replace(document.uri, range, text);
+  edit.replace(document.uri, range, text, metadata);
   return range;
 }
 
@@ -67,7 +68,20 @@ export class ChangeApplier implements vscode.Disposable {
       const names = changes.map(({ file }) => showPath(file)).join(', ');
       throw notChanged(names, 'The editor could not write the change.');
     }
-    this.actions = [...this.actions, changes].slice(-TRACKED_ACTIONS);
+    this.track(changes);
+    return applied;
+  }
+
+  /** After a refactor preview: saves the changes that the user has accepted, and returns them. */
+  async saveApplied(changes: readonly FileChange[]): Promise<FileChange[]> {
+    const applied: FileChange[] = [];
+    for (const change of changes) {
+      const document = await openAt(change.file, change.after).catch(() => undefined);
+      if (document && (await saveAll([document]))) {
+        applied.push(change);
+      }
+    }
+    this.track(applied);
     return applied;
   }
 
@@ -82,6 +96,10 @@ export class ChangeApplier implements vscode.Disposable {
 
   dispose(): void {
     this.subscription.dispose();
+  }
+
+  private track(changes: readonly FileChange[]): void {
+    this.actions = [...this.actions, changes].slice(-TRACKED_ACTIONS);
   }
 
   private async revert(changes: readonly FileChange[]): Promise<void> {

@@ -27,6 +27,7 @@ export interface Commands {
   'cveLens.downloadAll': [];
   'cveLens.deleteCopy': [];
   'cveLens.checkDependencies': [];
+  'cveLens.showFixPlan': [vulnerabilityId?: string];
   'cveLens.openReport': [report?: vscode.Uri];
   'cveLens.reviewSuppressions': [];
   'cveLens.suppress': [target?: FindingTarget, selected?: readonly FindingTarget[]];

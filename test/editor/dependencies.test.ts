@@ -48,7 +48,7 @@ async function fixesAt(document, text) {
     document.uri,
     rangeOf(document, text),
   );
-  return actions.filter(({ title }) => title.includes('Raise'));
+  return actions.filter(({ title }) => /^(Upgrade|Refresh|Override|Install|No fix) /.test(title));
 }
 
 function insert(document, position, text) {
@@ -114,33 +114,39 @@ describe('dependency marks', () => {
     ]);
 
     const [fix] = await fixesAt(manifest, 'dash');
-    assert.equal(fix.title, 'Raise dash to 2.1.0 (a major step)');
+    assert.equal(fix.title, 'Upgrade dash from 1.0.0 to 1.0.5: clears 1, 1 exploited');
     await vscode.workspace.applyEdit(fix.edit);
-    assert.equal(manifest.lineAt(5).text, '    "dash": "~2.1.0",');
+    assert.equal(manifest.lineAt(5).text, '    "dash": "~1.0.5",');
     await vscode.window.activeTextEditor.edit((edit) => edit.delete(new vscode.Range(3, 0, 5, 0)));
     await expectMarks(manifest, [
       [2, Warning],
-      [3, Information],
+      [3, Hint],
       [4, Hint],
     ]);
-    assert.match(await hoverText(manifest, 'dash'), /raised to 2\.1\.0.*npm install.*scan again/s);
-    assert.deepEqual(await fixesAt(manifest, 'dash'), []);
+    assert.match(await hoverText(manifest, 'dash'), /upgraded to 1\.0\.5.*scan again/s);
+    const [install] = await fixesAt(manifest, 'dash');
+    assert.deepEqual([install.title, install.edit], ['Install dash 1.0.5: clears 1, 1 exploited', undefined]);
   });
 
   it("offer in a lockfile the manifest's fix, and leave the lockfile as it is", async () => {
     const { manifest, lockfile } = await openProject('locked');
     await retry(() => assert.ok(marks(manifest).length > 0 && marks(lockfile).length > 0));
     await vscode.window.showTextDocument(lockfile);
-    assert.deepEqual(await fixesAt(lockfile, 'node_modules/qs'), []);
+    assert.match(
+      (await fixesAt(lockfile, 'node_modules/qs'))[0].title,
+      /^Refresh qs from 6\.7\.0 to 6\.7\.3/,
+    );
+    assert.match((await fixesAt(manifest, 'web'))[0].title, /^Refresh qs /);
+    assert.equal((await fixesAt(manifest, 'calm'))[0].title, 'No fix for calm 2.0.0: suppress...');
 
     const [{ title, command }] = await fixesAt(lockfile, 'node_modules/dash');
-    assert.match(title, /locked\/package\.json: Raise dash to 2\.1\.0/);
+    assert.match(title, /^Upgrade dash from 1\.0\.0 to 1\.0\.5/);
     await vscode.commands.executeCommand(command.command, ...command.arguments);
-    assert.equal(vscode.window.activeTextEditor.document.lineAt(3).text, '    "dash": "~2.1.0",');
+    assert.equal(vscode.window.activeTextEditor.document.lineAt(3).text, '    "dash": "~1.0.5",');
     assert.equal(lockfile.isDirty, false);
   });
 
-  it('ignore the dummy line 1 of a SARIF report, and raise a Maven property', async () => {
+  it('ignore the dummy line 1 of a SARIF report, and upgrade a Maven property', async () => {
     const pom = await openFile(
       'maven/pom.xml',
       `<project>\n<properties><v>2.9.1</v></properties>\n<dependencies><dependency><groupId>org.x</groupId>

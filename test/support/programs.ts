@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 
 const VERSIONS = { 'osv-scanner': '2.2.2', trivy: '0.70.0' };
-const CACHE = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'cve-lens');
+export const CACHE = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'cve-lens');
 
 type Scanner = keyof typeof VERSIONS;
 

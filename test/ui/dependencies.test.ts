@@ -51,6 +51,7 @@ describe('checking dependencies', () => {
         'cveLens.feedMirror': feeds.url,
         'npm.fetchOnlinePackageInfo': false,
         'npm.autoDetect': 'off',
+        'terminal.integrated.gpuAcceleration': 'off',
       },
     });
   });
@@ -91,11 +92,36 @@ describe('checking dependencies', () => {
     assert.equal(await dialog().count(), 0);
   });
 
-  it('raises the dependency from its hover, and says what is left to do', async () => {
-    await (await workbench.hoverOver('"dash"')).getByText('Raise dash to 1.0.5').click();
+  it('applies the fix plan after a preview, undoes it, and types the command without running it', async () => {
+    const { page } = workbench;
+    const onDisk = () => fs.readFileSync(path.join(folder, 'shop/package.json'), 'utf8');
+    await workbench.runCommand('CVE Lens: Show Fix Plan');
+    await workbench.treeRows('Fix Plan').filter({ hasText: 'Upgrade dash from 1.0.0 to 1.0.5' }).click();
+    await workbench.treeRows('Fix Plan').filter({ hasText: 'Apply...' }).click();
+    const preview = page.locator('.bulk-edit-panel');
+    await preview.getByRole('checkbox').first().check();
+    assert.equal(onDisk(), MANIFEST);
+    await preview.getByRole('button', { name: 'Apply' }).click();
+    await eventually(() => onDisk() === MANIFEST.replace('1.0.0', '1.0.5'));
+
+    await workbench
+      .notifications('run "npm install"')
+      .getByRole('button', { name: 'Type in Terminal' })
+      .click();
+    await page.locator('.terminal-wrapper.active', { hasText: 'npm install' }).waitFor();
+    await workbench.openFile('shop/package.json');
+    await workbench.runCommand('Undo');
+    await eventually(() => onDisk() === MANIFEST);
+    assert.deepEqual(fs.readdirSync(tools).sort(), PACKAGE_MANAGERS.toSorted());
+  });
+
+  it('upgrades the dependency from its hover, and says what is left to do', async () => {
+    const title = 'Upgrade dash from 1.0.0 to 1.0.5';
+    const hover = await workbench.hoverOver('"dash"');
+    await hover.getByText(title).click();
     await workbench.notifications('run "npm install"').waitFor();
-    await workbench.page.getByText('Raise dash to 1.0.5').waitFor({ state: 'hidden' });
-    await workbench.lenses().filter({ hasText: 'raised to 1.0.5' }).waitFor();
+    await hover.getByText(title).waitFor({ state: 'hidden' });
+    await workbench.lenses().filter({ hasText: 'upgraded to 1.0.5' }).waitFor();
     assert.deepEqual(fs.readdirSync(tools).sort(), PACKAGE_MANAGERS.toSorted());
   });
 });

@@ -1,13 +1,19 @@
+import { withTimeout } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { LensError } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
+import { findingsOf, type FixPlan, type FixStep } from '../../core/fixPlan';
+import { describeStep } from '../../core/fixWording';
 import { joinParts, verdictLine } from '../../core/wording';
-import { command, execute } from '../commands';
+import { execute } from '../commands';
+import type { LazyFixes } from '../fixes';
 import { verdictGlyph } from '../verdictIcons';
 import type { RatedMark } from './groups';
-import { rangeOf } from './places';
 import type { MarkStore } from './store';
-import { fixTitle, idOf, markSummary, nextSteps, subjectOf } from './wording';
+import { idOf, markSummary, openFindings, subjectOf } from './wording';
+
+const MAX_STEPS = 10;
+const PLAN_TIMEOUT_MS = 1000;
 
 /** Names a mark in a link or a lens. */
 interface MarkTarget {
@@ -20,7 +26,7 @@ declare module '../commands' {
   interface Commands {
     'cveLens.showDependency': [target: MarkTarget];
     'cveLens.raiseDependency': [target: MarkTarget];
-    'cveLens.explainRaise': [message: string, install: string];
+    
   }
 }
 
@@ -42,7 +48,7 @@ function markAt(store: MarkStore, { file, name, line }: MarkTarget): RatedMark {
 }
 
 /** Opens the dependency's finding, or lets the user pick one of several. */
-export async function showDependency(store: MarkStore, target: MarkTarget): Promise<void> {
+export async function showDependency(store: MarkStore, fixes: LazyFixes, target: MarkTarget): Promise<void> {
   const mark = markAt(store, target);
   const items = mark.findings.map((marked) => ({
     label: `${verdictGlyph(marked.assessment.verdict)} ${plainLabel(idOf(marked))}`,
@@ -50,13 +56,14 @@ export async function showDependency(store: MarkStore, target: MarkTarget): Prom
     detail: plainLabel(joinParts(marked.path.join(' → '), marked.finding.title)),
     run: () => execute('cveLens.showFinding', marked.finding.finding_id),
   }));
-  const raise = {
-    label: `$(arrow-up) ${plainLabel(fixTitle(mark))}`,
-    run: () => raiseDependency(store, target),
+  const step = await firstStep(fixes, mark);
+  const fix = step && {
+    label: `$(arrow-up) ${plainLabel(describeStep(step))}`,
+    run: () => execute('cveLens.takeFixStep', step.key),
   };
   const title = plainLabel(joinParts(subjectOf(mark), markSummary(mark)));
   // The fix comes last, so that a hasty Enter edits nothing.
-  const choices = [...items, ...(mark.fix?.edit ? [raise] : [])];
+  const choices = [...items, ...(fix ? [fix] : [])];
   const picked =
     choices.length === 1
       ? choices[0]
@@ -64,65 +71,26 @@ export async function showDependency(store: MarkStore, target: MarkTarget): Prom
   await picked?.run();
 }
 
-export function quickFix(document: vscode.TextDocument, mark: RatedMark): vscode.CodeAction | undefined {
-  const { fix, name, install } = mark;
-  if (!fix?.edit || document.getText(rangeOf(fix.edit.place)) !== fix.edit.place.text) {
+/** The steps of the plan for a mark: the dependency's own first, then those for what it brings in. */
+export function stepsOf(plan: FixPlan, mark: RatedMark): FixStep[] {
+  const stepsFor = (isOwn: boolean): FixStep[] => {
+    const ids = new Set(mark.findings.filter((each) => each.isOwn === isOwn).map(({ finding }) => finding.finding_id));
+    return plan.steps.filter((step) => findingsOf(step).some(({ findingId }) => ids.has(findingId)));
+  };
+  return [...new Set([...stepsFor(true), ...stepsFor(false)])].slice(0, MAX_STEPS);
+}
+
+/** The first step for a mark that changes something. Undefined if the plan is slow: it must hold nothing up. */
+export async function firstStep(fixes: LazyFixes, mark: RatedMark): Promise<FixStep | undefined> {
+  if (openFindings(mark).length === 0) {
     return undefined;
   }
-  const action = new vscode.CodeAction(plainLabel(fixTitle(mark)), vscode.CodeActionKind.QuickFix);
-  action.isPreferred = !fix.isMajor;
-  action.edit = new vscode.WorkspaceEdit();
-  action.edit.replace(document.uri, rangeOf(fix.edit.place), fix.edit.text);
-  const { line } = fix.edit.place;
-  const hasHashes = /--hash|\\$/.test(document.lineAt(line).text.trimEnd());
-  const message = [
-    `${name} is raised to ${fix.edit.text}.`,
-    fix.isMajor && 'That is a major step: read its release notes.',
-    hasHashes && 'Its hashes must be generated again.',
-    nextSteps(mark),
-  ];
-  action.command = command('Explain', 'cveLens.explainRaise', message.filter(Boolean).join(' '), install);
-  return action;
+  const { plans } = await fixes.load();
+  const plan = await withTimeout(() => plans.current(), PLAN_TIMEOUT_MS).catch(() => undefined);
+  return plan && stepsOf(plan, mark).find(({ edits, command }) => edits.length > 0 || command);
 }
 
-/** A lockfile is never edited, so its marks offer the fixes of the manifests that ask for the package. */
-export function fixesInManifests(store: MarkStore, { name, findings }: RatedMark): vscode.CodeAction[] {
-  const id = findings[0]?.finding.finding_id;
-  const isFix = (mark: RatedMark): boolean =>
-    mark.name === name &&
-    mark.fix?.edit !== undefined &&
-    mark.findings.some(({ isOwn, finding }) => isOwn && finding.finding_id === id);
-  return [...store.files].flatMap((file) =>
-    store
-      .of(file)
-      .filter(isFix)
-      .map((mark) => {
-        const title = plainLabel(`${vscode.workspace.asRelativePath(file)}: ${fixTitle(mark)}`);
-        const action = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
-        action.command = command(title, 'cveLens.raiseDependency', targetOf(file, mark));
-        return action;
-      }),
-  );
-}
-
-export async function raiseDependency(store: MarkStore, target: MarkTarget): Promise<void> {
-  const mark = markAt(store, target);
-  const { document } = await vscode.window.showTextDocument(vscode.Uri.file(target.file), {
-    selection: rangeOf(mark.place),
-  });
-  const { edit, command: after } = quickFix(document, mark) ?? {};
-  if (!edit || !after || !(await vscode.workspace.applyEdit(edit))) {
-    throw new LensError('bad-input', `The requirement of ${target.name} has changed, or can't be edited.`);
-  }
-  // A hover whose link was clicked would go on offering the fix.
-  await vscode.commands.executeCommand('editor.action.hideHover');
-  const args: unknown[] = after.arguments ?? [];
-  await vscode.commands.executeCommand(after.command, ...args);
-}
-
-/** Returns at once: the editor would otherwise count the quick fix as running until the message closes. */
-export function explainRaise(message: string, install: string): void {
-  void vscode.window
-    .showInformationMessage(plainLabel(message), 'Copy Command')
-    .then((choice) => choice && vscode.env.clipboard.writeText(install));
+export async function upgradeDependency(store: MarkStore, fixes: LazyFixes, target: MarkTarget): Promise<void> {
+  const [step] = stepsOf(await (await fixes.load()).plans.current(), markAt(store, target));
+  await execute('cveLens.takeFixStep', step?.key ?? '');
 }

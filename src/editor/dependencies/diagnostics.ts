@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { oneLine } from '../../core/escape';
 import { isAtLeast, type Verdict, VERDICTS } from '../../core/verdict';
+import { hasFix } from '../../project/dependencies/fixes';
 import { setting } from '../settings';
 import { rangeOf } from './places';
 import type { RatedMark } from './groups';
@@ -38,8 +39,11 @@ export function diagnosticsOf(marks: readonly RatedMark[]): vscode.Diagnostic[] 
 
 function wordsOf(mark: RatedMark): Words {
   const open = openFindings(mark);
-  // What the manifest has been raised past still shows in the lockfile, until it is installed.
-  const pressing = open.find(({ isOwn }) => !(isOwn && mark.fix?.isRaised && mark.fix.unfixed === 0));
+  const requested = mark.fix?.requested;
+  // What the manifest has been upgraded past still shows in the lockfile, until it is installed.
+  const pressing = open.find(
+    ({ isOwn, ecosystem, fixedVersions }) => !(isOwn && requested && hasFix(ecosystem, requested, fixedVersions)),
+  );
   const worst = pressing ?? open[0];
   const message = worst
     ? diagnosticMessage(mark, worst)

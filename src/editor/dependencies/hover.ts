@@ -1,16 +1,23 @@
 import type * as vscode from 'vscode';
 import { escapeMarkdown } from '../../core/escape';
 import { describeUsage } from '../../core/usage';
+import { isCounted } from '../../core/findings';
+import type { FixStep } from '../../core/fixPlan';
+import { stepTitle } from '../../core/fixWording';
 import { formatNumber, joinParts, truncate, verdictLine } from '../../core/wording';
 import { commandLink, trustedMarkdown } from '../commands';
 import { verdictGlyph } from '../verdictIcons';
 import { targetOf } from './actions';
 import type { MarkedFinding, RatedMark } from './groups';
-import { fixTitle, idOf, markSummary, nextSteps, openFindings, subjectOf } from './wording';
+import { idOf, markSummary, nextSteps, openFindings, subjectOf } from './wording';
 
 const MAX_LISTED = 10;
 
-export function markMarkdown(file: string, mark: RatedMark): vscode.MarkdownString {
+export function markMarkdown(
+  file: string,
+  mark: RatedMark,
+  step: FixStep | undefined,
+): vscode.MarkdownString {
   const { fix, notChecked, findings } = mark;
   const target = targetOf(file, mark);
   const listed = [...openFindings(mark), ...findings.filter(({ suppressed }) => suppressed)].slice(
@@ -19,14 +26,18 @@ export function markMarkdown(file: string, mark: RatedMark): vscode.MarkdownStri
   );
   const remarks = [
     notChecked && `Not checked with OSV, as ${notChecked}.`,
-    fix?.isRaised && nextSteps(mark),
+    fix?.requested && nextSteps(mark),
     ...new Set(openFindings(mark).map(({ stale }) => stale)),
   ];
   const paragraphs = [
     joinParts(`**${escapeMarkdown(subjectOf(mark))}**`, escapeMarkdown(markSummary(mark))),
     escapeMarkdown(usageLine(mark)),
-    fix?.edit &&
-      commandLink(`$(arrow-up) ${escapeMarkdown(fixTitle(mark))}`, 'cveLens.raiseDependency', target),
+    findings.some(isCounted) &&
+      joinParts(
+        step &&
+          commandLink(`$(arrow-up) ${escapeMarkdown(stepTitle(step))}`, 'cveLens.takeFixStep', step.key),
+        commandLink('Fix Plan', 'cveLens.showFixPlan'),
+      ),
     ...remarks.map((remark) => remark && `*${escapeMarkdown(remark)}*`),
     ...listed.map(findingMarkdown),
     findings.length > listed.length &&
@@ -38,7 +49,8 @@ export function markMarkdown(file: string, mark: RatedMark): vscode.MarkdownStri
     'cveLens.showFinding',
     'cveLens.suppress',
     'cveLens.unsuppress',
-    'cveLens.raiseDependency',
+    'cveLens.takeFixStep',
+    'cveLens.showFixPlan',
     'cveLens.showDependency',
   ]);
 }

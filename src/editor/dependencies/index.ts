@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { isCancellation, messageOf } from '../../core/errors';
 import type { CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import type { LazyFixes } from '../fixes';
 import type { Session } from '../session';
 import type { DependencyMarks } from './marks';
 
@@ -10,6 +11,7 @@ export function registerDependencies(
   session: Session,
   commands: CommandRegistry,
   findings: WorkspaceFindings,
+ fixes: LazyFixes,
 ): vscode.Disposable {
   let marks: Promise<DependencyMarks> | undefined;
   const log = (error: unknown): void => {
@@ -21,7 +23,7 @@ export function registerDependencies(
     const { findings: found, problems } = findings.current;
     if (!marks && found.length + problems.length > 0) {
       marks = import('./marks').then(
-        ({ DependencyMarks }) => new DependencyMarks(session, commands, findings),
+        ({ DependencyMarks }) => new DependencyMarks(session, commands, findings, fixes),
       );
       marks.catch(log);
     }

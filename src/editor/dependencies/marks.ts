@@ -5,17 +5,11 @@ import { describeProblem } from '../../core/problems';
 import { formatNumber, truncate } from '../../core/wording';
 import { command, type CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import type { LazyFixes } from '../fixes';
 import type { Session } from '../session';
 import { isCodeLensEnabled } from '../settings';
 import { verdictGlyph } from '../verdictIcons';
-import {
-  explainRaise,
-  fixesInManifests,
-  quickFix,
-  raiseDependency,
-  showDependency,
-  targetOf,
-} from './actions';
+import { firstStep, showDependency, stepsOf, targetOf, upgradeDependency } from './actions';
 import { diagnosticsOf } from './diagnostics';
 import { MAX_MARKED_PACKAGES, type RatedMark } from './groups';
 import { markMarkdown } from './hover';
@@ -43,6 +37,7 @@ export class DependencyMarks
     session: Session,
     commands: CommandRegistry,
     private readonly findings: WorkspaceFindings,
+private readonly fixes: LazyFixes,
   ) {
     const store = (this.store = new MarkStore(session, findings));
     this.subscriptions = vscode.Disposable.from(
@@ -58,9 +53,8 @@ export class DependencyMarks
       vscode.languages.registerCodeActionsProvider(ON_DISK, this, {
         providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
       }),
-      commands.register('cveLens.showDependency', (target) => showDependency(store, target)),
-      commands.register('cveLens.raiseDependency', (target) => raiseDependency(store, target)),
-      commands.register('cveLens.explainRaise', explainRaise),
+      commands.register('cveLens.showDependency', (target) => showDependency(store, fixes, target)),
+      commands.register('cveLens.raiseDependency', (target) => upgradeDependency(store, fixes, target)),
       store,
       this.diagnostics,
       this.lensEmitter,
@@ -94,7 +88,7 @@ export class DependencyMarks
     const { range, firstNonWhitespaceCharacterIndex: indent } = document.lineAt(position.line);
     const extent = onLine.length === 1 ? range.with(range.start.translate(0, indent)) : rangeOf(mark.place);
     return new vscode.Hover(
-      markMarkdown(document.uri.fsPath, mark),
+      markMarkdown(document.uri.fsPath, mark, await firstStep(this.fixes, mark)),
       extent.union(new vscode.Range(position, position)),
     );
   }
@@ -104,12 +98,13 @@ export class DependencyMarks
     { start, end }: vscode.Range,
   ): Promise<vscode.CodeAction[]> {
     const marks = (await this.store.in(document)).filter((mark) => isOnLine(mark, start.line, end.line));
-    if (kindOfFile(document.uri.fsPath)?.role === 'lockfile') {
-      return marks.flatMap((mark) => fixesInManifests(this.store, mark));
+    if (marks.every((mark) => openFindings(mark).length === 0)) {
+      return [];
     }
-    const actions = marks.flatMap((mark) => quickFix(document, mark) ?? []);
-    // In a pom, a dependency and its managed version make the same edit.
-    return [...new Map(actions.map((action) => [JSON.stringify(action.edit?.entries()), action])).values()];
+    const fixes = await this.fixes.load();
+    const plan = await fixes.plans.current();
+    const steps = new Set(marks.flatMap((mark) => stepsOf(plan, mark)));
+    return Promise.all([...steps].map((step) => fixes.quickFix(plan, step, document)));
   }
 
   dispose(): void {
@@ -124,9 +119,8 @@ export class DependencyMarks
   }
 }
 
-/** The version that a fix would raise counts too: it can be lines away, as in a Maven property. */
-function isOnLine({ place, fix }: RatedMark, first: number, last = first): boolean {
-  return [place, fix?.edit?.place].some((each) => each && each.line >= first && each.line <= last);
+function isOnLine({ place, versionPlace }: RatedMark, first: number, last = first): boolean {
+  return [place, versionPlace].some((each) => each && each.line >= first && each.line <= last);
 }
 
 /** @param line From 1. */

@@ -1,6 +1,9 @@
 import * as vscode from 'vscode';
 import type { Mark, Place } from '../../intel/dependencies/markTypes';
 
+/** A longer document is never copied out of the editor: it is read from disk, and its edits are replayed. */
+const MAX_COPIED_CHARACTERS = 1_000_000;
+
 type Point = Pick<Place, 'line' | 'character'>;
 
 /** An edit without its text, which may be megabytes of a paste. */
@@ -8,6 +11,12 @@ export interface Edit {
   readonly start: Point;
   readonly oldEnd: Point;
   readonly end: Point;
+}
+
+export function isSmall(document: vscode.TextDocument): boolean {
+  const end = new vscode.Position(document.lineCount, 0);
+  // Counting characters takes a step for each line, so the lines are counted first.
+  return document.lineCount < MAX_COPIED_CHARACTERS / 20 && document.offsetAt(end) < MAX_COPIED_CHARACTERS;
 }
 
 export function editOf({ range: { start, end: oldEnd }, text }: vscode.TextDocumentContentChangeEvent): Edit {
@@ -22,17 +31,15 @@ export function rangeOf({ line, character, text }: Place): vscode.Range {
   return new vscode.Range(line, character, line, character + text.length);
 }
 
-/** Moves marks as the edits moved their text. A mark or a fix whose own text was edited is dropped. */
+/** Moves marks as the edits moved their text. A mark whose own text was edited is dropped. */
 export function followEdits<T extends Mark>(marks: readonly T[], edits: readonly Edit[]): T[] {
   const follow = (place: Place | undefined): Place | undefined => edits.reduce(moved, place);
   return marks.flatMap((mark) => {
-    const { fix } = mark;
-    const [place, fixPlace] = [follow(mark.place), follow(fix?.edit?.place)];
-    if (place === mark.place && fixPlace === fix?.edit?.place) {
+    const [place, versionPlace] = [follow(mark.place), follow(mark.versionPlace)];
+    if (place === mark.place && versionPlace === mark.versionPlace) {
       return [mark];
     }
-    const edit = fix?.edit && fixPlace && { ...fix.edit, place: fixPlace };
-    return place ? [{ ...mark, place, fix: fix && { ...fix, edit } }] : [];
+    return place ? [{ ...mark, place, versionPlace }] : [];
   });
 }
 

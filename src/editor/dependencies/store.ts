@@ -8,17 +8,9 @@ import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { isOsvEnabled } from '../settings';
 import { groupByPackage, type RatedMark, rateMarks } from './groups';
-import { type Edit, editOf, followEdits } from './places';
+import { type Edit, editOf, followEdits, isSmall } from './places';
 
-/** A longer document is never copied out of the editor: it is read from disk, and its edits are replayed. */
-const MAX_COPIED_CHARACTERS = 1_000_000;
 const TYPING_PAUSE_MS = 400;
-
-function isSmall(document: vscode.TextDocument): boolean {
-  const end = new vscode.Position(document.lineCount, 0);
-  // Counting characters takes a step for each line, so the lines are counted first.
-  return document.lineCount < MAX_COPIED_CHARACTERS / 20 && document.offsetAt(end) < MAX_COPIED_CHARACTERS;
-}
 
 /** The marks of each manifest and lockfile. A worker places them, and between its answers they follow edits. */
 export class MarkStore implements vscode.Disposable {

@@ -68,7 +68,7 @@ function fixOf(mark: RatedMark): string {
     return 'no fix known';
   }
   const rest = fix.unfixed > 0 ? `, except ${formatNumber(fix.unfixed)}` : '';
-  return fix.isRaised ? `raised to ${fix.version}, not checked again yet` : `fixed in ${fix.version}${rest}`;
+  return fix.requested ? `upgraded to ${fix.requested}, not checked again yet` : `fixed in ${fix.version}${rest}`;
 }
 
 /** "lodash 4.17.4: CVE-2021-23337 (Likely) and 9 more · fixed in 4.18.0". */
@@ -85,17 +85,8 @@ export function diagnosticMessage(mark: RatedMark, worst: MarkedFinding): string
   );
 }
 
-export function fixTitle({ name, fix }: RatedMark): string {
-  const notes = [
-    fix?.isMajor && 'a major step',
-    fix?.unfixed && `leaves ${count(fix.unfixed, 'finding')} with no fix`,
-  ];
-  const aside = notes.filter(Boolean).join('; ');
-  return `Raise ${name} to ${fix?.version ?? ''}${aside && ` (${aside})`}`;
-}
-
 /** What is left to do once the manifest asks for the fixed version. */
-export function nextSteps({ install, findings }: RatedMark): string {
+export function nextSteps({ findings }: RatedMark): string {
   const onlyOsv = findings.every(({ origin, reports }) => origin === 'project' && reports.length === 0);
-  return `Save the file${install && ` and run "${install}"`}. ${onlyOsv ? 'OSV is then asked again.' : 'Then scan again: the findings stay until you do.'}`;
+  return `Save the file and install the new version. ${onlyOsv ? 'It is then checked again.' : 'Then scan again.'}`;
 }

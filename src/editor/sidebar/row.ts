@@ -25,6 +25,7 @@ export interface Row {
   readonly advisoryId?: string;
   readonly findingId?: string;
   readonly queryIndex?: number;
+  readonly stepKey?: string;
   readonly markdown?: () => Promise<string>;
   readonly retry?: () => unknown;
   readonly clear?: () => unknown;

@@ -39,28 +39,26 @@ export interface Hit {
   readonly path: readonly string[];
 }
 
+/** What a mark says about fixes. How to get one is the fix plan's job. */
 export interface Fix {
   /** The lowest that fixes each of the dependency's own findings that has a fix. */
   readonly version: string;
   /** How many have none. */
   readonly unfixed: number;
-  readonly isMajor: boolean;
-  /** The manifest asks for `version` already. It remains to install it and to check again. */
-  readonly isRaised: boolean;
-  /** Never in a lockfile. */
-  readonly edit?: { readonly place: Place; readonly text: string };
+  /** The manifest asks for this version, which fixes the worst. It remains to install it and to check again. */
+  readonly requested?: string;
 }
 
 export interface Mark {
   readonly place: Place;
+  /** Where this file has its version. That can be lines away, as in a Maven property. */
+  readonly versionPlace?: Place;
   readonly name: string;
   readonly usage: Usage;
   readonly hits: readonly Hit[];
   readonly fix?: Fix;
   /** Why OSV could not be asked about it, as the end of "Not checked, as". */
   readonly notChecked?: string;
-  /** The command that puts a changed requirement into effect. */
-  readonly install: string;
 }
 
 export interface FileMarks {

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { kindOfFile, kindOfFormat } from '../../core/dependencyFiles';
 import { LensError } from '../../core/errors';
 import { indexBy } from '../../core/lists';
@@ -6,9 +5,8 @@ import { lineFinder, type Span } from '../../core/span';
 import type { Dependency } from '../../project/dependencies/dependency';
 import { usableFixes, hasFix, lowestFix } from '../../project/dependencies/fixes';
 import { withLineFeeds } from '../../project/dependencies/lines';
-import { floorOf, raiseRequirement } from '../../project/dependencies/requirements';
+import { floorOf } from '../../project/dependencies/requirements';
 import { type Locked, usageInLockfile, usageInManifest } from '../../project/dependencies/usage';
-import { compareVersions, isMajorStep } from '../../project/dependencies/versions';
 import type { FileMarks, Fix, Hit, Mark, MarkRequest, Place, Vulnerable } from './markTypes';
 import { isLocked, type Lock, Project, type ProjectFile, whyNotChecked } from './project';
 
@@ -63,17 +61,16 @@ class Marker {
       const own = hits
         .filter(({ isOwn }) => isOwn)
         .flatMap(({ index }) => this.request.packages[index] ?? []);
-      const fix = fixFor(dependency, own, placeOf);
-      const install = installCommand(read, locks);
+      const { requirement } = dependency;
       return [
         {
           place: placeOf(dependency.span),
+versionPlace: requirement && !requirement.file ? placeOf(requirement) : undefined,
           name: dependency.name,
           usage: usageOf(dependency),
           hits,
-          fix,
-          notChecked,
-          install,
+          fix: fixFor(dependency, own),
+notChecked,
         },
       ];
     });
@@ -152,44 +149,15 @@ function placer(text: string): (span: Span) => Place {
   });
 }
 
-function installCommand({ file, content }: ProjectFile, [lock]: readonly Lock[]): string {
-  const { install = '', format } = lock?.lockfile.content ?? content;
-  return format === 'requirements.txt' ? `${install} ${path.basename(file)}` : install;
-}
-
-function fixFor(
-  { ecosystem, requirement, version: pinned, source }: Dependency,
-  own: readonly Vulnerable[],
-  placeOf: (span: Span) => Place,
-): Fix | undefined {
-  const floor = requirement && floorOf(ecosystem, requirement.value);
-  const reported = own
-    .flatMap(({ version }) => version ?? [])
-    .sort((a, b) => compareVersions(ecosystem, a, b));
-  const current = reported.at(-1) ?? pinned ?? floor ?? null;
+function fixFor({ ecosystem, requirement }: Dependency, own: readonly Vulnerable[]): Fix | undefined {
   const all = own.flatMap(({ fixes, version }) => fixes.map((each) => usableFixes(ecosystem, version, each)));
   const fixable = all.filter(({ length }) => length > 0);
-  const isRaised =
-    floor !== undefined && fixable.length > 0 && fixable.every((fixes) => hasFix(ecosystem, floor, fixes));
-  // The manifest may already ask for more than what was scanned, and a fix never lowers it.
-  const base = floor && current && compareVersions(ecosystem, floor, current) > 0 ? floor : current;
-  const version = isRaised
-    ? floor
-    : (lowestFix(ecosystem, base, fixable) ?? lowestFix(ecosystem, null, fixable));
-  if (version === undefined) {
+  const [worst] = fixable;
+  const version = lowestFix(ecosystem, null, fixable);
+  if (!worst || version === undefined) {
     return undefined;
   }
-  const text =
-    requirement &&
-    requirement.file === undefined &&
-    source === 'registry' &&
-    !isRaised &&
-    raiseRequirement(ecosystem, requirement.value, version);
-  return {
-    version,
-    unfixed: all.length - fixable.length,
-    isMajor: base !== null && isMajorStep(ecosystem, base, version),
-    isRaised,
-    edit: text && text !== requirement.value ? { place: placeOf(requirement), text } : undefined,
-  };
+  const floor = requirement && floorOf(ecosystem, requirement.value);
+  const requested = floor && hasFix(ecosystem, floor, worst) ? floor : undefined;
+  return { version, unfixed: all.length - fixable.length, requested };
 }

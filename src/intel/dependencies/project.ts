@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { partition } from 'es-toolkit';
+import picomatch from 'picomatch';
 import { type FileKind, kindOfFile, lockfileKindsOf } from '../../core/dependencyFiles';
 import { LensError } from '../../core/errors';
 import { segmentsOf } from '../../core/paths';
@@ -72,14 +74,23 @@ export class Project {
       const lockfiles = this.lockfilesIn(folder, manifest.content);
       if (lockfiles.length > 0 || this.files.list(folder).includes('.git')) {
         const below = segmentsOf(path.relative(folder, start)).join('/');
-        return lockfiles
-          .map((file) => this.read(file))
+        const isMember = below === '' || this.isYarnMember(lockfiles, below);
+ return lockfiles.map((file) => this.read(file))
           .flatMap((lockfile) => (lockfile instanceof LensError ? [] : [lockfile]))
-          .map((lockfile) => ({ lockfile, locked: lockfile.graph.resolve(manifest.content, below) }))
-          .filter(({ locked }) => below === '' || [...locked.values()].some(({ length }) => length > 0));
+          .map((lockfile) => ({ lockfile, locked: lockfile.graph.resolve(manifest.content, below, isMember) }))
+          .filter(({ locked }) => isMember || [...locked.values()].some(({ length }) => length > 0));
       }
     }
     return [];
+  }
+
+  /** Yarn's lockfile knows a dependency by its range, so it can't tell a member whose range was edited. */
+  private isYarnMember(lockfiles: readonly string[], folder: string): boolean {
+    const lockfile = lockfiles.find((file) => kindOfFile(file)?.format === 'yarn.lock');
+    const root = lockfile && this.read(path.join(path.dirname(lockfile), 'package.json'));
+    const globs = root && !(root instanceof LensError) ? (root.content.members ?? []) : [];
+    const [ignore, included] = partition(globs.map((glob) => glob.replace(/\/$/, '')).filter(Boolean), (glob) => glob.startsWith('!'));
+    return picomatch(included, { ignore: ignore.map((glob) => glob.slice(1)) })(folder);
   }
 
   private lockfilesIn(folder: string, manifest: FileKind): string[] {

@@ -1,10 +1,7 @@
 import { partition } from 'es-toolkit';
-import type { FileChange } from '../../core/fileChange';
 import { isCounted, type RatedFinding } from '../../core/findings';
 import { findingsOf, type FixPlan, type FixStep } from '../../core/fixPlan';
-import { indexBy } from '../../core/lists';
 import { isAtLeast, type Verdict, VERDICTS } from '../../core/verdict';
-import { editManifest } from '../../project/fixes/apply';
 import { diskWithin } from '../dependencies/disk';
 import type { Pipeline } from '../findings/pipeline';
 import { byPackage, groupsOf } from './groups';
@@ -26,7 +23,7 @@ export interface PlanOptions {
 
 /** The fewest changes that clear the findings that the pipeline has now. It changes no file. */
 export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): Promise<FixPlan> {
-  const { result, context, loaded } = pipeline;
+  const { result, loaded } = pipeline;
   const { level, includesLower = false, findings = result.findings, texts } = planOptions;
   const isWanted = (verdict: Verdict): boolean => includesLower || isAtLeast(verdict, level);
   const hasWanted = (some: readonly RatedFinding[]): boolean =>
@@ -37,7 +34,7 @@ export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): P
   const [known, system] = partition(byPackage(named), ([first]) => Boolean(first?.ecosystem));
 
   const { roots, locations, within } = loaded.options;
-  const project = new PlanFiles([...roots, ...locations.map(({ path }) => path)], {
+  const project = PlanFiles.open([...roots, ...locations.map(({ path }) => path)], {
     texts,
     disk: diskWithin(within),
   });
@@ -46,7 +43,7 @@ export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): P
     packages.some((each) => hasWanted(each.findings)),
   );
   const affected = groups.flatMap(({ packages, bystanders }) => [...packages, ...bystanders]);
-  const vulnerabilities = await loadVulnerabilities(context, affected, result.inventory, loaded.options);
+  const vulnerabilities = await loadVulnerabilities(pipeline, affected, result.inventory);
   const targets = groups.map((group) => ({ group, ...targetOf(group, level, vulnerabilities.of) }));
 
   const upgraded = targets.filter(({ cleared }) =>
@@ -73,15 +70,6 @@ export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): P
     texts: new Map(edited.map((file) => [file, project.textOf(file) ?? null])),
     problems: vulnerabilities.problems,
   };
-}
-
-/** The new text of each manifest that these steps of the plan edit. */
-export function changesOf({ texts }: FixPlan, steps: readonly FixStep[]): FileChange[] {
-  const edits = steps.flatMap((step) => step.edits);
-  return [...indexBy(edits, ({ file }) => [file])].map(([file, ofFile]) => {
-    const before = texts.get(file) ?? null;
-    return { file, before, after: editManifest(before ?? '', ofFile) };
-  });
 }
 
 function inPlanOrder(a: FixStep, b: FixStep): number {

@@ -1,13 +1,22 @@
-import { isKind } from '../../core/errors';
+import { kindOfFile } from '../../core/dependencyFiles';
+import { isKind, LensError } from '../../core/errors';
 import { parseJson } from '../../project/syntax/json';
 import type { SyntaxNode } from '../../project/syntax/tree';
 import { parseYaml } from '../../project/syntax/yaml';
 import { Project } from '../dependencies/project';
+import type { FileOptions } from '../dependencies/workspaceFiles';
 
 /** A project, with the files around its manifests. One that can't be read counts as missing: the check reports it. */
 export class PlanFiles extends Project {
   private readonly texts = new Map<string, string | undefined>();
   private readonly trees = new Map<string, SyntaxNode | undefined>();
+
+  /** An unsaved manifest that is half typed gives way to its saved file. */
+  static open(roots: readonly string[], { texts = new Map<string, string>(), disk }: FileOptions): PlanFiles {
+    const files = new PlanFiles(roots, { texts, disk });
+    const valid = [...texts].filter(([file]) => !kindOfFile(file) || !(files.read(file) instanceof LensError));
+    return valid.length === texts.size ? files : new PlanFiles(roots, { texts: new Map(valid), disk });
+  }
 
   textOf(file: string): string | undefined {
     if (!this.texts.has(file)) {

@@ -1,6 +1,6 @@
 import type { OsvAdvisory } from '../../core/advisory';
-import { decidingIds, idsOf, type RatedFinding } from '../../core/findings';
-import { canonicalId, isCveId } from '../../core/ids';
+import { idsOf, type RatedFinding } from '../../core/findings';
+import { canonicalId } from '../../core/ids';
 import type { Inventory } from '../../core/inventory';
 import { distinctBy, indexBy } from '../../core/lists';
 import type { Problem } from '../../core/problems';
@@ -8,8 +8,8 @@ import { entriesFor, type PackageName, type PackageVersion } from '../../project
 import { nameKey } from '../../project/dependencies/names';
 import { fromAdvisories, fromFixes, type Vulnerability } from '../../project/fixes/target';
 import { advisoriesOfPackages } from '../advisories/find';
-import { type AdvisoryContext, askInBatches } from '../advisories/osvApi';
-import type { PipelineOptions } from '../findings/options';
+import { askInBatches } from '../advisories/osvApi';
+import type { Pipeline } from '../findings/pipeline';
 
 /** One version of one package, with its counted findings. */
 export interface Affected extends PackageVersion {
@@ -28,11 +28,11 @@ function keyOf({ ecosystem, name }: PackageName): string {
 
 /** Loads the advisories of these packages. OSV gets only the names and ids that the check has sent it. */
 export async function loadVulnerabilities(
-  context: AdvisoryContext,
+  { context, answers, loaded }: Pipeline,
   packages: readonly Affected[],
   inventory: Inventory,
-  { dependencies, privatePackages = [] }: PipelineOptions,
 ): Promise<{ of: (affected: Affected) => Vulnerabilities; problems: Problem[] }> {
+  const { dependencies, privatePackages = [] } = loaded.options;
   const checked = inventory.packages.filter(({ unchecked }) => unchecked === null);
   const sent = new Set(dependencies === 'osv' ? checked.map(keyOf) : []);
   const ofPackage = await advisoriesOfPackages(context, packages, {
@@ -41,7 +41,9 @@ export async function loadVulnerabilities(
   });
   // A report may not name an advisory's fix, as npm audit doesn't for a range that ends in `<=`.
   const idsToAsk = (affected: Affected): string[] =>
-    ofPackage(affected).notChecked ? affected.findings.flatMap(decidingIds).filter((id) => !isCveId(id)) : [];
+    ofPackage(affected).notChecked
+      ? affected.findings.flatMap(idsOf).filter((id) => answers.all.get(id)?.advisory)
+      : [];
   const entryFor = await askInBatches(packages.flatMap(idsToAsk), (ids) => context.osv.getEntries(ids));
   const unchecked = new Set(packages.filter((each) => ofPackage(each).notChecked).map(keyOf)).size;
   return {

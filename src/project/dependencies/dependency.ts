@@ -66,6 +66,8 @@ export interface Include {
 interface ListingFacts {
   /** The package that a manifest describes, where others can depend on it as if it were in the registry. */
   readonly ownName?: string;
+  /** Of a manifest: globs for the folders of its workspace's members. */
+  readonly members?: readonly string[];
   /** Of a lockfile: the project's direct dependencies, besides the `needs` of its `workspace` entries. */
   readonly directNeeds?: readonly Need[];
   /** Of a manifest: without a lockfile it fails a gate, even if all its versions are exact. */

@@ -17,12 +17,13 @@ export class DependencyGraph {
   /**
    * The locked entries of each dependency of a manifest. A manifest that the lockfile doesn't cover has none.
    * @param folder The manifest's, relative to the lockfile's and with `/`. Empty if they are the same.
+   * @param isMember The lockfile is known to be made from this manifest.
    */
-  resolve(manifest: DependencyFile, folder: string): Map<Dependency, Dependency[]> {
+  resolve(manifest: DependencyFile, folder: string, isMember = folder === ''): Map<Dependency, Dependency[]> {
     const byKeys = manifest.dependencies.map(({ keys = [] }) =>
       keys.flatMap((key) => this.byKey.get(directKey(folder, key)) ?? this.byKey.get(key) ?? []),
     );
-    const isCovered = folder === '' || byKeys.some((locked) => locked.length > 0);
+    const isCovered = isMember || byKeys.some((locked) => locked.length > 0);
     return new Map(
       manifest.dependencies.map((declared, at) => {
         // No key leads to it after its requirement was edited, or in a workspace's shared list.
@@ -31,7 +32,7 @@ export class DependencyGraph {
         const candidates = keyed.length > 0 ? keyed : named;
         const allowed = candidates.filter((locked) => this.allows(declared, locked));
         // A manifest below the lockfile may be no member, and only share some of its ranges.
-        return [declared, allowed.length > 0 ? allowed : folder === '' ? candidates : keyed];
+        return [declared, allowed.length > 0 ? allowed : isMember && keyed.length === 0 ? this.askedByManifests(named) : keyed];
       }),
     );
   }
@@ -86,6 +87,15 @@ export class DependencyGraph {
       needs.flatMap(({ key }) => this.byKey.get(key) ?? []).forEach((needed) => reached.add(needed));
     }
     return reached;
+  }
+
+  /** Of several versions in a Yarn lockfile, those with a range that no package asks for. */
+  private askedByManifests(entries: Dependency[]): Dependency[] {
+    const direct = entries.filter((entry) => {
+      const needs = this.dependentsOf(entry).flatMap(({ source, needs = [] }) => (source === 'workspace' ? [] : needs));
+      return entry.keys?.some((key) => !key.startsWith('/') && !needs.some((need) => need.key === key));
+    });
+    return this.lockfile.format === 'yarn.lock' && direct.length > 0 ? direct : entries;
   }
 
   private allows({ requirement }: Dependency, { version }: Dependency): boolean {

@@ -1,5 +1,5 @@
 import { parseJson } from '../../syntax/json';
-import { isText, type Member, membersAt, stringAt } from '../../syntax/tree';
+import { isText, type Member, membersAt, stringAt, stringsAt } from '../../syntax/tree';
 import type { ReadContext } from '../context';
 import { type Entry, type Listing, notThisFormat } from '../dependency';
 import { npmEntry } from './npmEntry';
@@ -26,5 +26,6 @@ export function readPackageJson(text: string, context: ReadContext): Listing {
   const entries = INSTALLED_SECTIONS.flatMap((section) =>
     membersAt(root, section).flatMap((member) => entryOf(member, section === 'devDependencies')),
   );
-  return { entries, ownName: stringAt(root, 'name') };
+  const members = [...stringsAt(root, 'workspaces'), ...stringsAt(root, 'workspaces', 'packages')];
+  return { entries, members, ownName: stringAt(root, 'name') };
 }

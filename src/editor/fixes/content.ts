@@ -1,0 +1,119 @@
+import { debounce } from 'es-toolkit';
+import * as vscode from 'vscode';
+import { describeCoverage, hasCheckedAnything } from '../../core/coverage';
+import { toError } from '../../core/errors';
+import { findingsOf, type FixPlan, type FixStep } from '../../core/fixPlan';
+import { describePlan } from '../../core/fixWording';
+import { canonicalId } from '../../core/ids';
+import { isFailure } from '../../core/problems';
+import { Task } from '../../core/task';
+import { isAtLeast } from '../../core/verdict';
+import { count } from '../../core/wording';
+import { command } from '../commands';
+import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import type { Content, Page, Row } from '../sidebar/row';
+import { actionRow, errorRows, loadingRow, problemRows } from '../sidebar/stateRows';
+import type { View } from '../sidebar/view';
+import type { FixPlans } from './plans';
+import { stepRow } from './rows';
+
+const PAUSE_MS = 400;
+
+/** The Fix Plan view. It plans only while it is visible. */
+export class FixPlanContent implements Content {
+  private readonly subscriptions: vscode.Disposable;
+  private readonly loading = new Task(
+    async () => (this.plan = await this.plans.current()),
+    (error) => (this.plan = toError(error)),
+    () => this.redraw(),
+  );
+  private readonly loadSoon = debounce(() => this.view.tree.visible && this.load(), PAUSE_MS);
+  private plan: FixPlan | Error | undefined;
+  /** The vulnerability whose steps alone are shown. */
+  private focus: string | undefined;
+
+  constructor(
+    private readonly view: View,
+    private readonly findings: WorkspaceFindings,
+    private readonly plans: FixPlans,
+  ) {
+    this.subscriptions = vscode.Disposable.from(
+      plans.onDidExpire(() => this.loadSoon()),
+      view.tree.onDidChangeVisibility(() => this.loadSoon()),
+    );
+    this.load();
+  }
+
+  focusOn(id: string | undefined): void {
+    this.focus = id?.trim() ? canonicalId(id.trim()) : undefined;
+    this.redraw();
+  }
+
+  /** Whether the step is at the top of the view, and so is one that Apply All takes. */
+  isListed(step: FixStep): boolean {
+    const { focus, plan } = this;
+    if (focus === undefined) {
+      return plan !== undefined && !(plan instanceof Error) && isAtLeast(step.verdict, plan.level);
+    }
+    return [...step.clears, ...step.remaining].some(({ id, aliases }) => [id, ...aliases].includes(focus));
+  }
+
+  rows(page: Page): Row[] {
+    const { plan, focus } = this;
+    if (plan === undefined || plan instanceof Error) {
+      return plan ? errorRows(plan, () => this.load()) : [loadingRow('Planning…')];
+    }
+    if (!hasCheckedAnything(this.findings.current.coverage) && plan.steps.length === 0) {
+      return this.findings.current.loading ? [loadingRow('Checking…')] : [];
+    }
+    const listed = page.of(
+      plan.steps.filter((step) => this.isListed(step)),
+      (step) => stepRow(step, focus !== undefined),
+    );
+    const showAll = actionRow('clear-all', command('Show the Whole Plan', 'cveLens.showFixPlan'));
+    const problems = [...this.findings.current.problems.filter(isFailure), ...plan.problems];
+    return [...listed, ...(focus ? [showAll] : this.lowerRows(plan)), ...problemRows(problems)];
+  }
+
+  dispose(): void {
+    this.loadSoon.cancel();
+    this.loading.dispose();
+    this.subscriptions.dispose();
+  }
+
+  private lowerRows({ steps }: FixPlan): Row[] {
+    const lower = steps.filter((step) => !this.isListed(step));
+    const row: Row = {
+      key: 'lower',
+      label: 'Lower priority',
+      description: `${count(lower.length, 'step')} for ${count(lower.flatMap(findingsOf).length, 'finding')}`,
+      children: (page) => page.of(lower, (step) => stepRow(step, false)),
+    };
+    return lower.length > 0 ? [row] : [];
+  }
+
+  private load(): void {
+    this.view.setBusy(true);
+    this.loading.request();
+  }
+
+  private redraw(): void {
+    this.view.setBusy(this.loading.running !== undefined);
+    this.view.say(this.message());
+    this.view.redraw();
+  }
+
+  private message(): string | undefined {
+    const { plan, focus } = this;
+    const { coverage, loading } = this.findings.current;
+    if (plan === undefined || plan instanceof Error || !hasCheckedAnything(coverage)) {
+      return undefined;
+    }
+    if (focus === undefined) {
+      return loading ? 'Waiting for verdicts…' : `${describePlan(plan)} ${describeCoverage(coverage)}`;
+    }
+    return plan.steps.some((step) => this.isListed(step))
+      ? `The steps for ${focus}.`
+      : `No step: ${focus} is not among the findings that count. ${describeCoverage(coverage)}`;
+  }
+}

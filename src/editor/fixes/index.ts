@@ -1,0 +1,73 @@
+import * as vscode from 'vscode';
+import type { FixStep } from '../../core/fixPlan';
+import type { CommandRegistry } from '../commands';
+import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import type { Session } from '../session';
+import type { Row } from '../sidebar/row';
+import { View } from '../sidebar/view';
+import type { WatchList } from '../watch/watchList';
+import type { WorkspaceFixes } from './workspaceFixes';
+
+declare module '../commands' {
+  interface Commands {
+    'cveLens.applyFixPlan': [];
+    'cveLens.applyFixStep': [row: Pick<Row, 'stepKey'>];
+    'cveLens.typeFixCommand': [row: Pick<Row, 'stepKey'>];
+    'cveLens.suppressUnfixed': [row: Pick<Row, 'stepKey'>];
+    'cveLens.takeFixStep': [key: string];
+    'cveLens.explainFix': [step: FixStep];
+  }
+}
+
+/** Loads the fix plan's code when it is first needed. */
+export class LazyFixes implements vscode.Disposable {
+  private loaded: Promise<WorkspaceFixes> | undefined;
+
+  constructor(private readonly findings: WorkspaceFindings) {}
+
+  load(): Promise<WorkspaceFixes> {
+    return (this.loaded ??= import('./workspaceFixes').then(
+      ({ WorkspaceFixes }) => new WorkspaceFixes(this.findings),
+    ));
+  }
+
+  dispose(): void {
+    void this.loaded?.then((fixes) => fixes.dispose());
+  }
+}
+
+export function registerFixes(
+  session: Session,
+  commands: CommandRegistry,
+  findings: WorkspaceFindings,
+  fixes: LazyFixes,
+  watchList: WatchList,
+): vscode.Disposable {
+  const view = new View('cveLens.fixPlan', session, watchList, async (own) => {
+    const { FixPlanContent } = await import('./content');
+    return new FixPlanContent(own, findings, (await fixes.load()).plans);
+  });
+  return vscode.Disposable.from(
+    view,
+    // A view's title button passes its selected row, and not an id.
+    commands.register('cveLens.showFixPlan', async (id) => {
+      await vscode.commands.executeCommand('setContext', 'cveLens.hasFixPlan', true);
+      (await view.content()).focusOn(typeof id === 'string' ? id : undefined);
+      await view.reveal();
+    }),
+    commands.register('cveLens.applyFixPlan', async () => {
+      const content = await view.content();
+      await (await fixes.load()).preview((step) => content.isListed(step));
+    }),
+    commands.register('cveLens.applyFixStep', async ({ stepKey }) =>
+      (await fixes.load()).preview(({ key }) => key === stepKey),
+    ),
+    commands.register('cveLens.typeFixCommand', async ({ stepKey }) => (await fixes.load()).typeCommand(stepKey)),
+    commands.register('cveLens.suppressUnfixed', async ({ stepKey }) => (await fixes.load()).suppress(stepKey)),
+    commands.register('cveLens.takeFixStep', async (key) => {
+ await (await fixes.load()).take(key);
+ // A hover whose link was clicked would go on offering the step.
+ await vscode.commands.executeCommand('editor.action.hideHover'); }),
+    commands.register('cveLens.explainFix', async (step) => (await fixes.load()).explain([step])),
+  );
+}

@@ -1,0 +1,53 @@
+import * as vscode from 'vscode';
+import { findingsOf, type FixStep, type PlannedFinding } from '../../core/fixPlan';
+import { describeNotes, describeStep, stepEffect, stepTitle } from '../../core/fixWording';
+import { VERDICT_LABELS } from '../../core/verdict';
+import { joinParts } from '../../core/wording';
+import { command } from '../commands';
+import type { Row } from '../sidebar/row';
+import { actionRow, noteRow, openFile } from '../sidebar/stateRows';
+import { verdictIcon } from '../verdictIcons';
+import { lineOf } from './terminal';
+
+export function stepRow(step: FixStep, isOpen: boolean): Row {
+  const { key, action, verdict, file, line, edits, path } = step;
+  const place = file && vscode.workspace.asRelativePath(file);
+  return {
+    // The editor keeps a row collapsed for as long as its key stays.
+    key: `${key} ${isOpen}`,
+    stepKey: key,
+    label: stepTitle(step),
+    description: joinParts(stepEffect(step), place),
+    icon: verdictIcon(verdict),
+    iconLabel: VERDICT_LABELS[verdict],
+    tags: [edits.length > 0 && 'applicable', edits.length === 0 && step.command !== null && 'runnable', action === 'none' && 'unfixed'],
+    command: file === null ? undefined : openFile(file, line),
+    isOpen,
+    tooltip: () => [`${joinParts(describeStep(step), place)}.`, ...describeNotes(step)].join(' '),
+    children: (page) => [
+      ...actionRows(step),
+      ...(path.length > 1 ? [noteRow(`Through ${path.join(' → ')}`)] : []),
+      ...describeNotes(step).map((note) => noteRow(note)),
+      ...page.of(findingsOf(step), findingRow),
+    ],
+  };
+}
+
+function actionRows({ key: stepKey, action, edits, command: after }: FixStep): Row[] {
+  const files = [...new Set(edits.map(({ file }) => vscode.workspace.asRelativePath(file)))].join(', ');
+  return [
+    files && actionRow('edit', command('Apply...', 'cveLens.applyFixStep', { stepKey }), files),
+    after && actionRow('terminal', command(lineOf([after]), 'cveLens.typeFixCommand', { stepKey }), 'type in a terminal'),
+    action === 'none' && actionRow('bell-slash', command('Suppress...', 'cveLens.suppressUnfixed', { stepKey }), 'with an expiry'),
+  ].flatMap((row) => (row ? [row] : []));
+}
+
+function findingRow({ findingId, id, title, verdict }: PlannedFinding): Row {
+  return {
+    key: findingId,
+    label: id,
+    description: joinParts(VERDICT_LABELS[verdict], title !== id && title),
+    icon: verdictIcon(verdict),
+    command: command('Show Finding', 'cveLens.showFinding', findingId),
+  };
+}

@@ -1,0 +1,21 @@
+import * as vscode from 'vscode';
+import type { FixCommand } from '../../core/fixPlan';
+import { describeCommand } from '../../core/fixWording';
+import { indexBy } from '../../core/lists';
+import { shellOf } from '../../core/shell';
+
+/** The commands as one line for the user's default shell. */
+export function lineOf(commands: readonly FixCommand[]): string {
+  const shell = shellOf(vscode.env.shell);
+  // Windows PowerShell 5 has no `&&`.
+  return commands.map((command) => describeCommand(command, shell)).join(shell === 'powershell' ? '; ' : ' && ');
+}
+
+/** Opens a terminal in each folder and types its commands. Only the user presses Enter. */
+export function typeInTerminal(commands: readonly FixCommand[]): void {
+  for (const [cwd, ofFolder] of indexBy(commands, ({ folder }) => [folder])) {
+    const terminal = vscode.window.createTerminal({ name: 'CVE Lens', cwd });
+    terminal.show();
+    terminal.sendText(lineOf(ofFolder), false);
+  }
+}
