@@ -8,7 +8,7 @@ const RangeSchema = v.object({
   events: v.array(v.tuple([v.picklist(EVENT_KINDS), v.string()])),
 });
 
-const AffectedPackageSchema = v.object({
+export const AffectedPackageSchema = v.object({
   /** OSV's name, with its suffix if it has one: `Debian:12`. */
   ecosystem: v.string(),
   name: v.string(),

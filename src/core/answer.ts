@@ -1,5 +1,6 @@
 import * as v from 'valibot';
-import type { OsvAdvisory } from './advisory';
+import { AffectedPackageSchema, type OsvAdvisory, withoutSuffix } from './advisory';
+import { ECOSYSTEMS } from './findings';
 import type { Problem } from './problems';
 import { SOURCE_PROBLEMS } from './problems/sources';
 import type { CveRecord } from './records';
@@ -14,6 +15,8 @@ export const AdvisorySchema = v.object({
   severity: v.nullish(v.string()),
   cvss: v.nullish(v.object({ score: v.number(), vector: v.string() })),
   informational: v.nullish(v.string()),
+  /** Only the ranges, and only of the ecosystems that are read. */
+  affected: v.optional(v.array(AffectedPackageSchema)),
 });
 
 /** What OSV says of an id that is no CVE. */
@@ -31,6 +34,9 @@ export function toAdvisory(known: OsvAdvisory, id = known.id): Advisory {
     severity,
     cvss,
     informational,
+    affected: known.affected
+      .filter(({ ecosystem }) => ECOSYSTEMS.some((each) => each === withoutSuffix(ecosystem)))
+      .map((entry) => ({ ...entry, versions: [] })),
   };
 }
 

@@ -6,6 +6,7 @@ import type { Problem } from '../../core/problems';
 import { mergeSourceProblems } from '../../core/sourceProblems';
 import { EntryMatcher } from '../suppressions/entryMatcher';
 import type { Review } from '../suppressions/review';
+import { withAdvisoryFixes } from './advisoryFixes';
 import type { Answers } from './answers';
 import { coverageOf } from './coverage';
 import { mergeFindings } from './merge';
@@ -46,7 +47,11 @@ export class Steps {
 
   private readonly rate = memoizeLast(
     (findings: readonly LocatedFinding[], answers: Answers['all'], { scoring }: PipelineOptions): RatedList =>
-      rateFindings(findings, (id) => answers.get(id), scoring),
+      rateFindings(
+        findings.map((finding) => withAdvisoryFixes(finding, answers)),
+        (id) => answers.get(id),
+        scoring,
+      ),
   );
 
   private readonly unmatched = memoizeLast(

@@ -23,7 +23,7 @@ export interface PlanOptions {
 
 /** The fewest changes that clear the findings that the pipeline has now. It changes no file. */
 export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): Promise<FixPlan> {
-  const { result, loaded } = pipeline;
+  const result = await pipeline.localResult();
   const { level, includesLower = false, findings = result.findings, texts } = planOptions;
   const isWanted = (verdict: Verdict): boolean => includesLower || isAtLeast(verdict, level);
   const hasWanted = (some: readonly RatedFinding[]): boolean =>
@@ -33,7 +33,7 @@ export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): P
   );
   const [known, system] = partition(byPackage(named), ([first]) => Boolean(first?.ecosystem));
 
-  const { roots, locations, within } = loaded.options;
+  const { roots, locations, within } = pipeline.loaded.options;
   const project = PlanFiles.open([...roots, ...locations.map(({ path }) => path)], {
     texts,
     disk: diskWithin(within),

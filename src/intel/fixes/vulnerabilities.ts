@@ -2,13 +2,13 @@ import type { OsvAdvisory } from '../../core/advisory';
 import { idsOf, type RatedFinding } from '../../core/findings';
 import { canonicalId } from '../../core/ids';
 import type { Inventory } from '../../core/inventory';
-import { distinctBy, indexBy } from '../../core/lists';
+import { indexBy } from '../../core/lists';
 import type { Problem } from '../../core/problems';
 import { entriesFor, type PackageName, type PackageVersion } from '../../project/advisories/affected';
 import { nameKey } from '../../project/dependencies/names';
 import { fromAdvisories, fromFixes, type Vulnerability } from '../../project/fixes/target';
 import { advisoriesOfPackages } from '../advisories/find';
-import { askInBatches } from '../advisories/osvApi';
+
 import type { Pipeline } from '../findings/pipeline';
 
 /** One version of one package, with its counted findings. */
@@ -26,9 +26,9 @@ function keyOf({ ecosystem, name }: PackageName): string {
   return `${ecosystem} ${nameKey(ecosystem, name)}`;
 }
 
-/** Loads the advisories of these packages. OSV gets only the names and ids that the check has sent it. */
+/** Loads the advisories of these packages. OSV gets only the names that the check has sent it. */
 export async function loadVulnerabilities(
-  { context, answers, loaded }: Pipeline,
+  { context, loaded }: Pipeline,
   packages: readonly Affected[],
   inventory: Inventory,
 ): Promise<{ of: (affected: Affected) => Vulnerabilities; problems: Problem[] }> {
@@ -39,21 +39,9 @@ export async function loadVulnerabilities(
     maySend: (used) => sent.has(keyOf(used)),
     privatePackages,
   });
-  // A report may not name an advisory's fix, as npm audit doesn't for a range that ends in `<=`.
-  const idsToAsk = (affected: Affected): string[] =>
-    ofPackage(affected).notChecked
-      ? affected.findings.flatMap(idsOf).filter((id) => answers.all.get(id)?.advisory)
-      : [];
-  const entryFor = await askInBatches(packages.flatMap(idsToAsk), (ids) => context.osv.getEntries(ids));
   const unchecked = new Set(packages.filter((each) => ofPackage(each).notChecked).map(keyOf)).size;
   return {
-    of: (affected) => {
-      const byId = idsToAsk(affected).flatMap((id) => entryFor(id).value?.advisory ?? []);
-      return vulnerabilitiesOf(
-        affected,
-        distinctBy([...ofPackage(affected).advisories, ...byId], ({ id }) => id),
-      );
-    },
+    of: (affected) => vulnerabilitiesOf(affected, ofPackage(affected).advisories),
     problems: unchecked > 0 ? [{ code: 'fix-targets-unchecked', severity: 'note', packages: unchecked }] : [],
   };
 }

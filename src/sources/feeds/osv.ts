@@ -16,7 +16,7 @@ export const osv: IdFeed<Advisory> = {
   name: 'osv',
   ttlMs: 3 * DAY,
   schema: AdvisorySchema,
-  isIncomplete: ({ severity }) => severity === undefined,
+  isIncomplete: ({ affected }) => affected === undefined,
   fetch(client, question) {
     const url = `${OSV_API}/vulns/${encodeURIComponent(question.ids[0])}`;
     return fetchDocument(

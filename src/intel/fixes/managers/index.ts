@@ -42,7 +42,7 @@ const cargo: Manager = {
   install: () => command('cargo update --workspace'),
   refresh({ name, from, source }) {
     const hasCopies = source.graph.find(name, null).length > 1;
-    return command('cargo update', `--package=${hasCopies && from ? `${name}@${from}` : name}`);
+    return command('cargo update', `--package=${name}${hasCopies && from ? `@${from}` : ''}`);
   },
   // The lockfile has no ranges. Nearly all crates use the default one, which allows any compatible version.
   allows: ({ from, to }) => from !== null && !isMajorStep('crates.io', from, to),
