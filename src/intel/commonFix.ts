@@ -1,5 +1,5 @@
 import type { LocatedFinding } from '../core/findings';
-import { lowestFix } from '../project/dependencies/fixes';
+import { hasFix, lowestFix } from '../project/dependencies/fixes';
 
 /** The lowest version that fixes all that can be fixed among the findings on one package and version. */
 export function commonFix(findings: readonly LocatedFinding[]): string | undefined {
@@ -12,4 +12,8 @@ export function commonFix(findings: readonly LocatedFinding[]): string | undefin
   }
   // A system package's versions follow rules of their own, so only a fix that all name will do.
   return lists[0]?.find((fix) => lists.every((list) => list.includes(fix)));
+}
+
+export function isFixedIn(version: string, { ecosystem, fixedVersions }: LocatedFinding): boolean {
+  return hasFix(ecosystem, version, fixedVersions);
 }

@@ -4,9 +4,10 @@ import { describePlan } from '../../core/fixWording';
 import type { Verdict } from '../../core/verdict';
 import { count } from '../../core/wording';
 import { applyGate } from '../../intel/findings/gate';
+import { changesOf } from '../../intel/fixes/changes';
 import { planFixes } from '../../intel/fixes/plan';
 import { writeChanges } from '../../intel/writeFiles';
-import { changesOf } from '../../project/fixes/apply';
+
 import { withEngine } from '../engine';
 import { exitStatusOf } from '../exitStatus';
 import { openProject } from '../findings/project';

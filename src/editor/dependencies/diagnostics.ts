@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { oneLine } from '../../core/escape';
 import { isAtLeast, type Verdict, VERDICTS } from '../../core/verdict';
-import { hasFix } from '../../project/dependencies/fixes';
+import { isFixedIn } from '../../intel/commonFix';
 import { setting } from '../settings';
 import { rangeOf } from './places';
 import type { RatedMark } from './groups';
@@ -41,9 +41,7 @@ function wordsOf(mark: RatedMark): Words {
   const open = openFindings(mark);
   const requested = mark.fix?.requested;
   // What the manifest has been upgraded past still shows in the lockfile, until it is installed.
-  const pressing = open.find(
-    ({ isOwn, ecosystem, fixedVersions }) => !(isOwn && requested && hasFix(ecosystem, requested, fixedVersions)),
-  );
+  const pressing = open.find((finding) => !(finding.isOwn && requested && isFixedIn(requested, finding)));
   const worst = pressing ?? open[0];
   const message = worst
     ? diagnosticMessage(mark, worst)

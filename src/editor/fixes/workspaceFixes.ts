@@ -4,7 +4,7 @@ import { plainLabel } from '../../core/escape';
 import { commandsOf, type FixPlan, type FixStep } from '../../core/fixPlan';
 import { describeNotes, describeStep, stepTitle } from '../../core/fixWording';
 import { count } from '../../core/wording';
-import { changesOf } from '../../project/fixes/apply';
+import { changesOf } from '../../intel/fixes/changes';
 import { ChangeApplier } from '../applyChanges';
 import { command, execute } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
@@ -36,7 +36,9 @@ export class WorkspaceFixes implements vscode.Disposable {
       return;
     }
     const saved = new Set((await this.applier.saveApplied(changes)).map(({ file }) => file));
-    this.explain(steps.filter(({ edits }) => edits.length === 0 || edits.some(({ file }) => saved.has(file))));
+    this.explain(
+      steps.filter(({ edits }) => edits.length === 0 || edits.some(({ file }) => saved.has(file))),
+    );
   }
 
   /** Takes one step at once, as a quick fix does. */
@@ -51,7 +53,9 @@ export class WorkspaceFixes implements vscode.Disposable {
         throw new LensError('bad-input', `The version of ${step.name} could not be edited.`);
       }
       const line = (step.line ?? 1) - 1;
-      await vscode.window.showTextDocument(vscode.Uri.file(step.file), { selection: new vscode.Range(line, 0, line, 0) });
+      await vscode.window.showTextDocument(vscode.Uri.file(step.file), {
+        selection: new vscode.Range(line, 0, line, 0),
+      });
     }
     this.explain([step]);
   }
@@ -98,9 +102,11 @@ export class WorkspaceFixes implements vscode.Disposable {
     void vscode.window
       .showInformationMessage(plainLabel(sentences.filter(Boolean).join(' ')), ...choices)
       .then(async (choice) => {
-        if (choice) {
-          await saveEdited(steps);
-          await (choice === TYPE ? typeInTerminal(commands) : vscode.env.clipboard.writeText(lineOf(commands)));
+        await saveEdited(choice ? steps : []);
+        if (choice === TYPE) {
+          typeInTerminal(commands);
+        } else if (choice) {
+          await vscode.env.clipboard.writeText(lineOf(commands));
         }
       });
   }
@@ -122,6 +128,8 @@ export class WorkspaceFixes implements vscode.Disposable {
 /** A package manager reads the manifests from disk. */
 async function saveEdited(steps: readonly FixStep[]): Promise<void> {
   const files = new Set(steps.flatMap(({ file, edits }) => [file, ...edits.map((edit) => edit.file)]));
-  const unsaved = vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && files.has(uri.fsPath));
+  const unsaved = vscode.workspace.textDocuments.filter(
+    ({ isDirty, uri }) => isDirty && files.has(uri.fsPath),
+  );
   await Promise.all(unsaved.map(async (document) => document.save()));
 }

@@ -7,7 +7,14 @@ import type { Pipeline } from '../findings/pipeline';
 import { byPackage, groupsOf } from './groups';
 import { Installations } from './installation';
 import { PlanFiles } from './planFiles';
-import { type Changes, isMajorChange, stepsOfGroup, stepsOfSystemPackage, targetOf } from './steps';
+import {
+  type Changes,
+  isMajorChange,
+  parentVersionOf,
+  stepsOfGroup,
+  stepsOfSystemPackage,
+  targetOf,
+} from './steps';
 import { loadVulnerabilities } from './vulnerabilities';
 
 export interface PlanOptions {
@@ -53,11 +60,18 @@ export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): P
     upgraded.flatMap(({ group, to = '' }) =>
       group.packages
         .flatMap(({ installation }) => installation?.declarations ?? [])
-        .map(({ dependency }) => [dependency, isMajorChange(group, to) ? 'major' : 'minor'] as const),
+        .map(
+          ({ dependency }) =>
+            [dependency, { to, size: isMajorChange(group, to) ? 'major' : 'minor' }] as const,
+        ),
     ),
   );
   const steps = [
-    ...targets.flatMap((target) => stepsOfGroup(target.group, target, project, changes)),
+    ...targets.flatMap(({ group, ...target }) => {
+      const minimum = parentVersionOf(group, changes);
+      const final = minimum ? targetOf(group, level, vulnerabilities.of, minimum) : target;
+      return stepsOfGroup(group, final, project, changes);
+    }),
     ...system.flatMap(stepsOfSystemPackage),
   ]
     .filter(({ verdict }) => isWanted(verdict))

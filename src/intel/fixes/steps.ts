@@ -6,7 +6,7 @@ import { isAtLeast, type Verdict, worstFirst } from '../../core/verdict';
 import type { Dependency } from '../../project/dependencies/dependency';
 import { floorOf, raiseRequirement } from '../../project/dependencies/requirements';
 import { compareVersions, isComparable, isMajorStep } from '../../project/dependencies/versions';
-import { chooseTarget } from '../../project/fixes/target';
+import { chooseTarget, isSingleArtifactPatch } from '../../project/fixes/target';
 import { commonFix } from '../commonFix';
 import type { Group } from './groups';
 import { rootsOf } from './installation';
@@ -24,13 +24,17 @@ export interface Target {
 }
 
 /** The direct dependencies that the plan upgrades. */
-export type Changes = ReadonlyMap<Dependency, 'minor' | 'major'>;
+export type Changes = ReadonlyMap<Dependency, { readonly to: string; readonly size: 'minor' | 'major' }>;
 
-/** Aims at the findings at the level. If none of those has a fix, it aims at the others. */
+/**
+ * Aims at the findings at the level. If none of those has a fix, it aims at the others.
+ * @param minimum The lowest version that may be chosen.
+ */
 export function targetOf(
   group: Group,
   level: Verdict,
   load: (affected: Affected) => Vulnerabilities,
+  minimum?: string,
 ): Target {
   const { packages, bystanders } = group;
   const [{ ecosystem }] = packages;
@@ -47,7 +51,7 @@ export function targetOf(
   const chosen = chooseTarget({
     ecosystem,
     installed,
-    floor: floorAbove(group, installed),
+    floor: highest(group, [floorAbove(group, installed), minimum]),
     wanted: [...wanted],
     others: known
       .flatMap(({ ofFindings, others }) => [...ofFindings.values(), ...others])
@@ -83,6 +87,21 @@ function floorAbove(group: Group, installed: string | null): string | undefined 
   return floor === installed ? undefined : floor;
 }
 
+/**
+ * The new version of a Maven parent that is released together with this transitive artifact, as
+ * `spring-webmvc` is with `spring-beans`. An override below it would break the upgraded parent.
+ */
+export function parentVersionOf({ packages: [own] }: Group, changes: Changes): string | undefined {
+  const groupId = (name: string): string | undefined => name.split(':')[0];
+  const roots = own.ecosystem === 'Maven' && own.installation ? rootsOf(own.installation) : [];
+  return roots
+    .filter(
+      ({ dependency: { name, version } }) => version === own.version && groupId(name) === groupId(own.name),
+    )
+    .map(({ dependency }) => changes.get(dependency)?.to)
+    .find((version) => version !== undefined && !isSingleArtifactPatch(version));
+}
+
 export function isMajorChange({ packages }: Group, to: string): boolean {
   return packages.some(({ ecosystem, version }) => version !== null && isMajorStep(ecosystem, version, to));
 }
@@ -104,7 +123,10 @@ export function stepsOfGroup(group: Group, target: Target, project: PlanFiles, c
     if (!installation?.entries.length) {
       return [];
     }
-    const roots = rootsOf(installation).map((root) => ({ ...root, change: changes.get(root.dependency) }));
+    const roots = rootsOf(installation).map((root) => ({
+      ...root,
+      change: changes.get(root.dependency)?.size,
+    }));
     const upgrade = { ...installation, project, ecosystem, name, from, to, roots };
     return [remedyFor(upgrade, findings[0]?.usage.direct ?? null)];
   });

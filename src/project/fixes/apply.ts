@@ -1,19 +1,9 @@
-import type { FileChange } from '../../core/fileChange';
-import type { Addition, FixPlan, FixStep, ManifestEdit } from '../../core/fixPlan';
-import { distinctBy, indexBy } from '../../core/lists';
+import type { Addition, ManifestEdit } from '../../core/fixPlan';
+import { distinctBy } from '../../core/lists';
 import type { TextEdit } from '../../core/span';
 import { applyEdits, Lines } from '../suppressions/layout/lines';
 import { setValue } from './setValue';
 import { addManagedDependency, addPackageItem } from './xmlAdditions';
-
-/** The new text of each manifest that these steps of the plan edit. */
-export function changesOf({ texts }: FixPlan, steps: readonly FixStep[]): FileChange[] {
-  const edits = steps.flatMap((step) => step.edits);
-  return [...indexBy(edits, ({ file }) => [file])].map(([file, ofFile]) => {
-    const before = texts.get(file) ?? null;
-    return { file, before, after: editManifest(before ?? '', ofFile) };
-  });
-}
 
 /** The text of one manifest after these edits. Throws a `LensError` if an addition has no place in it. */
 export function editManifest(text: string, edits: readonly ManifestEdit[]): string {

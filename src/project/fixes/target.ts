@@ -57,8 +57,7 @@ export function chooseTarget(request: TargetRequest): string | undefined {
     installed === null || !isMajorStep(ecosystem, installed, version);
 
   const stable = known.filter((version) => !isPrerelease(ecosystem, version));
-  // A fourth number marks the patch of one artifact, which the others of a shared version don't have.
-  const common = request.isShared ? stable.filter((version) => !/^\d+(?:\.\d+){3}/.test(version)) : stable;
+  const common = request.isShared ? stable.filter((version) => !isSingleArtifactPatch(version)) : stable;
   const candidates = [common, stable, known].map((list) => list.filter(clears)).find(({ length }) => length);
   if (!candidates) {
     const cleared = (version: string): number => fixable.filter((each) => !each.affects(version)).length;
@@ -79,6 +78,11 @@ export function chooseTarget(request: TargetRequest): string | undefined {
     onMajor.find((version) => isBest(version, onMajor)) ??
     candidates.find((version) => isBest(version, candidates))
   );
+}
+
+/** A fourth number marks the patch of one artifact, which those released with it don't have. */
+export function isSingleArtifactPatch(version: string): boolean {
+  return /^\d+(?:\.\d+){3}/.test(version);
 }
 
 function isPrerelease(ecosystem: Ecosystem, version: string): boolean {

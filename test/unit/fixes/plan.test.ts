@@ -7,15 +7,25 @@ import { argumentsOf, commandsOf } from '../../../src/core/fixPlan';
 import { describeNotes, describeStep } from '../../../src/core/fixWording';
 import { oneLine } from '../../../src/core/escape';
 import { commandLine } from '../../../src/core/shell';
+import { changesOf } from '../../../src/intel/fixes/changes';
 import { planFixes } from '../../../src/intel/fixes/plan';
 import { readDependencies } from '../../../src/project/dependencies/formats';
 import { allows } from '../../../src/project/fixes/allows';
-import { changesOf } from '../../../src/project/fixes/apply';
+
 import { advisoryFolder, osvRecord } from '../../support/advisories';
 import { runCli } from '../../support/cli';
 import { testEngine } from '../../support/engine';
 import { IDS, startFeedServer } from '../../support/feedServer';
-import { dependencies, dependency, managed, modules, parent, pom, properties } from '../../support/maven';
+import {
+  dependencies,
+  dependency,
+  install,
+  managed,
+  modules,
+  parent,
+  pom,
+  properties,
+} from '../../support/maven';
 import { openPipeline } from '../../support/pipeline';
 import { npmLockfile, trivyReport } from '../../support/scans';
 import { tempFolder } from '../../support/temp';
@@ -230,6 +240,32 @@ describe('the fix plan', () => {
     );
     assert.deepEqual(Object.keys(edited), ['pom.xml']);
     assert.match(edited['pom.xml'], /<v>2\.10\.2<\/v>/);
+  });
+
+  it('never overrides a Maven artifact below the parent that is released with it', async () => {
+    const home = install(tempFolder(), {
+      'org.x:web:1.0': [dependencies(dependency('org.x:core:1.0'))],
+      'org.x:core:1.0': [],
+    });
+    const findings = [
+      [IDS.likely, 'org.x:web', '1.0', '1.4'],
+      [IDS.exploited, 'org.x:core', '1.0', '1.2'],
+    ];
+    const cwd = tempFolder({
+      'pom.xml': pom('g:a:1', dependencies(dependency('org.x:web:1.0'))),
+      'trivy.json': trivyReport('pom.xml', 'pom', findings),
+    });
+    const steps = (
+      await runCli(['fix', '--json', '--private', '*'], {
+        cwd,
+        mirror: feeds.url,
+        env: { HOME: home, USERPROFILE: home },
+      })
+    ).json();
+    assert.deepEqual(
+      steps.map(({ action, to }) => `${action} ${to}`),
+      ['override 1.4', 'upgrade 1.4'],
+    );
   });
 
   it('manages a Maven version that no local pom sets, in the layout of the file', async () => {
