@@ -96,10 +96,10 @@ describe('checking dependencies', () => {
     const { page } = workbench;
     const onDisk = () => fs.readFileSync(path.join(folder, 'shop/package.json'), 'utf8');
     await workbench.runCommand('CVE Lens: Show Fix Plan');
-    await workbench.treeRows('Fix Plan').filter({ hasText: 'Upgrade dash from 1.0.0 to 1.0.5' }).click();
+    await workbench.treeRows('Fix Plan').filter({ hasText: 'Upgrade dash to 1.0.5' }).click();
     await workbench.treeRows('Fix Plan').filter({ hasText: 'Apply...' }).click();
     const preview = page.locator('.bulk-edit-panel');
-    await preview.getByRole('checkbox').first().check();
+    await preview.locator('input[type=checkbox]').first().check();
     assert.equal(onDisk(), MANIFEST);
     await preview.getByRole('button', { name: 'Apply' }).click();
     await eventually(() => onDisk() === MANIFEST.replace('1.0.0', '1.0.5'));

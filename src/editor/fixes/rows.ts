@@ -16,16 +16,24 @@ export function stepRow(step: FixStep, isOpen: boolean): Row {
     // The editor keeps a row collapsed for as long as its key stays.
     key: `${key} ${isOpen}`,
     stepKey: key,
-    label: stepTitle(step),
+    // The side bar is narrow, and the new version must not be cut off.
+    label: stepTitle(action === 'none' ? step : { ...step, from: null }),
     description: joinParts(stepEffect(step), place),
     icon: verdictIcon(verdict),
     iconLabel: VERDICT_LABELS[verdict],
-    tags: [edits.length > 0 && 'applicable', edits.length === 0 && step.command !== null && 'runnable', action === 'none' && 'unfixed'],
-    command: file === null ? undefined : openFile(file, line),
+    tags: [
+      edits.length > 0 && 'applicable',
+      edits.length === 0 && step.command !== null && 'runnable',
+      action === 'none' && 'unfixed',
+    ],
+
     isOpen,
     tooltip: () => [`${joinParts(describeStep(step), place)}.`, ...describeNotes(step)].join(' '),
     children: (page) => [
       ...actionRows(step),
+      ...(file && place
+        ? [actionRow('go-to-file', { ...openFile(file, line), title: place }, step.from ?? undefined)]
+        : []),
       ...(path.length > 1 ? [noteRow(`Through ${path.join(' → ')}`)] : []),
       ...describeNotes(step).map((note) => noteRow(note)),
       ...page.of(findingsOf(step), findingRow),
@@ -37,8 +45,18 @@ function actionRows({ key: stepKey, action, edits, command: after }: FixStep): R
   const files = [...new Set(edits.map(({ file }) => vscode.workspace.asRelativePath(file)))].join(', ');
   return [
     files && actionRow('edit', command('Apply...', 'cveLens.applyFixStep', { stepKey }), files),
-    after && actionRow('terminal', command(lineOf([after]), 'cveLens.typeFixCommand', { stepKey }), 'type in a terminal'),
-    action === 'none' && actionRow('bell-slash', command('Suppress...', 'cveLens.suppressUnfixed', { stepKey }), 'with an expiry'),
+    after &&
+      actionRow(
+        'terminal',
+        command(lineOf([after]), 'cveLens.typeFixCommand', { stepKey }),
+        'type in a terminal',
+      ),
+    action === 'none' &&
+      actionRow(
+        'bell-slash',
+        command('Suppress...', 'cveLens.suppressUnfixed', { stepKey }),
+        'with an expiry',
+      ),
   ].flatMap((row) => (row ? [row] : []));
 }
 

@@ -32,10 +32,15 @@ export class WorkspaceFixes implements vscode.Disposable {
       throw new LensError('not-found', 'The fix plan has nothing to apply.');
     }
     const { edit, changes } = await prepareEdit(changesOf(plan, steps), PREVIEW);
-    if (changes.length > 0 && !(await vscode.workspace.applyEdit(edit, { isRefactoring: true }))) {
+    const isApplied = changes.length > 0 && (await vscode.workspace.applyEdit(edit, { isRefactoring: true }));
+    const saved = new Set((await this.applier.saveApplied(isApplied ? changes : [])).map(({ file }) => file));
+    if (changes.length > 0 && saved.size === 0) {
+      // The preview starts with nothing selected, which is easy to miss.
+      void vscode.window.showInformationMessage(
+        'No file was changed. To change one, select it in the preview before you apply.',
+      );
       return;
     }
-    const saved = new Set((await this.applier.saveApplied(changes)).map(({ file }) => file));
     this.explain(
       steps.filter(({ edits }) => edits.length === 0 || edits.some(({ file }) => saved.has(file))),
     );
