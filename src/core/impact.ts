@@ -51,6 +51,11 @@ export function byImpact(a: Impact, b: Impact): number {
   return STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status);
 }
 
+/** The fix plan has a step only for a finding that counts. */
+export function hasUpgrade({ findingId, isSuppressed, file, fixedVersion }: ProjectPackage): boolean {
+  return findingId !== null && !isSuppressed && file !== null && fixedVersion !== null;
+}
+
 export function isPending({ status, problems }: Impact): boolean {
   return status === 'unknown' && problems[0]?.code === 'project-loading';
 }

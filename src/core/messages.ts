@@ -101,6 +101,7 @@ export const FromWebviewSchema = v.variant('type', [
       'watch',
       'unwatch',
       'openFile',
+      'showFixPlan',
       'suppress',
       'unsuppress',
       'signIn',

@@ -53,5 +53,6 @@ export function answerMarkdown(answer: Answer, session: Session, hover?: HoverPa
     'cveLens.watch',
     'cveLens.unwatch',
     'cveLens.refresh',
+    'cveLens.showFixPlan',
   ]);
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { escapeMarkdown } from '../../core/escape';
-import { type Impact, isPending, type ProjectPackage } from '../../core/impact';
+import { hasUpgrade, type Impact, isPending, type ProjectPackage } from '../../core/impact';
 import {
   affectedPackages,
   CHECKING,
@@ -32,6 +32,7 @@ export function impactMarkdown(impact: Impact | undefined): string {
   return [
     `$(${IMPACT_ICONS[impact.status]}) **${IMPACT_TITLES[impact.status]}:**`,
     first ? affectedMarkdown(first) : escapeMarkdown(describeImpact(impact, showPath)),
+    first && hasUpgrade(first) && commandLink('Upgrade', 'cveLens.showFixPlan', impact.id),
     others.length > 0 &&
       `· ${commandLink(count(others.length, 'more place'), 'cveLens.showDetail', impact.id)}`,
     note && `*${escapeMarkdown(truncate(describeProblem(note), MAX_NOTE_LENGTH))}*`,

@@ -196,6 +196,9 @@ export class Panel implements vscode.Disposable {
       case 'openFile':
         await openFile(listedFinding(this.services.findings, this.route.id));
         break;
+      case 'showFixPlan':
+        await execute('cveLens.showFixPlan', this.route.id);
+        break;
       case 'openPackage':
         await openFile((await this.services.findings.impacts.get(this.route.id)).packages[message.index]);
         break;

@@ -1,5 +1,11 @@
 import type { VNode } from 'preact';
-import { type Impact, type ImpactStatus, isPending, type ProjectPackage } from '../../core/impact';
+import {
+  hasUpgrade,
+  type Impact,
+  type ImpactStatus,
+  isPending,
+  type ProjectPackage,
+} from '../../core/impact';
 import {
   affectedPackages,
   CHECKING,
@@ -69,7 +75,12 @@ function AffectedPackage({ used, index }: { used: ProjectPackage; index: number 
       ) : (
         asset
       )}
-      . {fixSentence(used)}
+      . {fixSentence(used)}{' '}
+      {hasUpgrade(used) && (
+        <button class="link" onClick={() => send({ type: 'showFixPlan' })}>
+          Upgrade
+        </button>
+      )}
     </span>
   );
 }
