@@ -5,22 +5,13 @@ import { DAY, dayOf } from '../../src/core/time';
 import { eventually, retry } from '../support/eventually';
 import { IDS, startFeedServer } from '../support/feedServer';
 import { gitRepository } from '../support/git';
+import { grypeReport, packageLock, trivyReport } from '../support/reports';
+import { sidebarView } from '../support/sidebar';
 import { startWorkbench } from '../support/workbench';
 
-const REPORT = {
-  SchemaVersion: 2,
-  ArtifactName: '.',
-  ArtifactType: 'filesystem',
-  Results: [
-    {
-      Target: 'requirements.txt',
-      Type: 'pip',
-      Vulnerabilities: [
-        { VulnerabilityID: IDS.likely, PkgName: 'widget', InstalledVersion: '1.0.0', Severity: 'HIGH' },
-      ],
-    },
-  ],
-};
+const LOCKFILE = 'package-lock.json';
+const GHSA = 'GHSA-5555-6666-7777';
+const GRYPE_RULES = 'ignore: []\n';
 
 describe('suppressions in the window', () => {
   let feeds, workbench, folder;
@@ -30,11 +21,20 @@ describe('suppressions in the window', () => {
     const repository = gitRepository();
     repository.commit('2018-05-10', {
       'old/.trivyignore': `${IDS.unlikely}\n${IDS.exploited}\n`,
-      'requirements.txt': 'widget==1.0.0\n',
-      'trivy.json': JSON.stringify(REPORT),
+      [LOCKFILE]: packageLock({ widget: '1.0.0', gadget: '1.0.0' }),
+      'trivy.json': trivyReport(LOCKFILE, [
+        { id: GHSA, aliases: [IDS.likely] },
+        { id: IDS.exploitAvailable, name: 'gadget' },
+      ]),
+      'grype.json': grypeReport(LOCKFILE, [{ id: IDS.likely }]),
+      '.grype.yaml': GRYPE_RULES,
     });
     folder = repository.folder;
-    workbench = await startWorkbench({ folder, trust: false, settings: { 'cveLens.feedMirror': feeds.url } });
+    workbench = await startWorkbench({
+      folder,
+      trust: false,
+      settings: { 'cveLens.feedMirror': feeds.url, 'files.autoSave': 'off' },
+    });
   });
 
   after(async () => {
@@ -64,29 +64,125 @@ describe('suppressions in the window', () => {
     await workbench.page.locator('.view-line', { hasText: `exp:${dayOf(Date.now() + 30 * DAY)}` }).waitFor();
   });
 
-  it("suppresses a finding in a new file of its scanner's, and undoes that", async () => {
-    const file = path.join(folder, '.trivyignore');
-    const hoverOnFinding = async (words) => {
-      await workbench.openFile('requirements.txt');
-      return eventually(async () => {
-        const hover = await workbench.hoverOver('widget');
-        assert.match(await hover.innerText(), words);
-        return hover;
-      });
-    };
-    await (await hoverOnFinding(/Suppress\b/)).getByRole('link', { name: /^Suppress/ }).click();
-    await workbench.answer('Why is it safe', 'Tests only');
-    await workbench.answer('Expiry', '2999-01-01');
-    const entry = `# Tests only\n${IDS.likely} exp:2999-01-01 # reviewed:${dayOf(Date.now())}\n`;
-    await retry(() => assert.equal(fs.readFileSync(file, 'utf8'), entry));
-    await hoverOnFinding(/Ignored in \.trivyignore, line 2: Tests only/);
+  describe('Suppress', () => {
+    const at = (name) => path.join(folder, name);
+    const read = (name) => (fs.existsSync(at(name)) ? fs.readFileSync(at(name), 'utf8') : null);
+    const expectFiles = (trivy, grype) =>
+      retry(() => assert.deepEqual([read('.trivyignore'), read('.grype.yaml')], [trivy, grype]));
+    let findings;
+    const expectSuppressed = (amount) =>
+      amount > 0
+        ? findings.row(`Suppressed${amount}`).waitFor()
+        : findings.row('Suppressed').waitFor({ state: 'hidden' });
 
-    await workbench.page.keyboard.press('Escape');
-    await workbench.runCommand('View: Open Previous Recently Used Editor');
-    const written = workbench.page.locator('.view-line', { hasText: 'exp:2999' });
-    await written.click();
-    await workbench.page.keyboard.press('ControlOrMeta+z');
-    await written.waitFor({ state: 'hidden' });
+    before(async () => {
+      findings = sidebarView(workbench, 'Findings');
+      await workbench.runCommand('File: Revert File');
+      await workbench.runCommand('View: Show CVE Lens');
+    });
+
+    /** Keeps every file ticked. */
+    async function decide(decision) {
+      await workbench.pick(decision);
+      await workbench.quickPickRows('.grype.yaml').waitFor();
+      await workbench.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+    }
+
+    async function pressInHover(name) {
+      await workbench.openFile(LOCKFILE);
+      await retry(async () =>
+        (await workbench.hoverOver('widget')).getByRole('link', { name }).click({ timeout: 2000 }),
+      );
+    }
+
+    it('changes no file while one is broken or has unsaved edits', async () => {
+      fs.writeFileSync(at('.grype.yaml'), 'ignore: [\n');
+      await pressInHover(/^Suppress/);
+      await decide('Risk accepted');
+      await workbench.notifications(/\.grype\.yaml: .*not valid YAML/).waitFor();
+      await expectFiles(null, 'ignore: [\n');
+
+      fs.writeFileSync(at('.grype.yaml'), GRYPE_RULES);
+      await workbench.openFile('.grype.yaml');
+      await workbench.clickOn('ignore');
+      await workbench.page.keyboard.press('ControlOrMeta+End');
+      await workbench.page.keyboard.type('# Mine');
+      await pressInHover(/^Suppress/);
+      await decide('Risk accepted');
+      await workbench.notifications(/\.grype\.yaml: It has unsaved changes/).waitFor();
+      await expectFiles(null, GRYPE_RULES);
+      await workbench.openFile('.grype.yaml');
+      await workbench.clickOn('Mine');
+      await workbench.runCommand('File: Revert File');
+      await workbench.runCommand('Notifications: Clear All Notifications');
+    });
+
+    it('writes the file of each scanner, and one undo takes that back on disk', async () => {
+      await pressInHover(/^Suppress/);
+      await decide('Risk accepted');
+      await workbench.answer('Why is it safe', 'Tests only');
+      await workbench.answer('Expiry', '2999-01-01');
+      await expectSuppressed(1);
+      assert.equal(
+        read('.trivyignore'),
+        `# Tests only\n${GHSA} exp:2999-01-01 # reviewed:${dayOf(Date.now())}\n`,
+      );
+      assert.match(read('.grype.yaml'), new RegExp(`${IDS.likely}[^]*widget[^]*Tests only`));
+
+      await workbench.page.keyboard.press('ControlOrMeta+z');
+      await expectFiles(null, GRYPE_RULES);
+      await expectSuppressed(0);
+    });
+
+    it('takes one reason for several rows, and Unsuppress removes the entries of one', async () => {
+      await workbench.runCommand('Notifications: Clear All Notifications');
+      if ((await findings.rows('gadget').count()) === 0) {
+        await findings.expand('Exploit available');
+      }
+      await findings.row('widget').click({ modifiers: ['ControlOrMeta'] });
+      await findings.row('gadget').click({ modifiers: ['ControlOrMeta'] });
+      await findings.pressOnRow('gadget', 'Suppress');
+      await decide('The vulnerable code never runs');
+      await workbench.answer('Why is it safe', 'Unused');
+      await workbench.answer('Expiry', '');
+      await workbench.answer('Who is the author', 'Security team');
+      await expectSuppressed(2);
+      const products = () =>
+        JSON.parse(read('openvex.json')).statements.map((each) => each.products[0]['@id']);
+      assert.deepEqual(products(), ['pkg:npm/widget@1.0.0', 'pkg:npm/gadget@1.0.0']);
+
+      await pressInHover('Unsuppress');
+      await expectSuppressed(1);
+      assert.deepEqual(products(), ['pkg:npm/gadget@1.0.0']);
+      assert.deepEqual((read('.trivyignore') + read('.grype.yaml')).match(/(CVE|GHSA)-\S+/g), [
+        IDS.exploitAvailable,
+      ]);
+
+      await workbench.notifications('Removed 3 entries').getByRole('button', { name: 'Undo' }).click();
+      await expectSuppressed(2);
+      assert.equal(products().length, 2);
+    });
+
+    it("warns of an id that the scanner won't apply, and adds the right one with a quick fix", async () => {
+      const line = `${IDS.likely} # reviewed:2026-07-02`;
+      fs.writeFileSync(at('.trivyignore'), `# Old reason\n${line}\n`);
+      await workbench.openFile('.trivyignore');
+      await eventually(async () => {
+        const hover = await workbench.hoverOver(IDS.likely);
+        return (await hover.innerText()).includes(`Trivy reports this as ${GHSA}`);
+      });
+      await workbench.clickOn(IDS.likely);
+      await workbench.page.keyboard.press('ControlOrMeta+.');
+      await workbench.page.locator('.action-widget').getByText(`Add ${GHSA}`).waitFor();
+      await workbench.page.keyboard.press('Enter');
+      await retry(() =>
+        assert.equal(
+          read('.trivyignore'),
+          `# Old reason\n${line}\n\n# Old reason\n${GHSA} # reviewed:2026-07-02\n`,
+        ),
+      );
+      await workbench.page.locator('.squiggly-warning').waitFor({ state: 'hidden' });
+    });
   });
 
   it("says in the review's title how old its data is, and when a file could not be read", async () => {
