@@ -146,6 +146,31 @@ dependencies { constraints { api 'a:root-only:1' } }`,
     ]);
   });
 
+  it('use a forced version, and a constraint above the declared version', async () => {
+    const { rows, declarationOf } = await inventoryOf({
+      'settings.gradle': '',
+      'build.gradle': `allprojects { configurations.all { resolutionStrategy.force 'a:down:1', 'a:unused:1' } }
+configurations.all { resolutionStrategy { forcedModules = ['a:kept:8'] } }
+dependencies { api 'a:kept:2' }`,
+      'app/build.gradle.kts': `dependencies {
+  api("a:down:2", "a:up:2", "a:kept:2", "a:strict:2", "a:computed:2")
+  constraints { api("a:strict") { version { strictly("4") } } }
+}
+configurations { configureEach { resolutionStrategy { force("a:up:3", "a:computed:$unknown") } } }
+configurations.testRuntimeClasspath { resolutionStrategy.force("a:kept:9") }
+buildscript { configurations.all { resolutionStrategy.force("a:kept:9") } }`,
+    });
+    assert.deepEqual(rows('build.gradle'), ['3 a:kept 8']);
+    assert.deepEqual(rows('app/build.gradle.kts'), [
+      '2 a:down 1',
+      '2 a:up 3',
+      '2 a:kept 2',
+      '2 a:strict 4',
+      '2 a:computed ?',
+    ]);
+    assert.match(declarationOf('app/build.gradle.kts', 'a:down') ?? '', /^build.gradle: .*force 'a:down:1$/);
+  });
+
   it('list the libraries of a version catalog', () => {
     assert.deepEqual(build.rows('gradle/libs.versions.toml'), [
       '5 c:web 4.0',

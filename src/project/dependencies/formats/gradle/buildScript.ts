@@ -4,10 +4,13 @@ import type { Span } from '../../../../core/span';
 import { syntaxError } from '../../../syntax/errors';
 import type { ReadContext } from '../../context';
 import type { Entry, Listing, ListingProblem } from '../../dependency';
+import { compareVersions } from '../../versions';
+import { exactVersion } from '../intervals';
 import { checkDependencyCount, MAX_INCLUDED_FILES } from '../limits';
 import { cycleProblem, includeProblem, tryParse } from '../relatedFiles';
 import { type Catalog, parseCatalog } from './catalog';
 import { isDevelopment } from './configurations';
+import { forcedIn } from './forced';
 import { entryOf, isCoordinates, type Library } from './library';
 import { type Declared, Notations } from './notations';
 import { Scope, valueOf } from './scope';
@@ -72,8 +75,11 @@ class ScriptReader {
   private readonly scope: Scope;
   private readonly notations: Notations;
   private readonly applied = new Set<string>();
-  private readonly declared: (Library & { span: Span; dev: boolean })[] = [];
+  private readonly declared: (Library & { span: Span; dev: boolean; key: string })[] = [];
   private readonly managed = new Map<string, Library['version']>();
+  /** These two are by `ruleKey`. */
+  private readonly constrained = new Map<string, Library['version']>();
+  private readonly forced = new Map<string, Library['version']>();
 
   constructor(
     private readonly context: ReadContext,
@@ -94,10 +100,10 @@ class ScriptReader {
   }
 
   get entries(): Entry[] {
-    return this.declared.map(({ name, version = this.managed.get(name), span, dev }) => ({
-      ...entryOf({ name, version }, span, this.context.file),
-      dev,
-    }));
+    return this.declared.map(({ name, version = this.managed.get(name), span, dev, key }) => {
+      const used = this.forced.get(key) ?? higherOf(version, this.constrained.get(key));
+      return { ...entryOf({ name, version: used }, span, this.context.file), dev };
+    });
   }
 
   private walk(statements: readonly Phrase[], place: Place): void {
@@ -109,9 +115,12 @@ class ScriptReader {
         this.apply(statement, place);
       }
       const isInDependencies = place.blocks.includes('dependencies') || word === 'dependencies.add';
-      const isInherited =
-        setsVersions(place) && place.blocks.some((name) => /^(all|sub)projects$/.test(name));
-      const isDeclaring = isInDependencies && !isAssignment && (!place.isOuter || isInherited);
+      const hasRules = !place.isOuter || place.blocks.some((name) => /^(all|sub)projects$/.test(name));
+      if (hasRules && word.startsWith('configurations')) {
+        this.force(statement, place);
+      }
+      const isDeclaring =
+        isInDependencies && !isAssignment && (setsVersions(place) ? hasRules : !place.isOuter);
       if (RULE_BLOCKS.test(word) || (isDeclaring && this.declare(statement, place))) {
         continue;
       }
@@ -147,13 +156,23 @@ class ScriptReader {
         : [{ name: `${configuration}()`, phrase: statement }];
     checkDependencyCount(this.declared.length + this.managed.size + found.length);
     for (const { name, version, phrase } of found) {
+      const key = ruleKey(place, name);
       if (!setsVersions(place)) {
-        this.declared.push({ name, version, span: appliedAt ?? spanOf(phrase), dev });
+        this.declared.push({ name, version, span: appliedAt ?? spanOf(phrase), dev, key });
       } else if (!dev) {
         this.managed.set(name, version);
+        if (blocks.includes('constraints')) {
+          this.constrained.set(key, version);
+        }
       }
     }
     return true;
+  }
+
+  private force(statement: Phrase, place: Place): void {
+    for (const { name, version } of this.notations.read(forcedIn(statement), [], place.file)) {
+      checkDependencyCount(this.forced.set(ruleKey(place, name), version).size);
+    }
   }
 
   /** Follows `apply from: "other.gradle"`. */
@@ -207,6 +226,18 @@ const asText = (text: string): string => text;
 
 function setsVersions({ blocks }: Place): boolean {
   return blocks.some((name) => VERSION_BLOCKS.includes(name));
+}
+
+/** A rule for the build's own plugins, or for other projects, does not change this project's versions. */
+function ruleKey({ blocks, isOuter }: Place, name: string): string {
+  const apart = isOuter ? /^buildscript$/ : /^(buildscript|subprojects|project|configure)$/;
+  return [...blocks.filter((block) => apart.test(block)), name].join(' ');
+}
+
+/** Gradle resolves a conflict to the higher version. */
+function higherOf(declared: Library['version'], constraint: Library['version']): Library['version'] {
+  const [own, other] = [declared, constraint].map((version) => version && exactVersion(version.text));
+  return own && other && compareVersions('Maven', other, own) > 0 ? constraint : declared;
 }
 
 function topOf(file: string, isOuter: boolean): Place {
