@@ -103,6 +103,7 @@ const KINDS = {
     subfolder: 'obj',
     isBuildOutput: true,
   }),
+  'app.deps.json': lockfile('NuGet', 'dotnet build', { names: ['*.deps.json'] }),
 
   'action.yml': manifest('GitHub Actions', undefined, {
     names: ['action.yml', 'action.yaml', '.github/workflows/*.yml', '.github/workflows/*.yaml'],

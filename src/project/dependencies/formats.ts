@@ -9,6 +9,7 @@ import { readCargoLock } from './formats/cargoLock';
 import { readCargoToml } from './formats/cargoToml';
 import { readComposerJson } from './formats/composerJson';
 import { readComposerLock } from './formats/composerLock';
+import { readDepsJson } from './formats/dotnet/depsJson';
 import { readPackagesConfig } from './formats/dotnet/packagesConfig';
 import { readPackagesLock } from './formats/dotnet/packagesLock';
 import { readProjectFile, readSharedFile } from './formats/dotnet/project';
@@ -74,6 +75,7 @@ const READERS: Record<FormatName, Reader> = {
   'packages.config': readPackagesConfig,
   'packages.lock.json': readPackagesLock,
   'project.assets.json': readProjectAssets,
+  'app.deps.json': readDepsJson,
   'action.yml': readGithubActions,
   'bom.json': readSbom,
 };

@@ -167,4 +167,39 @@ describe('.NET projects', () => {
       'include-unreadable',
     ]);
   });
+
+  it("list the packages of a built program's deps.json, and skip another tool's", async () => {
+    const runtime = 'runtimepack.Core.Runtime/8.0.1';
+    const { packages, problems, files } = await inventoryOf({
+      'App.deps.json': JSON.stringify({
+        targets: {
+          net8: {
+            'App/1.0.0': { dependencies: { Web: '2.0.0' } },
+            'Web/2.0.0': { dependencies: { Json: '3.0.0' } },
+          },
+        },
+        libraries: {
+          'App/1.0.0': { type: 'project' },
+          'Web/2.0.0': { type: 'package' },
+          'Json/3.0.0': { type: 'package' },
+          [runtime]: { type: 'runtimepack' },
+        },
+      }),
+      'bundle.deps.json': '["a.js"]',
+      'cut.deps.json': '{"runtimeTarget": {}}',
+    });
+    assert.deepEqual(
+      packages.map(({ name, version, path }) => [name, version, path]),
+      [
+        ['Web', '2.0.0', ['Web']],
+        ['Json', '3.0.0', ['Web', 'Json']],
+        ['Core.Runtime', '8.0.1', []],
+      ],
+    );
+    assert.deepEqual(
+      files.map(({ status }) => status),
+      ['read', 'unreadable'],
+    );
+    assert.equal(problems.length, 1);
+  });
 });
