@@ -29,7 +29,7 @@ export async function withEngine<T>(
   });
   const throttling = new Set<string>();
   engine.events.on('problems', () => {
-    for (const [source, { kind }] of engine.gate.problems) {
+    for (const [source, { kind }] of engine.limiter.problems) {
       // Waiting out a rate limit would otherwise look like a hang.
       if (kind === 'throttled' && !throttling.has(source)) {
         throttling.add(source);

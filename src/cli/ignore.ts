@@ -56,8 +56,8 @@ async function matchingFindings(
   const matching = selectFindings(findings, id, packageName);
   if (matching.length === 0) {
     const what = packageName === undefined ? id : `${id} in the package ${packageName}`;
-    const doubt = failures.length > 0 ? ' Not everything could be checked.' : '';
-    throw new LensError('not-found', `No finding matches ${what}, so nothing was written.${doubt}`);
+    const caveat = failures.length > 0 ? ' Not everything could be checked.' : '';
+    throw new LensError('not-found', `No finding matches ${what}, so nothing was written.${caveat}`);
   }
   return matching;
 }

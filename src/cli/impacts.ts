@@ -30,14 +30,14 @@ export async function listImpacts(
     { lookUp: { storedOnly: true } },
   );
   const needsAction = impacts.some(({ status }) => status === 'affected');
-  const gaps = needsAction ? [] : impacts.flatMap(({ problems }) => problems);
-  process.exitCode = exitStatusOf({ problems: [...malformed, ...gaps], needsAction, isGate: true });
+  const impactProblems = needsAction ? [] : impacts.flatMap(({ problems }) => problems);
+  process.exitCode = exitStatusOf({ problems: [...malformed, ...impactProblems], needsAction, isGate: true });
 
   for (const impact of options.json ? impacts : impacts.toSorted(byImpact)) {
     await (options.json ? printRows(impact) : printReadable(impact));
   }
-  const unsaid = impacts.flatMap((impact) => (options.json ? impact.problems : notPrinted(impact)));
-  distinctBy([...malformed, ...unsaid], (problem) => JSON.stringify(problem)).forEach(warnOfProblem);
+  const notShown = impacts.flatMap((impact) => (options.json ? impact.problems : notPrinted(impact)));
+  distinctBy([...malformed, ...notShown], (problem) => JSON.stringify(problem)).forEach(warnOfProblem);
 }
 
 async function printRows({ id, status, packages }: Impact): Promise<void> {

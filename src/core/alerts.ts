@@ -4,7 +4,7 @@ import { decidingScore, modelName, type Scoring } from './models';
 import { type CveRecord, CveRecordSchema, RECORD_STATES } from './records';
 import type { SourceName } from './sources';
 import { toDay } from './time';
-import { hasExploit, isExploited, replacementsOf, silentSource } from './verdict';
+import { hasExploit, isExploited, replacementsOf, unavailableSource } from './verdict';
 import { formatCvss, formatScore } from './wording';
 
 /** What a CVE was like at its last check. A member is absent until its feed has answered. */
@@ -30,7 +30,7 @@ export interface Alert {
 
 /** A feed that is unavailable, or that has dropped a score or a rating, leaves its part as it was. */
 export function nextBaseline(before: Baseline, record: CveRecord): Baseline {
-  const answered = (...feeds: SourceName[]): boolean => !silentSource(record, ...feeds);
+  const answered = (...feeds: SourceName[]): boolean => !unavailableSource(record, ...feeds);
   const scores = record.scores ?? {};
   return {
     ...before,

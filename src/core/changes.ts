@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { cvssVersion, metricsInWords } from './cvss';
+import { cvssVersion, describeMetrics } from './cvss';
 import { chooseModel, modelName } from './models';
 import { type Change, type Cvss, CvssSchema, isObject, type Score, ScoreSchema } from './records';
 import { toDay, toTimestamp } from './time';
@@ -11,7 +11,7 @@ export interface ChangeLine {
   readonly text: string;
 }
 
-export interface WordedChange {
+export interface ChangeSummary {
   readonly at: string | null;
   readonly lines: readonly ChangeLine[];
 }
@@ -23,7 +23,7 @@ const CvssListSchema = v.nullish(v.array(CvssSchema), []);
 const ScoresSchema = v.nullish(v.record(v.string(), v.nullish(ScoreSchema)), {});
 
 /** An entry of the change history in plain words, without its record. */
-export function changeInWords({ diff, generated_at }: Change): WordedChange {
+export function summarizeChange({ diff, generated_at }: Change): ChangeSummary {
   const lines = Object.entries(diff ?? {}).flatMap(([key, member]) => memberLines(key, member));
   return {
     at: toTimestamp(generated_at),
@@ -35,7 +35,7 @@ export function changeInWords({ diff, generated_at }: Change): WordedChange {
 }
 
 /** Entries without a date come last. */
-export function newestFirst(a: WordedChange, b: WordedChange): number {
+export function newestFirst(a: ChangeSummary, b: ChangeSummary): number {
   const [left, right] = [a.at ?? '', b.at ?? ''];
   return left < right ? 1 : left > right ? -1 : 0;
 }
@@ -114,7 +114,7 @@ function cvssLines(before: readonly Cvss[], after: readonly Cvss[]): ChangeLine[
 
 function rescoredLines(old: Cvss, now: Cvss): ChangeLine[] {
   const metricsOf = (entry: Cvss): Map<string, string> =>
-    new Map(metricsInWords(entry).map(({ name, value }) => [name, value]));
+    new Map(describeMetrics(entry).map(({ name, value }) => [name, value]));
   const [before, after] = [metricsOf(old), metricsOf(now)];
   const details = [...after]
     .filter(([name, value]) => before.has(name) && before.get(name) !== value)

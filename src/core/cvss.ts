@@ -81,7 +81,7 @@ export function metricsFromVector(vector: string): Record<string, string> {
 }
 
 /** An entry's base metrics in words. The vector fills in what the entry doesn't spell out. */
-export function metricsInWords(entry: Cvss): CvssMetric[] {
+export function describeMetrics(entry: Cvss): CvssMetric[] {
   const spelled = Object.entries(entry.metrics ?? {}).flatMap(([key, value]) =>
     value && typeof value === 'string' ? [[key, value] as const] : [],
   );

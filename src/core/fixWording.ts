@@ -14,7 +14,7 @@ import { count, formatNumber } from './wording';
 
 const VERBS = { upgrade: 'Upgrade', refresh: 'Refresh', override: 'Override' };
 
-const DANGERS: Partial<Record<Verdict, string>> = {
+const VERDICT_PHRASES: Partial<Record<Verdict, string>> = {
   exploited: 'exploited',
   likely: 'likely',
   'exploit-available': 'with an exploit',
@@ -33,7 +33,9 @@ const NOTES: Record<FixNote, string> = {
 
 /** "Upgrade jquery from 3.4.1 to 3.5.0". */
 export function stepTitle({ action, name, from, to, isMajor, notes }: FixStep): string {
- if (notes.includes('already-edited')) { return `Install ${name} ${to ?? ''}`; }
+  if (notes.includes('already-edited')) {
+    return `Install ${name} ${to ?? ''}`;
+  }
   if (action === 'none') {
     return `No fix for ${[name, from].filter(Boolean).join(' ')}`;
   }
@@ -46,8 +48,8 @@ export function stepEffect(step: FixStep): string {
   const amount =
     step.action === 'none' ? count(findings.length, 'finding') : `clears ${formatNumber(findings.length)}`;
   const worst = findings.filter(({ verdict }) => verdict === step.verdict).length;
-  const danger = DANGERS[step.verdict];
-  return danger ? `${amount}, ${formatNumber(worst)} ${danger}` : amount;
+  const phrase = VERDICT_PHRASES[step.verdict];
+  return phrase ? `${amount}, ${formatNumber(worst)} ${phrase}` : amount;
 }
 
 /** "Upgrade jquery from 3.4.1 to 3.5.0: clears 2, 1 exploited". */

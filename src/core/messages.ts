@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import type { Answer } from './answer';
-import type { WordedChange } from './changes';
+import type { ChangeSummary } from './changes';
 import type { RatedFinding } from './findings';
 import type { Impact } from './impact';
 import type { Scoring } from './models';
@@ -21,19 +21,19 @@ const RouteSchema = v.object({
 
 export type Route = v.InferOutput<typeof RouteSchema>;
 
-const TrailSchema = v.object({
+const NavigationSchema = v.object({
   back: v.array(RouteSchema),
   current: RouteSchema,
   forward: v.array(RouteSchema),
 });
 
 /** A panel's navigation history. In `back` and `forward`, the nearest page comes first. */
-export type Trail = v.InferOutput<typeof TrailSchema>;
+export type Navigation = v.InferOutput<typeof NavigationSchema>;
 
 /** What restores a panel after a window reload. */
 export const SavedPanelSchema = v.object({
   version: v.literal(1),
-  trail: TrailSchema,
+  trail: NavigationSchema,
   isReused: v.boolean(),
   /** The service that was in use. The panel is not restored with another source. */
   service: v.optional(v.string()),
@@ -53,7 +53,7 @@ export interface SectionValues {
   indicators: readonly CriticalIndicators[];
   malware: readonly MalwareHash[];
   scores: ScoreHistory;
-  changes: readonly WordedChange[];
+  changes: readonly ChangeSummary[];
   finding: ShownFinding;
   findingCves: readonly CveRecord[];
 }

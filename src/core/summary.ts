@@ -14,7 +14,7 @@ import {
   type Assessment,
   isExploited,
   replacementsOf,
-  silentSource,
+  unavailableSource,
   stateOf,
   worstFirst,
 } from './verdict';
@@ -171,7 +171,7 @@ function reasonsLine(record: CveRecord, { score }: Assessment): string {
 
 function cvssOrigin(record: CveRecord, { cvss }: Assessment): string {
   if (!cvss) {
-    return silentSource(record, 'cve-list', 'nvd') ? 'CVSS unknown' : 'No CVSS';
+    return unavailableSource(record, 'cve-list', 'nvd') ? 'CVSS unknown' : 'No CVSS';
   }
   const [source] = cvss.sources;
   return `CVSS${cvss.version ? ` v${truncate(cvss.version, 8)}` : ''}${source ? ` by ${truncate(source, 40)}` : ''}`;

@@ -65,12 +65,12 @@ export function hasExploit({ exploits }: CveRecord): boolean {
 }
 
 /** The first of these feeds that has not answered for a record. A silent service stands for them all. */
-export function silentSource(record: CveRecord, ...feeds: SourceName[]): SourceName | undefined {
+export function unavailableSource(record: CveRecord, ...feeds: SourceName[]): SourceName | undefined {
   return [...feeds, 'service' as const].find((name) => record.cve_lens?.missing?.includes(name));
 }
 
 export function isExploitationChecked(record: CveRecord): boolean {
-  return !silentSource(record, 'kev');
+  return !unavailableSource(record, 'kev');
 }
 
 export function replacementsOf(record: CveRecord): string[] {

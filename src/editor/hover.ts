@@ -28,7 +28,7 @@ export function registerHover(
         void impacts.get(found.id);
         const [engine] = await Promise.all([session.engine(), watchList.ready()]);
         const answer = await engine.lookUpOne(found.id, {
-          depth: 'glance',
+          depth: 'quick',
           priority: 'asked',
           timeoutMs: TIMEOUT_MS,
           graceMs: GRACE_MS,

@@ -34,7 +34,7 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
     const open = snapshot.findings.filter(isCounted);
     const problems = [
       ...new Set([
-        ...[...(engine?.gate.problems.values() ?? [])].map(({ message }) => message),
+        ...[...(engine?.limiter.problems.values() ?? [])].map(({ message }) => message),
         ...snapshot.problems.filter(isFailure).map(problemText),
       ]),
     ];

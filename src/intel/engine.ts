@@ -4,7 +4,7 @@ import type { Connection } from '../core/connection';
 import type { Intel } from '../core/intel';
 import type { Log } from '../core/log';
 import { FeedClient } from '../sources/feeds/client';
-import { Gate } from '../sources/gate';
+import { RequestLimiter } from '../sources/requestLimiter';
 import { type Fetch, Http } from '../sources/http';
 import { connectToService } from '../sources/service/client';
 import { AdvisoryDatabases } from '../store/advisories/databases';
@@ -38,7 +38,7 @@ export interface EngineOptions {
 interface EngineEvents {
   /** Newer data about this id is stored, or its request has failed. No id means any. */
   update: [id?: string];
-  /** `gate.problems` has changed. */
+  /** `limiter.problems` has changed. */
   problems: [];
 }
 
@@ -54,7 +54,7 @@ export class Engine implements IdLookUp {
   /** Aborts when the engine closes. */
   readonly signal: AbortSignal;
   readonly http: Http;
-  readonly gate: Gate;
+  readonly limiter: RequestLimiter;
   readonly feeds: FeedClient;
   readonly workers: Workers;
   readonly cache: Cache;
@@ -77,8 +77,8 @@ export class Engine implements IdLookUp {
     this.signal = this.lifetime.signal;
     setMaxListeners(0, this.signal);
     this.http = new Http({ fetch, log, offline, timeoutMs, signal: this.signal });
-    this.gate = new Gate(this.signal, () => this.events.emit('problems'));
-    this.feeds = new FeedClient(this.http, this.gate, options.feedMirror);
+    this.limiter = new RequestLimiter(this.signal, () => this.events.emit('problems'));
+    this.feeds = new FeedClient(this.http, this.limiter, options.feedMirror);
     this.workers = new Workers(options.workerScript);
     this.cache = new Cache(this.home, log);
     this.tables = new Tables(this.home, log);
@@ -86,8 +86,19 @@ export class Engine implements IdLookUp {
     this.history = new ObservedHistory(this.home, log);
     this.advisoryDatabases = new AdvisoryDatabases(this.home, log);
     this.service = connection && { url: connection.url, intel: connectToService(this.http, connection) };
-    const { home, signal, gate, feeds, workers, cache, tables, copy, history, advisoryDatabases, service } =
-      this;
+    const {
+      home,
+      signal,
+      limiter,
+      feeds,
+      workers,
+      cache,
+      tables,
+      copy,
+      history,
+      advisoryDatabases,
+      service,
+    } = this;
     const sources = new Sources({ home, log, signal, feeds, workers, cache, tables });
     this.sources = sources;
     this.answers = new Answers({
@@ -98,7 +109,7 @@ export class Engine implements IdLookUp {
       copy,
       history,
       advisoryDatabases,
-      service: service && serviceRecords(service, { sources, gate, signal }),
+      service: service && serviceRecords(service, { sources, limiter, signal }),
       onDidUpdate: (id) => this.events.emit('update', id),
     });
   }
@@ -120,7 +131,7 @@ export class Engine implements IdLookUp {
 
   retryFailures(): void {
     this.answers.forgetFailures();
-    this.gate.reset();
+    this.limiter.reset();
   }
 
   async close(): Promise<void> {

@@ -86,7 +86,7 @@ export class Database {
         throw error;
       }
       if (triesLeft > 1 && isDamage(error)) {
-        this.startAfresh();
+        this.recreate();
       } else if (triesLeft === 1 || sqliteCode(error) !== SQLITE.busy) {
         // SQLite doesn't wait when two processes create one file at once, so "busy" is tried again.
         throw new LensError('storage', `Could not use ${this.file}: ${messageOf(error)}.`, { cause: error });
@@ -133,7 +133,7 @@ export class Database {
     }
   }
 
-  private startAfresh(): void {
+  private recreate(): void {
     this.close();
     const aside = `${this.file}.damaged-${Date.now()}`;
     for (const suffix of ['', '-wal', '-shm']) {

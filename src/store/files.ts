@@ -6,11 +6,11 @@ import { codeOf } from '../core/errors';
 /** Readers see the old content or the new, never a part. `draft` must be on the same disk. */
 export async function replaceFile(file: string, draft: string, content: string): Promise<void> {
   await fs.promises.writeFile(draft, content, { flush: true });
-  await despiteReaders(() => fs.promises.rename(draft, file));
+  await retryWhileLocked(() => fs.promises.rename(draft, file));
 }
 
 export function removeFile(file: string): Promise<void> {
-  return despiteReaders(() => fs.promises.rm(file, { force: true }));
+  return retryWhileLocked(() => fs.promises.rm(file, { force: true }));
 }
 
 /** On Windows a file that another window still reads can't be removed. It goes the next time. */
@@ -21,7 +21,7 @@ export async function removeIfUnused(folder: string, names: readonly string[]): 
 }
 
 /** Windows refuses to touch a file during the moment in which a reader or a virus scanner has it open. */
-async function despiteReaders(change: () => Promise<void>, triesLeft = 40): Promise<void> {
+async function retryWhileLocked(change: () => Promise<void>, triesLeft = 40): Promise<void> {
   try {
     await change();
   } catch (error) {
@@ -29,6 +29,6 @@ async function despiteReaders(change: () => Promise<void>, triesLeft = 40): Prom
       throw error;
     }
     await sleep(50);
-    await despiteReaders(change, triesLeft - 1);
+    await retryWhileLocked(change, triesLeft - 1);
   }
 }

@@ -21,23 +21,27 @@ const EntrySchema = v.object({ entry: jsonColumn(ChangeSchema) });
 const IdSchema = v.object({ id: v.string() });
 
 /** What is followed: the feeds that each fact comes from, and the part of it whose change counts. */
-const FOLLOWED: { key: keyof Facts; feeds: string[]; essence: (facts: Facts) => unknown }[] = [
+const TRACKED: { key: keyof Facts; feeds: string[]; comparedPart: (facts: Facts) => unknown }[] = [
   {
     key: 'cvss',
     feeds: ['cve-list', 'nvd'],
-    essence: ({ cvss }) =>
+    comparedPart: ({ cvss }) =>
       [...new Set(cvss?.map(({ score, vector }) => JSON.stringify([score, vector])))].sort(),
   },
   {
     key: 'scores',
     feeds: ['epss'],
     // Percentiles drift every day as other CVEs come and go, which is no news about this one.
-    essence: ({ scores }) =>
+    comparedPart: ({ scores }) =>
       Object.entries(scores ?? {})
         .map(([model, each]) => [model, each?.score])
         .sort(),
   },
-  { key: 'known_exploited_added_at', feeds: ['kev'], essence: (facts) => facts.known_exploited_added_at },
+  {
+    key: 'known_exploited_added_at',
+    feeds: ['kev'],
+    comparedPart: (facts) => facts.known_exploited_added_at,
+  },
 ];
 
 /** The changes that this machine has seen in the CVEs that were looked at. No feed can give them again. */
@@ -87,9 +91,10 @@ export class ObservedHistory {
     const facts = { ...before };
     const diff: Record<string, unknown> = {};
     let isNews = false;
-    for (const { key, feeds, essence } of FOLLOWED) {
+    for (const { key, feeds, comparedPart } of TRACKED) {
       const now: Facts = { [key]: record[key] ?? null };
-      const isSame = key in before && JSON.stringify(essence(before)) === JSON.stringify(essence(now));
+      const isSame =
+        key in before && JSON.stringify(comparedPart(before)) === JSON.stringify(comparedPart(now));
       if (isSame || record.cve_lens?.missing?.some((feed) => feeds.includes(feed))) {
         continue;
       }

@@ -17,7 +17,7 @@ import { IdLink, LinkedText } from './parts/controls';
 import { FoldedText } from './parts/fold';
 import { Loaded, Notice, Part, Retry } from './parts/section';
 import { originText } from './parts/values';
-import { CveList, type Figure, Figures, ratingFigures, VerdictHeadline } from './parts/verdict';
+import { CveList, type Stat, Stats, ratingStats, VerdictHeadline } from './parts/verdict';
 import { isDescribed, reasonsFor } from './reasons';
 
 /** The details or the history of a CVE, or what an advisory of another kind leads to. */
@@ -101,9 +101,7 @@ function Overview({ answer, record, scoring, impact, isBrief }: OverviewProps): 
           Replaced by {replacements.flatMap((id, index) => [index > 0 && ', ', <IdLink key={id} id={id} />])}
         </Notice>
       )}
-      {record && isDescribed(record) && !isBrief && (
-        <Figures figures={figuresOf(record, assessment, scoring)} />
-      )}
+      {record && isDescribed(record) && !isBrief && <Stats stats={statsOf(record, assessment, scoring)} />}
       {action && !isBrief && (
         <p class="prose action-line">
           <strong>Required action</strong> <LinkedText text={action} ownId={answer.id} />
@@ -118,7 +116,7 @@ function Overview({ answer, record, scoring, impact, isBrief }: OverviewProps): 
   );
 }
 
-function figuresOf(record: CveRecord, assessment: Assessment, scoring: Scoring): Figure[] {
+function statsOf(record: CveRecord, assessment: Assessment, scoring: Scoring): Stat[] {
   const due = toDay(record.cve_lens?.kev?.due_date);
   const dates = [
     { label: 'Published', value: toDay(record.published_at) },
@@ -126,7 +124,7 @@ function figuresOf(record: CveRecord, assessment: Assessment, scoring: Scoring):
     { label: 'KEV due date', value: due, detail: due && due < dayOf(Date.now()) ? 'Passed' : undefined },
   ];
   return [
-    ...ratingFigures(assessment, scoring, record),
+    ...ratingStats(assessment, scoring, record),
     ...dates.flatMap(({ value, ...rest }) => (value ? [{ ...rest, value }] : [])),
   ];
 }

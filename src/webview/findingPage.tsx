@@ -10,7 +10,7 @@ import { LinkedText, WebLink } from './parts/controls';
 import { FoldedList, FoldedText } from './parts/fold';
 import { type Fact, Facts, Loaded, Note, Notice, Part } from './parts/section';
 import { dayText, originText, unknownFacts, versionsText } from './parts/values';
-import { CveList, type Figure, Figures, rated, ratingFigures, VerdictHeadline } from './parts/verdict';
+import { CveList, type Stat, Stats, rated, ratingStats, VerdictHeadline } from './parts/verdict';
 import { findingReasons, ownScoreReasons } from './reasons';
 
 export function FindingPage({ page }: { page: Page }): VNode {
@@ -50,7 +50,7 @@ function Overview({ shown, page: { sections, context } }: { shown: ShownFinding;
     <>
       {finding.title !== findingTitle(shown) && <p class="subtitle">{finding.title}</p>}
       <VerdictHeadline assessment={assessment} reasons={reasons} />
-      <Figures figures={[fixFigure(shown), ...ratingFigures(assessment, context.scoring, worst?.record)]} />
+      <Stats stats={[fixStat(shown), ...ratingStats(assessment, context.scoring, worst?.record)]} />
       {finding.remediation && finding.remediation !== `Fixed in ${shown.fixedVersions.join(', ')}.` && (
         <p class="prose action-line">
           <strong>Remediation</strong> <LinkedText text={finding.remediation} />
@@ -78,7 +78,7 @@ function Overview({ shown, page: { sections, context } }: { shown: ShownFinding;
   );
 }
 
-function fixFigure({ finding, fixedVersions, version }: ShownFinding): Figure {
+function fixStat({ finding, fixedVersions, version }: ShownFinding): Stat {
   return fixedVersions.length > 0
     ? {
         label: 'Fixed in',

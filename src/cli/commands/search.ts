@@ -74,7 +74,7 @@ async function search(query: string, limit: number, command: Command): Promise<v
     if (!options.json && amount > limit) {
       warn(`There are more matches than the limit of ${formatNumber(limit)}. Use --limit 0 for all.`);
     }
-    await tellScope(engine, options.json ?? false);
+    await printScope(engine, options.json ?? false);
   });
 }
 
@@ -94,8 +94,11 @@ function row(record: CveRecord, scoring: Scoring): string {
 }
 
 /** Says what was searched. A script hears of it only when that is less than it may expect. */
-async function tellScope({ copy, service }: Pick<Engine, 'copy' | 'service'>, quiet: boolean): Promise<void> {
-  const { describeCopy, describeGaps } = await import('../../intel/copy/describe');
+async function printScope(
+  { copy, service }: Pick<Engine, 'copy' | 'service'>,
+  quiet: boolean,
+): Promise<void> {
+  const { describeCopy, describeMissingFeeds } = await import('../../intel/copy/describe');
   const info = copy.info();
   if (!info) {
     warn(
@@ -108,7 +111,7 @@ async function tellScope({ copy, service }: Pick<Engine, 'copy' | 'service'>, qu
     warn(
       `Searched the offline copy, not ${service.url}: ${describeCopy(info)}. "cve-lens sync" replaces it.`,
     );
-  } else if (!quiet || describeGaps(info)) {
+  } else if (!quiet || describeMissingFeeds(info)) {
     warn(`Searched the offline copy: ${describeCopy(info)}.`);
   }
 }

@@ -25,7 +25,7 @@ function highestCvss({ cvss }: CveRecord, major: number): number | null {
 }
 
 /** The figure that each range key compares, or null when it is unknown. */
-export const CVE_FIGURES = {
+export const CVE_RANGE_VALUES = {
   score: (record, { model }) => scoreOf(record, model)?.score ?? null,
   cvss_score: (record) => mainCvss(record)?.score ?? null,
   cvss_v3_score: (record) => highestCvss(record, 3),
@@ -100,14 +100,14 @@ function assessmentOf({ assessment, records }: FindingSubject, scoring: Scoring)
 }
 
 /** A finding has one score and one verdict. For the other keys of CVEs, any of its CVEs may match. */
-export function findingFigures(
+export function findingRangeValues(
   subject: FindingSubject,
   key: RangeKey,
   scoring: Scoring,
 ): (number | string | null)[] {
   if (key !== 'score') {
     const shown = key === 'cvss_score' ? [subject.assessment?.cvss?.score ?? null] : [];
-    return [...shown, ...subject.records.map((record) => CVE_FIGURES[key](record))];
+    return [...shown, ...subject.records.map((record) => CVE_RANGE_VALUES[key](record))];
   }
   const scores = subject.finding.scores ?? {};
   const scored = Object.keys(scores).filter((model) => scores[model] != null);

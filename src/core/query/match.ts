@@ -1,10 +1,10 @@
 import type { Scoring } from '../models';
 import type { CveRecord } from '../records';
 import {
-  CVE_FIGURES,
+  CVE_RANGE_VALUES,
   CVE_VALUES,
   cveTexts,
-  findingFigures,
+  findingRangeValues,
   findingIds,
   type FindingSubject,
   findingTexts,
@@ -16,7 +16,7 @@ import { wordsOf } from './words';
 interface Subject<ValueKey> {
   readonly ids: () => readonly string[];
   readonly texts: () => readonly string[];
-  readonly figures: (key: RangeKey) => readonly (Bound['value'] | null)[];
+  readonly rangeValues: (key: RangeKey) => readonly (Bound['value'] | null)[];
   readonly values: (key: ValueKey) => readonly string[];
 }
 
@@ -24,7 +24,7 @@ export function matchesCve(query: Query, record: CveRecord, scoring: Scoring): b
   return matches(query, {
     ids: () => [record.identifier],
     texts: () => cveTexts(record),
-    figures: (key) => [CVE_FIGURES[key](record, scoring)],
+    rangeValues: (key) => [CVE_RANGE_VALUES[key](record, scoring)],
     values: (key) => CVE_VALUES[key](record, scoring),
   });
 }
@@ -37,7 +37,7 @@ export function matchesFinding(
   return matches(query, {
     ids: () => findingIds(subject),
     texts: () => findingTexts(subject),
-    figures: (key) => findingFigures(subject, key, scoring),
+    rangeValues: (key) => findingRangeValues(subject, key, scoring),
     values: (key) => findingValues(subject, key, scoring),
   });
 }
@@ -62,8 +62,8 @@ function matches<ValueKey>(query: Query<ValueKey>, subject: Subject<ValueKey>): 
         return text().includes(` ${condition.words.join(' ')} `);
       case 'range':
         return subject
-          .figures(condition.key)
-          .some((figure) => figure !== null && condition.bounds.every((bound) => meets(figure, bound)));
+          .rangeValues(condition.key)
+          .some((actual) => actual !== null && condition.bounds.every((bound) => meets(actual, bound)));
       case 'value':
         return subject.values(condition.key).includes(condition.value);
     }
@@ -71,6 +71,6 @@ function matches<ValueKey>(query: Query<ValueKey>, subject: Subject<ValueKey>): 
   return query.every((term) => holds(term) !== term.negated);
 }
 
-function meets(figure: Bound['value'], { operator, value }: Bound): boolean {
-  return operator.includes(figure < value ? '<' : figure > value ? '>' : '=');
+function meets(actual: Bound['value'], { operator, value }: Bound): boolean {
+  return operator.includes(actual < value ? '<' : actual > value ? '>' : '=');
 }

@@ -96,7 +96,7 @@ function quotedText(token: Token): string | undefined {
 }
 
 function boundsOf(token: Token, text: string, { read, expects }: RangeKeySpec): Bound[] {
-  const valueOf = (figure: string): Bound['value'] => read(figure) ?? refuse(token, expects);
+  const valueOf = (operand: string): Bound['value'] => read(operand) ?? refuse(token, expects);
   const [, first, last] = /^\[\s*(\S+)\s+([^\s\]]+)\s*\]$/.exec(text) ?? [];
   if (first === undefined || last === undefined) {
     const operator = OPERATORS.find((each) => text.startsWith(each));

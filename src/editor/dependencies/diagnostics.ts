@@ -10,7 +10,7 @@ import { diagnosticMessage, idOf, openFindings } from './wording';
 
 const { Error, Warning, Information, Hint } = vscode.DiagnosticSeverity;
 
-interface Words {
+interface DiagnosticText {
   /** Empty if there is nothing to say. */
   readonly message: string;
   readonly code: string | undefined;
@@ -19,15 +19,15 @@ interface Words {
 }
 
 /** A mark keeps its list of findings while it follows edits, so a pause in typing words none again. */
-const wordsByFindings = new WeakMap<RatedMark['findings'], Words>();
+const textByFindings = new WeakMap<RatedMark['findings'], DiagnosticText>();
 
 /** One for each dependency: a file with 44 findings on 14 packages has 14 things to do. */
 export function diagnosticsOf(marks: readonly RatedMark[]): vscode.Diagnostic[] {
   const floor = setting('dependencies.problemsFrom', v.picklist(VERDICTS), 'likely');
   return marks.flatMap((mark) => {
-    const words = wordsByFindings.get(mark.findings) ?? wordsOf(mark);
-    wordsByFindings.set(mark.findings, words);
-    const { message, code, verdict } = words;
+    const cached = textByFindings.get(mark.findings) ?? diagnosticText(mark);
+    textByFindings.set(mark.findings, cached);
+    const { message, code, verdict } = cached;
     if (!message) {
       return [];
     }
@@ -37,19 +37,19 @@ export function diagnosticsOf(marks: readonly RatedMark[]): vscode.Diagnostic[] 
   });
 }
 
-function wordsOf(mark: RatedMark): Words {
+function diagnosticText(mark: RatedMark): DiagnosticText {
   const open = openFindings(mark);
   const requested = mark.fix?.requested;
   // What the manifest has been upgraded past still shows in the lockfile, until it is installed.
-  const pressing = open.find((finding) => !(finding.isOwn && requested && isFixedIn(requested, finding)));
-  const worst = pressing ?? open[0];
+  const worstUnfixed = open.find((finding) => !(finding.isOwn && requested && isFixedIn(requested, finding)));
+  const worst = worstUnfixed ?? open[0];
   const message = worst
     ? diagnosticMessage(mark, worst)
     : mark.notChecked && `${mark.name} was not checked, as ${mark.notChecked}.`;
   return {
     message: oneLine(message ?? ''),
     code: worst && oneLine(idOf(worst)),
-    verdict: pressing?.assessment.verdict,
+    verdict: worstUnfixed?.assessment.verdict,
   };
 }
 

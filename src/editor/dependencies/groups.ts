@@ -25,9 +25,9 @@ interface Group {
  */
 export async function groupByPackage(
   findings: readonly RatedFinding[],
-): Promise<{ groups: Group[]; crowded: Set<string> }> {
+): Promise<{ groups: Group[]; overLimit: Set<string> }> {
   const groups: Group[] = [];
-  const crowded = new Set<string>();
+  const overLimit = new Set<string>();
   const byFile = new Map<string, Map<string, Group>>();
   for await (const rated of inSlices(findings)) {
     const { file, version, finding, suppressed, fixedVersions } = rated;
@@ -51,7 +51,7 @@ export async function groupByPackage(
     const key = [name, version].join(' ');
     let group = inFile.get(key);
     if (!group && inFile.size === MAX_MARKED_PACKAGES) {
-      crowded.add(file);
+      overLimit.add(file);
       continue;
     }
     if (!group) {
@@ -64,7 +64,7 @@ export async function groupByPackage(
       group.vulnerable.fixes.push(fixedVersions);
     }
   }
-  return { groups, crowded };
+  return { groups, overLimit };
 }
 
 export async function rateMarks(marks: readonly Mark[], groups: readonly Group[]): Promise<RatedMark[]> {

@@ -37,7 +37,7 @@ export class DependencyMarks
     session: Session,
     commands: CommandRegistry,
     private readonly findings: WorkspaceFindings,
-private readonly fixes: LazyFixes,
+    private readonly fixes: LazyFixes,
   ) {
     const store = (this.store = new MarkStore(session, findings));
     this.subscriptions = vscode.Disposable.from(
@@ -72,7 +72,7 @@ private readonly fixes: LazyFixes,
     return [
       ...marks.map((mark) => lensOf(file, mark)),
       ...problems.map((problem) => noticeLens(describeProblem(problem), problem.line)),
-      ...(this.store.isCrowded(file) ? [noticeLens(limit)] : []),
+      ...(this.store.exceedsMarkLimit(file) ? [noticeLens(limit)] : []),
     ];
   }
 

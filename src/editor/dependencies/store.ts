@@ -24,7 +24,7 @@ export class MarkStore implements vscode.Disposable {
   private readonly edited = new Set<vscode.TextDocument>();
   private readonly subscriptions: vscode.Disposable;
   private placed: readonly RatedFinding[] = [];
-  private crowded: ReadonlySet<string> = new Set();
+  private overLimit: ReadonlySet<string> = new Set();
   private outdated: Set<string> | 'all' = 'all';
   private readonly afterTypingPause = debounce(() => this.afterTyping(), TYPING_PAUSE_MS);
   private readonly placing = new Task(
@@ -63,8 +63,8 @@ export class MarkStore implements vscode.Disposable {
   }
 
   /** Whether the file has more vulnerable packages than are marked. */
-  isCrowded(file: string): boolean {
-    return this.crowded.has(file);
+  exceedsMarkLimit(file: string): boolean {
+    return this.overLimit.has(file);
   }
 
   /** What is known now, or else what the worker is about to say. */
@@ -125,8 +125,8 @@ export class MarkStore implements vscode.Disposable {
     const { outdated } = this;
     this.outdated = new Set();
     this.placed = this.findings.current.findings;
-    const { groups, crowded } = await groupByPackage(this.placed);
-    this.crowded = crowded;
+    const { groups, overLimit } = await groupByPackage(this.placed);
+    this.overLimit = overLimit;
     const withUnchecked = isOsvEnabled();
     if (groups.length === 0 && !withUnchecked) {
       [...this.marks.keys()].forEach((file) => this.show(file, []));

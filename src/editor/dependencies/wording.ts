@@ -23,13 +23,13 @@ export function markSummary(mark: RatedMark): string {
   const open = openFindings(mark);
   const [own, brought] = [open.filter(({ isOwn }) => isOwn), open.filter(({ isOwn }) => !isOwn)];
   const suppressed = mark.findings.length - open.length;
-  const danger = dangerOf(brought);
+  const worstText = describeWorst(brought);
   return joinParts(
     own.length > 0 && amountOf(own),
-    dangerOf(own),
+    describeWorst(own),
     own.length > 0 && fixOf(mark),
     brought.length > 0 &&
-      `${own.length > 0 ? `${formatNumber(brought.length)} more` : amountOf(brought)} in its dependencies${danger && ` (${danger})`}`,
+      `${own.length > 0 ? `${formatNumber(brought.length)} more` : amountOf(brought)} in its dependencies${worstText && ` (${worstText})`}`,
     suppressed > 0 && `${formatNumber(suppressed)} suppressed`,
     ...caveatsOf(open),
   );
@@ -48,7 +48,7 @@ function amountOf(findings: readonly MarkedFinding[]): string {
 }
 
 /** How many have the worst verdict, unless that is Unlikely. */
-function dangerOf(findings: readonly MarkedFinding[]): string {
+function describeWorst(findings: readonly MarkedFinding[]): string {
   const worst = findings[0]?.assessment;
   if (!worst || worst.verdict === 'unlikely') {
     return '';
@@ -68,7 +68,9 @@ function fixOf(mark: RatedMark): string {
     return 'no fix known';
   }
   const rest = fix.unfixed > 0 ? `, except ${formatNumber(fix.unfixed)}` : '';
-  return fix.requested ? `upgraded to ${fix.requested}, not checked again yet` : `fixed in ${fix.version}${rest}`;
+  return fix.requested
+    ? `upgraded to ${fix.requested}, not checked again yet`
+    : `fixed in ${fix.version}${rest}`;
 }
 
 /** "lodash 4.17.4: CVE-2021-23337 (Likely) and 9 more · fixed in 4.18.0". */

@@ -59,20 +59,20 @@ export class LivePipeline implements vscode.Disposable {
           this.configure();
         }
       }),
-      suppressions.onDidChange(() => void this.tell((pipeline) => pipeline.ignoreFilesChanged())),
+      suppressions.onDidChange(() => void this.notify((pipeline) => pipeline.ignoreFilesChanged())),
       session.onDidChangeScoring(() => this.configure()),
-      session.onDidUpdate((ids) => void this.tell((pipeline) => pipeline.answersChanged(ids && [...ids]))),
+      session.onDidUpdate((ids) => void this.notify((pipeline) => pipeline.answersChanged(ids && [...ids]))),
     );
   }
 
   configure(): void {
     const options = this.options();
-    void this.tell((pipeline) => pipeline.configure(options));
+    void this.notify((pipeline) => pipeline.configure(options));
   }
 
   refresh(): void {
     this.configure();
-    void this.tell((pipeline) => pipeline.refresh());
+    void this.notify((pipeline) => pipeline.refresh());
   }
 
   /** Passes on the changes that are still waiting for a pause. */
@@ -80,7 +80,7 @@ export class LivePipeline implements vscode.Disposable {
     const changed = [...this.changed];
     this.changed.clear();
     if (changed.length > 0) {
-      await this.tell((pipeline) => pipeline.filesChanged(changed));
+      await this.notify((pipeline) => pipeline.filesChanged(changed));
     }
   }
 
@@ -95,7 +95,7 @@ export class LivePipeline implements vscode.Disposable {
     this.sendChangesSoon();
   }
 
-  private tell(action: (pipeline: RemotePipeline) => Promise<void>): Promise<void> {
+  private notify(action: (pipeline: RemotePipeline) => Promise<void>): Promise<void> {
     return this.thread.call(action).catch((error: unknown) => {
       if (!isCancellation(error)) {
         this.inputs.session.log.error(forLog(error));

@@ -99,7 +99,7 @@ export class FixPlanContent implements Content {
 
   private redraw(): void {
     this.view.setBusy(this.loading.running !== undefined);
-    this.view.say(this.message());
+    this.view.setMessage(this.message());
     this.view.redraw();
   }
 

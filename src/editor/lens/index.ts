@@ -68,7 +68,7 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
       const engine = await this.session.engine();
       const signal = signalOf(token);
       const answers = await engine.lookUp(lens.ids, {
-        depth: 'glance',
+        depth: 'quick',
         priority: 'visible',
         timeoutMs: TIMEOUT_MS,
         signal,

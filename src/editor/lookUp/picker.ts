@@ -139,7 +139,7 @@ async function offerAnswers(
   draw();
   await sleep(isRecent ? 0 : TYPING_PAUSE_MS, undefined, { signal });
   const engine = await session.engine();
-  const options = { depth: 'glance', priority: 'asked', timeoutMs: TIMEOUT_MS, signal } as const;
+  const options = { depth: 'quick', priority: 'asked', timeoutMs: TIMEOUT_MS, signal } as const;
   const lookUp = async (id: string): Promise<void> => {
     const answer = await engine.lookUpOne(id, options);
     const { scoring, account } = session;

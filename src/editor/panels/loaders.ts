@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { changeInWords, newestFirst } from '../../core/changes';
+import { summarizeChange, newestFirst } from '../../core/changes';
 import { LensError } from '../../core/errors';
 import { decidingIds, type RatedFinding } from '../../core/findings';
 import type { Impact } from '../../core/impact';
@@ -9,7 +9,7 @@ import type { Scoring } from '../../core/models';
 import type { CveRecord } from '../../core/records';
 import { verdictProblems } from '../../core/sourceProblems';
 import { findingAssessor } from '../../core/verdict';
-import { trackedFinding } from '../../intel/findings/tracked';
+import { serviceFinding } from '../../intel/findings/serviceFindings';
 import type { LocalServices } from '../../intel/local/localSource';
 import { sourceOf } from '../../intel/source';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
@@ -40,7 +40,7 @@ export const LOADERS: Loaders = {
   source: (_id, { engine }) => (engine.service ? new URL(engine.service.url).host : null),
 
   async answer(id, { engine, options: { signal }, onPartial }) {
-    onPartial(await engine.lookUpOne(id, { depth: 'glance', priority: PRIORITY, signal }));
+    onPartial(await engine.lookUpOne(id, { depth: 'quick', priority: PRIORITY, signal }));
     return engine.lookUpOne(id, { depth: 'full', priority: PRIORITY, signal });
   },
 
@@ -67,7 +67,7 @@ export const LOADERS: Loaders = {
     // Each entry carries a whole record, which is dropped as soon as the entry is described.
     const changes = [];
     for await (const change of sourceOf(engine).changeHistory(id, options)) {
-      changes.push(changeInWords(change));
+      changes.push(summarizeChange(change));
     }
     return changes.sort(newestFirst);
   },
@@ -82,7 +82,7 @@ export const LOADERS: Loaders = {
     }
     const { engine, options, scoring } = request;
     const finding = await serviceOf(engine).finding(id, options);
-    const located = listed ? { ...listed, finding } : trackedFinding(finding);
+    const located = listed ? { ...listed, finding } : serviceFinding(finding);
     const answers = await engine.lookUp(decidingIds(located), { priority: PRIORITY, signal: options.signal });
     const assessment = findingAssessor((each) => answers.get(each), scoring)(located);
     return shownFinding({ ...located, assessment });

@@ -12,7 +12,7 @@ import {
   type SavedPanel,
   type Sections,
   type ToWebview,
-  type Trail,
+  type Navigation,
 } from '../../core/messages';
 import { SECOND } from '../../core/time';
 import { truncate } from '../../core/wording';
@@ -22,8 +22,8 @@ import type { Session } from '../session';
 import type { WatchList } from '../watch/watchList';
 import { loadPage } from './html';
 import { listedFinding } from './loaders';
-import { goBack, goForward, goTo } from './trail';
-import { Visit } from './visit';
+import { goBack, goForward, goTo } from './navigation';
+import { PageLoader } from './pageLoader';
 
 export interface PanelServices {
   readonly extensionUri: vscode.Uri;
@@ -37,7 +37,7 @@ const MAX_TITLE_LENGTH = 40;
 /** One tab: its navigation history, and the messages to and from its webview. */
 export class Panel implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
-  private visit: Visit;
+  private loader: PageLoader;
 
   constructor(
     private readonly tab: vscode.WebviewPanel,
@@ -50,7 +50,7 @@ export class Panel implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       tab.webview.onDidReceiveMessage((message: unknown) => this.receive(message)),
       session.onDidChangeScoring(postContext),
-      session.onWillChangeAccount(({ leftService }) => (leftService ? tab.dispose() : this.visit.dispose())),
+      session.onWillChangeAccount(({ leftService }) => (leftService ? tab.dispose() : this.loader.dispose())),
       session.onDidChangeAccount(({ service }) => {
         this.saved = { ...this.saved, service };
         this.enter(this.saved.trail);
@@ -63,7 +63,7 @@ export class Panel implements vscode.Disposable {
       dark: vscode.Uri.joinPath(extensionUri, 'media', 'panel-dark.svg'),
     };
     loadPage(tab.webview, extensionUri);
-    this.visit = this.startVisit();
+    this.loader = this.createLoader();
   }
 
   get isReused(): boolean {
@@ -76,7 +76,7 @@ export class Panel implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.visit.dispose();
+    this.loader.dispose();
     this.subscriptions.dispose();
   }
 
@@ -93,25 +93,25 @@ export class Panel implements vscode.Disposable {
     };
   }
 
-  private navigate(trail: Trail): void {
+  private navigate(trail: Navigation): void {
     if (trail !== this.saved.trail) {
       this.enter(trail);
     }
   }
 
-  private enter(trail: Trail): void {
-    this.visit.dispose();
+  private enter(trail: Navigation): void {
+    this.loader.dispose();
     this.saved = { ...this.saved, trail };
-    this.visit = this.startVisit();
+    this.loader = this.createLoader();
     this.postPage();
   }
 
-  private startVisit(): Visit {
+  private createLoader(): PageLoader {
     const { page, id } = this.route;
     this.tab.title = { detail: plainLabel(id), history: `${plainLabel(id)} History`, finding: 'Finding' }[
       page
     ];
-    return new Visit(this.route, this.services, (sections) => this.update(sections));
+    return new PageLoader(this.route, this.services, (sections) => this.update(sections));
   }
 
   private update(sections: Sections): void {
@@ -132,7 +132,7 @@ export class Panel implements vscode.Disposable {
 
   private postPage(): void {
     const { saved } = this;
-    this.post({ type: 'page', page: { saved, context: this.context, sections: this.visit.sections } });
+    this.post({ type: 'page', page: { saved, context: this.context, sections: this.loader.sections } });
   }
 
   /** A hidden webview is gone and misses this. It says `ready` when it is back, and gets the whole page. */
@@ -172,13 +172,13 @@ export class Panel implements vscode.Disposable {
         await this.showToSide(this.route);
         break;
       case 'retry':
-        await this.visit.retry(message.section);
+        await this.loader.retry(message.section);
         break;
       case 'copy':
         await copy(message.text);
         break;
       case 'watch':
-        this.services.watchList.seen.add(this.visit.sections.answer?.value?.records ?? []);
+        this.services.watchList.seen.add(this.loader.sections.answer?.value?.records ?? []);
         await execute('cveLens.watch', this.route.id);
         break;
       case 'unwatch':

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { type Route, type SavedPanel, SavedPanelSchema } from '../../core/messages';
 import { Panel, type PanelServices } from './panel';
-import { trailAt } from './trail';
+import { navigationAt } from './navigation';
 
 /** The open panels: the one tab that every link reuses, and those that were opened to the side. */
 export class Panels implements vscode.Disposable {
@@ -56,7 +56,7 @@ export class Panels implements vscode.Disposable {
     state: Pick<SavedPanel, 'isReused' | 'service'>,
   ): void {
     const tab = vscode.window.createWebviewPanel(this.viewType, '', column, { enableFindWidget: true });
-    this.adopt(tab, { version: 1, trail: trailAt(route), ...state });
+    this.adopt(tab, { version: 1, trail: navigationAt(route), ...state });
   }
 
   private adopt(tab: vscode.WebviewPanel, saved: SavedPanel): void {

@@ -7,7 +7,7 @@ import { Latest } from '../../core/latest';
 import { parseCveQuery, QueryError } from '../../core/query/parse';
 import { dayOf } from '../../core/time';
 import { count, formatNumber, joinParts } from '../../core/wording';
-import { describeGaps } from '../../intel/copy/describe';
+import { describeMissingFeeds } from '../../intel/copy/describe';
 import { searchCves } from '../../intel/search';
 import { keepOrder } from '../keepOrder';
 import { noteItem } from '../lookUp/items';
@@ -127,7 +127,7 @@ export class SearchPicker {
       : 'cache only';
     const buttons = isBlank ? [] : records.length > 0 ? [SAVE, EXPORT] : [SAVE];
     this.show(
-      joinParts(TITLE, !isBlank && amount, scope, copy && describeGaps(copy)),
+      joinParts(TITLE, !isBlank && amount, scope, copy && describeMissingFeeds(copy)),
       copy ? items : [DOWNLOAD_ITEM, ...items],
       buttons,
     );

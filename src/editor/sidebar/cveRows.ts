@@ -37,7 +37,7 @@ export async function worstAnswer(
   signal?: AbortSignal,
 ): Promise<Answer> {
   const engine = await session.engine();
-  const options = { depth: 'glance', priority: 'asked', timeoutMs: TIMEOUT_MS, signal } as const;
+  const options = { depth: 'quick', priority: 'asked', timeoutMs: TIMEOUT_MS, signal } as const;
   const answers = [...(await engine.lookUp(ids, options)).values()];
   const { scoring } = session;
   return answers.reduce((worst, answer) =>

@@ -55,7 +55,7 @@ export class View<C extends Content = Content> implements vscode.TreeDataProvide
   }
 
   /** Sets the text above the rows. Unlike theirs, it wraps. */
-  say(text: string | undefined): void {
+  setMessage(text: string | undefined): void {
     const message = text && clean(text, MAX_TOOLTIP);
     if ((this.tree.message || undefined) !== message) {
       this.tree.message = message;

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { plainLabel } from '../../core/escape';
-import type { RaisedAlert } from '../../intel/watch/recheck';
+import type { NewAlert } from '../../intel/watch/recheck';
 import { execute } from '../commands';
 import { setting } from '../settings';
 
@@ -9,8 +9,8 @@ const NAMED_IDS = 3;
 const STOP = 'Stop Notifying';
 
 /** One notification for all the alerts of a check. */
-export async function notifyOfAlerts(raised: readonly RaisedAlert[]): Promise<void> {
-  const alerts = raised
+export async function notifyOfAlerts(newAlerts: readonly NewAlert[]): Promise<void> {
+  const alerts = newAlerts
     .filter(({ quiet }) => !quiet)
     .sort((a, b) => Number(b.kind === 'exploited') - Number(a.kind === 'exploited'));
   const [first] = alerts;

@@ -36,7 +36,7 @@ export class WatchTree implements vscode.TreeDataProvider<WatchRow> {
   async getChildren(): Promise<WatchRow[]> {
     const engine = await this.session.engine();
     const answers = await engine.lookUp(this.ids, {
-      depth: 'glance',
+      depth: 'quick',
       priority: 'visible',
       timeoutMs: SECOND,
     });

@@ -37,8 +37,8 @@ function problemOf(first: NotChecked, packages: readonly InventoryPackage[]): Pr
       return { ...about, cause: first.detail, code: 'advisories-unavailable', severity: 'error' };
     case 'version-not-comparable': {
       // When only an advisory's ranges are at fault, there is nothing that the user could change to pass a gate.
-      const isOwnFault = packages.some(({ version }) => !isComparable(ecosystem, version ?? ''));
-      const severity = isOwnFault ? 'warning' : 'note';
+      const hasInvalidVersion = packages.some(({ version }) => !isComparable(ecosystem, version ?? ''));
+      const severity = hasInvalidVersion ? 'warning' : 'note';
       return { ...about, line, code: 'version-not-comparable', severity, isUnread: true };
     }
   }

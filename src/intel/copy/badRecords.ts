@@ -4,7 +4,7 @@ import { count, formatNumber, truncate } from '../../core/wording';
 
 const MAX_LISTED = 20;
 /** Past this, an input that is mostly bad is refused without reading the rest. */
-const ENOUGH_TO_JUDGE = 100_000;
+const MIN_RECORDS_TO_REFUSE = 100_000;
 
 /** Counts the parts of an input that are no CVE records, and lists the first. */
 export class BadRecords {
@@ -27,12 +27,12 @@ export class BadRecords {
         cause: truncate(cause, 200),
       });
     }
-    if (this.total > ENOUGH_TO_JUDGE) {
-      this.refuseIfMostly(good);
+    if (this.total > MIN_RECORDS_TO_REFUSE) {
+      this.refuseIfMostlyBad(good);
     }
   }
 
-  refuseIfMostly(good: number): void {
+  refuseIfMostlyBad(good: number): void {
     if (this.total > good) {
       const share = `${formatNumber(this.total)} of ${count(this.total + good, this.unit)}`;
       const { place = '', cause = '' } = this.listed[0] ?? {};

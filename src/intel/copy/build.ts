@@ -89,7 +89,7 @@ async function fill(
       write(packLines(piece));
     }
   }
-  bad.refuseIfMostly(writer.added);
+  bad.refuseIfMostlyBad(writer.added);
   if (writer.added === 0) {
     throw new LensError('bad-input', `${name} was refused: it is empty.`);
   }

@@ -8,12 +8,12 @@ import type { SyncResult } from './sync';
 /** "49,620 CVEs from the public feeds, as of 2026-08-16 (31 MB)". */
 export function describeCopy(info: CopyInfo): string {
   const { count: amount, source, asOf, bytes } = info;
-  const gaps = describeGaps(info);
-  return `${count(amount, 'CVE')} from ${describeCopySource(source)}, as of ${dayOf(asOf)} (${formatNumber(Math.ceil(bytes / 1e6))} MB)${gaps && `, ${gaps}`}`;
+  const missingFeeds = describeMissingFeeds(info);
+  return `${count(amount, 'CVE')} from ${describeCopySource(source)}, as of ${dayOf(asOf)} (${formatNumber(Math.ceil(bytes / 1e6))} MB)${missingFeeds && `, ${missingFeeds}`}`;
 }
 
 /** "without KEV and EPSS", or nothing. A search leaves out the CVEs that only these would have made match. */
-export function describeGaps({ missing }: CopyInfo): string {
+export function describeMissingFeeds({ missing }: CopyInfo): string {
   const titles = SOURCE_NAMES.filter(affectsVerdict)
     .filter((name) => missing.includes(name))
     .map((name) => sourceTitle(name));

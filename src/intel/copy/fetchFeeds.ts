@@ -113,8 +113,8 @@ function problemsOf({ name, held, failure }: SideFeed, previous: Manifest | unde
   if (held) {
     return [{ ...details, code: 'sync-feed-outdated', asOf: dayOf(held.fetchedAt) }];
   }
-  const wouldLoseIt = previous && (!previous.feeds || name in previous.feeds.etags);
-  if (wouldLoseIt && affectsVerdict(name)) {
+  const hadFeed = previous && (!previous.feeds || name in previous.feeds.etags);
+  if (hadFeed && affectsVerdict(name)) {
     throw new LensError(failure.kind, `${failure.message} The offline copy was left as it is.`);
   }
   return [{ ...details, code: 'sync-feed-missing' }];

@@ -37,8 +37,12 @@ export async function fetchNvd(run: SyncRun): Promise<FetchedNvd> {
   const reachesBackTo = (time: number): boolean => changesFrom !== null && changesFrom <= time;
 
   // NVD's own dates count too, as a mirror may have been behind.
-  const gaps = [startedAt - (previous?.syncedAt ?? 0), (modified.modifiedAt ?? 0) - (known?.modifiedAt ?? 0)];
-  const isRecent = known !== undefined && gaps.every((gap) => Math.abs(gap) < MODIFIED_COVERS_MS);
+  const intervals = [
+    startedAt - (previous?.syncedAt ?? 0),
+    (modified.modifiedAt ?? 0) - (known?.modifiedAt ?? 0),
+  ];
+  const isRecent =
+    known !== undefined && intervals.every((interval) => Math.abs(interval) < MODIFIED_COVERS_MS);
   const isEnough = isRecent && reachesBackTo(known.modifiedAt ?? previous?.syncedAt ?? 0);
   const years = isEnough ? [] : await describeYears(run);
   const yearsAt = Math.max(0, ...years.map(({ modifiedAt }) => modifiedAt ?? 0)) || null;

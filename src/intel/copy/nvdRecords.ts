@@ -42,7 +42,7 @@ export async function* readNvdFile(
       yield record;
     }
   }
-  bad.refuseIfMostly(good);
+  bad.refuseIfMostlyBad(good);
   bad.problems().forEach((problem) => onProblem?.(problem));
 }
 

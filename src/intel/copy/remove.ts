@@ -13,10 +13,10 @@ export async function deleteCopy(
   { onlyFrom }: { onlyFrom?: string } = {},
 ): Promise<boolean> {
   const { home, copy } = engine;
-  const isMeant = (): boolean =>
+  const isTarget = (): boolean =>
     onlyFrom === undefined || serviceNamespace(copy.info()?.source ?? '') === serviceNamespace(onlyFrom);
   const remove = async (): Promise<boolean> => {
-    if (!isMeant()) {
+    if (!isTarget()) {
       return false;
     }
     await removeManifest(home);
@@ -25,7 +25,7 @@ export async function deleteCopy(
     return true;
   };
   try {
-    return isMeant() && (await withCopyLock(home, {}, remove));
+    return isTarget() && (await withCopyLock(home, {}, remove));
   } catch (error) {
     throw explainStorage(error, home);
   }

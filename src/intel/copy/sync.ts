@@ -146,7 +146,7 @@ async function fromService(run: SyncRun, { url, intel }: { url: string; intel: I
 
 async function fromFeeds(run: SyncRun): Promise<Outcome> {
   // The user may be trying again just because a feed was down.
-  run.engine.gate.reset();
+  run.engine.limiter.reset();
   const { input, state: feeds, asOf, problems } = await fetchFeeds(run);
   if (input) {
     const outcome = outcomeOf(run, await build(run, input), 'feeds', asOf);

@@ -9,7 +9,7 @@ export type SyncServices = Pick<
   | 'signal'
   | 'events'
   | 'service'
-  | 'gate'
+  | 'limiter'
   | 'feeds'
   | 'sources'
   | 'workers'

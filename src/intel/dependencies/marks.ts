@@ -27,7 +27,7 @@ export function placeMarks(request: MarkRequest): FileMarks[] {
   return results;
 }
 
-interface Landing {
+interface Placement {
   readonly on: Dependency;
   readonly hit: Hit;
 }
@@ -46,10 +46,10 @@ class Marker {
     const { role, dependencies } = read.content;
     const locks = role === 'manifest' ? this.project.locksOf(read) : [];
     const manifests = role === 'manifest' ? [] : this.manifestsBeside(read);
-    const landings = role === 'manifest' ? this.inManifest(read, locks) : this.inLockfile(read, manifests);
+    const placements = role === 'manifest' ? this.inManifest(read, locks) : this.inLockfile(read, manifests);
     const usageOf =
       role === 'manifest' ? usageInManifest(read.graph) : usageInLockfile(read.graph, manifests);
-    const byDependency = indexBy(landings, ({ on }) => [on]);
+    const byDependency = indexBy(placements, ({ on }) => [on]);
     const placeOf = placer(withLineFeeds(read.text));
     return dependencies.flatMap((dependency): Mark[] => {
       const hits = [...new Map(byDependency.get(dependency)?.map(({ hit }) => [hit.index, hit])).values()];
@@ -65,12 +65,12 @@ class Marker {
       return [
         {
           place: placeOf(dependency.span),
-versionPlace: requirement && !requirement.file ? placeOf(requirement) : undefined,
+          versionPlace: requirement && !requirement.file ? placeOf(requirement) : undefined,
           name: dependency.name,
           usage: usageOf(dependency),
           hits,
           fix: fixFor(dependency, own),
-notChecked,
+          notChecked,
         },
       ];
     });
@@ -83,7 +83,7 @@ notChecked,
       .flatMap((manifest) => (manifest instanceof LensError ? [] : [graph.resolve(manifest.content, '')]));
   }
 
-  private inLockfile(lockfile: ProjectFile, manifests: readonly Locked[]): Landing[] {
+  private inLockfile(lockfile: ProjectFile, manifests: readonly Locked[]): Placement[] {
     const direct = new Set(manifests.flatMap((locked) => [...locked.values()].flat()));
     return this.packagesOf(lockfile.file, ...this.project.partnersOf(lockfile.file)).flatMap(
       ({ index, name, version }) =>
@@ -95,7 +95,7 @@ notChecked,
     );
   }
 
-  private inManifest(manifest: ProjectFile, locks: readonly Lock[]): Landing[] {
+  private inManifest(manifest: ProjectFile, locks: readonly Lock[]): Placement[] {
     const throughLocks = locks.flatMap(({ lockfile: { file, graph }, locked }) => {
       const declarers = indexBy(locked.keys(), (declared) => locked.get(declared) ?? []);
       const direct = new Set(declarers.keys());

@@ -17,7 +17,7 @@ export function applyGate(list: FindingsList, floor: Verdict | undefined): GateR
   const counted = list.findings.filter(isCounted);
   const failing = floor ? counted.filter(({ assessment }) => isAtLeast(assessment.verdict, floor)) : [];
   const problems = list.problems.map((problem) =>
-    floor ? forGate(failing.length === 0 ? distrustOldCopy(problem) : problem, floor) : problem,
+    floor ? forGate(failing.length === 0 ? escalateExpiredCopy(problem) : problem, floor) : problem,
   );
   if (!hasCheckedAnything(list.coverage)) {
     problems.push({ code: 'nothing-checked', severity: 'error' });
@@ -34,7 +34,7 @@ export function applyGate(list: FindingsList, floor: Verdict | undefined): GateR
 }
 
 /** After a wrong reply, an expired copy can still fail a gate, but can't show that nothing was added since. */
-function distrustOldCopy(problem: Problem): Problem {
+function escalateExpiredCopy(problem: Problem): Problem {
   return problem.code === 'source-outdated' && problem.failure.kind === 'bad-reply'
     ? { ...problem, severity: 'warning' }
     : problem;

@@ -9,8 +9,8 @@ import { lowestFix, usableFixes } from '../../project/dependencies/fixes';
 import { nameKey } from '../../project/dependencies/names';
 import { versionKey } from '../../project/dependencies/versions';
 import { showPathFrom } from '../paths';
-import type { Sighting } from './sighting';
-import { trackedFinding, withTracked } from './tracked';
+import type { OriginFinding } from './originFinding';
+import { serviceFinding, withServiceFindings } from './serviceFindings';
 
 /** Changing it changes the id of every finding. */
 const UUID_NAMESPACE = Buffer.from('6f0c2f5e8d1b4c7a9b3e5a41d2c8e907', 'hex');
@@ -20,7 +20,7 @@ interface Group {
   /** The same for one target, package and version: a line for each. */
   subject: string;
   readonly ids: Set<string>;
-  readonly sightings: Sighting[];
+  readonly members: OriginFinding[];
 }
 
 export interface MergeOptions {
@@ -33,14 +33,14 @@ export interface MergeOptions {
 type ShowPath = (file: string) => string;
 
 /** Scanners leave out or guess a Maven artifact's group. */
-function artifactOf({ name }: Sighting): string {
+function artifactOf({ name }: OriginFinding): string {
   return name?.slice(name.lastIndexOf(':') + 1) ?? '';
 }
 
-function subjectOf(sighting: Sighting, packageName: string, show: ShowPath): string {
-  const { file, target, image, report, ecosystem } = sighting;
+function subjectOf(member: OriginFinding, packageName: string, show: ShowPath): string {
+  const { file, target, image, report, ecosystem } = member;
   const name = nameKey(ecosystem, packageName);
-  const version = sighting.version ?? '';
+  const version = member.version ?? '';
   if (file !== null) {
     return `${show(file)}\n${name}\n${version && versionKey(ecosystem, version)}`;
   }
@@ -50,18 +50,18 @@ function subjectOf(sighting: Sighting, packageName: string, show: ShowPath): str
 }
 
 /** The subjects that one report has under two groups, as `jstl:jstl` and `javax.servlet:jstl`. */
-function namesakesIn(sightings: readonly Sighting[], show: ShowPath): Set<string> {
+function ambiguousSubjects(members: readonly OriginFinding[], show: ShowPath): Set<string> {
   const names = new Map<string, string | null>();
-  const namesakes = new Set<string>();
-  for (const sighting of sightings.filter(({ name }) => name?.includes(':'))) {
-    const subject = subjectOf(sighting, artifactOf(sighting), show);
-    const key = `${sighting.report ?? ''}\n${subject}`;
-    if ((names.get(key) ?? sighting.name) !== sighting.name) {
-      namesakes.add(subject);
+  const ambiguous = new Set<string>();
+  for (const member of members.filter(({ name }) => name?.includes(':'))) {
+    const subject = subjectOf(member, artifactOf(member), show);
+    const key = `${member.report ?? ''}\n${subject}`;
+    if ((names.get(key) ?? member.name) !== member.name) {
+      ambiguous.add(subject);
     }
-    names.set(key, sighting.name);
+    names.set(key, member.name);
   }
-  return namesakes;
+  return ambiguous;
 }
 
 /** Joins the groups of one subject that share an id, directly or by way of a third. */
@@ -74,7 +74,7 @@ function join(groups: Iterable<Group>): Set<Group> {
     let kept: Group | undefined;
     const absorb = (into: Group, other: Group): void => {
       joined.delete(other);
-      other.sightings.forEach((sighting) => into.sightings.push(sighting));
+      other.members.forEach((member) => into.members.push(member));
       for (const id of other.ids) {
         into.ids.add(id);
         byId.set(id, into);
@@ -102,7 +102,7 @@ function join(groups: Iterable<Group>): Set<Group> {
  * version of one that has the same target, package and advisory. Returns whether any did.
  */
 function borrowVersions(groups: ReadonlySet<Group>): boolean {
-  const lacksVersion = ({ sightings }: Group): boolean => sightings[0]?.version === null;
+  const lacksVersion = ({ members }: Group): boolean => members[0]?.version === null;
   const keysOf = ({ subject, ids }: Group): string[] =>
     [...ids].map((id) => `${subject.slice(0, subject.lastIndexOf('\n'))}\n${id}`);
   const borrowers = new Map<string, Group>();
@@ -132,18 +132,18 @@ function fixesOf({ ecosystem, version, fixedVersions: reported }: Reported): Fix
 }
 
 function toFinding(
-  { subject, ids, sightings }: Group,
+  { subject, ids, members }: Group,
   show: ShowPath,
   findFixes: typeof fixesOf,
 ): LocatedFinding {
-  const first = <Key extends keyof Sighting>(key: Key): Sighting[Key] | null =>
-    sightings.find((sighting) => sighting[key] !== null)?.[key] ?? null;
+  const first = <Key extends keyof OriginFinding>(key: Key): OriginFinding[Key] | null =>
+    members.find((member) => member[key] !== null)?.[key] ?? null;
   // A finding stays open and current as long as one scanner says so.
   const unanimous = (key: 'suppressed' | 'stale'): string | null =>
-    sightings.every((sighting) => sighting[key] !== null) ? first(key) : null;
-  const all = (valuesOf: (sighting: Sighting) => readonly string[]): string[] => {
+    members.every((member) => member[key] !== null) ? first(key) : null;
+  const all = (valuesOf: (member: OriginFinding) => readonly string[]): string[] => {
     const values = new Set<string>();
-    sightings.forEach((sighting) => valuesOf(sighting).forEach((value) => values.add(value)));
+    members.forEach((member) => valuesOf(member).forEach((value) => values.add(value)));
     return [...values];
   };
 
@@ -154,11 +154,11 @@ function toFinding(
   const { fixedVersions, fixedVersion } = findFixes({
     ecosystem,
     version,
-    fixedVersions: all((sighting) => sighting.fixedVersions),
+    fixedVersions: all((member) => member.fixedVersions),
   });
   const hasFix = fixedVersions.length > 0;
   // An id from the reports themselves, so that it stays when OSV names an alias later.
-  const [reportedId = ''] = sightings.map((sighting) => sighting.ids[0]).sort();
+  const [reportedId = ''] = members.map((member) => member.ids[0]).sort();
   return {
     finding: {
       finding_id: uuid(Buffer.from(`${subject}\n${reportedId}`), UUID_NAMESPACE),
@@ -190,8 +190,8 @@ function toFinding(
       cve_rels: [],
     },
     origin: 'project',
-    scanners: all((sighting) => [sighting.scanner]),
-    matches: sightings.map(({ scanner, id, name, purl, target, report }) => ({
+    scanners: all((member) => [member.scanner]),
+    matches: members.map(({ scanner, id, name, purl, target, report }) => ({
       scanner,
       id,
       name,
@@ -233,17 +233,17 @@ function addAliases(groups: Iterable<Group>, aliasesOf: MergeOptions['aliasesOf'
 
 /** Makes one finding of those on one package, version and target that share an id or an alias. */
 export function mergeFindings(
-  reported: readonly Sighting[],
+  reported: readonly OriginFinding[],
   { base, aliasesOf }: MergeOptions,
 ): readonly LocatedFinding[] {
   const [tracked, own] = partition(reported, ({ record }) => record !== undefined);
   const show = memoize(showPathFrom(base));
-  const namesakes = namesakesIn(own, show);
+  const ambiguous = ambiguousSubjects(own, show);
   let groups = join(
-    own.map((sighting) => {
-      const short = subjectOf(sighting, artifactOf(sighting), show);
-      const subject = namesakes.has(short) ? subjectOf(sighting, sighting.name ?? '', show) : short;
-      return { subject, ids: new Set(sighting.ids), sightings: [sighting] };
+    own.map((member) => {
+      const short = subjectOf(member, artifactOf(member), show);
+      const subject = ambiguous.has(short) ? subjectOf(member, member.name ?? '', show) : short;
+      return { subject, ids: new Set(member.ids), members: [member] };
     }),
   );
   const hasNewAliases = addAliases(groups, aliasesOf);
@@ -254,8 +254,8 @@ export function mergeFindings(
   const findFixes = memoize(fixesOf, {
     getCacheKey: ({ ecosystem, version, fixedVersions }) => [ecosystem, version, ...fixedVersions].join(' '),
   });
-  return withTracked(
+  return withServiceFindings(
     [...groups].map((group) => toFinding(group, show, findFixes)),
-    tracked.flatMap((each) => (each.record ? [trackedFinding(each.record, each)] : [])),
+    tracked.flatMap((each) => (each.record ? [serviceFinding(each.record, each)] : [])),
   );
 }

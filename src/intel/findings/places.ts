@@ -9,7 +9,7 @@ import { splitPackage } from '../../project/reports/packages';
 import { modifiedAt } from '../files';
 import type { Disk } from './disk';
 import { type Project, ProjectFiles } from './projectFiles';
-import { type Place, type Sighting, toSighting } from './sighting';
+import { type Place, type OriginFinding, toOriginFinding } from './originFinding';
 import { TargetResolver } from './targets';
 
 const SBOM_NAME = /(?:bom[^\\/]*\.(?:json|xml)|\.(?:cdx|spdx)(?:\.\w+)?)$/i;
@@ -80,7 +80,7 @@ export async function placeFindings(
   findings: readonly ReportedFinding[],
   report: string,
   projectFiles: ProjectFiles,
-): Promise<{ sightings: Sighting[]; problems: Problem[] }> {
+): Promise<{ placedFindings: OriginFinding[]; problems: Problem[] }> {
   const { disk } = projectFiles;
   const folder = path.dirname(report);
   const targets = [
@@ -95,13 +95,13 @@ export async function placeFindings(
   );
   const neighbours = disk.dependencyFilesIn(folder);
   const stale = new Map<string, Problem | undefined>();
-  const sightings: Sighting[] = [];
+  const placedFindings: OriginFinding[] = [];
   for (const target of targets) {
     for (const found of target.packages) {
       const file =
         (namesNoFile(found) ? await lockfileFor(found, neighbours, disk) : undefined) ?? files.get(target);
       if (file === undefined) {
-        sightings.push(toSighting(found, undefined, report, null));
+        placedFindings.push(toOriginFinding(found, undefined, report, null));
         continue;
       }
       if (!stale.has(file)) {
@@ -109,7 +109,7 @@ export async function placeFindings(
       }
       const problem = stale.get(file);
       for (const place of placesIn(file, await disk.finderFor(file), found)) {
-        sightings.push(toSighting(found, place, report, problem ? describeProblem(problem) : null));
+        placedFindings.push(toOriginFinding(found, place, report, problem ? describeProblem(problem) : null));
       }
     }
   }
@@ -117,7 +117,7 @@ export async function placeFindings(
     [...stale.keys()].filter((file) => stale.get(file)),
     (file) => path.basename(file),
   );
-  return { sightings, problems: outdated.flatMap((file) => stale.get(file) ?? []) };
+  return { placedFindings, problems: outdated.flatMap((file) => stale.get(file) ?? []) };
 }
 
 /** The local files among those that a report says it scanned. */

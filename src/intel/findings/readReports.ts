@@ -9,14 +9,14 @@ import { Disk } from './disk';
 import type { FileSource } from './fileSource';
 import { placeFindings, placeTargets } from './places';
 import { type Project, ProjectFiles } from './projectFiles';
-import type { Sighting } from './sighting';
+import type { OriginFinding } from './originFinding';
 
 /** V8's longest string is a little over this. */
 export const MAX_REPORT_BYTES = 500 * MIB;
 
 export interface ReportContent {
   readonly file: string;
-  readonly findings: readonly Sighting[];
+  readonly findings: readonly OriginFinding[];
   readonly problems: readonly Problem[];
   /** The local files that the scan covers. */
   readonly scannedFiles: readonly string[];
@@ -46,11 +46,11 @@ async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise
   if ('code' in report) {
     return unread(file, problemOf(report, named));
   }
-  const { sightings, problems } = await placeFindings(report.findings, file, files);
+  const { placedFindings, problems } = await placeFindings(report.findings, file, files);
   return {
     file,
     status: 'read',
-    findings: sightings,
+    findings: placedFindings,
     problems: [
       ...report.problems.map((problem) => ({ ...problem, file })),
       ...problems,
@@ -58,7 +58,7 @@ async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise
     ],
     scannedFiles: [
       ...new Set([
-        ...sightings.flatMap(({ file }) => file ?? []),
+        ...placedFindings.flatMap(({ file }) => file ?? []),
         ...(await placeTargets(report.scanned ?? [], file, files)),
       ]),
     ],

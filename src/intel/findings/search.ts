@@ -16,7 +16,7 @@ import { ServiceOrigin } from './origins/service';
 import type { Pipeline } from './pipeline';
 import { rateFindings } from './rate';
 import { applyIgnoreFiles } from './steps';
-import { withTracked } from './tracked';
+import { withServiceFindings } from './serviceFindings';
 
 /** Whole records are large, so few are copied between the threads at once. */
 const IDS_PER_LOOK_UP = 200;
@@ -58,7 +58,7 @@ export async function* search(
   const { answers, loaded } = pipeline;
   const { options, review } = loaded;
   const tracked = mergeFindings(theirs.findings, { base: options.base, aliasesOf: () => undefined });
-  const matches = withTracked(ours.findings, applyIgnoreFiles(tracked, review, options));
+  const matches = withServiceFindings(ours.findings, applyIgnoreFiles(tracked, review, options));
   const rate = (): ReturnType<typeof rateFindings> =>
     rateFindings(matches, (id) => answers.all.get(id), options.scoring);
   const listOf = (loading: boolean): FindingsList => {

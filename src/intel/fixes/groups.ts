@@ -14,7 +14,7 @@ export interface Group {
   /** Worst first. */
   readonly packages: readonly [Installed, ...Installed[]];
   /** The packages without findings that take their version from the same place. */
-  readonly bystanders: readonly Affected[];
+  readonly otherPackages: readonly Affected[];
 }
 
 /** The findings on each version of each package in each place, in the order of their first. */
@@ -71,11 +71,11 @@ export function groupsOf(packages: readonly RatedFinding[][], installations: Ins
       }
     }
     const members: Group['packages'] = [first, ...[...joined].slice(1)];
-    return [{ packages: members, bystanders: bystandersOf(members, installations) }];
+    return [{ packages: members, otherPackages: otherPackagesOf(members, installations) }];
   });
 }
 
-function bystandersOf(members: Group['packages'], installations: Installations): Affected[] {
+function otherPackagesOf(members: Group['packages'], installations: Installations): Affected[] {
   const [{ ecosystem, version }] = members;
   const names = new Set(members.map(({ name }) => nameKey(ecosystem, name)));
   const declarations = members.flatMap(({ installation }) => installation?.declarations ?? []);

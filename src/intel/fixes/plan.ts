@@ -49,7 +49,7 @@ export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): P
   const groups = groupsOf(known, new Installations(project, files)).filter(({ packages }) =>
     packages.some((each) => hasWanted(each.findings)),
   );
-  const affected = groups.flatMap(({ packages, bystanders }) => [...packages, ...bystanders]);
+  const affected = groups.flatMap(({ packages, otherPackages }) => [...packages, ...otherPackages]);
   const vulnerabilities = await loadVulnerabilities(pipeline, affected, result.inventory);
   const targets = groups.map((group) => ({ group, ...targetOf(group, level, vulnerabilities.of) }));
 

@@ -5,7 +5,7 @@ import { allows } from '../../project/fixes/allows';
 import { editManifest } from '../../project/fixes/apply';
 import type { Parent } from './installation';
 import { managerOf } from './managers';
-import { type Command, type Manager, type Pin, pinOf, raise, type Upgrade } from './managers/manager';
+import { type Command, type Manager, type Pin, pinOf, upgradeEdits, type Upgrade } from './managers/manager';
 import { unlessUnreadable } from './planFiles';
 
 /** How a package gets to its new version. */
@@ -21,8 +21,8 @@ export function remedyFor(upgrade: Upgrade, isKnownDirect: boolean | null): Reme
     .filter((each) => manager.isEditable?.(each) ?? true)
     .flatMap((each) => pinOf(each) ?? []);
   const overrides = manager.overridesOf?.(upgrade) ?? [];
-  const pins = [...declared, ...overrides].filter((pin) => raise(upgrade, pin));
-  const raised = pins.flatMap((pin) => raise(upgrade, pin) ?? []);
+  const pins = [...declared, ...overrides].filter((pin) => upgradeEdits(upgrade, pin));
+  const pinEdits = pins.flatMap((pin) => upgradeEdits(upgrade, pin) ?? []);
 
   const isSettled = manager.prefersDirect && (isDirect || pins.length > 0);
   const open = (isSettled ? [] : upgrade.parents).filter(
@@ -37,7 +37,7 @@ export function remedyFor(upgrade: Upgrade, isKnownDirect: boolean | null): Reme
   const offered = canMove && hasManifest && !refresh ? manager.override?.(upgrade, open) : undefined;
   const override = offered && canAdd(upgrade, offered.edits) ? offered : undefined;
 
-  const edits = [...raised, ...(override?.edits ?? [])];
+  const edits = [...pinEdits, ...(override?.edits ?? [])];
   const hasEffect = pins.length > 0 || edits.length > 0;
   const { file, line } = placeOf(upgrade, pins[0], edits[0]?.file ?? refresh?.file);
   const folder = path.dirname(file);
@@ -45,14 +45,14 @@ export function remedyFor(upgrade: Upgrade, isKnownDirect: boolean | null): Reme
   const action = isDirect ? 'upgrade' : refresh && pins.length === 0 ? 'refresh' : 'override';
   const pinning =
     action === 'override' && open.length === 0 && overrides.length === 0 ? upgrade.parents : blocking;
-  const isStuck = needsMore && !refresh && !override;
+  const isBlocked = needsMore && !refresh && !override;
   const notes: (FixNote | false)[] = [
     pins.length > 0 && edits.length === 0 && 'already-edited',
     edits.length > 0 &&
       source.content.format === 'requirements.txt' &&
       source.text.includes('--hash') &&
       'hashes',
-    isStuck && (blocking.length > 0 && !manager.override ? 'no-override' : 'not-editable'),
+    isBlocked && (blocking.length > 0 && !manager.override ? 'no-override' : 'not-editable'),
     action === 'override' && upgrade.roots.some(({ change }) => change) && 'parent-upgraded',
     !manager.prefersDirect && blocking.some((parent) => answers.get(parent) === undefined) && 'range-unknown',
   ];

@@ -4,8 +4,8 @@ import type { FixStep, PlannedFinding } from '../../core/fixPlan';
 import { distinctBy } from '../../core/lists';
 import { isAtLeast, type Verdict, worstFirst } from '../../core/verdict';
 import type { Dependency } from '../../project/dependencies/dependency';
-import { floorOf, raiseRequirement } from '../../project/dependencies/requirements';
-import { compareVersions, isComparable, isMajorStep } from '../../project/dependencies/versions';
+import { floorOf, upgradeRequirement } from '../../project/dependencies/requirements';
+import { compareVersions, isComparable, isMajorUpgrade } from '../../project/dependencies/versions';
 import { chooseTarget, isSingleArtifactPatch } from '../../project/fixes/target';
 import { commonFix } from '../commonFix';
 import type { Group } from './groups';
@@ -36,9 +36,9 @@ export function targetOf(
   load: (affected: Affected) => Vulnerabilities,
   minimum?: string,
 ): Target {
-  const { packages, bystanders } = group;
+  const { packages, otherPackages } = group;
   const [{ ecosystem }] = packages;
-  const known = [...packages, ...bystanders].map(load);
+  const known = [...packages, ...otherPackages].map(load);
   const found = known.flatMap(({ ofFindings }) => [...ofFindings]);
   const fixable = found.filter(([, { fixes }]) => fixes.length > 0);
   const urgent = fixable.filter(([{ assessment }]) => isAtLeast(assessment.verdict, level));
@@ -56,13 +56,13 @@ export function targetOf(
     others: known
       .flatMap(({ ofFindings, others }) => [...ofFindings.values(), ...others])
       .filter((each) => !wanted.has(each)),
-    isShared: new Set([...packages, ...bystanders].map(({ name }) => name)).size > 1,
+    isShared: new Set([...packages, ...otherPackages].map(({ name }) => name)).size > 1,
   });
   const [cleared, rest] = partition(found, ([, each]) => chosen !== undefined && !each.affects(chosen));
   const [left, unfixed] = partition(rest, ([, { fixes }]) => fixes.length > 0);
   const findingsIn = (pairs: typeof found): RatedFinding[] => pairs.map(([finding]) => finding);
   // Go's advisories leave out the `v` and the suffix that its commands need.
-  const to = chosen && ecosystem === 'Go' && installed ? raiseRequirement('Go', installed, chosen) : chosen;
+  const to = chosen && ecosystem === 'Go' && installed ? upgradeRequirement('Go', installed, chosen) : chosen;
   return { to, cleared: findingsIn(cleared), left: findingsIn(left), unfixed: findingsIn(unfixed) };
 }
 
@@ -103,11 +103,13 @@ export function parentVersionOf({ packages: [own] }: Group, changes: Changes): s
 }
 
 export function isMajorChange({ packages }: Group, to: string): boolean {
-  return packages.some(({ ecosystem, version }) => version !== null && isMajorStep(ecosystem, version, to));
+  return packages.some(
+    ({ ecosystem, version }) => version !== null && isMajorUpgrade(ecosystem, version, to),
+  );
 }
 
 export function stepsOfGroup(group: Group, target: Target, project: PlanFiles, changes: Changes): FixStep[] {
-  const { packages, bystanders } = group;
+  const { packages, otherPackages } = group;
   const { to } = target;
   const unfixed = new Set(target.unfixed);
   const withoutFix = packages.flatMap(({ name, findings }) =>
@@ -131,7 +133,7 @@ export function stepsOfGroup(group: Group, target: Target, project: PlanFiles, c
     return [remedyFor(upgrade, findings[0]?.usage.direct ?? null)];
   });
   const [{ name }] = packages;
-  const others = [...packages, ...bystanders].map((each) => each.name).filter((other) => other !== name);
+  const others = [...packages, ...otherPackages].map((each) => each.name).filter((other) => other !== name);
   const details = {
     ...joined(remedies),
     isMajor: isMajorChange(group, to),

@@ -1,7 +1,7 @@
 import type { Impact } from '../../core/impact';
 import { advisoriesFor } from '../advisories/find';
 import type { Pipeline } from '../findings/pipeline';
-import { ecosystemsOf } from './gaps';
+import { ecosystemsOf } from './problems';
 import { impactOf } from './impactOf';
 
 /**

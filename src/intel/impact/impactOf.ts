@@ -14,7 +14,7 @@ import { nameKey } from '../../project/dependencies/names';
 import { compareVersions } from '../../project/dependencies/versions';
 import type { AdvisoriesOfId } from '../advisories/find';
 import type { InputState, PipelineResult } from '../findings/result';
-import { gapsIn, notesOn } from './gaps';
+import { blockingProblems, notesOn } from './problems';
 import { listedPackages } from './listedPackages';
 
 /**
@@ -34,9 +34,16 @@ export function impactOf(
   const packages = withFindings(known, findingsFor(id, found.advisories, result.findings));
   const [affected, unaffected] = partition(packages, ({ status }) => status === 'affected');
 
-  const gaps = gapsIn({ found, listed, inventory, inputs, unknown, isAffected: affected.length > 0 });
-  const cleared = gaps.length > 0 ? [] : unaffected;
-  const otherwise = gaps.length > 0 ? 'unknown' : cleared.length > 0 ? 'not-affected' : 'not-used';
+  const blockers = blockingProblems({
+    found,
+    listed,
+    inventory,
+    inputs,
+    unknown,
+    isAffected: affected.length > 0,
+  });
+  const cleared = blockers.length > 0 ? [] : unaffected;
+  const otherwise = blockers.length > 0 ? 'unknown' : cleared.length > 0 ? 'not-affected' : 'not-used';
   return {
     id,
     status: affected.length > 0 ? 'affected' : otherwise,
@@ -44,7 +51,7 @@ export function impactOf(
     listed,
     checked: inventory.packages.length,
     asOf: dateOf(found),
-    problems: [...gaps, ...notesOn(found, inventory, inputs)],
+    problems: [...blockers, ...notesOn(found, inventory, inputs)],
   };
 }
 

@@ -26,7 +26,7 @@ import {
 import { MIB } from '../../core/sizes';
 import { validate, isTooDeep, MAX_NESTING } from '../../core/validate';
 import { readText } from '../files';
-import { normaliseDates } from './dates';
+import { normalizeDates } from './dates';
 
 const VERSION = 1;
 const MANIFEST = 'manifest.json';
@@ -154,7 +154,7 @@ export async function readDataFolder(folder: string): Promise<{ data: TeamData; 
           try {
             if (!/^\s*(#|\/\/|$)/.test(line)) {
               const value = parseJson(line.trim());
-              normaliseDates(value);
+              normalizeDates(value);
               add(value, data);
             }
           } catch (error) {

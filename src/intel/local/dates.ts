@@ -23,15 +23,15 @@ const TIMES = new Set([
 const DAYS = new Set(['disclosure_date', 'due_date', 'most_recent_exploitation_activity_date']);
 
 /** Puts the dates that a person wrote into the API's form, in place. Served as typed, "no" would be a KEV listing. */
-export function normaliseDates(value: unknown): void {
+export function normalizeDates(value: unknown): void {
   if (Array.isArray(value)) {
-    value.forEach(normaliseDates);
+    value.forEach(normalizeDates);
   } else if (isObject(value)) {
     for (const [name, member] of Object.entries(value)) {
       if (typeof member === 'string' && (TIMES.has(name) || DAYS.has(name))) {
         value[name] = member.trim() ? dateIn(name, member) : null;
       } else {
-        normaliseDates(member);
+        normalizeDates(member);
       }
     }
   }

@@ -9,7 +9,7 @@ import type { CveRecord, Finding } from '../../core/records';
 import { isExploitationChecked } from '../../core/verdict';
 import { filterFindings } from '../findings/filter';
 import { rateFindings } from '../findings/rate';
-import { trackedFinding } from '../findings/tracked';
+import { serviceFinding } from '../findings/serviceFindings';
 import type { TeamData } from './dataFolder';
 import type { Records } from './records';
 
@@ -60,7 +60,7 @@ export class LocalFindings {
   }
 
   private async all(options: CallOptions): Promise<LocatedFinding[]> {
-    const own = [...this.data.findings.values()].map((finding) => trackedFinding(finding));
+    const own = [...this.data.findings.values()].map((finding) => serviceFinding(finding));
     const loaded = (await this.load?.(options)) ?? [];
     return [...own, ...loaded.filter(({ finding }) => !this.data.findings.has(finding.finding_id))];
   }

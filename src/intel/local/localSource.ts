@@ -13,7 +13,7 @@ import type {
 } from '../../core/records';
 import { toTimestamp } from '../../core/time';
 import { bulkFile } from '../copy/export';
-import { leftOutOf } from '../copy/leftOut';
+import { leftOutOf } from '../copy/missingSources';
 import type { Engine } from '../engine';
 import type { SearchServices } from '../search';
 import { searchCorpus, wholeCorpus } from './corpus';

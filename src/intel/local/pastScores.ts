@@ -4,7 +4,7 @@ import { EPSS_MODELS, epssModelOn, type ModelScore } from '../../core/models';
 import { DAY, dayOf, toTimestamp } from '../../core/time';
 import { epss, type EpssPoint } from '../../sources/feeds/epss';
 import { fetchRecentScores, fetchScoresOn, inBatches } from '../../sources/feeds/epssHistory';
-import type { Priority } from '../../sources/gate';
+import type { Priority } from '../../sources/requestLimiter';
 import type { Engine } from '../engine';
 
 export type ScoreServices = Pick<Engine, 'cache' | 'feeds' | 'sources'>;

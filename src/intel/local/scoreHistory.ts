@@ -71,7 +71,7 @@ export async function gatherHistory(
     return historyOf(id, model, [...stored, ...known]);
   };
   let reported = 0;
-  const reportNews = (): void => {
+  const reportNewPoints = (): void => {
     const history = onPartial && soFar();
     if (history && pointsOfHistory(history).length > reported) {
       reported = pointsOfHistory(history).length;
@@ -84,11 +84,11 @@ export async function gatherHistory(
     (day) => model === 'all' || epssModelOn(day) === model,
   );
   try {
-    reportNews();
+    reportNewPoints();
     await unlessAborted(past.fetchRecent(id), signal);
     for (const [done, day] of days.entries()) {
       if (past.on(id, day) === undefined) {
-        reportNews();
+        reportNewPoints();
         onProgress?.({ message: `Asking EPSS for ${day}`, done, total: days.length });
         signal?.throwIfAborted();
         await unlessAborted(past.fetchDay([id], day, 'visible'), signal);

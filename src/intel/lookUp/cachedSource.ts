@@ -1,7 +1,7 @@
 import { LensError, messageOf } from '../../core/errors';
 import type { SourceFailure } from '../../core/problems/sources';
 import type { SourceName } from '../../core/sources';
-import type { Priority } from '../../sources/gate';
+import type { Priority } from '../../sources/requestLimiter';
 import type { CacheEntry } from '../../store/cache';
 
 export interface FetchOptions {

@@ -1,6 +1,6 @@
 import type { Answer } from '../../core/answer';
 import type { Depth } from '../../sources/feeds/feed';
-import type { Priority } from '../../sources/gate';
+import type { Priority } from '../../sources/requestLimiter';
 
 export interface LookUpOptions {
   /** `verdict` by default. */

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as v from 'valibot';
 import type { LensError } from '../../core/errors';
 import type { IdSource, Question } from '../../sources/feeds/feed';
-import { MAX_CONCURRENT_REQUESTS, PRIORITIES, type Priority } from '../../sources/gate';
+import { MAX_CONCURRENT_REQUESTS, PRIORITIES, type Priority } from '../../sources/requestLimiter';
 import type { Cache, CacheEntry } from '../../store/cache';
 import type { FetchOptions, FetchStrategy } from './cachedSource';
 

@@ -5,7 +5,7 @@ import { type CveRecord, CveRecordSchema } from '../../core/records';
 import { HOUR } from '../../core/time';
 import type { IdSource } from '../../sources/feeds/feed';
 import { emptyRecord } from '../../sources/feeds/record';
-import type { Gate } from '../../sources/gate';
+import type { RequestLimiter } from '../../sources/requestLimiter';
 import type { Copy } from '../../store/copy/copy';
 import type { CachedSource } from './cachedSource';
 import type { Reading } from './reading';
@@ -23,12 +23,12 @@ export interface ServiceRecords {
 
 export function serviceRecords(
   { url, intel }: { url: string; intel: Intel },
-  { sources, gate, signal }: { sources: Sources; gate: Gate; signal: AbortSignal },
+  { sources, limiter, signal }: { sources: Sources; limiter: RequestLimiter; signal: AbortSignal },
 ): ServiceRecords {
-  return { url, records: sources.createFrom(serviceSource(intel, gate, signal), serviceNamespace(url)) };
+  return { url, records: sources.createFrom(serviceSource(intel, limiter, signal), serviceNamespace(url)) };
 }
 
-function serviceSource(service: Intel, gate: Gate, signal: AbortSignal): IdSource<CveRecord> {
+function serviceSource(service: Intel, limiter: RequestLimiter, signal: AbortSignal): IdSource<CveRecord> {
   return {
     name: 'service',
     ttlMs: HOUR,
@@ -41,7 +41,7 @@ function serviceSource(service: Intel, gate: Gate, signal: AbortSignal): IdSourc
           }
           return undefined;
         });
-      const record = await gate.run('service', priority, request, id);
+      const record = await limiter.run('service', priority, request, id);
       return { values: new Map(record ? [[id, record]] : []) };
     },
   };

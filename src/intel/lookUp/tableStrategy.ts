@@ -3,7 +3,7 @@ import type { Log } from '../../core/log';
 import { decodeText } from '../../core/text';
 import type { FeedClient } from '../../sources/feeds/client';
 import type { TableSource } from '../../sources/feeds/feed';
-import type { Priority } from '../../sources/gate';
+import type { Priority } from '../../sources/requestLimiter';
 import { MAX_REPLY_BYTES, refuseWebPage, type Reply } from '../../sources/reply';
 import type { CacheEntry } from '../../store/cache';
 import type { Tables } from '../../store/tables';

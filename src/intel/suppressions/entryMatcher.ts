@@ -21,7 +21,7 @@ function reachOf(
   return (file) => file.startsWith(prefix) && (reach !== 'folder' || !file.includes(path.sep, prefix.length));
 }
 
-interface Cover {
+interface ScopedEntry {
   readonly reviewed: Reviewed;
   readonly reaches: (file: string) => boolean;
   readonly home: string;
@@ -36,14 +36,14 @@ export interface Unmatched {
 
 /** Which entries cover which findings. A finding whose ids no entry names costs one look-up for each id. */
 export class EntryMatcher {
-  private readonly byId = new Map<string, Cover[]>();
+  private readonly byId = new Map<string, ScopedEntry[]>();
   private readonly scopes = new ScopeMatcher();
   /** The review is made again at midnight. */
   private readonly today = dayOf(Date.now());
 
   /** @param roots The top folders of the projects. */
   constructor(entries: readonly Reviewed[], roots: readonly string[]) {
-    const files = new Map<string, Omit<Cover, 'reviewed'>>();
+    const files = new Map<string, Omit<ScopedEntry, 'reviewed'>>();
     for (const reviewed of entries) {
       const { file, format, aliases } = reviewed.entry;
       const place = files.get(file) ?? {
@@ -91,7 +91,7 @@ export class EntryMatcher {
     return [...all.values()];
   }
 
-  private applies({ reviewed: { entry }, reaches, home }: Cover, located: LocatedFinding): boolean {
+  private applies({ reviewed: { entry }, reaches, home }: ScopedEntry, located: LocatedFinding): boolean {
     const { finding, ecosystem, version, file, matches } = located;
     const { today } = this;
     const only = KINDS[entry.format].ecosystem;

@@ -19,7 +19,7 @@ export interface Scores {
   readonly problems: ReadonlySet<string>;
 }
 
-export type PastScoreSource = Parameters<typeof scoreOn>[0] & Pick<Engine, 'gate' | 'service' | 'signal'>;
+export type PastScoreSource = Parameters<typeof scoreOn>[0] & Pick<Engine, 'limiter' | 'service' | 'signal'>;
 
 /** Past scores from the engine's source: EPSS by day, or a service's score history. */
 export class ScoresThen {
@@ -75,7 +75,7 @@ export class ScoresThen {
   }
 
   private historyOf(cve: string): Promise<ScoreHistory> {
-    const { gate, service, signal } = this.engine;
+    const { limiter, service, signal } = this.engine;
     const none = { identifier: cve, scores: {} };
     const ask = async (): Promise<ScoreHistory> => {
       const notices: Problem[] = [];
@@ -92,7 +92,7 @@ export class ScoresThen {
       }
       return history ?? none;
     };
-    const history = this.histories.get(cve) ?? gate.run('service', 'background', ask);
+    const history = this.histories.get(cve) ?? limiter.run('service', 'background', ask);
     this.histories.set(cve, history);
     history.catch(() => this.histories.delete(cve));
     return history;

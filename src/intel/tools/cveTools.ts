@@ -10,7 +10,7 @@ import { verdictProblems } from '../../core/sourceProblems';
 import { dayOf, SECOND, toDay } from '../../core/time';
 import { assessAnswer } from '../../core/verdict';
 import { count, formatNumber, truncate } from '../../core/wording';
-import { describeGaps } from '../copy/describe';
+import { describeMissingFeeds } from '../copy/describe';
 import { findListedPackages } from '../impact/listedPackages';
 import { searchCves } from '../search';
 import { sourceOf } from '../source';
@@ -113,7 +113,7 @@ export const searchStoredCves = defineTool({
     const found = await searchCves(engine, query, scoring, { limit, countAll: true, signal });
     const { records, total = records.length, hasMore } = found;
     const copy = found.scope === 'copy' ? engine.copy.info() : undefined;
-    const gaps = copy && describeGaps(copy);
+    const missingFeeds = copy && describeMissingFeeds(copy);
     const searched = copy
       ? 'the offline copy of all CVEs'
       : 'only the cached CVEs, as there is no offline copy';
@@ -125,9 +125,9 @@ export const searchStoredCves = defineTool({
     return {
       summary: `${count(total, 'CVE matches', 'CVEs match')}.`,
       coverage: copy
-        ? `Searched the offline copy of ${count(copy.count, 'CVE')} from ${describeCopySource(copy.source)}${gaps ? `, ${gaps}` : ''}.`
+        ? `Searched the offline copy of ${count(copy.count, 'CVE')} from ${describeCopySource(copy.source)}${missingFeeds ? `, ${missingFeeds}` : ''}.`
         : `Searched ${searched}. To search all, run "cve-lens sync".`,
-      isComplete: gaps === '',
+      isComplete: missingFeeds === '',
       asOf: copy ? dayOf(copy.asOf) : dateOf(records),
       problems: verdictProblems(answers, scoring),
       members: { searched },

@@ -35,8 +35,8 @@ export const checkPackage = defineTool({
       context,
     );
     const { findings, coverage, problems } = list;
-    const [gap] = coverage.uncheckedPackages;
-    const status = findings.length > 0 ? 'affected' : gap ? 'unknown' : 'not-affected';
+    const [unchecked] = coverage.uncheckedPackages;
+    const status = findings.length > 0 ? 'affected' : unchecked ? 'unknown' : 'not-affected';
     const summaries = {
       affected: `Affected. ${tally(
         findings.map(({ assessment }) => assessment),
@@ -50,10 +50,10 @@ export const checkPackage = defineTool({
     const source = coverage.advisoriesAsOf ? 'the local advisory database' : 'OSV';
     return {
       summary: summaries[status],
-      coverage: gap
-        ? `Not fully checked. ${UNCHECKED_CAUSES[gap.cause].title}. ${UNCHECKED_CAUSES[gap.cause].remedy}`
+      coverage: unchecked
+        ? `Not fully checked. ${UNCHECKED_CAUSES[unchecked.cause].title}. ${UNCHECKED_CAUSES[unchecked.cause].remedy}`
         : `1 package checked against ${source}. ${LIMITS}`,
-      isComplete: gap === undefined,
+      isComplete: unchecked === undefined,
       asOf: dateOf(list),
       problems: problems.map((problem) => ({ ...problem, file: undefined })),
       members: { status, without_fix: unfixed, untrusted: untrusted({ fixed_in: fix }) },

@@ -14,7 +14,7 @@ export async function setBaseline(
   seen: CveRecord | undefined,
 ): Promise<void> {
   const record =
-    seen ?? (await source.lookUp([id], { depth: 'glance', priority: 'asked' })).get(id)?.records[0];
+    seen ?? (await source.lookUp([id], { depth: 'quick', priority: 'asked' })).get(id)?.records[0];
   if (record) {
     store.advance(id, sourceKey(source), Date.now(), () => ({
       baseline: baselineAsSeen(record),

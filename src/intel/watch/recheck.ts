@@ -6,7 +6,7 @@ import { DAY, HOUR, SECOND } from '../../core/time';
 import { PUBLIC_FEEDS, type WatchStore } from '../../store/watch';
 import type { IdLookUp } from '../lookUp/idLookUp';
 
-export interface RaisedAlert extends Alert {
+export interface NewAlert extends Alert {
   readonly id: string;
 }
 
@@ -31,7 +31,7 @@ export async function recheck(
   store: WatchStore,
   ids: readonly string[],
   { scoring, force }: { scoring: Scoring; force: boolean },
-): Promise<RaisedAlert[]> {
+): Promise<NewAlert[]> {
   const source = sourceKey(engine);
   const retryAt = Date.now() + HOUR;
   const due: string[] = [];
@@ -47,7 +47,7 @@ export async function recheck(
     await nextTurn();
   }
   const answers = await engine.lookUp(due, { depth: 'summary', fresh: true, graceMs: 2 * SECOND });
-  const raised: RaisedAlert[] = [];
+  const newAlerts: NewAlert[] = [];
   for (const [index, { id, records, problems }] of [...answers.values()].entries()) {
     const isComplete = !problems.some((problem) => affectsVerdict(problem.source));
     for (const record of records) {
@@ -55,11 +55,11 @@ export async function recheck(
         baseline: nextBaseline(before, record),
         alerts: alertsBetween(before, record, scoring),
       }));
-      raised.push(...alerts.map((alert) => ({ ...alert, id })));
+      newAlerts.push(...alerts.map((alert) => ({ ...alert, id })));
     }
     if (index % BATCH === 0) {
       await nextTurn();
     }
   }
-  return raised;
+  return newAlerts;
 }

@@ -11,10 +11,10 @@ const SYSTEM_VERSION = /^(?![\da-f]{40}$)[a-z]{0,10}\d[\w.+:~^-]{0,100}$/i;
 const UNRELEASED = /^v?0(?:\.0)*$|^v?\d+\.\d+\.\d+-0$|[-.](?:snapshot|na)$|-dev$/i;
 
 /** The Java platform that a build is for. */
-const FLAVOUR = /[-.](?:android|jre\d*|jdk\d+)$/;
+const FLAVOR = /[-.](?:android|jre\d*|jdk\d+)$/;
 
 /** Guava publishes every release in both, and its advisories name either or neither. */
-const PAIRED_FLAVOURS = ['-jre', '-android'];
+const PAIRED_FLAVORS = ['-jre', '-android'];
 
 /**
  * The fixes that one can upgrade to, lowest first: released, above the installed version, and in its flavour.
@@ -41,9 +41,9 @@ export function usableFixes(
 }
 
 function inFlavourOf(installed: string, fix: string): string[] {
-  const [wanted, given] = [FLAVOUR.exec(installed)?.[0], FLAVOUR.exec(fix)?.[0]];
-  if (wanted && PAIRED_FLAVOURS.includes(wanted)) {
-    return [fix.replace(FLAVOUR, '') + wanted];
+  const [wanted, given] = [FLAVOR.exec(installed)?.[0], FLAVOR.exec(fix)?.[0]];
+  if (wanted && PAIRED_FLAVORS.includes(wanted)) {
+    return [fix.replace(FLAVOR, '') + wanted];
   }
   return !wanted || !given || wanted === given ? [fix] : [];
 }

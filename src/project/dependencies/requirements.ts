@@ -24,14 +24,14 @@ export function floorOf(ecosystem: Ecosystem, requirement: string): string | und
 }
 
 /** The requirement with `version` as its lowest, and the same operator. Undefined for a tag such as `latest`. */
-export function raiseRequirement(
+export function upgradeRequirement(
   ecosystem: Ecosystem,
   requirement: string,
   version: string,
 ): string | undefined {
   const bare = version.replace(/^v/, '');
   if (ecosystem === 'Maven' || ecosystem === 'NuGet') {
-    return raiseInterval(ecosystem, requirement, bare);
+    return upgradeInterval(ecosystem, requirement, bare);
   }
   if (ecosystem === 'Go' || ecosystem === 'GitHub Actions') {
     // Without the suffix, Go would look for the module under a `/v2` path.
@@ -46,37 +46,37 @@ export function raiseRequirement(
   const isAbove = (alternative: string): boolean =>
     compareVersions(ecosystem, floorOf(ecosystem, alternative) ?? '0', bare) > 0;
   const below = alternatives.findLast((alternative) => !isAbove(alternative));
-  const raised = below === undefined ? [] : [raiseClauses(ecosystem, below, bare)];
-  return [...raised, ...alternatives.filter(isAbove)].join(' || ');
+  const upgraded = below === undefined ? [] : [upgradeClauses(ecosystem, below, bare)];
+  return [...upgraded, ...alternatives.filter(isAbove)].join(' || ');
 }
 
-function raiseClauses(ecosystem: Ecosystem, requirement: string, version: string): string {
+function upgradeClauses(ecosystem: Ecosystem, requirement: string, version: string): string {
   const [, hyphenEnd] = requirement.split(' - ');
   if (hyphenEnd !== undefined) {
     return compareVersions(ecosystem, hyphenEnd, version) >= 0 ? `${version} - ${hyphenEnd}` : `^${version}`;
   }
-  const raised = requirement.replace(
+  const upgraded = requirement.replace(
     CLAUSE,
-    (clause, operator: string | undefined, gap: string, bound: string) => {
+    (clause, operator: string | undefined, space: string, bound: string) => {
       if (isLowerBound(operator)) {
         const kept = lowerOperator(ecosystem, operator ?? '', bound);
         // Python refuses `~=3`.
         const floor = kept === '~=' && !version.includes('.') ? `${version}.0` : version;
-        return operator ? `${kept}${gap}${floor}` : `${gap.replace('v', '')}${kept}${floor}`;
+        return operator ? `${kept}${space}${floor}` : `${space.replace('v', '')}${kept}${floor}`;
       }
       const room = compareVersions(ecosystem, bound, version);
       const excludes = operator === '<' ? room <= 0 : operator === '<=' && room < 0;
-      return excludes ? `<${gap}${nextMajor(version)}` : clause;
+      return excludes ? `<${space}${nextMajor(version)}` : clause;
     },
   );
   if ([...requirement.matchAll(CLAUSE)].some(([, operator]) => isLowerBound(operator))) {
-    return raised;
+    return upgraded;
   }
   if (ecosystem === 'RubyGems') {
     // Each clause is a string of its own there, so one can't be added inside the quotes.
     return requirement.replace(/^[^"']*/, `~> ${version}`);
   }
-  return [`>=${version}`, raised].filter(Boolean).join(ecosystem === 'npm' ? ' ' : ',');
+  return [`>=${version}`, upgraded].filter(Boolean).join(ecosystem === 'npm' ? ' ' : ',');
 }
 
 /** A wildcard has no room for a full version, so it becomes the operator that allows as much. */
@@ -98,7 +98,7 @@ function nextMajor(version: string): string {
 }
 
 /** `1.2`, `[1.2]` or `[1.2,2.0)`. */
-function raiseInterval(ecosystem: Ecosystem, requirement: string, version: string): string {
+function upgradeInterval(ecosystem: Ecosystem, requirement: string, version: string): string {
   if (!/^[[(]/.test(requirement)) {
     return version;
   }

@@ -75,7 +75,7 @@ export function releaseOf(version: string): [major: bigint, minor: bigint, patch
 }
 
 /** Whether the upgrade may break its users. Below 1.0, npm and Cargo treat a new minor version as a major one. */
-export function isMajorStep(ecosystem: Ecosystem, from: string, to: string): boolean {
+export function isMajorUpgrade(ecosystem: Ecosystem, from: string, to: string): boolean {
   const [[major, minor], [newMajor, newMinor]] = [releaseOf(from), releaseOf(to)];
   return (
     major !== newMajor || (['npm', 'crates.io'].includes(ecosystem) && major === 0n && minor !== newMinor)

@@ -28,11 +28,11 @@ function addNested(source: Source, keys: readonly string[], value: string): Text
   const [key = '', ...below] = keys.slice(depth);
   const nested = below.reduceRight<Value>((inner, each) => ({ [each]: inner }), value);
   const parent = source.collection('table', ...keys.slice(0, depth));
-  const vacant = nodeAt(parent, key);
-  if (vacant) {
+  const unset = nodeAt(parent, key);
+  if (unset) {
     // A key with no value is followed directly by its colon.
-    const colon = source.previous(vacant.start + 1);
-    const span = vacant.start === vacant.end ? { start: colon + 1, end: colon + 1 } : source.extent(vacant);
+    const colon = source.previous(unset.start + 1);
+    const span = unset.start === unset.end ? { start: colon + 1, end: colon + 1 } : source.extent(unset);
     return [replace(span, (span.start === span.end ? ' ' : '') + inline(nested, source.language))];
   }
   if (parent && source.isBracketed(parent)) {

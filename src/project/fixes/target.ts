@@ -3,7 +3,7 @@ import type { OsvAdvisory } from '../../core/advisory';
 import type { Ecosystem } from '../../core/findings';
 import { fixesOf, isAffected, type PackageVersion } from '../advisories/affected';
 import { hasFix, usableFixes } from '../dependencies/fixes';
-import { compareVersions, isMajorStep } from '../dependencies/versions';
+import { compareVersions, isMajorUpgrade } from '../dependencies/versions';
 
 /** One vulnerability of one package. */
 export interface Vulnerability {
@@ -54,7 +54,7 @@ export function chooseTarget(request: TargetRequest): string | undefined {
   const known = [...(floor ? [floor] : []), ...usableFixes(ecosystem, floor ?? installed, named)];
   const clears = (version: string): boolean => fixable.every((each) => !each.affects(version));
   const staysOnMajor = (version: string): boolean =>
-    installed === null || !isMajorStep(ecosystem, installed, version);
+    installed === null || !isMajorUpgrade(ecosystem, installed, version);
 
   const stable = known.filter((version) => !isPrerelease(ecosystem, version));
   const common = request.isShared ? stable.filter((version) => !isSingleArtifactPatch(version)) : stable;

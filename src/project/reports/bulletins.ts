@@ -2,10 +2,10 @@ import { canonicalId, isCveId } from '../../core/ids';
 import type { ReportedFinding } from './format';
 
 /** These databases have one id for each flaw. A vendor's or distribution's bulletin can cover many. */
-const FLAW_ID = /^(CVE|GHSA|GO|PYSEC|RUSTSEC|MAL)-/i;
+const VULNERABILITY_ID = /^(CVE|GHSA|GO|PYSEC|RUSTSEC|MAL)-/i;
 
-export function namesOneFlaw(id: string): boolean {
-  return FLAW_ID.test(id);
+export function namesOneVulnerability(id: string): boolean {
+  return VULNERABILITY_ID.test(id);
 }
 
 export function cvesAmong(ids: readonly string[]): string[] {
@@ -16,9 +16,10 @@ export function cvesAmong(ids: readonly string[]): string[] {
 function splitByCve(finding: ReportedFinding): ReportedFinding[] {
   const { ids, scannerId = ids[0] } = finding;
   const cves = ids.length > 1 ? cvesAmong(ids) : [];
-  const isOneFlaw = (): boolean =>
-    namesOneFlaw(scannerId ?? '') && ids.some((id) => namesOneFlaw(id) && !isCveId(canonicalId(id)));
-  if (cves.length < 2 || isOneFlaw()) {
+  const isOneVulnerability = (): boolean =>
+    namesOneVulnerability(scannerId ?? '') &&
+    ids.some((id) => namesOneVulnerability(id) && !isCveId(canonicalId(id)));
+  if (cves.length < 2 || isOneVulnerability()) {
     return [finding];
   }
   return cves.map((cve) => ({ ...finding, ids: [cve], scannerId }));
@@ -29,7 +30,7 @@ function sharedVendorIds(findings: readonly ReportedFinding[]): Set<string> {
   const firstCves = new Map<string, string>();
   const shared = new Set<string>();
   for (const { ids } of findings) {
-    const vendorIds = ids.filter((id) => !namesOneFlaw(id));
+    const vendorIds = ids.filter((id) => !namesOneVulnerability(id));
     const [cve] = vendorIds.length > 0 ? cvesAmong(ids) : [];
     if (cve === undefined) {
       continue;

@@ -177,7 +177,7 @@ function findingsOf(
 }
 
 export const cycloneDx: ReportFormat = {
-  recognises: (document) => isObject(document) && document.bomFormat === 'CycloneDX',
+  recognizes: (document) => isObject(document) && document.bomFormat === 'CycloneDX',
 
   read(value) {
     const document = parseAs(DocumentSchema, value, 'CycloneDX');

@@ -57,7 +57,7 @@ function findingsOf(dependency: v.InferOutput<typeof DependencySchema>): Reporte
 
 /** The JSON report of OWASP Dependency-Check. */
 export const dependencyCheck: ReportFormat = {
-  recognises: (document) => isObject(document) && 'reportSchema' in document && 'dependencies' in document,
+  recognizes: (document) => isObject(document) && 'reportSchema' in document && 'dependencies' in document,
 
   read(document) {
     const { scanInfo, dependencies } = parseAs(DocumentSchema, document, 'Dependency-Check');

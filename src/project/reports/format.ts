@@ -56,7 +56,7 @@ export type NoReport =
 
 export interface ReportFormat {
   /** Looks at the outline only, so that a damaged report is an error and not some other file. */
-  recognises(document: unknown): boolean;
+  recognizes(document: unknown): boolean;
   /** Throws a `LensError` for a failed scan or a damaged report. */
   read(document: unknown): Report | NoReport;
 }

@@ -76,7 +76,7 @@ function toFinding(
 }
 
 export const grype: ReportFormat = {
-  recognises(document) {
+  recognizes(document) {
     if (!isObject(document) || !('matches' in document)) {
       return false;
     }

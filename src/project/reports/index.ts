@@ -69,12 +69,12 @@ function auditErrorIn(document: unknown): string | undefined {
 }
 
 function formatOf(document: unknown): ReportFormat | undefined {
-  return FORMATS.find((format) => format.recognises(document));
+  return FORMATS.find((format) => format.recognizes(document));
 }
 
 /** Yarn's audits are the only reports in JSON Lines. Others are logs, or reports that were appended. */
 function formatOfLines(lines: unknown[]): ReportFormat | undefined {
-  if (yarnAudit.recognises(lines)) {
+  if (yarnAudit.recognizes(lines)) {
     return yarnAudit;
   }
   if (lines.some(formatOf)) {

@@ -73,7 +73,7 @@ function areNpmAdvisories(advisories: unknown): boolean {
 
 /** npm 7 and later, and the outline of npm 6 that pnpm and Yarn 2 and 3 write too. */
 export const npmAudit: ReportFormat = {
-  recognises: (document) =>
+  recognizes: (document) =>
     isObject(document) && ('auditReportVersion' in document || areNpmAdvisories(document.advisories)),
 
   read: (document) => ({

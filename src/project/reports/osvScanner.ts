@@ -3,7 +3,7 @@ import { advisoryUrl, type OsvAdvisory } from '../../core/advisory';
 import { OsvRecordSchema } from '../../core/osvRecord';
 import { isObject } from '../../core/records';
 import { fixesOf, systemFixesOf } from '../advisories/affected';
-import { cvesAmong, namesOneFlaw } from './bulletins';
+import { cvesAmong, namesOneVulnerability } from './bulletins';
 import { detail, listOf, parseAs, type ReportedFinding, type ReportFormat, text, texts } from './format';
 import { ecosystemOf } from './packages';
 import { score } from './scores';
@@ -35,9 +35,9 @@ function identitiesOf({
 }: Vulnerability): Pick<ReportedFinding, 'ids' | 'scannerId'>[] {
   const own = [id, ...aliases];
   const hasOwnCve = cvesAmong(own).length > 0;
-  const listed = upstream.length > 0 || hasOwnCve || namesOneFlaw(id) ? upstream : related;
+  const listed = upstream.length > 0 || hasOwnCve || namesOneVulnerability(id) ? upstream : related;
   const cves = cvesAmong(listed);
-  const covered = (cves.length > 0 ? cves : upstream.filter(namesOneFlaw)).filter(
+  const covered = (cves.length > 0 ? cves : upstream.filter(namesOneVulnerability)).filter(
     (each) => !own.includes(each),
   );
   if (!hasOwnCve && covered.length <= 1) {
@@ -74,7 +74,7 @@ function findingsOf({ package: scanned, vulnerabilities, groups }: ScannedPackag
 }
 
 export const osvScanner: ReportFormat = {
-  recognises(document) {
+  recognizes(document) {
     if (!isObject(document) || !('results' in document)) {
       return false;
     }

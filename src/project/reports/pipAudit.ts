@@ -17,7 +17,7 @@ function dependenciesOf(document: unknown): unknown {
 }
 
 export const pipAudit: ReportFormat = {
-  recognises(document) {
+  recognizes(document) {
     const dependencies = dependenciesOf(document);
     return (
       Array.isArray(dependencies) &&

@@ -91,7 +91,7 @@ function findingsOf(run: Run): ReportedFinding[] {
 }
 
 export const sarif: ReportFormat = {
-  recognises: (document) =>
+  recognizes: (document) =>
     isObject(document) &&
     'runs' in document &&
     ((isText(document.version) && /^\d/.test(document.version)) || isText(document.$schema)),

@@ -103,7 +103,7 @@ function imageOf({ docker, packageManager = '', path }: Project): string | undef
 
 /** `snyk test --json` and `snyk container test --json`. */
 export const snyk: ReportFormat = {
-  recognises: (document) => projectsOf(document).some(isProject),
+  recognizes: (document) => projectsOf(document).some(isProject),
 
   read(document) {
     const projects = parseAs(v.array(ProjectSchema), projectsOf(document), 'Snyk');

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { isObject } from '../../core/records';
-import { namesOneFlaw } from './bulletins';
+import { namesOneVulnerability } from './bulletins';
 import {
   advisoryId,
   detail,
@@ -77,7 +77,7 @@ function findingsOf(result: v.InferOutput<typeof ResultSchema>, image?: string):
     suppressed?: string,
   ): ReportedFinding => ({
     scanner: 'trivy',
-    ids: [found.VulnerabilityID, ...found.VendorIDs.filter(namesOneFlaw)],
+    ids: [found.VulnerabilityID, ...found.VendorIDs.filter(namesOneVulnerability)],
     name: found.PkgName,
     version: found.InstalledVersion,
     purl: found.PkgIdentifier?.PURL,
@@ -121,7 +121,7 @@ const SCHEMA_VERSION = 2;
 
 /** Trivy has four outlines: a list of results (until 0.19), an artifact, and two for a Kubernetes cluster. */
 export const trivy: ReportFormat = {
-  recognises: (document) =>
+  recognizes: (document) =>
     Array.isArray(document)
       ? isObject(document[0]) && 'Target' in document[0]
       : isObject(document) &&

@@ -77,7 +77,7 @@ function readBerry(document: unknown[]): ReportedFinding[] {
 
 /** The JSON Lines of Yarn 1 and of Yarn 4. */
 export const yarnAudit: ReportFormat = {
-  recognises: (document) => linesOf(document).some((line) => isClassic(line) || isBerry(line)),
+  recognizes: (document) => linesOf(document).some((line) => isClassic(line) || isBerry(line)),
 
   read(document) {
     const lines = linesOf(document);

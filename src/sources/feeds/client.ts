@@ -2,7 +2,7 @@ import type * as v from 'valibot';
 import { LensError } from '../../core/errors';
 import { webUrl } from '../../core/escape';
 import { type FeedName, sourceTitle } from '../../core/sources';
-import type { Gate, Priority } from '../gate';
+import type { RequestLimiter, Priority } from '../requestLimiter';
 import type { Http, HttpRequest } from '../http';
 import type { Reply } from '../reply';
 
@@ -20,7 +20,7 @@ export interface FeedRequest extends Omit<HttpRequest, 'name' | 'url'> {
 export class FeedClient {
   constructor(
     private readonly http: Http,
-    private readonly gate: Gate,
+    private readonly limiter: RequestLimiter,
     private readonly mirror: string | undefined,
   ) {}
 
@@ -43,7 +43,7 @@ export class FeedClient {
         (tried, next) => tried.catch(() => ask(next).catch(() => tried)),
         ask(url),
       );
-    return this.gate.run(feed, priority, askInTurn, url + (request.body ?? ''));
+    return this.limiter.run(feed, priority, askInTurn, url + (request.body ?? ''));
   }
 
   json<T>(request: FeedRequest, schema: v.GenericSchema<unknown, T>): Promise<T> {

@@ -14,7 +14,7 @@ export const cwe: TableFeed<Cwe> & RecordPart<Cwe> = {
   ttlMs: 30 * DAY,
   schema: CweSchema,
   url: 'https://cwe.mitre.org/data/xml/cwec_latest.xml.zip',
-  timing: { glance: 'background', full: 'wait' },
+  timing: { quick: 'background', full: 'wait' },
   async parse(bytes) {
     const { unzipSync } = await import('fflate');
     const files = unzipSync(bytes, {

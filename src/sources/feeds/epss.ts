@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { LensError } from '../../core/errors';
 import { epssModelOn } from '../../core/models';
 import { HOUR, toTimestamp } from '../../core/time';
-import type { Priority } from '../gate';
+import type { Priority } from '../requestLimiter';
 import type { FeedClient } from './client';
 import { errorsById, readEntries } from './entries';
 import { epssFile } from './epssFile';

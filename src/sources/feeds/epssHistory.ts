@@ -1,4 +1,4 @@
-import type { Priority } from '../gate';
+import type { Priority } from '../requestLimiter';
 import type { FeedClient } from './client';
 import { EPSS_API, EPSS_BATCH, EpssPageSchema, type EpssPoint } from './epss';
 

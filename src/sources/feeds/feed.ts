@@ -2,23 +2,23 @@ import type * as v from 'valibot';
 import type { LensError } from '../../core/errors';
 import type { CveRecord } from '../../core/records';
 import type { FeedName, SourceName } from '../../core/sources';
-import type { Priority } from '../gate';
+import type { Priority } from '../requestLimiter';
 import type { FeedClient } from './client';
 
 /**
  * How much a look-up fetches.
  * - `aliases`: only the CVE ids behind other advisories' ids.
  * - `verdict`: what a verdict needs, for long lists. A record may lack its description and CVSS.
- * - `glance`: for hovers and lenses. It waits for no large download and no rate limit.
+ * - `quick`: for hovers and lenses. It waits for no large download and no rate limit.
  * - `summary`: the verdict, the description and CVSS.
  * - `full`: everything.
  */
-export type Depth = 'aliases' | 'verdict' | 'glance' | 'summary' | 'full';
+export type Depth = 'aliases' | 'verdict' | 'quick' | 'summary' | 'full';
 
 /** Whether a look-up waits for a request, or answers without it. */
 export type Timing = 'wait' | 'background';
 
-export const ALWAYS_WAIT = { verdict: 'wait', glance: 'wait', summary: 'wait', full: 'wait' } as const;
+export const ALWAYS_WAIT = { verdict: 'wait', quick: 'wait', summary: 'wait', full: 'wait' } as const;
 
 interface Stored<T> {
   /** How long a reply counts as current. */

@@ -26,7 +26,7 @@ export const metasploit: TableFeed<FrameworkModule[]> & RecordPart<FrameworkModu
   ttlMs: 3 * DAY,
   schema: v.array(FrameworkModuleSchema),
   url: 'https://raw.githubusercontent.com/rapid7/metasploit-framework/master/db/modules_metadata_base.json',
-  timing: { ...ALWAYS_WAIT, glance: 'background' },
+  timing: { ...ALWAYS_WAIT, quick: 'background' },
   parse(bytes) {
     const modules = parseReply('Metasploit', decodeText(bytes), v.record(v.string(), v.unknown()));
     const byCve = new Map<string, FrameworkModule[]>();

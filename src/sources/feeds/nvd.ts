@@ -91,7 +91,7 @@ export const nvd: IdFeed<CveRecord> & RecordPart<CveRecord> = {
   schema: CveRecordSchema,
   batch: { size: 100 },
   rateLimit: { calls: 5, perMs: 30 * SECOND },
-  timing: { glance: 'background', summary: 'background', full: 'wait' },
+  timing: { quick: 'background', summary: 'background', full: 'wait' },
   // Its rate limit is too tight to replace a CVE List that has not answered.
   isNeeded: (record, lookUp) => isPublished(record) && !record.cvss?.length && !lookUp.lacks('cve-list'),
   async fetch(client, { ids, priority }) {

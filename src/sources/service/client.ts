@@ -60,8 +60,8 @@ class ServiceClient implements Intel {
 
   async cve(id: string, options: CallOptions = {}): Promise<CveRecord> {
     const request = aboutCve(id);
-    // Look-ups come by the hundred, and the engine's gate pauses them all at once.
-    const { reply } = await this.transport.get({ ...request, paced: true }, options);
+    // Look-ups come by the hundred, and the engine's limiter pauses them all at once.
+    const { reply } = await this.transport.get({ ...request, callerHandlesRateLimit: true }, options);
     const record = await reply.json(AnyCveRecordSchema);
     if (record.identifier !== parseCveId(id)) {
       throw new LensError('bad-reply', `${SERVICE} sent ${record.identifier} when asked for ${id}.`);

@@ -36,7 +36,7 @@ export interface ServiceRequest {
   /** The caller follows a redirect itself. */
   readonly redirects?: boolean;
   /** The caller waits out a rate limit itself. */
-  readonly paced?: boolean;
+  readonly callerHandlesRateLimit?: boolean;
   /** A longer pause is reported instead of waited out. */
   readonly maxPauseMs?: number;
   readonly timeoutMs?: number;
@@ -65,7 +65,7 @@ export class Transport {
       try {
         return await this.authorized(request, options);
       } catch (error) {
-        if (!(error instanceof Busy || (isKind(error, 'throttled') && !request.paced))) {
+        if (!(error instanceof Busy || (isKind(error, 'throttled') && !request.callerHandlesRateLimit))) {
           throw error;
         }
         const pause = error.retryAfterMs ?? FIRST_PAUSE_MS * 2 ** pauses;
@@ -141,7 +141,7 @@ function missing(subject: string, { isWebPage, isForeign, message }: Refusal): L
 
 function failure({ subject, query }: ServiceRequest, reply: Reply, refusal: Refusal): LensError {
   const { status } = reply;
-  const say = (what: string, advice: string): string =>
+  const describe = (what: string, advice: string): string =>
     explained(`${SERVICE} ${what} (HTTP ${status})`, refusal, advice);
   if (REDIRECTS.includes(status)) {
     return redirectError(reply);
@@ -151,9 +151,9 @@ function failure({ subject, query }: ServiceRequest, reply: Reply, refusal: Refu
       return refusal.code === 'missing_token'
         ? new LensError(
             'not-signed-in',
-            say('got no token', 'Sign in again, and check that no proxy drops it.'),
+            describe('got no token', 'Sign in again, and check that no proxy drops it.'),
           )
-        : new LensError('refused-token', say('refused the token', 'Sign in again with a current one.'));
+        : new LensError('refused-token', describe('refused the token', 'Sign in again with a current one.'));
     case 403:
       if (refusal.isWebPage) {
         return statusError(reply);
@@ -161,27 +161,27 @@ function failure({ subject, query }: ServiceRequest, reply: Reply, refusal: Refu
       return query?.scoring_model
         ? new LensError(
             'plan-restricted',
-            say("keeps this model's scores from your plan", 'Choose another model.'),
+            describe("keeps this model's scores from your plan", 'Choose another model.'),
           )
         : new LensError(
             'forbidden',
-            say('refused the request', 'Check your plan and the scope of your token.'),
+            describe('refused the request', 'Check your plan and the scope of your token.'),
           );
     case 404:
       return missing(subject, refusal);
     case 414:
     case 431:
-      return new LensError('invalid-parameter', say('finds the request too long', 'Shorten the query.'));
+      return new LensError('invalid-parameter', describe('finds the request too long', 'Shorten the query.'));
     case 429:
       return statusError(reply);
     case 503:
-      return new Busy('server-error', say('is unavailable', refusal.message ? '' : 'Try again later.'), {
+      return new Busy('server-error', describe('is unavailable', refusal.message ? '' : 'Try again later.'), {
         retryAfterMs: parseRetryAfter(reply.headers.get('retry-after')),
       });
     default:
       return new LensError(
         'invalid-parameter',
-        say('rejected the request', refusal.message ? '' : 'Check the query.'),
+        describe('rejected the request', refusal.message ? '' : 'Check the query.'),
       );
   }
 }

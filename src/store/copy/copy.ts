@@ -3,7 +3,7 @@ import { isKind, messageOf } from '../../core/errors';
 import type { Log } from '../../core/log';
 import type { CveRecord } from '../../core/records';
 import { Generation } from './generation';
-import { tidyIfIdle } from './lock';
+import { cleanUpIfIdle } from './lock';
 import { type Manifest, readManifest } from './manifest';
 import { manifestFile } from './paths';
 
@@ -73,7 +73,7 @@ export class Copy {
       } catch (error) {
         this.giveUp(error);
       }
-      tidyIfIdle(this.home).catch((error: unknown) => this.log.debug(messageOf(error)));
+      cleanUpIfIdle(this.home).catch((error: unknown) => this.log.debug(messageOf(error)));
     }
     return this.generation;
   }

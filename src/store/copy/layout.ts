@@ -1,6 +1,6 @@
 import { cvssMajor } from '../../core/cvss';
 import { scoreOf } from '../../core/models';
-import { CVE_FIGURES, CVE_VALUES, cveTexts } from '../../core/query/facts';
+import { CVE_RANGE_VALUES, CVE_VALUES, cveTexts } from '../../core/query/facts';
 import { wordsOf } from '../../core/query/words';
 import type { CveRecord } from '../../core/records';
 import { hasExploit, isExploitationChecked, isExploited, stateOf } from '../../core/verdict';
@@ -40,10 +40,10 @@ export const SCORE_INDEX = `CREATE INDEX by_score ON cves (
 )`;
 
 /** The columns of `cves` after `n`. */
-export type Figures = (string | number | null)[];
+export type ColumnValues = (string | number | null)[];
 
-/** What `CVE_FIGURES` gives, by shortcuts for the usual record, as this runs for each of an import. */
-export function figuresOf(record: CveRecord): Figures {
+/** What `CVE_RANGE_VALUES` gives, by shortcuts for the usual record, as this runs for each of an import. */
+export function columnValuesOf(record: CveRecord): ColumnValues {
   return [record.identifier, flagsOf(record), ...scoresOf(record), ...cvssOf(record), publishedOn(record)];
 }
 
@@ -58,7 +58,7 @@ function flagsOf(record: CveRecord): number {
   );
 }
 
-function scoresOf(record: CveRecord): Figures {
+function scoresOf(record: CveRecord): ColumnValues {
   const scores = record.scores ?? {};
   const of = (model: string): number | null => scores[model]?.score ?? null;
   const [v3, v4, v5] = [of('epss_v3'), of('epss_v4'), of('epss_v5')];
@@ -70,7 +70,7 @@ function scoresOf(record: CveRecord): Figures {
   return [scoreOf(record, 'auto')?.score ?? null, v3, v4, v5, otherScores];
 }
 
-function cvssOf({ cvss }: CveRecord): Figures {
+function cvssOf({ cvss }: CveRecord): ColumnValues {
   const highest: number[] = [];
   for (const entry of cvss ?? []) {
     if (entry.score != null) {
@@ -87,7 +87,7 @@ const PLAIN_TIME = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[
 function publishedOn(record: CveRecord): number | null {
   const day = PLAIN_TIME.test(record.published_at ?? '')
     ? record.published_at
-    : CVE_FIGURES.published_at(record);
+    : CVE_RANGE_VALUES.published_at(record);
   return day ? dayNumber(day) : null;
 }
 

@@ -10,7 +10,7 @@ export function withCopyLock<T>(home: string, options: LockOptions, change: () =
 }
 
 /** Clears up after a sync that was killed, unless one is running. */
-export async function tidyIfIdle(home: string): Promise<void> {
+export async function cleanUpIfIdle(home: string): Promise<void> {
   const lock = leftovers(home).length > 0 ? tryLock(copyFolder(home)) : undefined;
   if (lock) {
     await removeLeftovers(home);

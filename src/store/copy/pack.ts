@@ -1,6 +1,6 @@
 import { toTimestamp } from '../../core/time';
 import { compress } from './compression';
-import { BLOCK_LINES, type Figures, figuresOf, indexedText } from './layout';
+import { BLOCK_LINES, type ColumnValues, columnValuesOf, indexedText } from './layout';
 import { readRecordLine } from './recordLine';
 
 /** Large enough for neighbours to compress each other, small enough to unpack for a single record. */
@@ -12,7 +12,7 @@ export interface Block {
   /** Compressed. */
   readonly lines: Uint8Array;
   /** Those of all its records in a row: a flat list crosses between threads fastest. */
-  readonly figures: Figures;
+  readonly columnValues: ColumnValues;
   readonly texts: string[];
 }
 
@@ -40,13 +40,13 @@ export interface Batch extends Dates {
 export function packLines(input: Uint8Array): Batch {
   const bytes = Buffer.from(input.buffer, input.byteOffset, input.length);
   const batch: Batch = { blocks: [], badLines: [], lineCount: 0 };
-  let figures: Figures = [];
+  let columnValues: ColumnValues = [];
   let texts: string[] = [];
   let blockStart = 0;
   const endBlock = (end: number): void => {
     if (texts.length > 0) {
-      batch.blocks.push({ lines: compress(bytes.subarray(blockStart, end)), figures, texts });
-      [figures, texts] = [[], []];
+      batch.blocks.push({ lines: compress(bytes.subarray(blockStart, end)), columnValues, texts });
+      [columnValues, texts] = [[], []];
     }
   };
 
@@ -63,7 +63,7 @@ export function packLines(input: Uint8Array): Batch {
       continue;
     }
     blockStart = texts.length === 0 ? start : blockStart;
-    figures.push(...figuresOf(record));
+    columnValues.push(...columnValuesOf(record));
     texts.push(indexedText(record));
     noteDates(batch, { oldestStated: record.cve_lens?.as_of, newestSeen: record.last_updated_at });
     for (const score of Object.values(record.scores ?? {})) {

@@ -15,7 +15,7 @@ export class CopyWriter {
   private readonly connection: DatabaseSync;
   private readonly insert: Record<'block' | 'text', StatementSync>;
   /** By the number of rows. */
-  private readonly insertFigures: StatementSync[] = [];
+  private readonly insertRows: StatementSync[] = [];
 
   constructor(file: string) {
     const connection = (this.connection = openSqlite(file));
@@ -35,10 +35,10 @@ export class CopyWriter {
     }
   }
 
-  add({ lines, figures, texts }: Block): void {
+  add({ lines, columnValues, texts }: Block): void {
     let n = this.blocks * BLOCK_LINES;
     this.insert.block.run(this.blocks++, lines);
-    this.figuresStatement(texts.length, figures.length / texts.length).run(n, ...figures);
+    this.insertStatement(texts.length, columnValues.length / texts.length).run(n, ...columnValues);
     for (const text of texts) {
       this.insert.text.run(n++, text);
     }
@@ -67,9 +67,9 @@ export class CopyWriter {
   }
 
   /** `OR FAIL` needs no savepoint, at which the full-text index would write out all that it has gathered. */
-  private figuresStatement(rows: number, columns: number): StatementSync {
+  private insertStatement(rows: number, columns: number): StatementSync {
     const row = (_: unknown, line: number): string => `(?1 + ${line}${', ?'.repeat(columns)})`;
-    return (this.insertFigures[rows] ??= this.connection.prepare(
+    return (this.insertRows[rows] ??= this.connection.prepare(
       `INSERT OR FAIL INTO cves VALUES ${Array.from({ length: rows }, row).join(', ')}`,
     ));
   }

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { cvssMajor, cvssVersion, metricsInWords, rateCvss } from '../../core/cvss';
+import { cvssMajor, cvssVersion, describeMetrics, rateCvss } from '../../core/cvss';
 import type { CveRecord, Cvss } from '../../core/records';
 import { joinParts } from '../../core/wording';
 import { FoldedList } from '../parts/fold';
@@ -30,7 +30,7 @@ function Entry({ entry }: { entry: Cvss }): VNode {
     <>
       <strong>{rating ? `${rating.score.toFixed(1)} ${rating.band}` : 'Not scored'}</strong>{' '}
       <span class="after muted">{joinParts(version && `Version ${version}`, entry.sources?.join(', '))}</span>
-      <Facts class="metrics" facts={metricsInWords(entry).map(({ name, value }) => [name, value])} />
+      <Facts class="metrics" facts={describeMetrics(entry).map(({ name, value }) => [name, value])} />
       {entry.vector && <p class="mono muted">{entry.vector}</p>}
     </>
   );

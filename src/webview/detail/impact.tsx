@@ -37,7 +37,7 @@ export function ProjectImpact({ impact }: { impact: Impact | undefined }): VNode
   }
   const { status, problems } = impact;
   const affected = affectedPackages(impact);
-  const unsaid = problems.slice(status === 'unknown' ? 1 : 0);
+  const notShown = problems.slice(status === 'unknown' ? 1 : 0);
   return (
     <div class={`impact ${status}`} role="region" aria-label="This project">
       <p class="with-icon">
@@ -52,8 +52,8 @@ export function ProjectImpact({ impact }: { impact: Impact | undefined }): VNode
           {(used) => <AffectedPackage used={used} index={affected.indexOf(used)} />}
         </FoldedList>
       )}
-      {unsaid.length > 0 && (
-        <FoldedList items={unsaid} limit={1} class="muted">
+      {notShown.length > 0 && (
+        <FoldedList items={notShown} limit={1} class="muted">
           {(problem) => describeProblemAt(problem, showPath)}
         </FoldedList>
       )}

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { ChangeLine, WordedChange } from '../../core/changes';
+import type { ChangeLine, ChangeSummary } from '../../core/changes';
 import type { Page } from '../../core/messages';
 import type { CveRecord } from '../../core/records';
 import { toDay } from '../../core/time';
@@ -61,7 +61,7 @@ export function History({
   );
 }
 
-function ChangeRow({ change: { at, lines } }: { change: WordedChange }): VNode {
+function ChangeRow({ change: { at, lines } }: { change: ChangeSummary }): VNode {
   return (
     <>
       <time class="muted" title={at ?? undefined}>

@@ -4,7 +4,7 @@ import type { Page } from '../../core/messages';
 import type { CveRecord } from '../../core/records';
 import { sourceTitle, type SourceName } from '../../core/sources';
 import { DAY, toDay } from '../../core/time';
-import { silentSource } from '../../core/verdict';
+import { unavailableSource } from '../../core/verdict';
 import { count, joinParts } from '../../core/wording';
 import type { Fact } from './section';
 
@@ -33,8 +33,8 @@ export function originText({ context, sections }: Page, record: CveRecord | unde
 
 /** Why a missing field is unknown: one of its sources has not answered. Undefined if all have. */
 export function whyUnknown(record: CveRecord | undefined, ...feeds: SourceName[]): string | undefined {
-  const silent = record && silentSource(record, ...feeds);
-  return silent && `Unknown. ${sourceTitle(silent)} has not answered.`;
+  const unavailable = record && unavailableSource(record, ...feeds);
+  return unavailable && `Unknown. ${sourceTitle(unavailable)} has not answered.`;
 }
 
 /** The members that a later version of the API, or one deployment, has added. */

@@ -23,17 +23,17 @@ export function VerdictHeadline({
   );
 }
 
-export interface Figure {
+export interface Stat {
   readonly label: string;
   readonly value: string;
   readonly detail?: string;
 }
 
-export function ratingFigures(
+export function ratingStats(
   { score, cvss }: Assessment,
   { model }: Scoring,
   record: CveRecord | undefined,
-): Figure[] {
+): Stat[] {
   return [
     score
       ? {
@@ -51,13 +51,13 @@ export function ratingFigures(
   ];
 }
 
-export function Figures({ figures }: { figures: readonly Figure[] }): VNode {
+export function Stats({ stats }: { stats: readonly Stat[] }): VNode {
   return (
-    <dl class="figures">
-      {figures.map(({ label, value, detail }) => (
+    <dl class="stats">
+      {stats.map(({ label, value, detail }) => (
         <div key={label}>
           <dt>{label}</dt>
-          <dd class="figure">{value}</dd>
+          <dd class="stat">{value}</dd>
           {detail && <dd class="muted">{detail}</dd>}
         </div>
       ))}

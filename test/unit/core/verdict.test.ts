@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mainCvss, metricsInWords } from '../../../src/core/cvss';
+import { mainCvss, describeMetrics } from '../../../src/core/cvss';
 import { DEFAULT_SCORING, epssModelOn, scoreOf } from '../../../src/core/models';
 import { AnyCveRecordSchema } from '../../../src/core/records';
 import { summarize } from '../../../src/core/summary';
@@ -7,7 +7,7 @@ import { toTimestamp } from '../../../src/core/time';
 import { validate } from '../../../src/core/validate';
 import { assess, assessAnswer, findingAssessor, verdictFacts, worstFirst } from '../../../src/core/verdict';
 import { formatPercent, formatPercentile, verdictLine } from '../../../src/core/wording';
-import { trackedFinding } from '../../../src/intel/findings/tracked';
+import { serviceFinding } from '../../../src/intel/findings/serviceFindings';
 
 const record = (fields) => ({ identifier: 'CVE-2023-900001', ...fields });
 const scored = (score) => ({ scores: { epss_v5: { score } } });
@@ -125,7 +125,7 @@ describe('the verdict', () => {
     ['a low own score alone', advisory({}), 'Unknown', 'Unknown · Global 1%', { scores: { global: 0.01 } }],
   ];
   const findingOn = (id, { scores, severity, ...located } = {}) => ({
-    ...trackedFinding({ finding_id: 'a', vendor_issue_id: id, scores, severity }),
+    ...serviceFinding({ finding_id: 'a', vendor_issue_id: id, scores, severity }),
     ...located,
   });
   for (const [what, answer, alone, inList = alone, own] of cases) {
@@ -230,7 +230,7 @@ describe('figures', () => {
   });
 
   it('spells out a vector of any version', () => {
-    const words = (vector) => metricsInWords({ vector }).map(({ name, value }) => `${name} ${value}`);
+    const words = (vector) => describeMetrics({ vector }).map(({ name, value }) => `${name} ${value}`);
     assert.deepEqual(words('AV:N/Au:S/C:P'), [
       'Attack Vector Network',
       'Authentication Single',

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import semver from 'semver';
 import { lowestFix } from '../../../src/project/dependencies/fixes';
-import { floorOf, raiseRequirement } from '../../../src/project/dependencies/requirements';
-import { compareVersions, isMajorStep, versionKey } from '../../../src/project/dependencies/versions';
+import { floorOf, upgradeRequirement } from '../../../src/project/dependencies/requirements';
+import { compareVersions, isMajorUpgrade, versionKey } from '../../../src/project/dependencies/versions';
 
 const ASCENDING = {
   npm: '1.0.0-1 1.0.0-alpha 1.0.0-alpha.2 1.0.0-alpha.10 1.0.0-beta 1.0.0=v1.0.0+build 1.2.0 1.10.0',
@@ -85,7 +85,7 @@ describe('versions', () => {
   for (const [ecosystem, cases] of Object.entries(RAISED)) {
     it(`are raised in ${ecosystem} requirements, with the operator kept`, () => {
       for (const [requirement, version, expected] of cases) {
-        assert.equal(raiseRequirement(ecosystem, requirement, version), expected, requirement);
+        assert.equal(upgradeRequirement(ecosystem, requirement, version), expected, requirement);
       }
     });
   }
@@ -97,7 +97,7 @@ describe('versions', () => {
       .map(([shape, a, b]) => shape.replace('A', a).replace('B', b));
     const property = fc.property(range, version, (requirement, fix) => {
       fc.pre(semver.lt(floorOf('npm', requirement) ?? '0.0.0', fix));
-      assert.equal(semver.minVersion(raiseRequirement('npm', requirement, fix)).version, fix);
+      assert.equal(semver.minVersion(upgradeRequirement('npm', requirement, fix)).version, fix);
     });
     fc.assert(property, { seed: 3, numRuns: 500 });
   });
@@ -123,7 +123,7 @@ describe('versions', () => {
   });
 
   it('call a step major when it may break', () => {
-    assert.equal(isMajorStep('Go', 'v0.35.0', '0.37.0'), false);
+    assert.equal(isMajorUpgrade('Go', 'v0.35.0', '0.37.0'), false);
     const steps = [
       ['1.9.0', '2.0.0'],
       ['0.19.0', '0.21.1'],
@@ -131,7 +131,7 @@ describe('versions', () => {
       ['v0.3.6', '0.3.7'],
     ];
     assert.deepEqual(
-      steps.map(([from, to]) => isMajorStep('npm', from, to)),
+      steps.map(([from, to]) => isMajorUpgrade('npm', from, to)),
       [true, true, false, false],
     );
   });

@@ -89,7 +89,7 @@ describe('what a CVE List record says is affected', () => {
     const feeds = await startFeedServer();
     const engine = testEngine({ feedMirror: feeds.url });
     const lookUp = async () =>
-      (await engine.lookUpOne(IDS.likely, { depth: 'glance', fresh: true })).records[0];
+      (await engine.lookUpOne(IDS.likely, { depth: 'quick', fresh: true })).records[0];
     try {
       await lookUp();
       const { value, etag } = engine.cache.get('cve-list', IDS.likely, v.looseObject({}));

@@ -82,9 +82,9 @@ describe('look-up from the public feeds', () => {
     assert.deepEqual([headline, lines[1]], ['Likely', 'No description is available.']);
   });
 
-  it('answers at a glance without the large downloads and NVD, and names them', async () => {
+  it('answers a quick look-up without the large downloads and NVD, and names them', async () => {
     feeds.intercept = (url) => /metasploit|exploitdb|nvd\.nist/.test(url);
-    const { headline, caveats } = await summary(open(), IDS.ratedByNvd, { depth: 'glance' });
+    const { headline, caveats } = await summary(open(), IDS.ratedByNvd, { depth: 'quick' });
     assert.equal(headline, 'Unlikely');
     assert.deepEqual(caveats, ['Still loading: Metasploit, Exploit-DB, NVD.']);
   });
@@ -216,7 +216,7 @@ describe('look-up from the public feeds', () => {
     answerWith('cveawg', 429, '', { 'retry-after': '1' });
     const all = engine.lookUp(ids, { depth: 'summary' });
     await once(engine.events, 'problems');
-    assert.deepEqual([...engine.gate.problems.keys()], ['cve-list']);
+    assert.deepEqual([...engine.limiter.problems.keys()], ['cve-list']);
     assert.match((await summary(engine, IDS.exploited)).headline, /^Exploited/);
     feeds.intercept = undefined;
     const [answers] = await Promise.all([
@@ -236,7 +236,7 @@ describe('look-up from the public feeds', () => {
     assert.ok(answered.findIndex(({ path }) => path.endsWith(ids[243])) < 20);
     assert.ok(feeds.asked('first.org').length <= 8);
     assert.ok(feeds.mostAtOnce <= 6);
-    assert.equal(engine.gate.problems.size, 0);
+    assert.equal(engine.limiter.problems.size, 0);
   });
 
   it("keeps to NVD's five calls in 30 seconds, across windows", async () => {

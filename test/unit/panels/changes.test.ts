@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { changeInWords, newestFirst } from '../../../src/core/changes';
+import { summarizeChange, newestFirst } from '../../../src/core/changes';
 
 const lines = (key: string, old: unknown, now: unknown) =>
-  changeInWords({ diff: { [key]: { old, new: now } } }).lines.map(({ kind, text }) => `${kind}: ${text}`);
+  summarizeChange({ diff: { [key]: { old, new: now } } }).lines.map(({ kind, text }) => `${kind}: ${text}`);
 const scores = (values: Record<string, number>) =>
   Object.fromEntries(Object.entries(values).map(([model, score]) => [model, { score }]));
 const cvss = (score: number, privileges: string, source = 'nvd') => ({
@@ -64,7 +64,7 @@ describe('changes in words', () => {
 
   it('orders by time in any zone, with undated entries last', () => {
     const times = [null, '2024-01-01T23:00:00-05:00', '2024-01-02T01:00:00Z'];
-    const sorted = times.map((generated_at) => changeInWords({ generated_at })).sort(newestFirst);
+    const sorted = times.map((generated_at) => summarizeChange({ generated_at })).sort(newestFirst);
     assert.deepEqual(
       sorted.map(({ at }) => at),
       ['2024-01-02T04:00:00.000Z', '2024-01-02T01:00:00.000Z', null],
@@ -76,7 +76,7 @@ describe('changes in words', () => {
     const key = fc.oneof(fc.constantFrom('cvss', 'scores', 'known_exploited_added_at'), fc.string());
     fc.assert(
       fc.property(fc.dictionary(key, member), (diff) => {
-        const worded = changeInWords({ diff }).lines;
+        const worded = summarizeChange({ diff }).lines;
         return worded.length > 0 && worded.every(({ text }) => text.length > 0 && text.length <= 600);
       }),
       { seed: 1, numRuns: 300 },

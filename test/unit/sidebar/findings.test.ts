@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { UNKNOWN_USAGE } from '../../../src/core/findings';
 import { UNKNOWN, VERDICT_LABELS } from '../../../src/core/verdict';
 import { arrange, NO_FILTER } from '../../../src/editor/sidebar/findings/arrange';
-import { findingMarkdown, findingWords, groupWords } from '../../../src/editor/sidebar/findings/wording';
+import { findingMarkdown, findingRowText, groupWords } from '../../../src/editor/sidebar/findings/wording';
 import { render } from '../../support/markdown';
 
 function rated(n, verdict, fields = {}, located = {}) {
@@ -95,14 +95,14 @@ describe('the arrangement of findings', () => {
 
 describe('the words of a finding', () => {
   it('give the package, its fix and the score first', () => {
-    const { label, description } = findingWords(LIST[0], 'verdict');
+    const { label, description } = findingRowText(LIST[0], 'verdict');
     assert.equal(label, 'widget 1.0.0 → 1.0.9');
     assert.match(description, /^64% EPSS v5 · CVE-2024-9001/);
   });
 
   it('say when it is stale, unchecked or without a fix', () => {
     const assessment = { ...UNKNOWN, exploitationChecked: false };
-    const { description } = findingWords(rated(1, 'unknown', {}, { assessment, stale: 'Old.' }), 'verdict');
+    const { description } = findingRowText(rated(1, 'unknown', {}, { assessment, stale: 'Old.' }), 'verdict');
     assert.match(description, /^stale · Unknown \(exploitation not checked\) · no score .* no fix known/);
   });
 
@@ -118,7 +118,7 @@ describe('the words of a finding', () => {
   it('tell how the package is used', () => {
     const usage = { direct: false, dev: true, path: ['jest', 'glob', 'widget'] };
     const finding = rated(1, 'likely', {}, { usage });
-    assert.match(findingWords(finding).description, / · dev · via jest$/);
+    assert.match(findingRowText(finding).description, / · dev · via jest$/);
     assert.match(
       render(findingMarkdown(finding)).text,
       /Transitive dependency · Development only · Through jest → glob → widget/,

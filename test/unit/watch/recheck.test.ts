@@ -69,7 +69,7 @@ describe('rechecking watched CVEs', () => {
     assert.deepEqual(await check(), []);
   });
 
-  const seen = async (id) => (await engine.lookUpOne(id, { depth: 'glance' })).records[0];
+  const seen = async (id) => (await engine.lookUpOne(id, { depth: 'quick' })).records[0];
   const messages = async () => (await check()).map(({ id, message }) => `${id} ${message}`);
 
   it('compares with what the user saw, although newer data has arrived since', async () => {

@@ -194,7 +194,7 @@ export class FindingsContent implements Content {
     signal.throwIfAborted();
     this.shown = shown;
     this.view.setBusy(shown.loading);
-    this.view.say(messageFor(shown));
+    this.view.setMessage(messageFor(shown));
     // Redraws are spaced out, so a needless one would delay the first findings.
     if (!isBlank(shown) || (before && !isBlank(before))) {
       this.view.redraw();

@@ -18,7 +18,7 @@ import { Loads } from '../loads';
 import type { Page, Row } from '../row';
 import { loadedRows, noteRow, noticeRow, openFile } from '../stateRows';
 import { type Arrangement, type Group, type Grouping, UNCOUNTED, type Uncounted } from './arrange';
-import { findingMarkdown, findingWords, groupWords } from './wording';
+import { findingMarkdown, findingRowText, groupWords } from './wording';
 
 /** A search or a filter that leaves no more than this shows them all, with no group to open. */
 const FEW_MATCHES = 20;
@@ -150,7 +150,7 @@ export class FindingRows implements vscode.Disposable {
     const children = (page: Page): Row[] => (accountSignal.aborted ? [] : this.cveRows(rated, page));
     const isLocal = file !== null || reports.length > 0;
     return {
-      ...findingWords(rated, grouping),
+      ...findingRowText(rated, grouping),
       key: findingId,
       icon: verdictIcon(assessment.verdict),
       iconLabel: grouping === 'verdict' ? assessment.label : undefined,

@@ -17,10 +17,10 @@ import { commonFix } from '../../../intel/commonFix';
 import { type Group, type Grouping, stateOf } from './arrange';
 
 /** A longer label would push the reason for the row's rank out of a side bar of the default width. */
-const ROOMY_LABEL = 26;
+const MAX_FULL_LABEL = 26;
 const MAX_FIELD = 200;
 
-export interface Words {
+export interface RowText {
   readonly label: string;
   readonly description: string;
 }
@@ -29,7 +29,7 @@ export interface Words {
 function upgrade(fullName: string, version: string | null, fix: string | null | undefined): string {
   const name = fullName.replace(/^\w+(\.[\w-]+)+:(?=[\w.-]+$)/, '');
   const full = [name, version, fix && `→ ${fix}`].filter(Boolean).join(' ');
-  return fix && full.length > ROOMY_LABEL ? `${name} → ${fix}` : full;
+  return fix && full.length > MAX_FULL_LABEL ? `${name} → ${fix}` : full;
 }
 
 function fixStatus({ finding, origin, fixedVersions }: RatedFinding): string | false {
@@ -51,7 +51,7 @@ function ratingWithoutScore(rated: RatedFinding): string {
 }
 
 /** What to change, then why it ranks here. It leaves out what the row's group says already. */
-export function findingWords(rated: RatedFinding, grouping?: Grouping): Words {
+export function findingRowText(rated: RatedFinding, grouping?: Grouping): RowText {
   const { finding, assessment, version, suppressed, stale } = rated;
   const [id] = idsOf(rated);
   const [name, fix] = [finding.affected_package, rated.fixedVersion];
@@ -83,7 +83,7 @@ export function findingWords(rated: RatedFinding, grouping?: Grouping): Words {
   return { label, description };
 }
 
-export function groupWords({ name, worst, findings, verdicts }: Group, grouping: Grouping): Words {
+export function groupWords({ name, worst, findings, verdicts }: Group, grouping: Grouping): RowText {
   if (grouping === 'verdict') {
     return { label: name, description: formatNumber(findings.length) };
   }

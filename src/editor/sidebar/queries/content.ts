@@ -63,7 +63,7 @@ export class QueriesContent implements Content {
       this.results,
       session.onWillChangeAccount(() => {
         this.received.clear();
-        view.say(undefined);
+        view.setMessage(undefined);
         [this.shared, this.results].forEach((each) => each.clear());
       }),
       session.onDidChangeAccount(() => view.redraw()),
@@ -82,7 +82,7 @@ export class QueriesContent implements Content {
   rows(page: Page): Row[] {
     const own = ownQueries().map((query, index) => this.ownRow(query, index));
     const { value, error } = this.shared.get('', (signal) => this.fetchShared(signal));
-    this.view.say(error && `The shared queries could not be fetched. ${error.message}`);
+    this.view.setMessage(error && `The shared queries could not be fetched. ${error.message}`);
     if (error) {
       return [...remedyRows(error, () => this.shared.expire(() => true)), ...own];
     }

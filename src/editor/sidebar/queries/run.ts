@@ -2,7 +2,7 @@ import type { Intel } from '../../../core/intel';
 import type { Scoring } from '../../../core/models';
 import { Notices } from '../../../core/notices';
 import type { Problem } from '../../../core/problems';
-import { leftOutOf } from '../../../intel/copy/leftOut';
+import { leftOutOf } from '../../../intel/copy/missingSources';
 import { searchCves, type SearchServices } from '../../../intel/search';
 import { type ListedCve, listRecord, worstCveFirst } from '../listedCve';
 

@@ -13,7 +13,7 @@ import { type Disk, diskWithin } from '../../dependencies/disk';
 import { InventoryReader } from '../../dependencies/inventory';
 import { checksDependencies, type PipelineOptions } from '../options';
 import type { InputFiles } from '../inputFiles';
-import { type Sighting, toSighting } from '../sighting';
+import { type OriginFinding, toOriginFinding } from '../originFinding';
 import { type Contribution, NOTHING, type Origin, type OriginInput } from './origin';
 
 /** How many of the packages that were not checked for one cause are listed. */
@@ -99,7 +99,7 @@ function namedByMistake({ dependencyFiles, reports }: InputFiles): Problem[] {
     .map(({ file }) => ({ code: 'not-a-report', severity: 'error', file }));
 }
 
-function findingOf({ package: used, advisory, fixedVersions }: AdvisoryMatch): Sighting {
+function findingOf({ package: used, advisory, fixedVersions }: AdvisoryMatch): OriginFinding {
   const reported = {
     scanner: 'osv',
     ids: [advisory.id, ...advisory.aliases],
@@ -112,7 +112,7 @@ function findingOf({ package: used, advisory, fixedVersions }: AdvisoryMatch): S
     description: advisory.details ?? undefined,
     url: advisoryUrl(advisory.id),
   };
-  return toSighting(reported, used, null, null);
+  return toOriginFinding(reported, used, null, null);
 }
 
 function coverageOf(

@@ -3,11 +3,11 @@ import type { Inventory } from '../../../core/inventory';
 import type { Problem } from '../../../core/problems';
 import type { PipelineOptions } from '../options';
 import type { InputFiles } from '../inputFiles';
-import type { Sighting } from '../sighting';
+import type { OriginFinding } from '../originFinding';
 
 /** What one origin adds to the result. */
 export interface Contribution {
-  readonly findings: readonly Sighting[];
+  readonly findings: readonly OriginFinding[];
   readonly problems: readonly Problem[];
   readonly coverage?: Partial<Coverage>;
   readonly inventory?: Inventory;
@@ -39,6 +39,6 @@ export interface Origin {
   refresh(): void;
 }
 
-export function markedStale(findings: readonly Sighting[], stale: string): Sighting[] {
+export function markedStale(findings: readonly OriginFinding[], stale: string): OriginFinding[] {
   return findings.map((finding) => ({ ...finding, stale }));
 }

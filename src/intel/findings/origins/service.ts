@@ -3,7 +3,7 @@ import type { Finding } from '../../../core/records';
 import { Disk } from '../disk';
 import type { PipelineHost } from '../host';
 import { type NamedPackage, placePackages } from '../places';
-import { type Place, type Sighting, trackedSighting } from '../sighting';
+import { type Place, type OriginFinding, fromServiceRecord } from '../originFinding';
 import type { Project } from '../projectFiles';
 import { type Contribution, NOTHING, type Origin, type OriginInput } from './origin';
 
@@ -49,7 +49,7 @@ export class ServiceOrigin implements Origin {
       { query: this.query, model: options.scoring.model },
       (batch, isPreview) => {
         if (isPreview) {
-          onPreview({ ...NOTHING, findings: batch.map((finding) => trackedSighting(finding)) });
+          onPreview({ ...NOTHING, findings: batch.map((finding) => fromServiceRecord(finding)) });
         } else {
           findings.push(...batch);
         }
@@ -64,7 +64,9 @@ export class ServiceOrigin implements Origin {
 async function place({ findings, problems }: Reply, { options, files }: OriginInput): Promise<Contribution> {
   const project = { roots: options.roots, dependencyFiles: files.dependencyFiles.map(({ file }) => file) };
   const places = await placesOf(project.roots.length > 0 ? findings : [], project);
-  const placed = findings.map((finding): Sighting => trackedSighting(finding, places.get(keyOf(finding))));
+  const placed = findings.map((finding): OriginFinding =>
+    fromServiceRecord(finding, places.get(keyOf(finding))),
+  );
   return { findings: placed, problems, coverage: { hasService: true } };
 }
 

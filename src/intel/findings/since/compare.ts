@@ -30,26 +30,26 @@ export async function compareSince(pipeline: Pipeline, ref: string, query = ''):
 
   const added = new Map<string, WhyNew>();
   const suppressed = new Set<string>();
-  const notSeenThen: RatedFinding[] = [];
+  const notAtMergeBase: RatedFinding[] = [];
   for (const rated of current.findings) {
     const id = rated.finding.finding_id;
     const place = then.earlierPlaceOf(rated, now);
-    const twin = place === undefined ? undefined : then.twinOf(rated, place);
-    if (twin && rated.suppressed !== null && isCounted(twin)) {
+    const counterpart = place === undefined ? undefined : then.counterpartOf(rated, place);
+    if (counterpart && rated.suppressed !== null && isCounted(counterpart)) {
       suppressed.add(id);
-    } else if (twin && isCounted(rated) && twin.suppressed !== null) {
+    } else if (counterpart && isCounted(rated) && counterpart.suppressed !== null) {
       added.set(id, 'unsuppressed');
-    } else if (!twin && isCounted(rated)) {
+    } else if (!counterpart && isCounted(rated)) {
       const why = place === undefined ? untracked.whyNew(rated) : undefined;
       if (why) {
         added.set(id, why);
       } else {
-        notSeenThen.push(rated);
+        notAtMergeBase.push(rated);
       }
     }
   }
   // Their packages were there, so the ignore files of that time tell whether they were suppressed.
-  applyIgnoreFiles(notSeenThen, earlier.loaded.review, options)
+  applyIgnoreFiles(notAtMergeBase, earlier.loaded.review, options)
     .filter((located) => located.suppressed !== null)
     .forEach(({ finding }) => added.set(finding.finding_id, 'unsuppressed'));
 

@@ -41,7 +41,7 @@ export class Occurrences {
   private readonly byVersion: Map<string, Occurrence[]>;
   private readonly byPlace: Map<string, Occurrence[]>;
   private readonly byName = once(() => indexBy(this.all, ({ name }) => [name]));
-  private readonly vacated = new Map<string, string | undefined>();
+  private readonly movedFrom = new Map<string, string | undefined>();
 
   constructor(readonly result: PipelineResult) {
     this.all = [
@@ -78,14 +78,17 @@ export class Occurrences {
     if (this.exactly(own).length > 0) {
       return own.place;
     }
-    if (!this.vacated.has(key)) {
-      this.vacated.set(key, this.byVersion.get(key)?.find((each) => later.exactly(each).length === 0)?.place);
+    if (!this.movedFrom.has(key)) {
+      this.movedFrom.set(
+        key,
+        this.byVersion.get(key)?.find((each) => later.exactly(each).length === 0)?.place,
+      );
     }
-    return this.vacated.get(key);
+    return this.movedFrom.get(key);
   }
 
   /** The same finding in this result. */
-  twinOf(rated: RatedFinding, place: string): RatedFinding | undefined {
+  counterpartOf(rated: RatedFinding, place: string): RatedFinding | undefined {
     return this.exactly({ ...occurrenceOf(rated), place }).find(
       (each) => each.rated && sharesId(each.rated, rated),
     )?.rated;

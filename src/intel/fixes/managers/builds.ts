@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { ManifestEdit } from '../../../core/fixPlan';
 import { isCoordinates } from '../../../project/dependencies/formats/gradle/library';
 import { foldersUpFrom } from '../../paths';
-import { command, type Manager, raise, relativePath, type Upgrade } from './manager';
+import { command, type Manager, upgradeEdits, relativePath, type Upgrade } from './manager';
 
 export const maven: Manager = {
   prefersDirect: true,
@@ -72,7 +72,7 @@ function setCentralVersion(upgrade: Upgrade, file: string): ManifestEdit[] {
   const [requirement] =
     'graph' in read ? read.graph.find(upgrade.name, null).map((each) => each.requirement) : [];
   return requirement
-    ? (raise(upgrade, { file: requirement.file ?? file, requirement }) ?? [])
+    ? (upgradeEdits(upgrade, { file: requirement.file ?? file, requirement }) ?? [])
     : [{ kind: 'nuget-version', file, name: upgrade.name, version: upgrade.to }];
 }
 

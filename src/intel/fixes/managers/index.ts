@@ -1,4 +1,4 @@
-import { isMajorStep } from '../../../project/dependencies/versions';
+import { isMajorUpgrade } from '../../../project/dependencies/versions';
 import type { ProjectFile } from '../../dependencies/project';
 import { dotnet, gradle, maven } from './builds';
 import { bun, npm, pnpm, yarnBerry, yarnClassic } from './javascript';
@@ -45,7 +45,7 @@ const cargo: Manager = {
     return command('cargo update', `--package=${name}${hasCopies && from ? `@${from}` : ''}`);
   },
   // The lockfile has no ranges. Nearly all crates use the default one, which allows any compatible version.
-  allows: ({ from, to }) => from !== null && !isMajorStep('crates.io', from, to),
+  allows: ({ from, to }) => from !== null && !isMajorUpgrade('crates.io', from, to),
 };
 
 const go: Manager = {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { ManifestEdit } from '../../../core/fixPlan';
-import { compareVersions, isMajorStep } from '../../../project/dependencies/versions';
+import { compareVersions, isMajorUpgrade } from '../../../project/dependencies/versions';
 import { allows } from '../../../project/fixes/allows';
 import { readOverrides } from '../../../project/fixes/npmOverrides';
 import { nodeAt, stringAt, type SyntaxNode } from '../../../project/syntax/tree';
@@ -149,7 +149,7 @@ function selectorOf({ name, from, to, source }: Upgrade): string {
   const [end = to] = source.graph
     .find(name, null)
     .flatMap(({ version }) => version ?? [])
-    .filter((version) => isMajorStep('npm', from, version) && compareVersions('npm', version, from) > 0)
+    .filter((version) => isMajorUpgrade('npm', from, version) && compareVersions('npm', version, from) > 0)
     .concat(to)
     .sort((a, b) => compareVersions('npm', a, b));
   return `${name}@>=${from} <${end}`;

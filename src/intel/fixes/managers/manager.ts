@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Ecosystem } from '../../../core/findings';
 import type { FixCommand, FixNote, ManifestEdit } from '../../../core/fixPlan';
 import type { Requirement } from '../../../project/dependencies/dependency';
-import { floorOf, raiseRequirement } from '../../../project/dependencies/requirements';
+import { floorOf, upgradeRequirement } from '../../../project/dependencies/requirements';
 import { compareVersions } from '../../../project/dependencies/versions';
 import type { Declaration, Installation, Parent } from '../installation';
 import type { PlanFiles } from '../planFiles';
@@ -63,13 +63,16 @@ export function pinOf({ manifest, dependency: { requirement, source } }: Declara
 }
 
 /** Empty if it asks for enough already. Undefined if it can't be raised, as with the tag `latest`. */
-export function raise({ ecosystem, to }: Upgrade, { file, requirement }: Pin): ManifestEdit[] | undefined {
+export function upgradeEdits(
+  { ecosystem, to }: Upgrade,
+  { file, requirement }: Pin,
+): ManifestEdit[] | undefined {
   const { value, start, end } = requirement;
   const floor = floorOf(ecosystem, value);
   if (floor !== undefined && compareVersions(ecosystem, floor, to) >= 0) {
     return [];
   }
-  const text = raiseRequirement(ecosystem, value, to);
+  const text = upgradeRequirement(ecosystem, value, to);
   return text === undefined ? undefined : [{ kind: 'replace', file, start, end, text }];
 }
 

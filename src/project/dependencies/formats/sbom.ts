@@ -33,7 +33,7 @@ interface Component {
   readonly dev?: boolean;
 }
 
-interface Bill {
+interface Sbom {
   readonly components: readonly Component[];
   /** The id of the project that the document describes. */
   readonly root: string | undefined;
@@ -49,15 +49,15 @@ export function readSbom(text: string): Listing {
     const problem = { code: 'dependency-file-unsupported', ecosystem: 'SPDX 3' } as const;
     return { entries: [], problems: [{ ...problem, severity: 'warning', isUnread: true }] };
   }
-  const bill = isSpdx ? spdxBill(root) : isCycloneDx ? cycloneDxBill(root) : undefined;
-  if (!bill || bill.components.length === 0) {
+  const sbom = isSpdx ? fromSpdx(root) : isCycloneDx ? fromCycloneDx(root) : undefined;
+  if (!sbom || sbom.components.length === 0) {
     return { entries: [], isUnrelated: true };
   }
 
-  const needs = indexBy(bill.edges, ({ from }) => [from]);
+  const needs = indexBy(sbom.edges, ({ from }) => [from]);
   const entries: Entry[] = [];
   const unchecked: Component[] = [];
-  for (const component of bill.components.filter(({ id }) => id !== bill.root)) {
+  for (const component of sbom.components.filter(({ id }) => id !== sbom.root)) {
     const entry = entryOf(component);
     if (entry) {
       entries.push({ ...entry, needs: needs.get(component.id) });
@@ -70,7 +70,7 @@ export function readSbom(text: string): Listing {
   );
   return {
     entries,
-    directNeeds: directNeedsOf(bill, needs),
+    directNeeds: directNeedsOf(sbom, needs),
     problems: unchecked.slice(0, 1).map(({ span }) => ({
       code: 'sbom-packages-unsupported',
       // A scanner that wrote its findings into the document has checked them.
@@ -107,7 +107,7 @@ function exactVersion(ecosystem: Ecosystem, version: string): string | null {
 }
 
 /** Some tools put a component for each lockfile between the project and its packages. */
-function directNeedsOf({ components, root }: Bill, needs: ReadonlyMap<string, Need[]>): Need[] | undefined {
+function directNeedsOf({ components, root }: Sbom, needs: ReadonlyMap<string, Need[]>): Need[] | undefined {
   const containers = new Set(components.filter(({ purl }) => !purl).map(({ id }) => id));
   const owners = new Set(root === undefined ? [] : [root]);
   const direct: Need[] = [];
@@ -123,7 +123,7 @@ function directNeedsOf({ components, root }: Bill, needs: ReadonlyMap<string, Ne
   return direct.length > 0 ? direct : undefined;
 }
 
-function cycloneDxBill(root: SyntaxNode): Bill {
+function fromCycloneDx(root: SyntaxNode): Sbom {
   const nestedIn = (parent: SyntaxNode | undefined): SyntaxNode[] =>
     itemsAt(parent, 'components').flatMap((child) => [child, ...nestedIn(child)]);
   const components = nestedIn(root).map((node): Component => {
@@ -148,7 +148,7 @@ function cycloneDxBill(root: SyntaxNode): Bill {
   return { components, edges, root: stringAt(root, 'metadata', 'component', 'bom-ref') };
 }
 
-function spdxBill(root: SyntaxNode): Bill {
+function fromSpdx(root: SyntaxNode): Sbom {
   const components = itemsAt(root, 'packages').map((node): Component => {
     const reference = itemsAt(node, 'externalRefs').find((each) =>
       /(^|\/)purl$/.test(stringAt(each, 'referenceType') ?? ''),

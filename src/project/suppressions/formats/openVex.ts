@@ -142,7 +142,7 @@ export const openVex: Format = {
   read(text) {
     const source = jsonSource(text);
     if (nodeAt(source.root, '@context') && !nodeAt(source.root, 'statements')) {
-      throw source.misshapen({ start: 0, end: 0 }, 'the document has no statements');
+      throw source.shapeError({ start: 0, end: 0 }, 'the document has no statements');
     }
     const path = listPath(source);
     const all = rulesAt(source, path, 'justification');

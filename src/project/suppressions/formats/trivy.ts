@@ -9,12 +9,12 @@ import { Source } from '../layout/source';
 const NUMBERED = /[-:]\d{3}|^NSWG-/;
 const MISCONFIGURATION =
   /^(AVD-|[A-Z]{2,4}\d{3,4}$|(AWS|AZU|CLDSTK|DIG|DS|GCP|GIT|KCV|KSV|KUBE|NIF|OCI|OPNSTK)-\d+$)/i;
-const DATED_LICENCE =
+const DATED_LICENSE =
   /^(Adobe|BSD|HPND|LicenseRef|MIT|OpenSSL|SAX|Spencer|Sun|TCP|Unicode|W3C|X11|deprecated)\b/i;
 
 function isAdvisory(word: string): boolean {
   const isKnown = isOsvId(word) || findIds(word)[0]?.start === 0;
-  return isKnown || (NUMBERED.test(word) && !MISCONFIGURATION.test(word) && !DATED_LICENCE.test(word));
+  return isKnown || (NUMBERED.test(word) && !MISCONFIGURATION.test(word) && !DATED_LICENSE.test(word));
 }
 
 /** `.trivyignore`: the first word of each line. */

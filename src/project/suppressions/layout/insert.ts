@@ -30,7 +30,7 @@ export function setMember(source: Source, table: Table, key: string, value: Valu
  */
 export function addItem(source: Source, path: readonly string[], item: Value, comment?: string): TextEdit[] {
   const depth = path.findIndex((_, index) =>
-    isVacant(source, nodeAt(source.root, ...path.slice(0, index + 1))),
+    isUnset(source, nodeAt(source.root, ...path.slice(0, index + 1))),
   );
   const nest = (keys: readonly string[]): Value =>
     keys.reduceRight<Value>((value, key) => ({ [key]: value }), [item]);
@@ -53,22 +53,22 @@ export function addItem(source: Source, path: readonly string[], item: Value, co
 
   const [key = '', ...below] = path.slice(depth);
   const parent = source.collection('table', ...path.slice(0, depth));
-  const vacant = membersAt(parent).findLast((member) => member.key === key);
+  const unset = membersAt(parent).findLast((member) => member.key === key);
   if (parent && source.isBracketed(parent)) {
     const inner = source.eol + source.indentAt(parent.start) + source.indentStep;
     const value = (indent?: string): string =>
       comment && source.language === 'yaml' && below.length === 0
         ? `[${inner}# ${comment}${inner}${inline(item, 'yaml')},${inner}]`
         : spread(source, nest(below), indent);
-    return vacant
-      ? [replace(source.extent(vacant.value), value())]
+    return unset
+      ? [replace(source.extent(unset.value), value())]
       : addInBrackets(source, parent, (indent) => `${inline(key, source.language)}: ${value(indent)}`);
   }
-  if (vacant) {
+  if (unset) {
     return fill(
       source,
-      vacant,
-      asBlock(nest(below), source.indentAt(vacant.keySpan.start) + source.indentStep),
+      unset,
+      asBlock(nest(below), source.indentAt(unset.keySpan.start) + source.indentStep),
     );
   }
   return parent
@@ -82,7 +82,7 @@ export function addItem(source: Source, path: readonly string[], item: Value, co
 }
 
 /** In YAML an empty `[]` or `{}` is replaced by indented lines. */
-function isVacant(source: Source, node: SyntaxNode | undefined): boolean {
+function isUnset(source: Source, node: SyntaxNode | undefined): boolean {
   return !node || isNull(node) || (source.language === 'yaml' && isEmpty(node));
 }
 

@@ -10,7 +10,7 @@ export function idsAt(source: Source, ...path: string[]): RawEntry[] {
   return (list ? placeChildren(source, list) : []).flatMap((placed, index) => {
     const id = list?.items[index];
     if (id && id.kind !== 'scalar') {
-      throw source.misshapen(id, `${path.join('.')} should list ids`);
+      throw source.shapeError(id, `${path.join('.')} should list ids`);
     }
     return isText(id) && id.value.trim() ? { ...placed, id } : [];
   });
@@ -29,7 +29,7 @@ export function rulesAt(
       return [];
     }
     if (rule.kind !== 'table') {
-      throw source.misshapen(rule, `each item of ${path.join('.')} should be a mapping`);
+      throw source.shapeError(rule, `each item of ${path.join('.')} should be a mapping`);
     }
     return { rule, placed: withReason(placed, textAt(rule, reasonKey)?.value) };
   });

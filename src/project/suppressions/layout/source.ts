@@ -34,7 +34,7 @@ export class Source extends Lines {
   ) {
     super(text);
     if (root && root.kind !== 'table' && !isNull(root)) {
-      throw this.misshapen(root, 'the file should hold keys with values');
+      throw this.shapeError(root, 'the file should hold keys with values');
     }
     this.headingEnd = /^[ \t]*[^#\s]/m.exec(text)?.index ?? text.length;
     let open: Comment | undefined;
@@ -57,10 +57,10 @@ export class Source extends Lines {
     if (isNull(node) || isEmpty(node)) {
       return undefined;
     }
-    throw this.misshapen(node, `${path.join('.')} should be ${kind === 'list' ? 'a list' : 'a mapping'}`);
+    throw this.shapeError(node, `${path.join('.')} should be ${kind === 'list' ? 'a list' : 'a mapping'}`);
   }
 
-  misshapen({ start }: Span, problem: string): LensError {
+  shapeError({ start }: Span, problem: string): LensError {
     const line = this.lineOf(start);
     return new LensError('bad-input', `Line ${line} can't be read: ${problem}.`, { line });
   }

@@ -14,7 +14,7 @@ import { forcedIn } from './forced';
 import { entryOf, isCoordinates, type Library } from './library';
 import { type Declared, Notations } from './notations';
 import { Scope, valueOf } from './scope';
-import { MAIN_SCRIPT, type Surroundings, surroundingsOf } from './surroundings';
+import { MAIN_SCRIPT, type BuildFiles, buildFilesOf } from './buildFiles';
 import {
   argumentsOf,
   blockOf,
@@ -38,14 +38,14 @@ export function readBuildScript(text: string, context: ReadContext): Listing {
   if (notCode) {
     throw syntaxError('in a Gradle script', text, notCode.index, 'it starts with "<"');
   }
-  const surroundings = surroundingsOf(context);
-  const { entries, problems, isAppliedAbove } = new ScriptReader(context, surroundings, parseScript(text));
+  const buildFiles = buildFilesOf(context);
+  const { entries, problems, isAppliedAbove } = new ScriptReader(context, buildFiles, parseScript(text));
   const isMain = MAIN_SCRIPT.test(path.basename(context.file));
   if (!isMain && (isAppliedAbove || entries.length === 0)) {
     return { entries: [], isUnrelated: true };
   }
   // A lockfile has the packages that could not be told from the script.
-  return surroundings.hasLockfile
+  return buildFiles.hasLockfile
     ? { entries: entries.filter(({ name }) => isCoordinates(name)) }
     : { entries, problems, needsLockfile: true };
 }
@@ -83,15 +83,15 @@ class ScriptReader {
 
   constructor(
     private readonly context: ReadContext,
-    private readonly surroundings: Surroundings,
+    private readonly buildFiles: BuildFiles,
     statements: readonly Phrase[],
   ) {
     this.scope = new Scope(context.file, (name) => this.notations.catalogVersion(name));
     this.notations = new Notations(this.scope, (name) => this.catalog(name));
-    for (const file of surroundings.properties) {
+    for (const file of buildFiles.properties) {
       this.scope.addProperties(this.related(file, asText) ?? '', file);
     }
-    for (const file of surroundings.scripts) {
+    for (const file of buildFiles.scripts) {
       this.walk(this.related(file, parseScript) ?? [], topOf(file, true));
     }
     this.isAppliedAbove = this.applied.has(context.file);
@@ -187,10 +187,7 @@ class ScriptReader {
     );
     const [prefix = ''] = /^\$\{?[\w.]*(?:Dir|Dir\.\w+)\}?\/?/.exec(written) ?? [];
     const isFromRoot = /root/.test(prefix) || (isFileCall && wordOf(from[0]).startsWith('rootProject'));
-    const file = path.resolve(
-      isFromRoot ? this.surroundings.root : place.folder,
-      written.slice(prefix.length),
-    );
+    const file = path.resolve(isFromRoot ? this.buildFiles.root : place.folder, written.slice(prefix.length));
     const appliedAt = place.appliedAt ?? spanOf(from);
     if (place.chain.includes(file) && !place.isOuter) {
       this.problems.push(cycleProblem(written, appliedAt));
@@ -211,7 +208,7 @@ class ScriptReader {
   }
 
   private catalog(name: string): Catalog | undefined {
-    const file = this.surroundings.catalogs.get(name);
+    const file = this.buildFiles.catalogs.get(name);
     return file === undefined ? undefined : this.related(file, parseCatalog);
   }
 

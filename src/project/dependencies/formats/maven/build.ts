@@ -2,7 +2,15 @@ import path from 'node:path';
 import { LensError } from '../../../../core/errors';
 import type { ReadContext } from '../../context';
 import { foldersUpward, resolveFrom } from '../relatedFiles';
-import { buildModel, type Gap, type Lineage, lineageOf, type Model, ModelCache, propertiesOf } from './model';
+import {
+  buildModel,
+  type UnusablePom,
+  type Lineage,
+  lineageOf,
+  type Model,
+  ModelCache,
+  propertiesOf,
+} from './model';
 import { indexModules, isVersionOf, type ModuleIndex, parentByPath, workspacePom } from './modules';
 import { type Coordinates, nameOf, type Pom, type Profile } from './pomFile';
 import { activeProfiles, type BuildOptions, NO_OPTIONS, parseBuildOptions } from './profiles';
@@ -42,7 +50,7 @@ export class Build implements ModelSource {
     return buildModel(pom, lineage, properties, (bom) => this.modelOf(bom));
   }
 
-  modelOf(coordinates: Coordinates): Model | Gap {
+  modelOf(coordinates: Coordinates): Model | UnusablePom {
     const module = this.moduleOf(coordinates);
     return module ? this.models.get(module) : this.repository.modelOf(coordinates);
   }
@@ -76,7 +84,7 @@ export class Build implements ModelSource {
     );
   }
 
-  private parentOf(child: Pom): Pom | Gap | undefined {
+  private parentOf(child: Pom): Pom | UnusablePom | undefined {
     const { parent } = child;
     return (
       parent && (parentByPath(this.context, child) ?? this.moduleOf(parent) ?? this.repository.pomOf(parent))

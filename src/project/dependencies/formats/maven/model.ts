@@ -5,7 +5,7 @@ import { type Coordinates, idOf, nameOf, type Pom, type PomDependency, type Sect
 const MAX_POM_DEPTH = 50;
 
 /** A pom that is needed and can't be used. */
-export interface Gap {
+export interface UnusablePom {
   readonly cause: 'missing' | 'no-version' | 'unreadable' | 'cycle' | 'too-deep';
   /** `group:artifact:version`. */
   readonly id: string;
@@ -21,7 +21,7 @@ export interface Model extends Coordinates {
   /** By `keyOf`. */
   readonly managed: ReadonlyMap<string, PomDependency>;
   readonly relocation?: Coordinates;
-  readonly gaps: readonly Gap[];
+  readonly unusablePoms: readonly UnusablePom[];
 }
 
 /** A pom and its parents. */
@@ -30,10 +30,10 @@ export interface Lineage {
   readonly poms: readonly Pom[];
   /** For each of them: the pom, then its active profiles. */
   readonly levels: readonly (readonly Section[])[];
-  readonly gaps: readonly Gap[];
+  readonly unusablePoms: readonly UnusablePom[];
 }
 
-export function isGap(found: Pom | Model | Gap): found is Gap {
+export function isUnusable(found: Pom | Model | UnusablePom): found is UnusablePom {
   return 'cause' in found;
 }
 
@@ -60,12 +60,12 @@ export function coordinatesOf({ groupId, artifactId, version }: PomDependency): 
 
 export function lineageOf(
   pom: Pom,
-  parentOf: (child: Pom) => Pom | Gap | undefined,
+  parentOf: (child: Pom) => Pom | UnusablePom | undefined,
   profilesOf: (pom: Pom) => readonly Section[],
 ): Lineage {
   const chain: Pom[] = [];
-  let next: Pom | Gap | undefined = pom;
-  while (next && !isGap(next)) {
+  let next: Pom | UnusablePom | undefined = pom;
+  while (next && !isUnusable(next)) {
     const { file }: Pom = next;
     if (chain.some((each) => each.file === file)) {
       next = { cause: 'cycle', id: idOf(next) };
@@ -79,7 +79,7 @@ export function lineageOf(
   return {
     poms: chain,
     levels: chain.map((each) => [each, ...profilesOf(each)]),
-    gaps: next ? [next] : [],
+    unusablePoms: next ? [next] : [],
   };
 }
 
@@ -123,7 +123,7 @@ export function buildModel(
   pom: Pom,
   lineage: Lineage,
   properties: Variables,
-  importBom: (bom: Coordinates) => Model | Gap,
+  importBom: (bom: Coordinates) => Model | UnusablePom,
 ): Model {
   const inherited = (list: 'dependencies' | 'managed'): Map<string, PomDependency> =>
     inherit(
@@ -134,11 +134,13 @@ export function buildModel(
   const managed = inherited('managed');
   const imports = [...managed.values()].filter(({ scope, type }) => scope === 'import' && type === 'pom');
   imports.forEach((each) => managed.delete(keyOf(each)));
-  const gaps = new Map(lineage.gaps.map((gap) => [gap.id, gap]));
+  const unusablePoms = new Map(lineage.unusablePoms.map((unusable) => [unusable.id, unusable]));
   for (const via of imports) {
     const bom = importBom(coordinatesOf(via));
-    (isGap(bom) ? [bom] : bom.gaps).forEach((gap) => gaps.set(gap.id, { ...gap, via }));
-    if (!isGap(bom)) {
+    (isUnusable(bom) ? [bom] : bom.unusablePoms).forEach((unusable) =>
+      unusablePoms.set(unusable.id, { ...unusable, via }),
+    );
+    if (!isUnusable(bom)) {
       addMissing(managed, bom.managed);
     }
   }
@@ -147,7 +149,7 @@ export function buildModel(
     dependencies: [...inherited('dependencies')].map(([key, each]) => withDefaults(each, managed.get(key))),
     managed,
     relocation: pom.relocation && expandCoordinates(pom.relocation, properties),
-    gaps: [...gaps.values()],
+    unusablePoms: [...unusablePoms.values()],
   };
 }
 
@@ -203,7 +205,7 @@ export class ModelCache {
 
   constructor(private readonly build: (pom: Pom) => Model) {}
 
-  get(pom: Pom): Model | Gap {
+  get(pom: Pom): Model | UnusablePom {
     const known = this.models.get(pom.file);
     if (known) {
       return known;

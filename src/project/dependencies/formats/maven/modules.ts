@@ -4,7 +4,7 @@ import { indexBy } from '../../../../core/lists';
 import type { ReadContext } from '../../context';
 import { isInRange, isInterval } from '../intervals';
 import { resolveFrom, tryParse } from '../relatedFiles';
-import { expandCoordinates, type Gap, lineageOf, propertiesOf } from './model';
+import { expandCoordinates, type UnusablePom, lineageOf, propertiesOf } from './model';
 import { type Coordinates, idOf, nameOf, parsePom, type Pom } from './pomFile';
 
 /** The modules of a build, by `group:artifact`. */
@@ -32,7 +32,7 @@ export function indexModules(context: ReadContext): ModuleIndex {
 }
 
 /** The pom at a parent's `relativePath`, if it is that parent. */
-export function parentByPath(context: ReadContext, { file, parent }: Pom): Pom | Gap | undefined {
+export function parentByPath(context: ReadContext, { file, parent }: Pom): Pom | UnusablePom | undefined {
   if (!parent?.relativePath) {
     return undefined;
   }

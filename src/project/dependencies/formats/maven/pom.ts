@@ -5,7 +5,7 @@ import type { Entry, Listing, ListingProblem } from '../../dependency';
 import { MAX_PATH_LENGTH } from '../../usage';
 import { declarationOf } from '../variables';
 import { Build } from './build';
-import { coordinatesOf, type Gap } from './model';
+import { coordinatesOf, type UnusablePom } from './model';
 import { nameOf, parsePom, type Pom, type PomDependency } from './pomFile';
 import { type Artifact, productionKeys, resolve } from './resolve';
 
@@ -33,8 +33,8 @@ export function readPom(text: string, context: ReadContext): Listing {
       path: pathTo(artifact),
     };
   });
-  const gaps = distinctBy([...model.gaps, ...resolution.gaps], ({ id }) => id);
-  return { entries, problems: [...gapProblems(pom, gaps), ...profileProblems(pom, build)] };
+  const unusablePoms = distinctBy([...model.unusablePoms, ...resolution.unusablePoms], ({ id }) => id);
+  return { entries, problems: [...unusablePomProblems(pom, unusablePoms), ...profileProblems(pom, build)] };
 }
 
 /** What is inherited is placed on the `<parent>`. */
@@ -53,10 +53,10 @@ function pathTo(artifact: Artifact): string[] {
 }
 
 /** One problem for each cause. */
-function gapProblems(pom: Pom, gaps: readonly Gap[]): ListingProblem[] {
+function unusablePomProblems(pom: Pom, unusablePoms: readonly UnusablePom[]): ListingProblem[] {
   // A version is usually unknown because the pom that sets it is missing.
-  const isMissingAny = gaps.some(({ cause }) => cause === 'missing');
-  return distinctBy(gaps, ({ cause }) => cause)
+  const isMissingAny = unusablePoms.some(({ cause }) => cause === 'missing');
+  return distinctBy(unusablePoms, ({ cause }) => cause)
     .filter(({ cause }) => cause !== 'no-version' || !isMissingAny)
     .map(({ cause, id, via, reason = '' }) => ({
       code: `maven-${cause}`,
@@ -64,7 +64,7 @@ function gapProblems(pom: Pom, gaps: readonly Gap[]): ListingProblem[] {
       isUnread: true,
       span: spanIn(pom, via),
       artifact: id,
-      others: gaps.filter((gap) => gap.cause === cause).length - 1,
+      others: unusablePoms.filter((unusable) => unusable.cause === cause).length - 1,
       reason,
     }));
 }

@@ -4,7 +4,15 @@ import type { ReadContext } from '../../context';
 import { compareVersions } from '../../versions';
 import { isInRange, isInterval } from '../intervals';
 import { tryParse } from '../relatedFiles';
-import { buildModel, type Gap, isGap, lineageOf, type Model, ModelCache, propertiesOf } from './model';
+import {
+  buildModel,
+  type UnusablePom,
+  isUnusable,
+  lineageOf,
+  type Model,
+  ModelCache,
+  propertiesOf,
+} from './model';
 import { type Coordinates, idOf, parsePom, type Pom } from './pomFile';
 import { activeProfiles, NO_OPTIONS } from './profiles';
 import type { ModelSource } from './resolve';
@@ -21,12 +29,12 @@ export class LocalRepository implements ModelSource {
 
   constructor(private readonly context: ReadContext) {}
 
-  modelOf(coordinates: Coordinates): Model | Gap {
+  modelOf(coordinates: Coordinates): Model | UnusablePom {
     const pom = this.pomOf(coordinates);
-    return isGap(pom) ? pom : (completeModels.get(pom) ?? this.models.get(pom));
+    return isUnusable(pom) ? pom : (completeModels.get(pom) ?? this.models.get(pom));
   }
 
-  pomOf(coordinates: Coordinates): Pom | Gap {
+  pomOf(coordinates: Coordinates): Pom | UnusablePom {
     const { artifactId, version: wanted } = coordinates;
     const version = isInterval(wanted)
       ? this.versionsOf(coordinates).find((each) => isInRange('Maven', each, wanted))
@@ -69,7 +77,7 @@ export class LocalRepository implements ModelSource {
       ({ profiles }) => activeProfiles(profiles, NO_OPTIONS),
     );
     const model = buildModel(pom, lineage, propertiesOf(pom, lineage), (bom) => this.modelOf(bom));
-    if (model.gaps.length === 0) {
+    if (model.unusablePoms.length === 0) {
       completeModels.set(pom, model);
     }
     return model;

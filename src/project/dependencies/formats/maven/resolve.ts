@@ -1,7 +1,7 @@
 import { append } from '../../../../core/lists';
 import { exactVersion, isInRange, isInterval } from '../intervals';
 import { checkDependencyCount } from '../limits';
-import { coordinatesOf, type Gap, isGap, keyOf, type Model } from './model';
+import { coordinatesOf, type UnusablePom, isUnusable, keyOf, type Model } from './model';
 import { type Coordinates, idOf, nameOf, type PomDependency } from './pomFile';
 
 const MAX_RELOCATIONS = 10;
@@ -11,7 +11,7 @@ const MAX_RANGE_PASSES = 10;
 const BUNDLING_TYPES = ['war', 'ear', 'rar', 'par'];
 
 export interface ModelSource {
-  modelOf(coordinates: Coordinates): Model | Gap;
+  modelOf(coordinates: Coordinates): Model | UnusablePom;
   /** The versions that are on this machine, highest first. */
   versionsOf(artifact: Coordinates): readonly string[];
 }
@@ -33,7 +33,7 @@ export interface Artifact {
 export interface Resolution {
   /** By `keyOf`, nearest first. */
   readonly artifacts: ReadonlyMap<string, Artifact>;
-  readonly gaps: readonly Gap[];
+  readonly unusablePoms: readonly UnusablePom[];
 }
 
 interface Request {
@@ -57,7 +57,7 @@ export function resolve(project: Model, source: ModelSource): Resolution {
 /** One breadth-first walk of the graph. */
 class Pass implements Resolution {
   readonly artifacts = new Map<string, Artifact>();
-  readonly gaps: Gap[] = [];
+  readonly unusablePoms: UnusablePom[] = [];
   /** A range turned up that excludes a version that had already won. */
   hasNewRange = false;
   private queue: Request[];
@@ -96,7 +96,7 @@ class Pass implements Resolution {
       return;
     }
     const model = this.modelOf(dependency, version);
-    const moved = model && !isGap(model) ? relocate(dependency, model) : undefined;
+    const moved = model && !isUnusable(model) ? relocate(dependency, model) : undefined;
     if (moved && relocations < MAX_RELOCATIONS) {
       this.visit({ ...request, dependency: moved }, root, relocations + 1);
       return;
@@ -105,10 +105,10 @@ class Pass implements Resolution {
     parent?.needs.add(key);
     checkDependencyCount(this.artifacts.set(key, artifact).size);
     if (model) {
-      const gaps = isGap(model) ? [model] : model.gaps;
-      const cycle: Gap[] = moved ? [{ cause: 'cycle', id: idOf(coordinatesOf(moved)) }] : [];
-      this.gaps.push(...[...gaps, ...cycle].map((gap) => ({ ...gap, via: root })));
-      this.enqueue(artifact, isGap(model) ? [] : model.dependencies, exclusions);
+      const unusablePoms = isUnusable(model) ? [model] : model.unusablePoms;
+      const cycle: UnusablePom[] = moved ? [{ cause: 'cycle', id: idOf(coordinatesOf(moved)) }] : [];
+      this.unusablePoms.push(...[...unusablePoms, ...cycle].map((unusable) => ({ ...unusable, via: root })));
+      this.enqueue(artifact, isUnusable(model) ? [] : model.dependencies, exclusions);
     }
   }
 
@@ -156,14 +156,14 @@ class Pass implements Resolution {
     return (this.ranges.get(key) ?? []).every((range) => isInRange('Maven', version, range));
   }
 
-  private modelOf(dependency: PomDependency, version: string | null): Model | Gap | undefined {
+  private modelOf(dependency: PomDependency, version: string | null): Model | UnusablePom | undefined {
     const coordinates = coordinatesOf(dependency);
     if (dependency.scope === 'system') {
       return undefined;
     }
     // A module of the build is found even without a version.
     const model = this.source.modelOf({ ...coordinates, version: version ?? coordinates.version });
-    const hasNoVersion = version === null && !isInterval(coordinates.version) && isGap(model);
+    const hasNoVersion = version === null && !isInterval(coordinates.version) && isUnusable(model);
     return hasNoVersion ? { cause: 'no-version', id: nameOf(coordinates) } : model;
   }
 

@@ -45,7 +45,7 @@ interface CircuitState {
  * Limits requests: a few at a time, the urgent first, none to a source that asked for a
  * pause, and none for a while to one that is down, so that 400 ids don't wait for 400 timeouts.
  */
-export class Gate {
+export class RequestLimiter {
   private readonly slots = new PQueue({ concurrency: MAX_CONCURRENT_REQUESTS });
   // FIRST asks for no concurrent calls.
   private readonly lanes: Partial<Record<SourceName, PQueue>> = { epss: new PQueue({ concurrency: 1 }) };

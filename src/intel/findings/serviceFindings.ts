@@ -6,7 +6,7 @@ import type { Finding } from '../../core/records';
 
 type Place = Pick<LocatedFinding, 'ecosystem' | 'version' | 'file' | 'line' | 'stale'>;
 
-export function trackedFinding(finding: Finding, place?: Place): LocatedFinding {
+export function serviceFinding(finding: Finding, place?: Place): LocatedFinding {
   return {
     finding,
     origin: 'service',
@@ -41,7 +41,7 @@ function keysOf(located: LocatedFinding): string[] {
  * One list of both. A finding that both have stays the project's, which knows its fix, and gains the
  * service's scanner and score. It replaces one of the service's only: the others are on other assets.
  */
-export function withTracked(
+export function withServiceFindings(
   own: readonly LocatedFinding[],
   tracked: readonly LocatedFinding[],
 ): readonly LocatedFinding[] {
@@ -52,14 +52,14 @@ export function withTracked(
   const positions = new Map(own.flatMap((each, position) => keysOf(each).map((key) => [key, position])));
   for (const theirs of uniqBy(tracked, ({ finding }) => finding.finding_id)) {
     const position = keysOf(theirs).flatMap((key) => positions.get(key) ?? [])[0] ?? -1;
-    const twin = own[position];
-    if (twin && twin === all[position] && isCounted(twin) && isCounted(theirs)) {
+    const counterpart = own[position];
+    if (counterpart && counterpart === all[position] && isCounted(counterpart) && isCounted(theirs)) {
       all[position] = {
-        ...twin,
-        finding: { ...twin.finding, scores: theirs.finding.scores ?? {} },
-        scanners: [...new Set([...twin.scanners, ...theirs.scanners])],
+        ...counterpart,
+        finding: { ...counterpart.finding, scores: theirs.finding.scores ?? {} },
+        scanners: [...new Set([...counterpart.scanners, ...theirs.scanners])],
       };
-    } else if (twin?.finding.finding_id !== theirs.finding.finding_id) {
+    } else if (counterpart?.finding.finding_id !== theirs.finding.finding_id) {
       all.push(theirs);
     }
   }

@@ -11,7 +11,7 @@ import type { InputState } from '../findings/result';
 // What keeps "not affected" and "not used" from being said.
 
 /** The files of these tools list packages of other ecosystems. */
-const HELD_ECOSYSTEMS = new Map<string | null, readonly string[]>([
+const ECOSYSTEMS_BY_TOOL = new Map<string | null, readonly string[]>([
   [null, ECOSYSTEMS],
   ['Bazel', ECOSYSTEMS],
   ['CycloneDX', ECOSYSTEMS],
@@ -32,16 +32,16 @@ interface Comparison {
 }
 
 /** The most telling cause comes first. */
-export function gapsIn(comparison: Comparison): Problem[] {
+export function blockingProblems(comparison: Comparison): Problem[] {
   const { found, listed, inventory, inputs, unknown, isAffected } = comparison;
   if (inputs.isLoading) {
     return [{ code: 'project-loading', severity: 'warning' }];
   }
-  const gaps = [...unknown, ...missingAdvisories(found, listed, inventory)];
+  const blockers = [...unknown, ...missingAdvisories(found, listed, inventory)];
   // A finding needs neither an advisory nor a dependency file.
-  const basics = gaps.length > 0 || isAffected ? [] : nothingToCompare(listed, inventory, inputs);
-  return [...gaps, ...basics, ...unreadFiles(listed, inventory), ...inputs.problems].map((gap) =>
-    isFailure(gap) ? gap : { ...gap, severity: 'warning' },
+  const basics = blockers.length > 0 || isAffected ? [] : nothingToCompare(listed, inventory, inputs);
+  return [...blockers, ...basics, ...unreadFiles(listed, inventory), ...inputs.problems].map((blocker) =>
+    isFailure(blocker) ? blocker : { ...blocker, severity: 'warning' },
   );
 }
 
@@ -65,13 +65,13 @@ export function notesOn(
 export const ecosystemsOf = memoizeLast(({ packages, files }: Inventory): Ecosystem[] => {
   const used = new Set([
     ...packages.map(({ ecosystem }) => ecosystem),
-    ...files.filter(({ status }) => status !== 'read').flatMap(heldBy),
+    ...files.filter(({ status }) => status !== 'read').flatMap(ecosystemsIn),
   ]);
   return ECOSYSTEMS.filter((ecosystem) => used.has(ecosystem));
 });
 
-function heldBy({ ecosystem }: InventoryFile): readonly string[] {
-  return HELD_ECOSYSTEMS.get(ecosystem) ?? [ecosystem ?? ''];
+function ecosystemsIn({ ecosystem }: InventoryFile): readonly string[] {
+  return ECOSYSTEMS_BY_TOOL.get(ecosystem) ?? [ecosystem ?? ''];
 }
 
 function missingAdvisories(
@@ -106,7 +106,7 @@ function nothingToCompare(
 
 function unreadFiles(listed: readonly ListedPackage[], { files, problems }: Inventory): Problem[] {
   const ecosystems = new Set(listed.map(({ ecosystem }) => ecosystem));
-  const relevant = files.filter((file) => heldBy(file).some((held) => ecosystems.has(held)));
+  const relevant = files.filter((file) => ecosystemsIn(file).some((held) => ecosystems.has(held)));
   const unread = new Set(relevant.filter(({ status }) => status !== 'read').map(({ file }) => file));
   const namesGo = listed.some(({ ecosystem, name }) => ecosystem === 'Go' && GO_ITSELF.includes(name));
   return [

@@ -23,7 +23,7 @@ function sectionsOf({ page, id }: Route): SectionName[] {
 }
 
 /** Loads one page's sections and keeps them current, until it is disposed. */
-export class Visit implements vscode.Disposable {
+export class PageLoader implements vscode.Disposable {
   readonly sections: Sections = {};
   private readonly names: readonly SectionName[];
   private readonly loads = new Map<SectionName, Latest>();

@@ -16,7 +16,7 @@ export interface Place {
 }
 
 /** A finding as one origin reported it, before it is merged with those of the others. */
-export interface Sighting {
+export interface OriginFinding {
   readonly scanner: string;
   /** Canonical: the scanner's own id, then its aliases. */
   readonly ids: readonly string[];
@@ -50,12 +50,12 @@ function bounded(text: string | undefined, length = MAX_NAME_LENGTH): string | n
   return text === undefined ? null : truncate(text, length);
 }
 
-export function toSighting(
+export function toOriginFinding(
   found: ReportedFinding,
   place: Place | undefined,
   report: string | null,
   stale: string | null,
-): Sighting {
+): OriginFinding {
   return {
     scanner: found.scanner,
     ids: found.ids.map((id) => canonicalId(truncate(id.trim(), MAX_NAME_LENGTH))),
@@ -81,6 +81,6 @@ export function toSighting(
   };
 }
 
-export function trackedSighting(record: Finding, place?: Place): Sighting {
-  return { ...toSighting({ scanner: record.vendor ?? 'service', ids: [] }, place, null, null), record };
+export function fromServiceRecord(record: Finding, place?: Place): OriginFinding {
+  return { ...toOriginFinding({ scanner: record.vendor ?? 'service', ids: [] }, place, null, null), record };
 }

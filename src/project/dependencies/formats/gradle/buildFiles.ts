@@ -8,7 +8,7 @@ const MAX_SOURCE_FOLDERS = 100;
 export const MAIN_SCRIPT = /^build\.gradle(\.kts)?$/i;
 
 /** The other files of a Gradle build that a script takes values from. Each list has the outermost first. */
-export interface Surroundings {
+export interface BuildFiles {
   readonly root: string;
   readonly properties: readonly string[];
   readonly scripts: readonly string[];
@@ -17,7 +17,7 @@ export interface Surroundings {
   readonly hasLockfile: boolean;
 }
 
-export function surroundingsOf(context: ReadContext): Surroundings {
+export function buildFilesOf(context: ReadContext): BuildFiles {
   const filesIn = (folder: string, pattern: RegExp): string[] =>
     context
       .list(folder)
