@@ -115,7 +115,10 @@ describe('cve-lens fix, with the real package managers', () => {
         await start(cwd, installCommand);
       }
       const { jquery, lodash, qs, 'follow-redirects': redirects } = await fixAndCheck(cwd, run, 'unlikely');
-      assert.deepEqual([jquery, lodash, qs, redirects], ['upgrade', 'upgrade', 'upgrade', 'refresh']);
+      assert.deepEqual(
+        [jquery, lodash, qs, redirects],
+        ['upgrade', 'upgrade', 'upgrade', name === 'Yarn 1' ? 'override' : 'refresh'],
+      );
     });
   }
 

@@ -39,7 +39,7 @@ export function remedyFor(upgrade: Upgrade, isKnownDirect: boolean | null): Reme
 
   const edits = [...pinEdits, ...(override?.edits ?? [])];
   const hasEffect = pins.length > 0 || edits.length > 0;
-  const { file, line } = placeOf(upgrade, pins[0], edits[0]?.file ?? refresh?.file);
+  const { file, line } = placeOf(upgrade, pins[0], edits[0]?.file);
   const folder = path.dirname(file);
   const command = refresh ?? override?.command ?? (hasEffect ? manager.install(upgrade, folder) : undefined);
   const action = isDirect ? 'upgrade' : refresh && pins.length === 0 ? 'refresh' : 'override';

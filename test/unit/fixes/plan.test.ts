@@ -219,7 +219,7 @@ describe('the fix plan', () => {
     );
     assert.deepEqual(
       [steps[0].action, steps[0].notes, commands],
-      ['upgrade', ['already-edited'], ['yarn install']],
+      ['upgrade', ['already-edited'], ['yarn --cwd ../.. install']],
     );
   });
 

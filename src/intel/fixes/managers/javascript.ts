@@ -5,7 +5,7 @@ import { allows } from '../../../project/fixes/allows';
 import { readOverrides } from '../../../project/fixes/npmOverrides';
 import { nodeAt, stringAt, type SyntaxNode } from '../../../project/syntax/tree';
 import type { Parent } from '../installation';
-import { command, type Manager, type Override, type Upgrade } from './manager';
+import { command, type Manager, type Override, relativePath, type Upgrade } from './manager';
 
 /** A table of overrides: its file beside the lockfile, then its keys. */
 type Table = readonly [file: string, ...keys: string[]];
@@ -60,13 +60,17 @@ export const pnpm: Manager = {
 };
 
 export const yarnClassic: Manager = {
-  install: () => command('yarn install'),
-  refresh({ roots, declarations }) {
-    // `yarn upgrade` takes only the direct dependencies of one package, and only unedited ones.
-    const [file, ...others] = new Set(roots.map(({ manifest }) => manifest.file));
-    const canUpgrade = others.length + declarations.length === 0 && roots.every(({ change }) => !change);
+  // In a member's folder, Yarn 1 does not apply the workspace's resolutions.
+  install({ source }, folder) {
+    const root = relativePath(folder, path.dirname(source.file));
+    return { words: ['yarn', ...(root ? ['--cwd', root] : []), 'install'], packages: [] };
+  },
+  refresh({ roots, declarations, members }) {
+    // `yarn upgrade` reaches a transitive package only through an unedited parent, and not in a workspace.
+    const canUpgrade =
+      members.length === 1 && declarations.length === 0 && roots.every(({ change }) => !change);
     const names = roots.map(({ dependency }) => dependency.keys?.[0] ?? dependency.name);
-    return file && canUpgrade ? { ...command('yarn upgrade', ...new Set(names)), file } : undefined;
+    return canUpgrade && names.length > 0 ? command('yarn upgrade', ...new Set(names)) : undefined;
   },
   overridesOf: overridesIn(RESOLUTIONS),
   override(upgrade) {

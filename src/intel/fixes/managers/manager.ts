@@ -40,8 +40,8 @@ export interface Manager {
   readonly prefersDirect?: boolean;
   /** Puts an edited manifest into effect. */
   install(upgrade: Upgrade, folder: string): Command | undefined;
-  /** Takes the highest version that all ranges allow. It runs beside `file`, the lockfile by default. */
-  refresh?(upgrade: Upgrade): (Command & { readonly file?: string }) | undefined;
+  /** Takes the highest version that all ranges allow. It runs beside the lockfile. */
+  refresh?(upgrade: Upgrade): Command | undefined;
   /** For a parent whose range is not in the lockfile. Undefined if there is no telling. */
   allows?(upgrade: Upgrade, parent: Parent): boolean | undefined;
   /** Whether this declaration is the user's to edit. All are by default. */
