@@ -110,7 +110,8 @@ describe('checking dependencies', () => {
       .click();
     await page.locator('.terminal-wrapper.active', { hasText: 'npm install' }).waitFor();
     await workbench.openFile('shop/package.json');
-    await workbench.runCommand('Undo');
+    await workbench.clickOn('dependencies');
+    await page.keyboard.press('ControlOrMeta+z');
     await eventually(() => onDisk() === MANIFEST);
     assert.deepEqual(fs.readdirSync(tools).sort(), PACKAGE_MANAGERS.toSorted());
   });
