@@ -33,7 +33,7 @@ describe('suppressions in the window', () => {
     workbench = await startWorkbench({
       folder,
       trust: false,
-      settings: { 'cveLens.feedMirror': feeds.url, 'files.autoSave': 'off' },
+      settings: { 'cveLens.feedMirror': feeds.url },
     });
   });
 
@@ -104,9 +104,10 @@ describe('suppressions in the window', () => {
 
       fs.writeFileSync(at('.grype.yaml'), GRYPE_RULES);
       await workbench.openFile('.grype.yaml');
-      await workbench.clickOn('ignore');
+      await workbench.page.locator('.view-line', { hasText: '[]' }).click();
       await workbench.page.keyboard.press('ControlOrMeta+End');
       await workbench.page.keyboard.type('# Mine');
+      await workbench.page.locator('.tab.dirty').waitFor();
       await pressInHover(/^Suppress/);
       await decide('Risk accepted');
       await workbench.notifications(/\.grype\.yaml: It has unsaved changes/).waitFor();
