@@ -7,10 +7,11 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { findEditor } from '../../scripts/editor/findEditor';
 import { osvRecord } from '../support/advisories';
+import { cloneProject } from '../support/clone';
 import { IDS, startFeedServer } from '../support/feedServer';
 import { connectMcp } from '../support/mcp';
 import { packageLock } from '../support/reports';
-import { ROOT, tempFolder } from '../support/temp';
+import { tempFolder } from '../support/temp';
 
 const run = promisify(execFile);
 const npm = (cwd, ...args) => run('npm', [...args, '--prefer-offline', '--no-audit', '--no-fund'], { cwd });
@@ -72,15 +73,12 @@ describe('the command line, installed outside the checkout', () => {
       ['v20', 'v22'],
       'Run this on Node 20, with the conda-forge code-server.',
     );
-    // Packing builds anew, which must not happen under the other tests' feet.
-    clone = tempFolder();
-    await run('git', ['clone', '--quiet', ROOT, clone]);
+    clone = cloneProject();
   });
 
   after(() => feeds.close());
 
   async function tarball() {
-    fs.symlinkSync(path.join(ROOT, 'node_modules'), path.join(clone, 'node_modules'));
     await npm(clone, 'pack');
     return path.join(
       clone,

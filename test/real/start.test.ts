@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { launchBrowser } from '../../scripts/editor/browser';
 import { findEditor } from '../../scripts/editor/findEditor';
 import { LOAD_TIMEOUT_MS } from '../../scripts/editor/window';
-import { ROOT } from '../support/temp';
+import { cloneProject } from '../support/clone';
 import { eventually, retry, Workbench } from '../support/workbench';
 
 const ID = 'CVE-2023-900008';
@@ -22,7 +22,7 @@ describe('npm start', () => {
       this.skip();
     }
     child = spawn(process.execPath, ['scripts/start.js'], {
-      cwd: ROOT,
+      cwd: cloneProject(),
       stdio: ['ignore', 'pipe', 'inherit'],
     });
     closed = once(child, 'close');
