@@ -23,7 +23,7 @@ function candidatePath({ uri }: vscode.TextDocument): string[] {
 
 /** The ignore files of the workspace and those that are open, with any unsaved edits. */
 export class IgnoreTexts implements vscode.Disposable {
-  private readonly files = new WorkspaceFiles(() => [globForNames(SEARCHED_NAMES)]);
+  private readonly files = new WorkspaceFiles(() => [globForNames(SEARCHED_NAMES)], mayBeIgnoreFile);
   /** Undefined for a file that turned out to be something else. */
   private readonly known = new Map<string, Promise<IgnoreText | undefined>>();
   private readonly touched = new Set<string>();

@@ -7,6 +7,7 @@ import { MIB } from '../../core/sizes';
 import { decodeText } from '../../core/text';
 import {
   CANDIDATE_NAMES,
+  FOLDER_NAMES,
   type FormatName,
   formatOfFound,
   formatOfNamed,
@@ -52,8 +53,9 @@ export function unreadable(file: string, error: unknown): Problem {
   return { code: 'ignore-file-unreadable', severity: 'error', file, line: error.line, cause: error.message };
 }
 
-export function mayBeIgnoreFile(file: string): boolean {
-  return hasName(file, CANDIDATE_NAMES);
+/** A copy in a build folder, or a download there, must not suppress findings in the rest of the project. */
+export function mayBeIgnoreFile(file: string, isGitIgnored = false): boolean {
+  return hasName(file, isGitIgnored ? FOLDER_NAMES : CANDIDATE_NAMES);
 }
 
 function sampleSize(file: string): number {

@@ -115,11 +115,15 @@ export const KINDS: Record<FormatName, Kind> = kinds;
 
 const FORMAT_NAMES = Object.keys(kinds).filter((name): name is FormatName => name in kinds);
 
+const namesOf = ({ names, sharedNames = [] }: Kind): string[] => [...names, ...sharedNames];
+
 /** Every name that an ignore file may have. */
-export const CANDIDATE_NAMES = Object.values(KINDS).flatMap(({ names, sharedNames = [] }) => [
-  ...names,
-  ...sharedNames,
-]);
+export const CANDIDATE_NAMES = Object.values(KINDS).flatMap(namesOf);
+
+/** Those of the files that cover nothing outside their own folder. */
+export const FOLDER_NAMES = Object.values(KINDS)
+  .filter(({ reach }) => reach !== 'project')
+  .flatMap(namesOf);
 
 export function hasName(file: string, names: readonly string[] = []): boolean {
   const path = `/${file.replaceAll('\\', '/').toLowerCase()}`;

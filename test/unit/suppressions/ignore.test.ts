@@ -114,6 +114,17 @@ describe('suppressing findings', () => {
     assert.equal((await project.matcher()).entriesFor(finding).length, 0);
   });
 
+  it('neither uses nor writes a project-wide file in a folder that git ignores', async () => {
+    const project = projectOf({ '.git/HEAD': '', 'target/suppressions.xml': xml('') });
+    const finding = project.finding({ 'dependency-check': GHSA });
+    assert.deepEqual((await project.suppress([finding])).written, [`target/suppressions.xml ${GHSA}`]);
+    fs.writeFileSync(path.join(project.root, '.gitignore'), 'target/');
+    assert.deepEqual((await project.matcher()).entriesFor(finding), []);
+    assert.deepEqual((await project.suppress([finding])).written, [
+      `dependency-check-suppressions.xml ${GHSA}`,
+    ]);
+  });
+
   it("uses each scanner's spelling of a package, and covers other packages only when asked", async () => {
     const project = projectOf();
     const [scoped, plus] = [
