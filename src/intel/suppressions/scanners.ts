@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { kindOfFile } from '../../core/dependencyFiles';
 import type { LocatedFinding, ScannerMatch } from '../../core/findings';
 import { segmentsOf } from '../../core/paths';
 import type { ScannedPackage } from '../../project/suppressions/format';
@@ -101,8 +102,15 @@ export function scannedFolderOf({ file }: LocatedFinding, { target }: ScannerMat
   return file?.endsWith(ending) && file !== ending ? file.slice(0, -ending.length) : undefined;
 }
 
-/** A finding in an image has no local file, and is where its reports are. */
+/**
+ * A finding in an image has no local file, and is where its reports are. One in a build output is first of
+ * all in its project's folder, as nothing in the output folder is committed.
+ */
 export function placesOf({ file, reports }: LocatedFinding): readonly string[] {
+  const kind = file ? kindOfFile(file) : undefined;
+  if (file && kind?.isBuildOutput && path.basename(path.dirname(file)) === kind.subfolder) {
+    return [path.resolve(file, '..', '..', path.basename(file)), file];
+  }
   return file ? [file] : reports;
 }
 

@@ -125,6 +125,13 @@ describe('suppressing findings', () => {
     ]);
   });
 
+  it('writes beside a .NET project, not into its obj folder', async () => {
+    const project = projectOf();
+    const finding = project.finding({ osv: GHSA }, { target: 'app/obj/project.assets.json' });
+    assert.deepEqual((await project.suppress([finding])).written, [`app/osv-scanner.toml ${GHSA}`]);
+    assert.equal((await project.matcher()).entriesFor(finding).length, 1);
+  });
+
   it("uses each scanner's spelling of a package, and covers other packages only when asked", async () => {
     const project = projectOf();
     const [scoped, plus] = [
