@@ -1,4 +1,4 @@
-import { access, constants, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { access, constants, lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { codeOf, LensError, messageOf } from '../core/errors';
@@ -39,6 +39,10 @@ export async function checkWritable(
   showPath: ShowPath,
 ): Promise<Buffer | undefined> {
   const bytes = await readFile(file).catch(() => undefined);
+  // Undoing a failed change deletes the new files, so nothing else may have their names.
+  if (!bytes && (await lstat(file).catch(() => undefined))) {
+    throw notChanged(showPath(file), 'It is a folder, a broken link or a file that cannot be read.');
+  }
   if ((bytes ? decodeText(bytes) : null) !== before) {
     throw notChanged(showPath(file), 'It has changed since it was read. Try again.');
   }

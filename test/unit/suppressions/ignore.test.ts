@@ -132,6 +132,14 @@ describe('suppressing findings', () => {
     assert.equal((await project.matcher()).entriesFor(finding).length, 1);
   });
 
+  it('refuses to create a file where a folder or a broken link is', async () => {
+    const project = projectOf({ '.trivyignore/kept': '' });
+    fs.symlinkSync('gone', path.join(project.root, '.grype.yaml'));
+    for (const scanner of ['trivy', 'grype']) {
+      await assert.rejects(project.suppress([project.finding({ [scanner]: A })]), /a folder, a broken link/);
+    }
+  });
+
   it("uses each scanner's spelling of a package, and covers other packages only when asked", async () => {
     const project = projectOf();
     const [scoped, plus] = [
