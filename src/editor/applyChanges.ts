@@ -21,7 +21,7 @@ export function replaceText(
   edit: vscode.WorkspaceEdit,
   document: vscode.TextDocument,
   wanted: string,
- metadata?: vscode.WorkspaceEditEntryMetadata,
+  metadata?: vscode.WorkspaceEditEntryMetadata,
 ): vscode.Range {
   const { start, end, text } = difference(document.getText(), withEndingsOf(document, wanted));
   const range = new vscode.Range(document.positionAt(start), document.positionAt(end));
@@ -69,7 +69,11 @@ export class ChangeApplier implements vscode.Disposable {
       throw notChanged(names, 'The editor could not write the change.');
     }
     this.track(changes);
-    return applied;
+    // Format on Save may have changed the text, and Undo expects it as it is now.
+    return applied.map((change) => {
+      const saved = documents.find(({ uri }) => uri.fsPath === change.file);
+      return { ...change, after: saved?.getText() ?? change.after };
+    });
   }
 
   /** After a refactor preview: saves the changes that the user has accepted, and returns them. */

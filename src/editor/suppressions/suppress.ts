@@ -147,12 +147,13 @@ export class SuppressActions implements vscode.Disposable {
 
   /** Shows the first file, so that the editor's Undo is one key away. */
   private async apply(changes: readonly FileChange[], sentences: readonly string[]): Promise<void> {
-    const [first] = await this.applier.apply(changes);
+    const applied = await this.applier.apply(changes);
+    const [first] = applied;
     if (first) {
       const selection = new vscode.Range(first.position, first.position);
       await vscode.window.showTextDocument(vscode.Uri.file(first.file), { selection, preview: false });
     }
-    void this.applier.offerUndo(changes, plainLabel(sentences.join(' ')));
+    void this.applier.offerUndo(applied, plainLabel(sentences.join(' ')));
   }
 }
 
