@@ -130,10 +130,10 @@ const UNSUPPORTED: Record<string, { lockfiles?: string[]; manifests?: string[] }
   Carthage: { lockfiles: ['Cartfile.resolved'], manifests: ['Cartfile'] },
   CocoaPods: { lockfiles: ['Podfile.lock'], manifests: ['Podfile'] },
   ConanCenter: { lockfiles: ['conan.lock'], manifests: ['conanfile.txt', 'conanfile.py'] },
-  Conda: { lockfiles: ['conda-lock.yml', 'pixi.lock'] },
+  Conda: { lockfiles: ['conda-lock.yml', 'pixi.lock'], manifests: ['environment.yml', 'environment.yaml'] },
   CPAN: { lockfiles: ['cpanfile.snapshot'], manifests: ['cpanfile'] },
   CRAN: { lockfiles: ['renv.lock', 'packrat.lock'] },
-  CycloneDX: { lockfiles: ['*.cdx.xml'] },
+  CycloneDX: { lockfiles: ['*.cdx.xml'], manifests: ['bom.xml'] },
   Go: { manifests: ['Gopkg.lock', 'glide.lock', 'Godeps.json'] },
   Hackage: { lockfiles: ['cabal.project.freeze', 'stack.yaml.lock'], manifests: ['*.cabal'] },
   Hex: { lockfiles: ['mix.lock', 'rebar.lock'], manifests: ['mix.exs', 'rebar.config', 'gleam.toml'] },
@@ -149,8 +149,17 @@ const UNSUPPORTED: Record<string, { lockfiles?: string[]; manifests?: string[] }
   PyPI: { manifests: ['setup.py'] },
   RubyGems: { manifests: ['*.gemspec'] },
   Shards: { lockfiles: ['shard.lock'] },
+  SPDX: { lockfiles: ['*.spdx', '*.spdx.rdf', '*.spdx.rdf.xml', '*.spdx.yml', '*.spdx.yaml'] },
   SwiftURL: { lockfiles: ['Package.resolved'], manifests: ['Package.swift'] },
   vcpkg: { manifests: ['vcpkg.json'] },
+};
+
+/** Unrelated files have these names too. What shows that one lists packages. */
+const UNSUPPORTED_CONTENT: Record<string, RegExp | undefined> = {
+  'environment.yml': /^dependencies *:/m,
+  'environment.yaml': /^dependencies *:/m,
+  'bom.xml': /cyclonedx\.org\/schema/,
+  '*.spdx': /\bpurl\b/,
 };
 
 export type FormatName = keyof typeof KINDS;
@@ -164,6 +173,8 @@ export interface UnsupportedKind {
   readonly ecosystem: string;
   /** Another file of the same ecosystem beside it may list the same packages. */
   readonly isManifest: boolean;
+  /** If set, the file counts only if its text matches. */
+  readonly content?: RegExp;
 }
 
 const isFormatName = (name: string): name is FormatName => name in KINDS;
@@ -184,7 +195,7 @@ const UNSUPPORTED_NAMES = Object.entries(UNSUPPORTED).flatMap(
   ([ecosystem, { lockfiles = [], manifests = [] }]) =>
     [...lockfiles, ...manifests].map((glob) => ({
       glob,
-      kind: { ecosystem, isManifest: manifests.includes(glob) },
+      kind: { ecosystem, isManifest: manifests.includes(glob), content: UNSUPPORTED_CONTENT[glob] },
     })),
 );
 
@@ -196,7 +207,11 @@ export const DEPENDENCY_FILE_NAMES: readonly string[] = [...READ_NAMES, ...UNSUP
 /** What a file is, by its name in any letter case. */
 export const kindOfFile: (path: string) => FileKind | undefined = matcherOf(READ_NAMES);
 
-export const unsupportedKindOf: (path: string) => UnsupportedKind | undefined = matcherOf(UNSUPPORTED_NAMES);
+const matchUnsupported = matcherOf(UNSUPPORTED_NAMES);
+
+export function unsupportedKindOf(path: string): UnsupportedKind | undefined {
+  return kindOfFile(path) ? undefined : matchUnsupported(path);
+}
 
 /** Whether the inventory should be given this file. */
 export function isDependencyFile(path: string, isGitIgnored: boolean): boolean {

@@ -46,7 +46,7 @@ export class InventoryReader {
         readable.push(read);
       }
     }
-    for (const { file, ecosystem } of unsupportedAmong(files, readable)) {
+    for (const { file, ecosystem } of unsupportedAmong(this.project, files, readable)) {
       unread.push({ file, ecosystem, status: 'unsupported' });
       problems.push({
         code: 'dependency-file-unsupported',
@@ -85,20 +85,29 @@ export class InventoryReader {
   }
 }
 
+/** A file such as `requirements-dev.txt` has only some of its project's. */
+function listsAllPackages({ file, content }: ProjectFile): boolean {
+  const isPart =
+    content.format === 'requirements.txt' && path.basename(file).toLowerCase() !== content.format;
+  return content.role === 'lockfile' || (content.dependencies.length > 0 && !isPart);
+}
+
 /** A manifest is left out when a file beside it lists that ecosystem's packages, as its lockfile does. */
 function unsupportedAmong(
+  project: Project,
   files: readonly string[],
   readable: readonly ProjectFile[],
 ): { file: string; ecosystem: string }[] {
   const unsupported = [...new Set(files)].flatMap((file) => {
     const kind = unsupportedKindOf(file);
-    return kind ? [{ file, ...kind }] : [];
+    return kind && (!kind.content || project.mayContain(file, kind.content)) ? [{ file, ...kind }] : [];
   });
   const listings = [
     ...unsupported.filter(({ isManifest }) => !isManifest),
     ...readable
-      .filter(({ content }) => content.role === 'lockfile' || content.dependencies.length > 0)
-      .map(({ file, content }) => ({ file, ecosystem: content.ecosystem })),
+      .filter(listsAllPackages)
+      // CycloneDX's tools write the same SBOM as JSON and as XML.
+      .map(({ file, content }) => ({ file, ecosystem: content.ecosystem ?? 'CycloneDX' })),
   ];
   const listed = new Set(listings.map(({ file, ecosystem }) => `${ecosystem} ${path.dirname(file)}`));
   return unsupported.filter(

@@ -49,6 +49,15 @@ export class Project {
       : new LensError('bad-input', 'It is outside the workspace.');
   }
 
+  /** Also true for a file that can't be read, as nothing rules it out. */
+  mayContain(file: string, pattern: RegExp): boolean {
+    try {
+      return pattern.test(this.files.readFound(file) ?? '');
+    } catch {
+      return true;
+    }
+  }
+
   invalidate(changedFiles: Iterable<string>): boolean {
     const changed = new Set(changedFiles);
     const dependents = this.files.invalidate(changed);
@@ -75,9 +84,13 @@ export class Project {
       if (lockfiles.length > 0 || this.files.list(folder).includes('.git')) {
         const below = segmentsOf(path.relative(folder, start)).join('/');
         const isMember = below === '' || this.isYarnMember(lockfiles, below);
- return lockfiles.map((file) => this.read(file))
+        return lockfiles
+          .map((file) => this.read(file))
           .flatMap((lockfile) => (lockfile instanceof LensError ? [] : [lockfile]))
-          .map((lockfile) => ({ lockfile, locked: lockfile.graph.resolve(manifest.content, below, isMember) }))
+          .map((lockfile) => ({
+            lockfile,
+            locked: lockfile.graph.resolve(manifest.content, below, isMember),
+          }))
           .filter(({ locked }) => isMember || [...locked.values()].some(({ length }) => length > 0));
       }
     }
@@ -89,7 +102,10 @@ export class Project {
     const lockfile = lockfiles.find((file) => kindOfFile(file)?.format === 'yarn.lock');
     const root = lockfile && this.read(path.join(path.dirname(lockfile), 'package.json'));
     const globs = root && !(root instanceof LensError) ? (root.content.members ?? []) : [];
-    const [ignore, included] = partition(globs.map((glob) => glob.replace(/\/$/, '')).filter(Boolean), (glob) => glob.startsWith('!'));
+    const [ignore, included] = partition(
+      globs.map((glob) => glob.replace(/\/$/, '')).filter(Boolean),
+      (glob) => glob.startsWith('!'),
+    );
     return picomatch(included, { ignore: ignore.map((glob) => glob.slice(1)) })(folder);
   }
 

@@ -242,6 +242,25 @@ describe('the inventory', () => {
       assert.equal(problems[0], 'app/pubspec.lock warning dependency-file-unsupported');
     });
 
+    it('in a file whose name others share, or that no file beside it covers', async () => {
+      const bom = '<bom xmlns="http://cyclonedx.org/schema/bom/1.5"/>';
+      const { files } = await inventoryOf({
+        'lib/requirements-dev.txt': 'test==1',
+        'lib/setup.py': '',
+        'conda/environment.yml': 'dependencies:\n- web=1',
+        'config/environment.yml': 'debug: true',
+        '.github/workflows/environment.yml': 'jobs: {}',
+        'maven/bom.xml': '<project/>',
+        'alone/bom.xml': bom,
+        'both/bom.xml': bom,
+        'both/bom.json': '{"bomFormat": "CycloneDX", "components": [{"purl": "pkg:npm/web@1.0.0"}]}',
+      });
+      assert.deepEqual(
+        files.filter((file) => !file.endsWith(' read')),
+        ['alone/bom.xml unsupported', 'conda/environment.yml unsupported', 'lib/setup.py unsupported'],
+      );
+    });
+
     it('in a Python project whose build sets the dependencies', async () => {
       const dynamic = '[project]\ndynamic = ["dependencies"]\n';
       const { packages, problems } = await inventoryOf({

@@ -1,7 +1,7 @@
 import { isEqual } from 'es-toolkit';
 import { advisoryUrl } from '../../../core/advisory';
 import type { Coverage, PackageCause, UncheckedPackages } from '../../../core/coverage';
-import { kindOfFile } from '../../../core/dependencyFiles';
+import { isDependencyFile } from '../../../core/dependencyFiles';
 import type { Inventory, InventoryPackage } from '../../../core/inventory';
 import { indexBy } from '../../../core/lists';
 import type { Problem } from '../../../core/problems';
@@ -49,7 +49,10 @@ export class DependencyOrigin implements Origin {
 
   invalidate(changed: readonly string[]): boolean {
     // A new file that no reader has used yet may be one that another includes.
-    if (this.reader?.inventory.invalidate(changed) === true || changed.some(kindOfFile)) {
+    if (
+      this.reader?.inventory.invalidate(changed) === true ||
+      changed.some((file) => isDependencyFile(file, false))
+    ) {
       this.last = undefined;
     }
     return this.last === undefined;
