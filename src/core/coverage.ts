@@ -61,7 +61,9 @@ export const NO_COVERAGE: Coverage = {
 
 /** Whether a problem is the reason for one of the `uncheckedFiles`. */
 export function isUncheckedFile(problem: Problem): problem is Problem & { readonly file: string } {
-  return problem.isUnread === true && problem.file !== undefined && isFailure(problem);
+  // With exact versions, a missing lockfile fails no gate. The transitive packages are unchecked all the same.
+  const isGap = isFailure(problem) || problem.code === 'lockfile-missing';
+  return problem.isUnread === true && problem.file !== undefined && isGap;
 }
 
 export function hasCheckedAnything({ reports, hasService, files }: Coverage): boolean {

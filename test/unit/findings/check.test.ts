@@ -52,6 +52,12 @@ describe('cve-lens check', () => {
     assert.equal(stderr.match(/package names and versions to OSV/g).length, 1);
   });
 
+  it('does not read as clean while transitive packages are unknown', async () => {
+    const { status, stdout } = await check({ 'package.json': '{"dependencies": {"widget": "1.0.1"}}' });
+    assert.equal(status, 0);
+    assert.match(stdout, /Not checked: 1 file/);
+  });
+
   it('applies ignore files, also from above a named file, which `findings` does not', async () => {
     const cwd = tempFolder({
       'web/package-lock.json': packageLock(),
