@@ -83,8 +83,8 @@ describe('the manifest', () => {
     );
   });
 
-  it('has a walkthrough of four steps, with their pages', () => {
+  it('has a walkthrough of five steps, with their pages', () => {
     const pages = contributes.walkthroughs[0].steps.map(({ media }) => read(media.markdown));
-    assert.equal(pages.filter((page) => page.startsWith('# ')).length, 4);
+    assert.equal(pages.filter((page) => page.startsWith('# ')).length, 5);
   });
 });

@@ -215,7 +215,7 @@ describe('the endpoints of serve', () => {
   it('serves the OpenAPI description that docs/ keeps', async () => {
     const text = await (await fetch(`${server.url}/openapi.json`)).text();
     const kept = fs.readFileSync(path.join(ROOT, 'docs', 'openapi.json'), 'utf8');
-    assert.deepEqual(JSON.parse(text), JSON.parse(kept), 'Write it again, as docs/self-hosting.md says.');
+    assert.deepEqual(JSON.parse(text), JSON.parse(kept), 'Write it again, as docs/services.md says.');
     for (const [, kind, name] of text.matchAll(/"\$ref":"#\/components\/(\w+)\/(\w+)"/g)) {
       assert.ok(JSON.parse(kept).components[kind][name], name);
     }
