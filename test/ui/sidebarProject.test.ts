@@ -127,14 +127,23 @@ describe('the side bar, in a workspace of two roots', () => {
       ['fresh 1.0.0 → 1.0.1'],
     );
 
-    const file = path.join(folder, 'new.md');
-    await workbench.runCommand('CVE Lens: Export Findings');
-    await workbench.pick('Markdown');
-    const input = workbench.page.locator('.quick-input-box input');
-    await retry(async () => assert.match(await input.inputValue(), /findings\.md$/));
-    await workbench.typeInQuickPick(file);
-    await workbench.page.keyboard.press('Enter');
-    await workbench.notifications('Exported the findings to new.md').waitFor();
-    assert.match(fs.readFileSync(file, 'utf8'), /1 new, 1 fixed[^]*`fresh 1\.0\.0`[^]*### Fix plan/);
+    const exported = async (format: string, name: string) => {
+      await workbench.runCommand('CVE Lens: Export Findings');
+      await workbench.pick(format);
+      const input = workbench.page.locator('.quick-input-box input');
+      await retry(async () => assert.equal(path.basename(await input.inputValue()), name));
+      // The dialog ignores Enter while it lists its folder.
+      await retry(async () => {
+        await workbench.page.keyboard.press('Enter');
+        await input.waitFor({ state: 'hidden', timeout: 2000 });
+      });
+      await workbench.notifications(`Exported the findings to ${name}`).waitFor();
+      return fs.readFileSync(path.join(folder, 'one', name), 'utf8');
+    };
+    assert.match(
+      await exported('Markdown', 'findings.md'),
+      /1 new, 1 fixed[^]*`fresh 1\.0\.0`[^]*### Fix plan/,
+    );
+    assert.match(await exported('CSV', 'findings.csv'), /^\ufeffid,verdict,.*\r\n.*,fresh,1\.0\.0,.*\r\n$/);
   });
 });
