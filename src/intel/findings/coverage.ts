@@ -15,6 +15,9 @@ const UNRESOLVED: readonly ProblemCode[] = [
   'maven-no-version',
 ];
 
+/** A report that covers the file makes up for these. */
+const UNSUPPORTED: readonly ProblemCode[] = ['dependency-file-unsupported', 'sbom-packages-unsupported'];
+
 /** Adds up what the origins have checked, and what they have not. */
 export function coverageOf(
   contributions: readonly Contribution[],
@@ -24,7 +27,7 @@ export function coverageOf(
 ): { coverage: Coverage; problems: Problem[] } {
   const scanned = new Set(contributions.flatMap(({ scannedFiles = [] }) => scannedFiles));
   const problems = [...fileProblems, ...contributions.flatMap((each) => each.problems)].filter(
-    ({ code, file = '' }) => !(code === 'dependency-file-unsupported' && scanned.has(file)),
+    ({ code, file = '' }) => !(UNSUPPORTED.includes(code) && scanned.has(file)),
   );
   const uncheckedFiles = problems.filter(isUncheckedFile).map(({ file }) => file);
   const coverage = {

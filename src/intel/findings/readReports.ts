@@ -58,6 +58,8 @@ async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise
     ],
     scannedFiles: [
       ...new Set([
+        // An SBOM with a scanner's results is its own report.
+        file,
         ...placedFindings.flatMap(({ file }) => file ?? []),
         ...(await placeTargets(report.scanned ?? [], file, files)),
       ]),

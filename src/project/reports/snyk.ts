@@ -115,6 +115,9 @@ export const snyk: ReportFormat = {
       findings: projects.flatMap((project) =>
         [project, ...project.applications].flatMap((each) => findingsOf(each, imageOf(project))),
       ),
+      scanned: projects.flatMap((project) =>
+        project.error || imageOf(project) ? [] : (project.displayTargetFile ?? project.targetFile ?? []),
+      ),
       failed: failed.map(({ displayTargetFile, path }) => displayTargetFile ?? path ?? 'a project'),
     };
   },

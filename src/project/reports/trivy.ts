@@ -154,11 +154,11 @@ export const trivy: ReportFormat = {
     }
     const { ArtifactName = 'image', ArtifactType, Results } = parseAs(ArtifactSchema, document, 'Trivy');
     const image = ArtifactType === 'container_image' || ArtifactType === 'vm' ? ArtifactName : undefined;
+    const isSbom = ArtifactType === 'cyclonedx' || ArtifactType === 'spdx';
+    const targets = Results.flatMap(({ Class, Target }) => (Class === 'lang-pkgs' && Target ? [Target] : []));
     return {
       findings: Results.flatMap((each) => findingsOf(each, image)),
-      scanned: image
-        ? []
-        : Results.flatMap(({ Class, Target }) => (Class === 'lang-pkgs' && Target ? [Target] : [])),
+      scanned: image ? [] : isSbom ? [ArtifactName] : targets,
     };
   },
 };

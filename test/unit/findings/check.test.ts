@@ -133,6 +133,27 @@ describe('cve-lens check', () => {
     );
   });
 
+  it("exits with 2 for an SBOM's system packages, unless a scanner has checked them", async () => {
+    const sbom = (tool) =>
+      JSON.stringify({
+        bomFormat: 'CycloneDX',
+        metadata: { tools: [{ name: tool }] },
+        components: [{ name: 'tls', purl: 'pkg:deb/debian/tls@1.0' }],
+        vulnerabilities: [],
+      });
+    const scan = JSON.stringify({ SchemaVersion: 2, ArtifactName: 'bom.json', ArtifactType: 'cyclonedx' });
+    const snyk = JSON.stringify({ ok: true, vulnerabilities: [], displayTargetFile: 'Podfile.lock' });
+    const runs = await Promise.all([
+      check({ ...clean, 'bom.json': sbom('trivy') }),
+      check({ ...clean, 'bom.json': sbom('trivy'), 'trivy.json': scan }),
+      check({ 'bom.json': sbom('grype'), 'Podfile.lock': 'PODS:', 'snyk.json': snyk }),
+    ]);
+    assert.deepEqual(
+      runs.map(({ status }) => status),
+      [2, 0, 0],
+    );
+  });
+
   it('exits with 2 for a dangling link beside a good lockfile', async function () {
     if (process.platform === 'win32') {
       this.skip();

@@ -73,8 +73,7 @@ export function readSbom(text: string): Listing {
     directNeeds: directNeedsOf(sbom, needs),
     problems: unchecked.slice(0, 1).map(({ span }) => ({
       code: 'sbom-packages-unsupported',
-      // A scanner that wrote its findings into the document has checked them.
-      severity: nodeAt(root, 'vulnerabilities') ? 'note' : 'warning',
+      severity: 'warning',
       isUnread: true,
       packages: unchecked.length,
       types: [...types].sort(),
