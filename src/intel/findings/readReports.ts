@@ -5,6 +5,7 @@ import { readReport } from '../../project/reports';
 import type { NoReport } from '../../project/reports/format';
 import { isOwnOutput } from '../../project/reports/sarif';
 import type { FoundFile } from '../files';
+import { asIgnoreFile } from '../suppressions/ignoreFiles';
 import { Disk } from './disk';
 import type { FileSource } from './fileSource';
 import { placeFindings, placeTargets } from './places';
@@ -44,7 +45,10 @@ async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise
   }
   const report = readReport(text);
   if ('code' in report) {
-    return unread(file, problemOf(report, named));
+    const content = unread(file, problemOf(report, named));
+    // An OpenVEX file has the name of a report, but is read as an ignore file.
+    const isIgnoreFile = content.status === 'skipped' && asIgnoreFile(file, text) !== undefined;
+    return isIgnoreFile ? { ...content, problems: [] } : content;
   }
   const { placedFindings, problems } = await placeFindings(report.findings, file, files);
   return {

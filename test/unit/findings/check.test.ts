@@ -154,6 +154,12 @@ describe('cve-lens check', () => {
     );
   });
 
+  it('does not call an OpenVEX file skipped', async () => {
+    const vex = '{"@context": "https://openvex.dev/ns/v0.2.0", "statements": []}';
+    const { status, stderr } = await check({ ...clean, 'openvex.json': vex });
+    assert.deepEqual([status, stderr.includes('openvex.json')], [0, false]);
+  });
+
   it('exits with 2 for a dangling link beside a good lockfile', async function () {
     if (process.platform === 'win32') {
       this.skip();
