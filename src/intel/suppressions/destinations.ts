@@ -11,6 +11,8 @@ import { purlOf } from '../../project/suppressions/packages';
 import { stringAt } from '../../project/syntax/tree';
 import { parseYaml } from '../../project/syntax/yaml';
 import { modifiedAt } from '../files';
+import { realPathOf, withinTest } from '../paths';
+import { notChanged } from '../writeFiles';
 import { type IgnoreFileName, parseFile } from './ignoreFiles';
 import { readPnpmSettings } from './pnpm';
 import {
@@ -83,6 +85,7 @@ export async function findDestinations(
       ...(kind ? await vexDocument(context, kind, notes) : []),
     );
   }
+  new Set(choices.map(({ file }) => file)).forEach((file) => refuseForeignLink(file, selection.roots));
   const destinations = distinctBy(choices, ({ file }) => file).map(async (first) => ({
     ...first,
     kind: KINDS[first.format],
@@ -90,6 +93,15 @@ export async function findDestinations(
     targets: choices.flatMap(({ file, targets }) => (file === first.file ? targets : [])),
   }));
   return { destinations: await Promise.all(destinations), notes };
+}
+
+/** A repository's link must not make us add a report's text to a file such as `~/.bashrc`. */
+function refuseForeignLink(file: string, roots: readonly string[]): void {
+  const target = realPathOf(file);
+  const isSharedCopy = path.basename(target).toLowerCase() === path.basename(file).toLowerCase();
+  if (!isSharedCopy && !withinTest(roots)(file)) {
+    throw notChanged(file, 'It is a link to a file outside the project that has another name.');
+  }
 }
 
 async function scannerFiles(context: Context, notes: Problem[]): Promise<Choice[]> {

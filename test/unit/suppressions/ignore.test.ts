@@ -140,6 +140,17 @@ describe('suppressing findings', () => {
     }
   });
 
+  it('follows a link out of the project only to a shared ignore file', async () => {
+    const outside = tempFolder({ profile: '', '.trivyignore': '' });
+    const suppressThrough = (name: string) => {
+      const project = projectOf();
+      fs.symlinkSync(path.join(outside, name), path.join(project.root, '.trivyignore'));
+      return project.suppress([project.finding({ trivy: A })]);
+    };
+    await assert.rejects(suppressThrough('profile'), /outside the project/);
+    assert.deepEqual((await suppressThrough('.trivyignore')).written, [`.trivyignore ${A}`]);
+  });
+
   it("uses each scanner's spelling of a package, and covers other packages only when asked", async () => {
     const project = projectOf();
     const [scoped, plus] = [
