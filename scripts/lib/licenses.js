@@ -18,7 +18,7 @@ function listLicenses(root, metafiles) {
       .readdirSync(path.resolve(root, folder))
       .filter((file) => LICENSE_FILE.test(file))
       .map(read);
-    const credit = `By ${author?.name ?? author ?? 'its authors'}. The package holds no licence text.`;
+    const credit = `By ${author?.name ?? author ?? 'its authors'}. The package has no license text.`;
     return `${name} ${version} (${license})\n\n${texts.join('\n\n') || credit}\n`;
   });
   return ['CVE Lens includes these packages.\n', ...sections.sort()].join(`\n${'-'.repeat(80)}\n`);

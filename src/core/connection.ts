@@ -31,15 +31,12 @@ export function isPrivateChannel({ protocol, hostname }: URL): boolean {
 export function parseCredentialUrl(text: string, name: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !['http:', 'https:'].includes(url.protocol)) {
-    throw new LensError(
-      'bad-input',
-      `${name} is not a web address. One looks like https://intel.example.org.`,
-    );
+    throw new LensError('bad-input', `${name} is not a web address. Example: https://intel.example.org.`);
   }
   if (url.username || url.password) {
     throw new LensError(
       'bad-input',
-      `${name} holds a user name or password. Give the credentials separately.`,
+      `${name} contains a user name or password. Give the credentials separately.`,
     );
   }
   if (!isPrivateChannel(url)) {
@@ -55,7 +52,7 @@ export function parseCredentialUrl(text: string, name: string): URL {
 export function parseServiceUrl(text: string, name = 'The service URL'): string {
   const { origin, pathname, search } = parseCredentialUrl(text, name);
   if (search) {
-    throw new LensError('bad-input', `${name} has a query. Leave out the "?" and all after it.`);
+    throw new LensError('bad-input', `${name} has a query. Remove the "?" and everything after it.`);
   }
   return origin + pathname.replace(/\/+$/, '');
 }
@@ -64,7 +61,9 @@ export function parseServiceUrl(text: string, name = 'The service URL'): string 
 export function parseToken(text: string, name = 'The token'): string {
   const token = text.trim().replace(/^bearer +/i, '');
   if (!/^[ -~]+$/.test(token)) {
-    const problem = token ? 'holds a line break or another character that HTTP headers forbid' : 'is empty';
+    const problem = token
+      ? 'contains a line break or another character that HTTP headers forbid'
+      : 'is empty';
     throw new LensError('bad-input', `${name} ${problem}. Copy it again.`);
   }
   return token;

@@ -15,7 +15,7 @@ export const UNCHECKED_CAUSES = {
   },
   'no-advisories': {
     title: 'No advisories available',
-    remedy: 'Ask OSV, or download the advisories (cve-lens sync --advisories).',
+    remedy: 'Turn on the OSV check, or download the advisories (cve-lens sync --advisories).',
   },
   'invalid-version': {
     title: 'Version cannot be compared',

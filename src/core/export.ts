@@ -73,7 +73,7 @@ export const EXPORT_FORMATS: readonly ExportFormat[] = [
   },
   {
     label: 'JSON Lines',
-    description: 'whole records, one on each line',
+    description: 'full records, one per line',
     extension: 'jsonl',
     header: '',
     row: (record) => `${JSON.stringify(record)}\n`,

@@ -21,10 +21,10 @@ const VERDICT_PHRASES: Partial<Record<Verdict, string>> = {
 };
 
 const NOTES: Record<FixNote, string> = {
-  'already-edited': 'The manifest already asks for this version. It remains to install it.',
+  'already-edited': 'The manifest already requires this version. It still has to be installed.',
   hashes: 'The file has hashes, which must be generated again.',
   'no-override': 'This package manager has no overrides, so the parent must be upgraded.',
-  'not-editable': 'CVE Lens cannot edit the place that sets this version. Change it by hand.',
+  'not-editable': 'CVE Lens cannot edit the place that sets this version. Change it manually.',
   'parent-upgraded': 'Another step upgrades its parent, which may be enough. Try that step first.',
   'pnpm-version-unknown':
     'The override goes into both files, as pnpm 11 moved it. Set "packageManager" in package.json to get only one.',

@@ -111,7 +111,7 @@ export function parseCveId(text: string): string {
 }
 
 function malformed(text: string): LensError {
-  return new LensError('bad-input', `"${text.slice(0, 60)}" is not a CVE id. One looks like CVE-2021-44228.`);
+  return new LensError('bad-input', `"${text.slice(0, 60)}" is not a CVE id. Example: CVE-2021-44228.`);
 }
 
 /** Orders CVE ids by year, then by serial as a number. */

@@ -38,7 +38,7 @@ export function packageTitle({ name, version }: ProjectPackage): string {
 export function fixSentence({ name, fixedVersion, isSuppressed }: ProjectPackage): string {
   const fix = fixedVersion
     ? `Fixed in ${truncate(fixedVersion, MAX_NAME_LENGTH)}.`
-    : name && 'No fix is listed.';
+    : name && 'No fix is known.';
   return [fix, isSuppressed && 'The finding is suppressed.'].filter(Boolean).join(' ');
 }
 
@@ -76,7 +76,7 @@ export function describeImpact(impact: Impact, showPath: ShowPath): string {
 
 /** "fixed in 14.2.25, 15.2.3". */
 export function fixesText({ fixedVersions }: ListedPackage, limit: number): string {
-  return fixedVersions.length > 0 ? `fixed in ${listSome(fixedVersions, limit)}` : 'no fix listed';
+  return fixedVersions.length > 0 ? `fixed in ${listSome(fixedVersions, limit)}` : 'no fix known';
 }
 
 /** Empty if the advisories name no package. */

@@ -6,6 +6,6 @@ export function describeUsage({ direct, dev, path }: Usage): string {
   return joinParts(
     direct !== null && `${direct ? 'Direct' : 'Transitive'} dependency`,
     dev && 'Development only',
-    path.length > 1 && `Through ${path.join(' → ')}`,
+    path.length > 1 && `Via ${path.join(' → ')}`,
   );
 }

@@ -63,7 +63,7 @@ export class Http {
   private async sendOnce(request: HttpRequest, signal: AbortSignal): Promise<Reply> {
     const { name, url, headers = {}, body, expect = [] } = request;
     if (this.options.offline) {
-      throw new LensError('offline', `${name} was not asked, as CVE Lens is set to work offline.`);
+      throw new LensError('offline', `${name} was not queried, as CVE Lens is set to work offline.`);
     }
     const { origin, pathname } = new URL(url);
     const timeoutMs = request.timeoutMs ?? this.options.timeoutMs ?? DEFAULT_TIMEOUT_MS;

@@ -48,7 +48,7 @@ export class Reply {
         }
         size += value.length;
         if (size > limit) {
-          throw new LensError('limit', `${this.name} sent a reply past the limit of ${limit / MIB} MiB.`);
+          throw new LensError('limit', `${this.name} sent a reply over the limit of ${limit / MIB} MiB.`);
         }
         yield value;
       }
@@ -83,7 +83,7 @@ export function refuseWebPage(name: string, start: string): void {
   if (isWebPage(start)) {
     throw new LensError(
       'not-this-api',
-      `${name} answered with an HTML page instead of data. Check the address, and whether a proxy is in the way.`,
+      `${name} answered with an HTML page instead of data. Check the address, and whether a proxy intercepts the request.`,
     );
   }
 }
@@ -97,7 +97,10 @@ export function parseReply<T>(name: string, text: string, schema: v.GenericSchem
     throw new LensError('bad-reply', `${name} sent a reply that is not valid JSON, or was cut off.`);
   }
   if (isTooDeep(value)) {
-    throw new LensError('limit', `${name} sent a reply nested past the limit of ${MAX_NESTING} levels.`);
+    throw new LensError(
+      'limit',
+      `${name} sent a reply nested deeper than the limit of ${MAX_NESTING} levels.`,
+    );
   }
   return validate(schema, value, 'bad-reply', `${name} sent an unexpected reply`);
 }

@@ -87,7 +87,7 @@ function fixStat({ finding, fixedVersions, version }: ShownFinding): Stat {
       }
     : {
         label: 'Fix',
-        value: finding.has_fix == null ? 'Unknown' : finding.has_fix ? 'Available' : 'None yet',
+        value: finding.has_fix == null ? 'Unknown' : finding.has_fix ? 'Available' : 'None known',
       };
 }
 

@@ -15,7 +15,7 @@ const expectations = JSON.parse(fs.readFileSync(path.join(REPORTS, 'expected.jso
 const CAUSES = {
   'json-null': /only "null"/,
   'empty-file': /is empty/,
-  'unrecognised-schema': /not recognised/,
+  'unrecognised-schema': /not recognized/,
   'no-runs': /no runs/,
   'not-a-dependency-scan': /not a dependency scan/,
   'sbom-only': /SBOM with no vulnerability data/,

@@ -97,7 +97,7 @@ export async function run({ url, findingId }) {
     await shows(/CVE-2025-24813/, 'cveLens.reviewSuppressions');
     await shows(/Exploited/, 'cveLens.lookUp', `${ID} CVE-2023-4966`);
     await execute('workbench.action.closeQuickOpen');
-    await shows(/now holds/, 'cveLens.downloadAll');
+    await shows(/now has/, 'cveLens.downloadAll');
 
     const exportButton = nextPickerButton(/Export/);
     await shows(/CVE-2021-44228/, 'cveLens.searchCves', 'apache');

@@ -25,7 +25,7 @@ describe('the offline copy, in the installed extension', () => {
 
     feeds.misbehave = undefined;
     await workbench.runCommand('CVE Lens: Download All CVEs');
-    await workbench.notifications('now holds 7 CVEs from the public feeds').waitFor();
+    await workbench.notifications('now has 7 CVEs from the public feeds').waitFor();
 
     await workbench.runCommand('CVE Lens: Delete Offline Copy');
     await workbench.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Delete' }).click();

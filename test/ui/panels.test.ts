@@ -132,7 +132,7 @@ describe('panels', () => {
     );
     assert.match(
       await part('Critical indicators').innerText(),
-      /Exploitation\s+\+0\.8[^]*Vendor\s+−0\.2\s+Lowers/,
+      /Exploitation\s+\+0\.8[^]*Vendor\s+−0\.2\s+Decreases/,
     );
     assert.match(await part('Malware hashes').innerText(), /c{64}/);
     assert.equal(await part('References').getByRole('link').count(), 8);

@@ -94,7 +94,7 @@ describe('input past a limit, under a cap on memory and time', function () {
         ['deep/Cargo.toml', `a = ${nested('[', ']')}`, /limit of 200 levels/],
         ['dotted/Cargo.toml', `${'a.'.repeat(DEPTH)}a = 1`, /limit of 200 levels/],
         ['deep/pom.xml', `<project>${nested('<a>', '</a>')}</project>`, /limit of 200 levels/],
-        ['aliases/pnpm-lock.yaml', ALIAS_BOMB, /aliases expand past the limit/],
+        ['aliases/pnpm-lock.yaml', ALIAS_BOMB, /aliases expand to more than the limit/],
         ['entities/pom.xml', `${ENTITY_BOMB}<project>&e12;</project>`, /entit/],
         ['long/pyproject.toml', `a = "${'x'.repeat(9e6)}"`, /limit of 8 MB/],
         ['giant/yarn.lock', 100 * MIB, /limit of 64 MB/],
@@ -122,7 +122,7 @@ describe('input past a limit, under a cap on memory and time', function () {
         ['deep/.grype.yaml', `ignore: ${nested('[', ']')}`, /200 levels/],
         ['deep/osv-scanner.toml', `IgnoredVulns = ${nested('[', ']')}`, /200 levels/],
         ['deep/suppressions.xml', suppressions(nested('<a>', '</a>')), /200 levels/],
-        ['aliases/.snyk', `${ALIAS_BOMB}ignore: *a12\n`, /aliases expand past the limit/],
+        ['aliases/.snyk', `${ALIAS_BOMB}ignore: *a12\n`, /aliases expand to more than the limit/],
         ['entities/suppressions.xml', ENTITY_BOMB + suppressions('&e12;'), /entit/],
         ['giant/.trivyignore', 100 * MIB, /limit of 16 MB/],
         ['lines/.trivyignore', '\n'.repeat(600_000), /more lines than the limit/],
@@ -147,7 +147,7 @@ describe('input past a limit, under a cap on memory and time', function () {
   for (const [what, content, message] of [
     // Gzip members that follow each other unpack as one file.
     ['a gzip bomb', () => Buffer.concat(Array(2000).fill(gzipSync(`${' '.repeat(MIB)}\n`))), /200 times/],
-    ['a giant line', () => 100 * MIB, /line past the limit of 16 MiB/],
+    ['a giant line', () => 100 * MIB, /line over the limit of 16 MiB/],
     ['deep nesting', () => `{"identifier":"${IDS.likely}","more":${nested('[', ']')}}\n`, /nested/],
   ]) {
     it(`is refused in a bulk file: ${what}`, () =>
@@ -170,7 +170,7 @@ describe('input past a limit, under a cap on memory and time', function () {
   it("is refused in a feed's endless reply", async () => {
     feeds.intercept = (url, response) =>
       url.includes('first.org') && !sendForever(response, '{"data":[', '0,');
-    await assertRefused(['show', IDS.likely], {}, /EPSS sent a reply past the limit of 64 MiB/);
+    await assertRefused(['show', IDS.likely], {}, /EPSS sent a reply over the limit of 64 MiB/);
   });
 
   for (const [what, handler, message] of [

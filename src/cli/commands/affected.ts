@@ -8,7 +8,7 @@ Exits 1 if any id affects the project, else 2 if any answer is unknown, else 0.`
 export function addAffected(program: Command): void {
   program
     .command('affected')
-    .description('say whether vulnerabilities affect this project, and what fixes them')
+    .description('check whether vulnerabilities affect this project, and what fixes them')
     .argument('<id...>', 'ids, or text that contains them')
     .option('--in <path>', 'a folder, dependency file or report; can be repeated (default: ".")', repeated)
     .addOption(excludeOption())

@@ -11,7 +11,7 @@ export function addCheck(program: Command): void {
     .description('check dependencies and scanner reports, apply ignore files, and fail on what needs action')
     .argument('[path...]', 'folders, dependency files or reports', ['.'])
     .option('--since <ref>', 'fail only on what is new since the merge base with this branch or commit')
-    .option('--all', 'list low-priority findings too, instead of summing them up')
+    .option('--all', 'list low-priority findings too, instead of summarizing them')
     .addHelpText('after', PRIVACY);
   addListOptions(command, 'likely').action(async (paths: string[]) => {
     const options = listOptions(command, 'grouped');

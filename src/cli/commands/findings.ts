@@ -4,7 +4,7 @@ import { addListOptions, listOptions } from '../findings/options';
 export function addFindings(program: Command): void {
   const command = program
     .command('findings')
-    .description('list what scanner reports say, worst first; ignore files do not apply')
+    .description('list the findings in scanner reports, worst first; ignore files do not apply')
     .argument('[path...]', 'reports, or folders to search for them', ['.'])
     .option(
       '--osv',

@@ -12,7 +12,7 @@ export function addFix(program: Command): void {
         .choices(VERDICTS)
         .default('likely'),
     )
-    .option('--write', 'edit the manifests; lockfiles are left to the commands that are printed')
+    .option('--write', 'edit the manifests; run the printed commands to update the lockfiles')
     .addOption(excludeOption())
     .addOption(privateOption())
     .action(async (paths: string[], own: { level: Verdict; write?: boolean }, command: Command) => {

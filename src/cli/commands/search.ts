@@ -30,7 +30,7 @@ export function addSearch(program: Command): void {
     .command('search')
     .description('search the offline copy of all CVEs, highest score first')
     .argument('<query...>', 'words, "phrases" and key:value terms; a leading - negates one')
-    .option('--limit <n>', 'the most results to print; 0 for all', parseLimit, DEFAULT_LIMIT)
+    .option('--limit <n>', 'the maximum number of results to print; 0 for all', parseLimit, DEFAULT_LIMIT)
     // A negated term looks like an option.
     .allowUnknownOption()
     .addHelpText('after', EXAMPLES)

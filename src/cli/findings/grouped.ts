@@ -108,7 +108,7 @@ function fixOf({ fixedVersion }: RatedFinding, step: FixStep | undefined): strin
   if (step?.to) {
     return `${step.action} to ${step.to}${step.isMajor ? ' (major version)' : ''}`;
   }
-  return fixedVersion ? `fixed in ${fixedVersion}` : 'no known fix';
+  return fixedVersion ? `fixed in ${fixedVersion}` : 'no fix known';
 }
 
 function findingLines({ finding, assessment }: RatedFinding, { comparison }: FindingsReport): string[] {

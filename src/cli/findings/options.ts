@@ -25,7 +25,7 @@ export function addListOptions(command: Command, failOn?: Verdict): Command {
         .default(failOn),
     )
     .option('--allow-unchecked', 'do not fail for files that could not be read; they are still listed')
-    .option('--query <query>', 'only the findings that match, in the language of the side bar')
+    .option('--query <query>', 'only the findings that match, in the query language of the Findings view')
     .addOption(new Option('--format <format>', 'what to print; a table by default').choices(FORMATS))
     .option('--sarif', 'the same as --format sarif, for code scanning')
     .addOption(excludeOption())

@@ -93,7 +93,7 @@ export function createListener({ source, token, bulkFile }: AppParts): RequestLi
       return errorReply(
         404,
         'not_found',
-        'This link is unknown or has expired. Ask /api/cves/all for another',
+        'This link is unknown or has expired. Request a new one from /api/cves/all',
       );
     }
     try {

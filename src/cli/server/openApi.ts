@@ -28,7 +28,7 @@ const ERRORS = {
   401: ['Unauthorized', '`missing_token` or `invalid_token`'],
   403: ['Forbidden', '`forbidden`: the server has no `global` scores'],
   404: ['NotFound', '`not_found`'],
-  503: ['Unavailable', '`unavailable`: nothing is stored, and the feed or report could not be had'],
+  503: ['Unavailable', '`unavailable`: nothing is stored, and the feed or report is unavailable'],
 } as const;
 
 type Name = keyof typeof SCHEMAS;
@@ -41,7 +41,7 @@ const lines = (name: Name): object => ({ ...list(name), [JSON_LINES]: { schema: 
 
 const ok = (content: object): object => ({
   200: {
-    description: JSON_LINES in content ? 'An array, or one element a line, as `Accept` says' : 'Success',
+    description: JSON_LINES in content ? 'A JSON array or JSON Lines, depending on `Accept`' : 'Success',
     headers: { [NOTICE_HEADER]: { $ref: '#/components/headers/Notice' } },
     content,
   },
@@ -91,7 +91,7 @@ const OPERATIONS: Record<string, Operation> = {
   },
   getCriticalIndicators: {
     path: '/api/cves/{cve_id}/critical_indicators',
-    summary: "What raises or lowers a CVE's score",
+    summary: "The factors that increase or decrease a CVE's score",
     parameters: [CVE_ID],
     responses: ok(lines('CriticalIndicators')),
     errors: [400, 404],
@@ -112,9 +112,9 @@ const OPERATIONS: Record<string, Operation> = {
   },
   getAllCves: {
     path: '/api/cves/all',
-    summary: 'The way to the file of all CVEs',
+    summary: 'A link to the bulk file of all CVEs',
     responses: {
-      202: { description: 'The file is being written. Ask again' },
+      202: { description: 'The file is being written. Try again later' },
       302: {
         description: 'The file is ready',
         headers: { Location: { description: 'Needs no token, and expires', schema: { type: 'string' } } },
@@ -156,7 +156,7 @@ const OPERATIONS: Record<string, Operation> = {
   },
   downloadAllCves: {
     path: `/downloads/{key}/${BULK_FILE_NAME}`,
-    summary: 'The file of all CVEs: gzipped JSON Lines, a record a line',
+    summary: 'The bulk file of all CVEs: gzipped JSON Lines, one record per line',
     parameters: [inPath('key')],
     responses: ok({ 'application/gzip': {} }),
     errors: [404],
@@ -180,8 +180,7 @@ export function describeApi(): object {
     info: {
       title: 'CVE Lens intelligence API',
       version: '1',
-      description:
-        'What `cve-lens serve` answers. Any field but an id may be missing or null: it is unknown.',
+      description: 'The API of `cve-lens serve`. Any field but an id may be missing or null: it is unknown.',
       license: { name: 'MIT', identifier: 'MIT' },
     },
     security: [{ token: [] }],
@@ -190,7 +189,7 @@ export function describeApi(): object {
       securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
       headers: {
         Notice: {
-          description: 'Why the answer is less than whole, if it is. Percent-encoded',
+          description: 'Why the response is incomplete, if it is. Percent-encoded',
           schema: { type: 'string' },
         },
       },

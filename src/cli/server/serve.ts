@@ -54,7 +54,7 @@ async function loadData(folder: string): Promise<TeamData> {
   if (errors > 0) {
     throw new LensError(
       'bad-input',
-      `The server was not started. Mend the ${errors === 1 ? 'error' : `${errors} errors`} in the data folder.`,
+      `The server was not started. Fix the ${errors === 1 ? 'error' : `${errors} errors`} in the data folder.`,
     );
   }
   return data;

@@ -20,14 +20,14 @@ export const COPY_PROBLEMS = {
   'sync-feed-outdated': ({ cause, asOf }: FeedFailure & { asOf: string }) =>
     `${cause} Its data of ${asOf} was used.`,
   'sync-feed-missing': ({ cause, source }: FeedFailure) =>
-    `${cause} The copy lacks ${sourceTitle(source)}${source === 'kev' ? ', so exploitation is not checked' : ''}.`,
+    `${cause} The offline copy does not include ${sourceTitle(source)}${source === 'kev' ? ', so exploitation is not checked' : ''}.`,
   'sync-nvd-changes-reset': () =>
     "NVD's list of recent changes is empty or was reset, so its yearly files were used. They can be a day old.",
   'sync-bad-records': ({ input, unit, amount, listed }: BadRecords) =>
     `${input} has ${count(amount, `bad ${unit}`)}.${amount > listed ? ` The first ${listed} follow.` : ''}`,
   'sync-bad-record': ({ place, cause }: { place: string; cause: string }) => `Skipped ${place}: ${cause}.`,
   'sync-repeated-ids': ({ input, amount }: { input: string; amount: number }) =>
-    `${input} has ${count(amount, 'repeated id')}. The last line for an id counts.`,
+    `${input} has ${count(amount, 'repeated id')}. The last line for an id is used.`,
   'sync-store-warning': ({ cause }: { cause: string }) => cause,
   'sync-service-notice': ({ text }: { text: string }) => `The service says: ${text}`,
 };

@@ -15,7 +15,7 @@ export const DEPENDENCY_PROBLEMS = {
   'dependencies-dynamic': () =>
     'Its dependencies are set by the build or in setup.cfg, and were not checked. List them in a requirements.txt, for example with "pip freeze".',
   'requirements-invalid': ({ lines }: { lines: number }) =>
-    `${count(lines, 'line is', 'lines are')} not valid and could not be checked. A requirement should read like name==1.2.3.`,
+    `${count(lines, 'line is', 'lines are')} not valid and could not be checked. A requirement should look like name==1.2.3.`,
   'sbom-packages-unsupported': ({ packages, types }: { packages: number; types: readonly string[] }) =>
     `${count(packages, 'package')} (${truncate(types.join(', '), 100)}) can't be checked by CVE Lens. Scan this SBOM with a tool such as Trivy or Grype, and add its report.`,
   'include-unreadable': ({ included, cause }: { included: string; cause: string }) =>

@@ -3,7 +3,7 @@ import { count } from '../wording';
 export const FINDING_PROBLEMS = {
   'origin-failed': ({ title, cause }: { title: string; cause: string }) =>
     `The ${title} could not be checked. ${cause}`,
-  'not-a-report': () => 'It lists dependencies, and is no report. Check it with --osv.',
+  'not-a-report': () => 'It lists dependencies, and is not a scanner report. Check it with --osv.',
   'nothing-checked': () => 'No report was read and no lockfile was checked, so this is not a clean result.',
   'no-report-read': () => 'No scanner report has been read.',
   'service-not-searched': ({ cause }: { cause: string }) => `The service was not searched. ${cause}`,

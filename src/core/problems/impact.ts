@@ -6,10 +6,12 @@ export const IMPACT_PROBLEMS = {
   'no-package-listed': () => 'No advisory names a package for it, so there is nothing to compare.',
   'ecosystem-not-checked': ({ ecosystems }: { ecosystems: readonly string[] }) =>
     `It names only ${listSome(ecosystems)} packages, which CVE Lens does not check.`,
-  'packages-unavailable': ({ cause }: { cause: string }) => `The list of affected packages is unavailable. ${cause}`,
+  'packages-unavailable': ({ cause }: { cause: string }) =>
+    `The list of affected packages is unavailable. ${cause}`,
   'package-version-unknown': ({ name }: { name: string }) =>
     `${name} is used, but its exact version is unknown. Add a lockfile, or pin the version.`,
   'package-not-from-registry': ({ name }: { name: string }) =>
     `${name} is used, but it is not from a registry, so its version can't be compared.`,
-  'go-version-unknown': () => 'It is in Go itself, and this file does not say which release builds the project.',
+  'go-version-unknown': () =>
+    'It affects Go itself, and this file does not specify the Go version that builds the project.',
 };

@@ -20,7 +20,7 @@ export const REPORT_PROBLEMS = {
   'report-unrecognised': ({ severity }: { severity: string }) =>
     skipped(
       severity,
-      'Its format is not recognised as a report of Trivy, Grype, OSV-Scanner, Snyk, Dependency-Check, npm, pnpm, Yarn or pip-audit, nor as SARIF or CycloneDX.',
+      'Its format is not recognized as a report from Trivy, Grype, OSV-Scanner, Snyk, Dependency-Check, npm, pnpm, Yarn or pip-audit, or as SARIF or CycloneDX.',
     ),
   'report-sbom-only': ({ severity }: { severity: string }) =>
     skipped(severity, 'It is an SBOM with no vulnerability data. Scan it, and open the report of that scan.'),

@@ -41,7 +41,7 @@ export const SOURCE_PROBLEMS = {
   'source-loading': (problem: AboutSource) => `Still loading: ${titles(problem)}.`,
   'source-unavailable': describeFailure,
   'source-outdated': (problem: Failed & { readonly asOf: string }) =>
-    `${describeFailure(problem)} The last copy is shown, from ${problem.asOf}.`,
+    `${describeFailure(problem)} Cached data is shown, from ${problem.asOf}.`,
   'source-left-out': (problem: AboutSource) =>
     `The records were made without ${titles(problem)}, so a verdict may be too low.`,
   'source-lacks-cve': ({ source, ids }: AboutSource & { readonly ids: readonly string[] }) =>

@@ -19,7 +19,7 @@ interface UnmatchedEntry extends EntryKey {
 function describeUndated({ entries, likely, why, cause = 'git failed' }: UndatedEntries): string {
   const reason = {
     shallow: 'this is a shallow clone. Fetch the full history with "git fetch --unshallow"',
-    partial: 'this partial clone lacks old versions of the file. Clone without --filter',
+    partial: 'this partial clone is missing old versions of the file. Clone without --filter',
     'git-failed': cause,
   }[why];
   const effect = ` Without a date, ${count(likely, 'Likely entry', 'Likely entries')} could not be checked for a rising score.`;

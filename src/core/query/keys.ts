@@ -76,7 +76,7 @@ function name<Key extends string>(
     kind: 'value',
     key,
     description,
-    expects: 'a whole name, with underscores for spaces',
+    expects: 'a full name, with underscores for spaces',
     suggestions,
     read: (text) => (/^[<>[]/.test(text) ? undefined : nameKey(text) || undefined),
   };
@@ -96,7 +96,7 @@ export function idIn(text: string): string | undefined {
 
 const ACTIVITY = oneOf(
   'exploitation_activity',
-  'Exploited at all, on the known-exploited list, or so many days ago',
+  'Ever exploited, on the known-exploited list, or exploited within a range of days',
   [...BOOLEANS, 'cisa_kev', ...Object.keys(ACTIVITY_WINDOWS)],
 );
 
@@ -111,15 +111,15 @@ const CVE_SPECS: KeySpec<CveValueKey>[] = [
     // Moving the point is exact, where 0.07 * 100 is not 7.
     read: (text) => (DECIMAL.test(text) ? Number(`${text}e-2`) : undefined),
   },
-  name('vendor', "A vendor's whole name"),
-  name('product', "A product's whole name"),
+  name('vendor', "A vendor's full name"),
+  name('product', "A product's full name"),
   cvss('cvss_score', 'The CVSS score that is shown'),
   cvss('cvss_v3_score', 'The highest CVSS 3 score'),
   cvss('cvss_v4_score', 'The highest CVSS 4 score'),
   {
     kind: 'range',
     key: 'published_at',
-    description: 'The day of publication, as YYYY-MM-DD',
+    description: 'The publication date, as YYYY-MM-DD',
     expects: 'a date, as in >=2024-01-31 or [2024-01-01 2024-12-31]',
     suggestions: [],
     read: (text) => (toDay(text) === text ? text : undefined),
@@ -138,11 +138,11 @@ const CVE_SPECS: KeySpec<CveValueKey>[] = [
 
 const FINDING_SPECS: KeySpec<FindingValueKey>[] = [
   name('severity', "The scanner's severity", ['critical', 'high', 'medium', 'low']),
-  name('package', "The affected package's whole name"),
+  name('package', "The affected package's full name"),
   oneOf('has_fix', 'Whether a fix is known', BOOLEANS),
-  oneOf('direct', 'Whether the project asks for the package itself', BOOLEANS),
+  oneOf('direct', 'Whether the package is a direct dependency', BOOLEANS),
   oneOf('dev', 'Whether the package is used only for development', BOOLEANS),
-  name('via', 'A package that brings the affected one in'),
+  name('via', 'A package that depends on the affected one'),
   name('ecosystem', "The package's ecosystem", ['npm', 'PyPI', 'Maven', 'Go', 'NuGet']),
   {
     kind: 'value',
@@ -152,7 +152,7 @@ const FINDING_SPECS: KeySpec<FindingValueKey>[] = [
     suggestions: [],
     read: (text) => (idIn(text) ?? (/^(?!cve)[a-z]\w*-\S+$/i.test(text) ? text : undefined))?.toUpperCase(),
   },
-  name('asset', "The asset's whole name, or its id"),
+  name('asset', "The asset's full name, or its id"),
   name('state', "The finding's state", ['open']),
 ];
 

@@ -55,7 +55,7 @@ function parse<ValueKey>(text: string, keys: Keys<ValueKey>): Query<ValueKey> {
 }
 
 function pastLimit(limit: number, unit: string): LensError {
-  return new LensError('limit', `The query is past the limit of ${formatNumber(limit)} ${unit}. Shorten it.`);
+  return new LensError('limit', `The query is over the limit of ${formatNumber(limit)} ${unit}. Shorten it.`);
 }
 
 function conditionOf<ValueKey>(token: Token, keys: Keys<ValueKey>): Condition<ValueKey> {
@@ -114,7 +114,7 @@ function boundsOf(token: Token, text: string, { read, expects }: RangeKeySpec): 
 
 function refuse(token: Token, expects: string): never {
   const problem = token.value ? `Invalid value ${shown(token.value)}` : 'Missing value';
-  throw new QueryError(token, `${problem} for ${token.key ?? ''}`, `It takes ${expects}.`);
+  throw new QueryError(token, `${problem} for ${token.key ?? ''}`, `Expected ${expects}.`);
 }
 
 function unknownKey(token: Token, key: string, names: string[]): QueryError {

@@ -79,7 +79,7 @@ export async function refreshIfDue(session: Session): Promise<void> {
 export async function confirmDelete(session: Session): Promise<void> {
   const info = (await session.engine()).copy.info();
   const detail =
-    info && `It holds ${describeCopy(info)}. Searches will cover only the CVEs that you have looked up.`;
+    info && `It contains ${describeCopy(info)}. Searches will cover only the CVEs that you have looked up.`;
   if (
     await vscode.window.showWarningMessage(
       'Delete the offline copy of all CVEs?',

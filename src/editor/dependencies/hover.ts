@@ -79,7 +79,7 @@ function findingMarkdown(marked: MarkedFinding): string {
   const fixed = isOwn ? null : marked.fixedVersion;
   const details = [
     suppressed ?? (title !== id && title && truncate(title, 90)),
-    path.length > 0 && joinParts(`Through ${path.join(' → ')}`, fixed && `fixed in ${fixed}`),
+    path.length > 0 && joinParts(`Via ${path.join(' → ')}`, fixed && `fixed in ${fixed}`),
   ];
   return [headline, ...details.map((detail) => detail && escapeMarkdown(detail))]
     .filter(Boolean)

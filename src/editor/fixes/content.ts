@@ -114,6 +114,6 @@ export class FixPlanContent implements Content {
     }
     return plan.steps.some((step) => this.isListed(step))
       ? `The steps for ${focus}.`
-      : `No step: ${focus} is not among the findings that count. ${describeCoverage(coverage)}`;
+      : `No step: ${focus} is not among the open findings. ${describeCoverage(coverage)}`;
   }
 }

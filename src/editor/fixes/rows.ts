@@ -34,7 +34,7 @@ export function stepRow(step: FixStep, isOpen: boolean): Row {
       ...(file && place
         ? [actionRow('go-to-file', { ...openFile(file, line), title: place }, step.from ?? undefined)]
         : []),
-      ...(path.length > 1 ? [noteRow(`Through ${path.join(' → ')}`)] : []),
+      ...(path.length > 1 ? [noteRow(`Via ${path.join(' → ')}`)] : []),
       ...describeNotes(step).map((note) => noteRow(note)),
       ...page.of(findingsOf(step), findingRow),
     ],

@@ -97,7 +97,7 @@ async function offer(
   const isRecent = typedIds.length === 0;
   const ids = isRecent ? recentIds.filter((id) => id.toUpperCase().startsWith(text.toUpperCase())) : typedIds;
   if (ids.length === 0) {
-    picker.items = text ? [noteItem('The id is incomplete. A full id looks like CVE-2021-44228.')] : [];
+    picker.items = text ? [noteItem('The id is incomplete. Example: CVE-2021-44228.')] : [];
     return;
   }
   await offerAnswers(picker, session, impacts, ids, isRecent, signal);

@@ -14,7 +14,7 @@ const LINK_TITLES: Record<EntryChange['kind'], string> = {
 const WHY_UNDATED: Record<Undated, string> = {
   uncommitted: 'the entry is not committed yet',
   shallow: 'the entry is older than this shallow clone',
-  partial: 'this clone lacks old versions of the file',
+  partial: 'this clone is missing old versions of the file',
   untraced: 'the commit that added the entry was not found',
   'no-git': 'the file has no git history',
   restricted: 'git is not run in Restricted Mode',

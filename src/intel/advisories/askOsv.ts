@@ -33,7 +33,7 @@ export async function askOsvAbout(
   const idsFor = await askInBatches(
     queries,
     (batch) => osv.queryPackages(batch),
-    (done, total) => onProgress?.(`Asking OSV: ${formatNumber(done)} of ${count(total, 'package')}`),
+    (done, total) => onProgress?.(`Querying OSV: ${formatNumber(done)} of ${count(total, 'package')}`),
   );
   const entryFor = await askInBatches(
     queries.flatMap((query) => idsFor(query).value ?? []),

@@ -36,7 +36,7 @@ export class BadRecords {
     if (this.total > good) {
       const share = `${formatNumber(this.total)} of ${count(this.total + good, this.unit)}`;
       const { place = '', cause = '' } = this.listed[0] ?? {};
-      const advice = this.unit === 'line' ? ' A bulk file is JSON Lines, with one record a line.' : '';
+      const advice = this.unit === 'line' ? ' A bulk file is JSON Lines, with one record per line.' : '';
       throw new LensError(
         'bad-input',
         `${this.input} was refused: ${share} can't be read as a CVE record (${place}: ${cause}).${advice}`,

@@ -26,5 +26,5 @@ export function describeReplacement(info: CopyInfo, serviceUrl: string | undefin
 }
 
 export function describeSync({ info, changed }: SyncResult): string {
-  return `The offline copy ${changed ? 'now holds' : 'is up to date:'} ${describeCopy(info)}.`;
+  return `The offline copy ${changed ? 'now has' : 'is up to date:'} ${describeCopy(info)}.`;
 }

@@ -22,7 +22,7 @@ export async function save(
       if (size > MAX_UNPACKED_BYTES) {
         throw new LensError(
           'limit',
-          `${sender} sent a file past the limit of ${MAX_UNPACKED_BYTES / 2 ** 30} GiB.`,
+          `${sender} sent a file over the limit of ${MAX_UNPACKED_BYTES / 2 ** 30} GiB.`,
         );
       }
       onBytes?.(chunk.length);

@@ -30,7 +30,7 @@ interface SideFeed {
 /** Downloads what has changed since the previous copy, or everything if that didn't come from the feeds. */
 export async function fetchFeeds(run: SyncRun): Promise<FetchedFeeds> {
   const { engine, previous } = run;
-  run.report({ message: 'Asking NVD what has changed' });
+  run.report({ message: 'Checking NVD for changes' });
   const nvd = await fetchNvd(run);
 
   run.report({ message: 'Downloading scores and exploit lists' });

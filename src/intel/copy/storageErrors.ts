@@ -5,9 +5,13 @@ import { SQLITE, sqliteCode } from '../../store/sqlite';
 /** Names a failure of the disk. Any other error is returned as it is. */
 export function explainStorage(cause: unknown, place: string): unknown {
   if (sqliteCode(cause) === SQLITE.full || ['ENOSPC', 'EDQUOT'].includes(codeOf(cause) ?? '')) {
-    return new LensError('storage', `The disk that holds ${place} is full. Free some space, and try again.`, {
-      cause,
-    });
+    return new LensError(
+      'storage',
+      `The disk that contains ${place} is full. Free some space, and try again.`,
+      {
+        cause,
+      },
+    );
   }
   if (sqliteCode(cause) !== undefined || (isObject(cause) && 'syscall' in cause)) {
     return new LensError(

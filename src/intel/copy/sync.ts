@@ -60,7 +60,7 @@ export async function syncCopy(engine: SyncServices, options: SyncOptions = {}):
   }
   requireFullTextSearch();
   const signal = AbortSignal.any([engine.signal, ...(options.signal ? [options.signal] : [])]);
-  const onWait = (): void => report({ message: 'Waiting for another sync to end' });
+  const onWait = (): void => report({ message: 'Waiting for another sync to finish' });
   let result;
   try {
     result = await withCopyLock(engine.home, { signal, onWait }, () =>
@@ -127,7 +127,7 @@ async function fromFile(run: SyncRun, file: string): Promise<Outcome> {
 async function fromService(run: SyncRun, { url, intel }: { url: string; intel: Intel }): Promise<Outcome> {
   const { signal, report } = run;
   const file = path.join(run.downloads, 'bulk');
-  report({ message: 'Asking the service for its bulk file' });
+  report({ message: "Requesting the service's bulk file" });
   const onProgress = ({ message, done = 0, total }: Progress): void =>
     report(total ? { message, done: (DOWNLOAD_SHARE * done) / total, total: 1 } : { message });
   const notices = new Notices();

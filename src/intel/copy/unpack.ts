@@ -43,13 +43,13 @@ export async function* unpack(file: InputFile, onRead?: (bytes: number) => void)
       if (Math.max(size, statedBytes, unpacked) > MAX_UNPACKED_BYTES) {
         throw new LensError(
           'limit',
-          `${file.name} unpacks past the limit of ${MAX_UNPACKED_BYTES / 1024 / MIB} GiB.`,
+          `${file.name} unpacks to more than the limit of ${MAX_UNPACKED_BYTES / 1024 / MIB} GiB.`,
         );
       }
       if (unpacked > Math.max(EXPANSION_FREE_BYTES, statedBytes, source.bytesRead * MAX_EXPANSION)) {
         throw new LensError(
           'limit',
-          `${file.name} unpacks past the limit of ${MAX_EXPANSION} times its size.`,
+          `${file.name} unpacks to more than the limit of ${MAX_EXPANSION} times its size.`,
         );
       }
       onRead?.(source.bytesRead);
@@ -111,7 +111,7 @@ export async function* wholeLines(
     if (size + (end === 0 ? chunk.length : chunk.indexOf(NEWLINE)) > MAX_RECORD_BYTES) {
       throw new LensError(
         'limit',
-        `${name} has a line past the limit of ${MAX_RECORD_BYTES / MIB} MiB. A bulk file has one CVE record a line.`,
+        `${name} has a line over the limit of ${MAX_RECORD_BYTES / MIB} MiB. A bulk file has one CVE record per line.`,
       );
     }
     if (end > 0) {

@@ -58,10 +58,7 @@ export async function checkPackage(
 function requireExact({ ecosystem, name, version }: WantedPackage): void {
   const [form, example] = NAME_FORMS[ecosystem];
   if (!form.test(name)) {
-    throw new LensError(
-      'bad-input',
-      `That is not a package name in ${ecosystem}. One looks like ${example}.`,
-    );
+    throw new LensError('bad-input', `That is not a package name in ${ecosystem}. Example: ${example}.`);
   }
   // npm and Cargo read "4.17" as a range.
   const isShort = ['npm', 'crates.io'].includes(ecosystem) && !/^v?\d+\.\d+\.\d/.test(version);

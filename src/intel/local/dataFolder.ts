@@ -94,7 +94,7 @@ const FILES: Record<string, ((line: unknown, data: TeamData) => void) | undefine
 };
 
 function check<T>(schema: v.GenericSchema<unknown, T>, value: unknown): T {
-  return validate(schema, value, 'bad-input', 'It does not fit the format');
+  return validate(schema, value, 'bad-input', 'It does not match the format');
 }
 
 function splitId(line: unknown): [id: string, fields: Record<string, unknown>] {
@@ -114,7 +114,9 @@ function parseJson(text: string): unknown {
   try {
     value = JSON.parse(text);
   } catch (cause) {
-    throw new LensError('bad-input', `It should be one whole JSON object (${messageOf(cause)}).`, { cause });
+    throw new LensError('bad-input', `It should be one complete JSON object (${messageOf(cause)}).`, {
+      cause,
+    });
   }
   if (isTooDeep(value)) {
     throw new LensError('limit', `It is nested deeper than the limit of ${MAX_NESTING} levels.`);

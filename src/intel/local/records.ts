@@ -63,6 +63,9 @@ export class Records {
       .filter(({ source }) => source === 'cve-list')
       .map(describeProblem)
       .join(' ');
-    return new LensError(offline ? 'offline' : 'unreachable', `Nothing is known of ${id}. ${problem}`.trim());
+    return new LensError(
+      offline ? 'offline' : 'unreachable',
+      `Nothing is known about ${id}. ${problem}`.trim(),
+    );
   }
 }

@@ -89,7 +89,7 @@ export async function gatherHistory(
     for (const [done, day] of days.entries()) {
       if (past.on(id, day) === undefined) {
         reportNewPoints();
-        onProgress?.({ message: `Asking EPSS for ${day}`, done, total: days.length });
+        onProgress?.({ message: `Fetching EPSS scores for ${day}`, done, total: days.length });
         signal?.throwIfAborted();
         await unlessAborted(past.fetchDay([id], day, 'visible'), signal);
       }

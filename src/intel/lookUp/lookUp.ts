@@ -74,8 +74,8 @@ export class LookUp {
   private request(need: Need): RequestState {
     const { refresher, offline } = this.context;
     if (offline || this.options.storedOnly) {
-      const why = offline ? 'CVE Lens is set to work offline' : 'only stored data was wanted';
-      return { kind: 'offline', message: `${sourceTitle(need.source.name)} was not asked, as ${why}.` };
+      const why = offline ? 'CVE Lens is set to work offline' : 'only stored data was requested';
+      return { kind: 'offline', message: `${sourceTitle(need.source.name)} was not queried, as ${why}.` };
     }
     const key = requestKey(need);
     const known = this.states.get(key) ?? refresher.recentFailure(need);

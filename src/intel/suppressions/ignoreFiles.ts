@@ -102,7 +102,7 @@ export async function readNamed(file: string): Promise<IgnoreFile> {
   const text = await readText(file, MAX_IGNORE_FILE_BYTES);
   const format = formatOfNamed(file, text);
   if (!format) {
-    throw new LensError('bad-input', 'Neither its name nor its content is that of a known ignore file.');
+    throw new LensError('bad-input', 'Its name and content do not match any known ignore file format.');
   }
   return { file, format, text };
 }

@@ -25,7 +25,7 @@ export function coverageOf(list: FindingsList, { osvHint }: ToolProject): Covere
     members: {
       warning: hasCheckedAnything(coverage)
         ? undefined
-        : 'No report was read and nothing was checked, so this is no clean result.',
+        : 'No report was read and nothing was checked, so this is not a clean result.',
       unchecked: uncheckedPackages.map((group) => ({
         cause: group.cause,
         total: group.total,
@@ -42,7 +42,7 @@ export function coverageOf(list: FindingsList, { osvHint }: ToolProject): Covere
 /** A count never stands alone while something was not checked. */
 export function qualified(summary: string, { coverage, problems }: FindingsList): string {
   if (!hasCheckedAnything(coverage)) {
-    return 'Unknown: nothing was checked, so this is no clean result.';
+    return 'Unknown: nothing was checked, so this is not a clean result.';
   }
   return isComplete(coverage) && !problems.some(isFailure)
     ? summary

@@ -26,7 +26,7 @@ const MAX_POINTS = 24;
 const POINTS_IN_TEXT = 8;
 
 const ABOUT_HISTORY =
-  'A sample of [day, score] for each model. A jump from one model to the next is no change in risk.';
+  'A sample of [day, score] for each model. A jump from one model to the next is not a change in risk.';
 
 type Point = [day: string | null, score: number | null];
 
@@ -69,7 +69,7 @@ export const scoreHistory = defineTool({
   title: 'CVE Score History',
   description:
     'Get the exploit-likelihood (EPSS) score of one CVE over time, per scoring model. ' +
-    'A jump between two models is no change in risk.',
+    'A jump between two models is not a change in risk.',
   input: v.object({ id: described(v.string(), 'A CVE id.') }),
   async run(input, { engine, signal }) {
     const id = parseCveId(input.id);
@@ -106,7 +106,7 @@ export const searchStoredCves = defineTool({
   title: 'Search CVEs',
   description:
     'Search the CVEs stored on this machine, highest score first. The query is free text and key:value terms, ' +
-    'all ANDed, such as "vendor:apache score:>10 published_at:>=2024-01-01 verdict:exploited". ' +
+    'all of which must match, such as "vendor:apache score:>10 published_at:>=2024-01-01 verdict:exploited". ' +
     'Scores in queries run from 0 to 100.',
   input: v.object({ query: described(v.string(), 'The query.'), limit: LIMIT }),
   async run({ query, limit }, { engine, scoring, signal }) {
@@ -134,7 +134,7 @@ export const searchStoredCves = defineTool({
       total,
       rows: answers.map((answer) => answerRow(answer, scoring)),
       more: hasMore
-        ? `Only the first ${limit} rows are shown. Add terms to "query", or raise "limit".`
+        ? `Only the first ${limit} rows are shown. Add terms to "query", or increase "limit".`
         : undefined,
     };
   },

@@ -15,7 +15,7 @@ export const LIMIT = v.optional(
     v.integer(),
     v.minValue(1),
     v.maxValue(MAX_ROWS),
-    v.description('The most rows to return.'),
+    v.description('The maximum number of rows to return.'),
   ),
   DEFAULT_ROWS,
 );

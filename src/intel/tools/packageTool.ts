@@ -14,7 +14,8 @@ import { defineTool, described } from './tool';
 const MAX_LENGTH = 256;
 const TEXT = v.pipe(v.string(), v.trim(), v.maxLength(MAX_LENGTH));
 
-const LIMITS = 'Its own dependencies were not checked, nor whether the registry has it.';
+const LIMITS =
+  'Its own dependencies were not checked. Whether it exists in the registry was not checked either.';
 
 export const checkPackage = defineTool({
   title: 'Check a Package',

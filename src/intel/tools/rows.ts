@@ -91,7 +91,7 @@ export function findingRow(rated: RatedFinding, showPath: ShowPath): Row {
       finding.vendor_issue_id,
       verdictLine(assessment),
       [finding.affected_package, version].filter(Boolean).join(' '),
-      fixedVersion ? `fixed in ${fixedVersion}` : 'no fix listed',
+      fixedVersion ? `fixed in ${fixedVersion}` : 'no fix known',
       placeOf(file, line),
     ),
   };

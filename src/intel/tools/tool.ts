@@ -52,7 +52,7 @@ export function defineTool<Input>(definition: Definition<Input>): Tool {
     ...definition,
     run: async (input, context) =>
       definition.run(
-        validate(definition.input, input ?? {}, 'bad-input', "The tool's input is wrong"),
+        validate(definition.input, input ?? {}, 'bad-input', "The tool's input is invalid"),
         context,
       ),
   };

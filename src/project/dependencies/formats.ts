@@ -92,7 +92,7 @@ export function readDependencies(
 ): DependencyFile {
   const text = withLineFeeds(saved);
   if (!kind) {
-    throw new LensError('bad-input', 'Its name is not that of a manifest or a lockfile.');
+    throw new LensError('bad-input', 'Its name does not match any known manifest or lockfile.');
   }
   if (!kind.mayBeEmpty && !text.trim()) {
     throw new LensError('bad-input', 'It is empty.');

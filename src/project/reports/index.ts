@@ -78,7 +78,10 @@ function formatOfLines(lines: unknown[]): ReportFormat | undefined {
     return yarnAudit;
   }
   if (lines.some(formatOf)) {
-    throw new LensError('bad-input', 'The file holds several JSON documents. Give each report its own file.');
+    throw new LensError(
+      'bad-input',
+      'The file contains several JSON documents. Give each report its own file.',
+    );
   }
   return undefined;
 }
@@ -110,7 +113,7 @@ export function readReport(text: string): ReadReport | NoReport {
   if (value === null) {
     throw new LensError(
       'bad-input',
-      'The file holds only "null", which old Trivy wrote for a clean scan and a failed one alike. Scan with a newer version.',
+      'The file contains only "null", which old Trivy wrote for both clean and failed scans. Scan with a newer version.',
     );
   }
   const error = auditErrorIn(value);

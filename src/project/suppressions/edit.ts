@@ -124,6 +124,6 @@ function verified(write: () => IgnoreText, isRight: (entries: readonly Entry[]) 
   }
   throw new LensError(
     'bad-input',
-    "This file's layout doesn't allow that change without touching other entries. Edit it by hand.",
+    "This file's layout doesn't allow that change without touching other entries. Edit it manually.",
   );
 }

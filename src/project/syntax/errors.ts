@@ -13,5 +13,5 @@ export function syntaxError(format: string, text: string, offset: number, reason
 }
 
 export function tooDeep(format: string): LensError {
-  return new LensError('limit', `The ${format} is nested past the limit of ${MAX_DEPTH} levels.`);
+  return new LensError('limit', `The ${format} is nested deeper than the limit of ${MAX_DEPTH} levels.`);
 }

@@ -14,7 +14,7 @@ export const MAX_TOML_CHARACTERS = 8_000_000;
 export function parseToml(whole: string, part: Span = { start: 0, end: whole.length }): Table {
   const text = whole.slice(part.start, part.end);
   if (text.length > MAX_TOML_CHARACTERS) {
-    throw new LensError('limit', `The TOML is past the limit of ${MAX_TOML_CHARACTERS / 1e6} MB.`);
+    throw new LensError('limit', `The TOML is over the limit of ${MAX_TOML_CHARACTERS / 1e6} MB.`);
   }
   const root = newTable({ start: 0, end: text.length });
   const builder = new TomlBuilder(text);

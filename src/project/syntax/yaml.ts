@@ -43,13 +43,13 @@ export function parseYaml(text: string): SyntaxNode[] {
     } else if (event.type === EVENT_ID.ALIAS) {
       const anchor = anchors.get(anchorOf(event));
       if (!anchor) {
-        throw syntaxError('YAML', text, event.anchorStart, 'its alias names no anchor above it');
+        throw syntaxError('YAML', text, event.anchorStart, 'its alias refers to an undefined anchor');
       }
       values += anchor.size;
       aliased += anchor.size;
       if (aliased > MAX_ALIASED_VALUES) {
         const limit = formatNumber(MAX_ALIASED_VALUES);
-        throw new LensError('limit', `The YAML aliases expand past the limit of ${limit} values.`);
+        throw new LensError('limit', `The YAML aliases expand to more than the limit of ${limit} values.`);
       }
       builder.add(anchor.node);
       end = event.anchorEnd;

@@ -116,7 +116,7 @@ export async function* nvdEntries(
         [parts, size] = [[chunk.subarray(end - 1, end)], 1];
       }
       if (size > maxBytes) {
-        throw new LensError('limit', `NVD sent a record past the limit of ${maxBytes / 2 ** 20} MiB.`);
+        throw new LensError('limit', `NVD sent a record over the limit of ${maxBytes / 2 ** 20} MiB.`);
       }
       if (wasInside && !scanner.isInEntry()) {
         yield Buffer.concat(parts);

@@ -42,7 +42,7 @@ export const osvMatches: IdFeed<string[]> = {
     let open: { id: string; token?: string }[] = ids.map((id) => ({ id }));
     for (let page = 0; open.length > 0; page++) {
       if (page === MAX_PAGES) {
-        throw new LensError('limit', `OSV's answer went on past the limit of ${MAX_PAGES} pages.`);
+        throw new LensError('limit', `OSV's response is over the limit of ${MAX_PAGES} pages.`);
       }
       const queries = open.map(({ id, token }) => {
         const [ecosystem, name, version] = v.parse(QuerySchema, id);

@@ -48,10 +48,10 @@ async function pollUntilReady(transport: Transport, options: CallOptions): Promi
     if (Date.now() + pause > deadline) {
       throw new LensError(
         'timed-out',
-        `${SERVICE} needs more than ${MAX_WAIT_MS / MINUTE} minutes to make its bulk file. Try again later.`,
+        `${SERVICE} needs more than ${MAX_WAIT_MS / MINUTE} minutes to prepare its bulk file. Try again later.`,
       );
     }
-    options.onProgress?.({ message: 'Waiting for the service to make its bulk file' });
+    options.onProgress?.({ message: 'Waiting for the service to prepare its bulk file' });
     await sleep(pause, undefined, { signal: options.signal });
   }
 }
@@ -64,7 +64,7 @@ function follow(http: Http, { url, reply }: ServiceReply, { signal }: CallOption
   if (!target || !isPrivateChannel(target)) {
     throw new LensError(
       'bad-reply',
-      `${SERVICE} gave no https address for its bulk file. Tell its operator.`,
+      `${SERVICE} gave no https address for its bulk file. Contact its administrator.`,
     );
   }
   return http.send({ name: "The service's file storage", url: target.href, signal });

@@ -32,7 +32,10 @@ export async function* streamList<T>(
       // A server that fails after its headers can only say so in the list.
       if (isObject(value) && 'error' in value && v.is(ErrorBodySchema, value)) {
         const reason = quote(value.error.message ?? value.error.code ?? 'no reason given');
-        throw new LensError('cut-off', `${SERVICE} broke off its list (${reason}). Try again.`);
+        throw new LensError(
+          'cut-off',
+          `${SERVICE} stopped before the end of its list (${reason}). Try again.`,
+        );
       }
       unreadable += Number(value === undefined);
       yield* validElement(schema, value, position, options);
@@ -60,7 +63,7 @@ export function validElement<T>(
     return [];
   };
   if (isTooDeep(value)) {
-    return skip(`it is nested past the limit of ${MAX_NESTING} levels`);
+    return skip(`it is nested deeper than the limit of ${MAX_NESTING} levels`);
   }
   if (!isObject(value)) {
     return skip('it is not a JSON object');

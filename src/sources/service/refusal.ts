@@ -81,7 +81,7 @@ export function explained(failure: string, { message }: Refusal, advice: string)
 export function redirectError({ name, status }: Reply): LensError {
   return new LensError(
     'not-this-api',
-    `${name} answered with a redirect (HTTP ${status}), which credentials never follow. ` +
-      'Check the address, and whether a sign-in page is in the way.',
+    `${name} answered with a redirect (HTTP ${status}), which is never followed with credentials. ` +
+      'Check the address, and whether a sign-in page intercepts the request.',
   );
 }

@@ -16,7 +16,7 @@ function withinLimit(element: string): string {
   if (element.length > MAX_ELEMENT_LENGTH) {
     throw new LensError(
       'limit',
-      `The service sent a record past the limit of ${MAX_ELEMENT_LENGTH / MIB} MiB.`,
+      `The service sent a record over the limit of ${MAX_ELEMENT_LENGTH / MIB} MiB.`,
     );
   }
   return element;

@@ -161,7 +161,7 @@ function failure({ subject, query }: ServiceRequest, reply: Reply, refusal: Refu
       return query?.scoring_model
         ? new LensError(
             'plan-restricted',
-            describe("keeps this model's scores from your plan", 'Choose another model.'),
+            describe("does not include this model's scores in your plan", 'Choose another model.'),
           )
         : new LensError(
             'forbidden',
@@ -171,7 +171,10 @@ function failure({ subject, query }: ServiceRequest, reply: Reply, refusal: Refu
       return missing(subject, refusal);
     case 414:
     case 431:
-      return new LensError('invalid-parameter', describe('finds the request too long', 'Shorten the query.'));
+      return new LensError(
+        'invalid-parameter',
+        describe('rejected the request as too long', 'Shorten the query.'),
+      );
     case 429:
       return statusError(reply);
     case 503:

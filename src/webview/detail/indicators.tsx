@@ -6,10 +6,10 @@ import { Fold } from '../parts/fold';
 import { Loaded, Note, Part } from '../parts/section';
 
 const EFFECTS = new Map([
-  ['2', 'Raises strongly'],
-  ['1', 'Raises'],
+  ['2', 'Increases strongly'],
+  ['1', 'Increases'],
   ['0', 'No effect'],
-  ['-1', 'Lowers'],
+  ['-1', 'Decreases'],
 ]);
 
 export function Indicators({
@@ -48,7 +48,7 @@ function Bars({ indicators }: { indicators: CriticalIndicators }): VNode {
   return (
     <>
       <h3>{model}</h3>
-      <table class="bars" aria-label={`What moves the ${model} score`}>
+      <table class="bars" aria-label={`Factors in the ${model} score`}>
         <tbody>
           {rows.map(({ name, weight, effect, detail }) => (
             <tr key={name}>

@@ -34,7 +34,7 @@ export function originText({ context, sections }: Page, record: CveRecord | unde
 /** Why a missing field is unknown: one of its sources has not answered. Undefined if all have. */
 export function whyUnknown(record: CveRecord | undefined, ...feeds: SourceName[]): string | undefined {
   const unavailable = record && unavailableSource(record, ...feeds);
-  return unavailable && `Unknown. ${sourceTitle(unavailable)} has not answered.`;
+  return unavailable && `Unknown. ${sourceTitle(unavailable)} has not responded.`;
 }
 
 /** The members that a later version of the API, or one deployment, has added. */

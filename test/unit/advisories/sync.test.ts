@@ -135,7 +135,7 @@ describe('the advisory database', () => {
     ],
     'has a huge entry': [
       () => zipSync({ 'C.json': [new Uint8Array(2 ** 24 + 1), { level: 1 }] }),
-      /C.json is past the limit/,
+      /C.json is over the limit/,
     ],
   };
   for (const [fault, [zip, message]] of Object.entries(BAD_ZIPS)) {

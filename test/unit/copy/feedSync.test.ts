@@ -137,7 +137,7 @@ describe('syncing from the public feeds', () => {
     const { status, stderr } = await runCli(['sync'], { home: engine.home, mirror: feeds.url });
 
     assert.equal(status, 2);
-    assert.match(stderr, /lacks KEV, so exploitation is not checked/);
+    assert.match(stderr, /does not include KEV, so exploitation is not checked/);
     assert.equal(verdict(IDS.unlikely), 'Unknown (exploitation not checked)');
     assert.equal((await searchCves(engine, 'verdict:unlikely', DEFAULT_SCORING)).total, 0);
     feeds.misbehave = undefined;

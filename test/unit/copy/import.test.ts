@@ -137,9 +137,9 @@ describe('importing a bulk file', () => {
       ],
       ['a missing file', () => path.join(tempFolder(), 'none'), /does not exist/],
       ['a folder', tempFolder, /is a folder/],
-      ['a giant line', () => gzippedBulk(['x'.repeat(MAX_RECORD_BYTES + 1)]), /past the limit of 16 MiB/],
+      ['a giant line', () => gzippedBulk(['x'.repeat(MAX_RECORD_BYTES + 1)]), /over the limit of 16 MiB/],
       ['a gzip bomb', () => fileWith(Buffer.concat(Array(400).fill(blank))), /limit of 200 times its size/],
-      ['a file past the size limit', huge, /past the limit of 8 GiB/],
+      ['a file past the size limit', huge, /the limit of 8 GiB/],
     ];
     before(() => load(fileWith(text)));
 

@@ -157,7 +157,7 @@ describe('look-up from the public feeds', () => {
       engine.refresh();
       const withCopy = await summary(engine, IDS.exploited, { fresh: true });
       assert.match(withCopy.headline, /^Exploited/);
-      assert.match(withCopy.caveats[0], /The last copy is shown/);
+      assert.match(withCopy.caveats[0], /Cached data is shown/);
       assert.equal(withCopy.asOf, '2026-08-16');
     });
   }
@@ -204,7 +204,7 @@ describe('look-up from the public feeds', () => {
     answerWith('first.org', 200, ' '.repeat(65 * 1024 * 1024));
     assert.match(
       (await summary(open(), IDS.likely)).caveats[0],
-      /EPSS sent a reply past the limit of 64 MiB/,
+      /EPSS sent a reply over the limit of 64 MiB/,
     );
   });
 

@@ -188,8 +188,8 @@ describe('what a verdict is based on', () => {
 
     for (const [file, verdict, cause] of [
       [catalog(listed), 'exploited', /^$/],
-      [catalog(listed.slice(1), { count: 200 }), 'exploited', /only 199 of its 200 entries.* last copy/],
-      [catalog(listed.slice(20)), 'exploited', /180 entries instead of 200.* last copy/],
+      [catalog(listed.slice(1), { count: 200 }), 'exploited', /only 199 of its 200 entries.* Cached data/],
+      [catalog(listed.slice(20)), 'exploited', /180 entries instead of 200.* Cached data/],
       [
         catalog(listed.slice(1), { dateReleased: '2026-06-01' }),
         'exploited',

@@ -10,7 +10,7 @@ describe("a page's words for what is absent", () => {
   it('call a field unknown only while one of its own sources has not answered', () => {
     assert.equal(
       whyUnknown(record({ missing: ['nvd'] }), 'cve-list', 'nvd'),
-      'Unknown. NVD has not answered.',
+      'Unknown. NVD has not responded.',
     );
     assert.match(whyUnknown(record({ missing: ['service'] }), 'nvd'), /The service/);
     assert.equal(whyUnknown(record({ missing: ['epss'] }), 'nvd'), undefined);
@@ -18,7 +18,10 @@ describe("a page's words for what is absent", () => {
 
   it('tell a CVE without a score from one whose score is unavailable', () => {
     assert.match(reasons({ missing: [] }), /^It has no score/);
-    assert.match(reasons({ missing: ['epss'] }, 2), /^CVE-2024-9001 is its worst CVE\. Its score is unavailable/);
+    assert.match(
+      reasons({ missing: ['epss'] }, 2),
+      /^CVE-2024-9001 is its worst CVE\. Its score is unavailable/,
+    );
   });
 
   it("suggest no typo for an id in a scanner's report", () => {

@@ -121,7 +121,7 @@ describe('the words of a finding', () => {
     assert.match(findingRowText(finding).description, / · dev · via jest$/);
     assert.match(
       render(findingMarkdown(finding)).text,
-      /Transitive dependency · Development only · Through jest → glob → widget/,
+      /Transitive dependency · Development only · Via jest → glob → widget/,
     );
   });
 

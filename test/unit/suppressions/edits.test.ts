@@ -147,7 +147,7 @@ describe('editing ignore files', () => {
             : add(format, text, { id: `${NEW}${step}` });
         } catch (error) {
           // Earlier steps can leave a layout in which the edit would take another entry's date.
-          assert.match(error.message, /Edit it by hand/);
+          assert.match(error.message, /Edit it manually/);
           assert.ok(step > 0);
           return text;
         }
@@ -215,8 +215,8 @@ describe('editing ignore files', () => {
 
   it('refuses an edit that would reach another entry through an alias', () => {
     const text = `vulnerabilities:\n  - id: ${A}\n    expired_at: &day 2027-01-01\n  - id: ${B}\n    expired_at: *day\n`;
-    assert.throws(() => change('trivyYaml', text, 'expire', { id: A }), /Edit it by hand/);
-    assert.throws(() => change('trivyYaml', text, 'remove', { id: A }), /Edit it by hand/);
+    assert.throws(() => change('trivyYaml', text, 'expire', { id: A }), /Edit it manually/);
+    assert.throws(() => change('trivyYaml', text, 'remove', { id: A }), /Edit it manually/);
   });
 
   it('refuses an id that would be more than an id', () => {

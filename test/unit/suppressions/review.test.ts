@@ -144,7 +144,7 @@ describe('the suppression review', () => {
     refuse('known_exploited');
     engine.refresh();
     const { problems } = await reviewPaths(engine, paths, DEFAULT_SCORING).finally(() => engine.close());
-    assert.match(describeProblem(problems[0]), /^KEV .* The last copy is shown, from \d{4}-/);
+    assert.match(describeProblem(problems[0]), /^KEV .* Cached data is shown, from \d{4}-/);
   });
 
   it('fails when a past score is needed and is unavailable', async () => {

@@ -47,7 +47,7 @@ function causeOf({ code, severity }: Problem): string {
   if (code === 'dependency-file-unsupported') {
     return 'Format not supported';
   }
-  return severity === 'error' ? 'Could not be read' : 'Not checked in full';
+  return severity === 'error' ? 'Could not be read' : 'Not fully checked';
 }
 
 function fileGroups(problems: readonly Problem[]): Row[] {

@@ -119,7 +119,7 @@ export class FindingRows implements vscode.Disposable {
     return {
       ...groupWords(group, grouping),
       icon: verdictIcon(verdict),
-      iconLabel: isVerdict ? undefined : `at worst ${VERDICT_LABELS[verdict]}`,
+      iconLabel: isVerdict ? undefined : `worst: ${VERDICT_LABELS[verdict]}`,
       tooltip: isVerdict
         ? () => `${count(group.findings.length, 'finding')}. ${this.meaningOf(verdict)}`
         : undefined,

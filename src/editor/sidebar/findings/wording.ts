@@ -110,7 +110,7 @@ export function findingMarkdown(rated: RatedFinding): string {
   const { affected_file_path: path, severity, remediation } = finding;
   const fix = rated.fixedVersion;
   const place = path && (file ? [path, line].filter(Boolean).join(':') : `${path} (no local file)`);
-  const source = `found by ${scanners.join(', ')}`;
+  const source = `reported by ${scanners.join(', ')}`;
   const title = paragraph(findingTitle(rated)) || 'Finding';
   return [
     joinParts(`**${title}**`, paragraph(fix ? `fixed in ${fix}` : fixStatus(rated), verdictText(assessment))),

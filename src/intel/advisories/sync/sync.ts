@@ -34,7 +34,7 @@ export async function syncAdvisories(
     );
   }
   const signal = AbortSignal.any([engine.signal, ...(options.signal ? [options.signal] : [])]);
-  const onWait = (): void => onProgress?.({ message: 'Waiting for another download to end' });
+  const onWait = (): void => onProgress?.({ message: 'Waiting for another download to finish' });
   const synced: SyncedDatabase[] = [];
   try {
     await changeDatabases(engine.home, { signal, onWait }, async (current, drafts) => {

@@ -76,10 +76,10 @@ async function* packedBatches(
     const name = entry.fileNameRaw.toString();
     unpacked += Math.max(entry.uncompressedSize, entry.compressedSize);
     if (Math.max(entry.uncompressedSize, entry.compressedSize) > MAX_RECORD_BYTES) {
-      throw new LensError('limit', `${label} was refused: ${name} is past the limit of 16 MiB.`);
+      throw new LensError('limit', `${label} was refused: ${name} is over the limit of 16 MiB.`);
     }
     if (unpacked > MAX_UNPACKED_BYTES) {
-      throw new LensError('limit', `${label} was refused: it unpacks past the limit of 8 GiB.`);
+      throw new LensError('limit', `${label} was refused: it unpacks to more than the limit of 8 GiB.`);
     }
     const { fileDataStart } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
     entries.push({ name, entry, data: reader.slice(fileDataStart, entry.compressedSize) });

@@ -5,7 +5,7 @@ import { directKey, type Entry, type Listing, notThisFormat } from '../dependenc
 export function readComposerJson(text: string): Listing {
   const root = parseJson(text);
   if (root.kind !== 'table') {
-    throw notThisFormat('a Composer manifest', 'object at its top');
+    throw notThisFormat('a Composer manifest', 'top-level object');
   }
   const ownName = stringAt(root, 'name');
   const entries = ['require', 'require-dev'].flatMap((section) =>

@@ -35,7 +35,7 @@ export function readGemfileLock(text: string): Listing {
     } else if (source && isInSpecs) {
       const [, name, version] = GEM.exec(line.text) ?? [];
       if (!name || !version) {
-        throw syntaxError('in a Bundler lockfile', text, line.start, 'it should read like name (1.2.3)');
+        throw syntaxError('in a Bundler lockfile', text, line.start, 'it should look like name (1.2.3)');
       }
       const keys = [`/${name}`, directKey('', name)];
       entries.push({ name, version, span: spanAt(line.start, name), source, keys, needs: [] });

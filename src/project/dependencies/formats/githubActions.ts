@@ -15,7 +15,7 @@ const MAX_COMMENT_LENGTH = 200;
 export function readGithubActions(text: string): Listing {
   const [root] = parseYaml(text);
   if (isText(root)) {
-    throw notThisFormat('a workflow or an action', 'mapping at its top');
+    throw notThisFormat('a workflow or an action', 'top-level mapping');
   }
   const jobs = membersAt(root, 'jobs').map(({ value }) => value);
   const steps = [...jobs, nodeAt(root, 'runs')].flatMap((owner) => itemsAt(owner, 'steps'));

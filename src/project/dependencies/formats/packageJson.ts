@@ -11,7 +11,7 @@ export const INSTALLED_SECTIONS = ['dependencies', 'devDependencies', 'optionalD
 export function readPackageJson(text: string, context: ReadContext): Listing {
   const root = parseJson(text);
   if (root.kind !== 'table') {
-    throw notThisFormat('an npm manifest', 'object at its top');
+    throw notThisFormat('an npm manifest', 'top-level object');
   }
   const inCatalog = catalogFinder(context);
   const entryOf = ({ key, keySpan, value }: Member, dev: boolean): Entry[] => {

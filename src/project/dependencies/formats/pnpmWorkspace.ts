@@ -46,7 +46,7 @@ export function catalogFinder(context: ReadContext): (name: string, specifier: s
 function parseCatalogs(text: string): Map<string, Entry> {
   const [root] = parseYaml(text);
   if (isText(root)) {
-    throw notThisFormat('a pnpm workspace file', 'mapping at its top');
+    throw notThisFormat('a pnpm workspace file', 'top-level mapping');
   }
   const catalogs = [{ key: '', value: nodeAt(root, 'catalog') }, ...membersAt(root, 'catalogs')];
   const entries = new Map<string, Entry>();

@@ -39,7 +39,7 @@ export function readPyproject(text: string, context: ReadContext): Listing {
       // Read as written, so that offsets hold after an escape. Escapes come only in markers.
       const entry = readPep508(text.slice(start, end), start);
       if (!entry) {
-        throw syntaxError('in a Python project', text, start, `"${value}" should read like name>=1.2.3`);
+        throw syntaxError('in a Python project', text, start, `"${value}" should look like name>=1.2.3`);
       }
       return { ...entry, dev };
     });

@@ -42,7 +42,7 @@ export function readRequirementsTxt(text: string): Listing {
   }
   const refused = markup ?? (entries.length + includes.length === 0 ? invalid[0] : undefined);
   if (refused) {
-    throw syntaxError('in a requirements file', text, refused.start, 'it should read like name==1.2.3');
+    throw syntaxError('in a requirements file', text, refused.start, 'it should look like name==1.2.3');
   }
   return {
     entries: withCompiledGraph(text, entries),

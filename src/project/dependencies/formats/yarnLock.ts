@@ -54,7 +54,7 @@ function classicBlocks(text: string): Block[] {
       blocks.push({ header: header.replaceAll('"', ''), span: spanAt(start, header), needs: [] });
       section = undefined;
     } else if (indent === 0 || !block) {
-      throw syntaxError('in a Yarn lockfile', text, start, 'a package name and range should start it');
+      throw syntaxError('in a Yarn lockfile', text, start, 'it should start with a package name and range');
     } else if (section && indent > section.indent) {
       if (SECTIONS.includes(section.name)) {
         block.needs.push(`${key}@${value}`);

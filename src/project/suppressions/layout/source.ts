@@ -34,7 +34,7 @@ export class Source extends Lines {
   ) {
     super(text);
     if (root && root.kind !== 'table' && !isNull(root)) {
-      throw this.shapeError(root, 'the file should hold keys with values');
+      throw this.shapeError(root, 'the file should contain keys with values');
     }
     this.headingEnd = /^[ \t]*[^#\s]/m.exec(text)?.index ?? text.length;
     let open: Comment | undefined;
