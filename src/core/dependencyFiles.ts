@@ -199,11 +199,6 @@ const UNSUPPORTED_NAMES = Object.entries(UNSUPPORTED).flatMap(
     })),
 );
 
-/** Globs for the ends of these files' paths. */
-export const DEPENDENCY_FILE_NAMES: readonly string[] = [...READ_NAMES, ...UNSUPPORTED_NAMES].map(
-  ({ glob }) => glob,
-);
-
 /** What a file is, by its name in any letter case. */
 export const kindOfFile: (path: string) => FileKind | undefined = matcherOf(READ_NAMES);
 

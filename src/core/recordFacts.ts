@@ -54,7 +54,7 @@ export function versionsOf({ versions, except }: AffectedProduct, limit: number)
   return [list(versions), list(except)].filter(Boolean).join(', except ');
 }
 
-export function describeSsvc({ exploitation, automatable, technical_impact: impact }: Ssvc): string {
+function describeSsvc({ exploitation, automatable, technical_impact: impact }: Ssvc): string {
   return [
     exploitation && (EXPLOITATION.get(exploitation) ?? `exploitation: ${exploitation}`),
     automatable && (AUTOMATABLE.get(automatable) ?? `automatable: ${automatable}`),

@@ -1,6 +1,4 @@
-import { createWriteStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { pipeline } from 'node:stream/promises';
 import type * as v from 'valibot';
 import { LensError } from '../core/errors';
 import { MIB } from '../core/sizes';
@@ -63,10 +61,6 @@ export class Reply {
 
   async json<T>(schema: v.GenericSchema<unknown, T>, limit = MAX_REPLY_BYTES): Promise<T> {
     return parseReply(this.name, await this.text(limit), schema);
-  }
-
-  async saveTo(file: string, limit: number): Promise<void> {
-    await pipeline(this.chunks(limit), createWriteStream(file));
   }
 
   discard(): void {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { debounce } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { forLog, messageOf } from '../../core/errors';
@@ -154,11 +155,7 @@ export class LiveReview implements vscode.Disposable {
   }
 
   private publish(snapshot: Review, isChanged: boolean): void {
-    const words = ({ entries, problems }: Review): string[] => [
-      ...entries.map(({ line, message }) => `${line} ${message}`),
-      JSON.stringify(problems),
-    ];
-    const mustAnnounce = isChanged || String(words(snapshot)) !== String(words(this.snapshot));
+    const mustAnnounce = isChanged || !isDeepStrictEqual(snapshot, this.snapshot);
     this.snapshot = snapshot;
     // Entries expire at 00:00 UTC.
     clearTimeout(this.midnight);

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Usage } from '../../core/findings';
+import { UNKNOWN_USAGE, type Usage } from '../../core/findings';
 import type { InventoryPackage } from '../../core/inventory';
 import { indexBy } from '../../core/lists';
 import type { Problem } from '../../core/problems';
@@ -15,8 +15,6 @@ export interface ListedFile {
   readonly packages: readonly InventoryPackage[];
   readonly problems: readonly Problem[];
 }
-
-const UNKNOWN_USAGE: Usage = { direct: null, dev: null, path: [] };
 
 /** Each package is listed where its version is fixed: in the lockfile, or else in the manifest. */
 export function listFiles(project: Project, includes: Includes): ListedFile[] {

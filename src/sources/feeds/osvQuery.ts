@@ -5,7 +5,7 @@ import type { IdFeed } from './feed';
 import { OSV_API } from './osv';
 
 /** OSV takes 1,000 queries a call. Storing half as many answers keeps the editor's thread free. */
-export const QUERIES_PER_CALL = 500;
+const QUERIES_PER_CALL = 500;
 
 /** A page holds 1,000 advisories of one package. */
 const MAX_PAGES = 50;

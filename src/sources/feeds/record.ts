@@ -33,7 +33,7 @@ export function emptyRecord(identifier: string): CveRecord {
 }
 
 /** The fields that have a value: an empty list says no more than null. */
-export function knownFields(fields: object): Record<string, unknown> {
+function knownFields(fields: object): Record<string, unknown> {
   const isKnown = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : value != null);
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => isKnown(value)));
 }
