@@ -3,7 +3,7 @@ const path = require('node:path');
 
 const LICENSE_FILE = /^(licen[sc]e|copying|notice)/i;
 
-/** The licence of every package whose code is in one of the esbuild metafiles, as one text. */
+/** The license of every package whose code is in one of the esbuild metafiles, as one text. */
 function listLicenses(root, metafiles) {
   const bundled = metafiles
     .flatMap(({ outputs }) => Object.values(outputs))

@@ -13,7 +13,7 @@ export const USER_SHELL = shellOf(process.env.SHELL ?? (process.platform === 'wi
 let isClosed = false;
 
 /**
- * A reader such as `head` may leave early. That is no failure, and no success either: the command
+ * A reader such as `head` may leave early. That is not a failure, and no success either: the command
  * runs on without output, so that its exit status is the same.
  */
 export function handleOutputErrors(): void {

@@ -3,5 +3,5 @@ import type { EngineOptions } from '../intel/engine';
 
 const dispatcher = new EnvHttpProxyAgent();
 
-/** Unlike Node's own `fetch`, this one honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY. */
+/** Unlike Node's own `fetch`, this one respects HTTPS_PROXY, HTTP_PROXY and NO_PROXY. */
 export const proxyFetch: EngineOptions['fetch'] = (url, init) => fetch(url, { ...init, dispatcher });

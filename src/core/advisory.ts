@@ -22,7 +22,7 @@ export const OsvAdvisorySchema = v.object({
   id: v.string(),
   /** Other ids of the same vulnerability. */
   aliases: v.array(v.string()),
-  /** The distinct vulnerabilities that a distribution's bulletin fixes. They are no aliases. */
+  /** The distinct vulnerabilities that a distribution's bulletin fixes. They are not aliases. */
   upstream: v.array(v.string()),
   summary: v.nullable(v.string()),
   details: v.nullable(v.string()),
@@ -30,7 +30,7 @@ export const OsvAdvisorySchema = v.object({
   severity: v.nullable(v.string()),
   /** The base score, of the newest CVSS version given. */
   cvss: v.nullable(v.object({ score: v.number(), vector: v.string() })),
-  /** RustSec's label for a notice that is no vulnerability: `unmaintained`, `unsound` or `notice`. */
+  /** RustSec's label for a notice that is not a vulnerability: `unmaintained`, `unsound` or `notice`. */
   informational: v.nullable(v.string()),
   withdrawn: v.boolean(),
   affected: v.array(AffectedPackageSchema),

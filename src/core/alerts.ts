@@ -47,7 +47,7 @@ export function baselineAsSeen(record: CveRecord): Baseline {
   return nextBaseline({ exploited: null }, record);
 }
 
-/** Worst first. A member that is absent from the baseline raises no alert. */
+/** Worst first. A member that is absent from the baseline causes no alert. */
 export function alertsBetween(before: Baseline, record: CveRecord, scoring: Scoring): Alert[] {
   const now = nextBaseline(before, record);
   const alerts: Alert[] = [];

@@ -7,7 +7,7 @@ import type { ModelScore } from './models';
 export const VERDICTS = ['exploited', 'likely', 'exploit-available', 'unknown', 'unlikely'] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
-/** The verdict on one CVE, with the figures that break ties. Plain data, so it can cross to a webview. */
+/** The verdict on one CVE, with the scores that break ties. Plain data, so it can cross to a webview. */
 export interface Assessment {
   readonly verdict: Verdict;
   /** The verdict in words, or "Rejected", "Malicious package" and the like. Show `verdictText` instead. */

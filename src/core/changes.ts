@@ -6,7 +6,7 @@ import { toDay, toTimestamp } from './time';
 import { formatPercent, formatPercentile, truncate } from './wording';
 
 export interface ChangeLine {
-  /** `model` is a jump from one EPSS model to the next, which is no change in risk. */
+  /** `model` is a jump from one EPSS model to the next, which is not a change in risk. */
   readonly kind: 'up' | 'down' | 'model' | 'exploited' | 'other';
   readonly text: string;
 }
@@ -84,7 +84,7 @@ function cvssLines(before: readonly Cvss[], after: readonly Cvss[]): ChangeLine[
   const [removed, added] = [new Set(before), new Set(after)];
   const lines: ChangeLine[] = [];
   const sameVersion = (a: Cvss, b: Cvss): boolean => cvssVersion(a) === cvssVersion(b);
-  // Entries have no id. They are paired by ever looser likeness, so that a new order is no change.
+  // Entries have no id. They are paired by ever looser likeness, so that a new order is not a change.
   const likenesses: ((a: Cvss, b: Cvss) => boolean)[] = [
     (a, b) => a.score === b.score && a.vector === b.vector && sourcesText(a) === sourcesText(b),
     (a, b) => Boolean(a.sources?.some((source) => b.sources?.includes(source))),

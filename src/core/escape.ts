@@ -1,4 +1,4 @@
-// Outside text stays text. Each surface has its own ways to be fooled, so each has a function here.
+// Outside text stays text. Each output format has its own injection risks, so each has a function here.
 
 const CONTROLS = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 const ZERO_WIDTH_SPACE = '\u200b';

@@ -59,7 +59,7 @@ export interface LocatedFinding {
   readonly fixedVersion: string | null;
   /** The CVSS base score that its report or advisory gives. */
   readonly cvss: number | null;
-  /** RustSec's label for a notice that is no vulnerability, such as `unmaintained`. */
+  /** RustSec's label for a notice that is not a vulnerability, such as `unmaintained`. */
   readonly informational: string | null;
   readonly usage: Usage;
   /** The absolute path of the local file that it is about, if there is one. */

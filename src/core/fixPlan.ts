@@ -12,7 +12,7 @@ import type { Verdict } from './verdict';
  */
 export type FixAction = 'upgrade' | 'refresh' | 'override' | 'none';
 
-/** What the user should know about a step. `describeNotes` words it. */
+/** What the user should know about a step. `describeNotes` turns it into text. */
 export type FixNote =
   | 'already-edited'
   | 'hashes'

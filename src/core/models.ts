@@ -67,7 +67,7 @@ export function scoreOf(record: Pick<CveRecord, 'scores'>, setting: string): Mod
       };
 }
 
-/** The score that a verdict rests on. */
+/** The score that a verdict is based on. */
 export function decidingScore(record: Pick<CveRecord, 'scores'>, scoring: Scoring): ModelScore | null {
   const score = scoreOf(record, scoring.model);
   return score && { ...score, threshold: scoring.likelyThreshold };

@@ -98,7 +98,7 @@ const SsvcSchema = v.looseObject({
 
 /** The one member beyond the specification. A record without it is published and complete. */
 const CveLensSchema = v.looseObject({
-  /** Null when no feed that could tell was to be had. */
+  /** Null when the feeds that report it were unavailable. */
   state: v.nullish(v.picklist(RECORD_STATES)),
   as_of: text,
   missing: texts,

@@ -18,7 +18,7 @@ const SHARED_FAILURES: readonly (ErrorKind | undefined)[] = [
 ];
 
 /**
- * The distinct problems that leave the verdicts of these answers in doubt. A `warning` means that a
+ * The distinct problems that leave the verdicts of these answers uncertain. A `warning` means that a
  * verdict may be too low, up to `worstVerdictFrom(source)`. A `note` means that an old copy was used.
  */
 export function verdictProblems(

@@ -1,6 +1,6 @@
 /**
  * What every layer knows of a source. The keys are what `cve_lens.missing` lists. `worstVerdict` is the
- * worst verdict that its data can bring about, or null if it only adds detail. Worst first.
+ * worst verdict that its data can cause, or null if it only adds detail. Worst first.
  */
 const SOURCES = {
   service: { title: 'The service', worstVerdict: 'exploited' },

@@ -32,7 +32,7 @@ export type Dating =
   | { readonly day: string; readonly by: 'git'; readonly commit: string }
   | { readonly day: null; readonly by: Undated };
 
-/** Names an entry in a way that outlasts edits elsewhere in its file. */
+/** Names an entry in a way that survives edits elsewhere in its file. */
 export interface EntryKey {
   readonly id: string;
   /** How many entries with the same id come before it. */

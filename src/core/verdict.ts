@@ -33,7 +33,7 @@ const SEVERITY_SCORES = new Map(
   Object.entries({ critical: 9, high: 7, important: 7, medium: 4, moderate: 4, low: 0.1 }),
 );
 
-/** For what has no CVE to judge by. */
+/** For what has no CVE to rate. */
 export const UNKNOWN: Assessment = {
   verdict: 'unknown',
   label: VERDICT_LABELS.unknown,
@@ -59,12 +59,12 @@ export function isExploited(record: CveRecord): boolean {
   );
 }
 
-/** Code repositories don't count: nobody vets them, and many are no exploit. */
+/** Code repositories don't count: nobody reviews them, and many are not exploits. */
 export function hasExploit({ exploits }: CveRecord): boolean {
   return Boolean(exploits?.framework_modules?.length) || Boolean(exploits?.exploit_archive?.length);
 }
 
-/** The first of these feeds that has not answered for a record. A silent service stands for them all. */
+/** The first of these feeds that has not answered for a record. An unavailable service counts for all of them. */
 export function unavailableSource(record: CveRecord, ...feeds: SourceName[]): SourceName | undefined {
   return [...feeds, 'service' as const].find((name) => record.cve_lens?.missing?.includes(name));
 }

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { DEFAULT_SCORING, type Scoring } from '../core/models';
 
-/** A setting under `cveLens`. Users edit these by hand, so one that fails its schema gives the fallback. */
+/** A setting under `cveLens`. Users edit these manually, so one that fails its schema gives the fallback. */
 export function setting<T>(
   key: string,
   schema: v.GenericSchema<unknown, T>,

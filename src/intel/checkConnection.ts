@@ -7,7 +7,7 @@ import type { Engine } from './engine';
 const WELL_KNOWN_CVE = 'CVE-2021-44228';
 
 /**
- * Tries a connection with a real request, and throws what the service makes of it. False means that
+ * Tries a connection with a real request, and throws the service's error. False means that
  * it took the credentials and then found nothing, as it also would under a wrong path.
  */
 export async function checkConnection(

@@ -1,7 +1,7 @@
 import { LensError } from '../core/errors';
 import { SECOND } from '../core/time';
 
-/** Aborts a request when the other side falls silent. The time that a slow reader takes doesn't count. */
+/** Aborts a request when the other side stops sending. The time that a slow reader takes doesn't count. */
 export class Watchdog {
   readonly signal: AbortSignal;
   private readonly controller = new AbortController();

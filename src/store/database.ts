@@ -17,7 +17,7 @@ export interface DatabaseFormat {
 const BUSY_TIMEOUT_MS = 5000;
 const VersionSchema = v.object({ user_version: v.number() });
 
-/** A SQLite file that several processes share. It opens on first use, and starts afresh if it is damaged. */
+/** A SQLite file that several processes share. It opens on first use, and is recreated if it is damaged. */
 export class Database {
   private readonly file: string;
   private readonly statements = new Map<string, StatementSync>();

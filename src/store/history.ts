@@ -31,7 +31,7 @@ const TRACKED: { key: keyof Facts; feeds: string[]; comparedPart: (facts: Facts)
   {
     key: 'scores',
     feeds: ['epss'],
-    // Percentiles drift every day as other CVEs come and go, which is no news about this one.
+    // Percentiles drift every day as other CVEs come and go, which is not a change to this one.
     comparedPart: ({ scores }) =>
       Object.entries(scores ?? {})
         .map(([model, each]) => [model, each?.score])
@@ -52,7 +52,7 @@ export class ObservedHistory {
     this.database = new Database(home, FORMAT, log);
   }
 
-  /** The first sight of a fact is no change, and neither is the absence of its feed. */
+  /** The first sight of a fact is not a change, and neither is the absence of its feed. */
   observe(records: readonly CveRecord[]): void {
     const news = records.filter((record) => this.compare(record).isNews);
     if (news.length === 0) {

@@ -67,7 +67,7 @@ export class WatchStore {
     );
   }
 
-  /** Replaces the baseline and adds the alerts in one step. Returns the alerts that no window had raised before. */
+  /** Replaces the baseline and adds the alerts in one step. Returns the alerts that no window had created before. */
   advance(
     id: string,
     source: string,
@@ -97,7 +97,7 @@ export class WatchStore {
     });
   }
 
-  /** Those not dismissed, in the order they were raised. A service's alerts are listed only for that service. */
+  /** Those not dismissed, in the order they were created. A service's alerts are listed only for that service. */
   alerts(source = PUBLIC_FEEDS): StoredAlert[] {
     const sql = `SELECT id, message, raised_at, state FROM alerts
                  WHERE state != 'dismissed' AND (source IS NULL OR source IN (?, ?)) ORDER BY rowid`;

@@ -3,7 +3,7 @@ import type { FromWebview, SavedPanel } from '../core/messages';
 
 const editor = acquireVsCodeApi<object>();
 
-/** The editor drops a hidden webview, so what the reader has done is saved beside the panel's trail. */
+/** The editor drops a hidden webview, so what the reader has done is saved beside the panel's navigation history. */
 const ViewSchema = v.object({
   place: v.optional(v.object({ page: v.string(), top: v.number() })),
   chart: v.optional(

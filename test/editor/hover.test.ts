@@ -73,7 +73,7 @@ describe('hovers and lenses on ids', () => {
     provider.dispose();
   });
 
-  it('puts one lens on each line, worst first, and says when an id is no vulnerability', async () => {
+  it('puts one lens on each line, worst first, and says when an id is not a vulnerability', async () => {
     const lines = [
       `${IDS.unlikely} ${IDS.aliasOfExploited}`,
       IDS.unscored,

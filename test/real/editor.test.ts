@@ -51,7 +51,7 @@ describe('the installed VSIX on the real data, in Restricted Mode', () => {
     await workbench.lenses().filter({ hasText: 'Not found' }).waitFor();
   });
 
-  it('raises exactly one notification when a watched CVE joins KEV', async () => {
+  it('shows exactly one notification when a watched CVE joins KEV', async () => {
     await workbench.openFile('notes.md');
     await (await workbench.hoverOver('CVE-2025-55182')).getByText('Watch', { exact: true }).click();
     await retry(async () =>

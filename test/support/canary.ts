@@ -49,7 +49,7 @@ export const FAULT_NAMES = Object.keys(FAULTS);
 
 /**
  * A front for `cve-lens serve`. Its bulk file, `url` and `cve_rels` lie on a second origin.
- * `/fault/NAME` makes it fail from then on, and `/fault/none` mends it. A base URL of `/NAME` always fails.
+ * `/fault/NAME` makes it fail from then on, and `/fault/none` restores it. A base URL of `/NAME` always fails.
  */
 export async function startCarelessService(upstream: { url: string; token: string }) {
   const [own, foreign]: string[][] = [[], []];

@@ -24,7 +24,7 @@ export interface FixtureCve {
 export const CRITICAL = 'CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H';
 export const MEDIUM = 'CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:N/I:N/A:L';
 
-/** One id for each verdict and state. Only the first is a real CVE with its real figures. */
+/** One id for each verdict and state. Only the first is a real CVE with its real data. */
 export const IDS = {
   exploited: 'CVE-2021-44228',
   likely: 'CVE-2023-900001',

@@ -34,7 +34,7 @@ export function grypeReport(target: string, flaws: Flaw[]) {
   return JSON.stringify({ matches, descriptor: { name: 'grype' } });
 }
 
-/** One flaw for each package. It names no version, only the range below the fix. */
+/** One vulnerability for each package. It names no version, only the range below the fix. */
 export function npmAuditReport(flaws: Flaw[]) {
   const entries = complete(flaws).map(({ id, name, fixed }, source) => {
     const via = [

@@ -163,7 +163,7 @@ describe('panels', () => {
     await button('Chart').click();
   });
 
-  it('goes back and forward in one tab, and keeps its trail over a reload', async () => {
+  it('goes back and forward in one tab, and keeps its history over a reload', async () => {
     await button('Back').click();
     await part('Description').waitFor();
     await workbench.reload();

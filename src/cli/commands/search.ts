@@ -93,7 +93,7 @@ function row(record: CveRecord, scoring: Scoring): string {
   );
 }
 
-/** Says what was searched. A script hears of it only when that is less than it may expect. */
+/** Says what was searched. A script is told only when that is less than it may expect. */
 async function printScope(
   { copy, service }: Pick<Engine, 'copy' | 'service'>,
   quiet: boolean,

@@ -75,7 +75,7 @@ function problemsOf(answers: readonly Answer[]): Problem[] {
   ]);
   const ofSources = mergeSourceProblems([
     ...answers.flatMap(({ problems }) => problems),
-    // The output says "No score" if the chosen model has none, which is no failure here.
+    // The output says "No score" if the chosen model has none, which is not a failure here.
     ...verdictProblems(answers, { model: 'auto' }),
   ]);
   return [

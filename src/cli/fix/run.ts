@@ -27,7 +27,7 @@ export async function fix(paths: readonly string[], options: FixOptions): Promis
     return { list: await pipeline.settled(), plan: await planFixes(pipeline, { level }) };
   });
   const problems = [...applyGate(list, undefined).problems, ...plan.problems];
-  // An empty plan reads as "nothing to do", which must not rest on what was not checked.
+  // An empty plan reads as "nothing to do", which must not be based on what was not checked.
   process.exitCode = exitStatusOf({ problems, isGate: plan.steps.length === 0 });
   problems.forEach(warnOfProblem);
   if (!hasCheckedAnything(list.coverage)) {

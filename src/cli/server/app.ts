@@ -30,7 +30,7 @@ export function createListener({ source, token, bulkFile }: AppParts): RequestLi
   };
 
   app.notFound(() => errorReply(404, 'not_found', NO_ENDPOINT));
-  // Work for a client that has left is aborted, and that is no failure to log.
+  // Work for a client that has left is aborted, and that is not a failure to log.
   const fail = (error: unknown, { env }: Context<ServerEnv>): Response =>
     env.outgoing.destroyed ? RESPONSE_ALREADY_SENT : replyToFailure(error);
   app.onError(fail);

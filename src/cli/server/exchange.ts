@@ -74,7 +74,7 @@ export class Exchange {
     }
   }
 
-  /** A failure breaks the connection, so that no client takes a part for the whole. */
+  /** A failure breaks the connection, so that no client mistakes a partial reply for a complete one. */
   async stream(
     headers: Record<string, string>,
     body: () => AsyncIterable<string | Uint8Array>,
@@ -91,13 +91,13 @@ export class Exchange {
         throw error;
       }
     };
-    // A client that leaves is no failure, and any other has been logged.
+    // A client that leaves is not a failure, and any other has been logged.
     await pipeline(logged(this.options.signal), outgoing).catch(() => undefined);
     return RESPONSE_ALREADY_SENT;
   }
 
   private withNotice(headers: Record<string, string>): Record<string, string> {
-    // The way through UTF-8 mends a character that the limit has cut in two.
+    // Encoding as UTF-8 repairs a character that the limit has split.
     const notice = Buffer.from([...this.notices].join(' ').slice(0, MAX_NOTICE_CHARACTERS)).toString();
     return notice
       ? { ...headers, [NOTICE_HEADER]: encodeURI(notice).replaceAll('%20', ' ') }

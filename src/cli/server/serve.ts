@@ -41,7 +41,7 @@ export async function serve(paths: string[], options: ServeOptions, shared: Shar
       await server.close();
       await bulkFile.close();
     },
-    // A server never asks another, which could be itself. It lives on, so old data is refreshed behind.
+    // A server never asks another, which could be itself. It lives on, so old data is refreshed in the background.
     { connection: undefined, lookUp: {} },
   );
 }

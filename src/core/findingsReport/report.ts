@@ -20,7 +20,7 @@ export interface FindingsReport {
 
 type Scope = Pick<FindingsReport, 'list' | 'comparison'>;
 
-/** The list that a gate judges: with a comparison, only what is new. */
+/** The list that a gate checks: with a comparison, only what is new. */
 export function listInScope({ list, comparison }: Scope): FindingsList {
   return comparison ? onlyAdded(list, comparison) : list;
 }

@@ -47,7 +47,7 @@ interface ProblemBase {
   readonly isUnread?: boolean;
 }
 
-/** Something that could not be read, fetched or checked. Plain data: only `describeProblem` words it. */
+/** Something that could not be read, fetched or checked. Plain data: only `describeProblem` turns it into text. */
 export type Problem<Code extends ProblemCode = ProblemCode> = {
   [Each in Code]: ProblemBase & { readonly code: Each } & Readonly<Details[Each]>;
 }[Code];

@@ -10,7 +10,7 @@ export interface SourceFailure {
 
 interface AboutSource {
   readonly source: SourceName;
-  /** Further sources with the same problem. None can bring about a worse verdict than `source`. */
+  /** Further sources with the same problem. None can cause a worse verdict than `source`. */
   readonly others?: readonly SourceName[];
 }
 

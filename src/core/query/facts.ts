@@ -24,7 +24,7 @@ function highestCvss({ cvss }: CveRecord, major: number): number | null {
   return mainCvss({ cvss: cvss?.filter((entry) => cvssMajor(entry) === major) })?.score ?? null;
 }
 
-/** The figure that each range key compares, or null when it is unknown. */
+/** The value that each range key compares, or null when it is unknown. */
 export const CVE_RANGE_VALUES = {
   score: (record, { model }) => scoreOf(record, model)?.score ?? null,
   cvss_score: (record) => mainCvss(record)?.score ?? null,

@@ -27,7 +27,7 @@ export type Condition<ValueKey> =
   | { readonly kind: 'words'; readonly words: readonly string[]; readonly id?: string }
   /** These whole words follow each other within one field. */
   | { readonly kind: 'phrase'; readonly words: readonly string[] }
-  /** The key's figure is known and meets every bound. */
+  /** The key's value is known and meets every bound. */
   | { readonly kind: 'range'; readonly key: RangeKey; readonly bounds: readonly Bound[] }
   | { readonly kind: 'value'; readonly key: ValueKey; readonly value: string };
 

@@ -26,7 +26,6 @@ declare module '../commands' {
   interface Commands {
     'cveLens.showDependency': [target: MarkTarget];
     'cveLens.raiseDependency': [target: MarkTarget];
-    
   }
 }
 
@@ -62,7 +61,7 @@ export async function showDependency(store: MarkStore, fixes: LazyFixes, target:
     run: () => execute('cveLens.takeFixStep', step.key),
   };
   const title = plainLabel(joinParts(subjectOf(mark), markSummary(mark)));
-  // The fix comes last, so that a hasty Enter edits nothing.
+  // The fix comes last, so that an accidental Enter edits nothing.
   const choices = [...items, ...(fix ? [fix] : [])];
   const picked =
     choices.length === 1
@@ -74,13 +73,15 @@ export async function showDependency(store: MarkStore, fixes: LazyFixes, target:
 /** The steps of the plan for a mark: the dependency's own first, then those for what it brings in. */
 export function stepsOf(plan: FixPlan, mark: RatedMark): FixStep[] {
   const stepsFor = (isOwn: boolean): FixStep[] => {
-    const ids = new Set(mark.findings.filter((each) => each.isOwn === isOwn).map(({ finding }) => finding.finding_id));
+    const ids = new Set(
+      mark.findings.filter((each) => each.isOwn === isOwn).map(({ finding }) => finding.finding_id),
+    );
     return plan.steps.filter((step) => findingsOf(step).some(({ findingId }) => ids.has(findingId)));
   };
   return [...new Set([...stepsFor(true), ...stepsFor(false)])].slice(0, MAX_STEPS);
 }
 
-/** The first step for a mark that changes something. Undefined if the plan is slow: it must hold nothing up. */
+/** The first step for a mark that changes something. Undefined if the plan is slow: it must not block the editor. */
 export async function firstStep(fixes: LazyFixes, mark: RatedMark): Promise<FixStep | undefined> {
   if (openFindings(mark).length === 0) {
     return undefined;
@@ -90,7 +91,11 @@ export async function firstStep(fixes: LazyFixes, mark: RatedMark): Promise<FixS
   return plan && stepsOf(plan, mark).find(({ edits, command }) => edits.length > 0 || command);
 }
 
-export async function upgradeDependency(store: MarkStore, fixes: LazyFixes, target: MarkTarget): Promise<void> {
+export async function upgradeDependency(
+  store: MarkStore,
+  fixes: LazyFixes,
+  target: MarkTarget,
+): Promise<void> {
   const [step] = stepsOf(await (await fixes.load()).plans.current(), markAt(store, target));
   await execute('cveLens.takeFixStep', step?.key ?? '');
 }

@@ -18,7 +18,7 @@ export async function checkDependencies(session: Session, findings: WorkspaceFin
     throw new LensError('bad-input', 'Open a folder to check its dependencies.');
   }
   if (isOsvEnabled() || (await isWorkspaceCovered(session))) {
-    // Asking by hand means now: no cached answer, and another try after a failure.
+    // Asking manually means now: no cached answer, and another try after a failure.
     await session.refresh();
   } else if (!(await setUpCheck(session))) {
     return;
@@ -59,7 +59,7 @@ async function setUpCheck(session: Session): Promise<boolean> {
   return answer === DOWNLOAD && downloadAdvisories(session);
 }
 
-/** Findings speak for themselves. An empty list must say whether it is clean. */
+/** An empty list must say whether it is clean. */
 function explainEmptyResult({ findings, problems, coverage }: FindingsList): void {
   if (findings.some(isCounted)) {
     return;

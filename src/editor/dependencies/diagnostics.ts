@@ -14,11 +14,11 @@ interface DiagnosticText {
   /** Empty if there is nothing to say. */
   readonly message: string;
   readonly code: string | undefined;
-  /** Of the worst finding that still needs the user's hand. */
+  /** Of the worst finding that the user still has to fix. */
   readonly verdict: Verdict | undefined;
 }
 
-/** A mark keeps its list of findings while it follows edits, so a pause in typing words none again. */
+/** A mark keeps its list of findings while it follows edits, so its text is cached. */
 const textByFindings = new WeakMap<RatedMark['findings'], DiagnosticText>();
 
 /** One for each dependency: a file with 44 findings on 14 packages has 14 things to do. */

@@ -20,8 +20,8 @@ interface Group {
 }
 
 /**
- * Gathers the findings on each package, for the worker to place. `crowded` names the files past the limit.
- * @param findings Worst first, so that the limit leaves out the mildest.
+ * Gathers the findings on each package, for the worker to place. `crowded` names the files over the limit.
+ * @param findings Worst first, so that the limit leaves out the least severe.
  */
 export async function groupByPackage(
   findings: readonly RatedFinding[],

@@ -81,7 +81,7 @@ export function diagnosticMessage(mark: RatedMark, worst: MarkedFinding): string
   const more = others > 0 ? ` and ${formatNumber(others)} more` : '';
   return joinParts(
     `${subjectOf(mark)}: ${idOf(worst)} (${worst.assessment.label})${way}${more}`,
-    // The fix is no promise about what the dependency brings in.
+    // The fix is not a promise about what the dependency brings in.
     open.every(({ isOwn }) => isOwn) && fixOf(mark),
     ...caveatsOf([worst]),
   );

@@ -6,7 +6,7 @@ export function navigationAt(route: Route): Navigation {
   return { back: [], current: route, forward: [] };
 }
 
-/** Gives the same trail if the page is open already. */
+/** Gives the same history if the page is open already. */
 export function goTo(trail: Navigation, route: Route): Navigation {
   const { back, current } = trail;
   return current.page === route.page && [current.id, current.via].includes(route.id)

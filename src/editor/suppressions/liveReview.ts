@@ -142,7 +142,7 @@ export class LiveReview implements vscode.Disposable {
         if (!engine.signal.aborted) {
           throw error;
         }
-        // An engine that was replaced under the review is no failure: the next one starts over.
+        // An engine that was replaced under the review is not a failure: the next one starts over.
         this.redate();
       }
     }

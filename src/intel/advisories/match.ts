@@ -54,7 +54,7 @@ export async function matchPackages(
       if (!isKind(error, 'storage')) {
         throw error;
       }
-      // The user chose to send nothing, so OSV is no fallback.
+      // The user chose to send nothing, so OSV is not a fallback.
       log.warn(error.message);
       skip(group, { cause: 'database-failed', detail: error.message });
     }

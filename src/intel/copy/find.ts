@@ -20,7 +20,7 @@ export function find(generation: Generation, question: Question): Found {
   return { numbers, total: question.countAll ? generation.count(question) : undefined };
 }
 
-/** The same as a job, since a query for a single letter takes longer than the editor may be held. */
+/** The same as a job, since a query for a single letter takes longer than the editor may be blocked. */
 export function findInCopy(order: { home: string; manifest: Manifest; question: Question }): Found {
   const generation = new Generation(order.home, order.manifest);
   try {

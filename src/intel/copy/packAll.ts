@@ -3,7 +3,7 @@ import { type Batch, packLines } from '../../store/copy/pack';
 
 /** Two keep the writer busy, and each further one costs memory. */
 const THREADS = 2;
-/** All that a packer makes dies young, and V8 would let three times this pile up. */
+/** A packer's objects are short-lived, and V8 would let three times this pile up. */
 const YOUNG_HEAP_MB = 12;
 
 /** Packs the pieces, which it uses up, on threads of its own, and hands the batches over in their order. */
@@ -31,7 +31,7 @@ export async function packAll(
       const oldest = pending.length === THREADS ? await pending.shift() : undefined;
       // A small file is done before a thread would have started.
       const batch = count++ < THREADS ? Promise.resolve(packLines(piece)) : pack(piece);
-      // Its failure is met when its turn comes.
+      // Its failure is thrown when it is awaited.
       batch.catch(() => undefined);
       pending.push(batch);
       if (oldest) {

@@ -15,7 +15,7 @@ import { serviceFinding, withServiceFindings } from './serviceFindings';
 /** Changing it changes the id of every finding. */
 const UUID_NAMESPACE = Buffer.from('6f0c2f5e8d1b4c7a9b3e5a41d2c8e907', 'hex');
 
-/** Sightings of one flaw. */
+/** Findings of one vulnerability, from any origins. */
 interface Group {
   /** The same for one target, package and version: a line for each. */
   subject: string;

@@ -37,7 +37,7 @@ export async function* search(
 ): AsyncGenerator<FindingsList> {
   const hasOwn = (await pipeline.localResult()).findings.some(isOwn);
   const theirs = await searchService(pipeline, text, signal).catch((error: unknown): Contribution => {
-    // A service that fails keeps nobody from the project's own findings.
+    // A service that fails does not hide the project's own findings.
     if (!hasOwn || !(error instanceof LensError)) {
       throw error;
     }

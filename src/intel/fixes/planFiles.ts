@@ -11,10 +11,12 @@ export class PlanFiles extends Project {
   private readonly texts = new Map<string, string | undefined>();
   private readonly trees = new Map<string, SyntaxNode | undefined>();
 
-  /** An unsaved manifest that is half typed gives way to its saved file. */
+  /** An unsaved manifest that is half typed is replaced by its saved file. */
   static open(roots: readonly string[], { texts = new Map<string, string>(), disk }: FileOptions): PlanFiles {
     const files = new PlanFiles(roots, { texts, disk });
-    const valid = [...texts].filter(([file]) => !kindOfFile(file) || !(files.read(file) instanceof LensError));
+    const valid = [...texts].filter(
+      ([file]) => !kindOfFile(file) || !(files.read(file) instanceof LensError),
+    );
     return valid.length === texts.size ? files : new PlanFiles(roots, { texts: new Map(valid), disk });
   }
 

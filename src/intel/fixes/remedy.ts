@@ -11,7 +11,7 @@ import { unlessUnreadable } from './planFiles';
 /** How a package gets to its new version. */
 export type Remedy = Pick<FixStep, 'action' | 'file' | 'line' | 'edits' | 'command' | 'pinnedBy' | 'notes'>;
 
-/** Raises the version wherever it is written. If that is not enough, refreshes or overrides the package. */
+/** Upgrades the version wherever it is written. If that is not enough, refreshes or overrides the package. */
 export function remedyFor(upgrade: Upgrade, isKnownDirect: boolean | null): Remedy {
   const { source, declarations, entries } = upgrade;
   const manager = managerOf(source);

@@ -169,7 +169,7 @@ function joined(remedies: readonly Remedy[]): Remedy | undefined {
   return main && { ...main, edits };
 }
 
-/** A step that the user takes by hand, until a remedy says more. Empty if there is no finding to list it for. */
+/** A step that the user takes manually, until a remedy says more. Empty if there is no finding to list it for. */
 function stepFor(
   name: string,
   own: readonly RatedFinding[],

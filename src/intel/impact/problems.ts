@@ -8,7 +8,7 @@ import type { AdvisoriesOfId } from '../advisories/find';
 import { oldDatabaseProblems } from '../advisories/matchProblems';
 import type { InputState } from '../findings/result';
 
-// What keeps "not affected" and "not used" from being said.
+// The problems that rule out "not affected" and "not used".
 
 /** The files of these tools list packages of other ecosystems. */
 const ECOSYSTEMS_BY_TOOL = new Map<string | null, readonly string[]>([
@@ -31,7 +31,7 @@ interface Comparison {
   readonly isAffected: boolean;
 }
 
-/** The most telling cause comes first. */
+/** The most useful cause comes first. */
 export function blockingProblems(comparison: Comparison): Problem[] {
   const { found, listed, inventory, inputs, unknown, isAffected } = comparison;
   if (inputs.isLoading) {

@@ -131,7 +131,7 @@ function checkManifest(text: string): void {
   }
 }
 
-/** Reads every file, so that all bad lines are named at once. With an error, `data` is not whole. */
+/** Reads every file, so that all bad lines are named at once. With an error, `data` is incomplete. */
 export async function readDataFolder(folder: string): Promise<{ data: TeamData; problems: Problem[] }> {
   const names = await readdir(folder).catch((cause: unknown) => {
     throw new LensError('bad-input', `The data folder could not be read: ${messageOf(cause)}.`, { cause });

@@ -71,7 +71,7 @@ export class Reading implements LookUpState {
     return { value: isNewest ? entry.value : undefined, time };
   }
 
-  /** Fetches an entry that is newer than the offline copy. The answer can do without, so a failure is no problem. */
+  /** Fetches an entry that is newer than the offline copy. The answer can do without, so a failure is not a problem. */
   tryBeyondCopy<T>(source: CachedSource<T>, key: string, copyTime: number): void {
     const need = { source, key, timing: 'wait', hasOldCopy: false } as const;
     if ((source.read(key)?.fetchedAt ?? 0) <= copyTime && this.request(need) === 'loading') {

@@ -30,7 +30,7 @@ async function parseTable<T>(source: TableSource<T>, bytes: Uint8Array): Promise
       ? error
       : new LensError('bad-reply', `${title} sent a file that can't be read: ${messageOf(error)}.`);
   }
-  // An empty list would say of every CVE that nothing is known against it.
+  // An empty list would say of every CVE that it is not listed.
   if (entries.size === 0) {
     throw new LensError('bad-reply', `${title} sent an empty list.`);
   }

@@ -100,7 +100,7 @@ export function gitFailure(error: unknown): string {
   return said ? `git said: ${said}` : 'git failed, or took too long';
 }
 
-/** Undefined if the clone doesn't hold it, or it is past the limit. */
+/** Undefined if the clone doesn't hold it, or it is over the limit. */
 export function readObjectSync(root: string, hash: string, maxBytes: number): Buffer | undefined {
   const [args, options] = invocation(root, ['cat-file', 'blob', hash]);
   try {
@@ -162,7 +162,7 @@ export class ObjectReader {
     this.chunks = this.process.stdout[Symbol.asyncIterator]();
   }
 
-  /** Undefined if the clone doesn't hold it, or it is past the limit. */
+  /** Undefined if the clone doesn't hold it, or it is over the limit. */
   async read(hash: string): Promise<Buffer | undefined> {
     this.process.stdin.write(`${hash}\n`);
     while (!this.pending.includes('\n')) {

@@ -19,7 +19,7 @@ import { notChanged } from '../writeFiles';
 /** The largest real one known has 0.3 MB. OpenVEX for a whole distribution has a few. */
 export const MAX_IGNORE_FILE_BYTES = 16 * MIB;
 
-/** A namespace or a context comes at the top, after a licence at most. */
+/** A namespace or a context comes at the top, after a license at most. */
 export const HEAD_BYTES = 16 * 1024;
 
 /** In these files, the key that shows the format can be anywhere. */

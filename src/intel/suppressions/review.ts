@@ -37,7 +37,7 @@ function recordsOf(answers: readonly Answer[]): CveRecord[] {
   );
 }
 
-/** The records that decide a status: a rejected CVE is judged by its replacements. */
+/** The records that decide a status: a rejected CVE is rated by its replacements. */
 function decidingRecords(answers: readonly Answer[]): CveRecord[] {
   const records = answers.flatMap(({ records: own, replacements = [] }) =>
     [...own, ...replacements].filter((record) => !isReplaced(record, replacements)),

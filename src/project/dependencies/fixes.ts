@@ -17,7 +17,7 @@ const FLAVOR = /[-.](?:android|jre\d*|jdk\d+)$/;
 const PAIRED_FLAVORS = ['-jre', '-android'];
 
 /**
- * The fixes that one can upgrade to, lowest first: released, above the installed version, and in its flavour.
+ * The fixes that one can upgrade to, lowest first: released, above the installed version, and in its flavor.
  * @param ecosystem Null for a system package. Its versions have no known order, so a doubtful fix is kept.
  */
 export function usableFixes(

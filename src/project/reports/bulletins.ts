@@ -1,7 +1,7 @@
 import { canonicalId, isCveId } from '../../core/ids';
 import type { ReportedFinding } from './format';
 
-/** These databases have one id for each flaw. A vendor's or distribution's bulletin can cover many. */
+/** These databases have one id for each vulnerability. A vendor's or distribution's bulletin can cover many. */
 const VULNERABILITY_ID = /^(CVE|GHSA|GO|PYSEC|RUSTSEC|MAL)-/i;
 
 export function namesOneVulnerability(id: string): boolean {
@@ -12,7 +12,7 @@ export function cvesAmong(ids: readonly string[]): string[] {
   return [...new Set(ids.map(canonicalId).filter(isCveId))];
 }
 
-/** Two CVEs are one flaw only if a database such as GitHub's gives them one id. */
+/** Two CVEs are one vulnerability only if a database such as GitHub's gives them one id. */
 function splitByCve(finding: ReportedFinding): ReportedFinding[] {
   const { ids, scannerId = ids[0] } = finding;
   const cves = ids.length > 1 ? cvesAmong(ids) : [];

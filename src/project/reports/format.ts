@@ -7,9 +7,9 @@ import { truncate } from '../../core/wording';
 /** One advisory on one package, as a scanner states it. What the report doesn't give is left out. */
 export interface ReportedFinding {
   readonly scanner: string;
-  /** Ids of one flaw: the scanner's own, then the aliases that it declares. */
+  /** Ids of one vulnerability: the scanner's own, then the aliases that it declares. */
   readonly ids: readonly string[];
-  /** The scanner's own id, if it is not `ids[0]`: that of a bulletin, which also covers other flaws. */
+  /** The scanner's own id, if it is not `ids[0]`: that of a bulletin, which also covers other vulnerabilities. */
   readonly scannerId?: string;
   readonly name?: string;
   readonly version?: string;
@@ -28,7 +28,7 @@ export interface ReportedFinding {
   readonly severity?: string;
   /** The CVSS base score that the report gives. */
   readonly cvss?: number;
-  /** RustSec's label for a notice that is no vulnerability, such as `unmaintained`. */
+  /** RustSec's label for a notice that is not a vulnerability, such as `unmaintained`. */
   readonly informational?: string;
   readonly title?: string;
   readonly description?: string;

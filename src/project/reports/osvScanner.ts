@@ -26,7 +26,7 @@ const DocumentSchema = v.object({ results: listOf(ResultSchema), image_metadata:
 type ScannedPackage = v.InferOutput<typeof PackageSchema>;
 type Vulnerability = v.InferOutput<typeof VulnerabilitySchema>;
 
-/** `upstream` lists the distinct flaws that a distribution's record covers. Older bulletins use `related`. */
+/** `upstream` lists the distinct vulnerabilities that a distribution's record covers. Older bulletins use `related`. */
 function identitiesOf({
   id,
   aliases,

@@ -4,7 +4,7 @@ import { ecosystemOf, type Package, packageOfPurl, splitPackage } from './packag
 import type { Result, Rule } from './sarifSchema';
 import { cvssOf } from './scores';
 
-// SARIF has no place for a package, so each scanner words it into its messages in its own way.
+// SARIF has no place for a package, so each scanner writes it into its messages in its own way.
 
 export interface Entry {
   readonly ruleId: string;
@@ -103,7 +103,7 @@ const osvScanner: Dialect = ({ ruleId, message, rule }) => {
   };
 };
 
-/** Its full description is "(CVE-2020-8244) bl@1.1.2". It also reports licences. */
+/** Its full description is "(CVE-2020-8244) bl@1.1.2". It also reports licenses. */
 const snyk: Dialect = ({ ruleId, rule }) => {
   if (ruleId.startsWith('snyk:lic:')) {
     return undefined;

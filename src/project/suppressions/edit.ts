@@ -102,7 +102,7 @@ function changed(file: IgnoreText, key: EntryKey, change: EntryChange): IgnoreTe
   return { ...file, text: applyEdits(text, edits ?? []) };
 }
 
-/** All that decides what entries suppress and how they are judged. */
+/** All that decides what entries suppress and how they are reviewed. */
 function meaningOf(entries: readonly Entry[]): string {
   const rows = entries.map(({ id, scope, expires, reviewed, created }) =>
     JSON.stringify([id, scope, expires, reviewed, created]),

@@ -19,7 +19,7 @@ export interface PnpmSettings {
   readonly isPinned: boolean;
 }
 
-/** The first version of pnpm with each behaviour. */
+/** The first version of pnpm with each behavior. */
 const SINCE = {
   ignoreGhsas: '9.10.0',
   workspaceSettings: '10.5.0',

@@ -100,7 +100,7 @@ function releaseTime(entries: ReadonlyMap<string, KevEntry>): number {
 
 function withKev(record: CveRecord, entry: KevEntry | null): CveRecord {
   if (!entry) {
-    // KEV's silence doesn't undo activity that another source has reported.
+    // A missing KEV entry doesn't undo activity that another source has reported.
     return record.has_exploitation_activity == null
       ? {
           ...record,

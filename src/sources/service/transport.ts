@@ -98,7 +98,7 @@ export class Transport {
     });
     const quote: Quote = (text) => quoteWithout([token], text);
     if (reply.status < 300 || (request.redirects && REDIRECTS.includes(reply.status))) {
-      // `cve-lens serve` says here when its answer is less than whole.
+      // `cve-lens serve` says here when its answer is incomplete.
       const notice = reply.headers.get('cve-lens-notice');
       if (notice) {
         options.onNotice?.({ code: 'service-notice', severity: 'note', text: quote(unescape(notice)) });

@@ -3,7 +3,7 @@ import { compress } from './compression';
 import { BLOCK_LINES, type ColumnValues, columnValuesOf, indexedText } from './layout';
 import { readRecordLine } from './recordLine';
 
-/** Large enough for neighbours to compress each other, small enough to unpack for a single record. */
+/** Large enough for neighbors to compress each other, small enough to unpack for a single record. */
 const BLOCK_BYTES = 48 * 1024;
 const NEWLINE = 0x0a;
 const SPACE = 0x20;

@@ -122,7 +122,7 @@ class Builder {
     );
   }
 
-  /** A rejected or reserved CVE is rated without its figures, unless it is exploited. */
+  /** A rejected or reserved CVE is rated without its scores, unless it is exploited. */
   worstFirst(): string {
     const rated = `${has('published')} OR ${has('true')}`;
     return `${this.verdict()}, iif(${rated}, ${this.score()}, NULL) DESC, iif(${rated}, cvss_score, NULL) DESC`;

@@ -16,7 +16,7 @@ const COLORS = ['blue', 'purple', 'green', 'yellow', 'red'];
 const DASHES = [[], [7, 3], [2, 3], [10, 3, 2, 3], [4, 5]];
 const CEILINGS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5];
 
-/** Lines differ in their dashes as well as their colour. The last model, which is the current one, is solid. */
+/** Lines differ in their dashes as well as their color. The last model, which is the current one, is solid. */
 export function lineStyle(model: string, allModels: readonly string[]): LineStyle {
   const index = (allModels.length - 1 - allModels.indexOf(model)) % COLORS.length;
   return { color: `--vscode-charts-${COLORS[index] ?? 'blue'}`, dash: DASHES[index] ?? [] };

@@ -134,7 +134,7 @@ describe('an OSV record', () => {
 });
 
 describe('a usable fix', () => {
-  it('is above the installed version, released, and in the installed flavour', () => {
+  it('is above the installed version, released, and in the installed flavor', () => {
     const cases = [
       ['RubyGems', '4.0.2', '2.12.5 3.7.2 4.0.0.beta8', ''],
       ['crates.io', '1.2.3', '1.2.4-0 1.3.0 5ec03a8b <=2', '1.3.0'],

@@ -155,7 +155,7 @@ describe('importing a bulk file', () => {
     }
   });
 
-  it('carries a copy to another machine with export, along with its age and its gaps', async () => {
+  it('carries a copy to another machine with export, along with its age and its missing feeds', async () => {
     const cve_lens = { state: 'published', as_of: '2024-02-02T00:00:00.000Z', missing: ['kev'], kev: null };
     await load(gzippedBulk([bulkRecord(1, { cve_lens }), bulkRecord(2)]));
     const [folder, home] = [tempFolder(), tempFolder()];

@@ -90,7 +90,7 @@ describe("the offline copy's readers", () => {
     );
   });
 
-  it('refuses an entry of NVD that is past the limit', async () => {
+  it('refuses an entry of NVD that is over the limit', async () => {
     const file = Buffer.from(`{"vulnerabilities":[{"cve":"${'x'.repeat(200)}`);
 
     await assert.rejects(collect(nvdEntries(inChunks(file, 16), 100)), { kind: 'limit' });

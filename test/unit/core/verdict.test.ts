@@ -206,7 +206,7 @@ describe('the verdict', () => {
   });
 });
 
-describe('figures', () => {
+describe('numbers', () => {
   it('never rounds a score to 0% or 100%', () => {
     assert.deepEqual(
       [0, 0.00357, 0.021, 0.64, 0.996, 1].map((each) => formatPercent(each)),
@@ -214,7 +214,7 @@ describe('figures', () => {
     );
   });
 
-  it('words percentiles', () => {
+  it('formats percentiles', () => {
     const ranks = [0.57299, 0.01, 0.12, 0.23, 1].map((each) => formatPercentile(each).split(' ')[0]);
     assert.deepEqual(ranks, ['57th', '1st', '12th', '23rd', '99th']);
   });

@@ -83,14 +83,14 @@ describe('versions', () => {
   }
 
   for (const [ecosystem, cases] of Object.entries(RAISED)) {
-    it(`are raised in ${ecosystem} requirements, with the operator kept`, () => {
+    it(`are upgraded in ${ecosystem} requirements, with the operator kept`, () => {
       for (const [requirement, version, expected] of cases) {
         assert.equal(upgradeRequirement(ecosystem, requirement, version), expected, requirement);
       }
     });
   }
 
-  it('are raised so that npm allows the fix and nothing below it', () => {
+  it('are upgraded so that npm allows the fix and nothing below it', () => {
     const version = fc.tuple(fc.nat(3), fc.nat(3), fc.nat(3)).map((parts) => parts.join('.'));
     const range = fc
       .tuple(fc.constantFrom('A', '^A', '~A', '>=A <B', '> A', '<=B', 'A - B', '^A || ~B'), version, version)
@@ -122,7 +122,7 @@ describe('versions', () => {
     assert.equal(lowestFix('Maven', '2.10', [['2.12.2', '2.16.0'], ['2.14.0']]), '2.16.0');
   });
 
-  it('call a step major when it may break', () => {
+  it('call an upgrade major when it may break', () => {
     assert.equal(isMajorUpgrade('Go', 'v0.35.0', '0.37.0'), false);
     const steps = [
       ['1.9.0', '2.0.0'],

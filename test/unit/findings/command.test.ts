@@ -164,7 +164,7 @@ describe('cve-lens findings', () => {
       assert.deepEqual(await statuses(project(IDS.aliasOfExploited), 'exploited'), [2]);
     });
 
-    it('needs scores only for a verdict that they can bring about', async () => {
+    it('needs scores only for a verdict that they can cause', async () => {
       refuse('api.first.org');
       assert.deepEqual(await statuses(project(IDS.likely), 'exploited', 'likely'), [0, 2]);
     });

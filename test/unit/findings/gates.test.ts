@@ -59,7 +59,7 @@ describe('a gate that has not checked everything', () => {
     await assertBoth(0, names, { cwd }, '--allow-unchecked');
   });
 
-  it('raises no alarm for files that only have the name of a report', async () => {
+  it('reports no problem for files that only have the name of a report', async () => {
     const cwd = tempFolder({
       ...PASSING,
       'locales/de/audit.json': '{"error": "Fehler"}',

@@ -172,7 +172,7 @@ describe("a project's findings", () => {
     );
   });
 
-  it('merges what three scanners say of one flaw, and names them all', async () => {
+  it('merges what three scanners say of one vulnerability, and names them all', async () => {
     const { findings } = await load({
       'package-lock.json': LOCK,
       'a-audit.json': npmAuditReport([{ id: IDS.aliasOfExploited }]),

@@ -50,7 +50,7 @@ describe('the output formats of findings', () => {
     ),
   });
 
-  it('prints `check` like a linter, in colour only where that is wanted', async () => {
+  it('prints `check` like a linter, in color only where that is wanted', async () => {
     const cwd = tempFolder(PROJECT);
     const run = (env, ...args: string[]) => runCli(['check', ...args], { cwd, mirror: feeds.url, env });
     const [plain, colored] = await Promise.all([

@@ -132,7 +132,7 @@ describe('comparing findings with the merge base', () => {
     await expectChange(branch(report, { 'trivy.json': trivyReport('image', []) }), [], ['widget 1.0.0']);
   });
 
-  it('judges a report that is not committed by the old lockfile and ignore file', async () => {
+  it('classifies a report that is not committed by the old lockfile and ignore file', async () => {
     const repository = branch(
       {
         [LOCK]: packageLock({ a: '1.0.0', b: '1.0.0' }),

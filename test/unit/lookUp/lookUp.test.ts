@@ -100,7 +100,7 @@ describe('look-up from the public feeds', () => {
     assert.equal(feeds.requests.length, asked);
   });
 
-  it('serves expired data at once, refreshes it behind with ETags, and records what changed', async () => {
+  it('serves expired data at once, refreshes it in the background with ETags, and records what changed', async () => {
     const engine = open();
     await summary(engine, IDS.unlikely);
     Object.assign(feeds.data.cves[IDS.unlikely], { epss: [0.5, 0.9], cvss: [9.8, CRITICAL] });

@@ -109,7 +109,7 @@ describe('what a verdict is based on', () => {
     );
   });
 
-  it("doubts a CVE that the service lacks, and follows the service's replacement", async () => {
+  it("warns of a CVE that the service lacks, and follows the service's replacement", async () => {
     const service = await startHostedService();
     const records = { [IDS.rejected]: { replacement_cve: IDS.likely }, [IDS.likely]: {} };
     service.answer = ({ url }, response) => {
@@ -127,7 +127,7 @@ describe('what a verdict is based on', () => {
     assert.match(message, /no record of CVE-2021-44228/);
   });
 
-  it('doubts a model that no feed scores, but not a CVE that no model scores', async () => {
+  it('warns of a model that no feed scores, but not a CVE that no model scores', async () => {
     const { problems, message } = await lookUp([IDS.likely], { model: 'epss_v4' });
     assert.deepEqual(problems, ['warning epss']);
     assert.match(message, /"epss_v4" has no score/);

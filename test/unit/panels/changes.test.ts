@@ -21,7 +21,7 @@ describe('changes in words', () => {
     );
   });
 
-  it('tells of ratings that come and go', () => {
+  it('describes ratings that come and go', () => {
     assert.deepEqual(lines('cvss', [{ version: '2.0', score: 5 }], [cvss(9.8, 'N')]), [
       'other: CVSS 3.1 9.8 added (nvd)',
       'other: CVSS 2.0 5.0 removed',
@@ -50,7 +50,7 @@ describe('changes in words', () => {
     ]);
   });
 
-  it('tells of a listing as exploited', () => {
+  it('describes a listing as exploited', () => {
     assert.deepEqual(lines('known_exploited_added_at', null, '2021-12-10T00:00:00.000Z'), [
       'exploited: Added to the known-exploited list on 2021-12-10',
     ]);

@@ -114,7 +114,7 @@ describe('the serve process', () => {
     assert.deepEqual([server.child.exitCode, server.stderr()], [EXIT_CODE_AFTER_SIGNAL, '']);
   });
 
-  it('answers 503 while no feed can be had', async () => {
+  it('answers 503 while no feed is available', async () => {
     const feeds = await keep(startFeedServer());
     feeds.intercept = (_, response) => response.writeHead(403).end();
     const server = await keep(startServe([], { mirror: feeds.url }));

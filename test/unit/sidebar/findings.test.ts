@@ -93,7 +93,7 @@ describe('the arrangement of findings', () => {
   });
 });
 
-describe('the words of a finding', () => {
+describe('the texts of a finding', () => {
   it('give the package, its fix and the score first', () => {
     const { label, description } = findingRowText(LIST[0], 'verdict');
     assert.equal(label, 'widget 1.0.0 → 1.0.9');

@@ -62,7 +62,7 @@ describe('ids in a text', () => {
 });
 
 describe('the scan of a workspace', () => {
-  it('honours nested .gitignore files, unless told not to', async () => {
+  it('respects nested .gitignore files, unless told not to', async () => {
     const folder = tempFolder({
       '.gitignore': '\ufeff# built\r\n*.log\r\nout/\r\n/top.md\r\n',
       'a/.gitignore': '!kept.log\n!out/\nlocal.md\n',
@@ -73,7 +73,7 @@ describe('the scan of a workspace', () => {
     assert.equal((await scanned(folder, { usesGitignore: false })).files.length, 10);
   });
 
-  it("honours the editor's exclude globs", async () => {
+  it("respects the editor's exclude globs", async () => {
     const folder = tempFolder(
       mentioning(
         'a/node_modules/x.md',

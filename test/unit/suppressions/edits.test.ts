@@ -151,7 +151,7 @@ describe('editing ignore files', () => {
           assert.ok(step > 0);
           return text;
         }
-        // A heading that outlasts its first entry may pass to the next one, or no longer reach it.
+        // A heading that survives its first entry may pass to the next one, or no longer reach it.
         const kept = (other) => ({ ...other, reason: null });
         beyond(
           entriesOf(format, edited).map(kept),
@@ -174,7 +174,7 @@ describe('editing ignore files', () => {
     assert.equal(change('grype', text, 'review', { id: A }), text.replace('2024-02-03', TODAY));
   });
 
-  it('removes a comment only with the last id that it speaks of', () => {
+  it('removes a comment only with the last id that it applies to', () => {
     const text = `# Title\n#\n# Both\n${A}\n${B}\n# Third\n${C}\n`;
     const once = change('trivy', text, 'remove', { id: A });
     assert.equal(once, text.replace(`${A}\n`, ''));

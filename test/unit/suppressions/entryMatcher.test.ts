@@ -41,7 +41,7 @@ const scoped = (scope) => matcherOf('config/a.xml', xml(`<suppress>${scope}<cve>
 const JAR = { name: 'org.left:core', ecosystem: 'Maven', file: 'app/pom.xml' };
 
 describe('covering findings', () => {
-  it('names the entry, and minds expiry and aliases', () => {
+  it('names the entry, and respects expiry and aliases', () => {
     const matcher = matcherOf('.trivyignore', `# Unused\n${GHSA}\n${B} exp:2020-01-01`);
     assert.equal(
       matcher.suppressionOf(finding({ aliases: [GHSA] })),
@@ -75,7 +75,7 @@ describe('covering findings', () => {
     assert.equal(covered(says('not_affected', early), says('affected', late, 'pkg:npm/right')), true);
   });
 
-  it("minds the file's folder", () => {
+  it("respects the file's folder", () => {
     const places = [
       {},
       { file: 'app/a/yarn.lock' },
@@ -97,7 +97,7 @@ describe('covering findings', () => {
     );
   });
 
-  it("minds each format's scope", () => {
+  it("respects each format's scope", () => {
     const sample = (format) => matcherOf(...SAMPLES[format]);
     assert.deepEqual(
       covers(

@@ -142,7 +142,7 @@ describe('ignore files', () => {
     ]);
   });
 
-  it('lends no entry the review date of one that was commented out', () => {
+  it('gives no entry the review date of one that was commented out', () => {
     assert.deepEqual(summary('trivy', `# ${A} # reviewed:2024-02-03\n${B}`), [{ id: B, line: 2 }]);
     const toml = `# [[IgnoredVulns]] # reviewed:2024-02-03\n# id = "${A}"\n[[IgnoredVulns]]\nid = "${B}"`;
     assert.equal(read('osvScanner', toml).entries[0].reviewed, null);

@@ -27,7 +27,7 @@ describe('rechecking watched CVEs', () => {
     await Promise.all([engine.close(), feeds.close()]);
   });
 
-  it('sets the baseline first, then raises each change that matters once, in one window', async () => {
+  it('sets the baseline first, then reports each change that matters once, in one window', async () => {
     assert.deepEqual(await check(), []);
     change(IDS.likely, { kev: '2026-08-01' });
     change(IDS.exploitAvailable, { state: 'REJECTED' });
@@ -80,7 +80,7 @@ describe('rechecking watched CVEs', () => {
     assert.deepEqual(await messages(), [`${IDS.likely} known exploited since 2026-08-01`]);
   });
 
-  it('raises an alert if exploitation was unknown when the user started to watch', async () => {
+  it('creates an alert if exploitation was unknown when the user started to watch', async () => {
     feeds.intercept = (_, response) => response.writeHead(403).end();
     for (const id of [IDS.exploited, IDS.unlikely]) {
       await setBaseline(engine, store, id, undefined);
@@ -114,7 +114,7 @@ describe('rechecking watched CVEs', () => {
     assert.deepEqual(await check(), []);
   });
 
-  it('keeps a dismissed alert dismissed while the score wavers', async () => {
+  it('keeps a dismissed alert dismissed while the score fluctuates', async () => {
     await check();
     for (const [score, raised] of [
       [0.2, 1],

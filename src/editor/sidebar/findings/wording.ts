@@ -66,7 +66,7 @@ export function findingRowText(rated: RatedFinding, grouping?: Grouping): RowTex
     stale && 'stale',
     unusualState(rated),
     !isPlainVerdict && verdict,
-    // The figure comes before the model's name, as a narrow view cuts the end off.
+    // The score comes before the model's name, as a narrow view cuts the end off.
     score
       ? `${formatPercent(score.score, score.threshold)} ${modelName(score.model)}`
       : ratingWithoutScore(rated),

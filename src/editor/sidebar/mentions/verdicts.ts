@@ -60,7 +60,7 @@ export class Verdicts {
     }
   }
 
-  /** The ids worst first, and the problems that leave their verdicts in doubt. */
+  /** The ids worst first, and the problems that make their verdicts uncertain. */
   async rank(ids: readonly string[]): Promise<{ cves: ListedCve[]; problems: SourceProblem[] }> {
     const cves: ListedCve[] = [];
     const problems: SourceProblem[] = [];

@@ -39,7 +39,7 @@ export async function* readZip(file: string, label: string): AsyncGenerator<File
     let previous: Promise<FileBatch> | undefined;
     for await (const { entries, share } of packedBatches(reader, label)) {
       const current = unpack(entries).then((files) => ({ files, share }));
-      // Its failure is thrown when its turn comes.
+      // Its failure is thrown when it is awaited.
       current.catch(() => undefined);
       if (previous) {
         yield await previous;

@@ -26,7 +26,7 @@ export class ReportOrigin implements Origin {
       this.project = project;
       this.refresh();
     }
-    // An SBOM with no vulnerabilities is no mistake when its packages are read.
+    // An SBOM with no vulnerabilities is not a mistake when its packages are read.
     const sboms = new Set(options.dependencies === 'off' ? [] : dependencyFiles);
     const wanted = files.reports.map((found) => (sboms.has(found.file) ? { ...found, named: false } : found));
     const changed = wanted.filter((found) => !isEqual(found, this.current.get(found.file)));

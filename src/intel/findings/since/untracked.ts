@@ -14,7 +14,7 @@ function projectFolderOf(file: string): string {
   return path.join(path.dirname(file), kindOfFile(file)?.subfolder ? '..' : '');
 }
 
-/** Judges the findings that come from files that git doesn't have: fresh reports and ignored lockfiles. */
+/** Classifies the findings that come from files that git doesn't have: fresh reports and ignored lockfiles. */
 export class UntrackedInputs {
   private readonly generated: ReadonlySet<string>;
   private readonly unreadThen: ReadonlySet<string>;
@@ -62,7 +62,7 @@ export class UntrackedInputs {
     return this.generated.has(file) || this.snapshot.entryOf(file)?.isChanged === false;
   }
 
-  /** A committed lockfile says it all. Any other file depends on those of its kind above and below it. */
+  /** A committed lockfile is enough. Any other file depends on those of its kind above and below it. */
   private compareInputs(file: string): boolean {
     const { files } = this.now.result.inventory;
     const own = files.find((each) => each.file === file);

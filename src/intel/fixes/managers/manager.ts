@@ -42,7 +42,7 @@ export interface Manager {
   install(upgrade: Upgrade, folder: string): Command | undefined;
   /** Takes the highest version that all ranges allow. It runs beside the lockfile. */
   refresh?(upgrade: Upgrade): Command | undefined;
-  /** For a parent whose range is not in the lockfile. Undefined if there is no telling. */
+  /** For a parent whose range is not in the lockfile. Undefined if that is unknown. */
   allows?(upgrade: Upgrade, parent: Parent): boolean | undefined;
   /** Whether this declaration is the user's to edit. All are by default. */
   isEditable?(declaration: Declaration): boolean;
@@ -62,7 +62,7 @@ export function pinOf({ manifest, dependency: { requirement, source } }: Declara
     : undefined;
 }
 
-/** Empty if it asks for enough already. Undefined if it can't be raised, as with the tag `latest`. */
+/** Empty if it asks for enough already. Undefined if it can't be upgraded, as with the tag `latest`. */
 export function upgradeEdits(
   { ecosystem, to }: Upgrade,
   { file, requirement }: Pin,

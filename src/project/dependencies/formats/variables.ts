@@ -12,7 +12,7 @@ export interface Value {
 const MAX_REFERENCES = 100;
 const MAX_LENGTH = 1000;
 
-/** Replaces the references to variables. One that is unknown, or past the limits, stays as written. */
+/** Replaces the references to variables. One that is unknown, or over the limits, stays as written. */
 export class Variables {
   private readonly onlyReference: RegExp;
 

@@ -5,7 +5,7 @@ import { place } from '../layout/items';
 import { insertAt, Lines, replace } from '../layout/lines';
 import { Source } from '../layout/source';
 
-/** Vendors number their advisories. The rules for secrets, and most licences, are only words. */
+/** Vendors number their advisories. The rules for secrets, and most licenses, are only words. */
 const NUMBERED = /[-:]\d{3}|^NSWG-/;
 const MISCONFIGURATION =
   /^(AVD-|[A-Z]{2,4}\d{3,4}$|(AWS|AZU|CLDSTK|DIG|DS|GCP|GIT|KCV|KSV|KUBE|NIF|OCI|OPNSTK)-\d+$)/i;

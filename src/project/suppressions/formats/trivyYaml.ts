@@ -19,7 +19,7 @@ function conditionsOf(rule: Table): Condition[][] {
   ].filter((group) => group.length > 0);
 }
 
-/** `.trivyignore.yaml`. Its other lists hold misconfigurations, secrets and licences. */
+/** `.trivyignore.yaml`. Its other lists hold misconfigurations, secrets and licenses. */
 export const trivyYaml: Format = {
   read(text) {
     const source = yamlSource(text);

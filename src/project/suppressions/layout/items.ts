@@ -11,7 +11,7 @@ export type Placed = Pick<RawEntry, 'reason' | 'reviews' | 'isolate' | 'remove' 
 
 interface Item extends Span {
   readonly above: Comment | undefined;
-  /** Whether the comment above speaks of other items too. */
+  /** Whether the comment above applies to other items too. */
   shared: boolean;
 }
 
@@ -43,7 +43,7 @@ export function placeChildren(source: Source, collection: List | Table): Placed[
   });
 }
 
-/** @param sharing Whether a comment also speaks of the items that follow the first without a gap. */
+/** @param sharing Whether a comment also applies to the items that follow the first without a gap. */
 export function place(source: Source, spans: readonly Span[], sharing: boolean): Placed[] {
   checkLimit('entries', spans.length);
   const items: Item[] = [];
@@ -57,7 +57,7 @@ export function place(source: Source, spans: readonly Span[], sharing: boolean):
       items.push({ start, end, above, shared: false });
     }
   }
-  // One long comment may speak of thousands of items.
+  // One long comment may apply to thousands of items.
   const reviews = new Map<Comment, string[]>();
   const reviewsOf = (comment: Comment): string[] =>
     reviews.get(comment) ?? reviews.set(comment, reviewsIn(comment.text)).get(comment) ?? [];
@@ -79,9 +79,9 @@ export function place(source: Source, spans: readonly Span[], sharing: boolean):
   });
 }
 
-/** A new stamp trails the item's own line, where it can't be taken for a neighbour's. */
+/** A new stamp trails the item's own line, where it can't be taken for a neighbor's. */
 function review(source: Source, item: Span, own: Span, day: string): TextEdit[] {
-  // A YAML anchor lends its text to other entries.
+  // A YAML anchor shares its text with other entries.
   const lends = source.skeleton.slice(own.start, own.end).includes('&');
   const moved = lends ? [] : restamp(source.text, own.start, own.end, day);
   if (moved.length > 0) {
@@ -97,7 +97,7 @@ function lineForComment(source: Source, item: Span): number {
   return source.skeleton[source.lineEnd(item.start)] === 'x' ? item.end : item.start;
 }
 
-/** Ends the line before an offset. The line's comment is kept on both halves, as it speaks of both. */
+/** Ends the line before an offset. The line's comment is kept on both halves, as it applies to both. */
 export function breakLine(source: Source, offset: number, indent: string): TextEdit {
   const [comment] = source.commentsOn({ start: offset, end: offset });
   const text = `${comment ? ` # ${comment.text}` : ''}${source.eol}${indent}`;

@@ -24,7 +24,7 @@ const TOKEN = /\/\/.*|\/\*|"""|'''|["']|\.?[\w$]+(?:\.[\w$]+)*|[=!<>+]=|->|\S|\n
 const STRING_PART = /\\[^]|\$\{|"""|'''|["'}\n]/g;
 const OPENING = ['(', '[', '{'] as const;
 
-/** The statements of a script. Brackets that don't match are no error, as only Gradle can judge a script. */
+/** The statements of a script. Brackets that don't match are not errors, as only Gradle can validate a script. */
 export function parseScript(text: string): Phrase[] {
   const root: Group = { kind: '{', items: [[]], start: 0, end: text.length };
   const open: Group[] = [root];
