@@ -16,6 +16,7 @@ const CHARTED = 'CVE-2024-3094';
 
 const SETTINGS = {
   'breadcrumbs.enabled': false,
+  'cveLens.osv.enabled': true,
   'editor.stickyScroll.enabled': false,
   'javascript.validate.enable': false,
   'remote.autoForwardPorts': false,
@@ -49,7 +50,7 @@ async function takePictures(workbench: Workbench) {
   await workbench.openFile('src/server.js');
   await workbench.runCommand('View: Close Primary Side Bar');
   await workbench.lenses().filter({ hasText: 'Exploited' }).first().waitFor();
-  await eventually(async () => /Exploited/.test(await (await workbench.hoverOver(FEATURED)).innerText()));
+  await eventually(async () => /Affects this project/.test(await (await workbench.hoverOver(FEATURED)).innerText()));
   await capture(workbench, 'hover', 500);
 
   await workbench.runCommand('View: Close Editor');
@@ -71,11 +72,19 @@ async function takePictures(workbench: Workbench) {
   await page.mouse.down();
   await page.mouse.move(480, sash.height / 2);
   await page.mouse.up();
-  await workbench.treeRows('Findings').filter({ hasText: 'nginx' }).first().click();
-  await panel.getByRole('region', { name: 'CVEs' }).getByRole('listitem').first().waitFor();
-  await panel.getByRole('progressbar').waitFor({ state: 'detached' });
+  await page.locator('.pane-header', { hasText: 'Saved Queries' }).click();
+  await workbench.openFile('package.json');
+  await workbench.lenses().filter({ hasText: 'exploited' }).first().waitFor();
+  await workbench.treeRows('Findings').filter({ hasText: 'checked' }).waitFor();
   await page.mouse.move(0, 0);
-  await capture(workbench, 'sidebar', 640);
+  await capture(workbench, 'sidebar');
+
+  await workbench.runCommand('CVE Lens: Show Fix Plan');
+  await page.locator('.pane-header', { hasText: 'Findings' }).click();
+  await workbench.treeRows('Fix Plan').filter({ hasText: 'Upgrade' }).first().click();
+  await workbench.treeRows('Fix Plan').filter({ hasText: 'Apply' }).waitFor();
+  await page.mouse.move(0, 0);
+  await capture(workbench, 'fix-plan', 500);
 }
 
 async function main() {

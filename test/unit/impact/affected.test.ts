@@ -178,7 +178,7 @@ describe('does an id affect the project', () => {
       run({}, 'show', notice.id),
     ];
     for (const { stdout } of await Promise.all(runs)) {
-      assert.match(stdout, /Unknown \(unmaintained\)[^]*widget is unmaintained/);
+      assert.match(stdout, /Unknown .*\(unmaintained\)[^]*widget is unmaintained/);
       assert.match(stdout, /\blow\b/);
     }
   });
