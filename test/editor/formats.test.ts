@@ -101,11 +101,10 @@ describe('each format of dependency file, saved with a BOM and CRLF', () => {
           'quickfix',
           10,
         );
-        const [{ range: changed, newText }] = actions
-          .find(({ title }) => title.includes('2.9.10'))
-          .edit.get(document.uri);
-        assert.equal(newText, document.getText(changed).replace('2.9.1', '2.9.10'));
-        assert.match(newText, /2\.9\.10/);
+        const [edit] = actions.find(({ title }) => title.includes('2.9.10')).edit.get(document.uri);
+        const text = document.getText();
+        const [start, end] = [document.offsetAt(edit.range.start), document.offsetAt(edit.range.end)];
+        assert.equal(text.slice(0, start) + edit.newText + text.slice(end), text.replace('2.9.1', '2.9.10'));
       }
     });
   }
