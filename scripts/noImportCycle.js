@@ -15,29 +15,30 @@ function importsIn(file, text) {
   });
 }
 
-/** An editor keeps ESLint running, so what was read expires. */
+/** An editor keeps ESLint running, so a file is read again when it has changed. */
 const cache = new Map();
-const RECHECK_MS = 5000;
 
 function targetsOf(file) {
-  if (!(Date.now() - cache.get(file)?.readAt < RECHECK_MS)) {
+  const { mtimeMs } = fs.statSync(file);
+  if (cache.get(file)?.mtimeMs !== mtimeMs) {
     const targets = importsIn(file, fs.readFileSync(file, 'utf8')).map(({ target }) => target);
-    cache.set(file, { targets, readAt: Date.now() });
+    cache.set(file, { targets, mtimeMs });
   }
   return cache.get(file).targets;
 }
 
-/** The shortest chain of imports from one file to another. */
-function chainBetween(from, to) {
+/** The shortest chain of imports from one file to another. Files in `seen` are known not to lead there. */
+function chainBetween(from, to, seen) {
   const chains = new Map([[from, [from]]]);
   for (const [file, chain] of chains) {
     if (file === to) {
       return chain;
     }
-    for (const target of targetsOf(file).filter((each) => !chains.has(each))) {
+    for (const target of targetsOf(file).filter((each) => !chains.has(each) && !seen.has(each))) {
       chains.set(target, [...chain, target]);
     }
   }
+  chains.forEach((_, file) => seen.add(file));
   return undefined;
 }
 
@@ -46,8 +47,9 @@ module.exports = {
   create: (context) => ({
     Program() {
       const { filename, sourceCode, cwd } = context;
+      const seen = new Set();
       for (const { target, pos } of importsIn(filename, sourceCode.text)) {
-        const chain = chainBetween(target, filename)?.map((file) => path.relative(cwd, file));
+        const chain = chainBetween(target, filename, seen)?.map((file) => path.relative(cwd, file));
         if (chain) {
           context.report({
             loc: sourceCode.getLocFromIndex(pos),
