@@ -21,6 +21,7 @@ export async function withEngine<T>(
     // npm starts the command through a link.
     workerScript: path.join(path.dirname(realpathSync(process.argv[1] ?? '')), 'worker.js'),
     offline,
+    mayBlock: true,
     feedMirror: process.env.CVE_LENS_FEED_MIRROR,
     connection: 'connection' in overrides ? undefined : connectionFromEnvironment(process.env),
     // A command ends, so nothing can be refreshed in the background.

@@ -31,6 +31,8 @@ export interface EngineOptions {
   /** With it, CVE records come from this service instead of the public feeds. */
   readonly connection?: Connection;
   readonly timeoutMs?: number;
+  /** Short work may run on this thread, as no editor waits for it. */
+  readonly mayBlock?: boolean;
   /** Defaults for every look-up. */
   readonly lookUp?: LookUpOptions;
 }
@@ -70,7 +72,7 @@ export class Engine implements IdLookUp {
 
   /** Opens nothing yet. */
   constructor(private readonly options: EngineOptions) {
-    const { fetch, log, offline = false, connection, timeoutMs } = options;
+    const { fetch, log, offline = false, connection, timeoutMs, mayBlock } = options;
     this.home = options.home ?? dataFolder();
     this.log = log;
     this.offline = offline;
@@ -99,7 +101,7 @@ export class Engine implements IdLookUp {
       advisoryDatabases,
       service,
     } = this;
-    const sources = new Sources({ home, log, signal, feeds, workers, cache, tables });
+    const sources = new Sources({ home, log, signal, feeds, workers, cache, tables, mayBlock });
     this.sources = sources;
     this.answers = new Answers({
       log,

@@ -54,7 +54,7 @@ describe('the manifest', () => {
     for (const [key, { description, markdownDescription }] of Object.entries(settings)) {
       assert.match(source, new RegExp(`[.']${key.split('.').at(-1)}'`), `${key} is never read`);
       assert.match(description ?? markdownDescription, /^[A-Z].*\.$/s, key);
-      assert.ok(read('docs', 'settings.md').includes(`\`${key}\``), key);
+      assert.ok(read('docs', 'reference.md').includes(`\`${key}\``), key);
     }
   });
 

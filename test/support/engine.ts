@@ -17,6 +17,7 @@ export function testEngine(options: Partial<EngineOptions> = {}) {
     workerScript: path.join(ROOT, 'dist', 'worker.js'),
     home: options.home ?? tempFolder(),
     offline: !options.feedMirror && !options.connection,
+    mayBlock: true,
     ...options,
   });
   return Object.assign(engine, { logged });

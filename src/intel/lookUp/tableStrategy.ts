@@ -1,5 +1,7 @@
+import { sumBy } from 'es-toolkit';
 import { collect } from '../../core/intel';
 import type { Log } from '../../core/log';
+import { MIB } from '../../core/sizes';
 import { decodeText } from '../../core/text';
 import type { FeedClient } from '../../sources/feeds/client';
 import type { TableSource } from '../../sources/feeds/feed';
@@ -9,7 +11,7 @@ import type { CacheEntry } from '../../store/cache';
 import type { Tables } from '../../store/tables';
 import type { Workers } from '../workers';
 import type { FetchOptions, FetchStrategy } from './cachedSource';
-import type { Download } from './tableJobs';
+import { type Download, tableJobs } from './tableJobs';
 
 export interface TableServices {
   readonly home: string;
@@ -18,7 +20,11 @@ export interface TableServices {
   readonly feeds: FeedClient;
   readonly tables: Tables;
   readonly workers: Workers;
+  readonly mayBlock?: boolean;
 }
+
+/** Starting a thread takes longer than parsing a smaller file, or than noting that a feed has not changed. */
+const LARGE_BYTES = MIB;
 
 /** Fetches one file about all ids. It is downloaded here, where the user's proxy applies, and parsed in a worker. */
 export class TableStrategy<T> implements FetchStrategy<T> {
@@ -40,16 +46,22 @@ export class TableStrategy<T> implements FetchStrategy<T> {
   }
 
   private async update(priority: Priority): Promise<void> {
-    const { home, log, signal, feeds, tables, workers } = this.services;
+    const { feeds, tables } = this.services;
     const { name: feed, url, fallbackUrls } = this.source;
     // The file is checked within the request, so that a wrong one leads to the next address.
     await feeds.request({ feed, url, fallbackUrls, priority, etag: tables.info(feed)?.etag }, async (reply) =>
-      workers.run(
-        'updateTable',
-        { home, feed, download: reply.status === 304 ? undefined : await download(reply) },
-        { signal, hasOwnThread: reply.status !== 304, onEvent: (message) => log.warn(message) },
-      ),
+      this.store(reply.status === 304 ? undefined : await download(reply)),
     );
+  }
+
+  private store(download: Download | undefined): Promise<void> {
+    const { home, log, signal, workers, mayBlock } = this.services;
+    const update = { home, feed: this.source.name, download };
+    const onEvent = (message: string): void => log.warn(message);
+    const isLarge = sumBy(download?.chunks ?? [], ({ length }) => length) > LARGE_BYTES;
+    return mayBlock && !isLarge
+      ? tableJobs.updateTable(update, onEvent)
+      : workers.run('updateTable', update, { signal, onEvent, hasOwnThread: isLarge });
   }
 }
 

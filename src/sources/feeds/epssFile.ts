@@ -13,6 +13,10 @@ export const EPSS_FILE_URL = 'https://epss.empiricalsecurity.com/epss_scores-cur
 /** About ten times today's size. */
 const MAX_TEXT_BYTES = 128 * MIB;
 
+/** From 0 to 1, as in `0.94` or `4e-05`. */
+const PROBABILITY = String.raw`(?:0(?:\.\d+)?|1(?:\.0+)?|\d(?:\.\d+)?[eE]-\d+)`;
+const ROW = new RegExp(String.raw`^(CVE-\d+-\d+),${PROBABILITY},${PROBABILITY}$`, 'gm');
+
 interface EpssScores {
   /** The day for which all were computed. */
   readonly date: string;
@@ -32,7 +36,7 @@ export function readEpssFile(text: string): EpssScores {
 function partsOf(text: string): Map<string, string> {
   const date = dateOf(text);
   const rows = new Map<string, string[]>();
-  for (const [row, id = ''] of text.matchAll(/^(CVE-\d+-\d+),.*/gm)) {
+  for (const [row, id = ''] of text.matchAll(ROW)) {
     append(rows, epssFile.partOf(id), row);
   }
   return new Map([...rows].map(([part, lines]) => [part, [date, ...lines].join('\n')]));

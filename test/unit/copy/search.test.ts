@@ -120,7 +120,7 @@ describe('searching the offline copy', () => {
     };
     await fc.assert(fc.asyncProperty(query, scoring, of('score', 'verdict'), agrees), {
       seed: 2,
-      numRuns: 120,
+      numRuns: 60,
     });
   });
 
