@@ -209,9 +209,9 @@ export function unsupportedKindOf(path: string): UnsupportedKind | undefined {
 }
 
 /** Whether the inventory should be given this file. */
-export function isDependencyFile(path: string, isGitIgnored: boolean): boolean {
+export function isDependencyFile(path: string, isInIgnoredFolder: boolean): boolean {
   const kind = kindOfFile(path);
-  return isGitIgnored ? kind?.isBuildOutput === true : (kind ?? unsupportedKindOf(path)) !== undefined;
+  return isInIgnoredFolder ? kind?.isBuildOutput === true : (kind ?? unsupportedKindOf(path)) !== undefined;
 }
 
 function matcherOf<Found>(

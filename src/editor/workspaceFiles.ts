@@ -93,8 +93,9 @@ export class WorkspaceFiles implements vscode.Disposable {
       rootsOnDisk().map((root) => {
         const folder = path.join(root.uri.fsPath, path.sep);
         const isMatch = globMatcher(this.globsFor(root));
-        const isWanted: FileFilter = (file, isGitIgnored) =>
-          isMatch(file.slice(folder.length).replaceAll(path.sep, '/')) && this.isWanted(file, isGitIgnored);
+        const isWanted: FileFilter = (file, isInIgnoredFolder) =>
+          isMatch(file.slice(folder.length).replaceAll(path.sep, '/')) &&
+          this.isWanted(file, isInIgnoredFolder);
         return findFiles([folder], isWanted, { exclude: excludeGlobs(root.uri) });
       }),
     );

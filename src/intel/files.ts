@@ -15,8 +15,10 @@ export interface FoundFile {
   readonly file: string;
   /** The user named this file, so it is an error if it turns out to be something else. */
   readonly named: boolean;
-  /** It is untracked, in a folder that git ignores. A lockfile that is ignored by its own name still counts. */
+  /** A .gitignore matches it, and git does not track it. Never true of a named file. */
   readonly isGitIgnored?: boolean;
+  /** Git ignores its whole folder too. A lockfile that is ignored only by its own name is still read. */
+  readonly isInIgnoredFolder?: boolean;
 }
 
 export interface FoundFiles {
@@ -26,7 +28,7 @@ export interface FoundFiles {
   readonly problems: Problem[];
 }
 
-export type FileFilter = (file: string, isGitIgnored: boolean) => boolean;
+export type FileFilter = (file: string, isInIgnoredFolder: boolean) => boolean;
 
 export interface FindOptions {
   /** Globs of files and folders to leave out. A path that is named is never left out. */
@@ -52,12 +54,12 @@ export async function findFiles(
     });
     if (stats?.isDirectory()) {
       for (const found of await findBelow(given, isWanted, exclude, problems)) {
-        if (files.get(found.file)?.isGitIgnored !== false) {
+        if (files.get(found.file)?.isInIgnoredFolder !== false) {
           files.set(found.file, found);
         }
       }
     } else if (stats) {
-      files.set(given, { file: given, named: true, isGitIgnored: false });
+      files.set(given, { file: given, named: true, isInIgnoredFolder: false });
     }
   }
   const isWithin = withinTest(within);
@@ -97,10 +99,11 @@ async function findBelow(
     );
     for (const entry of candidates) {
       const file = prefix + entry.name;
-      const isGitIgnored = await folder.git.ignoresWithFolder(entry.name);
-      const kind = isWanted(file, isGitIgnored) && (await kindOf(entry, file));
+      const isGitIgnored = await folder.git.ignoresFile(entry.name);
+      const isInIgnoredFolder = isGitIgnored && folder.git.isInIgnoredFolder;
+      const kind = isWanted(file, isInIgnoredFolder) && (await kindOf(entry, file));
       if (kind === 'file') {
-        found.push({ file, named: false, isGitIgnored });
+        found.push({ file, named: false, isGitIgnored, isInIgnoredFolder });
       } else if (kind === 'special') {
         problems.push({ code: 'not-a-regular-file', severity: 'error', file, isUnread: true });
       }

@@ -7,7 +7,7 @@ import { tempFolder } from '../support/temp';
 
 const empty = (...names) => Object.fromEntries(names.map((name) => [name, '']));
 const isLock = (file) => file.endsWith('.lock');
-const isKept = (file, isGitIgnored) => isLock(file) && !isGitIgnored;
+const isKept = (file, isInIgnoredFolder) => isLock(file) && !isInIgnoredFolder;
 
 async function namesIn(folder, isWanted, options?, paths = ['.']) {
   const given = paths.map((each) => path.join(folder, each));

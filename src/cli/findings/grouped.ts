@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import { oneLine } from '../../core/escape';
-import { findingTitle } from '../../core/findingTitle';
+import { findingTitle, ownSeverity } from '../../core/findingTitle';
 import type { RatedFinding } from '../../core/findings';
 import { type FindingsReport, listedFindings, placeOf } from '../../core/findingsReport/report';
 import { findingsOf, type FixStep } from '../../core/fixPlan';
@@ -111,13 +111,14 @@ function fixOf({ fixedVersion }: RatedFinding, step: FixStep | undefined): strin
   return fixedVersion ? `fixed in ${fixedVersion}` : 'no fix known';
 }
 
-function findingLines({ finding, assessment }: RatedFinding, { comparison }: FindingsReport): string[] {
+function findingLines(rated: RatedFinding, { comparison }: FindingsReport): string[] {
+  const { finding, assessment } = rated;
   const { verdict, label, score } = assessment;
   const isUnsuppressed = comparison?.added.get(finding.finding_id) === 'unsuppressed';
   const start = [
     GAP + GAP + paint(VERDICT_STYLES[verdict], label.padEnd(17)),
     oneLine(truncate(finding.vendor_issue_id ?? '', 60)).padEnd(19),
-    (score ? formatPercent(score.score, score.threshold) : '').padStart(6),
+    (score ? formatPercent(score.score, score.threshold) : (ownSeverity(rated) ?? '')).padStart(6),
   ].join(GAP);
   const remark = oneLine(
     `${verdictText(assessment).slice(label.length)} ${isUnsuppressed ? '(suppression removed)' : ''}`,

@@ -27,13 +27,13 @@ export async function findInputFiles(
   const problems: Problem[] = [];
   for (const location of locations) {
     const isReport = reportFilter(location);
-    const isWanted: FileFilter = (file, isGitIgnored) =>
-      isReport(file) || isDependencyFile(file, isGitIgnored);
+    const isWanted: FileFilter = (file, isInIgnoredFolder) =>
+      isReport(file) || isDependencyFile(file, isInIgnoredFolder);
     const found = await source.findFiles([location.path], isWanted, { ...location, within });
     problems.push(...found.problems);
     for (const each of found.files) {
-      const { file, named, isGitIgnored = false } = each;
-      const listsDependencies = !location.isReport && isDependencyFile(file, isGitIgnored);
+      const { file, named, isInIgnoredFolder = false } = each;
+      const listsDependencies = !location.isReport && isDependencyFile(file, isInIgnoredFolder);
       if (listsDependencies) {
         dependencyFiles.set(file, dependencyFiles.get(file)?.named ? { file, named: true } : each);
       }

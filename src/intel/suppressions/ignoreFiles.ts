@@ -54,8 +54,8 @@ export function unreadable(file: string, error: unknown): Problem {
 }
 
 /** A copy in a build folder, or a download there, must not suppress findings in the rest of the project. */
-export function mayBeIgnoreFile(file: string, isGitIgnored = false): boolean {
-  return hasName(file, isGitIgnored ? FOLDER_NAMES : CANDIDATE_NAMES);
+export function mayBeIgnoreFile(file: string, isInIgnoredFolder = false): boolean {
+  return hasName(file, isInIgnoredFolder ? FOLDER_NAMES : CANDIDATE_NAMES);
 }
 
 function sampleSize(file: string): number {

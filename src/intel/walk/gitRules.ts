@@ -84,11 +84,11 @@ export class GitRules {
     return this.isInIgnoredFolder;
   }
 
-  /** Whether a file is ignored along with its folder. One that git tracks, after `git add --force`, is not. */
-  async ignoresWithFolder(name: string): Promise<boolean> {
+  /** Git does not ignore a file that it tracks, such as a lockfile added with `git add --force`. */
+  async ignoresFile(name: string): Promise<boolean> {
     const { repository } = this;
     return (
-      this.isInIgnoredFolder && !(await repository?.trackedFiles())?.has(`${repository?.prefix ?? ''}${name}`)
+      this.matches(name) && !(await repository?.trackedFiles())?.has(`${repository?.prefix ?? ''}${name}`)
     );
   }
 }

@@ -1,3 +1,4 @@
+import { SaxesParser } from 'saxes';
 import { oneLine } from '../../core/escape';
 import { type Cwe, CweSchema } from '../../core/records';
 import { MIB } from '../../core/sizes';
@@ -28,12 +29,11 @@ export const cwe: TableFeed<Cwe> & RecordPart<Cwe> = {
   },
 };
 
-async function readCatalog(xml: string): Promise<Map<string, Cwe>> {
+function readCatalog(xml: string): Map<string, Cwe> {
   const entries = new Map<string, Cwe>();
   const path: string[] = [];
   let current: Cwe = {};
-  const { default: saxes } = await import('saxes');
-  const parser = new saxes.SaxesParser();
+  const parser = new SaxesParser();
   parser.on('opentag', ({ name, attributes }) => {
     path.push(name);
     if (name === 'Weakness' || name === 'Category') {

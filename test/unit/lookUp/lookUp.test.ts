@@ -59,7 +59,7 @@ describe('look-up from the public feeds', () => {
       unlikely: 'Unlikely · CVSS 5.3 Medium',
       unscored: 'Unknown · CVSS 5.3 Medium',
       ratedByNvd: 'Unlikely · CVSS 7.5 High',
-      rejected: 'Rejected',
+      rejected: 'Likely (replaced by CVE-2023-900001) · CVSS 9.8 Critical',
       reserved: 'Reserved',
       notFound: 'Not found',
       aliasOfExploited: 'Exploited · CVSS 10.0 Critical',

@@ -27,7 +27,7 @@ export class UntrackedInputs {
     { dependencyFiles }: InputFiles,
     locations: readonly Location[],
   ) {
-    // The search leaves out a lockfile that git ignores, but its manifest leads to it.
+    // A lockfile that the search did not list can still be reached through its manifest.
     const notIgnored = new Set(dependencyFiles.filter((each) => !each.isGitIgnored).map(({ file }) => file));
     const isGenerated = (file: string): boolean =>
       kindOfFile(file)?.role === 'lockfile' &&
