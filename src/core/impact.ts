@@ -19,6 +19,8 @@ export interface ProjectPackage {
   readonly ecosystem: string | null;
   /** Null for a finding that is not about a package. */
   readonly name: string | null;
+  /** The finding's own title. */
+  readonly title?: string;
   readonly version: string | null;
   /** Absolute. */
   readonly file: string | null;

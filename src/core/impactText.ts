@@ -31,8 +31,8 @@ export const CHECKING = 'Checking whether it affects this project…';
 type ShowPath = (file: string) => string;
 
 /** "next 14.2.24". */
-export function packageTitle({ name, version }: ProjectPackage): string {
-  return truncate([name ?? 'a finding', version].filter(Boolean).join(' '), MAX_NAME_LENGTH);
+export function packageTitle({ name, title, version }: ProjectPackage): string {
+  return truncate([name ?? title ?? 'a finding', version].filter(Boolean).join(' '), MAX_NAME_LENGTH);
 }
 
 export function fixSentence({ name, fixedVersion, isSuppressed }: ProjectPackage): string {

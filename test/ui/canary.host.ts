@@ -22,7 +22,10 @@ const PROFILE = path.dirname(process.env.CVE_LENS_HOME);
 function answerQuestions(answers: Record<string, string>, label: string) {
   vscode.window.showInputBox = async ({ prompt }) =>
     Object.entries(answers).find(([part]) => prompt?.includes(part))?.[1] ?? '';
-  vscode.window.showQuickPick = async (rows) => (await rows).find((row) => row.label.includes(label));
+  vscode.window.showQuickPick = async (rows, options) =>
+    options?.canPickMany
+      ? (await rows).filter((row) => row.picked)
+      : (await rows).find((row) => row.label.includes(label));
 }
 
 /** Lets the title button of the next picker be pressed. */

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { IDS, startFeedServer } from '../support/feedServer';
+import { typeInLookUp } from '../support/lookUp';
 import { eventually, retry, startWorkbench } from '../support/workbench';
 
 describe('a window with no folder', () => {
@@ -61,8 +62,7 @@ describe('a window with no folder', () => {
     await workbench.page.keyboard.press('Enter');
     await openTab(IDS.exploited);
 
-    await workbench.runCommand('CVE Lens: Look Up CVE');
-    await workbench.quickPickRows(/44228.*recently looked up/).waitFor();
+    await typeInLookUp(workbench, '', /44228.*recently looked up/);
     await workbench.typeInQuickPick('jndi');
     await workbench.quickPickRows('Search CVEs for "jndi"').waitFor();
     await workbench.quickPickRows(IDS.exploited).waitFor();
@@ -73,9 +73,7 @@ describe('a window with no folder', () => {
     let release;
     const released = new Promise((resolve) => (release = resolve));
     feeds.intercept = (url) => url.includes(`api/cve/${IDS.reserved}`) && released;
-    await workbench.runCommand('CVE Lens: Look Up CVE');
-    await workbench.page.getByPlaceholder(/Type an id/).fill(`${IDS.reserved} ${IDS.exploitAvailable}`);
-    await workbench.quickPickRows('Exploit available').waitFor();
+    await typeInLookUp(workbench, `${IDS.reserved} ${IDS.exploitAvailable}`, 'Exploit available');
     await workbench.quickPickRows(IDS.reserved).locator('.codicon-loading').waitFor();
     release();
     await workbench.quickPickRows('Reserved').waitFor();

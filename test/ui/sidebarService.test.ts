@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { startServe } from '../support/cli';
 import { IDS, startFeedServer } from '../support/feedServer';
+import { typeInLookUp } from '../support/lookUp';
 import { sidebarView } from '../support/sidebar';
 import { tempFolder } from '../support/temp';
 import { eventually, retry, startWorkbench } from '../support/workbench';
@@ -183,11 +184,7 @@ describe('the side bar, with a service and no folder', () => {
   });
 
   it('keeps nothing of the service after Sign Out, and sends none of its ids to the public feeds', async () => {
-    const lookUp = async (text) => {
-      await workbench.runCommand('CVE Lens: Look Up CVE');
-      await page.getByPlaceholder(/Type an id/).fill(text);
-    };
-    await lookUp(idOf(50));
+    await typeInLookUp(workbench, idOf(50), /Likely/);
     await workbench.pick(new RegExp(`${idOf(50)}.*Likely`));
     await page.locator('.tab.active', { hasText: idOf(50) }).waitFor();
     await workbench.runCommand('CVE Lens: Focus on Findings View');
@@ -200,7 +197,7 @@ describe('the side bar, with a service and no folder', () => {
 
     await workbench.runCommand('CVE Lens: Sign Out');
     await workbench.notifications('Signed out of').waitFor();
-    await findings.says(/You are signed out/);
+    await findings.row('Sign In').waitFor();
     await page.locator('.tab').waitFor({ state: 'hidden' });
     await retry(async () =>
       assert.doesNotMatch(await page.locator('.part.sidebar').innerText(), /CVE-2024|Acme|gadget/),
@@ -208,8 +205,7 @@ describe('the side bar, with a service and no folder', () => {
 
     await workbench.runCommand('CVE Lens: Refresh');
     // The recent ids are looked up as the picker opens. Another id's answer shows that the feeds have been reached.
-    await lookUp(IDS.likely);
-    await workbench.quickPickRows(/Likely/).waitFor();
+    await typeInLookUp(workbench, IDS.likely, /Likely/);
     await workbench.typeInQuickPick('');
     await workbench.quickPickRows().first().waitFor({ state: 'hidden' });
     await page.keyboard.press('Escape');

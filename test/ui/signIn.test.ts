@@ -14,6 +14,8 @@ import {
 import { tempFolder } from '../support/temp';
 import { eventually, startWorkbench } from '../support/workbench';
 
+const cveRequests = ({ requests }) => requests.filter(({ url }) => url.includes('/api/cves/')).length;
+
 describe('signing in', () => {
   let workbench, feeds, trusted, untrusted, proxied, proxy;
 
@@ -89,11 +91,11 @@ describe('signing in', () => {
     await workbench.runCommand('CVE Lens: Sign Out');
     await notified(/Signed out/);
     await lensSays('EPSS');
-    const before = trusted.requests.length;
+    const before = cveRequests(trusted);
     await signIn(trusted.url);
     await lensSays('Global 90%');
     assert.equal(
-      trusted.requests.length - before,
+      cveRequests(trusted) - before,
       2,
       'the check, then the look-up that the cache no longer answers',
     );
@@ -113,14 +115,14 @@ describe('signing in', () => {
     await signIn(proxied.url);
     await notified(`Signed in to ${proxied.url}`);
     assert.ok(proxy.passed.length > 0);
-    await eventually(() => proxied.requests.length === 2);
+    await eventually(() => cveRequests(proxied) === 2);
     await proxy.close();
     await signIn(proxied.url);
     await workbench
       .notifications(/could not be reached.*proxy/)
       .getByRole('button', { name: 'Retry' })
       .waitFor();
-    assert.equal(proxied.requests.length, 2);
+    assert.equal(cveRequests(proxied), 2);
   });
 
   it('leaves no secret in settings, logs or the cache', () => {

@@ -29,6 +29,7 @@ describe('suppressions in the window', () => {
       'grype.json': grypeReport(LOCKFILE, [{ id: IDS.likely }]),
       '.grype.yaml': GRYPE_RULES,
     });
+    repository.git('config', 'user.name', 'Security team');
     folder = repository.folder;
     workbench = await startWorkbench({
       folder,
@@ -146,8 +147,8 @@ describe('suppressions in the window', () => {
       await decide('The vulnerable code never runs');
       await workbench.answer('Why is it safe', 'Unused');
       await workbench.answer('Expiry', '');
-      await workbench.answer('Who is the author', 'Security team');
       await expectSuppressed(2);
+      assert.match(JSON.parse(read('openvex.json')).author, /Security team/);
       const products = () =>
         JSON.parse(read('openvex.json')).statements.map((each) => each.products[0]['@id']);
       assert.deepEqual(products(), ['pkg:npm/widget@1.0.0', 'pkg:npm/gadget@1.0.0']);

@@ -173,6 +173,7 @@ function reportedPackage(located: LocatedFinding): ProjectPackage {
     status: 'affected',
     ecosystem,
     name: finding.affected_package ?? null,
+    title: finding.title || undefined,
     version,
     file,
     line,
