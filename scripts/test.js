@@ -1,38 +1,33 @@
-// Usage: node scripts/test.js [unit|editor|ui|real] [part of a file name]...
+// Usage: node scripts/test.js [--all] [unit|editor|ui|real] [part of a file name]...
+// Tests with @slow in their title run only with --all, or when their file is named.
 const fs = require('node:fs');
 const path = require('node:path');
 const { PassThrough } = require('node:stream');
 const { finished } = require('node:stream/promises');
+const { parseArgs } = require('node:util');
 const { runMain, scratchFolder, succeeds } = require('./lib/processes');
 const { ROOT, findFiles, prepare } = require('./lib/project');
 
 const TWO_AT_ONCE = ['--parallel', '--jobs', '2'];
 
-/** Each gives the counts of its runs. `output` is where a mocha process prints. */
+const WITHOUT_SLOW = ['--fgrep', '@slow', '--invert'];
+
+/** Each gives its counts. `output` is where a mocha process prints. */
 const SUITES = {
-  unit: async (files, output) => [await runMocha(files, output, ...TWO_AT_ONCE)],
-  editor: async (files) => [await require('../test/support/editorSuite.ts').runEditorSuite(files)],
-  ui: runUi,
-  real: async (files, output) => {
-    await prepareWindows();
-    return [await runMocha(files, output, '--timeout', '300000', ...TWO_AT_ONCE)];
-  },
+  unit: (files, output, flags) => runMocha(files, output, ...flags, ...TWO_AT_ONCE),
+  editor: (files) => require('../test/support/editorSuite.ts').runEditorSuite(files),
+  ui: (files, output, flags) => runWithWindows(files, output, ...flags, '--timeout', '180000'),
+  real: (files, output, flags) =>
+    runWithWindows(files, output, ...flags, '--timeout', '300000', ...TWO_AT_ONCE),
 };
 
 /** The editor suite prints as it goes, so it comes first. */
 const DEFAULT_SUITES = ['editor', 'unit', 'ui'];
 
 /** Installing an editor or a browser must not count against a test's timeout. */
-function prepareWindows() {
-  return require('./editor/window.ts').prepareWindows();
-}
-
-/** One process for the files that share a window, and one for those that open their own. */
-async function runUi(files, output) {
-  await prepareWindows();
-  const shared = files.filter((file) => fs.readFileSync(file, 'utf8').includes('sharedWorkbench'));
-  const groups = [shared, files.filter((file) => !shared.includes(file))].filter((group) => group.length > 0);
-  return runAll(groups, output, (group, to) => runMocha(group, to, '--timeout', '180000'));
+async function runWithWindows(files, output, ...options) {
+  await require('./editor/window.ts').prepareWindows();
+  return runMocha(files, output, ...options);
 }
 
 /** Windows on a desktop would take the focus from each other, so there the runs take turns. */
@@ -89,31 +84,42 @@ async function runMocha(files, output, ...options) {
 }
 
 /** A suite that crashes or runs nothing counts as one failure. */
-async function runSuite(name, filters, output) {
+async function runSuite(name, filters, flags, output) {
   output.write(`\n== ${name} ==\n`);
   try {
     const files = findFiles(`test/${name}`, '.test.ts', filters);
-    const runs = files.length > 0 ? await SUITES[name](files, output) : [];
-    if (runs.every(({ passes, failures }) => passes + failures === 0)) {
+    const counts = files.length > 0 && (await SUITES[name](files, output, flags));
+    if (!counts || counts.passes + counts.failures === 0) {
       throw new Error('no test ran.');
     }
-    return runs;
+    return counts;
   } catch (error) {
     output.write(`The ${name} suite failed: ${error.message}\n`);
-    return [{ passes: 0, failures: 1, pending: 0 }];
+    return { passes: 0, failures: 1, pending: 0 };
   }
 }
 
-runMain(async ([suite, ...filters]) => {
+runMain(async (args) => {
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: { all: { type: 'boolean' } },
+  });
+  const [suite, ...filters] = positionals;
+  const runsAll = values.all || filters.length > 0;
   if (suite && !Object.hasOwn(SUITES, suite)) {
     throw new Error(`There is no suite "${suite}". Choose from: ${Object.keys(SUITES).join(', ')}.`);
   }
   await prepare();
   const names = suite ? [suite] : DEFAULT_SUITES;
-  const results = (await runAll(names, process.stdout, (name, to) => runSuite(name, filters, to))).flat();
+  const flags = runsAll ? [] : WITHOUT_SLOW;
+  const results = await runAll(names, process.stdout, (name, to) => runSuite(name, filters, flags, to));
   const total = (key) => results.reduce((sum, counts) => sum + counts[key], 0);
   if (total('pending') > 0) {
     console.log(`${total('pending')} skipped`);
+  }
+  if (!runsAll) {
+    console.log('The @slow tests were left out. Add --all to run them.');
   }
   console.log(`${total('passes')} passed, ${total('failures')} failed`);
   return total('failures') === 0 ? 0 : 1;

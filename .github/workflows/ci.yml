@@ -25,9 +25,9 @@ jobs:
           cache: npm
       - run: npm ci
       - if: runner.os == 'Linux'
-        run: xvfb-run -a npm test
+        run: xvfb-run -a npm test -- --all
       - if: runner.os != 'Linux'
-        run: npm test
+        run: npm test -- --all
 
   package:
     name: Check and package

@@ -1,4 +1,5 @@
 import type { Answer } from './answer';
+import { oneLine } from './escape';
 import { exploitCounts } from './exploits';
 import { isCveId } from './ids';
 import type { Scoring } from './models';
@@ -154,8 +155,10 @@ function recordLines(record: CveRecord, assessment: Assessment): string[] {
 
 /** Some assigners use the description's first words as the title. */
 function titleOf({ cve_lens: extra, description }: CveRecord): string | undefined {
-  const title = extra?.title;
-  return title && !description?.startsWith(title) ? truncate(title, MAX_TITLE_LENGTH) : undefined;
+  const title = oneLine(extra?.title ?? '');
+  return title && !oneLine(description ?? '').startsWith(title)
+    ? truncate(title, MAX_TITLE_LENGTH)
+    : undefined;
 }
 
 /** The score, and the other reasons for the verdict. */

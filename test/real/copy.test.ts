@@ -17,7 +17,7 @@ import { tempFolder } from '../support/temp';
 
 const REAL_RECORDS = 49_620;
 
-describe('the offline copy of the real records', function () {
+describe('the offline copy of the real records @slow', function () {
   this.timeout(180_000);
   let records, imported, synced, mirror;
 

@@ -6,7 +6,7 @@ import { sharedPath, startRealMirror } from '../support/shared';
 import { tempFolder } from '../support/temp';
 import { retry, startWorkbench } from '../support/workbench';
 
-describe('the installed VSIX on the real data, in Restricted Mode', () => {
+describe('the installed VSIX on the real data, in Restricted Mode @slow', () => {
   const folder = tempFolder({ 'notes.md': '# Notes\n\nCVE-2025-55182\n' });
   let mirror, workbench;
 

@@ -77,7 +77,7 @@ describe('cve-lens fix, with the real package managers', () => {
       return { cwd, run, start };
     }
 
-    it(`${name}: upgrades, refreshes and overrides`, async () => {
+    it(`${name}: upgrades, refreshes and overrides${name === 'npm' ? '' : ' @slow'}`, async () => {
       const { cwd, run } = await locked({
         dependencies: { express: '4.17.1', 'http-proxy': '1.18.1', jquery: '3.4.1' },
       });
@@ -90,7 +90,7 @@ describe('cve-lens fix, with the real package managers', () => {
       );
     });
 
-    it(`${name}: fixes a workspace's members, and a version that an override pins`, async () => {
+    it(`${name}: fixes a workspace's members, and a version that an override pins @slow`, async () => {
       const member = (own, more) => json({ name: own, version: '1.0.0', dependencies: more });
       const { cwd, run, start } = await locked(
         {

@@ -55,7 +55,7 @@ async function checkAndFix(bin, env) {
   assert.match(fs.readFileSync(path.join(options.cwd, 'package.json'), 'utf8'), /"widget": "1\.0\.1"/);
 }
 
-describe('the command line, installed outside the checkout', () => {
+describe('the command line, installed outside the checkout @slow', () => {
   let feeds, nodes, clone;
 
   before(async () => {

@@ -32,7 +32,7 @@ const MARKED_LINES = {
 };
 
 describe('real manifests and lockfiles', () => {
-  it('get each mark on the right line in the editor', async function () {
+  it('get each mark on the right line in the editor @slow', async function () {
     this.timeout(180_000);
     const folder = tempFolder();
     fs.cpSync(sharedPath('data', 'reports', 'pairs'), folder, { recursive: true });
@@ -52,7 +52,7 @@ describe('real manifests and lockfiles', () => {
     const keys = new Set(dependencies.flatMap((each) => each.keys));
     assert.equal(dependencies.length, text.match(/^ {4}resolution:/gm).length);
     assert.deepEqual(
-      dependencies.flatMap(({ needs }) => needs).filter((key) => !keys.has(key)),
+      dependencies.flatMap(({ needs }) => needs).filter(({ key }) => !keys.has(key)),
       [],
     );
   });

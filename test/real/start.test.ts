@@ -9,7 +9,7 @@ import { eventually, retry, Workbench } from '../support/workbench';
 
 const ID = 'CVE-2023-900008';
 
-describe('npm start', () => {
+describe('npm start @slow', () => {
   let child, closed, browser;
   after(async () => {
     await browser?.close();

@@ -21,7 +21,7 @@ const leaksIn = (texts) => [
   ...new Set(texts.filter(holdsCanary).map((text) => /.{0,120}c4nary.{0,40}/.exec(text)?.[0] ?? text)),
 ];
 
-describe('a canary token and a canary client secret', () => {
+describe('a canary token and a canary client secret @slow', () => {
   let feeds, serve, service;
 
   before(async () => {

@@ -4,7 +4,7 @@ import { eventually, retry } from '../support/eventually';
 import { startFileFeeds } from '../support/nvdFiles';
 import { startWorkbench } from '../support/workbench';
 
-describe('the offline copy, in the installed extension', () => {
+describe('the offline copy, in the installed extension @slow', () => {
   let feeds, workbench;
 
   before(async () => {

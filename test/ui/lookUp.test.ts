@@ -4,7 +4,7 @@ import { IDS, startFeedServer } from '../support/feedServer';
 import { typeInLookUp } from '../support/lookUp';
 import { eventually, retry, startWorkbench } from '../support/workbench';
 
-describe('a window with no folder', () => {
+describe('a window with no folder @slow', () => {
   let feeds, workbench;
   const status = () => workbench.page.locator('.statusbar-item', { hasText: 'CVE Lens' });
   const openTab = (id) => workbench.page.locator('.tab.active', { hasText: id }).waitFor();

@@ -31,7 +31,7 @@ const REPORT = {
   ],
 };
 
-describe('panels', () => {
+describe('panels @slow', () => {
   let serve, feeds, relay;
   let workbench: Workbench;
   let panel: Frame;

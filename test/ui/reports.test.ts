@@ -4,7 +4,7 @@ import { packageLock, trivyReport } from '../support/reports';
 import { tempFolder } from '../support/temp';
 import { startWorkbench } from '../support/workbench';
 
-describe('reports and a service in Restricted Mode', () => {
+describe('reports and a service in Restricted Mode @slow', () => {
   let feeds, service, workbench: Awaited<ReturnType<typeof startWorkbench>>;
   const lens = (hasText: RegExp) => workbench.lenses().filter({ hasText });
 

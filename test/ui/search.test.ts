@@ -11,7 +11,7 @@ const RECORDS = [
   ['CVE-2022-900003', 0.03, 'The gadget leaks a key.'],
 ].map(([identifier, score, description]) => ({ identifier, description, scores: { epss_v5: { score } } }));
 
-describe('Search CVEs', () => {
+describe('Search CVEs @slow', () => {
   const folder = tempFolder({ 'bulk.jsonl': RECORDS.map((record) => JSON.stringify(record)).join('\n') });
   let workbench;
 

@@ -8,7 +8,7 @@ import { sidebarView } from '../support/sidebar';
 import { tempFolder } from '../support/temp';
 import { retry, startWorkbench } from '../support/workbench';
 
-describe('the side bar, in a workspace of two roots', () => {
+describe('the side bar, in a workspace of two roots @slow', () => {
   const flaws = Array.from({ length: 44 }, (_, n) => ({ id: `CVE-2024-9${1000 + n}`, name: `package-${n}` }));
   const lockfile = packageLock(Object.fromEntries(flaws.map(({ name }) => [name, '1.0.0'])));
   let feeds, workbench, folder, findings, mentions;

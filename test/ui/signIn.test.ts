@@ -16,7 +16,7 @@ import { eventually, startWorkbench } from '../support/workbench';
 
 const cveRequests = ({ requests }) => requests.filter(({ url }) => url.includes('/api/cves/')).length;
 
-describe('signing in', () => {
+describe('signing in @slow', () => {
   let workbench, feeds, trusted, untrusted, proxied, proxy;
 
   before(async () => {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isDependencyFile } from '../../core/dependencyFiles';
+import { isDependencyFile, kindOfFile } from '../../core/dependencyFiles';
 import type { Problem } from '../../core/problems';
 import { hasReportName } from '../../core/reportFiles';
 import { type FileFilter, findFiles, type FoundFile } from '../files';
@@ -37,7 +37,10 @@ export async function findInputFiles(
       if (listsDependencies) {
         dependencyFiles.set(file, dependencyFiles.get(file)?.named ? { file, named: true } : each);
       }
-      if ((isReport(file) || !listsDependencies) && (named || !isSameFile(file, outputFile))) {
+      // An SBOM's name says little: it may hold vulnerabilities, or be a scanner's report on an SBOM.
+      const mayBeReport =
+        isReport(file) || !listsDependencies || (named && kindOfFile(file)?.format === 'bom.json');
+      if (mayBeReport && (named || !isSameFile(file, outputFile))) {
         reports.set(file, reports.get(file)?.named ? { file, named: true } : each);
       }
     }
