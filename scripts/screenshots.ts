@@ -50,7 +50,9 @@ async function takePictures(workbench: Workbench) {
   await workbench.openFile('src/server.js');
   await workbench.runCommand('View: Close Primary Side Bar');
   await workbench.lenses().filter({ hasText: 'Exploited' }).first().waitFor();
-  await eventually(async () => /Affects this project/.test(await (await workbench.hoverOver(FEATURED)).innerText()));
+  await eventually(async () =>
+    /Affects this project/.test(await (await workbench.hoverOver(FEATURED)).innerText()),
+  );
   await capture(workbench, 'hover', 500);
 
   await workbench.runCommand('View: Close Editor');

@@ -50,7 +50,7 @@ export function activate(context: vscode.ExtensionContext): void {
     () => registerSearch(session, commands),
     () => registerReports(commands, findings),
     () => registerDependencies(session, commands, findings, fixes),
-() => registerFixes(session, commands, findings, fixes, watchList),
+    () => registerFixes(session, commands, findings, fixes, watchList),
     () => registerSuppressions(session, commands, suppressions, findings),
     () => registerWatchList(session, commands, watchList, { findings, suppressions }),
     () => registerTools({ session, findings, suppressions }),

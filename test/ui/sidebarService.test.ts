@@ -195,6 +195,10 @@ describe('the side bar, with a service and no folder', () => {
     await findings.expand(idOf(40));
     await findings.rows(idOf(40)).nth(1).waitFor();
 
+    // Only the id that was looked up by hand has gone to OSV, to learn which packages it affects.
+    const askedBefore = feeds.asked('CVE-2024-9');
+    assert.deepEqual(askedBefore, [`/api.osv.dev/v1/vulns/${idOf(50)}`]);
+
     await workbench.runCommand('CVE Lens: Sign Out');
     await workbench.notifications('Signed out of').waitFor();
     await findings.row('Sign In').waitFor();
@@ -209,6 +213,6 @@ describe('the side bar, with a service and no folder', () => {
     await workbench.typeInQuickPick('');
     await workbench.quickPickRows().first().waitFor({ state: 'hidden' });
     await page.keyboard.press('Escape');
-    assert.deepEqual(feeds.asked('CVE-2024-9'), []);
+    assert.deepEqual(feeds.asked('CVE-2024-9'), askedBefore);
   });
 });

@@ -168,7 +168,7 @@ describe('suppressions in the window', () => {
     it("warns of an id that the scanner won't apply, and adds the right one with a quick fix", async () => {
       const line = `${IDS.likely} # reviewed:2026-07-02`;
       fs.writeFileSync(at('.trivyignore'), `# Old reason\n${line}\n`);
-      await workbench.openFile('.trivyignore');
+      await workbench.openFile(at('.trivyignore'));
       await eventually(async () => {
         const hover = await workbench.hoverOver(IDS.likely);
         return (await hover.innerText()).includes(`Trivy reports this as ${GHSA}`);

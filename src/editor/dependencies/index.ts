@@ -11,7 +11,7 @@ export function registerDependencies(
   session: Session,
   commands: CommandRegistry,
   findings: WorkspaceFindings,
- fixes: LazyFixes,
+  fixes: LazyFixes,
 ): vscode.Disposable {
   let marks: Promise<DependencyMarks> | undefined;
   const log = (error: unknown): void => {

@@ -40,11 +40,15 @@ export async function prepareEdit(
  * as the plan is then for the saved file.
  */
 function carryOver(planned: string, changed: string, current: string): string | undefined {
-  const [before = '', after = '', now = ''] = [planned, changed, current].map((text) => text.replaceAll('\r\n', '\n'));
+  const [before = '', after = '', now = ''] = [planned, changed, current].map((text) =>
+    text.replaceAll('\r\n', '\n'),
+  );
   const [ours, theirs] = [difference(before, after), difference(before, now)];
   if (theirs.start > ours.end || before === now) {
     return now.slice(0, ours.start) + ours.text + now.slice(ours.end);
   }
   const shift = now.length - before.length;
-  return theirs.end < ours.start ? now.slice(0, ours.start + shift) + ours.text + now.slice(ours.end + shift) : undefined;
+  return theirs.end < ours.start
+    ? now.slice(0, ours.start + shift) + ours.text + now.slice(ours.end + shift)
+    : undefined;
 }

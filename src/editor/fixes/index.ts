@@ -62,12 +62,17 @@ export function registerFixes(
     commands.register('cveLens.applyFixStep', async ({ stepKey }) =>
       (await fixes.load()).preview(({ key }) => key === stepKey),
     ),
-    commands.register('cveLens.typeFixCommand', async ({ stepKey }) => (await fixes.load()).typeCommand(stepKey)),
-    commands.register('cveLens.suppressUnfixed', async ({ stepKey }) => (await fixes.load()).suppress(stepKey)),
+    commands.register('cveLens.typeFixCommand', async ({ stepKey }) =>
+      (await fixes.load()).typeCommand(stepKey),
+    ),
+    commands.register('cveLens.suppressUnfixed', async ({ stepKey }) =>
+      (await fixes.load()).suppress(stepKey),
+    ),
     commands.register('cveLens.takeFixStep', async (key) => {
- await (await fixes.load()).take(key);
- // A hover whose link was clicked would go on offering the step.
- await vscode.commands.executeCommand('editor.action.hideHover'); }),
+      await (await fixes.load()).take(key);
+      // A hover whose link was clicked would go on offering the step.
+      await vscode.commands.executeCommand('editor.action.hideHover');
+    }),
     commands.register('cveLens.explainFix', async (step) => (await fixes.load()).explain([step])),
   );
 }

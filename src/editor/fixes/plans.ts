@@ -31,7 +31,8 @@ export class FixPlans implements vscode.Disposable {
       this.expiryEmitter,
       findings.onDidChange(expire),
       vscode.workspace.onDidChangeTextDocument(
-        ({ document, contentChanges }) => contentChanges.length > 0 && this.declaresVersions(document) && expire(),
+        ({ document, contentChanges }) =>
+          contentChanges.length > 0 && this.declaresVersions(document) && expire(),
       ),
       vscode.workspace.onDidCloseTextDocument((document) => this.declaresVersions(document) && expire()),
     );
@@ -67,6 +68,9 @@ export class FixPlans implements vscode.Disposable {
 
   private declaresVersions({ uri: { scheme, fsPath } }: vscode.TextDocument): boolean {
     const isEdited = !(this.latest instanceof Error) && this.latest.texts.has(fsPath);
-    return scheme === 'file' && (isEdited || kindOfFile(fsPath)?.role === 'manifest' || fsPath.endsWith('.properties'));
+    return (
+      scheme === 'file' &&
+      (isEdited || kindOfFile(fsPath)?.role === 'manifest' || fsPath.endsWith('.properties'))
+    );
   }
 }

@@ -8,7 +8,9 @@ import { shellOf } from '../../core/shell';
 export function lineOf(commands: readonly FixCommand[]): string {
   const shell = shellOf(vscode.env.shell);
   // Windows PowerShell 5 has no `&&`.
-  return commands.map((command) => describeCommand(command, shell)).join(shell === 'powershell' ? '; ' : ' && ');
+  return commands
+    .map((command) => describeCommand(command, shell))
+    .join(shell === 'powershell' ? '; ' : ' && ');
 }
 
 /** Opens a terminal in each folder and types its commands. Only the user presses Enter. */

@@ -50,7 +50,7 @@ export class Panel implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       tab.webview.onDidReceiveMessage((message: unknown) => this.receive(message)),
       session.onDidChangeScoring(postContext),
-      session.onWillChangeAccount(({ leftService }) => (leftService ? tab.dispose() : this.loader.dispose())),
+      session.onWillChangeAccount(({ leftService }) => void (leftService ? tab : this.loader).dispose()),
       session.onDidChangeAccount(({ service }) => {
         this.saved = { ...this.saved, service };
         this.enter(this.saved.trail);

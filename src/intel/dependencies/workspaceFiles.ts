@@ -130,7 +130,7 @@ export class WorkspaceFiles {
     this.summaries.set(summarize, byFile.set(file, summary));
     summary.users.add(user);
     summary.value ??= summary.compute();
-    // Each value is stored under the function that made it.
+    // eslint-disable-next-line @typescript-eslint/consistent-type-assertions -- stored under the function that made it
     return summary.value as Value;
   }
 
@@ -141,7 +141,7 @@ export class WorkspaceFiles {
       results.set(parser, text === undefined ? undefined : parser(withLineFeeds(text), file));
       this.parsed.set(file, results);
     }
-    // Each result is stored under the parser that made it.
+    // eslint-disable-next-line @typescript-eslint/consistent-type-assertions -- stored under the parser that made it
     return results.get(parser) as Parsed | undefined;
   }
 

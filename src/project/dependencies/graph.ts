@@ -32,7 +32,14 @@ export class DependencyGraph {
         const candidates = keyed.length > 0 ? keyed : named;
         const allowed = candidates.filter((locked) => this.allows(declared, locked));
         // A manifest below the lockfile may be no member, and only share some of its ranges.
-        return [declared, allowed.length > 0 ? allowed : isMember && keyed.length === 0 ? this.askedByManifests(named) : keyed];
+        return [
+          declared,
+          allowed.length > 0
+            ? allowed
+            : isMember && keyed.length === 0
+              ? this.askedByManifests(named)
+              : keyed,
+        ];
       }),
     );
   }
@@ -92,7 +99,9 @@ export class DependencyGraph {
   /** Of several versions in a Yarn lockfile, those with a range that no package asks for. */
   private askedByManifests(entries: Dependency[]): Dependency[] {
     const direct = entries.filter((entry) => {
-      const needs = this.dependentsOf(entry).flatMap(({ source, needs = [] }) => (source === 'workspace' ? [] : needs));
+      const needs = this.dependentsOf(entry).flatMap(({ source, needs = [] }) =>
+        source === 'workspace' ? [] : needs,
+      );
       return entry.keys?.some((key) => !key.startsWith('/') && !needs.some((need) => need.key === key));
     });
     return this.lockfile.format === 'yarn.lock' && direct.length > 0 ? direct : entries;

@@ -90,7 +90,7 @@ export const osvScanner: ReportFormat = {
   read(document) {
     const { results, image_metadata: imageMetadata } = parseAs(DocumentSchema, document, 'OSV-Scanner');
     return {
-      scanned: results.flatMap(({ source }) => source?.path ?? []),
+      scanned: results.flatMap(({ source }) => source.path ?? []),
       findings: results.flatMap(({ source, packages }) =>
         packages.flatMap(findingsOf).map((found) => ({
           ...found,
