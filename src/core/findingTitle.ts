@@ -10,6 +10,11 @@ export function findingTitle({ finding, version }: Pick<LocatedFinding, 'finding
     : finding.title || finding.vendor_issue_id || 'Finding';
 }
 
+/** Without a Maven group, for a narrow view. */
+export function shortName(name: string): string {
+  return name.replace(/^\w+(\.[\w-]+)+:(?=[\w.-]+$)/, '');
+}
+
 /** What an advisory with no CVE says of itself. Lists show it beside Unknown. */
 export function ownSummary({ finding, assessment }: RatedFinding): string | undefined {
   const { title, cve_identifiers: cves, vendor_issue_id: id } = finding;

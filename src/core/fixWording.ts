@@ -91,7 +91,8 @@ export function describePlan({ level, steps, withoutPackage }: Omit<FixPlan, 'te
   const sentences = [
     fixes.length > 0 && `${count(fixes.length, 'step clears', 'steps clear')} ${count(cleared, 'finding')}.`,
     unfixed > 0 && `${count(unfixed, 'finding has', 'findings have')} no fix.`,
-    withoutPackage > 0 && `${count(withoutPackage, 'finding names', 'findings name')} no package to upgrade.`,
+    withoutPackage > 0 &&
+      `${count(withoutPackage, 'finding names', 'findings name')} no version to upgrade to.`,
   ];
   return sentences.filter(Boolean).join(' ') || `No finding is ${VERDICT_LABELS[level]} or worse.`;
 }

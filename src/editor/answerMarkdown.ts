@@ -38,16 +38,14 @@ export function answerMarkdown(answer: Answer, session: Session, hover?: HoverPa
   const retry = answer.problems.some(isFetchFailure) && commandLink('Retry', 'cveLens.refresh');
   const source = describeOrigin(answer.copySource, session.sourceName);
   const origin = escapeMarkdown(asOf ? `${source}, as of ${asOf}` : source);
-  const footer = [joinParts(...links, retry), `*${origin}*`].filter(Boolean).join(SEPARATOR);
+  const actions = [joinParts(...links, retry), `*${origin}*`].filter(Boolean).join(SEPARATOR);
   const facts = [...packageFacts(hover?.impact?.listed ?? [], BRIEF), ...summary.facts];
   // "Unknown" says nothing new about an id that does not exist.
   const hasImpact = hover && (!isNotFound(answer) || hover.impact?.status === 'affected');
-  const body = summaryMarkdown(
-    { ...summary, facts },
-    `${verdictGlyph(summary.assessment.verdict)} `,
-    hasImpact ? impactMarkdown(hover.impact) : '',
-  );
-  return trustedMarkdown(`${body}\n\n${footer}`, [
+  // The editor cuts a long hover off, so the links and the data's date come before the details.
+  const lead = [hasImpact && impactMarkdown(hover.impact), actions].filter(Boolean).join('\n\n');
+  const body = summaryMarkdown({ ...summary, facts }, `${verdictGlyph(summary.assessment.verdict)} `, lead);
+  return trustedMarkdown(body, [
     'cveLens.showDetail',
     'cveLens.showHistory',
     'cveLens.watch',

@@ -3,7 +3,7 @@ const express = require('express');
 
 const app = express();
 
-// Billing logs this header with Log4j, so refuse look-ups until CVE-2021-44228 is mended there.
+// Billing logs this header with Log4j, so refuse look-ups until CVE-2021-44228 is fixed there.
 app.use((request, response, next) =>
   request.get('user-agent')?.includes('${') ? response.sendStatus(400) : next(),
 );

@@ -67,7 +67,7 @@ function findingMarkdown(marked: MarkedFinding): string {
   const cveId = finding.cve_identifiers?.[0];
   const name = `**${escapeMarkdown(id)}**`;
   const headline = joinParts(
-    `${suppressed ? '$(mute)' : verdictGlyph(assessment.verdict)} ${cveId ? commandLink(name, 'cveLens.showDetail', cveId) : name}`,
+    `${suppressed ? '$(bell-slash)' : verdictGlyph(assessment.verdict)} ${cveId ? commandLink(name, 'cveLens.showDetail', cveId) : name}`,
     suppressed && 'Suppressed',
     escapeMarkdown(verdictLine(assessment)),
     commandLink('Finding', 'cveLens.showFinding', findingId),

@@ -135,7 +135,7 @@ function noticeLens(message: string, line = 1): vscode.CodeLens {
 function lensOf(file: string, mark: RatedMark): vscode.CodeLens {
   const [worst] = openFindings(mark);
   const title =
-    (worst ? verdictGlyph(worst.assessment.verdict) : '$(mute)') + GAP + plainLabel(markSummary(mark));
+    (worst ? verdictGlyph(worst.assessment.verdict) : '$(bell-slash)') + GAP + plainLabel(markSummary(mark));
   return new vscode.CodeLens(
     rangeOf(mark.place),
     command(title, 'cveLens.showDependency', targetOf(file, mark)),

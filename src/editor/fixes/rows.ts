@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { shortName } from '../../core/findingTitle';
 import { findingsOf, type FixStep, type PlannedFinding } from '../../core/fixPlan';
 import { describeNotes, describeStep, stepEffect, stepTitle } from '../../core/fixWording';
 import { VERDICT_LABELS } from '../../core/verdict';
@@ -17,7 +18,7 @@ export function stepRow(step: FixStep, isOpen: boolean): Row {
     key: `${key} ${isOpen}`,
     stepKey: key,
     // The side bar is narrow, and the new version must not be cut off.
-    label: stepTitle(action === 'none' ? step : { ...step, from: null }),
+    label: stepTitle({ ...step, name: shortName(step.name), from: action === 'none' ? step.from : null }),
     description: joinParts(stepEffect(step), place),
     icon: verdictIcon(verdict),
     iconLabel: VERDICT_LABELS[verdict],
@@ -26,7 +27,6 @@ export function stepRow(step: FixStep, isOpen: boolean): Row {
       edits.length === 0 && step.command !== null && 'runnable',
       action === 'none' && 'unfixed',
     ],
-
     isOpen,
     tooltip: () => [`${joinParts(describeStep(step), place)}.`, ...describeNotes(step)].join(' '),
     children: (page) => [

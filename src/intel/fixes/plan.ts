@@ -35,9 +35,7 @@ export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): P
   const isWanted = (verdict: Verdict): boolean => includesLower || isAtLeast(verdict, level);
   const hasWanted = (some: readonly RatedFinding[]): boolean =>
     some.some(({ assessment }) => isWanted(assessment.verdict));
-  const [named, unnamed] = partition(findings.filter(isCounted), ({ finding }) =>
-    Boolean(finding.affected_package),
-  );
+  const [named, unnamed] = partition(findings.filter(isCounted), namesPackageFix);
   const [known, system] = partition(byPackage(named), ([first]) => Boolean(first?.ecosystem));
 
   const { roots, locations, within } = pipeline.loaded.options;
@@ -84,6 +82,12 @@ export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): P
     texts: new Map(edited.map((file) => [file, project.textOf(file) ?? null])),
     problems: vulnerabilities.problems,
   };
+}
+
+/** A service may say that a fix exists without naming its version. That is no step, and not "no fix" either. */
+function namesPackageFix({ finding, origin, fixedVersions }: RatedFinding): boolean {
+  const hasUnnamedFix = origin === 'service' && finding.has_fix === true && fixedVersions.length === 0;
+  return Boolean(finding.affected_package) && !hasUnnamedFix;
 }
 
 function inPlanOrder(a: FixStep, b: FixStep): number {

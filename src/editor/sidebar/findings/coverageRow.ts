@@ -17,7 +17,11 @@ import { command } from '../../commands';
 import type { Row } from '../row';
 import { actionRow, openFile, problemRow } from '../stateRows';
 
-const WARNING_ICON = new vscode.ThemeIcon('warning', new vscode.ThemeColor('problemsWarningIcon.foreground'));
+/** The warning sign would read as the verdict Likely. */
+const UNCHECKED_ICON = new vscode.ThemeIcon(
+  'eye-closed',
+  new vscode.ThemeColor('problemsWarningIcon.foreground'),
+);
 
 const FIXED_BY_DOWNLOAD: readonly PackageCause[] = ['private', 'no-advisories'];
 
@@ -32,7 +36,7 @@ export function coverageRow(coverage: Coverage, problems: readonly Problem[]): R
     // A narrow view cuts the end off, so the warning comes first.
     label: unchecked,
     description: checked,
-    icon: WARNING_ICON,
+    icon: UNCHECKED_ICON,
     iconLabel: 'warning',
     tooltip: () => describeCoverage(coverage),
     children: () => [

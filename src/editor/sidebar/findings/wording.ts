@@ -1,6 +1,6 @@
 import { escapeMarkdown } from '../../../core/escape';
 import { idsOf, type RatedFinding } from '../../../core/findings';
-import { findingTitle, ownSeverity, ownSummary } from '../../../core/findingTitle';
+import { findingTitle, ownSeverity, ownSummary, shortName } from '../../../core/findingTitle';
 import { modelName } from '../../../core/models';
 import { describeUsage } from '../../../core/usage';
 import { VERDICT_LABELS } from '../../../core/verdict';
@@ -27,7 +27,7 @@ export interface RowText {
 
 /** "lodash 4.17.4 → 4.17.21". A Maven group is left out, and so is the installed version when room is short. */
 function upgrade(fullName: string, version: string | null, fix: string | null | undefined): string {
-  const name = fullName.replace(/^\w+(\.[\w-]+)+:(?=[\w.-]+$)/, '');
+  const name = shortName(fullName);
   const full = [name, version, fix && `→ ${fix}`].filter(Boolean).join(' ');
   return fix && full.length > MAX_FULL_LABEL ? `${name} → ${fix}` : full;
 }
