@@ -89,7 +89,7 @@ export interface FixPlan {
   readonly level: Verdict;
   /** By the worst verdict that they clear, then by how many. Those with no fix come last. */
   readonly steps: readonly FixStep[];
-  /** How many findings at the level name no package, and so have no step. */
+  /** How many findings at the level name no package or no fixed version, and so have no step. */
   readonly withoutPackage: number;
   /** The text that the edits were planned for, by file. Null if the file is new. */
   readonly texts: ReadonlyMap<string, string | null>;

@@ -177,7 +177,7 @@ describe('hovers and lenses on ids', () => {
       const document = await openUntitled(id);
       await retry(async () => {
         const text = await hoverText(document, id);
-        assert.match(text, /· Unknown[^]*EPSS answered with an HTML page[^]*\[Retry\]/);
+        assert.match(text, /· Unknown[^]*\[Retry\][^]*EPSS answered with an HTML page/);
         assert.ok(
           text.replaceAll('\u200b', '').includes('\\[run\\](command:x) \\<img src=x\\> \\$(bug)'),
           text,
