@@ -31,11 +31,11 @@ describe('the real feeds', function () {
     assert.deepEqual(found, spellings);
   });
 
-  for (const [file, schema, total, minWithVersions, tag] of [
-    ['cve-list.jsonl.gz', CveListRecordSchema, 67_131, 50_000, ''],
-    ['nvd.jsonl.gz', NvdRecordSchema, 49_620, 0, ' @slow'],
+  for (const [file, schema, total, minWithVersions] of [
+    ['cve-list.jsonl.gz', CveListRecordSchema, 67_131, 50_000],
+    ['nvd.jsonl.gz', NvdRecordSchema, 49_620, 0],
   ] as const) {
-    it(`converts every record of ${file}, and its hover fits a screen and has no markup from the record${tag}`, async () => {
+    it(`converts every record of ${file}, and its hover fits a screen and has no markup from the record @slow`, async () => {
       let [seen, withVersions] = [0, 0];
       const input = fs.createReadStream(sharedPath('data', 'feeds', file)).pipe(createGunzip());
       for await (const line of createInterface({ input })) {

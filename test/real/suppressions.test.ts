@@ -20,7 +20,7 @@ describe('real ignore files', function () {
     runCli(['suppressions', '--json'], { cwd, home, mirror: (await realMirror()).url });
   const distinct = (values) => [...new Set(values)].sort();
 
-  it('give their ids, and those that are known exploited', async () => {
+  it('give their ids, and those that are known exploited @slow', async () => {
     const { json, status } = await review(sharedPath('data', 'suppressions'));
     const entries = json();
     for (const [file, { ids, known_exploited }] of expected()) {

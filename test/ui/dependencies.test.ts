@@ -25,7 +25,7 @@ const FILES = {
 };
 const PACKAGE_MANAGERS = ['npm', 'yarn', 'pnpm', 'pip', 'uv', 'poetry', 'go', 'cargo', 'mvn', 'gradle'];
 
-describe('checking dependencies', () => {
+describe('checking dependencies @slow', () => {
   let feeds, workbench, folder, tools;
   const dialog = () => workbench.page.locator('.monaco-dialog-box');
 

@@ -13,7 +13,7 @@ const LOCKFILE = 'package-lock.json';
 const GHSA = 'GHSA-5555-6666-7777';
 const GRYPE_RULES = 'ignore: []\n';
 
-describe('suppressions in the window', () => {
+describe('suppressions in the window @slow', () => {
   let feeds, workbench, folder;
 
   before(async () => {

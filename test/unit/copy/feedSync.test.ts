@@ -16,7 +16,7 @@ import { testEngine } from '../../support/engine';
 import { IDS } from '../../support/feedServer';
 import { startFileFeeds } from '../../support/nvdFiles';
 
-describe('syncing from the public feeds', () => {
+describe('syncing from the public feeds @slow', () => {
   let feeds, engine;
   const verdict = (id) => verdictText(assess(engine.copy.get(id), DEFAULT_SCORING));
   const refuse = (part) =>
