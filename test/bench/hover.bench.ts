@@ -16,8 +16,15 @@ bench(async () => {
     'long/pnpm-lock.yaml': large.split('\n', 290_000).join('\n'),
   });
   const feeds = await startFeedServer();
-  // Replies that come at once would never overlap.
-  feeds.intercept = () => pause(20);
+  let [open, mostAtOnce] = [0, 0];
+  feeds.intercept = async (url) => {
+    if (!url.endsWith('-counting')) {
+      mostAtOnce = Math.max(mostAtOnce, ++open);
+      // Replies that come at once would never overlap.
+      await pause(20);
+      open--;
+    }
+  };
   const manyIds = [...Array(444).keys()].map((n) => `CVE-2023-${800000 + n}`);
   manyIds.forEach((id) => (feeds.data.cves[id] = { cvss: [9.8, CRITICAL], epss: [0.2, 0.9] }));
 
@@ -51,7 +58,7 @@ bench(async () => {
     { measure: 'Typing in 290,000 lines, longest stall', value: longStall, unit: 'ms', target: 50 },
     { measure: '444 ids, CVE List requests', value: countOf('cveawg'), target: 444 },
     { measure: '444 ids, EPSS requests', value: countOf('first.org'), target: 44 },
-    { measure: '444 ids, most requests at once', value: feeds.mostAtOnce, target: 6 },
+    { measure: '444 ids, most requests at once', value: mostAtOnce, target: 6 },
     { measure: 'Code loaded at activation', value: activationBytes() / 1000, unit: 'KB', target: 200 },
   );
 });
