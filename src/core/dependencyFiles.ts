@@ -133,7 +133,7 @@ const UNSUPPORTED: Record<string, { lockfiles?: string[]; manifests?: string[] }
   Conda: { lockfiles: ['conda-lock.yml', 'pixi.lock'], manifests: ['environment.yml', 'environment.yaml'] },
   CPAN: { lockfiles: ['cpanfile.snapshot'], manifests: ['cpanfile'] },
   CRAN: { lockfiles: ['renv.lock', 'packrat.lock'] },
-  CycloneDX: { lockfiles: ['*.cdx.xml'], manifests: ['bom.xml'] },
+  CycloneDX: { lockfiles: ['*.cdx.xml'], manifests: ['bom.xml', '*sbom*.xml', '*cyclonedx.xml'] },
   Go: { manifests: ['Gopkg.lock', 'glide.lock', 'Godeps.json'] },
   Hackage: { lockfiles: ['cabal.project.freeze', 'stack.yaml.lock'], manifests: ['*.cabal'] },
   Hex: { lockfiles: ['mix.lock', 'rebar.lock'], manifests: ['mix.exs', 'rebar.config', 'gleam.toml'] },
@@ -154,11 +154,15 @@ const UNSUPPORTED: Record<string, { lockfiles?: string[]; manifests?: string[] }
   vcpkg: { manifests: ['vcpkg.json'] },
 };
 
+const CYCLONEDX_XML = /cyclonedx\.org\/schema/;
+
 /** Unrelated files have these names too. What shows that one lists packages. */
 const UNSUPPORTED_CONTENT: Record<string, RegExp | undefined> = {
   'environment.yml': /^dependencies *:/m,
   'environment.yaml': /^dependencies *:/m,
-  'bom.xml': /cyclonedx\.org\/schema/,
+  'bom.xml': CYCLONEDX_XML,
+  '*sbom*.xml': CYCLONEDX_XML,
+  '*cyclonedx.xml': CYCLONEDX_XML,
   '*.spdx': /\bpurl\b/,
 };
 

@@ -87,6 +87,11 @@ export function idsOf({ finding, aliases }: LocatedFinding): string[] {
   return [...new Set([...own, ...(finding.cve_identifiers ?? []), ...aliases])];
 }
 
+/** The ids that an ignore file can name it by: its own, and those of the bulletins that it was reported under. */
+export function reportedIdsOf(located: LocatedFinding): string[] {
+  return [...new Set([...idsOf(located), ...located.matches.map(({ id }) => canonicalId(id))])];
+}
+
 /** The ids that decide a finding's verdict: its CVEs, or else the advisories that may have one. */
 export function decidingIds(finding: LocatedFinding): string[] {
   const ids = idsOf(finding).map(canonicalId);

@@ -87,9 +87,19 @@ export function canonicalId(id: string): string {
 
 /** Whether OSV can tell the CVEs behind this id. A scanner vendor's own ids are not sent anywhere. */
 export function isOsvId(id: string): boolean {
-  return /^(GHSA|PYSEC|RUSTSEC|GO|MAL|OSV|HSEC|PSF|RSEC|BIT|GSD|DSA|DLA|USN|RHSA|RLSA|ALSA|CGA)-[\w:.-]{1,80}$/.test(
+  return /^(GHSA|PYSEC|RUSTSEC|GO|MAL|OSV|HSEC|PSF|RSEC|BIT|GSD|DRUPAL|EEF|DSA|DLA|USN|RHSA|RLSA|ALSA|CGA|MGASA|(?:open)?SUSE-SU)-[\w:.-]{1,80}$/.test(
     id,
   );
+}
+
+/** These databases have one id for each vulnerability. A vendor's or distribution's bulletin can cover many. */
+export function namesOneVulnerability(id: string): boolean {
+  return /^(CVE|GHSA|GO|PYSEC|RUSTSEC|MAL)-/i.test(id);
+}
+
+/** The distinct CVEs among these ids. A distribution may name its record after one: `DEBIAN-CVE-2024-6387`. */
+export function cvesAmong(ids: readonly string[]): string[] {
+  return [...new Set(ids.map((id) => canonicalId(id.replace(/^[A-Z-]+-(?=CVE-)/, ''))).filter(isCveId))];
 }
 
 /** Reads text that should be exactly one id, in any spelling. */

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { type AffectedPackage, EVENT_KINDS, type OsvAdvisory, type VersionRange } from './advisory';
 import { baseScoreOf } from './cvssScore';
+import { cvesAmong, namesOneVulnerability } from './ids';
 import { isObject } from './records';
 import { truncate } from './wording';
 
@@ -30,6 +31,7 @@ const RecordSchema = v.object({
   id: v.pipe(v.string(), v.nonEmpty()),
   aliases: texts,
   upstream: texts,
+  related: texts,
   summary: text,
   details: text,
   withdrawn: text,
@@ -55,7 +57,7 @@ function toAdvisory(record: v.InferOutput<typeof RecordSchema>): OsvAdvisory {
   return {
     id: record.id,
     aliases: record.aliases ?? [],
-    upstream: record.upstream ?? [],
+    upstream: upstreamOf(record),
     summary: record.summary || null,
     details: record.details ? truncate(record.details, MAX_DETAILS_LENGTH) : null,
     severity: specific('severity')?.toLowerCase().replace('moderate', 'medium') ?? null,
@@ -64,6 +66,13 @@ function toAdvisory(record: v.InferOutput<typeof RecordSchema>): OsvAdvisory {
     withdrawn: Boolean(record.withdrawn),
     affected: affected.map(toAffectedPackage).filter(({ name }) => name),
   };
+}
+
+/** Older bulletins list their CVEs under `related`. For other records, that has unrelated flaws too. */
+function upstreamOf({ id, aliases, upstream, related }: v.InferOutput<typeof RecordSchema>): string[] {
+  const isBulletin = !namesOneVulnerability(id) && cvesAmong([id, ...(aliases ?? [])]).length === 0;
+  const cves = cvesAmong(upstream?.length ? upstream : isBulletin ? (related ?? []) : []);
+  return cves.length > 0 ? cves : (upstream ?? []);
 }
 
 function toAffectedPackage(entry: v.InferOutput<typeof AffectedSchema>): AffectedPackage {

@@ -1,25 +1,44 @@
 import { segmentsOf } from './paths';
 
-const TOOLS = [
+/** Their names are in few other files' names, so their tables, pages and XML are looked at too. */
+const SCANNERS = [
   'trivy',
   'grype',
+  'osv-scanner',
+  'snyk',
+  'dependency-check',
+  'dependency_check',
+  'dependencycheck',
+  'govulncheck',
+  'npm-audit',
+  'pip-audit',
+];
+
+const WORDS = [
   'osv',
   'audit',
-  'snyk',
   'sarif',
   'vex',
-  'dependency-check',
-  'govulncheck',
+  'sbom',
+  'cyclonedx',
   'dependency-scanning',
   'container-scanning',
+  'dependency-track',
+  'dependabot',
 ];
+
+/** These are common words too, so they count only at the start of a name. */
+const PREFIXES = ['safety', 'retire', 'nancy', 'clair', 'xray'];
+
+const SBOMS = ['bom', '*.bom', '*-bom', '*.cdx', '*.vdr'];
 
 /** The usual names of scanner reports, as globs. What a file is, only its content tells. */
 export const REPORT_NAMES: readonly string[] = [
   '*.sarif',
-  '*.cdx.json',
-  'bom.json',
-  ...TOOLS.flatMap((tool) => [`*${tool}*.json`, `*${tool}*.jsonl`]),
+  ...[...SCANNERS, ...WORDS].flatMap((word) => [`*${word}*.json`, `*${word}*.jsonl`]),
+  ...[...PREFIXES.map((word) => `${word}*`), ...SBOMS].map((name) => `${name}.json`),
+  ...SCANNERS.flatMap((word) => ['xml', 'html', 'csv', 'txt'].map((extension) => `*${word}*.${extension}`)),
+  ...[...SBOMS, '*sbom*', '*cyclonedx*', 'vex', '*.vex'].map((name) => `${name}.xml`),
 ];
 
 const REPORT_NAME = new RegExp(
@@ -27,6 +46,9 @@ const REPORT_NAME = new RegExp(
   'i',
 );
 
+/** Most files fail this quick test. */
+const EXTENSION = /\.(?:sarif|jsonl?|xml|html|csv|txt)$/i;
+
 export function hasReportName(path: string): boolean {
-  return REPORT_NAME.test(segmentsOf(path).at(-1) ?? '');
+  return EXTENSION.test(path) && REPORT_NAME.test(segmentsOf(path).at(-1) ?? '');
 }

@@ -1,5 +1,6 @@
 import type { RatedFinding } from '../../core/findings';
 import { type FindingsReport, listedFindings } from '../../core/findingsReport/report';
+import { findIds } from '../../core/ids';
 import { isAtLeast } from '../../core/verdict';
 
 /** The arguments of the most useful command to run after `check`, and what it does. */
@@ -17,8 +18,10 @@ export function nextCommand(
     const level = isUrgent(fixable) ? [] : ['--level', fixable.assessment.verdict];
     return { words: ['fix', ...given, ...level], purpose: 'see the upgrade plan' };
   }
-  if (worst?.finding.vendor_issue_id) {
-    return { words: ['show', worst.finding.vendor_issue_id], purpose: 'read about the worst finding' };
+  // `show` takes no vendor's id.
+  const [known] = findIds(worst?.finding.vendor_issue_id ?? '');
+  if (known) {
+    return { words: ['show', known.id], purpose: 'read about the worst finding' };
   }
   if (report.suppressions.some(({ needsReview }) => needsReview)) {
     return { words: ['suppressions', ...given], purpose: 'see the suppressions that need review' };

@@ -7,6 +7,7 @@ import { problemLines } from '../../core/findingsReport/problemLines';
 import { type FindingsReport, listedFindings, listInScope } from '../../core/findingsReport/report';
 import { summaryOf } from '../../core/findingsReport/summary';
 import { isFailure } from '../../core/problems';
+import { sourcesOf } from '../../core/query/facts';
 import { parseFindingQuery } from '../../core/query/parse';
 import { commandLine } from '../../core/shell';
 import { isAtLeast } from '../../core/verdict';
@@ -33,11 +34,11 @@ export async function listFindings(
 ): Promise<void> {
   const { failOn, allowUnchecked, format, since, query = '' } = options;
   // A typing error in the query is reported before anything is sent.
-  parseFindingQuery(query);
+  const queried = sourcesOf(parseFindingQuery(query));
   const report = await withEngine(options, (engine) =>
     buildReport(openProject(engine, paths, options, overrides), { query, since, plan: planOptions(options) }),
   );
-  const { failing, problems } = applyGate(listInScope(report), failOn);
+  const { failing, problems } = applyGate(listInScope(report), failOn, queried);
   const outcome = { problems, needsAction: failing.length > 0, isGate: failOn !== undefined, allowUnchecked };
   process.exitCode = exitStatusOf(outcome);
 

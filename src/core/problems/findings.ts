@@ -8,6 +8,8 @@ export const FINDING_PROBLEMS = {
   'no-report-read': () => 'No scanner report has been read.',
   'service-not-searched': ({ cause }: { cause: string }) => `The service was not searched. ${cause}`,
   'only-service-searched': ({ cause }: { cause: string }) => `Only the service was searched. ${cause}`,
+  'query-undecided': ({ key, amount }: { key: string; amount: number }) =>
+    `The query leaves out ${count(amount, 'finding')} whose "${key}" is unknown. To keep those, negate the opposite, as in -dev:true.`,
   'age-unknown': ({ amount }: { amount: number }) =>
     `${count(amount, 'finding counts', 'findings count')} as new, as git can't tell what was there before: the report or lockfile is not committed, or its old version can't be read.`,
   'gate-lacks-exploitation': ({ floor }: { floor: string }) =>

@@ -16,7 +16,7 @@ function skipped(severity: string, reason: string): string {
 export const REPORT_PROBLEMS = {
   'report-unreadable': ({ cause }: { cause: string }) => cause,
   'report-unsupported': ({ scanner }: { scanner: string }) =>
-    `This report from ${scanner} is in a format that CVE Lens can't read, so its findings are missing. Export SARIF or CycloneDX instead, or exclude the file.`,
+    `This report from ${scanner} is in a format that CVE Lens can't read, so its findings are missing. Export a supported JSON format, such as SARIF or CycloneDX, or exclude the file.`,
   'report-unrecognised': ({ severity }: { severity: string }) =>
     skipped(
       severity,

@@ -51,6 +51,8 @@ export const SUPPRESSION_PROBLEMS = {
   // Writing to them.
   'ignore-file-needs-flag': ({ tool, flag }: { tool: string; flag: string }) =>
     `${tool} reads this file only with "${flag}".`,
+  'entry-for-bulletin': ({ id }: { id: string }) =>
+    `The scanner reports this as the bulletin ${id}, so the entry suppresses all of that bulletin's CVEs.`,
   'entry-without-scope': () => 'The entry has no scope, so it applies to every package with this id.',
   'entry-without-expiry': () => 'This format has no expiry, so the entry stays until you remove it.',
   'entry-without-reason': () =>

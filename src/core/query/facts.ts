@@ -2,6 +2,7 @@ import { cvssMajor, mainCvss } from '../cvss';
 import { type Usage } from '../findings';
 import { chooseModel, scoreOf, type Scoring } from '../models';
 import type { CveRecord, Finding } from '../records';
+import type { SourceName } from '../sources';
 import { toDay } from '../time';
 import { assess, type Assessment, hasExploit, isExploited, worstOf } from '../verdict';
 import { ACTIVITY_WINDOWS, cweKey } from './keys';
@@ -80,6 +81,19 @@ const DETAIL_KEYS: readonly string[] = [
 /** Whether a query reads more of a CVE's record than its verdict does. */
 export function needsDetails(query: Query<FindingValueKey>): boolean {
   return query.some((term) => !('key' in term) || DETAIL_KEYS.includes(term.key));
+}
+
+const EXPLOIT_SOURCES: readonly SourceName[] = ['metasploit', 'exploit-db'];
+
+const KEY_SOURCES: Partial<Record<string, readonly SourceName[]>> = {
+  score: ['epss'],
+  has_exploit: EXPLOIT_SOURCES,
+  verdict: ['epss', ...EXPLOIT_SOURCES],
+};
+
+/** The sources of scores and exploits without which a query may miss a finding. */
+export function sourcesOf(query: Query<FindingValueKey>): SourceName[] {
+  return query.flatMap((term) => ('key' in term ? (KEY_SOURCES[term.key] ?? []) : []));
 }
 
 export function findingIds({ finding, aliases = [] }: FindingSubject): string[] {

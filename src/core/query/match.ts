@@ -1,3 +1,4 @@
+import { partition } from 'es-toolkit';
 import type { Scoring } from '../models';
 import type { CveRecord } from '../records';
 import {
@@ -12,6 +13,9 @@ import {
 } from './facts';
 import type { Bound, Condition, FindingValueKey, Query, RangeKey } from './query';
 import { wordsOf } from './words';
+
+/** A report may not tell these. For the other keys, no value means none. */
+const OFTEN_UNKNOWN: readonly FindingValueKey[] = ['dev', 'direct', 'severity'];
 
 interface Subject<ValueKey> {
   readonly ids: () => readonly string[];
@@ -40,6 +44,23 @@ export function matchesFinding(
     rangeValues: (key) => findingRangeValues(subject, key, scoring),
     values: (key) => findingValues(subject, key, scoring),
   });
+}
+
+/** The first key that a finding has no value for, if only such keys keep it from matching. */
+export function undecidedKey(
+  query: Query<FindingValueKey>,
+  subject: FindingSubject,
+  scoring: Scoring,
+): string | undefined {
+  const lacksValue = (term: Query<FindingValueKey>[number]): boolean =>
+    !term.negated &&
+    (term.kind === 'range'
+      ? findingRangeValues(subject, term.key, scoring).every((value) => value === null)
+      : term.kind === 'value' &&
+        OFTEN_UNKNOWN.includes(term.key) &&
+        findingValues(subject, term.key, scoring).length === 0);
+  const [[first], others] = partition(query, lacksValue);
+  return first && 'key' in first && matchesFinding(others, subject, scoring) ? first.key : undefined;
 }
 
 function matches<ValueKey>(query: Query<ValueKey>, subject: Subject<ValueKey>): boolean {

@@ -1,18 +1,44 @@
 import type { Answer } from '../../core/answer';
-import { decidingIds, type RatedFinding } from '../../core/findings';
+import { decidingIds, isCounted, type RatedFinding } from '../../core/findings';
+import { indexBy } from '../../core/lists';
 import type { Scoring } from '../../core/models';
-import { matchesFinding } from '../../core/query/match';
+import type { Problem } from '../../core/problems';
+import type { FindingSubject } from '../../core/query/facts';
+import { matchesFinding, undecidedKey } from '../../core/query/match';
 import type { FindingValueKey, Query } from '../../core/query/query';
+
+type AnswerFor = (id: string) => Answer | undefined;
+
+function subjectOf(finding: RatedFinding, answerFor: AnswerFor): FindingSubject {
+  const answers = decidingIds(finding).flatMap((id) => answerFor(id) ?? []);
+  const records = answers.flatMap((answer) => [...answer.records, ...(answer.replacements ?? [])]);
+  return { ...finding, records };
+}
 
 export function filterFindings(
   findings: readonly RatedFinding[],
   query: Query<FindingValueKey>,
-  answerFor: (id: string) => Answer | undefined,
+  answerFor: AnswerFor,
   scoring: Scoring,
 ): RatedFinding[] {
-  return findings.filter((finding) => {
-    const answers = decidingIds(finding).flatMap((id) => answerFor(id) ?? []);
-    const records = answers.flatMap((answer) => [...answer.records, ...(answer.replacements ?? [])]);
-    return matchesFinding(query, { ...finding, records }, scoring);
+  return findings.filter((finding) => matchesFinding(query, subjectOf(finding, answerFor), scoring));
+}
+
+/** Says how many findings a query leaves out only because something about them is unknown. */
+export function undecidedNotes(
+  findings: readonly RatedFinding[],
+  query: Query<FindingValueKey>,
+  answerFor: AnswerFor,
+  scoring: Scoring,
+): Problem[] {
+  const byKey = indexBy(findings.filter(isCounted), (finding) => {
+    const key = undecidedKey(query, subjectOf(finding, answerFor), scoring);
+    return key === undefined ? [] : [key];
   });
+  return [...byKey].map(([key, { length }]) => ({
+    code: 'query-undecided',
+    severity: 'note',
+    key,
+    amount: length,
+  }));
 }

@@ -1,8 +1,9 @@
+import { isSourceProblem } from '../../core/answer';
 import { hasCheckedAnything } from '../../core/coverage';
 import { isCounted, type RatedFinding } from '../../core/findings';
 import type { FindingsList } from '../../core/findingsList';
 import { isFailure, type Problem } from '../../core/problems';
-import { worstVerdictFrom } from '../../core/sources';
+import { type SourceName, worstVerdictFrom } from '../../core/sources';
 import { isAtLeast, type Verdict } from '../../core/verdict';
 
 export interface GateResult {
@@ -12,12 +13,19 @@ export interface GateResult {
   readonly problems: readonly Problem[];
 }
 
-/** @param floor Without one there is no gate, and only the problems are of interest. */
-export function applyGate(list: FindingsList, floor: Verdict | undefined): GateResult {
+/**
+ * @param floor Without one there is no gate, and only the problems are of interest.
+ * @param queried The sources that decided which findings are in the list.
+ */
+export function applyGate(
+  list: FindingsList,
+  floor: Verdict | undefined,
+  queried: readonly SourceName[] = [],
+): GateResult {
   const counted = list.findings.filter(isCounted);
   const failing = floor ? counted.filter(({ assessment }) => isAtLeast(assessment.verdict, floor)) : [];
   const problems = list.problems.map((problem) =>
-    floor ? forGate(failing.length === 0 ? escalateExpiredCopy(problem) : problem, floor) : problem,
+    floor ? forGate(failing.length === 0 ? escalateExpiredCopy(problem) : problem, floor, queried) : problem,
   );
   if (!hasCheckedAnything(list.coverage)) {
     problems.push({ code: 'nothing-checked', severity: 'error' });
@@ -40,8 +48,14 @@ function escalateExpiredCopy(problem: Problem): Problem {
     : problem;
 }
 
-function forGate(problem: Problem, floor: Verdict): Problem {
-  const worst = problem.source && worstVerdictFrom(problem.source);
-  const isNeeded = worst === undefined || (worst !== null && isAtLeast(worst, floor));
-  return isNeeded || problem.file !== undefined ? problem : { ...problem, severity: 'note' };
+function forGate(problem: Problem, floor: Verdict, queried: readonly SourceName[]): Problem {
+  const isNeeded = (source: SourceName): boolean => {
+    const worst = worstVerdictFrom(source);
+    return queried.includes(source) || (worst !== null && isAtLeast(worst, floor));
+  };
+  const { source, file } = problem;
+  const others = isSourceProblem(problem) ? (problem.others ?? []) : [];
+  return !source || file !== undefined || [source, ...others].some(isNeeded)
+    ? problem
+    : { ...problem, severity: 'note' };
 }

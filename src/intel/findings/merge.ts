@@ -3,7 +3,7 @@ import { memoize, partition } from 'es-toolkit';
 import { v5 as uuid } from 'uuid';
 import { webUrl } from '../../core/escape';
 import { type LocatedFinding, UNKNOWN_USAGE } from '../../core/findings';
-import { canonicalId, isCveId, isOsvId } from '../../core/ids';
+import { canonicalId, cvesAmong, isCveId, isOsvId, namesOneVulnerability } from '../../core/ids';
 import { segmentsOf } from '../../core/paths';
 import { lowestFix, usableFixes } from '../../project/dependencies/fixes';
 import { nameKey } from '../../project/dependencies/names';
@@ -216,6 +216,14 @@ function toFinding(
   };
 }
 
+/** A bulletin that its report gave no CVEs for becomes a finding for each CVE that OSV knows it to cover. */
+function splitBulletin(member: OriginFinding, aliasesOf: MergeOptions['aliasesOf']): OriginFinding[] {
+  const cves = member.ids.some(namesOneVulnerability)
+    ? []
+    : cvesAmong(member.ids.flatMap((id) => aliasesOf(id) ?? []));
+  return cves.length > 1 ? cves.map((cve) => ({ ...member, ids: [cve] })) : [member];
+}
+
 /** Adds the aliases of the advisories that name no CVE. Returns whether there were any. */
 function addAliases(groups: Iterable<Group>, aliasesOf: MergeOptions['aliasesOf']): boolean {
   let hasAdded = false;
@@ -240,11 +248,13 @@ export function mergeFindings(
   const show = memoize(showPathFrom(base));
   const ambiguous = ambiguousSubjects(own, show);
   let groups = join(
-    own.map((member) => {
-      const short = subjectOf(member, artifactOf(member), show);
-      const subject = ambiguous.has(short) ? subjectOf(member, member.name ?? '', show) : short;
-      return { subject, ids: new Set(member.ids), members: [member] };
-    }),
+    own
+      .flatMap((member) => splitBulletin(member, aliasesOf))
+      .map((member) => {
+        const short = subjectOf(member, artifactOf(member), show);
+        const subject = ambiguous.has(short) ? subjectOf(member, member.name ?? '', show) : short;
+        return { subject, ids: new Set(member.ids), members: [member] };
+      }),
   );
   const hasNewAliases = addAliases(groups, aliasesOf);
   if (borrowVersions(groups) || hasNewAliases) {

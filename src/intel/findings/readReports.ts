@@ -1,9 +1,11 @@
 import { LensError } from '../../core/errors';
 import { isFailure, type Problem } from '../../core/problems';
+import { hasReportName } from '../../core/reportFiles';
 import { MIB } from '../../core/sizes';
 import { readReport } from '../../project/reports';
 import type { NoReport } from '../../project/reports/format';
 import { isOwnOutput } from '../../project/reports/sarif';
+import { unreadTextReport } from '../../project/reports/unsupported';
 import type { FoundFile } from '../files';
 import { asIgnoreFile } from '../suppressions/ignoreFiles';
 import { Disk } from './disk';
@@ -25,9 +27,13 @@ export interface ReportContent {
   readonly status: 'read' | 'skipped' | 'failed';
 }
 
+function unrelated(file: string): ReportContent {
+  return { file, status: 'skipped', findings: [], problems: [], scannedFiles: [] };
+}
+
 function unread(file: string, problem: Problem): ReportContent {
   const status = isFailure(problem) ? 'failed' : 'skipped';
-  return { file, status, findings: [], problems: [{ ...problem, file }], scannedFiles: [] };
+  return { ...unrelated(file), status, problems: [{ ...problem, file }] };
 }
 
 /** A report that can't be read fails a gate. Any other file is an error only if the user named it. */
@@ -43,12 +49,18 @@ async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise
   if (!named && isOwnOutput(text)) {
     return unread(file, { code: 'report-own-output', severity: 'note' });
   }
-  const report = readReport(text);
+  const isOtherText = !/\.(?:jsonl?|sarif)$/i.test(file) && !/^\s*(?:\{|\[\s*\{)/.test(text);
+  const textReport = isOtherText ? unreadTextReport(text) : undefined;
+  // Suppression files and notes are named after scanners too.
+  if (isOtherText && !textReport && !named && hasReportName(file)) {
+    return unrelated(file);
+  }
+  const report = textReport ?? readReport(text);
   if ('code' in report) {
     const content = unread(file, problemOf(report, named));
     // An OpenVEX file has the name of a report, but is read as an ignore file.
     const isIgnoreFile = content.status === 'skipped' && asIgnoreFile(file, text) !== undefined;
-    return isIgnoreFile ? { ...content, problems: [] } : content;
+    return isIgnoreFile ? unrelated(file) : content;
   }
   const { placedFindings, problems } = await placeFindings(report.findings, file, files);
   return {

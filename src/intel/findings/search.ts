@@ -9,7 +9,7 @@ import { needsDetails } from '../../core/query/facts';
 import { parseFindingQuery } from '../../core/query/parse';
 import { mergeSourceProblems } from '../../core/sourceProblems';
 import { isPending } from './answers';
-import { filterFindings } from './filter';
+import { filterFindings, undecidedNotes } from './filter';
 import { mergeFindings } from './merge';
 import { type Contribution, NOTHING } from './origins/origin';
 import { ServiceOrigin } from './origins/service';
@@ -125,8 +125,12 @@ async function searchOwn(pipeline: Pipeline, text: string, signal: AbortSignal):
   }
   const answerFor = (id: string): Answer | undefined => detailed.get(id) ?? answers.all.get(id);
   const problems = [...detailed.values()].flatMap((answer) => answer.problems);
+  const { scoring } = pipeline.loaded.options;
   return {
-    findings: filterFindings(own(), query, answerFor, pipeline.loaded.options.scoring),
-    problems: mergeSourceProblems(problems.filter(({ source }) => source === 'cve-list')),
+    findings: filterFindings(own(), query, answerFor, scoring),
+    problems: [
+      ...mergeSourceProblems(problems.filter(({ source }) => source === 'cve-list')),
+      ...undecidedNotes(own(), query, answerFor, scoring),
+    ],
   };
 }

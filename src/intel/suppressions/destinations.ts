@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Resolution } from '../../core/decisions';
 import { idsOf, type LocatedFinding, type ScannerMatch } from '../../core/findings';
-import { isCveId } from '../../core/ids';
+import { canonicalId, isCveId } from '../../core/ids';
 import { distinctBy } from '../../core/lists';
 import type { Problem } from '../../core/problems';
 import type { NewEntry } from '../../project/suppressions/format';
@@ -119,6 +119,9 @@ async function scannerFiles(context: Context, notes: Problem[]): Promise<Choice[
       continue;
     }
     choices.push(choice);
+    if (!idsOf(finding).includes(canonicalId(match.id))) {
+      notes.push({ code: 'entry-for-bulletin', severity: 'note', file: choice.file, id: match.id });
+    }
     if (scanner.matchesAliases) {
       covered.add(scanner);
     }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { idsOf, type LocatedFinding } from '../../core/findings';
+import { type LocatedFinding, reportedIdsOf } from '../../core/findings';
 import { append } from '../../core/lists';
 import type { Problem } from '../../core/problems';
 import { dayOf } from '../../core/time';
@@ -70,7 +70,7 @@ export class EntryMatcher {
 
   /** The entries that name the finding, have it in scope and have not expired. */
   entriesFor(finding: LocatedFinding): Reviewed[] {
-    const covers = idsOf(finding).flatMap(
+    const covers = reportedIdsOf(finding).flatMap(
       (id) => this.byId.get(id)?.filter((cover) => this.applies(cover, finding)) ?? [],
     );
     return covers.length > 0 ? [...new Set(covers.map(({ reviewed }) => reviewed))] : [];

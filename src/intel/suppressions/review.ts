@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Answer } from '../../core/answer';
 import { type Problem, isFailure } from '../../core/problems';
-import { isCveId } from '../../core/ids';
+import { cvesAmong, isCveId } from '../../core/ids';
 import { distinctBy } from '../../core/lists';
 import type { Scoring } from '../../core/models';
 import type { CveRecord } from '../../core/records';
@@ -25,8 +25,7 @@ export interface ReviewSource extends PastScoreSource {
 
 /** An entry that names its CVE needs no other id resolved. */
 function idsToAsk({ id, aliases }: DatedEntry): string[] {
-  // A distribution names its record after the CVE, as in `DEBIAN-CVE-2024-6387`.
-  const ids = [id, ...aliases].map((each) => /^[A-Z]+-(CVE-\d{4}-\d{4,19})$/.exec(each)?.[1] ?? each);
+  const ids = [id, ...aliases].map((each) => cvesAmong([each])[0] ?? each);
   return ids.some(isCveId) ? ids.filter((each) => isCveId(each) || each.startsWith('MAL-')) : ids;
 }
 

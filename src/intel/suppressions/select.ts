@@ -1,4 +1,4 @@
-import { idsOf, type LocatedFinding } from '../../core/findings';
+import { type LocatedFinding, reportedIdsOf } from '../../core/findings';
 import { nameKey } from '../../project/dependencies/names';
 import { normalId } from '../../project/suppressions/read';
 
@@ -11,7 +11,7 @@ export function selectFindings(
   const wanted = normalId(id).toLowerCase();
   return findings.filter(
     (finding) =>
-      idsOf(finding).some((each) => each.toLowerCase() === wanted) &&
+      reportedIdsOf(finding).some((each) => each.toLowerCase() === wanted) &&
       (packageName === undefined || hasPackage(finding, packageName)),
   );
 }

@@ -1,26 +1,35 @@
-import { canonicalId, isCveId } from '../../core/ids';
+import type { OsvAdvisory } from '../../core/advisory';
+import { canonicalId, cvesAmong, isCveId, namesOneVulnerability } from '../../core/ids';
 import type { ReportedFinding } from './format';
 
-/** These databases have one id for each vulnerability. A vendor's or distribution's bulletin can cover many. */
-const VULNERABILITY_ID = /^(CVE|GHSA|GO|PYSEC|RUSTSEC|MAL)-/i;
-
-export function namesOneVulnerability(id: string): boolean {
-  return VULNERABILITY_ID.test(id);
-}
-
-export function cvesAmong(ids: readonly string[]): string[] {
-  return [...new Set(ids.map(canonicalId).filter(isCveId))];
+/** `upstream` lists the distinct vulnerabilities that a distribution's record covers. */
+export function identitiesOf({
+  id,
+  aliases,
+  upstream,
+}: Pick<OsvAdvisory, 'id' | 'aliases' | 'upstream'>): Pick<ReportedFinding, 'ids' | 'scannerId'>[] {
+  const own = [id, ...aliases];
+  const ownCves = cvesAmong(own);
+  const covered = upstream.filter(
+    (each) => namesOneVulnerability(each) && !own.includes(each) && !ownCves.includes(each),
+  );
+  if (ownCves.length === 0 && covered.length <= 1) {
+    return [{ ids: [...own, ...covered] }];
+  }
+  const others = covered.map((each) => ({ ids: [each], scannerId: id }));
+  return ownCves.length > 0 ? [{ ids: own }, ...others] : others;
 }
 
 /** Two CVEs are one vulnerability only if a database such as GitHub's gives them one id. */
 function splitByCve(finding: ReportedFinding): ReportedFinding[] {
   const { ids, scannerId = ids[0] } = finding;
-  const cves = ids.length > 1 ? cvesAmong(ids) : [];
+  const cves = cvesAmong(ids);
   const isOneVulnerability = (): boolean =>
     namesOneVulnerability(scannerId ?? '') &&
     ids.some((id) => namesOneVulnerability(id) && !isCveId(canonicalId(id)));
   if (cves.length < 2 || isOneVulnerability()) {
-    return [finding];
+    const unlisted = cves.filter((cve) => !ids.some((id) => canonicalId(id) === cve));
+    return [unlisted.length > 0 ? { ...finding, ids: [...ids, ...unlisted] } : finding];
   }
   return cves.map((cve) => ({ ...finding, ids: [cve], scannerId }));
 }

@@ -184,8 +184,9 @@ export const cycloneDx: ReportFormat = {
     const { vulnerabilities, metadata } = document;
     const tools = metadata?.tools?.map(({ name }) => name?.toLowerCase()) ?? [];
     const scanner = tools.findLast((tool = '') => SCANNERS.includes(tool)) ?? tools.at(-1) ?? 'cyclonedx';
-    // Trivy writes an empty list whether or not it looked for vulnerabilities.
-    if (!vulnerabilities || (vulnerabilities.length === 0 && scanner === 'trivy')) {
+    // Trivy and some SBOM generators write an empty list whether or not they looked for vulnerabilities.
+    const hasScanned = scanner !== 'trivy' && SCANNERS.includes(scanner);
+    if (!vulnerabilities || (vulnerabilities.length === 0 && !hasScanned)) {
       return { code: 'report-sbom-only' };
     }
     return { findings: findingsOf(document, vulnerabilities, scanner) };

@@ -21,7 +21,7 @@ import { pipAudit } from './pipAudit';
 import { sarif } from './sarif';
 import { snyk } from './snyk';
 import { trivy } from './trivy';
-import { unsupportedScannerOf } from './unsupported';
+import { listsFindings, unsupportedScannerOf } from './unsupported';
 import { yarnAudit } from './yarnAudit';
 
 const FORMATS: readonly ReportFormat[] = [
@@ -86,6 +86,14 @@ function formatOfLines(lines: unknown[]): ReportFormat | undefined {
   return undefined;
 }
 
+function whyUnread(document: unknown, text: string): NoReport {
+  if (isObject(document) && 'spdxVersion' in document) {
+    return { code: 'report-sbom-only' };
+  }
+  const scanner = unsupportedScannerOf(document) ?? (listsFindings(text) ? 'an unknown scanner' : undefined);
+  return scanner ? { code: 'report-unsupported', scanner } : { code: 'report-unrecognised' };
+}
+
 function withoutCommitHashes(finding: ReportedFinding): ReportedFinding {
   const isHash = (fix: string): boolean => COMMIT_HASH.test(fix);
   return finding.fixedVersions?.some(isHash)
@@ -121,12 +129,8 @@ export function readReport(text: string): ReadReport | NoReport {
     throw failedScan(error);
   }
   const format = isLines && Array.isArray(value) ? formatOfLines(value) : formatOf(value);
-  const scanner = format ? undefined : unsupportedScannerOf(value);
-  if (scanner) {
-    return { code: 'report-unsupported', scanner };
-  }
-  const report = format?.read(value) ?? { code: 'report-unrecognised' };
-  if (amidLog && ('code' in report || report.findings.length === 0)) {
+  const report = format?.read(value) ?? whyUnread(value, text);
+  if (amidLog && ('code' in report ? report.code !== 'report-unsupported' : report.findings.length === 0)) {
     throw new LensError(
       'bad-input',
       'The file has log lines and no findings, so the scan may have failed. Keep the log out of the report.',

@@ -3,16 +3,14 @@ import { advisoryUrl, type OsvAdvisory } from '../../core/advisory';
 import { OsvRecordSchema } from '../../core/osvRecord';
 import { isObject } from '../../core/records';
 import { fixesOf, systemFixesOf } from '../advisories/affected';
-import { cvesAmong, namesOneVulnerability } from './bulletins';
+import { identitiesOf } from './bulletins';
 import { detail, listOf, parseAs, type ReportedFinding, type ReportFormat, text, texts } from './format';
 import { ecosystemOf } from './packages';
 import { score } from './scores';
 
-const VulnerabilitySchema = v.intersect([OsvRecordSchema, v.object({ related: texts })]);
-
 const PackageSchema = v.object({
   package: v.object({ name: text, version: text, ecosystem: text }),
-  vulnerabilities: listOf(VulnerabilitySchema),
+  vulnerabilities: listOf(OsvRecordSchema),
   groups: detail(v.array(v.object({ ids: texts, max_severity: score }))),
 });
 
@@ -24,27 +22,6 @@ const ResultSchema = v.object({
 const DocumentSchema = v.object({ results: listOf(ResultSchema), image_metadata: v.optional(v.unknown()) });
 
 type ScannedPackage = v.InferOutput<typeof PackageSchema>;
-type Vulnerability = v.InferOutput<typeof VulnerabilitySchema>;
-
-/** `upstream` lists the distinct vulnerabilities that a distribution's record covers. Older bulletins use `related`. */
-function identitiesOf({
-  id,
-  aliases,
-  upstream,
-  related,
-}: Vulnerability): Pick<ReportedFinding, 'ids' | 'scannerId'>[] {
-  const own = [id, ...aliases];
-  const hasOwnCve = cvesAmong(own).length > 0;
-  const listed = upstream.length > 0 || hasOwnCve || namesOneVulnerability(id) ? upstream : related;
-  const cves = cvesAmong(listed);
-  const covered = (cves.length > 0 ? cves : upstream.filter(namesOneVulnerability)).filter(
-    (each) => !own.includes(each),
-  );
-  if (!hasOwnCve && covered.length <= 1) {
-    return [{ ids: [...own, ...covered] }];
-  }
-  return [...(hasOwnCve ? [{ ids: own }] : []), ...covered.map((each) => ({ ids: [each], scannerId: id }))];
-}
 
 function fixesFor(advisory: OsvAdvisory, scanned: ScannedPackage['package']): string[] {
   const used = { name: scanned.name ?? '', version: scanned.version ?? null };

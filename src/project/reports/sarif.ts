@@ -4,12 +4,13 @@ import { findIds } from '../../core/ids';
 import { isObject } from '../../core/records';
 import { failedScan, isText, parseAs, type ReportedFinding, type ReportFormat } from './format';
 import { packageOfPurl } from './packages';
-import { anyTool, cvssOfEntry, dialectOf } from './sarifDialects';
+import { anyTool, cvssOfEntry, dialectOf, type Entry } from './sarifDialects';
 import { type Location, type Result, type Run, SarifSchema } from './sarifSchema';
 
 /** Whether CVE Lens wrote this file. It needs no parsing, as an empty or incomplete run counts too. */
 export function isOwnOutput(text: string): boolean {
-  return /"driver":\s*\{\s*"name":\s*"cve-lens"/.test(text);
+  // A merged file has other tools' runs too.
+  return /"driver":\s*\{\s*"name":\s*"cve-lens"/.test(text) && text.match(/"driver"\s*:/g)?.length === 1;
 }
 
 function toolOf(run: Run): string {
@@ -18,12 +19,21 @@ function toolOf(run: Run): string {
   return name.startsWith('anchore container') ? 'grype' : name;
 }
 
+function entriesOf({ tool, results }: Run): Entry[] {
+  const { rules } = tool.driver;
+  const rulesById = new Map(rules.map((rule) => [rule.id, rule]));
+  return (results ?? []).map((result) => {
+    const rule = rulesById.get(result.ruleId ?? result.rule?.id) ?? rules[result.ruleIndex ?? -1];
+    const ruleId = result.ruleId ?? result.rule?.id ?? rule?.id ?? 'unnamed advisory';
+    return { ruleId, message: result.message?.text ?? '', rule, result };
+  });
+}
+
 function scansDependencies(run: Run): boolean {
-  const namesAdvisory = (id = ''): boolean => findIds(id).length > 0;
   return (
     dialectOf(toolOf(run)) !== undefined ||
-    run.tool.driver.rules.some(({ id }) => namesAdvisory(id)) ||
-    (run.results ?? []).some(({ ruleId }) => namesAdvisory(ruleId))
+    run.tool.driver.rules.some(({ id = '' }) => findIds(id).length > 0) ||
+    entriesOf(run).some(anyTool)
   );
 }
 
@@ -60,17 +70,13 @@ function findingsOf(run: Run): ReportedFinding[] {
   }
   const scanner = toolOf(run);
   const dialect = dialectOf(scanner) ?? anyTool;
-  const { rules } = run.tool.driver;
-  const rulesById = new Map(rules.map((rule) => [rule.id, rule]));
-  return run.results
+  return entriesOf(run)
     .filter(
-      ({ kind, baselineState }) => kind !== 'pass' && kind !== 'notApplicable' && baselineState !== 'absent',
+      ({ result: { kind, baselineState } }) =>
+        kind !== 'pass' && kind !== 'notApplicable' && baselineState !== 'absent',
     )
-    .flatMap((result) => {
-      const rule = rulesById.get(result.ruleId ?? result.rule?.id) ?? rules[result.ruleIndex ?? -1];
-      const ruleId = result.ruleId ?? result.rule?.id ?? rule?.id ?? 'unnamed advisory';
-      const message = result.message?.text ?? '';
-      const entry = { ruleId, message, rule, result };
+    .flatMap((entry) => {
+      const { result, rule, message } = entry;
       const details = dialect(entry);
       if (!details) {
         return [];

@@ -1,3 +1,4 @@
+import { kindOfFile, unsupportedKindOf } from '../../core/dependencyFiles';
 import { distinctIds, findIds } from '../../core/ids';
 import { type ReportedFinding, splitVersions } from './format';
 import { ecosystemOf, type Package, packageOfPurl, splitPackage } from './packages';
@@ -64,10 +65,21 @@ function fromFields(entry: Entry, ids: string[]): Details {
   };
 }
 
-/** For any other tool, a result counts if its rule is named after an advisory, or it has a package URL. */
+/** A linter's message may cite a CVE too, but not on a dependency file. */
+function citedIds({ message, rule, result }: Entry): string[] {
+  const isOnDependencies = result.locations.some(({ physicalLocation }) => {
+    const file = physicalLocation?.artifactLocation?.uri ?? '';
+    return (kindOfFile(file) ?? unsupportedKindOf(file)) && kindOfFile(file)?.format !== 'action.yml';
+  });
+  const texts = [message, rule?.shortDescription?.text, ...(rule?.properties?.tags ?? [])];
+  return isOnDependencies ? distinctIds(texts.join(' ')) : [];
+}
+
+/** For any other tool, a result counts if it names an advisory, or has a package URL. */
 export const anyTool: Dialect = (entry) => {
   const [match] = findIds(entry.ruleId);
-  return (match ?? purlOf(entry)) && fromFields(entry, [match?.id ?? entry.ruleId]);
+  const ids = match ? [match.id] : [entry.ruleId, ...citedIds(entry)];
+  return match || ids.length > 1 || purlOf(entry) ? fromFields(entry, ids) : undefined;
 };
 
 /** Its secrets and misconfigurations name no package. Old versions put the severity into the rule's id. */

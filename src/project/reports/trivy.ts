@@ -1,6 +1,6 @@
 import * as v from 'valibot';
+import { namesOneVulnerability } from '../../core/ids';
 import { isObject } from '../../core/records';
-import { namesOneVulnerability } from './bulletins';
 import {
   advisoryId,
   detail,

@@ -11,7 +11,14 @@ import {
 } from '../../core/records';
 import { DAY, toTimestamp } from '../../core/time';
 import { affectedProducts, named, ProductSchema } from './cveListProducts';
-import { CvssDataSchema, inEnglish, ReferencesSchema, TextsSchema, toCvssEntries } from './describe';
+import {
+  CvssDataSchema,
+  inEnglish,
+  ReferencesSchema,
+  replacementIn,
+  TextsSchema,
+  toCvssEntries,
+} from './describe';
 import { fetchDocument } from './document';
 import { ALWAYS_WAIT, type IdFeed, type RecordPart } from './feed';
 import { NVD_SOURCE } from './nvd';
@@ -90,7 +97,10 @@ export const CveListRecordSchema = v.pipe(
       platforms: distinctBy(containers.flatMap(platformsIn), ({ vendor, product }) =>
         JSON.stringify([vendor, product]).toLowerCase(),
       ),
-      replacement_cve: cna.replacedBy.length > 1 ? cna.replacedBy : (cna.replacedBy[0] ?? null),
+      replacement_cve:
+        cna.replacedBy.length > 1
+          ? cna.replacedBy
+          : (cna.replacedBy[0] ?? replacementIn(inEnglish(cna.rejectedReasons))),
       cve_lens: {
         state: meta.state === 'REJECTED' ? 'rejected' : 'published',
         title: named(cna.title),

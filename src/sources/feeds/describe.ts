@@ -39,3 +39,9 @@ export function toCvssEntries(
   }
   return [...entries.values()];
 }
+
+/** Most rejections name the CVE to use instead only in their text. */
+export function replacementIn(reason: string | null): string | null {
+  const advice = /(?:duplicate of|Consult ?IDs:|please use|in favou?r of)\s*(CVE-\d{4}-\d{4,19})/i;
+  return advice.exec(reason ?? '')?.[1]?.toUpperCase() ?? null;
+}

@@ -2,7 +2,14 @@ import * as v from 'valibot';
 import { distinctBy } from '../../core/lists';
 import { type CveRecord, CveRecordSchema, type Platform } from '../../core/records';
 import { DAY, SECOND, toTimestamp } from '../../core/time';
-import { CvssDataSchema, inEnglish, ReferencesSchema, TextsSchema, toCvssEntries } from './describe';
+import {
+  CvssDataSchema,
+  inEnglish,
+  ReferencesSchema,
+  replacementIn,
+  TextsSchema,
+  toCvssEntries,
+} from './describe';
 import { errorsById, readEntries } from './entries';
 import type { IdFeed, RecordPart } from './feed';
 import { isPublished, updatedBy } from './record';
@@ -59,7 +66,7 @@ export const NvdRecordSchema = v.pipe(
         matches.filter(({ vulnerable }) => vulnerable).map(({ criteria }) => platformOf(criteria)),
         ({ vendor, product }) => `${vendor ?? ''}:${product ?? ''}`,
       ),
-      replacement_cve: rejected ? replacementIn(description ?? '') : null,
+      replacement_cve: rejected ? replacementIn(description) : null,
       cve_lens: { state: rejected ? 'rejected' : 'published' },
     };
   }),
@@ -71,11 +78,6 @@ function platformOf(cpe: string): Platform {
     .slice(3)
     .map((part) => part.replaceAll('\\', ''));
   return { vendor, product };
-}
-
-/** NVD has no field for it, but a rejection names the CVE to use instead in one of two ways. */
-function replacementIn(reason: string): string | null {
-  return /(?:duplicate of|ConsultIDs:)\s*(CVE-\d{4}-\d{4,19})/i.exec(reason)?.[1]?.toUpperCase() ?? null;
 }
 
 const PageSchema = v.object({ vulnerabilities: v.array(v.unknown()) });

@@ -356,6 +356,7 @@ describe('scanner reports', () => {
     const reasons: [string, RegExp][] = [
       [bom({ components: [{ name: 'a' }] }), /SBOM/],
       [bom({ metadata: { tools: [{ name: 'trivy' }] }, vulnerabilities: [] }), /SBOM/],
+      [bom({ metadata: { tools: [{ name: 'generator' }] }, vulnerabilities: [] }), /SBOM/],
       [sarif('Linter', { ruleId: 'no-eval', message: { text: `As in ${CVE}` } }), /not a dependency scan/],
       [json({ results: [], errors: [] }), /not recognized/],
       [json({ name: 'app', dependencies: [] }), /not recognized/],

@@ -3,7 +3,10 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describeProblem, isFailure } from '../../../src/core/problems';
+import { sourcesOf } from '../../../src/core/query/facts';
+import { parseFindingQuery } from '../../../src/core/query/parse';
 import { applyGate } from '../../../src/intel/findings/gate';
+import { matchingFindings } from '../../../src/intel/findings/search';
 import { runCli, spawnCli } from '../../support/cli';
 import { testEngine } from '../../support/engine';
 import { IDS, startFeedServer } from '../../support/feedServer';
@@ -130,5 +133,118 @@ describe('a gate that has not checked everything', () => {
     };
     const projects = [reportOf(IDS.likely), { ...PASSING, ...UNREAD_FILES }];
     assert.deepEqual(await Promise.all(projects.map(statusOf)), [1, 2]);
+  });
+});
+
+describe('a gate on scanner reports', () => {
+  let feeds, engine;
+  before(async () => (engine = testEngine({ feedMirror: (feeds = await startFeedServer()).url })));
+  after(() => engine.close().then(feeds.close));
+
+  const listOf = (folder) => openPipeline(engine, [folder]).settled();
+  const unreadIn = async (folder) =>
+    (await listOf(folder)).problems.filter(isFailure).map(({ file = '' }) => path.basename(file));
+  const json = JSON.stringify;
+  const ANALYSIS = '<?xml version="1.0"?>\n<analysis xmlns="https://example.org/dependency-check.4.0.xsd"/>';
+  const bomXml = (content) => `<bom xmlns="http://cyclonedx.org/schema/bom/1.5">${content}</bom>`;
+
+  it('names the reports that it recognizes and cannot read', async () => {
+    const reports = {
+      'bom.xml': bomXml('<vulnerabilities><vulnerability></vulnerability></vulnerabilities>'),
+      'dependency-check-report.csv': '"Project","ScanDate","DependencyName"\n',
+      'dependency-check-report.html': '<html><title>Dependency-Check Report</title>',
+      'dependency-check-report.xml': Buffer.from(`\ufeff${ANALYSIS}`, 'utf16le'),
+      'grype.txt': 'NAME    INSTALLED  FIXED-IN  TYPE  VULNERABILITY  SEVERITY\r\n',
+      'npm-audit.txt': '# npm audit report\n',
+      'safety-report.json': json({ report_meta: {}, vulnerabilities: [] }),
+      'trivy-image.txt': 'shop:1 (debian 12)\nTotal: 1 (HIGH: 1, CRITICAL: 0)\n',
+      'trivy-operator.json': json({ items: [{ id: IDS.exploited, resource: 'a', severity: 'HIGH' }] }),
+    };
+    assert.deepEqual(await unreadIn(tempFolder({ ...PASSING, ...reports })), Object.keys(reports));
+  });
+
+  it('leaves alone what is only named after a scanner', async () => {
+    const folder = tempFolder({
+      ...PASSING,
+      'audit-ci.json': json({ 'package-manager': 'npm', allowlist: [IDS.aliasOfExploited] }),
+      'osv-1.json': json({ id: IDS.aliasOfExploited, severity: [], affected: [{ package: {} }] }),
+      'dependency-check-suppressions.xml': '<suppressions xmlns="urn:dependency-suppression.1.3.xsd"/>',
+      'how-to-run-trivy.txt': '[Draft] Install it first.',
+      'sbom.xml': bomXml('<components/>'),
+    });
+    assert.deepEqual(await unreadIn(folder), []);
+  });
+
+  it('needs only one format of a scan, unless that one is older', async () => {
+    const folder = tempFolder({
+      'dependency-check-report.json': json({ reportSchema: '1.1', dependencies: [] }),
+      'dependency-check-report.xml': ANALYSIS,
+      'dependency-check-gitlab.json': json({ vulnerabilities: [], dependency_files: [] }),
+    });
+    assert.deepEqual(await unreadIn(folder), []);
+    fs.utimesSync(path.join(folder, 'dependency-check-report.json'), 0, 0);
+    assert.equal((await unreadIn(folder)).length, 2);
+  });
+
+  it('finds an exploited CVE under any usual name and behind any id', async () => {
+    const sarif = (...runs) => json({ version: '2.1.0', runs });
+    const run = (name, ...results) => ({ tool: { driver: { name } }, results });
+    const locations = [{ physicalLocation: { artifactLocation: { uri: 'pom.xml' } } }];
+    for (const [file, text] of Object.entries({
+      'sbom.json': json({ bomFormat: 'CycloneDX', vulnerabilities: [{ id: IDS.exploited }] }),
+      'trivy.txt': trivyReport('image', [{ id: IDS.exploited }]),
+      'trivy.json': trivyReport('image', [{ id: `DEBIAN-${IDS.exploited}` }]),
+      'other.sarif': sarif(run('Other', { ruleId: 'X-1', message: { text: IDS.exploited }, locations })),
+      'merged.sarif': sarif(run('cve-lens'), run('Other', { ruleId: IDS.exploited })),
+    })) {
+      const { failing } = applyGate(await listOf(tempFolder({ [file]: text })), 'exploited');
+      assert.equal(failing.length, 1, file);
+    }
+  });
+
+  it('keeps apart the CVEs of a bulletin that only OSV lists', async () => {
+    const cves = [IDS.exploited, IDS.unlikely];
+    for (const [id, member] of [
+      ['DSA-1-1', 'upstream'],
+      ['DLA-1-1', 'aliases'],
+      ['RLSA-2030:1', 'related'],
+    ]) {
+      feeds.intercept = (url, response) =>
+        url.includes('/vulns/') && response.end(json({ id, [member]: cves }));
+      const { findings } = await listOf(tempFolder(reportOf(id)));
+      assert.deepEqual(
+        findings.map(({ finding }) => finding.cve_identifiers),
+        cves.map((cve) => [cve]),
+        id,
+      );
+    }
+  });
+
+  it('follows a rejection that names its replacement only in its text', async () => {
+    const cveId = 'CVE-2030-7001';
+    const rejectedReasons = [{ lang: 'en', value: `This CVE is a duplicate of ${IDS.exploited}.` }];
+    const record = { cveMetadata: { cveId, state: 'REJECTED' }, containers: { cna: { rejectedReasons } } };
+    feeds.intercept = (url, response) => url.endsWith(`/cve/${cveId}`) && response.end(json(record));
+    assert.equal((await listOf(tempFolder(reportOf(cveId)))).findings[0].assessment.verdict, 'exploited');
+  });
+
+  it('needs the sources that its query reads', async () => {
+    const list = await listOf(tempFolder(PASSING));
+    const problems = [
+      { code: 'source-left-out', severity: 'warning', source: 'epss', others: ['metasploit'] },
+    ];
+    const fails = (query) =>
+      applyGate({ ...list, problems }, 'exploited', sourcesOf(parseFindingQuery(query))).problems.some(
+        isFailure,
+      );
+    assert.deepEqual(['package:a', 'score:>5', 'has_exploit:true'].map(fails), [false, true, true]);
+  });
+
+  it('says when its query leaves out a finding for what is unknown', async () => {
+    const pipeline = openPipeline(engine, [tempFolder(reportOf(IDS.exploited))]);
+    const notesOn = async (query) =>
+      (await matchingFindings(pipeline, query)).problems.map(describeProblem).join();
+    assert.match(await notesOn('dev:false'), /leaves out 1 finding whose "dev" is unknown/);
+    assert.deepEqual([await notesOn('-dev:true'), await notesOn('dev:false package:other')], ['', '']);
   });
 });

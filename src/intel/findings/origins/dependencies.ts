@@ -6,6 +6,7 @@ import type { Inventory, InventoryPackage } from '../../../core/inventory';
 import { indexBy } from '../../../core/lists';
 import type { Problem } from '../../../core/problems';
 import { dayOf } from '../../../core/time';
+import { identitiesOf, separateBulletins } from '../../../project/reports/bulletins';
 import { matchPackages } from '../../advisories/match';
 import type { AdvisoryMatch, MatchResult, NotChecked } from '../../advisories/matchResult';
 import type { AdvisoryContext } from '../../advisories/osvApi';
@@ -89,7 +90,7 @@ export async function checkInventory(
     privatePackages,
   });
   return {
-    findings: matched.matches.map(findingOf),
+    findings: matched.matches.flatMap(findingsOf),
     problems: [...inventory.problems, ...matched.problems],
     coverage: coverageOf(inventory, matched),
     inventory,
@@ -102,10 +103,9 @@ function namedByMistake({ dependencyFiles, reports }: InputFiles): Problem[] {
     .map(({ file }) => ({ code: 'not-a-report', severity: 'error', file }));
 }
 
-function findingOf({ package: used, advisory, fixedVersions }: AdvisoryMatch): OriginFinding {
+function findingsOf({ package: used, advisory, fixedVersions }: AdvisoryMatch): OriginFinding[] {
   const reported = {
     scanner: 'osv',
-    ids: [advisory.id, ...advisory.aliases],
     name: used.name,
     fixedVersions,
     severity: advisory.severity ?? undefined,
@@ -115,7 +115,9 @@ function findingOf({ package: used, advisory, fixedVersions }: AdvisoryMatch): O
     description: advisory.details ?? undefined,
     url: advisoryUrl(advisory.id),
   };
-  return toOriginFinding(reported, used, null, null);
+  return separateBulletins(identitiesOf(advisory).map((identity) => ({ ...reported, ...identity }))).map(
+    (each) => toOriginFinding(each, used, null, null),
+  );
 }
 
 function coverageOf(

@@ -5,6 +5,7 @@ import type { FoundFile } from '../../files';
 import type { FileSource } from '../fileSource';
 import { readReports, type ReportContent } from '../readReports';
 import type { Project } from '../projectFiles';
+import { duplicatesAmong } from '../sameScan';
 import { type Contribution, markedStale, NOTHING, type Origin, type OriginInput } from './origin';
 
 /** The findings of scanner reports. */
@@ -41,10 +42,11 @@ export class ReportOrigin implements Origin {
     const fresh = new Map(contents.map((read) => [read.file, this.withLastGood(read)]));
     const all = wanted.flatMap(({ file }) => fresh.get(file) ?? this.reports.get(file) ?? []);
     this.reports = new Map(all.map((read) => [read.file, read]));
+    const duplicates = duplicatesAmong(all);
     this.contribution = {
       findings: all.flatMap(({ findings }) => findings),
       problems: all.flatMap(({ file, status, problems }) =>
-        status === 'skipped' && sboms.has(file) ? [] : problems,
+        (status === 'skipped' && sboms.has(file)) || duplicates.has(file) ? [] : problems,
       ),
       coverage: { reports: all.filter(({ status }) => status === 'read').length },
       scannedFiles: all.flatMap(({ scannedFiles }) => scannedFiles),
