@@ -83,7 +83,12 @@ export function describeCommand(command: FixCommand, shell?: Shell): string {
 }
 
 /** "3 steps clear 12 findings. 1 finding has no fix." */
-export function describePlan({ level, steps, withoutPackage }: Omit<FixPlan, 'texts'>): string {
+export function describePlan(plan: Omit<FixPlan, 'texts'>): string {
+  return planSentences(plan).join(' ');
+}
+
+/** At least one, and the main one first. */
+export function planSentences({ level, steps, withoutPackage }: Omit<FixPlan, 'texts'>): string[] {
   const listed = steps.filter(({ verdict }) => isAtLeast(verdict, level));
   const fixes = listed.filter(({ action }) => action !== 'none');
   const cleared = fixes.flatMap(({ clears }) => clears).length;
@@ -93,8 +98,8 @@ export function describePlan({ level, steps, withoutPackage }: Omit<FixPlan, 'te
     unfixed > 0 && `${count(unfixed, 'finding has', 'findings have')} no fix.`,
     withoutPackage > 0 &&
       `${count(withoutPackage, 'finding names', 'findings name')} no version to upgrade to.`,
-  ];
-  return sentences.filter(Boolean).join(' ') || `No finding is ${VERDICT_LABELS[level]} or worse.`;
+  ].filter((sentence) => sentence !== false);
+  return sentences.length > 0 ? sentences : [`No finding is ${VERDICT_LABELS[level]} or worse.`];
 }
 
 function listOf(names: readonly string[], limit = 3): string {

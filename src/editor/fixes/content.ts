@@ -1,9 +1,9 @@
 import { debounce } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { describeCoverage, hasCheckedAnything } from '../../core/coverage';
+import { hasCheckedAnything } from '../../core/coverage';
 import { toError } from '../../core/errors';
 import { findingsOf, type FixPlan, type FixStep } from '../../core/fixPlan';
-import { describePlan } from '../../core/fixWording';
+import { planSentences } from '../../core/fixWording';
 import { canonicalId } from '../../core/ids';
 import { isFailure } from '../../core/problems';
 import { Task } from '../../core/task';
@@ -11,8 +11,9 @@ import { isAtLeast } from '../../core/verdict';
 import { count } from '../../core/wording';
 import { command } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import { coverageRow, needsOwnRow } from '../sidebar/coverageRow';
 import type { Content, Page, Row } from '../sidebar/row';
-import { actionRow, errorRows, loadingRow, problemRows } from '../sidebar/stateRows';
+import { actionRow, errorRows, loadingRow, noteRow, problemRows } from '../sidebar/stateRows';
 import type { View } from '../sidebar/view';
 import type { FixPlans } from './plans';
 import { stepRow } from './rows';
@@ -63,16 +64,22 @@ export class FixPlanContent implements Content {
     if (plan === undefined || plan instanceof Error) {
       return plan ? errorRows(plan, () => this.load()) : [loadingRow('Planning…')];
     }
-    if (!hasCheckedAnything(this.findings.current.coverage) && plan.steps.length === 0) {
-      return this.findings.current.loading ? [loadingRow('Checking…')] : [];
+    const { coverage, problems, loading } = this.findings.current;
+    if (!hasCheckedAnything(coverage) && plan.steps.length === 0) {
+      return loading ? [loadingRow('Checking…')] : [];
     }
     const listed = page.of(
       plan.steps.filter((step) => this.isListed(step)),
       (step) => stepRow(step, focus !== undefined),
     );
     const showAll = actionRow('clear-all', command('Show the Whole Plan', 'cveLens.showFixPlan'));
-    const problems = [...this.findings.current.problems.filter(isFailure), ...plan.problems];
-    return [...listed, ...(focus ? [showAll] : this.lowerRows(plan)), ...problemRows(problems)];
+    const notes = planSentences(plan).slice(1);
+    return [
+      ...listed,
+      ...(focus ? [showAll] : [...this.lowerRows(plan), ...notes.map((note) => noteRow(note))]),
+      ...problemRows([...problems.filter(isFailure).filter(needsOwnRow), ...plan.problems]),
+      coverageRow(coverage, problems),
+    ];
   }
 
   dispose(): void {
@@ -103,6 +110,7 @@ export class FixPlanContent implements Content {
     this.view.redraw();
   }
 
+  /** It wraps, so in a narrow view more than one sentence would leave no room for the steps. */
   private message(): string | undefined {
     const { plan, focus } = this;
     const { coverage, loading } = this.findings.current;
@@ -110,10 +118,10 @@ export class FixPlanContent implements Content {
       return undefined;
     }
     if (focus === undefined) {
-      return loading ? 'Waiting for verdicts…' : `${describePlan(plan)} ${describeCoverage(coverage)}`;
+      return loading ? 'Waiting for verdicts…' : planSentences(plan)[0];
     }
     return plan.steps.some((step) => this.isListed(step))
       ? `The steps for ${focus}.`
-      : `No step: ${focus} is not among the open findings. ${describeCoverage(coverage)}`;
+      : `No step: ${focus} is not among the open findings.`;
   }
 }

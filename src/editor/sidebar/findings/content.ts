@@ -1,6 +1,5 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { isUncheckedFile } from '../../../core/coverage';
 import { forLog } from '../../../core/errors';
 import { count, formatNumber, joinParts } from '../../../core/wording';
 import type { ReportOptions } from '../../../intel/findings/report';
@@ -8,12 +7,12 @@ import { command } from '../../commands';
 import { Task } from '../../../core/task';
 import type { WorkspaceFindings } from '../../findings/workspaceFindings';
 import type { Session } from '../../session';
+import { coverageRow, needsOwnRow } from '../coverageRow';
 import type { Content, Page, Row } from '../row';
 import { isSignedOut, loadingRow, problemRows, signInRow } from '../stateRows';
 import type { View } from '../view';
 import { arrange, type Filter, type Grouping, GROUPINGS, isFiltering, matcher, NO_FILTER } from './arrange';
 import { BranchFilter, pickBranch, requireTrust } from './branch';
-import { coverageRow } from './coverageRow';
 import { exportFindings } from './export';
 import { askSearch, editFilter, pickGrouping } from './prompts';
 import { FindingRows } from './rows';
@@ -78,7 +77,7 @@ export class FindingsContent implements Content {
     const listed = this.findingRows.of(shown.arrangement, page, narrowing.length > 0);
     const rows = [
       ...narrowing,
-      ...problemRows(shown.problems.filter((each) => each.severity === 'error' || !isUncheckedFile(each))),
+      ...problemRows(shown.problems.filter(needsOwnRow)),
       ...(shown.arrangement.matches === 0 ? emptyRows(shown, () => this.searchAgain()) : []),
       ...listed,
       ...(hasCoverage(shown) ? [coverageRow(shown.coverage, shown.problems)] : []),

@@ -8,14 +8,14 @@ import {
   type PackageCause,
   UNCHECKED_CAUSES,
   type UncheckedPackages,
-} from '../../../core/coverage';
-import type { InventoryPackage } from '../../../core/inventory';
-import { indexBy } from '../../../core/lists';
-import type { Problem } from '../../../core/problems';
-import { count } from '../../../core/wording';
-import { command } from '../../commands';
-import type { Row } from '../row';
-import { actionRow, openFile, problemRow } from '../stateRows';
+} from '../../core/coverage';
+import type { InventoryPackage } from '../../core/inventory';
+import { indexBy } from '../../core/lists';
+import type { Problem } from '../../core/problems';
+import { count } from '../../core/wording';
+import { command } from '../commands';
+import type { Row } from './row';
+import { actionRow, openFile, problemRow } from './stateRows';
 
 /** The warning sign would read as the verdict Likely. */
 const UNCHECKED_ICON = new vscode.ThemeIcon(
@@ -45,6 +45,11 @@ export function coverageRow(coverage: Coverage, problems: readonly Problem[]): R
       ...coverage.uncheckedPackages.map(packageGroup),
     ],
   };
+}
+
+/** The coverage row lists the unchecked files. Only an error among them gets a row of its own as well. */
+export function needsOwnRow(problem: Problem): boolean {
+  return problem.severity === 'error' || !isUncheckedFile(problem);
 }
 
 function causeOf({ code, severity }: Problem): string {
