@@ -3,7 +3,13 @@ import path from 'node:path';
 import { isEqual } from 'es-toolkit';
 import { kindOfFile } from '../../core/dependencyFiles';
 import { LensError } from '../../core/errors';
-import type { MavenHome, ReadContext } from '../../project/dependencies/context';
+import {
+  type MavenHome,
+  PLAIN_TEXT,
+  type ReadContext,
+  type SharedParser,
+  type SharedSummary,
+} from '../../project/dependencies/context';
 import { MAX_DEPENDENCY_FILE_BYTES } from '../../project/dependencies/formats';
 import { withLineFeeds } from '../../project/dependencies/lines';
 import { type Disk, LOCAL_DISK } from './disk';
@@ -18,15 +24,11 @@ export interface FileOptions {
   readonly home?: string;
 }
 
-type Parser<Parsed> = (text: string, file: string) => Parsed;
-
-type Summarizer<Value> = (context: ReadContext) => Value;
-
 /** What `ReadContext.derive` made, and who asked for it. */
 interface Summary {
-  readonly compute: () => unknown;
   readonly users: Set<User>;
-  value?: unknown;
+  /** Makes it again, and returns whether it changed. */
+  update(): boolean;
 }
 
 /** A file whose reader used another file, or a summary that did. */
@@ -38,8 +40,9 @@ export class WorkspaceFiles {
   /** Each root as given, and with its links followed. */
   private readonly roots: ReadonlySet<string>;
   private readonly listings = new Map<string, readonly string[]>();
-  private readonly parsed = new Map<string, Map<Parser<unknown>, unknown>>();
-  private readonly summaries = new Map<Summarizer<unknown>, Map<string, Summary>>();
+  /** For each file, the key of what was parsed from it. Dropping it drops those results. */
+  private readonly resultKeys = new Map<string, object>();
+  private readonly summaries = new Map<object, Map<string, Summary>>();
   /** For each file or folder, those who asked for it. */
   private readonly dependents = new Map<string, Set<User>>();
   private maven: { home: MavenHome; folders: ReadonlySet<string> } | undefined;
@@ -82,7 +85,7 @@ export class WorkspaceFiles {
     };
     return {
       file: reader,
-      read: (name) => this.parse(use(name), asText),
+      read: (name) => this.parse(use(name), PLAIN_TEXT),
       parse: (name, parser) => this.parse(use(name), parser),
       derive: (name, summarize) => this.derive(path.resolve(path.dirname(reader), name), summarize, user),
       list: (name) => (this.canRead(use(name)) ? this.list(use(name)) : []),
@@ -108,41 +111,43 @@ export class WorkspaceFiles {
       if (relisted.has(used) || isWithin(changed, used)) {
         readers.forEach((reader) => stale.add(reader));
         this.dependents.delete(used);
-        this.parsed.delete(used);
+        this.resultKeys.delete(used);
       }
     }
     for (const user of stale) {
-      if (typeof user !== 'string') {
-        const before = user.value;
-        user.value = user.compute();
-        (isEqual(before, user.value) ? [] : [...user.users]).forEach((each) => stale.add(each));
+      if (typeof user !== 'string' && user.update()) {
+        user.users.forEach((each) => stale.add(each));
       }
     }
     return new Set([...stale].filter((user) => typeof user === 'string'));
   }
 
-  private derive<Value>(file: string, summarize: Summarizer<Value>, user: User): Value {
+  private derive<Value>(file: string, summarize: SharedSummary<Value>, user: User): Value {
+    const { run, results } = summarize;
+    const compute = (): Value => run(this.contextFor(file, summary));
     const byFile = this.summaries.get(summarize) ?? new Map<string, Summary>();
     const summary: Summary = byFile.get(file) ?? {
-      compute: () => summarize(this.contextFor(file, summary)),
       users: new Set(),
+      update() {
+        const before = results.get(summary);
+        return !isEqual(before, results.set(summary, compute()).get(summary));
+      },
     };
     this.summaries.set(summarize, byFile.set(file, summary));
     summary.users.add(user);
-    summary.value ??= summary.compute();
-    // eslint-disable-next-line @typescript-eslint/consistent-type-assertions -- stored under the function that made it
-    return summary.value as Value;
+    const value = results.get(summary) ?? compute();
+    results.set(summary, value);
+    return value;
   }
 
-  private parse<Parsed>(file: string, parser: Parser<Parsed>): Parsed | undefined {
-    const results = this.parsed.get(file) ?? new Map<Parser<unknown>, unknown>();
-    if (!results.has(parser)) {
+  private parse<Parsed>(file: string, { run, results }: SharedParser<Parsed>): Parsed | undefined {
+    const key = this.resultKeys.get(file) ?? {};
+    this.resultKeys.set(file, key);
+    if (!results.has(key)) {
       const text = this.read(file, this.canRead(file));
-      results.set(parser, text === undefined ? undefined : parser(withLineFeeds(text), file));
-      this.parsed.set(file, results);
+      results.set(key, text === undefined ? undefined : run(withLineFeeds(text), file));
     }
-    // eslint-disable-next-line @typescript-eslint/consistent-type-assertions -- stored under the parser that made it
-    return results.get(parser) as Parsed | undefined;
+    return results.get(key);
   }
 
   private read(file: string, isAllowed: boolean): string | undefined {
@@ -168,8 +173,6 @@ export class WorkspaceFiles {
     return this.isInRepository(file) ? LOCAL_DISK : this.disk;
   }
 }
-
-const asText: Parser<string> = (text) => text;
 
 function withRealPaths(places: readonly string[], disk: Disk): Set<string> {
   return new Set(places.flatMap((place) => [place, disk.realPath?.(place) ?? place]));

@@ -3,10 +3,12 @@ import { once } from 'es-toolkit';
 import { LensError } from '../../../core/errors';
 import { isText, membersAt, nodeAt } from '../../syntax/tree';
 import { parseYaml } from '../../syntax/yaml';
-import type { ReadContext } from '../context';
+import { type ReadContext, Shared, type SharedParser } from '../context';
 import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
 import { npmEntry } from './npmEntry';
 import { foldersUpward, tryParse } from './relatedFiles';
+
+const CATALOGS: SharedParser<Map<string, Entry>> = new Shared(parseCatalogs);
 
 /** The key of a catalog's entry, here and in the lockfile. */
 export function catalogKey(catalog: string, name: string): string {
@@ -26,7 +28,7 @@ export function catalogFinder(context: ReadContext): (name: string, specifier: s
   const nearest = once(() => {
     for (const folder of foldersUpward(context)) {
       const file = path.join(folder, 'pnpm-workspace.yaml');
-      const catalogs = tryParse(context, file, parseCatalogs);
+      const catalogs = tryParse(context, file, CATALOGS);
       if (catalogs) {
         // A broken workspace file is reported under its own name.
         return catalogs instanceof LensError ? undefined : { file, catalogs };

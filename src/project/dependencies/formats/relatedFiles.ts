@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { LensError } from '../../../core/errors';
 import type { Span } from '../../../core/span';
-import type { ReadContext } from '../context';
+import type { ReadContext, SharedParser } from '../context';
 import type { ListingProblem } from '../dependency';
 
 /** The folder of the file being read, then each one above it in the workspace. */
@@ -24,7 +24,7 @@ export function resolveFrom(file: string, written: string): string {
 export function tryParse<Parsed>(
   context: ReadContext,
   file: string,
-  parser: (text: string, file: string) => Parsed,
+  parser: SharedParser<Parsed>,
 ): Parsed | LensError | undefined {
   try {
     return context.parse(file, parser);

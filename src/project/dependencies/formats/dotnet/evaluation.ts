@@ -7,7 +7,7 @@ import { MAX_INCLUDED_FILES } from '../limits';
 import { cycleProblem, foldersUpward, includeProblem, resolveFrom, tryParse } from '../relatedFiles';
 import { type Value, Variables } from '../variables';
 import { combine, evaluateCondition } from './conditions';
-import { type Import, type Item, type MsbuildFile, parseMsbuildFile, type Property } from './msbuildFile';
+import { type Import, type Item, type MsbuildFile, MSBUILD_FILE, type Property } from './msbuildFile';
 
 /** `GetPathOfFileAbove` and `GetDirectoryNameOfFileAbove`, with which a file imports the next one of its name. */
 const FILE_ABOVE = /OfFileAbove\(.*?([\w.-]+\.(?:props|targets))/i;
@@ -123,7 +123,7 @@ export class Evaluation {
     if (this.imported.add(file).size > MAX_INCLUDED_FILES) {
       throw new LensError('limit', `It imports more than the limit of ${MAX_INCLUDED_FILES} files.`);
     }
-    const parsed = tryParse(this.context, file, parseMsbuildFile);
+    const parsed = tryParse(this.context, file, MSBUILD_FILE);
     if (parsed instanceof LensError) {
       this.problems.push(includeProblem(path.basename(file), parsed, span));
     } else if (parsed) {

@@ -1,5 +1,6 @@
 import type { Span } from '../../../../core/span';
 import { attributeSpan, parseXml, type XmlElement } from '../../../syntax/xml';
+import { Shared, type SharedParser } from '../../context';
 import { notThisFormat } from '../../dependency';
 import { elementValue, type Value } from '../variables';
 
@@ -38,6 +39,8 @@ export interface MsbuildFile {
   readonly span: Span;
   readonly statements: readonly (Property | Import | Item)[];
 }
+
+export const MSBUILD_FILE: SharedParser<MsbuildFile> = new Shared(parseMsbuildFile);
 
 /** Reads a project, `.props` or `.targets` file. Of its items, it keeps only those about packages. */
 export function parseMsbuildFile(text: string, file: string): MsbuildFile {

@@ -2,13 +2,13 @@ import path from 'node:path';
 import { LensError } from '../../../../core/errors';
 import type { Span } from '../../../../core/span';
 import { syntaxError } from '../../../syntax/errors';
-import type { ReadContext } from '../../context';
+import { PLAIN_TEXT, type ReadContext, type SharedParser } from '../../context';
 import type { Entry, Listing, ListingProblem } from '../../dependency';
 import { compareVersions } from '../../versions';
 import { exactVersion } from '../intervals';
 import { checkDependencyCount, MAX_INCLUDED_FILES } from '../limits';
 import { cycleProblem, includeProblem, tryParse } from '../relatedFiles';
-import { type Catalog, parseCatalog } from './catalog';
+import { type Catalog, CATALOG } from './catalog';
 import { isDevelopment } from './configurations';
 import { forcedIn } from './forced';
 import { entryOf, isCoordinates, type Library } from './library';
@@ -21,6 +21,7 @@ import {
   namedArguments,
   parseScript,
   type Phrase,
+  SCRIPT,
   withoutCondition,
   wordOf,
 } from './syntax';
@@ -89,10 +90,10 @@ class ScriptReader {
     this.scope = new Scope(context.file, (name) => this.notations.catalogVersion(name));
     this.notations = new Notations(this.scope, (name) => this.catalog(name));
     for (const file of buildFiles.properties) {
-      this.scope.addProperties(this.related(file, asText) ?? '', file);
+      this.scope.addProperties(this.related(file, PLAIN_TEXT) ?? '', file);
     }
     for (const file of buildFiles.scripts) {
-      this.walk(this.related(file, parseScript) ?? [], topOf(file, true));
+      this.walk(this.related(file, SCRIPT) ?? [], topOf(file, true));
     }
     this.isAppliedAbove = this.applied.has(context.file);
     this.applied.clear();
@@ -197,9 +198,7 @@ class ScriptReader {
       return;
     }
     const script =
-      this.applied.add(file).size > MAX_INCLUDED_FILES
-        ? undefined
-        : tryParse(this.context, file, parseScript);
+      this.applied.add(file).size > MAX_INCLUDED_FILES ? undefined : tryParse(this.context, file, SCRIPT);
     if (script && !(script instanceof LensError)) {
       this.walk(script, { ...place, file, appliedAt, chain: [...place.chain, file] });
     } else if (!place.isOuter) {
@@ -209,17 +208,15 @@ class ScriptReader {
 
   private catalog(name: string): Catalog | undefined {
     const file = this.buildFiles.catalogs.get(name);
-    return file === undefined ? undefined : this.related(file, parseCatalog);
+    return file === undefined ? undefined : this.related(file, CATALOG);
   }
 
   /** If such a file can't be read, what needs its values is listed as unchecked. */
-  private related<Parsed>(file: string, parser: (text: string, file: string) => Parsed): Parsed | undefined {
+  private related<Parsed>(file: string, parser: SharedParser<Parsed>): Parsed | undefined {
     const parsed = tryParse(this.context, file, parser);
     return parsed instanceof LensError ? undefined : parsed;
   }
 }
-
-const asText = (text: string): string => text;
 
 function setsVersions({ blocks }: Place): boolean {
   return blocks.some((name) => VERSION_BLOCKS.includes(name));

@@ -1,7 +1,7 @@
 import type { Span } from '../../../../core/span';
 import { parseToml } from '../../../syntax/toml';
 import { isText, itemsAt, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../../syntax/tree';
-import type { ReadContext } from '../../context';
+import { type ReadContext, Shared, type SharedParser } from '../../context';
 import type { Listing } from '../../dependency';
 import type { Value } from '../variables';
 import { entryOf, type Library, parseNotation, richVersion } from './library';
@@ -23,7 +23,9 @@ export function accessorOf(alias: string): string {
   return alias.replace(/[-_]/g, '.');
 }
 
-export function parseCatalog(text: string, file: string): Catalog {
+export const CATALOG: SharedParser<Catalog> = new Shared(parseCatalog);
+
+function parseCatalog(text: string, file: string): Catalog {
   const root = parseToml(text);
   const valueOf = (node: SyntaxNode | undefined): Value | undefined =>
     isText(node) ? { text: node.value, origin: { file, start: node.start } } : undefined;

@@ -1,5 +1,6 @@
 import type { Span } from '../../../../core/span';
 import { MAX_DEPTH, tooDeep } from '../../../syntax/errors';
+import { Shared, type SharedParser } from '../../context';
 
 // Just enough of Groovy and Kotlin to find declarations: names, strings and brackets. Nothing is run.
 
@@ -23,6 +24,8 @@ export type Phrase = Node[];
 const TOKEN = /\/\/.*|\/\*|"""|'''|["']|\.?[\w$]+(?:\.[\w$]+)*|[=!<>+]=|->|\S|\n/g;
 const STRING_PART = /\\[^]|\$\{|"""|'''|["'}\n]/g;
 const OPENING = ['(', '[', '{'] as const;
+
+export const SCRIPT: SharedParser<Phrase[]> = new Shared(parseScript);
 
 /** The statements of a script. Brackets that don't match are not errors, as only Gradle can validate a script. */
 export function parseScript(text: string): Phrase[] {

@@ -11,9 +11,9 @@ import {
   ModelCache,
   propertiesOf,
 } from './model';
-import { indexModules, isVersionOf, type ModuleIndex, parentByPath, workspacePom } from './modules';
+import { MODULE_INDEX, isVersionOf, type ModuleIndex, parentByPath, workspacePom } from './modules';
 import { type Coordinates, nameOf, type Pom, type Profile } from './pomFile';
-import { activeProfiles, type BuildOptions, NO_OPTIONS, parseBuildOptions } from './profiles';
+import { activeProfiles, type BuildOptions, NO_OPTIONS, BUILD_OPTIONS } from './profiles';
 import { LocalRepository } from './repository';
 import type { ModelSource } from './resolve';
 
@@ -32,7 +32,7 @@ export class Build implements ModelSource {
     const folders = foldersUpward(context);
     this.options =
       folders
-        .map((folder) => context.parse(path.join(folder, '.mvn', 'maven.config'), parseBuildOptions))
+        .map((folder) => context.parse(path.join(folder, '.mvn', 'maven.config'), BUILD_OPTIONS))
         .find(Boolean) ?? NO_OPTIONS;
     // The pom that lists the modules is in a folder above, or else a parent in a folder beside this one.
     const { poms } = lineageOf(
@@ -41,7 +41,7 @@ export class Build implements ModelSource {
       () => [],
     );
     const roots = [...folders.map((folder) => path.join(folder, 'pom.xml')), ...poms.map(({ file }) => file)];
-    this.indexes = [...new Set(roots)].map((root) => context.derive(root, indexModules));
+    this.indexes = [...new Set(roots)].map((root) => context.derive(root, MODULE_INDEX));
   }
 
   modelFor(pom: Pom): Model {

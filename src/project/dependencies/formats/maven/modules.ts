@@ -1,17 +1,19 @@
 import path from 'node:path';
 import { LensError } from '../../../../core/errors';
 import { indexBy } from '../../../../core/lists';
-import type { ReadContext } from '../../context';
+import { type ReadContext, Shared, type SharedSummary } from '../../context';
 import { isInRange, isInterval } from '../intervals';
 import { resolveFrom, tryParse } from '../relatedFiles';
 import { expandCoordinates, type UnusablePom, lineageOf, propertiesOf } from './model';
-import { type Coordinates, idOf, nameOf, parsePom, type Pom } from './pomFile';
+import { type Coordinates, idOf, nameOf, POM, type Pom } from './pomFile';
 
 /** The modules of a build, by `group:artifact`. */
 export type ModuleIndex = ReadonlyMap<string, readonly (Coordinates & { readonly file: string })[]>;
 
+export const MODULE_INDEX: SharedSummary<ModuleIndex> = new Shared(indexModules);
+
 /** Lists the pom at `context.file`, its modules and theirs. One that can't be read is reported on its own. */
-export function indexModules(context: ReadContext): ModuleIndex {
+function indexModules(context: ReadContext): ModuleIndex {
   const files = new Set([context.file]);
   const modules = [];
   for (const file of files) {
@@ -54,7 +56,7 @@ export function isVersionOf({ version }: Coordinates, wanted: string): boolean {
 }
 
 export function workspacePom(context: ReadContext, file: string): Pom | LensError | undefined {
-  return context.canRead(file) ? tryParse(context, file, parsePom) : undefined;
+  return context.canRead(file) ? tryParse(context, file, POM) : undefined;
 }
 
 function pomAt(from: string, written: string): string {

@@ -1,5 +1,6 @@
 import type { Span } from '../../../../core/span';
 import { elementsAt, parseXml, type XmlElement } from '../../../syntax/xml';
+import { Shared, type SharedParser } from '../../context';
 import { notThisFormat } from '../../dependency';
 import { elementValue, type Value } from '../variables';
 
@@ -52,6 +53,8 @@ export interface Pom extends Section, Coordinates {
   /** Where the artifact has moved to. An empty part stays the same. */
   readonly relocation?: Coordinates;
 }
+
+export const POM: SharedParser<Pom> = new Shared(parsePom);
 
 export function parsePom(text: string, file: string): Pom {
   const project = parseXml(text);

@@ -1,4 +1,5 @@
 import type { XmlElement } from '../../../syntax/xml';
+import { Shared, type SharedParser } from '../../context';
 import { isInRange, isInterval } from '../intervals';
 import type { Value } from '../variables';
 import { childText, type Profile } from './pomFile';
@@ -25,8 +26,10 @@ export interface BuildOptions {
 
 export const NO_OPTIONS: BuildOptions = { properties: new Map(), profiles: [] };
 
+export const BUILD_OPTIONS: SharedParser<BuildOptions> = new Shared(parseBuildOptions);
+
 /** Reads `.mvn/maven.config`. */
-export function parseBuildOptions(text: string, file: string): BuildOptions {
+function parseBuildOptions(text: string, file: string): BuildOptions {
   const code = text.replace(/^#.*/gm, (comment) => ' '.repeat(comment.length));
   const properties = [...code.matchAll(/(?<!\S)-D ?([^\s=]+)(?:=(\S*))?/g)].map(
     ({ 0: option, 1: name = '', 2: value, index }): [string, Value] => [

@@ -13,7 +13,7 @@ import {
   ModelCache,
   propertiesOf,
 } from './model';
-import { type Coordinates, idOf, parsePom, type Pom } from './pomFile';
+import { type Coordinates, idOf, POM, type Pom } from './pomFile';
 import { activeProfiles, NO_OPTIONS } from './profiles';
 import type { ModelSource } from './resolve';
 
@@ -42,7 +42,7 @@ export class LocalRepository implements ModelSource {
     const folder = this.folderOf(coordinates);
     const pom =
       folder && version && SEGMENT.test(version)
-        ? tryParse(this.context, path.join(folder, version, `${artifactId}-${version}.pom`), parsePom)
+        ? tryParse(this.context, path.join(folder, version, `${artifactId}-${version}.pom`), POM)
         : undefined;
     if (pom instanceof LensError) {
       return { cause: 'unreadable', id: idOf(coordinates), reason: pom.message };
