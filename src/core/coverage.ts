@@ -1,5 +1,5 @@
 import type { InventoryPackage } from './inventory';
-import { isFailure, type Problem } from './problems';
+import { isFailure, type Problem, type ProblemCode } from './problems';
 import { count, formatNumber } from './wording';
 
 /** Why a package was not compared with advisories, with the step that would fix it. */
@@ -59,10 +59,12 @@ export const NO_COVERAGE: Coverage = {
   advisoriesAsOf: null,
 };
 
+/** As notes these fail no gate, but they leave packages unchecked all the same. */
+const GAPS: readonly ProblemCode[] = ['lockfile-missing', 'lockfile-outdated', 'linked-folder'];
+
 /** Whether a problem is the reason for one of the `uncheckedFiles`. */
 export function isUncheckedFile(problem: Problem): problem is Problem & { readonly file: string } {
-  // With exact versions, a missing lockfile fails no gate. The transitive packages are unchecked all the same.
-  const isGap = isFailure(problem) || problem.code === 'lockfile-missing';
+  const isGap = isFailure(problem) || GAPS.includes(problem.code);
   return problem.isUnread === true && problem.file !== undefined && isGap;
 }
 

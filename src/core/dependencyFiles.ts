@@ -57,6 +57,11 @@ const KINDS = {
     manifest: 'pyproject.toml',
     names: ['pylock.toml', 'pylock.*.toml'],
   }),
+  'requirements.lock': lockfile('PyPI', 'rye sync', {
+    manifest: 'pyproject.toml',
+    names: ['*requirements*.lock'],
+    mayBeEmpty: true,
+  }),
   Pipfile: manifest('PyPI', 'pipenv install', { lock: 'pipenv lock' }),
   'Pipfile.lock': lockfile('PyPI', 'pipenv install', { manifest: 'Pipfile' }),
 

@@ -1,12 +1,13 @@
 import type { Dirent } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
-import { partition, sortBy } from 'es-toolkit';
+import { filterAsync, partition, sortBy } from 'es-toolkit';
+import { SKIPPED_FOLDERS } from '../core/paths';
 import type { Problem } from '../core/problems';
 import { withinTest } from './paths';
 import { causeOf, isBrokenLink } from './readFile';
 import { excludeMatcher } from './walk/globs';
-import { walk } from './walk/walk';
+import { type ListedFolder, walk } from './walk/walk';
 
 export { modifiedAt, readText } from './readFile';
 
@@ -26,6 +27,8 @@ export interface FoundFiles {
   readonly files: FoundFile[];
   /** The paths that don't exist, and the folders that can't be listed. */
   readonly problems: Problem[];
+  /** The links to folders that the search met, and did not follow. Those that git ignores are left out. */
+  readonly linkedFolders?: string[];
 }
 
 export type FileFilter = (file: string, isInIgnoredFolder: boolean) => boolean;
@@ -45,6 +48,7 @@ export async function findFiles(
 ): Promise<FoundFiles> {
   const files = new Map<string, FoundFile>();
   const problems: Problem[] = [];
+  const linkedFolders: string[] = [];
   for (const given of paths.map((each) => path.resolve(each))) {
     const stats = await stat(given).catch(async (error: unknown) => {
       const problem: Problem = (await isBrokenLink(given))
@@ -53,7 +57,7 @@ export async function findFiles(
       problems.push(problem);
     });
     if (stats?.isDirectory()) {
-      for (const found of await findBelow(given, isWanted, exclude, problems)) {
+      for (const found of await findBelow(given, isWanted, exclude, { problems, linkedFolders })) {
         if (files.get(found.file)?.isInIgnoredFolder !== false) {
           files.set(found.file, found);
         }
@@ -64,7 +68,15 @@ export async function findFiles(
   }
   const isWithin = withinTest(within);
   const [inside, outside] = partition([...files.values()], ({ file }) => isWithin(file));
-  return { files: inside, problems: [...problems, ...outside.map(leadsOutside)] };
+  return { files: inside, problems: [...problems, ...outside.map(leadsOutside)], linkedFolders };
+}
+
+/** A link to a folder within the searched paths hides nothing, as that folder is searched under its own name. */
+export function linkProblems({ linkedFolders = [] }: FoundFiles, searched: readonly string[]): Problem[] {
+  const isSearched = withinTest(linkedFolders.length > 0 ? searched : []);
+  return linkedFolders
+    .filter((link) => !isSearched(link))
+    .map((file) => ({ code: 'linked-folder', severity: 'note', file, isUnread: true }));
 }
 
 function leadsOutside({ file }: FoundFile): Problem {
@@ -76,7 +88,7 @@ async function findBelow(
   root: string,
   isWanted: FileFilter,
   exclude: readonly string[],
-  problems: Problem[],
+  { problems, linkedFolders }: Required<Omit<FoundFiles, 'files'>>,
 ): Promise<FoundFile[]> {
   const found: FoundFile[] = [];
   const folders = walk(root, {
@@ -93,6 +105,7 @@ async function findBelow(
   });
   for await (const folder of folders) {
     const prefix = path.join(folder.path, path.sep);
+    linkedFolders.push(...(await linkedFoldersIn(folder)));
     // Most files are never wanted, and their names are cheaper to test than git's patterns.
     const candidates = folder.files.filter(
       ({ name }) => isWanted(prefix + name, false) || isWanted(prefix + name, true),
@@ -111,6 +124,18 @@ async function findBelow(
   }
   // With the lowest character as the separator, a folder's files stay together.
   return sortBy(found, [({ file }) => file.replaceAll(path.sep, '\0')]);
+}
+
+async function linkedFoldersIn({ path: folder, files, git }: ListedFolder): Promise<string[]> {
+  const links = files.filter(
+    (entry) =>
+      entry.isSymbolicLink() && !SKIPPED_FOLDERS.includes(entry.name) && !git.matches(`${entry.name}/`),
+  );
+  const folders = await filterAsync(
+    links,
+    async (link) => (await kindOf(link, path.join(folder, link.name))) === 'folder',
+  );
+  return folders.map(({ name }) => path.join(folder, name));
 }
 
 /** Reading a special file, such as a pipe, might never end. */

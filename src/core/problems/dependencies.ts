@@ -1,5 +1,13 @@
 import { count, truncate } from '../wording';
 
+/** The first difference between a manifest and its lockfile. */
+interface Outdated {
+  name: string;
+  lockedVersion?: string;
+  others: number;
+  command: string;
+}
+
 export const DEPENDENCY_PROBLEMS = {
   'dependency-file-unreadable': ({ cause }: { cause: string }) =>
     `Its dependencies were not checked. ${cause}`,
@@ -8,8 +16,13 @@ export const DEPENDENCY_PROBLEMS = {
   'lockfile-missing': ({ command }: { command: string }) =>
     `There is no lockfile, so version ranges and transitive dependencies were not checked. Run "${command}" to write one.`,
   'lockfile-unreadable': () => 'Its lockfile could not be read, so its version ranges were not checked.',
-  'lockfile-outdated': ({ missing, command }: { missing: number; command: string }) =>
-    `${count(missing, 'dependency is', 'dependencies are')} missing from the lockfile. Run "${command}" to update it.`,
+  'lockfile-outdated': ({ name, lockedVersion, others, command }: Outdated) => {
+    const first = lockedVersion
+      ? `has ${name} ${lockedVersion}, which this file does not allow`
+      : `does not have ${name}`;
+    const more = others > 0 ? ` (and ${count(others, 'more difference')})` : '';
+    return `The lockfile is outdated: it ${first}${more}. Run "${command}" to update it.`;
+  },
   'versions-not-pinned': ({ unpinned }: { unpinned: number }) =>
     `${count(unpinned, 'dependency has', 'dependencies have')} no exact version and could not be checked. Pin the versions, for example with "pip freeze".`,
   'dependencies-dynamic': () =>

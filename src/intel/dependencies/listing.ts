@@ -1,10 +1,12 @@
 import path from 'node:path';
+import { sortBy } from 'es-toolkit';
 import { UNKNOWN_USAGE, type Usage } from '../../core/findings';
 import type { InventoryPackage } from '../../core/inventory';
 import { indexBy } from '../../core/lists';
 import type { Problem } from '../../core/problems';
 import type { Dependency } from '../../project/dependencies/dependency';
 import { nameKey } from '../../project/dependencies/names';
+import { type Mismatch, mismatchesIn } from '../../project/dependencies/outdated';
 import { usageInLockfile, usageInManifest } from '../../project/dependencies/usage';
 import type { Includes } from './includes';
 import { isLocked, type Lock, type Project, type ProjectFile } from './project';
@@ -44,12 +46,15 @@ export function listFiles(project: Project, includes: Includes): ListedFile[] {
         !isMember(each) &&
         !isPinnedElsewhere(read, each),
     );
-    return listed(
-      read,
-      unlocked,
-      usageInManifest(read.graph),
-      unresolvedIn(project, read, unlocked, ownLocks),
-    );
+    const problems =
+      ownLocks.length > 0
+        ? outdatedIn(read, unlocked, ownLocks, (lock) =>
+            mismatchesIn(lock.locked, project.overridesOf(lock.lockfile)).filter(
+              ({ declared }) => !isMember(declared),
+            ),
+          )
+        : unresolvedIn(project, read, unlocked);
+    return listed(read, unlocked, usageInManifest(read.graph), problems);
   });
 }
 
@@ -89,7 +94,6 @@ function unresolvedIn(
   project: Project,
   { file, content }: ProjectFile,
   unlocked: readonly Dependency[],
-  [lock]: readonly Lock[],
 ): Problem[] {
   const ranges = unlocked.filter(isRange);
   const failure = { file, line: ranges[0]?.line, severity: 'warning', isUnread: true } as const;
@@ -99,18 +103,46 @@ function unresolvedIn(
   if (content.lock === undefined || unlocked.every(({ source }) => source !== 'registry')) {
     return [];
   }
-  if (lock) {
-    const command = lock.lockfile.content.install ?? content.lock;
-    return ranges.length > 0
-      ? [{ ...failure, code: 'lockfile-outdated', missing: ranges.length, command }]
-      : [];
-  }
   const [unreadable] = project.partnersOf(file);
   if (unreadable !== undefined) {
     return [{ ...failure, code: 'lockfile-unreadable' }];
   }
   const severity = ranges.length > 0 || content.needsLockfile ? 'warning' : 'note';
   return [{ ...failure, severity, code: 'lockfile-missing', command: content.lock }];
+}
+
+function outdatedIn(
+  { file, content }: ProjectFile,
+  unlocked: readonly Dependency[],
+  locks: readonly Lock[],
+  mismatchesOf: (lock: Lock) => Mismatch[],
+): Problem[] {
+  const missing = unlocked.filter(({ source, mayBeUnlocked }) => source === 'registry' && !mayBeUnlocked);
+  const stale = locks.map((lock) => ({
+    ...lock,
+    mismatches: mismatchesOf(lock),
+  }));
+  // Of several lockfiles, some may be left over from another package manager.
+  const [closest] = sortBy(stale, [({ mismatches }) => mismatches.length]);
+  const mismatches = closest?.mismatches ?? [];
+  const [first, ...others]: Mismatch[] = [...mismatches, ...missing.map((declared) => ({ declared }))];
+  if (!first) {
+    return [];
+  }
+  const isFailure = mismatches.length > 0 || missing.some(isRange) || content.needsLockfile;
+  return [
+    {
+      code: 'lockfile-outdated',
+      severity: isFailure ? 'warning' : 'note',
+      isUnread: true,
+      file,
+      line: first.declared.line,
+      name: first.declared.name,
+      lockedVersion: first.lockedVersion,
+      others: others.length,
+      command: closest?.lockfile.content.install ?? '',
+    },
+  ];
 }
 
 function listed(

@@ -1,7 +1,7 @@
 import { isDependencyFile } from '../../core/dependencyFiles';
 import type { Inventory } from '../../core/inventory';
 import { privateMatcher } from '../../project/advisories/privatePackages';
-import { findFiles, type FindOptions } from '../files';
+import { findFiles, type FindOptions, linkProblems } from '../files';
 import { InventoryReader } from './inventory';
 
 /** The inventory of the files and folders that a command line names. */
@@ -12,5 +12,8 @@ export async function inventoryOfPaths(
   const found = await findFiles(paths, isDependencyFile, { exclude });
   const reader = new InventoryReader(paths, { isPrivate: privateMatcher(privatePackages) });
   const inventory = await reader.read(found.files.map(({ file }) => file));
-  return { ...inventory, problems: [...found.problems, ...inventory.problems] };
+  return {
+    ...inventory,
+    problems: [...found.problems, ...linkProblems(found, paths), ...inventory.problems],
+  };
 }

@@ -97,6 +97,13 @@ export class Project {
     return [];
   }
 
+  /** Those that a lockfile records, and those of the manifests beside it. */
+  overridesOf({ file }: ProjectFile): string[] {
+    return [file, ...this.partnersOf(file)]
+      .map((each) => this.read(each))
+      .flatMap((read) => (read instanceof LensError ? [] : (read.content.overrides ?? [])));
+  }
+
   /** Yarn's lockfile knows a dependency by its range, so it can't tell a member whose range was edited. */
   private isYarnMember(lockfiles: readonly string[], folder: string): boolean {
     const lockfile = lockfiles.find((file) => kindOfFile(file)?.format === 'yarn.lock');

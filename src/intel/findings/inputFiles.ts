@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isDependencyFile, kindOfFile } from '../../core/dependencyFiles';
 import type { Problem } from '../../core/problems';
 import { hasReportName } from '../../core/reportFiles';
-import { type FileFilter, findFiles, type FoundFile } from '../files';
+import { type FileFilter, findFiles, type FoundFile, linkProblems } from '../files';
 import { statsOf } from '../paths';
 import { globMatcher } from '../walk/globs';
 import type { FileSource } from './fileSource';
@@ -25,12 +25,13 @@ export async function findInputFiles(
   const reports = new Map<string, FoundFile>();
   const dependencyFiles = new Map<string, FoundFile>();
   const problems: Problem[] = [];
+  const searched = locations.map((location) => location.path);
   for (const location of locations) {
     const isReport = reportFilter(location);
     const isWanted: FileFilter = (file, isInIgnoredFolder) =>
       isReport(file) || isDependencyFile(file, isInIgnoredFolder);
     const found = await source.findFiles([location.path], isWanted, { ...location, within });
-    problems.push(...found.problems);
+    problems.push(...found.problems, ...linkProblems(found, searched));
     for (const each of found.files) {
       const { file, named, isInIgnoredFolder = false } = each;
       const listsDependencies = !location.isReport && isDependencyFile(file, isInIgnoredFolder);

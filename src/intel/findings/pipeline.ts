@@ -86,7 +86,9 @@ export class Pipeline {
     const problemsOf = ({ contribution: { problems, inventory } }: OriginLoader): readonly Problem[] =>
       inventory ? problems.filter(({ code }) => code === 'origin-failed') : problems;
     const isUnread = (problem: Problem): boolean =>
-      problem.severity === 'error' || (isFailure(problem) && problem.isUnread === true);
+      problem.severity === 'error' ||
+      problem.code === 'linked-folder' ||
+      (isFailure(problem) && problem.isUnread === true);
     return {
       isLoading: local.some(({ task }) => task.running !== undefined),
       problems: [...this.fileProblems, ...local.flatMap(problemsOf)].filter(isUnread),

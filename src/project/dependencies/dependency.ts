@@ -48,6 +48,12 @@ export interface Entry {
   readonly path?: readonly string[];
   /** The line can be marked, but is no use of the package, as with a catalog's entry. */
   readonly isDeclarationOnly?: boolean;
+  /** A current lockfile may lack it, as when it has a condition. */
+  readonly mayBeUnlocked?: boolean;
+  /** It is declared for other projects. A lockfile in this folder or below it covers it. */
+  readonly lockedBelow?: string;
+  /** In a lockfile, the requirement that it was resolved from. */
+  readonly requested?: string;
   /** In a lockfile, the keys that lead to this entry. In a manifest, the keys that lead to its locked entry. */
   readonly keys?: readonly string[];
   /** What it depends on. */
@@ -68,6 +74,8 @@ interface ListingFacts {
   readonly ownName?: string;
   /** Of a manifest: globs for the folders of its workspace's members. */
   readonly members?: readonly string[];
+  /** The keys of the overrides that it has or records, such as `web>qs`. Python's are normalized names. */
+  readonly overrides?: readonly string[];
   /** Of a lockfile: the project's direct dependencies, besides the `needs` of its `workspace` entries. */
   readonly directNeeds?: readonly Need[];
   /** Of a manifest: without a lockfile it fails a gate, even if all its versions are exact. */

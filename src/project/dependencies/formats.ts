@@ -33,6 +33,7 @@ import { readPnpmWorkspace } from './formats/pnpmWorkspace';
 import { readPoetryLock } from './formats/poetryLock';
 import { readPylock } from './formats/pylock';
 import { readPyproject } from './formats/pyproject';
+import { readRequirementsLock } from './formats/requirementsLock';
 import { readRequirementsTxt } from './formats/requirementsTxt';
 import { readSbom } from './formats/sbom';
 import { readUvLock } from './formats/uvLock';
@@ -55,6 +56,7 @@ const READERS: Record<FormatName, Reader> = {
   'uv.lock': readUvLock,
   'pdm.lock': readPdmLock,
   'pylock.toml': readPylock,
+  'requirements.lock': readRequirementsLock,
   Pipfile: readPipfile,
   'Pipfile.lock': readPipfileLock,
   'go.mod': readGoMod,

@@ -7,6 +7,7 @@ export function nameKey(ecosystem: Ecosystem | null, name: string): string {
       return name.toLowerCase().replace(/[-_.]+/g, '-');
     case 'crates.io':
       return name.toLowerCase().replaceAll('_', '-');
+    case 'GitHub Actions':
     case 'NuGet':
     case 'Packagist':
       return name.toLowerCase();

@@ -23,6 +23,45 @@ export function floorOf(ecosystem: Ecosystem, requirement: string): string | und
     : undefined;
 }
 
+/**
+ * Whether a range certainly excludes a version. Only plain numbers are compared, as package managers
+ * disagree on pre-releases and branches.
+ */
+export function rulesOut(ecosystem: Ecosystem, range: string, version: string): boolean {
+  if (!/^v?\d+(\.\d+)*$/.test(version) || !/^[\d\s.,<>=!~^|*x"']+$/.test(range)) {
+    return false;
+  }
+  const actual = numbersOf(version);
+  const fails = ([, operator = '', , written = '']: RegExpMatchArray): boolean => {
+    const bound = numbersOf(written);
+    const differences = bound.map((part, at) => (actual[at] ?? 0) - part);
+    const order = differences.find(Boolean) ?? 0;
+    if (!isLowerBound(operator)) {
+      return operator === '<' ? order >= 0 : operator === '<=' && order > 0;
+    }
+    return order < 0 || differences.slice(0, fixedPartsOf(ecosystem, operator, bound)).some(Boolean);
+  };
+  return range.split(ALTERNATIVES).every((alternative) => [...alternative.matchAll(CLAUSE)].some(fails));
+}
+
+function numbersOf(version: string): number[] {
+  return version.match(/\d+/g)?.map(Number) ?? [];
+}
+
+/** How many of a lower bound's numbers a version must share. */
+function fixedPartsOf(ecosystem: Ecosystem, operator: string, bound: readonly number[]): number {
+  if (operator.startsWith('>')) {
+    return 0;
+  }
+  if (operator === '^' || (operator === '' && ecosystem === 'crates.io')) {
+    return bound.findIndex(Boolean) + 1;
+  }
+  if (operator === '~' && ecosystem !== 'Packagist') {
+    return 2;
+  }
+  return operator.startsWith('~') ? Math.max(bound.length - 1, 1) : bound.length;
+}
+
 /** The requirement with `version` as its lowest, and the same operator. Undefined for a tag such as `latest`. */
 export function upgradeRequirement(
   ecosystem: Ecosystem,

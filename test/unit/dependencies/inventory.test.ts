@@ -86,6 +86,14 @@ describe('the inventory', () => {
         { ...filesOf('PDM'), 'pyproject.toml': '[project]\ndependencies = ["Web_Kit>=2"]' },
         ['web-kit 2.0.0 direct prod', 'web-kit>fork 1.0 transitive prod not-from-registry', 'lint 1.2 dev'],
       ],
+      Rye: [
+        {
+          ...filesOf('Rye'),
+          'pyproject.toml': '[tool.rye]\ndev-dependencies = ["lint"]',
+          'shop/pyproject.toml': '[project]\nname = "shop"\ndependencies = ["Web_Kit>=2"]',
+        },
+        ['web-kit>markup 1.1 transitive prod', 'web-kit 2.0.0 direct prod', 'lint 1.2 direct dev'],
+      ],
       Pipenv: [
         filesOf('Pipfile', 'Pipfile.lock'),
         ['web-kit 2.0.0 direct prod', 'fork direct prod not-from-registry', 'lint 1.2 direct dev'],
@@ -301,12 +309,31 @@ describe('the inventory', () => {
       ]);
     });
 
+    it('behind a link to a folder that is not searched anyway', async () => {
+      const folder = tempFolder({
+        'shared/requirements.txt': 'web==1',
+        'app/.gitignore': 'data/',
+        'app/src/a': '',
+      });
+      const links = {
+        lib: '../shared',
+        data: '../shared',
+        node_modules: '../shared',
+        alias: 'src',
+        loop: '.',
+      };
+      Object.entries(links).forEach(([name, to]) => fs.symlinkSync(to, path.join(folder, 'app', name)));
+      assert.deepEqual((await inventoryAt(folder, 'app')).problems, ['app/lib note linked-folder']);
+      assert.deepEqual((await inventoryAt(folder)).problems, []);
+    });
+
     it('but not in files that only have such a name', async () => {
       const { files, problems } = await inventoryOf({
         'docs/requirements.txt': 'Setup\n=====\n\n- You will need a database.\n',
         'bom.json': json({ parts: ['resistor'] }),
         'action.yml': 'name: not a composite action',
         'pnpm-workspace.yaml': '',
+        'chart/requirements.lock': 'dependencies:\n- name: cache\n  version: 1.0.0\n',
       });
       assert.deepEqual([...files, ...problems], []);
     });

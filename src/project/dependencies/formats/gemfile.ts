@@ -6,9 +6,10 @@ const GEM = /^(gem[\s(]+["'])([\w.-]+)["']/;
 /** One or more quoted clauses, such as `, "~> 1.2", ">= 1.2.3"`. */
 const CLAUSES = /^(\s*,\s*\[?["'])([~<>=! ]*\d[\w.]*(?:["']\s*,\s*["'][~<>=! ]*\d[\w.]*){0,20})["']/;
 const BLOCK_START = /^(?:if|unless|case|begin|def|while)\b|= ?(?:if|case) |(?:\bdo|\{)(?: ?\|[^|]*\|)?$/;
+const CONDITION = /(?:^|\s)(?:if|unless|case)\b/;
 const DEV_GROUP = /^(?:dev|development|test|ci|lint|docs?)$/;
 
-type Scope = Partial<Pick<Entry, 'dev' | 'source'>>;
+type Scope = Partial<Pick<Entry, 'dev' | 'source' | 'mayBeUnlocked'>>;
 
 /** A Gemfile is Ruby, which is not run: `gem` lines with a literal name are read, whatever their condition. */
 export function readGemfile(text: string): Listing {
@@ -50,11 +51,16 @@ function entryOf({ text, start }: Line, scope: Scope): Entry {
     source: location ? sourceOf(location) : (scope.source ?? 'registry'),
     requirement: value ? { value, ...spanAt(start + head.length + before.length, value) } : undefined,
     dev: groups ? areDevGroups(groups) : (scope.dev ?? false),
+    // Bundler leaves out a gem for platforms that the lockfile does not have.
+    mayBeUnlocked: scope.mayBeUnlocked ?? (CONDITION.test(options) || /\bplatforms?\b/.test(options)),
     keys: [name],
   };
 }
 
 function scopeOf(line: string): Scope {
+  if (CONDITION.test(line) || /^platforms?\b/.test(line)) {
+    return { mayBeUnlocked: true };
+  }
   const [, word = '', rest = ''] = /^(\w+)\b(.*)(?:\bdo|\{)$/.exec(line) ?? [];
   if (word === 'group') {
     return { dev: areDevGroups(rest.replace(/:?optional\b.*/, '')) };

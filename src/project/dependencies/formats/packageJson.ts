@@ -14,18 +14,22 @@ export function readPackageJson(text: string, context: ReadContext): Listing {
     throw notThisFormat('an npm manifest', 'top-level object');
   }
   const inCatalog = catalogFinder(context);
-  const entryOf = ({ key, keySpan, value }: Member, dev: boolean): Entry[] => {
+  const entryOf = ({ key, keySpan, value }: Member, section: string): Entry[] => {
     if (!isText(value)) {
       return [];
     }
     const declared = inCatalog(key, value.value) ?? npmEntry(text, key, keySpan, value);
     // npm and pnpm know it by its name, and Yarn by its name and range.
     const keys = [key, `${key}@${value.value.replace(/^npm:/, '')}`];
-    return [{ ...declared, span: keySpan, dev, keys }];
+    const dev = section === 'devDependencies';
+    return [{ ...declared, span: keySpan, dev, keys, mayBeUnlocked: section === 'optionalDependencies' }];
   };
   const entries = INSTALLED_SECTIONS.flatMap((section) =>
-    membersAt(root, section).flatMap((member) => entryOf(member, section === 'devDependencies')),
+    membersAt(root, section).flatMap((member) => entryOf(member, section)),
   );
   const members = [...stringsAt(root, 'workspaces'), ...stringsAt(root, 'workspaces', 'packages')];
-  return { entries, members, ownName: stringAt(root, 'name') };
+  const overrides = [...membersAt(root, 'overrides'), ...membersAt(root, 'resolutions')].map(
+    ({ key }) => key,
+  );
+  return { entries, members, overrides, ownName: stringAt(root, 'name') };
 }

@@ -40,6 +40,7 @@ export function readPep508(text: string, offset: number): Entry | undefined {
     span,
     source: 'registry',
     requirement: { value, ...spanAt(start, value) },
+    mayBeUnlocked: rest.includes(';'),
   };
 }
 

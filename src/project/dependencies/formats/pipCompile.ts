@@ -10,15 +10,11 @@ const VIA = /#[ \t]+via\b.*(?:\r?\n[ \t]+# {2}.*)*/;
  * `pip freeze`, so only a range is known to be direct.
  */
 export function withCompiledGraph(text: string, entries: readonly Entry[]): Entry[] {
-  const annotated = entries.map((entry, at) => {
-    const comment = VIA.exec(text.slice(entry.span.end, entries[at + 1]?.span.start))?.[0] ?? '';
-    const parents = comment
-      .replace(/#\s+via/, '')
-      .split(/[#,]/)
-      .map((parent) => parent.trim())
-      .filter((parent) => parent !== '' && !/^(-c|--override) /.test(parent));
-    return { entry, key: pythonKey(entry.name), parents };
-  });
+  const annotated = entries.map((entry, at) => ({
+    entry,
+    key: pythonKey(entry.name),
+    parents: parentsOf(text, entry, entries[at + 1]),
+  }));
   const children = indexBy(annotated, ({ parents }) => parents.map(pythonKey));
   return annotated.map(({ entry, key, parents }) => ({
     ...entry,
@@ -28,4 +24,14 @@ export function withCompiledGraph(text: string, entries: readonly Entry[]): Entr
     keys: [key],
     needs: children.get(key)?.map((child) => ({ key: child.key })),
   }));
+}
+
+/** What the `# via` comment between two entries names. */
+export function parentsOf(text: string, entry: Entry, next: Entry | undefined): string[] {
+  const comment = VIA.exec(text.slice(entry.span.end, next?.span.start))?.[0] ?? '';
+  return comment
+    .replace(/#\s+via/, '')
+    .split(/[#,]/)
+    .map((parent) => parent.trim())
+    .filter((parent) => parent !== '' && !/^(-c|--override) /.test(parent));
 }

@@ -18,6 +18,9 @@ export function readPipfile(text: string): Listing {
         source: sourceOfTable(value),
         requirement: range && { value: range.value, ...spanOf(range) },
         dev: category.key === 'packages' ? false : category.key === 'dev-packages' || undefined,
+        mayBeUnlocked: membersAt(value).some(({ key }) =>
+          /^(markers|(os|sys|platform|python)_\w+)$/.test(key),
+        ),
         keys: [pythonKey(name)],
       };
     }),

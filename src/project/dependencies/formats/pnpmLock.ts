@@ -18,6 +18,7 @@ export function readPnpmLock(text: string): Listing {
   return {
     entries: documents.flatMap(({ entries }) => entries),
     directNeeds: directNeeds.length > 0 ? directNeeds : undefined,
+    overrides: documents.flatMap(({ overrides = [] }) => overrides),
   };
 }
 
@@ -65,7 +66,7 @@ function readDocument(root: SyntaxNode): Listing {
       };
     }),
   );
-  return { entries, directNeeds };
+  return { entries, directNeeds, overrides: membersAt(root, 'overrides').map(({ key }) => key) };
 }
 
 function directKeysOf({ folder, name, range = '' }: Need & { folder: string; name: string }): string[] {

@@ -8,6 +8,7 @@ import {
   nodeAt,
   spanOf,
   stringAt,
+  stringsAt,
   type SyntaxNode,
   textAt,
 } from '../../syntax/tree';
@@ -25,23 +26,25 @@ export function readPyproject(text: string, context: ReadContext): Listing {
       list: value,
       dev: isDevExtra(key),
     })),
-    { list: nodeAt(tool, 'uv', 'dev-dependencies'), dev: true },
+    ...['uv', 'rye'].map((name) => ({ list: nodeAt(tool, name, 'dev-dependencies'), dev: true })),
     ...groups.map(({ value }) => ({ list: value, dev: true })),
   ];
+  // Only Poetry and uv always lock every extra and group.
+  const locksAll = context.list('.').some((name) => /^(poetry|uv)\.lock$/i.test(name));
   const standard = lists
-    .flatMap(({ list, dev }) =>
+    .flatMap(({ list, dev }, at) =>
       itemsAt(list)
         .filter(isText)
-        .map((item) => ({ ...item, dev })),
+        .map((item) => ({ ...item, dev, isOptional: at > 0 && !locksAll })),
     )
     .filter(({ value }) => !value.startsWith('-e '))
-    .map(({ value, start, end, dev }): Entry => {
+    .map(({ value, start, end, dev, isOptional }): Entry => {
       // Read as written, so that offsets hold after an escape. Escapes come only in markers.
       const entry = readPep508(text.slice(start, end), start);
       if (!entry) {
         throw syntaxError('in a Python project', text, start, `"${value}" should look like name>=1.2.3`);
       }
-      return { ...entry, dev };
+      return { ...entry, dev, mayBeUnlocked: isOptional || entry.mayBeUnlocked };
     });
   const poetry = [
     { table: nodeAt(tool, 'poetry', 'dependencies'), dev: false },
@@ -65,10 +68,18 @@ export function readPyproject(text: string, context: ReadContext): Listing {
     const source = key === owner ? 'workspace' : sourceOfTable(itemsAt(uvSource)[0] ?? uvSource);
     return { ...entry, source: source === 'registry' ? entry.source : source, keys: [directKey(owner, key)] };
   });
-  const manager = ['poetry', 'pdm'].find((name) => nodeAt(tool, name)) ?? 'uv';
+  const manager = ['poetry', 'pdm', 'rye'].find((name) => nodeAt(tool, name)) ?? 'uv';
   const includes = includesOf(tool);
   const isListed = includes.length > 0 || nodeAt(root, 'project', 'dependencies') || nodeAt(tool, 'poetry');
-  return { entries, includes, problems: isListed ? [] : unlisted(root, context), lock: `${manager} lock` };
+  const problems = isListed ? [] : unlisted(root, context);
+  return { entries, includes, problems, overrides: overridesOf(tool), lock: `${manager} lock` };
+}
+
+function overridesOf(tool: SyntaxNode | undefined): string[] {
+  return [
+    ...stringsAt(tool, 'uv', 'override-dependencies').flatMap((each) => readPep508(each, 0)?.name ?? []),
+    ...membersAt(tool, 'pdm', 'resolution', 'overrides').map(({ key }) => key),
+  ].map(pythonKey);
 }
 
 /** Setuptools and Hatch can take the dependencies from requirements files. */
@@ -91,7 +102,7 @@ function unlisted(root: SyntaxNode, context: ReadContext): ListingProblem[] {
     names.includes('setup.cfg') && /^install_requires\s*[=:]/m.test(context.read('setup.cfg') ?? '');
   // A `setup.py` is reported on its own.
   const isCovered = names.some((name) =>
-    /^(requirements\.txt|(uv|pdm)\.lock|pylock\.toml|setup\.py)$/i.test(name),
+    /^(requirements\.txt|(uv|pdm|requirements)\.lock|pylock\.toml|setup\.py)$/i.test(name),
   );
   return (dynamic ?? isInSetup) && !isCovered
     ? [
@@ -115,6 +126,7 @@ function poetryEntries({ key: name, keySpan, value }: Member, dev: boolean): Ent
       span: keySpan,
       source: sourceOfTable(choice),
       dev,
+      mayBeUnlocked: ['python', 'platform', 'markers'].some((key) => nodeAt(choice, key)),
       requirement: constraint && { value: constraint.value, ...spanOf(constraint) },
     };
   });

@@ -15,6 +15,7 @@ export function readPackagesLock(text: string): Listing {
       return {
         name,
         version: stringAt(value, 'resolved') ?? null,
+        requested: stringAt(value, 'requested'),
         span: keySpan,
         source: type === 'Project' ? 'workspace' : 'registry',
         direct: type === undefined ? undefined : type === 'Direct',

@@ -5,13 +5,13 @@ import { exactVersion } from '../intervals';
 import { checkDependencyCount } from '../limits';
 import { declarationOf, type Value } from '../variables';
 import { Evaluation } from './evaluation';
-import { type Item, type MsbuildFile, parseMsbuildFile } from './msbuildFile';
+import { type MsbuildFile, parseMsbuildFile } from './msbuildFile';
 
 /** A project is evaluated once for each. Real ones have under 15. */
 const MAX_FRAMEWORKS = 30;
 
 /** An item for one package, with the metadata that `Update` has changed. */
-interface Package extends Pick<Item, 'span'> {
+interface Package extends Pick<Entry, 'span' | 'mayBeUnlocked'> {
   readonly name: string;
   readonly metadata: ReadonlyMap<string, Value>;
 }
@@ -91,7 +91,12 @@ function packagesOf(evaluation: Evaluation, type: string): Map<string, Package[]
     const targets = (operation: string): string[] =>
       holds === false ? [] : namesIn(metadata.find(([name]) => name === operation)?.[1].text ?? '');
     for (const name of targets('include')) {
-      append(packages, name.toLowerCase(), { name, span: item.span, metadata: new Map(metadata) });
+      append(packages, name.toLowerCase(), {
+        name,
+        span: item.span,
+        metadata: new Map(metadata),
+        mayBeUnlocked: !holds,
+      });
     }
     for (const key of targets('update').map((name) => name.toLowerCase())) {
       const before = packages.get(key) ?? [];
@@ -113,7 +118,7 @@ function namesIn(list: string): string[] {
     .filter(Boolean);
 }
 
-function entryOf({ name, span }: Package, version: Value | undefined, file: string): Entry {
+function entryOf({ name, span, mayBeUnlocked }: Package, version: Value | undefined, file: string): Entry {
   // NuGet takes the lowest version that a range allows. `1.2` itself is short for `[1.2,)`.
   const lowest = version?.text.replace(/^\[([^,]+),.*/, '$1').trim() ?? '';
   return {
@@ -121,6 +126,7 @@ function entryOf({ name, span }: Package, version: Value | undefined, file: stri
     version: /^[\w.-]+$/.test(name) ? exactVersion(lowest) : null,
     span,
     source: 'registry',
+    mayBeUnlocked,
     requirement: declarationOf(version, file),
   };
 }

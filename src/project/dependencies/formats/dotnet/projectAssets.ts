@@ -10,10 +10,10 @@ export function readProjectAssets(text: string): Listing {
     throw notThisFormat('a NuGet assets file', '"targets"');
   }
   // A framework is spelled differently here and in "targets", so the direct dependencies go by name alone.
-  const direct = new Set(
+  const direct = new Map(
     membersAt(root, 'project', 'frameworks')
       .flatMap(({ value }) => membersAt(value, 'dependencies'))
-      .map(({ key }) => key.toLowerCase()),
+      .map(({ key, value }) => [key.toLowerCase(), stringAt(value, 'version')]),
   );
   const entries = membersAt(root, 'targets').flatMap((target) =>
     membersAt(target.value).map(({ key, keySpan, value }): Entry => {
@@ -21,6 +21,7 @@ export function readProjectAssets(text: string): Listing {
       return {
         name,
         version,
+        requested: direct.get(name.toLowerCase()),
         span: keySpan,
         source: stringAt(value, 'type') === 'project' ? 'workspace' : 'registry',
         direct: nodeAt(root, 'project') && direct.has(name.toLowerCase()),
