@@ -82,6 +82,7 @@ const KINDS = {
   'pom.xml': manifest('Maven', 'mvn verify'),
   'build.gradle': manifest('Maven', 'gradle build', {
     names: ['*.gradle', '*.gradle.kts'],
+    mayBeEmpty: true,
     lock: 'gradle dependencies --write-locks',
   }),
   'libs.versions.toml': manifest('Maven', 'gradle build', { names: ['*.versions.toml'] }),

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { sortBy } from 'es-toolkit';
+import { memoize, once, sortBy } from 'es-toolkit';
 import { UNKNOWN_USAGE, type Usage } from '../../core/findings';
 import type { InventoryPackage } from '../../core/inventory';
 import { indexBy } from '../../core/lists';
@@ -10,6 +10,7 @@ import { type Mismatch, mismatchesIn } from '../../project/dependencies/outdated
 import { usageInLockfile, usageInManifest } from '../../project/dependencies/usage';
 import type { Includes } from './includes';
 import { isLocked, type Lock, type Project, type ProjectFile } from './project';
+import { ancestorsOf } from './workspaceFiles';
 
 export interface ListedFile {
   readonly file: string;
@@ -26,6 +27,7 @@ export function listFiles(project: Project, includes: Includes): ListedFile[] {
   const byLockfile = indexBy([...locks.values()].flat(), ({ lockfile }) => [lockfile]);
   const ownNames = new Set(manifests.map(({ content }) => content.ownName));
   const isPinnedElsewhere = pinFinder(includes);
+  const versionsElsewhere = lockFinder(includes);
 
   return [...new Set([...given, ...byLockfile.keys()])].map((read) => {
     const ownLocks = locks.get(read);
@@ -39,13 +41,16 @@ export function listFiles(project: Project, includes: Includes): ListedFile[] {
     // Yarn 1 and pnpm lock nothing for a member of the workspace that another asks for by version.
     const isMember = ({ name, requirement }: Dependency): boolean =>
       ownNames.has(name) && (ownLocks.length > 0 || requirement?.value === '*');
-    const unlocked = read.content.dependencies.filter(
+    const own = read.content.dependencies.filter(
       (each) =>
         !each.isDeclarationOnly &&
         !isLocked(each, ownLocks) &&
         !isMember(each) &&
         !isPinnedElsewhere(read, each),
     );
+    const unlocked = own.filter((each) => versionsElsewhere(each).length === 0);
+    // A version that other projects have locked stays listed here too, as this is the line that people edit.
+    const inEffect = own.filter((each) => versionsElsewhere(each).includes(each.version));
     const problems =
       ownLocks.length > 0
         ? outdatedIn(read, unlocked, ownLocks, (lock) =>
@@ -54,7 +59,7 @@ export function listFiles(project: Project, includes: Includes): ListedFile[] {
             ),
           )
         : unresolvedIn(project, read, unlocked);
-    return listed(read, unlocked, usageInManifest(read.graph), problems);
+    return listed(read, sortBy([...unlocked, ...inEffect], ['line']), usageInManifest(read.graph), problems);
   });
 }
 
@@ -84,6 +89,25 @@ function pinFinder(includes: Includes): (file: ProjectFile, dependency: Dependen
       read.content.format === 'pyproject.toml' ? path.dirname(read.file) : includes.groupOf(read).file;
     return isRange(dependency) && pinned.has(`${scope} ${nameKey('PyPI', dependency.name)}`);
   };
+}
+
+/** Finds a dependency's versions in the lockfiles of its `lockedIn`. */
+function lockFinder({ files }: Includes): (dependency: Dependency) => (string | null)[] {
+  const lockfiles = files.filter(({ content }) => content.role === 'lockfile');
+  const byFolder = once(() => indexBy(lockfiles, ({ file }) => ancestorsOf(file)));
+  const lockedBelow = memoize((folder: string) => {
+    const entries = (byFolder().get(folder) ?? []).flatMap(({ content }) =>
+      content.dependencies.map(({ ecosystem, name, version }) => ({
+        key: `${content.format} ${nameKey(ecosystem, name)}`,
+        version,
+      })),
+    );
+    return indexBy(entries, ({ key }) => [key]);
+  });
+  return ({ ecosystem, name, lockedIn }) =>
+    lockedIn?.formats
+      .flatMap((format) => lockedBelow(lockedIn.below).get(`${format} ${nameKey(ecosystem, name)}`) ?? [])
+      .map(({ version }) => version) ?? [];
 }
 
 function isRange({ source, version }: Dependency): boolean {

@@ -1,4 +1,4 @@
-import type { FileKind } from '../../core/dependencyFiles';
+import type { FileKind, FormatName } from '../../core/dependencyFiles';
 import { LensError } from '../../core/errors';
 import type { Ecosystem } from '../../core/findings';
 import type { Problem } from '../../core/problems';
@@ -50,8 +50,8 @@ export interface Entry {
   readonly isDeclarationOnly?: boolean;
   /** A current lockfile may lack it, as when it has a condition. */
   readonly mayBeUnlocked?: boolean;
-  /** It is declared for other projects. A lockfile in this folder or below it covers it. */
-  readonly lockedBelow?: string;
+  /** Lockfiles besides the file's own that cover it, as when it is declared for other projects. */
+  readonly lockedIn?: { readonly below: string; readonly formats: readonly FormatName[] };
   /** In a lockfile, the requirement that it was resolved from. */
   readonly requested?: string;
   /** In a lockfile, the keys that lead to this entry. In a manifest, the keys that lead to its locked entry. */

@@ -202,4 +202,27 @@ describe('.NET projects', () => {
     );
     assert.equal(problems.length, 1);
   });
+
+  it('follow an import that is built from parts, or written in another letter case', async () => {
+    const { rows } = await inventoryOf({
+      'src/App.csproj': `<Project>
+<PropertyGroup><Root>$([MSBuild]::NormalizeDirectory('$(MSBuildThisFileDirectory)', '..'))</Root></PropertyGroup>
+<Import Project="$(Root)Build\\Common.props" /></Project>`,
+      'build/common.props':
+        '<Project><ItemGroup><PackageReference Include="Web" Version="1.0" /></ItemGroup></Project>',
+    });
+    assert.deepEqual(rows('src/App.csproj'), ['3 Web 1.0']);
+  });
+
+  it('take a floating central version from the projects that were restored', async () => {
+    const { packages } = await inventoryOf({
+      'Directory.Packages.props':
+        '<Project><ItemGroup><PackageVersion Include="web" Version="1.*" /></ItemGroup></Project>',
+      'app/obj/project.assets.json': JSON.stringify({ targets: { net8: { 'Web/1.4.0': {} } } }),
+    });
+    assert.deepEqual(
+      packages.map(({ name, version }) => `${name} ${version}`),
+      ['Web 1.4.0'],
+    );
+  });
 });

@@ -171,6 +171,95 @@ buildscript { configurations.all { resolutionStrategy.force("a:kept:9") } }`,
     assert.match(declarationOf('app/build.gradle.kts', 'a:down') ?? '', /^build.gradle: .*force 'a:down:1$/);
   });
 
+  it('apply a plain eachDependency rule, and claim no version that another rule may change', async () => {
+    const { rows, declarationOf } = await inventoryOf({
+      'settings.gradle': '',
+      'build.gradle': `ext.safe = '3'
+subprojects { project.configurations.all { resolutionStrategy.eachDependency { details ->
+  if (details.requested.group == 'log') { details.useVersion safe; details.because 'a fix' }
+  if (details.requested.group == 'a' && details.requested.name == 'one') details.useVersion('4')
+  if (details.requested.group == 'old' && details.requested.version < '2') { details.useVersion '2' }
+  if (details.requested.name.startsWith('net-')) { details.useTarget 'b:other:1' }
+} } }`,
+      'app/build.gradle.kts': `dependencies { api("log:core:1", "log.x:core:1", "a:one:1", "a:two:1", "old:x:1", "a:net-io:1", "a:swapped:1") }
+configurations.all { resolutionStrategy { dependencySubstitution {
+  substitute(module("a:swapped")).using(module("a:swapped:2"))
+} } }
+configurations.named("lint") { resolutionStrategy.eachDependency { if (requested.group == "a") useVersion("9") } }`,
+    });
+    assert.equal(
+      rows('app/build.gradle.kts')
+        .map((row) => row.slice(2))
+        .join(', '),
+      'log:core 3, log.x:core 1, a:one 4, a:two 1, old:x ?, a:net-io ?, a:swapped ?',
+    );
+    assert.equal(declarationOf('app/build.gradle.kts', 'log:core'), "build.gradle: ext.safe = '3");
+  });
+
+  it('follow a variable that holds a dependency, unless a condition changes it', async () => {
+    const { rows } = await inventoryOf({
+      'gradle/libs.versions.toml': CATALOG,
+      'build.gradle': `def bom = platform(libs.short)
+def map = [group: 'a', name: 'map', version: '1']
+if (legacy) { ext.db = '1' } else { ext.db = '2' }
+if (!hasProperty('once')) ext.once = '3'
+dependencies { api bom, map, "a:db:$db", "a:once:$once" }`,
+    });
+    assert.deepEqual(rows('build.gradle'), ['5 c:short 4.1', '5 a:map 1', '5 a:db ?', '5 a:once 3']);
+  });
+
+  it('use the catalogs that the settings declare', async () => {
+    const { rows } = await inventoryOf({
+      'settings.gradle': `dependencyResolutionManagement { versionCatalogs {
+  create("testLibs") { from(files("config/tests.toml")) }
+  tools {
+    version('io', '2')
+    library('io-core', 'a', 'io').versionRef('io')
+    library('text', 'a:text:3')
+    bundle('all', ['io-core', 'text'])
+  }
+} }`,
+      'config/tests.toml': CATALOG,
+      'app/build.gradle': 'dependencies { api testLibs.web.core, tools.bundles.all }',
+    });
+    assert.deepEqual(rows('app/build.gradle'), ['1 c:web 4.0', '1 a:io 2', '1 a:text 3']);
+  });
+
+  it('list what the classes of convention plugins add', async () => {
+    const { rows } = await inventoryOf({
+      'gradle/libs.versions.toml': CATALOG,
+      'build-logic/build.gradle.kts': 'plugins {\n  `kotlin-dsl`\n}',
+      'build-logic/src/main/kotlin/Convention.kt': `class Convention : Plugin<Project> {
+  override fun apply(target: Project) {
+    target.dependencies { "api"(libs.findLibrary("web.core").get()); add("testApi", Libs.mock); more(libs) }
+  }
+}
+fun DependencyHandler.logging() { add("api", "a:log:1") }`,
+      'build-logic/src/main/kotlin/Libs.kt': 'object Libs { const val mock = "a:mock:2" }',
+    });
+    assert.deepEqual(rows('build-logic/build.gradle.kts'), ['2 c:web 4.0', '2 a:mock 2 dev', '2 a:log 1']);
+  });
+
+  it("take what is declared for other projects from those projects' lockfiles", async () => {
+    const files = {
+      'settings.gradle': '',
+      'build.gradle':
+        "buildscript { dependencies { classpath 'a:plugin:1' } }\nsubprojects { dependencies { api 'a:raised:1' } }",
+      'buildSrc/src/main/groovy/shop.gradle': "dependencies { api 'a:plugin:2' }",
+      'gradle/libs.versions.toml': '[libraries]\nopen.module = "a:raised"',
+      'app/gradle.lockfile': 'a:raised:2=runtimeClasspath\na:plugin:2=runtimeClasspath',
+    };
+    const partly = await inventoryOf(files);
+    assert.deepEqual(
+      [partly.rows('build.gradle'), partly.codes('build.gradle')],
+      [['1 a:plugin 1 dev'], ['lockfile-missing']],
+    );
+    assert.deepEqual(partly.rows('gradle/libs.versions.toml'), []);
+    assert.deepEqual(partly.rows('buildSrc/src/main/groovy/shop.gradle'), ['1 a:plugin 2']);
+    const locked = await inventoryOf({ ...files, 'buildscript-gradle.lockfile': 'a:plugin:1=classpath' });
+    assert.deepEqual(locked.problems, []);
+  });
+
   it('list the libraries of a version catalog', () => {
     assert.deepEqual(build.rows('gradle/libs.versions.toml'), [
       '5 c:web 4.0',

@@ -12,6 +12,12 @@ import { type Import, type Item, type MsbuildFile, MSBUILD_FILE, type Property }
 /** `GetPathOfFileAbove` and `GetDirectoryNameOfFileAbove`, with which a file imports the next one of its name. */
 const FILE_ABOVE = /OfFileAbove\(.*?([\w.-]+\.(?:props|targets))/i;
 
+const MAX_PATH_LENGTH = 1000;
+
+/** The functions that only join the parts of a path. */
+const JOINED_PATH =
+  /\$\(\[(?:MSBuild|System\.IO\.Path)\]::(NormalizeDirectory|NormalizePath|GetFullPath|Combine)\(([^$()]*)\)\)/gi;
+
 /** Evaluates a project's properties and imports as MSBuild does, for one target framework. */
 export class Evaluation {
   /** Each with its place in the file being read: its own, or else that of the import that leads to it. */
@@ -43,7 +49,12 @@ export class Evaluation {
   }
 
   expand(value: Value): Value {
-    return this.variables.expand(value);
+    const expanded = this.variables.expand(value);
+    const text = expanded.text.replace(JOINED_PATH, (_, name: string, list: string) => {
+      const parts = list.split(',').map((part) => part.trim().replace(/^['`]|['`]$/g, ''));
+      return parts.join('/') + (/Directory/i.test(name) ? '/' : '');
+    });
+    return text === expanded.text ? expanded : { text };
   }
 
   property(name: string): string {
@@ -83,10 +94,13 @@ export class Evaluation {
 
   private follow({ project, conditions }: Import, from: string, span: Span): void {
     const { text: written } = this.expand({ text: project });
-    const [, above] = FILE_ABOVE.exec(written.slice(0, 1000)) ?? [];
-    const file = above ? this.nearest(above, from) : resolveFrom(from, written);
+    const [, above] = FILE_ABOVE.exec(written.slice(0, MAX_PATH_LENGTH)) ?? [];
     // A path with a property that no file sets is part of the SDK or of a package.
-    if (!file || /[$*]/.test(above ?? written)) {
+    if (!above && (/[$*]/.test(written) || written.length > MAX_PATH_LENGTH)) {
+      return;
+    }
+    const file = above ? this.nearest(above, from) : this.onDisk(resolveFrom(from, written));
+    if (!file) {
       return;
     }
     if (this.chain.includes(file)) {
@@ -94,6 +108,19 @@ export class Evaluation {
     } else if (this.context.canRead(file) || this.holds(conditions)) {
       this.import(file, span);
     }
+  }
+
+  /** A path that was written on Windows may have any letter case. */
+  private onDisk(file: string): string {
+    if (!this.context.canRead(path.dirname(file)) || path.dirname(file) === file) {
+      return file;
+    }
+    const folder = this.onDisk(path.dirname(file));
+    const [names, name] = [this.context.list(folder), path.basename(file)];
+    const found = names.includes(name)
+      ? name
+      : names.find((each) => each.toLowerCase() === name.toLowerCase());
+    return path.join(folder, found ?? name);
   }
 
   private importNearest(name: string): void {

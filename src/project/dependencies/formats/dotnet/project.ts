@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { append, distinctBy } from '../../../../core/lists';
 import type { ReadContext } from '../../context';
 import type { Entry, Listing } from '../../dependency';
@@ -33,7 +34,11 @@ export function readSharedFile(text: string, context: ReadContext): Listing {
       .flat()
       .map((each) => ({ ...entryOf(each, each.metadata.get('version'), file), direct: null })),
   ]);
-  const own = entries.filter(({ span }) => ownSpans.has(span));
+  const lockedIn: Entry['lockedIn'] = {
+    below: path.dirname(context.file),
+    formats: ['packages.lock.json', 'project.assets.json'],
+  };
+  const own = entries.filter(({ span }) => ownSpans.has(span)).map((entry) => ({ ...entry, lockedIn }));
   return { entries: own, problems, isUnrelated: ownSpans.size === 0 };
 }
 

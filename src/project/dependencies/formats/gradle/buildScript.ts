@@ -4,17 +4,17 @@ import type { Span } from '../../../../core/span';
 import { syntaxError } from '../../../syntax/errors';
 import { PLAIN_TEXT, type ReadContext, type SharedParser } from '../../context';
 import type { Entry, Listing, ListingProblem } from '../../dependency';
-import { compareVersions } from '../../versions';
-import { exactVersion } from '../intervals';
+import { spanAt } from '../../lines';
 import { checkDependencyCount, MAX_INCLUDED_FILES } from '../limits';
 import { cycleProblem, includeProblem, tryParse } from '../relatedFiles';
 import { type Catalog, CATALOG } from './catalog';
 import { isDevelopment } from './configurations';
-import { forcedIn } from './forced';
+import { forcedIn, rulesIn } from './forced';
 import { entryOf, isCoordinates, type Library } from './library';
 import { type Declared, Notations } from './notations';
 import { Scope, valueOf } from './scope';
-import { MAIN_SCRIPT, type BuildFiles, buildFilesOf } from './buildFiles';
+import { SETTINGS } from './settings';
+import { MAIN_SCRIPT, type BuildFiles, buildFilesOf, kotlinSources } from './buildFiles';
 import {
   argumentsOf,
   blockOf,
@@ -25,12 +25,16 @@ import {
   withoutCondition,
   wordOf,
 } from './syntax';
+import { type Level, Versions } from './versions';
 
 /** These blocks give a version to the dependencies that name none. The first is that of Spring's plugin. */
 const VERSION_BLOCKS = ['dependencyManagement', 'constraints'];
 /** These blocks set rules, and add no dependency. */
 const RULE_BLOCKS =
   /^(components|modules|attributesSchema|artifactTypes|registerTransform|configurations(\.\w+)*|resolutionStrategy)$/;
+/** What these blocks declare is for other projects, which have their own lockfiles. */
+const OTHER_PROJECTS = /^(allprojects|subprojects|project|configure)$/;
+const ADD = /(^|\.)dependencies\.add$/;
 const NO_CONFIGURATION =
   /^(if|else|for|while|when|switch|case|try|catch|finally|return|throw|assert|print|println|def|val|var|fun|with|include|exclude|apply)$/;
 
@@ -40,7 +44,7 @@ export function readBuildScript(text: string, context: ReadContext): Listing {
     throw syntaxError('in a Gradle script', text, notCode.index, 'it starts with "<"');
   }
   const buildFiles = buildFilesOf(context);
-  const { entries, problems, isAppliedAbove } = new ScriptReader(context, buildFiles, parseScript(text));
+  const { entries, problems, isAppliedAbove } = new ScriptReader(context, buildFiles, text);
   const isMain = MAIN_SCRIPT.test(path.basename(context.file));
   if (!isMain && (isAppliedAbove || entries.length === 0)) {
     return { entries: [], isUnrelated: true };
@@ -52,14 +56,12 @@ export function readBuildScript(text: string, context: ReadContext): Listing {
 }
 
 /** Where a statement is. */
-interface Place {
+interface Place extends Level {
   readonly file: string;
-  /** The names of the blocks around it, outermost first. */
-  readonly blocks: readonly string[];
   /** The Kotlin objects around it. */
   readonly owners: readonly string[];
-  /** Only its variables count: it belongs to another project. */
-  readonly isOuter: boolean;
+  /** It is in an `if` or an `else`. */
+  readonly isConditional?: boolean;
   /** The folder of its project. */
   readonly folder: string;
   /** The `apply from` of the script being read that leads to it. */
@@ -76,16 +78,13 @@ class ScriptReader {
   private readonly scope: Scope;
   private readonly notations: Notations;
   private readonly applied = new Set<string>();
-  private readonly declared: (Library & { span: Span; dev: boolean; key: string })[] = [];
-  private readonly managed = new Map<string, Library['version']>();
-  /** These two are by `ruleKey`. */
-  private readonly constrained = new Map<string, Library['version']>();
-  private readonly forced = new Map<string, Library['version']>();
+  private readonly declared: (Library & { span: Span; dev: boolean; place: Place })[] = [];
+  private readonly versions = new Versions();
 
   constructor(
     private readonly context: ReadContext,
     private readonly buildFiles: BuildFiles,
-    statements: readonly Phrase[],
+    text: string,
   ) {
     this.scope = new Scope(context.file, (name) => this.notations.catalogVersion(name));
     this.notations = new Notations(this.scope, (name) => this.catalog(name));
@@ -97,27 +96,60 @@ class ScriptReader {
     }
     this.isAppliedAbove = this.applied.has(context.file);
     this.applied.clear();
-    this.walk(statements, topOf(context.file, false));
+    this.walk(parseScript(text), topOf(context.file, false));
+    this.addPluginClasses(text);
   }
 
   get entries(): Entry[] {
-    return this.declared.map(({ name, version = this.managed.get(name), span, dev, key }) => {
-      const used = this.forced.get(key) ?? higherOf(version, this.constrained.get(key));
-      return { ...entryOf({ name, version: used }, span, this.context.file), dev };
+    return this.declared.map(({ span, dev, place, ...library }) => {
+      const used = { ...library, version: this.versions.of(library, place) };
+      const lockedIn = this.lockedIn(place);
+      return {
+        ...entryOf(used, span, this.context.file),
+        dev,
+        lockedIn,
+        mayBeUnlocked: lockedIn !== undefined,
+      };
     });
   }
 
+  private lockedIn({ blocks, file }: Place): Entry['lockedIn'] {
+    if (blocks.includes('buildscript')) {
+      return { below: path.dirname(this.context.file), formats: ['buildscript-gradle.lockfile'] };
+    }
+    const isPlugin = file.endsWith('.kt') || !MAIN_SCRIPT.test(path.basename(this.context.file));
+    return isPlugin || blocks.some((name) => OTHER_PROJECTS.test(name))
+      ? { below: this.buildFiles.outerRoot, formats: ['gradle.lockfile'] }
+      : undefined;
+  }
+
+  /** What the convention plugins of a `kotlin-dsl` project add to other projects is placed on that word. */
+  private addPluginClasses(text: string): void {
+    const start = text.indexOf('kotlin-dsl');
+    const sources = start < 0 ? [] : kotlinSources(this.context, path.dirname(this.context.file));
+    // The first pass finds the constants, which any of the files may have.
+    for (const isOuter of [true, false]) {
+      for (const file of sources) {
+        this.walk(this.related(file, SCRIPT) ?? [], {
+          ...topOf(file, isOuter),
+          appliedAt: spanAt(start, 'kotlin-dsl'),
+        });
+      }
+    }
+  }
+
   private walk(statements: readonly Phrase[], place: Place): void {
-    for (const statement of statements.map(withoutCondition)) {
-      const [first, second] = statement;
-      const word = wordOf(first);
-      const isAssignment = this.scope.assign(statement, place.file, place.owners);
+    for (const written of statements) {
+      const statement = withoutCondition(written);
+      const isConditional = place.isConditional === true || statement.length < written.length;
+      const word = wordOf(statement[0]);
+      const isAssignment = this.scope.assign(statement, place.file, place.owners, isConditional);
       if (word === 'apply') {
         this.apply(statement, place);
       }
-      const isInDependencies = place.blocks.includes('dependencies') || word === 'dependencies.add';
+      const isInDependencies = place.blocks.includes('dependencies') || ADD.test(word);
       const hasRules = !place.isOuter || place.blocks.some((name) => /^(all|sub)projects$/.test(name));
-      if (hasRules && word.startsWith('configurations')) {
+      if (hasRules && /^(\w+\.)?configurations\b/.test(word)) {
         this.force(statement, place);
       }
       const isDeclaring =
@@ -127,11 +159,10 @@ class ScriptReader {
       }
       const objectAt = statement.findIndex((node) => wordOf(node) === 'object');
       const owners = objectAt < 0 ? place.owners : [...place.owners, wordOf(statement[objectAt + 1])];
-      // As in `commonTest.dependencies { }` and `val commonTest by getting { }`.
-      const blocks = [...place.blocks, ...(word === 'val' ? wordOf(second) : word).split('.')];
+      const blocks = [...place.blocks, ...blockNamesOf(statement)];
       for (const node of statement) {
         if (node.kind === '{') {
-          this.walk(node.items, { ...place, blocks, owners });
+          this.walk(node.items, { ...place, blocks, owners, isConditional });
         }
       }
     }
@@ -142,7 +173,7 @@ class ScriptReader {
     const { file, blocks, appliedAt } = place;
     const [first] = statement;
     const items = argumentsOf(statement);
-    const isAdd = /^(dependencies\.)?add$/.test(wordOf(first));
+    const isAdd = wordOf(first) === 'add' || ADD.test(wordOf(first));
     const named = isAdd ? items[0]?.[0] : first;
     const configuration = named?.kind === 'word' || named?.kind === 'string' ? named.text : '';
     const isCall = items.length > 0 || statement.at(-1)?.kind === '(';
@@ -155,24 +186,30 @@ class ScriptReader {
       items.length > 0
         ? this.notations.read(items.slice(isAdd ? 1 : 0), blockOf(statement), file)
         : [{ name: `${configuration}()`, phrase: statement }];
-    checkDependencyCount(this.declared.length + this.managed.size + found.length);
-    for (const { name, version, phrase } of found) {
-      const key = ruleKey(place, name);
+    checkDependencyCount(this.declared.length + found.length);
+    // A plugin's class also calls functions that add no dependency.
+    for (const { name, version, phrase } of found.filter(
+      (each) => !file.endsWith('.kt') || isCoordinates(each.name),
+    )) {
       if (!setsVersions(place)) {
-        this.declared.push({ name, version, span: appliedAt ?? spanOf(phrase), dev, key });
+        this.declared.push({ name, version, span: appliedAt ?? spanOf(phrase), dev, place });
       } else if (!dev) {
-        this.managed.set(name, version);
-        if (blocks.includes('constraints')) {
-          this.constrained.set(key, version);
-        }
+        this.versions.manage({ name, version }, place);
       }
     }
     return true;
   }
 
   private force(statement: Phrase, place: Place): void {
-    for (const { name, version } of this.notations.read(forcedIn(statement), [], place.file)) {
-      checkDependencyCount(this.forced.set(ruleKey(place, name), version).size);
+    for (const library of this.notations.read(forcedIn(statement), [], place.file)) {
+      this.versions.force(library, place);
+    }
+    for (const { subject, version } of rulesIn(statement)) {
+      this.versions.addRule(
+        subject,
+        version && this.scope.variables.expand(valueOf(version, place.file)),
+        place,
+      );
     }
   }
 
@@ -207,8 +244,10 @@ class ScriptReader {
   }
 
   private catalog(name: string): Catalog | undefined {
-    const file = this.buildFiles.catalogs.get(name);
-    return file === undefined ? undefined : this.related(file, CATALOG);
+    const { settings, catalogs, root } = this.buildFiles;
+    const declared = settings === undefined ? undefined : this.related(settings, SETTINGS)?.get(name);
+    const files = [declared?.from && path.resolve(root, declared.from), catalogs.get(name)];
+    return files.map((file) => (file ? this.related(file, CATALOG) : undefined)).find(Boolean) ?? declared;
   }
 
   /** If such a file can't be read, what needs its values is listed as unchecked. */
@@ -218,20 +257,16 @@ class ScriptReader {
   }
 }
 
+/** As in `commonTest.dependencies { }`, `val commonTest by getting { }` and `fun DependencyHandler.web() { }`. */
+function blockNamesOf(statement: Phrase): string[] {
+  const [word = '', second = ''] = statement.slice(0, 2).map(wordOf);
+  return word === 'fun' && second.startsWith('DependencyHandler')
+    ? ['dependencies']
+    : (word === 'val' ? second : word).split('.');
+}
+
 function setsVersions({ blocks }: Place): boolean {
   return blocks.some((name) => VERSION_BLOCKS.includes(name));
-}
-
-/** A rule for the build's own plugins, or for other projects, does not change this project's versions. */
-function ruleKey({ blocks, isOuter }: Place, name: string): string {
-  const apart = isOuter ? /^buildscript$/ : /^(buildscript|subprojects|project|configure)$/;
-  return [...blocks.filter((block) => apart.test(block)), name].join(' ');
-}
-
-/** Gradle resolves a conflict to the higher version. */
-function higherOf(declared: Library['version'], constraint: Library['version']): Library['version'] {
-  const [own, other] = [declared, constraint].map((version) => version && exactVersion(version.text));
-  return own && other && compareVersions('Maven', other, own) > 0 ? constraint : declared;
 }
 
 function topOf(file: string, isOuter: boolean): Place {

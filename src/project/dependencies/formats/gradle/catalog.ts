@@ -1,21 +1,31 @@
+import path from 'node:path';
 import type { Span } from '../../../../core/span';
 import { parseToml } from '../../../syntax/toml';
 import { isText, itemsAt, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../../syntax/tree';
 import { type ReadContext, Shared, type SharedParser } from '../../context';
-import type { Listing } from '../../dependency';
+import type { Entry, Listing } from '../../dependency';
 import type { Value } from '../variables';
 import { entryOf, type Library, parseNotation, richVersion } from './library';
 
 /** A `*.versions.toml`. Its keys are the accessors of a build script, without the catalog's name. */
-export interface Catalog {
-  readonly libraries: ReadonlyMap<string, Library & { readonly span: Span }>;
+export interface Catalog<Listed = Library> {
+  readonly libraries: ReadonlyMap<string, Listed>;
   readonly versions: ReadonlyMap<string, Value | undefined>;
   readonly bundles: ReadonlyMap<string, readonly string[]>;
 }
 
 export function readVersionCatalog(text: string, { file }: ReadContext): Listing {
   const { libraries } = parseCatalog(text, file);
-  return { entries: [...libraries.values()].map((library) => entryOf(library, library.span, file)) };
+  const lockedIn: Entry['lockedIn'] = {
+    below: path.dirname(path.dirname(file)),
+    formats: ['gradle.lockfile', 'verification-metadata.xml'],
+  };
+  return {
+    entries: [...libraries.values()].map((library) => ({
+      ...entryOf(library, library.span, file),
+      lockedIn,
+    })),
+  };
 }
 
 /** Gradle treats `-`, `_` and `.` in an alias alike. */
@@ -25,7 +35,7 @@ export function accessorOf(alias: string): string {
 
 export const CATALOG: SharedParser<Catalog> = new Shared(parseCatalog);
 
-function parseCatalog(text: string, file: string): Catalog {
+function parseCatalog(text: string, file: string): Catalog<Library & { readonly span: Span }> {
   const root = parseToml(text);
   const valueOf = (node: SyntaxNode | undefined): Value | undefined =>
     isText(node) ? { text: node.value, origin: { file, start: node.start } } : undefined;

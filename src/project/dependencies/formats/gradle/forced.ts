@@ -1,17 +1,85 @@
-import { argumentsOf, blockOf, isSymbol, type Phrase, wordOf } from './syntax';
+import { argumentsOf, blockOf, isGroup, isSymbol, type Node, type Phrase, splitAt, wordOf } from './syntax';
 
 /** A rule for one configuration is left out, as the others keep the declared version. */
-const FORCE =
-  /^configurations\.(all|configureEach|each|forEach)\.(it\.)?resolutionStrategy\.(force|forcedModules|setForcedModules)$/;
+const STRATEGY =
+  /^(?:\w+\.)?configurations\.(?:all|configureEach|each|forEach)\.(?:\w+\.)?resolutionStrategy\.(.+)/;
+const FORCE = /^(force|forcedModules|setForcedModules)$/;
+const RULE = /^(eachDependency|dependencySubstitution)\b/;
+const CHANGE = /(^|\.)(useVersion|useTarget|substitute)$/;
 
-/**
- * The notations that a statement forces on all configurations.
- * @param above The names of the blocks around it, each with a dot after it.
- */
-export function forcedIn(statement: Phrase, above = ''): Phrase[] {
+/** What `eachDependency` or a substitution does to the dependencies that it names. */
+export interface Rule {
+  /** `group:artifact`, `group:` for a whole group, or else the start of a group or an artifact. */
+  readonly subject: string;
+  /** Missing if only Gradle can tell the result. */
+  readonly version?: Phrase;
+}
+
+/** The notations that a statement forces on all configurations. */
+export function forcedIn(statement: Phrase): Phrase[] {
+  return strategyIn(statement, FORCE).flatMap((force) =>
+    isSymbol(force[1], '=') ? [force.slice(2)] : argumentsOf(force),
+  );
+}
+
+/** A plain `if` with a `useVersion` is understood. Any other code may change whatever it names. */
+export function rulesIn(statement: Phrase): Rule[] {
+  const blocks = strategyIn(statement, RULE).filter((rule) =>
+    flatten(rule).some((node) => CHANGE.test(wordOf(node))),
+  );
+  return blocks
+    .flatMap((rule) => (blockOf(rule).length > 0 ? blockOf(rule) : [rule]))
+    .flatMap((inner) => plainRule(inner) ?? stringsIn(inner).map((text) => ({ subject: subjectOf(text) })));
+}
+
+/** @param above The names of the blocks around it, each with a dot after it. */
+function strategyIn(statement: Phrase, wanted: RegExp, above = ''): Phrase[] {
   const name = above + wordOf(statement[0]);
-  if (FORCE.test(name)) {
-    return isSymbol(statement[1], '=') ? [statement.slice(2)] : argumentsOf(statement);
-  }
-  return blockOf(statement).flatMap((inner) => forcedIn(inner, `${name}.`));
+  return wanted.test(STRATEGY.exec(name)?.[1] ?? '')
+    ? [statement]
+    : blockOf(statement).flatMap((inner) => strategyIn(inner, wanted, `${name}.`));
+}
+
+/** `if (requested.group == "a" && requested.name == "b") useVersion("1")`, of which the name is optional. */
+function plainRule([keyword, condition, ...body]: Phrase): Rule | undefined {
+  const tests =
+    condition?.kind === '(' ? splitAt(condition.items.flat(), '&').filter(({ length }) => length > 0) : [];
+  const [group, name] = ['group', 'name'].map((field) =>
+    tests
+      .flatMap(([left, operator, right, more]) =>
+        wordOf(left).endsWith(`requested.${field}`) &&
+        isSymbol(operator, '==') &&
+        right?.kind === 'string' &&
+        !more
+          ? [right.text]
+          : [],
+      )
+      .at(0),
+  );
+  const [call, ...others] = (body.length === 1 ? blockOf(body) : [body]).filter(
+    ([first]) => !wordOf(first).endsWith('because'),
+  );
+  const isPlain = wordOf(keyword) === 'if' && tests.length === (name ? 2 : 1) && others.length === 0;
+  return group &&
+    isPlain &&
+    call &&
+    wordOf(call[0]).endsWith('useVersion') &&
+    !call.some((node) => wordOf(node) === 'else')
+    ? { subject: `${group}:${name ?? ''}`, version: argumentsOf(call)[0] }
+    : undefined;
+}
+
+function subjectOf(text: string): string {
+  return text
+    .split(':', 2)
+    .join(':')
+    .replace(/[.:-]$/, '');
+}
+
+function stringsIn(phrase: Phrase): string[] {
+  return flatten(phrase).flatMap((node) => (node.kind === 'string' ? [node.text] : []));
+}
+
+function flatten(phrase: Phrase): Node[] {
+  return phrase.flatMap((node) => (isGroup(node) ? flatten(node.items.flat()) : [node]));
 }

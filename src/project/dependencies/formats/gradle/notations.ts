@@ -2,13 +2,12 @@ import { truncate } from '../../../../core/wording';
 import type { Value } from '../variables';
 import { accessorOf, type Catalog } from './catalog';
 import { type Library, parseNotation, richVersion } from './library';
-import { type Scope, sourceOf, valueOf, variableName } from './scope';
+import { type Scope, sourceOf, valueOf, variableName, WRAPPERS } from './scope';
 import { argumentsOf, blockOf, itemsOf, namedArguments, type Phrase, wordOf } from './syntax';
 
 /** The project's own code and files, and what Gradle itself provides. */
 const LOCAL =
   /^(project|rootProject|files?|fileTree|gradleApi|gradleTestKit|gradleKotlinDsl|localGroovy)$|^(projects|sourceSets|configurations|tasks)\b|^(project|rootProject)\.(project|files|fileTree|sourceSets)\b/;
-const WRAPPERS = /^((project\.)?dependencies\.)?(platform|enforcedPlatform|testFixtures|variantOf|create)$/;
 
 const CATALOG_ACCESSOR = /^(\w+)\.(?:(bundles|findBundle)\.|findLibrary\.)?(.+)$/;
 
@@ -63,11 +62,19 @@ export class Notations {
     if (items) {
       return this.inArguments(items, file);
     }
-    const libraries = word === 'kotlin' ? this.kotlinModule(phrase, file) : this.inCatalog(phrase);
+    const libraries = word === 'kotlin' ? this.kotlinModule(phrase, file) : this.inCatalog(sourceOf(phrase));
     const notations = this.scope.listOf(phrase) ?? [valueOf(phrase, file)];
-    return (libraries ?? notations.map((each) => parseNotation(each, this.scope.variables))).map(
-      ({ name, version }) => ({ name: truncate(name, 200), version, phrase }),
-    );
+    return (libraries ?? notations.flatMap((each) => this.inNotation(each))).map(({ name, version }) => ({
+      name: truncate(name, 200),
+      version,
+      phrase,
+    }));
+  }
+
+  /** A variable may hold a catalog's entry. */
+  private inNotation(notation: Value): Library[] {
+    const library = parseNotation(notation, this.scope.variables);
+    return (library.name.includes(':') ? undefined : this.inCatalog(library.name)) ?? [library];
   }
 
   private kotlinModule(phrase: Phrase, file: string): Library[] | undefined {
@@ -84,8 +91,8 @@ export class Notations {
     );
   }
 
-  private inCatalog(phrase: Phrase): Library[] | undefined {
-    const [, name = '', bundles, alias = ''] = CATALOG_ACCESSOR.exec(variableName(sourceOf(phrase))) ?? [];
+  private inCatalog(expression: string): Library[] | undefined {
+    const [, name = '', bundles, alias = ''] = CATALOG_ACCESSOR.exec(variableName(expression)) ?? [];
     const catalog = this.catalogOf(name);
     const aliases = bundles ? catalog?.bundles.get(accessorOf(alias)) : [accessorOf(alias)];
     return catalog && aliases?.some((each) => catalog.libraries.has(each))

@@ -22,6 +22,10 @@ const ACCESSORS =
   /^(?:(?:rootProject|project|parent|gradle|ext|extra|properties|property|findProperty|getProperty|providers|gradleProperty|get)\.)+/;
 const CONVERSIONS = /(?:\.(?:get|asProvider|toString|as\.String))+$/;
 
+/** These calls take a dependency, and stand for it. */
+export const WRAPPERS =
+  /^((project\.)?dependencies\.)?(platform|enforcedPlatform|testFixtures|variantOf|create)$/;
+
 export function variableName(expression: string): string {
   const words = expression.slice(0, 200).match(/[\w-]+/g) ?? [];
   return words.join('.').replace(ACCESSORS, '').replace(CONVERSIONS, '');
@@ -58,17 +62,21 @@ export class Scope {
   /**
    * Takes note of a statement if it sets a variable.
    * @param owners The Kotlin objects that it is in.
+   * @param isConditional It may not run, so a variable that it changes becomes unknown.
    */
-  assign(statement: Phrase, file: string, owners: readonly string[]): boolean {
+  assign(statement: Phrase, file: string, owners: readonly string[], isConditional: boolean): boolean {
     const [target, expression] = assignmentIn(statement) ?? [];
     if (!target || !expression) {
       return false;
     }
     const name = variableName(sourceOf(target));
     const fullName = [...owners, name].join('.');
+    const before = MODIFIERS.has(wordOf(statement[0])) ? undefined : this.values.get(fullName);
     this.define(fullName, expression, file);
     const value = this.values.get(fullName);
-    if (value?.text.includes('$') && owners.length > 0) {
+    if (isConditional && before && before.text !== value?.text) {
+      this.values.set(fullName, { text: '$?' });
+    } else if (value?.text.includes('$') && owners.length > 0) {
       this.values.set(fullName, { text: this.qualify(value.text, owners) });
     }
     return true;
@@ -103,7 +111,7 @@ export class Scope {
   private define(name: string, expression: Phrase, file: string): void {
     const items = itemsOf(expression);
     if (!items) {
-      const [notation] = /\bdependencies\.create$/.test(wordOf(expression[0])) ? argumentsOf(expression) : [];
+      const [notation] = WRAPPERS.test(wordOf(expression[0])) ? argumentsOf(expression) : [];
       const value = valueOf(notation ?? expression, file);
       // `val a = property("a")` only brings a property into the script.
       if (variableName(value.text) !== name || !value.text.startsWith('$')) {
@@ -113,7 +121,10 @@ export class Scope {
     }
     const members = namedArguments(items);
     members.forEach((member, key) => this.define(`${name}.${variableName(key)}`, member, file));
-    if (members.size === 0) {
+    if (members.has('group') && members.has('name')) {
+      const parts = ['group', 'name', 'version'].filter((key) => members.has(key));
+      this.values.set(name, { text: parts.map((key) => `\${${name}.${key}}`).join(':') });
+    } else if (members.size === 0) {
       this.lists.set(
         name,
         items.map((item) => valueOf(item, file)),
