@@ -17,10 +17,13 @@ export type FixNote =
   | 'already-edited'
   | 'hashes'
   | 'no-override'
+  | 'no-refresh'
   | 'not-editable'
   | 'parent-upgraded'
   | 'pnpm-version-unknown'
-  | 'range-unknown';
+  | 'range-assumed'
+  | 'range-unknown'
+  | 'reinstall';
 
 export interface PlannedFinding {
   readonly findingId: string;
@@ -39,13 +42,21 @@ export interface FixCommand {
   readonly words: readonly string[];
   /** The arguments that name packages. Commands with the same words can be joined into one. */
   readonly packages: readonly string[];
+  /** Its place among other commands, if that matters. */
+  readonly order?: 'first' | 'last';
+  /** What replaces it when it is run with other commands. */
+  readonly together?: readonly FixCommand[];
 }
 
 /** Something to add to a manifest. It names no offset, so that several can go into the same place. */
 export type Addition =
-  | { readonly kind: 'json' | 'yaml' | 'toml'; readonly keys: readonly string[]; readonly value: string }
   | {
-      readonly kind: 'maven-managed' | 'gradle-constraint' | 'nuget-version';
+      readonly kind: 'json' | 'yaml' | 'toml' | 'toml-item';
+      readonly keys: readonly string[];
+      readonly value: string;
+    }
+  | {
+      readonly kind: 'maven-managed' | 'gradle-constraint' | 'gradle-force' | 'nuget-version';
       readonly name: string;
       readonly version: string;
     }
@@ -62,6 +73,8 @@ export interface FixStep {
   readonly from: string | null;
   /** Null if no fix is released. */
   readonly to: string | null;
+  /** A lower version that clears as much, but has another known vulnerability. */
+  readonly skipped: string | null;
   readonly isMajor: boolean;
   /** Absolute: the file to edit, or else the one that has the version. Null if there is no local file. */
   readonly file: string | null;
@@ -69,6 +82,8 @@ export interface FixStep {
   readonly edits: readonly ManifestEdit[];
   /** To run after the edits, in the folder of `file`. */
   readonly command: FixCommand | null;
+  /** To run after it, as for the other lockfiles that have the same declaration. */
+  readonly moreCommands: readonly FixCommand[];
   /** Worst first, with those below the plan's level. Empty for `none`. */
   readonly clears: readonly PlannedFinding[];
   /** For `none`, the findings that have no fix. Otherwise those that only a new major version fixes. */
@@ -108,12 +123,18 @@ export function findingsOf({ action, clears, remaining }: FixStep): readonly Pla
 
 /** The fewest commands for these steps. Those that only install come first, as an update may need that. */
 export function commandsOf(steps: readonly FixStep[]): FixCommand[] {
-  const commands = steps.flatMap(({ command }) => command ?? []);
+  const own = steps.flatMap(({ command }) => command ?? []);
+  const commands = [
+    ...(own.length > 1 ? own.flatMap((command) => command.together ?? command) : own),
+    ...steps.flatMap(({ moreCommands }) => moreCommands),
+  ];
+  const rank = ({ order, packages }: FixCommand): number =>
+    order ? { first: -1, last: 2 }[order] : Math.sign(packages.length);
   const groups = indexBy(commands, ({ folder, words }) => [[folder, ...words].join('\n')]);
   return [...groups.values()]
     .flatMap((group) => {
       const packages = [...new Set(group.flatMap((each) => each.packages))];
       return group.slice(0, 1).map((first) => ({ ...first, packages }));
     })
-    .sort((a, b) => Math.sign(a.packages.length) - Math.sign(b.packages.length));
+    .sort((a, b) => rank(a) - rank(b));
 }

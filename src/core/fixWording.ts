@@ -23,12 +23,17 @@ const VERDICT_PHRASES: Partial<Record<Verdict, string>> = {
 const NOTES: Record<FixNote, string> = {
   'already-edited': 'The manifest already requires this version. It still has to be installed.',
   hashes: 'The file has hashes, which must be generated again.',
-  'no-override': 'This package manager has no overrides, so the parent must be upgraded.',
+  'no-override':
+    'This package manager has no overrides, so the command also updates the parent. If that is not enough, raise the version that your manifest asks for.',
+  'no-refresh': 'Its parents allow this version, but the package manager has no command to update it alone.',
   'not-editable': 'CVE Lens cannot edit the place that sets this version. Change it manually.',
   'parent-upgraded': 'Another step upgrades its parent, which may be enough. Try that step first.',
   'pnpm-version-unknown':
     'The override goes into both files, as pnpm 11 moved it. Set "packageManager" in package.json to get only one.',
+  'range-assumed': 'A parent may rule this version out. If the command does not get it, upgrade the parent.',
   'range-unknown': 'The lockfile does not record which versions the parent allows.',
+  reinstall:
+    'The project file has paths into the old version. Reinstall the package with "Update-Package -Reinstall".',
 };
 
 /** "Upgrade jquery from 3.4.1 to 3.5.0". */
@@ -39,7 +44,8 @@ export function stepTitle({ action, name, from, to, isMajor, notes }: FixStep): 
   if (action === 'none') {
     return `No fix for ${[name, from].filter(Boolean).join(' ')}`;
   }
-  return `${VERBS[action]} ${name}${from ? ` from ${from}` : ''} to ${to ?? ''}${isMajor ? ' (major version)' : ''}`;
+  const change = `${name}${from ? ` from ${from}` : ''} to ${to ?? ''}${isMajor ? ' (major version)' : ''}`;
+  return notes.includes('no-override') ? `Upgrade ${change} with its parent` : `${VERBS[action]} ${change}`;
 }
 
 /** "clears 2, 1 exploited". */
@@ -59,7 +65,7 @@ export function describeStep(step: FixStep): string {
 
 /** Whole sentences on why the step is what it is, and on what it leaves to do. */
 export function describeNotes(step: FixStep): string[] {
-  const { action, pinnedBy, sharedWith, remaining, notes } = step;
+  const { action, skipped, pinnedBy, sharedWith, remaining, notes } = step;
   if (action === 'none') {
     return [
       remaining.some(({ id, aliases }) => [id, ...aliases].some((each) => each.startsWith('MAL-')))
@@ -69,9 +75,10 @@ export function describeNotes(step: FixStep): string[] {
   }
   const isSure = !notes.includes('range-unknown');
   const parents = pinnedBy.length > 1 ? 'the parents' : 'the parent';
+  const advice = notes.includes('no-override') ? '' : ` Upgrading ${parents} is the cleaner fix.`;
   return [
-    pinnedBy.length > 0 &&
-      `${isSure ? 'Pinned by' : 'Required by'} ${listOf(pinnedBy)}. Upgrading ${parents} is the cleaner fix.`,
+    skipped !== null && `The nearest fix, ${skipped}, has another known vulnerability.`,
+    pinnedBy.length > 0 && `${isSure ? 'Pinned by' : 'Required by'} ${listOf(pinnedBy)}.${advice}`,
     sharedWith.length > 0 && `This also sets the version of ${listOf(sharedWith)}.`,
     remaining.length > 0 && `Leaves ${count(remaining.length, 'finding')} that this version does not fix.`,
     ...notes.map((note) => NOTES[note]),

@@ -52,7 +52,7 @@ export function groupsOf(packages: readonly RatedFinding[][], installations: Ins
   const keysOf = ({ installation, name, version }: Installed): string[] =>
     installation
       ? [
-          [installation.source.file, name, version].join('\n'),
+          ...placesOf(installation).map((file) => [file, name, version].join('\n')),
           ...installation.declarations.flatMap((each) => declarationKey(each) ?? []),
         ]
       : [];
@@ -73,6 +73,12 @@ export function groupsOf(packages: readonly RatedFinding[][], installations: Ins
     const members: Group['packages'] = [first, ...[...joined].slice(1)];
     return [{ packages: members, otherPackages: otherPackagesOf(members, installations) }];
   });
+}
+
+/** A .NET project can have two lockfiles, and shares its packages with the projects that reference it. */
+function placesOf({ source, members, references }: Installation): string[] {
+  const projects = source.content.ecosystem === 'NuGet' ? members.map(({ manifest }) => manifest.file) : [];
+  return [source.file, ...projects, ...references];
 }
 
 function otherPackagesOf(members: Group['packages'], installations: Installations): Affected[] {

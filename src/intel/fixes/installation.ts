@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { kindOfFile } from '../../core/dependencyFiles';
 import { LensError } from '../../core/errors';
 import type { Ecosystem } from '../../core/findings';
@@ -35,6 +36,8 @@ export interface Installation {
   readonly members: readonly Member[];
   readonly declarations: readonly Declaration[];
   readonly parents: readonly Parent[];
+  /** The .NET projects that it also comes from, through project references. */
+  readonly references: readonly string[];
 }
 
 /** The same for all who take their version from one place, as the users of a Maven property do. */
@@ -49,6 +52,7 @@ export class Installations {
   >();
   private readonly declarers = new Map<ProjectFile, Map<Dependency, Declaration[]>>();
   private readonly users = new Map<Ecosystem | null, Map<string, Declaration[]>>();
+  private dotnetProjects: Map<string, string[]> | undefined;
 
   /** @param files The project's dependency files. Only those of an ecosystem with findings are read. */
   constructor(
@@ -71,7 +75,14 @@ export class Installations {
     // The pin may have been edited since the check.
     const entries = found.length > 0 ? found : source.graph.find(name, null);
     const declarations = entries.map((dependency) => ({ manifest: source, dependency }));
-    return { source, entries, members: [], declarations, parents: parentsOf(source, entries) };
+    return {
+      source,
+      entries,
+      members: [],
+      declarations,
+      parents: parentsOf(source, entries),
+      references: [],
+    };
   }
 
   /** All that take their version from the same place as this one. */
@@ -101,7 +112,19 @@ export class Installations {
       );
     this.declarers.set(source, declarers);
     const declarations = [...new Set(entries.flatMap((entry) => declarers.get(entry) ?? []))];
-    return { source, entries, members, declarations, parents: parentsOf(source, entries) };
+    const references = source.content.ecosystem === 'NuGet' ? this.referencesOf(source, entries) : [];
+    return { source, entries, members, declarations, parents: parentsOf(source, entries), references };
+  }
+
+  private referencesOf({ graph }: ProjectFile, entries: readonly Dependency[]): string[] {
+    const projects = (this.dotnetProjects ??= indexBy(
+      this.files.filter((file) => kindOfFile(file)?.format === 'project.csproj'),
+      (file) => [path.parse(file).name.toLowerCase()],
+    ));
+    return [...graph.leadingTo(entries)]
+      .filter(({ source }) => source === 'workspace')
+      .map(({ name }) => projects.get(name.toLowerCase()) ?? [])
+      .flatMap((files) => (files.length === 1 ? files : []));
   }
 
   private membersOf(source: ProjectFile): readonly Member[] {
@@ -149,7 +172,7 @@ function parentsOf({ graph }: ProjectFile, entries: readonly Dependency[]): Pare
 
 /** The direct dependencies that bring the package in. */
 export function rootsOf({ source, entries, members }: Installation): Declaration[] {
-  const names = new Set(entries.flatMap(({ path = [] }) => (path.length > 1 ? path.slice(0, 1) : [])));
+  const names = new Set(entries.flatMap(({ path: way = [] }) => (way.length > 1 ? way.slice(0, 1) : [])));
   const resolved = [...names].flatMap((name) => source.graph.find(name, null));
   const above = source.graph.leadingTo(entries);
   return [

@@ -4,17 +4,11 @@ import { findingsOf, type FixPlan, type FixStep } from '../../core/fixPlan';
 import { isAtLeast, type Verdict, VERDICTS } from '../../core/verdict';
 import { diskWithin } from '../dependencies/disk';
 import type { Pipeline } from '../findings/pipeline';
+import type { Changes } from './groupRemedy';
 import { byPackage, groupsOf } from './groups';
 import { Installations } from './installation';
 import { PlanFiles } from './planFiles';
-import {
-  type Changes,
-  isMajorChange,
-  parentVersionOf,
-  stepsOfGroup,
-  stepsOfSystemPackage,
-  targetOf,
-} from './steps';
+import { isMajorChange, parentVersionOf, stepsOfGroup, stepsOfSystemPackage, targetOf } from './steps';
 import { loadVulnerabilities } from './vulnerabilities';
 
 export interface PlanOptions {

@@ -1,6 +1,7 @@
 import { kindOfFile } from '../../core/dependencyFiles';
 import { isKind, LensError } from '../../core/errors';
 import { parseJson } from '../../project/syntax/json';
+import { parseToml } from '../../project/syntax/toml';
 import type { SyntaxNode } from '../../project/syntax/tree';
 import { parseYaml } from '../../project/syntax/yaml';
 import { Project } from '../dependencies/project';
@@ -30,13 +31,13 @@ export class PlanFiles extends Project {
     return this.texts.get(file);
   }
 
-  /** Of a JSON or YAML file. */
+  /** Of a JSON, TOML or YAML file. */
   treeOf(file: string): SyntaxNode | undefined {
     const text = this.textOf(file);
     if (text !== undefined && !this.trees.has(file)) {
       this.trees.set(
         file,
-        unlessUnreadable(() => (file.endsWith('.json') ? parseJson(text) : parseYaml(text)[0])),
+        unlessUnreadable(() => parse(file, text)),
       );
     }
     return this.trees.get(file);
@@ -45,6 +46,13 @@ export class PlanFiles extends Project {
   list(folder: string): readonly string[] {
     return this.files.list(folder);
   }
+}
+
+function parse(file: string, text: string): SyntaxNode | undefined {
+  if (file.endsWith('.json')) {
+    return parseJson(text);
+  }
+  return /\.toml$/i.test(file) ? parseToml(text) : parseYaml(text)[0];
 }
 
 export function unlessUnreadable<Result>(read: () => Result): Result | undefined {

@@ -1,30 +1,27 @@
 import { partition } from 'es-toolkit';
 import type { RatedFinding } from '../../core/findings';
 import type { FixStep, PlannedFinding } from '../../core/fixPlan';
-import { distinctBy } from '../../core/lists';
 import { isAtLeast, type Verdict, worstFirst } from '../../core/verdict';
-import type { Dependency } from '../../project/dependencies/dependency';
 import { floorOf, upgradeRequirement } from '../../project/dependencies/requirements';
 import { compareVersions, isComparable, isMajorUpgrade } from '../../project/dependencies/versions';
 import { chooseTarget, isSingleArtifactPatch } from '../../project/fixes/target';
 import { commonFix } from '../commonFix';
-import type { Group } from './groups';
+import { type Changes, remedyOfGroup } from './groupRemedy';
+import type { Group, Installed } from './groups';
 import { rootsOf } from './installation';
 import type { PlanFiles } from './planFiles';
-import { type Remedy, remedyFor } from './remedy';
 import type { Affected, Vulnerabilities } from './vulnerabilities';
 
 /** The version for a group, and what becomes of its findings. */
 export interface Target {
   readonly to: string | undefined;
+  /** A lower version that clears as much, but has another vulnerability. */
+  readonly skipped?: string;
   readonly cleared: readonly RatedFinding[];
   /** They have a fix, but not in this version. */
   readonly left: readonly RatedFinding[];
   readonly unfixed: readonly RatedFinding[];
 }
-
-/** The direct dependencies that the plan upgrades. */
-export type Changes = ReadonlyMap<Dependency, { readonly to: string; readonly size: 'minor' | 'major' }>;
 
 /**
  * Aims at the findings at the level. If none of those has a fix, it aims at the others.
@@ -61,9 +58,21 @@ export function targetOf(
   const [cleared, rest] = partition(found, ([, each]) => chosen !== undefined && !each.affects(chosen));
   const [left, unfixed] = partition(rest, ([, { fixes }]) => fixes.length > 0);
   const findingsIn = (pairs: typeof found): RatedFinding[] => pairs.map(([finding]) => finding);
-  // Go's advisories leave out the `v` and the suffix that its commands need.
-  const to = chosen && ecosystem === 'Go' && installed ? upgradeRequirement('Go', installed, chosen) : chosen;
-  return { to, cleared: findingsIn(cleared), left: findingsIn(left), unfixed: findingsIn(unfixed) };
+  const to = chosen && ecosystem === 'Go' ? goVersion(packages[0], chosen) : chosen;
+  const nearest = commonFix(findingsIn(cleared));
+  const isSkipped =
+    chosen &&
+    nearest &&
+    compareVersions(ecosystem, nearest, chosen) < 0 &&
+    known.some(({ others }) => others.some((each) => each.affects(nearest) && !each.affects(chosen)));
+  const skipped = isSkipped ? nearest : undefined;
+  return { to, skipped, cleared: findingsIn(cleared), left: findingsIn(left), unfixed: findingsIn(unfixed) };
+}
+
+/** Advisories and scanners may leave out the `v` and the suffix that Go's commands need. A toolchain has neither. */
+function goVersion({ name, version, installation }: Installed, chosen: string): string | undefined {
+  const written = installation?.entries[0]?.version ?? version ?? '';
+  return upgradeRequirement('Go', name === 'stdlib' ? '' : `v${written}`, chosen);
 }
 
 function highest(
@@ -121,21 +130,10 @@ export function stepsOfGroup(group: Group, target: Target, project: PlanFiles, c
   if (to === undefined) {
     return withoutFix;
   }
-  const remedies = packages.flatMap(({ installation, ecosystem, name, version: from, findings }) => {
-    if (!installation?.entries.length) {
-      return [];
-    }
-    const roots = rootsOf(installation).map((root) => ({
-      ...root,
-      change: changes.get(root.dependency)?.size,
-    }));
-    const upgrade = { ...installation, project, ecosystem, name, from, to, roots };
-    return [remedyFor(upgrade, findings[0]?.usage.direct ?? null)];
-  });
   const [{ name }] = packages;
   const others = [...packages, ...otherPackages].map((each) => each.name).filter((other) => other !== name);
   const details = {
-    ...joined(remedies),
+    ...remedyOfGroup(group, to, project, changes),
     isMajor: isMajorChange(group, to),
     sharedWith: [...new Set(others)],
   };
@@ -160,20 +158,11 @@ export function stepsOfSystemPackage(findings: readonly RatedFinding[]): FixStep
   ];
 }
 
-function joined(remedies: readonly Remedy[]): Remedy | undefined {
-  const main = remedies.find(({ action }) => action === 'upgrade') ?? remedies[0];
-  const edits = distinctBy(
-    remedies.flatMap((each) => each.edits),
-    (edit) => JSON.stringify(edit),
-  );
-  return main && { ...main, edits };
-}
-
 /** A step that the user takes manually, until a remedy says more. Empty if there is no finding to list it for. */
 function stepFor(
   name: string,
   own: readonly RatedFinding[],
-  { to, cleared, left, unfixed }: Target,
+  { to, skipped, cleared, left, unfixed }: Target,
 ): FixStep[] {
   const [clears, remaining] = [planned(cleared), planned(to ? left : unfixed)];
   const [first] = own;
@@ -191,11 +180,13 @@ function stepFor(
       name,
       from,
       to: to ?? null,
+      skipped: skipped ?? null,
       isMajor: false,
       file,
       line,
       edits: [],
       command: null,
+      moreCommands: [],
       clears,
       remaining,
       verdict: worst.verdict,

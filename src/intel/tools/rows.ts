@@ -1,5 +1,6 @@
 import type { Answer } from '../../core/answer';
 import { describeCopySource } from '../../core/copySource';
+import { oneLine } from '../../core/escape';
 import type { RatedFinding } from '../../core/findings';
 import { argumentsOf, findingsOf, type FixStep } from '../../core/fixPlan';
 import { describeCommand, describeNotes, describeStep } from '../../core/fixWording';
@@ -147,7 +148,7 @@ export function impactRow(impact: Impact, showPath: ShowPath): Row {
 }
 
 export function stepRow(step: FixStep, showPath: ShowPath): Row {
-  const { action, ecosystem, name, from, to, isMajor, verdict, line, command, path } = step;
+  const { action, ecosystem, name, from, to, isMajor, verdict, line, command, moreCommands, path } = step;
   const file = step.file && showPath(step.file);
   const ids = [...new Set(findingsOf(step).map(({ id }) => id))];
   return {
@@ -158,21 +159,32 @@ export function stepRow(step: FixStep, showPath: ShowPath): Row {
       verdict,
       findings: ids.length,
       line,
-      untrusted: untrusted({
-        package: name,
-        from,
-        to,
-        file,
-        command: command && argumentsOf(command),
-        [action === 'none' ? 'unfixed' : 'clears']: ids,
-        path: path.length > 1 ? path : null,
-        notes: describeNotes(step),
-      }),
+      untrusted: {
+        ...untrusted({
+          package: name,
+          from,
+          to,
+          file,
+          [action === 'none' ? 'unfixed' : 'clears']: ids,
+          path: path.length > 1 ? path : null,
+          notes: describeNotes(step),
+        }),
+        // A command that is cut short does something else.
+        command: command ? argumentsOf(command).map(oneLine) : undefined,
+        more_commands:
+          moreCommands.length > 0
+            ? moreCommands.slice(0, MAX_LIST).map((each) => ({
+                folder: oneLine(showPath(each.folder)) || '.',
+                command: argumentsOf(each).map(oneLine),
+              }))
+            : undefined,
+      },
     },
     line: joinParts(
       describeStep(step),
       placeOf(file, line),
       command && `then run: ${describeCommand(command)}`,
+      describeNotes(step).join(' '),
     ),
   };
 }

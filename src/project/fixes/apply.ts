@@ -2,7 +2,7 @@ import type { Addition, ManifestEdit } from '../../core/fixPlan';
 import { distinctBy } from '../../core/lists';
 import type { TextEdit } from '../../core/span';
 import { applyEdits, Lines } from '../suppressions/layout/lines';
-import { setValue } from './setValue';
+import { addTomlItem, setValue } from './setValue';
 import { addManagedDependency, addPackageItem } from './xmlAdditions';
 
 /** The text of one manifest after these edits. Throws a `LensError` if an addition has no place in it. */
@@ -23,10 +23,20 @@ function editsFor(text: string, addition: Addition): TextEdit[] {
     case 'yaml':
     case 'toml':
       return setValue(text, addition.kind, addition.keys, addition.value);
+    case 'toml-item':
+      return addTomlItem(text, addition.keys, addition.value);
     case 'maven-managed':
       return addManagedDependency(text, addition.name, addition.version);
     case 'gradle-constraint':
-      return addGradleConstraint(new Lines(text), `${addition.name}:${addition.version}`);
+      return addGradleLine(
+        text,
+        `dependencies.constraints.add("implementation", "${addition.name}:${addition.version}")`,
+      );
+    case 'gradle-force':
+      return addGradleLine(
+        text,
+        `configurations.configureEach { resolutionStrategy.force("${addition.name}:${addition.version}") }`,
+      );
     case 'nuget-reference':
       return addPackageItem(text, 'PackageReference', addition.name, addition.version);
     case 'nuget-version':
@@ -34,7 +44,7 @@ function editsFor(text: string, addition: Addition): TextEdit[] {
   }
 }
 
-/** Groovy and Kotlin both read this form, and a script may have any number of such lines. */
-function addGradleConstraint(lines: Lines, coordinates: string): TextEdit[] {
-  return [lines.append([`dependencies.constraints.add("implementation", "${coordinates}")`])];
+/** Groovy and Kotlin both read these forms, and a script may have any number of such lines. */
+function addGradleLine(text: string, line: string): TextEdit[] {
+  return text.split('\n').some((each) => each.trim() === line) ? [] : [new Lines(text).append([line])];
 }

@@ -1,6 +1,6 @@
 import type { TextEdit } from '../../core/span';
 import { addInBrackets, keyIndent, spread } from '../suppressions/layout/insert';
-import { replace } from '../suppressions/layout/lines';
+import { applyEdits, replace } from '../suppressions/layout/lines';
 import { jsonSource, tomlSource, yamlSource } from '../suppressions/layout/parse';
 import { isNull, type Source } from '../suppressions/layout/source';
 import { block, inline, type Value } from '../suppressions/layout/values';
@@ -20,7 +20,9 @@ export function setValue(
   if (found?.kind === 'scalar' && !isNull(found)) {
     return [replace(source.extent(found), inline(value, language))];
   }
-  return language === 'toml' ? addToToml(source, keys, value) : addNested(source, keys, value);
+  return language === 'toml'
+    ? addToToml(source, keys, JSON.stringify(value))
+    : addNested(source, keys, value);
 }
 
 function addNested(source: Source, keys: readonly string[], value: string): TextEdit[] {
@@ -47,14 +49,30 @@ function addNested(source: Source, keys: readonly string[], value: string): Text
   return [source.insertBelow(source.endWithComment(source.extent(parent)), indented)];
 }
 
-function addToToml(source: Source, keys: readonly string[], value: string): TextEdit[] {
-  const path = keys.slice(0, -1);
-  const line = `${JSON.stringify(keys.at(-1))} = ${JSON.stringify(value)}`;
+/** Adds a string to the list under these keys, and the list if it is missing. */
+export function addTomlItem(text: string, keys: readonly string[], item: string): TextEdit[] {
+  const source = tomlSource(text);
+  const list = source.collection('list', ...keys);
+  const written = JSON.stringify(item);
+  return list ? addInBrackets(source, list, () => written) : addToToml(source, keys, `[${written}]`);
+}
+
+function addToToml(source: Source, keys: readonly string[], written: string): TextEdit[] {
+  const [path, key = ''] = [keys.slice(0, -1), keys.at(-1)];
+  const line = `${/^[\w-]+$/.test(key) ? key : JSON.stringify(key)} = ${written}`;
   const table = source.collection('table', ...path);
-  if (!table) {
-    return [source.append([`[${path.join('.')}]`, line])];
+  if (table && source.isBracketed(table)) {
+    return addInBrackets(source, table, () => line);
   }
-  return source.isBracketed(table)
-    ? addInBrackets(source, table, () => line)
-    : [source.insertBelow(source.endWithComment(source.extent(table)), [keyIndent(source, table) + line])];
+  // `[tool.uv.sources]` also makes a table `tool.uv`, which has no heading to write below.
+  const heading = `[${path.join('.')}]`;
+  if (table && source.text.slice(table.start, table.end).replaceAll(' ', '').startsWith(heading)) {
+    return [
+      source.insertBelow(table.end, [source.indentAt(table.members[0]?.keySpan.start ?? table.start) + line]),
+    ];
+  }
+  const added = [source.append([heading, line])];
+  // Fails if the table is written inline or with dotted keys.
+  tomlSource(applyEdits(source.text, added));
+  return added;
 }

@@ -3,19 +3,15 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { argumentsOf, commandsOf } from '../../../src/core/fixPlan';
-import { describeNotes, describeStep } from '../../../src/core/fixWording';
+import { describeNotes } from '../../../src/core/fixWording';
 import { oneLine } from '../../../src/core/escape';
 import { commandLine } from '../../../src/core/shell';
-import { changesOf } from '../../../src/intel/fixes/changes';
-import { planFixes } from '../../../src/intel/fixes/plan';
 import { readDependencies } from '../../../src/project/dependencies/formats';
 import { allows } from '../../../src/project/fixes/allows';
 
 import { advisoryFolder, osvRecord } from '../../support/advisories';
 import { runCli } from '../../support/cli';
-import { testEngine } from '../../support/engine';
-import { IDS, startFeedServer } from '../../support/feedServer';
+import { IDS } from '../../support/feedServer';
 import {
   dependencies,
   dependency,
@@ -26,10 +22,10 @@ import {
   pom,
   properties,
 } from '../../support/maven';
-import { openPipeline } from '../../support/pipeline';
 import { npmLockfile, trivyReport } from '../../support/scans';
 import { tempFolder } from '../../support/temp';
 import { NPM_LOCKFILES, PACKAGE_JSON, SAMPLES } from '../dependencies/samples';
+import { usePlanner } from './planner';
 
 const samples = (...titles) =>
   Object.fromEntries(titles.map((each) => [SAMPLES[each].file, SAMPLES[each].text]));
@@ -43,30 +39,7 @@ function npmProject(manifest, locked, ranges = {}) {
 }
 
 describe('the fix plan', () => {
-  let feeds, engine;
-
-  before(async () => {
-    feeds = await startFeedServer();
-    engine = testEngine({ feedMirror: feeds.url });
-  });
-
-  after(() => Promise.all([engine.close(), feeds.close()]));
-
-  async function planIn(files, options = {}) {
-    const folder = tempFolder(files);
-    const pipeline = openPipeline(engine, [folder], { dependencies: 'list', ...options });
-    await pipeline.settled();
-    const plan = await planFixes(pipeline, { level: 'likely' });
-    const edited = changesOf(plan, plan.steps).map(({ file, after }) => [path.relative(folder, file), after]);
-    const commands = commandsOf(plan.steps).map((each) => argumentsOf(each).join(' '));
-    return { ...plan, edited: Object.fromEntries(edited), commands, lines: plan.steps.map(describeStep) };
-  }
-
-  /** Plans for a report on `scanned`. Each finding is `[name, version, fixes, id]`, and Likely by default. */
-  function planFor(files, scanned, ...findings) {
-    const rows = findings.map(([name, version, fixes, id = IDS.likely]) => [id, name, version, fixes]);
-    return planIn({ ...files, 'trivy.json': trivyReport(scanned, '', rows) });
-  }
+  const { started, planIn, planFor } = usePlanner();
 
   const EDITS = [
     [
@@ -88,14 +61,9 @@ describe('the fix plan', () => {
       'example.org/old => example.org/new v1.1.2',
       'go mod tidy',
     ],
-    [['Cargo.toml', 'Cargo.lock'], ['web', '4.1.0', '4.1.6'], 'web = "4.1.6"', 'cargo update --workspace'],
+    [['Cargo.toml', 'Cargo.lock'], ['web', '4.1.0', '4.1.6'], 'web = "4.1.6"', 'cargo update --package=web'],
     [['Maven'], ['org.x:json', '2.9.1', '2.9.10'], '<base>2.9.10</base>', 'mvn verify'],
-    [
-      ['Pipfile', 'Pipfile.lock'],
-      ['web-kit', '2.0.0', '2.0.3'],
-      'version = ">=2.0.3"',
-      'pipenv update web-kit',
-    ],
+    [['Pipfile', 'Pipfile.lock'], ['web-kit', '2.0.0', '2.0.3'], 'version = ">=2.0.3"', 'pipenv lock'],
     [
       ['Gemfile', 'Bundler'],
       ['markup', '1.13.0', '1.13.4'],
@@ -219,7 +187,7 @@ describe('the fix plan', () => {
     );
     assert.deepEqual(
       [steps[0].action, steps[0].notes, commands],
-      ['upgrade', ['already-edited'], ['yarn --cwd ../.. install']],
+      ['upgrade', ['already-edited'], ['apps/a: yarn --cwd ../.. install']],
     );
   });
 
@@ -258,7 +226,7 @@ describe('the fix plan', () => {
     const steps = (
       await runCli(['fix', '--json', '--private', '*'], {
         cwd,
-        mirror: feeds.url,
+        mirror: started.feeds.url,
         env: { HOME: home, USERPROFILE: home },
       })
     ).json();
@@ -309,10 +277,7 @@ describe('the fix plan', () => {
     );
     assert.match(edited['gradle/libs.versions.toml'], /web = "1\.1"/);
     assert.match(edited['build.gradle'], /constraints.*"implementation", "org\.x:json:2\.3"/s);
-    assert.deepEqual(commands.sort(), [
-      'gradle --project-dir .. dependencies --write-locks',
-      'gradle dependencies --write-locks',
-    ]);
+    assert.deepEqual(commands, ['gradle dependencies --write-locks']);
   });
 
   it('edits central NuGet versions, and references a transitive package', async () => {
@@ -355,7 +320,7 @@ describe('the fix plan', () => {
     assert.deepEqual((await poetry('>=1.21,<3')).commands, ['poetry update url']);
     assert.deepEqual((await poetry('>=1.21,<1.27')).commands, ['poetry add url>=1.27.1']);
     const { edited, steps } = await planWith('pdm.lock', 'dependencies = ["url<1.27"]');
-    assert.match(edited['pyproject.toml'], /\n\[tool\.pdm\.resolution\.overrides\]\n"url" = ">=1\.27\.1"\n$/);
+    assert.match(edited['pyproject.toml'], /\n\[tool\.pdm\.resolution\.overrides\]\nurl = ">=1\.27\.1"\n$/);
     assert.match(describeNotes(steps[0])[0], /^Pinned by web 1\.0\. Upgrading the parent is the cleaner fix/);
   });
 
@@ -389,7 +354,10 @@ describe('the fix plan', () => {
       });
 
     it("takes the fix from the advisory when npm audit's range ends in <=, and sends no name without consent", async () => {
-      feeds.data.advisories[IDS.aliasOfExploited].affected = record('', 'introduced 0, fixed 1.2.0').affected;
+      started.feeds.data.advisories[IDS.aliasOfExploited].affected = record(
+        '',
+        'introduced 0, fixed 1.2.0',
+      ).affected;
       const { lines, problems } = await planIn({
         ...npmProject(SHOP, WEB),
         'npm-audit.json': audit('<=1.1.9'),
@@ -399,7 +367,7 @@ describe('the fix plan', () => {
         problems.map(({ code }) => code),
         ['fix-targets-unchecked'],
       );
-      assert.deepEqual(feeds.asked('query'), []);
+      assert.deepEqual(started.feeds.asked('query'), []);
     });
 
     it('sends no private name', async () => {
@@ -408,7 +376,7 @@ describe('the fix plan', () => {
         'npm-audit.json': audit('<1.2.0'),
       };
       const { steps } = await planIn(files, { dependencies: 'osv', privatePackages: ['da*'] });
-      assert.deepEqual([steps.length, feeds.asked('query')], [1, []]);
+      assert.deepEqual([steps.length, started.feeds.asked('query')], [1, []]);
     });
 
     it('skips a version with an advisory of its own, and writes only with --write, in the same encoding', async () => {
@@ -423,7 +391,7 @@ describe('the fix plan', () => {
       const options = {
         cwd: tempFolder({ ...files, 'package.json': saved }),
         home: tempFolder(),
-        mirror: feeds.url,
+        mirror: started.feeds.url,
       };
       const onDisk = () => fs.readFileSync(path.join(options.cwd, 'package.json'), 'utf8');
       await runCli(['sync', '--advisories', '--from', from], options);
@@ -446,6 +414,7 @@ describe('the fix plan', () => {
       assert.equal(onDisk(), saved);
       const { stdout, status } = await runCli(['fix', '--write'], options);
       assert.match(stdout, /Edited package\.json\.\nNow run:\n {2}npm install\n$/);
+      assert.match(stdout, /The nearest fix, 1\.0\.5, has another known vulnerability/);
       assert.deepEqual([status, onDisk()], [0, saved.replace('~1.0.0', '~1.0.9')]);
     });
   });

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { ManifestEdit } from '../../../core/fixPlan';
 import { isCoordinates } from '../../../project/dependencies/formats/gradle/library';
 import { foldersUpFrom } from '../../paths';
-import { command, type Manager, upgradeEdits, relativePath, type Upgrade } from './manager';
+import { type Manager, upgradeEdits, relativePath, type Upgrade } from './manager';
 
 export const maven: Manager = {
   prefersDirect: true,
@@ -26,32 +26,53 @@ export const gradle: Manager = {
     const task = role === 'lockfile' ? (upgrade.source.content.install ?? '').split(' ').slice(1) : ['build'];
     return { words: [programFor(upgrade, folder, 'gradle', 'gradlew'), ...place, ...task], packages: [] };
   },
-  override({ source, members, name, to }) {
+  override({ source, entries, members, name, to }) {
     const scripts = source.content.role === 'manifest' ? [source] : members.map(({ manifest }) => manifest);
     // Only a Java or Android project has the configuration that the constraint goes into.
     const file = scripts.find(
       ({ file, text }) =>
         /^build\.gradle/i.test(path.basename(file)) && /\b(?:implementation|api)\b/.test(text),
     )?.file;
+    // A lockfile's line lists its configurations. Those of processors and tools don't extend `implementation`.
+    const configurations = entries.flatMap(
+      ({ span }) => /^[^\n=]*=(.*)/.exec(source.text.slice(span.end))?.[1]?.split(',') ?? [],
+    );
+    const isOutside =
+      source.content.format === 'gradle.lockfile' &&
+      configurations.some((each) => !/(?:compile|runtime)classpath/i.test(each));
+    const kind = isOutside ? 'gradle-force' : 'gradle-constraint';
     return file && isCoordinates(name) && source.content.format !== 'buildscript-gradle.lockfile'
-      ? { edits: [{ kind: 'gradle-constraint', file, name, version: to }] }
+      ? { edits: [{ kind, file, name, version: to }] }
       : undefined;
   },
 };
 
 export const dotnet: Manager = {
   prefersDirect: true,
-  install({ source, members }, folder) {
+  install({ project, source, members }, folder) {
+    const buildFilesIn = (each: string): string[] =>
+      project
+        .list(each)
+        .filter((name) => /\.(?:slnx?|\w*proj)$/i.test(name))
+        .map((name) => path.join(each, name));
     if (source.content.format === 'packages.config') {
-      return command('nuget restore');
+      // The packages go into a folder beside the solution.
+      const solution = foldersUpFrom(folder)
+        .flatMap(buildFilesIn)
+        .find((file) => /\.slnx?$/i.test(file));
+      return {
+        words: ['nuget', 'restore', ...(solution ? [relativePath(folder, solution)] : [])],
+        packages: [],
+      };
     }
     const { file, content } = members[0]?.manifest ?? source;
-    const isElsewhere = content.format === 'project.csproj' && path.dirname(file) !== folder;
-    return {
-      words: ['dotnet', 'restore', ...(isElsewhere ? [relativePath(folder, file)] : [])],
-      packages: [],
-    };
+    // Without an argument, `dotnet` wants exactly one project or solution in the folder.
+    const needsName =
+      content.format === 'project.csproj' &&
+      (path.dirname(file) !== folder || buildFilesIn(folder).length > 1);
+    return { words: ['dotnet', 'restore', ...(needsName ? [relativePath(folder, file)] : [])], packages: [] };
   },
+  notesOnEdit: ({ source }) => (source.content.format === 'packages.config' ? ['reinstall'] : []),
   // NuGet takes the lowest version that it may, so only a direct reference moves a transitive package.
   override(upgrade) {
     const { project, members, name, to } = upgrade;

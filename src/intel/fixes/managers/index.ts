@@ -1,61 +1,52 @@
+import path from 'node:path';
 import { isMajorUpgrade } from '../../../project/dependencies/versions';
 import type { ProjectFile } from '../../dependencies/project';
 import { dotnet, gradle, maven } from './builds';
 import { bun, npm, pnpm, yarnBerry, yarnClassic } from './javascript';
-import { type Command, command, type Manager, relativePath, type Upgrade } from './manager';
+import { command, type Manager, updating } from './manager';
+import { pdm, pip, pipenv, poetry, uv } from './python';
 
-/** For a manager whose one command both installs an edited manifest and refreshes a package. */
-function updating(update: (upgrade: Upgrade) => Command, more?: Partial<Manager>): Manager {
-  return { install: update, refresh: update, ...more };
-}
-
-const poetry = updating(({ name }) => command('poetry update', name), {
-  // Poetry has no overrides. A direct requirement makes it look for a parent that allows the version.
-  override: ({ name, to, declarations }) =>
-    declarations.length === 0 ? { edits: [], command: command('poetry add', `${name}>=${to}`) } : undefined,
-});
-
-const pdm = updating(({ name }) => command('pdm update', name), {
-  override({ members, name, to }) {
-    const keys = ['tool', 'pdm', 'resolution', 'overrides', name];
-    const file = members[0]?.manifest.file;
-    return file ? { edits: [{ kind: 'toml', file, keys, value: `>=${to}` }] } : undefined;
-  },
-});
-
-// The next two record no ranges. With the version in the command, uv fails if a parent rules it out.
-const uv = updating(({ name, to }) => command('uv lock', `--upgrade-package=${name}>=${to}`), {
-  allows: () => true,
-});
-
-const pipenv = updating(({ name }) => command('pipenv update', name), { allows: () => true });
-
-const pip: Manager = {
-  prefersDirect: true,
-  install: ({ source }, folder) => ({
-    words: ['pip', 'install', '-r', relativePath(folder, source.file)],
-    packages: [],
-  }),
-};
-
-const cargo: Manager = {
-  install: () => command('cargo update --workspace'),
-  refresh({ name, from, source }) {
+const cargo = updating(
+  ({ name, from, source }) => {
     const hasCopies = source.graph.find(name, null).length > 1;
     return command('cargo update', `--package=${name}${hasCopies && from ? `@${from}` : ''}`);
   },
-  // The lockfile has no ranges. Nearly all crates use the default one, which allows any compatible version.
-  allows: ({ from, to }) => from !== null && !isMajorUpgrade('crates.io', from, to),
-};
+  {
+    updatesParents: true,
+    // The lockfile has no ranges. Nearly all crates use the default one, which allows any compatible version.
+    assumesAllowed: ({ from, to }) => from !== null && !isMajorUpgrade('crates.io', from, to),
+  },
+);
 
 const go: Manager = {
   prefersDirect: true,
   install: () => command('go mod tidy'),
-  refresh: ({ name, to }) => command('go get', name === 'stdlib' ? `toolchain@go${to}` : `${name}@${to}`),
+  refresh: ({ name, to }) =>
+    name === 'stdlib'
+      ? command('go get', `toolchain@go${to}`)
+      : {
+          ...command('go get', `${name}@${to}`),
+          // `go get` sets exactly this version, and so undoes another step that needs a higher one.
+          together: [
+            { ...command('go mod edit', `-require=${name}@${to}`), order: 'first' },
+            command('go mod tidy'),
+          ],
+        },
+  // Go refuses to build with a vendor folder that differs from go.mod.
+  finish: ({ project, source }) =>
+    project.list(path.join(path.dirname(source.file), 'vendor')).includes('modules.txt')
+      ? { ...command('go mod vendor'), order: 'last' }
+      : undefined,
   // Go maintains the indirect requirements itself, but never a replacement.
   isEditable: ({ manifest: { text }, dependency: { direct, isDeclarationOnly, span } }) =>
     !isDeclarationOnly && (direct !== false || text.slice(0, span.start).trimEnd().endsWith('=>')),
 };
+
+const bundler = updating(({ name }) => command('bundle update', name), { updatesParents: true });
+
+const composer = updating(({ name }) => command('composer update --with-all-dependencies', name), {
+  updatesParents: true,
+});
 
 const MANAGERS: Partial<Record<ProjectFile['content']['format'], Manager>> = {
   'package-lock.json': npm,
@@ -69,8 +60,8 @@ const MANAGERS: Partial<Record<ProjectFile['content']['format'], Manager>> = {
   'Pipfile.lock': pipenv,
   'go.mod': go,
   'Cargo.lock': cargo,
-  'Gemfile.lock': updating(({ name }) => command('bundle update', name)),
-  'composer.lock': updating(({ name }) => command('composer update --with-all-dependencies', name)),
+  'Gemfile.lock': bundler,
+  'composer.lock': composer,
   'pom.xml': maven,
   'project.csproj': dotnet,
   'Directory.Packages.props': dotnet,

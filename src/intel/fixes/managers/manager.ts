@@ -19,7 +19,9 @@ export interface Upgrade extends Installation {
 }
 
 /** A command, before its folder is known. */
-export type Command = Omit<FixCommand, 'folder'>;
+export interface Command extends Omit<FixCommand, 'folder' | 'together'> {
+  readonly together?: readonly Command[];
+}
 
 /** A place where a version is written. */
 export interface Pin {
@@ -38,18 +40,33 @@ export interface Override {
 export interface Manager {
   /** A direct dependency's version wins over what any parent asks for. */
   readonly prefersDirect?: boolean;
+  /** It can't force a version on a parent, but `refresh` can update the parent too. */
+  readonly updatesParents?: boolean;
   /** Puts an edited manifest into effect. */
   install(upgrade: Upgrade, folder: string): Command | undefined;
   /** Takes the highest version that all ranges allow. It runs beside the lockfile. */
   refresh?(upgrade: Upgrade): Command | undefined;
+  /** To run after either. */
+  finish?(upgrade: Upgrade): Command | undefined;
   /** For a parent whose range is not in the lockfile. Undefined if that is unknown. */
   allows?(upgrade: Upgrade, parent: Parent): boolean | undefined;
+  /** What to go by where a parent's range is unknown. */
+  assumesAllowed?(upgrade: Upgrade): boolean;
   /** Whether this declaration is the user's to edit. All are by default. */
   isEditable?(declaration: Declaration): boolean;
+  /** Other places that limit this package's version, without forcing it on a parent. */
+  constraintsOf?(upgrade: Upgrade): Pin[];
   /** The overrides that already set this package's version, each with the parents that it is limited to. */
   overridesOf?(upgrade: Upgrade): (Pin & { readonly parents: readonly string[] })[];
   /** Forces the version on these parents. */
   override?(upgrade: Upgrade, parents: readonly Parent[]): Override | undefined;
+  /** What an edit leaves for the user to do. */
+  notesOnEdit?(upgrade: Upgrade): FixNote[];
+}
+
+/** For a manager whose one command both installs an edited manifest and refreshes a package. */
+export function updating(update: (upgrade: Upgrade) => Command, more?: Partial<Manager>): Manager {
+  return { install: update, refresh: update, ...more };
 }
 
 export function command(words: string, ...packages: string[]): Command {

@@ -1,0 +1,48 @@
+import path from 'node:path';
+import { argumentsOf, commandsOf } from '../../../src/core/fixPlan';
+import { describeStep } from '../../../src/core/fixWording';
+import { changesOf } from '../../../src/intel/fixes/changes';
+import { planFixes } from '../../../src/intel/fixes/plan';
+import { testEngine } from '../../support/engine';
+import { IDS, startFeedServer } from '../../support/feedServer';
+import { openPipeline } from '../../support/pipeline';
+import { trivyReport } from '../../support/scans';
+import { tempFolder } from '../../support/temp';
+
+/** Call it in a `describe`. `started` has the feed server while its tests run. */
+export function usePlanner() {
+  const started = {};
+
+  before(async () => {
+    started.feeds = await startFeedServer();
+    started.engine = testEngine({ feedMirror: started.feeds.url });
+  });
+
+  after(() => Promise.all([started.engine.close(), started.feeds.close()]));
+
+  /** A command that runs in a subfolder reads "app: npm install". */
+  async function planIn(files, options = {}) {
+    const folder = tempFolder(files);
+    const relative = (file) => path.relative(folder, file).replaceAll(path.sep, '/');
+    const pipeline = openPipeline(started.engine, [folder], { dependencies: 'list', ...options });
+    await pipeline.settled();
+    const plan = await planFixes(pipeline, { level: 'likely' });
+    const edited = changesOf(plan, plan.steps).map(({ file, after }) => [relative(file), after]);
+    const commands = commandsOf(plan.steps).map((each) =>
+      [relative(each.folder), argumentsOf(each).join(' ')].filter(Boolean).join(': '),
+    );
+    return { ...plan, edited: Object.fromEntries(edited), commands, lines: plan.steps.map(describeStep) };
+  }
+
+  /**
+   * Plans for reports on `scanned`, which is one file or several. Each finding is `[name, version, fixes, id]`,
+   * and Likely by default.
+   */
+  function planFor(files, scanned, ...findings) {
+    const rows = findings.map(([name, version, fixes, id = IDS.likely]) => [id, name, version, fixes]);
+    const Results = [scanned].flat().flatMap((file) => JSON.parse(trivyReport(file, '', rows)).Results);
+    return planIn({ ...files, 'trivy.json': JSON.stringify({ SchemaVersion: 2, Results }) });
+  }
+
+  return { started, planIn, planFor };
+}
