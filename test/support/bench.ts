@@ -67,5 +67,13 @@ export async function longestStall(action: () => unknown) {
   }
 }
 
-/** A script for `node -r`. The process prints its peak memory in KiB when it ends. */
-export const PRINT_PEAK_MEMORY = `process.on('exit', () => require('worker_threads').isMainThread && console.log(process.resourceUsage().maxRSS))`;
+/**
+ * A script for `node -r`. The process prints its peak memory in KiB when it ends. On Linux, `maxRSS` starts
+ * at the size of the parent process.
+ */
+export const PRINT_PEAK_MEMORY = String.raw`
+  const peak = () =>
+    process.platform === 'linux'
+      ? Number(/VmHWM:\s*(\d+)/.exec(require('fs').readFileSync('/proc/self/status', 'utf8'))[1])
+      : process.resourceUsage().maxRSS;
+  process.on('exit', () => require('worker_threads').isMainThread && console.log(peak()));`;
