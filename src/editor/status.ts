@@ -1,10 +1,7 @@
 import * as vscode from 'vscode';
 import { escapeMarkdown } from '../core/escape';
-import { isCounted } from '../core/findings';
-import { type FindingsList } from '../core/findingsList';
 import { describeProblemAt, type Problem, isFailure } from '../core/problems';
-import { VERDICT_LABELS, VERDICTS } from '../core/verdict';
-import { count, formatNumber, joinParts } from '../core/wording';
+import { count, joinParts } from '../core/wording';
 import { describeCopy } from '../intel/copy/describe';
 import { commandLink, type CommandId, trustedMarkdown } from './commands';
 import type { WorkspaceFindings } from './findings/workspaceFindings';
@@ -31,7 +28,7 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
     const { account, loadedEngine: engine } = session;
     const signedIn = Boolean(account.url && (await account.connection()));
     const snapshot = findings.current;
-    const open = snapshot.findings.filter(isCounted);
+    const { total, byVerdict } = findings.totals;
     const problems = [
       ...new Set([
         ...[...(engine?.limiter.problems.values() ?? [])].map(({ message }) => message),
@@ -42,13 +39,12 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
       account.isSample && 'sample data',
       account.url && !signedIn && 'signed out',
       isOffline() && 'offline',
-      open.length > 0 && count(open.length, 'finding'),
+      total > 0 && count(total, 'finding'),
     );
     const title = state ? `CVE Lens: ${state}` : 'CVE Lens';
     item.text = `$(${problems.length > 0 ? 'warning' : 'shield'}) ${title}`;
     item.accessibilityInformation = { label: [title, ...problems].join('. '), role: 'button' };
-    item.command =
-      open.length > 0 || snapshot.problems.length > 0 ? 'cveLens.findings.focus' : 'cveLens.lookUp';
+    item.command = total > 0 || snapshot.problems.length > 0 ? 'cveLens.findings.focus' : 'cveLens.lookUp';
 
     const copy = engine?.copy.info();
     const actions = joinParts(
@@ -62,7 +58,7 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
       `**CVE Lens** · ${escapeMarkdown(describeSource(session, signedIn))}`,
       isOffline() && 'Offline: no connection is opened.',
       copy && escapeMarkdown(`Offline copy: ${describeCopy(copy)}`),
-      countByVerdict(open),
+      joinParts(...byVerdict),
       ...problems.slice(0, MAX_PROBLEMS).map((problem) => `$(warning) ${escapeMarkdown(problem)}`),
       problems.length > MAX_PROBLEMS && count(problems.length - MAX_PROBLEMS, 'more problem'),
       '---',
@@ -97,13 +93,4 @@ function describeSource({ account }: Session, signedIn: boolean): string {
     return 'public feeds';
   }
   return signedIn ? `signed in to ${account.url}` : `public feeds (signed out of ${account.url})`;
-}
-
-function countByVerdict(findings: FindingsList['findings']): string {
-  return joinParts(
-    ...VERDICTS.map((verdict) => {
-      const amount = findings.filter(({ assessment }) => assessment.verdict === verdict).length;
-      return amount > 0 && `${formatNumber(amount)} ${VERDICT_LABELS[verdict].toLowerCase()}`;
-    }),
-  );
 }

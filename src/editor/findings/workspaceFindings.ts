@@ -1,8 +1,11 @@
 import * as vscode from 'vscode';
 import { kindOfFile } from '../../core/dependencyFiles';
 import { forLog, isCancellation } from '../../core/errors';
+import { isCounted, type RatedFinding } from '../../core/findings';
 import { EMPTY_LIST, type FindingsList } from '../../core/findingsList';
 import type { Impact } from '../../core/impact';
+import { memoizeLast } from '../../core/memoizeLast';
+import { type Totals, totalsOf } from '../../core/totals';
 import { hasAdvisoryDatabase } from '../../intel/advisories/presence';
 import type { RemotePipeline } from '../../intel/findings/thread/pipelineThread';
 import { WorkspaceImpacts } from '../impact/workspaceImpacts';
@@ -27,6 +30,9 @@ export class WorkspaceFindings implements vscode.Disposable {
 
   private readonly subscriptions: vscode.Disposable;
   private readonly startTimer = setTimeout(() => this.startIfNeeded(), START_DELAY_MS);
+  private readonly count = memoizeLast((findings: readonly RatedFinding[]) =>
+    totalsOf(findings.filter(isCounted).map(({ assessment }) => assessment)),
+  );
   private live: LivePipeline | undefined;
   private list = EMPTY_LIST;
   private isWanted = false;
@@ -66,6 +72,11 @@ export class WorkspaceFindings implements vscode.Disposable {
   /** What is known now. Reading it starts nothing. */
   get current(): FindingsList {
     return this.list;
+  }
+
+  /** Of the findings that count. */
+  get totals(): Totals {
+    return this.count(this.list.findings);
   }
 
   /** Loads all origins, the service too, if that has not been done, and resolves when the list has settled. */

@@ -1,6 +1,4 @@
 import * as vscode from 'vscode';
-import { isCounted } from '../../core/findings';
-import { isAtLeast } from '../../core/verdict';
 import { count, formatNumber, joinParts } from '../../core/wording';
 import type { CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
@@ -87,10 +85,9 @@ export function registerSidebar(
 /** The badge shows before the view has ever been opened, so it can't wait for the view's content. */
 function showTotals(view: View, findings: WorkspaceFindings): void {
   const { findings: all, loading } = findings.current;
-  const counted = all.filter(isCounted);
-  const urgent = counted.filter(({ assessment }) => isAtLeast(assessment.verdict, 'likely')).length;
-  const tooltip = `${formatNumber(urgent)} exploited or likely, of ${count(counted.length, 'finding')}`;
+  const { total, urgent } = findings.totals;
+  const tooltip = `${formatNumber(urgent)} exploited or likely, of ${count(total, 'finding')}`;
   view.tree.badge = urgent > 0 ? { value: urgent, tooltip } : undefined;
-  view.describe(counted.length > 0 && joinParts(count(counted.length, 'finding'), loading && 'updating…'));
+  view.describe(total > 0 && joinParts(count(total, 'finding'), loading && 'updating…'));
   void vscode.commands.executeCommand('setContext', 'cveLens.hasFindings', all.length > 0);
 }

@@ -1,11 +1,9 @@
-import { type Assessment, VERDICT_LABELS, VERDICTS } from '../../core/verdict';
-import { count, formatNumber } from '../../core/wording';
+import { totalsOf } from '../../core/totals';
+import type { Assessment } from '../../core/verdict';
+import { count } from '../../core/wording';
 
 /** "3 findings: 1 Exploited, 2 Unlikely." */
 export function tally(assessments: readonly Assessment[], noun: string): string {
-  const parts = VERDICTS.flatMap((verdict) => {
-    const amount = assessments.filter((each) => each.verdict === verdict).length;
-    return amount > 0 ? `${formatNumber(amount)} ${VERDICT_LABELS[verdict]}` : [];
-  });
-  return `${count(assessments.length, noun)}${parts.length > 0 ? `: ${parts.join(', ')}` : ''}.`;
+  const { total, byVerdict } = totalsOf(assessments);
+  return `${count(total, noun)}${total > 0 ? `: ${byVerdict.join(', ')}` : ''}.`;
 }

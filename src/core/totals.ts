@@ -1,0 +1,25 @@
+import { sumBy } from 'es-toolkit';
+import { type Assessment, isAtLeast, type Verdict, VERDICT_LABELS, VERDICTS } from './verdict';
+import { formatNumber } from './wording';
+
+export interface Totals {
+  readonly total: number;
+  /** Those that are Likely or worse. */
+  readonly urgent: number;
+  /** "1 Exploited", "2 Unlikely": worst first. */
+  readonly byVerdict: readonly string[];
+}
+
+export function totalsOf(assessments: readonly Assessment[]): Totals {
+  const amounts = new Map<Verdict, number>();
+  for (const { verdict } of assessments) {
+    amounts.set(verdict, (amounts.get(verdict) ?? 0) + 1);
+  }
+  const amountOf = (verdict: Verdict): number => amounts.get(verdict) ?? 0;
+  const present = VERDICTS.filter(amountOf);
+  return {
+    total: sumBy(present, amountOf),
+    urgent: sumBy(present, (verdict) => (isAtLeast(verdict, 'likely') ? amountOf(verdict) : 0)),
+    byVerdict: present.map((verdict) => `${formatNumber(amountOf(verdict))} ${VERDICT_LABELS[verdict]}`),
+  };
+}
