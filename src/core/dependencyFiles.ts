@@ -60,7 +60,6 @@ const KINDS = {
   'requirements.lock': lockfile('PyPI', 'rye sync', {
     manifest: 'pyproject.toml',
     names: ['*requirements*.lock'],
-    mayBeEmpty: true,
   }),
   Pipfile: manifest('PyPI', 'pipenv install', { lock: 'pipenv lock' }),
   'Pipfile.lock': lockfile('PyPI', 'pipenv install', { manifest: 'Pipfile' }),

@@ -22,6 +22,8 @@ export const BUILD_PROBLEMS = {
     `Some dependencies were not checked, because the parents, imports or relocations of ${listOf(cyclic)} form a cycle.`,
   'maven-too-deep': (deep: Artifacts) =>
     `Some dependencies were not checked, because the parents or imports of ${listOf(deep)} are nested deeper than the limit of 50 levels.`,
+  'maven-modules-unread': ({ modules }: { modules: readonly string[] }) =>
+    `These modules were not checked, because the workspace has no file named pom.xml for them: ${truncate(modules.join(', '), 200)}.`,
   'maven-profiles-inactive': ({ profiles }: { profiles: readonly string[] }) =>
     `The dependencies of inactive profiles were not checked: ${truncate(profiles.join(', '), 200)}. To check a profile, add -P and its id to .mvn/maven.config.`,
   'gradle-lines-invalid': ({ lines }: { lines: number }) =>

@@ -12,6 +12,7 @@ const UNRESOLVED: readonly ProblemCode[] = [
   'versions-not-pinned',
   'dependencies-dynamic',
   'maven-missing',
+  'maven-modules-unread',
   'maven-no-version',
 ];
 

@@ -166,4 +166,16 @@ describe('Maven projects', () => {
       'shop:inherited',
     ]);
   });
+
+  it("reports the modules that no search finds, and skips an archetype's template", async () => {
+    const modules = ['here', 'gone', 'other/app.xml'].map((name) => `<module>${name}</module>`).join('');
+    const { problems, messages } = await inventoryOf({
+      'pom.xml': `<project><modules>${modules}</modules></project>`,
+      'here/pom.xml': '<project/>',
+      'here/src/main/resources/archetype-resources/pom.xml': '#set( $a = 1 )\n<project/>',
+      'other/app.xml': '<project/>',
+    });
+    assert.equal(problems.length, 1);
+    assert.match(messages('pom.xml'), /modules were not checked.*: gone, other\/app.xml\.$/);
+  });
 });

@@ -59,7 +59,7 @@ export function workspacePom(context: ReadContext, file: string): Pom | LensErro
   return context.canRead(file) ? tryParse(context, file, POM) : undefined;
 }
 
-function pomAt(from: string, written: string): string {
+export function pomAt(from: string, written: string): string {
   const place = resolveFrom(from, written);
   return /\.(xml|pom)$/i.test(place) ? place : path.join(place, 'pom.xml');
 }

@@ -1,4 +1,6 @@
+import path from 'node:path';
 import { distinctBy } from '../../../../core/lists';
+import { segmentsOf } from '../../../../core/paths';
 import type { Span } from '../../../../core/span';
 import type { ReadContext } from '../../context';
 import type { Entry, Listing, ListingProblem } from '../../dependency';
@@ -6,11 +8,16 @@ import { MAX_PATH_LENGTH } from '../../usage';
 import { declarationOf } from '../variables';
 import { Build } from './build';
 import { coordinatesOf, type UnusablePom } from './model';
+import { pomAt } from './modules';
 import { nameOf, parsePom, type Pom, type PomDependency } from './pomFile';
 import { type Artifact, productionKeys, resolve } from './resolve';
 
 /** Lists what `mvn dependency:tree` would, as far as the workspace and the local repository tell. */
 export function readPom(text: string, context: ReadContext): Listing {
+  // An archetype's pom is a template for other projects, and need not be XML.
+  if (segmentsOf(context.file).includes('archetype-resources')) {
+    return { entries: [], isUnrelated: true };
+  }
   const pom = parsePom(text, context.file);
   const build = new Build(context, pom);
   const model = build.modelFor(pom);
@@ -34,7 +41,14 @@ export function readPom(text: string, context: ReadContext): Listing {
     };
   });
   const unusablePoms = distinctBy([...model.unusablePoms, ...resolution.unusablePoms], ({ id }) => id);
-  return { entries, problems: [...unusablePomProblems(pom, unusablePoms), ...profileProblems(pom, build)] };
+  return {
+    entries,
+    problems: [
+      ...unusablePomProblems(pom, unusablePoms),
+      ...profileProblems(pom, build),
+      ...moduleProblems(pom, build, context),
+    ],
+  };
 }
 
 /** What is inherited is placed on the `<parent>`. */
@@ -67,6 +81,18 @@ function unusablePomProblems(pom: Pom, unusablePoms: readonly UnusablePom[]): Li
       others: unusablePoms.filter((unusable) => unusable.cause === cause).length - 1,
       reason,
     }));
+}
+
+/** A search of the folders finds every other module. */
+function moduleProblems(pom: Pom, build: Build, context: ReadContext): ListingProblem[] {
+  const modules = [pom, ...build.activeProfiles(pom, pom)].flatMap((section) => section.modules);
+  const unread = modules.filter((module) => {
+    const { dir, base } = path.parse(pomAt(pom.file, module));
+    return !module.includes('$') && !(base === 'pom.xml' && context.list(dir).includes(base));
+  });
+  return unread.length > 0
+    ? [{ code: 'maven-modules-unread', severity: 'warning', isUnread: true, modules: unread }]
+    : [];
 }
 
 function profileProblems(pom: Pom, build: Build): ListingProblem[] {
