@@ -3,13 +3,10 @@ import { LensError, messageOf } from '../core/errors';
 import { plainLabel } from '../core/escape';
 import { difference, type FileChange } from '../core/fileChange';
 import { checkWritable, notChanged } from '../intel/writeFiles';
+import { showPath } from './workspaceFiles';
 
 /** How many of the latest actions are saved again when the user undoes or redoes them. */
 const TRACKED_ACTIONS = 20;
-
-function showPath(file: string): string {
-  return vscode.workspace.asRelativePath(file);
-}
 
 /** The editor gives all lines of a document the same ending. */
 function withEndingsOf({ eol }: vscode.TextDocument, text: string): string {

@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import { escapeMarkdown } from '../core/escape';
-import { describeProblemAt, type Problem, isFailure } from '../core/problems';
+import { describeProblemAt, isFailure } from '../core/problems';
 import { count, joinParts } from '../core/wording';
 import { describeCopy } from '../intel/copy/describe';
 import { commandLink, type CommandId, trustedMarkdown } from './commands';
 import type { WorkspaceFindings } from './findings/workspaceFindings';
 import type { Session } from './session';
 import { isOffline } from './settings';
+import { showPath } from './workspaceFiles';
 
 const ACTIONS: CommandId[] = [
   'cveLens.lookUp',
@@ -32,7 +33,7 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
     const problems = [
       ...new Set([
         ...[...(engine?.limiter.problems.values() ?? [])].map(({ message }) => message),
-        ...snapshot.problems.filter(isFailure).map(problemText),
+        ...snapshot.problems.filter(isFailure).map((each) => describeProblemAt(each, showPath)),
       ]),
     ];
     const state = joinParts(
@@ -79,10 +80,6 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
     session.onDidUpdate((ids) => ids ?? redraw()),
     findings.onDidChange(redraw),
   );
-}
-
-function problemText(problem: Problem): string {
-  return describeProblemAt(problem, (file) => vscode.workspace.asRelativePath(file));
 }
 
 function describeSource({ account }: Session, signedIn: boolean): string {

@@ -16,6 +16,11 @@ export function globForNames(names: readonly string[]): string {
   return names.length > 1 ? `**/{${anyCase}}` : `**/${anyCase}`;
 }
 
+/** A path as the user sees it: from the workspace, if it is inside. */
+export function showPath(file: string): string {
+  return vscode.workspace.asRelativePath(file);
+}
+
 export function isInSkippedFolder(uri: vscode.Uri): boolean {
   return segmentsOf(vscode.workspace.asRelativePath(uri, false)).some((name) =>
     SKIPPED_FOLDERS.includes(name),

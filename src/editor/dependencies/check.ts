@@ -4,11 +4,12 @@ import { LensError } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
 import { isCounted } from '../../core/findings';
 import { type FindingsList } from '../../core/findingsList';
-import { describeProblem, isFailure } from '../../core/problems';
+import { describeProblemAt, isFailure } from '../../core/problems';
 import { downloadAdvisories, isWorkspaceCovered } from '../advisories/actions';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { feedMirror, isOsvEnabled } from '../settings';
+import { showPath } from '../workspaceFiles';
 
 const ASK_OSV = 'Check Online';
 const DOWNLOAD = 'Download Advisories';
@@ -66,9 +67,8 @@ function explainEmptyResult({ findings, problems, coverage }: FindingsList): voi
   }
   const problem = problems.find(isFailure) ?? problems[0];
   if (problem) {
-    const place = problem.file ? `${vscode.workspace.asRelativePath(problem.file)}: ` : '';
     void vscode.window.showWarningMessage(
-      plainLabel(`The check is incomplete. ${place}${describeProblem(problem)}`),
+      plainLabel(`The check is incomplete. ${describeProblemAt(problem, showPath)}`),
     );
   } else if (!hasCheckedAnything(coverage)) {
     void vscode.window.showWarningMessage(

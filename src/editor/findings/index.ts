@@ -4,6 +4,7 @@ import { LensError } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
 import { describeProblem } from '../../core/problems';
 import type { CommandRegistry } from '../commands';
+import { showPath } from '../workspaceFiles';
 import type { WorkspaceFindings } from './workspaceFindings';
 
 declare module '../commands' {
@@ -57,7 +58,7 @@ async function pickOpened(files: readonly string[]): Promise<string | undefined>
   const items = files.map((file) => ({
     file,
     label: plainLabel(path.basename(file)),
-    description: plainLabel(vscode.workspace.asRelativePath(path.dirname(file))),
+    description: plainLabel(showPath(path.dirname(file))),
   }));
   const picked =
     items.length > 1

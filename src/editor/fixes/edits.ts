@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { difference, type FileChange } from '../../core/fileChange';
 import { notChanged } from '../../intel/writeFiles';
 import { replaceText } from '../applyChanges';
+import { showPath } from '../workspaceFiles';
 
 export interface PreparedEdit {
   readonly edit: vscode.WorkspaceEdit;
@@ -26,7 +27,7 @@ export async function prepareEdit(
       const before = document.getText();
       const after = carryOver(change.before, change.after, before);
       if (after === undefined) {
-        throw notChanged(vscode.workspace.asRelativePath(uri), 'It has changed. Save it, then try again.');
+        throw notChanged(showPath(change.file), 'It has changed. Save it, then try again.');
       }
       replaceText(edit, document, after, metadata);
       changes.push({ file: change.file, before, after });

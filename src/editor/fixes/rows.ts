@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import { shortName } from '../../core/findingTitle';
 import { findingsOf, type FixStep, type PlannedFinding } from '../../core/fixPlan';
 import { describeNotes, describeStep, stepEffect, stepTitle } from '../../core/fixWording';
@@ -8,11 +7,12 @@ import { command } from '../commands';
 import type { Row } from '../sidebar/row';
 import { actionRow, noteRow, openFile } from '../sidebar/stateRows';
 import { verdictIcon } from '../verdictIcons';
+import { showPath } from '../workspaceFiles';
 import { lineOf } from './terminal';
 
 export function stepRow(step: FixStep, isOpen: boolean): Row {
   const { key, action, verdict, file, line, edits, path } = step;
-  const place = file && vscode.workspace.asRelativePath(file);
+  const place = file && showPath(file);
   return {
     // The editor keeps a row collapsed for as long as its key stays.
     key: `${key} ${isOpen}`,
@@ -42,7 +42,7 @@ export function stepRow(step: FixStep, isOpen: boolean): Row {
 }
 
 function actionRows({ key: stepKey, action, edits, command: after }: FixStep): Row[] {
-  const files = [...new Set(edits.map(({ file }) => vscode.workspace.asRelativePath(file)))].join(', ');
+  const files = [...new Set(edits.map(({ file }) => showPath(file)))].join(', ');
   return [
     files && actionRow('edit', command('Apply...', 'cveLens.applyFixStep', { stepKey }), files),
     after &&

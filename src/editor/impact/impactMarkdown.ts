@@ -13,11 +13,10 @@ import {
 import { describeProblem, isFailure } from '../../core/problems';
 import { count, truncate } from '../../core/wording';
 import { commandLink } from '../commands';
+import { showPath } from '../workspaceFiles';
 
 const MAX_PLACE_LENGTH = 80;
 const MAX_NOTE_LENGTH = 160;
-
-const showPath = (file: string): string => vscode.workspace.asRelativePath(file);
 
 /** The hover's answer for this project. Without an answer, it says that one is on its way. */
 export function impactMarkdown(impact: Impact | undefined): string {

@@ -7,6 +7,7 @@ import type { Scoring } from '../../core/models';
 import { summarize } from '../../core/summary';
 import { joinParts, opening, truncate, verdictLine } from '../../core/wording';
 import { verdictIcon } from '../verdictIcons';
+import { showPath } from '../workspaceFiles';
 
 export interface LookUpItem extends vscode.QuickPickItem {
   readonly id?: string;
@@ -34,7 +35,7 @@ export function withImpact(item: LookUpItem, impact: Impact | undefined): LookUp
     return item;
   }
   const title = IMPACT_TITLES[impact.status];
-  const place = describeImpact(impact, (file) => vscode.workspace.asRelativePath(file));
+  const place = describeImpact(impact, showPath);
   return impact.status === 'affected'
     ? { ...item, detail: `$(${IMPACT_ICONS.affected}) ${title}: ${plainLabel(place)}` }
     : { ...item, description: joinParts(item.description, title.toLowerCase()) };

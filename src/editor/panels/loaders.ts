@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import { summarizeChange, newestFirst } from '../../core/changes';
 import { LensError } from '../../core/errors';
 import { decidingIds, type RatedFinding } from '../../core/findings';
@@ -13,6 +12,7 @@ import { serviceFinding } from '../../intel/findings/serviceFindings';
 import type { LocalServices } from '../../intel/local/localSource';
 import { sourceOf } from '../../intel/source';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import { showPath } from '../workspaceFiles';
 
 interface Request<T> {
   readonly engine: LocalServices;
@@ -126,22 +126,18 @@ function serviceOf({ service }: LocalServices): Intel {
   return service.intel;
 }
 
-function relativePath(file: string): string {
-  return vscode.workspace.asRelativePath(file);
-}
-
 function shownFinding(listed: RatedFinding): ShownFinding {
   return {
     ...listed,
-    file: listed.file && relativePath(listed.file),
-    reports: listed.reports.map(relativePath),
+    file: listed.file && showPath(listed.file),
+    reports: listed.reports.map(showPath),
   };
 }
 
 function shownImpact(impact: Impact): Impact {
   return {
     ...impact,
-    packages: impact.packages.map((used) => ({ ...used, file: used.file && relativePath(used.file) })),
-    problems: impact.problems.map((each) => (each.file ? { ...each, file: relativePath(each.file) } : each)),
+    packages: impact.packages.map((used) => ({ ...used, file: used.file && showPath(used.file) })),
+    problems: impact.problems.map((each) => (each.file ? { ...each, file: showPath(each.file) } : each)),
   };
 }

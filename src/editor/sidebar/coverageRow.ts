@@ -14,6 +14,7 @@ import { indexBy } from '../../core/lists';
 import type { Problem } from '../../core/problems';
 import { count } from '../../core/wording';
 import { command } from '../commands';
+import { showPath } from '../workspaceFiles';
 import type { Row } from './row';
 import { actionRow, openFile, problemRow } from './stateRows';
 
@@ -102,7 +103,7 @@ function packageRow({ name, version, file, line }: InventoryPackage): Row {
   return {
     key: `${file} ${name} ${version ?? ''}`,
     label: version === null ? name : `${name} ${version}`,
-    description: `${vscode.workspace.asRelativePath(file)}:${line}`,
+    description: `${showPath(file)}:${line}`,
     icon: new vscode.ThemeIcon('circle-small'),
     command: openFile(file, line),
   };

@@ -5,6 +5,7 @@ import { describeProblem, isFailure, type Problem } from '../../core/problems';
 import { count, joinParts } from '../../core/wording';
 import { command, execute } from '../commands';
 import type { Session } from '../session';
+import { showPath } from '../workspaceFiles';
 import type { Load } from './loads';
 import type { Row } from './row';
 
@@ -97,7 +98,7 @@ export function problemRow(problem: Problem): Row {
     description: file === undefined ? undefined : message,
     icon: isError ? ERROR_ICON : NOTE_ICON,
     iconLabel: severity,
-    tooltip: () => joinParts(file && vscode.workspace.asRelativePath(file), message),
+    tooltip: () => joinParts(file && showPath(file), message),
     command: file === undefined ? undefined : openFile(file, line),
     retry: isError || file === undefined ? refresh : undefined,
   };

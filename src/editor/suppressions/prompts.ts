@@ -12,6 +12,7 @@ import {
 import { plainLabel } from '../../core/escape';
 import { joinParts } from '../../core/wording';
 import type { Destination } from '../../intel/suppressions/destinations';
+import { showPath } from '../workspaceFiles';
 
 // Each prompt resolves to undefined if the user cancels it.
 
@@ -108,7 +109,7 @@ function describe({ file, kind, exists, targets }: Destination): vscode.QuickPic
   const ids = [...new Set(targets.map(({ id }) => id))];
   return {
     label: tool,
-    description: plainLabel(`${vscode.workspace.asRelativePath(file)}${exists ? '' : ' (new)'}`),
+    description: plainLabel(`${showPath(file)}${exists ? '' : ' (new)'}`),
     detail: plainLabel(
       joinParts(
         ids.length > 2 ? `${ids.length} ids` : ids.join(', '),

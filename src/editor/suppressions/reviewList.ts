@@ -9,6 +9,7 @@ import { verdictGlyph } from '../verdictIcons';
 import type { LiveReview } from './liveReview';
 import { rangeOf } from './marks';
 import type { Review } from '../../intel/suppressions/reviewed';
+import { showPath } from '../workspaceFiles';
 
 interface Row extends vscode.QuickPickItem {
   readonly place?: { readonly file: string; readonly selection: vscode.Range };
@@ -86,7 +87,7 @@ function entryRow(entry: ReviewedSuppression): Row {
   const { id, file, line, status, verdict, message, evidence } = entry;
   return {
     label: `${status === 'expired' ? '$(history)' : verdictGlyph(verdict)} ${plainLabel(id)}`,
-    description: plainLabel(`${vscode.workspace.asRelativePath(file)}:${line}`),
+    description: plainLabel(`${showPath(file)}:${line}`),
     detail: plainLabel(message),
     place: { file, selection: rangeOf(entry) },
     cve: evidence?.cve,
@@ -98,7 +99,7 @@ function problemRow(problem: Problem): Row {
   const { file, line = 1, severity } = problem;
   const message = describeProblem(problem);
   return {
-    label: `$(${severity === 'error' ? 'error' : 'info'}) ${file ? plainLabel(vscode.workspace.asRelativePath(file)) : 'Data'}`,
+    label: `$(${severity === 'error' ? 'error' : 'info'}) ${file ? plainLabel(showPath(file)) : 'Data'}`,
     detail: plainLabel(message),
     place: file ? { file, selection: new vscode.Range(line - 1, 0, line - 1, 0) } : undefined,
   };

@@ -17,11 +17,9 @@ import { ChangeApplier, refuseUnsaved } from '../applyChanges';
 import type { FindingTarget } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
-import { rootsOnDisk } from '../workspaceFiles';
+import { rootsOnDisk, showPath } from '../workspaceFiles';
 import type { LiveReview } from './liveReview';
 import { askAuthor, askDestinations, askExpiry, askReason, askResolution } from './prompts';
-
-const showPath = (file: string): string => vscode.workspace.asRelativePath(file);
 
 /** Suppress and Unsuppress: one decision, written to the ignore files of all scanners at once. */
 export class SuppressActions implements vscode.Disposable {

@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import { runTool } from '../../intel/tools';
 import type { ToolName } from '../../intel/tools/names';
 import type { ToolProject } from '../../intel/tools/tool';
@@ -6,6 +5,7 @@ import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { isOsvEnabled, privatePackages } from '../settings';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
+import { showPath } from '../workspaceFiles';
 
 export interface Sources {
   readonly session: Session;
@@ -32,7 +32,7 @@ export async function invokeTool(
 
 function workspaceProject({ findings, suppressions }: Sources): ToolProject {
   return {
-    showPath: (file) => vscode.workspace.asRelativePath(file),
+    showPath,
     osvHint: isOsvEnabled() ? undefined : OSV_HINT,
     async findings(query, signal) {
       let list = await findings.load();

@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { hasCheckedAnything, isComplete } from '../../../core/coverage';
 import type { FindingsList } from '../../../core/findingsList';
-import { describeProblem, isFailure } from '../../../core/problems';
+import { describeProblemAt, isFailure } from '../../../core/problems';
 import { command } from '../../commands';
 import type { Row } from '../row';
 import { actionRow, loadingRow, noteRow, remedyRows } from '../stateRows';
+import { showPath } from '../../workspaceFiles';
 import { type Arrangement, type Filter, isFiltering } from './arrange';
 
 /** All that the rows are made from, taken at one moment. */
@@ -75,6 +76,5 @@ export function messageFor({
   if (query || since || loading || findings.length > 0 || !failure) {
     return searchError?.message;
   }
-  const file = failure.file === undefined ? '' : `${vscode.workspace.asRelativePath(failure.file)}: `;
-  return `The findings are unknown. ${file}${describeProblem(failure)}`;
+  return `The findings are unknown. ${describeProblemAt(failure, showPath)}`;
 }

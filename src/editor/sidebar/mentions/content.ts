@@ -21,6 +21,7 @@ import {
   signInRow,
 } from '../stateRows';
 import type { View } from '../view';
+import { showPath } from '../../workspaceFiles';
 import { Scanner } from './scanner';
 import { Verdicts } from './verdicts';
 
@@ -165,7 +166,7 @@ export class MentionsContent implements Content {
 
   private fileRow(file: string, mention: Mention): Row {
     const { first, lines } = mention;
-    const relative = vscode.workspace.asRelativePath(file);
+    const relative = showPath(file);
     const folder = path.posix.dirname(relative);
     return {
       key: file,
