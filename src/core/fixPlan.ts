@@ -1,4 +1,4 @@
-import type { Ecosystem } from './findings';
+import { type Ecosystem, isCounted, type RatedFinding } from './findings';
 import { indexBy } from './lists';
 import type { Problem } from './problems';
 import type { TextEdit } from './span';
@@ -16,6 +16,7 @@ export type FixAction = 'upgrade' | 'refresh' | 'override' | 'none';
 export type FixNote =
   | 'already-edited'
   | 'hashes'
+  | 'manifest-unread'
   | 'no-override'
   | 'no-refresh'
   | 'not-editable'
@@ -119,6 +120,20 @@ export function argumentsOf({ words, packages }: FixCommand): string[] {
 /** The findings that a step is listed for. */
 export function findingsOf({ action, clears, remaining }: FixStep): readonly PlannedFinding[] {
   return action === 'none' ? remaining : clears;
+}
+
+/** How many findings the plan leaves out because they are below its level. */
+export function countBelowLevel(
+  { steps, withoutPackage }: FixPlan,
+  findings: readonly RatedFinding[],
+): number {
+  const planned = new Set(
+    steps.flatMap(({ clears, remaining }) => [...clears, ...remaining]).map(({ findingId }) => findingId),
+  );
+  return (
+    findings.filter((each) => isCounted(each) && !planned.has(each.finding.finding_id)).length -
+    withoutPackage
+  );
 }
 
 /** The fewest commands for these steps. Those that only install come first, as an update may need that. */

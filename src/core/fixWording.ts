@@ -23,6 +23,7 @@ const VERDICT_PHRASES: Partial<Record<Verdict, string>> = {
 const NOTES: Record<FixNote, string> = {
   'already-edited': 'The manifest already requires this version. It still has to be installed.',
   hashes: 'The file has hashes, which must be generated again.',
+  'manifest-unread': 'The manifest that asks for it was not read. If that pins the version, change it first.',
   'no-override':
     'This package manager has no overrides, so the command also updates the parent. If that is not enough, raise the version that your manifest asks for.',
   'no-refresh': 'Its parents allow this version, but the package manager has no command to update it alone.',
@@ -77,7 +78,7 @@ export function describeNotes(step: FixStep): string[] {
   const parents = pinnedBy.length > 1 ? 'the parents' : 'the parent';
   const advice = notes.includes('no-override') ? '' : ` Upgrading ${parents} is the cleaner fix.`;
   return [
-    skipped !== null && `The nearest fix, ${skipped}, has another known vulnerability.`,
+    skipped !== null && `Version ${skipped} clears these too, but has another known vulnerability.`,
     pinnedBy.length > 0 && `${isSure ? 'Pinned by' : 'Required by'} ${listOf(pinnedBy)}.${advice}`,
     sharedWith.length > 0 && `This also sets the version of ${listOf(sharedWith)}.`,
     remaining.length > 0 && `Leaves ${count(remaining.length, 'finding')} that this version does not fix.`,
@@ -106,7 +107,9 @@ export function planSentences({ level, steps, withoutPackage }: Omit<FixPlan, 't
     withoutPackage > 0 &&
       `${count(withoutPackage, 'finding names', 'findings name')} no version to upgrade to.`,
   ].filter((sentence) => sentence !== false);
-  return sentences.length > 0 ? sentences : [`No finding is ${VERDICT_LABELS[level]} or worse.`];
+  const none =
+    level === 'unlikely' ? 'There is no finding to fix.' : `No finding is ${VERDICT_LABELS[level]} or worse.`;
+  return sentences.length > 0 ? sentences : [none];
 }
 
 function listOf(names: readonly string[], limit = 3): string {

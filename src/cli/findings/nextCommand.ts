@@ -2,6 +2,7 @@ import type { RatedFinding } from '../../core/findings';
 import { type FindingsReport, listedFindings } from '../../core/findingsReport/report';
 import { findIds } from '../../core/ids';
 import { isAtLeast } from '../../core/verdict';
+import { pathArguments } from '../output';
 
 /** The arguments of the most useful command to run after `check`, and what it does. */
 export function nextCommand(
@@ -9,7 +10,7 @@ export function nextCommand(
   paths: readonly string[],
 ): { words: string[]; purpose: string } | undefined {
   const findings = listedFindings(report);
-  const given = paths.join() === '.' ? [] : paths.map((path) => path.replace(/^-/, './-'));
+  const given = pathArguments(paths);
   const [worst] = findings;
   const fixable = findings.find(({ fixedVersion }) => fixedVersion !== null);
   const isUrgent = (rated?: RatedFinding): boolean =>

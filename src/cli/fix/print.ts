@@ -5,7 +5,7 @@ import { describeCommand, describeNotes, describeStep } from '../../core/fixWord
 import { commandLine } from '../../core/shell';
 import { DAY, dayOf } from '../../core/time';
 import { formatNumber, joinParts } from '../../core/wording';
-import { displayPath, print, printJson, USER_SHELL } from '../output';
+import { displayPath, pathArguments, print, printJson, USER_SHELL } from '../output';
 
 const MAX_IDS = 4;
 const SUGGESTED_EXPIRY_MS = 90 * DAY;
@@ -32,11 +32,12 @@ export async function printPlan(
   { steps }: FixPlan,
   changes: readonly FileChange[],
   isWritten: boolean,
+  paths: readonly string[],
 ): Promise<void> {
   for (const [index, step] of steps.entries()) {
     const number = `${index + 1}. `;
     await print(number + oneLine(describeStep(step)));
-    for (const line of detailsOf(step)) {
+    for (const line of detailsOf(step, paths)) {
       await print(' '.repeat(number.length) + oneLine(line));
     }
     await print('');
@@ -62,20 +63,31 @@ function inFolder(folder: string, line: string): string {
   return USER_SHELL === 'posix' ? `(cd ${quoted} && ${line})` : `pushd ${quoted}; ${line}; popd`;
 }
 
-function detailsOf(step: FixStep): string[] {
+function detailsOf(step: FixStep, paths: readonly string[]): string[] {
   const { action, name, file, line, path } = step;
   const ids = [...new Set(findingsOf(step).map(({ id }) => id))];
   const others = ids.length > MAX_IDS ? ` and ${formatNumber(ids.length - MAX_IDS)} more` : '';
   const until = dayOf(Date.now() + SUGGESTED_EXPIRY_MS);
   const suppress = (id: string): string =>
     commandLine(
-      ['cve-lens', 'ignore', id, '--package', name, '--reason', 'No fix yet', '--until', until],
+      [
+        'cve-lens',
+        'ignore',
+        id,
+        ...pathArguments(paths),
+        '--package',
+        name,
+        '--reason',
+        'No fix yet',
+        '--until',
+        until,
+      ],
       USER_SHELL,
     );
   return [
     joinParts(file && `${displayPath(file)}${line ? `:${line}` : ''}`, path.length > 1 && path.join(' → ')),
     ids.slice(0, MAX_IDS).join(', ') + others,
     ...describeNotes(step),
-    ...(action === 'none' ? ids.slice(0, 1).map(suppress) : []),
+    ...(action === 'none' ? ids.slice(0, MAX_IDS).map(suppress) : []),
   ].filter(Boolean);
 }

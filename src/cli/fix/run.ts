@@ -1,5 +1,5 @@
 import { describeCoverage, hasCheckedAnything } from '../../core/coverage';
-import { isCounted } from '../../core/findings';
+import { countBelowLevel } from '../../core/fixPlan';
 import { describePlan } from '../../core/fixWording';
 import type { Verdict } from '../../core/verdict';
 import { count } from '../../core/wording';
@@ -37,15 +37,9 @@ export async function fix(paths: readonly string[], options: FixOptions): Promis
   if (write) {
     await writeChanges(changes, displayPath);
   }
-  await (json ? printPlanJson(plan) : printPlan(plan, changes, write));
+  await (json ? printPlanJson(plan) : printPlan(plan, changes, write, paths));
 
-  const planned = new Set(
-    plan.steps
-      .flatMap(({ clears, remaining }) => [...clears, ...remaining])
-      .map(({ findingId }) => findingId),
-  );
-  const others = list.findings.filter((each) => isCounted(each) && !planned.has(each.finding.finding_id));
-  const lower = others.length - plan.withoutPackage;
+  const lower = countBelowLevel(plan, list.findings);
   warn(describeCoverage(list.coverage));
   warn(describePlan(plan));
   if (lower > 0) {

@@ -56,6 +56,7 @@ export function remedyFor(upgrade: Upgrade, isKnownDirect: boolean | null): Reme
   const notes: (FixNote | false | undefined)[] = [
     hasEffect && edits.length === 0 && 'already-edited',
     ...((edits.length > 0 ? manager.notesOnEdit?.(upgrade) : undefined) ?? []),
+    refresh && isDirect && declarations.length === 0 && 'manifest-unread',
     isBlocked && (withParents ? 'no-override' : 'not-editable'),
     override && !manager.prefersDirect && open.length > 0 && blocking.length === 0 && 'no-refresh',
     action === 'override' && upgrade.roots.some(({ change }) => change) && 'parent-upgraded',

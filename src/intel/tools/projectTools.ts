@@ -1,10 +1,11 @@
 import { countBy, isEqual, uniqWith } from 'es-toolkit';
 import * as v from 'valibot';
 import { isCounted } from '../../core/findings';
+import { countBelowLevel } from '../../core/fixPlan';
 import { describePlan } from '../../core/fixWording';
 import { byImpact } from '../../core/impact';
 import { SUPPRESSION_STATUSES } from '../../core/suppressions';
-import { isAtLeast, VERDICTS } from '../../core/verdict';
+import { VERDICTS } from '../../core/verdict';
 import { count, formatNumber } from '../../core/wording';
 import { coverageOf, qualified } from './coverage';
 import { firstIds, IDS, pageOf, PAGING } from './lists';
@@ -17,7 +18,8 @@ export const listFindings = defineTool({
   title: 'Project Findings',
   description:
     "List the project's vulnerability findings from its dependency files and scanner reports, worst first, " +
-    'with package, version, fixed version, file and exploitation verdict. Suppressed findings are left out.',
+    'with package, version, fixed version, file and exploitation verdict. Suppressed findings are left out.' +
+    ' A fixed version is for that finding alone: the fix plan has the version to install.',
   input: v.object({
     query: v.optional(
       described(
@@ -120,7 +122,8 @@ export const planFixes = defineTool({
   description:
     "Plan the fewest dependency upgrades that clear the project's findings, most urgent first. Each step has " +
     'the package, the target version, the file to edit and the command to run afterwards in its folder. ' +
-    'It changes nothing; "cve-lens fix --write" makes the edits.',
+    'It changes nothing; "cve-lens fix --write" makes the edits.' +
+    ' One step can change the next, so plan again after running a command.',
   input: v.object({
     level: v.optional(
       described(
@@ -133,9 +136,7 @@ export const planFixes = defineTool({
   }),
   async run({ level, ...paging }, { project }) {
     const { list, plan } = await project.planFixes(level);
-    const lower = list.findings.filter(
-      (each) => isCounted(each) && !isAtLeast(each.assessment.verdict, level),
-    ).length;
+    const lower = countBelowLevel(plan, list.findings);
     const rest = ` ${count(lower, 'finding is', 'findings are')} below this level. To plan for all, set "level" to "unlikely".`;
     return {
       ...coverageOf({ ...list, problems: [...list.problems, ...plan.problems] }, project),

@@ -48,12 +48,7 @@ describe('the fix plan', () => {
       '"Web_Kit[tls]>=2.0.3; python_version',
       'uv lock --upgrade-package=web-kit>=2.0.3',
     ],
-    [
-      ['pyproject'],
-      ['caret', '2.1.0', '2.4'],
-      'caret = { version = "^2.4", extras = ["x"] }',
-      'pip install .',
-    ],
+    [['pyproject'], ['caret', '2.1.0', '2.4'], 'caret = { version = "^2.4", extras = ["x"] }', 'poetry lock'],
     [['requirements'], ['bare', '1.0', '1.1'], 'bare>=1.1', 'pip install -r requirements-dev.txt'],
     [
       ['Go'],
@@ -330,6 +325,9 @@ describe('the fix plan', () => {
       ['PyPI', '~=1.2.0 || ==3.*', '3.1', '1.3'],
       ['RubyGems', '~> 2.0, >= 2.2.0', '2.2.8.1', '3.0'],
       ['Packagist', '~1.2|^3.0', '1.9.0', '2.0.0'],
+      ['Packagist', '^1.2', 'v1.9', '2.0'],
+      ['Packagist', '^1.2', '1.9.0.1', '2.0.0.1'],
+      ['Packagist', '^1.2, != 1.4.0', '1.4.1', '1.4.0'],
     ] as const;
     for (const [ecosystem, range, inside, outside] of cases) {
       assert.deepEqual(
@@ -414,9 +412,38 @@ describe('the fix plan', () => {
       assert.equal(onDisk(), saved);
       const { stdout, status } = await runCli(['fix', '--write'], options);
       assert.match(stdout, /Edited package\.json\.\nNow run:\n {2}npm install\n$/);
-      assert.match(stdout, /The nearest fix, 1\.0\.5, has another known vulnerability/);
+      assert.match(stdout, /Version 1\.0\.5 clears these too, but has another known vulnerability/);
       assert.deepEqual([status, onDisk()], [0, saved.replace('~1.0.0', '~1.0.9')]);
     });
+  });
+
+  it('says when the manifest of a direct dependency was not read', async () => {
+    const { 'package-lock.json': lockfile } = npmProject(SHOP, WEB);
+    const { steps } = await planFor({ 'package-lock.json': lockfile }, 'package-lock.json', [
+      'calm',
+      '2.0.0',
+      '2.0.1',
+    ]);
+    assert.deepEqual(steps[0].notes, ['manifest-unread']);
+  });
+
+  it('names the manager that a manifest without a lockfile declares', async () => {
+    const files = {
+      'package.json': json({ ...SHOP, packageManager: 'pnpm@9.15.0' }),
+      'pyproject.toml': '[tool.poetry.dependencies]\ncalm = "2.0.0"\n',
+    };
+    const { commands } = await planFor(files, Object.keys(files), ['calm', '2.0.0', '2.0.1']);
+    assert.deepEqual(commands.sort(), ['pnpm install', 'poetry lock']);
+  });
+
+  it('offers to suppress each finding without a fix, in the paths that were given', async () => {
+    const findings = [IDS.exploited, IDS.likely].map((id) => [id, 'calm', '2.0.0', '']);
+    const cwd = tempFolder({ 'shop/trivy.json': trivyReport('package-lock.json', 'npm', findings) });
+    const { stdout } = await runCli(['fix', 'shop'], { cwd, mirror: started.feeds.url });
+    assert.deepEqual(
+      stdout.match(/ignore .* --package calm/g),
+      [IDS.exploited, IDS.likely].map((id) => `ignore ${id} shop --package calm`),
+    );
   });
 
   it('gives no command for a name that would read as an option', async () => {

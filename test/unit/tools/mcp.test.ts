@@ -8,6 +8,7 @@ import { cliProcess, runCli, spawnCli } from '../../support/cli';
 import { IDS, startFeedServer } from '../../support/feedServer';
 import { connectMcp } from '../../support/mcp';
 import { packageLock, trivyReport } from '../../support/reports';
+import { trivyReport as reportWithFixes } from '../../support/scans';
 import { tempFolder } from '../../support/temp';
 
 const ADVISORY = osvRecord('GHSA-aaaa-bbbb-cccc', 'npm', 'widget', 'introduced 0, fixed 1.0.1', {
@@ -166,6 +167,7 @@ describe('cve-lens mcp', () => {
     const cwd = tempFolder(PROJECT);
     const { call } = await start(cwd, ['--osv']);
     const [step] = (await call('plan_fixes')).rows;
+    assert.deepEqual(step.untrusted.command, ['npm', 'install']);
     assert.deepEqual(
       [step.action, step.untrusted.to, step.untrusted.file, step.untrusted.clears],
       ['upgrade', '1.0.1', 'package.json', [IDS.likely]],
@@ -174,8 +176,17 @@ describe('cve-lens mcp', () => {
     const ignored = await call('list_findings');
     assert.deepEqual([ignored.total, ignored.suppressed, (await call('list_suppressions')).total], [0, 1, 1]);
     fs.writeFileSync(path.join(cwd, 'package-lock.json'), packageLock({ widget: '1.0.1' }));
+    fs.writeFileSync(path.join(cwd, 'package.json'), PROJECT['package.json'].replace('1.0.0', '1.0.1'));
     const fixed = await call('list_findings');
     assert.deepEqual([fixed.total, fixed.suppressed, fixed.complete], [0, 0, true]);
+  });
+
+  it('does not count what a step clears as left below the level', async () => {
+    const flaws = [IDS.likely, IDS.unlikely].map((id) => [id, 'widget', '1.0.0', '1.0.1']);
+    const { call } = await start(
+      tempFolder({ 'trivy.json': reportWithFixes('package-lock.json', 'npm', flaws) }),
+    );
+    assert.equal((await call('plan_fixes')).summary, '1 step clears 2 findings.');
   });
 
   it('uses a local database that arrives while it runs, and then sends nothing', async () => {

@@ -2,9 +2,9 @@ import path from 'node:path';
 import { isMajorUpgrade } from '../../../project/dependencies/versions';
 import type { ProjectFile } from '../../dependencies/project';
 import { dotnet, gradle, maven } from './builds';
-import { bun, npm, pnpm, yarnBerry, yarnClassic } from './javascript';
+import { bun, npm, pnpm, withoutLockfile, yarnBerry, yarnClassic } from './javascript';
 import { command, type Manager, updating } from './manager';
-import { pdm, pip, pipenv, poetry, uv } from './python';
+import { pdm, pip, pipenv, poetry, pyproject, uv } from './python';
 
 const cargo = updating(
   ({ name, from, source }) => {
@@ -49,11 +49,13 @@ const composer = updating(({ name }) => command('composer update --with-all-depe
 });
 
 const MANAGERS: Partial<Record<ProjectFile['content']['format'], Manager>> = {
+  'package.json': withoutLockfile,
   'package-lock.json': npm,
   'npm-shrinkwrap.json': npm,
   'pnpm-lock.yaml': pnpm,
   'bun.lock': bun,
   'requirements.txt': pip,
+  'pyproject.toml': pyproject,
   'poetry.lock': poetry,
   'pdm.lock': pdm,
   'uv.lock': uv,

@@ -112,6 +112,15 @@ export const bun: Manager = {
       : undefined,
 };
 
+export const withoutLockfile: Manager = {
+  install(upgrade) {
+    const declared = stringAt(nodeIn(upgrade, ['package.json', 'packageManager']));
+    return command(
+      `${['pnpm', 'yarn', 'bun'].find((name) => declared?.startsWith(`${name}@`)) ?? 'npm'} install`,
+    );
+  },
+};
+
 function pnpmUpdate({ name, members }: Upgrade): ReturnType<typeof command> {
   return command(members.length > 1 ? 'pnpm update --recursive' : 'pnpm update', name);
 }

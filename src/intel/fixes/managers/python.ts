@@ -96,6 +96,14 @@ export const pip: Manager = {
   notesOnEdit: ({ source }) => (source.text.includes('--hash') ? ['hashes'] : []),
 };
 
+/** For a project without a lockfile. */
+export const pyproject: Manager = {
+  install({ project, source }) {
+    const tool = ['poetry', 'pdm', 'uv'].find((name) => nodeAt(project.treeOf(source.file), 'tool', name));
+    return command(tool ? `${tool} lock` : 'pip install .');
+  },
+};
+
 function pyprojectOf({ source }: Upgrade): string {
   return path.join(path.dirname(source.file), 'pyproject.toml');
 }
