@@ -175,6 +175,7 @@ describe('cve-lens mcp', () => {
     fs.writeFileSync(path.join(cwd, '.trivyignore'), `${IDS.likely}\n`);
     const ignored = await call('list_findings');
     assert.deepEqual([ignored.total, ignored.suppressed, (await call('list_suppressions')).total], [0, 1, 1]);
+    fs.writeFileSync(path.join(cwd, 'package.json'), PROJECT['package.json'].replace('1.0.0', '1.0.1'));
     fs.writeFileSync(path.join(cwd, 'package-lock.json'), packageLock({ widget: '1.0.1' }));
     fs.writeFileSync(path.join(cwd, 'package.json'), PROJECT['package.json'].replace('1.0.0', '1.0.1'));
     const fixed = await call('list_findings');
