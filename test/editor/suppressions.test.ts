@@ -49,6 +49,14 @@ async function applyFix(document, text, title) {
 describe('suppressions', () => {
   afterEach(cleanUp);
 
+  it('follows the file that trivy.yaml names', async () => {
+    const uri = await writeFile('accepted.txt', `${IDS.exploited}\n`);
+    await writeFile('trivy.yaml', 'ignorefile: accepted.txt\n');
+    await expectSeverities(uri, Warning);
+    fs.writeFileSync(uri.fsPath, `${IDS.unlikely}\n`);
+    await expectSeverities(uri, Hint);
+  });
+
   it('warns in a file that is not open, follows its commits, and forgets it when it is deleted', async () => {
     const uri = await writeFile('dated/.trivyignore', `${IDS.aliasOfExploited}\n`);
     await expectSeverities(uri, Warning);

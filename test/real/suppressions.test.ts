@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { changeEntry } from '../../src/project/suppressions/edit';
+import { changeEntries } from '../../src/project/suppressions/edit';
 import { formatOfFound } from '../../src/project/suppressions/kinds';
 import { readIgnoreList } from '../../src/project/suppressions/read';
 import { runCli } from '../support/cli';
@@ -62,7 +62,7 @@ describe('real ignore files', function () {
       const { entries } = readIgnoreList(format, text, today);
       for (const entry of entries.filter((_, at) => entries.length < 100 || at % 100 === 0)) {
         for (const kind of entry.changes) {
-          const edited = changeEntry({ format, text }, entry, { kind, day: today });
+          const edited = changeEntries({ format, text }, [entry], { kind, day: today });
           assert.notEqual(edited, text, `${kind} ${entry.id} in ${name}`);
         }
       }

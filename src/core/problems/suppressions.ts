@@ -11,8 +11,8 @@ interface UndatedEntries {
 
 interface UnmatchedEntry extends EntryKey {
   readonly tool: string;
-  readonly mismatch: 'id' | 'package' | 'folder' | 'list';
-  /** The id or the package as the scanner spells it. */
+  readonly mismatch: 'id' | 'package' | 'folder' | 'file' | 'list';
+  /** The id or the package as the scanner spells it, or the file that it reads. */
   readonly spelling: string;
 }
 
@@ -31,6 +31,7 @@ function describeUnmatched({ tool, mismatch, spelling }: UnmatchedEntry): string
     id: `${tool} reports this as ${spelling}, so it won't apply this line.`,
     package: `${tool} needs the package written as ${spelling}, so it won't apply this entry.`,
     folder: `${tool} reads one ignore file, from its working folder, so it won't apply this line.`,
+    file: `${tool} is configured to read ${spelling}, so it won't apply this line.`,
     list: `This project's version of ${tool} doesn't read this list, so it won't apply this line.`,
   }[mismatch];
 }

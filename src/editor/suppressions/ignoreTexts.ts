@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import { LensError } from '../../core/errors';
 import { modifiedAt } from '../../intel/files';
@@ -5,21 +6,20 @@ import {
   asIgnoreFile,
   HEAD_BYTES,
   type IgnoreFile,
+  type IgnoreFileName,
   isRuledOut,
   MAX_IGNORE_FILE_BYTES,
   mayBeIgnoreFile,
+  readConfigured,
   readFound,
   SEARCHED_NAMES,
 } from '../../intel/suppressions/ignoreFiles';
 import { globForNames, WorkspaceFiles } from '../workspaceFiles';
+import { ConfiguredFiles } from './configuredFiles';
 import { XmlFilter } from './xmlFilter';
 
 /** An ignore file as it is now, or why it can't be read. The object stays the same until the file changes. */
 export type IgnoreText = IgnoreFile | { readonly file: string; readonly error: LensError };
-
-function candidatePath({ uri }: vscode.TextDocument): string[] {
-  return uri.scheme === 'file' && mayBeIgnoreFile(uri.fsPath) ? [uri.fsPath] : [];
-}
 
 /** The ignore files of the workspace and those that are open, with any unsaved edits. */
 export class IgnoreTexts implements vscode.Disposable {
@@ -29,6 +29,7 @@ export class IgnoreTexts implements vscode.Disposable {
   private readonly touched = new Set<string>();
   private readonly subscriptions: vscode.Disposable;
   private readonly xmlFilter: XmlFilter;
+  private readonly configured: ConfiguredFiles;
   private includesAllXml = false;
 
   /** @param onTouch Called when a file may have changed, and told whether that happened on disk. */
@@ -40,13 +41,15 @@ export class IgnoreTexts implements vscode.Disposable {
       }
     };
     this.xmlFilter = new XmlFilter((file) => onTouch(file, true));
+    this.configured = new ConfiguredFiles((file) => touch([file], true));
     this.subscriptions = vscode.Disposable.from(
       this.files,
+      this.configured,
       this.xmlFilter,
       this.files.onDidChange((files) => touch(files, true)),
-      vscode.workspace.onDidOpenTextDocument((document) => touch(candidatePath(document), false)),
-      vscode.workspace.onDidCloseTextDocument((document) => touch(candidatePath(document), false)),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => touch(candidatePath(document), false)),
+      vscode.workspace.onDidOpenTextDocument((document) => touch(this.candidatePath(document), false)),
+      vscode.workspace.onDidCloseTextDocument((document) => touch(this.candidatePath(document), false)),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => touch(this.candidatePath(document), false)),
     );
   }
 
@@ -56,10 +59,16 @@ export class IgnoreTexts implements vscode.Disposable {
 
   async read(): Promise<IgnoreText[]> {
     const listed = await this.files.list();
+    const earlier = [...this.configured.names.keys()];
+    await this.configured.update(listed);
+    const { names } = this.configured;
+    // The configuration decides how these are read, and it may have changed.
+    [...earlier, ...names.keys()].forEach((file) => this.touched.add(file));
     const wanted = new Set(this.includesAllXml ? listed : await this.xmlFilter.filter(listed));
     // A file that was once open stays known after it is closed.
     const watched = new Set(listed.filter((file) => wanted.has(file) || this.known.has(file)));
-    const files = new Set([...watched, ...vscode.workspace.textDocuments.flatMap(candidatePath)]);
+    const open = vscode.workspace.textDocuments.flatMap((document) => this.candidatePath(document));
+    const files = new Set([...watched, ...names.keys(), ...open]);
     for (const file of [...this.known.keys()].filter((each) => !files.has(each))) {
       this.known.delete(file);
     }
@@ -68,7 +77,7 @@ export class IgnoreTexts implements vscode.Disposable {
       const before = this.known.get(file);
       // No event tells that a file which is only open has been deleted.
       const mayDiffer = this.touched.delete(file) || !watched.has(file);
-      const now = mayDiffer || !before ? readAgain(file, before) : before;
+      const now = mayDiffer || !before ? readAgain(file, names.get(file), before) : before;
       this.known.set(file, now);
       texts.push(await now);
     }
@@ -78,14 +87,21 @@ export class IgnoreTexts implements vscode.Disposable {
   dispose(): void {
     this.subscriptions.dispose();
   }
+
+  private candidatePath({ uri: { scheme, fsPath } }: vscode.TextDocument): string[] {
+    return scheme === 'file' && (mayBeIgnoreFile(fsPath) || this.configured.names.has(fsPath))
+      ? [fsPath]
+      : [];
+  }
 }
 
 async function readAgain(
   file: string,
+  name: IgnoreFileName | undefined,
   known: Promise<IgnoreText | undefined> | undefined,
 ): Promise<IgnoreText | undefined> {
-  const [before, now] = await Promise.all([known, readNow(file)]);
-  return before && now && 'text' in before && 'text' in now && before.text === now.text ? before : now;
+  const [before, now] = await Promise.all([known, readNow(file, name)]);
+  return isDeepStrictEqual(before, now) ? before : now;
 }
 
 function headOf(document: vscode.TextDocument): string {
@@ -96,19 +112,19 @@ function headOf(document: vscode.TextDocument): string {
   return head;
 }
 
-async function readNow(file: string): Promise<IgnoreText | undefined> {
+async function readNow(file: string, name: IgnoreFileName | undefined): Promise<IgnoreText | undefined> {
   const edited = vscode.workspace.textDocuments.find(
     ({ uri, isDirty }) => isDirty && uri.scheme === 'file' && uri.fsPath === file,
   );
   // Measuring or copying a large lockfile at each pause in typing would stall the editor.
-  if (edited && isRuledOut(file, headOf(edited))) {
+  if (edited && !name && isRuledOut(file, headOf(edited))) {
     return undefined;
   }
   if (edited && edited.offsetAt(new vscode.Position(edited.lineCount, 0)) <= MAX_IGNORE_FILE_BYTES) {
-    return asIgnoreFile(file, edited.getText());
+    return name ? { ...name, text: edited.getText() } : asIgnoreFile(file, edited.getText());
   }
   try {
-    return await readFound(file);
+    return await (name ? readConfigured(name) : readFound(file));
   } catch (error) {
     if (!(error instanceof LensError)) {
       throw error;

@@ -91,7 +91,9 @@ export class LiveReview implements vscode.Disposable {
   async ignoreFiles(): Promise<IgnoreFileName[]> {
     this.source.includeAllXml();
     const texts = await this.source.read();
-    return texts.flatMap((text) => ('format' in text ? { file: text.file, format: text.format } : []));
+    return texts.flatMap((text) =>
+      'format' in text ? { file: text.file, format: text.format, home: text.home } : [],
+    );
   }
 
   /** Asks git again. A repository above the workspace is not watched. */

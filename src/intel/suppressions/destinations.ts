@@ -1,15 +1,14 @@
 import path from 'node:path';
+import { memoize } from 'es-toolkit';
 import type { Resolution } from '../../core/decisions';
 import { idsOf, type LocatedFinding, type ScannerMatch } from '../../core/findings';
 import { canonicalId, isCveId } from '../../core/ids';
-import { distinctBy } from '../../core/lists';
+import { distinctBy, indexBy } from '../../core/lists';
 import type { Problem } from '../../core/problems';
 import type { NewEntry } from '../../project/suppressions/format';
 import { lacksAuthor } from '../../project/suppressions/formats/openVex';
 import { type FormatName, type Kind, KINDS } from '../../project/suppressions/kinds';
 import { purlOf } from '../../project/suppressions/packages';
-import { stringAt } from '../../project/syntax/tree';
-import { parseYaml } from '../../project/syntax/yaml';
 import { modifiedAt } from '../files';
 import { realPathOf, withinTest } from '../paths';
 import { notChanged } from '../writeFiles';
@@ -27,6 +26,7 @@ import {
   type Scanner,
   scannerOf,
 } from './scanners';
+import { configuredIn } from './trivyConfig';
 
 /** Findings to suppress, and the project around them. Plain data, so it can be sent to a worker. */
 export interface Selection {
@@ -59,7 +59,22 @@ export interface Destinations {
 
 type Choice = Omit<Destination, 'exists' | 'kind'>;
 
-interface Context {
+/** Thousands of findings can share these files, so each is read once. */
+interface LookUps {
+  readonly trivyFileIn: typeof configuredIn;
+  readonly pnpmSettingsIn: typeof readPnpmSettings;
+  readonly lacksAuthorIn: (file: string) => Promise<boolean>;
+}
+
+function createLookUps(): LookUps {
+  return {
+    trivyFileIn: memoize(configuredIn),
+    pnpmSettingsIn: memoize(readPnpmSettings),
+    lacksAuthorIn: memoize((file: string) => parseFile(file, (text) => lacksAuthor(text ?? ''))),
+  };
+}
+
+interface Context extends LookUps {
   readonly finding: LocatedFinding;
   readonly root: string;
   /** Those in the project and above it. */
@@ -73,24 +88,26 @@ export async function findDestinations(
 ): Promise<Destinations> {
   const choices: Choice[] = [];
   const notes: Problem[] = [];
+  const lookUps = createLookUps();
+  const ignoreFilesOf = memoize((root: string) =>
+    selection.ignoreFiles.filter((each) => isWithin(root, each.file) || isWithin(homeOf(each), root)),
+  );
   for (const finding of selection.findings) {
     const [place = ''] = placesOf(finding);
     const root = rootOf(place, selection.roots) ?? path.dirname(place);
-    const ignoreFiles = selection.ignoreFiles.filter(
-      ({ file }) => isWithin(root, file) || isWithin(homeOf(file), root),
-    );
-    const context = { finding, root, ignoreFiles };
+    const context = { ...lookUps, finding, root, ignoreFiles: ignoreFilesOf(root) };
     choices.push(
       ...(await scannerFiles(context, notes)),
       ...(kind ? await vexDocument(context, kind, notes) : []),
     );
   }
-  new Set(choices.map(({ file }) => file)).forEach((file) => refuseForeignLink(file, selection.roots));
+  const byFile = indexBy(choices, ({ file }) => [file]);
+  byFile.forEach((_, file) => refuseForeignLink(file, selection.roots));
   const destinations = distinctBy(choices, ({ file }) => file).map(async (first) => ({
     ...first,
     kind: KINDS[first.format],
     exists: (await modifiedAt(first.file)) !== undefined,
-    targets: choices.flatMap(({ file, targets }) => (file === first.file ? targets : [])),
+    targets: byFile.get(first.file)?.flatMap(({ targets }) => targets) ?? [],
   }));
   return { destinations: await Promise.all(destinations), notes };
 }
@@ -148,14 +165,16 @@ async function scannerFile(
   // A report that was saved in the scanned folder was most likely made there.
   const ranInScanned = scanned && isWithin(root, scanned) && isWithin(scanned, match.report ?? '');
   const workingFolder = scanner.looksIn === 'working-folder' && ranInScanned ? scanned : root;
-  const defaults = await defaultFiles(scanner, workingFolder);
+  const configured = scanner.formats.includes('trivy') ? await context.trivyFileIn(workingFolder) : undefined;
+  const defaults = configured ? [configured.file] : defaultFiles(scanner, workingFolder);
   const existing = context.ignoreFiles.filter(
-    ({ file, format }) =>
-      scanner.formats.includes(format) &&
+    (each) =>
+      scanner.formats.includes(each.format) &&
       (scanner.looksIn === 'nowhere' ||
-        isWithin(homeOf(file), scanned && isWithin(root, scanned) ? scanned : place)),
+        isWithin(homeOf(each), scanned && isWithin(root, scanned) ? scanned : place)),
   );
-  const { file, format } = existing.find((each) => defaults.includes(each.file)) ??
+  const { file, format } = configured ??
+    existing.find((each) => defaults.includes(each.file)) ??
     nearest(existing, place) ?? {
       file: path.join(workingFolder, scanner.fileName),
       format: scanner.formats[0],
@@ -169,22 +188,14 @@ async function scannerFile(
 }
 
 /** The files that a scanner reads when no flag names one. */
-async function defaultFiles(
-  { looksIn, formats, fileName, otherNames = [] }: Scanner,
-  folder: string,
-): Promise<string[]> {
-  const config = path.join(folder, 'trivy.yaml');
-  const configured = formats.includes('trivy')
-    ? await parseFile(config, (text) => stringAt(parseYaml(text ?? '')[0], 'ignorefile'))
-    : undefined;
-  const names = configured ? [configured] : [fileName, ...otherNames];
-  return looksIn === 'nowhere' ? [] : names.map((name) => path.resolve(folder, name));
+function defaultFiles({ looksIn, fileName, otherNames = [] }: Scanner, folder: string): string[] {
+  return looksIn === 'nowhere' ? [] : [fileName, ...otherNames].map((name) => path.resolve(folder, name));
 }
 
 /** The closest one above a place, else the one that is highest in the project. */
 function nearest(files: readonly IgnoreFileName[], place: string): IgnoreFileName | undefined {
-  const depth = ({ file }: IgnoreFileName): number => homeOf(file).split(path.sep).length;
-  const above = files.filter(({ file }) => isWithin(homeOf(file), place));
+  const depth = (each: IgnoreFileName): number => homeOf(each).split(path.sep).length;
+  const above = files.filter((each) => isWithin(homeOf(each), place));
   return above.toSorted((a, b) => depth(b) - depth(a))[0] ?? files.toSorted((a, b) => depth(a) - depth(b))[0];
 }
 
@@ -201,9 +212,9 @@ function besideLockfile({ finding, root }: Context, scanner: Scanner, match: Sca
   };
 }
 
-async function pnpmFile({ finding, root }: Context): Promise<Choice | undefined> {
+async function pnpmFile({ finding, root, pnpmSettingsIn }: Context): Promise<Choice | undefined> {
   const folder = finding.file ? path.dirname(finding.file) : root;
-  const { format, lists, isPinned } = await readPnpmSettings(folder);
+  const { format, lists, isPinned } = await pnpmSettingsIn(folder);
   const [list] = lists;
   const ids = idsOf(finding).filter((id) => (list === 'ignoreCves' ? isCveId(id) : id.startsWith('GHSA-')));
   const file = path.join(folder, format === 'pnpmManifest' ? 'package.json' : 'pnpm-workspace.yaml');
@@ -242,7 +253,7 @@ async function vexDocument(context: Context, kind: Resolution['kind'], notes: Pr
       file,
       format,
       targets: [{ id, aliases: ids.filter((each) => each !== id), package: scanned }],
-      needsAuthor: await parseFile(file, (text) => lacksAuthor(text ?? '')),
+      needsAuthor: await context.lacksAuthorIn(file),
       note: { code: 'ignore-file-needs-flag', severity: 'note', file, tool: 'Trivy or Grype', flag },
     },
   ];

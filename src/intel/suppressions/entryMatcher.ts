@@ -4,19 +4,16 @@ import { append } from '../../core/lists';
 import type { Problem } from '../../core/problems';
 import { dayOf } from '../../core/time';
 import { truncate } from '../../core/wording';
-import { type FormatName, KINDS } from '../../project/suppressions/kinds';
+import { KINDS } from '../../project/suppressions/kinds';
 import { ScopeMatcher } from '../../project/suppressions/scope';
+import type { IgnoreFileName } from './ignoreFiles';
 import { mismatchesOf } from './mismatches';
 import type { Reviewed } from './reviewed';
 import { homeOf, placesOf, rootOf } from './scanners';
 
 /** @param root The project that the ignore file is in. */
-function reachOf(
-  ignoreFile: string,
-  format: FormatName,
-  root: string | undefined,
-): (file: string) => boolean {
-  const { reach } = KINDS[format];
+function reachOf(ignoreFile: IgnoreFileName, root: string | undefined): (file: string) => boolean {
+  const { reach } = KINDS[ignoreFile.format];
   const prefix = path.join((reach === 'project' ? root : undefined) ?? homeOf(ignoreFile), path.sep);
   return (file) => file.startsWith(prefix) && (reach !== 'folder' || !file.includes(path.sep, prefix.length));
 }
@@ -45,10 +42,10 @@ export class EntryMatcher {
   constructor(entries: readonly Reviewed[], roots: readonly string[]) {
     const files = new Map<string, Omit<ScopedEntry, 'reviewed'>>();
     for (const reviewed of entries) {
-      const { file, format, aliases } = reviewed.entry;
+      const { file, aliases } = reviewed.entry;
       const place = files.get(file) ?? {
-        reaches: reachOf(file, format, rootOf(file, roots)),
-        home: path.join(homeOf(file), path.sep),
+        reaches: reachOf(reviewed.entry, rootOf(file, roots)),
+        home: path.join(homeOf(reviewed.entry), path.sep),
       };
       files.set(file, place);
       for (const id of new Set([reviewed.id, ...aliases, ...reviewed.cves])) {

@@ -6,6 +6,7 @@ import { findFiles, type FindOptions, type FoundFile } from '../files';
 import { foldersUpFrom, statsOf } from '../paths';
 import { formatOfFile, type IgnoreFileName, mayBeIgnoreFile } from './ignoreFiles';
 import { type FilesReview, reviewFiles } from './paths';
+import { configuredIgnoreFiles } from './trivyConfig';
 
 /**
  * Reviews the ignore files that can apply to what is at these PATHs: those below them, and those in the
@@ -24,14 +25,15 @@ export async function findIgnoreFiles(
   paths: readonly string[],
   options: FindOptions,
 ): Promise<IgnoreFileName[]> {
-  const names: IgnoreFileName[] = [];
-  for (const { file } of await findCandidates(paths, options)) {
+  const files = (await findCandidates(paths, options)).map(({ file }) => file);
+  const names = await configuredIgnoreFiles(files);
+  for (const file of files.filter((each) => !names.has(each))) {
     const format = await formatOfFile(file);
     if (format) {
-      names.push({ file, format });
+      names.set(file, { file, format });
     }
   }
-  return names;
+  return [...names.values()];
 }
 
 async function findCandidates(paths: readonly string[], options: FindOptions): Promise<FoundFile[]> {

@@ -25,8 +25,10 @@ export const HEAD_BYTES = 16 * 1024;
 /** In these files, the key that shows the format can be anywhere. */
 const READ_WHOLE = /^package\.json$|vex|\.(ya?ml|toml)$/i;
 
+export const TRIVY_CONFIG = 'trivy.yaml';
+
 /** The editor searches at every start, so there a JSON file needs "vex" in its name, or must be open. */
-export const SEARCHED_NAMES = CANDIDATE_NAMES.flatMap((name) =>
+export const SEARCHED_NAMES = [...CANDIDATE_NAMES, TRIVY_CONFIG].flatMap((name) =>
   name === '*.json' ? ['*vex*.json', '*vex/*.json'] : name,
 );
 
@@ -34,6 +36,8 @@ export interface IgnoreFileName {
   /** An absolute path. */
   readonly file: string;
   readonly format: FormatName;
+  /** The folder of the scanner's configuration, if that names the file. */
+  readonly home?: string;
 }
 
 export interface IgnoreFile extends IgnoreFileName {
@@ -53,9 +57,16 @@ export function unreadable(file: string, error: unknown): Problem {
   return { code: 'ignore-file-unreadable', severity: 'error', file, line: error.line, cause: error.message };
 }
 
-/** A copy in a build folder, or a download there, must not suppress findings in the rest of the project. */
+/**
+ * True also for a file that can name an ignore file. A copy in a build folder, or a download there, must not
+ * suppress findings in the rest of the project.
+ */
 export function mayBeIgnoreFile(file: string, isInIgnoredFolder = false): boolean {
-  return hasName(file, isInIgnoredFolder ? FOLDER_NAMES : CANDIDATE_NAMES);
+  return hasName(file, isInIgnoredFolder ? FOLDER_NAMES : CANDIDATE_NAMES) || isTrivyConfig(file);
+}
+
+export function isTrivyConfig(file: string): boolean {
+  return hasName(file, [TRIVY_CONFIG]);
 }
 
 function sampleSize(file: string): number {
@@ -95,6 +106,12 @@ export async function formatOfFile(file: string): Promise<FormatName | undefined
 export async function readFound(file: string): Promise<IgnoreFile | undefined> {
   const format = await formatOfFile(file);
   return format && { file, format, text: await readText(file, MAX_IGNORE_FILE_BYTES) };
+}
+
+/** A file that a configuration names. Undefined if there is none yet. */
+export async function readConfigured(name: IgnoreFileName): Promise<IgnoreFile | undefined> {
+  const exists = (await modifiedAt(name.file)) !== undefined;
+  return exists ? { ...name, text: await readText(name.file, MAX_IGNORE_FILE_BYTES) } : undefined;
 }
 
 /** A file that the user named. It is known by its content if its name is unusual. */

@@ -19,8 +19,8 @@ export const suppressionJobs = {
   },
 
   async changeIgnoreEntry(input: IgnoreFile & { key: EntryKey; change: EntryChange }): Promise<string> {
-    const { changeEntry, revise } = await import('../../project/suppressions/edit');
-    const text = changeEntry(input, input.key, input.change);
+    const { changeEntries, revise } = await import('../../project/suppressions/edit');
+    const text = changeEntries(input, [input.key], input.change);
     return revise({ format: input.format, text }, { time: new Date().toISOString(), previous: input.text });
   },
 

@@ -60,9 +60,12 @@ function fileMismatch(
   { looksIn }: Scanner,
   scanned: string | undefined,
 ): Mismatch | undefined {
-  const isBelowScanned = scanned !== undefined && isWithin(scanned, path.dirname(homeOf(entry.file)));
+  const isBelowScanned = scanned !== undefined && isWithin(scanned, path.dirname(homeOf(entry)));
   if (looksIn === 'working-folder' && isBelowScanned) {
     return { mismatch: 'folder', spelling: entry.written };
+  }
+  if (entry.replacedBy) {
+    return { mismatch: 'file', spelling: entry.replacedBy };
   }
   return entry.isInUnreadList ? { mismatch: 'list', spelling: entry.written } : undefined;
 }

@@ -6,6 +6,7 @@ import { type IgnoreFile, unreadable } from './ignoreFiles';
 import { readPnpmSettings } from './pnpm';
 import type { DatedEntry } from './reviewed';
 import { PNPM } from './scanners';
+import { configuredIn } from './trivyConfig';
 
 export interface ParsedFile {
   readonly entries: readonly Omit<DatedEntry, 'dating'>[];
@@ -13,7 +14,7 @@ export interface ParsedFile {
 }
 
 /** A broken file has a problem and no entries. */
-export async function parseIgnoreFile({ file, format, text }: IgnoreFile): Promise<ParsedFile> {
+export async function parseIgnoreFile({ file, format, home, text }: IgnoreFile): Promise<ParsedFile> {
   try {
     const { entries, notes, rulesWithoutId: rules } = readIgnoreList(format, text, dayOf(Date.now()));
     // A broken file beside this one only leaves the version of pnpm unknown.
@@ -22,12 +23,21 @@ export async function parseIgnoreFile({ file, format, text }: IgnoreFile): Promi
       : undefined;
     const isInUnreadList = ({ list = '' }: Entry): boolean =>
       pnpm !== undefined && !(pnpm.format === format && pnpm.lists.includes(list));
+    const other = format === 'trivy' && !home ? await configuredIn(path.dirname(file)) : undefined;
+    const replacedBy = other && other.file !== file ? path.basename(other.file) : undefined;
     const problems: Problem[] = notes.map((note) => ({ ...note, file }));
     if (rules > 0) {
       problems.push({ code: 'rules-without-id', severity: 'note', file, rules });
     }
     return {
-      entries: entries.map((entry) => ({ ...entry, file, format, isInUnreadList: isInUnreadList(entry) })),
+      entries: entries.map((entry) => ({
+        ...entry,
+        file,
+        format,
+        home,
+        replacedBy,
+        isInUnreadList: isInUnreadList(entry),
+      })),
       problems,
     };
   } catch (error) {

@@ -1,11 +1,22 @@
+import { uniqBy } from 'es-toolkit';
 import PQueue from 'p-queue';
 import type { Scoring } from '../../core/models';
 import { findFiles, type FindOptions, type FoundFile } from '../files';
+import { withinTest } from '../paths';
 import type { Workers } from '../workers';
-import { type CommittedIgnoreFile, mayBeIgnoreFile, readFound, readNamed, unreadable } from './ignoreFiles';
+import {
+  type CommittedIgnoreFile,
+  isTrivyConfig,
+  mayBeIgnoreFile,
+  readConfigured,
+  readFound,
+  readNamed,
+  unreadable,
+} from './ignoreFiles';
 import { type LoadedFile, loadIgnoreFile } from './load';
 import { Reviewer, type ReviewSource } from './review';
 import type { Review } from './reviewed';
+import { configuredIgnoreFiles } from './trivyConfig';
 
 /** Each file that is parsed at the same time starts another thread. */
 const FILES_AT_ONCE = 2;
@@ -32,12 +43,21 @@ export async function reviewPaths(
 export async function reviewFiles(
   source: Source,
   files: readonly FoundFile[],
-  scoring: Scoring,
+  options: Scoring & FindOptions,
 ): Promise<FilesReview> {
   const { workers } = source;
+  const configured = await configuredIgnoreFiles(files.map(({ file }) => file));
+  const more = [...configured.keys()]
+    .filter(withinTest(options.within))
+    .map((file) => ({ file, named: false }));
   const load = async ({ file, named }: FoundFile): Promise<LoadedFile | undefined> => {
     try {
-      const found = await (named ? readNamed(file) : readFound(file));
+      const name = configured.get(file);
+      const found = await (name
+        ? readConfigured(name)
+        : named && !isTrivyConfig(file)
+          ? readNamed(file)
+          : readFound(file));
       return (
         found &&
         (await loadIgnoreFile(workers, found, () =>
@@ -49,10 +69,10 @@ export async function reviewFiles(
     }
   };
   const results = await new PQueue({ concurrency: FILES_AT_ONCE }).addAll(
-    files.map((found) => () => load(found)),
+    uniqBy([...files, ...more], ({ file }) => file).map((found) => () => load(found)),
   );
   const loaded = results.flatMap((result) => result ?? []);
-  return { ...(await new Reviewer(source).review(loaded, scoring)), filesRead: loaded.length };
+  return { ...(await new Reviewer(source).review(loaded, options)), filesRead: loaded.length };
 }
 
 /** Reviews earlier versions of ignore files. Each entry is dated by the history up to its file's commit. */
@@ -62,8 +82,8 @@ export async function reviewCommitted(
   scoring: Scoring,
 ): Promise<Review> {
   const { workers } = source;
-  const load = ({ file, format, text, commit }: CommittedIgnoreFile): Promise<LoadedFile> =>
-    loadIgnoreFile(workers, { file, format, text }, () =>
+  const load = ({ file, format, home, text, commit }: CommittedIgnoreFile): Promise<LoadedFile> =>
+    loadIgnoreFile(workers, { file, format, home, text }, () =>
       workers.run('readIgnoreHistory', { file, format, commit }),
     ).catch((error: unknown) => ({ entries: [], problems: [unreadable(file, error)] }));
   const loaded = await new PQueue({ concurrency: FILES_AT_ONCE }).addAll(

@@ -4,7 +4,7 @@ import type { FileChange } from '../../core/fileChange';
 import { distinctBy } from '../../core/lists';
 import type { Problem } from '../../core/problems';
 import type { EntryKey } from '../../core/suppressions';
-import { addEntry, changeEntry, entriesOf, revise } from '../../project/suppressions/edit';
+import { addEntries, changeEntries, entriesOf, revise } from '../../project/suppressions/edit';
 import type { NewEntry } from '../../project/suppressions/format';
 import { type FormatName, KINDS } from '../../project/suppressions/kinds';
 import { purlOf } from '../../project/suppressions/packages';
@@ -45,12 +45,8 @@ export function planRemoval(entries: readonly (IgnoreFileName & EntryKey)[]): Pr
   const time = new Date().toISOString();
   const removals = distinctBy(entries, ({ file }) => file).map(({ file, format }) =>
     parseFile(file, (before) => {
-      // From the last, so that the earlier ones keep their numbers.
-      const keys = entries.filter((entry) => entry.file === file).sort((a, b) => b.occurrence - a.occurrence);
-      const text = keys.reduce(
-        (rest, key) => changeEntry({ format, text: rest }, key, { kind: 'remove' }),
-        before ?? '',
-      );
+      const keys = entries.filter((entry) => entry.file === file);
+      const text = changeEntries({ format, text: before ?? '' }, keys, { kind: 'remove' });
       return { file, before, after: revise({ format, text }, { time, previous: before ?? '' }) };
     }),
   );
@@ -68,7 +64,7 @@ function planFile(destination: Destination, decision: Decision, time: string): P
     if (needsAuthor && !author) {
       throw new LensError('bad-input', 'An OpenVEX document needs an author.');
     }
-    const text = entries.reduce((rest, entry) => addEntry({ format, text: rest }, entry), before ?? '');
+    const text = addEntries({ format, text: before ?? '' }, entries);
     return {
       changes: [{ file, before, after: revise({ format, text }, { time, author }) }],
       entries: distinctBy(entries, ({ id }) => id).map(({ id, expires }) => ({

@@ -1,14 +1,14 @@
 import type { Problem } from '../../core/problems';
 import type { Dating, ReviewedSuppression } from '../../core/suppressions';
-import type { FormatName } from '../../project/suppressions/kinds';
 import type { Entry } from '../../project/suppressions/read';
+import type { IgnoreFileName } from './ignoreFiles';
 
-export interface DatedEntry extends Entry {
-  readonly file: string;
-  readonly format: FormatName;
+export interface DatedEntry extends Entry, IgnoreFileName {
   readonly dating: Dating;
   /** It is in a list that the project's version of the scanner doesn't read. */
   readonly isInUnreadList: boolean;
+  /** The file that the scanner's configuration makes it read instead. */
+  readonly replacedBy?: string;
 }
 
 /** A reviewed entry, with what is needed to compare it with findings. */

@@ -5,6 +5,7 @@ import { segmentsOf } from '../../core/paths';
 import type { ScannedPackage } from '../../project/suppressions/format';
 import type { FormatName } from '../../project/suppressions/kinds';
 import { foldersUpFrom } from '../paths';
+import type { IgnoreFileName } from './ignoreFiles';
 
 /** How a scanner finds its ignore file and matches the entries. Checked against each scanner's source. */
 export interface Scanner {
@@ -114,10 +115,10 @@ export function placesOf({ file, reports }: LocatedFinding): readonly string[] {
   return file ? [file] : reports;
 }
 
-/** The folder in which the scanner runs: above `.cargo` and `.grype`, else the file's own. */
-export function homeOf(ignoreFile: string): string {
-  const folder = path.dirname(ignoreFile);
-  return /^\.(cargo|grype)$/i.test(path.basename(folder)) ? path.dirname(folder) : folder;
+/** The folder in which the scanner runs: its configuration's, above `.cargo` and `.grype`, else the file's own. */
+export function homeOf({ file, home }: Pick<IgnoreFileName, 'file' | 'home'>): string {
+  const folder = path.dirname(file);
+  return home ?? (/^\.(cargo|grype)$/i.test(path.basename(folder)) ? path.dirname(folder) : folder);
 }
 
 /** The nearest of the projects' top folders that holds a file. */

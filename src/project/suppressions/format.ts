@@ -89,8 +89,11 @@ export interface Revision {
 export interface Format {
   /** Fails with a `LensError` that gives the line. */
   read(text: string): Reading;
-  /** Adds the id with its reason. The entry's own edits then set its expiry and its date, if they are missing. */
-  add(text: string, entry: NewEntry): TextEdit[];
+  /**
+   * Adds the ids with their reasons. An entry's own edits then set its expiry and its date, if they are missing.
+   * Several can be added at once only to a list that exists, and ends with an added entry.
+   */
+  add(text: string, entries: readonly NewEntry[]): TextEdit[];
   /** What a new file starts with. */
   blank?(time: string): string;
   /** Returns the text with the change recorded in its header. */

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describeComparison } from '../../../src/core/comparison';
+import { dayOf } from '../../../src/core/time';
 import { compareSince } from '../../../src/intel/findings/since/compare';
 import { branchesOf } from '../../../src/intel/findings/since/mergeBase';
 import { runCli } from '../../support/cli';
@@ -63,6 +64,16 @@ describe('comparing findings with the merge base', () => {
     assert.deepEqual([result.added, result.fixed], [added, fixed]);
   };
   const widget = { [LOCK]: packageLock() };
+
+  it('notices a suppression removed from the file that trivy.yaml names, or from that setting', async () => {
+    const files = {
+      'trivy.yaml': 'ignorefile: policy/ids',
+      'policy/ids': `${IDS.likely} reviewed:${dayOf(Date.now())}`,
+    };
+    for (const file of Object.keys(files)) {
+      await expectChange(branch({ ...widget, ...files }, { [file]: '' }), ['widget 1.0.0 unsuppressed']);
+    }
+  });
 
   it('compares with the merge base, not with the tip of the ref, and sees uncommitted changes', async () => {
     const repository = branch(widget);

@@ -1,25 +1,30 @@
 import assert from 'node:assert/strict';
+import { mock } from 'node:test';
 import fc from 'fast-check';
-import { addEntry, changeEntry } from '../../../src/project/suppressions/edit';
+import { addEntries, changeEntries } from '../../../src/project/suppressions/edit';
+import { FORMATS } from '../../../src/project/suppressions/formats';
 import { A, ALL, B, C, read, SAMPLES, TODAY, xml } from './samples';
 
 const EXPIRY = '2028-05-06';
 const NEW = 'CVE-2024-7777';
 
 const change = (format, text, kind, key) =>
-  changeEntry({ format, text }, { occurrence: 0, ...key }, { kind, day: kind === 'review' ? TODAY : EXPIRY });
+  changeEntries({ format, text }, [{ occurrence: 0, ...key }], {
+    kind,
+    day: kind === 'review' ? TODAY : EXPIRY,
+  });
 
 const NOT_AFFECTED = { status: 'not_affected' };
-const add = (format, text, draft = {}) =>
-  addEntry(
+const add = (format, text, ...drafts) =>
+  addEntries(
     { format, text },
-    {
+    (drafts.length > 0 ? drafts : [{}]).map((draft) => ({
       id: NEW,
       reason: 'Unused',
       time: `${TODAY}T00:00:00Z`,
       ...(format === 'openVex' && { vex: NOT_AFFECTED, package: { name: 'left', ecosystem: 'npm' } }),
       ...draft,
-    },
+    })),
   );
 
 const meaning = ({ id, reason, scope, expires, reviewed, created }) =>
@@ -90,6 +95,40 @@ describe('editing ignore files', () => {
         edited,
       );
       assertSameEndings(text, edited);
+    }
+  });
+
+  it('adds several entries at once as it would one by one', () => {
+    const drafts = [1, 2, 3, 2, 4].map((serial, at) => ({
+      id: `${NEW}${serial}`,
+      expires: EXPIRY,
+      package: { name: `p${at}`, ecosystem: 'npm' },
+    }));
+    const meanings = (format, text) => [...new Set(entriesOf(format, text).map(meaning))].sort();
+    for (const [format, text] of withCrlf) {
+      const edited = add(format, text, ...drafts);
+      const oneByOne = drafts.reduce((rest, draft) => add(format, rest, draft), text);
+      assert.deepEqual(meanings(format, edited), meanings(format, oneByOne), edited);
+      assertSameEndings(text, edited);
+    }
+  });
+
+  it('removes all entries of every layout at once', () => {
+    for (const [format, text] of withCrlf) {
+      const edited = text && changeEntries({ format, text }, entriesOf(format, text), { kind: 'remove' });
+      assert.deepEqual(entriesOf(format, edited), [], edited);
+    }
+  });
+
+  it('parses a file a few times, however many entries change', () => {
+    const drafts = Array.from({ length: 200 }, (_, at) => ({ id: `${NEW}${at}`, expires: EXPIRY }));
+    const spies = (['read', 'add'] as const).map((name) => mock.method(FORMATS.trivyYaml, name));
+    try {
+      const file = { format: 'trivyYaml', text: add('trivyYaml', '', ...drafts) } as const;
+      changeEntries(file, entriesOf(file.format, file.text), { kind: 'remove' });
+      assert.ok(spies.every((spy) => spy.mock.callCount() < 25));
+    } finally {
+      mock.restoreAll();
     }
   });
 

@@ -185,6 +185,33 @@ describe('suppressing findings', () => {
     assert.deepEqual((await suppress({ 'app/.trivyignore': '' })).written, [`.trivyignore ${A}`]);
   });
 
+  it('reads and writes the file that trivy.yaml names, whatever it is called', async () => {
+    for (const file of ['policy/accepted.txt', 'policy/accepted.yml', 'policy/.trivyignore']) {
+      const project = projectOf({ 'trivy.yaml': `ignorefile: "./${file}" # Reviewed`, '.trivyignore': A });
+      const finding = project.finding({ trivy: A });
+      assert.match((await project.unmatched(finding)).join(), /is configured to read/);
+      const { written, notes } = await project.suppress([finding]);
+      assert.deepEqual([written, notes.includes('--ignorefile')], [[`${file} ${A}`], false]);
+      assert.equal(project.read(file).includes('vulnerabilities:'), file.endsWith('.yml'));
+      assert.equal((await project.matcher()).entriesFor(finding).length, 2);
+      assert.deepEqual(await project.unmatched(finding), []);
+    }
+  });
+
+  it('does not follow trivy.yaml out of the project', async () => {
+    const project = projectOf({ 'trivy.yaml': `ignorefile: ${path.join(tempFolder(), 'profile')}` });
+    assert.deepEqual((await project.suppress([project.finding({ trivy: A })])).written, [
+      `.trivyignore ${A}`,
+    ]);
+  });
+
+  it('suppresses a finding under the bulletin that its scanner reported, and says so', async () => {
+    const project = projectOf();
+    const finding = project.finding({ grype: 'ELSA-2030-1' });
+    assert.match((await project.suppress([finding])).notes, /the bulletin ELSA-2030-1/);
+    assert.equal((await project.matcher()).entriesFor(finding).length, 1);
+  });
+
   it("counts an entry that its scanner won't apply, and says why until a matching one is added", async () => {
     const rule = `<suppress><packageUrl>pkg:npm/@a/b@1.0.0</packageUrl><cve>${A}</cve></suppress>`;
     for (const [file, text, scanners, pkg, words] of [

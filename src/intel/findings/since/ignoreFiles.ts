@@ -4,10 +4,13 @@ import { foldersUpFrom } from '../../paths';
 import {
   asIgnoreFile,
   type CommittedIgnoreFile,
+  type IgnoreFileName,
   MAX_IGNORE_FILE_BYTES,
   mayBeIgnoreFile,
+  TRIVY_CONFIG,
 } from '../../suppressions/ignoreFiles';
 import type { Review } from '../../suppressions/review';
+import { ignoreFileNamedIn } from '../../suppressions/trivyConfig';
 import type { PipelineHost } from '../host';
 import type { PipelineOptions } from '../options';
 import type { Loaded } from '../steps';
@@ -20,14 +23,20 @@ export async function reviewAt(
   { options, review }: Loaded,
   host: Pick<PipelineHost, 'reviewCommitted'>,
 ): Promise<Review> {
-  const files = changedCandidates(snapshot, options).flatMap((file) => readCommitted(snapshot, file) ?? []);
-  const changed = files.length > 0 ? (await host.reviewCommitted(files, options.scoring)).entries : [];
-  const unchanged = review.entries.filter(({ file }) => snapshot.entryOf(file)?.isChanged === false);
-  return { entries: [...unchanged, ...changed], problems: [] };
+  const changed = changedFiles(snapshot, options);
+  const configured = configuredAt(snapshot, changed);
+  const files = [
+    ...new Set([...changed.filter((file) => mayBeIgnoreFile(file)), ...configured.keys()]),
+  ].flatMap((file) => readCommitted(snapshot, file, configured.get(file)) ?? []);
+  const entries = files.length > 0 ? (await host.reviewCommitted(files, options.scoring)).entries : [];
+  const unchanged = review.entries.filter(
+    ({ file }) => snapshot.entryOf(file)?.isChanged === false && !configured.has(file),
+  );
+  return { entries: [...unchanged, ...entries], problems: [] };
 }
 
 /** Those below the locations, and those in the folders between a location and its root. */
-function changedCandidates(snapshot: Snapshot, { locations, roots }: PipelineOptions): string[] {
+function changedFiles(snapshot: Snapshot, { locations, roots }: PipelineOptions): string[] {
   const above = locations.flatMap((location) =>
     foldersUpFrom(location.path).filter(
       (folder, index) => index > 0 && roots.some((root) => isInside(root, folder)),
@@ -37,14 +46,35 @@ function changedCandidates(snapshot: Snapshot, { locations, roots }: PipelineOpt
     ...locations.flatMap((location) => snapshot.changedBelow(location.path, location.exclude)),
     ...above.flatMap((folder) => snapshot.list(folder).map((name) => path.join(folder, name))),
   ];
-  return [...new Set(files)].filter((file) => mayBeIgnoreFile(file) && snapshot.entryOf(file)?.isChanged);
+  return [...new Set(files)].filter((file) => snapshot.entryOf(file)?.isChanged);
 }
 
-function readCommitted(snapshot: Snapshot, file: string): CommittedIgnoreFile | undefined {
+/** The ignore files that a `trivy.yaml` named then, where either of the two has changed. */
+function configuredAt(snapshot: Snapshot, changed: readonly string[]): Map<string, IgnoreFileName> {
+  const configured = new Map<string, IgnoreFileName>();
+  for (const folder of new Set(changed.flatMap((file) => foldersUpFrom(path.dirname(file))))) {
+    const config = path.join(folder, TRIVY_CONFIG);
+    const named = ignoreFileNamedIn(config, textAt(snapshot, config) ?? '');
+    if (named && [config, named.file].some((file) => snapshot.entryOf(file)?.isChanged)) {
+      configured.set(named.file, named);
+    }
+  }
+  return configured;
+}
+
+function readCommitted(
+  snapshot: Snapshot,
+  file: string,
+  name?: IgnoreFileName,
+): CommittedIgnoreFile | undefined {
+  const [text, commit] = [textAt(snapshot, file), snapshot.entryOf(file)?.commit];
+  const found = text === undefined ? undefined : name ? { ...name, text } : asIgnoreFile(file, text);
+  return found && commit ? { ...found, commit } : undefined;
+}
+
+function textAt(snapshot: Snapshot, file: string): string | undefined {
   try {
-    const found = asIgnoreFile(file, snapshot.read(file, MAX_IGNORE_FILE_BYTES) ?? '');
-    const commit = snapshot.entryOf(file)?.commit;
-    return found && commit ? { ...found, commit } : undefined;
+    return snapshot.read(file, MAX_IGNORE_FILE_BYTES);
   } catch (error) {
     // A file that could not be read suppressed nothing.
     if (isKind(error, 'bad-input', 'limit')) {

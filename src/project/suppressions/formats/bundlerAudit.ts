@@ -6,5 +6,8 @@ import { idsAt } from '../layout/rules';
 /** `.bundler-audit.yml`. */
 export const bundlerAudit: Format = {
   read: (text) => ({ entries: idsAt(yamlSource(text), 'ignore') }),
-  add: (text, { id, reason }) => addItem(yamlSource(text), ['ignore'], id, reason),
+  add(text, entries) {
+    const source = yamlSource(text);
+    return entries.flatMap(({ id, reason }) => addItem(source, ['ignore'], id, reason));
+  },
 };

@@ -10,12 +10,13 @@ const LIST = ['advisories', 'ignore'];
 export const cargoAudit: Format = {
   read: (text) => ({ entries: idsAt(tomlSource(text), ...LIST) }),
 
-  add(text, { id, reason }) {
+  add(text, entries) {
     const source = tomlSource(text);
     if (source.collection('list', ...LIST)) {
-      return addItem(source, LIST, id, reason);
+      return entries.flatMap(({ id, reason }) => addItem(source, LIST, id, reason));
     }
-    const lines = ['ignore = [', `    # ${reason}`, `    ${inline(id, 'toml')},`, ']'];
+    const items = entries.flatMap(({ id, reason }) => [`    # ${reason}`, `    ${inline(id, 'toml')},`]);
+    const lines = ['ignore = [', ...items, ']'];
     const table = source.collection('table', 'advisories');
     return [table ? source.insertBelow(table.start, lines) : source.append(['[advisories]', ...lines])];
   },

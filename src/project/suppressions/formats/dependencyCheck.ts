@@ -4,7 +4,7 @@ import { isCveId } from '../../../core/ids';
 import type { TextEdit } from '../../../core/span';
 import { parseXml, type XmlElement } from '../../syntax/xml';
 import { restamp, reviewsIn, stamp, withoutStamps } from '../dates';
-import type { Condition, Format, RawEntry } from '../format';
+import type { Condition, Format, NewEntry, RawEntry } from '../format';
 import {
   type Commented,
   commentedChildren,
@@ -161,31 +161,39 @@ export const dependencyCheck: Format = {
     return { entries, rulesWithoutId: rules.filter(lacksId).length };
   },
 
-  add(text, { id, reason, package: named }) {
-    const [lines, root, purl] = [new Lines(text), rootOf(text), dependencyCheckPurl(named)];
+  add(text, entries) {
+    const [lines, root] = [new Lines(text), rootOf(text)];
     const rootTag = tagOf(text, root);
     const prefix = rootTag.slice(0, -root.name.length);
     const element = (name: string, content: string, attributes = ''): string =>
       `${lines.indentStep}<${prefix}${name}${attributes}>${escapeXml(content)}</${prefix}${name}>`;
-    const rule = [
-      `<${prefix}suppress>`,
-      element('notes', reason),
-      ...(purl ? [element('packageUrl', `^${escapeRegExp(purl)}@.*$`, ' regex="true"')] : []),
-      element(isCveId(id) ? 'cve' : 'vulnerabilityName', id),
-      `</${prefix}suppress>`,
-    ].map((line) => lines.indentStep + line + lines.eol);
-    const schema = purl || !isCveId(id) ? requireSchema(text, root, 1.3) : [];
+    const ruleOf = ({ id, reason, package: named }: NewEntry): string[] => {
+      const purl = dependencyCheckPurl(named);
+      return [
+        `<${prefix}suppress>`,
+        element('notes', reason),
+        ...(purl ? [element('packageUrl', `^${escapeRegExp(purl)}@.*$`, ' regex="true"')] : []),
+        element(isCveId(id) ? 'cve' : 'vulnerabilityName', id),
+        `</${prefix}suppress>`,
+      ];
+    };
+    const rules = entries
+      .flatMap(ruleOf)
+      .map((line) => lines.indentStep + line + lines.eol)
+      .join('');
+    const needsSchema = entries.some((entry) => !isCveId(entry.id) || dependencyCheckPurl(entry.package));
+    const schema = needsSchema ? requireSchema(text, root, 1.3) : [];
     if (text[root.end - 2] === '/') {
       return [
         ...schema,
-        replace({ start: root.end - 2, end: root.end }, `>${lines.eol}${rule.join('')}</${rootTag}>`),
+        replace({ start: root.end - 2, end: root.end }, `>${lines.eol}${rules}</${rootTag}>`),
       ];
     }
     const endTag = text.lastIndexOf('<', root.end - 1);
     const hasOwnLine = lines.startsLine(endTag);
     return [
       ...schema,
-      insertAt(hasOwnLine ? lines.lineStart(endTag) : endTag, (hasOwnLine ? '' : lines.eol) + rule.join('')),
+      insertAt(hasOwnLine ? lines.lineStart(endTag) : endTag, (hasOwnLine ? '' : lines.eol) + rules),
     ];
   },
 

@@ -47,9 +47,12 @@ export const grype: Format = {
     return { entries, rulesWithoutId: rules.length - entries.length };
   },
 
-  add(text, { id, reason, package: scanned }) {
-    const plain = scanned && grypeName(scanned);
-    const name = plain && isGrypeRegex(plain) ? escapeRegExp(plain) : plain;
-    return addItem(yamlSource(text), LIST, { vulnerability: id, package: name && { name }, reason });
+  add(text, entries) {
+    const source = yamlSource(text);
+    return entries.flatMap(({ id, reason, package: scanned }) => {
+      const plain = scanned && grypeName(scanned);
+      const name = plain && isGrypeRegex(plain) ? escapeRegExp(plain) : plain;
+      return addItem(source, LIST, { vulnerability: id, package: name && { name }, reason });
+    });
   },
 };

@@ -175,9 +175,9 @@ export const openVex: Format = {
     return { entries, rulesWithoutId: statements.length - entries.length };
   },
 
-  add(text, entry) {
+  add(text, entries) {
     const source = jsonSource(text);
-    return addItem(source, listPath(source), statementFor(source, entry));
+    return entries.flatMap((entry) => addItem(source, listPath(source), statementFor(source, entry)));
   },
 
   blank(time) {

@@ -35,12 +35,14 @@ export const osvScanner: Format = {
     return { entries, rulesWithoutId: rules.length - entries.length + overrides.length };
   },
 
-  add(text, { id, reason }) {
+  add(text, entries) {
     const source = tomlSource(text);
     const key = keyOf(source.root, 'IgnoredVulns');
     const list = source.collection('list', key);
-    return list && source.isBracketed(list)
-      ? addItem(source, [key], { id, reason })
-      : [source.append([`[[${key}]]`, pair('id', id, 'toml'), pair('reason', reason, 'toml')])];
+    return entries.flatMap(({ id, reason }) =>
+      list && source.isBracketed(list)
+        ? addItem(source, [key], { id, reason })
+        : [source.append([`[[${key}]]`, pair('id', id, 'toml'), pair('reason', reason, 'toml')])],
+    );
   },
 };

@@ -14,8 +14,12 @@ function listsAt(parse: (text: string) => Source, parents: Record<string, readon
       );
       return { entries: entries.sort((a, b) => a.id.start - b.id.start) };
     },
-    add: (text, { id, reason, list = 'ignoreGhsas' }) =>
-      addItem(parse(text), [...(parents[list] ?? []), list], id, reason),
+    add(text, entries) {
+      const source = parse(text);
+      return entries.flatMap(({ id, reason, list = 'ignoreGhsas' }) =>
+        addItem(source, [...(parents[list] ?? []), list], id, reason),
+      );
+    },
   };
 }
 

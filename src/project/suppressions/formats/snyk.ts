@@ -48,13 +48,16 @@ export const snyk: Format = {
   },
 
   // Each path has its own expiry, so the new one must not get it from an edit of the whole entry.
-  add(text, { id, reason, time, expires, package: scanned }) {
-    const details = {
-      reason,
-      expires: expires && `${expires}T00:00:00.000Z`,
-      created: `${time.slice(0, 10)}T00:00:00.000Z`,
-    };
-    return addItem(yamlSource(text), ['ignore', id], { [scanned ? `* > ${scanned.name}` : '*']: details });
+  add(text, entries) {
+    const source = yamlSource(text);
+    return entries.flatMap(({ id, reason, time, expires, package: scanned }) => {
+      const details = {
+        reason,
+        expires: expires && `${expires}T00:00:00.000Z`,
+        created: `${time.slice(0, 10)}T00:00:00.000Z`,
+      };
+      return addItem(source, ['ignore', id], { [scanned ? `* > ${scanned.name}` : '*']: details });
+    });
   },
 
   blank: () => 'version: v1.25.0\nignore: {}\npatch: {}\n',

@@ -58,5 +58,8 @@ export const trivy: Format = {
     return { entries };
   },
 
-  add: (text, { id, reason }) => [new Lines(text).append([`# ${reason}`, id])],
+  add(text, entries) {
+    const lines = new Lines(text);
+    return entries.map(({ id, reason }) => lines.append([`# ${reason}`, id]));
+  },
 };

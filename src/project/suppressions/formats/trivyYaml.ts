@@ -34,8 +34,11 @@ export const trivyYaml: Format = {
     return { entries, rulesWithoutId: rules.length - entries.length };
   },
 
-  add(text, { id, reason, package: named }) {
-    const purl = purlOf(named);
-    return addItem(yamlSource(text), LIST, { id, purls: purl && [purl], statement: reason });
+  add(text, entries) {
+    const source = yamlSource(text);
+    return entries.flatMap(({ id, reason, package: named }) => {
+      const purl = purlOf(named);
+      return addItem(source, LIST, { id, purls: purl && [purl], statement: reason });
+    });
   },
 };

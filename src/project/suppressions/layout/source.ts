@@ -1,3 +1,4 @@
+import { memoize } from 'es-toolkit';
 import { LensError } from '../../../core/errors';
 import type { Span } from '../../../core/span';
 import { type Member, nodeAt, type SyntaxNode } from '../../syntax/tree';
@@ -26,6 +27,7 @@ export class Source extends Lines {
   private readonly headingEnd: number;
   private readonly byFirstLine = new Map<number, Comment>();
   private readonly byLastLine = new Map<number, Comment>();
+  private readonly closer = memoize((opener: number) => this.findCloser(opener));
 
   constructor(
     text: string,
@@ -118,8 +120,11 @@ export class Source extends Lines {
   }
 
   /** Where a span ends, or the comment that trails it. */
-  endWithComment(span: Span): number {
-    return Math.max(span.end, this.commentsOn(span).at(-1)?.end ?? 0);
+  endWithComment({ end }: Span): number {
+    const line = this.lineOf(end);
+    const comment =
+      this.byFirstLine.get(line) ?? this.byFirstLine.get(this.byLastLine.get(line)?.firstLine ?? 0);
+    return Math.max(end, comment?.end ?? 0);
   }
 
   /** Returns the comment that the next line may continue. */
@@ -152,7 +157,7 @@ export class Source extends Lines {
     return { start, end };
   }
 
-  private closer(opener: number): number {
+  private findCloser(opener: number): number {
     const brackets = /[[\]{}]/g;
     brackets.lastIndex = opener;
     let depth = 0;

@@ -1,0 +1,32 @@
+import * as vscode from 'vscode';
+import { type IgnoreFileName, isTrivyConfig } from '../../intel/suppressions/ignoreFiles';
+
+/** The ignore files that a `trivy.yaml` names. They can have any name, so no search finds them. */
+export class ConfiguredFiles implements vscode.Disposable {
+  names: ReadonlyMap<string, IgnoreFileName> = new Map();
+  private watcher: vscode.Disposable | undefined;
+
+  constructor(private readonly onChange: (file: string) => void) {}
+
+  async update(candidates: readonly string[]): Promise<void> {
+    // Most workspaces have none, and so need no YAML parser.
+    this.names = candidates.some(isTrivyConfig)
+      ? await (await import('../../intel/suppressions/trivyConfig')).configuredIgnoreFiles(candidates)
+      : new Map();
+    if (this.names.size > 0) {
+      this.watcher ??= this.watch();
+    }
+  }
+
+  dispose(): void {
+    this.watcher?.dispose();
+  }
+
+  private watch(): vscode.Disposable {
+    const watcher = vscode.workspace.createFileSystemWatcher('**');
+    const listeners = [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((event) =>
+      event(({ fsPath }) => this.names.has(fsPath) && this.onChange(fsPath)),
+    );
+    return vscode.Disposable.from(watcher, ...listeners);
+  }
+}
