@@ -4,7 +4,7 @@ import type { Problem } from './problems';
 import { count, formatNumber } from './wording';
 
 /**
- * - `added`: its package or version is new.
+ * - `added`: its package or version is new, or it did not match the query before.
  * - `unsuppressed`: it was there, and its suppression was removed.
  * - `unknown`: git can't tell, so it counts as new.
  */

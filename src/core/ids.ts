@@ -97,9 +97,9 @@ export function namesOneVulnerability(id: string): boolean {
   return /^(CVE|GHSA|GO|PYSEC|RUSTSEC|MAL)-/i.test(id);
 }
 
-/** The distinct CVEs among these ids. A distribution may name its record after one: `DEBIAN-CVE-2024-6387`. */
+/** The distinct CVEs among these ids, and inside those such as `DEBIAN-CVE-2024-6387`. */
 export function cvesAmong(ids: readonly string[]): string[] {
-  return [...new Set(ids.map((id) => canonicalId(id.replace(/^[A-Z-]+-(?=CVE-)/, ''))).filter(isCveId))];
+  return [...new Set(ids.flatMap((id) => (isCveId(id) ? id : distinctIds(id))).filter(isCveId))];
 }
 
 /** Reads text that should be exactly one id, in any spelling. */

@@ -11,8 +11,8 @@ interface UndatedEntries {
 
 interface UnmatchedEntry extends EntryKey {
   readonly tool: string;
-  readonly mismatch: 'id' | 'package' | 'folder' | 'file' | 'list';
-  /** The id or the package as the scanner spells it, or the file that it reads. */
+  readonly mismatch: 'id' | 'package' | 'folder' | 'file' | 'list' | 'encoding' | 'mark' | 'syntax';
+  /** What the scanner expects: the id, the package, the file or the line. */
   readonly spelling: string;
 }
 
@@ -26,12 +26,19 @@ function describeUndated({ entries, likely, why, cause = 'git failed' }: Undated
   return `${count(entries, 'entry has', 'entries have')} no date, as ${reason}.${likely > 0 ? effect : ''}`;
 }
 
+function needsUtf8({ tool }: { tool: string }): string {
+  return `${tool} can't read UTF-16, so it won't apply this file. Save it as UTF-8.`;
+}
+
 function describeUnmatched({ tool, mismatch, spelling }: UnmatchedEntry): string {
   return {
     id: `${tool} reports this as ${spelling}, so it won't apply this line.`,
     package: `${tool} needs the package written as ${spelling}, so it won't apply this entry.`,
     folder: `${tool} reads one ignore file, from its working folder, so it won't apply this line.`,
     file: `${tool} is configured to read ${spelling}, so it won't apply this line.`,
+    encoding: needsUtf8({ tool }),
+    mark: `${tool} takes the file's byte order mark for a part of the id, so it won't apply this line.`,
+    syntax: `${tool} needs the form "${spelling}", so it won't apply this line.`,
     list: `This project's version of ${tool} doesn't read this list, so it won't apply this line.`,
   }[mismatch];
 }
@@ -52,6 +59,7 @@ export const SUPPRESSION_PROBLEMS = {
   // Writing to them.
   'ignore-file-needs-flag': ({ tool, flag }: { tool: string; flag: string }) =>
     `${tool} reads this file only with "${flag}".`,
+  'ignore-file-needs-utf8': needsUtf8,
   'entry-for-bulletin': ({ id }: { id: string }) =>
     `The scanner reports this as the bulletin ${id}, so the entry suppresses all of that bulletin's CVEs.`,
   'entry-without-scope': () => 'The entry has no scope, so it applies to every package with this id.',

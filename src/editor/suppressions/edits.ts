@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { LensError } from '../../core/errors';
 import type { EntryChange, EntryKey } from '../../core/suppressions';
 import { dayOf } from '../../core/time';
-import { formatOfNamed } from '../../project/suppressions/kinds';
+import { asNamedIgnoreFile } from '../../intel/suppressions/ignoreFiles';
 import { replaceText } from '../applyChanges';
 import type { Session } from '../session';
 import { askExpiry } from './prompts';
@@ -25,15 +25,11 @@ export async function changeSuppression(
   });
   const { document } = editor;
   const { version } = document;
-  const before = document.getText();
-  const format = formatOfNamed(file, before);
-  if (!format) {
-    throw new LensError('bad-input', `${key.id} is no longer in this file.`);
-  }
+  const ignoreFile = asNamedIgnoreFile(file, document.getText());
   const change = kind === 'remove' ? { kind } : { kind, day };
   const text = await (
     await session.engine()
-  ).workers.run('changeIgnoreEntry', { file, format, text: before, key, change });
+  ).workers.run('changeIgnoreEntry', { ...ignoreFile, key, change });
   const edit = new vscode.WorkspaceEdit();
   const range = replaceText(edit, document, text);
   if (document.version !== version || !(await vscode.workspace.applyEdit(edit))) {

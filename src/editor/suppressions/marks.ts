@@ -137,7 +137,7 @@ function matchingFix(
   entry: ReviewedSuppression,
   problem: Problem<'unmatched-entry'> | undefined,
 ): vscode.CodeAction[] {
-  if (!problem) {
+  if (!problem || problem.mismatch === 'encoding') {
     return [];
   }
   const { file, id, occurrence } = entry;

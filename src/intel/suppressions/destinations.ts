@@ -12,7 +12,7 @@ import { purlOf } from '../../project/suppressions/packages';
 import { modifiedAt } from '../files';
 import { realPathOf, withinTest } from '../paths';
 import { notChanged } from '../writeFiles';
-import { type IgnoreFileName, parseFile } from './ignoreFiles';
+import { type IgnoreFileName, isUnreadUtf16, parseFile } from './ignoreFiles';
 import { readPnpmSettings } from './pnpm';
 import {
   homeOf,
@@ -106,10 +106,18 @@ export async function findDestinations(
   const destinations = distinctBy(choices, ({ file }) => file).map(async (first) => ({
     ...first,
     kind: KINDS[first.format],
+    note: (await encodingNote(first)) ?? first.note,
     exists: (await modifiedAt(first.file)) !== undefined,
     targets: byFile.get(first.file)?.flatMap(({ targets }) => targets) ?? [],
   }));
   return { destinations: await Promise.all(destinations), notes };
+}
+
+async function encodingNote(name: IgnoreFileName): Promise<Problem | undefined> {
+  const [{ file }, { tool }] = [name, KINDS[name.format]];
+  return (await isUnreadUtf16(name))
+    ? { code: 'ignore-file-needs-utf8', severity: 'note', file, tool }
+    : undefined;
 }
 
 /** A repository's link must not make us add a report's text to a file such as `~/.bashrc`. */

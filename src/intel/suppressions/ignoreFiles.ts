@@ -86,7 +86,22 @@ export function asIgnoreFile(file: string, text: string): IgnoreFile | undefined
 
 /** Empty if the file can't be read. */
 export function readHead(file: string, bytes = HEAD_BYTES): Promise<string> {
-  return buffer(createReadStream(file, { end: bytes - 1 })).then(decodeText, () => '');
+  return firstBytes(file, bytes).then(decodeText);
+}
+
+function firstBytes(file: string, bytes: number): Promise<Buffer> {
+  return buffer(createReadStream(file, { end: bytes - 1 })).catch(() => Buffer.alloc(0));
+}
+
+export async function byteOrderMarkOf(file: string): Promise<'utf-8' | 'utf-16' | undefined> {
+  const start = (await firstBytes(file, 3)).toString('hex');
+  return start === 'efbbbf' ? 'utf-8' : /^(fffe|feff)/.test(start) ? 'utf-16' : undefined;
+}
+
+/** Windows PowerShell's `>` writes UTF-16. Trivy can't read that, and TOML doesn't allow it. */
+export async function isUnreadUtf16({ file, format }: IgnoreFileName): Promise<boolean> {
+  const needsUtf8 = ['trivy', 'osvScanner', 'cargoAudit'].includes(format);
+  return needsUtf8 && (await byteOrderMarkOf(file)) === 'utf-16';
 }
 
 /** Gives `parse` the file's text, or null if there is no such file. A failure names the file. */
@@ -116,7 +131,10 @@ export async function readConfigured(name: IgnoreFileName): Promise<IgnoreFile |
 
 /** A file that the user named. It is known by its content if its name is unusual. */
 export async function readNamed(file: string): Promise<IgnoreFile> {
-  const text = await readText(file, MAX_IGNORE_FILE_BYTES);
+  return asNamedIgnoreFile(file, await readText(file, MAX_IGNORE_FILE_BYTES));
+}
+
+export function asNamedIgnoreFile(file: string, text: string): IgnoreFile {
   const format = formatOfNamed(file, text);
   if (!format) {
     throw new LensError('bad-input', 'Its name and content do not match any known ignore file format.');

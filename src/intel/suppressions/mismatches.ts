@@ -8,10 +8,8 @@ import type { ScannedPackage } from '../../project/suppressions/format';
 import { KINDS } from '../../project/suppressions/kinds';
 import { dependencyCheckPurl, grypeName, isGrypeRegex } from '../../project/suppressions/packages';
 import type { ScopeMatcher } from '../../project/suppressions/scope';
-import type { DatedEntry, Reviewed } from './reviewed';
+import type { DatedEntry, Mismatch, Reviewed } from './reviewed';
 import { homeOf, isWithin, packageOf, scannedFolderOf, type Scanner, scannerOf } from './scanners';
-
-type Mismatch = Pick<Problem<'unmatched-entry'>, 'mismatch' | 'spelling'>;
 
 /**
  * For each scanner that reported a finding and will apply none of its own entries for it, why not.
@@ -64,10 +62,7 @@ function fileMismatch(
   if (looksIn === 'working-folder' && isBelowScanned) {
     return { mismatch: 'folder', spelling: entry.written };
   }
-  if (entry.replacedBy) {
-    return { mismatch: 'file', spelling: entry.replacedBy };
-  }
-  return entry.isInUnreadList ? { mismatch: 'list', spelling: entry.written } : undefined;
+  return entry.skipped;
 }
 
 function idMismatch(entry: DatedEntry, scanner: Scanner, { id }: ScannerMatch): Mismatch | undefined {

@@ -3,12 +3,12 @@ import type { Dating, ReviewedSuppression } from '../../core/suppressions';
 import type { Entry } from '../../project/suppressions/read';
 import type { IgnoreFileName } from './ignoreFiles';
 
+export type Mismatch = Pick<Problem<'unmatched-entry'>, 'mismatch' | 'spelling'>;
+
 export interface DatedEntry extends Entry, IgnoreFileName {
   readonly dating: Dating;
-  /** It is in a list that the project's version of the scanner doesn't read. */
-  readonly isInUnreadList: boolean;
-  /** The file that the scanner's configuration makes it read instead. */
-  readonly replacedBy?: string;
+  /** Why its scanner applies it to no finding at all. */
+  readonly skipped?: Mismatch;
 }
 
 /** A reviewed entry, with what is needed to compare it with findings. */

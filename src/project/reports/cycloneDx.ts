@@ -177,7 +177,9 @@ function findingsOf(
 }
 
 export const cycloneDx: ReportFormat = {
-  recognizes: (document) => isObject(document) && document.bomFormat === 'CycloneDX',
+  recognizes: (document) =>
+    isObject(document) &&
+    (document.bomFormat === 'CycloneDX' || ('specVersion' in document && 'vulnerabilities' in document)),
 
   read(value) {
     const document = parseAs(DocumentSchema, value, 'CycloneDX');

@@ -96,6 +96,14 @@ function findingsOf(run: Run): ReportedFinding[] {
     });
 }
 
+/** A run can succeed although the tool gave up on a file. */
+function errorsOf({ invocations }: Run): string[] {
+  return invocations
+    .flatMap(({ toolExecutionNotifications = [] }) => toolExecutionNotifications)
+    .filter(({ level }) => level === 'error')
+    .map(({ message }) => message?.text ?? 'the tool gave no reason');
+}
+
 export const sarif: ReportFormat = {
   recognizes: (document) =>
     isObject(document) &&
@@ -114,6 +122,6 @@ export const sarif: ReportFormat = {
     if (scans.length === 0) {
       return { code: 'report-not-a-dependency-scan', items: [...new Set(runs.map(toolOf))] };
     }
-    return { findings: scans.flatMap(findingsOf) };
+    return { findings: scans.flatMap(findingsOf), failed: scans.flatMap(errorsOf) };
   },
 };

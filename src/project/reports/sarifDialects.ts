@@ -1,4 +1,4 @@
-import { kindOfFile, unsupportedKindOf } from '../../core/dependencyFiles';
+import { isDependencyFile, kindOfFile } from '../../core/dependencyFiles';
 import { distinctIds, findIds } from '../../core/ids';
 import { type ReportedFinding, splitVersions } from './format';
 import { ecosystemOf, type Package, packageOfPurl, splitPackage } from './packages';
@@ -65,11 +65,12 @@ function fromFields(entry: Entry, ids: string[]): Details {
   };
 }
 
-/** A linter's message may cite a CVE too, but not on a dependency file. */
+/** A linter's message may cite a CVE too, but not on a package or a dependency file other than a workflow. */
 function citedIds({ message, rule, result }: Entry): string[] {
-  const isOnDependencies = result.locations.some(({ physicalLocation }) => {
+  const isOnDependencies = result.locations.some(({ physicalLocation, logicalLocations }) => {
     const file = physicalLocation?.artifactLocation?.uri ?? '';
-    return (kindOfFile(file) ?? unsupportedKindOf(file)) && kindOfFile(file)?.format !== 'action.yml';
+    const isPackage = logicalLocations?.[0]?.fullyQualifiedName?.startsWith('pkg:') === true;
+    return isPackage || (isDependencyFile(file, false) && kindOfFile(file)?.format !== 'action.yml');
   });
   const texts = [message, rule?.shortDescription?.text, ...(rule?.properties?.tags ?? [])];
   return isOnDependencies ? distinctIds(texts.join(' ')) : [];

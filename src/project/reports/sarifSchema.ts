@@ -58,7 +58,7 @@ const RunSchema = v.object({
   invocations: listOf(
     v.object({
       executionSuccessful: detail(v.boolean()),
-      toolExecutionNotifications: detail(v.array(v.object({ message }))),
+      toolExecutionNotifications: detail(v.array(v.object({ level: text, message }))),
     }),
   ),
   artifacts: listOf(

@@ -36,6 +36,12 @@ const OUTLINES: Readonly<Record<string, Outline>> = {
     has(document, 'file', 'results') || listsItemsWith(document.data, 'file', 'results'),
   GitLab: isGitLabScan,
   Dependabot: (document) => has(document, 'security_advisory', 'dependency'),
+  // Its OpenVEX is a list of findings, and no team's decision.
+  govulncheck: ({ tooling, statements }) =>
+    typeof tooling === 'string' &&
+    tooling.includes('govulncheck') &&
+    Array.isArray(statements) &&
+    statements.some((statement) => isObject(statement) && statement.status === 'affected'),
   Clair: (document) => has(document, 'manifest_hash', 'package_vulnerabilities'),
   Nancy: (document) => has(document, 'num_audited', 'num_vulnerable'),
   'JFrog Xray': (document) =>

@@ -154,8 +154,19 @@ describe('a gate on scanner reports', () => {
       'dependency-check-report.csv': '"Project","ScanDate","DependencyName"\n',
       'dependency-check-report.html': '<html><title>Dependency-Check Report</title>',
       'dependency-check-report.xml': Buffer.from(`\ufeff${ANALYSIS}`, 'utf16le'),
+      'govulncheck.json': json({ tooling: 'govulncheck', statements: [{ status: 'affected' }] }),
       'grype.txt': 'NAME    INSTALLED  FIXED-IN  TYPE  VULNERABILITY  SEVERITY\r\n',
       'npm-audit.txt': '# npm audit report\n',
+      'partial.sarif': json({
+        version: '2.1.0',
+        runs: [
+          {
+            tool: { driver: { name: 'Trivy' } },
+            results: [],
+            invocations: [{ toolExecutionNotifications: [{ level: 'error' }] }],
+          },
+        ],
+      }),
       'safety-report.json': json({ report_meta: {}, vulnerabilities: [] }),
       'trivy-image.txt': 'shop:1 (debian 12)\nTotal: 1 (HIGH: 1, CRITICAL: 0)\n',
       'trivy-operator.json': json({ items: [{ id: IDS.exploited, resource: 'a', severity: 'HIGH' }] }),
@@ -192,6 +203,7 @@ describe('a gate on scanner reports', () => {
     const locations = [{ physicalLocation: { artifactLocation: { uri: 'pom.xml' } } }];
     for (const [file, text] of Object.entries({
       'sbom.json': json({ bomFormat: 'CycloneDX', vulnerabilities: [{ id: IDS.exploited }] }),
+      'bom.json': json({ specVersion: '1.5', vulnerabilities: [{ id: `[${IDS.exploited}] A title` }] }),
       'trivy.txt': trivyReport('image', [{ id: IDS.exploited }]),
       'trivy.json': trivyReport('image', [{ id: `DEBIAN-${IDS.exploited}` }]),
       'other.sarif': sarif(run('Other', { ruleId: 'X-1', message: { text: IDS.exploited }, locations })),

@@ -75,6 +75,20 @@ describe('comparing findings with the merge base', () => {
     }
   });
 
+  it('counts a finding as new once it matches the query', async () => {
+    const dev = { [LOCK]: widget[LOCK].replace('"version"', '"dev": true, "version"') };
+    const paths = [branch(dev, widget).folder];
+    const pipeline = openPipeline(engine, paths, { dependencies: 'osv', roots: paths });
+    const addedFor = async (query) => (await compareSince(pipeline, 'main', query)).added.size;
+    assert.deepEqual([await addedFor('-dev:true'), await addedFor('package:widget')], [1, 0]);
+  });
+
+  it('says when a change adds a package and suppresses its finding', async () => {
+    const entry = `${IDS.likely} reviewed:${dayOf(Date.now())}`;
+    const { line } = await compare(branch({ [LOCK]: packageLock({}) }, { ...widget, '.trivyignore': entry }));
+    assert.match(line, /0 new, 0 fixed, 1 newly suppressed/);
+  });
+
   it('compares with the merge base, not with the tip of the ref, and sees uncommitted changes', async () => {
     const repository = branch(widget);
     repository.git('checkout', 'main');

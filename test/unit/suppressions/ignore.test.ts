@@ -198,6 +198,13 @@ describe('suppressing findings', () => {
     }
   });
 
+  it("says that Trivy can't read a file in UTF-16", async () => {
+    const project = projectOf({ '.trivyignore': Buffer.from(`\ufeff${B}\r\n`, 'utf16le') });
+    const finding = project.finding({ trivy: A });
+    assert.match((await project.suppress([finding])).notes, /Save it as UTF-8/);
+    assert.match((await project.unmatched(finding)).join(), /Save it as UTF-8/);
+  });
+
   it('does not follow trivy.yaml out of the project', async () => {
     const project = projectOf({ 'trivy.yaml': `ignorefile: ${path.join(tempFolder(), 'profile')}` });
     assert.deepEqual((await project.suppress([project.finding({ trivy: A })])).written, [
@@ -222,6 +229,9 @@ describe('suppressing findings', () => {
         'left',
         `Trivy reports this as ${GHSA}, so it won't apply this line.`,
       ],
+      ['.trivyignore', `\ufeff${A}`, { trivy: A }, 'left', 'byte order mark'],
+      ['.trivyignore', `${A} exp:2999-1-1`, { trivy: A }, 'left', 'exp:YYYY-MM-DD'],
+      ['.trivyignore', `${A}#Unused`, { trivy: A }, 'left', '# reason'],
       ['app/.trivyignore', A, { trivy: A }, 'left', 'from its working folder'],
       ['.grype.yaml', `ignore: [{vulnerability: ${A}}]`, { grype: GHSA }, 'left', `as ${GHSA}`],
       [

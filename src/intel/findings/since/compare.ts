@@ -14,7 +14,7 @@ import { UntrackedInputs } from './untracked';
 /**
  * Runs the pipeline again, on the files at the merge base with `ref`, and compares the two results.
  * Fails with a `LensError` if git can't give those files.
- * @param query Limits the fixed findings, which the caller has no other way to search.
+ * @param query A finding that did not match it then is new, and only one that did can be fixed.
  */
 export async function compareSince(pipeline: Pipeline, ref: string, query = ''): Promise<Comparison> {
   const { options } = pipeline.loaded;
@@ -27,6 +27,8 @@ export async function compareSince(pipeline: Pipeline, ref: string, query = ''):
   const files = await pipeline.files;
   const [then, now] = [new Occurrences(earlier.result), new Occurrences(current)];
   const untracked = new UntrackedInputs(snapshot, then, now, files, options.locations);
+  const matchedThen = (await matchingFindings(earlier, query)).findings;
+  const matchedIds = new Set(matchedThen.map(({ finding }) => finding.finding_id));
 
   const added = new Map<string, WhyNew>();
   const suppressed = new Set<string>();
@@ -35,10 +37,14 @@ export async function compareSince(pipeline: Pipeline, ref: string, query = ''):
     const id = rated.finding.finding_id;
     const place = then.earlierPlaceOf(rated, now);
     const counterpart = place === undefined ? undefined : then.counterpartOf(rated, place);
-    if (counterpart && rated.suppressed !== null && isCounted(counterpart)) {
-      suppressed.add(id);
+    if (rated.suppressed !== null) {
+      if (counterpart ? isCounted(counterpart) : place === undefined && untracked.whyNew(rated) === 'added') {
+        suppressed.add(id);
+      }
     } else if (counterpart && isCounted(rated) && counterpart.suppressed !== null) {
       added.set(id, 'unsuppressed');
+    } else if (counterpart && isCounted(rated) && !matchedIds.has(counterpart.finding.finding_id)) {
+      added.set(id, 'added');
     } else if (!counterpart && isCounted(rated)) {
       const why = place === undefined ? untracked.whyNew(rated) : undefined;
       if (why) {
@@ -58,7 +64,7 @@ export async function compareSince(pipeline: Pipeline, ref: string, query = ''):
     ref,
     added,
     suppressed,
-    fixed: fixedFindings((await matchingFindings(earlier, query)).findings, then, now, files),
+    fixed: fixedFindings(matchedThen, then, now, files),
     problems: amount > 0 ? [{ code: 'age-unknown', severity: 'note', amount }] : [],
   };
 }
