@@ -19,36 +19,41 @@ const WORDS = [
   'audit',
   'sarif',
   'vex',
-  'sbom',
-  'cyclonedx',
   'dependency-scanning',
   'container-scanning',
   'dependency-track',
   'dependabot',
+  'retirejs',
 ];
 
-/** These are common words too, so they count only at the start of a name. */
+/** These are common words too, so they count only as the first word of a name. */
 const PREFIXES = ['safety', 'retire', 'nancy', 'clair', 'xray'];
 
-const SBOMS = ['bom', '*.bom', '*-bom', '*.cdx', '*.vdr'];
-
-/** The usual names of scanner reports, as globs. What a file is, only its content tells. */
+/**
+ * The usual names of scanner reports, as globs. What a file is, only its content tells. A glob for each
+ * combination would take ten times as long to match.
+ */
 export const REPORT_NAMES: readonly string[] = [
-  '*.sarif',
-  ...[...SCANNERS, ...WORDS].flatMap((word) => [`*${word}*.json`, `*${word}*.jsonl`]),
-  ...[...PREFIXES.map((word) => `${word}*`), ...SBOMS].map((name) => `${name}.json`),
-  ...SCANNERS.flatMap((word) => ['xml', 'html', 'csv', 'txt'].map((extension) => `*${word}*.${extension}`)),
-  ...[...SBOMS, '*sbom*', '*cyclonedx*', 'vex', '*.vex'].map((name) => `${name}.xml`),
+  '*.{sarif,spdx}',
+  `*{${SCANNERS.join()},sbom,cyclonedx}*.{json,jsonl,xml,html,csv,txt}`,
+  `*{${WORDS.join()}}*.{json,jsonl}`,
+  `{${PREFIXES.join()}}{.json,-*.json,_*.json}`,
+  '{bom,vex,*.bom,*-bom,*.cdx,*.vdr,*.vex}.{json,xml}',
 ];
 
+const REGEX_PARTS: Record<string, string | undefined> = {
+  '.': '\\.',
+  '*': '.*',
+  '{': '(?:',
+  ',': '|',
+  '}': ')',
+};
+
 const REPORT_NAME = new RegExp(
-  `^(?:${REPORT_NAMES.join('|').replaceAll('.', '\\.').replaceAll('*', '.*')})$`,
+  `^(?:${REPORT_NAMES.join('|').replace(/[.*{,}]/g, (sign) => REGEX_PARTS[sign] ?? sign)})$`,
   'i',
 );
 
-/** Most files fail this quick test. */
-const EXTENSION = /\.(?:sarif|jsonl?|xml|html|csv|txt)$/i;
-
 export function hasReportName(path: string): boolean {
-  return EXTENSION.test(path) && REPORT_NAME.test(segmentsOf(path).at(-1) ?? '');
+  return REPORT_NAME.test(segmentsOf(path).at(-1) ?? '');
 }

@@ -17,7 +17,10 @@ export function reportGlobs(root: vscode.WorkspaceFolder): string[] {
 
 /** The reports to read: those with the usual names, those of `cveLens.reports`, and those that the user opened. */
 export class ReportFiles implements vscode.Disposable {
-  private readonly found = new WorkspaceFiles((root) => [globForNames(REPORT_NAMES), ...reportGlobs(root)]);
+  private readonly found = new WorkspaceFiles((root) => [
+    ...REPORT_NAMES.map((name) => globForNames([name])),
+    ...reportGlobs(root),
+  ]);
   private readonly changeEmitter = new vscode.EventEmitter<string>();
   /** A report in the workspace came, changed or went. */
   readonly onDidChange = this.found.onDidChange;

@@ -6,7 +6,6 @@ import { withinTest } from '../paths';
 import type { Workers } from '../workers';
 import {
   type CommittedIgnoreFile,
-  isTrivyConfig,
   mayBeIgnoreFile,
   readConfigured,
   readFound,
@@ -53,11 +52,7 @@ export async function reviewFiles(
   const load = async ({ file, named }: FoundFile): Promise<LoadedFile | undefined> => {
     try {
       const name = configured.get(file);
-      const found = await (name
-        ? readConfigured(name)
-        : named && !isTrivyConfig(file)
-          ? readNamed(file)
-          : readFound(file));
+      const found = await (name ? readConfigured(name) : named ? readNamed(file) : readFound(file));
       return (
         found &&
         (await loadIgnoreFile(workers, found, () =>
