@@ -81,6 +81,11 @@ export interface RatedFinding extends LocatedFinding {
   readonly assessment: Assessment;
 }
 
+/** No scanner reads an ignore file for a finding that only a service knows. */
+export function isSuppressible({ file, reports }: LocatedFinding): boolean {
+  return file !== null || reports.length > 0;
+}
+
 /** Every id by which a finding is known. */
 export function idsOf({ finding, aliases }: LocatedFinding): string[] {
   const own = finding.vendor_issue_id ? [finding.vendor_issue_id] : [];

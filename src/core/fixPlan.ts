@@ -33,6 +33,7 @@ export interface PlannedFinding {
   readonly aliases: readonly string[];
   readonly title: string | null;
   readonly verdict: Verdict;
+  readonly isSuppressible: boolean;
 }
 
 /** A package manager's command. The user runs it; CVE Lens never does. */
@@ -120,6 +121,11 @@ export function argumentsOf({ words, packages }: FixCommand): string[] {
 /** The findings that a step is listed for. */
 export function findingsOf({ action, clears, remaining }: FixStep): readonly PlannedFinding[] {
   return action === 'none' ? remaining : clears;
+}
+
+/** The findings without a fix that the user can suppress instead. */
+export function suppressibleIn({ action, remaining }: FixStep): PlannedFinding[] {
+  return action === 'none' ? remaining.filter(({ isSuppressible }) => isSuppressible) : [];
 }
 
 /** How many findings the plan leaves out because they are below its level. */

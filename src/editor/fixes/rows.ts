@@ -1,5 +1,5 @@
 import { shortName } from '../../core/findingTitle';
-import { findingsOf, type FixStep, type PlannedFinding } from '../../core/fixPlan';
+import { findingsOf, type FixStep, type PlannedFinding, suppressibleIn } from '../../core/fixPlan';
 import { describeNotes, describeStep, stepEffect, stepTitle } from '../../core/fixWording';
 import { VERDICT_LABELS } from '../../core/verdict';
 import { joinParts } from '../../core/wording';
@@ -25,7 +25,7 @@ export function stepRow(step: FixStep, isOpen: boolean): Row {
     tags: [
       edits.length > 0 && 'applicable',
       edits.length === 0 && step.command !== null && 'runnable',
-      action === 'none' && 'unfixed',
+      suppressibleIn(step).length > 0 && 'unfixed',
     ],
     isOpen,
     tooltip: () => [`${joinParts(describeStep(step), place)}.`, ...describeNotes(step)].join(' '),
@@ -41,7 +41,8 @@ export function stepRow(step: FixStep, isOpen: boolean): Row {
   };
 }
 
-function actionRows({ key: stepKey, action, edits, command: after }: FixStep): Row[] {
+function actionRows(step: FixStep): Row[] {
+  const { key: stepKey, edits, command: after } = step;
   const files = [...new Set(edits.map(({ file }) => showPath(file)))].join(', ');
   return [
     files && actionRow('edit', command('Apply...', 'cveLens.applyFixStep', { stepKey }), files),
@@ -51,7 +52,7 @@ function actionRows({ key: stepKey, action, edits, command: after }: FixStep): R
         command(lineOf([after]), 'cveLens.typeFixCommand', { stepKey }),
         'type in a terminal',
       ),
-    action === 'none' &&
+    suppressibleIn(step).length > 0 &&
       actionRow(
         'bell-slash',
         command('Suppress...', 'cveLens.suppressUnfixed', { stepKey }),

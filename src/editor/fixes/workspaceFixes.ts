@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { LensError } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
-import { commandsOf, type FixPlan, type FixStep } from '../../core/fixPlan';
+import { commandsOf, type FixPlan, type FixStep, suppressibleIn } from '../../core/fixPlan';
 import { describeNotes, describeStep, stepTitle } from '../../core/fixWording';
 import { count } from '../../core/wording';
 import { changesOf } from '../../intel/fixes/changes';
@@ -86,7 +86,7 @@ export class WorkspaceFixes implements vscode.Disposable {
   }
 
   async suppress(key: string | undefined): Promise<void> {
-    const ids = (await this.find(key)).step.remaining.map(({ findingId }) => findingId);
+    const ids = suppressibleIn((await this.find(key)).step).map(({ findingId }) => findingId);
     await execute('cveLens.suppress', ids[0], ids);
   }
 

@@ -1,5 +1,5 @@
 import { partition } from 'es-toolkit';
-import type { RatedFinding } from '../../core/findings';
+import { isSuppressible, type RatedFinding } from '../../core/findings';
 import type { FixStep, PlannedFinding } from '../../core/fixPlan';
 import { isAtLeast, type Verdict, worstFirst } from '../../core/verdict';
 import { floorOf, upgradeRequirement } from '../../project/dependencies/requirements';
@@ -205,11 +205,15 @@ function noFixStep(name: string, unfixed: readonly RatedFinding[]): FixStep[] {
 function planned(findings: readonly RatedFinding[]): PlannedFinding[] {
   return findings
     .toSorted((a, b) => worstFirst(a.assessment, b.assessment))
-    .map(({ finding, aliases, assessment }) => ({
-      findingId: finding.finding_id,
-      id: finding.vendor_issue_id ?? finding.cve_identifiers?.[0] ?? finding.finding_id,
-      aliases,
-      title: finding.title ?? null,
-      verdict: assessment.verdict,
-    }));
+    .map((rated) => {
+      const { finding, aliases, assessment } = rated;
+      return {
+        findingId: finding.finding_id,
+        id: finding.vendor_issue_id ?? finding.cve_identifiers?.[0] ?? finding.finding_id,
+        aliases,
+        title: finding.title ?? null,
+        verdict: assessment.verdict,
+        isSuppressible: isSuppressible(rated),
+      };
+    });
 }

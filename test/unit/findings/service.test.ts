@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { isCounted } from '../../../src/core/findings';
+import { suppressibleIn } from '../../../src/core/fixPlan';
 import { collect } from '../../../src/core/intel';
 import { describeProblem } from '../../../src/core/problems';
 import { verdictText } from '../../../src/core/wording';
 import { applyGate } from '../../../src/intel/findings/gate';
 import { search } from '../../../src/intel/findings/search';
+import { planFixes } from '../../../src/intel/fixes/plan';
 import { testEngine } from '../../support/engine';
 import { IDS } from '../../support/feedServer';
 import { listen } from '../../support/loopback';
@@ -86,6 +88,16 @@ describe("a service's findings", () => {
     assert.deepEqual(
       findings.filter(isCounted).map(({ scanners }) => scanners),
       [['trivy'], ['trivy']],
+    );
+  });
+
+  it('can be suppressed from the fix plan only if they have a local file', async () => {
+    const pipeline = open([onWidget, { ...onWidget, affected_package: 'other' }]);
+    await pipeline.settled();
+    const { steps } = await planFixes(pipeline, { level: 'likely' });
+    assert.deepEqual(
+      Object.fromEntries(steps.map((step) => [step.name, [step.action, suppressibleIn(step).length]])),
+      { widget: ['none', 1], other: ['none', 0] },
     );
   });
 

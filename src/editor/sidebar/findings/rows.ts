@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Answer } from '../../../core/answer';
-import { decidingIds, idsOf, type RatedFinding } from '../../../core/findings';
+import { decidingIds, idsOf, isSuppressible, type RatedFinding } from '../../../core/findings';
 import { summaryMarkdown } from '../../../core/markdown';
 import { Latest } from '../../../core/latest';
 import { Notices } from '../../../core/notices';
@@ -139,7 +139,7 @@ export class FindingRows implements vscode.Disposable {
   }
 
   private findingRow(rated: RatedFinding, grouping?: Grouping): Row {
-    const { finding, assessment, origin, file, line, reports, suppressed } = rated;
+    const { finding, assessment, origin, file, line, suppressed } = rated;
     const findingId = finding.finding_id;
     const ids = decidingIds(rated);
     const { accountSignal } = this;
@@ -148,13 +148,16 @@ export class FindingRows implements vscode.Disposable {
         ? worstAnswer(ids, this.session, signal)
         : undefined;
     const children = (page: Page): Row[] => (accountSignal.aborted ? [] : this.cveRows(rated, page));
-    const isLocal = file !== null || reports.length > 0;
     return {
       ...findingRowText(rated, grouping),
       key: findingId,
       icon: verdictIcon(assessment.verdict),
       iconLabel: grouping === 'verdict' ? assessment.label : undefined,
-      tags: ['finding', ids.length === 1 && 'cve', isLocal && (suppressed ? 'suppressed' : 'suppressible')],
+      tags: [
+        'finding',
+        ids.length === 1 && 'cve',
+        isSuppressible(rated) && (suppressed ? 'suppressed' : 'suppressible'),
+      ],
       findingId,
       advisoryId: ids.length === 1 ? ids[0] : idsOf(rated)[0],
       command: file ? openFile(file, line) : command('Show Finding', 'cveLens.showFinding', findingId),
