@@ -50,13 +50,20 @@ function csvRow(record: CveRecord, scoring: Scoring): string {
   return csvLine(CSV_COLUMNS.map((column) => cells[column]));
 }
 
-function markdownRow(record: CveRecord, scoring: Scoring): string {
+/** The id, verdict, score and CVSS, with which every table of records starts. */
+export function ratingCells(record: CveRecord, scoring: Scoring): string[] {
   const assessment = assess(record, scoring);
-  const cells = [
+  return [
     record.identifier,
     verdictText(assessment),
     formatScore(assessment.score),
     formatCvss(assessment.cvss),
+  ];
+}
+
+function markdownRow(record: CveRecord, scoring: Scoring): string {
+  const cells = [
+    ...ratingCells(record, scoring),
     toDay(record.published_at) ?? '',
     opening(record.description ?? ''),
   ];

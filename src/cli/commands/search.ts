@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { LensError } from '../../core/errors';
 import { oneLine } from '../../core/escape';
+import { ratingCells } from '../../core/export';
 import type { Scoring } from '../../core/models';
 import type { CveRecord } from '../../core/records';
-import { assess } from '../../core/verdict';
-import { formatCvss, formatNumber, formatScore, opening, truncate, verdictText } from '../../core/wording';
+import { formatNumber, opening, truncate } from '../../core/wording';
 import type { Engine } from '../../intel/engine';
 import { withEngine } from '../engine';
 import { sharedOptions } from '../options';
@@ -79,13 +79,7 @@ async function search(query: string, limit: number, command: Command): Promise<v
 }
 
 function row(record: CveRecord, scoring: Scoring): string {
-  const assessment = assess(record, scoring);
-  const cells = [
-    record.identifier,
-    verdictText(assessment),
-    formatScore(assessment.score),
-    formatCvss(assessment.cvss),
-  ];
+  const cells = ratingCells(record, scoring);
   const start = cells.map((cell, column) => `${oneLine(cell).padEnd(COLUMN_WIDTHS[column] ?? 0)}  `).join('');
   const width = process.stdout.isTTY ? process.stdout.columns : WIDTH_WITHOUT_TERMINAL;
   return (
