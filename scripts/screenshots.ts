@@ -46,7 +46,8 @@ async function openDetails(workbench: Workbench, id: string) {
 
 async function takePictures(workbench: Workbench) {
   const { page } = workbench;
-  await page.setViewportSize({ width: 1100, height: 800 });
+  // A hover scrolls once it is a quarter of the editor's height.
+  await page.setViewportSize({ width: 1100, height: 1400 });
   await workbench.openFile('src/server.js');
   await workbench.runCommand('View: Close Primary Side Bar');
   await workbench.lenses().filter({ hasText: 'Exploited' }).first().waitFor();
@@ -55,6 +56,7 @@ async function takePictures(workbench: Workbench) {
   );
   await capture(workbench, 'hover', 500);
 
+  await page.setViewportSize({ width: 1100, height: 800 });
   await workbench.runCommand('View: Close Editor');
   await openDetails(workbench, FEATURED);
   await capture(workbench, 'detail');
