@@ -81,9 +81,9 @@ export interface RatedFinding extends LocatedFinding {
   readonly assessment: Assessment;
 }
 
-/** No scanner reads an ignore file for a finding that only a service knows. */
-export function isSuppressible({ file, reports }: LocatedFinding): boolean {
-  return file !== null || reports.length > 0;
+/** No scanner reads an ignore file for a finding that only a service reported, even if its file is here. */
+export function isSuppressible({ file, reports, matches }: LocatedFinding): boolean {
+  return matches.length > 0 && (file !== null || reports.length > 0);
 }
 
 /** Every id by which a finding is known. */

@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import { escapeMarkdown } from '../../core/escape';
 import { describeUsage } from '../../core/usage';
-import { isCounted } from '../../core/findings';
+import { isCounted, isSuppressible } from '../../core/findings';
 import type { FixStep } from '../../core/fixPlan';
 import { stepTitle } from '../../core/fixWording';
 import { formatNumber, joinParts, truncate, verdictLine } from '../../core/wording';
@@ -74,7 +74,7 @@ function findingMarkdown(marked: MarkedFinding): string {
     cveId && commandLink('History', 'cveLens.showHistory', cveId),
     suppressed
       ? commandLink('Unsuppress', 'cveLens.unsuppress', { findingId })
-      : commandLink('Suppress', 'cveLens.suppress', { findingId }),
+      : isSuppressible(marked) && commandLink('Suppress', 'cveLens.suppress', { findingId }),
   );
   const fixed = isOwn ? null : marked.fixedVersion;
   const details = [

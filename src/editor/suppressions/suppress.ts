@@ -4,7 +4,7 @@ import type { Decision } from '../../core/decisions';
 import { LensError } from '../../core/errors';
 import { plainLabel } from '../../core/escape';
 import type { FileChange } from '../../core/fileChange';
-import { idsOf, type LocatedFinding, type RatedFinding } from '../../core/findings';
+import { idsOf, isSuppressible, type LocatedFinding, type RatedFinding } from '../../core/findings';
 import { describeProblemAt } from '../../core/problems';
 import type { EntryKey } from '../../core/suppressions';
 import { count } from '../../core/wording';
@@ -12,7 +12,6 @@ import type { Destination, Destinations, Selection } from '../../intel/suppressi
 import { EntryMatcher } from '../../intel/suppressions/entryMatcher';
 import { configuredAuthor } from '../../intel/suppressions/git';
 import { decisionOf } from '../../intel/suppressions/mismatches';
-import { placesOf } from '../../intel/suppressions/scanners';
 import { ChangeApplier, refuseUnsaved } from '../applyChanges';
 import type { FindingTarget } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
@@ -120,7 +119,7 @@ export class SuppressActions implements vscode.Disposable {
   }
 
   private async select(findings: readonly LocatedFinding[]): Promise<Selection> {
-    const remote = findings.find((finding) => placesOf(finding).length === 0 || finding.matches.length === 0);
+    const remote = findings.find((finding) => !isSuppressible(finding));
     if (remote) {
       throw new LensError(
         'bad-input',

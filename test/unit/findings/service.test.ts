@@ -91,13 +91,13 @@ describe("a service's findings", () => {
     );
   });
 
-  it('can be suppressed from the fix plan only if they have a local file', async () => {
+  it('cannot be suppressed from the fix plan, even if their file is here', async () => {
     const pipeline = open([onWidget, { ...onWidget, affected_package: 'other' }]);
     await pipeline.settled();
     const { steps } = await planFixes(pipeline, { level: 'likely' });
     assert.deepEqual(
       Object.fromEntries(steps.map((step) => [step.name, [step.action, suppressibleIn(step).length]])),
-      { widget: ['none', 1], other: ['none', 0] },
+      { widget: ['none', 0], other: ['none', 0] },
     );
   });
 

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
+import { suppressibleIn } from '../../../src/core/fixPlan';
 import { describeNotes } from '../../../src/core/fixWording';
 import { oneLine } from '../../../src/core/escape';
 import { commandLine } from '../../../src/core/shell';
@@ -122,6 +123,10 @@ describe('the fix plan', () => {
     ]);
     assert.deepEqual(commands, ['npm install', 'npm update qs']);
     assert.deepEqual(steps[2].clears, []);
+    assert.deepEqual(
+      steps.map((step) => suppressibleIn(step).length),
+      [0, 0, 1],
+    );
   });
 
   it('stays on the installed major version unless a finding at the level needs more', async () => {

@@ -156,7 +156,7 @@ export class FindingRows implements vscode.Disposable {
       tags: [
         'finding',
         ids.length === 1 && 'cve',
-        isSuppressible(rated) && (suppressed ? 'suppressed' : 'suppressible'),
+        suppressed ? 'suppressed' : isSuppressible(rated) && 'suppressible',
       ],
       findingId,
       advisoryId: ids.length === 1 ? ids[0] : idsOf(rated)[0],
