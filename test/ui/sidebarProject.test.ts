@@ -144,6 +144,8 @@ describe('the side bar, in a workspace of two roots @slow', () => {
       await exported('Markdown', 'findings.md'),
       /1 new, 1 fixed[^]*`fresh 1\.0\.0`[^]*### Fix plan/,
     );
+    // The editor shows at most three pop-ups in 800 ms, and each export has two.
+    await workbench.page.waitForTimeout(800);
     assert.match(await exported('CSV', 'findings.csv'), /^\ufeffid,verdict,.*\r\n.*,fresh,1\.0\.0,.*\r\n$/);
   });
 });
