@@ -50,7 +50,7 @@ function csvRow(record: CveRecord, scoring: Scoring): string {
   return csvLine(CSV_COLUMNS.map((column) => cells[column]));
 }
 
-/** The id, verdict, score and CVSS, with which every table of records starts. */
+/** The id, verdict, score and CVSS: the first columns in Markdown and in a terminal. */
 export function ratingCells(record: CveRecord, scoring: Scoring): string[] {
   const assessment = assess(record, scoring);
   return [

@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { segmentsOf, SKIPPED_FOLDERS } from '../core/paths';
 import type { FileFilter, FoundFiles } from '../intel/files';
 import { excludeGlobs } from './settings';
+import { watchFiles } from './watchFiles';
 
 /** A scanner writes its report in several steps, and a checkout touches many files. */
 export const SETTLE_MS = 300;
@@ -123,12 +124,8 @@ export class WorkspaceFiles implements vscode.Disposable {
     };
     // A folder that is moved or deleted gives one event, and none for the files in it.
     const folders = vscode.workspace.createFileSystemWatcher('**', false, true, false);
-    const gitignores = vscode.workspace.createFileSystemWatcher('**/.gitignore');
     return vscode.Disposable.from(
-      gitignores,
-      ...[gitignores.onDidCreate, gitignores.onDidChange, gitignores.onDidDelete].map((event) =>
-        event((uri) => isInSkippedFolder(uri) || this.schedule(true)),
-      ),
+      watchFiles('**/.gitignore', (uri) => isInSkippedFolder(uri) || this.schedule(true)),
       vscode.workspace.onDidChangeConfiguration(
         (event) => event.affectsConfiguration('cveLens.exclude') && this.schedule(true),
       ),

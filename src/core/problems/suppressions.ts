@@ -11,7 +11,7 @@ interface UndatedEntries {
 
 interface UnmatchedEntry extends EntryKey {
   readonly tool: string;
-  readonly mismatch: 'id' | 'package' | 'folder' | 'file' | 'list' | 'encoding' | 'mark' | 'syntax';
+  readonly mismatch: 'id' | 'package' | 'folder' | 'file' | 'list' | 'encoding' | 'bom' | 'syntax';
   /** What the scanner expects: the id, the package, the file or the line. */
   readonly spelling: string;
 }
@@ -37,7 +37,7 @@ function describeUnmatched({ tool, mismatch, spelling }: UnmatchedEntry): string
     folder: `${tool} reads one ignore file, from its working folder, so it won't apply this line.`,
     file: `${tool} is configured to read ${spelling}, so it won't apply this line.`,
     encoding: needsUtf8({ tool }),
-    mark: `${tool} takes the file's byte order mark for a part of the id, so it won't apply this line.`,
+    bom: `${tool} reads the file's byte order mark as part of the id, so it won't apply this line.`,
     syntax: `${tool} needs the form "${spelling}", so it won't apply this line.`,
     list: `This project's version of ${tool} doesn't read this list, so it won't apply this line.`,
   }[mismatch];

@@ -10,6 +10,7 @@ import { foldersUpFrom } from '../../intel/paths';
 import type { Session } from '../session';
 import { excludeGlobs, isOsvEnabled, privatePackages } from '../settings';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
+import { watchFiles } from '../watchFiles';
 import { isInSkippedFolder, rootsOnDisk, SETTLE_MS } from '../workspaceFiles';
 import { type ReportFiles, reportGlobs } from './reportFiles';
 
@@ -42,13 +43,9 @@ export class LivePipeline implements vscode.Disposable {
       onList,
     });
 
-    // A reader may follow a file of any name, such as a parent pom or one that `-r` includes.
-    const watcher = vscode.workspace.createFileSystemWatcher('**');
     this.subscriptions = vscode.Disposable.from(
-      watcher,
-      ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((event) =>
-        event((uri) => isInSkippedFolder(uri) || this.noteChange(uri.fsPath)),
-      ),
+      // A reader may follow a file of any name, such as a parent pom or one that `-r` includes.
+      watchFiles('**', (uri) => isInSkippedFolder(uri) || this.noteChange(uri.fsPath)),
       reports.onDidChangeOpened((file) => {
         this.configure();
         this.noteChange(file);

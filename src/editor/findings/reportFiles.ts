@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { REPORT_NAMES } from '../../core/reportFiles';
 import { setting } from '../settings';
+import { watchFiles } from '../watchFiles';
 import { globForNames, WorkspaceFiles } from '../workspaceFiles';
 
 const STATE_KEY = 'openedReports';
@@ -72,14 +73,10 @@ export class ReportFiles implements vscode.Disposable {
 
   private watch(file: string): void {
     // The name itself could read as a glob.
-    const watcher = vscode.workspace.createFileSystemWatcher(
-      new vscode.RelativePattern(vscode.Uri.file(path.dirname(file)), '*'),
-    );
-    const listeners = [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((event) =>
-      event(({ fsPath }) => fsPath === file && this.changeEmitter.fire(file)),
-    );
+    const inFolder = new vscode.RelativePattern(vscode.Uri.file(path.dirname(file)), '*');
+    const watcher = watchFiles(inFolder, ({ fsPath }) => fsPath === file && this.changeEmitter.fire(file));
     this.watched.get(file)?.dispose();
-    this.watched.set(file, vscode.Disposable.from(watcher, ...listeners));
+    this.watched.set(file, watcher);
   }
 
   private async save(changed: string): Promise<void> {

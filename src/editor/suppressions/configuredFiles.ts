@@ -1,5 +1,6 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import { type IgnoreFileName, isTrivyConfig } from '../../intel/suppressions/ignoreFiles';
+import { watchFiles } from '../watchFiles';
 
 /** The ignore files that a `trivy.yaml` names. They can have any name, so no search finds them. */
 export class ConfiguredFiles implements vscode.Disposable {
@@ -14,19 +15,11 @@ export class ConfiguredFiles implements vscode.Disposable {
       ? await (await import('../../intel/suppressions/trivyConfig')).configuredIgnoreFiles(candidates)
       : new Map();
     if (this.names.size > 0) {
-      this.watcher ??= this.watch();
+      this.watcher ??= watchFiles('**', ({ fsPath }) => this.names.has(fsPath) && this.onChange(fsPath));
     }
   }
 
   dispose(): void {
     this.watcher?.dispose();
-  }
-
-  private watch(): vscode.Disposable {
-    const watcher = vscode.workspace.createFileSystemWatcher('**');
-    const listeners = [watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((event) =>
-      event(({ fsPath }) => this.names.has(fsPath) && this.onChange(fsPath)),
-    );
-    return vscode.Disposable.from(watcher, ...listeners);
   }
 }

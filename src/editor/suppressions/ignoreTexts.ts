@@ -121,7 +121,7 @@ async function readNow(file: string, name: IgnoreFileName | undefined): Promise<
     return undefined;
   }
   if (edited && edited.offsetAt(new vscode.Position(edited.lineCount, 0)) <= MAX_IGNORE_FILE_BYTES) {
-    return name ? { ...name, text: edited.getText() } : asIgnoreFile(file, edited.getText());
+    return asIgnoreFile(file, edited.getText(), name);
   }
   try {
     return await (name ? readConfigured(name) : readFound(file));

@@ -7,6 +7,7 @@ import { Task } from '../../core/task';
 import { DAY } from '../../core/time';
 import type { IgnoreFileName } from '../../intel/suppressions/ignoreFiles';
 import type { Session } from '../session';
+import { watchFiles } from '../watchFiles';
 import { type IgnoreText, IgnoreTexts } from './ignoreTexts';
 import type { CachedReviewer } from './cachedReviewer';
 import type { Review } from '../../intel/suppressions/reviewed';
@@ -46,14 +47,10 @@ export class LiveReview implements vscode.Disposable {
       }
       this.schedule(isKnown && onDisk);
     });
-    // A first commit fills `logs` before that new folder is watched.
-    const commits = vscode.workspace.createFileSystemWatcher('**/.git/{HEAD,shallow,logs,logs/HEAD}');
     this.subscriptions = vscode.Disposable.from(
       this.source,
-      commits,
-      ...[commits.onDidCreate, commits.onDidChange, commits.onDidDelete].map((event) =>
-        event(() => this.redate()),
-      ),
+      // A first commit fills `logs` before that new folder is watched.
+      watchFiles('**/.git/{HEAD,shallow,logs,logs/HEAD}', () => this.redate()),
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.redate()),
       session.onDidChangeAccount(() => this.redate()),
       session.onDidRefresh(() => this.redate()),

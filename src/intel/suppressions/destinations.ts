@@ -102,8 +102,9 @@ export async function findDestinations(
     );
   }
   const byFile = indexBy(choices, ({ file }) => [file]);
-  byFile.forEach((_, file) => refuseForeignLink(file, selection.roots));
-  const destinations = distinctBy(choices, ({ file }) => file).map(async (first) => ({
+  const firstChoices = distinctBy(choices, ({ file }) => file);
+  firstChoices.forEach(({ file }) => refuseForeignLink(file, selection.roots));
+  const destinations = firstChoices.map(async (first) => ({
     ...first,
     kind: KINDS[first.format],
     note: (await encodingNote(first)) ?? first.note,

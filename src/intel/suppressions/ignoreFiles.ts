@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { LensError } from '../../core/errors';
 import type { Problem } from '../../core/problems';
 import { MIB } from '../../core/sizes';
@@ -78,10 +79,17 @@ export function isRuledOut(file: string, head: string): boolean {
   return sampleSize(file) === HEAD_BYTES && !asIgnoreFile(file, head);
 }
 
-/** For text that is in memory already. */
-export function asIgnoreFile(file: string, text: string): IgnoreFile | undefined {
-  const format = formatOfFound(file, text.slice(0, sampleSize(file)));
-  return format && { file, format, text };
+/**
+ * For text that is in memory already.
+ * @param configured What a scanner's configuration says the file is.
+ */
+export function asIgnoreFile(
+  file: string,
+  text: string,
+  configured?: IgnoreFileName,
+): IgnoreFile | undefined {
+  const format = configured?.format ?? formatOfFound(file, text.slice(0, sampleSize(file)));
+  return format && { ...configured, file, format, text };
 }
 
 /** Empty if the file can't be read. */
@@ -93,15 +101,15 @@ function firstBytes(file: string, bytes: number): Promise<Buffer> {
   return buffer(createReadStream(file, { end: bytes - 1 })).catch(() => Buffer.alloc(0));
 }
 
-export async function byteOrderMarkOf(file: string): Promise<'utf-8' | 'utf-16' | undefined> {
-  const start = (await firstBytes(file, 3)).toString('hex');
-  return start === 'efbbbf' ? 'utf-8' : /^(fffe|feff)/.test(start) ? 'utf-16' : undefined;
+/** The encoding that the file's byte order mark announces, or null if it has none. */
+export async function byteOrderMarkOf(file: string): Promise<string | null> {
+  return getBOMEncoding(await firstBytes(file, 3));
 }
 
 /** Windows PowerShell's `>` writes UTF-16. Trivy can't read that, and TOML doesn't allow it. */
 export async function isUnreadUtf16({ file, format }: IgnoreFileName): Promise<boolean> {
   const needsUtf8 = ['trivy', 'osvScanner', 'cargoAudit'].includes(format);
-  return needsUtf8 && (await byteOrderMarkOf(file)) === 'utf-16';
+  return needsUtf8 && (await byteOrderMarkOf(file))?.startsWith('utf-16') === true;
 }
 
 /** Gives `parse` the file's text, or null if there is no such file. A failure names the file. */

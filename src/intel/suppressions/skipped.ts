@@ -32,14 +32,14 @@ async function trivyTest({ file, home, text }: IgnoreFile): Promise<SkipTest> {
   if (configured && configured.file !== file) {
     return () => ({ mismatch: 'file', spelling: path.basename(configured.file) });
   }
-  const hasMark = (await byteOrderMarkOf(file)) !== undefined;
+  const hasByteOrderMark = (await byteOrderMarkOf(file)) !== null;
   const lines = text.split('\n');
   return ({ span, line, expires, written }) => {
     // Trivy splits a line at white space only, and drops one whose expiry is not a plain date.
     const expiry = /\sexp:(\S*)/.exec(lines[line - 1] ?? '')?.[1];
     const isMalformed = text[span.end] === '#' || (expiry !== undefined && expiry !== expires);
-    if (hasMark && line === 1) {
-      return { mismatch: 'mark', spelling: written };
+    if (hasByteOrderMark && line === 1) {
+      return { mismatch: 'bom', spelling: written };
     }
     return isMalformed ? { mismatch: 'syntax', spelling: `${written} exp:YYYY-MM-DD # reason` } : undefined;
   };

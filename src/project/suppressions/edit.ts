@@ -1,7 +1,7 @@
-import { partition, uniqBy } from 'es-toolkit';
+import { difference, uniqBy } from 'es-toolkit';
 import { isKind, LensError } from '../../core/errors';
 import { oneLine } from '../../core/escape';
-import { indexBy } from '../../core/lists';
+import { distinctBy, indexBy } from '../../core/lists';
 import type { TextEdit } from '../../core/span';
 import type { EntryChange, EntryKey } from '../../core/suppressions';
 import { dayOf } from '../../core/time';
@@ -104,8 +104,9 @@ function added(file: IgnoreText, entries: readonly NewEntry[]): IgnoreText {
     batch.length > 0 ? edited(rest, FORMATS[file.format].add(rest.text, batch)) : rest;
   const started = add(file, entries.slice(0, 1));
   const ids = new Set(entries.length > 1 ? entriesOf(started).map(({ id }) => id) : []);
-  const isNew = ({ id }: NewEntry): boolean => !ids.has(normalId(id)) && Boolean(ids.add(normalId(id)));
-  return partition(entries.slice(1), isNew).reduce(add, started);
+  const others = entries.slice(1);
+  const withNewId = distinctBy(others, ({ id }) => normalId(id)).filter(({ id }) => !ids.has(normalId(id)));
+  return add(add(started, withNewId), difference(others, withNewId));
 }
 
 /** Gives the last entries with these ids their expiry and their date, where adding them did not. */

@@ -9,6 +9,7 @@ import type { ScanRoot } from '../../../intel/mentions/textFiles';
 import { Task } from '../../../core/task';
 import type { Session } from '../../session';
 import { excludeGlobs } from '../../settings';
+import { watchFiles } from '../../watchFiles';
 
 /** A save or a checkout gives many events. */
 const SETTLE_MS = 400;
@@ -59,13 +60,9 @@ export class Scanner implements vscode.Disposable {
         onChange();
       },
     );
-    const watcher = vscode.workspace.createFileSystemWatcher('**');
     this.subscriptions = vscode.Disposable.from(
       this.task,
-      watcher,
-      ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((event) =>
-        event((uri) => this.noteChange(uri)),
-      ),
+      watchFiles('**', (uri) => this.noteChange(uri)),
       // The old engine's worker has stopped, perhaps during a scan.
       session.onDidChangeAccount(() => this.scanAll()),
       session.onDidRefresh(() => this.scanAll()),

@@ -68,7 +68,7 @@ function readCommitted(
   name?: IgnoreFileName,
 ): CommittedIgnoreFile | undefined {
   const [text, commit] = [textAt(snapshot, file), snapshot.entryOf(file)?.commit];
-  const found = text === undefined ? undefined : name ? { ...name, text } : asIgnoreFile(file, text);
+  const found = text === undefined ? undefined : asIgnoreFile(file, text, name);
   return found && commit ? { ...found, commit } : undefined;
 }
 
