@@ -1,5 +1,6 @@
 // Helpers for code that runs inside the extension host.
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
@@ -44,9 +45,12 @@ export async function openFile(name: string, content: string | Uint8Array, root 
   return document;
 }
 
+/** Each has a name of its own: with a reused one, the editor may give the document that was just closed. */
 export async function openUntitled(content: string, language = 'plaintext') {
-  const document = await vscode.workspace.openTextDocument({ content, language });
-  await vscode.window.showTextDocument(document, { preview: false });
+  const empty = await vscode.workspace.openTextDocument(vscode.Uri.parse(`untitled:${randomUUID()}`));
+  const document = await vscode.languages.setTextDocumentLanguage(empty, language);
+  const editor = await vscode.window.showTextDocument(document, { preview: false });
+  assert.ok(await editor.edit((builder) => builder.insert(new vscode.Position(0, 0), content)));
   return document;
 }
 
