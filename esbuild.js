@@ -57,8 +57,8 @@ const builds = {
     ...forNode,
     entryPoints: {
       extension: 'src/extension.ts',
-      worker: 'src/intel/worker.ts',
-      pipeline: 'src/intel/findings/thread/main.ts',
+      worker: 'src/engine/worker.ts',
+      pipeline: 'src/scan/thread/main.ts',
     },
     chunkNames: 'chunks/[name]-[hash]',
   },

@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { connectionFromEnvironment } from '../core/connection';
-import { sourceTitle } from '../core/sources';
-import { SECOND } from '../core/time';
-import { Engine, type EngineOptions } from '../intel/engine';
+import { connectionFromEnvironment } from '../service/connection';
+import { sourceTitle } from '../model/sources';
+import { SECOND } from '../base/time';
+import { Engine, type EngineOptions } from '../engine/engine';
 import type { SharedOptions } from './options';
 import { warn } from './output';
 

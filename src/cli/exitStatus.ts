@@ -1,4 +1,4 @@
-import type { Problem } from '../core/problems';
+import type { Problem } from '../model/problems';
 
 export const EXIT = { ok: 0, needsAction: 1, failed: 2 } as const;
 

@@ -1,6 +1,6 @@
-import { isKind } from '../core/errors';
-import { distinctIds, parseId } from '../core/ids';
-import type { Problem } from '../core/problems';
+import { isKind } from '../base/errors';
+import { distinctIds, parseId } from '../model/ids';
+import type { Problem } from '../model/problems';
 
 /** The ids in a command's arguments. A malformed one fails the command, but the others are still answered. */
 export function parseIdArguments(texts: readonly string[]): { ids: string[]; problems: Problem[] } {

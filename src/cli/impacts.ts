@@ -1,10 +1,10 @@
-import { oneLine } from '../core/escape';
-import { byImpact, type Impact } from '../core/impact';
-import { affectedPackages, describeAffected, describeImpact, IMPACT_TITLES } from '../core/impactText';
-import { distinctBy } from '../core/lists';
-import type { Problem } from '../core/problems';
-import { joinParts } from '../core/wording';
-import { checkAffected } from '../intel/impact/checkAffected';
+import { oneLine } from '../base/escape';
+import { byImpact, type Impact } from '../model/impact';
+import { affectedPackages, describeAffected, describeImpact, IMPACT_TITLES } from '../impact/wording';
+import { distinctBy } from '../base/lists';
+import type { Problem } from '../model/problems';
+import { joinParts } from '../model/wording';
+import { checkAffected } from '../impact/checkAffected';
 import { withEngine } from './engine';
 import { exitStatusOf } from './exitStatus';
 import { openProject } from './findings/project';

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
-import { LensError } from '../core/errors';
+import { LensError } from '../base/errors';
 import { addAffected } from './commands/affected';
 import { addCheck } from './commands/check';
 import { addFindings } from './commands/findings';

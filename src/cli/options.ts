@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { DEFAULT_SCORING, SCORING_MODELS } from '../core/models';
+import { DEFAULT_SCORING, SCORING_MODELS } from '../model/models';
 
 /** Every command takes these, before its name or after it. */
 export interface SharedOptions {

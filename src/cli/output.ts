@@ -1,9 +1,9 @@
 import { once } from 'node:events';
-import { codeOf } from '../core/errors';
-import { oneLine } from '../core/escape';
-import { describeProblemAt, type Problem } from '../core/problems';
-import { shellOf } from '../core/shell';
-import { showPathFrom } from '../intel/paths';
+import { codeOf } from '../base/errors';
+import { oneLine } from '../base/escape';
+import { describeProblemAt, type Problem } from '../model/problems';
+import { shellOf } from '../base/shell';
+import { showPathFrom } from '../workspace/paths';
 import { EXIT } from './exitStatus';
 import { wrap } from './wrap';
 

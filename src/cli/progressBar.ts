@@ -1,6 +1,6 @@
-import { oneLine } from '../core/escape';
-import type { CallOptions, Progress } from '../core/intel';
-import { SECOND } from '../core/time';
+import { oneLine } from '../base/escape';
+import type { CallOptions, Progress } from '../model/intel';
+import { SECOND } from '../base/time';
 import { EXIT } from './exitStatus';
 import { warn } from './output';
 

@@ -1,5 +1,5 @@
 import { EnvHttpProxyAgent, fetch } from 'undici';
-import type { EngineOptions } from '../intel/engine';
+import type { EngineOptions } from '../engine/engine';
 
 const dispatcher = new EnvHttpProxyAgent();
 

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { LensError, messageOf } from '../core/errors';
-import { plainLabel } from '../core/escape';
-import { difference, type FileChange } from '../core/fileChange';
-import { checkWritable, notChanged } from '../intel/writeFiles';
+import { LensError, messageOf } from '../base/errors';
+import { plainLabel } from '../base/escape';
+import { difference, type FileChange } from '../base/fileChange';
+import { checkWritable, notChanged } from '../workspace/writeFiles';
 import { showPath } from './workspaceFiles';
 
 /** How many of the latest actions are saved again when the user undoes or redoes them. */

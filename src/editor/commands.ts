@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { forLog, isCancellation, LensError, messageOf } from '../core/errors';
-import { plainLabel } from '../core/escape';
+import { forLog, isCancellation, LensError, messageOf } from '../base/errors';
+import { plainLabel } from '../base/escape';
 
 /** An id, or a row of a view that has one. */
 export type IdTarget = string | { readonly advisoryId?: string };

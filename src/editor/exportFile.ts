@@ -1,8 +1,8 @@
 import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { LensError, messageOf } from '../core/errors';
-import { plainLabel } from '../core/escape';
+import { LensError, messageOf } from '../base/errors';
+import { plainLabel } from '../base/escape';
 
 export interface FileFormat extends vscode.QuickPickItem {
   readonly extension: string;

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { isCancellation, messageOf } from '../core/errors';
-import { SECOND } from '../core/time';
+import { isCancellation, messageOf } from '../base/errors';
+import { SECOND } from '../base/time';
 import { answerMarkdown } from './answerMarkdown';
 import { signalOf } from './cancellation';
 import { idAt } from './idTarget';

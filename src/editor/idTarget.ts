@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { canonicalId, findIds, isOsvId, parseId } from '../core/ids';
-import { isObject } from '../core/records';
+import { canonicalId, findIds, isOsvId, parseId } from '../model/ids';
+import { isObject } from '../model/records';
 import { execute } from './commands';
 
 /** An id is short, so only this much of a long line is searched around a position. */

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { joinParts } from '../core/wording';
+import { joinParts } from '../model/wording';
 
 /**
  * A quick pick moves the rows whose label resembles the typed text to the top, and sorts them by name. No

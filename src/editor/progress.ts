@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Progress } from '../core/intel';
+import type { Progress } from '../model/intel';
 import { signalOf } from './cancellation';
 
 /** Shows the progress of long work, with a button to cancel it. */

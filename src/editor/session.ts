@@ -1,9 +1,9 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { messageOf } from '../core/errors';
-import type { Scoring } from '../core/models';
-import type { Engine } from '../intel/engine';
+import { messageOf } from '../base/errors';
+import type { Scoring } from '../model/models';
+import type { Engine } from '../engine/engine';
 import type { Account, AccountChange } from './account/account';
 import { feedMirror, isOffline, readScoring } from './settings';
 
@@ -122,7 +122,7 @@ export class Session implements vscode.Disposable {
   private async createEngine(): Promise<Engine> {
     // Loading the caller's code, loading the engine's and opening the stores are separate steps, so that the editor stays responsive.
     const [{ Engine }, connection] = await Promise.all([
-      pause(0).then(() => import('../intel/engine')),
+      pause(0).then(() => import('../engine/engine')),
       this.account.connection(),
     ]);
     await pause(0);

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { DEFAULT_SCORING, type Scoring } from '../core/models';
+import { DEFAULT_SCORING, type Scoring } from '../model/models';
 
 /** A setting under `cveLens`. Users edit these manually, so one that fails its schema gives the fallback. */
 export function setting<T>(

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { modelName, SCORING_MODELS } from '../core/models';
+import { modelName, SCORING_MODELS } from '../model/models';
 import type { CommandRegistry } from './commands';
 import type { Session } from './session';
 

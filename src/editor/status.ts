@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { escapeMarkdown } from '../core/escape';
-import { describeProblemAt, isFailure } from '../core/problems';
-import { count, joinParts } from '../core/wording';
-import { describeCopy } from '../intel/copy/describe';
+import { escapeMarkdown } from '../base/escape';
+import { describeProblemAt, isFailure } from '../model/problems';
+import { count, joinParts } from '../model/wording';
+import { describeCopy } from '../cve/copy/describe';
 import { commandLink, type CommandId, trustedMarkdown } from './commands';
 import type { WorkspaceFindings } from './findings/workspaceFindings';
 import type { Session } from './session';

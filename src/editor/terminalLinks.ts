@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { findIds } from '../core/ids';
+import { findIds } from '../model/ids';
 import { execute } from './commands';
 
 interface IdLink extends vscode.TerminalLink {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Verdict } from '../core/verdict';
-import { VERDICT_ICONS } from '../core/verdictIcons';
+import type { Verdict } from '../model/verdict';
+import { VERDICT_ICONS } from '../model/verdictIcons';
 
 export function verdictIcon(verdict: Verdict): vscode.ThemeIcon {
   const { id, color } = VERDICT_ICONS[verdict];

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { debounce, uniqBy, xor } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { segmentsOf, SKIPPED_FOLDERS } from '../core/paths';
-import type { FileFilter, FoundFiles } from '../intel/files';
+import { segmentsOf, SKIPPED_FOLDERS } from '../base/paths';
+import type { FileFilter, FoundFiles } from '../workspace/findFiles';
 import { excludeGlobs } from './settings';
 import { watchFiles } from './watchFiles';
 
@@ -92,8 +92,8 @@ export class WorkspaceFiles implements vscode.Disposable {
 
   private async search(): Promise<FoundFiles> {
     const [{ findFiles }, { globMatcher }] = await Promise.all([
-      import('../intel/files'),
-      import('../intel/walk/globs'),
+      import('../workspace/findFiles'),
+      import('../workspace/walk/globs'),
     ]);
     const results = await Promise.all(
       rootsOnDisk().map((root) => {

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { Page, ToWebview } from '../core/messages';
+import type { Page, ToWebview } from './messages';
 import { CvePage } from './cvePage';
 import { FindingPage } from './findingPage';
 import { send } from './host';

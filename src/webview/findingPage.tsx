@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
-import { humanize } from '../core/changes';
-import { findingTitle } from '../core/findingTitle';
-import type { Page, ShownFinding } from '../core/messages';
-import { modelName } from '../core/models';
-import { FindingSchema } from '../core/records';
-import { formatPercent, joinParts } from '../core/wording';
+import { humanize } from '../cve/changes';
+import { findingTitle } from '../model/findingTitle';
+import type { Page, ShownFinding } from './messages';
+import { modelName } from '../model/models';
+import { FindingSchema } from '../model/records';
+import { formatPercent, joinParts } from '../model/wording';
 import { send } from './host';
 import { LinkedText, WebLink } from './parts/controls';
 import { FoldedList, FoldedText } from './parts/fold';

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import type { FromWebview, SavedPanel } from '../core/messages';
+import type { FromWebview, SavedPanel } from './messages';
 
 const editor = acquireVsCodeApi<object>();
 

@@ -1,8 +1,8 @@
-import { exploitCounts } from '../core/exploits';
-import { modelName, type Scoring } from '../core/models';
-import type { CveRecord } from '../core/records';
-import { assess, type Assessment, hasExploit, isExploited, stateOf } from '../core/verdict';
-import { formatPercent, formatThreshold } from '../core/wording';
+import { exploitCounts } from '../model/exploits';
+import { modelName, type Scoring } from '../model/models';
+import type { CveRecord } from '../model/records';
+import { assess, type Assessment, hasExploit, isExploited, stateOf } from '../model/verdict';
+import { formatPercent, formatThreshold } from '../model/wording';
 import { dayText, whyUnknown } from './parts/values';
 
 const STATE_REASONS = {

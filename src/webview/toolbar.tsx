@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import { isCveId } from '../core/ids';
-import type { Page } from '../core/messages';
+import { isCveId } from '../model/ids';
+import type { Page } from './messages';
 import { send } from './host';
 import { CopyButton, IconButton } from './parts/controls';
 

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Page, Route } from '../core/messages';
+import type { Page, Route } from './messages';
 import { save, savedView } from './host';
 
 export function pageKey({ page, id }: Route): string {

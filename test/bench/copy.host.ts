@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { dataFolder } from '../../src/intel/home';
-import { readManifest } from '../../src/store/copy/manifest';
+import { dataFolder } from '../../src/platform/storage/dataFolder';
+import { readManifest } from '../../src/cve/copy/store/manifest';
 import { longestStall } from '../support/bench';
 import { activateExtension } from '../support/host';
 

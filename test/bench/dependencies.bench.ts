@@ -1,4 +1,4 @@
-import { readDependencies } from '../../src/project/dependencies/formats';
+import { readDependencies } from '../../src/ecosystems/readers';
 import { bench, report, timings } from '../support/bench';
 import { runInExtensionHost } from '../support/extensionHost';
 import { IDS, startFeedServer } from '../support/feedServer';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { findIds } from '../../src/core/ids';
+import { findIds } from '../../src/model/ids';
 import { bench, percentile, report, timings } from '../support/bench';
 import { sharedPath } from '../support/shared';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { LOCAL_DISK } from '../../src/intel/dependencies/disk';
-import { InventoryReader } from '../../src/intel/dependencies/inventory';
+import { LOCAL_DISK } from '../../src/inventory/disk';
+import { InventoryReader } from '../../src/inventory/inventory';
 import { bench, percentile, report, timings } from '../support/bench';
 import { runCli } from '../support/cli';
 import { npmLockfile } from '../support/scans';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { DEFAULT_SCORING } from '../../src/core/models';
-import { EntryMatcher } from '../../src/intel/suppressions/entryMatcher';
-import { reviewPaths } from '../../src/intel/suppressions/paths';
+import { DEFAULT_SCORING } from '../../src/model/models';
+import { EntryMatcher } from '../../src/suppressions/entryMatcher';
+import { reviewPaths } from '../../src/suppressions/paths';
 import { bench, percentile, report, timings } from '../support/bench';
 import { runCli } from '../support/cli';
 import { testEngine } from '../support/engine';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { privatePackages } from '../../src/editor/settings';
-import { deleteAdvisories } from '../../src/intel/advisories/sync/sync';
-import { dataFolder } from '../../src/intel/home';
+import { deleteAdvisories } from '../../src/advisories/sync/sync';
+import { dataFolder } from '../../src/platform/storage/dataFolder';
 import { advisoryFolder, osvFiles, osvRecord } from '../support/advisories';
 import { IDS, startFeedServer } from '../support/feedServer';
 import {

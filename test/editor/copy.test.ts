@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { DAY } from '../../src/core/time';
+import { DAY } from '../../src/base/time';
 import { refreshIfDue } from '../../src/editor/copy/actions';
-import { syncCopy } from '../../src/intel/copy/sync';
-import { dataFolder } from '../../src/intel/home';
-import { readManifest, removeManifest, writeManifest } from '../../src/store/copy/manifest';
+import { syncCopy } from '../../src/cve/copy/sync';
+import { dataFolder } from '../../src/platform/storage/dataFolder';
+import { readManifest, removeManifest, writeManifest } from '../../src/cve/copy/store/manifest';
 import { bulkRecord, gzippedBulk } from '../support/bulk';
 import { testEngine } from '../support/engine';
 import { activateExtension, changeSetting, cleanUp, hoverText, openUntitled, retry } from '../support/host';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { deleteAdvisories } from '../../src/intel/advisories/sync/sync';
-import { dataFolder } from '../../src/intel/home';
+import { deleteAdvisories } from '../../src/advisories/sync/sync';
+import { dataFolder } from '../../src/platform/storage/dataFolder';
 import { advisoryFolder, osvRecord } from '../support/advisories';
 import { IDS } from '../support/feedServer';
 import {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import * as vscode from 'vscode';
-import { dayOf } from '../../src/core/time';
+import { dayOf } from '../../src/base/time';
 import { IDS } from '../support/feedServer';
 import { gitRepository } from '../support/git';
 import {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { findIds } from '../../src/core/ids';
+import { findIds } from '../../src/model/ids';
 import { sharedPath, startRealMirror } from '../support/shared';
 import { tempFolder } from '../support/temp';
 import { retry, startWorkbench } from '../support/workbench';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { InventoryReader } from '../../src/intel/dependencies/inventory';
+import { InventoryReader } from '../../src/inventory/inventory';
 import {
   debianMavenHome,
   dependencies,

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { readDependencies } from '../../src/project/dependencies/formats';
+import { readDependencies } from '../../src/ecosystems/readers';
 import { runInExtensionHost } from '../support/extensionHost';
 import { sharedPath } from '../support/shared';
 import { tempFolder } from '../support/temp';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { idsOf } from '../../src/core/findings';
-import { describeProblem } from '../../src/core/problems';
+import { idsOf } from '../../src/model/findings';
+import { describeProblem } from '../../src/model/problems';
 import { runCli } from '../support/cli';
 import { testEngine } from '../support/engine';
 import { loadFindings } from '../support/pipeline';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { changeEntries } from '../../src/project/suppressions/edit';
-import { formatOfFound } from '../../src/project/suppressions/kinds';
-import { readIgnoreList } from '../../src/project/suppressions/read';
+import { changeEntries } from '../../src/suppressions/edit';
+import { formatOfFound } from '../../src/suppressions/kinds';
+import { readIgnoreList } from '../../src/suppressions/read';
 import { runCli } from '../support/cli';
 import { gitRepository } from '../support/git';
 import { realMirror, sharedPath } from '../support/shared';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { compareVersions } from '../../src/project/dependencies/versions';
+import { compareVersions } from '../../src/ecosystems/versions';
 import { sharedPath } from '../support/shared';
 
 const TABLES = {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { Engine, type EngineOptions } from '../../src/intel/engine';
+import { Engine, type EngineOptions } from '../../src/engine/engine';
 import { ROOT, tempFolder } from './temp';
 
 /** An engine on a new data folder, offline unless it is given a mirror. The caller closes it. */

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { isDependencyFile } from '../../src/core/dependencyFiles';
-import { describeProblem } from '../../src/core/problems';
-import { InventoryReader } from '../../src/intel/dependencies/inventory';
-import { Project } from '../../src/intel/dependencies/project';
-import { LensError } from '../../src/core/errors';
+import { isDependencyFile } from '../../src/ecosystems/dependencyFiles';
+import { describeProblem } from '../../src/model/problems';
+import { InventoryReader } from '../../src/inventory/inventory';
+import { Project } from '../../src/inventory/project';
+import { LensError } from '../../src/base/errors';
 import { tempFolder } from './temp';
 
 /** Writes these files to a folder and reads them. The home folder is empty unless one is given. */

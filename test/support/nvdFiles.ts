@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type http from 'node:http';
 import { gzipSync } from 'node:zlib';
-import { DAY } from '../../src/core/time';
+import { DAY } from '../../src/base/time';
 import { IDS, startFeedServer } from './feedServer';
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest('hex');

@@ -1,8 +1,8 @@
-import { DEFAULT_SCORING } from '../../src/core/models';
-import type { PipelineOptions } from '../../src/intel/findings/options';
-import { Pipeline } from '../../src/intel/findings/pipeline';
-import { optionsForPaths, pipelineContext } from '../../src/intel/findings/setUp';
-import { reviewForPaths } from '../../src/intel/suppressions/forPaths';
+import { DEFAULT_SCORING } from '../../src/model/models';
+import type { PipelineOptions } from '../../src/scan/options';
+import { Pipeline } from '../../src/scan/pipeline';
+import { optionsForPaths, pipelineContext } from '../../src/scan/setUp';
+import { reviewForPaths } from '../../src/suppressions/forPaths';
 
 /** A pipeline on this thread. By default it reads reports and ignore files, and no dependency file. */
 export function openPipeline(engine, paths: string[], options: Partial<PipelineOptions> = {}, onResult?) {

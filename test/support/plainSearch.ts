@@ -1,8 +1,8 @@
-import { scoreOf, type Scoring } from '../../src/core/models';
-import { matchesCve } from '../../src/core/query/match';
-import { parseCveQuery } from '../../src/core/query/parse';
-import type { CveRecord } from '../../src/core/records';
-import { assess, worstFirst } from '../../src/core/verdict';
+import { scoreOf, type Scoring } from '../../src/model/models';
+import { matchesCve } from '../../src/query/match';
+import { parseCveQuery } from '../../src/query/parse';
+import type { CveRecord } from '../../src/model/records';
+import { assess, worstFirst } from '../../src/model/verdict';
 
 /** The ids that a search should give, found without any index. */
 export function plainSearch(records: CveRecord[], text: string, scoring: Scoring, order = 'score') {

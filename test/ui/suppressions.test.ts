@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { DAY, dayOf } from '../../src/core/time';
+import { DAY, dayOf } from '../../src/base/time';
 import { eventually, retry } from '../support/eventually';
 import { IDS, startFeedServer } from '../support/feedServer';
 import { gitRepository } from '../support/git';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { WatchStore } from '../../src/store/watch';
+import { WatchStore } from '../../src/cve/watch/database';
 import { dataFolderContent, publicNames, serviceContent } from '../compat/observe';
 import { assertIncludes, copyOfFixture, readFixture, STORED } from '../compat/release';
 import { ROOT } from '../support/temp';

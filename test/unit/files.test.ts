@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { findFiles, readText } from '../../src/intel/files';
+import { findFiles, readText } from '../../src/workspace/findFiles';
 import { gitRepository } from '../support/git';
 import { tempFolder } from '../support/temp';
 

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { pipeline, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
-import { MIB } from '../../src/core/sizes';
+import { MIB } from '../../src/base/sizes';
 import { spawnCli } from '../support/cli';
 import { IDS, startFeedServer } from '../support/feedServer';
 import { listen } from '../support/loopback';

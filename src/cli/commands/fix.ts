@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { type Verdict, VERDICTS } from '../../core/verdict';
+import { type Verdict, VERDICTS } from '../../model/verdict';
 import { excludeOption, privateOption, sharedOptions } from '../options';
 
 export function addFix(program: Command): void {

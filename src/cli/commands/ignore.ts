@@ -6,7 +6,7 @@ import {
   type Justification,
   JUSTIFICATIONS,
   parseExpiry,
-} from '../../core/decisions';
+} from '../../model/decisions';
 import { excludeOption, privateOption, sharedOptions } from '../options';
 
 const NEVER = 'never';

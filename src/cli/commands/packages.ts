@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { Inventory, InventoryPackage, UncheckedCause } from '../../core/inventory';
-import { count } from '../../core/wording';
+import type { Inventory, InventoryPackage, UncheckedCause } from '../../model/inventory';
+import { count } from '../../model/wording';
 import { exitStatusOf } from '../exitStatus';
 import { excludeOption, privateOption, sharedOptions } from '../options';
 import { displayPath, print, printJson, printTable, warnOfProblem } from '../output';
@@ -21,7 +21,7 @@ export function addPackages(program: Command): void {
     .addOption(privateOption())
     .action(async (paths: string[], _options: unknown, command: Command) => {
       const options = sharedOptions(command);
-      const { inventoryOfPaths } = await import('../../intel/dependencies/paths');
+      const { inventoryOfPaths } = await import('../../inventory/paths');
       const inventory = await inventoryOfPaths(paths, options);
       process.exitCode = exitStatusOf(inventory);
       await (options.json ? printRows(inventory) : printReadable(inventory));

@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { LensError } from '../../core/errors';
-import { oneLine } from '../../core/escape';
-import { ratingCells } from '../../core/export';
-import type { Scoring } from '../../core/models';
-import type { CveRecord } from '../../core/records';
-import { formatNumber, opening, truncate } from '../../core/wording';
-import type { Engine } from '../../intel/engine';
+import { LensError } from '../../base/errors';
+import { oneLine } from '../../base/escape';
+import { ratingCells } from '../../cve/export';
+import type { Scoring } from '../../model/models';
+import type { CveRecord } from '../../model/records';
+import { formatNumber, opening, truncate } from '../../model/wording';
+import type { Engine } from '../../engine/engine';
 import { withEngine } from '../engine';
 import { sharedOptions } from '../options';
 import { isOutputClosed, print, printJson, warn } from '../output';
@@ -56,7 +56,7 @@ function queryOf(terms: string[]): string {
 
 async function search(query: string, limit: number, command: Command): Promise<void> {
   const options = sharedOptions(command);
-  const { streamCves } = await import('../../intel/search');
+  const { streamCves } = await import('../../cve/search');
   await withEngine(options, async (engine) => {
     let amount = 0;
     // One more than the limit shows whether there are more.
@@ -92,7 +92,7 @@ async function printScope(
   { copy, service }: Pick<Engine, 'copy' | 'service'>,
   quiet: boolean,
 ): Promise<void> {
-  const { describeCopy, describeMissingFeeds } = await import('../../intel/copy/describe');
+  const { describeCopy, describeMissingFeeds } = await import('../../cve/copy/describe');
   const info = copy.info();
   if (!info) {
     warn(

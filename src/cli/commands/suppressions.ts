@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { ReviewedSuppression } from '../../core/suppressions';
-import { count } from '../../core/wording';
+import type { ReviewedSuppression } from '../../model/suppressions';
+import { count } from '../../model/wording';
 import { withEngine } from '../engine';
 import { exitStatusOf } from '../exitStatus';
 import { excludeOption, sharedOptions } from '../options';
@@ -15,7 +15,7 @@ export function addSuppressions(program: Command): void {
     .addOption(excludeOption())
     .action(async (paths: string[], { strict }: { strict?: boolean }, command: Command) => {
       const options = sharedOptions(command);
-      const { reviewPaths } = await import('../../intel/suppressions/paths');
+      const { reviewPaths } = await import('../../suppressions/paths');
       const { entries, problems, filesRead, asOf } = await withEngine(options, (engine) =>
         reviewPaths(engine, paths, options),
       );

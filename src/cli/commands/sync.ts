@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
-import { LensError } from '../../core/errors';
-import { oneLine } from '../../core/escape';
-import { count } from '../../core/wording';
+import { LensError } from '../../base/errors';
+import { oneLine } from '../../base/escape';
+import { count } from '../../model/wording';
 import { withEngine } from '../engine';
 import { exitStatusOf } from '../exitStatus';
 import { excludeOption, sharedOptions } from '../options';
@@ -49,8 +49,8 @@ export function addSync(program: Command): void {
 
 async function sync({ from, yes }: CopyOptions, command: Command): Promise<void> {
   const options = sharedOptions(command);
-  const { copyFromOtherSource, syncCopy } = await import('../../intel/copy/sync');
-  const { describeReplacement, describeSync } = await import('../../intel/copy/describe');
+  const { copyFromOtherSource, syncCopy } = await import('../../cve/copy/sync');
+  const { describeReplacement, describeSync } = await import('../../cve/copy/describe');
   const result = await withEngine(options, async (engine) => {
     const other = from === undefined && !engine.offline && copyFromOtherSource(engine);
     if (other) {
@@ -91,7 +91,7 @@ async function mayReplace(): Promise<boolean> {
 }
 
 async function exportTo(file: string, command: Command): Promise<void> {
-  const { exportCopy } = await import('../../intel/copy/export');
+  const { exportCopy } = await import('../../cve/copy/export');
   const amount = await withEngine(sharedOptions(command), (engine) =>
     withProgress('Nothing was written.', (call) => exportCopy(engine, file, call)),
   );

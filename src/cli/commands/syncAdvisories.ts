@@ -1,9 +1,9 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { LensError } from '../../core/errors';
-import { type Ecosystem, ECOSYSTEMS } from '../../core/findings';
-import { dayOf } from '../../core/time';
-import { count } from '../../core/wording';
-import type { Engine } from '../../intel/engine';
+import { LensError } from '../../base/errors';
+import { type Ecosystem, ECOSYSTEMS } from '../../model/findings';
+import { dayOf } from '../../base/time';
+import { count } from '../../model/wording';
+import type { Engine } from '../../engine/engine';
 import { withEngine } from '../engine';
 import type { SharedOptions } from '../options';
 import { print, printJson } from '../output';
@@ -26,7 +26,7 @@ export function ecosystemOption(): Option {
 }
 
 export async function runAdvisorySync(options: SharedOptions & AdvisoryOptions): Promise<void> {
-  const { syncAdvisories } = await import('../../intel/advisories/sync/sync');
+  const { syncAdvisories } = await import('../../advisories/sync/sync');
   const synced = await withEngine(options, (engine) =>
     withProgress('The advisory database was left as it is.', async (call) =>
       syncAdvisories(engine, await chooseEcosystems(engine, options), { ...call, from: options.from }),
@@ -46,7 +46,7 @@ async function chooseEcosystems(
   { from, ecosystem: named, exclude }: SharedOptions & AdvisoryOptions,
 ): Promise<readonly Ecosystem[]> {
   if (from !== undefined) {
-    return (await import('../../intel/advisories/sync/importFolder')).ecosystemsToImport(from, named);
+    return (await import('../../advisories/sync/importFolder')).ecosystemsToImport(from, named);
   }
   const ecosystems = named ?? (await workers.run('findEcosystems', [{ path: process.cwd(), exclude }]));
   if (ecosystems.length === 0) {

@@ -1,12 +1,12 @@
 import { styleText } from 'node:util';
-import { oneLine } from '../../core/escape';
-import { findingTitle, ownSeverity } from '../../core/findingTitle';
-import type { RatedFinding } from '../../core/findings';
-import { type FindingsReport, listedFindings, placeOf } from '../../core/findingsReport/report';
-import { findingsOf, type FixStep } from '../../core/fixPlan';
-import { indexBy } from '../../core/lists';
-import { isAtLeast, type Verdict } from '../../core/verdict';
-import { count, formatNumber, formatPercent, truncate, verdictText } from '../../core/wording';
+import { oneLine } from '../../base/escape';
+import { findingTitle, ownSeverity } from '../../model/findingTitle';
+import type { RatedFinding } from '../../model/findings';
+import { type FindingsReport, listedFindings, placeOf } from '../../reports/write/report';
+import { findingsOf, type FixStep } from '../../model/fixPlan';
+import { indexBy } from '../../base/lists';
+import { isAtLeast, type Verdict } from '../../model/verdict';
+import { count, formatNumber, formatPercent, truncate, verdictText } from '../../model/wording';
 import { COLUMNS, fill, visibleLength, wrap } from '../wrap';
 
 // The default output of `check`. It reads like a linter's.

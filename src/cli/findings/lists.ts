@@ -1,6 +1,6 @@
-import type { RatedFinding } from '../../core/findings';
-import { ownSeverity, ownSummary } from '../../core/findingTitle';
-import { formatScore, truncate, verdictText } from '../../core/wording';
+import type { RatedFinding } from '../../model/findings';
+import { ownSeverity, ownSummary } from '../../model/findingTitle';
+import { formatScore, truncate, verdictText } from '../../model/wording';
 import { printJson, printTable } from '../output';
 
 export async function printFindingsTable(findings: readonly RatedFinding[]): Promise<void> {

@@ -1,7 +1,7 @@
-import type { RatedFinding } from '../../core/findings';
-import { type FindingsReport, listedFindings } from '../../core/findingsReport/report';
-import { findIds } from '../../core/ids';
-import { isAtLeast } from '../../core/verdict';
+import type { RatedFinding } from '../../model/findings';
+import { type FindingsReport, listedFindings } from '../../reports/write/report';
+import { findIds } from '../../model/ids';
+import { isAtLeast } from '../../model/verdict';
 import { pathArguments } from '../output';
 
 /** The arguments of the most useful command to run after `check`, and what it does. */

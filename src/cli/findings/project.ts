@@ -1,9 +1,9 @@
 import { fstatSync } from 'node:fs';
 import { once } from 'es-toolkit';
-import type { PipelineOptions } from '../../intel/findings/options';
-import { Pipeline } from '../../intel/findings/pipeline';
-import { optionsForPaths, type PipelineEngine, pipelineContext } from '../../intel/findings/setUp';
-import { reviewForPaths } from '../../intel/suppressions/forPaths';
+import type { PipelineOptions } from '../../scan/options';
+import { Pipeline } from '../../scan/pipeline';
+import { optionsForPaths, type PipelineEngine, pipelineContext } from '../../scan/setUp';
+import { reviewForPaths } from '../../suppressions/forPaths';
 import type { SharedOptions } from '../options';
 import { warn } from '../output';
 

@@ -1,13 +1,13 @@
 import { uniqBy } from 'es-toolkit';
 import { version } from '../../../package.json';
-import { describeCoverage } from '../../core/coverage';
-import { escapeMarkdown } from '../../core/escape';
-import { isCounted, type RatedFinding } from '../../core/findings';
-import { problemLines } from '../../core/findingsReport/problemLines';
-import type { FindingsReport } from '../../core/findingsReport/report';
-import { segmentsOf } from '../../core/paths';
-import type { Verdict } from '../../core/verdict';
-import { verdictLine } from '../../core/wording';
+import { describeCoverage } from '../../model/coverage';
+import { escapeMarkdown } from '../../base/escape';
+import { isCounted, type RatedFinding } from '../../model/findings';
+import { problemLines } from '../../reports/write/problemLines';
+import type { FindingsReport } from '../../reports/write/report';
+import { segmentsOf } from '../../base/paths';
+import type { Verdict } from '../../model/verdict';
+import { verdictLine } from '../../model/wording';
 
 /** GitHub shows `security-severity` in place of the level: as Critical, High, Medium, Medium and Low. */
 const SEVERITIES: Record<Verdict, { level: string; score: string }> = {

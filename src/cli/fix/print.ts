@@ -1,10 +1,10 @@
-import { oneLine } from '../../core/escape';
-import type { FileChange } from '../../core/fileChange';
-import { argumentsOf, commandsOf, findingsOf, type FixPlan, type FixStep } from '../../core/fixPlan';
-import { describeCommand, describeNotes, describeStep } from '../../core/fixWording';
-import { commandLine } from '../../core/shell';
-import { DAY, dayOf } from '../../core/time';
-import { formatNumber, joinParts } from '../../core/wording';
+import { oneLine } from '../../base/escape';
+import type { FileChange } from '../../base/fileChange';
+import { argumentsOf, commandsOf, findingsOf, type FixPlan, type FixStep } from '../../model/fixPlan';
+import { describeCommand, describeNotes, describeStep } from '../../remediation/wording';
+import { commandLine } from '../../base/shell';
+import { DAY, dayOf } from '../../base/time';
+import { formatNumber, joinParts } from '../../model/wording';
 import { displayPath, pathArguments, print, printJson, USER_SHELL } from '../output';
 
 const MAX_IDS = 4;

@@ -1,12 +1,12 @@
-import { describeCoverage, hasCheckedAnything } from '../../core/coverage';
-import { countBelowLevel } from '../../core/fixPlan';
-import { describePlan } from '../../core/fixWording';
-import type { Verdict } from '../../core/verdict';
-import { count } from '../../core/wording';
-import { applyGate } from '../../intel/findings/gate';
-import { changesOf } from '../../intel/fixes/changes';
-import { planFixes } from '../../intel/fixes/plan';
-import { writeChanges } from '../../intel/writeFiles';
+import { describeCoverage, hasCheckedAnything } from '../../model/coverage';
+import { countBelowLevel } from '../../model/fixPlan';
+import { describePlan } from '../../remediation/wording';
+import type { Verdict } from '../../model/verdict';
+import { count } from '../../model/wording';
+import { applyGate } from '../../scan/gate';
+import { changesOf } from '../../remediation/changes';
+import { planFixes } from '../../remediation/plan';
+import { writeChanges } from '../../workspace/writeFiles';
 
 import { withEngine } from '../engine';
 import { exitStatusOf } from '../exitStatus';

@@ -12,16 +12,16 @@ import {
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../package.json';
-import { isCancellation, LensError, messageOf } from '../../core/errors';
-import { oneLine } from '../../core/escape';
-import { SECOND } from '../../core/time';
-import { truncate } from '../../core/wording';
-import { statsOf } from '../../intel/paths';
-import { runTool, TOOLS } from '../../intel/tools';
-import { jsonSchemaOf } from '../../intel/tools/jsonSchema';
-import { TOOL_NAMES } from '../../intel/tools/names';
-import { MAX_TEXT, NOTE, ReplySchema } from '../../intel/tools/reply';
-import type { ToolContext } from '../../intel/tools/tool';
+import { isCancellation, LensError, messageOf } from '../../base/errors';
+import { oneLine } from '../../base/escape';
+import { SECOND } from '../../base/time';
+import { truncate } from '../../model/wording';
+import { statsOf } from '../../workspace/paths';
+import { runTool, TOOLS } from '../../tools';
+import { jsonSchemaOf } from '../../tools/jsonSchema';
+import { TOOL_NAMES } from '../../tools/names';
+import { MAX_TEXT, NOTE, ReplySchema } from '../../tools/reply';
+import type { ToolContext } from '../../tools/tool';
 import { withEngine } from '../engine';
 import { warn } from '../output';
 import { type McpOptions, projectAt } from './project';

@@ -1,5 +1,5 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
-import { LensError } from '../../core/errors';
+import { LensError } from '../../base/errors';
 
 export function newSecret(): string {
   return randomBytes(24).toString('hex');

@@ -4,11 +4,11 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { LRUCache } from 'lru-cache';
-import { LensError, messageOf } from '../../core/errors';
-import type { CallOptions, Intel } from '../../core/intel';
-import type { Problem } from '../../core/problems';
-import { HOUR, MINUTE } from '../../core/time';
-import type { Engine } from '../../intel/engine';
+import { LensError, messageOf } from '../../base/errors';
+import type { CallOptions, Intel } from '../../model/intel';
+import type { Problem } from '../../model/problems';
+import { HOUR, MINUTE } from '../../base/time';
+import type { Engine } from '../../engine/engine';
 import { newSecret } from './access';
 
 export const BULK_FILE_NAME = 'cves.jsonl.gz';

@@ -1,4 +1,4 @@
-import { type ErrorKind, LensError } from '../../core/errors';
+import { type ErrorKind, LensError } from '../../base/errors';
 import { warn } from '../output';
 
 export const JSON_HEADERS = { 'content-type': 'application/json', 'x-content-type-options': 'nosniff' };

@@ -3,10 +3,10 @@ import type { HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import type { Context } from 'hono';
 import { accepts } from 'hono/accepts';
-import type { CallOptions } from '../../core/intel';
-import { inPieces, jsonLine } from '../../core/pieces';
-import { describeProblem } from '../../core/problems';
-import { MINUTE } from '../../core/time';
+import type { CallOptions } from '../../model/intel';
+import { inPieces, jsonLine } from '../../base/pieces';
+import { describeProblem } from '../../model/problems';
+import { MINUTE } from '../../base/time';
 import { JSON_HEADERS, logFailure } from './errors';
 
 export interface ServerEnv {

@@ -4,8 +4,8 @@ import http from 'node:http';
 import https from 'node:https';
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { codeOf, LensError, messageOf } from '../../core/errors';
-import { SECOND } from '../../core/time';
+import { codeOf, LensError, messageOf } from '../../base/errors';
+import { SECOND } from '../../base/time';
 import { warn } from '../output';
 import { errorBody } from './errors';
 

@@ -1,7 +1,7 @@
 import { toJsonSchemaDefs } from '@valibot/to-json-schema';
 import * as v from 'valibot';
-import { SCORING_MODELS } from '../../core/models';
-import * as records from '../../core/records';
+import { SCORING_MODELS } from '../../model/models';
+import * as records from '../../model/records';
 import { BULK_FILE_NAME } from './bulkFile';
 import { JSON_LINES, NOTICE_HEADER } from './exchange';
 

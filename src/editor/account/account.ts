@@ -6,8 +6,8 @@ import {
   credentialsFromEnvironment,
   parseServiceUrl,
   urlFromEnvironment,
-} from '../../core/connection';
-import { messageOf } from '../../core/errors';
+} from '../../service/connection';
+import { messageOf } from '../../base/errors';
 import { setting } from '../settings';
 import { Vault } from './vault';
 

@@ -6,8 +6,8 @@ import {
   parseCredentialUrl,
   parseServiceUrl,
   parseToken,
-} from '../../core/connection';
-import { LensError, messageOf } from '../../core/errors';
+} from '../../service/connection';
+import { LensError, messageOf } from '../../base/errors';
 import { type Account, serviceSetting } from './account';
 
 const METHODS = [

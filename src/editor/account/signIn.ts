@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { Connection } from '../../core/connection';
-import { isKind, LensError } from '../../core/errors';
-import { plainLabel } from '../../core/escape';
-import { checkConnection } from '../../intel/checkConnection';
+import type { Connection } from '../../service/connection';
+import { isKind, LensError } from '../../base/errors';
+import { plainLabel } from '../../base/escape';
+import { checkConnection } from '../../engine/checkConnection';
 import { signalOf } from '../cancellation';
 import type { Session } from '../session';
 import { askForConnection } from './questions';

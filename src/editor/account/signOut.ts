@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { plainLabel } from '../../core/escape';
-import { deleteCopy } from '../../intel/copy/remove';
-import { serviceNamespace } from '../../intel/lookUp/serviceRecords';
+import { plainLabel } from '../../base/escape';
+import { deleteCopy } from '../../cve/copy/remove';
+import { serviceNamespace } from '../../cve/lookUp/serviceRecords';
 import type { Session } from '../session';
 
 export async function signOut(session: Session): Promise<void> {

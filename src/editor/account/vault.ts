@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import type * as vscode from 'vscode';
-import type { Credentials } from '../../core/connection';
-import { LensError } from '../../core/errors';
-import type { Log } from '../../core/log';
+import type { Credentials } from '../../service/connection';
+import { LensError } from '../../base/errors';
+import type { Log } from '../../base/log';
 
 const VERSION = 1;
 

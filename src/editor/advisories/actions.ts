@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { type Ecosystem, ECOSYSTEMS } from '../../core/findings';
-import { dayOf } from '../../core/time';
-import { count } from '../../core/wording';
-import { advisoryDatabaseRevision } from '../../intel/advisories/presence';
-import { ecosystemsToImport } from '../../intel/advisories/sync/importFolder';
-import { deleteAdvisories, downloadedEcosystems, syncAdvisories } from '../../intel/advisories/sync/sync';
+import { type Ecosystem, ECOSYSTEMS } from '../../model/findings';
+import { dayOf } from '../../base/time';
+import { count } from '../../model/wording';
+import { advisoryDatabaseRevision } from '../../advisories/presence';
+import { ecosystemsToImport } from '../../advisories/sync/importFolder';
+import { deleteAdvisories, downloadedEcosystems, syncAdvisories } from '../../advisories/sync/sync';
 import { execute } from '../commands';
 import { withCancellableProgress } from '../progress';
 import type { Session } from '../session';

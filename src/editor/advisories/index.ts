@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { forLog } from '../../core/errors';
-import { hasAdvisoryDatabase, watchAdvisoryDatabase } from '../../intel/advisories/presence';
+import { forLog } from '../../base/errors';
+import { hasAdvisoryDatabase, watchAdvisoryDatabase } from '../../advisories/presence';
 import type { CommandRegistry } from '../commands';
 import type { Session } from '../session';
 

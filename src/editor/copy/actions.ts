@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { isKind } from '../../core/errors';
-import { plainLabel } from '../../core/escape';
-import { describeProblem } from '../../core/problems';
-import { DAY } from '../../core/time';
-import { describeCopy, describeReplacement, describeSync } from '../../intel/copy/describe';
-import { deleteCopy } from '../../intel/copy/remove';
-import { copyFromOtherSource, syncCopy, type SyncOptions, type SyncResult } from '../../intel/copy/sync';
+import { isKind } from '../../base/errors';
+import { plainLabel } from '../../base/escape';
+import { describeProblem } from '../../model/problems';
+import { DAY } from '../../base/time';
+import { describeCopy, describeReplacement, describeSync } from '../../cve/copy/describe';
+import { deleteCopy } from '../../cve/copy/remove';
+import { copyFromOtherSource, syncCopy, type SyncOptions, type SyncResult } from '../../cve/copy/sync';
 import { type CommandId, execute } from '../commands';
 import { withCancellableProgress } from '../progress';
 import type { Session } from '../session';

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { isCancellation, messageOf } from '../../core/errors';
-import { HOUR, MINUTE } from '../../core/time';
-import { hasCopy } from '../../intel/copy/presence';
+import { isCancellation, messageOf } from '../../base/errors';
+import { HOUR, MINUTE } from '../../base/time';
+import { hasCopy } from '../../cve/copy/presence';
 import type { Session } from '../session';
 import { isOffline, setting } from '../settings';
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { hasCopy, watchCopy } from '../../intel/copy/presence';
+import { hasCopy, watchCopy } from '../../cve/copy/presence';
 import type { CommandRegistry } from '../commands';
 import type { Session } from '../session';
 import { DailyRefresh } from './dailyRefresh';

@@ -1,10 +1,10 @@
 import { withTimeout } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { LensError } from '../../core/errors';
-import { plainLabel } from '../../core/escape';
-import { findingsOf, type FixPlan, type FixStep } from '../../core/fixPlan';
-import { describeStep } from '../../core/fixWording';
-import { joinParts, verdictLine } from '../../core/wording';
+import { LensError } from '../../base/errors';
+import { plainLabel } from '../../base/escape';
+import { findingsOf, type FixPlan, type FixStep } from '../../model/fixPlan';
+import { describeStep } from '../../remediation/wording';
+import { joinParts, verdictLine } from '../../model/wording';
 import { execute } from '../commands';
 import type { LazyFixes } from '../fixes';
 import { verdictGlyph } from '../verdictIcons';

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { describeCoverage, hasCheckedAnything, isComplete } from '../../core/coverage';
-import { LensError } from '../../core/errors';
-import { plainLabel } from '../../core/escape';
-import { isCounted } from '../../core/findings';
-import { type FindingsList } from '../../core/findingsList';
-import { describeProblemAt, isFailure } from '../../core/problems';
+import { describeCoverage, hasCheckedAnything, isComplete } from '../../model/coverage';
+import { LensError } from '../../base/errors';
+import { plainLabel } from '../../base/escape';
+import { isCounted } from '../../model/findings';
+import { type FindingsList } from '../../model/findingsList';
+import { describeProblemAt, isFailure } from '../../model/problems';
 import { downloadAdvisories, isWorkspaceCovered } from '../advisories/actions';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { oneLine } from '../../core/escape';
-import { isAtLeast, type Verdict, VERDICTS } from '../../core/verdict';
-import { isFixedIn } from '../../intel/commonFix';
+import { oneLine } from '../../base/escape';
+import { isAtLeast, type Verdict, VERDICTS } from '../../model/verdict';
+import { isFixedIn } from '../../remediation/commonFix';
 import { setting } from '../settings';
 import { rangeOf } from './places';
 import type { RatedMark } from './groups';

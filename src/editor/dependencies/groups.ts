@@ -1,8 +1,8 @@
-import { kindOfFile } from '../../core/dependencyFiles';
-import { isClosed, type RatedFinding } from '../../core/findings';
-import { worstFirst } from '../../core/verdict';
-import type { Hit, Mark, Vulnerable } from '../../intel/dependencies/markTypes';
-import { inSlices } from '../../intel/slices';
+import { kindOfFile } from '../../ecosystems/dependencyFiles';
+import { isClosed, type RatedFinding } from '../../model/findings';
+import { worstFirst } from '../../model/verdict';
+import type { Hit, Mark, Vulnerable } from '../../inventory/markTypes';
+import { inSlices } from '../../base/slices';
 
 export interface MarkedFinding extends RatedFinding, Omit<Hit, 'index'> {}
 

@@ -1,10 +1,10 @@
 import type * as vscode from 'vscode';
-import { escapeMarkdown } from '../../core/escape';
-import { describeUsage } from '../../core/usage';
-import { isCounted, isSuppressible } from '../../core/findings';
-import type { FixStep } from '../../core/fixPlan';
-import { stepTitle } from '../../core/fixWording';
-import { formatNumber, joinParts, truncate, verdictLine } from '../../core/wording';
+import { escapeMarkdown } from '../../base/escape';
+import { describeUsage } from '../../model/usage';
+import { isCounted, isSuppressible } from '../../model/findings';
+import type { FixStep } from '../../model/fixPlan';
+import { stepTitle } from '../../remediation/wording';
+import { formatNumber, joinParts, truncate, verdictLine } from '../../model/wording';
 import { commandLink, trustedMarkdown } from '../commands';
 import { verdictGlyph } from '../verdictIcons';
 import { targetOf } from './actions';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { isCancellation, messageOf } from '../../core/errors';
+import { isCancellation, messageOf } from '../../base/errors';
 import type { CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { LazyFixes } from '../fixes';

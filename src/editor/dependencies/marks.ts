@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { kindOfFile } from '../../core/dependencyFiles';
-import { plainLabel } from '../../core/escape';
-import { describeProblem } from '../../core/problems';
-import { formatNumber, truncate } from '../../core/wording';
+import { kindOfFile } from '../../ecosystems/dependencyFiles';
+import { plainLabel } from '../../base/escape';
+import { describeProblem } from '../../model/problems';
+import { formatNumber, truncate } from '../../model/wording';
 import { command, type CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { LazyFixes } from '../fixes';

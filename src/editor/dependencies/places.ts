@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Mark, Place } from '../../intel/dependencies/markTypes';
+import type { Mark, Place } from '../../inventory/markTypes';
 
 /** A longer document is never copied out of the editor: it is read from disk, and its edits are replayed. */
 const MAX_COPIED_CHARACTERS = 1_000_000;

@@ -1,9 +1,9 @@
 import { debounce } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { kindOfFile } from '../../core/dependencyFiles';
-import { messageOf } from '../../core/errors';
-import type { RatedFinding } from '../../core/findings';
-import { Task } from '../../core/task';
+import { kindOfFile } from '../../ecosystems/dependencyFiles';
+import { messageOf } from '../../base/errors';
+import type { RatedFinding } from '../../model/findings';
+import { Task } from '../../base/task';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { isOsvEnabled } from '../settings';

@@ -1,6 +1,6 @@
-import { isCounted } from '../../core/findings';
-import { VERDICT_LABELS } from '../../core/verdict';
-import { count, formatNumber, joinParts } from '../../core/wording';
+import { isCounted } from '../../model/findings';
+import { VERDICT_LABELS } from '../../model/verdict';
+import { count, formatNumber, joinParts } from '../../model/wording';
 import type { MarkedFinding, RatedMark } from './groups';
 
 // Everything here returns plain text. The surface that shows it escapes it.

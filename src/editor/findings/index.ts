@@ -1,8 +1,8 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { LensError } from '../../core/errors';
-import { plainLabel } from '../../core/escape';
-import { describeProblem } from '../../core/problems';
+import { LensError } from '../../base/errors';
+import { plainLabel } from '../../base/escape';
+import { describeProblem } from '../../model/problems';
 import type { CommandRegistry } from '../commands';
 import { showPath } from '../workspaceFiles';
 import type { WorkspaceFindings } from './workspaceFindings';

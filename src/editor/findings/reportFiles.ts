@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { REPORT_NAMES } from '../../core/reportFiles';
+import { REPORT_NAMES } from '../../reports/fileNames';
 import { setting } from '../settings';
 import { watchFiles } from '../watchFiles';
 import { globForNames, WorkspaceFiles } from '../workspaceFiles';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { difference, type FileChange } from '../../core/fileChange';
-import { notChanged } from '../../intel/writeFiles';
+import { difference, type FileChange } from '../../base/fileChange';
+import { notChanged } from '../../workspace/writeFiles';
 import { replaceText } from '../applyChanges';
 import { showPath } from '../workspaceFiles';
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { FixStep } from '../../core/fixPlan';
+import type { FixStep } from '../../model/fixPlan';
 import type { CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';

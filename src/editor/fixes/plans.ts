@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { kindOfFile } from '../../core/dependencyFiles';
-import { toError } from '../../core/errors';
-import type { FixPlan } from '../../core/fixPlan';
-import { settled, Task } from '../../core/task';
+import { kindOfFile } from '../../ecosystems/dependencyFiles';
+import { toError } from '../../base/errors';
+import type { FixPlan } from '../../model/fixPlan';
+import { settled, Task } from '../../base/task';
 import { isSmall } from '../dependencies/places';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 

@@ -1,8 +1,8 @@
-import { shortName } from '../../core/findingTitle';
-import { findingsOf, type FixStep, type PlannedFinding, suppressibleIn } from '../../core/fixPlan';
-import { describeNotes, describeStep, stepEffect, stepTitle } from '../../core/fixWording';
-import { VERDICT_LABELS } from '../../core/verdict';
-import { joinParts } from '../../core/wording';
+import { shortName } from '../../model/findingTitle';
+import { findingsOf, type FixStep, type PlannedFinding, suppressibleIn } from '../../model/fixPlan';
+import { describeNotes, describeStep, stepEffect, stepTitle } from '../../remediation/wording';
+import { VERDICT_LABELS } from '../../model/verdict';
+import { joinParts } from '../../model/wording';
 import { command } from '../commands';
 import type { Row } from '../sidebar/row';
 import { actionRow, noteRow, openFile } from '../sidebar/stateRows';

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import type { FixCommand } from '../../core/fixPlan';
-import { describeCommand } from '../../core/fixWording';
-import { indexBy } from '../../core/lists';
-import { shellOf } from '../../core/shell';
+import type { FixCommand } from '../../model/fixPlan';
+import { describeCommand } from '../../remediation/wording';
+import { indexBy } from '../../base/lists';
+import { shellOf } from '../../base/shell';
 
 /** The commands as one line for the user's default shell. */
 export function lineOf(commands: readonly FixCommand[]): string {

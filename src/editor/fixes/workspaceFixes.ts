@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { LensError } from '../../core/errors';
-import { plainLabel } from '../../core/escape';
-import { commandsOf, type FixPlan, type FixStep, suppressibleIn } from '../../core/fixPlan';
-import { describeNotes, describeStep, stepTitle } from '../../core/fixWording';
-import { count } from '../../core/wording';
-import { changesOf } from '../../intel/fixes/changes';
+import { LensError } from '../../base/errors';
+import { plainLabel } from '../../base/escape';
+import { commandsOf, type FixPlan, type FixStep, suppressibleIn } from '../../model/fixPlan';
+import { describeNotes, describeStep, stepTitle } from '../../remediation/wording';
+import { count } from '../../model/wording';
+import { changesOf } from '../../remediation/changes';
 import { ChangeApplier } from '../applyChanges';
 import { command, execute } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';

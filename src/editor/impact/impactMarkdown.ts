@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { escapeMarkdown } from '../../core/escape';
-import { hasUpgrade, type Impact, isPending, type ProjectPackage } from '../../core/impact';
+import { escapeMarkdown } from '../../base/escape';
+import { hasUpgrade, type Impact, isPending, type ProjectPackage } from '../../model/impact';
 import {
   affectedPackages,
   CHECKING,
@@ -9,9 +9,9 @@ import {
   IMPACT_ICONS,
   IMPACT_TITLES,
   packageTitle,
-} from '../../core/impactText';
-import { describeProblem, isFailure } from '../../core/problems';
-import { count, truncate } from '../../core/wording';
+} from '../../impact/wording';
+import { describeProblem, isFailure } from '../../model/problems';
+import { count, truncate } from '../../model/wording';
 import { commandLink } from '../commands';
 import { showPath } from '../workspaceFiles';
 

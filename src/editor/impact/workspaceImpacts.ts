@@ -1,10 +1,10 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { isEqual, throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { messageOf } from '../../core/errors';
-import { EMPTY_LIST, type FindingsList } from '../../core/findingsList';
-import { type Impact, isPending } from '../../core/impact';
-import { HOUR, SECOND } from '../../core/time';
+import { messageOf } from '../../base/errors';
+import { EMPTY_LIST, type FindingsList } from '../../model/findingsList';
+import { type Impact, isPending } from '../../model/impact';
+import { HOUR, SECOND } from '../../base/time';
 import type { Session } from '../session';
 
 const MAX_ENTRIES = 5000;

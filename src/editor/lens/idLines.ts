@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { findIds } from '../../core/ids';
+import { findIds } from '../../model/ids';
 
 /** Lenses stop after this many lines with ids. Hovers go on. */
 export const MAX_ID_LINES = 5000;

@@ -1,10 +1,10 @@
 import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { isFetchFailure } from '../../core/answer';
-import { isCancellation, messageOf } from '../../core/errors';
-import { plainLabel } from '../../core/escape';
-import { SECOND } from '../../core/time';
-import { formatNumber } from '../../core/wording';
+import { isFetchFailure } from '../../model/answer';
+import { isCancellation, messageOf } from '../../base/errors';
+import { plainLabel } from '../../base/escape';
+import { SECOND } from '../../base/time';
+import { formatNumber } from '../../model/wording';
 import { signalOf } from '../cancellation';
 import { command } from '../commands';
 import type { WorkspaceImpacts } from '../impact/workspaceImpacts';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { oneLine } from '../../core/escape';
-import { distinctIds } from '../../core/ids';
-import { MIB } from '../../core/sizes';
+import { oneLine } from '../../base/escape';
+import { distinctIds } from '../../model/ids';
+import { MIB } from '../../base/sizes';
 import { type CommandRegistry, execute } from '../commands';
 import { idAt } from '../idTarget';
 import type { WorkspaceImpacts } from '../impact/workspaceImpacts';

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import type { Answer } from '../../core/answer';
-import { plainLabel } from '../../core/escape';
-import { type Impact, isPending } from '../../core/impact';
-import { describeImpact, IMPACT_ICONS, IMPACT_TITLES } from '../../core/impactText';
-import type { Scoring } from '../../core/models';
-import { summarize } from '../../core/summary';
-import { joinParts, opening, truncate, verdictLine } from '../../core/wording';
+import type { Answer } from '../../model/answer';
+import { plainLabel } from '../../base/escape';
+import { type Impact, isPending } from '../../model/impact';
+import { describeImpact, IMPACT_ICONS, IMPACT_TITLES } from '../../impact/wording';
+import type { Scoring } from '../../model/models';
+import { summarize } from '../../cve/summary';
+import { joinParts, opening, truncate, verdictLine } from '../../model/wording';
 import { verdictIcon } from '../verdictIcons';
 import { showPath } from '../workspaceFiles';
 

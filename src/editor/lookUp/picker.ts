@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { isCancellation, messageOf } from '../../core/errors';
-import { distinctIds } from '../../core/ids';
-import type { Impact } from '../../core/impact';
-import { Latest } from '../../core/latest';
-import { SECOND } from '../../core/time';
-import { assessAnswer, type Assessment, UNKNOWN, worstFirst } from '../../core/verdict';
-import { searchCves } from '../../intel/search';
-import { inSlices } from '../../intel/slices';
+import { isCancellation, messageOf } from '../../base/errors';
+import { distinctIds } from '../../model/ids';
+import type { Impact } from '../../model/impact';
+import { Latest } from '../../base/latest';
+import { SECOND } from '../../base/time';
+import { assessAnswer, type Assessment, UNKNOWN, worstFirst } from '../../model/verdict';
+import { searchCves } from '../../cve/search';
+import { inSlices } from '../../base/slices';
 import type { WorkspaceImpacts } from '../impact/workspaceImpacts';
 import type { Session } from '../session';
 import {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Route } from '../../core/messages';
-import { isObject } from '../../core/records';
+import type { Route } from '../../webview/messages';
+import { isObject } from '../../model/records';
 import type { CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { resolveId } from '../idTarget';

@@ -1,4 +1,4 @@
-import type { Route, Navigation } from '../../core/messages';
+import type { Route, Navigation } from '../../webview/messages';
 
 const MAX_STEPS_BACK = 50;
 

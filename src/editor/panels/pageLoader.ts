@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { forLog, isCancellation, LensError, messageOf } from '../../core/errors';
-import { isCveId } from '../../core/ids';
-import { Latest } from '../../core/latest';
-import type { Route, Section, SectionName, Sections, SectionValues } from '../../core/messages';
-import { Notices } from '../../core/notices';
-import type { Problem } from '../../core/problems';
+import { forLog, isCancellation, LensError, messageOf } from '../../base/errors';
+import { isCveId } from '../../model/ids';
+import { Latest } from '../../base/latest';
+import type { Route, Section, SectionName, Sections, SectionValues } from '../../webview/messages';
+import { Notices } from '../../model/notices';
+import type { Problem } from '../../model/problems';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { LOADERS } from './loaders';

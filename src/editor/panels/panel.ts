@@ -1,9 +1,9 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { LensError, messageOf } from '../../core/errors';
-import { plainLabel } from '../../core/escape';
-import type { LocatedFinding } from '../../core/findings';
-import { findingTitle } from '../../core/findingTitle';
+import { LensError, messageOf } from '../../base/errors';
+import { plainLabel } from '../../base/escape';
+import type { LocatedFinding } from '../../model/findings';
+import { findingTitle } from '../../model/findingTitle';
 import {
   type FromWebview,
   FromWebviewSchema,
@@ -13,9 +13,9 @@ import {
   type Sections,
   type ToWebview,
   type Navigation,
-} from '../../core/messages';
-import { SECOND } from '../../core/time';
-import { truncate } from '../../core/wording';
+} from '../../webview/messages';
+import { SECOND } from '../../base/time';
+import { truncate } from '../../model/wording';
 import { execute } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';

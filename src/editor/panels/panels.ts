@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { type Route, type SavedPanel, SavedPanelSchema } from '../../core/messages';
+import { type Route, type SavedPanel, SavedPanelSchema } from '../../webview/messages';
 import { Panel, type PanelServices } from './panel';
 import { navigationAt } from './navigation';
 

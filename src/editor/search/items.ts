@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { plainLabel } from '../../core/escape';
-import type { Scoring } from '../../core/models';
-import { completeQuery } from '../../core/query/complete';
-import { CVE_KEYS } from '../../core/query/keys';
-import type { CveRecord } from '../../core/records';
+import { plainLabel } from '../../base/escape';
+import type { Scoring } from '../../model/models';
+import { completeQuery } from '../../query/complete';
+import { CVE_KEYS } from '../../query/keys';
+import type { CveRecord } from '../../model/records';
 import { answerItem, noteItem } from '../lookUp/items';
 
 /** What ends a search. */

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { LensError } from '../../core/errors';
-import { plainLabel } from '../../core/escape';
-import { completeQuery } from '../../core/query/complete';
-import type { Keys } from '../../core/query/keys';
+import { LensError } from '../../base/errors';
+import { plainLabel } from '../../base/escape';
+import { completeQuery } from '../../query/complete';
+import type { Keys } from '../../query/keys';
 
 interface QueryPrompt {
   readonly title: string;

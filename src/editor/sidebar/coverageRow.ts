@@ -8,11 +8,11 @@ import {
   type PackageCause,
   UNCHECKED_CAUSES,
   type UncheckedPackages,
-} from '../../core/coverage';
-import type { InventoryPackage } from '../../core/inventory';
-import { indexBy } from '../../core/lists';
-import type { Problem } from '../../core/problems';
-import { count } from '../../core/wording';
+} from '../../model/coverage';
+import type { InventoryPackage } from '../../model/inventory';
+import { indexBy } from '../../base/lists';
+import type { Problem } from '../../model/problems';
+import { count } from '../../model/wording';
 import { command } from '../commands';
 import { showPath } from '../workspaceFiles';
 import type { Row } from './row';

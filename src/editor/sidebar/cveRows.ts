@@ -1,9 +1,9 @@
-import type { Answer } from '../../core/answer';
-import { summaryMarkdown } from '../../core/markdown';
-import { summarize } from '../../core/summary';
-import { SECOND } from '../../core/time';
-import { assessAnswer, worstFirst } from '../../core/verdict';
-import { verdictLine } from '../../core/wording';
+import type { Answer } from '../../model/answer';
+import { summaryMarkdown } from '../../cve/summaryMarkdown';
+import { summarize } from '../../cve/summary';
+import { SECOND } from '../../base/time';
+import { assessAnswer, worstFirst } from '../../model/verdict';
+import { verdictLine } from '../../model/wording';
 import { answerMarkdown } from '../answerMarkdown';
 import { command } from '../commands';
 import type { Session } from '../session';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { count, formatNumber, joinParts } from '../../core/wording';
+import { count, formatNumber, joinParts } from '../../model/wording';
 import type { CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';

@@ -1,8 +1,8 @@
-import type { Answer } from '../../core/answer';
-import { compareIds } from '../../core/ids';
-import type { Scoring } from '../../core/models';
-import type { CveRecord } from '../../core/records';
-import { assess, assessListed, type Assessment, worstFirst } from '../../core/verdict';
+import type { Answer } from '../../model/answer';
+import { compareIds } from '../../model/ids';
+import type { Scoring } from '../../model/models';
+import type { CveRecord } from '../../model/records';
+import { assess, assessListed, type Assessment, worstFirst } from '../../model/verdict';
 
 /** All that a row needs of a CVE. Whole records would fill the memory. */
 export interface ListedCve {

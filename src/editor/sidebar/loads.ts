@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { forLog, isCancellation, toError } from '../../core/errors';
+import { forLog, isCancellation, toError } from '../../base/errors';
 
 /** While it loads again, it keeps the value that it last had. */
 export interface Load<T> {

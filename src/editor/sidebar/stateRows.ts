@@ -1,8 +1,8 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { isKind } from '../../core/errors';
-import { describeProblem, isFailure, type Problem } from '../../core/problems';
-import { count, joinParts } from '../../core/wording';
+import { isKind } from '../../base/errors';
+import { describeProblem, isFailure, type Problem } from '../../model/problems';
+import { count, joinParts } from '../../model/wording';
 import { command, execute } from '../commands';
 import type { Session } from '../session';
 import { showPath } from '../workspaceFiles';

@@ -1,7 +1,7 @@
 import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { plainLabel } from '../../core/escape';
-import { formatNumber, joinParts, truncate } from '../../core/wording';
+import { plainLabel } from '../../base/escape';
+import { formatNumber, joinParts, truncate } from '../../model/wording';
 import { signalOf } from '../cancellation';
 import { command } from '../commands';
 import type { Session } from '../session';

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { Scoring } from '../../core/models';
-import type { History } from '../../intel/suppressions/history';
-import { type IgnoreFile, unreadable } from '../../intel/suppressions/ignoreFiles';
-import { type LoadedFile, loadIgnoreFile } from '../../intel/suppressions/load';
-import { type Review, Reviewer, type ReviewSource } from '../../intel/suppressions/review';
-import type { Workers } from '../../intel/workers';
+import type { Scoring } from '../../model/models';
+import type { History } from '../../suppressions/history';
+import { type IgnoreFile, unreadable } from '../../suppressions/ignoreFiles';
+import { type LoadedFile, loadIgnoreFile } from '../../suppressions/load';
+import { type Review, Reviewer, type ReviewSource } from '../../suppressions/review';
+import type { Workers } from '../../platform/threads/workers';
 import type { IgnoreText } from './ignoreTexts';
 
 type Source = ReviewSource & { readonly workers: Pick<Workers, 'run'> };

@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import { type IgnoreFileName, isTrivyConfig } from '../../intel/suppressions/ignoreFiles';
+import { type IgnoreFileName, isTrivyConfig } from '../../suppressions/ignoreFiles';
 import { watchFiles } from '../watchFiles';
 
 /** The ignore files that a `trivy.yaml` names. They can have any name, so no search finds them. */
@@ -12,7 +12,7 @@ export class ConfiguredFiles implements vscode.Disposable {
   async update(candidates: readonly string[]): Promise<void> {
     // Most workspaces have none, and so need no YAML parser.
     this.names = candidates.some(isTrivyConfig)
-      ? await (await import('../../intel/suppressions/trivyConfig')).configuredIgnoreFiles(candidates)
+      ? await (await import('../../suppressions/trivyConfig')).configuredIgnoreFiles(candidates)
       : new Map();
     if (this.names.size > 0) {
       this.watcher ??= watchFiles('**', ({ fsPath }) => this.names.has(fsPath) && this.onChange(fsPath));

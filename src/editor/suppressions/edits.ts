@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { LensError } from '../../core/errors';
-import type { EntryChange, EntryKey } from '../../core/suppressions';
-import { dayOf } from '../../core/time';
-import { asNamedIgnoreFile } from '../../intel/suppressions/ignoreFiles';
+import { LensError } from '../../base/errors';
+import type { EntryChange, EntryKey } from '../../model/suppressions';
+import { dayOf } from '../../base/time';
+import { asNamedIgnoreFile } from '../../suppressions/ignoreFiles';
 import { replaceText } from '../applyChanges';
 import type { Session } from '../session';
 import { askExpiry } from './prompts';

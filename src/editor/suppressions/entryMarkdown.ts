@@ -1,8 +1,8 @@
 import type * as vscode from 'vscode';
-import { escapeMarkdown } from '../../core/escape';
-import type { Dating, EntryChange, Evidence, ReviewedSuppression, Undated } from '../../core/suppressions';
-import { DAY } from '../../core/time';
-import { count, formatScore, joinParts, SEPARATOR, truncate, verdictText } from '../../core/wording';
+import { escapeMarkdown } from '../../base/escape';
+import type { Dating, EntryChange, Evidence, ReviewedSuppression, Undated } from '../../model/suppressions';
+import { DAY } from '../../base/time';
+import { count, formatScore, joinParts, SEPARATOR, truncate, verdictText } from '../../model/wording';
 import { commandLink, trustedMarkdown } from '../commands';
 
 const LINK_TITLES: Record<EntryChange['kind'], string> = {

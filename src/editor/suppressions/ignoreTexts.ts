@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { LensError } from '../../core/errors';
-import { modifiedAt } from '../../intel/files';
+import { LensError } from '../../base/errors';
+import { modifiedAt } from '../../workspace/findFiles';
 import {
   asIgnoreFile,
   HEAD_BYTES,
@@ -13,7 +13,7 @@ import {
   readConfigured,
   readFound,
   SEARCHED_NAMES,
-} from '../../intel/suppressions/ignoreFiles';
+} from '../../suppressions/ignoreFiles';
 import { globForNames, WorkspaceFiles } from '../workspaceFiles';
 import { ConfiguredFiles } from './configuredFiles';
 import { XmlFilter } from './xmlFilter';

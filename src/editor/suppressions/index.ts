@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { EntryChange, EntryKey } from '../../core/suppressions';
-import { SECOND } from '../../core/time';
+import type { EntryChange, EntryKey } from '../../model/suppressions';
+import { SECOND } from '../../base/time';
 import type { CommandRegistry, FindingTarget } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';

@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { debounce } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { forLog, messageOf } from '../../core/errors';
-import type { ReviewedSuppression } from '../../core/suppressions';
-import { Task } from '../../core/task';
-import { DAY } from '../../core/time';
-import type { IgnoreFileName } from '../../intel/suppressions/ignoreFiles';
+import { forLog, messageOf } from '../../base/errors';
+import type { ReviewedSuppression } from '../../model/suppressions';
+import { Task } from '../../base/task';
+import { DAY } from '../../base/time';
+import type { IgnoreFileName } from '../../suppressions/ignoreFiles';
 import type { Session } from '../session';
 import { watchFiles } from '../watchFiles';
 import { type IgnoreText, IgnoreTexts } from './ignoreTexts';
 import type { CachedReviewer } from './cachedReviewer';
-import type { Review } from '../../intel/suppressions/reviewed';
+import type { Review } from '../../suppressions/reviewed';
 
 /** A pause in typing. */
 const SETTLE_MS = 250;

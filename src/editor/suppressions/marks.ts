@@ -1,10 +1,10 @@
 import { isEqual } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { oneLine, plainLabel } from '../../core/escape';
-import { describeProblem, type Problem } from '../../core/problems';
-import { append } from '../../core/lists';
-import type { EntryChange, EntryKey, ReviewedSuppression } from '../../core/suppressions';
-import type { Review } from '../../intel/suppressions/reviewed';
+import { oneLine, plainLabel } from '../../base/escape';
+import { describeProblem, type Problem } from '../../model/problems';
+import { append } from '../../base/lists';
+import type { EntryChange, EntryKey, ReviewedSuppression } from '../../model/suppressions';
+import type { Review } from '../../suppressions/reviewed';
 import { command } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { entryMarkdown } from './entryMarkdown';

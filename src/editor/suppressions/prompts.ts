@@ -8,10 +8,10 @@ import {
   parseExpiry,
   type Resolution,
   RESOLUTION_LABELS,
-} from '../../core/decisions';
-import { plainLabel } from '../../core/escape';
-import { joinParts } from '../../core/wording';
-import type { Destination } from '../../intel/suppressions/destinations';
+} from '../../model/decisions';
+import { plainLabel } from '../../base/escape';
+import { joinParts } from '../../model/wording';
+import type { Destination } from '../../suppressions/destinations';
 import { showPath } from '../workspaceFiles';
 
 // Each prompt resolves to undefined if the user cancels it.

@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
-import { plainLabel } from '../../core/escape';
-import { describeProblem, type Problem, isFailure } from '../../core/problems';
-import { append } from '../../core/lists';
-import { type ReviewedSuppression, STATUS_LABELS } from '../../core/suppressions';
-import { count, joinParts } from '../../core/wording';
+import { plainLabel } from '../../base/escape';
+import { describeProblem, type Problem, isFailure } from '../../model/problems';
+import { append } from '../../base/lists';
+import { type ReviewedSuppression, STATUS_LABELS } from '../../model/suppressions';
+import { count, joinParts } from '../../model/wording';
 import { execute } from '../commands';
 import { verdictGlyph } from '../verdictIcons';
 import type { LiveReview } from './liveReview';
 import { rangeOf } from './marks';
-import type { Review } from '../../intel/suppressions/reviewed';
+import type { Review } from '../../suppressions/reviewed';
 import { showPath } from '../workspaceFiles';
 
 interface Row extends vscode.QuickPickItem {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Review } from '../../intel/suppressions/reviewed';
+import type { Review } from '../../suppressions/reviewed';
 import type { Session } from '../session';
 import type { LiveReview } from './liveReview';
 

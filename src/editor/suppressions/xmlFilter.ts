@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type * as vscode from 'vscode';
-import { BUILD_FILE_NAMES, hasLikelyName, xmlNamesIn } from '../../intel/suppressions/xmlFiles';
+import { BUILD_FILE_NAMES, hasLikelyName, xmlNamesIn } from '../../suppressions/xmlFiles';
 import { globForNames, WorkspaceFiles } from '../workspaceFiles';
 
 /** Leaves out the XML files that are unlikely to be Dependency-Check's. */

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { TOOL_NAMES } from '../../intel/tools/names';
+import { TOOL_NAMES } from '../../tools/names';
 import { signalOf } from '../cancellation';
 import type { Sources } from './invoke';
 

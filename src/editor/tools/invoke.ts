@@ -1,6 +1,6 @@
-import { runTool } from '../../intel/tools';
-import type { ToolName } from '../../intel/tools/names';
-import type { ToolProject } from '../../intel/tools/tool';
+import { runTool } from '../../tools';
+import type { ToolName } from '../../tools/names';
+import type { ToolProject } from '../../tools/tool';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { isOsvEnabled, privatePackages } from '../settings';

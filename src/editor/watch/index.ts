@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { LensError } from '../../core/errors';
-import { isCveId } from '../../core/ids';
-import { describeProblem } from '../../core/problems';
-import { SECOND } from '../../core/time';
+import { LensError } from '../../base/errors';
+import { isCveId } from '../../model/ids';
+import { describeProblem } from '../../model/problems';
+import { SECOND } from '../../base/time';
 import { type CommandRegistry, execute } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { resolveId } from '../idTarget';

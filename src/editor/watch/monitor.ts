@@ -1,9 +1,9 @@
 import { debounce } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { messageOf } from '../../core/errors';
-import { isCveId } from '../../core/ids';
-import { Task } from '../../core/task';
-import { HOUR, SECOND } from '../../core/time';
+import { messageOf } from '../../base/errors';
+import { isCveId } from '../../model/ids';
+import { Task } from '../../base/task';
+import { HOUR, SECOND } from '../../base/time';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
@@ -46,7 +46,7 @@ export class Monitor implements vscode.Disposable {
   async startWatching(id: string): Promise<void> {
     const seen = this.watchList.seen.get(id);
     const [{ setBaseline }, engine] = await Promise.all([
-      import('../../intel/watch/baseline'),
+      import('../../cve/watch/baseline'),
       this.session.engine(),
     ]);
     await this.watchList.use((store) => setBaseline(engine, store, id, seen));
@@ -88,7 +88,7 @@ export class Monitor implements vscode.Disposable {
   private async check(ids: readonly string[], force: boolean): Promise<void> {
     if (ids.length > 0) {
       const [{ recheck }, engine] = await Promise.all([
-        import('../../intel/watch/recheck'),
+        import('../../cve/watch/recheck'),
         this.session.engine(),
       ]);
       const { scoring } = this.session;

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { plainLabel } from '../../core/escape';
-import type { NewAlert } from '../../intel/watch/recheck';
+import { plainLabel } from '../../base/escape';
+import type { NewAlert } from '../../cve/watch/recheck';
 import { execute } from '../commands';
 import { setting } from '../settings';
 

@@ -1,5 +1,5 @@
-import type { CveRecord } from '../../core/records';
-import { HOUR } from '../../core/time';
+import type { CveRecord } from '../../model/records';
+import { HOUR } from '../../base/time';
 
 const MAX_RECORDS = 20;
 

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { Answer } from '../../core/answer';
-import { plainLabel } from '../../core/escape';
-import { dayOf, SECOND } from '../../core/time';
-import { assessAnswer, worstFirst } from '../../core/verdict';
-import { joinParts, verdictLine } from '../../core/wording';
-import type { StoredAlert } from '../../intel/watch/store';
+import type { Answer } from '../../model/answer';
+import { plainLabel } from '../../base/escape';
+import { dayOf, SECOND } from '../../base/time';
+import { assessAnswer, worstFirst } from '../../model/verdict';
+import { joinParts, verdictLine } from '../../model/wording';
+import type { StoredAlert } from '../../cve/watch/watchStore';
 import { answerMarkdown } from '../answerMarkdown';
 import { command } from '../commands';
 import type { Session } from '../session';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../core/errors';
-import type { StoredAlert, WatchStore } from '../../intel/watch/store';
+import { messageOf } from '../../base/errors';
+import type { StoredAlert, WatchStore } from '../../cve/watch/watchStore';
 import type { Session } from '../session';
 import { SeenRecords } from './seenRecords';
 
@@ -46,7 +46,7 @@ export class WatchList implements vscode.Disposable {
 
   /** Runs `work` on the store, then shows what it has changed. */
   async use<T>(work: (store: WatchStore) => T | Promise<T>): Promise<T> {
-    this.opening ??= import('../../intel/watch/store').then(({ createWatchStore }) =>
+    this.opening ??= import('../../cve/watch/watchStore').then(({ createWatchStore }) =>
       createWatchStore(this.session.log),
     );
     const store = await this.opening;

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { cvssMajor, cvssVersion, describeMetrics, rateCvss } from '../../core/cvss';
-import type { CveRecord, Cvss } from '../../core/records';
-import { joinParts } from '../../core/wording';
+import { cvssMajor, cvssVersion, describeMetrics, rateCvss } from '../../model/cvss';
+import type { CveRecord, Cvss } from '../../model/records';
+import { joinParts } from '../../model/wording';
 import { FoldedList } from '../parts/fold';
 import { Facts, Note, Part } from '../parts/section';
 import { whyUnknown } from '../parts/values';

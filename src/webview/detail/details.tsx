@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
-import { humanize } from '../../core/changes';
-import type { Page } from '../../core/messages';
-import { modelName } from '../../core/models';
-import { type CveRecord, CveRecordSchema, type Cwe } from '../../core/records';
-import { formatNumber, formatPercent, formatPercentile, joinParts, opening } from '../../core/wording';
+import { humanize } from '../../cve/changes';
+import type { Page } from '../messages';
+import { modelName } from '../../model/models';
+import { type CveRecord, CveRecordSchema, type Cwe } from '../../model/records';
+import { formatNumber, formatPercent, formatPercentile, joinParts, opening } from '../../model/wording';
 import { WebLink } from '../parts/controls';
 import { FoldedList, FoldedText } from '../parts/fold';
 import { type Fact, Facts, Note, Part } from '../parts/section';

@@ -5,7 +5,7 @@ import {
   type ImpactStatus,
   isPending,
   type ProjectPackage,
-} from '../../core/impact';
+} from '../../model/impact';
 import {
   affectedPackages,
   CHECKING,
@@ -14,8 +14,8 @@ import {
   IMPACT_ICONS,
   IMPACT_TITLES,
   packageTitle,
-} from '../../core/impactText';
-import { describeProblemAt } from '../../core/problems';
+} from '../../impact/wording';
+import { describeProblemAt } from '../../model/problems';
 import { send } from '../host';
 import { Icon, PageLink } from '../parts/controls';
 import { FoldedList } from '../parts/fold';

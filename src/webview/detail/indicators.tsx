@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import type { Section } from '../../core/messages';
-import { modelName } from '../../core/models';
-import type { CriticalIndicators } from '../../core/records';
+import type { Section } from '../messages';
+import { modelName } from '../../model/models';
+import type { CriticalIndicators } from '../../model/records';
 import { Fold } from '../parts/fold';
 import { Loaded, Note, Part } from '../parts/section';
 

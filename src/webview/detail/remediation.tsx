@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import type { ListedPackage } from '../../core/impact';
-import { fixesText } from '../../core/impactText';
-import { productName, versionsOf } from '../../core/recordFacts';
-import type { AffectedProduct, CveRecord } from '../../core/records';
+import type { ListedPackage } from '../../model/impact';
+import { fixesText } from '../../impact/wording';
+import { productName, versionsOf } from '../../cve/recordFacts';
+import type { AffectedProduct, CveRecord } from '../../model/records';
 import { FoldedList, FoldedText } from '../parts/fold';
 import { dayText } from '../parts/values';
 import { Facts, Note, Part } from '../parts/section';

@@ -3,8 +3,8 @@ import '../styles/history.css';
 import type { RefObject, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type uPlot from 'uplot';
-import { modelName } from '../../core/models';
-import { formatThreshold } from '../../core/wording';
+import { modelName } from '../../model/models';
+import { formatThreshold } from '../../model/wording';
 import { ceilingOf, drawPlot, FRAME, lineStyle, measureText } from './plot';
 import { isWithin, type Mark, type Measure, momentText, type Period, type Timeline } from './timeline';
 

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import type { ChangeLine, ChangeSummary } from '../../core/changes';
-import type { Page } from '../../core/messages';
-import type { CveRecord } from '../../core/records';
-import { toDay } from '../../core/time';
+import type { ChangeLine, ChangeSummary } from '../../cve/changes';
+import type { Page } from '../messages';
+import type { CveRecord } from '../../model/records';
+import { toDay } from '../../base/time';
 import { Icon } from '../parts/controls';
 import { FoldedList } from '../parts/fold';
 import { Loaded, Note, Part } from '../parts/section';

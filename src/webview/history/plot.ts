@@ -1,6 +1,6 @@
 import uPlot from 'uplot';
-import { DAY, dayOf } from '../../core/time';
-import { formatPercent, formatPercentile } from '../../core/wording';
+import { DAY, dayOf } from '../../base/time';
+import { formatPercent, formatPercentile } from '../../model/wording';
 import type { Measure, Period, Timeline } from './timeline';
 
 /** The room around the plotted area, in pixels. The marks are laid over that area. */

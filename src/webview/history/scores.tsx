@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { modelName } from '../../core/models';
-import type { CveRecord, ScoreHistory } from '../../core/records';
-import { joinParts } from '../../core/wording';
+import { modelName } from '../../model/models';
+import type { CveRecord, ScoreHistory } from '../../model/records';
+import { joinParts } from '../../model/wording';
 import { save, savedView, type View } from '../host';
 import { Fold } from '../parts/fold';
 import { Note } from '../parts/section';

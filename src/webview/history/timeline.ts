@@ -1,6 +1,6 @@
-import { EPSS_MODELS, modelName } from '../../core/models';
-import { type CveRecord, isObject, type ScoreHistory } from '../../core/records';
-import { DAY, toTimestamp } from '../../core/time';
+import { EPSS_MODELS, modelName } from '../../model/models';
+import { type CveRecord, isObject, type ScoreHistory } from '../../model/records';
+import { DAY, toTimestamp } from '../../base/time';
 
 export type Measure = 'score' | 'percentile';
 

@@ -1,9 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { webUrl } from '../../core/escape';
-import { findIds } from '../../core/ids';
-import type { FromWebview, Route } from '../../core/messages';
-import type { Verdict } from '../../core/verdict';
-import { VERDICT_ICONS } from '../../core/verdictIcons';
+import { webUrl } from '../../base/escape';
+import { findIds } from '../../model/ids';
+import type { FromWebview, Route } from '../messages';
+import type { Verdict } from '../../model/verdict';
+import { VERDICT_ICONS } from '../../model/verdictIcons';
 import { send } from '../host';
 
 export function Icon({ name, tone = '' }: { name: string; tone?: string }): VNode {

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { formatNumber, truncate } from '../../core/wording';
+import { formatNumber, truncate } from '../../model/wording';
 import { LinkedText } from './controls';
 
 /** Even unfolded, a list grows by steps, so that no click draws thousands of rows. */

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Section, SectionName } from '../../core/messages';
-import { describeProblem, type Problem } from '../../core/problems';
-import { formatNumber } from '../../core/wording';
+import type { Section, SectionName } from '../messages';
+import { describeProblem, type Problem } from '../../model/problems';
+import { formatNumber } from '../../model/wording';
 import { send } from '../host';
 import { Icon } from './controls';
 

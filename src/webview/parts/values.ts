@@ -1,11 +1,11 @@
-import { describeCopySource } from '../../core/copySource';
-import { humanize, valueText } from '../../core/changes';
-import type { Page } from '../../core/messages';
-import type { CveRecord } from '../../core/records';
-import { sourceTitle, type SourceName } from '../../core/sources';
-import { DAY, toDay } from '../../core/time';
-import { unavailableSource } from '../../core/verdict';
-import { count, joinParts } from '../../core/wording';
+import { describeCopySource } from '../../model/copySource';
+import { humanize, valueText } from '../../cve/changes';
+import type { Page } from '../messages';
+import type { CveRecord } from '../../model/records';
+import { sourceTitle, type SourceName } from '../../model/sources';
+import { DAY, toDay } from '../../base/time';
+import { unavailableSource } from '../../model/verdict';
+import { count, joinParts } from '../../model/wording';
 import type { Fact } from './section';
 
 /** A date's day. Text that is not a date is shown unchanged. */

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import { modelName, type Scoring } from '../../core/models';
-import type { CveRecord } from '../../core/records';
-import { assess, type Assessment, worstFirst } from '../../core/verdict';
-import { formatPercent, formatPercentile, opening, verdictLine, verdictText } from '../../core/wording';
+import { modelName, type Scoring } from '../../model/models';
+import type { CveRecord } from '../../model/records';
+import { assess, type Assessment, worstFirst } from '../../model/verdict';
+import { formatPercent, formatPercentile, opening, verdictLine, verdictText } from '../../model/wording';
 import { IdLink, VerdictIcon } from './controls';
 import { FoldedList } from './fold';
 import { whyUnknown } from './values';

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import semver from 'semver';
 import * as v from 'valibot';
-import { OsvRecordSchema } from '../../../src/core/osvRecord';
-import { fixesOf, isAffected, systemFixesOf } from '../../../src/project/advisories/affected';
-import { privateMatcher } from '../../../src/project/advisories/privatePackages';
-import { usableFixes } from '../../../src/project/dependencies/fixes';
+import { OsvRecordSchema } from '../../../src/model/osvRecord';
+import { fixesOf, isAffected, systemFixesOf } from '../../../src/advisories/affected';
+import { privateMatcher } from '../../../src/advisories/privatePackages';
+import { usableFixes } from '../../../src/ecosystems/fixedVersions';
 import { osvRecord } from '../../support/advisories';
 
 const parse = (record) => v.parse(OsvRecordSchema, record);

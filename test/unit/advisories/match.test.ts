@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { describeProblem } from '../../../src/core/problems';
-import { advisoriesFor, advisoriesOfPackage } from '../../../src/intel/advisories/find';
-import { matchPackages } from '../../../src/intel/advisories/match';
-import { createOsvClient } from '../../../src/intel/advisories/osvClient';
-import { syncAdvisories } from '../../../src/intel/advisories/sync/sync';
+import { describeProblem } from '../../../src/model/problems';
+import { advisoriesFor, advisoriesOfPackage } from '../../../src/advisories/find';
+import { matchPackages } from '../../../src/advisories/match';
+import { createOsvClient } from '../../../src/advisories/osvClient';
+import { syncAdvisories } from '../../../src/advisories/sync/sync';
 import { advisoryFolder, inventoryPackage, osvRecord } from '../../support/advisories';
 import { testEngine } from '../../support/engine';
 import { startFeedServer } from '../../support/feedServer';

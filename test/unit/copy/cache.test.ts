@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import * as v from 'valibot';
-import { Cache } from '../../../src/store/cache';
+import { Cache } from '../../../src/platform/storage/cache';
 import { tempFolder } from '../../support/temp';
 
 const log = { debug: assert.fail, info: assert.fail, warn: assert.fail };

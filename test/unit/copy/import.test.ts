@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { collect } from '../../../src/core/intel';
-import { describeProblem } from '../../../src/core/problems';
-import { exportCopy } from '../../../src/intel/copy/export';
-import { syncCopy } from '../../../src/intel/copy/sync';
-import { MAX_RECORD_BYTES, MAX_UNPACKED_BYTES } from '../../../src/intel/copy/unpack';
-import { LocalSource } from '../../../src/intel/local/localSource';
+import { collect } from '../../../src/model/intel';
+import { describeProblem } from '../../../src/model/problems';
+import { exportCopy } from '../../../src/cve/copy/export';
+import { syncCopy } from '../../../src/cve/copy/sync';
+import { MAX_RECORD_BYTES, MAX_UNPACKED_BYTES } from '../../../src/cve/copy/unpack';
+import { LocalSource } from '../../../src/service/local/localSource';
 import {
   bulkRecord,
   bulkRecords,

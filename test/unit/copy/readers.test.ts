@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import * as v from 'valibot';
-import { LensError } from '../../../src/core/errors';
-import { collect } from '../../../src/core/intel';
-import { CveRecordSchema } from '../../../src/core/records';
-import { readEpssFile } from '../../../src/sources/feeds/epssFile';
-import { nvdEntries, readNvdEntry } from '../../../src/sources/feeds/nvdFiles';
-import { packLines } from '../../../src/store/copy/pack';
-import { quickCheck } from '../../../src/store/copy/quickCheck';
+import { LensError } from '../../../src/base/errors';
+import { collect } from '../../../src/model/intel';
+import { CveRecordSchema } from '../../../src/model/records';
+import { readEpssFile } from '../../../src/cve/feeds/epssFile';
+import { nvdEntries, readNvdEntry } from '../../../src/cve/feeds/nvdFiles';
+import { packLines } from '../../../src/cve/copy/store/pack';
+import { quickCheck } from '../../../src/cve/copy/store/quickCheck';
 
 const SEEDED = { seed: 1, numRuns: 300 };
 

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { collect } from '../../../src/core/intel';
-import { DEFAULT_SCORING } from '../../../src/core/models';
-import { VERDICTS } from '../../../src/core/verdict';
-import { syncCopy } from '../../../src/intel/copy/sync';
-import { searchCves, streamCves } from '../../../src/intel/search';
+import { collect } from '../../../src/model/intel';
+import { DEFAULT_SCORING } from '../../../src/model/models';
+import { VERDICTS } from '../../../src/model/verdict';
+import { syncCopy } from '../../../src/cve/copy/sync';
+import { searchCves, streamCves } from '../../../src/cve/search';
 import { bulkRecord, gzippedBulk } from '../../support/bulk';
 import { testEngine } from '../../support/engine';
 import { plainSearch } from '../../support/plainSearch';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { escapeMarkdown, oneLine, plainLabel, webUrl } from '../../../src/core/escape';
+import { escapeMarkdown, oneLine, plainLabel, webUrl } from '../../../src/base/escape';
 import { render } from '../../support/markdown';
 
 describe('outside text', () => {

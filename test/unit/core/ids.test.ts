@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { compareIds, findIds, parseId } from '../../../src/core/ids';
+import { compareIds, findIds, parseId } from '../../../src/model/ids';
 
 const idsIn = (text) => findIds(text).map(({ id }) => id);
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { DEFAULT_SCORING } from '../../../src/core/models';
-import { summarize } from '../../../src/core/summary';
+import { DEFAULT_SCORING } from '../../../src/model/models';
+import { summarize } from '../../../src/cve/summary';
 
 describe('the summary of a CVE that was not found', () => {
   const id = 'CVE-2023-900008';

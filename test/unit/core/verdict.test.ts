@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
-import { mainCvss, describeMetrics } from '../../../src/core/cvss';
-import { DEFAULT_SCORING, epssModelOn, scoreOf } from '../../../src/core/models';
-import { AnyCveRecordSchema } from '../../../src/core/records';
-import { summarize } from '../../../src/core/summary';
-import { toTimestamp } from '../../../src/core/time';
-import { validate } from '../../../src/core/validate';
-import { assess, assessAnswer, findingAssessor, verdictFacts, worstFirst } from '../../../src/core/verdict';
-import { formatPercent, formatPercentile, verdictLine } from '../../../src/core/wording';
-import { serviceFinding } from '../../../src/intel/findings/serviceFindings';
+import { mainCvss, describeMetrics } from '../../../src/model/cvss';
+import { DEFAULT_SCORING, epssModelOn, scoreOf } from '../../../src/model/models';
+import { AnyCveRecordSchema } from '../../../src/model/records';
+import { summarize } from '../../../src/cve/summary';
+import { toTimestamp } from '../../../src/base/time';
+import { validate } from '../../../src/base/validate';
+import { assess, assessAnswer, findingAssessor, verdictFacts, worstFirst } from '../../../src/model/verdict';
+import { formatPercent, formatPercentile, verdictLine } from '../../../src/model/wording';
+import { serviceFinding } from '../../../src/scan/serviceFindings';
 
 const record = (fields) => ({ identifier: 'CVE-2023-900001', ...fields });
 const scored = (score) => ({ scores: { epss_v5: { score } } });

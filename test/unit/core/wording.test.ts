@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { formatPercent, formatPercentile, formatThreshold } from '../../../src/core/wording';
+import { formatPercent, formatPercentile, formatThreshold } from '../../../src/model/wording';
 
 describe('a score beside its threshold', () => {
   it('gets more digits only where rounding would cross the threshold', () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { LensError } from '../../../src/core/errors';
-import { readDependencies } from '../../../src/project/dependencies/formats';
+import { LensError } from '../../../src/base/errors';
+import { readDependencies } from '../../../src/ecosystems/readers';
 import { inventoryOf, savedAs } from '../../support/inventoryOf';
 
 const GROOVY = `apply from: "$rootDir/gradle/extra.gradle"

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { isDependencyFile } from '../../../src/core/dependencyFiles';
-import { describeProblem } from '../../../src/core/problems';
-import { LOCAL_DISK } from '../../../src/intel/dependencies/disk';
-import { InventoryReader } from '../../../src/intel/dependencies/inventory';
-import { inventoryOfPaths } from '../../../src/intel/dependencies/paths';
+import { isDependencyFile } from '../../../src/ecosystems/dependencyFiles';
+import { describeProblem } from '../../../src/model/problems';
+import { LOCAL_DISK } from '../../../src/inventory/disk';
+import { InventoryReader } from '../../../src/inventory/inventory';
+import { inventoryOfPaths } from '../../../src/inventory/paths';
 import { runCli } from '../../support/cli';
 import { tempFolder } from '../../support/temp';
 import { NPM_LOCKFILES, PACKAGE_JSON, SAMPLES } from './samples';

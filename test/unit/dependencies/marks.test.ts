@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 
 import path from 'node:path';
-import { placeMarks } from '../../../src/intel/dependencies/marks';
+import { placeMarks } from '../../../src/inventory/marks';
 import { tempFolder } from '../../support/temp';
 import { NPM_LOCKFILES, PACKAGE_JSON, SAMPLES } from './samples';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { LOCAL_DISK } from '../../../src/intel/dependencies/disk';
-import { InventoryReader } from '../../../src/intel/dependencies/inventory';
+import { LOCAL_DISK } from '../../../src/inventory/disk';
+import { InventoryReader } from '../../../src/inventory/inventory';
 import { inventoryOf, savedAs } from '../../support/inventoryOf';
 import {
   bom,

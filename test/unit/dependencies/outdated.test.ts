@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { rulesOut } from '../../../src/project/dependencies/requirements';
-import { allows } from '../../../src/project/fixes/allows';
+import { rulesOut } from '../../../src/ecosystems/requirements';
+import { allows } from '../../../src/remediation/edits/allows';
 import { inventoryOf } from '../../support/inventoryOf';
 
 const json = JSON.stringify;

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { kindOfFile } from '../../../src/core/dependencyFiles';
-import { LensError } from '../../../src/core/errors';
-import { dependencyFinder } from '../../../src/project/dependencies/find';
-import { readDependencies } from '../../../src/project/dependencies/formats';
+import { kindOfFile } from '../../../src/ecosystems/dependencyFiles';
+import { LensError } from '../../../src/base/errors';
+import { dependencyFinder } from '../../../src/inventory/find';
+import { readDependencies } from '../../../src/ecosystems/readers';
 import { SAMPLES } from './samples';
 
 const summary = (file, text) =>

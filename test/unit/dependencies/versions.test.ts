@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import semver from 'semver';
-import { lowestFix } from '../../../src/project/dependencies/fixes';
-import { floorOf, upgradeRequirement } from '../../../src/project/dependencies/requirements';
-import { compareVersions, isMajorUpgrade, versionKey } from '../../../src/project/dependencies/versions';
+import { lowestFix } from '../../../src/ecosystems/fixedVersions';
+import { floorOf, upgradeRequirement } from '../../../src/ecosystems/requirements';
+import { compareVersions, isMajorUpgrade, versionKey } from '../../../src/ecosystems/versions';
 
 const ASCENDING = {
   npm: '1.0.0-1 1.0.0-alpha 1.0.0-alpha.2 1.0.0-alpha.10 1.0.0-beta 1.0.0=v1.0.0+build 1.2.0 1.10.0',

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { LensError } from '../../../src/core/errors';
-import { describeProblem } from '../../../src/core/problems';
-import { MAX_FINDINGS, readReport } from '../../../src/project/reports';
+import { LensError } from '../../../src/base/errors';
+import { describeProblem } from '../../../src/model/problems';
+import { MAX_FINDINGS, readReport } from '../../../src/reports/read';
 import { grypeReport, npmAuditReport, trivyReport } from '../../support/reports';
 
 const CVE = 'CVE-2030-1001';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { argumentsOf } from '../../../src/core/fixPlan';
-import { describeNotes } from '../../../src/core/fixWording';
-import { addTomlItem } from '../../../src/project/fixes/setValue';
-import { applyEdits } from '../../../src/project/suppressions/layout/lines';
+import { argumentsOf } from '../../../src/model/fixPlan';
+import { describeNotes } from '../../../src/remediation/wording';
+import { addTomlItem } from '../../../src/remediation/edits/setValue';
+import { applyEdits } from '../../../src/suppressions/layout/lines';
 import { usePlanner } from './planner';
 
 const fixed = (...names) => names.map((name) => [name, '1.0.0', '1.0.5']);

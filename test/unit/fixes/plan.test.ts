@@ -3,12 +3,12 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { suppressibleIn } from '../../../src/core/fixPlan';
-import { describeNotes } from '../../../src/core/fixWording';
-import { oneLine } from '../../../src/core/escape';
-import { commandLine } from '../../../src/core/shell';
-import { readDependencies } from '../../../src/project/dependencies/formats';
-import { allows } from '../../../src/project/fixes/allows';
+import { suppressibleIn } from '../../../src/model/fixPlan';
+import { describeNotes } from '../../../src/remediation/wording';
+import { oneLine } from '../../../src/base/escape';
+import { commandLine } from '../../../src/base/shell';
+import { readDependencies } from '../../../src/ecosystems/readers';
+import { allows } from '../../../src/remediation/edits/allows';
 
 import { advisoryFolder, osvRecord } from '../../support/advisories';
 import { runCli } from '../../support/cli';

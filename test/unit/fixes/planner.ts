@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { argumentsOf, commandsOf } from '../../../src/core/fixPlan';
-import { describeStep } from '../../../src/core/fixWording';
-import { changesOf } from '../../../src/intel/fixes/changes';
-import { planFixes } from '../../../src/intel/fixes/plan';
+import { argumentsOf, commandsOf } from '../../../src/model/fixPlan';
+import { describeStep } from '../../../src/remediation/wording';
+import { changesOf } from '../../../src/remediation/changes';
+import { planFixes } from '../../../src/remediation/plan';
 import { testEngine } from '../../support/engine';
 import { IDS, startFeedServer } from '../../support/feedServer';
 import { openPipeline } from '../../support/pipeline';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { describeImpact } from '../../../src/core/impactText';
-import { DEFAULT_SCORING } from '../../../src/core/models';
-import { Pipeline } from '../../../src/intel/findings/pipeline';
-import { optionsForPaths, pipelineContext } from '../../../src/intel/findings/setUp';
-import { checkAffected } from '../../../src/intel/impact/checkAffected';
+import { describeImpact } from '../../../src/impact/wording';
+import { DEFAULT_SCORING } from '../../../src/model/models';
+import { Pipeline } from '../../../src/scan/pipeline';
+import { optionsForPaths, pipelineContext } from '../../../src/scan/setUp';
+import { checkAffected } from '../../../src/impact/checkAffected';
 import { advisoryFolder, osvRecord } from '../../support/advisories';
 import { runCli } from '../../support/cli';
 import { testEngine } from '../../support/engine';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as v from 'valibot';
-import { BRIEF, recordFacts } from '../../../src/core/recordFacts';
-import { CveListRecordSchema } from '../../../src/sources/feeds/cveList';
+import { BRIEF, recordFacts } from '../../../src/cve/recordFacts';
+import { CveListRecordSchema } from '../../../src/cve/feeds/cveList';
 import { testEngine } from '../../support/engine';
 import { IDS, startFeedServer } from '../../support/feedServer';
 

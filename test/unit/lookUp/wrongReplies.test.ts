@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
-import { DEFAULT_SCORING } from '../../../src/core/models';
-import { describeProblem } from '../../../src/core/problems';
-import { mergeSourceProblems, verdictProblems } from '../../../src/core/sourceProblems';
-import { assessAnswer } from '../../../src/core/verdict';
+import { DEFAULT_SCORING } from '../../../src/model/models';
+import { describeProblem } from '../../../src/model/problems';
+import { mergeSourceProblems, verdictProblems } from '../../../src/cve/lookUp/sourceProblems';
+import { assessAnswer } from '../../../src/model/verdict';
 import { testEngine } from '../../support/engine';
 import { IDS, startFeedServer } from '../../support/feedServer';
 import { sendJson, startHostedService, TOKEN } from '../../support/hostedService';

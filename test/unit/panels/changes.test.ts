@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { summarizeChange, newestFirst } from '../../../src/core/changes';
+import { summarizeChange, newestFirst } from '../../../src/cve/changes';
 
 const lines = (key: string, old: unknown, now: unknown) =>
   summarizeChange({ diff: { [key]: { old, new: now } } }).lines.map(({ kind, text }) => `${kind}: ${text}`);

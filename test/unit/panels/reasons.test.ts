@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { DEFAULT_SCORING } from '../../../src/core/models';
+import { DEFAULT_SCORING } from '../../../src/model/models';
 import { whyUnknown } from '../../../src/webview/parts/values';
 import { findingReasons } from '../../../src/webview/reasons';
 

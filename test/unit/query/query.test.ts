@@ -1,17 +1,17 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { LensError } from '../../../src/core/errors';
-import { DEFAULT_SCORING } from '../../../src/core/models';
-import { completeQuery } from '../../../src/core/query/complete';
-import { CVE_KEYS, FINDING_KEYS } from '../../../src/core/query/keys';
-import { matchesCve, matchesFinding } from '../../../src/core/query/match';
+import { LensError } from '../../../src/base/errors';
+import { DEFAULT_SCORING } from '../../../src/model/models';
+import { completeQuery } from '../../../src/query/complete';
+import { CVE_KEYS, FINDING_KEYS } from '../../../src/query/keys';
+import { matchesCve, matchesFinding } from '../../../src/query/match';
 import {
   MAX_QUERY_LENGTH,
   MAX_QUERY_TERMS,
   parseCveQuery,
   parseFindingQuery,
   QueryError,
-} from '../../../src/core/query/parse';
+} from '../../../src/query/parse';
 
 const RECORDS = {
   a: {

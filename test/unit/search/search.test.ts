@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { parse } from 'csv-parse/sync';
 import MarkdownIt from 'markdown-it';
-import { EXPORT_FORMATS } from '../../../src/core/export';
-import { DEFAULT_SCORING } from '../../../src/core/models';
+import { EXPORT_FORMATS } from '../../../src/cve/export';
+import { DEFAULT_SCORING } from '../../../src/model/models';
 import { runCli } from '../../support/cli';
 import { tempFolder } from '../../support/temp';
 

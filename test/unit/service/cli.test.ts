@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { connectionFromEnvironment } from '../../../src/core/connection';
+import { connectionFromEnvironment } from '../../../src/service/connection';
 import { runCli } from '../../support/cli';
 import {
   CLIENT,

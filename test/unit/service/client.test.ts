@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { collect } from '../../../src/core/intel';
-import { describeProblem } from '../../../src/core/problems';
-import { Http } from '../../../src/sources/http';
-import { connectToService } from '../../../src/sources/service/client';
-import { ArraySplitter, LineSplitter, MAX_ELEMENT_LENGTH } from '../../../src/sources/service/splitters';
+import { collect } from '../../../src/model/intel';
+import { describeProblem } from '../../../src/model/problems';
+import { Http } from '../../../src/platform/http/http';
+import { connectToService } from '../../../src/service/client/client';
+import { ArraySplitter, LineSplitter, MAX_ELEMENT_LENGTH } from '../../../src/service/client/splitters';
 import { eventually } from '../../support/eventually';
 import { CLIENT, LOG4SHELL as ID, sendJson, startHostedService, TOKEN } from '../../support/hostedService';
 import { listen } from '../../support/loopback';

@@ -1,9 +1,9 @@
 // What holds for every `Intel`: the local source, and the client against `cve-lens serve`.
 import assert from 'node:assert/strict';
 import { gunzipSync } from 'node:zlib';
-import { collect } from '../../../src/core/intel';
-import { readDataFolder } from '../../../src/intel/local/dataFolder';
-import { LocalSource } from '../../../src/intel/local/localSource';
+import { collect } from '../../../src/model/intel';
+import { readDataFolder } from '../../../src/service/local/dataFolder';
+import { LocalSource } from '../../../src/service/local/localSource';
 import { startServe } from '../../support/cli';
 import { testEngine } from '../../support/engine';
 import { IDS, startFeedServer } from '../../support/feedServer';

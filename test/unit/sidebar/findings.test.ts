@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { UNKNOWN_USAGE } from '../../../src/core/findings';
-import { UNKNOWN, VERDICT_LABELS } from '../../../src/core/verdict';
+import { UNKNOWN_USAGE } from '../../../src/model/findings';
+import { UNKNOWN, VERDICT_LABELS } from '../../../src/model/verdict';
 import { arrange, NO_FILTER } from '../../../src/editor/sidebar/findings/arrange';
 import { findingMarkdown, findingRowText, groupWords } from '../../../src/editor/sidebar/findings/wording';
 import { render } from '../../support/markdown';

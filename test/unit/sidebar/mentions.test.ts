@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { findIds } from '../../../src/core/ids';
-import { describeProblem } from '../../../src/core/problems';
-import { findLines, findMentions } from '../../../src/intel/mentions/find';
-import { MentionIndex } from '../../../src/intel/mentions/mentionIndex';
-import { MAX_FILE_BYTES, scan } from '../../../src/intel/mentions/scan';
+import { findIds } from '../../../src/model/ids';
+import { describeProblem } from '../../../src/model/problems';
+import { findLines, findMentions } from '../../../src/cve/mentions/find';
+import { MentionIndex } from '../../../src/cve/mentions/mentionIndex';
+import { MAX_FILE_BYTES, scan } from '../../../src/cve/mentions/scan';
 import { testEngine } from '../../support/engine';
 import { tempFolder } from '../../support/temp';
 

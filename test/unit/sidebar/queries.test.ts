@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { DEFAULT_SCORING as scoring } from '../../../src/core/models';
-import { describeProblem } from '../../../src/core/problems';
+import { DEFAULT_SCORING as scoring } from '../../../src/model/models';
+import { describeProblem } from '../../../src/model/problems';
 import { Loads } from '../../../src/editor/sidebar/loads';
 import { runOwnQuery, runSharedQuery } from '../../../src/editor/sidebar/queries/run';
 import { testEngine } from '../../support/engine';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { mock } from 'node:test';
 import fc from 'fast-check';
-import { addEntries, changeEntries } from '../../../src/project/suppressions/edit';
-import { FORMATS } from '../../../src/project/suppressions/formats';
+import { addEntries, changeEntries } from '../../../src/suppressions/edit';
+import { FORMATS } from '../../../src/suppressions/formats';
 import { A, ALL, B, C, read, SAMPLES, TODAY, xml } from './samples';
 
 const EXPIRY = '2028-05-06';

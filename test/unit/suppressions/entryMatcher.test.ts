@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { EntryMatcher } from '../../../src/intel/suppressions/entryMatcher';
-import { formatOfFound } from '../../../src/project/suppressions/kinds';
+import { EntryMatcher } from '../../../src/suppressions/entryMatcher';
+import { formatOfFound } from '../../../src/suppressions/kinds';
 import { A, B, GHSA, read, SAMPLES, vex, xml } from './samples';
 
 const ROOT = path.resolve('/project');

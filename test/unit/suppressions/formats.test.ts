@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { describeProblem } from '../../../src/core/problems';
+import { describeProblem } from '../../../src/model/problems';
 import fc from 'fast-check';
-import { LensError } from '../../../src/core/errors';
-import { formatOfFound, formatOfNamed } from '../../../src/project/suppressions/kinds';
-import { LIMITS } from '../../../src/project/suppressions/limits';
-import { idsOfRegex } from '../../../src/project/suppressions/regexIds';
+import { LensError } from '../../../src/base/errors';
+import { formatOfFound, formatOfNamed } from '../../../src/suppressions/kinds';
+import { LIMITS } from '../../../src/suppressions/limits';
+import { idsOfRegex } from '../../../src/suppressions/regexIds';
 import { A, ALL, B, C, GHSA, read, SAMPLES, xml } from './samples';
 
 /** Each entry with only the members that are set. */

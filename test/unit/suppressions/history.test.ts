@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { readHistory } from '../../../src/intel/suppressions/history';
+import { readHistory } from '../../../src/suppressions/history';
 import { gitRepository } from '../../support/git';
 import { tempFolder } from '../../support/temp';
 import { A, B, C, xml } from './samples';

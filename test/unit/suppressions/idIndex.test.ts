@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { indexIds } from '../../../src/project/suppressions/idIndex';
-import type { FormatName } from '../../../src/project/suppressions/kinds';
+import { indexIds } from '../../../src/suppressions/idIndex';
+import type { FormatName } from '../../../src/suppressions/kinds';
 import { vex, xml } from './samples';
 
 const IDS = Array.from({ length: 9 }, (_, at) => `CVE-2020-100${at}`);

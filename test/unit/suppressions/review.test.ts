@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { DEFAULT_SCORING } from '../../../src/core/models';
-import { describeProblem } from '../../../src/core/problems';
-import { DAY, dayOf } from '../../../src/core/time';
-import { MAX_IGNORE_FILE_BYTES } from '../../../src/intel/suppressions/ignoreFiles';
-import { reviewPaths } from '../../../src/intel/suppressions/paths';
+import { DEFAULT_SCORING } from '../../../src/model/models';
+import { describeProblem } from '../../../src/model/problems';
+import { DAY, dayOf } from '../../../src/base/time';
+import { MAX_IGNORE_FILE_BYTES } from '../../../src/suppressions/ignoreFiles';
+import { reviewPaths } from '../../../src/suppressions/paths';
 import { runCli, startServe } from '../../support/cli';
 import { testEngine } from '../../support/engine';
 import { IDS, startFeedServer } from '../../support/feedServer';

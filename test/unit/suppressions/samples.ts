@@ -1,5 +1,5 @@
-import type { FormatName } from '../../../src/project/suppressions/kinds';
-import { readIgnoreList } from '../../../src/project/suppressions/read';
+import type { FormatName } from '../../../src/suppressions/kinds';
+import { readIgnoreList } from '../../../src/suppressions/read';
 
 export const TODAY = '2026-03-01';
 export const [A, B, C] = ['CVE-2020-1001', 'CVE-2020-1002', 'CVE-2020-1003'];

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { LensError } from '../../../src/core/errors';
-import { MAX_DEPTH } from '../../../src/project/syntax/errors';
-import { parseJson } from '../../../src/project/syntax/json';
-import { MAX_TOML_CHARACTERS, parseToml } from '../../../src/project/syntax/toml';
-import { itemsAt, membersAt, stringAt, textAt } from '../../../src/project/syntax/tree';
-import { elementsAt, parseXml } from '../../../src/project/syntax/xml';
-import { MAX_ALIASED_VALUES, parseYaml } from '../../../src/project/syntax/yaml';
+import { LensError } from '../../../src/base/errors';
+import { MAX_DEPTH } from '../../../src/syntax/errors';
+import { parseJson } from '../../../src/syntax/json';
+import { MAX_TOML_CHARACTERS, parseToml } from '../../../src/syntax/toml';
+import { itemsAt, membersAt, stringAt, textAt } from '../../../src/syntax/tree';
+import { elementsAt, parseXml } from '../../../src/syntax/xml';
+import { MAX_ALIASED_VALUES, parseYaml } from '../../../src/syntax/yaml';
 
 const slice = (text, { start, end }) => text.slice(start, end);
 const nested = (open, close, depth) => open.repeat(depth) + close.repeat(depth);

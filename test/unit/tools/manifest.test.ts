@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { contributes } from '../../../package.json';
-import { TOOLS } from '../../../src/intel/tools';
-import { jsonSchemaOf } from '../../../src/intel/tools/jsonSchema';
-import { TOOL_NAMES } from '../../../src/intel/tools/names';
+import { TOOLS } from '../../../src/tools';
+import { jsonSchemaOf } from '../../../src/tools/jsonSchema';
+import { TOOL_NAMES } from '../../../src/tools/names';
 
 describe('the tools in package.json', () => {
   it('are the defined ones, with their titles, descriptions and input', () => {

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { DEFAULT_SCORING } from '../../../src/core/models';
-import { setBaseline } from '../../../src/intel/watch/baseline';
-import { recheck } from '../../../src/intel/watch/recheck';
-import { WatchStore } from '../../../src/store/watch';
+import { DEFAULT_SCORING } from '../../../src/model/models';
+import { setBaseline } from '../../../src/cve/watch/baseline';
+import { recheck } from '../../../src/cve/watch/recheck';
+import { WatchStore } from '../../../src/cve/watch/database';
 import { testEngine } from '../../support/engine';
 import { CRITICAL } from '../../support/feedData';
 import { IDS, startFeedServer } from '../../support/feedServer';

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isCounted, type RatedFinding } from '../../../core/findings';
-import { type Verdict, VERDICT_LABELS } from '../../../core/verdict';
+import { isCounted, type RatedFinding } from '../../../model/findings';
+import { type Verdict, VERDICT_LABELS } from '../../../model/verdict';
 
 export const GROUPINGS = ['verdict', 'package', 'asset', 'severity', 'file'] as const;
 export type Grouping = (typeof GROUPINGS)[number];

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { type Comparison, onlyAdded } from '../../../core/comparison';
-import { LensError, toError } from '../../../core/errors';
-import { plainLabel } from '../../../core/escape';
-import type { FindingsList } from '../../../core/findingsList';
-import { memoizeLast } from '../../../core/memoizeLast';
-import { Task } from '../../../core/task';
+import { type Comparison, onlyAdded } from '../../../model/comparison';
+import { LensError, toError } from '../../../base/errors';
+import { plainLabel } from '../../../base/escape';
+import type { FindingsList } from '../../../model/findingsList';
+import { memoizeLast } from '../../../base/memoizeLast';
+import { Task } from '../../../base/task';
 import type { WorkspaceFindings } from '../../findings/workspaceFindings';
 
 /** Asks which branch to compare with. The main one is first. */

@@ -1,10 +1,10 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { forLog } from '../../../core/errors';
-import { count, formatNumber, joinParts } from '../../../core/wording';
-import type { ReportOptions } from '../../../intel/findings/report';
+import { forLog } from '../../../base/errors';
+import { count, formatNumber, joinParts } from '../../../model/wording';
+import type { ReportOptions } from '../../../scan/report';
 import { command } from '../../commands';
-import { Task } from '../../../core/task';
+import { Task } from '../../../base/task';
 import type { WorkspaceFindings } from '../../findings/workspaceFindings';
 import type { Session } from '../../session';
 import { coverageRow, needsOwnRow } from '../coverageRow';

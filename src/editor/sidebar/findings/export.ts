@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { BYTE_ORDER_MARK } from '../../../core/csv';
-import type { ReportOptions } from '../../../intel/findings/report';
+import { BYTE_ORDER_MARK } from '../../../base/csv';
+import type { ReportOptions } from '../../../scan/report';
 import { announceExport, askExport, notWritten } from '../../exportFile';
 import type { WorkspaceFindings } from '../../findings/workspaceFindings';
 

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { plainLabel } from '../../../core/escape';
-import type { RatedFinding } from '../../../core/findings';
-import { FINDING_KEYS } from '../../../core/query/keys';
-import { parseFindingQuery } from '../../../core/query/parse';
-import { count } from '../../../core/wording';
+import { plainLabel } from '../../../base/escape';
+import type { RatedFinding } from '../../../model/findings';
+import { FINDING_KEYS } from '../../../query/keys';
+import { parseFindingQuery } from '../../../query/parse';
+import { count } from '../../../model/wording';
 import { askQuery } from '../askQuery';
 import { type Filter, type Grouping, GROUPINGS, stateOf } from './arrange';
 

@@ -1,6 +1,6 @@
-import { toError } from '../../../core/errors';
-import { EMPTY_LIST, type FindingsList } from '../../../core/findingsList';
-import { Task } from '../../../core/task';
+import { toError } from '../../../base/errors';
+import { EMPTY_LIST, type FindingsList } from '../../../model/findingsList';
+import { Task } from '../../../base/task';
 import type { WorkspaceFindings } from '../../findings/workspaceFindings';
 
 const NOTHING_YET: FindingsList = { ...EMPTY_LIST, loading: true };

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { hasCheckedAnything, isComplete } from '../../../core/coverage';
-import type { FindingsList } from '../../../core/findingsList';
-import { describeProblemAt, isFailure } from '../../../core/problems';
+import { hasCheckedAnything, isComplete } from '../../../model/coverage';
+import type { FindingsList } from '../../../model/findingsList';
+import { describeProblemAt, isFailure } from '../../../model/problems';
 import { command } from '../../commands';
 import type { Row } from '../row';
 import { actionRow, loadingRow, noteRow, remedyRows } from '../stateRows';

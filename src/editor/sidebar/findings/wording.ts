@@ -1,9 +1,9 @@
-import { escapeMarkdown } from '../../../core/escape';
-import { idsOf, type RatedFinding } from '../../../core/findings';
-import { findingTitle, ownSeverity, ownSummary, shortName } from '../../../core/findingTitle';
-import { modelName } from '../../../core/models';
-import { describeUsage } from '../../../core/usage';
-import { VERDICT_LABELS } from '../../../core/verdict';
+import { escapeMarkdown } from '../../../base/escape';
+import { idsOf, type RatedFinding } from '../../../model/findings';
+import { findingTitle, ownSeverity, ownSummary, shortName } from '../../../model/findingTitle';
+import { modelName } from '../../../model/models';
+import { describeUsage } from '../../../model/usage';
+import { VERDICT_LABELS } from '../../../model/verdict';
 import {
   count,
   formatCvss,
@@ -12,8 +12,8 @@ import {
   joinParts,
   truncate,
   verdictText,
-} from '../../../core/wording';
-import { commonFix } from '../../../intel/commonFix';
+} from '../../../model/wording';
+import { commonFix } from '../../../remediation/commonFix';
 import { type Group, type Grouping, stateOf } from './arrange';
 
 /** A longer label would push the reason for the row's rank out of a side bar of the default width. */

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { SourceProblem } from '../../../core/answer';
-import { forLog } from '../../../core/errors';
-import { count, formatScore, joinParts, verdictText } from '../../../core/wording';
-import type { Mention, MentionLine } from '../../../intel/mentions/find';
-import { Task } from '../../../core/task';
+import type { SourceProblem } from '../../../model/answer';
+import { forLog } from '../../../base/errors';
+import { count, formatScore, joinParts, verdictText } from '../../../model/wording';
+import type { Mention, MentionLine } from '../../../cve/mentions/find';
+import { Task } from '../../../base/task';
 import type { Session } from '../../session';
 import { cveRow } from '../cveRows';
 import type { ListedCve } from '../listedCve';

@@ -1,10 +1,10 @@
-import type { SourceProblem } from '../../../core/answer';
-import type { Scoring } from '../../../core/models';
-import { isFailure } from '../../../core/problems';
-import { mergeSourceProblems, verdictProblems } from '../../../core/sourceProblems';
-import { UNCHECKED } from '../../../core/verdict';
-import type { IdLookUp, LookUpOptions } from '../../../intel/lookUp/idLookUp';
-import { inSlices, sortInSlices } from '../../../intel/slices';
+import type { SourceProblem } from '../../../model/answer';
+import type { Scoring } from '../../../model/models';
+import { isFailure } from '../../../model/problems';
+import { mergeSourceProblems, verdictProblems } from '../../../cve/lookUp/sourceProblems';
+import { UNCHECKED } from '../../../model/verdict';
+import type { IdLookUp, LookUpOptions } from '../../../cve/lookUp/idLookUp';
+import { inSlices, sortInSlices } from '../../../base/slices';
 import { listAnswer, type ListedCve, worstCveFirst } from '../listedCve';
 
 /** The list is drawn again after each batch. */

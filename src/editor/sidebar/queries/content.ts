@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import { Notices } from '../../../core/notices';
-import type { Problem } from '../../../core/problems';
-import type { SavedQuery } from '../../../core/records';
-import { count, formatNumber, joinParts } from '../../../core/wording';
-import type { LocalServices } from '../../../intel/local/localSource';
-import { sourceOf } from '../../../intel/source';
+import { Notices } from '../../../model/notices';
+import type { Problem } from '../../../model/problems';
+import type { SavedQuery } from '../../../model/records';
+import { count, formatNumber, joinParts } from '../../../model/wording';
+import type { LocalServices } from '../../../service/local/localSource';
+import { sourceOf } from '../../../service/local/source';
 import { command } from '../../commands';
 import type { Session } from '../../session';
 import { cveRow } from '../cveRows';

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { plainLabel } from '../../../core/escape';
-import { CVE_KEYS } from '../../../core/query/keys';
-import { parseCveQuery } from '../../../core/query/parse';
+import { plainLabel } from '../../../base/escape';
+import { CVE_KEYS } from '../../../query/keys';
+import { parseCveQuery } from '../../../query/parse';
 import { setting } from '../../settings';
 import { askQuery } from '../askQuery';
 import type { Row } from '../row';

@@ -1,9 +1,9 @@
-import type { Intel } from '../../../core/intel';
-import type { Scoring } from '../../../core/models';
-import { Notices } from '../../../core/notices';
-import type { Problem } from '../../../core/problems';
-import { leftOutOf } from '../../../intel/copy/missingSources';
-import { searchCves, type SearchServices } from '../../../intel/search';
+import type { Intel } from '../../../model/intel';
+import type { Scoring } from '../../../model/models';
+import { Notices } from '../../../model/notices';
+import type { Problem } from '../../../model/problems';
+import { leftOutOf } from '../../../cve/copy/missingSources';
+import { searchCves, type SearchServices } from '../../../cve/search';
 import { type ListedCve, listRecord, worstCveFirst } from '../listedCve';
 
 export interface QueryResult {

@@ -1,0 +1,107 @@
+import { type AffectedPackage, type OsvAdvisory, withoutSuffix } from '../model/advisory';
+import type { Ecosystem } from '../model/findings';
+import { usableFixes } from '../ecosystems/fixedVersions';
+import { nameKey } from '../ecosystems/names';
+import { isComparable, versionKey } from '../ecosystems/versions';
+import { isInRange } from './ranges';
+
+export interface PackageName {
+  readonly ecosystem: Ecosystem;
+  readonly name: string;
+}
+
+export interface PackageVersion extends PackageName {
+  readonly version: string | null;
+}
+
+/** A package of a distribution, or of another ecosystem whose versions have no known order. */
+export interface SystemPackage {
+  /** OSV's name, with the release: `Debian:12`. */
+  readonly ecosystem: string;
+  readonly name: string;
+  readonly version: string | null;
+}
+
+export type Affected = 'yes' | 'no' | 'unknown';
+
+/** What the advisory says about this package. Empty if it does not name it. */
+export function entriesFor(advisory: OsvAdvisory, { ecosystem, name }: PackageName): AffectedPackage[] {
+  const key = nameKey(ecosystem, name);
+  return advisory.affected.filter(
+    (entry) => withoutSuffix(entry.ecosystem) === ecosystem && nameKey(ecosystem, entry.name) === key,
+  );
+}
+
+export function isAffected(advisory: OsvAdvisory, used: PackageVersion): Affected {
+  const { ecosystem, version } = used;
+  const entries = advisory.withdrawn ? [] : entriesFor(advisory, used);
+  const answers = entries.map((entry) =>
+    version === null ? 'unknown' : entryAffects(entry, ecosystem, version),
+  );
+  if (answers.includes('yes')) {
+    return 'yes';
+  }
+  return answers.includes('unknown') ? 'unknown' : 'no';
+}
+
+function entryAffects(entry: AffectedPackage, ecosystem: Ecosystem, version: string): Affected {
+  // An action's tag `v4` moves with each 4.x release, so it is known only if both ends of 4.x agree.
+  if (isMovingTag(ecosystem, version) && !entry.versions.includes(version)) {
+    const first = releaseAffected(entry, ecosystem, version);
+    return first === releaseAffected(entry, ecosystem, `${version}.${Number.MAX_SAFE_INTEGER}`)
+      ? first
+      : 'unknown';
+  }
+  return releaseAffected(entry, ecosystem, version);
+}
+
+function isMovingTag(ecosystem: string, version: string): boolean {
+  return ecosystem === 'GitHub Actions' && /^v?\d+(?:\.\d+)?$/.test(version);
+}
+
+function releaseAffected(
+  { ranges, versions }: AffectedPackage,
+  ecosystem: Ecosystem,
+  version: string,
+): Affected {
+  const inRanges = ranges.map((range) => isInRange(ecosystem, range, version));
+  if (inRanges.includes(true) || versions.includes(version)) {
+    return 'yes';
+  }
+  if (!isComparable(ecosystem, version)) {
+    return 'unknown';
+  }
+  const key = versionKey(ecosystem, version);
+  if (versions.some((listed) => versionKey(ecosystem, listed) === key)) {
+    return 'yes';
+  }
+  // Without a range or a list, the advisory has only git commits to go by.
+  return inRanges.includes(null) || ranges.length + versions.length === 0 ? 'unknown' : 'no';
+}
+
+/** The advisory's usable fixes for this package, lowest first. */
+export function fixesOf(advisory: OsvAdvisory, used: PackageVersion): string[] {
+  return usableFixes(used.ecosystem, used.version, fixedVersions(entriesFor(advisory, used))).filter(
+    (version) => isAffected(advisory, { ...used, version }) !== 'yes',
+  );
+}
+
+/** Only the fixes for the package's own release of its distribution. None if that release is unknown. */
+export function systemFixesOf(advisory: OsvAdvisory, { ecosystem, name, version }: SystemPackage): string[] {
+  // One side may be more exact than the other: `Ubuntu:22.04` and `Ubuntu:22.04:LTS`.
+  const entries = advisory.affected.filter(
+    (entry) =>
+      entry.name === name &&
+      (`${entry.ecosystem}:`.startsWith(`${ecosystem}:`) ||
+        `${ecosystem}:`.startsWith(`${entry.ecosystem}:`)),
+  );
+  const exact = entries.filter((entry) => entry.ecosystem === ecosystem);
+  const isOneRelease = new Set(entries.map((entry) => entry.ecosystem)).size === 1;
+  return usableFixes(null, version, fixedVersions(isOneRelease ? entries : exact));
+}
+
+export function fixedVersions(entries: readonly AffectedPackage[]): string[] {
+  return entries
+    .flatMap(({ ranges }) => ranges.flatMap(({ events }) => events))
+    .flatMap(([kind, version]) => (kind === 'fixed' ? version : []));
+}

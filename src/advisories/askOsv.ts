@@ -1,0 +1,95 @@
+import { capitalize } from 'es-toolkit';
+import { emptyAdvisory, type OsvAdvisory } from '../model/advisory';
+import { count, formatNumber } from '../model/wording';
+import type { PackageVersion } from './affected';
+import { nameKey } from '../ecosystems/names';
+import { isComparable } from '../ecosystems/versions';
+import type { NotCheckedReason } from './matchResult';
+import { askInBatches, type OsvAnswer, type OsvClient, type OsvFailure, type PackageQuery } from './osvApi';
+
+/** What OSV's API says about one package. */
+export interface OsvResult {
+  /** One whose record is missing has only its id. */
+  readonly advisories: readonly OsvAdvisory[];
+  /** OSV has compared the version. Otherwise these are the advisories of all versions. */
+  readonly isMatched: boolean;
+  /** There is no answer, or only a part of one. */
+  readonly notChecked?: NotCheckedReason;
+  readonly missingRecords: readonly { readonly id: string; readonly cause: string }[];
+  /** OSV is unavailable, and this is an expired answer from the cache. */
+  readonly stale?: { readonly fetchedAt: number; readonly cause: string };
+  readonly wasSent: boolean;
+}
+
+const NO_RECORD = 'OSV has no record for an id that it listed.';
+
+/** Sends the names of these packages, and gives the result for each. */
+export async function askOsvAbout(
+  osv: OsvClient,
+  packages: readonly PackageVersion[],
+  onProgress?: (message: string) => void,
+): Promise<(used: PackageVersion) => OsvResult> {
+  const queries = packages.flatMap(queriesFor);
+  const idsFor = await askInBatches(
+    queries,
+    (batch) => osv.queryPackages(batch),
+    (done, total) => onProgress?.(`Querying OSV: ${formatNumber(done)} of ${count(total, 'package')}`),
+  );
+  const entryFor = await askInBatches(
+    queries.flatMap((query) => idsFor(query).value ?? []),
+    (batch) => osv.getEntries(batch),
+  );
+  return (used) => {
+    const [query, ...otherSpellings] = queriesFor(used);
+    const answer = idsFor(query);
+    const ids = [...new Set([query, ...otherSpellings].flatMap((each) => idsFor(each).value ?? []))];
+    const entries = ids.map((id) => ({ id, ...entryFor(id) }));
+    const missingRecords = entries
+      .filter(({ value }) => !value?.advisory)
+      .map(({ id, failure }) => ({ id, cause: failure?.cause ?? NO_RECORD }));
+    const isMatched = query.version !== null;
+    // A version that is compared here needs the ranges of every record.
+    const recordFailure =
+      !isMatched && missingRecords[0] ? { ...missingRecords[0], isOffline: false } : undefined;
+    return {
+      advisories: entries
+        .map(({ id, value }) => value?.advisory ?? emptyAdvisory(id))
+        .filter(({ withdrawn }) => !withdrawn),
+      isMatched,
+      notChecked: reasonOf(answer.value ? recordFailure : answer.failure),
+      missingRecords,
+      stale: staleOf(answer),
+      wasSent: answer.wasSent,
+    };
+  };
+}
+
+function reasonOf(failure: OsvFailure | undefined): NotCheckedReason | undefined {
+  if (failure?.isOffline) {
+    return { cause: 'no-database', isOffline: true };
+  }
+  return failure && { cause: 'osv-failed', detail: failure.cause };
+}
+
+function staleOf({ fetchedAt, failure }: OsvAnswer<unknown>): OsvResult['stale'] {
+  return failure && fetchedAt !== undefined ? { fetchedAt, cause: failure.cause } : undefined;
+}
+
+function queriesFor(used: PackageVersion): [PackageQuery, ...PackageQuery[]] {
+  const { ecosystem } = used;
+  const name = ecosystem === 'PyPI' ? nameKey(ecosystem, used.name) : used.name;
+  const query = { ecosystem, name, version: versionToSend(used) };
+  // NuGet ignores letter case and OSV does not. Most ids capitalize each part, so that spelling is tried too.
+  if (ecosystem === 'NuGet' && [name.toLowerCase(), name.toUpperCase()].includes(name)) {
+    return [query, { ...query, name: name.split('.').map(capitalize).join('.') }];
+  }
+  return [query];
+}
+
+/** OSV answers "no advisories" for a version that it can't order, so such a version is compared here. */
+function versionToSend({ ecosystem, version }: PackageVersion): string | null {
+  if (version === null || ecosystem === 'GitHub Actions' || !isComparable(ecosystem, version)) {
+    return null;
+  }
+  return ecosystem === 'Go' ? version.replace(/^v/, '') : version;
+}

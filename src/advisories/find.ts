@@ -1,0 +1,152 @@
+import type { OsvAdvisory } from '../model/advisory';
+import { isKind } from '../base/errors';
+import type { Ecosystem } from '../model/findings';
+import { isCveId } from '../model/ids';
+import { distinctBy, indexBy } from '../base/lists';
+import type { PackageName, PackageVersion } from './affected';
+import { privateMatcher } from './privatePackages';
+import { nameKey } from '../ecosystems/names';
+import { readDatabase } from './database/database';
+import { AdvisoryDatabases } from './database/databases';
+import { askOsvAbout } from './askOsv';
+import type { MatchOptions } from './match';
+import type { NotCheckedReason } from './matchResult';
+import { type AdvisoryContext, askInBatches, type OsvClient, type OsvFailure } from './osvApi';
+
+export interface AdvisoriesOfId {
+  /** Without withdrawn ones. */
+  readonly advisories: readonly OsvAdvisory[];
+  /** The list is complete for these ecosystems, as their local databases were read. */
+  readonly databases: readonly { readonly ecosystem: string; readonly asOf: number }[];
+  /** OSV answered, so the list is complete for every ecosystem. */
+  readonly isComplete: boolean;
+  /** Why OSV's answer is missing or expired. */
+  readonly failure?: OsvFailure;
+  /** When the oldest of OSV's answers was fetched, if an expired one is used. */
+  readonly staleAsOf?: number;
+}
+
+export interface AdvisoriesOfPackage {
+  /** For all versions, without withdrawn ones. */
+  readonly advisories: readonly OsvAdvisory[];
+  /** Why the list may lack some. */
+  readonly notChecked?: NotCheckedReason;
+}
+
+/**
+ * The advisories that have this id or alias. Only ids are sent to OSV.
+ * @param ecosystems Those that matter to the caller. If each has a local database, and one of the
+ * databases knows the id, nothing is sent.
+ */
+export async function advisoriesFor(
+  context: AdvisoryContext,
+  id: string,
+  ecosystems?: readonly Ecosystem[],
+): Promise<AdvisoriesOfId> {
+  const local = findInDatabases(context, id);
+  const isEnough =
+    local.advisories.length > 0 &&
+    ecosystems?.every((wanted) => local.databases.some(({ ecosystem }) => ecosystem === wanted));
+  const remote = isEnough ? { advisories: [], isComplete: false } : await findInOsv(context.osv, id);
+  const all = distinctBy([...local.advisories, ...remote.advisories], (advisory) => advisory.id);
+  return { ...remote, advisories: all.filter(({ withdrawn }) => !withdrawn), databases: local.databases };
+}
+
+function findInDatabases(
+  { home, log }: AdvisoryContext,
+  id: string,
+): Pick<AdvisoriesOfId, 'advisories' | 'databases'> {
+  const databases = new AdvisoryDatabases(home, log);
+  try {
+    const found = databases.withId(id);
+    return {
+      advisories: found.flatMap(({ advisories }) => advisories),
+      databases: found.map(({ ecosystem, asOf }) => ({ ecosystem, asOf })),
+    };
+  } finally {
+    databases.close();
+  }
+}
+
+/** A CVE's own record has mostly git commits. The package ranges are in the records of its aliases. */
+async function findInOsv(osv: OsvClient, id: string): Promise<Omit<AdvisoriesOfId, 'databases'>> {
+  const getEntries = (ids: string[]): ReturnType<OsvClient['getEntries']> => osv.getEntries(ids);
+  const own = (await askInBatches([id], getEntries))(id);
+  const aliases = own.value?.aliases.filter((alias) => !isCveId(alias)) ?? [];
+  const answers = [own, ...aliases.map(await askInBatches(aliases, getEntries))];
+  const staleTimes = answers.flatMap(({ failure, fetchedAt }) => (failure && fetchedAt ? fetchedAt : []));
+  return {
+    advisories: answers.flatMap(({ value }) => value?.advisory ?? []),
+    isComplete: answers.every(({ value }) => value),
+    failure: answers.find(({ failure }) => failure)?.failure,
+    staleAsOf: staleTimes.length > 0 ? Math.min(...staleTimes) : undefined,
+  };
+}
+
+/** All known advisories of one package: from its ecosystem's database, or else by sending its name to OSV. */
+export async function advisoriesOfPackage(
+  context: AdvisoryContext,
+  used: PackageName,
+  { askOsv, privatePackages }: MatchOptions,
+): Promise<AdvisoriesOfPackage> {
+  return (await advisoriesOfPackages(context, [used], { maySend: () => askOsv, privatePackages }))(used);
+}
+
+/** As `advisoriesOfPackage`, with one batch of requests for all. */
+export async function advisoriesOfPackages(
+  { home, osv }: AdvisoryContext,
+  packages: readonly PackageName[],
+  {
+    maySend,
+    privatePackages,
+  }: { maySend: (used: PackageName) => boolean; privatePackages: readonly string[] },
+): Promise<(used: PackageName) => AdvisoriesOfPackage> {
+  const isPrivate = privateMatcher(privatePackages);
+  const stored = new Map(
+    [...indexBy(packages, ({ ecosystem }) => [ecosystem])].map(([ecosystem, some]) => [
+      ecosystem,
+      readPackages(home, ecosystem, some),
+    ]),
+  );
+  const withoutOsv = (used: PackageName): AdvisoriesOfPackage | undefined => {
+    const local = stored.get(used.ecosystem)?.(used);
+    if (local ?? isPrivate(used)) {
+      return local ?? { advisories: [], notChecked: { cause: 'private' } };
+    }
+    return maySend(used)
+      ? undefined
+      : { advisories: [], notChecked: { cause: 'no-database', isOffline: false } };
+  };
+  const anyVersion = ({ ecosystem, name }: PackageName): PackageVersion => ({
+    ecosystem,
+    name,
+    version: null,
+  });
+  const fromOsv = await askOsvAbout(osv, packages.filter((used) => !withoutOsv(used)).map(anyVersion));
+  return (used) => {
+    const { advisories, notChecked } = withoutOsv(used) ?? fromOsv(anyVersion(used));
+    return { advisories, notChecked };
+  };
+}
+
+/** Undefined if the ecosystem has no database. */
+function readPackages(
+  home: string,
+  ecosystem: Ecosystem,
+  packages: readonly PackageName[],
+): ((used: PackageName) => AdvisoriesOfPackage) | undefined {
+  try {
+    const keys = [...new Set(packages.map(({ name }) => nameKey(ecosystem, name)))];
+    const byKey = readDatabase(
+      home,
+      ecosystem,
+      (database) => new Map(keys.map((key) => [key, database.ofPackage(key)])),
+    );
+    return byKey && (({ name }) => ({ advisories: byKey.get(nameKey(ecosystem, name)) ?? [] }));
+  } catch (error) {
+    if (!isKind(error, 'storage')) {
+      throw error;
+    }
+    return () => ({ advisories: [], notChecked: { cause: 'database-failed', detail: error.message } });
+  }
+}

@@ -1,0 +1,137 @@
+import { memoize, partition } from 'es-toolkit';
+import type { OsvAdvisory } from '../model/advisory';
+import { isKind } from '../base/errors';
+import type { Ecosystem } from '../model/findings';
+import type { InventoryPackage } from '../model/inventory';
+import { indexBy } from '../base/lists';
+import type { Problem } from '../model/problems';
+import { type Affected, fixesOf, isAffected } from './affected';
+import { privateMatcher } from './privatePackages';
+import { nameKey } from '../ecosystems/names';
+import { readDatabase } from './database/database';
+import { askOsvAbout } from './askOsv';
+import { notCheckedProblems, oldDatabaseProblems, osvProblems } from './matchProblems';
+import type { AdvisoryMatch, MatchResult, NotCheckedReason } from './matchResult';
+import type { AdvisoryContext, OsvClient } from './osvApi';
+
+export interface MatchOptions {
+  /** Whether package names may be sent to OSV, for the ecosystems that have no local database. */
+  readonly askOsv: boolean;
+  /** Globs of the names that are never sent. */
+  readonly privatePackages: readonly string[];
+  readonly onProgress?: (message: string) => void;
+}
+
+/** The result for one version of one package, whichever files list it. */
+interface Outcome {
+  readonly matches: readonly Omit<AdvisoryMatch, 'package'>[];
+  readonly reason?: NotCheckedReason;
+}
+
+type Outcomes = Map<InventoryPackage, Outcome>;
+
+/** Finds the advisories that affect these packages. A failure is a problem in the result. */
+export async function matchPackages(
+  { home, log, osv }: AdvisoryContext,
+  packages: readonly InventoryPackage[],
+  { askOsv, privatePackages, onProgress }: MatchOptions,
+): Promise<MatchResult> {
+  const checkable = packages.filter(
+    ({ version, unchecked }) => version !== null && (unchecked === null || unchecked === 'private'),
+  );
+  const outcomes: Outcomes = new Map();
+  const skip = (skipped: readonly InventoryPackage[], reason: NotCheckedReason): void =>
+    skipped.forEach((used) => outcomes.set(used, { matches: [], reason }));
+
+  const databases: MatchResult['databases'][number][] = [];
+  for (const [ecosystem, group] of indexBy(checkable, (used) => [used.ecosystem])) {
+    try {
+      const asOf = matchLocally(home, ecosystem, group, outcomes);
+      if (asOf !== undefined) {
+        databases.push({ ecosystem, asOf });
+      }
+    } catch (error) {
+      if (!isKind(error, 'storage')) {
+        throw error;
+      }
+      // The user chose to send nothing, so OSV is not a fallback.
+      log.warn(error.message);
+      skip(group, { cause: 'database-failed', detail: error.message });
+    }
+  }
+
+  const isPrivate = privateMatcher(privatePackages);
+  const [withheld, sendable] = partition(
+    checkable.filter((used) => !outcomes.has(used)),
+    (used) => used.unchecked === 'private' || isPrivate(used),
+  );
+  skip(withheld, { cause: 'private' });
+  skip(askOsv ? [] : sendable, { cause: 'no-database', isOffline: false });
+  const { namesSent, problems } = await matchWithOsv(osv, askOsv ? sendable : [], outcomes, onProgress);
+
+  const all = [...outcomes];
+  const notChecked = all.flatMap(([used, { reason }]) => (reason ? [{ ...reason, package: used }] : []));
+  return {
+    matches: all.flatMap(([used, { matches }]) => matches.map((match) => ({ ...match, package: used }))),
+    notChecked,
+    problems: [...notCheckedProblems(notChecked), ...problems, ...oldDatabaseProblems(databases)],
+    namesSent,
+    databases,
+  };
+}
+
+/** Returns the database's date, or undefined if the ecosystem has none. */
+function matchLocally(
+  home: string,
+  ecosystem: Ecosystem,
+  packages: readonly InventoryPackage[],
+  outcomes: Outcomes,
+): number | undefined {
+  return readDatabase(home, ecosystem, (database) => {
+    for (const [name, ofName] of indexBy(packages, (used) => [nameKey(ecosystem, used.name)])) {
+      const advisories = database.ofPackage(name);
+      const compare = memoize((used: InventoryPackage) => outcomeOf(used, advisories, isAffected), {
+        getCacheKey: ({ version }) => version,
+      });
+      ofName.forEach((used) => outcomes.set(used, compare(used)));
+    }
+    return database.asOf;
+  });
+}
+
+async function matchWithOsv(
+  osv: OsvClient,
+  packages: readonly InventoryPackage[],
+  outcomes: Outcomes,
+  onProgress: MatchOptions['onProgress'],
+): Promise<{ namesSent: number; problems: Problem[] }> {
+  const resultFor = await askOsvAbout(osv, packages, onProgress);
+  const results = packages.map((used) => ({ used, ...resultFor(used) }));
+  for (const { used, advisories, isMatched, notChecked } of results) {
+    const { matches, reason } = outcomeOf(used, advisories, isMatched ? () => 'yes' : isAffected);
+    outcomes.set(used, { matches, reason: notChecked ?? reason });
+  }
+  const problems = [...indexBy(results, ({ used }) => [used.file])].flatMap(([file, ofFile]) =>
+    osvProblems(file, ofFile),
+  );
+  if (results.some(({ used, notChecked }) => used.ecosystem === 'NuGet' && !notChecked)) {
+    problems.push({ code: 'nuget-letter-case', severity: 'note' });
+  }
+  const sent = results.filter(({ wasSent }) => wasSent).map(({ used }) => `${used.ecosystem} ${used.name}`);
+  return { namesSent: new Set(sent).size, problems };
+}
+
+function outcomeOf(
+  used: InventoryPackage,
+  advisories: readonly OsvAdvisory[],
+  test: (advisory: OsvAdvisory, used: InventoryPackage) => Affected,
+): Outcome {
+  const byAnswer = indexBy(advisories, (advisory) => [test(advisory, used)]);
+  return {
+    matches: (byAnswer.get('yes') ?? []).map((advisory) => ({
+      advisory,
+      fixedVersions: fixesOf(advisory, used),
+    })),
+    reason: byAnswer.has('unknown') ? { cause: 'version-not-comparable' } : undefined,
+  };
+}

@@ -1,0 +1,17 @@
+import { type Advisory, toAdvisory } from '../model/answer';
+import type { AdvisoryDatabases } from './database/databases';
+import type { CachedSource } from '../cve/lookUp/cachedSource';
+import type { Reading } from '../cve/lookUp/reading';
+
+/** An id that a local database knows is answered from it, so the ids of its findings are not sent to OSV. */
+export function readAdvisory(
+  id: string,
+  reading: Reading,
+  osv: CachedSource<Advisory>,
+  databases: AdvisoryDatabases,
+): Advisory | null | undefined {
+  const found = databases.withId(id).flatMap(({ advisories }) => advisories);
+  const own = found.find((advisory) => advisory.id === id);
+  const known = own ?? found.find(({ withdrawn }) => !withdrawn);
+  return known ? toAdvisory(known, id) : reading.use(osv, id, 'wait').value;
+}

@@ -1,0 +1,75 @@
+import { LensError } from '../../base/errors';
+import type { Ecosystem } from '../../model/findings';
+import type { CallOptions } from '../../model/intel';
+import type { ManifestEntry } from '../database/manifest';
+import { changeDatabases, deleteDatabases, readUnlessDamaged } from '../database/replace';
+import { explainStorage } from '../../platform/storage/storageErrors';
+import { EcosystemSync, type SyncEngine } from './ecosystemSync';
+import { zipIn } from './importFolder';
+
+export interface AdvisorySyncOptions extends Pick<CallOptions, 'signal' | 'onProgress'> {
+  /** A folder in OSV-Scanner's layout to import, instead of downloading. */
+  readonly from?: string;
+}
+
+export interface SyncedDatabase {
+  readonly ecosystem: Ecosystem;
+  readonly count: number;
+  readonly asOf: number;
+  /** False when it was up to date. */
+  readonly changed: boolean;
+}
+
+/** Downloads, updates or imports the databases of these ecosystems: all of them, or none. Others stay. */
+export async function syncAdvisories(
+  engine: SyncEngine,
+  ecosystems: readonly Ecosystem[],
+  { from, onProgress, ...options }: AdvisorySyncOptions = {},
+): Promise<SyncedDatabase[]> {
+  if (from === undefined && engine.offline) {
+    throw new LensError(
+      'offline',
+      'Nothing was downloaded, as CVE Lens is set to work offline. ' +
+        'To import OSV\'s zip files, run "cve-lens sync --advisories --from DIR".',
+    );
+  }
+  const signal = AbortSignal.any([engine.signal, ...(options.signal ? [options.signal] : [])]);
+  const onWait = (): void => onProgress?.({ message: 'Waiting for another download to finish' });
+  const synced: SyncedDatabase[] = [];
+  try {
+    await changeDatabases(engine.home, { signal, onWait }, async (current, drafts) => {
+      const entries = new Map<string, ManifestEntry>();
+      for (const [at, ecosystem] of ecosystems.entries()) {
+        const sync = new EcosystemSync(engine, ecosystem, drafts, signal, (message, share) =>
+          onProgress?.({ message, done: at + share, total: ecosystems.length }),
+        );
+        const before = current.get(ecosystem);
+        const entry = await (from === undefined
+          ? sync.download(before)
+          : sync.import(zipIn(from, ecosystem)));
+        entries.set(ecosystem, entry);
+        synced.push({
+          ecosystem,
+          count: entry.count,
+          asOf: entry.asOf,
+          changed: entry.file !== before?.file,
+        });
+      }
+      return entries;
+    });
+  } catch (error) {
+    signal.throwIfAborted();
+    throw explainStorage(error, engine.home);
+  }
+  return synced;
+}
+
+export function downloadedEcosystems(home: string): string[] {
+  return [...readUnlessDamaged(home).keys()];
+}
+
+export function deleteAdvisories(home: string): Promise<void> {
+  return deleteDatabases(home).catch((error: unknown) => {
+    throw explainStorage(error, home);
+  });
+}

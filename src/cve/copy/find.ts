@@ -1,0 +1,31 @@
+import { Generation } from './store/generation';
+import type { Manifest } from './store/manifest';
+import type { Selection } from './store/querySql';
+
+export interface Question extends Selection {
+  readonly countAll: boolean;
+}
+
+export interface Found {
+  /** The numbers of the records. */
+  readonly numbers: number[];
+  readonly total: number | undefined;
+}
+
+export function find(generation: Generation, question: Question): Found {
+  const numbers = generation.select(question);
+  if (numbers.length < question.limit) {
+    return { numbers, total: numbers.length };
+  }
+  return { numbers, total: question.countAll ? generation.count(question) : undefined };
+}
+
+/** The same as a job, since a query for a single letter takes longer than the editor may be blocked. */
+export function findInCopy(order: { home: string; manifest: Manifest; question: Question }): Found {
+  const generation = new Generation(order.home, order.manifest);
+  try {
+    return find(generation, order.question);
+  } finally {
+    generation.close();
+  }
+}

@@ -1,0 +1,112 @@
+import fs from 'node:fs';
+import { isKind, messageOf } from '../../../base/errors';
+import type { Log } from '../../../base/log';
+import type { CveRecord } from '../../../model/records';
+import { Generation } from './generation';
+import { cleanUpIfIdle } from './lock';
+import { type Manifest, readManifest } from './manifest';
+import { manifestFile } from './paths';
+
+export interface CopyInfo {
+  /** When its data was current, in milliseconds. */
+  readonly asOf: number;
+  /** When it was last downloaded, imported or found to be up to date. */
+  readonly syncedAt: number;
+  /** `feeds`, `file`, or the base URL of the service that it came from. */
+  readonly source: string;
+  readonly count: number;
+  readonly bytes: number;
+  /** The feeds that its records were made without. */
+  readonly missing: readonly string[];
+}
+
+/** Reads the offline copy of all CVEs, whichever generation is current. A damaged one counts as none. */
+export class Copy {
+  private generation: Generation | undefined;
+  /** Tells the manifest that was last read from any other. */
+  private stamp: string | undefined;
+
+  constructor(
+    private readonly home: string,
+    private readonly log: Log,
+  ) {}
+
+  /** Undefined when there is no copy. Cheap: it is called for every look-up. */
+  info(): (CopyInfo & Manifest) | undefined {
+    return this.current()?.manifest;
+  }
+
+  /** The record as it was imported. */
+  get(id: string): CveRecord | undefined {
+    try {
+      return this.current()?.get(id);
+    } catch (error) {
+      this.giveUp(error);
+      return undefined;
+    }
+  }
+
+  /** A reader that no sync can take away, for work of many steps. The caller closes it. */
+  open(): Generation | undefined {
+    try {
+      return this.current() && this.openNewest();
+    } catch (error) {
+      this.giveUp(error);
+      return undefined;
+    }
+  }
+
+  /** The next use opens it again. */
+  close(): void {
+    this.generation?.close();
+    this.generation = undefined;
+    this.stamp = undefined;
+  }
+
+  private current(): Generation | undefined {
+    const stamp = this.readStamp();
+    if (stamp !== this.stamp) {
+      this.close();
+      this.stamp = stamp;
+      try {
+        this.generation = this.openNewest();
+      } catch (error) {
+        this.giveUp(error);
+      }
+      cleanUpIfIdle(this.home).catch((error: unknown) => this.log.debug(messageOf(error)));
+    }
+    return this.generation;
+  }
+
+  private readStamp(): string {
+    try {
+      const stats = fs.statSync(manifestFile(this.home), { throwIfNoEntry: false });
+      return stats ? `${stats.ino} ${stats.mtimeMs} ${stats.size}` : '';
+    } catch {
+      return '';
+    }
+  }
+
+  private openNewest(): Generation | undefined {
+    const stamp = this.readStamp();
+    try {
+      const manifest = stamp && readManifest(this.home);
+      return manifest ? new Generation(this.home, manifest) : undefined;
+    } catch (error) {
+      // A sync may have removed the generation since the manifest was read.
+      if (this.readStamp() === stamp) {
+        throw error;
+      }
+      return this.openNewest();
+    }
+  }
+
+  private giveUp(error: unknown): void {
+    if (!isKind(error, 'storage')) {
+      throw error;
+    }
+    this.generation?.close();
+    this.generation = undefined;
+    this.log.warn(error.message);
+  }
+}

@@ -1,0 +1,167 @@
+import type { Scoring } from '../../../model/models';
+import type { Bound, Condition, CveValueKey, Query } from '../../../query/query';
+import { type Verdict, VERDICTS } from '../../../model/verdict';
+import { dayNumber, flagBit, nameToken, SCORE_COLUMNS } from './layout';
+
+export interface Selection {
+  readonly query: Query;
+  readonly scoring: Scoring;
+  /** `score`: the highest first, unscored last. `verdict`: as `worstFirst`. Ties go by id, as text. */
+  readonly order: 'score' | 'verdict';
+  /** Infinity for all. */
+  readonly limit: number;
+}
+
+export interface Sql {
+  readonly text: string;
+  readonly parameters: Record<string, string | number>;
+}
+
+/**
+ * Selects the numbers of the matching records, in order.
+ * @param isBroad The text matches so many records that the best are soonest met by walking down the scores.
+ */
+export function selectSql({ query, scoring, order, limit }: Selection, isBroad: boolean): Sql {
+  const sql = new Builder(scoring);
+  const keys = order === 'score' ? `${sql.score()} DESC` : sql.worstFirst();
+  const from = sql.from(query, isBroad && keys === 'score DESC');
+  return sql.finish(
+    `SELECT n ${from} ORDER BY ${keys}, id LIMIT ${sql.bind(Number.isFinite(limit) ? limit : -1)}`,
+  );
+}
+
+/** Past this many matches of the text, fetching the score of each is the slower way. */
+const BROAD_MATCHES = 1500;
+
+/** Selects a row if the text is broad. It takes the words as whole ones, which is far quicker. */
+export function isBroadSql({ query }: Selection): Sql {
+  const wanted = query.flatMap((term) => (term.negated ? [] : (fullText(term, '') ?? [])));
+  return {
+    text: `SELECT rowid AS n FROM texts WHERE texts MATCH :match LIMIT 1 OFFSET ${BROAD_MATCHES}`,
+    parameters: { match: wanted.join(' AND ') || '""' },
+  };
+}
+
+export function countSql({ query, scoring }: Selection): Sql {
+  const sql = new Builder(scoring);
+  return sql.finish(`SELECT count(*) AS n ${sql.from(query)}`);
+}
+
+/** The condition in FTS5's syntax, if the full-text index can answer it. Words hold no quotes. */
+function fullText(condition: Condition<CveValueKey>, wordEnding = '*'): string | undefined {
+  switch (condition.kind) {
+    case 'words':
+      return `(${condition.words.map((word) => `"${word}"${wordEnding}`).join(' AND ')})`;
+    case 'phrase':
+      return `"${condition.words.join(' ')}"`;
+    case 'value': {
+      const { key, value } = condition;
+      return key === 'vendor' || key === 'product' || key === 'cwe'
+        ? `"${nameToken(key, value)}"`
+        : undefined;
+    }
+    case 'range':
+      return undefined;
+  }
+}
+
+function has(flag: string): string {
+  return `(flags & ${flagBit(flag)} != 0)`;
+}
+
+/** Whatever comes from the user is bound as a parameter. */
+class Builder {
+  private readonly parameters: Sql['parameters'] = {};
+
+  constructor(private readonly scoring: Scoring) {}
+
+  bind(value: string | number): string {
+    const name = `:p${Object.keys(this.parameters).length}`;
+    this.parameters[name] = value;
+    return name;
+  }
+
+  finish(text: string): Sql {
+    return { text, parameters: this.parameters };
+  }
+
+  from(query: Query, byScore = false): string {
+    const wanted: string[] = [];
+    const unwanted: string[] = [];
+    const conditions: string[] = [];
+    for (const term of query) {
+      const text = fullText(term);
+      if (text && !('id' in term && term.id)) {
+        (term.negated ? unwanted : wanted).push(text);
+      } else {
+        conditions.push(term.negated ? `NOT coalesce(${this.condition(term)}, 0)` : this.condition(term));
+      }
+    }
+    const excluded = unwanted.join(' OR ');
+    if (wanted.length > 0) {
+      const match = `(${wanted.join(' AND ')})${excluded && ` NOT (${excluded})`}`;
+      if (byScore) {
+        return `FROM cves INDEXED BY by_score
+          WHERE ${[`+n IN (${this.matching(match)})`, ...conditions].join(' AND ')}`;
+      }
+      // CROSS JOIN makes the full-text index lead: asking it about each row in turn is far slower.
+      return `FROM texts CROSS JOIN cves ON n = texts.rowid
+        WHERE ${[`texts MATCH ${this.bind(match)}`, ...conditions].join(' AND ')}`;
+    }
+    if (excluded) {
+      conditions.push(`n NOT IN (${this.matching(excluded)})`);
+    }
+    return `FROM cves WHERE ${conditions.join(' AND ') || 1}`;
+  }
+
+  score(): string {
+    const { model } = this.scoring;
+    return (
+      SCORE_COLUMNS.get(model) ??
+      `(SELECT value FROM json_each(other_scores) WHERE key = ${this.bind(model)})`
+    );
+  }
+
+  /** A rejected or reserved CVE is rated without its scores, unless it is exploited. */
+  worstFirst(): string {
+    const rated = `${has('published')} OR ${has('true')}`;
+    return `${this.verdict()}, iif(${rated}, ${this.score()}, NULL) DESC, iif(${rated}, cvss_score, NULL) DESC`;
+  }
+
+  private condition(condition: Condition<CveValueKey>): string {
+    if (condition.kind === 'range') {
+      const column = condition.key === 'score' ? this.score() : condition.key;
+      const compare = ({ operator, value }: Bound): string =>
+        `${column} ${operator} ${this.bind(typeof value === 'string' ? dayNumber(value) : value)}`;
+      return condition.bounds.map(compare).join(' AND ');
+    }
+    if (condition.kind !== 'value') {
+      const id = this.bind(('id' in condition && condition.id) || '');
+      // `~` sorts after every character of an id.
+      const startsWithId = `id >= ${id} AND id < ${id} || '~'`;
+      return `n IN (SELECT n FROM cves WHERE ${startsWithId} UNION ALL ${this.matching(fullText(condition) ?? '')})`;
+    }
+    const { key, value } = condition;
+    if (key === 'verdict') {
+      return `${this.verdict()} = ${this.bind(VERDICTS.findIndex((verdict) => verdict === value))}`;
+    }
+    const flag = key === 'has_exploit' ? key : value === 'false' ? 'true' : value;
+    return value === 'false' ? `NOT ${has(flag)}` : has(flag);
+  }
+
+  private matching(match: string): string {
+    return `SELECT rowid FROM texts WHERE texts MATCH ${this.bind(match)}`;
+  }
+
+  /** The rule of `assess`, as a place in `VERDICTS`. */
+  private verdict(): string {
+    const place = (verdict: Verdict): number => VERDICTS.indexOf(verdict);
+    return `CASE
+      WHEN ${has('true')} THEN ${place('exploited')}
+      WHEN NOT ${has('published')} THEN ${place('unknown')}
+      WHEN ${this.score()} >= ${this.bind(this.scoring.likelyThreshold)} THEN ${place('likely')}
+      WHEN ${has('has_exploit')} THEN ${place('exploit-available')}
+      WHEN ${this.score()} NOT NULL AND ${has('checked')} THEN ${place('unlikely')}
+      ELSE ${place('unknown')} END`;
+  }
+}

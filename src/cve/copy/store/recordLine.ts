@@ -1,0 +1,32 @@
+import * as v from 'valibot';
+import { canonicalId } from '../../../model/ids';
+import { type CveRecord, CveRecordSchema, isObject, withNeutralNames } from '../../../model/records';
+import { decodeText } from '../../../base/text';
+import { describeIssue, MAX_NESTING } from '../../../base/validate';
+import { quickCheck } from './quickCheck';
+
+const isRecord = quickCheck<CveRecord>(CveRecordSchema);
+
+/**
+ * The record on a line of a bulk file, or what is wrong with the line. Lines are stored as they came, and
+ * pass through here both on import and when they are read, so whatever is stored can be read.
+ */
+export function readRecordLine(line: Uint8Array): CveRecord | string {
+  let value: unknown;
+  try {
+    value = withNeutralNames(JSON.parse(decodeText(line)));
+  } catch {
+    return 'it is not valid JSON';
+  }
+  if (isRecord(value)) {
+    return value;
+  }
+  if (isObject(value) && typeof value.identifier === 'string') {
+    value.identifier = canonicalId(value.identifier.trim());
+  }
+  if (isRecord(value)) {
+    return value;
+  }
+  const { issues } = v.safeParse(CveRecordSchema, value, { abortEarly: true });
+  return issues ? describeIssue(issues[0]) : `it is nested deeper than the limit of ${MAX_NESTING} levels`;
+}

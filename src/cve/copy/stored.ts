@@ -1,0 +1,24 @@
+import type { CveRecord } from '../../model/records';
+import { stateOf } from '../../model/verdict';
+import { cveList } from '../feeds/cveList';
+import type { CopyInfo } from './store/copy';
+import type { Engine } from '../../engine/engine';
+import { serviceNamespace } from '../lookUp/serviceRecords';
+
+export type CacheServices = Pick<Engine, 'lookUp' | 'cache' | 'service'>;
+
+/** What stands in for a missing copy: the CVEs that have been looked up. No source is asked. */
+export async function cachedRecords(engine: CacheServices, signal?: AbortSignal): Promise<CveRecord[]> {
+  const ids = engine.cache.keys(engine.service ? serviceNamespace(engine.service.url) : cveList.name);
+  const answers = await engine.lookUp(ids, { storedOnly: true, signal });
+  return [...answers.values()]
+    .flatMap(({ records }) => records)
+    .filter((record) => stateOf(record) !== 'not-found');
+}
+
+/** A record of the copy with its `cve_lens` complete. It is as old as the copy, unless it says it is older. */
+export function withProvenance(record: CveRecord, { asOf }: CopyInfo): CveRecord {
+  const { state = 'published', as_of: stated, missing, kev = null } = record.cve_lens ?? {};
+  const date = stated && Date.parse(stated) < asOf ? stated : new Date(asOf).toISOString();
+  return { ...record, cve_lens: { ...record.cve_lens, state, as_of: date, missing: missing ?? [], kev } };
+}

@@ -1,0 +1,95 @@
+import { BYTE_ORDER_MARK, type Cell, csvLine } from '../base/csv';
+import { escapeMarkdown } from '../base/escape';
+import type { Scoring } from '../model/models';
+import type { CveRecord } from '../model/records';
+import { toDay } from '../base/time';
+import { assess } from '../model/verdict';
+import { formatCvss, formatScore, opening, verdictText } from '../model/wording';
+
+/** A file is its header, then a row for each record. Both end in their line break. */
+export interface ExportFormat {
+  readonly label: string;
+  readonly description: string;
+  readonly extension: string;
+  readonly header: string;
+  row(record: CveRecord, scoring: Scoring): string;
+}
+
+const CSV_COLUMNS = [
+  'id',
+  'verdict',
+  'score',
+  'percentile',
+  'model',
+  'cvss',
+  'published',
+  'known_exploited',
+  'cwes',
+  'vendors',
+  'products',
+  'description',
+] as const;
+
+function csvRow(record: CveRecord, scoring: Scoring): string {
+  const assessment = assess(record, scoring);
+  const list = (values: Cell[] = []): string => [...new Set(values.filter(Boolean))].join(', ');
+  const cells: Record<(typeof CSV_COLUMNS)[number], Cell> = {
+    id: record.identifier,
+    verdict: verdictText(assessment),
+    score: assessment.score?.score,
+    percentile: assessment.score?.percentile,
+    model: assessment.score?.model,
+    cvss: assessment.cvss?.score,
+    published: toDay(record.published_at),
+    known_exploited: toDay(record.known_exploited_added_at),
+    cwes: list(record.cwes?.map(({ identifier }) => identifier)),
+    vendors: list(record.platforms?.map(({ vendor }) => vendor)),
+    products: list(record.platforms?.map(({ product }) => product)),
+    description: record.description,
+  };
+  return csvLine(CSV_COLUMNS.map((column) => cells[column]));
+}
+
+/** The id, verdict, score and CVSS: the first columns in Markdown and in a terminal. */
+export function ratingCells(record: CveRecord, scoring: Scoring): string[] {
+  const assessment = assess(record, scoring);
+  return [
+    record.identifier,
+    verdictText(assessment),
+    formatScore(assessment.score),
+    formatCvss(assessment.cvss),
+  ];
+}
+
+function markdownRow(record: CveRecord, scoring: Scoring): string {
+  const cells = [
+    ...ratingCells(record, scoring),
+    toDay(record.published_at) ?? '',
+    opening(record.description ?? ''),
+  ];
+  return `| ${cells.map(escapeMarkdown).join(' | ')} |\n`;
+}
+
+export const EXPORT_FORMATS: readonly ExportFormat[] = [
+  {
+    label: 'CSV',
+    description: 'for spreadsheets',
+    extension: 'csv',
+    header: BYTE_ORDER_MARK + csvLine(CSV_COLUMNS),
+    row: csvRow,
+  },
+  {
+    label: 'JSON Lines',
+    description: 'full records, one per line',
+    extension: 'jsonl',
+    header: '',
+    row: (record) => `${JSON.stringify(record)}\n`,
+  },
+  {
+    label: 'Markdown',
+    description: 'a table for tickets and reports',
+    extension: 'md',
+    header: '| CVE | Verdict | Score | CVSS | Published | Description |\n|---|---|---|---|---|---|\n',
+    row: markdownRow,
+  },
+];

@@ -1,0 +1,68 @@
+import { SaxesParser } from 'saxes';
+import { oneLine } from '../../base/escape';
+import { type Cwe, CweSchema } from '../../model/records';
+import { MIB } from '../../base/sizes';
+import { decodeText } from '../../base/text';
+import { DAY } from '../../base/time';
+import type { RecordPart, TableFeed } from './feed';
+
+/** The one view in which every weakness has exactly one category. */
+const COMPREHENSIVE_VIEW = '1400';
+const MAX_XML_BYTES = 128 * MIB;
+
+export const cwe: TableFeed<Cwe> & RecordPart<Cwe> = {
+  name: 'cwe',
+  ttlMs: 30 * DAY,
+  schema: CweSchema,
+  url: 'https://cwe.mitre.org/data/xml/cwec_latest.xml.zip',
+  timing: { quick: 'background', full: 'wait' },
+  async parse(bytes) {
+    const { unzipSync } = await import('fflate');
+    const files = unzipSync(bytes, {
+      filter: ({ name, originalSize }) => name.endsWith('.xml') && originalSize <= MAX_XML_BYTES,
+    });
+    return readCatalog(decodeText(Object.values(files)[0] ?? new Uint8Array()));
+  },
+  fill(record, read) {
+    const cwes = record.cwes?.map((each) => ({ ...each, ...read(each.identifier ?? '') }));
+    return cwes ? { ...record, cwes } : record;
+  },
+};
+
+function readCatalog(xml: string): Map<string, Cwe> {
+  const entries = new Map<string, Cwe>();
+  const path: string[] = [];
+  let current: Cwe = {};
+  const parser = new SaxesParser();
+  parser.on('opentag', ({ name, attributes }) => {
+    path.push(name);
+    if (name === 'Weakness' || name === 'Category') {
+      const identifier = `CWE-${attributes.ID ?? ''}`;
+      current = {
+        identifier,
+        name: attributes.Name,
+        description: null,
+        category_name: null,
+        category_id: null,
+      };
+      entries.set(identifier, current);
+    } else if (
+      name === 'Has_Member' &&
+      path.includes('Category') &&
+      attributes.View_ID === COMPREHENSIVE_VIEW
+    ) {
+      Object.assign(entries.get(`CWE-${attributes.CWE_ID ?? ''}`) ?? {}, {
+        category_id: current.identifier,
+        category_name: current.name?.replace('Comprehensive Categorization: ', ''),
+      });
+    }
+  });
+  parser.on('text', (text) => {
+    if (['Weakness/Description', 'Category/Summary'].includes(path.slice(-2).join('/'))) {
+      current.description = oneLine(text);
+    }
+  });
+  parser.on('closetag', () => path.pop());
+  parser.write(xml).close();
+  return entries;
+}

@@ -1,0 +1,59 @@
+import type { CveRecord } from '../../model/records';
+import { affectsVerdict, type SourceName } from '../../model/sources';
+import { FEEDS } from '../feeds';
+import { cveList } from '../feeds/cveList';
+import type { RecordFeed } from '../feeds/feed';
+import { emptyRecord } from '../feeds/record';
+import type { Copy } from '../copy/store/copy';
+import type { Reading } from './reading';
+import type { Sources } from './sources';
+
+/** Joins the record of `id` from what is stored: the offline copy, and whatever the feeds have said since. */
+export function readFeedRecord(id: string, reading: Reading, sources: Sources, copy: Copy): CveRecord {
+  const base = copy.get(id);
+  const copyInfo = base && copy.info();
+  const missing = new Set<SourceName>();
+  const times: number[] = [];
+
+  const fill = (feed: RecordFeed<unknown>, record: CveRecord, isNeeded: boolean): CveRecord => {
+    const timing = isNeeded ? feed.timing[reading.depth] : undefined;
+    // A record for a verdict also lists what it lacks of a summary, or that would read as "none".
+    const isExpected = affectsVerdict(feed.name) || (isNeeded && (timing ?? feed.timing.summary));
+    const isLeftOut =
+      base?.cve_lens?.missing?.includes(feed.name) === true ||
+      (copyInfo?.source === 'feeds' && feed.isLeftOutOfSync);
+    const copyTime = isLeftOut ? undefined : copyInfo?.asOf;
+    return feed.fill(record, (key = id) => {
+      const { value, time } = reading.use(sources.of(feed), key, timing, copyTime);
+      if (time === undefined && isExpected) {
+        missing.add(feed.name);
+      } else if (time !== undefined && affectsVerdict(feed.name) && isNeeded) {
+        times.push(value === undefined ? Date.parse(base?.cve_lens?.as_of ?? '') || time : time);
+      }
+      if (copyInfo && value === undefined && affectsVerdict(feed.name)) {
+        reading.copySource = copyInfo.source;
+      }
+      return value;
+    });
+  };
+
+  const { state, kev = null } = base?.cve_lens ?? {};
+  let record: CveRecord = base
+    ? { ...base, cve_lens: { ...base.cve_lens, state: state ?? 'published', as_of: null, kev } }
+    : emptyRecord(id);
+  for (const feed of FEEDS) {
+    // What a feed has stored can itself show a need: an old record may say that a scored CVE is rejected.
+    const withStored = feed.isNeeded?.(record, reading) === false ? fill(feed, record, false) : undefined;
+    record = withStored && !feed.isNeeded?.(withStored, reading) ? withStored : fill(feed, record, true);
+  }
+
+  // A copy made from NVD's files lacks the affected versions and the vendor's advice.
+  if (copyInfo?.source === 'feeds' && reading.depth === 'full') {
+    reading.tryBeyondCopy(sources.of(cveList), id, copyInfo.asOf);
+  }
+
+  // A feed may date its data itself: behind a mirror, a score fetched today may have been computed long ago.
+  const oldest = Math.min(...times, Date.parse(record.cve_lens?.as_of ?? '') || Infinity);
+  const asOf = Number.isFinite(oldest) ? new Date(oldest).toISOString() : null;
+  return { ...record, cve_lens: { ...record.cve_lens, as_of: asOf, missing: [...missing] } };
+}

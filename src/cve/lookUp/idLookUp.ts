@@ -1,0 +1,25 @@
+import type { Answer } from '../../model/answer';
+import type { Depth } from '../feeds/feed';
+import type { Priority } from '../../platform/http/requestLimiter';
+
+export interface LookUpOptions {
+  /** `verdict` by default. */
+  readonly depth?: Depth;
+  /** `background` by default. */
+  readonly priority?: Priority;
+  /** Wait for expired data to be fetched again, instead of answering with it at once. */
+  readonly fresh?: boolean;
+  /** Answer from what is stored, and send no request. */
+  readonly storedOnly?: boolean;
+  /** Answer with what there is after this long. The requests go on. */
+  readonly timeoutMs?: number;
+  /** Once the awaited sources have answered, how much longer to wait for the others. */
+  readonly graceMs?: number;
+  /** Stops the waiting. The requests go on, as other callers may share them. */
+  readonly signal?: AbortSignal;
+}
+
+export interface IdLookUp {
+  /** Answers for canonical ids of any kind, in their order. Each distinct id is looked up once. */
+  lookUp(ids: Iterable<string>, options?: LookUpOptions): Promise<Map<string, Answer>>;
+}

@@ -1,0 +1,97 @@
+import type { Answer, SourceProblem } from '../../model/answer';
+import { isKind } from '../../base/errors';
+import type { Intel } from '../../model/intel';
+import { type CveRecord, CveRecordSchema } from '../../model/records';
+import { HOUR } from '../../base/time';
+import type { IdSource } from '../feeds/feed';
+import { emptyRecord } from '../feeds/record';
+import type { RequestLimiter } from '../../platform/http/requestLimiter';
+import type { Copy } from '../copy/store/copy';
+import type { CachedSource } from './cachedSource';
+import type { Reading } from './reading';
+import type { Sources } from './sources';
+
+/** The part of the cache that holds a service's records. */
+export function serviceNamespace(url: string): string {
+  return `service ${url.replace(/\/+$/, '')}`;
+}
+
+export interface ServiceRecords {
+  readonly url: string;
+  readonly records: CachedSource<CveRecord>;
+}
+
+export function serviceRecords(
+  { url, intel }: { url: string; intel: Intel },
+  { sources, limiter, signal }: { sources: Sources; limiter: RequestLimiter; signal: AbortSignal },
+): ServiceRecords {
+  return { url, records: sources.createFrom(serviceSource(intel, limiter, signal), serviceNamespace(url)) };
+}
+
+function serviceSource(service: Intel, limiter: RequestLimiter, signal: AbortSignal): IdSource<CveRecord> {
+  return {
+    name: 'service',
+    ttlMs: HOUR,
+    schema: CveRecordSchema,
+    async fetch({ ids: [id], priority }) {
+      const request = (): Promise<CveRecord | undefined> =>
+        service.cve(id, { signal }).catch((error: unknown) => {
+          if (!isKind(error, 'not-found')) {
+            throw error;
+          }
+          return undefined;
+        });
+      const record = await limiter.run('service', priority, request, id);
+      return { values: new Map(record ? [[id, record]] : []) };
+    },
+  };
+}
+
+/** The record of `id` as the service last gave it, singly or in the offline copy. */
+export function readServiceRecord(
+  id: string,
+  reading: Reading,
+  { url, records }: ServiceRecords,
+  copy: Copy,
+): CveRecord {
+  const info = copy.info();
+  const copied = copy.get(id);
+  const isOwnCopy = copied && info && serviceNamespace(info.source) === serviceNamespace(url);
+  const timing = reading.depth === 'aliases' ? undefined : 'wait';
+  const { value, time = copied && info?.asOf } = reading.use(
+    records,
+    id,
+    timing,
+    isOwnCopy ? info.asOf : undefined,
+  );
+  const record = value === undefined ? copied : value;
+  if (copied && record === copied) {
+    reading.copySource = info?.source;
+  }
+  const asOf = time === undefined ? null : new Date(time).toISOString();
+  if (record) {
+    const { state = 'published', as_of: ownDate, missing, kev = null } = record.cve_lens ?? {};
+    return {
+      ...record,
+      cve_lens: { ...record.cve_lens, state, as_of: ownDate ?? asOf, missing: missing ?? [], kev },
+    };
+  }
+  const known = record === null;
+  return {
+    ...emptyRecord(id),
+    cve_lens: {
+      state: known ? 'not-found' : null,
+      as_of: asOf,
+      missing: known ? [] : ['service'],
+      kev: null,
+    },
+  };
+}
+
+/** A service may be behind the public feeds, so its "not found" does not clear a CVE. */
+export function serviceProblems({ records, replacements = [] }: Answer): SourceProblem[] {
+  const ids = [...records, ...replacements]
+    .filter(({ cve_lens }) => cve_lens?.state === 'not-found')
+    .map(({ identifier }) => identifier);
+  return ids.length > 0 ? [{ code: 'source-lacks-cve', severity: 'warning', source: 'service', ids }] : [];
+}

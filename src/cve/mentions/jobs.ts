@@ -1,0 +1,10 @@
+import { readText } from '../../workspace/findFiles';
+import { findLines } from './find';
+import { type FileMentions, MAX_FILE_BYTES, scan, type ScanInput } from './scan';
+
+export const mentionJobs = {
+  scanMentions: (input: ScanInput, emit: (found: FileMentions) => void) => scan(input, emit),
+
+  mentionLines: async ({ file, id, limit }: { file: string; id: string; limit: number }) =>
+    findLines(await readText(file, MAX_FILE_BYTES), id, limit),
+};

@@ -1,0 +1,171 @@
+import { isKind } from '../base/errors';
+import { collect } from '../model/intel';
+import { scoreOf, type Scoring } from '../model/models';
+import { matchesCve } from '../query/match';
+import { parseCveQuery } from '../query/parse';
+import type { CveRecord } from '../model/records';
+import { assess, worstFirst } from '../model/verdict';
+import type { Generation } from './copy/store/generation';
+import { find, type Found, type Question } from './copy/find';
+import { cachedRecords, withProvenance, type CacheServices } from './copy/stored';
+import type { Engine } from '../engine/engine';
+import { inSlices } from '../base/slices';
+
+export type SearchServices = CacheServices & Pick<Engine, 'copy' | 'home' | 'signal' | 'workers'>;
+
+/** Without an offline copy, only the CVEs that have been looked up are searched. */
+export type SearchScope = 'copy' | 'cache';
+
+export interface StreamOptions {
+  /** `score`, the default: the highest first, unscored last. `verdict`: as `worstFirst`. Ties go by id. */
+  readonly order?: Question['order'];
+  readonly limit?: number;
+  /** Runs the query on this thread, which spares a command the start of another. */
+  readonly blocking?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+export interface SearchOptions extends StreamOptions {
+  /** Counting all matches can take longer than finding the best. */
+  readonly countAll?: boolean;
+}
+
+export interface SearchResult {
+  readonly records: CveRecord[];
+  readonly hasMore: boolean;
+  /** Undefined when there are more matches than the limit, and they were not counted. */
+  readonly total: number | undefined;
+  readonly scope: SearchScope;
+}
+
+const DEFAULT_LIMIT = 100;
+
+export function searchScope(engine: SearchServices): SearchScope {
+  return engine.copy.info() ? 'copy' : 'cache';
+}
+
+/** Unscored last, ties by id: the order in which the copy gives its matches. */
+export function highestScoreFirst({ model }: Scoring): (a: CveRecord, b: CveRecord) => number {
+  const score = (record: CveRecord): number => scoreOf(record, model)?.score ?? -1;
+  return (a, b) => score(b) - score(a) || byId(a, b);
+}
+
+function byId(a: CveRecord, b: CveRecord): number {
+  return a.identifier < b.identifier ? -1 : 1;
+}
+
+/** The best matches of a query: 100 by default. No source is asked. */
+export async function searchCves(
+  engine: SearchServices,
+  text: string,
+  scoring: Scoring,
+  options: SearchOptions = {},
+): Promise<SearchResult> {
+  const { limit = DEFAULT_LIMIT } = options;
+  // One more than was asked for shows whether there are more.
+  const question = { ...questionOf(text, scoring, options), limit: limit + 1 };
+  const generation = engine.copy.open();
+  try {
+    const { records, total } = await matches(engine, generation, question, options);
+    const found = await collect(inSlices(records, options.signal));
+    return {
+      records: found.slice(0, limit),
+      hasMore: found.length > limit,
+      total,
+      scope: generation ? 'copy' : 'cache',
+    };
+  } catch (error) {
+    if (generation && isSuperseded(engine, generation, error)) {
+      return await searchCves(engine, text, scoring, options);
+    }
+    throw error;
+  } finally {
+    generation?.close();
+  }
+}
+
+/** All matches by default, read one at a time. */
+export async function* streamCves(
+  engine: SearchServices,
+  text: string,
+  scoring: Scoring,
+  options: StreamOptions = {},
+): AsyncGenerator<CveRecord> {
+  const question = questionOf(text, scoring, options);
+  const generation = engine.copy.open();
+  let records: Iterable<CveRecord> | undefined;
+  try {
+    ({ records } = await matches(engine, generation, question, options));
+    yield* inSlices(records, options.signal);
+  } catch (error) {
+    if (records || !generation || !isSuperseded(engine, generation, error)) {
+      throw error;
+    }
+    yield* streamCves(engine, text, scoring, options);
+  } finally {
+    generation?.close();
+  }
+}
+
+function questionOf(text: string, { model, likelyThreshold }: Scoring, options: SearchOptions): Question {
+  const { order = 'score', limit = Infinity, countAll = false } = options;
+  return { query: parseCveQuery(text), scoring: { model, likelyThreshold }, order, limit, countAll };
+}
+
+/** Whether reading failed as the generation is damaged, or as a sync removed it before the worker opened it. */
+function isSuperseded(engine: SearchServices, { manifest }: Generation, error: unknown): boolean {
+  if (!isKind(error, 'storage')) {
+    return false;
+  }
+  engine.copy.close();
+  return engine.copy.info()?.generation !== manifest.generation;
+}
+
+async function matches(
+  engine: SearchServices,
+  generation: Generation | undefined,
+  question: Question,
+  { blocking, signal }: StreamOptions,
+): Promise<{ records: Iterable<CveRecord>; total: number | undefined }> {
+  signal?.throwIfAborted();
+  engine.signal.throwIfAborted();
+  if (!generation) {
+    const all = await cachedMatches(engine, question, signal);
+    return { records: all.slice(0, question.limit), total: all.length };
+  }
+  const { manifest } = generation;
+  // The job gets no signal: ending its thread at each key that is typed would cost more than it saves.
+  const found = blocking
+    ? find(generation, question)
+    : await engine.workers.run('findInCopy', { home: engine.home, manifest, question }).finally(() => {
+        signal?.throwIfAborted();
+        engine.signal.throwIfAborted();
+      });
+  return { records: recordsOf(generation, found), total: found.total };
+}
+
+function* recordsOf(generation: Generation, { numbers }: Found): Generator<CveRecord> {
+  for (const n of numbers) {
+    yield withProvenance(generation.at(n), generation.manifest);
+  }
+}
+
+async function cachedMatches(
+  engine: SearchServices,
+  { query, scoring, order }: Question,
+  signal: AbortSignal | undefined,
+): Promise<CveRecord[]> {
+  const found: CveRecord[] = [];
+  for await (const record of inSlices(await cachedRecords(engine, signal), signal)) {
+    if (matchesCve(query, record, scoring)) {
+      found.push(record);
+    }
+  }
+  if (order === 'score') {
+    return found.sort(highestScoreFirst(scoring));
+  }
+  return found
+    .map((record) => ({ record, assessment: assess(record, scoring) }))
+    .sort((a, b) => worstFirst(a.assessment, b.assessment) || byId(a.record, b.record))
+    .map(({ record }) => record);
+}

@@ -1,0 +1,57 @@
+import { indexBy } from '../../base/lists';
+import { parseJson } from '../../syntax/json';
+import { itemsAt, membersAt, nodeAt, spanOf, stringAt, type SyntaxNode, textAt } from '../../syntax/tree';
+import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
+
+export function readComposerLock(text: string): Listing {
+  const root = parseJson(text);
+  if (['packages', 'packages-dev'].every((key) => nodeAt(root, key)?.kind !== 'list')) {
+    throw notThisFormat('a Composer lockfile', 'list of "packages"');
+  }
+  const forDevelopment = new Set(itemsAt(root, 'packages-dev'));
+  const packages = [...itemsAt(root, 'packages'), ...forDevelopment];
+  // Packagist's packages come from git too, but have a URL that counts their installs. A mirror's may not.
+  const marksRegistry = packages.some((each) => nodeAt(each, 'notification-url'));
+  const owners = indexBy(packages.filter(isInWorkspace), (owner) => namesAt(owner, 'require'));
+  const keysOf = (name: string): string[] => [
+    `/${name}`,
+    directKey('', name),
+    ...(owners.get(name) ?? []).map((owner) => directKey(stringAt(owner, 'name')?.toLowerCase() ?? '', name)),
+  ];
+  const entries = packages.flatMap((each): Entry[] => {
+    const name = textAt(each, 'name');
+    if (!name) {
+      return [];
+    }
+    const version = stringAt(each, 'version') ?? '';
+    const isRemote = marksRegistry && nodeAt(each, 'source') && !nodeAt(each, 'notification-url');
+    const names = [name.value.toLowerCase(), ...namesAt(each, 'replace'), ...namesAt(each, 'provide')];
+    return [
+      {
+        name: name.value,
+        version: version || null,
+        isBranch: !/^v?\d/.test(version) || version.endsWith('-dev'),
+        span: spanOf(name),
+        source: isInWorkspace(each) ? 'workspace' : isRemote ? 'remote' : 'registry',
+        dev: forDevelopment.has(each),
+        keys: names.flatMap(keysOf),
+        needs: membersAt(each, 'require').map(({ key, value }) => ({
+          key: `/${key.toLowerCase()}`,
+          range: stringAt(value),
+        })),
+      },
+    ];
+  });
+  return { entries };
+}
+
+function isInWorkspace(entry: SyntaxNode): boolean {
+  return stringAt(entry, 'dist', 'type') === 'path';
+}
+
+/** Without PHP's extensions, which a package can provide too. */
+function namesAt(entry: SyntaxNode, section: string): string[] {
+  return membersAt(entry, section)
+    .map(({ key }) => key.toLowerCase())
+    .filter((name) => name.includes('/'));
+}

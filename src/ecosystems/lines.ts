@@ -1,0 +1,30 @@
+import type { Span } from '../base/span';
+
+export interface Line {
+  /** Without its comment, and the white space around it. */
+  readonly text: string;
+  /** The offset of `text`. */
+  readonly start: number;
+  readonly indent: number;
+}
+
+/** The lines that hold more than a comment. */
+export function* linesOf(text: string, comment?: RegExp): Generator<Line> {
+  for (const { 0: whole, index } of text.matchAll(/[^\r\n]+/g)) {
+    const code = whole.slice(0, comment?.exec(whole)?.index).trimEnd();
+    const content = code.trimStart();
+    if (content) {
+      const indent = code.length - content.length;
+      yield { text: content, start: index + indent, indent };
+    }
+  }
+}
+
+export function spanAt(start: number, text: string): Span {
+  return { start, end: start + text.length };
+}
+
+/** A carriage return alone ends a line too, as it does in the editor. Offsets stay the same. */
+export function withLineFeeds(text: string): string {
+  return text.replace(/\r(?!\n)/g, '\n');
+}

@@ -1,0 +1,145 @@
+import type { Span } from '../../../base/span';
+import { elementsAt, parseXml, type XmlElement } from '../../../syntax/xml';
+import { Shared, type SharedParser } from '../../readContext';
+import { notThisFormat } from '../../dependency';
+import { elementValue, type Value } from '../../variables';
+
+export interface Coordinates {
+  readonly groupId: string;
+  readonly artifactId: string;
+  readonly version: string;
+}
+
+/** A `<dependency>`. What it leaves out is empty. */
+export interface PomDependency {
+  readonly groupId: string;
+  readonly artifactId: string;
+  readonly version: Value;
+  readonly type: string;
+  readonly classifier: string;
+  readonly scope: string;
+  readonly optional: string;
+  /** Each is `group:artifact`, where either may be `*`. */
+  readonly exclusions: readonly string[];
+  /** The pom that declares it, and where that names it. */
+  readonly file: string;
+  readonly span: Span;
+}
+
+/** What both a project and a profile can declare. */
+export interface Section {
+  readonly properties: ReadonlyMap<string, Value>;
+  readonly dependencies: readonly PomDependency[];
+  readonly managed: readonly PomDependency[];
+  readonly modules: readonly string[];
+}
+
+export interface Profile extends Section {
+  readonly id: string;
+  readonly activation?: XmlElement;
+  readonly span: Span;
+}
+
+export interface Parent extends Coordinates {
+  readonly relativePath: string;
+  readonly span: Span;
+}
+
+/** One file as it is written, apart from the group and version that it takes from its `<parent>`. */
+export interface Pom extends Section, Coordinates {
+  readonly file: string;
+  readonly parent?: Parent;
+  readonly profiles: readonly Profile[];
+  /** Where the artifact has moved to. An empty part stays the same. */
+  readonly relocation?: Coordinates;
+}
+
+export const POM: SharedParser<Pom> = new Shared(parsePom);
+
+export function parsePom(text: string, file: string): Pom {
+  const project = parseXml(text);
+  if (project.name !== 'project') {
+    throw notThisFormat('a Maven project', '<project> element');
+  }
+  const [parentElement] = elementsAt(project, 'parent');
+  const [relocation] = elementsAt(project, 'distributionManagement', 'relocation');
+  const parent = parentElement && {
+    ...coordinatesOf(parentElement),
+    relativePath: elementsAt(parentElement, 'relativePath')[0]?.text ?? '../pom.xml',
+    span: spanOfChild(parentElement, 'artifactId'),
+  };
+  const { groupId, artifactId, version } = coordinatesOf(project);
+  return {
+    ...sectionOf(project, file),
+    file,
+    groupId: groupId || (parent?.groupId ?? ''),
+    artifactId,
+    version: version || (parent?.version ?? ''),
+    parent,
+    profiles: elementsAt(project, 'profiles', 'profile').map((profile) => ({
+      ...sectionOf(profile, file),
+      id: childText(profile, 'id'),
+      activation: elementsAt(profile, 'activation')[0],
+      span: spanOfChild(profile, 'id'),
+    })),
+    relocation: relocation && coordinatesOf(relocation),
+  };
+}
+
+/** The package's name in OSV. */
+export function nameOf({ groupId, artifactId }: Omit<Coordinates, 'version'>): string {
+  return `${groupId}:${artifactId}`;
+}
+
+export function idOf(coordinates: Coordinates): string {
+  return `${nameOf(coordinates)}:${coordinates.version}`;
+}
+
+export function childText(element: XmlElement, ...path: string[]): string {
+  return elementsAt(element, ...path)[0]?.text ?? '';
+}
+
+function spanOfChild(element: XmlElement, name: string): Span {
+  return (elementsAt(element, name)[0] ?? element).content;
+}
+
+function coordinatesOf(element: XmlElement): Coordinates {
+  return {
+    groupId: childText(element, 'groupId'),
+    artifactId: childText(element, 'artifactId'),
+    version: childText(element, 'version'),
+  };
+}
+
+function sectionOf(element: XmlElement, file: string): Section {
+  const dependenciesAt = (...path: string[]): PomDependency[] =>
+    elementsAt(element, ...path, 'dependencies', 'dependency').map((each) => dependencyOf(each, file));
+  return {
+    properties: new Map(
+      elementsAt(element, 'properties')
+        .flatMap(({ children }) => children)
+        .map((property) => [property.name, elementValue(file, property)]),
+    ),
+    dependencies: dependenciesAt(),
+    managed: dependenciesAt('dependencyManagement'),
+    modules: [
+      ...elementsAt(element, 'modules', 'module'),
+      ...elementsAt(element, 'subprojects', 'subproject'),
+    ].map(({ text }) => text),
+  };
+}
+
+function dependencyOf(element: XmlElement, file: string): PomDependency {
+  const [version] = elementsAt(element, 'version');
+  return {
+    ...coordinatesOf(element),
+    version: version ? elementValue(file, version) : { text: '' },
+    type: childText(element, 'type') || 'jar',
+    classifier: childText(element, 'classifier'),
+    scope: childText(element, 'scope'),
+    optional: childText(element, 'optional'),
+    exclusions: elementsAt(element, 'exclusions', 'exclusion').map((each) => nameOf(coordinatesOf(each))),
+    file,
+    span: spanOfChild(element, 'artifactId'),
+  };
+}

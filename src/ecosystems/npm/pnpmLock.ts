@@ -1,0 +1,90 @@
+import { indexBy } from '../../base/lists';
+import { type Member, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
+import { parseYaml } from '../../syntax/yaml';
+import { directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
+import { exactVersion, sourceOfSpecifier, splitAtName, unalias } from './specifier';
+import { INSTALLED_SECTIONS } from './packageJson';
+import { catalogKey } from './pnpmWorkspace';
+
+/** Versions 5, 6 and 9. A lockfile may have a document before the project's, for pnpm's own packages. */
+export function readPnpmLock(text: string): Listing {
+  const documents = parseYaml(text)
+    .filter((root) => nodeAt(root, 'lockfileVersion'))
+    .map(readDocument);
+  if (documents.length === 0) {
+    throw notThisFormat('a pnpm lockfile', '"lockfileVersion"');
+  }
+  const directNeeds = documents.flatMap(({ directNeeds = [] }) => directNeeds);
+  return {
+    entries: documents.flatMap(({ entries }) => entries),
+    directNeeds: directNeeds.length > 0 ? directNeeds : undefined,
+    overrides: documents.flatMap(({ overrides = [] }) => overrides),
+  };
+}
+
+function readDocument(root: SyntaxNode): Listing {
+  const isOld = parseFloat(stringAt(root, 'lockfileVersion') ?? '') < 6;
+  /**
+   * `/name@version`, without the peers for which pnpm lists a package several times. The slash keeps a
+   * manifest's `name@range`, which is meant for Yarn, from matching.
+   */
+  const keyOf = (written: string): string => {
+    const path = written.replace(/^\//, '').replace(/\(.*/s, '');
+    return `/${isOld ? path.replace(/\/(\d+\.\d+\.\d[^/_]*)(_[^/]*)?$/, '@$1') : path}`;
+  };
+  const packages = indexBy(membersAt(root, 'packages'), ({ key }) => [keyOf(key)]);
+  const snapshots = indexBy(membersAt(root, 'snapshots'), ({ key }) => [keyOf(key)]);
+  const needsOf = (owner: SyntaxNode): (Need & { name: string })[] =>
+    INSTALLED_SECTIONS.flatMap((section) =>
+      membersAt(owner, section).map(({ key: name, value }) => {
+        // A reference is a version, or the whole key of an alias or a repository.
+        const reference = stringAt(value) ?? stringAt(value, 'version') ?? '';
+        const key = keyOf(`${name}${isOld ? '/' : '@'}${reference}`);
+        return {
+          name,
+          key: packages.has(key) ? key : keyOf(reference),
+          range: stringAt(value, 'specifier'),
+          dev: section === 'devDependencies',
+        };
+      }),
+    );
+
+  const importers = nodeAt(root, 'importers') ? membersAt(root, 'importers') : [{ key: '.', value: root }];
+  const directNeeds = importers.flatMap(({ key: folder, value }) =>
+    needsOf(value).map((need) => ({ ...need, folder: folder === '.' ? '' : folder })),
+  );
+  const directByKey = indexBy(directNeeds, ({ key }) => [key]);
+  const entries = [...packages].flatMap(([key, variants]) =>
+    variants.slice(0, 1).map((first): Entry => {
+      // Up to version 6, `dev` is left out for a package that both kinds of dependency need.
+      const dev = variants.map(({ value }) => stringAt(value, 'dev'));
+      return {
+        ...identify(key.slice(1), first),
+        dev: dev.includes('false') ? false : dev.every((each) => each === 'true') || undefined,
+        keys: [key, ...new Set(directByKey.get(key)?.flatMap(directKeysOf))],
+        needs: (snapshots.get(key) ?? variants).flatMap(({ value }) => needsOf(value)),
+      };
+    }),
+  );
+  return { entries, directNeeds, overrides: membersAt(root, 'overrides').map(({ key }) => key) };
+}
+
+function directKeysOf({ folder, name, range = '' }: Need & { folder: string; name: string }): string[] {
+  const catalog = /^catalog:(.*)/.exec(range)?.[1];
+  return [directKey(folder, name), ...(catalog === undefined ? [] : [catalogKey(catalog, name)])];
+}
+
+function identify(id: string, { key, keySpan, value }: Member): Entry {
+  // Up to version 6, the key of a package from another registry starts with its host.
+  const [name, reference] = unalias(...splitAtName(id.replace(/^[\w.+-]+\/(?=[^:]*@\d)/, '')));
+  // There, the key of a tarball is `@host/path`, which can look like a name and a version.
+  const isTarball = key.startsWith('@') && (stringAt(value, 'name') ?? name) !== name;
+  const isRegistry = exactVersion(reference) !== null && !isTarball;
+  const elsewhere = sourceOfSpecifier(reference || id) === 'workspace' ? 'workspace' : 'remote';
+  return {
+    name: stringAt(value, 'name') ?? name,
+    version: exactVersion(stringAt(value, 'version') ?? reference),
+    span: keySpan,
+    source: isRegistry ? 'registry' : elsewhere,
+  };
+}

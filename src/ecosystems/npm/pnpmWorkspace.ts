@@ -1,0 +1,63 @@
+import path from 'node:path';
+import { once } from 'es-toolkit';
+import { LensError } from '../../base/errors';
+import { isText, membersAt, nodeAt } from '../../syntax/tree';
+import { parseYaml } from '../../syntax/yaml';
+import { type ReadContext, Shared, type SharedParser } from '../readContext';
+import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
+import { npmEntry } from './entry';
+import { foldersUpward, tryParse } from '../relatedFiles';
+
+const CATALOGS: SharedParser<Map<string, Entry>> = new Shared(parseCatalogs);
+
+/** The key of a catalog's entry, here and in the lockfile. */
+export function catalogKey(catalog: string, name: string): string {
+  return directKey(`catalog:${catalog || 'default'}`, name);
+}
+
+/** The catalogs of `pnpm-workspace.yaml`. Their versions count where a `package.json` refers to them. */
+export function readPnpmWorkspace(text: string): Listing {
+  const entries = [...parseCatalogs(text)].map(([key, entry]): Entry => {
+    return { ...entry, keys: [key], direct: null, isDeclarationOnly: true };
+  });
+  return { entries, isUnrelated: entries.length === 0 };
+}
+
+/** Finds what a `catalog:` specifier refers to, in the nearest workspace file. */
+export function catalogFinder(context: ReadContext): (name: string, specifier: string) => Entry | undefined {
+  const nearest = once(() => {
+    for (const folder of foldersUpward(context)) {
+      const file = path.join(folder, 'pnpm-workspace.yaml');
+      const catalogs = tryParse(context, file, CATALOGS);
+      if (catalogs) {
+        // A broken workspace file is reported under its own name.
+        return catalogs instanceof LensError ? undefined : { file, catalogs };
+      }
+    }
+    return undefined;
+  });
+  return (name, specifier) => {
+    const catalog = /^catalog:(.*)/.exec(specifier)?.[1];
+    const entry = catalog === undefined ? undefined : nearest()?.catalogs.get(catalogKey(catalog, name));
+    return (
+      entry && { ...entry, requirement: entry.requirement && { ...entry.requirement, file: nearest()?.file } }
+    );
+  };
+}
+
+function parseCatalogs(text: string): Map<string, Entry> {
+  const [root] = parseYaml(text);
+  if (isText(root)) {
+    throw notThisFormat('a pnpm workspace file', 'top-level mapping');
+  }
+  const catalogs = [{ key: '', value: nodeAt(root, 'catalog') }, ...membersAt(root, 'catalogs')];
+  const entries = new Map<string, Entry>();
+  for (const catalog of catalogs) {
+    for (const { key, keySpan, value } of membersAt(catalog.value)) {
+      if (isText(value)) {
+        entries.set(catalogKey(catalog.key, key), npmEntry(text, key, keySpan, value));
+      }
+    }
+  }
+  return entries;
+}

@@ -1,0 +1,101 @@
+import type { Span } from '../../base/span';
+import { syntaxError } from '../../syntax/errors';
+import { membersAt, stringAt } from '../../syntax/tree';
+import { parseYaml } from '../../syntax/yaml';
+import type { Entry, Listing } from '../dependency';
+import { linesOf, spanAt } from '../lines';
+import { exactVersion, sourceOfSpecifier, splitAtName, unalias } from './specifier';
+
+interface Block {
+  /** The `name@range` descriptors that it answers, with commas between. */
+  readonly header: string;
+  readonly span: Span;
+  version?: string;
+  readonly resolution?: string;
+  readonly needs: string[];
+}
+
+const SECTIONS = ['dependencies', 'optionalDependencies'];
+
+export function readYarnLock(text: string): Listing {
+  const blocks = /^"?__metadata"?:/m.test(text) ? berryBlocks(text) : classicBlocks(text);
+  const entries = blocks.map(entryOf);
+  const known = new Set(entries.flatMap(({ keys }) => keys));
+  // Where `resolutions` overrides a range, Berry lists the package under the new one only.
+  const resolved = (need: string): string => (known.has(need) ? need : nameOnly(need));
+  return {
+    entries: entries.map((entry) => ({
+      ...entry,
+      needs: entry.needs?.map((need) => ({ ...need, key: resolved(need.key) })),
+    })),
+  };
+}
+
+function berryBlocks(text: string): Block[] {
+  return membersAt(parseYaml(text)[0])
+    .filter(({ key }) => key !== '__metadata')
+    .map(({ key, keySpan, value }) => ({
+      header: key,
+      span: keySpan,
+      version: stringAt(value, 'version'),
+      resolution: stringAt(value, 'resolution'),
+      needs: membersAt(value, 'dependencies').map((need) => `${need.key}@${stringAt(need.value) ?? ''}`),
+    }));
+}
+
+function classicBlocks(text: string): Block[] {
+  const blocks: Block[] = [];
+  let section: { name: string; indent: number } | undefined;
+  for (const { text: line, start, indent } of linesOf(text, /^\s*#/)) {
+    const block = blocks.at(-1);
+    const [, key = '', value = ''] = /^(\S+)\s*(.*)$/s.exec(line.replaceAll('"', '')) ?? [];
+    if (indent === 0 && line.endsWith(':')) {
+      const header = line.slice(0, -1);
+      blocks.push({ header: header.replaceAll('"', ''), span: spanAt(start, header), needs: [] });
+      section = undefined;
+    } else if (indent === 0 || !block) {
+      throw syntaxError('in a Yarn lockfile', text, start, 'it should start with a package name and range');
+    } else if (section && indent > section.indent) {
+      if (SECTIONS.includes(section.name)) {
+        block.needs.push(`${key}@${value}`);
+      }
+    } else {
+      section = { name: key.replace(/:$/, ''), indent };
+      block.version = section.name === 'version' ? value : block.version;
+    }
+  }
+  return blocks;
+}
+
+function entryOf({ header, span, version, resolution, needs }: Block): Entry {
+  const descriptors = header.split(',').map((descriptor) => descriptor.trim());
+  const [name, range] = targetOf(resolution ?? descriptors[0] ?? '');
+  // A patch has the source of what it patches.
+  const isForeignPatch = range.startsWith('patch:') && !/@npm(%3A|:)|@\d/.test(range);
+  // Where `resolutions` puts a URL in place of a range, Yarn 1 lists both.
+  const isOverridden =
+    !resolution && descriptors.some((each) => sourceOfSpecifier(targetOf(each)[1]) === 'remote');
+  return {
+    name,
+    version: exactVersion(version),
+    span,
+    source: isForeignPatch || isOverridden ? 'remote' : sourceOfSpecifier(range),
+    keys: descriptors.flatMap((descriptor) => [keyOf(descriptor), nameOnly(descriptor)]),
+    needs: needs.map((need) => ({ key: keyOf(need), range: targetOf(need)[1] })),
+  };
+}
+
+/** After `::` Berry adds parameters, such as the download URL of a private registry. */
+function targetOf(descriptor: string): [name: string, range: string] {
+  return unalias(...splitAtName(descriptor.replace(/::.*/s, '')));
+}
+
+/** Berry writes the default protocol in some places and not in others, and binds some ranges to their owner. */
+function keyOf(descriptor: string): string {
+  return descriptor.replace('@npm:', '@').replace(/::.*/s, '');
+}
+
+/** The key of every version of a package. The slash keeps a manifest's bare name from matching. */
+function nameOnly(descriptor: string): string {
+  return `/${splitAtName(descriptor)[0]}`;
+}

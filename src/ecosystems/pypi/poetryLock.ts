@@ -1,0 +1,31 @@
+import { membersAt, stringAt, stringsAt } from '../../syntax/tree';
+import type { Listing } from '../dependency';
+import { pythonKey } from './pep508';
+import { readTomlLock } from '../tomlLock';
+
+export function readPoetryLock(text: string): Listing {
+  return readTomlLock(text, {
+    title: 'a Poetry lockfile',
+    keyOf: pythonKey,
+    sourceOf(entry) {
+      // `legacy` is any index but PyPI itself.
+      const type = stringAt(entry, 'source', 'type')?.toLowerCase() ?? 'legacy';
+      return ['legacy', 'pypi', ''].includes(type)
+        ? 'registry'
+        : type === 'directory'
+          ? 'workspace'
+          : 'remote';
+    },
+    needsOf: (entry) =>
+      membersAt(entry, 'dependencies').map(({ key, value }) => ({
+        key: pythonKey(key),
+        range: stringAt(value) ?? stringAt(value, 'version'),
+      })),
+    isDev(entry) {
+      // Poetry wrote `category` up to 1.4, and writes `groups` from 2.0.
+      const category = stringAt(entry, 'category');
+      const groups = category ? [category] : stringsAt(entry, 'groups');
+      return groups.length > 0 ? !groups.includes('main') : undefined;
+    },
+  });
+}

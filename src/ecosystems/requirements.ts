@@ -1,0 +1,150 @@
+import type { Ecosystem } from '../model/findings';
+import { compareVersions, releaseOf } from './versions';
+
+/** An operator, a `v`, and a version that may hold wildcards. */
+const CLAUSE = /(===|==|~=|~>|>=|<=|!=|[=<>^~])?( *v?)(\d[\w.+!*-]*|[*x][.*x]*)/gi;
+const WILDCARD = /(^|\.)[*x](\.|$)/i;
+/** Composer also takes a single bar. */
+const ALTERNATIVES = /\|\|?/;
+const UPPER_BOUNDS = ['<', '<='];
+
+const isLowerBound = (operator = ''): boolean => ![...UPPER_BOUNDS, '!='].includes(operator);
+
+/** The lowest version that a requirement allows, where it names one. */
+export function floorOf(ecosystem: Ecosystem, requirement: string): string | undefined {
+  const floors = requirement.split(ALTERNATIVES).map((alternative) => {
+    const clause = [...alternative.matchAll(CLAUSE)].find(([, operator]) => isLowerBound(operator));
+    return /^[a-z]{2}|^[[(] *,/i.test(alternative.trim())
+      ? undefined
+      : clause?.[3]?.replace(/\.?[*x](\..*)?$/i, '');
+  });
+  return floors.every(Boolean)
+    ? floors.sort((a = '', b = '') => compareVersions(ecosystem, a, b))[0]
+    : undefined;
+}
+
+/**
+ * Whether a range certainly excludes a version. Only plain numbers are compared, as package managers
+ * disagree on pre-releases and branches.
+ */
+export function rulesOut(ecosystem: Ecosystem, range: string, version: string): boolean {
+  if (!/^v?\d+(\.\d+)*$/.test(version) || !/^[\d\s.,<>=!~^|*x"']+$/.test(range)) {
+    return false;
+  }
+  const actual = numbersOf(version);
+  const fails = ([, operator = '', , written = '']: RegExpMatchArray): boolean => {
+    const bound = numbersOf(written);
+    const differences = bound.map((part, at) => (actual[at] ?? 0) - part);
+    const order = differences.find(Boolean) ?? 0;
+    if (!isLowerBound(operator)) {
+      return operator === '<' ? order >= 0 : operator === '<=' && order > 0;
+    }
+    return order < 0 || differences.slice(0, fixedPartsOf(ecosystem, operator, bound)).some(Boolean);
+  };
+  return range.split(ALTERNATIVES).every((alternative) => [...alternative.matchAll(CLAUSE)].some(fails));
+}
+
+function numbersOf(version: string): number[] {
+  return version.match(/\d+/g)?.map(Number) ?? [];
+}
+
+/** How many of a lower bound's numbers a version must share. */
+function fixedPartsOf(ecosystem: Ecosystem, operator: string, bound: readonly number[]): number {
+  if (operator.startsWith('>')) {
+    return 0;
+  }
+  if (operator === '^' || (operator === '' && ecosystem === 'crates.io')) {
+    return bound.findIndex(Boolean) + 1;
+  }
+  if (operator === '~' && ecosystem !== 'Packagist') {
+    return 2;
+  }
+  return operator.startsWith('~') ? Math.max(bound.length - 1, 1) : bound.length;
+}
+
+/** The requirement with `version` as its lowest, and the same operator. Undefined for a tag such as `latest`. */
+export function upgradeRequirement(
+  ecosystem: Ecosystem,
+  requirement: string,
+  version: string,
+): string | undefined {
+  const bare = version.replace(/^v/, '');
+  if (ecosystem === 'Maven' || ecosystem === 'NuGet') {
+    return upgradeInterval(ecosystem, requirement, bare);
+  }
+  if (ecosystem === 'Go' || ecosystem === 'GitHub Actions') {
+    // Without the suffix, Go would look for the module under a `/v2` path.
+    const suffix = requirement.endsWith('+incompatible') && !bare.includes('+') ? '+incompatible' : '';
+    return `${requirement.startsWith('v') ? 'v' : ''}${bare}${suffix}`;
+  }
+  if (/^(?!v\d|x\b)[a-z]/i.test(requirement)) {
+    return undefined;
+  }
+  // Alternatives below the fix would let an affected version back in.
+  const alternatives = requirement.split(ALTERNATIVES).map((alternative) => alternative.trim());
+  const isAbove = (alternative: string): boolean =>
+    compareVersions(ecosystem, floorOf(ecosystem, alternative) ?? '0', bare) > 0;
+  const below = alternatives.findLast((alternative) => !isAbove(alternative));
+  const upgraded = below === undefined ? [] : [upgradeClauses(ecosystem, below, bare)];
+  return [...upgraded, ...alternatives.filter(isAbove)].join(' || ');
+}
+
+function upgradeClauses(ecosystem: Ecosystem, requirement: string, version: string): string {
+  const [, hyphenEnd] = requirement.split(' - ');
+  if (hyphenEnd !== undefined) {
+    return compareVersions(ecosystem, hyphenEnd, version) >= 0 ? `${version} - ${hyphenEnd}` : `^${version}`;
+  }
+  const upgraded = requirement.replace(
+    CLAUSE,
+    (clause, operator: string | undefined, space: string, bound: string) => {
+      if (isLowerBound(operator)) {
+        const kept = lowerOperator(ecosystem, operator ?? '', bound);
+        // Python refuses `~=3`.
+        const floor = kept === '~=' && !version.includes('.') ? `${version}.0` : version;
+        return operator ? `${kept}${space}${floor}` : `${space.replace('v', '')}${kept}${floor}`;
+      }
+      const room = compareVersions(ecosystem, bound, version);
+      const excludes = operator === '<' ? room <= 0 : operator === '<=' && room < 0;
+      return excludes ? `<${space}${nextMajor(version)}` : clause;
+    },
+  );
+  if ([...requirement.matchAll(CLAUSE)].some(([, operator]) => isLowerBound(operator))) {
+    return upgraded;
+  }
+  if (ecosystem === 'RubyGems') {
+    // Each clause is a string of its own there, so one can't be added inside the quotes.
+    return requirement.replace(/^[^"']*/, `~> ${version}`);
+  }
+  return [`>=${version}`, upgraded].filter(Boolean).join(ecosystem === 'npm' ? ' ' : ',');
+}
+
+/** A wildcard has no room for a full version, so it becomes the operator that allows as much. */
+function lowerOperator(ecosystem: Ecosystem, operator: string, bound: string): string {
+  const fixedParts = bound.split(WILDCARD)[0]?.split('.').filter(Boolean).length ?? 0;
+  const isOpen = WILDCARD.test(bound) || (ecosystem === 'npm' && fixedParts < 3);
+  if (operator === '>' || fixedParts === 0) {
+    return '>=';
+  }
+  if (!isOpen || !['', '=', '=='].includes(operator)) {
+    return operator;
+  }
+  return ecosystem === 'PyPI' ? '~=' : fixedParts === 1 ? '^' : '~';
+}
+
+function nextMajor(version: string): string {
+  const [major, minor] = releaseOf(version);
+  return major === 0n ? `0.${minor + 1n}` : `${major + 1n}`;
+}
+
+/** `1.2`, `[1.2]` or `[1.2,2.0)`. */
+function upgradeInterval(ecosystem: Ecosystem, requirement: string, version: string): string {
+  if (!/^[[(]/.test(requirement)) {
+    return version;
+  }
+  const [, end, bracket = ')'] = /,([^,]*)([\])])$/.exec(requirement) ?? [];
+  if (end === undefined) {
+    return `[${version}]`;
+  }
+  const holds = end.trim() === '' || compareVersions(ecosystem, end, version) > 0;
+  return holds ? `[${version},${end}${bracket}` : `[${version},${nextMajor(version)})`;
+}

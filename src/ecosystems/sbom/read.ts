@@ -1,0 +1,185 @@
+import type { Ecosystem } from '../../model/findings';
+import { indexBy } from '../../base/lists';
+import type { Span } from '../../base/span';
+import { packageOfPurl } from '../../reports/read/packages';
+import { parseJson } from '../../syntax/json';
+import {
+  itemsAt,
+  nodeAt,
+  spanOf,
+  stringAt,
+  stringsAt,
+  type SyntaxNode,
+  type Text,
+  textAt,
+} from '../../syntax/tree';
+import type { Entry, Listing, Need } from '../dependency';
+
+/** Without a gem's platform, the `go` of the standard library, or an action's floating tag. */
+const VERSIONS: Partial<Record<Ecosystem, RegExp>> = {
+  RubyGems: /^(\d[\w.]*)(?:-[\w-]+)?$/,
+  Go: /^(?:go)?(v?\d[\w.+-]*)$/,
+  'GitHub Actions': /^v?(\d+\.\d+\.\d+)$/,
+};
+
+interface Component {
+  readonly id: string;
+  readonly purl: Text | undefined;
+  readonly name: string | undefined;
+  readonly version: string | undefined;
+  readonly span: Span;
+  /** It stands for a file, a folder or a system, and so is not expected to have a package URL. */
+  readonly isContainer: boolean;
+  readonly dev?: boolean;
+}
+
+interface Sbom {
+  readonly components: readonly Component[];
+  /** The id of the project that the document describes. */
+  readonly root: string | undefined;
+  readonly edges: readonly (Need & { from: string })[];
+}
+
+/** A CycloneDX or SPDX document in JSON, by its package URLs. */
+export function readSbom(text: string): Listing {
+  const root = parseJson(text);
+  const isSpdx = nodeAt(root, 'spdxVersion') ?? nodeAt(root, 'SPDXID');
+  const isCycloneDx = nodeAt(root, 'bomFormat') ?? nodeAt(root, 'specVersion');
+  if (stringAt(root, '@context')?.includes('spdx.org')) {
+    const problem = { code: 'dependency-file-unsupported', ecosystem: 'SPDX 3' } as const;
+    return { entries: [], problems: [{ ...problem, severity: 'warning', isUnread: true }] };
+  }
+  const sbom = isSpdx ? fromSpdx(root) : isCycloneDx ? fromCycloneDx(root) : undefined;
+  if (!sbom || sbom.components.length === 0) {
+    return { entries: [], isUnrelated: true };
+  }
+
+  const needs = indexBy(sbom.edges, ({ from }) => [from]);
+  const entries: Entry[] = [];
+  const unchecked: Component[] = [];
+  for (const component of sbom.components.filter(({ id }) => id !== sbom.root)) {
+    const entry = entryOf(component);
+    if (entry) {
+      entries.push({ ...entry, needs: needs.get(component.id) });
+    } else if (component.purl ?? !component.isContainer) {
+      unchecked.push(component);
+    }
+  }
+  const types = new Set(
+    unchecked.map(({ purl }) => /^pkg:(\w+)/.exec(purl?.value ?? '')?.[1] ?? 'no package URL'),
+  );
+  return {
+    entries,
+    directNeeds: directNeedsOf(sbom, needs),
+    problems: unchecked.slice(0, 1).map(({ span }) => ({
+      code: 'sbom-packages-unsupported',
+      severity: 'warning',
+      isUnread: true,
+      packages: unchecked.length,
+      types: [...types].sort(),
+      span,
+    })),
+  };
+}
+
+function entryOf({ id, purl, name: title, version: stated, dev }: Component): Entry | undefined {
+  const { ecosystem, name, version = stated ?? '' } = packageOfPurl(purl?.value) ?? {};
+  if (!purl || !ecosystem || !name) {
+    return undefined;
+  }
+  // The package URL of a Go module loses its capitals, and may keep the end of its path apart.
+  const isFullerName = ecosystem === 'Go' && title?.toLowerCase().startsWith(name.toLowerCase());
+  return {
+    ecosystem,
+    name: (isFullerName ? title?.split(/[@\s]/, 1)[0] : undefined) ?? name,
+    version: exactVersion(ecosystem, version),
+    span: spanOf(purl),
+    source: 'registry',
+    dev,
+    keys: [id],
+  };
+}
+
+/** A tool that had only a manifest writes its range as the version. */
+function exactVersion(ecosystem: Ecosystem, version: string): string | null {
+  return (VERSIONS[ecosystem] ?? /^((?=[a-z.-]*\d)\w[\w.+!-]*)$/i).exec(version)?.[1] ?? null;
+}
+
+/** Some tools put a component for each lockfile between the project and its packages. */
+function directNeedsOf({ components, root }: Sbom, needs: ReadonlyMap<string, Need[]>): Need[] | undefined {
+  const containers = new Set(components.filter(({ purl }) => !purl).map(({ id }) => id));
+  const owners = new Set(root === undefined ? [] : [root]);
+  const direct: Need[] = [];
+  for (const owner of owners) {
+    for (const need of needs.get(owner) ?? []) {
+      if (containers.has(need.key)) {
+        owners.add(need.key);
+      } else {
+        direct.push(need);
+      }
+    }
+  }
+  return direct.length > 0 ? direct : undefined;
+}
+
+function fromCycloneDx(root: SyntaxNode): Sbom {
+  const nestedIn = (parent: SyntaxNode | undefined): SyntaxNode[] =>
+    itemsAt(parent, 'components').flatMap((child) => [child, ...nestedIn(child)]);
+  const components = nestedIn(root).map((node): Component => {
+    const scope = stringAt(node, 'scope');
+    const isMarkedDev = itemsAt(node, 'properties').some(
+      (each) =>
+        stringAt(each, 'name')?.endsWith(':package:development') && stringAt(each, 'value') === 'true',
+    );
+    return {
+      id: stringAt(node, 'bom-ref') ?? '',
+      purl: textAt(node, 'purl'),
+      name: stringAt(node, 'name'),
+      version: stringAt(node, 'version'),
+      span: spanOf(node),
+      isContainer: !['library', 'framework'].includes(stringAt(node, 'type') ?? 'library'),
+      dev: isMarkedDev || scope === 'excluded' || (scope === 'required' ? false : undefined),
+    };
+  });
+  const edges = itemsAt(root, 'dependencies').flatMap((node) =>
+    stringsAt(node, 'dependsOn').map((key) => ({ from: stringAt(node, 'ref') ?? '', key })),
+  );
+  return { components, edges, root: stringAt(root, 'metadata', 'component', 'bom-ref') };
+}
+
+function fromSpdx(root: SyntaxNode): Sbom {
+  const components = itemsAt(root, 'packages').map((node): Component => {
+    const reference = itemsAt(node, 'externalRefs').find((each) =>
+      /(^|\/)purl$/.test(stringAt(each, 'referenceType') ?? ''),
+    );
+    const version = stringAt(node, 'versionInfo')?.replace('NOASSERTION', '') || undefined;
+    return {
+      id: stringAt(node, 'SPDXID') ?? '',
+      purl: textAt(reference, 'referenceLocator'),
+      name: stringAt(node, 'name'),
+      version,
+      span: spanOf(node),
+      isContainer: !version || (stringAt(node, 'primaryPackagePurpose') ?? 'LIBRARY') !== 'LIBRARY',
+    };
+  });
+  const described = new Set(stringsAt(root, 'documentDescribes'));
+  const edges: (Need & { from: string })[] = [];
+  for (const node of itemsAt(root, 'relationships')) {
+    const [subject = '', type = '', object = ''] = [
+      'spdxElementId',
+      'relationshipType',
+      'relatedSpdxElement',
+    ].map((key) => stringAt(node, key));
+    if (type === 'DESCRIBES') {
+      described.add(object);
+    } else if (type === 'DEPENDS_ON') {
+      edges.push({ from: subject, key: object });
+    } else if (type.endsWith('DEPENDENCY_OF')) {
+      edges.push({ from: object, key: subject, dev: /^(DEV|TEST)_/.test(type) || undefined });
+    }
+  }
+  // Some tools say that the document describes any or all of its packages. Only a parent is the project.
+  const [first, ...others] = described;
+  const isProject = others.length === 0 && edges.some(({ from }) => from === first);
+  return { components, edges, root: isProject ? first : undefined };
+}

@@ -1,0 +1,83 @@
+import type { Ecosystem } from '../model/findings';
+import { composer } from '../versioning/composer';
+import { maven } from '../versioning/maven';
+import { pep440 } from '../versioning/pep440';
+import { rubyGems } from '../versioning/rubyGems';
+import { compareParts, type Part, trimEnd, type VersionScheme } from '../versioning/scheme';
+import { go, nuget, semver } from '../versioning/semver';
+
+/** Far longer than any real version, and short enough that comparing is never slow. */
+const MAX_VERSION_LENGTH = 256;
+
+const COMMIT_HASH = /^(?:[\da-f]{40}|(?=\d*[a-f]\d*[a-f])(?=.*\d)[\da-f]{7,64})$/;
+
+const SCHEMES: Partial<Record<Ecosystem, VersionScheme>> = {
+  Go: go,
+  Maven: maven,
+  NuGet: nuget,
+  Packagist: composer,
+  PyPI: pep440,
+  RubyGems: rubyGems,
+};
+
+function schemeOf(ecosystem: Ecosystem | null): VersionScheme {
+  return (ecosystem && SCHEMES[ecosystem]) ?? semver;
+}
+
+/** Matching compares one installed version with many bounds, and the same bounds come up again. */
+const parsed = new Map<string, readonly Part[]>();
+const MAX_PARSED = 10_000;
+
+function parse(ecosystem: Ecosystem | null, version: string): readonly Part[] {
+  const text = version.trim().slice(0, MAX_VERSION_LENGTH);
+  const key = `${ecosystem ?? ''} ${text}`;
+  const parts = parsed.get(key) ?? schemeOf(ecosystem).parse(text);
+  if (parsed.size === MAX_PARSED) {
+    parsed.clear();
+  }
+  parsed.set(key, parts);
+  return parts;
+}
+
+/** False for a branch, a range, a commit hash and anything else whose place in the order means nothing. */
+export function isComparable(ecosystem: Ecosystem, version: string): boolean {
+  return (
+    version.length <= MAX_VERSION_LENGTH &&
+    schemeOf(ecosystem).comparable.test(version.trim()) &&
+    !COMMIT_HASH.test(version)
+  );
+}
+
+/** Orders any two strings: by the ecosystem's rules, or else by Semantic Versioning's. */
+export function compareVersions(ecosystem: Ecosystem | null, a: string, b: string): number {
+  return compareParts(parse(ecosystem, a), parse(ecosystem, b));
+}
+
+/** The same for all spellings of one version, such as `v1.2` and `1.2.0`. A system package's stays as it is. */
+export function versionKey(ecosystem: Ecosystem | null, version: string): string {
+  if (!ecosystem) {
+    return version;
+  }
+  // Composer pads versions with zeros, though PHP's order counts them.
+  const unpadded = version.slice(0, MAX_VERSION_LENGTH).replace(/^(v?[\d.]+?)(?:\.0)+(?![\d.])/i, '$1');
+  return trimEnd(parse(ecosystem, unpadded))
+    .map(({ rank, value }) => `${rank}:${value ?? ''}`)
+    .join(' ');
+}
+
+/** The first three release numbers, with 0 for those that are left out. */
+export function releaseOf(version: string): [major: bigint, minor: bigint, patch: bigint] {
+  const release = /^\s*(?:v|go)?(?:\d+!)?(\d+(?:\.\d+){0,2})/i.exec(
+    version.slice(0, MAX_VERSION_LENGTH),
+  )?.[1];
+  const [major = 0n, minor = 0n, patch = 0n] = release?.split('.').map(BigInt) ?? [];
+  return [major, minor, patch];
+}
+
+/** Whether the upgrade may break its users. Below 1.0, npm and Cargo treat a new minor version as a major one. */
+export function isMajorUpgrade(ecosystem: Ecosystem, from: string, to: string): boolean {
+  const [[major, minor], [newMajor, newMinor]] = [releaseOf(from), releaseOf(to)];
+  return (
+    major !== newMajor || (['npm', 'crates.io'].includes(ecosystem) && major === 0n && minor !== newMinor)
+  );
+}

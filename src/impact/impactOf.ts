@@ -1,0 +1,189 @@
+import path from 'node:path';
+import { partition } from 'es-toolkit';
+import type { OsvAdvisory } from '../model/advisory';
+import { type Ecosystem, ECOSYSTEMS, idsOf, isClosed, type LocatedFinding } from '../model/findings';
+import { canonicalId, isCveId } from '../model/ids';
+import type { Impact, ListedPackage, ProjectPackage } from '../model/impact';
+import type { Inventory, InventoryPackage } from '../model/inventory';
+import { indexBy } from '../base/lists';
+import { memoizeLast } from '../base/memoizeLast';
+import type { Problem } from '../model/problems';
+import { dayOf } from '../base/time';
+import { fixesOf, isAffected } from '../advisories/affected';
+import { nameKey } from '../ecosystems/names';
+import { compareVersions } from '../ecosystems/versions';
+import type { AdvisoriesOfId } from '../advisories/find';
+import type { InputState, PipelineResult } from '../scan/result';
+import { blockingProblems, notesOn } from './problems';
+import { listedPackages } from './listedPackages';
+
+/**
+ * The one answer to "does this id affect the project?". Whatever could hide an affected package makes it
+ * unknown, unless another package is affected anyway.
+ */
+export function impactOf(
+  id: string,
+  found: AdvisoriesOfId,
+  result: Pick<PipelineResult, 'findings' | 'inventory'>,
+  inputs: InputState,
+): Impact {
+  const { inventory } = result;
+  const listed = listedPackages(found.advisories);
+  const compared = usedPackages(listed, inventory).map((used) => compare(used, found.advisories));
+  const [unknown, known] = partition(compared, (each) => 'code' in each);
+  const packages = withFindings(known, findingsFor(id, found.advisories, result.findings));
+  const [affected, unaffected] = partition(packages, ({ status }) => status === 'affected');
+
+  const blockers = blockingProblems({
+    found,
+    listed,
+    inventory,
+    inputs,
+    unknown,
+    isAffected: affected.length > 0,
+  });
+  const cleared = blockers.length > 0 ? [] : unaffected;
+  const otherwise = blockers.length > 0 ? 'unknown' : cleared.length > 0 ? 'not-affected' : 'not-used';
+  return {
+    id,
+    status: affected.length > 0 ? 'affected' : otherwise,
+    packages: [...affected.sort(mostActionableFirst), ...cleared],
+    listed,
+    checked: inventory.packages.length,
+    asOf: dateOf(found),
+    problems: [...blockers, ...notesOn(found, inventory, inputs)],
+  };
+}
+
+function dateOf({ databases, isComplete, staleAsOf }: AdvisoriesOfId): string | null {
+  const times = isComplete ? [staleAsOf ?? Date.now()] : databases.map(({ asOf }) => asOf);
+  return times.length > 0 ? dayOf(Math.min(...times)) : null;
+}
+
+const packageKey = (ecosystem: Ecosystem | null, name: string): string =>
+  `${ecosystem} ${nameKey(ecosystem, name)}`;
+
+// A bulletin has many ids, and each is compared with the same lists.
+const packagesByName = memoizeLast(({ packages }: Inventory) =>
+  indexBy(packages, ({ ecosystem, name }) => [packageKey(ecosystem, name)]),
+);
+const findingsById = memoizeLast((findings: readonly LocatedFinding[]) =>
+  indexBy(findings, (finding) => idsOf(finding).map(canonicalId)),
+);
+
+function usedPackages(listed: readonly ListedPackage[], inventory: Inventory): InventoryPackage[] {
+  return listed.flatMap(({ ecosystem, name }) => {
+    const known = ECOSYSTEMS.find((each) => each === ecosystem);
+    return (known && packagesByName(inventory).get(packageKey(known, name))) ?? [];
+  });
+}
+
+/** A problem says why the package can't be compared. */
+function compare(used: InventoryPackage, advisories: readonly OsvAdvisory[]): ProjectPackage | Problem {
+  const { ecosystem, name, version, file, line, unchecked } = used;
+  const failure = { severity: 'warning', file, line } as const;
+  if (unchecked === 'not-from-registry') {
+    return { ...failure, code: 'package-not-from-registry', name };
+  }
+  if (version === null) {
+    return { ...failure, code: 'package-version-unknown', name };
+  }
+  const answers = advisories.map((advisory) => isAffected(advisory, used));
+  const status = answers.includes('yes') ? 'affected' : 'not-affected';
+  if (status === 'not-affected' && answers.includes('unknown')) {
+    return { ...failure, code: 'version-not-comparable', ecosystem, names: [`${name} ${version}`] };
+  }
+  const fixedVersion = status === 'affected' ? nearestFix(used, advisories) : null;
+  return {
+    status,
+    ecosystem,
+    name,
+    version,
+    file,
+    line,
+    fixedVersion,
+    asset: null,
+    findingId: null,
+    isSuppressed: false,
+  };
+}
+
+/** The databases may disagree on the fix, so it is the lowest that none of them calls affected. */
+function nearestFix(used: InventoryPackage, advisories: readonly OsvAdvisory[]): string | null {
+  const isFixed = (version: string): boolean =>
+    advisories.every((advisory) => isAffected(advisory, { ...used, version }) !== 'yes');
+  const fixes = advisories.flatMap((advisory) => fixesOf(advisory, used));
+  return fixes.sort((a, b) => compareVersions(used.ecosystem, a, b)).find(isFixed) ?? null;
+}
+
+/** A suppressed finding counts: an ignore file accepts a risk, and does not remove it. */
+function findingsFor(
+  id: string,
+  advisories: readonly OsvAdvisory[],
+  findings: readonly LocatedFinding[],
+): LocatedFinding[] {
+  // An advisory may cover several CVEs, which are not aliases of each other.
+  const aliases = advisories
+    .flatMap((advisory) => [advisory.id, ...advisory.aliases])
+    .filter((alias) => !isCveId(id) || !isCveId(alias));
+  const under = (each: string): LocatedFinding[] => findingsById(findings).get(canonicalId(each)) ?? [];
+  const byAlias = aliases
+    .flatMap(under)
+    .filter(({ finding }) => !isCveId(id) || !finding.cve_identifiers?.length);
+  return [...new Set([...under(id), ...byAlias])].filter((each) => each.outdated === null && !isClosed(each));
+}
+
+/** A finding joins the package that it is about. A scanner may name the manifest, or give no version. */
+function withFindings(
+  compared: readonly ProjectPackage[],
+  findings: readonly LocatedFinding[],
+): ProjectPackage[] {
+  const placeOf = ({ ecosystem, name, file }: ProjectPackage): string[] =>
+    file && name
+      ? [`${path.dirname(file)} ${nameKey(ECOSYSTEMS.find((each) => each === ecosystem) ?? null, name)}`]
+      : [];
+  const byPlace = indexBy(compared, placeOf);
+  const joined = new Map(compared.map((used) => [used, used]));
+  for (const reported of findings.map(reportedPackage)) {
+    const same = placeOf(reported)
+      .flatMap((place) => byPlace.get(place) ?? [])
+      .filter(({ version, status }) =>
+        reported.version ? version === reported.version : status === 'affected',
+      );
+    const { findingId, isSuppressed, fixedVersion } = reported;
+    for (const used of same) {
+      joined.set(used, {
+        ...used,
+        status: 'affected',
+        findingId,
+        isSuppressed,
+        fixedVersion: used.fixedVersion ?? fixedVersion,
+      });
+    }
+    if (same.length === 0) {
+      joined.set(reported, reported);
+    }
+  }
+  return [...joined.values()];
+}
+
+function reportedPackage(located: LocatedFinding): ProjectPackage {
+  const { finding, ecosystem, version, file, line, fixedVersion, suppressed } = located;
+  return {
+    status: 'affected',
+    ecosystem,
+    name: finding.affected_package ?? null,
+    title: finding.title || undefined,
+    version,
+    file,
+    line,
+    asset: file ? null : (finding.asset_display_name ?? finding.affected_file_path ?? null),
+    fixedVersion,
+    findingId: finding.finding_id,
+    isSuppressed: suppressed !== null,
+  };
+}
+
+function mostActionableFirst(a: ProjectPackage, b: ProjectPackage): number {
+  return Number(a.isSuppressed) - Number(b.isSuppressed) || Number(!a.file) - Number(!b.file);
+}

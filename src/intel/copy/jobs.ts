@@ -1,6 +1,0 @@
-import { packLines } from '../../store/copy/pack';
-import { buildCopy } from './build';
-import { findInCopy } from './find';
-import { earliestNvdChange } from './nvdRecords';
-
-export const copyJobs = { buildCopy, packLines, findInCopy, earliestNvdChange };

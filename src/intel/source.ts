@@ -1,7 +1,0 @@
-import type { Intel } from '../core/intel';
-import { LocalSource, type LocalServices } from './local/localSource';
-
-/** The service if there is one, else the public feeds in this process. */
-export function sourceOf(engine: LocalServices): Intel {
-  return engine.service?.intel ?? new LocalSource(engine);
-}

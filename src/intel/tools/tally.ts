@@ -1,9 +1,0 @@
-import { totalsOf } from '../../core/totals';
-import type { Assessment } from '../../core/verdict';
-import { count } from '../../core/wording';
-
-/** "3 findings: 1 Exploited, 2 Unlikely." */
-export function tally(assessments: readonly Assessment[], noun: string): string {
-  const { total, byVerdict } = totalsOf(assessments);
-  return `${count(total, noun)}${total > 0 ? `: ${byVerdict.join(', ')}` : ''}.`;
-}

@@ -1,0 +1,29 @@
+import { indexBy } from '../base/lists';
+import type { Dependency, DependencyFile } from '../ecosystems/dependency';
+import { nameKey } from '../ecosystems/names';
+import { versionKey } from '../ecosystems/versions';
+
+export type DependencyFinder = (name: string, version: string | null) => Dependency[];
+
+/**
+ * Finds the entries for a package: those at the version, else those whose version is open. With no
+ * version it finds all of that name.
+ */
+export function dependencyFinder({ ecosystem, dependencies }: DependencyFile): DependencyFinder {
+  const byName = indexBy(dependencies, ({ name }) => {
+    // Some scanners leave out Maven's group.
+    const names = ecosystem === 'Maven' ? [name, name.slice(name.indexOf(':') + 1)] : [name];
+    return names.map((each) => nameKey(ecosystem, each));
+  });
+  return (name, version) => {
+    const named = byName.get(nameKey(ecosystem, ecosystem === 'Maven' ? name.replace('/', ':') : name)) ?? [];
+    if (version === null) {
+      return named;
+    }
+    const wanted = versionKey(ecosystem, version);
+    const exact = named.filter(
+      (each) => each.version !== null && versionKey(ecosystem, each.version) === wanted,
+    );
+    return exact.length > 0 ? exact : named.filter((each) => each.version === null);
+  };
+}

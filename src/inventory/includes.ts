@@ -1,0 +1,85 @@
+import path from 'node:path';
+import { kindOfFormat } from '../ecosystems/dependencyFiles';
+import { LensError } from '../base/errors';
+import type { Problem } from '../model/problems';
+import type { Project, ProjectFile } from './project';
+
+export interface Includes {
+  /** The given files, and all that they include. */
+  readonly files: readonly ProjectFile[];
+  /** Those that only limit versions, as pip's `-c` files do. */
+  readonly constraints: ReadonlySet<ProjectFile>;
+  /** The same value for all files that are joined by includes. */
+  groupOf(file: ProjectFile): ProjectFile;
+  readonly problems: readonly Problem[];
+}
+
+/** Walks depth first, without recursion, as a chain of includes can be long. */
+export function followIncludes(project: Project, given: readonly ProjectFile[]): Includes {
+  const files = new Set<ProjectFile>();
+  const [constraints, required] = [new Set<ProjectFile>(), new Set<ProjectFile>()];
+  const groups = new Groups<ProjectFile>();
+  const problems: Problem[] = [];
+  for (const first of given) {
+    const stack = files.has(first) ? [] : [{ from: first, next: 0 }];
+    const open = new Set([first]);
+    files.add(first);
+    for (let top = stack.at(-1); top; top = stack.at(-1)) {
+      const { from } = top;
+      const include = from.content.includes[top.next++];
+      if (!include) {
+        open.delete(from);
+        stack.pop();
+        continue;
+      }
+      const read = readIncluded(project, from, include.path);
+      // A URL may hold a password or a token, so only its last name is shown.
+      const included = path.basename(include.path.replace(/\?.*/s, ''));
+      const common = { file: from.file, line: include.line, included, isUnread: true };
+      if (read instanceof LensError) {
+        problems.push({ ...common, code: 'include-unreadable', severity: 'warning', cause: read.message });
+      } else if (open.has(read)) {
+        problems.push({ ...common, code: 'include-cycle', severity: 'warning' });
+      } else {
+        (include.isConstraint ? constraints : required).add(read);
+        groups.join(from, read);
+        if (!files.has(read)) {
+          files.add(read);
+          open.add(read);
+          stack.push({ from: read, next: 0 });
+        }
+      }
+    }
+  }
+  required.forEach((file) => constraints.delete(file));
+  return { files: [...files], constraints, groupOf: (file) => groups.find(file), problems };
+}
+
+function readIncluded(project: Project, from: ProjectFile, location: string): ProjectFile | LensError {
+  return /^\w+:\/\//.test(location)
+    ? new LensError('bad-input', 'It is a URL. Save the file in the project, and include that.')
+    : project.readIncluded(path.resolve(path.dirname(from.file), location), kindOfFormat('requirements.txt'));
+}
+
+/** Union-find. */
+class Groups<Member> {
+  private readonly parents = new Map<Member, Member>();
+
+  join(a: Member, b: Member): void {
+    const [kept, merged] = [this.find(a), this.find(b)];
+    if (kept !== merged) {
+      this.parents.set(merged, kept);
+    }
+  }
+
+  find(member: Member): Member {
+    const chain: Member[] = [];
+    let root = member;
+    for (let parent = this.parents.get(root); parent; parent = this.parents.get(root)) {
+      chain.push(root);
+      root = parent;
+    }
+    chain.forEach((each) => this.parents.set(each, root));
+    return root;
+  }
+}

@@ -1,0 +1,19 @@
+import { isDependencyFile } from '../ecosystems/dependencyFiles';
+import type { Inventory } from '../model/inventory';
+import { privateMatcher } from '../advisories/privatePackages';
+import { findFiles, type FindOptions, linkProblems } from '../workspace/findFiles';
+import { InventoryReader } from './inventory';
+
+/** The inventory of the files and folders that a command line names. */
+export async function inventoryOfPaths(
+  paths: readonly string[],
+  { exclude, privatePackages = [] }: FindOptions & { readonly privatePackages?: readonly string[] } = {},
+): Promise<Inventory> {
+  const found = await findFiles(paths, isDependencyFile, { exclude });
+  const reader = new InventoryReader(paths, { isPrivate: privateMatcher(privatePackages) });
+  const inventory = await reader.read(found.files.map(({ file }) => file));
+  return {
+    ...inventory,
+    problems: [...found.problems, ...linkProblems(found, paths), ...inventory.problems],
+  };
+}

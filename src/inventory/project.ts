@@ -1,0 +1,167 @@
+import path from 'node:path';
+import { partition } from 'es-toolkit';
+import picomatch from 'picomatch';
+import { type FileKind, kindOfFile, lockfileKindsOf } from '../ecosystems/dependencyFiles';
+import { LensError } from '../base/errors';
+import { segmentsOf } from '../base/paths';
+import type { Dependency, DependencyFile } from '../ecosystems/dependency';
+import { readDependencies } from '../ecosystems/readers';
+import { DependencyGraph } from './graph';
+import type { Locked } from './usage';
+import { ancestorsOf, type FileOptions, isWithin, WorkspaceFiles } from './workspaceFiles';
+
+export interface ProjectFile {
+  readonly file: string;
+  readonly text: string;
+  readonly content: DependencyFile;
+  readonly graph: DependencyGraph;
+}
+
+/** A lockfile that covers a manifest. */
+export interface Lock {
+  readonly lockfile: ProjectFile;
+  readonly locked: Locked;
+}
+
+/** Manifests and lockfiles, and which belong together. Each is parsed once, until it is invalidated. */
+export class Project {
+  protected readonly files: WorkspaceFiles;
+  private readonly parsed = new Map<string, ProjectFile | LensError>();
+  private readonly kindsIn = new WeakMap<readonly string[], { name: string; kind: FileKind }[]>();
+
+  constructor(roots: readonly string[], options: FileOptions = {}) {
+    this.files = new WorkspaceFiles(roots, options);
+  }
+
+  /** @param kind For a file whose name doesn't tell. */
+  read(file: string, kind = kindOfFile(file)): ProjectFile | LensError {
+    const read = this.parsed.get(file) ?? this.parse(file, kind);
+    if (kind) {
+      this.parsed.set(file, read);
+    }
+    return read;
+  }
+
+  /** A file that another one includes, which must not lead out of the workspace. */
+  readIncluded(file: string, kind: FileKind): ProjectFile | LensError {
+    return this.files.canRead(file)
+      ? this.read(file, kindOfFile(file) ?? kind)
+      : new LensError('bad-input', 'It is outside the workspace.');
+  }
+
+  /** Also true for a file that can't be read, as nothing rules it out. */
+  mayContain(file: string, pattern: RegExp): boolean {
+    try {
+      return pattern.test(this.files.readFound(file) ?? '');
+    } catch {
+      return true;
+    }
+  }
+
+  invalidate(changedFiles: Iterable<string>): boolean {
+    const changed = new Set(changedFiles);
+    const dependents = this.files.invalidate(changed);
+    const stale = [...this.parsed.keys()].filter((file) => dependents.has(file) || isWithin(changed, file));
+    stale.forEach((file) => this.parsed.delete(file));
+    return stale.length > 0;
+  }
+
+  /** The lockfiles of a manifest's own folder, or the manifests of a lockfile's. */
+  partnersOf(file: string): string[] {
+    const kind = kindOfFile(file);
+    if (kind?.role !== 'lockfile') {
+      return kind ? this.lockfilesIn(path.dirname(file), kind) : [];
+    }
+    const folder = path.resolve(path.dirname(file), ...segmentsOf(kind.subfolder ?? '').map(() => '..'));
+    return this.filesIn(folder, ({ format }) => format === kind.manifest || format === kind.catalog);
+  }
+
+  /** Those of the nearest folder that has any, as far up as the repository's root. */
+  locksOf(manifest: ProjectFile): Lock[] {
+    const start = path.dirname(manifest.file);
+    for (const folder of lockfileKindsOf(manifest.content).length > 0 ? ancestorsOf(start) : []) {
+      const lockfiles = this.lockfilesIn(folder, manifest.content);
+      if (lockfiles.length > 0 || this.files.list(folder).includes('.git')) {
+        const below = segmentsOf(path.relative(folder, start)).join('/');
+        const isMember = below === '' || this.isYarnMember(lockfiles, below);
+        return lockfiles
+          .map((file) => this.read(file))
+          .flatMap((lockfile) => (lockfile instanceof LensError ? [] : [lockfile]))
+          .map((lockfile) => ({
+            lockfile,
+            locked: lockfile.graph.resolve(manifest.content, below, isMember),
+          }))
+          .filter(({ locked }) => isMember || [...locked.values()].some(({ length }) => length > 0));
+      }
+    }
+    return [];
+  }
+
+  /** Those that a lockfile records, and those of the manifests beside it. */
+  overridesOf({ file }: ProjectFile): string[] {
+    return [file, ...this.partnersOf(file)]
+      .map((each) => this.read(each))
+      .flatMap((read) => (read instanceof LensError ? [] : (read.content.overrides ?? [])));
+  }
+
+  /** Yarn's lockfile knows a dependency by its range, so it can't tell a member whose range was edited. */
+  private isYarnMember(lockfiles: readonly string[], folder: string): boolean {
+    const lockfile = lockfiles.find((file) => kindOfFile(file)?.format === 'yarn.lock');
+    const root = lockfile && this.read(path.join(path.dirname(lockfile), 'package.json'));
+    const globs = root && !(root instanceof LensError) ? (root.content.members ?? []) : [];
+    const [ignore, included] = partition(
+      globs.map((glob) => glob.replace(/\/$/, '')).filter(Boolean),
+      (glob) => glob.startsWith('!'),
+    );
+    return picomatch(included, { ignore: ignore.map((glob) => glob.slice(1)) })(folder);
+  }
+
+  private lockfilesIn(folder: string, manifest: FileKind): string[] {
+    return lockfileKindsOf(manifest).flatMap(({ format, subfolder = '' }) =>
+      this.filesIn(path.join(folder, subfolder), (kind) => kind.format === format),
+    );
+  }
+
+  private filesIn(folder: string, isWanted: (kind: FileKind) => boolean): string[] {
+    const names = this.files.list(folder);
+    const known =
+      this.kindsIn.get(names) ??
+      names.flatMap((name) => {
+        const kind = kindOfFile(path.join(folder, name));
+        return kind ? [{ name, kind }] : [];
+      });
+    this.kindsIn.set(names, known);
+    return known.filter(({ kind }) => isWanted(kind)).map(({ name }) => path.join(folder, name));
+  }
+
+  private parse(file: string, kind: FileKind | undefined): ProjectFile | LensError {
+    try {
+      const text = this.files.readFound(file);
+      if (text === undefined) {
+        return new LensError('not-found', 'There is no such file.');
+      }
+      const content = readDependencies(file, text, this.files.contextFor(file), kind);
+      return { file, text, content, graph: new DependencyGraph(content) };
+    } catch (error) {
+      if (error instanceof LensError) {
+        return error;
+      }
+      throw error;
+    }
+  }
+}
+
+export function isLocked(dependency: Dependency, locks: readonly Lock[]): boolean {
+  return locks.some(({ locked }) => locked.get(dependency)?.length);
+}
+
+/** Why OSV can't be asked about a dependency, as the end of "… as". The project's own code needs no check. */
+export function whyNotChecked({ source, version, isDeclarationOnly }: Dependency): string | undefined {
+  if (isDeclarationOnly) {
+    return undefined;
+  }
+  if (source === 'remote') {
+    return 'the source is not a registry';
+  }
+  return source === 'registry' && version === null ? 'no exact version is pinned or locked' : undefined;
+}

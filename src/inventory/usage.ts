@@ -1,0 +1,86 @@
+import type { Usage } from '../model/findings';
+import type { Dependency } from '../ecosystems/dependency';
+import type { DependencyGraph } from './graph';
+
+/** Real paths have at most a few dozen steps. Longer ones are left out, so that memory stays linear. */
+export const MAX_PATH_LENGTH = 100;
+
+/** The locked entries of each dependency of a manifest. */
+export type Locked = ReadonlyMap<Dependency, readonly Dependency[]>;
+
+/** Tells how each dependency of a manifest is used. A compiled requirements file has a graph of its own. */
+export function usageInManifest(graph: DependencyGraph): (entry: Dependency) => Usage {
+  return graph.lockfile.dependencies.some(({ needs }) => needs) ? usageInLockfile(graph, []) : declaredUsage;
+}
+
+function declaredUsage({ name, direct = true, dev, path }: Dependency): Usage {
+  return { direct, dev: dev ?? null, path: path ?? (direct ? [name] : []) };
+}
+
+/**
+ * Tells how each entry of a lockfile is used, after one walk over its graph.
+ * @param manifests Those that the lockfile covers.
+ */
+export function usageInLockfile(
+  graph: DependencyGraph,
+  manifests: readonly Locked[],
+): (entry: Dependency) => Usage {
+  const direct = directEntries(graph, manifests);
+  const reached = new Map<Dependency, Omit<Usage, 'direct'>>();
+  // Production comes first: a package that both need is not only for development.
+  for (const dev of [false, null, true]) {
+    const queue = [...direct.keys()].filter((entry) => direct.get(entry) === dev && !reached.has(entry));
+    queue.forEach((entry) => reached.set(entry, { dev, path: [entry.name] }));
+    // Many entries can share a key, so each is followed once.
+    const followed = new Set<string>();
+    for (const parent of queue) {
+      const above = reached.get(parent)?.path ?? [];
+      const hasPath = above.length > 0 && above.length < MAX_PATH_LENGTH;
+      const needs = parent.source === 'workspace' ? [] : (parent.needs ?? []);
+      for (const need of needs.filter(({ key }) => !followed.has(key) && followed.add(key))) {
+        for (const child of graph.targetsOf(need).filter((target) => !reached.has(target))) {
+          reached.set(child, { dev, path: hasPath ? [...above, child.name] : [] });
+          queue.push(child);
+        }
+      }
+    }
+  }
+  // Pipenv and pip write no edges. There, all that the manifest doesn't name is transitive.
+  const { ecosystem, dependencies } = graph.lockfile;
+  const isFlat =
+    ecosystem === 'PyPI' && manifests.length > 0 && dependencies.every(({ needs }) => !needs?.length);
+  return (entry) => {
+    const found = reached.get(entry);
+    const isDirect = direct.has(entry) || (entry.direct ?? (found || isFlat ? false : null));
+    return {
+      direct: isDirect,
+      dev: entry.dev ?? found?.dev ?? null,
+      path: isDirect ? [entry.name] : (entry.path ?? found?.path ?? []),
+    };
+  };
+}
+
+/** Each direct dependency, and whether it is only for development. */
+function directEntries(
+  graph: DependencyGraph,
+  manifests: readonly Locked[],
+): Map<Dependency, boolean | null> {
+  const { dependencies, directNeeds = [] } = graph.lockfile;
+  const direct = new Map<Dependency, boolean | null>();
+  const add = (entries: readonly Dependency[], dev: boolean | undefined): void => {
+    for (const entry of entries) {
+      const known = direct.get(entry) ?? null;
+      direct.set(entry, known === false ? false : (dev ?? known ?? entry.dev ?? null));
+    }
+  };
+  const ownNeeds = dependencies.flatMap(({ source, needs = [] }) => (source === 'workspace' ? needs : []));
+  [...directNeeds, ...ownNeeds].forEach((need) => add(graph.targetsOf(need), need.dev));
+  add(
+    dependencies.filter((entry) => entry.direct),
+    undefined,
+  );
+  for (const [declared, entries] of manifests.flatMap((locked) => [...locked])) {
+    add(declaredUsage(declared).direct ? entries : [], declared.dev);
+  }
+  return direct;
+}

@@ -1,0 +1,33 @@
+import fs from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { LensError } from '../../base/errors';
+import { decodeText } from '../../base/text';
+import { refuseWebPage } from './reply';
+import { MAX_UNPACKED_BYTES } from '../../cve/copy/unpack';
+
+/** Saves a download as it arrives. @param onBytes Gets the size of each chunk. */
+export async function save(
+  sender: string,
+  chunks: AsyncIterable<Uint8Array>,
+  file: string,
+  onBytes?: (bytes: number) => void,
+): Promise<void> {
+  async function* watched(): AsyncGenerator<Uint8Array> {
+    let size = 0;
+    for await (const chunk of chunks) {
+      if (size === 0) {
+        refuseWebPage(sender, decodeText(chunk.subarray(0, 256)));
+      }
+      size += chunk.length;
+      if (size > MAX_UNPACKED_BYTES) {
+        throw new LensError(
+          'limit',
+          `${sender} sent a file over the limit of ${MAX_UNPACKED_BYTES / 2 ** 30} GiB.`,
+        );
+      }
+      onBytes?.(chunk.length);
+      yield chunk;
+    }
+  }
+  await pipeline(watched, fs.createWriteStream(file));
+}

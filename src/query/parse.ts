@@ -1,0 +1,129 @@
+import { closest } from 'fastest-levenshtein';
+import { LensError } from '../base/errors';
+import { oneLine } from '../base/escape';
+import type { Span } from '../base/span';
+import { formatNumber, truncate } from '../model/wording';
+import { CVE_KEYS, FINDING_KEYS, idIn, type Keys, type RangeKeySpec } from './keys';
+import type { Bound, Condition, FindingValueKey, Query } from './query';
+import { type Token, tokenize } from './tokens';
+import { wordsOf } from './words';
+
+export const MAX_QUERY_LENGTH = 4000;
+export const MAX_QUERY_TERMS = 200;
+
+/** Longest first, so that `>=` is not read as `>`. */
+const OPERATORS = ['<=', '>=', '<', '>', '='] as const;
+
+const START_OF_CVE_ID = /^cve-\d{1,4}(?:-\d+)?$/i;
+
+const AS_TEXT = 'To search for it as text, put it in quotes.';
+
+/** A term that can't be read. The message counts positions from 1. */
+export class QueryError extends LensError {
+  readonly span: Span;
+
+  constructor({ start, end }: Span, problem: string, advice: string) {
+    super('bad-input', `${problem} at position ${start + 1}. ${advice}`);
+    this.span = { start, end };
+  }
+}
+
+export function parseCveQuery(text: string): Query {
+  return parse(text, CVE_KEYS);
+}
+
+export function parseFindingQuery(text: string): Query<FindingValueKey> {
+  return parse(text, FINDING_KEYS);
+}
+
+function parse<ValueKey>(text: string, keys: Keys<ValueKey>): Query<ValueKey> {
+  if (text.length > MAX_QUERY_LENGTH) {
+    throw pastLimit(MAX_QUERY_LENGTH, 'characters');
+  }
+  const tokens = tokenize(text);
+  const terms = tokens
+    .map((token) => ({ ...conditionOf(token, keys), negated: token.negated }))
+    // Pasted text has stray dashes and signs.
+    .filter((term) => !('words' in term) || term.words.length > 0);
+  if (tokens[0] && terms.length === 0) {
+    throw new QueryError(tokens[0], 'Nothing to search for', 'Only letters and digits are searched.');
+  }
+  if (terms.reduce((sum, term) => sum + ('words' in term ? term.words.length : 1), 0) > MAX_QUERY_TERMS) {
+    throw pastLimit(MAX_QUERY_TERMS, 'words and terms');
+  }
+  return terms;
+}
+
+function pastLimit(limit: number, unit: string): LensError {
+  return new LensError('limit', `The query is over the limit of ${formatNumber(limit)} ${unit}. Shorten it.`);
+}
+
+function conditionOf<ValueKey>(token: Token, keys: Keys<ValueKey>): Condition<ValueKey> {
+  const quoted = quotedText(token);
+  if (token.key === undefined) {
+    const [, name = '', comparison = ''] = /^(\w+)([<>=].*)/.exec(token.value) ?? [];
+    // As text, `score>10` would quietly match next to nothing.
+    if (keys.has(name.toLowerCase())) {
+      const meant = shown(`${name}:${comparison.replace(/^=+/, '')}`);
+      throw new QueryError(token, 'Missing colon', `Did you mean ${meant}? ${AS_TEXT}`);
+    }
+    const text = quoted ?? token.value;
+    const bare = text.replace(/^\W+|[^\w}]+$/g, '');
+    const id = idIn(bare) ?? START_OF_CVE_ID.exec(bare)?.[0].toUpperCase();
+    return quoted === undefined
+      ? { kind: 'words', words: wordsOf(text), ...(id && { id }) }
+      : { kind: 'phrase', words: wordsOf(text) };
+  }
+  const spec = keys.get(token.key);
+  if (!spec) {
+    throw unknownKey(token, token.key, [...keys.keys()]);
+  }
+  const text = quoted ?? token.value;
+  if (spec.kind === 'range') {
+    return { kind: 'range', key: spec.key, bounds: boundsOf(token, text, spec) };
+  }
+  return { kind: 'value', key: spec.key, value: spec.read(text) ?? refuse(token, spec.expects) };
+}
+
+function quotedText(token: Token): string | undefined {
+  if (!/^["“”]/.test(token.value)) {
+    return undefined;
+  }
+  if (!/.["“”]$/s.test(token.value)) {
+    throw new QueryError(token, 'Unclosed quote', 'End the phrase with ".');
+  }
+  return token.value.slice(1, -1);
+}
+
+function boundsOf(token: Token, text: string, { read, expects }: RangeKeySpec): Bound[] {
+  const valueOf = (operand: string): Bound['value'] => read(operand) ?? refuse(token, expects);
+  const [, first, last] = /^\[\s*(\S+)\s+([^\s\]]+)\s*\]$/.exec(text) ?? [];
+  if (first === undefined || last === undefined) {
+    const operator = OPERATORS.find((each) => text.startsWith(each));
+    return [{ operator: operator ?? '=', value: valueOf(text.slice(operator?.length)) }];
+  }
+  const [low, high] = [valueOf(first), valueOf(last)];
+  if (low > high) {
+    throw new QueryError(token, 'Empty range', `Put the lower end first: ${shown(`[${last} ${first}]`)}.`);
+  }
+  return [
+    { operator: '>=', value: low },
+    { operator: '<=', value: high },
+  ];
+}
+
+function refuse(token: Token, expects: string): never {
+  const problem = token.value ? `Invalid value ${shown(token.value)}` : 'Missing value';
+  throw new QueryError(token, `${problem} for ${token.key ?? ''}`, `Expected ${expects}.`);
+}
+
+function unknownKey(token: Token, key: string, names: string[]): QueryError {
+  const meant =
+    key === 'epss' ? 'score' : (names.find((name) => name.startsWith(key)) ?? closest(key, names));
+  const advice = FINDING_KEYS.has(key) ? 'That key is for findings.' : AS_TEXT;
+  return new QueryError(token, `Unknown key ${shown(key)}`, `Did you mean "${meant}"? ${advice}`);
+}
+
+function shown(text: string): string {
+  return `"${truncate(oneLine(text), 40)}"`;
+}

@@ -1,0 +1,93 @@
+import type { RatedFinding } from '../model/findings';
+import { distinctBy, indexBy } from '../base/lists';
+import { nameKey } from '../ecosystems/names';
+import { declarationKey, type Installation, type Installations } from './installation';
+import type { Affected } from './vulnerabilities';
+
+export interface Installed extends Affected {
+  /** Missing if no local dependency file has the package. */
+  readonly installation?: Installation;
+}
+
+/** Packages that must get one version, as they take it from one place. Usually it is a single package. */
+export interface Group {
+  /** Worst first. */
+  readonly packages: readonly [Installed, ...Installed[]];
+  /** The packages without findings that take their version from the same place. */
+  readonly otherPackages: readonly Affected[];
+}
+
+/** The findings on each version of each package in each place, in the order of their first. */
+export function byPackage(findings: readonly RatedFinding[]): RatedFinding[][] {
+  const keyOf = ({ file, finding, ecosystem, version }: RatedFinding): string =>
+    [
+      file ?? `${finding.asset_display_name ?? ''} ${finding.affected_file_path ?? ''}`,
+      ecosystem,
+      nameKey(ecosystem, finding.affected_package ?? ''),
+      version,
+    ].join('\n');
+  return [...indexBy(findings, (finding) => [keyOf(finding)]).values()];
+}
+
+/** @param packages The findings of each, worst first. */
+export function groupsOf(packages: readonly RatedFinding[][], installations: Installations): Group[] {
+  const installed = packages.flatMap((findings): Installed[] => {
+    const { ecosystem, file, version, finding } = findings[0] ?? {};
+    const reported = finding?.affected_package;
+    if (!ecosystem || !reported) {
+      return [];
+    }
+    const installation = file ? installations.find(file, reported, version ?? null) : undefined;
+    const [entry] = installation?.entries ?? [];
+    return [
+      {
+        ecosystem,
+        name: entry?.name ?? reported,
+        version: version ?? entry?.version ?? null,
+        findings,
+        installation,
+      },
+    ];
+  });
+  const keysOf = ({ installation, name, version }: Installed): string[] =>
+    installation
+      ? [
+          ...placesOf(installation).map((file) => [file, name, version].join('\n')),
+          ...installation.declarations.flatMap((each) => declarationKey(each) ?? []),
+        ]
+      : [];
+  const byKey = indexBy(installed, keysOf);
+  const grouped = new Set<Installed>();
+  return installed.flatMap((first): Group[] => {
+    if (grouped.has(first)) {
+      return [];
+    }
+    const joined = new Set([first]);
+    for (const member of joined) {
+      grouped.add(member);
+      for (const key of keysOf(member)) {
+        byKey.get(key)?.forEach((other) => joined.add(other));
+        byKey.delete(key);
+      }
+    }
+    const members: Group['packages'] = [first, ...[...joined].slice(1)];
+    return [{ packages: members, otherPackages: otherPackagesOf(members, installations) }];
+  });
+}
+
+/** A .NET project can have two lockfiles, and shares its packages with the projects that reference it. */
+function placesOf({ source, members, references }: Installation): string[] {
+  const projects = source.content.ecosystem === 'NuGet' ? members.map(({ manifest }) => manifest.file) : [];
+  return [source.file, ...projects, ...references];
+}
+
+function otherPackagesOf(members: Group['packages'], installations: Installations): Affected[] {
+  const [{ ecosystem, version }] = members;
+  const names = new Set(members.map(({ name }) => nameKey(ecosystem, name)));
+  const declarations = members.flatMap(({ installation }) => installation?.declarations ?? []);
+  const users = distinctBy(declarations, (each) => declarationKey(each) ?? '')
+    .flatMap((declaration) => installations.usersOf(declaration))
+    .map(({ dependency }) => dependency.name)
+    .filter((name) => !names.has(nameKey(ecosystem, name)));
+  return [...new Set(users)].map((name) => ({ ecosystem, name, version, findings: [] }));
+}

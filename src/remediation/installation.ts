@@ -1,0 +1,186 @@
+import path from 'node:path';
+import { kindOfFile } from '../ecosystems/dependencyFiles';
+import { LensError } from '../base/errors';
+import type { Ecosystem } from '../model/findings';
+import { distinctBy, indexBy } from '../base/lists';
+import type { Dependency } from '../ecosystems/dependency';
+import type { Locked } from '../inventory/usage';
+import type { Project, ProjectFile } from '../inventory/project';
+
+/** A line of a manifest that asks for a package. */
+export interface Declaration {
+  readonly manifest: ProjectFile;
+  readonly dependency: Dependency;
+}
+
+/** A package that depends on the vulnerable one. */
+export interface Parent {
+  readonly name: string;
+  readonly version: string | null;
+  /** The versions that it allows, where the lockfile has them. */
+  readonly range?: string;
+}
+
+/** A manifest, and what a lockfile has for it. */
+export interface Member {
+  readonly manifest: ProjectFile;
+  readonly locked: Locked;
+}
+
+/** Where one version of a package is installed, and what asks for it. */
+export interface Installation {
+  /** The file that fixes the version: a lockfile, or a manifest that has none. */
+  readonly source: ProjectFile;
+  readonly entries: readonly Dependency[];
+  /** The manifests that the lockfile covers. */
+  readonly members: readonly Member[];
+  readonly declarations: readonly Declaration[];
+  readonly parents: readonly Parent[];
+  /** The .NET projects that it also comes from, through project references. */
+  readonly references: readonly string[];
+}
+
+/** The same for all who take their version from one place, as the users of a Maven property do. */
+export function declarationKey({ manifest, dependency: { requirement } }: Declaration): string | undefined {
+  return requirement && `${requirement.file ?? manifest.file}\n${requirement.start}`;
+}
+
+export class Installations {
+  private readonly members = new Map<
+    Ecosystem | null,
+    Map<ProjectFile, (Member & { lockfile: ProjectFile })[]>
+  >();
+  private readonly declarers = new Map<ProjectFile, Map<Dependency, Declaration[]>>();
+  private readonly users = new Map<Ecosystem | null, Map<string, Declaration[]>>();
+  private dotnetProjects: Map<string, string[]> | undefined;
+
+  /** @param files The project's dependency files. Only those of an ecosystem with findings are read. */
+  constructor(
+    private readonly project: Project,
+    private readonly files: readonly string[],
+  ) {}
+
+  find(file: string, name: string, version: string | null): Installation | undefined {
+    const read = this.project.read(file, kindOfFile(file) ?? kindOfFile('requirements.txt'));
+    if (read instanceof LensError) {
+      return undefined;
+    }
+    // Some scanners name the manifest for what its lockfile has.
+    const lockfiles = read.content.role === 'manifest' ? this.project.locksOf(read) : [];
+    const source = lockfiles.find(({ lockfile }) => lockfile.graph.find(name, version)[0])?.lockfile ?? read;
+    const found = source.graph.find(name, version);
+    if (source.content.role === 'lockfile') {
+      return this.inLockfile(source, found);
+    }
+    // The pin may have been edited since the check.
+    const entries = found.length > 0 ? found : source.graph.find(name, null);
+    const declarations = entries.map((dependency) => ({ manifest: source, dependency }));
+    return {
+      source,
+      entries,
+      members: [],
+      declarations,
+      parents: parentsOf(source, entries),
+      references: [],
+    };
+  }
+
+  /** All that take their version from the same place as this one. */
+  usersOf(declaration: Declaration): readonly Declaration[] {
+    const { ecosystem } = declaration.dependency;
+    const users =
+      this.users.get(ecosystem) ??
+      indexBy(
+        this.manifestsOf(ecosystem).flatMap((manifest) =>
+          manifest.content.dependencies.map((dependency) => ({ manifest, dependency })),
+        ),
+        (each) => [declarationKey(each) ?? []].flat(),
+      );
+    this.users.set(ecosystem, users);
+    return users.get(declarationKey(declaration) ?? '') ?? [];
+  }
+
+  private inLockfile(source: ProjectFile, entries: readonly Dependency[]): Installation {
+    const members = this.membersOf(source);
+    const declarers =
+      this.declarers.get(source) ??
+      indexBy(
+        members.flatMap(({ manifest, locked }) =>
+          [...locked].map(([dependency, targets]) => ({ manifest, dependency, targets })),
+        ),
+        ({ targets }) => targets,
+      );
+    this.declarers.set(source, declarers);
+    const declarations = [...new Set(entries.flatMap((entry) => declarers.get(entry) ?? []))];
+    const references = source.content.ecosystem === 'NuGet' ? this.referencesOf(source, entries) : [];
+    return { source, entries, members, declarations, parents: parentsOf(source, entries), references };
+  }
+
+  private referencesOf({ graph }: ProjectFile, entries: readonly Dependency[]): string[] {
+    const projects = (this.dotnetProjects ??= indexBy(
+      this.files.filter((file) => kindOfFile(file)?.format === 'project.csproj'),
+      (file) => [path.parse(file).name.toLowerCase()],
+    ));
+    return [...graph.leadingTo(entries)]
+      .filter(({ source }) => source === 'workspace')
+      .map(({ name }) => projects.get(name.toLowerCase()) ?? [])
+      .flatMap((files) => (files.length === 1 ? files : []));
+  }
+
+  private membersOf(source: ProjectFile): readonly Member[] {
+    const { ecosystem } = source.content;
+    const byLockfile =
+      this.members.get(ecosystem) ??
+      indexBy(
+        this.manifestsOf(ecosystem).flatMap((manifest) =>
+          this.project.locksOf(manifest).map((lock) => ({ manifest, ...lock })),
+        ),
+        ({ lockfile }) => [lockfile],
+      );
+    this.members.set(ecosystem, byLockfile);
+    return byLockfile.get(source) ?? [];
+  }
+
+  private manifestsOf(ecosystem: Ecosystem | null): ProjectFile[] {
+    // A lockfile that was named alone still has its manifests.
+    const files = this.files
+      .filter((file) => kindOfFile(file)?.ecosystem === ecosystem)
+      .flatMap((file) => (kindOfFile(file)?.role === 'lockfile' ? this.project.partnersOf(file) : file));
+    return [...new Set(files)]
+      .map((file) => this.project.read(file))
+      .flatMap((read) => (read instanceof LensError ? [] : [read]));
+  }
+}
+
+function parentsOf({ graph }: ProjectFile, entries: readonly Dependency[]): Parent[] {
+  const parents = entries.flatMap((entry): Parent[] => {
+    const resolved = entry.path?.at(-2);
+    if (resolved !== undefined) {
+      return [{ name: resolved, version: graph.find(resolved, null)[0]?.version ?? null }];
+    }
+    return graph
+      .dependentsOf(entry)
+      .filter(({ source }) => source !== 'workspace')
+      .flatMap(({ name, version, needs = [] }) =>
+        needs
+          .filter((need) => graph.targetsOf(need).includes(entry))
+          .map(({ range }) => ({ name, version, range })),
+      );
+  });
+  return distinctBy(parents, ({ name, version, range }) => [name, version, range].join(' '));
+}
+
+/** The direct dependencies that bring the package in. */
+export function rootsOf({ source, entries, members }: Installation): Declaration[] {
+  const names = new Set(entries.flatMap(({ path: way = [] }) => (way.length > 1 ? way.slice(0, 1) : [])));
+  const resolved = [...names].flatMap((name) => source.graph.find(name, null));
+  const above = source.graph.leadingTo(entries);
+  return [
+    ...resolved.map((dependency) => ({ manifest: source, dependency })),
+    ...members.flatMap(({ manifest, locked }) =>
+      [...locked]
+        .filter(([, targets]) => targets.some((target) => above.has(target)))
+        .map(([dependency]) => ({ manifest, dependency })),
+    ),
+  ];
+}

@@ -1,0 +1,93 @@
+import { partition } from 'es-toolkit';
+import { isCounted, type RatedFinding } from '../model/findings';
+import { findingsOf, type FixPlan, type FixStep } from '../model/fixPlan';
+import { isAtLeast, type Verdict, VERDICTS } from '../model/verdict';
+import { diskWithin } from '../inventory/disk';
+import type { Pipeline } from '../scan/pipeline';
+import type { Changes } from './groupRemedy';
+import { byPackage, groupsOf } from './groups';
+import { Installations } from './installation';
+import { PlanFiles } from './planFiles';
+import { isMajorChange, parentVersionOf, stepsOfGroup, stepsOfSystemPackage, targetOf } from './steps';
+import { loadVulnerabilities } from './vulnerabilities';
+
+export interface PlanOptions {
+  /** The plan is for the findings at this verdict or above. */
+  readonly level: Verdict;
+  /** Also plans for the packages whose findings are all below the level. */
+  readonly includesLower?: boolean;
+  /** A part of the pipeline's findings, such as a query's matches. All by default. */
+  readonly findings?: readonly RatedFinding[];
+  /** Unsaved documents, which are read in place of their files. */
+  readonly texts?: ReadonlyMap<string, string>;
+}
+
+/** The fewest changes that clear the findings that the pipeline has now. It changes no file. */
+export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): Promise<FixPlan> {
+  const result = await pipeline.localResult();
+  const { level, includesLower = false, findings = result.findings, texts } = planOptions;
+  const isWanted = (verdict: Verdict): boolean => includesLower || isAtLeast(verdict, level);
+  const hasWanted = (some: readonly RatedFinding[]): boolean =>
+    some.some(({ assessment }) => isWanted(assessment.verdict));
+  const [named, unnamed] = partition(findings.filter(isCounted), namesPackageFix);
+  const [known, system] = partition(byPackage(named), ([first]) => Boolean(first?.ecosystem));
+
+  const { roots, locations, within } = pipeline.loaded.options;
+  const project = PlanFiles.open([...roots, ...locations.map(({ path }) => path)], {
+    texts,
+    disk: diskWithin(within),
+  });
+  const files = (await pipeline.files).dependencyFiles.map(({ file }) => file);
+  const groups = groupsOf(known, new Installations(project, files)).filter(({ packages }) =>
+    packages.some((each) => hasWanted(each.findings)),
+  );
+  const affected = groups.flatMap(({ packages, otherPackages }) => [...packages, ...otherPackages]);
+  const vulnerabilities = await loadVulnerabilities(pipeline, affected, result.inventory);
+  const targets = groups.map((group) => ({ group, ...targetOf(group, level, vulnerabilities.of) }));
+
+  const upgraded = targets.filter(({ cleared }) =>
+    cleared.some(({ assessment }) => isAtLeast(assessment.verdict, level)),
+  );
+  const changes: Changes = new Map(
+    upgraded.flatMap(({ group, to = '' }) =>
+      group.packages
+        .flatMap(({ installation }) => installation?.declarations ?? [])
+        .map(
+          ({ dependency }) =>
+            [dependency, { to, size: isMajorChange(group, to) ? 'major' : 'minor' }] as const,
+        ),
+    ),
+  );
+  const steps = [
+    ...targets.flatMap(({ group, ...target }) => {
+      const minimum = parentVersionOf(group, changes);
+      const final = minimum ? targetOf(group, level, vulnerabilities.of, minimum) : target;
+      return stepsOfGroup(group, final, project, changes);
+    }),
+    ...system.flatMap(stepsOfSystemPackage),
+  ]
+    .filter(({ verdict }) => isWanted(verdict))
+    .sort(inPlanOrder);
+  const edited = steps.flatMap(({ edits }) => edits.map(({ file }) => file));
+  return {
+    level,
+    steps,
+    withoutPackage: unnamed.filter(({ assessment }) => isAtLeast(assessment.verdict, level)).length,
+    texts: new Map(edited.map((file) => [file, project.textOf(file) ?? null])),
+    problems: vulnerabilities.problems,
+  };
+}
+
+/** A service may say that a fix exists without naming its version. That is no step, and not "no fix" either. */
+function namesPackageFix({ finding, origin, fixedVersions }: RatedFinding): boolean {
+  const hasUnnamedFix = origin === 'service' && finding.has_fix === true && fixedVersions.length === 0;
+  return Boolean(finding.affected_package) && !hasUnnamedFix;
+}
+
+function inPlanOrder(a: FixStep, b: FixStep): number {
+  return (
+    Number(a.action === 'none') - Number(b.action === 'none') ||
+    VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) ||
+    findingsOf(b).length - findingsOf(a).length
+  );
+}

@@ -1,0 +1,67 @@
+import type { OsvAdvisory } from '../model/advisory';
+import { idsOf, type RatedFinding } from '../model/findings';
+import { canonicalId } from '../model/ids';
+import type { Inventory } from '../model/inventory';
+import { indexBy } from '../base/lists';
+import type { Problem } from '../model/problems';
+import { entriesFor, type PackageName, type PackageVersion } from '../advisories/affected';
+import { nameKey } from '../ecosystems/names';
+import { fromAdvisories, fromFixes, type Vulnerability } from './edits/target';
+import { advisoriesOfPackages } from '../advisories/find';
+
+import type { Pipeline } from '../scan/pipeline';
+
+/** One version of one package, with its counted findings. */
+export interface Affected extends PackageVersion {
+  readonly findings: readonly RatedFinding[];
+}
+
+export interface Vulnerabilities {
+  readonly ofFindings: ReadonlyMap<RatedFinding, Vulnerability>;
+  /** Those of the package that are no finding. */
+  readonly others: readonly Vulnerability[];
+}
+
+function keyOf({ ecosystem, name }: PackageName): string {
+  return `${ecosystem} ${nameKey(ecosystem, name)}`;
+}
+
+/** Loads the advisories of these packages. OSV gets only the names that the check has sent it. */
+export async function loadVulnerabilities(
+  { context, loaded }: Pipeline,
+  packages: readonly Affected[],
+  inventory: Inventory,
+): Promise<{ of: (affected: Affected) => Vulnerabilities; problems: Problem[] }> {
+  const { dependencies, privatePackages = [] } = loaded.options;
+  const checked = inventory.packages.filter(({ unchecked }) => unchecked === null);
+  const sent = new Set(dependencies === 'osv' ? checked.map(keyOf) : []);
+  const ofPackage = await advisoriesOfPackages(context, packages, {
+    maySend: (used) => sent.has(keyOf(used)),
+    privatePackages,
+  });
+  const unchecked = new Set(packages.filter((each) => ofPackage(each).notChecked).map(keyOf)).size;
+  return {
+    of: (affected) => vulnerabilitiesOf(affected, ofPackage(affected).advisories),
+    problems: unchecked > 0 ? [{ code: 'fix-targets-unchecked', severity: 'note', packages: unchecked }] : [],
+  };
+}
+
+function vulnerabilitiesOf(affected: Affected, all: readonly OsvAdvisory[]): Vulnerabilities {
+  const { ecosystem, version, findings } = affected;
+  const advisories = all.filter((advisory) => entriesFor(advisory, affected).length > 0);
+  const byId = indexBy(advisories, ({ id, aliases }) => [id, ...aliases].map(canonicalId));
+  const used = new Set<OsvAdvisory>();
+  const vulnerabilityOf = (finding: RatedFinding): Vulnerability => {
+    const own = [...new Set(idsOf(finding).flatMap((id) => byId.get(canonicalId(id)) ?? []))];
+    own.forEach((advisory) => used.add(advisory));
+    const known = fromAdvisories(own, affected);
+    // A scanner may know of an affected version, or of a fix, that the advisory lacks.
+    const explains = own.length > 0 && (version === null || known.affects(version));
+    return explains && (known.fixes.length > 0 || finding.fixedVersions.length === 0)
+      ? known
+      : fromFixes(ecosystem, finding.fixedVersions);
+  };
+  const ofFindings = new Map(findings.map((finding) => [finding, vulnerabilityOf(finding)]));
+  const others = advisories.filter((each) => !used.has(each)).map((each) => fromAdvisories([each], affected));
+  return { ofFindings, others };
+}

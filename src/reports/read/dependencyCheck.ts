@@ -1,0 +1,69 @@
+import * as v from 'valibot';
+import { isObject } from '../../model/records';
+import { advisoryId, detail, listOf, parseAs, type ReportedFinding, type ReportFormat, text } from './format';
+import { packageOfPurl } from './packages';
+import { cvssOf, score } from './scores';
+
+const VulnerabilitySchema = v.object({
+  name: advisoryId,
+  severity: text,
+  description: text,
+  notes: text,
+  cvssv2: detail(v.object({ score })),
+  cvssv3: detail(v.object({ baseScore: score })),
+  cvssv4: detail(v.object({ baseScore: score })),
+});
+
+const DependencySchema = v.object({
+  fileName: text,
+  filePath: text,
+  packages: listOf(v.object({ id: text })),
+  vulnerabilities: listOf(VulnerabilitySchema),
+  suppressedVulnerabilities: listOf(VulnerabilitySchema),
+});
+
+const DocumentSchema = v.object({
+  scanInfo: detail(
+    v.object({ analysisExceptions: listOf(v.object({ exception: detail(v.object({ message: text })) })) }),
+  ),
+  dependencies: listOf(DependencySchema),
+});
+
+function findingsOf(dependency: v.InferOutput<typeof DependencySchema>): ReportedFinding[] {
+  const affected = packageOfPurl(dependency.packages[0]?.id) ?? { name: dependency.fileName };
+  const toFinding = (
+    found: v.InferOutput<typeof VulnerabilitySchema>,
+    suppressed?: string,
+  ): ReportedFinding => ({
+    scanner: 'dependency-check',
+    ids: [found.name],
+    ...affected,
+    // A lockfile's package follows its path as a query.
+    target: dependency.filePath?.split('?')[0],
+    severity: found.severity,
+    cvss: cvssOf([
+      { version: '2', score: found.cvssv2?.score },
+      { version: '3', score: found.cvssv3?.baseScore },
+      { version: '4', score: found.cvssv4?.baseScore },
+    ]),
+    description: found.description,
+    suppressed,
+  });
+  return [
+    ...dependency.vulnerabilities.map((found) => toFinding(found)),
+    ...dependency.suppressedVulnerabilities.map((found) => toFinding(found, found.notes ?? 'suppressed')),
+  ];
+}
+
+/** The JSON report of OWASP Dependency-Check. */
+export const dependencyCheck: ReportFormat = {
+  recognizes: (document) => isObject(document) && 'reportSchema' in document && 'dependencies' in document,
+
+  read(document) {
+    const { scanInfo, dependencies } = parseAs(DocumentSchema, document, 'Dependency-Check');
+    return {
+      findings: dependencies.flatMap(findingsOf),
+      failed: scanInfo?.analysisExceptions.map(({ exception }) => exception?.message ?? 'an analyzer'),
+    };
+  },
+};

@@ -1,0 +1,37 @@
+import { type Cell, csvLine } from '../../base/csv';
+import type { RatedFinding } from '../../model/findings';
+import { verdictText } from '../../model/wording';
+import { type FindingsReport, listedFindings } from './report';
+
+/** The CSV writer would leave false empty, which reads as unknown. */
+function flag(value: boolean | null): Cell {
+  return value === null ? null : String(value);
+}
+
+const COLUMNS: Record<string, (rated: RatedFinding) => Cell> = {
+  id: ({ finding }) => finding.vendor_issue_id,
+  verdict: ({ assessment }) => verdictText(assessment),
+  score: ({ assessment }) => assessment.score?.score,
+  model: ({ assessment }) => assessment.score?.model,
+  cvss: ({ assessment }) => assessment.cvss?.score,
+  ecosystem: ({ ecosystem }) => ecosystem,
+  package: ({ finding }) => finding.affected_package,
+  version: ({ version }) => version,
+  fixed_version: ({ fixedVersion }) => fixedVersion,
+  file: ({ finding }) => finding.affected_file_path,
+  line: ({ line }) => line,
+  asset: ({ finding }) => finding.asset_display_name,
+  direct: ({ usage }) => flag(usage.direct),
+  dev: ({ usage }) => flag(usage.dev),
+  path: ({ usage }) => usage.path.join(' > '),
+  aliases: ({ aliases }) => aliases.join(', '),
+  scanners: ({ scanners }) => scanners.join(', '),
+  title: ({ finding }) => finding.title,
+  url: ({ finding }) => finding.vulnerability_url,
+};
+
+/** A row for each listed finding. No cell can be a formula. */
+export function findingsCsv(report: FindingsReport): string {
+  const rows = listedFindings(report).map((rated) => Object.values(COLUMNS).map((cellOf) => cellOf(rated)));
+  return [Object.keys(COLUMNS), ...rows].map(csvLine).join('');
+}

@@ -1,0 +1,37 @@
+import { type Comparison, onlyAdded } from '../../model/comparison';
+import { isCounted, type RatedFinding } from '../../model/findings';
+import type { FindingsList } from '../../model/findingsList';
+import type { FixPlan } from '../../model/fixPlan';
+import type { ReviewedSuppression } from '../../model/suppressions';
+
+/** What every output format is written from. */
+export interface FindingsReport {
+  /** The findings that match the query, old and new. */
+  readonly list: FindingsList;
+  /** Empty if there is none. */
+  readonly query: string;
+  readonly comparison?: Comparison;
+  /** For the listed findings. Only the formats that show it need one. */
+  readonly plan?: FixPlan;
+  readonly suppressions: readonly ReviewedSuppression[];
+  /** Turns an absolute path into the one that is shown. */
+  readonly showPath: (file: string) => string;
+}
+
+type Scope = Pick<FindingsReport, 'list' | 'comparison'>;
+
+/** The list that a gate checks: with a comparison, only what is new. */
+export function listInScope({ list, comparison }: Scope): FindingsList {
+  return comparison ? onlyAdded(list, comparison) : list;
+}
+
+/** Worst first. */
+export function listedFindings(report: Scope): RatedFinding[] {
+  return listInScope(report).findings.filter(isCounted);
+}
+
+/** "package-lock.json:12". Empty if the scanner named no file. */
+export function placeOf({ finding, line }: RatedFinding): string {
+  const path = finding.affected_file_path ?? finding.asset_display_name ?? '';
+  return path && line ? `${path}:${line}` : path;
+}

@@ -1,0 +1,28 @@
+import { emptyAdvisory } from '../model/advisory';
+import type { Answer } from '../model/answer';
+import { idsOf, type LocatedFinding } from '../model/findings';
+import { fixesOf } from '../advisories/affected';
+import { lowestFix } from '../ecosystems/fixedVersions';
+
+/**
+ * Takes a finding's fixes from its advisory if its report names none. npm audit names none for a range
+ * that ends in `<=`.
+ */
+export function withAdvisoryFixes(
+  located: LocatedFinding,
+  answers: ReadonlyMap<string, Answer>,
+): LocatedFinding {
+  const { ecosystem, version, finding, origin } = located;
+  const name = finding.affected_package;
+  if (located.fixedVersions.length > 0 || origin !== 'project' || !ecosystem || !name) {
+    return located;
+  }
+  const affected = idsOf(located).flatMap((id) => answers.get(id)?.advisory?.affected ?? []);
+  const fixedVersions = fixesOf({ ...emptyAdvisory(''), affected }, { ecosystem, name, version });
+  const fixedVersion = lowestFix(ecosystem, version, [fixedVersions]);
+  if (fixedVersion === undefined) {
+    return located;
+  }
+  const remediation = `Fixed in ${fixedVersions.join(', ')}.`;
+  return { ...located, fixedVersions, fixedVersion, finding: { ...finding, has_fix: true, remediation } };
+}

@@ -1,0 +1,56 @@
+import path from 'node:path';
+import { type Coverage, isUncheckedFile, NO_COVERAGE } from '../model/coverage';
+import type { Inventory } from '../model/inventory';
+import type { Problem, ProblemCode } from '../model/problems';
+import { checksDependencies, type PipelineOptions } from './options';
+import type { Contribution } from './origins/origin';
+
+/** The file was read, but it takes a package manager to name all of its packages. */
+const UNRESOLVED: readonly ProblemCode[] = [
+  'lockfile-missing',
+  'lockfile-outdated',
+  'versions-not-pinned',
+  'dependencies-dynamic',
+  'maven-missing',
+  'maven-modules-unread',
+  'maven-no-version',
+];
+
+/** A report that covers the file makes up for these. */
+const UNSUPPORTED: readonly ProblemCode[] = ['dependency-file-unsupported', 'sbom-packages-unsupported'];
+
+/** Adds up what the origins have checked, and what they have not. */
+export function coverageOf(
+  contributions: readonly Contribution[],
+  fileProblems: readonly Problem[],
+  inventory: Inventory,
+  options: PipelineOptions,
+): { coverage: Coverage; problems: Problem[] } {
+  const scanned = new Set(contributions.flatMap(({ scannedFiles = [] }) => scannedFiles));
+  const problems = [...fileProblems, ...contributions.flatMap((each) => each.problems)].filter(
+    ({ code, file = '' }) => !(UNSUPPORTED.includes(code) && scanned.has(file)),
+  );
+  const uncheckedFiles = problems.filter(isUncheckedFile).map(({ file }) => file);
+  const coverage = {
+    ...contributions.reduce<Coverage>((sum, each) => ({ ...sum, ...each.coverage }), NO_COVERAGE),
+    uncheckedFiles: [...new Set(uncheckedFiles)],
+    skippedFiles: checksDependencies(options) ? 0 : countUnscanned(inventory, scanned),
+  };
+  return { coverage, problems: options.isPlainList ? problems.map(forPlainList) : problems };
+}
+
+/** `findings` lists unresolved dependencies without failing. Only `check` insists on them. */
+function forPlainList(problem: Problem): Problem {
+  return UNRESOLVED.includes(problem.code) ? { ...problem, severity: 'note' } : problem;
+}
+
+/** A scan of a lockfile also covers the manifest beside it. */
+function countUnscanned({ files, packages }: Inventory, scanned: ReadonlySet<string>): number {
+  const keyOf = ({ file, ecosystem }: Inventory['files'][number]): string =>
+    `${ecosystem} ${path.dirname(file)}`;
+  const covered = new Set(files.filter(({ file }) => scanned.has(file)).map(keyOf));
+  const withPackages = new Set(packages.map(({ file }) => file));
+  return files.filter(
+    (each) => (withPackages.has(each.file) || each.status !== 'read') && !covered.has(keyOf(each)),
+  ).length;
+}

@@ -1,0 +1,130 @@
+import { readdirSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { kindOfFile } from '../ecosystems/dependencyFiles';
+import { LensError } from '../base/errors';
+import type { Problem } from '../model/problems';
+import type { Dependency } from '../ecosystems/dependency';
+import { type DependencyFinder, dependencyFinder } from '../inventory/find';
+import { MAX_DEPENDENCY_FILE_BYTES, readDependencies } from '../ecosystems/readers';
+import type { Package } from '../reports/read/packages';
+import { readText } from '../workspace/findFiles';
+import { withinTest } from '../workspace/paths';
+import type { FileSource } from './fileSource';
+
+interface Content {
+  readonly dependencies: readonly Dependency[];
+  readonly find: DependencyFinder;
+}
+
+/** One job's view of the disk. A report can name thousands of paths, so each folder and lockfile is read once. */
+export class Disk {
+  /** The dependency files that could not be read. */
+  readonly problems: Problem[] = [];
+  private readonly folders = new Map<string, ReadonlyMap<string, string>>();
+  private readonly regularFiles = new Map<string, boolean>();
+  private readonly dependencyFiles = new Map<string, string[]>();
+  private readonly contents = new Map<string, Content | undefined>();
+  private readonly isWithin: (file: string) => boolean;
+
+  /** @param within A file outside these files and folders counts as missing. */
+  constructor(
+    within?: readonly string[],
+    readonly source: Pick<FileSource, 'readText'> = { readText },
+  ) {
+    this.isWithin = withinTest(within);
+  }
+
+  /** The file at a path below a folder. Windows reports a path in any letter case. */
+  fileAt(folder: string, segments: readonly string[]): string | undefined {
+    let place = folder;
+    for (const segment of segments) {
+      const names = this.namesIn(place);
+      const name = segment === '..' ? segment : (names.get(segment) ?? names.get(segment.toLowerCase()));
+      if (name === undefined) {
+        return undefined;
+      }
+      place = path.join(place, name);
+    }
+    const isFile = this.regularFiles.get(place) ?? (this.isWithin(place) && isRegularFile(place));
+    this.regularFiles.set(place, isFile);
+    return isFile ? place : undefined;
+  }
+
+  /** Lockfiles come before manifests. */
+  dependencyFilesIn(folder: string): string[] {
+    const files = this.dependencyFiles.get(folder) ?? this.listDependencyFiles(folder);
+    this.dependencyFiles.set(folder, files);
+    return files;
+  }
+
+  /** Undefined for a file that is no dependency file, or can't be read. */
+  async finderFor(file: string): Promise<DependencyFinder | undefined> {
+    return (await this.contentOf(file))?.find;
+  }
+
+  async dependenciesIn(file: string): Promise<readonly Dependency[]> {
+    return (await this.contentOf(file))?.dependencies ?? [];
+  }
+
+  async hasAnyOf(file: string, packages: readonly Package[]): Promise<boolean> {
+    const find = await this.finderFor(file);
+    return packages.some(({ name, version }) => name && find?.(name, version ?? null).length);
+  }
+
+  private listDependencyFiles(folder: string): string[] {
+    const files = [...new Set(this.namesIn(folder).values())].sort().map((name) => path.join(folder, name));
+    return ['lockfile', 'manifest'].flatMap((role) =>
+      files.filter((file) => kindOfFile(file)?.role === role && this.isWithin(file)),
+    );
+  }
+
+  private async contentOf(file: string): Promise<Content | undefined> {
+    if (!this.contents.has(file)) {
+      this.contents.set(file, kindOfFile(file) && (await this.read(file)));
+    }
+    return this.contents.get(file);
+  }
+
+  private async read(file: string): Promise<Content | undefined> {
+    try {
+      const parsed = readDependencies(file, await this.source.readText(file, MAX_DEPENDENCY_FILE_BYTES));
+      return { dependencies: parsed.dependencies, find: dependencyFinder(parsed) };
+    } catch (error) {
+      if (!(error instanceof LensError)) {
+        throw error;
+      }
+      this.problems.push({ code: 'report-target-unreadable', severity: 'note', file, cause: error.message });
+      return undefined;
+    }
+  }
+
+  /** Each name, under itself and under its lower case. */
+  private namesIn(folder: string): ReadonlyMap<string, string> {
+    let names = this.folders.get(folder);
+    if (!names) {
+      const listed = list(folder);
+      names = new Map([
+        ...listed.map((name) => [name.toLowerCase(), name] as const),
+        ...listed.map((name) => [name, name] as const),
+      ]);
+      this.folders.set(folder, names);
+    }
+    return names;
+  }
+}
+
+function list(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+function isRegularFile(place: string): boolean {
+  try {
+    return statSync(place).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,19 @@
+import { findingsCsv } from '../reports/write/csv';
+import { findingsMarkdown } from '../reports/write/markdown';
+import type { Pipeline } from './pipeline';
+import { buildReport, type ReportOptions } from './report';
+
+export type ExportFormat = 'markdown' | 'csv';
+
+/** The text that `check --format` prints. */
+export async function exportFindings(
+  pipeline: Pipeline,
+  format: ExportFormat,
+  options: ReportOptions,
+): Promise<string> {
+  return format === 'csv'
+    ? findingsCsv(await buildReport(pipeline, options))
+    : findingsMarkdown(
+        await buildReport(pipeline, { ...options, plan: { level: 'likely', floor: 'likely' } }),
+      );
+}

@@ -1,0 +1,8 @@
+import type { Disk } from '../inventory/disk';
+import type { findFiles, readText } from '../workspace/findFiles';
+
+/** What the pipeline reads in place of the disk, such as the files of an earlier commit. */
+export interface FileSource extends Disk {
+  readonly findFiles: typeof findFiles;
+  readonly readText: typeof readText;
+}

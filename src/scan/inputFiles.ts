@@ -1,0 +1,80 @@
+import path from 'node:path';
+import { isDependencyFile, kindOfFile } from '../ecosystems/dependencyFiles';
+import type { Problem } from '../model/problems';
+import { hasReportName } from '../reports/fileNames';
+import { type FileFilter, findFiles, type FoundFile, linkProblems } from '../workspace/findFiles';
+import { statsOf } from '../workspace/paths';
+import { globMatcher } from '../workspace/walk/globs';
+import type { FileSource } from './fileSource';
+import type { Location, PipelineOptions } from './options';
+
+export interface InputFiles {
+  readonly reports: readonly FoundFile[];
+  /** A CycloneDX file can be in both lists. */
+  readonly dependencyFiles: readonly FoundFile[];
+  readonly problems: readonly Problem[];
+}
+
+type Search = Pick<PipelineOptions, 'locations' | 'outputFile' | 'within'>;
+
+/** Reports are listed even where git ignores them, as it usually does on purpose. */
+export async function findInputFiles(
+  { locations, outputFile, within }: Search,
+  source: Pick<FileSource, 'findFiles'> = { findFiles },
+): Promise<InputFiles> {
+  const reports = new Map<string, FoundFile>();
+  const dependencyFiles = new Map<string, FoundFile>();
+  const problems: Problem[] = [];
+  const searched = locations.map((location) => location.path);
+  for (const location of locations) {
+    const isReport = reportFilter(location);
+    const isWanted: FileFilter = (file, isInIgnoredFolder) =>
+      isReport(file) || isDependencyFile(file, isInIgnoredFolder);
+    const found = await source.findFiles([location.path], isWanted, { ...location, within });
+    problems.push(...found.problems, ...linkProblems(found, searched));
+    for (const each of found.files) {
+      const { file, named, isInIgnoredFolder = false } = each;
+      const listsDependencies = !location.isReport && isDependencyFile(file, isInIgnoredFolder);
+      if (listsDependencies) {
+        dependencyFiles.set(file, dependencyFiles.get(file)?.named ? { file, named: true } : each);
+      }
+      // An SBOM's name says little: it may hold vulnerabilities, or be a scanner's report on an SBOM.
+      const mayBeReport =
+        isReport(file) || !listsDependencies || (named && kindOfFile(file)?.format === 'bom.json');
+      if (mayBeReport && (named || !isSameFile(file, outputFile))) {
+        reports.set(file, reports.get(file)?.named ? { file, named: true } : each);
+      }
+    }
+  }
+  return { reports: [...reports.values()], dependencyFiles: [...dependencyFiles.values()], problems };
+}
+
+/** Whether a change to these paths can add a file to the lists or remove one. */
+export function mayChangeLists(
+  changed: readonly string[],
+  known: InputFiles,
+  { locations }: Search,
+): boolean {
+  const filters = locations.map(reportFilter);
+  const listed = [...known.reports, ...known.dependencyFiles];
+  return changed.some(
+    (place) =>
+      isDependencyFile(place, false) ||
+      filters.some((isReport) => isReport(place)) ||
+      path.basename(place) === '.gitignore' ||
+      locations.some((location) => location.path === place) ||
+      // A folder that is moved or deleted gives one event, and none for the files in it.
+      (statsOf(place)?.isDirectory() ?? listed.some(({ file }) => file.startsWith(place + path.sep))),
+  );
+}
+
+function reportFilter({ path: folder, reportGlobs = [] }: Location): (file: string) => boolean {
+  const isMatch = reportGlobs.length > 0 ? globMatcher(reportGlobs) : undefined;
+  return (file) =>
+    hasReportName(file) || isMatch?.(path.relative(folder, file).replaceAll(path.sep, '/')) === true;
+}
+
+function isSameFile(file: string, other: Search['outputFile']): boolean {
+  const stats = other && statsOf(file);
+  return stats !== undefined && stats.ino === other?.ino && stats.dev === other.dev;
+}

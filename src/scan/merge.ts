@@ -1,0 +1,271 @@
+import path from 'node:path';
+import { memoize, partition } from 'es-toolkit';
+import { v5 as uuid } from 'uuid';
+import { webUrl } from '../base/escape';
+import { type LocatedFinding, UNKNOWN_USAGE } from '../model/findings';
+import { canonicalId, cvesAmong, isCveId, isOsvId, namesOneVulnerability } from '../model/ids';
+import { segmentsOf } from '../base/paths';
+import { lowestFix, usableFixes } from '../ecosystems/fixedVersions';
+import { nameKey } from '../ecosystems/names';
+import { versionKey } from '../ecosystems/versions';
+import { showPathFrom } from '../workspace/paths';
+import type { OriginFinding } from './originFinding';
+import { serviceFinding, withServiceFindings } from './serviceFindings';
+
+/** Changing it changes the id of every finding. */
+const UUID_NAMESPACE = Buffer.from('6f0c2f5e8d1b4c7a9b3e5a41d2c8e907', 'hex');
+
+/** Findings of one vulnerability, from any origins. */
+interface Group {
+  /** The same for one target, package and version: a line for each. */
+  subject: string;
+  readonly ids: Set<string>;
+  readonly members: OriginFinding[];
+}
+
+export interface MergeOptions {
+  /** Paths are shown relative to this folder, or whole if there is none. */
+  readonly base: string | undefined;
+  /** Gives the aliases of advisories that name no CVE. */
+  readonly aliasesOf: (id: string) => readonly string[] | undefined;
+}
+
+type ShowPath = (file: string) => string;
+
+/** Scanners leave out or guess a Maven artifact's group. */
+function artifactOf({ name }: OriginFinding): string {
+  return name?.slice(name.lastIndexOf(':') + 1) ?? '';
+}
+
+function subjectOf(member: OriginFinding, packageName: string, show: ShowPath): string {
+  const { file, target, image, report, ecosystem } = member;
+  const name = nameKey(ecosystem, packageName);
+  const version = member.version ?? '';
+  if (file !== null) {
+    return `${show(file)}\n${name}\n${version && versionKey(ecosystem, version)}`;
+  }
+  // Reports that name no target are about one project only if they share a folder.
+  const place = target === null ? show(path.dirname(report ?? '')) : segmentsOf(target).join('/');
+  return `${image ?? ''}\n${place}\n${name}\n${version.replace(/^v/, '')}`;
+}
+
+/** The subjects that one report has under two groups, as `jstl:jstl` and `javax.servlet:jstl`. */
+function ambiguousSubjects(members: readonly OriginFinding[], show: ShowPath): Set<string> {
+  const names = new Map<string, string | null>();
+  const ambiguous = new Set<string>();
+  for (const member of members.filter(({ name }) => name?.includes(':'))) {
+    const subject = subjectOf(member, artifactOf(member), show);
+    const key = `${member.report ?? ''}\n${subject}`;
+    if ((names.get(key) ?? member.name) !== member.name) {
+      ambiguous.add(subject);
+    }
+    names.set(key, member.name);
+  }
+  return ambiguous;
+}
+
+/** Joins the groups of one subject that share an id, directly or by way of a third. */
+function join(groups: Iterable<Group>): Set<Group> {
+  const joined = new Set<Group>();
+  const owners = new Map<string, Map<string, Group>>();
+  for (const group of groups) {
+    const byId = owners.get(group.subject) ?? new Map<string, Group>();
+    owners.set(group.subject, byId);
+    let kept: Group | undefined;
+    const absorb = (into: Group, other: Group): void => {
+      joined.delete(other);
+      other.members.forEach((member) => into.members.push(member));
+      for (const id of other.ids) {
+        into.ids.add(id);
+        byId.set(id, into);
+      }
+    };
+    for (const id of group.ids) {
+      const owner = byId.get(id);
+      if (owner && kept && owner !== kept) {
+        absorb(kept, owner);
+      }
+      kept ??= owner;
+    }
+    if (kept) {
+      absorb(kept, group);
+    } else {
+      joined.add(group);
+      group.ids.forEach((id) => byId.set(id, group));
+    }
+  }
+  return joined;
+}
+
+/**
+ * Once a lockfile has moved on, it no longer tells which version npm audit saw. Such a group takes the
+ * version of one that has the same target, package and advisory. Returns whether any did.
+ */
+function borrowVersions(groups: ReadonlySet<Group>): boolean {
+  const lacksVersion = ({ members }: Group): boolean => members[0]?.version === null;
+  const keysOf = ({ subject, ids }: Group): string[] =>
+    [...ids].map((id) => `${subject.slice(0, subject.lastIndexOf('\n'))}\n${id}`);
+  const borrowers = new Map<string, Group>();
+  for (const group of [...groups].filter(lacksVersion)) {
+    keysOf(group).forEach((key) => borrowers.set(key, group));
+  }
+  let hasBorrowed = false;
+  for (const group of borrowers.size > 0 ? groups : []) {
+    for (const borrower of lacksVersion(group)
+      ? []
+      : keysOf(group).flatMap((key) => borrowers.get(key) ?? [])) {
+      borrower.subject = group.subject;
+      hasBorrowed = true;
+    }
+  }
+  return hasBorrowed;
+}
+
+type Fixes = Pick<LocatedFinding, 'fixedVersions' | 'fixedVersion'>;
+type Reported = Pick<LocatedFinding, 'ecosystem' | 'version' | 'fixedVersions'>;
+
+/** A system package's versions follow rules of their own, so there the scanner's first fix is taken. */
+function fixesOf({ ecosystem, version, fixedVersions: reported }: Reported): Fixes {
+  const fixedVersions = usableFixes(ecosystem, version, reported);
+  const nearest = fixedVersions.length > 1 ? lowestFix(ecosystem, version, [fixedVersions]) : undefined;
+  return { fixedVersions, fixedVersion: nearest ?? fixedVersions[0] ?? null };
+}
+
+function toFinding(
+  { subject, ids, members }: Group,
+  show: ShowPath,
+  findFixes: typeof fixesOf,
+): LocatedFinding {
+  const first = <Key extends keyof OriginFinding>(key: Key): OriginFinding[Key] | null =>
+    members.find((member) => member[key] !== null)?.[key] ?? null;
+  // A finding stays open and current as long as one scanner says so.
+  const unanimous = (key: 'suppressed' | 'stale'): string | null =>
+    members.every((member) => member[key] !== null) ? first(key) : null;
+  const all = (valuesOf: (member: OriginFinding) => readonly string[]): string[] => {
+    const values = new Set<string>();
+    members.forEach((member) => valuesOf(member).forEach((value) => values.add(value)));
+    return [...values];
+  };
+
+  const cves = [...ids].filter(isCveId);
+  const [id = ''] = cves.length > 0 ? cves : ids;
+  const file = first('file');
+  const [ecosystem, version] = [first('ecosystem'), first('version')];
+  const { fixedVersions, fixedVersion } = findFixes({
+    ecosystem,
+    version,
+    fixedVersions: all((member) => member.fixedVersions),
+  });
+  const hasFix = fixedVersions.length > 0;
+  // An id from the reports themselves, so that it stays when OSV names an alias later.
+  const [reportedId = ''] = members.map((member) => member.ids[0]).sort();
+  return {
+    finding: {
+      finding_id: uuid(Buffer.from(`${subject}\n${reportedId}`), UUID_NAMESPACE),
+      asset_id: null,
+      asset_display_name: first('image'),
+      source_id: null,
+      vuln_id: null,
+      state: 'open',
+      severity: first('severity'),
+      vendor: first('scanner'),
+      vendor_issue_id: id,
+      title: first('title'),
+      description: first('description'),
+      first_seen: null,
+      last_seen: null,
+      state_updated_at: null,
+      port: null,
+      protocol: null,
+      service: null,
+      affected_package: first('name'),
+      affected_file_path: file === null ? first('target') : show(file),
+      scan_output: null,
+      has_fix: hasFix || null,
+      remediation: hasFix ? `Fixed in ${fixedVersions.join(', ')}.` : null,
+      vulnerability_url: webUrl(first('url')) ?? null,
+      vendor_attributes_url: null,
+      scores: {},
+      cve_identifiers: cves,
+      cve_rels: [],
+    },
+    origin: 'project',
+    scanners: all((member) => [member.scanner]),
+    matches: members.map(({ scanner, id, name, purl, target, report }) => ({
+      scanner,
+      id,
+      name,
+      purl,
+      target,
+      report,
+    })),
+    aliases: [...ids].filter((other) => other !== id),
+    ecosystem,
+    version,
+    fixedVersions,
+    fixedVersion,
+    cvss: first('cvss'),
+    informational: first('informational'),
+    usage: UNKNOWN_USAGE,
+    file,
+    line: first('line'),
+    reports: all(({ report }) => (report ? [report] : [])),
+    suppressed: unanimous('suppressed'),
+    outdated: null,
+    stale: unanimous('stale'),
+  };
+}
+
+/** A bulletin that its report gave no CVEs for becomes a finding for each CVE that OSV knows it to cover. */
+function splitBulletin(member: OriginFinding, aliasesOf: MergeOptions['aliasesOf']): OriginFinding[] {
+  const cves = member.ids.some(namesOneVulnerability)
+    ? []
+    : cvesAmong(member.ids.flatMap((id) => aliasesOf(id) ?? []));
+  return cves.length > 1 ? cves.map((cve) => ({ ...member, ids: [cve] })) : [member];
+}
+
+/** Adds the aliases of the advisories that name no CVE. Returns whether there were any. */
+function addAliases(groups: Iterable<Group>, aliasesOf: MergeOptions['aliasesOf']): boolean {
+  let hasAdded = false;
+  for (const { ids } of groups) {
+    const known = [...ids];
+    for (const alias of known.some(isCveId)
+      ? []
+      : known.filter(isOsvId).flatMap((id) => aliasesOf(id) ?? [])) {
+      hasAdded = true;
+      ids.add(canonicalId(alias));
+    }
+  }
+  return hasAdded;
+}
+
+/** Makes one finding of those on one package, version and target that share an id or an alias. */
+export function mergeFindings(
+  reported: readonly OriginFinding[],
+  { base, aliasesOf }: MergeOptions,
+): readonly LocatedFinding[] {
+  const [tracked, own] = partition(reported, ({ record }) => record !== undefined);
+  const show = memoize(showPathFrom(base));
+  const ambiguous = ambiguousSubjects(own, show);
+  let groups = join(
+    own
+      .flatMap((member) => splitBulletin(member, aliasesOf))
+      .map((member) => {
+        const short = subjectOf(member, artifactOf(member), show);
+        const subject = ambiguous.has(short) ? subjectOf(member, member.name ?? '', show) : short;
+        return { subject, ids: new Set(member.ids), members: [member] };
+      }),
+  );
+  const hasNewAliases = addAliases(groups, aliasesOf);
+  if (borrowVersions(groups) || hasNewAliases) {
+    groups = join(groups);
+  }
+  // Comparing versions is slow, and a long list has the same few again and again.
+  const findFixes = memoize(fixesOf, {
+    getCacheKey: ({ ecosystem, version, fixedVersions }) => [ecosystem, version, ...fixedVersions].join(' '),
+  });
+  return withServiceFindings(
+    [...groups].map((group) => toFinding(group, show, findFixes)),
+    tracked.flatMap((each) => (each.record ? [serviceFinding(each.record, each)] : [])),
+  );
+}

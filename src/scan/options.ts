@@ -1,0 +1,45 @@
+import type { Scoring } from '../model/models';
+
+/** A folder to search, or a file to read whatever its name. */
+export interface Location {
+  /** Absolute. */
+  readonly path: string;
+  readonly exclude?: readonly string[];
+  /** The user opened this file as a report, so it is an error if it is something else. */
+  readonly isReport?: boolean;
+  /** Globs for the reports in this folder that have unusual names. */
+  readonly reportGlobs?: readonly string[];
+}
+
+/**
+ * - `off`: dependency files are not read.
+ * - `list`: they are read for the inventory, and not checked.
+ * - `local`: they are checked against the local advisory database, and nothing is sent.
+ * - `osv`: OSV is also asked, about the ecosystems that have no local database.
+ */
+export type DependencyMode = 'off' | 'list' | 'local' | 'osv';
+
+export interface PipelineOptions {
+  readonly locations: readonly Location[];
+  /** The folders in which the files that a report names are looked for. */
+  readonly roots: readonly string[];
+  /** No project file outside these files and folders is read, even if a link or another file leads there. */
+  readonly within?: readonly string[];
+  /** Paths are shown relative to this folder, or whole if there is none. */
+  readonly base: string | undefined;
+  readonly scoring: Scoring;
+  readonly dependencies: DependencyMode;
+  readonly privatePackages?: readonly string[];
+  /** Also lists the findings of the service that the user is signed in to. */
+  readonly usesService?: boolean;
+  /** Lists what the reports say: no ignore file applies, and no finding is outdated. */
+  readonly isPlainList?: boolean;
+  /** Looks up only the aliases that merging needs, for a caller that rates on demand. */
+  readonly skipsVerdicts?: boolean;
+  /** The file that the result is written to. The shell has emptied it, so it would read as a failed scan. */
+  readonly outputFile?: { readonly dev: number; readonly ino: number };
+}
+
+export function checksDependencies({ dependencies }: PipelineOptions): boolean {
+  return dependencies === 'local' || dependencies === 'osv';
+}

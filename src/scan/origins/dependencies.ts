@@ -1,0 +1,153 @@
+import { isEqual } from 'es-toolkit';
+import { advisoryUrl } from '../../model/advisory';
+import type { Coverage, PackageCause, UncheckedPackages } from '../../model/coverage';
+import { isDependencyFile } from '../../ecosystems/dependencyFiles';
+import type { Inventory, InventoryPackage } from '../../model/inventory';
+import { indexBy } from '../../base/lists';
+import type { Problem } from '../../model/problems';
+import { dayOf } from '../../base/time';
+import { identitiesOf, separateBulletins } from '../../reports/read/bulletins';
+import { matchPackages } from '../../advisories/match';
+import type { AdvisoryMatch, MatchResult, NotChecked } from '../../advisories/matchResult';
+import type { AdvisoryContext } from '../../advisories/osvApi';
+import { type Disk, diskWithin } from '../../inventory/disk';
+import { InventoryReader } from '../../inventory/inventory';
+import { checksDependencies, type PipelineOptions } from '../options';
+import type { InputFiles } from '../inputFiles';
+import { type OriginFinding, toOriginFinding } from '../originFinding';
+import { type Contribution, NOTHING, type Origin, type OriginInput } from './origin';
+
+/** How many of the packages that were not checked for one cause are listed. */
+const MAX_EXAMPLES = 200;
+
+const CAUSES: Record<NotChecked['cause'], PackageCause> = {
+  private: 'private',
+  'version-not-comparable': 'invalid-version',
+  'no-database': 'no-advisories',
+  'osv-failed': 'no-advisories',
+  'database-failed': 'no-advisories',
+};
+
+/** The dependency check: the project's packages, compared with OSV's advisories. */
+export class DependencyOrigin implements Origin {
+  readonly title = 'dependencies';
+  readonly isLocal = true;
+  private reader: { readonly roots: readonly string[]; readonly inventory: InventoryReader } | undefined;
+  private last: { readonly input: unknown; readonly contribution: Promise<Contribution> } | undefined;
+
+  constructor(
+    private readonly context: AdvisoryContext,
+    private readonly disk?: Disk,
+  ) {}
+
+  load({ options, files }: OriginInput): Promise<Contribution> {
+    const input = [files.dependencyFiles, options.roots, options.dependencies, options.privatePackages];
+    if (!this.last || !isEqual(input, this.last.input)) {
+      this.last = { input, contribution: this.check(options, files) };
+    }
+    return this.last.contribution;
+  }
+
+  invalidate(changed: readonly string[]): boolean {
+    // A new file that no reader has used yet may be one that another includes.
+    if (
+      this.reader?.inventory.invalidate(changed) === true ||
+      changed.some((file) => isDependencyFile(file, false))
+    ) {
+      this.last = undefined;
+    }
+    return this.last === undefined;
+  }
+
+  refresh(): void {
+    this.reader = undefined;
+    this.last = undefined;
+  }
+
+  private async check(options: PipelineOptions, files: InputFiles): Promise<Contribution> {
+    if (options.dependencies === 'off') {
+      return { ...NOTHING, problems: namedByMistake(files) };
+    }
+    const roots = [...options.roots, ...options.locations.map(({ path }) => path)];
+    if (!this.reader || !isEqual(roots, this.reader.roots)) {
+      const disk = this.disk ?? diskWithin(options.within);
+      this.reader = { roots, inventory: new InventoryReader(roots, { disk }) };
+    }
+    const inventory = await this.reader.inventory.read(files.dependencyFiles.map(({ file }) => file));
+    return checksDependencies(options)
+      ? checkInventory(this.context, inventory, options)
+      : { ...NOTHING, inventory };
+  }
+}
+
+export async function checkInventory(
+  context: AdvisoryContext,
+  inventory: Inventory,
+  { dependencies, privatePackages = [] }: PipelineOptions,
+): Promise<Contribution> {
+  const matched = await matchPackages(context, inventory.packages, {
+    askOsv: dependencies === 'osv',
+    privatePackages,
+  });
+  return {
+    findings: matched.matches.flatMap(findingsOf),
+    problems: [...inventory.problems, ...matched.problems],
+    coverage: coverageOf(inventory, matched),
+    inventory,
+  };
+}
+
+function namedByMistake({ dependencyFiles, reports }: InputFiles): Problem[] {
+  return dependencyFiles
+    .filter(({ file, named }) => named && !reports.some((report) => report.file === file))
+    .map(({ file }) => ({ code: 'not-a-report', severity: 'error', file }));
+}
+
+function findingsOf({ package: used, advisory, fixedVersions }: AdvisoryMatch): OriginFinding[] {
+  const reported = {
+    scanner: 'osv',
+    name: used.name,
+    fixedVersions,
+    severity: advisory.severity ?? undefined,
+    cvss: advisory.cvss?.score,
+    informational: advisory.informational ?? undefined,
+    title: advisory.summary ?? undefined,
+    description: advisory.details ?? undefined,
+    url: advisoryUrl(advisory.id),
+  };
+  return separateBulletins(identitiesOf(advisory).map((identity) => ({ ...reported, ...identity }))).map(
+    (each) => toOriginFinding(each, used, null, null),
+  );
+}
+
+function coverageOf(
+  { packages, files }: Inventory,
+  { notChecked, databases }: MatchResult,
+): Partial<Coverage> {
+  const causes = new Map<InventoryPackage, PackageCause>([
+    ...packages.flatMap((used) => (used.unchecked ? [[used, used.unchecked] as const] : [])),
+    ...notChecked.map((each) => [each.package, CAUSES[each.cause]] as const),
+  ]);
+  const checked = packages.filter((used) => !causes.has(used));
+  const withChecked = new Set(checked.map(({ file }) => file));
+  const withUnchecked = new Set([...causes.keys()].map(({ file }) => file));
+  // A lockfile of no packages is clean. A manifest of nothing but ranges is not, nor one whose lockfile failed.
+  const hasFailed = checked.length === 0 && causes.size > 0;
+  const checkedFiles = files.filter(
+    ({ file, status }) =>
+      withChecked.has(file) || (status === 'read' && !withUnchecked.has(file) && !hasFailed),
+  );
+  const oldest = Math.min(...databases.map(({ asOf }) => asOf));
+  return {
+    packages: checked.length,
+    files: checkedFiles.length,
+    uncheckedPackages: [...indexBy(causes, ([, cause]) => [cause])].map(
+      ([cause, group]): UncheckedPackages => ({
+        cause,
+        total: group.length,
+        examples: group.slice(0, MAX_EXAMPLES).map(([used]) => used),
+      }),
+    ),
+    advisoriesAsOf: databases.length > 0 ? dayOf(oldest) : null,
+  };
+}

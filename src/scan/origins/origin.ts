@@ -1,0 +1,44 @@
+import type { Coverage } from '../../model/coverage';
+import type { Inventory } from '../../model/inventory';
+import type { Problem } from '../../model/problems';
+import type { PipelineOptions } from '../options';
+import type { InputFiles } from '../inputFiles';
+import type { OriginFinding } from '../originFinding';
+
+/** What one origin adds to the result. */
+export interface Contribution {
+  readonly findings: readonly OriginFinding[];
+  readonly problems: readonly Problem[];
+  readonly coverage?: Partial<Coverage>;
+  readonly inventory?: Inventory;
+  /** The local files that a scanner has checked. */
+  readonly scannedFiles?: readonly string[];
+}
+
+export const NOTHING: Contribution = { findings: [], problems: [] };
+
+export interface OriginInput {
+  readonly options: PipelineOptions;
+  readonly files: InputFiles;
+  readonly signal: AbortSignal;
+  /** Shows the start of a long list while the rest loads. */
+  readonly onPreview: (first: Contribution) => void;
+}
+
+/** A source of findings. It keeps what it has read, so that loading again repeats only what has changed. */
+export interface Origin {
+  /** For "The … could not be checked". */
+  readonly title: string;
+  /** It reads the project's own files. */
+  readonly isLocal: boolean;
+  /** Returns the same object as long as nothing has changed. */
+  load(input: OriginInput): Promise<Contribution>;
+  /** These files or folders were added, changed or removed. Returns whether it has to load again. */
+  invalidate(changed: readonly string[]): boolean;
+  /** The user asked to read and fetch everything again. */
+  refresh(): void;
+}
+
+export function markedStale(findings: readonly OriginFinding[], stale: string): OriginFinding[] {
+  return findings.map((finding) => ({ ...finding, stale }));
+}

@@ -1,0 +1,90 @@
+import { kindOfFile } from '../../ecosystems/dependencyFiles';
+import type { Finding } from '../../model/records';
+import { Disk } from '../disk';
+import type { PipelineHost } from '../host';
+import { type NamedPackage, placePackages } from '../places';
+import { type Place, type OriginFinding, fromServiceRecord } from '../originFinding';
+import type { Project } from '../projectFiles';
+import { type Contribution, NOTHING, type Origin, type OriginInput } from './origin';
+
+type Reply = Pick<Contribution, 'problems'> & { readonly findings: readonly Finding[] };
+
+/** The findings of the service that the user is signed in to. */
+export class ServiceOrigin implements Origin {
+  readonly title = "service's findings";
+  readonly isLocal = false;
+  private reply: Promise<Reply | undefined> | undefined;
+  private placed: Promise<Contribution> | undefined;
+
+  /** @param query Goes to the service as it is. */
+  constructor(
+    private readonly host: Pick<PipelineHost, 'searchService'>,
+    private readonly query = '',
+  ) {}
+
+  load(input: OriginInput): Promise<Contribution> {
+    if (!input.options.usesService) {
+      return Promise.resolve(NOTHING);
+    }
+    this.reply ??= this.fetch(input);
+    return (this.placed ??= this.reply.then((reply) => (reply ? place(reply, input) : NOTHING)));
+  }
+
+  invalidate(changed: readonly string[]): boolean {
+    const mayHaveMoved = changed.some(kindOfFile);
+    if (mayHaveMoved) {
+      this.placed = undefined;
+    }
+    return mayHaveMoved;
+  }
+
+  refresh(): void {
+    this.reply = undefined;
+    this.placed = undefined;
+  }
+
+  private async fetch({ options, signal, onPreview }: OriginInput): Promise<Reply | undefined> {
+    const findings: Finding[] = [];
+    const problems = await this.host.searchService(
+      { query: this.query, model: options.scoring.model },
+      (batch, isPreview) => {
+        if (isPreview) {
+          onPreview({ ...NOTHING, findings: batch.map((finding) => fromServiceRecord(finding)) });
+        } else {
+          findings.push(...batch);
+        }
+        return Promise.resolve();
+      },
+      signal,
+    );
+    return problems && { findings, problems };
+  }
+}
+
+async function place({ findings, problems }: Reply, { options, files }: OriginInput): Promise<Contribution> {
+  const project = { roots: options.roots, dependencyFiles: files.dependencyFiles.map(({ file }) => file) };
+  const places = await placesOf(project.roots.length > 0 ? findings : [], project);
+  const placed = findings.map((finding): OriginFinding =>
+    fromServiceRecord(finding, places.get(keyOf(finding))),
+  );
+  return { findings: placed, problems, coverage: { hasService: true } };
+}
+
+function keyOf({ affected_file_path: path, affected_package: name }: Finding): string {
+  return `${path ?? ''}\n${name ?? ''}`;
+}
+
+async function placesOf(
+  findings: readonly Finding[],
+  project: Project,
+): Promise<Map<string, Place | undefined>> {
+  const wanted = new Map<string, NamedPackage>();
+  for (const finding of findings) {
+    const { affected_file_path: path, affected_package: name } = finding;
+    if (path && name && kindOfFile(path)) {
+      wanted.set(keyOf(finding), [path, name]);
+    }
+  }
+  const places = await placePackages([...wanted.values()], project, new Disk());
+  return new Map([...wanted.keys()].map((key, at) => [key, places[at]]));
+}

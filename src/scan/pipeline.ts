@@ -1,0 +1,207 @@
+import { isEqual, partition } from 'es-toolkit';
+import { messageOf } from '../base/errors';
+import type { LocatedFinding } from '../model/findings';
+import { isCveId } from '../model/ids';
+import { isFailure, type Problem } from '../model/problems';
+import { settled, Task } from '../base/task';
+import { Answers } from './answers';
+import { NO_REVIEW, type PipelineContext } from './host';
+import type { PipelineOptions } from './options';
+import { createOrigins } from './origins';
+import { OriginLoader } from './origins/loader';
+import { findInputFiles, mayChangeLists, type InputFiles } from './inputFiles';
+import type { InputState, PipelineResult } from './result';
+import { type Loaded, Steps } from './steps';
+
+/**
+ * The one path from files to rated findings. It loads the origins, the ignore files and the answers for
+ * their ids, and `Steps` turns them into the result. A command runs it once. The editor and the servers
+ * keep it, and tell it what has changed.
+ */
+export class Pipeline {
+  readonly answers: Answers;
+  private readonly steps = new Steps();
+  private readonly loaders: readonly OriginLoader[];
+  private readonly reviewing = this.task('ignore files', () => this.loadReview());
+  private readonly lookingUp = this.task('verdicts', (signal) => this.lookUpIds(signal));
+  private readonly publishing = new Task(
+    async () => this.onResult?.(this.result),
+    (error) => this.context.log.warn(messageOf(error)),
+  );
+  private readonly failures = new Map<Task, Problem>();
+
+  private found: Promise<InputFiles>;
+  private fileProblems: readonly Problem[] = [];
+  private review = NO_REVIEW;
+
+  /** @param onResult Gets each new result, including the provisional ones. */
+  constructor(
+    readonly context: PipelineContext,
+    private options: PipelineOptions,
+    private readonly onResult?: (result: PipelineResult) => Promise<void>,
+  ) {
+    this.answers = new Answers(context.host, () => this.publishing.request());
+    const getInput = async (): Promise<{ files: InputFiles; options: PipelineOptions }> => {
+      const files = await this.found;
+      this.fileProblems = files.problems;
+      return { files, options: this.options };
+    };
+    this.loaders = createOrigins(context).map(
+      (origin) => new OriginLoader(origin, getInput, () => this.update()),
+    );
+    this.found = findInputFiles(options, this.context.files);
+    this.load();
+    this.ignoreFilesChanged();
+  }
+
+  get files(): Promise<InputFiles> {
+    return this.found;
+  }
+
+  get loaded(): Loaded {
+    const { options, fileProblems, review, answers } = this;
+    return {
+      options,
+      fileProblems,
+      review,
+      answers,
+      contributions: this.loaders.map((each) => each.contribution),
+    };
+  }
+
+  /** What is known now. Reading it starts no request. */
+  get result(): PipelineResult {
+    const result = this.steps.result(this.loaded);
+    const awaitsVerdicts =
+      result.loading && !this.options.skipsVerdicts && !this.failures.has(this.lookingUp);
+    return {
+      ...result,
+      problems: [...this.failures.values(), ...result.problems],
+      loading: awaitsVerdicts || this.loadingTasks().some(({ running }) => running !== undefined),
+    };
+  }
+
+  get inputs(): InputState {
+    const [local, remote] = partition(this.loaders, ({ origin }) => origin.isLocal);
+    const problemsOf = ({ contribution: { problems, inventory } }: OriginLoader): readonly Problem[] =>
+      inventory ? problems.filter(({ code }) => code === 'origin-failed') : problems;
+    const isUnread = (problem: Problem): boolean =>
+      problem.severity === 'error' ||
+      problem.code === 'linked-folder' ||
+      (isFailure(problem) && problem.isUnread === true);
+    return {
+      isLoading: local.some(({ task }) => task.running !== undefined),
+      problems: [...this.fileProblems, ...local.flatMap(problemsOf)].filter(isUnread),
+      serviceProblems: remote.flatMap(problemsOf).filter(isFailure),
+    };
+  }
+
+  /** Resolves when every origin has loaded and every verdict is known. */
+  async settled(): Promise<PipelineResult> {
+    await settled([...this.loadingTasks(), this.lookingUp, this.publishing]);
+    return this.result;
+  }
+
+  /** Resolves when the project's own files have been read and checked. Verdicts may still be on their way. */
+  async localResult(): Promise<PipelineResult> {
+    await settled(this.loadingTasks(this.loaders.filter(({ origin }) => origin.isLocal)));
+    return this.result;
+  }
+
+  configure(options: PipelineOptions): void {
+    if (!isEqual(this.options.locations, options.locations)) {
+      this.found = findInputFiles(options, this.context.files);
+    }
+    this.options = options;
+    this.load();
+  }
+
+  /** @param changed The files and folders that were added, changed or removed, whatever their names. */
+  async filesChanged(changed: readonly string[]): Promise<void> {
+    const mustSearch = mayChangeLists(changed, await this.found, this.options);
+    if (mustSearch) {
+      this.found = findInputFiles(this.options, this.context.files);
+    }
+    const invalid = this.loaders.filter(({ origin }) => origin.invalidate(changed));
+    if (mustSearch || invalid.length > 0) {
+      this.load();
+    }
+  }
+
+  ignoreFilesChanged(): void {
+    if (!this.options.isPlainList) {
+      this.reviewing.request();
+    }
+  }
+
+  /** Newer data is stored for these ids, or for any. */
+  answersChanged(ids?: readonly string[]): void {
+    this.answers.expire(ids);
+    this.lookingUp.request();
+  }
+
+  /** Reads and fetches everything again. The old findings stay until the new ones are there. */
+  refresh(): void {
+    this.found = findInputFiles(this.options, this.context.files);
+    for (const { origin, task } of this.loaders) {
+      origin.refresh();
+      task.restart();
+    }
+    this.answersChanged();
+    this.publishing.request();
+  }
+
+  private loadingTasks(loaders = this.loaders): Task[] {
+    return [...loaders.map(({ task }) => task), this.reviewing];
+  }
+
+  private load(): void {
+    this.loaders.forEach(({ task }) => task.request());
+    this.publishing.request();
+  }
+
+  private update(): void {
+    this.publishing.request();
+    this.lookingUp.request();
+  }
+
+  private async loadReview(): Promise<void> {
+    const review = await this.context.host.reviewIgnoreFiles();
+    this.review = isEqual(review, this.review) ? this.review : review;
+  }
+
+  private async lookUpIds(signal: AbortSignal): Promise<void> {
+    const depth = this.options.skipsVerdicts ? 'aliases' : 'verdict';
+    const isLive = this.onResult !== undefined && depth === 'verdict';
+    if (!isLive) {
+      // Nobody sees a provisional result, so one look-up for all origins is the quickest.
+      await settled(this.loaders.map(({ task }) => task));
+    }
+    while (!signal.aborted) {
+      const findings = isLive ? localFirst(this.result.findings) : this.steps.unrated(this.loaded);
+      const ids = this.answers.nextIds(findings, (id) => depth === 'verdict' || !isCveId(id), isLive);
+      if (ids.length === 0) {
+        return;
+      }
+      await this.answers.fetch(ids, { depth, isLive });
+    }
+  }
+
+  private task(title: string, work: (signal: AbortSignal) => Promise<void>): Task {
+    const task: Task = new Task(
+      (signal) => {
+        this.failures.delete(task);
+        return work(signal);
+      },
+      (error) =>
+        this.failures.set(task, { code: 'origin-failed', severity: 'error', title, cause: messageOf(error) }),
+      () => this.publishing.request(),
+    );
+    return task;
+  }
+}
+
+/** The user's own files come before the rest of a service's long list. */
+function localFirst(findings: readonly LocatedFinding[]): LocatedFinding[] {
+  return partition(findings, ({ origin, file }) => origin === 'project' || file !== null).flat();
+}

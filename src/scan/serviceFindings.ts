@@ -1,0 +1,67 @@
+import { uniqBy } from 'es-toolkit';
+import { idsOf, isCounted, type LocatedFinding, UNKNOWN_USAGE } from '../model/findings';
+import type { Finding } from '../model/records';
+
+// A service tracks its findings itself, so they keep their own records and are never merged with each other.
+
+type Place = Pick<LocatedFinding, 'ecosystem' | 'version' | 'file' | 'line' | 'stale'>;
+
+export function serviceFinding(finding: Finding, place?: Place): LocatedFinding {
+  return {
+    finding,
+    origin: 'service',
+    scanners: [finding.vendor ?? 'service'],
+    matches: [],
+    aliases: finding.cve_identifiers?.filter((id) => id !== finding.vendor_issue_id) ?? [],
+    ecosystem: place?.ecosystem ?? null,
+    version: place?.version ?? null,
+    fixedVersions: [],
+    fixedVersion: null,
+    cvss: null,
+    informational: null,
+    usage: UNKNOWN_USAGE,
+    file: place?.file ?? null,
+    line: place?.line ?? null,
+    reports: [],
+    suppressed: null,
+    outdated: null,
+    stale: place?.stale ?? null,
+  };
+}
+
+function keysOf(located: LocatedFinding): string[] {
+  const { finding, file, line } = located;
+  return [
+    finding.finding_id,
+    ...(line === null ? [] : idsOf(located).map((id) => `${file ?? ''}\n${line}\n${id}`)),
+  ];
+}
+
+/**
+ * One list of both. A finding that both have stays the project's, which knows its fix, and gains the
+ * service's scanner and score. It replaces one of the service's only: the others are on other assets.
+ */
+export function withServiceFindings(
+  own: readonly LocatedFinding[],
+  tracked: readonly LocatedFinding[],
+): readonly LocatedFinding[] {
+  if (tracked.length === 0) {
+    return own;
+  }
+  const all = [...own];
+  const positions = new Map(own.flatMap((each, position) => keysOf(each).map((key) => [key, position])));
+  for (const theirs of uniqBy(tracked, ({ finding }) => finding.finding_id)) {
+    const position = keysOf(theirs).flatMap((key) => positions.get(key) ?? [])[0] ?? -1;
+    const counterpart = own[position];
+    if (counterpart && counterpart === all[position] && isCounted(counterpart) && isCounted(theirs)) {
+      all[position] = {
+        ...counterpart,
+        finding: { ...counterpart.finding, scores: theirs.finding.scores ?? {} },
+        scanners: [...new Set([...counterpart.scanners, ...theirs.scanners])],
+      };
+    } else if (counterpart?.finding.finding_id !== theirs.finding.finding_id) {
+      all.push(theirs);
+    }
+  }
+  return all;
+}

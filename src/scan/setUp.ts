@@ -1,0 +1,47 @@
+import path from 'node:path';
+import type { Log } from '../base/log';
+import { createOsvClient, type OsvNetwork } from '../advisories/osvClient';
+import type { IdLookUp } from '../cve/lookUp/idLookUp';
+import { statsOf } from '../workspace/paths';
+import { reviewCommitted, type Source } from '../suppressions/paths';
+import type { Review } from '../suppressions/review';
+import { createHost, NO_REVIEW, type PipelineContext } from './host';
+import type { PipelineOptions } from './options';
+
+export interface PipelineEngine extends IdLookUp, OsvNetwork, Omit<Source, 'lookUp'> {
+  readonly home: string;
+  readonly log: Log;
+}
+
+export interface Hooks {
+  readonly reviewIgnoreFiles?: () => Promise<Review>;
+  /** Called just before package names leave this machine. */
+  readonly onSendPackages?: () => void;
+}
+
+export function pipelineContext(engine: PipelineEngine, hooks: Hooks = {}): PipelineContext {
+  const { reviewIgnoreFiles = () => Promise.resolve(NO_REVIEW), onSendPackages } = hooks;
+  return {
+    home: engine.home,
+    log: engine.log,
+    osv: createOsvClient(engine, onSendPackages),
+    host: createHost(engine, engine.service?.intel, {
+      reviewIgnoreFiles,
+      reviewCommitted: (files, scoring) => reviewCommitted(engine, files, scoring),
+    }),
+  };
+}
+
+/** The options for the PATHs of a command line. Paths are shown relative to the working directory. */
+export function optionsForPaths(
+  paths: readonly string[],
+  exclude?: readonly string[],
+): Pick<PipelineOptions, 'locations' | 'roots' | 'base'> {
+  const base = process.cwd();
+  const places = paths.map((given) => path.resolve(given));
+  return {
+    base,
+    locations: places.map((place) => ({ path: place, exclude })),
+    roots: [...new Set([base, ...places.filter((place) => statsOf(place)?.isDirectory())])],
+  };
+}

@@ -1,0 +1,83 @@
+import type { Comparison, WhyNew } from '../../model/comparison';
+import { LensError } from '../../base/errors';
+import { isCounted, type RatedFinding } from '../../model/findings';
+import { describeProblem } from '../../model/problems';
+import { Pipeline } from '../pipeline';
+import { matchingFindings } from '../search';
+import { applyIgnoreFiles } from '../steps';
+import { fixedFindings } from './fixed';
+import { reviewAt } from './ignoreFiles';
+import { Occurrences } from './occurrences';
+import { Snapshot } from './snapshot';
+import { UntrackedInputs } from './untracked';
+
+/**
+ * Runs the pipeline again, on the files at the merge base with `ref`, and compares the two results.
+ * Fails with a `LensError` if git can't give those files.
+ * @param query A finding that did not match it then is new, and only one that did can be fixed.
+ */
+export async function compareSince(pipeline: Pipeline, ref: string, query = ''): Promise<Comparison> {
+  const { options } = pipeline.loaded;
+  const snapshot = await Snapshot.open(
+    options.locations.map(({ path }) => path),
+    ref,
+  );
+  const current = await pipeline.settled();
+  const earlier = await runAt(snapshot, pipeline);
+  const files = await pipeline.files;
+  const [then, now] = [new Occurrences(earlier.result), new Occurrences(current)];
+  const untracked = new UntrackedInputs(snapshot, then, now, files, options.locations);
+  const matchedThen = (await matchingFindings(earlier, query)).findings;
+  const matchedIds = new Set(matchedThen.map(({ finding }) => finding.finding_id));
+
+  const added = new Map<string, WhyNew>();
+  const suppressed = new Set<string>();
+  const notAtMergeBase: RatedFinding[] = [];
+  for (const rated of current.findings) {
+    const id = rated.finding.finding_id;
+    const place = then.earlierPlaceOf(rated, now);
+    const counterpart = place === undefined ? undefined : then.counterpartOf(rated, place);
+    if (rated.suppressed !== null) {
+      if (counterpart ? isCounted(counterpart) : place === undefined && untracked.whyNew(rated) === 'added') {
+        suppressed.add(id);
+      }
+    } else if (counterpart && isCounted(rated) && counterpart.suppressed !== null) {
+      added.set(id, 'unsuppressed');
+    } else if (counterpart && isCounted(rated) && !matchedIds.has(counterpart.finding.finding_id)) {
+      added.set(id, 'added');
+    } else if (!counterpart && isCounted(rated)) {
+      const why = place === undefined ? untracked.whyNew(rated) : undefined;
+      if (why) {
+        added.set(id, why);
+      } else {
+        notAtMergeBase.push(rated);
+      }
+    }
+  }
+  // Their packages were there, so the ignore files of that time tell whether they were suppressed.
+  applyIgnoreFiles(notAtMergeBase, earlier.loaded.review, options)
+    .filter((located) => located.suppressed !== null)
+    .forEach(({ finding }) => added.set(finding.finding_id, 'unsuppressed'));
+
+  const amount = [...added.values()].filter((why) => why === 'unknown').length;
+  return {
+    ref,
+    added,
+    suppressed,
+    fixed: fixedFindings(matchedThen, then, now, files),
+    problems: amount > 0 ? [{ code: 'age-unknown', severity: 'note', amount }] : [],
+  };
+}
+
+async function runAt(snapshot: Snapshot, { context, loaded }: Pipeline): Promise<Pipeline> {
+  const host = { ...context.host, reviewIgnoreFiles: () => reviewAt(snapshot, loaded, context.host) };
+  const pipeline = new Pipeline(
+    { ...context, host, files: snapshot },
+    { ...loaded.options, usesService: false },
+  );
+  const failure = (await pipeline.settled()).problems.find(({ code }) => code === 'origin-failed');
+  if (failure) {
+    throw new LensError('bad-input', `Cannot compare with the merge base. ${describeProblem(failure)}`);
+  }
+  return pipeline;
+}

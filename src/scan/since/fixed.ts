@@ -1,0 +1,51 @@
+import path from 'node:path';
+import { isCounted, type RatedFinding } from '../../model/findings';
+import type { InputFiles } from '../inputFiles';
+import { occurrenceOf, type Occurrences, sharesId } from './occurrences';
+
+/** The earlier findings that are known to be gone. One that can no longer be checked is not fixed. */
+export function fixedFindings(
+  earlier: readonly RatedFinding[],
+  then: Occurrences,
+  now: Occurrences,
+  files: InputFiles,
+): RatedFinding[] {
+  const { inventory, coverage, problems } = now.result;
+  if (problems.some(({ code }) => code === 'origin-failed')) {
+    return [];
+  }
+  const unread = new Set(
+    inventory.files
+      .filter(({ status }) => status !== 'read')
+      .map(({ file, ecosystem }) => `${ecosystem} ${path.dirname(file)}`),
+  );
+  const readReports = new Set(files.reports.map(({ file }) => file));
+  coverage.uncheckedFiles.forEach((file) => readReports.delete(file));
+  const lacksAdvisories = coverage.uncheckedPackages.some(({ cause }) => cause === 'no-advisories');
+  const unchecked = new Set(
+    coverage.uncheckedPackages.flatMap(({ examples }) => examples.map(({ name, file }) => `${name} ${file}`)),
+  );
+
+  return earlier.filter(isCounted).filter((rated) => {
+    const { finding, ecosystem, file, reports, matches } = rated;
+    const own = occurrenceOf(rated);
+    const remaining = now.inPlace(own);
+    const isUnknown =
+      (file !== null && unread.has(`${ecosystem} ${path.dirname(file)}`)) ||
+      unchecked.has(`${finding.affected_package} ${file}`) ||
+      remaining.some(
+        ({ version, rated: other }) =>
+          !other && (lacksAdvisories || version === null || version === own.version),
+      ) ||
+      (matches.every(({ report }) => report !== null) && !reports.some((report) => readReports.has(report)));
+    const isStillReported = now
+      .named(own.name)
+      .some(
+        (each) =>
+          each.rated &&
+          sharesId(each.rated, rated) &&
+          (each.place === own.place || then.inPlace(each).length === 0),
+      );
+    return !isUnknown && !isStillReported;
+  });
+}

@@ -1,0 +1,117 @@
+import { isSourceProblem } from '../model/answer';
+import type { LocatedFinding } from '../model/findings';
+import { EMPTY_INVENTORY, type Inventory } from '../model/inventory';
+import { memoizeLast } from '../base/memoizeLast';
+import type { Problem } from '../model/problems';
+import { mergeSourceProblems } from '../cve/lookUp/sourceProblems';
+import { EntryMatcher } from '../suppressions/entryMatcher';
+import type { Review } from '../suppressions/review';
+import { withAdvisoryFixes } from './advisoryFixes';
+import type { Answers } from './answers';
+import { coverageOf } from './coverage';
+import { mergeFindings } from './merge';
+import type { PipelineOptions } from './options';
+import type { Contribution } from './origins/origin';
+import { type RatedList, rateFindings } from './rate';
+import type { PipelineResult } from './result';
+import { withUsage } from './usage';
+
+/** What the pipeline has loaded so far. */
+export interface Loaded {
+  readonly options: PipelineOptions;
+  readonly contributions: readonly Contribution[];
+  /** Those of the search for files. */
+  readonly fileProblems: readonly Problem[];
+  readonly review: Review;
+  readonly answers: Pick<Answers, 'all' | 'aliases'>;
+}
+
+/** From what the origins report to the result: merge, ignore files, rate. A step runs only if its input changed. */
+export class Steps {
+  private readonly merge = memoizeLast(
+    (base: string | undefined, aliases: Answers['aliases'], ...contributions: Contribution[]) =>
+      mergeFindings(
+        contributions.flatMap(({ findings }) => findings),
+        { base, aliasesOf: (id) => aliases.get(id) },
+      ),
+  );
+
+  private readonly annotate = memoizeLast(
+    (merged: readonly LocatedFinding[], inventory: Inventory, review: Review, options: PipelineOptions) =>
+      applyIgnoreFiles(
+        withUsage(merged, inventory, { findsOutdated: !options.isPlainList }),
+        review,
+        options,
+      ),
+  );
+
+  private readonly rate = memoizeLast(
+    (findings: readonly LocatedFinding[], answers: Answers['all'], { scoring }: PipelineOptions): RatedList =>
+      rateFindings(
+        findings.map((finding) => withAdvisoryFixes(finding, answers)),
+        (id) => answers.get(id),
+        scoring,
+      ),
+  );
+
+  private readonly unmatched = memoizeLast(
+    (findings: readonly LocatedFinding[], { entries }: Review, { roots }: PipelineOptions): Problem[] =>
+      new EntryMatcher(entries, roots).unmatched(findings).map(({ problem }) => problem),
+  );
+
+  unrated({ options, contributions, review, answers }: Loaded): readonly LocatedFinding[] {
+    const merged = this.merge(options.base, answers.aliases, ...contributions);
+    return this.annotate(merged, inventoryIn(contributions), review, options);
+  }
+
+  result(loaded: Loaded): PipelineResult {
+    const { options, contributions, fileProblems, review, answers } = loaded;
+    const inventory = inventoryIn(contributions);
+    const unrated = this.unrated(loaded);
+    const rated = this.rate(unrated, answers.all, options);
+    const { coverage, problems } = coverageOf(contributions, fileProblems, inventory, options);
+    const all = [
+      ...problems,
+      ...reviewProblems(review, rated),
+      ...this.unmatched(unrated, review, options),
+      ...rated.problems,
+    ];
+    return {
+      ...rated,
+      inventory,
+      coverage,
+      suppressions: review.entries,
+      problems: [
+        ...all.filter((each) => !isSourceProblem(each)),
+        ...mergeSourceProblems(all.filter(isSourceProblem)),
+      ],
+    };
+  }
+}
+
+export function applyIgnoreFiles(
+  findings: readonly LocatedFinding[],
+  { entries }: Review,
+  { roots }: Pick<PipelineOptions, 'roots'>,
+): readonly LocatedFinding[] {
+  if (entries.length === 0) {
+    return findings;
+  }
+  const matcher = new EntryMatcher(entries, roots);
+  return findings.map((finding) => {
+    const suppressed = matcher.suppressionOf(finding) ?? null;
+    return suppressed === finding.suppressed ? finding : { ...finding, suppressed };
+  });
+}
+
+function inventoryIn(contributions: readonly Contribution[]): Inventory {
+  return contributions.find(({ inventory }) => inventory)?.inventory ?? EMPTY_INVENTORY;
+}
+
+/** An entry that could not be reviewed matters here only if it may be hiding a finding. */
+function reviewProblems({ problems }: Review, { findings }: RatedList): Problem[] {
+  const hidesAny = findings.some(({ suppressed }) => suppressed !== null);
+  return problems.filter(
+    (problem) => problem.severity === 'error' && (hidesAny || problem.file !== undefined),
+  );
+}

@@ -1,0 +1,92 @@
+import { chunk, isEqual } from 'es-toolkit';
+import type { RatedFinding } from '../../model/findings';
+import type { FindingsList } from '../../model/findingsList';
+import type { Inventory } from '../../model/inventory';
+import { FINDINGS_PER_MESSAGE } from '../host';
+
+// Copying a long list at once would stall the editor, so it crosses in small messages, and only what has changed.
+
+type Rerated = Pick<RatedFinding, 'assessment'> & { readonly id: string };
+
+export type ListMessage =
+  | { readonly kind: 'findings'; readonly findings: readonly RatedFinding[] }
+  | { readonly kind: 'verdicts'; readonly verdicts: readonly Rerated[] }
+  /** Ends an update. `order` has the ids of all findings, and is absent if no finding has changed. */
+  | {
+      readonly kind: 'list';
+      readonly order?: readonly string[];
+      readonly rest: Omit<FindingsList, 'findings'>;
+    };
+
+export type SendMessage = (message: ListMessage) => Promise<void>;
+
+const idOf = ({ finding }: RatedFinding): string => finding.finding_id;
+
+/** The worker's side. Wait for one `send` before the next. */
+export class ListSender {
+  private sent: FindingsList | undefined;
+  private inventory: Inventory | undefined;
+
+  constructor(private readonly post: SendMessage) {}
+
+  /** The inventory is not sent, but a new one counts as a change: it may change what affects the project. */
+  async send(list: FindingsList & { readonly inventory?: Inventory }): Promise<void> {
+    const { findings, coverage, problems, asOf, loading, inventory } = list;
+    const rest = { coverage, problems, asOf, loading };
+    const { findings: before = [], ...restBefore } = this.sent ?? {};
+    const hasChanged = findings !== before && (await this.sendChanges(findings, before));
+    if (hasChanged || inventory !== this.inventory || !isEqual(rest, restBefore)) {
+      await this.post({ kind: 'list', order: hasChanged ? findings.map(idOf) : undefined, rest });
+    }
+    this.sent = { findings, ...rest };
+    this.inventory = inventory;
+  }
+
+  private async sendChanges(
+    findings: readonly RatedFinding[],
+    before: readonly RatedFinding[],
+  ): Promise<boolean> {
+    const known = new Map(before.map((each) => [idOf(each), each]));
+    const added: RatedFinding[] = [];
+    const rerated: Rerated[] = [];
+    for (const now of findings) {
+      const { assessment } = now;
+      const old = known.get(idOf(now));
+      if (!old || !isEqual({ ...old, assessment }, now)) {
+        added.push(now);
+      } else if (!isEqual(old.assessment, assessment)) {
+        rerated.push({ id: idOf(now), assessment });
+      }
+    }
+    for (const batch of chunk(added, FINDINGS_PER_MESSAGE)) {
+      await this.post({ kind: 'findings', findings: batch });
+    }
+    for (const batch of chunk(rerated, FINDINGS_PER_MESSAGE)) {
+      await this.post({ kind: 'verdicts', verdicts: batch });
+    }
+    return added.length + rerated.length > 0 || !isEqual(findings.map(idOf), before.map(idOf));
+  }
+}
+
+/** The main thread's side. */
+export function listReceiver(onList: (list: FindingsList) => void): SendMessage {
+  let byId = new Map<string, RatedFinding>();
+  let findings: readonly RatedFinding[] = [];
+  return (message) => {
+    if (message.kind === 'findings') {
+      message.findings.forEach((each) => byId.set(idOf(each), each));
+    } else if (message.kind === 'verdicts') {
+      for (const { id, assessment } of message.verdicts) {
+        const old = byId.get(id);
+        if (old) {
+          byId.set(id, { ...old, assessment });
+        }
+      }
+    } else {
+      findings = message.order?.flatMap((id) => byId.get(id) ?? []) ?? findings;
+      byId = byId.size > findings.length ? new Map(findings.map((each) => [idOf(each), each])) : byId;
+      onList({ ...message.rest, findings });
+    }
+    return Promise.resolve();
+  };
+}

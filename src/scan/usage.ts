@@ -1,0 +1,55 @@
+import { kindOfFile } from '../ecosystems/dependencyFiles';
+import type { LocatedFinding } from '../model/findings';
+import type { Inventory, InventoryPackage } from '../model/inventory';
+import { indexBy } from '../base/lists';
+import { nameKey } from '../ecosystems/names';
+import { versionKey } from '../ecosystems/versions';
+
+/** Adds what the inventory knows of each finding's package: how it is used, and whether it is still installed. */
+export function withUsage(
+  findings: readonly LocatedFinding[],
+  { packages, files }: Inventory,
+  { findsOutdated }: { findsOutdated: boolean },
+): readonly LocatedFinding[] {
+  const affectedFiles = new Set(findings.map(({ file }) => file));
+  const fullyRead = new Set(files.filter(({ status }) => status === 'read').map(({ file }) => file));
+  const byName = indexBy(packages, ({ file, ecosystem, name }) =>
+    affectedFiles.has(file) ? [`${file}\n${nameKey(ecosystem, name)}`] : [],
+  );
+  return findings.map((located) => {
+    const { file, ecosystem, version, finding } = located;
+    if (file === null || !finding.affected_package) {
+      return located;
+    }
+    const installed = byName.get(`${file}\n${nameKey(ecosystem, finding.affected_package)}`) ?? [];
+    const used = installed.find(
+      (each) =>
+        version && each.version && versionKey(ecosystem, each.version) === versionKey(ecosystem, version),
+    );
+    if (used) {
+      return { ...located, usage: { direct: used.direct, dev: used.dev, path: used.path } };
+    }
+    const outdated = findsOutdated && fullyRead.has(file) ? whyOutdated(located, file, installed) : null;
+    return outdated ? { ...located, outdated } : located;
+  });
+}
+
+/**
+ * A scanner sees more than a file names, such as the jars inside a jar. So a package's absence counts only
+ * in a lockfile that has changed since the scan.
+ */
+function whyOutdated(
+  { origin, line, stale }: LocatedFinding,
+  file: string,
+  installed: readonly InventoryPackage[],
+): string | null {
+  const isLockfile = kindOfFile(file)?.role === 'lockfile';
+  const versions = [...new Set(installed.map(({ version }) => version))];
+  if (origin !== 'project' || line !== null || versions.includes(null)) {
+    return null;
+  }
+  if (versions.length === 0) {
+    return isLockfile && stale ? 'The package is no longer installed.' : null;
+  }
+  return isLockfile || stale ? `The installed version is now ${versions.join(', ')}.` : null;
+}

@@ -1,0 +1,35 @@
+import type { TextEdit } from '../base/span';
+import { toDay } from '../base/time';
+
+const STAMP = /(?<![a-z])reviewed: ?(\d{4}-\d\d-\d\d)(?!\d)/gi;
+
+export function stamp(day: string): string {
+  return `reviewed:${day}`;
+}
+
+/** The days after `reviewed:`. Only the latest few can matter. */
+export function reviewsIn(text: string | undefined): string[] {
+  const days = new Set(Array.from(text?.matchAll(STAMP) ?? [], ([, day = '']) => day));
+  return [...days].sort().slice(-5);
+}
+
+export function withoutStamps(text: string): string {
+  return text.replace(STAMP, '').trim();
+}
+
+/** Moves the stamps between two offsets to `day`. Empty if there are none. */
+export function restamp(text: string, start: number, end: number, day: string): TextEdit[] {
+  return Array.from(text.slice(start, end).matchAll(STAMP), ({ 0: found, index }) => {
+    const stampEnd = start + index + found.length;
+    return { start: stampEnd - day.length, end: stampEnd, text: day };
+  });
+}
+
+/** The UTC day of a date or a timestamp. Null for anything else, and for days such as February 30. */
+export function dayFrom(written: string): string | null {
+  const [, day, time] = /^(\d{4}-\d\d-\d\d)(?:Z|[+-]\d\d:\d\d|([T ]\d.*))?$/i.exec(written.trim()) ?? [];
+  if (!day || toDay(day) !== day) {
+    return null;
+  }
+  return time ? toDay(day + time.toUpperCase()) : day;
+}

@@ -1,0 +1,282 @@
+import path from 'node:path';
+import { memoize } from 'es-toolkit';
+import type { Resolution } from '../model/decisions';
+import { idsOf, type LocatedFinding, type ScannerMatch } from '../model/findings';
+import { canonicalId, isCveId } from '../model/ids';
+import { distinctBy, indexBy } from '../base/lists';
+import type { Problem } from '../model/problems';
+import type { NewEntry } from './format';
+import { lacksAuthor } from './formats/openVex';
+import { type FormatName, type Kind, KINDS } from './kinds';
+import { purlOf } from './packages';
+import { modifiedAt } from '../workspace/findFiles';
+import { realPathOf, withinTest } from '../workspace/paths';
+import { notChanged } from '../workspace/writeFiles';
+import { type IgnoreFileName, isUnreadUtf16, parseFile } from './ignoreFiles';
+import { readPnpmSettings } from './pnpm';
+import {
+  homeOf,
+  isWithin,
+  OSV_SCANNER,
+  packageOf,
+  placesOf,
+  PNPM,
+  rootOf,
+  scannedFolderOf,
+  type Scanner,
+  scannerOf,
+} from './scanners';
+import { configuredIn } from './trivyConfig';
+
+/** Findings to suppress, and the project around them. Plain data, so it can be sent to a worker. */
+export interface Selection {
+  /** Each needs a file or a report. */
+  readonly findings: readonly LocatedFinding[];
+  readonly ignoreFiles: readonly IgnoreFileName[];
+  /** The top folders of the projects. */
+  readonly roots: readonly string[];
+}
+
+/** A finding as one scanner spells it. */
+export type Target = Pick<NewEntry, 'id' | 'aliases' | 'package' | 'list'>;
+
+/** A file that a decision is written to. */
+export interface Destination extends IgnoreFileName {
+  readonly exists: boolean;
+  readonly kind: Pick<Kind, 'tool' | 'hasScope' | 'hasExpiry'>;
+  readonly targets: readonly Target[];
+  /** It is an OpenVEX document that doesn't name its author yet. */
+  readonly needsAuthor?: boolean;
+  /** What the user has to do before the scanner reads it. */
+  readonly note?: Problem;
+}
+
+export interface Destinations {
+  readonly destinations: readonly Destination[];
+  /** What can't be written anywhere. */
+  readonly notes: readonly Problem[];
+}
+
+type Choice = Omit<Destination, 'exists' | 'kind'>;
+
+/** Thousands of findings can share these files, so each is read once. */
+interface LookUps {
+  readonly trivyFileIn: typeof configuredIn;
+  readonly pnpmSettingsIn: typeof readPnpmSettings;
+  readonly lacksAuthorIn: (file: string) => Promise<boolean>;
+}
+
+function createLookUps(): LookUps {
+  return {
+    trivyFileIn: memoize(configuredIn),
+    pnpmSettingsIn: memoize(readPnpmSettings),
+    lacksAuthorIn: memoize((file: string) => parseFile(file, (text) => lacksAuthor(text ?? ''))),
+  };
+}
+
+interface Context extends LookUps {
+  readonly finding: LocatedFinding;
+  readonly root: string;
+  /** Those in the project and above it. */
+  readonly ignoreFiles: readonly IgnoreFileName[];
+}
+
+/** The ignore file of every scanner that reported the findings, and the project's OpenVEX document. */
+export async function findDestinations(
+  selection: Selection,
+  kind?: Resolution['kind'],
+): Promise<Destinations> {
+  const choices: Choice[] = [];
+  const notes: Problem[] = [];
+  const lookUps = createLookUps();
+  const ignoreFilesOf = memoize((root: string) =>
+    selection.ignoreFiles.filter((each) => isWithin(root, each.file) || isWithin(homeOf(each), root)),
+  );
+  for (const finding of selection.findings) {
+    const [place = ''] = placesOf(finding);
+    const root = rootOf(place, selection.roots) ?? path.dirname(place);
+    const context = { ...lookUps, finding, root, ignoreFiles: ignoreFilesOf(root) };
+    choices.push(
+      ...(await scannerFiles(context, notes)),
+      ...(kind ? await vexDocument(context, kind, notes) : []),
+    );
+  }
+  const byFile = indexBy(choices, ({ file }) => [file]);
+  const firstChoices = distinctBy(choices, ({ file }) => file);
+  firstChoices.forEach(({ file }) => refuseForeignLink(file, selection.roots));
+  const destinations = firstChoices.map(async (first) => ({
+    ...first,
+    kind: KINDS[first.format],
+    note: (await encodingNote(first)) ?? first.note,
+    exists: (await modifiedAt(first.file)) !== undefined,
+    targets: byFile.get(first.file)?.flatMap(({ targets }) => targets) ?? [],
+  }));
+  return { destinations: await Promise.all(destinations), notes };
+}
+
+async function encodingNote(name: IgnoreFileName): Promise<Problem | undefined> {
+  const [{ file }, { tool }] = [name, KINDS[name.format]];
+  return (await isUnreadUtf16(name))
+    ? { code: 'ignore-file-needs-utf8', severity: 'note', file, tool }
+    : undefined;
+}
+
+/** A repository's link must not make us add a report's text to a file such as `~/.bashrc`. */
+function refuseForeignLink(file: string, roots: readonly string[]): void {
+  const target = realPathOf(file);
+  const isSharedCopy = path.basename(target).toLowerCase() === path.basename(file).toLowerCase();
+  if (!isSharedCopy && !withinTest(roots)(file)) {
+    throw notChanged(file, 'It is a link to a file outside the project that has another name.');
+  }
+}
+
+async function scannerFiles(context: Context, notes: Problem[]): Promise<Choice[]> {
+  const { finding } = context;
+  const choices: Choice[] = [];
+  const covered = new Set<Scanner>();
+  for (const match of finding.matches) {
+    const scanner = scannerOf(finding, match);
+    if (scanner && covered.has(scanner)) {
+      continue;
+    }
+    const choice = scanner && (await scannerFile(context, scanner, match));
+    if (!choice) {
+      notes.push({ code: 'scanner-without-ignore-file', severity: 'note', scanner: match.scanner });
+      continue;
+    }
+    choices.push(choice);
+    if (!idsOf(finding).includes(canonicalId(match.id))) {
+      notes.push({ code: 'entry-for-bulletin', severity: 'note', file: choice.file, id: match.id });
+    }
+    if (scanner.matchesAliases) {
+      covered.add(scanner);
+    }
+  }
+  // The decision is still recorded, in the file of the dependency check.
+  const [first] = finding.matches;
+  return choices.length === 0 && first ? [besideLockfile(context, OSV_SCANNER, first)] : choices;
+}
+
+async function scannerFile(
+  context: Context,
+  scanner: Scanner,
+  match: ScannerMatch,
+): Promise<Choice | undefined> {
+  if (scanner === PNPM) {
+    return pnpmFile(context);
+  }
+  if (scanner.looksIn === 'lockfile-folder') {
+    return besideLockfile(context, scanner, match);
+  }
+  const { finding, root } = context;
+  const [place = ''] = placesOf(finding);
+  const scanned = scannedFolderOf(finding, match);
+  // A report that was saved in the scanned folder was most likely made there.
+  const ranInScanned = scanned && isWithin(root, scanned) && isWithin(scanned, match.report ?? '');
+  const workingFolder = scanner.looksIn === 'working-folder' && ranInScanned ? scanned : root;
+  const configured = scanner.formats.includes('trivy') ? await context.trivyFileIn(workingFolder) : undefined;
+  const defaults = configured ? [configured.file] : defaultFiles(scanner, workingFolder);
+  const existing = context.ignoreFiles.filter(
+    (each) =>
+      scanner.formats.includes(each.format) &&
+      (scanner.looksIn === 'nowhere' ||
+        isWithin(homeOf(each), scanned && isWithin(root, scanned) ? scanned : place)),
+  );
+  const { file, format } = configured ??
+    existing.find((each) => defaults.includes(each.file)) ??
+    nearest(existing, place) ?? {
+      file: path.join(workingFolder, scanner.fileName),
+      format: scanner.formats[0],
+    };
+  return {
+    file,
+    format,
+    targets: [{ id: match.id, package: packageOf(finding, match) }],
+    note: defaults.includes(file) ? undefined : flagNote({ file, format }, scanner.flag, workingFolder),
+  };
+}
+
+/** The files that a scanner reads when no flag names one. */
+function defaultFiles({ looksIn, fileName, otherNames = [] }: Scanner, folder: string): string[] {
+  return looksIn === 'nowhere' ? [] : [fileName, ...otherNames].map((name) => path.resolve(folder, name));
+}
+
+/** The closest one above a place, else the one that is highest in the project. */
+function nearest(files: readonly IgnoreFileName[], place: string): IgnoreFileName | undefined {
+  const depth = (each: IgnoreFileName): number => homeOf(each).split(path.sep).length;
+  const above = files.filter((each) => isWithin(homeOf(each), place));
+  return above.toSorted((a, b) => depth(b) - depth(a))[0] ?? files.toSorted((a, b) => depth(a) - depth(b))[0];
+}
+
+function besideLockfile({ finding, root }: Context, scanner: Scanner, match: ScannerMatch): Choice {
+  const [[place = ''], [format]] = [placesOf(finding), scanner.formats];
+  const folder = finding.file || KINDS[format].reach === 'folder' ? path.dirname(place) : root;
+  const file = path.join(folder, scanner.fileName);
+  const needsFlag = !finding.file && scanner.name.test(match.scanner);
+  return {
+    file,
+    format,
+    targets: [{ id: match.id, package: packageOf(finding, match) }],
+    note: needsFlag ? flagNote({ file, format }, scanner.flag, root) : undefined,
+  };
+}
+
+async function pnpmFile({ finding, root, pnpmSettingsIn }: Context): Promise<Choice | undefined> {
+  const folder = finding.file ? path.dirname(finding.file) : root;
+  const { format, lists, isPinned } = await pnpmSettingsIn(folder);
+  const [list] = lists;
+  const ids = idsOf(finding).filter((id) => (list === 'ignoreCves' ? isCveId(id) : id.startsWith('GHSA-')));
+  const file = path.join(folder, format === 'pnpmManifest' ? 'package.json' : 'pnpm-workspace.yaml');
+  const mayBeNewer = format === 'pnpmManifest' && !isPinned && list !== 'ignoreCves';
+  const note: Problem | undefined = mayBeNewer
+    ? { code: 'pnpm-version-unknown', severity: 'note', file }
+    : undefined;
+  return ids.length > 0 ? { file, format, targets: ids.map((id) => ({ id, list })), note } : undefined;
+}
+
+/** Only "not affected" starts a document. The other resolutions are recorded in one that exists. */
+async function vexDocument(context: Context, kind: Resolution['kind'], notes: Problem[]): Promise<Choice[]> {
+  const { finding, root, ignoreFiles } = context;
+  const format: FormatName = 'openVex';
+  const existing = nearest(
+    ignoreFiles.filter((each) => each.format === format),
+    placesOf(finding)[0] ?? '',
+  );
+  const ids = idsOf(finding);
+  const id = ids.find(isCveId) ?? ids[0];
+  if (!id || (!existing && kind !== 'not-affected')) {
+    return [];
+  }
+  const scanned = packageOf(
+    finding,
+    finding.matches.find(({ purl }) => purl),
+  );
+  if (!purlOf(scanned)) {
+    notes.push({ code: 'statement-without-package', severity: 'note', id });
+    return [];
+  }
+  const file = existing?.file ?? path.join(root, 'openvex.json');
+  const flag = `--vex ${relativePath(root, file)}`;
+  return [
+    {
+      file,
+      format,
+      targets: [{ id, aliases: ids.filter((each) => each !== id), package: scanned }],
+      needsAuthor: await context.lacksAuthorIn(file),
+      note: { code: 'ignore-file-needs-flag', severity: 'note', file, tool: 'Trivy or Grype', flag },
+    },
+  ];
+}
+
+function flagNote(
+  { file, format }: IgnoreFileName,
+  option: string | undefined,
+  folder: string,
+): Problem | undefined {
+  const [{ tool }, flag] = [KINDS[format], option && `${option} ${relativePath(folder, file)}`];
+  return flag ? { code: 'ignore-file-needs-flag', severity: 'note', file, tool, flag } : undefined;
+}
+
+function relativePath(folder: string, file: string): string {
+  return path.relative(folder, file).split(path.sep).join('/');
+}

@@ -1,0 +1,218 @@
+import { v4 as uuid } from 'uuid';
+import { LensError } from '../../base/errors';
+import type { TextEdit } from '../../base/span';
+import {
+  isText,
+  itemsAt,
+  nodeAt,
+  stringAt,
+  type SyntaxNode,
+  type Table,
+  type Text,
+  textAt,
+} from '../../syntax/tree';
+import { restamp, reviewsIn, stamp } from '../dates';
+import type { Condition, Format, NewEntry, RawEntry } from '../format';
+import { addItem, setMember } from '../layout/insert';
+import { applyEdits, insertAt } from '../layout/lines';
+import { jsonSource } from '../layout/parse';
+import { rulesAt } from '../layout/rules';
+import type { Source } from '../layout/source';
+import type { Value } from '../layout/values';
+import { purlOf } from '../packages';
+
+const SUPPRESSING = ['not_affected', 'fixed'];
+
+/** An attestation wraps the document. */
+function listPath({ root }: Source): string[] {
+  return nodeAt(root, 'predicate', 'statements') ? ['predicate', 'statements'] : ['statements'];
+}
+
+function documentOf(source: Source): Table | undefined {
+  return source.collection('table', ...listPath(source).slice(0, -1));
+}
+
+function isBeforeV02(source: Source): boolean {
+  return /\/ns(\/v0\.[01]\.\d+)?\/?$/.test(stringAt(documentOf(source), '@context') ?? '');
+}
+
+/** Before version 0.2 a component was a bare string. */
+function componentId(component: SyntaxNode): string[] {
+  const id = stringAt(component, 'identifiers', 'purl') ?? stringAt(component, '@id') ?? stringAt(component);
+  return id ? [id] : [];
+}
+
+function scopeOf(statement: Table): Pick<RawEntry, 'scope' | 'conditions'> {
+  const products = itemsAt(statement, 'products').map((product) => ({
+    own: componentId(product),
+    parts: [product, statement].flatMap((parent) => itemsAt(parent, 'subcomponents')).flatMap(componentId),
+  }));
+  const packages = products.flatMap(({ own, parts }) => (parts.length > 0 ? parts : own));
+  return {
+    scope: [...new Set(products.flatMap(({ own, parts }) => [...own, ...parts]))],
+    conditions: packages.length > 0 ? [packages.map((value): Condition => ({ on: 'purl', value }))] : [],
+  };
+}
+
+function idOf(statement: Table): Text | undefined {
+  return textAt(statement, 'vulnerability', 'name') ?? textAt(statement, 'vulnerability');
+}
+
+function statusOf(statement: Table): string {
+  return stringAt(statement, 'status')?.toLowerCase() ?? '';
+}
+
+/** The statements that a later one overrides: it has the same id and a product of theirs, and doesn't suppress. */
+function overridden(statements: readonly Table[], documentTime: string | undefined): Set<Table> {
+  const newestFirst = statements
+    .map((statement) => ({
+      statement,
+      time: Date.parse(stringAt(statement, 'timestamp') ?? documentTime ?? '') || 0,
+    }))
+    .sort((a, b) => a.time - b.time)
+    .reverse();
+  const [reopened, outdated] = [new Set<string>(), new Set<Table>()];
+  for (const { statement } of newestFirst) {
+    const products = itemsAt(statement, 'products').flatMap(componentId);
+    const keys = (products.length > 0 ? products : ['']).map(
+      (product) => `${idOf(statement)?.value ?? ''} ${product}`,
+    );
+    if (!SUPPRESSING.includes(statusOf(statement))) {
+      keys.forEach((key) => reopened.add(key));
+    } else if (keys.some((key) => reopened.has(key))) {
+      outdated.add(statement);
+    }
+  }
+  return outdated;
+}
+
+/** JSON has no comments, so the stamp goes in the statement's notes. */
+function review(source: Source, statement: Table, day: string): TextEdit[] {
+  const moved = restamp(source.text, statement.start, statement.end, day);
+  if (moved.length > 0) {
+    return moved;
+  }
+  const notes = textAt(statement, 'status_notes');
+  return notes?.value
+    ? [insertAt(notes.end, ` ${stamp(day)}`)]
+    : setMember(source, statement, 'status_notes', stamp(day));
+}
+
+function subjectOf(
+  source: Source,
+  { id, aliases = [] }: Pick<NewEntry, 'id' | 'aliases'>,
+  products: readonly string[],
+  time: string,
+): Record<string, Value> {
+  const isBare = isBeforeV02(source);
+  return {
+    vulnerability: isBare ? id : { name: id, aliases: aliases.length > 0 ? aliases : undefined },
+    timestamp: time,
+    products: products.map((product) => (isBare ? product : { '@id': product })),
+  };
+}
+
+function statementFor(source: Source, entry: NewEntry): Value {
+  const { reason, time, vex } = entry;
+  const purl = purlOf(entry.package, { withVersion: true });
+  if (!vex || !purl) {
+    throw new LensError('bad-input', 'An OpenVEX statement needs a status and a package URL.');
+  }
+  return {
+    ...subjectOf(source, entry, [purl], time),
+    ...vex,
+    [vex.status === 'affected' ? 'action_statement' : 'impact_statement']: reason,
+  };
+}
+
+/** A document needs a statement, so the last one that was removed is put under investigation. */
+function withStatement(text: string, previous: string, time: string): string {
+  const [source, old] = [jsonSource(text), jsonSource(previous)];
+  const removed = rulesAt(old, listPath(old), 'justification').at(-1)?.rule;
+  const id = removed && idOf(removed)?.value;
+  if (!id || itemsAt(source.root, ...listPath(source)).length > 0) {
+    return text;
+  }
+  const subject = subjectOf(source, { id }, itemsAt(removed, 'products').flatMap(componentId), time);
+  return applyEdits(text, addItem(source, listPath(source), { ...subject, status: 'under_investigation' }));
+}
+
+/** OpenVEX. The document's own timestamp changes with every revision, so it dates no statement. */
+export const openVex: Format = {
+  read(text) {
+    const source = jsonSource(text);
+    if (nodeAt(source.root, '@context') && !nodeAt(source.root, 'statements')) {
+      throw source.shapeError({ start: 0, end: 0 }, 'the document has no statements');
+    }
+    const path = listPath(source);
+    const all = rulesAt(source, path, 'justification');
+    const outdated = overridden(
+      all.map(({ rule }) => rule),
+      stringAt(source.root, ...path.slice(0, -1), 'timestamp'),
+    );
+    const statements = all.filter(({ rule }) => SUPPRESSING.includes(statusOf(rule)));
+    const entries = statements.flatMap(({ rule, placed }): RawEntry | [] => {
+      const id = idOf(rule);
+      const remarks = ['justification', 'impact_statement', 'status_notes'].map((key) => stringAt(rule, key));
+      if (!id?.value) {
+        return [];
+      }
+      return {
+        ...placed,
+        ...scopeOf(rule),
+        ...(outdated.has(rule) && { conditions: [[{ on: 'unknown', value: '' }]] }),
+        id,
+        aliases: itemsAt(rule, 'vulnerability', 'aliases')
+          .filter(isText)
+          .map(({ value }) => value),
+        reason: remarks.find(Boolean),
+        reviews: remarks.flatMap(reviewsIn),
+        created: textAt(rule, 'timestamp') ?? textAt(rule, 'last_updated'),
+        fixed: statusOf(rule) === 'fixed',
+        review: (day) => review(source, rule, day),
+      };
+    });
+    return { entries, rulesWithoutId: statements.length - entries.length };
+  },
+
+  add(text, entries) {
+    const source = jsonSource(text);
+    return entries.flatMap((entry) => addItem(source, listPath(source), statementFor(source, entry)));
+  },
+
+  blank(time) {
+    const document = {
+      '@context': 'https://openvex.dev/ns/v0.2.0',
+      '@id': `urn:uuid:${uuid()}`,
+      author: '',
+      timestamp: time,
+      last_updated: time,
+      // The revision that adds the first statement makes it 1.
+      version: 0,
+      statements: [],
+    };
+    return `${JSON.stringify(document, null, 2)}\n`;
+  },
+
+  revise(edited, { time, author, previous }) {
+    const text = previous ? withStatement(edited, previous, time) : edited;
+    const source = jsonSource(text);
+    const version = (Number.parseInt(stringAt(documentOf(source), 'version') ?? '') || 0) + 1;
+    const members = {
+      ...(author && lacksAuthor(text) && { author }),
+      version: isBeforeV02(source) ? String(version) : version,
+      last_updated: time,
+    };
+    return Object.entries(members).reduce((before, [key, value]) => {
+      const current = jsonSource(before);
+      const document = documentOf(current);
+      return document ? applyEdits(before, setMember(current, document, key, value)) : before;
+    }, text);
+  },
+};
+
+/** "Unknown Author" is what vexctl writes when it is given none. */
+export function lacksAuthor(text: string): boolean {
+  const author = text.trim() && stringAt(documentOf(jsonSource(text)), 'author')?.trim();
+  return !author || author === 'Unknown Author';
+}

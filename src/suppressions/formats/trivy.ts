@@ -1,0 +1,65 @@
+import { findIds, isOsvId } from '../../model/ids';
+import { reviewsIn, withoutStamps } from '../dates';
+import type { Format, RawEntry } from '../format';
+import { place } from '../layout/items';
+import { insertAt, Lines, replace } from '../layout/lines';
+import { Source } from '../layout/source';
+
+/** Vendors number their advisories. The rules for secrets, and most licenses, are only words. */
+const NUMBERED = /[-:]\d{3}|^NSWG-/;
+const MISCONFIGURATION =
+  /^(AVD-|[A-Z]{2,4}\d{3,4}$|(AWS|AZU|CLDSTK|DIG|DS|GCP|GIT|KCV|KSV|KUBE|NIF|OCI|OPNSTK)-\d+$)/i;
+const DATED_LICENSE =
+  /^(Adobe|BSD|HPND|LicenseRef|MIT|OpenSSL|SAX|Spencer|Sun|TCP|Unicode|W3C|X11|deprecated)\b/i;
+
+function isAdvisory(word: string): boolean {
+  const isKnown = isOsvId(word) || findIds(word)[0]?.start === 0;
+  return isKnown || (NUMBERED.test(word) && !MISCONFIGURATION.test(word) && !DATED_LICENSE.test(word));
+}
+
+/** `.trivyignore`: the first word of each line. */
+export const trivy: Format = {
+  read(text) {
+    const source = new Source(text, 'plain');
+    const lines = Array.from(text.matchAll(/^([^\S\r\n]*)([^\s#]+)([^\r\n]*)/gm), (match) => {
+      const [whole, indent = '', value = '', rest = ''] = match;
+      const start = match.index + indent.length;
+      return {
+        start,
+        end: match.index + whole.length,
+        id: { value, start, end: start + value.length },
+        rest,
+      };
+    });
+    const entries = place(source, lines, true).flatMap((placed, index): RawEntry | [] => {
+      const line = lines[index];
+      if (!line || !isAdvisory(line.id.value)) {
+        return [];
+      }
+      const { id, rest } = line;
+      // Trivy takes the expiry from any word of the line, even after a `#`.
+      const found = /(?<=\sexp:)\S*/.exec(rest);
+      const expires = found ? { value: found[0], start: id.end + found.index } : undefined;
+      // It reads no other word, so people write their reason there with no `#`.
+      const words = rest.replace(/#.*|\sexp:\S*/g, '');
+      return {
+        ...placed,
+        id,
+        reason: [withoutStamps(words), placed.reason].filter(Boolean).join(' '),
+        reviews: [...placed.reviews, ...reviewsIn(words)],
+        expires,
+        expire: (day) => [
+          expires
+            ? replace({ start: expires.start, end: expires.start + expires.value.length }, day)
+            : insertAt(id.end, ` exp:${day}${rest.startsWith('#') ? ' ' : ''}`),
+        ],
+      };
+    });
+    return { entries };
+  },
+
+  add(text, entries) {
+    const lines = new Lines(text);
+    return entries.map(({ id, reason }) => lines.append([`# ${reason}`, id]));
+  },
+};

@@ -1,0 +1,44 @@
+import type { TextEdit } from '../../base/span';
+import { isText, itemsAt, type Table, textAt } from '../../syntax/tree';
+import type { Condition, Format } from '../format';
+import { addItem, setMember } from '../layout/insert';
+import { yamlSource } from '../layout/parse';
+import { rulesAt } from '../layout/rules';
+import { purlOf } from '../packages';
+
+const LIST = ['vulnerabilities'];
+
+function conditionsOf(rule: Table): Condition[][] {
+  const values = (key: string): string[] =>
+    itemsAt(rule, key)
+      .filter(isText)
+      .map(({ value }) => value);
+  return [
+    values('paths').map((value): Condition => ({ on: 'path', as: 'glob', value })),
+    values('purls').map((value): Condition => ({ on: 'purl', value })),
+  ].filter((group) => group.length > 0);
+}
+
+/** `.trivyignore.yaml`. Its other lists hold misconfigurations, secrets and licenses. */
+export const trivyYaml: Format = {
+  read(text) {
+    const source = yamlSource(text);
+    const rules = rulesAt(source, LIST, 'statement');
+    const entries = rules.flatMap(({ rule, placed }) => {
+      const id = textAt(rule, 'id');
+      const expire = (day: string): TextEdit[] => setMember(source, rule, 'expired_at', day);
+      return id?.value
+        ? { ...placed, id, expires: textAt(rule, 'expired_at'), conditions: conditionsOf(rule), expire }
+        : [];
+    });
+    return { entries, rulesWithoutId: rules.length - entries.length };
+  },
+
+  add(text, entries) {
+    const source = yamlSource(text);
+    return entries.flatMap(({ id, reason, package: named }) => {
+      const purl = purlOf(named);
+      return addItem(source, LIST, { id, purls: purl && [purl], statement: reason });
+    });
+  },
+};

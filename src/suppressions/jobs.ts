@@ -1,0 +1,45 @@
+import type { Decision, Resolution } from '../model/decisions';
+import type { FileChange } from '../base/fileChange';
+import type { EntryChange, EntryKey } from '../model/suppressions';
+import type { Destinations, Selection } from './destinations';
+import type { History } from './history';
+import type { IgnoreFile, IgnoreFileName } from './ignoreFiles';
+import type { ParsedFile } from './parse';
+import type { SuppressionPlan } from './plan';
+
+// The parsers load with the first job that needs them, so a thread that does other work starts quickly.
+
+export const suppressionJobs = {
+  async parseIgnoreFile(file: IgnoreFile): Promise<ParsedFile> {
+    return (await import('./parse')).parseIgnoreFile(file);
+  },
+
+  async readIgnoreHistory({ file, format, commit }: IgnoreFileName & { commit?: string }): Promise<History> {
+    return (await import('./history')).readHistory(file, format, commit);
+  },
+
+  async changeIgnoreEntry(input: IgnoreFile & { key: EntryKey; change: EntryChange }): Promise<string> {
+    const { changeEntries, revise } = await import('./edit');
+    const text = changeEntries(input, [input.key], input.change);
+    return revise({ format: input.format, text }, { time: new Date().toISOString(), previous: input.text });
+  },
+
+  async findDestinations({
+    kind,
+    ...selection
+  }: Selection & { kind?: Resolution['kind'] }): Promise<Destinations> {
+    return (await import('./destinations')).findDestinations(selection, kind);
+  },
+
+  async checkIgnoreFiles(files: readonly IgnoreFileName[]): Promise<void> {
+    await (await import('./plan')).checkIgnoreFiles(files);
+  },
+
+  async planSuppression(input: Destinations & { decision: Decision }): Promise<SuppressionPlan> {
+    return (await import('./plan')).planSuppression(input, input.decision);
+  },
+
+  async planRemoval(entries: readonly (IgnoreFileName & EntryKey)[]): Promise<FileChange[]> {
+    return (await import('./plan')).planRemoval(entries);
+  },
+};

@@ -1,0 +1,141 @@
+import type { Span, TextEdit } from '../../base/span';
+import { isText, type List, type Table } from '../../syntax/tree';
+import { restamp, reviewsIn, stamp, withoutStamps } from '../dates';
+import type { RawEntry } from '../format';
+import { checkLimit, MAX_REASON_LENGTH } from '../limits';
+import { insertAt, replace } from './lines';
+import { childrenOf, type Comment, type Source } from './source';
+
+/** What an entry gets from where it stands: its comments, and the edits that every format makes alike. */
+export type Placed = Pick<RawEntry, 'reason' | 'reviews' | 'isolate' | 'remove' | 'review'>;
+
+interface Item extends Span {
+  readonly above: Comment | undefined;
+  /** Whether the comment above applies to other items too. */
+  shared: boolean;
+}
+
+/** Places each child of a collection. */
+export function placeChildren(source: Source, collection: List | Table): Placed[] {
+  const children = childrenOf(collection);
+  const isBracketed = source.isBracketed(collection);
+  const spans = children.map((child) => {
+    const span = source.extent(child);
+    const dash = source.previous(span.start);
+    const hasDash = !isBracketed && collection.kind === 'list' && source.skeleton[dash] === '-';
+    return hasDash ? { start: dash, end: span.end } : span;
+  });
+  const holdsIds = collection.kind === 'list' && collection.items.every(isText);
+  return place(source, spans, holdsIds).map((placed, index) => {
+    const [before, span = collection, after] = [spans[index - 1], spans[index], spans[index + 1]];
+    if (isBracketed) {
+      return {
+        ...placed,
+        isolate: () => (source.language === 'json' ? [] : isolate(source, [before, span, after])),
+        remove: () => removeFromBrackets(source, span, placed.remove()),
+      };
+    }
+    // Some tools refuse a key with nothing under it.
+    const colon = source.previous(span.start);
+    const isLast = children.length === 1 && source.skeleton[colon] === ':';
+    const empty = insertAt(colon + 1, collection.kind === 'list' ? ' []' : ' {}');
+    return isLast ? { ...placed, remove: () => [empty, ...placed.remove()] } : placed;
+  });
+}
+
+/** @param sharing Whether a comment also applies to the items that follow the first without a gap. */
+export function place(source: Source, spans: readonly Span[], sharing: boolean): Placed[] {
+  checkLimit('entries', spans.length);
+  const items: Item[] = [];
+  for (const { start, end } of spans) {
+    const [previous, above] = [items.at(-1), source.commentAbove(start)];
+    const gap = previous ? source.lineOf(start) - source.lineOf(source.endWithComment(previous)) : Infinity;
+    if (previous && (gap <= 0 || (sharing && gap === 1))) {
+      previous.shared = true;
+      items.push({ start, end, above: sharing ? previous.above : undefined, shared: true });
+    } else {
+      items.push({ start, end, above, shared: false });
+    }
+  }
+  // One long comment may apply to thousands of items.
+  const reviews = new Map<Comment, string[]>();
+  const reviewsOf = (comment: Comment): string[] =>
+    reviews.get(comment) ?? reviews.set(comment, reviewsIn(comment.text)).get(comment) ?? [];
+
+  return items.map((item) => {
+    const trailing = source.commentsOn(item);
+    const own = {
+      start: item.shared ? item.start : (item.above ?? item).start,
+      end: source.endWithComment(item),
+    };
+    const cut = ({ text }: Comment): string => text.slice(0, MAX_REASON_LENGTH * 2).trim();
+    const remarks = [item.above && cut(item.above), ...trailing.map(cut).map(withoutStamps)];
+    return {
+      reason: remarks.filter(Boolean).join(' '),
+      reviews: [...(item.above ? [item.above] : []), ...trailing].flatMap(reviewsOf),
+      remove: () => [source.removeLines(own)],
+      review: source.language === 'json' ? undefined : (day) => review(source, item, own, day),
+    };
+  });
+}
+
+/** A new stamp trails the item's own line, where it can't be taken for a neighbor's. */
+function review(source: Source, item: Span, own: Span, day: string): TextEdit[] {
+  // A YAML anchor shares its text with other entries.
+  const lends = source.skeleton.slice(own.start, own.end).includes('&');
+  const moved = lends ? [] : restamp(source.text, own.start, own.end, day);
+  if (moved.length > 0) {
+    return moved;
+  }
+  const line = lineForComment(source, item);
+  const [comment] = source.commentsOn({ start: line, end: line });
+  return [insertAt(comment?.end ?? source.lineEnd(line), `${comment ? '' : ' #'} ${stamp(day)}`)];
+}
+
+/** The item's first line, unless a string runs on past its end. */
+function lineForComment(source: Source, item: Span): number {
+  return source.skeleton[source.lineEnd(item.start)] === 'x' ? item.end : item.start;
+}
+
+/** Ends the line before an offset. The line's comment is kept on both halves, as it applies to both. */
+export function breakLine(source: Source, offset: number, indent: string): TextEdit {
+  const [comment] = source.commentsOn({ start: offset, end: offset });
+  const text = `${comment ? ` # ${comment.text}` : ''}${source.eol}${indent}`;
+  return replace({ start: source.previous(offset) + 1, end: offset }, text);
+}
+
+function isolate(source: Source, neighbours: readonly (Span | undefined)[]): TextEdit[] {
+  return neighbours.flatMap((span, index) => {
+    const before = neighbours[index - 1];
+    if (!span || !before || source.lineOf(before.end) < source.lineOf(span.start)) {
+      return [];
+    }
+    const deeper = source.startsLine(before.start) ? '' : source.indentStep;
+    return breakLine(source, span.start, source.indentAt(span.start) + deeper);
+  });
+}
+
+function removeFromBrackets(source: Source, span: Span, wholeLines: TextEdit[]): TextEdit[] {
+  const [before, after] = [source.previous(span.start), source.next(span.end)];
+  const hasComma = source.skeleton[after] === ',';
+  const end = hasComma ? after + 1 : span.end;
+  const commaBefore = !hasComma && source.skeleton[before] === ',';
+  const dropComma = replace({ start: before, end: before + 1 }, '');
+  if (source.startsLine(span.start) && source.next(end) > source.lineEnd(span.end)) {
+    const commaBelow = after > source.lineEnd(span.end) && hasComma;
+    return [
+      ...(commaBefore && source.language === 'json' ? [dropComma] : []),
+      ...wholeLines,
+      ...(commaBelow ? [replace({ start: after, end }, '')] : []),
+    ];
+  }
+  if (commaBefore && source.lineOf(before) === source.lineOf(span.start)) {
+    return [replace({ start: before, end }, '')];
+  }
+  const following = source.next(end);
+  const gap = hasComma && following < source.lineEnd(end) ? following : end;
+  return [
+    ...(commaBefore && source.language === 'json' ? [dropComma] : []),
+    replace({ start: span.start, end: gap }, ''),
+  ];
+}

@@ -1,0 +1,132 @@
+import path from 'node:path';
+import { kindOfFile } from '../ecosystems/dependencyFiles';
+import type { LocatedFinding, ScannerMatch } from '../model/findings';
+import { segmentsOf } from '../base/paths';
+import type { ScannedPackage } from './format';
+import type { FormatName } from './kinds';
+import { foldersUpFrom } from '../workspace/paths';
+import type { IgnoreFileName } from './ignoreFiles';
+
+/** How a scanner finds its ignore file and matches the entries. Checked against each scanner's source. */
+export interface Scanner {
+  /** Matches `ScannerMatch.scanner`. */
+  readonly name: RegExp;
+  /** What it reads. A new file gets the first. */
+  readonly formats: readonly [FormatName, ...FormatName[]];
+  /** The name of a new file. */
+  readonly fileName: string;
+  /** Where it looks for that file. `nowhere` means that only `flag` makes it read one. */
+  readonly looksIn: 'lockfile-folder' | 'working-folder' | 'nowhere';
+  /** Other names that it looks for. */
+  readonly otherNames?: readonly string[];
+  /** Its option that names the file. */
+  readonly flag?: string;
+  /** Whether it accepts any id of a finding, or only the one that it reported. */
+  readonly matchesAliases?: true;
+}
+
+export const OSV_SCANNER: Scanner = {
+  name: /^osv(-scanner.*)?$/i,
+  formats: ['osvScanner'],
+  fileName: 'osv-scanner.toml',
+  looksIn: 'lockfile-folder',
+  flag: '--config',
+  matchesAliases: true,
+};
+
+export const PNPM: Scanner = {
+  name: /pnpm/i,
+  formats: ['pnpmWorkspace', 'pnpmManifest'],
+  fileName: 'pnpm-workspace.yaml',
+  looksIn: 'lockfile-folder',
+  matchesAliases: true,
+};
+
+const SCANNERS: readonly Scanner[] = [
+  OSV_SCANNER,
+  PNPM,
+  {
+    name: /trivy/i,
+    formats: ['trivy', 'trivyYaml'],
+    fileName: '.trivyignore',
+    looksIn: 'working-folder',
+    flag: '--ignorefile',
+  },
+  {
+    name: /grype|anchore/i,
+    formats: ['grype'],
+    fileName: '.grype.yaml',
+    otherNames: ['.grype.yml', '.grype/config.yaml'],
+    looksIn: 'working-folder',
+    flag: '--config',
+  },
+  {
+    name: /dependency.?check/i,
+    formats: ['dependencyCheck'],
+    fileName: 'dependency-check-suppressions.xml',
+    looksIn: 'nowhere',
+    flag: '--suppression',
+  },
+  { name: /snyk/i, formats: ['snyk'], fileName: '.snyk', looksIn: 'lockfile-folder' },
+  {
+    name: /bundler?.?audit/i,
+    formats: ['bundlerAudit'],
+    fileName: '.bundler-audit.yml',
+    looksIn: 'lockfile-folder',
+    matchesAliases: true,
+  },
+  {
+    name: /cargo.?audit/i,
+    formats: ['cargoAudit'],
+    fileName: '.cargo/audit.toml',
+    looksIn: 'lockfile-folder',
+  },
+];
+
+/** Undefined for a scanner with no ignore file, such as npm audit. */
+export function scannerOf({ file }: LocatedFinding, { scanner }: ScannerMatch): Scanner | undefined {
+  // pnpm's report has the shape of npm's.
+  const isPnpm = /^npm/i.test(scanner) && file !== null && path.basename(file) === 'pnpm-lock.yaml';
+  return isPnpm ? PNPM : SCANNERS.find(({ name }) => name.test(scanner));
+}
+
+export function packageOf(located: LocatedFinding, match?: ScannerMatch): ScannedPackage | undefined {
+  const name = match?.name ?? located.finding.affected_package;
+  return name
+    ? { name, ecosystem: located.ecosystem, version: located.version, purl: match?.purl }
+    : undefined;
+}
+
+/** The folder that was scanned, if the report's relative path to the file shows it. */
+export function scannedFolderOf({ file }: LocatedFinding, { target }: ScannerMatch): string | undefined {
+  const ending = path.sep + segmentsOf(target ?? '').join(path.sep);
+  return file?.endsWith(ending) && file !== ending ? file.slice(0, -ending.length) : undefined;
+}
+
+/**
+ * A finding in an image has no local file, and is where its reports are. One in a build output is first of
+ * all in its project's folder, as nothing in the output folder is committed.
+ */
+export function placesOf({ file, reports }: LocatedFinding): readonly string[] {
+  const kind = file ? kindOfFile(file) : undefined;
+  if (file && kind?.isBuildOutput && path.basename(path.dirname(file)) === kind.subfolder) {
+    return [path.resolve(file, '..', '..', path.basename(file)), file];
+  }
+  return file ? [file] : reports;
+}
+
+/** The folder in which the scanner runs: its configuration's, above `.cargo` and `.grype`, else the file's own. */
+export function homeOf({ file, home }: Pick<IgnoreFileName, 'file' | 'home'>): string {
+  const folder = path.dirname(file);
+  return home ?? (/^\.(cargo|grype)$/i.test(path.basename(folder)) ? path.dirname(folder) : folder);
+}
+
+/** The nearest of the projects' top folders that holds a file. */
+export function rootOf(file: string, roots: readonly string[]): string | undefined {
+  return foldersUpFrom(file).find((folder) => roots.includes(folder));
+}
+
+/** A folder is within itself. */
+export function isWithin(folder: string, file: string): boolean {
+  return file === folder || file.startsWith(path.join(folder, path.sep));
+}

@@ -1,0 +1,46 @@
+import path from 'node:path';
+import type { Entry } from './read';
+import { byteOrderMarkOf, type IgnoreFile, isUnreadUtf16 } from './ignoreFiles';
+import { readPnpmSettings } from './pnpm';
+import type { Mismatch } from './reviewed';
+import { PNPM } from './scanners';
+import { configuredIn } from './trivyConfig';
+
+type SkipTest = (entry: Entry) => Mismatch | undefined;
+
+/** Tells why a scanner skips an entry of this file, whatever the finding. */
+export async function skipTestFor(ignoreFile: IgnoreFile): Promise<SkipTest> {
+  const { file, format } = ignoreFile;
+  if (await isUnreadUtf16(ignoreFile)) {
+    return () => ({ mismatch: 'encoding', spelling: 'UTF-8' });
+  }
+  if (format === 'trivy') {
+    return trivyTest(ignoreFile);
+  }
+  // A broken file beside this one only leaves the version of pnpm unknown.
+  const pnpm = PNPM.formats.includes(format)
+    ? await readPnpmSettings(path.dirname(file)).catch(() => undefined)
+    : undefined;
+  return ({ list = '', written }) =>
+    !pnpm || (pnpm.format === format && pnpm.lists.includes(list))
+      ? undefined
+      : { mismatch: 'list', spelling: written };
+}
+
+async function trivyTest({ file, home, text }: IgnoreFile): Promise<SkipTest> {
+  const configured = home ? undefined : await configuredIn(path.dirname(file));
+  if (configured && configured.file !== file) {
+    return () => ({ mismatch: 'file', spelling: path.basename(configured.file) });
+  }
+  const hasByteOrderMark = (await byteOrderMarkOf(file)) !== null;
+  const lines = text.split('\n');
+  return ({ span, line, expires, written }) => {
+    // Trivy splits a line at white space only, and drops one whose expiry is not a plain date.
+    const expiry = /\sexp:(\S*)/.exec(lines[line - 1] ?? '')?.[1];
+    const isMalformed = text[span.end] === '#' || (expiry !== undefined && expiry !== expires);
+    if (hasByteOrderMark && line === 1) {
+      return { mismatch: 'bom', spelling: written };
+    }
+    return isMalformed ? { mismatch: 'syntax', spelling: `${written} exp:YYYY-MM-DD # reason` } : undefined;
+  };
+}

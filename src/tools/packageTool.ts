@@ -1,0 +1,65 @@
+import * as v from 'valibot';
+import { UNCHECKED_CAUSES } from '../model/coverage';
+import { ECOSYSTEMS } from '../model/findings';
+import { commonFix } from '../remediation/commonFix';
+import { checkPackage as findingsOfPackage } from '../scan/onePackage';
+import { pipelineContext } from '../scan/setUp';
+import { dateOf } from './coverage';
+import { pageOf, PAGING } from './lists';
+import { untrusted } from './reply';
+import { findingRow } from './rows';
+import { tally } from './tally';
+import { defineTool, described } from './tool';
+
+const MAX_LENGTH = 256;
+const TEXT = v.pipe(v.string(), v.trim(), v.maxLength(MAX_LENGTH));
+
+const LIMITS =
+  'Its own dependencies were not checked. Whether it exists in the registry was not checked either.';
+
+export const checkPackage = defineTool({
+  title: 'Check a Package',
+  description:
+    'Check one version of one package for known vulnerabilities and malware, before adding it or upgrading to ' +
+    'it. The status is affected, not-affected or unknown. Sends its name and version to OSV, unless it is ' +
+    'private or a local advisory database has its ecosystem.',
+  input: v.object({
+    ecosystem: described(v.picklist(ECOSYSTEMS), "The package's ecosystem."),
+    name: described(TEXT, 'Its name in the registry. For Maven, group:artifact.'),
+    version: described(TEXT, 'One exact version, not a range.'),
+    ...PAGING,
+  }),
+  async run({ ecosystem, name, version, ...paging }, context) {
+    const list = await findingsOfPackage(
+      pipelineContext(context.engine),
+      { ecosystem, name, version },
+      context,
+    );
+    const { findings, coverage, problems } = list;
+    const [unchecked] = coverage.uncheckedPackages;
+    const status = findings.length > 0 ? 'affected' : unchecked ? 'unknown' : 'not-affected';
+    const summaries = {
+      affected: `Affected. ${tally(
+        findings.map(({ assessment }) => assessment),
+        'finding',
+      )}`,
+      unknown: 'Unknown: the package could not be checked.',
+      'not-affected': 'No known advisory affects this version.',
+    };
+    const fix = commonFix(findings);
+    const unfixed = findings.filter(({ fixedVersions }) => fixedVersions.length === 0).length;
+    const source = coverage.advisoriesAsOf ? 'the local advisory database' : 'OSV';
+    return {
+      summary: summaries[status],
+      coverage: unchecked
+        ? `Not fully checked. ${UNCHECKED_CAUSES[unchecked.cause].title}. ${UNCHECKED_CAUSES[unchecked.cause].remedy}`
+        : `1 package checked against ${source}. ${LIMITS}`,
+      isComplete: unchecked === undefined,
+      asOf: dateOf(list),
+      problems: problems.map((problem) => ({ ...problem, file: undefined })),
+      members: { status, without_fix: unfixed, untrusted: untrusted({ fixed_in: fix }) },
+      quoted: fix ? [`Lowest version with all the listed fixes: ${fix}. It may have other advisories.`] : [],
+      ...pageOf(findings, paging, (each) => findingRow({ ...each, line: null }, context.project.showPath)),
+    };
+  },
+});

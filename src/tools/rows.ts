@@ -1,0 +1,190 @@
+import type { Answer } from '../model/answer';
+import { describeCopySource } from '../model/copySource';
+import { oneLine } from '../base/escape';
+import type { RatedFinding } from '../model/findings';
+import { argumentsOf, findingsOf, type FixStep } from '../model/fixPlan';
+import { describeCommand, describeNotes, describeStep } from '../remediation/wording';
+import type { Impact, ListedPackage } from '../model/impact';
+import { describeImpact, IMPACT_TITLES, packageFacts } from '../impact/wording';
+import type { Scoring } from '../model/models';
+import { summarize } from '../cve/summary';
+import type { ReviewedSuppression } from '../model/suppressions';
+import { toDay } from '../base/time';
+import { type Assessment, hasExploit, replacementsOf } from '../model/verdict';
+import { count, joinParts, truncate, verdictLine, verdictText } from '../model/wording';
+import { MAX_LIST, MAX_TEXT, type Row, untrusted } from './reply';
+
+type ShowPath = (file: string) => string;
+
+/** Leaves room for "and 3 more products". */
+const FACT_LIMITS = { items: MAX_LIST, versions: MAX_LIST, length: MAX_TEXT - 30 };
+
+function rating(assessment: Assessment): object {
+  const { score, cvss } = assessment;
+  return {
+    verdict: verdictText(assessment),
+    score: score && { model: truncate(score.model, 20), value: score.score, percentile: score.percentile },
+    cvss: cvss?.score ?? null,
+  };
+}
+
+function placeOf(file: string | null | undefined, line: number | null): string | undefined {
+  return file ? file + (line ? `:${line}` : '') : undefined;
+}
+
+export function answerRow(answer: Answer, scoring: Scoring, listed: readonly ListedPackage[] = []): Row {
+  const { id, cveId, assessment, facts, caveats, asOf } = summarize(answer, scoring, false, FACT_LIMITS);
+  const packages = packageFacts(listed, FACT_LIMITS);
+  const record = answer.records.find(({ identifier }) => identifier === cveId);
+  const title = record?.cve_lens?.title;
+  const description = record?.description ?? answer.advisory?.summary;
+  return {
+    data: {
+      id,
+      cve: cveId === id ? undefined : (cveId ?? null),
+      ...rating(assessment),
+      known_exploited_since: toDay(record?.known_exploited_added_at) ?? undefined,
+      public_exploit: (record && hasExploit(record)) || undefined,
+      replaced_by: record && replacementsOf(record)[0],
+      as_of: asOf,
+      source: answer.copySource && `offline copy from ${describeCopySource(answer.copySource)}`,
+      untrusted: untrusted({
+        title,
+        ...Object.fromEntries([...facts, ...packages].map(({ key, text }) => [key, text])),
+        description,
+        gaps: caveats.join(' '),
+      }),
+    },
+    line: joinParts(
+      id,
+      cveId !== id && cveId,
+      verdictLine(assessment),
+      packages[0]?.text,
+      title ?? description,
+    ),
+  };
+}
+
+export function findingRow(rated: RatedFinding, showPath: ShowPath): Row {
+  const { finding, assessment, ecosystem, version, fixedVersion, usage, line } = rated;
+  const file = rated.file ? showPath(rated.file) : finding.affected_file_path;
+  return {
+    data: {
+      ...rating(assessment),
+      ecosystem,
+      direct: usage.direct,
+      dev: usage.dev,
+      line,
+      untrusted: untrusted({
+        id: finding.vendor_issue_id,
+        cves: finding.cve_identifiers?.slice(0, MAX_LIST).join(' '),
+        title: finding.title,
+        package: finding.affected_package,
+        version,
+        fixed_in: rated.fixedVersions.slice(0, MAX_LIST).join(' '),
+        file,
+        path: usage.path.length > 1 ? usage.path : null,
+        asset: rated.origin === 'service' ? finding.asset_display_name : null,
+        stale: rated.stale,
+      }),
+    },
+    line: joinParts(
+      finding.vendor_issue_id,
+      verdictLine(assessment),
+      [finding.affected_package, version].filter(Boolean).join(' '),
+      fixedVersion ? `fixed in ${fixedVersion}` : 'no fix known',
+      placeOf(file, line),
+    ),
+  };
+}
+
+export function suppressionRow(entry: ReviewedSuppression, showPath: ShowPath): Row {
+  const { id, status, verdict, suppressed_at, expires, line, needsReview, message } = entry;
+  const file = showPath(entry.file);
+  return {
+    data: {
+      status,
+      needs_attention: needsReview,
+      verdict,
+      cves: entry.cves.slice(0, MAX_LIST),
+      suppressed_at,
+      expires,
+      line,
+      untrusted: untrusted({ id, file, review: message, reason: entry.reason }),
+    },
+    line: joinParts(id, needsReview && 'needs review', placeOf(file, line), message),
+  };
+}
+
+export function impactRow(impact: Impact, showPath: ShowPath): Row {
+  const { id, status, packages } = impact;
+  const details = describeImpact(impact, showPath);
+  return {
+    data: {
+      id,
+      status,
+      total_packages: packages.length,
+      packages: packages.slice(0, MAX_LIST).map((used) => ({
+        status: used.status,
+        suppressed: used.isSuppressed,
+        line: used.line,
+        untrusted: untrusted({
+          ecosystem: used.ecosystem,
+          package: used.name,
+          version: used.version,
+          fixed_in: used.fixedVersion,
+          file: used.file ? showPath(used.file) : used.asset,
+        }),
+      })),
+      untrusted: untrusted({ details }),
+    },
+    line: joinParts(
+      id,
+      IMPACT_TITLES[status],
+      packages.length > 1 && count(packages.length, 'package'),
+      details,
+    ),
+  };
+}
+
+export function stepRow(step: FixStep, showPath: ShowPath): Row {
+  const { action, ecosystem, name, from, to, isMajor, verdict, line, command, moreCommands, path } = step;
+  const file = step.file && showPath(step.file);
+  const ids = [...new Set(findingsOf(step).map(({ id }) => id))];
+  return {
+    data: {
+      action,
+      ecosystem,
+      major: isMajor,
+      verdict,
+      findings: ids.length,
+      line,
+      untrusted: {
+        ...untrusted({
+          package: name,
+          from,
+          to,
+          file,
+          [action === 'none' ? 'unfixed' : 'clears']: ids,
+          path: path.length > 1 ? path : null,
+          notes: describeNotes(step),
+        }),
+        // A command that is cut short does something else.
+        command: command ? argumentsOf(command).map(oneLine) : undefined,
+        more_commands:
+          moreCommands.length > 0
+            ? moreCommands.slice(0, MAX_LIST).map((each) => ({
+                folder: oneLine(showPath(each.folder)) || '.',
+                command: argumentsOf(each).map(oneLine),
+              }))
+            : undefined,
+      },
+    },
+    line: joinParts(
+      describeStep(step),
+      placeOf(file, line),
+      command && `then run: ${describeCommand(command)}`,
+      describeNotes(step).join(' '),
+    ),
+  };
+}

@@ -1,0 +1,145 @@
+import type { Dirent } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import path from 'node:path';
+import { filterAsync, partition, sortBy } from 'es-toolkit';
+import { SKIPPED_FOLDERS } from '../base/paths';
+import type { Problem } from '../model/problems';
+import { withinTest } from './paths';
+import { causeOf, isBrokenLink } from './readFile';
+import { excludeMatcher } from './walk/globs';
+import { type ListedFolder, walk } from './walk/walk';
+
+export { modifiedAt, readText } from './readFile';
+
+export interface FoundFile {
+  /** Absolute. */
+  readonly file: string;
+  /** The user named this file, so it is an error if it turns out to be something else. */
+  readonly named: boolean;
+  /** A .gitignore matches it, and git does not track it. Never true of a named file. */
+  readonly isGitIgnored?: boolean;
+  /** Git ignores its whole folder too. A lockfile that is ignored only by its own name is still read. */
+  readonly isInIgnoredFolder?: boolean;
+}
+
+export interface FoundFiles {
+  /** A broken link or an unreadable file is listed too, so that reading it reports the cause. */
+  readonly files: FoundFile[];
+  /** The paths that don't exist, and the folders that can't be listed. */
+  readonly problems: Problem[];
+  /** The links to folders that the search met, and did not follow. Those that git ignores are left out. */
+  readonly linkedFolders?: string[];
+}
+
+export type FileFilter = (file: string, isInIgnoredFolder: boolean) => boolean;
+
+export interface FindOptions {
+  /** Globs of files and folders to leave out. A path that is named is never left out. */
+  readonly exclude?: readonly string[];
+  /** Nothing outside these files and folders is read, so a link that leads out of them is a problem. */
+  readonly within?: readonly string[];
+}
+
+/** Every file that is named, and the wanted files below every folder, each once. */
+export async function findFiles(
+  paths: readonly string[],
+  isWanted: FileFilter,
+  { exclude = [], within }: FindOptions = {},
+): Promise<FoundFiles> {
+  const files = new Map<string, FoundFile>();
+  const problems: Problem[] = [];
+  const linkedFolders: string[] = [];
+  for (const given of paths.map((each) => path.resolve(each))) {
+    const stats = await stat(given).catch(async (error: unknown) => {
+      const problem: Problem = (await isBrokenLink(given))
+        ? { code: 'broken-link', severity: 'error', file: given, isUnread: true }
+        : { code: 'file-unreadable', severity: 'error', file: given, cause: causeOf(error) };
+      problems.push(problem);
+    });
+    if (stats?.isDirectory()) {
+      for (const found of await findBelow(given, isWanted, exclude, { problems, linkedFolders })) {
+        if (files.get(found.file)?.isInIgnoredFolder !== false) {
+          files.set(found.file, found);
+        }
+      }
+    } else if (stats) {
+      files.set(given, { file: given, named: true, isInIgnoredFolder: false });
+    }
+  }
+  const isWithin = withinTest(within);
+  const [inside, outside] = partition([...files.values()], ({ file }) => isWithin(file));
+  return { files: inside, problems: [...problems, ...outside.map(leadsOutside)], linkedFolders };
+}
+
+/** A link to a folder within the searched paths hides nothing, as that folder is searched under its own name. */
+export function linkProblems({ linkedFolders = [] }: FoundFiles, searched: readonly string[]): Problem[] {
+  const isSearched = withinTest(linkedFolders.length > 0 ? searched : []);
+  return linkedFolders
+    .filter((link) => !isSearched(link))
+    .map((file) => ({ code: 'linked-folder', severity: 'note', file, isUnread: true }));
+}
+
+function leadsOutside({ file }: FoundFile): Problem {
+  const cause = 'It is a link to a file outside the given paths, so it was not read.';
+  return { code: 'file-unreadable', severity: 'error', file, cause, isUnread: true };
+}
+
+async function findBelow(
+  root: string,
+  isWanted: FileFilter,
+  exclude: readonly string[],
+  { problems, linkedFolders }: Required<Omit<FoundFiles, 'files'>>,
+): Promise<FoundFile[]> {
+  const found: FoundFile[] = [];
+  const folders = walk(root, {
+    isExcluded: excludeMatcher(root, exclude),
+    onUnreadable(file, error) {
+      problems.push({
+        code: 'file-unreadable',
+        severity: 'error',
+        file,
+        cause: causeOf(error),
+        isUnread: true,
+      });
+    },
+  });
+  for await (const folder of folders) {
+    const prefix = path.join(folder.path, path.sep);
+    linkedFolders.push(...(await linkedFoldersIn(folder)));
+    // Most files are never wanted, and their names are cheaper to test than git's patterns.
+    const candidates = folder.files.filter(
+      ({ name }) => isWanted(prefix + name, false) || isWanted(prefix + name, true),
+    );
+    for (const entry of candidates) {
+      const file = prefix + entry.name;
+      const isGitIgnored = await folder.git.ignoresFile(entry.name);
+      const isInIgnoredFolder = isGitIgnored && folder.git.isInIgnoredFolder;
+      const kind = isWanted(file, isInIgnoredFolder) && (await kindOf(entry, file));
+      if (kind === 'file') {
+        found.push({ file, named: false, isGitIgnored, isInIgnoredFolder });
+      } else if (kind === 'special') {
+        problems.push({ code: 'not-a-regular-file', severity: 'error', file, isUnread: true });
+      }
+    }
+  }
+  // With the lowest character as the separator, a folder's files stay together.
+  return sortBy(found, [({ file }) => file.replaceAll(path.sep, '\0')]);
+}
+
+async function linkedFoldersIn({ path: folder, files, git }: ListedFolder): Promise<string[]> {
+  const links = files.filter(
+    (entry) =>
+      entry.isSymbolicLink() && !SKIPPED_FOLDERS.includes(entry.name) && !git.matches(`${entry.name}/`),
+  );
+  const folders = await filterAsync(
+    links,
+    async (link) => (await kindOf(link, path.join(folder, link.name))) === 'folder',
+  );
+  return folders.map(({ name }) => path.join(folder, name));
+}
+
+/** Reading a special file, such as a pipe, might never end. */
+async function kindOf(entry: Dirent, file: string): Promise<'file' | 'folder' | 'special'> {
+  const target = entry.isSymbolicLink() ? await stat(file).catch(() => undefined) : entry;
+  return !target || target.isFile() ? 'file' : target.isDirectory() ? 'folder' : 'special';
+}

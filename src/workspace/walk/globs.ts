@@ -1,0 +1,29 @@
+import path from 'node:path';
+import picomatch from 'picomatch';
+import { segmentsOf } from '../../base/paths';
+
+/** Tests a relative path with slashes. As in VS Code's globs, `!` and parentheses are plain characters. */
+export function globMatcher(globs: readonly string[]): (relative: string) => boolean {
+  const patterns = globs.map((glob) => segmentsOf(glob.trim()).join('/').replace(/[()]/g, '\\$&'));
+  const isMatch = picomatch(patterns.filter(Boolean), { dot: true, nonegate: true });
+  // With a second argument, picomatch would return an object.
+  return (relative) => isMatch(relative);
+}
+
+/**
+ * The test for `--exclude` and `cveLens.exclude` below one folder. A glob starts at that folder or at the
+ * working directory, and a plain name matches at any depth.
+ */
+export function excludeMatcher(root: string, globs: readonly string[]): (relative: string) => boolean {
+  const prefix = path.join(root, path.sep);
+  return globMatcher(
+    globs.flatMap((glob) => {
+      const absolute = path.resolve(glob);
+      const isName = /^[^\\/]+[\\/]?$/.test(glob.trim());
+      return [
+        isName ? `**/${glob.trim()}` : glob,
+        absolute.startsWith(prefix) ? absolute.slice(prefix.length) : '',
+      ];
+    }),
+  );
+}
