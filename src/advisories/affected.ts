@@ -1,9 +1,9 @@
 import { type AffectedPackage, type OsvAdvisory, withoutSuffix } from '../model/advisory';
 import type { Ecosystem } from '../model/findings';
 import { usableFixes } from '../ecosystems/fixedVersions';
-import { nameKey } from '../ecosystems/names';
+import { packageNameKey } from '../ecosystems/names';
 import { isComparable, versionKey } from '../ecosystems/versions';
-import { isInRange } from './ranges';
+import { isInOsvRange } from './ranges';
 
 export interface PackageName {
   readonly ecosystem: Ecosystem;
@@ -22,17 +22,17 @@ export interface SystemPackage {
   readonly version: string | null;
 }
 
-export type Affected = 'yes' | 'no' | 'unknown';
+export type AffectedStatus = 'yes' | 'no' | 'unknown';
 
 /** What the advisory says about this package. Empty if it does not name it. */
 export function entriesFor(advisory: OsvAdvisory, { ecosystem, name }: PackageName): AffectedPackage[] {
-  const key = nameKey(ecosystem, name);
+  const key = packageNameKey(ecosystem, name);
   return advisory.affected.filter(
-    (entry) => withoutSuffix(entry.ecosystem) === ecosystem && nameKey(ecosystem, entry.name) === key,
+    (entry) => withoutSuffix(entry.ecosystem) === ecosystem && packageNameKey(ecosystem, entry.name) === key,
   );
 }
 
-export function isAffected(advisory: OsvAdvisory, used: PackageVersion): Affected {
+export function isAffected(advisory: OsvAdvisory, used: PackageVersion): AffectedStatus {
   const { ecosystem, version } = used;
   const entries = advisory.withdrawn ? [] : entriesFor(advisory, used);
   const answers = entries.map((entry) =>
@@ -44,7 +44,7 @@ export function isAffected(advisory: OsvAdvisory, used: PackageVersion): Affecte
   return answers.includes('unknown') ? 'unknown' : 'no';
 }
 
-function entryAffects(entry: AffectedPackage, ecosystem: Ecosystem, version: string): Affected {
+function entryAffects(entry: AffectedPackage, ecosystem: Ecosystem, version: string): AffectedStatus {
   // An action's tag `v4` moves with each 4.x release, so it is known only if both ends of 4.x agree.
   if (isMovingTag(ecosystem, version) && !entry.versions.includes(version)) {
     const first = releaseAffected(entry, ecosystem, version);
@@ -63,8 +63,8 @@ function releaseAffected(
   { ranges, versions }: AffectedPackage,
   ecosystem: Ecosystem,
   version: string,
-): Affected {
-  const inRanges = ranges.map((range) => isInRange(ecosystem, range, version));
+): AffectedStatus {
+  const inRanges = ranges.map((range) => isInOsvRange(ecosystem, range, version));
   if (inRanges.includes(true) || versions.includes(version)) {
     return 'yes';
   }
@@ -80,14 +80,17 @@ function releaseAffected(
 }
 
 /** The advisory's usable fixes for this package, lowest first. */
-export function fixesOf(advisory: OsvAdvisory, used: PackageVersion): string[] {
+export function listAdvisoryFixes(advisory: OsvAdvisory, used: PackageVersion): string[] {
   return usableFixes(used.ecosystem, used.version, fixedVersions(entriesFor(advisory, used))).filter(
     (version) => isAffected(advisory, { ...used, version }) !== 'yes',
   );
 }
 
 /** Only the fixes for the package's own release of its distribution. None if that release is unknown. */
-export function systemFixesOf(advisory: OsvAdvisory, { ecosystem, name, version }: SystemPackage): string[] {
+export function listSystemFixes(
+  advisory: OsvAdvisory,
+  { ecosystem, name, version }: SystemPackage,
+): string[] {
   // One side may be more exact than the other: `Ubuntu:22.04` and `Ubuntu:22.04:LTS`.
   const entries = advisory.affected.filter(
     (entry) =>

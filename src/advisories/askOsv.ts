@@ -2,7 +2,7 @@ import { capitalize } from 'es-toolkit';
 import { emptyAdvisory, type OsvAdvisory } from '../model/advisory';
 import { count, formatNumber } from '../model/wording';
 import type { PackageVersion } from './affected';
-import { nameKey } from '../ecosystems/names';
+import { packageNameKey } from '../ecosystems/names';
 import { isComparable } from '../ecosystems/versions';
 import type { NotCheckedReason } from './matchResult';
 import { askInBatches, type OsvAnswer, type OsvClient, type OsvFailure, type PackageQuery } from './osvApi';
@@ -56,28 +56,28 @@ export async function askOsvAbout(
         .map(({ id, value }) => value?.advisory ?? emptyAdvisory(id))
         .filter(({ withdrawn }) => !withdrawn),
       isMatched,
-      notChecked: reasonOf(answer.value ? recordFailure : answer.failure),
+      notChecked: toNotCheckedReason(answer.value ? recordFailure : answer.failure),
       missingRecords,
-      stale: staleOf(answer),
+      stale: staleAnswer(answer),
       wasSent: answer.wasSent,
     };
   };
 }
 
-function reasonOf(failure: OsvFailure | undefined): NotCheckedReason | undefined {
+function toNotCheckedReason(failure: OsvFailure | undefined): NotCheckedReason | undefined {
   if (failure?.isOffline) {
     return { cause: 'no-database', isOffline: true };
   }
   return failure && { cause: 'osv-failed', detail: failure.cause };
 }
 
-function staleOf({ fetchedAt, failure }: OsvAnswer<unknown>): OsvResult['stale'] {
+function staleAnswer({ fetchedAt, failure }: OsvAnswer<unknown>): OsvResult['stale'] {
   return failure && fetchedAt !== undefined ? { fetchedAt, cause: failure.cause } : undefined;
 }
 
 function queriesFor(used: PackageVersion): [PackageQuery, ...PackageQuery[]] {
   const { ecosystem } = used;
-  const name = ecosystem === 'PyPI' ? nameKey(ecosystem, used.name) : used.name;
+  const name = ecosystem === 'PyPI' ? packageNameKey(ecosystem, used.name) : used.name;
   const query = { ecosystem, name, version: versionToSend(used) };
   // NuGet ignores letter case and OSV does not. Most ids capitalize each part, so that spelling is tried too.
   if (ecosystem === 'NuGet' && [name.toLowerCase(), name.toUpperCase()].includes(name)) {

@@ -5,7 +5,7 @@ import { isCveId } from '../model/ids';
 import { distinctBy, indexBy } from '../base/lists';
 import type { PackageName, PackageVersion } from './affected';
 import { privateMatcher } from './privatePackages';
-import { nameKey } from '../ecosystems/names';
+import { packageNameKey } from '../ecosystems/names';
 import { readDatabase } from './database/database';
 import { AdvisoryDatabases } from './database/databases';
 import { askOsvAbout } from './askOsv';
@@ -136,13 +136,13 @@ function readPackages(
   packages: readonly PackageName[],
 ): ((used: PackageName) => AdvisoriesOfPackage) | undefined {
   try {
-    const keys = [...new Set(packages.map(({ name }) => nameKey(ecosystem, name)))];
+    const keys = [...new Set(packages.map(({ name }) => packageNameKey(ecosystem, name)))];
     const byKey = readDatabase(
       home,
       ecosystem,
       (database) => new Map(keys.map((key) => [key, database.ofPackage(key)])),
     );
-    return byKey && (({ name }) => ({ advisories: byKey.get(nameKey(ecosystem, name)) ?? [] }));
+    return byKey && (({ name }) => ({ advisories: byKey.get(packageNameKey(ecosystem, name)) ?? [] }));
   } catch (error) {
     if (!isKind(error, 'storage')) {
       throw error;

@@ -5,9 +5,9 @@ import type { Ecosystem } from '../model/findings';
 import type { InventoryPackage } from '../model/inventory';
 import { indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
-import { type Affected, fixesOf, isAffected } from './affected';
+import { type AffectedStatus, listAdvisoryFixes, isAffected } from './affected';
 import { privateMatcher } from './privatePackages';
-import { nameKey } from '../ecosystems/names';
+import { packageNameKey } from '../ecosystems/names';
 import { readDatabase } from './database/database';
 import { askOsvAbout } from './askOsv';
 import { notCheckedProblems, oldDatabaseProblems, osvProblems } from './matchProblems';
@@ -88,9 +88,9 @@ function matchLocally(
   outcomes: Outcomes,
 ): number | undefined {
   return readDatabase(home, ecosystem, (database) => {
-    for (const [name, ofName] of indexBy(packages, (used) => [nameKey(ecosystem, used.name)])) {
+    for (const [name, ofName] of indexBy(packages, (used) => [packageNameKey(ecosystem, used.name)])) {
       const advisories = database.ofPackage(name);
-      const compare = memoize((used: InventoryPackage) => outcomeOf(used, advisories, isAffected), {
+      const compare = memoize((used: InventoryPackage) => matchOutcome(used, advisories, isAffected), {
         getCacheKey: ({ version }) => version,
       });
       ofName.forEach((used) => outcomes.set(used, compare(used)));
@@ -108,7 +108,7 @@ async function matchWithOsv(
   const resultFor = await askOsvAbout(osv, packages, onProgress);
   const results = packages.map((used) => ({ used, ...resultFor(used) }));
   for (const { used, advisories, isMatched, notChecked } of results) {
-    const { matches, reason } = outcomeOf(used, advisories, isMatched ? () => 'yes' : isAffected);
+    const { matches, reason } = matchOutcome(used, advisories, isMatched ? () => 'yes' : isAffected);
     outcomes.set(used, { matches, reason: notChecked ?? reason });
   }
   const problems = [...indexBy(results, ({ used }) => [used.file])].flatMap(([file, ofFile]) =>
@@ -121,16 +121,16 @@ async function matchWithOsv(
   return { namesSent: new Set(sent).size, problems };
 }
 
-function outcomeOf(
+function matchOutcome(
   used: InventoryPackage,
   advisories: readonly OsvAdvisory[],
-  test: (advisory: OsvAdvisory, used: InventoryPackage) => Affected,
+  test: (advisory: OsvAdvisory, used: InventoryPackage) => AffectedStatus,
 ): Outcome {
   const byAnswer = indexBy(advisories, (advisory) => [test(advisory, used)]);
   return {
     matches: (byAnswer.get('yes') ?? []).map((advisory) => ({
       advisory,
-      fixedVersions: fixesOf(advisory, used),
+      fixedVersions: listAdvisoryFixes(advisory, used),
     })),
     reason: byAnswer.has('unknown') ? { cause: 'version-not-comparable' } : undefined,
   };

@@ -2,7 +2,7 @@ import { minBy } from 'es-toolkit';
 import type { InventoryPackage } from '../model/inventory';
 import { indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
-import { DAY, dayOf } from '../base/time';
+import { DAY, formatDay } from '../base/time';
 import { isComparable } from '../ecosystems/versions';
 import type { OsvResult } from './askOsv';
 import type { MatchResult, NotChecked } from './matchResult';
@@ -16,11 +16,11 @@ export function notCheckedProblems(notChecked: readonly NotChecked[]): Problem[]
   ]);
   return [...groups.values()].flatMap((group) => {
     const packages = group.map((each) => each.package);
-    return group[0] ? [problemOf(group[0], packages)] : [];
+    return group[0] ? [notCheckedProblem(group[0], packages)] : [];
   });
 }
 
-function problemOf(first: NotChecked, packages: readonly InventoryPackage[]): Problem {
+function notCheckedProblem(first: NotChecked, packages: readonly InventoryPackage[]): Problem {
   const { ecosystem, file, line } = first.package;
   const names = [...new Set(packages.map(({ name, version }) => `${name} ${version ?? ''}`.trim()))];
   const about = { ecosystem, file, names };
@@ -64,7 +64,7 @@ export function osvProblems(file: string, results: readonly OsvResult[]): Proble
   );
   if (oldest) {
     const { cause, fetchedAt } = oldest;
-    problems.push({ file, cause, day: dayOf(fetchedAt), code: 'osv-answer-old', severity: 'note' });
+    problems.push({ file, cause, day: formatDay(fetchedAt), code: 'osv-answer-old', severity: 'note' });
   }
   return problems;
 }
@@ -74,7 +74,7 @@ export function oldDatabaseProblems(databases: MatchResult['databases']): Proble
     .filter(({ asOf }) => Date.now() - asOf > MAX_DATABASE_AGE_MS)
     .map(({ ecosystem, asOf }) => ({
       ecosystem,
-      day: dayOf(asOf),
+      day: formatDay(asOf),
       code: 'advisory-database-old',
       severity: 'note',
     }));

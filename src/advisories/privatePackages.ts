@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { nameKey } from '../ecosystems/names';
+import { packageNameKey } from '../ecosystems/names';
 import type { PackageName } from './affected';
 
 // A miss sends a private name to a third party, so `*` also matches `/`, and letter case is ignored.
@@ -10,9 +10,10 @@ export function privateMatcher(globs: readonly string[]): (used: PackageName) =>
   const patterns = globs.map((glob) => glob.trim()).filter(Boolean);
   const matchesName = picomatch(patterns, OPTIONS);
   const matchesKey = picomatch(
-    patterns.map((pattern) => nameKey('PyPI', pattern)),
+    patterns.map((pattern) => packageNameKey('PyPI', pattern)),
     OPTIONS,
   );
   return ({ ecosystem, name }) =>
-    matchesName(name) || (['PyPI', 'crates.io'].includes(ecosystem) && matchesKey(nameKey('PyPI', name)));
+    matchesName(name) ||
+    (['PyPI', 'crates.io'].includes(ecosystem) && matchesKey(packageNameKey('PyPI', name)));
 }

@@ -5,7 +5,7 @@ import { compareVersions, isComparable, versionKey } from '../ecosystems/version
 type RangeEvent = VersionRange['events'][number];
 
 /** Whether the range holds the version, by OSV's rules. Null if that can't be told. */
-export function isInRange(ecosystem: Ecosystem, range: VersionRange, version: string): boolean | null {
+export function isInOsvRange(ecosystem: Ecosystem, range: VersionRange, version: string): boolean | null {
   const events = range.events.filter(([kind, bound]) => kind !== 'limit' || bound !== '*');
   if (events.length > 0 && events.every(isStart)) {
     return true;

@@ -1,12 +1,12 @@
 import { type Advisory, toAdvisory } from '../model/answer';
 import type { AdvisoryDatabases } from './database/databases';
 import type { CachedSource } from '../cve/lookUp/cachedSource';
-import type { Reading } from '../cve/lookUp/reading';
+import type { SourceReading } from '../cve/lookUp/reading';
 
 /** An id that a local database knows is answered from it, so the ids of its findings are not sent to OSV. */
 export function readAdvisory(
   id: string,
-  reading: Reading,
+  reading: SourceReading,
   osv: CachedSource<Advisory>,
   databases: AdvisoryDatabases,
 ): Advisory | null | undefined {

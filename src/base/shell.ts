@@ -22,7 +22,7 @@ export function commandLine(args: readonly string[], shell: Shell = 'posix'): st
 }
 
 /** @param program The shell's path or name. */
-export function shellOf(program: string): Shell {
+export function detectShell(program: string): Shell {
   const name = /([^\\/]*?)(?:\.exe)?$/.exec(program.toLowerCase())?.[1];
   if (name === 'pwsh' || name === 'powershell') {
     return 'powershell';

@@ -11,7 +11,7 @@ export function toTimestamp(text: string | null | undefined): string | null {
 }
 
 /** The UTC day, as `YYYY-MM-DD`. */
-export function dayOf(time: number): string {
+export function formatDay(time: number): string {
   return new Date(time).toISOString().slice(0, 10);
 }
 

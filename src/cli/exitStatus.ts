@@ -3,7 +3,7 @@ import type { Problem } from '../model/problems';
 export const EXIT = { ok: 0, needsAction: 1, failed: 2 } as const;
 
 /** What a command found, and the rules that it was run under. */
-export interface Outcome {
+export interface CommandOutcome {
   readonly problems: readonly Problem[];
   /** Something is at the `--fail-on` verdict or above, or needs review. */
   readonly needsAction?: boolean;
@@ -12,7 +12,7 @@ export interface Outcome {
   readonly allowUnchecked?: boolean;
 }
 
-export function exitStatusOf({ problems, needsAction, isGate, allowUnchecked }: Outcome): number {
+export function chooseExitStatus({ problems, needsAction, isGate, allowUnchecked }: CommandOutcome): number {
   const fails = ({ severity, isUnread }: Problem): boolean =>
     (severity === 'error' || (severity === 'warning' && isGate === true)) && !(allowUnchecked && isUnread);
   if (problems.some(fails)) {

@@ -4,7 +4,7 @@ import { LensError } from '../base/errors';
 import { oneLine } from '../base/escape';
 import type { LocatedFinding } from '../model/findings';
 import { isFailure } from '../model/problems';
-import { statsOf } from '../workspace/paths';
+import { tryStat } from '../workspace/paths';
 import { type Destination, findDestinations } from '../suppressions/destinations';
 import { findIgnoreFiles } from '../suppressions/forPaths';
 import { configuredAuthor } from '../workspace/git';
@@ -28,7 +28,7 @@ interface Request {
 export async function ignore(request: Request, options: SharedOptions): Promise<void> {
   const { decision, paths } = request;
   const findings = await matchingFindings(request, options);
-  const projects = [...new Set(paths.map(projectOf))];
+  const projects = [...new Set(paths.map(findProjectFolder))];
   const ignoreFiles = await findIgnoreFiles(projects, options);
   const roots = [...projects, process.cwd()];
   const found = await findDestinations({ findings, roots, ignoreFiles }, decision.resolution.kind);
@@ -63,9 +63,9 @@ async function matchingFindings(
 }
 
 /** A folder is a project. A file belongs to the working folder's project, if it is below that. */
-function projectOf(given: string): string {
+function findProjectFolder(given: string): string {
   const place = path.resolve(given);
-  if (statsOf(place)?.isDirectory()) {
+  if (tryStat(place)?.isDirectory()) {
     return place;
   }
   return isWithin(process.cwd(), place) ? process.cwd() : path.dirname(place);

@@ -4,9 +4,9 @@ import { affectedPackages, describeAffected, describeImpact, IMPACT_TITLES } fro
 import { distinctBy } from '../base/lists';
 import type { Problem } from '../model/problems';
 import { joinParts } from '../model/wording';
-import { checkAffected } from '../impact/checkAffected';
+import { findImpact } from '../impact/checkAffected';
 import { withEngine } from './engine';
-import { exitStatusOf } from './exitStatus';
+import { chooseExitStatus } from './exitStatus';
 import { openProject } from './findings/project';
 import { parseIdArguments } from './ids';
 import type { SharedOptions } from './options';
@@ -24,14 +24,18 @@ export async function listImpacts(
       const overrides = { dependencies: 'list', skipsVerdicts: true, usesService: true } as const;
       const pipeline = openProject(engine, paths, options, overrides);
       await pipeline.settled();
-      return Promise.all([...new Set(ids)].map((id) => checkAffected(pipeline, id)));
+      return Promise.all([...new Set(ids)].map((id) => findImpact(pipeline, id)));
     },
     // The ids in the project's reports and ignore files stay on this machine too.
     { lookUp: { storedOnly: true } },
   );
   const needsAction = impacts.some(({ status }) => status === 'affected');
   const impactProblems = needsAction ? [] : impacts.flatMap(({ problems }) => problems);
-  process.exitCode = exitStatusOf({ problems: [...malformed, ...impactProblems], needsAction, isGate: true });
+  process.exitCode = chooseExitStatus({
+    problems: [...malformed, ...impactProblems],
+    needsAction,
+    isGate: true,
+  });
 
   for (const impact of options.json ? impacts : impacts.toSorted(byImpact)) {
     await (options.json ? printRows(impact) : printReadable(impact));

@@ -1,14 +1,16 @@
 import { once } from 'node:events';
-import { codeOf } from '../base/errors';
+import { errorCode } from '../base/errors';
 import { oneLine } from '../base/escape';
 import { describeProblemAt, type Problem } from '../model/problems';
-import { shellOf } from '../base/shell';
+import { detectShell } from '../base/shell';
 import { showPathFrom } from '../workspace/paths';
 import { EXIT } from './exitStatus';
 import { wrap } from './wrap';
 
 /** The shell that printed commands are quoted for. */
-export const USER_SHELL = shellOf(process.env.SHELL ?? (process.platform === 'win32' ? 'powershell' : 'sh'));
+export const USER_SHELL = detectShell(
+  process.env.SHELL ?? (process.platform === 'win32' ? 'powershell' : 'sh'),
+);
 
 let isClosed = false;
 
@@ -18,7 +20,7 @@ let isClosed = false;
  */
 export function handleOutputErrors(): void {
   process.stdout.on('error', (error: Error) => {
-    if (codeOf(error) !== 'EPIPE') {
+    if (errorCode(error) !== 'EPIPE') {
       warn(`The result could not be written: ${error.message}`);
       process.exit(EXIT.failed);
     }

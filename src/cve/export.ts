@@ -7,7 +7,7 @@ import { assess } from '../model/verdict';
 import { formatCvss, formatScore, opening, verdictText } from '../model/wording';
 
 /** A file is its header, then a row for each record. Both end in their line break. */
-export interface ExportFormat {
+export interface RecordExportFormat {
   readonly label: string;
   readonly description: string;
   readonly extension: string;
@@ -70,7 +70,7 @@ function markdownRow(record: CveRecord, scoring: Scoring): string {
   return `| ${cells.map(escapeMarkdown).join(' | ')} |\n`;
 }
 
-export const EXPORT_FORMATS: readonly ExportFormat[] = [
+export const EXPORT_FORMATS: readonly RecordExportFormat[] = [
   {
     label: 'CSV',
     description: 'for spreadsheets',

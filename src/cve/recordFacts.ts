@@ -3,7 +3,7 @@ import { count, listSome, truncate } from '../model/wording';
 
 // What a record says is affected, and what fixes it, as plain text.
 
-export interface Fact {
+export interface RecordFact {
   readonly key: 'affected' | 'packages' | 'solutions' | 'workarounds' | 'ssvc';
   readonly label: string;
   readonly text: string;
@@ -48,7 +48,7 @@ export function productName(given: Pick<AffectedProduct, 'vendor' | 'product' | 
 }
 
 /** "5.11 up to 5.14, except 5.12.19 through 5.12.*". Empty if the record gives no version. */
-export function versionsOf({ versions, except }: AffectedProduct, limit: number): string {
+export function describeVersions({ versions, except }: AffectedProduct, limit: number): string {
   const list = (all: readonly string[] | null | undefined): string =>
     listSome(all?.map((version) => truncate(version, MAX_VERSION_LENGTH)) ?? [], limit);
   return [list(versions), list(except)].filter(Boolean).join(', except ');
@@ -64,10 +64,10 @@ function describeSsvc({ exploitation, automatable, technical_impact: impact }: S
     .join(', ');
 }
 
-export function recordFacts({ cve_lens: extra }: CveRecord, limits: FactLimits): Fact[] {
+export function recordFacts({ cve_lens: extra }: CveRecord, limits: FactLimits): RecordFact[] {
   const texts = (all: readonly string[] | null | undefined): string =>
     truncate((all ?? []).join(' ').replace(/\s+/g, ' '), limits.length);
-  const facts: Fact[] = [
+  const facts: RecordFact[] = [
     { key: 'affected', label: 'Affected', text: productsText(extra?.affected ?? [], limits) },
     { key: 'solutions', label: 'Solution', text: texts(extra?.solutions) },
     { key: 'workarounds', label: 'Workaround', text: texts(extra?.workarounds) },
@@ -82,7 +82,7 @@ export function recordFacts({ cve_lens: extra }: CveRecord, limits: FactLimits):
 
 function productsText(products: readonly AffectedProduct[], limits: FactLimits): string {
   const describe = (each: AffectedProduct): string =>
-    `${productName(each)} ${versionsOf(each, limits.versions)}`.trim();
+    `${productName(each)} ${describeVersions(each, limits.versions)}`.trim();
   return foldItems(products, describe, limits, 'product');
 }
 

@@ -1,12 +1,12 @@
 import { isKind } from '../base/errors';
 import { collect } from '../model/intel';
-import { scoreOf, type Scoring } from '../model/models';
+import { modelScore, type Scoring } from '../model/models';
 import { matchesCve } from '../query/match';
 import { parseCveQuery } from '../query/parse';
 import type { CveRecord } from '../model/records';
 import { assess, worstFirst } from '../model/verdict';
 import type { Generation } from './copy/store/generation';
-import { find, type Found, type Question } from './copy/find';
+import { find, type Found, type CopyQuestion } from './copy/find';
 import { cachedRecords, withProvenance, type CacheServices } from './copy/stored';
 import type { Engine } from '../engine/engine';
 import { inSlices } from '../base/slices';
@@ -18,7 +18,7 @@ export type SearchScope = 'copy' | 'cache';
 
 export interface StreamOptions {
   /** `score`, the default: the highest first, unscored last. `verdict`: as `worstFirst`. Ties go by id. */
-  readonly order?: Question['order'];
+  readonly order?: CopyQuestion['order'];
   readonly limit?: number;
   /** Runs the query on this thread, which spares a command the start of another. */
   readonly blocking?: boolean;
@@ -46,7 +46,7 @@ export function searchScope(engine: SearchServices): SearchScope {
 
 /** Unscored last, ties by id: the order in which the copy gives its matches. */
 export function highestScoreFirst({ model }: Scoring): (a: CveRecord, b: CveRecord) => number {
-  const score = (record: CveRecord): number => scoreOf(record, model)?.score ?? -1;
+  const score = (record: CveRecord): number => modelScore(record, model)?.score ?? -1;
   return (a, b) => score(b) - score(a) || byId(a, b);
 }
 
@@ -63,7 +63,7 @@ export async function searchCves(
 ): Promise<SearchResult> {
   const { limit = DEFAULT_LIMIT } = options;
   // One more than was asked for shows whether there are more.
-  const question = { ...questionOf(text, scoring, options), limit: limit + 1 };
+  const question = { ...toCopyQuestion(text, scoring, options), limit: limit + 1 };
   const generation = engine.copy.open();
   try {
     const { records, total } = await matches(engine, generation, question, options);
@@ -91,7 +91,7 @@ export async function* streamCves(
   scoring: Scoring,
   options: StreamOptions = {},
 ): AsyncGenerator<CveRecord> {
-  const question = questionOf(text, scoring, options);
+  const question = toCopyQuestion(text, scoring, options);
   const generation = engine.copy.open();
   let records: Iterable<CveRecord> | undefined;
   try {
@@ -107,7 +107,11 @@ export async function* streamCves(
   }
 }
 
-function questionOf(text: string, { model, likelyThreshold }: Scoring, options: SearchOptions): Question {
+function toCopyQuestion(
+  text: string,
+  { model, likelyThreshold }: Scoring,
+  options: SearchOptions,
+): CopyQuestion {
   const { order = 'score', limit = Infinity, countAll = false } = options;
   return { query: parseCveQuery(text), scoring: { model, likelyThreshold }, order, limit, countAll };
 }
@@ -124,7 +128,7 @@ function isSuperseded(engine: SearchServices, { manifest }: Generation, error: u
 async function matches(
   engine: SearchServices,
   generation: Generation | undefined,
-  question: Question,
+  question: CopyQuestion,
   { blocking, signal }: StreamOptions,
 ): Promise<{ records: Iterable<CveRecord>; total: number | undefined }> {
   signal?.throwIfAborted();
@@ -141,10 +145,10 @@ async function matches(
         signal?.throwIfAborted();
         engine.signal.throwIfAborted();
       });
-  return { records: recordsOf(generation, found), total: found.total };
+  return { records: readFoundRecords(generation, found), total: found.total };
 }
 
-function* recordsOf(generation: Generation, { numbers }: Found): Generator<CveRecord> {
+function* readFoundRecords(generation: Generation, { numbers }: Found): Generator<CveRecord> {
   for (const n of numbers) {
     yield withProvenance(generation.at(n), generation.manifest);
   }
@@ -152,7 +156,7 @@ function* recordsOf(generation: Generation, { numbers }: Found): Generator<CveRe
 
 async function cachedMatches(
   engine: SearchServices,
-  { query, scoring, order }: Question,
+  { query, scoring, order }: CopyQuestion,
   signal: AbortSignal | undefined,
 ): Promise<CveRecord[]> {
   const found: CveRecord[] = [];

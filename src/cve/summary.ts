@@ -4,7 +4,7 @@ import { exploitCounts } from '../model/exploits';
 import { isCveId } from '../model/ids';
 import type { Scoring } from '../model/models';
 import { describeProblem } from '../model/problems';
-import { BRIEF, type Fact, type FactLimits, productName, recordFacts } from './recordFacts';
+import { BRIEF, type RecordFact, type FactLimits, productName, recordFacts } from './recordFacts';
 import type { CveRecord } from '../model/records';
 import { isNotFound, NOT_IN_SAMPLE } from '../model/sample';
 import { mergeSourceProblems } from './lookUp/sourceProblems';
@@ -14,9 +14,9 @@ import {
   assessAnswer,
   type Assessment,
   isExploited,
-  replacementsOf,
+  replacementIds,
   unavailableSource,
-  stateOf,
+  recordState,
   worstFirst,
 } from '../model/verdict';
 import {
@@ -46,7 +46,7 @@ export interface Summary {
   /** The one of `lines` that is the record's title. */
   readonly title?: string;
   /** The affected versions, the vendor's advice and CISA's decision. */
-  readonly facts: readonly Fact[];
+  readonly facts: readonly RecordFact[];
   /** What is unavailable, and what is still loading. */
   readonly caveats: readonly string[];
   readonly asOf: string | null;
@@ -76,9 +76,9 @@ export function summarize(
   const byVerdict = (a: CveRecord, b: CveRecord): number =>
     worstFirst(assess(a, scoring), assess(b, scoring));
   const records = answer.records.toSorted(byVerdict);
-  const replaced = records.filter((each) => replacementsOf(each).length > 0);
+  const replaced = records.filter((each) => replacementIds(each).length > 0);
   const current = [...records, ...(answer.replacements ?? [])].filter(
-    (each) => isExploited(each) || stateOf(each) === 'published',
+    (each) => isExploited(each) || recordState(each) === 'published',
   );
   const [record] = (current.length > 0 ? current : records).toSorted(byVerdict);
   const isReplacement = record !== undefined && !records.includes(record);
@@ -94,7 +94,7 @@ export function summarize(
     assessment,
     headline: joinParts(verdictText(assessment), cvss && formatCvss(cvss)),
     lines: lines.filter(Boolean),
-    title: record && titleOf(record),
+    title: record && recordTitle(record),
     facts: record ? recordFacts(record, limits) : [],
     caveats: mergeSourceProblems(answer.problems).map(describeProblem),
     asOf: toDay(record?.cve_lens?.as_of),
@@ -128,10 +128,10 @@ function replacementLine(replaced: readonly CveRecord[], { identifier }: CveReco
 }
 
 function recordLines(record: CveRecord, assessment: Assessment): string[] {
-  const description = opening(record.description ?? '', titleOf(record) ? SHORT_DESCRIPTION : undefined);
-  switch (isExploited(record) ? 'published' : stateOf(record)) {
+  const description = opening(record.description ?? '', recordTitle(record) ? SHORT_DESCRIPTION : undefined);
+  switch (isExploited(record) ? 'published' : recordState(record)) {
     case 'rejected': {
-      const replacements = replacementsOf(record).join(', ');
+      const replacements = replacementIds(record).join(', ');
       return [
         replacements ? `Replaced by ${replacements}.` : 'This id was rejected: it is not a vulnerability.',
         description,
@@ -146,7 +146,7 @@ function recordLines(record: CveRecord, assessment: Assessment): string[] {
         ? []
         : [
             reasonsLine(record, assessment),
-            titleOf(record) ?? '',
+            recordTitle(record) ?? '',
             description || 'No description is available.',
             joinParts(cvssOrigin(record, assessment), weakness(record), product(record)),
           ];
@@ -154,7 +154,7 @@ function recordLines(record: CveRecord, assessment: Assessment): string[] {
 }
 
 /** Some assigners use the description's first words as the title. */
-function titleOf({ cve_lens: extra, description }: CveRecord): string | undefined {
+function recordTitle({ cve_lens: extra, description }: CveRecord): string | undefined {
   const title = oneLine(extra?.title ?? '');
   return title && !oneLine(description ?? '').startsWith(title)
     ? truncate(title, MAX_TITLE_LENGTH)

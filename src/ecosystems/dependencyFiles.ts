@@ -1,5 +1,5 @@
 import type { Ecosystem } from '../model/findings';
-import { segmentsOf } from '../base/paths';
+import { splitPath } from '../base/paths';
 
 interface Kind {
   /** Null for a file that can list packages of any ecosystem. */
@@ -194,7 +194,7 @@ export function kindOfFormat(format: FormatName): FileKind {
 
 const ALL_KINDS = Object.keys(KINDS).filter(isFormatName).map(kindOfFormat);
 
-export function lockfileKindsOf({ format }: FileKind): FileKind[] {
+export function lockfileKindsFor({ format }: FileKind): FileKind[] {
   return ALL_KINDS.filter((kind) => kind.manifest === format || kind.catalog === format);
 }
 
@@ -209,27 +209,27 @@ const UNSUPPORTED_NAMES = Object.entries(UNSUPPORTED).flatMap(
 );
 
 /** What a file is, by its name in any letter case. */
-export const kindOfFile: (path: string) => FileKind | undefined = matcherOf(READ_NAMES);
+export const kindOfFile: (path: string) => FileKind | undefined = nameMatcher(READ_NAMES);
 
-const matchUnsupported = matcherOf(UNSUPPORTED_NAMES);
+const matchUnsupported = nameMatcher(UNSUPPORTED_NAMES);
 
-export function unsupportedKindOf(path: string): UnsupportedKind | undefined {
+export function findUnsupportedKind(path: string): UnsupportedKind | undefined {
   return kindOfFile(path) ? undefined : matchUnsupported(path);
 }
 
 /** Whether the inventory should be given this file. */
 export function isDependencyFile(path: string, isInIgnoredFolder: boolean): boolean {
   const kind = kindOfFile(path);
-  return isInIgnoredFolder ? kind?.isBuildOutput === true : (kind ?? unsupportedKindOf(path)) !== undefined;
+  return isInIgnoredFolder ? kind?.isBuildOutput === true : (kind ?? findUnsupportedKind(path)) !== undefined;
 }
 
-function matcherOf<Found>(
+function nameMatcher<Found>(
   names: readonly { glob: string; kind: Found }[],
 ): (path: string) => Found | undefined {
   const groups = names.map(({ glob }) => `(${glob.replaceAll('.', '\\.').replaceAll('*', '[^/]*')})`);
   const pattern = new RegExp(`/(?:${groups.join('|')})$`, 'i');
   return (path) => {
-    const match = pattern.exec(`/${segmentsOf(path).slice(-3).join('/')}`);
+    const match = pattern.exec(`/${splitPath(path).slice(-3).join('/')}`);
     return match ? names[match.slice(1).findIndex(Boolean)]?.kind : undefined;
   };
 }

@@ -1,7 +1,7 @@
 import type { Ecosystem } from '../model/findings';
 import { distinctBy } from '../base/lists';
 import { isDigits } from '../versioning/scheme';
-import { compareVersions, isComparable, releaseOf, versionKey } from './versions';
+import { compareVersions, isComparable, releaseNumbers, versionKey } from './versions';
 
 /** Scanners also give ranges and words as fixes. They must never be written into a manifest. */
 const VERSION = /^v?\d[\w.+!-]{0,100}$/;
@@ -33,14 +33,14 @@ export function usableFixes(
   }
   const released = fixes
     .filter((fix) => VERSION.test(fix) && isComparable(ecosystem, fix) && !UNRELEASED.test(fix))
-    .flatMap((fix) => (ecosystem === 'Maven' && installed ? inFlavourOf(installed, fix) : fix));
+    .flatMap((fix) => (ecosystem === 'Maven' && installed ? withSameFlavour(installed, fix) : fix));
   const floor = installed !== null && isComparable(ecosystem, installed) ? installed : null;
   return distinctBy(released, (fix) => versionKey(ecosystem, fix))
     .filter((fix) => floor === null || compareVersions(ecosystem, fix, floor) > 0)
     .sort((a, b) => compareVersions(ecosystem, a, b));
 }
 
-function inFlavourOf(installed: string, fix: string): string[] {
+function withSameFlavour(installed: string, fix: string): string[] {
   const [wanted, given] = [FLAVOR.exec(installed)?.[0], FLAVOR.exec(fix)?.[0]];
   if (wanted && PAIRED_FLAVORS.includes(wanted)) {
     return [fix.replace(FLAVOR, '') + wanted];
@@ -75,9 +75,9 @@ export function hasFix(ecosystem: Ecosystem | null, version: string, fixes: read
     return fix !== undefined;
   }
   const [[major, minor], [fixMajor, fixMinor], [laterMajor, laterMinor]] = [
-    releaseOf(version),
-    releaseOf(fix),
-    releaseOf(later),
+    releaseNumbers(version),
+    releaseNumbers(fix),
+    releaseNumbers(later),
   ];
   // Two fixes on one minor line mean that scanners disagree, and then the later one is the safe one.
   return major === fixMajor && (fixMajor !== laterMajor || (minor === fixMinor && fixMinor !== laterMinor));

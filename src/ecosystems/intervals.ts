@@ -9,7 +9,7 @@ export function isInterval(requirement: string): boolean {
 }
 
 /** The version in `1.2` or `[1.2]`. Null for a range, a wildcard, a tag and an unknown variable. */
-export function exactVersion(requirement: string): string | null {
+export function exactIntervalVersion(requirement: string): string | null {
   const version = /^\[([^,]*)\]$/.exec(requirement)?.[1]?.trim() ?? requirement;
   return /^\w[\w.+~-]*$/.test(version) && !/^(LATEST|RELEASE|latest\..*|_)$|\+$/.test(version)
     ? version
@@ -17,7 +17,7 @@ export function exactVersion(requirement: string): string | null {
 }
 
 /** @param range One interval or several, such as `(,1.0],[1.2,)`. */
-export function isInRange(ecosystem: Ecosystem, version: string, range: string): boolean {
+export function isInInterval(ecosystem: Ecosystem, version: string, range: string): boolean {
   return [...range.matchAll(INTERVAL)].some(([, opening, bounds = '', closing]) => {
     const [low = '', high = low] = bounds.split(',').map((bound) => bound.trim());
     const isBelow = (a: string, b: string, orEqual: boolean): boolean => {

@@ -9,7 +9,7 @@ export interface Line {
 }
 
 /** The lines that hold more than a comment. */
-export function* linesOf(text: string, comment?: RegExp): Generator<Line> {
+export function* readLines(text: string, comment?: RegExp): Generator<Line> {
   for (const { 0: whole, index } of text.matchAll(/[^\r\n]+/g)) {
     const code = whole.slice(0, comment?.exec(whole)?.index).trimEnd();
     const content = code.trimStart();

@@ -1,7 +1,7 @@
 import type { Ecosystem } from '../model/findings';
 
 /** Two names are of one package when their keys are equal. */
-export function nameKey(ecosystem: Ecosystem | null, name: string): string {
+export function packageNameKey(ecosystem: Ecosystem | null, name: string): string {
   switch (ecosystem) {
     case 'PyPI':
       return name.toLowerCase().replace(/[-_.]+/g, '-');

@@ -1,5 +1,5 @@
 import type { Ecosystem } from '../model/findings';
-import { compareVersions, releaseOf } from './versions';
+import { compareVersions, releaseNumbers } from './versions';
 
 /** An operator, a `v`, and a version that may hold wildcards. */
 const CLAUSE = /(===|==|~=|~>|>=|<=|!=|[=<>^~])?( *v?)(\d[\w.+!*-]*|[*x][.*x]*)/gi;
@@ -11,7 +11,7 @@ const UPPER_BOUNDS = ['<', '<='];
 const isLowerBound = (operator = ''): boolean => ![...UPPER_BOUNDS, '!='].includes(operator);
 
 /** The lowest version that a requirement allows, where it names one. */
-export function floorOf(ecosystem: Ecosystem, requirement: string): string | undefined {
+export function lowestAllowedVersion(ecosystem: Ecosystem, requirement: string): string | undefined {
   const floors = requirement.split(ALTERNATIVES).map((alternative) => {
     const clause = [...alternative.matchAll(CLAUSE)].find(([, operator]) => isLowerBound(operator));
     return /^[a-z]{2}|^[[(] *,/i.test(alternative.trim())
@@ -31,25 +31,25 @@ export function rulesOut(ecosystem: Ecosystem, range: string, version: string): 
   if (!/^v?\d+(\.\d+)*$/.test(version) || !/^[\d\s.,<>=!~^|*x"']+$/.test(range)) {
     return false;
   }
-  const actual = numbersOf(version);
+  const actual = versionNumbers(version);
   const fails = ([, operator = '', , written = '']: RegExpMatchArray): boolean => {
-    const bound = numbersOf(written);
+    const bound = versionNumbers(written);
     const differences = bound.map((part, at) => (actual[at] ?? 0) - part);
     const order = differences.find(Boolean) ?? 0;
     if (!isLowerBound(operator)) {
       return operator === '<' ? order >= 0 : operator === '<=' && order > 0;
     }
-    return order < 0 || differences.slice(0, fixedPartsOf(ecosystem, operator, bound)).some(Boolean);
+    return order < 0 || differences.slice(0, countFixedParts(ecosystem, operator, bound)).some(Boolean);
   };
   return range.split(ALTERNATIVES).every((alternative) => [...alternative.matchAll(CLAUSE)].some(fails));
 }
 
-function numbersOf(version: string): number[] {
+function versionNumbers(version: string): number[] {
   return version.match(/\d+/g)?.map(Number) ?? [];
 }
 
 /** How many of a lower bound's numbers a version must share. */
-function fixedPartsOf(ecosystem: Ecosystem, operator: string, bound: readonly number[]): number {
+function countFixedParts(ecosystem: Ecosystem, operator: string, bound: readonly number[]): number {
   if (operator.startsWith('>')) {
     return 0;
   }
@@ -83,7 +83,7 @@ export function upgradeRequirement(
   // Alternatives below the fix would let an affected version back in.
   const alternatives = requirement.split(ALTERNATIVES).map((alternative) => alternative.trim());
   const isAbove = (alternative: string): boolean =>
-    compareVersions(ecosystem, floorOf(ecosystem, alternative) ?? '0', bare) > 0;
+    compareVersions(ecosystem, lowestAllowedVersion(ecosystem, alternative) ?? '0', bare) > 0;
   const below = alternatives.findLast((alternative) => !isAbove(alternative));
   const upgraded = below === undefined ? [] : [upgradeClauses(ecosystem, below, bare)];
   return [...upgraded, ...alternatives.filter(isAbove)].join(' || ');
@@ -132,7 +132,7 @@ function lowerOperator(ecosystem: Ecosystem, operator: string, bound: string): s
 }
 
 function nextMajor(version: string): string {
-  const [major, minor] = releaseOf(version);
+  const [major, minor] = releaseNumbers(version);
   return major === 0n ? `0.${minor + 1n}` : `${major + 1n}`;
 }
 

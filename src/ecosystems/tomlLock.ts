@@ -23,7 +23,7 @@ export function readTomlLock(text: string, format: TomlLockFormat): Listing {
   const { table: tableName = 'package' } = format;
   const packages: Entry[] = [];
   let isLockfile = false;
-  for (const { root, offset } of partsOf(text, tableName)) {
+  for (const { root, offset } of parseInParts(text, tableName)) {
     isLockfile ||= [tableName, 'metadata', 'lock-version'].some((key) => nodeAt(root, key));
     for (const table of itemsAt(root, tableName)) {
       const name = textAt(table, 'name');
@@ -58,7 +58,7 @@ export function readTomlLock(text: string, format: TomlLockFormat): Listing {
   return { entries };
 }
 
-function* partsOf(text: string, tableName: string): Generator<{ root: SyntaxNode; offset: number }> {
+function* parseInParts(text: string, tableName: string): Generator<{ root: SyntaxNode; offset: number }> {
   for (let offset = 0; offset < text.length;) {
     const end = text.indexOf(`\n[[${tableName}]]`, offset + PART_LENGTH) + 1 || text.length;
     yield { root: parseToml(text, { start: offset, end }), offset };

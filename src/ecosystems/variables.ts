@@ -2,7 +2,7 @@ import type { XmlElement } from '../syntax/xml';
 import type { Requirement } from './dependency';
 
 /** A text in a build file. It may refer to variables. */
-export interface Value {
+export interface VariableValue {
   readonly text: string;
   /** Where exactly this text is written. Missing if it is put together from parts, or holds an escape. */
   readonly origin?: { readonly file: string; readonly start: number };
@@ -19,12 +19,12 @@ export class Variables {
   /** @param reference A global pattern. Its first group that matches is the variable's name. */
   constructor(
     private readonly reference: RegExp,
-    private readonly lookUp: (name: string) => Value | undefined,
+    private readonly lookUp: (name: string) => VariableValue | undefined,
   ) {
     this.onlyReference = new RegExp(`^(?:${reference.source})$`);
   }
 
-  expand(value: Value): Value {
+  expand(value: VariableValue): VariableValue {
     const target = this.follow(value);
     let budget = MAX_REFERENCES;
     const replaceIn = (text: string): string =>
@@ -39,7 +39,7 @@ export class Variables {
   }
 
   /** While a value is nothing but a reference, goes on to the variable's value. */
-  follow(value: Value): Value {
+  follow(value: VariableValue): VariableValue {
     let current = value;
     for (let step = 0; step < MAX_REFERENCES; step++) {
       const [, first, second] = this.onlyReference.exec(current.text) ?? [];
@@ -54,18 +54,18 @@ export class Variables {
   }
 }
 
-export function elementValue(file: string, { text, content }: XmlElement): Value {
+export function elementValue(file: string, { text, content }: XmlElement): VariableValue {
   return text.length === content.end - content.start
     ? { text, origin: { file, start: content.start } }
     : { text };
 }
 
-export function sliceOf({ text, origin }: Value, start: number, end?: number): Value {
+export function sliceValue({ text, origin }: VariableValue, start: number, end?: number): VariableValue {
   return { text: text.slice(start, end), origin: origin && { ...origin, start: origin.start + start } };
 }
 
 /** Where a version is declared, as an entry of the file `reader` states it. */
-export function declarationOf(version: Value | undefined, reader: string): Requirement | undefined {
+export function toRequirement(version: VariableValue | undefined, reader: string): Requirement | undefined {
   if (!version?.origin || !version.text || version.text.includes('$')) {
     return undefined;
   }

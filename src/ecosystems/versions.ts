@@ -1,9 +1,9 @@
 import type { Ecosystem } from '../model/findings';
 import { composer } from '../versioning/composer';
-import { maven } from '../versioning/maven';
+import { mavenOrder } from '../versioning/maven';
 import { pep440 } from '../versioning/pep440';
 import { rubyGems } from '../versioning/rubyGems';
-import { compareParts, type Part, trimEnd, type VersionScheme } from '../versioning/scheme';
+import { compareParts, type VersionPart, trimEnd, type VersionScheme } from '../versioning/scheme';
 import { go, nuget, semver } from '../versioning/semver';
 
 /** Far longer than any real version, and short enough that comparing is never slow. */
@@ -13,25 +13,25 @@ const COMMIT_HASH = /^(?:[\da-f]{40}|(?=\d*[a-f]\d*[a-f])(?=.*\d)[\da-f]{7,64})$
 
 const SCHEMES: Partial<Record<Ecosystem, VersionScheme>> = {
   Go: go,
-  Maven: maven,
+  Maven: mavenOrder,
   NuGet: nuget,
   Packagist: composer,
   PyPI: pep440,
   RubyGems: rubyGems,
 };
 
-function schemeOf(ecosystem: Ecosystem | null): VersionScheme {
+function versionScheme(ecosystem: Ecosystem | null): VersionScheme {
   return (ecosystem && SCHEMES[ecosystem]) ?? semver;
 }
 
 /** Matching compares one installed version with many bounds, and the same bounds come up again. */
-const parsed = new Map<string, readonly Part[]>();
+const parsed = new Map<string, readonly VersionPart[]>();
 const MAX_PARSED = 10_000;
 
-function parse(ecosystem: Ecosystem | null, version: string): readonly Part[] {
+function parse(ecosystem: Ecosystem | null, version: string): readonly VersionPart[] {
   const text = version.trim().slice(0, MAX_VERSION_LENGTH);
   const key = `${ecosystem ?? ''} ${text}`;
-  const parts = parsed.get(key) ?? schemeOf(ecosystem).parse(text);
+  const parts = parsed.get(key) ?? versionScheme(ecosystem).parse(text);
   if (parsed.size === MAX_PARSED) {
     parsed.clear();
   }
@@ -43,7 +43,7 @@ function parse(ecosystem: Ecosystem | null, version: string): readonly Part[] {
 export function isComparable(ecosystem: Ecosystem, version: string): boolean {
   return (
     version.length <= MAX_VERSION_LENGTH &&
-    schemeOf(ecosystem).comparable.test(version.trim()) &&
+    versionScheme(ecosystem).comparable.test(version.trim()) &&
     !COMMIT_HASH.test(version)
   );
 }
@@ -66,7 +66,7 @@ export function versionKey(ecosystem: Ecosystem | null, version: string): string
 }
 
 /** The first three release numbers, with 0 for those that are left out. */
-export function releaseOf(version: string): [major: bigint, minor: bigint, patch: bigint] {
+export function releaseNumbers(version: string): [major: bigint, minor: bigint, patch: bigint] {
   const release = /^\s*(?:v|go)?(?:\d+!)?(\d+(?:\.\d+){0,2})/i.exec(
     version.slice(0, MAX_VERSION_LENGTH),
   )?.[1];
@@ -76,7 +76,7 @@ export function releaseOf(version: string): [major: bigint, minor: bigint, patch
 
 /** Whether the upgrade may break its users. Below 1.0, npm and Cargo treat a new minor version as a major one. */
 export function isMajorUpgrade(ecosystem: Ecosystem, from: string, to: string): boolean {
-  const [[major, minor], [newMajor, newMinor]] = [releaseOf(from), releaseOf(to)];
+  const [[major, minor], [newMajor, newMinor]] = [releaseNumbers(from), releaseNumbers(to)];
   return (
     major !== newMajor || (['npm', 'crates.io'].includes(ecosystem) && major === 0n && minor !== newMinor)
   );

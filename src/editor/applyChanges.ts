@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { LensError, messageOf } from '../base/errors';
+import { LensError, errorMessage } from '../base/errors';
 import { plainLabel } from '../base/escape';
 import { difference, type FileChange } from '../base/fileChange';
 import { checkWritable, notChanged } from '../workspace/writeFiles';
@@ -9,7 +9,7 @@ import { showPath } from './workspaceFiles';
 const TRACKED_ACTIONS = 20;
 
 /** The editor gives all lines of a document the same ending. */
-function withEndingsOf({ eol }: vscode.TextDocument, text: string): string {
+function withDocumentLineEndings({ eol }: vscode.TextDocument, text: string): string {
   return text.replace(/\r?\n/g, eol === vscode.EndOfLine.CRLF ? '\r\n' : '\n');
 }
 
@@ -20,7 +20,7 @@ export function replaceText(
   wanted: string,
   metadata?: vscode.WorkspaceEditEntryMetadata,
 ): vscode.Range {
-  const { start, end, text } = difference(document.getText(), withEndingsOf(document, wanted));
+  const { start, end, text } = difference(document.getText(), withDocumentLineEndings(document, wanted));
   const range = new vscode.Range(document.positionAt(start), document.positionAt(end));
   edit.replace(document.uri, range, text, metadata);
   return range;
@@ -66,7 +66,7 @@ export class ChangeApplier implements vscode.Disposable {
       throw notChanged(names, 'The editor could not write the change.');
     }
     this.track(changes);
-    // Format on Save may have changed the text, and Undo expects it as it is now.
+    // Format on Save may have changed the text, and Undo expects it is now.
     return applied.map((change) => {
       const saved = documents.find(({ uri }) => uri.fsPath === change.file);
       return { ...change, after: saved?.getText() ?? change.after };
@@ -90,7 +90,7 @@ export class ChangeApplier implements vscode.Disposable {
   async offerUndo(changes: readonly FileChange[], message: string): Promise<void> {
     if (await vscode.window.showInformationMessage(message, 'Undo')) {
       await this.revert(changes).catch((error: unknown) =>
-        vscode.window.showErrorMessage(plainLabel(messageOf(error))),
+        vscode.window.showErrorMessage(plainLabel(errorMessage(error))),
       );
     }
   }
@@ -117,7 +117,9 @@ export class ChangeApplier implements vscode.Disposable {
     }
     const side = reason === vscode.TextDocumentChangeReason.Undo ? 'before' : 'after';
     const isTracked = ({ file, [side]: text }: FileChange): boolean =>
-      file === document.uri.fsPath && text !== null && document.getText() === withEndingsOf(document, text);
+      file === document.uri.fsPath &&
+      text !== null &&
+      document.getText() === withDocumentLineEndings(document, text);
     if (this.actions.flat().some(isTracked)) {
       void document.save();
     }
@@ -132,7 +134,7 @@ export function refuseUnsaved(file: string): void {
 
 async function openAt(file: string, text: string): Promise<vscode.TextDocument> {
   const document = await vscode.workspace.openTextDocument(vscode.Uri.file(file));
-  if (document.getText() !== withEndingsOf(document, text)) {
+  if (document.getText() !== withDocumentLineEndings(document, text)) {
     throw notChanged(showPath(file), 'It has changed in the meantime.');
   }
   return document;

@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 
-export function signalOf(token: vscode.CancellationToken): AbortSignal {
+export function toAbortSignal(token: vscode.CancellationToken): AbortSignal {
   const controller = new AbortController();
   if (token.isCancellationRequested) {
     controller.abort();

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { forLog, isCancellation, LensError, messageOf } from '../base/errors';
+import { forLog, isCancellation, LensError, errorMessage } from '../base/errors';
 import { plainLabel } from '../base/escape';
 
 /** An id, or a row of a view that has one. */
@@ -59,7 +59,7 @@ export class CommandRegistry {
     }
     this.log.error(forLog(error));
     const action = remedyFor(error);
-    if (await vscode.window.showErrorMessage(plainLabel(messageOf(error)), ...(action ? [action] : []))) {
+    if (await vscode.window.showErrorMessage(plainLabel(errorMessage(error)), ...(action ? [action] : []))) {
       await (action === 'Retry'
         ? retry()
         : execute(action === 'Sign In' ? 'cveLens.signIn' : 'cveLens.showLog'));

@@ -1,7 +1,7 @@
 import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { LensError, messageOf } from '../base/errors';
+import { LensError, errorMessage } from '../base/errors';
 import { plainLabel } from '../base/escape';
 
 export interface FileFormat extends vscode.QuickPickItem {
@@ -36,6 +36,6 @@ export function announceExport(what: string, target: vscode.Uri): void {
 export function notWritten(error: unknown): LensError {
   return new LensError(
     'storage',
-    `The export could not be written (${messageOf(error)}). Choose another place.`,
+    `The export could not be written (${errorMessage(error)}). Choose another place.`,
   );
 }

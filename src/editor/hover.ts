@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { isCancellation, messageOf } from '../base/errors';
+import { isCancellation, errorMessage } from '../base/errors';
 import { SECOND } from '../base/time';
 import { answerMarkdown } from './answerMarkdown';
-import { signalOf } from './cancellation';
+import { toAbortSignal } from './cancellation';
 import { idAt } from './idTarget';
 import type { WorkspaceImpacts } from './impact/workspaceImpacts';
 import type { Session } from './session';
@@ -32,7 +32,7 @@ export function registerHover(
           priority: 'asked',
           timeoutMs: TIMEOUT_MS,
           graceMs: GRACE_MS,
-          signal: signalOf(token),
+          signal: toAbortSignal(token),
         });
         watchList.seen.add(answer.records);
         const impact = await impacts.soon(found.id);
@@ -44,8 +44,10 @@ export function registerHover(
         if (isCancellation(error)) {
           return undefined;
         }
-        session.log.error(messageOf(error));
-        const message = new vscode.MarkdownString().appendText(`${found.id} · Unknown: ${messageOf(error)}`);
+        session.log.error(errorMessage(error));
+        const message = new vscode.MarkdownString().appendText(
+          `${found.id} · Unknown: ${errorMessage(error)}`,
+        );
         return new vscode.Hover(message, found.range);
       }
     },

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Progress } from '../model/intel';
-import { signalOf } from './cancellation';
+import { toAbortSignal } from './cancellation';
 
 /** Shows the progress of long work, with a button to cancel it. */
 export async function withCancellableProgress<T>(
@@ -18,6 +18,6 @@ export async function withCancellableProgress<T>(
         shown = { message, percent };
       }
     };
-    return work({ signal: signalOf(token), onProgress });
+    return work({ signal: toAbortSignal(token), onProgress });
   });
 }

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { messageOf } from '../base/errors';
+import { errorMessage } from '../base/errors';
 import type { Scoring } from '../model/models';
 import type { Engine } from '../engine/engine';
 import type { Account, AccountChange } from './account/account';
@@ -102,7 +102,7 @@ export class Session implements vscode.Disposable {
             this.statusEmitter.fire();
           }
         },
-        (error: unknown) => this.log.error(messageOf(error)),
+        (error: unknown) => this.log.error(errorMessage(error)),
       );
     }
     return this.current;

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { debounce, uniqBy, xor } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { segmentsOf, SKIPPED_FOLDERS } from '../base/paths';
+import { splitPath, SKIPPED_FOLDERS } from '../base/paths';
 import type { FileFilter, FoundFiles } from '../workspace/findFiles';
 import { excludeGlobs } from './settings';
 import { watchFiles } from './watchFiles';
@@ -23,7 +23,7 @@ export function showPath(file: string): string {
 }
 
 export function isInSkippedFolder(uri: vscode.Uri): boolean {
-  return segmentsOf(vscode.workspace.asRelativePath(uri, false)).some((name) =>
+  return splitPath(vscode.workspace.asRelativePath(uri, false)).some((name) =>
     SKIPPED_FOLDERS.includes(name),
   );
 }
@@ -32,7 +32,7 @@ export function rootsOnDisk(): vscode.WorkspaceFolder[] {
   return (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === 'file');
 }
 
-function pathsOf({ files }: FoundFiles): string[] {
+function foundPaths({ files }: FoundFiles): string[] {
   return files.map(({ file }) => file);
 }
 
@@ -66,7 +66,7 @@ export class WorkspaceFiles implements vscode.Disposable {
 
   /** The absolute paths of the files, sorted. */
   async list(): Promise<string[]> {
-    return pathsOf(await this.find()).sort();
+    return foundPaths(await this.find()).sort();
   }
 
   /** Call it when `globsFor` would answer differently. */

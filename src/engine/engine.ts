@@ -13,10 +13,10 @@ import { Copy } from '../cve/copy/store/copy';
 import { ObservedHistory } from '../cve/history';
 import { Tables } from '../cve/lookUp/tables';
 import { dataFolder } from '../platform/storage/dataFolder';
-import { Answers } from '../cve/lookUp/answers';
+import { CveAnswers } from '../cve/lookUp/answers';
 import type { IdLookUp, LookUpOptions } from '../cve/lookUp/idLookUp';
 import { serviceRecords } from '../cve/lookUp/serviceRecords';
-import { Sources } from '../cve/lookUp/sources';
+import { CveSources } from '../cve/lookUp/sources';
 import { Workers } from '../platform/threads/workers';
 
 export interface EngineOptions {
@@ -62,11 +62,11 @@ export class Engine implements IdLookUp {
   readonly cache: Cache;
   readonly copy: Copy;
   readonly history: ObservedHistory;
-  readonly sources: Sources;
+  readonly sources: CveSources;
   readonly service: { readonly url: string; readonly intel: Intel } | undefined;
 
   private readonly lifetime = new AbortController();
-  private readonly answers: Answers;
+  private readonly answers: CveAnswers;
   private readonly tables: Tables;
   private readonly advisoryDatabases: AdvisoryDatabases;
 
@@ -101,9 +101,9 @@ export class Engine implements IdLookUp {
       advisoryDatabases,
       service,
     } = this;
-    const sources = new Sources({ home, log, signal, feeds, workers, cache, tables, mayBlock });
+    const sources = new CveSources({ home, log, signal, feeds, workers, cache, tables, mayBlock });
     this.sources = sources;
-    this.answers = new Answers({
+    this.answers = new CveAnswers({
       log,
       offline,
       signal,

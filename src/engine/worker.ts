@@ -6,7 +6,7 @@ import { dependencyJobs } from '../inventory/jobs';
 import { tableJobs } from '../cve/lookUp/tableJobs';
 import { mentionJobs } from '../cve/mentions/jobs';
 import { suppressionJobs } from '../suppressions/jobs';
-import type { Job, Outcome } from '../platform/threads/job';
+import type { Job, JobOutcome } from '../platform/threads/job';
 
 // The entry point of a worker thread. A job has no network: a `fetch` here would bypass the user's proxy.
 
@@ -24,7 +24,7 @@ const jobs = {
 
 export type Jobs = typeof jobs;
 
-async function run(job: Job<never, unknown, unknown>, input: never): Promise<Outcome<unknown>> {
+async function run(job: Job<never, unknown, unknown>, input: never): Promise<JobOutcome<unknown>> {
   try {
     return { value: await job(input, (event) => workerpool.workerEmit(event)) };
   } catch (error) {

@@ -1,16 +1,16 @@
 import path from 'node:path';
 import { partition } from 'es-toolkit';
 import type { OsvAdvisory } from '../model/advisory';
-import { type Ecosystem, ECOSYSTEMS, idsOf, isClosed, type LocatedFinding } from '../model/findings';
+import { type Ecosystem, ECOSYSTEMS, findingIds, isClosed, type LocatedFinding } from '../model/findings';
 import { canonicalId, isCveId } from '../model/ids';
 import type { Impact, ListedPackage, ProjectPackage } from '../model/impact';
 import type { Inventory, InventoryPackage } from '../model/inventory';
 import { indexBy } from '../base/lists';
 import { memoizeLast } from '../base/memoizeLast';
 import type { Problem } from '../model/problems';
-import { dayOf } from '../base/time';
-import { fixesOf, isAffected } from '../advisories/affected';
-import { nameKey } from '../ecosystems/names';
+import { formatDay } from '../base/time';
+import { listAdvisoryFixes, isAffected } from '../advisories/affected';
+import { packageNameKey } from '../ecosystems/names';
 import { compareVersions } from '../ecosystems/versions';
 import type { AdvisoriesOfId } from '../advisories/find';
 import type { InputState, PipelineResult } from '../scan/result';
@@ -21,7 +21,7 @@ import { listedPackages } from './listedPackages';
  * The one answer to "does this id affect the project?". Whatever could hide an affected package makes it
  * unknown, unless another package is affected anyway.
  */
-export function impactOf(
+export function assessImpact(
   id: string,
   found: AdvisoriesOfId,
   result: Pick<PipelineResult, 'findings' | 'inventory'>,
@@ -50,25 +50,25 @@ export function impactOf(
     packages: [...affected.sort(mostActionableFirst), ...cleared],
     listed,
     checked: inventory.packages.length,
-    asOf: dateOf(found),
+    asOf: advisoriesDate(found),
     problems: [...blockers, ...notesOn(found, inventory, inputs)],
   };
 }
 
-function dateOf({ databases, isComplete, staleAsOf }: AdvisoriesOfId): string | null {
+function advisoriesDate({ databases, isComplete, staleAsOf }: AdvisoriesOfId): string | null {
   const times = isComplete ? [staleAsOf ?? Date.now()] : databases.map(({ asOf }) => asOf);
-  return times.length > 0 ? dayOf(Math.min(...times)) : null;
+  return times.length > 0 ? formatDay(Math.min(...times)) : null;
 }
 
 const packageKey = (ecosystem: Ecosystem | null, name: string): string =>
-  `${ecosystem} ${nameKey(ecosystem, name)}`;
+  `${ecosystem} ${packageNameKey(ecosystem, name)}`;
 
 // A bulletin has many ids, and each is compared with the same lists.
 const packagesByName = memoizeLast(({ packages }: Inventory) =>
   indexBy(packages, ({ ecosystem, name }) => [packageKey(ecosystem, name)]),
 );
 const findingsById = memoizeLast((findings: readonly LocatedFinding[]) =>
-  indexBy(findings, (finding) => idsOf(finding).map(canonicalId)),
+  indexBy(findings, (finding) => findingIds(finding).map(canonicalId)),
 );
 
 function usedPackages(listed: readonly ListedPackage[], inventory: Inventory): InventoryPackage[] {
@@ -112,7 +112,7 @@ function compare(used: InventoryPackage, advisories: readonly OsvAdvisory[]): Pr
 function nearestFix(used: InventoryPackage, advisories: readonly OsvAdvisory[]): string | null {
   const isFixed = (version: string): boolean =>
     advisories.every((advisory) => isAffected(advisory, { ...used, version }) !== 'yes');
-  const fixes = advisories.flatMap((advisory) => fixesOf(advisory, used));
+  const fixes = advisories.flatMap((advisory) => listAdvisoryFixes(advisory, used));
   return fixes.sort((a, b) => compareVersions(used.ecosystem, a, b)).find(isFixed) ?? null;
 }
 
@@ -140,7 +140,9 @@ function withFindings(
 ): ProjectPackage[] {
   const placeOf = ({ ecosystem, name, file }: ProjectPackage): string[] =>
     file && name
-      ? [`${path.dirname(file)} ${nameKey(ECOSYSTEMS.find((each) => each === ecosystem) ?? null, name)}`]
+      ? [
+          `${path.dirname(file)} ${packageNameKey(ECOSYSTEMS.find((each) => each === ecosystem) ?? null, name)}`,
+        ]
       : [];
   const byPlace = indexBy(compared, placeOf);
   const joined = new Map(compared.map((used) => [used, used]));

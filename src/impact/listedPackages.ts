@@ -5,7 +5,7 @@ import { indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
 import { fixedVersions } from '../advisories/affected';
 import { usableFixes } from '../ecosystems/fixedVersions';
-import { nameKey } from '../ecosystems/names';
+import { packageNameKey } from '../ecosystems/names';
 import { advisoriesFor } from '../advisories/find';
 import type { AdvisoryContext } from '../advisories/osvApi';
 import { createOsvClient, type OsvNetwork } from '../advisories/osvClient';
@@ -19,7 +19,7 @@ export function listedPackages(advisories: readonly OsvAdvisory[]): ListedPackag
       known: ECOSYSTEMS.find((each) => each === withoutSuffix(entry.ecosystem)) ?? null,
     }));
   const groups = indexBy(entries, ({ known, ecosystem, name }) => [
-    `${known ?? ecosystem} ${nameKey(known, name)}`,
+    `${known ?? ecosystem} ${packageNameKey(known, name)}`,
   ]);
   return [...groups.values()].flatMap((group) =>
     group.slice(0, 1).map(({ known, ecosystem, name }) => ({

@@ -3,7 +3,7 @@ import type { ListedPackage } from '../model/impact';
 import type { Inventory, InventoryFile } from '../model/inventory';
 import { memoizeLast } from '../base/memoizeLast';
 import { isFailure, type Problem } from '../model/problems';
-import { dayOf } from '../base/time';
+import { formatDay } from '../base/time';
 import type { AdvisoriesOfId } from '../advisories/find';
 import { oldDatabaseProblems } from '../advisories/matchProblems';
 import type { InputState } from '../scan/result';
@@ -51,18 +51,18 @@ export function notesOn(
   inventory: Inventory,
   { serviceProblems }: InputState,
 ): Problem[] {
-  const used = ecosystemsOf(inventory).flatMap((ecosystem) =>
+  const used = affectedEcosystems(inventory).flatMap((ecosystem) =>
     databases.filter((each) => each.ecosystem === ecosystem).map(({ asOf }) => ({ ecosystem, asOf })),
   );
   const notes = isComplete ? [] : oldDatabaseProblems(used);
   if (staleAsOf !== undefined && failure) {
-    notes.push({ code: 'osv-answer-old', severity: 'note', day: dayOf(staleAsOf), cause: failure.cause });
+    notes.push({ code: 'osv-answer-old', severity: 'note', day: formatDay(staleAsOf), cause: failure.cause });
   }
   return [...notes, ...serviceProblems.map((each): Problem => ({ ...each, severity: 'note' }))];
 }
 
 /** The ecosystems that the project uses, or may use in a file that was not read. */
-export const ecosystemsOf = memoizeLast(({ packages, files }: Inventory): Ecosystem[] => {
+export const affectedEcosystems = memoizeLast(({ packages, files }: Inventory): Ecosystem[] => {
   const used = new Set([
     ...packages.map(({ ecosystem }) => ecosystem),
     ...files.filter(({ status }) => status !== 'read').flatMap(ecosystemsIn),
@@ -81,7 +81,7 @@ function missingAdvisories(
 ): Problem[] {
   const isCovered =
     databases.length > 0 &&
-    ecosystemsOf(inventory).every((used) => databases.some(({ ecosystem }) => ecosystem === used));
+    affectedEcosystems(inventory).every((used) => databases.some(({ ecosystem }) => ecosystem === used));
   return isComplete || (isCovered && (listed.length > 0 || failure?.isOffline))
     ? []
     : [{ code: 'packages-unavailable', severity: 'warning', cause: failure?.cause ?? '' }];

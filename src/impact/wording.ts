@@ -1,6 +1,12 @@
-import { type Impact, type ImpactStatus, isPending, type ListedPackage, type ProjectPackage } from '../model/impact';
+import {
+  type Impact,
+  type ImpactStatus,
+  isImpactPending,
+  type ListedPackage,
+  type ProjectPackage,
+} from '../model/impact';
 import { describeProblemAt, isFailure } from '../model/problems';
-import { type Fact, type FactLimits, foldItems } from '../cve/recordFacts';
+import { type RecordFact, type FactLimits, foldItems } from '../cve/recordFacts';
 import { count, listSome, truncate } from '../model/wording';
 
 // Everything here returns plain text. The surface that shows it escapes it.
@@ -68,7 +74,8 @@ export function describeImpact(impact: Impact, showPath: ShowPath): string {
       const [cause = '', ...others] = problems
         .filter(isFailure)
         .map((each) => describeProblemAt(each, showPath));
-      const more = others.length > 0 && !isPending(impact) ? ` (${count(others.length, 'more cause')})` : '';
+      const more =
+        others.length > 0 && !isImpactPending(impact) ? ` (${count(others.length, 'more cause')})` : '';
       return truncate(cause, MAX_CAUSE_LENGTH) + more;
     }
   }
@@ -80,7 +87,7 @@ export function fixesText({ fixedVersions }: ListedPackage, limit: number): stri
 }
 
 /** Empty if the advisories name no package. */
-export function packageFacts(listed: readonly ListedPackage[], limits: FactLimits): Fact[] {
+export function packageFacts(listed: readonly ListedPackage[], limits: FactLimits): RecordFact[] {
   const describe = (each: ListedPackage): string =>
     `${each.name} (${each.ecosystem}), ${fixesText(each, limits.versions)}`;
   const label = listed.length === 1 ? 'Package' : 'Packages';

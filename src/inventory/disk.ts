@@ -1,9 +1,9 @@
 import { lstatSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { codeOf, LensError } from '../base/errors';
+import { errorCode, LensError } from '../base/errors';
 import { MIB } from '../base/sizes';
 import { decodeText } from '../base/text';
 import { withinTest } from '../workspace/paths';
-import { causeOf } from '../workspace/readFile';
+import { describeReadError } from '../workspace/readFile';
 
 /** Where dependency files come from: the disk, or a commit. Paths are absolute. */
 export interface Disk {
@@ -20,10 +20,12 @@ export const LOCAL_DISK: Disk = {
     try {
       return readRegularFile(file, maxBytes);
     } catch (error) {
-      if (codeOf(error) === 'ENOTDIR') {
+      if (errorCode(error) === 'ENOTDIR') {
         return undefined;
       }
-      throw error instanceof LensError ? error : new LensError('bad-input', causeOf(error), { cause: error });
+      throw error instanceof LensError
+        ? error
+        : new LensError('bad-input', describeReadError(error), { cause: error });
     }
   },
   list(folder) {

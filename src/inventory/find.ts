@@ -1,6 +1,6 @@
 import { indexBy } from '../base/lists';
 import type { Dependency, DependencyFile } from '../ecosystems/dependency';
-import { nameKey } from '../ecosystems/names';
+import { packageNameKey } from '../ecosystems/names';
 import { versionKey } from '../ecosystems/versions';
 
 export type DependencyFinder = (name: string, version: string | null) => Dependency[];
@@ -13,10 +13,11 @@ export function dependencyFinder({ ecosystem, dependencies }: DependencyFile): D
   const byName = indexBy(dependencies, ({ name }) => {
     // Some scanners leave out Maven's group.
     const names = ecosystem === 'Maven' ? [name, name.slice(name.indexOf(':') + 1)] : [name];
-    return names.map((each) => nameKey(ecosystem, each));
+    return names.map((each) => packageNameKey(ecosystem, each));
   });
   return (name, version) => {
-    const named = byName.get(nameKey(ecosystem, ecosystem === 'Maven' ? name.replace('/', ':') : name)) ?? [];
+    const named =
+      byName.get(packageNameKey(ecosystem, ecosystem === 'Maven' ? name.replace('/', ':') : name)) ?? [];
     if (version === null) {
       return named;
     }

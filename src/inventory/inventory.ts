@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { kindOfFile, unsupportedKindOf } from '../ecosystems/dependencyFiles';
+import { kindOfFile, findUnsupportedKind } from '../ecosystems/dependencyFiles';
 import { LensError } from '../base/errors';
 import type { Inventory, InventoryFile, InventoryPackage } from '../model/inventory';
 import type { Problem } from '../model/problems';
@@ -34,7 +34,7 @@ export class InventoryReader {
     const readable: ProjectFile[] = [];
     const unread: InventoryFile[] = [];
     const problems: Problem[] = [];
-    for (const file of new Set(files.filter((each) => !unsupportedKindOf(each)))) {
+    for (const file of new Set(files.filter((each) => !findUnsupportedKind(each)))) {
       // Lets the thread answer messages during a long read.
       await setImmediate();
       const read = this.project.read(file);
@@ -99,7 +99,7 @@ function unsupportedAmong(
   readable: readonly ProjectFile[],
 ): { file: string; ecosystem: string }[] {
   const unsupported = [...new Set(files)].flatMap((file) => {
-    const kind = unsupportedKindOf(file);
+    const kind = findUnsupportedKind(file);
     return kind && (!kind.content || project.mayContain(file, kind.content)) ? [{ file, ...kind }] : [];
   });
   const listings = [

@@ -5,12 +5,12 @@ import type { InventoryPackage } from '../model/inventory';
 import { indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
 import type { Dependency } from '../ecosystems/dependency';
-import { nameKey } from '../ecosystems/names';
-import { type Mismatch, mismatchesIn } from './outdated';
+import { packageNameKey } from '../ecosystems/names';
+import { type LockMismatch, mismatchesIn } from './outdated';
 import { usageInLockfile, usageInManifest } from './usage';
 import type { Includes } from './includes';
 import { isLocked, type Lock, type Project, type ProjectFile } from './project';
-import { ancestorsOf } from './workspaceFiles';
+import { ancestorFolders } from './workspaceFiles';
 
 export interface ListedFile {
   readonly file: string;
@@ -80,25 +80,25 @@ function pinFinder(includes: Includes): (file: ProjectFile, dependency: Dependen
   const pinned = new Set<string>();
   for (const read of includes.files.filter(({ content }) => content.format === 'requirements.txt')) {
     for (const { name } of read.content.dependencies.filter(({ version }) => version !== null)) {
-      pinned.add(`${includes.groupOf(read).file} ${nameKey('PyPI', name)}`);
-      pinned.add(`${path.dirname(read.file)} ${nameKey('PyPI', name)}`);
+      pinned.add(`${includes.groupOf(read).file} ${packageNameKey('PyPI', name)}`);
+      pinned.add(`${path.dirname(read.file)} ${packageNameKey('PyPI', name)}`);
     }
   }
   return (read, dependency) => {
     const scope =
       read.content.format === 'pyproject.toml' ? path.dirname(read.file) : includes.groupOf(read).file;
-    return isRange(dependency) && pinned.has(`${scope} ${nameKey('PyPI', dependency.name)}`);
+    return isRange(dependency) && pinned.has(`${scope} ${packageNameKey('PyPI', dependency.name)}`);
   };
 }
 
 /** Finds a dependency's versions in the lockfiles of its `lockedIn`. */
 function lockFinder({ files }: Includes): (dependency: Dependency) => (string | null)[] {
   const lockfiles = files.filter(({ content }) => content.role === 'lockfile');
-  const byFolder = once(() => indexBy(lockfiles, ({ file }) => ancestorsOf(file)));
+  const byFolder = once(() => indexBy(lockfiles, ({ file }) => ancestorFolders(file)));
   const lockedBelow = memoize((folder: string) => {
     const entries = (byFolder().get(folder) ?? []).flatMap(({ content }) =>
       content.dependencies.map(({ ecosystem, name, version }) => ({
-        key: `${content.format} ${nameKey(ecosystem, name)}`,
+        key: `${content.format} ${packageNameKey(ecosystem, name)}`,
         version,
       })),
     );
@@ -106,7 +106,9 @@ function lockFinder({ files }: Includes): (dependency: Dependency) => (string | 
   });
   return ({ ecosystem, name, lockedIn }) =>
     lockedIn?.formats
-      .flatMap((format) => lockedBelow(lockedIn.below).get(`${format} ${nameKey(ecosystem, name)}`) ?? [])
+      .flatMap(
+        (format) => lockedBelow(lockedIn.below).get(`${format} ${packageNameKey(ecosystem, name)}`) ?? [],
+      )
       .map(({ version }) => version) ?? [];
 }
 
@@ -139,7 +141,7 @@ function outdatedIn(
   { file, content }: ProjectFile,
   unlocked: readonly Dependency[],
   locks: readonly Lock[],
-  mismatchesOf: (lock: Lock) => Mismatch[],
+  mismatchesOf: (lock: Lock) => LockMismatch[],
 ): Problem[] {
   const missing = unlocked.filter(({ source, mayBeUnlocked }) => source === 'registry' && !mayBeUnlocked);
   const stale = locks.map((lock) => ({
@@ -149,7 +151,7 @@ function outdatedIn(
   // Of several lockfiles, some may be left over from another package manager.
   const [closest] = sortBy(stale, [({ mismatches }) => mismatches.length]);
   const mismatches = closest?.mismatches ?? [];
-  const [first, ...others]: Mismatch[] = [...mismatches, ...missing.map((declared) => ({ declared }))];
+  const [first, ...others]: LockMismatch[] = [...mismatches, ...missing.map((declared) => ({ declared }))];
   if (!first) {
     return [];
   }
@@ -180,7 +182,7 @@ function listed(
     const { ecosystem, name, version, line, source } = entry;
     const isExact = version !== null && !entry.isBranch;
     const unchecked = source === 'remote' ? 'not-from-registry' : isExact ? null : 'no-version';
-    const key = `${ecosystem} ${nameKey(ecosystem, name)} ${version} ${unchecked}`;
+    const key = `${ecosystem} ${packageNameKey(ecosystem, name)} ${version} ${unchecked}`;
     const [first, usage] = [packages.get(key), usageOf(entry)];
     packages.set(
       key,

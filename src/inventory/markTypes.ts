@@ -25,7 +25,7 @@ export interface MarkRequest {
 }
 
 /** Text within one line. Both numbers count from 0. */
-export interface Place {
+export interface MarkPlace {
   readonly line: number;
   readonly character: number;
   readonly text: string;
@@ -50,9 +50,9 @@ export interface Fix {
 }
 
 export interface Mark {
-  readonly place: Place;
+  readonly place: MarkPlace;
   /** Where this file has its version. That can be lines away, as in a Maven property. */
-  readonly versionPlace?: Place;
+  readonly versionPlace?: MarkPlace;
   readonly name: string;
   readonly usage: Usage;
   readonly hits: readonly Hit[];

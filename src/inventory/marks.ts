@@ -5,9 +5,9 @@ import { lineFinder, type Span } from '../base/span';
 import type { Dependency } from '../ecosystems/dependency';
 import { usableFixes, hasFix, lowestFix } from '../ecosystems/fixedVersions';
 import { withLineFeeds } from '../ecosystems/lines';
-import { floorOf } from '../ecosystems/requirements';
+import { lowestAllowedVersion } from '../ecosystems/requirements';
 import { type Locked, usageInLockfile, usageInManifest } from './usage';
-import type { FileMarks, Fix, Hit, Mark, MarkRequest, Place, Vulnerable } from './markTypes';
+import type { FileMarks, Fix, Hit, Mark, MarkRequest, MarkPlace, Vulnerable } from './markTypes';
 import { isLocked, type Lock, Project, type ProjectFile, whyNotChecked } from './project';
 
 /** Places vulnerable packages on the lines of manifests and lockfiles. */
@@ -90,7 +90,7 @@ class Marker {
         lockfile.graph.find(name, version).map((on) => {
           const [shortest = []] =
             direct.size === 0 || direct.has(on) ? [] : lockfile.graph.pathsTo(on, direct);
-          return { on, hit: { index, isOwn: true, path: shortest.map(labelOf) } };
+          return { on, hit: { index, isOwn: true, path: shortest.map(dependencyLabel) } };
         }),
     );
   }
@@ -104,7 +104,7 @@ class Marker {
           .find(name, version)
           .flatMap((target) => graph.pathsTo(target, direct))
           .flatMap(([first, ...rest]) => {
-            const path = first && rest.length > 0 ? [first, ...rest].map(labelOf) : [];
+            const path = first && rest.length > 0 ? [first, ...rest].map(dependencyLabel) : [];
             const hit = { index, isOwn: rest.length === 0, path };
             return ((first && declarers.get(first)) ?? []).map((on) => ({ on, hit }));
           }),
@@ -123,7 +123,7 @@ class Marker {
         return entries.map((entry) => {
           // A transitive entry of a pom has the span of the dependency that brings it in.
           const [parent] = entry.direct === false ? (declaredAt.get(entry.span.start) ?? []) : [];
-          const path = parent ? [...(entry.path ?? []).slice(0, -1), labelOf(entry)] : [];
+          const path = parent ? [...(entry.path ?? []).slice(0, -1), dependencyLabel(entry)] : [];
           return { on: parent ?? entry, hit: { index, isOwn: !parent, path } };
         });
       });
@@ -136,11 +136,11 @@ class Marker {
   }
 }
 
-function labelOf({ name, version }: Dependency): string {
+function dependencyLabel({ name, version }: Dependency): string {
   return version === null ? name : `${name} ${version}`;
 }
 
-function placer(text: string): (span: Span) => Place {
+function placer(text: string): (span: Span) => MarkPlace {
   const lineOf = lineFinder(text);
   return ({ start, end }) => ({
     line: lineOf(start) - 1,
@@ -157,7 +157,7 @@ function fixFor({ ecosystem, requirement }: Dependency, own: readonly Vulnerable
   if (!worst || version === undefined) {
     return undefined;
   }
-  const floor = requirement && floorOf(ecosystem, requirement.value);
+  const floor = requirement && lowestAllowedVersion(ecosystem, requirement.value);
   const requested = floor && hasFix(ecosystem, floor, worst) ? floor : undefined;
   return { version, unfixed: all.length - fixable.length, requested };
 }

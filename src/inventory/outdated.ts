@@ -1,12 +1,12 @@
 import { indexBy } from '../base/lists';
 import type { Dependency } from '../ecosystems/dependency';
-import { nameKey } from '../ecosystems/names';
-import { floorOf, rulesOut } from '../ecosystems/requirements';
+import { packageNameKey } from '../ecosystems/names';
+import { lowestAllowedVersion, rulesOut } from '../ecosystems/requirements';
 import type { Locked } from './usage';
 import { compareVersions, isComparable, versionKey } from '../ecosystems/versions';
 
 /** A dependency that the lockfile does not satisfy. */
-export interface Mismatch {
+export interface LockMismatch {
   readonly declared: Dependency;
   /** Missing if the lockfile does not have the package. */
   readonly lockedVersion?: string;
@@ -16,10 +16,10 @@ export interface Mismatch {
  * The packages that are locked at a version that the manifest no longer allows. In doubt, a version is allowed.
  * @param overrides The keys of the project's overrides, which put a version in place of the manifest's.
  */
-export function mismatchesIn(locked: Locked, overrides: readonly string[]): Mismatch[] {
+export function mismatchesIn(locked: Locked, overrides: readonly string[]): LockMismatch[] {
   const overridden = new Set(overrides.flatMap((key) => key.match(/@[\w.-]+\/[\w.-]+|[\w.-]+/g) ?? []));
   // A package may be declared several times, for different platforms.
-  const byName = indexBy(locked.keys(), ({ ecosystem, name }) => [nameKey(ecosystem, name)]);
+  const byName = indexBy(locked.keys(), ({ ecosystem, name }) => [packageNameKey(ecosystem, name)]);
   return [...byName].flatMap(([key, declarations]) => {
     const [declared] = declarations;
     const lockedVersion = declared && locked.get(declared)?.[0]?.version;
@@ -33,7 +33,7 @@ export function mismatchesIn(locked: Locked, overrides: readonly string[]): Mism
 function excludes(declared: Dependency, { name, version, source, requested }: Dependency): boolean {
   const { ecosystem, version: pin } = declared;
   // In Composer, one package can stand in for another.
-  const isSamePackage = nameKey(ecosystem, name) === nameKey(ecosystem, declared.name);
+  const isSamePackage = packageNameKey(ecosystem, name) === packageNameKey(ecosystem, declared.name);
   const isFromRegistry = source === 'registry' && declared.source === 'registry';
   if (
     !isSamePackage ||
@@ -48,7 +48,7 @@ function excludes(declared: Dependency, { name, version, source, requested }: De
     return rulesOut(ecosystem, declared.requirement?.value ?? '', version);
   }
   // Gradle and NuGet take a version as a minimum. A local label, as in `2.1+cpu`, still matches Python's pin.
-  const wanted = (requested && floorOf(ecosystem, requested)) ?? version;
+  const wanted = (requested && lowestAllowedVersion(ecosystem, requested)) ?? version;
   const isMinimum = ecosystem === 'Maven' || (ecosystem === 'NuGet' && !requested);
   const [a, b] = [wanted, pin].map((each) => versionKey(ecosystem, each.replace(/\+.*/, '')));
   return isMinimum ? compareVersions(ecosystem, version, pin) < 0 : a !== b;

@@ -1,14 +1,14 @@
 import path from 'node:path';
 import { partition } from 'es-toolkit';
 import picomatch from 'picomatch';
-import { type FileKind, kindOfFile, lockfileKindsOf } from '../ecosystems/dependencyFiles';
+import { type FileKind, kindOfFile, lockfileKindsFor } from '../ecosystems/dependencyFiles';
 import { LensError } from '../base/errors';
-import { segmentsOf } from '../base/paths';
+import { splitPath } from '../base/paths';
 import type { Dependency, DependencyFile } from '../ecosystems/dependency';
 import { readDependencies } from '../ecosystems/readers';
 import { DependencyGraph } from './graph';
 import type { Locked } from './usage';
-import { ancestorsOf, type FileOptions, isWithin, WorkspaceFiles } from './workspaceFiles';
+import { ancestorFolders, type FileOptions, isWithinAny, TrackedFiles } from './workspaceFiles';
 
 export interface ProjectFile {
   readonly file: string;
@@ -25,12 +25,12 @@ export interface Lock {
 
 /** Manifests and lockfiles, and which belong together. Each is parsed once, until it is invalidated. */
 export class Project {
-  protected readonly files: WorkspaceFiles;
+  protected readonly files: TrackedFiles;
   private readonly parsed = new Map<string, ProjectFile | LensError>();
   private readonly kindsIn = new WeakMap<readonly string[], { name: string; kind: FileKind }[]>();
 
   constructor(roots: readonly string[], options: FileOptions = {}) {
-    this.files = new WorkspaceFiles(roots, options);
+    this.files = new TrackedFiles(roots, options);
   }
 
   /** @param kind For a file whose name doesn't tell. */
@@ -61,7 +61,9 @@ export class Project {
   invalidate(changedFiles: Iterable<string>): boolean {
     const changed = new Set(changedFiles);
     const dependents = this.files.invalidate(changed);
-    const stale = [...this.parsed.keys()].filter((file) => dependents.has(file) || isWithin(changed, file));
+    const stale = [...this.parsed.keys()].filter(
+      (file) => dependents.has(file) || isWithinAny(changed, file),
+    );
     stale.forEach((file) => this.parsed.delete(file));
     return stale.length > 0;
   }
@@ -72,17 +74,17 @@ export class Project {
     if (kind?.role !== 'lockfile') {
       return kind ? this.lockfilesIn(path.dirname(file), kind) : [];
     }
-    const folder = path.resolve(path.dirname(file), ...segmentsOf(kind.subfolder ?? '').map(() => '..'));
+    const folder = path.resolve(path.dirname(file), ...splitPath(kind.subfolder ?? '').map(() => '..'));
     return this.filesIn(folder, ({ format }) => format === kind.manifest || format === kind.catalog);
   }
 
   /** Those of the nearest folder that has any, as far up as the repository's root. */
   locksOf(manifest: ProjectFile): Lock[] {
     const start = path.dirname(manifest.file);
-    for (const folder of lockfileKindsOf(manifest.content).length > 0 ? ancestorsOf(start) : []) {
+    for (const folder of lockfileKindsFor(manifest.content).length > 0 ? ancestorFolders(start) : []) {
       const lockfiles = this.lockfilesIn(folder, manifest.content);
       if (lockfiles.length > 0 || this.files.list(folder).includes('.git')) {
-        const below = segmentsOf(path.relative(folder, start)).join('/');
+        const below = splitPath(path.relative(folder, start)).join('/');
         const isMember = below === '' || this.isYarnMember(lockfiles, below);
         return lockfiles
           .map((file) => this.read(file))
@@ -117,7 +119,7 @@ export class Project {
   }
 
   private lockfilesIn(folder: string, manifest: FileKind): string[] {
-    return lockfileKindsOf(manifest).flatMap(({ format, subfolder = '' }) =>
+    return lockfileKindsFor(manifest).flatMap(({ format, subfolder = '' }) =>
       this.filesIn(path.join(folder, subfolder), (kind) => kind.format === format),
     );
   }

@@ -35,7 +35,7 @@ interface Summary {
 type User = string | Summary;
 
 /** The files that readers may see, and a record of which reader used which. */
-export class WorkspaceFiles {
+export class TrackedFiles {
   private readonly disk: Disk;
   /** Each root as given, and with its links followed. */
   private readonly roots: ReadonlySet<string>;
@@ -72,7 +72,8 @@ export class WorkspaceFiles {
   }
 
   canRead(file: string): boolean {
-    const isAllowed = (place: string): boolean => isWithin(this.roots, place) || this.isInRepository(place);
+    const isAllowed = (place: string): boolean =>
+      isWithinAny(this.roots, place) || this.isInRepository(place);
     // The first test keeps a path on another machine from being touched at all.
     return isAllowed(file) && isAllowed(this.diskOf(file).realPath?.(file) ?? file);
   }
@@ -96,10 +97,10 @@ export class WorkspaceFiles {
 
   /** Forgets these files and folders. Returns the files whose readers had used them. */
   invalidate(changed: ReadonlySet<string>): Set<string> {
-    const above = new Set([...changed].flatMap((file) => [...ancestorsOf(file)]));
+    const above = new Set([...changed].flatMap((file) => [...ancestorFolders(file)]));
     const relisted = new Set<string>();
     for (const [folder, names] of [...this.listings]) {
-      if (above.has(folder) || isWithin(changed, folder)) {
+      if (above.has(folder) || isWithinAny(changed, folder)) {
         this.listings.delete(folder);
         if (!isEqual(names, this.list(folder))) {
           relisted.add(folder);
@@ -108,7 +109,7 @@ export class WorkspaceFiles {
     }
     const stale = new Set<User>();
     for (const [used, readers] of this.dependents) {
-      if (relisted.has(used) || isWithin(changed, used)) {
+      if (relisted.has(used) || isWithinAny(changed, used)) {
         readers.forEach((reader) => stale.add(reader));
         this.dependents.delete(used);
         this.resultKeys.delete(used);
@@ -166,7 +167,7 @@ export class WorkspaceFiles {
   }
 
   private isInRepository(file: string): boolean {
-    return this.maven !== undefined && isWithin(this.maven.folders, file);
+    return this.maven !== undefined && isWithinAny(this.maven.folders, file);
   }
 
   private diskOf(file: string): Disk {
@@ -179,12 +180,12 @@ function withRealPaths(places: readonly string[], disk: Disk): Set<string> {
 }
 
 /** The path itself, then each folder above it. */
-export function* ancestorsOf(file: string): Generator<string> {
+export function* ancestorFolders(file: string): Generator<string> {
   for (let [place, last] = [file, '']; place !== last; [place, last] = [path.dirname(place), place]) {
     yield place;
   }
 }
 
-export function isWithin(places: ReadonlySet<string>, file: string): boolean {
-  return [...ancestorsOf(file)].some((place) => places.has(place));
+export function isWithinAny(places: ReadonlySet<string>, file: string): boolean {
+  return [...ancestorFolders(file)].some((place) => places.has(place));
 }

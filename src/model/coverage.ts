@@ -77,7 +77,7 @@ export function isComplete(coverage: Coverage): boolean {
 }
 
 /** "a, b and c". `Intl.ListFormat` would add 15 ms to every check. */
-function listOf(...parts: (string | false)[]): string | undefined {
+function joinPhrases(...parts: (string | false)[]): string | undefined {
   const items = parts.filter((part) => part !== false);
   const last = items.pop();
   return items.length > 0 ? `${items.join(', ')} and ${last ?? ''}` : last;
@@ -85,7 +85,7 @@ function listOf(...parts: (string | false)[]): string | undefined {
 
 /** "2 reports read. 1,204 packages in 7 files checked." */
 export function describeChecked({ reports, hasService, packages, files, advisoriesAsOf }: Coverage): string {
-  const read = listOf(reports > 0 && count(reports, 'report'), hasService && 'service findings');
+  const read = joinPhrases(reports > 0 && count(reports, 'report'), hasService && 'service findings');
   const against = advisoriesAsOf ? ` against advisories of ${advisoriesAsOf}` : '';
   const sentences = [
     read && `${read.charAt(0).toUpperCase()}${read.slice(1)} read.`,
@@ -98,7 +98,10 @@ export function describeChecked({ reports, hasService, packages, files, advisori
 export function describeUnchecked(coverage: Coverage): string | undefined {
   const packages = coverage.uncheckedPackages.reduce((sum, { total }) => sum + total, 0);
   const files = coverage.uncheckedFiles.length + coverage.skippedFiles;
-  const unchecked = listOf(packages > 0 && count(packages, 'package'), files > 0 && count(files, 'file'));
+  const unchecked = joinPhrases(
+    packages > 0 && count(packages, 'package'),
+    files > 0 && count(files, 'file'),
+  );
   return unchecked && `Not checked: ${unchecked}.`;
 }
 

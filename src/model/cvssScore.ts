@@ -4,7 +4,7 @@ import { cvssLibrary } from '../base/lazyLibraries';
 const MAX_VECTOR_LENGTH = 300;
 
 /** The base score of a CVSS 2, 3 or 4 vector. Null if it is not a complete and valid one. */
-export function baseScoreOf(vector: string): number | null {
+export function cvssBaseScore(vector: string): number | null {
   try {
     return vector.length <= MAX_VECTOR_LENGTH ? (calculate(vector) ?? null) : null;
   } catch {

@@ -1,4 +1,4 @@
-import { DAY, dayOf, toDay } from '../base/time';
+import { DAY, formatDay, toDay } from '../base/time';
 
 /** OpenVEX's five reasons why a product is not affected. */
 export const JUSTIFICATIONS = [
@@ -38,12 +38,12 @@ const DEFAULT_EXPIRY_DAYS = 90;
 export const EXPIRY_HINT = 'Give a date after today as YYYY-MM-DD, or a number of days.';
 
 export function defaultExpiry(): string {
-  return dayOf(Date.now() + DEFAULT_EXPIRY_DAYS * DAY);
+  return formatDay(Date.now() + DEFAULT_EXPIRY_DAYS * DAY);
 }
 
 /** Reads a date or a number of days. Undefined unless it is after today. */
 export function parseExpiry(typed: string): string | undefined {
   const text = typed.trim();
-  const day = /^\d{1,4}$/.test(text) ? dayOf(Date.now() + Number(text) * DAY) : text;
-  return toDay(day) === day && day > dayOf(Date.now()) ? day : undefined;
+  const day = /^\d{1,4}$/.test(text) ? formatDay(Date.now() + Number(text) * DAY) : text;
+  return toDay(day) === day && day > formatDay(Date.now()) ? day : undefined;
 }

@@ -87,19 +87,19 @@ export function isSuppressible({ file, reports, matches }: LocatedFinding): bool
 }
 
 /** Every id by which a finding is known. */
-export function idsOf({ finding, aliases }: LocatedFinding): string[] {
+export function findingIds({ finding, aliases }: LocatedFinding): string[] {
   const own = finding.vendor_issue_id ? [finding.vendor_issue_id] : [];
   return [...new Set([...own, ...(finding.cve_identifiers ?? []), ...aliases])];
 }
 
 /** The ids that an ignore file can name it by: its own, and those of the bulletins that it was reported under. */
-export function reportedIdsOf(located: LocatedFinding): string[] {
-  return [...new Set([...idsOf(located), ...located.matches.map(({ id }) => canonicalId(id))])];
+export function reportedIds(located: LocatedFinding): string[] {
+  return [...new Set([...findingIds(located), ...located.matches.map(({ id }) => canonicalId(id))])];
 }
 
 /** The ids that decide a finding's verdict: its CVEs, or else the advisories that may have one. */
 export function decidingIds(finding: LocatedFinding): string[] {
-  const ids = idsOf(finding).map(canonicalId);
+  const ids = findingIds(finding).map(canonicalId);
   const cves = ids.filter(isCveId);
   return cves.length > 0 || ids.some(isMalwareId) ? cves : ids.filter(isOsvId);
 }

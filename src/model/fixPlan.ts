@@ -114,12 +114,12 @@ export interface FixPlan {
   readonly problems: readonly Problem[];
 }
 
-export function argumentsOf({ words, packages }: FixCommand): string[] {
+export function commandArguments({ words, packages }: FixCommand): string[] {
   return [...words, ...packages];
 }
 
 /** The findings that a step is listed for. */
-export function findingsOf({ action, clears, remaining }: FixStep): readonly PlannedFinding[] {
+export function stepFindings({ action, clears, remaining }: FixStep): readonly PlannedFinding[] {
   return action === 'none' ? remaining : clears;
 }
 
@@ -143,7 +143,7 @@ export function countBelowLevel(
 }
 
 /** The fewest commands for these steps. Those that only install come first, as an update may need that. */
-export function commandsOf(steps: readonly FixStep[]): FixCommand[] {
+export function mergeCommands(steps: readonly FixStep[]): FixCommand[] {
   const own = steps.flatMap(({ command }) => command ?? []);
   const commands = [
     ...(own.length > 1 ? own.flatMap((command) => command.together ?? command) : own),

@@ -58,6 +58,6 @@ export function hasUpgrade({ findingId, isSuppressed, file, fixedVersion }: Proj
   return findingId !== null && !isSuppressed && file !== null && fixedVersion !== null;
 }
 
-export function isPending({ status, problems }: Impact): boolean {
+export function isImpactPending({ status, problems }: Impact): boolean {
   return status === 'unknown' && problems[0]?.code === 'project-loading';
 }

@@ -50,7 +50,7 @@ export function chooseModel(available: readonly string[], model: string): string
     : undefined;
 }
 
-export function scoreOf(record: Pick<CveRecord, 'scores'>, setting: string): ModelScore | null {
+export function modelScore(record: Pick<CveRecord, 'scores'>, setting: string): ModelScore | null {
   const scores = record.scores ?? {};
   const model = chooseModel(
     Object.keys(scores).filter((key) => scores[key]?.score != null),
@@ -69,7 +69,7 @@ export function scoreOf(record: Pick<CveRecord, 'scores'>, setting: string): Mod
 
 /** The score that a verdict is based on. */
 export function decidingScore(record: Pick<CveRecord, 'scores'>, scoring: Scoring): ModelScore | null {
-  const score = scoreOf(record, scoring.model);
+  const score = modelScore(record, scoring.model);
   return score && { ...score, threshold: scoring.likelyThreshold };
 }
 

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { type AffectedPackage, EVENT_KINDS, type OsvAdvisory, type VersionRange } from './advisory';
-import { baseScoreOf } from './cvssScore';
+import { cvssBaseScore } from './cvssScore';
 import { cvesAmong, namesOneVulnerability } from './ids';
 import { isObject } from './records';
 import { truncate } from './wording';
@@ -57,7 +57,7 @@ function toAdvisory(record: v.InferOutput<typeof RecordSchema>): OsvAdvisory {
   return {
     id: record.id,
     aliases: record.aliases ?? [],
-    upstream: upstreamOf(record),
+    upstream: upstreamIds(record),
     summary: record.summary || null,
     details: record.details ? truncate(record.details, MAX_DETAILS_LENGTH) : null,
     severity: specific('severity')?.toLowerCase().replace('moderate', 'medium') ?? null,
@@ -69,7 +69,7 @@ function toAdvisory(record: v.InferOutput<typeof RecordSchema>): OsvAdvisory {
 }
 
 /** Older bulletins list their CVEs under `related`. For other records, that has unrelated flaws too. */
-function upstreamOf({ id, aliases, upstream, related }: v.InferOutput<typeof RecordSchema>): string[] {
+function upstreamIds({ id, aliases, upstream, related }: v.InferOutput<typeof RecordSchema>): string[] {
   const isBulletin = !namesOneVulnerability(id) && cvesAmong([id, ...(aliases ?? [])]).length === 0;
   const cves = cvesAmong(upstream?.length ? upstream : isBulletin ? (related ?? []) : []);
   return cves.length > 0 ? cves : (upstream ?? []);
@@ -99,7 +99,7 @@ function toRange({ type, events }: v.InferOutput<typeof RangeSchema>): VersionRa
 function newestCvss(given: NonNullable<v.InferOutput<typeof ratings>>): OsvAdvisory['cvss'] {
   for (const type of ['CVSS_V4', 'CVSS_V3', 'CVSS_V2']) {
     const vector = given.find((rating) => rating.type === type)?.score;
-    const score = vector ? baseScoreOf(vector) : null;
+    const score = vector ? cvssBaseScore(vector) : null;
     if (vector && score !== null) {
       return { score, vector };
     }

@@ -7,10 +7,10 @@ const text = v.nullish(v.string());
 const number = v.nullish(v.number());
 const flag = v.nullish(v.boolean());
 const texts = v.nullish(v.array(v.string()));
-const listOf = <T extends v.GenericSchema>(
+const optionalList = <T extends v.GenericSchema>(
   item: T,
 ): v.NullishSchema<v.ArraySchema<T, undefined>, undefined> => v.nullish(v.array(item));
-const mapOf = <T extends v.GenericSchema>(
+const optionalMap = <T extends v.GenericSchema>(
   value: T,
 ): v.NullishSchema<v.RecordSchema<v.StringSchema<undefined>, T, undefined>, undefined> =>
   v.nullish(v.record(v.string(), value));
@@ -23,7 +23,7 @@ export const CvssSchema = v.looseObject({
   version: text,
   score: number,
   vector: text,
-  metrics: mapOf(v.unknown()),
+  metrics: optionalMap(v.unknown()),
   sources: texts,
 });
 
@@ -106,7 +106,7 @@ const CveLensSchema = v.looseObject({
   kev: v.nullish(v.looseObject({ due_date: text, required_action: text, ransomware: flag, name: text })),
   // These come from the CVE List. A record that lacks them says nothing about them.
   title: text,
-  affected: listOf(AffectedProductSchema),
+  affected: optionalList(AffectedProductSchema),
   solutions: texts,
   workarounds: texts,
   ssvc: v.nullish(SsvcSchema),
@@ -116,12 +116,12 @@ const CveLensSchema = v.looseObject({
 export const CveRecordSchema = v.looseObject({
   identifier: v.pipe(v.string(), v.regex(/^CVE-\d{4}-\d{4,19}$/)),
   description: text,
-  cvss: listOf(CvssSchema),
+  cvss: optionalList(CvssSchema),
   references: texts,
   has_exploitation_activity: flag,
   exploitation_activity: v.nullish(v.looseObject(v.entriesFromList(ACTIVITY_SPANS, flag))),
   tags: v.nullish(v.looseObject(v.entriesFromList(TAG_KINDS, texts))),
-  cwes: listOf(CweSchema),
+  cwes: optionalList(CweSchema),
   reserved_at: text,
   published_at: text,
   last_updated_at: text,
@@ -130,15 +130,15 @@ export const CveRecordSchema = v.looseObject({
   research_team_project: v.nullish(v.looseObject({ present: flag, patched_at: text })),
   exploits: v.nullish(
     v.looseObject({
-      framework_modules: listOf(FrameworkModuleSchema),
+      framework_modules: optionalList(FrameworkModuleSchema),
       // The specification leaves this shape open. The public feeds give `{description, url}`.
-      exploit_archive: listOf(v.unknown()),
-      code_repos: listOf(CodeRepoSchema),
+      exploit_archive: optionalList(v.unknown()),
+      code_repos: optionalList(CodeRepoSchema),
     }),
   ),
   bounty_platform_reports_submitted: number,
-  scores: mapOf(v.nullish(ScoreSchema)),
-  platforms: listOf(PlatformSchema),
+  scores: optionalMap(v.nullish(ScoreSchema)),
+  platforms: optionalList(PlatformSchema),
   most_recent_exploitation_activity_date: text,
   exploitation_activity_source_count: number,
   // Open too: read it with `replacementsOf`.
@@ -186,7 +186,7 @@ const numeral = v.nullish(v.union([v.string(), v.number()]));
 
 export const CriticalIndicatorsSchema = v.looseObject({
   scoring_model: text,
-  critical_indicators_data: mapOf(
+  critical_indicators_data: optionalMap(
     v.nullish(v.looseObject({ weight_category: numeral, weight: numeral, detail: text })),
   ),
 });
@@ -194,13 +194,13 @@ export const CriticalIndicatorsSchema = v.looseObject({
 export const ChangeSchema = v.looseObject({
   data: v.nullish(AnyCveRecordSchema),
   /** Each member is `{old, new}`. `cvss` and `scores` are the keys seen; there may be others. */
-  diff: mapOf(v.unknown()),
+  diff: optionalMap(v.unknown()),
   generated_at: text,
 });
 
 export const ScoreHistorySchema = v.looseObject({
   identifier: v.string(),
-  scores: mapOf(listOf(ScoreSchema)),
+  scores: optionalMap(optionalList(ScoreSchema)),
 });
 
 export const FindingSchema = v.looseObject({
@@ -228,7 +228,7 @@ export const FindingSchema = v.looseObject({
   remediation: text,
   vulnerability_url: text,
   vendor_attributes_url: text,
-  scores: mapOf(number),
+  scores: optionalMap(number),
   cve_identifiers: texts,
   cve_rels: texts,
 });

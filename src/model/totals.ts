@@ -10,7 +10,7 @@ export interface Totals {
   readonly byVerdict: readonly string[];
 }
 
-export function totalsOf(assessments: readonly Assessment[]): Totals {
+export function countVerdicts(assessments: readonly Assessment[]): Totals {
   const amounts = new Map<Verdict, number>();
   for (const { verdict } of assessments) {
     amounts.set(verdict, (amounts.get(verdict) ?? 0) + 1);

@@ -2,7 +2,7 @@ import { memoize } from 'es-toolkit';
 import type { Answer } from './answer';
 import { type Assessment, type Verdict, VERDICTS } from './assessment';
 import { mainCvss, rateCvss } from './cvss';
-import { decidingIds, idsOf, type LocatedFinding } from './findings';
+import { decidingIds, findingIds, type LocatedFinding } from './findings';
 import { distinctIds, isMalwareId } from './ids';
 import { decidingScore, type ModelScore, type Scoring } from './models';
 import { isFailure } from './problems';
@@ -47,7 +47,7 @@ export const UNCHECKED: Assessment = { ...UNKNOWN, exploitationChecked: false };
 
 const MALICIOUS: Assessment = { ...UNKNOWN, verdict: 'exploited', label: 'Malicious package' };
 
-export function stateOf(record: CveRecord): RecordState {
+export function recordState(record: CveRecord): RecordState {
   return record.cve_lens?.state ?? 'published';
 }
 
@@ -73,7 +73,7 @@ export function isExploitationChecked(record: CveRecord): boolean {
   return !unavailableSource(record, 'kev');
 }
 
-export function replacementsOf(record: CveRecord): string[] {
+export function replacementIds(record: CveRecord): string[] {
   return distinctIds(JSON.stringify(record.replacement_cve ?? null));
 }
 
@@ -97,13 +97,13 @@ export function verdictFacts(record: CveRecord): CveRecord {
 }
 
 export function assess(record: CveRecord, scoring: Scoring): Assessment {
-  const state = stateOf(record);
+  const state = recordState(record);
   // KEV lists some CVEs before their record is published, and that must not read as merely "Reserved".
   if (state !== 'published' && !isExploited(record)) {
     return { ...UNKNOWN, label: STATE_LABELS[state], exploitationChecked: isExploitationChecked(record) };
   }
   const score = decidingScore(record, scoring);
-  const verdict = verdictOf(record, score, scoring.likelyThreshold);
+  const verdict = recordVerdict(record, score, scoring.likelyThreshold);
   return {
     verdict,
     label: VERDICT_LABELS[verdict],
@@ -113,7 +113,7 @@ export function assess(record: CveRecord, scoring: Scoring): Assessment {
   };
 }
 
-function verdictOf(record: CveRecord, score: ModelScore | null, likelyThreshold: number): Verdict {
+function recordVerdict(record: CveRecord, score: ModelScore | null, likelyThreshold: number): Verdict {
   if (isExploited(record)) {
     return 'exploited';
   }
@@ -150,10 +150,10 @@ export function assessAnswer(answer: Answer, scoring: Scoring): Assessment {
 
 /** A rejected CVE takes the verdict of the CVEs that replace it, since it is the same vulnerability. */
 function assessReplaced(record: CveRecord, replacements: readonly CveRecord[], scoring: Scoring): Assessment {
-  const isReplaced = (each: CveRecord): boolean => stateOf(each) === 'rejected' && !isExploited(each);
+  const isReplaced = (each: CveRecord): boolean => recordState(each) === 'rejected' && !isExploited(each);
   const reached = new Set([record]);
   for (const each of reached) {
-    const ids = isReplaced(each) ? replacementsOf(each) : [];
+    const ids = isReplaced(each) ? replacementIds(each) : [];
     replacements.filter(({ identifier }) => ids.includes(identifier)).forEach((next) => reached.add(next));
   }
   const current = [...reached].slice(1).filter((each) => !isReplaced(each));
@@ -175,14 +175,14 @@ export function findingAssessor(
   // A long list has the same few CVEs again and again.
   const assessId = memoize((id: string) => assessForFinding(answerFor(id), scoring));
   return (located) => {
-    if (idsOf(located).some(isMalwareId)) {
+    if (findingIds(located).some(isMalwareId)) {
       return MALICIOUS;
     }
     const { finding, informational } = located;
     const worst = withOwnScore(worstOfAll(decidingIds(located).map(assessId)), located, scoring);
     return {
       ...worst,
-      cvss: cvssOf(located, worst),
+      cvss: findingCvss(located, worst),
       severity: SEVERITY_SCORES.get(finding.severity?.toLowerCase() ?? ''),
       reason: worst.reason ?? (worst.verdict === 'unknown' ? (informational ?? undefined) : undefined),
     };
@@ -190,7 +190,7 @@ export function findingAssessor(
 }
 
 /** A project's CVE has its record only once someone has opened it, which must not change a finding's rank. */
-function cvssOf({ cvss, origin }: LocatedFinding, worst: Assessment): Assessment['cvss'] {
+function findingCvss({ cvss, origin }: LocatedFinding, worst: Assessment): Assessment['cvss'] {
   if (cvss !== null) {
     return rateCvss({ score: cvss });
   }
@@ -229,12 +229,12 @@ function withOwnScore(worst: Assessment, { finding }: LocatedFinding, scoring: S
 
 /** Exploitation counts as checked only if it is for all, as any of them could be exploited. */
 function worstOfAll(assessments: readonly Assessment[]): Assessment {
-  const worst = worstOf(assessments);
+  const worst = worstAssessment(assessments);
   const isChecked = worst.verdict === 'exploited' || assessments.every((each) => each.exploitationChecked);
   return isChecked ? worst : { ...worst, exploitationChecked: false };
 }
 
-export function worstOf(assessments: readonly Assessment[]): Assessment {
+export function worstAssessment(assessments: readonly Assessment[]): Assessment {
   return assessments.toSorted(worstFirst)[0] ?? UNKNOWN;
 }
 

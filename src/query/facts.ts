@@ -1,13 +1,13 @@
 import { cvssMajor, mainCvss } from '../model/cvss';
 import { type Usage } from '../model/findings';
-import { chooseModel, scoreOf, type Scoring } from '../model/models';
+import { chooseModel, modelScore, type Scoring } from '../model/models';
 import type { CveRecord, Finding } from '../model/records';
 import type { SourceName } from '../model/sources';
 import { toDay } from '../base/time';
-import { assess, type Assessment, hasExploit, isExploited, worstOf } from '../model/verdict';
+import { assess, type Assessment, hasExploit, isExploited, worstAssessment } from '../model/verdict';
 import { ACTIVITY_WINDOWS, cweKey } from './keys';
 import type { CveValueKey, FindingValueKey, Query, RangeKey } from './query';
-import { nameKey } from './words';
+import { productNameKey } from './words';
 
 // What each key means. The in-memory matchers and the offline copy's index both read records through these.
 
@@ -18,7 +18,7 @@ function present<T>(values: readonly (T | null | undefined)[]): T[] {
 }
 
 function names(values: readonly (string | null | undefined)[]): string[] {
-  return [...new Set(present(values))].map(nameKey);
+  return [...new Set(present(values))].map(productNameKey);
 }
 
 function highestCvss({ cvss }: CveRecord, major: number): number | null {
@@ -27,7 +27,7 @@ function highestCvss({ cvss }: CveRecord, major: number): number | null {
 
 /** The value that each range key compares, or null when it is unknown. */
 export const CVE_RANGE_VALUES = {
-  score: (record, { model }) => scoreOf(record, model)?.score ?? null,
+  score: (record, { model }) => modelScore(record, model)?.score ?? null,
   cvss_score: (record) => mainCvss(record)?.score ?? null,
   cvss_v3_score: (record) => highestCvss(record, 3),
   cvss_v4_score: (record) => highestCvss(record, 4),
@@ -92,11 +92,11 @@ const KEY_SOURCES: Partial<Record<string, readonly SourceName[]>> = {
 };
 
 /** The sources of scores and exploits without which a query may miss a finding. */
-export function sourcesOf(query: Query<FindingValueKey>): SourceName[] {
+export function sourcesNeededBy(query: Query<FindingValueKey>): SourceName[] {
   return query.flatMap((term) => ('key' in term ? (KEY_SOURCES[term.key] ?? []) : []));
 }
 
-export function findingIds({ finding, aliases = [] }: FindingSubject): string[] {
+export function subjectIds({ finding, aliases = [] }: FindingSubject): string[] {
   return present([finding.vendor_issue_id, ...(finding.cve_identifiers ?? []), ...aliases]);
 }
 
@@ -104,13 +104,13 @@ export function findingTexts(subject: FindingSubject): string[] {
   const { title, description, affected_package, affected_file_path, asset_display_name } = subject.finding;
   return [
     ...present([title, description, affected_package, affected_file_path, asset_display_name]),
-    ...findingIds(subject),
+    ...subjectIds(subject),
     ...subject.records.flatMap(cveTexts),
   ];
 }
 
-function assessmentOf({ assessment, records }: FindingSubject, scoring: Scoring): Assessment {
-  return assessment ?? worstOf(records.map((record) => assess(record, scoring)));
+function assessSubject({ assessment, records }: FindingSubject, scoring: Scoring): Assessment {
+  return assessment ?? worstAssessment(records.map((record) => assess(record, scoring)));
 }
 
 /** A finding has one score and one verdict. For the other keys of CVEs, any of its CVEs may match. */
@@ -126,7 +126,7 @@ export function findingRangeValues(
   const scores = subject.finding.scores ?? {};
   const scored = Object.keys(scores).filter((model) => scores[model] != null);
   const own = scores[chooseModel(scored, scoring.model) ?? ''];
-  return [own ?? assessmentOf(subject, scoring).score?.score ?? null];
+  return [own ?? assessSubject(subject, scoring).score?.score ?? null];
 }
 
 export function findingValues(subject: FindingSubject, key: FindingValueKey, scoring: Scoring): string[] {
@@ -140,7 +140,7 @@ export function findingValues(subject: FindingSubject, key: FindingValueKey, sco
     case 'package':
       return names([finding.affected_package]);
     case 'cve':
-      return findingIds(subject).map((id) => id.toUpperCase());
+      return subjectIds(subject).map((id) => id.toUpperCase());
     case 'has_fix':
       return present([finding.has_fix]).map(String);
     case 'dev':
@@ -151,7 +151,7 @@ export function findingValues(subject: FindingSubject, key: FindingValueKey, sco
     case 'ecosystem':
       return names([subject.ecosystem]);
     case 'verdict':
-      return [assessmentOf(subject, scoring).verdict];
+      return [assessSubject(subject, scoring).verdict];
     case 'has_exploit':
     case 'exploitation_activity': {
       // `false` must hold for all of its CVEs.

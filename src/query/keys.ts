@@ -2,7 +2,7 @@ import { findIds } from '../model/ids';
 import { toDay } from '../base/time';
 import { VERDICTS } from '../model/verdict';
 import type { CveValueKey, FindingValueKey, RangeKey } from './query';
-import { nameKey } from './words';
+import { productNameKey } from './words';
 
 interface KeyBase {
   readonly description: string;
@@ -51,12 +51,12 @@ function cvss(key: RangeKey, description: string): RangeKeySpec {
   };
 }
 
-function oneOf<Key extends string>(
+function choiceKey<Key extends string>(
   key: Key,
   description: string,
   values: readonly string[],
 ): ValueKeySpec<Key> {
-  const spelling = (text: string): string => nameKey(text).replaceAll('-', '_');
+  const spelling = (text: string): string => productNameKey(text).replaceAll('-', '_');
   return {
     kind: 'value',
     key,
@@ -78,7 +78,7 @@ function name<Key extends string>(
     description,
     expects: 'a full name, with underscores for spaces',
     suggestions,
-    read: (text) => (/^[<>[]/.test(text) ? undefined : nameKey(text) || undefined),
+    read: (text) => (/^[<>[]/.test(text) ? undefined : productNameKey(text) || undefined),
   };
 }
 
@@ -94,14 +94,14 @@ export function idIn(text: string): string | undefined {
   return match?.start === 0 && match.end === text.length ? match.id : undefined;
 }
 
-const ACTIVITY = oneOf(
+const ACTIVITY = choiceKey(
   'exploitation_activity',
   'Ever exploited, on the known-exploited list, or exploited within a range of days',
   [...BOOLEANS, 'cisa_kev', ...Object.keys(ACTIVITY_WINDOWS)],
 );
 
 const CVE_SPECS: KeySpec<CveValueKey>[] = [
-  oneOf('verdict', 'Exploited, likely, unlikely and so on', VERDICTS),
+  choiceKey('verdict', 'Exploited, likely, unlikely and so on', VERDICTS),
   {
     kind: 'range',
     key: 'score',
@@ -132,16 +132,16 @@ const CVE_SPECS: KeySpec<CveValueKey>[] = [
     suggestions: [],
     read: cweKey,
   },
-  oneOf('has_exploit', 'Whether a public exploit is listed', BOOLEANS),
+  choiceKey('has_exploit', 'Whether a public exploit is listed', BOOLEANS),
   ACTIVITY,
 ];
 
 const FINDING_SPECS: KeySpec<FindingValueKey>[] = [
   name('severity', "The scanner's severity", ['critical', 'high', 'medium', 'low']),
   name('package', "The affected package's full name"),
-  oneOf('has_fix', 'Whether a fix is known', BOOLEANS),
-  oneOf('direct', 'Whether the package is a direct dependency', BOOLEANS),
-  oneOf('dev', 'Whether the package is used only for development', BOOLEANS),
+  choiceKey('has_fix', 'Whether a fix is known', BOOLEANS),
+  choiceKey('direct', 'Whether the package is a direct dependency', BOOLEANS),
+  choiceKey('dev', 'Whether the package is used only for development', BOOLEANS),
   name('via', 'A package that depends on the affected one'),
   name('ecosystem', "The package's ecosystem", ['npm', 'PyPI', 'Maven', 'Go', 'NuGet']),
   {

@@ -6,13 +6,13 @@ import {
   CVE_VALUES,
   cveTexts,
   findingRangeValues,
-  findingIds,
+  subjectIds,
   type FindingSubject,
   findingTexts,
   findingValues,
 } from './facts';
 import type { Bound, Condition, FindingValueKey, Query, RangeKey } from './query';
-import { wordsOf } from './words';
+import { splitWords } from './words';
 
 /** A report may not tell these. For the other keys, no value means none. */
 const OFTEN_UNKNOWN: readonly FindingValueKey[] = ['dev', 'direct', 'severity'];
@@ -39,7 +39,7 @@ export function matchesFinding(
   scoring: Scoring,
 ): boolean {
   return matches(query, {
-    ids: () => findingIds(subject),
+    ids: () => subjectIds(subject),
     texts: () => findingTexts(subject),
     rangeValues: (key) => findingRangeValues(subject, key, scoring),
     values: (key) => findingValues(subject, key, scoring),
@@ -69,7 +69,7 @@ function matches<ValueKey>(query: Query<ValueKey>, subject: Subject<ValueKey>): 
   const text = (): string =>
     (joined ??= subject
       .texts()
-      .map((field) => ` ${wordsOf(field).join(' ')} `)
+      .map((field) => ` ${splitWords(field).join(' ')} `)
       .join('\n'));
 
   const holds = (condition: Condition<ValueKey>): boolean => {

@@ -5,8 +5,8 @@ import type { Span } from '../base/span';
 import { formatNumber, truncate } from '../model/wording';
 import { CVE_KEYS, FINDING_KEYS, idIn, type Keys, type RangeKeySpec } from './keys';
 import type { Bound, Condition, FindingValueKey, Query } from './query';
-import { type Token, tokenize } from './tokens';
-import { wordsOf } from './words';
+import { type QueryToken, tokenize } from './tokens';
+import { splitWords } from './words';
 
 export const MAX_QUERY_LENGTH = 4000;
 export const MAX_QUERY_TERMS = 200;
@@ -42,7 +42,7 @@ function parse<ValueKey>(text: string, keys: Keys<ValueKey>): Query<ValueKey> {
   }
   const tokens = tokenize(text);
   const terms = tokens
-    .map((token) => ({ ...conditionOf(token, keys), negated: token.negated }))
+    .map((token) => ({ ...parseCondition(token, keys), negated: token.negated }))
     // Pasted text has stray dashes and signs.
     .filter((term) => !('words' in term) || term.words.length > 0);
   if (tokens[0] && terms.length === 0) {
@@ -58,7 +58,7 @@ function pastLimit(limit: number, unit: string): LensError {
   return new LensError('limit', `The query is over the limit of ${formatNumber(limit)} ${unit}. Shorten it.`);
 }
 
-function conditionOf<ValueKey>(token: Token, keys: Keys<ValueKey>): Condition<ValueKey> {
+function parseCondition<ValueKey>(token: QueryToken, keys: Keys<ValueKey>): Condition<ValueKey> {
   const quoted = quotedText(token);
   if (token.key === undefined) {
     const [, name = '', comparison = ''] = /^(\w+)([<>=].*)/.exec(token.value) ?? [];
@@ -71,8 +71,8 @@ function conditionOf<ValueKey>(token: Token, keys: Keys<ValueKey>): Condition<Va
     const bare = text.replace(/^\W+|[^\w}]+$/g, '');
     const id = idIn(bare) ?? START_OF_CVE_ID.exec(bare)?.[0].toUpperCase();
     return quoted === undefined
-      ? { kind: 'words', words: wordsOf(text), ...(id && { id }) }
-      : { kind: 'phrase', words: wordsOf(text) };
+      ? { kind: 'words', words: splitWords(text), ...(id && { id }) }
+      : { kind: 'phrase', words: splitWords(text) };
   }
   const spec = keys.get(token.key);
   if (!spec) {
@@ -80,12 +80,12 @@ function conditionOf<ValueKey>(token: Token, keys: Keys<ValueKey>): Condition<Va
   }
   const text = quoted ?? token.value;
   if (spec.kind === 'range') {
-    return { kind: 'range', key: spec.key, bounds: boundsOf(token, text, spec) };
+    return { kind: 'range', key: spec.key, bounds: parseBounds(token, text, spec) };
   }
   return { kind: 'value', key: spec.key, value: spec.read(text) ?? refuse(token, spec.expects) };
 }
 
-function quotedText(token: Token): string | undefined {
+function quotedText(token: QueryToken): string | undefined {
   if (!/^["“”]/.test(token.value)) {
     return undefined;
   }
@@ -95,7 +95,7 @@ function quotedText(token: Token): string | undefined {
   return token.value.slice(1, -1);
 }
 
-function boundsOf(token: Token, text: string, { read, expects }: RangeKeySpec): Bound[] {
+function parseBounds(token: QueryToken, text: string, { read, expects }: RangeKeySpec): Bound[] {
   const valueOf = (operand: string): Bound['value'] => read(operand) ?? refuse(token, expects);
   const [, first, last] = /^\[\s*(\S+)\s+([^\s\]]+)\s*\]$/.exec(text) ?? [];
   if (first === undefined || last === undefined) {
@@ -112,12 +112,12 @@ function boundsOf(token: Token, text: string, { read, expects }: RangeKeySpec): 
   ];
 }
 
-function refuse(token: Token, expects: string): never {
+function refuse(token: QueryToken, expects: string): never {
   const problem = token.value ? `Invalid value ${shown(token.value)}` : 'Missing value';
   throw new QueryError(token, `${problem} for ${token.key ?? ''}`, `Expected ${expects}.`);
 }
 
-function unknownKey(token: Token, key: string, names: string[]): QueryError {
+function unknownKey(token: QueryToken, key: string, names: string[]): QueryError {
   const meant =
     key === 'epss' ? 'score' : (names.find((name) => name.startsWith(key)) ?? closest(key, names));
   const advice = FINDING_KEYS.has(key) ? 'That key is for findings.' : AS_TEXT;

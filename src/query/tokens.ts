@@ -1,7 +1,7 @@
 import type { Span } from '../base/span';
 
 /** One term as it is typed, whether or not it is valid. */
-export interface Token extends Span {
+export interface QueryToken extends Span {
   readonly negated: boolean;
   /** In lower case. */
   readonly key: string | undefined;
@@ -13,7 +13,7 @@ export interface Token extends Span {
 const TOKEN =
   /(?=\S)(-?)(?:([a-z]\w*(?:-[a-z]\w*)*):(?!:|\/\/|\\)(["“”][^"“”]*["“”]?|\[[^\]]*\]?\S*|\S*)|(["“”][^"“”]*["“”]?|\S*))/gi;
 
-export function tokenize(text: string): Token[] {
+export function tokenize(text: string): QueryToken[] {
   return [...text.matchAll(TOKEN)].map(({ 0: whole, 1: minus, 2: key, 3: value, 4: free, index }) => ({
     start: index,
     end: index + whole.length,

@@ -7,11 +7,11 @@ function fold(text: string): string {
 }
 
 /** The words of a query or of a record: runs of letters and digits, without case or accents. */
-export function wordsOf(text: string): string[] {
+export function splitWords(text: string): string[] {
   return fold(text).match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
 /** The form in which whole names are compared: without case or accents, with underscores for spaces. */
-export function nameKey(name: string): string {
+export function productNameKey(name: string): string {
   return fold(name.trim()).replace(/\s+/g, '_');
 }

@@ -4,7 +4,7 @@ import { indexBy } from '../base/lists';
 import { editManifest } from './edits/apply';
 
 /** The new text of each manifest that these steps of the plan edit. */
-export function changesOf({ texts }: FixPlan, steps: readonly FixStep[]): FileChange[] {
+export function plannedChanges({ texts }: FixPlan, steps: readonly FixStep[]): FileChange[] {
   const edits = steps.flatMap((step) => step.edits);
   return [...indexBy(edits, ({ file }) => [file])].map(([file, ofFile]) => {
     const before = texts.get(file) ?? null;

@@ -1,9 +1,9 @@
 import { partition } from 'es-toolkit';
-import { argumentsOf, type FixCommand } from '../model/fixPlan';
+import { commandArguments, type FixCommand } from '../model/fixPlan';
 import { distinctBy } from '../base/lists';
 import type { Dependency } from '../ecosystems/dependency';
-import type { Group, Installed } from './groups';
-import { rootsOf } from './installation';
+import type { PackageGroup, Installed } from './groups';
+import { findRoots } from './installation';
 import type { PlanFiles } from './planFiles';
 import { type Remedy, remedyFor } from './remedy';
 
@@ -15,7 +15,7 @@ const SHARED_FORMATS = ['Directory.Packages.props', 'libs.versions.toml'];
 
 /** The edits and commands for all of a group's packages. Undefined if no local file has any of them. */
 export function remedyOfGroup(
-  { packages }: Group,
+  { packages }: PackageGroup,
   to: string,
   project: PlanFiles,
   changes: Changes,
@@ -24,7 +24,7 @@ export function remedyOfGroup(
     if (!installation?.entries.length) {
       return [];
     }
-    const roots = rootsOf(installation).map((root) => ({
+    const roots = findRoots(installation).map((root) => ({
       ...root,
       change: changes.get(root.dependency)?.size,
     }));
@@ -57,7 +57,7 @@ export function remedyOfGroup(
 }
 
 function commandsAfter(main: Remedy, others: readonly Remedy[]): FixCommand[] {
-  const keyOf = (command: FixCommand): string => [command.folder, ...argumentsOf(command)].join('\n');
+  const keyOf = (command: FixCommand): string => [command.folder, ...commandArguments(command)].join('\n');
   const done = new Set(main.command?.together?.map(keyOf));
   const commands = [main, ...others].flatMap(({ command, moreCommands }) => [
     ...(command?.together ?? []),

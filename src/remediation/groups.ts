@@ -1,20 +1,20 @@
 import type { RatedFinding } from '../model/findings';
 import { distinctBy, indexBy } from '../base/lists';
-import { nameKey } from '../ecosystems/names';
+import { packageNameKey } from '../ecosystems/names';
 import { declarationKey, type Installation, type Installations } from './installation';
-import type { Affected } from './vulnerabilities';
+import type { VulnerablePackage } from './vulnerabilities';
 
-export interface Installed extends Affected {
+export interface Installed extends VulnerablePackage {
   /** Missing if no local dependency file has the package. */
   readonly installation?: Installation;
 }
 
 /** Packages that must get one version, as they take it from one place. Usually it is a single package. */
-export interface Group {
+export interface PackageGroup {
   /** Worst first. */
   readonly packages: readonly [Installed, ...Installed[]];
   /** The packages without findings that take their version from the same place. */
-  readonly otherPackages: readonly Affected[];
+  readonly otherPackages: readonly VulnerablePackage[];
 }
 
 /** The findings on each version of each package in each place, in the order of their first. */
@@ -23,14 +23,17 @@ export function byPackage(findings: readonly RatedFinding[]): RatedFinding[][] {
     [
       file ?? `${finding.asset_display_name ?? ''} ${finding.affected_file_path ?? ''}`,
       ecosystem,
-      nameKey(ecosystem, finding.affected_package ?? ''),
+      packageNameKey(ecosystem, finding.affected_package ?? ''),
       version,
     ].join('\n');
   return [...indexBy(findings, (finding) => [keyOf(finding)]).values()];
 }
 
 /** @param packages The findings of each, worst first. */
-export function groupsOf(packages: readonly RatedFinding[][], installations: Installations): Group[] {
+export function groupByDeclaration(
+  packages: readonly RatedFinding[][],
+  installations: Installations,
+): PackageGroup[] {
   const installed = packages.flatMap((findings): Installed[] => {
     const { ecosystem, file, version, finding } = findings[0] ?? {};
     const reported = finding?.affected_package;
@@ -52,13 +55,13 @@ export function groupsOf(packages: readonly RatedFinding[][], installations: Ins
   const keysOf = ({ installation, name, version }: Installed): string[] =>
     installation
       ? [
-          ...placesOf(installation).map((file) => [file, name, version].join('\n')),
+          ...declaredPlaces(installation).map((file) => [file, name, version].join('\n')),
           ...installation.declarations.flatMap((each) => declarationKey(each) ?? []),
         ]
       : [];
   const byKey = indexBy(installed, keysOf);
   const grouped = new Set<Installed>();
-  return installed.flatMap((first): Group[] => {
+  return installed.flatMap((first): PackageGroup[] => {
     if (grouped.has(first)) {
       return [];
     }
@@ -70,24 +73,27 @@ export function groupsOf(packages: readonly RatedFinding[][], installations: Ins
         byKey.delete(key);
       }
     }
-    const members: Group['packages'] = [first, ...[...joined].slice(1)];
-    return [{ packages: members, otherPackages: otherPackagesOf(members, installations) }];
+    const members: PackageGroup['packages'] = [first, ...[...joined].slice(1)];
+    return [{ packages: members, otherPackages: packagesSharingVersion(members, installations) }];
   });
 }
 
 /** A .NET project can have two lockfiles, and shares its packages with the projects that reference it. */
-function placesOf({ source, members, references }: Installation): string[] {
+function declaredPlaces({ source, members, references }: Installation): string[] {
   const projects = source.content.ecosystem === 'NuGet' ? members.map(({ manifest }) => manifest.file) : [];
   return [source.file, ...projects, ...references];
 }
 
-function otherPackagesOf(members: Group['packages'], installations: Installations): Affected[] {
+function packagesSharingVersion(
+  members: PackageGroup['packages'],
+  installations: Installations,
+): VulnerablePackage[] {
   const [{ ecosystem, version }] = members;
-  const names = new Set(members.map(({ name }) => nameKey(ecosystem, name)));
+  const names = new Set(members.map(({ name }) => packageNameKey(ecosystem, name)));
   const declarations = members.flatMap(({ installation }) => installation?.declarations ?? []);
   const users = distinctBy(declarations, (each) => declarationKey(each) ?? '')
     .flatMap((declaration) => installations.usersOf(declaration))
     .map(({ dependency }) => dependency.name)
-    .filter((name) => !names.has(nameKey(ecosystem, name)));
+    .filter((name) => !names.has(packageNameKey(ecosystem, name)));
   return [...new Set(users)].map((name) => ({ ecosystem, name, version, findings: [] }));
 }

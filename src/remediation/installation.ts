@@ -22,7 +22,7 @@ export interface Parent {
 }
 
 /** A manifest, and what a lockfile has for it. */
-export interface Member {
+export interface GroupMember {
   readonly manifest: ProjectFile;
   readonly locked: Locked;
 }
@@ -33,7 +33,7 @@ export interface Installation {
   readonly source: ProjectFile;
   readonly entries: readonly Dependency[];
   /** The manifests that the lockfile covers. */
-  readonly members: readonly Member[];
+  readonly members: readonly GroupMember[];
   readonly declarations: readonly Declaration[];
   readonly parents: readonly Parent[];
   /** The .NET projects that it also comes from, through project references. */
@@ -48,7 +48,7 @@ export function declarationKey({ manifest, dependency: { requirement } }: Declar
 export class Installations {
   private readonly members = new Map<
     Ecosystem | null,
-    Map<ProjectFile, (Member & { lockfile: ProjectFile })[]>
+    Map<ProjectFile, (GroupMember & { lockfile: ProjectFile })[]>
   >();
   private readonly declarers = new Map<ProjectFile, Map<Dependency, Declaration[]>>();
   private readonly users = new Map<Ecosystem | null, Map<string, Declaration[]>>();
@@ -80,7 +80,7 @@ export class Installations {
       entries,
       members: [],
       declarations,
-      parents: parentsOf(source, entries),
+      parents: findParents(source, entries),
       references: [],
     };
   }
@@ -113,7 +113,7 @@ export class Installations {
     this.declarers.set(source, declarers);
     const declarations = [...new Set(entries.flatMap((entry) => declarers.get(entry) ?? []))];
     const references = source.content.ecosystem === 'NuGet' ? this.referencesOf(source, entries) : [];
-    return { source, entries, members, declarations, parents: parentsOf(source, entries), references };
+    return { source, entries, members, declarations, parents: findParents(source, entries), references };
   }
 
   private referencesOf({ graph }: ProjectFile, entries: readonly Dependency[]): string[] {
@@ -127,7 +127,7 @@ export class Installations {
       .flatMap((files) => (files.length === 1 ? files : []));
   }
 
-  private membersOf(source: ProjectFile): readonly Member[] {
+  private membersOf(source: ProjectFile): readonly GroupMember[] {
     const { ecosystem } = source.content;
     const byLockfile =
       this.members.get(ecosystem) ??
@@ -152,7 +152,7 @@ export class Installations {
   }
 }
 
-function parentsOf({ graph }: ProjectFile, entries: readonly Dependency[]): Parent[] {
+function findParents({ graph }: ProjectFile, entries: readonly Dependency[]): Parent[] {
   const parents = entries.flatMap((entry): Parent[] => {
     const resolved = entry.path?.at(-2);
     if (resolved !== undefined) {
@@ -171,7 +171,7 @@ function parentsOf({ graph }: ProjectFile, entries: readonly Dependency[]): Pare
 }
 
 /** The direct dependencies that bring the package in. */
-export function rootsOf({ source, entries, members }: Installation): Declaration[] {
+export function findRoots({ source, entries, members }: Installation): Declaration[] {
   const names = new Set(entries.flatMap(({ path: way = [] }) => (way.length > 1 ? way.slice(0, 1) : [])));
   const resolved = [...names].flatMap((name) => source.graph.find(name, null));
   const above = source.graph.leadingTo(entries);

@@ -1,14 +1,14 @@
 import { partition } from 'es-toolkit';
 import { isCounted, type RatedFinding } from '../model/findings';
-import { findingsOf, type FixPlan, type FixStep } from '../model/fixPlan';
+import { stepFindings, type FixPlan, type FixStep } from '../model/fixPlan';
 import { isAtLeast, type Verdict, VERDICTS } from '../model/verdict';
 import { diskWithin } from '../inventory/disk';
 import type { Pipeline } from '../scan/pipeline';
 import type { Changes } from './groupRemedy';
-import { byPackage, groupsOf } from './groups';
+import { byPackage, groupByDeclaration } from './groups';
 import { Installations } from './installation';
 import { PlanFiles } from './planFiles';
-import { isMajorChange, parentVersionOf, stepsOfGroup, stepsOfSystemPackage, targetOf } from './steps';
+import { isMajorChange, plannedParentVersion, stepsOfGroup, stepsOfSystemPackage, stepTarget } from './steps';
 import { loadVulnerabilities } from './vulnerabilities';
 
 export interface PlanOptions {
@@ -38,12 +38,12 @@ export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): P
     disk: diskWithin(within),
   });
   const files = (await pipeline.files).dependencyFiles.map(({ file }) => file);
-  const groups = groupsOf(known, new Installations(project, files)).filter(({ packages }) =>
+  const groups = groupByDeclaration(known, new Installations(project, files)).filter(({ packages }) =>
     packages.some((each) => hasWanted(each.findings)),
   );
   const affected = groups.flatMap(({ packages, otherPackages }) => [...packages, ...otherPackages]);
   const vulnerabilities = await loadVulnerabilities(pipeline, affected, result.inventory);
-  const targets = groups.map((group) => ({ group, ...targetOf(group, level, vulnerabilities.of) }));
+  const targets = groups.map((group) => ({ group, ...stepTarget(group, level, vulnerabilities.of) }));
 
   const upgraded = targets.filter(({ cleared }) =>
     cleared.some(({ assessment }) => isAtLeast(assessment.verdict, level)),
@@ -60,8 +60,8 @@ export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): P
   );
   const steps = [
     ...targets.flatMap(({ group, ...target }) => {
-      const minimum = parentVersionOf(group, changes);
-      const final = minimum ? targetOf(group, level, vulnerabilities.of, minimum) : target;
+      const minimum = plannedParentVersion(group, changes);
+      const final = minimum ? stepTarget(group, level, vulnerabilities.of, minimum) : target;
       return stepsOfGroup(group, final, project, changes);
     }),
     ...system.flatMap(stepsOfSystemPackage),
@@ -88,6 +88,6 @@ function inPlanOrder(a: FixStep, b: FixStep): number {
   return (
     Number(a.action === 'none') - Number(b.action === 'none') ||
     VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) ||
-    findingsOf(b).length - findingsOf(a).length
+    stepFindings(b).length - stepFindings(a).length
   );
 }

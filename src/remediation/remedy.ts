@@ -5,8 +5,8 @@ import { allows } from './edits/allows';
 import { editManifest } from './edits/apply';
 import { commandsFor, refreshWithParents } from './commands';
 import type { Parent } from './installation';
-import { managerOf } from './managers';
-import { type Manager, type Override, type Pin, pinOf, upgradeEdits, type Upgrade } from './managers/manager';
+import { findManager } from './managers';
+import { type Manager, type Override, type Pin, toPin, upgradeEdits, type Upgrade } from './managers/manager';
 import { unlessUnreadable } from './planFiles';
 
 /** How a package gets to its new version. */
@@ -18,7 +18,7 @@ export type Remedy = Pick<
 /** Upgrades the version wherever it is written. If that is not enough, refreshes or overrides the package. */
 export function remedyFor(upgrade: Upgrade, isKnownDirect: boolean | null): Remedy {
   const { source, declarations, entries, parents } = upgrade;
-  const manager = managerOf(source);
+  const manager = findManager(source);
   const isDirect =
     isKnownDirect === true || declarations.some(({ dependency }) => dependency.direct !== false);
   const overrides = manager.overridesOf?.(upgrade) ?? [];
@@ -46,7 +46,7 @@ export function remedyFor(upgrade: Upgrade, isKnownDirect: boolean | null): Reme
   const edits = [...pins.flatMap((pin) => upgradeEdits(upgrade, pin) ?? []), ...(override?.edits ?? [])];
   const additions = override ? offered.edits : [];
   const hasEffect = pins.length > 0 || additions.length > 0;
-  const { file, line } = placeOf(upgrade, pins[0], additions[0]?.file);
+  const { file, line } = pinPlace(upgrade, pins[0], additions[0]?.file);
   const action = isDirect ? 'upgrade' : refresh && pins.length === 0 ? 'refresh' : 'override';
   const isNewOverride = action === 'override' && overrides.length === 0;
   const isUnknown = (parent: Parent): boolean => answers.get(parent) === undefined;
@@ -89,7 +89,7 @@ function declaredPins(upgrade: Upgrade, manager: Manager): Pin[] {
   const { declarations, ecosystem, to } = upgrade;
   const constraints = manager.constraintsOf?.(upgrade) ?? [];
   return [
-    ...declarations.filter((each) => manager.isEditable?.(each) ?? true).flatMap((each) => pinOf(each) ?? []),
+    ...declarations.filter((each) => manager.isEditable?.(each) ?? true).flatMap((each) => toPin(each) ?? []),
     ...constraints.filter(({ requirement }) => !allows(ecosystem, requirement.value, to)),
   ];
 }
@@ -110,7 +110,7 @@ function stillToAdd({ project }: Upgrade, override: Override): Override | undefi
 }
 
 /** Where the version is written, or else where the package comes in. */
-function placeOf(
+function pinPlace(
   upgrade: Upgrade,
   pin: Pin | undefined,
   other: string | undefined,

@@ -2,18 +2,18 @@ import { partition } from 'es-toolkit';
 import { isSuppressible, type RatedFinding } from '../model/findings';
 import type { FixStep, PlannedFinding } from '../model/fixPlan';
 import { isAtLeast, type Verdict, worstFirst } from '../model/verdict';
-import { floorOf, upgradeRequirement } from '../ecosystems/requirements';
+import { lowestAllowedVersion, upgradeRequirement } from '../ecosystems/requirements';
 import { compareVersions, isComparable, isMajorUpgrade } from '../ecosystems/versions';
 import { chooseTarget, isSingleArtifactPatch } from './edits/target';
 import { commonFix } from './commonFix';
 import { type Changes, remedyOfGroup } from './groupRemedy';
-import type { Group, Installed } from './groups';
-import { rootsOf } from './installation';
+import type { PackageGroup, Installed } from './groups';
+import { findRoots } from './installation';
 import type { PlanFiles } from './planFiles';
-import type { Affected, Vulnerabilities } from './vulnerabilities';
+import type { VulnerablePackage, Vulnerabilities } from './vulnerabilities';
 
 /** The version for a group, and what becomes of its findings. */
-export interface Target {
+export interface StepTarget {
   readonly to: string | undefined;
   /** A lower version that clears as much, but has another vulnerability. */
   readonly skipped?: string;
@@ -27,12 +27,12 @@ export interface Target {
  * Aims at the findings at the level. If none of those has a fix, it aims at the others.
  * @param minimum The lowest version that may be chosen.
  */
-export function targetOf(
-  group: Group,
+export function stepTarget(
+  group: PackageGroup,
   level: Verdict,
-  load: (affected: Affected) => Vulnerabilities,
+  load: (affected: VulnerablePackage) => Vulnerabilities,
   minimum?: string,
-): Target {
+): StepTarget {
   const { packages, otherPackages } = group;
   const [{ ecosystem }] = packages;
   const known = [...packages, ...otherPackages].map(load);
@@ -76,7 +76,7 @@ function goVersion({ name, version, installation }: Installed, chosen: string): 
 }
 
 function highest(
-  { packages: [{ ecosystem }] }: Group,
+  { packages: [{ ecosystem }] }: PackageGroup,
   versions: readonly (string | null | undefined)[],
 ): string | undefined {
   return versions
@@ -86,11 +86,12 @@ function highest(
 }
 
 /** What a manifest asks for, if it was edited and the new version is not installed yet. */
-function floorAbove(group: Group, installed: string | null): string | undefined {
+function floorAbove(group: PackageGroup, installed: string | null): string | undefined {
   const floors = group.packages
     .flatMap(({ installation }) => installation?.declarations ?? [])
     .map(
-      ({ dependency: { ecosystem, requirement } }) => requirement && floorOf(ecosystem, requirement.value),
+      ({ dependency: { ecosystem, requirement } }) =>
+        requirement && lowestAllowedVersion(ecosystem, requirement.value),
     );
   const floor = highest(group, [...floors, installed]);
   return floor === installed ? undefined : floor;
@@ -100,9 +101,12 @@ function floorAbove(group: Group, installed: string | null): string | undefined 
  * The new version of a Maven parent that is released together with this transitive artifact, as
  * `spring-webmvc` is with `spring-beans`. An override below it would break the upgraded parent.
  */
-export function parentVersionOf({ packages: [own] }: Group, changes: Changes): string | undefined {
+export function plannedParentVersion(
+  { packages: [own] }: PackageGroup,
+  changes: Changes,
+): string | undefined {
   const groupId = (name: string): string | undefined => name.split(':')[0];
-  const roots = own.ecosystem === 'Maven' && own.installation ? rootsOf(own.installation) : [];
+  const roots = own.ecosystem === 'Maven' && own.installation ? findRoots(own.installation) : [];
   return roots
     .filter(
       ({ dependency: { name, version } }) => version === own.version && groupId(name) === groupId(own.name),
@@ -111,13 +115,18 @@ export function parentVersionOf({ packages: [own] }: Group, changes: Changes): s
     .find((version) => version !== undefined && !isSingleArtifactPatch(version));
 }
 
-export function isMajorChange({ packages }: Group, to: string): boolean {
+export function isMajorChange({ packages }: PackageGroup, to: string): boolean {
   return packages.some(
     ({ ecosystem, version }) => version !== null && isMajorUpgrade(ecosystem, version, to),
   );
 }
 
-export function stepsOfGroup(group: Group, target: Target, project: PlanFiles, changes: Changes): FixStep[] {
+export function stepsOfGroup(
+  group: PackageGroup,
+  target: StepTarget,
+  project: PlanFiles,
+  changes: Changes,
+): FixStep[] {
   const { packages, otherPackages } = group;
   const { to } = target;
   const unfixed = new Set(target.unfixed);
@@ -162,7 +171,7 @@ export function stepsOfSystemPackage(findings: readonly RatedFinding[]): FixStep
 function stepFor(
   name: string,
   own: readonly RatedFinding[],
-  { to, skipped, cleared, left, unfixed }: Target,
+  { to, skipped, cleared, left, unfixed }: StepTarget,
 ): FixStep[] {
   const [clears, remaining] = [planned(cleared), planned(to ? left : unfixed)];
   const [first] = own;

@@ -1,18 +1,18 @@
 import type { OsvAdvisory } from '../model/advisory';
-import { idsOf, type RatedFinding } from '../model/findings';
+import { findingIds, type RatedFinding } from '../model/findings';
 import { canonicalId } from '../model/ids';
 import type { Inventory } from '../model/inventory';
 import { indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
 import { entriesFor, type PackageName, type PackageVersion } from '../advisories/affected';
-import { nameKey } from '../ecosystems/names';
+import { packageNameKey } from '../ecosystems/names';
 import { fromAdvisories, fromFixes, type Vulnerability } from './edits/target';
 import { advisoriesOfPackages } from '../advisories/find';
 
 import type { Pipeline } from '../scan/pipeline';
 
 /** One version of one package, with its counted findings. */
-export interface Affected extends PackageVersion {
+export interface VulnerablePackage extends PackageVersion {
   readonly findings: readonly RatedFinding[];
 }
 
@@ -22,37 +22,37 @@ export interface Vulnerabilities {
   readonly others: readonly Vulnerability[];
 }
 
-function keyOf({ ecosystem, name }: PackageName): string {
-  return `${ecosystem} ${nameKey(ecosystem, name)}`;
+function packageKey({ ecosystem, name }: PackageName): string {
+  return `${ecosystem} ${packageNameKey(ecosystem, name)}`;
 }
 
 /** Loads the advisories of these packages. OSV gets only the names that the check has sent it. */
 export async function loadVulnerabilities(
   { context, loaded }: Pipeline,
-  packages: readonly Affected[],
+  packages: readonly VulnerablePackage[],
   inventory: Inventory,
-): Promise<{ of: (affected: Affected) => Vulnerabilities; problems: Problem[] }> {
+): Promise<{ of: (affected: VulnerablePackage) => Vulnerabilities; problems: Problem[] }> {
   const { dependencies, privatePackages = [] } = loaded.options;
   const checked = inventory.packages.filter(({ unchecked }) => unchecked === null);
-  const sent = new Set(dependencies === 'osv' ? checked.map(keyOf) : []);
+  const sent = new Set(dependencies === 'osv' ? checked.map(packageKey) : []);
   const ofPackage = await advisoriesOfPackages(context, packages, {
-    maySend: (used) => sent.has(keyOf(used)),
+    maySend: (used) => sent.has(packageKey(used)),
     privatePackages,
   });
-  const unchecked = new Set(packages.filter((each) => ofPackage(each).notChecked).map(keyOf)).size;
+  const unchecked = new Set(packages.filter((each) => ofPackage(each).notChecked).map(packageKey)).size;
   return {
-    of: (affected) => vulnerabilitiesOf(affected, ofPackage(affected).advisories),
+    of: (affected) => knownVulnerabilities(affected, ofPackage(affected).advisories),
     problems: unchecked > 0 ? [{ code: 'fix-targets-unchecked', severity: 'note', packages: unchecked }] : [],
   };
 }
 
-function vulnerabilitiesOf(affected: Affected, all: readonly OsvAdvisory[]): Vulnerabilities {
+function knownVulnerabilities(affected: VulnerablePackage, all: readonly OsvAdvisory[]): Vulnerabilities {
   const { ecosystem, version, findings } = affected;
   const advisories = all.filter((advisory) => entriesFor(advisory, affected).length > 0);
   const byId = indexBy(advisories, ({ id, aliases }) => [id, ...aliases].map(canonicalId));
   const used = new Set<OsvAdvisory>();
   const vulnerabilityOf = (finding: RatedFinding): Vulnerability => {
-    const own = [...new Set(idsOf(finding).flatMap((id) => byId.get(canonicalId(id)) ?? []))];
+    const own = [...new Set(findingIds(finding).flatMap((id) => byId.get(canonicalId(id)) ?? []))];
     own.forEach((advisory) => used.add(advisory));
     const known = fromAdvisories(own, affected);
     // A scanner may know of an affected version, or of a fix, that the advisory lacks.

@@ -1,6 +1,6 @@
 import {
-  argumentsOf,
-  findingsOf,
+  commandArguments,
+  stepFindings,
   type FixCommand,
   type FixNote,
   type FixPlan,
@@ -51,7 +51,7 @@ export function stepTitle({ action, name, from, to, isMajor, notes }: FixStep): 
 
 /** "clears 2, 1 exploited". */
 export function stepEffect(step: FixStep): string {
-  const findings = findingsOf(step);
+  const findings = stepFindings(step);
   const amount =
     step.action === 'none' ? count(findings.length, 'finding') : `clears ${formatNumber(findings.length)}`;
   const worst = findings.filter(({ verdict }) => verdict === step.verdict).length;
@@ -79,15 +79,15 @@ export function describeNotes(step: FixStep): string[] {
   const advice = notes.includes('no-override') ? '' : ` Upgrading ${parents} is the cleaner fix.`;
   return [
     skipped !== null && `Version ${skipped} clears these too, but has another known vulnerability.`,
-    pinnedBy.length > 0 && `${isSure ? 'Pinned by' : 'Required by'} ${listOf(pinnedBy)}.${advice}`,
-    sharedWith.length > 0 && `This also sets the version of ${listOf(sharedWith)}.`,
+    pinnedBy.length > 0 && `${isSure ? 'Pinned by' : 'Required by'} ${listNames(pinnedBy)}.${advice}`,
+    sharedWith.length > 0 && `This also sets the version of ${listNames(sharedWith)}.`,
     remaining.length > 0 && `Leaves ${count(remaining.length, 'finding')} that this version does not fix.`,
     ...notes.map((note) => NOTES[note]),
   ].filter((sentence) => sentence !== false);
 }
 
 export function describeCommand(command: FixCommand, shell?: Shell): string {
-  return commandLine(argumentsOf(command), shell);
+  return commandLine(commandArguments(command), shell);
 }
 
 /** "3 steps clear 12 findings. 1 finding has no fix." */
@@ -100,7 +100,7 @@ export function planSentences({ level, steps, withoutPackage }: Omit<FixPlan, 't
   const listed = steps.filter(({ verdict }) => isAtLeast(verdict, level));
   const fixes = listed.filter(({ action }) => action !== 'none');
   const cleared = fixes.flatMap(({ clears }) => clears).length;
-  const unfixed = listed.flatMap(findingsOf).length - cleared;
+  const unfixed = listed.flatMap(stepFindings).length - cleared;
   const sentences = [
     fixes.length > 0 && `${count(fixes.length, 'step clears', 'steps clear')} ${count(cleared, 'finding')}.`,
     unfixed > 0 && `${count(unfixed, 'finding has', 'findings have')} no fix.`,
@@ -112,7 +112,7 @@ export function planSentences({ level, steps, withoutPackage }: Omit<FixPlan, 't
   return sentences.length > 0 ? sentences : [none];
 }
 
-function listOf(names: readonly string[], limit = 3): string {
+function listNames(names: readonly string[], limit = 3): string {
   const shown = names.length > limit + 1 ? names.slice(0, limit) : names;
   const others = shown === names ? [] : [`${formatNumber(names.length - limit)} more`];
   return new Intl.ListFormat('en-GB').format([...shown, ...others]);

@@ -1,4 +1,4 @@
-import { segmentsOf } from '../base/paths';
+import { splitPath } from '../base/paths';
 
 /** Their names are in few other files' names, so their tables, pages and XML are looked at too. */
 const SCANNERS = [
@@ -55,5 +55,5 @@ const REPORT_NAME = new RegExp(
 );
 
 export function hasReportName(path: string): boolean {
-  return REPORT_NAME.test(segmentsOf(path).at(-1) ?? '');
+  return REPORT_NAME.test(splitPath(path).at(-1) ?? '');
 }

@@ -1,7 +1,7 @@
 import { emptyAdvisory } from '../model/advisory';
 import type { Answer } from '../model/answer';
-import { idsOf, type LocatedFinding } from '../model/findings';
-import { fixesOf } from '../advisories/affected';
+import { findingIds, type LocatedFinding } from '../model/findings';
+import { listAdvisoryFixes } from '../advisories/affected';
 import { lowestFix } from '../ecosystems/fixedVersions';
 
 /**
@@ -17,8 +17,8 @@ export function withAdvisoryFixes(
   if (located.fixedVersions.length > 0 || origin !== 'project' || !ecosystem || !name) {
     return located;
   }
-  const affected = idsOf(located).flatMap((id) => answers.get(id)?.advisory?.affected ?? []);
-  const fixedVersions = fixesOf({ ...emptyAdvisory(''), affected }, { ecosystem, name, version });
+  const affected = findingIds(located).flatMap((id) => answers.get(id)?.advisory?.affected ?? []);
+  const fixedVersions = listAdvisoryFixes({ ...emptyAdvisory(''), affected }, { ecosystem, name, version });
   const fixedVersion = lowestFix(ecosystem, version, [fixedVersions]);
   if (fixedVersion === undefined) {
     return located;

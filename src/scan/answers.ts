@@ -17,12 +17,12 @@ export interface AnswerOptions {
   readonly isLive: boolean;
 }
 
-export function isPending(answer: Answer | undefined): boolean {
+export function isAnswerPending(answer: Answer | undefined): boolean {
   return !answer || answer.problems.some((problem) => isLoading(problem) && isFailure(problem));
 }
 
 /** What is known of the ids of a list of findings. */
-export class Answers {
+export class FindingAnswers {
   /** Each change makes a new map, so that a step can tell whether its input has changed. */
   all: ReadonlyMap<string, Answer> = new Map();
   aliases: ReadonlyMap<string, readonly string[]> = new Map();
@@ -66,7 +66,7 @@ export class Answers {
     ids.forEach((id) => this.requested.add(id));
     try {
       this.store(await this.host.lookUp(ids, { depth, timeoutMs: isLive ? TIMEOUT_MS : undefined }));
-      const pending = isLive ? ids.filter((id) => isPending(this.all.get(id))) : [];
+      const pending = isLive ? ids.filter((id) => isAnswerPending(this.all.get(id))) : [];
       this.store(pending.length > 0 ? await this.host.lookUp(pending, { depth }) : []);
     } catch (error) {
       this.expire(ids);

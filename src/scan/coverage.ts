@@ -20,7 +20,7 @@ const UNRESOLVED: readonly ProblemCode[] = [
 const UNSUPPORTED: readonly ProblemCode[] = ['dependency-file-unsupported', 'sbom-packages-unsupported'];
 
 /** Adds up what the origins have checked, and what they have not. */
-export function coverageOf(
+export function combineCoverage(
   contributions: readonly Contribution[],
   fileProblems: readonly Problem[],
   inventory: Inventory,

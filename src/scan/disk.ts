@@ -17,7 +17,7 @@ interface Content {
 }
 
 /** One job's view of the disk. A report can name thousands of paths, so each folder and lockfile is read once. */
-export class Disk {
+export class PathProbe {
   /** The dependency files that could not be read. */
   readonly problems: Problem[] = [];
   private readonly folders = new Map<string, ReadonlyMap<string, string>>();

@@ -3,12 +3,12 @@ import { findingsMarkdown } from '../reports/write/markdown';
 import type { Pipeline } from './pipeline';
 import { buildReport, type ReportOptions } from './report';
 
-export type ExportFormat = 'markdown' | 'csv';
+export type FindingsExportFormat = 'markdown' | 'csv';
 
 /** The text that `check --format` prints. */
 export async function exportFindings(
   pipeline: Pipeline,
-  format: ExportFormat,
+  format: FindingsExportFormat,
   options: ReportOptions,
 ): Promise<string> {
   return format === 'csv'

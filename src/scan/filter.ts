@@ -9,7 +9,7 @@ import type { FindingValueKey, Query } from '../query/query';
 
 type AnswerFor = (id: string) => Answer | undefined;
 
-function subjectOf(finding: RatedFinding, answerFor: AnswerFor): FindingSubject {
+function toQuerySubject(finding: RatedFinding, answerFor: AnswerFor): FindingSubject {
   const answers = decidingIds(finding).flatMap((id) => answerFor(id) ?? []);
   const records = answers.flatMap((answer) => [...answer.records, ...(answer.replacements ?? [])]);
   return { ...finding, records };
@@ -21,7 +21,7 @@ export function filterFindings(
   answerFor: AnswerFor,
   scoring: Scoring,
 ): RatedFinding[] {
-  return findings.filter((finding) => matchesFinding(query, subjectOf(finding, answerFor), scoring));
+  return findings.filter((finding) => matchesFinding(query, toQuerySubject(finding, answerFor), scoring));
 }
 
 /** Says how many findings a query leaves out only because something about them is unknown. */
@@ -32,7 +32,7 @@ export function undecidedNotes(
   scoring: Scoring,
 ): Problem[] {
   const byKey = indexBy(findings.filter(isCounted), (finding) => {
-    const key = undecidedKey(query, subjectOf(finding, answerFor), scoring);
+    const key = undecidedKey(query, toQuerySubject(finding, answerFor), scoring);
     return key === undefined ? [] : [key];
   });
   return [...byKey].map(([key, { length }]) => ({

@@ -3,10 +3,10 @@ import { isDependencyFile, kindOfFile } from '../ecosystems/dependencyFiles';
 import type { Problem } from '../model/problems';
 import { hasReportName } from '../reports/fileNames';
 import { type FileFilter, findFiles, type FoundFile, linkProblems } from '../workspace/findFiles';
-import { statsOf } from '../workspace/paths';
+import { tryStat } from '../workspace/paths';
 import { globMatcher } from '../workspace/walk/globs';
 import type { FileSource } from './fileSource';
-import type { Location, PipelineOptions } from './options';
+import type { ScanLocation, PipelineOptions } from './options';
 
 export interface InputFiles {
   readonly reports: readonly FoundFile[];
@@ -64,17 +64,17 @@ export function mayChangeLists(
       path.basename(place) === '.gitignore' ||
       locations.some((location) => location.path === place) ||
       // A folder that is moved or deleted gives one event, and none for the files in it.
-      (statsOf(place)?.isDirectory() ?? listed.some(({ file }) => file.startsWith(place + path.sep))),
+      (tryStat(place)?.isDirectory() ?? listed.some(({ file }) => file.startsWith(place + path.sep))),
   );
 }
 
-function reportFilter({ path: folder, reportGlobs = [] }: Location): (file: string) => boolean {
+function reportFilter({ path: folder, reportGlobs = [] }: ScanLocation): (file: string) => boolean {
   const isMatch = reportGlobs.length > 0 ? globMatcher(reportGlobs) : undefined;
   return (file) =>
     hasReportName(file) || isMatch?.(path.relative(folder, file).replaceAll(path.sep, '/')) === true;
 }
 
 function isSameFile(file: string, other: Search['outputFile']): boolean {
-  const stats = other && statsOf(file);
+  const stats = other && tryStat(file);
   return stats !== undefined && stats.ino === other?.ino && stats.dev === other.dev;
 }

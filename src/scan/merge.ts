@@ -4,9 +4,9 @@ import { v5 as uuid } from 'uuid';
 import { webUrl } from '../base/escape';
 import { type LocatedFinding, UNKNOWN_USAGE } from '../model/findings';
 import { canonicalId, cvesAmong, isCveId, isOsvId, namesOneVulnerability } from '../model/ids';
-import { segmentsOf } from '../base/paths';
+import { splitPath } from '../base/paths';
 import { lowestFix, usableFixes } from '../ecosystems/fixedVersions';
-import { nameKey } from '../ecosystems/names';
+import { packageNameKey } from '../ecosystems/names';
 import { versionKey } from '../ecosystems/versions';
 import { showPathFrom } from '../workspace/paths';
 import type { OriginFinding } from './originFinding';
@@ -33,19 +33,19 @@ export interface MergeOptions {
 type ShowPath = (file: string) => string;
 
 /** Scanners leave out or guess a Maven artifact's group. */
-function artifactOf({ name }: OriginFinding): string {
+function artifactKey({ name }: OriginFinding): string {
   return name?.slice(name.lastIndexOf(':') + 1) ?? '';
 }
 
-function subjectOf(member: OriginFinding, packageName: string, show: ShowPath): string {
+function findingSubject(member: OriginFinding, packageName: string, show: ShowPath): string {
   const { file, target, image, report, ecosystem } = member;
-  const name = nameKey(ecosystem, packageName);
+  const name = packageNameKey(ecosystem, packageName);
   const version = member.version ?? '';
   if (file !== null) {
     return `${show(file)}\n${name}\n${version && versionKey(ecosystem, version)}`;
   }
   // Reports that name no target are about one project only if they share a folder.
-  const place = target === null ? show(path.dirname(report ?? '')) : segmentsOf(target).join('/');
+  const place = target === null ? show(path.dirname(report ?? '')) : splitPath(target).join('/');
   return `${image ?? ''}\n${place}\n${name}\n${version.replace(/^v/, '')}`;
 }
 
@@ -54,7 +54,7 @@ function ambiguousSubjects(members: readonly OriginFinding[], show: ShowPath): S
   const names = new Map<string, string | null>();
   const ambiguous = new Set<string>();
   for (const member of members.filter(({ name }) => name?.includes(':'))) {
-    const subject = subjectOf(member, artifactOf(member), show);
+    const subject = findingSubject(member, artifactKey(member), show);
     const key = `${member.report ?? ''}\n${subject}`;
     if ((names.get(key) ?? member.name) !== member.name) {
       ambiguous.add(subject);
@@ -125,7 +125,7 @@ type Fixes = Pick<LocatedFinding, 'fixedVersions' | 'fixedVersion'>;
 type Reported = Pick<LocatedFinding, 'ecosystem' | 'version' | 'fixedVersions'>;
 
 /** A system package's versions follow rules of their own, so there the scanner's first fix is taken. */
-function fixesOf({ ecosystem, version, fixedVersions: reported }: Reported): Fixes {
+function reportedFixes({ ecosystem, version, fixedVersions: reported }: Reported): Fixes {
   const fixedVersions = usableFixes(ecosystem, version, reported);
   const nearest = fixedVersions.length > 1 ? lowestFix(ecosystem, version, [fixedVersions]) : undefined;
   return { fixedVersions, fixedVersion: nearest ?? fixedVersions[0] ?? null };
@@ -134,7 +134,7 @@ function fixesOf({ ecosystem, version, fixedVersions: reported }: Reported): Fix
 function toFinding(
   { subject, ids, members }: Group,
   show: ShowPath,
-  findFixes: typeof fixesOf,
+  findFixes: typeof reportedFixes,
 ): LocatedFinding {
   const first = <Key extends keyof OriginFinding>(key: Key): OriginFinding[Key] | null =>
     members.find((member) => member[key] !== null)?.[key] ?? null;
@@ -251,8 +251,8 @@ export function mergeFindings(
     own
       .flatMap((member) => splitBulletin(member, aliasesOf))
       .map((member) => {
-        const short = subjectOf(member, artifactOf(member), show);
-        const subject = ambiguous.has(short) ? subjectOf(member, member.name ?? '', show) : short;
+        const short = findingSubject(member, artifactKey(member), show);
+        const subject = ambiguous.has(short) ? findingSubject(member, member.name ?? '', show) : short;
         return { subject, ids: new Set(member.ids), members: [member] };
       }),
   );
@@ -261,7 +261,7 @@ export function mergeFindings(
     groups = join(groups);
   }
   // Comparing versions is slow, and a long list has the same few again and again.
-  const findFixes = memoize(fixesOf, {
+  const findFixes = memoize(reportedFixes, {
     getCacheKey: ({ ecosystem, version, fixedVersions }) => [ecosystem, version, ...fixedVersions].join(' '),
   });
   return withServiceFindings(

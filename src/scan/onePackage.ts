@@ -2,7 +2,7 @@ import { LensError } from '../base/errors';
 import { type Ecosystem, UNKNOWN_USAGE } from '../model/findings';
 import type { FindingsList } from '../model/findingsList';
 import { isComparable } from '../ecosystems/versions';
-import { Answers } from './answers';
+import { FindingAnswers } from './answers';
 import { NO_REVIEW, type PipelineContext } from './host';
 import type { PipelineOptions } from './options';
 import { checkInventory } from './origins/dependencies';
@@ -44,7 +44,7 @@ export async function checkPackage(
   };
   const packages = [{ ...wanted, ...UNKNOWN_USAGE, file: '', line: 1, unchecked: null }];
   const contributions = [await checkInventory(context, { packages, files: [], problems: [] }, options)];
-  const answers = new Answers(context.host, () => undefined);
+  const answers = new FindingAnswers(context.host, () => undefined);
   const loaded = { options, contributions, answers, fileProblems: [], review: NO_REVIEW };
   const steps = new Steps();
   // An answer can name an alias, which is then looked up too.

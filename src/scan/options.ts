@@ -1,7 +1,7 @@
 import type { Scoring } from '../model/models';
 
 /** A folder to search, or a file to read whatever its name. */
-export interface Location {
+export interface ScanLocation {
   /** Absolute. */
   readonly path: string;
   readonly exclude?: readonly string[];
@@ -20,7 +20,7 @@ export interface Location {
 export type DependencyMode = 'off' | 'list' | 'local' | 'osv';
 
 export interface PipelineOptions {
-  readonly locations: readonly Location[];
+  readonly locations: readonly ScanLocation[];
   /** The folders in which the files that a report names are looked for. */
   readonly roots: readonly string[];
   /** No project file outside these files and folders is read, even if a link or another file leads there. */

@@ -8,7 +8,7 @@ const MAX_NAME_LENGTH = 300;
 const MAX_DESCRIPTION_LENGTH = 1000;
 
 /** Where a finding is on this machine. */
-export interface Place {
+export interface FindingPlace {
   readonly file: string;
   readonly line: number | null;
   readonly ecosystem: Ecosystem | null;
@@ -52,7 +52,7 @@ function bounded(text: string | undefined, length = MAX_NAME_LENGTH): string | n
 
 export function toOriginFinding(
   found: ReportedFinding,
-  place: Place | undefined,
+  place: FindingPlace | undefined,
   report: string | null,
   stale: string | null,
 ): OriginFinding {
@@ -81,6 +81,6 @@ export function toOriginFinding(
   };
 }
 
-export function fromServiceRecord(record: Finding, place?: Place): OriginFinding {
+export function fromServiceRecord(record: Finding, place?: FindingPlace): OriginFinding {
   return { ...toOriginFinding({ scanner: record.vendor ?? 'service', ids: [] }, place, null, null), record };
 }

@@ -1,17 +1,17 @@
 import { isEqual, partition } from 'es-toolkit';
-import { messageOf } from '../base/errors';
+import { errorMessage } from '../base/errors';
 import type { LocatedFinding } from '../model/findings';
 import { isCveId } from '../model/ids';
 import { isFailure, type Problem } from '../model/problems';
 import { settled, Task } from '../base/task';
-import { Answers } from './answers';
+import { FindingAnswers } from './answers';
 import { NO_REVIEW, type PipelineContext } from './host';
 import type { PipelineOptions } from './options';
 import { createOrigins } from './origins';
 import { OriginLoader } from './origins/loader';
 import { findInputFiles, mayChangeLists, type InputFiles } from './inputFiles';
 import type { InputState, PipelineResult } from './result';
-import { type Loaded, Steps } from './steps';
+import { type LoadedInputs, Steps } from './steps';
 
 /**
  * The one path from files to rated findings. It loads the origins, the ignore files and the answers for
@@ -19,14 +19,14 @@ import { type Loaded, Steps } from './steps';
  * keep it, and tell it what has changed.
  */
 export class Pipeline {
-  readonly answers: Answers;
+  readonly answers: FindingAnswers;
   private readonly steps = new Steps();
   private readonly loaders: readonly OriginLoader[];
   private readonly reviewing = this.task('ignore files', () => this.loadReview());
   private readonly lookingUp = this.task('verdicts', (signal) => this.lookUpIds(signal));
   private readonly publishing = new Task(
     async () => this.onResult?.(this.result),
-    (error) => this.context.log.warn(messageOf(error)),
+    (error) => this.context.log.warn(errorMessage(error)),
   );
   private readonly failures = new Map<Task, Problem>();
 
@@ -40,7 +40,7 @@ export class Pipeline {
     private options: PipelineOptions,
     private readonly onResult?: (result: PipelineResult) => Promise<void>,
   ) {
-    this.answers = new Answers(context.host, () => this.publishing.request());
+    this.answers = new FindingAnswers(context.host, () => this.publishing.request());
     const getInput = async (): Promise<{ files: InputFiles; options: PipelineOptions }> => {
       const files = await this.found;
       this.fileProblems = files.problems;
@@ -58,7 +58,7 @@ export class Pipeline {
     return this.found;
   }
 
-  get loaded(): Loaded {
+  get loaded(): LoadedInputs {
     const { options, fileProblems, review, answers } = this;
     return {
       options,
@@ -194,7 +194,12 @@ export class Pipeline {
         return work(signal);
       },
       (error) =>
-        this.failures.set(task, { code: 'origin-failed', severity: 'error', title, cause: messageOf(error) }),
+        this.failures.set(task, {
+          code: 'origin-failed',
+          severity: 'error',
+          title,
+          cause: errorMessage(error),
+        }),
       () => this.publishing.request(),
     );
     return task;

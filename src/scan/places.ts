@@ -7,9 +7,9 @@ import type { DependencyFinder } from '../inventory/find';
 import type { ReportedFinding } from '../reports/read/format';
 import { splitPackage } from '../reports/read/packages';
 import { modifiedAt } from '../workspace/findFiles';
-import type { Disk } from './disk';
-import { type Project, ProjectFiles } from './projectFiles';
-import { type Place, type OriginFinding, toOriginFinding } from './originFinding';
+import type { PathProbe } from './disk';
+import { type LocalFiles, ProjectFiles } from './projectFiles';
+import { type FindingPlace, type OriginFinding, toOriginFinding } from './originFinding';
 import { TargetResolver } from './targets';
 
 const SBOM_NAME = /(?:bom[^\\/]*\.(?:json|xml)|\.(?:cdx|spdx)(?:\.\w+)?)$/i;
@@ -22,7 +22,7 @@ function namesNoFile({ target, targetIsSbom, image }: ReportedFinding): boolean 
 }
 
 /** One place for each installed version, when the report names none. */
-function placesIn(file: string, find: DependencyFinder | undefined, found: ReportedFinding): Place[] {
+function placesIn(file: string, find: DependencyFinder | undefined, found: ReportedFinding): FindingPlace[] {
   const { name, version, affectedRange } = found;
   const ecosystem = kindOfFile(file)?.ecosystem ?? null;
   const entries = (name && find ? find(name, version ?? null) : []).filter(
@@ -45,7 +45,7 @@ function placesIn(file: string, find: DependencyFinder | undefined, found: Repor
 async function lockfileFor(
   found: ReportedFinding,
   files: readonly string[],
-  disk: Disk,
+  disk: PathProbe,
 ): Promise<string | undefined> {
   const { name, ecosystem } = found;
   const candidates = files.filter((file) => !ecosystem || kindOfFile(file)?.ecosystem === ecosystem);
@@ -136,11 +136,11 @@ export type NamedPackage = readonly [path: string, affectedPackage: string];
 /** A service covers many projects, so its finding is here only if the file that it names holds the package. */
 export async function placePackages(
   packages: readonly NamedPackage[],
-  project: Project,
-  disk: Disk,
-): Promise<(Place | undefined)[]> {
+  project: LocalFiles,
+  disk: PathProbe,
+): Promise<(FindingPlace | undefined)[]> {
   const resolver = new TargetResolver(new ProjectFiles(disk, project));
-  const places: (Place | undefined)[] = [];
+  const places: (FindingPlace | undefined)[] = [];
   for (const [reported, affectedPackage] of packages) {
     const found = { scanner: 'service', ids: [], ...splitPackage(affectedPackage) };
     const file = await resolver.resolve({ path: reported, isInImage: false, packages: [found] });

@@ -1,7 +1,7 @@
 import { xor } from 'es-toolkit';
 import type { FindingsList } from '../model/findingsList';
 import { MINUTE } from '../base/time';
-import { statsOf } from '../workspace/paths';
+import { tryStat } from '../workspace/paths';
 import type { PipelineContext } from './host';
 import { findInputFiles } from './inputFiles';
 import type { PipelineOptions } from './options';
@@ -54,7 +54,7 @@ export class PolledPipeline {
     const start = Date.now();
     const { reports, dependencyFiles } = await findInputFiles(this.options);
     const before = this.stamps;
-    this.stamps = new Map([...reports, ...dependencyFiles].map(({ file }) => [file, stampOf(file)]));
+    this.stamps = new Map([...reports, ...dependencyFiles].map(({ file }) => [file, fileStamp(file)]));
     const taken = Date.now() - start;
     this.nextWalkAt = taken > QUICK_WALK_MS ? start + taken * WALK_SHARE : 0;
     const rewritten = [...before].filter(([file, stamp]) => (this.stamps.get(file) ?? stamp) !== stamp);
@@ -62,7 +62,7 @@ export class PolledPipeline {
   }
 }
 
-function stampOf(file: string): string {
-  const stats = statsOf(file);
+function fileStamp(file: string): string {
+  const stats = tryStat(file);
   return `${stats?.size} ${stats?.ctimeMs}`;
 }

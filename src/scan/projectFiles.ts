@@ -1,15 +1,15 @@
 import path from 'node:path';
 import { kindOfFile } from '../ecosystems/dependencyFiles';
 import { append, indexBy } from '../base/lists';
-import { segmentsOf } from '../base/paths';
+import { splitPath } from '../base/paths';
 import { versionKey } from '../ecosystems/versions';
 import type { Package } from '../reports/read/packages';
 import { findFiles } from '../workspace/findFiles';
 import { foldersUpFrom } from '../workspace/paths';
-import type { Disk } from './disk';
+import type { PathProbe } from './disk';
 
 /** Where the files that a report names may be. All paths are absolute. */
-export interface Project {
+export interface LocalFiles {
   readonly roots: readonly string[];
   /** Those below the roots. If they are left out, a report's own root is searched when there is need. */
   readonly dependencyFiles?: readonly string[];
@@ -23,7 +23,7 @@ export const ANYWHERE = '';
 /** Up to this many files, reading each is cheaper than indexing the packages of all that have its name. */
 const FEW_FILES = 8;
 
-function endingsOf(segments: readonly string[]): string[] {
+function pathEndings(segments: readonly string[]): string[] {
   return segments.map((_, start) => segments.slice(start).join('/').toLowerCase());
 }
 
@@ -40,8 +40,8 @@ export class ProjectFiles {
   private readonly indexes = new Map<string | undefined, DependencyFileIndex>();
 
   constructor(
-    readonly disk: Disk,
-    private readonly project: Project,
+    readonly disk: PathProbe,
+    private readonly project: LocalFiles,
   ) {
     this.roots = new Set(project.roots.map((root) => path.resolve(root)));
     this.outerRoots = [...this.roots].filter(
@@ -70,7 +70,7 @@ export class ProjectFiles {
 
 async function dependencyFilesBelow(root: string | undefined): Promise<string[]> {
   // A container's working directory is often the whole file system.
-  const roots = root && segmentsOf(root).length > 0 ? [root] : [];
+  const roots = root && splitPath(root).length > 0 ? [root] : [];
   const { files } = await findFiles(roots, (file) => kindOfFile(file) !== undefined);
   return files.map(({ file }) => file);
 }
@@ -82,10 +82,10 @@ class DependencyFileIndex {
   private readonly byNameAndPackage = new Map<string, Map<string, string[]>>();
 
   constructor(
-    private readonly disk: Disk,
+    private readonly disk: PathProbe,
     files: readonly string[],
   ) {
-    this.byEnding = indexBy(files, (file) => endingsOf(segmentsOf(file)));
+    this.byEnding = indexBy(files, (file) => pathEndings(splitPath(file)));
   }
 
   /**
@@ -97,7 +97,7 @@ class DependencyFileIndex {
     folders: readonly string[],
     packages: readonly Package[],
   ): Promise<string[]> {
-    for (const ending of endingsOf(segments).filter((each) => this.byEnding.has(each))) {
+    for (const ending of pathEndings(segments).filter((each) => this.byEnding.has(each))) {
       for (const folder of folders) {
         const found = await this.twoWithPackages(ending, folder, packages);
         if (found.length > 0) {
@@ -134,12 +134,14 @@ class DependencyFileIndex {
     }
     return lists
       .flat()
-      .filter((file) => endingsOf(segmentsOf(file)).includes(ending) && foldersOf(file).includes(folder));
+      .filter(
+        (file) => pathEndings(splitPath(file)).includes(ending) && parentFolders(file).includes(folder),
+      );
   }
 
   private filesIn(ending: string, folder: string): string[] {
     const byFolder =
-      this.byEndingAndFolder.get(ending) ?? indexBy(this.byEnding.get(ending) ?? [], foldersOf);
+      this.byEndingAndFolder.get(ending) ?? indexBy(this.byEnding.get(ending) ?? [], parentFolders);
     this.byEndingAndFolder.set(ending, byFolder);
     return byFolder.get(folder) ?? [];
   }
@@ -168,6 +170,6 @@ class DependencyFileIndex {
   }
 }
 
-function foldersOf(file: string): string[] {
+function parentFolders(file: string): string[] {
   return [...foldersUpFrom(path.dirname(file)), ANYWHERE];
 }

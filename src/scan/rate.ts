@@ -5,7 +5,7 @@ import type { Scoring } from '../model/models';
 import { verdictProblems } from '../cve/lookUp/sourceProblems';
 import { toDay } from '../base/time';
 import { findingAssessor, worstFirst } from '../model/verdict';
-import { isPending } from './answers';
+import { isAnswerPending } from './answers';
 
 export type RatedList = Omit<FindingsList, 'coverage'>;
 
@@ -28,6 +28,6 @@ export function rateFindings(
     findings: rated,
     problems: verdictProblems(answers, scoring).filter((problem) => !isLoading(problem)),
     asOf: toDay(oldest),
-    loading: needed.some(isPending),
+    loading: needed.some(isAnswerPending),
   };
 }

@@ -8,10 +8,10 @@ import { isOwnOutput } from '../reports/read/sarif';
 import { unreadTextReport } from '../reports/read/unsupported';
 import type { FoundFile } from '../workspace/findFiles';
 import { asIgnoreFile } from '../suppressions/ignoreFiles';
-import { Disk } from './disk';
+import { PathProbe } from './disk';
 import type { FileSource } from './fileSource';
 import { placeFindings, placeTargets } from './places';
-import { type Project, ProjectFiles } from './projectFiles';
+import { type LocalFiles, ProjectFiles } from './projectFiles';
 import type { OriginFinding } from './originFinding';
 
 /** V8's longest string is a little over this. */
@@ -37,7 +37,7 @@ function unread(file: string, problem: Problem): ReportContent {
 }
 
 /** A report that can't be read fails a gate. Any other file is an error only if the user named it. */
-function problemOf(why: NoReport, named: boolean): Problem {
+function unreadReportProblem(why: NoReport, named: boolean): Problem {
   return why.code === 'report-unsupported'
     ? { ...why, severity: named ? 'error' : 'warning', isUnread: true }
     : { ...why, severity: named ? 'error' : 'note' };
@@ -57,7 +57,7 @@ async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise
   }
   const report = textReport ?? readReport(text);
   if ('code' in report) {
-    const content = unread(file, problemOf(report, named));
+    const content = unread(file, unreadReportProblem(report, named));
     // An OpenVEX file has the name of a report, but is read as an ignore file.
     const isIgnoreFile = content.status === 'skipped' && asIgnoreFile(file, text) !== undefined;
     return isIgnoreFile ? unrelated(file) : content;
@@ -86,10 +86,10 @@ async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise
 /** Blocks the thread for as long as parsing takes. A report that can't be read is a problem, not an exception. */
 export async function readReports(
   reports: readonly FoundFile[],
-  project: Project,
+  project: LocalFiles,
   source?: FileSource,
 ): Promise<ReportContent[]> {
-  const files = new ProjectFiles(new Disk(project.within, source), project);
+  const files = new ProjectFiles(new PathProbe(project.within, source), project);
   const contributions: ReportContent[] = [];
   for (const report of reports) {
     const contribution = await readOne(report, files).catch((error: unknown) => {

@@ -8,7 +8,7 @@ import type { Problem } from '../model/problems';
 import { needsDetails } from '../query/facts';
 import { parseFindingQuery } from '../query/parse';
 import { mergeSourceProblems } from '../cve/lookUp/sourceProblems';
-import { isPending } from './answers';
+import { isAnswerPending } from './answers';
 import { filterFindings, undecidedNotes } from './filter';
 import { mergeFindings } from './merge';
 import { type Contribution, NOTHING } from './origins/origin';
@@ -30,7 +30,7 @@ interface Matches {
  * Runs a query over the project's findings, and passes it to the service as it is. Yields the matches at
  * once, and again as their verdicts arrive. Fails with a `LensError`.
  */
-export async function* search(
+export async function* searchServiceFindings(
   pipeline: Pipeline,
   text: string,
   signal: AbortSignal,
@@ -87,7 +87,7 @@ export async function matchingFindings(
   signal = new AbortController().signal,
 ): Promise<FindingsList> {
   const all = await pipeline.settled();
-  const matches = text.trim() ? await collect(search(pipeline, text, signal)) : [];
+  const matches = text.trim() ? await collect(searchServiceFindings(pipeline, text, signal)) : [];
   return matches.at(-1) ?? all;
 }
 
@@ -100,7 +100,7 @@ function idsIn(findings: readonly LocatedFinding[]): string[] {
 }
 
 function pendingIds({ answers }: Pipeline, findings: readonly LocatedFinding[]): string[] {
-  return idsIn(findings).filter((id) => isPending(answers.all.get(id)));
+  return idsIn(findings).filter((id) => isAnswerPending(answers.all.get(id)));
 }
 
 async function searchService(pipeline: Pipeline, text: string, signal: AbortSignal): Promise<Contribution> {

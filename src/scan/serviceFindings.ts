@@ -1,5 +1,5 @@
 import { uniqBy } from 'es-toolkit';
-import { idsOf, isCounted, type LocatedFinding, UNKNOWN_USAGE } from '../model/findings';
+import { findingIds, isCounted, type LocatedFinding, UNKNOWN_USAGE } from '../model/findings';
 import type { Finding } from '../model/records';
 
 // A service tracks its findings itself, so they keep their own records and are never merged with each other.
@@ -29,11 +29,11 @@ export function serviceFinding(finding: Finding, place?: Place): LocatedFinding 
   };
 }
 
-function keysOf(located: LocatedFinding): string[] {
+function mergeKeys(located: LocatedFinding): string[] {
   const { finding, file, line } = located;
   return [
     finding.finding_id,
-    ...(line === null ? [] : idsOf(located).map((id) => `${file ?? ''}\n${line}\n${id}`)),
+    ...(line === null ? [] : findingIds(located).map((id) => `${file ?? ''}\n${line}\n${id}`)),
   ];
 }
 
@@ -49,9 +49,9 @@ export function withServiceFindings(
     return own;
   }
   const all = [...own];
-  const positions = new Map(own.flatMap((each, position) => keysOf(each).map((key) => [key, position])));
+  const positions = new Map(own.flatMap((each, position) => mergeKeys(each).map((key) => [key, position])));
   for (const theirs of uniqBy(tracked, ({ finding }) => finding.finding_id)) {
-    const position = keysOf(theirs).flatMap((key) => positions.get(key) ?? [])[0] ?? -1;
+    const position = mergeKeys(theirs).flatMap((key) => positions.get(key) ?? [])[0] ?? -1;
     const counterpart = own[position];
     if (counterpart && counterpart === all[position] && isCounted(counterpart) && isCounted(theirs)) {
       all[position] = {

@@ -2,13 +2,13 @@ import path from 'node:path';
 import type { Log } from '../base/log';
 import { createOsvClient, type OsvNetwork } from '../advisories/osvClient';
 import type { IdLookUp } from '../cve/lookUp/idLookUp';
-import { statsOf } from '../workspace/paths';
-import { reviewCommitted, type Source } from '../suppressions/paths';
+import { tryStat } from '../workspace/paths';
+import { reviewCommitted, type PathSource } from '../suppressions/paths';
 import type { Review } from '../suppressions/review';
 import { createHost, NO_REVIEW, type PipelineContext } from './host';
 import type { PipelineOptions } from './options';
 
-export interface PipelineEngine extends IdLookUp, OsvNetwork, Omit<Source, 'lookUp'> {
+export interface PipelineEngine extends IdLookUp, OsvNetwork, Omit<PathSource, 'lookUp'> {
   readonly home: string;
   readonly log: Log;
 }
@@ -42,6 +42,6 @@ export function optionsForPaths(
   return {
     base,
     locations: places.map((place) => ({ path: place, exclude })),
-    roots: [...new Set([base, ...places.filter((place) => statsOf(place)?.isDirectory())])],
+    roots: [...new Set([base, ...places.filter((place) => tryStat(place)?.isDirectory())])],
   };
 }

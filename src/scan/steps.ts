@@ -7,8 +7,8 @@ import { mergeSourceProblems } from '../cve/lookUp/sourceProblems';
 import { EntryMatcher } from '../suppressions/entryMatcher';
 import type { Review } from '../suppressions/review';
 import { withAdvisoryFixes } from './advisoryFixes';
-import type { Answers } from './answers';
-import { coverageOf } from './coverage';
+import type { FindingAnswers } from './answers';
+import { combineCoverage } from './coverage';
 import { mergeFindings } from './merge';
 import type { PipelineOptions } from './options';
 import type { Contribution } from './origins/origin';
@@ -17,19 +17,19 @@ import type { PipelineResult } from './result';
 import { withUsage } from './usage';
 
 /** What the pipeline has loaded so far. */
-export interface Loaded {
+export interface LoadedInputs {
   readonly options: PipelineOptions;
   readonly contributions: readonly Contribution[];
   /** Those of the search for files. */
   readonly fileProblems: readonly Problem[];
   readonly review: Review;
-  readonly answers: Pick<Answers, 'all' | 'aliases'>;
+  readonly answers: Pick<FindingAnswers, 'all' | 'aliases'>;
 }
 
 /** From what the origins report to the result: merge, ignore files, rate. A step runs only if its input changed. */
 export class Steps {
   private readonly merge = memoizeLast(
-    (base: string | undefined, aliases: Answers['aliases'], ...contributions: Contribution[]) =>
+    (base: string | undefined, aliases: FindingAnswers['aliases'], ...contributions: Contribution[]) =>
       mergeFindings(
         contributions.flatMap(({ findings }) => findings),
         { base, aliasesOf: (id) => aliases.get(id) },
@@ -46,7 +46,11 @@ export class Steps {
   );
 
   private readonly rate = memoizeLast(
-    (findings: readonly LocatedFinding[], answers: Answers['all'], { scoring }: PipelineOptions): RatedList =>
+    (
+      findings: readonly LocatedFinding[],
+      answers: FindingAnswers['all'],
+      { scoring }: PipelineOptions,
+    ): RatedList =>
       rateFindings(
         findings.map((finding) => withAdvisoryFixes(finding, answers)),
         (id) => answers.get(id),
@@ -59,17 +63,17 @@ export class Steps {
       new EntryMatcher(entries, roots).unmatched(findings).map(({ problem }) => problem),
   );
 
-  unrated({ options, contributions, review, answers }: Loaded): readonly LocatedFinding[] {
+  unrated({ options, contributions, review, answers }: LoadedInputs): readonly LocatedFinding[] {
     const merged = this.merge(options.base, answers.aliases, ...contributions);
     return this.annotate(merged, inventoryIn(contributions), review, options);
   }
 
-  result(loaded: Loaded): PipelineResult {
+  result(loaded: LoadedInputs): PipelineResult {
     const { options, contributions, fileProblems, review, answers } = loaded;
     const inventory = inventoryIn(contributions);
     const unrated = this.unrated(loaded);
     const rated = this.rate(unrated, answers.all, options);
-    const { coverage, problems } = coverageOf(contributions, fileProblems, inventory, options);
+    const { coverage, problems } = combineCoverage(contributions, fileProblems, inventory, options);
     const all = [
       ...problems,
       ...reviewProblems(review, rated),

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { kindOfFile } from '../ecosystems/dependencyFiles';
-import { segmentsOf, SKIPPED_FOLDERS } from '../base/paths';
+import { splitPath, SKIPPED_FOLDERS } from '../base/paths';
 import { foldersUpFrom } from '../workspace/paths';
 import { ANYWHERE, type ProjectFiles } from './projectFiles';
 
-export type { Project } from './projectFiles';
+export type { LocalFiles as Project } from './projectFiles';
 
 /** A path that a scanner reports, and the packages that it says are there. */
-export interface Target {
+export interface ReportTarget {
   readonly path: string;
   readonly isInImage: boolean;
   readonly packages: readonly { readonly name?: string; readonly version?: string }[];
@@ -59,8 +59,8 @@ export class TargetResolver {
   }
 
   /** Targets that differ are different files, so of several that end alike only the best gets the local one. */
-  async resolveAll(targets: readonly Target[]): Promise<Map<Target, string>> {
-    const matches: (Match & { target: Target })[] = [];
+  async resolveAll(targets: readonly ReportTarget[]): Promise<Map<ReportTarget, string>> {
+    const matches: (Match & { target: ReportTarget })[] = [];
     for (const target of targets) {
       const match = await this.match(target);
       if (match) {
@@ -76,23 +76,23 @@ export class TargetResolver {
     );
   }
 
-  async resolve(target: Target): Promise<string | undefined> {
+  async resolve(target: ReportTarget): Promise<string | undefined> {
     return (await this.match(target))?.file;
   }
 
-  private async match(target: Target): Promise<Match | undefined> {
+  private async match(target: ReportTarget): Promise<Match | undefined> {
     // A file in an image is a local one only if it is a copy of the project's lockfile.
     if (target.isInImage && !kindOfFile(target.path)) {
       return undefined;
     }
-    const segments = segmentsOf(target.path);
+    const segments = splitPath(target.path);
     const direct = target.isInImage ? undefined : this.directFile(target.path, segments);
     if (direct) {
       return { file: direct, ranks: [] };
     }
     const matches: Match[] = [];
     for (const [file, isNear] of await this.candidates(segments, target)) {
-      const shared = sharedStart(segments.toReversed(), segmentsOf(file).reverse());
+      const shared = sharedStart(segments.toReversed(), splitPath(file).reverse());
       const fit = await this.fit(file, target);
       const isTrusted = isNear && !target.isInImage;
       const isFromElsewhere = path.win32.isAbsolute(target.path) && (shared > 1 || !kindOfFile(file));
@@ -101,7 +101,7 @@ export class TargetResolver {
         : fit === FIT.sameVersion;
       if (isPlausible) {
         const isInOwnRoot = isNear || (this.ownRoot !== undefined && isInside(this.ownRoot, file));
-        const closeness = sharedStart(segmentsOf(this.folder ?? ''), segmentsOf(file));
+        const closeness = sharedStart(splitPath(this.folder ?? ''), splitPath(file));
         matches.push({ file, ranks: [Number(isInOwnRoot), shared, fit, closeness, Number(isNear)] });
       }
     }
@@ -116,12 +116,12 @@ export class TargetResolver {
     const root = path.isAbsolute(reported) ? this.files.rootOf(reported) : undefined;
     return (
       this.files.disk.fileAt(this.folder, segments) ??
-      (root && this.files.disk.fileAt(root, segmentsOf(path.relative(root, reported))))
+      (root && this.files.disk.fileAt(root, splitPath(path.relative(root, reported))))
     );
   }
 
   /** The local files that end as the target does, and whether they are reached from a near folder. */
-  private async candidates(segments: readonly string[], target: Target): Promise<Map<string, boolean>> {
+  private async candidates(segments: readonly string[], target: ReportTarget): Promise<Map<string, boolean>> {
     const ending = segments.slice(-MAX_SUFFIX_SEGMENTS);
     // An installed package's own manifest is not the project's, so the suffix must keep `node_modules`.
     const installedAt = ending.findIndex((segment) => SKIPPED_FOLDERS.includes(segment));
@@ -139,14 +139,17 @@ export class TargetResolver {
   }
 
   /** Only these can win among all the dependency files of the target's name. */
-  private async bestDependencyFiles(ending: readonly string[], { packages }: Target): Promise<string[]> {
+  private async bestDependencyFiles(
+    ending: readonly string[],
+    { packages }: ReportTarget,
+  ): Promise<string[]> {
     const index = await this.files.indexFor(this.ownRoot);
     const inOwnRoot = this.ownRoot ? await index.best(ending, this.nearFolders, packages) : [];
     const folders = this.ownRoot ? this.outerFolders : [...this.nearFolders, ...this.outerFolders];
     return inOwnRoot.length > 0 ? inOwnRoot : index.best(ending, folders, packages);
   }
 
-  private async fit(file: string, { packages }: Target): Promise<number> {
+  private async fit(file: string, { packages }: ReportTarget): Promise<number> {
     const { disk } = this.files;
     if (await disk.hasAnyOf(file, packages)) {
       return FIT.sameVersion;

@@ -2,7 +2,7 @@ import { kindOfFile } from '../ecosystems/dependencyFiles';
 import type { LocatedFinding } from '../model/findings';
 import type { Inventory, InventoryPackage } from '../model/inventory';
 import { indexBy } from '../base/lists';
-import { nameKey } from '../ecosystems/names';
+import { packageNameKey } from '../ecosystems/names';
 import { versionKey } from '../ecosystems/versions';
 
 /** Adds what the inventory knows of each finding's package: how it is used, and whether it is still installed. */
@@ -14,14 +14,14 @@ export function withUsage(
   const affectedFiles = new Set(findings.map(({ file }) => file));
   const fullyRead = new Set(files.filter(({ status }) => status === 'read').map(({ file }) => file));
   const byName = indexBy(packages, ({ file, ecosystem, name }) =>
-    affectedFiles.has(file) ? [`${file}\n${nameKey(ecosystem, name)}`] : [],
+    affectedFiles.has(file) ? [`${file}\n${packageNameKey(ecosystem, name)}`] : [],
   );
   return findings.map((located) => {
     const { file, ecosystem, version, finding } = located;
     if (file === null || !finding.affected_package) {
       return located;
     }
-    const installed = byName.get(`${file}\n${nameKey(ecosystem, finding.affected_package)}`) ?? [];
+    const installed = byName.get(`${file}\n${packageNameKey(ecosystem, finding.affected_package)}`) ?? [];
     const used = installed.find(
       (each) =>
         version && each.version && versionKey(ecosystem, each.version) === versionKey(ecosystem, version),

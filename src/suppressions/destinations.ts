@@ -1,35 +1,35 @@
 import path from 'node:path';
 import { memoize } from 'es-toolkit';
 import type { Resolution } from '../model/decisions';
-import { idsOf, type LocatedFinding, type ScannerMatch } from '../model/findings';
+import { findingIds, type LocatedFinding, type ScannerMatch } from '../model/findings';
 import { canonicalId, isCveId } from '../model/ids';
 import { distinctBy, indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
 import type { NewEntry } from './format';
 import { lacksAuthor } from './formats/openVex';
-import { type FormatName, type Kind, KINDS } from './kinds';
-import { purlOf } from './packages';
+import { type IgnoreFormatName, type Kind, KINDS } from './kinds';
+import { scannedPackageUrl } from './packages';
 import { modifiedAt } from '../workspace/findFiles';
-import { realPathOf, withinTest } from '../workspace/paths';
+import { resolveLinks, withinTest } from '../workspace/paths';
 import { notChanged } from '../workspace/writeFiles';
 import { type IgnoreFileName, isUnreadUtf16, parseFile } from './ignoreFiles';
 import { readPnpmSettings } from './pnpm';
 import {
-  homeOf,
+  ignoreFileHome,
   isWithin,
   OSV_SCANNER,
-  packageOf,
-  placesOf,
+  toScannedPackage,
+  findingFiles,
   PNPM,
-  rootOf,
-  scannedFolderOf,
+  enclosingRoot,
+  findScannedFolder,
   type Scanner,
-  scannerOf,
+  findScanner,
 } from './scanners';
 import { configuredIn } from './trivyConfig';
 
 /** Findings to suppress, and the project around them. Plain data, so it can be sent to a worker. */
-export interface Selection {
+export interface DestinationChoice {
   /** Each needs a file or a report. */
   readonly findings: readonly LocatedFinding[];
   readonly ignoreFiles: readonly IgnoreFileName[];
@@ -38,13 +38,13 @@ export interface Selection {
 }
 
 /** A finding as one scanner spells it. */
-export type Target = Pick<NewEntry, 'id' | 'aliases' | 'package' | 'list'>;
+export type SuppressionTarget = Pick<NewEntry, 'id' | 'aliases' | 'package' | 'list'>;
 
 /** A file that a decision is written to. */
 export interface Destination extends IgnoreFileName {
   readonly exists: boolean;
   readonly kind: Pick<Kind, 'tool' | 'hasScope' | 'hasExpiry'>;
-  readonly targets: readonly Target[];
+  readonly targets: readonly SuppressionTarget[];
   /** It is an OpenVEX document that doesn't name its author yet. */
   readonly needsAuthor?: boolean;
   /** What the user has to do before the scanner reads it. */
@@ -83,18 +83,18 @@ interface Context extends LookUps {
 
 /** The ignore file of every scanner that reported the findings, and the project's OpenVEX document. */
 export async function findDestinations(
-  selection: Selection,
+  selection: DestinationChoice,
   kind?: Resolution['kind'],
 ): Promise<Destinations> {
   const choices: Choice[] = [];
   const notes: Problem[] = [];
   const lookUps = createLookUps();
   const ignoreFilesOf = memoize((root: string) =>
-    selection.ignoreFiles.filter((each) => isWithin(root, each.file) || isWithin(homeOf(each), root)),
+    selection.ignoreFiles.filter((each) => isWithin(root, each.file) || isWithin(ignoreFileHome(each), root)),
   );
   for (const finding of selection.findings) {
-    const [place = ''] = placesOf(finding);
-    const root = rootOf(place, selection.roots) ?? path.dirname(place);
+    const [place = ''] = findingFiles(finding);
+    const root = enclosingRoot(place, selection.roots) ?? path.dirname(place);
     const context = { ...lookUps, finding, root, ignoreFiles: ignoreFilesOf(root) };
     choices.push(
       ...(await scannerFiles(context, notes)),
@@ -123,7 +123,7 @@ async function encodingNote(name: IgnoreFileName): Promise<Problem | undefined> 
 
 /** A repository's link must not make us add a report's text to a file such as `~/.bashrc`. */
 function refuseForeignLink(file: string, roots: readonly string[]): void {
-  const target = realPathOf(file);
+  const target = resolveLinks(file);
   const isSharedCopy = path.basename(target).toLowerCase() === path.basename(file).toLowerCase();
   if (!isSharedCopy && !withinTest(roots)(file)) {
     throw notChanged(file, 'It is a link to a file outside the project that has another name.');
@@ -135,7 +135,7 @@ async function scannerFiles(context: Context, notes: Problem[]): Promise<Choice[
   const choices: Choice[] = [];
   const covered = new Set<Scanner>();
   for (const match of finding.matches) {
-    const scanner = scannerOf(finding, match);
+    const scanner = findScanner(finding, match);
     if (scanner && covered.has(scanner)) {
       continue;
     }
@@ -145,7 +145,7 @@ async function scannerFiles(context: Context, notes: Problem[]): Promise<Choice[
       continue;
     }
     choices.push(choice);
-    if (!idsOf(finding).includes(canonicalId(match.id))) {
+    if (!findingIds(finding).includes(canonicalId(match.id))) {
       notes.push({ code: 'entry-for-bulletin', severity: 'note', file: choice.file, id: match.id });
     }
     if (scanner.matchesAliases) {
@@ -169,8 +169,8 @@ async function scannerFile(
     return besideLockfile(context, scanner, match);
   }
   const { finding, root } = context;
-  const [place = ''] = placesOf(finding);
-  const scanned = scannedFolderOf(finding, match);
+  const [place = ''] = findingFiles(finding);
+  const scanned = findScannedFolder(finding, match);
   // A report that was saved in the scanned folder was most likely made there.
   const ranInScanned = scanned && isWithin(root, scanned) && isWithin(scanned, match.report ?? '');
   const workingFolder = scanner.looksIn === 'working-folder' && ranInScanned ? scanned : root;
@@ -180,7 +180,7 @@ async function scannerFile(
     (each) =>
       scanner.formats.includes(each.format) &&
       (scanner.looksIn === 'nowhere' ||
-        isWithin(homeOf(each), scanned && isWithin(root, scanned) ? scanned : place)),
+        isWithin(ignoreFileHome(each), scanned && isWithin(root, scanned) ? scanned : place)),
   );
   const { file, format } = configured ??
     existing.find((each) => defaults.includes(each.file)) ??
@@ -191,7 +191,7 @@ async function scannerFile(
   return {
     file,
     format,
-    targets: [{ id: match.id, package: packageOf(finding, match) }],
+    targets: [{ id: match.id, package: toScannedPackage(finding, match) }],
     note: defaults.includes(file) ? undefined : flagNote({ file, format }, scanner.flag, workingFolder),
   };
 }
@@ -203,20 +203,20 @@ function defaultFiles({ looksIn, fileName, otherNames = [] }: Scanner, folder: s
 
 /** The closest one above a place, else the one that is highest in the project. */
 function nearest(files: readonly IgnoreFileName[], place: string): IgnoreFileName | undefined {
-  const depth = (each: IgnoreFileName): number => homeOf(each).split(path.sep).length;
-  const above = files.filter((each) => isWithin(homeOf(each), place));
+  const depth = (each: IgnoreFileName): number => ignoreFileHome(each).split(path.sep).length;
+  const above = files.filter((each) => isWithin(ignoreFileHome(each), place));
   return above.toSorted((a, b) => depth(b) - depth(a))[0] ?? files.toSorted((a, b) => depth(a) - depth(b))[0];
 }
 
 function besideLockfile({ finding, root }: Context, scanner: Scanner, match: ScannerMatch): Choice {
-  const [[place = ''], [format]] = [placesOf(finding), scanner.formats];
+  const [[place = ''], [format]] = [findingFiles(finding), scanner.formats];
   const folder = finding.file || KINDS[format].reach === 'folder' ? path.dirname(place) : root;
   const file = path.join(folder, scanner.fileName);
   const needsFlag = !finding.file && scanner.name.test(match.scanner);
   return {
     file,
     format,
-    targets: [{ id: match.id, package: packageOf(finding, match) }],
+    targets: [{ id: match.id, package: toScannedPackage(finding, match) }],
     note: needsFlag ? flagNote({ file, format }, scanner.flag, root) : undefined,
   };
 }
@@ -225,7 +225,9 @@ async function pnpmFile({ finding, root, pnpmSettingsIn }: Context): Promise<Cho
   const folder = finding.file ? path.dirname(finding.file) : root;
   const { format, lists, isPinned } = await pnpmSettingsIn(folder);
   const [list] = lists;
-  const ids = idsOf(finding).filter((id) => (list === 'ignoreCves' ? isCveId(id) : id.startsWith('GHSA-')));
+  const ids = findingIds(finding).filter((id) =>
+    list === 'ignoreCves' ? isCveId(id) : id.startsWith('GHSA-'),
+  );
   const file = path.join(folder, format === 'pnpmManifest' ? 'package.json' : 'pnpm-workspace.yaml');
   const mayBeNewer = format === 'pnpmManifest' && !isPinned && list !== 'ignoreCves';
   const note: Problem | undefined = mayBeNewer
@@ -237,21 +239,21 @@ async function pnpmFile({ finding, root, pnpmSettingsIn }: Context): Promise<Cho
 /** Only "not affected" starts a document. The other resolutions are recorded in one that exists. */
 async function vexDocument(context: Context, kind: Resolution['kind'], notes: Problem[]): Promise<Choice[]> {
   const { finding, root, ignoreFiles } = context;
-  const format: FormatName = 'openVex';
+  const format: IgnoreFormatName = 'openVex';
   const existing = nearest(
     ignoreFiles.filter((each) => each.format === format),
-    placesOf(finding)[0] ?? '',
+    findingFiles(finding)[0] ?? '',
   );
-  const ids = idsOf(finding);
+  const ids = findingIds(finding);
   const id = ids.find(isCveId) ?? ids[0];
   if (!id || (!existing && kind !== 'not-affected')) {
     return [];
   }
-  const scanned = packageOf(
+  const scanned = toScannedPackage(
     finding,
     finding.matches.find(({ purl }) => purl),
   );
-  if (!purlOf(scanned)) {
+  if (!scannedPackageUrl(scanned)) {
     notes.push({ code: 'statement-without-package', severity: 'note', id });
     return [];
   }

@@ -4,21 +4,21 @@ import { oneLine } from '../base/escape';
 import { distinctBy, indexBy } from '../base/lists';
 import type { TextEdit } from '../base/span';
 import type { EntryChange, EntryKey } from '../model/suppressions';
-import { dayOf } from '../base/time';
+import { formatDay } from '../base/time';
 import type { NewEntry, RawEntry, Revision } from './format';
 import { FORMATS } from './formats';
-import type { FormatName } from './kinds';
+import type { IgnoreFormatName } from './kinds';
 import { applyEdits } from './layout/lines';
-import { type Entry, normalId, readIgnoreList } from './read';
+import { type IgnoreEntry, normalId, readIgnoreList } from './read';
 
 export interface IgnoreText {
-  readonly format: FormatName;
+  readonly format: IgnoreFormatName;
   readonly text: string;
 }
 
 /** The text with these entries changed, and the rest of the file as it was. */
 export function changeEntries(file: IgnoreText, keys: readonly EntryKey[], change: EntryChange): string {
-  const before = entriesOf(file);
+  const before = currentEntries(file);
   const byId = indexBy(before, ({ id }) => [id]);
   const targets = new Set(
     keys.map(({ id, occurrence }) => {
@@ -40,7 +40,7 @@ export function changeEntries(file: IgnoreText, keys: readonly EntryKey[], chang
   const chosen = before.map((entry) => targets.has(entry));
   return verified(
     () => (change.kind === 'remove' ? removed(file, chosen) : changed(file, chosen, change)),
-    (after) => meaningOf(after) === meaningOf(expected),
+    (after) => entriesFingerprint(after) === entriesFingerprint(expected),
   );
 }
 
@@ -56,14 +56,15 @@ export function addEntries({ format, text }: IgnoreText, drafts: readonly NewEnt
   }
   const blank = { format, text: FORMATS[format].blank?.(first.time) ?? '' };
   const start = text.trim() ? { format, text } : blank;
-  const before = entriesOf(start);
+  const before = currentEntries(start);
   // This statement suppresses nothing, so it is not an entry.
   const ids = new Set(first.vex?.status === 'affected' ? [] : entries.map(({ id }) => normalId(id)));
-  const others = (all: readonly Entry[]): string => meaningOf(all.filter(({ id }) => !ids.has(id)));
-  const keyOf = ({ id, scope }: Entry): string => JSON.stringify([id, scope]);
+  const others = (all: readonly IgnoreEntry[]): string =>
+    entriesFingerprint(all.filter(({ id }) => !ids.has(id)));
+  const keyOf = ({ id, scope }: IgnoreEntry): string => JSON.stringify([id, scope]);
 
   const write = (): IgnoreText => {
-    const fresh = entriesOf(added(blank, entries));
+    const fresh = currentEntries(added(blank, entries));
     const keys = new Set(fresh.map(keyOf));
     const replaced = before.map((entry) => keys.has(keyOf(entry)));
     return dated(added(removed(start, replaced), entries), fresh, first);
@@ -79,11 +80,11 @@ export function revise({ format, text }: IgnoreText, revision: Revision): string
   return FORMATS[format].revise?.(text, revision) ?? text;
 }
 
-export function entriesOf({ format, text }: IgnoreText): readonly Entry[] {
-  return readIgnoreList(format, text, dayOf(Date.now())).entries;
+export function currentEntries({ format, text }: IgnoreText): readonly IgnoreEntry[] {
+  return readIgnoreList(format, text, formatDay(Date.now())).entries;
 }
 
-function printable(format: FormatName, draft: NewEntry): NewEntry {
+function printable(format: IgnoreFormatName, draft: NewEntry): NewEntry {
   // Dependency-Check names some findings by their title.
   if (!(format === 'dependencyCheck' ? /^\P{C}+$/u : /^\w[\w.:-]*$/).test(draft.id)) {
     throw new LensError('bad-input', `"${oneLine(draft.id)}" is not a valid id for this file.`);
@@ -103,16 +104,16 @@ function added(file: IgnoreText, entries: readonly NewEntry[]): IgnoreText {
   const add = (rest: IgnoreText, batch: readonly NewEntry[]): IgnoreText =>
     batch.length > 0 ? edited(rest, FORMATS[file.format].add(rest.text, batch)) : rest;
   const started = add(file, entries.slice(0, 1));
-  const ids = new Set(entries.length > 1 ? entriesOf(started).map(({ id }) => id) : []);
+  const ids = new Set(entries.length > 1 ? currentEntries(started).map(({ id }) => id) : []);
   const others = entries.slice(1);
   const withNewId = distinctBy(others, ({ id }) => normalId(id)).filter(({ id }) => !ids.has(normalId(id)));
   return add(add(started, withNewId), difference(others, withNewId));
 }
 
 /** Gives the last entries with these ids their expiry and their date, where adding them did not. */
-function dated(file: IgnoreText, fresh: readonly Entry[], { time, expires }: NewEntry): IgnoreText {
+function dated(file: IgnoreText, fresh: readonly IgnoreEntry[], { time, expires }: NewEntry): IgnoreText {
   const day = time.slice(0, 10);
-  const [entries, amounts] = [entriesOf(file), indexBy(fresh, ({ id }) => [id])];
+  const [entries, amounts] = [currentEntries(file), indexBy(fresh, ({ id }) => [id])];
   const byId = indexBy(entries, ({ id }) => [id]);
   const newest = new Set([...amounts].flatMap(([id, { length }]) => byId.get(id)?.slice(-length) ?? []));
   const lacksExpiry = entries.map(
@@ -149,7 +150,7 @@ function changed(file: IgnoreText, chosen: readonly boolean[], change: EntryChan
 }
 
 /** All that decides what entries suppress and how they are reviewed. */
-function meaningOf(entries: readonly Entry[]): string {
+function entriesFingerprint(entries: readonly IgnoreEntry[]): string {
   const rows = entries.map(({ id, scope, expires, reviewed, created }) =>
     JSON.stringify([id, scope, expires, reviewed, created]),
   );
@@ -157,10 +158,10 @@ function meaningOf(entries: readonly Entry[]): string {
 }
 
 /** Reads the result back. A layout that an edit would harm, such as a YAML alias, is left to the user. */
-function verified(write: () => IgnoreText, isRight: (entries: readonly Entry[]) => boolean): string {
+function verified(write: () => IgnoreText, isRight: (entries: readonly IgnoreEntry[]) => boolean): string {
   try {
     const result = write();
-    if (isRight(entriesOf(result))) {
+    if (isRight(currentEntries(result))) {
       return result.text;
     }
   } catch (error) {

@@ -1,20 +1,20 @@
 import path from 'node:path';
-import { type LocatedFinding, reportedIdsOf } from '../model/findings';
+import { type LocatedFinding, reportedIds } from '../model/findings';
 import { append } from '../base/lists';
 import type { Problem } from '../model/problems';
-import { dayOf } from '../base/time';
+import { formatDay } from '../base/time';
 import { truncate } from '../model/wording';
 import { KINDS } from './kinds';
 import { ScopeMatcher } from './scope';
 import type { IgnoreFileName } from './ignoreFiles';
-import { mismatchesOf } from './mismatches';
+import { findMismatches } from './mismatches';
 import type { Reviewed } from './reviewed';
-import { homeOf, placesOf, rootOf } from './scanners';
+import { ignoreFileHome, findingFiles, enclosingRoot } from './scanners';
 
 /** @param root The project that the ignore file is in. */
-function reachOf(ignoreFile: IgnoreFileName, root: string | undefined): (file: string) => boolean {
+function appliesToFile(ignoreFile: IgnoreFileName, root: string | undefined): (file: string) => boolean {
   const { reach } = KINDS[ignoreFile.format];
-  const prefix = path.join((reach === 'project' ? root : undefined) ?? homeOf(ignoreFile), path.sep);
+  const prefix = path.join((reach === 'project' ? root : undefined) ?? ignoreFileHome(ignoreFile), path.sep);
   return (file) => file.startsWith(prefix) && (reach !== 'folder' || !file.includes(path.sep, prefix.length));
 }
 
@@ -36,7 +36,7 @@ export class EntryMatcher {
   private readonly byId = new Map<string, ScopedEntry[]>();
   private readonly scopes = new ScopeMatcher();
   /** The review is made again at midnight. */
-  private readonly today = dayOf(Date.now());
+  private readonly today = formatDay(Date.now());
 
   /** @param roots The top folders of the projects. */
   constructor(entries: readonly Reviewed[], roots: readonly string[]) {
@@ -44,8 +44,8 @@ export class EntryMatcher {
     for (const reviewed of entries) {
       const { file, aliases } = reviewed.entry;
       const place = files.get(file) ?? {
-        reaches: reachOf(reviewed.entry, rootOf(file, roots)),
-        home: path.join(homeOf(reviewed.entry), path.sep),
+        reaches: appliesToFile(reviewed.entry, enclosingRoot(file, roots)),
+        home: path.join(ignoreFileHome(reviewed.entry), path.sep),
       };
       files.set(file, place);
       for (const id of new Set([reviewed.id, ...aliases, ...reviewed.cves])) {
@@ -67,7 +67,7 @@ export class EntryMatcher {
 
   /** The entries that name the finding, have it in scope and have not expired. */
   entriesFor(finding: LocatedFinding): Reviewed[] {
-    const covers = reportedIdsOf(finding).flatMap(
+    const covers = reportedIds(finding).flatMap(
       (id) => this.byId.get(id)?.filter((cover) => this.applies(cover, finding)) ?? [],
     );
     return covers.length > 0 ? [...new Set(covers.map(({ reviewed }) => reviewed))] : [];
@@ -79,7 +79,9 @@ export class EntryMatcher {
     for (const finding of findings) {
       const entries =
         finding.suppressed === null ? [] : this.entriesFor(finding).filter(({ needsReview }) => !needsReview);
-      for (const [entry, problem] of entries.length > 0 ? mismatchesOf(finding, entries, this.scopes) : []) {
+      for (const [entry, problem] of entries.length > 0
+        ? findMismatches(finding, entries, this.scopes)
+        : []) {
         const unmatched = all.get(entry) ?? { entry, problem, findings: [] };
         unmatched.findings.push(finding);
         all.set(entry, unmatched);
@@ -95,7 +97,7 @@ export class EntryMatcher {
     if (
       (entry.expires && entry.expires <= today) ||
       (only && only !== ecosystem) ||
-      !placesOf(located).some(reaches)
+      !findingFiles(located).some(reaches)
     ) {
       return false;
     }

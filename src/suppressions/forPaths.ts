@@ -3,7 +3,7 @@ import path from 'node:path';
 import { uniqBy } from 'es-toolkit';
 import type { Scoring } from '../model/models';
 import { findFiles, type FindOptions, type FoundFile } from '../workspace/findFiles';
-import { foldersUpFrom, statsOf } from '../workspace/paths';
+import { foldersUpFrom, tryStat } from '../workspace/paths';
 import { formatOfFile, type IgnoreFileName, mayBeIgnoreFile } from './ignoreFiles';
 import { type FilesReview, reviewFiles } from './paths';
 import { configuredIgnoreFiles } from './trivyConfig';
@@ -47,7 +47,7 @@ function foldersAbove(given: string): string[] {
   const folders = foldersUpFrom(path.resolve(given)).slice(1);
   const top = folders.indexOf(process.cwd());
   // A file outside the working directory still has the ignore files beside it.
-  return folders.slice(0, top < 0 && statsOf(given)?.isFile() ? 1 : top + 1);
+  return folders.slice(0, top < 0 && tryStat(given)?.isFile() ? 1 : top + 1);
 }
 
 async function candidatesIn(folder: string): Promise<FoundFile[]> {

@@ -3,7 +3,7 @@ import type { Ecosystem } from '../model/findings';
 import type { Span, TextEdit } from '../base/span';
 
 /** One thing that a finding must be for an entry to apply to it. */
-export interface Condition {
+export interface EntryCondition {
   /** `unknown` is something that a finding doesn't tell, such as a file's hash. It is never met. */
   readonly on: 'purl' | 'gav' | 'path' | 'package' | 'version' | 'type' | 'fix' | 'dependency' | 'unknown';
   readonly value: string;
@@ -36,7 +36,7 @@ export interface RawEntry {
   readonly fixed?: boolean;
   readonly scope?: readonly string[];
   /** Each group needs one of its conditions met. */
-  readonly conditions?: readonly (readonly Condition[])[];
+  readonly conditions?: readonly (readonly EntryCondition[])[];
   /** Separates it from entries that share its line or element. The file is read again before the edit. */
   readonly isolate?: () => TextEdit[];
   readonly remove: () => TextEdit[];
@@ -44,7 +44,7 @@ export interface RawEntry {
   readonly expire?: (day: string) => TextEdit[];
 }
 
-export interface Reading {
+export interface IgnoreReading {
   readonly entries: readonly RawEntry[];
   /** How many rules ignore something without naming an id. */
   readonly rulesWithoutId?: number;
@@ -88,7 +88,7 @@ export interface Revision {
 
 export interface Format {
   /** Fails with a `LensError` that gives the line. */
-  read(text: string): Reading;
+  read(text: string): IgnoreReading;
   /**
    * Adds the ids with their reasons. An entry's own edits then set its expiry and its date, if they are missing.
    * Several can be added at once only to a list that exists, and ends with an added entry.

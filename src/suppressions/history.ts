@@ -2,11 +2,18 @@ import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { difference, intersection, uniq } from 'es-toolkit';
 import type { Dating, Undated } from '../model/suppressions';
-import { DAY, dayOf } from '../base/time';
-import { CANDIDATE_NAMES, type FormatName, hasName } from './kinds';
-import { type Commit, type FileChange, gitFailure, log, ObjectReader, repositoryOf } from '../workspace/git';
+import { DAY, formatDay } from '../base/time';
+import { CANDIDATE_NAMES, type IgnoreFormatName, hasName } from './kinds';
+import {
+  type Commit,
+  type GitFileChange,
+  gitFailure,
+  log,
+  ObjectReader,
+  findRepository,
+} from '../workspace/git';
 import { MAX_IGNORE_FILE_BYTES } from './ignoreFiles';
-import { Versions } from './versions';
+import { FileVersions } from './versions';
 
 /** How many of the files that a commit deleted are read, to see whether one became the ignore file. */
 const MAX_PREDECESSORS = 50;
@@ -15,7 +22,7 @@ const MAX_PREDECESSORS = 50;
 const MAX_MOVES = 20;
 
 /** What git says of the ids in a file. */
-export interface History {
+export interface IgnoreHistory {
   readonly dates: ReadonlyMap<string, Dating>;
   /** Why any other id has no date. */
   readonly otherwise: Undated;
@@ -24,7 +31,7 @@ export interface History {
 }
 
 /** A commit, and what it did to the file. */
-interface Step extends FileChange {
+interface Step extends GitFileChange {
   readonly commit: Commit;
   readonly oldPath: string;
 }
@@ -33,9 +40,13 @@ interface Step extends FileChange {
  * Dates each id of the committed file by the first commit that made it an entry. That takes a log
  * for each path that the file has had, and one process that reads the versions.
  */
-export async function readHistory(file: string, format: FormatName, commit = 'HEAD'): Promise<History> {
+export async function readHistory(
+  file: string,
+  format: IgnoreFormatName,
+  commit = 'HEAD',
+): Promise<IgnoreHistory> {
   const real = await realpath(file).catch(() => file);
-  const root = repositoryOf(real);
+  const root = findRepository(real);
   if (!root) {
     return { dates: new Map(), otherwise: 'no-git' };
   }
@@ -52,7 +63,7 @@ export async function readHistory(file: string, format: FormatName, commit = 'HE
   }
   const objects = new ObjectReader(root, MAX_IGNORE_FILE_BYTES);
   try {
-    const versions = new Versions(objects, head.path, format);
+    const versions = new FileVersions(objects, head.path, format);
     const ids = await versions.ids(head.blob, head.path);
     return ids
       ? {
@@ -79,12 +90,12 @@ async function stepsAt(root: string, starts: readonly string[], name: string): P
 async function withEarlierNames(
   root: string,
   steps: readonly Step[],
-  versions: Versions,
+  versions: FileVersions,
   moves = new Set<string>(),
 ): Promise<Step[]> {
   const all: Step[] = [];
   for (const [index, step] of steps.entries()) {
-    const old = step.status === 'A' ? await predecessorOf(step, versions) : undefined;
+    const old = step.status === 'A' ? await findPredecessor(step, versions) : undefined;
     all.push(old ? { ...step, oldPath: old.path, oldBlobs: old.oldBlobs } : step);
     if (old && moves.size < MAX_MOVES && !moves.has(step.commit.hash)) {
       moves.add(step.commit.hash);
@@ -101,11 +112,11 @@ async function withEarlierNames(
 }
 
 /** The file that the same commit deleted, and that had mostly the same entries. */
-async function predecessorOf(
+async function findPredecessor(
   { commit, blob, path: name }: Step,
-  versions: Versions,
-): Promise<FileChange | undefined> {
-  const likeness = (old: FileChange): number =>
+  versions: FileVersions,
+): Promise<GitFileChange | undefined> {
+  const likeness = (old: GitFileChange): number =>
     4 * Number(old.oldBlobs[0] === blob) +
     2 * Number(path.basename(old.path) === path.basename(name)) +
     Number(
@@ -113,7 +124,7 @@ async function predecessorOf(
         hasName(old.path, CANDIDATE_NAMES) ||
         /ignore|suppress/i.test(old.path),
     );
-  const sameEnd = (old: FileChange): number => {
+  const sameEnd = (old: GitFileChange): number => {
     const [ours, theirs] = [name, old.path].map((each) => each.split('/').reverse());
     return ours?.findIndex((segment, index) => segment !== theirs?.[index]) ?? 0;
   };
@@ -143,7 +154,7 @@ async function predecessorOf(
 async function dateIds(
   ids: readonly string[],
   steps: readonly Step[],
-  versions: Versions,
+  versions: FileVersions,
 ): Promise<Map<string, Dating>> {
   const dates = new Map<string, Dating>(ids.map((id) => [id, { day: null, by: 'untraced' }]));
   const open = new Set(ids);
@@ -159,7 +170,7 @@ async function dateIds(
     if (!added) {
       settle(open, { day: null, by: 'partial' });
     } else if (added.length > 0) {
-      settle(added, await datingOf(step, versions));
+      settle(added, await dateEntry(step, versions));
     }
   }
   return dates;
@@ -169,7 +180,7 @@ async function dateIds(
 async function addedBy(
   { blob, oldBlobs, path: name, oldPath }: Step,
   open: ReadonlySet<string>,
-  versions: Versions,
+  versions: FileVersions,
 ): Promise<string[] | undefined> {
   let added = (blob ? await versions.ids(blob, name) : [])?.filter((id) => open.has(id));
   for (const oldBlob of oldBlobs) {
@@ -181,7 +192,7 @@ async function addedBy(
   return added;
 }
 
-async function datingOf({ commit, oldBlobs }: Step, versions: Versions): Promise<Dating> {
+async function dateEntry({ commit, oldBlobs }: Step, versions: FileVersions): Promise<Dating> {
   if (commit.parents.length === 0 && (await versions.hasParent(commit.hash))) {
     return { day: null, by: 'shallow' };
   }
@@ -191,5 +202,5 @@ async function datingOf({ commit, oldBlobs }: Step, versions: Versions): Promise
   const isPast = commit.time <= Date.now() + DAY;
   return isBlind || !isPast
     ? { day: null, by: 'untraced' }
-    : { day: dayOf(commit.time), by: 'git', commit: commit.hash };
+    : { day: formatDay(commit.time), by: 'git', commit: commit.hash };
 }

@@ -4,7 +4,7 @@ import type { Span } from '../base/span';
 import type { IgnoreText } from './edit';
 import { FORMATS } from './formats';
 import { applyEdits, replace } from './layout/lines';
-import { idOf } from './read';
+import { entryId } from './read';
 
 interface PlacedId {
   readonly id: string;
@@ -27,7 +27,7 @@ export function indexIds(file: IgnoreText, similar?: IdIndex): IdIndex {
 
 function parseIds({ format, text }: IgnoreText): PlacedId[] {
   const { entries } = FORMATS[format].read(text);
-  return entries.map((entry) => ({ id: idOf(entry), start: entry.id.start })).sort(byStart);
+  return entries.map((entry) => ({ id: entryId(entry), start: entry.id.start })).sort(byStart);
 }
 
 function byStart(a: PlacedId, b: PlacedId): number {

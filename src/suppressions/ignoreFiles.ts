@@ -9,7 +9,7 @@ import { decodeText } from '../base/text';
 import {
   CANDIDATE_NAMES,
   FOLDER_NAMES,
-  type FormatName,
+  type IgnoreFormatName,
   formatOfFound,
   formatOfNamed,
   hasName,
@@ -36,7 +36,7 @@ export const SEARCHED_NAMES = [...CANDIDATE_NAMES, TRIVY_CONFIG].flatMap((name) 
 export interface IgnoreFileName {
   /** An absolute path. */
   readonly file: string;
-  readonly format: FormatName;
+  readonly format: IgnoreFormatName;
   /** The folder of the scanner's configuration, if that names the file. */
   readonly home?: string;
 }
@@ -102,14 +102,14 @@ function firstBytes(file: string, bytes: number): Promise<Buffer> {
 }
 
 /** The encoding that the file's byte order mark announces, or null if it has none. */
-export async function byteOrderMarkOf(file: string): Promise<string | null> {
+export async function readByteOrderMark(file: string): Promise<string | null> {
   return getBOMEncoding(await firstBytes(file, 3));
 }
 
 /** Windows PowerShell's `>` writes UTF-16. Trivy can't read that, and TOML doesn't allow it. */
 export async function isUnreadUtf16({ file, format }: IgnoreFileName): Promise<boolean> {
   const needsUtf8 = ['trivy', 'osvScanner', 'cargoAudit'].includes(format);
-  return needsUtf8 && (await byteOrderMarkOf(file))?.startsWith('utf-16') === true;
+  return needsUtf8 && (await readByteOrderMark(file))?.startsWith('utf-16') === true;
 }
 
 /** Gives `parse` the file's text, or null if there is no such file. A failure names the file. */
@@ -121,7 +121,7 @@ export async function parseFile<T>(file: string, parse: (text: string | null) =>
   }
 }
 
-export async function formatOfFile(file: string): Promise<FormatName | undefined> {
+export async function formatOfFile(file: string): Promise<IgnoreFormatName | undefined> {
   return formatOfFound(file, await readHead(file, sampleSize(file)));
 }
 

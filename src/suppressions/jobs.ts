@@ -1,8 +1,8 @@
 import type { Decision, Resolution } from '../model/decisions';
 import type { FileChange } from '../base/fileChange';
 import type { EntryChange, EntryKey } from '../model/suppressions';
-import type { Destinations, Selection } from './destinations';
-import type { History } from './history';
+import type { Destinations, DestinationChoice } from './destinations';
+import type { IgnoreHistory } from './history';
 import type { IgnoreFile, IgnoreFileName } from './ignoreFiles';
 import type { ParsedFile } from './parse';
 import type { SuppressionPlan } from './plan';
@@ -14,7 +14,11 @@ export const suppressionJobs = {
     return (await import('./parse')).parseIgnoreFile(file);
   },
 
-  async readIgnoreHistory({ file, format, commit }: IgnoreFileName & { commit?: string }): Promise<History> {
+  async readIgnoreHistory({
+    file,
+    format,
+    commit,
+  }: IgnoreFileName & { commit?: string }): Promise<IgnoreHistory> {
     return (await import('./history')).readHistory(file, format, commit);
   },
 
@@ -27,7 +31,7 @@ export const suppressionJobs = {
   async findDestinations({
     kind,
     ...selection
-  }: Selection & { kind?: Resolution['kind'] }): Promise<Destinations> {
+  }: DestinationChoice & { kind?: Resolution['kind'] }): Promise<Destinations> {
     return (await import('./destinations')).findDestinations(selection, kind);
   },
 

@@ -109,21 +109,21 @@ const kinds = {
   },
 } satisfies Record<string, Kind>;
 
-export type FormatName = keyof typeof kinds;
+export type IgnoreFormatName = keyof typeof kinds;
 
-export const KINDS: Record<FormatName, Kind> = kinds;
+export const KINDS: Record<IgnoreFormatName, Kind> = kinds;
 
-const FORMAT_NAMES = Object.keys(kinds).filter((name): name is FormatName => name in kinds);
+const FORMAT_NAMES = Object.keys(kinds).filter((name): name is IgnoreFormatName => name in kinds);
 
-const namesOf = ({ names, sharedNames = [] }: Kind): string[] => [...names, ...sharedNames];
+const kindNames = ({ names, sharedNames = [] }: Kind): string[] => [...names, ...sharedNames];
 
 /** Every name that an ignore file may have. */
-export const CANDIDATE_NAMES = Object.values(KINDS).flatMap(namesOf);
+export const CANDIDATE_NAMES = Object.values(KINDS).flatMap(kindNames);
 
 /** Those of the files that cover nothing outside their own folder. */
 export const FOLDER_NAMES = Object.values(KINDS)
   .filter(({ reach }) => reach !== 'project')
-  .flatMap(namesOf);
+  .flatMap(kindNames);
 
 export function hasName(file: string, names: readonly string[] = []): boolean {
   const path = `/${file.replaceAll('\\', '/').toLowerCase()}`;
@@ -131,7 +131,7 @@ export function hasName(file: string, names: readonly string[] = []): boolean {
 }
 
 /** The format of a file that was found by searching, if it is an ignore file. */
-export function formatOfFound(file: string, text: string): FormatName | undefined {
+export function formatOfFound(file: string, text: string): IgnoreFormatName | undefined {
   return FORMAT_NAMES.find((format) => {
     const { names, sharedNames, content } = KINDS[format];
     return hasName(file, names) || (hasName(file, sharedNames) && content.test(text));
@@ -139,7 +139,7 @@ export function formatOfFound(file: string, text: string): FormatName | undefine
 }
 
 /** The format of a file that the user named, which may be called anything. */
-export function formatOfNamed(file: string, text: string): FormatName | undefined {
+export function formatOfNamed(file: string, text: string): IgnoreFormatName | undefined {
   return (
     formatOfFound(file, text) ??
     (['pnpmManifest', 'pnpmWorkspace'] as const).find((format) => hasName(file, KINDS[format].sharedNames)) ??

@@ -1,8 +1,8 @@
 import type { Problem } from '../model/problems';
 import type { Dating } from '../model/suppressions';
-import type { Entry } from './read';
+import type { IgnoreEntry } from './read';
 import type { Workers } from '../platform/threads/workers';
-import type { History } from './history';
+import type { IgnoreHistory } from './history';
 import type { IgnoreFile } from './ignoreFiles';
 import type { DatedEntry } from './reviewed';
 
@@ -14,7 +14,7 @@ export interface LoadedFile {
   readonly gitFailure?: string;
 }
 
-function ownDating({ reviewed, created }: Entry): Dating | undefined {
+function ownDating({ reviewed, created }: IgnoreEntry): Dating | undefined {
   return reviewed ? { day: reviewed, by: 'review' } : created ? { day: created, by: 'entry' } : undefined;
 }
 
@@ -22,7 +22,7 @@ function ownDating({ reviewed, created }: Entry): Dating | undefined {
 export async function loadIgnoreFile(
   workers: Pick<Workers, 'run'>,
   ignoreFile: IgnoreFile,
-  readHistory: () => Promise<History>,
+  readHistory: () => Promise<IgnoreHistory>,
 ): Promise<LoadedFile> {
   const parsed = await workers.run('parseIgnoreFile', ignoreFile);
   const history = parsed.entries.every(ownDating) ? undefined : await readHistory();

@@ -8,20 +8,27 @@ import type { ScannedPackage } from './format';
 import { KINDS } from './kinds';
 import { dependencyCheckPurl, grypeName, isGrypeRegex } from './packages';
 import type { ScopeMatcher } from './scope';
-import type { DatedEntry, Mismatch, Reviewed } from './reviewed';
-import { homeOf, isWithin, packageOf, scannedFolderOf, type Scanner, scannerOf } from './scanners';
+import type { DatedEntry, EntryMismatch, Reviewed } from './reviewed';
+import {
+  ignoreFileHome,
+  isWithin,
+  toScannedPackage,
+  findScannedFolder,
+  type Scanner,
+  findScanner,
+} from './scanners';
 
 /**
  * For each scanner that reported a finding and will apply none of its own entries for it, why not.
  * @param entries Those that cover the finding.
  */
-export function mismatchesOf(
+export function findMismatches(
   finding: LocatedFinding,
   entries: readonly Reviewed[],
   matcher: ScopeMatcher,
 ): [Reviewed, Problem<'unmatched-entry'>][] {
   return finding.matches.flatMap((match) => {
-    const scanner = scannerOf(finding, match);
+    const scanner = findScanner(finding, match);
     if (!scanner) {
       return [];
     }
@@ -29,9 +36,9 @@ export function mismatchesOf(
     const unmatched = own.flatMap((reviewed): [Reviewed, Problem<'unmatched-entry'>][] => {
       const { entry, file, line, id, occurrence } = reviewed;
       const mismatch =
-        fileMismatch(entry, scanner, scannedFolderOf(finding, match)) ??
+        fileMismatch(entry, scanner, findScannedFolder(finding, match)) ??
         idMismatch(entry, scanner, match) ??
-        packageMismatch(entry, packageOf(finding, match), matcher);
+        packageMismatch(entry, toScannedPackage(finding, match), matcher);
       const { tool } = KINDS[entry.format];
       const place = { file, line, id, occurrence };
       return mismatch
@@ -43,7 +50,7 @@ export function mismatchesOf(
 }
 
 /** The decision that an entry records, to write it again in a form that its scanner matches. */
-export function decisionOf({ id, reason, expires, scope, suppressed_at }: Reviewed): Decision {
+export function toDecision({ id, reason, expires, scope, suppressed_at }: Reviewed): Decision {
   return {
     resolution: { kind: 'risk-accepted' },
     reason: withoutStamps(reason ?? '') || `Same as ${id}`,
@@ -57,15 +64,15 @@ function fileMismatch(
   entry: DatedEntry,
   { looksIn }: Scanner,
   scanned: string | undefined,
-): Mismatch | undefined {
-  const isBelowScanned = scanned !== undefined && isWithin(scanned, path.dirname(homeOf(entry)));
+): EntryMismatch | undefined {
+  const isBelowScanned = scanned !== undefined && isWithin(scanned, path.dirname(ignoreFileHome(entry)));
   if (looksIn === 'working-folder' && isBelowScanned) {
     return { mismatch: 'folder', spelling: entry.written };
   }
   return entry.skipped;
 }
 
-function idMismatch(entry: DatedEntry, scanner: Scanner, { id }: ScannerMatch): Mismatch | undefined {
+function idMismatch(entry: DatedEntry, scanner: Scanner, { id }: ScannerMatch): EntryMismatch | undefined {
   // Only Dependency-Check ignores letter case. Its regex is an entry for each id that it spells out.
   const isSame =
     entry.format === 'dependencyCheck'
@@ -80,7 +87,7 @@ function packageMismatch(
   { format, conditions }: DatedEntry,
   scanned: ScannedPackage | undefined,
   matcher: ScopeMatcher,
-): Mismatch | undefined {
+): EntryMismatch | undefined {
   if (format === 'grype' && scanned) {
     const name = grypeName(scanned);
     const written = conditions.flat().find(({ on }) => on === 'package');

@@ -32,7 +32,7 @@ function parsePurl({ name, ecosystem, version, purl }: ScannedPackage): PackageU
 }
 
 /** The scanner's own package URL if it gave one, without qualifiers. */
-export function purlOf(
+export function scannedPackageUrl(
   scanned: ScannedPackage | undefined,
   { withVersion = false } = {},
 ): string | undefined {
@@ -46,7 +46,7 @@ export function purlOf(
 /** Without a version. Dependency-Check spells a scoped npm name as one encoded segment. */
 export function dependencyCheckPurl(scanned: ScannedPackage | undefined): string | undefined {
   const reported = scanned?.purl && /^pkg:[^/]+\/.[^@?#]*/.exec(scanned.purl)?.[0];
-  return reported || purlOf(scanned)?.replace(/^(pkg:npm\/%40[^/]+)\//, '$1%2F');
+  return reported || scannedPackageUrl(scanned)?.replace(/^(pkg:npm\/%40[^/]+)\//, '$1%2F');
 }
 
 /** Grype knows a Java package by its artifact alone. */

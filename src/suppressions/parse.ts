@@ -1,5 +1,5 @@
 import type { Problem } from '../model/problems';
-import { dayOf } from '../base/time';
+import { formatDay } from '../base/time';
 import { readIgnoreList } from './read';
 import { type IgnoreFile, unreadable } from './ignoreFiles';
 import type { DatedEntry } from './reviewed';
@@ -14,7 +14,7 @@ export interface ParsedFile {
 export async function parseIgnoreFile(ignoreFile: IgnoreFile): Promise<ParsedFile> {
   const { file, format, home, text } = ignoreFile;
   try {
-    const { entries, notes, rulesWithoutId: rules } = readIgnoreList(format, text, dayOf(Date.now()));
+    const { entries, notes, rulesWithoutId: rules } = readIgnoreList(format, text, formatDay(Date.now()));
     const whySkipped = await skipTestFor(ignoreFile);
     const problems: Problem[] = notes.map((note) => ({ ...note, file }));
     if (rules > 0) {

@@ -20,7 +20,7 @@ import { configuredIgnoreFiles } from './trivyConfig';
 /** Each file that is parsed at the same time starts another thread. */
 const FILES_AT_ONCE = 2;
 
-export type Source = ReviewSource & { readonly workers: Pick<Workers, 'run'> };
+export type PathSource = ReviewSource & { readonly workers: Pick<Workers, 'run'> };
 
 export interface FilesReview extends Review {
   /** How many ignore files there were, with those that can't be read. */
@@ -29,7 +29,7 @@ export interface FilesReview extends Review {
 
 /** Reviews the ignore files in command-line PATHs. */
 export async function reviewPaths(
-  source: Source,
+  source: PathSource,
   paths: readonly string[],
   options: Scoring & FindOptions,
 ): Promise<FilesReview> {
@@ -40,7 +40,7 @@ export async function reviewPaths(
 
 /** Reviews files that a search with `mayBeIgnoreFile` found. A named one must be an ignore file. */
 export async function reviewFiles(
-  source: Source,
+  source: PathSource,
   files: readonly FoundFile[],
   options: Scoring & FindOptions,
 ): Promise<FilesReview> {
@@ -72,7 +72,7 @@ export async function reviewFiles(
 
 /** Reviews earlier versions of ignore files. Each entry is dated by the history up to its file's commit. */
 export async function reviewCommitted(
-  source: Source,
+  source: PathSource,
   files: readonly CommittedIgnoreFile[],
   scoring: Scoring,
 ): Promise<Review> {

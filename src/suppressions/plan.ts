@@ -4,11 +4,11 @@ import type { FileChange } from '../base/fileChange';
 import { distinctBy } from '../base/lists';
 import type { Problem } from '../model/problems';
 import type { EntryKey } from '../model/suppressions';
-import { addEntries, changeEntries, entriesOf, revise } from './edit';
+import { addEntries, changeEntries, currentEntries, revise } from './edit';
 import type { NewEntry } from './format';
-import { type FormatName, KINDS } from './kinds';
-import { purlOf } from './packages';
-import type { Destination, Destinations, Target } from './destinations';
+import { type IgnoreFormatName, KINDS } from './kinds';
+import { scannedPackageUrl } from './packages';
+import type { Destination, Destinations, SuppressionTarget } from './destinations';
 import { type IgnoreFileName, parseFile } from './ignoreFiles';
 
 /** A decision as changes to files. Planning writes nothing. */
@@ -36,7 +36,7 @@ export async function planSuppression(
 /** Fails with a `LensError` that names the file, if one of them is broken. */
 export async function checkIgnoreFiles(files: readonly IgnoreFileName[]): Promise<void> {
   for (const { file, format } of files) {
-    await parseFile(file, (text) => text?.trim() && entriesOf({ format, text }));
+    await parseFile(file, (text) => text?.trim() && currentEntries({ format, text }));
   }
 }
 
@@ -78,15 +78,20 @@ function planFile(destination: Destination, decision: Decision, time: string): P
 }
 
 /** What tells an entry's package from others in this format. Undefined if the format can't name it. */
-function keyOfPackage(format: FormatName, { package: scanned }: Target): string | undefined {
+function keyOfPackage(format: IgnoreFormatName, { package: scanned }: SuppressionTarget): string | undefined {
   if (!KINDS[format].hasScope) {
     return undefined;
   }
   const isByName = format === 'grype' || format === 'snyk';
-  return isByName ? scanned?.name : purlOf(scanned, { withVersion: format === 'openVex' });
+  return isByName ? scanned?.name : scannedPackageUrl(scanned, { withVersion: format === 'openVex' });
 }
 
-function entryFor(format: FormatName, target: Target, decision: Decision, time: string): NewEntry {
+function entryFor(
+  format: IgnoreFormatName,
+  target: SuppressionTarget,
+  decision: Decision,
+  time: string,
+): NewEntry {
   const { resolution, reason, expires, scope } = decision;
   if (format !== 'openVex') {
     return {

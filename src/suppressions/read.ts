@@ -3,12 +3,12 @@ import { canonicalId, findIds } from '../model/ids';
 import type { Problem } from '../model/problems';
 import type { Span } from '../base/span';
 import type { EntryChange, EntryKey } from '../model/suppressions';
-import { DAY, dayOf } from '../base/time';
+import { DAY, formatDay } from '../base/time';
 import { truncate } from '../model/wording';
 import { dayFrom } from './dates';
-import type { Condition, RawEntry, WrittenDate } from './format';
+import type { EntryCondition, RawEntry, WrittenDate } from './format';
 import { FORMATS } from './formats';
-import type { FormatName } from './kinds';
+import type { IgnoreFormatName } from './kinds';
 import { Lines } from './layout/lines';
 import { checkLimit, MAX_REASON_LENGTH } from './limits';
 
@@ -18,7 +18,7 @@ const MAX_ID_LENGTH = 200;
 const NEVER = '0001-01-01';
 
 /** One occurrence of an id. Plain data, so it can leave a worker. */
-export interface Entry extends EntryKey {
+export interface IgnoreEntry extends EntryKey {
   /** The id as the file spells it. */
   readonly written: string;
   /** The id's place in the text. */
@@ -30,7 +30,7 @@ export interface Entry extends EntryKey {
   readonly list: string | undefined;
   readonly reason: string | null;
   readonly scope: readonly string[];
-  readonly conditions: readonly (readonly Condition[])[];
+  readonly conditions: readonly (readonly EntryCondition[])[];
   readonly expires: string | null;
   readonly reviewed: string | null;
   readonly created: string | null;
@@ -39,14 +39,14 @@ export interface Entry extends EntryKey {
 }
 
 export interface IgnoreList {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly IgnoreEntry[];
   readonly rulesWithoutId: number;
   /** The dates that were left out. */
   readonly notes: readonly Problem<'invalid-entry-date'>[];
 }
 
 /** Fails with a `LensError` that gives the line. */
-export function readIgnoreList(format: FormatName, text: string, today: string): IgnoreList {
+export function readIgnoreList(format: IgnoreFormatName, text: string, today: string): IgnoreList {
   if (text.includes('\0')) {
     throw new LensError(
       'bad-input',
@@ -61,7 +61,7 @@ export function readIgnoreList(format: FormatName, text: string, today: string):
   const lines = new Lines(text);
   const notes = new Map<string, IgnoreList['notes'][number]>();
   // East of Greenwich it is tomorrow already.
-  const latest = dayOf(Date.parse(today) + DAY);
+  const latest = formatDay(Date.parse(today) + DAY);
 
   /** A wrong date could hide a warning, so one that can't be right counts as none. */
   function checked(date: WrittenDate | undefined, what: string, isPast: boolean): string | null {
@@ -76,9 +76,9 @@ export function readIgnoreList(format: FormatName, text: string, today: string):
   }
 
   const seen = new Map<string, number>();
-  const entries = raw.map((entry): Entry => {
+  const entries = raw.map((entry): IgnoreEntry => {
     const { start, end } = entry.id;
-    const id = idOf(entry);
+    const id = entryId(entry);
     const occurrence = seen.get(id) ?? 0;
     seen.set(id, occurrence + 1);
     const reviews = entry.reviews.flatMap((value) => checked({ value, start }, 'review date', true) ?? []);
@@ -106,7 +106,7 @@ export function readIgnoreList(format: FormatName, text: string, today: string):
   return { entries, rulesWithoutId, notes: [...notes.values()] };
 }
 
-export function idOf({ id }: RawEntry): string {
+export function entryId({ id }: RawEntry): string {
   return normalId(id.value);
 }
 

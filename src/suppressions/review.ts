@@ -7,12 +7,19 @@ import type { Scoring } from '../model/models';
 import type { CveRecord } from '../model/records';
 import { verdictProblems } from '../cve/lookUp/sourceProblems';
 import { SUPPRESSION_STATUSES } from '../model/suppressions';
-import { dayOf, toDay } from '../base/time';
-import { assess, assessAnswer, isExploited, replacementsOf, worstFirst, worstOf } from '../model/verdict';
+import { formatDay, toDay } from '../base/time';
+import {
+  assess,
+  assessAnswer,
+  isExploited,
+  replacementIds,
+  worstFirst,
+  worstAssessment,
+} from '../model/verdict';
 import type { LoadedFile } from './load';
 import type { DatedEntry, Review, Reviewed } from './reviewed';
 import { type PastScoreSource, ScoresThen } from './scoresThen';
-import { isActive, statusOf } from './status';
+import { isActive, entryStatus } from './status';
 
 export type { Review, Reviewed } from './reviewed';
 
@@ -29,7 +36,7 @@ function idsToAsk({ id, aliases }: DatedEntry): string[] {
   return ids.some(isCveId) ? ids.filter((each) => isCveId(each) || each.startsWith('MAL-')) : ids;
 }
 
-function recordsOf(answers: readonly Answer[]): CveRecord[] {
+function answerRecords(answers: readonly Answer[]): CveRecord[] {
   return distinctBy(
     answers.flatMap(({ records }) => records),
     ({ identifier }) => identifier,
@@ -46,7 +53,7 @@ function decidingRecords(answers: readonly Answer[]): CveRecord[] {
 
 function isReplaced(record: CveRecord, replacements: readonly CveRecord[]): boolean {
   const isKnown = (id: string): boolean => replacements.some(({ identifier }) => identifier === id);
-  return !isExploited(record) && replacementsOf(record).some(isKnown);
+  return !isExploited(record) && replacementIds(record).some(isKnown);
 }
 
 /** Gives each entry of the ignore files its status. */
@@ -58,7 +65,7 @@ export class Reviewer {
   }
 
   async review(files: readonly LoadedFile[], scoring: Scoring): Promise<Review> {
-    const today = dayOf(Date.now());
+    const today = formatDay(Date.now());
     const all = files.flatMap(({ entries }) => entries);
     const active = all.filter((entry) => isActive(entry, today));
     const known = await this.source.lookUp(all.flatMap(idsToAsk));
@@ -79,10 +86,10 @@ export class Reviewer {
       const answers = answersOf(entry);
       const facts = {
         records: decidingRecords(answers),
-        replaced: recordsOf(answers).find((record) =>
+        replaced: answerRecords(answers).find((record) =>
           answers.some(({ replacements = [] }) => isReplaced(record, replacements)),
         )?.identifier,
-        assessment: worstOf(answers.map((answer) => assessAnswer(answer, scoring))),
+        assessment: worstAssessment(answers.map((answer) => assessAnswer(answer, scoring))),
         aliasesMissing: answers.some(({ problems }) =>
           problems.some((problem) => problem.source === 'osv' && isFailure(problem)),
         ),
@@ -90,8 +97,8 @@ export class Reviewer {
       };
       entries.push({
         ...{ id, occurrence, file, line, column, reason, scope, expires, dating, changes, entry },
-        ...statusOf(entry, facts, scoring, today),
-        cves: recordsOf(answers).map(({ identifier }) => identifier),
+        ...entryStatus(entry, facts, scoring, today),
+        cves: answerRecords(answers).map(({ identifier }) => identifier),
         length: span.end - span.start,
         suppressed_at: dating.day,
         verdict: facts.assessment.verdict,
@@ -102,7 +109,7 @@ export class Reviewer {
       }
     }
     const needed = active.flatMap(answersOf);
-    const [asOf] = recordsOf(needed)
+    const [asOf] = answerRecords(needed)
       .flatMap((record) => toDay(record.cve_lens?.as_of) ?? [])
       .sort();
     const likely = new Set(entries.filter(({ status }) => status === 'likely').map(({ entry }) => entry));

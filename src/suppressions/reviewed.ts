@@ -1,14 +1,14 @@
 import type { Problem } from '../model/problems';
 import type { Dating, ReviewedSuppression } from '../model/suppressions';
-import type { Entry } from './read';
+import type { IgnoreEntry } from './read';
 import type { IgnoreFileName } from './ignoreFiles';
 
-export type Mismatch = Pick<Problem<'unmatched-entry'>, 'mismatch' | 'spelling'>;
+export type EntryMismatch = Pick<Problem<'unmatched-entry'>, 'mismatch' | 'spelling'>;
 
-export interface DatedEntry extends Entry, IgnoreFileName {
+export interface DatedEntry extends IgnoreEntry, IgnoreFileName {
   readonly dating: Dating;
   /** Why its scanner applies it to no finding at all. */
-  readonly skipped?: Mismatch;
+  readonly skipped?: EntryMismatch;
 }
 
 /** A reviewed entry, with what is needed to compare it with findings. */

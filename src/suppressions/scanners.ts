@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { kindOfFile } from '../ecosystems/dependencyFiles';
 import type { LocatedFinding, ScannerMatch } from '../model/findings';
-import { segmentsOf } from '../base/paths';
+import { splitPath } from '../base/paths';
 import type { ScannedPackage } from './format';
-import type { FormatName } from './kinds';
+import type { IgnoreFormatName } from './kinds';
 import { foldersUpFrom } from '../workspace/paths';
 import type { IgnoreFileName } from './ignoreFiles';
 
@@ -12,7 +12,7 @@ export interface Scanner {
   /** Matches `ScannerMatch.scanner`. */
   readonly name: RegExp;
   /** What it reads. A new file gets the first. */
-  readonly formats: readonly [FormatName, ...FormatName[]];
+  readonly formats: readonly [IgnoreFormatName, ...IgnoreFormatName[]];
   /** The name of a new file. */
   readonly fileName: string;
   /** Where it looks for that file. `nowhere` means that only `flag` makes it read one. */
@@ -84,13 +84,13 @@ const SCANNERS: readonly Scanner[] = [
 ];
 
 /** Undefined for a scanner with no ignore file, such as npm audit. */
-export function scannerOf({ file }: LocatedFinding, { scanner }: ScannerMatch): Scanner | undefined {
+export function findScanner({ file }: LocatedFinding, { scanner }: ScannerMatch): Scanner | undefined {
   // pnpm's report has the shape of npm's.
   const isPnpm = /^npm/i.test(scanner) && file !== null && path.basename(file) === 'pnpm-lock.yaml';
   return isPnpm ? PNPM : SCANNERS.find(({ name }) => name.test(scanner));
 }
 
-export function packageOf(located: LocatedFinding, match?: ScannerMatch): ScannedPackage | undefined {
+export function toScannedPackage(located: LocatedFinding, match?: ScannerMatch): ScannedPackage | undefined {
   const name = match?.name ?? located.finding.affected_package;
   return name
     ? { name, ecosystem: located.ecosystem, version: located.version, purl: match?.purl }
@@ -98,8 +98,8 @@ export function packageOf(located: LocatedFinding, match?: ScannerMatch): Scanne
 }
 
 /** The folder that was scanned, if the report's relative path to the file shows it. */
-export function scannedFolderOf({ file }: LocatedFinding, { target }: ScannerMatch): string | undefined {
-  const ending = path.sep + segmentsOf(target ?? '').join(path.sep);
+export function findScannedFolder({ file }: LocatedFinding, { target }: ScannerMatch): string | undefined {
+  const ending = path.sep + splitPath(target ?? '').join(path.sep);
   return file?.endsWith(ending) && file !== ending ? file.slice(0, -ending.length) : undefined;
 }
 
@@ -107,7 +107,7 @@ export function scannedFolderOf({ file }: LocatedFinding, { target }: ScannerMat
  * A finding in an image has no local file, and is where its reports are. One in a build output is first of
  * all in its project's folder, as nothing in the output folder is committed.
  */
-export function placesOf({ file, reports }: LocatedFinding): readonly string[] {
+export function findingFiles({ file, reports }: LocatedFinding): readonly string[] {
   const kind = file ? kindOfFile(file) : undefined;
   if (file && kind?.isBuildOutput && path.basename(path.dirname(file)) === kind.subfolder) {
     return [path.resolve(file, '..', '..', path.basename(file)), file];
@@ -116,13 +116,13 @@ export function placesOf({ file, reports }: LocatedFinding): readonly string[] {
 }
 
 /** The folder in which the scanner runs: its configuration's, above `.cargo` and `.grype`, else the file's own. */
-export function homeOf({ file, home }: Pick<IgnoreFileName, 'file' | 'home'>): string {
+export function ignoreFileHome({ file, home }: Pick<IgnoreFileName, 'file' | 'home'>): string {
   const folder = path.dirname(file);
   return home ?? (/^\.(cargo|grype)$/i.test(path.basename(folder)) ? path.dirname(folder) : folder);
 }
 
 /** The nearest of the projects' top folders that holds a file. */
-export function rootOf(file: string, roots: readonly string[]): string | undefined {
+export function enclosingRoot(file: string, roots: readonly string[]): string | undefined {
   return foldersUpFrom(file).find((folder) => roots.includes(folder));
 }
 

@@ -1,11 +1,11 @@
 import { memoize } from 'es-toolkit';
 import { RE2JS } from 're2js';
 import type { Ecosystem, ScannerMatch } from '../model/findings';
-import { nameKey } from '../ecosystems/names';
+import { packageNameKey } from '../ecosystems/names';
 import { versionKey } from '../ecosystems/versions';
-import { ecosystemOf, packageOfPurl } from '../reports/read/packages';
-import type { Condition } from './format';
-import { dependencyCheckPurl, purlOf } from './packages';
+import { reportedEcosystem, packageOfPurl } from '../reports/read/packages';
+import type { EntryCondition } from './format';
+import { dependencyCheckPurl, scannedPackageUrl } from './packages';
 
 /** Matching is linear in the text, times the pattern's size. */
 export const MAX_PATTERN_LENGTH = 2000;
@@ -53,10 +53,10 @@ function globToRegex(glob: string): string {
 
 /** Tests scopes. A pattern from a file runs on RE2, which can't hang; one that RE2 refuses matches nothing. */
 export class ScopeMatcher {
-  private readonly patterns = new Map<Condition, (text: string) => boolean>();
+  private readonly patterns = new Map<EntryCondition, (text: string) => boolean>();
   private readonly purls = new Map<string, string[]>();
 
-  matches(conditions: readonly (readonly Condition[])[], subject: Subject, today: string): boolean {
+  matches(conditions: readonly (readonly EntryCondition[])[], subject: Subject, today: string): boolean {
     return conditions.every((group) =>
       group.some(
         (condition) => !(condition.until && condition.until <= today) && this.meets(condition, subject),
@@ -65,13 +65,13 @@ export class ScopeMatcher {
   }
 
   /** Whether the condition's regex or glob matches the whole text. */
-  matchesRegex(condition: Condition, text: string): boolean {
+  matchesRegex(condition: EntryCondition, text: string): boolean {
     const pattern = this.patterns.get(condition) ?? compile(condition);
     this.patterns.set(condition, pattern);
     return pattern(text);
   }
 
-  private meets(condition: Condition, subject: Subject): boolean {
+  private meets(condition: EntryCondition, subject: Subject): boolean {
     const { name, version, ecosystem, spellings } = subject;
     const { value } = condition;
     const fits = (...texts: (string | null | undefined)[]): boolean =>
@@ -102,7 +102,7 @@ export class ScopeMatcher {
         return isSameVersion(value, subject);
       case 'type':
         // An operating system's package has no ecosystem.
-        return (GRYPE_LANGUAGES.get(value) ?? ecosystemOf(value) ?? null) === ecosystem;
+        return (GRYPE_LANGUAGES.get(value) ?? reportedEcosystem(value) ?? null) === ecosystem;
       case 'fix':
         return subject.hasFix === (value === 'fixed');
       case 'dependency': {
@@ -121,7 +121,7 @@ export class ScopeMatcher {
   private purlsOf({ name, ecosystem }: Subject): string[] {
     const key = `${ecosystem ?? ''} ${name ?? ''}`;
     if (name !== null && !this.purls.has(key)) {
-      const purl = purlOf({ name, ecosystem });
+      const purl = scannedPackageUrl({ name, ecosystem });
       const spellings = [purl, purl?.replace('/%40', '/@'), dependencyCheckPurl({ name, ecosystem })];
       this.purls.set(key, [...new Set(spellings.flatMap((each) => each ?? []))]);
     }
@@ -129,7 +129,7 @@ export class ScopeMatcher {
   }
 }
 
-function compile({ value, as }: Condition): (text: string) => boolean {
+function compile({ value, as }: EntryCondition): (text: string) => boolean {
   if (!as || value.length > MAX_PATTERN_LENGTH) {
     return () => false;
   }
@@ -156,7 +156,7 @@ function matchesPurl(written: string, subject: Subject): boolean {
   return (
     name !== undefined &&
     ecosystem === subject.ecosystem &&
-    names.some((each) => each && nameKey(ecosystem, each) === nameKey(ecosystem, name)) &&
+    names.some((each) => each && packageNameKey(ecosystem, each) === packageNameKey(ecosystem, name)) &&
     (!version || isSameVersion(version, subject))
   );
 }

@@ -13,7 +13,7 @@ export interface ScoreRequest {
   readonly now: ModelScore;
 }
 
-export interface Scores {
+export interface EarlierScores {
   readonly on: (cve: string, day: string) => ModelScore | null;
   /** Why some are unavailable. */
   readonly problems: ReadonlySet<string>;
@@ -28,7 +28,7 @@ export class ScoresThen {
 
   constructor(private readonly engine: PastScoreSource) {}
 
-  async fetch(requests: readonly ScoreRequest[]): Promise<Scores> {
+  async fetch(requests: readonly ScoreRequest[]): Promise<EarlierScores> {
     const scores = new Map<string, ModelScore | null>();
     const problems = new Set<string>();
     const byDay = new Map<string, Map<string, ScoreRequest>>();

@@ -1,5 +1,5 @@
-import { type LocatedFinding, reportedIdsOf } from '../model/findings';
-import { nameKey } from '../ecosystems/names';
+import { type LocatedFinding, reportedIds } from '../model/findings';
+import { packageNameKey } from '../ecosystems/names';
 import { normalId } from './read';
 
 /** The findings that are known by an id, and are in a package if one is named. Both are as a user types them. */
@@ -11,12 +11,12 @@ export function selectFindings(
   const wanted = normalId(id).toLowerCase();
   return findings.filter(
     (finding) =>
-      reportedIdsOf(finding).some((each) => each.toLowerCase() === wanted) &&
+      reportedIds(finding).some((each) => each.toLowerCase() === wanted) &&
       (packageName === undefined || hasPackage(finding, packageName)),
   );
 }
 
 function hasPackage({ finding, ecosystem, matches }: LocatedFinding, wanted: string): boolean {
   const names = [finding.affected_package, ...matches.map(({ name }) => name)];
-  return names.some((name) => name && nameKey(ecosystem, name) === nameKey(ecosystem, wanted));
+  return names.some((name) => name && packageNameKey(ecosystem, name) === packageNameKey(ecosystem, wanted));
 }

@@ -1,12 +1,12 @@
 import path from 'node:path';
-import type { Entry } from './read';
-import { byteOrderMarkOf, type IgnoreFile, isUnreadUtf16 } from './ignoreFiles';
+import type { IgnoreEntry } from './read';
+import { readByteOrderMark, type IgnoreFile, isUnreadUtf16 } from './ignoreFiles';
 import { readPnpmSettings } from './pnpm';
-import type { Mismatch } from './reviewed';
+import type { EntryMismatch } from './reviewed';
 import { PNPM } from './scanners';
 import { configuredIn } from './trivyConfig';
 
-type SkipTest = (entry: Entry) => Mismatch | undefined;
+type SkipTest = (entry: IgnoreEntry) => EntryMismatch | undefined;
 
 /** Tells why a scanner skips an entry of this file, whatever the finding. */
 export async function skipTestFor(ignoreFile: IgnoreFile): Promise<SkipTest> {
@@ -32,7 +32,7 @@ async function trivyTest({ file, home, text }: IgnoreFile): Promise<SkipTest> {
   if (configured && configured.file !== file) {
     return () => ({ mismatch: 'file', spelling: path.basename(configured.file) });
   }
-  const hasByteOrderMark = (await byteOrderMarkOf(file)) !== null;
+  const hasByteOrderMark = (await readByteOrderMark(file)) !== null;
   const lines = text.split('\n');
   return ({ span, line, expires, written }) => {
     // Trivy splits a line at white space only, and drops one whose expiry is not a plain date.

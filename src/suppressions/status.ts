@@ -1,8 +1,8 @@
-import { modelName, type ModelScore, scoreOf, type Scoring } from '../model/models';
+import { modelName, type ModelScore, modelScore, type Scoring } from '../model/models';
 import type { CveRecord } from '../model/records';
 import { type Evidence, SUPPRESSION_STATUSES, type SuppressionStatus } from '../model/suppressions';
 import { toDay } from '../base/time';
-import { assess, type Assessment, stateOf, worstFirst } from '../model/verdict';
+import { assess, type Assessment, recordState, worstFirst } from '../model/verdict';
 import { formatPercent, formatScore, verdictText } from '../model/wording';
 import type { DatedEntry } from './reviewed';
 
@@ -14,7 +14,7 @@ export interface EntryStatus {
 }
 
 /** Everything that decides an entry's status. */
-export interface Facts {
+export interface ReviewFacts {
   readonly records: readonly CveRecord[];
   /** The entry's rejected CVE, if its replacement is among `records`. */
   readonly replaced: string | undefined;
@@ -38,10 +38,15 @@ export function isActive({ fixed, expires }: DatedEntry, today: string): boolean
   return !fixed && !(expires !== null && expires <= today);
 }
 
-export function statusOf(entry: DatedEntry, facts: Facts, scoring: Scoring, today: string): EntryStatus {
+export function entryStatus(
+  entry: DatedEntry,
+  facts: ReviewFacts,
+  scoring: Scoring,
+  today: string,
+): EntryStatus {
   const { day, by } = entry.dating;
   const outcomes = facts.records
-    .map((record) => outcomeOf(record, day, facts, scoring))
+    .map((record) => recordOutcome(record, day, facts, scoring))
     .sort(worstOutcomeFirst);
   const isMalicious =
     facts.assessment.verdict === 'exploited' && !outcomes[0]?.status.startsWith('exploited');
@@ -72,7 +77,7 @@ export function statusOf(entry: DatedEntry, facts: Facts, scoring: Scoring, toda
   };
 }
 
-function whyNoCve({ aliasesMissing }: Facts): string {
+function whyNoCve({ aliasesMissing }: ReviewFacts): string {
   return aliasesMissing ? 'OSV is unavailable, so its CVE is unknown' : 'no CVE is known for this id';
 }
 
@@ -81,7 +86,7 @@ function worstOutcomeFirst(a: Outcome, b: Outcome): number {
   return byStatus || (a.evidence && b.evidence ? worstFirst(a.evidence.now, b.evidence.now) : 0);
 }
 
-function outcomeOf(record: CveRecord, day: string | null, facts: Facts, scoring: Scoring): Outcome {
+function recordOutcome(record: CveRecord, day: string | null, facts: ReviewFacts, scoring: Scoring): Outcome {
   const now = assess(record, scoring);
   const listed = toDay(record.known_exploited_added_at);
   const scoreThen = now.verdict === 'likely' ? facts.scoreThen(record.identifier) : null;
@@ -131,7 +136,7 @@ function whyUnchecked(record: CveRecord, now: Assessment, { model }: Scoring): s
       ? 'the service is unavailable'
       : 'the known-exploited list is unavailable';
   }
-  switch (stateOf(record)) {
+  switch (recordState(record)) {
     case 'not-found':
       return 'no such CVE is known';
     case 'reserved':
@@ -139,7 +144,7 @@ function whyUnchecked(record: CveRecord, now: Assessment, { model }: Scoring): s
     case 'rejected':
       return undefined;
     case 'published':
-      if (!now.score && scoreOf(record, 'auto')) {
+      if (!now.score && modelScore(record, 'auto')) {
         return `it has no ${modelName(model)} score, though another model has scored it`;
       }
       return !now.score && (missing.includes('epss') || record.cve_lens?.state === null)

@@ -4,7 +4,7 @@ import { MIB } from '../base/sizes';
 import { stringAt } from '../syntax/tree';
 import { parseYaml } from '../syntax/yaml';
 import { withinTest } from '../workspace/paths';
-import { repositoryOf } from '../workspace/git';
+import { findRepository } from '../workspace/git';
 import { type IgnoreFileName, isTrivyConfig, readHead, TRIVY_CONFIG } from './ignoreFiles';
 
 // Trivy's configuration can name any file in place of `.trivyignore`.
@@ -17,7 +17,7 @@ export function ignoreFileNamedIn(config: string, text: string): IgnoreFileName 
   const name = settingIn(text);
   const home = path.dirname(config);
   const file = name && path.resolve(home, name);
-  return file && withinTest([repositoryOf(config) ?? home])(file)
+  return file && withinTest([findRepository(config) ?? home])(file)
     ? { file, home, format: /\.ya?ml$/.test(file) ? 'trivyYaml' : 'trivy' }
     : undefined;
 }

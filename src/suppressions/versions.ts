@@ -3,14 +3,14 @@ import { LensError } from '../base/errors';
 import { canonicalId } from '../model/ids';
 import { decodeText } from '../base/text';
 import { type IdIndex, indexIds } from './idIndex';
-import { type FormatName, formatOfNamed } from './kinds';
+import { type IgnoreFormatName, formatOfNamed } from './kinds';
 import type { ObjectReader } from '../workspace/git';
 
 /** A version is needed again as the parent of the next ones. */
 const RECENT_VERSIONS = 16;
 
 /** The committed versions of one ignore file. */
-export class Versions {
+export class FileVersions {
   private readonly recent = new LRUCache<string, readonly string[]>({ max: RECENT_VERSIONS });
   private lastParsed: IdIndex | undefined;
 
@@ -18,7 +18,7 @@ export class Versions {
   constructor(
     private readonly objects: ObjectReader,
     private readonly path: string,
-    private readonly format: FormatName,
+    private readonly format: IgnoreFormatName,
   ) {}
 
   /** The ids that are entries in a version. Undefined if the clone doesn't hold it. */
@@ -41,7 +41,7 @@ export class Versions {
     return bytes && decodeText(bytes);
   }
 
-  private idsIn(text: string, format: FormatName): string[] {
+  private idsIn(text: string, format: IgnoreFormatName): string[] {
     try {
       this.lastParsed = indexIds({ format, text }, this.lastParsed);
       return this.lastParsed.ids.map(({ id }) => id);

@@ -1,5 +1,5 @@
 import { MAX_DEPTH, tooDeep } from './errors';
-import { type Member, spanOf, type SyntaxNode } from './tree';
+import { type Member, copySpan, type SyntaxNode } from './tree';
 
 interface OpenCollection {
   readonly kind: 'list' | 'table';
@@ -47,7 +47,7 @@ function paired(children: readonly SyntaxNode[]): Member[] {
   for (let at = 0; at < children.length; at += 2) {
     const [key, value] = [children[at], children[at + 1]];
     if (key?.kind === 'scalar' && value) {
-      members.push({ key: key.value ?? '', keySpan: spanOf(key), value });
+      members.push({ key: key.value ?? '', keySpan: copySpan(key), value });
     }
   }
   return members;

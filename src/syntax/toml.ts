@@ -18,7 +18,7 @@ export function parseToml(whole: string, part: Span = { start: 0, end: whole.len
   }
   const root = newTable({ start: 0, end: text.length });
   const builder = new TomlBuilder(text);
-  for (const statement of programOf(whole, part).body[0].body) {
+  for (const statement of parseProgram(whole, part).body[0].body) {
     if (statement.type === 'TOMLKeyValue') {
       builder.assign(root, statement, 0);
     } else {
@@ -29,7 +29,7 @@ export function parseToml(whole: string, part: Span = { start: 0, end: whole.len
   return root;
 }
 
-function programOf(text: string, { start, end }: Span): AST.TOMLProgram {
+function parseProgram(text: string, { start, end }: Span): AST.TOMLProgram {
   try {
     return parseTOML(text.slice(start, end), { tomlVersion: '1.1' });
   } catch (error) {
@@ -48,7 +48,7 @@ function programOf(text: string, { start, end }: Span): AST.TOMLProgram {
 
 type Key = AST.TOMLKey['keys'][number];
 
-function rangeOf({ range: [start, end] }: Pick<AST.TOMLNode, 'range'>, quotes = 0): Span {
+function nodeSpan({ range: [start, end] }: Pick<AST.TOMLNode, 'range'>, quotes = 0): Span {
   return { start: start + quotes, end: end - quotes };
 }
 
@@ -56,7 +56,7 @@ function newTable(span: Span): Table {
   return { kind: 'table', members: [], ...span };
 }
 
-function nameOf(key: Key): string {
+function keyName(key: Key): string {
   return key.type === 'TOMLBare' ? key.name : key.value;
 }
 
@@ -68,7 +68,7 @@ class TomlBuilder {
 
   openTable(root: Table, header: AST.TOMLTable): Table {
     const { keys } = header.key;
-    const [span, last] = [rangeOf(header), keys.at(-1)];
+    const [span, last] = [nodeSpan(header), keys.at(-1)];
     if (header.kind === 'standard' || !last) {
       return this.descend(root, keys, span);
     }
@@ -86,7 +86,7 @@ class TomlBuilder {
     const last = keys.at(-1);
     if (last) {
       const value = this.convert(pair.value, depth + keys.length);
-      this.addMember(this.descend(table, keys.slice(0, -1), rangeOf(pair)), last, value);
+      this.addMember(this.descend(table, keys.slice(0, -1), nodeSpan(pair)), last, value);
     }
   }
 
@@ -103,16 +103,20 @@ class TomlBuilder {
 
   private child(parent: Table, key: Key, ifNew: SyntaxNode): SyntaxNode {
     const known = this.collections.get(parent) ?? new Map<string, SyntaxNode>();
-    const found = known.get(nameOf(key));
+    const found = known.get(keyName(key));
     if (!found) {
-      this.collections.set(parent, known.set(nameOf(key), ifNew));
+      this.collections.set(parent, known.set(keyName(key), ifNew));
       this.addMember(parent, key, ifNew);
     }
     return found ?? ifNew;
   }
 
   private addMember(parent: Table, key: Key, value: SyntaxNode): void {
-    parent.members.push({ key: nameOf(key), keySpan: rangeOf(key, key.type === 'TOMLBare' ? 0 : 1), value });
+    parent.members.push({
+      key: keyName(key),
+      keySpan: nodeSpan(key, key.type === 'TOMLBare' ? 0 : 1),
+      value,
+    });
   }
 
   private convert(node: AST.TOMLContentNode, depth: number): SyntaxNode {
@@ -123,16 +127,16 @@ class TomlBuilder {
       return {
         kind: 'list',
         items: node.elements.map((item) => this.convert(item, depth + 1)),
-        ...rangeOf(node),
+        ...nodeSpan(node),
       };
     }
     if (node.type === 'TOMLInlineTable') {
-      const table = newTable(rangeOf(node));
+      const table = newTable(nodeSpan(node));
       node.body.forEach((pair) => this.assign(table, pair, depth));
       return table;
     }
     return node.kind === 'string'
-      ? { kind: 'scalar', value: node.value, ...rangeOf(node, node.multiline ? 3 : 1) }
-      : { kind: 'scalar', value: this.text.slice(...node.range), ...rangeOf(node) };
+      ? { kind: 'scalar', value: node.value, ...nodeSpan(node, node.multiline ? 3 : 1) }
+      : { kind: 'scalar', value: this.text.slice(...node.range), ...nodeSpan(node) };
   }
 }

@@ -71,6 +71,6 @@ export function stringsAt(node: SyntaxNode | undefined, ...path: string[]): stri
 }
 
 /** Just the offsets, so that a result doesn't hold on to the tree. */
-export function spanOf({ start, end }: Span): Span {
+export function copySpan({ start, end }: Span): Span {
   return { start, end };
 }

@@ -27,13 +27,13 @@ export function parseYaml(text: string): SyntaxNode[] {
   const anchorOf = (event: { anchorStart: number; anchorEnd: number }): string =>
     event.anchorStart < 0 ? '' : text.slice(event.anchorStart, event.anchorEnd);
 
-  for (const event of eventsOf(text)) {
+  for (const event of parseYamlEvents(text)) {
     if (event.type === EVENT_ID.MAPPING || event.type === EVENT_ID.SEQUENCE) {
       builder.open(event.type === EVENT_ID.MAPPING ? 'table' : 'list', event.start);
       open.push({ anchor: anchorOf(event), valuesBefore: values++ });
       end = event.start;
     } else if (event.type === EVENT_ID.SCALAR) {
-      const node = scalarOf(text, event, end);
+      const node = toScalar(text, event, end);
       builder.add(node);
       if (event.anchorStart >= 0) {
         anchors.set(anchorOf(event), { node, size: 1 });
@@ -66,7 +66,7 @@ export function parseYaml(text: string): SyntaxNode[] {
   return builder.roots;
 }
 
-function eventsOf(text: string): Event[] {
+function parseYamlEvents(text: string): Event[] {
   try {
     return parseEvents(text, { maxDepth: MAX_DEPTH });
   } catch (error) {
@@ -80,7 +80,7 @@ function eventsOf(text: string): Event[] {
 }
 
 /** @param previousEnd Where a value that is left out is placed. */
-function scalarOf(text: string, event: ScalarEvent, previousEnd: number): Scalar {
+function toScalar(text: string, event: ScalarEvent, previousEnd: number): Scalar {
   const value = getScalarValue(text, event);
   const [start, end] = event.valueStart < 0 ? [previousEnd, previousEnd] : [event.valueStart, event.valueEnd];
   const isNull = event.style === SCALAR_STYLE.PLAIN && NULL.test(value);

@@ -6,21 +6,23 @@ import {
 } from '../model/coverage';
 import type { FindingsList } from '../model/findingsList';
 import { isFailure } from '../model/problems';
-import { dayOf } from '../base/time';
-import { oldestDay, type Result, untrusted } from './reply';
+import { formatDay } from '../base/time';
+import { oldestDay, type ToolResult, untrusted } from './reply';
 import type { ToolProject } from './tool';
 
-type Covered = Required<Pick<Result, 'coverage' | 'isComplete' | 'asOf' | 'problems' | 'members' | 'quoted'>>;
+type Covered = Required<
+  Pick<ToolResult, 'coverage' | 'isComplete' | 'asOf' | 'problems' | 'members' | 'quoted'>
+>;
 
 /** What a list of the project's findings covers, and how to check the rest. */
-export function coverageOf(list: FindingsList, { osvHint }: ToolProject): Covered {
+export function toolCoverage(list: FindingsList, { osvHint }: ToolProject): Covered {
   const { coverage, problems, loading } = list;
   const { uncheckedPackages, skippedFiles } = coverage;
   const needsOsv = skippedFiles > 0 || uncheckedPackages.some(({ cause }) => cause === 'no-advisories');
   return {
     coverage: [describeCoverage(coverage), needsOsv && osvHint].filter(Boolean).join(' '),
     isComplete: isComplete(coverage) && !loading,
-    asOf: dateOf(list),
+    asOf: findingsDate(list),
     problems,
     members: {
       warning: hasCheckedAnything(coverage)
@@ -50,11 +52,11 @@ export function qualified(summary: string, { coverage, problems }: FindingsList)
 }
 
 /** The oldest of the verdicts' data and the advisories. OSV's answer is current unless a problem gives its day. */
-export function dateOf({ asOf, coverage, problems }: FindingsList): string | null {
+export function findingsDate({ asOf, coverage, problems }: FindingsList): string | null {
   return oldestDay([
     asOf,
     coverage.advisoriesAsOf,
-    coverage.packages > 0 ? dayOf(Date.now()) : null,
+    coverage.packages > 0 ? formatDay(Date.now()) : null,
     ...problems.map((problem) => (problem.code === 'osv-answer-old' ? problem.day : null)),
   ]);
 }

@@ -7,13 +7,13 @@ import { Notices } from '../model/notices';
 import { describeProblem } from '../model/problems';
 import type { CveRecord, Score, ScoreHistory } from '../model/records';
 import { verdictProblems } from '../cve/lookUp/sourceProblems';
-import { dayOf, SECOND, toDay } from '../base/time';
+import { formatDay, SECOND, toDay } from '../base/time';
 import { assessAnswer } from '../model/verdict';
 import { count, formatNumber, truncate } from '../model/wording';
 import { describeMissingFeeds } from '../cve/copy/describe';
 import { findListedPackages } from '../impact/listedPackages';
 import { searchCves } from '../cve/search';
-import { sourceOf } from '../service/local/source';
+import { chooseIntel } from '../service/local/source';
 import { firstIds, IDS, LIMIT } from './lists';
 import { oldestDay } from './reply';
 import { answerRow } from './rows';
@@ -56,7 +56,7 @@ export const lookUpCve = defineTool({
       ),
       coverage: `${formatNumber(ids.length)} of ${count(total, 'id')} looked up. The project was not checked.`,
       isComplete: more === undefined,
-      asOf: dateOf(answers.flatMap(({ records }) => records)),
+      asOf: recordsDate(answers.flatMap(({ records }) => records)),
       problems: [...verdictProblems(answers, scoring), ...notes],
       total,
       rows: answers.map((answer) => answerRow(answer, scoring, listed.get(answer.id))),
@@ -74,7 +74,7 @@ export const scoreHistory = defineTool({
   async run(input, { engine, signal }) {
     const id = parseCveId(input.id);
     const notices = new Notices();
-    const { scores } = await historySoFar(sourceOf(engine), id, notices, signal);
+    const { scores } = await historySoFar(chooseIntel(engine), id, notices, signal);
     const models = Object.entries(scores ?? {}).slice(0, MAX_MODELS);
     const samples = models.map(
       ([model, points]) => [truncate(model, 20), sample(points ?? [], MAX_POINTS)] as const,
@@ -128,7 +128,7 @@ export const searchStoredCves = defineTool({
         ? `Searched the offline copy of ${count(copy.count, 'CVE')} from ${describeCopySource(copy.source)}${missingFeeds ? `, ${missingFeeds}` : ''}.`
         : `Searched ${searched}. To search all, run "cve-lens sync".`,
       isComplete: missingFeeds === '',
-      asOf: copy ? dayOf(copy.asOf) : dateOf(records),
+      asOf: copy ? formatDay(copy.asOf) : recordsDate(records),
       problems: verdictProblems(answers, scoring),
       members: { searched },
       total,
@@ -165,7 +165,7 @@ async function historySoFar(
   }
 }
 
-function dateOf(records: readonly CveRecord[]): string | null {
+function recordsDate(records: readonly CveRecord[]): string | null {
   return oldestDay(records.map((record) => toDay(record.cve_lens?.as_of)));
 }
 

@@ -3,7 +3,7 @@ import { omit } from 'es-toolkit';
 import type { GenericSchema } from 'valibot';
 
 /** An object's schema, in the form that MCP and package.json both take. */
-export function jsonSchemaOf(schema: GenericSchema): { type: 'object' } {
+export function toolJsonSchema(schema: GenericSchema): { type: 'object' } {
   const converted = toJsonSchema(schema, { ignoreActions: ['transform', 'trim'] });
   return { ...omit(converted, ['$schema']), type: 'object' };
 }

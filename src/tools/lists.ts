@@ -2,7 +2,7 @@ import { clamp } from 'es-toolkit';
 import * as v from 'valibot';
 import { parseId } from '../model/ids';
 import { formatNumber } from '../model/wording';
-import type { Row } from './reply';
+import type { ToolRow } from './reply';
 
 export const MAX_ROWS = 50;
 const DEFAULT_ROWS = 20;
@@ -33,20 +33,20 @@ export const IDS = v.pipe(
   v.description(`CVE, GHSA, PYSEC, RUSTSEC or GO ids. At most ${MAX_ROWS}.`),
 );
 
-export interface Page {
+export interface ToolPage {
   readonly total: number;
-  readonly rows: readonly Row[];
+  readonly rows: readonly ToolRow[];
   /** How to get what was left out. */
   readonly more: string | undefined;
 }
 
 /** @param narrowing Another way to get fewer rows, such as 'narrow the list with "query"'. */
-export function pageOf<Item>(
+export function paginate<Item>(
   items: readonly Item[],
   { limit, offset }: { limit: number; offset: number },
-  toRow: (item: Item) => Row,
+  toRow: (item: Item) => ToolRow,
   narrowing?: string,
-): Page {
+): ToolPage {
   const rows = items.slice(offset, offset + limit).map(toRow);
   const end = offset + rows.length;
   const next = `For the next rows, set "offset" to ${end}${narrowing ? `, or ${narrowing}` : ''}.`;
@@ -56,7 +56,7 @@ export function pageOf<Item>(
 }
 
 /** The distinct ids that one call answers. */
-export function firstIds(texts: readonly string[]): { ids: string[] } & Omit<Page, 'rows'> {
+export function firstIds(texts: readonly string[]): { ids: string[] } & Omit<ToolPage, 'rows'> {
   const all = [...new Set(texts.map(parseId))];
   const more = `Only the first ${MAX_ROWS} of ${formatNumber(all.length)} ids were checked. Ask again for the others.`;
   return { ids: all.slice(0, MAX_ROWS), total: all.length, more: all.length > MAX_ROWS ? more : undefined };

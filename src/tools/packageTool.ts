@@ -4,8 +4,8 @@ import { ECOSYSTEMS } from '../model/findings';
 import { commonFix } from '../remediation/commonFix';
 import { checkPackage as findingsOfPackage } from '../scan/onePackage';
 import { pipelineContext } from '../scan/setUp';
-import { dateOf } from './coverage';
-import { pageOf, PAGING } from './lists';
+import { findingsDate } from './coverage';
+import { paginate, PAGING } from './lists';
 import { untrusted } from './reply';
 import { findingRow } from './rows';
 import { tally } from './tally';
@@ -17,7 +17,7 @@ const TEXT = v.pipe(v.string(), v.trim(), v.maxLength(MAX_LENGTH));
 const LIMITS =
   'Its own dependencies were not checked. Whether it exists in the registry was not checked either.';
 
-export const checkPackage = defineTool({
+export const checkPackageTool = defineTool({
   title: 'Check a Package',
   description:
     'Check one version of one package for known vulnerabilities and malware, before adding it or upgrading to ' +
@@ -55,11 +55,11 @@ export const checkPackage = defineTool({
         ? `Not fully checked. ${UNCHECKED_CAUSES[unchecked.cause].title}. ${UNCHECKED_CAUSES[unchecked.cause].remedy}`
         : `1 package checked against ${source}. ${LIMITS}`,
       isComplete: unchecked === undefined,
-      asOf: dateOf(list),
+      asOf: findingsDate(list),
       problems: problems.map((problem) => ({ ...problem, file: undefined })),
       members: { status, without_fix: unfixed, untrusted: untrusted({ fixed_in: fix }) },
       quoted: fix ? [`Lowest version with all the listed fixes: ${fix}. It may have other advisories.`] : [],
-      ...pageOf(findings, paging, (each) => findingRow({ ...each, line: null }, context.project.showPath)),
+      ...paginate(findings, paging, (each) => findingRow({ ...each, line: null }, context.project.showPath)),
     };
   },
 });

@@ -7,14 +7,14 @@ import { byImpact } from '../model/impact';
 import { SUPPRESSION_STATUSES } from '../model/suppressions';
 import { VERDICTS } from '../model/verdict';
 import { count, formatNumber } from '../model/wording';
-import { coverageOf, qualified } from './coverage';
-import { firstIds, IDS, pageOf, PAGING } from './lists';
+import { toolCoverage, qualified } from './coverage';
+import { firstIds, IDS, paginate, PAGING } from './lists';
 import { oldestDay } from './reply';
 import { findingRow, impactRow, stepRow, suppressionRow } from './rows';
 import { tally } from './tally';
 import { defineTool, described } from './tool';
 
-export const listFindings = defineTool({
+export const listFindingsTool = defineTool({
   title: 'Project Findings',
   description:
     "List the project's vulnerability findings from its dependency files and scanner reports, worst first, " +
@@ -37,7 +37,7 @@ export const listFindings = defineTool({
       counted.map(({ assessment }) => assessment),
       query.trim() ? 'matching finding' : 'finding',
     );
-    const covered = coverageOf(list, project);
+    const covered = toolCoverage(list, project);
     return {
       ...covered,
       summary: qualified(
@@ -45,7 +45,7 @@ export const listFindings = defineTool({
         list,
       ),
       members: { ...covered.members, suppressed },
-      ...pageOf(
+      ...paginate(
         counted,
         paging,
         (each) => findingRow(each, project.showPath),
@@ -79,7 +79,7 @@ export const listSuppressions = defineTool({
       asOf,
       problems,
       members: { need_attention: toReview },
-      ...pageOf(
+      ...paginate(
         entries,
         paging,
         (each) => suppressionRow(each, project.showPath),
@@ -89,7 +89,7 @@ export const listSuppressions = defineTool({
   },
 });
 
-export const checkAffected = defineTool({
+export const checkAffectedTool = defineTool({
   title: 'Is This Project Affected?',
   description:
     'Say whether vulnerabilities affect this project. The status of each id is affected, not-affected (the ' +
@@ -117,7 +117,7 @@ export const checkAffected = defineTool({
   },
 });
 
-export const planFixes = defineTool({
+export const planFixesTool = defineTool({
   title: 'Plan Fixes',
   description:
     "Plan the fewest dependency upgrades that clear the project's findings, most urgent first. Each step has " +
@@ -139,9 +139,9 @@ export const planFixes = defineTool({
     const lower = countBelowLevel(plan, list.findings);
     const rest = ` ${count(lower, 'finding is', 'findings are')} below this level. To plan for all, set "level" to "unlikely".`;
     return {
-      ...coverageOf({ ...list, problems: [...list.problems, ...plan.problems] }, project),
+      ...toolCoverage({ ...list, problems: [...list.problems, ...plan.problems] }, project),
       summary: qualified(describePlan(plan) + (lower > 0 ? rest : ''), list),
-      ...pageOf(
+      ...paginate(
         plan.steps,
         paging,
         (step) => stepRow(step, project.showPath),

@@ -2,7 +2,7 @@ import type { Answer } from '../model/answer';
 import { describeCopySource } from '../model/copySource';
 import { oneLine } from '../base/escape';
 import type { RatedFinding } from '../model/findings';
-import { argumentsOf, findingsOf, type FixStep } from '../model/fixPlan';
+import { commandArguments, stepFindings, type FixStep } from '../model/fixPlan';
 import { describeCommand, describeNotes, describeStep } from '../remediation/wording';
 import type { Impact, ListedPackage } from '../model/impact';
 import { describeImpact, IMPACT_TITLES, packageFacts } from '../impact/wording';
@@ -10,9 +10,9 @@ import type { Scoring } from '../model/models';
 import { summarize } from '../cve/summary';
 import type { ReviewedSuppression } from '../model/suppressions';
 import { toDay } from '../base/time';
-import { type Assessment, hasExploit, replacementsOf } from '../model/verdict';
+import { type Assessment, hasExploit, replacementIds } from '../model/verdict';
 import { count, joinParts, truncate, verdictLine, verdictText } from '../model/wording';
-import { MAX_LIST, MAX_TEXT, type Row, untrusted } from './reply';
+import { MAX_LIST, MAX_TEXT, type ToolRow, untrusted } from './reply';
 
 type ShowPath = (file: string) => string;
 
@@ -28,11 +28,11 @@ function rating(assessment: Assessment): object {
   };
 }
 
-function placeOf(file: string | null | undefined, line: number | null): string | undefined {
+function fileAndLine(file: string | null | undefined, line: number | null): string | undefined {
   return file ? file + (line ? `:${line}` : '') : undefined;
 }
 
-export function answerRow(answer: Answer, scoring: Scoring, listed: readonly ListedPackage[] = []): Row {
+export function answerRow(answer: Answer, scoring: Scoring, listed: readonly ListedPackage[] = []): ToolRow {
   const { id, cveId, assessment, facts, caveats, asOf } = summarize(answer, scoring, false, FACT_LIMITS);
   const packages = packageFacts(listed, FACT_LIMITS);
   const record = answer.records.find(({ identifier }) => identifier === cveId);
@@ -45,7 +45,7 @@ export function answerRow(answer: Answer, scoring: Scoring, listed: readonly Lis
       ...rating(assessment),
       known_exploited_since: toDay(record?.known_exploited_added_at) ?? undefined,
       public_exploit: (record && hasExploit(record)) || undefined,
-      replaced_by: record && replacementsOf(record)[0],
+      replaced_by: record && replacementIds(record)[0],
       as_of: asOf,
       source: answer.copySource && `offline copy from ${describeCopySource(answer.copySource)}`,
       untrusted: untrusted({
@@ -65,7 +65,7 @@ export function answerRow(answer: Answer, scoring: Scoring, listed: readonly Lis
   };
 }
 
-export function findingRow(rated: RatedFinding, showPath: ShowPath): Row {
+export function findingRow(rated: RatedFinding, showPath: ShowPath): ToolRow {
   const { finding, assessment, ecosystem, version, fixedVersion, usage, line } = rated;
   const file = rated.file ? showPath(rated.file) : finding.affected_file_path;
   return {
@@ -93,12 +93,12 @@ export function findingRow(rated: RatedFinding, showPath: ShowPath): Row {
       verdictLine(assessment),
       [finding.affected_package, version].filter(Boolean).join(' '),
       fixedVersion ? `fixed in ${fixedVersion}` : 'no fix known',
-      placeOf(file, line),
+      fileAndLine(file, line),
     ),
   };
 }
 
-export function suppressionRow(entry: ReviewedSuppression, showPath: ShowPath): Row {
+export function suppressionRow(entry: ReviewedSuppression, showPath: ShowPath): ToolRow {
   const { id, status, verdict, suppressed_at, expires, line, needsReview, message } = entry;
   const file = showPath(entry.file);
   return {
@@ -112,11 +112,11 @@ export function suppressionRow(entry: ReviewedSuppression, showPath: ShowPath): 
       line,
       untrusted: untrusted({ id, file, review: message, reason: entry.reason }),
     },
-    line: joinParts(id, needsReview && 'needs review', placeOf(file, line), message),
+    line: joinParts(id, needsReview && 'needs review', fileAndLine(file, line), message),
   };
 }
 
-export function impactRow(impact: Impact, showPath: ShowPath): Row {
+export function impactRow(impact: Impact, showPath: ShowPath): ToolRow {
   const { id, status, packages } = impact;
   const details = describeImpact(impact, showPath);
   return {
@@ -147,10 +147,10 @@ export function impactRow(impact: Impact, showPath: ShowPath): Row {
   };
 }
 
-export function stepRow(step: FixStep, showPath: ShowPath): Row {
+export function stepRow(step: FixStep, showPath: ShowPath): ToolRow {
   const { action, ecosystem, name, from, to, isMajor, verdict, line, command, moreCommands, path } = step;
   const file = step.file && showPath(step.file);
-  const ids = [...new Set(findingsOf(step).map(({ id }) => id))];
+  const ids = [...new Set(stepFindings(step).map(({ id }) => id))];
   return {
     data: {
       action,
@@ -170,19 +170,19 @@ export function stepRow(step: FixStep, showPath: ShowPath): Row {
           notes: describeNotes(step),
         }),
         // A command that is cut short does something else.
-        command: command ? argumentsOf(command).map(oneLine) : undefined,
+        command: command ? commandArguments(command).map(oneLine) : undefined,
         more_commands:
           moreCommands.length > 0
             ? moreCommands.slice(0, MAX_LIST).map((each) => ({
                 folder: oneLine(showPath(each.folder)) || '.',
-                command: argumentsOf(each).map(oneLine),
+                command: commandArguments(each).map(oneLine),
               }))
             : undefined,
       },
     },
     line: joinParts(
       describeStep(step),
-      placeOf(file, line),
+      fileAndLine(file, line),
       command && `then run: ${describeCommand(command)}`,
       describeNotes(step).join(' '),
     ),

@@ -8,7 +8,7 @@ import type { Verdict } from '../model/verdict';
 import type { PipelineEngine } from '../scan/setUp';
 import type { LocalServices } from '../service/local/localSource';
 import type { Review } from '../suppressions/reviewed';
-import type { Result } from './reply';
+import type { ToolResult } from './reply';
 
 /** The project as it is now: the editor's workspace, or the PATHs of the MCP server. */
 export interface ToolProject {
@@ -39,12 +39,12 @@ export interface Tool {
   readonly description: string;
   readonly input: v.GenericSchema;
   /** Fails with a `LensError` for bad input. */
-  run(input: unknown, context: ToolContext): Promise<Result>;
+  run(input: unknown, context: ToolContext): Promise<ToolResult>;
 }
 
 interface Definition<Input> extends Pick<Tool, 'title' | 'description'> {
   readonly input: v.GenericSchema<unknown, Input>;
-  readonly run: (input: Input, context: ToolContext) => Promise<Result>;
+  readonly run: (input: Input, context: ToolContext) => Promise<ToolResult>;
 }
 
 export function defineTool<Input>(definition: Definition<Input>): Tool {

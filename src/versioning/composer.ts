@@ -1,4 +1,4 @@
-import { isDigits, type Part, type VersionScheme } from './scheme';
+import { isDigits, type VersionPart, type VersionScheme } from './scheme';
 
 /** Only the start of a word counts, and `#` stands for any number. Other words come before all of these. */
 const WORDS = [/^dev/, /^a/, /^b/, /^(?:RC|rc)/, /^#/, /^p/];
@@ -8,10 +8,10 @@ const NUMBER_RANK = 4;
 export const composer: VersionScheme = {
   // A branch, such as `dev-main` or `2.x-dev`, moves.
   comparable: /^v?\d(?!.*\.x-dev$)[\w.+#-]*$/i,
-  parse: (version) => (version.replace(/^v/i, '').match(/\d+|[^\d._+-]+/g) ?? []).map(partOf),
+  parse: (version) => (version.replace(/^v/i, '').match(/\d+|[^\d._+-]+/g) ?? []).map(parsePart),
 };
 
-function partOf(token: string): Part {
+function parsePart(token: string): VersionPart {
   if (isDigits(token)) {
     return { rank: NUMBER_RANK, value: BigInt(token), againstEnd: 1 };
   }

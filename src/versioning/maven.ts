@@ -1,4 +1,4 @@
-import { isDigits, numberPart, type Part, trimEnd, type VersionScheme } from './scheme';
+import { isDigits, numberPart, type VersionPart, trimEnd, type VersionScheme } from './scheme';
 
 /** The empty one is a plain release. All other qualifiers come after these, in alphabetical order. */
 const QUALIFIERS = ['alpha', 'beta', 'milestone', 'rc', 'snapshot', '', 'sp'];
@@ -19,7 +19,7 @@ const ALIASES_BEFORE_NUMBER = new Map([
 const RANK = { dotQualifier: 0, hyphenQualifier: 10, hyphenNumber: 20, dotNumber: 30 };
 
 /** Maven's version order specification. */
-export const maven: VersionScheme = {
+export const mavenOrder: VersionScheme = {
   // Any text is a version to Maven. Ranges, properties and selectors such as `LATEST` or `1.+` name none.
   comparable: /^(?![a-z]+$|latest\.)\w[\w.+~-]*(?<!\+)$/i,
   parse(version) {
@@ -31,13 +31,13 @@ export const maven: VersionScheme = {
     const [first = [], ...rest] = text
       .split('-')
       .map((group, index) =>
-        group.split('.').map((token, at) => partOf(token || '0', index > 0 && at === 0)),
+        group.split('.').map((token, at) => parsePart(token || '0', index > 0 && at === 0)),
       );
     return [...first.slice(0, 1), ...trimEnd(first.slice(1)), ...rest.flatMap(trimEnd)];
   },
 };
 
-function partOf(token: string, afterHyphen: boolean): Part {
+function parsePart(token: string, afterHyphen: boolean): VersionPart {
   if (isDigits(token)) {
     return numberPart(token, afterHyphen ? RANK.hyphenNumber : RANK.dotNumber);
   }

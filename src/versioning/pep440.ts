@@ -1,4 +1,4 @@
-import { isDigits, numberPart, type Part, trimEnd, type VersionScheme } from './scheme';
+import { isDigits, numberPart, type VersionPart, trimEnd, type VersionScheme } from './scheme';
 
 const PEP_440 = new RegExp(
   [
@@ -52,20 +52,20 @@ function phaseRank(phase: string): number {
 }
 
 /** A segment without a number, such as `.dev`, has the number 0. */
-function segment(digits: string | undefined, rank: number, againstEnd: number): Part[] {
+function segment(digits: string | undefined, rank: number, againstEnd: number): VersionPart[] {
   return digits === undefined ? [] : [{ rank, value: BigInt(digits), againstEnd }];
 }
 
-function plainPart(text: string): Part {
+function plainPart(text: string): VersionPart {
   return isDigits(text)
     ? { rank: RANK.number, value: BigInt(text), againstEnd: 1 }
     : { rank: RANK.word, value: text, againstEnd: 1 };
 }
 
 /** The rules of setuptools: a word that sorts before "final" marks a prerelease. */
-function legacyParts(text: string): Part[] {
-  const parts: Part[] = [];
-  const dropTrailing = (value: Part['value']): void => {
+function legacyParts(text: string): VersionPart[] {
+  const parts: VersionPart[] = [];
+  const dropTrailing = (value: VersionPart['value']): void => {
     parts.length = parts.findLastIndex((part) => part.value !== value) + 1;
   };
   for (const token of [...(text.match(/\d+|[a-z]+|-|[^\da-z.-]+/g) ?? []), 'final']) {

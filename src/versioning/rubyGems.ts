@@ -1,4 +1,4 @@
-import { isDigits, numberPart, type Part, trimEnd, type VersionScheme } from './scheme';
+import { isDigits, numberPart, type VersionPart, trimEnd, type VersionScheme } from './scheme';
 
 /** Grype and Snyk leave a gem's platform on its version. */
 const PLATFORM = /-(?:x86|x64|arm|aarch64|universal|java|mingw|mswin).*/s;
@@ -11,7 +11,7 @@ export const rubyGems: VersionScheme = {
       .replace(/^v(?=\d)/, '')
       .replace(PLATFORM, '')
       .replaceAll('-', '.pre.');
-    const parts = (text.match(/\d+|[a-z]+/gi) ?? []).map((token): Part =>
+    const parts = (text.match(/\d+|[a-z]+/gi) ?? []).map((token): VersionPart =>
       isDigits(token) ? numberPart(token, 1) : { rank: 0, value: token, againstEnd: -1 },
     );
     const firstWord = parts.findIndex(({ againstEnd }) => againstEnd < 0);

@@ -1,5 +1,5 @@
 /** One number or word of a version. Parts are ordered by rank, then by value. */
-export interface Part {
+export interface VersionPart {
   readonly rank: number;
   /** Null equals every value of its rank. */
   readonly value: bigint | string | null;
@@ -12,24 +12,24 @@ export interface VersionScheme {
   /** Matches the versions that have a meaningful place in the order, unlike a branch name. */
   readonly comparable: RegExp;
   /** Takes any text, so that every list can be sorted. */
-  parse(version: string): Part[];
+  parse(version: string): VersionPart[];
 }
 
 export function isDigits(text: string): boolean {
   return /^\d+$/.test(text);
 }
 
-export function numberPart(digits: string, rank: number): Part {
+export function numberPart(digits: string, rank: number): VersionPart {
   const value = BigInt(digits);
   return { rank, value, againstEnd: value === 0n ? 0 : 1 };
 }
 
 /** Drops the trailing parts that change nothing, such as the zeros of `1.0.0`. */
-export function trimEnd<T extends Part>(parts: readonly T[]): T[] {
+export function trimEnd<T extends VersionPart>(parts: readonly T[]): T[] {
   return parts.slice(0, parts.findLastIndex(({ againstEnd }) => againstEnd !== 0) + 1);
 }
 
-export function compareParts(left: readonly Part[], right: readonly Part[]): number {
+export function compareParts(left: readonly VersionPart[], right: readonly VersionPart[]): number {
   for (let at = 0; at < Math.max(left.length, right.length); at++) {
     const order = comparePart(left[at], right[at]);
     if (order !== 0) {
@@ -39,7 +39,7 @@ export function compareParts(left: readonly Part[], right: readonly Part[]): num
   return 0;
 }
 
-function comparePart(a: Part | undefined, b: Part | undefined): number {
+function comparePart(a: VersionPart | undefined, b: VersionPart | undefined): number {
   if (!a || !b) {
     return (a?.againstEnd ?? 0) - (b?.againstEnd ?? 0);
   }

@@ -1,6 +1,6 @@
-import { isDigits, numberPart, type Part, trimEnd, type VersionScheme } from './scheme';
+import { isDigits, numberPart, type VersionPart, trimEnd, type VersionScheme } from './scheme';
 
-const PRERELEASE: Part = { rank: -1, value: null, againstEnd: -1 };
+const PRERELEASE: VersionPart = { rank: -1, value: null, againstEnd: -1 };
 
 /** Semantic Versioning, with any count of release numbers and an optional `v`. */
 export const semver: VersionScheme = {
@@ -12,7 +12,7 @@ export const semver: VersionScheme = {
   },
 };
 
-function identifierPart(text: string): Part {
+function identifierPart(text: string): VersionPart {
   return isDigits(text)
     ? { rank: 0, value: BigInt(text), againstEnd: 1 }
     : { rank: 1, value: text, againstEnd: 1 };

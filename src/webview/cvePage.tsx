@@ -6,13 +6,13 @@ import type { Scoring } from '../model/models';
 import type { CveRecord } from '../model/records';
 import { isNotFound, NOT_IN_SAMPLE } from '../model/sample';
 import { summarize } from '../cve/summary';
-import { dayOf, toDay } from '../base/time';
-import { type Assessment, replacementsOf } from '../model/verdict';
+import { formatDay, toDay } from '../base/time';
+import { type Assessment, replacementIds } from '../model/verdict';
 import { joinParts } from '../model/wording';
 import { Details } from './detail/details';
 import { ProjectImpact } from './detail/impact';
 import { Packages } from './detail/remediation';
-import { History } from './history/history';
+import { HistoryTab } from './history/history';
 import { IdLink, LinkedText } from './parts/controls';
 import { FoldedText } from './parts/fold';
 import { Loaded, Notice, Part, Retry } from './parts/section';
@@ -53,7 +53,7 @@ export function CvePage({ page }: { page: Page }): VNode {
           }
         </Loaded>
       </header>
-      {tab === 'history' && hasHistory && <History page={page} record={record} />}
+      {tab === 'history' && hasHistory && <HistoryTab page={page} record={record} />}
       {tab === 'detail' && record && isDescribed(record) && <Details page={page} record={record} />}
       {record?.description && !isDescribed(record) && (
         <Part title="Description">
@@ -80,7 +80,7 @@ interface OverviewProps {
 
 function Overview({ answer, record, scoring, impact, isBrief }: OverviewProps): VNode {
   const { assessment, lines, caveats } = summarize(answer, scoring);
-  const replacements = record ? replacementsOf(record) : [];
+  const replacements = record ? replacementIds(record) : [];
   const action = record?.cve_lens?.kev?.required_action;
   const hasFailed = answer.problems.some(isFetchFailure);
   return (
@@ -101,7 +101,9 @@ function Overview({ answer, record, scoring, impact, isBrief }: OverviewProps): 
           Replaced by {replacements.flatMap((id, index) => [index > 0 && ', ', <IdLink key={id} id={id} />])}
         </Notice>
       )}
-      {record && isDescribed(record) && !isBrief && <Stats stats={statsOf(record, assessment, scoring)} />}
+      {record && isDescribed(record) && !isBrief && (
+        <Stats stats={headlineStats(record, assessment, scoring)} />
+      )}
       {action && !isBrief && (
         <p class="prose action-line">
           <strong>Required action</strong> <LinkedText text={action} ownId={answer.id} />
@@ -116,12 +118,12 @@ function Overview({ answer, record, scoring, impact, isBrief }: OverviewProps): 
   );
 }
 
-function statsOf(record: CveRecord, assessment: Assessment, scoring: Scoring): Stat[] {
+function headlineStats(record: CveRecord, assessment: Assessment, scoring: Scoring): Stat[] {
   const due = toDay(record.cve_lens?.kev?.due_date);
   const dates = [
     { label: 'Published', value: toDay(record.published_at) },
     { label: 'Known exploited', value: toDay(record.known_exploited_added_at) },
-    { label: 'KEV due date', value: due, detail: due && due < dayOf(Date.now()) ? 'Passed' : undefined },
+    { label: 'KEV due date', value: due, detail: due && due < formatDay(Date.now()) ? 'Passed' : undefined },
   ];
   return [
     ...ratingStats(assessment, scoring, record),

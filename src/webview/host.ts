@@ -15,16 +15,16 @@ const ViewSchema = v.object({
   ),
 });
 
-export type View = v.InferOutput<typeof ViewSchema>;
+export type PanelView = v.InferOutput<typeof ViewSchema>;
 
 export function send(message: FromWebview): void {
   editor.postMessage(message);
 }
 
-export function save(changes: SavedPanel | View): void {
+export function savePanelState(changes: SavedPanel | PanelView): void {
   editor.setState({ ...editor.getState(), ...changes });
 }
 
-export function savedView(): View {
+export function savedView(): PanelView {
   return v.parse(v.fallback(ViewSchema, {}), editor.getState());
 }

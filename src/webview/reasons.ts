@@ -1,7 +1,7 @@
 import { exploitCounts } from '../model/exploits';
 import { modelName, type Scoring } from '../model/models';
 import type { CveRecord } from '../model/records';
-import { assess, type Assessment, hasExploit, isExploited, stateOf } from '../model/verdict';
+import { assess, type Assessment, hasExploit, isExploited, recordState } from '../model/verdict';
 import { formatPercent, formatThreshold } from '../model/wording';
 import { dayText, whyUnknown } from './parts/values';
 
@@ -13,12 +13,12 @@ const STATE_REASONS = {
 
 /** Whether there is a vulnerability to describe, and anything known about it. */
 export function isDescribed(record: CveRecord): boolean {
-  return isExploited(record) || (stateOf(record) === 'published' && record.cve_lens?.state !== null);
+  return isExploited(record) || (recordState(record) === 'published' && record.cve_lens?.state !== null);
 }
 
 /** Why a CVE has its verdict, in sentences, the strongest reason first. */
 export function reasonsFor(record: CveRecord, assessment: Assessment, scoring: Scoring): string[] {
-  const state = stateOf(record);
+  const state = recordState(record);
   if (state === 'rejected' && assessment.reason) {
     return ['This id was rejected as a duplicate, so it has the verdict of its replacement.'];
   }

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Page, Route } from './messages';
-import { save, savedView } from './host';
+import { savePanelState, savedView } from './host';
 
 export function pageKey({ page, id }: Route): string {
   return `${page} ${id}`;
@@ -15,12 +15,12 @@ export function usePlace({ saved, sections }: Page): void {
     const { place } = savedView();
     const top = place?.page === key ? place.top : 0;
     wantedTop.current = top;
-    save({ ...saved, place: { page: key, top } });
+    savePanelState({ ...saved, place: { page: key, top } });
     // The link that led here is gone, and its focus with it.
     if (document.hasFocus() && document.activeElement === document.body) {
       document.querySelector('main')?.focus({ preventScroll: true });
     }
-    const onScrollEnd = (): void => save({ place: { page: key, top: window.scrollY } });
+    const onScrollEnd = (): void => savePanelState({ place: { page: key, top: window.scrollY } });
     const onWheel = (): void => (wantedTop.current = undefined);
     window.addEventListener('scrollend', onScrollEnd);
     window.addEventListener('wheel', onWheel, { passive: true });

@@ -5,7 +5,7 @@ import { filterAsync, partition, sortBy } from 'es-toolkit';
 import { SKIPPED_FOLDERS } from '../base/paths';
 import type { Problem } from '../model/problems';
 import { withinTest } from './paths';
-import { causeOf, isBrokenLink } from './readFile';
+import { describeReadError, isBrokenLink } from './readFile';
 import { excludeMatcher } from './walk/globs';
 import { type ListedFolder, walk } from './walk/walk';
 
@@ -53,7 +53,7 @@ export async function findFiles(
     const stats = await stat(given).catch(async (error: unknown) => {
       const problem: Problem = (await isBrokenLink(given))
         ? { code: 'broken-link', severity: 'error', file: given, isUnread: true }
-        : { code: 'file-unreadable', severity: 'error', file: given, cause: causeOf(error) };
+        : { code: 'file-unreadable', severity: 'error', file: given, cause: describeReadError(error) };
       problems.push(problem);
     });
     if (stats?.isDirectory()) {
@@ -98,7 +98,7 @@ async function findBelow(
         code: 'file-unreadable',
         severity: 'error',
         file,
-        cause: causeOf(error),
+        cause: describeReadError(error),
         isUnread: true,
       });
     },
@@ -114,7 +114,7 @@ async function findBelow(
       const file = prefix + entry.name;
       const isGitIgnored = await folder.git.ignoresFile(entry.name);
       const isInIgnoredFolder = isGitIgnored && folder.git.isInIgnoredFolder;
-      const kind = isWanted(file, isInIgnoredFolder) && (await kindOf(entry, file));
+      const kind = isWanted(file, isInIgnoredFolder) && (await entryKind(entry, file));
       if (kind === 'file') {
         found.push({ file, named: false, isGitIgnored, isInIgnoredFolder });
       } else if (kind === 'special') {
@@ -133,13 +133,13 @@ async function linkedFoldersIn({ path: folder, files, git }: ListedFolder): Prom
   );
   const folders = await filterAsync(
     links,
-    async (link) => (await kindOf(link, path.join(folder, link.name))) === 'folder',
+    async (link) => (await entryKind(link, path.join(folder, link.name))) === 'folder',
   );
   return folders.map(({ name }) => path.join(folder, name));
 }
 
 /** Reading a special file, such as a pipe, might never end. */
-async function kindOf(entry: Dirent, file: string): Promise<'file' | 'folder' | 'special'> {
+async function entryKind(entry: Dirent, file: string): Promise<'file' | 'folder' | 'special'> {
   const target = entry.isSymbolicLink() ? await stat(file).catch(() => undefined) : entry;
   return !target || target.isFile() ? 'file' : target.isDirectory() ? 'folder' : 'special';
 }

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { promisify } from 'node:util';
-import { codeOf, messageOf } from '../base/errors';
+import { errorCode, errorMessage } from '../base/errors';
 import { MIB } from '../base/sizes';
 import { MINUTE } from '../base/time';
 
@@ -39,7 +39,7 @@ const LOG = [
 /** What a hook or a caller sets to point git at another repository. */
 const REDIRECTIONS = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|PREFIX|\w+_PATHSPECS)$/;
 
-export interface FileChange {
+export interface GitFileChange {
   /** A letter for each parent: Added, Modified or Deleted. */
   readonly status: string;
   readonly path: string;
@@ -53,13 +53,17 @@ export interface Commit {
   /** The author's, in milliseconds. */
   readonly time: number;
   readonly parents: readonly string[];
-  readonly changes: FileChange[];
+  readonly changes: GitFileChange[];
 }
 
 /** The top of the working tree that holds a file. Asking git would cost a process. */
-export function repositoryOf(file: string): string | undefined {
+export function findRepository(file: string): string | undefined {
   const folder = path.dirname(file);
-  return folder === file ? undefined : existsSync(path.join(folder, '.git')) ? folder : repositoryOf(folder);
+  return folder === file
+    ? undefined
+    : existsSync(path.join(folder, '.git'))
+      ? folder
+      : findRepository(folder);
 }
 
 function invocation(
@@ -93,10 +97,10 @@ export async function git(root: string, args: readonly string[]): Promise<string
 
 /** Why a command failed, as a part of a sentence. */
 export function gitFailure(error: unknown): string {
-  if (codeOf(error) === 'ENOENT') {
+  if (errorCode(error) === 'ENOENT') {
     return 'git is not installed';
   }
-  const said = /^(?:fatal|error): (.*)/m.exec(messageOf(error))?.[1];
+  const said = /^(?:fatal|error): (.*)/m.exec(errorMessage(error))?.[1];
   return said ? `git said: ${said}` : 'git failed, or took too long';
 }
 

@@ -13,7 +13,7 @@ export function showPathFrom(base: string | undefined): (file: string) => string
 }
 
 /** Undefined for a path that can't be reached. Reading it reports the cause. */
-export function statsOf(place: string): Stats | undefined {
+export function tryStat(place: string): Stats | undefined {
   try {
     return statSync(place);
   } catch {
@@ -26,17 +26,17 @@ export function withinTest(places: readonly string[] | undefined): (file: string
   if (!places) {
     return () => true;
   }
-  const allowed = new Set(places.flatMap((place) => [path.resolve(place), realPathOf(place)]));
+  const allowed = new Set(places.flatMap((place) => [path.resolve(place), resolveLinks(place)]));
   const isAllowed = (file: string): boolean => foldersUpFrom(file).some((folder) => allowed.has(folder));
-  return (file) => isAllowed(file) && isAllowed(realPathOf(file));
+  return (file) => isAllowed(file) && isAllowed(resolveLinks(file));
 }
 
 /** With its links followed, even if its last names don't exist. */
-export function realPathOf(place: string): string {
+export function resolveLinks(place: string): string {
   try {
     return realpathSync.native(place);
   } catch {
     const parent = path.dirname(path.resolve(place));
-    return parent === path.resolve(place) ? parent : path.join(realPathOf(parent), path.basename(place));
+    return parent === path.resolve(place) ? parent : path.join(resolveLinks(parent), path.basename(place));
   }
 }

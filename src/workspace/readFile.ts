@@ -1,5 +1,5 @@
 import { lstat, readFile, stat } from 'node:fs/promises';
-import { codeOf, LensError, messageOf } from '../base/errors';
+import { errorCode, LensError, errorMessage } from '../base/errors';
 import { MIB } from '../base/sizes';
 import { decodeText } from '../base/text';
 
@@ -12,8 +12,8 @@ const CAUSES: Record<string, string | undefined> = {
 };
 
 /** Why a file or folder could not be read, as a sentence. */
-export function causeOf(error: unknown): string {
-  return CAUSES[codeOf(error) ?? ''] ?? `It could not be read: ${messageOf(error)}.`;
+export function describeReadError(error: unknown): string {
+  return CAUSES[errorCode(error) ?? ''] ?? `It could not be read: ${errorMessage(error)}.`;
 }
 
 /** When a regular file was last written, or undefined if there is none at this path. */
@@ -30,7 +30,7 @@ export async function isBrokenLink(file: string): Promise<boolean> {
 /** Fails with a `LensError` whose sentence gives the cause, and leaves naming the file to the caller. */
 export async function readText(file: string, maxBytes: number): Promise<string> {
   const unreadable = (error: unknown): never => {
-    throw new LensError('bad-input', causeOf(error), { cause: error });
+    throw new LensError('bad-input', describeReadError(error), { cause: error });
   };
   const { size } = await stat(file).catch(async (error: unknown) => {
     if (await isBrokenLink(file)) {

@@ -1,7 +1,7 @@
 import { access, constants, lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { codeOf, LensError, messageOf } from '../base/errors';
+import { errorCode, LensError, errorMessage } from '../base/errors';
 import type { FileChange } from '../base/fileChange';
 import { decodeText } from '../base/text';
 
@@ -28,7 +28,10 @@ export async function writeChanges(changes: readonly FileChange[], showPath: Sho
       }
     } catch (error) {
       await Promise.allSettled(undoSteps.map((undo) => undo()));
-      throw notChanged(showPath(file), `It could not be written (${codeOf(error) ?? messageOf(error)}).`);
+      throw notChanged(
+        showPath(file),
+        `It could not be written (${errorCode(error) ?? errorMessage(error)}).`,
+      );
     }
   }
 }

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { dataFolder } from '../../src/platform/storage/dataFolder';
-import { readManifest } from '../../src/cve/copy/store/manifest';
+import { readCopyManifest } from '../../src/cve/copy/store/manifest';
 import { longestStall } from '../support/bench';
 import { activateExtension } from '../support/host';
 
@@ -12,5 +12,5 @@ export async function run(file: string) {
   const stall = await longestStall(() =>
     vscode.commands.executeCommand('cveLens.importCopy', vscode.Uri.file(file)),
   );
-  return { stall, count: readManifest(dataFolder())?.count };
+  return { stall, count: readCopyManifest(dataFolder())?.count };
 }

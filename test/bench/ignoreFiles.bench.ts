@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { DAY, dayOf } from '../../src/base/time';
+import { DAY, formatDay } from '../../src/base/time';
 import { readHistory } from '../../src/suppressions/history';
 import { bench, percentile, report, timings } from '../support/bench';
 import { runCli } from '../support/cli';
@@ -45,7 +45,7 @@ async function datingTimes([format, name, write]: (typeof FORMATS)[number], comm
   assert.deepEqual(
     [...dates.values()].map(({ day }) => day),
     Array.from({ length: commits * ENTRIES_PER_COMMIT }, (_, at) =>
-      dayOf(START + Math.floor(at / ENTRIES_PER_COMMIT) * DAY),
+      formatDay(START + Math.floor(at / ENTRIES_PER_COMMIT) * DAY),
     ),
   );
   return {

@@ -4,7 +4,7 @@ import { DAY } from '../../src/base/time';
 import { refreshIfDue } from '../../src/editor/copy/actions';
 import { syncCopy } from '../../src/cve/copy/sync';
 import { dataFolder } from '../../src/platform/storage/dataFolder';
-import { readManifest, removeManifest, writeManifest } from '../../src/cve/copy/store/manifest';
+import { readCopyManifest, removeManifest, writeManifest } from '../../src/cve/copy/store/manifest';
 import { bulkRecord, gzippedBulk } from '../support/bulk';
 import { testEngine } from '../support/engine';
 import { activateExtension, changeSetting, cleanUp, hoverText, openUntitled, retry } from '../support/host';
@@ -39,20 +39,20 @@ describe('the offline copy', () => {
     const engine = testEngine({ feedMirror: feeds.url });
     await syncCopy(engine, { from: gzippedBulk([bulkRecord(1)]) });
     const source = 'https://intel.example.org';
-    await writeManifest(engine.home, { ...readManifest(engine.home), source, syncedAt: 0 });
+    await writeManifest(engine.home, { ...readCopyManifest(engine.home), source, syncedAt: 0 });
 
     await refreshIfDue({ engine: async () => engine, log: engine.log }).finally(() => engine.close());
 
-    assert.equal(readManifest(engine.home).source, source);
+    assert.equal(readCopyManifest(engine.home).source, source);
   });
 
   it('imports a bulk file, and refreshes a copy that is a day old once asked to', async () => {
     await vscode.commands.executeCommand('cveLens.importCopy', vscode.Uri.file(gzippedBulk([bulkRecord(1)])));
-    assert.equal(readManifest(home).source, 'file');
-    await writeManifest(home, { ...readManifest(home), source: 'feeds', syncedAt: Date.now() - DAY });
+    assert.equal(readCopyManifest(home).source, 'file');
+    await writeManifest(home, { ...readCopyManifest(home), source: 'feeds', syncedAt: Date.now() - DAY });
 
     await changeSetting('cveLens.copy.refreshDaily', true);
 
-    await retry(() => assert.equal(readManifest(home).count, 8));
+    await retry(() => assert.equal(readCopyManifest(home).count, 8));
   });
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import * as vscode from 'vscode';
-import { dayOf } from '../../src/base/time';
+import { formatDay } from '../../src/base/time';
 import { IDS } from '../support/feedServer';
 import { gitRepository } from '../support/git';
 import {
@@ -95,7 +95,7 @@ describe('suppressions', () => {
     const document = await openFile('fixes/.trivyignore', text);
     await expectSeverities(document.uri, Warning, Warning);
     await applyFix(document, IDS.exploited, /reviewed/);
-    const reviewed = text.replace(IDS.exploited, `${IDS.exploited} # reviewed:${dayOf(Date.now())}`);
+    const reviewed = text.replace(IDS.exploited, `${IDS.exploited} # reviewed:${formatDay(Date.now())}`);
     assert.equal(document.getText(), reviewed);
     await expectSeverities(document.uri, Hint, Warning);
     await applyFix(document, IDS.aliasOfExploited, /Remove/);

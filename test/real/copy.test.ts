@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { DEFAULT_SCORING } from '../../src/model/models';
-import { wordsOf } from '../../src/query/words';
+import { splitWords } from '../../src/query/words';
 import { VERDICTS } from '../../src/model/verdict';
 import { syncCopy } from '../../src/cve/copy/sync';
 import { searchCves } from '../../src/cve/search';
@@ -45,7 +45,7 @@ describe('the offline copy of the real records @slow', function () {
   it('answers seeded random queries as a plain filter does', async () => {
     // The terms of a query come from one record, so that most queries match something.
     const termsOf = ({ description, platforms, cwes, cvss, published_at }, at) => {
-      const all = wordsOf(description);
+      const all = splitWords(description);
       const words = all.slice(at % all.length);
       return [
         words[0].slice(0, 4),

@@ -3,14 +3,14 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { inventoryOfPaths } from '../../src/inventory/paths';
-import { nameKey } from '../../src/ecosystems/names';
+import { packageNameKey } from '../../src/ecosystems/names';
 import { scanner } from '../support/programs';
 import { sharedPath } from '../support/shared';
 import { ROOT, tempFolder } from '../support/temp';
 import { SAMPLES } from '../unit/dependencies/samples';
 
 const label = ({ ecosystem, name, version }) =>
-  `${ecosystem} ${nameKey(ecosystem, name)} ${version.replace(/^v/, '')}`;
+  `${ecosystem} ${packageNameKey(ecosystem, name)} ${version.replace(/^v/, '')}`;
 const sorted = (packages) => [...new Set(packages.map(label))].sort();
 
 /** OSV-Scanner takes the `go` line for the standard library's version, though it is only a minimum. */

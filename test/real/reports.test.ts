@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { idsOf } from '../../src/model/findings';
+import { findingIds } from '../../src/model/findings';
 import { describeProblem } from '../../src/model/problems';
 import { runCli } from '../support/cli';
 import { testEngine } from '../support/engine';
@@ -93,7 +93,7 @@ describe('real scanner reports', () => {
         assert.deepEqual(
           distinct(found.scanners),
           ['grype', 'npm-audit', 'osv-scanner'],
-          idsOf(found).join(),
+          findingIds(found).join(),
         );
       }
     });

@@ -1,4 +1,4 @@
-import { scoreOf, type Scoring } from '../../src/model/models';
+import { modelScore, type Scoring } from '../../src/model/models';
 import { matchesCve } from '../../src/query/match';
 import { parseCveQuery } from '../../src/query/parse';
 import type { CveRecord } from '../../src/model/records';
@@ -11,7 +11,7 @@ export function plainSearch(records: CveRecord[], text: string, scoring: Scoring
     .filter((record) => matchesCve(query, record, scoring))
     .map((record) => ({
       id: record.identifier,
-      score: scoreOf(record, scoring.model)?.score ?? -1,
+      score: modelScore(record, scoring.model)?.score ?? -1,
       rating: assess(record, scoring),
     }))
     .sort(

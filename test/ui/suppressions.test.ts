@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { DAY, dayOf } from '../../src/base/time';
+import { DAY, formatDay } from '../../src/base/time';
 import { eventually, retry } from '../support/eventually';
 import { IDS, startFeedServer } from '../support/feedServer';
 import { gitRepository } from '../support/git';
@@ -62,7 +62,9 @@ describe('suppressions in the window @slow', () => {
   it('sets an expiry from the hover', async () => {
     await (await workbench.hoverOver(IDS.exploited)).getByText('Set Expiry').click();
     await workbench.answer('Expiry', '30');
-    await workbench.page.locator('.view-line', { hasText: `exp:${dayOf(Date.now() + 30 * DAY)}` }).waitFor();
+    await workbench.page
+      .locator('.view-line', { hasText: `exp:${formatDay(Date.now() + 30 * DAY)}` })
+      .waitFor();
   });
 
   describe('Suppress', () => {
@@ -127,7 +129,7 @@ describe('suppressions in the window @slow', () => {
       await expectSuppressed(1);
       assert.equal(
         read('.trivyignore'),
-        `# Tests only\n${GHSA} exp:2999-01-01 # reviewed:${dayOf(Date.now())}\n`,
+        `# Tests only\n${GHSA} exp:2999-01-01 # reviewed:${formatDay(Date.now())}\n`,
       );
       assert.match(read('.grype.yaml'), new RegExp(`${IDS.likely}[^]*widget[^]*Tests only`));
 

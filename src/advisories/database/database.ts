@@ -6,7 +6,7 @@ import { type OsvAdvisory, OsvAdvisorySchema } from '../../model/advisory';
 import { LensError } from '../../base/errors';
 import { jsonColumn } from '../../platform/storage/database';
 import { openSqlite } from '../../platform/storage/sqlite';
-import { DamagedDatabaseError, type ManifestEntry, readManifest } from './manifest';
+import { DamagedDatabaseError, type ManifestEntry, readAdvisoryManifest } from './manifest';
 import { advisoriesFolder } from './paths';
 
 const RowSchema = v.object({ json: jsonColumn(OsvAdvisorySchema) });
@@ -26,12 +26,12 @@ export class AdvisoryDatabase {
 
   /** Undefined if the ecosystem has not been downloaded. */
   static open(home: string, ecosystem: string): AdvisoryDatabase | undefined {
-    const entry = readManifest(home).get(ecosystem);
+    const entry = readAdvisoryManifest(home).get(ecosystem);
     try {
       return entry && new AdvisoryDatabase(home, entry);
     } catch (error) {
       // Another process may have just replaced the file.
-      if (readManifest(home).get(ecosystem)?.file !== entry?.file) {
+      if (readAdvisoryManifest(home).get(ecosystem)?.file !== entry?.file) {
         return AdvisoryDatabase.open(home, ecosystem);
       }
       throw error instanceof LensError ? error : new DamagedDatabaseError(error);

@@ -2,7 +2,7 @@ import type { OsvAdvisory } from '../../model/advisory';
 import { isKind } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { AdvisoryDatabase } from './database';
-import { readManifest } from './manifest';
+import { readAdvisoryManifest } from './manifest';
 import { advisoriesRevision } from './paths';
 
 export interface FoundInDatabase {
@@ -44,7 +44,7 @@ export class AdvisoryDatabases {
     }
     this.close();
     this.revision = revision;
-    for (const ecosystem of this.unlessDamaged(() => readManifest(this.home))?.keys() ?? []) {
+    for (const ecosystem of this.unlessDamaged(() => readAdvisoryManifest(this.home))?.keys() ?? []) {
       const database = this.unlessDamaged(() => AdvisoryDatabase.open(this.home, ecosystem));
       if (database) {
         this.databases.set(ecosystem, database);

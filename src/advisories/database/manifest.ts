@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import * as v from 'valibot';
-import { codeOf, LensError } from '../../base/errors';
+import { errorCode, LensError } from '../../base/errors';
 import { isObject } from '../../model/records';
 import { advisoriesManifestFile } from './paths';
 
@@ -24,15 +24,15 @@ const ManifestSchema = v.object({ ecosystems: v.record(v.string(), EntrySchema) 
 export type ManifestEntry = v.InferOutput<typeof EntrySchema>;
 
 /** By ecosystem. */
-export type Manifest = ReadonlyMap<string, ManifestEntry>;
+export type AdvisoryManifest = ReadonlyMap<string, ManifestEntry>;
 
 /** Empty when there is no database. */
-export function readManifest(home: string): Manifest {
+export function readAdvisoryManifest(home: string): AdvisoryManifest {
   let value: unknown;
   try {
     value = JSON.parse(fs.readFileSync(advisoriesManifestFile(home), 'utf8'));
   } catch (error) {
-    if (codeOf(error) === 'ENOENT') {
+    if (errorCode(error) === 'ENOENT') {
       return new Map();
     }
   }
@@ -46,7 +46,7 @@ export function readManifest(home: string): Manifest {
   return new Map(Object.entries(result.output.ecosystems));
 }
 
-export function serializeManifest(manifest: Manifest): string {
+export function serializeManifest(manifest: AdvisoryManifest): string {
   return JSON.stringify({ version: FORMAT_VERSION, ecosystems: Object.fromEntries(manifest) });
 }
 

@@ -3,7 +3,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { removeFile, removeIfUnused, replaceFile } from '../../platform/storage/files';
 import { type LockOptions, withFolderLock } from '../../platform/storage/folderLock';
-import { DamagedDatabaseError, type Manifest, readManifest, serializeManifest } from './manifest';
+import {
+  DamagedDatabaseError,
+  type AdvisoryManifest,
+  readAdvisoryManifest,
+  serializeManifest,
+} from './manifest';
 import { advisoriesFolder, advisoriesManifestFile } from './paths';
 
 const DRAFTS = 'drafts';
@@ -19,7 +24,7 @@ export function newDatabaseName(): string {
 export function changeDatabases(
   home: string,
   options: LockOptions,
-  change: (current: Manifest, drafts: string) => Promise<Manifest>,
+  change: (current: AdvisoryManifest, drafts: string) => Promise<AdvisoryManifest>,
 ): Promise<void> {
   const folder = advisoriesFolder(home);
   const drafts = path.join(folder, DRAFTS);
@@ -44,9 +49,9 @@ export function deleteDatabases(home: string): Promise<void> {
   );
 }
 
-export function readUnlessDamaged(home: string): Manifest {
+export function readUnlessDamaged(home: string): AdvisoryManifest {
   try {
-    return readManifest(home);
+    return readAdvisoryManifest(home);
   } catch (error) {
     if (error instanceof DamagedDatabaseError) {
       return new Map();
@@ -59,7 +64,7 @@ async function removeLeftovers(home: string): Promise<void> {
   const folder = advisoriesFolder(home);
   await removeIfUnused(folder, [DRAFTS]);
   try {
-    const used = [...readManifest(home).values()].map(({ file }) => file);
+    const used = [...readAdvisoryManifest(home).values()].map(({ file }) => file);
     const names = await fs.promises.readdir(folder);
     await removeIfUnused(
       folder,

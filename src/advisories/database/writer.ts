@@ -27,7 +27,7 @@ const ROWS_AT_ONCE = 32;
 
 const TotalsSchema = v.object({ count: v.number(), newest: v.nullable(v.number()) });
 
-export type Totals = v.InferOutput<typeof TotalsSchema>;
+export type WriteTotals = v.InferOutput<typeof TotalsSchema>;
 
 /** Fills a new file, or adds to a copy of the current one. Nobody reads it before it is finished. */
 export class AdvisoryWriter {
@@ -63,7 +63,7 @@ export class AdvisoryWriter {
     }
   }
 
-  finish(): Totals {
+  finish(): WriteTotals {
     Object.values(this.tables).forEach((table) => table.flush());
     this.connection.exec(`${INDEXES}; ${DROP_REPLACED}; COMMIT`);
     const sql = 'SELECT count(*) AS count, max(modified) AS newest FROM advisories';

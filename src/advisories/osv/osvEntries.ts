@@ -26,11 +26,11 @@ export const osvEntries: IdFeed<OsvEntry> = {
   schema: EntrySchema,
   fetch(client, question) {
     const url = `${OSV_API}/vulns/${encodeURIComponent(question.ids[0])}`;
-    return fetchDocument(client, question, { feed: 'osv', url, idsOf, ifNotFound }, DocumentSchema);
+    return fetchDocument(client, question, { feed: 'osv', url, idsOf: entryIds, ifNotFound }, DocumentSchema);
   },
 };
 
-function idsOf({ advisory, aliases }: OsvEntry): string[] {
+function entryIds({ advisory, aliases }: OsvEntry): string[] {
   return advisory ? [advisory.id, ...aliases] : aliases;
 }
 

@@ -14,7 +14,7 @@ const MAX_PAGES = 50;
 const BATCH_TIMEOUT_MS = 45 * SECOND;
 
 const text = v.nullish(v.string(), null);
-const listOf = <T extends v.GenericSchema>(
+const optionalList = <T extends v.GenericSchema>(
   item: T,
 ): v.NullishSchema<v.ArraySchema<T, undefined>, readonly []> => v.nullish(v.array(item), []);
 
@@ -22,7 +22,7 @@ const QuerySchema = v.pipe(v.string(), v.parseJson(), v.tuple([v.string(), v.str
 
 // Not `object`: a result that is an error, or of another API, must not read as "no advisories".
 const ResultSchema = v.pipe(
-  v.looseObject({ vulns: listOf(v.object({ id: v.string() })), next_page_token: text }),
+  v.looseObject({ vulns: optionalList(v.object({ id: v.string() })), next_page_token: text }),
   v.check((result) => !('error' in result || 'code' in result)),
 );
 

@@ -7,12 +7,12 @@ import { OsvRecordSchema } from '../../model/osvRecord';
 import { isObject } from '../../model/records';
 import { decodeText } from '../../base/text';
 import { parseOrUndefined, validate } from '../../base/validate';
-import { nameKey } from '../../ecosystems/names';
-import { AdvisoryWriter, type Totals } from '../database/writer';
+import { packageNameKey } from '../../ecosystems/names';
+import { AdvisoryWriter, type WriteTotals } from '../database/writer';
 import { explainStorage } from '../../platform/storage/storageErrors';
 import { type FileBatch, readZip } from './zip';
 
-export interface BuildRequest {
+export interface DatabaseBuildRequest {
   readonly ecosystem: Ecosystem;
   /** The database to make, or a copy of the current one to add to. */
   readonly file: string;
@@ -27,7 +27,10 @@ export interface BuildRequest {
 const PROGRESS_MS = 100;
 
 /** One bad record fails the whole import: a database that lacks it would call its package clean. */
-export async function buildDatabase(request: BuildRequest, emit: (share: number) => void): Promise<Totals> {
+export async function buildDatabase(
+  request: DatabaseBuildRequest,
+  emit: (share: number) => void,
+): Promise<WriteTotals> {
   let writer: AdvisoryWriter | undefined;
   try {
     writer = new AdvisoryWriter(request.file);
@@ -42,7 +45,7 @@ export async function buildDatabase(request: BuildRequest, emit: (share: number)
 
 async function addRecords(
   writer: AdvisoryWriter,
-  { ecosystem, input, label, stop }: BuildRequest,
+  { ecosystem, input, label, stop }: DatabaseBuildRequest,
   emit: (share: number) => void,
 ): Promise<void> {
   const isZip = typeof input === 'string';
@@ -62,7 +65,7 @@ async function addRecords(
       const advisory = validate(OsvRecordSchema, record, 'bad-input', failure);
       const names = advisory.affected
         .filter((entry) => withoutSuffix(entry.ecosystem) === ecosystem)
-        .map((entry) => nameKey(ecosystem, entry.name));
+        .map((entry) => packageNameKey(ecosystem, entry.name));
       namesEcosystem ||= names.length > 0;
       writer.add(advisory, modifiedAt(record), advisory.withdrawn ? [] : names);
     }

@@ -9,9 +9,9 @@ import { osvFileUrl } from '../osv/osvFiles';
 import type { ManifestEntry } from '../database/manifest';
 import { advisoriesFolder } from '../database/paths';
 import { newDatabaseName } from '../database/replace';
-import { save } from '../../platform/http/download';
+import { saveDownload } from '../../platform/http/download';
 import type { Engine } from '../../engine/engine';
-import type { BuildRequest } from './build';
+import type { DatabaseBuildRequest } from './build';
 
 export type SyncEngine = Pick<Engine, 'home' | 'log' | 'feeds' | 'workers' | 'signal' | 'offline'>;
 
@@ -107,7 +107,7 @@ export class EcosystemSync {
       }
       const total = Number(reply.headers.get('content-length'));
       let bytes = 0;
-      await save(reply.name, reply.chunks(limit), file, (size) => onBytes?.((bytes += size), total));
+      await saveDownload(reply.name, reply.chunks(limit), file, (size) => onBytes?.((bytes += size), total));
       return true;
     });
     if (!exists) {
@@ -120,7 +120,7 @@ export class EcosystemSync {
   }
 
   private async build(
-    input: BuildRequest['input'],
+    input: DatabaseBuildRequest['input'],
     label: string,
     shareDone: number,
   ): Promise<Omit<ManifestEntry, 'asOf'> & { newest: number | null }> {

@@ -2,7 +2,7 @@ import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import { sumBy } from 'es-toolkit';
 import { type Entry, fromRandomAccessReaderPromise } from 'yauzl';
-import { LensError, messageOf } from '../../base/errors';
+import { LensError, errorMessage } from '../../base/errors';
 import { MIB } from '../../base/sizes';
 import { BlockReader } from './blockReader';
 
@@ -55,7 +55,7 @@ export async function* readZip(file: string, label: string): AsyncGenerator<File
     }
     const reason = reader
       ? 'is cut off, damaged or not a zip file'
-      : `could not be read (${messageOf(cause)})`;
+      : `could not be read (${errorMessage(cause)})`;
     throw new LensError('bad-input', `${label} ${reason}.`, { cause });
   } finally {
     reader?.closeFile();

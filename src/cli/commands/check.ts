@@ -15,6 +15,6 @@ export function addCheck(program: Command): void {
     .addHelpText('after', PRIVACY);
   addListOptions(command, 'likely').action(async (paths: string[]) => {
     const options = listOptions(command, 'grouped');
-    await (await import('../findings/run')).listFindings(paths, options);
+    await (await import('../findings/run')).printFindings(paths, options);
   });
 }

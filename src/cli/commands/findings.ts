@@ -12,7 +12,7 @@ export function addFindings(program: Command): void {
     );
   addListOptions(command).action(async (paths: string[], { osv }: { osv?: boolean }) => {
     const options = listOptions(command, 'table');
-    const { listFindings } = await import('../findings/run');
+    const { printFindings: listFindings } = await import('../findings/run');
     await listFindings(paths, options, { isPlainList: true, dependencies: osv ? 'osv' : 'off' });
   });
 }

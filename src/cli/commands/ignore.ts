@@ -51,13 +51,13 @@ export function addIgnore(program: Command): void {
     .action(async (id: string, paths: string[], own: OwnOptions, command: Command) => {
       const { ignore } = await import('../ignore');
       await ignore(
-        { id, paths, packageName: own.package, decision: decisionOf(own) },
+        { id, paths, packageName: own.package, decision: toDecision(own) },
         sharedOptions(command),
       );
     });
 }
 
-function decisionOf({ reason, until, allPackages, notAffected, fixPlanned, author }: OwnOptions): Decision {
+function toDecision({ reason, until, allPackages, notAffected, fixPlanned, author }: OwnOptions): Decision {
   const expires = until ?? (notAffected ? NEVER : defaultExpiry());
   return {
     resolution: notAffected

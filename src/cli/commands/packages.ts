@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Inventory, InventoryPackage, UncheckedCause } from '../../model/inventory';
 import { count } from '../../model/wording';
-import { exitStatusOf } from '../exitStatus';
+import { chooseExitStatus } from '../exitStatus';
 import { excludeOption, privateOption, sharedOptions } from '../options';
 import { displayPath, print, printJson, printTable, warnOfProblem } from '../output';
 
@@ -23,7 +23,7 @@ export function addPackages(program: Command): void {
       const options = sharedOptions(command);
       const { inventoryOfPaths } = await import('../../inventory/paths');
       const inventory = await inventoryOfPaths(paths, options);
-      process.exitCode = exitStatusOf(inventory);
+      process.exitCode = chooseExitStatus(inventory);
       await (options.json ? printRows(inventory) : printReadable(inventory));
       inventory.problems.forEach(warnOfProblem);
     });
@@ -52,7 +52,10 @@ async function printReadable({ packages, files }: Inventory): Promise<void> {
     return print('No dependency file was found.');
   }
   if (packages.length > 0) {
-    await printTable(['ECOSYSTEM', 'PACKAGE', 'VERSION', 'USE', 'WHERE', 'NOT CHECKED'], packages.map(rowOf));
+    await printTable(
+      ['ECOSYSTEM', 'PACKAGE', 'VERSION', 'USE', 'WHERE', 'NOT CHECKED'],
+      packages.map(packageCells),
+    );
     await print('');
   }
   const read = files.filter(({ status }) => status === 'read' || status === 'incomplete').length;
@@ -67,7 +70,16 @@ async function printReadable({ packages, files }: Inventory): Promise<void> {
   await print(sentences.filter(Boolean).join(' '));
 }
 
-function rowOf({ ecosystem, name, version, direct, dev, file, line, unchecked }: InventoryPackage): string[] {
+function packageCells({
+  ecosystem,
+  name,
+  version,
+  direct,
+  dev,
+  file,
+  line,
+  unchecked,
+}: InventoryPackage): string[] {
   const use = [direct !== null && (direct ? 'direct' : 'transitive'), dev && 'dev']
     .filter(Boolean)
     .join(', ');

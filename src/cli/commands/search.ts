@@ -35,7 +35,7 @@ export function addSearch(program: Command): void {
     .allowUnknownOption()
     .addHelpText('after', EXAMPLES)
     .action((terms: string[], { limit }: { limit: number }, command: Command) =>
-      search(queryOf(terms), limit || Infinity, command),
+      search(joinQuery(terms), limit || Infinity, command),
     );
 }
 
@@ -46,7 +46,7 @@ function parseLimit(text: string): number {
   return Number(text);
 }
 
-function queryOf(terms: string[]): string {
+function joinQuery(terms: string[]): string {
   const option = terms.find((term) => /^--[a-z]/i.test(term));
   if (option) {
     throw new LensError('bad-input', `Unknown option ${truncate(option, 40)}. See "cve-lens search --help".`);

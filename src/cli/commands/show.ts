@@ -9,11 +9,11 @@ import type { Problem } from '../../model/problems';
 import { DETAILED } from '../../cve/recordFacts';
 import { mergeSourceProblems, verdictProblems } from '../../cve/lookUp/sourceProblems';
 import { summarize } from '../../cve/summary';
-import { stateOf } from '../../model/verdict';
+import { recordState } from '../../model/verdict';
 import { joinParts } from '../../model/wording';
 import { findListedPackages } from '../../impact/listedPackages';
 import { withEngine } from '../engine';
-import { exitStatusOf } from '../exitStatus';
+import { chooseExitStatus } from '../exitStatus';
 import { parseIdArguments } from '../ids';
 import { sharedOptions } from '../options';
 import { print, printJson, warnOfProblem } from '../output';
@@ -41,10 +41,10 @@ export function addShow(program: Command): void {
             );
           }
         }
-        const problems = [...malformed, ...notes, ...problemsOf([...answers.values()])];
+        const problems = [...malformed, ...notes, ...answerProblems([...answers.values()])];
         problems.forEach(warnOfProblem);
         // Like a gate, it must not succeed with a verdict that may be too low.
-        process.exitCode = exitStatusOf({ problems, isGate: true });
+        process.exitCode = chooseExitStatus({ problems, isGate: true });
       });
     });
 }
@@ -67,11 +67,11 @@ function readable(
   return [oneLine(joinParts(id, headline)), ...details.map((line) => `  ${oneLine(line)}`)].join('\n');
 }
 
-function problemsOf(answers: readonly Answer[]): Problem[] {
+function answerProblems(answers: readonly Answer[]): Problem[] {
   const records = answers.flatMap((answer) => answer.records);
   const unknown = new Set([
     ...answers.filter(({ advisory }) => advisory === null).map(({ id }) => id),
-    ...records.filter((record) => stateOf(record) === 'not-found').map(({ identifier }) => identifier),
+    ...records.filter((record) => recordState(record) === 'not-found').map(({ identifier }) => identifier),
   ]);
   const ofSources = mergeSourceProblems([
     ...answers.flatMap(({ problems }) => problems),

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { ReviewedSuppression } from '../../model/suppressions';
 import { count } from '../../model/wording';
 import { withEngine } from '../engine';
-import { exitStatusOf } from '../exitStatus';
+import { chooseExitStatus } from '../exitStatus';
 import { excludeOption, sharedOptions } from '../options';
 import { displayPath, print, printJson, printTable, warn, warnOfProblem } from '../output';
 
@@ -22,7 +22,7 @@ export function addSuppressions(program: Command): void {
       const fails = ({ needsReview, status }: ReviewedSuppression): boolean =>
         needsReview || (strict === true && ['exploited', 'likely'].includes(status));
 
-      process.exitCode = exitStatusOf({ problems, needsAction: entries.some(fails), isGate: true });
+      process.exitCode = chooseExitStatus({ problems, needsAction: entries.some(fails), isGate: true });
       problems.forEach(warnOfProblem);
       if (filesRead === 0) {
         warn('No ignore file was found.');

@@ -5,7 +5,7 @@ import { LensError } from '../../base/errors';
 import { oneLine } from '../../base/escape';
 import { count } from '../../model/wording';
 import { withEngine } from '../engine';
-import { exitStatusOf } from '../exitStatus';
+import { chooseExitStatus } from '../exitStatus';
 import { excludeOption, sharedOptions } from '../options';
 import { print, printJson, warn, warnOfProblem } from '../output';
 import { withProgress } from '../progressBar';
@@ -65,7 +65,7 @@ async function sync({ from, yes }: CopyOptions, command: Command): Promise<void>
     return;
   }
   const { info, changed, problems } = result;
-  process.exitCode = exitStatusOf({ problems });
+  process.exitCode = chooseExitStatus({ problems });
   problems.forEach(warnOfProblem);
   await (options.json
     ? printJson({ count: info.count, source: info.source, as_of: new Date(info.asOf).toISOString(), changed })

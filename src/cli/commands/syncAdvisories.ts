@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { LensError } from '../../base/errors';
 import { type Ecosystem, ECOSYSTEMS } from '../../model/findings';
-import { dayOf } from '../../base/time';
+import { formatDay } from '../../base/time';
 import { count } from '../../model/wording';
 import type { Engine } from '../../engine/engine';
 import { withEngine } from '../engine';
@@ -36,7 +36,7 @@ export async function runAdvisorySync(options: SharedOptions & AdvisoryOptions):
     await (options.json
       ? printJson({ ecosystem, count: amount, as_of: new Date(asOf).toISOString(), changed })
       : print(
-          `${ecosystem}: ${count(amount, 'advisory', 'advisories')}, as of ${dayOf(asOf)}${changed ? '' : ' (no changes)'}`,
+          `${ecosystem}: ${count(amount, 'advisory', 'advisories')}, as of ${formatDay(asOf)}${changed ? '' : ' (no changes)'}`,
         ));
   }
 }

@@ -2,8 +2,8 @@ import { styleText } from 'node:util';
 import { oneLine } from '../../base/escape';
 import { findingTitle, ownSeverity } from '../../model/findingTitle';
 import type { RatedFinding } from '../../model/findings';
-import { type FindingsReport, listedFindings, placeOf } from '../../reports/write/report';
-import { findingsOf, type FixStep } from '../../model/fixPlan';
+import { type FindingsReport, listedFindings, findingPlace } from '../../reports/write/report';
+import { stepFindings, type FixStep } from '../../model/fixPlan';
 import { indexBy } from '../../base/lists';
 import { isAtLeast, type Verdict } from '../../model/verdict';
 import { count, formatNumber, formatPercent, truncate, verdictText } from '../../model/wording';
@@ -54,7 +54,7 @@ export function groupedBlocks(report: FindingsReport, options: GroupedOptions): 
   const isWorthListing = ({ assessment }: RatedFinding): boolean =>
     isAtLeast(assessment.verdict, lowestListed(options));
   const steps = indexBy(report.plan?.steps ?? [], (step) =>
-    findingsOf(step).map(({ findingId }) => findingId),
+    stepFindings(step).map(({ findingId }) => findingId),
   );
   const byFile = indexBy(findings.filter(isWorthListing), ({ finding }) => [
     [finding.asset_display_name, finding.affected_file_path].filter(Boolean).join(': '),
@@ -97,14 +97,14 @@ function packageLines([worst]: readonly RatedFinding[], step: FixStep | undefine
   ].filter(Boolean);
   const parts = [
     GAP + paint('bold', oneLine(truncate(findingTitle(worst), COLUMNS - GAP.length))),
-    paint('green', oneLine(truncate(fixOf(worst, step), 80))),
+    paint('green', oneLine(truncate(describeFix(worst, step), 80))),
     paint('dim', oneLine(remarks.join(', '))),
-    paint('dim', line ? oneLine(placeOf(worst)) : ''),
+    paint('dim', line ? oneLine(findingPlace(worst)) : ''),
   ];
   return fill(parts.filter(Boolean), GAP, GAP + GAP);
 }
 
-function fixOf({ fixedVersion }: RatedFinding, step: FixStep | undefined): string {
+function describeFix({ fixedVersion }: RatedFinding, step: FixStep | undefined): string {
   if (step?.to) {
     return `${step.action} to ${step.to}${step.isMajor ? ' (major version)' : ''}`;
   }

@@ -28,7 +28,7 @@ export async function printFindingsTable(findings: readonly RatedFinding[]): Pro
   await printTable([...header, findings.some(ownSummary) ? 'SUMMARY' : ''], rows);
 }
 
-function detailsOf({ ecosystem, usage, assessment }: RatedFinding): object {
+function jsonDetails({ ecosystem, usage, assessment }: RatedFinding): object {
   return {
     ecosystem,
     direct: usage.direct,
@@ -56,7 +56,7 @@ export async function printFindingsJson(
       line,
       stale,
       ...finding,
-      ...(withDetails && detailsOf(rated)),
+      ...(withDetails && jsonDetails(rated)),
       scores: assessment.score ? { [assessment.score.model]: assessment.score.score } : {},
     });
   }

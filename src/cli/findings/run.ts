@@ -5,9 +5,9 @@ import { findingsCsv } from '../../reports/write/csv';
 import { findingsMarkdown } from '../../reports/write/markdown';
 import { problemLines } from '../../reports/write/problemLines';
 import { type FindingsReport, listedFindings, listInScope } from '../../reports/write/report';
-import { summaryOf } from '../../reports/write/summary';
+import { reportSummary } from '../../reports/write/summary';
 import { isFailure } from '../../model/problems';
-import { sourcesOf } from '../../query/facts';
+import { sourcesNeededBy } from '../../query/facts';
 import { parseFindingQuery } from '../../query/parse';
 import { commandLine } from '../../base/shell';
 import { isAtLeast } from '../../model/verdict';
@@ -16,7 +16,7 @@ import { applyGate } from '../../scan/gate';
 import type { PipelineOptions } from '../../scan/options';
 import { buildReport, type ReportOptions } from '../../scan/report';
 import { withEngine } from '../engine';
-import { exitStatusOf } from '../exitStatus';
+import { chooseExitStatus } from '../exitStatus';
 import { print, printJson, USER_SHELL, warn, warnWrapped, write } from '../output';
 import { wrap } from '../wrap';
 import { groupedBlocks, lowestListed } from './grouped';
@@ -27,20 +27,20 @@ import { openProject } from './project';
 import { toSarif } from './sarif';
 
 /** Runs `check` or `findings`. */
-export async function listFindings(
+export async function printFindings(
   paths: readonly string[],
   options: ListOptions,
   overrides: Partial<PipelineOptions> = {},
 ): Promise<void> {
   const { failOn, allowUnchecked, format, since, query = '' } = options;
   // A typing error in the query is reported before anything is sent.
-  const queried = sourcesOf(parseFindingQuery(query));
+  const queried = sourcesNeededBy(parseFindingQuery(query));
   const report = await withEngine(options, (engine) =>
     buildReport(openProject(engine, paths, options, overrides), { query, since, plan: planOptions(options) }),
   );
   const { failing, problems } = applyGate(listInScope(report), failOn, queried);
   const outcome = { problems, needsAction: failing.length > 0, isGate: failOn !== undefined, allowUnchecked };
-  process.exitCode = exitStatusOf(outcome);
+  process.exitCode = chooseExitStatus(outcome);
 
   const { list, comparison, showPath } = report;
   const warnings = problemLines(problems, list.coverage, showPath);
@@ -51,7 +51,7 @@ export async function listFindings(
   }
   const totals = [
     ...(comparison ? [describeComparison(list, comparison)] : []),
-    summaryOf(report),
+    reportSummary(report),
     describeCoverage(list.coverage),
   ];
   if (format === 'grouped') {

@@ -5,7 +5,7 @@ import { escapeMarkdown } from '../../base/escape';
 import { isCounted, type RatedFinding } from '../../model/findings';
 import { problemLines } from '../../reports/write/problemLines';
 import type { FindingsReport } from '../../reports/write/report';
-import { segmentsOf } from '../../base/paths';
+import { splitPath } from '../../base/paths';
 import type { Verdict } from '../../model/verdict';
 import { verdictLine } from '../../model/wording';
 
@@ -18,24 +18,24 @@ const SEVERITIES: Record<Verdict, { level: string; score: string }> = {
   unlikely: { level: 'note', score: '2.0' },
 };
 
-function ruleIdOf({ finding }: RatedFinding): string {
+function sarifRuleId({ finding }: RatedFinding): string {
   return finding.vendor_issue_id ?? finding.finding_id;
 }
 
 /** A SARIF message makes `[text](address)` a link. */
-function messageOf(text: string): { text: string } {
+function sarifMessage(text: string): { text: string } {
   return { text: text.replace(/[\\[\]]/g, '\\$&') };
 }
 
-function ruleOf(rated: RatedFinding): object {
+function sarifRule(rated: RatedFinding): object {
   const { finding, assessment } = rated;
   const { level, score } = SEVERITIES[assessment.verdict];
-  const title = finding.title || ruleIdOf(rated);
+  const title = finding.title || sarifRuleId(rated);
   const description = finding.description || title;
   const help = [verdictLine(assessment), description, 'Run "cve-lens fix" to see the upgrade plan.'];
   const url = finding.vulnerability_url ?? undefined;
   return {
-    id: ruleIdOf(rated),
+    id: sarifRuleId(rated),
     shortDescription: { text: title },
     fullDescription: { text: description },
     helpUri: url,
@@ -50,14 +50,14 @@ function ruleOf(rated: RatedFinding): object {
 }
 
 /** Code scanning takes only results with a file of the repository, so one without is put on its report. */
-function locationOf({ file, line, reports }: RatedFinding, { showPath }: FindingsReport): object {
-  const uri = segmentsOf(showPath(file ?? reports[0] ?? ''))
+function sarifLocation({ file, line, reports }: RatedFinding, { showPath }: FindingsReport): object {
+  const uri = splitPath(showPath(file ?? reports[0] ?? ''))
     .map((segment) => encodeURIComponent(segment))
     .join('/');
   return { physicalLocation: { artifactLocation: { uri }, region: { startLine: line ?? 1 } } };
 }
 
-function resultOf(rated: RatedFinding, report: FindingsReport): object {
+function sarifResult(rated: RatedFinding, report: FindingsReport): object {
   const { finding, assessment, scanners, aliases, suppressed } = rated;
   const { comparison } = report;
   const fields = Object.entries({
@@ -67,10 +67,10 @@ function resultOf(rated: RatedFinding, report: FindingsReport): object {
     Target: rated.file ? null : finding.affected_file_path,
   }).flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
   return {
-    ruleId: ruleIdOf(rated),
+    ruleId: sarifRuleId(rated),
     level: SEVERITIES[assessment.verdict].level,
-    message: messageOf([`${ruleIdOf(rated)}: ${verdictLine(assessment)}`, ...fields].join('\n')),
-    locations: [locationOf(rated, report)],
+    message: sarifMessage([`${sarifRuleId(rated)}: ${verdictLine(assessment)}`, ...fields].join('\n')),
+    locations: [sarifLocation(rated, report)],
     // GitHub reads only the first. A hash of the line would be the same for all the packages on it.
     partialFingerprints: {
       primaryLocationLineHash: finding.finding_id,
@@ -96,14 +96,14 @@ export function toSarif(report: FindingsReport, isComplete: boolean): object {
     version: '2.1.0',
     runs: [
       {
-        tool: { driver: { name: 'cve-lens', version, rules: uniqBy(results, ruleIdOf).map(ruleOf) } },
+        tool: { driver: { name: 'cve-lens', version, rules: uniqBy(results, sarifRuleId).map(sarifRule) } },
         invocations: [
           {
             executionSuccessful: isComplete,
-            toolExecutionNotifications: notes.map((note) => ({ level: 'note', message: messageOf(note) })),
+            toolExecutionNotifications: notes.map((note) => ({ level: 'note', message: sarifMessage(note) })),
           },
         ],
-        results: results.map((rated) => resultOf(rated, report)),
+        results: results.map((rated) => sarifResult(rated, report)),
       },
     ],
   };

@@ -1,9 +1,15 @@
 import { oneLine } from '../../base/escape';
 import type { FileChange } from '../../base/fileChange';
-import { argumentsOf, commandsOf, findingsOf, type FixPlan, type FixStep } from '../../model/fixPlan';
+import {
+  commandArguments,
+  mergeCommands,
+  stepFindings,
+  type FixPlan,
+  type FixStep,
+} from '../../model/fixPlan';
 import { describeCommand, describeNotes, describeStep } from '../../remediation/wording';
 import { commandLine } from '../../base/shell';
-import { DAY, dayOf } from '../../base/time';
+import { DAY, formatDay } from '../../base/time';
 import { formatNumber, joinParts } from '../../model/wording';
 import { displayPath, pathArguments, print, printJson, USER_SHELL } from '../output';
 
@@ -21,7 +27,7 @@ export async function printPlanJson({ steps }: FixPlan): Promise<void> {
       major: isMajor,
       file: file && displayPath(file),
       line,
-      command: command && argumentsOf(command),
+      command: command && commandArguments(command),
       clears: [...new Set(clears.map(({ id }) => id))],
       path,
     });
@@ -37,13 +43,13 @@ export async function printPlan(
   for (const [index, step] of steps.entries()) {
     const number = `${index + 1}. `;
     await print(number + oneLine(describeStep(step)));
-    for (const line of detailsOf(step, paths)) {
+    for (const line of stepDetails(step, paths)) {
       await print(' '.repeat(number.length) + oneLine(line));
     }
     await print('');
   }
   const files = oneLine(changes.map(({ file }) => displayPath(file)).join(', '));
-  const commands = commandsOf(steps);
+  const commands = mergeCommands(steps);
   if (files) {
     await print(isWritten ? `Edited ${files}.` : `To edit ${files}, add --write.`);
   }
@@ -63,11 +69,11 @@ function inFolder(folder: string, line: string): string {
   return USER_SHELL === 'posix' ? `(cd ${quoted} && ${line})` : `pushd ${quoted}; ${line}; popd`;
 }
 
-function detailsOf(step: FixStep, paths: readonly string[]): string[] {
+function stepDetails(step: FixStep, paths: readonly string[]): string[] {
   const { action, name, file, line, path } = step;
-  const ids = [...new Set(findingsOf(step).map(({ id }) => id))];
+  const ids = [...new Set(stepFindings(step).map(({ id }) => id))];
   const others = ids.length > MAX_IDS ? ` and ${formatNumber(ids.length - MAX_IDS)} more` : '';
-  const until = dayOf(Date.now() + SUGGESTED_EXPIRY_MS);
+  const until = formatDay(Date.now() + SUGGESTED_EXPIRY_MS);
   const suppress = (id: string): string =>
     commandLine(
       [

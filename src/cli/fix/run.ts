@@ -4,12 +4,12 @@ import { describePlan } from '../../remediation/wording';
 import type { Verdict } from '../../model/verdict';
 import { count } from '../../model/wording';
 import { applyGate } from '../../scan/gate';
-import { changesOf } from '../../remediation/changes';
+import { plannedChanges } from '../../remediation/changes';
 import { planFixes } from '../../remediation/plan';
 import { writeChanges } from '../../workspace/writeFiles';
 
 import { withEngine } from '../engine';
-import { exitStatusOf } from '../exitStatus';
+import { chooseExitStatus } from '../exitStatus';
 import { openProject } from '../findings/project';
 import type { SharedOptions } from '../options';
 import { displayPath, warn, warnOfProblem } from '../output';
@@ -28,12 +28,12 @@ export async function fix(paths: readonly string[], options: FixOptions): Promis
   });
   const problems = [...applyGate(list, undefined).problems, ...plan.problems];
   // An empty plan reads as "nothing to do", which must not be based on what was not checked.
-  process.exitCode = exitStatusOf({ problems, isGate: plan.steps.length === 0 });
+  process.exitCode = chooseExitStatus({ problems, isGate: plan.steps.length === 0 });
   problems.forEach(warnOfProblem);
   if (!hasCheckedAnything(list.coverage)) {
     return;
   }
-  const changes = changesOf(plan, plan.steps);
+  const changes = plannedChanges(plan, plan.steps);
   if (write) {
     await writeChanges(changes, displayPath);
   }

@@ -4,8 +4,8 @@ import type { PipelineOptions } from '../../scan/options';
 import type { Pipeline } from '../../scan/pipeline';
 import { matchingFindings } from '../../scan/search';
 import { planFixes } from '../../remediation/plan';
-import { checkAffected } from '../../impact/checkAffected';
-import { statsOf, withinTest } from '../../workspace/paths';
+import { findImpact } from '../../impact/checkAffected';
+import { tryStat, withinTest } from '../../workspace/paths';
 import { reviewPaths } from '../../suppressions/paths';
 import type { ToolProject } from '../../tools/tool';
 import { openProject, type ProjectEngine } from '../findings/project';
@@ -25,7 +25,7 @@ const OSV_HINT =
  */
 export function projectAt(engine: ProjectEngine, paths: readonly string[], options: McpOptions): ToolProject {
   const within = paths.map((given) => path.resolve(given));
-  const roots = within.filter((place) => statsOf(place)?.isDirectory());
+  const roots = within.filter((place) => tryStat(place)?.isDirectory());
   const open = (overrides?: Partial<PipelineOptions>): Pipeline =>
     openProject(engine, paths, options, {
       within,
@@ -47,7 +47,7 @@ export function projectAt(engine: ProjectEngine, paths: readonly string[], optio
     async checkAffected(ids) {
       const pipeline = open({ dependencies: 'list', skipsVerdicts: true, usesService: true });
       await pipeline.settled();
-      return Promise.all(ids.map((id) => checkAffected(pipeline, id)));
+      return Promise.all(ids.map((id) => findImpact(pipeline, id)));
     },
     async planFixes(level) {
       const pipeline = open();

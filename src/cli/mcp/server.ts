@@ -12,13 +12,13 @@ import {
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../../package.json';
-import { isCancellation, LensError, messageOf } from '../../base/errors';
+import { isCancellation, LensError, errorMessage } from '../../base/errors';
 import { oneLine } from '../../base/escape';
 import { SECOND } from '../../base/time';
 import { truncate } from '../../model/wording';
-import { statsOf } from '../../workspace/paths';
+import { tryStat } from '../../workspace/paths';
 import { runTool, TOOLS } from '../../tools';
-import { jsonSchemaOf } from '../../tools/jsonSchema';
+import { toolJsonSchema } from '../../tools/jsonSchema';
 import { TOOL_NAMES } from '../../tools/names';
 import { MAX_TEXT, NOTE, ReplySchema } from '../../tools/reply';
 import type { ToolContext } from '../../tools/tool';
@@ -34,7 +34,7 @@ const INSTRUCTIONS =
 
 /** Resolves when the client has closed standard input, and every call has its answer. */
 export async function serveMcp(paths: readonly string[], options: McpOptions): Promise<void> {
-  const missing = paths.find((given) => !statsOf(given));
+  const missing = paths.find((given) => !tryStat(given));
   if (missing !== undefined) {
     throw new LensError(
       'bad-input',
@@ -107,8 +107,8 @@ function listTools(): Tool[] {
       name,
       title,
       description,
-      inputSchema: jsonSchemaOf(input),
-      outputSchema: jsonSchemaOf(ReplySchema),
+      inputSchema: toolJsonSchema(input),
+      outputSchema: toolJsonSchema(ReplySchema),
       annotations: { title, readOnlyHint: true, destructiveHint: false, idempotentHint: true },
     };
   });
@@ -128,6 +128,6 @@ async function callTool(params: CallToolRequest['params'], context: ToolContext)
     if (!(error instanceof LensError) && !isCancellation(error)) {
       console.error(error);
     }
-    return { content: [{ type: 'text', text: oneLine(messageOf(error)) }], isError: true };
+    return { content: [{ type: 'text', text: oneLine(errorMessage(error)) }], isError: true };
   }
 }

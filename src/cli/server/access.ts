@@ -14,7 +14,7 @@ export function chooseToken(given: string | undefined): { token: string; isRando
 }
 
 /** What is wrong with an Authorization header, as the API's error code. */
-export function refusalOf(
+export function checkToken(
   header: string | undefined,
   token: Buffer,
 ): 'missing_token' | 'invalid_token' | undefined {

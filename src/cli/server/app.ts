@@ -4,15 +4,15 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { type Context, Hono } from 'hono';
 import { type Intel, type ModelOptions, NO_ENDPOINT } from '../../model/intel';
 import type { Finding } from '../../model/records';
-import { refusalOf } from './access';
-import { BULK_FILE_NAME, type BulkFile } from './bulkFile';
+import { checkToken } from './access';
+import { BULK_FILE_NAME, type ServedBulkFile } from './bulkFile';
 import { errorReply, replyToFailure } from './errors';
 import { Exchange, type ServerEnv } from './exchange';
 
 export interface AppParts {
   readonly source: Intel;
   readonly token: Buffer;
-  readonly bulkFile: BulkFile;
+  readonly bulkFile: ServedBulkFile;
 }
 
 type Answer = (exchange: Exchange, id: string, context: Context<ServerEnv>) => Response | Promise<Response>;
@@ -40,7 +40,7 @@ export function createListener({ source, token, bulkFile }: AppParts): RequestLi
       return errorReply(405, 'method_not_allowed', 'Only GET is allowed', { allow: 'GET' });
     }
     const isPublic = req.path === '/openapi.json' || req.path.startsWith('/downloads/');
-    const refusal = isPublic ? undefined : refusalOf(env.incoming.headers.authorization, token);
+    const refusal = isPublic ? undefined : checkToken(env.incoming.headers.authorization, token);
     if (refusal) {
       const [message, challenge] = REFUSALS[refusal];
       return errorReply(401, refusal, message, { 'www-authenticate': challenge });

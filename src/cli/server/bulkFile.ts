@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { LRUCache } from 'lru-cache';
-import { LensError, messageOf } from '../../base/errors';
+import { LensError, errorMessage } from '../../base/errors';
 import type { CallOptions, Intel } from '../../model/intel';
 import type { Problem } from '../../model/problems';
 import { HOUR, MINUTE } from '../../base/time';
@@ -25,7 +25,7 @@ interface Built {
 }
 
 /** Writes the file of all CVEs when it is asked for, and hands out short-lived keys to it. */
-export class BulkFile {
+export class ServedBulkFile {
   private readonly keys = new LRUCache<string, { expiresAt: number }>({ max: MAX_LINKS });
   private readonly lifetime = new AbortController();
   private built: Built | undefined;
@@ -91,7 +91,7 @@ export class BulkFile {
       this.built = { folder, edition, finishedAt: Date.now(), notices };
       this.isUnclaimed = true;
     } catch (cause) {
-      this.failure = new LensError('storage', `The bulk file could not be written: ${messageOf(cause)}`);
+      this.failure = new LensError('storage', `The bulk file could not be written: ${errorMessage(cause)}`);
     }
     await remove(unused);
   }

@@ -4,7 +4,7 @@ import http from 'node:http';
 import https from 'node:https';
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { codeOf, LensError, messageOf } from '../../base/errors';
+import { errorCode, LensError, errorMessage } from '../../base/errors';
 import { SECOND } from '../../base/time';
 import { warn } from '../output';
 import { errorBody } from './errors';
@@ -39,7 +39,7 @@ export async function listen(
   // Node takes an empty host for every interface.
   await once(server.listen(port, host || '127.0.0.1'), 'listening').catch((cause: unknown) => {
     const reason =
-      codeOf(cause) === 'EADDRINUSE' ? 'it is in use. Choose another with --port' : messageOf(cause);
+      errorCode(cause) === 'EADDRINUSE' ? 'it is in use. Choose another with --port' : errorMessage(cause);
     throw new LensError('bad-input', `Could not listen on port ${port} of ${host}: ${reason}.`, { cause });
   });
   server.on('error', (error) => warn(error.message));
@@ -83,7 +83,7 @@ async function createServer({ tlsCert, tlsKey }: ListenOptions): Promise<http.Se
   } catch (cause) {
     throw new LensError(
       'bad-input',
-      `--tls-cert and --tls-key must be a PEM certificate and its unencrypted key (${messageOf(cause)}).`,
+      `--tls-cert and --tls-key must be a PEM certificate and its unencrypted key (${errorMessage(cause)}).`,
       { cause },
     );
   }
@@ -94,12 +94,12 @@ function refuseRequest(error: Error, socket: Duplex): void {
   if (!socket.writable) {
     return;
   }
-  if (!codeOf(error)?.startsWith('HPE_')) {
+  if (!errorCode(error)?.startsWith('HPE_')) {
     socket.destroy();
     return;
   }
   const [status, body] =
-    codeOf(error) === 'HPE_HEADER_OVERFLOW'
+    errorCode(error) === 'HPE_HEADER_OVERFLOW'
       ? [
           431,
           errorBody('request_too_large', `The address and headers are over ${MAX_REQUEST_BYTES / 1024} KB`),

@@ -164,7 +164,7 @@ const OPERATIONS: Record<string, Operation> = {
   },
 };
 
-function pathOf([operationId, operation]: [string, Operation]): [string, object] {
+function describeRoute([operationId, operation]: [string, Operation]): [string, object] {
   const { path, responses, errors = [], isPublic, ...described } = operation;
   const failures = (isPublic ? errors : [401 as const, ...errors]).map(
     (status) => [status, { $ref: `#/components/responses/${ERRORS[status][0]}` }] as const,
@@ -184,7 +184,7 @@ export function describeApi(): object {
       license: { name: 'MIT', identifier: 'MIT' },
     },
     security: [{ token: [] }],
-    paths: Object.fromEntries(Object.entries(OPERATIONS).map(pathOf)),
+    paths: Object.fromEntries(Object.entries(OPERATIONS).map(describeRoute)),
     components: {
       securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
       headers: {

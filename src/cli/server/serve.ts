@@ -13,7 +13,7 @@ import type { SharedOptions } from '../options';
 import { print, warn, warnOfProblem } from '../output';
 import { chooseToken } from './access';
 import { createListener } from './app';
-import { BulkFile } from './bulkFile';
+import { ServedBulkFile } from './bulkFile';
 import { listen, type ListenOptions } from './listen';
 
 export interface ServeOptions extends ListenOptions {
@@ -32,7 +32,7 @@ export async function serve(paths: string[], options: ServeOptions, shared: Shar
     async (engine) => {
       const findings = paths.length > 0 ? await loadReports(engine, paths, shared) : undefined;
       const source = new LocalSource(engine, { data, findings, scoring: shared });
-      const bulkFile = new BulkFile(source, engine);
+      const bulkFile = new ServedBulkFile(source, engine);
       const listener = createListener({ source, token: Buffer.from(token), bulkFile });
       const server = await listen(listener, options);
       const stopped = stopSignal();
@@ -49,7 +49,7 @@ export async function serve(paths: string[], options: ServeOptions, shared: Shar
 /** A folder with a bad line is not served: what is missing from it would read as "nothing found". */
 async function loadData(folder: string): Promise<TeamData> {
   const { data, problems } = await readDataFolder(folder);
-  warnOf(problems);
+  printWarnings(problems);
   const errors = problems.filter(isFailure).length;
   if (errors > 0) {
     throw new LensError(
@@ -77,7 +77,7 @@ async function loadReports(
     },
     { workerScript: engine.workers.script, signal: engine.signal },
   );
-  const reports = new ServedFindings(pipeline, warnOf);
+  const reports = new ServedFindings(pipeline, printWarnings);
   const { problems } = await reports.current();
   const named = paths.map((given) => path.resolve(given));
   if (problems.some((problem) => isFailure(problem) && named.includes(problem.file ?? ''))) {
@@ -86,7 +86,7 @@ async function loadReports(
   return (options) => reports.load(options);
 }
 
-function warnOf(problems: readonly Problem[]): void {
+function printWarnings(problems: readonly Problem[]): void {
   problems.slice(0, MAX_PROBLEMS_SHOWN).forEach(warnOfProblem);
   if (problems.length > MAX_PROBLEMS_SHOWN) {
     warn(`And ${problems.length - MAX_PROBLEMS_SHOWN} more.`);

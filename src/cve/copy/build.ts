@@ -10,7 +10,7 @@ import { packAll } from './packAll';
 import { explainStorage } from '../../platform/storage/storageErrors';
 import { type InputFile, unpack, wholeLines } from './unpack';
 
-export interface BuildRequest {
+export interface CopyBuildRequest {
   readonly home: string;
   readonly generation: string;
   readonly input: FeedInput | ({ readonly kind: 'bulk' } & InputFile);
@@ -35,7 +35,7 @@ const PROGRESS_MS = 100;
 
 /** The job that writes a generation's database. */
 export async function buildCopy(
-  request: BuildRequest,
+  request: CopyBuildRequest,
   emit: (progress: BuildProgress) => void,
 ): Promise<Built> {
   const file = generationFile(request.home, request.generation, 'db');
@@ -53,7 +53,7 @@ export async function buildCopy(
 async function fill(
   writer: CopyWriter,
   file: string,
-  { home, input, workerScript, stop }: BuildRequest,
+  { home, input, workerScript, stop }: CopyBuildRequest,
   emit: (progress: BuildProgress) => void,
 ): Promise<Omit<Built, 'bytes'>> {
   const name = input.kind === 'bulk' ? input.name : "NVD's data";

@@ -1,6 +1,6 @@
 import { describeCopySource } from '../../model/copySource';
 import { affectsVerdict, SOURCE_NAMES, sourceTitle } from '../../model/sources';
-import { dayOf } from '../../base/time';
+import { formatDay } from '../../base/time';
 import { count, formatNumber } from '../../model/wording';
 import type { CopyInfo } from './store/copy';
 import type { SyncResult } from './sync';
@@ -9,7 +9,7 @@ import type { SyncResult } from './sync';
 export function describeCopy(info: CopyInfo): string {
   const { count: amount, source, asOf, bytes } = info;
   const missingFeeds = describeMissingFeeds(info);
-  return `${count(amount, 'CVE')} from ${describeCopySource(source)}, as of ${dayOf(asOf)} (${formatNumber(Math.ceil(bytes / 1e6))} MB)${missingFeeds && `, ${missingFeeds}`}`;
+  return `${count(amount, 'CVE')} from ${describeCopySource(source)}, as of ${formatDay(asOf)} (${formatNumber(Math.ceil(bytes / 1e6))} MB)${missingFeeds && `, ${missingFeeds}`}`;
 }
 
 /** "without KEV and EPSS", or nothing. A search leaves out the CVEs that only these would have made match. */

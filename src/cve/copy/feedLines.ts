@@ -8,9 +8,9 @@ import { decodeText } from '../../base/text';
 import { toTimestamp } from '../../base/time';
 import { joinFeeds, TABLE_FEEDS } from '../feeds';
 import { readEpssFile } from '../feeds/epssFile';
-import { nvdYearOf } from '../feeds/nvdFiles';
+import { nvdFileYear } from '../feeds/nvdFiles';
 import { Generation } from './store/generation';
-import type { Manifest } from './store/manifest';
+import type { CopyManifest } from './store/manifest';
 import { Tables } from '../lookUp/tables';
 import { readNvdFile, type SavedNvdFile } from './nvdRecords';
 import { unpack } from './unpack';
@@ -18,7 +18,7 @@ import { unpack } from './unpack';
 export interface FeedInput {
   readonly kind: 'feeds';
   /** Its records stay, except those of the years among `nvdFiles`. */
-  readonly base: Manifest | undefined;
+  readonly base: CopyManifest | undefined;
   /** A later file's record replaces an earlier one's. */
   readonly nvdFiles: readonly SavedNvdFile[];
   readonly epssPath: string | undefined;
@@ -90,7 +90,7 @@ async function* nvdRecords(
     const replaced = new Set(nvdFiles.map(({ name }) => name));
     for (const record of previous?.all() ?? []) {
       observer.onRead((done += PACKED_RECORD_BYTES) / total);
-      if (!replaced.has(nvdYearOf(record.identifier))) {
+      if (!replaced.has(nvdFileYear(record.identifier))) {
         yield nvdPart(record);
       }
     }

@@ -3,11 +3,11 @@ import { unlessAborted } from '../../base/abort';
 import { isKind, LensError } from '../../base/errors';
 import type { Problem } from '../../model/problems';
 import { affectsVerdict, type SourceName } from '../../model/sources';
-import { dayOf } from '../../base/time';
+import { formatDay } from '../../base/time';
 import { TABLE_FEEDS } from '../feeds';
 import { EPSS_FILE_URL } from '../feeds/epssFile';
-import { type FeedState, generationFile, type Manifest } from './store/manifest';
-import { save } from '../../platform/http/download';
+import { type FeedState, generationFile, type CopyManifest } from './store/manifest';
+import { saveDownload } from '../../platform/http/download';
 import type { FeedInput } from './feedLines';
 import { fetchNvd } from './fetchNvd';
 import type { SyncRun } from './syncRun';
@@ -35,7 +35,7 @@ export async function fetchFeeds(run: SyncRun): Promise<FetchedFeeds> {
 
   run.report({ message: 'Downloading scores and exploit lists' });
   const sides = [await fetchEpss(run), ...(await fetchTables(run))];
-  const problems = [...sides.flatMap((side) => problemsOf(side, previous)), ...nvd.problems];
+  const problems = [...sides.flatMap((side) => sideFeedProblems(side, previous)), ...nvd.problems];
   const state: FeedState = {
     ...nvd.state,
     etags: Object.fromEntries(sides.flatMap(({ name, held }) => (held ? [[name, held.etag ?? null]] : []))),
@@ -66,12 +66,12 @@ async function fetchEpss({ engine, previous, generation, startedAt, signal }: Sy
       ? { etag: previous.feeds?.etags.epss, fetchedAt: previous.asOf }
       : undefined;
   let fetched: SideFeed['held'];
-  const failure = await failureOf(
+  const failure = await catchFailure(
     engine.feeds.request(
       { feed: 'epss', url: EPSS_FILE_URL, etag: kept?.etag ?? undefined, signal },
       async (reply) => {
         if (reply.status !== 304) {
-          await save(reply.name, reply.chunks(), file);
+          await saveDownload(reply.name, reply.chunks(), file);
           fetched = { etag: reply.headers.get('etag'), fetchedAt: startedAt };
         }
       },
@@ -87,13 +87,13 @@ async function fetchTables({ engine, signal }: SyncRun): Promise<SideFeed[]> {
   signal.throwIfAborted();
   const sides: SideFeed[] = [];
   for (const feed of TABLE_FEEDS) {
-    const failure = await failureOf(unlessAborted(engine.sources.of(feed).fetch(), signal));
+    const failure = await catchFailure(unlessAborted(engine.sources.of(feed).fetch(), signal));
     sides.push({ name: feed.name, held: engine.sources.tableInfo(feed), failure });
   }
   return sides;
 }
 
-async function failureOf(request: Promise<unknown>): Promise<LensError | undefined> {
+async function catchFailure(request: Promise<unknown>): Promise<LensError | undefined> {
   try {
     await request;
     return undefined;
@@ -105,13 +105,13 @@ async function failureOf(request: Promise<unknown>): Promise<LensError | undefin
   }
 }
 
-function problemsOf({ name, held, failure }: SideFeed, previous: Manifest | undefined): Problem[] {
+function sideFeedProblems({ name, held, failure }: SideFeed, previous: CopyManifest | undefined): Problem[] {
   if (!failure) {
     return [];
   }
   const details = { severity: 'error', source: name, cause: failure.message } as const;
   if (held) {
-    return [{ ...details, code: 'sync-feed-outdated', asOf: dayOf(held.fetchedAt) }];
+    return [{ ...details, code: 'sync-feed-outdated', asOf: formatDay(held.fetchedAt) }];
   }
   const hadFeed = previous && (!previous.feeds || name in previous.feeds.etags);
   if (hadFeed && affectsVerdict(name)) {

@@ -10,7 +10,7 @@ import {
   requestNvdFile,
 } from '../feeds/nvdFiles';
 import type { FeedState } from './store/manifest';
-import { save } from '../../platform/http/download';
+import { saveDownload } from '../../platform/http/download';
 import type { SavedNvdFile } from './nvdRecords';
 import { DOWNLOAD_SHARE, type SyncRun } from './syncRun';
 
@@ -105,7 +105,7 @@ async function download(run: SyncRun, files: NvdFile[], share = 0): Promise<Save
       run.report(share > 0 ? { message, done: share * Math.min(1, done / total), total: 1 } : { message });
     };
     await requestNvdFile(run.engine.feeds, `${file.name}.json.gz`, run.signal, (reply) =>
-      save(reply.name, reply.chunks(), file.path, onBytes),
+      saveDownload(reply.name, reply.chunks(), file.path, onBytes),
     );
   }
   return saved;

@@ -1,8 +1,8 @@
 import { Generation } from './store/generation';
-import type { Manifest } from './store/manifest';
-import type { Selection } from './store/querySql';
+import type { CopyManifest } from './store/manifest';
+import type { SqlSelection } from './store/querySql';
 
-export interface Question extends Selection {
+export interface CopyQuestion extends SqlSelection {
   readonly countAll: boolean;
 }
 
@@ -12,7 +12,7 @@ export interface Found {
   readonly total: number | undefined;
 }
 
-export function find(generation: Generation, question: Question): Found {
+export function find(generation: Generation, question: CopyQuestion): Found {
   const numbers = generation.select(question);
   if (numbers.length < question.limit) {
     return { numbers, total: numbers.length };
@@ -21,7 +21,7 @@ export function find(generation: Generation, question: Question): Found {
 }
 
 /** The same as a job, since a query for a single letter takes longer than the editor may be blocked. */
-export function findInCopy(order: { home: string; manifest: Manifest; question: Question }): Found {
+export function findInCopy(order: { home: string; manifest: CopyManifest; question: CopyQuestion }): Found {
   const generation = new Generation(order.home, order.manifest);
   try {
     return find(generation, order.question);

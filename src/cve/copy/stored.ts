@@ -1,5 +1,5 @@
 import type { CveRecord } from '../../model/records';
-import { stateOf } from '../../model/verdict';
+import { recordState } from '../../model/verdict';
 import { cveList } from '../feeds/cveList';
 import type { CopyInfo } from './store/copy';
 import type { Engine } from '../../engine/engine';
@@ -13,7 +13,7 @@ export async function cachedRecords(engine: CacheServices, signal?: AbortSignal)
   const answers = await engine.lookUp(ids, { storedOnly: true, signal });
   return [...answers.values()]
     .flatMap(({ records }) => records)
-    .filter((record) => stateOf(record) !== 'not-found');
+    .filter((record) => recordState(record) !== 'not-found');
 }
 
 /** A record of the copy with its `cve_lens` complete. It is as old as the copy, unless it says it is older. */

@@ -9,12 +9,12 @@ import { count } from '../../model/wording';
 import type { CopyInfo } from './store/copy';
 import { Generation } from './store/generation';
 import { removeGeneration, withCopyLock } from './store/lock';
-import { generationFile, type Manifest, newGeneration, writeManifest } from './store/manifest';
+import { generationFile, type CopyManifest, newGeneration, writeManifest } from './store/manifest';
 import { requireFullTextSearch } from '../../platform/storage/sqlite';
 import { serviceNamespace } from '../lookUp/serviceRecords';
 import { inSlices } from '../../base/slices';
-import type { BuildRequest, Built } from './build';
-import { save } from '../../platform/http/download';
+import type { CopyBuildRequest, Built } from './build';
+import { saveDownload } from '../../platform/http/download';
 import { fetchFeeds } from './fetchFeeds';
 import { explainStorage } from '../../platform/storage/storageErrors';
 import { DOWNLOAD_SHARE, type SyncRun, type SyncServices } from './syncRun';
@@ -36,7 +36,7 @@ export interface SyncResult {
   readonly problems: readonly Problem[];
 }
 
-type Outcome = Omit<SyncResult, 'info' | 'changed'> & { readonly manifest: Manifest };
+type Outcome = Omit<SyncResult, 'info' | 'changed'> & { readonly manifest: CopyManifest };
 
 /** The copy that a download would replace, if it came from another source than the download would. */
 export function copyFromOtherSource({
@@ -120,8 +120,8 @@ async function replace(
 
 async function fromFile(run: SyncRun, file: string): Promise<Outcome> {
   const built = await build(run, { kind: 'bulk', path: path.resolve(file), name: file }, 0);
-  const asOf = timeOf(built.oldestStated ?? built.newestSeen) ?? fs.statSync(file).mtime.getTime();
-  return outcomeOf(run, built, 'file', asOf);
+  const asOf = parseSyncTime(built.oldestStated ?? built.newestSeen) ?? fs.statSync(file).mtime.getTime();
+  return syncOutcome(run, built, 'file', asOf);
 }
 
 async function fromService(run: SyncRun, { url, intel }: { url: string; intel: Intel }): Promise<Outcome> {
@@ -132,16 +132,16 @@ async function fromService(run: SyncRun, { url, intel }: { url: string; intel: I
     report(total ? { message, done: (DOWNLOAD_SHARE * done) / total, total: 1 } : { message });
   const notices = new Notices();
   const { onNotice } = notices;
-  await save('The service', intel.allCves({ signal, onProgress, onNotice }), file);
+  await saveDownload('The service', intel.allCves({ signal, onProgress, onNotice }), file);
   const built = await build(run, { kind: 'bulk', path: file, name: "The service's bulk file" });
   // `cve-lens serve` makes its file from its own copy, which may be old.
-  const asOf = timeOf(built.oldestStated) ?? run.startedAt;
+  const asOf = parseSyncTime(built.oldestStated) ?? run.startedAt;
   const said = notices.problems.map((notice): Problem => ({
     code: 'sync-service-notice',
     severity: 'warning',
     text: describeProblem(notice),
   }));
-  return outcomeOf(run, { ...built, problems: [...said, ...built.problems] }, url, asOf);
+  return syncOutcome(run, { ...built, problems: [...said, ...built.problems] }, url, asOf);
 }
 
 async function fromFeeds(run: SyncRun): Promise<Outcome> {
@@ -149,7 +149,7 @@ async function fromFeeds(run: SyncRun): Promise<Outcome> {
   run.engine.limiter.reset();
   const { input, state: feeds, asOf, problems } = await fetchFeeds(run);
   if (input) {
-    const outcome = outcomeOf(run, await build(run, input), 'feeds', asOf);
+    const outcome = syncOutcome(run, await build(run, input), 'feeds', asOf);
     return { manifest: { ...outcome.manifest, feeds }, problems: [...problems, ...outcome.problems] };
   }
   if (!run.previous) {
@@ -158,12 +158,12 @@ async function fromFeeds(run: SyncRun): Promise<Outcome> {
   return { manifest: { ...run.previous, asOf, syncedAt: run.startedAt, feeds }, problems };
 }
 
-function timeOf(text: string | undefined): number | undefined {
+function parseSyncTime(text: string | undefined): number | undefined {
   const date = toTimestamp(text);
   return date ? Date.parse(date) : undefined;
 }
 
-function outcomeOf(
+function syncOutcome(
   { engine, generation, startedAt }: SyncRun,
   built: Built,
   source: string,
@@ -184,7 +184,7 @@ function outcomeOf(
 
 async function build(
   { engine, generation, signal, report }: SyncRun,
-  input: BuildRequest['input'],
+  input: CopyBuildRequest['input'],
   shareDone = DOWNLOAD_SHARE,
 ): Promise<Built> {
   const { home, workers } = engine;

@@ -1,5 +1,5 @@
 import type { Progress } from '../../model/intel';
-import type { Manifest } from './store/manifest';
+import type { CopyManifest } from './store/manifest';
 import type { Engine } from '../../engine/engine';
 
 export type SyncServices = Pick<
@@ -21,7 +21,7 @@ export type SyncServices = Pick<
 /** What the steps of one sync share. */
 export interface SyncRun {
   readonly engine: SyncServices;
-  readonly previous: Manifest | undefined;
+  readonly previous: CopyManifest | undefined;
   readonly generation: string;
   /** The folder for what is needed only during the sync. */
   readonly downloads: string;

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { codeOf, LensError, messageOf } from '../../base/errors';
+import { errorCode, LensError, errorMessage } from '../../base/errors';
 import { MIB } from '../../base/sizes';
 import { parseOrUndefined } from '../../base/validate';
 
@@ -63,7 +63,7 @@ export async function* unpack(file: InputFile, onRead?: (bytes: number) => void)
 }
 
 function explain({ name }: InputFile, cause: unknown): unknown {
-  const code = codeOf(cause);
+  const code = errorCode(cause);
   if (code === undefined) {
     return cause;
   }
@@ -71,7 +71,7 @@ function explain({ name }: InputFile, cause: unknown): unknown {
     ENOENT: 'does not exist',
     EISDIR: 'is a folder, not a file',
     Z_BUF_ERROR: CUT_OFF,
-    Z_DATA_ERROR: `is damaged (${messageOf(cause)}). Download it again`,
+    Z_DATA_ERROR: `is damaged (${errorMessage(cause)}). Download it again`,
   };
   return new LensError('bad-input', `${name} ${problems[code] ?? `could not be read (${code})`}.`, { cause });
 }

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { distinctBy } from '../../base/lists';
-import { scoreOf } from '../../model/models';
+import { modelScore } from '../../model/models';
 import {
   type AffectedProduct,
   type CveRecord,
@@ -177,7 +177,7 @@ export const cveList: IdFeed<CveRecord> & RecordPart<CveRecord> = {
   // A verdict needs the record only to learn why there is no score: the CVE may have been replaced.
   isNeeded: (record, lookUp) =>
     lookUp.depth !== 'verdict' ||
-    (!(isPublished(record) && scoreOf(record, 'auto')) && !lookUp.isLoading('epss')),
+    (!(isPublished(record) && modelScore(record, 'auto')) && !lookUp.isLoading('epss')),
   async fetch(client, question) {
     const [id] = question.ids;
     const request = { feed: 'cve-list', url: `${API}/cve/${id}` } as const;
@@ -206,7 +206,7 @@ export const cveList: IdFeed<CveRecord> & RecordPart<CveRecord> = {
       return listed === null && !record.cve_lens?.state ? withState(record, 'not-found') : record;
     }
     // Only a published CVE gets a score, so a reservation is out of date.
-    if (listed.cve_lens?.state === 'reserved' && scoreOf(record, 'auto')) {
+    if (listed.cve_lens?.state === 'reserved' && modelScore(record, 'auto')) {
       return record;
     }
     // NVD's own rating is not in the CVE List, so a newer record there doesn't replace it.

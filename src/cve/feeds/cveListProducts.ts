@@ -58,7 +58,7 @@ export function affectedProducts(products: readonly Product[]): AffectedProduct[
 }
 
 function toAffectedProduct(given: Product): AffectedProduct[] {
-  const spans = given.versions.flatMap(spansOf);
+  const spans = given.versions.flatMap(statusSpans);
   const unaffected = spans.filter((span) => span.status === 'unaffected');
   const listed = spans.filter((span) => span.status !== 'unaffected');
   const isByDefault = given.defaultStatus === 'affected' && (unaffected.length > 0 || listed.length === 0);
@@ -98,7 +98,7 @@ function byDefault(
   return { affected: [{ status: 'affected', from: earlier?.before, before: later?.from }], except };
 }
 
-function spansOf(entry: Entry): StatusSpan[] {
+function statusSpans(entry: Entry): StatusSpan[] {
   const { version = '', lessThan, lessThanOrEqual } = entry;
   const isCommit = entry.versionType === 'git' && /^[\da-f]{7,64}$/i.test(lessThan ?? version);
   if (lessThan === undefined && lessThanOrEqual === undefined) {

@@ -3,9 +3,9 @@ import { LensError } from '../../base/errors';
 import { isObject } from '../../model/records';
 import { affectsVerdict, type FeedName } from '../../model/sources';
 import { parseOrUndefined } from '../../base/validate';
-import { isWebPage, type Reply } from '../../platform/http/reply';
+import { isWebPage, type HttpReply } from '../../platform/http/reply';
 import type { FeedClient, FeedRequest } from '../../platform/http/feedClient';
-import type { Fetched, Question } from './feed';
+import type { Fetched, FeedQuestion } from './feed';
 
 interface DocumentRequest<T> extends Pick<FeedRequest, 'feed' | 'url'> {
   /** The ids that a document is about. A faulty cache on the way can send that of another id. */
@@ -17,7 +17,7 @@ interface DocumentRequest<T> extends Pick<FeedRequest, 'feed' | 'url'> {
 /** For the feeds that have one document for each id, and 404 for the rest. */
 export function fetchDocument<T>(
   client: FeedClient,
-  { ids: [id], priority, etag }: Question,
+  { ids: [id], priority, etag }: FeedQuestion,
   { feed, url, idsOf, ifNotFound }: DocumentRequest<T>,
   schema: v.GenericSchema<unknown, T>,
 ): Promise<Fetched<T>> {
@@ -39,7 +39,7 @@ export function fetchDocument<T>(
 }
 
 /** A proxy answers 404 too, and so does a mirror that lacks the feed. That says nothing about the id. */
-async function readNotFound(feed: FeedName, reply: Reply): Promise<unknown> {
+async function readNotFound(feed: FeedName, reply: HttpReply): Promise<unknown> {
   const text = (await reply.text()).trim();
   const body = parseOrUndefined(text);
   const isHtml = isWebPage(text) || reply.headers.get('content-type')?.includes('html') === true;

@@ -25,16 +25,16 @@ interface EpssScores {
 
 /** Reads a day's scores: a comment with the date, a header, then a row `id,score,percentile` for each CVE. */
 export function readEpssFile(text: string): EpssScores {
-  const date = dateOf(text);
-  const parts = partsOf(text);
+  const date = parseScoreDate(text);
+  const parts = parseHeaderFields(text);
   if (!date || parts.size === 0) {
     throw new LensError('bad-reply', 'EPSS sent a file without dated scores. Try again later.');
   }
   return { date, pointOf: (id) => epssFile.find(id, parts.get(epssFile.partOf(id)) ?? '') };
 }
 
-function partsOf(text: string): Map<string, string> {
-  const date = dateOf(text);
+function parseHeaderFields(text: string): Map<string, string> {
+  const date = parseScoreDate(text);
   const rows = new Map<string, string[]>();
   for (const [row, id = ''] of text.matchAll(ROW)) {
     append(rows, epssFile.partOf(id), row);
@@ -42,7 +42,7 @@ function partsOf(text: string): Map<string, string> {
   return new Map([...rows].map(([part, lines]) => [part, [date, ...lines].join('\n')]));
 }
 
-function dateOf(text: string): string | null {
+function parseScoreDate(text: string): string | null {
   return toDay(/^#.*score_date:([\d-]{10})/.exec(text)?.[1]);
 }
 
@@ -55,7 +55,7 @@ export const epssFile: BulkFile<EpssPoint> = {
   maxLoss: 0.1,
   partOf: (id) => id.slice(0, -2),
   parse(bytes) {
-    const parts = partsOf(decodeText(gunzipSync(bytes, { maxOutputLength: MAX_TEXT_BYTES })));
+    const parts = parseHeaderFields(decodeText(gunzipSync(bytes, { maxOutputLength: MAX_TEXT_BYTES })));
     if (!this.find(ALWAYS_SCORED_ID, parts.get(this.partOf(ALWAYS_SCORED_ID)) ?? '')) {
       throw new LensError('bad-reply', 'EPSS sent an incomplete file. Try again later.');
     }

@@ -27,7 +27,7 @@ interface Stored<T> {
   readonly schema: v.GenericSchema<unknown, T>;
 }
 
-export interface Question {
+export interface FeedQuestion {
   readonly ids: readonly [string, ...string[]];
   readonly priority: Priority;
   /** That of the stored value, when one id is asked. */
@@ -51,13 +51,13 @@ export interface IdSource<T> extends Stored<T> {
   readonly rateLimit?: { readonly calls: number; readonly perMs: number };
   /** An earlier release stored less of the reply, so the source must not answer "unchanged". */
   isIncomplete?(stored: T): boolean;
-  fetch(question: Question): Promise<Fetched<T>>;
+  fetch(question: FeedQuestion): Promise<Fetched<T>>;
 }
 
 export interface IdFeed<T> extends Omit<IdSource<T>, 'fetch'> {
   readonly name: FeedName;
   readonly bulk?: BulkFile<T>;
-  fetch(client: FeedClient, question: Question): Promise<Fetched<T>>;
+  fetch(client: FeedClient, question: FeedQuestion): Promise<Fetched<T>>;
 }
 
 /** One file about all ids. */

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { LensError } from '../../base/errors';
 import type { CveRecord } from '../../model/records';
 import { decodeText } from '../../base/text';
-import { DAY, dayOf, HOUR, toDay, toTimestamp } from '../../base/time';
+import { DAY, formatDay, HOUR, toDay, toTimestamp } from '../../base/time';
 import { formatNumber } from '../../model/wording';
 import { parseReply } from '../../platform/http/reply';
 import { readEntries, readFileEntries } from './entries';
@@ -80,7 +80,7 @@ export const kev: TableFeed<KevEntry> & RecordPart<KevEntry> = {
     const [sent, stored] = [releaseTime(next), releaseTime(copy)];
     // A date in the future is a mistake, and must not block every later file.
     if (stored - sent > MAX_ROLLBACK_MS && stored <= Date.now() + DAY) {
-      const days = `${dayOf(sent)} instead of ${dayOf(stored)}`;
+      const days = `${formatDay(sent)} instead of ${formatDay(stored)}`;
       throw new LensError('bad-reply', `KEV sent a much older list than before: from ${days}.`);
     }
   },

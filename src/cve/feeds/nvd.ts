@@ -17,9 +17,9 @@ import { isPublished, updatedBy } from './record';
 export const NVD_SOURCE = 'nvd@nist.gov';
 
 const text = v.optional(v.string());
-const listOf = <T>(item: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T[]> =>
+const lenientList = <T>(item: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T[]> =>
   v.optional(v.array(item), []);
-const ratings = listOf(v.object({ source: text, cvssData: CvssDataSchema }));
+const ratings = lenientList(v.object({ source: text, cvssData: CvssDataSchema }));
 const MatchSchema = v.object({ vulnerable: v.optional(v.boolean(), true), criteria: v.string() });
 
 /** Reads the `cve` member of an NVD 2.0 entry into the fields of a record that it knows. */
@@ -39,8 +39,10 @@ export const NvdRecordSchema = v.pipe(
         cvssMetricV2: ratings,
       }),
     ),
-    weaknesses: listOf(v.object({ description: TextsSchema })),
-    configurations: listOf(v.object({ nodes: listOf(v.object({ cpeMatch: listOf(MatchSchema) })) })),
+    weaknesses: lenientList(v.object({ description: TextsSchema })),
+    configurations: lenientList(
+      v.object({ nodes: lenientList(v.object({ cpeMatch: lenientList(MatchSchema) })) }),
+    ),
   }),
   v.transform((cve): CveRecord => {
     const description = inEnglish(cve.descriptions);
@@ -63,7 +65,7 @@ export const NvdRecordSchema = v.pipe(
       published_at: toTimestamp(cve.published),
       last_updated_at: toTimestamp(cve.lastModified),
       platforms: distinctBy(
-        matches.filter(({ vulnerable }) => vulnerable).map(({ criteria }) => platformOf(criteria)),
+        matches.filter(({ vulnerable }) => vulnerable).map(({ criteria }) => parseCpe(criteria)),
         ({ vendor, product }) => `${vendor ?? ''}:${product ?? ''}`,
       ),
       replacement_cve: rejected ? replacementIn(description) : null,
@@ -72,7 +74,7 @@ export const NvdRecordSchema = v.pipe(
   }),
 );
 
-function platformOf(cpe: string): Platform {
+function parseCpe(cpe: string): Platform {
   const [vendor = null, product = null] = cpe
     .split(/(?<!\\):/, 5)
     .slice(3)

@@ -5,7 +5,7 @@ import type { CveRecord } from '../../model/records';
 import { decodeText } from '../../base/text';
 import { DAY, HOUR } from '../../base/time';
 import { describeIssue } from '../../base/validate';
-import { refuseWebPage, type Reply } from '../../platform/http/reply';
+import { refuseWebPage, type HttpReply } from '../../platform/http/reply';
 import type { FeedClient } from '../../platform/http/feedClient';
 import { NvdRecordSchema } from './nvd';
 
@@ -33,7 +33,7 @@ export function nvdYears(now: number): string[] {
   return Array.from({ length }, (_, index) => String(FIRST_YEAR + index));
 }
 
-export function nvdYearOf(id: string): string {
+export function nvdFileYear(id: string): string {
   return String(Math.max(FIRST_YEAR, Number(id.slice(4, 8))));
 }
 
@@ -42,7 +42,7 @@ export function requestNvdFile<T>(
   client: FeedClient,
   fileName: string,
   signal: AbortSignal,
-  read: (reply: Reply) => Promise<T>,
+  read: (reply: HttpReply) => Promise<T>,
 ): Promise<T> {
   const url = `https://nvd.nist.gov/feeds/json/cve/2.0/nvdcve-2.0-${fileName}`;
   const attempt = (): Promise<T> =>

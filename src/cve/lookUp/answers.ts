@@ -11,16 +11,16 @@ import { readFeedRecord } from './feedRecords';
 import type { IdLookUp, LookUpOptions } from './idLookUp';
 import { LookUp } from './lookUp';
 import { readAnswer } from './readAnswer';
-import type { Reading } from './reading';
+import type { SourceReading } from './reading';
 import { Refresher } from './refresher';
 import { readServiceRecord, serviceProblems, type ServiceRecords } from './serviceRecords';
-import type { Sources } from './sources';
+import type { CveSources } from './sources';
 
 interface AnswerServices {
   readonly log: Log;
   readonly offline: boolean;
   readonly signal: AbortSignal;
-  readonly sources: Sources;
+  readonly sources: CveSources;
   readonly copy: Copy;
   readonly history: ObservedHistory;
   readonly advisoryDatabases: AdvisoryDatabases;
@@ -31,7 +31,7 @@ interface AnswerServices {
 }
 
 /** Answers for ids, from the stores and the sources. */
-export class Answers implements IdLookUp {
+export class CveAnswers implements IdLookUp {
   private readonly refresher: Refresher;
   private readonly advisories: CachedSource<Advisory>;
 
@@ -45,7 +45,7 @@ export class Answers implements IdLookUp {
     const context = {
       refresher: this.refresher,
       offline,
-      read: (id: string, reading: Reading) => this.read(id, reading),
+      read: (id: string, reading: SourceReading) => this.read(id, reading),
       onAnswers: (answers: readonly Answer[]) => {
         // A service keeps its own history, and listing the cache is not looking at a CVE.
         if (!service && !options.storedOnly && options.depth !== 'aliases') {
@@ -60,7 +60,7 @@ export class Answers implements IdLookUp {
     this.refresher.forgetFailures();
   }
 
-  private read(id: string, reading: Reading): Answer {
+  private read(id: string, reading: SourceReading): Answer {
     const { signal, service, sources, copy, advisoryDatabases } = this.services;
     signal.throwIfAborted();
     const readRecord = (cveId: string): CveRecord =>

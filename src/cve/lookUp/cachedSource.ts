@@ -1,4 +1,4 @@
-import { LensError, messageOf } from '../../base/errors';
+import { LensError, errorMessage } from '../../base/errors';
 import type { SourceFailure } from '../../model/problems/sources';
 import type { SourceName } from '../../model/sources';
 import type { Priority } from '../../platform/http/requestLimiter';
@@ -30,7 +30,7 @@ export interface CachedResult<T> {
 }
 
 export function toFailure(error: unknown): SourceFailure {
-  return { kind: error instanceof LensError ? error.kind : undefined, message: messageOf(error) };
+  return { kind: error instanceof LensError ? error.kind : undefined, message: errorMessage(error) };
 }
 
 /** A source behind its cache: reading is instant, and fetching is a separate step. */

@@ -5,11 +5,16 @@ import { cveList } from '../feeds/cveList';
 import type { RecordFeed } from '../feeds/feed';
 import { emptyRecord } from '../feeds/record';
 import type { Copy } from '../copy/store/copy';
-import type { Reading } from './reading';
-import type { Sources } from './sources';
+import type { SourceReading } from './reading';
+import type { CveSources } from './sources';
 
 /** Joins the record of `id` from what is stored: the offline copy, and whatever the feeds have said since. */
-export function readFeedRecord(id: string, reading: Reading, sources: Sources, copy: Copy): CveRecord {
+export function readFeedRecord(
+  id: string,
+  reading: SourceReading,
+  sources: CveSources,
+  copy: Copy,
+): CveRecord {
   const base = copy.get(id);
   const copyInfo = base && copy.info();
   const missing = new Set<SourceName>();

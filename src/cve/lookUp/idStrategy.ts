@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as v from 'valibot';
 import type { LensError } from '../../base/errors';
-import type { IdSource, Question } from '../feeds/feed';
+import type { IdSource, FeedQuestion } from '../feeds/feed';
 import { MAX_CONCURRENT_REQUESTS, PRIORITIES, type Priority } from '../../platform/http/requestLimiter';
 import type { Cache, CacheEntry } from '../../platform/storage/cache';
 import type { FetchOptions, FetchStrategy } from './cachedSource';
@@ -90,7 +90,7 @@ export class IdStrategy<T> implements FetchStrategy<T> {
     }
   }
 
-  private takeQuestion(): Question | undefined {
+  private takeQuestion(): FeedQuestion | undefined {
     const { size = 1, maxCharacters = Infinity } = this.source.batch ?? {};
     const urgentFirst = PRIORITIES.toReversed();
     const priority = urgentFirst.find((each) => this.waiting[each].size > 0);
@@ -111,7 +111,7 @@ export class IdStrategy<T> implements FetchStrategy<T> {
   }
 
   /** Returns the errors of single ids. */
-  private async ask(question: Question): Promise<ReadonlyMap<string, LensError> | undefined> {
+  private async ask(question: FeedQuestion): Promise<ReadonlyMap<string, LensError> | undefined> {
     const { batch } = this.source;
     const [first] = question.ids;
     this.signal.throwIfAborted();

@@ -2,13 +2,13 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Answer } from '../../model/answer';
 import { sourceTitle } from '../../model/sources';
 import type { LookUpOptions } from './idLookUp';
-import { type Need, Reading, type RequestState } from './reading';
+import { type SourceNeed, SourceReading, type RequestState } from './reading';
 import { type Refresher, requestKey } from './refresher';
 
 export interface LookUpContext {
   readonly refresher: Refresher;
   readonly offline: boolean;
-  read(id: string, reading: Reading): Answer;
+  read(id: string, reading: SourceReading): Answer;
   /** Gets the answers as they are read, a few at a time. */
   onAnswers(answers: readonly Answer[]): void;
 }
@@ -47,13 +47,13 @@ export class LookUp {
   }
 
   /** Returns the needs that are being fetched, by id. */
-  private async read(ids: readonly string[]): Promise<Map<string, Need[]>> {
-    const open = new Map<string, Need[]>();
+  private async read(ids: readonly string[]): Promise<Map<string, SourceNeed[]>> {
+    const open = new Map<string, SourceNeed[]>();
     let slice: Answer[] = [];
     let sliceStart = performance.now();
     for (const id of ids) {
       this.options.signal?.throwIfAborted();
-      const reading = new Reading(this.options.depth ?? 'verdict', (need) => this.request(need));
+      const reading = new SourceReading(this.options.depth ?? 'verdict', (need) => this.request(need));
       const answer = this.context.read(id, reading);
       if (reading.loading.length > 0) {
         open.set(id, reading.loading);
@@ -71,7 +71,7 @@ export class LookUp {
   }
 
   /** Sends at most one request for each need. */
-  private request(need: Need): RequestState {
+  private request(need: SourceNeed): RequestState {
     const { refresher, offline } = this.context;
     if (offline || this.options.storedOnly) {
       const why = offline ? 'CVE Lens is set to work offline' : 'only stored data was requested';
@@ -91,11 +91,11 @@ export class LookUp {
     return known ?? 'loading';
   }
 
-  private isAwaited({ timing, hasOldCopy }: Need): boolean {
+  private isAwaited({ timing, hasOldCopy }: SourceNeed): boolean {
     return timing === 'wait' && (!hasOldCopy || this.options.fresh === true);
   }
 
-  private pending(open: Map<string, Need[]>, awaitedOnly: boolean): Promise<unknown>[] {
+  private pending(open: Map<string, SourceNeed[]>, awaitedOnly: boolean): Promise<unknown>[] {
     const needs = [...open.values()]
       .flat()
       .filter((need) => (awaitedOnly ? this.isAwaited(need) : !need.hasOldCopy));

@@ -1,7 +1,7 @@
 import type { Advisory, Answer } from '../../model/answer';
 import { canonicalId, isCveId, isOsvId } from '../../model/ids';
 import type { CveRecord } from '../../model/records';
-import { replacementsOf } from '../../model/verdict';
+import { replacementIds } from '../../model/verdict';
 
 /** Real chains have one or two steps. A faulty source must not lead on without end. */
 const MAX_REPLACEMENTS = 20;
@@ -18,7 +18,7 @@ export function readAnswer(
   const all = [...records];
   // The loop also visits what it appends.
   for (const record of all) {
-    for (const next of replacementsOf(record).filter(isCveId)) {
+    for (const next of replacementIds(record).filter(isCveId)) {
       if (!cveIds.has(next) && all.length < records.length + MAX_REPLACEMENTS) {
         cveIds.add(next);
         all.push(readRecord(next));

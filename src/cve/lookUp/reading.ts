@@ -1,12 +1,12 @@
 import type { SourceProblem } from '../../model/answer';
 import type { SourceFailure } from '../../model/problems/sources';
 import { affectsVerdict, type SourceName } from '../../model/sources';
-import { dayOf } from '../../base/time';
+import { formatDay } from '../../base/time';
 import type { Depth, LookUpState, Timing } from '../feeds/feed';
 import type { CachedSource } from './cachedSource';
 
 /** Something that an answer lacks, or has only past its expiry. */
-export interface Need {
+export interface SourceNeed {
   readonly source: CachedSource<unknown>;
   readonly key: string;
   readonly timing: Timing;
@@ -16,16 +16,16 @@ export interface Need {
 export type RequestState = 'loading' | 'done' | SourceFailure;
 
 /** Reads the stores for one answer, requests what they lack, and notes the problems. */
-export class Reading implements LookUpState {
+export class SourceReading implements LookUpState {
   /** The needs that are being fetched. */
-  readonly loading: Need[] = [];
+  readonly loading: SourceNeed[] = [];
   /** Set when the offline copy gives a part of the answer. */
   copySource: string | undefined;
   private readonly problemsBySource = new Map<SourceName, SourceProblem>();
 
   constructor(
     readonly depth: Depth,
-    private readonly request: (need: Need) => RequestState,
+    private readonly request: (need: SourceNeed) => RequestState,
   ) {}
 
   get problems(): SourceProblem[] {
@@ -62,7 +62,7 @@ export class Reading implements LookUpState {
       if (state === 'loading') {
         this.loading.push(need);
       }
-      const problem = problemOf(source.name, state, time);
+      const problem = requestProblem(source.name, state, time);
       // An answer may have several records, and one that lacks the source matters most.
       if (problem && !(need.hasOldCopy && this.problemsBySource.has(source.name))) {
         this.problemsBySource.set(source.name, problem);
@@ -80,7 +80,7 @@ export class Reading implements LookUpState {
   }
 }
 
-function problemOf(
+function requestProblem(
   source: SourceName,
   state: RequestState,
   copyTime: number | undefined,
@@ -94,6 +94,6 @@ function problemOf(
   }
   // Offline, old data is what the user expects: its date says enough.
   return failure && failure.kind !== 'offline'
-    ? { code: 'source-outdated', severity: 'note', source, failure, asOf: dayOf(copyTime) }
+    ? { code: 'source-outdated', severity: 'note', source, failure, asOf: formatDay(copyTime) }
     : undefined;
 }

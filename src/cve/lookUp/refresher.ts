@@ -4,13 +4,13 @@ import type { Log } from '../../base/log';
 import type { SourceFailure } from '../../model/problems/sources';
 import { SECOND } from '../../base/time';
 import { type FetchOptions, toFailure } from './cachedSource';
-import type { Need } from './reading';
+import type { SourceNeed } from './reading';
 
 /** Without a pause, a failure would redraw a lens, which would send the request again. */
 const FAILURE_TTL_MS = 30 * SECOND;
 
 /** One name for all the needs that one request meets. */
-export function requestKey({ source, key }: Need): string {
+export function requestKey({ source, key }: SourceNeed): string {
   return source.fetchesAll ? source.name : `${source.name} ${key}`;
 }
 
@@ -26,7 +26,7 @@ export class Refresher {
     private readonly onDidSettle: (id?: string) => void,
   ) {}
 
-  recentFailure(need: Need): SourceFailure | undefined {
+  recentFailure(need: SourceNeed): SourceFailure | undefined {
     return this.failures.get(requestKey(need));
   }
 
@@ -34,7 +34,7 @@ export class Refresher {
     this.failures.clear();
   }
 
-  start(need: Need, options: FetchOptions): Promise<'done' | SourceFailure> {
+  start(need: SourceNeed, options: FetchOptions): Promise<'done' | SourceFailure> {
     const key = requestKey(need);
     // Also if it is running, as that may move it up the queue.
     const request = need.source.fetch(need.key, options);

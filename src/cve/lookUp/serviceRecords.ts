@@ -8,8 +8,8 @@ import { emptyRecord } from '../feeds/record';
 import type { RequestLimiter } from '../../platform/http/requestLimiter';
 import type { Copy } from '../copy/store/copy';
 import type { CachedSource } from './cachedSource';
-import type { Reading } from './reading';
-import type { Sources } from './sources';
+import type { SourceReading } from './reading';
+import type { CveSources } from './sources';
 
 /** The part of the cache that holds a service's records. */
 export function serviceNamespace(url: string): string {
@@ -23,7 +23,7 @@ export interface ServiceRecords {
 
 export function serviceRecords(
   { url, intel }: { url: string; intel: Intel },
-  { sources, limiter, signal }: { sources: Sources; limiter: RequestLimiter; signal: AbortSignal },
+  { sources, limiter, signal }: { sources: CveSources; limiter: RequestLimiter; signal: AbortSignal },
 ): ServiceRecords {
   return { url, records: sources.createFrom(serviceSource(intel, limiter, signal), serviceNamespace(url)) };
 }
@@ -50,7 +50,7 @@ function serviceSource(service: Intel, limiter: RequestLimiter, signal: AbortSig
 /** The record of `id` as the service last gave it, singly or in the offline copy. */
 export function readServiceRecord(
   id: string,
-  reading: Reading,
+  reading: SourceReading,
   { url, records }: ServiceRecords,
   copy: Copy,
 ): CveRecord {

@@ -1,6 +1,6 @@
 import type { Answer, SourceProblem } from '../../model/answer';
 import type { ErrorKind } from '../../base/errors';
-import { scoreOf, type Scoring } from '../../model/models';
+import { modelScore, type Scoring } from '../../model/models';
 import { isFailure } from '../../model/problems';
 import type { CveRecord } from '../../model/records';
 import { affectsVerdict, isSourceName, SOURCE_NAMES } from '../../model/sources';
@@ -40,7 +40,7 @@ function recordProblems(record: CveRecord, model: string, known: readonly Source
     .filter((source) => affectsVerdict(source) && source !== 'cve-list')
     .filter((source) => !known.some((problem) => problem.source === source))
     .map((source): SourceProblem => ({ code: 'source-left-out', severity: 'warning', source }));
-  const lacksModel = !isExploited(record) && !scoreOf(record, model) && scoreOf(record, 'auto');
+  const lacksModel = !isExploited(record) && !modelScore(record, model) && modelScore(record, 'auto');
   return lacksModel
     ? [...leftOut, { code: 'source-lacks-model', severity: 'warning', source: 'epss', model }]
     : leftOut;

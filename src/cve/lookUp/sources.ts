@@ -10,7 +10,7 @@ export interface SourceServices extends TableServices {
 }
 
 /** Puts sources behind the cache, and says when what they stored has expired. */
-export class Sources implements Expiry {
+export class CveSources implements Expiry {
   private readonly byFeed = new Map<Feed<unknown>, CachedSource<unknown>>();
   private expiredBefore = 0;
 

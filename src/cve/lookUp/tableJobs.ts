@@ -1,4 +1,4 @@
-import { LensError, messageOf } from '../../base/errors';
+import { LensError, errorMessage } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { sourceTitle } from '../../model/sources';
 import { formatNumber } from '../../model/wording';
@@ -28,7 +28,7 @@ async function parseTable<T>(source: TableSource<T>, bytes: Uint8Array): Promise
   } catch (error) {
     throw error instanceof LensError
       ? error
-      : new LensError('bad-reply', `${title} sent a file that can't be read: ${messageOf(error)}.`);
+      : new LensError('bad-reply', `${title} sent a file that can't be read: ${errorMessage(error)}.`);
   }
   // An empty list would say of every CVE that it is not listed.
   if (entries.size === 0) {

@@ -6,7 +6,7 @@ import { decodeText } from '../../base/text';
 import type { FeedClient } from '../../platform/http/feedClient';
 import type { TableSource } from '../feeds/feed';
 import type { Priority } from '../../platform/http/requestLimiter';
-import { MAX_REPLY_BYTES, refuseWebPage, type Reply } from '../../platform/http/reply';
+import { MAX_REPLY_BYTES, refuseWebPage, type HttpReply } from '../../platform/http/reply';
 import type { CacheEntry } from '../../platform/storage/cache';
 import type { Tables } from './tables';
 import type { Workers } from '../../platform/threads/workers';
@@ -65,7 +65,7 @@ export class TableStrategy<T> implements FetchStrategy<T> {
   }
 }
 
-async function download(reply: Reply): Promise<Download> {
+async function download(reply: HttpReply): Promise<Download> {
   const chunks = await collect(reply.chunks(MAX_REPLY_BYTES));
   refuseWebPage(reply.name, decodeText(chunks[0]?.subarray(0, 256) ?? new Uint8Array()));
   return { chunks, etag: reply.headers.get('etag') ?? undefined };

@@ -5,7 +5,7 @@ const BEFORE = 16;
 const AFTER = 100;
 
 /** Where an id is written. */
-export interface Place {
+export interface MentionPlace {
   /** From 1. */
   readonly line: number;
   /** From 0. */
@@ -16,12 +16,12 @@ export interface Place {
 /** One id in one file. */
 export interface Mention {
   readonly id: string;
-  readonly first: Place;
+  readonly first: MentionPlace;
   /** On how many lines it is. */
   readonly lines: number;
 }
 
-export interface MentionLine extends Place {
+export interface MentionLine extends MentionPlace {
   /** The id as the line spells it. */
   readonly spelling: string;
   /** The part of the line around it. */
@@ -29,7 +29,7 @@ export interface MentionLine extends Place {
 }
 
 /** Each id with its place. Lines end as in the editor: at LF, CRLF or a lone CR. */
-function* placedIds(text: string): Generator<{ id: string; start: number; place: Place }> {
+function* placedIds(text: string): Generator<{ id: string; start: number; place: MentionPlace }> {
   const breaks = /\r\n?|\n/g;
   let [line, lineStart] = [1, 0];
   let next = breaks.exec(text);
@@ -42,7 +42,7 @@ function* placedIds(text: string): Generator<{ id: string; start: number; place:
 }
 
 export function findMentions(text: string): Mention[] {
-  const found = new Map<string, { first: Place; lines: number; lastLine: number }>();
+  const found = new Map<string, { first: MentionPlace; lines: number; lastLine: number }>();
   for (const { id, place } of placedIds(text)) {
     const { first = place, lines = 0, lastLine = 0 } = found.get(id) ?? {};
     found.set(id, { first, lines: lines + Number(place.line > lastLine), lastLine: place.line });

@@ -1,9 +1,9 @@
 import { open } from 'node:fs/promises';
-import { codeOf, LensError } from '../../base/errors';
+import { errorCode, LensError } from '../../base/errors';
 import type { Problem } from '../../model/problems';
 import { MIB } from '../../base/sizes';
 import { decodeText } from '../../base/text';
-import { causeOf, readText } from '../../workspace/readFile';
+import { describeReadError, readText } from '../../workspace/readFile';
 import { findMentions, type Mention } from './find';
 import { filesToScan, type ScanRoot } from './textFiles';
 
@@ -36,7 +36,7 @@ export interface ScanInput {
   readonly only?: readonly string[];
 }
 
-async function startOf(file: string): Promise<Uint8Array> {
+async function readFirstBytes(file: string): Promise<Uint8Array> {
   const handle = await open(file);
   try {
     const { buffer, bytesRead } = await handle.read(new Uint8Array(SNIFFED_BYTES));
@@ -47,7 +47,7 @@ async function startOf(file: string): Promise<Uint8Array> {
 }
 
 async function mentionsIn(file: string): Promise<Mention[]> {
-  const bytes = await startOf(file);
+  const bytes = await readFirstBytes(file);
   const start = decodeText(bytes);
   if (start.includes('\0')) {
     return [];
@@ -67,7 +67,7 @@ export async function scan(
     { code: 'scan-limit', severity: 'note', limit: limits[unit], unit },
   ];
   const noteUnreadable = (file: string, error: unknown): void => {
-    const cause = error instanceof LensError ? error.message : causeOf(error);
+    const cause = error instanceof LensError ? error.message : describeReadError(error);
     problems.push({ code: 'not-scanned', severity: 'note', file, cause });
   };
   // One root may lie inside another.
@@ -82,7 +82,7 @@ export async function scan(
         return stopped('files');
       }
       const all = await mentionsIn(file).catch((error: unknown) => {
-        if (codeOf(error) !== 'ENOENT') {
+        if (errorCode(error) !== 'ENOENT') {
           noteUnreadable(file, error);
         }
         return [];

@@ -4,7 +4,7 @@ import { decidingScore, modelName, type Scoring } from '../../model/models';
 import { type CveRecord, CveRecordSchema, RECORD_STATES } from '../../model/records';
 import type { SourceName } from '../../model/sources';
 import { toDay } from '../../base/time';
-import { hasExploit, isExploited, replacementsOf, unavailableSource } from '../../model/verdict';
+import { hasExploit, isExploited, replacementIds, unavailableSource } from '../../model/verdict';
 import { formatCvss, formatScore } from '../../model/wording';
 
 /** What a CVE was like at its last check. A member is absent until its feed has answered. */
@@ -83,7 +83,7 @@ export function alertsBetween(before: Baseline, record: CveRecord, scoring: Scor
     add('published', 'now published');
   }
   if (before.state && before.state !== 'rejected' && now.state === 'rejected') {
-    const [replacement] = replacementsOf(record);
+    const [replacement] = replacementIds(record);
     add('rejected', replacement ? `rejected, and replaced by ${replacement}` : 'rejected');
   }
   return alerts;

@@ -21,10 +21,10 @@ export function readGithubActions(text: string): Listing {
   const steps = [...jobs, nodeAt(root, 'runs')].flatMap((owner) => itemsAt(owner, 'steps'));
   // A job's own `uses` calls another workflow.
   const uses = [...jobs, ...steps].flatMap((each) => textAt(each, 'uses') ?? []);
-  return { entries: [...new Set(uses)].map((each) => entryOf(text, each)), isUnrelated: uses.length === 0 };
+  return { entries: [...new Set(uses)].map((each) => readUses(text, each)), isUnrelated: uses.length === 0 };
 }
 
-function entryOf(text: string, { value, start, end }: Text): Entry {
+function readUses(text: string, { value, start, end }: Text): Entry {
   const [, name, reference] = /^([\w.-]+\/[\w.-]+)(?:\/[^@]*)?@(\S+)$/.exec(value.trim()) ?? [];
   const offset = start + Math.max(0, text.slice(start, end).indexOf(value.trim()));
   if (!name || !reference || value.startsWith('.')) {

@@ -1,5 +1,5 @@
 import { parseToml } from '../../syntax/toml';
-import { membersAt, nodeAt, spanOf, stringAt, textAt } from '../../syntax/tree';
+import { membersAt, nodeAt, copySpan, stringAt, textAt } from '../../syntax/tree';
 import { directKey, type Entry, type Listing } from '../dependency';
 
 const SECTIONS = [
@@ -30,7 +30,7 @@ export function readCargoToml(text: string): Listing {
         version: /^=\s*(\d+\.\d+\.\d+[\w.+-]*)$/.exec(range?.value ?? '')?.[1] ?? null,
         span: keySpan,
         source: nodeAt(value, 'path') ? 'workspace' : nodeAt(value, 'git') ? 'remote' : 'registry',
-        requirement: range && { value: range.value, ...spanOf(range) },
+        requirement: range && { value: range.value, ...copySpan(range) },
         keys: [directKey(owner, name)],
         // The workspace's list counts only where a member refers to it.
         ...(scope === workspace

@@ -1,5 +1,5 @@
 import { parseJson } from '../../syntax/json';
-import { membersAt, spanOf, stringAt, textAt } from '../../syntax/tree';
+import { membersAt, copySpan, stringAt, textAt } from '../../syntax/tree';
 import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
 
 export function readComposerJson(text: string): Listing {
@@ -21,7 +21,7 @@ export function readComposerJson(text: string): Listing {
             /^={0,2}(v?\d+(?:\.\d+){1,3}(?:-(?!dev)[a-z]+\.?\d*)?)$/i.exec(range?.value ?? '')?.[1] ?? null,
           span: keySpan,
           source: 'registry',
-          requirement: range && { value: range.value, ...spanOf(range) },
+          requirement: range && { value: range.value, ...copySpan(range) },
           dev: section === 'require-dev',
           keys: ownName ? [key, directKey(ownName.toLowerCase(), key)] : [key],
         };

@@ -1,6 +1,6 @@
 import { indexBy } from '../../base/lists';
 import { parseJson } from '../../syntax/json';
-import { itemsAt, membersAt, nodeAt, spanOf, stringAt, type SyntaxNode, textAt } from '../../syntax/tree';
+import { itemsAt, membersAt, nodeAt, copySpan, stringAt, type SyntaxNode, textAt } from '../../syntax/tree';
 import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
 
 export function readComposerLock(text: string): Listing {
@@ -31,7 +31,7 @@ export function readComposerLock(text: string): Listing {
         name: name.value,
         version: version || null,
         isBranch: !/^v?\d/.test(version) || version.endsWith('-dev'),
-        span: spanOf(name),
+        span: copySpan(name),
         source: isInWorkspace(each) ? 'workspace' : isRemote ? 'remote' : 'registry',
         dev: forDevelopment.has(each),
         keys: names.flatMap(keysOf),

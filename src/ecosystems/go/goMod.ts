@@ -2,7 +2,7 @@ import { indexBy } from '../../base/lists';
 import { syntaxError } from '../../syntax/errors';
 import type { ReadContext } from '../readContext';
 import { type Entry, type Listing, notThisFormat, type Requirement } from '../dependency';
-import { linesOf, spanAt } from '../lines';
+import { readLines, spanAt } from '../lines';
 
 const INDIRECT = /[ \t]*\/\/[ \t]*indirect\b/y;
 
@@ -16,7 +16,7 @@ interface Directive {
 }
 
 export function readGoMod(text: string, context: ReadContext): Listing {
-  const byVerb = indexBy(directivesOf(text), ({ verb }) => [verb]);
+  const byVerb = indexBy(readDirectives(text), ({ verb }) => [verb]);
   if (!byVerb.has('module') && !byVerb.has('require')) {
     throw notThisFormat('a Go module file', '"module" line');
   }
@@ -33,7 +33,7 @@ export function readGoMod(text: string, context: ReadContext): Listing {
     }
     const [newName, newVersion] = replacements.get(joined(words)) ?? replacements.get(name.value) ?? words;
     return newName && newVersion
-      ? [{ ...entryOf(newName.value, newName, newVersion), direct: !isIndirect }]
+      ? [{ ...moduleEntry(newName.value, newName, newVersion), direct: !isIndirect }]
       : [{ name: name.value, version: null, span: spanAt(name.start, name.value), source: 'workspace' }];
   });
   const [language] = byVerb.get('go')?.[0]?.words ?? [];
@@ -58,7 +58,7 @@ function joined(words: readonly Word[]): string {
   return words.map(({ value }) => value).join(' ');
 }
 
-function entryOf(name: string, { start, end }: Word, requirement: Word): Entry {
+function moduleEntry(name: string, { start, end }: Word, requirement: Word): Entry {
   const version = /^v?\d+\.\d+\.\d/.test(requirement.value) ? requirement.value : null;
   return { name, version, span: { start, end }, source: 'registry', requirement };
 }
@@ -71,18 +71,18 @@ function standardLibrary(toolchain: Word | undefined, language: Word | undefined
   const release = /^go(\d[\d.]*)/.exec(toolchain?.value ?? '')?.[1];
   if (toolchain && release) {
     return [
-      entryOf('stdlib', toolchain, { value: release, ...spanAt(toolchain.start + 'go'.length, release) }),
+      moduleEntry('stdlib', toolchain, { value: release, ...spanAt(toolchain.start + 'go'.length, release) }),
     ];
   }
   return language
-    ? [{ ...entryOf('stdlib', language, language), version: null, isDeclarationOnly: true }]
+    ? [{ ...moduleEntry('stdlib', language, language), version: null, isDeclarationOnly: true }]
     : [];
 }
 
-function directivesOf(text: string): Directive[] {
+function readDirectives(text: string): Directive[] {
   const directives: Directive[] = [];
   let block: Word | undefined;
-  for (const { text: line, start } of linesOf(text, /\/\//)) {
+  for (const { text: line, start } of readLines(text, /\/\//)) {
     const words = [...line.matchAll(/[()]|[^\s"`()]+/g)].map(({ 0: value, index }) => ({
       value,
       ...spanAt(start + index, value),

@@ -3,7 +3,7 @@ import { syntaxError } from '../../syntax/errors';
 import { parseJson } from '../../syntax/json';
 import { itemsAt, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
 import { directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
-import { exactVersion, foldersUpFrom, sourceOfSpecifier, splitAtName, unalias } from './specifier';
+import { exactNpmVersion, parentInstallPaths, sourceOfSpecifier, splitAtName, unalias } from './specifier';
 import { INSTALLED_SECTIONS } from './packageJson';
 
 const SECTIONS = [...INSTALLED_SECTIONS, 'peerDependencies'];
@@ -39,7 +39,7 @@ export function readBunLock(text: string): Listing {
     const direct = directByKey.get(`/${path}`) ?? [];
     return {
       name,
-      version: exactVersion(reference),
+      version: exactNpmVersion(reference),
       span: keySpan,
       source: sourceOfSpecifier(reference),
       keys: [`/${path}`, ...direct.map((need) => directKey(need.folder, need.name))],
@@ -53,7 +53,7 @@ export function readBunLock(text: string): Listing {
 }
 
 function installedPath(paths: ReadonlySet<string>, from: string, name: string): string {
-  for (const parent of foldersUpFrom(from)) {
+  for (const parent of parentInstallPaths(from)) {
     const isScope = parent.startsWith('@', parent.lastIndexOf('/') + 1);
     if (!isScope && paths.has(`${parent}/${name}`)) {
       return `${parent}/${name}`;

@@ -1,7 +1,7 @@
 import type { Span } from '../../base/span';
 import type { Text } from '../../syntax/tree';
 import type { Entry } from '../dependency';
-import { exactVersion, sourceOfSpecifier, unalias } from './specifier';
+import { exactNpmVersion, sourceOfSpecifier, unalias } from './specifier';
 
 /** One `name: specifier` pair of a manifest or a catalog. */
 export function npmEntry(text: string, key: string, span: Span, specifier: Text): Entry {
@@ -12,7 +12,7 @@ export function npmEntry(text: string, key: string, span: Span, specifier: Text)
   const hasRange = !/[:/]/.test(range) && (range === specifier.value || (range !== '' && isWrittenPlainly));
   return {
     name,
-    version: exactVersion(range),
+    version: exactNpmVersion(range),
     span,
     source: sourceOfSpecifier(range),
     requirement: hasRange ? { value: range, start, end: specifier.end } : undefined,

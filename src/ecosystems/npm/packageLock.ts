@@ -4,7 +4,7 @@ import { parseJson } from '../../syntax/json';
 import { type Member, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
 import type { ReadContext } from '../readContext';
 import { directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
-import { exactVersion, foldersUpFrom, sourceOfSpecifier, unalias } from './specifier';
+import { exactNpmVersion, parentInstallPaths, sourceOfSpecifier, unalias } from './specifier';
 import { INSTALLED_SECTIONS } from './packageJson';
 
 const MODULES = 'node_modules/';
@@ -21,7 +21,7 @@ export function readPackageLock(text: string, context: ReadContext): Listing {
   const paths = new Set(members.map(({ key }) => key));
   const packages = members.map((member) => ({
     ...member,
-    needs: needsOf(member, hasPackages ? SECTIONS : ['requires'], paths),
+    needs: readNeeds(member, hasPackages ? SECTIONS : ['requires'], paths),
   }));
   const owners = packages.filter(({ key }) => !key.includes(MODULES));
   const directNeeds = owners.flatMap(({ needs }) => needs);
@@ -29,7 +29,7 @@ export function readPackageLock(text: string, context: ReadContext): Listing {
   // Version 1 doesn't say what is direct, but all that is lies at the top.
   const direct = hasPackages
     ? owners.flatMap((owner) =>
-        owner.needs.map(({ key }) => ({ path: key, key: directKey(owner.key, folderNameOf(key)) })),
+        owner.needs.map(({ key }) => ({ path: key, key: directKey(owner.key, installedName(key)) })),
       )
     : membersAt(root, 'dependencies').map(({ key }) => ({ path: MODULES + key, key: directKey('', key) }));
   const directByPath = indexBy(direct, ({ path }) => [path]);
@@ -42,13 +42,13 @@ export function readPackageLock(text: string, context: ReadContext): Listing {
   const entries = packages
     .filter(({ key }) => key.includes(MODULES))
     .map(({ key: path, keySpan, value, needs }): Entry => {
-      const written = stringAt(value, 'name') ?? folderNameOf(path);
+      const written = stringAt(value, 'name') ?? installedName(path);
       const [name, version] = unalias(written, stringAt(value, 'version') ?? '');
       return {
         name,
-        version: exactVersion(version),
+        version: exactNpmVersion(version),
         span: keySpan,
-        source: sourceOf(value, version, (url) => isTarball(path, name, url)),
+        source: entrySource(value, version, (url) => isTarball(path, name, url)),
         dev: stringAt(value, 'dev') === 'true',
         keys: [path, ...(directByPath.get(path) ?? []).map(({ key }) => key)],
         needs,
@@ -57,7 +57,7 @@ export function readPackageLock(text: string, context: ReadContext): Listing {
   return { entries, directNeeds: directNeeds.length > 0 ? directNeeds : undefined };
 }
 
-function needsOf(owner: Member, sections: readonly string[], paths: ReadonlySet<string>): Need[] {
+function readNeeds(owner: Member, sections: readonly string[], paths: ReadonlySet<string>): Need[] {
   // A published package's own development dependencies are not installed.
   const installed = sections.filter(
     (section) => section !== 'devDependencies' || !owner.key.includes(MODULES),
@@ -71,7 +71,7 @@ function needsOf(owner: Member, sections: readonly string[], paths: ReadonlySet<
   );
 }
 
-function folderNameOf(path: string): string {
+function installedName(path: string): string {
   return path.slice(path.lastIndexOf(MODULES) + MODULES.length);
 }
 
@@ -85,7 +85,7 @@ function flattened(parent: SyntaxNode, folder: string): Member[] {
 
 /** Node's own search: the nearest `node_modules` on the way up. */
 function installedPath(paths: ReadonlySet<string>, from: string, name: string): string {
-  for (const folder of foldersUpFrom(from)) {
+  for (const folder of parentInstallPaths(from)) {
     const path = `${folder}/${MODULES}${name}`;
     if (paths.has(path)) {
       return path;
@@ -94,7 +94,11 @@ function installedPath(paths: ReadonlySet<string>, from: string, name: string): 
   return MODULES + name;
 }
 
-function sourceOf(entry: SyntaxNode, version: string, isTarball: (url: string) => boolean): Entry['source'] {
+function entrySource(
+  entry: SyntaxNode,
+  version: string,
+  isTarball: (url: string) => boolean,
+): Entry['source'] {
   if (stringAt(entry, 'link') === 'true') {
     return 'workspace';
   }

@@ -2,7 +2,7 @@ import { indexBy } from '../../base/lists';
 import { type Member, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
 import { parseYaml } from '../../syntax/yaml';
 import { directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
-import { exactVersion, sourceOfSpecifier, splitAtName, unalias } from './specifier';
+import { exactNpmVersion, sourceOfSpecifier, splitAtName, unalias } from './specifier';
 import { INSTALLED_SECTIONS } from './packageJson';
 import { catalogKey } from './pnpmWorkspace';
 
@@ -61,7 +61,7 @@ function readDocument(root: SyntaxNode): Listing {
       return {
         ...identify(key.slice(1), first),
         dev: dev.includes('false') ? false : dev.every((each) => each === 'true') || undefined,
-        keys: [key, ...new Set(directByKey.get(key)?.flatMap(directKeysOf))],
+        keys: [key, ...new Set(directByKey.get(key)?.flatMap(directKeys))],
         needs: (snapshots.get(key) ?? variants).flatMap(({ value }) => needsOf(value)),
       };
     }),
@@ -69,7 +69,7 @@ function readDocument(root: SyntaxNode): Listing {
   return { entries, directNeeds, overrides: membersAt(root, 'overrides').map(({ key }) => key) };
 }
 
-function directKeysOf({ folder, name, range = '' }: Need & { folder: string; name: string }): string[] {
+function directKeys({ folder, name, range = '' }: Need & { folder: string; name: string }): string[] {
   const catalog = /^catalog:(.*)/.exec(range)?.[1];
   return [directKey(folder, name), ...(catalog === undefined ? [] : [catalogKey(catalog, name)])];
 }
@@ -79,11 +79,11 @@ function identify(id: string, { key, keySpan, value }: Member): Entry {
   const [name, reference] = unalias(...splitAtName(id.replace(/^[\w.+-]+\/(?=[^:]*@\d)/, '')));
   // There, the key of a tarball is `@host/path`, which can look like a name and a version.
   const isTarball = key.startsWith('@') && (stringAt(value, 'name') ?? name) !== name;
-  const isRegistry = exactVersion(reference) !== null && !isTarball;
+  const isRegistry = exactNpmVersion(reference) !== null && !isTarball;
   const elsewhere = sourceOfSpecifier(reference || id) === 'workspace' ? 'workspace' : 'remote';
   return {
     name: stringAt(value, 'name') ?? name,
-    version: exactVersion(stringAt(value, 'version') ?? reference),
+    version: exactNpmVersion(stringAt(value, 'version') ?? reference),
     span: keySpan,
     source: isRegistry ? 'registry' : elsewhere,
   };

@@ -33,12 +33,12 @@ export function sourceOfSpecifier(specifier: string): Entry['source'] {
     : 'remote';
 }
 
-export function exactVersion(text: string | undefined): string | null {
+export function exactNpmVersion(text: string | undefined): string | null {
   return EXACT.exec(text?.trim() ?? '')?.[1] ?? null;
 }
 
 /** The path of an installed package, then that of each folder above it. */
-export function* foldersUpFrom(path: string): Generator<string> {
+export function* parentInstallPaths(path: string): Generator<string> {
   for (let [end, depth] = [path.length, 0]; end > 0; end = path.lastIndexOf('/', end - 1)) {
     if (++depth > MAX_DEPTH) {
       throw tooDeep('lockfile');

@@ -3,8 +3,8 @@ import { syntaxError } from '../../syntax/errors';
 import { membersAt, stringAt } from '../../syntax/tree';
 import { parseYaml } from '../../syntax/yaml';
 import type { Entry, Listing } from '../dependency';
-import { linesOf, spanAt } from '../lines';
-import { exactVersion, sourceOfSpecifier, splitAtName, unalias } from './specifier';
+import { readLines, spanAt } from '../lines';
+import { exactNpmVersion, sourceOfSpecifier, splitAtName, unalias } from './specifier';
 
 interface Block {
   /** The `name@range` descriptors that it answers, with commas between. */
@@ -19,7 +19,7 @@ const SECTIONS = ['dependencies', 'optionalDependencies'];
 
 export function readYarnLock(text: string): Listing {
   const blocks = /^"?__metadata"?:/m.test(text) ? berryBlocks(text) : classicBlocks(text);
-  const entries = blocks.map(entryOf);
+  const entries = blocks.map(readBlock);
   const known = new Set(entries.flatMap(({ keys }) => keys));
   // Where `resolutions` overrides a range, Berry lists the package under the new one only.
   const resolved = (need: string): string => (known.has(need) ? need : nameOnly(need));
@@ -46,7 +46,7 @@ function berryBlocks(text: string): Block[] {
 function classicBlocks(text: string): Block[] {
   const blocks: Block[] = [];
   let section: { name: string; indent: number } | undefined;
-  for (const { text: line, start, indent } of linesOf(text, /^\s*#/)) {
+  for (const { text: line, start, indent } of readLines(text, /^\s*#/)) {
     const block = blocks.at(-1);
     const [, key = '', value = ''] = /^(\S+)\s*(.*)$/s.exec(line.replaceAll('"', '')) ?? [];
     if (indent === 0 && line.endsWith(':')) {
@@ -67,31 +67,31 @@ function classicBlocks(text: string): Block[] {
   return blocks;
 }
 
-function entryOf({ header, span, version, resolution, needs }: Block): Entry {
+function readBlock({ header, span, version, resolution, needs }: Block): Entry {
   const descriptors = header.split(',').map((descriptor) => descriptor.trim());
-  const [name, range] = targetOf(resolution ?? descriptors[0] ?? '');
+  const [name, range] = splitDescriptor(resolution ?? descriptors[0] ?? '');
   // A patch has the source of what it patches.
   const isForeignPatch = range.startsWith('patch:') && !/@npm(%3A|:)|@\d/.test(range);
   // Where `resolutions` puts a URL in place of a range, Yarn 1 lists both.
   const isOverridden =
-    !resolution && descriptors.some((each) => sourceOfSpecifier(targetOf(each)[1]) === 'remote');
+    !resolution && descriptors.some((each) => sourceOfSpecifier(splitDescriptor(each)[1]) === 'remote');
   return {
     name,
-    version: exactVersion(version),
+    version: exactNpmVersion(version),
     span,
     source: isForeignPatch || isOverridden ? 'remote' : sourceOfSpecifier(range),
-    keys: descriptors.flatMap((descriptor) => [keyOf(descriptor), nameOnly(descriptor)]),
-    needs: needs.map((need) => ({ key: keyOf(need), range: targetOf(need)[1] })),
+    keys: descriptors.flatMap((descriptor) => [descriptorKey(descriptor), nameOnly(descriptor)]),
+    needs: needs.map((need) => ({ key: descriptorKey(need), range: splitDescriptor(need)[1] })),
   };
 }
 
 /** After `::` Berry adds parameters, such as the download URL of a private registry. */
-function targetOf(descriptor: string): [name: string, range: string] {
+function splitDescriptor(descriptor: string): [name: string, range: string] {
   return unalias(...splitAtName(descriptor.replace(/::.*/s, '')));
 }
 
 /** Berry writes the default protocol in some places and not in others, and binds some ranges to their owner. */
-function keyOf(descriptor: string): string {
+function descriptorKey(descriptor: string): string {
   return descriptor.replace('@npm:', '@').replace(/::.*/s, '');
 }
 

@@ -1,7 +1,7 @@
 import { parseJson } from '../../syntax/json';
 import { membersAt, nodeAt, stringAt } from '../../syntax/tree';
 import { type Entry, type Listing, notThisFormat } from '../dependency';
-import { keyIn, needsOf } from './edges';
+import { keyIn, readNuGetNeeds } from './edges';
 
 const LOCAL_TYPES = ['project', 'reference', 'referenceassembly'];
 
@@ -18,7 +18,7 @@ export function readDepsJson(text: string): Listing {
   const needs = new Map(
     membersAt(root, 'targets')
       .flatMap(({ value }) => membersAt(value))
-      .map(({ key, value }) => [key, needsOf('', value)]),
+      .map(({ key, value }) => [key, readNuGetNeeds('', value)]),
   );
   const entries = membersAt(root, 'libraries').map(({ key, keySpan, value }): Entry => {
     const [name = '', version = ''] = key.split('/');

@@ -6,7 +6,7 @@ export function keyIn(target: string, name: string): string {
   return `${target.replace(/\/.*/, '')} ${name}`.toLowerCase();
 }
 
-export function needsOf(target: string, library: SyntaxNode): Need[] {
+export function readNuGetNeeds(target: string, library: SyntaxNode): Need[] {
   return membersAt(library, 'dependencies').map(({ key, value }) => ({
     key: keyIn(target, key),
     range: isText(value) ? value.value : undefined,

@@ -5,7 +5,7 @@ import type { ReadContext } from '../readContext';
 import type { ListingProblem } from '../dependency';
 import { MAX_INCLUDED_FILES } from '../limits';
 import { cycleProblem, foldersUpward, includeProblem, resolveFrom, tryParse } from '../relatedFiles';
-import { type Value, Variables } from '../variables';
+import { type VariableValue, Variables } from '../variables';
 import { combine, evaluateCondition } from './conditions';
 import { type Import, type Item, type MsbuildFile, MSBUILD_FILE, type Property } from './msbuildFile';
 
@@ -23,7 +23,7 @@ export class Evaluation {
   /** Each with its place in the file being read: its own, or else that of the import that leads to it. */
   readonly items: Item[] = [];
   readonly problems: ListingProblem[] = [];
-  private readonly properties = new Map<string, Value>();
+  private readonly properties = new Map<string, VariableValue>();
   private readonly variables = new Variables(/\$\(([\w-]+)\)/g, (name) =>
     this.properties.get(name.toLowerCase()),
   );
@@ -48,7 +48,7 @@ export class Evaluation {
     this.importNearest('Directory.Build.targets');
   }
 
-  expand(value: Value): Value {
+  expand(value: VariableValue): VariableValue {
     const expanded = this.variables.expand(value);
     const text = expanded.text.replace(JOINED_PATH, (_, name: string, list: string) => {
       const parts = list.split(',').map((part) => part.trim().replace(/^['`]|['`]$/g, ''));

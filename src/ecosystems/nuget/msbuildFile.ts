@@ -2,7 +2,7 @@ import type { Span } from '../../base/span';
 import { attributeSpan, parseXml, type XmlElement } from '../../syntax/xml';
 import { Shared, type SharedParser } from '../readContext';
 import { notThisFormat } from '../dependency';
-import { elementValue, type Value } from '../variables';
+import { elementValue, type VariableValue } from '../variables';
 
 /** Each is looked up in the start tag. Real items have under 10. */
 const MAX_ATTRIBUTES = 50;
@@ -16,7 +16,7 @@ export interface Property extends Conditional {
   readonly kind: 'property';
   /** In lower case, as all names here: MSBuild ignores case. */
   readonly name: string;
-  readonly value: Value;
+  readonly value: VariableValue;
 }
 
 export interface Import extends Conditional {
@@ -29,7 +29,7 @@ export interface Item extends Conditional {
   readonly kind: 'item';
   readonly type: string;
   /** Its attributes and child elements. */
-  readonly metadata: ReadonlyMap<string, Value>;
+  readonly metadata: ReadonlyMap<string, VariableValue>;
   readonly span: Span;
 }
 
@@ -59,7 +59,7 @@ export function parseMsbuildFile(text: string, file: string): MsbuildFile {
       }
       if (parent.name === 'ItemGroup') {
         return /^(globalpackagereference|packagereference|packageversion)$/.test(name)
-          ? [{ kind: 'item', type: name, conditions, ...itemOf(text, file, element) }]
+          ? [{ kind: 'item', type: name, conditions, ...readItem(text, file, element) }]
           : [];
       }
       if (name === 'import' && project && !sdk) {
@@ -82,7 +82,7 @@ function otherwiseConditions({ children }: XmlElement): string[] {
   return children.flatMap(({ attributes: { Condition } }) => (Condition ? [`!(${Condition})`] : []));
 }
 
-function itemOf(text: string, file: string, element: XmlElement): Pick<Item, 'metadata' | 'span'> {
+function readItem(text: string, file: string, element: XmlElement): Pick<Item, 'metadata' | 'span'> {
   const metadata = new Map(
     element.children.map((child) => [child.name.toLowerCase(), elementValue(file, child)]),
   );
@@ -93,7 +93,7 @@ function itemOf(text: string, file: string, element: XmlElement): Pick<Item, 'me
   return { metadata, span: span ?? element.content };
 }
 
-export function attributeValue(text: string, file: string, element: XmlElement, name: string): Value {
+export function attributeValue(text: string, file: string, element: XmlElement, name: string): VariableValue {
   const [value, span] = [element.attributes[name]?.trim() ?? '', attributeSpan(text, element, name)];
   const isLiteral = span && text.slice(span.start, span.end) === value;
   return { text: value, origin: isLiteral ? { file, start: span.start } : undefined };

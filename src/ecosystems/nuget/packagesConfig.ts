@@ -1,8 +1,8 @@
 import { attributeSpan, elementsAt, parseXml } from '../../syntax/xml';
 import type { ReadContext } from '../readContext';
 import { type Entry, type Listing, notThisFormat } from '../dependency';
-import { exactVersion } from '../intervals';
-import { declarationOf } from '../variables';
+import { exactIntervalVersion } from '../intervals';
+import { toRequirement } from '../variables';
 import { attributeValue } from './msbuildFile';
 
 /** It lists transitive packages too, and doesn't say which those are. */
@@ -15,10 +15,10 @@ export function readPackagesConfig(text: string, { file }: ReadContext): Listing
     const version = attributeValue(text, file, element, 'version');
     return {
       name: element.attributes.id ?? '',
-      version: exactVersion(version.text),
+      version: exactIntervalVersion(version.text),
       span: attributeSpan(text, element, 'id') ?? element.content,
       source: 'registry',
-      requirement: declarationOf(version, file),
+      requirement: toRequirement(version, file),
       direct: null,
       dev: /^true$/i.test(element.attributes.developmentDependency ?? ''),
     };

@@ -1,7 +1,7 @@
 import { parseJson } from '../../syntax/json';
 import { membersAt, nodeAt, stringAt } from '../../syntax/tree';
 import { type Entry, type Listing, notThisFormat } from '../dependency';
-import { keyIn, needsOf } from './edges';
+import { keyIn, readNuGetNeeds } from './edges';
 
 /** A package is listed once for each target framework. */
 export function readPackagesLock(text: string): Listing {
@@ -20,7 +20,7 @@ export function readPackagesLock(text: string): Listing {
         source: type === 'Project' ? 'workspace' : 'registry',
         direct: type === undefined ? undefined : type === 'Direct',
         keys: [keyIn(target.key, name)],
-        needs: needsOf(target.key, value),
+        needs: readNuGetNeeds(target.key, value),
       };
     }),
   );

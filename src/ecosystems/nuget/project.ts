@@ -2,9 +2,9 @@ import path from 'node:path';
 import { append, distinctBy } from '../../base/lists';
 import type { ReadContext } from '../readContext';
 import type { Entry, Listing } from '../dependency';
-import { exactVersion } from '../intervals';
+import { exactIntervalVersion } from '../intervals';
 import { checkDependencyCount } from '../limits';
-import { declarationOf, type Value } from '../variables';
+import { toRequirement, type VariableValue } from '../variables';
 import { Evaluation } from './evaluation';
 import { type MsbuildFile, parseMsbuildFile } from './msbuildFile';
 
@@ -14,7 +14,7 @@ const MAX_FRAMEWORKS = 30;
 /** An item for one package, with the metadata that `Update` has changed. */
 interface Package extends Pick<Entry, 'span' | 'mayBeUnlocked'> {
   readonly name: string;
-  readonly metadata: ReadonlyMap<string, Value>;
+  readonly metadata: ReadonlyMap<string, VariableValue>;
 }
 
 /** Reads a C#, F# or Visual Basic project, with the files that it imports. */
@@ -30,9 +30,9 @@ export function readSharedFile(text: string, context: ReadContext): Listing {
   const { entries, problems } = evaluate(shared, context, (evaluation, file) => [
     ...references(evaluation, file),
     // Only the projects tell whether they use a central version, and how.
-    ...[...packagesOf(evaluation, 'packageversion').values()]
+    ...[...collectPackages(evaluation, 'packageversion').values()]
       .flat()
-      .map((each) => ({ ...entryOf(each, each.metadata.get('version'), file), direct: null })),
+      .map((each) => ({ ...referenceEntry(each, each.metadata.get('version'), file), direct: null })),
   ]);
   const lockedIn: Entry['lockedIn'] = {
     below: path.dirname(context.file),
@@ -62,8 +62,8 @@ function evaluate(
 }
 
 function references(evaluation: Evaluation, file: string): Entry[] {
-  const central = packagesOf(evaluation, 'packageversion');
-  const referenced = packagesOf(evaluation, 'packagereference');
+  const central = collectPackages(evaluation, 'packageversion');
+  const referenced = collectPackages(evaluation, 'packagereference');
   const isTest =
     /^true$/i.test(evaluation.property('IsTestProject')) || referenced.has('microsoft.net.test.sdk');
   let count = 0;
@@ -76,18 +76,18 @@ function references(evaluation: Evaluation, file: string): Entry[] {
         : (central.get(key)?.map((each) => each.metadata.get('version')) ?? [undefined]);
       checkDependencyCount((count += versions.length));
       const dev = isTest || /^all$/i.test(metadata.get('privateassets')?.text ?? '');
-      return versions.map((version) => ({ ...entryOf(reference, version, file), dev }));
+      return versions.map((version) => ({ ...referenceEntry(reference, version, file), dev }));
     }),
   );
-  const global = [...packagesOf(evaluation, 'globalpackagereference').values()].flat();
+  const global = [...collectPackages(evaluation, 'globalpackagereference').values()].flat();
   return [
     ...entries,
-    ...global.map((each) => ({ ...entryOf(each, each.metadata.get('version'), file), dev: true })),
+    ...global.map((each) => ({ ...referenceEntry(each, each.metadata.get('version'), file), dev: true })),
   ];
 }
 
 /** By name in lower case. A name has several if their conditions can't be decided. */
-function packagesOf(evaluation: Evaluation, type: string): Map<string, Package[]> {
+function collectPackages(evaluation: Evaluation, type: string): Map<string, Package[]> {
   const packages = new Map<string, Package[]>();
   let updates = 0;
   for (const item of evaluation.items.filter((each) => each.type === type)) {
@@ -123,15 +123,19 @@ function namesIn(list: string): string[] {
     .filter(Boolean);
 }
 
-function entryOf({ name, span, mayBeUnlocked }: Package, version: Value | undefined, file: string): Entry {
+function referenceEntry(
+  { name, span, mayBeUnlocked }: Package,
+  version: VariableValue | undefined,
+  file: string,
+): Entry {
   // NuGet takes the lowest version that a range allows. `1.2` itself is short for `[1.2,)`.
   const lowest = version?.text.replace(/^\[([^,]+),.*/, '$1').trim() ?? '';
   return {
     name,
-    version: /^[\w.-]+$/.test(name) ? exactVersion(lowest) : null,
+    version: /^[\w.-]+$/.test(name) ? exactIntervalVersion(lowest) : null,
     span,
     source: 'registry',
     mayBeUnlocked,
-    requirement: declarationOf(version, file),
+    requirement: toRequirement(version, file),
   };
 }

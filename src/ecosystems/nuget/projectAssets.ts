@@ -1,7 +1,7 @@
 import { parseJson } from '../../syntax/json';
 import { membersAt, nodeAt, stringAt } from '../../syntax/tree';
 import { type Entry, type Listing, notThisFormat } from '../dependency';
-import { keyIn, needsOf } from './edges';
+import { keyIn, readNuGetNeeds } from './edges';
 
 /** Reads the graph that `dotnet restore` writes to `obj/`. */
 export function readProjectAssets(text: string): Listing {
@@ -26,7 +26,7 @@ export function readProjectAssets(text: string): Listing {
         source: stringAt(value, 'type') === 'project' ? 'workspace' : 'registry',
         direct: nodeAt(root, 'project') && direct.has(name.toLowerCase()),
         keys: [keyIn(target.key, name)],
-        needs: needsOf(target.key, value),
+        needs: readNuGetNeeds(target.key, value),
       };
     }),
   );

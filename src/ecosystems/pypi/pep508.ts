@@ -1,7 +1,7 @@
 import { nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
 import type { Entry, Need } from '../dependency';
 import { spanAt } from '../lines';
-import { nameKey } from '../names';
+import { packageNameKey } from '../names';
 
 const START = /^(\s*)([a-z0-9][\w.-]*)(\s*\[[^\]]*\])?\s*(\(\s*)?/i;
 const CLAUSES = /^(?:(?:===|[=~!<>]=|[<>])\s*[\w.+!*-]+(?:\s*,\s*)?){0,50}/;
@@ -64,7 +64,7 @@ export function sourceOfTable(table: SyntaxNode | undefined): Entry['source'] {
 }
 
 export function pythonKey(name: string): string {
-  return nameKey('PyPI', name);
+  return packageNameKey('PyPI', name);
 }
 
 /** @param version Given where several versions of the package are locked. */

@@ -13,7 +13,7 @@ export function withCompiledGraph(text: string, entries: readonly Entry[]): Entr
   const annotated = entries.map((entry, at) => ({
     entry,
     key: pythonKey(entry.name),
-    parents: parentsOf(text, entry, entries[at + 1]),
+    parents: readViaComment(text, entry, entries[at + 1]),
   }));
   const children = indexBy(annotated, ({ parents }) => parents.map(pythonKey));
   return annotated.map(({ entry, key, parents }) => ({
@@ -27,7 +27,7 @@ export function withCompiledGraph(text: string, entries: readonly Entry[]): Entr
 }
 
 /** What the `# via` comment between two entries names. */
-export function parentsOf(text: string, entry: Entry, next: Entry | undefined): string[] {
+export function readViaComment(text: string, entry: Entry, next: Entry | undefined): string[] {
   const comment = VIA.exec(text.slice(entry.span.end, next?.span.start))?.[0] ?? '';
   return comment
     .replace(/#\s+via/, '')

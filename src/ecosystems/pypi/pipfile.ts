@@ -1,5 +1,5 @@
 import { parseToml } from '../../syntax/toml';
-import { membersAt, spanOf, textAt } from '../../syntax/tree';
+import { membersAt, copySpan, textAt } from '../../syntax/tree';
 import type { Entry, Listing } from '../dependency';
 import { pinnedVersion, pythonKey, sourceOfTable } from './pep508';
 
@@ -16,7 +16,7 @@ export function readPipfile(text: string): Listing {
         version: pinnedVersion(range?.value ?? ''),
         span: keySpan,
         source: sourceOfTable(value),
-        requirement: range && { value: range.value, ...spanOf(range) },
+        requirement: range && { value: range.value, ...copySpan(range) },
         dev: category.key === 'packages' ? false : category.key === 'dev-packages' || undefined,
         mayBeUnlocked: membersAt(value).some(({ key }) =>
           /^(markers|(os|sys|platform|python)_\w+)$/.test(key),

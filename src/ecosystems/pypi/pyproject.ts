@@ -6,7 +6,7 @@ import {
   type Member,
   membersAt,
   nodeAt,
-  spanOf,
+  copySpan,
   stringAt,
   stringsAt,
   type SyntaxNode,
@@ -69,13 +69,13 @@ export function readPyproject(text: string, context: ReadContext): Listing {
     return { ...entry, source: source === 'registry' ? entry.source : source, keys: [directKey(owner, key)] };
   });
   const manager = ['poetry', 'pdm', 'rye'].find((name) => nodeAt(tool, name)) ?? 'uv';
-  const includes = includesOf(tool);
+  const includes = readIncludes(tool);
   const isListed = includes.length > 0 || nodeAt(root, 'project', 'dependencies') || nodeAt(tool, 'poetry');
   const problems = isListed ? [] : unlisted(root, context);
-  return { entries, includes, problems, overrides: overridesOf(tool), lock: `${manager} lock` };
+  return { entries, includes, problems, overrides: readOverrides(tool), lock: `${manager} lock` };
 }
 
-function overridesOf(tool: SyntaxNode | undefined): string[] {
+function readOverrides(tool: SyntaxNode | undefined): string[] {
   return [
     ...stringsAt(tool, 'uv', 'override-dependencies').flatMap((each) => readPep508(each, 0)?.name ?? []),
     ...membersAt(tool, 'pdm', 'resolution', 'overrides').map(({ key }) => key),
@@ -83,7 +83,7 @@ function overridesOf(tool: SyntaxNode | undefined): string[] {
 }
 
 /** Setuptools and Hatch can take the dependencies from requirements files. */
-function includesOf(tool: SyntaxNode | undefined): Include[] {
+function readIncludes(tool: SyntaxNode | undefined): Include[] {
   const dynamic = nodeAt(tool, 'setuptools', 'dynamic');
   return [
     nodeAt(dynamic, 'dependencies', 'file'),
@@ -91,7 +91,7 @@ function includesOf(tool: SyntaxNode | undefined): Include[] {
     nodeAt(tool, 'hatch', 'metadata', 'hooks', 'requirements_txt', 'files'),
   ]
     .flatMap((files) => [files, ...itemsAt(files)].filter(isText))
-    .map((file) => ({ path: file.value, span: spanOf(file) }));
+    .map((file) => ({ path: file.value, span: copySpan(file) }));
 }
 
 /** Dependencies that only the build knows, unless a lockfile or a requirements file beside it has them. */
@@ -110,7 +110,7 @@ function unlisted(root: SyntaxNode, context: ReadContext): ListingProblem[] {
           code: 'dependencies-dynamic',
           severity: 'warning',
           isUnread: true,
-          span: dynamic && spanOf(dynamic),
+          span: dynamic && copySpan(dynamic),
         },
       ]
     : [];
@@ -127,7 +127,7 @@ function poetryEntries({ key: name, keySpan, value }: Member, dev: boolean): Ent
       source: sourceOfTable(choice),
       dev,
       mayBeUnlocked: ['python', 'platform', 'markers'].some((key) => nodeAt(choice, key)),
-      requirement: constraint && { value: constraint.value, ...spanOf(constraint) },
+      requirement: constraint && { value: constraint.value, ...copySpan(constraint) },
     };
   });
 }

@@ -1,6 +1,6 @@
 import { directKey, type Listing } from '../dependency';
 import { pythonKey } from './pep508';
-import { parentsOf } from './pipCompile';
+import { readViaComment } from './pipCompile';
 import { readRequirementsTxt } from './requirementsTxt';
 
 /** Rye's lockfiles, in pip's syntax. */
@@ -13,7 +13,7 @@ export function readRequirementsLock(text: string): Listing {
   const entries = listing.entries.map((entry, at) => {
     const key = pythonKey(entry.name);
     // Rye names a member of the workspace as it does any other parent, so only a manifest tells what is direct.
-    const owners = parentsOf(text, entry, listing.entries[at + 1]).map(pythonKey);
+    const owners = readViaComment(text, entry, listing.entries[at + 1]).map(pythonKey);
     const keys = [key, ...owners.map((owner) => directKey(owner, key))];
     return { ...entry, keys, direct: entry.direct === true || undefined };
   });

@@ -1,6 +1,6 @@
 import { syntaxError } from '../../syntax/errors';
 import type { Entry, Include, Listing } from '../dependency';
-import { type Line, linesOf, spanAt } from '../lines';
+import { type Line, readLines, spanAt } from '../lines';
 import { readPep508, sourceOfLocation } from './pep508';
 import { withCompiledGraph } from './pipCompile';
 
@@ -18,7 +18,7 @@ export function readRequirementsTxt(text: string): Listing {
   const invalid: Line[] = [];
   // Lines are joined with as many spaces as were taken out, so that offsets hold.
   const joined = text.replace(/^[ \t]*#.*|\\[ \t]*(?:\r?\n|$)/gm, (part) => ' '.repeat(part.length));
-  for (const line of linesOf(joined, COMMENT)) {
+  for (const line of readLines(joined, COMMENT)) {
     const [, short, , long, included] = INCLUDE.exec(line.text) ?? [];
     if (included) {
       const isConstraint = (short ?? long) === 'c';

@@ -16,17 +16,17 @@ export function readUvLock(text: string): Listing {
           : 'remote';
     },
     needsOf: (entry) => [
-      ...itemsAt(entry, 'dependencies').map((need) => needOf(need, false)),
+      ...itemsAt(entry, 'dependencies').map((need) => readNeed(need, false)),
       ...membersAt(entry, 'optional-dependencies').flatMap(({ key, value }) =>
-        itemsAt(value).map((need) => needOf(need, isDevExtra(key))),
+        itemsAt(value).map((need) => readNeed(need, isDevExtra(key))),
       ),
       ...membersAt(entry, 'dev-dependencies').flatMap(({ value }) =>
-        itemsAt(value).map((need) => needOf(need, true)),
+        itemsAt(value).map((need) => readNeed(need, true)),
       ),
     ],
   });
 }
 
-function needOf(need: SyntaxNode, dev: boolean): Need {
+function readNeed(need: SyntaxNode, dev: boolean): Need {
   return { ...pythonNeed(stringAt(need, 'name'), stringAt(need, 'version')), dev };
 }

@@ -1,6 +1,6 @@
 import { syntaxError } from '../../syntax/errors';
 import type { Entry, Listing } from '../dependency';
-import { type Line, linesOf, spanAt } from '../lines';
+import { type Line, readLines, spanAt } from '../lines';
 
 const GEM = /^(gem[\s(]+["'])([\w.-]+)["']/;
 /** One or more quoted clauses, such as `, "~> 1.2", ">= 1.2.3"`. */
@@ -15,28 +15,28 @@ type Scope = Partial<Pick<Entry, 'dev' | 'source' | 'mayBeUnlocked'>>;
 export function readGemfile(text: string): Listing {
   const entries: Entry[] = [];
   const scopes: Scope[] = [];
-  for (const line of statementsOf(text)) {
+  for (const line of readStatements(text)) {
     const scope = scopes.at(-1) ?? {};
     if (/^<(?:<{6}|[!a-z])/i.test(line.text)) {
       throw syntaxError('in a Gemfile', text, line.start, 'it is not Ruby');
     } else if (GEM.test(line.text)) {
-      entries.push(entryOf(line, scope));
+      entries.push(readGem(line, scope));
     } else if (/^(?:end\b|\})/.test(line.text)) {
       scopes.pop();
     } else if (BLOCK_START.test(line.text) && !/\bend$/.test(line.text)) {
-      scopes.push({ ...scope, ...scopeOf(line.text) });
+      scopes.push({ ...scope, ...readScope(line.text) });
     }
   }
   return { entries };
 }
 
 /** A line that ends with a comma goes on in the next. Offsets hold. */
-function statementsOf(text: string): Iterable<Line> {
+function readStatements(text: string): Iterable<Line> {
   const blank = (part: string): string => ' '.repeat(part.length);
-  return linesOf(text.replace(/(?<!\S)#.*/g, blank).replace(/,\s+/g, (part) => `,${blank(part.slice(1))}`));
+  return readLines(text.replace(/(?<!\S)#.*/g, blank).replace(/,\s+/g, (part) => `,${blank(part.slice(1))}`));
 }
 
-function entryOf({ text, start }: Line, scope: Scope): Entry {
+function readGem({ text, start }: Line, scope: Scope): Entry {
   const [head = '', opening = '', name = ''] = GEM.exec(text) ?? [];
   const options = text.slice(head.length);
   const [, before = '', value] = CLAUSES.exec(options) ?? [];
@@ -48,7 +48,7 @@ function entryOf({ text, start }: Line, scope: Scope): Entry {
     name,
     version: /^=?\s*(\d[\w.]*)$/.exec(value ?? '')?.[1] ?? null,
     span: spanAt(start + opening.length, name),
-    source: location ? sourceOf(location) : (scope.source ?? 'registry'),
+    source: location ? gemSource(location) : (scope.source ?? 'registry'),
     requirement: value ? { value, ...spanAt(start + head.length + before.length, value) } : undefined,
     dev: groups ? areDevGroups(groups) : (scope.dev ?? false),
     // Bundler leaves out a gem for platforms that the lockfile does not have.
@@ -57,7 +57,7 @@ function entryOf({ text, start }: Line, scope: Scope): Entry {
   };
 }
 
-function scopeOf(line: string): Scope {
+function readScope(line: string): Scope {
   if (CONDITION.test(line) || /^platforms?\b/.test(line)) {
     return { mayBeUnlocked: true };
   }
@@ -65,10 +65,10 @@ function scopeOf(line: string): Scope {
   if (word === 'group') {
     return { dev: areDevGroups(rest.replace(/:?optional\b.*/, '')) };
   }
-  return ['path', 'git', 'github'].includes(word) ? { source: sourceOf(word) } : {};
+  return ['path', 'git', 'github'].includes(word) ? { source: gemSource(word) } : {};
 }
 
-function sourceOf(location: string): Entry['source'] {
+function gemSource(location: string): Entry['source'] {
   return location === 'path' ? 'workspace' : 'remote';
 }
 

@@ -1,6 +1,6 @@
 import { syntaxError } from '../../syntax/errors';
 import { directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
-import { type Line, linesOf, spanAt } from '../lines';
+import { type Line, readLines, spanAt } from '../lines';
 
 const SOURCES: ReadonlyMap<string, Entry['source']> = new Map([
   ['GEM', 'registry'],
@@ -19,7 +19,7 @@ export function readGemfileLock(text: string): Listing {
   let section = '';
   let isInSpecs = false;
   let gemIndent: number | undefined;
-  for (const line of linesOf(text, /(?<!\S)#/)) {
+  for (const line of readLines(text, /(?<!\S)#/)) {
     const source = SOURCES.get(section);
     if (line.indent === 0) {
       if (!/^[A-Z][A-Z ]*$/.test(line.text)) {
@@ -27,11 +27,11 @@ export function readGemfileLock(text: string): Listing {
       }
       [section, isInSpecs, gemIndent] = [line.text, false, undefined];
     } else if (section === 'DEPENDENCIES') {
-      directNeeds.push(needOf(line));
+      directNeeds.push(readNeed(line));
     } else if (line.text === 'specs:') {
       isInSpecs = true;
     } else if (source && isInSpecs && line.indent > (gemIndent ??= line.indent)) {
-      entries.at(-1)?.needs.push(needOf(line));
+      entries.at(-1)?.needs.push(readNeed(line));
     } else if (source && isInSpecs) {
       const [, name, version] = GEM.exec(line.text) ?? [];
       if (!name || !version) {
@@ -48,7 +48,7 @@ export function readGemfileLock(text: string): Listing {
 }
 
 /** The slash keeps a Gemfile in a folder below from matching. */
-function needOf({ text }: Line): Need {
+function readNeed({ text }: Line): Need {
   const [, name = '', range = '>= 0'] = NEED.exec(text) ?? [];
   return { key: `/${name}`, range };
 }

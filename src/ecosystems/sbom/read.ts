@@ -6,7 +6,7 @@ import { parseJson } from '../../syntax/json';
 import {
   itemsAt,
   nodeAt,
-  spanOf,
+  copySpan,
   stringAt,
   stringsAt,
   type SyntaxNode,
@@ -58,7 +58,7 @@ export function readSbom(text: string): Listing {
   const entries: Entry[] = [];
   const unchecked: Component[] = [];
   for (const component of sbom.components.filter(({ id }) => id !== sbom.root)) {
-    const entry = entryOf(component);
+    const entry = componentEntry(component);
     if (entry) {
       entries.push({ ...entry, needs: needs.get(component.id) });
     } else if (component.purl ?? !component.isContainer) {
@@ -70,7 +70,7 @@ export function readSbom(text: string): Listing {
   );
   return {
     entries,
-    directNeeds: directNeedsOf(sbom, needs),
+    directNeeds: findDirectNeeds(sbom, needs),
     problems: unchecked.slice(0, 1).map(({ span }) => ({
       code: 'sbom-packages-unsupported',
       severity: 'warning',
@@ -82,7 +82,7 @@ export function readSbom(text: string): Listing {
   };
 }
 
-function entryOf({ id, purl, name: title, version: stated, dev }: Component): Entry | undefined {
+function componentEntry({ id, purl, name: title, version: stated, dev }: Component): Entry | undefined {
   const { ecosystem, name, version = stated ?? '' } = packageOfPurl(purl?.value) ?? {};
   if (!purl || !ecosystem || !name) {
     return undefined;
@@ -93,7 +93,7 @@ function entryOf({ id, purl, name: title, version: stated, dev }: Component): En
     ecosystem,
     name: (isFullerName ? title?.split(/[@\s]/, 1)[0] : undefined) ?? name,
     version: exactVersion(ecosystem, version),
-    span: spanOf(purl),
+    span: copySpan(purl),
     source: 'registry',
     dev,
     keys: [id],
@@ -106,7 +106,7 @@ function exactVersion(ecosystem: Ecosystem, version: string): string | null {
 }
 
 /** Some tools put a component for each lockfile between the project and its packages. */
-function directNeedsOf({ components, root }: Sbom, needs: ReadonlyMap<string, Need[]>): Need[] | undefined {
+function findDirectNeeds({ components, root }: Sbom, needs: ReadonlyMap<string, Need[]>): Need[] | undefined {
   const containers = new Set(components.filter(({ purl }) => !purl).map(({ id }) => id));
   const owners = new Set(root === undefined ? [] : [root]);
   const direct: Need[] = [];
@@ -136,7 +136,7 @@ function fromCycloneDx(root: SyntaxNode): Sbom {
       purl: textAt(node, 'purl'),
       name: stringAt(node, 'name'),
       version: stringAt(node, 'version'),
-      span: spanOf(node),
+      span: copySpan(node),
       isContainer: !['library', 'framework'].includes(stringAt(node, 'type') ?? 'library'),
       dev: isMarkedDev || scope === 'excluded' || (scope === 'required' ? false : undefined),
     };
@@ -158,7 +158,7 @@ function fromSpdx(root: SyntaxNode): Sbom {
       purl: textAt(reference, 'referenceLocator'),
       name: stringAt(node, 'name'),
       version,
-      span: spanOf(node),
+      span: copySpan(node),
       isContainer: !version || (stringAt(node, 'primaryPackagePurpose') ?? 'LIBRARY') !== 'LIBRARY',
     };
   });

@@ -7,7 +7,7 @@ import {
   parseServiceUrl,
   urlFromEnvironment,
 } from '../../service/connection';
-import { messageOf } from '../../base/errors';
+import { errorMessage } from '../../base/errors';
 import { setting } from '../settings';
 import { Vault } from './vault';
 
@@ -25,7 +25,7 @@ export interface AccountChange {
   readonly leftService: string | undefined;
 }
 
-function serviceUrlOf({ url, credentials }: AccountState): string | undefined {
+function connectedUrl({ url, credentials }: AccountState): string | undefined {
   return credentials && url;
 }
 
@@ -92,7 +92,7 @@ export class Account implements vscode.Disposable {
 
   /** The service in use. Undefined when signed out. */
   async serviceUrl(): Promise<string | undefined> {
-    return serviceUrlOf(await this.current);
+    return connectedUrl(await this.current);
   }
 
   async signIn({ url, credentials }: Connection): Promise<void> {
@@ -121,7 +121,7 @@ export class Account implements vscode.Disposable {
   private async reload(): Promise<void> {
     const [before, after] = await Promise.all([this.current, (this.current = this.read())]);
     if (JSON.stringify(before) !== JSON.stringify(after)) {
-      const [previous, service] = [before, after].map(serviceUrlOf);
+      const [previous, service] = [before, after].map(connectedUrl);
       this.changeEmitter.fire({ service, leftService: previous === service ? undefined : previous });
     }
   }
@@ -140,8 +140,8 @@ export class Account implements vscode.Disposable {
         ? { url, credentials: credentialsFromEnvironment(this.env) ?? (await this.stored(url)) }
         : {};
     } catch (error) {
-      this.log.warn(messageOf(error));
-      return { url: this.url, problem: messageOf(error) };
+      this.log.warn(errorMessage(error));
+      return { url: this.url, problem: errorMessage(error) };
     }
   }
 

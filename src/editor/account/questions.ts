@@ -7,7 +7,7 @@ import {
   parseServiceUrl,
   parseToken,
 } from '../../service/connection';
-import { LensError, messageOf } from '../../base/errors';
+import { LensError, errorMessage } from '../../base/errors';
 import { type Account, serviceSetting } from './account';
 
 const METHODS = [
@@ -68,7 +68,7 @@ async function ask(parse: (text: string) => string, options: vscode.InputBoxOpti
       parse(text);
       return undefined;
     } catch (error) {
-      return messageOf(error);
+      return errorMessage(error);
     }
   };
   return parse(

@@ -3,7 +3,7 @@ import type { Connection } from '../../service/connection';
 import { isKind, LensError } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
 import { checkConnection } from '../../engine/checkConnection';
-import { signalOf } from '../cancellation';
+import { toAbortSignal } from '../cancellation';
 import type { Session } from '../session';
 import { askForConnection } from './questions';
 
@@ -55,7 +55,7 @@ async function check(session: Session, connection: Connection): Promise<boolean 
   try {
     return await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Notification, title, cancellable: true },
-      async (_progress, token) => checkConnection(await session.engine(), connection, signalOf(token)),
+      async (_progress, token) => checkConnection(await session.engine(), connection, toAbortSignal(token)),
     );
   } catch (error) {
     if (!(error instanceof LensError)) {

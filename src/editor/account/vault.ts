@@ -23,7 +23,7 @@ const StoredSchema = v.pipe(
   }),
 );
 
-function keyOf(url: string): string {
+function secretKey(url: string): string {
   return `credentials ${new URL(url).origin}`;
 }
 
@@ -40,7 +40,7 @@ export class Vault {
   /** A storage that fails, or contains something unreadable, has no credentials. */
   async read(url: string): Promise<Credentials | undefined> {
     try {
-      const stored = await this.secrets.get(keyOf(url));
+      const stored = await this.secrets.get(secretKey(url));
       return stored ? v.parse(StoredSchema, stored).credentials : undefined;
     } catch {
       this.log.warn(`The stored credentials for ${url} could not be read, so CVE Lens is signed out.`);
@@ -52,8 +52,8 @@ export class Vault {
     const stored = JSON.stringify({ version: VERSION, credentials });
     // Without a keyring, the storage may accept a secret and keep nothing.
     const kept = await this.secrets
-      .store(keyOf(url), stored)
-      .then(() => this.secrets.get(keyOf(url)))
+      .store(secretKey(url), stored)
+      .then(() => this.secrets.get(secretKey(url)))
       .then(undefined, () => undefined);
     if (kept !== stored) {
       throw new LensError(
@@ -65,7 +65,7 @@ export class Vault {
   }
 
   async remove(url: string): Promise<void> {
-    await this.secrets.delete(keyOf(url)).then(undefined, () => {
+    await this.secrets.delete(secretKey(url)).then(undefined, () => {
       throw new LensError(
         'storage',
         "The editor's secret storage did not remove the credentials. Unlock your keyring and sign out again.",

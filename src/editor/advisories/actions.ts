@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { type Ecosystem, ECOSYSTEMS } from '../../model/findings';
-import { dayOf } from '../../base/time';
+import { formatDay } from '../../base/time';
 import { count } from '../../model/wording';
 import { advisoryDatabaseRevision } from '../../advisories/presence';
 import { ecosystemsToImport } from '../../advisories/sync/importFolder';
@@ -61,7 +61,7 @@ export async function importAdvisories(session: Session, given: vscode.Uri | und
   }
 }
 
-export async function confirmDelete(session: Session): Promise<void> {
+export async function confirmDeleteAdvisories(session: Session): Promise<void> {
   const detail =
     'Dependencies are then checked only if cveLens.osv.enabled is on, which sends package names to OSV.';
   if (
@@ -100,7 +100,7 @@ async function sync(session: Session, ecosystems: readonly Ecosystem[], from?: s
     'advisories',
   );
   const names = new Intl.ListFormat('en').format(ecosystems);
-  const day = dayOf(Math.min(...synced.map(({ asOf }) => asOf)));
+  const day = formatDay(Math.min(...synced.map(({ asOf }) => asOf)));
   void vscode.window.showInformationMessage(
     `${names} packages are now checked on this machine, against ${total} as of ${day}.`,
   );

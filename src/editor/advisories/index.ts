@@ -25,7 +25,9 @@ export function registerAdvisories(session: Session, commands: CommandRegistry):
     commands.register('cveLens.importAdvisories', async (folder) =>
       (await actions()).importAdvisories(session, folder),
     ),
-    commands.register('cveLens.deleteAdvisories', async () => (await actions()).confirmDelete(session)),
+    commands.register('cveLens.deleteAdvisories', async () =>
+      (await actions()).confirmDeleteAdvisories(session),
+    ),
     watchAdvisoryDatabase(() => {
       showPresence();
       actions()

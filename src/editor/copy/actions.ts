@@ -76,7 +76,7 @@ export async function refreshIfDue(session: Session): Promise<void> {
   }
 }
 
-export async function confirmDelete(session: Session): Promise<void> {
+export async function confirmDeleteCopy(session: Session): Promise<void> {
   const info = (await session.engine()).copy.info();
   const detail =
     info && `It contains ${describeCopy(info)}. Searches will cover only the CVEs that you have looked up.`;

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { isCancellation, messageOf } from '../../base/errors';
+import { isCancellation, errorMessage } from '../../base/errors';
 import { HOUR, MINUTE } from '../../base/time';
 import { hasCopy } from '../../cve/copy/presence';
 import type { Session } from '../session';
@@ -49,7 +49,7 @@ export class DailyRefresh implements vscode.Disposable {
       this.schedule(CHECK_MS);
     } catch (error) {
       if (!isCancellation(error)) {
-        this.session.log.warn(`The offline copy was not refreshed. ${messageOf(error)}`);
+        this.session.log.warn(`The offline copy was not refreshed. ${errorMessage(error)}`);
       }
       this.schedule(RETRY_MS);
     }

@@ -32,7 +32,7 @@ export function registerCopy(
       (await actions()).importCopy(session, file).then(showPresence),
     ),
     commands.register('cveLens.deleteCopy', async () =>
-      (await actions()).confirmDelete(session).then(showPresence),
+      (await actions()).confirmDeleteCopy(session).then(showPresence),
     ),
     watchCopy(() => {
       showPresence();

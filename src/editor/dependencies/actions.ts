@@ -2,7 +2,7 @@ import { withTimeout } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { LensError } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
-import { findingsOf, type FixPlan, type FixStep } from '../../model/fixPlan';
+import { stepFindings, type FixPlan, type FixStep } from '../../model/fixPlan';
 import { describeStep } from '../../remediation/wording';
 import { joinParts, verdictLine } from '../../model/wording';
 import { execute } from '../commands';
@@ -10,7 +10,7 @@ import type { LazyFixes } from '../fixes';
 import { verdictGlyph } from '../verdictIcons';
 import type { RatedMark } from './groups';
 import type { MarkStore } from './store';
-import { idOf, markSummary, openFindings, subjectOf } from './wording';
+import { shownId, markSummary, openFindings, markSubject } from './wording';
 
 const MAX_STEPS = 10;
 const PLAN_TIMEOUT_MS = 1000;
@@ -29,7 +29,7 @@ declare module '../commands' {
   }
 }
 
-export function targetOf(file: string, { name, place }: RatedMark): MarkTarget {
+export function toMarkTarget(file: string, { name, place }: RatedMark): MarkTarget {
   return { file, name, line: place.line };
 }
 
@@ -50,7 +50,7 @@ function markAt(store: MarkStore, { file, name, line }: MarkTarget): RatedMark {
 export async function showDependency(store: MarkStore, fixes: LazyFixes, target: MarkTarget): Promise<void> {
   const mark = markAt(store, target);
   const items = mark.findings.map((marked) => ({
-    label: `${verdictGlyph(marked.assessment.verdict)} ${plainLabel(idOf(marked))}`,
+    label: `${verdictGlyph(marked.assessment.verdict)} ${plainLabel(shownId(marked))}`,
     description: plainLabel(joinParts(marked.suppressed && 'Suppressed', verdictLine(marked.assessment))),
     detail: plainLabel(joinParts(marked.path.join(' → '), marked.finding.title)),
     run: () => execute('cveLens.showFinding', marked.finding.finding_id),
@@ -60,7 +60,7 @@ export async function showDependency(store: MarkStore, fixes: LazyFixes, target:
     label: `$(arrow-up) ${plainLabel(describeStep(step))}`,
     run: () => execute('cveLens.takeFixStep', step.key),
   };
-  const title = plainLabel(joinParts(subjectOf(mark), markSummary(mark)));
+  const title = plainLabel(joinParts(markSubject(mark), markSummary(mark)));
   // The fix comes last, so that an accidental Enter edits nothing.
   const choices = [...items, ...(fix ? [fix] : [])];
   const picked =
@@ -71,12 +71,12 @@ export async function showDependency(store: MarkStore, fixes: LazyFixes, target:
 }
 
 /** The steps of the plan for a mark: the dependency's own first, then those for what it brings in. */
-export function stepsOf(plan: FixPlan, mark: RatedMark): FixStep[] {
+export function stepsForMark(plan: FixPlan, mark: RatedMark): FixStep[] {
   const stepsFor = (isOwn: boolean): FixStep[] => {
     const ids = new Set(
       mark.findings.filter((each) => each.isOwn === isOwn).map(({ finding }) => finding.finding_id),
     );
-    return plan.steps.filter((step) => findingsOf(step).some(({ findingId }) => ids.has(findingId)));
+    return plan.steps.filter((step) => stepFindings(step).some(({ findingId }) => ids.has(findingId)));
   };
   return [...new Set([...stepsFor(true), ...stepsFor(false)])].slice(0, MAX_STEPS);
 }
@@ -88,7 +88,7 @@ export async function firstStep(fixes: LazyFixes, mark: RatedMark): Promise<FixS
   }
   const { plans } = await fixes.load();
   const plan = await withTimeout(() => plans.current(), PLAN_TIMEOUT_MS).catch(() => undefined);
-  return plan && stepsOf(plan, mark).find(({ edits, command }) => edits.length > 0 || command);
+  return plan && stepsForMark(plan, mark).find(({ edits, command }) => edits.length > 0 || command);
 }
 
 export async function upgradeDependency(
@@ -96,6 +96,6 @@ export async function upgradeDependency(
   fixes: LazyFixes,
   target: MarkTarget,
 ): Promise<void> {
-  const [step] = stepsOf(await (await fixes.load()).plans.current(), markAt(store, target));
+  const [step] = stepsForMark(await (await fixes.load()).plans.current(), markAt(store, target));
   await execute('cveLens.takeFixStep', step?.key ?? '');
 }

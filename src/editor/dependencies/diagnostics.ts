@@ -4,9 +4,9 @@ import { oneLine } from '../../base/escape';
 import { isAtLeast, type Verdict, VERDICTS } from '../../model/verdict';
 import { isFixedIn } from '../../remediation/commonFix';
 import { setting } from '../settings';
-import { rangeOf } from './places';
+import { placeRange } from './places';
 import type { RatedMark } from './groups';
-import { diagnosticMessage, idOf, openFindings } from './wording';
+import { diagnosticMessage, shownId, openFindings } from './wording';
 
 const { Error, Warning, Information, Hint } = vscode.DiagnosticSeverity;
 
@@ -22,7 +22,7 @@ interface DiagnosticText {
 const textByFindings = new WeakMap<RatedMark['findings'], DiagnosticText>();
 
 /** One for each dependency: a file with 44 findings on 14 packages has 14 things to do. */
-export function diagnosticsOf(marks: readonly RatedMark[]): vscode.Diagnostic[] {
+export function toDiagnostics(marks: readonly RatedMark[]): vscode.Diagnostic[] {
   const floor = setting('dependencies.problemsFrom', v.picklist(VERDICTS), 'likely');
   return marks.flatMap((mark) => {
     const cached = textByFindings.get(mark.findings) ?? diagnosticText(mark);
@@ -31,8 +31,8 @@ export function diagnosticsOf(marks: readonly RatedMark[]): vscode.Diagnostic[] 
     if (!message) {
       return [];
     }
-    const severity = verdict ? severityOf(verdict, floor) : code === undefined ? Hint : Information;
-    const diagnostic = new vscode.Diagnostic(rangeOf(mark.place), message, severity);
+    const severity = verdict ? diagnosticSeverity(verdict, floor) : code === undefined ? Hint : Information;
+    const diagnostic = new vscode.Diagnostic(placeRange(mark.place), message, severity);
     return Object.assign(diagnostic, { source: 'CVE Lens', code });
   });
 }
@@ -48,12 +48,12 @@ function diagnosticText(mark: RatedMark): DiagnosticText {
     : mark.notChecked && `${mark.name} was not checked, as ${mark.notChecked}.`;
   return {
     message: oneLine(message ?? ''),
-    code: worst && oneLine(idOf(worst)),
+    code: worst && oneLine(shownId(worst)),
     verdict: worstUnfixed?.assessment.verdict,
   };
 }
 
-function severityOf(verdict: Verdict, floor: Verdict): vscode.DiagnosticSeverity {
+function diagnosticSeverity(verdict: Verdict, floor: Verdict): vscode.DiagnosticSeverity {
   if (!isAtLeast(verdict, floor)) {
     return Hint;
   }

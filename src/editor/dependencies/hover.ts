@@ -7,9 +7,9 @@ import { stepTitle } from '../../remediation/wording';
 import { formatNumber, joinParts, truncate, verdictLine } from '../../model/wording';
 import { commandLink, trustedMarkdown } from '../commands';
 import { verdictGlyph } from '../verdictIcons';
-import { targetOf } from './actions';
+import { toMarkTarget } from './actions';
 import type { MarkedFinding, RatedMark } from './groups';
-import { idOf, markSummary, nextSteps, openFindings, subjectOf } from './wording';
+import { shownId, markSummary, nextSteps, openFindings, markSubject } from './wording';
 
 const MAX_LISTED = 10;
 
@@ -19,7 +19,7 @@ export function markMarkdown(
   step: FixStep | undefined,
 ): vscode.MarkdownString {
   const { fix, notChecked, findings } = mark;
-  const target = targetOf(file, mark);
+  const target = toMarkTarget(file, mark);
   const listed = [...openFindings(mark), ...findings.filter(({ suppressed }) => suppressed)].slice(
     0,
     MAX_LISTED,
@@ -30,7 +30,7 @@ export function markMarkdown(
     ...new Set(openFindings(mark).map(({ stale }) => stale)),
   ];
   const paragraphs = [
-    joinParts(`**${escapeMarkdown(subjectOf(mark))}**`, escapeMarkdown(markSummary(mark))),
+    joinParts(`**${escapeMarkdown(markSubject(mark))}**`, escapeMarkdown(markSummary(mark))),
     escapeMarkdown(usageLine(mark)),
     findings.some(isCounted) &&
       joinParts(
@@ -63,7 +63,7 @@ function usageLine({ usage, findings }: RatedMark): string {
 function findingMarkdown(marked: MarkedFinding): string {
   const { finding, assessment, suppressed, path, isOwn } = marked;
   const { finding_id: findingId, title } = finding;
-  const id = idOf(marked);
+  const id = shownId(marked);
   const cveId = finding.cve_identifiers?.[0];
   const name = `**${escapeMarkdown(id)}**`;
   const headline = joinParts(

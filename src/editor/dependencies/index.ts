@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { isCancellation, messageOf } from '../../base/errors';
+import { isCancellation, errorMessage } from '../../base/errors';
 import type { CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { LazyFixes } from '../fixes';
@@ -16,7 +16,7 @@ export function registerDependencies(
   let marks: Promise<DependencyMarks> | undefined;
   const log = (error: unknown): void => {
     if (!isCancellation(error)) {
-      session.log.error(messageOf(error));
+      session.log.error(errorMessage(error));
     }
   };
   const startMarks = (): void => {

@@ -9,11 +9,11 @@ import type { LazyFixes } from '../fixes';
 import type { Session } from '../session';
 import { isCodeLensEnabled } from '../settings';
 import { verdictGlyph } from '../verdictIcons';
-import { firstStep, showDependency, stepsOf, targetOf, upgradeDependency } from './actions';
-import { diagnosticsOf } from './diagnostics';
+import { firstStep, showDependency, stepsForMark, toMarkTarget, upgradeDependency } from './actions';
+import { toDiagnostics } from './diagnostics';
 import { MAX_MARKED_PACKAGES, type RatedMark } from './groups';
 import { markMarkdown } from './hover';
-import { rangeOf } from './places';
+import { placeRange } from './places';
 import { MarkStore } from './store';
 import { markSummary, openFindings } from './wording';
 
@@ -70,7 +70,7 @@ export class DependencyMarks
     const problems = this.findings.current.problems.filter((problem) => problem.file === file);
     const limit = `Only the ${formatNumber(MAX_MARKED_PACKAGES)} worst packages are marked. The Findings view has all.`;
     return [
-      ...marks.map((mark) => lensOf(file, mark)),
+      ...marks.map((mark) => toCodeLens(file, mark)),
       ...problems.map((problem) => noticeLens(describeProblem(problem), problem.line)),
       ...(this.store.exceedsMarkLimit(file) ? [noticeLens(limit)] : []),
     ];
@@ -86,7 +86,8 @@ export class DependencyMarks
       return undefined;
     }
     const { range, firstNonWhitespaceCharacterIndex: indent } = document.lineAt(position.line);
-    const extent = onLine.length === 1 ? range.with(range.start.translate(0, indent)) : rangeOf(mark.place);
+    const extent =
+      onLine.length === 1 ? range.with(range.start.translate(0, indent)) : placeRange(mark.place);
     return new vscode.Hover(
       markMarkdown(document.uri.fsPath, mark, await firstStep(this.fixes, mark)),
       extent.union(new vscode.Range(position, position)),
@@ -103,7 +104,7 @@ export class DependencyMarks
     }
     const fixes = await this.fixes.load();
     const plan = await fixes.plans.current();
-    const steps = new Set(marks.flatMap((mark) => stepsOf(plan, mark)));
+    const steps = new Set(marks.flatMap((mark) => stepsForMark(plan, mark)));
     return Promise.all([...steps].map((step) => fixes.quickFix(plan, step, document)));
   }
 
@@ -113,7 +114,7 @@ export class DependencyMarks
 
   private redraw(files: Iterable<string>): void {
     for (const file of files) {
-      this.diagnostics.set(vscode.Uri.file(file), diagnosticsOf(this.store.of(file)));
+      this.diagnostics.set(vscode.Uri.file(file), toDiagnostics(this.store.of(file)));
     }
     this.lensEmitter.fire();
   }
@@ -132,12 +133,12 @@ function noticeLens(message: string, line = 1): vscode.CodeLens {
   });
 }
 
-function lensOf(file: string, mark: RatedMark): vscode.CodeLens {
+function toCodeLens(file: string, mark: RatedMark): vscode.CodeLens {
   const [worst] = openFindings(mark);
   const title =
     (worst ? verdictGlyph(worst.assessment.verdict) : '$(bell-slash)') + GAP + plainLabel(markSummary(mark));
   return new vscode.CodeLens(
-    rangeOf(mark.place),
-    command(title, 'cveLens.showDependency', targetOf(file, mark)),
+    placeRange(mark.place),
+    command(title, 'cveLens.showDependency', toMarkTarget(file, mark)),
   );
 }

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { Mark, Place } from '../../inventory/markTypes';
+import type { Mark, MarkPlace } from '../../inventory/markTypes';
 
 /** A longer document is never copied out of the editor: it is read from disk, and its edits are replayed. */
 const MAX_COPIED_CHARACTERS = 1_000_000;
 
-type Point = Pick<Place, 'line' | 'character'>;
+type Point = Pick<MarkPlace, 'line' | 'character'>;
 
 /** An edit without its text, which may be megabytes of a paste. */
 export interface Edit {
@@ -19,7 +19,7 @@ export function isSmall(document: vscode.TextDocument): boolean {
   return document.lineCount < MAX_COPIED_CHARACTERS / 20 && document.offsetAt(end) < MAX_COPIED_CHARACTERS;
 }
 
-export function editOf({ range: { start, end: oldEnd }, text }: vscode.TextDocumentContentChangeEvent): Edit {
+export function toEdit({ range: { start, end: oldEnd }, text }: vscode.TextDocumentContentChangeEvent): Edit {
   let [line, character] = [start.line, start.character + text.length];
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {
     [line, character] = [line + 1, text.length - at - 1];
@@ -27,13 +27,13 @@ export function editOf({ range: { start, end: oldEnd }, text }: vscode.TextDocum
   return { start, oldEnd, end: { line, character } };
 }
 
-export function rangeOf({ line, character, text }: Place): vscode.Range {
+export function placeRange({ line, character, text }: MarkPlace): vscode.Range {
   return new vscode.Range(line, character, line, character + text.length);
 }
 
 /** Moves marks as the edits moved their text. A mark whose own text was edited is dropped. */
 export function followEdits<T extends Mark>(marks: readonly T[], edits: readonly Edit[]): T[] {
-  const follow = (place: Place | undefined): Place | undefined => edits.reduce(moved, place);
+  const follow = (place: MarkPlace | undefined): MarkPlace | undefined => edits.reduce(moved, place);
   return marks.flatMap((mark) => {
     const [place, versionPlace] = [follow(mark.place), follow(mark.versionPlace)];
     if (place === mark.place && versionPlace === mark.versionPlace) {
@@ -43,7 +43,7 @@ export function followEdits<T extends Mark>(marks: readonly T[], edits: readonly
   });
 }
 
-function moved(place: Place | undefined, { start, oldEnd, end }: Edit): Place | undefined {
+function moved(place: MarkPlace | undefined, { start, oldEnd, end }: Edit): MarkPlace | undefined {
   if (!place) {
     return undefined;
   }

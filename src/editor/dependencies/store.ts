@@ -1,14 +1,14 @@
 import { debounce } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { kindOfFile } from '../../ecosystems/dependencyFiles';
-import { messageOf } from '../../base/errors';
+import { errorMessage } from '../../base/errors';
 import type { RatedFinding } from '../../model/findings';
 import { Task } from '../../base/task';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { isOsvEnabled } from '../settings';
 import { groupByPackage, type RatedMark, rateMarks } from './groups';
-import { type Edit, editOf, followEdits, isSmall } from './places';
+import { type Edit, toEdit, followEdits, isSmall } from './places';
 
 const TYPING_PAUSE_MS = 400;
 
@@ -29,7 +29,7 @@ export class MarkStore implements vscode.Disposable {
   private readonly afterTypingPause = debounce(() => this.afterTyping(), TYPING_PAUSE_MS);
   private readonly placing = new Task(
     () => this.place(),
-    (error) => this.session.log.error(`The dependencies could not be marked: ${messageOf(error)}`),
+    (error) => this.session.log.error(`The dependencies could not be marked: ${errorMessage(error)}`),
   );
 
   constructor(
@@ -92,7 +92,7 @@ export class MarkStore implements vscode.Disposable {
     if (!file) {
       return;
     }
-    const edits = contentChanges.map(editOf);
+    const edits = contentChanges.map(toEdit);
     const unsaved = this.unsaved.get(file) ?? [];
     edits.forEach((edit) => unsaved.push(edit));
     this.unsaved.set(file, unsaved);

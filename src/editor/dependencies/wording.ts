@@ -9,12 +9,12 @@ export function openFindings({ findings }: RatedMark): MarkedFinding[] {
   return findings.filter(isCounted);
 }
 
-export function idOf({ finding }: MarkedFinding): string {
+export function shownId({ finding }: MarkedFinding): string {
   return finding.vendor_issue_id ?? finding.cve_identifiers?.[0] ?? 'Finding';
 }
 
 /** "lodash 4.17.4", with the version that the findings are about. */
-export function subjectOf({ name, findings }: RatedMark): string {
+export function markSubject({ name, findings }: RatedMark): string {
   return [name, findings.find(({ isOwn }) => isOwn)?.version].filter(Boolean).join(' ');
 }
 
@@ -25,24 +25,24 @@ export function markSummary(mark: RatedMark): string {
   const suppressed = mark.findings.length - open.length;
   const worstText = describeWorst(brought);
   return joinParts(
-    own.length > 0 && amountOf(own),
+    own.length > 0 && describeCount(own),
     describeWorst(own),
-    own.length > 0 && fixOf(mark),
+    own.length > 0 && describeMarkFix(mark),
     brought.length > 0 &&
-      `${own.length > 0 ? `${formatNumber(brought.length)} more` : amountOf(brought)} in its dependencies${worstText && ` (${worstText})`}`,
+      `${own.length > 0 ? `${formatNumber(brought.length)} more` : describeCount(brought)} in its dependencies${worstText && ` (${worstText})`}`,
     suppressed > 0 && `${formatNumber(suppressed)} suppressed`,
-    ...caveatsOf(open),
+    ...listCaveats(open),
   );
 }
 
-function caveatsOf(findings: readonly MarkedFinding[]): (string | false)[] {
+function listCaveats(findings: readonly MarkedFinding[]): (string | false)[] {
   return [
     findings.some(({ assessment }) => !assessment.exploitationChecked) && 'exploitation not checked',
     findings.some(({ stale }) => stale) && 'stale report',
   ];
 }
 
-function amountOf(findings: readonly MarkedFinding[]): string {
+function describeCount(findings: readonly MarkedFinding[]): string {
   const allAreCves = findings.every(({ finding }) => finding.cve_identifiers?.length);
   return count(findings.length, allAreCves ? 'CVE' : 'finding');
 }
@@ -62,7 +62,7 @@ function describeWorst(findings: readonly MarkedFinding[]): string {
   return isMalicious ? worst.label.toLowerCase() : `${amount} ${label}`;
 }
 
-function fixOf(mark: RatedMark): string {
+function describeMarkFix(mark: RatedMark): string {
   const { fix } = mark;
   if (!fix) {
     return 'no fix known';
@@ -80,10 +80,10 @@ export function diagnosticMessage(mark: RatedMark, worst: MarkedFinding): string
   const way = worst.isOwn ? '' : ` in ${worst.path.at(-1) ?? ''}`;
   const more = others > 0 ? ` and ${formatNumber(others)} more` : '';
   return joinParts(
-    `${subjectOf(mark)}: ${idOf(worst)} (${worst.assessment.label})${way}${more}`,
+    `${markSubject(mark)}: ${shownId(worst)} (${worst.assessment.label})${way}${more}`,
     // The fix is not a promise about what the dependency brings in.
-    open.every(({ isOwn }) => isOwn) && fixOf(mark),
-    ...caveatsOf([worst]),
+    open.every(({ isOwn }) => isOwn) && describeMarkFix(mark),
+    ...listCaveats([worst]),
   );
 }
 

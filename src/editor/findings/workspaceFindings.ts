@@ -5,7 +5,7 @@ import { isCounted, type RatedFinding } from '../../model/findings';
 import { EMPTY_LIST, type FindingsList } from '../../model/findingsList';
 import type { Impact } from '../../model/impact';
 import { memoizeLast } from '../../base/memoizeLast';
-import { type Totals, totalsOf } from '../../model/totals';
+import { type Totals, countVerdicts } from '../../model/totals';
 import { hasAdvisoryDatabase } from '../../advisories/presence';
 import type { RemotePipeline } from '../../scan/thread/pipelineThread';
 import { WorkspaceImpacts } from '../impact/workspaceImpacts';
@@ -31,7 +31,7 @@ export class WorkspaceFindings implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
   private readonly startTimer = setTimeout(() => this.startIfNeeded(), START_DELAY_MS);
   private readonly count = memoizeLast((findings: readonly RatedFinding[]) =>
-    totalsOf(findings.filter(isCounted).map(({ assessment }) => assessment)),
+    countVerdicts(findings.filter(isCounted).map(({ assessment }) => assessment)),
   );
   private live: LivePipeline | undefined;
   private list = EMPTY_LIST;

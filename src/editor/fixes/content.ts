@@ -2,7 +2,7 @@ import { debounce } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { hasCheckedAnything } from '../../model/coverage';
 import { toError } from '../../base/errors';
-import { findingsOf, type FixPlan, type FixStep } from '../../model/fixPlan';
+import { stepFindings, type FixPlan, type FixStep } from '../../model/fixPlan';
 import { planSentences } from '../../remediation/wording';
 import { canonicalId } from '../../model/ids';
 import { isFailure } from '../../model/problems';
@@ -12,11 +12,11 @@ import { count } from '../../model/wording';
 import { command } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { coverageRow, needsOwnRow } from '../sidebar/coverageRow';
-import type { Content, Page, Row } from '../sidebar/row';
+import type { Content, RowPage, Row } from '../sidebar/row';
 import { actionRow, errorRows, loadingRow, noteRow, problemRows } from '../sidebar/stateRows';
-import type { View } from '../sidebar/view';
+import type { SidebarView } from '../sidebar/view';
 import type { FixPlans } from './plans';
-import { stepRow } from './rows';
+import { fixStepRow } from './rows';
 
 const PAUSE_MS = 400;
 
@@ -34,7 +34,7 @@ export class FixPlanContent implements Content {
   private focus: string | undefined;
 
   constructor(
-    private readonly view: View,
+    private readonly view: SidebarView,
     private readonly findings: WorkspaceFindings,
     private readonly plans: FixPlans,
   ) {
@@ -59,7 +59,7 @@ export class FixPlanContent implements Content {
     return [...step.clears, ...step.remaining].some(({ id, aliases }) => [id, ...aliases].includes(focus));
   }
 
-  rows(page: Page): Row[] {
+  rows(page: RowPage): Row[] {
     const { plan, focus } = this;
     if (plan === undefined || plan instanceof Error) {
       return plan ? errorRows(plan, () => this.load()) : [loadingRow('Planning…')];
@@ -70,7 +70,7 @@ export class FixPlanContent implements Content {
     }
     const listed = page.of(
       plan.steps.filter((step) => this.isListed(step)),
-      (step) => stepRow(step, focus !== undefined),
+      (step) => fixStepRow(step, focus !== undefined),
     );
     const showAll = actionRow('clear-all', command('Show the Whole Plan', 'cveLens.showFixPlan'));
     const notes = planSentences(plan).slice(1);
@@ -93,8 +93,8 @@ export class FixPlanContent implements Content {
     const row: Row = {
       key: 'lower',
       label: 'Lower priority',
-      description: `${count(lower.length, 'step')} for ${count(lower.flatMap(findingsOf).length, 'finding')}`,
-      children: (page) => page.of(lower, (step) => stepRow(step, false)),
+      description: `${count(lower.length, 'step')} for ${count(lower.flatMap(stepFindings).length, 'finding')}`,
+      children: (page) => page.of(lower, (step) => fixStepRow(step, false)),
     };
     return lower.length > 0 ? [row] : [];
   }

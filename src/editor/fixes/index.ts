@@ -4,7 +4,7 @@ import type { CommandRegistry } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import type { Row } from '../sidebar/row';
-import { View } from '../sidebar/view';
+import { SidebarView } from '../sidebar/view';
 import type { WatchList } from '../watch/watchList';
 import type { WorkspaceFixes } from './workspaceFixes';
 
@@ -43,7 +43,7 @@ export function registerFixes(
   fixes: LazyFixes,
   watchList: WatchList,
 ): vscode.Disposable {
-  const view = new View('cveLens.fixPlan', session, watchList, async (own) => {
+  const view = new SidebarView('cveLens.fixPlan', session, watchList, async (own) => {
     const { FixPlanContent } = await import('./content');
     return new FixPlanContent(own, findings, (await fixes.load()).plans);
   });

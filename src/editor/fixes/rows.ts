@@ -1,5 +1,5 @@
 import { shortName } from '../../model/findingTitle';
-import { findingsOf, type FixStep, type PlannedFinding, suppressibleIn } from '../../model/fixPlan';
+import { stepFindings, type FixStep, type PlannedFinding, suppressibleIn } from '../../model/fixPlan';
 import { describeNotes, describeStep, stepEffect, stepTitle } from '../../remediation/wording';
 import { VERDICT_LABELS } from '../../model/verdict';
 import { joinParts } from '../../model/wording';
@@ -8,9 +8,9 @@ import type { Row } from '../sidebar/row';
 import { actionRow, noteRow, openFile } from '../sidebar/stateRows';
 import { verdictIcon } from '../verdictIcons';
 import { showPath } from '../workspaceFiles';
-import { lineOf } from './terminal';
+import { terminalLine } from './terminal';
 
-export function stepRow(step: FixStep, isOpen: boolean): Row {
+export function fixStepRow(step: FixStep, isOpen: boolean): Row {
   const { key, action, verdict, file, line, edits, path } = step;
   const place = file && showPath(file);
   return {
@@ -36,7 +36,7 @@ export function stepRow(step: FixStep, isOpen: boolean): Row {
         : []),
       ...(path.length > 1 ? [noteRow(`Via ${path.join(' → ')}`)] : []),
       ...describeNotes(step).map((note) => noteRow(note)),
-      ...page.of(findingsOf(step), findingRow),
+      ...page.of(stepFindings(step), findingRow),
     ],
   };
 }
@@ -49,7 +49,7 @@ function actionRows(step: FixStep): Row[] {
     after &&
       actionRow(
         'terminal',
-        command(lineOf([after]), 'cveLens.typeFixCommand', { stepKey }),
+        command(terminalLine([after]), 'cveLens.typeFixCommand', { stepKey }),
         'type in a terminal',
       ),
     suppressibleIn(step).length > 0 &&

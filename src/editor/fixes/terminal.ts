@@ -2,11 +2,11 @@ import * as vscode from 'vscode';
 import type { FixCommand } from '../../model/fixPlan';
 import { describeCommand } from '../../remediation/wording';
 import { indexBy } from '../../base/lists';
-import { shellOf } from '../../base/shell';
+import { detectShell } from '../../base/shell';
 
 /** The commands as one line for the user's default shell. */
-export function lineOf(commands: readonly FixCommand[]): string {
-  const shell = shellOf(vscode.env.shell);
+export function terminalLine(commands: readonly FixCommand[]): string {
+  const shell = detectShell(vscode.env.shell);
   // Windows PowerShell 5 has no `&&`.
   return commands
     .map((command) => describeCommand(command, shell))
@@ -18,6 +18,6 @@ export function typeInTerminal(commands: readonly FixCommand[]): void {
   for (const [cwd, ofFolder] of indexBy(commands, ({ folder }) => [folder])) {
     const terminal = vscode.window.createTerminal({ name: 'CVE Lens', cwd });
     terminal.show();
-    terminal.sendText(lineOf(ofFolder), false);
+    terminal.sendText(terminalLine(ofFolder), false);
   }
 }

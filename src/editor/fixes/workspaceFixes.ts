@@ -1,16 +1,16 @@
 import * as vscode from 'vscode';
 import { LensError } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
-import { commandsOf, type FixPlan, type FixStep, suppressibleIn } from '../../model/fixPlan';
+import { mergeCommands, type FixPlan, type FixStep, suppressibleIn } from '../../model/fixPlan';
 import { describeNotes, describeStep, stepTitle } from '../../remediation/wording';
 import { count } from '../../model/wording';
-import { changesOf } from '../../remediation/changes';
+import { plannedChanges } from '../../remediation/changes';
 import { ChangeApplier } from '../applyChanges';
 import { command, execute } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { prepareEdit } from './edits';
 import { FixPlans } from './plans';
-import { lineOf, typeInTerminal } from './terminal';
+import { terminalLine, typeInTerminal } from './terminal';
 
 const PREVIEW = { needsConfirmation: true, label: 'Select the files to change' };
 const TYPE = 'Type in Terminal';
@@ -31,7 +31,7 @@ export class WorkspaceFixes implements vscode.Disposable {
     if (steps.length === 0) {
       throw new LensError('not-found', 'The fix plan has nothing to apply.');
     }
-    const { edit, changes } = await prepareEdit(changesOf(plan, steps), PREVIEW);
+    const { edit, changes } = await prepareEdit(plannedChanges(plan, steps), PREVIEW);
     const isApplied = changes.length > 0 && (await vscode.workspace.applyEdit(edit, { isRefactoring: true }));
     const saved = new Set((await this.applier.saveApplied(isApplied ? changes : [])).map(({ file }) => file));
     if (changes.length > 0 && saved.size === 0) {
@@ -53,7 +53,7 @@ export class WorkspaceFixes implements vscode.Disposable {
       return this.suppress(key);
     }
     if (step.edits.length > 0 && step.file !== null) {
-      const { edit } = await prepareEdit(changesOf(plan, [step]));
+      const { edit } = await prepareEdit(plannedChanges(plan, [step]));
       if (!(await vscode.workspace.applyEdit(edit))) {
         throw new LensError('bad-input', `The version of ${step.name} could not be edited.`);
       }
@@ -71,7 +71,7 @@ export class WorkspaceFixes implements vscode.Disposable {
     action.isPreferred = step.action === 'upgrade' && step.edits.length > 0 && !step.isMajor;
     // An edit to another file would go unseen, so that file is opened first.
     if (step.edits.length > 0 && step.edits.every(({ file }) => file === uri.fsPath)) {
-      action.edit = (await prepareEdit(changesOf(plan, [step])).catch(() => undefined))?.edit;
+      action.edit = (await prepareEdit(plannedChanges(plan, [step])).catch(() => undefined))?.edit;
     }
     action.command = action.edit
       ? command(title, 'cveLens.explainFix', step)
@@ -82,7 +82,7 @@ export class WorkspaceFixes implements vscode.Disposable {
   async typeCommand(key: string | undefined): Promise<void> {
     const { step } = await this.find(key);
     await saveEdited([step]);
-    typeInTerminal(commandsOf([step]));
+    typeInTerminal(mergeCommands([step]));
   }
 
   async suppress(key: string | undefined): Promise<void> {
@@ -96,12 +96,12 @@ export class WorkspaceFixes implements vscode.Disposable {
     if (!first) {
       return;
     }
-    const commands = commandsOf(steps);
+    const commands = mergeCommands(steps);
     const isEdited = steps.some(({ edits }) => edits.length > 0);
     const sentences = [
       second ? `The plan has ${count(steps.length, 'step')}.` : `${stepTitle(first)}.`,
       ...(second ? [] : describeNotes(first)),
-      commands.length > 0 && `${isEdited ? 'To finish, run' : 'Run'} "${lineOf(commands)}".`,
+      commands.length > 0 && `${isEdited ? 'To finish, run' : 'Run'} "${terminalLine(commands)}".`,
     ];
     const choices = commands.length > 0 ? [TYPE, 'Copy Command'] : [];
     void vscode.window
@@ -111,7 +111,7 @@ export class WorkspaceFixes implements vscode.Disposable {
         if (choice === TYPE) {
           typeInTerminal(commands);
         } else if (choice) {
-          await vscode.env.clipboard.writeText(lineOf(commands));
+          await vscode.env.clipboard.writeText(terminalLine(commands));
         }
       });
   }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { escapeMarkdown } from '../../base/escape';
-import { hasUpgrade, type Impact, isPending, type ProjectPackage } from '../../model/impact';
+import { hasUpgrade, type Impact, isImpactPending, type ProjectPackage } from '../../model/impact';
 import {
   affectedPackages,
   CHECKING,
@@ -23,7 +23,7 @@ export function impactMarkdown(impact: Impact | undefined): string {
   if (impact?.status !== 'affected' && !vscode.workspace.workspaceFolders?.length) {
     return '';
   }
-  if (!impact || isPending(impact)) {
+  if (!impact || isImpactPending(impact)) {
     return `*${CHECKING}*`;
   }
   const [first, ...others] = affectedPackages(impact);

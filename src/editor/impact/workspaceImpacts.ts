@@ -1,9 +1,9 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { isEqual, throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { messageOf } from '../../base/errors';
+import { errorMessage } from '../../base/errors';
 import { EMPTY_LIST, type FindingsList } from '../../model/findingsList';
-import { type Impact, isPending } from '../../model/impact';
+import { type Impact, isImpactPending } from '../../model/impact';
 import { HOUR, SECOND } from '../../base/time';
 import type { Session } from '../session';
 
@@ -108,7 +108,7 @@ export class WorkspaceImpacts implements vscode.Disposable {
         code: 'origin-failed',
         severity: 'error',
         title: 'project',
-        cause: messageOf(error),
+        cause: errorMessage(error),
       } as const;
       return { id, status: 'unknown', packages: [], listed: [], checked: 0, asOf: null, problems: [problem] };
     }
@@ -118,7 +118,11 @@ export class WorkspaceImpacts implements vscode.Disposable {
     if (!isEqual(impact, entry.impact)) {
       this.fireSoon();
     }
-    const ttlMs = isPending(impact) ? 0 : impact.problems.length > 0 ? TTL_MS.withProblems : TTL_MS.complete;
+    const ttlMs = isImpactPending(impact)
+      ? 0
+      : impact.problems.length > 0
+        ? TTL_MS.withProblems
+        : TTL_MS.complete;
     Object.assign(entry, {
       impact,
       isSettled: true,

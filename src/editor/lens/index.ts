@@ -1,11 +1,11 @@
 import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { isFetchFailure } from '../../model/answer';
-import { isCancellation, messageOf } from '../../base/errors';
+import { isCancellation, errorMessage } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
 import { SECOND } from '../../base/time';
 import { formatNumber } from '../../model/wording';
-import { signalOf } from '../cancellation';
+import { toAbortSignal } from '../cancellation';
 import { command } from '../commands';
 import type { WorkspaceImpacts } from '../impact/workspaceImpacts';
 import type { Session } from '../session';
@@ -66,7 +66,7 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
   async resolveCodeLens(lens: IdLens, token: vscode.CancellationToken): Promise<IdLens> {
     try {
       const engine = await this.session.engine();
-      const signal = signalOf(token);
+      const signal = toAbortSignal(token);
       const answers = await engine.lookUp(lens.ids, {
         depth: 'quick',
         priority: 'visible',
@@ -86,7 +86,7 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
         this.retryLater();
       }
     } catch (error) {
-      const title = isCancellation(error) ? 'Checking…' : plainLabel(`Unknown: ${messageOf(error)}`);
+      const title = isCancellation(error) ? 'Checking…' : plainLabel(`Unknown: ${errorMessage(error)}`);
       lens.command = command(title, 'cveLens.showLog');
     }
     return lens;

@@ -7,8 +7,8 @@ import { isFailure } from '../../model/problems';
 import { isNotFound } from '../../model/sample';
 import { affectsVerdict, sourceTitle } from '../../model/sources';
 import { summarize } from '../../cve/summary';
-import { DAY, dayOf } from '../../base/time';
-import { assessAnswer, type Assessment, replacementsOf, worstFirst } from '../../model/verdict';
+import { DAY, formatDay } from '../../base/time';
+import { assessAnswer, type Assessment, replacementIds, worstFirst } from '../../model/verdict';
 import { joinParts, verdictLine } from '../../model/wording';
 import { command } from '../commands';
 import { isOffline } from '../settings';
@@ -72,14 +72,14 @@ function dateRemark({ problems }: Answer, asOf: string | null): string | undefin
   }
   const isOld =
     outdated.some(({ source }) => affectsVerdict(source)) ||
-    (isOffline() && (asOf ?? '') < dayOf(Date.now() - DAY));
+    (isOffline() && (asOf ?? '') < formatDay(Date.now() - DAY));
   return isOld && asOf ? `as of ${asOf}` : undefined;
 }
 
 /** Why the verdict may be incomplete. */
 function remark(answer: Answer, { verdict, reason }: Assessment): string | undefined {
   // A verdict that is the replacement's names it already.
-  const [replacement] = reason ? [] : answer.records.flatMap(replacementsOf);
+  const [replacement] = reason ? [] : answer.records.flatMap(replacementIds);
   const problems = verdict === 'exploited' ? [] : answer.problems.filter(isFailure);
   const failed = problems.filter(isFetchFailure).map(({ source }) => sourceTitle(source));
   if (failed.length > 0) {

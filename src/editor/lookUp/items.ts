@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Answer } from '../../model/answer';
 import { plainLabel } from '../../base/escape';
-import { type Impact, isPending } from '../../model/impact';
+import { type Impact, isImpactPending } from '../../model/impact';
 import { describeImpact, IMPACT_ICONS, IMPACT_TITLES } from '../../impact/wording';
 import type { Scoring } from '../../model/models';
 import { summarize } from '../../cve/summary';
@@ -31,7 +31,7 @@ export function answerItem(answer: Answer, scoring: Scoring, isSample = false): 
 
 /** The row of an id that affects the project says where, in place of the description. */
 export function withImpact(item: LookUpItem, impact: Impact | undefined): LookUpItem {
-  if (!impact || isPending(impact)) {
+  if (!impact || isImpactPending(impact)) {
     return item;
   }
   const title = IMPACT_TITLES[impact.status];
@@ -59,6 +59,6 @@ export function noteItem(note: string): LookUpItem {
   return { label: plainLabel(note), iconPath: new vscode.ThemeIcon('info'), alwaysShow: true };
 }
 
-export function separator(label: string): LookUpItem {
+export function separatorItem(label: string): LookUpItem {
   return { label, kind: vscode.QuickPickItemKind.Separator };
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { isCancellation, messageOf } from '../../base/errors';
+import { isCancellation, errorMessage } from '../../base/errors';
 import { distinctIds } from '../../model/ids';
 import type { Impact } from '../../model/impact';
 import { Latest } from '../../base/latest';
@@ -18,7 +18,7 @@ import {
   noteItem,
   pendingItem,
   searchItem,
-  separator,
+  separatorItem,
   withImpact,
 } from './items';
 
@@ -49,7 +49,7 @@ export function pickItem(
     offer(picker, session, impacts, recentIds, signal)
       .catch((error: unknown) => {
         if (!signal.aborted && !isCancellation(error)) {
-          picker.items = [noteItem(messageOf(error))];
+          picker.items = [noteItem(errorMessage(error))];
         }
       })
       .finally(() => {
@@ -127,7 +127,7 @@ async function offerAnswers(
     replaceItems(
       picker,
       isRecent
-        ? [separator('recently looked up'), ...ids.map(itemOf)]
+        ? [separatorItem('recently looked up'), ...ids.map(itemOf)]
         : ids.toSorted((a, b) => affects(b) - affects(a) || worstAnswerFirst(a, b)).map(itemOf),
     );
   const drawSoon = throttle(draw, REDRAW_INTERVAL_MS, { signal, edges: ['trailing'] });
@@ -153,7 +153,7 @@ async function offerAnswers(
   for await (const id of inSlices(ids, signal)) {
     lookUps.push(
       lookUp(id).catch((error: unknown) => {
-        answered.set(id, { item: failedItem(id, messageOf(error)), assessment: UNKNOWN });
+        answered.set(id, { item: failedItem(id, errorMessage(error)), assessment: UNKNOWN });
         drawSoon();
       }),
     );

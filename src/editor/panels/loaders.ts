@@ -10,7 +10,7 @@ import { verdictProblems } from '../../cve/lookUp/sourceProblems';
 import { findingAssessor } from '../../model/verdict';
 import { serviceFinding } from '../../scan/serviceFindings';
 import type { LocalServices } from '../../service/local/localSource';
-import { sourceOf } from '../../service/local/source';
+import { chooseIntel } from '../../service/local/source';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { showPath } from '../workspaceFiles';
 
@@ -46,11 +46,11 @@ export const LOADERS: Loaders = {
 
   impact: async (id, { findings }) => shownImpact(await findings.impacts.get(id)),
 
-  indicators: (id, { engine, options }) => collect(sourceOf(engine).criticalIndicators(id, options)),
+  indicators: (id, { engine, options }) => collect(chooseIntel(engine).criticalIndicators(id, options)),
 
   async malware(id, { engine, options }) {
     const hashes = [];
-    for await (const hash of sourceOf(engine).malware(id, options)) {
+    for await (const hash of chooseIntel(engine).malware(id, options)) {
       if (hashes.length === MAX_HASHES) {
         options.onNotice?.({ code: 'list-shortened', severity: 'note', limit: MAX_HASHES });
         break;
@@ -61,12 +61,12 @@ export const LOADERS: Loaders = {
   },
 
   scores: (id, { engine, options, onPartial }) =>
-    sourceOf(engine).scoreHistory(id, 'all', { ...options, onPartial }),
+    chooseIntel(engine).scoreHistory(id, 'all', { ...options, onPartial }),
 
   async changes(id, { engine, options }) {
     // Each entry carries a whole record, which is dropped as soon as the entry is described.
     const changes = [];
-    for await (const change of sourceOf(engine).changeHistory(id, options)) {
+    for await (const change of chooseIntel(engine).changeHistory(id, options)) {
       changes.push(summarizeChange(change));
     }
     return changes.sort(newestFirst);
@@ -81,7 +81,7 @@ export const LOADERS: Loaders = {
       request.onPartial(shownFinding(listed));
     }
     const { engine, options, scoring } = request;
-    const finding = await serviceOf(engine).finding(id, options);
+    const finding = await requireService(engine).finding(id, options);
     const located = listed ? { ...listed, finding } : serviceFinding(finding);
     const answers = await engine.lookUp(decidingIds(located), { priority: PRIORITY, signal: options.signal });
     const assessment = findingAssessor((each) => answers.get(each), scoring)(located);
@@ -92,7 +92,7 @@ export const LOADERS: Loaders = {
     const { engine, options } = request;
     const listed = await findListed(id, request);
     if (listed?.origin !== 'project') {
-      return serviceOf(engine).findingCves(id, options);
+      return requireService(engine).findingCves(id, options);
     }
     const answers = await engine.lookUp(decidingIds(listed), {
       depth: 'summary',
@@ -119,7 +119,7 @@ async function findListed(
   return listedFinding(findings, id);
 }
 
-function serviceOf({ service }: LocalServices): Intel {
+function requireService({ service }: LocalServices): Intel {
   if (!service) {
     throw new LensError('not-found', "This finding is no longer in the workspace's reports.");
   }

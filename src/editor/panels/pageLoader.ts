@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { forLog, isCancellation, LensError, messageOf } from '../../base/errors';
+import { forLog, isCancellation, LensError, errorMessage } from '../../base/errors';
 import { isCveId } from '../../model/ids';
 import { Latest } from '../../base/latest';
 import type { Route, Section, SectionName, Sections, SectionValues } from '../../webview/messages';
@@ -10,7 +10,7 @@ import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import { LOADERS } from './loaders';
 
-function sectionsOf({ page, id }: Route): SectionName[] {
+function routeSections({ page, id }: Route): SectionName[] {
   if (page === 'finding') {
     return ['source', 'finding', 'findingCves'];
   }
@@ -34,7 +34,7 @@ export class PageLoader implements vscode.Disposable {
     private readonly services: { readonly session: Session; readonly findings: WorkspaceFindings },
     private readonly onDidChange: (changed: Sections) => void,
   ) {
-    this.names = sectionsOf(route);
+    this.names = routeSections(route);
     this.subscriptions = vscode.Disposable.from(
       services.session.onDidUpdate((ids) => {
         const records = this.sections.answer?.value?.records ?? this.sections.findingCves?.value ?? [];
@@ -120,7 +120,7 @@ export class PageLoader implements vscode.Disposable {
     if (!kind && !isCancellation(error)) {
       this.services.session.log.error(forLog(error));
     }
-    return { code: 'call-failed', severity: 'error', failure: { kind, message: messageOf(error) } };
+    return { code: 'call-failed', severity: 'error', failure: { kind, message: errorMessage(error) } };
   }
 
   private get<Name extends SectionName>(name: Name): Section<SectionValues[Name]> | undefined {

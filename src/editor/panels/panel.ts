@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { LensError, messageOf } from '../../base/errors';
+import { LensError, errorMessage } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
 import type { LocatedFinding } from '../../model/findings';
 import { findingTitle } from '../../model/findingTitle';
@@ -149,7 +149,7 @@ export class Panel implements vscode.Disposable {
     try {
       await this.handle(parsed.output);
     } catch (error) {
-      void vscode.window.showErrorMessage(plainLabel(messageOf(error)));
+      void vscode.window.showErrorMessage(plainLabel(errorMessage(error)));
     }
   }
 

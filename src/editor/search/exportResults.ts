@@ -2,13 +2,13 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { codeOf } from '../../base/errors';
-import { EXPORT_FORMATS, type ExportFormat } from '../../cve/export';
+import { errorCode } from '../../base/errors';
+import { EXPORT_FORMATS, type RecordExportFormat } from '../../cve/export';
 import { inPieces } from '../../base/pieces';
 import type { CveRecord } from '../../model/records';
 import { count } from '../../model/wording';
 import { searchScope, streamCves } from '../../cve/search';
-import { signalOf } from '../cancellation';
+import { toAbortSignal } from '../cancellation';
 import { announceExport, askExport, notWritten } from '../exportFile';
 import type { Session } from '../session';
 
@@ -21,7 +21,7 @@ export async function exportResults(session: Session, query: string): Promise<vo
   const { format, target } = choice;
   const amount = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title: 'Exporting CVEs', cancellable: true },
-    (_progress, token) => write(session, query, format, target, signalOf(token)),
+    (_progress, token) => write(session, query, format, target, toAbortSignal(token)),
   );
   const kind = searchScope(await session.engine()) === 'cache' ? 'cached CVE' : 'CVE';
   announceExport(count(amount, kind), target);
@@ -30,7 +30,7 @@ export async function exportResults(session: Session, query: string): Promise<vo
 async function write(
   session: Session,
   query: string,
-  format: ExportFormat,
+  format: RecordExportFormat,
   target: vscode.Uri,
   signal: AbortSignal,
 ): Promise<number> {
@@ -50,7 +50,7 @@ async function write(
     await vscode.workspace.fs.copy(vscode.Uri.file(draft), target, { overwrite: true });
     return amount;
   } catch (error) {
-    throw codeOf(error) && !signal.aborted ? notWritten(error) : error;
+    throw errorCode(error) && !signal.aborted ? notWritten(error) : error;
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -4,7 +4,7 @@ import type { Session } from '../session';
 
 export function registerSearch(session: Session, commands: CommandRegistry): vscode.Disposable {
   return commands.register('cveLens.searchCves', async (query) => {
-    const { search } = await import('./search');
+    const { openCveSearch: search } = await import('./search');
     // A view's title button passes its selected row.
     await search(session, typeof query === 'string' ? query : '');
   });

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { describeCopySource } from '../../model/copySource';
-import { forLog, isCancellation, LensError, messageOf } from '../../base/errors';
+import { forLog, isCancellation, LensError, errorMessage } from '../../base/errors';
 import { distinctIds } from '../../model/ids';
 import { Latest } from '../../base/latest';
 import { parseCveQuery, QueryError } from '../../query/parse';
-import { dayOf } from '../../base/time';
+import { formatDay } from '../../base/time';
 import { count, formatNumber, joinParts } from '../../model/wording';
 import { describeMissingFeeds } from '../../cve/copy/describe';
 import { searchCves } from '../../cve/search';
@@ -123,7 +123,7 @@ export class SearchPicker {
       ? `worst ${MAX_RESULTS}${total === undefined ? '' : ` of ${formatNumber(total)}`} matches`
       : count(records.length, 'match', 'matches');
     const scope = copy
-      ? `${count(copy.count, 'CVE')} from ${describeCopySource(copy.source)}, as of ${dayOf(copy.asOf)}`
+      ? `${count(copy.count, 'CVE')} from ${describeCopySource(copy.source)}, as of ${formatDay(copy.asOf)}`
       : 'cache only';
     const buttons = isBlank ? [] : records.length > 0 ? [SAVE, EXPORT] : [SAVE];
     this.show(
@@ -141,7 +141,7 @@ export class SearchPicker {
     // An unfinished term gets completions, not an error.
     const completions =
       error instanceof QueryError && error.span.end === text.length ? completionItems(text) : [];
-    this.show(TITLE, completions.length > 0 ? completions : [errorItem(messageOf(error))], []);
+    this.show(TITLE, completions.length > 0 ? completions : [errorItem(errorMessage(error))], []);
   }
 
   private show(title: string, items: SearchItem[], buttons: vscode.QuickInputButton[]): void {

@@ -3,7 +3,7 @@ import type { Session } from '../session';
 import { exportResults } from './exportResults';
 import { SearchPicker } from './picker';
 
-export async function search(session: Session, text: string): Promise<void> {
+export async function openCveSearch(session: Session, text: string): Promise<void> {
   const choice = await new SearchPicker(session, text).choice;
   switch (choice?.action) {
     case 'open':

@@ -53,7 +53,7 @@ export function needsOwnRow(problem: Problem): boolean {
   return problem.severity === 'error' || !isUncheckedFile(problem);
 }
 
-function causeOf({ code, severity }: Problem): string {
+function describeCause({ code, severity }: Problem): string {
   if (code === 'dependency-file-unsupported') {
     return 'Format not supported';
   }
@@ -61,7 +61,7 @@ function causeOf({ code, severity }: Problem): string {
 }
 
 function fileGroups(problems: readonly Problem[]): Row[] {
-  const groups = indexBy(problems.filter(isUncheckedFile), (problem) => [causeOf(problem)]);
+  const groups = indexBy(problems.filter(isUncheckedFile), (problem) => [describeCause(problem)]);
   return [...groups].map(([cause, alike]) => ({
     key: cause,
     label: cause,

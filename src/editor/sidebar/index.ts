@@ -5,7 +5,7 @@ import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Session } from '../session';
 import type { WatchList } from '../watch/watchList';
 import type { Row } from './row';
-import { View } from './view';
+import { SidebarView } from './view';
 
 declare module '../commands' {
   interface Commands {
@@ -31,15 +31,15 @@ export function registerSidebar(
   findings: WorkspaceFindings,
   watchList: WatchList,
 ): vscode.Disposable {
-  const findingsView = new View('cveLens.findings', session, watchList, async (view) => {
+  const findingsView = new SidebarView('cveLens.findings', session, watchList, async (view) => {
     const { FindingsContent } = await import('./findings/content');
     return new FindingsContent(view, session, findings, workspaceState);
   });
-  const queriesView = new View('cveLens.savedQueries', session, watchList, async (view) => {
+  const queriesView = new SidebarView('cveLens.savedQueries', session, watchList, async (view) => {
     const { QueriesContent } = await import('./queries/content');
     return new QueriesContent(view, session);
   });
-  const mentionsView = new View('cveLens.workspace', session, watchList, async (view) => {
+  const mentionsView = new SidebarView('cveLens.workspace', session, watchList, async (view) => {
     const { MentionsContent } = await import('./mentions/content');
     return new MentionsContent(view, session);
   });
@@ -83,7 +83,7 @@ export function registerSidebar(
 }
 
 /** The badge shows before the view has ever been opened, so it can't wait for the view's content. */
-function showTotals(view: View, findings: WorkspaceFindings): void {
+function showTotals(view: SidebarView, findings: WorkspaceFindings): void {
   const { findings: all, loading } = findings.current;
   const { total, urgent } = findings.totals;
   const tooltip = `${formatNumber(urgent)} exploited or likely, of ${count(total, 'finding')}`;

@@ -17,7 +17,7 @@ export interface Row {
   readonly command?: vscode.Command;
   readonly isOpen?: boolean;
   /** It returns at once, with a loading row if needed: one slow row would delay every redraw. */
-  readonly children?: (page: Page) => Row[];
+  readonly children?: (page: RowPage) => Row[];
   /** Without it, the tooltip has the label and the description in full. */
   readonly tooltip?: (signal: AbortSignal) => string | Promise<vscode.MarkdownString>;
 
@@ -32,7 +32,7 @@ export interface Row {
 }
 
 /** The part of a long list that is shown below one row. */
-export interface Page {
+export interface RowPage {
   readonly size: number;
   /** The rows of the first items, and one that shows more if `total` is larger. */
   of<T>(items: readonly T[], toRow: (item: T, index: number) => Row, total?: number): Row[];
@@ -41,5 +41,5 @@ export interface Page {
 /** What a view shows. */
 export interface Content extends vscode.Disposable {
   /** With none, the view has its welcome text. */
-  rows(page: Page): Row[];
+  rows(page: RowPage): Row[];
 }

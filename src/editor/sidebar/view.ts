@@ -2,11 +2,11 @@ import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { plainLabel } from '../../base/escape';
 import { formatNumber, joinParts, truncate } from '../../model/wording';
-import { signalOf } from '../cancellation';
+import { toAbortSignal } from '../cancellation';
 import { command } from '../commands';
 import type { Session } from '../session';
 import type { WatchList } from '../watch/watchList';
-import type { Content, Page, Row } from './row';
+import type { Content, RowPage, Row } from './row';
 
 const PAGE_SIZE = 100;
 const MAX_LABEL = 200;
@@ -18,7 +18,9 @@ const REDRAW_INTERVAL_MS = 300;
 type Node = Row & { readonly id: string };
 
 /** A tree view whose content, with all the code behind it, loads when the view is first shown. */
-export class View<C extends Content = Content> implements vscode.TreeDataProvider<Node>, vscode.Disposable {
+export class SidebarView<C extends Content = Content>
+  implements vscode.TreeDataProvider<Node>, vscode.Disposable
+{
   private readonly changeEmitter = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changeEmitter.event;
   readonly tree: vscode.TreeView<Node>;
@@ -32,7 +34,7 @@ export class View<C extends Content = Content> implements vscode.TreeDataProvide
     private readonly id: string,
     private readonly session: Session,
     private readonly watchList: WatchList,
-    private readonly load: (view: View) => Promise<C>,
+    private readonly load: (view: SidebarView) => Promise<C>,
   ) {
     this.tree = vscode.window.createTreeView(id, {
       treeDataProvider: this,
@@ -114,7 +116,9 @@ export class View<C extends Content = Content> implements vscode.TreeDataProvide
     token: vscode.CancellationToken,
   ): Promise<vscode.TreeItem> {
     const fallback = joinParts(node.label, node.description);
-    const tooltip = await Promise.resolve(node.tooltip?.(signalOf(token)) ?? fallback).catch(() => fallback);
+    const tooltip = await Promise.resolve(node.tooltip?.(toAbortSignal(token)) ?? fallback).catch(
+      () => fallback,
+    );
     item.tooltip = typeof tooltip === 'string' ? clean(tooltip, MAX_TOOLTIP) : tooltip;
     return item;
   }
@@ -126,7 +130,7 @@ export class View<C extends Content = Content> implements vscode.TreeDataProvide
     vscode.Disposable.from(this.tree, this.changeEmitter).dispose();
   }
 
-  private pageBelow(parentId: string): Page {
+  private pageBelow(parentId: string): RowPage {
     const size = this.pageSizes.get(parentId) ?? PAGE_SIZE;
     const showMore = (): void => {
       this.pageSizes.set(parentId, size + PAGE_SIZE);

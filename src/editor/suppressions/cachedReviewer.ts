@@ -1,26 +1,26 @@
 import * as vscode from 'vscode';
 import type { Scoring } from '../../model/models';
-import type { History } from '../../suppressions/history';
+import type { IgnoreHistory } from '../../suppressions/history';
 import { type IgnoreFile, unreadable } from '../../suppressions/ignoreFiles';
 import { type LoadedFile, loadIgnoreFile } from '../../suppressions/load';
 import { type Review, Reviewer, type ReviewSource } from '../../suppressions/review';
 import type { Workers } from '../../platform/threads/workers';
-import type { IgnoreText } from './ignoreTexts';
+import type { OpenIgnoreText } from './ignoreTexts';
 
 type Source = ReviewSource & { readonly workers: Pick<Workers, 'run'> };
 
-const RESTRICTED: History = { dates: new Map(), otherwise: 'restricted' };
+const RESTRICTED: IgnoreHistory = { dates: new Map(), otherwise: 'restricted' };
 
 /** Reviews ignore files repeatedly. It parses only what has changed, and typing runs no git. */
 export class CachedReviewer {
-  private readonly loaded = new Map<string, { from: IgnoreText; result: LoadedFile }>();
-  private readonly histories = new Map<string, History>();
+  private readonly loaded = new Map<string, { from: OpenIgnoreText; result: LoadedFile }>();
+  private readonly histories = new Map<string, IgnoreHistory>();
   private reviewer: Reviewer | undefined;
 
   /** @param undated The files whose history may have changed. */
   async review(
     source: Source,
-    texts: readonly IgnoreText[],
+    texts: readonly OpenIgnoreText[],
     undated: ReadonlySet<string>,
     scoring: Scoring,
   ): Promise<Review> {
@@ -40,13 +40,13 @@ export class CachedReviewer {
     return this.reviewer.review(files, scoring);
   }
 
-  private async load(source: Source, text: IgnoreText): Promise<LoadedFile> {
+  private async load(source: Source, text: OpenIgnoreText): Promise<LoadedFile> {
     return 'error' in text
       ? { entries: [], problems: [unreadable(text.file, text.error)] }
       : loadIgnoreFile(source.workers, text, () => this.historyOf(source, text));
   }
 
-  private async historyOf({ workers }: Source, { file, format }: IgnoreFile): Promise<History> {
+  private async historyOf({ workers }: Source, { file, format }: IgnoreFile): Promise<IgnoreHistory> {
     if (!vscode.workspace.isTrusted) {
       return RESTRICTED;
     }

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { LensError } from '../../base/errors';
 import type { EntryChange, EntryKey } from '../../model/suppressions';
-import { dayOf } from '../../base/time';
+import { formatDay } from '../../base/time';
 import { asNamedIgnoreFile } from '../../suppressions/ignoreFiles';
 import { replaceText } from '../applyChanges';
 import type { Session } from '../session';
@@ -14,7 +14,8 @@ export async function changeSuppression(
   key: EntryKey,
   kind: EntryChange['kind'],
 ): Promise<void> {
-  const day = kind === 'expire' ? await askExpiry(`Ignore ${key.id} until`, 'required') : dayOf(Date.now());
+  const day =
+    kind === 'expire' ? await askExpiry(`Ignore ${key.id} until`, 'required') : formatDay(Date.now());
   if (!day) {
     return;
   }

@@ -19,13 +19,13 @@ import { ConfiguredFiles } from './configuredFiles';
 import { XmlFilter } from './xmlFilter';
 
 /** An ignore file as it is now, or why it can't be read. The object stays the same until the file changes. */
-export type IgnoreText = IgnoreFile | { readonly file: string; readonly error: LensError };
+export type OpenIgnoreText = IgnoreFile | { readonly file: string; readonly error: LensError };
 
 /** The ignore files of the workspace and those that are open, with any unsaved edits. */
 export class IgnoreTexts implements vscode.Disposable {
   private readonly files = new WorkspaceFiles(() => [globForNames(SEARCHED_NAMES)], mayBeIgnoreFile);
   /** Undefined for a file that turned out to be something else. */
-  private readonly known = new Map<string, Promise<IgnoreText | undefined>>();
+  private readonly known = new Map<string, Promise<OpenIgnoreText | undefined>>();
   private readonly touched = new Set<string>();
   private readonly subscriptions: vscode.Disposable;
   private readonly xmlFilter: XmlFilter;
@@ -57,7 +57,7 @@ export class IgnoreTexts implements vscode.Disposable {
     this.includesAllXml = true;
   }
 
-  async read(): Promise<IgnoreText[]> {
+  async read(): Promise<OpenIgnoreText[]> {
     const listed = await this.files.list();
     const earlier = [...this.configured.names.keys()];
     await this.configured.update(listed);
@@ -72,7 +72,7 @@ export class IgnoreTexts implements vscode.Disposable {
     for (const file of [...this.known.keys()].filter((each) => !files.has(each))) {
       this.known.delete(file);
     }
-    const texts: (IgnoreText | undefined)[] = [];
+    const texts: (OpenIgnoreText | undefined)[] = [];
     for (const file of files) {
       const before = this.known.get(file);
       // No event tells that a file which is only open has been deleted.
@@ -98,13 +98,13 @@ export class IgnoreTexts implements vscode.Disposable {
 async function readAgain(
   file: string,
   name: IgnoreFileName | undefined,
-  known: Promise<IgnoreText | undefined> | undefined,
-): Promise<IgnoreText | undefined> {
+  known: Promise<OpenIgnoreText | undefined> | undefined,
+): Promise<OpenIgnoreText | undefined> {
   const [before, now] = await Promise.all([known, readNow(file, name)]);
   return isDeepStrictEqual(before, now) ? before : now;
 }
 
-function headOf(document: vscode.TextDocument): string {
+function documentStart(document: vscode.TextDocument): string {
   let head = '';
   for (let line = 0; line < document.lineCount && head.length < HEAD_BYTES; line++) {
     head += `${document.lineAt(line).text}\n`;
@@ -112,12 +112,12 @@ function headOf(document: vscode.TextDocument): string {
   return head;
 }
 
-async function readNow(file: string, name: IgnoreFileName | undefined): Promise<IgnoreText | undefined> {
+async function readNow(file: string, name: IgnoreFileName | undefined): Promise<OpenIgnoreText | undefined> {
   const edited = vscode.workspace.textDocuments.find(
     ({ uri, isDirty }) => isDirty && uri.scheme === 'file' && uri.fsPath === file,
   );
   // Measuring or copying a large lockfile at each pause in typing would stall the editor.
-  if (edited && !name && isRuledOut(file, headOf(edited))) {
+  if (edited && !name && isRuledOut(file, documentStart(edited))) {
     return undefined;
   }
   if (edited && edited.offsetAt(new vscode.Position(edited.lineCount, 0)) <= MAX_IGNORE_FILE_BYTES) {

@@ -18,7 +18,10 @@ declare module '../commands' {
 const START_DELAY_MS = SECOND;
 
 /** A view gives the row that was clicked, and then all selected rows if there are several. */
-function targetsOf(clicked?: FindingTarget, selected?: readonly FindingTarget[]): readonly FindingTarget[] {
+function selectedTargets(
+  clicked?: FindingTarget,
+  selected?: readonly FindingTarget[],
+): readonly FindingTarget[] {
   return selected?.length ? selected : clicked ? [clicked] : [];
 }
 
@@ -50,10 +53,10 @@ export function registerSuppressions(
       (await loadActions()).addMatchingEntry(file, key),
     ),
     commands.register('cveLens.suppress', async (...args) =>
-      (await loadActions()).suppress(targetsOf(...args)),
+      (await loadActions()).suppress(selectedTargets(...args)),
     ),
     commands.register('cveLens.unsuppress', async (...args) =>
-      (await loadActions()).unsuppress(targetsOf(...args)),
+      (await loadActions()).unsuppress(selectedTargets(...args)),
     ),
     new vscode.Disposable(() => {
       clearTimeout(timer);

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { debounce } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { forLog, messageOf } from '../../base/errors';
+import { forLog, errorMessage } from '../../base/errors';
 import type { ReviewedSuppression } from '../../model/suppressions';
 import { Task } from '../../base/task';
 import { DAY } from '../../base/time';
 import type { IgnoreFileName } from '../../suppressions/ignoreFiles';
 import type { Session } from '../session';
 import { watchFiles } from '../watchFiles';
-import { type IgnoreText, IgnoreTexts } from './ignoreTexts';
+import { type OpenIgnoreText, IgnoreTexts } from './ignoreTexts';
 import type { CachedReviewer } from './cachedReviewer';
 import type { Review } from '../../suppressions/reviewed';
 
@@ -19,7 +19,7 @@ const SETTLE_MS = 250;
 export class LiveReview implements vscode.Disposable {
   snapshot: Review = { entries: [], problems: [] };
   /** The ignore files that the snapshot is of. */
-  texts: readonly IgnoreText[] = [];
+  texts: readonly OpenIgnoreText[] = [];
 
   private readonly source: IgnoreTexts;
   private readonly subscriptions: vscode.Disposable;
@@ -149,7 +149,7 @@ export class LiveReview implements vscode.Disposable {
 
   private fail(error: unknown): void {
     this.session.log.error(forLog(error));
-    const problem = { code: 'review-failed', severity: 'error', cause: messageOf(error) } as const;
+    const problem = { code: 'review-failed', severity: 'error', cause: errorMessage(error) } as const;
     this.publish({ entries: [], problems: [problem] }, true);
   }
 

@@ -21,11 +21,11 @@ const FIX_TITLES: Record<EntryChange['kind'], (id: string) => string> = {
 /** By `keyOf`. */
 type UnmatchedEntries = ReadonlyMap<string, Problem<'unmatched-entry'>>;
 
-function keyOf({ file = '', id, occurrence }: EntryKey & { file?: string }): string {
+function markKey({ file = '', id, occurrence }: EntryKey & { file?: string }): string {
   return `${occurrence} ${id} ${file}`;
 }
 
-export function rangeOf({ line, column, length }: ReviewedSuppression): vscode.Range {
+export function entryRange({ line, column, length }: ReviewedSuppression): vscode.Range {
   return new vscode.Range(line - 1, column, line - 1, column + length);
 }
 
@@ -44,7 +44,7 @@ export function registerMarks(
   const updateUnmatched = (): void => {
     const problems = findings.current.problems.filter((problem) => problem.code === 'unmatched-entry');
     if (!isEqual(problems, [...unmatched.values()])) {
-      unmatched = new Map(problems.map((problem) => [keyOf(problem), problem]));
+      unmatched = new Map(problems.map((problem) => [markKey(problem), problem]));
       update();
     }
   };
@@ -60,8 +60,8 @@ export function registerMarks(
       {
         async provideHover(document, position) {
           const onLine = await entriesAt(document, new vscode.Range(position, position));
-          const entries = onLine.filter((entry) => rangeOf(entry).contains(position)).slice(0, 3);
-          return entries[0] && new vscode.Hover(entries.map(entryMarkdown), rangeOf(entries[0]));
+          const entries = onLine.filter((entry) => entryRange(entry).contains(position)).slice(0, 3);
+          return entries[0] && new vscode.Hover(entries.map(entryMarkdown), entryRange(entries[0]));
         },
       },
     ),
@@ -70,10 +70,10 @@ export function registerMarks(
       {
         async provideCodeActions(document, range) {
           const onLines = await entriesAt(document, range);
-          const touched = onLines.filter((entry) => rangeOf(entry).intersection(range));
+          const touched = onLines.filter((entry) => entryRange(entry).intersection(range));
           return (touched.length > 0 ? touched : onLines)
             .slice(0, 3)
-            .flatMap((entry) => [...matchingFix(entry, unmatched.get(keyOf(entry))), ...fixesFor(entry)]);
+            .flatMap((entry) => [...matchingFix(entry, unmatched.get(markKey(entry))), ...fixesFor(entry)]);
         },
       },
       { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
@@ -88,7 +88,7 @@ function publish(
 ): void {
   const byFile = new Map<string, vscode.Diagnostic[]>();
   for (const entry of entries) {
-    const problem = unmatched.get(keyOf(entry));
+    const problem = unmatched.get(markKey(entry));
     append(byFile, entry.file, problem ? unmatchedDiagnostic(entry, problem) : entryDiagnostic(entry));
   }
   for (const problem of problems) {
@@ -105,7 +105,7 @@ function publish(
 
 function entryDiagnostic(entry: ReviewedSuppression): vscode.Diagnostic {
   const severity = entry.needsReview ? vscode.DiagnosticSeverity.Warning : vscode.DiagnosticSeverity.Hint;
-  const diagnostic = new vscode.Diagnostic(rangeOf(entry), oneLine(entry.message), severity);
+  const diagnostic = new vscode.Diagnostic(entryRange(entry), oneLine(entry.message), severity);
   diagnostic.source = SOURCE;
   diagnostic.code = oneLine(entry.id);
   diagnostic.tags = entry.status === 'expired' ? [vscode.DiagnosticTag.Unnecessary] : undefined;

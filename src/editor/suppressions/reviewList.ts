@@ -7,7 +7,7 @@ import { count, joinParts } from '../../model/wording';
 import { execute } from '../commands';
 import { verdictGlyph } from '../verdictIcons';
 import type { LiveReview } from './liveReview';
-import { rangeOf } from './marks';
+import { entryRange } from './marks';
 import type { Review } from '../../suppressions/reviewed';
 import { showPath } from '../workspaceFiles';
 
@@ -40,14 +40,14 @@ export async function showReviewList(live: LiveReview): Promise<void> {
   list.show();
 
   const snapshot = await live.reviewAll();
-  list.items = rowsOf(snapshot);
-  list.title = titleOf(snapshot, live.texts.length);
-  list.placeholder = summaryOf(snapshot, live.texts.length);
+  list.items = reviewRows(snapshot);
+  list.title = reviewTitle(snapshot, live.texts.length);
+  list.placeholder = reviewSummary(snapshot, live.texts.length);
   list.busy = false;
 }
 
 /** What the list covers. The placeholder would cut that off, and lose it once the user types. */
-function titleOf({ entries, problems, asOf }: Review, files: number): string {
+function reviewTitle({ entries, problems, asOf }: Review, files: number): string {
   return joinParts(
     TITLE,
     files > 0 && `${count(entries.length, 'entry', 'entries')} in ${count(files, 'file')}`,
@@ -56,7 +56,7 @@ function titleOf({ entries, problems, asOf }: Review, files: number): string {
   );
 }
 
-function summaryOf({ entries }: Review, files: number): string {
+function reviewSummary({ entries }: Review, files: number): string {
   if (files === 0) {
     return 'This workspace has no ignore file, such as .trivyignore or osv-scanner.toml';
   }
@@ -70,7 +70,7 @@ function summaryOf({ entries }: Review, files: number): string {
   );
 }
 
-function rowsOf({ entries, problems }: Review): Row[] {
+function reviewRows({ entries, problems }: Review): Row[] {
   const problemRows = (severity: Problem['severity']): Row[] =>
     problems.filter((problem) => problem.severity === severity).map(problemRow);
   const groups = new Map<string, Row[]>([['Could not be reviewed', problemRows('error')]]);
@@ -89,7 +89,7 @@ function entryRow(entry: ReviewedSuppression): Row {
     label: `${status === 'expired' ? '$(history)' : verdictGlyph(verdict)} ${plainLabel(id)}`,
     description: plainLabel(`${showPath(file)}:${line}`),
     detail: plainLabel(message),
-    place: { file, selection: rangeOf(entry) },
+    place: { file, selection: entryRange(entry) },
     cve: evidence?.cve,
     buttons: evidence ? [DETAILS] : [],
   };

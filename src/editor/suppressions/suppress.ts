@@ -4,14 +4,14 @@ import type { Decision } from '../../model/decisions';
 import { LensError } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
 import type { FileChange } from '../../base/fileChange';
-import { idsOf, isSuppressible, type LocatedFinding, type RatedFinding } from '../../model/findings';
+import { findingIds, isSuppressible, type LocatedFinding, type RatedFinding } from '../../model/findings';
 import { describeProblemAt } from '../../model/problems';
 import type { EntryKey } from '../../model/suppressions';
 import { count } from '../../model/wording';
-import type { Destination, Destinations, Selection } from '../../suppressions/destinations';
+import type { Destination, Destinations, DestinationChoice } from '../../suppressions/destinations';
 import { EntryMatcher } from '../../suppressions/entryMatcher';
 import { configuredAuthor } from '../../workspace/git';
-import { decisionOf } from '../../suppressions/mismatches';
+import { toDecision } from '../../suppressions/mismatches';
 import { ChangeApplier, refuseUnsaved } from '../applyChanges';
 import type { FindingTarget } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
@@ -33,7 +33,7 @@ export class SuppressActions implements vscode.Disposable {
   async suppress(targets: readonly FindingTarget[]): Promise<void> {
     const findings = await this.findingsOf(targets);
     const selection = await this.select(findings);
-    const title = `Suppress ${nameOf(findings)}`;
+    const title = `Suppress ${describeFindings(findings)}`;
     const isExploited = findings.some(({ assessment }) => assessment.verdict === 'exploited');
     const resolution = await askResolution(title, isExploited);
     if (!resolution) {
@@ -79,7 +79,7 @@ export class SuppressActions implements vscode.Disposable {
     });
     const changes = await (await this.session.engine()).workers.run('planRemoval', keys);
     await this.apply(changes, [
-      `Removed ${count(entries.size, 'entry', 'entries')} from ${filesOf(changes)}.`,
+      `Removed ${count(entries.size, 'entry', 'entries')} from ${describeFiles(changes)}.`,
       ...(others.length > 0 ? [`This also affects ${count(others.length, 'other finding')}.`] : []),
     ]);
   }
@@ -97,7 +97,7 @@ export class SuppressActions implements vscode.Disposable {
       await this.session.engine()
     ).workers.run('findDestinations', await this.select(findings));
     const destinations = found.destinations.filter(({ kind }) => kind.tool === problem.tool);
-    await this.write({ destinations, notes: [] }, decisionOf(entry), findings);
+    await this.write({ destinations, notes: [] }, toDecision(entry), findings);
   }
 
   dispose(): void {
@@ -118,12 +118,12 @@ export class SuppressActions implements vscode.Disposable {
     return found;
   }
 
-  private async select(findings: readonly LocatedFinding[]): Promise<Selection> {
+  private async select(findings: readonly LocatedFinding[]): Promise<DestinationChoice> {
     const remote = findings.find((finding) => !isSuppressible(finding));
     if (remote) {
       throw new LensError(
         'bad-input',
-        `${nameOf([remote])} is not from a file or a report here, so no ignore file can cover it. Suppress it where it was reported.`,
+        `${describeFindings([remote])} is not from a file or a report here, so no ignore file can cover it. Suppress it where it was reported.`,
       );
     }
     return { findings, roots: workspaceRoots(), ignoreFiles: await this.live.ignoreFiles() };
@@ -137,7 +137,7 @@ export class SuppressActions implements vscode.Disposable {
     const { workers } = await this.session.engine();
     const { changes, notes } = await workers.run('planSuppression', { ...found, decision });
     await this.apply(changes, [
-      `Suppressed ${nameOf(findings)} in ${filesOf(changes)}.`,
+      `Suppressed ${describeFindings(findings)} in ${describeFiles(changes)}.`,
       ...notes.map((note) => describeProblemAt(note, showPath)),
     ]);
   }
@@ -158,12 +158,12 @@ function workspaceRoots(): string[] {
   return rootsOnDisk().map(({ uri }) => uri.fsPath);
 }
 
-function nameOf(findings: readonly LocatedFinding[]): string {
-  const [id] = findings.length === 1 ? findings.flatMap(idsOf) : [];
+function describeFindings(findings: readonly LocatedFinding[]): string {
+  const [id] = findings.length === 1 ? findings.flatMap(findingIds) : [];
   return id ?? count(findings.length, 'finding');
 }
 
-function filesOf(changes: readonly FileChange[]): string {
+function describeFiles(changes: readonly FileChange[]): string {
   return changes.length > 3
     ? count(changes.length, 'file')
     : changes.map(({ file }) => showPath(file)).join(', ');

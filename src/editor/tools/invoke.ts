@@ -7,7 +7,7 @@ import { isOsvEnabled, privatePackages } from '../settings';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
 import { showPath } from '../workspaceFiles';
 
-export interface Sources {
+export interface ToolSources {
   readonly session: Session;
   readonly findings: WorkspaceFindings;
   readonly suppressions: WorkspaceSuppressions;
@@ -19,7 +19,7 @@ const OSV_HINT = 'To check more, the user can turn on cveLens.osv.enabled, or ru
 export async function invokeTool(
   name: ToolName,
   input: unknown,
-  sources: Sources,
+  sources: ToolSources,
   signal: AbortSignal,
 ): Promise<string> {
   const { session } = sources;
@@ -30,7 +30,7 @@ export async function invokeTool(
   return JSON.stringify((await runTool(name, input, context)).structured);
 }
 
-function workspaceProject({ findings, suppressions }: Sources): ToolProject {
+function workspaceProject({ findings, suppressions }: ToolSources): ToolProject {
   return {
     showPath,
     osvHint: isOsvEnabled() ? undefined : OSV_HINT,

@@ -31,7 +31,7 @@ export function registerWatchList(
   const monitor = new Monitor(session, watchList, workspace.findings, workspace.suppressions);
 
   async function setWatched(id: string | undefined, watched: boolean): Promise<void> {
-    const cveIds = id === undefined ? [] : await cveIdsOf(id, session);
+    const cveIds = id === undefined ? [] : await resolveCveIds(id, session);
     for (const cveId of cveIds) {
       await watchList.use((store) => store.setWatched(cveId, watched));
       vscode.window.setStatusBarMessage(
@@ -70,7 +70,7 @@ export function registerWatchList(
   );
 }
 
-async function cveIdsOf(id: string, session: Session): Promise<string[]> {
+async function resolveCveIds(id: string, session: Session): Promise<string[]> {
   if (isCveId(id)) {
     return [id];
   }

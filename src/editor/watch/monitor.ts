@@ -1,6 +1,6 @@
 import { debounce } from 'es-toolkit';
 import * as vscode from 'vscode';
-import { messageOf } from '../../base/errors';
+import { errorMessage } from '../../base/errors';
 import { isCveId } from '../../model/ids';
 import { Task } from '../../base/task';
 import { HOUR, SECOND } from '../../base/time';
@@ -19,7 +19,7 @@ export class Monitor implements vscode.Disposable {
   private readonly hourly = setInterval(() => this.schedule(), HOUR);
   private readonly checking = new Task(
     (signal) => this.checkAll(signal),
-    (error) => this.session.log.error(`The watch list was not checked: ${messageOf(error)}`),
+    (error) => this.session.log.error(`The watch list was not checked: ${errorMessage(error)}`),
   );
   private readonly schedule = debounce(() => this.checking.request(), SETTLE_MS);
   private readonly scheduleSoon = debounce(() => this.checking.request(), SETTLE_MS / 10);

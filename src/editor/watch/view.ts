@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Answer } from '../../model/answer';
 import { plainLabel } from '../../base/escape';
-import { dayOf, SECOND } from '../../base/time';
+import { formatDay, SECOND } from '../../base/time';
 import { assessAnswer, worstFirst } from '../../model/verdict';
 import { joinParts, verdictLine } from '../../model/wording';
 import type { StoredAlert } from '../../cve/watch/watchStore';
@@ -64,7 +64,7 @@ export class WatchTree implements vscode.TreeDataProvider<WatchRow> {
     for (const { message, raised_at } of alerts) {
       tooltip
         .appendMarkdown('\n\n$(bell) ')
-        .appendText(`Detected on ${dayOf(raised_at)}: ${plainLabel(message)}`);
+        .appendText(`Detected on ${formatDay(raised_at)}: ${plainLabel(message)}`);
     }
     return {
       id,

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../base/errors';
+import { errorMessage } from '../../base/errors';
 import type { StoredAlert, WatchStore } from '../../cve/watch/watchStore';
 import type { Session } from '../session';
 import { SeenRecords } from './seenRecords';
@@ -69,7 +69,7 @@ export class WatchList implements vscode.Disposable {
   private useOrLog(work: (store: WatchStore) => unknown): Promise<void> {
     return this.use(work).then(
       () => undefined,
-      (error: unknown) => this.session.log.error(messageOf(error)),
+      (error: unknown) => this.session.log.error(errorMessage(error)),
     );
   }
 

@@ -6,22 +6,22 @@ interface Artifacts {
   others: number;
 }
 
-function listOf({ artifact, others }: Artifacts): string {
+function listArtifacts({ artifact, others }: Artifacts): string {
   return truncate(artifact, 200) + (others > 0 ? ` and ${count(others, 'other artifact')}` : '');
 }
 
 /** What can go wrong in a Maven or Gradle build. */
 export const BUILD_PROBLEMS = {
   'maven-missing': (missing: Artifacts) =>
-    `Some dependencies were not checked, because the local Maven repository does not have ${listOf(missing)}. Run "mvn dependency:resolve" to download what is missing.`,
+    `Some dependencies were not checked, because the local Maven repository does not have ${listArtifacts(missing)}. Run "mvn dependency:resolve" to download what is missing.`,
   'maven-no-version': (open: Artifacts) =>
-    `No version was found for ${listOf(open)}. Set it in the POM, or define its property in .mvn/maven.config.`,
+    `No version was found for ${listArtifacts(open)}. Set it in the POM, or define its property in .mvn/maven.config.`,
   'maven-unreadable': (unreadable: Artifacts & { reason: string }) =>
-    `Some dependencies were not checked, because the POM of ${listOf(unreadable)} could not be read. ${unreadable.reason}`,
+    `Some dependencies were not checked, because the POM of ${listArtifacts(unreadable)} could not be read. ${unreadable.reason}`,
   'maven-cycle': (cyclic: Artifacts) =>
-    `Some dependencies were not checked, because the parents, imports or relocations of ${listOf(cyclic)} form a cycle.`,
+    `Some dependencies were not checked, because the parents, imports or relocations of ${listArtifacts(cyclic)} form a cycle.`,
   'maven-too-deep': (deep: Artifacts) =>
-    `Some dependencies were not checked, because the parents or imports of ${listOf(deep)} are nested deeper than the limit of 50 levels.`,
+    `Some dependencies were not checked, because the parents or imports of ${listArtifacts(deep)} are nested deeper than the limit of 50 levels.`,
   'maven-modules-unread': ({ modules }: { modules: readonly string[] }) =>
     `These modules were not checked, because the workspace has no file named pom.xml for them: ${truncate(modules.join(', '), 200)}.`,
   'maven-profiles-inactive': ({ profiles }: { profiles: readonly string[] }) =>

@@ -29,7 +29,7 @@ function describeFailure({ failure, others = [] }: Failed): string {
   return failure.message + also;
 }
 
-function someOf(ids: readonly string[]): string {
+function describeIds(ids: readonly string[]): string {
   const more = ids.length > NAMED_IDS ? ` and ${ids.length - NAMED_IDS} more` : '';
   return ids.slice(0, NAMED_IDS).join(', ') + more;
 }
@@ -45,7 +45,7 @@ export const SOURCE_PROBLEMS = {
   'source-left-out': (problem: AboutSource) =>
     `The records were made without ${titles(problem)}, so a verdict may be too low.`,
   'source-lacks-cve': ({ source, ids }: AboutSource & { readonly ids: readonly string[] }) =>
-    `${sourceTitle(source)} has no record of ${someOf(ids)}, so exploitation was not checked.`,
+    `${sourceTitle(source)} has no record of ${describeIds(ids)}, so exploitation was not checked.`,
   'source-lacks-model': ({ model }: AboutSource & { readonly model: string }) =>
     `The model "${model}" has no score for CVEs that another model scores. Choose a current model, or "auto".`,
 };

@@ -6,7 +6,7 @@ import { refuseWebPage } from './reply';
 import { MAX_UNPACKED_BYTES } from '../../cve/copy/unpack';
 
 /** Saves a download as it arrives. @param onBytes Gets the size of each chunk. */
-export async function save(
+export async function saveDownload(
   sender: string,
   chunks: AsyncIterable<Uint8Array>,
   file: string,

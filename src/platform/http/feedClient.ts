@@ -4,7 +4,7 @@ import { webUrl } from '../../base/escape';
 import { type FeedName, sourceTitle } from '../../model/sources';
 import type { RequestLimiter, Priority } from './requestLimiter';
 import type { Http, HttpRequest } from './http';
-import type { Reply } from './reply';
+import type { HttpReply } from './reply';
 
 export interface FeedRequest extends Omit<HttpRequest, 'name' | 'url'> {
   readonly feed: FeedName;
@@ -25,7 +25,7 @@ export class FeedClient {
   ) {}
 
   /** `read` gets the reply while the request still counts among the concurrent ones. */
-  request<T>(request: FeedRequest, read: (reply: Reply) => Promise<T>): Promise<T> {
+  request<T>(request: FeedRequest, read: (reply: HttpReply) => Promise<T>): Promise<T> {
     const { feed, url, fallbackUrls = [], priority = 'background', etag, headers, expect = [] } = request;
     const ask = async (address: string): Promise<T> =>
       read(

@@ -1,8 +1,8 @@
 import pRetry from 'p-retry';
-import { codeOf, isKind, LensError, messageOf } from '../../base/errors';
+import { errorCode, isKind, LensError, errorMessage } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { SECOND } from '../../base/time';
-import { type FetchResponse, Reply } from './reply';
+import { type FetchResponse, HttpReply } from './reply';
 import { Watchdog } from './watchdog';
 
 export type Fetch = (url: string, init: FetchInit) => Promise<FetchResponse>;
@@ -47,7 +47,7 @@ export class Http {
   constructor(private readonly options: HttpOptions) {}
 
   /** Retries a dropped connection and a failing server. Waiting out a rate limit is the caller's choice. */
-  send(request: HttpRequest): Promise<Reply> {
+  send(request: HttpRequest): Promise<HttpReply> {
     const signal = AbortSignal.any(
       [request.signal, this.options.signal].filter((each) => each !== undefined),
     );
@@ -60,7 +60,7 @@ export class Http {
     });
   }
 
-  private async sendOnce(request: HttpRequest, signal: AbortSignal): Promise<Reply> {
+  private async sendOnce(request: HttpRequest, signal: AbortSignal): Promise<HttpReply> {
     const { name, url, headers = {}, body, expect = [] } = request;
     if (this.options.offline) {
       throw new LensError('offline', `${name} was not queried, as CVE Lens is set to work offline.`);
@@ -83,7 +83,7 @@ export class Http {
     );
     // The query is left out: that of a presigned address is a secret.
     this.options.log.debug(`${response.status} ${origin}${pathname}`);
-    const reply = new Reply(name, response, watchdog);
+    const reply = new HttpReply(name, response, watchdog);
     if (response.ok || expect.includes(response.status)) {
       return reply;
     }
@@ -97,7 +97,7 @@ function rootCause(error: unknown): unknown {
 }
 
 function rootCode(error: unknown): string | undefined {
-  return codeOf(rootCause(error));
+  return errorCode(rootCause(error));
 }
 
 function connectionError(name: string, origin: string, cause: unknown): LensError {
@@ -112,7 +112,7 @@ function connectionError(name: string, origin: string, cause: unknown): LensErro
   }
   // An error with no cause comes from `fetch` refusing its arguments, and may quote a header.
   const reason =
-    code || (rootCause(cause) === cause ? 'the request could not be made' : messageOf(rootCause(cause)));
+    code || (rootCause(cause) === cause ? 'the request could not be made' : errorMessage(rootCause(cause)));
   return new LensError(
     'unreachable',
     `${name} could not be reached at ${origin} (${reason}). Check the network and the proxy settings.`,
@@ -120,7 +120,7 @@ function connectionError(name: string, origin: string, cause: unknown): LensErro
   );
 }
 
-export function statusError({ name, status, headers }: Reply): LensError {
+export function statusError({ name, status, headers }: HttpReply): LensError {
   if (status === 429) {
     const retryAfterMs = parseRetryAfter(headers.get('retry-after'));
     const when = retryAfterMs === undefined ? 'later' : `in ${Math.ceil(retryAfterMs / SECOND)} s`;

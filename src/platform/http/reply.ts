@@ -18,7 +18,7 @@ export interface FetchResponse {
 }
 
 /** A response whose body is still to be read, once, or discarded. */
-export class Reply {
+export class HttpReply {
   readonly status: number;
   readonly headers: FetchResponse['headers'];
 

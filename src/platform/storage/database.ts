@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite';
 import * as v from 'valibot';
-import { LensError, messageOf } from '../../base/errors';
+import { LensError, errorMessage } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { isDamage, openSqlite, SQLITE, sqliteCode } from './sqlite';
 
@@ -89,7 +89,9 @@ export class Database {
         this.recreate();
       } else if (triesLeft === 1 || sqliteCode(error) !== SQLITE.busy) {
         // SQLite doesn't wait when two processes create one file at once, so "busy" is tried again.
-        throw new LensError('storage', `Could not use ${this.file}: ${messageOf(error)}.`, { cause: error });
+        throw new LensError('storage', `Could not use ${this.file}: ${errorMessage(error)}.`, {
+          cause: error,
+        });
       }
       return this.guarded(work, triesLeft - 1);
     }

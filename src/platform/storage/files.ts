@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '../../base/errors';
+import { errorCode } from '../../base/errors';
 
 /** Readers see the old content or the new, never a part. `draft` must be on the same disk. */
 export async function replaceFile(file: string, draft: string, content: string): Promise<void> {
@@ -25,7 +25,7 @@ async function retryWhileLocked(change: () => Promise<void>, triesLeft = 40): Pr
   try {
     await change();
   } catch (error) {
-    if (triesLeft === 1 || !['EPERM', 'EBUSY', 'EACCES'].includes(codeOf(error) ?? '')) {
+    if (triesLeft === 1 || !['EPERM', 'EBUSY', 'EACCES'].includes(errorCode(error) ?? '')) {
       throw error;
     }
     await sleep(50);

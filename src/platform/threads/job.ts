@@ -6,4 +6,4 @@ export type Job<Input, Output, Event = never> = (
   emit: (event: Event) => void,
 ) => Output | Promise<Output>;
 
-export type Outcome<T> = { value: T } | { failure: { kind: ErrorKind; message: string } };
+export type JobOutcome<T> = { value: T } | { failure: { kind: ErrorKind; message: string } };

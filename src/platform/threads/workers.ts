@@ -1,15 +1,15 @@
 import workerpool from 'workerpool';
 import { LensError } from '../../base/errors';
 import { SECOND } from '../../base/time';
-import type { Outcome } from './job';
+import type { JobOutcome } from './job';
 import type { Jobs } from '../../engine/worker';
 
-type InputOf<Name extends keyof Jobs> = Parameters<Jobs[Name]>[0];
-type OutputOf<Name extends keyof Jobs> = Awaited<ReturnType<Jobs[Name]>>;
-type EventOf<Name extends keyof Jobs> =
+type JobInput<Name extends keyof Jobs> = Parameters<Jobs[Name]>[0];
+type JobOutput<Name extends keyof Jobs> = Awaited<ReturnType<Jobs[Name]>>;
+type JobEvent<Name extends keyof Jobs> =
   Parameters<Jobs[Name]> extends [unknown, (event: infer E) => void] ? E : never;
 
-export interface RunOptions<Event> {
+export interface JobOptions<Event> {
   /** Aborting ends the job's thread. */
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: Event) => void;
@@ -35,14 +35,14 @@ export class Workers {
 
   async run<Name extends keyof Jobs>(
     name: Name,
-    input: InputOf<Name>,
-    { signal, onEvent, hasOwnThread }: RunOptions<EventOf<Name>> = {},
-  ): Promise<OutputOf<Name>> {
+    input: JobInput<Name>,
+    { signal, onEvent, hasOwnThread }: JobOptions<JobEvent<Name>> = {},
+  ): Promise<JobOutput<Name>> {
     signal?.throwIfAborted();
     clearTimeout(this.idleTimer);
     this.running++;
     const pool = hasOwnThread ? this.startOwnThread() : this.sharedPool();
-    const task = pool.exec<(input: InputOf<Name>) => Outcome<OutputOf<Name>>>(name, [input], {
+    const task = pool.exec<(input: JobInput<Name>) => JobOutcome<JobOutput<Name>>>(name, [input], {
       on: onEvent,
     });
     const cancel = (): void => void task.cancel();

@@ -2,8 +2,8 @@ import type { TextEdit } from '../../base/span';
 import { addInBrackets, keyIndent, spread } from '../../suppressions/layout/insert';
 import { applyEdits, replace } from '../../suppressions/layout/lines';
 import { jsonSource, tomlSource, yamlSource } from '../../suppressions/layout/parse';
-import { isNull, type Source } from '../../suppressions/layout/source';
-import { block, inline, type Value } from '../../suppressions/layout/values';
+import { isNull, type IgnoreSource } from '../../suppressions/layout/source';
+import { block, inline, type WrittenValue } from '../../suppressions/layout/values';
 import { nodeAt } from '../../syntax/tree';
 
 const PARSERS = { json: jsonSource, yaml: yamlSource, toml: tomlSource };
@@ -25,10 +25,10 @@ export function setValue(
     : addNested(source, keys, value);
 }
 
-function addNested(source: Source, keys: readonly string[], value: string): TextEdit[] {
+function addNested(source: IgnoreSource, keys: readonly string[], value: string): TextEdit[] {
   const depth = keys.findIndex((_, at) => !source.collection('table', ...keys.slice(0, at + 1)));
   const [key = '', ...below] = keys.slice(depth);
-  const nested = below.reduceRight<Value>((inner, each) => ({ [each]: inner }), value);
+  const nested = below.reduceRight<WrittenValue>((inner, each) => ({ [each]: inner }), value);
   const parent = source.collection('table', ...keys.slice(0, depth));
   const unset = nodeAt(parent, key);
   if (unset) {
@@ -57,7 +57,7 @@ export function addTomlItem(text: string, keys: readonly string[], item: string)
   return list ? addInBrackets(source, list, () => written) : addToToml(source, keys, `[${written}]`);
 }
 
-function addToToml(source: Source, keys: readonly string[], written: string): TextEdit[] {
+function addToToml(source: IgnoreSource, keys: readonly string[], written: string): TextEdit[] {
   const [path, key = ''] = [keys.slice(0, -1), keys.at(-1)];
   const line = `${/^[\w-]+$/.test(key) ? key : JSON.stringify(key)} = ${written}`;
   const table = source.collection('table', ...path);

@@ -1,7 +1,7 @@
 import { maxBy, memoize } from 'es-toolkit';
 import type { OsvAdvisory } from '../../model/advisory';
 import type { Ecosystem } from '../../model/findings';
-import { fixesOf, isAffected, type PackageVersion } from '../../advisories/affected';
+import { listAdvisoryFixes, isAffected, type PackageVersion } from '../../advisories/affected';
 import { hasFix, usableFixes } from '../../ecosystems/fixedVersions';
 import { compareVersions, isMajorUpgrade } from '../../ecosystems/versions';
 
@@ -17,7 +17,7 @@ export function fromAdvisories(advisories: readonly OsvAdvisory[], used: Package
   const affects = memoize((version: string) =>
     advisories.some((advisory) => isAffected(advisory, { ...used, version }) === 'yes'),
   );
-  const named = advisories.flatMap((advisory) => fixesOf(advisory, used));
+  const named = advisories.flatMap((advisory) => listAdvisoryFixes(advisory, used));
   return { affects, fixes: usableFixes(used.ecosystem, used.version, named).filter((fix) => !affects(fix)) };
 }
 

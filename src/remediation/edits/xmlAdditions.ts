@@ -1,6 +1,6 @@
 import type { TextEdit } from '../../base/span';
 import { childText } from '../../ecosystems/maven/pom/pomFile';
-import { escapeXml, tagOf } from '../../suppressions/layout/elements';
+import { escapeXml, elementTag } from '../../suppressions/layout/elements';
 import { insertAt, Lines, replace } from '../../suppressions/layout/lines';
 import { elementsAt, parseXml, type XmlElement } from '../../syntax/xml';
 
@@ -68,7 +68,7 @@ function addChild(lines: Lines, parent: XmlElement, child: readonly string[], be
   if (text.startsWith('/>', parent.end - 2)) {
     return replace(
       { start: parent.end - 2, end: parent.end },
-      `>${added}${eol}${outer}</${tagOf(text, parent)}>`,
+      `>${added}${eol}${outer}</${elementTag(text, parent)}>`,
     );
   }
   const previous = before && parent.children[parent.children.indexOf(before) - 1];

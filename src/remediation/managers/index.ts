@@ -3,13 +3,13 @@ import { isMajorUpgrade } from '../../ecosystems/versions';
 import type { ProjectFile } from '../../inventory/project';
 import { dotnet, gradle, maven } from './builds';
 import { bun, npm, pnpm, withoutLockfile, yarnBerry, yarnClassic } from './javascript';
-import { command, type Manager, updating } from './manager';
+import { toolCommand, type Manager, updating } from './manager';
 import { pdm, pip, pipenv, poetry, pyproject, uv } from './python';
 
 const cargo = updating(
   ({ name, from, source }) => {
     const hasCopies = source.graph.find(name, null).length > 1;
-    return command('cargo update', `--package=${name}${hasCopies && from ? `@${from}` : ''}`);
+    return toolCommand('cargo update', `--package=${name}${hasCopies && from ? `@${from}` : ''}`);
   },
   {
     updatesParents: true,
@@ -20,31 +20,31 @@ const cargo = updating(
 
 const go: Manager = {
   prefersDirect: true,
-  install: () => command('go mod tidy'),
+  install: () => toolCommand('go mod tidy'),
   refresh: ({ name, to }) =>
     name === 'stdlib'
-      ? command('go get', `toolchain@go${to}`)
+      ? toolCommand('go get', `toolchain@go${to}`)
       : {
-          ...command('go get', `${name}@${to}`),
+          ...toolCommand('go get', `${name}@${to}`),
           // `go get` sets exactly this version, and so undoes another step that needs a higher one.
           together: [
-            { ...command('go mod edit', `-require=${name}@${to}`), order: 'first' },
-            command('go mod tidy'),
+            { ...toolCommand('go mod edit', `-require=${name}@${to}`), order: 'first' },
+            toolCommand('go mod tidy'),
           ],
         },
   // Go refuses to build with a vendor folder that differs from go.mod.
   finish: ({ project, source }) =>
     project.list(path.join(path.dirname(source.file), 'vendor')).includes('modules.txt')
-      ? { ...command('go mod vendor'), order: 'last' }
+      ? { ...toolCommand('go mod vendor'), order: 'last' }
       : undefined,
   // Go maintains the indirect requirements itself, but never a replacement.
   isEditable: ({ manifest: { text }, dependency: { direct, isDeclarationOnly, span } }) =>
     !isDeclarationOnly && (direct !== false || text.slice(0, span.start).trimEnd().endsWith('=>')),
 };
 
-const bundler = updating(({ name }) => command('bundle update', name), { updatesParents: true });
+const bundler = updating(({ name }) => toolCommand('bundle update', name), { updatesParents: true });
 
-const composer = updating(({ name }) => command('composer update --with-all-dependencies', name), {
+const composer = updating(({ name }) => toolCommand('composer update --with-all-dependencies', name), {
   updatesParents: true,
 });
 
@@ -73,10 +73,10 @@ const MANAGERS: Partial<Record<ProjectFile['content']['format'], Manager>> = {
 };
 
 /** The package manager that writes or reads this file. */
-export function managerOf({ text, content: { format, ecosystem, install } }: ProjectFile): Manager {
+export function findManager({ text, content: { format, ecosystem, install } }: ProjectFile): Manager {
   if (format === 'yarn.lock') {
     return /^"?__metadata"?:/m.test(text) ? yarnBerry : yarnClassic;
   }
-  const installOnly: Manager = { install: () => (install ? command(install) : undefined) };
+  const installOnly: Manager = { install: () => (install ? toolCommand(install) : undefined) };
   return MANAGERS[format] ?? (ecosystem === 'Maven' ? gradle : installOnly);
 }

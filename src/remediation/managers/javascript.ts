@@ -5,7 +5,7 @@ import { allows } from '../edits/allows';
 import { readOverrides } from '../edits/npmOverrides';
 import { nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
 import type { Parent } from '../installation';
-import { command, type Manager, type Override, relativePath, type Upgrade } from './manager';
+import { toolCommand, type Manager, type Override, relativePath, type Upgrade } from './manager';
 
 /** A table of overrides: its file beside the lockfile, then its keys. */
 type Table = readonly [file: string, ...keys: string[]];
@@ -17,11 +17,12 @@ const PNPM_WORKSPACE: Table = ['pnpm-workspace.yaml', 'overrides'];
 
 export const npm: Manager = {
   // Before version 11, `npm install` ignores a new override for a package that is already locked.
-  install: ({ name, parents }) => (parents.length > 0 ? command('npm update', name) : command('npm install')),
-  refresh: ({ name }) => command('npm update', name),
+  install: ({ name, parents }) =>
+    parents.length > 0 ? toolCommand('npm update', name) : toolCommand('npm install'),
+  refresh: ({ name }) => toolCommand('npm update', name),
   overridesOf: overridesIn(OVERRIDES),
   override(upgrade, parents) {
-    const key = selectorOf(upgrade);
+    const key = overrideSelector(upgrade);
     // npm refuses a general override that differs from the project's own requirement.
     const isDeclared = ['dependencies', 'devDependencies', 'optionalDependencies', 'peerDependencies'].some(
       (section) => nodeIn(upgrade, ['package.json', section, upgrade.name]),
@@ -31,7 +32,7 @@ export const npm: Manager = {
 };
 
 export const pnpm: Manager = {
-  install: (upgrade) => (upgrade.parents.length > 0 ? pnpmUpdate(upgrade) : command('pnpm install')),
+  install: (upgrade) => (upgrade.parents.length > 0 ? pnpmUpdate(upgrade) : toolCommand('pnpm install')),
   refresh: pnpmUpdate,
   allows(upgrade, { name, version }) {
     // The lockfile has no ranges, but an installed parent does.
@@ -51,10 +52,10 @@ export const pnpm: Manager = {
     return {
       edits: [
         ...(isNewWorkspace ? startWorkspaceFile(upgrade) : []),
-        ...tables.flatMap((table) => add(upgrade, table, [[selectorOf(upgrade)]])?.edits ?? []),
+        ...tables.flatMap((table) => add(upgrade, table, [[overrideSelector(upgrade)]])?.edits ?? []),
       ],
       notes: tables.length > 1 && isNewWorkspace ? ['pnpm-version-unknown'] : [],
-      command: command('pnpm install'),
+      command: toolCommand('pnpm install'),
     };
   },
 };
@@ -70,7 +71,7 @@ export const yarnClassic: Manager = {
     const canUpgrade =
       members.length === 1 && declarations.length === 0 && roots.every(({ change }) => !change);
     const names = roots.map(({ dependency }) => dependency.keys?.[0] ?? dependency.name);
-    return canUpgrade && names.length > 0 ? command('yarn upgrade', ...new Set(names)) : undefined;
+    return canUpgrade && names.length > 0 ? toolCommand('yarn upgrade', ...new Set(names)) : undefined;
   },
   overridesOf: overridesIn(RESOLUTIONS),
   override(upgrade) {
@@ -83,8 +84,8 @@ export const yarnClassic: Manager = {
 };
 
 export const yarnBerry: Manager = {
-  install: () => command('yarn install'),
-  refresh: ({ name }) => command('yarn up --recursive', name),
+  install: () => toolCommand('yarn install'),
+  refresh: ({ name }) => toolCommand('yarn up --recursive', name),
   overridesOf: overridesIn(RESOLUTIONS),
   override(upgrade) {
     const { name, roots, parents } = upgrade;
@@ -103,7 +104,7 @@ export const yarnBerry: Manager = {
 };
 
 export const bun: Manager = {
-  install: () => command('bun install'),
+  install: () => toolCommand('bun install'),
   overridesOf: overridesIn(OVERRIDES, RESOLUTIONS),
   // Bun's overrides apply to every copy.
   override: (upgrade) =>
@@ -115,14 +116,14 @@ export const bun: Manager = {
 export const withoutLockfile: Manager = {
   install(upgrade) {
     const declared = stringAt(nodeIn(upgrade, ['package.json', 'packageManager']));
-    return command(
+    return toolCommand(
       `${['pnpm', 'yarn', 'bun'].find((name) => declared?.startsWith(`${name}@`)) ?? 'npm'} install`,
     );
   },
 };
 
-function pnpmUpdate({ name, members }: Upgrade): ReturnType<typeof command> {
-  return command(members.length > 1 ? 'pnpm update --recursive' : 'pnpm update', name);
+function pnpmUpdate({ name, members }: Upgrade): ReturnType<typeof toolCommand> {
+  return toolCommand(members.length > 1 ? 'pnpm update --recursive' : 'pnpm update', name);
 }
 
 /** pnpm 9 refuses a workspace file without `packages`. */
@@ -155,7 +156,7 @@ function pnpmTables(upgrade: Upgrade): Table[] {
  * Limits an override to the affected versions. So it leaves other copies alone, and does not hold the
  * package back once its parent is upgraded.
  */
-function selectorOf({ name, from, to, source }: Upgrade): string {
+function overrideSelector({ name, from, to, source }: Upgrade): string {
   if (from === null) {
     return `${name}@<${to}`;
   }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Ecosystem } from '../../model/findings';
 import type { FixCommand, FixNote, ManifestEdit } from '../../model/fixPlan';
 import type { Requirement } from '../../ecosystems/dependency';
-import { floorOf, upgradeRequirement } from '../../ecosystems/requirements';
+import { lowestAllowedVersion, upgradeRequirement } from '../../ecosystems/requirements';
 import { compareVersions } from '../../ecosystems/versions';
 import type { Declaration, Installation, Parent } from '../installation';
 import type { PlanFiles } from '../planFiles';
@@ -69,11 +69,11 @@ export function updating(update: (upgrade: Upgrade) => Command, more?: Partial<M
   return { install: update, refresh: update, ...more };
 }
 
-export function command(words: string, ...packages: string[]): Command {
+export function toolCommand(words: string, ...packages: string[]): Command {
   return { words: words.split(' '), packages };
 }
 
-export function pinOf({ manifest, dependency: { requirement, source } }: Declaration): Pin | undefined {
+export function toPin({ manifest, dependency: { requirement, source } }: Declaration): Pin | undefined {
   return requirement && source === 'registry'
     ? { file: requirement.file ?? manifest.file, requirement }
     : undefined;
@@ -85,7 +85,7 @@ export function upgradeEdits(
   { file, requirement }: Pin,
 ): ManifestEdit[] | undefined {
   const { value, start, end } = requirement;
-  const floor = floorOf(ecosystem, value);
+  const floor = lowestAllowedVersion(ecosystem, value);
   if (floor !== undefined && compareVersions(ecosystem, floor, to) >= 0) {
     return [];
   }

@@ -4,21 +4,21 @@ import type { Span } from '../../base/span';
 import type { Entry } from '../../ecosystems/dependency';
 import { pythonKey, readPep508 } from '../../ecosystems/pypi/pep508';
 import { allows } from '../edits/allows';
-import { isText, itemsAt, membersAt, nodeAt, spanOf, type SyntaxNode } from '../../syntax/tree';
+import { isText, itemsAt, membersAt, nodeAt, copySpan, type SyntaxNode } from '../../syntax/tree';
 import type { Declaration, Parent } from '../installation';
-import { command, type Manager, type Pin, relativePath, updating, type Upgrade } from './manager';
+import { toolCommand, type Manager, type Pin, relativePath, updating, type Upgrade } from './manager';
 
 const PDM_OVERRIDES = ['tool', 'pdm', 'resolution', 'overrides'];
 const UV_OVERRIDES = ['tool', 'uv', 'override-dependencies'];
 const UV_CONSTRAINTS = ['tool', 'uv', 'constraint-dependencies'];
 
-export const poetry = updating(({ name }) => command('poetry update', name), {
+export const poetry = updating(({ name }) => toolCommand('poetry update', name), {
   updatesParents: true,
   // Poetry has no overrides. A direct requirement makes it look for a parent that allows the version.
   override(upgrade) {
     const { name, to, declarations, roots } = upgrade;
     const isDev = roots.every(({ dependency }) => dependency.dev);
-    const groups = roots.map((root) => (isDev ? groupOf(upgrade, root) : undefined));
+    const groups = roots.map((root) => (isDev ? dependencyGroup(upgrade, root) : undefined));
     const group = groups.some((each) => each?.isExtra) ? undefined : groups[0];
     const words = ['poetry', 'add', ...(group ? [`--group=${group.name}`] : [])];
     return declarations.length === 0
@@ -30,7 +30,7 @@ export const poetry = updating(({ name }) => command('poetry update', name), {
 export const pdm = updating(
   (upgrade) => {
     // PDM looks for a direct dependency only in the group that it is given.
-    const groups = upgrade.declarations.map((declaration) => groupOf(upgrade, declaration));
+    const groups = upgrade.declarations.map((declaration) => dependencyGroup(upgrade, declaration));
     const group = groups.includes(undefined) ? undefined : groups[0];
     return {
       words: ['pdm', 'update', ...(group ? [`--group=${group.name}`] : [])],
@@ -39,10 +39,10 @@ export const pdm = updating(
   },
   {
     overridesOf(upgrade) {
-      const file = pyprojectOf(upgrade);
+      const file = findPyproject(upgrade);
       return membersAt(upgrade.project.treeOf(file), ...PDM_OVERRIDES).flatMap(({ key, value }) =>
         isText(value) && pythonKey(key) === pythonKey(upgrade.name)
-          ? [{ file, requirement: { value: value.value, ...spanOf(value) }, parents: [] }]
+          ? [{ file, requirement: { value: value.value, ...copySpan(value) }, parents: [] }]
           : [],
       );
     },
@@ -50,7 +50,7 @@ export const pdm = updating(
       edits: [
         {
           kind: 'toml',
-          file: pyprojectOf(upgrade),
+          file: findPyproject(upgrade),
           keys: [...PDM_OVERRIDES, upgrade.name],
           value: `>=${upgrade.to}`,
         },
@@ -60,7 +60,7 @@ export const pdm = updating(
 );
 
 // With the version in the command, uv moves a parent that rules it out, or else fails.
-export const uv = updating(({ name, to }) => command('uv lock', `--upgrade-package=${name}>=${to}`), {
+export const uv = updating(({ name, to }) => toolCommand('uv lock', `--upgrade-package=${name}>=${to}`), {
   allows: isAllowedByInstalled,
   assumesAllowed: () => true,
   constraintsOf: (upgrade) => listedPins(upgrade, UV_CONSTRAINTS),
@@ -69,7 +69,7 @@ export const uv = updating(({ name, to }) => command('uv lock', `--upgrade-packa
     edits: [
       {
         kind: 'toml-item',
-        file: pyprojectOf(upgrade),
+        file: findPyproject(upgrade),
         keys: UV_OVERRIDES,
         value: `${upgrade.name}>=${upgrade.to}`,
       },
@@ -78,7 +78,7 @@ export const uv = updating(({ name, to }) => command('uv lock', `--upgrade-packa
 });
 
 // `pipenv update NAME` would write the name into the Pipfile, in place of its pin.
-export const pipenv = updating(() => command('pipenv lock'), { assumesAllowed: () => true });
+export const pipenv = updating(() => toolCommand('pipenv lock'), { assumesAllowed: () => true });
 
 export const pip: Manager = {
   prefersDirect: true,
@@ -91,7 +91,7 @@ export const pip: Manager = {
   constraintsOf({ project, source, name }) {
     const { dir, name: stem } = path.parse(source.file);
     const input = project.readIncluded(path.join(dir, `${stem}.in`), kindOfFormat('requirements.txt'));
-    return 'graph' in input ? pinsOf(name, input.file, input.content.dependencies) : [];
+    return 'graph' in input ? findPins(name, input.file, input.content.dependencies) : [];
   },
   notesOnEdit: ({ source }) => (source.text.includes('--hash') ? ['hashes'] : []),
 };
@@ -100,16 +100,16 @@ export const pip: Manager = {
 export const pyproject: Manager = {
   install({ project, source }) {
     const tool = ['poetry', 'pdm', 'uv'].find((name) => nodeAt(project.treeOf(source.file), 'tool', name));
-    return command(tool ? `${tool} lock` : 'pip install .');
+    return toolCommand(tool ? `${tool} lock` : 'pip install .');
   },
 };
 
-function pyprojectOf({ source }: Upgrade): string {
+function findPyproject({ source }: Upgrade): string {
   return path.join(path.dirname(source.file), 'pyproject.toml');
 }
 
 /** Undefined for a main dependency. */
-function groupOf(
+function dependencyGroup(
   { project }: Upgrade,
   { manifest, dependency: { span } }: Declaration,
 ): { name: string; isExtra?: boolean } | undefined {
@@ -138,15 +138,15 @@ function groupOf(
 }
 
 function listedPins(upgrade: Upgrade, keys: readonly string[]): Pin[] {
-  const file = pyprojectOf(upgrade);
+  const file = findPyproject(upgrade);
   const text = upgrade.project.textOf(file) ?? '';
   const entries = itemsAt(upgrade.project.treeOf(file), ...keys).flatMap(
     ({ start, end }) => readPep508(text.slice(start, end), start) ?? [],
   );
-  return pinsOf(upgrade.name, file, entries);
+  return findPins(upgrade.name, file, entries);
 }
 
-function pinsOf(name: string, file: string, entries: readonly Entry[]): Pin[] {
+function findPins(name: string, file: string, entries: readonly Entry[]): Pin[] {
   return entries.flatMap(({ name: listed, requirement }) =>
     requirement && pythonKey(listed) === pythonKey(name) ? [{ file, requirement }] : [],
   );
@@ -171,7 +171,7 @@ function isAllowedByInstalled({ project, source, name, to }: Upgrade, parent: Pa
   );
   // Of several ranges for different platforms or extras, those for other versions than the locked one don't apply.
   const locked = source.graph.find(name, null).flatMap(({ version }) => version ?? []);
-  const ranges = pinsOf(name, '', needs)
+  const ranges = findPins(name, '', needs)
     .map(({ requirement }) => requirement.value)
     .filter((range) => locked.some((version) => allows('PyPI', range, version)));
   return ranges.length > 0 ? ranges.some((range) => allows('PyPI', range, to)) : undefined;

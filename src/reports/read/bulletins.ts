@@ -3,7 +3,7 @@ import { canonicalId, cvesAmong, isCveId, namesOneVulnerability } from '../../mo
 import type { ReportedFinding } from './format';
 
 /** `upstream` lists the distinct vulnerabilities that a distribution's record covers. */
-export function identitiesOf({
+export function advisoryIdentities({
   id,
   aliases,
   upstream,

@@ -2,8 +2,8 @@ import * as v from 'valibot';
 import { isObject } from '../../model/records';
 import {
   detail,
-  isText,
-  listOf,
+  isNonEmptyText,
+  reportList,
   parseAs,
   type ReportedFinding,
   type ReportFormat,
@@ -11,7 +11,7 @@ import {
   text,
 } from './format';
 import { type Package, packageOfPurl, qualifiedName } from './packages';
-import { cvssOf, score } from './scores';
+import { preferredCvss, score } from './scores';
 
 const ComponentSchema = v.object({
   'bom-ref': text,
@@ -22,13 +22,13 @@ const ComponentSchema = v.object({
   purl: text,
   properties: detail(v.array(v.object({ name: text, value: text }))),
   // Read level by level, so that no depth of nesting can overflow the stack.
-  components: listOf(v.unknown()),
+  components: reportList(v.unknown()),
 });
 
 const VulnerabilitySchema = v.object({
   id: text,
   'bom-ref': text,
-  references: listOf(v.object({ id: text })),
+  references: reportList(v.object({ id: text })),
   source: detail(v.object({ url: text })),
   advisories: detail(v.array(v.object({ url: text }))),
   ratings: detail(v.array(v.object({ severity: text, method: text, score, vector: text }))),
@@ -36,7 +36,9 @@ const VulnerabilitySchema = v.object({
   detail: text,
   recommendation: text,
   analysis: detail(v.object({ state: text, justification: text })),
-  affects: listOf(v.object({ ref: text, versions: listOf(v.object({ version: text, status: text })) })),
+  affects: reportList(
+    v.object({ ref: text, versions: reportList(v.object({ version: text, status: text })) }),
+  ),
 });
 
 const ToolsSchema = v.array(v.object({ name: text }));
@@ -56,8 +58,8 @@ const DocumentSchema = v.object({
       ),
     }),
   ),
-  components: listOf(ComponentSchema),
-  dependencies: detail(v.array(v.object({ ref: text, dependsOn: listOf(v.string()) }))),
+  components: reportList(ComponentSchema),
+  dependencies: detail(v.array(v.object({ ref: text, dependsOn: reportList(v.string()) }))),
   vulnerabilities: v.nullish(v.array(VulnerabilitySchema)),
 });
 
@@ -101,7 +103,7 @@ function lockfilesByRef(document: Document): Map<string | undefined, string | un
   return lockfiles;
 }
 
-function packageOf(component: Component | undefined, ref: string | undefined): Package {
+function componentPackage(component: Component | undefined, ref: string | undefined): Package {
   if (!component) {
     // A link into another BOM ends in the component's reference there, which is often its package URL.
     return packageOfPurl(ref?.replace(/^urn:cdx:[^#]*#/, '')) ?? { name: ref };
@@ -117,13 +119,13 @@ function packageOf(component: Component | undefined, ref: string | undefined): P
   };
 }
 
-function suppressionOf(
+function analysisSuppression(
   { analysis }: Vulnerability,
   versions: Vulnerability['affects'][number]['versions'],
   installed: string | undefined,
 ): string | undefined {
   if (SUPPRESSING_STATES.includes(analysis?.state?.toLowerCase() ?? '')) {
-    return [analysis?.state, analysis?.justification].filter(isText).join(': ');
+    return [analysis?.state, analysis?.justification].filter(isNonEmptyText).join(': ');
   }
   // That some other version is unaffected only names the fix.
   const own = versions.filter(({ version }) => installed === undefined || version === installed);
@@ -137,7 +139,7 @@ function fixesFor(name: string | undefined, recommendation = ''): string[] {
   return splitVersions(advice?.slice(start.length).replace(/\.$/, ''));
 }
 
-function findingsOf(
+function readVulnerabilities(
   document: Document,
   vulnerabilities: Vulnerability[],
   scanner: string,
@@ -147,8 +149,8 @@ function findingsOf(
   const packages = new Map<string | undefined, Package>();
   const subject = document.metadata?.component;
   return vulnerabilities.flatMap((found) => {
-    const ids = [found.id, ...found.references.map(({ id }) => id)].filter(isText);
-    const cvss = cvssOf(
+    const ids = [found.id, ...found.references.map(({ id }) => id)].filter(isNonEmptyText);
+    const cvss = preferredCvss(
       found.ratings
         ?.filter(({ method = 'CVSS' }) => method.startsWith('CVSS'))
         .map((rating) => ({ ...rating, version: rating.method })),
@@ -156,7 +158,7 @@ function findingsOf(
     const affects = found.affects.length > 0 ? found.affects : [{ ref: subject?.['bom-ref'], versions: [] }];
     return affects.map(({ ref, versions }) => {
       const component = ref === undefined ? subject : components.get(ref);
-      const affected = packages.get(ref) ?? packageOf(component, ref);
+      const affected = packages.get(ref) ?? componentPackage(component, ref);
       packages.set(ref, affected);
       const path = component?.properties?.find(({ name = '' }) => PATH_PROPERTIES.includes(name))?.value;
       return {
@@ -170,7 +172,7 @@ function findingsOf(
         cvss,
         description: found.description ?? found.detail,
         url: found.advisories?.[0]?.url ?? found.source?.url,
-        suppressed: suppressionOf(found, versions, affected.version),
+        suppressed: analysisSuppression(found, versions, affected.version),
       };
     });
   });
@@ -191,6 +193,6 @@ export const cycloneDx: ReportFormat = {
     if (!vulnerabilities || (vulnerabilities.length === 0 && !hasScanned)) {
       return { code: 'report-sbom-only' };
     }
-    return { findings: findingsOf(document, vulnerabilities, scanner) };
+    return { findings: readVulnerabilities(document, vulnerabilities, scanner) };
   },
 };

@@ -1,8 +1,16 @@
 import * as v from 'valibot';
 import { isObject } from '../../model/records';
-import { advisoryId, detail, listOf, parseAs, type ReportedFinding, type ReportFormat, text } from './format';
+import {
+  advisoryId,
+  detail,
+  reportList,
+  parseAs,
+  type ReportedFinding,
+  type ReportFormat,
+  text,
+} from './format';
 import { packageOfPurl } from './packages';
-import { cvssOf, score } from './scores';
+import { preferredCvss, score } from './scores';
 
 const VulnerabilitySchema = v.object({
   name: advisoryId,
@@ -17,19 +25,21 @@ const VulnerabilitySchema = v.object({
 const DependencySchema = v.object({
   fileName: text,
   filePath: text,
-  packages: listOf(v.object({ id: text })),
-  vulnerabilities: listOf(VulnerabilitySchema),
-  suppressedVulnerabilities: listOf(VulnerabilitySchema),
+  packages: reportList(v.object({ id: text })),
+  vulnerabilities: reportList(VulnerabilitySchema),
+  suppressedVulnerabilities: reportList(VulnerabilitySchema),
 });
 
 const DocumentSchema = v.object({
   scanInfo: detail(
-    v.object({ analysisExceptions: listOf(v.object({ exception: detail(v.object({ message: text })) })) }),
+    v.object({
+      analysisExceptions: reportList(v.object({ exception: detail(v.object({ message: text })) })),
+    }),
   ),
-  dependencies: listOf(DependencySchema),
+  dependencies: reportList(DependencySchema),
 });
 
-function findingsOf(dependency: v.InferOutput<typeof DependencySchema>): ReportedFinding[] {
+function readDependency(dependency: v.InferOutput<typeof DependencySchema>): ReportedFinding[] {
   const affected = packageOfPurl(dependency.packages[0]?.id) ?? { name: dependency.fileName };
   const toFinding = (
     found: v.InferOutput<typeof VulnerabilitySchema>,
@@ -41,7 +51,7 @@ function findingsOf(dependency: v.InferOutput<typeof DependencySchema>): Reporte
     // A lockfile's package follows its path as a query.
     target: dependency.filePath?.split('?')[0],
     severity: found.severity,
-    cvss: cvssOf([
+    cvss: preferredCvss([
       { version: '2', score: found.cvssv2?.score },
       { version: '3', score: found.cvssv3?.baseScore },
       { version: '4', score: found.cvssv4?.baseScore },
@@ -56,13 +66,13 @@ function findingsOf(dependency: v.InferOutput<typeof DependencySchema>): Reporte
 }
 
 /** The JSON report of OWASP Dependency-Check. */
-export const dependencyCheck: ReportFormat = {
+export const dependencyCheckReport: ReportFormat = {
   recognizes: (document) => isObject(document) && 'reportSchema' in document && 'dependencies' in document,
 
   read(document) {
     const { scanInfo, dependencies } = parseAs(DocumentSchema, document, 'Dependency-Check');
     return {
-      findings: dependencies.flatMap(findingsOf),
+      findings: dependencies.flatMap(readDependency),
       failed: scanInfo?.analysisExceptions.map(({ exception }) => exception?.message ?? 'an analyzer'),
     };
   },

@@ -1,5 +1,5 @@
 import { parse as parseJsonc, type ParseError } from 'jsonc-parser';
-import { LensError, messageOf } from '../../base/errors';
+import { LensError, errorMessage } from '../../base/errors';
 import { MIB } from '../../base/sizes';
 import { lineFinder } from '../../base/span';
 
@@ -22,7 +22,7 @@ function parse(text: string): { value: unknown } | { error: string } {
   try {
     return { value: JSON.parse(text) };
   } catch (error) {
-    return { error: messageOf(error) };
+    return { error: errorMessage(error) };
   }
 }
 

@@ -71,16 +71,16 @@ export const text = v.pipe(
 
 export const texts = v.pipe(
   v.optional(v.unknown(), null),
-  v.transform((value) => (Array.isArray(value) ? value.filter(isText) : [])),
+  v.transform((value) => (Array.isArray(value) ? value.filter(isNonEmptyText) : [])),
 );
 
 export const advisoryId = v.pipe(v.string(), v.trim(), v.nonEmpty());
 
-export function isText(value: unknown): value is string {
+export function isNonEmptyText(value: unknown): value is string {
   return typeof value === 'string' && value !== '';
 }
 
-export function listOf<T>(item: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T[]> {
+export function reportList<T>(item: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T[]> {
   // Valibot takes a list for an object, whose members would then all count as absent.
   const noList = v.custom<unknown>((value) => !Array.isArray(value));
   return v.nullish(v.array(v.pipe(noList, item)), () => []);

@@ -3,7 +3,7 @@ import { isObject } from '../../model/records';
 import {
   advisoryId,
   detail,
-  listOf,
+  reportList,
   parseAs,
   type ReportedFinding,
   type ReportFormat,
@@ -11,8 +11,8 @@ import {
   text,
   texts,
 } from './format';
-import { ecosystemOf, packageOfPurl } from './packages';
-import { cvssOf, score } from './scores';
+import { reportedEcosystem, packageOfPurl } from './packages';
+import { preferredCvss, score } from './scores';
 
 const ratings = detail(
   v.array(v.object({ version: text, vector: text, metrics: detail(v.object({ baseScore: score })) })),
@@ -28,25 +28,25 @@ const MatchSchema = v.object({
     fix: detail(v.object({ versions: texts })),
     fixedInVersion: text,
   }),
-  relatedVulnerabilities: listOf(v.object({ id: advisoryId, description: text, cvss: ratings })),
+  relatedVulnerabilities: reportList(v.object({ id: advisoryId, description: text, cvss: ratings })),
   artifact: v.object({
     name: text,
     version: text,
     type: text,
     purl: text,
-    locations: listOf(v.object({ path: text })),
+    locations: reportList(v.object({ path: text })),
   }),
   appliedIgnoreRules: detail(v.array(v.object({ reason: text }))),
 });
 
 const DocumentSchema = v.object({
-  matches: listOf(MatchSchema),
-  ignoredMatches: listOf(MatchSchema),
+  matches: reportList(MatchSchema),
+  ignoredMatches: reportList(MatchSchema),
   source: detail(v.object({ type: text, target: detail(v.object({ userInput: text })) })),
 });
 
 function cvssIn(cvss: v.InferOutput<typeof ratings>): number | undefined {
-  return cvssOf(cvss?.map((rating) => ({ ...rating, score: rating.metrics?.baseScore })));
+  return preferredCvss(cvss?.map((rating) => ({ ...rating, score: rating.metrics?.baseScore })));
 }
 
 function toFinding(
@@ -54,7 +54,7 @@ function toFinding(
   image: string | undefined,
   suppressed?: string,
 ): ReportedFinding {
-  const ecosystem = ecosystemOf(artifact.type ?? /^pkg:(\w+)/.exec(artifact.purl ?? '')?.[1]);
+  const ecosystem = reportedEcosystem(artifact.type ?? /^pkg:(\w+)/.exec(artifact.purl ?? '')?.[1]);
   return {
     scanner: 'grype',
     ids: [vulnerability.id, ...relatedVulnerabilities.map(({ id }) => id)],
@@ -75,7 +75,7 @@ function toFinding(
   };
 }
 
-export const grype: ReportFormat = {
+export const grypeReport: ReportFormat = {
   recognizes(document) {
     if (!isObject(document) || !('matches' in document)) {
       return false;

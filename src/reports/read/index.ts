@@ -4,34 +4,34 @@ import { isObject } from '../../model/records';
 import { formatNumber } from '../../model/wording';
 import { separateBulletins } from './bulletins';
 import { cycloneDx } from './cycloneDx';
-import { dependencyCheck } from './dependencyCheck';
+import { dependencyCheckReport } from './dependencyCheck';
 import { parseDocument } from './document';
 import {
   failedScan,
-  isText,
+  isNonEmptyText,
   type NoReport,
   type Report,
   type ReportedFinding,
   type ReportFormat,
 } from './format';
-import { grype } from './grype';
+import { grypeReport } from './grype';
 import { npmAudit } from './npmAudit';
-import { osvScanner } from './osvScanner';
+import { osvScannerReport } from './osvScanner';
 import { pipAudit } from './pipAudit';
 import { sarif } from './sarif';
-import { snyk } from './snyk';
-import { trivy } from './trivy';
-import { listsFindings, unsupportedScannerOf } from './unsupported';
+import { snykReport } from './snyk';
+import { trivyReport } from './trivy';
+import { listsFindings, detectUnsupportedScanner } from './unsupported';
 import { yarnAudit } from './yarnAudit';
 
 const FORMATS: readonly ReportFormat[] = [
-  trivy,
-  grype,
-  osvScanner,
+  trivyReport,
+  grypeReport,
+  osvScannerReport,
   sarif,
   cycloneDx,
-  snyk,
-  dependencyCheck,
+  snykReport,
+  dependencyCheckReport,
   npmAudit,
   yarnAudit,
   pipAudit,
@@ -57,18 +57,20 @@ function auditErrorIn(document: unknown): string | undefined {
   }
   const { message, statusCode, uri } = document;
   const error = isObject(document.error) ? document.error : {};
-  const hasErrorCode = isText(error.code) && /^(E[A-Z\d_]{2,}|pnpm)$/.test(error.code);
-  const isNpmError = 'summary' in error && 'detail' in error && (isText(message) || !isText(error.code));
-  const isRefusal = typeof statusCode === 'number' && isText(uri);
+  const hasErrorCode = isNonEmptyText(error.code) && /^(E[A-Z\d_]{2,}|pnpm)$/.test(error.code);
+  const isNpmError =
+    'summary' in error && 'detail' in error && (isNonEmptyText(message) || !isNonEmptyText(error.code));
+  const isRefusal = typeof statusCode === 'number' && isNonEmptyText(uri);
   if (!hasErrorCode && !isNpmError && !isRefusal) {
     return undefined;
   }
   return (
-    [error.code, error.summary, error.message, message].filter(isText).join(': ') || 'npm gave no reason'
+    [error.code, error.summary, error.message, message].filter(isNonEmptyText).join(': ') ||
+    'npm gave no reason'
   );
 }
 
-function formatOf(document: unknown): ReportFormat | undefined {
+function detectFormat(document: unknown): ReportFormat | undefined {
   return FORMATS.find((format) => format.recognizes(document));
 }
 
@@ -77,7 +79,7 @@ function formatOfLines(lines: unknown[]): ReportFormat | undefined {
   if (yarnAudit.recognizes(lines)) {
     return yarnAudit;
   }
-  if (lines.some(formatOf)) {
+  if (lines.some(detectFormat)) {
     throw new LensError(
       'bad-input',
       'The file contains several JSON documents. Give each report its own file.',
@@ -90,7 +92,8 @@ function whyUnread(document: unknown, text: string): NoReport {
   if (isObject(document) && 'spdxVersion' in document) {
     return { code: 'report-sbom-only' };
   }
-  const scanner = unsupportedScannerOf(document) ?? (listsFindings(text) ? 'an unknown scanner' : undefined);
+  const scanner =
+    detectUnsupportedScanner(document) ?? (listsFindings(text) ? 'an unknown scanner' : undefined);
   return scanner ? { code: 'report-unsupported', scanner } : { code: 'report-unrecognised' };
 }
 
@@ -101,7 +104,7 @@ function withoutCommitHashes(finding: ReportedFinding): ReportedFinding {
     : finding;
 }
 
-function problemsOf({ unchecked = [], failed = [] }: Report, amidLog: boolean): Problem[] {
+function reportProblems({ unchecked = [], failed = [] }: Report, amidLog: boolean): Problem[] {
   const problems: Problem[] = amidLog ? [{ code: 'report-has-log-lines', severity: 'note' }] : [];
   if (unchecked.length > 0) {
     problems.push({ code: 'report-items-unchecked', severity: 'note', items: unchecked });
@@ -128,7 +131,7 @@ export function readReport(text: string): ReadReport | NoReport {
   if (error) {
     throw failedScan(error);
   }
-  const format = isLines && Array.isArray(value) ? formatOfLines(value) : formatOf(value);
+  const format = isLines && Array.isArray(value) ? formatOfLines(value) : detectFormat(value);
   const report = format?.read(value) ?? whyUnread(value, text);
   if (amidLog && ('code' in report ? report.code !== 'report-unsupported' : report.findings.length === 0)) {
     throw new LensError(
@@ -148,6 +151,6 @@ export function readReport(text: string): ReadReport | NoReport {
   return {
     findings: separateBulletins(report.findings).map(withoutCommitHashes),
     scanned: report.scanned,
-    problems: problemsOf(report, amidLog),
+    problems: reportProblems(report, amidLog),
   };
 }

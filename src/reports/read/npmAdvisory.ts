@@ -2,8 +2,8 @@ import inc from 'semver/functions/inc';
 import satisfies from 'semver/functions/satisfies';
 import * as v from 'valibot';
 import { distinctIds } from '../../model/ids';
-import { detail, isText, type ReportedFinding, splitVersions, text, texts } from './format';
-import { cvssOf, score } from './scores';
+import { detail, isNonEmptyText, type ReportedFinding, splitVersions, text, texts } from './format';
+import { preferredCvss, score } from './scores';
 
 // The registry's advisories, which npm, pnpm and Yarn each wrap in their own way.
 
@@ -15,12 +15,12 @@ export function idsOfAdvisory(
   ...sources: (string | undefined)[]
 ): string[] {
   const ids = distinctIds(sources.join(' '));
-  return ids.length > 0 ? ids : [String(number ?? sources.find(isText) ?? 'unnamed advisory')];
+  return ids.length > 0 ? ids : [String(number ?? sources.find(isNonEmptyText) ?? 'unnamed advisory')];
 }
 
 export const advisoryCvss = v.pipe(
   detail(v.object({ score, vectorString: text })),
-  v.transform((cvss) => cvssOf([{ score: cvss?.score, vector: cvss?.vectorString }])),
+  v.transform((cvss) => preferredCvss([{ score: cvss?.score, vector: cvss?.vectorString }])),
 );
 
 /**
@@ -51,7 +51,7 @@ export const FullAdvisorySchema = v.object({
 type FullAdvisory = v.InferOutput<typeof FullAdvisorySchema>;
 
 /** pnpm guesses `>=1.2.4` from `<=1.2.3`, though 1.2.4 may not exist. A real fix is also in the advice. */
-function fixesOf({
+function patchedVersions({
   vulnerable_versions: affected,
   patched_versions: patched,
   recommendation,
@@ -69,7 +69,7 @@ export function findingsOfAdvisory(advisory: FullAdvisory, scanner: string): Rep
     name: advisory.module_name,
     version,
     ecosystem: 'npm',
-    fixedVersions: fixesOf(advisory),
+    fixedVersions: patchedVersions(advisory),
     severity: advisory.severity,
     cvss: advisory.cvss,
     title: advisory.title,

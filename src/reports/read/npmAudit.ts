@@ -11,7 +11,7 @@ import {
 } from './npmAdvisory';
 
 /** Read as a list, since a schema for records drops the packages named `constructor` and `prototype`. */
-function valuesOf<T>(item: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T[]> {
+function valueList<T>(item: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T[]> {
   return v.pipe(
     v.custom<Record<string, unknown>>(isObject),
     v.transform((members) => Object.values(members)),
@@ -31,9 +31,9 @@ const ViaSchema = v.object({
 
 const PackageSchema = v.object({ name: text, range: text, via: v.array(v.union([v.string(), ViaSchema])) });
 
-const Npm7Schema = v.object({ vulnerabilities: valuesOf(PackageSchema) });
+const Npm7Schema = v.object({ vulnerabilities: valueList(PackageSchema) });
 
-const Npm6Schema = v.object({ advisories: valuesOf(FullAdvisorySchema) });
+const Npm6Schema = v.object({ advisories: valueList(FullAdvisorySchema) });
 
 /** `*` says that every version in the registry is affected. If each advisory has a fix, the fixes are not there. */
 function hasUnreleasedFixes({ range, via }: v.InferOutput<typeof PackageSchema>): boolean {

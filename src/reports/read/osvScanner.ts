@@ -2,42 +2,49 @@ import * as v from 'valibot';
 import { advisoryUrl, type OsvAdvisory } from '../../model/advisory';
 import { OsvRecordSchema } from '../../model/osvRecord';
 import { isObject } from '../../model/records';
-import { fixesOf, systemFixesOf } from '../../advisories/affected';
-import { identitiesOf } from './bulletins';
-import { detail, listOf, parseAs, type ReportedFinding, type ReportFormat, text, texts } from './format';
-import { ecosystemOf } from './packages';
+import { listAdvisoryFixes, listSystemFixes } from '../../advisories/affected';
+import { advisoryIdentities } from './bulletins';
+import { detail, reportList, parseAs, type ReportedFinding, type ReportFormat, text, texts } from './format';
+import { reportedEcosystem } from './packages';
 import { score } from './scores';
 
 const PackageSchema = v.object({
   package: v.object({ name: text, version: text, ecosystem: text }),
-  vulnerabilities: listOf(OsvRecordSchema),
+  vulnerabilities: reportList(OsvRecordSchema),
   groups: detail(v.array(v.object({ ids: texts, max_severity: score }))),
 });
 
 const ResultSchema = v.object({
   source: v.object({ path: text, type: text }),
-  packages: listOf(PackageSchema),
+  packages: reportList(PackageSchema),
 });
 
-const DocumentSchema = v.object({ results: listOf(ResultSchema), image_metadata: v.optional(v.unknown()) });
+const DocumentSchema = v.object({
+  results: reportList(ResultSchema),
+  image_metadata: v.optional(v.unknown()),
+});
 
 type ScannedPackage = v.InferOutput<typeof PackageSchema>;
 
 function fixesFor(advisory: OsvAdvisory, scanned: ScannedPackage['package']): string[] {
   const used = { name: scanned.name ?? '', version: scanned.version ?? null };
-  const ecosystem = ecosystemOf(scanned.ecosystem);
+  const ecosystem = reportedEcosystem(scanned.ecosystem);
   return ecosystem
-    ? fixesOf(advisory, { ...used, ecosystem })
-    : systemFixesOf(advisory, { ...used, ecosystem: scanned.ecosystem ?? '' });
+    ? listAdvisoryFixes(advisory, { ...used, ecosystem })
+    : listSystemFixes(advisory, { ...used, ecosystem: scanned.ecosystem ?? '' });
 }
 
-function findingsOf({ package: scanned, vulnerabilities, groups }: ScannedPackage): ReportedFinding[] {
+function readScannedPackage({
+  package: scanned,
+  vulnerabilities,
+  groups,
+}: ScannedPackage): ReportedFinding[] {
   return vulnerabilities.flatMap((found) => {
     const details = {
       scanner: 'osv-scanner',
       name: scanned.name,
       version: scanned.version,
-      ecosystem: ecosystemOf(scanned.ecosystem),
+      ecosystem: reportedEcosystem(scanned.ecosystem),
       fixedVersions: fixesFor(found, scanned),
       severity: found.severity ?? undefined,
       cvss: found.cvss?.score ?? groups?.find(({ ids }) => ids.includes(found.id))?.max_severity,
@@ -46,11 +53,11 @@ function findingsOf({ package: scanned, vulnerabilities, groups }: ScannedPackag
       description: found.details ?? undefined,
       url: advisoryUrl(found.id),
     };
-    return identitiesOf(found).map((identity) => ({ ...details, ...identity }));
+    return advisoryIdentities(found).map((identity) => ({ ...details, ...identity }));
   });
 }
 
-export const osvScanner: ReportFormat = {
+export const osvScannerReport: ReportFormat = {
   recognizes(document) {
     if (!isObject(document) || !('results' in document)) {
       return false;
@@ -69,7 +76,7 @@ export const osvScanner: ReportFormat = {
     return {
       scanned: results.flatMap(({ source }) => source.path ?? []),
       findings: results.flatMap(({ source, packages }) =>
-        packages.flatMap(findingsOf).map((found) => ({
+        packages.flatMap(readScannedPackage).map((found) => ({
           ...found,
           target: source.path,
           targetIsSbom: source.type === 'sbom',

@@ -19,7 +19,7 @@ const ECOSYSTEMS = new Map(
 );
 
 /** OSV's name may have a suffix, as in `Packagist:URL`. */
-export function ecosystemOf(word: string | undefined): Ecosystem | undefined {
+export function reportedEcosystem(word: string | undefined): Ecosystem | undefined {
   return ECOSYSTEMS.get(word?.split(':')[0]?.toLowerCase() ?? '');
 }
 
@@ -37,7 +37,7 @@ export function packageOfPurl(purl: string | undefined): Package | undefined {
   }
   try {
     const { type, namespace, name, version } = purlLibrary().PackageURL.fromString(purl);
-    const ecosystem = ecosystemOf(type);
+    const ecosystem = reportedEcosystem(type);
     // An operating system's package has the distribution as its namespace.
     return { name: ecosystem ? qualifiedName(ecosystem, namespace, name) : name, version, ecosystem, purl };
   } catch {

@@ -1,24 +1,24 @@
 import * as v from 'valibot';
 import { isObject } from '../../model/records';
-import { advisoryId, listOf, parseAs, type ReportFormat, text, texts } from './format';
+import { advisoryId, reportList, parseAs, type ReportFormat, text, texts } from './format';
 
 const DependenciesSchema = v.array(
   v.object({
     name: v.string(),
     version: text,
     skip_reason: text,
-    vulns: listOf(v.object({ id: advisoryId, aliases: texts, fix_versions: texts, description: text })),
+    vulns: reportList(v.object({ id: advisoryId, aliases: texts, fix_versions: texts, description: text })),
   }),
 );
 
 /** Before 2.0 the list was the whole document. */
-function dependenciesOf(document: unknown): unknown {
+function dependencyList(document: unknown): unknown {
   return isObject(document) ? document.dependencies : document;
 }
 
 export const pipAudit: ReportFormat = {
   recognizes(document) {
-    const dependencies = dependenciesOf(document);
+    const dependencies = dependencyList(document);
     return (
       Array.isArray(dependencies) &&
       (dependencies.length === 0
@@ -28,7 +28,7 @@ export const pipAudit: ReportFormat = {
   },
 
   read(document) {
-    const dependencies = parseAs(DependenciesSchema, dependenciesOf(document), 'pip-audit');
+    const dependencies = parseAs(DependenciesSchema, dependencyList(document), 'pip-audit');
     return {
       findings: dependencies.flatMap(({ name, version, vulns }) =>
         vulns.map(({ id, aliases, fix_versions: fixedVersions, description }) => ({

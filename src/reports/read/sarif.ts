@@ -2,10 +2,10 @@ import { unescape } from 'node:querystring';
 import { LensError } from '../../base/errors';
 import { findIds } from '../../model/ids';
 import { isObject } from '../../model/records';
-import { failedScan, isText, parseAs, type ReportedFinding, type ReportFormat } from './format';
+import { failedScan, isNonEmptyText, parseAs, type ReportedFinding, type ReportFormat } from './format';
 import { packageOfPurl } from './packages';
-import { anyTool, cvssOfEntry, dialectOf, type Entry } from './sarifDialects';
-import { type Location, type Result, type Run, SarifSchema } from './sarifSchema';
+import { anyTool, cvssOfEntry, findDialect, type SarifEntry } from './sarifDialects';
+import { type SarifLocation, type SarifResult, type Run, SarifSchema } from './sarifSchema';
 
 /** Whether CVE Lens wrote this file. It needs no parsing, as an empty or incomplete run counts too. */
 export function isOwnOutput(text: string): boolean {
@@ -13,13 +13,13 @@ export function isOwnOutput(text: string): boolean {
   return /"driver":\s*\{\s*"name":\s*"cve-lens"/.test(text) && text.match(/"driver"\s*:/g)?.length === 1;
 }
 
-function toolOf(run: Run): string {
+function toolName(run: Run): string {
   const name = run.tool.driver.name?.toLowerCase() ?? 'sarif';
   // Grype's early GitHub action called itself "Anchore Container Vulnerability Report".
   return name.startsWith('anchore container') ? 'grype' : name;
 }
 
-function entriesOf({ tool, results }: Run): Entry[] {
+function readResults({ tool, results }: Run): SarifEntry[] {
   const { rules } = tool.driver;
   const rulesById = new Map(rules.map((rule) => [rule.id, rule]));
   return (results ?? []).map((result) => {
@@ -31,14 +31,14 @@ function entriesOf({ tool, results }: Run): Entry[] {
 
 function scansDependencies(run: Run): boolean {
   return (
-    dialectOf(toolOf(run)) !== undefined ||
+    findDialect(toolName(run)) !== undefined ||
     run.tool.driver.rules.some(({ id = '' }) => findIds(id).length > 0) ||
-    entriesOf(run).some(anyTool)
+    readResults(run).some(anyTool)
   );
 }
 
 /** Lines are left out: scanners give line 1 when they don't know, so the lockfile is asked instead. */
-function placeOf(location: Location | undefined, run: Run): Partial<ReportedFinding> {
+function readLocation(location: SarifLocation | undefined, run: Run): Partial<ReportedFinding> {
   const { uri, index = -1 } = location?.physicalLocation?.artifactLocation ?? {};
   const artifact = run.artifacts[index];
   // The first version of Dependency-Track's template has the package URL in place of a file.
@@ -55,22 +55,22 @@ function placeOf(location: Location | undefined, run: Run): Partial<ReportedFind
   };
 }
 
-function suppressionOf({ suppressions }: Result): string | undefined {
+function readSuppression({ suppressions }: SarifResult): string | undefined {
   const isAccepted =
     suppressions.length > 0 && suppressions.every(({ status = 'accepted' }) => status === 'accepted');
   return isAccepted ? (suppressions[0]?.justification ?? 'suppressed') : undefined;
 }
 
-function findingsOf(run: Run): ReportedFinding[] {
+function readRun(run: Run): ReportedFinding[] {
   const failure = run.invocations.find(({ executionSuccessful }) => executionSuccessful === false);
   if (failure || !run.results) {
     throw failedScan(
       failure?.toolExecutionNotifications?.[0]?.message?.text ?? 'the tool did not finish its run',
     );
   }
-  const scanner = toolOf(run);
-  const dialect = dialectOf(scanner) ?? anyTool;
-  return entriesOf(run)
+  const scanner = toolName(run);
+  const dialect = findDialect(scanner) ?? anyTool;
+  return readResults(run)
     .filter(
       ({ result: { kind, baselineState } }) =>
         kind !== 'pass' && kind !== 'notApplicable' && baselineState !== 'absent',
@@ -89,15 +89,15 @@ function findingsOf(run: Run): ReportedFinding[] {
         title: rule?.shortDescription?.text,
         description: rule?.fullDescription?.text ?? message,
         url: rule?.helpUri,
-        suppressed: suppressionOf(result),
+        suppressed: readSuppression(result),
         ...details,
-        ...placeOf(location, run),
+        ...readLocation(location, run),
       }));
     });
 }
 
 /** A run can succeed although the tool gave up on a file. */
-function errorsOf({ invocations }: Run): string[] {
+function runErrors({ invocations }: Run): string[] {
   return invocations
     .flatMap(({ toolExecutionNotifications = [] }) => toolExecutionNotifications)
     .filter(({ level }) => level === 'error')
@@ -108,7 +108,7 @@ export const sarif: ReportFormat = {
   recognizes: (document) =>
     isObject(document) &&
     'runs' in document &&
-    ((isText(document.version) && /^\d/.test(document.version)) || isText(document.$schema)),
+    ((isNonEmptyText(document.version) && /^\d/.test(document.version)) || isNonEmptyText(document.$schema)),
 
   read(document) {
     if (!isObject(document) || !Array.isArray(document.runs) || document.runs.length === 0) {
@@ -120,8 +120,8 @@ export const sarif: ReportFormat = {
     const { runs } = parseAs(SarifSchema, document, 'SARIF');
     const scans = runs.filter(scansDependencies);
     if (scans.length === 0) {
-      return { code: 'report-not-a-dependency-scan', items: [...new Set(runs.map(toolOf))] };
+      return { code: 'report-not-a-dependency-scan', items: [...new Set(runs.map(toolName))] };
     }
-    return { findings: scans.flatMap(findingsOf), failed: scans.flatMap(errorsOf) };
+    return { findings: scans.flatMap(readRun), failed: scans.flatMap(runErrors) };
   },
 };

@@ -1,26 +1,26 @@
 import { isDependencyFile, kindOfFile } from '../../ecosystems/dependencyFiles';
 import { distinctIds, findIds } from '../../model/ids';
 import { type ReportedFinding, splitVersions } from './format';
-import { ecosystemOf, type Package, packageOfPurl, splitPackage } from './packages';
-import type { Result, Rule } from './sarifSchema';
-import { cvssOf } from './scores';
+import { reportedEcosystem, type Package, packageOfPurl, splitPackage } from './packages';
+import type { SarifResult, SarifRule } from './sarifSchema';
+import { preferredCvss } from './scores';
 
 // SARIF has no place for a package, so each scanner writes it into its messages in its own way.
 
-export interface Entry {
+export interface SarifEntry {
   readonly ruleId: string;
   readonly message: string;
-  readonly rule: Rule | undefined;
-  readonly result: Result;
+  readonly rule: SarifRule | undefined;
+  readonly result: SarifResult;
 }
 
 type Details = Omit<ReportedFinding, 'scanner'>;
 
 /** Returns undefined for a result that is not about a vulnerable dependency. */
-type Dialect = (entry: Entry) => Details | undefined;
+type Dialect = (entry: SarifEntry) => Details | undefined;
 
 /** The `Name: value` lines of the rule's help and of the message. A rule can serve several packages, so the message wins. */
-function fieldsOf({ message, rule }: Entry): Map<string | undefined, string | undefined> {
+function messageFields({ message, rule }: SarifEntry): Map<string | undefined, string | undefined> {
   const lines = `${rule?.help?.text ?? ''}\n${message}`.matchAll(
     /^(Package|(?:Installed |Fix |Fixed )?Version|Severity|Type):? (.*)$/gm,
   );
@@ -28,19 +28,19 @@ function fieldsOf({ message, rule }: Entry): Map<string | undefined, string | un
 }
 
 /** A rule can list several packages, of which the message then names one. */
-function purlOf({ message, rule }: Entry): Package | undefined {
+function packageFromPurl({ message, rule }: SarifEntry): Package | undefined {
   const purls = rule?.properties?.purls ?? [];
   return packageOfPurl(/^[ \t]*Package *: *(pkg:\S+)/m.exec(message)?.[1] ?? purls[0]);
 }
 
 /** @param placeholders What the scanner writes as `security-severity` when it has a severity but no score. */
 export function cvssOfEntry(
-  { rule, result }: Entry,
+  { rule, result }: SarifEntry,
   placeholders: readonly number[] = [],
 ): number | undefined {
   const [ofRule, ofResult] = [rule?.properties, result.properties];
   const general = ofRule?.['security-severity'];
-  return cvssOf([
+  return preferredCvss([
     { score: placeholders.some((each) => each === general) ? undefined : general },
     { version: '2', score: ofRule?.cvssv2_score ?? ofResult?.cvssv2_score },
     {
@@ -51,22 +51,22 @@ export function cvssOfEntry(
   ]);
 }
 
-function fromFields(entry: Entry, ids: string[]): Details {
-  const fields = fieldsOf(entry);
-  const purl = purlOf(entry);
+function fromFields(entry: SarifEntry, ids: string[]): Details {
+  const fields = messageFields(entry);
+  const purl = packageFromPurl(entry);
   return {
     ids,
     name: purl?.name ?? fields.get('Package'),
     version: fields.get('Installed Version') ?? fields.get('Version') ?? purl?.version,
     purl: purl?.purl,
-    ecosystem: purl?.ecosystem ?? ecosystemOf(fields.get('Type')),
+    ecosystem: purl?.ecosystem ?? reportedEcosystem(fields.get('Type')),
     fixedVersions: splitVersions(fields.get('Fixed Version') ?? fields.get('Fix Version')),
     severity: fields.get('Severity'),
   };
 }
 
 /** A linter's message may cite a CVE too, but not on a package or a dependency file other than a workflow. */
-function citedIds({ message, rule, result }: Entry): string[] {
+function citedIds({ message, rule, result }: SarifEntry): string[] {
   const isOnDependencies = result.locations.some(({ physicalLocation, logicalLocations }) => {
     const file = physicalLocation?.artifactLocation?.uri ?? '';
     const isPackage = logicalLocations?.[0]?.fullyQualifiedName?.startsWith('pkg:') === true;
@@ -80,7 +80,7 @@ function citedIds({ message, rule, result }: Entry): string[] {
 export const anyTool: Dialect = (entry) => {
   const [match] = findIds(entry.ruleId);
   const ids = match ? [match.id] : [entry.ruleId, ...citedIds(entry)];
-  return match || ids.length > 1 || purlOf(entry) ? fromFields(entry, ids) : undefined;
+  return match || ids.length > 1 || packageFromPurl(entry) ? fromFields(entry, ids) : undefined;
 };
 
 /** Its secrets and misconfigurations name no package. Old versions put the severity into the rule's id. */
@@ -125,7 +125,7 @@ const snyk: Dialect = ({ ruleId, rule }) => {
   return {
     ids: [ruleId, ...distinctIds(summary)],
     ...splitPackage(summary.slice(summary.lastIndexOf(' ') + 1)),
-    ecosystem: rule?.properties?.tags.map(ecosystemOf).find(Boolean),
+    ecosystem: rule?.properties?.tags.map(reportedEcosystem).find(Boolean),
     severity: /^(\w+) severity/.exec(rule?.shortDescription?.text ?? '')?.[1],
   };
 };
@@ -154,7 +154,7 @@ const govulncheck: Dialect = ({ ruleId, message, rule, result }) => {
 /** Its `security-severity` stands for the verdict, and is no CVSS score. */
 const cveLens: Dialect = (entry) => ({
   ...fromFields(entry, [entry.ruleId]),
-  cvss: cvssOf([{ score: entry.result.properties?.cvss }]),
+  cvss: preferredCvss([{ score: entry.result.properties?.cvss }]),
 });
 
 const DIALECTS: readonly (readonly [tool: RegExp, dialect: Dialect])[] = [
@@ -170,6 +170,6 @@ const DIALECTS: readonly (readonly [tool: RegExp, dialect: Dialect])[] = [
 ];
 
 /** The dialect of a known scanner of dependencies, by its name in lower case. */
-export function dialectOf(tool: string): Dialect | undefined {
+export function findDialect(tool: string): Dialect | undefined {
   return DIALECTS.find(([pattern]) => pattern.test(tool))?.[1];
 }

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { detail, listOf, text, texts } from './format';
+import { detail, reportList, text, texts } from './format';
 import { score } from './scores';
 
 const message = detail(v.object({ text, markdown: text }));
@@ -36,9 +36,9 @@ const ResultSchema = v.object({
   kind: text,
   baselineState: text,
   message,
-  locations: listOf(LocationSchema),
-  suppressions: listOf(v.object({ status: text, justification: text })),
-  stacks: detail(v.array(v.object({ frames: listOf(v.object({ module: text })) }))),
+  locations: reportList(LocationSchema),
+  suppressions: reportList(v.object({ status: text, justification: text })),
+  stacks: detail(v.array(v.object({ frames: reportList(v.object({ module: text })) }))),
   properties: detail(
     v.object({
       severity: text,
@@ -54,14 +54,14 @@ const ResultSchema = v.object({
 });
 
 const RunSchema = v.object({
-  tool: v.object({ driver: v.object({ name: text, rules: listOf(RuleSchema) }) }),
-  invocations: listOf(
+  tool: v.object({ driver: v.object({ name: text, rules: reportList(RuleSchema) }) }),
+  invocations: reportList(
     v.object({
       executionSuccessful: detail(v.boolean()),
       toolExecutionNotifications: detail(v.array(v.object({ level: text, message }))),
     }),
   ),
-  artifacts: listOf(
+  artifacts: reportList(
     v.object({ location: detail(v.object({ uri: text })), properties: detail(v.object({ id1: text })) }),
   ),
   results: v.nullish(v.array(ResultSchema)),
@@ -70,7 +70,7 @@ const RunSchema = v.object({
 
 export const SarifSchema = v.object({ runs: v.array(RunSchema) });
 
-export type Rule = v.InferOutput<typeof RuleSchema>;
-export type Location = v.InferOutput<typeof LocationSchema>;
-export type Result = v.InferOutput<typeof ResultSchema>;
+export type SarifRule = v.InferOutput<typeof RuleSchema>;
+export type SarifLocation = v.InferOutput<typeof LocationSchema>;
+export type SarifResult = v.InferOutput<typeof ResultSchema>;
 export type Run = v.InferOutput<typeof RunSchema>;

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { mainCvss } from '../../model/cvss';
-import { baseScoreOf } from '../../model/cvssScore';
+import { cvssBaseScore } from '../../model/cvssScore';
 import { detail } from './format';
 
 /** SARIF's properties hold numbers as text. Scanners write 0 for a score that they don't have. */
@@ -16,11 +16,11 @@ export interface Rating {
 }
 
 /** Chooses among several ratings by the rule that a CVE's record has. */
-export function cvssOf(ratings: readonly Rating[] = []): number | undefined {
+export function preferredCvss(ratings: readonly Rating[] = []): number | undefined {
   const cvss = ratings.map(({ version, score, vector }) => ({
     version: version?.match(/\d/)?.[0],
     vector,
-    score: score ?? (vector ? baseScoreOf(vector) : undefined),
+    score: score ?? (vector ? cvssBaseScore(vector) : undefined),
   }));
   return mainCvss({ cvss })?.score;
 }

@@ -5,16 +5,16 @@ import {
   advisoryId,
   detail,
   failedScan,
-  isText,
-  listOf,
+  isNonEmptyText,
+  reportList,
   parseAs,
   type ReportedFinding,
   type ReportFormat,
   text,
   texts,
 } from './format';
-import { ecosystemOf } from './packages';
-import { cvssOf, score } from './scores';
+import { reportedEcosystem } from './packages';
+import { preferredCvss, score } from './scores';
 
 const IssueSchema = v.object({
   id: advisoryId,
@@ -31,7 +31,7 @@ const IssueSchema = v.object({
   CVSSv3: text,
   title: text,
   description: text,
-  filtered: detail(v.object({ ignored: listOf(v.object({ reason: text })) })),
+  filtered: detail(v.object({ ignored: reportList(v.object({ reason: text })) })),
 });
 
 const projectEntries = {
@@ -40,15 +40,15 @@ const projectEntries = {
   displayTargetFile: text,
   targetFile: text,
   packageManager: text,
-  vulnerabilities: listOf(IssueSchema),
-  filtered: detail(v.object({ ignore: listOf(IssueSchema) })),
+  vulnerabilities: reportList(IssueSchema),
+  filtered: detail(v.object({ ignore: reportList(IssueSchema) })),
 };
 
 const ProjectSchema = v.object({
   ...projectEntries,
   docker: v.optional(v.unknown()),
   /** The projects that were found inside a container image. */
-  applications: listOf(v.object(projectEntries)),
+  applications: reportList(v.object(projectEntries)),
 });
 
 type Issue = v.InferOutput<typeof IssueSchema>;
@@ -57,7 +57,7 @@ type Project = v.InferOutput<typeof ProjectSchema>;
 const SYSTEM_PACKAGE_MANAGERS = ['deb', 'apk', 'rpm', 'linux'];
 
 /** `--all-projects` writes a list. */
-function projectsOf(document: unknown): unknown[] {
+function projectList(document: unknown): unknown[] {
   return Array.isArray(document) ? document : [document];
 }
 
@@ -65,24 +65,25 @@ function isProject(project: unknown): boolean {
   if (!isObject(project)) {
     return false;
   }
-  const isFailure = project.ok === false && isText(project.error);
+  const isFailure = project.ok === false && isNonEmptyText(project.error);
   const hasSnykMember = ['ok', 'packageManager', 'displayTargetFile'].some((member) => member in project);
   return isFailure || (hasSnykMember && 'vulnerabilities' in project);
 }
 
-function findingsOf(project: Project['applications'][number], image?: string): ReportedFinding[] {
+function readProject(project: Project['applications'][number], image?: string): ReportedFinding[] {
   const toFinding = (issue: Issue, suppressed?: string): ReportedFinding => ({
     scanner: 'snyk',
     ids: [issue.id, ...(issue.identifiers?.CVE ?? []), ...(issue.identifiers?.GHSA ?? [])],
     name: issue.packageName,
     version: issue.version,
     purl: issue.purl,
-    ecosystem: ecosystemOf(issue.packageManager ?? project.packageManager),
-    fixedVersions: issue.fixedIn.length > 0 ? issue.fixedIn : [issue.nearestFixedInVersion].filter(isText),
+    ecosystem: reportedEcosystem(issue.packageManager ?? project.packageManager),
+    fixedVersions:
+      issue.fixedIn.length > 0 ? issue.fixedIn : [issue.nearestFixedInVersion].filter(isNonEmptyText),
     target: project.displayTargetFile ?? project.targetFile,
     image,
     severity: issue.severity,
-    cvss: cvssOf([{ score: issue.cvssScore, vector: issue.CVSSv3 }]),
+    cvss: preferredCvss([{ score: issue.cvssScore, vector: issue.CVSSv3 }]),
     title: issue.title,
     description: issue.description,
     url: `https://security.snyk.io/vuln/${encodeURIComponent(issue.id)}`,
@@ -97,26 +98,26 @@ function findingsOf(project: Project['applications'][number], image?: string): R
   return distinctBy([...open, ...ignored], ({ ids, name, version }) => [ids[0], name, version].join('\n'));
 }
 
-function imageOf({ docker, packageManager = '', path }: Project): string | undefined {
+function imageName({ docker, packageManager = '', path }: Project): string | undefined {
   return docker || SYSTEM_PACKAGE_MANAGERS.includes(packageManager) ? (path ?? 'image') : undefined;
 }
 
 /** `snyk test --json` and `snyk container test --json`. */
-export const snyk: ReportFormat = {
-  recognizes: (document) => projectsOf(document).some(isProject),
+export const snykReport: ReportFormat = {
+  recognizes: (document) => projectList(document).some(isProject),
 
   read(document) {
-    const projects = parseAs(v.array(ProjectSchema), projectsOf(document), 'Snyk');
+    const projects = parseAs(v.array(ProjectSchema), projectList(document), 'Snyk');
     const failed = projects.filter(({ error }) => error);
     if (failed.length === projects.length) {
-      throw failedScan(failed.map(({ error }) => error).find(isText) ?? 'Snyk gave no reason');
+      throw failedScan(failed.map(({ error }) => error).find(isNonEmptyText) ?? 'Snyk gave no reason');
     }
     return {
       findings: projects.flatMap((project) =>
-        [project, ...project.applications].flatMap((each) => findingsOf(each, imageOf(project))),
+        [project, ...project.applications].flatMap((each) => readProject(each, imageName(project))),
       ),
       scanned: projects.flatMap((project) =>
-        project.error || imageOf(project) ? [] : (project.displayTargetFile ?? project.targetFile ?? []),
+        project.error || imageName(project) ? [] : (project.displayTargetFile ?? project.targetFile ?? []),
       ),
       failed: failed.map(({ displayTargetFile, path }) => displayTargetFile ?? path ?? 'a project'),
     };

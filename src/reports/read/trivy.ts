@@ -4,7 +4,7 @@ import { isObject } from '../../model/records';
 import {
   advisoryId,
   detail,
-  listOf,
+  reportList,
   parseAs,
   type ReportedFinding,
   type ReportFormat,
@@ -12,8 +12,8 @@ import {
   text,
   texts,
 } from './format';
-import { ecosystemOf } from './packages';
-import { cvssOf, score } from './scores';
+import { reportedEcosystem } from './packages';
+import { preferredCvss, score } from './scores';
 
 /** One source's scores. */
 const CvssSchema = v.object({
@@ -44,33 +44,37 @@ const ResultSchema = v.object({
   Target: text,
   Class: text,
   Type: text,
-  Vulnerabilities: listOf(VulnerabilitySchema),
-  ExperimentalModifiedFindings: listOf(
+  Vulnerabilities: reportList(VulnerabilitySchema),
+  ExperimentalModifiedFindings: reportList(
     v.object({ Type: text, Status: text, Statement: text, Finding: v.optional(v.unknown()) }),
   ),
 });
 
-const ArtifactSchema = v.object({ ArtifactName: text, ArtifactType: text, Results: listOf(ResultSchema) });
+const ArtifactSchema = v.object({
+  ArtifactName: text,
+  ArtifactType: text,
+  Results: reportList(ResultSchema),
+});
 
 const ResourceSchema = v.object({
   Namespace: text,
   Kind: text,
   Name: text,
   Error: text,
-  Results: listOf(ResultSchema),
+  Results: reportList(ResultSchema),
 });
 
 const ClusterSchema = v.object({
-  Vulnerabilities: listOf(ResourceSchema),
-  Resources: listOf(ResourceSchema),
-  Findings: listOf(ResourceSchema),
+  Vulnerabilities: reportList(ResourceSchema),
+  Resources: reportList(ResourceSchema),
+  Findings: reportList(ResourceSchema),
 });
 
 /** The targets under which Trivy gathers packages that come from no lockfile. */
 const LANGUAGE_TARGETS = ['Node.js', 'Python', 'Java', 'Ruby', 'Conda'];
 
-function findingsOf(result: v.InferOutput<typeof ResultSchema>, image?: string): ReportedFinding[] {
-  const ecosystem = ecosystemOf(result.Type);
+function readResult(result: v.InferOutput<typeof ResultSchema>, image?: string): ReportedFinding[] {
+  const ecosystem = reportedEcosystem(result.Type);
   const targetIsSbom = !image && LANGUAGE_TARGETS.includes(result.Target ?? '');
   const toFinding = (
     found: v.InferOutput<typeof VulnerabilitySchema>,
@@ -87,7 +91,7 @@ function findingsOf(result: v.InferOutput<typeof ResultSchema>, image?: string):
     targetIsSbom: targetIsSbom && !found.PkgPath,
     image,
     severity: found.Severity,
-    cvss: cvssOf(
+    cvss: preferredCvss(
       Object.values(found.CVSS ?? {}).flatMap((source) => [
         { version: '2', score: source.V2Score, vector: source.V2Vector },
         { version: '3', score: source.V3Score, vector: source.V3Vector },
@@ -120,7 +124,7 @@ function isCluster(document: Record<string, unknown>): boolean {
 const SCHEMA_VERSION = 2;
 
 /** Trivy has four outlines: a list of results (until 0.19), an artifact, and two for a Kubernetes cluster. */
-export const trivy: ReportFormat = {
+export const trivyReport: ReportFormat = {
   recognizes: (document) =>
     Array.isArray(document)
       ? isObject(document[0]) && 'Target' in document[0]
@@ -131,7 +135,7 @@ export const trivy: ReportFormat = {
   read(document) {
     if (Array.isArray(document)) {
       return {
-        findings: parseAs(v.array(ResultSchema), document, 'Trivy').flatMap((each) => findingsOf(each)),
+        findings: parseAs(v.array(ResultSchema), document, 'Trivy').flatMap((each) => readResult(each)),
       };
     }
     // A later schema may keep its findings under other names, and would read as clean.
@@ -147,7 +151,7 @@ export const trivy: ReportFormat = {
         }));
       return {
         findings: resources.flatMap(({ Results, title }) =>
-          Results.flatMap((each) => findingsOf(each, title)),
+          Results.flatMap((each) => readResult(each, title)),
         ),
         failed: resources.flatMap(({ Error, title }) => (Error ? [title] : [])),
       };
@@ -157,7 +161,7 @@ export const trivy: ReportFormat = {
     const isSbom = ArtifactType === 'cyclonedx' || ArtifactType === 'spdx';
     const targets = Results.flatMap(({ Class, Target }) => (Class === 'lang-pkgs' && Target ? [Target] : []));
     return {
-      findings: Results.flatMap((each) => findingsOf(each, image)),
+      findings: Results.flatMap((each) => readResult(each, image)),
       scanned: image ? [] : isSbom ? [ArtifactName] : targets,
     };
   },

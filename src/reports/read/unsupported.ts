@@ -49,7 +49,7 @@ const OUTLINES: Readonly<Record<string, Outline>> = {
 };
 
 /** The well-known scanner that wrote a report which has no reader here. Skipping it would hide its findings. */
-export function unsupportedScannerOf(document: unknown): string | undefined {
+export function detectUnsupportedScanner(document: unknown): string | undefined {
   const first: unknown = Array.isArray(document) ? document[0] : document;
   return isObject(first) ? Object.entries(OUTLINES).find(([, fits]) => fits(first))?.[0] : undefined;
 }

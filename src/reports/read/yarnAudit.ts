@@ -1,7 +1,15 @@
 import * as v from 'valibot';
 import { LensError } from '../../base/errors';
 import { isObject } from '../../model/records';
-import { failedScan, isText, parseAs, type ReportedFinding, type ReportFormat, text, texts } from './format';
+import {
+  failedScan,
+  isNonEmptyText,
+  parseAs,
+  type ReportedFinding,
+  type ReportFormat,
+  text,
+  texts,
+} from './format';
 import {
   advisoryNumber,
   findingsOfAdvisory,
@@ -25,12 +33,14 @@ const BerryLineSchema = v.object({
 });
 
 /** A file of one line is a JSON document too. */
-function linesOf(document: unknown): unknown[] {
+function auditLines(document: unknown): unknown[] {
   return Array.isArray(document) ? document : [document];
 }
 
 function isClassic(line: unknown): boolean {
-  return isObject(line) && 'data' in line && isText(line.type) && /^(audit[A-Z]|error$)/.test(line.type);
+  return (
+    isObject(line) && 'data' in line && isNonEmptyText(line.type) && /^(audit[A-Z]|error$)/.test(line.type)
+  );
 }
 
 function isBerry(line: unknown): boolean {
@@ -41,7 +51,7 @@ function readClassic(document: unknown[]): ReportedFinding[] {
   const lines = parseAs(v.array(ClassicLineSchema), document, 'Yarn audit');
   const failure = lines.find(({ type }) => type === 'error');
   if (failure) {
-    throw failedScan(isText(failure.data) ? failure.data : 'Yarn gave no reason');
+    throw failedScan(isNonEmptyText(failure.data) ? failure.data : 'Yarn gave no reason');
   }
   if (!lines.some(({ type }) => type === 'auditSummary')) {
     throw new LensError(
@@ -77,10 +87,10 @@ function readBerry(document: unknown[]): ReportedFinding[] {
 
 /** The JSON Lines of Yarn 1 and of Yarn 4. */
 export const yarnAudit: ReportFormat = {
-  recognizes: (document) => linesOf(document).some((line) => isClassic(line) || isBerry(line)),
+  recognizes: (document) => auditLines(document).some((line) => isClassic(line) || isBerry(line)),
 
   read(document) {
-    const lines = linesOf(document);
+    const lines = auditLines(document);
     return { findings: lines.some(isBerry) ? readBerry(lines) : readClassic(lines) };
   },
 };

@@ -3,13 +3,13 @@ import { describeCoverage } from '../../model/coverage';
 import { escapeMarkdown, oneLine, webUrl } from '../../base/escape';
 import { findingTitle } from '../../model/findingTitle';
 import type { RatedFinding } from '../../model/findings';
-import { commandsOf, type FixStep } from '../../model/fixPlan';
+import { mergeCommands, type FixStep } from '../../model/fixPlan';
 import { describeCommand, describeNotes, describePlan, describeStep } from '../../remediation/wording';
 import { isAtLeast } from '../../model/verdict';
 import { formatNumber, formatScore, truncate, verdictText } from '../../model/wording';
 import { problemLines } from './problemLines';
-import { type FindingsReport, listedFindings, listInScope, placeOf } from './report';
-import { summaryOf } from './summary';
+import { type FindingsReport, listedFindings, listInScope, findingPlace } from './report';
+import { reportSummary } from './summary';
 
 /** GitHub takes 65,536 characters in a comment. The report has six lists, and a few short lines. */
 const MAX_LIST_LENGTH = 10_000;
@@ -21,7 +21,7 @@ export function findingsMarkdown(report: FindingsReport): string {
   const { list, comparison, query } = report;
   const blocks = [
     '## CVE Lens',
-    `**${text(summaryOf(report))}**`,
+    `**${text(reportSummary(report))}**`,
     query && `Query: ${code(query)}`,
     comparison && text(describeComparison(list, comparison)),
     ...section(comparison ? 'New findings' : 'Top findings', findingsTable(report)),
@@ -85,7 +85,7 @@ function findingsTable(report: FindingsReport): string {
       codeCell(fixedVersion ?? ''),
       text(formatScore(assessment.score)),
       assessment.cvss?.score.toFixed(1) ?? '',
-      codeCell(placeOf(rated)),
+      codeCell(findingPlace(rated)),
     ];
     return `| ${cells.join(' | ')} |`;
   });
@@ -104,7 +104,7 @@ function planBlocks({ plan, showPath }: FindingsReport): string[] {
     const place = step.file ? ` (${code(showPath(step.file))})` : '';
     return `${index + 1}. ${text(describeStep(step))}${place}. ${text(describeNotes(step).join(' '))}`.trimEnd();
   };
-  const commands = bounded(commandsOf(steps), (command) => {
+  const commands = bounded(mergeCommands(steps), (command) => {
     const folder = showPath(command.folder);
     // An indented block has no fence that outside text could close.
     return `${folder ? `    # in ${oneLine(folder)}\n` : ''}    ${oneLine(describeCommand(command, 'posix'))}`;

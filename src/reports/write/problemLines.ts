@@ -32,14 +32,14 @@ function linesOfCode(problems: readonly Problem[], showPath: ShowPath): string[]
     const [first] = group;
     return first && (group.length === 1 || first.file === undefined)
       ? describeProblemAt(first, showPath)
-      : `${filesOf(group, showPath)}: ${message}`;
+      : `${listProblemFiles(group, showPath)}: ${message}`;
   });
   return rest.length > 0
-    ? [...lines, `${count(rest.length, 'more problem')} of this kind: ${filesOf(rest, showPath)}.`]
+    ? [...lines, `${count(rest.length, 'more problem')} of this kind: ${listProblemFiles(rest, showPath)}.`]
     : lines;
 }
 
-function filesOf(problems: readonly Problem[], showPath: ShowPath): string {
+function listProblemFiles(problems: readonly Problem[], showPath: ShowPath): string {
   const files = [...new Set(problems.flatMap(({ file }) => file ?? []))];
   const more = files.length - MAX_NAMED_FILES;
   const named = files.slice(0, MAX_NAMED_FILES).map((file) => showPath(file) || '.');

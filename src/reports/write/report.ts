@@ -31,7 +31,7 @@ export function listedFindings(report: Scope): RatedFinding[] {
 }
 
 /** "package-lock.json:12". Empty if the scanner named no file. */
-export function placeOf({ finding, line }: RatedFinding): string {
+export function findingPlace({ finding, line }: RatedFinding): string {
   const path = finding.affected_file_path ?? finding.asset_display_name ?? '';
   return path && line ? `${path}:${line}` : path;
 }

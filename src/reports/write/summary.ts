@@ -6,22 +6,22 @@ import { count, formatNumber, joinParts } from '../../model/wording';
 import { type FindingsReport, listedFindings } from './report';
 
 /** "3 findings in 1 file · 1 Exploited · 2 Unlikely · data as of 2026-08-07". */
-export function summaryOf(report: FindingsReport): string {
+export function reportSummary(report: FindingsReport): string {
   const { findings, asOf } = report.list;
   const listed = listedFindings(report);
   const uncounted = findings.filter((finding) => !isCounted(finding));
   const outdated = uncounted.filter((finding) => finding.outdated !== null).length;
   const suppressed = uncounted.length - outdated;
   return joinParts(
-    headlineOf(report, listed.length),
-    ...VERDICTS.map((verdict) => tallyOf(listed, verdict)),
+    reportHeadline(report, listed.length),
+    ...VERDICTS.map((verdict) => verdictTally(listed, verdict)),
     suppressed > 0 && `${formatNumber(suppressed)} suppressed and not counted`,
     outdated > 0 && `${formatNumber(outdated)} outdated and not counted`,
     asOf && `data as of ${asOf}`,
   );
 }
 
-function headlineOf(
+function reportHeadline(
   { list: { coverage, problems }, query, comparison }: FindingsReport,
   amount: number,
 ): string {
@@ -38,7 +38,7 @@ function headlineOf(
   return `No ${noun}s${files}${isClean ? '' : ', but not everything could be read or checked'}`;
 }
 
-function tallyOf(findings: readonly RatedFinding[], verdict: Verdict): string | false {
+function verdictTally(findings: readonly RatedFinding[], verdict: Verdict): string | false {
   const matching = findings.filter(({ assessment }) => assessment.verdict === verdict);
   const withoutCve = matching.filter(({ finding }) => !finding.cve_identifiers?.length).length;
   const others = formatNumber(matching.length - withoutCve);

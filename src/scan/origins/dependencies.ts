@@ -5,8 +5,8 @@ import { isDependencyFile } from '../../ecosystems/dependencyFiles';
 import type { Inventory, InventoryPackage } from '../../model/inventory';
 import { indexBy } from '../../base/lists';
 import type { Problem } from '../../model/problems';
-import { dayOf } from '../../base/time';
-import { identitiesOf, separateBulletins } from '../../reports/read/bulletins';
+import { formatDay } from '../../base/time';
+import { advisoryIdentities, separateBulletins } from '../../reports/read/bulletins';
 import { matchPackages } from '../../advisories/match';
 import type { AdvisoryMatch, MatchResult, NotChecked } from '../../advisories/matchResult';
 import type { AdvisoryContext } from '../../advisories/osvApi';
@@ -90,9 +90,9 @@ export async function checkInventory(
     privatePackages,
   });
   return {
-    findings: matched.matches.flatMap(findingsOf),
+    findings: matched.matches.flatMap(matchFindings),
     problems: [...inventory.problems, ...matched.problems],
-    coverage: coverageOf(inventory, matched),
+    coverage: dependencyCoverage(inventory, matched),
     inventory,
   };
 }
@@ -103,7 +103,7 @@ function namedByMistake({ dependencyFiles, reports }: InputFiles): Problem[] {
     .map(({ file }) => ({ code: 'not-a-report', severity: 'error', file }));
 }
 
-function findingsOf({ package: used, advisory, fixedVersions }: AdvisoryMatch): OriginFinding[] {
+function matchFindings({ package: used, advisory, fixedVersions }: AdvisoryMatch): OriginFinding[] {
   const reported = {
     scanner: 'osv',
     name: used.name,
@@ -115,12 +115,12 @@ function findingsOf({ package: used, advisory, fixedVersions }: AdvisoryMatch): 
     description: advisory.details ?? undefined,
     url: advisoryUrl(advisory.id),
   };
-  return separateBulletins(identitiesOf(advisory).map((identity) => ({ ...reported, ...identity }))).map(
-    (each) => toOriginFinding(each, used, null, null),
-  );
+  return separateBulletins(
+    advisoryIdentities(advisory).map((identity) => ({ ...reported, ...identity })),
+  ).map((each) => toOriginFinding(each, used, null, null));
 }
 
-function coverageOf(
+function dependencyCoverage(
   { packages, files }: Inventory,
   { notChecked, databases }: MatchResult,
 ): Partial<Coverage> {
@@ -148,6 +148,6 @@ function coverageOf(
         examples: group.slice(0, MAX_EXAMPLES).map(([used]) => used),
       }),
     ),
-    advisoriesAsOf: databases.length > 0 ? dayOf(oldest) : null,
+    advisoriesAsOf: databases.length > 0 ? formatDay(oldest) : null,
   };
 }

@@ -1,4 +1,4 @@
-import { messageOf } from '../../base/errors';
+import { errorMessage } from '../../base/errors';
 import { Task } from '../../base/task';
 import { type Contribution, markedStale, NOTHING, type Origin, type OriginInput } from './origin';
 
@@ -39,7 +39,7 @@ export class OriginLoader {
         this.lastGood.findings,
         `The ${title} can't be checked now. This is an older result.`,
       ),
-      problems: [{ code: 'origin-failed', severity: 'error', title, cause: messageOf(error) }],
+      problems: [{ code: 'origin-failed', severity: 'error', title, cause: errorMessage(error) }],
     };
   }
 }

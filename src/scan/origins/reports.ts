@@ -4,7 +4,7 @@ import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import type { FoundFile } from '../../workspace/findFiles';
 import type { FileSource } from '../fileSource';
 import { readReports, type ReportContent } from '../readReports';
-import type { Project } from '../projectFiles';
+import type { LocalFiles } from '../projectFiles';
 import { duplicatesAmong } from '../sameScan';
 import { type Contribution, markedStale, NOTHING, type Origin, type OriginInput } from './origin';
 
@@ -15,7 +15,7 @@ export class ReportOrigin implements Origin {
   private reports = new Map<string, ReportContent>();
   /** The reports that have not changed since they were read. */
   private current = new Map<string, FoundFile>();
-  private project: Project | undefined;
+  private project: LocalFiles | undefined;
   private contribution = NOTHING;
 
   constructor(private readonly source?: FileSource) {}

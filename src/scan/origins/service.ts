@@ -1,10 +1,10 @@
 import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import type { Finding } from '../../model/records';
-import { Disk } from '../disk';
+import { PathProbe } from '../disk';
 import type { PipelineHost } from '../host';
 import { type NamedPackage, placePackages } from '../places';
-import { type Place, type OriginFinding, fromServiceRecord } from '../originFinding';
-import type { Project } from '../projectFiles';
+import { type FindingPlace, type OriginFinding, fromServiceRecord } from '../originFinding';
+import type { LocalFiles } from '../projectFiles';
 import { type Contribution, NOTHING, type Origin, type OriginInput } from './origin';
 
 type Reply = Pick<Contribution, 'problems'> & { readonly findings: readonly Finding[] };
@@ -63,28 +63,28 @@ export class ServiceOrigin implements Origin {
 
 async function place({ findings, problems }: Reply, { options, files }: OriginInput): Promise<Contribution> {
   const project = { roots: options.roots, dependencyFiles: files.dependencyFiles.map(({ file }) => file) };
-  const places = await placesOf(project.roots.length > 0 ? findings : [], project);
+  const places = await locateFindings(project.roots.length > 0 ? findings : [], project);
   const placed = findings.map((finding): OriginFinding =>
-    fromServiceRecord(finding, places.get(keyOf(finding))),
+    fromServiceRecord(finding, places.get(placeKey(finding))),
   );
   return { findings: placed, problems, coverage: { hasService: true } };
 }
 
-function keyOf({ affected_file_path: path, affected_package: name }: Finding): string {
+function placeKey({ affected_file_path: path, affected_package: name }: Finding): string {
   return `${path ?? ''}\n${name ?? ''}`;
 }
 
-async function placesOf(
+async function locateFindings(
   findings: readonly Finding[],
-  project: Project,
-): Promise<Map<string, Place | undefined>> {
+  project: LocalFiles,
+): Promise<Map<string, FindingPlace | undefined>> {
   const wanted = new Map<string, NamedPackage>();
   for (const finding of findings) {
     const { affected_file_path: path, affected_package: name } = finding;
     if (path && name && kindOfFile(path)) {
-      wanted.set(keyOf(finding), [path, name]);
+      wanted.set(placeKey(finding), [path, name]);
     }
   }
-  const places = await placePackages([...wanted.values()], project, new Disk());
+  const places = await placePackages([...wanted.values()], project, new PathProbe());
   return new Map([...wanted.keys()].map((key, at) => [key, places[at]]));
 }

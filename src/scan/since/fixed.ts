@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { isCounted, type RatedFinding } from '../../model/findings';
 import type { InputFiles } from '../inputFiles';
-import { occurrenceOf, type Occurrences, sharesId } from './occurrences';
+import { toOccurrence, type Occurrences, sharesId } from './occurrences';
 
 /** The earlier findings that are known to be gone. One that can no longer be checked is not fixed. */
 export function fixedFindings(
@@ -28,7 +28,7 @@ export function fixedFindings(
 
   return earlier.filter(isCounted).filter((rated) => {
     const { finding, ecosystem, file, reports, matches } = rated;
-    const own = occurrenceOf(rated);
+    const own = toOccurrence(rated);
     const remaining = now.inPlace(own);
     const isUnknown =
       (file !== null && unread.has(`${ecosystem} ${path.dirname(file)}`)) ||

@@ -13,14 +13,14 @@ import type { Review } from '../../suppressions/review';
 import { ignoreFileNamedIn } from '../../suppressions/trivyConfig';
 import type { PipelineHost } from '../host';
 import type { PipelineOptions } from '../options';
-import type { Loaded } from '../steps';
+import type { LoadedInputs } from '../steps';
 import { isInside } from '../targets';
 import type { Snapshot } from './snapshot';
 
 /** The entries of the ignore files in a snapshot. Those of an unchanged file have been reviewed already. */
 export async function reviewAt(
   snapshot: Snapshot,
-  { options, review }: Loaded,
+  { options, review }: LoadedInputs,
   host: Pick<PipelineHost, 'reviewCommitted'>,
 ): Promise<Review> {
   const changed = changedFiles(snapshot, options);

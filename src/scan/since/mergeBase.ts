@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { LensError } from '../../base/errors';
 import { truncate } from '../../model/wording';
-import { realPathOf } from '../../workspace/paths';
-import { git, gitFailure, repositoryOf } from '../../workspace/git';
+import { resolveLinks } from '../../workspace/paths';
+import { git, gitFailure, findRepository } from '../../workspace/git';
 
 const FETCH_HISTORY =
   'Run "git fetch --unshallow". In GitHub Actions, give the checkout "fetch-depth: 0". In GitLab CI, set "GIT_DEPTH: 0".';
@@ -11,8 +11,10 @@ const FETCH_HISTORY =
 const MAIN_BRANCHES = ['origin/main', 'origin/master', 'main', 'master'];
 
 /** The repositories that hold these files and folders. Outer ones come first. */
-export function repositoriesOf(places: readonly string[]): [string, ...string[]] {
-  const roots = new Set(places.flatMap((place) => repositoryOf(path.join(realPathOf(place), '.git')) ?? []));
+export function findRepositories(places: readonly string[]): [string, ...string[]] {
+  const roots = new Set(
+    places.flatMap((place) => findRepository(path.join(resolveLinks(place), '.git')) ?? []),
+  );
   const [first, ...others] = [...roots].sort((a, b) => a.length - b.length);
   if (first === undefined) {
     throw new LensError('bad-input', 'There is no branch to compare with, as this is not a git repository.');
@@ -21,7 +23,7 @@ export function repositoriesOf(places: readonly string[]): [string, ...string[]]
 }
 
 /** The commit at which HEAD left `ref`. Fails with a `LensError` that has the remedy. */
-export async function mergeBaseOf(root: string, ref: string): Promise<string> {
+export async function findMergeBase(root: string, ref: string): Promise<string> {
   const refusal = (why: string): LensError =>
     new LensError('bad-input', `Cannot compare with "${truncate(ref, 100)}". ${why}`);
   const shallow = await git(root, ['rev-parse', '--is-shallow-repository']).catch((error: unknown) => {
@@ -44,8 +46,8 @@ export async function mergeBaseOf(root: string, ref: string): Promise<string> {
 }
 
 /** The branches to compare with: the main one first, then the most recently changed. */
-export async function branchesOf(places: readonly string[]): Promise<string[]> {
-  const [root] = repositoriesOf(places);
+export async function listBranches(places: readonly string[]): Promise<string[]> {
+  const [root] = findRepositories(places);
   const format = '--format=%(refname:short) %(symref:short)';
   const listed = await git(root, [
     'for-each-ref',

@@ -1,7 +1,7 @@
 import { once } from 'es-toolkit';
-import { type Ecosystem, idsOf, type RatedFinding } from '../../model/findings';
+import { type Ecosystem, findingIds, type RatedFinding } from '../../model/findings';
 import { indexBy } from '../../base/lists';
-import { nameKey } from '../../ecosystems/names';
+import { packageNameKey } from '../../ecosystems/names';
 import { versionKey } from '../../ecosystems/versions';
 import type { PipelineResult } from '../result';
 
@@ -20,10 +20,10 @@ function occurrence(
   version: string | null,
   place: string,
 ): Occurrence {
-  return { name: nameKey(ecosystem, name), version: version && versionKey(ecosystem, version), place };
+  return { name: packageNameKey(ecosystem, name), version: version && versionKey(ecosystem, version), place };
 }
 
-export function occurrenceOf(rated: RatedFinding): Occurrence {
+export function toOccurrence(rated: RatedFinding): Occurrence {
   const { finding, ecosystem, version, file } = rated;
   const place = file ?? `${finding.asset_display_name ?? ''}\n${finding.affected_file_path ?? ''}`;
   const name = finding.affected_package ?? finding.vendor_issue_id ?? '';
@@ -31,8 +31,8 @@ export function occurrenceOf(rated: RatedFinding): Occurrence {
 }
 
 export function sharesId(a: RatedFinding, b: RatedFinding): boolean {
-  const ids = idsOf(a);
-  return idsOf(b).some((id) => ids.includes(id));
+  const ids = findingIds(a);
+  return findingIds(b).some((id) => ids.includes(id));
 }
 
 /** Where one result has each package, by its inventory and by its findings. */
@@ -48,7 +48,7 @@ export class Occurrences {
       ...result.inventory.packages.map(({ ecosystem, name, version, file }) =>
         occurrence(ecosystem, name, version, file),
       ),
-      ...result.findings.filter(({ outdated }) => outdated === null).map(occurrenceOf),
+      ...result.findings.filter(({ outdated }) => outdated === null).map(toOccurrence),
     ];
     this.byVersion = indexBy(this.all, ({ name, version }) => [`${name}\n${version}`]);
     this.byPlace = indexBy(this.all, ({ name, place }) => [`${name}\n${place}`]);
@@ -73,7 +73,7 @@ export class Occurrences {
    * no longer has it: a file that was moved, or replaced by that of another package manager.
    */
   earlierPlaceOf(rated: RatedFinding, later: Occurrences): string | undefined {
-    const own = occurrenceOf(rated);
+    const own = toOccurrence(rated);
     const key = `${own.name}\n${own.version}`;
     if (this.exactly(own).length > 0) {
       return own.place;
@@ -89,7 +89,7 @@ export class Occurrences {
 
   /** The same finding in this result. */
   counterpartOf(rated: RatedFinding, place: string): RatedFinding | undefined {
-    return this.exactly({ ...occurrenceOf(rated), place }).find(
+    return this.exactly({ ...toOccurrence(rated), place }).find(
       (each) => each.rated && sharesId(each.rated, rated),
     )?.rated;
   }

@@ -3,20 +3,26 @@ import { memoize } from 'es-toolkit';
 import { isDependencyFile } from '../../ecosystems/dependencyFiles';
 import { LensError } from '../../base/errors';
 import { indexBy } from '../../base/lists';
-import { segmentsOf, SKIPPED_FOLDERS } from '../../base/paths';
+import { splitPath, SKIPPED_FOLDERS } from '../../base/paths';
 import { hasReportName } from '../../reports/fileNames';
 import { MIB } from '../../base/sizes';
 import { decodeText } from '../../base/text';
 import { LOCAL_DISK } from '../../inventory/disk';
-import { type FileFilter, findFiles, type FindOptions, type FoundFiles, readText } from '../../workspace/findFiles';
-import { foldersUpFrom, realPathOf } from '../../workspace/paths';
+import {
+  type FileFilter,
+  findFiles,
+  type FindOptions,
+  type FoundFiles,
+  readText,
+} from '../../workspace/findFiles';
+import { foldersUpFrom, resolveLinks } from '../../workspace/paths';
 import { gitFailure, ObjectReader, readObjectSync } from '../../workspace/git';
 import { mayBeIgnoreFile } from '../../suppressions/ignoreFiles';
 import { excludeMatcher } from '../../workspace/walk/globs';
 import type { FileSource } from '../fileSource';
 import { MAX_REPORT_BYTES } from '../readReports';
 import { isInside } from '../targets';
-import { mergeBaseOf, repositoriesOf } from './mergeBase';
+import { findMergeBase, findRepositories } from './mergeBase';
 import { readTree, type TreeFile } from './tree';
 
 const NO_SUCH_FILE = 'There is no such file or folder.';
@@ -30,15 +36,15 @@ export class Snapshot implements FileSource {
   private readonly folders = new Map<string, Set<string>>();
   private readonly changed: TreeFile[] = [];
   private readonly blobs = new Map<string, Buffer>();
-  private readonly realFolder = memoize(realPathOf);
-  readonly realPath = realPathOf;
+  private readonly realFolder = memoize(resolveLinks);
+  readonly realPath = resolveLinks;
 
   /** Fails with a `LensError` that has the remedy. */
   static async open(places: readonly string[], ref: string): Promise<Snapshot> {
     const snapshot = new Snapshot();
-    for (const root of repositoriesOf(places)) {
+    for (const root of findRepositories(places)) {
       if (!snapshot.folders.has(root)) {
-        const files = await readTree(root, await mergeBaseOf(root, ref)).catch((error: unknown) => {
+        const files = await readTree(root, await findMergeBase(root, ref)).catch((error: unknown) => {
           throw incompleteClone(`The files at the merge base could not be listed: ${gitFailure(error)}.`);
         });
         files.forEach((each) => snapshot.add(each));
@@ -56,7 +62,7 @@ export class Snapshot implements FileSource {
     if (!entry?.isLink) {
       return entry;
     }
-    return entry.isChanged ? undefined : this.files.get(realPathOf(file).normalize());
+    return entry.isChanged ? undefined : this.files.get(resolveLinks(file).normalize());
   }
 
   read(file: string, maxBytes: number): string | undefined {
@@ -115,7 +121,7 @@ export class Snapshot implements FileSource {
       );
     return this.changed
       .filter(({ file }) => file !== real && isInside(real, file))
-      .map(({ file }) => segmentsOf(path.relative(real, file)))
+      .map(({ file }) => splitPath(path.relative(real, file)))
       .filter(isSearched)
       .map((segments) => path.join(folder, ...segments));
   }

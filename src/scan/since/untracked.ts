@@ -3,14 +3,14 @@ import { memoize } from 'es-toolkit';
 import type { WhyNew } from '../../model/comparison';
 import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import type { RatedFinding } from '../../model/findings';
-import { nameKey } from '../../ecosystems/names';
+import { packageNameKey } from '../../ecosystems/names';
 import type { InputFiles } from '../inputFiles';
-import type { Location } from '../options';
+import type { ScanLocation } from '../options';
 import { isInside } from '../targets';
-import { occurrenceOf, type Occurrences } from './occurrences';
+import { toOccurrence, type Occurrences } from './occurrences';
 import type { Snapshot } from './snapshot';
 
-function projectFolderOf(file: string): string {
+function findProjectFolder(file: string): string {
   return path.join(path.dirname(file), kindOfFile(file)?.subfolder ? '..' : '');
 }
 
@@ -25,7 +25,7 @@ export class UntrackedInputs {
     private readonly then: Occurrences,
     private readonly now: Occurrences,
     { dependencyFiles }: InputFiles,
-    locations: readonly Location[],
+    locations: readonly ScanLocation[],
   ) {
     // A lockfile that the search did not list can still be reached through its manifest.
     const notIgnored = new Set(dependencyFiles.filter((each) => !each.isGitIgnored).map(({ file }) => file));
@@ -51,7 +51,7 @@ export class UntrackedInputs {
     if (this.generated.has(file)) {
       return this.hasSameInputs(file) || this.hasSameParent(rated, file) ? undefined : 'unknown';
     }
-    const isInInventory = this.now.exactly(occurrenceOf(rated)).some((each) => !each.rated);
+    const isInInventory = this.now.exactly(toOccurrence(rated)).some((each) => !each.rated);
     if (isInInventory) {
       return this.unreadThen.has(file) ? 'unknown' : 'added';
     }
@@ -66,7 +66,7 @@ export class UntrackedInputs {
   private compareInputs(file: string): boolean {
     const { files } = this.now.result.inventory;
     const own = files.find((each) => each.file === file);
-    const folder = projectFolderOf(file);
+    const folder = findProjectFolder(file);
     const isRelated = (other: string): boolean => isInside(other, folder) || isInside(folder, other);
     const standsAlone = !own || (kindOfFile(file)?.role !== 'manifest' && !this.generated.has(file));
     return (
@@ -83,13 +83,13 @@ export class UntrackedInputs {
 
   /** The direct dependency that brings the package in had the same exact version in this project. */
   private hasSameParent({ ecosystem, usage }: RatedFinding, file: string): boolean {
-    const name = nameKey(ecosystem, usage.path[0] ?? '');
+    const name = packageNameKey(ecosystem, usage.path[0] ?? '');
     const versions = this.now.inPlace({ name, place: file }).map(({ version }) => version);
     return this.then
       .named(name)
       .some(
         ({ version, place }) =>
-          version !== null && versions.includes(version) && path.dirname(place) === projectFolderOf(file),
+          version !== null && versions.includes(version) && path.dirname(place) === findProjectFolder(file),
       );
   }
 }

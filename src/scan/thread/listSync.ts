@@ -20,7 +20,7 @@ export type ListMessage =
 
 export type SendMessage = (message: ListMessage) => Promise<void>;
 
-const idOf = ({ finding }: RatedFinding): string => finding.finding_id;
+const rowKey = ({ finding }: RatedFinding): string => finding.finding_id;
 
 /** The worker's side. Wait for one `send` before the next. */
 export class ListSender {
@@ -36,7 +36,7 @@ export class ListSender {
     const { findings: before = [], ...restBefore } = this.sent ?? {};
     const hasChanged = findings !== before && (await this.sendChanges(findings, before));
     if (hasChanged || inventory !== this.inventory || !isEqual(rest, restBefore)) {
-      await this.post({ kind: 'list', order: hasChanged ? findings.map(idOf) : undefined, rest });
+      await this.post({ kind: 'list', order: hasChanged ? findings.map(rowKey) : undefined, rest });
     }
     this.sent = { findings, ...rest };
     this.inventory = inventory;
@@ -46,16 +46,16 @@ export class ListSender {
     findings: readonly RatedFinding[],
     before: readonly RatedFinding[],
   ): Promise<boolean> {
-    const known = new Map(before.map((each) => [idOf(each), each]));
+    const known = new Map(before.map((each) => [rowKey(each), each]));
     const added: RatedFinding[] = [];
     const rerated: Rerated[] = [];
     for (const now of findings) {
       const { assessment } = now;
-      const old = known.get(idOf(now));
+      const old = known.get(rowKey(now));
       if (!old || !isEqual({ ...old, assessment }, now)) {
         added.push(now);
       } else if (!isEqual(old.assessment, assessment)) {
-        rerated.push({ id: idOf(now), assessment });
+        rerated.push({ id: rowKey(now), assessment });
       }
     }
     for (const batch of chunk(added, FINDINGS_PER_MESSAGE)) {
@@ -64,7 +64,7 @@ export class ListSender {
     for (const batch of chunk(rerated, FINDINGS_PER_MESSAGE)) {
       await this.post({ kind: 'verdicts', verdicts: batch });
     }
-    return added.length + rerated.length > 0 || !isEqual(findings.map(idOf), before.map(idOf));
+    return added.length + rerated.length > 0 || !isEqual(findings.map(rowKey), before.map(rowKey));
   }
 }
 
@@ -74,7 +74,7 @@ export function listReceiver(onList: (list: FindingsList) => void): SendMessage 
   let findings: readonly RatedFinding[] = [];
   return (message) => {
     if (message.kind === 'findings') {
-      message.findings.forEach((each) => byId.set(idOf(each), each));
+      message.findings.forEach((each) => byId.set(rowKey(each), each));
     } else if (message.kind === 'verdicts') {
       for (const { id, assessment } of message.verdicts) {
         const old = byId.get(id);
@@ -84,7 +84,7 @@ export function listReceiver(onList: (list: FindingsList) => void): SendMessage 
       }
     } else {
       findings = message.order?.flatMap((id) => byId.get(id) ?? []) ?? findings;
-      byId = byId.size > findings.length ? new Map(findings.map((each) => [idOf(each), each])) : byId;
+      byId = byId.size > findings.length ? new Map(findings.map((each) => [rowKey(each), each])) : byId;
       onList({ ...message.rest, findings });
     }
     return Promise.resolve();

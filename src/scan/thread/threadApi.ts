@@ -6,13 +6,13 @@ import type { Log } from '../../base/log';
 import type { Problem } from '../../model/problems';
 import type { OsvClient } from '../../advisories/osvApi';
 import { planFixes, type PlanOptions } from '../../remediation/plan';
-import { checkAffected } from '../../impact/checkAffected';
-import type { ExportFormat } from '../export';
+import { findImpact } from '../../impact/checkAffected';
+import type { FindingsExportFormat } from '../export';
 import type { PipelineHost } from '../host';
 import type { PipelineOptions } from '../options';
 import { Pipeline } from '../pipeline';
 import type { ReportOptions } from '../report';
-import { search } from '../search';
+import { searchServiceFindings } from '../search';
 import { ListSender, type SendMessage } from './listSync';
 import { withCallSignal } from './transfer';
 
@@ -72,7 +72,7 @@ export class ThreadApi {
   }
 
   checkAffected(id: string): Promise<Impact> {
-    return checkAffected(this.pipeline, id);
+    return findImpact(this.pipeline, id);
   }
 
   planFixes(options: PlanOptions): Promise<FixPlan> {
@@ -81,20 +81,20 @@ export class ThreadApi {
 
   /** The branches of the workspace's first repository. */
   async branches(): Promise<string[]> {
-    return (await import('../since/mergeBase')).branchesOf(this.pipeline.loaded.options.roots);
+    return (await import('../since/mergeBase')).listBranches(this.pipeline.loaded.options.roots);
   }
 
   async compareSince(ref: string): Promise<Comparison> {
     return (await import('../since/compare')).compareSince(this.pipeline, ref);
   }
 
-  async exportFindings(format: ExportFormat, options: ReportOptions): Promise<string> {
+  async exportFindings(format: FindingsExportFormat, options: ReportOptions): Promise<string> {
     return (await import('../export')).exportFindings(this.pipeline, format, options);
   }
 
   async search(query: string, receive: SendMessage, signal: AbortSignal): Promise<void> {
     const sender = new ListSender(receive);
-    for await (const list of search(this.pipeline, query, signal)) {
+    for await (const list of searchServiceFindings(this.pipeline, query, signal)) {
       await sender.send(list);
     }
   }

@@ -4,7 +4,7 @@ import { LensError } from '../../base/errors';
 import type { CallOptions } from '../../model/intel';
 import { MINUTE, SECOND } from '../../base/time';
 import { type Http, parseRetryAfter } from '../../platform/http/http';
-import type { Reply } from '../../platform/http/reply';
+import type { HttpReply } from '../../platform/http/reply';
 import { REDIRECTS } from './refusal';
 import { SERVICE, type ServiceReply, type Transport } from './transport';
 
@@ -57,7 +57,7 @@ async function pollUntilReady(transport: Transport, options: CallOptions): Promi
 }
 
 /** Without the token: the address is presigned, and may be anyone's. */
-function follow(http: Http, { url, reply }: ServiceReply, { signal }: CallOptions): Promise<Reply> {
+function follow(http: Http, { url, reply }: ServiceReply, { signal }: CallOptions): Promise<HttpReply> {
   reply.discard();
   const location = reply.headers.get('location');
   const target = location && URL.canParse(location, url) ? new URL(location, url) : undefined;

@@ -5,7 +5,7 @@ import type { CallOptions } from '../../model/intel';
 import { ErrorBodySchema, isObject } from '../../model/records';
 import { MIB } from '../../base/sizes';
 import { describeIssue, isTooDeep, MAX_NESTING, parseOrUndefined } from '../../base/validate';
-import { refuseWebPage, type Reply } from '../../platform/http/reply';
+import { refuseWebPage, type HttpReply } from '../../platform/http/reply';
 import { ArraySplitter, LineSplitter, type Splitter } from './splitters';
 import { SERVICE, type ServiceReply } from './transport';
 
@@ -73,7 +73,7 @@ export function validElement<T>(
 }
 
 /** The first character tells the format, as servers label JSON Lines in many ways. */
-async function* elementTexts(reply: Reply, whole: boolean): AsyncGenerator<string[]> {
+async function* elementTexts(reply: HttpReply, whole: boolean): AsyncGenerator<string[]> {
   const decoder = new TextDecoder();
   let splitter: Splitter | undefined;
   let turnStart = performance.now();

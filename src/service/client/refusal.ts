@@ -4,7 +4,7 @@ import { oneLine } from '../../base/escape';
 import { ErrorBodySchema } from '../../model/records';
 import { MIB } from '../../base/sizes';
 import { truncate } from '../../model/wording';
-import type { Reply } from '../../platform/http/reply';
+import type { HttpReply } from '../../platform/http/reply';
 
 export const REDIRECTS = [301, 302, 303, 307, 308];
 
@@ -55,7 +55,7 @@ const BodySchema = v.pipe(
   ]),
 );
 
-export async function readRefusal(reply: Reply, quote: Quote): Promise<Refusal> {
+export async function readRefusal(reply: HttpReply, quote: Quote): Promise<Refusal> {
   // The status says enough when the body can't be read.
   const text = await reply.text(MAX_ERROR_BYTES).catch((error: unknown) => {
     if (!isKind(error, 'cut-off', 'limit', 'timed-out')) {
@@ -78,7 +78,7 @@ export function explained(failure: string, { message }: Refusal, advice: string)
   return `${failure}${message ? `: ${message}` : '.'} ${advice}`.trim();
 }
 
-export function redirectError({ name, status }: Reply): LensError {
+export function redirectError({ name, status }: HttpReply): LensError {
   return new LensError(
     'not-this-api',
     `${name} answered with a redirect (HTTP ${status}), which is never followed with credentials. ` +

@@ -1,11 +1,6 @@
 import * as v from 'valibot';
 import { unlessAborted } from '../../base/abort';
-import {
-  type ClientCredentials,
-  type Credentials,
-  parseCredentialUrl,
-  parseToken,
-} from '../connection';
+import { type ClientCredentials, type Credentials, parseCredentialUrl, parseToken } from '../connection';
 import { LensError } from '../../base/errors';
 import { HOUR, MINUTE, SECOND } from '../../base/time';
 import type { Http } from '../../platform/http/http';

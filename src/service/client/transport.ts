@@ -5,7 +5,7 @@ import { isKind, LensError } from '../../base/errors';
 import { type CallOptions, NO_ENDPOINT } from '../../model/intel';
 import { SECOND } from '../../base/time';
 import { type Http, parseRetryAfter, statusError } from '../../platform/http/http';
-import type { Reply } from '../../platform/http/reply';
+import type { HttpReply } from '../../platform/http/reply';
 import {
   explained,
   type Quote,
@@ -44,7 +44,7 @@ export interface ServiceRequest {
 
 export interface ServiceReply {
   readonly url: string;
-  readonly reply: Reply;
+  readonly reply: HttpReply;
   readonly quote: Quote;
 }
 
@@ -139,7 +139,7 @@ function missing(subject: string, { isWebPage, isForeign, message }: Refusal): L
   );
 }
 
-function failure({ subject, query }: ServiceRequest, reply: Reply, refusal: Refusal): LensError {
+function failure({ subject, query }: ServiceRequest, reply: HttpReply, refusal: Refusal): LensError {
   const { status } = reply;
   const describe = (what: string, advice: string): string =>
     explained(`${SERVICE} ${what} (HTTP ${status})`, refusal, advice);

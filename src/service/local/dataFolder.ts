@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import * as v from 'valibot';
-import { LensError, messageOf } from '../../base/errors';
+import { LensError, errorMessage } from '../../base/errors';
 import type { Problem } from '../../model/problems';
 import { parseCveId } from '../../model/ids';
 import { append } from '../../base/lists';
@@ -114,7 +114,7 @@ function parseJson(text: string): unknown {
   try {
     value = JSON.parse(text);
   } catch (cause) {
-    throw new LensError('bad-input', `It should be one complete JSON object (${messageOf(cause)}).`, {
+    throw new LensError('bad-input', `It should be one complete JSON object (${errorMessage(cause)}).`, {
       cause,
     });
   }
@@ -134,7 +134,7 @@ function checkManifest(text: string): void {
 /** Reads every file, so that all bad lines are named at once. With an error, `data` is incomplete. */
 export async function readDataFolder(folder: string): Promise<{ data: TeamData; problems: Problem[] }> {
   const names = await readdir(folder).catch((cause: unknown) => {
-    throw new LensError('bad-input', `The data folder could not be read: ${messageOf(cause)}.`, { cause });
+    throw new LensError('bad-input', `The data folder could not be read: ${errorMessage(cause)}.`, { cause });
   });
   const data = new TeamData();
   const problems: Problem[] = [];

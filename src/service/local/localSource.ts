@@ -13,7 +13,7 @@ import type {
 } from '../../model/records';
 import { toTimestamp } from '../../base/time';
 import { bulkFile } from '../../cve/copy/export';
-import { leftOutOf } from '../../cve/copy/missingSources';
+import { leftOutSources } from '../../cve/copy/missingSources';
 import type { Engine } from '../../engine/engine';
 import type { SearchServices } from '../../cve/search';
 import { searchCorpus, wholeCorpus } from './corpus';
@@ -21,7 +21,7 @@ import { TeamData } from './dataFolder';
 import { type FindingsLoader, LocalFindings } from './localFindings';
 import { PastScores, type ScoreServices } from './pastScores';
 import { Records } from './records';
-import { gatherHistory, historyOf, pointsOfHistory, pointsOfRecord } from './scoreHistory';
+import { gatherHistory, toScoreHistory, pointsOfHistory, pointsOfRecord } from './scoreHistory';
 
 export type LocalServices = SearchServices &
   ScoreServices &
@@ -59,19 +59,19 @@ export class LocalSource implements Intel {
   }
 
   async cve(id: string, { signal }: CallOptions = {}): Promise<CveRecord> {
-    return this.records.one(idOf(id), signal);
+    return this.records.one(requireCveId(id), signal);
   }
 
   async *malware(id: string, options: CallOptions = {}): AsyncGenerator<MalwareHash> {
-    yield* await this.listFor(idOf(id), this.data.malware, options);
+    yield* await this.listFor(requireCveId(id), this.data.malware, options);
   }
 
   async *criticalIndicators(id: string, options: CallOptions = {}): AsyncGenerator<CriticalIndicators> {
-    yield* await this.listFor(idOf(id), this.data.indicators, options);
+    yield* await this.listFor(requireCveId(id), this.data.indicators, options);
   }
 
   async scoreHistory(text: string, model: string, options: ScoreHistoryOptions = {}): Promise<ScoreHistory> {
-    const id = idOf(text);
+    const id = requireCveId(text);
     checkModel(model, [...SCORING_MODELS, 'all']);
     if (model === 'global' && !this.hasGlobalScores) {
       throw new LensError('plan-restricted', 'There are no global scores here. Ask for an EPSS model.');
@@ -80,12 +80,12 @@ export class LocalSource implements Intel {
     const record = await this.recordIfKnown(id, own.length > 0, options);
     const known = [...pointsOfRecord(record), ...own];
     return model === 'global' || this.data.cves.has(id)
-      ? historyOf(id, model, known)
+      ? toScoreHistory(id, model, known)
       : gatherHistory(this.past, record, model, known, options);
   }
 
   async *changeHistory(text: string, options: CallOptions = {}): AsyncGenerator<Change> {
-    const id = idOf(text);
+    const id = requireCveId(text);
     const own = this.data.changes.get(id) ?? [];
     // Looking at the record is what observes a change in it.
     await this.recordIfKnown(id, own.length > 0 || this.engine.history.changes(id).length > 0, options);
@@ -130,7 +130,7 @@ export class LocalSource implements Intel {
     if (!copy && !(this.engine.offline && this.data.cves.size > 0)) {
       onNotice?.({ code: 'server-has-no-copy', severity: 'note' });
     } else if (copy) {
-      leftOutOf(copy).forEach((problem) => onNotice?.(problem));
+      leftOutSources(copy).forEach((problem) => onNotice?.(problem));
     }
   }
 
@@ -162,7 +162,7 @@ export class LocalSource implements Intel {
 }
 
 /** To the API, an id of a year that has no CVEs is unknown, not malformed. */
-function idOf(text: string): string {
+function requireCveId(text: string): string {
   return isCveId(text) ? text : parseCveId(text);
 }
 

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { LensError } from '../../base/errors';
 import { EPSS_MODELS, epssModelOn, type ModelScore } from '../../model/models';
-import { DAY, dayOf, toTimestamp } from '../../base/time';
+import { DAY, formatDay, toTimestamp } from '../../base/time';
 import { epss, type EpssPoint } from '../../cve/feeds/epss';
 import { fetchRecentScores, fetchScoresOn, inBatches } from '../../cve/feeds/epssHistory';
 import type { Priority } from '../../platform/http/requestLimiter';
@@ -109,7 +109,7 @@ export async function scoreOn(
   { signal }: { signal?: AbortSignal } = {},
 ): Promise<ScoresOnDay> {
   const past = new PastScores(engine);
-  const lastSettledDay = dayOf(Date.now() - PUBLISHING_DELAY_MS);
+  const lastSettledDay = formatDay(Date.now() - PUBLISHING_DELAY_MS);
   const askedDay = day < lastSettledDay ? day : lastSettledDay;
   const distinct = [...new Set(ids)];
   let problem: string | null = null;

@@ -3,7 +3,7 @@ import { isKind, LensError } from '../../base/errors';
 import type { ScoreHistoryOptions } from '../../model/intel';
 import { EPSS_MODELS, epssModelOn } from '../../model/models';
 import type { CveRecord, Score, ScoreHistory } from '../../model/records';
-import { DAY, dayOf, toDay, toTimestamp } from '../../base/time';
+import { DAY, formatDay, toDay, toTimestamp } from '../../base/time';
 import { FIRST_EPSS_DAY, type PastScores } from './pastScores';
 
 export type Point = readonly [model: string, score: Score];
@@ -22,7 +22,7 @@ export function pointsOfHistory({ scores }: ScoreHistory): Point[] {
 }
 
 /** The points of a model, or of `all`, newest first. Of two for one model and time, the later one is kept. */
-export function historyOf(identifier: string, wanted: string, points: readonly Point[]): ScoreHistory {
+export function toScoreHistory(identifier: string, wanted: string, points: readonly Point[]): ScoreHistory {
   const byModel = new Map<string, Map<string, Score>>();
   if (wanted !== 'all') {
     byModel.set(wanted, new Map());
@@ -41,11 +41,11 @@ export function historyOf(identifier: string, wanted: string, points: readonly P
 
 /** Newest first: the first of each month, and both sides of each change of model. */
 function olderDays(published: string | null): string[] {
-  const end = dayOf(Date.now() - RECENT_MS);
-  const days = new Set(EPSS_MODELS.flatMap(({ since }) => [since, dayOf(Date.parse(since) - DAY)]));
+  const end = formatDay(Date.now() - RECENT_MS);
+  const days = new Set(EPSS_MODELS.flatMap(({ since }) => [since, formatDay(Date.parse(since) - DAY)]));
   const month = new Date(`${end.slice(0, 8)}01`);
-  for (; dayOf(month.getTime()) > FIRST_EPSS_DAY; month.setUTCMonth(month.getUTCMonth() - 1)) {
-    days.add(dayOf(month.getTime()));
+  for (; formatDay(month.getTime()) > FIRST_EPSS_DAY; month.setUTCMonth(month.getUTCMonth() - 1)) {
+    days.add(formatDay(month.getTime()));
   }
   return [...days]
     .filter((day) => day <= end && day >= (published ?? FIRST_EPSS_DAY))
@@ -68,7 +68,7 @@ export async function gatherHistory(
         model,
         { score, percentile, computed_at: computedAt },
       ]);
-    return historyOf(id, model, [...stored, ...known]);
+    return toScoreHistory(id, model, [...stored, ...known]);
   };
   let reported = 0;
   const reportNewPoints = (): void => {

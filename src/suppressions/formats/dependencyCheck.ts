@@ -4,15 +4,15 @@ import { isCveId } from '../../model/ids';
 import type { TextEdit } from '../../base/span';
 import { parseXml, type XmlElement } from '../../syntax/xml';
 import { restamp, reviewsIn, stamp, withoutStamps } from '../dates';
-import type { Condition, Format, NewEntry, RawEntry } from '../format';
+import type { EntryCondition, Format, NewEntry, RawEntry } from '../format';
 import {
   type Commented,
   commentedChildren,
   escapeXml,
   removeSpan,
-  separator,
+  elementSeparator,
   setAttribute,
-  tagOf,
+  elementTag,
   withComments,
 } from '../layout/elements';
 import { applyEdits, insertAt, Lines, replace } from '../layout/lines';
@@ -22,7 +22,7 @@ import { idsOfRegex } from '../regexIds';
 
 const NAMESPACE = 'https://jeremylong.github.io/DependencyCheck/dependency-suppression.1.3.xsd';
 
-const SCOPES = new Map<string, Condition['on']>([
+const SCOPES = new Map<string, EntryCondition['on']>([
   ['packageUrl', 'purl'],
   ['gav', 'gav'],
   ['filePath', 'path'],
@@ -40,7 +40,7 @@ function isRegex({ attributes }: XmlElement): boolean {
   return ['true', '1'].includes(attributes.regex ?? '');
 }
 
-function idsOf(element: XmlElement): string[] {
+function readIds(element: XmlElement): string[] {
   if (!['cve', 'vulnerabilityName'].includes(element.name) || !element.text) {
     return [];
   }
@@ -49,13 +49,13 @@ function idsOf(element: XmlElement): string[] {
 
 /** It names no id at all, or has a regex that is open-ended. */
 function lacksId({ targets }: Rule): boolean {
-  const idless = targets.filter(({ element }) => idsOf(element).length === 0);
+  const idless = targets.filter(({ element }) => readIds(element).length === 0);
   return (
     idless.length === targets.length || idless.some(({ element }) => element.name === 'vulnerabilityName')
   );
 }
 
-function textOf({ comments }: Commented): string {
+function commentedText({ comments }: Commented): string {
   return comments.map(({ text }) => text).join(' ');
 }
 
@@ -68,9 +68,9 @@ function rulesIn(lines: Lines, parent: XmlElement): Rule[] {
     const children = commentedChildren(lines, element);
     const isTarget = ({ element: { name } }: Commented): boolean => name !== 'notes' && !SCOPES.has(name);
     const notes = element.children.find(({ name }) => name === 'notes')?.text ?? '';
-    const remarks = [suppress, ...children.filter((child) => !isTarget(child))].map(textOf).join(' ');
+    const remarks = [suppress, ...children.filter((child) => !isTarget(child))].map(commentedText).join(' ');
     const until = element.attributes.until ?? parent.attributes.until;
-    const conditions = element.children.flatMap((child): Condition[][] => {
+    const conditions = element.children.flatMap((child): EntryCondition[][] => {
       const on = SCOPES.get(child.name);
       return on ? [[{ on, value: child.text, as: isRegex(child) ? 'regex' : undefined }]] : [];
     });
@@ -85,18 +85,18 @@ function rulesIn(lines: Lines, parent: XmlElement): Rule[] {
   });
 }
 
-function entriesOf(lines: Lines, root: XmlElement, rule: Rule, target: Commented): RawEntry[] {
+function readRule(lines: Lines, root: XmlElement, rule: Rule, target: Commented): RawEntry[] {
   const { element } = target;
-  const ids = idsOf(element);
+  const ids = readIds(element);
   const isAlone = rule.targets.length === 1;
   const own = withComments(isAlone ? rule : target);
   // A comment above a rule often heads a whole section, so it goes only if it dates the rule.
-  const removable = isAlone && reviewsIn(textOf(rule)).length === 0 ? rule.element : own;
+  const removable = isAlone && reviewsIn(commentedText(rule)).length === 0 ? rule.element : own;
   return ids.map((value) => ({
     ...rule.shared,
     id: { ...element.content, value },
-    reason: rule.shared.reason || withoutStamps(textOf(target)),
-    reviews: [...rule.shared.reviews, ...reviewsIn(textOf(target))],
+    reason: rule.shared.reason || withoutStamps(commentedText(target)),
+    reviews: [...rule.shared.reviews, ...reviewsIn(commentedText(target))],
     isolate: () => (ids.length > 1 ? [spellOut(lines, target, ids)] : []),
     remove: () => [removeSpan(lines, removable)],
     review(day) {
@@ -109,9 +109,12 @@ function entriesOf(lines: Lines, root: XmlElement, rule: Rule, target: Commented
 
 /** Turns a regex of several ids into an element for each. */
 function spellOut(lines: Lines, target: Commented, ids: readonly string[]): TextEdit {
-  const [span, tag] = [withComments(target), tagOf(lines.text, target.element)];
+  const [span, tag] = [withComments(target), elementTag(lines.text, target.element)];
   const comments = target.comments.map(({ start, end }) => ` ${lines.text.slice(start, end)}`).join('');
-  return replace(span, ids.map((id) => `<${tag}>${id}</${tag}>${comments}`).join(separator(lines, span)));
+  return replace(
+    span,
+    ids.map((id) => `<${tag}>${id}</${tag}>${comments}`).join(elementSeparator(lines, span)),
+  );
 }
 
 /** The expiry belongs to the rule, so an id that shares its rule moves to a copy of it. */
@@ -126,7 +129,7 @@ function expire(lines: Lines, rule: Rule, target: Commented, day: string): TextE
   const copy = applyEdits(lines.text.slice(0, span.end), edits).slice(span.start);
   return [
     removeSpan(lines, withComments(target)),
-    insertAt(span.end, (separator(lines, span) || lines.eol) + copy),
+    insertAt(span.end, (elementSeparator(lines, span) || lines.eol) + copy),
   ];
 }
 
@@ -139,7 +142,7 @@ function requireSchema(text: string, { namespace, start, content }: XmlElement, 
   return [replace({ start, end }, text.slice(start, end).replaceAll(namespace, NAMESPACE))];
 }
 
-function rootOf(text: string): XmlElement {
+function parseRoot(text: string): XmlElement {
   const root = parseXml(text);
   if (root.name !== 'suppressions') {
     throw new LensError('bad-input', `Its root element is <${root.name}>, and should be <suppressions>.`);
@@ -148,22 +151,22 @@ function rootOf(text: string): XmlElement {
 }
 
 /** Dependency-Check's XML. */
-export const dependencyCheck: Format = {
+export const dependencyCheckSuppressions: Format = {
   read(text) {
-    const [lines, root] = [new Lines(text), rootOf(text)];
+    const [lines, root] = [new Lines(text), parseRoot(text)];
     const rules = rulesIn(lines, root);
     const entries: RawEntry[] = [];
     for (const rule of rules) {
       for (const target of rule.targets) {
-        checkLimit('entries', entries.push(...entriesOf(lines, root, rule, target)));
+        checkLimit('entries', entries.push(...readRule(lines, root, rule, target)));
       }
     }
     return { entries, rulesWithoutId: rules.filter(lacksId).length };
   },
 
   add(text, entries) {
-    const [lines, root] = [new Lines(text), rootOf(text)];
-    const rootTag = tagOf(text, root);
+    const [lines, root] = [new Lines(text), parseRoot(text)];
+    const rootTag = elementTag(text, root);
     const prefix = rootTag.slice(0, -root.name.length);
     const element = (name: string, content: string, attributes = ''): string =>
       `${lines.indentStep}<${prefix}${name}${attributes}>${escapeXml(content)}</${prefix}${name}>`;

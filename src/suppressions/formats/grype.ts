@@ -1,6 +1,6 @@
 import { escapeRegExp } from 'es-toolkit';
 import { membersAt, stringAt, type Table, textAt } from '../../syntax/tree';
-import type { Condition, Format } from '../format';
+import type { EntryCondition, Format } from '../format';
 import { addItem } from '../layout/insert';
 import { yamlSource } from '../layout/parse';
 import { rulesAt } from '../layout/rules';
@@ -9,7 +9,7 @@ import { grypeName, isGrypeRegex } from '../packages';
 const LIST = ['ignore'];
 
 /** The members that narrow a rule. */
-const CONDITIONS = new Map<string, Omit<Condition, 'value'>>([
+const CONDITIONS = new Map<string, Omit<EntryCondition, 'value'>>([
   ['name', { on: 'package', as: 'regex' }],
   ['version', { on: 'version' }],
   ['type', { on: 'type' }],
@@ -23,7 +23,7 @@ const CONDITIONS = new Map<string, Omit<Condition, 'value'>>([
   ['vex-justification', { on: 'unknown' }],
 ]);
 
-function scopeOf(rule: Table): { scope: string[]; conditions: Condition[][] } {
+function readScope(rule: Table): { scope: string[]; conditions: EntryCondition[][] } {
   const members = { ...rule, members: [...membersAt(rule, 'package'), ...rule.members] };
   const set = [...CONDITIONS].flatMap(([key, condition]) => {
     const value = stringAt(members, key);
@@ -36,13 +36,13 @@ function scopeOf(rule: Table): { scope: string[]; conditions: Condition[][] } {
 }
 
 /** `.grype.yaml`. It has no expiry. */
-export const grype: Format = {
+export const grypeIgnore: Format = {
   read(text) {
     const rules = rulesAt(yamlSource(text), LIST, 'reason');
     const entries = rules.flatMap(({ rule, placed }) => {
       const id = textAt(rule, 'vulnerability');
       const includesAliases = stringAt(rule, 'include-aliases') === 'true';
-      return id?.value ? { ...placed, id, includesAliases, ...scopeOf(rule) } : [];
+      return id?.value ? { ...placed, id, includesAliases, ...readScope(rule) } : [];
     });
     return { entries, rulesWithoutId: rules.length - entries.length };
   },

@@ -1,26 +1,26 @@
 import type { Format } from '../format';
-import type { FormatName } from '../kinds';
+import type { IgnoreFormatName } from '../kinds';
 import { bundlerAudit } from './bundlerAudit';
 import { cargoAudit } from './cargoAudit';
-import { dependencyCheck } from './dependencyCheck';
-import { grype } from './grype';
+import { dependencyCheckSuppressions } from './dependencyCheck';
+import { grypeIgnore } from './grype';
 import { openVex } from './openVex';
-import { osvScanner } from './osvScanner';
+import { osvScannerIgnore } from './osvScanner';
 import { pnpmManifest, pnpmWorkspace } from './pnpm';
-import { snyk } from './snyk';
-import { trivy } from './trivy';
+import { snykIgnore } from './snyk';
+import { trivyIgnore } from './trivy';
 import { trivyYaml } from './trivyYaml';
 
-export const FORMATS: Record<FormatName, Format> = {
+export const FORMATS: Record<IgnoreFormatName, Format> = {
   bundlerAudit,
   cargoAudit,
-  dependencyCheck,
-  grype,
+  dependencyCheck: dependencyCheckSuppressions,
+  grype: grypeIgnore,
   openVex,
-  osvScanner,
+  osvScanner: osvScannerIgnore,
   pnpmManifest,
   pnpmWorkspace,
-  snyk,
-  trivy,
+  snyk: snykIgnore,
+  trivy: trivyIgnore,
   trivyYaml,
 };

@@ -12,28 +12,28 @@ import {
   textAt,
 } from '../../syntax/tree';
 import { restamp, reviewsIn, stamp } from '../dates';
-import type { Condition, Format, NewEntry, RawEntry } from '../format';
+import type { EntryCondition, Format, NewEntry, RawEntry } from '../format';
 import { addItem, setMember } from '../layout/insert';
 import { applyEdits, insertAt } from '../layout/lines';
 import { jsonSource } from '../layout/parse';
 import { rulesAt } from '../layout/rules';
-import type { Source } from '../layout/source';
-import type { Value } from '../layout/values';
-import { purlOf } from '../packages';
+import type { IgnoreSource } from '../layout/source';
+import type { WrittenValue } from '../layout/values';
+import { scannedPackageUrl } from '../packages';
 
 const SUPPRESSING = ['not_affected', 'fixed'];
 
 /** An attestation wraps the document. */
-function listPath({ root }: Source): string[] {
+function listPath({ root }: IgnoreSource): string[] {
   return nodeAt(root, 'predicate', 'statements') ? ['predicate', 'statements'] : ['statements'];
 }
 
-function documentOf(source: Source): Table | undefined {
+function readDocument(source: IgnoreSource): Table | undefined {
   return source.collection('table', ...listPath(source).slice(0, -1));
 }
 
-function isBeforeV02(source: Source): boolean {
-  return /\/ns(\/v0\.[01]\.\d+)?\/?$/.test(stringAt(documentOf(source), '@context') ?? '');
+function isBeforeV02(source: IgnoreSource): boolean {
+  return /\/ns(\/v0\.[01]\.\d+)?\/?$/.test(stringAt(readDocument(source), '@context') ?? '');
 }
 
 /** Before version 0.2 a component was a bare string. */
@@ -42,7 +42,7 @@ function componentId(component: SyntaxNode): string[] {
   return id ? [id] : [];
 }
 
-function scopeOf(statement: Table): Pick<RawEntry, 'scope' | 'conditions'> {
+function readProducts(statement: Table): Pick<RawEntry, 'scope' | 'conditions'> {
   const products = itemsAt(statement, 'products').map((product) => ({
     own: componentId(product),
     parts: [product, statement].flatMap((parent) => itemsAt(parent, 'subcomponents')).flatMap(componentId),
@@ -50,15 +50,15 @@ function scopeOf(statement: Table): Pick<RawEntry, 'scope' | 'conditions'> {
   const packages = products.flatMap(({ own, parts }) => (parts.length > 0 ? parts : own));
   return {
     scope: [...new Set(products.flatMap(({ own, parts }) => [...own, ...parts]))],
-    conditions: packages.length > 0 ? [packages.map((value): Condition => ({ on: 'purl', value }))] : [],
+    conditions: packages.length > 0 ? [packages.map((value): EntryCondition => ({ on: 'purl', value }))] : [],
   };
 }
 
-function idOf(statement: Table): Text | undefined {
+function statementId(statement: Table): Text | undefined {
   return textAt(statement, 'vulnerability', 'name') ?? textAt(statement, 'vulnerability');
 }
 
-function statusOf(statement: Table): string {
+function statementStatus(statement: Table): string {
   return stringAt(statement, 'status')?.toLowerCase() ?? '';
 }
 
@@ -75,9 +75,9 @@ function overridden(statements: readonly Table[], documentTime: string | undefin
   for (const { statement } of newestFirst) {
     const products = itemsAt(statement, 'products').flatMap(componentId);
     const keys = (products.length > 0 ? products : ['']).map(
-      (product) => `${idOf(statement)?.value ?? ''} ${product}`,
+      (product) => `${statementId(statement)?.value ?? ''} ${product}`,
     );
-    if (!SUPPRESSING.includes(statusOf(statement))) {
+    if (!SUPPRESSING.includes(statementStatus(statement))) {
       keys.forEach((key) => reopened.add(key));
     } else if (keys.some((key) => reopened.has(key))) {
       outdated.add(statement);
@@ -87,7 +87,7 @@ function overridden(statements: readonly Table[], documentTime: string | undefin
 }
 
 /** JSON has no comments, so the stamp goes in the statement's notes. */
-function review(source: Source, statement: Table, day: string): TextEdit[] {
+function review(source: IgnoreSource, statement: Table, day: string): TextEdit[] {
   const moved = restamp(source.text, statement.start, statement.end, day);
   if (moved.length > 0) {
     return moved;
@@ -98,12 +98,12 @@ function review(source: Source, statement: Table, day: string): TextEdit[] {
     : setMember(source, statement, 'status_notes', stamp(day));
 }
 
-function subjectOf(
-  source: Source,
+function statementSubject(
+  source: IgnoreSource,
   { id, aliases = [] }: Pick<NewEntry, 'id' | 'aliases'>,
   products: readonly string[],
   time: string,
-): Record<string, Value> {
+): Record<string, WrittenValue> {
   const isBare = isBeforeV02(source);
   return {
     vulnerability: isBare ? id : { name: id, aliases: aliases.length > 0 ? aliases : undefined },
@@ -112,14 +112,14 @@ function subjectOf(
   };
 }
 
-function statementFor(source: Source, entry: NewEntry): Value {
+function statementFor(source: IgnoreSource, entry: NewEntry): WrittenValue {
   const { reason, time, vex } = entry;
-  const purl = purlOf(entry.package, { withVersion: true });
+  const purl = scannedPackageUrl(entry.package, { withVersion: true });
   if (!vex || !purl) {
     throw new LensError('bad-input', 'An OpenVEX statement needs a status and a package URL.');
   }
   return {
-    ...subjectOf(source, entry, [purl], time),
+    ...statementSubject(source, entry, [purl], time),
     ...vex,
     [vex.status === 'affected' ? 'action_statement' : 'impact_statement']: reason,
   };
@@ -129,11 +129,11 @@ function statementFor(source: Source, entry: NewEntry): Value {
 function withStatement(text: string, previous: string, time: string): string {
   const [source, old] = [jsonSource(text), jsonSource(previous)];
   const removed = rulesAt(old, listPath(old), 'justification').at(-1)?.rule;
-  const id = removed && idOf(removed)?.value;
+  const id = removed && statementId(removed)?.value;
   if (!id || itemsAt(source.root, ...listPath(source)).length > 0) {
     return text;
   }
-  const subject = subjectOf(source, { id }, itemsAt(removed, 'products').flatMap(componentId), time);
+  const subject = statementSubject(source, { id }, itemsAt(removed, 'products').flatMap(componentId), time);
   return applyEdits(text, addItem(source, listPath(source), { ...subject, status: 'under_investigation' }));
 }
 
@@ -150,16 +150,16 @@ export const openVex: Format = {
       all.map(({ rule }) => rule),
       stringAt(source.root, ...path.slice(0, -1), 'timestamp'),
     );
-    const statements = all.filter(({ rule }) => SUPPRESSING.includes(statusOf(rule)));
+    const statements = all.filter(({ rule }) => SUPPRESSING.includes(statementStatus(rule)));
     const entries = statements.flatMap(({ rule, placed }): RawEntry | [] => {
-      const id = idOf(rule);
+      const id = statementId(rule);
       const remarks = ['justification', 'impact_statement', 'status_notes'].map((key) => stringAt(rule, key));
       if (!id?.value) {
         return [];
       }
       return {
         ...placed,
-        ...scopeOf(rule),
+        ...readProducts(rule),
         ...(outdated.has(rule) && { conditions: [[{ on: 'unknown', value: '' }]] }),
         id,
         aliases: itemsAt(rule, 'vulnerability', 'aliases')
@@ -168,7 +168,7 @@ export const openVex: Format = {
         reason: remarks.find(Boolean),
         reviews: remarks.flatMap(reviewsIn),
         created: textAt(rule, 'timestamp') ?? textAt(rule, 'last_updated'),
-        fixed: statusOf(rule) === 'fixed',
+        fixed: statementStatus(rule) === 'fixed',
         review: (day) => review(source, rule, day),
       };
     });
@@ -197,7 +197,7 @@ export const openVex: Format = {
   revise(edited, { time, author, previous }) {
     const text = previous ? withStatement(edited, previous, time) : edited;
     const source = jsonSource(text);
-    const version = (Number.parseInt(stringAt(documentOf(source), 'version') ?? '') || 0) + 1;
+    const version = (Number.parseInt(stringAt(readDocument(source), 'version') ?? '') || 0) + 1;
     const members = {
       ...(author && lacksAuthor(text) && { author }),
       version: isBeforeV02(source) ? String(version) : version,
@@ -205,7 +205,7 @@ export const openVex: Format = {
     };
     return Object.entries(members).reduce((before, [key, value]) => {
       const current = jsonSource(before);
-      const document = documentOf(current);
+      const document = readDocument(current);
       return document ? applyEdits(before, setMember(current, document, key, value)) : before;
     }, text);
   },
@@ -213,6 +213,6 @@ export const openVex: Format = {
 
 /** "Unknown Author" is what vexctl writes when it is given none. */
 export function lacksAuthor(text: string): boolean {
-  const author = text.trim() && stringAt(documentOf(jsonSource(text)), 'author')?.trim();
+  const author = text.trim() && stringAt(readDocument(jsonSource(text)), 'author')?.trim();
   return !author || author === 'Unknown Author';
 }

@@ -6,7 +6,7 @@ import { rulesAt } from '../layout/rules';
 import { pair } from '../layout/values';
 
 /** The scanner takes its keys in any letter case. */
-function keyOf(table: SyntaxNode | undefined, name: string): string {
+function findKey(table: SyntaxNode | undefined, name: string): string {
   return membersAt(table).find(({ key }) => key.toLowerCase() === name.toLowerCase())?.key ?? name;
 }
 
@@ -15,13 +15,13 @@ function ignoresPackage(override: SyntaxNode): boolean {
 }
 
 /** `osv-scanner.toml`. */
-export const osvScanner: Format = {
+export const osvScannerIgnore: Format = {
   read(text) {
     const source = tomlSource(text);
-    const list = keyOf(source.root, 'IgnoredVulns');
-    const rules = rulesAt(source, [list], keyOf(itemsAt(source.root, list)[0], 'reason'));
+    const list = findKey(source.root, 'IgnoredVulns');
+    const rules = rulesAt(source, [list], findKey(itemsAt(source.root, list)[0], 'reason'));
     const entries = rules.flatMap(({ rule, placed }): RawEntry | [] => {
-      const [id, until] = [textAt(rule, keyOf(rule, 'id')), keyOf(rule, 'ignoreUntil')];
+      const [id, until] = [textAt(rule, findKey(rule, 'id')), findKey(rule, 'ignoreUntil')];
       return id?.value
         ? {
             ...placed,
@@ -31,13 +31,13 @@ export const osvScanner: Format = {
           }
         : [];
     });
-    const overrides = itemsAt(source.root, keyOf(source.root, 'PackageOverrides')).filter(ignoresPackage);
+    const overrides = itemsAt(source.root, findKey(source.root, 'PackageOverrides')).filter(ignoresPackage);
     return { entries, rulesWithoutId: rules.length - entries.length + overrides.length };
   },
 
   add(text, entries) {
     const source = tomlSource(text);
-    const key = keyOf(source.root, 'IgnoredVulns');
+    const key = findKey(source.root, 'IgnoredVulns');
     const list = source.collection('list', key);
     return entries.flatMap(({ id, reason }) =>
       list && source.isBracketed(list)

@@ -2,10 +2,10 @@ import type { Format } from '../format';
 import { addItem } from '../layout/insert';
 import { jsonSource, yamlSource } from '../layout/parse';
 import { idsAt } from '../layout/rules';
-import type { Source } from '../layout/source';
+import type { IgnoreSource } from '../layout/source';
 
 /** @param parents The keys above each list, by the list's own key. */
-function listsAt(parse: (text: string) => Source, parents: Record<string, readonly string[]>): Format {
+function listsAt(parse: (text: string) => IgnoreSource, parents: Record<string, readonly string[]>): Format {
   return {
     read(text) {
       const source = parse(text);

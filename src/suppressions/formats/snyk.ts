@@ -1,33 +1,33 @@
 import { isText, itemsAt, type Member, membersAt, stringAt, type Text, textAt } from '../../syntax/tree';
 import { dayFrom } from '../dates';
-import type { Condition, Format, RawEntry } from '../format';
+import type { EntryCondition, Format, RawEntry } from '../format';
 import { addItem, setMember } from '../layout/insert';
 import { type Placed, placeChildren } from '../layout/items';
 import { yamlSource } from '../layout/parse';
 import { withReason } from '../layout/rules';
-import type { Source } from '../layout/source';
+import type { IgnoreSource } from '../layout/source';
 
 /** Earliest first. */
-function datesOf(paths: readonly Member[], key: string): Text[] {
+function readDates(paths: readonly Member[], key: string): Text[] {
   return paths.flatMap(({ value }) => textAt(value, key) ?? []).sort((a, b) => (a.value < b.value ? -1 : 1));
 }
 
 /** An id lists dependency paths, each with its own reason and dates. It lasts as long as any of them. */
-function entryOf(source: Source, { key, keySpan, value }: Member, placed: Placed): RawEntry {
+function readEntry(source: IgnoreSource, { key, keySpan, value }: Member, placed: Placed): RawEntry {
   const items = itemsAt(value);
   // Details that are indented too little stand beside their path, where Snyk reads no date.
   const paths = items.flatMap((item) => membersAt(item)).filter((path) => !isText(path.value));
   const details = [...paths.map((path) => path.value), ...items];
   const reasons = [...new Set(details.flatMap((table) => stringAt(table, 'reason') ?? []))];
-  const expiries = datesOf(paths, 'expires');
-  const conditions = paths.map((path): Condition => {
+  const expiries = readDates(paths, 'expires');
+  const conditions = paths.map((path): EntryCondition => {
     return { on: 'dependency', value: path.key, until: dayFrom(stringAt(path.value, 'expires') ?? '') };
   });
   const tables = paths.flatMap((path) => (path.value.kind === 'table' ? path.value : []));
   return {
     ...withReason(placed, reasons.join('; ')),
     id: { ...keySpan, value: key },
-    created: datesOf(paths, 'created')[0],
+    created: readDates(paths, 'created')[0],
     expires: expiries.length === paths.length ? expiries.at(-1) : undefined,
     scope: paths.some((path) => path.key === '*') ? [] : paths.map((path) => path.key),
     conditions: conditions.length > 0 ? [conditions] : [],
@@ -36,13 +36,13 @@ function entryOf(source: Source, { key, keySpan, value }: Member, placed: Placed
 }
 
 /** `.snyk`. */
-export const snyk: Format = {
+export const snykIgnore: Format = {
   read(text) {
     const source = yamlSource(text);
     const ignore = source.collection('table', 'ignore');
     const entries = (ignore ? placeChildren(source, ignore) : []).flatMap((placed, index) => {
       const member = ignore?.members[index];
-      return member?.key && !member.key.startsWith('snyk:lic:') ? entryOf(source, member, placed) : [];
+      return member?.key && !member.key.startsWith('snyk:lic:') ? readEntry(source, member, placed) : [];
     });
     return { entries };
   },

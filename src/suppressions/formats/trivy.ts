@@ -3,7 +3,7 @@ import { reviewsIn, withoutStamps } from '../dates';
 import type { Format, RawEntry } from '../format';
 import { place } from '../layout/items';
 import { insertAt, Lines, replace } from '../layout/lines';
-import { Source } from '../layout/source';
+import { IgnoreSource } from '../layout/source';
 
 /** Vendors number their advisories. The rules for secrets, and most licenses, are only words. */
 const NUMBERED = /[-:]\d{3}|^NSWG-/;
@@ -18,9 +18,9 @@ function isAdvisory(word: string): boolean {
 }
 
 /** `.trivyignore`: the first word of each line. */
-export const trivy: Format = {
+export const trivyIgnore: Format = {
   read(text) {
-    const source = new Source(text, 'plain');
+    const source = new IgnoreSource(text, 'plain');
     const lines = Array.from(text.matchAll(/^([^\S\r\n]*)([^\s#]+)([^\r\n]*)/gm), (match) => {
       const [whole, indent = '', value = '', rest = ''] = match;
       const start = match.index + indent.length;

@@ -1,21 +1,21 @@
 import type { TextEdit } from '../../base/span';
 import { isText, itemsAt, type Table, textAt } from '../../syntax/tree';
-import type { Condition, Format } from '../format';
+import type { EntryCondition, Format } from '../format';
 import { addItem, setMember } from '../layout/insert';
 import { yamlSource } from '../layout/parse';
 import { rulesAt } from '../layout/rules';
-import { purlOf } from '../packages';
+import { scannedPackageUrl } from '../packages';
 
 const LIST = ['vulnerabilities'];
 
-function conditionsOf(rule: Table): Condition[][] {
+function readConditions(rule: Table): EntryCondition[][] {
   const values = (key: string): string[] =>
     itemsAt(rule, key)
       .filter(isText)
       .map(({ value }) => value);
   return [
-    values('paths').map((value): Condition => ({ on: 'path', as: 'glob', value })),
-    values('purls').map((value): Condition => ({ on: 'purl', value })),
+    values('paths').map((value): EntryCondition => ({ on: 'path', as: 'glob', value })),
+    values('purls').map((value): EntryCondition => ({ on: 'purl', value })),
   ].filter((group) => group.length > 0);
 }
 
@@ -28,7 +28,7 @@ export const trivyYaml: Format = {
       const id = textAt(rule, 'id');
       const expire = (day: string): TextEdit[] => setMember(source, rule, 'expired_at', day);
       return id?.value
-        ? { ...placed, id, expires: textAt(rule, 'expired_at'), conditions: conditionsOf(rule), expire }
+        ? { ...placed, id, expires: textAt(rule, 'expired_at'), conditions: readConditions(rule), expire }
         : [];
     });
     return { entries, rulesWithoutId: rules.length - entries.length };
@@ -37,7 +37,7 @@ export const trivyYaml: Format = {
   add(text, entries) {
     const source = yamlSource(text);
     return entries.flatMap(({ id, reason, package: named }) => {
-      const purl = purlOf(named);
+      const purl = scannedPackageUrl(named);
       return addItem(source, LIST, { id, purls: purl && [purl], statement: reason });
     });
   },

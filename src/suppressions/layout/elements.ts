@@ -46,12 +46,12 @@ export function removeSpan(lines: Lines, span: Span): TextEdit {
 }
 
 /** What goes between an element and a new sibling. */
-export function separator(lines: Lines, { start }: Span): string {
+export function elementSeparator(lines: Lines, { start }: Span): string {
   return lines.startsLine(start) ? lines.eol + lines.indentAt(start) : '';
 }
 
 /** The element's name with its prefix. */
-export function tagOf(text: string, { start }: XmlElement): string {
+export function elementTag(text: string, { start }: XmlElement): string {
   return /^<([^\s/>]+)/.exec(text.slice(start))?.[1] ?? '';
 }
 
@@ -61,7 +61,7 @@ export function setAttribute(text: string, element: XmlElement, name: string, va
     (match) => match[1] === name,
   );
   if (!found) {
-    return insertAt(element.start + 1 + tagOf(text, element).length, ` ${name}="${value}"`);
+    return insertAt(element.start + 1 + elementTag(text, element).length, ` ${name}="${value}"`);
   }
   const end = element.start + found.index + found[0].length - 1;
   return replace({ start: end - (found[2]?.length ?? 0) + 2, end }, value);

@@ -2,11 +2,11 @@ import type { TextEdit } from '../../base/span';
 import { type List, type Member, membersAt, nodeAt, type SyntaxNode, type Table } from '../../syntax/tree';
 import { breakLine } from './items';
 import { insertAt, replace } from './lines';
-import { childrenOf, isEmpty, isNull, type Source } from './source';
-import { block, inline, pair, type Value } from './values';
+import { childNodes, isEmpty, isNull, type IgnoreSource } from './source';
+import { block, inline, pair, type WrittenValue } from './values';
 
 /** Sets a member of a table, or adds it. */
-export function setMember(source: Source, table: Table, key: string, value: Value): TextEdit[] {
+export function setMember(source: IgnoreSource, table: Table, key: string, value: WrittenValue): TextEdit[] {
   const member = table.members.findLast((each) => each.key === key && each.keySpan.start >= table.start);
   if (member) {
     const { start, end } = source.extent(member);
@@ -28,13 +28,18 @@ export function setMember(source: Source, table: Table, key: string, value: Valu
  * Adds an item to the list under these keys, and any of the keys that are missing.
  * @param comment Goes on a line above the item.
  */
-export function addItem(source: Source, path: readonly string[], item: Value, comment?: string): TextEdit[] {
+export function addItem(
+  source: IgnoreSource,
+  path: readonly string[],
+  item: WrittenValue,
+  comment?: string,
+): TextEdit[] {
   const depth = path.findIndex((_, index) =>
     isUnset(source, nodeAt(source.root, ...path.slice(0, index + 1))),
   );
-  const nest = (keys: readonly string[]): Value =>
-    keys.reduceRight<Value>((value, key) => ({ [key]: value }), [item]);
-  const asBlock = (value: Value, indent: string): string[] => {
+  const nest = (keys: readonly string[]): WrittenValue =>
+    keys.reduceRight<WrittenValue>((value, key) => ({ [key]: value }), [item]);
+  const asBlock = (value: WrittenValue, indent: string): string[] => {
     const lines = block(value, source.indentStep).map((line) => indent + line);
     const itemIndent = /^ */.exec(lines.at(-1) ?? '')?.[0] ?? '';
     return comment ? lines.toSpliced(-1, 0, `${itemIndent}# ${comment}`) : lines;
@@ -82,17 +87,17 @@ export function addItem(source: Source, path: readonly string[], item: Value, co
 }
 
 /** In YAML an empty `[]` or `{}` is replaced by indented lines. */
-function isUnset(source: Source, node: SyntaxNode | undefined): boolean {
+function isUnset(source: IgnoreSource, node: SyntaxNode | undefined): boolean {
   return !node || isNull(node) || (source.language === 'yaml' && isEmpty(node));
 }
 
-function fill(source: Source, member: Member, lines: readonly string[]): TextEdit[] {
+function fill(source: IgnoreSource, member: Member, lines: readonly string[]): TextEdit[] {
   const colon = source.skeleton.indexOf(':', member.keySpan.end) + 1;
   const end = Math.max(colon, source.extent(member.value).end);
   return [replace({ start: colon, end }, ''), source.insertBelow(end, lines)];
 }
 
-export function keyIndent(source: Source, table: Table): string {
+export function keyIndent(source: IgnoreSource, table: Table): string {
   const last = table.members.at(-1);
   return source.language === 'toml'
     ? source.indentAt(last?.keySpan.start ?? table.start)
@@ -100,7 +105,7 @@ export function keyIndent(source: Source, table: Table): string {
 }
 
 /** @param indent That of the value's first line, if it has a line of its own. */
-export function spread(source: Source, value: Value, indent: string | undefined): string {
+export function spread(source: IgnoreSource, value: WrittenValue, indent: string | undefined): string {
   return source.language === 'json' && indent !== undefined
     ? JSON.stringify(value, null, source.indentStep).replaceAll('\n', source.eol + indent)
     : inline(value, source.language);
@@ -108,11 +113,11 @@ export function spread(source: Source, value: Value, indent: string | undefined)
 
 /** Adds a last child, on a line of its own if the others have theirs. */
 export function addInBrackets(
-  source: Source,
+  source: IgnoreSource,
   collection: List | Table,
   write: (indent?: string) => string,
 ): TextEdit[] {
-  const lastChild = childrenOf(collection).at(-1);
+  const lastChild = childNodes(collection).at(-1);
   const whole = source.extent(collection);
   if (!lastChild) {
     const outer = source.indentAt(whole.start);
@@ -133,7 +138,7 @@ export function addInBrackets(
 }
 
 /** A comment needs a line of its own, so the closing bracket gets one too. */
-function addCommented(source: Source, list: List, item: string, comment: string): TextEdit[] {
+function addCommented(source: IgnoreSource, list: List, item: string, comment: string): TextEdit[] {
   const closer = source.extent(list).end - 1;
   const lastItem = list.items.at(-1);
   const last = lastItem && source.extent(lastItem);

@@ -4,7 +4,7 @@ import { restamp, reviewsIn, stamp, withoutStamps } from '../dates';
 import type { RawEntry } from '../format';
 import { checkLimit, MAX_REASON_LENGTH } from '../limits';
 import { insertAt, replace } from './lines';
-import { childrenOf, type Comment, type Source } from './source';
+import { childNodes, type Comment, type IgnoreSource } from './source';
 
 /** What an entry gets from where it stands: its comments, and the edits that every format makes alike. */
 export type Placed = Pick<RawEntry, 'reason' | 'reviews' | 'isolate' | 'remove' | 'review'>;
@@ -16,8 +16,8 @@ interface Item extends Span {
 }
 
 /** Places each child of a collection. */
-export function placeChildren(source: Source, collection: List | Table): Placed[] {
-  const children = childrenOf(collection);
+export function placeChildren(source: IgnoreSource, collection: List | Table): Placed[] {
+  const children = childNodes(collection);
   const isBracketed = source.isBracketed(collection);
   const spans = children.map((child) => {
     const span = source.extent(child);
@@ -44,7 +44,7 @@ export function placeChildren(source: Source, collection: List | Table): Placed[
 }
 
 /** @param sharing Whether a comment also applies to the items that follow the first without a gap. */
-export function place(source: Source, spans: readonly Span[], sharing: boolean): Placed[] {
+export function place(source: IgnoreSource, spans: readonly Span[], sharing: boolean): Placed[] {
   checkLimit('entries', spans.length);
   const items: Item[] = [];
   for (const { start, end } of spans) {
@@ -80,7 +80,7 @@ export function place(source: Source, spans: readonly Span[], sharing: boolean):
 }
 
 /** A new stamp trails the item's own line, where it can't be taken for a neighbor's. */
-function review(source: Source, item: Span, own: Span, day: string): TextEdit[] {
+function review(source: IgnoreSource, item: Span, own: Span, day: string): TextEdit[] {
   // A YAML anchor shares its text with other entries.
   const lends = source.skeleton.slice(own.start, own.end).includes('&');
   const moved = lends ? [] : restamp(source.text, own.start, own.end, day);
@@ -93,18 +93,18 @@ function review(source: Source, item: Span, own: Span, day: string): TextEdit[] 
 }
 
 /** The item's first line, unless a string runs on past its end. */
-function lineForComment(source: Source, item: Span): number {
+function lineForComment(source: IgnoreSource, item: Span): number {
   return source.skeleton[source.lineEnd(item.start)] === 'x' ? item.end : item.start;
 }
 
 /** Ends the line before an offset. The line's comment is kept on both halves, as it applies to both. */
-export function breakLine(source: Source, offset: number, indent: string): TextEdit {
+export function breakLine(source: IgnoreSource, offset: number, indent: string): TextEdit {
   const [comment] = source.commentsOn({ start: offset, end: offset });
   const text = `${comment ? ` # ${comment.text}` : ''}${source.eol}${indent}`;
   return replace({ start: source.previous(offset) + 1, end: offset }, text);
 }
 
-function isolate(source: Source, neighbours: readonly (Span | undefined)[]): TextEdit[] {
+function isolate(source: IgnoreSource, neighbours: readonly (Span | undefined)[]): TextEdit[] {
   return neighbours.flatMap((span, index) => {
     const before = neighbours[index - 1];
     if (!span || !before || source.lineOf(before.end) < source.lineOf(span.start)) {
@@ -115,7 +115,7 @@ function isolate(source: Source, neighbours: readonly (Span | undefined)[]): Tex
   });
 }
 
-function removeFromBrackets(source: Source, span: Span, wholeLines: TextEdit[]): TextEdit[] {
+function removeFromBrackets(source: IgnoreSource, span: Span, wholeLines: TextEdit[]): TextEdit[] {
   const [before, after] = [source.previous(span.start), source.next(span.end)];
   const hasComma = source.skeleton[after] === ',';
   const end = hasComma ? after + 1 : span.end;

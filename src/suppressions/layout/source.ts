@@ -21,7 +21,7 @@ const STAMPED_LINE = /\s#\s[^#]*reviewed:/i;
 const QUOTES = new Set(['"', "'"]);
 
 /** A parsed file with what its tree leaves out: comments, quotes, brackets and commas. */
-export class Source extends Lines {
+export class IgnoreSource extends Lines {
   /** The text with `x` for every character of a key or a value, and a space for those of a comment. */
   readonly skeleton: string;
   private readonly headingEnd: number;
@@ -87,7 +87,7 @@ export class Source extends Lines {
     if (this.isBracketed(part)) {
       return { start: part.start, end: this.closer(part.start) + 1 };
     }
-    const last = childrenOf(part).at(-1);
+    const last = childNodes(part).at(-1);
     const end = part.start + this.text.slice(part.start, part.end).trimEnd().length;
     return { start: part.start, end: Math.max(end, last ? this.extent(last).end : 0) };
   }
@@ -176,10 +176,10 @@ export function isNull(node: SyntaxNode): boolean {
 }
 
 export function isEmpty(node: SyntaxNode): boolean {
-  return node.kind !== 'scalar' && childrenOf(node).length === 0;
+  return node.kind !== 'scalar' && childNodes(node).length === 0;
 }
 
-export function childrenOf(node: SyntaxNode): readonly (SyntaxNode | Member)[] {
+export function childNodes(node: SyntaxNode): readonly (SyntaxNode | Member)[] {
   return node.kind === 'list' ? node.items : node.kind === 'table' ? node.members : [];
 }
 
@@ -192,7 +192,7 @@ function maskScalars(text: string, root: SyntaxNode | undefined): string {
     } else if (part.kind === 'scalar') {
       spans.push(part);
     } else {
-      childrenOf(part).forEach(visit);
+      childNodes(part).forEach(visit);
     }
   };
   if (root) {

@@ -1,7 +1,8 @@
 import type { Language } from './source';
 
 /** Something to write into a file. */
-export type Value = string | number | readonly Value[] | { readonly [key: string]: Value | undefined };
+export type WrittenValue =
+  string | number | readonly WrittenValue[] | { readonly [key: string]: WrittenValue | undefined };
 
 const DATE = /^\d{4}-\d\d-\d\d(T00:00:00(\.000)?Z)?$/;
 const YAML_WORD = /^(?!(y|n|yes|no|on|off|true|false|null)$)[a-z][\w.-]*$/i;
@@ -9,16 +10,18 @@ const YAML_WORD = /^(?!(y|n|yes|no|on|off|true|false|null)$)[a-z][\w.-]*$/i;
 /** A reason is quoted whatever it looks like. JSON's quoting is valid YAML and TOML too. */
 const TEXT_KEYS = ['reason', 'statement'];
 
-function isList(value: Value): value is readonly Value[] {
+function isList(value: WrittenValue): value is readonly WrittenValue[] {
   return Array.isArray(value);
 }
 
-function membersOf(value: Exclude<Value, string | number | readonly Value[]>): [string, Value][] {
+function valueMembers(
+  value: Exclude<WrittenValue, string | number | readonly WrittenValue[]>,
+): [string, WrittenValue][] {
   return Object.entries(value).flatMap(([key, member]) => (member === undefined ? [] : [[key, member]]));
 }
 
 /** On one line. */
-export function inline(value: Value, language: Language): string {
+export function inline(value: WrittenValue, language: Language): string {
   if (typeof value === 'number') {
     return String(value);
   }
@@ -29,25 +32,25 @@ export function inline(value: Value, language: Language): string {
   }
   return isList(value)
     ? `[${value.map((item) => inline(item, language)).join(', ')}]`
-    : `{ ${membersOf(value)
+    : `{ ${valueMembers(value)
         .map(([key, member]) => pair(key, member, language))
         .join(', ')} }`;
 }
 
-export function pair(key: string, value: Value, language: Language): string {
+export function pair(key: string, value: WrittenValue, language: Language): string {
   const written = TEXT_KEYS.includes(key) ? JSON.stringify(value) : inline(value, language);
   return language === 'toml' ? `${key} = ${written}` : `${inline(key, language)}: ${written}`;
 }
 
 /** As lines of YAML. */
-export function block(value: Value, step: string): string[] {
+export function block(value: WrittenValue, step: string): string[] {
   if (typeof value !== 'object') {
     return [inline(value, 'yaml')];
   }
   if (isList(value)) {
     return value.flatMap((item) => block(item, step).map((line, index) => (index ? '  ' : '- ') + line));
   }
-  return membersOf(value).flatMap(([key, member]) =>
+  return valueMembers(value).flatMap(([key, member]) =>
     typeof member !== 'object'
       ? pair(key, member, 'yaml')
       : [`${inline(key, 'yaml')}:`, ...block(member, step).map((line) => step + line)],

@@ -12,7 +12,7 @@ import { CvssEntries } from './cvss';
 import { Exploitation, Exploits } from './exploits';
 import { Indicators } from './indicators';
 import { Malware } from './malware';
-import { Packages, Products, Ssvc, VendorAdvice } from './remediation';
+import { Packages, Products, SsvcDecision, VendorAdvice } from './remediation';
 
 export function Details({ page: { sections }, record }: { page: Page; record: CveRecord }): VNode {
   const { identifier, description } = record;
@@ -134,7 +134,7 @@ function SideColumn({ record, isPublic }: { record: CveRecord; isPublic: boolean
           <Facts facts={scores} class="short" />
         </Part>
       )}
-      <Ssvc record={record} />
+      <SsvcDecision record={record} />
       <Part title="Record">
         <Facts facts={recordFacts(record, isPublic)} />
       </Part>

@@ -3,7 +3,7 @@ import {
   hasUpgrade,
   type Impact,
   type ImpactStatus,
-  isPending,
+  isImpactPending,
   type ProjectPackage,
 } from '../../model/impact';
 import {
@@ -32,7 +32,7 @@ const showPath = (file: string): string => file;
 
 /** The answer for this project, at the top of a CVE's page. */
 export function ProjectImpact({ impact }: { impact: Impact | undefined }): VNode {
-  if (!impact || isPending(impact)) {
+  if (!impact || isImpactPending(impact)) {
     return <p class="impact muted">{CHECKING}</p>;
   }
   const { status, problems } = impact;

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { ListedPackage } from '../../model/impact';
 import { fixesText } from '../../impact/wording';
-import { productName, versionsOf } from '../../cve/recordFacts';
+import { productName, describeVersions } from '../../cve/recordFacts';
 import type { AffectedProduct, CveRecord } from '../../model/records';
 import { FoldedList, FoldedText } from '../parts/fold';
 import { dayText } from '../parts/values';
@@ -19,7 +19,7 @@ export function Products({ record }: { record: CveRecord }): VNode | null {
 }
 
 function Product({ product }: { product: AffectedProduct }): VNode {
-  const versions = versionsOf(product, Infinity) || 'No version is given';
+  const versions = describeVersions(product, Infinity) || 'No version is given';
   const unlisted = product.default_status === 'affected' ? '. Unlisted versions count as affected' : '';
   return (
     <>
@@ -59,7 +59,7 @@ export function VendorAdvice({ record: { identifier, cve_lens: extra } }: { reco
   );
 }
 
-export function Ssvc({ record }: { record: CveRecord }): VNode | null {
+export function SsvcDecision({ record }: { record: CveRecord }): VNode | null {
   const decision = record.cve_lens?.ssvc;
   return decision ? (
     <Part title="CISA SSVC">

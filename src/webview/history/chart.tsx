@@ -5,8 +5,15 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type uPlot from 'uplot';
 import { modelName } from '../../model/models';
 import { formatThreshold } from '../../model/wording';
-import { ceilingOf, drawPlot, FRAME, lineStyle, measureText } from './plot';
-import { isWithin, type Mark, type Measure, momentText, type Period, type Timeline } from './timeline';
+import { axisMaximum, drawPlot, FRAME, lineStyle, measureText } from './plot';
+import {
+  isInPeriod,
+  type TimelineMark,
+  type Measure,
+  momentText,
+  type Period,
+  type Timeline,
+} from './timeline';
 
 const LANE_HEIGHT = 17;
 /** Enough for the labels' font, so that they can be laid out without being measured. */
@@ -17,7 +24,7 @@ interface ChartProps {
   allModels: readonly string[];
   measure: Measure;
   period: Period;
-  marks: readonly Mark[];
+  marks: readonly TimelineMark[];
   threshold: number;
 }
 
@@ -55,7 +62,7 @@ export function Chart({ timeline, allModels, measure, period, marks, threshold }
 
   const labels = layOut(marks, period, surface.width - FRAME.left - FRAME.right);
   const lanes = Math.max(0, ...labels.map(({ lane }) => lane + 1));
-  const thresholdAt = threshold / ceilingOf(timeline, measure);
+  const thresholdAt = threshold / axisMaximum(timeline, measure);
   const hasThreshold = measure === 'score' && thresholdAt < 1;
   return (
     <figure class="chart">
@@ -130,7 +137,7 @@ function useSurface(target: RefObject<HTMLElement | null>): { width: number } {
 }
 
 interface Label {
-  readonly mark: Mark;
+  readonly mark: TimelineMark;
   readonly x: number;
   /** Counted from the top. */
   readonly lane: number;
@@ -139,10 +146,10 @@ interface Label {
 }
 
 /** Gives each label the highest lane in which it overlaps no other. */
-function layOut(marks: readonly Mark[], period: Period, width: number): Label[] {
+function layOut(marks: readonly TimelineMark[], period: Period, width: number): Label[] {
   const laneEnds: number[] = [];
   return marks
-    .filter(({ time }) => isWithin(time, period))
+    .filter(({ time }) => isInPeriod(time, period))
     .map((mark) => {
       const x = ((mark.time - period.from) / (period.to - period.from)) * width;
       const length = mark.label.length * LETTER_WIDTH + 8;

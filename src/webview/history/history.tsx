@@ -16,7 +16,7 @@ const CHANGE_ICONS: Record<ChangeLine['kind'], { name: string; tone: string }> =
   other: { name: 'circle-small-filled', tone: 'muted' },
 };
 
-export function History({
+export function HistoryTab({
   page: { sections, context },
   record,
 }: {

@@ -1,5 +1,5 @@
 import uPlot from 'uplot';
-import { DAY, dayOf } from '../../base/time';
+import { DAY, formatDay } from '../../base/time';
 import { formatPercent, formatPercentile } from '../../model/wording';
 import type { Measure, Period, Timeline } from './timeline';
 
@@ -31,7 +31,7 @@ export function measureText(value: number | null | undefined, measure: Measure):
 }
 
 /** The top of the value axis, which always starts at zero. */
-export function ceilingOf({ rows }: Timeline, measure: Measure): number {
+export function axisMaximum({ rows }: Timeline, measure: Measure): number {
   const highest = rows.reduce(
     (max, { values }) => Math.max(max, ...[...values.values()].map(({ score }) => score ?? 0)),
     0,
@@ -82,7 +82,7 @@ export function drawPlot(target: HTMLElement, spec: PlotSpec): uPlot {
       padding: [FRAME.top, FRAME.right, 0, 0],
       legend: { show: false },
       cursor: { y: false, drag: { x: false, y: false, setScale: false }, points: { size: 7 } },
-      scales: { x: { range: [period.from, period.to] }, y: { range: [0, ceilingOf(timeline, measure)] } },
+      scales: { x: { range: [period.from, period.to] }, y: { range: [0, axisMaximum(timeline, measure)] } },
       series: [{}, ...series],
       axes: [
         {
@@ -110,5 +110,5 @@ export function drawPlot(target: HTMLElement, spec: PlotSpec): uPlot {
 }
 
 function tickText(time: number, step: number): string {
-  return time % DAY === 0 ? dayOf(time).slice(0, step >= 365 * DAY ? 4 : step >= 28 * DAY ? 7 : 10) : '';
+  return time % DAY === 0 ? formatDay(time).slice(0, step >= 365 * DAY ? 4 : step >= 28 * DAY ? 7 : 10) : '';
 }

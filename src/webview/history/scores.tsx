@@ -3,14 +3,22 @@ import { useMemo, useState } from 'preact/hooks';
 import { modelName } from '../../model/models';
 import type { CveRecord, ScoreHistory } from '../../model/records';
 import { joinParts } from '../../model/wording';
-import { save, savedView, type View } from '../host';
+import { savePanelState, savedView, type PanelView } from '../host';
 import { Fold } from '../parts/fold';
 import { Note } from '../parts/section';
 import { Chart } from './chart';
 import { measureText } from './plot';
-import { isWithin, marksOf, type Measure, momentText, periodOf, type Timeline, timelineOf } from './timeline';
+import {
+  isInPeriod,
+  timelineMarks,
+  type Measure,
+  momentText,
+  shownPeriod,
+  type Timeline,
+  toTimeline,
+} from './timeline';
 
-type Choices = NonNullable<View['chart']>;
+type Choices = NonNullable<PanelView['chart']>;
 
 const DEFAULT_CHOICES: Choices = { measure: 'score', days: null, isTable: false };
 
@@ -26,22 +34,24 @@ export function Scores({ history, record, threshold, isLoading }: ScoresProps): 
   const { measure, days, isTable } = choices;
   const choose = (choice: Partial<Choices>): void => {
     const chart = { ...choices, ...choice };
-    save({ chart });
+    savePanelState({ chart });
     setChoices(chart);
   };
-  const whole = useMemo(() => timelineOf(history), [history]);
-  const marks = marksOf(record, whole);
-  const { from, to } = periodOf(whole, marks, days);
+  const whole = useMemo(() => toTimeline(history), [history]);
+  const marks = timelineMarks(record, whole);
+  const { from, to } = shownPeriod(whole, marks, days);
   const period = useMemo(() => ({ from, to }), [from, to]);
   const shown = useMemo(() => {
-    const rows = whole.rows.filter(({ time }) => isWithin(time, period));
+    const rows = whole.rows.filter(({ time }) => isInPeriod(time, period));
     return { rows, models: whole.models.filter((model) => rows.some(({ values }) => values.has(model))) };
   }, [whole, period]);
 
   if (whole.rows.length === 0) {
     return <Note>{isLoading ? 'Loading…' : 'This CVE has no scores.'}</Note>;
   }
-  const outside = marks.filter(({ time, kind }) => kind !== 'model' && (isTable || !isWithin(time, period)));
+  const outside = marks.filter(
+    ({ time, kind }) => kind !== 'model' && (isTable || !isInPeriod(time, period)),
+  );
   return (
     <>
       <div class="choices">

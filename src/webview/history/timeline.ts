@@ -5,7 +5,7 @@ import { DAY, toTimestamp } from '../../base/time';
 export type Measure = 'score' | 'percentile';
 
 /** The scores of one moment, by model. */
-export interface Row {
+export interface TimelineRow {
   readonly time: number;
   readonly values: ReadonlyMap<string, Record<Measure, number | null>>;
 }
@@ -13,10 +13,10 @@ export interface Row {
 export interface Timeline {
   readonly models: readonly string[];
   /** Oldest first. */
-  readonly rows: readonly Row[];
+  readonly rows: readonly TimelineRow[];
 }
 
-export interface Mark {
+export interface TimelineMark {
   readonly time: number;
   readonly label: string;
   readonly kind: 'published' | 'exploited' | 'exploit' | 'model';
@@ -27,7 +27,7 @@ export interface Period {
   readonly to: number;
 }
 
-function timeOf(date: unknown): number {
+function parsePointTime(date: unknown): number {
   return Date.parse((typeof date === 'string' && toTimestamp(date)) || '');
 }
 
@@ -35,13 +35,13 @@ function startOfDay(time: number): number {
   return Math.floor(time / DAY) * DAY;
 }
 
-export function timelineOf({ scores }: ScoreHistory): Timeline {
+export function toTimeline({ scores }: ScoreHistory): Timeline {
   const series = Object.entries(scores ?? {})
     .map(([model, points]) => ({
       model,
       points: (points ?? [])
         .map(({ computed_at, score, percentile }) => ({
-          time: timeOf(computed_at),
+          time: parsePointTime(computed_at),
           score: score ?? null,
           percentile: percentile ?? null,
         }))
@@ -67,24 +67,24 @@ export function timelineOf({ scores }: ScoreHistory): Timeline {
 }
 
 /** The events of a CVE's life, and the starts of the EPSS models that started during its history. */
-export function marksOf(record: CveRecord | undefined, { models, rows }: Timeline): Mark[] {
+export function timelineMarks(record: CveRecord | undefined, { models, rows }: Timeline): TimelineMark[] {
   const { framework_modules: modules, exploit_archive: archive } = record?.exploits ?? {};
   const exploitTimes = [
     ...(modules ?? []).map((module) => module.disclosure_date),
     ...(archive ?? [])
       .flatMap((entry) => (isObject(entry) ? Object.entries(entry) : []))
       .flatMap(([key, value]) => (/date|publish/.test(key) ? [value] : [])),
-  ].map(timeOf);
-  const marks: Mark[] = [
-    { kind: 'published', label: 'Published', time: timeOf(record?.published_at) },
+  ].map(parsePointTime);
+  const marks: TimelineMark[] = [
+    { kind: 'published', label: 'Published', time: parsePointTime(record?.published_at) },
     { kind: 'exploit', label: 'First exploit', time: Math.min(...exploitTimes.filter(Number.isFinite)) },
-    { kind: 'exploited', label: 'Added to KEV', time: timeOf(record?.known_exploited_added_at) },
+    { kind: 'exploited', label: 'Added to KEV', time: parsePointTime(record?.known_exploited_added_at) },
     ...EPSS_MODELS.filter(
-      ({ model, since }) => models.includes(model) && timeOf(since) > (rows[0]?.time ?? 0),
-    ).map(({ model, since }): Mark => ({
+      ({ model, since }) => models.includes(model) && parsePointTime(since) > (rows[0]?.time ?? 0),
+    ).map(({ model, since }): TimelineMark => ({
       kind: 'model',
       label: `${modelName(model)} begins`,
-      time: timeOf(since),
+      time: parsePointTime(since),
     })),
   ];
   return marks
@@ -94,7 +94,7 @@ export function marksOf(record: CveRecord | undefined, { models, rows }: Timelin
 }
 
 /** The last `days` of the data. The full range includes nearby marks, but does not stretch to a distant one. */
-export function periodOf({ rows }: Timeline, marks: readonly Mark[], days: number | null): Period {
+export function shownPeriod({ rows }: Timeline, marks: readonly TimelineMark[], days: number | null): Period {
   const [first, last] = [rows[0]?.time ?? 0, rows.at(-1)?.time ?? 0];
   if (days !== null) {
     return { from: last - days * DAY, to: last };
@@ -104,7 +104,7 @@ export function periodOf({ rows }: Timeline, marks: readonly Mark[], days: numbe
   return { from: Math.min(first, last - 7 * DAY, ...near), to: Math.max(last, ...near) };
 }
 
-export function isWithin(time: number, { from, to }: Period): boolean {
+export function isInPeriod(time: number, { from, to }: Period): boolean {
   return time >= from && time <= to;
 }
 

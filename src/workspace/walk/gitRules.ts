@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { once } from 'es-toolkit';
 import ignore, { type Ignore } from 'ignore';
-import { segmentsOf } from '../../base/paths';
+import { splitPath } from '../../base/paths';
 import { MIB } from '../../base/sizes';
 import { modifiedAt, readText } from '../readFile';
 import { readTrackedFiles } from './gitIndex';
@@ -40,7 +40,7 @@ export class GitRules {
       current = path.dirname(current);
     }
     let rules = new GitRules();
-    for (const name of segmentsOf(path.relative(current, folder))) {
+    for (const name of splitPath(path.relative(current, folder))) {
       const parent = current;
       rules = (await rules.withRulesOf(parent, (each) => existsSync(path.join(parent, each)))).enter(name);
       current = path.join(parent, name);

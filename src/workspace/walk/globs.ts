@@ -1,10 +1,10 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
-import { segmentsOf } from '../../base/paths';
+import { splitPath } from '../../base/paths';
 
 /** Tests a relative path with slashes. As in VS Code's globs, `!` and parentheses are plain characters. */
 export function globMatcher(globs: readonly string[]): (relative: string) => boolean {
-  const patterns = globs.map((glob) => segmentsOf(glob.trim()).join('/').replace(/[()]/g, '\\$&'));
+  const patterns = globs.map((glob) => splitPath(glob.trim()).join('/').replace(/[()]/g, '\\$&'));
   const isMatch = picomatch(patterns.filter(Boolean), { dot: true, nonegate: true });
   // With a second argument, picomatch would return an object.
   return (relative) => isMatch(relative);

@@ -2,7 +2,7 @@ import type { Dirent } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { chunk } from 'es-toolkit';
-import { codeOf } from '../../base/errors';
+import { errorCode } from '../../base/errors';
 import { SKIPPED_FOLDERS } from '../../base/paths';
 import { GitRules } from './gitRules';
 
@@ -52,7 +52,7 @@ async function list(
   { isExcluded, skipsIgnoredFolders, onUnreadable }: WalkOptions,
 ): Promise<ListedFolder & { subfolders: Folder[] }> {
   const entries = await readdir(folder.path, { withFileTypes: true }).catch((error: unknown) => {
-    if (codeOf(error) !== 'ENOENT') {
+    if (errorCode(error) !== 'ENOENT') {
       onUnreadable(folder.path, error);
     }
     return [];

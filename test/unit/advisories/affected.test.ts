@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import semver from 'semver';
 import * as v from 'valibot';
 import { OsvRecordSchema } from '../../../src/model/osvRecord';
-import { fixesOf, isAffected, systemFixesOf } from '../../../src/advisories/affected';
+import { listAdvisoryFixes, isAffected, listSystemFixes } from '../../../src/advisories/affected';
 import { privateMatcher } from '../../../src/advisories/privatePackages';
 import { usableFixes } from '../../../src/ecosystems/fixedVersions';
 import { osvRecord } from '../../support/advisories';
@@ -152,9 +152,9 @@ describe('a usable fix', () => {
 
   it('is never made from a last affected version, nor affected itself', () => {
     const used = { ecosystem: 'npm', name: 'lib', version: '1.0.0' };
-    assert.deepEqual(fixesOf(advisory('npm', 'introduced 0, last_affected 1.2.0'), used), []);
+    assert.deepEqual(listAdvisoryFixes(advisory('npm', 'introduced 0, last_affected 1.2.0'), used), []);
     const events = 'introduced 0, fixed 1.1.0, introduced 1.1.0, fixed 1.2.0';
-    assert.deepEqual(fixesOf(advisory('npm', events), used), ['1.2.0']);
+    assert.deepEqual(listAdvisoryFixes(advisory('npm', events), used), ['1.2.0']);
   });
 
   it("is for the package's own release of its distribution", () => {
@@ -168,7 +168,7 @@ describe('a usable fix', () => {
       ([release, fix]) => osvRecord('A', release, 'libc', `introduced 0, fixed ${fix}`).affected,
     );
     const fixes = (ecosystem) =>
-      systemFixesOf(parse({ id: 'A', affected }), { ecosystem, name: 'libc', version: '2.30-1' });
+      listSystemFixes(parse({ id: 'A', affected }), { ecosystem, name: 'libc', version: '2.30-1' });
     assert.deepEqual(['Debian:12', 'Ubuntu:22.04', 'Debian', 'Debian:1'].map(fixes), [
       ['2.36-10'],
       ['2.35-1'],

@@ -9,7 +9,7 @@ import { assess } from '../../../src/model/verdict';
 import { verdictText } from '../../../src/model/wording';
 import { copyFromOtherSource, syncCopy } from '../../../src/cve/copy/sync';
 import { searchCves } from '../../../src/cve/search';
-import { readManifest, writeManifest } from '../../../src/cve/copy/store/manifest';
+import { readCopyManifest, writeManifest } from '../../../src/cve/copy/store/manifest';
 import { bulkRecord, generationFiles, gzippedBulk } from '../../support/bulk';
 import { runCli } from '../../support/cli';
 import { testEngine } from '../../support/engine';
@@ -66,7 +66,7 @@ describe('syncing from the public feeds @slow', () => {
     assert.deepEqual([engine.copy.info().count, verdict(IDS.likely)], [7, 'Likely']);
 
     delete feeds.data.cves[IDS.unscored];
-    await writeManifest(engine.home, { ...readManifest(engine.home), syncedAt: Date.now() - 9 * DAY });
+    await writeManifest(engine.home, { ...readCopyManifest(engine.home), syncedAt: Date.now() - 9 * DAY });
     assert.deepEqual(await downloads(), ['2023', 'modified']);
     assert.deepEqual([engine.copy.info().count, verdict(IDS.exploited)], [6, 'Exploited']);
   });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { mainCvss, describeMetrics } from '../../../src/model/cvss';
-import { DEFAULT_SCORING, epssModelOn, scoreOf } from '../../../src/model/models';
+import { DEFAULT_SCORING, epssModelOn, modelScore } from '../../../src/model/models';
 import { AnyCveRecordSchema } from '../../../src/model/records';
 import { summarize } from '../../../src/cve/summary';
 import { toTimestamp } from '../../../src/base/time';
@@ -165,10 +165,10 @@ describe('the verdict', () => {
 
   it('takes global where present, else the newest EPSS, and never swaps one EPSS model for another', () => {
     const scores = { epss_v4: { score: 0.4 }, epss_v10: { score: 0.1 }, other: { score: 0.9 } };
-    assert.equal(scoreOf({ scores }, 'auto').model, 'epss_v10');
-    assert.equal(scoreOf({ scores: { ...scores, global: { score: 0 } } }, 'auto').model, 'global');
-    assert.equal(scoreOf({ scores }, 'global').model, 'epss_v10');
-    assert.equal(scoreOf({ scores }, 'epss_v3'), null);
+    assert.equal(modelScore({ scores }, 'auto').model, 'epss_v10');
+    assert.equal(modelScore({ scores: { ...scores, global: { score: 0 } } }, 'auto').model, 'global');
+    assert.equal(modelScore({ scores }, 'global').model, 'epss_v10');
+    assert.equal(modelScore({ scores }, 'epss_v3'), null);
     assert.deepEqual(['2025-03-16', '2025-03-17'].map(epssModelOn), ['epss_v3', 'epss_v4']);
   });
 

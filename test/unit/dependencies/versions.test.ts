@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import semver from 'semver';
 import { lowestFix } from '../../../src/ecosystems/fixedVersions';
-import { floorOf, upgradeRequirement } from '../../../src/ecosystems/requirements';
+import { lowestAllowedVersion, upgradeRequirement } from '../../../src/ecosystems/requirements';
 import { compareVersions, isMajorUpgrade, versionKey } from '../../../src/ecosystems/versions';
 
 const ASCENDING = {
@@ -96,7 +96,7 @@ describe('versions', () => {
       .tuple(fc.constantFrom('A', '^A', '~A', '>=A <B', '> A', '<=B', 'A - B', '^A || ~B'), version, version)
       .map(([shape, a, b]) => shape.replace('A', a).replace('B', b));
     const property = fc.property(range, version, (requirement, fix) => {
-      fc.pre(semver.lt(floorOf('npm', requirement) ?? '0.0.0', fix));
+      fc.pre(semver.lt(lowestAllowedVersion('npm', requirement) ?? '0.0.0', fix));
       assert.equal(semver.minVersion(upgradeRequirement('npm', requirement, fix)).version, fix);
     });
     fc.assert(property, { seed: 3, numRuns: 500 });

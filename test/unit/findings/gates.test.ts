@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describeProblem, isFailure } from '../../../src/model/problems';
-import { sourcesOf } from '../../../src/query/facts';
+import { sourcesNeededBy } from '../../../src/query/facts';
 import { parseFindingQuery } from '../../../src/query/parse';
 import { applyGate } from '../../../src/scan/gate';
 import { matchingFindings } from '../../../src/scan/search';
@@ -246,7 +246,7 @@ describe('a gate on scanner reports', () => {
       { code: 'source-left-out', severity: 'warning', source: 'epss', others: ['metasploit'] },
     ];
     const fails = (query) =>
-      applyGate({ ...list, problems }, 'exploited', sourcesOf(parseFindingQuery(query))).problems.some(
+      applyGate({ ...list, problems }, 'exploited', sourcesNeededBy(parseFindingQuery(query))).problems.some(
         isFailure,
       );
     assert.deepEqual(['package:a', 'score:>5', 'has_exploit:true'].map(fails), [false, true, true]);

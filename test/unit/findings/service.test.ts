@@ -5,7 +5,7 @@ import { collect } from '../../../src/model/intel';
 import { describeProblem } from '../../../src/model/problems';
 import { verdictText } from '../../../src/model/wording';
 import { applyGate } from '../../../src/scan/gate';
-import { search } from '../../../src/scan/search';
+import { searchServiceFindings } from '../../../src/scan/search';
 import { planFixes } from '../../../src/remediation/plan';
 import { testEngine } from '../../support/engine';
 import { IDS } from '../../support/feedServer';
@@ -148,7 +148,7 @@ describe("a service's findings", () => {
     const pipeline = open([], root);
     await pipeline.settled();
     const run = async (query) =>
-      (await collect(search(pipeline, query, new AbortController().signal))).at(-1);
+      (await collect(searchServiceFindings(pipeline, query, new AbortController().signal))).at(-1);
     const { problems } = await run('own_key:(a OR b)');
     assert.equal(new URL(asked.at(-1), server.url).searchParams.get('q'), 'own_key:(a OR b)');
     assert.match(describeProblem(problems[0]), /Only the service/);

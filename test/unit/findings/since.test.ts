@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describeComparison } from '../../../src/model/comparison';
-import { dayOf } from '../../../src/base/time';
+import { formatDay } from '../../../src/base/time';
 import { compareSince } from '../../../src/scan/since/compare';
-import { branchesOf } from '../../../src/scan/since/mergeBase';
+import { listBranches } from '../../../src/scan/since/mergeBase';
 import { runCli } from '../../support/cli';
 import { testEngine } from '../../support/engine';
 import { IDS, startFeedServer } from '../../support/feedServer';
@@ -68,7 +68,7 @@ describe('comparing findings with the merge base', () => {
   it('notices a suppression removed from the file that trivy.yaml names, or from that setting', async () => {
     const files = {
       'trivy.yaml': 'ignorefile: policy/ids',
-      'policy/ids': `${IDS.likely} reviewed:${dayOf(Date.now())}`,
+      'policy/ids': `${IDS.likely} reviewed:${formatDay(Date.now())}`,
     };
     for (const file of Object.keys(files)) {
       await expectChange(branch({ ...widget, ...files }, { [file]: '' }), ['widget 1.0.0 unsuppressed']);
@@ -84,7 +84,7 @@ describe('comparing findings with the merge base', () => {
   });
 
   it('says when a change adds a package and suppresses its finding', async () => {
-    const entry = `${IDS.likely} reviewed:${dayOf(Date.now())}`;
+    const entry = `${IDS.likely} reviewed:${formatDay(Date.now())}`;
     const { line } = await compare(branch({ [LOCK]: packageLock({}) }, { ...widget, '.trivyignore': entry }));
     assert.match(line, /0 new, 0 fixed, 1 newly suppressed/);
   });
@@ -205,7 +205,7 @@ describe('comparing findings with the merge base', () => {
     const repository = branch(widget);
     const clone = tempFolder();
     repository.git('clone', '.', clone);
-    assert.deepEqual((await branchesOf([clone])).slice(0, 2), ['origin/feature', 'origin/main']);
+    assert.deepEqual((await listBranches([clone])).slice(0, 2), ['origin/feature', 'origin/main']);
   });
 
   describe('cve-lens check --since', () => {

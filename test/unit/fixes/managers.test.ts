@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { argumentsOf } from '../../../src/model/fixPlan';
+import { commandArguments } from '../../../src/model/fixPlan';
 import { describeNotes } from '../../../src/remediation/wording';
 import { addTomlItem } from '../../../src/remediation/edits/setValue';
 import { applyEdits } from '../../../src/suppressions/layout/lines';
@@ -217,6 +217,9 @@ describe("the fix plan's package managers", () => {
       'web/packages.config': '<packages><package id="Web" version="1.0.0" /></packages>',
     };
     const [{ command, notes }] = (await planFor(files, 'web/packages.config', ...fixed('Web'))).steps;
-    assert.deepEqual([argumentsOf(command), notes], [['nuget', 'restore', '../Shop.sln'], ['reinstall']]);
+    assert.deepEqual(
+      [commandArguments(command), notes],
+      [['nuget', 'restore', '../Shop.sln'], ['reinstall']],
+    );
   });
 });

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { argumentsOf, commandsOf } from '../../../src/model/fixPlan';
+import { commandArguments, mergeCommands } from '../../../src/model/fixPlan';
 import { describeStep } from '../../../src/remediation/wording';
-import { changesOf } from '../../../src/remediation/changes';
+import { plannedChanges } from '../../../src/remediation/changes';
 import { planFixes } from '../../../src/remediation/plan';
 import { testEngine } from '../../support/engine';
 import { IDS, startFeedServer } from '../../support/feedServer';
@@ -27,9 +27,9 @@ export function usePlanner() {
     const pipeline = openPipeline(started.engine, [folder], { dependencies: 'list', ...options });
     await pipeline.settled();
     const plan = await planFixes(pipeline, { level: 'likely' });
-    const edited = changesOf(plan, plan.steps).map(({ file, after }) => [relative(file), after]);
-    const commands = commandsOf(plan.steps).map((each) =>
-      [relative(each.folder), argumentsOf(each).join(' ')].filter(Boolean).join(': '),
+    const edited = plannedChanges(plan, plan.steps).map(({ file, after }) => [relative(file), after]);
+    const commands = mergeCommands(plan.steps).map((each) =>
+      [relative(each.folder), commandArguments(each).join(' ')].filter(Boolean).join(': '),
     );
     return { ...plan, edited: Object.fromEntries(edited), commands, lines: plan.steps.map(describeStep) };
   }

@@ -3,7 +3,7 @@ import { describeImpact } from '../../../src/impact/wording';
 import { DEFAULT_SCORING } from '../../../src/model/models';
 import { Pipeline } from '../../../src/scan/pipeline';
 import { optionsForPaths, pipelineContext } from '../../../src/scan/setUp';
-import { checkAffected } from '../../../src/impact/checkAffected';
+import { findImpact } from '../../../src/impact/checkAffected';
 import { advisoryFolder, osvRecord } from '../../support/advisories';
 import { runCli } from '../../support/cli';
 import { testEngine } from '../../support/engine';
@@ -42,7 +42,7 @@ describe('does an id affect the project', () => {
     const options = { ...optionsForPaths([folder]), scoring: DEFAULT_SCORING, skipsVerdicts: true };
     const pipeline = new Pipeline(pipelineContext(engine), { ...options, dependencies: 'list' });
     await (waits && pipeline.settled());
-    const impact = await checkAffected(pipeline, id);
+    const impact = await findImpact(pipeline, id);
     await pipeline.settled();
     await engine.close();
     return { ...impact, text: describeImpact(impact, (file) => file.slice(folder.length + 1)) };

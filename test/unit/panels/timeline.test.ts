@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { marksOf, momentText, periodOf, timelineOf } from '../../../src/webview/history/timeline';
+import { timelineMarks, momentText, shownPeriod, toTimeline } from '../../../src/webview/history/timeline';
 
 const point = (computed_at: string, score: number | null = 0.5) => ({ computed_at, score });
-const timeline = (scores) => timelineOf({ identifier: 'CVE-2021-44228', scores });
+const timeline = (scores) => toTimeline({ identifier: 'CVE-2021-44228', scores });
 const table = ({ rows }) => rows.map(({ time, values }) => [momentText(time), ...values.keys()].join(' '));
 
 describe('score timeline', () => {
@@ -27,12 +27,12 @@ describe('score timeline', () => {
       published_at: '2014-04-07',
       known_exploited_added_at: '2025-06-20',
     };
-    const marks = marksOf(record, year);
+    const marks = timelineMarks(record, year);
     assert.deepEqual(
       marks.map(({ label }) => label),
       ['Published', 'Added to KEV', 'EPSS v5 begins'],
     );
-    assert.equal(momentText(periodOf(year, marks, null).from), '2025-06-20');
-    assert.equal(momentText(periodOf(year, marks, 30).from), '2026-06-01');
+    assert.equal(momentText(shownPeriod(year, marks, null).from), '2025-06-20');
+    assert.equal(momentText(shownPeriod(year, marks, 30).from), '2026-06-01');
   });
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { BulkFile } from '../../../src/cli/server/bulkFile';
+import { ServedBulkFile } from '../../../src/cli/server/bulkFile';
 import { collect } from '../../../src/model/intel';
 import { describeProblem } from '../../../src/model/problems';
 import { LocalSource } from '../../../src/service/local/localSource';
@@ -143,7 +143,7 @@ describe('the local source', () => {
 
   it("lets the bulk file's links expire", async () => {
     await source.cve(IDS.likely);
-    const bulkFile = new BulkFile(source, engine);
+    const bulkFile = new ServedBulkFile(source, engine);
     const now = Date.now;
     try {
       let key;

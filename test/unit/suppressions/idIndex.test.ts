@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { indexIds } from '../../../src/suppressions/idIndex';
-import type { FormatName } from '../../../src/suppressions/kinds';
+import type { IgnoreFormatName } from '../../../src/suppressions/kinds';
 import { vex, xml } from './samples';
 
 const IDS = Array.from({ length: 9 }, (_, at) => `CVE-2020-100${at}`);
 const each = (write) => IDS.map(write).join('');
 
 /** A file, and lines that change the meaning of those around them. */
-const FILES: [FormatName, string, string[]][] = [
+const FILES: [IgnoreFormatName, string, string[]][] = [
   ['trivy', each((id) => `# Why\n${id}\n`), ['# CVE-2021-1000', 'CVE-2021-1000']],
   [
     'trivyYaml',

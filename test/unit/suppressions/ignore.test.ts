@@ -4,7 +4,7 @@ import path from 'node:path';
 import { type Decision, JUSTIFICATIONS } from '../../../src/model/decisions';
 import { DEFAULT_SCORING } from '../../../src/model/models';
 import { describeProblem } from '../../../src/model/problems';
-import { DAY, dayOf } from '../../../src/base/time';
+import { DAY, formatDay } from '../../../src/base/time';
 import { findDestinations } from '../../../src/suppressions/destinations';
 import { EntryMatcher } from '../../../src/suppressions/entryMatcher';
 import { findIgnoreFiles } from '../../../src/suppressions/forPaths';
@@ -367,7 +367,10 @@ describe('suppressing findings', () => {
         [status, stdout.trim().split('\n').sort()],
         [
           0,
-          [`.grype.yaml: added ${A}`, `.trivyignore: added ${GHSA}, until ${dayOf(Date.now() + 90 * DAY)}`],
+          [
+            `.grype.yaml: added ${A}`,
+            `.trivyignore: added ${GHSA}, until ${formatDay(Date.now() + 90 * DAY)}`,
+          ],
         ],
       );
       const { json, stderr } = await run(cwd, 'check', '--json');

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DEFAULT_SCORING } from '../../../src/model/models';
 import { describeProblem } from '../../../src/model/problems';
-import { DAY, dayOf } from '../../../src/base/time';
+import { DAY, formatDay } from '../../../src/base/time';
 import { MAX_IGNORE_FILE_BYTES } from '../../../src/suppressions/ignoreFiles';
 import { reviewPaths } from '../../../src/suppressions/paths';
 import { runCli, startServe } from '../../support/cli';
@@ -50,8 +50,8 @@ describe('the suppression review', () => {
   it('gives each entry the first status that applies', async () => {
     feeds.data.advisories['GHSA-5555-6666-7777'] = { aliases: [IDS.unlikely, IDS.exploited, IDS.likely] };
     const table = [
-      [`${IDS.exploited} exp:${dayOf(Date.now())}`, 'expired'],
-      [`${IDS.unlikely} exp:${dayOf(Date.now() + 2 * DAY)}`, 'ok'],
+      [`${IDS.exploited} exp:${formatDay(Date.now())}`, 'expired'],
+      [`${IDS.unlikely} exp:${formatDay(Date.now() + 2 * DAY)}`, 'ok'],
       [
         on(IDS.exploited, '2021-12-09'),
         'exploited-since!',
@@ -66,7 +66,7 @@ describe('the suppression review', () => {
       ],
       [on(IDS.likely, '2026-07-02'), 'likely', /then and now/],
       [on(IDS.likely, '2022-01-01'), 'likely'],
-      [on(IDS.likely, dayOf(Date.now())), 'likely'],
+      [on(IDS.likely, formatDay(Date.now())), 'likely'],
       [IDS.likely, 'likely'],
       [on('GHSA-5555-6666-7777', '2020-01-01'), 'exploited-since!', /CVE-2021-44228/],
       [on(`DEBIAN-${IDS.exploited}`, '2020-01-01'), 'exploited-since!'],

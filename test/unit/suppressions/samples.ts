@@ -1,11 +1,11 @@
-import type { FormatName } from '../../../src/suppressions/kinds';
+import type { IgnoreFormatName } from '../../../src/suppressions/kinds';
 import { readIgnoreList } from '../../../src/suppressions/read';
 
 export const TODAY = '2026-03-01';
 export const [A, B, C] = ['CVE-2020-1001', 'CVE-2020-1002', 'CVE-2020-1003'];
 export const GHSA = 'GHSA-2222-3333-4444';
 
-export const read = (format: FormatName, text: string) => readIgnoreList(format, text, TODAY);
+export const read = (format: IgnoreFormatName, text: string) => readIgnoreList(format, text, TODAY);
 
 export const xml = (body: string) =>
   `<?xml version="1.0"?>\n<suppressions xmlns="https://jeremylong.github.io/DependencyCheck/dependency-suppression.1.3.xsd">${body}</suppressions>\n`;
@@ -29,7 +29,7 @@ const STATEMENTS = [
 ];
 
 /** A file of each format, with its name, as people usually write it. */
-export const SAMPLES: Record<FormatName, [name: string, text: string]> = {
+export const SAMPLES: Record<IgnoreFormatName, [name: string, text: string]> = {
   trivy: [
     '.trivyignore',
     `# Accepted risks
@@ -183,7 +183,7 @@ catalog: {}
 };
 
 /** Less usual layouts, which edits must keep sound too. */
-export const LAYOUTS: [FormatName, string][] = [
+export const LAYOUTS: [IgnoreFormatName, string][] = [
   ['trivy', ''],
   ['trivy', `  ${A}#why\n\t${B}\texp:2020-01-01`],
   ['trivy', `# reviewed:2020-01-01\n${A}\n${B}\n# Other\n${C}\n# The end`],

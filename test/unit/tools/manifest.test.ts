@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { contributes } from '../../../package.json';
 import { TOOLS } from '../../../src/tools';
-import { jsonSchemaOf } from '../../../src/tools/jsonSchema';
+import { toolJsonSchema } from '../../../src/tools/jsonSchema';
 import { TOOL_NAMES } from '../../../src/tools/names';
 
 describe('the tools in package.json', () => {
@@ -17,7 +17,7 @@ describe('the tools in package.json', () => {
         name: inEditor,
         displayName: TOOLS[name].title,
         modelDescription: `${TOOLS[name].description} Read-only.`,
-        inputSchema: jsonSchemaOf(TOOLS[name].input),
+        inputSchema: toolJsonSchema(TOOLS[name].input),
       })),
     );
   });

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
-import { isKind, messageOf } from '../../../base/errors';
+import { isKind, errorMessage } from '../../../base/errors';
 import type { Log } from '../../../base/log';
 import type { CveRecord } from '../../../model/records';
 import { Generation } from './generation';
 import { cleanUpIfIdle } from './lock';
-import { type Manifest, readManifest } from './manifest';
+import { type CopyManifest, readCopyManifest } from './manifest';
 import { manifestFile } from './paths';
 
 export interface CopyInfo {
@@ -32,7 +32,7 @@ export class Copy {
   ) {}
 
   /** Undefined when there is no copy. Cheap: it is called for every look-up. */
-  info(): (CopyInfo & Manifest) | undefined {
+  info(): (CopyInfo & CopyManifest) | undefined {
     return this.current()?.manifest;
   }
 
@@ -73,7 +73,7 @@ export class Copy {
       } catch (error) {
         this.giveUp(error);
       }
-      cleanUpIfIdle(this.home).catch((error: unknown) => this.log.debug(messageOf(error)));
+      cleanUpIfIdle(this.home).catch((error: unknown) => this.log.debug(errorMessage(error)));
     }
     return this.generation;
   }
@@ -90,7 +90,7 @@ export class Copy {
   private openNewest(): Generation | undefined {
     const stamp = this.readStamp();
     try {
-      const manifest = stamp && readManifest(this.home);
+      const manifest = stamp && readCopyManifest(this.home);
       return manifest ? new Generation(this.home, manifest) : undefined;
     } catch (error) {
       // A sync may have removed the generation since the manifest was read.

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
 import * as v from 'valibot';
-import { LensError, messageOf } from '../../../base/errors';
+import { LensError, errorMessage } from '../../../base/errors';
 import type { CveRecord } from '../../../model/records';
 import { isDamage, openSqlite, requireFullTextSearch } from '../../../platform/storage/sqlite';
 import { decompress } from './compression';
 import { BLOCK_LINES } from './layout';
-import { damagedCopy, generationFile, type Manifest } from './manifest';
-import { countSql, isBroadSql, type Selection, selectSql, type Sql } from './querySql';
+import { damagedCopy, generationFile, type CopyManifest } from './manifest';
+import { countSql, isBroadSql, type SqlSelection, selectSql, type Sql } from './querySql';
 import { readRecordLine } from './recordLine';
 
 const NumberSchema = v.object({ n: v.number() });
@@ -25,7 +25,7 @@ export class Generation {
 
   constructor(
     private readonly home: string,
-    readonly manifest: Manifest,
+    readonly manifest: CopyManifest,
   ) {
     const file = generationFile(home, manifest.generation, 'db');
     if (fs.statSync(file, { throwIfNoEntry: false })?.size !== manifest.bytes || fs.existsSync(this.mark)) {
@@ -76,13 +76,13 @@ export class Generation {
   }
 
   /** The numbers of the matching records, in order. */
-  select(selection: Selection): number[] {
+  select(selection: SqlSelection): number[] {
     requireFullTextSearch();
     const isBroad = this.numbers(isBroadSql(selection)).length > 0;
     return this.numbers(selectSql(selection, isBroad));
   }
 
-  count(selection: Selection): number {
+  count(selection: SqlSelection): number {
     return this.numbers(countSql(selection))[0] ?? 0;
   }
 
@@ -121,7 +121,7 @@ export class Generation {
       }
       throw cause instanceof LensError
         ? cause
-        : new LensError('storage', `Could not read the offline copy: ${messageOf(cause)}.`, { cause });
+        : new LensError('storage', `Could not read the offline copy: ${errorMessage(cause)}.`, { cause });
     }
   }
 

@@ -1,9 +1,9 @@
 import { cvssMajor } from '../../../model/cvss';
-import { scoreOf } from '../../../model/models';
+import { modelScore } from '../../../model/models';
 import { CVE_RANGE_VALUES, CVE_VALUES, cveTexts } from '../../../query/facts';
-import { wordsOf } from '../../../query/words';
+import { splitWords } from '../../../query/words';
 import type { CveRecord } from '../../../model/records';
-import { hasExploit, isExploitationChecked, isExploited, stateOf } from '../../../model/verdict';
+import { hasExploit, isExploitationChecked, isExploited, recordState } from '../../../model/verdict';
 
 // How records lie in the database. Any change here needs a new format version.
 
@@ -43,13 +43,19 @@ export const SCORE_INDEX = `CREATE INDEX by_score ON cves (
 export type ColumnValues = (string | number | null)[];
 
 /** What `CVE_RANGE_VALUES` gives, by shortcuts for the usual record, as this runs for each of an import. */
-export function columnValuesOf(record: CveRecord): ColumnValues {
-  return [record.identifier, flagsOf(record), ...scoresOf(record), ...cvssOf(record), publishedOn(record)];
+export function toColumnValues(record: CveRecord): ColumnValues {
+  return [
+    record.identifier,
+    recordFlags(record),
+    ...scoreColumns(record),
+    ...cvssColumns(record),
+    publishedOn(record),
+  ];
 }
 
-function flagsOf(record: CveRecord): number {
+function recordFlags(record: CveRecord): number {
   return (
-    (stateOf(record) === 'published' ? flagBit('published') : 0) |
+    (recordState(record) === 'published' ? flagBit('published') : 0) |
     (isExploitationChecked(record) ? flagBit('checked') : 0) |
     (hasExploit(record) ? flagBit('has_exploit') : 0) |
     (isExploited(record)
@@ -58,7 +64,7 @@ function flagsOf(record: CveRecord): number {
   );
 }
 
-function scoresOf(record: CveRecord): ColumnValues {
+function scoreColumns(record: CveRecord): ColumnValues {
   const scores = record.scores ?? {};
   const of = (model: string): number | null => scores[model]?.score ?? null;
   const [v3, v4, v5] = [of('epss_v3'), of('epss_v4'), of('epss_v5')];
@@ -67,10 +73,10 @@ function scoresOf(record: CveRecord): ColumnValues {
     return [of('global') ?? v5 ?? v4 ?? v3, v3, v4, v5, null];
   }
   const otherScores = JSON.stringify(Object.fromEntries(others.map((model) => [model, of(model)])));
-  return [scoreOf(record, 'auto')?.score ?? null, v3, v4, v5, otherScores];
+  return [modelScore(record, 'auto')?.score ?? null, v3, v4, v5, otherScores];
 }
 
-function cvssOf({ cvss }: CveRecord): ColumnValues {
+function cvssColumns({ cvss }: CveRecord): ColumnValues {
   const highest: number[] = [];
   for (const entry of cvss ?? []) {
     if (entry.score != null) {
@@ -123,7 +129,7 @@ function isAsciiAlphanumeric(code: number): boolean {
 export function indexedText(record: CveRecord): string {
   // The tokenizer splits plain ASCII just as `wordsOf` does, and faster.
   let text = cveTexts(record)
-    .map((field) => (/[^\t\n\r -~]/.test(field) ? wordsOf(field).join(' ') : field))
+    .map((field) => (/[^\t\n\r -~]/.test(field) ? splitWords(field).join(' ') : field))
     .join(` ${MARK} `);
   for (const key of NAME_KEYS) {
     for (const name of CVE_VALUES[key](record)) {

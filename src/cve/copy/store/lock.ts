@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { removeIfUnused } from '../../../platform/storage/files';
 import { type LockOptions, tryLock, withFolderLock } from '../../../platform/storage/folderLock';
-import { readManifest } from './manifest';
+import { readCopyManifest } from './manifest';
 import { copyFolder } from './paths';
 
 /** Runs `change` while no other window or command can change the copy, and clears up before and after. */
@@ -21,7 +21,7 @@ export async function cleanUpIfIdle(home: string): Promise<void> {
 function leftovers(home: string): string[] {
   try {
     const names = fs.readdirSync(copyFolder(home));
-    const current = readManifest(home)?.generation;
+    const current = readCopyManifest(home)?.generation;
     return names.filter(
       (name) =>
         name.startsWith('copy-') && (name.split('.')[0] !== current || /\.(downloads|json)$/.test(name)),

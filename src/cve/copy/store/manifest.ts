@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as v from 'valibot';
-import { codeOf, LensError } from '../../../base/errors';
+import { errorCode, LensError } from '../../../base/errors';
 import { isObject } from '../../../model/records';
 import { removeFile, replaceFile } from '../../../platform/storage/files';
 import { copyFolder, manifestFile } from './paths';
@@ -40,7 +40,7 @@ const ManifestSchema = v.object({
 });
 
 export type FeedState = v.InferOutput<typeof FeedStateSchema>;
-export type Manifest = v.InferOutput<typeof ManifestSchema>;
+export type CopyManifest = v.InferOutput<typeof ManifestSchema>;
 
 export function newGeneration(): string {
   return `copy-${randomBytes(6).toString('hex')}`;
@@ -56,12 +56,12 @@ export function generationFile(
 }
 
 /** Undefined when there is no copy. */
-export function readManifest(home: string): Manifest | undefined {
+export function readCopyManifest(home: string): CopyManifest | undefined {
   let value: unknown;
   try {
     value = JSON.parse(fs.readFileSync(manifestFile(home), 'utf8'));
   } catch (error) {
-    if (codeOf(error) === 'ENOENT') {
+    if (errorCode(error) === 'ENOENT') {
       return undefined;
     }
   }
@@ -84,7 +84,7 @@ export function damagedCopy(cause?: unknown): LensError {
   });
 }
 
-export async function writeManifest(home: string, manifest: Manifest): Promise<void> {
+export async function writeManifest(home: string, manifest: CopyManifest): Promise<void> {
   const draft = generationFile(home, manifest.generation, 'json');
   await replaceFile(manifestFile(home), draft, JSON.stringify({ version: FORMAT_VERSION, ...manifest }));
 }

@@ -1,6 +1,6 @@
 import { toTimestamp } from '../../../base/time';
 import { compress } from './compression';
-import { BLOCK_LINES, type ColumnValues, columnValuesOf, indexedText } from './layout';
+import { BLOCK_LINES, type ColumnValues, toColumnValues, indexedText } from './layout';
 import { readRecordLine } from './recordLine';
 
 /** Large enough for neighbors to compress each other, small enough to unpack for a single record. */
@@ -63,7 +63,7 @@ export function packLines(input: Uint8Array): Batch {
       continue;
     }
     blockStart = texts.length === 0 ? start : blockStart;
-    columnValues.push(...columnValuesOf(record));
+    columnValues.push(...toColumnValues(record));
     texts.push(indexedText(record));
     noteDates(batch, { oldestStated: record.cve_lens?.as_of, newestSeen: record.last_updated_at });
     for (const score of Object.values(record.scores ?? {})) {

@@ -3,7 +3,7 @@ import type { Bound, Condition, CveValueKey, Query } from '../../../query/query'
 import { type Verdict, VERDICTS } from '../../../model/verdict';
 import { dayNumber, flagBit, nameToken, SCORE_COLUMNS } from './layout';
 
-export interface Selection {
+export interface SqlSelection {
   readonly query: Query;
   readonly scoring: Scoring;
   /** `score`: the highest first, unscored last. `verdict`: as `worstFirst`. Ties go by id, as text. */
@@ -21,7 +21,7 @@ export interface Sql {
  * Selects the numbers of the matching records, in order.
  * @param isBroad The text matches so many records that the best are soonest met by walking down the scores.
  */
-export function selectSql({ query, scoring, order, limit }: Selection, isBroad: boolean): Sql {
+export function selectSql({ query, scoring, order, limit }: SqlSelection, isBroad: boolean): Sql {
   const sql = new Builder(scoring);
   const keys = order === 'score' ? `${sql.score()} DESC` : sql.worstFirst();
   const from = sql.from(query, isBroad && keys === 'score DESC');
@@ -34,7 +34,7 @@ export function selectSql({ query, scoring, order, limit }: Selection, isBroad: 
 const BROAD_MATCHES = 1500;
 
 /** Selects a row if the text is broad. It takes the words as whole ones, which is far quicker. */
-export function isBroadSql({ query }: Selection): Sql {
+export function isBroadSql({ query }: SqlSelection): Sql {
   const wanted = query.flatMap((term) => (term.negated ? [] : (fullText(term, '') ?? [])));
   return {
     text: `SELECT rowid AS n FROM texts WHERE texts MATCH :match LIMIT 1 OFFSET ${BROAD_MATCHES}`,
@@ -42,7 +42,7 @@ export function isBroadSql({ query }: Selection): Sql {
   };
 }
 
-export function countSql({ query, scoring }: Selection): Sql {
+export function countSql({ query, scoring }: SqlSelection): Sql {
   const sql = new Builder(scoring);
   return sql.finish(`SELECT count(*) AS n ${sql.from(query)}`);
 }

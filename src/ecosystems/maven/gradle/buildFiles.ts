@@ -20,7 +20,7 @@ export interface BuildFiles {
   readonly hasLockfile: boolean;
 }
 
-export function buildFilesOf(context: ReadContext): BuildFiles {
+export function findBuildFiles(context: ReadContext): BuildFiles {
   const filesIn = (folder: string, pattern: RegExp): string[] =>
     context
       .list(folder)

@@ -10,22 +10,22 @@ import { cycleProblem, includeProblem, tryParse } from '../../relatedFiles';
 import { type Catalog, CATALOG } from './catalog';
 import { isDevelopment } from './configurations';
 import { forcedIn, rulesIn } from './forced';
-import { entryOf, isCoordinates, type Library } from './library';
+import { libraryEntry, isCoordinates, type Library } from './library';
 import { type Declared, Notations } from './notations';
-import { Scope, valueOf } from './scope';
+import { Scope, evaluatePhrase } from './scope';
 import { SETTINGS } from './settings';
-import { MAIN_SCRIPT, type BuildFiles, buildFilesOf, kotlinSources } from './buildFiles';
+import { MAIN_SCRIPT, type BuildFiles, findBuildFiles, kotlinSources } from './buildFiles';
 import {
-  argumentsOf,
-  blockOf,
+  phraseArguments,
+  phraseBlock,
   namedArguments,
   parseScript,
   type Phrase,
   SCRIPT,
   withoutCondition,
-  wordOf,
+  nodeWord,
 } from './syntax';
-import { type Level, Versions } from './versions';
+import { type Level, GradleVersions } from './versions';
 
 /** These blocks give a version to the dependencies that name none. The first is that of Spring's plugin. */
 const VERSION_BLOCKS = ['dependencyManagement', 'constraints'];
@@ -43,7 +43,7 @@ export function readBuildScript(text: string, context: ReadContext): Listing {
   if (notCode) {
     throw syntaxError('in a Gradle script', text, notCode.index, 'it starts with "<"');
   }
-  const buildFiles = buildFilesOf(context);
+  const buildFiles = findBuildFiles(context);
   const { entries, problems, isAppliedAbove } = new ScriptReader(context, buildFiles, text);
   const isMain = MAIN_SCRIPT.test(path.basename(context.file));
   if (!isMain && (isAppliedAbove || entries.length === 0)) {
@@ -79,7 +79,7 @@ class ScriptReader {
   private readonly notations: Notations;
   private readonly applied = new Set<string>();
   private readonly declared: (Library & { span: Span; dev: boolean; place: Place })[] = [];
-  private readonly versions = new Versions();
+  private readonly versions = new GradleVersions();
 
   constructor(
     private readonly context: ReadContext,
@@ -92,11 +92,11 @@ class ScriptReader {
       this.scope.addProperties(this.related(file, PLAIN_TEXT) ?? '', file);
     }
     for (const file of buildFiles.scripts) {
-      this.walk(this.related(file, SCRIPT) ?? [], topOf(file, true));
+      this.walk(this.related(file, SCRIPT) ?? [], topLevelPlace(file, true));
     }
     this.isAppliedAbove = this.applied.has(context.file);
     this.applied.clear();
-    this.walk(parseScript(text), topOf(context.file, false));
+    this.walk(parseScript(text), topLevelPlace(context.file, false));
     this.addPluginClasses(text);
   }
 
@@ -105,7 +105,7 @@ class ScriptReader {
       const used = { ...library, version: this.versions.of(library, place) };
       const lockedIn = this.lockedIn(place);
       return {
-        ...entryOf(used, span, this.context.file),
+        ...libraryEntry(used, span, this.context.file),
         dev,
         lockedIn,
         mayBeUnlocked: lockedIn !== undefined,
@@ -131,7 +131,7 @@ class ScriptReader {
     for (const isOuter of [true, false]) {
       for (const file of sources) {
         this.walk(this.related(file, SCRIPT) ?? [], {
-          ...topOf(file, isOuter),
+          ...topLevelPlace(file, isOuter),
           appliedAt: spanAt(start, 'kotlin-dsl'),
         });
       }
@@ -142,7 +142,7 @@ class ScriptReader {
     for (const written of statements) {
       const statement = withoutCondition(written);
       const isConditional = place.isConditional === true || statement.length < written.length;
-      const word = wordOf(statement[0]);
+      const word = nodeWord(statement[0]);
       const isAssignment = this.scope.assign(statement, place.file, place.owners, isConditional);
       if (word === 'apply') {
         this.apply(statement, place);
@@ -157,9 +157,9 @@ class ScriptReader {
       if (RULE_BLOCKS.test(word) || (isDeclaring && this.declare(statement, place))) {
         continue;
       }
-      const objectAt = statement.findIndex((node) => wordOf(node) === 'object');
-      const owners = objectAt < 0 ? place.owners : [...place.owners, wordOf(statement[objectAt + 1])];
-      const blocks = [...place.blocks, ...blockNamesOf(statement)];
+      const objectAt = statement.findIndex((node) => nodeWord(node) === 'object');
+      const owners = objectAt < 0 ? place.owners : [...place.owners, nodeWord(statement[objectAt + 1])];
+      const blocks = [...place.blocks, ...blockNames(statement)];
       for (const node of statement) {
         if (node.kind === '{') {
           this.walk(node.items, { ...place, blocks, owners, isConditional });
@@ -172,8 +172,8 @@ class ScriptReader {
   private declare(statement: Phrase, place: Place): boolean {
     const { file, blocks, appliedAt } = place;
     const [first] = statement;
-    const items = argumentsOf(statement);
-    const isAdd = wordOf(first) === 'add' || ADD.test(wordOf(first));
+    const items = phraseArguments(statement);
+    const isAdd = nodeWord(first) === 'add' || ADD.test(nodeWord(first));
     const named = isAdd ? items[0]?.[0] : first;
     const configuration = named?.kind === 'word' || named?.kind === 'string' ? named.text : '';
     const isCall = items.length > 0 || statement.at(-1)?.kind === '(';
@@ -184,7 +184,7 @@ class ScriptReader {
     // A call with no arguments is a function of the build's own, which adds dependencies.
     const found: Declared[] =
       items.length > 0
-        ? this.notations.read(items.slice(isAdd ? 1 : 0), blockOf(statement), file)
+        ? this.notations.read(items.slice(isAdd ? 1 : 0), phraseBlock(statement), file)
         : [{ name: `${configuration}()`, phrase: statement }];
     checkDependencyCount(this.declared.length + found.length);
     // A plugin's class also calls functions that add no dependency.
@@ -192,7 +192,7 @@ class ScriptReader {
       (each) => !file.endsWith('.kt') || isCoordinates(each.name),
     )) {
       if (!setsVersions(place)) {
-        this.declared.push({ name, version, span: appliedAt ?? spanOf(phrase), dev, place });
+        this.declared.push({ name, version, span: appliedAt ?? phraseSpan(phrase), dev, place });
       } else if (!dev) {
         this.versions.manage({ name, version }, place);
       }
@@ -207,7 +207,7 @@ class ScriptReader {
     for (const { subject, version } of rulesIn(statement)) {
       this.versions.addRule(
         subject,
-        version && this.scope.variables.expand(valueOf(version, place.file)),
+        version && this.scope.variables.expand(evaluatePhrase(version, place.file)),
         place,
       );
     }
@@ -215,18 +215,18 @@ class ScriptReader {
 
   /** Follows `apply from: "other.gradle"`. */
   private apply(statement: Phrase, place: Place): void {
-    const from = namedArguments(argumentsOf(statement)).get('from');
+    const from = namedArguments(phraseArguments(statement)).get('from');
     if (!from) {
       return;
     }
-    const isFileCall = /(^|\.)file$/.test(wordOf(from[0]));
+    const isFileCall = /(^|\.)file$/.test(nodeWord(from[0]));
     const { text: written } = this.scope.variables.expand(
-      valueOf((isFileCall && argumentsOf(from)[0]) || from, place.file),
+      evaluatePhrase((isFileCall && phraseArguments(from)[0]) || from, place.file),
     );
     const [prefix = ''] = /^\$\{?[\w.]*(?:Dir|Dir\.\w+)\}?\/?/.exec(written) ?? [];
-    const isFromRoot = /root/.test(prefix) || (isFileCall && wordOf(from[0]).startsWith('rootProject'));
+    const isFromRoot = /root/.test(prefix) || (isFileCall && nodeWord(from[0]).startsWith('rootProject'));
     const file = path.resolve(isFromRoot ? this.buildFiles.root : place.folder, written.slice(prefix.length));
-    const appliedAt = place.appliedAt ?? spanOf(from);
+    const appliedAt = place.appliedAt ?? phraseSpan(from);
     if (place.chain.includes(file) && !place.isOuter) {
       this.problems.push(cycleProblem(written, appliedAt));
       return;
@@ -258,8 +258,8 @@ class ScriptReader {
 }
 
 /** As in `commonTest.dependencies { }`, `val commonTest by getting { }` and `fun DependencyHandler.web() { }`. */
-function blockNamesOf(statement: Phrase): string[] {
-  const [word = '', second = ''] = statement.slice(0, 2).map(wordOf);
+function blockNames(statement: Phrase): string[] {
+  const [word = '', second = ''] = statement.slice(0, 2).map(nodeWord);
   return word === 'fun' && second.startsWith('DependencyHandler')
     ? ['dependencies']
     : (word === 'val' ? second : word).split('.');
@@ -269,10 +269,10 @@ function setsVersions({ blocks }: Place): boolean {
   return blocks.some((name) => VERSION_BLOCKS.includes(name));
 }
 
-function topOf(file: string, isOuter: boolean): Place {
+function topLevelPlace(file: string, isOuter: boolean): Place {
   return { file, folder: path.dirname(file), blocks: [], owners: [], chain: [file], isOuter };
 }
 
-function spanOf(phrase: Phrase): Span {
+function phraseSpan(phrase: Phrase): Span {
   return { start: phrase[0]?.start ?? 0, end: phrase.at(-1)?.end ?? 0 };
 }

@@ -4,13 +4,13 @@ import { parseToml } from '../../../syntax/toml';
 import { isText, itemsAt, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../../syntax/tree';
 import { type ReadContext, Shared, type SharedParser } from '../../readContext';
 import type { Entry, Listing } from '../../dependency';
-import type { Value } from '../../variables';
-import { entryOf, type Library, parseNotation, richVersion } from './library';
+import type { VariableValue } from '../../variables';
+import { libraryEntry, type Library, parseNotation, richVersion } from './library';
 
 /** A `*.versions.toml`. Its keys are the accessors of a build script, without the catalog's name. */
 export interface Catalog<Listed = Library> {
   readonly libraries: ReadonlyMap<string, Listed>;
-  readonly versions: ReadonlyMap<string, Value | undefined>;
+  readonly versions: ReadonlyMap<string, VariableValue | undefined>;
   readonly bundles: ReadonlyMap<string, readonly string[]>;
 }
 
@@ -22,14 +22,14 @@ export function readVersionCatalog(text: string, { file }: ReadContext): Listing
   };
   return {
     entries: [...libraries.values()].map((library) => ({
-      ...entryOf(library, library.span, file),
+      ...libraryEntry(library, library.span, file),
       lockedIn,
     })),
   };
 }
 
 /** Gradle treats `-`, `_` and `.` in an alias alike. */
-export function accessorOf(alias: string): string {
+export function catalogAccessor(alias: string): string {
   return alias.replace(/[-_]/g, '.');
 }
 
@@ -37,9 +37,9 @@ export const CATALOG: SharedParser<Catalog> = new Shared(parseCatalog);
 
 function parseCatalog(text: string, file: string): Catalog<Library & { readonly span: Span }> {
   const root = parseToml(text);
-  const valueOf = (node: SyntaxNode | undefined): Value | undefined =>
+  const valueOf = (node: SyntaxNode | undefined): VariableValue | undefined =>
     isText(node) ? { text: node.value, origin: { file, start: node.start } } : undefined;
-  const versionOf = (node: SyntaxNode | undefined): Value | undefined =>
+  const versionOf = (node: SyntaxNode | undefined): VariableValue | undefined =>
     valueOf(node) ?? richVersion((name) => valueOf(nodeAt(node, name)));
   const versions = new Map(aliasesIn(root, 'versions').map(({ alias, node }) => [alias, versionOf(node)]));
   const libraryOf = (node: SyntaxNode, alias: string): Library => {
@@ -51,7 +51,7 @@ function parseCatalog(text: string, file: string): Catalog<Library & { readonly 
     const reference = stringAt(node, 'version', 'ref');
     return {
       name: stringAt(node, 'module') ?? (group && name ? `${group}:${name}` : alias),
-      version: reference ? versions.get(accessorOf(reference)) : versionOf(nodeAt(node, 'version')),
+      version: reference ? versions.get(catalogAccessor(reference)) : versionOf(nodeAt(node, 'version')),
     };
   };
   return {
@@ -67,7 +67,7 @@ function parseCatalog(text: string, file: string): Catalog<Library & { readonly 
         alias,
         itemsAt(node)
           .filter(isText)
-          .map(({ value }) => accessorOf(value)),
+          .map(({ value }) => catalogAccessor(value)),
       ]),
     ),
   };
@@ -75,7 +75,7 @@ function parseCatalog(text: string, file: string): Catalog<Library & { readonly 
 
 function aliasesIn(root: SyntaxNode, table: string): { alias: string; node: SyntaxNode; span: Span }[] {
   return membersAt(root, table).map(({ key, keySpan, value }) => ({
-    alias: accessorOf(key),
+    alias: catalogAccessor(key),
     node: value,
     span: keySpan,
   }));

@@ -1,4 +1,13 @@
-import { argumentsOf, blockOf, isGroup, isSymbol, type Node, type Phrase, splitAt, wordOf } from './syntax';
+import {
+  phraseArguments,
+  phraseBlock,
+  isGroup,
+  isSymbol,
+  type Node,
+  type Phrase,
+  splitAt,
+  nodeWord,
+} from './syntax';
 
 /** A rule for one configuration is left out, as the others keep the declared version. */
 const STRATEGY =
@@ -8,7 +17,7 @@ const RULE = /^(eachDependency|dependencySubstitution)\b/;
 const CHANGE = /(^|\.)(useVersion|useTarget|substitute)$/;
 
 /** What `eachDependency` or a substitution does to the dependencies that it names. */
-export interface Rule {
+export interface ForcingRule {
   /** `group:artifact`, `group:` for a whole group, or else the start of a group or an artifact. */
   readonly subject: string;
   /** Missing if only Gradle can tell the result. */
@@ -18,36 +27,36 @@ export interface Rule {
 /** The notations that a statement forces on all configurations. */
 export function forcedIn(statement: Phrase): Phrase[] {
   return strategyIn(statement, FORCE).flatMap((force) =>
-    isSymbol(force[1], '=') ? [force.slice(2)] : argumentsOf(force),
+    isSymbol(force[1], '=') ? [force.slice(2)] : phraseArguments(force),
   );
 }
 
 /** A plain `if` with a `useVersion` is understood. Any other code may change whatever it names. */
-export function rulesIn(statement: Phrase): Rule[] {
+export function rulesIn(statement: Phrase): ForcingRule[] {
   const blocks = strategyIn(statement, RULE).filter((rule) =>
-    flatten(rule).some((node) => CHANGE.test(wordOf(node))),
+    flatten(rule).some((node) => CHANGE.test(nodeWord(node))),
   );
   return blocks
-    .flatMap((rule) => (blockOf(rule).length > 0 ? blockOf(rule) : [rule]))
-    .flatMap((inner) => plainRule(inner) ?? stringsIn(inner).map((text) => ({ subject: subjectOf(text) })));
+    .flatMap((rule) => (phraseBlock(rule).length > 0 ? phraseBlock(rule) : [rule]))
+    .flatMap((inner) => plainRule(inner) ?? stringsIn(inner).map((text) => ({ subject: ruleSubject(text) })));
 }
 
 /** @param above The names of the blocks around it, each with a dot after it. */
 function strategyIn(statement: Phrase, wanted: RegExp, above = ''): Phrase[] {
-  const name = above + wordOf(statement[0]);
+  const name = above + nodeWord(statement[0]);
   return wanted.test(STRATEGY.exec(name)?.[1] ?? '')
     ? [statement]
-    : blockOf(statement).flatMap((inner) => strategyIn(inner, wanted, `${name}.`));
+    : phraseBlock(statement).flatMap((inner) => strategyIn(inner, wanted, `${name}.`));
 }
 
 /** `if (requested.group == "a" && requested.name == "b") useVersion("1")`, of which the name is optional. */
-function plainRule([keyword, condition, ...body]: Phrase): Rule | undefined {
+function plainRule([keyword, condition, ...body]: Phrase): ForcingRule | undefined {
   const tests =
     condition?.kind === '(' ? splitAt(condition.items.flat(), '&').filter(({ length }) => length > 0) : [];
   const [group, name] = ['group', 'name'].map((field) =>
     tests
       .flatMap(([left, operator, right, more]) =>
-        wordOf(left).endsWith(`requested.${field}`) &&
+        nodeWord(left).endsWith(`requested.${field}`) &&
         isSymbol(operator, '==') &&
         right?.kind === 'string' &&
         !more
@@ -56,20 +65,20 @@ function plainRule([keyword, condition, ...body]: Phrase): Rule | undefined {
       )
       .at(0),
   );
-  const [call, ...others] = (body.length === 1 ? blockOf(body) : [body]).filter(
-    ([first]) => !wordOf(first).endsWith('because'),
+  const [call, ...others] = (body.length === 1 ? phraseBlock(body) : [body]).filter(
+    ([first]) => !nodeWord(first).endsWith('because'),
   );
-  const isPlain = wordOf(keyword) === 'if' && tests.length === (name ? 2 : 1) && others.length === 0;
+  const isPlain = nodeWord(keyword) === 'if' && tests.length === (name ? 2 : 1) && others.length === 0;
   return group &&
     isPlain &&
     call &&
-    wordOf(call[0]).endsWith('useVersion') &&
-    !call.some((node) => wordOf(node) === 'else')
-    ? { subject: `${group}:${name ?? ''}`, version: argumentsOf(call)[0] }
+    nodeWord(call[0]).endsWith('useVersion') &&
+    !call.some((node) => nodeWord(node) === 'else')
+    ? { subject: `${group}:${name ?? ''}`, version: phraseArguments(call)[0] }
     : undefined;
 }
 
-function subjectOf(text: string): string {
+function ruleSubject(text: string): string {
   return text
     .split(':', 2)
     .join(':')

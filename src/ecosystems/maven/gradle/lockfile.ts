@@ -1,12 +1,12 @@
 import { syntaxError } from '../../../syntax/errors';
 import type { Entry, Listing } from '../../dependency';
-import { type Line, linesOf, spanAt } from '../../lines';
+import { type Line, readLines, spanAt } from '../../lines';
 import { isDevelopment } from './configurations';
 
 export function readGradleLockfile(text: string): Listing {
   const entries: Entry[] = [];
   const invalid: Line[] = [];
-  for (const line of linesOf(text, /#/)) {
+  for (const line of readLines(text, /#/)) {
     const [, name, version, configurations] =
       /^([^\s:=]+:[^\s:=]+):([^\s=]+)\s*(?:=(.*)|$)/.exec(line.text) ?? [];
     if (name && version) {

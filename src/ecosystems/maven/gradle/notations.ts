@@ -1,9 +1,9 @@
 import { truncate } from '../../../model/wording';
-import type { Value } from '../../variables';
-import { accessorOf, type Catalog } from './catalog';
+import type { VariableValue } from '../../variables';
+import { catalogAccessor, type Catalog } from './catalog';
 import { type Library, parseNotation, richVersion } from './library';
-import { type Scope, sourceOf, valueOf, variableName, WRAPPERS } from './scope';
-import { argumentsOf, blockOf, itemsOf, namedArguments, type Phrase, wordOf } from './syntax';
+import { type Scope, phraseSource, evaluatePhrase, variableName, WRAPPERS } from './scope';
+import { phraseArguments, phraseBlock, phraseItems, namedArguments, type Phrase, nodeWord } from './syntax';
 
 /** The project's own code and files, and what Gradle itself provides. */
 const LOCAL =
@@ -31,7 +31,7 @@ export class Notations {
   }
 
   /** The value of `libs.versions.name`. */
-  catalogVersion(name: string): Value | undefined {
+  catalogVersion(name: string): VariableValue | undefined {
     const [, catalog = '', alias = ''] = /^(\w+)\.versions\.(.+)$/.exec(name) ?? [];
     return this.catalogOf(catalog)?.versions.get(alias);
   }
@@ -53,17 +53,18 @@ export class Notations {
 
   private inExpression(phrase: Phrase, file: string): Declared[] {
     const [first] = phrase;
-    const word = wordOf(first);
+    const word = nodeWord(first);
     if (LOCAL.test(word) || first?.kind === '{') {
       return [];
     }
     const items =
-      first?.kind === '(' ? first.items : WRAPPERS.test(word) ? argumentsOf(phrase) : itemsOf(phrase);
+      first?.kind === '(' ? first.items : WRAPPERS.test(word) ? phraseArguments(phrase) : phraseItems(phrase);
     if (items) {
       return this.inArguments(items, file);
     }
-    const libraries = word === 'kotlin' ? this.kotlinModule(phrase, file) : this.inCatalog(sourceOf(phrase));
-    const notations = this.scope.listOf(phrase) ?? [valueOf(phrase, file)];
+    const libraries =
+      word === 'kotlin' ? this.kotlinModule(phrase, file) : this.inCatalog(phraseSource(phrase));
+    const notations = this.scope.listOf(phrase) ?? [evaluatePhrase(phrase, file)];
     return (libraries ?? notations.flatMap((each) => this.inNotation(each))).map(({ name, version }) => ({
       name: truncate(name, 200),
       version,
@@ -72,13 +73,13 @@ export class Notations {
   }
 
   /** A variable may hold a catalog's entry. */
-  private inNotation(notation: Value): Library[] {
+  private inNotation(notation: VariableValue): Library[] {
     const library = parseNotation(notation, this.scope.variables);
     return (library.name.includes(':') ? undefined : this.inCatalog(library.name)) ?? [library];
   }
 
   private kotlinModule(phrase: Phrase, file: string): Library[] | undefined {
-    const items = argumentsOf(phrase);
+    const items = phraseArguments(phrase);
     const [module, second] = items;
     const version = namedArguments(items).get('version') ?? second;
     return (
@@ -94,22 +95,22 @@ export class Notations {
   private inCatalog(expression: string): Library[] | undefined {
     const [, name = '', bundles, alias = ''] = CATALOG_ACCESSOR.exec(variableName(expression)) ?? [];
     const catalog = this.catalogOf(name);
-    const aliases = bundles ? catalog?.bundles.get(accessorOf(alias)) : [accessorOf(alias)];
+    const aliases = bundles ? catalog?.bundles.get(catalogAccessor(alias)) : [catalogAccessor(alias)];
     return catalog && aliases?.some((each) => catalog.libraries.has(each))
       ? aliases.map((each) => catalog.libraries.get(each) ?? { name: `${name}.${each}` })
       : undefined;
   }
 
   /** Reads `version { strictly("1.2") }`. */
-  private versionIn(block: readonly Phrase[], file: string): Value | undefined {
-    const constraints = block.filter(([first]) => wordOf(first) === 'version').flatMap(blockOf);
+  private versionIn(block: readonly Phrase[], file: string): VariableValue | undefined {
+    const constraints = block.filter(([first]) => nodeWord(first) === 'version').flatMap(phraseBlock);
     return richVersion((name) => {
-      const [argument] = argumentsOf(constraints.find(([first]) => wordOf(first) === name) ?? []);
+      const [argument] = phraseArguments(constraints.find(([first]) => nodeWord(first) === name) ?? []);
       return argument && this.expand(argument, file);
     });
   }
 
-  private expand(expression: Phrase, file: string): Value {
-    return this.scope.variables.expand(valueOf(expression, file));
+  private expand(expression: Phrase, file: string): VariableValue {
+    return this.scope.variables.expand(evaluatePhrase(expression, file));
   }
 }

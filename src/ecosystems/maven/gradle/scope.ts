@@ -1,14 +1,14 @@
-import { linesOf } from '../../lines';
-import { type Value, Variables } from '../../variables';
+import { readLines } from '../../lines';
+import { type VariableValue, Variables } from '../../variables';
 import {
-  argumentsOf,
+  phraseArguments,
   isGroup,
   isSymbol,
-  itemsOf,
+  phraseItems,
   namedArguments,
   type Phrase,
   splitAt,
-  wordOf,
+  nodeWord,
 } from './syntax';
 
 /** In Groovy, `$a.b` is one reference. In Kotlin, the `.b` is text. */
@@ -34,11 +34,11 @@ export function variableName(expression: string): string {
 /** The variables that a build script can see, as far as they are plain text. */
 export class Scope {
   readonly variables: Variables;
-  private readonly values = new Map<string, Value>();
-  private readonly lists = new Map<string, Value[]>();
+  private readonly values = new Map<string, VariableValue>();
+  private readonly lists = new Map<string, VariableValue[]>();
 
   /** @param fallback For a name that no script defines. */
-  constructor(script: string, fallback: (name: string) => Value | undefined) {
+  constructor(script: string, fallback: (name: string) => VariableValue | undefined) {
     this.variables = new Variables(
       /\.kts$/i.test(script) ? KOTLIN_REFERENCE : GROOVY_REFERENCE,
       (written) => {
@@ -50,7 +50,7 @@ export class Scope {
 
   /** Adds those of a `gradle.properties`. */
   addProperties(text: string, file: string): void {
-    for (const line of linesOf(text, /^\s*[#!]/)) {
+    for (const line of readLines(text, /^\s*[#!]/)) {
       const [start, name] = /^([^\s=:]+)\s*[=:\s]\s*/.exec(line.text) ?? [];
       if (start && name) {
         const origin = { file, start: line.start + start.length };
@@ -69,9 +69,9 @@ export class Scope {
     if (!target || !expression) {
       return false;
     }
-    const name = variableName(sourceOf(target));
+    const name = variableName(phraseSource(target));
     const fullName = [...owners, name].join('.');
-    const before = MODIFIERS.has(wordOf(statement[0])) ? undefined : this.values.get(fullName);
+    const before = MODIFIERS.has(nodeWord(statement[0])) ? undefined : this.values.get(fullName);
     this.define(fullName, expression, file);
     const value = this.values.get(fullName);
     if (isConditional && before && before.text !== value?.text) {
@@ -83,8 +83,8 @@ export class Scope {
   }
 
   /** The members of the list that an expression names. */
-  listOf(expression: Phrase): Value[] | undefined {
-    return this.lists.get(variableName(sourceOf(expression)));
+  listOf(expression: Phrase): VariableValue[] | undefined {
+    return this.lists.get(variableName(phraseSource(expression)));
   }
 
   /** Within an object, `$version` is that of the nearest object that has one. */
@@ -98,7 +98,7 @@ export class Scope {
   }
 
   /** After `deps.test = test`, `deps.test.junit` is `test.junit`. */
-  private throughAlias(name: string): Value | undefined {
+  private throughAlias(name: string): VariableValue | undefined {
     for (let dot = name.lastIndexOf('.'); dot > 0; dot = name.lastIndexOf('.', dot - 1)) {
       const [, map] = /^\$\{([\w.]+)\}$/.exec(this.values.get(name.slice(0, dot))?.text ?? '') ?? [];
       if (map) {
@@ -109,10 +109,10 @@ export class Scope {
   }
 
   private define(name: string, expression: Phrase, file: string): void {
-    const items = itemsOf(expression);
+    const items = phraseItems(expression);
     if (!items) {
-      const [notation] = WRAPPERS.test(wordOf(expression[0])) ? argumentsOf(expression) : [];
-      const value = valueOf(notation ?? expression, file);
+      const [notation] = WRAPPERS.test(nodeWord(expression[0])) ? phraseArguments(expression) : [];
+      const value = evaluatePhrase(notation ?? expression, file);
       // `val a = property("a")` only brings a property into the script.
       if (variableName(value.text) !== name || !value.text.startsWith('$')) {
         this.values.set(name, value);
@@ -127,48 +127,48 @@ export class Scope {
     } else if (members.size === 0) {
       this.lists.set(
         name,
-        items.map((item) => valueOf(item, file)),
+        items.map((item) => evaluatePhrase(item, file)),
       );
     }
   }
 }
 
 /** An expression as a template. What is no string becomes a reference, which may never resolve. */
-export function valueOf(expression: Phrase, file: string): Value {
+export function evaluatePhrase(expression: Phrase, file: string): VariableValue {
   const [first] = expression;
   if (first?.kind === 'string' && expression.length === 1) {
     return { text: first.text, origin: { file, start: first.start } };
   }
   const parts = splitAt(expression, '+').map((part) =>
-    part[0]?.kind === 'string' && part.length === 1 ? part[0].text : `\${${sourceOf(part)}}`,
+    part[0]?.kind === 'string' && part.length === 1 ? part[0].text : `\${${phraseSource(part)}}`,
   );
   return { text: parts.join('') };
 }
 
 /** The words and strings of an expression, for use as a name. */
-export function sourceOf(expression: Phrase): string {
+export function phraseSource(expression: Phrase): string {
   return expression
-    .map((node) => (isGroup(node) ? `(${node.items.map(sourceOf).join(', ')})` : node.text))
+    .map((node) => (isGroup(node) ? `(${node.items.map(phraseSource).join(', ')})` : node.text))
     .join(' ')
     .replaceAll(/ (?=[.(])/g, '');
 }
 
 function assignmentIn(statement: Phrase): [target: Phrase, expression: Phrase] | undefined {
-  const start = statement.findIndex((node) => !MODIFIERS.has(wordOf(node)));
+  const start = statement.findIndex((node) => !MODIFIERS.has(nodeWord(node)));
   const phrase = statement.slice(start);
   const equals = phrase.findIndex((node) => isSymbol(node, '=') || isSymbol(node, '+='));
   if (equals > 0) {
     const [target = []] = splitAt(phrase.slice(0, equals), ':');
     const expression = phrase.slice(equals + 1);
     // `+=` adds members to a map. A string that it adds to becomes unknown.
-    const isAppended = isSymbol(phrase[equals], '+=') && !itemsOf(expression);
+    const isAppended = isSymbol(phrase[equals], '+=') && !phraseItems(expression);
     return [target, isAppended ? phrase.slice(equals) : expression];
   }
-  const delegate = phrase.findIndex((node) => wordOf(node) === 'by');
+  const delegate = phrase.findIndex((node) => nodeWord(node) === 'by');
   const initial = phrase[delegate + 2];
   if (delegate > 0 && initial && isGroup(initial) && initial.items[0]) {
     return [phrase.slice(0, 1), initial.items[0]];
   }
-  const [name, value] = /^(.*\b(ext|extra)\.)?set$/.test(wordOf(phrase[0])) ? argumentsOf(phrase) : [];
+  const [name, value] = /^(.*\b(ext|extra)\.)?set$/.test(nodeWord(phrase[0])) ? phraseArguments(phrase) : [];
   return name && value && [name, value];
 }

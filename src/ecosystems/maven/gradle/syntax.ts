@@ -5,18 +5,18 @@ import { Shared, type SharedParser } from '../../readContext';
 // Just enough of Groovy and Kotlin to find declarations: names, strings and brackets. Nothing is run.
 
 /** A `word` may be a dotted name. The text and span of a `string` are without its quotes. */
-export interface Token extends Span {
+export interface GradleToken extends Span {
   readonly kind: 'word' | 'string' | 'symbol';
   readonly text: string;
 }
 
-export interface Group extends Span {
+export interface TokenGroup extends Span {
   readonly kind: '(' | '[' | '{';
   /** The statements between braces, or what commas separate between other brackets. */
   readonly items: Phrase[];
 }
 
-export type Node = Token | Group;
+export type Node = GradleToken | TokenGroup;
 
 /** A statement or an expression. */
 export type Phrase = Node[];
@@ -29,9 +29,9 @@ export const SCRIPT: SharedParser<Phrase[]> = new Shared(parseScript);
 
 /** The statements of a script. Brackets that don't match are not errors, as only Gradle can validate a script. */
 export function parseScript(text: string): Phrase[] {
-  const root: Group = { kind: '{', items: [[]], start: 0, end: text.length };
-  const open: Group[] = [root];
-  for (const token of tokensOf(text)) {
+  const root: TokenGroup = { kind: '{', items: [[]], start: 0, end: text.length };
+  const open: TokenGroup[] = [root];
+  for (const token of tokenizeScript(text)) {
     const group = open.at(-1) ?? root;
     const phrase = group.items.at(-1) ?? [];
     const symbol = token.kind === 'symbol' ? token.text : '';
@@ -54,7 +54,7 @@ export function parseScript(text: string): Phrase[] {
   return root.items;
 }
 
-function close(open: Group[], end: number): void {
+function close(open: TokenGroup[], end: number): void {
   const group = open.length > 1 ? open.pop() : undefined;
   if (group) {
     const items = group.items.filter((item) => item.length > 0);
@@ -65,7 +65,7 @@ function close(open: Group[], end: number): void {
   }
 }
 
-function endsPhrase({ kind }: Group, phrase: Phrase, symbol: string): boolean {
+function endsPhrase({ kind }: TokenGroup, phrase: Phrase, symbol: string): boolean {
   if (kind !== '{') {
     return symbol === ',';
   }
@@ -73,7 +73,7 @@ function endsPhrase({ kind }: Group, phrase: Phrase, symbol: string): boolean {
   return symbol === ';' || symbol === '->' || (symbol === '\n' && !isContinued && phrase.length > 0);
 }
 
-function* tokensOf(text: string): Generator<Token> {
+function* tokenizeScript(text: string): Generator<GradleToken> {
   const pattern = new RegExp(TOKEN);
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     const [{ 0: found, index: start }, end] = [match, pattern.lastIndex];
@@ -108,7 +108,7 @@ function endOfString(text: string, start: number, quote: string): number {
   return text.length;
 }
 
-export function isGroup(node: Node): node is Group {
+export function isGroup(node: Node): node is TokenGroup {
   return 'items' in node;
 }
 
@@ -117,12 +117,12 @@ export function isSymbol(node: Node | undefined, symbol: string): boolean {
 }
 
 /** Empty if the node is no word. */
-export function wordOf(node: Node | undefined): string {
+export function nodeWord(node: Node | undefined): string {
   return node?.kind === 'word' ? node.text : '';
 }
 
 /** The statements in the braces that end a phrase. */
-export function blockOf(phrase: Phrase): Phrase[] {
+export function phraseBlock(phrase: Phrase): Phrase[] {
   const last = phrase.at(-1);
   return last?.kind === '{' ? last.items : [];
 }
@@ -140,7 +140,7 @@ export function splitAt(phrase: Phrase, symbol: string): Phrase[] {
 }
 
 /** Those of `f(a, b)` and of `f a, b`. */
-export function argumentsOf([, ...rest]: Phrase): Phrase[] {
+export function phraseArguments([, ...rest]: Phrase): Phrase[] {
   const [first] = rest;
   const written = rest.filter(({ kind }) => kind !== '{');
   return first?.kind === '(' && !written.some((node) => isSymbol(node, ','))
@@ -152,18 +152,18 @@ export function argumentsOf([, ...rest]: Phrase): Phrase[] {
 export function namedArguments(items: readonly Phrase[]): Map<string, Phrase> {
   return new Map(
     items.flatMap(([key, separator, ...value]): [string, Phrase][] => {
-      const isNamed = isSymbol(separator, ':') || isSymbol(separator, '=') || wordOf(separator) === 'to';
+      const isNamed = isSymbol(separator, ':') || isSymbol(separator, '=') || nodeWord(separator) === 'to';
       return key && !isGroup(key) && isNamed ? [[key.text, value]] : [];
     }),
   );
 }
 
 /** The items of a list or map literal. */
-export function itemsOf([first, second]: Phrase): Phrase[] | undefined {
+export function phraseItems([first, second]: Phrase): Phrase[] | undefined {
   if (first?.kind === '[') {
     return first.items;
   }
-  return /^(list|set|array|map|mutableMap)Of$/.test(wordOf(first)) && second?.kind === '('
+  return /^(list|set|array|map|mutableMap)Of$/.test(nodeWord(first)) && second?.kind === '('
     ? second.items
     : undefined;
 }
@@ -171,7 +171,7 @@ export function itemsOf([first, second]: Phrase): Phrase[] | undefined {
 /** The statement that an `if (…)` or `else` without braces leads to. */
 export function withoutCondition(statement: Phrase): Phrase {
   const start = statement.findIndex(
-    (node, at) => !/^(if|else)$/.test(wordOf(node)) && wordOf(statement[at - 1]) !== 'if',
+    (node, at) => !/^(if|else)$/.test(nodeWord(node)) && nodeWord(statement[at - 1]) !== 'if',
   );
   return statement.slice(Math.max(start, 0));
 }

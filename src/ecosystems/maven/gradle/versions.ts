@@ -1,5 +1,5 @@
 import { compareVersions } from '../../versions';
-import { exactVersion } from '../../intervals';
+import { exactIntervalVersion } from '../../intervals';
 import { checkDependencyCount } from '../../limits';
 import type { Library } from './library';
 
@@ -17,7 +17,7 @@ export interface Level {
 }
 
 /** All that can give a dependency another version than the one that it declares. */
-export class Versions {
+export class GradleVersions {
   private readonly managed = new Map<string, Version>();
   /** These three are by `keyOf`. */
   private readonly constrained = new Map<string, Version>();
@@ -27,35 +27,38 @@ export class Versions {
   manage({ name, version }: Library, level: Level): void {
     checkDependencyCount(this.managed.set(name, version).size);
     if (level.blocks.includes('constraints')) {
-      this.constrained.set(keyOf(level, name), version);
+      this.constrained.set(ruleKey(level, name), version);
     }
   }
 
   force({ name, version }: Library, level: Level): void {
-    checkDependencyCount(this.forced.set(keyOf(level, name), version).size);
+    checkDependencyCount(this.forced.set(ruleKey(level, name), version).size);
   }
 
   /** @param version Undefined makes the version of what the rule names unknown. */
   addRule(subject: string, version: Version, level: Level): void {
-    const key = keyOf(level, subject);
+    const key = ruleKey(level, subject);
     const disagrees = this.rules.has(key) && this.rules.get(key)?.text !== version?.text;
     checkDependencyCount(this.rules.set(key, disagrees ? undefined : version).size);
   }
 
   of({ name, version = this.managed.get(name) }: Library, level: Level): Version {
-    const ruled = subjectsOf(name)
-      .map((subject) => keyOf(level, subject))
+    const ruled = ruleSubjects(name)
+      .map((subject) => ruleKey(level, subject))
       .filter((key) => this.rules.has(key))
       .map((key) => this.rules.get(key));
     if (ruled.length > 0) {
       return ruled.length === 1 ? ruled[0] : undefined;
     }
-    return this.forced.get(keyOf(level, name)) ?? higherOf(version, this.constrained.get(keyOf(level, name)));
+    return (
+      this.forced.get(ruleKey(level, name)) ??
+      higherVersion(version, this.constrained.get(ruleKey(level, name)))
+    );
   }
 }
 
 /** The subjects of the rules that may apply to a dependency. */
-function subjectsOf(name: string): string[] {
+function ruleSubjects(name: string): string[] {
   const parts = name.slice(0, MAX_NAME_LENGTH).split(':');
   const starts = parts.flatMap((part) =>
     [...part.matchAll(/[.-]|$/g)].map(({ index }) => part.slice(0, index)),
@@ -64,13 +67,13 @@ function subjectsOf(name: string): string[] {
 }
 
 /** A rule for the build's own plugins, or for other projects, does not change this project's versions. */
-function keyOf({ blocks, isOuter }: Level, name: string): string {
+function ruleKey({ blocks, isOuter }: Level, name: string): string {
   const apart = isOuter ? /^buildscript$/ : /^(buildscript|subprojects|project|configure)$/;
   return [...blocks.filter((block) => apart.test(block)), name].join(' ');
 }
 
 /** Gradle resolves a conflict to the higher version. */
-function higherOf(declared: Version, constraint: Version): Version {
-  const [own, other] = [declared, constraint].map((version) => version && exactVersion(version.text));
+function higherVersion(declared: Version, constraint: Version): Version {
+  const [own, other] = [declared, constraint].map((version) => version && exactIntervalVersion(version.text));
   return own && other && compareVersions('Maven', other, own) > 0 ? constraint : declared;
 }

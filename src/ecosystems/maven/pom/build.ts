@@ -6,13 +6,13 @@ import {
   buildModel,
   type UnusablePom,
   type Lineage,
-  lineageOf,
+  readLineage,
   type Model,
   ModelCache,
-  propertiesOf,
+  pomProperties,
 } from './model';
-import { MODULE_INDEX, isVersionOf, type ModuleIndex, parentByPath, workspacePom } from './modules';
-import { type Coordinates, nameOf, type Pom, type Profile } from './pomFile';
+import { MODULE_INDEX, hasModuleVersion, type ModuleIndex, parentByPath, workspacePom } from './modules';
+import { type Coordinates, artifactName, type Pom, type Profile } from './pomFile';
 import { activeProfiles, type BuildOptions, NO_OPTIONS, BUILD_OPTIONS } from './profiles';
 import { LocalRepository } from './repository';
 import type { ModelSource } from './resolve';
@@ -35,7 +35,7 @@ export class Build implements ModelSource {
         .map((folder) => context.parse(path.join(folder, '.mvn', 'maven.config'), BUILD_OPTIONS))
         .find(Boolean) ?? NO_OPTIONS;
     // The pom that lists the modules is in a folder above, or else a parent in a folder beside this one.
-    const { poms } = lineageOf(
+    const { poms } = readLineage(
       pom,
       (child) => parentByPath(context, child),
       () => [],
@@ -46,7 +46,7 @@ export class Build implements ModelSource {
 
   modelFor(pom: Pom): Model {
     const lineage = this.lineageOf(pom);
-    const properties = propertiesOf(pom, lineage, this.options.properties);
+    const properties = pomProperties(pom, lineage, this.options.properties);
     return buildModel(pom, lineage, properties, (bom) => this.modelOf(bom));
   }
 
@@ -56,14 +56,14 @@ export class Build implements ModelSource {
   }
 
   versionsOf(artifact: Coordinates): string[] {
-    const own = this.indexes.flatMap((index) => index.get(nameOf(artifact)) ?? []);
+    const own = this.indexes.flatMap((index) => index.get(artifactName(artifact)) ?? []);
     return [...own.map(({ version }) => version), ...this.repository.versionsOf(artifact)];
   }
 
   moduleOf(coordinates: Coordinates): Pom | undefined {
     const found = this.indexes
-      .flatMap((index) => index.get(nameOf(coordinates)) ?? [])
-      .find((module) => isVersionOf(module, coordinates.version));
+      .flatMap((index) => index.get(artifactName(coordinates)) ?? [])
+      .find((module) => hasModuleVersion(module, coordinates.version));
     const pom = found && workspacePom(this.context, found.file);
     return pom instanceof LensError ? undefined : pom;
   }
@@ -77,7 +77,7 @@ export class Build implements ModelSource {
   }
 
   private lineageOf(project: Pom): Lineage {
-    return lineageOf(
+    return readLineage(
       project,
       (child) => this.parentOf(child),
       (pom) => this.activeProfiles(pom, project),

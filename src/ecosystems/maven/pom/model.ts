@@ -1,5 +1,12 @@
-import { type Value, Variables } from '../../variables';
-import { type Coordinates, idOf, nameOf, type Pom, type PomDependency, type Section } from './pomFile';
+import { type VariableValue, Variables } from '../../variables';
+import {
+  type Coordinates,
+  artifactWithVersion,
+  artifactName,
+  type Pom,
+  type PomDependency,
+  type PomSection,
+} from './pomFile';
 
 /** For a chain of parents, and for BOMs that import BOMs. Real ones have under 10 levels. */
 const MAX_POM_DEPTH = 50;
@@ -29,7 +36,7 @@ export interface Lineage {
   /** The pom itself first. */
   readonly poms: readonly Pom[];
   /** For each of them: the pom, then its active profiles. */
-  readonly levels: readonly (readonly Section[])[];
+  readonly levels: readonly (readonly PomSection[])[];
   readonly unusablePoms: readonly UnusablePom[];
 }
 
@@ -48,29 +55,29 @@ const JAR_TYPES = new Map([
 ]);
 
 /** A build has one version for each key. */
-export function keyOf(dependency: PomDependency): string {
+export function dependencyKey(dependency: PomDependency): string {
   const { type, classifier } = dependency;
   const implied = JAR_TYPES.get(type);
-  return [nameOf(dependency), implied === undefined ? type : 'jar', classifier || implied].join(':');
+  return [artifactName(dependency), implied === undefined ? type : 'jar', classifier || implied].join(':');
 }
 
-export function coordinatesOf({ groupId, artifactId, version }: PomDependency): Coordinates {
+export function dependencyCoordinates({ groupId, artifactId, version }: PomDependency): Coordinates {
   return { groupId, artifactId, version: version.text };
 }
 
-export function lineageOf(
+export function readLineage(
   pom: Pom,
   parentOf: (child: Pom) => Pom | UnusablePom | undefined,
-  profilesOf: (pom: Pom) => readonly Section[],
+  profilesOf: (pom: Pom) => readonly PomSection[],
 ): Lineage {
   const chain: Pom[] = [];
   let next: Pom | UnusablePom | undefined = pom;
   while (next && !isUnusable(next)) {
     const { file }: Pom = next;
     if (chain.some((each) => each.file === file)) {
-      next = { cause: 'cycle', id: idOf(next) };
+      next = { cause: 'cycle', id: artifactWithVersion(next) };
     } else if (chain.length === MAX_POM_DEPTH) {
-      next = { cause: 'too-deep', id: idOf(next) };
+      next = { cause: 'too-deep', id: artifactWithVersion(next) };
     } else {
       chain.push(next);
       next = parentOf(next);
@@ -84,10 +91,10 @@ export function lineageOf(
 }
 
 /** A pom's properties. They also apply to what it inherits, so a child can override its parent's versions. */
-export function propertiesOf(
+export function pomProperties(
   pom: Pom,
   { levels }: Lineage,
-  overrides?: ReadonlyMap<string, Value>,
+  overrides?: ReadonlyMap<string, VariableValue>,
 ): Variables {
   const sections = levels.toReversed().flat();
   const fields = new Map<string, string | undefined>(
@@ -96,7 +103,7 @@ export function propertiesOf(
       [`parent.${field}`, pom.parent?.[field]],
     ]),
   );
-  const fieldValue = (name: string): Value | undefined => {
+  const fieldValue = (name: string): VariableValue | undefined => {
     const text = fields.get(name);
     return text ? { text } : undefined;
   };
@@ -133,10 +140,10 @@ export function buildModel(
     );
   const managed = inherited('managed');
   const imports = [...managed.values()].filter(({ scope, type }) => scope === 'import' && type === 'pom');
-  imports.forEach((each) => managed.delete(keyOf(each)));
+  imports.forEach((each) => managed.delete(dependencyKey(each)));
   const unusablePoms = new Map(lineage.unusablePoms.map((unusable) => [unusable.id, unusable]));
   for (const via of imports) {
-    const bom = importBom(coordinatesOf(via));
+    const bom = importBom(dependencyCoordinates(via));
     (isUnusable(bom) ? [bom] : bom.unusablePoms).forEach((unusable) =>
       unusablePoms.set(unusable.id, { ...unusable, via }),
     );
@@ -157,7 +164,7 @@ export function buildModel(
 function inherit(levels: readonly (readonly PomDependency[])[]): Map<string, PomDependency> {
   const merged = new Map<string, PomDependency>();
   for (const level of levels) {
-    addMissing(merged, new Map(level.map((dependency) => [keyOf(dependency), dependency])));
+    addMissing(merged, new Map(level.map((dependency) => [dependencyKey(dependency), dependency])));
   }
   return merged;
 }
@@ -211,7 +218,7 @@ export class ModelCache {
       return known;
     }
     if (this.open.has(pom.file) || this.open.size === MAX_POM_DEPTH) {
-      return { cause: this.open.has(pom.file) ? 'cycle' : 'too-deep', id: idOf(pom) };
+      return { cause: this.open.has(pom.file) ? 'cycle' : 'too-deep', id: artifactWithVersion(pom) };
     }
     this.open.add(pom.file);
     try {

@@ -2,10 +2,10 @@ import path from 'node:path';
 import { LensError } from '../../../base/errors';
 import { indexBy } from '../../../base/lists';
 import { type ReadContext, Shared, type SharedSummary } from '../../readContext';
-import { isInRange, isInterval } from '../../intervals';
+import { isInInterval, isInterval } from '../../intervals';
 import { resolveFrom, tryParse } from '../../relatedFiles';
-import { expandCoordinates, type UnusablePom, lineageOf, propertiesOf } from './model';
-import { type Coordinates, idOf, nameOf, POM, type Pom } from './pomFile';
+import { expandCoordinates, type UnusablePom, readLineage, pomProperties } from './model';
+import { type Coordinates, artifactWithVersion, artifactName, POM, type Pom } from './pomFile';
 
 /** The modules of a build, by `group:artifact`. */
 export type ModuleIndex = ReadonlyMap<string, readonly (Coordinates & { readonly file: string })[]>;
@@ -19,18 +19,18 @@ function indexModules(context: ReadContext): ModuleIndex {
   for (const file of files) {
     const pom = workspacePom(context, file);
     if (pom && !(pom instanceof LensError)) {
-      const lineage = lineageOf(
+      const lineage = readLineage(
         pom,
         (child) => parentByPath(context, child),
         () => [],
       );
-      modules.push({ ...expandCoordinates(pom, propertiesOf(pom, lineage)), file });
+      modules.push({ ...expandCoordinates(pom, pomProperties(pom, lineage)), file });
       for (const module of [pom, ...pom.profiles].flatMap((section) => section.modules)) {
         files.add(pomAt(file, module));
       }
     }
   }
-  return indexBy(modules, (module) => [nameOf(module)]);
+  return indexBy(modules, (module) => [artifactName(module)]);
 }
 
 /** The pom at a parent's `relativePath`, if it is that parent. */
@@ -40,19 +40,19 @@ export function parentByPath(context: ReadContext, { file, parent }: Pom): Pom |
   }
   const found = workspacePom(context, pomAt(file, parent.relativePath));
   if (found instanceof LensError) {
-    return { cause: 'unreadable', id: idOf(parent), reason: found.message };
+    return { cause: 'unreadable', id: artifactWithVersion(parent), reason: found.message };
   }
   // Maven 4 lets a module leave out its parent's coordinates.
-  const isNamed = found && (!parent.artifactId || nameOf(found) === nameOf(parent));
-  return isNamed && isVersionOf(found, parent.version) ? found : undefined;
+  const isNamed = found && (!parent.artifactId || artifactName(found) === artifactName(parent));
+  return isNamed && hasModuleVersion(found, parent.version) ? found : undefined;
 }
 
 /** A version that only the command line sets, such as `${revision}`, is taken to match. */
-export function isVersionOf({ version }: Coordinates, wanted: string): boolean {
+export function hasModuleVersion({ version }: Coordinates, wanted: string): boolean {
   if (!wanted || !version || `${wanted}${version}`.includes('$')) {
     return true;
   }
-  return isInterval(wanted) ? isInRange('Maven', version, wanted) : version === wanted;
+  return isInterval(wanted) ? isInInterval('Maven', version, wanted) : version === wanted;
 }
 
 export function workspacePom(context: ReadContext, file: string): Pom | LensError | undefined {

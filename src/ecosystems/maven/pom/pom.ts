@@ -1,21 +1,21 @@
 import path from 'node:path';
 import { distinctBy } from '../../../base/lists';
-import { segmentsOf } from '../../../base/paths';
+import { splitPath } from '../../../base/paths';
 import type { Span } from '../../../base/span';
 import type { ReadContext } from '../../readContext';
 import type { Entry, Listing, ListingProblem } from '../../dependency';
 import { MAX_PATH_LENGTH } from '../../../inventory/usage';
-import { declarationOf } from '../../variables';
+import { toRequirement } from '../../variables';
 import { Build } from './build';
-import { coordinatesOf, type UnusablePom } from './model';
+import { dependencyCoordinates, type UnusablePom } from './model';
 import { pomAt } from './modules';
-import { nameOf, parsePom, type Pom, type PomDependency } from './pomFile';
+import { artifactName, parsePom, type Pom, type PomDependency } from './pomFile';
 import { type Artifact, productionKeys, resolve } from './resolve';
 
 /** Lists what `mvn dependency:tree` would, as far as the workspace and the local repository tell. */
 export function readPom(text: string, context: ReadContext): Listing {
   // An archetype's pom is a template for other projects, and need not be XML.
-  if (segmentsOf(context.file).includes('archetype-resources')) {
+  if (splitPath(context.file).includes('archetype-resources')) {
     return { entries: [], isUnrelated: true };
   }
   const pom = parsePom(text, context.file);
@@ -27,14 +27,14 @@ export function readPom(text: string, context: ReadContext): Listing {
 
   const entries = [...resolution.artifacts].map(([key, artifact]): Entry => {
     const { dependency, version, parent, root } = artifact;
-    const isOwn = build.moduleOf(coordinatesOf(dependency)) !== undefined;
+    const isOwn = build.moduleOf(dependencyCoordinates(dependency)) !== undefined;
     const isPublished = repository && dependency.version.origin?.file.startsWith(repository);
     return {
-      name: nameOf(dependency),
+      name: artifactName(dependency),
       version,
       span: spanIn(pom, root),
       source: isOwn ? 'workspace' : dependency.scope === 'system' ? 'remote' : 'registry',
-      requirement: isPublished ? undefined : declarationOf(dependency.version, pom.file),
+      requirement: isPublished ? undefined : toRequirement(dependency.version, pom.file),
       direct: !parent,
       dev: !production.has(key),
       path: pathTo(artifact),
@@ -59,7 +59,7 @@ function spanIn({ file, parent }: Pom, dependency: PomDependency | undefined): S
 function pathTo(artifact: Artifact): string[] {
   const names: string[] = [];
   for (let step: Artifact | undefined = artifact; step; step = step.parent) {
-    if (names.unshift(nameOf(step.dependency)) > MAX_PATH_LENGTH) {
+    if (names.unshift(artifactName(step.dependency)) > MAX_PATH_LENGTH) {
       return [];
     }
   }

@@ -2,7 +2,7 @@ import type { Span } from '../../../base/span';
 import { elementsAt, parseXml, type XmlElement } from '../../../syntax/xml';
 import { Shared, type SharedParser } from '../../readContext';
 import { notThisFormat } from '../../dependency';
-import { elementValue, type Value } from '../../variables';
+import { elementValue, type VariableValue } from '../../variables';
 
 export interface Coordinates {
   readonly groupId: string;
@@ -14,7 +14,7 @@ export interface Coordinates {
 export interface PomDependency {
   readonly groupId: string;
   readonly artifactId: string;
-  readonly version: Value;
+  readonly version: VariableValue;
   readonly type: string;
   readonly classifier: string;
   readonly scope: string;
@@ -27,28 +27,28 @@ export interface PomDependency {
 }
 
 /** What both a project and a profile can declare. */
-export interface Section {
-  readonly properties: ReadonlyMap<string, Value>;
+export interface PomSection {
+  readonly properties: ReadonlyMap<string, VariableValue>;
   readonly dependencies: readonly PomDependency[];
   readonly managed: readonly PomDependency[];
   readonly modules: readonly string[];
 }
 
-export interface Profile extends Section {
+export interface Profile extends PomSection {
   readonly id: string;
   readonly activation?: XmlElement;
   readonly span: Span;
 }
 
-export interface Parent extends Coordinates {
+export interface PomParent extends Coordinates {
   readonly relativePath: string;
   readonly span: Span;
 }
 
 /** One file as it is written, apart from the group and version that it takes from its `<parent>`. */
-export interface Pom extends Section, Coordinates {
+export interface Pom extends PomSection, Coordinates {
   readonly file: string;
-  readonly parent?: Parent;
+  readonly parent?: PomParent;
   readonly profiles: readonly Profile[];
   /** Where the artifact has moved to. An empty part stays the same. */
   readonly relocation?: Coordinates;
@@ -64,35 +64,35 @@ export function parsePom(text: string, file: string): Pom {
   const [parentElement] = elementsAt(project, 'parent');
   const [relocation] = elementsAt(project, 'distributionManagement', 'relocation');
   const parent = parentElement && {
-    ...coordinatesOf(parentElement),
+    ...readCoordinates(parentElement),
     relativePath: elementsAt(parentElement, 'relativePath')[0]?.text ?? '../pom.xml',
     span: spanOfChild(parentElement, 'artifactId'),
   };
-  const { groupId, artifactId, version } = coordinatesOf(project);
+  const { groupId, artifactId, version } = readCoordinates(project);
   return {
-    ...sectionOf(project, file),
+    ...readSection(project, file),
     file,
     groupId: groupId || (parent?.groupId ?? ''),
     artifactId,
     version: version || (parent?.version ?? ''),
     parent,
     profiles: elementsAt(project, 'profiles', 'profile').map((profile) => ({
-      ...sectionOf(profile, file),
+      ...readSection(profile, file),
       id: childText(profile, 'id'),
       activation: elementsAt(profile, 'activation')[0],
       span: spanOfChild(profile, 'id'),
     })),
-    relocation: relocation && coordinatesOf(relocation),
+    relocation: relocation && readCoordinates(relocation),
   };
 }
 
 /** The package's name in OSV. */
-export function nameOf({ groupId, artifactId }: Omit<Coordinates, 'version'>): string {
+export function artifactName({ groupId, artifactId }: Omit<Coordinates, 'version'>): string {
   return `${groupId}:${artifactId}`;
 }
 
-export function idOf(coordinates: Coordinates): string {
-  return `${nameOf(coordinates)}:${coordinates.version}`;
+export function artifactWithVersion(coordinates: Coordinates): string {
+  return `${artifactName(coordinates)}:${coordinates.version}`;
 }
 
 export function childText(element: XmlElement, ...path: string[]): string {
@@ -103,7 +103,7 @@ function spanOfChild(element: XmlElement, name: string): Span {
   return (elementsAt(element, name)[0] ?? element).content;
 }
 
-function coordinatesOf(element: XmlElement): Coordinates {
+function readCoordinates(element: XmlElement): Coordinates {
   return {
     groupId: childText(element, 'groupId'),
     artifactId: childText(element, 'artifactId'),
@@ -111,9 +111,9 @@ function coordinatesOf(element: XmlElement): Coordinates {
   };
 }
 
-function sectionOf(element: XmlElement, file: string): Section {
+function readSection(element: XmlElement, file: string): PomSection {
   const dependenciesAt = (...path: string[]): PomDependency[] =>
-    elementsAt(element, ...path, 'dependencies', 'dependency').map((each) => dependencyOf(each, file));
+    elementsAt(element, ...path, 'dependencies', 'dependency').map((each) => readPomDependency(each, file));
   return {
     properties: new Map(
       elementsAt(element, 'properties')
@@ -129,16 +129,18 @@ function sectionOf(element: XmlElement, file: string): Section {
   };
 }
 
-function dependencyOf(element: XmlElement, file: string): PomDependency {
+function readPomDependency(element: XmlElement, file: string): PomDependency {
   const [version] = elementsAt(element, 'version');
   return {
-    ...coordinatesOf(element),
+    ...readCoordinates(element),
     version: version ? elementValue(file, version) : { text: '' },
     type: childText(element, 'type') || 'jar',
     classifier: childText(element, 'classifier'),
     scope: childText(element, 'scope'),
     optional: childText(element, 'optional'),
-    exclusions: elementsAt(element, 'exclusions', 'exclusion').map((each) => nameOf(coordinatesOf(each))),
+    exclusions: elementsAt(element, 'exclusions', 'exclusion').map((each) =>
+      artifactName(readCoordinates(each)),
+    ),
     file,
     span: spanOfChild(element, 'artifactId'),
   };

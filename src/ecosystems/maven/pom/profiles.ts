@@ -1,7 +1,7 @@
 import type { XmlElement } from '../../../syntax/xml';
 import { Shared, type SharedParser } from '../../readContext';
-import { isInRange, isInterval } from '../../intervals';
-import type { Value } from '../../variables';
+import { isInInterval, isInterval } from '../../intervals';
+import type { VariableValue } from '../../variables';
 import { childText, type Profile } from './pomFile';
 
 /** No JDK is run to ask for its version, so profiles are chosen as for this one. */
@@ -19,7 +19,7 @@ const ARCHITECTURES: Partial<Record<NodeJS.Architecture, string[]>> = {
 /** What `mvn` is run with. */
 export interface BuildOptions {
   /** Those of `-D`, which win over a pom's. */
-  readonly properties: ReadonlyMap<string, Value>;
+  readonly properties: ReadonlyMap<string, VariableValue>;
   /** Those of `-P`. A `!` before an id turns that profile off. */
   readonly profiles: readonly string[];
 }
@@ -32,7 +32,7 @@ export const BUILD_OPTIONS: SharedParser<BuildOptions> = new Shared(parseBuildOp
 function parseBuildOptions(text: string, file: string): BuildOptions {
   const code = text.replace(/^#.*/gm, (comment) => ' '.repeat(comment.length));
   const properties = [...code.matchAll(/(?<!\S)-D ?([^\s=]+)(?:=(\S*))?/g)].map(
-    ({ 0: option, 1: name = '', 2: value, index }): [string, Value] => [
+    ({ 0: option, 1: name = '', 2: value, index }): [string, VariableValue] => [
       name,
       value === undefined
         ? { text: 'true' }
@@ -67,7 +67,7 @@ function isMet(condition: XmlElement, options: BuildOptions, exists?: (path: str
   switch (condition.name) {
     case 'jdk':
       return matches(condition.text, (jdk) =>
-        isInterval(jdk) ? isInRange('Maven', JDK, jdk.replace(/,$/, ',)')) : JDK.startsWith(jdk),
+        isInterval(jdk) ? isInInterval('Maven', JDK, jdk.replace(/,$/, ',)')) : JDK.startsWith(jdk),
       );
     case 'os':
       return condition.children.every(({ name, text }) => {

@@ -2,18 +2,18 @@ import path from 'node:path';
 import { LensError } from '../../../base/errors';
 import type { ReadContext } from '../../readContext';
 import { compareVersions } from '../../versions';
-import { isInRange, isInterval } from '../../intervals';
+import { isInInterval, isInterval } from '../../intervals';
 import { tryParse } from '../../relatedFiles';
 import {
   buildModel,
   type UnusablePom,
   isUnusable,
-  lineageOf,
+  readLineage,
   type Model,
   ModelCache,
-  propertiesOf,
+  pomProperties,
 } from './model';
-import { type Coordinates, idOf, POM, type Pom } from './pomFile';
+import { type Coordinates, artifactWithVersion, POM, type Pom } from './pomFile';
 import { activeProfiles, NO_OPTIONS } from './profiles';
 import type { ModelSource } from './resolve';
 
@@ -37,7 +37,7 @@ export class LocalRepository implements ModelSource {
   pomOf(coordinates: Coordinates): Pom | UnusablePom {
     const { artifactId, version: wanted } = coordinates;
     const version = isInterval(wanted)
-      ? this.versionsOf(coordinates).find((each) => isInRange('Maven', each, wanted))
+      ? this.versionsOf(coordinates).find((each) => isInInterval('Maven', each, wanted))
       : wanted;
     const folder = this.folderOf(coordinates);
     const pom =
@@ -45,9 +45,9 @@ export class LocalRepository implements ModelSource {
         ? tryParse(this.context, path.join(folder, version, `${artifactId}-${version}.pom`), POM)
         : undefined;
     if (pom instanceof LensError) {
-      return { cause: 'unreadable', id: idOf(coordinates), reason: pom.message };
+      return { cause: 'unreadable', id: artifactWithVersion(coordinates), reason: pom.message };
     }
-    return pom ?? { cause: 'missing', id: idOf(coordinates) };
+    return pom ?? { cause: 'missing', id: artifactWithVersion(coordinates) };
   }
 
   versionsOf(artifact: Coordinates): string[] {
@@ -71,12 +71,12 @@ export class LocalRepository implements ModelSource {
   }
 
   private build(pom: Pom): Model {
-    const lineage = lineageOf(
+    const lineage = readLineage(
       pom,
       ({ parent }) => parent && this.pomOf(parent),
       ({ profiles }) => activeProfiles(profiles, NO_OPTIONS),
     );
-    const model = buildModel(pom, lineage, propertiesOf(pom, lineage), (bom) => this.modelOf(bom));
+    const model = buildModel(pom, lineage, pomProperties(pom, lineage), (bom) => this.modelOf(bom));
     if (model.unusablePoms.length === 0) {
       completeModels.set(pom, model);
     }

@@ -1,8 +1,8 @@
 import { append } from '../../../base/lists';
-import { exactVersion, isInRange, isInterval } from '../../intervals';
+import { exactIntervalVersion, isInInterval, isInterval } from '../../intervals';
 import { checkDependencyCount } from '../../limits';
-import { coordinatesOf, type UnusablePom, isUnusable, keyOf, type Model } from './model';
-import { type Coordinates, idOf, nameOf, type PomDependency } from './pomFile';
+import { dependencyCoordinates, type UnusablePom, isUnusable, dependencyKey, type Model } from './model';
+import { type Coordinates, artifactWithVersion, artifactName, type PomDependency } from './pomFile';
 
 const MAX_RELOCATIONS = 10;
 const MAX_RANGE_PASSES = 10;
@@ -30,7 +30,7 @@ export interface Artifact {
   readonly needs: Set<string>;
 }
 
-export interface Resolution {
+export interface MavenResolution {
   /** By `keyOf`, nearest first. */
   readonly artifacts: ReadonlyMap<string, Artifact>;
   readonly unusablePoms: readonly UnusablePom[];
@@ -45,7 +45,7 @@ interface Request {
 }
 
 /** Picks a version of each artifact as Maven does: the nearest wins, unless a range rules it out. */
-export function resolve(project: Model, source: ModelSource): Resolution {
+export function resolve(project: Model, source: ModelSource): MavenResolution {
   const ranges = new Map<string, string[]>();
   let pass = new Pass(project, source, ranges);
   for (let count = 1; pass.hasNewRange && count < MAX_RANGE_PASSES; count++) {
@@ -55,7 +55,7 @@ export function resolve(project: Model, source: ModelSource): Resolution {
 }
 
 /** One breadth-first walk of the graph. */
-class Pass implements Resolution {
+class Pass implements MavenResolution {
   readonly artifacts = new Map<string, Artifact>();
   readonly unusablePoms: UnusablePom[] = [];
   /** A range turned up that excludes a version that had already won. */
@@ -83,7 +83,7 @@ class Pass implements Resolution {
       return;
     }
     const dependency = parent ? this.manage(request.dependency) : request.dependency;
-    const key = keyOf(dependency);
+    const key = dependencyKey(dependency);
     const winner = this.artifacts.get(key);
     if (winner) {
       parent?.needs.add(key);
@@ -106,7 +106,9 @@ class Pass implements Resolution {
     checkDependencyCount(this.artifacts.set(key, artifact).size);
     if (model) {
       const unusablePoms = isUnusable(model) ? [model] : model.unusablePoms;
-      const cycle: UnusablePom[] = moved ? [{ cause: 'cycle', id: idOf(coordinatesOf(moved)) }] : [];
+      const cycle: UnusablePom[] = moved
+        ? [{ cause: 'cycle', id: artifactWithVersion(dependencyCoordinates(moved)) }]
+        : [];
       this.unusablePoms.push(...[...unusablePoms, ...cycle].map((unusable) => ({ ...unusable, via: root })));
       this.enqueue(artifact, isUnusable(model) ? [] : model.dependencies, exclusions);
     }
@@ -128,7 +130,7 @@ class Pass implements Resolution {
 
   /** The project's `dependencyManagement` overrides what a transitive dependency declares. */
   private manage(dependency: PomDependency): PomDependency {
-    const managed = this.project.managed.get(keyOf(dependency));
+    const managed = this.project.managed.get(dependencyKey(dependency));
     if (!managed) {
       return dependency;
     }
@@ -142,35 +144,35 @@ class Pass implements Resolution {
 
   private versionOf(key: string, dependency: PomDependency): string | null {
     const written = dependency.version.text;
-    const exact = nameOf(dependency).includes('$') ? null : exactVersion(written);
+    const exact = artifactName(dependency).includes('$') ? null : exactIntervalVersion(written);
     if (exact || !isInterval(written)) {
       return exact;
     }
     const allowed = this.source
-      .versionsOf(coordinatesOf(dependency))
-      .filter((version) => isInRange('Maven', version, written));
+      .versionsOf(dependencyCoordinates(dependency))
+      .filter((version) => isInInterval('Maven', version, written));
     return allowed.find((version) => this.fits(key, version)) ?? allowed[0] ?? null;
   }
 
   private fits(key: string, version: string): boolean {
-    return (this.ranges.get(key) ?? []).every((range) => isInRange('Maven', version, range));
+    return (this.ranges.get(key) ?? []).every((range) => isInInterval('Maven', version, range));
   }
 
   private modelOf(dependency: PomDependency, version: string | null): Model | UnusablePom | undefined {
-    const coordinates = coordinatesOf(dependency);
+    const coordinates = dependencyCoordinates(dependency);
     if (dependency.scope === 'system') {
       return undefined;
     }
     // A module of the build is found even without a version.
     const model = this.source.modelOf({ ...coordinates, version: version ?? coordinates.version });
     const hasNoVersion = version === null && !isInterval(coordinates.version) && isUnusable(model);
-    return hasNoVersion ? { cause: 'no-version', id: nameOf(coordinates) } : model;
+    return hasNoVersion ? { cause: 'no-version', id: artifactName(coordinates) } : model;
   }
 
   private noteRange(key: string, { version: { text: range } }: PomDependency, { version }: Artifact): void {
     if (version && isInterval(range) && !this.ranges.get(key)?.includes(range)) {
       append(this.ranges, key, range);
-      this.hasNewRange ||= !isInRange('Maven', version, range);
+      this.hasNewRange ||= !isInInterval('Maven', version, range);
     }
   }
 }
@@ -191,11 +193,14 @@ function relocate(dependency: PomDependency, { relocation }: Model): PomDependen
     artifactId: relocation.artifactId || dependency.artifactId,
     version: relocation.version ? { text: relocation.version } : dependency.version,
   };
-  return idOf(coordinatesOf(moved)) === idOf(coordinatesOf(dependency)) ? undefined : moved;
+  return artifactWithVersion(dependencyCoordinates(moved)) ===
+    artifactWithVersion(dependencyCoordinates(dependency))
+    ? undefined
+    : moved;
 }
 
 /** The keys of the artifacts that are needed outside tests. */
-export function productionKeys({ artifacts }: Resolution, { managed }: Model): Set<string> {
+export function productionKeys({ artifacts }: MavenResolution, { managed }: Model): Set<string> {
   // A direct dependency's scope is final, and so is a managed one. Any other is inherited.
   const fixedScope = (key: string): string => {
     const artifact = artifacts.get(key);

@@ -14,7 +14,7 @@ export interface Filter {
 
 export const NO_FILTER: Filter = { text: '', states: [] };
 
-export interface Group {
+export interface FindingGroup {
   readonly key: string;
   readonly name: string;
   readonly worst: RatedFinding;
@@ -30,7 +30,7 @@ export type Uncounted = (typeof UNCOUNTED)[number];
 export interface Arrangement {
   readonly grouping: Grouping;
   /** Worst first. */
-  readonly groups: readonly Group[];
+  readonly groups: readonly FindingGroup[];
   readonly uncounted: Readonly<Record<Uncounted, readonly RatedFinding[]>>;
   /** How many findings the groups hold. */
   readonly matches: number;
@@ -55,11 +55,11 @@ function capitalized(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1);
 }
 
-export function stateOf({ finding }: RatedFinding): string {
+export function stateLabel({ finding }: RatedFinding): string {
   return finding.state?.trim().toLowerCase() || 'no state';
 }
 
-function severityOf({ finding }: RatedFinding): string {
+function severityLabel({ finding }: RatedFinding): string {
   return finding.severity?.trim().toLowerCase() ?? '';
 }
 
@@ -81,7 +81,7 @@ const GROUPS: Record<Grouping, Record<'key' | 'name', (rated: RatedFinding) => s
       finding.asset_id ||
       (origin === 'project' ? 'This workspace' : 'No asset'),
   },
-  severity: { key: severityOf, name: (rated) => capitalized(severityOf(rated)) || 'No severity' },
+  severity: { key: severityLabel, name: (rated) => capitalized(severityLabel(rated)) || 'No severity' },
   file: {
     key: ({ finding, file }) => file ?? finding.affected_file_path ?? '',
     name: ({ finding, file }) => finding.affected_file_path || file || 'No file',
@@ -101,7 +101,7 @@ export function matcher({ text, states }: Filter): (rated: RatedFinding) => bool
     return words.every((word) => all.includes(word));
   };
   return (rated) =>
-    (states.length === 0 || states.includes(stateOf(rated))) && (words.length === 0 || hasWords(rated));
+    (states.length === 0 || states.includes(stateLabel(rated))) && (words.length === 0 || hasWords(rated));
 }
 
 function whyUncounted({ suppressed, outdated }: RatedFinding): Uncounted {
@@ -119,7 +119,7 @@ export async function arrange(
 ): Promise<Arrangement> {
   const isMatch = matcher(filter);
   const { key: keyOf, name: nameOf } = GROUPS[grouping];
-  const byKey = new Map<string, Group>();
+  const byKey = new Map<string, FindingGroup>();
   const uncounted: Record<Uncounted, RatedFinding[]> = { suppressed: [], outdated: [], closed: [] };
   let matches = 0;
   const add = (rated: RatedFinding): void => {
@@ -142,7 +142,7 @@ export async function arrange(
   }
   const groups = [...byKey.values()];
   if (grouping === 'severity') {
-    const rank = ({ key }: Group): number =>
+    const rank = ({ key }: FindingGroup): number =>
       SEVERITIES.includes(key) ? SEVERITIES.indexOf(key) : SEVERITIES.length;
     groups.sort((a, b) => rank(a) - rank(b));
   }

@@ -8,12 +8,12 @@ import { Task } from '../../../base/task';
 import type { WorkspaceFindings } from '../../findings/workspaceFindings';
 import type { Session } from '../../session';
 import { coverageRow, needsOwnRow } from '../coverageRow';
-import type { Content, Page, Row } from '../row';
+import type { Content, RowPage, Row } from '../row';
 import { isSignedOut, loadingRow, problemRows, signInRow } from '../stateRows';
-import type { View } from '../view';
+import type { SidebarView } from '../view';
 import { arrange, type Filter, type Grouping, GROUPINGS, isFiltering, matcher, NO_FILTER } from './arrange';
 import { BranchFilter, pickBranch, requireTrust } from './branch';
-import { exportFindings } from './export';
+import { saveFindingsExport } from './export';
 import { askSearch, editFilter, pickGrouping } from './prompts';
 import { FindingRows } from './rows';
 import { Search } from './search';
@@ -38,7 +38,7 @@ export class FindingsContent implements Content {
   private hasLoaded = false;
 
   constructor(
-    private readonly view: View,
+    private readonly view: SidebarView,
     private readonly session: Session,
     private readonly findings: WorkspaceFindings,
     private readonly state: vscode.Memento,
@@ -68,7 +68,7 @@ export class FindingsContent implements Content {
     });
   }
 
-  rows(page: Page): Row[] {
+  rows(page: RowPage): Row[] {
     const { shown } = this;
     if (!shown) {
       return [loadingRow('Loading findings…')];
@@ -120,7 +120,7 @@ export class FindingsContent implements Content {
   }
 
   export(): Promise<void> {
-    return exportFindings(this.findings, () => this.scope());
+    return saveFindingsExport(this.findings, () => this.scope());
   }
 
   showAll(): void {

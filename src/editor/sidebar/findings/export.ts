@@ -15,7 +15,10 @@ const FORMATS = [
 ] as const;
 
 /** Writes what the Findings view lists to a file that the user names. */
-export async function exportFindings(findings: WorkspaceFindings, scope: () => ReportOptions): Promise<void> {
+export async function saveFindingsExport(
+  findings: WorkspaceFindings,
+  scope: () => ReportOptions,
+): Promise<void> {
   const choice = await askExport(FORMATS, 'Export Findings', 'findings');
   if (!choice) {
     return;

@@ -5,7 +5,7 @@ import { FINDING_KEYS } from '../../../query/keys';
 import { parseFindingQuery } from '../../../query/parse';
 import { count } from '../../../model/wording';
 import { askQuery } from '../askQuery';
-import { type Filter, type Grouping, GROUPINGS, stateOf } from './arrange';
+import { type Filter, type Grouping, GROUPINGS, stateLabel } from './arrange';
 
 const GROUPING_ITEMS: Record<Grouping, vscode.QuickPickItem> = {
   verdict: { label: 'Verdict', description: 'What is most likely to be exploited' },
@@ -47,7 +47,7 @@ export function editFilter(
   onChange: (filter: Filter) => void,
 ): void {
   const amounts = new Map(initial.states.map((state) => [state, 0]));
-  for (const state of findings.map(stateOf)) {
+  for (const state of findings.map(stateLabel)) {
     amounts.set(state, (amounts.get(state) ?? 0) + 1);
   }
   const items = [...amounts].map(([state, amount]) => ({

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Answer } from '../../../model/answer';
-import { decidingIds, idsOf, isSuppressible, type RatedFinding } from '../../../model/findings';
+import { decidingIds, findingIds, isSuppressible, type RatedFinding } from '../../../model/findings';
 import { summaryMarkdown } from '../../../cve/summaryMarkdown';
 import { Latest } from '../../../base/latest';
 import { Notices } from '../../../model/notices';
@@ -15,9 +15,9 @@ import { verdictIcon } from '../../verdictIcons';
 import { cveRow, worstAnswer } from '../cveRows';
 import { listAnswer, type ListedCve, listRecord, worstCveFirst } from '../listedCve';
 import { Loads } from '../loads';
-import type { Page, Row } from '../row';
+import type { RowPage, Row } from '../row';
 import { loadedRows, noteRow, noticeRow, openFile } from '../stateRows';
-import { type Arrangement, type Group, type Grouping, UNCOUNTED, type Uncounted } from './arrange';
+import { type Arrangement, type FindingGroup, type Grouping, UNCOUNTED, type Uncounted } from './arrange';
 import { findingMarkdown, findingRowText, groupWords } from './wording';
 
 /** A search or a filter that leaves no more than this shows them all, with no group to open. */
@@ -46,7 +46,7 @@ interface FindingCves {
 }
 
 /** The view opens on what needs action. A long list of low-priority findings stays folded. */
-function startsOpen({ worst, findings }: Group, index: number, grouping: Grouping): boolean {
+function startsOpen({ worst, findings }: FindingGroup, index: number, grouping: Grouping): boolean {
   const needsAction = isAtLeast(worst.assessment.verdict, 'likely');
   // The packages are a to-do list by themselves, which an open one would push out of sight.
   const leads = index === 0 && grouping !== 'package';
@@ -89,7 +89,7 @@ export class FindingRows implements vscode.Disposable {
     );
   }
 
-  of({ grouping, groups, uncounted, matches }: Arrangement, page: Page, isNarrowed: boolean): Row[] {
+  of({ grouping, groups, uncounted, matches }: Arrangement, page: RowPage, isNarrowed: boolean): Row[] {
     const opensAll = isNarrowed && matches <= FEW_MATCHES;
     const rows = page.of(groups, (group, index) => {
       const isOpen = opensAll || startsOpen(group, index, grouping);
@@ -113,7 +113,7 @@ export class FindingRows implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  private groupRow(group: Group, grouping: Grouping): Omit<Row, 'key'> {
+  private groupRow(group: FindingGroup, grouping: Grouping): Omit<Row, 'key'> {
     const { verdict } = group.worst.assessment;
     const isVerdict = grouping === 'verdict';
     return {
@@ -147,7 +147,7 @@ export class FindingRows implements vscode.Disposable {
       !accountSignal.aborted && ids.length > 0 && ids.length <= MAX_TOOLTIP_CVES
         ? worstAnswer(ids, this.session, signal)
         : undefined;
-    const children = (page: Page): Row[] => (accountSignal.aborted ? [] : this.cveRows(rated, page));
+    const children = (page: RowPage): Row[] => (accountSignal.aborted ? [] : this.cveRows(rated, page));
     return {
       ...findingRowText(rated, grouping),
       key: findingId,
@@ -159,7 +159,7 @@ export class FindingRows implements vscode.Disposable {
         suppressed ? 'suppressed' : isSuppressible(rated) && 'suppressible',
       ],
       findingId,
-      advisoryId: ids.length === 1 ? ids[0] : idsOf(rated)[0],
+      advisoryId: ids.length === 1 ? ids[0] : findingIds(rated)[0],
       command: file ? openFile(file, line) : command('Show Finding', 'cveLens.showFinding', findingId),
       children: origin === 'service' || ids.length > 0 ? children : undefined,
       tooltip: async (signal) => {
@@ -176,7 +176,7 @@ export class FindingRows implements vscode.Disposable {
     };
   }
 
-  private cveRows(rated: RatedFinding, page: Page): Row[] {
+  private cveRows(rated: RatedFinding, page: RowPage): Row[] {
     const key = [rated.origin, rated.finding.finding_id, ...decidingIds(rated)].join(' ');
     return loadedRows(
       this.cves.get(key, (signal) => this.fetchCves(rated, signal)),

@@ -1,5 +1,5 @@
 import { escapeMarkdown } from '../../../base/escape';
-import { idsOf, type RatedFinding } from '../../../model/findings';
+import { findingIds, type RatedFinding } from '../../../model/findings';
 import { findingTitle, ownSeverity, ownSummary, shortName } from '../../../model/findingTitle';
 import { modelName } from '../../../model/models';
 import { describeUsage } from '../../../model/usage';
@@ -14,7 +14,7 @@ import {
   verdictText,
 } from '../../../model/wording';
 import { commonFix } from '../../../remediation/commonFix';
-import { type Group, type Grouping, stateOf } from './arrange';
+import { type FindingGroup, type Grouping, stateLabel } from './arrange';
 
 /** A longer label would push the reason for the row's rank out of a side bar of the default width. */
 const MAX_FULL_LABEL = 26;
@@ -40,7 +40,7 @@ function fixStatus({ finding, origin, fixedVersions }: RatedFinding): string | f
 }
 
 function unusualState(rated: RatedFinding): string | false {
-  return stateOf(rated) !== 'open' && (rated.finding.state ?? false);
+  return stateLabel(rated) !== 'open' && (rated.finding.state ?? false);
 }
 
 /** An advisory with no CVE never has a score, so its own severity is what ranks it. */
@@ -53,7 +53,7 @@ function ratingWithoutScore(rated: RatedFinding): string {
 /** What to change, then why it ranks here. It leaves out what the row's group says already. */
 export function findingRowText(rated: RatedFinding, grouping?: Grouping): RowText {
   const { finding, assessment, version, suppressed, stale } = rated;
-  const [id] = idsOf(rated);
+  const [id] = findingIds(rated);
   const [name, fix] = [finding.affected_package, rated.fixedVersion];
   const label =
     name && !(grouping === 'package' && id)
@@ -83,7 +83,7 @@ export function findingRowText(rated: RatedFinding, grouping?: Grouping): RowTex
   return { label, description };
 }
 
-export function groupWords({ name, worst, findings, verdicts }: Group, grouping: Grouping): RowText {
+export function groupWords({ name, worst, findings, verdicts }: FindingGroup, grouping: Grouping): RowText {
   if (grouping === 'verdict') {
     return { label: name, description: formatNumber(findings.length) };
   }

@@ -9,7 +9,7 @@ import type { Session } from '../../session';
 import { cveRow } from '../cveRows';
 import type { ListedCve } from '../listedCve';
 import { Loads } from '../loads';
-import type { Content, Page, Row } from '../row';
+import type { Content, RowPage, Row } from '../row';
 import {
   errorRows,
   isSignedOut,
@@ -20,9 +20,9 @@ import {
   problemRows,
   signInRow,
 } from '../stateRows';
-import type { View } from '../view';
+import type { SidebarView } from '../view';
 import { showPath } from '../../workspaceFiles';
-import { Scanner } from './scanner';
+import { MentionScanner } from './scanner';
 import { Verdicts } from './verdicts';
 
 /** The In This Workspace view. */
@@ -30,18 +30,18 @@ export class MentionsContent implements Content {
   private readonly verdicts = new Verdicts();
   private readonly ranking = this.task((signal) => this.rank(signal));
   private readonly rating = this.task((signal) => this.rate(signal));
-  private readonly scanner: Scanner;
+  private readonly scanner: MentionScanner;
   private readonly lines: Loads<MentionLine[]>;
   private readonly subscriptions: vscode.Disposable;
   private shown:
     { cves: ListedCve[]; problems: SourceProblem[]; isSignedOut: boolean; isScanning: boolean } | undefined;
 
   constructor(
-    private readonly view: View,
+    private readonly view: SidebarView,
     private readonly session: Session,
   ) {
     this.lines = new Loads(session.log, () => view.redraw());
-    this.scanner = new Scanner(
+    this.scanner = new MentionScanner(
       session,
       () => view.tree.visible,
       () => {
@@ -85,7 +85,7 @@ export class MentionsContent implements Content {
     this.scanner.catchUp();
   }
 
-  rows(page: Page): Row[] {
+  rows(page: RowPage): Row[] {
     const { shown, scanner } = this;
     if (scanner.error) {
       return errorRows(scanner.error, () => scanner.scanAll());
@@ -183,7 +183,7 @@ export class MentionsContent implements Content {
     };
   }
 
-  private lineRows(file: string, { id, lines: total }: Mention, page: Page): Row[] {
+  private lineRows(file: string, { id, lines: total }: Mention, page: RowPage): Row[] {
     const input = { file, id, limit: page.size };
     const key = JSON.stringify(input);
     const toRow = ({ line, column, length, spelling, preview }: MentionLine): Row => ({

@@ -2,8 +2,8 @@ import path from 'node:path';
 import { throttle } from 'es-toolkit';
 import * as v from 'valibot';
 import * as vscode from 'vscode';
-import { messageOf, toError } from '../../../base/errors';
-import { segmentsOf } from '../../../base/paths';
+import { errorMessage, toError } from '../../../base/errors';
+import { splitPath } from '../../../base/paths';
 import { MentionIndex } from '../../../cve/mentions/mentionIndex';
 import type { ScanRoot } from '../../../cve/mentions/textFiles';
 import { Task } from '../../../base/task';
@@ -36,7 +36,7 @@ function scanRoot({ uri }: vscode.WorkspaceFolder): ScanRoot {
 }
 
 /** Keeps an index of the workspace's ids current. It works only while the view is visible. */
-export class Scanner implements vscode.Disposable {
+export class MentionScanner implements vscode.Disposable {
   readonly index = new MentionIndex();
   error: Error | undefined;
   /** A full scan is due, or running. */
@@ -55,7 +55,7 @@ export class Scanner implements vscode.Disposable {
     this.task = new Task(
       (signal) => this.scan(signal),
       (error) => {
-        session.log.error(messageOf(error));
+        session.log.error(errorMessage(error));
         this.error = toError(error);
         onChange();
       },
@@ -90,7 +90,7 @@ export class Scanner implements vscode.Disposable {
   }
 
   private noteChange({ fsPath }: vscode.Uri): void {
-    if (this.changed.size <= MAX_CHANGES && !segmentsOf(fsPath).includes('.git')) {
+    if (this.changed.size <= MAX_CHANGES && !splitPath(fsPath).includes('.git')) {
       this.changed.add(path.basename(fsPath) === '.gitignore' ? path.dirname(fsPath) : fsPath);
       this.catchUpSoon();
     }

@@ -4,12 +4,12 @@ import type { Problem } from '../../../model/problems';
 import type { SavedQuery } from '../../../model/records';
 import { count, formatNumber, joinParts } from '../../../model/wording';
 import type { LocalServices } from '../../../service/local/localSource';
-import { sourceOf } from '../../../service/local/source';
+import { chooseIntel } from '../../../service/local/source';
 import { command } from '../../commands';
 import type { Session } from '../../session';
 import { cveRow } from '../cveRows';
 import { Loads } from '../loads';
-import type { Content, Page, Row } from '../row';
+import type { Content, RowPage, Row } from '../row';
 import {
   actionRow,
   errorRows,
@@ -20,9 +20,9 @@ import {
   remedyRows,
   signInRow,
 } from '../stateRows';
-import type { View } from '../view';
+import type { SidebarView } from '../view';
 import { type OwnQuery, ownQueries } from './own';
-import { type QueryResult, runOwnQuery, type RunOptions, runSharedQuery } from './run';
+import { type QueryResult, runOwnQuery, type QueryRunOptions, runSharedQuery } from './run';
 
 /** A shared query is read in full each time, so this many matches are kept for the pages to come. */
 const KEPT_AHEAD = 1000;
@@ -37,7 +37,7 @@ interface Query {
   readonly key: string;
   readonly name: string;
   readonly text: string;
-  readonly run: (engine: LocalServices, options: RunOptions) => Promise<QueryResult>;
+  readonly run: (engine: LocalServices, options: QueryRunOptions) => Promise<QueryResult>;
 }
 
 /** The Saved Queries view. */
@@ -49,7 +49,7 @@ export class QueriesContent implements Content {
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
-    private readonly view: View,
+    private readonly view: SidebarView,
     private readonly session: Session,
   ) {
     this.shared = new Loads(session.log, () => view.redraw());
@@ -79,7 +79,7 @@ export class QueriesContent implements Content {
     );
   }
 
-  rows(page: Page): Row[] {
+  rows(page: RowPage): Row[] {
     const own = ownQueries().map((query, index) => this.ownRow(query, index));
     const { value, error } = this.shared.get('', (signal) => this.fetchShared(signal));
     this.view.setMessage(error && `The shared queries could not be fetched. ${error.message}`);
@@ -104,7 +104,7 @@ export class QueriesContent implements Content {
   private async fetchShared(signal: AbortSignal): Promise<SharedQueries> {
     const notices = new Notices();
     const queries = this.session.account.url
-      ? await sourceOf(await this.session.engine()).savedQueries({
+      ? await chooseIntel(await this.session.engine()).savedQueries({
           signal,
           onNotice: notices.onNotice,
         })
@@ -129,7 +129,7 @@ export class QueriesContent implements Content {
       key: `shared ${id}`,
       name: name?.trim() || id,
       text: text ?? '',
-      run: (engine, options) => runSharedQuery(sourceOf(engine), id, options),
+      run: (engine, options) => runSharedQuery(chooseIntel(engine), id, options),
     });
     return { ...row, icon: new vscode.ThemeIcon('organization'), iconLabel: 'shared' };
   }
@@ -145,7 +145,7 @@ export class QueriesContent implements Content {
     };
   }
 
-  private resultRows({ key, run }: Query, page: Page): Row[] {
+  private resultRows({ key, run }: Query, page: RowPage): Row[] {
     const runAgain = (): void => this.results.expire((each) => each === key);
     const { value, error, isLoading } = this.results.get(key, async (signal) => {
       this.received.delete(key);

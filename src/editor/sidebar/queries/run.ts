@@ -2,7 +2,7 @@ import type { Intel } from '../../../model/intel';
 import type { Scoring } from '../../../model/models';
 import { Notices } from '../../../model/notices';
 import type { Problem } from '../../../model/problems';
-import { leftOutOf } from '../../../cve/copy/missingSources';
+import { leftOutSources } from '../../../cve/copy/missingSources';
 import { searchCves, type SearchServices } from '../../../cve/search';
 import { type ListedCve, listRecord, worstCveFirst } from '../listedCve';
 
@@ -15,7 +15,7 @@ export interface QueryResult {
   readonly isCacheOnly: boolean;
 }
 
-export interface RunOptions {
+export interface QueryRunOptions {
   readonly scoring: Scoring;
   /** How many of the matches to keep. */
   readonly limit: number;
@@ -27,7 +27,7 @@ export interface RunOptions {
 export async function runSharedQuery(
   source: Intel,
   id: string,
-  { scoring, limit, signal, onProgress }: RunOptions,
+  { scoring, limit, signal, onProgress }: QueryRunOptions,
 ): Promise<QueryResult> {
   const notices = new Notices();
   const records = source.runSavedQuery(id, {
@@ -55,7 +55,7 @@ export async function runSharedQuery(
 export async function runOwnQuery(
   engine: SearchServices,
   query: string,
-  { scoring, limit, signal }: RunOptions,
+  { scoring, limit, signal }: QueryRunOptions,
 ): Promise<QueryResult> {
   const options = { order: 'verdict', countAll: true, limit, signal } as const;
   const { records, total = records.length, scope } = await searchCves(engine, query, scoring, options);
@@ -64,7 +64,7 @@ export async function runOwnQuery(
   return {
     worst,
     total,
-    notices: copy ? leftOutOf(copy) : [],
+    notices: copy ? leftOutSources(copy) : [],
     isCacheOnly: scope === 'cache',
   };
 }
