@@ -4,28 +4,42 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 import noImportCycle from './scripts/noImportCycle.js';
 
-/** The layers that each layer may import. See docs/architecture.md. */
-const MAY_IMPORT = {
-  core: [],
-  sources: ['core'],
-  store: ['core'],
-  project: ['core'],
-  intel: ['sources', 'store', 'project', 'core'],
-  editor: ['intel', 'core'],
-  cli: ['intel', 'core'],
-  webview: ['core'],
-};
+/** A folder may import only the folders before it. See docs/architecture.md. */
+const FOLDERS = [
+  'base',
+  'model',
+  'query',
+  'versioning',
+  'syntax',
+  'platform',
+  'workspace',
+  'ecosystems',
+  'reports',
+  'inventory',
+  'advisories',
+  'cve',
+  'suppressions',
+  'service',
+  'scan',
+  'impact',
+  'remediation',
+  'tools',
+  'engine',
+  'webview',
+  'editor',
+  'cli',
+];
+
+/** These do no I/O, so a webview or a test can use them anywhere. */
+const PURE = ['base', 'model', 'query', 'versioning', 'syntax', 'webview'];
 
 function importRule(layer) {
-  const closed = Object.keys(MAY_IMPORT).filter((other) => ![layer, ...MAY_IMPORT[layer]].includes(other));
+  const closed = [...FOLDERS.slice(FOLDERS.indexOf(layer) + 1), ...(layer === 'cli' ? ['editor'] : [])];
   const forbidden = [
-    [
-      `^(\\.\\.\\x2F)+(${closed.join('|')})\\x2F`,
-      `${layer}/ may import only: ${MAY_IMPORT[layer].join(', ')}.`,
-    ],
+    [`^(\\.\\.\\x2F)+(${closed.join('|')})(\\x2F|$)`, `${layer}/ may import only the folders before it.`],
     layer !== 'editor' && ['^vscode$', 'Only editor/ imports vscode.'],
     layer !== 'cli' && ['^undici$', "Loading undici disturbs the extension host's fetch."],
-    ['core', 'webview'].includes(layer) && ['^node:', `${layer}/ does no I/O.`],
+    PURE.includes(layer) && ['^node:', `${layer}/ does no I/O.`],
   ].filter(Boolean);
   return {
     files: [`src/${layer}/**`],
@@ -67,5 +81,5 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
-  Object.keys(MAY_IMPORT).map(importRule),
+  FOLDERS.map(importRule),
 );
