@@ -4,6 +4,7 @@ import { Account } from './editor/account/account';
 import { registerAdvisories } from './editor/advisories';
 import { CommandRegistry } from './editor/commands';
 import { registerCopy } from './editor/copy';
+import { CveData } from './editor/cveData';
 import { registerDependencies } from './editor/dependencies';
 import { registerReports } from './editor/findings';
 import { WorkspaceFindings } from './editor/findings/workspaceFindings';
@@ -13,7 +14,7 @@ import { registerLenses } from './editor/lens';
 import { registerLookUp } from './editor/lookUp';
 import { registerPanels } from './editor/panels';
 import { registerSearch } from './editor/search';
-import { Session } from './editor/session';
+import { ScoringSettings } from './editor/settings';
 import { registerSidebar } from './editor/sidebar';
 import { registerSourceCommands } from './editor/sourceCommands';
 import { registerStatusItem } from './editor/status';
@@ -29,31 +30,32 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('CVE Lens', { log: true });
   const commands = new CommandRegistry(log);
   const account = new Account(context.secrets, log);
-  const session = new Session(context.asAbsolutePath('dist/worker.js'), account, log);
-  const watchList = new WatchList(session);
-  const suppressions = new WorkspaceSuppressions(session);
-  const findings = new WorkspaceFindings(context, session, suppressions);
+  const settings = new ScoringSettings();
+  const cveData = new CveData(context.asAbsolutePath('dist/worker.js'), account, log);
+  const watchList = new WatchList(account, cveData, log);
+  const suppressions = new WorkspaceSuppressions(cveData, settings, log);
+  const findings = new WorkspaceFindings(context, account, cveData, settings, log, suppressions);
   const fixes = new LazyFixes(findings);
 
   const features = [
-    () => registerHover(session, watchList, findings.impacts),
-    () => registerLenses(session, findings.impacts),
+    () => registerHover(cveData, settings, log, watchList, findings.impacts),
+    () => registerLenses(cveData, settings, findings.impacts),
     () => registerTerminalLinks(),
-    () => registerLookUp(context.globalState, session, commands, findings.impacts),
-    () => registerStatusItem(session, findings),
-    () => registerSourceCommands(session, commands),
-    () => registerSignIn(session, commands),
-    () => registerSidebar(context, session, commands, findings, watchList),
-    () => registerPanels(context, session, commands, findings, watchList),
-    () => registerCopy(context, session, commands),
-    () => registerAdvisories(session, commands),
-    () => registerSearch(session, commands),
+    () => registerLookUp(context.globalState, account, cveData, settings, commands, findings.impacts),
+    () => registerStatusItem(account, cveData, findings),
+    () => registerSourceCommands(cveData, settings, log, commands),
+    () => registerSignIn(account, cveData, log, commands),
+    () => registerSidebar(context, account, cveData, settings, log, commands, findings, watchList),
+    () => registerPanels(context, account, cveData, settings, log, commands, findings, watchList),
+    () => registerCopy(context, cveData, log, commands),
+    () => registerAdvisories(cveData, log, commands),
+    () => registerSearch(cveData, settings, log, commands),
     () => registerReports(commands, findings),
-    () => registerDependencies(session, commands, findings, fixes),
-    () => registerFixes(session, commands, findings, fixes, watchList),
-    () => registerSuppressions(session, commands, suppressions, findings),
-    () => registerWatchList(session, commands, watchList, { findings, suppressions }),
-    () => registerTools({ session, findings, suppressions }),
+    () => registerDependencies(cveData, log, commands, findings, fixes),
+    () => registerFixes(cveData, commands, findings, fixes, watchList),
+    () => registerSuppressions(cveData, commands, suppressions, findings),
+    () => registerWatchList(cveData, settings, log, commands, watchList, { findings, suppressions }),
+    () => registerTools({ cveData, settings, findings, suppressions }),
     () => registerWalkthrough(context.workspaceState, commands),
   ];
   for (const register of features) {
@@ -64,5 +66,5 @@ export function activate(context: vscode.ExtensionContext): void {
       log.error('A feature is unavailable in this editor.', error);
     }
   }
-  context.subscriptions.push(watchList, fixes, findings, suppressions, session, account, log);
+  context.subscriptions.push(watchList, fixes, findings, suppressions, cveData, settings, account, log);
 }

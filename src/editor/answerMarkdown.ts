@@ -10,8 +10,9 @@ import { isNotFound } from '../model/sample';
 import { summarize } from '../cve/summary';
 import { joinParts, SEPARATOR } from '../model/wording';
 import { commandLink, trustedMarkdown } from './commands';
+import type { CveData } from './cveData';
 import { impactMarkdown } from './impact/impactMarkdown';
-import type { Session } from './session';
+import type { ScoringSettings } from './settings';
 import { verdictGlyph } from './verdictIcons';
 
 /** What a hover has, and a row's tooltip does not. */
@@ -22,8 +23,13 @@ interface HoverParts {
 }
 
 /** An answer as a hover or a tooltip shows it. */
-export function answerMarkdown(answer: Answer, session: Session, hover?: HoverParts): vscode.MarkdownString {
-  const summary = summarize(answer, session.scoring, session.account.isSample);
+export function answerMarkdown(
+  answer: Answer,
+  cveData: CveData,
+  settings: ScoringSettings,
+  hover?: HoverParts,
+): vscode.MarkdownString {
+  const summary = summarize(answer, settings.scoring, cveData.isSample);
   const { cveId, asOf } = summary;
   const links = cveId
     ? [
@@ -36,7 +42,7 @@ export function answerMarkdown(answer: Answer, session: Session, hover?: HoverPa
       ]
     : [];
   const retry = answer.problems.some(isFetchFailure) && commandLink('Retry', 'cveLens.refresh');
-  const source = describeOrigin(answer.copySource, session.sourceName);
+  const source = describeOrigin(answer.copySource, cveData.sourceName);
   const origin = escapeMarkdown(asOf ? `${source}, as of ${asOf}` : source);
   const actions = [joinParts(...links, retry), `*${origin}*`].filter(Boolean).join(SEPARATOR);
   const facts = [...packageFacts(hover?.impact?.listed ?? [], BRIEF), ...summary.facts];

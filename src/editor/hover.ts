@@ -3,9 +3,10 @@ import { isCancellation, errorMessage } from '../base/errors';
 import { SECOND } from '../base/time';
 import { answerMarkdown } from './answerMarkdown';
 import { toAbortSignal } from './cancellation';
+import type { CveData } from './cveData';
 import { idAt } from './idTarget';
 import type { WorkspaceImpacts } from './impact/workspaceImpacts';
-import type { Session } from './session';
+import type { ScoringSettings } from './settings';
 import type { WatchList } from './watch/watchList';
 
 /** After this a hover shows what is known, and names what is still loading. */
@@ -13,7 +14,9 @@ const TIMEOUT_MS = 4 * SECOND;
 const GRACE_MS = 400;
 
 export function registerHover(
-  session: Session,
+  cveData: CveData,
+  settings: ScoringSettings,
+  log: vscode.LogOutputChannel,
   watchList: WatchList,
   impacts: WorkspaceImpacts,
 ): vscode.Disposable {
@@ -26,7 +29,7 @@ export function registerHover(
       try {
         // The request runs beside the look-up.
         void impacts.get(found.id);
-        const [engine] = await Promise.all([session.engine(), watchList.ready()]);
+        const [engine] = await Promise.all([cveData.engine(), watchList.ready()]);
         const answer = await engine.lookUpOne(found.id, {
           depth: 'quick',
           priority: 'asked',
@@ -37,14 +40,14 @@ export function registerHover(
         watchList.seen.add(answer.records);
         const impact = await impacts.soon(found.id);
         return new vscode.Hover(
-          answerMarkdown(answer, session, { impact, isWatched: (id) => watchList.has(id) }),
+          answerMarkdown(answer, cveData, settings, { impact, isWatched: (id) => watchList.has(id) }),
           found.range,
         );
       } catch (error) {
         if (isCancellation(error)) {
           return undefined;
         }
-        session.log.error(errorMessage(error));
+        log.error(errorMessage(error));
         const message = new vscode.MarkdownString().appendText(
           `${found.id} · Unknown: ${errorMessage(error)}`,
         );

@@ -13,7 +13,35 @@ export function setting<T>(
   return result.success ? result.output : fallback;
 }
 
-export function readScoring(): Scoring {
+export function affectsSettings(event: vscode.ConfigurationChangeEvent, ...keys: string[]): boolean {
+  return keys.some((key) => event.affectsConfiguration(`cveLens.${key}`));
+}
+
+/** The model and the threshold that verdicts use. */
+export class ScoringSettings implements vscode.Disposable {
+  private readonly changeEmitter = new vscode.EventEmitter<void>();
+  /** Rate again what is shown. */
+  readonly onDidChange = this.changeEmitter.event;
+
+  private current = readScoring();
+  private readonly subscription = vscode.workspace.onDidChangeConfiguration((event) => {
+    if (affectsSettings(event, 'scoringModel', 'likelyThreshold')) {
+      this.current = readScoring();
+      this.changeEmitter.fire();
+    }
+  });
+
+  get scoring(): Scoring {
+    return this.current;
+  }
+
+  dispose(): void {
+    this.subscription.dispose();
+    this.changeEmitter.dispose();
+  }
+}
+
+function readScoring(): Scoring {
   const threshold = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
   return {
     model: setting('scoringModel', v.string(), DEFAULT_SCORING.model),

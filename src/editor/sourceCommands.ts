@@ -1,13 +1,19 @@
 import * as vscode from 'vscode';
 import { modelName, SCORING_MODELS } from '../model/models';
 import type { CommandRegistry } from './commands';
-import type { Session } from './session';
+import type { CveData } from './cveData';
+import type { ScoringSettings } from './settings';
 
-export function registerSourceCommands(session: Session, commands: CommandRegistry): vscode.Disposable {
+export function registerSourceCommands(
+  cveData: CveData,
+  settings: ScoringSettings,
+  log: vscode.LogOutputChannel,
+  commands: CommandRegistry,
+): vscode.Disposable {
   return vscode.Disposable.from(
-    commands.register('cveLens.refresh', () => session.refresh()),
-    commands.register('cveLens.showLog', () => session.log.show()),
-    commands.register('cveLens.pickScoringModel', () => pickScoringModel(session.scoring.model)),
+    commands.register('cveLens.refresh', () => cveData.refresh()),
+    commands.register('cveLens.showLog', () => log.show()),
+    commands.register('cveLens.pickScoringModel', () => pickScoringModel(settings.scoring.model)),
   );
 }
 

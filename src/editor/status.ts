@@ -3,9 +3,10 @@ import { escapeMarkdown } from '../base/escape';
 import { describeProblemAt, isFailure } from '../model/problems';
 import { count, joinParts } from '../model/wording';
 import { describeCopy } from '../cve/copy/describe';
+import type { Account } from './account/account';
 import { commandLink, type CommandId, trustedMarkdown } from './commands';
+import type { CveData } from './cveData';
 import type { WorkspaceFindings } from './findings/workspaceFindings';
-import type { Session } from './session';
 import { isOffline } from './settings';
 import { showPath } from './workspaceFiles';
 
@@ -21,12 +22,16 @@ const ACTIONS: CommandId[] = [
 const MAX_PROBLEMS = 4;
 
 /** The one status item: the source, the number of findings and what is failing, with the actions in its tooltip. */
-export function registerStatusItem(session: Session, findings: WorkspaceFindings): vscode.Disposable {
+export function registerStatusItem(
+  account: Account,
+  cveData: CveData,
+  findings: WorkspaceFindings,
+): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('cveLens.status', vscode.StatusBarAlignment.Right);
   item.name = 'CVE Lens';
 
   async function update(): Promise<void> {
-    const { account, loadedEngine: engine } = session;
+    const engine = cveData.loadedEngine;
     const signedIn = Boolean(account.url && (await account.connection()));
     const snapshot = findings.current;
     const { total, byVerdict } = findings.totals;
@@ -56,7 +61,7 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
       commandLink('Log', 'cveLens.showLog'),
     );
     const paragraphs = [
-      `**CVE Lens** · ${escapeMarkdown(describeSource(session, signedIn))}`,
+      `**CVE Lens** · ${escapeMarkdown(describeSource(account, signedIn))}`,
       isOffline() && 'Offline: no connection is opened.',
       copy && escapeMarkdown(`Offline copy: ${describeCopy(copy)}`),
       joinParts(...byVerdict),
@@ -73,16 +78,16 @@ export function registerStatusItem(session: Session, findings: WorkspaceFindings
   redraw();
   return vscode.Disposable.from(
     item,
-    session.onDidChangeAccount(redraw),
-    session.onDidRefresh(redraw),
-    session.onDidChangeStatus(redraw),
+    cveData.onDidChangeSource(redraw),
+    cveData.onDidRefresh(redraw),
+    cveData.onDidChangeStatus(redraw),
     // An update without ids may be a new offline copy.
-    session.onDidUpdate((ids) => ids ?? redraw()),
+    cveData.onDidUpdate((ids) => ids ?? redraw()),
     findings.onDidChange(redraw),
   );
 }
 
-function describeSource({ account }: Session, signedIn: boolean): string {
+function describeSource(account: Account, signedIn: boolean): string {
   if (account.isSample) {
     return 'a sample service, with made-up assets and findings';
   }

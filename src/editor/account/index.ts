@@ -1,9 +1,14 @@
 import * as vscode from 'vscode';
 import type { CommandRegistry } from '../commands';
-import type { Session } from '../session';
+import type { CveData } from '../cveData';
+import type { Account } from './account';
 
-export function registerSignIn(session: Session, commands: CommandRegistry): vscode.Disposable {
-  const { account } = session;
+export function registerSignIn(
+  account: Account,
+  cveData: CveData,
+  log: vscode.LogOutputChannel,
+  commands: CommandRegistry,
+): vscode.Disposable {
   let lastProblem: string | undefined;
 
   async function publish(): Promise<void> {
@@ -20,7 +25,7 @@ export function registerSignIn(session: Session, commands: CommandRegistry): vsc
   void publish();
   return vscode.Disposable.from(
     account.onDidChange(publish),
-    commands.register('cveLens.signIn', async () => (await import('./signIn')).signIn(session)),
-    commands.register('cveLens.signOut', async () => (await import('./signOut')).signOut(session)),
+    commands.register('cveLens.signIn', async () => (await import('./signIn')).signIn(account, cveData, log)),
+    commands.register('cveLens.signOut', async () => (await import('./signOut')).signOut(account, cveData)),
   );
 }

@@ -4,11 +4,15 @@ import { isKind, LensError } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
 import { checkConnection } from '../../engine/checkConnection';
 import { toAbortSignal } from '../cancellation';
-import type { Session } from '../session';
+import type { CveData } from '../cveData';
+import type { Account } from './account';
 import { askForConnection } from './questions';
 
-export async function signIn(session: Session): Promise<void> {
-  const { account } = session;
+export async function signIn(
+  account: Account,
+  cveData: CveData,
+  log: vscode.LogOutputChannel,
+): Promise<void> {
   const { problem } = await account.state();
   if (account.fixed !== 'nothing' && problem) {
     throw new LensError('bad-input', `${problem} Then restart the editor.`);
@@ -22,7 +26,7 @@ export async function signIn(session: Session): Promise<void> {
 
   let connection = await askForConnection(account);
   for (;;) {
-    const outcome = await check(session, connection);
+    const outcome = await check(cveData, log, connection);
     if (!(outcome instanceof LensError)) {
       await account.signIn(connection);
       announce(connection, outcome);
@@ -50,18 +54,22 @@ export async function signIn(session: Session): Promise<void> {
   }
 }
 
-async function check(session: Session, connection: Connection): Promise<boolean | LensError> {
+async function check(
+  cveData: CveData,
+  log: vscode.LogOutputChannel,
+  connection: Connection,
+): Promise<boolean | LensError> {
   const title = plainLabel(`Signing in to ${new URL(connection.url).host}`);
   try {
     return await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Notification, title, cancellable: true },
-      async (_progress, token) => checkConnection(await session.engine(), connection, toAbortSignal(token)),
+      async (_progress, token) => checkConnection(await cveData.engine(), connection, toAbortSignal(token)),
     );
   } catch (error) {
     if (!(error instanceof LensError)) {
       throw error;
     }
-    session.log.warn(error.message);
+    log.warn(error.message);
     return error;
   }
 }

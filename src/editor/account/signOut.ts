@@ -2,10 +2,10 @@ import * as vscode from 'vscode';
 import { plainLabel } from '../../base/escape';
 import { deleteCopy } from '../../cve/copy/remove';
 import { serviceNamespace } from '../../cve/lookUp/serviceRecords';
-import type { Session } from '../session';
+import type { CveData } from '../cveData';
+import type { Account } from './account';
 
-export async function signOut(session: Session): Promise<void> {
-  const { account } = session;
+export async function signOut(account: Account, cveData: CveData): Promise<void> {
   const { url } = account;
   if (!url) {
     void vscode.window.showInformationMessage('CVE Lens is not signed in to a service.');
@@ -15,7 +15,7 @@ export async function signOut(session: Session): Promise<void> {
     // First, so that no running request stores its answer afterwards.
     await account.signOut(url);
   } finally {
-    const engine = await session.engine();
+    const engine = await cveData.engine();
     engine.cache.forget(serviceNamespace(url));
     await deleteCopy(engine, { onlyFrom: url });
   }

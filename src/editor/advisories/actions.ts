@@ -6,8 +6,8 @@ import { advisoryDatabaseRevision } from '../../advisories/presence';
 import { ecosystemsToImport } from '../../advisories/sync/importFolder';
 import { deleteAdvisories, downloadedEcosystems, syncAdvisories } from '../../advisories/sync/sync';
 import { execute } from '../commands';
+import type { CveData } from '../cveData';
 import { withCancellableProgress } from '../progress';
-import type { Session } from '../session';
 import { excludeGlobs, isOffline } from '../settings';
 
 const IMPORT = 'Import Advisories...';
@@ -15,24 +15,24 @@ const IMPORT = 'Import Advisories...';
 /** The revision that this window last checked with. The watcher also reports the window's own changes. */
 let checkedRevision: number | undefined;
 
-export async function recheckIfChanged(session: Session): Promise<void> {
+export async function recheckIfChanged(cveData: CveData): Promise<void> {
   const revision = advisoryDatabaseRevision();
   if (revision !== checkedRevision) {
     checkedRevision = revision;
-    await session.refresh();
+    await cveData.refresh();
   }
 }
 
 /** Whether each ecosystem of the workspace can be checked without asking OSV. */
-export async function isWorkspaceCovered(session: Session): Promise<boolean> {
-  const downloaded = downloadedEcosystems((await session.engine()).home);
+export async function isWorkspaceCovered(cveData: CveData): Promise<boolean> {
+  const downloaded = downloadedEcosystems((await cveData.engine()).home);
   return (
-    downloaded.length > 0 && (await workspaceEcosystems(session)).every((used) => downloaded.includes(used))
+    downloaded.length > 0 && (await workspaceEcosystems(cveData)).every((used) => downloaded.includes(used))
   );
 }
 
 /** Returns false if nothing was downloaded. */
-export async function downloadAdvisories(session: Session): Promise<boolean> {
+export async function downloadAdvisories(cveData: CveData): Promise<boolean> {
   if (isOffline()) {
     const message = "CVE Lens is set to work offline. You can import OSV's zip files from a folder.";
     void vscode.window
@@ -40,15 +40,15 @@ export async function downloadAdvisories(session: Session): Promise<boolean> {
       .then((choice) => choice && execute('cveLens.importAdvisories'));
     return false;
   }
-  const used = await workspaceEcosystems(session);
+  const used = await workspaceEcosystems(cveData);
   const ecosystems = used.length > 0 ? used : await pickEcosystems();
   if (ecosystems.length > 0) {
-    await sync(session, ecosystems);
+    await sync(cveData, ecosystems);
   }
   return ecosystems.length > 0;
 }
 
-export async function importAdvisories(session: Session, given: vscode.Uri | undefined): Promise<void> {
+export async function importAdvisories(cveData: CveData, given: vscode.Uri | undefined): Promise<void> {
   const dialog = {
     title: 'Import Advisories from a Folder with osv-scanner/ECOSYSTEM/all.zip',
     openLabel: 'Import',
@@ -57,26 +57,26 @@ export async function importAdvisories(session: Session, given: vscode.Uri | und
   };
   const folder = given ?? (await vscode.window.showOpenDialog(dialog))?.[0];
   if (folder) {
-    await sync(session, ecosystemsToImport(folder.fsPath, undefined), folder.fsPath);
+    await sync(cveData, ecosystemsToImport(folder.fsPath, undefined), folder.fsPath);
   }
 }
 
-export async function confirmDeleteAdvisories(session: Session): Promise<void> {
+export async function confirmDeleteAdvisories(cveData: CveData): Promise<void> {
   const detail =
     'Dependencies are then checked only if cveLens.osv.enabled is on, which sends package names to OSV.';
   if (
     await vscode.window.showWarningMessage('Delete the advisory database?', { modal: true, detail }, 'Delete')
   ) {
-    await deleteAdvisories((await session.engine()).home);
-    await recheckIfChanged(session);
+    await deleteAdvisories((await cveData.engine()).home);
+    await recheckIfChanged(cveData);
   }
 }
 
-async function workspaceEcosystems(session: Session): Promise<Ecosystem[]> {
+async function workspaceEcosystems(cveData: CveData): Promise<Ecosystem[]> {
   const folders = (vscode.workspace.workspaceFolders ?? [])
     .filter(({ uri }) => uri.scheme === 'file')
     .map(({ uri }) => ({ path: uri.fsPath, exclude: excludeGlobs(uri) }));
-  return (await session.engine()).workers.run('findEcosystems', folders);
+  return (await cveData.engine()).workers.run('findEcosystems', folders);
 }
 
 async function pickEcosystems(): Promise<Ecosystem[]> {
@@ -88,11 +88,11 @@ async function pickEcosystems(): Promise<Ecosystem[]> {
   return ECOSYSTEMS.filter((ecosystem) => picked?.includes(ecosystem));
 }
 
-async function sync(session: Session, ecosystems: readonly Ecosystem[], from?: string): Promise<void> {
+async function sync(cveData: CveData, ecosystems: readonly Ecosystem[], from?: string): Promise<void> {
   const synced = await withCancellableProgress(
     vscode.ProgressLocation.Notification,
     'Advisory database',
-    async (call) => syncAdvisories(await session.engine(), ecosystems, { ...call, from }),
+    async (call) => syncAdvisories(await cveData.engine(), ecosystems, { ...call, from }),
   );
   const total = count(
     synced.reduce((sum, each) => sum + each.count, 0),
@@ -104,5 +104,5 @@ async function sync(session: Session, ecosystems: readonly Ecosystem[], from?: s
   void vscode.window.showInformationMessage(
     `${names} packages are now checked on this machine, against ${total} as of ${day}.`,
   );
-  await recheckIfChanged(session);
+  await recheckIfChanged(cveData);
 }

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { forLog } from '../../base/errors';
 import { hasAdvisoryDatabase, watchAdvisoryDatabase } from '../../advisories/presence';
 import type { CommandRegistry } from '../commands';
-import type { Session } from '../session';
+import type { CveData } from '../cveData';
 
 declare module '../commands' {
   interface Commands {
@@ -12,7 +12,11 @@ declare module '../commands' {
   }
 }
 
-export function registerAdvisories(session: Session, commands: CommandRegistry): vscode.Disposable {
+export function registerAdvisories(
+  cveData: CveData,
+  log: vscode.LogOutputChannel,
+  commands: CommandRegistry,
+): vscode.Disposable {
   const actions = (): Promise<typeof import('./actions')> => import('./actions');
   const showPresence = (): void =>
     void vscode.commands.executeCommand('setContext', 'cveLens.hasAdvisories', hasAdvisoryDatabase());
@@ -20,19 +24,19 @@ export function registerAdvisories(session: Session, commands: CommandRegistry):
   showPresence();
   return vscode.Disposable.from(
     commands.register('cveLens.downloadAdvisories', async () =>
-      (await actions()).downloadAdvisories(session),
+      (await actions()).downloadAdvisories(cveData),
     ),
     commands.register('cveLens.importAdvisories', async (folder) =>
-      (await actions()).importAdvisories(session, folder),
+      (await actions()).importAdvisories(cveData, folder),
     ),
     commands.register('cveLens.deleteAdvisories', async () =>
-      (await actions()).confirmDeleteAdvisories(session),
+      (await actions()).confirmDeleteAdvisories(cveData),
     ),
     watchAdvisoryDatabase(() => {
       showPresence();
       actions()
-        .then(({ recheckIfChanged }) => recheckIfChanged(session))
-        .catch((error: unknown) => session.log.error(forLog(error)));
+        .then(({ recheckIfChanged }) => recheckIfChanged(cveData))
+        .catch((error: unknown) => log.error(forLog(error)));
     }),
   );
 }

@@ -7,8 +7,8 @@ import { describeCopy, describeReplacement, describeSync } from '../../cve/copy/
 import { deleteCopy } from '../../cve/copy/remove';
 import { copyFromOtherSource, syncCopy, type SyncOptions, type SyncResult } from '../../cve/copy/sync';
 import { type CommandId, execute } from '../commands';
+import type { CveData } from '../cveData';
 import { withCancellableProgress } from '../progress';
-import type { Session } from '../session';
 import { isOffline } from '../settings';
 
 interface Button extends vscode.MessageItem {
@@ -25,29 +25,29 @@ function follow(choice: Thenable<Button | undefined>): void {
   void choice.then((button) => button && execute(button.command));
 }
 
-export async function downloadAll(session: Session): Promise<void> {
+export async function downloadAll(cveData: CveData, log: vscode.LogOutputChannel): Promise<void> {
   if (isOffline()) {
     const message = 'CVE Lens is set to work offline. You can import a file made by "cve-lens export".';
     follow(vscode.window.showInformationMessage(message, IMPORT));
     return;
   }
-  if (!(await mayReplace(session))) {
+  if (!(await mayReplace(cveData))) {
     return;
   }
   try {
-    announce(await sync(session, vscode.ProgressLocation.Notification, {}));
+    announce(await sync(cveData, log, vscode.ProgressLocation.Notification, {}));
   } catch (error) {
     if (!isKind(error, 'unreachable', 'timed-out', 'forbidden', 'certificate', 'not-this-api')) {
       throw error;
     }
-    session.log.error(error.message);
+    log.error(error.message);
     const advice = 'On a closed network, import a file made elsewhere by "cve-lens export".';
     follow(vscode.window.showErrorMessage(plainLabel(`${error.message} ${advice}`), RETRY, IMPORT));
   }
 }
 
-async function mayReplace(session: Session): Promise<boolean> {
-  const engine = await session.engine();
+async function mayReplace(cveData: CveData): Promise<boolean> {
+  const engine = await cveData.engine();
   const other = copyFromOtherSource(engine);
   if (!other) {
     return true;
@@ -56,28 +56,32 @@ async function mayReplace(session: Session): Promise<boolean> {
   return Boolean(await vscode.window.showWarningMessage('Replace the offline copy?', options, 'Replace'));
 }
 
-export async function importCopy(session: Session, given: vscode.Uri | undefined): Promise<void> {
+export async function importCopy(
+  cveData: CveData,
+  log: vscode.LogOutputChannel,
+  given: vscode.Uri | undefined,
+): Promise<void> {
   const dialog = { title: 'Import a Bulk File of CVEs (JSON Lines, Gzipped or Not)', openLabel: 'Import' };
   const file = given ?? (await vscode.window.showOpenDialog(dialog))?.[0];
   if (file) {
-    announce(await sync(session, vscode.ProgressLocation.Notification, { from: file.fsPath }));
+    announce(await sync(cveData, log, vscode.ProgressLocation.Notification, { from: file.fsPath }));
   }
 }
 
 /** Of several windows that find it due, the first does the work. */
-export async function refreshIfDue(session: Session): Promise<void> {
+export async function refreshIfDue(cveData: CveData, log: vscode.LogOutputChannel): Promise<void> {
   const unlessSyncedAfter = Date.now() - DAY;
-  const engine = await session.engine();
+  const engine = await cveData.engine();
   const other = copyFromOtherSource(engine);
   if (other) {
-    session.log.info(`The daily refresh was skipped. ${describeReplacement(other, engine.service?.url)}`);
+    log.info(`The daily refresh was skipped. ${describeReplacement(other, engine.service?.url)}`);
   } else if ((engine.copy.info()?.syncedAt ?? 0) <= unlessSyncedAfter) {
-    await sync(session, vscode.ProgressLocation.Window, { unlessSyncedAfter });
+    await sync(cveData, log, vscode.ProgressLocation.Window, { unlessSyncedAfter });
   }
 }
 
-export async function confirmDeleteCopy(session: Session): Promise<void> {
-  const info = (await session.engine()).copy.info();
+export async function confirmDeleteCopy(cveData: CveData): Promise<void> {
+  const info = (await cveData.engine()).copy.info();
   const detail =
     info && `It contains ${describeCopy(info)}. Searches will cover only the CVEs that you have looked up.`;
   if (
@@ -88,27 +92,28 @@ export async function confirmDeleteCopy(session: Session): Promise<void> {
     )
   ) {
     const options = { location: vscode.ProgressLocation.Window, title: 'Deleting the offline copy' };
-    await vscode.window.withProgress(options, async () => deleteCopy(await session.engine()));
+    await vscode.window.withProgress(options, async () => deleteCopy(await cveData.engine()));
   }
 }
 
 /** Closes a generation that has been replaced elsewhere, and redraws what came from it. */
-export async function reloadCopy(session: Session): Promise<void> {
-  const engine = await session.engine();
+export async function reloadCopy(cveData: CveData): Promise<void> {
+  const engine = await cveData.engine();
   engine.copy.close();
   engine.events.emit('update');
 }
 
 async function sync(
-  session: Session,
+  cveData: CveData,
+  log: vscode.LogOutputChannel,
   location: vscode.ProgressLocation,
   options: SyncOptions,
 ): Promise<SyncResult> {
   const result = await withCancellableProgress(location, 'Offline copy', async (call) =>
-    syncCopy(await session.engine(), { ...options, ...call }),
+    syncCopy(await cveData.engine(), { ...options, ...call }),
   );
-  session.log.info(describeSync(result));
-  result.problems.forEach((problem) => session.log.warn(describeProblem(problem)));
+  log.info(describeSync(result));
+  result.problems.forEach((problem) => log.warn(describeProblem(problem)));
   return result;
 }
 

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { isCancellation, errorMessage } from '../../base/errors';
 import { HOUR, MINUTE } from '../../base/time';
 import { hasCopy } from '../../cve/copy/presence';
-import type { Session } from '../session';
+import type { CveData } from '../cveData';
 import { isOffline, setting } from '../settings';
 
 const SETTING = 'copy.refreshDaily';
@@ -19,7 +19,10 @@ export class DailyRefresh implements vscode.Disposable {
   private timer: NodeJS.Timeout | undefined;
   private isDisposed = false;
 
-  constructor(private readonly session: Session) {
+  constructor(
+    private readonly cveData: CveData,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
     this.schedule(FIRST_CHECK_MS);
     this.subscription = vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration(`cveLens.${SETTING}`)) {
@@ -44,12 +47,12 @@ export class DailyRefresh implements vscode.Disposable {
   private async check(): Promise<void> {
     try {
       if (setting(SETTING, v.boolean(), false) && !isOffline() && hasCopy()) {
-        await (await import('./actions')).refreshIfDue(this.session);
+        await (await import('./actions')).refreshIfDue(this.cveData, this.log);
       }
       this.schedule(CHECK_MS);
     } catch (error) {
       if (!isCancellation(error)) {
-        this.session.log.warn(`The offline copy was not refreshed. ${errorMessage(error)}`);
+        this.log.warn(`The offline copy was not refreshed. ${errorMessage(error)}`);
       }
       this.schedule(RETRY_MS);
     }

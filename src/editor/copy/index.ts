@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { hasCopy, watchCopy } from '../../cve/copy/presence';
 import type { CommandRegistry } from '../commands';
-import type { Session } from '../session';
+import type { CveData } from '../cveData';
 import { DailyRefresh } from './dailyRefresh';
 
 declare module '../commands' {
@@ -12,7 +12,8 @@ declare module '../commands' {
 
 export function registerCopy(
   _context: vscode.ExtensionContext,
-  session: Session,
+  cveData: CveData,
+  log: vscode.LogOutputChannel,
   commands: CommandRegistry,
 ): vscode.Disposable {
   const actions = (): Promise<typeof import('./actions')> => import('./actions');
@@ -24,22 +25,22 @@ export function registerCopy(
   return vscode.Disposable.from(
     commands.register('cveLens.downloadAll', () => {
       download ??= actions()
-        .then(({ downloadAll }) => downloadAll(session))
+        .then(({ downloadAll }) => downloadAll(cveData, log))
         .finally(() => (download = undefined));
       return download.then(showPresence);
     }),
     commands.register('cveLens.importCopy', async (file) =>
-      (await actions()).importCopy(session, file).then(showPresence),
+      (await actions()).importCopy(cveData, log, file).then(showPresence),
     ),
     commands.register('cveLens.deleteCopy', async () =>
-      (await actions()).confirmDeleteCopy(session).then(showPresence),
+      (await actions()).confirmDeleteCopy(cveData).then(showPresence),
     ),
     watchCopy(() => {
       showPresence();
       actions()
-        .then(({ reloadCopy }) => reloadCopy(session))
-        .catch((error: unknown) => session.log.debug(String(error)));
+        .then(({ reloadCopy }) => reloadCopy(cveData))
+        .catch((error: unknown) => log.debug(String(error)));
     }),
-    new DailyRefresh(session),
+    new DailyRefresh(cveData, log),
   );
 }

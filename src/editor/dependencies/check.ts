@@ -6,22 +6,22 @@ import { isCounted } from '../../model/findings';
 import { type FindingsList } from '../../model/findingsList';
 import { describeProblemAt, isFailure } from '../../model/problems';
 import { downloadAdvisories, isWorkspaceCovered } from '../advisories/actions';
+import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
-import type { Session } from '../session';
 import { feedMirror, isOsvEnabled } from '../settings';
 import { showPath } from '../workspaceFiles';
 
 const ASK_OSV = 'Check Online';
 const DOWNLOAD = 'Download Advisories';
 
-export async function checkDependencies(session: Session, findings: WorkspaceFindings): Promise<void> {
+export async function checkDependencies(cveData: CveData, findings: WorkspaceFindings): Promise<void> {
   if (!vscode.workspace.workspaceFolders?.length) {
     throw new LensError('bad-input', 'Open a folder to check its dependencies.');
   }
-  if (isOsvEnabled() || (await isWorkspaceCovered(session))) {
+  if (isOsvEnabled() || (await isWorkspaceCovered(cveData))) {
     // Asking manually means now: no cached answer, and another try after a failure.
-    await session.refresh();
-  } else if (!(await setUpCheck(session))) {
+    await cveData.refresh();
+  } else if (!(await setUpCheck(cveData))) {
     return;
   }
   await vscode.commands.executeCommand('cveLens.findings.focus');
@@ -33,7 +33,7 @@ export async function checkDependencies(session: Session, findings: WorkspaceFin
 }
 
 /** Asks which way the user prefers. Returns false if they take neither. */
-async function setUpCheck(session: Session): Promise<boolean> {
+async function setUpCheck(cveData: CveData): Promise<boolean> {
   const mirror = feedMirror();
   const receiver =
     mirror && URL.canParse(mirror) ? `your feed mirror, ${new URL(mirror).host}` : 'api.osv.dev';
@@ -57,7 +57,7 @@ async function setUpCheck(session: Session): Promise<boolean> {
       .update('osv.enabled', true, vscode.ConfigurationTarget.Global);
     return true;
   }
-  return answer === DOWNLOAD && downloadAdvisories(session);
+  return answer === DOWNLOAD && downloadAdvisories(cveData);
 }
 
 /** An empty list must say whether it is clean. */

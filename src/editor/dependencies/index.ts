@@ -1,39 +1,40 @@
 import * as vscode from 'vscode';
 import { isCancellation, errorMessage } from '../../base/errors';
 import type { CommandRegistry } from '../commands';
+import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { LazyFixes } from '../fixes';
-import type { Session } from '../session';
 import type { DependencyMarks } from './marks';
 
 /** The marks load when there is first something to mark. */
 export function registerDependencies(
-  session: Session,
+  cveData: CveData,
+  log: vscode.LogOutputChannel,
   commands: CommandRegistry,
   findings: WorkspaceFindings,
   fixes: LazyFixes,
 ): vscode.Disposable {
   let marks: Promise<DependencyMarks> | undefined;
-  const log = (error: unknown): void => {
+  const logError = (error: unknown): void => {
     if (!isCancellation(error)) {
-      session.log.error(errorMessage(error));
+      log.error(errorMessage(error));
     }
   };
   const startMarks = (): void => {
     const { findings: found, problems } = findings.current;
     if (!marks && found.length + problems.length > 0) {
       marks = import('./marks').then(
-        ({ DependencyMarks }) => new DependencyMarks(session, commands, findings, fixes),
+        ({ DependencyMarks }) => new DependencyMarks(cveData, log, commands, findings, fixes),
       );
-      marks.catch(log);
+      marks.catch(logError);
     }
   };
 
   return vscode.Disposable.from(
     commands.register('cveLens.checkDependencies', async () =>
-      (await import('./check')).checkDependencies(session, findings),
+      (await import('./check')).checkDependencies(cveData, findings),
     ),
     findings.onDidChange(startMarks),
-    { dispose: () => marks?.then((loaded) => loaded.dispose(), log) },
+    { dispose: () => marks?.then((loaded) => loaded.dispose(), logError) },
   );
 }

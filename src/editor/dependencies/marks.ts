@@ -4,9 +4,9 @@ import { plainLabel } from '../../base/escape';
 import { describeProblem } from '../../model/problems';
 import { formatNumber, truncate } from '../../model/wording';
 import { command, type CommandRegistry } from '../commands';
+import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { LazyFixes } from '../fixes';
-import type { Session } from '../session';
 import { isCodeLensEnabled } from '../settings';
 import { verdictGlyph } from '../verdictIcons';
 import { firstStep, showDependency, stepsForMark, toMarkTarget, upgradeDependency } from './actions';
@@ -34,12 +34,13 @@ export class DependencyMarks
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
-    session: Session,
+    cveData: CveData,
+    log: vscode.LogOutputChannel,
     commands: CommandRegistry,
     private readonly findings: WorkspaceFindings,
     private readonly fixes: LazyFixes,
   ) {
-    const store = (this.store = new MarkStore(session, findings));
+    const store = (this.store = new MarkStore(cveData, log, findings));
     this.subscriptions = vscode.Disposable.from(
       store.onDidChange((file) => this.redraw([file])),
       findings.onDidChange(() => this.lensEmitter.fire()),

@@ -4,8 +4,8 @@ import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import { errorMessage } from '../../base/errors';
 import type { RatedFinding } from '../../model/findings';
 import { Task } from '../../base/task';
+import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
-import type { Session } from '../session';
 import { isOsvEnabled } from '../settings';
 import { groupByPackage, type RatedMark, rateMarks } from './groups';
 import { type Edit, toEdit, followEdits, isSmall } from './places';
@@ -29,11 +29,12 @@ export class MarkStore implements vscode.Disposable {
   private readonly afterTypingPause = debounce(() => this.afterTyping(), TYPING_PAUSE_MS);
   private readonly placing = new Task(
     () => this.place(),
-    (error) => this.session.log.error(`The dependencies could not be marked: ${errorMessage(error)}`),
+    (error) => this.log.error(`The dependencies could not be marked: ${errorMessage(error)}`),
   );
 
   constructor(
-    private readonly session: Session,
+    private readonly cveData: CveData,
+    private readonly log: vscode.LogOutputChannel,
     private readonly findings: WorkspaceFindings,
   ) {
     const readAgain = (document: vscode.TextDocument): void => {
@@ -132,7 +133,7 @@ export class MarkStore implements vscode.Disposable {
       [...this.marks.keys()].forEach((file) => this.show(file, []));
       return;
     }
-    const engine = await this.session.engine();
+    const engine = await this.cveData.engine();
     const open = vscode.workspace.textDocuments.filter((document) => this.fileOf(document));
     const texts = new Map(open.filter(isSmall).map((document) => [document.uri.fsPath, document.getText()]));
     const editsRead = new Map([...texts.keys()].map((file) => [file, new Set(this.unsaved.get(file))]));

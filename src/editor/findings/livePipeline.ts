@@ -7,15 +7,17 @@ import type { PipelineOptions } from '../../scan/options';
 import { type PipelineEngine, pipelineContext } from '../../scan/setUp';
 import { PipelineThread, type RemotePipeline } from '../../scan/thread/pipelineThread';
 import { foldersUpFrom } from '../../workspace/paths';
-import type { Session } from '../session';
-import { excludeGlobs, isOsvEnabled, privatePackages } from '../settings';
+import type { CveData } from '../cveData';
+import { excludeGlobs, isOsvEnabled, privatePackages, type ScoringSettings } from '../settings';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
 import { watchFiles } from '../watchFiles';
 import { isInSkippedFolder, rootsOnDisk, SETTLE_MS } from '../workspaceFiles';
 import { type ReportFiles, reportGlobs } from './reportFiles';
 
 export interface Inputs {
-  readonly session: Session;
+  readonly cveData: CveData;
+  readonly settings: ScoringSettings;
+  readonly log: vscode.LogOutputChannel;
   readonly reports: ReportFiles;
   readonly suppressions: WorkspaceSuppressions;
   readonly usesService: () => boolean;
@@ -34,11 +36,11 @@ export class LivePipeline implements vscode.Disposable {
     private readonly inputs: Inputs,
     onList: (list: FindingsList) => void,
   ) {
-    const { session, reports, suppressions } = inputs;
+    const { cveData, settings, reports, suppressions } = inputs;
     const context = pipelineContext(engine, { reviewIgnoreFiles: () => suppressions.load() });
     const signal = AbortSignal.any([this.lifetime.signal, engine.signal]);
     this.thread = new PipelineThread(context, this.options(), {
-      workerScript: session.workerScript,
+      workerScript: cveData.workerScript,
       signal,
       onList,
     });
@@ -57,8 +59,8 @@ export class LivePipeline implements vscode.Disposable {
         }
       }),
       suppressions.onDidChange(() => void this.notify((pipeline) => pipeline.ignoreFilesChanged())),
-      session.onDidChangeScoring(() => this.configure()),
-      session.onDidUpdate((ids) => void this.notify((pipeline) => pipeline.answersChanged(ids && [...ids]))),
+      settings.onDidChange(() => this.configure()),
+      cveData.onDidUpdate((ids) => void this.notify((pipeline) => pipeline.answersChanged(ids && [...ids]))),
     );
   }
 
@@ -95,13 +97,13 @@ export class LivePipeline implements vscode.Disposable {
   private notify(action: (pipeline: RemotePipeline) => Promise<void>): Promise<void> {
     return this.thread.call(action).catch((error: unknown) => {
       if (!isCancellation(error)) {
-        this.inputs.session.log.error(forLog(error));
+        this.inputs.log.error(forLog(error));
       }
     });
   }
 
   private options(): PipelineOptions {
-    const { session, reports, usesService } = this.inputs;
+    const { settings, reports, usesService } = this.inputs;
     const folders = rootsOnDisk();
     const roots = folders.map(({ uri }) => uri.fsPath);
     return {
@@ -115,7 +117,7 @@ export class LivePipeline implements vscode.Disposable {
       ],
       roots,
       base: commonFolder(roots),
-      scoring: session.scoring,
+      scoring: settings.scoring,
       dependencies: isOsvEnabled() ? 'osv' : hasAdvisoryDatabase() ? 'local' : 'list',
       privatePackages: privatePackages(),
       usesService: usesService(),

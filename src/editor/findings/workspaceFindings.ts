@@ -8,9 +8,10 @@ import { memoizeLast } from '../../base/memoizeLast';
 import { type Totals, countVerdicts } from '../../model/totals';
 import { hasAdvisoryDatabase } from '../../advisories/presence';
 import type { RemotePipeline } from '../../scan/thread/pipelineThread';
+import type { Account } from '../account/account';
+import type { CveData } from '../cveData';
 import { WorkspaceImpacts } from '../impact/workspaceImpacts';
-import type { Session } from '../session';
-import { isOsvEnabled } from '../settings';
+import { isOsvEnabled, type ScoringSettings } from '../settings';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
 import type { LivePipeline } from './livePipeline';
 import { ReportFiles } from './reportFiles';
@@ -41,22 +42,25 @@ export class WorkspaceFindings implements vscode.Disposable {
 
   constructor(
     context: vscode.ExtensionContext,
-    private readonly session: Session,
+    private readonly account: Account,
+    private readonly cveData: CveData,
+    private readonly settings: ScoringSettings,
+    private readonly log: vscode.LogOutputChannel,
     private readonly suppressions: WorkspaceSuppressions,
   ) {
     this.reports = new ReportFiles(context.workspaceState);
-    this.impacts = new WorkspaceImpacts(session, this);
+    this.impacts = new WorkspaceImpacts(cveData, this);
     this.subscriptions = vscode.Disposable.from(
       this.changeEmitter,
       this.reports,
       this.impacts,
       this.reports.onDidChange(() => this.startIfNeeded()),
-      session.onWillChangeAccount(() => {
+      cveData.onWillChangeSource(() => {
         this.stop();
         this.show({ ...EMPTY_LIST, loading: this.isWanted });
       }),
-      session.onDidChangeAccount(() => this.startIfNeeded()),
-      session.onDidRefresh(() => {
+      cveData.onDidChangeSource(() => this.startIfNeeded()),
+      cveData.onDidRefresh(() => {
         this.live?.refresh();
         this.startIfNeeded();
       }),
@@ -119,9 +123,7 @@ export class WorkspaceFindings implements vscode.Disposable {
 
   /** A service's findings can be many, so they are fetched only once something could show them. */
   private canShowService({ uri }: vscode.TextDocument): boolean {
-    return (
-      this.session.account.url !== undefined && uri.scheme === 'file' && kindOfFile(uri.path) !== undefined
-    );
+    return this.account.url !== undefined && uri.scheme === 'file' && kindOfFile(uri.path) !== undefined;
   }
 
   private useService(): void {
@@ -141,23 +143,23 @@ export class WorkspaceFindings implements vscode.Disposable {
         await this.start();
       }
     };
-    decide().catch((error: unknown) => isCancellation(error) || this.session.log.error(forLog(error)));
+    decide().catch((error: unknown) => isCancellation(error) || this.log.error(forLog(error)));
   }
 
   private async start(): Promise<LivePipeline> {
     this.isWanted = true;
-    const { session, reports, suppressions } = this;
+    const { cveData, settings, log, reports, suppressions } = this;
     const { LivePipeline } = await import('./livePipeline');
-    const engine = await session.engine();
+    const engine = await cveData.engine();
     if (this.isDisposed) {
       throw new vscode.CancellationError();
     }
-    if (engine !== session.loadedEngine) {
+    if (engine !== cveData.loadedEngine) {
       return this.start();
     }
     if (this.live?.engine !== engine || this.live.thread.hasEnded) {
       this.stop();
-      const inputs = { session, reports, suppressions, usesService: () => this.usesService };
+      const inputs = { cveData, settings, log, reports, suppressions, usesService: () => this.usesService };
       this.live = new LivePipeline(engine, inputs, (list) => this.show(list));
     }
     return this.live;

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { FixStep } from '../../model/fixPlan';
 import type { CommandRegistry } from '../commands';
+import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
-import type { Session } from '../session';
 import type { Row } from '../sidebar/row';
 import { SidebarView } from '../sidebar/view';
 import type { WatchList } from '../watch/watchList';
@@ -37,13 +37,13 @@ export class LazyFixes implements vscode.Disposable {
 }
 
 export function registerFixes(
-  session: Session,
+  cveData: CveData,
   commands: CommandRegistry,
   findings: WorkspaceFindings,
   fixes: LazyFixes,
   watchList: WatchList,
 ): vscode.Disposable {
-  const view = new SidebarView('cveLens.fixPlan', session, watchList, async (own) => {
+  const view = new SidebarView('cveLens.fixPlan', cveData, watchList, async (own) => {
     const { FixPlanContent } = await import('./content');
     return new FixPlanContent(own, findings, (await fixes.load()).plans);
   });

@@ -5,7 +5,7 @@ import { errorMessage } from '../../base/errors';
 import { EMPTY_LIST, type FindingsList } from '../../model/findingsList';
 import { type Impact, isImpactPending } from '../../model/impact';
 import { HOUR, SECOND } from '../../base/time';
-import type { Session } from '../session';
+import type { CveData } from '../cveData';
 
 const MAX_ENTRIES = 5000;
 const CHANGE_DELAY_MS = 250;
@@ -44,14 +44,14 @@ export class WorkspaceImpacts implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
-    session: Session,
+    cveData: CveData,
     private readonly findings: Findings,
   ) {
     this.subscriptions = vscode.Disposable.from(
       this.changeEmitter,
       findings.onDidChange(() => this.expireAll()),
-      session.onDidRefresh(() => this.expireAll()),
-      session.onWillChangeAccount(() => this.entries.clear()),
+      cveData.onDidRefresh(() => this.expireAll()),
+      cveData.onWillChangeSource(() => this.entries.clear()),
     );
   }
 

@@ -7,9 +7,9 @@ import { SECOND } from '../../base/time';
 import { formatNumber } from '../../model/wording';
 import { toAbortSignal } from '../cancellation';
 import { command } from '../commands';
+import type { CveData } from '../cveData';
 import type { WorkspaceImpacts } from '../impact/workspaceImpacts';
-import type { Session } from '../session';
-import { isCodeLensEnabled, isOffline } from '../settings';
+import { isCodeLensEnabled, isOffline, type ScoringSettings } from '../settings';
 import { findIdLines, type IdLines, MAX_ID_LINES } from './idLines';
 import { lensCommand } from './lensCommand';
 
@@ -38,7 +38,8 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
   private readonly retryLater = throttle(() => this.redraw(), RETRY_MS, { edges: ['trailing'] });
 
   constructor(
-    private readonly session: Session,
+    private readonly cveData: CveData,
+    private readonly settings: ScoringSettings,
     private readonly impacts: WorkspaceImpacts,
   ) {}
 
@@ -65,7 +66,7 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
 
   async resolveCodeLens(lens: IdLens, token: vscode.CancellationToken): Promise<IdLens> {
     try {
-      const engine = await this.session.engine();
+      const engine = await this.cveData.engine();
       const signal = toAbortSignal(token);
       const answers = await engine.lookUp(lens.ids, {
         depth: 'quick',
@@ -78,8 +79,8 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
       }
       lens.command = lensCommand(
         [...answers.values()],
-        this.session.scoring,
-        this.session.account.isSample,
+        this.settings.scoring,
+        this.cveData.isSample,
         (id) => this.impacts.last(id)?.status === 'affected',
       );
       if (!isOffline() && [...answers.values()].some(({ problems }) => problems.some(isFetchFailure))) {
@@ -106,15 +107,19 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
   }
 }
 
-export function registerLenses(session: Session, impacts: WorkspaceImpacts): vscode.Disposable {
-  const provider = new IdLensProvider(session, impacts);
+export function registerLenses(
+  cveData: CveData,
+  settings: ScoringSettings,
+  impacts: WorkspaceImpacts,
+): vscode.Disposable {
+  const provider = new IdLensProvider(cveData, settings, impacts);
   return vscode.Disposable.from(
     vscode.languages.registerCodeLensProvider('*', provider),
-    session.onDidUpdate((ids) => provider.redraw(ids)),
+    cveData.onDidUpdate((ids) => provider.redraw(ids)),
     impacts.onDidChange(() => provider.redraw()),
-    session.onDidChangeAccount(() => provider.redraw()),
-    session.onDidRefresh(() => provider.redraw()),
-    session.onDidChangeScoring(() => provider.redraw()),
+    cveData.onDidChangeSource(() => provider.redraw()),
+    cveData.onDidRefresh(() => provider.redraw()),
+    settings.onDidChange(() => provider.redraw()),
     vscode.workspace.onDidChangeConfiguration((event) => {
       if (event.affectsConfiguration('cveLens.codeLens')) {
         provider.redraw();

@@ -1,12 +1,23 @@
+import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { oneLine } from '../../base/escape';
 import { distinctIds } from '../../model/ids';
 import { MIB } from '../../base/sizes';
+import type { Account } from '../account/account';
 import { type CommandRegistry, execute } from '../commands';
+import type { CveData } from '../cveData';
 import { idAt } from '../idTarget';
 import type { WorkspaceImpacts } from '../impact/workspaceImpacts';
-import type { Session } from '../session';
-import { RecentLookUps } from './recent';
+import type { ScoringSettings } from '../settings';
+
+const KEY = 'recentLookUps';
+const MAX_RECENT = 15;
+const StoredSchema = v.object({
+  version: v.literal(1),
+  ids: v.array(v.string()),
+  /** The service that was in use. Its ids are never offered with another source. */
+  service: v.optional(v.string()),
+});
 
 /** A longer selection with no id in it is not something to search for. */
 const MAX_SEARCH_TEXT = 80;
@@ -14,15 +25,17 @@ const MAX_SELECTION = MIB;
 
 export function registerLookUp(
   state: vscode.Memento,
-  session: Session,
+  account: Account,
+  cveData: CveData,
+  settings: ScoringSettings,
   commands: CommandRegistry,
   impacts: WorkspaceImpacts,
 ): vscode.Disposable {
-  const recent = new RecentLookUps(state, session.account);
+  const recent = new RecentLookUps(state, account);
 
   async function pickId(text: string): Promise<string | undefined> {
     const { pickItem } = await import('./picker');
-    const item = await pickItem(session, impacts, await recent.ids(), text);
+    const item = await pickItem(cveData, settings, impacts, await recent.ids(), text);
     if (item?.query) {
       await execute('cveLens.searchCves', item.query);
     }
@@ -36,7 +49,7 @@ export function registerLookUp(
   }
 
   return vscode.Disposable.from(
-    session.onWillChangeAccount(({ leftService }) => leftService && recent.clear()),
+    cveData.onWillChangeSource(({ leftService }) => leftService && recent.clear()),
     commands.register('cveLens.pickId', () => pickId('')),
     commands.register('cveLens.lookUp', async (text) => {
       // Menus pass the resource that they were opened on.
@@ -62,4 +75,28 @@ function textAtCursor(): string {
     (idAt(editor.document, editor.selection.active)?.id ??
       (selected.length <= MAX_SEARCH_TEXT ? oneLine(selected) : ''))
   );
+}
+
+/** The ids last chosen in Look Up, newest first. */
+class RecentLookUps {
+  constructor(
+    private readonly state: vscode.Memento,
+    private readonly account: Pick<Account, 'serviceUrl'>,
+  ) {}
+
+  async ids(): Promise<string[]> {
+    const current = await this.account.serviceUrl();
+    const stored = v.safeParse(StoredSchema, this.state.get(KEY));
+    return stored.success && [undefined, current].includes(stored.output.service) ? stored.output.ids : [];
+  }
+
+  async add(id: string): Promise<void> {
+    const [service, earlier] = await Promise.all([this.account.serviceUrl(), this.ids()]);
+    const ids = [...new Set([id, ...earlier])].slice(0, MAX_RECENT);
+    await this.state.update(KEY, { version: 1, ids, service });
+  }
+
+  clear(): Thenable<void> {
+    return this.state.update(KEY, undefined);
+  }
 }

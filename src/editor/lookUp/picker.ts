@@ -9,8 +9,9 @@ import { SECOND } from '../../base/time';
 import { assessAnswer, type Assessment, UNKNOWN, worstFirst } from '../../model/verdict';
 import { searchCves } from '../../cve/search';
 import { inSlices } from '../../base/slices';
+import type { CveData } from '../cveData';
 import type { WorkspaceImpacts } from '../impact/workspaceImpacts';
-import type { Session } from '../session';
+import type { ScoringSettings } from '../settings';
 import {
   answerItem,
   failedItem,
@@ -32,7 +33,8 @@ const UNFINISHED_ID = /^(c|cv|cve|(cve|ghsa|pysec|rustsec)[-_\u2010-\u2015]\S*)$
 
 /** Offers the ids in whatever is typed or pasted, worst first; a search for other text; else the recent ids. */
 export function pickItem(
-  session: Session,
+  cveData: CveData,
+  settings: ScoringSettings,
   impacts: WorkspaceImpacts,
   recentIds: readonly string[],
   text: string,
@@ -42,11 +44,11 @@ export function pickItem(
   picker.placeholder = 'Type an id, paste text that contains ids, or type words to search for';
   picker.value = text;
   const latest = new Latest();
-  const signOut = session.onWillChangeAccount(({ leftService }) => leftService && picker.hide());
+  const signOut = cveData.onWillChangeSource(({ leftService }) => leftService && picker.hide());
 
   const update = (): void => {
     const signal = latest.start();
-    offer(picker, session, impacts, recentIds, signal)
+    offer(picker, cveData, settings, impacts, recentIds, signal)
       .catch((error: unknown) => {
         if (!signal.aborted && !isCancellation(error)) {
           picker.items = [noteItem(errorMessage(error))];
@@ -79,7 +81,8 @@ export function pickItem(
 
 async function offer(
   picker: vscode.QuickPick<LookUpItem>,
-  session: Session,
+  cveData: CveData,
+  settings: ScoringSettings,
   impacts: WorkspaceImpacts,
   recentIds: readonly string[],
   signal: AbortSignal,
@@ -91,7 +94,7 @@ async function offer(
     return;
   }
   if (text && typedIds.length === 0 && !UNFINISHED_ID.test(text)) {
-    await offerMatches(picker, session, text, signal);
+    await offerMatches(picker, cveData, settings, text, signal);
     return;
   }
   const isRecent = typedIds.length === 0;
@@ -100,13 +103,14 @@ async function offer(
     picker.items = text ? [noteItem('The id is incomplete. Example: CVE-2021-44228.')] : [];
     return;
   }
-  await offerAnswers(picker, session, impacts, ids, isRecent, signal);
+  await offerAnswers(picker, cveData, settings, impacts, ids, isRecent, signal);
 }
 
 /** Shows each answer as it arrives. Typed ids that affect the project come first, then the worst. */
 async function offerAnswers(
   picker: vscode.QuickPick<LookUpItem>,
-  session: Session,
+  cveData: CveData,
+  settings: ScoringSettings,
   impacts: WorkspaceImpacts,
   ids: readonly string[],
   isRecent: boolean,
@@ -138,13 +142,13 @@ async function offerAnswers(
   picker.busy = true;
   draw();
   await sleep(isRecent ? 0 : TYPING_PAUSE_MS, undefined, { signal });
-  const engine = await session.engine();
+  const engine = await cveData.engine();
   const options = { depth: 'quick', priority: 'asked', timeoutMs: TIMEOUT_MS, signal } as const;
   const lookUp = async (id: string): Promise<void> => {
     const answer = await engine.lookUpOne(id, options);
-    const { scoring, account } = session;
+    const { scoring } = settings;
     answered.set(id, {
-      item: answerItem(answer, scoring, account.isSample),
+      item: answerItem(answer, scoring, cveData.isSample),
       assessment: assessAnswer(answer, scoring),
     });
     drawSoon();
@@ -175,20 +179,21 @@ function replaceItems(picker: vscode.QuickPick<LookUpItem>, items: readonly Look
 /** The best few matches, followed by a row that opens the full search. */
 async function offerMatches(
   picker: vscode.QuickPick<LookUpItem>,
-  session: Session,
+  cveData: CveData,
+  settings: ScoringSettings,
   query: string,
   signal: AbortSignal,
 ): Promise<void> {
   picker.items = [searchItem(query)];
   picker.busy = true;
   await sleep(TYPING_PAUSE_MS, undefined, { signal });
-  const { records } = await searchCves(await session.engine(), query, session.scoring, {
+  const { records } = await searchCves(await cveData.engine(), query, settings.scoring, {
     limit: MAX_MATCHES,
     signal,
   });
   signal.throwIfAborted();
   const matches = records.map((record) =>
-    answerItem({ id: record.identifier, records: [record], problems: [] }, session.scoring),
+    answerItem({ id: record.identifier, records: [record], problems: [] }, settings.scoring),
   );
   picker.items = [...matches, searchItem(query)];
 }

@@ -1,10 +1,12 @@
 import * as vscode from 'vscode';
 import type { Route } from '../../webview/messages';
 import { isObject } from '../../model/records';
+import type { Account } from '../account/account';
 import type { CommandRegistry } from '../commands';
+import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { resolveId } from '../idTarget';
-import type { Session } from '../session';
+import type { ScoringSettings } from '../settings';
 import type { WatchList } from '../watch/watchList';
 import type { Panels } from './panels';
 
@@ -12,7 +14,10 @@ const VIEW_TYPE = 'cveLens.panel';
 
 export function registerPanels(
   { extensionUri }: vscode.ExtensionContext,
-  session: Session,
+  account: Account,
+  cveData: CveData,
+  settings: ScoringSettings,
+  log: vscode.LogOutputChannel,
   commands: CommandRegistry,
   findings: WorkspaceFindings,
   watchList: WatchList,
@@ -20,7 +25,8 @@ export function registerPanels(
   let loaded: Promise<Panels> | undefined;
   const panels = (): Promise<Panels> =>
     (loaded ??= import('./panels').then(
-      ({ Panels }) => new Panels(VIEW_TYPE, { extensionUri, session, findings, watchList }),
+      ({ Panels }) =>
+        new Panels(VIEW_TYPE, { extensionUri, account, cveData, settings, log, findings, watchList }),
     ));
   const show = async (route: Route | undefined): Promise<void> => route && (await panels()).show(route);
 
@@ -39,7 +45,7 @@ export function registerPanels(
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
       deserializeWebviewPanel: async (tab, state) => (await panels()).restore(tab, state),
     }),
-    session.onWillChangeAccount(({ leftService }) => leftService && closeAllTabs()),
+    cveData.onWillChangeSource(({ leftService }) => leftService && closeAllTabs()),
     { dispose: () => void loaded?.then((each) => each.dispose()) },
   );
 }

@@ -6,8 +6,9 @@ import { Latest } from '../../base/latest';
 import type { Route, Section, SectionName, Sections, SectionValues } from '../../webview/messages';
 import { Notices } from '../../model/notices';
 import type { Problem } from '../../model/problems';
+import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
-import type { Session } from '../session';
+import type { ScoringSettings } from '../settings';
 import { LOADERS } from './loaders';
 
 function routeSections({ page, id }: Route): SectionName[] {
@@ -31,19 +32,24 @@ export class PageLoader implements vscode.Disposable {
 
   constructor(
     private readonly route: Route,
-    private readonly services: { readonly session: Session; readonly findings: WorkspaceFindings },
+    private readonly services: {
+      readonly cveData: CveData;
+      readonly settings: ScoringSettings;
+      readonly log: vscode.LogOutputChannel;
+      readonly findings: WorkspaceFindings;
+    },
     private readonly onDidChange: (changed: Sections) => void,
   ) {
     this.names = routeSections(route);
     this.subscriptions = vscode.Disposable.from(
-      services.session.onDidUpdate((ids) => {
+      services.cveData.onDidUpdate((ids) => {
         const records = this.sections.answer?.value?.records ?? this.sections.findingCves?.value ?? [];
         const shown = [route.id, ...records.map(({ identifier }) => identifier)];
         if (!ids || shown.some((id) => ids.has(id))) {
           this.reload('answer', ...(this.isServiceFinding ? [] : (['findingCves'] as const)));
         }
       }),
-      services.session.onDidChangeScoring(() => this.reload('finding')),
+      services.settings.onDidChange(() => this.reload('finding')),
       services.findings.impacts.onDidChange(() => this.reload('impact')),
       services.findings.onDidChange(() => {
         this.reload(...(this.isServiceFinding ? [] : (['finding', 'findingCves'] as const)));
@@ -84,7 +90,7 @@ export class PageLoader implements vscode.Disposable {
   /** What is shown stays until there is something newer. Only a section's latest load updates it. */
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- it ties a loader to its section
   private async load<Name extends SectionName>(name: Name, isRetry = false): Promise<void> {
-    const { session, findings } = this.services;
+    const { cveData, settings, findings } = this.services;
     const latest = this.loads.get(name) ?? new Latest();
     this.loads.set(name, latest);
     const signal = latest.start();
@@ -96,14 +102,14 @@ export class PageLoader implements vscode.Disposable {
       }
     };
     try {
-      const engine = await session.engine();
+      const engine = await cveData.engine();
       if (isRetry) {
         engine.retryFailures();
       }
       const value = await LOADERS[name](this.route.id, {
         engine,
         findings,
-        scoring: session.scoring,
+        scoring: settings.scoring,
         options: { signal, onNotice: notices.onNotice },
         onPartial: (value) => publish({ isLoading: this.sections[name]?.isLoading ?? true, value }),
       });
@@ -118,7 +124,7 @@ export class PageLoader implements vscode.Disposable {
   private problemOf(error: unknown): Problem<'call-failed'> {
     const kind = error instanceof LensError ? error.kind : undefined;
     if (!kind && !isCancellation(error)) {
-      this.services.session.log.error(forLog(error));
+      this.services.log.error(forLog(error));
     }
     return { code: 'call-failed', severity: 'error', failure: { kind, message: errorMessage(error) } };
   }

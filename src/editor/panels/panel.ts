@@ -16,18 +16,22 @@ import {
 } from '../../webview/messages';
 import { SECOND } from '../../base/time';
 import { truncate } from '../../model/wording';
+import type { Account } from '../account/account';
 import { execute } from '../commands';
+import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
-import type { Session } from '../session';
+import type { ScoringSettings } from '../settings';
 import type { WatchList } from '../watch/watchList';
-import { loadPage } from './html';
 import { listedFinding } from './loaders';
 import { goBack, goForward, goTo } from './navigation';
 import { PageLoader } from './pageLoader';
 
 export interface PanelServices {
   readonly extensionUri: vscode.Uri;
-  readonly session: Session;
+  readonly account: Account;
+  readonly cveData: CveData;
+  readonly settings: ScoringSettings;
+  readonly log: vscode.LogOutputChannel;
   readonly findings: WorkspaceFindings;
   readonly watchList: WatchList;
 }
@@ -45,17 +49,17 @@ export class Panel implements vscode.Disposable {
     private readonly services: PanelServices,
     private readonly showToSide: (route: Route) => Promise<void>,
   ) {
-    const { extensionUri, session, watchList } = services;
+    const { extensionUri, cveData, settings, watchList } = services;
     const postContext = (): void => this.post({ type: 'context', context: this.context });
     this.subscriptions = vscode.Disposable.from(
       tab.webview.onDidReceiveMessage((message: unknown) => this.receive(message)),
-      session.onDidChangeScoring(postContext),
-      session.onWillChangeAccount(({ leftService }) => void (leftService ? tab : this.loader).dispose()),
-      session.onDidChangeAccount(({ service }) => {
+      settings.onDidChange(postContext),
+      cveData.onWillChangeSource(({ leftService }) => void (leftService ? tab : this.loader).dispose()),
+      cveData.onDidChangeSource(({ service }) => {
         this.saved = { ...this.saved, service };
         this.enter(this.saved.trail);
       }),
-      session.onDidRefresh(() => this.enter(this.saved.trail)),
+      cveData.onDidRefresh(() => this.enter(this.saved.trail)),
       watchList.onDidChange(postContext),
     );
     tab.iconPath = {
@@ -85,10 +89,10 @@ export class Panel implements vscode.Disposable {
   }
 
   private get context(): PageContext {
-    const { session, watchList } = this.services;
+    const { cveData, settings, watchList } = this.services;
     return {
-      scoring: session.scoring,
-      isSample: session.account.isSample,
+      scoring: settings.scoring,
+      isSample: cveData.isSample,
       isWatched: watchList.has(this.route.id),
     };
   }
@@ -143,7 +147,7 @@ export class Panel implements vscode.Disposable {
   private async receive(message: unknown): Promise<void> {
     const parsed = v.safeParse(FromWebviewSchema, message);
     if (!parsed.success) {
-      this.services.session.log.warn('A panel sent a message that is not valid.');
+      this.services.log.warn('A panel sent a message that is not valid.');
       return;
     }
     try {
@@ -219,4 +223,32 @@ async function openFile(place: Pick<LocatedFinding, 'file' | 'line'> | undefined
 async function copy(text: string): Promise<void> {
   await vscode.env.clipboard.writeText(text);
   vscode.window.setStatusBarMessage('Copied to the clipboard', 2 * SECOND);
+}
+
+/** Gives the webview its script and style, and access to nothing else. */
+function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri): void {
+  const root = vscode.Uri.joinPath(extensionUri, 'dist', 'webview');
+  const resource = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(root, name)).toString();
+  const nonce = crypto.randomUUID();
+  const policy = [
+    "default-src 'none'",
+    `script-src 'nonce-${nonce}'`,
+    `style-src ${webview.cspSource}`,
+    `font-src ${webview.cspSource}`,
+    "base-uri 'none'",
+    "form-action 'none'",
+  ];
+  webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [root] };
+  webview.html = `<!DOCTYPE html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>CVE Lens</title>
+    <link rel="stylesheet" href="${resource('main.css')}">
+    <script defer nonce="${nonce}" src="${resource('main.js')}"></script>
+  </head>
+  <body></body>
+</html>`;
 }

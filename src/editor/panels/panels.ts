@@ -14,7 +14,7 @@ export class Panels implements vscode.Disposable {
   ) {}
 
   async show(route: Route): Promise<void> {
-    const service = await this.services.session.account.serviceUrl();
+    const service = await this.services.account.serviceUrl();
     const { reused } = this;
     if (reused) {
       reused.show(route);
@@ -24,13 +24,13 @@ export class Panels implements vscode.Disposable {
   }
 
   async showToSide(route: Route): Promise<void> {
-    const service = await this.services.session.account.serviceUrl();
+    const service = await this.services.account.serviceUrl();
     this.create(route, vscode.ViewColumn.Beside, { isReused: false, service });
   }
 
   /** Closes a tab whose state can't be read, or is from a service that is no longer in use. */
   async restore(tab: vscode.WebviewPanel, state: unknown): Promise<void> {
-    const service = await this.services.session.account.serviceUrl();
+    const service = await this.services.account.serviceUrl();
     const saved = v.safeParse(SavedPanelSchema, state);
     if (saved.success && [undefined, service].includes(saved.output.service)) {
       // A tab in the background is restored only once it is shown, and by then another may be in use.

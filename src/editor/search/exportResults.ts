@@ -9,11 +9,16 @@ import type { CveRecord } from '../../model/records';
 import { count } from '../../model/wording';
 import { searchScope, streamCves } from '../../cve/search';
 import { toAbortSignal } from '../cancellation';
+import type { CveData } from '../cveData';
 import { announceExport, askExport, notWritten } from '../exportFile';
-import type { Session } from '../session';
+import type { ScoringSettings } from '../settings';
 
 /** Writes every match of a query, not only those that were shown, to a file that the user names. */
-export async function exportResults(session: Session, query: string): Promise<void> {
+export async function exportResults(
+  cveData: CveData,
+  settings: ScoringSettings,
+  query: string,
+): Promise<void> {
   const choice = await askExport(EXPORT_FORMATS, 'Export All Results', 'cves');
   if (!choice) {
     return;
@@ -21,21 +26,22 @@ export async function exportResults(session: Session, query: string): Promise<vo
   const { format, target } = choice;
   const amount = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title: 'Exporting CVEs', cancellable: true },
-    (_progress, token) => write(session, query, format, target, toAbortSignal(token)),
+    (_progress, token) => write(cveData, settings, query, format, target, toAbortSignal(token)),
   );
-  const kind = searchScope(await session.engine()) === 'cache' ? 'cached CVE' : 'CVE';
+  const kind = searchScope(await cveData.engine()) === 'cache' ? 'cached CVE' : 'CVE';
   announceExport(count(amount, kind), target);
 }
 
 async function write(
-  session: Session,
+  cveData: CveData,
+  settings: ScoringSettings,
   query: string,
   format: RecordExportFormat,
   target: vscode.Uri,
   signal: AbortSignal,
 ): Promise<number> {
-  const { scoring } = session;
-  const records = streamCves(await session.engine(), query, scoring, { order: 'verdict', signal });
+  const { scoring } = settings;
+  const records = streamCves(await cveData.engine(), query, scoring, { order: 'verdict', signal });
   let amount = 0;
   const row = (record: CveRecord): string => {
     amount++;

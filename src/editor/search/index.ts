@@ -1,11 +1,17 @@
 import type * as vscode from 'vscode';
 import type { CommandRegistry } from '../commands';
-import type { Session } from '../session';
+import type { CveData } from '../cveData';
+import type { ScoringSettings } from '../settings';
 
-export function registerSearch(session: Session, commands: CommandRegistry): vscode.Disposable {
+export function registerSearch(
+  cveData: CveData,
+  settings: ScoringSettings,
+  log: vscode.LogOutputChannel,
+  commands: CommandRegistry,
+): vscode.Disposable {
   return commands.register('cveLens.searchCves', async (query) => {
     const { openCveSearch: search } = await import('./search');
     // A view's title button passes its selected row.
-    await search(session, typeof query === 'string' ? query : '');
+    await search(cveData, settings, log, typeof query === 'string' ? query : '');
   });
 }

@@ -9,9 +9,9 @@ import { formatDay } from '../../base/time';
 import { count, formatNumber, joinParts } from '../../model/wording';
 import { describeMissingFeeds } from '../../cve/copy/describe';
 import { searchCves } from '../../cve/search';
-import { keepOrder } from '../keepOrder';
+import type { CveData } from '../cveData';
 import { noteItem } from '../lookUp/items';
-import type { Session } from '../session';
+import type { ScoringSettings } from '../settings';
 import {
   type Choice,
   completionItems,
@@ -38,7 +38,9 @@ export class SearchPicker {
   private readonly latest = new Latest();
 
   constructor(
-    private readonly session: Session,
+    private readonly cveData: CveData,
+    private readonly settings: ScoringSettings,
+    private readonly log: vscode.LogOutputChannel,
     text: string,
   ) {
     const { picker } = this;
@@ -54,10 +56,10 @@ export class SearchPicker {
       };
       const subscriptions = vscode.Disposable.from(
         picker.onDidChangeValue(() => this.update()),
-        session.onWillChangeAccount(({ leftService }) => leftService && end()),
-        session.onDidChangeAccount(() => this.update()),
-        session.onDidRefresh(() => this.update()),
-        session.onDidChangeScoring(() => this.update()),
+        cveData.onWillChangeSource(({ leftService }) => leftService && end()),
+        cveData.onDidChangeSource(() => this.update()),
+        cveData.onDidRefresh(() => this.update()),
+        settings.onDidChange(() => this.update()),
         picker.onDidTriggerButton((button) =>
           end({ action: button === SAVE ? 'save' : 'export', query: picker.value.trim() }),
         ),
@@ -95,8 +97,8 @@ export class SearchPicker {
   }
 
   private async showMatches(text: string, signal: AbortSignal): Promise<void> {
-    const engine = await this.session.engine();
-    const { scoring } = this.session;
+    const engine = await this.cveData.engine();
+    const { scoring } = this.settings;
     const isBlank = !text.trim();
     const { records, hasMore, total } = isBlank
       ? { records: [], hasMore: false, total: undefined }
@@ -136,7 +138,7 @@ export class SearchPicker {
 
   private showError(text: string, error: unknown): void {
     if (!(error instanceof LensError)) {
-      this.session.log.error(forLog(error));
+      this.log.error(forLog(error));
     }
     // An unfinished term gets completions, not an error.
     const completions =
@@ -147,4 +149,26 @@ export class SearchPicker {
   private show(title: string, items: SearchItem[], buttons: vscode.QuickInputButton[]): void {
     Object.assign(this.picker, { title, items, buttons, busy: false });
   }
+}
+
+/**
+ * A quick pick moves the rows whose label resembles the typed text to the top, and sorts them by name. No
+ * stable API turns that off, so where it could happen, the rows show their label in the description.
+ */
+function keepOrder<Item extends vscode.QuickPickItem>(items: readonly Item[], typed: string): Item[] {
+  const wanted = typed.trim().replaceAll('*', '').toLowerCase();
+  const mayMove =
+    typed.trim() !== '' && items.slice(1).some(({ label }) => hasInOrder(label.toLowerCase(), wanted));
+  return items.map((item) =>
+    mayMove ? { ...item, label: '', description: joinParts(item.label, item.description) } : item,
+  );
+}
+
+/** Whether the characters of `wanted` appear in `text` in their order. Every fuzzy match needs that. */
+function hasInOrder(text: string, wanted: string): boolean {
+  let found = 0;
+  for (const character of text) {
+    found += wanted.startsWith(character, found) ? character.length : 0;
+  }
+  return found === wanted.length;
 }

@@ -1,10 +1,17 @@
+import type * as vscode from 'vscode';
 import { execute } from '../commands';
-import type { Session } from '../session';
+import type { CveData } from '../cveData';
+import type { ScoringSettings } from '../settings';
 import { exportResults } from './exportResults';
 import { SearchPicker } from './picker';
 
-export async function openCveSearch(session: Session, text: string): Promise<void> {
-  const choice = await new SearchPicker(session, text).choice;
+export async function openCveSearch(
+  cveData: CveData,
+  settings: ScoringSettings,
+  log: vscode.LogOutputChannel,
+  text: string,
+): Promise<void> {
+  const choice = await new SearchPicker(cveData, settings, log, text).choice;
   switch (choice?.action) {
     case 'open':
       await execute('cveLens.showDetail', choice.id);
@@ -16,7 +23,7 @@ export async function openCveSearch(session: Session, text: string): Promise<voi
       await execute('cveLens.addQuery', choice.query);
       break;
     case 'export':
-      await exportResults(session, choice.query);
+      await exportResults(cveData, settings, choice.query);
       break;
   }
 }

@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 import { count, formatNumber, joinParts } from '../../model/wording';
+import type { Account } from '../account/account';
 import type { CommandRegistry } from '../commands';
+import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
-import type { Session } from '../session';
+import type { ScoringSettings } from '../settings';
 import type { WatchList } from '../watch/watchList';
 import type { Row } from './row';
 import { SidebarView } from './view';
@@ -26,22 +28,25 @@ declare module '../commands' {
 
 export function registerSidebar(
   { workspaceState }: vscode.ExtensionContext,
-  session: Session,
+  account: Account,
+  cveData: CveData,
+  settings: ScoringSettings,
+  log: vscode.LogOutputChannel,
   commands: CommandRegistry,
   findings: WorkspaceFindings,
   watchList: WatchList,
 ): vscode.Disposable {
-  const findingsView = new SidebarView('cveLens.findings', session, watchList, async (view) => {
+  const findingsView = new SidebarView('cveLens.findings', cveData, watchList, async (view) => {
     const { FindingsContent } = await import('./findings/content');
-    return new FindingsContent(view, session, findings, workspaceState);
+    return new FindingsContent(view, account, cveData, settings, log, findings, workspaceState);
   });
-  const queriesView = new SidebarView('cveLens.savedQueries', session, watchList, async (view) => {
+  const queriesView = new SidebarView('cveLens.savedQueries', cveData, watchList, async (view) => {
     const { QueriesContent } = await import('./queries/content');
-    return new QueriesContent(view, session);
+    return new QueriesContent(view, account, cveData, settings, log);
   });
-  const mentionsView = new SidebarView('cveLens.workspace', session, watchList, async (view) => {
+  const mentionsView = new SidebarView('cveLens.workspace', cveData, watchList, async (view) => {
     const { MentionsContent } = await import('./mentions/content');
-    return new MentionsContent(view, session);
+    return new MentionsContent(view, account, cveData, settings, log);
   });
   const views = [findingsView, queriesView, mentionsView];
   views.forEach((view) => view.describe());
@@ -74,7 +79,9 @@ export function registerSidebar(
     ),
     commands.register('cveLens.copyAsMarkdown', async ({ markdown, advisoryId = '' }) => {
       const { cveMarkdown } = await import('./cveRows');
-      await vscode.env.clipboard.writeText(await (markdown?.() ?? cveMarkdown(advisoryId, session)));
+      await vscode.env.clipboard.writeText(
+        await (markdown?.() ?? cveMarkdown(advisoryId, cveData, settings)),
+      );
     }),
     commands.register('cveLens.retryRow', (row) => row.retry?.()),
     commands.register('cveLens.clearRow', (row) => row.clear?.()),

@@ -3,8 +3,8 @@ import * as vscode from 'vscode';
 import { isKind } from '../../base/errors';
 import { describeProblem, isFailure, type Problem } from '../../model/problems';
 import { count, joinParts } from '../../model/wording';
+import type { Account } from '../account/account';
 import { command, execute } from '../commands';
-import type { Session } from '../session';
 import { showPath } from '../workspaceFiles';
 import type { Load } from './loads';
 import type { Row } from './row';
@@ -63,7 +63,7 @@ export function signInRow(description?: string): Row {
 }
 
 /** Whether a service is set, and there are no credentials for it. */
-export async function isSignedOut({ account }: Session): Promise<boolean> {
+export async function isSignedOut(account: Account): Promise<boolean> {
   return account.url !== undefined && (await account.connection()) === undefined;
 }
 

@@ -4,7 +4,7 @@ import { plainLabel } from '../../base/escape';
 import { formatNumber, joinParts, truncate } from '../../model/wording';
 import { toAbortSignal } from '../cancellation';
 import { command } from '../commands';
-import type { Session } from '../session';
+import type { CveData } from '../cveData';
 import type { WatchList } from '../watch/watchList';
 import type { Content, RowPage, Row } from './row';
 
@@ -32,7 +32,7 @@ export class SidebarView<C extends Content = Content>
 
   constructor(
     private readonly id: string,
-    private readonly session: Session,
+    private readonly cveData: CveData,
     private readonly watchList: WatchList,
     private readonly load: (view: SidebarView) => Promise<C>,
   ) {
@@ -53,7 +53,7 @@ export class SidebarView<C extends Content = Content>
 
   /** Sets the text beside the view's title. */
   describe(text?: string | false): void {
-    this.tree.description = joinParts(this.session.account.isSample && 'sample data', text);
+    this.tree.description = joinParts(this.cveData.isSample && 'sample data', text);
   }
 
   /** Sets the text above the rows. Unlike theirs, it wraps. */

@@ -4,12 +4,12 @@ import type { EntryChange, EntryKey } from '../../model/suppressions';
 import { formatDay } from '../../base/time';
 import { asNamedIgnoreFile } from '../../suppressions/ignoreFiles';
 import { replaceText } from '../applyChanges';
-import type { Session } from '../session';
+import type { CveData } from '../cveData';
 import { askExpiry } from './prompts';
 
 /** Shows the file and changes one entry, as one step to undo. Like other quick fixes, it doesn't save. */
 export async function changeSuppression(
-  session: Pick<Session, 'engine'>,
+  cveData: CveData,
   file: string,
   key: EntryKey,
   kind: EntryChange['kind'],
@@ -29,7 +29,7 @@ export async function changeSuppression(
   const ignoreFile = asNamedIgnoreFile(file, document.getText());
   const change = kind === 'remove' ? { kind } : { kind, day };
   const text = await (
-    await session.engine()
+    await cveData.engine()
   ).workers.run('changeIgnoreEntry', { ...ignoreFile, key, change });
   const edit = new vscode.WorkspaceEdit();
   const range = replaceText(edit, document, text);

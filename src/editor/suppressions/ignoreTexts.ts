@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import path from 'node:path';
 import * as vscode from 'vscode';
 import { LensError } from '../../base/errors';
+import { BUILD_FILE_NAMES, hasLikelyName, xmlNamesIn } from '../../suppressions/xmlFiles';
 import { modifiedAt } from '../../workspace/findFiles';
 import {
   asIgnoreFile,
@@ -13,10 +15,10 @@ import {
   readConfigured,
   readFound,
   SEARCHED_NAMES,
+  isTrivyConfig,
 } from '../../suppressions/ignoreFiles';
+import { watchFiles } from '../watchFiles';
 import { globForNames, WorkspaceFiles } from '../workspaceFiles';
-import { ConfiguredFiles } from './configuredFiles';
-import { XmlFilter } from './xmlFilter';
 
 /** An ignore file as it is now, or why it can't be read. The object stays the same until the file changes. */
 export type OpenIgnoreText = IgnoreFile | { readonly file: string; readonly error: LensError };
@@ -131,5 +133,59 @@ async function readNow(file: string, name: IgnoreFileName | undefined): Promise<
     }
     // A deleted file's editor stays open.
     return (await modifiedAt(file)) === undefined ? undefined : { file, error };
+  }
+}
+
+/** The ignore files that a `trivy.yaml` names. They can have any name, so no search finds them. */
+class ConfiguredFiles implements vscode.Disposable {
+  names: ReadonlyMap<string, IgnoreFileName> = new Map();
+  private watcher: vscode.Disposable | undefined;
+
+  constructor(private readonly onChange: (file: string) => void) {}
+
+  async update(candidates: readonly string[]): Promise<void> {
+    // Most workspaces have none, and so need no YAML parser.
+    this.names = candidates.some(isTrivyConfig)
+      ? await (await import('../../suppressions/trivyConfig')).configuredIgnoreFiles(candidates)
+      : new Map();
+    if (this.names.size > 0) {
+      this.watcher ??= watchFiles('**', ({ fsPath }) => this.names.has(fsPath) && this.onChange(fsPath));
+    }
+  }
+
+  dispose(): void {
+    this.watcher?.dispose();
+  }
+}
+
+/** Leaves out the XML files that are unlikely to be Dependency-Check's. */
+class XmlFilter implements vscode.Disposable {
+  private readonly buildFiles = new WorkspaceFiles(() => [globForNames(BUILD_FILE_NAMES)]);
+  private readonly namesByBuildFile = new Map<string, string[]>();
+
+  /** @param onChange Called with a build file that has changed. */
+  constructor(onChange: (file: string) => void) {
+    this.buildFiles.onDidChange((files) => {
+      for (const file of files) {
+        this.namesByBuildFile.delete(file);
+        onChange(file);
+      }
+    });
+  }
+
+  async filter(files: readonly string[]): Promise<readonly string[]> {
+    const isUnlikely = (file: string): boolean => /\.xml$/i.test(file) && !hasLikelyName(file);
+    if (!files.some(isUnlikely)) {
+      return files;
+    }
+    for (const file of await this.buildFiles.list()) {
+      this.namesByBuildFile.set(file, this.namesByBuildFile.get(file) ?? (await xmlNamesIn(file)));
+    }
+    const named = new Set([...this.namesByBuildFile.values()].flat());
+    return files.filter((file) => !isUnlikely(file) || named.has(path.basename(file).toLowerCase()));
+  }
+
+  dispose(): void {
+    this.buildFiles.dispose();
   }
 }

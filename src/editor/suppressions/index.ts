@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import type { EntryChange, EntryKey } from '../../model/suppressions';
 import { SECOND } from '../../base/time';
 import type { CommandRegistry, FindingTarget } from '../commands';
+import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
-import type { Session } from '../session';
 import type { SuppressActions } from './suppress';
 import type { WorkspaceSuppressions } from './workspaceSuppressions';
 
@@ -26,7 +26,7 @@ function selectedTargets(
 }
 
 export function registerSuppressions(
-  session: Session,
+  cveData: CveData,
   commands: CommandRegistry,
   suppressions: WorkspaceSuppressions,
   findings: WorkspaceFindings,
@@ -37,7 +37,7 @@ export function registerSuppressions(
   let actions: Promise<SuppressActions> | undefined;
   const loadActions = (): Promise<SuppressActions> =>
     (actions ??= import('./suppress').then(
-      async ({ SuppressActions }) => new SuppressActions(session, await suppressions.live(), findings),
+      async ({ SuppressActions }) => new SuppressActions(cveData, await suppressions.live(), findings),
     ));
   return vscode.Disposable.from(
     suppressions.onDidChange(() => {
@@ -47,7 +47,7 @@ export function registerSuppressions(
       (await import('./reviewList')).showReviewList(await suppressions.live()),
     ),
     commands.register('cveLens.changeSuppression', async (file, key, kind) =>
-      (await import('./edits')).changeSuppression(session, file, key, kind),
+      (await import('./edits')).changeSuppression(cveData, file, key, kind),
     ),
     commands.register('cveLens.addMatchingEntry', async (file, key) =>
       (await loadActions()).addMatchingEntry(file, key),

@@ -6,7 +6,8 @@ import type { ReviewedSuppression } from '../../model/suppressions';
 import { Task } from '../../base/task';
 import { DAY } from '../../base/time';
 import type { IgnoreFileName } from '../../suppressions/ignoreFiles';
-import type { Session } from '../session';
+import type { CveData } from '../cveData';
+import type { ScoringSettings } from '../settings';
 import { watchFiles } from '../watchFiles';
 import { type OpenIgnoreText, IgnoreTexts } from './ignoreTexts';
 import type { CachedReviewer } from './cachedReviewer';
@@ -37,7 +38,9 @@ export class LiveReview implements vscode.Disposable {
   private midnight: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly session: Session,
+    private readonly cveData: CveData,
+    private readonly settings: ScoringSettings,
+    private readonly log: vscode.LogOutputChannel,
     private readonly announce: () => void,
   ) {
     this.source = new IgnoreTexts((file, onDisk) => {
@@ -52,10 +55,10 @@ export class LiveReview implements vscode.Disposable {
       // A first commit fills `logs` before that new folder is watched.
       watchFiles('**/.git/{HEAD,shallow,logs,logs/HEAD}', () => this.redate()),
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.redate()),
-      session.onDidChangeAccount(() => this.redate()),
-      session.onDidRefresh(() => this.redate()),
-      session.onDidChangeScoring(() => this.schedule(true)),
-      session.onDidUpdate((ids) => {
+      cveData.onDidChangeSource(() => this.redate()),
+      cveData.onDidRefresh(() => this.redate()),
+      settings.onDidChange(() => this.schedule(true)),
+      cveData.onDidUpdate((ids) => {
         const isUpdated = ({ id, cves }: ReviewedSuppression): boolean =>
           [id, ...cves].some((each) => ids?.has(each));
         if (!ids || this.snapshot.entries.some(isUpdated)) {
@@ -134,9 +137,9 @@ export class LiveReview implements vscode.Disposable {
       this.publish({ entries: [], problems: [] }, isChanged);
     } else if (isChanged || mustReview) {
       this.reviewer ??= new (await import('./cachedReviewer')).CachedReviewer();
-      const engine = await this.session.engine();
+      const engine = await this.cveData.engine();
       try {
-        this.publish(await this.reviewer.review(engine, texts, undated, this.session.scoring), isChanged);
+        this.publish(await this.reviewer.review(engine, texts, undated, this.settings.scoring), isChanged);
       } catch (error) {
         if (!engine.signal.aborted) {
           throw error;
@@ -148,7 +151,7 @@ export class LiveReview implements vscode.Disposable {
   }
 
   private fail(error: unknown): void {
-    this.session.log.error(forLog(error));
+    this.log.error(forLog(error));
     const problem = { code: 'review-failed', severity: 'error', cause: errorMessage(error) } as const;
     this.publish({ entries: [], problems: [problem] }, true);
   }

@@ -14,8 +14,8 @@ import { configuredAuthor } from '../../workspace/git';
 import { toDecision } from '../../suppressions/mismatches';
 import { ChangeApplier, refuseUnsaved } from '../applyChanges';
 import type { FindingTarget } from '../commands';
+import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
-import type { Session } from '../session';
 import { rootsOnDisk, showPath } from '../workspaceFiles';
 import type { LiveReview } from './liveReview';
 import { askAuthor, askDestinations, askExpiry, askReason, askResolution } from './prompts';
@@ -25,7 +25,7 @@ export class SuppressActions implements vscode.Disposable {
   private readonly applier = new ChangeApplier();
 
   constructor(
-    private readonly session: Pick<Session, 'engine'>,
+    private readonly cveData: CveData,
     private readonly live: LiveReview,
     private readonly findings: Pick<WorkspaceFindings, 'current' | 'load'>,
   ) {}
@@ -39,7 +39,7 @@ export class SuppressActions implements vscode.Disposable {
     if (!resolution) {
       return;
     }
-    const { workers } = await this.session.engine();
+    const { workers } = await this.cveData.engine();
     const found = await workers.run('findDestinations', { ...selection, kind: resolution.kind });
     const chosen = await askDestinations(title, found.destinations);
     if (!chosen) {
@@ -77,7 +77,7 @@ export class SuppressActions implements vscode.Disposable {
       const own = other.suppressed && !chosen.has(other.finding.finding_id) ? matcher.entriesFor(other) : [];
       return own.some((entry) => entries.has(entry));
     });
-    const changes = await (await this.session.engine()).workers.run('planRemoval', keys);
+    const changes = await (await this.cveData.engine()).workers.run('planRemoval', keys);
     await this.apply(changes, [
       `Removed ${count(entries.size, 'entry', 'entries')} from ${describeFiles(changes)}.`,
       ...(others.length > 0 ? [`This also affects ${count(others.length, 'other finding')}.`] : []),
@@ -94,7 +94,7 @@ export class SuppressActions implements vscode.Disposable {
     }
     const { entry, problem, findings } = unmatched;
     const found = await (
-      await this.session.engine()
+      await this.cveData.engine()
     ).workers.run('findDestinations', await this.select(findings));
     const destinations = found.destinations.filter(({ kind }) => kind.tool === problem.tool);
     await this.write({ destinations, notes: [] }, toDecision(entry), findings);
@@ -134,7 +134,7 @@ export class SuppressActions implements vscode.Disposable {
     decision: Decision,
     findings: readonly LocatedFinding[],
   ): Promise<void> {
-    const { workers } = await this.session.engine();
+    const { workers } = await this.cveData.engine();
     const { changes, notes } = await workers.run('planSuppression', { ...found, decision });
     await this.apply(changes, [
       `Suppressed ${describeFindings(findings)} in ${describeFiles(changes)}.`,

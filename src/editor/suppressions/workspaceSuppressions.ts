@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Review } from '../../suppressions/reviewed';
-import type { Session } from '../session';
+import type { CveData } from '../cveData';
+import type { ScoringSettings } from '../settings';
 import type { LiveReview } from './liveReview';
 
 /** The reviewed entries of the workspace's ignore files. The code that reviews them loads on first use. */
@@ -11,7 +12,11 @@ export class WorkspaceSuppressions implements vscode.Disposable {
   private starting: Promise<LiveReview> | undefined;
   private started: LiveReview | undefined;
 
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly cveData: CveData,
+    private readonly settings: ScoringSettings,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
 
   /** What is known now. Reading it starts nothing. */
   get current(): Review {
@@ -25,7 +30,10 @@ export class WorkspaceSuppressions implements vscode.Disposable {
 
   live(): Promise<LiveReview> {
     return (this.starting ??= import('./liveReview').then(
-      ({ LiveReview }) => (this.started = new LiveReview(this.session, () => this.changeEmitter.fire())),
+      ({ LiveReview }) =>
+        (this.started = new LiveReview(this.cveData, this.settings, this.log, () =>
+          this.changeEmitter.fire(),
+        )),
     ));
   }
 

@@ -1,14 +1,15 @@
 import { runTool } from '../../tools';
 import type { ToolName } from '../../tools/names';
 import type { ToolProject } from '../../tools/tool';
+import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
-import type { Session } from '../session';
-import { isOsvEnabled, privatePackages } from '../settings';
+import { isOsvEnabled, privatePackages, type ScoringSettings } from '../settings';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
 import { showPath } from '../workspaceFiles';
 
 export interface ToolSources {
-  readonly session: Session;
+  readonly cveData: CveData;
+  readonly settings: ScoringSettings;
   readonly findings: WorkspaceFindings;
   readonly suppressions: WorkspaceSuppressions;
 }
@@ -22,9 +23,10 @@ export async function invokeTool(
   sources: ToolSources,
   signal: AbortSignal,
 ): Promise<string> {
-  const { session } = sources;
-  const engine = await session.engine();
-  const { scoring, sourceName } = session;
+  const { cveData, settings } = sources;
+  const engine = await cveData.engine();
+  const { scoring } = settings;
+  const { sourceName } = cveData;
   const project = workspaceProject(sources);
   const context = { engine, scoring, sourceName, privatePackages: privatePackages(), project, signal };
   return JSON.stringify((await runTool(name, input, context)).structured);

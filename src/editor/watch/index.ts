@@ -4,9 +4,10 @@ import { isCveId } from '../../model/ids';
 import { describeProblem } from '../../model/problems';
 import { SECOND } from '../../base/time';
 import { type CommandRegistry, execute } from '../commands';
+import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { resolveId } from '../idTarget';
-import type { Session } from '../session';
+import type { ScoringSettings } from '../settings';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
 import { Monitor } from './monitor';
 import { WatchTree } from './view';
@@ -23,15 +24,17 @@ declare module '../commands' {
 const CONFIRMATION_MS = 4 * SECOND;
 
 export function registerWatchList(
-  session: Session,
+  cveData: CveData,
+  settings: ScoringSettings,
+  log: vscode.LogOutputChannel,
   commands: CommandRegistry,
   watchList: WatchList,
   workspace: { findings: WorkspaceFindings; suppressions: WorkspaceSuppressions },
 ): vscode.Disposable {
-  const monitor = new Monitor(session, watchList, workspace.findings, workspace.suppressions);
+  const monitor = new Monitor(cveData, settings, log, watchList, workspace.findings, workspace.suppressions);
 
   async function setWatched(id: string | undefined, watched: boolean): Promise<void> {
-    const cveIds = id === undefined ? [] : await resolveCveIds(id, session);
+    const cveIds = id === undefined ? [] : await resolveCveIds(id, cveData);
     for (const cveId of cveIds) {
       await watchList.use((store) => store.setWatched(cveId, watched));
       vscode.window.setStatusBarMessage(
@@ -49,7 +52,7 @@ export function registerWatchList(
 
   return vscode.Disposable.from(
     monitor,
-    registerView(session, watchList),
+    registerView(cveData, settings, watchList),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && watchList.reload()),
     commands.register('cveLens.watch', async (target) => setWatched(await resolveId(target), true)),
     commands.register('cveLens.unwatch', async (target) =>
@@ -70,14 +73,14 @@ export function registerWatchList(
   );
 }
 
-async function resolveCveIds(id: string, session: Session): Promise<string[]> {
+async function resolveCveIds(id: string, cveData: CveData): Promise<string[]> {
   if (isCveId(id)) {
     return [id];
   }
   const {
     records,
     problems: [problem],
-  } = await (await session.engine()).lookUpOne(id, { depth: 'aliases', priority: 'asked' });
+  } = await (await cveData.engine()).lookUpOne(id, { depth: 'aliases', priority: 'asked' });
   if (records.length === 0) {
     throw new LensError(
       'not-found',
@@ -87,17 +90,17 @@ async function resolveCveIds(id: string, session: Session): Promise<string[]> {
   return records.map(({ identifier }) => identifier);
 }
 
-function registerView(session: Session, watchList: WatchList): vscode.Disposable {
-  const tree = new WatchTree(session, watchList);
+function registerView(cveData: CveData, settings: ScoringSettings, watchList: WatchList): vscode.Disposable {
+  const tree = new WatchTree(cveData, settings, watchList);
   const view = vscode.window.createTreeView('cveLens.watchList', { treeDataProvider: tree });
   const redraw = (): void => tree.changeEmitter.fire();
   return vscode.Disposable.from(
     view,
     tree.changeEmitter,
-    session.onDidChangeAccount(redraw),
-    session.onDidRefresh(redraw),
-    session.onDidChangeScoring(redraw),
-    session.onDidUpdate((ids) => (!ids || tree.ids.some((id) => ids.has(id))) && redraw()),
+    cveData.onDidChangeSource(redraw),
+    cveData.onDidRefresh(redraw),
+    settings.onDidChange(redraw),
+    cveData.onDidUpdate((ids) => (!ids || tree.ids.some((id) => ids.has(id))) && redraw()),
     watchList.onDidChange(() => {
       const unread = new Set(watchList.alerts.filter(({ state }) => state === 'unread').map(({ id }) => id));
       // No badge: the container adds its views' badges up, and that number is of findings.

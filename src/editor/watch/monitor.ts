@@ -1,14 +1,21 @@
 import { debounce } from 'es-toolkit';
+import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { errorMessage } from '../../base/errors';
+import { plainLabel } from '../../base/escape';
+import type { NewAlert } from '../../cve/watch/recheck';
 import { isCveId } from '../../model/ids';
 import { Task } from '../../base/task';
 import { HOUR, SECOND } from '../../base/time';
+import { execute } from '../commands';
+import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
-import type { Session } from '../session';
+import { type ScoringSettings, setting } from '../settings';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
-import { notifyOfAlerts } from './notification';
 import type { WatchList } from './watchList';
+
+const NAMED_IDS = 3;
+const STOP = 'Stop Notifying';
 
 /** Long enough for the workspace's findings and suppressions to join one check, and so one notification. */
 const SETTLE_MS = 3 * SECOND;
@@ -19,14 +26,16 @@ export class Monitor implements vscode.Disposable {
   private readonly hourly = setInterval(() => this.schedule(), HOUR);
   private readonly checking = new Task(
     (signal) => this.checkAll(signal),
-    (error) => this.session.log.error(`The watch list was not checked: ${errorMessage(error)}`),
+    (error) => this.log.error(`The watch list was not checked: ${errorMessage(error)}`),
   );
   private readonly schedule = debounce(() => this.checking.request(), SETTLE_MS);
   private readonly scheduleSoon = debounce(() => this.checking.request(), SETTLE_MS / 10);
   private force = false;
 
   constructor(
-    private readonly session: Session,
+    private readonly cveData: CveData,
+    private readonly settings: ScoringSettings,
+    private readonly log: vscode.LogOutputChannel,
     private readonly watchList: WatchList,
     private readonly findings: WorkspaceFindings,
     private readonly suppressions: WorkspaceSuppressions,
@@ -35,9 +44,9 @@ export class Monitor implements vscode.Disposable {
       findings.onDidChange(() => this.schedule()),
       suppressions.onDidChange(() => this.schedule()),
       this.checking,
-      session.onWillChangeAccount(() => this.checking.cancel()),
-      session.onDidChangeAccount(() => this.forceCheck()),
-      session.onDidRefresh(() => this.forceCheck()),
+      cveData.onWillChangeSource(() => this.checking.cancel()),
+      cveData.onDidChangeSource(() => this.forceCheck()),
+      cveData.onDidRefresh(() => this.forceCheck()),
     );
     this.schedule();
   }
@@ -47,7 +56,7 @@ export class Monitor implements vscode.Disposable {
     const seen = this.watchList.seen.get(id);
     const [{ setBaseline }, engine] = await Promise.all([
       import('../../cve/watch/baseline'),
-      this.session.engine(),
+      this.cveData.engine(),
     ]);
     await this.watchList.use((store) => setBaseline(engine, store, id, seen));
     await this.check([id], true);
@@ -89,12 +98,41 @@ export class Monitor implements vscode.Disposable {
     if (ids.length > 0) {
       const [{ recheck }, engine] = await Promise.all([
         import('../../cve/watch/recheck'),
-        this.session.engine(),
+        this.cveData.engine(),
       ]);
-      const { scoring } = this.session;
+      const { scoring } = this.settings;
       void notifyOfAlerts(
         await this.watchList.use((store) => recheck(engine, store, ids, { scoring, force })),
       );
     }
+  }
+}
+
+/** One notification for all the alerts of a check. */
+async function notifyOfAlerts(newAlerts: readonly NewAlert[]): Promise<void> {
+  const alerts = newAlerts
+    .filter(({ quiet }) => !quiet)
+    .sort((a, b) => Number(b.kind === 'exploited') - Number(a.kind === 'exploited'));
+  const [first] = alerts;
+  if (!first || !setting('watch.notifications', v.boolean(), true)) {
+    return;
+  }
+  const ids = [...new Set(alerts.map(({ id }) => id))];
+  const named = ids
+    .slice(0, NAMED_IDS)
+    .map((id) => `${id}: ${alerts.find((alert) => alert.id === id)?.message ?? ''}.`);
+  const others = ids.length > NAMED_IDS ? [`${ids.length - NAMED_IDS} more changed.`] : [];
+  const show = ids.length === 1 ? 'Show History' : 'Show Changes';
+  const choice = await vscode.window.showWarningMessage(
+    plainLabel([...named, ...others].join(' ')),
+    show,
+    STOP,
+  );
+  if (choice === STOP) {
+    await vscode.workspace.getConfiguration('cveLens').update('watch.notifications', false, true);
+  } else if (choice) {
+    await (ids.length === 1
+      ? execute('cveLens.openChange', first.id)
+      : vscode.commands.executeCommand('cveLens.watchList.focus'));
   }
 }

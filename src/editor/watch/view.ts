@@ -7,7 +7,8 @@ import { joinParts, verdictLine } from '../../model/wording';
 import type { StoredAlert } from '../../cve/watch/watchStore';
 import { answerMarkdown } from '../answerMarkdown';
 import { command } from '../commands';
-import type { Session } from '../session';
+import type { CveData } from '../cveData';
+import type { ScoringSettings } from '../settings';
 import { verdictIcon } from '../verdictIcons';
 import type { WatchList } from './watchList';
 
@@ -25,7 +26,8 @@ export class WatchTree implements vscode.TreeDataProvider<WatchRow> {
   readonly onDidChangeTreeData = this.changeEmitter.event;
 
   constructor(
-    private readonly session: Session,
+    private readonly cveData: CveData,
+    private readonly settings: ScoringSettings,
     private readonly watchList: WatchList,
   ) {}
 
@@ -34,13 +36,13 @@ export class WatchTree implements vscode.TreeDataProvider<WatchRow> {
   }
 
   async getChildren(): Promise<WatchRow[]> {
-    const engine = await this.session.engine();
+    const engine = await this.cveData.engine();
     const answers = await engine.lookUp(this.ids, {
       depth: 'quick',
       priority: 'visible',
       timeoutMs: SECOND,
     });
-    const { scoring } = this.session;
+    const { scoring } = this.settings;
     return [...answers.values()]
       .map((answer) => ({
         advisoryId: answer.id,
@@ -56,11 +58,11 @@ export class WatchTree implements vscode.TreeDataProvider<WatchRow> {
 
   getTreeItem(row: WatchRow): vscode.TreeItem {
     const { advisoryId: id, answer, alerts } = row;
-    const assessment = assessAnswer(answer, this.session.scoring);
+    const assessment = assessAnswer(answer, this.settings.scoring);
     const description = plainLabel(
       joinParts(...alerts.map(({ message }) => message)) || verdictLine(assessment),
     );
-    const tooltip = answerMarkdown(answer, this.session);
+    const tooltip = answerMarkdown(answer, this.cveData, this.settings);
     for (const { message, raised_at } of alerts) {
       tooltip
         .appendMarkdown('\n\n$(bell) ')

@@ -1,8 +1,12 @@
 import * as vscode from 'vscode';
 import { errorMessage } from '../../base/errors';
+import { HOUR } from '../../base/time';
 import type { StoredAlert, WatchStore } from '../../cve/watch/watchStore';
-import type { Session } from '../session';
-import { SeenRecords } from './seenRecords';
+import type { CveRecord } from '../../model/records';
+import type { Account } from '../account/account';
+import type { CveData } from '../cveData';
+
+const MAX_RECORDS = 20;
 
 /** This window's view of the watch list and its alerts. Nothing is read before `ready`. */
 export class WatchList implements vscode.Disposable {
@@ -15,10 +19,14 @@ export class WatchList implements vscode.Disposable {
   private watched = new Set<string>();
   private stored: readonly StoredAlert[] = [];
 
-  constructor(private readonly session: Pick<Session, 'account' | 'log' | 'onWillChangeAccount'>) {
+  constructor(
+    private readonly account: Account,
+    cveData: CveData,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
     this.subscriptions = vscode.Disposable.from(
       this.changeEmitter,
-      session.onWillChangeAccount(({ leftService }) => this.forgetAccount(leftService)),
+      cveData.onWillChangeSource(({ leftService }) => this.forgetAccount(leftService)),
     );
   }
 
@@ -47,11 +55,11 @@ export class WatchList implements vscode.Disposable {
   /** Runs `work` on the store, then shows what it has changed. */
   async use<T>(work: (store: WatchStore) => T | Promise<T>): Promise<T> {
     this.opening ??= import('../../cve/watch/watchStore').then(({ createWatchStore }) =>
-      createWatchStore(this.session.log),
+      createWatchStore(this.log),
     );
     const store = await this.opening;
     const result = await work(store);
-    const source = await this.session.account.serviceUrl();
+    const source = await this.account.serviceUrl();
     const [ids, alerts] = store.exists() ? [store.watchedIds(), store.alerts(source)] : [[], []];
     if (JSON.stringify([ids, alerts]) !== JSON.stringify([this.ids, this.alerts])) {
       this.watched = new Set(ids);
@@ -69,7 +77,7 @@ export class WatchList implements vscode.Disposable {
   private useOrLog(work: (store: WatchStore) => unknown): Promise<void> {
     return this.use(work).then(
       () => undefined,
-      (error: unknown) => this.session.log.error(errorMessage(error)),
+      (error: unknown) => this.log.error(errorMessage(error)),
     );
   }
 
@@ -83,5 +91,24 @@ export class WatchList implements vscode.Disposable {
       }
       this.changeEmitter.fire();
     });
+  }
+}
+
+/** The records that hovers and pages showed in the last hour. Newer data may have arrived since. */
+class SeenRecords {
+  private recent: { readonly record: CveRecord; readonly time: number }[] = [];
+
+  add(records: readonly CveRecord[]): void {
+    const time = Date.now();
+    this.recent = [...records.map((record) => ({ record, time })), ...this.recent].slice(0, MAX_RECORDS);
+  }
+
+  get(id: string): CveRecord | undefined {
+    return this.recent.find(({ record, time }) => record.identifier === id && Date.now() - time < HOUR)
+      ?.record;
+  }
+
+  clear(): void {
+    this.recent = [];
   }
 }

@@ -3,10 +3,12 @@ import * as vscode from 'vscode';
 import { forLog } from '../../../base/errors';
 import { count, formatNumber, joinParts } from '../../../model/wording';
 import type { ReportOptions } from '../../../scan/report';
+import type { Account } from '../../account/account';
 import { command } from '../../commands';
 import { Task } from '../../../base/task';
+import type { CveData } from '../../cveData';
 import type { WorkspaceFindings } from '../../findings/workspaceFindings';
-import type { Session } from '../../session';
+import type { ScoringSettings } from '../../settings';
 import { coverageRow, needsOwnRow } from '../coverageRow';
 import type { Content, RowPage, Row } from '../row';
 import { isSignedOut, loadingRow, problemRows, signInRow } from '../stateRows';
@@ -26,7 +28,7 @@ const StateSchema = v.object({ version: v.literal(1), grouping: v.picklist(GROUP
 export class FindingsContent implements Content {
   private readonly arranging = new Task(
     (signal) => this.update(signal),
-    (error) => this.session.log.error(forLog(error)),
+    (error) => this.log.error(forLog(error)),
   );
   private readonly findingRows: FindingRows;
   private readonly subscriptions: vscode.Disposable;
@@ -39,13 +41,16 @@ export class FindingsContent implements Content {
 
   constructor(
     private readonly view: SidebarView,
-    private readonly session: Session,
+    private readonly account: Account,
+    cveData: CveData,
+    settings: ScoringSettings,
+    private readonly log: vscode.LogOutputChannel,
     private readonly findings: WorkspaceFindings,
     private readonly state: vscode.Memento,
   ) {
     const stored = v.safeParse(StateSchema, state.get(STATE_KEY));
     this.grouping = stored.success ? stored.output.grouping : 'verdict';
-    this.findingRows = new FindingRows(session, () => view.redraw());
+    this.findingRows = new FindingRows(cveData, settings, log, () => view.redraw());
     this.subscriptions = vscode.Disposable.from(
       this.arranging,
       this.findingRows,
@@ -54,12 +59,12 @@ export class FindingsContent implements Content {
         this.branch?.followList();
         this.arranging.request();
       }),
-      session.onWillChangeAccount(() => {
+      cveData.onWillChangeSource(() => {
         this.shown = undefined;
         this.arranging.cancel();
       }),
-      session.onDidChangeAccount(() => this.searchAgain()),
-      session.onDidRefresh(() => this.searchAgain()),
+      cveData.onDidChangeSource(() => this.searchAgain()),
+      cveData.onDidRefresh(() => this.searchAgain()),
     );
     this.arranging.request();
     void findings.load().finally(() => {
@@ -88,7 +93,7 @@ export class FindingsContent implements Content {
   }
 
   async search(given?: string): Promise<void> {
-    const hasService = (await this.session.account.connection()) !== undefined;
+    const hasService = (await this.account.connection()) !== undefined;
     const query = given ?? (await askSearch(this.activeSearch?.query ?? '', hasService));
     if (query !== undefined) {
       this.setQuery(query.trim());
@@ -188,7 +193,7 @@ export class FindingsContent implements Content {
       since: branch && { ref: branch.ref, fixed: branch.comparison?.fixed.length ?? 0 },
       searchError: search?.error ?? branch?.error,
       arrangement: isArranged ? before.arrangement : await arrange(snapshot.findings, grouping, filter),
-      isSignedOut: await isSignedOut(this.session),
+      isSignedOut: await isSignedOut(this.account),
     };
     signal.throwIfAborted();
     this.shown = shown;

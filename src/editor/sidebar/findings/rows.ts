@@ -10,7 +10,8 @@ import { isAtLeast, type Verdict, VERDICT_LABELS } from '../../../model/verdict'
 import { count, formatNumber, formatThreshold, joinParts } from '../../../model/wording';
 import { answerMarkdown } from '../../answerMarkdown';
 import { command } from '../../commands';
-import type { Session } from '../../session';
+import type { CveData } from '../../cveData';
+import type { ScoringSettings } from '../../settings';
 import { verdictIcon } from '../../verdictIcons';
 import { cveRow, worstAnswer } from '../cveRows';
 import { listAnswer, type ListedCve, listRecord, worstCveFirst } from '../listedCve';
@@ -64,23 +65,25 @@ export class FindingRows implements vscode.Disposable {
   private accountSignal = this.account.start();
 
   constructor(
-    private readonly session: Session,
+    private readonly cveData: CveData,
+    private readonly settings: ScoringSettings,
+    log: vscode.LogOutputChannel,
     redraw: () => void,
   ) {
-    this.cves = new Loads(session.log, redraw);
+    this.cves = new Loads(log, redraw);
     this.subscriptions = vscode.Disposable.from(
       this.cves,
-      session.onWillChangeAccount(() => {
+      cveData.onWillChangeSource(() => {
         this.cves.clear();
         this.accountSignal = this.account.start();
       }),
-      session.onDidChangeAccount(redraw),
-      session.onDidRefresh(() => {
+      cveData.onDidChangeSource(redraw),
+      cveData.onDidRefresh(() => {
         this.cves.clear();
         redraw();
       }),
-      session.onDidChangeScoring(() => this.cves.expire(() => true)),
-      session.onDidUpdate((ids) =>
+      settings.onDidChange(() => this.cves.expire(() => true)),
+      cveData.onDidUpdate((ids) =>
         this.cves.expire(
           (key, value) =>
             key.startsWith('project') && (!ids || !value || value.cves.some(({ id }) => ids.has(id))),
@@ -128,7 +131,7 @@ export class FindingRows implements vscode.Disposable {
   }
 
   private meaningOf(verdict: Verdict): string {
-    const threshold = formatThreshold(this.session.scoring.likelyThreshold);
+    const threshold = formatThreshold(this.settings.scoring.likelyThreshold);
     return {
       exploited: 'On the known-exploited list, reported as exploited, or a malicious package.',
       likely: `The score, which is the chance of exploitation, is ${threshold} or more.`,
@@ -145,7 +148,7 @@ export class FindingRows implements vscode.Disposable {
     const { accountSignal } = this;
     const answerFor = async (signal?: AbortSignal): Promise<Answer | undefined> =>
       !accountSignal.aborted && ids.length > 0 && ids.length <= MAX_TOOLTIP_CVES
-        ? worstAnswer(ids, this.session, signal)
+        ? worstAnswer(ids, this.cveData, this.settings, signal)
         : undefined;
     const children = (page: RowPage): Row[] => (accountSignal.aborted ? [] : this.cveRows(rated, page));
     return {
@@ -164,13 +167,15 @@ export class FindingRows implements vscode.Disposable {
       children: origin === 'service' || ids.length > 0 ? children : undefined,
       tooltip: async (signal) => {
         const answer = await answerFor(signal);
-        const tooltip = answer ? answerMarkdown(answer, this.session) : new vscode.MarkdownString('', true);
+        const tooltip = answer
+          ? answerMarkdown(answer, this.cveData, this.settings)
+          : new vscode.MarkdownString('', true);
         tooltip.value = [findingMarkdown(rated), tooltip.value].filter(Boolean).join('\n\n---\n\n');
         return tooltip;
       },
       markdown: async () => {
         const answer = await answerFor();
-        const cve = answer && summaryMarkdown(summarize(answer, this.session.scoring));
+        const cve = answer && summaryMarkdown(summarize(answer, this.settings.scoring));
         return [findingMarkdown(rated), cve].filter(Boolean).join('\n\n');
       },
     };
@@ -183,15 +188,15 @@ export class FindingRows implements vscode.Disposable {
       () => this.cves.expire((each) => each === key),
       ({ cves, notes }) => [
         ...notes.map(noticeRow),
-        ...page.of(cves, (cve) => cveRow(cve, this.session)),
+        ...page.of(cves, (cve) => cveRow(cve, this.cveData, this.settings)),
         ...(cves.length + notes.length === 0 ? [noteRow('No CVE is linked to this finding.')] : []),
       ],
     );
   }
 
   private async fetchCves(rated: RatedFinding, signal: AbortSignal): Promise<FindingCves> {
-    const engine = await this.session.engine();
-    const { scoring } = this.session;
+    const engine = await this.cveData.engine();
+    const { scoring } = this.settings;
     if (rated.origin === 'project' || !engine.service) {
       const answers = await engine.lookUp(decidingIds(rated), {
         depth: 'summary',

@@ -5,7 +5,9 @@ import { forLog } from '../../../base/errors';
 import { count, formatScore, joinParts, verdictText } from '../../../model/wording';
 import type { Mention, MentionLine } from '../../../cve/mentions/find';
 import { Task } from '../../../base/task';
-import type { Session } from '../../session';
+import type { Account } from '../../account/account';
+import type { CveData } from '../../cveData';
+import type { ScoringSettings } from '../../settings';
 import { cveRow } from '../cveRows';
 import type { ListedCve } from '../listedCve';
 import { Loads } from '../loads';
@@ -38,11 +40,15 @@ export class MentionsContent implements Content {
 
   constructor(
     private readonly view: SidebarView,
-    private readonly session: Session,
+    private readonly account: Account,
+    private readonly cveData: CveData,
+    private readonly settings: ScoringSettings,
+    private readonly log: vscode.LogOutputChannel,
   ) {
-    this.lines = new Loads(session.log, () => view.redraw());
+    this.lines = new Loads(log, () => view.redraw());
     this.scanner = new MentionScanner(
-      session,
+      cveData,
+      log,
       () => view.tree.visible,
       () => {
         this.lines.expire(() => true);
@@ -59,19 +65,19 @@ export class MentionsContent implements Content {
       this.rating,
       this.scanner,
       this.lines,
-      session.onWillChangeAccount(() => {
+      cveData.onWillChangeSource(() => {
         this.rating.cancel();
         this.ranking.cancel();
         this.verdicts.clear();
         this.shown = undefined;
       }),
-      session.onDidChangeAccount(() => {
+      cveData.onDidChangeSource(() => {
         this.ranking.request();
         rateAgain();
       }),
-      session.onDidRefresh(rateAgain),
-      session.onDidChangeScoring(rateAgain),
-      session.onDidUpdate((ids) => {
+      cveData.onDidRefresh(rateAgain),
+      settings.onDidChange(rateAgain),
+      cveData.onDidUpdate((ids) => {
         if (!ids || [...ids].some((id) => this.scanner.index.byId.has(id))) {
           this.verdicts.expire(ids);
           this.rating.request();
@@ -113,7 +119,7 @@ export class MentionsContent implements Content {
   private task(work: (signal: AbortSignal) => Promise<void>): Task {
     return new Task(
       work,
-      (error) => this.session.log.error(forLog(error)),
+      (error) => this.log.error(forLog(error)),
       () => this.showProgress(),
     );
   }
@@ -127,7 +133,7 @@ export class MentionsContent implements Content {
   private async rate(signal: AbortSignal): Promise<void> {
     const ids = [...this.scanner.index.byId.keys()];
     if (this.view.tree.visible && ids.length > 0) {
-      const steps = this.verdicts.refine(await this.session.engine(), ids, this.session.scoring, signal);
+      const steps = this.verdicts.refine(await this.cveData.engine(), ids, this.settings.scoring, signal);
       while (!(await steps.next()).done) {
         this.ranking.request();
       }
@@ -137,7 +143,7 @@ export class MentionsContent implements Content {
   private async rank(signal: AbortSignal): Promise<void> {
     const { index, isScanningAll: isScanning } = this.scanner;
     const ranked = await this.verdicts.rank([...index.byId.keys()]);
-    const signedOut = await isSignedOut(this.session);
+    const signedOut = await isSignedOut(this.account);
     signal.throwIfAborted();
     this.shown = { ...ranked, isScanning, isSignedOut: signedOut };
     this.view.describe(ranked.cves.length > 0 && count(ranked.cves.length, 'id'));
@@ -150,7 +156,7 @@ export class MentionsContent implements Content {
     const { id, assessment } = cve;
     const files = this.scanner.index.byId.get(id) ?? new Map<string, Mention>();
     return {
-      ...cveRow(cve, this.session),
+      ...cveRow(cve, this.cveData, this.settings),
       description: joinParts(
         verdictText(assessment),
         assessment.score && formatScore(assessment.score),
@@ -193,7 +199,7 @@ export class MentionsContent implements Content {
       command: openFile(file, line, column, length),
     });
     return loadedRows(
-      this.lines.get(key, async () => (await this.session.engine()).workers.run('mentionLines', input)),
+      this.lines.get(key, async () => (await this.cveData.engine()).workers.run('mentionLines', input)),
       () => this.lines.expire((each) => each === key),
       (lines) => page.of(lines, toRow, total),
     );

@@ -7,7 +7,7 @@ import { splitPath } from '../../../base/paths';
 import { MentionIndex } from '../../../cve/mentions/mentionIndex';
 import type { ScanRoot } from '../../../cve/mentions/textFiles';
 import { Task } from '../../../base/task';
-import type { Session } from '../../session';
+import type { CveData } from '../../cveData';
 import { excludeGlobs } from '../../settings';
 import { watchFiles } from '../../watchFiles';
 
@@ -48,14 +48,15 @@ export class MentionScanner implements vscode.Disposable {
   private readonly catchUpSoon = throttle(() => this.catchUp(), SETTLE_MS, { edges: ['trailing'] });
 
   constructor(
-    private readonly session: Session,
+    private readonly cveData: CveData,
+    log: vscode.LogOutputChannel,
     private readonly isWatched: () => boolean,
     private readonly onChange: () => void,
   ) {
     this.task = new Task(
       (signal) => this.scan(signal),
       (error) => {
-        session.log.error(errorMessage(error));
+        log.error(errorMessage(error));
         this.error = toError(error);
         onChange();
       },
@@ -64,8 +65,8 @@ export class MentionScanner implements vscode.Disposable {
       this.task,
       watchFiles('**', (uri) => this.noteChange(uri)),
       // The old engine's worker has stopped, perhaps during a scan.
-      session.onDidChangeAccount(() => this.scanAll()),
-      session.onDidRefresh(() => this.scanAll()),
+      cveData.onDidChangeSource(() => this.scanAll()),
+      cveData.onDidRefresh(() => this.scanAll()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.scanAll()),
       vscode.workspace.onDidChangeConfiguration(
         (event) => SETTINGS.some((key) => event.affectsConfiguration(key)) && this.scanAll(),
@@ -106,7 +107,7 @@ export class MentionScanner implements vscode.Disposable {
       .filter(({ uri }) => uri.scheme === 'file')
       .map(scanRoot);
     const only = isScanningAll || changed.size > MAX_CHANGES ? undefined : [...changed];
-    const hasChanged = await this.index.update(await this.session.engine(), { roots, only }, signal);
+    const hasChanged = await this.index.update(await this.cveData.engine(), { roots, only }, signal);
     signal.throwIfAborted();
     this.isScanningAll = false;
     if (hasChanged || isScanningAll) {

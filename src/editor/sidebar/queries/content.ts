@@ -5,8 +5,10 @@ import type { SavedQuery } from '../../../model/records';
 import { count, formatNumber, joinParts } from '../../../model/wording';
 import type { LocalServices } from '../../../service/local/localSource';
 import { chooseIntel } from '../../../service/local/source';
+import type { Account } from '../../account/account';
 import { command } from '../../commands';
-import type { Session } from '../../session';
+import type { CveData } from '../../cveData';
+import type { ScoringSettings } from '../../settings';
 import { cveRow } from '../cveRows';
 import { Loads } from '../loads';
 import type { Content, RowPage, Row } from '../row';
@@ -50,10 +52,13 @@ export class QueriesContent implements Content {
 
   constructor(
     private readonly view: SidebarView,
-    private readonly session: Session,
+    private readonly account: Account,
+    private readonly cveData: CveData,
+    private readonly settings: ScoringSettings,
+    log: vscode.LogOutputChannel,
   ) {
-    this.shared = new Loads(session.log, () => view.redraw());
-    this.results = new Loads(session.log, () => view.redraw());
+    this.shared = new Loads(log, () => view.redraw());
+    this.results = new Loads(log, () => view.redraw());
     const forget = (...loads: Loads<unknown>[]): void => {
       loads.forEach((each) => each.clear());
       view.redraw();
@@ -61,16 +66,16 @@ export class QueriesContent implements Content {
     this.subscriptions = vscode.Disposable.from(
       this.shared,
       this.results,
-      session.onWillChangeAccount(() => {
+      cveData.onWillChangeSource(() => {
         this.received.clear();
         view.setMessage(undefined);
         [this.shared, this.results].forEach((each) => each.clear());
       }),
-      session.onDidChangeAccount(() => view.redraw()),
-      session.onDidRefresh(() => forget(this.shared, this.results)),
-      session.onDidChangeScoring(() => forget(this.results)),
+      cveData.onDidChangeSource(() => view.redraw()),
+      cveData.onDidRefresh(() => forget(this.shared, this.results)),
+      settings.onDidChange(() => forget(this.results)),
       // An update without ids may be a new offline copy.
-      session.onDidUpdate((ids) =>
+      cveData.onDidUpdate((ids) =>
         this.results.expire((key, result) => key.startsWith('own') && (!ids || result?.isCacheOnly === true)),
       ),
       vscode.workspace.onDidChangeConfiguration(
@@ -87,7 +92,7 @@ export class QueriesContent implements Content {
       return [...remedyRows(error, () => this.shared.expire(() => true)), ...own];
     }
     if (!value) {
-      return this.session.account.url ? [...own, loadingRow('Loading shared queries…')] : own;
+      return this.account.url ? [...own, loadingRow('Loading shared queries…')] : own;
     }
     return [
       ...own,
@@ -103,13 +108,13 @@ export class QueriesContent implements Content {
 
   private async fetchShared(signal: AbortSignal): Promise<SharedQueries> {
     const notices = new Notices();
-    const queries = this.session.account.url
-      ? await chooseIntel(await this.session.engine()).savedQueries({
+    const queries = this.account.url
+      ? await chooseIntel(await this.cveData.engine()).savedQueries({
           signal,
           onNotice: notices.onNotice,
         })
       : [];
-    return { queries, notices: notices.problems, isSignedOut: await isSignedOut(this.session) };
+    return { queries, notices: notices.problems, isSignedOut: await isSignedOut(this.account) };
   }
 
   private ownRow(own: OwnQuery | undefined, queryIndex: number): Row {
@@ -154,7 +159,7 @@ export class QueriesContent implements Content {
         this.view.redraw();
       };
       const limit = page.size + (key.startsWith('own') ? 0 : KEPT_AHEAD);
-      return run(await this.session.engine(), { scoring: this.session.scoring, limit, signal, onProgress });
+      return run(await this.cveData.engine(), { scoring: this.settings.scoring, limit, signal, onProgress });
     });
     if (error) {
       return errorRows(error, runAgain);
@@ -172,7 +177,7 @@ export class QueriesContent implements Content {
     return [
       ...(isCacheOnly ? [CACHE_ONLY_ROW] : []),
       ...notices.map(noticeRow),
-      ...page.of(worst, (cve) => cveRow(cve, this.session), isShort ? worst.length : total),
+      ...page.of(worst, (cve) => cveRow(cve, this.cveData, this.settings), isShort ? worst.length : total),
       ...(isShort ? [running] : []),
       ...(total === 0 ? [noteRow('No CVE matches.')] : []),
     ];

@@ -2,20 +2,21 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { errorMessage } from '../base/errors';
-import type { Scoring } from '../model/models';
 import type { Engine } from '../engine/engine';
 import type { Account, AccountChange } from './account/account';
-import { feedMirror, isOffline, readScoring } from './settings';
+import { affectsSettings, feedMirror, isOffline } from './settings';
 
 /** Replies come in bursts, and each redraw costs a round trip to the window. */
 const UPDATE_DELAY_MS = 250;
 
-/** The engine for the current settings and sign-in. It loads on first use, and is replaced when they change. */
-export class Session implements vscode.Disposable {
-  private readonly willChangeAccountEmitter = new vscode.EventEmitter<AccountChange>();
-  private readonly accountEmitter = new vscode.EventEmitter<AccountChange>();
+/**
+ * The source of CVE data, and the events that say when to read it again. Its engine loads on first use, and
+ * is replaced when the settings or the sign-in change.
+ */
+export class CveData implements vscode.Disposable {
+  private readonly willChangeSourceEmitter = new vscode.EventEmitter<AccountChange>();
+  private readonly sourceEmitter = new vscode.EventEmitter<AccountChange>();
   private readonly refreshEmitter = new vscode.EventEmitter<void>();
-  private readonly scoringEmitter = new vscode.EventEmitter<void>();
   private readonly updateEmitter = new vscode.EventEmitter<ReadonlySet<string> | undefined>();
   private readonly statusEmitter = new vscode.EventEmitter<void>();
 
@@ -23,13 +24,11 @@ export class Session implements vscode.Disposable {
    * Drop all data of the current account, synchronously, and start no request. It fires before the engine
    * is replaced and before any other event, so that no id from a service is sent to the next source.
    */
-  readonly onWillChangeAccount = this.willChangeAccountEmitter.event;
+  readonly onWillChangeSource = this.willChangeSourceEmitter.event;
   /** The user has signed in or out, or changed the service: load from the new source. */
-  readonly onDidChangeAccount = this.accountEmitter.event;
+  readonly onDidChangeSource = this.sourceEmitter.event;
   /** The user asked to refresh, or changed `offline` or `feedMirror`: fetch again what is shown. */
   readonly onDidRefresh = this.refreshEmitter.event;
-  /** The model or the threshold has changed: rate again what is shown. */
-  readonly onDidChangeScoring = this.scoringEmitter.event;
   /** Newer data is stored for these ids, or for any if there is no set. Looking up again is instant. */
   readonly onDidUpdate = this.updateEmitter.event;
   /** The engine has loaded, or one of its sources has started or stopped failing. */
@@ -38,7 +37,6 @@ export class Session implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable[];
   private current: Promise<Engine> | undefined;
   private loaded: Engine | undefined;
-  private currentScoring = readScoring();
   private updated: Set<string> | undefined = new Set();
   private readonly fireUpdateSoon = throttle(() => this.fireUpdate(), UPDATE_DELAY_MS, {
     edges: ['trailing'],
@@ -46,25 +44,18 @@ export class Session implements vscode.Disposable {
 
   constructor(
     readonly workerScript: string,
-    readonly account: Account,
-    readonly log: vscode.LogOutputChannel,
+    private readonly account: Account,
+    private readonly log: vscode.LogOutputChannel,
   ) {
     this.subscriptions = [
-      this.willChangeAccountEmitter,
-      this.accountEmitter,
+      this.willChangeSourceEmitter,
+      this.sourceEmitter,
       this.refreshEmitter,
-      this.scoringEmitter,
       this.updateEmitter,
       this.statusEmitter,
-      account.onDidChange((change) => this.changeAccount(change)),
+      account.onDidChange((change) => this.changeSource(change)),
       vscode.workspace.onDidChangeConfiguration((event) => {
-        const changed = (...keys: string[]): boolean =>
-          keys.some((key) => event.affectsConfiguration(`cveLens.${key}`));
-        if (changed('scoringModel', 'likelyThreshold')) {
-          this.currentScoring = readScoring();
-          this.scoringEmitter.fire();
-        }
-        if (changed('offline', 'feedMirror')) {
+        if (affectsSettings(event, 'offline', 'feedMirror')) {
           this.closeEngine();
           this.refreshEmitter.fire();
         }
@@ -72,8 +63,9 @@ export class Session implements vscode.Disposable {
     ];
   }
 
-  get scoring(): Scoring {
-    return this.currentScoring;
+  /** The data is the sample that `npm start` serves. */
+  get isSample(): boolean {
+    return this.account.isSample;
   }
 
   /** Where the engine's answers come from: "public feeds", "sample data" or the service's host. */
@@ -140,11 +132,11 @@ export class Session implements vscode.Disposable {
     return engine;
   }
 
-  private changeAccount(change: AccountChange): void {
-    this.willChangeAccountEmitter.fire(change);
+  private changeSource(change: AccountChange): void {
+    this.willChangeSourceEmitter.fire(change);
     this.updated = new Set();
     this.closeEngine();
-    this.accountEmitter.fire(change);
+    this.sourceEmitter.fire(change);
   }
 
   private closeEngine(): void {
