@@ -1,3 +1,4 @@
+import type { Ecosystem } from '../model/findings';
 import type { Log } from '../base/log';
 import type { OsvEntry } from './osv/osvEntries';
 
@@ -31,6 +32,8 @@ export interface OsvClient {
   /** The ids of the advisories that affect each package. */
   queryPackages(queries: readonly PackageQuery[]): Promise<OsvAnswer<string[]>[]>;
   getEntries(ids: readonly string[]): Promise<OsvAnswer<OsvEntry>[]>;
+  /** Downloads or updates an ecosystem's advisory database, which sends no package name. Gives the failure, if any. */
+  updateDatabase(ecosystem: Ecosystem): Promise<OsvFailure | undefined>;
 }
 
 export interface AdvisoryContext {

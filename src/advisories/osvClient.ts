@@ -1,10 +1,14 @@
+import { LensError } from '../base/errors';
+import { MINUTE } from '../base/time';
+import type { Ecosystem } from '../model/findings';
 import type { IdFeed } from '../cve/feeds/feed';
-import { fromReleasedDetails, osvEntries, ReleasedDetailsSchema } from './osv/osvEntries';
+import { osvEntries } from './osv/osvEntries';
 import { osvMatches, packageQuery } from './osv/osvQuery';
 import type { Engine } from '../engine/engine';
-import type { OsvAnswer, OsvClient } from './osvApi';
+import type { OsvAnswer, OsvClient, OsvFailure } from './osvApi';
+import type { SyncEngine } from './sync/ecosystemSync';
 
-export type OsvNetwork = Pick<Engine, 'sources' | 'cache' | 'signal' | 'offline'>;
+export type OsvNetwork = SyncEngine & Pick<Engine, 'sources'>;
 
 /** @param onSend Called for each package before its name leaves this machine. Cached answers send none. */
 export function createOsvClient(engine: OsvNetwork, onSend?: () => void): OsvClient {
@@ -13,19 +17,25 @@ export function createOsvClient(engine: OsvNetwork, onSend?: () => void): OsvCli
   return {
     queryPackages: (queries) =>
       askMatches(queries.map(({ ecosystem, name, version }) => packageQuery(ecosystem, name, version))),
-    async getEntries(ids) {
-      const answers = await askEntries(ids);
-      return ids.map((id, at) => {
-        const answer = answers[at] ?? { wasSent: false };
-        const released = answer.value
-          ? undefined
-          : engine.cache.get('osv-details', id, ReleasedDetailsSchema);
-        return released?.value
-          ? { ...answer, value: fromReleasedDetails(id, released.value), fetchedAt: released.fetchedAt }
-          : answer;
-      });
-    },
+    getEntries: askEntries,
+    updateDatabase: (ecosystem) => updateDatabase(engine, ecosystem),
   };
+}
+
+async function updateDatabase(engine: SyncEngine, ecosystem: Ecosystem): Promise<OsvFailure | undefined> {
+  if (engine.offline) {
+    return { cause: 'CVE Lens is set to work offline.', isOffline: true };
+  }
+  try {
+    const { syncAdvisories } = await import('./sync/sync');
+    await syncAdvisories(engine, [ecosystem], { unlessUpdatedAfter: Date.now() - MINUTE });
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof LensError)) {
+      throw error;
+    }
+    return { cause: error.message, isOffline: false };
+  }
 }
 
 function cached<T>(

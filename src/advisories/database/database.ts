@@ -38,7 +38,10 @@ export class AdvisoryDatabase {
     }
   }
 
-  private constructor(home: string, entry: ManifestEntry) {
+  private constructor(
+    home: string,
+    private readonly entry: ManifestEntry,
+  ) {
     const file = path.join(advisoriesFolder(home), entry.file);
     if (fs.statSync(file).size !== entry.bytes) {
       throw new DamagedDatabaseError();
@@ -47,6 +50,11 @@ export class AdvisoryDatabase {
     this.connection = openSqlite(file, { readOnly: true });
     // The file never changes. One long read spares a lock for each query.
     this.connection.exec('BEGIN');
+  }
+
+  /** Where the manifest doesn't say: an import is dated by its newest record, and a download later than that. */
+  get isImported(): boolean {
+    return this.entry.isImported ?? this.asOf <= (this.newestChange() || Infinity);
   }
 
   /** @param name As `nameKey` gives it. */

@@ -17,6 +17,8 @@ const EntrySchema = v.object({
   count: v.number(),
   /** The time up to which it has OSV's advisories. */
   asOf: v.number(),
+  /** Release 0.2.0 did not store it. */
+  isImported: v.optional(v.boolean()),
 });
 
 const ManifestSchema = v.object({ ecosystems: v.record(v.string(), EntrySchema) });

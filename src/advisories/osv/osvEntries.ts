@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { emptyAdvisory, type OsvAdvisory, OsvAdvisorySchema } from '../../model/advisory';
+import { OsvAdvisorySchema } from '../../model/advisory';
 import { OsvRecordSchema } from '../../model/osvRecord';
 import { DAY } from '../../base/time';
 import { fetchDocument } from '../../cve/feeds/document';
@@ -39,40 +39,5 @@ function ifNotFound(body: unknown): OsvEntry {
   return {
     advisory: null,
     aliases: /aliases were: (.*)/s.exec(message)?.[1]?.match(/[\w:-]+(?:\.[\w:-]+)*/g) ?? [],
-  };
-}
-
-/** What release 0.1.0 cached of an advisory. It has the fixes, but not the ranges. */
-export const ReleasedDetailsSchema = v.object({
-  aliases: v.array(v.string()),
-  title: v.nullable(v.string()),
-  description: v.nullable(v.string()),
-  severity: v.nullable(v.string()),
-  withdrawn: v.boolean(),
-  fixes: v.array(v.object({ ecosystem: v.string(), name: v.string(), versions: v.array(v.string()) })),
-});
-
-export function fromReleasedDetails(
-  id: string,
-  details: v.InferOutput<typeof ReleasedDetailsSchema>,
-): OsvEntry {
-  const { aliases, title, description, severity, withdrawn, fixes } = details;
-  const affected: OsvAdvisory['affected'] = fixes.map(({ ecosystem, name, versions }) => ({
-    ecosystem,
-    name,
-    ranges: [{ type: 'ECOSYSTEM', events: versions.map((version) => ['fixed', version]) }],
-    versions: [],
-  }));
-  return {
-    advisory: {
-      ...emptyAdvisory(id),
-      aliases,
-      summary: title,
-      details: description,
-      severity,
-      withdrawn,
-      affected,
-    },
-    aliases,
   };
 }

@@ -5,7 +5,6 @@ import { isKind, LensError } from '../../base/errors';
 import type { Ecosystem } from '../../model/findings';
 import { MIB } from '../../base/sizes';
 import { count } from '../../model/wording';
-import { osvFileUrl } from '../osv/osvFiles';
 import type { ManifestEntry } from '../database/manifest';
 import { advisoriesFolder } from '../database/paths';
 import { newDatabaseName } from '../database/replace';
@@ -13,8 +12,11 @@ import { saveDownload } from '../../platform/http/download';
 import type { Engine } from '../../engine/engine';
 import type { DatabaseBuildRequest } from './build';
 
-export type SyncEngine = Pick<Engine, 'home' | 'log' | 'feeds' | 'workers' | 'signal' | 'offline'>;
+export type SyncEngine = Pick<Engine, 'home' | 'log' | 'feeds' | 'signal' | 'offline'> & {
+  readonly workers: Pick<Engine['workers'], 'run'>;
+};
 
+const OSV_BUCKET = 'https://osv-vulnerabilities.storage.googleapis.com';
 const DOWNLOAD_SHARE = 0.6;
 const RECORDS_AT_ONCE = 4;
 const MAX_FILE_BYTES = { zip: 4096 * MIB, list: 128 * MIB, record: 16 * MIB };
@@ -36,12 +38,13 @@ export class EcosystemSync {
   /** A copied file's own date says little, so the newest advisory in it dates the database. */
   async import(zip: string): Promise<ManifestEntry> {
     const { newest, ...entry } = await this.build(path.resolve(zip), zip, 0);
-    return { ...entry, asOf: Math.min(newest ?? Infinity, fs.statSync(zip).mtime.getTime(), this.startedAt) };
+    const asOf = Math.min(newest ?? Infinity, fs.statSync(zip).mtime.getTime(), this.startedAt);
+    return { ...entry, asOf, isImported: true };
   }
 
   async download(current: ManifestEntry | undefined): Promise<ManifestEntry> {
     const { file, bytes, count } = (current && (await this.update(current))) ?? (await this.downloadAll());
-    return { file, bytes, count, asOf: this.startedAt };
+    return { file, bytes, count, asOf: this.startedAt, isImported: false };
   }
 
   private async downloadAll(): Promise<Omit<ManifestEntry, 'asOf'>> {
@@ -98,7 +101,7 @@ export class EcosystemSync {
   ): Promise<string> {
     const { ecosystem, signal } = this;
     const file = path.join(this.drafts, encodeURIComponent(`${ecosystem}-${name}`));
-    const url = osvFileUrl(ecosystem, name);
+    const url = `${OSV_BUCKET}/${encodeURIComponent(ecosystem)}/${encodeURIComponent(name)}`;
     const request = { feed: 'osv', url, signal, expect: [404] } as const;
     const exists = await this.engine.feeds.request(request, async (reply) => {
       if (reply.status === 404) {

@@ -1,3 +1,4 @@
+import { count, formatNumber } from '../../model/wording';
 import { LensError } from '../../base/errors';
 import type { Ecosystem } from '../../model/findings';
 import type { CallOptions } from '../../model/intel';
@@ -10,6 +11,24 @@ import { zipIn } from './importFolder';
 export interface AdvisorySyncOptions extends Pick<CallOptions, 'signal' | 'onProgress'> {
   /** A folder in OSV-Scanner's layout to import, instead of downloading. */
   readonly from?: string;
+  /** Accepts a database that has lost a large part of its records. */
+  readonly allowsLoss?: boolean;
+  /** Leaves a database alone that another process has updated since this time. */
+  readonly unlessUpdatedAfter?: number;
+}
+
+/** OSV keeps even withdrawn records, so a database that loses more than this is not whole. */
+const MAX_LOSS = { share: 0.2, records: 10 };
+
+export class LostAdvisoriesError extends LensError {
+  /** The loss alone, for a caller that asks the user. */
+  readonly loss: string;
+
+  constructor(ecosystem: Ecosystem, before: number, after: number) {
+    const loss = `The new advisory database for ${ecosystem} has ${count(after, 'advisory', 'advisories')}, and the current one has ${formatNumber(before)}.`;
+    super('bad-input', `${loss} It was refused. To accept it, run "cve-lens sync --advisories" with --yes.`);
+    this.loss = loss;
+  }
 }
 
 export interface SyncedDatabase {
@@ -24,7 +43,7 @@ export interface SyncedDatabase {
 export async function syncAdvisories(
   engine: SyncEngine,
   ecosystems: readonly Ecosystem[],
-  { from, onProgress, ...options }: AdvisorySyncOptions = {},
+  { from, allowsLoss, unlessUpdatedAfter = Infinity, onProgress, ...options }: AdvisorySyncOptions = {},
 ): Promise<SyncedDatabase[]> {
   if (from === undefined && engine.offline) {
     throw new LensError(
@@ -44,9 +63,15 @@ export async function syncAdvisories(
           onProgress?.({ message, done: at + share, total: ecosystems.length }),
         );
         const before = current.get(ecosystem);
+        if (before && before.asOf > unlessUpdatedAfter && before.asOf <= Date.now()) {
+          continue;
+        }
         const entry = await (from === undefined
           ? sync.download(before)
           : sync.import(zipIn(from, ecosystem)));
+        if (before && !allowsLoss && hasLostRecords(before.count, entry.count)) {
+          throw new LostAdvisoriesError(ecosystem, before.count, entry.count);
+        }
         entries.set(ecosystem, entry);
         synced.push({
           ecosystem,
@@ -62,6 +87,10 @@ export async function syncAdvisories(
     throw explainStorage(error, engine.home);
   }
   return synced;
+}
+
+function hasLostRecords(before: number, after: number): boolean {
+  return before - after > Math.max(before * MAX_LOSS.share, MAX_LOSS.records);
 }
 
 export function downloadedEcosystems(home: string): string[] {

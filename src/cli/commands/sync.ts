@@ -32,7 +32,10 @@ export function addSync(program: Command): void {
       '--from <path>',
       'import instead of downloading: a bulk file (JSON Lines, gzipped or not), or with --advisories a folder that has osv-scanner/ECOSYSTEM/all.zip',
     )
-    .option('--yes', 'replace an offline copy that came from another source without asking')
+    .option(
+      '--yes',
+      'replace an offline copy from another source without asking, or accept an advisory database that has lost many records',
+    )
     .action((own: AdvisoryOptions & CopyOptions & { advisories?: boolean }, command: Command) => {
       if (own.ecosystem && !own.advisories) {
         command.error('error: --ecosystem needs --advisories');

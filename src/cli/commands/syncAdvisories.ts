@@ -11,6 +11,7 @@ import { withProgress } from '../progressBar';
 
 export interface AdvisoryOptions {
   readonly from?: string;
+  readonly yes?: boolean;
   readonly ecosystem?: readonly Ecosystem[];
 }
 
@@ -29,7 +30,11 @@ export async function runAdvisorySync(options: SharedOptions & AdvisoryOptions):
   const { syncAdvisories } = await import('../../advisories/sync/sync');
   const synced = await withEngine(options, (engine) =>
     withProgress('The advisory database was left as it is.', async (call) =>
-      syncAdvisories(engine, await chooseEcosystems(engine, options), { ...call, from: options.from }),
+      syncAdvisories(engine, await chooseEcosystems(engine, options), {
+        ...call,
+        from: options.from,
+        allowsLoss: options.yes,
+      }),
     ),
   );
   for (const { ecosystem, count: amount, asOf, changed } of synced ?? []) {

@@ -95,18 +95,8 @@ describe('matching packages', () => {
     assert.match(describeProblem(offline.problems[0]), /not checked.*PyPI.*offline.*sync --advisories/);
   });
 
-  it('uses expired answers offline with their date, also those that release 0.1.0 cached', async () => {
-    const fixes = [{ ecosystem: 'npm', name: 'dash', versions: ['1.0.5'] }];
-    const details = {
-      aliases: [CVE],
-      title: 'Old',
-      description: null,
-      severity: 'high',
-      withdrawn: false,
-      fixes,
-    };
-    engine.cache.put('osv-matches', [['["npm","dash","1.0.0"]', [DASH.id]]]);
-    engine.cache.put('osv-details', [[DASH.id, details]]);
+  it('uses expired answers offline with their date', async () => {
+    await match(['npm dash 1.0.0']);
     await new Promise((resolve) => setTimeout(resolve, 2));
     goOffline().refresh();
     const { found, codes, matches } = await match(['npm dash 1.0.0']);
