@@ -8,7 +8,7 @@ import { formatDay } from '../base/time';
 import type { NewEntry, RawEntry, Revision } from './format';
 import { FORMATS } from './formats';
 import type { IgnoreFormatName } from './kinds';
-import { applyEdits } from './layout/lines';
+import { applyEdits } from '../syntax/layout/lines';
 import { type IgnoreEntry, normalId, readIgnoreList } from './read';
 
 export interface IgnoreText {

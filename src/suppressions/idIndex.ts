@@ -3,7 +3,7 @@ import { difference } from '../base/fileChange';
 import type { Span } from '../base/span';
 import type { IgnoreText } from './edit';
 import { FORMATS } from './formats';
-import { applyEdits, replace } from './layout/lines';
+import { applyEdits, replace } from '../syntax/layout/lines';
 import { entryId } from './read';
 
 interface PlacedId {

@@ -9,8 +9,8 @@ import { dayFrom } from './dates';
 import type { EntryCondition, RawEntry, WrittenDate } from './format';
 import { FORMATS } from './formats';
 import type { IgnoreFormatName } from './kinds';
-import { Lines } from './layout/lines';
-import { checkLimit, MAX_REASON_LENGTH } from './limits';
+import { Lines } from '../syntax/layout/lines';
+import { checkEntryLimit, MAX_REASON_LENGTH } from './limits';
 
 const MAX_ID_LENGTH = 200;
 
@@ -57,7 +57,7 @@ export function readIgnoreList(format: IgnoreFormatName, text: string, today: st
     throw new LensError('bad-input', 'Its lines end in CR alone. Save it with LF or CRLF line endings.');
   }
   const { entries: raw, rulesWithoutId = 0 } = FORMATS[format].read(text);
-  checkLimit('entries', raw.length);
+  checkEntryLimit(raw.length);
   const lines = new Lines(text);
   const notes = new Map<string, IgnoreList['notes'][number]>();
   // East of Greenwich it is tomorrow already.

@@ -1,8 +1,8 @@
 import type { Addition, ManifestEdit } from '../../model/fixPlan';
 import { distinctBy } from '../../base/lists';
 import type { TextEdit } from '../../base/span';
-import { applyEdits, Lines } from '../../suppressions/layout/lines';
-import { addTomlItem, setValue } from './setValue';
+import { applyEdits, Lines } from '../../syntax/layout/lines';
+import { addTomlItem, setValue } from '../../syntax/layout/setValue';
 import { addManagedDependency, addPackageItem } from './xmlAdditions';
 
 /** The text of one manifest after these edits. Throws a `LensError` if an addition has no place in it. */

@@ -1,7 +1,7 @@
 import type { TextEdit } from '../../base/span';
 import { childText } from '../../ecosystems/maven/pom/pomFile';
-import { escapeXml, elementTag } from '../../suppressions/layout/elements';
-import { insertAt, Lines, replace } from '../../suppressions/layout/lines';
+import { escapeXml, elementTag } from '../../syntax/layout/elements';
+import { insertAt, Lines, replace } from '../../syntax/layout/lines';
 import { elementsAt, parseXml, type XmlElement } from '../../syntax/xml';
 
 /** Sets an artifact's version in a pom: where the pom has one for it, or else in `dependencyManagement`. */

@@ -1,6 +1,6 @@
 import type { Format } from '../format';
-import { addItem } from '../layout/insert';
-import { yamlSource } from '../layout/parse';
+import { addItem } from '../../syntax/layout/insert';
+import { yamlSource } from '../../syntax/layout/parse';
 import { idsAt } from '../layout/rules';
 
 /** `.bundler-audit.yml`. */

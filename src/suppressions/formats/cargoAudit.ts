@@ -1,8 +1,8 @@
 import type { Format } from '../format';
-import { addItem } from '../layout/insert';
-import { tomlSource } from '../layout/parse';
+import { addItem } from '../../syntax/layout/insert';
+import { tomlSource } from '../../syntax/layout/parse';
 import { idsAt } from '../layout/rules';
-import { inline } from '../layout/values';
+import { inline } from '../../syntax/layout/values';
 
 const LIST = ['advisories', 'ignore'];
 

@@ -14,9 +14,9 @@ import {
   setAttribute,
   elementTag,
   withComments,
-} from '../layout/elements';
-import { applyEdits, insertAt, Lines, replace } from '../layout/lines';
-import { checkLimit } from '../limits';
+} from '../../syntax/layout/elements';
+import { applyEdits, insertAt, Lines, replace } from '../../syntax/layout/lines';
+import { checkEntryLimit } from '../limits';
 import { dependencyCheckPurl } from '../packages';
 import { idsOfRegex } from '../regexIds';
 
@@ -158,7 +158,7 @@ export const dependencyCheckSuppressions: Format = {
     const entries: RawEntry[] = [];
     for (const rule of rules) {
       for (const target of rule.targets) {
-        checkLimit('entries', entries.push(...readRule(lines, root, rule, target)));
+        checkEntryLimit(entries.push(...readRule(lines, root, rule, target)));
       }
     }
     return { entries, rulesWithoutId: rules.filter(lacksId).length };

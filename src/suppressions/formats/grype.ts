@@ -1,8 +1,8 @@
 import { escapeRegExp } from 'es-toolkit';
 import { membersAt, stringAt, type Table, textAt } from '../../syntax/tree';
 import type { EntryCondition, Format } from '../format';
-import { addItem } from '../layout/insert';
-import { yamlSource } from '../layout/parse';
+import { addItem } from '../../syntax/layout/insert';
+import { yamlSource } from '../../syntax/layout/parse';
 import { rulesAt } from '../layout/rules';
 import { grypeName, isGrypeRegex } from '../packages';
 

@@ -13,26 +13,26 @@ import {
 } from '../../syntax/tree';
 import { restamp, reviewsIn, stamp } from '../dates';
 import type { EntryCondition, Format, NewEntry, RawEntry } from '../format';
-import { addItem, setMember } from '../layout/insert';
-import { applyEdits, insertAt } from '../layout/lines';
-import { jsonSource } from '../layout/parse';
+import { addItem, setMember } from '../../syntax/layout/insert';
+import { applyEdits, insertAt } from '../../syntax/layout/lines';
+import { jsonSource } from '../../syntax/layout/parse';
 import { rulesAt } from '../layout/rules';
-import type { IgnoreSource } from '../layout/source';
-import type { WrittenValue } from '../layout/values';
+import type { ParsedText } from '../../syntax/layout/source';
+import type { WrittenValue } from '../../syntax/layout/values';
 import { scannedPackageUrl } from '../packages';
 
 const SUPPRESSING = ['not_affected', 'fixed'];
 
 /** An attestation wraps the document. */
-function listPath({ root }: IgnoreSource): string[] {
+function listPath({ root }: ParsedText): string[] {
   return nodeAt(root, 'predicate', 'statements') ? ['predicate', 'statements'] : ['statements'];
 }
 
-function readDocument(source: IgnoreSource): Table | undefined {
+function readDocument(source: ParsedText): Table | undefined {
   return source.collection('table', ...listPath(source).slice(0, -1));
 }
 
-function isBeforeV02(source: IgnoreSource): boolean {
+function isBeforeV02(source: ParsedText): boolean {
   return /\/ns(\/v0\.[01]\.\d+)?\/?$/.test(stringAt(readDocument(source), '@context') ?? '');
 }
 
@@ -87,7 +87,7 @@ function overridden(statements: readonly Table[], documentTime: string | undefin
 }
 
 /** JSON has no comments, so the stamp goes in the statement's notes. */
-function review(source: IgnoreSource, statement: Table, day: string): TextEdit[] {
+function review(source: ParsedText, statement: Table, day: string): TextEdit[] {
   const moved = restamp(source.text, statement.start, statement.end, day);
   if (moved.length > 0) {
     return moved;
@@ -99,7 +99,7 @@ function review(source: IgnoreSource, statement: Table, day: string): TextEdit[]
 }
 
 function statementSubject(
-  source: IgnoreSource,
+  source: ParsedText,
   { id, aliases = [] }: Pick<NewEntry, 'id' | 'aliases'>,
   products: readonly string[],
   time: string,
@@ -112,7 +112,7 @@ function statementSubject(
   };
 }
 
-function statementFor(source: IgnoreSource, entry: NewEntry): WrittenValue {
+function statementFor(source: ParsedText, entry: NewEntry): WrittenValue {
   const { reason, time, vex } = entry;
   const purl = scannedPackageUrl(entry.package, { withVersion: true });
   if (!vex || !purl) {

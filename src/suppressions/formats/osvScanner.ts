@@ -1,9 +1,9 @@
 import { itemsAt, membersAt, stringAt, type SyntaxNode, textAt } from '../../syntax/tree';
 import type { Format, RawEntry } from '../format';
-import { addItem, setMember } from '../layout/insert';
-import { tomlSource } from '../layout/parse';
+import { addItem, setMember } from '../../syntax/layout/insert';
+import { tomlSource } from '../../syntax/layout/parse';
 import { rulesAt } from '../layout/rules';
-import { pair } from '../layout/values';
+import { pair } from '../../syntax/layout/values';
 
 /** The scanner takes its keys in any letter case. */
 function findKey(table: SyntaxNode | undefined, name: string): string {

@@ -1,11 +1,11 @@
 import type { Format } from '../format';
-import { addItem } from '../layout/insert';
-import { jsonSource, yamlSource } from '../layout/parse';
+import { addItem } from '../../syntax/layout/insert';
+import { jsonSource, yamlSource } from '../../syntax/layout/parse';
 import { idsAt } from '../layout/rules';
-import type { IgnoreSource } from '../layout/source';
+import type { ParsedText } from '../../syntax/layout/source';
 
 /** @param parents The keys above each list, by the list's own key. */
-function listsAt(parse: (text: string) => IgnoreSource, parents: Record<string, readonly string[]>): Format {
+function listsAt(parse: (text: string) => ParsedText, parents: Record<string, readonly string[]>): Format {
   return {
     read(text) {
       const source = parse(text);

@@ -1,11 +1,11 @@
 import { isText, itemsAt, type Member, membersAt, stringAt, type Text, textAt } from '../../syntax/tree';
 import { dayFrom } from '../dates';
 import type { EntryCondition, Format, RawEntry } from '../format';
-import { addItem, setMember } from '../layout/insert';
+import { addItem, setMember } from '../../syntax/layout/insert';
 import { type Placed, placeChildren } from '../layout/items';
-import { yamlSource } from '../layout/parse';
+import { yamlSource } from '../../syntax/layout/parse';
 import { withReason } from '../layout/rules';
-import type { IgnoreSource } from '../layout/source';
+import type { ParsedText } from '../../syntax/layout/source';
 
 /** Earliest first. */
 function readDates(paths: readonly Member[], key: string): Text[] {
@@ -13,7 +13,7 @@ function readDates(paths: readonly Member[], key: string): Text[] {
 }
 
 /** An id lists dependency paths, each with its own reason and dates. It lasts as long as any of them. */
-function readEntry(source: IgnoreSource, { key, keySpan, value }: Member, placed: Placed): RawEntry {
+function readEntry(source: ParsedText, { key, keySpan, value }: Member, placed: Placed): RawEntry {
   const items = itemsAt(value);
   // Details that are indented too little stand beside their path, where Snyk reads no date.
   const paths = items.flatMap((item) => membersAt(item)).filter((path) => !isText(path.value));

@@ -2,8 +2,8 @@ import { findIds, isOsvId } from '../../model/ids';
 import { reviewsIn, withoutStamps } from '../dates';
 import type { Format, RawEntry } from '../format';
 import { place } from '../layout/items';
-import { insertAt, Lines, replace } from '../layout/lines';
-import { IgnoreSource } from '../layout/source';
+import { insertAt, Lines, replace } from '../../syntax/layout/lines';
+import { ParsedText } from '../../syntax/layout/source';
 
 /** Vendors number their advisories. The rules for secrets, and most licenses, are only words. */
 const NUMBERED = /[-:]\d{3}|^NSWG-/;
@@ -20,7 +20,7 @@ function isAdvisory(word: string): boolean {
 /** `.trivyignore`: the first word of each line. */
 export const trivyIgnore: Format = {
   read(text) {
-    const source = new IgnoreSource(text, 'plain');
+    const source = new ParsedText(text, 'plain');
     const lines = Array.from(text.matchAll(/^([^\S\r\n]*)([^\s#]+)([^\r\n]*)/gm), (match) => {
       const [whole, indent = '', value = '', rest = ''] = match;
       const start = match.index + indent.length;

@@ -1,8 +1,8 @@
 import type { TextEdit } from '../../base/span';
 import { isText, itemsAt, type Table, textAt } from '../../syntax/tree';
 import type { EntryCondition, Format } from '../format';
-import { addItem, setMember } from '../layout/insert';
-import { yamlSource } from '../layout/parse';
+import { addItem, setMember } from '../../syntax/layout/insert';
+import { yamlSource } from '../../syntax/layout/parse';
 import { rulesAt } from '../layout/rules';
 import { scannedPackageUrl } from '../packages';
 

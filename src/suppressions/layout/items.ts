@@ -2,9 +2,10 @@ import type { Span, TextEdit } from '../../base/span';
 import { isText, type List, type Table } from '../../syntax/tree';
 import { restamp, reviewsIn, stamp, withoutStamps } from '../dates';
 import type { RawEntry } from '../format';
-import { checkLimit, MAX_REASON_LENGTH } from '../limits';
-import { insertAt, replace } from './lines';
-import { childNodes, type Comment, type IgnoreSource } from './source';
+import { checkEntryLimit, MAX_REASON_LENGTH } from '../limits';
+import { breakLine } from '../../syntax/layout/insert';
+import { insertAt, replace } from '../../syntax/layout/lines';
+import { childNodes, type Comment, type ParsedText } from '../../syntax/layout/source';
 
 /** What an entry gets from where it stands: its comments, and the edits that every format makes alike. */
 export type Placed = Pick<RawEntry, 'reason' | 'reviews' | 'isolate' | 'remove' | 'review'>;
@@ -16,7 +17,7 @@ interface Item extends Span {
 }
 
 /** Places each child of a collection. */
-export function placeChildren(source: IgnoreSource, collection: List | Table): Placed[] {
+export function placeChildren(source: ParsedText, collection: List | Table): Placed[] {
   const children = childNodes(collection);
   const isBracketed = source.isBracketed(collection);
   const spans = children.map((child) => {
@@ -44,8 +45,8 @@ export function placeChildren(source: IgnoreSource, collection: List | Table): P
 }
 
 /** @param sharing Whether a comment also applies to the items that follow the first without a gap. */
-export function place(source: IgnoreSource, spans: readonly Span[], sharing: boolean): Placed[] {
-  checkLimit('entries', spans.length);
+export function place(source: ParsedText, spans: readonly Span[], sharing: boolean): Placed[] {
+  checkEntryLimit(spans.length);
   const items: Item[] = [];
   for (const { start, end } of spans) {
     const [previous, above] = [items.at(-1), source.commentAbove(start)];
@@ -80,7 +81,7 @@ export function place(source: IgnoreSource, spans: readonly Span[], sharing: boo
 }
 
 /** A new stamp trails the item's own line, where it can't be taken for a neighbor's. */
-function review(source: IgnoreSource, item: Span, own: Span, day: string): TextEdit[] {
+function review(source: ParsedText, item: Span, own: Span, day: string): TextEdit[] {
   // A YAML anchor shares its text with other entries.
   const lends = source.skeleton.slice(own.start, own.end).includes('&');
   const moved = lends ? [] : restamp(source.text, own.start, own.end, day);
@@ -93,18 +94,11 @@ function review(source: IgnoreSource, item: Span, own: Span, day: string): TextE
 }
 
 /** The item's first line, unless a string runs on past its end. */
-function lineForComment(source: IgnoreSource, item: Span): number {
+function lineForComment(source: ParsedText, item: Span): number {
   return source.skeleton[source.lineEnd(item.start)] === 'x' ? item.end : item.start;
 }
 
-/** Ends the line before an offset. The line's comment is kept on both halves, as it applies to both. */
-export function breakLine(source: IgnoreSource, offset: number, indent: string): TextEdit {
-  const [comment] = source.commentsOn({ start: offset, end: offset });
-  const text = `${comment ? ` # ${comment.text}` : ''}${source.eol}${indent}`;
-  return replace({ start: source.previous(offset) + 1, end: offset }, text);
-}
-
-function isolate(source: IgnoreSource, neighbours: readonly (Span | undefined)[]): TextEdit[] {
+function isolate(source: ParsedText, neighbours: readonly (Span | undefined)[]): TextEdit[] {
   return neighbours.flatMap((span, index) => {
     const before = neighbours[index - 1];
     if (!span || !before || source.lineOf(before.end) < source.lineOf(span.start)) {
@@ -115,7 +109,7 @@ function isolate(source: IgnoreSource, neighbours: readonly (Span | undefined)[]
   });
 }
 
-function removeFromBrackets(source: IgnoreSource, span: Span, wholeLines: TextEdit[]): TextEdit[] {
+function removeFromBrackets(source: ParsedText, span: Span, wholeLines: TextEdit[]): TextEdit[] {
   const [before, after] = [source.previous(span.start), source.next(span.end)];
   const hasComma = source.skeleton[after] === ',';
   const end = hasComma ? after + 1 : span.end;

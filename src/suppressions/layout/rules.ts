@@ -2,10 +2,10 @@ import { isText, type Table, textAt } from '../../syntax/tree';
 import { reviewsIn } from '../dates';
 import type { RawEntry } from '../format';
 import { type Placed, placeChildren } from './items';
-import { isNull, type IgnoreSource } from './source';
+import { isNull, type ParsedText } from '../../syntax/layout/source';
 
 /** The entries of a list of bare ids, whose reasons are comments. */
-export function idsAt(source: IgnoreSource, ...path: string[]): RawEntry[] {
+export function idsAt(source: ParsedText, ...path: string[]): RawEntry[] {
   const list = source.collection('list', ...path);
   return (list ? placeChildren(source, list) : []).flatMap((placed, index) => {
     const id = list?.items[index];
@@ -18,7 +18,7 @@ export function idsAt(source: IgnoreSource, ...path: string[]): RawEntry[] {
 
 /** The mappings of a list. A rule's reason is its own member, else its comments. */
 export function rulesAt(
-  source: IgnoreSource,
+  source: ParsedText,
   path: readonly string[],
   reasonKey: string,
 ): { rule: Table; placed: Placed }[] {

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { commandArguments } from '../../../src/model/fixPlan';
 import { describeNotes } from '../../../src/remediation/wording';
-import { addTomlItem } from '../../../src/remediation/edits/setValue';
-import { applyEdits } from '../../../src/suppressions/layout/lines';
+import { addTomlItem } from '../../../src/syntax/layout/setValue';
+import { applyEdits } from '../../../src/syntax/layout/lines';
 import { usePlanner } from './planner';
 
 const fixed = (...names) => names.map((name) => [name, '1.0.0', '1.0.5']);

@@ -3,7 +3,8 @@ import { describeProblem } from '../../../src/model/problems';
 import fc from 'fast-check';
 import { LensError } from '../../../src/base/errors';
 import { formatOfFound, formatOfNamed } from '../../../src/suppressions/kinds';
-import { LIMITS } from '../../../src/suppressions/limits';
+import { MAX_LINES } from '../../../src/syntax/layout/lines';
+import { MAX_ENTRIES } from '../../../src/suppressions/limits';
 import { idsOfRegex } from '../../../src/suppressions/regexIds';
 import { A, ALL, B, C, GHSA, read, SAMPLES, xml } from './samples';
 
@@ -203,8 +204,8 @@ describe('ignore files', () => {
     const aliases = [...'bcdefghi'].map(
       (name, at) => `${name}: &${name} [${`*${'abcdefgh'[at]},`.repeat(9)}]`,
     );
-    assert.throws(() => read('trivy', `${A}\n`.repeat(LIMITS.entries + 1)), /more entries than the limit/);
-    assert.throws(() => read('trivy', '#\n'.repeat(LIMITS.lines)), /more lines than the limit/);
+    assert.throws(() => read('trivy', `${A}\n`.repeat(MAX_ENTRIES + 1)), /more entries than the limit/);
+    assert.throws(() => read('trivy', '#\n'.repeat(MAX_LINES)), /more lines than the limit/);
     assert.throws(() => read('grype', ['a: &a [x]', ...aliases].join('\n')), { kind: 'limit' });
     assert.throws(() => read('openVex', '['.repeat(100_000)), { kind: 'limit' });
     assert.throws(() => read('dependencyCheck', '<!DOCTYPE s [<!ENTITY a "b">]><suppressions/>'), {

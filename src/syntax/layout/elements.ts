@@ -1,5 +1,5 @@
 import type { Span, TextEdit } from '../../base/span';
-import type { XmlElement } from '../../syntax/xml';
+import type { XmlElement } from '../xml';
 import { insertAt, type Lines, replace } from './lines';
 
 export interface XmlComment extends Span {

@@ -1,7 +1,7 @@
 import { memoize } from 'es-toolkit';
 import { LensError } from '../../base/errors';
 import type { Span } from '../../base/span';
-import { type Member, nodeAt, type SyntaxNode } from '../../syntax/tree';
+import { type Member, nodeAt, type SyntaxNode } from '../tree';
 import { Lines } from './lines';
 
 export type Language = 'json' | 'yaml' | 'toml' | 'plain';
@@ -21,7 +21,7 @@ const STAMPED_LINE = /\s#\s[^#]*reviewed:/i;
 const QUOTES = new Set(['"', "'"]);
 
 /** A parsed file with what its tree leaves out: comments, quotes, brackets and commas. */
-export class IgnoreSource extends Lines {
+export class ParsedText extends Lines {
   /** The text with `x` for every character of a key or a value, and a space for those of a comment. */
   readonly skeleton: string;
   private readonly headingEnd: number;

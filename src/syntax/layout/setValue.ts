@@ -1,10 +1,10 @@
 import type { TextEdit } from '../../base/span';
-import { addInBrackets, keyIndent, spread } from '../../suppressions/layout/insert';
-import { applyEdits, replace } from '../../suppressions/layout/lines';
-import { jsonSource, tomlSource, yamlSource } from '../../suppressions/layout/parse';
-import { isNull, type IgnoreSource } from '../../suppressions/layout/source';
-import { block, inline, type WrittenValue } from '../../suppressions/layout/values';
-import { nodeAt } from '../../syntax/tree';
+import { addInBrackets, keyIndent, spread } from './insert';
+import { applyEdits, replace } from './lines';
+import { jsonSource, tomlSource, yamlSource } from './parse';
+import { isNull, type ParsedText } from './source';
+import { block, inline, type WrittenValue } from './values';
+import { nodeAt } from '../tree';
 
 const PARSERS = { json: jsonSource, yaml: yamlSource, toml: tomlSource };
 
@@ -25,7 +25,7 @@ export function setValue(
     : addNested(source, keys, value);
 }
 
-function addNested(source: IgnoreSource, keys: readonly string[], value: string): TextEdit[] {
+function addNested(source: ParsedText, keys: readonly string[], value: string): TextEdit[] {
   const depth = keys.findIndex((_, at) => !source.collection('table', ...keys.slice(0, at + 1)));
   const [key = '', ...below] = keys.slice(depth);
   const nested = below.reduceRight<WrittenValue>((inner, each) => ({ [each]: inner }), value);
@@ -57,7 +57,7 @@ export function addTomlItem(text: string, keys: readonly string[], item: string)
   return list ? addInBrackets(source, list, () => written) : addToToml(source, keys, `[${written}]`);
 }
 
-function addToToml(source: IgnoreSource, keys: readonly string[], written: string): TextEdit[] {
+function addToToml(source: ParsedText, keys: readonly string[], written: string): TextEdit[] {
   const [path, key = ''] = [keys.slice(0, -1), keys.at(-1)];
   const line = `${/^[\w-]+$/.test(key) ? key : JSON.stringify(key)} = ${written}`;
   const table = source.collection('table', ...path);

@@ -1,12 +1,11 @@
 import type { TextEdit } from '../../base/span';
-import { type List, type Member, membersAt, nodeAt, type SyntaxNode, type Table } from '../../syntax/tree';
-import { breakLine } from './items';
+import { type List, type Member, membersAt, nodeAt, type SyntaxNode, type Table } from '../tree';
 import { insertAt, replace } from './lines';
-import { childNodes, isEmpty, isNull, type IgnoreSource } from './source';
+import { childNodes, isEmpty, isNull, type ParsedText } from './source';
 import { block, inline, pair, type WrittenValue } from './values';
 
 /** Sets a member of a table, or adds it. */
-export function setMember(source: IgnoreSource, table: Table, key: string, value: WrittenValue): TextEdit[] {
+export function setMember(source: ParsedText, table: Table, key: string, value: WrittenValue): TextEdit[] {
   const member = table.members.findLast((each) => each.key === key && each.keySpan.start >= table.start);
   if (member) {
     const { start, end } = source.extent(member);
@@ -29,7 +28,7 @@ export function setMember(source: IgnoreSource, table: Table, key: string, value
  * @param comment Goes on a line above the item.
  */
 export function addItem(
-  source: IgnoreSource,
+  source: ParsedText,
   path: readonly string[],
   item: WrittenValue,
   comment?: string,
@@ -87,17 +86,17 @@ export function addItem(
 }
 
 /** In YAML an empty `[]` or `{}` is replaced by indented lines. */
-function isUnset(source: IgnoreSource, node: SyntaxNode | undefined): boolean {
+function isUnset(source: ParsedText, node: SyntaxNode | undefined): boolean {
   return !node || isNull(node) || (source.language === 'yaml' && isEmpty(node));
 }
 
-function fill(source: IgnoreSource, member: Member, lines: readonly string[]): TextEdit[] {
+function fill(source: ParsedText, member: Member, lines: readonly string[]): TextEdit[] {
   const colon = source.skeleton.indexOf(':', member.keySpan.end) + 1;
   const end = Math.max(colon, source.extent(member.value).end);
   return [replace({ start: colon, end }, ''), source.insertBelow(end, lines)];
 }
 
-export function keyIndent(source: IgnoreSource, table: Table): string {
+export function keyIndent(source: ParsedText, table: Table): string {
   const last = table.members.at(-1);
   return source.language === 'toml'
     ? source.indentAt(last?.keySpan.start ?? table.start)
@@ -105,7 +104,7 @@ export function keyIndent(source: IgnoreSource, table: Table): string {
 }
 
 /** @param indent That of the value's first line, if it has a line of its own. */
-export function spread(source: IgnoreSource, value: WrittenValue, indent: string | undefined): string {
+export function spread(source: ParsedText, value: WrittenValue, indent: string | undefined): string {
   return source.language === 'json' && indent !== undefined
     ? JSON.stringify(value, null, source.indentStep).replaceAll('\n', source.eol + indent)
     : inline(value, source.language);
@@ -113,7 +112,7 @@ export function spread(source: IgnoreSource, value: WrittenValue, indent: string
 
 /** Adds a last child, on a line of its own if the others have theirs. */
 export function addInBrackets(
-  source: IgnoreSource,
+  source: ParsedText,
   collection: List | Table,
   write: (indent?: string) => string,
 ): TextEdit[] {
@@ -138,7 +137,7 @@ export function addInBrackets(
 }
 
 /** A comment needs a line of its own, so the closing bracket gets one too. */
-function addCommented(source: IgnoreSource, list: List, item: string, comment: string): TextEdit[] {
+function addCommented(source: ParsedText, list: List, item: string, comment: string): TextEdit[] {
   const closer = source.extent(list).end - 1;
   const lastItem = list.items.at(-1);
   const last = lastItem && source.extent(lastItem);
@@ -152,4 +151,11 @@ function addCommented(source: IgnoreSource, list: List, item: string, comment: s
   }
   // YAML wants a closing bracket indented past its key.
   return [...comma, breakLine(source, closer, lines + (source.language === 'yaml' ? indent : outer))];
+}
+
+/** Ends the line before an offset. The line's comment is kept on both halves, as it applies to both. */
+export function breakLine(source: ParsedText, offset: number, indent: string): TextEdit {
+  const [comment] = source.commentsOn({ start: offset, end: offset });
+  const text = `${comment ? ` # ${comment.text}` : ''}${source.eol}${indent}`;
+  return replace({ start: source.previous(offset) + 1, end: offset }, text);
 }

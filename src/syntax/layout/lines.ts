@@ -1,5 +1,9 @@
+import { LensError } from '../../base/errors';
 import { lineFinder, type Span, type TextEdit } from '../../base/span';
-import { checkLimit } from '../limits';
+import { formatNumber } from '../../model/wording';
+
+/** Dependency-Check's own base file, the largest known to be edited, has about 7,000. */
+export const MAX_LINES = 500_000;
 
 export function insertAt(offset: number, text: string): TextEdit {
   return { start: offset, end: offset, text };
@@ -29,7 +33,9 @@ export class Lines {
   constructor(readonly text: string) {
     this.eol = /\r?\n/.exec(text)?.[0] ?? '\n';
     for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {
-      checkLimit('lines', this.starts.push(at + 1));
+      if (this.starts.push(at + 1) > MAX_LINES) {
+        throw new LensError('limit', `It has more lines than the limit of ${formatNumber(MAX_LINES)}.`);
+      }
     }
     this.lineOf = lineFinder(text);
   }
