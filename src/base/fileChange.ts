@@ -9,6 +9,17 @@ export interface FileChange {
   readonly after: string;
 }
 
+/** A change that may also delete its file. */
+export interface FileUpdate extends Omit<FileChange, 'after'> {
+  /** Null deletes the file. */
+  readonly after: string | null;
+}
+
+/** What undoes these changes. */
+export function reverseChanges(changes: readonly FileUpdate[]): FileUpdate[] {
+  return changes.map(({ file, before, after }) => ({ file, before: after, after: before }));
+}
+
 /**
  * The one edit that turns a text into another. It starts and ends between characters, as an editor
  * has no position inside a CRLF or a surrogate pair.

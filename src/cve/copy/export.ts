@@ -1,7 +1,4 @@
-import { randomBytes } from 'node:crypto';
-import fs from 'node:fs';
-import { pipeline as connect } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
+import { pipeline } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import { LensError } from '../../base/errors';
 import type { CallOptions } from '../../model/intel';
@@ -9,7 +6,7 @@ import { inPieces, jsonLine } from '../../base/pieces';
 import type { CveRecord } from '../../model/records';
 import type { Engine } from '../../engine/engine';
 import { inSlices } from '../../base/slices';
-import { explainStorage } from '../../platform/storage/storageErrors';
+import { writeFiles } from '../../workspace/writeFiles';
 import { cachedRecords, withProvenance, type CacheServices } from './stored';
 
 export type ExportServices = CacheServices & Pick<Engine, 'copy'>;
@@ -38,7 +35,7 @@ export async function* storedRecords(
 /** The bytes of a bulk file: gzipped JSON Lines. */
 export async function* bulkFile(records: AsyncIterable<CveRecord>): AsyncGenerator<Uint8Array> {
   // The error reaches the reader through the last stream.
-  yield* connect(inPieces(records, jsonLine), createGzip({ level: 4 }), () => undefined);
+  yield* pipeline(inPieces(records, jsonLine), createGzip({ level: 4 }), () => undefined);
 }
 
 /** Writes the copy as a bulk file, gzipped unless its name says otherwise. Returns the number of CVEs. */
@@ -56,20 +53,6 @@ export async function exportCopy(
   }
   const records = storedRecords(engine, options);
   const bytes = /\.(jsonl?|ndjson)$/i.test(file) ? inPieces(records, jsonLine) : bulkFile(records);
-  // Behind a link, such as /dev/stdout, the file may be on another disk, and a draft can't be moved there.
-  const target = await fs.promises.realpath(file).catch(() => file);
-  const draft = `${target}.${randomBytes(4).toString('hex')}.part`;
-  try {
-    // A pipe or a device is written to, not replaced.
-    if (fs.statSync(file, { throwIfNoEntry: false })?.isFile() === false) {
-      await pipeline(bytes, fs.createWriteStream(file));
-    } else {
-      await pipeline(bytes, fs.createWriteStream(draft, { flush: true }));
-      await fs.promises.rename(draft, target);
-    }
-    return info.count;
-  } catch (error) {
-    await fs.promises.rm(draft, { force: true }).catch(() => undefined);
-    throw explainStorage(error, file);
-  }
+  await writeFiles([{ file, content: bytes }], (name) => name);
+  return info.count;
 }
