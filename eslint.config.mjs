@@ -8,6 +8,7 @@ import noImportCycle from './scripts/noImportCycle.js';
 const FOLDERS = [
   'base',
   'model',
+  'wire',
   'query',
   'versioning',
   'syntax',
@@ -31,7 +32,7 @@ const FOLDERS = [
 ];
 
 /** These do no I/O, so a webview or a test can use them anywhere. */
-const PURE = ['base', 'model', 'query', 'versioning', 'syntax', 'webview'];
+const PURE = ['base', 'model', 'wire', 'query', 'versioning', 'syntax', 'webview'];
 
 function importRule(layer) {
   const closed = [...FOLDERS.slice(FOLDERS.indexOf(layer) + 1), ...(layer === 'cli' ? ['editor'] : [])];

@@ -127,9 +127,7 @@ function findingsFor(
     .flatMap((advisory) => [advisory.id, ...advisory.aliases])
     .filter((alias) => !isCveId(id) || !isCveId(alias));
   const under = (each: string): LocatedFinding[] => findingsById(findings).get(canonicalId(each)) ?? [];
-  const byAlias = aliases
-    .flatMap(under)
-    .filter(({ finding }) => !isCveId(id) || !finding.cve_identifiers?.length);
+  const byAlias = aliases.flatMap(under).filter((finding) => !isCveId(id) || finding.cveIds.length === 0);
   return [...new Set([...under(id), ...byAlias])].filter((each) => each.outdated === null && !isClosed(each));
 }
 
@@ -170,18 +168,18 @@ function withFindings(
 }
 
 function reportedPackage(located: LocatedFinding): ProjectPackage {
-  const { finding, ecosystem, version, file, line, fixedVersion, suppressed } = located;
+  const { ecosystem, version, file, line, fixedVersion, suppressed } = located;
   return {
     status: 'affected',
     ecosystem,
-    name: finding.affected_package ?? null,
-    title: finding.title || undefined,
+    name: located.packageName,
+    title: located.title || undefined,
     version,
     file,
     line,
-    asset: file ? null : (finding.asset_display_name ?? finding.affected_file_path ?? null),
+    asset: file ? null : (located.assetName ?? located.displayPath),
     fixedVersion,
-    findingId: finding.finding_id,
+    findingId: located.id,
     isSuppressed: suppressed !== null,
   };
 }

@@ -14,11 +14,11 @@ export type WhyNew = 'added' | 'unsuppressed' | 'unknown';
 export interface Comparison {
   /** As the user gave it. */
   readonly ref: string;
-  /** The counted findings that are new, by `finding_id`. */
+  /** The counted findings that are new, by id. */
   readonly added: ReadonlyMap<string, WhyNew>;
   /** As they were at the merge base, worst first. */
   readonly fixed: readonly RatedFinding[];
-  /** The `finding_id`s of those that are suppressed now, and were not then. */
+  /** The ids of those that are suppressed now, and were not then. */
   readonly suppressed: ReadonlySet<string>;
   readonly problems: readonly Problem[];
 }
@@ -27,7 +27,7 @@ export interface Comparison {
 export function onlyAdded(list: FindingsList, { added, problems }: Comparison): FindingsList {
   return {
     ...list,
-    findings: list.findings.filter(({ finding }) => added.has(finding.finding_id)),
+    findings: list.findings.filter((finding) => added.has(finding.id)),
     problems: [...list.problems, ...problems],
   };
 }
@@ -38,7 +38,7 @@ export function describeComparison(
   { ref, added, fixed, suppressed }: Comparison,
 ): string {
   const among = (ids: Pick<ReadonlySet<string>, 'has'>): number =>
-    findings.filter(({ finding }) => ids.has(finding.finding_id)).length;
+    findings.filter((finding) => ids.has(finding.id)).length;
   const older = findings.filter(isCounted).length - among(added);
   const changes = [
     `${formatNumber(among(added))} new`,

@@ -4,10 +4,13 @@ import { truncate } from './wording';
 const MAX_SUMMARY_LENGTH = 80;
 
 /** What a finding is about: its package and version, else its own title. */
-export function findingTitle({ finding, version }: Pick<LocatedFinding, 'finding' | 'version'>): string {
-  return finding.affected_package
-    ? [finding.affected_package, version].filter(Boolean).join(' ')
-    : finding.title || finding.vendor_issue_id || 'Finding';
+export function findingTitle({
+  packageName,
+  title,
+  advisoryId,
+  version,
+}: Pick<LocatedFinding, 'packageName' | 'title' | 'advisoryId' | 'version'>): string {
+  return packageName ? [packageName, version].filter(Boolean).join(' ') : title || advisoryId || 'Finding';
 }
 
 /** Without a Maven group, for a narrow view. */
@@ -16,14 +19,13 @@ export function shortName(name: string): string {
 }
 
 /** What an advisory with no CVE says of itself. Lists show it beside Unknown. */
-export function ownSummary({ finding, assessment }: RatedFinding): string | undefined {
-  const { title, cve_identifiers: cves, vendor_issue_id: id } = finding;
-  return assessment.verdict === 'unknown' && !cves?.length && title && title !== id
+export function ownSummary({ title, cveIds, advisoryId, assessment }: RatedFinding): string | undefined {
+  return assessment.verdict === 'unknown' && cveIds.length === 0 && title && title !== advisoryId
     ? truncate(title, MAX_SUMMARY_LENGTH)
     : undefined;
 }
 
 /** The severity in words, if the scanner or the advisory gives one. */
-export function ownSeverity({ finding, assessment }: RatedFinding): string | undefined {
-  return assessment.severity === undefined ? undefined : finding.severity?.toLowerCase();
+export function ownSeverity({ severity, assessment }: RatedFinding): string | undefined {
+  return assessment.severity === undefined ? undefined : severity?.toLowerCase();
 }

@@ -1,6 +1,5 @@
 import type { Assessment } from './assessment';
 import { canonicalId, isCveId, isMalwareId, isOsvId } from './ids';
-import type { Finding } from './records';
 
 /** OSV's names. */
 export const ECOSYSTEMS = [
@@ -41,15 +40,58 @@ export interface Usage {
 
 export const UNKNOWN_USAGE: Usage = { direct: null, dev: null, path: [] };
 
+/** What only a service says of a finding. */
+export interface Tracking {
+  readonly sourceId?: string | null;
+  readonly vulnerabilityId?: string | null;
+  readonly firstSeen?: string | null;
+  readonly lastSeen?: string | null;
+  readonly stateChangedAt?: string | null;
+  readonly port?: number | null;
+  readonly protocol?: string | null;
+  readonly service?: string | null;
+  readonly scanOutput?: string | null;
+  readonly links: readonly string[];
+  /** Those that a later version of the API, or one deployment, has added. */
+  readonly unknownMembers: Readonly<Record<string, unknown>>;
+  /** The service's record, which JSON output passes on. Nothing else reads it. */
+  readonly received: object;
+}
+
+/** One vulnerability in one place, as a scanner or a service describes it. Null is unknown. */
+export interface Finding {
+  /** The finding's own id, which stays the same from scan to scan. */
+  readonly id: string;
+  /** The id that it is shown under: a CVE's if it has one. */
+  readonly advisoryId: string | null;
+  readonly cveIds: readonly string[];
+  /** The scanner that reported it first. */
+  readonly vendor: string | null;
+  readonly packageName: string | null;
+  /** Its file as lists show it: relative to the checked folder, or as reported. */
+  readonly displayPath: string | null;
+  readonly assetId: string | null;
+  /** A container image, or a service's name for a host. */
+  readonly assetName: string | null;
+  readonly title: string | null;
+  readonly description: string | null;
+  readonly severity: string | null;
+  readonly state: string | null;
+  readonly url: string | null;
+  readonly hasFix: boolean | null;
+  readonly remediation: string | null;
+  /** A service's own scores, by scoring model. */
+  readonly scores: Readonly<Record<string, number | null | undefined>>;
+  readonly tracking?: Tracking;
+}
+
 /** A merged finding from any origin, with what this machine knows about it. */
-export interface LocatedFinding {
-  /** The API's shape, as `serve` sends it. */
-  readonly finding: Finding;
+export interface LocatedFinding extends Finding {
   readonly origin: 'project' | 'service';
   readonly scanners: readonly string[];
   /** Empty for a service's finding. */
   readonly matches: readonly ScannerMatch[];
-  /** Its ids other than `vendor_issue_id`. */
+  /** Its ids other than `advisoryId`. */
   readonly aliases: readonly string[];
   readonly ecosystem: Ecosystem | null;
   readonly version: string | null;
@@ -87,9 +129,9 @@ export function isSuppressible({ file, reports, matches }: LocatedFinding): bool
 }
 
 /** Every id by which a finding is known. */
-export function findingIds({ finding, aliases }: LocatedFinding): string[] {
-  const own = finding.vendor_issue_id ? [finding.vendor_issue_id] : [];
-  return [...new Set([...own, ...(finding.cve_identifiers ?? []), ...aliases])];
+export function findingIds({ advisoryId, cveIds, aliases }: LocatedFinding): string[] {
+  const own = advisoryId ? [advisoryId] : [];
+  return [...new Set([...own, ...cveIds, ...aliases])];
 }
 
 /** The ids that an ignore file can name it by: its own, and those of the bulletins that it was reported under. */
@@ -108,11 +150,11 @@ export function decidingIds(finding: LocatedFinding): string[] {
 const CLOSED_STATE = /^\s*(?:auto[-_ ]?)?(?:closed|resolved|fixed|remediated|false[-_ ]?positive)(?![a-z])/i;
 
 /** The service says that it is done with the finding. */
-export function isClosed({ finding }: Pick<LocatedFinding, 'finding'>): boolean {
+export function isClosed(finding: Pick<Finding, 'state'>): boolean {
   return CLOSED_STATE.test(finding.state ?? '');
 }
 
 /** Whether a finding is counted, marked and gated. The others are listed apart. */
-export function isCounted(located: Pick<LocatedFinding, 'finding' | 'suppressed' | 'outdated'>): boolean {
+export function isCounted(located: Pick<LocatedFinding, 'state' | 'suppressed' | 'outdated'>): boolean {
   return located.suppressed === null && located.outdated === null && !isClosed(located);
 }

@@ -28,7 +28,7 @@ export type FixNote =
 
 export interface PlannedFinding {
   readonly findingId: string;
-  /** Its `vendor_issue_id`. */
+  /** Its `advisoryId`. */
   readonly id: string;
   readonly aliases: readonly string[];
   readonly title: string | null;
@@ -136,10 +136,7 @@ export function countBelowLevel(
   const planned = new Set(
     steps.flatMap(({ clears, remaining }) => [...clears, ...remaining]).map(({ findingId }) => findingId),
   );
-  return (
-    findings.filter((each) => isCounted(each) && !planned.has(each.finding.finding_id)).length -
-    withoutPackage
-  );
+  return findings.filter((each) => isCounted(each) && !planned.has(each.id)).length - withoutPackage;
 }
 
 /** The fewest commands for these steps. Those that only install come first, as an update may need that. */

@@ -1,13 +1,6 @@
 import type { Problem } from './problems';
-import type {
-  Change,
-  CriticalIndicators,
-  CveRecord,
-  Finding,
-  MalwareHash,
-  SavedQuery,
-  ScoreHistory,
-} from './records';
+import type { Change, CriticalIndicators, CveRecord, MalwareHash, SavedQuery, ScoreHistory } from './records';
+import type { WireFinding } from '../wire/finding';
 
 export interface Progress {
   readonly message: string;
@@ -29,7 +22,7 @@ export interface ModelOptions extends CallOptions {
 
 export interface FindingSearchOptions extends ModelOptions {
   /** Called once with the start of a long list, while the rest is on its way. */
-  readonly onPartial?: (first: Finding[]) => void;
+  readonly onPartial?: (first: WireFinding[]) => void;
 }
 
 export interface ScoreHistoryOptions extends CallOptions {
@@ -47,8 +40,8 @@ export interface Intel {
   changeHistory(id: string, options?: CallOptions): AsyncIterable<Change>;
   /** The bytes of the bulk file: gzipped JSON Lines. */
   allCves(options?: CallOptions): AsyncIterable<Uint8Array>;
-  finding(id: string, options?: CallOptions): Promise<Finding>;
-  searchFindings(query: string, options?: FindingSearchOptions): Promise<Finding[]>;
+  finding(id: string, options?: CallOptions): Promise<WireFinding>;
+  searchFindings(query: string, options?: FindingSearchOptions): Promise<WireFinding[]>;
   findingCves(id: string, options?: CallOptions): Promise<CveRecord[]>;
   savedQueries(options?: CallOptions): Promise<SavedQuery[]>;
   runSavedQuery(id: string, options?: ModelOptions): AsyncIterable<CveRecord>;

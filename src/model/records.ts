@@ -203,36 +203,6 @@ export const ScoreHistorySchema = v.looseObject({
   scores: optionalMap(optionalList(ScoreSchema)),
 });
 
-export const FindingSchema = v.looseObject({
-  finding_id: v.string(),
-  asset_id: text,
-  asset_display_name: text,
-  source_id: text,
-  vuln_id: text,
-  state: text,
-  severity: text,
-  vendor: text,
-  vendor_issue_id: text,
-  title: text,
-  description: text,
-  first_seen: text,
-  last_seen: text,
-  state_updated_at: text,
-  port: number,
-  protocol: text,
-  service: text,
-  affected_package: text,
-  affected_file_path: text,
-  scan_output: text,
-  has_fix: flag,
-  remediation: text,
-  vulnerability_url: text,
-  vendor_attributes_url: text,
-  scores: optionalMap(number),
-  cve_identifiers: texts,
-  cve_rels: texts,
-});
-
 export const SavedQuerySchema = v.looseObject({ id: v.string(), name: text, url: text, query_string: text });
 
 export const ErrorBodySchema = v.object({ error: v.object({ code: text, message: text }) });
@@ -251,5 +221,4 @@ export type MalwareHash = v.InferOutput<typeof MalwareHashSchema>;
 export type CriticalIndicators = v.InferOutput<typeof CriticalIndicatorsSchema>;
 export type Change = v.InferOutput<typeof ChangeSchema>;
 export type ScoreHistory = v.InferOutput<typeof ScoreHistorySchema>;
-export type Finding = v.InferOutput<typeof FindingSchema>;
 export type SavedQuery = v.InferOutput<typeof SavedQuerySchema>;

@@ -178,12 +178,12 @@ export function findingAssessor(
     if (findingIds(located).some(isMalwareId)) {
       return MALICIOUS;
     }
-    const { finding, informational } = located;
+    const { informational } = located;
     const worst = withOwnScore(worstOfAll(decidingIds(located).map(assessId)), located, scoring);
     return {
       ...worst,
       cvss: findingCvss(located, worst),
-      severity: SEVERITY_SCORES.get(finding.severity?.toLowerCase() ?? ''),
+      severity: SEVERITY_SCORES.get(located.severity?.toLowerCase() ?? ''),
       reason: worst.reason ?? (worst.verdict === 'unknown' ? (informational ?? undefined) : undefined),
     };
   };
@@ -212,8 +212,8 @@ function assessForFinding(answer: Answer | undefined, scoring: Scoring): Assessm
 }
 
 /** A service's score for the finding itself can make it Likely, but never lowers a verdict. */
-function withOwnScore(worst: Assessment, { finding }: LocatedFinding, scoring: Scoring): Assessment {
-  const scores = Object.entries(finding.scores ?? {}).map(([model, score]) => [model, { score }] as const);
+function withOwnScore(worst: Assessment, finding: LocatedFinding, scoring: Scoring): Assessment {
+  const scores = Object.entries(finding.scores).map(([model, score]) => [model, { score }] as const);
   const own = decidingScore({ scores: Object.fromEntries(scores) }, scoring);
   if (!own) {
     return worst;

@@ -1,7 +1,7 @@
 import { cvssMajor, mainCvss } from '../model/cvss';
-import { type Usage } from '../model/findings';
+import type { Finding, Usage } from '../model/findings';
 import { chooseModel, modelScore, type Scoring } from '../model/models';
-import type { CveRecord, Finding } from '../model/records';
+import type { CveRecord } from '../model/records';
 import type { SourceName } from '../model/sources';
 import { toDay } from '../base/time';
 import { assess, type Assessment, hasExploit, isExploited, worstAssessment } from '../model/verdict';
@@ -57,8 +57,7 @@ export function cveTexts({ description, platforms, cve_lens: extra }: CveRecord)
 }
 
 /** A finding with what is known of it. A `RatedFinding` with `records` added is one. */
-export interface FindingSubject {
-  readonly finding: Finding;
+export interface FindingSubject extends Finding {
   /** The records of its CVEs. */
   readonly records: readonly CveRecord[];
   readonly aliases?: readonly string[];
@@ -96,14 +95,14 @@ export function sourcesNeededBy(query: Query<FindingValueKey>): SourceName[] {
   return query.flatMap((term) => ('key' in term ? (KEY_SOURCES[term.key] ?? []) : []));
 }
 
-export function subjectIds({ finding, aliases = [] }: FindingSubject): string[] {
-  return present([finding.vendor_issue_id, ...(finding.cve_identifiers ?? []), ...aliases]);
+export function subjectIds({ advisoryId, cveIds, aliases = [] }: FindingSubject): string[] {
+  return present([advisoryId, ...cveIds, ...aliases]);
 }
 
 export function findingTexts(subject: FindingSubject): string[] {
-  const { title, description, affected_package, affected_file_path, asset_display_name } = subject.finding;
+  const { title, description, packageName, displayPath, assetName } = subject;
   return [
-    ...present([title, description, affected_package, affected_file_path, asset_display_name]),
+    ...present([title, description, packageName, displayPath, assetName]),
     ...subjectIds(subject),
     ...subject.records.flatMap(cveTexts),
   ];
@@ -123,26 +122,26 @@ export function findingRangeValues(
     const shown = key === 'cvss_score' ? [subject.assessment?.cvss?.score ?? null] : [];
     return [...shown, ...subject.records.map((record) => CVE_RANGE_VALUES[key](record))];
   }
-  const scores = subject.finding.scores ?? {};
+  const { scores } = subject;
   const scored = Object.keys(scores).filter((model) => scores[model] != null);
   const own = scores[chooseModel(scored, scoring.model) ?? ''];
   return [own ?? assessSubject(subject, scoring).score?.score ?? null];
 }
 
 export function findingValues(subject: FindingSubject, key: FindingValueKey, scoring: Scoring): string[] {
-  const { finding, records } = subject;
+  const { records } = subject;
   switch (key) {
     case 'state':
     case 'severity':
-      return names([finding[key]]);
+      return names([subject[key]]);
     case 'asset':
-      return names([finding.asset_display_name, finding.asset_id]);
+      return names([subject.assetName, subject.assetId]);
     case 'package':
-      return names([finding.affected_package]);
+      return names([subject.packageName]);
     case 'cve':
       return subjectIds(subject).map((id) => id.toUpperCase());
     case 'has_fix':
-      return present([finding.has_fix]).map(String);
+      return present([subject.hasFix]).map(String);
     case 'dev':
     case 'direct':
       return present([subject.usage?.[key]]).map(String);

@@ -19,11 +19,11 @@ export interface PackageGroup {
 
 /** The findings on each version of each package in each place, in the order of their first. */
 export function byPackage(findings: readonly RatedFinding[]): RatedFinding[][] {
-  const keyOf = ({ file, finding, ecosystem, version }: RatedFinding): string =>
+  const keyOf = ({ file, assetName, displayPath, packageName, ecosystem, version }: RatedFinding): string =>
     [
-      file ?? `${finding.asset_display_name ?? ''} ${finding.affected_file_path ?? ''}`,
+      file ?? `${assetName ?? ''} ${displayPath ?? ''}`,
       ecosystem,
-      packageNameKey(ecosystem, finding.affected_package ?? ''),
+      packageNameKey(ecosystem, packageName ?? ''),
       version,
     ].join('\n');
   return [...indexBy(findings, (finding) => [keyOf(finding)]).values()];
@@ -35,8 +35,7 @@ export function groupByDeclaration(
   installations: Installations,
 ): PackageGroup[] {
   const installed = packages.flatMap((findings): Installed[] => {
-    const { ecosystem, file, version, finding } = findings[0] ?? {};
-    const reported = finding?.affected_package;
+    const { ecosystem, file, version, packageName: reported } = findings[0] ?? {};
     if (!ecosystem || !reported) {
       return [];
     }

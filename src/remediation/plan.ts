@@ -79,9 +79,9 @@ export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): P
 }
 
 /** A service may say that a fix exists without naming its version. That is no step, and not "no fix" either. */
-function namesPackageFix({ finding, origin, fixedVersions }: RatedFinding): boolean {
-  const hasUnnamedFix = origin === 'service' && finding.has_fix === true && fixedVersions.length === 0;
-  return Boolean(finding.affected_package) && !hasUnnamedFix;
+function namesPackageFix({ hasFix, packageName, origin, fixedVersions }: RatedFinding): boolean {
+  const hasUnnamedFix = origin === 'service' && hasFix === true && fixedVersions.length === 0;
+  return Boolean(packageName) && !hasUnnamedFix;
 }
 
 function inPlanOrder(a: FixStep, b: FixStep): number {

@@ -154,7 +154,7 @@ export function stepsOfGroup(
 
 /** For a package whose versions have no known order, such as one of an image's operating system. */
 export function stepsOfSystemPackage(findings: readonly RatedFinding[]): FixStep[] {
-  const name = findings[0]?.finding.affected_package ?? '';
+  const name = findings[0]?.packageName ?? '';
   const [fixable, unfixed] = partition(findings, ({ fixedVersion }) => fixedVersion !== null);
   const latest = fixable
     .flatMap(({ fixedVersion }) => fixedVersion ?? [])
@@ -179,8 +179,8 @@ function stepFor(
   if (!first || !worst) {
     return [];
   }
-  const { finding, ecosystem, version: from, file, line, usage } = first;
-  const place = [finding.asset_display_name, file ?? finding.affected_file_path];
+  const { ecosystem, version: from, file, line, usage } = first;
+  const place = [first.assetName, file ?? first.displayPath];
   return [
     {
       key: [to ? 'fix' : 'none', ...place, name, from].join('\n'),
@@ -215,12 +215,12 @@ function planned(findings: readonly RatedFinding[]): PlannedFinding[] {
   return findings
     .toSorted((a, b) => worstFirst(a.assessment, b.assessment))
     .map((rated) => {
-      const { finding, aliases, assessment } = rated;
+      const { aliases, assessment } = rated;
       return {
-        findingId: finding.finding_id,
-        id: finding.vendor_issue_id ?? finding.cve_identifiers?.[0] ?? finding.finding_id,
+        findingId: rated.id,
+        id: rated.advisoryId ?? rated.cveIds[0] ?? rated.id,
         aliases,
-        title: finding.title ?? null,
+        title: rated.title,
         verdict: assessment.verdict,
         isSuppressible: isSuppressible(rated),
       };

@@ -12,8 +12,8 @@ export function withAdvisoryFixes(
   located: LocatedFinding,
   answers: ReadonlyMap<string, Answer>,
 ): LocatedFinding {
-  const { ecosystem, version, finding, origin } = located;
-  const name = finding.affected_package;
+  const { ecosystem, version, origin } = located;
+  const name = located.packageName;
   if (located.fixedVersions.length > 0 || origin !== 'project' || !ecosystem || !name) {
     return located;
   }
@@ -24,5 +24,5 @@ export function withAdvisoryFixes(
     return located;
   }
   const remediation = `Fixed in ${fixedVersions.join(', ')}.`;
-  return { ...located, fixedVersions, fixedVersion, finding: { ...finding, has_fix: true, remediation } };
+  return { ...located, fixedVersions, fixedVersion, hasFix: true, remediation };
 }

@@ -1,6 +1,5 @@
-import type { Ecosystem } from '../model/findings';
+import type { Ecosystem, Finding } from '../model/findings';
 import { canonicalId } from '../model/ids';
-import type { Finding } from '../model/records';
 import { truncate } from '../model/wording';
 import type { ReportedFinding } from '../reports/read/format';
 
@@ -42,7 +41,7 @@ export interface OriginFinding {
   /** The report's absolute path. The OSV check has none. */
   readonly report: string | null;
   readonly stale: string | null;
-  /** A service's own record of it, which is passed on as it is. */
+  /** A service's own finding, which is never merged. */
   readonly record?: Finding;
 }
 

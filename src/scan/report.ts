@@ -35,7 +35,7 @@ export async function buildReport(pipeline: Pipeline, options: ReportOptions): P
   const list = filter
     ? {
         ...matches,
-        findings: matches.findings.filter(({ finding }) => filter.findingIds.has(finding.finding_id)),
+        findings: matches.findings.filter((finding) => filter.findingIds.has(finding.id)),
       }
     : matches;
   return {

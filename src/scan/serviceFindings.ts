@@ -1,6 +1,5 @@
 import { uniqBy } from 'es-toolkit';
-import { findingIds, isCounted, type LocatedFinding, UNKNOWN_USAGE } from '../model/findings';
-import type { Finding } from '../model/records';
+import { type Finding, findingIds, isCounted, type LocatedFinding, UNKNOWN_USAGE } from '../model/findings';
 
 // A service tracks its findings itself, so they keep their own records and are never merged with each other.
 
@@ -8,11 +7,11 @@ type Place = Pick<LocatedFinding, 'ecosystem' | 'version' | 'file' | 'line' | 's
 
 export function serviceFinding(finding: Finding, place?: Place): LocatedFinding {
   return {
-    finding,
+    ...finding,
     origin: 'service',
     scanners: [finding.vendor ?? 'service'],
     matches: [],
-    aliases: finding.cve_identifiers?.filter((id) => id !== finding.vendor_issue_id) ?? [],
+    aliases: finding.cveIds.filter((id) => id !== finding.advisoryId),
     ecosystem: place?.ecosystem ?? null,
     version: place?.version ?? null,
     fixedVersions: [],
@@ -30,9 +29,9 @@ export function serviceFinding(finding: Finding, place?: Place): LocatedFinding 
 }
 
 function mergeKeys(located: LocatedFinding): string[] {
-  const { finding, file, line } = located;
+  const { file, line } = located;
   return [
-    finding.finding_id,
+    located.id,
     ...(line === null ? [] : findingIds(located).map((id) => `${file ?? ''}\n${line}\n${id}`)),
   ];
 }
@@ -50,16 +49,16 @@ export function withServiceFindings(
   }
   const all = [...own];
   const positions = new Map(own.flatMap((each, position) => mergeKeys(each).map((key) => [key, position])));
-  for (const theirs of uniqBy(tracked, ({ finding }) => finding.finding_id)) {
+  for (const theirs of uniqBy(tracked, (finding) => finding.id)) {
     const position = mergeKeys(theirs).flatMap((key) => positions.get(key) ?? [])[0] ?? -1;
     const counterpart = own[position];
     if (counterpart && counterpart === all[position] && isCounted(counterpart) && isCounted(theirs)) {
       all[position] = {
         ...counterpart,
-        finding: { ...counterpart.finding, scores: theirs.finding.scores ?? {} },
+        scores: theirs.scores,
         scanners: [...new Set([...counterpart.scanners, ...theirs.scanners])],
       };
-    } else if (counterpart?.finding.finding_id !== theirs.finding.finding_id) {
+    } else if (counterpart?.id !== theirs.id) {
       all.push(theirs);
     }
   }

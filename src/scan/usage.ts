@@ -17,11 +17,11 @@ export function withUsage(
     affectedFiles.has(file) ? [`${file}\n${packageNameKey(ecosystem, name)}`] : [],
   );
   return findings.map((located) => {
-    const { file, ecosystem, version, finding } = located;
-    if (file === null || !finding.affected_package) {
+    const { file, ecosystem, version } = located;
+    if (file === null || !located.packageName) {
       return located;
     }
-    const installed = byName.get(`${file}\n${packageNameKey(ecosystem, finding.affected_package)}`) ?? [];
+    const installed = byName.get(`${file}\n${packageNameKey(ecosystem, located.packageName)}`) ?? [];
     const used = installed.find(
       (each) =>
         version && each.version && versionKey(ecosystem, each.version) === versionKey(ecosystem, version),

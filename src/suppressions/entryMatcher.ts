@@ -91,7 +91,7 @@ export class EntryMatcher {
   }
 
   private applies({ reviewed: { entry }, reaches, home }: ScopedEntry, located: LocatedFinding): boolean {
-    const { finding, ecosystem, version, file, matches } = located;
+    const { ecosystem, version, file, matches } = located;
     const { today } = this;
     const only = KINDS[entry.format].ecosystem;
     if (
@@ -107,10 +107,10 @@ export class EntryMatcher {
     const paths = [
       file?.startsWith(home) ? file.slice(home.length) : null,
       file,
-      file ? null : finding.affected_file_path,
+      file ? null : located.displayPath,
     ];
     const subject = {
-      name: finding.affected_package ?? null,
+      name: located.packageName ?? null,
       version,
       ecosystem,
       spellings: matches,

@@ -91,7 +91,7 @@ export function findScanner({ file }: LocatedFinding, { scanner }: ScannerMatch)
 }
 
 export function toScannedPackage(located: LocatedFinding, match?: ScannerMatch): ScannedPackage | undefined {
-  const name = match?.name ?? located.finding.affected_package;
+  const name = match?.name ?? located.packageName;
   return name
     ? { name, ecosystem: located.ecosystem, version: located.version, purl: match?.purl }
     : undefined;

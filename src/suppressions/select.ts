@@ -16,7 +16,7 @@ export function selectFindings(
   );
 }
 
-function hasPackage({ finding, ecosystem, matches }: LocatedFinding, wanted: string): boolean {
-  const names = [finding.affected_package, ...matches.map(({ name }) => name)];
+function hasPackage({ packageName, ecosystem, matches }: LocatedFinding, wanted: string): boolean {
+  const names = [packageName, ...matches.map(({ name }) => name)];
   return names.some((name) => name && packageNameKey(ecosystem, name) === packageNameKey(ecosystem, wanted));
 }

@@ -66,8 +66,8 @@ export function answerRow(answer: Answer, scoring: Scoring, listed: readonly Lis
 }
 
 export function findingRow(rated: RatedFinding, showPath: ShowPath): ToolRow {
-  const { finding, assessment, ecosystem, version, fixedVersion, usage, line } = rated;
-  const file = rated.file ? showPath(rated.file) : finding.affected_file_path;
+  const { assessment, ecosystem, version, fixedVersion, usage, line } = rated;
+  const file = rated.file ? showPath(rated.file) : rated.displayPath;
   return {
     data: {
       ...rating(assessment),
@@ -76,22 +76,22 @@ export function findingRow(rated: RatedFinding, showPath: ShowPath): ToolRow {
       dev: usage.dev,
       line,
       untrusted: untrusted({
-        id: finding.vendor_issue_id,
-        cves: finding.cve_identifiers?.slice(0, MAX_LIST).join(' '),
-        title: finding.title,
-        package: finding.affected_package,
+        id: rated.advisoryId,
+        cves: rated.cveIds.slice(0, MAX_LIST).join(' '),
+        title: rated.title,
+        package: rated.packageName,
         version,
         fixed_in: rated.fixedVersions.slice(0, MAX_LIST).join(' '),
         file,
         path: usage.path.length > 1 ? usage.path : null,
-        asset: rated.origin === 'service' ? finding.asset_display_name : null,
+        asset: rated.origin === 'service' ? rated.assetName : null,
         stale: rated.stale,
       }),
     },
     line: joinParts(
-      finding.vendor_issue_id,
+      rated.advisoryId,
       verdictLine(assessment),
-      [finding.affected_package, version].filter(Boolean).join(' '),
+      [rated.packageName, version].filter(Boolean).join(' '),
       fixedVersion ? `fixed in ${fixedVersion}` : 'no fix known',
       fileAndLine(file, line),
     ),

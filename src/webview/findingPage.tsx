@@ -3,7 +3,6 @@ import { humanize } from '../cve/changes';
 import { findingTitle } from '../model/findingTitle';
 import type { Page, ShownFinding } from './messages';
 import { modelName } from '../model/models';
-import { FindingSchema } from '../model/records';
 import { formatPercent, joinParts } from '../model/wording';
 import { send } from './host';
 import { LinkedText, WebLink } from './parts/controls';
@@ -16,16 +15,13 @@ import { findingReasons, ownScoreReasons } from './reasons';
 export function FindingPage({ page }: { page: Page }): VNode {
   const section = page.sections.finding;
   const shown = section?.value;
-  const origin =
-    shown?.origin === 'project'
-      ? `Reported by ${shown.scanners.join(', ')}`
-      : shown?.finding.asset_display_name;
+  const origin = shown?.origin === 'project' ? `Reported by ${shown.scanners.join(', ')}` : shown?.assetName;
   return (
     <>
       <header>
         <div class="title">
           <h1>{shown ? findingTitle(shown) : 'Finding'}</h1>
-          <p class="muted">{joinParts(shown?.finding.vendor_issue_id, origin)}</p>
+          <p class="muted">{joinParts(shown?.advisoryId, origin)}</p>
         </div>
         <Loaded name="finding" section={section}>
           {(value) => <Overview shown={value} page={page} />}
@@ -37,7 +33,7 @@ export function FindingPage({ page }: { page: Page }): VNode {
 }
 
 function Overview({ shown, page: { sections, context } }: { shown: ShownFinding; page: Page }): VNode {
-  const { finding, assessment, file, line, suppressed, stale } = shown;
+  const { title, remediation, assessment, file, line, suppressed, stale } = shown;
   const records = sections.findingCves?.value ?? [];
   const [worst] = rated(records, context.scoring);
   const reasons = [
@@ -48,12 +44,12 @@ function Overview({ shown, page: { sections, context } }: { shown: ShownFinding;
   ];
   return (
     <>
-      {finding.title !== findingTitle(shown) && <p class="subtitle">{finding.title}</p>}
+      {title !== findingTitle(shown) && <p class="subtitle">{title}</p>}
       <VerdictHeadline assessment={assessment} reasons={reasons} />
       <Stats stats={[fixStat(shown), ...ratingStats(assessment, context.scoring, worst?.record)]} />
-      {finding.remediation && finding.remediation !== `Fixed in ${shown.fixedVersions.join(', ')}.` && (
+      {remediation && remediation !== `Fixed in ${shown.fixedVersions.join(', ')}.` && (
         <p class="prose action-line">
-          <strong>Remediation</strong> <LinkedText text={finding.remediation} />
+          <strong>Remediation</strong> <LinkedText text={remediation} />
         </p>
       )}
       {suppressed && <Notice>Suppressed: {suppressed}</Notice>}
@@ -78,7 +74,7 @@ function Overview({ shown, page: { sections, context } }: { shown: ShownFinding;
   );
 }
 
-function fixStat({ finding, fixedVersions, version }: ShownFinding): Stat {
+function fixStat({ hasFix, fixedVersions, version }: ShownFinding): Stat {
   return fixedVersions.length > 0
     ? {
         label: 'Fixed in',
@@ -87,18 +83,14 @@ function fixStat({ finding, fixedVersions, version }: ShownFinding): Stat {
       }
     : {
         label: 'Fix',
-        value: finding.has_fix == null ? 'Unknown' : finding.has_fix ? 'Available' : 'None known',
+        value: hasFix == null ? 'Unknown' : hasFix ? 'Available' : 'None known',
       };
 }
 
 function Body({ shown, page }: { shown: ShownFinding; page: Page }): VNode {
   const { sections, context } = page;
-  const { finding } = shown;
-  const links = [
-    finding.vulnerability_url,
-    finding.vendor_attributes_url,
-    ...(finding.cve_rels ?? []),
-  ].filter(Boolean);
+  const { title, description, url, tracking } = shown;
+  const links = [url, ...(tracking?.links ?? [])].filter(Boolean);
   return (
     <div class="columns wide-side">
       <div>
@@ -118,14 +110,14 @@ function Body({ shown, page }: { shown: ShownFinding; page: Page }): VNode {
             }
           </Loaded>
         </Part>
-        {finding.description && finding.description !== finding.title && (
+        {description && description !== title && (
           <Part title="Description">
-            <FoldedText text={finding.description} />
+            <FoldedText text={description} />
           </Part>
         )}
-        {finding.scan_output && (
+        {tracking?.scanOutput && (
           <Part title="Scan output">
-            <FoldedText text={finding.scan_output} isCode />
+            <FoldedText text={tracking.scanOutput} isCode />
           </Part>
         )}
         {links.length > 0 && (
@@ -151,49 +143,49 @@ function Body({ shown, page }: { shown: ShownFinding; page: Page }): VNode {
   );
 }
 
-function placeFacts({ finding, file, line, version, reports }: ShownFinding): Fact[] {
+function placeFacts(finding: ShownFinding): Fact[] {
+  const { file, line, version, reports, tracking } = finding;
   return [
-    ['Asset', finding.asset_display_name],
-    ['Package', finding.affected_package],
+    ['Asset', finding.assetName],
+    ['Package', finding.packageName],
     ['Version', version],
     [
       'File',
       file
         ? file + (line ? `:${line}` : '')
-        : finding.affected_file_path && `${finding.affected_file_path} (no local file)`,
+        : finding.displayPath && `${finding.displayPath} (no local file)`,
     ],
-    ['Service', finding.service],
-    ['Port', finding.port],
-    ['Protocol', finding.protocol],
+    ['Service', tracking?.service],
+    ['Port', tracking?.port],
+    ['Protocol', tracking?.protocol],
     ['Reports', reports.join(', ')],
   ];
 }
 
-function statusFacts({ finding, origin, scanners }: ShownFinding): Fact[] {
+function statusFacts(finding: ShownFinding): Fact[] {
+  const { origin, scanners, tracking } = finding;
   return [
     ['State', finding.state && humanize(finding.state)],
     ['Severity', finding.severity && humanize(finding.severity)],
     ['Scanner', origin === 'project' ? scanners.join(', ') : finding.vendor],
-    ['First seen', dayText(finding.first_seen)],
-    ['Last seen', dayText(finding.last_seen)],
-    ['State changed', dayText(finding.state_updated_at)],
-    ...Object.entries(finding.scores ?? {}).map(([model, score]): Fact => [
+    ['First seen', dayText(tracking?.firstSeen)],
+    ['Last seen', dayText(tracking?.lastSeen)],
+    ['State changed', dayText(tracking?.stateChangedAt)],
+    ...Object.entries(finding.scores).map(([model, score]): Fact => [
       modelName(model),
       score != null && formatPercent(score),
     ]),
-    ...unknownFacts(finding, FindingSchema),
+    ...unknownFacts(tracking?.unknownMembers ?? {}, { entries: {} }),
   ];
 }
 
-function idFacts({ finding, aliases }: ShownFinding): Fact[] {
-  const ids = [...new Set([finding.vendor_issue_id, ...(finding.cve_identifiers ?? []), ...aliases])].filter(
-    Boolean,
-  );
+function idFacts(finding: ShownFinding): Fact[] {
+  const ids = [...new Set([finding.advisoryId, ...finding.cveIds, ...finding.aliases])].filter(Boolean);
   return [
     ['Advisories', ids.length > 0 && <FoldedText text={ids.join(', ')} />],
-    ['Finding', finding.finding_id],
-    ['Asset', finding.asset_id],
-    ['Source', finding.source_id],
-    ['Vulnerability', finding.vuln_id],
+    ['Finding', finding.id],
+    ['Asset', finding.assetId],
+    ['Source', finding.tracking?.sourceId],
+    ['Vulnerability', finding.tracking?.vulnerabilityId],
   ];
 }

@@ -13,7 +13,7 @@ export function Toolbar({ page: { saved, context, sections } }: { page: Page }):
   const { back, current, forward } = saved.trail;
   const isFinding = current.page === 'finding';
   const isCve = !isFinding && isCveId(current.id);
-  const copiedId = isFinding ? (sections.finding?.value?.finding.vendor_issue_id ?? current.id) : current.id;
+  const copiedId = isFinding ? (sections.finding?.value?.advisoryId ?? current.id) : current.id;
   return (
     <nav class="toolbar" aria-label="Panel">
       <div class="toolbar-row">

@@ -9,6 +9,7 @@ import { testEngine } from '../support/engine';
 import { countingGit, gitRepository } from '../support/git';
 import { sharedPath, startRealMirror } from '../support/shared';
 import { tempFolder } from '../support/temp';
+import { fromWireFinding } from '../../src/wire/finding';
 
 const COMMITS = 20;
 const FINDINGS = 50_000;
@@ -78,10 +79,10 @@ bench(async () => {
   const { entries } = await reviewPaths(engine, [cwd], DEFAULT_SCORING);
   await engine.close();
   const findings = Array.from({ length: FINDINGS }, (_, at) => ({
-    finding: {
+    ...fromWireFinding({
       vendor_issue_id: at % 10 ? `CVE-2025-${10_000 + at}` : entries[(at / 10) % entries.length].id,
       affected_package: `org.example:part-${at % 500}`,
-    },
+    }),
     ...{
       aliases: [],
       matches: [],

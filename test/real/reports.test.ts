@@ -23,7 +23,7 @@ const CAUSES = {
 };
 
 const distinct = (values) => [...new Set(values)].sort();
-const cvesOf = (findings) => distinct(findings.flatMap(({ finding }) => finding.cve_identifiers));
+const cvesOf = (findings) => distinct(findings.flatMap((finding) => finding.cveIds));
 
 describe('real scanner reports', () => {
   const engine = testEngine();
@@ -45,18 +45,18 @@ describe('real scanner reports', () => {
         expected.status !== 'ok',
       );
       const open = findings.filter(({ suppressed }) => suppressed === null);
-      const withoutCve = open.filter(({ finding }) => finding.cve_identifiers.length === 0);
+      const withoutCve = open.filter((finding) => finding.cveIds.length === 0);
       assert.equal(open.length, expected.findings);
       assert.deepEqual(cvesOf(open), distinct(expected.cves));
       assert.deepEqual(
-        distinct(withoutCve.map(({ finding }) => finding.vendor_issue_id)),
+        distinct(withoutCve.map((finding) => finding.advisoryId)),
         distinct(expected.ids_without_cve),
       );
       assert.deepEqual(
         cvesOf(findings.filter(({ suppressed }) => suppressed)),
         distinct(expected.suppressed_cves),
       );
-      assert.equal(new Set(findings.map(({ finding }) => finding.finding_id)).size, findings.length);
+      assert.equal(new Set(findings.map((finding) => finding.id)).size, findings.length);
     });
   }
 
@@ -79,7 +79,7 @@ describe('real scanner reports', () => {
           if (found.file.includes('submod2')) {
             assert.equal(found.line, null);
           } else {
-            const name = found.finding.affected_package.split(':').at(-1).toLowerCase();
+            const name = found.packageName.split(':').at(-1).toLowerCase();
             assert.ok(textAt(found).toLowerCase().includes(name), `${name} is not on "${textAt(found)}"`);
           }
         }

@@ -56,8 +56,8 @@ export function groupedBlocks(report: FindingsReport, options: GroupedOptions): 
   const steps = indexBy(report.plan?.steps ?? [], (step) =>
     stepFindings(step).map(({ findingId }) => findingId),
   );
-  const byFile = indexBy(findings.filter(isWorthListing), ({ finding }) => [
-    [finding.asset_display_name, finding.affected_file_path].filter(Boolean).join(': '),
+  const byFile = indexBy(findings.filter(isWorthListing), (finding) => [
+    [finding.assetName, finding.displayPath].filter(Boolean).join(': '),
   ]);
   const files = [...byFile].map(([heading, ofFile]) => [
     paint('underline', oneLine(heading) || 'No file'),
@@ -65,10 +65,7 @@ export function groupedBlocks(report: FindingsReport, options: GroupedOptions): 
       const shown = ofPackage.filter((rated, index) => index < ROWS_PER_PACKAGE || isRequired(rated));
       const rest = ofPackage.length - shown.length;
       return [
-        ...packageLines(
-          ofPackage,
-          ofPackage.flatMap(({ finding }) => steps.get(finding.finding_id) ?? [])[0],
-        ),
+        ...packageLines(ofPackage, ofPackage.flatMap((finding) => steps.get(finding.id) ?? [])[0]),
         ...shown.flatMap((rated) => findingLines(rated, report)),
         ...(rest > 0 ? [paint('dim', `    and ${formatNumber(rest)} more`)] : []),
       ];
@@ -112,12 +109,12 @@ function describeFix({ fixedVersion }: RatedFinding, step: FixStep | undefined):
 }
 
 function findingLines(rated: RatedFinding, { comparison }: FindingsReport): string[] {
-  const { finding, assessment } = rated;
+  const { assessment } = rated;
   const { verdict, label, score } = assessment;
-  const isUnsuppressed = comparison?.added.get(finding.finding_id) === 'unsuppressed';
+  const isUnsuppressed = comparison?.added.get(rated.id) === 'unsuppressed';
   const start = [
     GAP + GAP + paint(VERDICT_STYLES[verdict], label.padEnd(17)),
-    oneLine(truncate(finding.vendor_issue_id ?? '', 60)).padEnd(19),
+    oneLine(truncate(rated.advisoryId ?? '', 60)).padEnd(19),
     (score ? formatPercent(score.score, score.threshold) : (ownSeverity(rated) ?? '')).padStart(6),
   ].join(GAP);
   const remark = oneLine(
@@ -126,7 +123,7 @@ function findingLines(rated: RatedFinding, { comparison }: FindingsReport): stri
   const lines = fill([start, truncate(remark, COLUMNS - 6)].filter(Boolean), GAP, GAP.repeat(3));
   const last = lines.pop() ?? '';
   const room = COLUMNS - visibleLength(last + GAP);
-  const title = room >= MIN_TITLE_LENGTH ? truncate(oneLine(finding.title ?? ''), room) : '';
+  const title = room >= MIN_TITLE_LENGTH ? truncate(oneLine(rated.title ?? ''), room) : '';
   return [...lines, (last + GAP + title).trimEnd()];
 }
 
@@ -141,7 +138,7 @@ function fixedLines(fixed: readonly RatedFinding[]): string[] {
   const packages = byPackage(fixed);
   const lines = packages.slice(0, MAX_FIXED_PACKAGES).flatMap((findings) => {
     const title = findings.slice(0, 1).map((first) => GAP + oneLine(truncate(findingTitle(first), 90)));
-    const ids = findings.map(({ finding }) => oneLine(truncate(finding.vendor_issue_id ?? '', 60)));
+    const ids = findings.map((finding) => oneLine(truncate(finding.advisoryId ?? '', 60)));
     const rest = ids.splice(ROWS_PER_PACKAGE).length;
     return fill([...title, ...ids, ...(rest > 0 ? [`and ${formatNumber(rest)} more`] : [])], GAP, GAP + GAP);
   });

@@ -2,20 +2,21 @@ import type { RatedFinding } from '../../model/findings';
 import { ownSeverity, ownSummary } from '../../model/findingTitle';
 import { formatScore, truncate, verdictText } from '../../model/wording';
 import { printJson, printTable } from '../output';
+import { toWireFinding } from '../../wire/finding';
 
 export async function printFindingsTable(findings: readonly RatedFinding[]): Promise<void> {
   if (findings.length === 0) {
     return;
   }
   const rows = findings.map((rated) => {
-    const { finding, assessment, version, file, line, stale } = rated;
-    const path = finding.affected_file_path;
+    const { assessment, version, file, line, stale } = rated;
+    const path = rated.displayPath;
     return [
       verdictText(assessment),
-      truncate(finding.vendor_issue_id ?? '-', 40),
+      truncate(rated.advisoryId ?? '-', 40),
       formatScore(assessment.score),
       assessment.cvss?.score.toFixed(1) ?? ownSeverity(rated) ?? '-',
-      truncate(finding.affected_package ?? '-', 60),
+      truncate(rated.packageName ?? '-', 60),
       truncate(version ?? '-', 30),
       truncate(rated.fixedVersion ?? '-', 30),
       path
@@ -44,7 +45,7 @@ export async function printFindingsJson(
   withDetails: boolean,
 ): Promise<void> {
   for (const rated of findings) {
-    const { finding, assessment, scanners, aliases, version, line, stale } = rated;
+    const { assessment, scanners, aliases, version, line, stale } = rated;
     await printJson({
       verdict: assessment.verdict,
       verdict_reason: assessment.reason ?? null,
@@ -55,7 +56,7 @@ export async function printFindingsJson(
       fixed_version: rated.fixedVersion,
       line,
       stale,
-      ...finding,
+      ...toWireFinding(rated),
       ...(withDetails && jsonDetails(rated)),
       scores: assessment.score ? { [assessment.score.model]: assessment.score.score } : {},
     });

@@ -20,7 +20,7 @@ export function nextCommand(
     return { words: ['fix', ...given, ...level], purpose: 'see the upgrade plan' };
   }
   // `show` takes no vendor's id.
-  const [known] = findIds(worst?.finding.vendor_issue_id ?? '');
+  const [known] = findIds(worst?.advisoryId ?? '');
   if (known) {
     return { words: ['show', known.id], purpose: 'read about the worst finding' };
   }

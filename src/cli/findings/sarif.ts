@@ -18,8 +18,8 @@ const SEVERITIES: Record<Verdict, { level: string; score: string }> = {
   unlikely: { level: 'note', score: '2.0' },
 };
 
-function sarifRuleId({ finding }: RatedFinding): string {
-  return finding.vendor_issue_id ?? finding.finding_id;
+function sarifRuleId(finding: RatedFinding): string {
+  return finding.advisoryId ?? finding.id;
 }
 
 /** A SARIF message makes `[text](address)` a link. */
@@ -28,12 +28,12 @@ function sarifMessage(text: string): { text: string } {
 }
 
 function sarifRule(rated: RatedFinding): object {
-  const { finding, assessment } = rated;
+  const { assessment } = rated;
   const { level, score } = SEVERITIES[assessment.verdict];
-  const title = finding.title || sarifRuleId(rated);
-  const description = finding.description || title;
+  const title = rated.title || sarifRuleId(rated);
+  const description = rated.description || title;
   const help = [verdictLine(assessment), description, 'Run "cve-lens fix" to see the upgrade plan.'];
-  const url = finding.vulnerability_url ?? undefined;
+  const url = rated.url ?? undefined;
   return {
     id: sarifRuleId(rated),
     shortDescription: { text: title },
@@ -58,13 +58,13 @@ function sarifLocation({ file, line, reports }: RatedFinding, { showPath }: Find
 }
 
 function sarifResult(rated: RatedFinding, report: FindingsReport): object {
-  const { finding, assessment, scanners, aliases, suppressed } = rated;
+  const { assessment, scanners, aliases, suppressed } = rated;
   const { comparison } = report;
   const fields = Object.entries({
-    Package: finding.affected_package,
+    Package: rated.packageName,
     'Installed Version': rated.version,
     'Fixed Version': rated.fixedVersion,
-    Target: rated.file ? null : finding.affected_file_path,
+    Target: rated.file ? null : rated.displayPath,
   }).flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
   return {
     ruleId: sarifRuleId(rated),
@@ -73,12 +73,12 @@ function sarifResult(rated: RatedFinding, report: FindingsReport): object {
     locations: [sarifLocation(rated, report)],
     // GitHub reads only the first. A hash of the line would be the same for all the packages on it.
     partialFingerprints: {
-      primaryLocationLineHash: finding.finding_id,
-      'cveLensFinding/v1': finding.finding_id,
+      primaryLocationLineHash: rated.id,
+      'cveLensFinding/v1': rated.id,
     },
     suppressions:
       suppressed === null ? [] : [{ kind: 'external', status: 'accepted', justification: suppressed }],
-    baselineState: comparison && (comparison.added.has(finding.finding_id) ? 'new' : 'unchanged'),
+    baselineState: comparison && (comparison.added.has(rated.id) ? 'new' : 'unchanged'),
     properties: { verdict: assessment.verdict, cvss: assessment.cvss?.score, scanners, aliases },
   };
 }

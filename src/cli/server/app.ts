@@ -3,11 +3,11 @@ import { getRequestListener } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { type Context, Hono } from 'hono';
 import { type Intel, type ModelOptions, NO_ENDPOINT } from '../../model/intel';
-import type { Finding } from '../../model/records';
 import { checkToken } from './access';
 import { BULK_FILE_NAME, type ServedBulkFile } from './bulkFile';
 import { errorReply, replyToFailure } from './errors';
 import { Exchange, type ServerEnv } from './exchange';
+import type { WireFinding } from '../../wire/finding';
 
 export interface AppParts {
   readonly source: Intel;
@@ -112,7 +112,7 @@ function withModel({ options }: Exchange, { req }: Context<ServerEnv>): ModelOpt
   return { ...options, model: req.query('scoring_model') };
 }
 
-function withLinks(finding: Finding, exchange: Exchange): Finding {
+function withLinks(finding: WireFinding, exchange: Exchange): WireFinding {
   const base = exchange.urlOf('/api/cves/');
   return { ...finding, cve_rels: finding.cve_identifiers?.map((id) => base + id) ?? [] };
 }

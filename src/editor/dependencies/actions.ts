@@ -52,8 +52,8 @@ export async function showDependency(store: MarkStore, fixes: LazyFixes, target:
   const items = mark.findings.map((marked) => ({
     label: `${verdictGlyph(marked.assessment.verdict)} ${plainLabel(shownId(marked))}`,
     description: plainLabel(joinParts(marked.suppressed && 'Suppressed', verdictLine(marked.assessment))),
-    detail: plainLabel(joinParts(marked.path.join(' → '), marked.finding.title)),
-    run: () => execute('cveLens.showFinding', marked.finding.finding_id),
+    detail: plainLabel(joinParts(marked.path.join(' → '), marked.title)),
+    run: () => execute('cveLens.showFinding', marked.id),
   }));
   const step = await firstStep(fixes, mark);
   const fix = step && {
@@ -73,9 +73,7 @@ export async function showDependency(store: MarkStore, fixes: LazyFixes, target:
 /** The steps of the plan for a mark: the dependency's own first, then those for what it brings in. */
 export function stepsForMark(plan: FixPlan, mark: RatedMark): FixStep[] {
   const stepsFor = (isOwn: boolean): FixStep[] => {
-    const ids = new Set(
-      mark.findings.filter((each) => each.isOwn === isOwn).map(({ finding }) => finding.finding_id),
-    );
+    const ids = new Set(mark.findings.filter((each) => each.isOwn === isOwn).map((finding) => finding.id));
     return plan.steps.filter((step) => stepFindings(step).some(({ findingId }) => ids.has(findingId)));
   };
   return [...new Set([...stepsFor(true), ...stepsFor(false)])].slice(0, MAX_STEPS);

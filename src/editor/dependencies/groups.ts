@@ -30,8 +30,8 @@ export async function groupByPackage(
   const overLimit = new Set<string>();
   const byFile = new Map<string, Map<string, Group>>();
   for await (const rated of inSlices(findings)) {
-    const { file, version, finding, suppressed, fixedVersions } = rated;
-    const name = finding.affected_package;
+    const { file, version, suppressed, fixedVersions } = rated;
+    const name = rated.packageName;
     // A requirements file can include one of any name.
     const mayBeIncluded = rated.ecosystem === 'PyPI' && rated.line !== null;
     if (

@@ -61,10 +61,9 @@ function usageLine({ usage, findings }: RatedMark): string {
 }
 
 function findingMarkdown(marked: MarkedFinding): string {
-  const { finding, assessment, suppressed, path, isOwn } = marked;
-  const { finding_id: findingId, title } = finding;
+  const { id: findingId, title, assessment, suppressed, path, isOwn } = marked;
   const id = shownId(marked);
-  const cveId = finding.cve_identifiers?.[0];
+  const cveId = marked.cveIds[0];
   const name = `**${escapeMarkdown(id)}**`;
   const headline = joinParts(
     `${suppressed ? '$(bell-slash)' : verdictGlyph(assessment.verdict)} ${cveId ? commandLink(name, 'cveLens.showDetail', cveId) : name}`,

@@ -9,8 +9,8 @@ export function openFindings({ findings }: RatedMark): MarkedFinding[] {
   return findings.filter(isCounted);
 }
 
-export function shownId({ finding }: MarkedFinding): string {
-  return finding.vendor_issue_id ?? finding.cve_identifiers?.[0] ?? 'Finding';
+export function shownId(finding: MarkedFinding): string {
+  return finding.advisoryId ?? finding.cveIds[0] ?? 'Finding';
 }
 
 /** "lodash 4.17.4", with the version that the findings are about. */
@@ -43,7 +43,7 @@ function listCaveats(findings: readonly MarkedFinding[]): (string | false)[] {
 }
 
 function describeCount(findings: readonly MarkedFinding[]): string {
-  const allAreCves = findings.every(({ finding }) => finding.cve_identifiers?.length);
+  const allAreCves = findings.every((finding) => finding.cveIds.length);
   return count(findings.length, allAreCves ? 'CVE' : 'finding');
 }
 

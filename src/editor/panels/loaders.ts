@@ -13,6 +13,7 @@ import type { LocalServices } from '../../service/local/localSource';
 import { chooseIntel } from '../../service/local/source';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { showPath } from '../workspaceFiles';
+import { fromWireFinding } from '../../wire/finding';
 
 interface Request<T> {
   readonly engine: LocalServices;
@@ -81,8 +82,8 @@ export const LOADERS: Loaders = {
       request.onPartial(shownFinding(listed));
     }
     const { engine, options, scoring } = request;
-    const finding = await requireService(engine).finding(id, options);
-    const located = listed ? { ...listed, finding } : serviceFinding(finding);
+    const finding = fromWireFinding(await requireService(engine).finding(id, options));
+    const located = listed ? { ...listed, ...finding } : serviceFinding(finding);
     const answers = await engine.lookUp(decidingIds(located), { priority: PRIORITY, signal: options.signal });
     const assessment = findingAssessor((each) => answers.get(each), scoring)(located);
     return shownFinding({ ...located, assessment });
@@ -105,7 +106,7 @@ export const LOADERS: Loaders = {
 };
 
 export function listedFinding(findings: WorkspaceFindings, id: string): RatedFinding | undefined {
-  return findings.current.findings.find(({ finding }) => finding.finding_id === id);
+  return findings.current.findings.find((finding) => finding.id === id);
 }
 
 /** After a window reload, the panel is back before the list is. */

@@ -72,9 +72,9 @@ export class SuppressActions implements vscode.Disposable {
       occurrence,
     }));
     keys.forEach(({ file }) => refuseUnsaved(file));
-    const chosen = new Set(findings.map(({ finding }) => finding.finding_id));
+    const chosen = new Set(findings.map((finding) => finding.id));
     const others = this.findings.current.findings.filter((other) => {
-      const own = other.suppressed && !chosen.has(other.finding.finding_id) ? matcher.entriesFor(other) : [];
+      const own = other.suppressed && !chosen.has(other.id) ? matcher.entriesFor(other) : [];
       return own.some((entry) => entries.has(entry));
     });
     const changes = await (await this.cveData.engine()).workers.run('planRemoval', keys);
@@ -109,7 +109,7 @@ export class SuppressActions implements vscode.Disposable {
       targets.flatMap((target) => (typeof target === 'string' ? target : (target.findingId ?? []))),
     );
     const among = (all: readonly RatedFinding[]): RatedFinding[] =>
-      all.filter(({ finding }) => ids.has(finding.finding_id));
+      all.filter((finding) => ids.has(finding.id));
     const listed = among(this.findings.current.findings);
     const found = listed.length >= ids.size ? listed : among((await this.findings.load()).findings);
     if (found.length === 0) {

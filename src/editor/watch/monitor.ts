@@ -84,9 +84,7 @@ export class Monitor implements vscode.Disposable {
     const ids = new Set([
       ...this.watchList.ids,
       ...entries.flatMap(({ cves }) => cves),
-      ...findings.flatMap(({ origin, file, finding }) =>
-        origin === 'project' || file ? (finding.cve_identifiers ?? []) : [],
-      ),
+      ...findings.flatMap(({ origin, file, cveIds }) => (origin === 'project' || file ? cveIds : [])),
     ]);
     signal.throwIfAborted();
     const { force } = this;

@@ -9,25 +9,25 @@ function flag(value: boolean | null): Cell {
 }
 
 const COLUMNS: Record<string, (rated: RatedFinding) => Cell> = {
-  id: ({ finding }) => finding.vendor_issue_id,
+  id: (finding) => finding.advisoryId,
   verdict: ({ assessment }) => verdictText(assessment),
   score: ({ assessment }) => assessment.score?.score,
   model: ({ assessment }) => assessment.score?.model,
   cvss: ({ assessment }) => assessment.cvss?.score,
   ecosystem: ({ ecosystem }) => ecosystem,
-  package: ({ finding }) => finding.affected_package,
+  package: (finding) => finding.packageName,
   version: ({ version }) => version,
   fixed_version: ({ fixedVersion }) => fixedVersion,
-  file: ({ finding }) => finding.affected_file_path,
+  file: (finding) => finding.displayPath,
   line: ({ line }) => line,
-  asset: ({ finding }) => finding.asset_display_name,
+  asset: (finding) => finding.assetName,
   direct: ({ usage }) => flag(usage.direct),
   dev: ({ usage }) => flag(usage.dev),
   path: ({ usage }) => usage.path.join(' > '),
   aliases: ({ aliases }) => aliases.join(', '),
   scanners: ({ scanners }) => scanners.join(', '),
-  title: ({ finding }) => finding.title,
-  url: ({ finding }) => finding.vulnerability_url,
+  title: (finding) => finding.title,
+  url: (finding) => finding.url,
 };
 
 /** A row for each listed finding. No cell can be a formula. */

@@ -64,19 +64,16 @@ function bounded<Item>(items: readonly Item[], lineOf: (item: Item, index: numbe
   return lines.join('\n') + (rest > 0 ? `\n\nAnd ${formatNumber(rest)} more.` : '');
 }
 
-function idLink({ finding }: RatedFinding): string {
-  const id = text(finding.vendor_issue_id ?? '', 60);
-  const url = webUrl(finding.vulnerability_url)?.replace(
-    /[\\|()]/g,
-    (sign) => `%${sign.charCodeAt(0).toString(16)}`,
-  );
+function idLink(finding: RatedFinding): string {
+  const id = text(finding.advisoryId ?? '', 60);
+  const url = webUrl(finding.url)?.replace(/[\\|()]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
   return url && url.length <= MAX_URL_LENGTH ? `[${id}](${url})` : id;
 }
 
 function findingsTable(report: FindingsReport): string {
   const rows = bounded(listedFindings(report), (rated) => {
-    const { assessment, finding, fixedVersion } = rated;
-    const isUnsuppressed = report.comparison?.added.get(finding.finding_id) === 'unsuppressed';
+    const { assessment, fixedVersion } = rated;
+    const isUnsuppressed = report.comparison?.added.get(rated.id) === 'unsuppressed';
     const verdict = text(verdictText(assessment), 100);
     const cells = [
       isAtLeast(assessment.verdict, 'likely') ? `**${verdict}**` : verdict,

@@ -31,7 +31,7 @@ export function listedFindings(report: Scope): RatedFinding[] {
 }
 
 /** "package-lock.json:12". Empty if the scanner named no file. */
-export function findingPlace({ finding, line }: RatedFinding): string {
-  const path = finding.affected_file_path ?? finding.asset_display_name ?? '';
+export function findingPlace({ displayPath, assetName, line }: RatedFinding): string {
+  const path = displayPath ?? assetName ?? '';
   return path && line ? `${path}:${line}` : path;
 }

@@ -40,7 +40,7 @@ function reportHeadline(
 
 function verdictTally(findings: readonly RatedFinding[], verdict: Verdict): string | false {
   const matching = findings.filter(({ assessment }) => assessment.verdict === verdict);
-  const withoutCve = matching.filter(({ finding }) => !finding.cve_identifiers?.length).length;
+  const withoutCve = matching.filter((finding) => finding.cveIds.length === 0).length;
   const others = formatNumber(matching.length - withoutCve);
   const causes = ` (${formatNumber(withoutCve)} with no CVE, ${others} with no score or not checked)`;
   return (

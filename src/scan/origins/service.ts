@@ -1,11 +1,12 @@
 import { kindOfFile } from '../../ecosystems/dependencyFiles';
-import type { Finding } from '../../model/records';
+import type { Finding } from '../../model/findings';
 import { PathProbe } from '../disk';
 import type { PipelineHost } from '../host';
 import { type NamedPackage, placePackages } from '../places';
 import { type FindingPlace, type OriginFinding, fromServiceRecord } from '../originFinding';
 import type { LocalFiles } from '../projectFiles';
 import { type Contribution, NOTHING, type Origin, type OriginInput } from './origin';
+import { fromWireFinding } from '../../wire/finding';
 
 type Reply = Pick<Contribution, 'problems'> & { readonly findings: readonly Finding[] };
 
@@ -49,9 +50,9 @@ export class ServiceOrigin implements Origin {
       { query: this.query, model: options.scoring.model },
       (batch, isPreview) => {
         if (isPreview) {
-          onPreview({ ...NOTHING, findings: batch.map((finding) => fromServiceRecord(finding)) });
+          onPreview({ ...NOTHING, findings: batch.map((each) => fromServiceRecord(fromWireFinding(each))) });
         } else {
-          findings.push(...batch);
+          findings.push(...batch.map(fromWireFinding));
         }
         return Promise.resolve();
       },
@@ -70,7 +71,7 @@ async function place({ findings, problems }: Reply, { options, files }: OriginIn
   return { findings: placed, problems, coverage: { hasService: true } };
 }
 
-function placeKey({ affected_file_path: path, affected_package: name }: Finding): string {
+function placeKey({ displayPath: path, packageName: name }: Finding): string {
   return `${path ?? ''}\n${name ?? ''}`;
 }
 
@@ -80,7 +81,7 @@ async function locateFindings(
 ): Promise<Map<string, FindingPlace | undefined>> {
   const wanted = new Map<string, NamedPackage>();
   for (const finding of findings) {
-    const { affected_file_path: path, affected_package: name } = finding;
+    const { displayPath: path, packageName: name } = finding;
     if (path && name && kindOfFile(path)) {
       wanted.set(placeKey(finding), [path, name]);
     }

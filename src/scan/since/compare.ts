@@ -28,13 +28,13 @@ export async function compareSince(pipeline: Pipeline, ref: string, query = ''):
   const [then, now] = [new Occurrences(earlier.result), new Occurrences(current)];
   const untracked = new UntrackedInputs(snapshot, then, now, files, options.locations);
   const matchedThen = (await matchingFindings(earlier, query)).findings;
-  const matchedIds = new Set(matchedThen.map(({ finding }) => finding.finding_id));
+  const matchedIds = new Set(matchedThen.map((finding) => finding.id));
 
   const added = new Map<string, WhyNew>();
   const suppressed = new Set<string>();
   const notAtMergeBase: RatedFinding[] = [];
   for (const rated of current.findings) {
-    const id = rated.finding.finding_id;
+    const id = rated.id;
     const place = then.earlierPlaceOf(rated, now);
     const counterpart = place === undefined ? undefined : then.counterpartOf(rated, place);
     if (rated.suppressed !== null) {
@@ -43,7 +43,7 @@ export async function compareSince(pipeline: Pipeline, ref: string, query = ''):
       }
     } else if (counterpart && isCounted(rated) && counterpart.suppressed !== null) {
       added.set(id, 'unsuppressed');
-    } else if (counterpart && isCounted(rated) && !matchedIds.has(counterpart.finding.finding_id)) {
+    } else if (counterpart && isCounted(rated) && !matchedIds.has(counterpart.id)) {
       added.set(id, 'added');
     } else if (!counterpart && isCounted(rated)) {
       const why = place === undefined ? untracked.whyNew(rated) : undefined;
@@ -57,7 +57,7 @@ export async function compareSince(pipeline: Pipeline, ref: string, query = ''):
   // Their packages were there, so the ignore files of that time tell whether they were suppressed.
   applyIgnoreFiles(notAtMergeBase, earlier.loaded.review, options)
     .filter((located) => located.suppressed !== null)
-    .forEach(({ finding }) => added.set(finding.finding_id, 'unsuppressed'));
+    .forEach((finding) => added.set(finding.id, 'unsuppressed'));
 
   const amount = [...added.values()].filter((why) => why === 'unknown').length;
   return {

@@ -27,12 +27,12 @@ export function fixedFindings(
   );
 
   return earlier.filter(isCounted).filter((rated) => {
-    const { finding, ecosystem, file, reports, matches } = rated;
+    const { ecosystem, file, reports, matches } = rated;
     const own = toOccurrence(rated);
     const remaining = now.inPlace(own);
     const isUnknown =
       (file !== null && unread.has(`${ecosystem} ${path.dirname(file)}`)) ||
-      unchecked.has(`${finding.affected_package} ${file}`) ||
+      unchecked.has(`${rated.packageName} ${file}`) ||
       remaining.some(
         ({ version, rated: other }) =>
           !other && (lacksAdvisories || version === null || version === own.version),

@@ -24,9 +24,9 @@ function occurrence(
 }
 
 export function toOccurrence(rated: RatedFinding): Occurrence {
-  const { finding, ecosystem, version, file } = rated;
-  const place = file ?? `${finding.asset_display_name ?? ''}\n${finding.affected_file_path ?? ''}`;
-  const name = finding.affected_package ?? finding.vendor_issue_id ?? '';
+  const { ecosystem, version, file } = rated;
+  const place = file ?? `${rated.assetName ?? ''}\n${rated.displayPath ?? ''}`;
+  const name = rated.packageName ?? rated.advisoryId ?? '';
   return { ...occurrence(ecosystem, name, version, place), rated };
 }
 

@@ -20,7 +20,7 @@ export type ListMessage =
 
 export type SendMessage = (message: ListMessage) => Promise<void>;
 
-const rowKey = ({ finding }: RatedFinding): string => finding.finding_id;
+const rowKey = (finding: RatedFinding): string => finding.id;
 
 /** The worker's side. Wait for one `send` before the next. */
 export class ListSender {

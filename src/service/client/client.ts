@@ -18,8 +18,6 @@ import {
   type CriticalIndicators,
   CriticalIndicatorsSchema,
   type CveRecord,
-  type Finding,
-  FindingSchema,
   type MalwareHash,
   MalwareHashSchema,
   type SavedQuery,
@@ -33,6 +31,7 @@ import type { Http } from '../../platform/http/http';
 import { downloadBulkFile } from './bulk';
 import { streamList, validElement } from './lists';
 import { SERVICE, type ServiceReply, type ServiceRequest, Transport } from './transport';
+import { FindingSchema, type WireFinding } from '../../wire/finding';
 
 const EPSS_MODELS = SCORING_MODELS.filter((model) => model !== 'global');
 const FIRST_FINDINGS = 500;
@@ -102,15 +101,15 @@ class ServiceClient implements Intel {
     return downloadBulkFile(this.http, this.transport, options);
   }
 
-  async finding(id: string, options: CallOptions = {}): Promise<Finding> {
+  async finding(id: string, options: CallOptions = {}): Promise<WireFinding> {
     const { reply } = await this.transport.get(about('finding', '/api/findings', id), options);
     return reply.json(FindingSchema);
   }
 
-  async searchFindings(query: string, options: FindingSearchOptions = {}): Promise<Finding[]> {
+  async searchFindings(query: string, options: FindingSearchOptions = {}): Promise<WireFinding[]> {
     const request = { path: '/api/findings/search', query: { q: query }, subject: 'search for findings' };
     const answer = await this.getScored(request, options);
-    const findings: Finding[] = [];
+    const findings: WireFinding[] = [];
     for await (const finding of streamList(answer, FindingSchema, options, { whole: true })) {
       if (findings.push(finding) === FIRST_FINDINGS) {
         options.onPartial?.([...findings]);

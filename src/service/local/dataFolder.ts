@@ -13,8 +13,6 @@ import {
   type CriticalIndicators,
   CriticalIndicatorsSchema,
   type CveRecord,
-  type Finding,
-  FindingSchema,
   isObject,
   type MalwareHash,
   MalwareHashSchema,
@@ -27,6 +25,7 @@ import { MIB } from '../../base/sizes';
 import { validate, isTooDeep, MAX_NESTING } from '../../base/validate';
 import { readText } from '../../workspace/findFiles';
 import { normalizeDates } from './dates';
+import { FindingSchema, type WireFinding } from '../../wire/finding';
 
 const VERSION = 1;
 const MANIFEST = 'manifest.json';
@@ -35,7 +34,7 @@ const MAX_FILE_BYTES = 256 * MIB;
 /** A team's own intelligence. The lists are by CVE id, and findings by their id in lower case. */
 export class TeamData {
   readonly cves = new Map<string, CveRecord>();
-  readonly findings = new Map<string, Finding>();
+  readonly findings = new Map<string, WireFinding>();
   readonly savedQueries = new Map<string, SavedQuery>();
   readonly malware = new Map<string, MalwareHash[]>();
   readonly indicators = new Map<string, CriticalIndicators[]>();

@@ -1,20 +1,21 @@
 import type { Answer } from '../../model/answer';
 import { isKind, LensError } from '../../base/errors';
-import type { LocatedFinding } from '../../model/findings';
+import type { Finding, LocatedFinding } from '../../model/findings';
 import type { CallOptions } from '../../model/intel';
 import type { Scoring } from '../../model/models';
 import { describeProblem, type Problem } from '../../model/problems';
 import { parseFindingQuery } from '../../query/parse';
-import type { CveRecord, Finding } from '../../model/records';
+import type { CveRecord } from '../../model/records';
 import { isExploitationChecked } from '../../model/verdict';
 import { filterFindings } from '../../scan/filter';
 import { rateFindings } from '../../scan/rate';
 import { serviceFinding } from '../../scan/serviceFindings';
 import type { TeamData } from './dataFolder';
 import type { Records } from './records';
+import { fromWireFinding, toWireFinding, type WireFinding } from '../../wire/finding';
 
 interface Scored {
-  readonly finding: Finding;
+  readonly finding: WireFinding;
   readonly records: CveRecord[];
 }
 
@@ -31,15 +32,15 @@ export class LocalFindings {
 
   async get(id: string, options: CallOptions): Promise<Scored> {
     const entries = await this.all(options);
-    const found = entries.find(({ finding }) => finding.finding_id.toLowerCase() === id.toLowerCase());
+    const found = entries.find((finding) => finding.id.toLowerCase() === id.toLowerCase());
     if (!found) {
       throw new LensError('not-found', 'There is no such finding.');
     }
-    return scored(found.finding, await this.answersFor([found], options));
+    return scored(found, await this.answersFor([found], options));
   }
 
   /** Worst first. */
-  async search(text: string, scoring: Scoring, options: CallOptions): Promise<Finding[]> {
+  async search(text: string, scoring: Scoring, options: CallOptions): Promise<WireFinding[]> {
     const query = parseQuery(text);
     const notices: Problem[] = [];
     const entries = await this.all({ ...options, onNotice: (notice) => notices.push(notice) });
@@ -55,14 +56,14 @@ export class LocalFindings {
     const answerFor = (id: string): Answer | undefined => answers.get(id);
     const { findings } = rateFindings(entries, answerFor, scoring);
     return filterFindings(findings, query, answerFor, scoring).map(
-      ({ finding }) => scored(finding, answers).finding,
+      (finding) => scored(finding, answers).finding,
     );
   }
 
   private async all(options: CallOptions): Promise<LocatedFinding[]> {
-    const own = [...this.data.findings.values()].map((finding) => serviceFinding(finding));
+    const own = [...this.data.findings.values()].map((finding) => serviceFinding(fromWireFinding(finding)));
     const loaded = (await this.load?.(options)) ?? [];
-    return [...own, ...loaded.filter(({ finding }) => !this.data.findings.has(finding.finding_id))];
+    return [...own, ...loaded.filter((finding) => !this.data.findings.has(finding.id))];
   }
 
   private answersFor(
@@ -70,15 +71,18 @@ export class LocalFindings {
     { signal }: CallOptions,
   ): Promise<Map<string, Answer>> {
     return this.records.answers(
-      entries.flatMap(({ finding }) => finding.cve_identifiers ?? []),
+      entries.flatMap((finding) => finding.cveIds),
       signal,
     );
   }
 }
 
 function scored(finding: Finding, answers: ReadonlyMap<string, Answer>): Scored {
-  const records = finding.cve_identifiers?.flatMap((id) => answers.get(id)?.records ?? []) ?? [];
-  return { finding: { ...finding, scores: { ...highestScores(records), ...finding.scores } }, records };
+  const records = finding.cveIds.flatMap((id) => answers.get(id)?.records ?? []);
+  return {
+    finding: { ...toWireFinding(finding), scores: { ...highestScores(records), ...finding.scores } },
+    records,
+  };
 }
 
 /** A service calls a bad query an invalid parameter, and so does this source. */

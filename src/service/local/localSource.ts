@@ -6,7 +6,6 @@ import type {
   Change,
   CriticalIndicators,
   CveRecord,
-  Finding,
   MalwareHash,
   SavedQuery,
   ScoreHistory,
@@ -22,6 +21,7 @@ import { type FindingsLoader, LocalFindings } from './localFindings';
 import { PastScores, type ScoreServices } from './pastScores';
 import { Records } from './records';
 import { gatherHistory, toScoreHistory, pointsOfHistory, pointsOfRecord } from './scoreHistory';
+import type { WireFinding } from '../../wire/finding';
 
 export type LocalServices = SearchServices &
   ScoreServices &
@@ -98,11 +98,11 @@ export class LocalSource implements Intel {
     return bulkFile(wholeCorpus(this.engine, this.data, options));
   }
 
-  async finding(id: string, options: CallOptions = {}): Promise<Finding> {
+  async finding(id: string, options: CallOptions = {}): Promise<WireFinding> {
     return (await this.findings.get(id, options)).finding;
   }
 
-  async searchFindings(query: string, options: ModelOptions = {}): Promise<Finding[]> {
+  async searchFindings(query: string, options: ModelOptions = {}): Promise<WireFinding[]> {
     return this.findings.search(query, this.scoringFor(options), options);
   }
 

@@ -8,6 +8,7 @@ import { validate } from '../../../src/base/validate';
 import { assess, assessAnswer, findingAssessor, verdictFacts, worstFirst } from '../../../src/model/verdict';
 import { formatPercent, formatPercentile, verdictLine } from '../../../src/model/wording';
 import { serviceFinding } from '../../../src/scan/serviceFindings';
+import { fromWireFinding } from '../../../src/wire/finding';
 
 const record = (fields) => ({ identifier: 'CVE-2023-900001', ...fields });
 const scored = (score) => ({ scores: { epss_v5: { score } } });
@@ -125,7 +126,7 @@ describe('the verdict', () => {
     ['a low own score alone', advisory({}), 'Unknown', 'Unknown · Global 1%', { scores: { global: 0.01 } }],
   ];
   const findingOn = (id, { scores, severity, ...located } = {}) => ({
-    ...serviceFinding({ finding_id: 'a', vendor_issue_id: id, scores, severity }),
+    ...serviceFinding(fromWireFinding({ finding_id: 'a', vendor_issue_id: id, scores, severity })),
     ...located,
   });
   for (const [what, answer, alone, inList = alone, own] of cases) {

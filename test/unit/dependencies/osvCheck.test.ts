@@ -85,14 +85,14 @@ describe('the OSV check', () => {
   it("gives a finding with its line, its CVE and that package's fixes", async () => {
     const { findings, problems, coverage } = await check(NPM_PROJECT);
     assert.deepEqual(
-      findings.map(({ id, finding, version, line, fixedVersions, usage }) => [
+      findings.map(({ id, cveIds, packageName, severity, version, line, fixedVersions, usage }) => [
         id,
-        finding.cve_identifiers,
-        finding.affected_package,
+        cveIds,
+        packageName,
         version,
         line,
         fixedVersions,
-        finding.severity,
+        severity,
         usage.path,
       ]),
       [[ADVISORY, [IDS.likely], 'qs', '6.7.0', 5, ['6.7.3'], 'medium', ['web', 'qs']]],
@@ -177,7 +177,7 @@ describe('the OSV check', () => {
     const offline = keep(testEngine({ home: engine.home }));
     offline.refresh();
     const { findings, problems } = await check(NPM_PROJECT, offline);
-    assert.deepEqual(findings[0].finding.cve_identifiers, [IDS.likely]);
+    assert.deepEqual(findings[0].cveIds, [IDS.likely]);
     assert.match(problems.at(-1).message, /^OSV's answer of \d{4}-\d\d-\d\d is shown\. .*offline/);
   });
 

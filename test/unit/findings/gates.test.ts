@@ -225,7 +225,7 @@ describe('a gate on scanner reports', () => {
         url.includes('/vulns/') && response.end(json({ id, [member]: cves }));
       const { findings } = await listOf(tempFolder(reportOf(id)));
       assert.deepEqual(
-        findings.map(({ finding }) => finding.cve_identifiers),
+        findings.map((finding) => finding.cveIds),
         cves.map((cve) => [cve]),
         id,
       );

@@ -37,7 +37,7 @@ describe("a project's findings", () => {
       'grype.json': grypeReport('app.war', flaws('api')),
     });
     assert.deepEqual(
-      findings.map(({ finding, scanners }) => `${finding.affected_package} ${scanners.length}`).sort(),
+      findings.map(({ packageName, scanners }) => `${packageName} ${scanners.length}`).sort(),
       ['api 2', 'org.a:core 1', 'org.b:core 1'],
     );
   });
@@ -82,7 +82,7 @@ describe("a project's findings", () => {
       it(`resolves paths ${what}`, async () => {
         const { places, findings } = await load({ ...locks, [report]: trivyReport(target, FLAW) });
         assert.deepEqual(places, [place]);
-        assert.equal(findings[0].finding.affected_file_path === target, place === null);
+        assert.equal(findings[0].displayPath === target, place === null);
       });
     }
 
@@ -182,12 +182,7 @@ describe("a project's findings", () => {
       'c-grype.json': grypeReport('sbom.cdx.json', [{ id: IDS.aliasOfExploited, aliases: [IDS.exploited] }]),
     });
     assert.deepEqual(
-      findings.map((each) => [
-        each.finding.vendor_issue_id,
-        each.aliases,
-        each.scanners.toSorted(),
-        each.fixedVersion,
-      ]),
+      findings.map((each) => [each.advisoryId, each.aliases, each.scanners.toSorted(), each.fixedVersion]),
       [[IDS.exploited, [IDS.aliasOfExploited], ['grype', 'npm-audit', 'trivy'], '1.0.1']],
     );
   });
@@ -213,8 +208,8 @@ describe("a project's findings", () => {
         'audit.json': npmAuditReport([{ id: IDS.aliasOfExploited }]),
       });
       const [resolved] = (await loadFindings(online, [offline.folder])).findings;
-      assert.deepEqual(resolved.finding.cve_identifiers, [IDS.exploited]);
-      assert.equal(resolved.finding.finding_id, offline.findings[0].finding.finding_id);
+      assert.deepEqual(resolved.cveIds, [IDS.exploited]);
+      assert.equal(resolved.id, offline.findings[0].id);
       fs.writeFileSync(path.join(offline.folder, 'trivy.json'), trivyReport('package-lock.json', FLAW));
       assert.equal((await loadFindings(online, [offline.folder])).findings.length, 1);
     } finally {
@@ -254,7 +249,7 @@ describe("a project's findings", () => {
       'results.json': report('unnamed'),
     });
     assert.deepEqual(
-      findings.map(({ finding }) => finding.affected_file_path),
+      findings.map((finding) => finding.displayPath),
       ['found'],
     );
   });
@@ -278,7 +273,7 @@ describe("a project's findings", () => {
     const flaws = Array.from({ length: 2600 }, (_, n) => ({ id: IDS.likely, name: `package-${n}` }));
     const { findings } = await load({ 'trivy.json': trivyReport('a', flaws) });
     assert.deepEqual(
-      findings.map(({ finding }) => finding.affected_package),
+      findings.map((finding) => finding.packageName),
       flaws.map(({ name }) => name),
     );
   });

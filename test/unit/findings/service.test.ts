@@ -81,7 +81,7 @@ describe("a service's findings", () => {
     const states = ['Closed', 'resolved', 'AUTO_RESOLVED', 'open', 'unresolved', 'some new state', null];
     const list = await open(states.map((state) => ({ ...onWidget, state }))).settled();
     assert.deepEqual(
-      applyGate(list, 'exploited').failing.map(({ finding }) => finding.state),
+      applyGate(list, 'exploited').failing.map((finding) => finding.state),
       states.slice(3),
     );
     const { findings } = await open([{ ...onWidget, state: 'closed' }], root).settled();
@@ -106,11 +106,7 @@ describe("a service's findings", () => {
       [0.001, 0.005, 0.05, 0.9].map((global) => ({ scores: { global }, cve_identifiers: [IDS.likely] })),
     ).settled();
     assert.deepEqual(
-      findings.map(({ finding, assessment }) => [
-        finding.finding_id,
-        assessment.verdict,
-        assessment.score.score,
-      ]),
+      findings.map(({ id, assessment }) => [id, assessment.verdict, assessment.score.score]),
       [
         ['id-3', 'likely', 0.9],
         ['id-2', 'unlikely', 0.05],
@@ -153,7 +149,7 @@ describe("a service's findings", () => {
     assert.equal(new URL(asked.at(-1), server.url).searchParams.get('q'), 'own_key:(a OR b)');
     assert.match(describeProblem(problems[0]), /Only the service/);
     assert.deepEqual(
-      (await run('gadget')).findings.map(({ finding }) => finding.vendor_issue_id),
+      (await run('gadget')).findings.map((finding) => finding.advisoryId),
       [IDS.likely],
     );
   });

@@ -47,9 +47,9 @@ describe('comparing findings with the merge base', () => {
     const paths = [typeof place === 'string' ? place : place.folder];
     const pipeline = openPipeline(engine, paths, { dependencies: 'osv', roots: paths, ...options });
     const comparison = await compareSince(pipeline, 'main');
-    const name = ({ finding, version }) => `${finding.affected_package} ${version}`;
+    const name = ({ packageName, version }) => `${packageName} ${version}`;
     const added = pipeline.result.findings.flatMap((each) => {
-      const why = comparison.added.get(each.finding.finding_id);
+      const why = comparison.added.get(each.id);
       return why ? [`${name(each)} ${why}`] : [];
     });
     return {

@@ -12,6 +12,7 @@ import {
   parseFindingQuery,
   QueryError,
 } from '../../../src/query/parse';
+import { fromWireFinding } from '../../../src/wire/finding';
 
 const RECORDS = {
   a: {
@@ -43,7 +44,7 @@ const RECORDS = {
 
 const FINDINGS = {
   x: {
-    finding: {
+    ...fromWireFinding({
       finding_id: '1',
       title: 'Logger runs code',
       state: 'open',
@@ -52,12 +53,12 @@ const FINDINGS = {
       affected_package: '@acme/log',
       has_fix: true,
       cve_identifiers: ['CVE-2021-44228', 'CVE-2022-1000'],
-    },
+    }),
     aliases: ['GHSA-jfh8-c2jp-5v3q'],
     records: [RECORDS.a, RECORDS.b],
   },
-  y: { finding: { finding_id: '2', has_fix: false, scores: { epss_v5: 0.2 } }, records: [] },
-  z: { finding: { finding_id: '3' }, records: [] },
+  y: { ...fromWireFinding({ finding_id: '2', has_fix: false, scores: { epss_v5: 0.2 } }), records: [] },
+  z: { ...fromWireFinding({ finding_id: '3' }), records: [] },
 };
 
 const keysWhere = (subjects, test) =>

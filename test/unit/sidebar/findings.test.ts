@@ -4,16 +4,17 @@ import { UNKNOWN, VERDICT_LABELS } from '../../../src/model/verdict';
 import { arrange, NO_FILTER } from '../../../src/editor/sidebar/findings/arrange';
 import { findingMarkdown, findingRowText, groupWords } from '../../../src/editor/sidebar/findings/wording';
 import { render } from '../../support/markdown';
+import { fromWireFinding } from '../../../src/wire/finding';
 
 function rated(n, verdict, fields = {}, located = {}) {
   return {
-    finding: {
+    ...fromWireFinding({
       finding_id: `f${n}`,
       vendor_issue_id: `CVE-2024-900${n}`,
       affected_package: 'widget',
       state: 'open',
       ...fields,
-    },
+    }),
     assessment: {
       ...UNKNOWN,
       verdict,
@@ -54,9 +55,7 @@ const LIST = [
 
 async function grouped(grouping, filter = NO_FILTER) {
   const { groups } = await arrange(LIST, grouping, filter);
-  return groups.map(
-    ({ name, findings }) => `${name}: ${findings.map(({ finding }) => finding.finding_id).join(' ')}`,
-  );
+  return groups.map(({ name, findings }) => `${name}: ${findings.map((finding) => finding.id).join(' ')}`);
 }
 
 describe('the arrangement of findings', () => {

@@ -3,13 +3,14 @@ import path from 'node:path';
 import { EntryMatcher } from '../../../src/suppressions/entryMatcher';
 import { formatOfFound } from '../../../src/suppressions/kinds';
 import { A, B, GHSA, read, SAMPLES, vex, xml } from './samples';
+import { fromWireFinding } from '../../../src/wire/finding';
 
 const ROOT = path.resolve('/project');
 const at = (name) => path.join(ROOT, name);
 
 function finding({ id = A, name = 'left', file = 'app/yarn.lock', ...rest } = {}) {
   return {
-    finding: { finding_id: 'f', vendor_issue_id: id, affected_package: name },
+    ...fromWireFinding({ finding_id: 'f', vendor_issue_id: id, affected_package: name }),
     matches: [],
     aliases: [],
     ecosystem: 'npm',

@@ -16,6 +16,7 @@ import { testEngine } from '../../support/engine';
 import { grypeReport, packageLock, trivyReport } from '../../support/reports';
 import { tempFolder } from '../../support/temp';
 import { A, B, GHSA, vex, xml } from './samples';
+import { fromWireFinding } from '../../../src/wire/finding';
 
 const ACCEPTED: Decision = {
   resolution: { kind: 'risk-accepted' },
@@ -67,7 +68,7 @@ describe('suppressing findings', () => {
         scanners: Record<string, string>,
         { pkg = 'left', target = 'app/package-lock.json' } = {},
       ) => ({
-        finding: { finding_id: pkg, vendor_issue_id: A, affected_package: pkg },
+        ...fromWireFinding({ finding_id: pkg, vendor_issue_id: A, affected_package: pkg }),
         matches: Object.entries(scanners).map(([scanner, id]) => ({
           ...{ scanner, id, target, name: pkg, purl: null },
           report: path.join(root, 'report.json'),

@@ -55,11 +55,11 @@ function capitalized(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1);
 }
 
-export function stateLabel({ finding }: RatedFinding): string {
+export function stateLabel(finding: RatedFinding): string {
   return finding.state?.trim().toLowerCase() || 'no state';
 }
 
-function severityLabel({ finding }: RatedFinding): string {
+function severityLabel(finding: RatedFinding): string {
   return finding.severity?.trim().toLowerCase() ?? '';
 }
 
@@ -70,21 +70,19 @@ const GROUPS: Record<Grouping, Record<'key' | 'name', (rated: RatedFinding) => s
     name: ({ assessment }) => VERDICT_LABELS[assessment.verdict],
   },
   package: {
-    key: ({ finding: { affected_package: name }, ecosystem, version }) =>
+    key: ({ packageName: name, ecosystem, version }) =>
       name ? `${ecosystem ?? ''}\n${name}\n${version ?? ''}` : '',
-    name: ({ finding }) => finding.affected_package || 'No package',
+    name: (finding) => finding.packageName || 'No package',
   },
   asset: {
-    key: ({ finding, origin }) => finding.asset_id || finding.asset_display_name || origin,
-    name: ({ finding, origin }) =>
-      finding.asset_display_name ||
-      finding.asset_id ||
-      (origin === 'project' ? 'This workspace' : 'No asset'),
+    key: ({ assetId, assetName, origin }) => assetId || assetName || origin,
+    name: ({ assetName, assetId, origin }) =>
+      assetName || assetId || (origin === 'project' ? 'This workspace' : 'No asset'),
   },
   severity: { key: severityLabel, name: (rated) => capitalized(severityLabel(rated)) || 'No severity' },
   file: {
-    key: ({ finding, file }) => file ?? finding.affected_file_path ?? '',
-    name: ({ finding, file }) => finding.affected_file_path || file || 'No file',
+    key: ({ displayPath, file }) => file ?? displayPath ?? '',
+    name: ({ displayPath, file }) => displayPath || file || 'No file',
   },
 };
 
@@ -94,10 +92,11 @@ export function isFiltering({ text, states }: Filter): boolean {
 
 export function matcher({ text, states }: Filter): (rated: RatedFinding) => boolean {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
-  const hasWords = ({ finding, aliases, scanners, version, assessment }: RatedFinding): boolean => {
-    const { affected_package, affected_file_path, asset_display_name, title, severity } = finding;
-    const names = [affected_package, version, affected_file_path, asset_display_name, title, severity];
-    const all = [names, finding.vendor_issue_id, aliases, scanners, assessment.label].join().toLowerCase();
+  const hasWords = (finding: RatedFinding): boolean => {
+    const { packageName, version, displayPath, assetName, title, severity } = finding;
+    const { advisoryId, aliases, scanners, assessment } = finding;
+    const names = [packageName, version, displayPath, assetName, title, severity];
+    const all = [names, advisoryId, aliases, scanners, assessment.label].join().toLowerCase();
     return words.every((word) => all.includes(word));
   };
   return (rated) =>

@@ -144,7 +144,7 @@ export class FindingsContent implements Content {
   private scope(): ReportOptions {
     const { activeSearch: search, branch, filter } = this;
     const matches = (search?.snapshot ?? this.findings.current).findings.filter(matcher(filter));
-    const findingIds = new Set(matches.map(({ finding }) => finding.finding_id));
+    const findingIds = new Set(matches.map((finding) => finding.id));
     const text = joinParts(filter.text, filter.states.join(', '));
     return {
       query: search?.query,

@@ -142,8 +142,8 @@ export class FindingRows implements vscode.Disposable {
   }
 
   private findingRow(rated: RatedFinding, grouping?: Grouping): Row {
-    const { finding, assessment, origin, file, line, suppressed } = rated;
-    const findingId = finding.finding_id;
+    const { assessment, origin, file, line, suppressed } = rated;
+    const findingId = rated.id;
     const ids = decidingIds(rated);
     const { accountSignal } = this;
     const answerFor = async (signal?: AbortSignal): Promise<Answer | undefined> =>
@@ -182,7 +182,7 @@ export class FindingRows implements vscode.Disposable {
   }
 
   private cveRows(rated: RatedFinding, page: RowPage): Row[] {
-    const key = [rated.origin, rated.finding.finding_id, ...decidingIds(rated)].join(' ');
+    const key = [rated.origin, rated.id, ...decidingIds(rated)].join(' ');
     return loadedRows(
       this.cves.get(key, (signal) => this.fetchCves(rated, signal)),
       () => this.cves.expire((each) => each === key),
@@ -209,7 +209,7 @@ export class FindingRows implements vscode.Disposable {
       };
     }
     const notices = new Notices();
-    const records = await engine.service.intel.findingCves(rated.finding.finding_id, {
+    const records = await engine.service.intel.findingCves(rated.id, {
       signal,
       onNotice: notices.onNotice,
     });

@@ -32,33 +32,33 @@ function upgrade(fullName: string, version: string | null, fix: string | null | 
   return fix && full.length > MAX_FULL_LABEL ? `${name} → ${fix}` : full;
 }
 
-function fixStatus({ finding, origin, fixedVersions }: RatedFinding): string | false {
-  if (finding.has_fix) {
+function fixStatus({ hasFix, origin, fixedVersions }: RatedFinding): string | false {
+  if (hasFix) {
     return fixedVersions.length === 0 && 'fix available';
   }
-  return (finding.has_fix === false || origin === 'project') && 'no fix known';
+  return (hasFix === false || origin === 'project') && 'no fix known';
 }
 
 function unusualState(rated: RatedFinding): string | false {
-  return stateLabel(rated) !== 'open' && (rated.finding.state ?? false);
+  return stateLabel(rated) !== 'open' && (rated.state ?? false);
 }
 
 /** An advisory with no CVE never has a score, so its own severity is what ranks it. */
 function ratingWithoutScore(rated: RatedFinding): string {
   const { cvss } = rated.assessment;
   const severity = cvss ? formatCvss(cvss) : ownSeverity(rated);
-  return (!rated.finding.cve_identifiers?.length && severity) || 'no score';
+  return (rated.cveIds.length === 0 && severity) || 'no score';
 }
 
 /** What to change, then why it ranks here. It leaves out what the row's group says already. */
 export function findingRowText(rated: RatedFinding, grouping?: Grouping): RowText {
-  const { finding, assessment, version, suppressed, stale } = rated;
+  const { assessment, version, suppressed, stale } = rated;
   const [id] = findingIds(rated);
-  const [name, fix] = [finding.affected_package, rated.fixedVersion];
+  const [name, fix] = [rated.packageName, rated.fixedVersion];
   const label =
     name && !(grouping === 'package' && id)
       ? upgrade(name, version, fix)
-      : (!name && finding.title) || upgrade(id ?? finding.finding_id, null, fix);
+      : (!name && rated.title) || upgrade(id ?? rated.id, null, fix);
   const { score } = assessment;
   const verdict = verdictText(assessment);
   const isPlainVerdict = verdict === VERDICT_LABELS[assessment.verdict];
@@ -76,8 +76,8 @@ export function findingRowText(rated: RatedFinding, grouping?: Grouping): RowTex
     fixStatus(rated),
     rated.usage.dev && 'dev',
     rated.usage.direct === false && (rated.usage.path[0] ? `via ${rated.usage.path[0]}` : 'transitive'),
-    grouping !== 'asset' && finding.asset_display_name,
-    grouping !== 'file' && finding.affected_file_path,
+    grouping !== 'asset' && rated.assetName,
+    grouping !== 'file' && rated.displayPath,
     suppressed ?? rated.outdated,
   );
   return { label, description };
@@ -88,7 +88,7 @@ export function groupWords({ name, worst, findings, verdicts }: FindingGroup, gr
     return { label: name, description: formatNumber(findings.length) };
   }
   const { exploited, likely } = verdicts;
-  const isPackage = grouping === 'package' && worst.finding.affected_package;
+  const isPackage = grouping === 'package' && worst.packageName;
   const fix = isPackage ? commonFix(findings) : undefined;
   const unfixed = fix ? findings.filter(({ fixedVersions }) => fixedVersions.length === 0).length : 0;
   return {
@@ -96,7 +96,7 @@ export function groupWords({ name, worst, findings, verdicts }: FindingGroup, gr
     description: joinParts(
       exploited ? `${formatNumber(exploited)} exploited` : null,
       likely ? `${formatNumber(likely)} likely` : null,
-      isPackage && !findings.some(({ finding }) => finding.has_fix) && 'no fix known',
+      isPackage && !findings.some((finding) => finding.hasFix) && 'no fix known',
       count(findings.length, 'finding'),
       unfixed > 0 && `${formatNumber(unfixed)} with no fix known`,
       grouping === 'file' && name !== 'No file' && !worst.file && 'no local file',
@@ -106,19 +106,19 @@ export function groupWords({ name, worst, findings, verdicts }: FindingGroup, gr
 
 /** What is known of the finding itself, apart from its CVEs. */
 export function findingMarkdown(rated: RatedFinding): string {
-  const { finding, assessment, file, line, scanners, suppressed, stale } = rated;
-  const { affected_file_path: path, severity, remediation } = finding;
+  const { assessment, file, line, scanners, suppressed, stale } = rated;
+  const { displayPath: path, severity, remediation } = rated;
   const fix = rated.fixedVersion;
   const place = path && (file ? [path, line].filter(Boolean).join(':') : `${path} (no local file)`);
   const source = `reported by ${scanners.join(', ')}`;
   const title = paragraph(findingTitle(rated)) || 'Finding';
   return [
     joinParts(`**${title}**`, paragraph(fix ? `fixed in ${fix}` : fixStatus(rated), verdictText(assessment))),
-    paragraph(finding.affected_package && finding.title),
+    paragraph(rated.packageName && rated.title),
     paragraph(!fix && remediation),
     paragraph(describeUsage(rated.usage)),
-    paragraph(finding.asset_display_name, place),
-    paragraph(finding.vendor_issue_id, severity && `${severity} severity`, unusualState(rated), source),
+    paragraph(rated.assetName, place),
+    paragraph(rated.advisoryId, severity && `${severity} severity`, unusualState(rated), source),
     paragraph(suppressed && `Suppressed: ${suppressed}`),
     paragraph(rated.outdated && `Outdated: ${rated.outdated}`),
     paragraph(stale && `Stale: ${stale}`),
