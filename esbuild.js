@@ -58,7 +58,7 @@ const builds = {
     entryPoints: {
       extension: 'src/extension.ts',
       worker: 'src/engine/worker.ts',
-      pipeline: 'src/scan/thread/main.ts',
+      pipeline: 'src/engine/thread/main.ts',
     },
     chunkNames: 'chunks/[name]-[hash]',
   },

@@ -13,7 +13,7 @@ import { isWithin } from '../suppressions/scanners';
 import { selectFindings } from '../suppressions/select';
 import { notChanged, writeChanges } from '../workspace/writeFiles';
 import { withEngine } from './engine';
-import { openProject } from './findings/project';
+import { scanProject } from './findings/project';
 import type { SharedOptions } from './options';
 import { displayPath, print, printJson, warnOfProblem } from './output';
 
@@ -49,7 +49,7 @@ async function matchingFindings(
   options: SharedOptions,
 ): Promise<LocatedFinding[]> {
   const { findings, problems } = await withEngine(options, (engine) =>
-    openProject(engine, paths, options, { skipsVerdicts: true, isPlainList: true }).settled(),
+    scanProject(engine, paths, options, { skipsVerdicts: true, isPlainList: true }),
   );
   const failures = problems.filter(isFailure);
   failures.forEach(warnOfProblem);

@@ -7,7 +7,7 @@ import { joinParts } from '../model/wording';
 import { findImpact } from '../impact/checkAffected';
 import { withEngine } from './engine';
 import { chooseExitStatus } from './exitStatus';
-import { openProject } from './findings/project';
+import { scanProject } from './findings/project';
 import { parseIdArguments } from './ids';
 import type { SharedOptions } from './options';
 import { displayPath, print, printJson, warnOfProblem } from './output';
@@ -22,9 +22,8 @@ export async function listImpacts(
     options,
     async (engine) => {
       const overrides = { dependencies: 'list', skipsVerdicts: true, usesService: true } as const;
-      const pipeline = openProject(engine, paths, options, overrides);
-      await pipeline.settled();
-      return Promise.all([...new Set(ids)].map((id) => findImpact(pipeline, id)));
+      const snapshot = await scanProject(engine, paths, options, overrides);
+      return Promise.all([...new Set(ids)].map((id) => findImpact(snapshot, id)));
     },
     // The ids in the project's reports and ignore files stay on this machine too.
     { lookUp: { storedOnly: true } },

@@ -1,18 +1,11 @@
 import type { Impact } from '../model/impact';
 import { advisoriesFor } from '../advisories/find';
-import type { Pipeline } from '../scan/pipeline';
+import type { Snapshot } from '../scan/snapshot';
 import { affectedEcosystems } from './problems';
 import { assessImpact } from './impactOf';
 
-/**
- * Says whether a canonical id affects the pipeline's project. Only ids leave this machine. It does not
- * wait for the pipeline: while that reads the project's files, the answer may be pending.
- */
-export async function findImpact(pipeline: Pipeline, id: string): Promise<Impact> {
-  const { context, result, inputs } = pipeline;
-  const found = await advisoriesFor(context, id, affectedEcosystems(result.inventory));
-  // Files that were read meanwhile may use an ecosystem whose advisories were not looked for.
-  return inputs.isLoading && !pipeline.inputs.isLoading
-    ? findImpact(pipeline, id)
-    : assessImpact(id, found, pipeline.result, pipeline.inputs);
+/** Says whether a canonical id affects the scanned project. Only ids leave this machine. */
+export async function findImpact(snapshot: Snapshot, id: string): Promise<Impact> {
+  const found = await advisoriesFor(snapshot.ports, id, affectedEcosystems(snapshot.inventory));
+  return assessImpact(id, found, snapshot, snapshot.inputs);
 }

@@ -13,7 +13,7 @@ import { listAdvisoryFixes, isAffected } from '../advisories/affected';
 import { packageNameKey } from '../ecosystems/names';
 import { compareVersions } from '../ecosystems/versions';
 import type { AdvisoriesOfId } from '../advisories/find';
-import type { InputState, PipelineResult } from '../scan/result';
+import type { InputState, Snapshot } from '../scan/snapshot';
 import { blockingProblems, notesOn } from './problems';
 import { listedPackages } from './listedPackages';
 
@@ -24,7 +24,7 @@ import { listedPackages } from './listedPackages';
 export function assessImpact(
   id: string,
   found: AdvisoriesOfId,
-  result: Pick<PipelineResult, 'findings' | 'inventory'>,
+  result: Pick<Snapshot, 'findings' | 'inventory'>,
   inputs: InputState,
 ): Impact {
   const { inventory } = result;

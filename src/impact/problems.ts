@@ -6,7 +6,7 @@ import { isFailure, type Problem } from '../model/problems';
 import { formatDay } from '../base/time';
 import type { AdvisoriesOfId } from '../advisories/find';
 import { oldDatabaseProblems } from '../advisories/matchProblems';
-import type { InputState } from '../scan/result';
+import type { InputState } from '../scan/snapshot';
 
 // The problems that rule out "not affected" and "not used".
 

@@ -3,7 +3,7 @@ import { isCounted, type RatedFinding } from '../model/findings';
 import { stepFindings, type FixPlan, type FixStep } from '../model/fixPlan';
 import { isAtLeast, type Verdict, VERDICTS } from '../model/verdict';
 import { diskWithin } from '../inventory/disk';
-import type { Pipeline } from '../scan/pipeline';
+import type { Snapshot } from '../scan/snapshot';
 import type { Changes } from './groupRemedy';
 import { byPackage, groupByDeclaration } from './groups';
 import { Installations } from './installation';
@@ -16,33 +16,32 @@ export interface PlanOptions {
   readonly level: Verdict;
   /** Also plans for the packages whose findings are all below the level. */
   readonly includesLower?: boolean;
-  /** A part of the pipeline's findings, such as a query's matches. All by default. */
+  /** A part of the scan's findings, such as a query's matches. All by default. */
   readonly findings?: readonly RatedFinding[];
   /** Unsaved documents, which are read in place of their files. */
   readonly texts?: ReadonlyMap<string, string>;
 }
 
-/** The fewest changes that clear the findings that the pipeline has now. It changes no file. */
-export async function planFixes(pipeline: Pipeline, planOptions: PlanOptions): Promise<FixPlan> {
-  const result = await pipeline.localResult();
-  const { level, includesLower = false, findings = result.findings, texts } = planOptions;
+/** The fewest changes that clear a scan's findings. It changes no file. */
+export async function planFixes(snapshot: Snapshot, planOptions: PlanOptions): Promise<FixPlan> {
+  const { level, includesLower = false, findings = snapshot.findings, texts } = planOptions;
   const isWanted = (verdict: Verdict): boolean => includesLower || isAtLeast(verdict, level);
   const hasWanted = (some: readonly RatedFinding[]): boolean =>
     some.some(({ assessment }) => isWanted(assessment.verdict));
   const [named, unnamed] = partition(findings.filter(isCounted), namesPackageFix);
   const [known, system] = partition(byPackage(named), ([first]) => Boolean(first?.ecosystem));
 
-  const { roots, locations, within } = pipeline.loaded.options;
+  const { roots, locations, within } = snapshot.options;
   const project = PlanFiles.open([...roots, ...locations.map(({ path }) => path)], {
     texts,
     disk: diskWithin(within),
   });
-  const files = (await pipeline.files).dependencyFiles.map(({ file }) => file);
+  const files = snapshot.files.dependencyFiles.map(({ file }) => file);
   const groups = groupByDeclaration(known, new Installations(project, files)).filter(({ packages }) =>
     packages.some((each) => hasWanted(each.findings)),
   );
   const affected = groups.flatMap(({ packages, otherPackages }) => [...packages, ...otherPackages]);
-  const vulnerabilities = await loadVulnerabilities(pipeline, affected, result.inventory);
+  const vulnerabilities = await loadVulnerabilities(snapshot, affected);
   const targets = groups.map((group) => ({ group, ...stepTarget(group, level, vulnerabilities.of) }));
 
   const upgraded = targets.filter(({ cleared }) =>

@@ -1,7 +1,6 @@
 import type { OsvAdvisory } from '../model/advisory';
 import { findingIds, type RatedFinding } from '../model/findings';
 import { canonicalId } from '../model/ids';
-import type { Inventory } from '../model/inventory';
 import { indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
 import { entriesFor, type PackageName, type PackageVersion } from '../advisories/affected';
@@ -9,7 +8,7 @@ import { packageNameKey } from '../ecosystems/names';
 import { fromAdvisories, fromFixes, type Vulnerability } from './edits/target';
 import { advisoriesOfPackages } from '../advisories/find';
 
-import type { Pipeline } from '../scan/pipeline';
+import type { Snapshot } from '../scan/snapshot';
 
 /** One version of one package, with its counted findings. */
 export interface VulnerablePackage extends PackageVersion {
@@ -28,14 +27,13 @@ function packageKey({ ecosystem, name }: PackageName): string {
 
 /** Loads the advisories of these packages. OSV gets only the names that the check has sent it. */
 export async function loadVulnerabilities(
-  { context, loaded }: Pipeline,
+  { ports, options, inventory }: Snapshot,
   packages: readonly VulnerablePackage[],
-  inventory: Inventory,
 ): Promise<{ of: (affected: VulnerablePackage) => Vulnerabilities; problems: Problem[] }> {
-  const { dependencies, privatePackages = [] } = loaded.options;
+  const { dependencies, privatePackages = [] } = options;
   const checked = inventory.packages.filter(({ unchecked }) => unchecked === null);
   const sent = new Set(dependencies === 'osv' ? checked.map(packageKey) : []);
-  const ofPackage = await advisoriesOfPackages(context, packages, {
+  const ofPackage = await advisoriesOfPackages(ports, packages, {
     maySend: (used) => sent.has(packageKey(used)),
     privatePackages,
   });

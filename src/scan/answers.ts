@@ -2,7 +2,7 @@ import { isEqual } from 'es-toolkit';
 import { type Answer, isLoading } from '../model/answer';
 import { decidingIds, type LocatedFinding } from '../model/findings';
 import { isFailure } from '../model/problems';
-import type { PipelineHost } from './host';
+import type { ScanHost } from './host';
 
 /** A live list asks about its top first, so that this settles first. Later batches double. */
 const FIRST_BATCH = 100;
@@ -23,16 +23,16 @@ export function isAnswerPending(answer: Answer | undefined): boolean {
 
 /** What is known of the ids of a list of findings. */
 export class FindingAnswers {
-  /** Each change makes a new map, so that a step can tell whether its input has changed. */
-  all: ReadonlyMap<string, Answer> = new Map();
   aliases: ReadonlyMap<string, readonly string[]> = new Map();
   /** The ids that need no new look-up, including those that are being looked up. */
   private readonly requested = new Set<string>();
   private batchSize = FIRST_BATCH;
 
   constructor(
-    private readonly host: Pick<PipelineHost, 'lookUp'>,
-    private readonly onChange: () => void,
+    private readonly host: Pick<ScanHost, 'lookUp'>,
+    private readonly onChange?: () => void,
+    /** Each change makes a new map, so that a step can tell whether its input has changed. */
+    public all: ReadonlyMap<string, Answer> = new Map(),
   ) {}
 
   /** Marks these ids, or all, to be looked up again. Until then their last answer is used. */
@@ -61,6 +61,10 @@ export class FindingAnswers {
     return [...ids];
   }
 
+  pendingIds(findings: readonly LocatedFinding[]): string[] {
+    return [...new Set(findings.flatMap(decidingIds))].filter((id) => isAnswerPending(this.all.get(id)));
+  }
+
   async fetch(ids: readonly string[], { depth, isLive }: AnswerOptions): Promise<void> {
     // Marked first, so that an `expire` during the look-up is not lost.
     ids.forEach((id) => this.requested.add(id));
@@ -84,7 +88,7 @@ export class FindingAnswers {
     }
     if (changed.length > 0) {
       this.all = new Map([...this.all, ...changed.map((answer) => [answer.id, answer] as const)]);
-      this.onChange();
+      this.onChange?.();
     }
   }
 }

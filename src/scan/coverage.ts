@@ -2,7 +2,7 @@ import path from 'node:path';
 import { type Coverage, isUncheckedFile, NO_COVERAGE } from '../model/coverage';
 import type { Inventory } from '../model/inventory';
 import type { Problem, ProblemCode } from '../model/problems';
-import { checksDependencies, type PipelineOptions } from './options';
+import { checksDependencies, type ScanOptions } from './options';
 import type { Contribution } from './origins/origin';
 
 /** The file was read, but it takes a package manager to name all of its packages. */
@@ -24,7 +24,7 @@ export function combineCoverage(
   contributions: readonly Contribution[],
   fileProblems: readonly Problem[],
   inventory: Inventory,
-  options: PipelineOptions,
+  options: ScanOptions,
 ): { coverage: Coverage; problems: Problem[] } {
   const scanned = new Set(contributions.flatMap(({ scannedFiles = [] }) => scannedFiles));
   const problems = [...fileProblems, ...contributions.flatMap((each) => each.problems)].filter(

@@ -27,7 +27,7 @@ export type BatchListener = (batch: WireFinding[], isPreview: boolean) => Promis
  * What the pipeline needs from the main thread, the only one that may use the network. Arguments and
  * results are copied between the threads.
  */
-export interface PipelineHost {
+export interface ScanHost {
   /** Unless the depth is `summary`, each record has only the members that its verdict depends on. */
   lookUp(ids: readonly string[], options: Pick<LookUpOptions, 'depth' | 'timeoutMs'>): Promise<Answer[]>;
   /** Resolves with the problems, or with undefined if there is no service. */
@@ -40,8 +40,8 @@ export interface PipelineHost {
   reviewCommitted(files: readonly CommittedIgnoreFile[], scoring: Scoring): Promise<Review>;
 }
 
-export interface PipelineContext extends AdvisoryContext {
-  readonly host: PipelineHost;
+export interface ScanPorts extends AdvisoryContext {
+  readonly host: ScanHost;
   /** The disk by default. */
   readonly files?: FileSource;
 }
@@ -51,8 +51,8 @@ export const NO_REVIEW: Review = { entries: [], problems: [] };
 export function createHost(
   source: IdLookUp,
   service: Pick<Intel, 'searchFindings'> | undefined,
-  reviews: Pick<PipelineHost, 'reviewIgnoreFiles' | 'reviewCommitted'>,
-): PipelineHost {
+  reviews: Pick<ScanHost, 'reviewIgnoreFiles' | 'reviewCommitted'>,
+): ScanHost {
   return {
     ...reviews,
     async lookUp(ids, options) {

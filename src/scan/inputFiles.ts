@@ -6,7 +6,7 @@ import { type FileFilter, findFiles, type FoundFile, linkProblems } from '../wor
 import { tryStat } from '../workspace/paths';
 import { globMatcher } from '../workspace/walk/globs';
 import type { FileSource } from './fileSource';
-import type { ScanLocation, PipelineOptions } from './options';
+import type { ScanLocation, ScanOptions } from './options';
 
 export interface InputFiles {
   readonly reports: readonly FoundFile[];
@@ -15,7 +15,7 @@ export interface InputFiles {
   readonly problems: readonly Problem[];
 }
 
-type Search = Pick<PipelineOptions, 'locations' | 'outputFile' | 'within'>;
+type Search = Pick<ScanOptions, 'locations' | 'outputFile' | 'within'>;
 
 /** Reports are listed even where git ignores them, as it usually does on purpose. */
 export async function findInputFiles(

@@ -3,8 +3,8 @@ import { type Ecosystem, UNKNOWN_USAGE } from '../model/findings';
 import type { FindingsList } from '../model/findingsList';
 import { isComparable } from '../ecosystems/versions';
 import { FindingAnswers } from './answers';
-import { NO_REVIEW, type PipelineContext } from './host';
-import type { PipelineOptions } from './options';
+import { NO_REVIEW, type ScanPorts } from './host';
+import type { ScanOptions } from './options';
 import { checkInventory } from './origins/dependencies';
 import { Steps } from './steps';
 
@@ -29,12 +29,12 @@ const NAME_FORMS: Record<Ecosystem, readonly [form: RegExp, example: string]> = 
 
 /** The findings of a project that has only this package. No project file is read, and no ignore file applies. */
 export async function checkPackage(
-  context: PipelineContext,
+  context: ScanPorts,
   wanted: WantedPackage,
-  { scoring, privatePackages }: Pick<PipelineOptions, 'scoring' | 'privatePackages'>,
+  { scoring, privatePackages }: Pick<ScanOptions, 'scoring' | 'privatePackages'>,
 ): Promise<FindingsList> {
   requireExact(wanted);
-  const options: PipelineOptions = {
+  const options: ScanOptions = {
     locations: [],
     roots: [],
     base: undefined,
@@ -44,7 +44,7 @@ export async function checkPackage(
   };
   const packages = [{ ...wanted, ...UNKNOWN_USAGE, file: '', line: 1, unchecked: null }];
   const contributions = [await checkInventory(context, { packages, files: [], problems: [] }, options)];
-  const answers = new FindingAnswers(context.host, () => undefined);
+  const answers = new FindingAnswers(context.host);
   const loaded = { options, contributions, answers, fileProblems: [], review: NO_REVIEW };
   const steps = new Steps();
   // An answer can name an alias, which is then looked up too.

@@ -19,7 +19,7 @@ export interface ScanLocation {
  */
 export type DependencyMode = 'off' | 'list' | 'local' | 'osv';
 
-export interface PipelineOptions {
+export interface ScanOptions {
   readonly locations: readonly ScanLocation[];
   /** The folders in which the files that a report names are looked for. */
   readonly roots: readonly string[];
@@ -40,6 +40,6 @@ export interface PipelineOptions {
   readonly outputFile?: { readonly dev: number; readonly ino: number };
 }
 
-export function checksDependencies({ dependencies }: PipelineOptions): boolean {
+export function checksDependencies({ dependencies }: ScanOptions): boolean {
   return dependencies === 'local' || dependencies === 'osv';
 }

@@ -5,64 +5,64 @@ import { isCveId } from '../model/ids';
 import { isFailure, type Problem } from '../model/problems';
 import { settled, Task } from '../base/task';
 import { FindingAnswers } from './answers';
-import { NO_REVIEW, type PipelineContext } from './host';
-import type { PipelineOptions } from './options';
+import { NO_REVIEW, type ScanPorts } from './host';
+import type { ScanOptions } from './options';
 import { createOrigins } from './origins';
 import { OriginLoader } from './origins/loader';
 import { findInputFiles, mayChangeLists, type InputFiles } from './inputFiles';
-import type { InputState, PipelineResult } from './result';
+import type { InputState, Snapshot } from './snapshot';
 import { type LoadedInputs, Steps } from './steps';
+
+/** Runs the pipeline once. */
+export function scan(ports: ScanPorts, options: ScanOptions): Promise<Snapshot> {
+  return new Pipeline(ports, options).settled();
+}
 
 /**
  * The one path from files to rated findings. It loads the origins, the ignore files and the answers for
- * their ids, and `Steps` turns them into the result. A command runs it once. The editor and the servers
- * keep it, and tell it what has changed.
+ * their ids, and `Steps` turns them into a snapshot. The editor and the servers keep it, and tell it what
+ * has changed.
  */
 export class Pipeline {
-  readonly answers: FindingAnswers;
+  private readonly answers: FindingAnswers;
   private readonly steps = new Steps();
   private readonly loaders: readonly OriginLoader[];
   private readonly reviewing = this.task('ignore files', () => this.loadReview());
   private readonly lookingUp = this.task('verdicts', (signal) => this.lookUpIds(signal));
   private readonly publishing = new Task(
-    async () => this.onResult?.(this.result),
-    (error) => this.context.log.warn(errorMessage(error)),
+    async () => this.onResult?.(this.snapshot),
+    (error) => this.ports.log.warn(errorMessage(error)),
   );
   private readonly failures = new Map<Task, Problem>();
 
   private found: Promise<InputFiles>;
-  private fileProblems: readonly Problem[] = [];
+  private files: InputFiles = { reports: [], dependencyFiles: [], problems: [] };
   private review = NO_REVIEW;
 
   /** @param onResult Gets each new result, including the provisional ones. */
   constructor(
-    readonly context: PipelineContext,
-    private options: PipelineOptions,
-    private readonly onResult?: (result: PipelineResult) => Promise<void>,
+    private readonly ports: ScanPorts,
+    private options: ScanOptions,
+    private readonly onResult?: (result: Snapshot) => Promise<void>,
   ) {
-    this.answers = new FindingAnswers(context.host, () => this.publishing.request());
-    const getInput = async (): Promise<{ files: InputFiles; options: PipelineOptions }> => {
-      const files = await this.found;
-      this.fileProblems = files.problems;
-      return { files, options: this.options };
+    this.answers = new FindingAnswers(ports.host, () => this.publishing.request());
+    const getInput = async (): Promise<{ files: InputFiles; options: ScanOptions }> => {
+      this.files = await this.found;
+      return { files: this.files, options: this.options };
     };
-    this.loaders = createOrigins(context).map(
+    this.loaders = createOrigins(ports).map(
       (origin) => new OriginLoader(origin, getInput, () => this.update()),
     );
-    this.found = findInputFiles(options, this.context.files);
+    this.found = findInputFiles(options, this.ports.files);
     this.load();
     this.ignoreFilesChanged();
   }
 
-  get files(): Promise<InputFiles> {
-    return this.found;
-  }
-
-  get loaded(): LoadedInputs {
-    const { options, fileProblems, review, answers } = this;
+  private get loaded(): LoadedInputs {
+    const { options, files, review, answers } = this;
     return {
       options,
-      fileProblems,
+      fileProblems: files.problems,
       review,
       answers,
       contributions: this.loaders.map((each) => each.contribution),
@@ -70,18 +70,25 @@ export class Pipeline {
   }
 
   /** What is known now. Reading it starts no request. */
-  get result(): PipelineResult {
+  get snapshot(): Snapshot {
     const result = this.steps.result(this.loaded);
     const awaitsVerdicts =
       result.loading && !this.options.skipsVerdicts && !this.failures.has(this.lookingUp);
+    const { ports, options, files, inputs, review, answers } = this;
     return {
       ...result,
+      ports,
+      options,
+      files,
+      inputs,
+      review,
+      answers: answers.all,
       problems: [...this.failures.values(), ...result.problems],
       loading: awaitsVerdicts || this.loadingTasks().some(({ running }) => running !== undefined),
     };
   }
 
-  get inputs(): InputState {
+  private get inputs(): InputState {
     const [local, remote] = partition(this.loaders, ({ origin }) => origin.isLocal);
     const problemsOf = ({ contribution: { problems, inventory } }: OriginLoader): readonly Problem[] =>
       inventory ? problems.filter(({ code }) => code === 'origin-failed') : problems;
@@ -91,26 +98,37 @@ export class Pipeline {
       (isFailure(problem) && problem.isUnread === true);
     return {
       isLoading: local.some(({ task }) => task.running !== undefined),
-      problems: [...this.fileProblems, ...local.flatMap(problemsOf)].filter(isUnread),
+      problems: [...this.files.problems, ...local.flatMap(problemsOf)].filter(isUnread),
       serviceProblems: remote.flatMap(problemsOf).filter(isFailure),
     };
   }
 
   /** Resolves when every origin has loaded and every verdict is known. */
-  async settled(): Promise<PipelineResult> {
+  async settled(): Promise<Snapshot> {
     await settled([...this.loadingTasks(), this.lookingUp, this.publishing]);
-    return this.result;
+    return this.snapshot;
   }
 
   /** Resolves when the project's own files have been read and checked. Verdicts may still be on their way. */
-  async localResult(): Promise<PipelineResult> {
+  async localSnapshot(): Promise<Snapshot> {
     await settled(this.loadingTasks(this.loaders.filter(({ origin }) => origin.isLocal)));
-    return this.result;
+    return this.snapshot;
   }
 
-  configure(options: PipelineOptions): void {
+  /** Resolves when the project's own findings have their verdicts. A service's may still be on their way. */
+  async ratedLocalSnapshot(): Promise<Snapshot> {
+    await this.localSnapshot();
+    // The second round is for the CVEs that the first found behind other ids.
+    for (let round = 0; round < 2; round++) {
+      const own = this.snapshot.findings.filter(({ origin }) => origin === 'project');
+      await this.answers.fetch(this.answers.pendingIds(own), { depth: 'verdict', isLive: false });
+    }
+    return this.snapshot;
+  }
+
+  configure(options: ScanOptions): void {
     if (!isEqual(this.options.locations, options.locations)) {
-      this.found = findInputFiles(options, this.context.files);
+      this.found = findInputFiles(options, this.ports.files);
     }
     this.options = options;
     this.load();
@@ -120,7 +138,7 @@ export class Pipeline {
   async filesChanged(changed: readonly string[]): Promise<void> {
     const mustSearch = mayChangeLists(changed, await this.found, this.options);
     if (mustSearch) {
-      this.found = findInputFiles(this.options, this.context.files);
+      this.found = findInputFiles(this.options, this.ports.files);
     }
     const invalid = this.loaders.filter(({ origin }) => origin.invalidate(changed));
     if (mustSearch || invalid.length > 0) {
@@ -142,7 +160,7 @@ export class Pipeline {
 
   /** Reads and fetches everything again. The old findings stay until the new ones are there. */
   refresh(): void {
-    this.found = findInputFiles(this.options, this.context.files);
+    this.found = findInputFiles(this.options, this.ports.files);
     for (const { origin, task } of this.loaders) {
       origin.refresh();
       task.restart();
@@ -166,7 +184,7 @@ export class Pipeline {
   }
 
   private async loadReview(): Promise<void> {
-    const review = await this.context.host.reviewIgnoreFiles();
+    const review = await this.ports.host.reviewIgnoreFiles();
     this.review = isEqual(review, this.review) ? this.review : review;
   }
 
@@ -178,7 +196,7 @@ export class Pipeline {
       await settled(this.loaders.map(({ task }) => task));
     }
     while (!signal.aborted) {
-      const findings = isLive ? localFirst(this.result.findings) : this.steps.unrated(this.loaded);
+      const findings = isLive ? localFirst(this.snapshot.findings) : this.steps.unrated(this.loaded);
       const ids = this.answers.nextIds(findings, (id) => depth === 'verdict' || !isCveId(id), isLive);
       if (ids.length === 0) {
         return;

@@ -13,7 +13,7 @@ export interface LocalFiles {
   readonly roots: readonly string[];
   /** Those below the roots. If they are left out, a report's own root is searched when there is need. */
   readonly dependencyFiles?: readonly string[];
-  /** As in `PipelineOptions`. */
+  /** As in `ScanOptions`. */
   readonly within?: readonly string[];
 }
 

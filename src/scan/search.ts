@@ -1,20 +1,20 @@
 import { chunk, isEqual, uniqWith } from 'es-toolkit';
 import type { Answer } from '../model/answer';
 import { isKind, LensError } from '../base/errors';
-import { decidingIds, type LocatedFinding, type RatedFinding } from '../model/findings';
+import { decidingIds, type LocatedFinding } from '../model/findings';
 import type { FindingsList } from '../model/findingsList';
 import { collect } from '../model/intel';
 import type { Problem } from '../model/problems';
 import { needsDetails } from '../query/facts';
 import { parseFindingQuery } from '../query/parse';
 import { mergeSourceProblems } from '../cve/lookUp/sourceProblems';
-import { isAnswerPending } from './answers';
+import { FindingAnswers } from './answers';
 import { filterFindings, undecidedNotes } from './filter';
 import { mergeFindings } from './merge';
 import { type Contribution, NOTHING } from './origins/origin';
 import { ServiceOrigin } from './origins/service';
-import type { Pipeline } from './pipeline';
 import { rateFindings } from './rate';
+import type { Snapshot } from './snapshot';
 import { applyIgnoreFiles } from './steps';
 import { withServiceFindings } from './serviceFindings';
 
@@ -31,12 +31,12 @@ interface Matches {
  * once, and again as their verdicts arrive. Fails with a `LensError`.
  */
 export async function* searchServiceFindings(
-  pipeline: Pipeline,
+  snapshot: Snapshot,
   text: string,
   signal: AbortSignal,
 ): AsyncGenerator<FindingsList> {
-  const hasOwn = (await pipeline.localResult()).findings.some(isOwn);
-  const theirs = await searchService(pipeline, text, signal).catch((error: unknown): Contribution => {
+  const hasOwn = snapshot.findings.some(isOwn);
+  const theirs = await searchService(snapshot, text, signal).catch((error: unknown): Contribution => {
     // A service that fails does not hide the project's own findings.
     if (!hasOwn || !(error instanceof LensError)) {
       throw error;
@@ -46,7 +46,7 @@ export async function* searchServiceFindings(
       problems: [{ code: 'service-not-searched', severity: 'error', cause: error.message }],
     };
   });
-  const ours = await searchOwn(pipeline, text, signal).catch((error: unknown): Matches => {
+  const ours = await searchOwn(snapshot, text, signal).catch((error: unknown): Matches => {
     // A service has a syntax of its own.
     if (theirs === NOTHING || !isKind(error, 'bad-input', 'limit')) {
       throw error;
@@ -55,15 +55,15 @@ export async function* searchServiceFindings(
     return { findings: [], problems: hasOwn ? [problem] : [] };
   });
 
-  const { answers, loaded } = pipeline;
-  const { options, review } = loaded;
+  const { ports, options, review } = snapshot;
+  const answers = new FindingAnswers(ports.host, undefined, snapshot.answers);
   const tracked = mergeFindings(theirs.findings, { base: options.base, aliasesOf: () => undefined });
   const matches = withServiceFindings(ours.findings, applyIgnoreFiles(tracked, review, options));
   const rate = (): ReturnType<typeof rateFindings> =>
     rateFindings(matches, (id) => answers.all.get(id), options.scoring);
   const listOf = (loading: boolean): FindingsList => {
     // What is missing from the whole list is missing from its matches too.
-    const { coverage, problems, asOf } = pipeline.result;
+    const { coverage, problems, asOf } = snapshot;
     return {
       findings: rate().findings,
       coverage: { ...coverage, ...theirs.coverage },
@@ -72,7 +72,7 @@ export async function* searchServiceFindings(
       loading,
     };
   };
-  for (const ids of chunk(pendingIds(pipeline, rate().findings), IDS_PER_LOOK_UP)) {
+  for (const ids of chunk(answers.pendingIds(rate().findings), IDS_PER_LOOK_UP)) {
     yield listOf(true);
     signal.throwIfAborted();
     await answers.fetch(ids, { depth: 'verdict', isLive: false });
@@ -82,13 +82,12 @@ export async function* searchServiceFindings(
 
 /** The final list of a query's matches, or of all findings if the query is empty. */
 export async function matchingFindings(
-  pipeline: Pipeline,
+  snapshot: Snapshot,
   text: string,
   signal = new AbortController().signal,
 ): Promise<FindingsList> {
-  const all = await pipeline.settled();
-  const matches = text.trim() ? await collect(searchServiceFindings(pipeline, text, signal)) : [];
-  return matches.at(-1) ?? all;
+  const matches = text.trim() ? await collect(searchServiceFindings(snapshot, text, signal)) : [];
+  return matches.at(-1) ?? snapshot;
 }
 
 function isOwn({ origin }: LocatedFinding): boolean {
@@ -99,38 +98,31 @@ function idsIn(findings: readonly LocatedFinding[]): string[] {
   return [...new Set(findings.flatMap(decidingIds))];
 }
 
-function pendingIds({ answers }: Pipeline, findings: readonly LocatedFinding[]): string[] {
-  return idsIn(findings).filter((id) => isAnswerPending(answers.all.get(id)));
+function searchService(
+  { ports, options, files }: Snapshot,
+  text: string,
+  signal: AbortSignal,
+): Promise<Contribution> {
+  return new ServiceOrigin(ports.host, text).load({ options, files, signal, onPreview: () => undefined });
 }
 
-async function searchService(pipeline: Pipeline, text: string, signal: AbortSignal): Promise<Contribution> {
-  const input = { options: pipeline.loaded.options, files: await pipeline.files, signal };
-  return new ServiceOrigin(pipeline.context.host, text).load({ ...input, onPreview: () => undefined });
-}
-
-async function searchOwn(pipeline: Pipeline, text: string, signal: AbortSignal): Promise<Matches> {
+async function searchOwn(snapshot: Snapshot, text: string, signal: AbortSignal): Promise<Matches> {
   const query = parseFindingQuery(text);
-  const { answers, context } = pipeline;
-  const own = (): RatedFinding[] => pipeline.result.findings.filter(isOwn);
-  // A query may ask for a verdict. The second round is for the CVEs that the first found behind other ids.
-  for (let round = 0; round < 2; round++) {
-    await answers.fetch(pendingIds(pipeline, own()), { depth: 'verdict', isLive: false });
-  }
+  const { ports, answers, options } = snapshot;
+  const own = snapshot.findings.filter(isOwn);
   const detailed = new Map<string, Answer>();
-  for (const ids of chunk(needsDetails(query) ? idsIn(own()) : [], IDS_PER_LOOK_UP)) {
+  for (const ids of chunk(needsDetails(query) ? idsIn(own) : [], IDS_PER_LOOK_UP)) {
     signal.throwIfAborted();
-    (await context.host.lookUp(ids, { depth: 'summary' })).forEach((answer) =>
-      detailed.set(answer.id, answer),
-    );
+    (await ports.host.lookUp(ids, { depth: 'summary' })).forEach((answer) => detailed.set(answer.id, answer));
   }
-  const answerFor = (id: string): Answer | undefined => detailed.get(id) ?? answers.all.get(id);
+  const answerFor = (id: string): Answer | undefined => detailed.get(id) ?? answers.get(id);
   const problems = [...detailed.values()].flatMap((answer) => answer.problems);
-  const { scoring } = pipeline.loaded.options;
+  const { scoring } = options;
   return {
-    findings: filterFindings(own(), query, answerFor, scoring),
+    findings: filterFindings(own, query, answerFor, scoring),
     problems: [
       ...mergeSourceProblems(problems.filter(({ source }) => source === 'cve-list')),
-      ...undecidedNotes(own(), query, answerFor, scoring),
+      ...undecidedNotes(own, query, answerFor, scoring),
     ],
   };
 }

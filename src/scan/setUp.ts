@@ -5,10 +5,10 @@ import type { IdLookUp } from '../cve/lookUp/idLookUp';
 import { tryStat } from '../workspace/paths';
 import { reviewCommitted, type PathSource } from '../suppressions/paths';
 import type { Review } from '../suppressions/review';
-import { createHost, NO_REVIEW, type PipelineContext } from './host';
-import type { PipelineOptions } from './options';
+import { createHost, NO_REVIEW, type ScanPorts } from './host';
+import type { ScanOptions } from './options';
 
-export interface PipelineEngine extends IdLookUp, OsvNetwork, Omit<PathSource, 'lookUp'> {
+export interface ScanServices extends IdLookUp, OsvNetwork, Omit<PathSource, 'lookUp'> {
   readonly home: string;
   readonly log: Log;
 }
@@ -19,7 +19,7 @@ export interface Hooks {
   readonly onSendPackages?: () => void;
 }
 
-export function pipelineContext(engine: PipelineEngine, hooks: Hooks = {}): PipelineContext {
+export function scanPorts(engine: ScanServices, hooks: Hooks = {}): ScanPorts {
   const { reviewIgnoreFiles = () => Promise.resolve(NO_REVIEW), onSendPackages } = hooks;
   return {
     home: engine.home,
@@ -36,7 +36,7 @@ export function pipelineContext(engine: PipelineEngine, hooks: Hooks = {}): Pipe
 export function optionsForPaths(
   paths: readonly string[],
   exclude?: readonly string[],
-): Pick<PipelineOptions, 'locations' | 'roots' | 'base'> {
+): Pick<ScanOptions, 'locations' | 'roots' | 'base'> {
   const base = process.cwd();
   const places = paths.map((given) => path.resolve(given));
   return {

@@ -10,15 +10,15 @@ import { withAdvisoryFixes } from './advisoryFixes';
 import type { FindingAnswers } from './answers';
 import { combineCoverage } from './coverage';
 import { mergeFindings } from './merge';
-import type { PipelineOptions } from './options';
+import type { ScanOptions } from './options';
 import type { Contribution } from './origins/origin';
 import { type RatedList, rateFindings } from './rate';
-import type { PipelineResult } from './result';
+import type { ScanResult } from './snapshot';
 import { withUsage } from './usage';
 
 /** What the pipeline has loaded so far. */
 export interface LoadedInputs {
-  readonly options: PipelineOptions;
+  readonly options: ScanOptions;
   readonly contributions: readonly Contribution[];
   /** Those of the search for files. */
   readonly fileProblems: readonly Problem[];
@@ -37,7 +37,7 @@ export class Steps {
   );
 
   private readonly annotate = memoizeLast(
-    (merged: readonly LocatedFinding[], inventory: Inventory, review: Review, options: PipelineOptions) =>
+    (merged: readonly LocatedFinding[], inventory: Inventory, review: Review, options: ScanOptions) =>
       applyIgnoreFiles(
         withUsage(merged, inventory, { findsOutdated: !options.isPlainList }),
         review,
@@ -49,7 +49,7 @@ export class Steps {
     (
       findings: readonly LocatedFinding[],
       answers: FindingAnswers['all'],
-      { scoring }: PipelineOptions,
+      { scoring }: ScanOptions,
     ): RatedList =>
       rateFindings(
         findings.map((finding) => withAdvisoryFixes(finding, answers)),
@@ -59,7 +59,7 @@ export class Steps {
   );
 
   private readonly unmatched = memoizeLast(
-    (findings: readonly LocatedFinding[], { entries }: Review, { roots }: PipelineOptions): Problem[] =>
+    (findings: readonly LocatedFinding[], { entries }: Review, { roots }: ScanOptions): Problem[] =>
       new EntryMatcher(entries, roots).unmatched(findings).map(({ problem }) => problem),
   );
 
@@ -68,7 +68,7 @@ export class Steps {
     return this.annotate(merged, inventoryIn(contributions), review, options);
   }
 
-  result(loaded: LoadedInputs): PipelineResult {
+  result(loaded: LoadedInputs): ScanResult {
     const { options, contributions, fileProblems, review, answers } = loaded;
     const inventory = inventoryIn(contributions);
     const unrated = this.unrated(loaded);
@@ -96,7 +96,7 @@ export class Steps {
 export function applyIgnoreFiles(
   findings: readonly LocatedFinding[],
   { entries }: Review,
-  { roots }: Pick<PipelineOptions, 'roots'>,
+  { roots }: Pick<ScanOptions, 'roots'>,
 ): readonly LocatedFinding[] {
   if (entries.length === 0) {
     return findings;

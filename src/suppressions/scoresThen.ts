@@ -4,7 +4,7 @@ import { describeProblem, type Problem } from '../model/problems';
 import type { ScoreHistory } from '../model/records';
 import { toDay } from '../base/time';
 import type { Engine } from '../engine/engine';
-import { scoreOn } from '../service/local/pastScores';
+import { scoreOn } from '../cve/pastScores';
 
 /** A Likely CVE, and the day on which it was ignored. */
 export interface ScoreRequest {

@@ -3,7 +3,7 @@ import { UNCHECKED_CAUSES } from '../model/coverage';
 import { ECOSYSTEMS } from '../model/findings';
 import { commonFix } from '../remediation/commonFix';
 import { checkPackage as findingsOfPackage } from '../scan/onePackage';
-import { pipelineContext } from '../scan/setUp';
+import { scanPorts } from '../scan/setUp';
 import { findingsDate } from './coverage';
 import { paginate, PAGING } from './lists';
 import { untrusted } from './reply';
@@ -30,11 +30,7 @@ export const checkPackageTool = defineTool({
     ...PAGING,
   }),
   async run({ ecosystem, name, version, ...paging }, context) {
-    const list = await findingsOfPackage(
-      pipelineContext(context.engine),
-      { ecosystem, name, version },
-      context,
-    );
+    const list = await findingsOfPackage(scanPorts(context.engine), { ecosystem, name, version }, context);
     const { findings, coverage, problems } = list;
     const [unchecked] = coverage.uncheckedPackages;
     const status = findings.length > 0 ? 'affected' : unchecked ? 'unknown' : 'not-affected';

@@ -2,7 +2,7 @@ import { countBy, isEqual, uniqWith } from 'es-toolkit';
 import * as v from 'valibot';
 import { isCounted } from '../model/findings';
 import { countBelowLevel } from '../model/fixPlan';
-import { describePlan } from '../remediation/wording';
+import { describePlan } from '../model/fixWording';
 import { byImpact } from '../model/impact';
 import { SUPPRESSION_STATUSES } from '../model/suppressions';
 import { VERDICTS } from '../model/verdict';

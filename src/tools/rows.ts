@@ -3,7 +3,7 @@ import { describeCopySource } from '../model/copySource';
 import { oneLine } from '../base/escape';
 import type { RatedFinding } from '../model/findings';
 import { commandArguments, stepFindings, type FixStep } from '../model/fixPlan';
-import { describeCommand, describeNotes, describeStep } from '../remediation/wording';
+import { describeCommand, describeNotes, describeStep } from '../model/fixWording';
 import type { Impact, ListedPackage } from '../model/impact';
 import { describeImpact, IMPACT_TITLES, packageFacts } from '../impact/wording';
 import type { Scoring } from '../model/models';

@@ -5,7 +5,7 @@ import type { Impact } from '../model/impact';
 import type { Scoring } from '../model/models';
 import { validate } from '../base/validate';
 import type { Verdict } from '../model/verdict';
-import type { PipelineEngine } from '../scan/setUp';
+import type { ScanServices } from '../scan/setUp';
 import type { LocalServices } from '../service/local/localSource';
 import type { Review } from '../suppressions/reviewed';
 import type { ToolResult } from './reply';
@@ -23,7 +23,7 @@ export interface ToolProject {
 }
 
 export interface ToolContext {
-  readonly engine: LocalServices & PipelineEngine;
+  readonly engine: LocalServices & ScanServices;
   readonly scoring: Scoring;
   readonly privatePackages: readonly string[];
   /** Where the answers come from, such as "public feeds". */

@@ -1,14 +1,14 @@
 import { DEFAULT_SCORING } from '../../src/model/models';
-import type { PipelineOptions } from '../../src/scan/options';
+import type { ScanOptions } from '../../src/scan/options';
 import { Pipeline } from '../../src/scan/pipeline';
-import { optionsForPaths, pipelineContext } from '../../src/scan/setUp';
+import { optionsForPaths, scanPorts } from '../../src/scan/setUp';
 import { reviewForPaths } from '../../src/suppressions/forPaths';
 
 /** A pipeline on this thread. By default it reads reports and ignore files, and no dependency file. */
-export function openPipeline(engine, paths: string[], options: Partial<PipelineOptions> = {}, onResult?) {
+export function openPipeline(engine, paths: string[], options: Partial<ScanOptions> = {}, onResult?) {
   const reviewIgnoreFiles = () => reviewForPaths(engine, paths, DEFAULT_SCORING);
   return new Pipeline(
-    pipelineContext(engine, { reviewIgnoreFiles }),
+    scanPorts(engine, { reviewIgnoreFiles }),
     { ...optionsForPaths(paths), scoring: DEFAULT_SCORING, dependencies: 'off', ...options },
     onResult,
   );

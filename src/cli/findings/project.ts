@@ -1,29 +1,30 @@
 import { fstatSync } from 'node:fs';
 import { once } from 'es-toolkit';
-import type { PipelineOptions } from '../../scan/options';
-import { Pipeline } from '../../scan/pipeline';
-import { optionsForPaths, type PipelineEngine, pipelineContext } from '../../scan/setUp';
+import type { ScanOptions } from '../../scan/options';
+import { scan } from '../../scan/pipeline';
+import type { Snapshot } from '../../scan/snapshot';
+import { optionsForPaths, type ScanServices, scanPorts } from '../../scan/setUp';
 import { reviewForPaths } from '../../suppressions/forPaths';
 import type { SharedOptions } from '../options';
 import { warn } from '../output';
 
-export type ProjectEngine = PipelineEngine & Parameters<typeof reviewForPaths>[0];
+export type ProjectEngine = ScanServices & Parameters<typeof reviewForPaths>[0];
 
-/** Starts the pipeline on the PATHs of a command line. Without overrides, it gives what the editor shows. */
-export function openProject(
+/** Scans the PATHs of a command line. Without overrides, it gives what the editor shows. */
+export function scanProject(
   engine: ProjectEngine,
   paths: readonly string[],
   shared: SharedOptions,
-  overrides: Partial<PipelineOptions> = {},
-): Pipeline {
+  overrides: Partial<ScanOptions> = {},
+): Promise<Snapshot> {
   const { exclude, privatePackages, model, likelyThreshold } = shared;
-  const context = pipelineContext(engine, {
+  const ports = scanPorts(engine, {
     reviewIgnoreFiles: () => reviewForPaths(engine, paths, { ...shared, within: overrides.within }),
     onSendPackages: once(() =>
       warn('Sending package names and versions to OSV. To avoid it, run "cve-lens sync --advisories".'),
     ),
   });
-  return new Pipeline(context, {
+  return scan(ports, {
     ...optionsForPaths(paths, exclude),
     scoring: { model, likelyThreshold },
     dependencies: 'osv',
@@ -33,7 +34,7 @@ export function openProject(
   });
 }
 
-function outputFile(): PipelineOptions['outputFile'] {
+function outputFile(): ScanOptions['outputFile'] {
   const stats = fstatSync(process.stdout.fd);
   return stats.isFile() ? { dev: stats.dev, ino: stats.ino } : undefined;
 }

@@ -13,8 +13,8 @@ import { commandLine } from '../../base/shell';
 import { isAtLeast } from '../../model/verdict';
 import { count } from '../../model/wording';
 import { applyGate } from '../../scan/gate';
-import type { PipelineOptions } from '../../scan/options';
-import { buildReport, type ReportOptions } from '../../scan/report';
+import type { ScanOptions } from '../../scan/options';
+import { buildReport, type ReportOptions } from '../../engine/findingsReport';
 import { withEngine } from '../engine';
 import { chooseExitStatus } from '../exitStatus';
 import { print, printJson, USER_SHELL, warn, warnWrapped, write } from '../output';
@@ -23,20 +23,24 @@ import { groupedBlocks, lowestListed } from './grouped';
 import { printFindingsJson, printFindingsTable } from './lists';
 import { nextCommand } from './nextCommand';
 import type { ListOptions } from './options';
-import { openProject } from './project';
+import { scanProject } from './project';
 import { toSarif } from './sarif';
 
 /** Runs `check` or `findings`. */
 export async function printFindings(
   paths: readonly string[],
   options: ListOptions,
-  overrides: Partial<PipelineOptions> = {},
+  overrides: Partial<ScanOptions> = {},
 ): Promise<void> {
   const { failOn, allowUnchecked, format, since, query = '' } = options;
   // A typing error in the query is reported before anything is sent.
   const queried = sourcesNeededBy(parseFindingQuery(query));
-  const report = await withEngine(options, (engine) =>
-    buildReport(openProject(engine, paths, options, overrides), { query, since, plan: planOptions(options) }),
+  const report = await withEngine(options, async (engine) =>
+    buildReport(await scanProject(engine, paths, options, overrides), {
+      query,
+      since,
+      plan: planOptions(options),
+    }),
   );
   const { failing, problems } = applyGate(listInScope(report), failOn, queried);
   const outcome = { problems, needsAction: failing.length > 0, isGate: failOn !== undefined, allowUnchecked };

@@ -7,7 +7,7 @@ import {
   type FixPlan,
   type FixStep,
 } from '../../model/fixPlan';
-import { describeCommand, describeNotes, describeStep } from '../../remediation/wording';
+import { describeCommand, describeNotes, describeStep } from '../../model/fixWording';
 import { commandLine } from '../../base/shell';
 import { DAY, formatDay } from '../../base/time';
 import { formatNumber, joinParts } from '../../model/wording';

@@ -1,6 +1,6 @@
 import { describeCoverage, hasCheckedAnything } from '../../model/coverage';
 import { countBelowLevel } from '../../model/fixPlan';
-import { describePlan } from '../../remediation/wording';
+import { describePlan } from '../../model/fixWording';
 import type { Verdict } from '../../model/verdict';
 import { count } from '../../model/wording';
 import { applyGate } from '../../scan/gate';
@@ -10,7 +10,7 @@ import { writeChanges } from '../../workspace/writeFiles';
 
 import { withEngine } from '../engine';
 import { chooseExitStatus } from '../exitStatus';
-import { openProject } from '../findings/project';
+import { scanProject } from '../findings/project';
 import type { SharedOptions } from '../options';
 import { displayPath, warn, warnOfProblem } from '../output';
 import { printPlan, printPlanJson } from './print';
@@ -23,8 +23,8 @@ export interface FixOptions extends SharedOptions {
 export async function fix(paths: readonly string[], options: FixOptions): Promise<void> {
   const { level, write = false, json } = options;
   const { list, plan } = await withEngine(options, async (engine) => {
-    const pipeline = openProject(engine, paths, options);
-    return { list: await pipeline.settled(), plan: await planFixes(pipeline, { level }) };
+    const snapshot = await scanProject(engine, paths, options);
+    return { list: snapshot, plan: await planFixes(snapshot, { level }) };
   });
   const problems = [...applyGate(list, undefined).problems, ...plan.problems];
   // An empty plan reads as "nothing to do", which must not be based on what was not checked.

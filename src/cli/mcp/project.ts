@@ -1,14 +1,14 @@
 import path from 'node:path';
 import { parseFindingQuery } from '../../query/parse';
-import type { PipelineOptions } from '../../scan/options';
-import type { Pipeline } from '../../scan/pipeline';
+import type { ScanOptions } from '../../scan/options';
+import type { Snapshot } from '../../scan/snapshot';
 import { matchingFindings } from '../../scan/search';
 import { planFixes } from '../../remediation/plan';
 import { findImpact } from '../../impact/checkAffected';
 import { tryStat, withinTest } from '../../workspace/paths';
 import { reviewPaths } from '../../suppressions/paths';
 import type { ToolProject } from '../../tools/tool';
-import { openProject, type ProjectEngine } from '../findings/project';
+import { scanProject, type ProjectEngine } from '../findings/project';
 import type { SharedOptions } from '../options';
 import { displayPath } from '../output';
 
@@ -26,8 +26,8 @@ const OSV_HINT =
 export function projectAt(engine: ProjectEngine, paths: readonly string[], options: McpOptions): ToolProject {
   const within = paths.map((given) => path.resolve(given));
   const roots = within.filter((place) => tryStat(place)?.isDirectory());
-  const open = (overrides?: Partial<PipelineOptions>): Pipeline =>
-    openProject(engine, paths, options, {
+  const scanNow = (overrides?: Partial<ScanOptions>): Promise<Snapshot> =>
+    scanProject(engine, paths, options, {
       within,
       roots,
       dependencies: options.osv ? 'osv' : 'local',
@@ -38,20 +38,19 @@ export function projectAt(engine: ProjectEngine, paths: readonly string[], optio
   return {
     showPath: (file) => (isStartedInProject ? displayPath(file) : file),
     osvHint: options.osv ? undefined : OSV_HINT,
-    findings(query, signal) {
+    async findings(query, signal) {
       // A typing error in the query is reported before anything is sent.
       parseFindingQuery(query);
-      return matchingFindings(open(), query, signal);
+      return matchingFindings(await scanNow(), query, signal);
     },
     suppressions: () => reviewPaths(engine, roots, { ...options, within }),
     async checkAffected(ids) {
-      const pipeline = open({ dependencies: 'list', skipsVerdicts: true, usesService: true });
-      await pipeline.settled();
-      return Promise.all(ids.map((id) => findImpact(pipeline, id)));
+      const snapshot = await scanNow({ dependencies: 'list', skipsVerdicts: true, usesService: true });
+      return Promise.all(ids.map((id) => findImpact(snapshot, id)));
     },
     async planFixes(level) {
-      const pipeline = open();
-      return { list: await pipeline.settled(), plan: await planFixes(pipeline, { level }) };
+      const snapshot = await scanNow();
+      return { list: snapshot, plan: await planFixes(snapshot, { level }) };
     },
   };
 }

@@ -2,12 +2,12 @@ import path from 'node:path';
 import { LensError } from '../../base/errors';
 import { type Problem, isFailure } from '../../model/problems';
 import type { Engine } from '../../engine/engine';
-import { PolledPipeline } from '../../scan/polledPipeline';
-import { optionsForPaths, type PipelineEngine, pipelineContext } from '../../scan/setUp';
+import { PolledPipeline } from '../../engine/thread/polledPipeline';
+import { optionsForPaths, type ScanServices, scanPorts } from '../../scan/setUp';
 import { readDataFolder, type TeamData } from '../../service/local/dataFolder';
 import type { FindingsLoader } from '../../service/local/localFindings';
 import { LocalSource } from '../../service/local/localSource';
-import { ServedFindings } from '../../service/local/servedFindings';
+import { ServedFindings } from './servedFindings';
 import { withEngine } from '../engine';
 import type { SharedOptions } from '../options';
 import { print, warn, warnOfProblem } from '../output';
@@ -62,12 +62,12 @@ async function loadData(folder: string): Promise<TeamData> {
 
 /** A folder's reports may come later, but a PATH that can't be read is a mistake. */
 async function loadReports(
-  engine: PipelineEngine & Pick<Engine, 'workers'>,
+  engine: ScanServices & Pick<Engine, 'workers'>,
   paths: string[],
   shared: SharedOptions,
 ): Promise<FindingsLoader> {
   const pipeline = new PolledPipeline(
-    pipelineContext(engine),
+    scanPorts(engine),
     {
       ...optionsForPaths(paths, shared.exclude),
       scoring: shared,

@@ -5,7 +5,7 @@ import { osv } from '../feeds/osv';
 import type { AdvisoryDatabases } from '../../advisories/database/databases';
 import type { Copy } from '../copy/store/copy';
 import type { ObservedHistory } from '../history';
-import { readAdvisory } from '../../advisories/readAdvisory';
+import { readAdvisory } from './readAdvisory';
 import type { CachedSource } from './cachedSource';
 import { readFeedRecord } from './feedRecords';
 import type { IdLookUp, LookUpOptions } from './idLookUp';

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { LensError } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
 import { stepFindings, type FixPlan, type FixStep } from '../../model/fixPlan';
-import { describeStep } from '../../remediation/wording';
+import { describeStep } from '../../model/fixWording';
 import { joinParts, verdictLine } from '../../model/wording';
 import { execute } from '../commands';
 import type { LazyFixes } from '../fixes';

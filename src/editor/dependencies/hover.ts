@@ -3,7 +3,7 @@ import { escapeMarkdown } from '../../base/escape';
 import { describeUsage } from '../../model/usage';
 import { isCounted, isSuppressible } from '../../model/findings';
 import type { FixStep } from '../../model/fixPlan';
-import { stepTitle } from '../../remediation/wording';
+import { stepTitle } from '../../model/fixWording';
 import { formatNumber, joinParts, truncate, verdictLine } from '../../model/wording';
 import { commandLink, trustedMarkdown } from '../commands';
 import { verdictGlyph } from '../verdictIcons';

@@ -3,9 +3,9 @@ import * as vscode from 'vscode';
 import { forLog, isCancellation } from '../../base/errors';
 import type { FindingsList } from '../../model/findingsList';
 import { hasAdvisoryDatabase } from '../../advisories/presence';
-import type { PipelineOptions } from '../../scan/options';
-import { type PipelineEngine, pipelineContext } from '../../scan/setUp';
-import { PipelineThread, type RemotePipeline } from '../../scan/thread/pipelineThread';
+import type { ScanOptions } from '../../scan/options';
+import { type ScanServices, scanPorts } from '../../scan/setUp';
+import { PipelineThread, type RemotePipeline } from '../../engine/thread/pipelineThread';
 import { foldersUpFrom } from '../../workspace/paths';
 import type { CveData } from '../cveData';
 import { excludeGlobs, isOsvEnabled, privatePackages, type ScoringSettings } from '../settings';
@@ -32,12 +32,12 @@ export class LivePipeline implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
-    readonly engine: PipelineEngine,
+    readonly engine: ScanServices,
     private readonly inputs: Inputs,
     onList: (list: FindingsList) => void,
   ) {
     const { cveData, settings, reports, suppressions } = inputs;
-    const context = pipelineContext(engine, { reviewIgnoreFiles: () => suppressions.load() });
+    const context = scanPorts(engine, { reviewIgnoreFiles: () => suppressions.load() });
     const signal = AbortSignal.any([this.lifetime.signal, engine.signal]);
     this.thread = new PipelineThread(context, this.options(), {
       workerScript: cveData.workerScript,
@@ -102,7 +102,7 @@ export class LivePipeline implements vscode.Disposable {
     });
   }
 
-  private options(): PipelineOptions {
+  private options(): ScanOptions {
     const { settings, reports, usesService } = this.inputs;
     const folders = rootsOnDisk();
     const roots = folders.map(({ uri }) => uri.fsPath);

@@ -7,7 +7,7 @@ import type { Impact } from '../../model/impact';
 import { memoizeLast } from '../../base/memoizeLast';
 import { type Totals, countVerdicts } from '../../model/totals';
 import { hasAdvisoryDatabase } from '../../advisories/presence';
-import type { RemotePipeline } from '../../scan/thread/pipelineThread';
+import type { RemotePipeline } from '../../engine/thread/pipelineThread';
 import type { Account } from '../account/account';
 import type { CveData } from '../cveData';
 import { WorkspaceImpacts } from '../impact/workspaceImpacts';

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { hasCheckedAnything } from '../../model/coverage';
 import { toError } from '../../base/errors';
 import { stepFindings, type FixPlan, type FixStep } from '../../model/fixPlan';
-import { planSentences } from '../../remediation/wording';
+import { planSentences } from '../../model/fixWording';
 import { canonicalId } from '../../model/ids';
 import { isFailure } from '../../model/problems';
 import { Task } from '../../base/task';

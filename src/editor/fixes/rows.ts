@@ -1,6 +1,6 @@
 import { shortName } from '../../model/findingTitle';
 import { stepFindings, type FixStep, type PlannedFinding, suppressibleIn } from '../../model/fixPlan';
-import { describeNotes, describeStep, stepEffect, stepTitle } from '../../remediation/wording';
+import { describeNotes, describeStep, stepEffect, stepTitle } from '../../model/fixWording';
 import { VERDICT_LABELS } from '../../model/verdict';
 import { joinParts } from '../../model/wording';
 import { command } from '../commands';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { FixCommand } from '../../model/fixPlan';
-import { describeCommand } from '../../remediation/wording';
+import { describeCommand } from '../../model/fixWording';
 import { indexBy } from '../../base/lists';
 import { detectShell } from '../../base/shell';
 

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { LensError } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
 import { mergeCommands, type FixPlan, type FixStep, suppressibleIn } from '../../model/fixPlan';
-import { describeNotes, describeStep, stepTitle } from '../../remediation/wording';
+import { describeNotes, describeStep, stepTitle } from '../../model/fixWording';
 import { count } from '../../model/wording';
 import { plannedChanges } from '../../remediation/changes';
 import { ChangeApplier } from '../applyChanges';

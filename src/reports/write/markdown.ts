@@ -4,7 +4,7 @@ import { escapeMarkdown, oneLine, webUrl } from '../../base/escape';
 import { findingTitle } from '../../model/findingTitle';
 import type { RatedFinding } from '../../model/findings';
 import { mergeCommands, type FixStep } from '../../model/fixPlan';
-import { describeCommand, describeNotes, describePlan, describeStep } from '../../remediation/wording';
+import { describeCommand, describeNotes, describePlan, describeStep } from '../../model/fixWording';
 import { isAtLeast } from '../../model/verdict';
 import { formatNumber, formatScore, truncate, verdictText } from '../../model/wording';
 import { problemLines } from './problemLines';

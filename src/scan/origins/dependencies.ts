@@ -12,7 +12,7 @@ import type { AdvisoryMatch, MatchResult, NotChecked } from '../../advisories/ma
 import type { AdvisoryContext } from '../../advisories/osvApi';
 import { type Disk, diskWithin } from '../../inventory/disk';
 import { InventoryReader } from '../../inventory/inventory';
-import { checksDependencies, type PipelineOptions } from '../options';
+import { checksDependencies, type ScanOptions } from '../options';
 import type { InputFiles } from '../inputFiles';
 import { type OriginFinding, toOriginFinding } from '../originFinding';
 import { type Contribution, NOTHING, type Origin, type OriginInput } from './origin';
@@ -64,7 +64,7 @@ export class DependencyOrigin implements Origin {
     this.last = undefined;
   }
 
-  private async check(options: PipelineOptions, files: InputFiles): Promise<Contribution> {
+  private async check(options: ScanOptions, files: InputFiles): Promise<Contribution> {
     if (options.dependencies === 'off') {
       return { ...NOTHING, problems: namedByMistake(files) };
     }
@@ -83,7 +83,7 @@ export class DependencyOrigin implements Origin {
 export async function checkInventory(
   context: AdvisoryContext,
   inventory: Inventory,
-  { dependencies, privatePackages = [] }: PipelineOptions,
+  { dependencies, privatePackages = [] }: ScanOptions,
 ): Promise<Contribution> {
   const matched = await matchPackages(context, inventory.packages, {
     askOsv: dependencies === 'osv',

@@ -1,7 +1,7 @@
 import type { Coverage } from '../../model/coverage';
 import type { Inventory } from '../../model/inventory';
 import type { Problem } from '../../model/problems';
-import type { PipelineOptions } from '../options';
+import type { ScanOptions } from '../options';
 import type { InputFiles } from '../inputFiles';
 import type { OriginFinding } from '../originFinding';
 
@@ -18,7 +18,7 @@ export interface Contribution {
 export const NOTHING: Contribution = { findings: [], problems: [] };
 
 export interface OriginInput {
-  readonly options: PipelineOptions;
+  readonly options: ScanOptions;
   readonly files: InputFiles;
   readonly signal: AbortSignal;
   /** Shows the start of a long list while the rest loads. */

@@ -1,7 +1,7 @@
 import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import type { Finding } from '../../model/findings';
 import { PathProbe } from '../disk';
-import type { PipelineHost } from '../host';
+import type { ScanHost } from '../host';
 import { type NamedPackage, placePackages } from '../places';
 import { type FindingPlace, type OriginFinding, fromServiceRecord } from '../originFinding';
 import type { LocalFiles } from '../projectFiles';
@@ -19,7 +19,7 @@ export class ServiceOrigin implements Origin {
 
   /** @param query Goes to the service as it is. */
   constructor(
-    private readonly host: Pick<PipelineHost, 'searchService'>,
+    private readonly host: Pick<ScanHost, 'searchService'>,
     private readonly query = '',
   ) {}
 

@@ -2,31 +2,30 @@ import type { Comparison, WhyNew } from '../../model/comparison';
 import { LensError } from '../../base/errors';
 import { isCounted, type RatedFinding } from '../../model/findings';
 import { describeProblem } from '../../model/problems';
-import { Pipeline } from '../pipeline';
+import { scan } from '../pipeline';
 import { matchingFindings } from '../search';
+import type { Snapshot } from '../snapshot';
 import { applyIgnoreFiles } from '../steps';
 import { fixedFindings } from './fixed';
 import { reviewAt } from './ignoreFiles';
 import { Occurrences } from './occurrences';
-import { Snapshot } from './snapshot';
+import { MergeBaseFiles } from './mergeBaseFiles';
 import { UntrackedInputs } from './untracked';
 
 /**
- * Runs the pipeline again, on the files at the merge base with `ref`, and compares the two results.
+ * Scans the files at the merge base with `ref`, and compares the two results.
  * Fails with a `LensError` if git can't give those files.
  * @param query A finding that did not match it then is new, and only one that did can be fixed.
  */
-export async function compareSince(pipeline: Pipeline, ref: string, query = ''): Promise<Comparison> {
-  const { options } = pipeline.loaded;
-  const snapshot = await Snapshot.open(
+export async function compareSince(current: Snapshot, ref: string, query = ''): Promise<Comparison> {
+  const { options, files } = current;
+  const mergeBase = await MergeBaseFiles.open(
     options.locations.map(({ path }) => path),
     ref,
   );
-  const current = await pipeline.settled();
-  const earlier = await runAt(snapshot, pipeline);
-  const files = await pipeline.files;
-  const [then, now] = [new Occurrences(earlier.result), new Occurrences(current)];
-  const untracked = new UntrackedInputs(snapshot, then, now, files, options.locations);
+  const earlier = await scanMergeBase(mergeBase, current);
+  const [then, now] = [new Occurrences(earlier), new Occurrences(current)];
+  const untracked = new UntrackedInputs(mergeBase, then, now, files, options.locations);
   const matchedThen = (await matchingFindings(earlier, query)).findings;
   const matchedIds = new Set(matchedThen.map((finding) => finding.id));
 
@@ -55,7 +54,7 @@ export async function compareSince(pipeline: Pipeline, ref: string, query = ''):
     }
   }
   // Their packages were there, so the ignore files of that time tell whether they were suppressed.
-  applyIgnoreFiles(notAtMergeBase, earlier.loaded.review, options)
+  applyIgnoreFiles(notAtMergeBase, earlier.review, options)
     .filter((located) => located.suppressed !== null)
     .forEach((finding) => added.set(finding.id, 'unsuppressed'));
 
@@ -69,15 +68,13 @@ export async function compareSince(pipeline: Pipeline, ref: string, query = ''):
   };
 }
 
-async function runAt(snapshot: Snapshot, { context, loaded }: Pipeline): Promise<Pipeline> {
-  const host = { ...context.host, reviewIgnoreFiles: () => reviewAt(snapshot, loaded, context.host) };
-  const pipeline = new Pipeline(
-    { ...context, host, files: snapshot },
-    { ...loaded.options, usesService: false },
-  );
-  const failure = (await pipeline.settled()).problems.find(({ code }) => code === 'origin-failed');
+async function scanMergeBase(mergeBase: MergeBaseFiles, current: Snapshot): Promise<Snapshot> {
+  const { ports, options } = current;
+  const host = { ...ports.host, reviewIgnoreFiles: () => reviewAt(mergeBase, current, ports.host) };
+  const earlier = await scan({ ...ports, host, files: mergeBase }, { ...options, usesService: false });
+  const failure = earlier.problems.find(({ code }) => code === 'origin-failed');
   if (failure) {
     throw new LensError('bad-input', `Cannot compare with the merge base. ${describeProblem(failure)}`);
   }
-  return pipeline;
+  return earlier;
 }

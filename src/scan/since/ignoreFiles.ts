@@ -11,51 +11,51 @@ import {
 } from '../../suppressions/ignoreFiles';
 import type { Review } from '../../suppressions/review';
 import { ignoreFileNamedIn } from '../../suppressions/trivyConfig';
-import type { PipelineHost } from '../host';
-import type { PipelineOptions } from '../options';
-import type { LoadedInputs } from '../steps';
+import type { ScanHost } from '../host';
+import type { ScanOptions } from '../options';
+import type { Snapshot } from '../snapshot';
 import { isInside } from '../targets';
-import type { Snapshot } from './snapshot';
+import type { MergeBaseFiles } from './mergeBaseFiles';
 
-/** The entries of the ignore files in a snapshot. Those of an unchanged file have been reviewed already. */
+/** The entries of the ignore files in a mergeBase. Those of an unchanged file have been reviewed already. */
 export async function reviewAt(
-  snapshot: Snapshot,
-  { options, review }: LoadedInputs,
-  host: Pick<PipelineHost, 'reviewCommitted'>,
+  mergeBase: MergeBaseFiles,
+  { options, review }: Snapshot,
+  host: Pick<ScanHost, 'reviewCommitted'>,
 ): Promise<Review> {
-  const changed = changedFiles(snapshot, options);
-  const configured = configuredAt(snapshot, changed);
+  const changed = changedFiles(mergeBase, options);
+  const configured = configuredAt(mergeBase, changed);
   const files = [
     ...new Set([...changed.filter((file) => mayBeIgnoreFile(file)), ...configured.keys()]),
-  ].flatMap((file) => readCommitted(snapshot, file, configured.get(file)) ?? []);
+  ].flatMap((file) => readCommitted(mergeBase, file, configured.get(file)) ?? []);
   const entries = files.length > 0 ? (await host.reviewCommitted(files, options.scoring)).entries : [];
   const unchanged = review.entries.filter(
-    ({ file }) => snapshot.entryOf(file)?.isChanged === false && !configured.has(file),
+    ({ file }) => mergeBase.entryOf(file)?.isChanged === false && !configured.has(file),
   );
   return { entries: [...unchanged, ...entries], problems: [] };
 }
 
 /** Those below the locations, and those in the folders between a location and its root. */
-function changedFiles(snapshot: Snapshot, { locations, roots }: PipelineOptions): string[] {
+function changedFiles(mergeBase: MergeBaseFiles, { locations, roots }: ScanOptions): string[] {
   const above = locations.flatMap((location) =>
     foldersUpFrom(location.path).filter(
       (folder, index) => index > 0 && roots.some((root) => isInside(root, folder)),
     ),
   );
   const files = [
-    ...locations.flatMap((location) => snapshot.changedBelow(location.path, location.exclude)),
-    ...above.flatMap((folder) => snapshot.list(folder).map((name) => path.join(folder, name))),
+    ...locations.flatMap((location) => mergeBase.changedBelow(location.path, location.exclude)),
+    ...above.flatMap((folder) => mergeBase.list(folder).map((name) => path.join(folder, name))),
   ];
-  return [...new Set(files)].filter((file) => snapshot.entryOf(file)?.isChanged);
+  return [...new Set(files)].filter((file) => mergeBase.entryOf(file)?.isChanged);
 }
 
 /** The ignore files that a `trivy.yaml` named then, where either of the two has changed. */
-function configuredAt(snapshot: Snapshot, changed: readonly string[]): Map<string, IgnoreFileName> {
+function configuredAt(mergeBase: MergeBaseFiles, changed: readonly string[]): Map<string, IgnoreFileName> {
   const configured = new Map<string, IgnoreFileName>();
   for (const folder of new Set(changed.flatMap((file) => foldersUpFrom(path.dirname(file))))) {
     const config = path.join(folder, TRIVY_CONFIG);
-    const named = ignoreFileNamedIn(config, textAt(snapshot, config) ?? '');
-    if (named && [config, named.file].some((file) => snapshot.entryOf(file)?.isChanged)) {
+    const named = ignoreFileNamedIn(config, textAt(mergeBase, config) ?? '');
+    if (named && [config, named.file].some((file) => mergeBase.entryOf(file)?.isChanged)) {
       configured.set(named.file, named);
     }
   }
@@ -63,18 +63,18 @@ function configuredAt(snapshot: Snapshot, changed: readonly string[]): Map<strin
 }
 
 function readCommitted(
-  snapshot: Snapshot,
+  mergeBase: MergeBaseFiles,
   file: string,
   name?: IgnoreFileName,
 ): CommittedIgnoreFile | undefined {
-  const [text, commit] = [textAt(snapshot, file), snapshot.entryOf(file)?.commit];
+  const [text, commit] = [textAt(mergeBase, file), mergeBase.entryOf(file)?.commit];
   const found = text === undefined ? undefined : asIgnoreFile(file, text, name);
   return found && commit ? { ...found, commit } : undefined;
 }
 
-function textAt(snapshot: Snapshot, file: string): string | undefined {
+function textAt(mergeBase: MergeBaseFiles, file: string): string | undefined {
   try {
-    return snapshot.read(file, MAX_IGNORE_FILE_BYTES);
+    return mergeBase.read(file, MAX_IGNORE_FILE_BYTES);
   } catch (error) {
     // A file that could not be read suppressed nothing.
     if (isKind(error, 'bad-input', 'limit')) {

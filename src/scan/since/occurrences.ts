@@ -3,7 +3,7 @@ import { type Ecosystem, findingIds, type RatedFinding } from '../../model/findi
 import { indexBy } from '../../base/lists';
 import { packageNameKey } from '../../ecosystems/names';
 import { versionKey } from '../../ecosystems/versions';
-import type { PipelineResult } from '../result';
+import type { Snapshot } from '../snapshot';
 
 /** A package in a file or a scanned target. */
 export interface Occurrence {
@@ -43,7 +43,7 @@ export class Occurrences {
   private readonly byName = once(() => indexBy(this.all, ({ name }) => [name]));
   private readonly movedFrom = new Map<string, string | undefined>();
 
-  constructor(readonly result: PipelineResult) {
+  constructor(readonly result: Snapshot) {
     this.all = [
       ...result.inventory.packages.map(({ ecosystem, name, version, file }) =>
         occurrence(ecosystem, name, version, file),

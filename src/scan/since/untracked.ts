@@ -8,7 +8,7 @@ import type { InputFiles } from '../inputFiles';
 import type { ScanLocation } from '../options';
 import { isInside } from '../targets';
 import { toOccurrence, type Occurrences } from './occurrences';
-import type { Snapshot } from './snapshot';
+import type { MergeBaseFiles } from './mergeBaseFiles';
 
 function findProjectFolder(file: string): string {
   return path.join(path.dirname(file), kindOfFile(file)?.subfolder ? '..' : '');
@@ -21,7 +21,7 @@ export class UntrackedInputs {
   private readonly hasSameInputs = memoize((file: string) => this.compareInputs(file));
 
   constructor(
-    private readonly snapshot: Snapshot,
+    private readonly mergeBase: MergeBaseFiles,
     private readonly then: Occurrences,
     private readonly now: Occurrences,
     { dependencyFiles }: InputFiles,
@@ -32,7 +32,7 @@ export class UntrackedInputs {
     const isGenerated = (file: string): boolean =>
       kindOfFile(file)?.role === 'lockfile' &&
       !notIgnored.has(file) &&
-      !snapshot.entryOf(file) &&
+      !mergeBase.entryOf(file) &&
       locations.some((location) => isInside(location.path, file));
     this.generated = new Set(now.result.inventory.files.map(({ file }) => file).filter(isGenerated));
     this.unreadThen = new Set(
@@ -45,7 +45,7 @@ export class UntrackedInputs {
     const { file, reports, origin } = rated;
     if (file === null) {
       // A service's finding on another asset has nothing to do with this branch.
-      const isCommitted = reports.some((report) => this.snapshot.entryOf(report));
+      const isCommitted = reports.some((report) => this.mergeBase.entryOf(report));
       return origin === 'service' ? undefined : isCommitted ? 'added' : 'unknown';
     }
     if (this.generated.has(file)) {
@@ -55,11 +55,11 @@ export class UntrackedInputs {
     if (isInInventory) {
       return this.unreadThen.has(file) ? 'unknown' : 'added';
     }
-    return this.hasSameInputs(file) ? undefined : this.snapshot.entryOf(file) ? 'unknown' : 'added';
+    return this.hasSameInputs(file) ? undefined : this.mergeBase.entryOf(file) ? 'unknown' : 'added';
   }
 
   private isUnchanged(file: string): boolean {
-    return this.generated.has(file) || this.snapshot.entryOf(file)?.isChanged === false;
+    return this.generated.has(file) || this.mergeBase.entryOf(file)?.isChanged === false;
   }
 
   /** A committed lockfile is enough. Any other file depends on those of its kind above and below it. */

@@ -18,7 +18,7 @@ import type { SearchServices } from '../../cve/search';
 import { searchCorpus, wholeCorpus } from './corpus';
 import { TeamData } from './dataFolder';
 import { type FindingsLoader, LocalFindings } from './localFindings';
-import { PastScores, type ScoreServices } from './pastScores';
+import { PastScores, type ScoreServices } from '../../cve/pastScores';
 import { Records } from './records';
 import { gatherHistory, toScoreHistory, pointsOfHistory, pointsOfRecord } from './scoreHistory';
 import type { WireFinding } from '../../wire/finding';

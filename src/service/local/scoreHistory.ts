@@ -4,7 +4,7 @@ import type { ScoreHistoryOptions } from '../../model/intel';
 import { EPSS_MODELS, epssModelOn } from '../../model/models';
 import type { CveRecord, Score, ScoreHistory } from '../../model/records';
 import { DAY, formatDay, toDay, toTimestamp } from '../../base/time';
-import { FIRST_EPSS_DAY, type PastScores } from './pastScores';
+import { FIRST_EPSS_DAY, type PastScores } from '../../cve/pastScores';
 
 export type Point = readonly [model: string, score: Score];
 

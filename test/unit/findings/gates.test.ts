@@ -255,7 +255,7 @@ describe('a gate on scanner reports', () => {
   it('says when its query leaves out a finding for what is unknown', async () => {
     const pipeline = openPipeline(engine, [tempFolder(reportOf(IDS.exploited))]);
     const notesOn = async (query) =>
-      (await matchingFindings(pipeline, query)).problems.map(describeProblem).join();
+      (await matchingFindings(await pipeline.settled(), query)).problems.map(describeProblem).join();
     assert.match(await notesOn('dev:false'), /leaves out 1 finding whose "dev" is unknown/);
     assert.deepEqual([await notesOn('-dev:true'), await notesOn('dev:false package:other')], ['', '']);
   });

@@ -8,7 +8,7 @@ import { findingsCsv } from '../../../src/reports/write/csv';
 import { findingsMarkdown } from '../../../src/reports/write/markdown';
 import { problemLines } from '../../../src/reports/write/problemLines';
 import type { Problem } from '../../../src/model/problems';
-import { buildReport } from '../../../src/scan/report';
+import { buildReport } from '../../../src/engine/findingsReport';
 import { readReport } from '../../../src/reports/read';
 import { runCli } from '../../support/cli';
 import { testEngine } from '../../support/engine';
@@ -37,10 +37,10 @@ describe('the output formats of findings', () => {
   });
   after(() => Promise.all([engine.close(), feeds.close()]));
 
-  function reportOf(files) {
+  async function reportOf(files) {
     const base = tempFolder(files);
     const pipeline = openPipeline(engine, [base], { base, roots: [base], dependencies: 'osv' });
-    return buildReport(pipeline, { plan: { level: 'likely', floor: 'unlikely' } });
+    return buildReport(await pipeline.settled(), { plan: { level: 'likely', floor: 'unlikely' } });
   }
 
   const withNames = (names: string[], target = 'image') => ({

@@ -94,7 +94,7 @@ describe("a service's findings", () => {
   it('cannot be suppressed from the fix plan, even if their file is here', async () => {
     const pipeline = open([onWidget, { ...onWidget, affected_package: 'other' }]);
     await pipeline.settled();
-    const { steps } = await planFixes(pipeline, { level: 'likely' });
+    const { steps } = await planFixes(pipeline.snapshot, { level: 'likely' });
     assert.deepEqual(
       Object.fromEntries(steps.map((step) => [step.name, [step.action, suppressibleIn(step).length]])),
       { widget: ['none', 0], other: ['none', 0] },
@@ -144,7 +144,7 @@ describe("a service's findings", () => {
     const pipeline = open([], root);
     await pipeline.settled();
     const run = async (query) =>
-      (await collect(searchServiceFindings(pipeline, query, new AbortController().signal))).at(-1);
+      (await collect(searchServiceFindings(pipeline.snapshot, query, new AbortController().signal))).at(-1);
     const { problems } = await run('own_key:(a OR b)');
     assert.equal(new URL(asked.at(-1), server.url).searchParams.get('q'), 'own_key:(a OR b)');
     assert.match(describeProblem(problems[0]), /Only the service/);

@@ -46,16 +46,16 @@ describe('comparing findings with the merge base', () => {
   async function compare(place: string | { folder: string }, options = {}) {
     const paths = [typeof place === 'string' ? place : place.folder];
     const pipeline = openPipeline(engine, paths, { dependencies: 'osv', roots: paths, ...options });
-    const comparison = await compareSince(pipeline, 'main');
+    const comparison = await compareSince(await pipeline.settled(), 'main');
     const name = ({ packageName, version }) => `${packageName} ${version}`;
-    const added = pipeline.result.findings.flatMap((each) => {
+    const added = pipeline.snapshot.findings.flatMap((each) => {
       const why = comparison.added.get(each.id);
       return why ? [`${name(each)} ${why}`] : [];
     });
     return {
       added,
       fixed: comparison.fixed.map(name),
-      line: describeComparison(pipeline.result, comparison),
+      line: describeComparison(pipeline.snapshot, comparison),
     };
   }
 
@@ -79,7 +79,8 @@ describe('comparing findings with the merge base', () => {
     const dev = { [LOCK]: widget[LOCK].replace('"version"', '"dev": true, "version"') };
     const paths = [branch(dev, widget).folder];
     const pipeline = openPipeline(engine, paths, { dependencies: 'osv', roots: paths });
-    const addedFor = async (query) => (await compareSince(pipeline, 'main', query)).added.size;
+    const addedFor = async (query) =>
+      (await compareSince(await pipeline.settled(), 'main', query)).added.size;
     assert.deepEqual([await addedFor('-dev:true'), await addedFor('package:widget')], [1, 0]);
   });
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { commandArguments } from '../../../src/model/fixPlan';
-import { describeNotes } from '../../../src/remediation/wording';
+import { describeNotes } from '../../../src/model/fixWording';
 import { addTomlItem } from '../../../src/syntax/layout/setValue';
 import { applyEdits } from '../../../src/syntax/layout/lines';
 import { usePlanner } from './planner';

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { suppressibleIn } from '../../../src/model/fixPlan';
-import { describeNotes } from '../../../src/remediation/wording';
+import { describeNotes } from '../../../src/model/fixWording';
 import { oneLine } from '../../../src/base/escape';
 import { commandLine } from '../../../src/base/shell';
 import { readDependencies } from '../../../src/ecosystems/readers';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { commandArguments, mergeCommands } from '../../../src/model/fixPlan';
-import { describeStep } from '../../../src/remediation/wording';
+import { describeStep } from '../../../src/model/fixWording';
 import { plannedChanges } from '../../../src/remediation/changes';
 import { planFixes } from '../../../src/remediation/plan';
 import { testEngine } from '../../support/engine';
@@ -25,8 +25,7 @@ export function usePlanner() {
     const folder = tempFolder(files);
     const relative = (file) => path.relative(folder, file).replaceAll(path.sep, '/');
     const pipeline = openPipeline(started.engine, [folder], { dependencies: 'list', ...options });
-    await pipeline.settled();
-    const plan = await planFixes(pipeline, { level: 'likely' });
+    const plan = await planFixes(await pipeline.settled(), { level: 'likely' });
     const edited = plannedChanges(plan, plan.steps).map(({ file, after }) => [relative(file), after]);
     const commands = mergeCommands(plan.steps).map((each) =>
       [relative(each.folder), commandArguments(each).join(' ')].filter(Boolean).join(': '),

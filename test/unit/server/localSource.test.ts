@@ -5,7 +5,7 @@ import { ServedBulkFile } from '../../../src/cli/server/bulkFile';
 import { collect } from '../../../src/model/intel';
 import { describeProblem } from '../../../src/model/problems';
 import { LocalSource } from '../../../src/service/local/localSource';
-import { scoreOn } from '../../../src/service/local/pastScores';
+import { scoreOn } from '../../../src/cve/pastScores';
 import { testEngine } from '../../support/engine';
 import { eventually } from '../../support/eventually';
 import { IDS, startFeedServer } from '../../support/feedServer';

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { forLog } from '../../../base/errors';
 import { count, formatNumber, joinParts } from '../../../model/wording';
-import type { ReportOptions } from '../../../scan/report';
+import type { ReportOptions } from '../../../engine/findingsReport';
 import type { Account } from '../../account/account';
 import { command } from '../../commands';
 import { Task } from '../../../base/task';

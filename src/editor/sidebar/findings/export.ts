@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { BYTE_ORDER_MARK } from '../../../base/csv';
-import type { ReportOptions } from '../../../scan/report';
+import type { ReportOptions } from '../../../engine/findingsReport';
 import { announceExport, askExport, notWritten } from '../../exportFile';
 import type { WorkspaceFindings } from '../../findings/workspaceFindings';
 

@@ -1,7 +1,7 @@
-import { type Advisory, toAdvisory } from '../model/answer';
-import type { AdvisoryDatabases } from './database/databases';
-import type { CachedSource } from '../cve/lookUp/cachedSource';
-import type { SourceReading } from '../cve/lookUp/reading';
+import { type Advisory, toAdvisory } from '../../model/answer';
+import type { AdvisoryDatabases } from '../../advisories/database/databases';
+import type { CachedSource } from './cachedSource';
+import type { SourceReading } from './reading';
 
 /** An id that a local database knows is answered from it, so the ids of its findings are not sent to OSV. */
 export function readAdvisory(

@@ -5,10 +5,10 @@ import {
   type FixNote,
   type FixPlan,
   type FixStep,
-} from '../model/fixPlan';
+} from './fixPlan';
 import { commandLine, type Shell } from '../base/shell';
-import { isAtLeast, type Verdict, VERDICT_LABELS } from '../model/verdict';
-import { count, formatNumber } from '../model/wording';
+import { isAtLeast, type Verdict, VERDICT_LABELS } from './verdict';
+import { count, formatNumber } from './wording';
 
 // Everything here returns plain text. The surface that shows it escapes it.
 

@@ -2,7 +2,7 @@ import { chunk, isEqual } from 'es-toolkit';
 import type { RatedFinding } from '../../model/findings';
 import type { FindingsList } from '../../model/findingsList';
 import type { Inventory } from '../../model/inventory';
-import { FINDINGS_PER_MESSAGE } from '../host';
+import { FINDINGS_PER_MESSAGE } from '../../scan/host';
 
 // Copying a long list at once would stall the editor, so it crosses in small messages, and only what has changed.
 

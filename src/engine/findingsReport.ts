@@ -7,8 +7,10 @@ import type { FixPlan } from '../model/fixPlan';
 import { isAtLeast, type Verdict } from '../model/verdict';
 import { planFixes } from '../remediation/plan';
 import { showPathFrom } from '../workspace/paths';
-import type { Pipeline } from './pipeline';
-import { matchingFindings } from './search';
+import type { Snapshot } from '../scan/snapshot';
+import { findingsCsv } from '../reports/write/csv';
+import { findingsMarkdown } from '../reports/write/markdown';
+import { matchingFindings } from '../scan/search';
 
 export interface ReportOptions {
   readonly query?: string;
@@ -25,13 +27,13 @@ export interface ReportOptions {
 }
 
 /** Gathers what the output formats show. Fails with a `LensError` for a bad query or ref. */
-export async function buildReport(pipeline: Pipeline, options: ReportOptions): Promise<FindingsReport> {
+export async function buildReport(snapshot: Snapshot, options: ReportOptions): Promise<FindingsReport> {
   const { query = '', since, filter, plan } = options;
   const comparison =
     since === undefined
       ? undefined
-      : await (await import('./since/compare')).compareSince(pipeline, since, query);
-  const matches = await matchingFindings(pipeline, query);
+      : await (await import('../scan/since/compare')).compareSince(snapshot, since, query);
+  const matches = await matchingFindings(snapshot, query);
   const list = filter
     ? {
         ...matches,
@@ -42,15 +44,30 @@ export async function buildReport(pipeline: Pipeline, options: ReportOptions): P
     list,
     query: [query.trim(), filter?.text].filter(Boolean).join(' '),
     comparison,
-    plan: plan && (await planFor(pipeline, comparison ? onlyAdded(list, comparison) : list, plan)),
-    suppressions: pipeline.result.suppressions,
-    showPath: showPathFrom(pipeline.loaded.options.base),
+    plan: plan && (await planFor(snapshot, comparison ? onlyAdded(list, comparison) : list, plan)),
+    suppressions: snapshot.suppressions,
+    showPath: showPathFrom(snapshot.options.base),
   };
+}
+
+export type FindingsExportFormat = 'markdown' | 'csv';
+
+/** The text that `check --format` prints. */
+export async function exportFindings(
+  snapshot: Snapshot,
+  format: FindingsExportFormat,
+  options: ReportOptions,
+): Promise<string> {
+  return format === 'csv'
+    ? findingsCsv(await buildReport(snapshot, options))
+    : findingsMarkdown(
+        await buildReport(snapshot, { ...options, plan: { level: 'likely', floor: 'likely' } }),
+      );
 }
 
 /** A package's step depends on all of its findings, listed or not. */
 async function planFor(
-  pipeline: Pipeline,
+  snapshot: Snapshot,
   { findings }: FindingsList,
   { level, floor }: NonNullable<ReportOptions['plan']>,
 ): Promise<FixPlan | undefined> {
@@ -61,6 +78,6 @@ async function planFor(
   if (wanted.size === 0) {
     return undefined;
   }
-  const ofPackages = pipeline.result.findings.filter((rated) => wanted.has(keyOf(rated)));
-  return planFixes(pipeline, { level, includesLower: true, findings: ofPackages });
+  const ofPackages = snapshot.findings.filter((rated) => wanted.has(keyOf(rated)));
+  return planFixes(snapshot, { level, includesLower: true, findings: ofPackages });
 }

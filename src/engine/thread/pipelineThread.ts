@@ -2,8 +2,8 @@ import path from 'node:path';
 import { MessageChannel, Worker } from 'node:worker_threads';
 import { proxy, type Remote, wrap } from 'comlink';
 import { EMPTY_LIST, type FindingsList } from '../../model/findingsList';
-import type { PipelineContext } from '../host';
-import type { PipelineOptions } from '../options';
+import type { ScanPorts } from '../../scan/host';
+import type { ScanOptions } from '../../scan/options';
 import { listReceiver } from './listSync';
 import type { MainThread, ThreadApi } from './threadApi';
 import { withCallSignal } from './transfer';
@@ -26,11 +26,7 @@ export class PipelineThread {
   private readonly pending = new Set<(reason: unknown) => void>();
   private end: { readonly reason: unknown } | undefined;
 
-  constructor(
-    context: PipelineContext,
-    options: PipelineOptions,
-    { workerScript, signal, onList }: ThreadOptions,
-  ) {
+  constructor(context: ScanPorts, options: ScanOptions, { workerScript, signal, onList }: ThreadOptions) {
     const publish = (list: FindingsList): void => {
       if (!this.end) {
         this.list = list;
@@ -62,7 +58,7 @@ export class PipelineThread {
       log: (level, message) => context.log[level](message),
       receiveList: listReceiver(publish),
     };
-    const Api = wrap<new (main: MainThread, home: string, options: PipelineOptions) => ThreadApi>(port1);
+    const Api = wrap<new (main: MainThread, home: string, options: ScanOptions) => ThreadApi>(port1);
     this.remote = new Api(proxy(main), context.home, options);
     if (signal.aborted) {
       stop(signal.reason);

@@ -4,7 +4,7 @@ import { isCounted, type LocatedFinding } from '../../model/findings';
 import type { FindingsList } from '../../model/findingsList';
 import type { CallOptions } from '../../model/intel';
 import { isFailure, type Problem } from '../../model/problems';
-import type { PolledPipeline } from '../../scan/polledPipeline';
+import type { PolledPipeline } from '../../engine/thread/polledPipeline';
 
 /** The findings of the reports that a server was given. */
 export class ServedFindings {

@@ -1,11 +1,11 @@
 import * as v from 'valibot';
-import { LensError } from '../../base/errors';
-import { EPSS_MODELS, epssModelOn, type ModelScore } from '../../model/models';
-import { DAY, formatDay, toTimestamp } from '../../base/time';
-import { epss, type EpssPoint } from '../../cve/feeds/epss';
-import { fetchRecentScores, fetchScoresOn, inBatches } from '../../cve/feeds/epssHistory';
-import type { Priority } from '../../platform/http/requestLimiter';
-import type { Engine } from '../../engine/engine';
+import { LensError } from '../base/errors';
+import { EPSS_MODELS, epssModelOn, type ModelScore } from '../model/models';
+import { DAY, formatDay, toTimestamp } from '../base/time';
+import { epss, type EpssPoint } from './feeds/epss';
+import { fetchRecentScores, fetchScoresOn, inBatches } from './feeds/epssHistory';
+import type { Priority } from '../platform/http/requestLimiter';
+import type { Engine } from '../engine/engine';
 
 export type ScoreServices = Pick<Engine, 'cache' | 'feeds' | 'sources'>;
 

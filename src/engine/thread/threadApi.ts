@@ -7,17 +7,16 @@ import type { Problem } from '../../model/problems';
 import type { OsvClient } from '../../advisories/osvApi';
 import { planFixes, type PlanOptions } from '../../remediation/plan';
 import { findImpact } from '../../impact/checkAffected';
-import type { FindingsExportFormat } from '../export';
-import type { PipelineHost } from '../host';
-import type { PipelineOptions } from '../options';
-import { Pipeline } from '../pipeline';
-import type { ReportOptions } from '../report';
-import { searchServiceFindings } from '../search';
+import type { ScanHost } from '../../scan/host';
+import type { ScanOptions } from '../../scan/options';
+import { Pipeline } from '../../scan/pipeline';
+import type { FindingsExportFormat, ReportOptions } from '../findingsReport';
+import { searchServiceFindings } from '../../scan/search';
 import { ListSender, type SendMessage } from './listSync';
 import { withCallSignal } from './transfer';
 
 /** The main thread's part of the work. */
-export interface MainThread extends PipelineHost, OsvClient {
+export interface MainThread extends ScanHost, OsvClient {
   log(level: keyof Log, message: string): void;
   receiveList: SendMessage;
 }
@@ -26,9 +25,9 @@ export interface MainThread extends PipelineHost, OsvClient {
 export class ThreadApi {
   private readonly pipeline: Pipeline;
 
-  constructor(main: Remote<MainThread>, home: string, options: PipelineOptions) {
+  constructor(main: Remote<MainThread>, home: string, options: ScanOptions) {
     const logger = (level: keyof Log) => (message: string) => void main.log(level, message);
-    const host: PipelineHost = {
+    const host: ScanHost = {
       lookUp: (ids, lookUpOptions) => main.lookUp(ids, lookUpOptions),
       reviewIgnoreFiles: () => main.reviewIgnoreFiles(),
       reviewCommitted: (files, scoring) => main.reviewCommitted(files, scoring),
@@ -40,7 +39,7 @@ export class ThreadApi {
     this.pipeline = new Pipeline({ home, log, host, osv: main }, options, (result) => sender.send(result));
   }
 
-  configure(options: PipelineOptions): void {
+  configure(options: ScanOptions): void {
     this.pipeline.configure(options);
   }
 
@@ -67,34 +66,38 @@ export class ThreadApi {
 
   /** Resolves, as soon as a report has been read, with what kept it from being read. */
   async errorsOf(report: string): Promise<Problem[]> {
-    const { problems } = await this.pipeline.localResult();
+    const { problems } = await this.pipeline.localSnapshot();
     return problems.filter(({ file, severity }) => file === report && severity === 'error');
   }
 
-  checkAffected(id: string): Promise<Impact> {
-    return findImpact(this.pipeline, id);
+  /** It does not wait for the project's files: while they are being read, the answer may be pending. */
+  async checkAffected(id: string): Promise<Impact> {
+    const { snapshot } = this.pipeline;
+    const impact = await findImpact(snapshot, id);
+    const wasReadMeanwhile = snapshot.inputs.isLoading && !this.pipeline.snapshot.inputs.isLoading;
+    return wasReadMeanwhile ? this.checkAffected(id) : impact;
   }
 
-  planFixes(options: PlanOptions): Promise<FixPlan> {
-    return planFixes(this.pipeline, options);
+  async planFixes(options: PlanOptions): Promise<FixPlan> {
+    return planFixes(await this.pipeline.localSnapshot(), options);
   }
 
   /** The branches of the workspace's first repository. */
   async branches(): Promise<string[]> {
-    return (await import('../since/mergeBase')).listBranches(this.pipeline.loaded.options.roots);
+    return (await import('../../scan/since/mergeBase')).listBranches(this.pipeline.snapshot.options.roots);
   }
 
   async compareSince(ref: string): Promise<Comparison> {
-    return (await import('../since/compare')).compareSince(this.pipeline, ref);
+    return (await import('../../scan/since/compare')).compareSince(await this.pipeline.settled(), ref);
   }
 
   async exportFindings(format: FindingsExportFormat, options: ReportOptions): Promise<string> {
-    return (await import('../export')).exportFindings(this.pipeline, format, options);
+    return (await import('../findingsReport')).exportFindings(await this.pipeline.settled(), format, options);
   }
 
   async search(query: string, receive: SendMessage, signal: AbortSignal): Promise<void> {
     const sender = new ListSender(receive);
-    for await (const list of searchServiceFindings(this.pipeline, query, signal)) {
+    for await (const list of searchServiceFindings(await this.pipeline.ratedLocalSnapshot(), query, signal)) {
       await sender.send(list);
     }
   }

@@ -1,11 +1,11 @@
 import { xor } from 'es-toolkit';
-import type { FindingsList } from '../model/findingsList';
-import { MINUTE } from '../base/time';
-import { tryStat } from '../workspace/paths';
-import type { PipelineContext } from './host';
-import { findInputFiles } from './inputFiles';
-import type { PipelineOptions } from './options';
-import { PipelineThread, type ThreadOptions } from './thread/pipelineThread';
+import type { FindingsList } from '../../model/findingsList';
+import { MINUTE } from '../../base/time';
+import { tryStat } from '../../workspace/paths';
+import type { ScanPorts } from '../../scan/host';
+import { findInputFiles } from '../../scan/inputFiles';
+import type { ScanOptions } from '../../scan/options';
+import { PipelineThread, type ThreadOptions } from './pipelineThread';
 
 /** Unchanged files are checked again after this long, as advisories and aliases change too. */
 const MAX_AGE_MS = 10 * MINUTE;
@@ -23,8 +23,8 @@ export class PolledPipeline {
   private nextWalkAt = 0;
 
   constructor(
-    private readonly context: PipelineContext,
-    private readonly options: PipelineOptions,
+    private readonly context: ScanPorts,
+    private readonly options: ScanOptions,
     private readonly threadOptions: ThreadOptions,
   ) {}
 

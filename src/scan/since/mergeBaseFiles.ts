@@ -31,7 +31,7 @@ const NO_SUCH_FILE = 'There is no such file or folder.';
  * The project's files at the merge base with a ref. Nothing is checked out: a file that has changed since
  * comes from git's objects, and any other from the disk.
  */
-export class Snapshot implements FileSource {
+export class MergeBaseFiles implements FileSource {
   private readonly files = new Map<string, TreeFile>();
   private readonly folders = new Map<string, Set<string>>();
   private readonly changed: TreeFile[] = [];
@@ -40,18 +40,18 @@ export class Snapshot implements FileSource {
   readonly realPath = resolveLinks;
 
   /** Fails with a `LensError` that has the remedy. */
-  static async open(places: readonly string[], ref: string): Promise<Snapshot> {
-    const snapshot = new Snapshot();
+  static async open(places: readonly string[], ref: string): Promise<MergeBaseFiles> {
+    const mergeBase = new MergeBaseFiles();
     for (const root of findRepositories(places)) {
-      if (!snapshot.folders.has(root)) {
+      if (!mergeBase.folders.has(root)) {
         const files = await readTree(root, await findMergeBase(root, ref)).catch((error: unknown) => {
           throw incompleteClone(`The files at the merge base could not be listed: ${gitFailure(error)}.`);
         });
-        files.forEach((each) => snapshot.add(each));
+        files.forEach((each) => mergeBase.add(each));
       }
     }
-    await snapshot.prefetch();
-    return snapshot;
+    await mergeBase.prefetch();
+    return mergeBase;
   }
 
   /** Undefined if the commit has no such file. */
