@@ -16,6 +16,7 @@ export type ErrorKind =
   | 'offline'
   | 'bad-input'
   | 'limit'
+  | 'tool'
   | 'storage';
 
 /** A failure with a known cause. Its message is a sentence for the user; any other error is a bug. */

@@ -42,8 +42,13 @@ export async function withProgress<T>(
 ): Promise<T | undefined> {
   const bar = new ProgressBar();
   const controller = new AbortController();
-  const cancel = (): void => controller.abort();
-  process.once('SIGINT', cancel).once('SIGTERM', cancel);
+  const stopListening = (): unknown => process.off('SIGINT', cancel).off('SIGTERM', cancel);
+  const cancel = (): void => {
+    controller.abort();
+    // A second Ctrl+C ends the process. Exit handlers would do so now, if they saw no other listener.
+    setImmediate(stopListening);
+  };
+  process.on('SIGINT', cancel).on('SIGTERM', cancel);
   try {
     return await work({ signal: controller.signal, onProgress: (progress) => bar.show(progress) }).finally(
       () => bar.clear(),
@@ -56,6 +61,6 @@ export async function withProgress<T>(
     process.exitCode = EXIT.failed;
     return undefined;
   } finally {
-    process.off('SIGINT', cancel).off('SIGTERM', cancel);
+    stopListening();
   }
 }

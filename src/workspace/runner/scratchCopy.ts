@@ -1,0 +1,256 @@
+import { rmSync } from 'node:fs';
+import { chmod, mkdir, mkdtemp, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { chunk, omitBy } from 'es-toolkit';
+import { onExit } from 'signal-exit';
+import { errorCode, errorMessage, LensError } from '../../base/errors';
+import { MIB } from '../../base/sizes';
+import { decodeText } from '../../base/text';
+import { MINUTE, SECOND } from '../../base/time';
+import type { CallOptions } from '../../model/intel';
+import { foldersUpFrom } from '../paths';
+import { isInside, programSearch, type ProgramSearch } from './findProgram';
+import { MAX_TOOL_OUTPUT_BYTES, runProgram } from './runProgram';
+
+const DEFAULT_TIMEOUT_MS = 10 * MINUTE;
+const MAX_COPY_BYTES = 1024 * MIB;
+const FILES_AT_ONCE = 64;
+const LAST_LINES = 15;
+const REMOVAL = { recursive: true, force: true, maxRetries: 5 };
+
+/** Our own credentials, and what a git hook sets to point git at the user's repository. */
+const NOT_INHERITED = /^(CVE_LENS_|GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY)$)/i;
+
+export interface ToolCommand {
+  /** An installed program's name, or `./` and the name of a script of the project, such as its Gradle wrapper. */
+  readonly program: string;
+  readonly args: readonly string[];
+  /** Added to the user's environment. Undefined removes a variable. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  /** Where it runs, as a path of the original. The default is the project's folder. */
+  readonly folder?: string;
+}
+
+export interface ToolOutput {
+  readonly status: number | null;
+  readonly stdout: string;
+  /** The end of what it printed, fit to show: with the original's paths, and no colours or passwords. */
+  readonly lastLines: readonly string[];
+}
+
+export interface RunnerOptions extends CallOptions {
+  /** For each command. */
+  readonly timeoutMs?: number;
+  /** The default is this process's. */
+  readonly env?: NodeJS.ProcessEnv;
+  /** The folders that the user opened or named. No program in them is taken for an installed tool. */
+  readonly roots?: readonly string[];
+}
+
+/** A tool is missing, failed or took too long. */
+export class ToolError extends LensError {
+  constructor(
+    readonly code: 'missing' | 'failed' | 'timeout',
+    /** One sentence. */
+    readonly summary: string,
+    readonly lastLines: readonly string[] = [],
+  ) {
+    super('tool', [summary, ...lastLines.map((line) => `  ${line}`)].join('\n'));
+  }
+}
+
+/**
+ * Copies these files to a temporary folder, in the same layout, for tools to run in. The copy is removed
+ * when the work ends, and also when this process does.
+ */
+export async function withScratchCopy<T>(
+  project: { readonly folder: string; readonly files: readonly string[] },
+  options: RunnerOptions,
+  work: (copy: ScratchCopy) => Promise<T>,
+): Promise<T> {
+  const scratch = await realpath(await mkdtemp(path.join(os.tmpdir(), 'cve-lens-run-')));
+  const removeExitHandler = onExit(() => rmSync(scratch, REMOVAL), { alwaysLast: true });
+  try {
+    const copy = new ScratchCopy(project.folder, await readOriginals(project.files), scratch, options);
+    await copy.reset();
+    return await work(copy);
+  } finally {
+    await rm(scratch, REMOVAL).finally(removeExitHandler);
+  }
+}
+
+interface Original {
+  readonly bytes: Buffer;
+  readonly mode: number;
+}
+
+/** A link is read through, so that nothing written in the copy can reach the original. */
+async function readOriginals(files: readonly string[]): Promise<Map<string, Original>> {
+  const originals = new Map<string, Original>();
+  let total = 0;
+  const read = async (file: string): Promise<void> => {
+    const stats = await stat(file).catch(() => undefined);
+    if (!stats?.isFile()) {
+      return;
+    }
+    if ((total += stats.size) > MAX_COPY_BYTES) {
+      throw new ToolError('failed', `The files to copy are larger than ${MAX_COPY_BYTES / MIB} MB.`);
+    }
+    const bytes = await readFile(file).catch((error: unknown) => {
+      throw new ToolError('failed', `${file} could not be copied (${errorCode(error) ?? 'unreadable'}).`);
+    });
+    originals.set(file, { bytes, mode: stats.mode | 0o600 });
+  };
+  for (const some of chunk([...new Set(files)], FILES_AT_ONCE)) {
+    await Promise.all(some.map(read));
+  }
+  return originals;
+}
+
+/** Every path that it takes is one of the original: absolute, or from the project's folder. */
+export class ScratchCopy {
+  /** The original folder that holds all the files, and its copy. */
+  private readonly base: string;
+  private readonly copiedBase: string;
+  private readonly env: NodeJS.ProcessEnv;
+  private readonly programs: ProgramSearch;
+
+  constructor(
+    readonly folder: string,
+    /** The files as they were when they were copied. */
+    readonly originals: ReadonlyMap<string, Original>,
+    private readonly scratch: string,
+    private readonly options: RunnerOptions,
+  ) {
+    const files = [...originals.keys()];
+    this.base = foldersUpFrom(folder).find((each) => files.every((file) => isInside(file, each))) ?? folder;
+    // npm and Gradle name a project after its folder.
+    this.copiedBase = path.join(scratch, 'copy', path.basename(this.base));
+    const { env = process.env, roots = [] } = options;
+    const searchPath = Object.entries(env).find(([name]) => name.toUpperCase() === 'PATH')?.[1];
+    this.programs = programSearch(searchPath ?? '', [folder, ...roots]);
+    this.env = omitBy(env, (_, name) => NOT_INHERITED.test(String(name)) || /^path$/i.test(String(name)));
+  }
+
+  /** Where a file or folder is in the copy. */
+  pathTo(original: string): string {
+    const absolute = path.resolve(this.folder, original);
+    if (!isInside(absolute, this.base)) {
+      throw new ToolError('failed', `${absolute} is outside the project.`);
+    }
+    return path.join(this.copiedBase, path.relative(this.base, absolute));
+  }
+
+  /** The reverse of `pathTo`. */
+  originalPath(copied: string): string {
+    return path.join(this.base, path.relative(this.copiedBase, copied));
+  }
+
+  /** A place beside the copy, for a script or an output of our own. */
+  tempPath(name: string): string {
+    return path.join(this.scratch, name);
+  }
+
+  /** The file's present text in the copy. Undefined if there is none. */
+  read(original: string): Promise<string | undefined> {
+    return readFile(this.pathTo(original)).then(decodeText, () => undefined);
+  }
+
+  async write(original: string, content: string | Uint8Array, mode?: number): Promise<void> {
+    await mkdir(path.dirname(this.pathTo(original)), { recursive: true });
+    await writeFile(this.pathTo(original), content, { mode });
+  }
+
+  async remove(original: string): Promise<void> {
+    await rm(this.pathTo(original), REMOVAL);
+  }
+
+  /** Undoes every change to the copy. */
+  async reset(): Promise<void> {
+    await rm(this.copiedBase, REMOVAL);
+    await mkdir(this.pathTo('.'), { recursive: true });
+    for (const some of chunk([...this.originals], FILES_AT_ONCE)) {
+      this.options.signal?.throwIfAborted();
+      await Promise.all(some.map(([file, { bytes, mode }]) => this.write(file, bytes, mode)));
+    }
+  }
+
+  async isInstalled(program: string): Promise<boolean> {
+    return (await this.programs.find(program)) !== undefined;
+  }
+
+  /** Throws a `ToolError` unless the tool exits with 0. */
+  async run(command: ToolCommand): Promise<ToolOutput> {
+    const output = await this.tryRun(command);
+    if (output.status !== 0) {
+      const ending = output.status === null ? 'was ended by a signal' : `failed with status ${output.status}`;
+      throw new ToolError('failed', `${command.program} ${ending}.`, output.lastLines);
+    }
+    return output;
+  }
+
+  /** Throws a `ToolError` only if the tool is missing, or did not run to its end. */
+  async tryRun({ program, args, env, folder = '.' }: ToolCommand): Promise<ToolOutput> {
+    const { signal, onProgress, timeoutMs = DEFAULT_TIMEOUT_MS } = this.options;
+    const cwd = this.pathTo(folder);
+    const file = await this.locate(program, cwd);
+    onProgress?.({ message: `Running ${[program, ...args].join(' ')}` });
+    const { status, stdout, tail, stoppedBy } = await runProgram(file, args, {
+      cwd,
+      // Without the last, a `.cmd` file looks for `node` or `java` in the working folder first.
+      env: {
+        ...this.env,
+        ...env,
+        PATH: this.programs.searchPath,
+        PWD: cwd,
+        NoDefaultCurrentDirectoryInExePath: '1',
+      },
+      timeoutMs,
+      signal,
+    }).catch((error: unknown) => {
+      signal?.throwIfAborted();
+      throw new ToolError('failed', `${program} could not be started: ${errorMessage(error)}.`);
+    });
+    const lastLines = this.presentable(tail).slice(-LAST_LINES);
+    if (stoppedBy === 'timeout') {
+      throw new ToolError(
+        'timeout',
+        `${program} did not end within ${timeoutMs / SECOND} seconds.`,
+        lastLines,
+      );
+    }
+    if (stoppedBy) {
+      throw new ToolError('failed', `${program} printed more than ${MAX_TOOL_OUTPUT_BYTES / MIB} MB.`);
+    }
+    return { status, stdout, lastLines };
+  }
+
+  /** The lines of a tool's text, fit to show. */
+  presentable(text: string): string[] {
+    return stripVTControlCharacters(text)
+      .replaceAll(this.copiedBase, () => this.base)
+      .replace(/(:\/\/)[^\s/@]+@/g, '$1***@')
+      .split(/[\r\n]+/)
+      .map((line) => line.replace(/\p{Cc}/gu, ' ').trimEnd())
+      .filter(Boolean);
+  }
+
+  private async locate(program: string, cwd: string): Promise<string> {
+    if (program.startsWith('./')) {
+      const script = path.join(cwd, program);
+      // A script that was committed on Windows is not marked as executable.
+      await chmod(script, 0o700).catch(() => undefined);
+      return script;
+    }
+    const file = await this.programs.find(program);
+    if (!file) {
+      throw new ToolError(
+        'missing',
+        `${program} is not installed: it is in no folder on PATH outside the project.`,
+      );
+    }
+    return file;
+  }
+}
