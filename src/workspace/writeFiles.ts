@@ -205,7 +205,7 @@ async function withLocks(
   showPath: ShowPath,
   task: () => Promise<void>,
 ): Promise<void> {
-  const { lock } = await import('proper-lockfile');
+  const { lock } = (await import('proper-lockfile')).default;
   const releases: (() => Promise<void>)[] = [];
   try {
     // Every process takes them in the same order, so no two wait for each other.
