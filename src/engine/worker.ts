@@ -2,6 +2,7 @@ import workerpool from 'workerpool';
 import { LensError } from '../base/errors';
 import { advisoryJobs } from '../advisories/sync/jobs';
 import { copyJobs } from '../cve/copy/jobs';
+import { eraseServiceRows } from '../cve/eraseService';
 import { dependencyJobs } from '../inventory/jobs';
 import { tableJobs } from '../cve/lookUp/tableJobs';
 import { mentionJobs } from '../cve/mentions/jobs';
@@ -20,6 +21,7 @@ const jobs = {
   ...dependencyJobs,
   ...suppressionJobs,
   ...mentionJobs,
+  eraseServiceRows,
 };
 
 export type Jobs = typeof jobs;

@@ -20,3 +20,12 @@ export function tempFolder(files: Record<string, string | Uint8Array> = {}) {
   }
   return folder;
 }
+
+/** The files below a folder that have this text among their bytes. */
+export function filesHolding(folder: string, text: string) {
+  return fs
+    .readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => path.join(entry.parentPath, entry.name))
+    .filter((file) => fs.readFileSync(file).includes(text));
+}

@@ -105,7 +105,10 @@ export class WatchStore {
   }
 
   /** Removes a service's baselines and alerts. The CVEs that the user chose to watch stay. */
-  forgetService(url: string): void {
+  eraseService(url: string): void {
+    if (!this.exists()) {
+      return;
+    }
     // Version 1 stored no source: such an alert is the service's if no other source has checked its CVE.
     const sql = `DELETE FROM alerts WHERE source = ? OR (source IS NULL AND id IN (
                    SELECT id FROM checks GROUP BY id HAVING min(source = ?)
@@ -114,6 +117,7 @@ export class WatchStore {
       this.database.run(sql, url, url);
       this.database.run('DELETE FROM checks WHERE source = ?', url);
     });
+    this.database.eraseDeletedRows();
   }
 
   /** @param id Left out, every CVE's. */

@@ -24,18 +24,20 @@ const BATCH = 50;
 
 /**
  * Checks those of the CVEs that are due, or all of them if `force` is set, and returns what is new.
+ * Once `signal` has aborted, nothing more is stored.
  * The first check of a CVE only sets its baseline. Each source has its own, as sources disagree.
  */
 export async function recheck(
   engine: WatchSource,
   store: WatchStore,
   ids: readonly string[],
-  { scoring, force }: { scoring: Scoring; force: boolean },
+  { scoring, force, signal }: { scoring: Scoring; force: boolean; signal?: AbortSignal },
 ): Promise<NewAlert[]> {
   const source = sourceKey(engine);
   const retryAt = Date.now() + HOUR;
   const due: string[] = [];
   for (let start = 0; start < ids.length; start += BATCH) {
+    signal?.throwIfAborted();
     due.push(
       ...store.claim(
         ids.slice(start, start + BATCH),
@@ -49,6 +51,7 @@ export async function recheck(
   const answers = await engine.lookUp(due, { depth: 'summary', fresh: true, graceMs: 2 * SECOND });
   const newAlerts: NewAlert[] = [];
   for (const [index, { id, records, problems }] of [...answers.values()].entries()) {
+    signal?.throwIfAborted();
     const isComplete = !problems.some((problem) => affectsVerdict(problem.source));
     for (const record of records) {
       const alerts = store.advance(id, source, isComplete ? Date.now() + DAY : retryAt, (before) => ({

@@ -9,6 +9,7 @@ import {
 } from '../../service/connection';
 import { errorMessage } from '../../base/errors';
 import { setting } from '../settings';
+import { watchSignOutMark } from './signOutMarks';
 import { Vault } from './vault';
 
 export interface AccountState {
@@ -41,6 +42,7 @@ export class Account implements vscode.Disposable {
   private readonly vault: Vault;
   private readonly subscriptions: vscode.Disposable;
   private current: Promise<AccountState>;
+  private signOutWatcher: vscode.Disposable | undefined;
 
   constructor(
     secrets: vscode.SecretStorage,
@@ -49,13 +51,17 @@ export class Account implements vscode.Disposable {
   ) {
     this.vault = new Vault(secrets, log);
     this.current = this.read();
+    this.watchSignOuts();
     this.subscriptions = vscode.Disposable.from(
       this.changeEmitter,
       // Other windows sign in and out too.
       secrets.onDidChange(() => this.reload()),
-      vscode.workspace.onDidChangeConfiguration(
-        (event) => event.affectsConfiguration('cveLens.service') && this.reload(),
-      ),
+      vscode.workspace.onDidChangeConfiguration((event) => {
+        if (event.affectsConfiguration('cveLens.service')) {
+          this.watchSignOuts();
+          void this.reload();
+        }
+      }),
     );
   }
 
@@ -95,7 +101,9 @@ export class Account implements vscode.Disposable {
     return connectedUrl(await this.current);
   }
 
+  /** It also signs out of the service that was set before, in every window. */
   async signIn({ url, credentials }: Connection): Promise<void> {
+    const previous = this.url;
     await this.vault.write(url, credentials);
     const settings = {
       ...(credentials.kind === 'client' && { tokenUrl: credentials.tokenUrl, scope: credentials.scope }),
@@ -106,16 +114,25 @@ export class Account implements vscode.Disposable {
         .getConfiguration('cveLens.service')
         .update(key, value, vscode.ConfigurationTarget.Global);
     }
+    if (previous && new URL(previous).origin !== new URL(url).origin) {
+      await this.vault.remove(previous);
+    }
     await this.reload();
   }
 
   async signOut(url: string): Promise<void> {
-    await this.vault.remove(url);
-    await this.reload();
+    await this.vault.remove(url).finally(() => this.reload());
   }
 
   dispose(): void {
+    this.signOutWatcher?.dispose();
     this.subscriptions.dispose();
+  }
+
+  private watchSignOuts(): void {
+    const { url } = this;
+    this.signOutWatcher?.dispose();
+    this.signOutWatcher = url === undefined ? undefined : watchSignOutMark(url, () => void this.reload());
   }
 
   private async reload(): Promise<void> {

@@ -3,6 +3,7 @@ import type * as vscode from 'vscode';
 import type { Credentials } from '../../service/connection';
 import { LensError } from '../../base/errors';
 import type { Log } from '../../base/log';
+import { readSignOutMark, writeSignOutMark } from './signOutMarks';
 
 const VERSION = 1;
 
@@ -11,6 +12,7 @@ const StoredSchema = v.pipe(
   v.parseJson(),
   v.object({
     version: v.literal(VERSION),
+    signOutMark: v.optional(v.string()),
     credentials: v.variant('kind', [
       v.object({ kind: v.literal('token'), token: v.string() }),
       v.object({
@@ -37,11 +39,19 @@ export class Vault {
     private readonly log: Log,
   ) {}
 
-  /** A storage that fails, or contains something unreadable, has no credentials. */
+  /** A storage that fails, or contains something unreadable, has no credentials. Nor has one that missed a sign-out. */
   async read(url: string): Promise<Credentials | undefined> {
     try {
       const stored = await this.secrets.get(secretKey(url));
-      return stored ? v.parse(StoredSchema, stored).credentials : undefined;
+      if (!stored) {
+        return undefined;
+      }
+      const { credentials, signOutMark } = v.parse(StoredSchema, stored);
+      if ([undefined, signOutMark].includes(await readSignOutMark(url))) {
+        return credentials;
+      }
+      await this.secrets.delete(secretKey(url));
+      return undefined;
     } catch {
       this.log.warn(`The stored credentials for ${url} could not be read, so CVE Lens is signed out.`);
       return undefined;
@@ -49,7 +59,7 @@ export class Vault {
   }
 
   async write(url: string, credentials: Credentials): Promise<void> {
-    const stored = JSON.stringify({ version: VERSION, credentials });
+    const stored = JSON.stringify({ version: VERSION, credentials, signOutMark: await readSignOutMark(url) });
     // Without a keyring, the storage may accept a secret and keep nothing.
     const kept = await this.secrets
       .store(secretKey(url), stored)
@@ -71,5 +81,6 @@ export class Vault {
         "The editor's secret storage did not remove the credentials. Unlock your keyring and sign out again.",
       );
     });
+    await writeSignOutMark(url);
   }
 }

@@ -100,7 +100,9 @@ export class Monitor implements vscode.Disposable {
       ]);
       const { scoring } = this.settings;
       void notifyOfAlerts(
-        await this.watchList.use((store) => recheck(engine, store, ids, { scoring, force })),
+        await this.watchList.use((store) =>
+          recheck(engine, store, ids, { scoring, force, signal: engine.signal }),
+        ),
       );
     }
   }

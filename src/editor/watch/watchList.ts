@@ -26,7 +26,7 @@ export class WatchList implements vscode.Disposable {
   ) {
     this.subscriptions = vscode.Disposable.from(
       this.changeEmitter,
-      cveData.onWillChangeSource(({ leftService }) => this.forgetAccount(leftService)),
+      cveData.onWillChangeSource(() => this.forgetAccount()),
     );
   }
 
@@ -82,15 +82,10 @@ export class WatchList implements vscode.Disposable {
   }
 
   /** An alert may be about a CVE that only the service's findings have, and drawing its row looks it up. */
-  private forgetAccount(leftService: string | undefined): void {
+  private forgetAccount(): void {
     this.seen.clear();
     this.stored = [];
-    void this.useOrLog((store) => {
-      if (leftService && store.exists()) {
-        store.forgetService(leftService);
-      }
-      this.changeEmitter.fire();
-    });
+    void this.useOrLog(() => this.changeEmitter.fire());
   }
 }
 

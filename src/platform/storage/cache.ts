@@ -89,8 +89,10 @@ export class Cache {
       .map(({ key }) => key);
   }
 
-  forget(source: string): void {
+  /** Leaves none of the source's bytes on disk. It takes as long as copying the cache. */
+  erase(source: string): void {
     this.database.run('DELETE FROM entries WHERE source = ?', source);
+    this.database.eraseDeletedRows();
   }
 
   close(): void {

@@ -16,6 +16,7 @@ export interface DatabaseFormat {
 
 const BUSY_TIMEOUT_MS = 5000;
 const VersionSchema = v.object({ user_version: v.number() });
+const CheckpointSchema = v.object({ busy: v.number() });
 
 /** A SQLite file that several processes share. It opens on first use, and is recreated if it is damaged. */
 export class Database {
@@ -64,6 +65,14 @@ export class Database {
         this.inTransaction = false;
       }
     });
+  }
+
+  /** A deleted row stays in the bytes of the file and of its log until both are written anew. */
+  eraseDeletedRows(): void {
+    this.guarded(() => this.open().exec('VACUUM'));
+    if (this.get(CheckpointSchema, 'PRAGMA wal_checkpoint(TRUNCATE)')?.busy !== 0) {
+      throw new LensError('storage', `Could not erase data in ${this.file}, as another program is using it.`);
+    }
   }
 
   close(): void {

@@ -90,7 +90,7 @@ describe('what a verdict is based on', () => {
     for (const depth of ['verdict', 'full', 'verdict'] as const) {
       await lookUp([IDS.ratedByNvd], { depth });
     }
-    engine.cache.forget('nvd');
+    engine.cache.erase('nvd');
     await lookUp([IDS.ratedByNvd]);
     assert.deepEqual(engine.history.changes(IDS.ratedByNvd), []);
   });

@@ -101,7 +101,7 @@ describe('rechecking watched CVEs', () => {
     store.advance(IDS.unlikely, 'feeds', 0, () => ({ baseline: {}, alerts }));
     const listed = (source?) => store.alerts(source).map(({ id }) => id);
     assert.deepEqual([listed(url), listed()], [[IDS.likely, IDS.unlikely], [IDS.unlikely]]);
-    store.forgetService(url);
+    store.eraseService(url);
     assert.deepEqual([listed(url), store.watchedIds()], [[IDS.unlikely], [IDS.likely]]);
   });
 
