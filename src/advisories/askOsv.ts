@@ -4,8 +4,9 @@ import { count, formatNumber } from '../model/wording';
 import type { PackageVersion } from './affected';
 import { packageNameKey } from '../ecosystems/names';
 import { isComparable } from '../ecosystems/versions';
+import { findStaleAnswers, type StaleAnswer } from './age';
 import type { NotCheckedReason } from './matchResult';
-import { askInBatches, type OsvAnswer, type OsvClient, type OsvFailure, type PackageQuery } from './osvApi';
+import { askInBatches, type OsvClient, type OsvFailure, type PackageQuery } from './osvApi';
 
 /** What OSV's API says about one package. */
 export interface OsvResult {
@@ -16,8 +17,9 @@ export interface OsvResult {
   /** There is no answer, or only a part of one. */
   readonly notChecked?: NotCheckedReason;
   readonly missingRecords: readonly { readonly id: string; readonly cause: string }[];
-  /** OSV is unavailable, and this is an expired answer from the cache. */
-  readonly stale?: { readonly fetchedAt: number; readonly cause: string };
+  readonly stale: readonly StaleAnswer[];
+  /** When OSV gave the answer. */
+  readonly fetchedAt?: number;
   readonly wasSent: boolean;
 }
 
@@ -58,7 +60,8 @@ export async function askOsvAbout(
       isMatched,
       notChecked: toNotCheckedReason(answer.value ? recordFailure : answer.failure),
       missingRecords,
-      stale: staleAnswer(answer),
+      stale: findStaleAnswers([answer, ...entries]),
+      fetchedAt: answer.fetchedAt,
       wasSent: answer.wasSent,
     };
   };
@@ -69,10 +72,6 @@ function toNotCheckedReason(failure: OsvFailure | undefined): NotCheckedReason |
     return { cause: 'no-database', isOffline: true };
   }
   return failure && { cause: 'osv-failed', detail: failure.cause };
-}
-
-function staleAnswer({ fetchedAt, failure }: OsvAnswer<unknown>): OsvResult['stale'] {
-  return failure && fetchedAt !== undefined ? { fetchedAt, cause: failure.cause } : undefined;
 }
 
 function queriesFor(used: PackageVersion): [PackageQuery, ...PackageQuery[]] {

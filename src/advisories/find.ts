@@ -1,3 +1,4 @@
+import { minBy } from 'es-toolkit';
 import type { OsvAdvisory } from '../model/advisory';
 import { isKind } from '../base/errors';
 import type { Ecosystem } from '../model/findings';
@@ -8,6 +9,8 @@ import { privateMatcher } from './privatePackages';
 import { packageNameKey } from '../ecosystems/names';
 import { readDatabase } from './database/database';
 import { AdvisoryDatabases } from './database/databases';
+import type { Problem } from '../model/problems';
+import { findStaleAnswers, staleAnswerProblems, updateOldDatabases } from './age';
 import { askOsvAbout } from './askOsv';
 import type { MatchOptions } from './match';
 import type { NotCheckedReason } from './matchResult';
@@ -22,8 +25,10 @@ export interface AdvisoriesOfId {
   readonly isComplete: boolean;
   /** Why OSV's answer is missing or expired. */
   readonly failure?: OsvFailure;
-  /** When the oldest of OSV's answers was fetched, if an expired one is used. */
-  readonly staleAsOf?: number;
+  /** When OSV last confirmed the oldest advisories that were used. Absent if none were. */
+  readonly asOf?: number;
+  /** Those about the age of the advisories. */
+  readonly problems: readonly Problem[];
 }
 
 export interface AdvisoriesOfPackage {
@@ -42,14 +47,33 @@ export async function advisoriesFor(
   context: AdvisoryContext,
   id: string,
   ecosystems?: readonly Ecosystem[],
+  maxAgeDays?: number,
 ): Promise<AdvisoriesOfId> {
+  const oldDatabases = await updateOldDatabases(context, ecosystems ?? [], maxAgeDays);
   const local = findInDatabases(context, id);
   const isEnough =
     local.advisories.length > 0 &&
     ecosystems?.every((wanted) => local.databases.some(({ ecosystem }) => ecosystem === wanted));
-  const remote = isEnough ? { advisories: [], isComplete: false } : await findInOsv(context.osv, id);
+  const remote: Omit<AdvisoriesOfId, 'databases'> = isEnough
+    ? { advisories: [], isComplete: false, problems: [] }
+    : await findInOsv(context.osv, id, maxAgeDays);
   const all = distinctBy([...local.advisories, ...remote.advisories], (advisory) => advisory.id);
-  return { ...remote, advisories: all.filter(({ withdrawn }) => !withdrawn), databases: local.databases };
+  const found = {
+    ...remote,
+    advisories: all.filter(({ withdrawn }) => !withdrawn),
+    databases: local.databases,
+  };
+  if (remote.isComplete) {
+    return found;
+  }
+  const used = local.databases.filter(
+    ({ ecosystem }) => ecosystems?.some((each) => each === ecosystem) ?? true,
+  );
+  return {
+    ...found,
+    asOf: minBy(used, ({ asOf }) => asOf)?.asOf,
+    problems: [...oldDatabases, ...remote.problems],
+  };
 }
 
 function findInDatabases(
@@ -69,17 +93,24 @@ function findInDatabases(
 }
 
 /** A CVE's own record has mostly git commits. The package ranges are in the records of its aliases. */
-async function findInOsv(osv: OsvClient, id: string): Promise<Omit<AdvisoriesOfId, 'databases'>> {
+async function findInOsv(
+  osv: OsvClient,
+  id: string,
+  maxAgeDays: number | undefined,
+): Promise<Omit<AdvisoriesOfId, 'databases'>> {
   const getEntries = (ids: string[]): ReturnType<OsvClient['getEntries']> => osv.getEntries(ids);
   const own = (await askInBatches([id], getEntries))(id);
   const aliases = own.value?.aliases.filter((alias) => !isCveId(alias)) ?? [];
   const answers = [own, ...aliases.map(await askInBatches(aliases, getEntries))];
-  const staleTimes = answers.flatMap(({ failure, fetchedAt }) => (failure && fetchedAt ? fetchedAt : []));
   return {
     advisories: answers.flatMap(({ value }) => value?.advisory ?? []),
     isComplete: answers.every(({ value }) => value),
     failure: answers.find(({ failure }) => failure)?.failure,
-    staleAsOf: staleTimes.length > 0 ? Math.min(...staleTimes) : undefined,
+    asOf: minBy(
+      answers.flatMap(({ fetchedAt }) => fetchedAt ?? []),
+      Number,
+    ),
+    problems: staleAnswerProblems(findStaleAnswers(answers), maxAgeDays),
   };
 }
 

@@ -1,4 +1,4 @@
-import { memoize, partition } from 'es-toolkit';
+import { memoize, minBy, partition } from 'es-toolkit';
 import type { OsvAdvisory } from '../model/advisory';
 import { isKind } from '../base/errors';
 import type { Ecosystem } from '../model/findings';
@@ -9,8 +9,9 @@ import { type AffectedStatus, listAdvisoryFixes, isAffected } from './affected';
 import { privateMatcher } from './privatePackages';
 import { packageNameKey } from '../ecosystems/names';
 import { readDatabase } from './database/database';
+import { staleAnswerProblems, updateOldDatabases } from './age';
 import { askOsvAbout } from './askOsv';
-import { notCheckedProblems, oldDatabaseProblems, osvProblems } from './matchProblems';
+import { missingRecordProblems, notCheckedProblems } from './matchProblems';
 import type { AdvisoryMatch, MatchResult, NotCheckedReason } from './matchResult';
 import type { AdvisoryContext, OsvClient } from './osvApi';
 
@@ -19,6 +20,7 @@ export interface MatchOptions {
   readonly askOsv: boolean;
   /** Globs of the names that are never sent. */
   readonly privatePackages: readonly string[];
+  readonly maxAgeDays?: number;
   readonly onProgress?: (message: string) => void;
 }
 
@@ -32,10 +34,12 @@ type Outcomes = Map<InventoryPackage, Outcome>;
 
 /** Finds the advisories that affect these packages. A failure is a problem in the result. */
 export async function matchPackages(
-  { home, log, osv }: AdvisoryContext,
+  context: AdvisoryContext,
   packages: readonly InventoryPackage[],
-  { askOsv, privatePackages, onProgress }: MatchOptions,
+  options: MatchOptions,
 ): Promise<MatchResult> {
+  const { home, log, osv } = context;
+  const { askOsv, privatePackages, maxAgeDays } = options;
   const checkable = packages.filter(
     ({ version, unchecked }) => version !== null && (unchecked === null || unchecked === 'private'),
   );
@@ -43,6 +47,8 @@ export async function matchPackages(
   const skip = (skipped: readonly InventoryPackage[], reason: NotCheckedReason): void =>
     skipped.forEach((used) => outcomes.set(used, { matches: [], reason }));
 
+  const ecosystems = checkable.map(({ ecosystem }) => ecosystem);
+  const oldDatabases = await updateOldDatabases(context, ecosystems, maxAgeDays);
   const databases: MatchResult['databases'][number][] = [];
   for (const [ecosystem, group] of indexBy(checkable, (used) => [used.ecosystem])) {
     try {
@@ -67,14 +73,20 @@ export async function matchPackages(
   );
   skip(withheld, { cause: 'private' });
   skip(askOsv ? [] : sendable, { cause: 'no-database', isOffline: false });
-  const { namesSent, problems } = await matchWithOsv(osv, askOsv ? sendable : [], outcomes, onProgress);
+  const { namesSent, problems, fetchedAt } = await matchWithOsv(
+    osv,
+    askOsv ? sendable : [],
+    outcomes,
+    options,
+  );
 
   const all = [...outcomes];
   const notChecked = all.flatMap(([used, { reason }]) => (reason ? [{ ...reason, package: used }] : []));
   return {
     matches: all.flatMap(([used, { matches }]) => matches.map((match) => ({ ...match, package: used }))),
     notChecked,
-    problems: [...notCheckedProblems(notChecked), ...problems, ...oldDatabaseProblems(databases)],
+    problems: [...notCheckedProblems(notChecked), ...problems, ...oldDatabases],
+    asOf: minBy([...databases.map(({ asOf }) => asOf), ...fetchedAt], Number),
     namesSent,
     databases,
   };
@@ -103,8 +115,8 @@ async function matchWithOsv(
   osv: OsvClient,
   packages: readonly InventoryPackage[],
   outcomes: Outcomes,
-  onProgress: MatchOptions['onProgress'],
-): Promise<{ namesSent: number; problems: Problem[] }> {
+  { onProgress, maxAgeDays }: MatchOptions,
+): Promise<{ namesSent: number; problems: Problem[]; fetchedAt: number[] }> {
   const resultFor = await askOsvAbout(osv, packages, onProgress);
   const results = packages.map((used) => ({ used, ...resultFor(used) }));
   for (const { used, advisories, isMatched, notChecked } of results) {
@@ -112,13 +124,19 @@ async function matchWithOsv(
     outcomes.set(used, { matches, reason: notChecked ?? reason });
   }
   const problems = [...indexBy(results, ({ used }) => [used.file])].flatMap(([file, ofFile]) =>
-    osvProblems(file, ofFile),
+    missingRecordProblems(file, ofFile),
   );
+  const stale = results.flatMap((result) => result.stale);
+  problems.push(...staleAnswerProblems(stale, maxAgeDays));
   if (results.some(({ used, notChecked }) => used.ecosystem === 'NuGet' && !notChecked)) {
     problems.push({ code: 'nuget-letter-case', severity: 'note' });
   }
   const sent = results.filter(({ wasSent }) => wasSent).map(({ used }) => `${used.ecosystem} ${used.name}`);
-  return { namesSent: new Set(sent).size, problems };
+  return {
+    namesSent: new Set(sent).size,
+    problems,
+    fetchedAt: results.flatMap(({ fetchedAt }) => fetchedAt ?? []),
+  };
 }
 
 function matchOutcome(

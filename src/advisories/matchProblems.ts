@@ -1,13 +1,9 @@
-import { minBy } from 'es-toolkit';
 import type { InventoryPackage } from '../model/inventory';
 import { indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
-import { DAY, formatDay } from '../base/time';
 import { isComparable } from '../ecosystems/versions';
 import type { OsvResult } from './askOsv';
-import type { MatchResult, NotChecked } from './matchResult';
-
-const MAX_DATABASE_AGE_MS = 7 * DAY;
+import type { NotChecked } from './matchResult';
 
 /** One problem for each file, ecosystem and cause. */
 export function notCheckedProblems(notChecked: readonly NotChecked[]): Problem[] {
@@ -44,38 +40,11 @@ function notCheckedProblem(first: NotChecked, packages: readonly InventoryPackag
   }
 }
 
-/** What OSV's answers about the packages of one file lack. */
-export function osvProblems(file: string, results: readonly OsvResult[]): Problem[] {
-  const problems: Problem[] = [];
+/** The records that OSV did not give, for the packages of one file. */
+export function missingRecordProblems(file: string, results: readonly OsvResult[]): Problem[] {
   const missing = results.flatMap(({ missingRecords }) => missingRecords);
-  if (missing[0]) {
-    const ids = [...new Set(missing.map(({ id }) => id))];
-    problems.push({
-      file,
-      ids,
-      cause: missing[0].cause,
-      code: 'advisory-details-unavailable',
-      severity: 'error',
-    });
-  }
-  const oldest = minBy(
-    results.flatMap(({ stale }) => stale ?? []),
-    ({ fetchedAt }) => fetchedAt,
-  );
-  if (oldest) {
-    const { cause, fetchedAt } = oldest;
-    problems.push({ file, cause, day: formatDay(fetchedAt), code: 'osv-answer-old', severity: 'note' });
-  }
-  return problems;
-}
-
-export function oldDatabaseProblems(databases: MatchResult['databases']): Problem[] {
-  return databases
-    .filter(({ asOf }) => Date.now() - asOf > MAX_DATABASE_AGE_MS)
-    .map(({ ecosystem, asOf }) => ({
-      ecosystem,
-      day: formatDay(asOf),
-      code: 'advisory-database-old',
-      severity: 'note',
-    }));
+  const ids = [...new Set(missing.map(({ id }) => id))];
+  return missing[0]
+    ? [{ file, ids, cause: missing[0].cause, code: 'advisory-details-unavailable', severity: 'error' }]
+    : [];
 }

@@ -26,6 +26,8 @@ export interface MatchResult {
   readonly problems: readonly Problem[];
   /** How many distinct package names were sent to OSV. Cached answers send none. */
   readonly namesSent: number;
+  /** When OSV last confirmed the oldest advisories that were used. Absent if none were. */
+  readonly asOf?: number;
   /** The local databases that were used, with the time up to which each has OSV's advisories. */
   readonly databases: readonly { readonly ecosystem: Ecosystem; readonly asOf: number }[];
 }

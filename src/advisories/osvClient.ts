@@ -14,11 +14,17 @@ export type OsvNetwork = SyncEngine & Pick<Engine, 'sources'>;
 export function createOsvClient(engine: OsvNetwork, onSend?: () => void): OsvClient {
   const askMatches = cached(engine, osvMatches, 'osv-matches', onSend);
   const askEntries = cached(engine, osvEntries, 'osv-entries');
+  const updates = new Map<Ecosystem, Promise<OsvFailure | undefined>>();
   return {
     queryPackages: (queries) =>
       askMatches(queries.map(({ ecosystem, name, version }) => packageQuery(ecosystem, name, version))),
     getEntries: askEntries,
-    updateDatabase: (ecosystem) => updateDatabase(engine, ecosystem),
+    updateDatabase(ecosystem) {
+      const update =
+        updates.get(ecosystem) ?? updateDatabase(engine, ecosystem).finally(() => updates.delete(ecosystem));
+      updates.set(ecosystem, update);
+      return update;
+    },
   };
 }
 

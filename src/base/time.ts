@@ -19,3 +19,8 @@ export function formatDay(time: number): string {
 export function toDay(text: string | null | undefined): string | null {
   return toTimestamp(text)?.slice(0, 10) ?? null;
 }
+
+/** The earliest of these days. Null if none is known. */
+export function oldestDay(days: readonly (string | null | undefined)[]): string | null {
+  return days.flatMap((day) => day ?? []).sort()[0] ?? null;
+}

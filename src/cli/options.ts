@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_MAX_AGE_DAYS } from '../model/age';
 import { DEFAULT_SCORING, SCORING_MODELS } from '../model/models';
 
 /** Every command takes these, before its name or after it. */
@@ -9,6 +10,8 @@ export interface SharedOptions {
   readonly exclude?: readonly string[];
   /** Only the commands with `privateOption` have it. */
   readonly privatePackages?: readonly string[];
+  /** Only the commands with `maxAgeOption` have it. */
+  readonly maxAgeDays?: number;
   readonly model: string;
   readonly likelyThreshold: number;
 }
@@ -44,6 +47,17 @@ export function privateOption(): Option {
   return new Option('--private <glob>', help).argParser(repeated);
 }
 
+/** For every command that gates. It has no default here, so that the policy file can give one. */
+export function maxAgeOption(): Option {
+  const help = `exit with 2 on data that is older than this and cannot be updated (default: ${DEFAULT_MAX_AGE_DAYS})`;
+  return new Option('--max-age <days>', help).argParser((text) => {
+    if (!/^\d+(\.\d+)?$/.test(text)) {
+      throw new InvalidArgumentError('It must be a number of days, such as 30.');
+    }
+    return Number(text);
+  });
+}
+
 /** The parser of an option that can be given several times. */
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
@@ -59,7 +73,15 @@ function parseThreshold(text: string): number {
 
 /** The result is also a `Scoring`. */
 export function sharedOptions(command: Command): SharedOptions {
-  const given = command.optsWithGlobals<SharedOptions & { private?: string[] }>();
+  const given = command.optsWithGlobals<SharedOptions & { private?: string[]; maxAge?: number }>();
   const { json, offline, exclude, model, likelyThreshold } = given;
-  return { json, offline, exclude, privatePackages: given.private, model, likelyThreshold };
+  return {
+    json,
+    offline,
+    exclude,
+    privatePackages: given.private,
+    maxAgeDays: given.maxAge,
+    model,
+    likelyThreshold,
+  };
 }

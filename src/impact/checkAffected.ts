@@ -6,6 +6,7 @@ import { assessImpact } from './impactOf';
 
 /** Says whether a canonical id affects the scanned project. Only ids leave this machine. */
 export async function findImpact(snapshot: Snapshot, id: string): Promise<Impact> {
-  const found = await advisoriesFor(snapshot.ports, id, affectedEcosystems(snapshot.inventory));
+  const { ports, inventory, options } = snapshot;
+  const found = await advisoriesFor(ports, id, affectedEcosystems(inventory), options.scoring.maxAgeDays);
   return assessImpact(id, found, snapshot, snapshot.inputs);
 }

@@ -14,7 +14,7 @@ import { packageNameKey } from '../ecosystems/names';
 import { compareVersions } from '../ecosystems/versions';
 import type { AdvisoriesOfId } from '../advisories/find';
 import type { InputState, Snapshot } from '../scan/snapshot';
-import { blockingProblems, notesOn } from './problems';
+import { blockingProblems } from './problems';
 import { listedPackages } from './listedPackages';
 
 /**
@@ -50,14 +50,13 @@ export function assessImpact(
     packages: [...affected.sort(mostActionableFirst), ...cleared],
     listed,
     checked: inventory.packages.length,
-    asOf: advisoriesDate(found),
-    problems: [...blockers, ...notesOn(found, inventory, inputs)],
+    asOf: found.asOf === undefined ? null : formatDay(found.asOf),
+    problems: [
+      ...blockers,
+      ...found.problems,
+      ...inputs.serviceProblems.map((each): Problem => ({ ...each, severity: 'note' })),
+    ],
   };
-}
-
-function advisoriesDate({ databases, isComplete, staleAsOf }: AdvisoriesOfId): string | null {
-  const times = isComplete ? [staleAsOf ?? Date.now()] : databases.map(({ asOf }) => asOf);
-  return times.length > 0 ? formatDay(Math.min(...times)) : null;
 }
 
 const packageKey = (ecosystem: Ecosystem | null, name: string): string =>

@@ -3,9 +3,7 @@ import type { ListedPackage } from '../model/impact';
 import type { Inventory, InventoryFile } from '../model/inventory';
 import { memoizeLast } from '../base/memoizeLast';
 import { isFailure, type Problem } from '../model/problems';
-import { formatDay } from '../base/time';
 import type { AdvisoriesOfId } from '../advisories/find';
-import { oldDatabaseProblems } from '../advisories/matchProblems';
 import type { InputState } from '../scan/snapshot';
 
 // The problems that rule out "not affected" and "not used".
@@ -43,22 +41,6 @@ export function blockingProblems(comparison: Comparison): Problem[] {
   return [...blockers, ...basics, ...unreadFiles(listed, inventory), ...inputs.problems].map((blocker) =>
     isFailure(blocker) ? blocker : { ...blocker, severity: 'warning' },
   );
-}
-
-/** What the reader should know, though it changes no status. */
-export function notesOn(
-  { databases, staleAsOf, failure, isComplete }: AdvisoriesOfId,
-  inventory: Inventory,
-  { serviceProblems }: InputState,
-): Problem[] {
-  const used = affectedEcosystems(inventory).flatMap((ecosystem) =>
-    databases.filter((each) => each.ecosystem === ecosystem).map(({ asOf }) => ({ ecosystem, asOf })),
-  );
-  const notes = isComplete ? [] : oldDatabaseProblems(used);
-  if (staleAsOf !== undefined && failure) {
-    notes.push({ code: 'osv-answer-old', severity: 'note', day: formatDay(staleAsOf), cause: failure.cause });
-  }
-  return [...notes, ...serviceProblems.map((each): Problem => ({ ...each, severity: 'note' }))];
 }
 
 /** The ecosystems that the project uses, or may use in a file that was not read. */

@@ -1,3 +1,5 @@
+import { formatAge } from '../model/age';
+import { findOldAdvisories } from '../model/coverage';
 import {
   type Impact,
   type ImpactStatus,
@@ -61,15 +63,17 @@ export function describeAffected(used: ProjectPackage, showPath: ShowPath): stri
 /** What follows the title. Where several packages are affected, it is about the first. */
 export function describeImpact(impact: Impact, showPath: ShowPath): string {
   const { status, packages, checked, problems } = impact;
+  const age = findOldAdvisories(problems);
+  const dated = age ? ` The advisories are of ${formatAge(age)}.` : '';
   switch (status) {
     case 'affected':
       return packages[0] ? describeAffected(packages[0], showPath) : '';
     case 'not-affected': {
       const titles = [...new Set(packages.map(packageTitle))];
-      return `${listSome(titles)} ${titles.length === 1 ? 'is' : 'are'} outside the affected versions.`;
+      return `${listSome(titles)} ${titles.length === 1 ? 'is' : 'are'} outside the affected versions.${dated}`;
     }
     case 'not-used':
-      return `No dependency here is listed (${count(checked, 'package')} checked).`;
+      return `No dependency here is listed (${count(checked, 'package')} checked).${dated}`;
     case 'unknown': {
       const [cause = '', ...others] = problems
         .filter(isFailure)

@@ -1,3 +1,5 @@
+import { maxBy } from 'es-toolkit';
+import { type DataAge, formatAge } from './age';
 import type { InventoryPackage } from './inventory';
 import { isFailure, type Problem, type ProblemCode } from './problems';
 import { count, formatNumber } from './wording';
@@ -46,6 +48,8 @@ export interface Coverage {
   readonly skippedFiles: number;
   /** The day of the oldest local advisory database that was used. */
   readonly advisoriesAsOf: string | null;
+  /** The age of the oldest advisories that could not be updated. */
+  readonly oldAdvisories?: DataAge;
 }
 
 export const NO_COVERAGE: Coverage = {
@@ -73,7 +77,18 @@ export function hasCheckedAnything({ reports, hasService, files }: Coverage): bo
 }
 
 export function isComplete(coverage: Coverage): boolean {
-  return hasCheckedAnything(coverage) && describeUnchecked(coverage) === undefined;
+  return (
+    hasCheckedAnything(coverage) &&
+    describeUnchecked(coverage) === undefined &&
+    !coverage.oldAdvisories?.isTooOld
+  );
+}
+
+export function findOldAdvisories(problems: readonly Problem[]): DataAge | undefined {
+  const ages = problems.flatMap((problem) =>
+    problem.code === 'advisory-database-old' || problem.code === 'osv-answer-old' ? [problem.age] : [],
+  );
+  return maxBy(ages, ({ days }) => days);
 }
 
 /** "a, b and c". `Intl.ListFormat` would add 15 ms to every check. */
@@ -84,9 +99,11 @@ function joinPhrases(...parts: (string | false)[]): string | undefined {
 }
 
 /** "2 reports read. 1,204 packages in 7 files checked." */
-export function describeChecked({ reports, hasService, packages, files, advisoriesAsOf }: Coverage): string {
+export function describeChecked(coverage: Coverage): string {
+  const { reports, hasService, packages, files, advisoriesAsOf, oldAdvisories } = coverage;
   const read = joinPhrases(reports > 0 && count(reports, 'report'), hasService && 'service findings');
-  const against = advisoriesAsOf ? ` against advisories of ${advisoriesAsOf}` : '';
+  const date = oldAdvisories ? formatAge(oldAdvisories) : advisoriesAsOf;
+  const against = date ? ` against advisories of ${date}` : '';
   const sentences = [
     read && `${read.charAt(0).toUpperCase()}${read.slice(1)} read.`,
     files > 0 && `${count(packages, 'package')} in ${count(files, 'file')} checked${against}.`,

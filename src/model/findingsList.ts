@@ -9,7 +9,7 @@ export interface FindingsList {
   readonly coverage: Coverage;
   /** What could not be read, fetched or checked. */
   readonly problems: readonly Problem[];
-  /** The day of the oldest data that a counted finding's verdict is based on. */
+  /** The day of the oldest data that was used: advisories, and what the counted findings' verdicts are based on. */
   readonly asOf: string | null;
   /** An origin or a verdict is still on its way. */
   readonly loading: boolean;

@@ -12,10 +12,13 @@ export const EPSS_MODELS = [
   { model: 'epss_v5', since: '2026-06-15' },
 ] as const;
 
+/** The settings that decide a verdict. */
 export interface Scoring {
   /** A key of `scores`, or `auto`. */
   readonly model: string;
   readonly likelyThreshold: number;
+  /** The age limit of stored data, for verdicts and advisories alike. `DEFAULT_MAX_AGE_DAYS` if absent. */
+  readonly maxAgeDays?: number;
 }
 
 export const DEFAULT_SCORING: Scoring = { model: 'auto', likelyThreshold: 0.1 };

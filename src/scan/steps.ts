@@ -1,3 +1,4 @@
+import { oldestDay } from '../base/time';
 import { isSourceProblem } from '../model/answer';
 import type { LocatedFinding } from '../model/findings';
 import { EMPTY_INVENTORY, type Inventory } from '../model/inventory';
@@ -82,6 +83,7 @@ export class Steps {
     ];
     return {
       ...rated,
+      asOf: oldestDay([rated.asOf, ...contributions.map(({ asOf }) => asOf)]),
       inventory,
       coverage,
       suppressions: review.entries,

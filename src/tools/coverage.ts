@@ -6,8 +6,7 @@ import {
 } from '../model/coverage';
 import type { FindingsList } from '../model/findingsList';
 import { isFailure } from '../model/problems';
-import { formatDay } from '../base/time';
-import { oldestDay, type ToolResult, untrusted } from './reply';
+import { type ToolResult, untrusted } from './reply';
 import type { ToolProject } from './tool';
 
 type Covered = Required<
@@ -22,7 +21,7 @@ export function toolCoverage(list: FindingsList, { osvHint }: ToolProject): Cove
   return {
     coverage: [describeCoverage(coverage), needsOsv && osvHint].filter(Boolean).join(' '),
     isComplete: isComplete(coverage) && !loading,
-    asOf: findingsDate(list),
+    asOf: list.asOf,
     problems,
     members: {
       warning: hasCheckedAnything(coverage)
@@ -49,14 +48,4 @@ export function qualified(summary: string, { coverage, problems }: FindingsList)
   return isComplete(coverage) && !problems.some(isFailure)
     ? summary
     : `${summary} There may be more, as not everything was checked.`;
-}
-
-/** The oldest of the verdicts' data and the advisories. OSV's answer is current unless a problem gives its day. */
-export function findingsDate({ asOf, coverage, problems }: FindingsList): string | null {
-  return oldestDay([
-    asOf,
-    coverage.advisoriesAsOf,
-    coverage.packages > 0 ? formatDay(Date.now()) : null,
-    ...problems.map((problem) => (problem.code === 'osv-answer-old' ? problem.day : null)),
-  ]);
 }

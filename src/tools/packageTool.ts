@@ -4,7 +4,6 @@ import { ECOSYSTEMS } from '../model/findings';
 import { commonFix } from '../remediation/commonFix';
 import { checkPackage as findingsOfPackage } from '../scan/onePackage';
 import { scanPorts } from '../scan/setUp';
-import { findingsDate } from './coverage';
 import { paginate, PAGING } from './lists';
 import { untrusted } from './reply';
 import { findingRow } from './rows';
@@ -33,13 +32,14 @@ export const checkPackageTool = defineTool({
     const list = await findingsOfPackage(scanPorts(context.engine), { ecosystem, name, version }, context);
     const { findings, coverage, problems } = list;
     const [unchecked] = coverage.uncheckedPackages;
-    const status = findings.length > 0 ? 'affected' : unchecked ? 'unknown' : 'not-affected';
+    const isComplete = !unchecked && !coverage.oldAdvisories?.isTooOld;
+    const status = findings.length > 0 ? 'affected' : !isComplete ? 'unknown' : 'not-affected';
     const summaries = {
       affected: `Affected. ${tally(
         findings.map(({ assessment }) => assessment),
         'finding',
       )}`,
-      unknown: 'Unknown: the package could not be checked.',
+      unknown: `Unknown: ${unchecked ? 'the package could not be checked' : 'the advisories are too old'}.`,
       'not-affected': 'No known advisory affects this version.',
     };
     const fix = commonFix(findings);
@@ -50,8 +50,8 @@ export const checkPackageTool = defineTool({
       coverage: unchecked
         ? `Not fully checked. ${UNCHECKED_CAUSES[unchecked.cause].title}. ${UNCHECKED_CAUSES[unchecked.cause].remedy}`
         : `1 package checked against ${source}. ${LIMITS}`,
-      isComplete: unchecked === undefined,
-      asOf: findingsDate(list),
+      isComplete,
+      asOf: list.asOf,
       problems: problems.map((problem) => ({ ...problem, file: undefined })),
       members: { status, without_fix: unfixed, untrusted: untrusted({ fixed_in: fix }) },
       quoted: fix ? [`Lowest version with all the listed fixes: ${fix}. It may have other advisories.`] : [],

@@ -9,7 +9,7 @@ import { VERDICTS } from '../model/verdict';
 import { count, formatNumber } from '../model/wording';
 import { toolCoverage, qualified } from './coverage';
 import { firstIds, IDS, paginate, PAGING } from './lists';
-import { oldestDay } from './reply';
+import { oldestDay } from '../base/time';
 import { findingRow, impactRow, stepRow, suppressionRow } from './rows';
 import { tally } from './tally';
 import { defineTool, described } from './tool';

@@ -110,7 +110,3 @@ export function toReply(result: ToolResult, source: string, showPath: (file: str
   ];
   return { structured, text: lines.filter(Boolean).join('\n') };
 }
-
-export function oldestDay(days: readonly (string | null | undefined)[]): string | null {
-  return days.filter((day) => typeof day === 'string').sort()[0] ?? null;
-}

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type Verdict, VERDICTS } from '../../model/verdict';
-import { excludeOption, privateOption, sharedOptions } from '../options';
+import { excludeOption, maxAgeOption, privateOption, sharedOptions } from '../options';
 
 export function addFix(program: Command): void {
   program
@@ -13,6 +13,7 @@ export function addFix(program: Command): void {
         .default('likely'),
     )
     .option('--write', 'edit the manifests; run the printed commands to update the lockfiles')
+    .addOption(maxAgeOption())
     .addOption(excludeOption())
     .addOption(privateOption())
     .action(async (paths: string[], own: { level: Verdict; write?: boolean }, command: Command) => {

@@ -3,7 +3,7 @@ import type { ReviewedSuppression } from '../../model/suppressions';
 import { count } from '../../model/wording';
 import { withEngine } from '../engine';
 import { chooseExitStatus } from '../exitStatus';
-import { excludeOption, sharedOptions } from '../options';
+import { excludeOption, maxAgeOption, sharedOptions } from '../options';
 import { displayPath, print, printJson, printTable, warn, warnOfProblem } from '../output';
 
 export function addSuppressions(program: Command): void {
@@ -12,6 +12,7 @@ export function addSuppressions(program: Command): void {
     .description('review ignore files for CVEs that have become dangerous since they were ignored')
     .argument('[path...]', 'ignore files, or folders to search', ['.'])
     .option('--strict', 'also exit 1 for every entry that is exploited or likely to be')
+    .addOption(maxAgeOption())
     .addOption(excludeOption())
     .action(async (paths: string[], { strict }: { strict?: boolean }, command: Command) => {
       const options = sharedOptions(command);

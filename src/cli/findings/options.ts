@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type Verdict, VERDICTS } from '../../model/verdict';
-import { excludeOption, privateOption, type SharedOptions, sharedOptions } from '../options';
+import { excludeOption, maxAgeOption, privateOption, type SharedOptions, sharedOptions } from '../options';
 
 const FORMATS = ['table', 'json', 'sarif', 'markdown', 'csv'] as const;
 type Format = (typeof FORMATS)[number];
@@ -28,6 +28,7 @@ export function addListOptions(command: Command, failOn?: Verdict): Command {
     .option('--query <query>', 'only the findings that match, in the query language of the Findings view')
     .addOption(new Option('--format <format>', 'what to print; a table by default').choices(FORMATS))
     .option('--sarif', 'the same as --format sarif, for code scanning')
+    .addOption(maxAgeOption())
     .addOption(excludeOption())
     .addOption(privateOption());
 }

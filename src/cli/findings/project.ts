@@ -17,7 +17,7 @@ export function scanProject(
   shared: SharedOptions,
   overrides: Partial<ScanOptions> = {},
 ): Promise<Snapshot> {
-  const { exclude, privatePackages, model, likelyThreshold } = shared;
+  const { exclude, privatePackages, model, likelyThreshold, maxAgeDays } = shared;
   const ports = scanPorts(engine, {
     reviewIgnoreFiles: () => reviewForPaths(engine, paths, { ...shared, within: overrides.within }),
     onSendPackages: once(() =>
@@ -26,7 +26,7 @@ export function scanProject(
   });
   return scan(ports, {
     ...optionsForPaths(paths, exclude),
-    scoring: { model, likelyThreshold },
+    scoring: { model, likelyThreshold, maxAgeDays },
     dependencies: 'osv',
     privatePackages,
     outputFile: outputFile(),

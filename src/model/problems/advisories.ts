@@ -1,8 +1,17 @@
+import { type DataAge, formatAge } from '../age';
 import { count, listSome } from '../wording';
 
 interface Packages {
   ecosystem: string;
   names: readonly string[];
+}
+
+interface OldDatabase {
+  ecosystem: string;
+  age: DataAge;
+  isImported: boolean;
+  /** Why a downloaded one could not be updated. */
+  cause?: string;
 }
 
 const HOW_TO_DOWNLOAD = 'Run "cve-lens sync --advisories", or Download Advisories in the editor.';
@@ -24,10 +33,16 @@ export const ADVISORY_PROBLEMS = {
     `as the version can't be compared with an advisory's: ${listSome(names)}.`,
   'advisory-details-unavailable': ({ ids, cause }: { ids: readonly string[]; cause: string }) =>
     `The CVEs and fixes of ${count(ids.length, 'advisory', 'advisories')} are unknown. ${cause}`,
-  'osv-answer-old': ({ day, cause }: { day: string; cause: string }) =>
-    `OSV's answer of ${day} is shown. ${cause}`,
-  'advisory-database-old': ({ ecosystem, day }: { ecosystem: string; day: string }) =>
-    `The advisory database for ${ecosystem} is from ${day}, over a week old. ${HOW_TO_DOWNLOAD}`,
+  'osv-answer-old': ({ age, cause }: { age: DataAge; cause: string }) =>
+    age.isTooOld
+      ? `OSV's stored answer is of ${formatAge(age)}, which is over the age limit. ${cause} ` +
+        `Check again when OSV can be reached, or use the advisory database. ${HOW_TO_DOWNLOAD}`
+      : `OSV's answer of ${age.day} is shown. ${cause}`,
+  'advisory-database-old': ({ ecosystem, age, isImported, cause }: OldDatabase) =>
+    `The advisory database for ${ecosystem} is from ${formatAge(age)}${age.isTooOld ? ', which is over the age limit' : ''}. ` +
+    (isImported
+      ? 'Import a newer one with "cve-lens sync --advisories --from DIR", or download it with "cve-lens sync --advisories".'
+      : `It could not be updated. ${cause ?? ''} ${HOW_TO_DOWNLOAD}`),
   'nuget-letter-case': () =>
     'OSV misses a NuGet package whose name is written in another letter case. The advisory database does not.',
 };

@@ -1,6 +1,11 @@
 import { isEqual } from 'es-toolkit';
 import { advisoryUrl } from '../../model/advisory';
-import type { Coverage, PackageCause, UncheckedPackages } from '../../model/coverage';
+import {
+  type Coverage,
+  findOldAdvisories,
+  type PackageCause,
+  type UncheckedPackages,
+} from '../../model/coverage';
 import { isDependencyFile } from '../../ecosystems/dependencyFiles';
 import type { Inventory, InventoryPackage } from '../../model/inventory';
 import { indexBy } from '../../base/lists';
@@ -83,17 +88,19 @@ export class DependencyOrigin implements Origin {
 export async function checkInventory(
   context: AdvisoryContext,
   inventory: Inventory,
-  { dependencies, privatePackages = [] }: ScanOptions,
+  { dependencies, privatePackages = [], scoring }: ScanOptions,
 ): Promise<Contribution> {
   const matched = await matchPackages(context, inventory.packages, {
     askOsv: dependencies === 'osv',
     privatePackages,
+    maxAgeDays: scoring.maxAgeDays,
   });
   return {
     findings: matched.matches.flatMap(matchFindings),
     problems: [...inventory.problems, ...matched.problems],
     coverage: dependencyCoverage(inventory, matched),
     inventory,
+    asOf: matched.asOf === undefined ? undefined : formatDay(matched.asOf),
   };
 }
 
@@ -122,7 +129,7 @@ function matchFindings({ package: used, advisory, fixedVersions }: AdvisoryMatch
 
 function dependencyCoverage(
   { packages, files }: Inventory,
-  { notChecked, databases }: MatchResult,
+  { notChecked, databases, problems }: MatchResult,
 ): Partial<Coverage> {
   const causes = new Map<InventoryPackage, PackageCause>([
     ...packages.flatMap((used) => (used.unchecked ? [[used, used.unchecked] as const] : [])),
@@ -149,5 +156,6 @@ function dependencyCoverage(
       }),
     ),
     advisoriesAsOf: databases.length > 0 ? formatDay(oldest) : null,
+    oldAdvisories: findOldAdvisories(problems),
   };
 }

@@ -11,6 +11,8 @@ export interface Contribution {
   readonly problems: readonly Problem[];
   readonly coverage?: Partial<Coverage>;
   readonly inventory?: Inventory;
+  /** The day of the oldest advisories that were used. */
+  readonly asOf?: string;
   /** The local files that a scanner has checked. */
   readonly scannedFiles?: readonly string[];
 }

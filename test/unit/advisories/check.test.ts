@@ -41,10 +41,10 @@ describe('cve-lens check with an advisory database for npm alone', () => {
         ['2.0.0', true, false, ['dash']],
       ],
     );
-    assert.match(stderr, /npm is from 2025-01-02, over a week old/);
+    assert.match(stderr, /npm is from 2025-01-02, [\d,]+ days old/);
     assert.match(
       stderr,
-      /3 packages in 1 file checked against advisories of 2025-01-02\. Not checked: 2 packages/,
+      /3 packages in 1 file checked against advisories of 2025-01-02, [\d,]+ days old\. Not checked: 2 packages/,
     );
     assert.equal(status, 2);
   });

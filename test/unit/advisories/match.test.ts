@@ -157,10 +157,10 @@ describe('matching packages', () => {
     );
   });
 
-  it('notes a database that is over a week old', async () => {
+  it('warns of a database that is over a week old', async () => {
     await install([{ ...DASH, modified: '2024-01-02T00:00:00Z' }]);
     const { problems, codes } = await match(['npm dash 2.0.0']);
-    assert.deepEqual(codes, ['note advisory-database-old']);
+    assert.deepEqual(codes, ['warning advisory-database-old']);
     assert.match(describeProblem(problems[0]), /npm is from 2024-01-02/);
   });
 
