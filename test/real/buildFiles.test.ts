@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { inventoryOf } from '../support/inventoryOf';
 import { dependencies, dependency, managed, parent, PACKAGING_POM, pom, properties } from '../support/maven';
-import { scanner } from '../support/programs';
+import { program } from '../support/programs';
 import { tempFolder } from '../support/temp';
 
 const FILES = {
@@ -45,7 +45,7 @@ describe('OSV-Scanner, on Maven, Gradle and .NET files', () => {
     this.timeout(120_000);
     const inventory = await inventoryOf(FILES);
     const { stdout, stderr } = spawnSync(
-      scanner('osv-scanner'),
+      program('osv-scanner'),
       ['scan', 'source', '--offline', '--no-resolve', '--all-packages', '--format=json', '--recursive', '.'],
       {
         cwd: inventory.root,

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { runCli } from '../support/cli';
 import { listen } from '../support/loopback';
-import { pnpm, scanner } from '../support/programs';
+import { program } from '../support/programs';
 import { sharedPath } from '../support/shared';
 import { tempFolder } from '../support/temp';
 
@@ -58,7 +58,7 @@ describe('after "cve-lens ignore", the real scanners', () => {
     await project.cli('sync', '--advisories', '--from', advisories, '--ecosystem', 'PyPI');
     const scan = async () => {
       const flags = ['--offline', '--no-resolve', '--format', 'json', '-L', 'app/requirements.txt'];
-      const { stdout } = await run(scanner('osv-scanner'), ['scan', 'source', ...flags], project.cwd, {
+      const { stdout } = await run(program('osv-scanner'), ['scan', 'source', ...flags], project.cwd, {
         OSV_SCANNER_LOCAL_DB_CACHE_DIRECTORY: advisories,
       });
       const packages = JSON.parse(stdout).results.flatMap((result) => result.packages);
@@ -92,7 +92,7 @@ describe('after "cve-lens ignore", the real scanners', () => {
 
     async function scan(project, ...flags) {
       const args = ['convert', '--quiet', '--format', 'json', ...flags, 'trivy.json'];
-      const { stdout, stderr, failed } = await run(scanner('trivy'), args, project.cwd);
+      const { stdout, stderr, failed } = await run(program('trivy'), args, project.cwd);
       assert.equal(failed, false, stderr);
       const found = JSON.parse(stdout).Results.flatMap(({ Vulnerabilities = [] }) => Vulnerabilities);
       const theirs = distinct(found.map((each) => `${each.VulnerabilityID} ${each.PkgName}`));
@@ -179,7 +179,12 @@ describe('after "cve-lens ignore", the real scanners', () => {
       const args = ['audit', '--json', `--registry=${registry.url}`];
       // The program is the pinned version already, so it need not be fetched.
       const env = { pnpm_config_pm_on_fail: 'ignore', npm_config_manage_package_manager_versions: 'false' };
-      const { stdout, stderr } = await run(pnpm(version), args, project.cwd, env);
+      const { stdout, stderr } = await run(
+        program(version === NINE ? 'pnpm 9' : 'pnpm 12'),
+        args,
+        project.cwd,
+        env,
+      );
       assert.match(stdout, /"advisories"/, stdout + stderr);
       const ids = Object.values<(typeof ADVISORIES)[number]>(JSON.parse(stdout).advisories).map(
         (each) => each.github_advisory_id,

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { inventoryOfPaths } from '../../src/inventory/paths';
 import { packageNameKey } from '../../src/ecosystems/names';
-import { scanner } from '../support/programs';
+import { program } from '../support/programs';
 import { sharedPath } from '../support/shared';
 import { ROOT, tempFolder } from '../support/temp';
 import { SAMPLES } from '../unit/dependencies/samples';
@@ -18,7 +18,7 @@ const isComparable = ({ name, version }) => version && name !== 'stdlib';
 
 function scannerPackages(folder) {
   const flags = ['--offline', '--no-resolve', '--all-packages', '--format', 'json'];
-  const { stdout } = spawnSync(scanner('osv-scanner'), ['scan', 'source', ...flags, folder], {
+  const { stdout } = spawnSync(program('osv-scanner'), ['scan', 'source', ...flags, folder], {
     encoding: 'utf8',
     maxBuffer: Infinity,
   });
@@ -89,7 +89,7 @@ describe("the inventory and OSV-Scanner's list of packages", () => {
         tempFolder(),
       ];
       const written = ['--include-dev-deps', '--format', format, '--output', path.join(output, name)];
-      spawnSync(scanner('trivy'), [
+      spawnSync(program('trivy'), [
         'fs',
         ...offline,
         ...written,

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { scanner } from './programs';
+import { program } from './programs';
 import { sharedPath } from './shared';
 
 /** The real lockfiles, by their paths below `data/lockfiles`. */
@@ -16,7 +16,7 @@ export function realLockfiles() {
 /** The packages that OSV-Scanner finds in a lockfile, each with its advisories from the real zip files. */
 export function runOsvScanner(lockfile: string) {
   const flags = '--offline --no-resolve --no-call-analysis=all --all-packages --format json'.split(' ');
-  const { stdout } = spawnSync(scanner('osv-scanner'), ['scan', 'source', ...flags, '-L', lockfile], {
+  const { stdout } = spawnSync(program('osv-scanner'), ['scan', 'source', ...flags, '-L', lockfile], {
     env: { OSV_SCANNER_LOCAL_DB_CACHE_DIRECTORY: sharedPath('data', 'advisories') },
     maxBuffer: 2 ** 28,
   });

@@ -1,18 +1,11 @@
 import { execFile } from 'node:child_process';
-import fs from 'node:fs';
-import path from 'node:path';
 import { promisify } from 'node:util';
 import { once } from 'es-toolkit';
-import { CACHE } from './programs';
+import { program } from './programs';
 
 const exec = promisify(execFile);
 
-/** Each one's package in the npm registry, and its script there. */
-const PROGRAMS = {
-  pnpm: ['pnpm@10.34.10', 'pnpm/bin/pnpm.cjs'],
-  'Yarn 1': ['yarn@1.22.22', 'yarn/bin/yarn.js'],
-  'Yarn 4': ['@yarnpkg/cli-dist@4.19.0', '@yarnpkg/cli-dist/bin/yarn.js'],
-};
+const PROGRAMS = { pnpm: 'pnpm', 'Yarn 1': 'yarn 1', 'Yarn 4': 'yarn 4' } as const;
 
 /** Points every manager at npm's own registry, and lets none run a script. */
 const environment = once(async () => {
@@ -40,23 +33,13 @@ const environment = once(async () => {
 /** Returns a function that runs a command line, such as `['pnpm', 'install']`, with the real program. */
 export async function packageManager(name: 'npm' | keyof typeof PROGRAMS) {
   const env = (await environment())[name];
-  const start = name === 'npm' ? ['npm'] : [process.execPath, await installed(name)];
-  return async (cwd: string, [program, ...args]: string[]) => {
-    if (!name.toLowerCase().startsWith(program)) {
-      throw new Error(`${program} is not the command of ${name}.`);
+  const start = name === 'npm' ? ['npm'] : [process.execPath, program(PROGRAMS[name])];
+  return async (cwd: string, [command, ...args]: string[]) => {
+    if (!name.toLowerCase().startsWith(command)) {
+      throw new Error(`${command} is not the command of ${name}.`);
     }
     await exec(start[0], [...start.slice(1), ...args], { cwd, env }).catch(({ message, stdout }) => {
       throw new Error(message + stdout);
     });
   };
-}
-
-async function installed(name: keyof typeof PROGRAMS) {
-  const [spec, script] = PROGRAMS[name];
-  const prefix = path.join(CACHE, spec.replace(/\W+/g, '-'));
-  const file = path.join(prefix, 'node_modules', script);
-  if (!fs.existsSync(file)) {
-    await exec('npm', ['install', '--prefix', prefix, '--ignore-scripts', '--no-audit', spec]);
-  }
-  return file;
 }
