@@ -28,7 +28,7 @@ async function runBench(file) {
   fs.writeFileSync(rowsFile, '');
   console.error(`Running ${name}`);
   const env = { ...process.env, BENCH_ROWS_FILE: rowsFile };
-  const ok = await succeeds(process.execPath, ['--expose-gc', '--require', 'tsx/cjs', file], {
+  const ok = await succeeds(process.execPath, ['--expose-gc', '--import', 'tsx', file], {
     cwd: ROOT,
     env,
   });

@@ -3,7 +3,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { preProcessFile } = require('typescript');
 
-/** The source files that a text imports, each with the offset of its name. */
+/** The source files that a text imports, each with the offset of its name. `import()` loads later, and is left out. */
 function importsIn(file, text) {
   return preProcessFile(text).importedFiles.flatMap(({ fileName, pos }) => {
     const base = path.resolve(path.dirname(file), fileName);
@@ -11,7 +11,7 @@ function importsIn(file, text) {
       ? [`${base}.ts`, `${base}.tsx`, path.join(base, 'index.ts')]
       : [];
     const target = candidates.find((candidate) => fs.existsSync(candidate));
-    return target ? [{ target, pos }] : [];
+    return target && !text.endsWith('import(', pos) ? [{ target, pos }] : [];
   });
 }
 

@@ -1,12 +1,13 @@
 import { type AffectedPackage, type OsvAdvisory, withoutSuffix } from '../model/advisory';
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
 import { usableFixes } from '../ecosystems/fixedVersions';
 import { packageNameKey } from '../ecosystems/names';
 import { isComparable, versionKey } from '../ecosystems/versions';
 import { isInOsvRange } from './ranges';
+import { findEcosystem } from '../ecosystems';
 
 export interface PackageName {
-  readonly ecosystem: Ecosystem;
+  readonly ecosystem: EcosystemName;
   readonly name: string;
 }
 
@@ -44,9 +45,9 @@ export function isAffected(advisory: OsvAdvisory, used: PackageVersion): Affecte
   return answers.includes('unknown') ? 'unknown' : 'no';
 }
 
-function entryAffects(entry: AffectedPackage, ecosystem: Ecosystem, version: string): AffectedStatus {
+function entryAffects(entry: AffectedPackage, ecosystem: EcosystemName, version: string): AffectedStatus {
   // An action's tag `v4` moves with each 4.x release, so it is known only if both ends of 4.x agree.
-  if (isMovingTag(ecosystem, version) && !entry.versions.includes(version)) {
+  if (findEcosystem(ecosystem)?.versions.isMovingTag?.(version) && !entry.versions.includes(version)) {
     const first = releaseAffected(entry, ecosystem, version);
     return first === releaseAffected(entry, ecosystem, `${version}.${Number.MAX_SAFE_INTEGER}`)
       ? first
@@ -55,13 +56,9 @@ function entryAffects(entry: AffectedPackage, ecosystem: Ecosystem, version: str
   return releaseAffected(entry, ecosystem, version);
 }
 
-function isMovingTag(ecosystem: string, version: string): boolean {
-  return ecosystem === 'GitHub Actions' && /^v?\d+(?:\.\d+)?$/.test(version);
-}
-
 function releaseAffected(
   { ranges, versions }: AffectedPackage,
-  ecosystem: Ecosystem,
+  ecosystem: EcosystemName,
   version: string,
 ): AffectedStatus {
   const inRanges = ranges.map((range) => isInOsvRange(ecosystem, range, version));

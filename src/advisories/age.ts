@@ -1,7 +1,7 @@
 import { minBy } from 'es-toolkit';
 import { isKind } from '../base/errors';
 import { type DataAge, measureAge } from '../model/age';
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
 import type { Problem } from '../model/problems';
 import { readDatabase } from './database/database';
 import type { AdvisoryContext, OsvAnswer } from './osvApi';
@@ -18,7 +18,7 @@ export interface StaleAnswer {
  */
 export async function updateOldDatabases(
   context: AdvisoryContext,
-  ecosystems: Iterable<Ecosystem>,
+  ecosystems: Iterable<EcosystemName>,
   maxAgeDays?: number,
 ): Promise<Problem[]> {
   const problems: Problem[] = [];
@@ -48,7 +48,7 @@ export async function updateOldDatabases(
 
 function findDueDatabase(
   home: string,
-  ecosystem: Ecosystem,
+  ecosystem: EcosystemName,
   maxAgeDays: number | undefined,
 ): { age: DataAge; isImported: boolean } | undefined {
   try {

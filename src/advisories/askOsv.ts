@@ -1,8 +1,7 @@
-import { capitalize } from 'es-toolkit';
 import { emptyAdvisory, type OsvAdvisory } from '../model/advisory';
 import { count, formatNumber } from '../model/wording';
 import type { PackageVersion } from './affected';
-import { packageNameKey } from '../ecosystems/names';
+import { findEcosystem } from '../ecosystems';
 import { isComparable } from '../ecosystems/versions';
 import { findStaleAnswers, type StaleAnswer } from './age';
 import type { NotCheckedReason } from './matchResult';
@@ -76,19 +75,16 @@ function toNotCheckedReason(failure: OsvFailure | undefined): NotCheckedReason |
 
 function queriesFor(used: PackageVersion): [PackageQuery, ...PackageQuery[]] {
   const { ecosystem } = used;
-  const name = ecosystem === 'PyPI' ? packageNameKey(ecosystem, used.name) : used.name;
+  const [name, ...others] = findEcosystem(ecosystem)?.names.osvSpellings?.(used.name) ?? [used.name];
   const query = { ecosystem, name, version: versionToSend(used) };
-  // NuGet ignores letter case and OSV does not. Most ids capitalize each part, so that spelling is tried too.
-  if (ecosystem === 'NuGet' && [name.toLowerCase(), name.toUpperCase()].includes(name)) {
-    return [query, { ...query, name: name.split('.').map(capitalize).join('.') }];
-  }
-  return [query];
+  return [query, ...others.map((spelling) => ({ ...query, name: spelling }))];
 }
 
 /** OSV answers "no advisories" for a version that it can't order, so such a version is compared here. */
 function versionToSend({ ecosystem, version }: PackageVersion): string | null {
-  if (version === null || ecosystem === 'GitHub Actions' || !isComparable(ecosystem, version)) {
+  if (version === null || !isComparable(ecosystem, version)) {
     return null;
   }
-  return ecosystem === 'Go' ? version.replace(/^v/, '') : version;
+  const toOsv = findEcosystem(ecosystem)?.versions.toOsv;
+  return toOsv ? toOsv(version) : version;
 }

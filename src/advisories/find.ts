@@ -1,7 +1,7 @@
 import { minBy } from 'es-toolkit';
 import type { OsvAdvisory } from '../model/advisory';
 import { isKind } from '../base/errors';
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
 import { isCveId } from '../model/ids';
 import { distinctBy, indexBy } from '../base/lists';
 import type { PackageName, PackageVersion } from './affected';
@@ -46,7 +46,7 @@ export interface AdvisoriesOfPackage {
 export async function advisoriesFor(
   context: AdvisoryContext,
   id: string,
-  ecosystems?: readonly Ecosystem[],
+  ecosystems?: readonly EcosystemName[],
   maxAgeDays?: number,
 ): Promise<AdvisoriesOfId> {
   const oldDatabases = await updateOldDatabases(context, ecosystems ?? [], maxAgeDays);
@@ -163,7 +163,7 @@ export async function advisoriesOfPackages(
 /** Undefined if the ecosystem has no database. */
 function readPackages(
   home: string,
-  ecosystem: Ecosystem,
+  ecosystem: EcosystemName,
   packages: readonly PackageName[],
 ): ((used: PackageName) => AdvisoriesOfPackage) | undefined {
   try {

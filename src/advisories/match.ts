@@ -1,7 +1,7 @@
 import { memoize, minBy, partition } from 'es-toolkit';
 import type { OsvAdvisory } from '../model/advisory';
 import { isKind } from '../base/errors';
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
 import type { InventoryPackage } from '../model/inventory';
 import { indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
@@ -95,7 +95,7 @@ export async function matchPackages(
 /** Returns the database's date, or undefined if the ecosystem has none. */
 function matchLocally(
   home: string,
-  ecosystem: Ecosystem,
+  ecosystem: EcosystemName,
   packages: readonly InventoryPackage[],
   outcomes: Outcomes,
 ): number | undefined {

@@ -1,5 +1,5 @@
 import type { OsvAdvisory } from '../model/advisory';
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
 import type { InventoryPackage } from '../model/inventory';
 import type { Problem } from '../model/problems';
 
@@ -29,5 +29,5 @@ export interface MatchResult {
   /** When OSV last confirmed the oldest advisories that were used. Absent if none were. */
   readonly asOf?: number;
   /** The local databases that were used, with the time up to which each has OSV's advisories. */
-  readonly databases: readonly { readonly ecosystem: Ecosystem; readonly asOf: number }[];
+  readonly databases: readonly { readonly ecosystem: EcosystemName; readonly asOf: number }[];
 }

@@ -1,4 +1,4 @@
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
 import type { Log } from '../base/log';
 import type { OsvEntry } from './osv/osvEntries';
 
@@ -33,7 +33,7 @@ export interface OsvClient {
   queryPackages(queries: readonly PackageQuery[]): Promise<OsvAnswer<string[]>[]>;
   getEntries(ids: readonly string[]): Promise<OsvAnswer<OsvEntry>[]>;
   /** Downloads or updates an ecosystem's advisory database, which sends no package name. Gives the failure, if any. */
-  updateDatabase(ecosystem: Ecosystem): Promise<OsvFailure | undefined>;
+  updateDatabase(ecosystem: EcosystemName): Promise<OsvFailure | undefined>;
 }
 
 export interface AdvisoryContext {

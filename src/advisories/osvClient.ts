@@ -1,6 +1,6 @@
 import { LensError } from '../base/errors';
 import { MINUTE } from '../base/time';
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
 import type { IdFeed } from '../cve/feeds/feed';
 import { osvEntries } from './osv/osvEntries';
 import { osvMatches, packageQuery } from './osv/osvQuery';
@@ -14,7 +14,7 @@ export type OsvNetwork = SyncEngine & Pick<Engine, 'sources'>;
 export function createOsvClient(engine: OsvNetwork, onSend?: () => void): OsvClient {
   const askMatches = cached(engine, osvMatches, 'osv-matches', onSend);
   const askEntries = cached(engine, osvEntries, 'osv-entries');
-  const updates = new Map<Ecosystem, Promise<OsvFailure | undefined>>();
+  const updates = new Map<EcosystemName, Promise<OsvFailure | undefined>>();
   return {
     queryPackages: (queries) =>
       askMatches(queries.map(({ ecosystem, name, version }) => packageQuery(ecosystem, name, version))),
@@ -28,7 +28,7 @@ export function createOsvClient(engine: OsvNetwork, onSend?: () => void): OsvCli
   };
 }
 
-async function updateDatabase(engine: SyncEngine, ecosystem: Ecosystem): Promise<OsvFailure | undefined> {
+async function updateDatabase(engine: SyncEngine, ecosystem: EcosystemName): Promise<OsvFailure | undefined> {
   if (engine.offline) {
     return { cause: 'CVE Lens is set to work offline.', isOffline: true };
   }

@@ -1,11 +1,11 @@
 import type { VersionRange } from '../model/advisory';
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
 import { compareVersions, isComparable, versionKey } from '../ecosystems/versions';
 
 type RangeEvent = VersionRange['events'][number];
 
 /** Whether the range holds the version, by OSV's rules. Null if that can't be told. */
-export function isInOsvRange(ecosystem: Ecosystem, range: VersionRange, version: string): boolean | null {
+export function isInOsvRange(ecosystem: EcosystemName, range: VersionRange, version: string): boolean | null {
   const events = range.events.filter(([kind, bound]) => kind !== 'limit' || bound !== '*');
   if (events.length > 0 && events.every(isStart)) {
     return true;
@@ -29,7 +29,7 @@ export function isInOsvRange(ecosystem: Ecosystem, range: VersionRange, version:
   for (const [kind, bound] of events.filter((event) => !isStart(event) && event[0] !== 'limit')) {
     const order = compare(version, bound);
     if (order > 0 || (order === 0 && kind !== 'last_affected')) {
-      const key = versionKey(scheme, bound);
+      const key = versionKey(ecosystem, bound);
       changes.set(key, { bound, opened: (changes.get(key)?.opened ?? 0) + (kind === 'introduced' ? 1 : -1) });
     }
   }
@@ -44,9 +44,7 @@ function isStart([kind, bound]: RangeEvent): boolean {
   return kind === 'introduced' && bound === '0';
 }
 
-/** A `SEMVER` range is ordered as npm's are, in any ecosystem, if the version is a semantic one. */
-function schemeFor(ecosystem: Ecosystem, { type }: VersionRange, version: string): Ecosystem {
-  return type === 'SEMVER' && ecosystem !== 'Go' && /^\d+\.\d+\.\d+(?:$|[-+])/.test(version)
-    ? 'npm'
-    : ecosystem;
+/** A `SEMVER` range has that order in any ecosystem, if the version is a semantic one. Null stands for it. */
+function schemeFor(ecosystem: EcosystemName, { type }: VersionRange, version: string): EcosystemName | null {
+  return type === 'SEMVER' && /^\d+\.\d+\.\d+(?:$|[-+])/.test(version) ? null : ecosystem;
 }

@@ -1,6 +1,6 @@
-import type { FileKind, FormatName } from './dependencyFiles';
+import type { FileKind } from './fileFormat';
 import { LensError } from '../base/errors';
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
 import type { Problem } from '../model/problems';
 import type { Span } from '../base/span';
 import type { ReadContext } from './readContext';
@@ -28,7 +28,7 @@ export interface Need {
 /** A dependency as a format's reader gives it. What the file doesn't tell is left undefined. */
 export interface Entry {
   /** Only in a file that mixes ecosystems. */
-  readonly ecosystem?: Ecosystem;
+  readonly ecosystem?: EcosystemName;
   /** Its name in the registry, whatever alias the file gives it. Maven's is `group:artifact`. */
   readonly name: string;
   /** Null unless the file fixes one version. */
@@ -51,7 +51,7 @@ export interface Entry {
   /** A current lockfile may lack it, as when it has a condition. */
   readonly mayBeUnlocked?: boolean;
   /** Lockfiles besides the file's own that cover it, as when it is declared for other projects. */
-  readonly lockedIn?: { readonly below: string; readonly formats: readonly FormatName[] };
+  readonly lockedIn?: { readonly below: string; readonly formats: readonly string[] };
   /** In a lockfile, the requirement that it was resolved from. */
   readonly requested?: string;
   /** In a lockfile, the keys that lead to this entry. In a manifest, the keys that lead to its locked entry. */
@@ -96,7 +96,7 @@ export interface Listing extends ListingFacts {
 }
 
 export interface Dependency extends Entry {
-  readonly ecosystem: Ecosystem;
+  readonly ecosystem: EcosystemName;
   /** That of `span`, from 1. */
   readonly line: number;
 }

@@ -1,6 +1,7 @@
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
 import { distinctBy } from '../base/lists';
 import { isDigits } from '../versioning/scheme';
+import { findEcosystem } from '.';
 import { compareVersions, isComparable, releaseNumbers, versionKey } from './versions';
 
 /** Scanners also give ranges and words as fixes. They must never be written into a manifest. */
@@ -10,18 +11,12 @@ const SYSTEM_VERSION = /^(?![\da-f]{40}$)[a-z]{0,10}\d[\w.+:~^-]{0,100}$/i;
 /** Bounds that advisories make up, such as RustSec's `1.2.4-0` for "above 1.2.3", and unpublished builds. */
 const UNRELEASED = /^v?0(?:\.0)*$|^v?\d+\.\d+\.\d+-0$|[-.](?:snapshot|na)$|-dev$/i;
 
-/** The Java platform that a build is for. */
-const FLAVOR = /[-.](?:android|jre\d*|jdk\d+)$/;
-
-/** Guava publishes every release in both, and its advisories name either or neither. */
-const PAIRED_FLAVORS = ['-jre', '-android'];
-
 /**
  * The fixes that one can upgrade to, lowest first: released, above the installed version, and in its flavor.
  * @param ecosystem Null for a system package. Its versions have no known order, so a doubtful fix is kept.
  */
 export function usableFixes(
-  ecosystem: Ecosystem | null,
+  ecosystem: EcosystemName | null,
   installed: string | null,
   fixes: readonly string[],
 ): string[] {
@@ -31,21 +26,14 @@ export function usableFixes(
       .filter((fix) => installed === null || mayBeAbove(fix, installed))
       .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
   }
+  const compatibleFixes = findEcosystem(ecosystem)?.versions.compatibleFixes;
   const released = fixes
     .filter((fix) => VERSION.test(fix) && isComparable(ecosystem, fix) && !UNRELEASED.test(fix))
-    .flatMap((fix) => (ecosystem === 'Maven' && installed ? withSameFlavour(installed, fix) : fix));
+    .flatMap((fix) => (compatibleFixes && installed ? compatibleFixes(installed, fix) : fix));
   const floor = installed !== null && isComparable(ecosystem, installed) ? installed : null;
   return distinctBy(released, (fix) => versionKey(ecosystem, fix))
     .filter((fix) => floor === null || compareVersions(ecosystem, fix, floor) > 0)
     .sort((a, b) => compareVersions(ecosystem, a, b));
-}
-
-function withSameFlavour(installed: string, fix: string): string[] {
-  const [wanted, given] = [FLAVOR.exec(installed)?.[0], FLAVOR.exec(fix)?.[0]];
-  if (wanted && PAIRED_FLAVORS.includes(wanted)) {
-    return [fix.replace(FLAVOR, '') + wanted];
-  }
-  return !wanted || !given || wanted === given ? [fix] : [];
 }
 
 /** Every distribution agrees on the order of two versions that first differ in a number. */
@@ -68,7 +56,7 @@ function mayBeAbove(fix: string, installed: string): boolean {
  * 2.15.0, version 2.14.0 is still affected.
  * @param fixes Lowest first.
  */
-export function hasFix(ecosystem: Ecosystem | null, version: string, fixes: readonly string[]): boolean {
+export function hasFix(ecosystem: EcosystemName | null, version: string, fixes: readonly string[]): boolean {
   const at = fixes.findLastIndex((fix) => compareVersions(ecosystem, fix, version) <= 0);
   const [fix, later] = [fixes[at], fixes[at + 1]];
   if (fix === undefined || later === undefined) {
@@ -85,7 +73,7 @@ export function hasFix(ecosystem: Ecosystem | null, version: string, fixes: read
 
 /** The lowest version above `current` that fixes every finding that has a fix. */
 export function lowestFix(
-  ecosystem: Ecosystem | null,
+  ecosystem: EcosystemName | null,
   current: string | null,
   fixesOfEachFinding: readonly (readonly string[])[],
 ): string | undefined {

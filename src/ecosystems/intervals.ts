@@ -1,4 +1,4 @@
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
 import { compareVersions } from './versions';
 
 const INTERVAL = /([[(])([^[\]()]*)([\])])/g;
@@ -17,7 +17,7 @@ export function exactIntervalVersion(requirement: string): string | null {
 }
 
 /** @param range One interval or several, such as `(,1.0],[1.2,)`. */
-export function isInInterval(ecosystem: Ecosystem, version: string, range: string): boolean {
+export function isInInterval(ecosystem: EcosystemName, version: string, range: string): boolean {
   return [...range.matchAll(INTERVAL)].some(([, opening, bounds = '', closing]) => {
     const [low = '', high = low] = bounds.split(',').map((bound) => bound.trim());
     const isBelow = (a: string, b: string, orEqual: boolean): boolean => {

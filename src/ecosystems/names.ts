@@ -1,17 +1,13 @@
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
+import { findEcosystem } from '.';
 
 /** Two names are of one package when their keys are equal. */
-export function packageNameKey(ecosystem: Ecosystem | null, name: string): string {
-  switch (ecosystem) {
-    case 'PyPI':
-      return name.toLowerCase().replace(/[-_.]+/g, '-');
-    case 'crates.io':
-      return name.toLowerCase().replaceAll('_', '-');
-    case 'GitHub Actions':
-    case 'NuGet':
-    case 'Packagist':
-      return name.toLowerCase();
-    default:
-      return name;
-  }
+export function packageNameKey(ecosystem: EcosystemName | null, name: string): string {
+  return findEcosystem(ecosystem)?.names.key?.(name) ?? name;
+}
+
+/** The name without its group, where some scanners leave that out, as they do Maven's. */
+export function nameWithoutGroup(ecosystem: EcosystemName | null | undefined, name: string): string {
+  const separator = findEcosystem(ecosystem)?.names.groupSeparator;
+  return separator ? name.slice(name.lastIndexOf(separator) + 1) : name;
 }

@@ -1,4 +1,6 @@
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
+import { findEcosystem } from '.';
+import type { RangeRules } from './ecosystem';
 import { compareVersions, releaseNumbers } from './versions';
 
 /** An operator, a `v`, and a version that may hold wildcards. */
@@ -8,10 +10,14 @@ const WILDCARD = /(^|\.)[*x](\.|$)/i;
 const ALTERNATIVES = /\|\|?/;
 const UPPER_BOUNDS = ['<', '<='];
 
+export function rangeRules(ecosystem: EcosystemName | null): RangeRules {
+  return findEcosystem(ecosystem)?.ranges ?? { syntax: 'operators' };
+}
+
 const isLowerBound = (operator = ''): boolean => ![...UPPER_BOUNDS, '!='].includes(operator);
 
 /** The lowest version that a requirement allows, where it names one. */
-export function lowestAllowedVersion(ecosystem: Ecosystem, requirement: string): string | undefined {
+export function lowestAllowedVersion(ecosystem: EcosystemName, requirement: string): string | undefined {
   const floors = requirement.split(ALTERNATIVES).map((alternative) => {
     const clause = [...alternative.matchAll(CLAUSE)].find(([, operator]) => isLowerBound(operator));
     return /^[a-z]{2}|^[[(] *,/i.test(alternative.trim())
@@ -27,7 +33,7 @@ export function lowestAllowedVersion(ecosystem: Ecosystem, requirement: string):
  * Whether a range certainly excludes a version. Only plain numbers are compared, as package managers
  * disagree on pre-releases and branches.
  */
-export function rulesOut(ecosystem: Ecosystem, range: string, version: string): boolean {
+export function rulesOut(ecosystem: EcosystemName, range: string, version: string): boolean {
   if (!/^v?\d+(\.\d+)*$/.test(version) || !/^[\d\s.,<>=!~^|*x"']+$/.test(range)) {
     return false;
   }
@@ -49,14 +55,14 @@ function versionNumbers(version: string): number[] {
 }
 
 /** How many of a lower bound's numbers a version must share. */
-function countFixedParts(ecosystem: Ecosystem, operator: string, bound: readonly number[]): number {
+function countFixedParts(ecosystem: EcosystemName, operator: string, bound: readonly number[]): number {
   if (operator.startsWith('>')) {
     return 0;
   }
-  if (operator === '^' || (operator === '' && ecosystem === 'crates.io')) {
+  if (operator === '^' || (operator === '' && rangeRules(ecosystem).bareVersion === 'caret')) {
     return bound.findIndex(Boolean) + 1;
   }
-  if (operator === '~' && ecosystem !== 'Packagist') {
+  if (operator === '~' && !rangeRules(ecosystem).isTildeLoose) {
     return 2;
   }
   return operator.startsWith('~') ? Math.max(bound.length - 1, 1) : bound.length;
@@ -64,15 +70,16 @@ function countFixedParts(ecosystem: Ecosystem, operator: string, bound: readonly
 
 /** The requirement with `version` as its lowest, and the same operator. Undefined for a tag such as `latest`. */
 export function upgradeRequirement(
-  ecosystem: Ecosystem,
+  ecosystem: EcosystemName,
   requirement: string,
   version: string,
 ): string | undefined {
   const bare = version.replace(/^v/, '');
-  if (ecosystem === 'Maven' || ecosystem === 'NuGet') {
+  const { syntax } = rangeRules(ecosystem);
+  if (syntax === 'intervals') {
     return upgradeInterval(ecosystem, requirement, bare);
   }
-  if (ecosystem === 'Go' || ecosystem === 'GitHub Actions') {
+  if (syntax === 'exact') {
     // Without the suffix, Go would look for the module under a `/v2` path.
     const suffix = requirement.endsWith('+incompatible') && !bare.includes('+') ? '+incompatible' : '';
     return `${requirement.startsWith('v') ? 'v' : ''}${bare}${suffix}`;
@@ -89,7 +96,7 @@ export function upgradeRequirement(
   return [...upgraded, ...alternatives.filter(isAbove)].join(' || ');
 }
 
-function upgradeClauses(ecosystem: Ecosystem, requirement: string, version: string): string {
+function upgradeClauses(ecosystem: EcosystemName, requirement: string, version: string): string {
   const [, hyphenEnd] = requirement.split(' - ');
   if (hyphenEnd !== undefined) {
     return compareVersions(ecosystem, hyphenEnd, version) >= 0 ? `${version} - ${hyphenEnd}` : `^${version}`;
@@ -111,24 +118,26 @@ function upgradeClauses(ecosystem: Ecosystem, requirement: string, version: stri
   if ([...requirement.matchAll(CLAUSE)].some(([, operator]) => isLowerBound(operator))) {
     return upgraded;
   }
-  if (ecosystem === 'RubyGems') {
+  const { separator = ',', compatibleOperator = '>=' } = rangeRules(ecosystem);
+  if (separator === null) {
     // Each clause is a string of its own there, so one can't be added inside the quotes.
-    return requirement.replace(/^[^"']*/, `~> ${version}`);
+    return requirement.replace(/^[^"']*/, `${compatibleOperator} ${version}`);
   }
-  return [`>=${version}`, upgraded].filter(Boolean).join(ecosystem === 'npm' ? ' ' : ',');
+  return [`>=${version}`, upgraded].filter(Boolean).join(separator);
 }
 
 /** A wildcard has no room for a full version, so it becomes the operator that allows as much. */
-function lowerOperator(ecosystem: Ecosystem, operator: string, bound: string): string {
+function lowerOperator(ecosystem: EcosystemName, operator: string, bound: string): string {
   const fixedParts = bound.split(WILDCARD)[0]?.split('.').filter(Boolean).length ?? 0;
-  const isOpen = WILDCARD.test(bound) || (ecosystem === 'npm' && fixedParts < 3);
+  const { bareVersion, compatibleOperator } = rangeRules(ecosystem);
+  const isOpen = WILDCARD.test(bound) || (bareVersion === 'wildcard' && fixedParts < 3);
   if (operator === '>' || fixedParts === 0) {
     return '>=';
   }
   if (!isOpen || !['', '=', '=='].includes(operator)) {
     return operator;
   }
-  return ecosystem === 'PyPI' ? '~=' : fixedParts === 1 ? '^' : '~';
+  return compatibleOperator ?? (fixedParts === 1 ? '^' : '~');
 }
 
 function nextMajor(version: string): string {
@@ -137,7 +146,7 @@ function nextMajor(version: string): string {
 }
 
 /** `1.2`, `[1.2]` or `[1.2,2.0)`. */
-function upgradeInterval(ecosystem: Ecosystem, requirement: string, version: string): string {
+function upgradeInterval(ecosystem: EcosystemName, requirement: string, version: string): string {
   if (!/^[[(]/.test(requirement)) {
     return version;
   }

@@ -1,34 +1,22 @@
-import type { Ecosystem } from '../model/findings';
-import { composer } from '../versioning/composer';
-import { mavenOrder } from '../versioning/maven';
-import { pep440 } from '../versioning/pep440';
-import { rubyGems } from '../versioning/rubyGems';
+import type { EcosystemName } from '../model/findings';
 import { compareParts, type VersionPart, trimEnd, type VersionScheme } from '../versioning/scheme';
-import { go, nuget, semver } from '../versioning/semver';
+import { semver } from '../versioning/semver';
+import { findEcosystem } from '.';
 
 /** Far longer than any real version, and short enough that comparing is never slow. */
 const MAX_VERSION_LENGTH = 256;
 
 const COMMIT_HASH = /^(?:[\da-f]{40}|(?=\d*[a-f]\d*[a-f])(?=.*\d)[\da-f]{7,64})$/;
 
-const SCHEMES: Partial<Record<Ecosystem, VersionScheme>> = {
-  Go: go,
-  Maven: mavenOrder,
-  NuGet: nuget,
-  Packagist: composer,
-  PyPI: pep440,
-  RubyGems: rubyGems,
-};
-
-function versionScheme(ecosystem: Ecosystem | null): VersionScheme {
-  return (ecosystem && SCHEMES[ecosystem]) ?? semver;
+function versionScheme(ecosystem: EcosystemName | null): VersionScheme {
+  return findEcosystem(ecosystem)?.versions.order ?? semver;
 }
 
 /** Matching compares one installed version with many bounds, and the same bounds come up again. */
 const parsed = new Map<string, readonly VersionPart[]>();
 const MAX_PARSED = 10_000;
 
-function parse(ecosystem: Ecosystem | null, version: string): readonly VersionPart[] {
+function parse(ecosystem: EcosystemName | null, version: string): readonly VersionPart[] {
   const text = version.trim().slice(0, MAX_VERSION_LENGTH);
   const key = `${ecosystem ?? ''} ${text}`;
   const parts = parsed.get(key) ?? versionScheme(ecosystem).parse(text);
@@ -40,7 +28,7 @@ function parse(ecosystem: Ecosystem | null, version: string): readonly VersionPa
 }
 
 /** False for a branch, a range, a commit hash and anything else whose place in the order means nothing. */
-export function isComparable(ecosystem: Ecosystem, version: string): boolean {
+export function isComparable(ecosystem: EcosystemName | null, version: string): boolean {
   return (
     version.length <= MAX_VERSION_LENGTH &&
     versionScheme(ecosystem).comparable.test(version.trim()) &&
@@ -49,12 +37,12 @@ export function isComparable(ecosystem: Ecosystem, version: string): boolean {
 }
 
 /** Orders any two strings: by the ecosystem's rules, or else by Semantic Versioning's. */
-export function compareVersions(ecosystem: Ecosystem | null, a: string, b: string): number {
+export function compareVersions(ecosystem: EcosystemName | null, a: string, b: string): number {
   return compareParts(parse(ecosystem, a), parse(ecosystem, b));
 }
 
 /** The same for all spellings of one version, such as `v1.2` and `1.2.0`. A system package's stays as it is. */
-export function versionKey(ecosystem: Ecosystem | null, version: string): string {
+export function versionKey(ecosystem: EcosystemName | null, version: string): string {
   if (!ecosystem) {
     return version;
   }
@@ -74,10 +62,11 @@ export function releaseNumbers(version: string): [major: bigint, minor: bigint, 
   return [major, minor, patch];
 }
 
-/** Whether the upgrade may break its users. Below 1.0, npm and Cargo treat a new minor version as a major one. */
-export function isMajorUpgrade(ecosystem: Ecosystem, from: string, to: string): boolean {
+/** Whether the upgrade may break its users. */
+export function isMajorUpgrade(ecosystem: EcosystemName, from: string, to: string): boolean {
   const [[major, minor], [newMajor, newMinor]] = [releaseNumbers(from), releaseNumbers(to)];
   return (
-    major !== newMajor || (['npm', 'crates.io'].includes(ecosystem) && major === 0n && minor !== newMinor)
+    major !== newMajor ||
+    (findEcosystem(ecosystem)?.versions.isStrictSemver === true && major === 0n && minor !== newMinor)
   );
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { partition } from 'es-toolkit';
 import type { OsvAdvisory } from '../model/advisory';
-import { type Ecosystem, ECOSYSTEMS, findingIds, isClosed, type LocatedFinding } from '../model/findings';
+import { type EcosystemName, findingIds, isClosed, type LocatedFinding } from '../model/findings';
 import { canonicalId, isCveId } from '../model/ids';
 import type { Impact, ListedPackage, ProjectPackage } from '../model/impact';
 import type { Inventory, InventoryPackage } from '../model/inventory';
@@ -59,7 +59,7 @@ export function assessImpact(
   };
 }
 
-const packageKey = (ecosystem: Ecosystem | null, name: string): string =>
+const packageKey = (ecosystem: EcosystemName | null, name: string): string =>
   `${ecosystem} ${packageNameKey(ecosystem, name)}`;
 
 // A bulletin has many ids, and each is compared with the same lists.
@@ -71,10 +71,9 @@ const findingsById = memoizeLast((findings: readonly LocatedFinding[]) =>
 );
 
 function usedPackages(listed: readonly ListedPackage[], inventory: Inventory): InventoryPackage[] {
-  return listed.flatMap(({ ecosystem, name }) => {
-    const known = ECOSYSTEMS.find((each) => each === ecosystem);
-    return (known && packagesByName(inventory).get(packageKey(known, name))) ?? [];
-  });
+  return listed.flatMap(
+    ({ ecosystem, name }) => packagesByName(inventory).get(packageKey(ecosystem, name)) ?? [],
+  );
 }
 
 /** A problem says why the package can't be compared. */
@@ -136,11 +135,7 @@ function withFindings(
   findings: readonly LocatedFinding[],
 ): ProjectPackage[] {
   const placeOf = ({ ecosystem, name, file }: ProjectPackage): string[] =>
-    file && name
-      ? [
-          `${path.dirname(file)} ${packageNameKey(ECOSYSTEMS.find((each) => each === ecosystem) ?? null, name)}`,
-        ]
-      : [];
+    file && name ? [`${path.dirname(file)} ${packageNameKey(ecosystem, name)}`] : [];
   const byPlace = indexBy(compared, placeOf);
   const joined = new Map(compared.map((used) => [used, used]));
   for (const reported of findings.map(reportedPackage)) {

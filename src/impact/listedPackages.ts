@@ -1,5 +1,5 @@
 import { type OsvAdvisory, withoutSuffix } from '../model/advisory';
-import { ECOSYSTEMS } from '../model/findings';
+import { ECOSYSTEM_NAMES } from '../ecosystems';
 import type { ListedPackage } from '../model/impact';
 import { indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
@@ -16,7 +16,7 @@ export function listedPackages(advisories: readonly OsvAdvisory[]): ListedPackag
     .flatMap(({ affected }) => affected)
     .map((entry) => ({
       ...entry,
-      known: ECOSYSTEMS.find((each) => each === withoutSuffix(entry.ecosystem)) ?? null,
+      known: ECOSYSTEM_NAMES.find((each) => each === withoutSuffix(entry.ecosystem)) ?? null,
     }));
   const groups = indexBy(entries, ({ known, ecosystem, name }) => [
     `${known ?? ecosystem} ${packageNameKey(known, name)}`,

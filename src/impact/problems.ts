@@ -1,4 +1,5 @@
-import { type Ecosystem, ECOSYSTEMS } from '../model/findings';
+import { ECOSYSTEM_NAMES } from '../ecosystems';
+import type { EcosystemName } from '../model/findings';
 import type { ListedPackage } from '../model/impact';
 import type { Inventory, InventoryFile } from '../model/inventory';
 import { memoizeLast } from '../base/memoizeLast';
@@ -10,9 +11,9 @@ import type { InputState } from '../scan/snapshot';
 
 /** The files of these tools list packages of other ecosystems. */
 const ECOSYSTEMS_BY_TOOL = new Map<string | null, readonly string[]>([
-  [null, ECOSYSTEMS],
-  ['Bazel', ECOSYSTEMS],
-  ['CycloneDX', ECOSYSTEMS],
+  [null, ECOSYSTEM_NAMES],
+  ['Bazel', ECOSYSTEM_NAMES],
+  ['CycloneDX', ECOSYSTEM_NAMES],
   ['Conda', ['PyPI']],
 ]);
 
@@ -44,12 +45,12 @@ export function blockingProblems(comparison: Comparison): Problem[] {
 }
 
 /** The ecosystems that the project uses, or may use in a file that was not read. */
-export const affectedEcosystems = memoizeLast(({ packages, files }: Inventory): Ecosystem[] => {
+export const affectedEcosystems = memoizeLast(({ packages, files }: Inventory): EcosystemName[] => {
   const used = new Set([
     ...packages.map(({ ecosystem }) => ecosystem),
     ...files.filter(({ status }) => status !== 'read').flatMap(ecosystemsIn),
   ]);
-  return ECOSYSTEMS.filter((ecosystem) => used.has(ecosystem));
+  return ECOSYSTEM_NAMES.filter((ecosystem) => used.has(ecosystem));
 });
 
 function ecosystemsIn({ ecosystem }: InventoryFile): readonly string[] {
@@ -78,7 +79,7 @@ function nothingToCompare(
   if (listed.length === 0) {
     return [{ code: 'no-package-listed', severity: 'warning' }];
   }
-  if (!ECOSYSTEMS.some((known) => ecosystems.includes(known))) {
+  if (!ECOSYSTEM_NAMES.some((known) => ecosystems.includes(known))) {
     return [{ code: 'ecosystem-not-checked', severity: 'warning', ecosystems }];
   }
   return files.length + inputs.problems.length === 0

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { kindOfFile, findUnsupportedKind } from '../ecosystems/dependencyFiles';
+import { loadReaders } from '../ecosystems/readers';
 import { LensError } from '../base/errors';
 import type { Inventory, InventoryFile, InventoryPackage } from '../model/inventory';
 import type { Problem } from '../model/problems';
@@ -31,6 +32,7 @@ export class InventoryReader {
    * @param files Absolute paths that `isDependencyFile` accepts.
    */
   async read(files: readonly string[]): Promise<Inventory> {
+    await loadReaders(files.filter((file) => kindOfFile(file)));
     const readable: ProjectFile[] = [];
     const unread: InventoryFile[] = [];
     const problems: Problem[] = [];

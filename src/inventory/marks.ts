@@ -1,17 +1,19 @@
-import { kindOfFile, kindOfFormat } from '../ecosystems/dependencyFiles';
+import { INCLUDED_KIND, kindOfFile } from '../ecosystems/dependencyFiles';
 import { LensError } from '../base/errors';
 import { indexBy } from '../base/lists';
 import { lineFinder, type Span } from '../base/span';
 import type { Dependency } from '../ecosystems/dependency';
 import { usableFixes, hasFix, lowestFix } from '../ecosystems/fixedVersions';
 import { withLineFeeds } from '../ecosystems/lines';
+import { loadReaders } from '../ecosystems/readers';
 import { lowestAllowedVersion } from '../ecosystems/requirements';
 import { type Locked, usageInLockfile, usageInManifest } from './usage';
 import type { FileMarks, Fix, Hit, Mark, MarkRequest, MarkPlace, Vulnerable } from './markTypes';
 import { isLocked, type Lock, Project, type ProjectFile, whyNotChecked } from './project';
 
 /** Places vulnerable packages on the lines of manifests and lockfiles. */
-export function placeMarks(request: MarkRequest): FileMarks[] {
+export async function placeMarks(request: MarkRequest): Promise<FileMarks[]> {
+  await loadReaders(request.files);
   const project = new Project(request.roots ?? request.files, { texts: request.texts });
   const marker = new Marker(project, request);
   const files = new Set(request.files);
@@ -21,7 +23,7 @@ export function placeMarks(request: MarkRequest): FileMarks[] {
   const results: FileMarks[] = [];
   for (const file of files) {
     // Only a requirements file can be included under any name.
-    const read = project.read(file, kindOfFile(file) ?? kindOfFormat('requirements.txt'));
+    const read = project.read(file, kindOfFile(file) ?? INCLUDED_KIND);
     results.push({ file, marks: read instanceof LensError ? null : marker.marksOf(read) });
   }
   return results;

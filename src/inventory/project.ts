@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { partition } from 'es-toolkit';
 import picomatch from 'picomatch';
-import { type FileKind, kindOfFile, lockfileKindsFor } from '../ecosystems/dependencyFiles';
+import { kindOfFile, lockfileKindsFor } from '../ecosystems/dependencyFiles';
 import { LensError } from '../base/errors';
 import { splitPath } from '../base/paths';
 import type { Dependency, DependencyFile } from '../ecosystems/dependency';
+import type { FileKind } from '../ecosystems/fileFormat';
 import { readDependencies } from '../ecosystems/readers';
 import { DependencyGraph } from './graph';
 import type { Locked } from './usage';

@@ -1,10 +1,8 @@
 import * as v from 'valibot';
-import { AffectedPackageSchema, type OsvAdvisory, withoutSuffix } from './advisory';
-import { ECOSYSTEMS } from './findings';
+import { AffectedPackageSchema } from './advisory';
 import type { Problem } from './problems';
 import { SOURCE_PROBLEMS } from './problems/sources';
 import type { CveRecord } from './records';
-import { opening } from './wording';
 
 export const AdvisorySchema = v.object({
   id: v.string(),
@@ -21,24 +19,6 @@ export const AdvisorySchema = v.object({
 
 /** What OSV says of an id that is no CVE. */
 export type Advisory = v.InferOutput<typeof AdvisorySchema>;
-
-/** @param id The advisory's own id, or the alias that was asked for. */
-export function toAdvisory(known: OsvAdvisory, id = known.id): Advisory {
-  const { aliases, upstream, summary, details, withdrawn, severity, cvss, informational } = known;
-  return {
-    id,
-    // A distribution's advisory names the CVEs that it fixes as `upstream`.
-    aliases: [...new Set([known.id, ...aliases, ...upstream])].filter((alias) => alias !== id),
-    summary: summary ?? (details && opening(details)),
-    withdrawn,
-    severity,
-    cvss,
-    informational,
-    affected: known.affected
-      .filter(({ ecosystem }) => ECOSYSTEMS.some((each) => each === withoutSuffix(ecosystem)))
-      .map((entry) => ({ ...entry, versions: [] })),
-  };
-}
 
 /** It is a `warning` if a verdict may be too low because of it, and a `note` otherwise. */
 export type SourceProblem = Problem<Extract<keyof typeof SOURCE_PROBLEMS, `source-${string}`>>;

@@ -1,20 +1,8 @@
 import type { Assessment } from './assessment';
 import { canonicalId, isCveId, isMalwareId, isOsvId } from './ids';
 
-/** OSV's names. */
-export const ECOSYSTEMS = [
-  'npm',
-  'PyPI',
-  'Go',
-  'crates.io',
-  'Maven',
-  'RubyGems',
-  'Packagist',
-  'NuGet',
-  'GitHub Actions',
-] as const;
-
-export type Ecosystem = (typeof ECOSYSTEMS)[number];
+/** OSV's name, such as `PyPI`. `ecosystems/` has the list of those that are read. */
+export type EcosystemName = string;
 
 /** How one scanner names a finding. An entry in its ignore file must use the same spellings. */
 export interface ScannerMatch {
@@ -93,7 +81,7 @@ export interface LocatedFinding extends Finding {
   readonly matches: readonly ScannerMatch[];
   /** Its ids other than `advisoryId`. */
   readonly aliases: readonly string[];
-  readonly ecosystem: Ecosystem | null;
+  readonly ecosystem: EcosystemName | null;
   readonly version: string | null;
   /** The usable fixes: there is often one for each release line. */
   readonly fixedVersions: readonly string[];

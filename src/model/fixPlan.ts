@@ -1,4 +1,4 @@
-import { type Ecosystem, isCounted, type RatedFinding } from './findings';
+import { type EcosystemName, isCounted, type RatedFinding } from './findings';
 import { indexBy } from '../base/lists';
 import type { Problem } from './problems';
 import type { TextEdit } from '../base/span';
@@ -70,7 +70,7 @@ export interface FixStep {
   /** The same in every plan that has this step. */
   readonly key: string;
   readonly action: FixAction;
-  readonly ecosystem: Ecosystem | null;
+  readonly ecosystem: EcosystemName | null;
   readonly name: string;
   readonly from: string | null;
   /** Null if no fix is released. */

@@ -1,4 +1,4 @@
-import type { Ecosystem, Usage } from './findings';
+import type { EcosystemName, Usage } from './findings';
 import type { Problem } from './problems';
 
 /** Why a package can't be compared with advisories. */
@@ -6,7 +6,7 @@ export type UncheckedCause = 'no-version' | 'not-from-registry' | 'private' | 'u
 
 /** One version of one package, where a dependency file lists it. */
 export interface InventoryPackage extends Usage {
-  readonly ecosystem: Ecosystem;
+  readonly ecosystem: EcosystemName;
   readonly name: string;
   readonly version: string | null;
   /** Absolute. */

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { kindOfFile } from '../ecosystems/dependencyFiles';
 import { LensError } from '../base/errors';
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
 import { distinctBy, indexBy } from '../base/lists';
 import type { Dependency } from '../ecosystems/dependency';
 import type { Locked } from '../inventory/usage';
@@ -47,11 +47,11 @@ export function declarationKey({ manifest, dependency: { requirement } }: Declar
 
 export class Installations {
   private readonly members = new Map<
-    Ecosystem | null,
+    EcosystemName | null,
     Map<ProjectFile, (GroupMember & { lockfile: ProjectFile })[]>
   >();
   private readonly declarers = new Map<ProjectFile, Map<Dependency, Declaration[]>>();
-  private readonly users = new Map<Ecosystem | null, Map<string, Declaration[]>>();
+  private readonly users = new Map<EcosystemName | null, Map<string, Declaration[]>>();
   private dotnetProjects: Map<string, string[]> | undefined;
 
   /** @param files The project's dependency files. Only those of an ecosystem with findings are read. */
@@ -141,7 +141,7 @@ export class Installations {
     return byLockfile.get(source) ?? [];
   }
 
-  private manifestsOf(ecosystem: Ecosystem | null): ProjectFile[] {
+  private manifestsOf(ecosystem: EcosystemName | null): ProjectFile[] {
     // A lockfile that was named alone still has its manifests.
     const files = this.files
       .filter((file) => kindOfFile(file)?.ecosystem === ecosystem)

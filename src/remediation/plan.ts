@@ -10,6 +10,7 @@ import { Installations } from './installation';
 import { PlanFiles } from './planFiles';
 import { isMajorChange, plannedParentVersion, stepsOfGroup, stepsOfSystemPackage, stepTarget } from './steps';
 import { loadVulnerabilities } from './vulnerabilities';
+import { loadReaders } from '../ecosystems/readers';
 
 export interface PlanOptions {
   /** The plan is for the findings at this verdict or above. */
@@ -32,11 +33,12 @@ export async function planFixes(snapshot: Snapshot, planOptions: PlanOptions): P
   const [known, system] = partition(byPackage(named), ([first]) => Boolean(first?.ecosystem));
 
   const { roots, locations, within } = snapshot.options;
+  const files = snapshot.files.dependencyFiles.map(({ file }) => file);
+  await loadReaders([...files, ...(texts?.keys() ?? []), ...named.flatMap(({ file }) => file ?? [])]);
   const project = PlanFiles.open([...roots, ...locations.map(({ path }) => path)], {
     texts,
     disk: diskWithin(within),
   });
-  const files = snapshot.files.dependencyFiles.map(({ file }) => file);
   const groups = groupByDeclaration(known, new Installations(project, files)).filter(({ packages }) =>
     packages.some((each) => hasWanted(each.findings)),
   );

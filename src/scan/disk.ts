@@ -5,8 +5,8 @@ import { LensError } from '../base/errors';
 import type { Problem } from '../model/problems';
 import type { Dependency } from '../ecosystems/dependency';
 import { type DependencyFinder, dependencyFinder } from '../inventory/find';
-import { MAX_DEPENDENCY_FILE_BYTES, readDependencies } from '../ecosystems/readers';
-import type { Package } from '../reports/read/packages';
+import { loadReaders, MAX_DEPENDENCY_FILE_BYTES, readDependencies } from '../ecosystems/readers';
+import type { Package } from '../ecosystems/purl';
 import { readText } from '../workspace/findFiles';
 import { withinTest } from '../workspace/paths';
 import type { FileSource } from './fileSource';
@@ -87,6 +87,7 @@ export class PathProbe {
 
   private async read(file: string): Promise<Content | undefined> {
     try {
+      await loadReaders([file]);
       const parsed = readDependencies(file, await this.source.readText(file, MAX_DEPENDENCY_FILE_BYTES));
       return { dependencies: parsed.dependencies, find: dependencyFinder(parsed) };
     } catch (error) {

@@ -1,5 +1,5 @@
 import { LensError } from '../base/errors';
-import { type Ecosystem, UNKNOWN_USAGE } from '../model/findings';
+import { type EcosystemName, UNKNOWN_USAGE } from '../model/findings';
 import type { FindingsList } from '../model/findingsList';
 import { isComparable } from '../ecosystems/versions';
 import { FindingAnswers } from './answers';
@@ -7,25 +7,13 @@ import { NO_REVIEW, type ScanPorts } from './host';
 import type { ScanOptions } from './options';
 import { checkInventory } from './origins/dependencies';
 import { Steps } from './steps';
+import { findEcosystem } from '../ecosystems';
 
 export interface WantedPackage {
-  readonly ecosystem: Ecosystem;
+  readonly ecosystem: EcosystemName;
   readonly name: string;
   readonly version: string;
 }
-
-/** No advisory matches a name in another form, which would read as a clean result. */
-const NAME_FORMS: Record<Ecosystem, readonly [form: RegExp, example: string]> = {
-  npm: [/^(@[^\s/@]+\/)?[^\s/@:]+$/, '@babel/core'],
-  PyPI: [/^[\w.-]+$/, 'requests'],
-  Go: [/^[\w.~/+-]+$/, 'golang.org/x/net'],
-  'crates.io': [/^[\w-]+$/, 'serde'],
-  Maven: [/^[\w.-]+:[\w.-]+$/, 'org.yaml:snakeyaml'],
-  RubyGems: [/^[\w.-]+$/, 'rails'],
-  Packagist: [/^[\w.-]+\/[\w.-]+$/, 'symfony/console'],
-  NuGet: [/^[\p{L}\w.-]+$/u, 'Newtonsoft.Json'],
-  'GitHub Actions': [/^[\w.-]+\/[\w./-]+$/, 'actions/checkout'],
-};
 
 /** The findings of a project that has only this package. No project file is read, and no ignore file applies. */
 export async function checkPackage(
@@ -56,12 +44,16 @@ export async function checkPackage(
 }
 
 function requireExact({ ecosystem, name, version }: WantedPackage): void {
-  const [form, example] = NAME_FORMS[ecosystem];
-  if (!form.test(name)) {
-    throw new LensError('bad-input', `That is not a package name in ${ecosystem}. Example: ${example}.`);
+  const { names, versions } = findEcosystem(ecosystem) ?? {};
+  // No advisory matches a name in another form, which would read as a clean result.
+  if (names && !names.form.test(name)) {
+    throw new LensError(
+      'bad-input',
+      `That is not a package name in ${ecosystem}. Example: ${names.example}.`,
+    );
   }
   // npm and Cargo read "4.17" as a range.
-  const isShort = ['npm', 'crates.io'].includes(ecosystem) && !/^v?\d+\.\d+\.\d/.test(version);
+  const isShort = versions?.isStrictSemver && !/^v?\d+\.\d+\.\d/.test(version);
   if (isShort || /\.x$/i.test(version) || !isComparable(ecosystem, version)) {
     throw new LensError(
       'bad-input',

@@ -1,4 +1,4 @@
-import type { Ecosystem, Finding } from '../model/findings';
+import type { EcosystemName, Finding } from '../model/findings';
 import { canonicalId } from '../model/ids';
 import { truncate } from '../model/wording';
 import type { ReportedFinding } from '../reports/read/format';
@@ -10,7 +10,7 @@ const MAX_DESCRIPTION_LENGTH = 1000;
 export interface FindingPlace {
   readonly file: string;
   readonly line: number | null;
-  readonly ecosystem: Ecosystem | null;
+  readonly ecosystem: EcosystemName | null;
   readonly version: string | null;
 }
 
@@ -24,7 +24,7 @@ export interface OriginFinding {
   readonly purl: string | null;
   readonly name: string | null;
   readonly version: string | null;
-  readonly ecosystem: Ecosystem | null;
+  readonly ecosystem: EcosystemName | null;
   readonly fixedVersions: readonly string[];
   readonly severity: string | null;
   readonly cvss: number | null;

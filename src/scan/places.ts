@@ -5,7 +5,7 @@ import { distinctBy, indexBy } from '../base/lists';
 import { describeProblem, type Problem } from '../model/problems';
 import type { DependencyFinder } from '../inventory/find';
 import type { ReportedFinding } from '../reports/read/format';
-import { splitPackage } from '../reports/read/packages';
+import { splitPackage } from '../ecosystems/purl';
 import { modifiedAt } from '../workspace/findFiles';
 import type { PathProbe } from './disk';
 import { type LocalFiles, ProjectFiles } from './projectFiles';

@@ -3,7 +3,7 @@ import { kindOfFile } from '../ecosystems/dependencyFiles';
 import { append, indexBy } from '../base/lists';
 import { splitPath } from '../base/paths';
 import { versionKey } from '../ecosystems/versions';
-import type { Package } from '../reports/read/packages';
+import type { Package } from '../ecosystems/purl';
 import { findFiles } from '../workspace/findFiles';
 import { foldersUpFrom } from '../workspace/paths';
 import type { PathProbe } from './disk';

@@ -1,5 +1,5 @@
 import type { Justification } from '../model/decisions';
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
 import type { Span, TextEdit } from '../base/span';
 
 /** One thing that a finding must be for an entry to apply to it. */
@@ -53,7 +53,7 @@ export interface IgnoreReading {
 /** A package as one scanner names it. */
 export interface ScannedPackage {
   readonly name: string;
-  readonly ecosystem: Ecosystem | null;
+  readonly ecosystem: EcosystemName | null;
   readonly version?: string | null;
   readonly purl?: string | null;
 }

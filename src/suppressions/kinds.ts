@@ -1,4 +1,4 @@
-import type { Ecosystem } from '../model/findings';
+import type { EcosystemName } from '../model/findings';
 
 // Recognizing an ignore file takes no parser, so a workspace that has none never loads one.
 
@@ -13,7 +13,7 @@ export interface Kind {
   /** The findings that it can cover: in its own folder, below it, or anywhere in the project. */
   readonly reach: 'folder' | 'below' | 'project';
   /** Set if the tool knows only one ecosystem. */
-  readonly ecosystem?: Ecosystem;
+  readonly ecosystem?: EcosystemName;
   readonly hasExpiry?: true;
   /** An entry can be limited to one package. */
   readonly hasScope?: true;

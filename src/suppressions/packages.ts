@@ -1,31 +1,14 @@
 import type { PackageURL } from 'packageurl-js';
-import type { Ecosystem } from '../model/findings';
+import { findEcosystem } from '../ecosystems';
+import { nameWithoutGroup } from '../ecosystems/names';
+import { packageUrl } from '../ecosystems/purl';
 import { purlLibrary } from '../base/lazyLibraries';
 import type { ScannedPackage } from './format';
 
-const PURL_TYPES: Record<Ecosystem, string> = {
-  npm: 'npm',
-  PyPI: 'pypi',
-  Go: 'golang',
-  'crates.io': 'cargo',
-  Maven: 'maven',
-  RubyGems: 'gem',
-  Packagist: 'composer',
-  NuGet: 'nuget',
-  'GitHub Actions': 'github',
-};
-
-/** Undefined for a package of an unknown ecosystem, or a Maven one with no group. */
-function parsePurl({ name, ecosystem, version, purl }: ScannedPackage): PackageURL | undefined {
-  const { PackageURL } = purlLibrary();
-  const parts = name.split(ecosystem === 'Maven' ? ':' : '/');
+function parsePurl(scanned: ScannedPackage): PackageURL | undefined {
+  const purl = scanned.purl || packageUrl(scanned, findEcosystem(scanned.ecosystem)?.scannerPurlType);
   try {
-    if (purl) {
-      return PackageURL.fromString(purl);
-    }
-    return ecosystem
-      ? new PackageURL(PURL_TYPES[ecosystem], parts.slice(0, -1).join('/'), parts.at(-1) ?? '', version)
-      : undefined;
+    return purl ? purlLibrary().PackageURL.fromString(purl) : undefined;
   } catch {
     return undefined;
   }
@@ -51,7 +34,7 @@ export function dependencyCheckPurl(scanned: ScannedPackage | undefined): string
 
 /** Grype knows a Java package by its artifact alone. */
 export function grypeName({ name, ecosystem }: ScannedPackage): string {
-  return ecosystem === 'Maven' ? name.slice(name.lastIndexOf(':') + 1) : name;
+  return nameWithoutGroup(ecosystem, name);
 }
 
 /** Grype takes a name with one of these characters as a regex. A dot alone doesn't count. */

@@ -1,11 +1,12 @@
 import { memoize } from 'es-toolkit';
 import { RE2JS } from 're2js';
-import type { Ecosystem, ScannerMatch } from '../model/findings';
-import { packageNameKey } from '../ecosystems/names';
+import type { EcosystemName, ScannerMatch } from '../model/findings';
+import { nameWithoutGroup, packageNameKey } from '../ecosystems/names';
 import { versionKey } from '../ecosystems/versions';
-import { reportedEcosystem, packageOfPurl } from '../reports/read/packages';
+import { reportedEcosystem, packageOfPurl } from '../ecosystems/purl';
 import type { EntryCondition } from './format';
 import { dependencyCheckPurl, scannedPackageUrl } from './packages';
+import { ECOSYSTEMS } from '../ecosystems';
 
 /** Matching is linear in the text, times the pattern's size. */
 export const MAX_PATTERN_LENGTH = 2000;
@@ -15,7 +16,7 @@ const MAX_SUBJECT_LENGTH = 1000;
 export interface Subject {
   readonly name: string | null;
   readonly version: string | null;
-  readonly ecosystem: Ecosystem | null;
+  readonly ecosystem: EcosystemName | null;
   /** The package as each scanner names it. */
   readonly spellings: readonly Pick<ScannerMatch, 'name' | 'purl'>[];
   readonly hasFix: boolean;
@@ -23,13 +24,7 @@ export interface Subject {
   readonly paths: readonly string[];
 }
 
-const GRYPE_LANGUAGES = new Map<string, Ecosystem>([
-  ['java', 'Maven'],
-  ['javascript', 'npm'],
-  ['php', 'Packagist'],
-  ['ruby', 'RubyGems'],
-  ['rust', 'crates.io'],
-]);
+const GRYPE_LANGUAGES = new Map(ECOSYSTEMS.map(({ language, name }) => [language, name]));
 
 const GLOB_PARTS: Record<string, string | undefined> = {
   '**/': '(?:.*/)?',
@@ -93,11 +88,7 @@ export class ScopeMatcher {
           ...subject.paths.map((path) => (condition.as === 'glob' ? path.replace(/^\//, '') : path)),
         );
       case 'package':
-        return fits(
-          name,
-          ecosystem === 'Maven' ? name?.split(':').at(-1) : undefined,
-          ...spellings.map((each) => each.name),
-        );
+        return fits(name, name && nameWithoutGroup(ecosystem, name), ...spellings.map((each) => each.name));
       case 'version':
         return isSameVersion(value, subject);
       case 'type':

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { UNCHECKED_CAUSES } from '../model/coverage';
-import { ECOSYSTEMS } from '../model/findings';
+import { ECOSYSTEM_NAMES } from '../ecosystems';
 import { commonFix } from '../remediation/commonFix';
 import { checkPackage as findingsOfPackage } from '../scan/onePackage';
 import { scanPorts } from '../scan/setUp';
@@ -23,7 +23,7 @@ export const checkPackageTool = defineTool({
     'it. The status is affected, not-affected or unknown. Sends its name and version to OSV, unless it is ' +
     'private or a local advisory database has its ecosystem.',
   input: v.object({
-    ecosystem: described(v.picklist(ECOSYSTEMS), "The package's ecosystem."),
+    ecosystem: described(v.picklist(ECOSYSTEM_NAMES), "The package's ecosystem."),
     name: described(TEXT, 'Its name in the registry. For Maven, group:artifact.'),
     version: described(TEXT, 'One exact version, not a range.'),
     ...PAGING,

@@ -5,7 +5,7 @@ const WORDS = [/^dev/, /^a/, /^b/, /^(?:RC|rc)/, /^#/, /^p/];
 const NUMBER_RANK = 4;
 
 /** PHP's `version_compare`, which OSV uses for Packagist. In it, `1.0` is below `1.0.0`. */
-export const composer: VersionScheme = {
+export const composerOrder: VersionScheme = {
   // A branch, such as `dev-main` or `2.x-dev`, moves.
   comparable: /^v?\d(?!.*\.x-dev$)[\w.+#-]*$/i,
   parse: (version) => (version.replace(/^v/i, '').match(/\d+|[^\d._+-]+/g) ?? []).map(parsePart),

@@ -18,13 +18,13 @@ function identifierPart(text: string): VersionPart {
     : { rank: 1, value: text, againstEnd: 1 };
 }
 
-export const nuget: VersionScheme = {
+export const nugetOrder: VersionScheme = {
   comparable: semver.comparable,
   parse: (version) => semver.parse(version.toLowerCase()),
 };
 
 /** The toolchain writes `go1.21rc2` for what advisories call `1.21.0-rc.2`. */
-export const go: VersionScheme = {
+export const goOrder: VersionScheme = {
   comparable: /^(?:v|go)?\d+(?:\.\d+)*(?:(?:beta|rc)\d+|-[\w.-]+)?(?:\+[\w.-]+)?$/,
   parse: (version) =>
     semver.parse(version.replace(/^go/, '').replace(/^([\d.]+)(beta|rc)(\d+)$/, '$1-$2.$3')),

@@ -1,4 +1,4 @@
-import { readDependencies } from '../../src/ecosystems/readers';
+import { loadReaders, readDependencies } from '../../src/ecosystems/readers';
 import { bench, report, timings } from '../support/bench';
 import { runInExtensionHost } from '../support/extensionHost';
 import { IDS, startFeedServer } from '../support/feedServer';
@@ -40,6 +40,7 @@ bench(async () => {
     'pnpm-lock.yaml': pnpmLockfile(names(80_000)),
     'Cargo.lock': cargoLockfile(names(88_000)),
   };
+  await loadReaders(Object.keys(lockfiles));
   for (const [file, text] of Object.entries(lockfiles)) {
     const [value] = await timings(1, () => readDependencies(file, text));
     report({ measure: `Reading a ${Math.round(text.length / 1e6)} MB ${file}`, value, unit: 'ms' });

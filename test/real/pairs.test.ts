@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { readDependencies } from '../../src/ecosystems/readers';
+import { loadReaders, readDependencies } from '../../src/ecosystems/readers';
 import { runInExtensionHost } from '../support/extensionHost';
 import { sharedPath } from '../support/shared';
 import { tempFolder } from '../support/temp';
@@ -32,6 +32,8 @@ const MARKED_LINES = {
 };
 
 describe('real manifests and lockfiles', () => {
+  before(() => loadReaders(['pnpm-lock.yaml']));
+
   it('get each mark on the right line in the editor @slow', async function () {
     this.timeout(180_000);
     const folder = tempFolder();

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { withoutSuffix } from '../../model/advisory';
 import { LensError } from '../../base/errors';
-import type { Ecosystem } from '../../model/findings';
+import type { EcosystemName } from '../../model/findings';
 import { OsvRecordSchema } from '../../model/osvRecord';
 import { isObject } from '../../model/records';
 import { decodeText } from '../../base/text';
@@ -13,7 +13,7 @@ import { explainStorage } from '../../platform/storage/storageErrors';
 import { type FileBatch, readZip } from './zip';
 
 export interface DatabaseBuildRequest {
-  readonly ecosystem: Ecosystem;
+  readonly ecosystem: EcosystemName;
   /** The database to make, or a copy of the current one to add to. */
   readonly file: string;
   /** A zip file, or JSON files with one record each. */

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { Ecosystem } from '../../model/findings';
+import type { EcosystemName } from '../../model/findings';
 import { SECOND } from '../../base/time';
 import { readDatabase } from '../database/database';
 
@@ -8,7 +8,7 @@ const MAX_CHANGES = 1000;
 
 export interface ChangesRequest {
   readonly home: string;
-  readonly ecosystem: Ecosystem;
+  readonly ecosystem: EcosystemName;
   /** OSV's `modified_id.csv`. */
   readonly listFile: string;
 }

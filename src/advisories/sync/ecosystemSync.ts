@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { chunk } from 'es-toolkit';
 import { isKind, LensError } from '../../base/errors';
-import type { Ecosystem } from '../../model/findings';
+import type { EcosystemName } from '../../model/findings';
 import { MIB } from '../../base/sizes';
 import { count } from '../../model/wording';
 import type { ManifestEntry } from '../database/manifest';
@@ -29,7 +29,7 @@ export class EcosystemSync {
   /** @param report Gets a message, and the share that is done, from 0 to 1. */
   constructor(
     private readonly engine: SyncEngine,
-    private readonly ecosystem: Ecosystem,
+    private readonly ecosystem: EcosystemName,
     private readonly drafts: string,
     private readonly signal: AbortSignal,
     private readonly report: (message: string, share: number) => void,

@@ -1,4 +1,4 @@
-import type { Ecosystem } from '../../model/findings';
+import type { EcosystemName } from '../../model/findings';
 import type { WriteTotals } from '../database/writer';
 import type { DatabaseBuildRequest } from './build';
 import type { ChangesRequest } from './changes';
@@ -12,6 +12,6 @@ export const advisoryJobs = {
   ): Promise<WriteTotals> => (await import('./build')).buildDatabase(request, emit),
   findAdvisoryChanges: async (request: ChangesRequest): Promise<string[] | undefined> =>
     (await import('./changes')).findChanges(request),
-  findEcosystems: async (folders: readonly ProjectFolder[]): Promise<Ecosystem[]> =>
+  findEcosystems: async (folders: readonly ProjectFolder[]): Promise<EcosystemName[]> =>
     (await import('./projectEcosystems')).findEcosystems(folders),
 };

@@ -1,5 +1,6 @@
 import { isDependencyFile } from '../../ecosystems/dependencyFiles';
-import { type Ecosystem, ECOSYSTEMS } from '../../model/findings';
+import { ECOSYSTEM_NAMES } from '../../ecosystems';
+import type { EcosystemName } from '../../model/findings';
 import { InventoryReader } from '../../inventory/inventory';
 import { findFiles } from '../../workspace/findFiles';
 
@@ -9,7 +10,7 @@ export interface ProjectFolder {
 }
 
 /** The ecosystems of the dependency files below these folders. An SBOM counts for those of its packages. */
-export async function findEcosystems(folders: readonly ProjectFolder[]): Promise<Ecosystem[]> {
+export async function findEcosystems(folders: readonly ProjectFolder[]): Promise<EcosystemName[]> {
   const used = new Set<string | null>();
   for (const { path, exclude } of folders) {
     const found = await findFiles([path], isDependencyFile, { exclude });
@@ -17,5 +18,5 @@ export async function findEcosystems(folders: readonly ProjectFolder[]): Promise
     const readable = files.filter(({ status }) => status !== 'unsupported');
     [...readable, ...packages].forEach(({ ecosystem }) => used.add(ecosystem));
   }
-  return ECOSYSTEMS.filter((ecosystem) => used.has(ecosystem));
+  return ECOSYSTEM_NAMES.filter((ecosystem) => used.has(ecosystem));
 }

@@ -1,6 +1,6 @@
 import { count, formatNumber } from '../../model/wording';
 import { LensError } from '../../base/errors';
-import type { Ecosystem } from '../../model/findings';
+import type { EcosystemName } from '../../model/findings';
 import type { CallOptions } from '../../model/intel';
 import type { ManifestEntry } from '../database/manifest';
 import { changeDatabases, deleteDatabases, readUnlessDamaged } from '../database/replace';
@@ -24,7 +24,7 @@ export class LostAdvisoriesError extends LensError {
   /** The loss alone, for a caller that asks the user. */
   readonly loss: string;
 
-  constructor(ecosystem: Ecosystem, before: number, after: number) {
+  constructor(ecosystem: EcosystemName, before: number, after: number) {
     const loss = `The new advisory database for ${ecosystem} has ${count(after, 'advisory', 'advisories')}, and the current one has ${formatNumber(before)}.`;
     super('bad-input', `${loss} It was refused. To accept it, run "cve-lens sync --advisories" with --yes.`);
     this.loss = loss;
@@ -32,7 +32,7 @@ export class LostAdvisoriesError extends LensError {
 }
 
 export interface SyncedDatabase {
-  readonly ecosystem: Ecosystem;
+  readonly ecosystem: EcosystemName;
   readonly count: number;
   readonly asOf: number;
   /** False when it was up to date. */
@@ -42,7 +42,7 @@ export interface SyncedDatabase {
 /** Downloads, updates or imports the databases of these ecosystems: all of them, or none. Others stay. */
 export async function syncAdvisories(
   engine: SyncEngine,
-  ecosystems: readonly Ecosystem[],
+  ecosystems: readonly EcosystemName[],
   { from, allowsLoss, unlessUpdatedAfter = Infinity, onProgress, ...options }: AdvisorySyncOptions = {},
 ): Promise<SyncedDatabase[]> {
   if (from === undefined && engine.offline) {

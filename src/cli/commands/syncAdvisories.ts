@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { LensError } from '../../base/errors';
-import { type Ecosystem, ECOSYSTEMS } from '../../model/findings';
+import { ECOSYSTEM_NAMES } from '../../ecosystems';
+import type { EcosystemName } from '../../model/findings';
 import { formatDay } from '../../base/time';
 import { count } from '../../model/wording';
 import type { Engine } from '../../engine/engine';
@@ -12,15 +13,15 @@ import { withProgress } from '../progressBar';
 export interface AdvisoryOptions {
   readonly from?: string;
   readonly yes?: boolean;
-  readonly ecosystem?: readonly Ecosystem[];
+  readonly ecosystem?: readonly EcosystemName[];
 }
 
 export function ecosystemOption(): Option {
   const help = 'with --advisories: this ecosystem instead of those that the project uses; can be repeated';
-  return new Option('--ecosystem <name>', help).argParser((name, earlier: Ecosystem[] | undefined) => {
-    const ecosystem = ECOSYSTEMS.find((known) => known.toLowerCase() === name.toLowerCase());
+  return new Option('--ecosystem <name>', help).argParser((name, earlier: EcosystemName[] | undefined) => {
+    const ecosystem = ECOSYSTEM_NAMES.find((known) => known.toLowerCase() === name.toLowerCase());
     if (!ecosystem) {
-      throw new InvalidArgumentError(`It must be one of ${ECOSYSTEMS.join(', ')}.`);
+      throw new InvalidArgumentError(`It must be one of ${ECOSYSTEM_NAMES.join(', ')}.`);
     }
     return [...new Set([...(earlier ?? []), ecosystem])];
   });
@@ -49,7 +50,7 @@ export async function runAdvisorySync(options: SharedOptions & AdvisoryOptions):
 async function chooseEcosystems(
   { workers }: Pick<Engine, 'workers'>,
   { from, ecosystem: named, exclude }: SharedOptions & AdvisoryOptions,
-): Promise<readonly Ecosystem[]> {
+): Promise<readonly EcosystemName[]> {
   if (from !== undefined) {
     return (await import('../../advisories/sync/importFolder')).ecosystemsToImport(from, named);
   }

@@ -1,7 +1,8 @@
-import { type Advisory, toAdvisory } from '../../model/answer';
+import type { Advisory } from '../../model/answer';
 import type { AdvisoryDatabases } from '../../advisories/database/databases';
 import type { CachedSource } from './cachedSource';
 import type { SourceReading } from './reading';
+import { toAdvisory } from '../feeds/osv';
 
 /** An id that a local database knows is answered from it, so the ids of its findings are not sent to OSV. */
 export function readAdvisory(

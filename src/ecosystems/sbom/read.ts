@@ -1,7 +1,7 @@
-import type { Ecosystem } from '../../model/findings';
+import type { EcosystemName } from '../../model/findings';
 import { indexBy } from '../../base/lists';
 import type { Span } from '../../base/span';
-import { packageOfPurl } from '../../reports/read/packages';
+import { packageOfPurl } from '../purl';
 import { parseJson } from '../../syntax/json';
 import {
   itemsAt,
@@ -14,13 +14,7 @@ import {
   textAt,
 } from '../../syntax/tree';
 import type { Entry, Listing, Need } from '../dependency';
-
-/** Without a gem's platform, the `go` of the standard library, or an action's floating tag. */
-const VERSIONS: Partial<Record<Ecosystem, RegExp>> = {
-  RubyGems: /^(\d[\w.]*)(?:-[\w-]+)?$/,
-  Go: /^(?:go)?(v?\d[\w.+-]*)$/,
-  'GitHub Actions': /^v?(\d+\.\d+\.\d+)$/,
-};
+import { findEcosystem } from '..';
 
 interface Component {
   readonly id: string;
@@ -88,7 +82,8 @@ function componentEntry({ id, purl, name: title, version: stated, dev }: Compone
     return undefined;
   }
   // The package URL of a Go module loses its capitals, and may keep the end of its path apart.
-  const isFullerName = ecosystem === 'Go' && title?.toLowerCase().startsWith(name.toLowerCase());
+  const isFullerName =
+    findEcosystem(ecosystem)?.names.isPurlLossy && title?.toLowerCase().startsWith(name.toLowerCase());
   return {
     ecosystem,
     name: (isFullerName ? title?.split(/[@\s]/, 1)[0] : undefined) ?? name,
@@ -101,8 +96,10 @@ function componentEntry({ id, purl, name: title, version: stated, dev }: Compone
 }
 
 /** A tool that had only a manifest writes its range as the version. */
-function exactVersion(ecosystem: Ecosystem, version: string): string | null {
-  return (VERSIONS[ecosystem] ?? /^((?=[a-z.-]*\d)\w[\w.+!-]*)$/i).exec(version)?.[1] ?? null;
+function exactVersion(ecosystem: EcosystemName, version: string): string | null {
+  return (
+    (findEcosystem(ecosystem)?.versions.inSbom ?? /^((?=[a-z.-]*\d)\w[\w.+!-]*)$/i).exec(version)?.[1] ?? null
+  );
 }
 
 /** Some tools put a component for each lockfile between the project and its packages. */

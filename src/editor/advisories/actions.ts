@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { type Ecosystem, ECOSYSTEMS } from '../../model/findings';
+import { ECOSYSTEM_NAMES } from '../../ecosystems';
+import type { EcosystemName } from '../../model/findings';
 import { formatDay } from '../../base/time';
 import { count } from '../../model/wording';
 import { advisoryDatabaseRevision } from '../../advisories/presence';
@@ -72,23 +73,23 @@ export async function confirmDeleteAdvisories(cveData: CveData): Promise<void> {
   }
 }
 
-async function workspaceEcosystems(cveData: CveData): Promise<Ecosystem[]> {
+async function workspaceEcosystems(cveData: CveData): Promise<EcosystemName[]> {
   const folders = (vscode.workspace.workspaceFolders ?? [])
     .filter(({ uri }) => uri.scheme === 'file')
     .map(({ uri }) => ({ path: uri.fsPath, exclude: excludeGlobs(uri) }));
   return (await cveData.engine()).workers.run('findEcosystems', folders);
 }
 
-async function pickEcosystems(): Promise<Ecosystem[]> {
-  const picked = await vscode.window.showQuickPick(ECOSYSTEMS, {
+async function pickEcosystems(): Promise<EcosystemName[]> {
+  const picked = await vscode.window.showQuickPick(ECOSYSTEM_NAMES, {
     title: 'Download Advisories',
     placeHolder: 'No dependency file was found. Choose the ecosystems to download.',
     canPickMany: true,
   });
-  return ECOSYSTEMS.filter((ecosystem) => picked?.includes(ecosystem));
+  return ECOSYSTEM_NAMES.filter((ecosystem) => picked?.includes(ecosystem));
 }
 
-async function sync(cveData: CveData, ecosystems: readonly Ecosystem[], from?: string): Promise<void> {
+async function sync(cveData: CveData, ecosystems: readonly EcosystemName[], from?: string): Promise<void> {
   const synced = await withCancellableProgress(
     vscode.ProgressLocation.Notification,
     'Advisory database',

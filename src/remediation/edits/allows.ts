@@ -1,11 +1,11 @@
 import { satisfies as satisfiesPep440 } from '@renovatebot/pep440';
 import { satisfies as satisfiesGem } from '@renovatebot/ruby-semver';
 import satisfies from 'semver/functions/satisfies';
-import type { Ecosystem } from '../../model/findings';
+import type { EcosystemName } from '../../model/findings';
 import { compareVersions } from '../../ecosystems/versions';
 
 /** Whether a parent's range allows a version. A range that can't be read allows nothing. */
-export function allows(ecosystem: Ecosystem, range: string, version: string): boolean {
+export function allows(ecosystem: EcosystemName, range: string, version: string): boolean {
   const alternatives = range.split(/\|\|?/).map((alternative) => alternative.trim());
   switch (ecosystem) {
     case 'PyPI':

@@ -1,6 +1,6 @@
 import { maxBy, memoize } from 'es-toolkit';
 import type { OsvAdvisory } from '../../model/advisory';
-import type { Ecosystem } from '../../model/findings';
+import type { EcosystemName } from '../../model/findings';
 import { listAdvisoryFixes, isAffected, type PackageVersion } from '../../advisories/affected';
 import { hasFix, usableFixes } from '../../ecosystems/fixedVersions';
 import { compareVersions, isMajorUpgrade } from '../../ecosystems/versions';
@@ -22,12 +22,12 @@ export function fromAdvisories(advisories: readonly OsvAdvisory[], used: Package
 }
 
 /** For a finding of which only a scanner's fixed versions are known. */
-export function fromFixes(ecosystem: Ecosystem, fixes: readonly string[]): Vulnerability {
+export function fromFixes(ecosystem: EcosystemName, fixes: readonly string[]): Vulnerability {
   return { fixes, affects: (version) => !hasFix(ecosystem, version, fixes) };
 }
 
 export interface TargetRequest {
-  readonly ecosystem: Ecosystem;
+  readonly ecosystem: EcosystemName;
   readonly installed: string | null;
   /** What the manifest asks for, if that is more than is installed. A fix never lowers it. */
   readonly floor?: string;
@@ -85,7 +85,7 @@ export function isSingleArtifactPatch(version: string): boolean {
   return /^\d+(?:\.\d+){3}/.test(version);
 }
 
-function isPrerelease(ecosystem: Ecosystem, version: string): boolean {
+function isPrerelease(ecosystem: EcosystemName, version: string): boolean {
   const release = /^v?\d+(?:\.\d+)*/.exec(version)?.[0] ?? version;
   return compareVersions(ecosystem, version, release) < 0;
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Ecosystem } from '../../model/findings';
+import type { EcosystemName } from '../../model/findings';
 import type { FixCommand, FixNote, ManifestEdit } from '../../model/fixPlan';
 import type { Requirement } from '../../ecosystems/dependency';
 import { lowestAllowedVersion, upgradeRequirement } from '../../ecosystems/requirements';
@@ -10,7 +10,7 @@ import type { PlanFiles } from '../planFiles';
 /** One installed package, and the version that it should get. */
 export interface Upgrade extends Installation {
   readonly project: PlanFiles;
-  readonly ecosystem: Ecosystem;
+  readonly ecosystem: EcosystemName;
   readonly name: string;
   readonly from: string | null;
   readonly to: string;

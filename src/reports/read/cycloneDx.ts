@@ -10,7 +10,7 @@ import {
   splitVersions,
   text,
 } from './format';
-import { type Package, packageOfPurl, qualifiedName } from './packages';
+import { type Package, packageOfPurl, qualifiedName } from '../../ecosystems/purl';
 import { preferredCvss, score } from './scores';
 
 const ComponentSchema = v.object({

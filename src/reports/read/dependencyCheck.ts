@@ -9,7 +9,7 @@ import {
   type ReportFormat,
   text,
 } from './format';
-import { packageOfPurl } from './packages';
+import { packageOfPurl } from '../../ecosystems/purl';
 import { preferredCvss, score } from './scores';
 
 const VulnerabilitySchema = v.object({

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { LensError } from '../../base/errors';
-import type { Ecosystem } from '../../model/findings';
+import type { EcosystemName } from '../../model/findings';
 import { validate } from '../../base/validate';
 import { truncate } from '../../model/wording';
 
@@ -15,7 +15,7 @@ export interface ReportedFinding {
   readonly version?: string;
   /** The package URL, as the report spells it. */
   readonly purl?: string;
-  readonly ecosystem?: Ecosystem;
+  readonly ecosystem?: EcosystemName;
   /** In place of `version`: the npm range of the versions that are affected. */
   readonly affectedRange?: string;
   readonly fixedVersions?: readonly string[];

@@ -11,8 +11,9 @@ import {
   text,
   texts,
 } from './format';
-import { reportedEcosystem, packageOfPurl } from './packages';
+import { reportedEcosystem, packageOfPurl } from '../../ecosystems/purl';
 import { preferredCvss, score } from './scores';
+import { findEcosystem } from '../../ecosystems';
 
 const ratings = detail(
   v.array(v.object({ version: text, vector: text, metrics: detail(v.object({ baseScore: score })) })),
@@ -59,7 +60,8 @@ function toFinding(
     scanner: 'grype',
     ids: [vulnerability.id, ...relatedVulnerabilities.map(({ id }) => id)],
     // Only the package URL has a Maven artifact's group.
-    name: (ecosystem === 'Maven' ? packageOfPurl(artifact.purl)?.name : undefined) ?? artifact.name,
+    name:
+      (findEcosystem(ecosystem)?.names.groupSeparator && packageOfPurl(artifact.purl)?.name) ?? artifact.name,
     version: artifact.version,
     purl: artifact.purl,
     ecosystem,

@@ -5,7 +5,7 @@ import { isObject } from '../../model/records';
 import { listAdvisoryFixes, listSystemFixes } from '../../advisories/affected';
 import { advisoryIdentities } from './bulletins';
 import { detail, reportList, parseAs, type ReportedFinding, type ReportFormat, text, texts } from './format';
-import { reportedEcosystem } from './packages';
+import { reportedEcosystem } from '../../ecosystems/purl';
 import { score } from './scores';
 
 const PackageSchema = v.object({

@@ -3,7 +3,7 @@ import { LensError } from '../../base/errors';
 import { findIds } from '../../model/ids';
 import { isObject } from '../../model/records';
 import { failedScan, isNonEmptyText, parseAs, type ReportedFinding, type ReportFormat } from './format';
-import { packageOfPurl } from './packages';
+import { packageOfPurl } from '../../ecosystems/purl';
 import { anyTool, cvssOfEntry, findDialect, type SarifEntry } from './sarifDialects';
 import { type SarifLocation, type SarifResult, type Run, SarifSchema } from './sarifSchema';
 

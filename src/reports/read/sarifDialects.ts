@@ -1,7 +1,7 @@
 import { isDependencyFile, kindOfFile } from '../../ecosystems/dependencyFiles';
 import { distinctIds, findIds } from '../../model/ids';
 import { type ReportedFinding, splitVersions } from './format';
-import { reportedEcosystem, type Package, packageOfPurl, splitPackage } from './packages';
+import { reportedEcosystem, type Package, packageOfPurl, splitPackage } from '../../ecosystems/purl';
 import type { SarifResult, SarifRule } from './sarifSchema';
 import { preferredCvss } from './scores';
 

@@ -13,7 +13,7 @@ import {
   text,
   texts,
 } from './format';
-import { reportedEcosystem } from './packages';
+import { reportedEcosystem } from '../../ecosystems/purl';
 import { preferredCvss, score } from './scores';
 
 const IssueSchema = v.object({

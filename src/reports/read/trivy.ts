@@ -12,7 +12,7 @@ import {
   text,
   texts,
 } from './format';
-import { reportedEcosystem } from './packages';
+import { reportedEcosystem } from '../../ecosystems/purl';
 import { preferredCvss, score } from './scores';
 
 /** One source's scores. */

@@ -1,5 +1,5 @@
 import { once } from 'es-toolkit';
-import { type Ecosystem, findingIds, type RatedFinding } from '../../model/findings';
+import { type EcosystemName, findingIds, type RatedFinding } from '../../model/findings';
 import { indexBy } from '../../base/lists';
 import { packageNameKey } from '../../ecosystems/names';
 import { versionKey } from '../../ecosystems/versions';
@@ -15,7 +15,7 @@ export interface Occurrence {
 }
 
 function occurrence(
-  ecosystem: Ecosystem | null,
+  ecosystem: EcosystemName | null,
   name: string,
   version: string | null,
   place: string,

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { LensError } from '../../../src/base/errors';
-import { readDependencies } from '../../../src/ecosystems/readers';
+import { loadReaders, readDependencies } from '../../../src/ecosystems/readers';
 import { inventoryOf, savedAs } from '../../support/inventoryOf';
 
 const GROOVY = `apply from: "$rootDir/gradle/extra.gradle"
@@ -85,6 +85,8 @@ apply from: 'gradle/quality.gradle'
 };
 
 describe('Gradle builds', () => {
+  before(() => loadReaders(['build.gradle']));
+
   let build;
   before(async () => (build = await inventoryOf(BUILD)));
 

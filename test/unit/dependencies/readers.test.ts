@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { kindOfFile } from '../../../src/ecosystems/dependencyFiles';
 import { LensError } from '../../../src/base/errors';
 import { dependencyFinder } from '../../../src/inventory/find';
-import { readDependencies } from '../../../src/ecosystems/readers';
+import { loadReaders, readDependencies } from '../../../src/ecosystems/readers';
 import { SAMPLES } from './samples';
 
 const summary = (file, text) =>
@@ -12,6 +12,8 @@ const summary = (file, text) =>
   );
 
 describe('dependency files', () => {
+  before(() => loadReaders(Object.values(SAMPLES).map(({ file }) => file)));
+
   for (const [title, { file, text, expected }] of Object.entries(SAMPLES)) {
     describe(title, () => {
       it('gives each dependency with its line, however the file is saved', () => {

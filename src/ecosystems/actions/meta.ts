@@ -1,0 +1,12 @@
+import type { EcosystemMeta } from '../ecosystem';
+
+export const ACTIONS_META = {
+  name: 'GitHub Actions',
+  formats: {
+    'action.yml': {
+      role: 'manifest',
+      names: ['action.yml', 'action.yaml', '.github/workflows/*.yml', '.github/workflows/*.yaml'],
+      mayBeEmpty: true,
+    },
+  },
+} satisfies EcosystemMeta;

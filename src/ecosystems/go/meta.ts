@@ -1,0 +1,9 @@
+import type { EcosystemMeta } from '../ecosystem';
+
+export const GO_META = {
+  name: 'Go',
+  formats: {
+    'go.mod': { role: 'manifest', install: 'go mod tidy' },
+  },
+  unsupported: { manifests: ['Gopkg.lock', 'glide.lock', 'Godeps.json'] },
+} satisfies EcosystemMeta;

@@ -1,0 +1,36 @@
+import type { EcosystemMeta } from '../ecosystem';
+
+export const MAVEN_META = {
+  name: 'Maven',
+  formats: {
+    'pom.xml': { role: 'manifest', install: 'mvn verify' },
+    'build.gradle': {
+      role: 'manifest',
+      names: ['*.gradle', '*.gradle.kts'],
+      mayBeEmpty: true,
+      lock: 'gradle dependencies --write-locks',
+      install: 'gradle build',
+    },
+    'libs.versions.toml': { role: 'manifest', names: ['*.versions.toml'], install: 'gradle build' },
+    'gradle.lockfile': {
+      role: 'lockfile',
+      manifest: 'build.gradle',
+      install: 'gradle dependencies --write-locks',
+    },
+    'buildscript-gradle.lockfile': {
+      role: 'lockfile',
+      names: ['*-gradle.lockfile'],
+      install: 'gradle dependencies --write-locks',
+    },
+    'verification-metadata.xml': {
+      role: 'lockfile',
+      manifest: 'build.gradle',
+      subfolder: 'gradle',
+      install: 'gradle --write-verification-metadata sha256',
+    },
+  },
+  unsupported: {
+    lockfiles: ['build.sbt.lock', 'maven_install.json', 'dependency-locks/*.lockfile'],
+    manifests: ['build.sbt', 'ivy.xml', 'project.clj', 'deps.edn'],
+  },
+} satisfies EcosystemMeta;

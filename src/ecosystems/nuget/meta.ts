@@ -1,0 +1,33 @@
+import type { EcosystemMeta } from '../ecosystem';
+
+export const NUGET_META = {
+  name: 'NuGet',
+  formats: {
+    'project.csproj': {
+      role: 'manifest',
+      names: ['*.csproj', '*.fsproj', '*.vbproj'],
+      lock: 'dotnet restore',
+      install: 'dotnet restore',
+    },
+    'Directory.Packages.props': {
+      role: 'manifest',
+      names: ['Directory.Packages.props', 'Directory.Build.props', 'Directory.Build.targets'],
+      install: 'dotnet restore',
+    },
+    'packages.config': {
+      role: 'manifest',
+      names: ['packages.config', 'packages.*.config'],
+      install: 'nuget restore',
+    },
+    'packages.lock.json': { role: 'lockfile', manifest: 'project.csproj', install: 'dotnet restore' },
+    'project.assets.json': {
+      role: 'lockfile',
+      manifest: 'project.csproj',
+      subfolder: 'obj',
+      isBuildOutput: true,
+      install: 'dotnet restore',
+    },
+    'app.deps.json': { role: 'lockfile', names: ['*.deps.json'], install: 'dotnet build' },
+  },
+  unsupported: { lockfiles: ['paket.lock'], manifests: ['paket.dependencies'] },
+} satisfies EcosystemMeta;

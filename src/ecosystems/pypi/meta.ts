@@ -1,0 +1,32 @@
+import type { EcosystemMeta } from '../ecosystem';
+
+export const PYPI_META = {
+  name: 'PyPI',
+  formats: {
+    'requirements.txt': {
+      role: 'manifest',
+      names: ['*requirements*.txt', 'requirements/*.txt'],
+      mayBeEmpty: true,
+      install: 'pip install -r',
+    },
+    'pyproject.toml': { role: 'manifest', lock: 'uv lock', install: 'pip install .' },
+    'poetry.lock': { role: 'lockfile', manifest: 'pyproject.toml', install: 'poetry lock' },
+    'uv.lock': { role: 'lockfile', manifest: 'pyproject.toml', install: 'uv sync' },
+    'pdm.lock': { role: 'lockfile', manifest: 'pyproject.toml', install: 'pdm lock' },
+    'pylock.toml': {
+      role: 'lockfile',
+      manifest: 'pyproject.toml',
+      names: ['pylock.toml', 'pylock.*.toml'],
+      install: 'pip lock .',
+    },
+    'requirements.lock': {
+      role: 'lockfile',
+      manifest: 'pyproject.toml',
+      names: ['*requirements*.lock'],
+      install: 'rye sync',
+    },
+    Pipfile: { role: 'manifest', lock: 'pipenv lock', install: 'pipenv install' },
+    'Pipfile.lock': { role: 'lockfile', manifest: 'Pipfile', install: 'pipenv install' },
+  },
+  unsupported: { manifests: ['setup.py'] },
+} satisfies EcosystemMeta;

@@ -1,0 +1,20 @@
+import type { EcosystemMeta } from '../ecosystem';
+
+export const RUBYGEMS_META = {
+  name: 'RubyGems',
+  formats: {
+    Gemfile: {
+      role: 'manifest',
+      names: ['Gemfile', 'gems.rb'],
+      lock: 'bundle lock',
+      install: 'bundle install',
+    },
+    'Gemfile.lock': {
+      role: 'lockfile',
+      names: ['Gemfile.lock', 'gems.locked'],
+      manifest: 'Gemfile',
+      install: 'bundle install',
+    },
+  },
+  unsupported: { manifests: ['*.gemspec'] },
+} satisfies EcosystemMeta;

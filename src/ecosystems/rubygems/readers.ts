@@ -1,0 +1,9 @@
+import type { Readers } from '../ecosystem';
+import { readGemfile } from './gemfile';
+import { readGemfileLock } from './gemfileLock';
+import type { RUBYGEMS_META } from './meta';
+
+export const RUBYGEMS_READERS: Readers<typeof RUBYGEMS_META> = {
+  Gemfile: readGemfile,
+  'Gemfile.lock': readGemfileLock,
+};

@@ -1,0 +1,17 @@
+import type { EcosystemMeta } from '../ecosystem';
+
+/** An SBOM belongs to no ecosystem, as it can list the packages of any. */
+export const SBOM_FORMATS: EcosystemMeta['formats'] = {
+  'bom.json': {
+    role: 'lockfile',
+    names: [
+      'bom.json',
+      '*.bom.json',
+      '*-bom.json',
+      '*sbom*.json',
+      '*.cdx.json',
+      '*cyclonedx.json',
+      '*spdx.json',
+    ],
+  },
+};
