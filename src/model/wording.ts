@@ -85,9 +85,9 @@ export function verdictText({ label, reason, exploitationChecked }: ShownVerdict
 }
 
 /** "Likely · EPSS v5 64% · CVSS 9.8 Critical", for lenses and rows. */
-export function verdictLine(assessment: ShownVerdict): string {
+export function verdictLine(assessment: ShownVerdict, scoreText = formatScore): string {
   const { score, cvss } = assessment;
-  return joinParts(verdictText(assessment), (score ?? cvss) && formatScore(score), cvss && formatCvss(cvss));
+  return joinParts(verdictText(assessment), (score ?? cvss) && scoreText(score), cvss && formatCvss(cvss));
 }
 
 export function truncate(text: string, length: number): string {

@@ -6,6 +6,7 @@ import { isCounted } from '../../model/findings';
 import { type FindingsList } from '../../model/findingsList';
 import { describeProblemAt, isFailure } from '../../model/problems';
 import { downloadAdvisories, isWorkspaceCovered } from '../advisories/actions';
+import { execute } from '../commands';
 import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { feedMirror, isOsvEnabled } from '../settings';
@@ -24,7 +25,7 @@ export async function checkDependencies(cveData: CveData, findings: WorkspaceFin
   } else if (!(await setUpCheck(cveData))) {
     return;
   }
-  await vscode.commands.executeCommand('cveLens.findings.focus');
+  await execute('cveLens.revealFindings');
   const snapshot = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: 'Checking dependencies' },
     () => findings.load(),

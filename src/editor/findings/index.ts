@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { LensError } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
 import { describeProblem } from '../../model/problems';
-import type { CommandRegistry } from '../commands';
+import { type CommandRegistry, execute } from '../commands';
 import { showPath } from '../workspaceFiles';
 import type { WorkspaceFindings } from './workspaceFindings';
 
@@ -36,7 +36,7 @@ async function openReport(findings: WorkspaceFindings, given: unknown): Promise<
     }
     throw new LensError('bad-input', `${path.basename(file)}: ${describeProblem(failure)}`);
   }
-  await vscode.commands.executeCommand('cveLens.findings.focus');
+  await execute('cveLens.revealFindings');
 }
 
 async function pickFile(): Promise<vscode.Uri | undefined> {

@@ -10,6 +10,7 @@ import { Task } from '../../base/task';
 import { isAtLeast } from '../../model/verdict';
 import { count } from '../../model/wording';
 import { command } from '../commands';
+import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { coverageRow, needsOwnRow } from '../sidebar/coverageRow';
 import type { Content, RowPage, Row } from '../sidebar/row';
@@ -35,10 +36,17 @@ export class FixPlanContent implements Content {
 
   constructor(
     private readonly view: SidebarView,
+    cveData: CveData,
     private readonly findings: WorkspaceFindings,
     private readonly plans: FixPlans,
   ) {
     this.subscriptions = vscode.Disposable.from(
+      // A hidden view is not planned again, and would come back with the steps for the service's findings.
+      cveData.onWillChangeSource(() => {
+        this.loading.cancel();
+        [this.plan, this.focus] = [undefined, undefined];
+        view.setMessage(undefined);
+      }),
       plans.onDidExpire(() => this.loadSoon()),
       view.tree.onDidChangeVisibility(() => this.loadSoon()),
     );

@@ -45,7 +45,7 @@ export function registerFixes(
 ): vscode.Disposable {
   const view = new SidebarView('cveLens.fixPlan', cveData, watchList, async (own) => {
     const { FixPlanContent } = await import('./content');
-    return new FixPlanContent(own, findings, (await fixes.load()).plans);
+    return new FixPlanContent(own, cveData, findings, (await fixes.load()).plans);
   });
   return vscode.Disposable.from(
     view,

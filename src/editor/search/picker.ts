@@ -36,6 +36,8 @@ export class SearchPicker {
 
   private readonly picker = vscode.window.createQuickPick<SearchItem>();
   private readonly latest = new Latest();
+  /** The text that the rows are for, and the row that was given the focus. */
+  private shown: { readonly text: string; readonly first: SearchItem | undefined } | undefined;
 
   constructor(
     private readonly cveData: CveData,
@@ -63,8 +65,8 @@ export class SearchPicker {
         picker.onDidTriggerButton((button) =>
           end({ action: button === SAVE ? 'save' : 'export', query: picker.value.trim() }),
         ),
-        picker.onDidAccept(() => {
-          const { choice, completed } = picker.selectedItems[0] ?? {};
+        picker.onDidAccept(async () => {
+          const { choice, completed } = (await this.acceptedItem()) ?? {};
           if (choice) {
             end(choice);
           } else if (completed) {
@@ -78,6 +80,16 @@ export class SearchPicker {
     });
     void this.update();
     picker.show();
+  }
+
+  /** Enter can come before the rows for the last keys. It then takes the first of those. */
+  private async acceptedItem(): Promise<SearchItem | undefined> {
+    const { value, selectedItems } = this.picker;
+    if (this.shown?.text === value) {
+      return selectedItems[0] ?? this.shown.first;
+    }
+    await this.update();
+    return this.shown?.text === value && this.picker.value === value ? this.shown.first : undefined;
   }
 
   /** Asks for the current text. The answer to any earlier one is dropped. */
@@ -134,6 +146,7 @@ export class SearchPicker {
       buttons,
     );
     this.picker.activeItems = items.slice(0, 1);
+    this.shown = { text, first: items[0] };
   }
 
   private showError(text: string, error: unknown): void {
@@ -144,6 +157,7 @@ export class SearchPicker {
     const completions =
       error instanceof QueryError && error.span.end === text.length ? completionItems(text) : [];
     this.show(TITLE, completions.length > 0 ? completions : [errorItem(errorMessage(error))], []);
+    this.shown = { text, first: completions[0] };
   }
 
   private show(title: string, items: SearchItem[], buttons: vscode.QuickInputButton[]): void {

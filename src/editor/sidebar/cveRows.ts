@@ -10,16 +10,21 @@ import type { CveData } from '../cveData';
 import type { ScoringSettings } from '../settings';
 import { verdictIcon } from '../verdictIcons';
 import type { ListedCve } from './listedCve';
-import type { Row } from './row';
+import type { Row, RowPage } from './row';
 
 /** After this a tooltip shows what is known, and names what is still loading. */
 const TIMEOUT_MS = 2 * SECOND;
 
-export function cveRow({ id, assessment }: ListedCve, cveData: CveData, settings: ScoringSettings): Row {
+export function cveRow(
+  { id, assessment }: ListedCve,
+  page: RowPage,
+  cveData: CveData,
+  settings: ScoringSettings,
+): Row {
   return {
     key: id,
     label: id,
-    description: verdictLine(assessment),
+    description: verdictLine(assessment, page.formatScore),
     icon: verdictIcon(assessment.verdict),
     tags: ['cve'],
     advisoryId: id,

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { count, formatNumber, joinParts } from '../../model/wording';
 import type { Account } from '../account/account';
-import type { CommandRegistry } from '../commands';
+import { type CommandRegistry, execute } from '../commands';
 import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { ScoringSettings } from '../settings';
@@ -11,13 +11,16 @@ import { SidebarView } from './view';
 
 declare module '../commands' {
   interface Commands {
+    'cveLens.revealFindings': [];
+    'cveLens.signInFromView': [viewId: string];
     'cveLens.filterFindings': [];
     'cveLens.groupFindings': [];
     'cveLens.showAllFindings': [];
     'cveLens.showNewFindings': [ref?: string];
     'cveLens.exportFindings': [];
-    'cveLens.editQuery': [row: Pick<Row, 'queryIndex'>];
-    'cveLens.removeQuery': [row: Pick<Row, 'queryIndex'>];
+    'cveLens.editQuery': [row: Pick<Row, 'savedQuery'>];
+    'cveLens.removeQuery': [row: Pick<Row, 'savedQuery'>];
+    'cveLens.exportQuery': [row: Pick<Row, 'savedQuery'>];
     'cveLens.copyId': [row: Pick<Row, 'advisoryId' | 'findingId'>];
     'cveLens.copyAsMarkdown': [row: Pick<Row, 'advisoryId' | 'markdown'>];
     'cveLens.retryRow': [row: Pick<Row, 'retry'>];
@@ -55,6 +58,11 @@ export function registerSidebar(
     ...views,
     watchList.onDidChange(() => views.forEach((view) => view.redraw())),
     findings.onDidChange(() => showTotals(findingsView, findings)),
+    commands.register('cveLens.revealFindings', () => findingsView.reveal()),
+    commands.register('cveLens.signInFromView', async (viewId) => {
+      await execute('cveLens.signIn');
+      await views.find(({ id }) => id === viewId)?.reveal();
+    }),
     // A view's title button passes its selected row, and not a query.
     commands.register('cveLens.searchFindings', async (query) =>
       (await findingsView.content()).search(typeof query === 'string' ? query : undefined),
@@ -74,6 +82,7 @@ export function registerSidebar(
     }),
     commands.register('cveLens.editQuery', async (row) => (await import('./queries/own')).editQuery(row)),
     commands.register('cveLens.removeQuery', async (row) => (await import('./queries/own')).removeQuery(row)),
+    commands.register('cveLens.exportQuery', async (row) => (await queriesView.content()).export(row)),
     commands.register('cveLens.copyId', (row) =>
       vscode.env.clipboard.writeText(row.advisoryId ?? row.findingId ?? ''),
     ),

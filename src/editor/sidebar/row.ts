@@ -1,4 +1,10 @@
 import type * as vscode from 'vscode';
+import type { ModelScore } from '../../model/models';
+
+/** A saved query: an entry of the user's or the project's setting, or one that the service shares. */
+export type QueryRef =
+  | { readonly origin: 'user' | 'project'; readonly index: number }
+  | { readonly origin: 'shared'; readonly id: string };
 
 /** A row of any of the views. All its text is plain, and may come from outside. */
 export interface Row {
@@ -24,7 +30,7 @@ export interface Row {
   // What the commands of its menu act on.
   readonly advisoryId?: string;
   readonly findingId?: string;
-  readonly queryIndex?: number;
+  readonly savedQuery?: QueryRef;
   readonly stepKey?: string;
   readonly markdown?: () => Promise<string>;
   readonly retry?: () => unknown;
@@ -34,6 +40,8 @@ export interface Row {
 /** The part of a long list that is shown below one row. */
 export interface RowPage {
   readonly size: number;
+  /** A score, without the name of its model where the view's description has that. */
+  readonly formatScore: (score: ModelScore | null) => string;
   /** The rows of the first items, and one that shows more if `total` is larger. */
   of<T>(items: readonly T[], toRow: (item: T, index: number) => Row, total?: number): Row[];
 }

@@ -1,12 +1,14 @@
-import { throttle } from 'es-toolkit';
+import { noop, throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { plainLabel } from '../../base/escape';
+import { Latest } from '../../base/latest';
 import { formatNumber, joinParts, truncate } from '../../model/wording';
 import { toAbortSignal } from '../cancellation';
 import { command } from '../commands';
 import type { CveData } from '../cveData';
 import type { WatchList } from '../watch/watchList';
 import type { Content, RowPage, Row } from './row';
+import { ScoreModel } from './scoreModel';
 
 const PAGE_SIZE = 100;
 const MAX_LABEL = 200;
@@ -15,7 +17,11 @@ const MAX_TOOLTIP = 2000;
 /** The editor delays a redraw for as long as others follow within 200 ms. */
 const REDRAW_INTERVAL_MS = 300;
 
-type Node = Row & { readonly id: string };
+type Node = Row & {
+  readonly id: string;
+  /** A row stays on the screen for a moment after its source has gone, and must then send none of its ids. */
+  readonly sourceSignal: AbortSignal;
+};
 
 /** A tree view whose content, with all the code behind it, loads when the view is first shown. */
 export class SidebarView<C extends Content = Content>
@@ -28,10 +34,18 @@ export class SidebarView<C extends Content = Content>
   private readonly pageSizes = new Map<string, number>();
   private loaded: Promise<C> | undefined;
   private readonly fireChange = throttle(() => this.changeEmitter.fire(), REDRAW_INTERVAL_MS);
+  private readonly subscriptions: vscode.Disposable;
+  private readonly source = new Latest();
+  private sourceSignal = this.source.start();
   private endProgress: (() => void) | undefined;
+  private scoreModel = this.createScoreModel();
+  private description: { text?: string | false; model?: string } = {};
+  private hasRows = false;
+  /** The view was given the focus while it had no row. */
+  private wantsFocus = false;
 
   constructor(
-    private readonly id: string,
+    readonly id: string,
     private readonly cveData: CveData,
     private readonly watchList: WatchList,
     private readonly load: (view: SidebarView) => Promise<C>,
@@ -41,19 +55,35 @@ export class SidebarView<C extends Content = Content>
       showCollapseAll: true,
       canSelectMany: id === 'cveLens.findings',
     });
+    const keepFocusElsewhere = (): void => void (this.wantsFocus = false);
+    this.subscriptions = vscode.Disposable.from(
+      this.tree,
+      this.changeEmitter,
+      cveData.onWillChangeSource(() => {
+        this.sourceSignal = this.source.start();
+        this.updateDescription({ model: undefined });
+      }),
+      cveData.onDidChangeSource(() => this.redraw()),
+      this.tree.onDidChangeVisibility(({ visible }) => visible || keepFocusElsewhere()),
+      vscode.window.onDidChangeTextEditorSelection(keepFocusElsewhere),
+      vscode.window.onDidChangeActiveTerminal(keepFocusElsewhere),
+      vscode.window.tabGroups.onDidChangeTabs(keepFocusElsewhere),
+    );
   }
 
   content(): Promise<C> {
     return (this.loaded ??= this.load(this));
   }
 
+  /** The editor drops the focus when rows replace a welcome text, so the first row then takes it. */
   async reveal(): Promise<void> {
+    this.wantsFocus = !this.hasRows;
     await vscode.commands.executeCommand(`${this.id}.focus`);
   }
 
   /** Sets the text beside the view's title. */
   describe(text?: string | false): void {
-    this.tree.description = joinParts(this.cveData.isSample && 'sample data', text);
+    this.updateDescription({ text });
   }
 
   /** Sets the text above the rows. Unlike theirs, it wraps. */
@@ -79,16 +109,28 @@ export class SidebarView<C extends Content = Content>
   }
 
   async getChildren(parent?: Node): Promise<Node[]> {
-    const parentId = parent?.id ?? '';
-    const page = this.pageBelow(parentId);
-    const rows = parent ? (parent.children?.(page) ?? []) : (await this.content()).rows(page);
-    // A service may repeat an id, and the editor refuses a list that does.
-    const repeats = new Map<string, number>();
-    return rows.map((row) => {
-      const repeat = repeats.get(row.key) ?? 0;
-      repeats.set(row.key, repeat + 1);
-      return { ...row, id: parentId + JSON.stringify([row.key, repeat]) };
-    });
+    if (parent) {
+      const rows = parent.sourceSignal.aborted ? [] : parent.children?.(this.pageBelow(parent.id));
+      return this.toNodes(rows ?? [], parent.id);
+    }
+    const content = await this.content();
+    this.scoreModel = this.createScoreModel();
+    const nodes = this.toNodes(content.rows(this.pageBelow('')), '');
+    const [first] = nodes;
+    this.hasRows = first !== undefined;
+    if (!first) {
+      this.updateDescription({ model: undefined });
+    } else if (this.wantsFocus) {
+      this.wantsFocus = false;
+      // In the next turn the editor has these rows.
+      setTimeout(() => void this.tree.reveal(first, { focus: true, select: false }).then(undefined, noop));
+    }
+    return nodes;
+  }
+
+  /** The editor reveals a row only if this exists, and only top rows are revealed. */
+  getParent(): undefined {
+    return undefined;
   }
 
   getTreeItem(node: Node): vscode.TreeItem {
@@ -116,9 +158,8 @@ export class SidebarView<C extends Content = Content>
     token: vscode.CancellationToken,
   ): Promise<vscode.TreeItem> {
     const fallback = joinParts(node.label, node.description);
-    const tooltip = await Promise.resolve(node.tooltip?.(toAbortSignal(token)) ?? fallback).catch(
-      () => fallback,
-    );
+    const own = node.sourceSignal.aborted ? undefined : node.tooltip?.(toAbortSignal(token));
+    const tooltip = await Promise.resolve(own ?? fallback).catch(() => fallback);
     item.tooltip = typeof tooltip === 'string' ? clean(tooltip, MAX_TOOLTIP) : tooltip;
     return item;
   }
@@ -127,7 +168,30 @@ export class SidebarView<C extends Content = Content>
     this.fireChange.cancel();
     this.setBusy(false);
     void this.loaded?.then((content) => void content.dispose());
-    vscode.Disposable.from(this.tree, this.changeEmitter).dispose();
+    this.subscriptions.dispose();
+  }
+
+  private createScoreModel(): ScoreModel {
+    return new ScoreModel((model) => this.updateDescription({ model }));
+  }
+
+  private updateDescription(change: SidebarView['description']): void {
+    const { text, model } = Object.assign(this.description, change);
+    this.tree.description = joinParts(
+      this.cveData.isSample && 'sample data',
+      text,
+      model && plainLabel(model),
+    );
+  }
+
+  private toNodes(rows: readonly Row[], parentId: string): Node[] {
+    // A service may repeat an id, and the editor refuses a list that does.
+    const repeats = new Map<string, number>();
+    return rows.map((row) => {
+      const repeat = repeats.get(row.key) ?? 0;
+      repeats.set(row.key, repeat + 1);
+      return { ...row, id: parentId + JSON.stringify([row.key, repeat]), sourceSignal: this.sourceSignal };
+    });
   }
 
   private pageBelow(parentId: string): RowPage {
@@ -138,6 +202,7 @@ export class SidebarView<C extends Content = Content>
     };
     return {
       size,
+      formatScore: this.scoreModel.format,
       of(items, toRow, total = items.length) {
         const rows = items.slice(0, size).map(toRow);
         const more: Row = {

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import { LensError } from '../../base/errors';
+import { plainLabel } from '../../base/escape';
 import { isCveId } from '../../model/ids';
 import { describeProblem } from '../../model/problems';
+import { joinParts } from '../../model/wording';
 import { SECOND } from '../../base/time';
 import { type CommandRegistry, execute } from '../commands';
 import type { CveData } from '../cveData';
@@ -91,7 +93,16 @@ async function resolveCveIds(id: string, cveData: CveData): Promise<string[]> {
 }
 
 function registerView(cveData: CveData, settings: ScoringSettings, watchList: WatchList): vscode.Disposable {
-  const tree = new WatchTree(cveData, settings, watchList);
+  let model: string | undefined;
+  const describe = (): void => {
+    const unread = new Set(watchList.alerts.filter(({ state }) => state === 'unread').map(({ id }) => id));
+    // No badge: the container adds its views' badges up, and that number is of findings.
+    view.description = joinParts(unread.size > 0 && `${unread.size} unread`, model);
+  };
+  const tree = new WatchTree(cveData, settings, watchList, (name) => {
+    model = plainLabel(name);
+    describe();
+  });
   const view = vscode.window.createTreeView('cveLens.watchList', { treeDataProvider: tree });
   const redraw = (): void => tree.changeEmitter.fire();
   return vscode.Disposable.from(
@@ -102,9 +113,7 @@ function registerView(cveData: CveData, settings: ScoringSettings, watchList: Wa
     settings.onDidChange(redraw),
     cveData.onDidUpdate((ids) => (!ids || tree.ids.some((id) => ids.has(id))) && redraw()),
     watchList.onDidChange(() => {
-      const unread = new Set(watchList.alerts.filter(({ state }) => state === 'unread').map(({ id }) => id));
-      // No badge: the container adds its views' badges up, and that number is of findings.
-      view.description = unread.size > 0 ? `${unread.size} unread` : undefined;
+      describe();
       void vscode.commands.executeCommand('setContext', 'cveLens.watching', watchList.ids.length > 0);
       void vscode.commands.executeCommand('setContext', 'cveLens.hasChanges', watchList.alerts.length > 0);
       redraw();

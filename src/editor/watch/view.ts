@@ -1,3 +1,4 @@
+import { noop } from 'es-toolkit';
 import * as vscode from 'vscode';
 import type { Answer } from '../../model/answer';
 import { plainLabel } from '../../base/escape';
@@ -9,6 +10,7 @@ import { answerMarkdown } from '../answerMarkdown';
 import { command } from '../commands';
 import type { CveData } from '../cveData';
 import type { ScoringSettings } from '../settings';
+import { ScoreModel } from '../sidebar/scoreModel';
 import { verdictIcon } from '../verdictIcons';
 import type { WatchList } from './watchList';
 
@@ -25,10 +27,13 @@ export class WatchTree implements vscode.TreeDataProvider<WatchRow> {
   readonly changeEmitter = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changeEmitter.event;
 
+  private scoreModel = new ScoreModel(noop);
+
   constructor(
     private readonly cveData: CveData,
     private readonly settings: ScoringSettings,
     private readonly watchList: WatchList,
+    private readonly onModel: (name: string) => void,
   ) {}
 
   get ids(): string[] {
@@ -43,6 +48,7 @@ export class WatchTree implements vscode.TreeDataProvider<WatchRow> {
       timeoutMs: SECOND,
     });
     const { scoring } = this.settings;
+    this.scoreModel = new ScoreModel(this.onModel);
     return [...answers.values()]
       .map((answer) => ({
         advisoryId: answer.id,
@@ -60,7 +66,7 @@ export class WatchTree implements vscode.TreeDataProvider<WatchRow> {
     const { advisoryId: id, answer, alerts } = row;
     const assessment = assessAnswer(answer, this.settings.scoring);
     const description = plainLabel(
-      joinParts(...alerts.map(({ message }) => message)) || verdictLine(assessment),
+      joinParts(...alerts.map(({ message }) => message)) || verdictLine(assessment, this.scoreModel.format),
     );
     const tooltip = answerMarkdown(answer, this.cveData, this.settings);
     for (const { message, raised_at } of alerts) {

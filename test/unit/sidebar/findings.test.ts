@@ -2,7 +2,13 @@ import assert from 'node:assert/strict';
 import { UNKNOWN_USAGE } from '../../../src/model/findings';
 import { UNKNOWN, VERDICT_LABELS } from '../../../src/model/verdict';
 import { arrange, NO_FILTER } from '../../../src/editor/sidebar/findings/arrange';
-import { findingMarkdown, findingRowText, groupWords } from '../../../src/editor/sidebar/findings/wording';
+import {
+  describeMatches,
+  findingMarkdown,
+  findingRowText,
+  groupWords,
+} from '../../../src/editor/sidebar/findings/wording';
+import { ScoreModel } from '../../../src/editor/sidebar/scoreModel';
 import { render } from '../../support/markdown';
 import { fromWireFinding } from '../../../src/wire/finding';
 
@@ -93,16 +99,38 @@ describe('the arrangement of findings', () => {
 });
 
 describe('the texts of a finding', () => {
-  it('give the package, its fix and the score first', () => {
-    const { label, description } = findingRowText(LIST[0], 'verdict');
-    assert.equal(label, 'widget 1.0.0 → 1.0.9');
-    assert.match(description, /^64% EPSS v5 · CVE-2024-9001/);
+  const { format } = new ScoreModel(() => undefined);
+
+  it('give the id, the package, its fix and the score first', () => {
+    const { label, description } = findingRowText(LIST[0], format, 'verdict');
+    assert.equal(label, 'CVE-2024-9001');
+    assert.match(description, /^widget → 1.0.9 · 64%( ·|$)/);
+  });
+
+  it("name a score's model only where it is not the view's", () => {
+    const named = [];
+    const model = new ScoreModel((name) => named.push(name));
+    const texts = ['epss_v5', 'global', 'epss_v5'].map((name) => model.format({ model: name, score: 0.5 }));
+    assert.deepEqual([texts, named], [['50%', 'Global 50%', '50%'], ['EPSS v5']]);
+  });
+
+  it('count the closed among the matches of a filter', async () => {
+    const list = [rated(1, 'likely'), rated(2, 'likely', { state: 'Resolved' })];
+    assert.equal(describeMatches(await arrange(list, 'verdict', NO_FILTER)), '1 open · 1 closed');
+    assert.equal(describeMatches(await arrange(list.slice(0, 1), 'verdict', NO_FILTER)), '1 match');
   });
 
   it('say when it is stale, unchecked or without a fix', () => {
     const assessment = { ...UNKNOWN, exploitationChecked: false };
-    const { description } = findingRowText(rated(1, 'unknown', {}, { assessment, stale: 'Old.' }), 'verdict');
-    assert.match(description, /^stale · Unknown \(exploitation not checked\) · no score .* no fix known/);
+    const { description } = findingRowText(
+      rated(1, 'unknown', {}, { assessment, stale: 'Old.' }),
+      format,
+      'verdict',
+    );
+    assert.match(
+      description,
+      /^stale · widget 1.0.0 · Unknown \(exploitation not checked\) · no score · no fix known/,
+    );
   });
 
   it('give a package the one version that fixes all, and say what it leaves', async () => {
@@ -117,7 +145,7 @@ describe('the texts of a finding', () => {
   it('tell how the package is used', () => {
     const usage = { direct: false, dev: true, path: ['jest', 'glob', 'widget'] };
     const finding = rated(1, 'likely', {}, { usage });
-    assert.match(findingRowText(finding).description, / · dev · via jest$/);
+    assert.match(findingRowText(finding, format).description, / · dev · via jest$/);
     assert.match(
       render(findingMarkdown(finding)).text,
       /Transitive dependency · Development only · Via jest → glob → widget/,

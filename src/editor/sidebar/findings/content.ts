@@ -20,6 +20,7 @@ import { askSearch, editFilter, pickGrouping } from './prompts';
 import { FindingRows } from './rows';
 import { Search } from './search';
 import { emptyRows, hasCoverage, isBlank, messageFor, type Shown } from './shown';
+import { describeMatches } from './wording';
 
 const STATE_KEY = 'findingsView';
 const StateSchema = v.object({ version: v.literal(1), grouping: v.picklist(GROUPINGS) });
@@ -35,6 +36,7 @@ export class FindingsContent implements Content {
   private grouping: Grouping;
   private filter = NO_FILTER;
   private activeSearch: Search | undefined;
+  private filterPrompt: vscode.Disposable | undefined;
   private branch: BranchFilter | undefined;
   private shown: Shown | undefined;
   private hasLoaded = false;
@@ -59,8 +61,15 @@ export class FindingsContent implements Content {
         this.branch?.followList();
         this.arranging.request();
       }),
-      cveData.onWillChangeSource(() => {
+      cveData.onWillChangeSource(({ leftService }) => {
+        // What was typed may name the service's assets or ids.
+        if (leftService) {
+          this.filterPrompt?.dispose();
+          this.activeSearch?.dispose();
+          [this.activeSearch, this.filter] = [undefined, NO_FILTER];
+        }
         this.shown = undefined;
+        view.setMessage(undefined);
         this.arranging.cancel();
       }),
       cveData.onDidChangeSource(() => this.searchAgain()),
@@ -103,7 +112,9 @@ export class FindingsContent implements Content {
 
   async askFilter(): Promise<void> {
     await this.view.reveal();
-    editFilter(this.filter, this.shown?.findings ?? [], (filter) => this.setFilter(filter));
+    this.filterPrompt = editFilter(this.filter, this.shown?.findings ?? [], (filter) =>
+      this.setFilter(filter),
+    );
   }
 
   async askGrouping(): Promise<void> {
@@ -209,7 +220,7 @@ export class FindingsContent implements Content {
 
   private narrowingRows({ query, filter, since, arrangement, loading, searchError }: Shown): Row[] {
     const isCounted = !searchError && (!loading || arrangement.matches > 0);
-    const matches = isCounted ? count(arrangement.matches, 'match', 'matches') : undefined;
+    const matches = isCounted ? describeMatches(arrangement) : undefined;
     const searchRow: Row = {
       key: 'search',
       label: `Search: ${query ?? ''}`,

@@ -40,12 +40,12 @@ export function askSearch(value: string, hasService: boolean): Promise<string | 
   });
 }
 
-/** Reports the filter as it is typed. Escape puts back the one that there was. */
+/** Reports the filter as it is typed. Escape puts back the one that there was. Disposing closes it, and reports nothing. */
 export function editFilter(
   initial: Filter,
   findings: readonly RatedFinding[],
   onChange: (filter: Filter) => void,
-): void {
+): vscode.Disposable {
   const amounts = new Map(initial.states.map((state) => [state, 0]));
   for (const state of findings.map(stateLabel)) {
     amounts.set(state, (amounts.get(state) ?? 0) + 1);
@@ -83,4 +83,5 @@ export function editFilter(
     picker.dispose();
   });
   picker.show();
+  return picker;
 }

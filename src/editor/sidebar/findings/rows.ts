@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import type { Answer } from '../../../model/answer';
 import { decidingIds, findingIds, isSuppressible, type RatedFinding } from '../../../model/findings';
 import { summaryMarkdown } from '../../../cve/summaryMarkdown';
-import { Latest } from '../../../base/latest';
 import { Notices } from '../../../model/notices';
 import type { Problem } from '../../../model/problems';
 import { summarize } from '../../../cve/summary';
@@ -60,9 +59,6 @@ function startsOpen({ worst, findings }: FindingGroup, index: number, grouping: 
 export class FindingRows implements vscode.Disposable {
   private readonly cves: Loads<FindingCves>;
   private readonly subscriptions: vscode.Disposable;
-  private readonly account = new Latest();
-  /** A row stays on the screen for a moment after its account has gone, and must send none of its ids. */
-  private accountSignal = this.account.start();
 
   constructor(
     private readonly cveData: CveData,
@@ -73,11 +69,7 @@ export class FindingRows implements vscode.Disposable {
     this.cves = new Loads(log, redraw);
     this.subscriptions = vscode.Disposable.from(
       this.cves,
-      cveData.onWillChangeSource(() => {
-        this.cves.clear();
-        this.accountSignal = this.account.start();
-      }),
-      cveData.onDidChangeSource(redraw),
+      cveData.onWillChangeSource(() => this.cves.clear()),
       cveData.onDidRefresh(() => {
         this.cves.clear();
         redraw();
@@ -107,7 +99,7 @@ export class FindingRows implements vscode.Disposable {
       icon: new vscode.ThemeIcon(UNCOUNTED_ROWS[why].icon),
       tooltip: () => UNCOUNTED_ROWS[why].meaning,
       isOpen: isNarrowed && matches === 0,
-      children: (below) => below.of(uncounted[why], (rated) => this.findingRow(rated)),
+      children: (below) => below.of(uncounted[why], (rated) => this.findingRow(rated, below)),
     }));
     return [...rows, ...apart];
   }
@@ -126,7 +118,7 @@ export class FindingRows implements vscode.Disposable {
       tooltip: isVerdict
         ? () => `${count(group.findings.length, 'finding')}. ${this.meaningOf(verdict)}`
         : undefined,
-      children: (page) => page.of(group.findings, (rated) => this.findingRow(rated, grouping)),
+      children: (page) => page.of(group.findings, (rated) => this.findingRow(rated, page, grouping)),
     };
   }
 
@@ -141,18 +133,17 @@ export class FindingRows implements vscode.Disposable {
     }[verdict];
   }
 
-  private findingRow(rated: RatedFinding, grouping?: Grouping): Row {
+  private findingRow(rated: RatedFinding, { formatScore }: RowPage, grouping?: Grouping): Row {
     const { assessment, origin, file, line, suppressed } = rated;
     const findingId = rated.id;
     const ids = decidingIds(rated);
-    const { accountSignal } = this;
     const answerFor = async (signal?: AbortSignal): Promise<Answer | undefined> =>
-      !accountSignal.aborted && ids.length > 0 && ids.length <= MAX_TOOLTIP_CVES
+      ids.length > 0 && ids.length <= MAX_TOOLTIP_CVES
         ? worstAnswer(ids, this.cveData, this.settings, signal)
         : undefined;
-    const children = (page: RowPage): Row[] => (accountSignal.aborted ? [] : this.cveRows(rated, page));
+    const children = (page: RowPage): Row[] => this.cveRows(rated, page);
     return {
-      ...findingRowText(rated, grouping),
+      ...findingRowText(rated, formatScore, grouping),
       key: findingId,
       icon: verdictIcon(assessment.verdict),
       iconLabel: grouping === 'verdict' ? assessment.label : undefined,
@@ -188,7 +179,7 @@ export class FindingRows implements vscode.Disposable {
       () => this.cves.expire((each) => each === key),
       ({ cves, notes }) => [
         ...notes.map(noticeRow),
-        ...page.of(cves, (cve) => cveRow(cve, this.cveData, this.settings)),
+        ...page.of(cves, (cve) => cveRow(cve, page, this.cveData, this.settings)),
         ...(cves.length + notes.length === 0 ? [noteRow('No CVE is linked to this finding.')] : []),
       ],
     );

@@ -1,20 +1,12 @@
 import { escapeMarkdown } from '../../../base/escape';
 import { findingIds, type RatedFinding } from '../../../model/findings';
 import { findingTitle, ownSeverity, ownSummary, shortName } from '../../../model/findingTitle';
-import { modelName } from '../../../model/models';
 import { describeUsage } from '../../../model/usage';
 import { VERDICT_LABELS } from '../../../model/verdict';
-import {
-  count,
-  formatCvss,
-  formatNumber,
-  formatPercent,
-  joinParts,
-  truncate,
-  verdictText,
-} from '../../../model/wording';
+import { count, formatCvss, formatNumber, joinParts, truncate, verdictText } from '../../../model/wording';
 import { commonFix } from '../../../remediation/commonFix';
-import { type FindingGroup, type Grouping, stateLabel } from './arrange';
+import type { RowPage } from '../row';
+import { type Arrangement, type FindingGroup, type Grouping, stateLabel, UNCOUNTED } from './arrange';
 
 /** A longer label would push the reason for the row's rank out of a side bar of the default width. */
 const MAX_FULL_LABEL = 26;
@@ -50,28 +42,32 @@ function ratingWithoutScore(rated: RatedFinding): string {
   return (rated.cveIds.length === 0 && severity) || 'no score';
 }
 
-/** What to change, then why it ranks here. It leaves out what the row's group says already. */
-export function findingRowText(rated: RatedFinding, grouping?: Grouping): RowText {
-  const { assessment, version, suppressed, stale } = rated;
-  const [id] = findingIds(rated);
+/**
+ * The id comes first, as a side bar of the default width cuts a row after about 35 characters. Then come
+ * what to change and why it ranks here. It leaves out what the row's group says already.
+ */
+export function findingRowText(
+  rated: RatedFinding,
+  formatScore: RowPage['formatScore'],
+  grouping?: Grouping,
+): RowText {
+  const { assessment, version, suppressed, stale, title, cveIds } = rated;
+  const [id] = cveIds.length === 1 ? cveIds : findingIds(rated);
   const [name, fix] = [rated.packageName, rated.fixedVersion];
-  const label =
-    name && !(grouping === 'package' && id)
-      ? upgrade(name, version, fix)
-      : (!name && rated.title) || upgrade(id ?? rated.id, null, fix);
+  const change =
+    name &&
+    upgrade(grouping === 'package' && id ? '' : name, fix || grouping === 'package' ? null : version, fix);
+  const label = id ?? (change || title || rated.id);
   const { score } = assessment;
   const verdict = verdictText(assessment);
   const isPlainVerdict = verdict === VERDICT_LABELS[assessment.verdict];
   const description = joinParts(
     stale && 'stale',
     unusualState(rated),
+    change !== label && change,
     !isPlainVerdict && verdict,
-    // The score comes before the model's name, as a narrow view cuts the end off.
-    score
-      ? `${formatPercent(score.score, score.threshold)} ${modelName(score.model)}`
-      : ratingWithoutScore(rated),
-    name && ownSummary(rated),
-    id && !label.includes(id) && id,
+    score ? formatScore(score) : ratingWithoutScore(rated),
+    name ? ownSummary(rated) : title !== label && title,
     isPlainVerdict && grouping !== 'verdict' && verdict,
     fixStatus(rated),
     rated.usage.dev && 'dev',
@@ -102,6 +98,14 @@ export function groupWords({ name, worst, findings, verdicts }: FindingGroup, gr
       grouping === 'file' && name !== 'No file' && !worst.file && 'no local file',
     ),
   };
+}
+
+/** "2 matches", or "2 open · 3 closed" where some of the matches are not counted. */
+export function describeMatches({ matches, uncounted }: Arrangement): string {
+  const apart = joinParts(
+    ...UNCOUNTED.map((why) => uncounted[why].length > 0 && `${formatNumber(uncounted[why].length)} ${why}`),
+  );
+  return apart ? joinParts(`${formatNumber(matches)} open`, apart) : count(matches, 'match', 'matches');
 }
 
 /** What is known of the finding itself, apart from its CVEs. */

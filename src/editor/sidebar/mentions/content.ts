@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { SourceProblem } from '../../../model/answer';
 import { forLog } from '../../../base/errors';
-import { count, formatScore, joinParts, verdictText } from '../../../model/wording';
+import { count, joinParts, verdictText } from '../../../model/wording';
 import type { Mention, MentionLine } from '../../../cve/mentions/find';
 import { Task } from '../../../base/task';
 import type { Account } from '../../account/account';
@@ -108,7 +108,7 @@ export class MentionsContent implements Content {
     return [
       ...(shown.isSignedOut ? [signInRow('these verdicts are from the public feeds')] : []),
       ...problems,
-      ...page.of(shown.cves, (cve) => this.idRow(cve)),
+      ...page.of(shown.cves, (cve) => this.idRow(cve, page)),
     ];
   }
 
@@ -152,14 +152,14 @@ export class MentionsContent implements Content {
     void vscode.commands.executeCommand('setContext', 'cveLens.hasScanned', !isScanning);
   }
 
-  private idRow(cve: ListedCve): Row {
+  private idRow(cve: ListedCve, list: RowPage): Row {
     const { id, assessment } = cve;
     const files = this.scanner.index.byId.get(id) ?? new Map<string, Mention>();
     return {
-      ...cveRow(cve, this.cveData, this.settings),
+      ...cveRow(cve, list, this.cveData, this.settings),
       description: joinParts(
         verdictText(assessment),
-        assessment.score && formatScore(assessment.score),
+        assessment.score && list.formatScore(assessment.score),
         count(files.size, 'file'),
       ),
       children: (page) =>

@@ -11,7 +11,7 @@ import type { CveData } from '../../cveData';
 import type { ScoringSettings } from '../../settings';
 import { cveRow } from '../cveRows';
 import { Loads } from '../loads';
-import type { Content, RowPage, Row } from '../row';
+import type { Content, QueryRef, RowPage, Row } from '../row';
 import {
   actionRow,
   errorRows,
@@ -23,11 +23,13 @@ import {
   signInRow,
 } from '../stateRows';
 import type { SidebarView } from '../view';
-import { type OwnQuery, ownQueries } from './own';
+import { type OwnQuery, ownQueries, type OwnQueryRef, readOwnQuery } from './own';
 import { type QueryResult, runOwnQuery, type QueryRunOptions, runSharedQuery } from './run';
 
 /** A shared query is read in full each time, so this many matches are kept for the pages to come. */
 const KEPT_AHEAD = 1000;
+
+const ORIGIN_ICONS = { user: 'bookmark', project: 'root-folder', shared: 'organization' };
 
 interface SharedQueries {
   readonly queries: readonly SavedQuery[];
@@ -39,6 +41,7 @@ interface Query {
   readonly key: string;
   readonly name: string;
   readonly text: string;
+  readonly ref: QueryRef;
   readonly run: (engine: LocalServices, options: QueryRunOptions) => Promise<QueryResult>;
 }
 
@@ -71,7 +74,6 @@ export class QueriesContent implements Content {
         view.setMessage(undefined);
         [this.shared, this.results].forEach((each) => each.clear());
       }),
-      cveData.onDidChangeSource(() => view.redraw()),
       cveData.onDidRefresh(() => forget(this.shared, this.results)),
       settings.onDidChange(() => forget(this.results)),
       // An update without ids may be a new offline copy.
@@ -85,7 +87,7 @@ export class QueriesContent implements Content {
   }
 
   rows(page: RowPage): Row[] {
-    const own = ownQueries().map((query, index) => this.ownRow(query, index));
+    const own = ownQueries().map(({ ref, saved }) => this.ownRow(saved, ref));
     const { value, error } = this.shared.get('', (signal) => this.fetchShared(signal));
     this.view.setMessage(error && `The shared queries could not be fetched. ${error.message}`);
     if (error) {
@@ -100,6 +102,13 @@ export class QueriesContent implements Content {
       ...value.notices.map(noticeRow),
       ...(value.isSignedOut && own.length > 0 ? [signInRow('to list the shared queries')] : []),
     ];
+  }
+
+  async export({ savedQuery: ref }: Pick<Row, 'savedQuery'>): Promise<void> {
+    const query = ref?.origin === 'shared' ? { sharedId: ref.id } : ref && readOwnQuery(ref)?.query;
+    if (query !== undefined) {
+      await (await import('../../search/exportResults')).exportResults(this.cveData, this.settings, query);
+    }
   }
 
   dispose(): void {
@@ -117,35 +126,40 @@ export class QueriesContent implements Content {
     return { queries, notices: notices.problems, isSignedOut: await isSignedOut(this.account) };
   }
 
-  private ownRow(own: OwnQuery | undefined, queryIndex: number): Row {
-    const row = own
-      ? this.queryRow({
-          key: `own ${own.query}`,
-          name: own.name.trim() || own.query,
-          text: own.query,
-          run: (engine, options) => runOwnQuery(engine, own.query, options),
-        })
-      : noteRow(`Entry ${queryIndex + 1} of cveLens.savedQueries`, 'needs a name and a query');
-    return { icon: new vscode.ThemeIcon('bookmark'), ...row, tags: ['ownQuery'], queryIndex };
+  private ownRow(own: OwnQuery | undefined, ref: OwnQueryRef): Row {
+    if (!own) {
+      const place = `Entry ${ref.index + 1} of the ${ref.origin}'s cveLens.savedQueries`;
+      return { ...noteRow(place, 'needs a name and a query'), tags: ['ownQuery'], savedQuery: ref };
+    }
+    return this.queryRow({
+      key: `own ${own.query}`,
+      name: own.name.trim() || own.query,
+      text: own.query,
+      ref,
+      run: (engine, options) => runOwnQuery(engine, own.query, options),
+    });
   }
 
   private sharedRow({ id, name, query_string: text }: SavedQuery): Row {
-    const row = this.queryRow({
+    return this.queryRow({
       key: `shared ${id}`,
       name: name?.trim() || id,
       text: text ?? '',
+      ref: { origin: 'shared', id },
       run: (engine, options) => runSharedQuery(chooseIntel(engine), id, options),
     });
-    return { ...row, icon: new vscode.ThemeIcon('organization'), iconLabel: 'shared' };
   }
 
   private queryRow(query: Query): Row {
-    const { key, name, text } = query;
+    const { key, name, text, ref } = query;
     const result = this.results.peek(key)?.value;
     return {
       key,
       label: name,
-      description: joinParts(result && count(result.total, 'CVE'), text !== name && text),
+      description: joinParts(result && count(result.total, 'CVE'), ref.origin, text !== name && text),
+      icon: new vscode.ThemeIcon(ORIGIN_ICONS[ref.origin]),
+      tags: ['query', ref.origin !== 'shared' && 'ownQuery'],
+      savedQuery: ref,
       children: (page) => this.resultRows(query, page),
     };
   }
@@ -177,7 +191,11 @@ export class QueriesContent implements Content {
     return [
       ...(isCacheOnly ? [CACHE_ONLY_ROW] : []),
       ...notices.map(noticeRow),
-      ...page.of(worst, (cve) => cveRow(cve, this.cveData, this.settings), isShort ? worst.length : total),
+      ...page.of(
+        worst,
+        (cve) => cveRow(cve, page, this.cveData, this.settings),
+        isShort ? worst.length : total,
+      ),
       ...(isShort ? [running] : []),
       ...(total === 0 ? [noteRow('No CVE matches.')] : []),
     ];
