@@ -5,9 +5,10 @@ import path from 'node:path';
 import { runCli, startServe } from '../support/cli';
 import { startFileFeeds } from '../support/nvdFiles';
 import { tempFolder } from '../support/temp';
-import { copyOfFixture, STORED } from './release';
+import { copyOfFixture, hasCheck, STORED } from './release';
 
 const CLI_COMMANDS = ['show', 'search', 'findings', 'suppressions', 'sync', 'export', 'serve'];
+const CHECK_COMMANDS = ['check', 'affected', 'fix', 'ignore', 'packages', 'mcp'];
 
 const cliOf = (root: string) => path.join(root, 'dist', 'cli.js');
 const parseLines = (text: string) => text.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
@@ -51,10 +52,10 @@ async function flagNames(cli: string, command: string) {
   });
 }
 
-async function outputNames(cli: string) {
+async function outputNames(cli: string, release: string) {
   const feeds = await startFileFeeds();
   feeds.data.matches['npm|widget|1.0.0'] = ['GHSA-jfh8-c2jp-5v3q'];
-  const options = { cli, cwd: copyOfFixture('project'), home: tempFolder(), mirror: feeds.url };
+  const options = { cli, cwd: copyOfFixture(release, 'project'), home: tempFolder(), mirror: feeds.url };
   const namesOf = async (line: string) => {
     const { stdout, stderr } = await runCli(line.split(' '), options);
     assert.ok(stdout, `${line} printed nothing: ${stderr}`);
@@ -70,6 +71,9 @@ async function outputNames(cli: string) {
         'findings --sarif',
         'suppressions --json',
       )),
+      ...(hasCheck(release)
+        ? await all('check --json', 'check --sarif', 'packages --json', 'fix --json', `affected ${STORED.cached} --json`)
+        : []),
       ...(await all('sync --json')),
       ...(await all('search log4j --json')),
     ];
@@ -79,9 +83,10 @@ async function outputNames(cli: string) {
 }
 
 /** Commands, settings, assistant tools, flags and the members of the JSON output: a line for each. */
-export async function publicNames(root: string) {
+export async function publicNames(root: string, release: string) {
   const cli = cliOf(root);
-  const lists = await Promise.all([outputNames(cli), ...CLI_COMMANDS.map((name) => flagNames(cli, name))]);
+  const commands = [...CLI_COMMANDS, ...(hasCheck(release) ? CHECK_COMMANDS : [])];
+  const lists = await Promise.all([outputNames(cli, release), ...commands.map((name) => flagNames(cli, name))]);
   return [...new Set([...manifestNames(root), ...lists.flat()])].sort();
 }
 
@@ -99,8 +104,8 @@ async function askServer(args: string[], options: object, routes: string[]) {
 }
 
 /** What the command line and the server find in the release's data folder, with no connection. */
-export async function dataFolderContent(root: string) {
-  const options = { cli: cliOf(root), home: copyOfFixture('home'), cwd: tempFolder() };
+export async function dataFolderContent(root: string, release: string) {
+  const options = { cli: cliOf(root), home: copyOfFixture(release, 'home'), cwd: tempFolder() };
   const run = (line: string) => runCli([...line.split(' '), '--offline'], options);
   const show = await run(`show ${Object.values(STORED).join(' ')} --json`);
   const [search, , routes] = await Promise.all([
@@ -112,9 +117,18 @@ export async function dataFolderContent(root: string) {
   return { show: show.json(), search: search.json(), exported, ...routes };
 }
 
+/** What `check` finds in the project, with nothing but the release's advisory database. */
+export async function storedFindings(root: string, release: string) {
+  const options = { cli: cliOf(root), home: copyOfFixture(release, 'home'), cwd: copyOfFixture(release, 'project') };
+  const { json } = await runCli(['check', '--offline', '--json'], options);
+  return json()
+    .map(({ finding_id, vendor_issue_id, affected_package, version, fixed_version }) => ({ finding_id, vendor_issue_id, affected_package, version, fixed_version }))
+    .sort((a, b) => a.finding_id.localeCompare(b.finding_id));
+}
+
 /** The server's routes, and its replies on the release's `serve --data` folder. */
-export async function serviceContent(root: string) {
-  const data = copyOfFixture('service');
+export async function serviceContent(root: string, release: string) {
+  const data = copyOfFixture(release, 'service');
   const [{ finding_id }] = parseLines(fs.readFileSync(path.join(data, 'findings.jsonl'), 'utf8'));
   const ofCve = ['', '/malware', '/critical_indicators', '/score_history?scoring_model=all', '/history'];
   const { '/openapi.json': api, ...replies } = await askServer(['--data', data], { cli: cliOf(root) }, [

@@ -4,16 +4,17 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { runMain } from '../../scripts/lib/processes';
+import { advisoryFolder, osvRecord } from '../support/advisories';
 import { runCli } from '../support/cli';
 import { startFileFeeds } from '../support/nvdFiles';
 import { tempFolder } from '../support/temp';
-import { dataFolderContent, publicNames, serviceContent } from './observe';
-import { FIXTURE, STORED } from './release';
+import { dataFolderContent, publicNames, serviceContent, storedFindings } from './observe';
+import { fixtureFolder, hasCheck, STORED } from './release';
 
-const write = (name: string, value: unknown) =>
-  fs.writeFileSync(path.join(FIXTURE, name), `${JSON.stringify(value, null, 1)}\n`);
+const write = (release: string, name: string, value: unknown) =>
+  fs.writeFileSync(path.join(fixtureFolder(release), name), `${JSON.stringify(value, null, 1)}\n`);
 
-async function recordStoredData(root: string) {
+async function recordStoredData(root: string, release: string) {
   const feeds = await startFileFeeds();
   const { cves } = feeds.data;
   feeds.misbehave = (url, response) => {
@@ -30,7 +31,7 @@ async function recordStoredData(root: string) {
     env: { CVE_LENS_HOME: home },
     settings: { 'cveLens.feedMirror': feeds.url },
   });
-  write('editor.json', editor);
+  write(release, 'editor.json', editor);
 
   const run = async (...args: string[]) => {
     const { status, stderr } = await runCli(args, {
@@ -49,15 +50,23 @@ async function recordStoredData(root: string) {
   Object.values(cves).forEach((cve) => Object.assign(cve, { state: 'RESERVED', epss: undefined }));
   Object.assign(cves, added);
   await run('sync');
-  fs.rmSync(path.join(FIXTURE, 'home'), { recursive: true, force: true });
-  fs.cpSync(home, path.join(FIXTURE, 'home'), { recursive: true, filter: (file) => !file.endsWith('-shm') });
+  if (hasCheck(release)) {
+    const advisory = osvRecord('GHSA-2222-3333-4444', 'npm', 'widget', 'introduced 0, fixed 1.0.1');
+    await run('sync', '--advisories', '--from', advisoryFolder({ npm: [advisory] }));
+  }
+  fs.rmSync(path.join(fixtureFolder(release), 'home'), { recursive: true, force: true });
+  fs.cpSync(home, path.join(fixtureFolder(release), 'home'), { recursive: true, filter: (file) => !file.endsWith('-shm') });
 }
 
 runMain(async ([folder]) => {
   const root = path.resolve(folder);
-  await recordStoredData(root);
-  write('names.json', await publicNames(root));
-  write('home.json', await dataFolderContent(root));
-  write('service.json', await serviceContent(root));
+  const release = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8')).version;
+  await recordStoredData(root, release);
+  write(release, 'names.json', await publicNames(root, release));
+  write(release, 'home.json', await dataFolderContent(root, release));
+  write(release, 'service.json', await serviceContent(root, release));
+  if (hasCheck(release)) {
+    write(release, 'findings.json', await storedFindings(root, release));
+  }
   return 0;
 });

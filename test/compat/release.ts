@@ -4,7 +4,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ROOT, tempFolder } from '../support/temp';
 
-export const FIXTURE = path.join(ROOT, 'test', 'fixtures', 'release-0.1.0');
+export const RELEASES = ['0.1.0', '0.2.0'];
+
+export const fixtureFolder = (release: string) => path.join(ROOT, 'test', 'fixtures', `release-${release}`);
+
+/** Release 0.2.0 added `check` and the commands around it, and the advisory database. */
+export const hasCheck = (release: string) => release !== '0.1.0';
 
 /** The ids in the fixture's data folder. */
 export const STORED = {
@@ -16,12 +21,12 @@ export const STORED = {
   onlyInCopy: 'CVE-2022-900100',
 };
 
-export const readFixture = (name: string) => JSON.parse(fs.readFileSync(path.join(FIXTURE, name), 'utf8'));
+export const readFixture = (release: string, name: string) => JSON.parse(fs.readFileSync(path.join(fixtureFolder(release), name), 'utf8'));
 
 /** A copy, as opening a data folder may migrate it. */
-export function copyOfFixture(name: 'home' | 'project' | 'service') {
+export function copyOfFixture(release: string, name: 'home' | 'project' | 'service') {
   const folder = tempFolder();
-  fs.cpSync(path.join(FIXTURE, name), folder, { recursive: true });
+  fs.cpSync(path.join(fixtureFolder(release), name), folder, { recursive: true });
   return folder;
 }
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
 import { Account } from '../../src/editor/account/account';
-import { readFixture } from '../compat/release';
+import { readFixture, RELEASES } from '../compat/release';
 import { IDS } from '../support/feedServer';
 import { changeSetting, cleanUp, eventually, hoverText, openUntitled, retry } from '../support/host';
 
@@ -62,8 +62,9 @@ describe('the account', () => {
     );
   });
 
-  for (const [kind, { settings, secrets }] of Object.entries(readFixture('editor.json').signIns)) {
-    it(`stays signed in with the ${kind} credentials that release 0.1.0 stored`, async () => {
+  for (const release of RELEASES) {
+for (const [kind, { settings, secrets }] of Object.entries(readFixture(release, 'editor.json').signIns)) {
+    it(`stays signed in with the ${kind} credentials that release ${release} stored`, async () => {
       // Offline, as nothing listens at the stored address.
       for (const [key, value] of Object.entries({ 'cveLens.offline': true, ...settings })) {
         await changeSetting(key, value);
@@ -74,6 +75,8 @@ describe('the account', () => {
       assert.deepEqual(await account.connection(), { url, credentials });
     });
   }
+
+}
 
   it('sends a client secret only to the token URL that it was entered for', async () => {
     await changeSetting('cveLens.service.tokenUrl', CLIENT.tokenUrl);

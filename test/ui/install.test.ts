@@ -12,8 +12,8 @@ describe('the installed VSIX, on the data of release 0.1.0', () => {
 
   before(async () => {
     workbench = await startWorkbench({
-      env: { CVE_LENS_HOME: copyOfFixture('home') },
-      settings: { 'cveLens.offline': true, ...readFixture('editor.json').savedQueries },
+      env: { CVE_LENS_HOME: copyOfFixture('0.1.0', 'home') },
+      settings: { 'cveLens.offline': true, ...readFixture('0.1.0', 'editor.json').savedQueries },
     });
   });
   after(() => workbench?.close());
