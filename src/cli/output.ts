@@ -87,8 +87,3 @@ export function warnOfProblem(problem: Problem): void {
 export function displayPath(file: string): string {
   return showPathFrom(process.cwd())(file);
 }
-
-/** This command's PATHs, for a command that it suggests. */
-export function pathArguments(paths: readonly string[]): string[] {
-  return paths.join() === '.' ? [] : paths.map((given) => given.replace(/^-/, './-'));
-}

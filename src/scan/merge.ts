@@ -26,35 +26,55 @@ interface Group {
 export interface MergeOptions {
   /** Paths are shown relative to this folder, or whole if there is none. */
   readonly base: string | undefined;
+  /** The folder that a path counts from in an id. By default it is the base. */
+  readonly findRoot?: (folder: string) => string | undefined;
   /** Gives the aliases of advisories that name no CVE. */
   readonly aliasesOf: (id: string) => readonly string[] | undefined;
 }
 
 type ShowPath = (file: string) => string;
+type SplitAtRoot = (folder: string) => [root: string, below: string];
 
 /** Scanners leave out or guess a Maven artifact's group. */
 function artifactKey({ name }: OriginFinding): string {
   return name?.slice(name.lastIndexOf(':') + 1) ?? '';
 }
 
-function findingSubject(member: OriginFinding, packageName: string, show: ShowPath): string {
+/** Tells the repositories of one scan apart. What follows it in a subject is the same on every machine. */
+const ROOT_END = '\0';
+
+function findingSubject(member: OriginFinding, packageName: string, split: SplitAtRoot): string {
   const { file, target, image, report, ecosystem } = member;
   const name = packageNameKey(ecosystem, packageName);
   const version = member.version ?? '';
   if (file !== null) {
-    return `${show(file)}\n${name}\n${version && versionKey(ecosystem, version)}`;
+    const [root, folder] = split(path.dirname(file));
+    const place = `${folder && `${folder}/`}${path.basename(file)}`;
+    return `${root}${ROOT_END}${place}\n${name}\n${version && versionKey(ecosystem, version)}`;
   }
   // Reports that name no target are about one project only if they share a folder.
-  const place = target === null ? show(path.dirname(report ?? '')) : splitPath(target).join('/');
-  return `${image ?? ''}\n${place}\n${name}\n${version.replace(/^v/, '')}`;
+  const [root, place] =
+    target === null && report ? split(path.dirname(report)) : ['', splitPath(target ?? '').join('/')];
+  return `${root}${ROOT_END}${image ?? ''}\n${place}\n${name}\n${version.replace(/^v/, '')}`;
+}
+
+/** Two repositories can have the same finding. The later one then has its root in its id. */
+function findingId({ subject, members }: Group, taken: Set<string>): string {
+  // An id from the reports themselves, so that it stays when OSV names an alias later.
+  const [reportedId = ''] = members.map((member) => member.ids[0]).sort();
+  const whole = `${subject}\n${reportedId}`;
+  const portable = whole.slice(whole.indexOf(ROOT_END) + 1);
+  const name = taken.has(portable) ? whole : portable;
+  taken.add(name);
+  return uuid(Buffer.from(name), UUID_NAMESPACE);
 }
 
 /** The subjects that one report has under two groups, as `jstl:jstl` and `javax.servlet:jstl`. */
-function ambiguousSubjects(members: readonly OriginFinding[], show: ShowPath): Set<string> {
+function ambiguousSubjects(members: readonly OriginFinding[], split: SplitAtRoot): Set<string> {
   const names = new Map<string, string | null>();
   const ambiguous = new Set<string>();
   for (const member of members.filter(({ name }) => name?.includes(':'))) {
-    const subject = findingSubject(member, artifactKey(member), show);
+    const subject = findingSubject(member, artifactKey(member), split);
     const key = `${member.report ?? ''}\n${subject}`;
     if ((names.get(key) ?? member.name) !== member.name) {
       ambiguous.add(subject);
@@ -132,7 +152,8 @@ function reportedFixes({ ecosystem, version, fixedVersions: reported }: Reported
 }
 
 function toFinding(
-  { subject, ids, members }: Group,
+  { ids, members }: Group,
+  ownId: string,
   show: ShowPath,
   findFixes: typeof reportedFixes,
 ): LocatedFinding {
@@ -157,10 +178,8 @@ function toFinding(
     fixedVersions: all((member) => member.fixedVersions),
   });
   const hasFix = fixedVersions.length > 0;
-  // An id from the reports themselves, so that it stays when OSV names an alias later.
-  const [reportedId = ''] = members.map((member) => member.ids[0]).sort();
   return {
-    id: uuid(Buffer.from(`${subject}\n${reportedId}`), UUID_NAMESPACE),
+    id: ownId,
     advisoryId: id,
     cveIds: cves,
     vendor: first('scanner'),
@@ -229,17 +248,21 @@ function addAliases(groups: Iterable<Group>, aliasesOf: MergeOptions['aliasesOf'
 /** Makes one finding of those on one package, version and target that share an id or an alias. */
 export function mergeFindings(
   reported: readonly OriginFinding[],
-  { base, aliasesOf }: MergeOptions,
+  { base, findRoot, aliasesOf }: MergeOptions,
 ): readonly LocatedFinding[] {
   const [tracked, own] = partition(reported, ({ record }) => record !== undefined);
   const show = memoize(showPathFrom(base));
-  const ambiguous = ambiguousSubjects(own, show);
+  const split = memoize<SplitAtRoot>((folder) => {
+    const root = findRoot?.(folder) ?? base;
+    return [root ?? '', showPathFrom(root)(folder)];
+  });
+  const ambiguous = ambiguousSubjects(own, split);
   let groups = join(
     own
       .flatMap((member) => splitBulletin(member, aliasesOf))
       .map((member) => {
-        const short = findingSubject(member, artifactKey(member), show);
-        const subject = ambiguous.has(short) ? findingSubject(member, member.name ?? '', show) : short;
+        const short = findingSubject(member, artifactKey(member), split);
+        const subject = ambiguous.has(short) ? findingSubject(member, member.name ?? '', split) : short;
         return { subject, ids: new Set(member.ids), members: [member] };
       }),
   );
@@ -251,8 +274,9 @@ export function mergeFindings(
   const findFixes = memoize(reportedFixes, {
     getCacheKey: ({ ecosystem, version, fixedVersions }) => [ecosystem, version, ...fixedVersions].join(' '),
   });
+  const taken = new Set<string>();
   return withServiceFindings(
-    [...groups].map((group) => toFinding(group, show, findFixes)),
+    [...groups].map((group) => toFinding(group, findingId(group, taken), show, findFixes)),
     tracked.flatMap((each) => (each.record ? [serviceFinding(each.record, each)] : [])),
   );
 }

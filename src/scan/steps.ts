@@ -16,6 +16,7 @@ import type { Contribution } from './origins/origin';
 import { type RatedList, rateFindings } from './rate';
 import type { ScanResult } from './snapshot';
 import { withUsage } from './usage';
+import { findingRootFinder } from './findingRoots';
 
 /** What the pipeline has loaded so far. */
 export interface LoadedInputs {
@@ -30,10 +31,15 @@ export interface LoadedInputs {
 /** From what the origins report to the result: merge, ignore files, rate. A step runs only if its input changed. */
 export class Steps {
   private readonly merge = memoizeLast(
-    (base: string | undefined, aliases: FindingAnswers['aliases'], ...contributions: Contribution[]) =>
+    (
+      base: string | undefined,
+      locations: ScanOptions['locations'],
+      aliases: FindingAnswers['aliases'],
+      ...contributions: Contribution[]
+    ) =>
       mergeFindings(
         contributions.flatMap(({ findings }) => findings),
-        { base, aliasesOf: (id) => aliases.get(id) },
+        { base, findRoot: findingRootFinder(locations), aliasesOf: (id) => aliases.get(id) },
       ),
   );
 
@@ -65,7 +71,7 @@ export class Steps {
   );
 
   unrated({ options, contributions, review, answers }: LoadedInputs): readonly LocatedFinding[] {
-    const merged = this.merge(options.base, answers.aliases, ...contributions);
+    const merged = this.merge(options.base, options.locations, answers.aliases, ...contributions);
     return this.annotate(merged, inventoryIn(contributions), review, options);
   }
 

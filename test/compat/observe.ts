@@ -72,7 +72,13 @@ async function outputNames(cli: string, release: string) {
         'suppressions --json',
       )),
       ...(hasCheck(release)
-        ? await all('check --json', 'check --sarif', 'packages --json', 'fix --json', `affected ${STORED.cached} --json`)
+        ? await all(
+            'check --json',
+            'check --sarif',
+            'packages --json',
+            'fix --json',
+            `affected ${STORED.cached} --json`,
+          )
         : []),
       ...(await all('sync --json')),
       ...(await all('search log4j --json')),
@@ -86,7 +92,10 @@ async function outputNames(cli: string, release: string) {
 export async function publicNames(root: string, release: string) {
   const cli = cliOf(root);
   const commands = [...CLI_COMMANDS, ...(hasCheck(release) ? CHECK_COMMANDS : [])];
-  const lists = await Promise.all([outputNames(cli, release), ...commands.map((name) => flagNames(cli, name))]);
+  const lists = await Promise.all([
+    outputNames(cli, release),
+    ...commands.map((name) => flagNames(cli, name)),
+  ]);
   return [...new Set([...manifestNames(root), ...lists.flat()])].sort();
 }
 
@@ -119,10 +128,20 @@ export async function dataFolderContent(root: string, release: string) {
 
 /** What `check` finds in the project, with nothing but the release's advisory database. */
 export async function storedFindings(root: string, release: string) {
-  const options = { cli: cliOf(root), home: copyOfFixture(release, 'home'), cwd: copyOfFixture(release, 'project') };
+  const options = {
+    cli: cliOf(root),
+    home: copyOfFixture(release, 'home'),
+    cwd: copyOfFixture(release, 'project'),
+  };
   const { json } = await runCli(['check', '--offline', '--json'], options);
   return json()
-    .map(({ finding_id, vendor_issue_id, affected_package, version, fixed_version }) => ({ finding_id, vendor_issue_id, affected_package, version, fixed_version }))
+    .map(({ finding_id, vendor_issue_id, affected_package, version, fixed_version }) => ({
+      finding_id,
+      vendor_issue_id,
+      affected_package,
+      version,
+      fixed_version,
+    }))
     .sort((a, b) => a.finding_id.localeCompare(b.finding_id));
 }
 

@@ -55,7 +55,10 @@ async function recordStoredData(root: string, release: string) {
     await run('sync', '--advisories', '--from', advisoryFolder({ npm: [advisory] }));
   }
   fs.rmSync(path.join(fixtureFolder(release), 'home'), { recursive: true, force: true });
-  fs.cpSync(home, path.join(fixtureFolder(release), 'home'), { recursive: true, filter: (file) => !file.endsWith('-shm') });
+  fs.cpSync(home, path.join(fixtureFolder(release), 'home'), {
+    recursive: true,
+    filter: (file) => !file.endsWith('-shm'),
+  });
 }
 
 runMain(async ([folder]) => {

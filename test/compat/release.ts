@@ -21,7 +21,8 @@ export const STORED = {
   onlyInCopy: 'CVE-2022-900100',
 };
 
-export const readFixture = (release: string, name: string) => JSON.parse(fs.readFileSync(path.join(fixtureFolder(release), name), 'utf8'));
+export const readFixture = (release: string, name: string) =>
+  JSON.parse(fs.readFileSync(path.join(fixtureFolder(release), name), 'utf8'));
 
 /** A copy, as opening a data folder may migrate it. */
 export function copyOfFixture(release: string, name: 'home' | 'project' | 'service') {

@@ -63,20 +63,19 @@ describe('the account', () => {
   });
 
   for (const release of RELEASES) {
-for (const [kind, { settings, secrets }] of Object.entries(readFixture(release, 'editor.json').signIns)) {
-    it(`stays signed in with the ${kind} credentials that release ${release} stored`, async () => {
-      // Offline, as nothing listens at the stored address.
-      for (const [key, value] of Object.entries({ 'cveLens.offline': true, ...settings })) {
-        await changeSetting(key, value);
-      }
-      const url = settings['cveLens.service.url'];
-      const { credentials } = JSON.parse(secrets[`credentials ${url}`]);
-      const account = open(secretStorage({ get: async (key) => secrets[key] }));
-      assert.deepEqual(await account.connection(), { url, credentials });
-    });
+    for (const [kind, { settings, secrets }] of Object.entries(readFixture(release, 'editor.json').signIns)) {
+      it(`stays signed in with the ${kind} credentials that release ${release} stored`, async () => {
+        // Offline, as nothing listens at the stored address.
+        for (const [key, value] of Object.entries({ 'cveLens.offline': true, ...settings })) {
+          await changeSetting(key, value);
+        }
+        const url = settings['cveLens.service.url'];
+        const { credentials } = JSON.parse(secrets[`credentials ${url}`]);
+        const account = open(secretStorage({ get: async (key) => secrets[key] }));
+        assert.deepEqual(await account.connection(), { url, credentials });
+      });
+    }
   }
-
-}
 
   it('sends a client secret only to the token URL that it was entered for', async () => {
     await changeSetting('cveLens.service.tokenUrl', CLIENT.tokenUrl);

@@ -25,6 +25,7 @@ import { nextCommand } from './nextCommand';
 import type { ListOptions } from './options';
 import { scanProject } from './project';
 import { toSarif } from './sarif';
+import { type CommandScope, scopeArguments } from '../suggest';
 
 /** Runs `check` or `findings`. */
 export async function printFindings(
@@ -46,6 +47,7 @@ export async function printFindings(
   const outcome = { problems, needsAction: failing.length > 0, isGate: failOn !== undefined, allowUnchecked };
   process.exitCode = chooseExitStatus(outcome);
 
+  const scope = { ...options, paths };
   const { list, comparison, showPath } = report;
   const warnings = problemLines(problems, list.coverage, showPath);
   if (failing.length > 0) {
@@ -61,7 +63,7 @@ export async function printFindings(
   if (format === 'grouped') {
     await printGrouped(report, options, totals);
     warnings.forEach(warnWrapped);
-    await printNextCommand(report, paths);
+    await printNextCommand(report, scope);
     return;
   }
   warnings.forEach(warn);
@@ -73,8 +75,8 @@ export async function printFindings(
     const printers = {
       table: () => printFindingsTable(listedFindings(report)),
       json: () => printFindingsJson(listedFindings(report), !overrides.isPlainList),
-      sarif: () => printJson(toSarif(report, isComplete)),
-      markdown: () => write(findingsMarkdown(report)),
+      sarif: () => printJson(toSarif(report, isComplete, scopeArguments(scope))),
+      markdown: () => write(findingsMarkdown(report, scopeArguments(scope))),
       csv: () => write(findingsCsv(report)),
     };
     await printers[format]();
@@ -102,8 +104,8 @@ async function printGrouped(
   await print(totals.flatMap((line) => wrap(oneLine(line))).join('\n'));
 }
 
-async function printNextCommand(report: FindingsReport, paths: readonly string[]): Promise<void> {
-  const next = nextCommand(report, paths);
+async function printNextCommand(report: FindingsReport, scope: CommandScope): Promise<void> {
+  const next = nextCommand(report, scope);
   if (next) {
     await print(`\nTo ${next.purpose}, run:\n  ${commandLine(['cve-lens', ...next.words], USER_SHELL)}`);
   }

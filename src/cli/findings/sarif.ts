@@ -8,6 +8,7 @@ import type { FindingsReport } from '../../reports/write/report';
 import { splitPath } from '../../base/paths';
 import type { Verdict } from '../../model/verdict';
 import { verdictLine } from '../../model/wording';
+import { commandLine } from '../../base/shell';
 
 /** GitHub shows `security-severity` in place of the level: as Critical, High, Medium, Medium and Low. */
 const SEVERITIES: Record<Verdict, { level: string; score: string }> = {
@@ -27,12 +28,12 @@ function sarifMessage(text: string): { text: string } {
   return { text: text.replace(/[\\[\]]/g, '\\$&') };
 }
 
-function sarifRule(rated: RatedFinding): object {
+function sarifRule(rated: RatedFinding, fixCommand: string): object {
   const { assessment } = rated;
   const { level, score } = SEVERITIES[assessment.verdict];
   const title = rated.title || sarifRuleId(rated);
   const description = rated.description || title;
-  const help = [verdictLine(assessment), description, 'Run "cve-lens fix" to see the upgrade plan.'];
+  const help = [verdictLine(assessment), description, `Run "${fixCommand}" to see the upgrade plan.`];
   const url = rated.url ?? undefined;
   return {
     id: sarifRuleId(rated),
@@ -86,8 +87,10 @@ function sarifResult(rated: RatedFinding, report: FindingsReport): object {
 /**
  * It has the older findings too, as code scanning closes every alert that an upload leaves out.
  * @param isComplete False when a report or a source is unavailable, so that no reader takes it for clean.
+ * @param scope The arguments that a suggested command keeps.
  */
-export function toSarif(report: FindingsReport, isComplete: boolean): object {
+export function toSarif(report: FindingsReport, isComplete: boolean, scope: readonly string[] = []): object {
+  const fixCommand = commandLine(['cve-lens', 'fix', ...scope]);
   const { findings, problems, coverage } = report.list;
   const results = findings.filter((rated) => isCounted({ ...rated, suppressed: null }));
   const notes = [...problemLines(problems, coverage, report.showPath), describeCoverage(coverage)];
@@ -96,7 +99,13 @@ export function toSarif(report: FindingsReport, isComplete: boolean): object {
     version: '2.1.0',
     runs: [
       {
-        tool: { driver: { name: 'cve-lens', version, rules: uniqBy(results, sarifRuleId).map(sarifRule) } },
+        tool: {
+          driver: {
+            name: 'cve-lens',
+            version,
+            rules: uniqBy(results, sarifRuleId).map((rated) => sarifRule(rated, fixCommand)),
+          },
+        },
         invocations: [
           {
             executionSuccessful: isComplete,

@@ -11,7 +11,8 @@ import { describeCommand, describeNotes, describeStep } from '../../model/fixWor
 import { commandLine } from '../../base/shell';
 import { DAY, formatDay } from '../../base/time';
 import { formatNumber, joinParts } from '../../model/wording';
-import { displayPath, pathArguments, print, printJson, USER_SHELL } from '../output';
+import { displayPath, print, printJson, USER_SHELL } from '../output';
+import { type CommandScope, scopeArguments } from '../suggest';
 
 const MAX_IDS = 4;
 const SUGGESTED_EXPIRY_MS = 90 * DAY;
@@ -38,12 +39,12 @@ export async function printPlan(
   { steps }: FixPlan,
   changes: readonly FileChange[],
   isWritten: boolean,
-  paths: readonly string[],
+  scope: CommandScope,
 ): Promise<void> {
   for (const [index, step] of steps.entries()) {
     const number = `${index + 1}. `;
     await print(number + oneLine(describeStep(step)));
-    for (const line of stepDetails(step, paths)) {
+    for (const line of stepDetails(step, scope)) {
       await print(' '.repeat(number.length) + oneLine(line));
     }
     await print('');
@@ -69,7 +70,7 @@ function inFolder(folder: string, line: string): string {
   return USER_SHELL === 'posix' ? `(cd ${quoted} && ${line})` : `pushd ${quoted}; ${line}; popd`;
 }
 
-function stepDetails(step: FixStep, paths: readonly string[]): string[] {
+function stepDetails(step: FixStep, scope: CommandScope): string[] {
   const { action, name, file, line, path } = step;
   const ids = [...new Set(stepFindings(step).map(({ id }) => id))];
   const others = ids.length > MAX_IDS ? ` and ${formatNumber(ids.length - MAX_IDS)} more` : '';
@@ -80,7 +81,7 @@ function stepDetails(step: FixStep, paths: readonly string[]): string[] {
         'cve-lens',
         'ignore',
         id,
-        ...pathArguments(paths),
+        ...scopeArguments(scope),
         '--package',
         name,
         '--reason',

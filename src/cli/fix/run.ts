@@ -37,7 +37,7 @@ export async function fix(paths: readonly string[], options: FixOptions): Promis
   if (write) {
     await writeChanges(changes, displayPath);
   }
-  await (json ? printPlanJson(plan) : printPlan(plan, changes, write, paths));
+  await (json ? printPlanJson(plan) : printPlan(plan, changes, write, { ...options, paths }));
 
   const lower = countBelowLevel(plan, list.findings);
   warn(describeCoverage(list.coverage));

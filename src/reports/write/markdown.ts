@@ -10,14 +10,18 @@ import { formatNumber, formatScore, truncate, verdictText } from '../../model/wo
 import { problemLines } from './problemLines';
 import { type FindingsReport, listedFindings, listInScope, findingPlace } from './report';
 import { reportSummary } from './summary';
+import { commandLine } from '../../base/shell';
 
 /** GitHub takes 65,536 characters in a comment. The report has six lists, and a few short lines. */
 const MAX_LIST_LENGTH = 10_000;
 const MAX_ITEMS = 25;
 const MAX_URL_LENGTH = 200;
 
-/** A summary for a pull request or a job summary. */
-export function findingsMarkdown(report: FindingsReport): string {
+/**
+ * A summary for a pull request or a job summary.
+ * @param scope The arguments that a suggested command keeps.
+ */
+export function findingsMarkdown(report: FindingsReport, scope: readonly string[] = []): string {
   const { list, comparison, query } = report;
   const blocks = [
     '## CVE Lens',
@@ -25,7 +29,7 @@ export function findingsMarkdown(report: FindingsReport): string {
     query && `Query: ${code(query)}`,
     comparison && text(describeComparison(list, comparison)),
     ...section(comparison ? 'New findings' : 'Top findings', findingsTable(report)),
-    ...section('Fix plan', ...planBlocks(report)),
+    ...section('Fix plan', ...planBlocks(report, scope)),
     ...section('Fixed', bounded(comparison?.fixed ?? [], fixedItem)),
     ...section('Suppressions that need review', suppressionList(report)),
     ...section('Coverage', text(describeCoverage(list.coverage)), problemList(report)),
@@ -43,8 +47,8 @@ function text(plain: string, length = 500): string {
 }
 
 /** A backtick would end the span. */
-function code(plain: string): string {
-  const inner = oneLine(truncate(plain, 200)).replaceAll('`', "'");
+function code(plain: string, length = 200): string {
+  const inner = oneLine(truncate(plain, length)).replaceAll('`', "'");
   return inner && `\`${inner}\``;
 }
 
@@ -92,7 +96,7 @@ function findingsTable(report: FindingsReport): string {
   );
 }
 
-function planBlocks({ plan, showPath }: FindingsReport): string[] {
+function planBlocks({ plan, showPath }: FindingsReport, scope: readonly string[]): string[] {
   const steps = plan?.steps.filter(({ verdict }) => isAtLeast(verdict, plan.level)) ?? [];
   if (!plan || steps.length === 0) {
     return [];
@@ -106,9 +110,10 @@ function planBlocks({ plan, showPath }: FindingsReport): string[] {
     // An indented block has no fence that outside text could close.
     return `${folder ? `    # in ${oneLine(folder)}\n` : ''}    ${oneLine(describeCommand(command, 'posix'))}`;
   });
-  const level = plan.level === 'likely' ? '' : ` --level ${plan.level}`;
+  const level = plan.level === 'likely' ? [] : ['--level', plan.level];
+  const fix = commandLine(['cve-lens', 'fix', '--write', ...level, ...scope]);
   const write = steps.some(({ edits }) => edits.length > 0)
-    ? `\`cve-lens fix --write${level}\` edits the manifests. Then run:`
+    ? `${code(fix, Infinity)} edits the manifests. Then run:`
     : 'Run:';
   return [text(describePlan(plan)), bounded(steps, stepItem), commands && write, commands];
 }
