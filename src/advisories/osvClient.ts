@@ -4,16 +4,18 @@ import type { EcosystemName } from '../model/findings';
 import type { IdFeed } from '../cve/feeds/feed';
 import { osvEntries } from './osv/osvEntries';
 import { osvMatches, packageQuery } from './osv/osvQuery';
-import type { Engine } from '../engine/engine';
 import type { OsvAnswer, OsvClient, OsvFailure } from './osvApi';
-import type { SyncEngine } from './sync/ecosystemSync';
+import type { AdvisorySyncServices } from './sync/ecosystemSync';
+import type { CveSources } from '../cve/lookUp/sources';
 
-export type OsvNetwork = SyncEngine & Pick<Engine, 'sources'>;
+export interface OsvNetwork extends AdvisorySyncServices {
+  readonly sources: CveSources;
+}
 
 /** @param onSend Called for each package before its name leaves this machine. Cached answers send none. */
-export function createOsvClient(engine: OsvNetwork, onSend?: () => void): OsvClient {
-  const askMatches = cached(engine, osvMatches, 'osv-matches', onSend);
-  const askEntries = cached(engine, osvEntries, 'osv-entries');
+export function createOsvClient(services: OsvNetwork, onSend?: () => void): OsvClient {
+  const askMatches = cached(services, osvMatches, 'osv-matches', onSend);
+  const askEntries = cached(services, osvEntries, 'osv-entries');
   const updates = new Map<EcosystemName, Promise<OsvFailure | undefined>>();
   return {
     queryPackages: (queries) =>
@@ -21,20 +23,24 @@ export function createOsvClient(engine: OsvNetwork, onSend?: () => void): OsvCli
     getEntries: askEntries,
     updateDatabase(ecosystem) {
       const update =
-        updates.get(ecosystem) ?? updateDatabase(engine, ecosystem).finally(() => updates.delete(ecosystem));
+        updates.get(ecosystem) ??
+        updateDatabase(services, ecosystem).finally(() => updates.delete(ecosystem));
       updates.set(ecosystem, update);
       return update;
     },
   };
 }
 
-async function updateDatabase(engine: SyncEngine, ecosystem: EcosystemName): Promise<OsvFailure | undefined> {
-  if (engine.offline) {
+async function updateDatabase(
+  services: AdvisorySyncServices,
+  ecosystem: EcosystemName,
+): Promise<OsvFailure | undefined> {
+  if (services.offline) {
     return { cause: 'CVE Lens is set to work offline.', isOffline: true };
   }
   try {
     const { syncAdvisories } = await import('./sync/sync');
-    await syncAdvisories(engine, [ecosystem], { unlessUpdatedAfter: Date.now() - MINUTE });
+    await syncAdvisories(services, [ecosystem], { unlessUpdatedAfter: Date.now() - MINUTE });
     return undefined;
   } catch (error) {
     if (!(error instanceof LensError)) {
@@ -45,21 +51,21 @@ async function updateDatabase(engine: SyncEngine, ecosystem: EcosystemName): Pro
 }
 
 function cached<T>(
-  engine: OsvNetwork,
+  services: OsvNetwork,
   feed: IdFeed<T>,
   namespace: string,
   onSend?: () => void,
 ): (keys: readonly string[]) => Promise<OsvAnswer<T>[]> {
-  const source = engine.sources.create(feed, namespace);
+  const source = services.sources.create(feed, namespace);
   const ask = async (key: string): Promise<OsvAnswer<T>> => {
     let wasSent = false;
     const { entry, failure } = await source.get(key, () => {
-      wasSent = !engine.offline;
+      wasSent = !services.offline;
       if (wasSent) {
         onSend?.();
       }
     });
-    engine.signal.throwIfAborted();
+    services.signal.throwIfAborted();
     return {
       value: entry?.value ?? undefined,
       fetchedAt: entry?.fetchedAt,

@@ -5,9 +5,15 @@ import { DAY, formatDay, toTimestamp } from '../base/time';
 import { epss, type EpssPoint } from './feeds/epss';
 import { fetchRecentScores, fetchScoresOn, inBatches } from './feeds/epssHistory';
 import type { Priority } from '../platform/http/requestLimiter';
-import type { Engine } from '../engine/engine';
+import type { Cache } from '../platform/storage/cache';
+import type { FeedClient } from '../platform/http/feedClient';
+import type { CveSources } from './lookUp/sources';
 
-export type ScoreServices = Pick<Engine, 'cache' | 'feeds' | 'sources'>;
+export interface ScoreServices {
+  readonly cache: Cache;
+  readonly feeds: FeedClient;
+  readonly sources: CveSources;
+}
 
 export const FIRST_EPSS_DAY = EPSS_MODELS[0].since;
 
@@ -32,7 +38,7 @@ type Stored = v.InferOutput<typeof StoredSchema>;
 export class PastScores {
   private readonly requests = new Map<string, Promise<void>>();
 
-  constructor(private readonly engine: ScoreServices) {}
+  constructor(private readonly services: ScoreServices) {}
 
   all(id: string): ModelScore[] {
     return Object.entries(this.read(id).points).map(([date, point]) => dated(date, point));
@@ -47,10 +53,10 @@ export class PastScores {
   }
 
   async fetchRecent(id: string): Promise<void> {
-    if (this.engine.sources.isExpired(this.read(id).recentAt, epss.ttlMs)) {
+    if (this.services.sources.isExpired(this.read(id).recentAt, epss.ttlMs)) {
       await this.share(id, async () => {
-        const points = await fetchRecentScores(this.engine.feeds, id);
-        this.engine.cache.put(NAMESPACE, [
+        const points = await fetchRecentScores(this.services.feeds, id);
+        this.services.cache.put(NAMESPACE, [
           [id, { ...withPoints(this.read(id), points), recentAt: Date.now() }],
         ]);
       });
@@ -60,19 +66,19 @@ export class PastScores {
   /** @param ids No more than one request takes. */
   fetchDay(ids: readonly string[], day: string, priority: Priority): Promise<void> {
     return this.share(`${day} ${ids.join()}`, async () => {
-      const points = await fetchScoresOn(this.engine.feeds, ids, day, priority);
+      const points = await fetchScoresOn(this.services.feeds, ids, day, priority);
       const entries = ids.map((id): [string, Stored] => {
         const point = points.get(id);
         const stored = withPoints(this.read(id), point ? [point] : []);
         return [id, { ...stored, asked: { ...stored.asked, [day]: point?.date ?? null } }];
       });
-      this.engine.cache.put(NAMESPACE, entries);
+      this.services.cache.put(NAMESPACE, entries);
     });
   }
 
   private read(id: string): Stored {
     return (
-      this.engine.cache.get(NAMESPACE, id, StoredSchema)?.value ?? { points: {}, asked: {}, recentAt: 0 }
+      this.services.cache.get(NAMESPACE, id, StoredSchema)?.value ?? { points: {}, asked: {}, recentAt: 0 }
     );
   }
 
@@ -103,12 +109,12 @@ export interface ScoresOnDay {
 
 /** The EPSS scores that these CVEs had on a day, or on the last day whose scores are sure to be out. */
 export async function scoreOn(
-  engine: ScoreServices,
+  services: ScoreServices,
   ids: Iterable<string>,
   day: string,
   { signal }: { signal?: AbortSignal } = {},
 ): Promise<ScoresOnDay> {
-  const past = new PastScores(engine);
+  const past = new PastScores(services);
   const lastSettledDay = formatDay(Date.now() - PUBLISHING_DELAY_MS);
   const askedDay = day < lastSettledDay ? day : lastSettledDay;
   const distinct = [...new Set(ids)];

@@ -8,10 +8,14 @@ import { assess, worstFirst } from '../model/verdict';
 import type { Generation } from './copy/store/generation';
 import { find, type Found, type CopyQuestion } from './copy/find';
 import { cachedRecords, withProvenance, type CacheServices } from './copy/stored';
-import type { Engine } from '../engine/engine';
 import { inSlices } from '../base/slices';
+import type { Workers } from '../platform/threads/workers';
 
-export type SearchServices = CacheServices & Pick<Engine, 'copy' | 'home' | 'signal' | 'workers'>;
+export interface SearchServices extends CacheServices {
+  readonly home: string;
+  readonly signal: AbortSignal;
+  readonly workers: Workers;
+}
 
 /** Without an offline copy, only the CVEs that have been looked up are searched. */
 export type SearchScope = 'copy' | 'cache';
@@ -40,8 +44,8 @@ export interface SearchResult {
 
 const DEFAULT_LIMIT = 100;
 
-export function searchScope(engine: SearchServices): SearchScope {
-  return engine.copy.info() ? 'copy' : 'cache';
+export function searchScope(services: SearchServices): SearchScope {
+  return services.copy.info() ? 'copy' : 'cache';
 }
 
 /** Unscored last, ties by id: the order in which the copy gives its matches. */
@@ -56,7 +60,7 @@ function byId(a: CveRecord, b: CveRecord): number {
 
 /** The best matches of a query: 100 by default. No source is asked. */
 export async function searchCves(
-  engine: SearchServices,
+  services: SearchServices,
   text: string,
   scoring: Scoring,
   options: SearchOptions = {},
@@ -64,9 +68,9 @@ export async function searchCves(
   const { limit = DEFAULT_LIMIT } = options;
   // One more than was asked for shows whether there are more.
   const question = { ...toCopyQuestion(text, scoring, options), limit: limit + 1 };
-  const generation = engine.copy.open();
+  const generation = services.copy.open();
   try {
-    const { records, total } = await matches(engine, generation, question, options);
+    const { records, total } = await matches(services, generation, question, options);
     const found = await collect(inSlices(records, options.signal));
     return {
       records: found.slice(0, limit),
@@ -75,8 +79,8 @@ export async function searchCves(
       scope: generation ? 'copy' : 'cache',
     };
   } catch (error) {
-    if (generation && isSuperseded(engine, generation, error)) {
-      return await searchCves(engine, text, scoring, options);
+    if (generation && isSuperseded(services, generation, error)) {
+      return await searchCves(services, text, scoring, options);
     }
     throw error;
   } finally {
@@ -86,22 +90,22 @@ export async function searchCves(
 
 /** All matches by default, read one at a time. */
 export async function* streamCves(
-  engine: SearchServices,
+  services: SearchServices,
   text: string,
   scoring: Scoring,
   options: StreamOptions = {},
 ): AsyncGenerator<CveRecord> {
   const question = toCopyQuestion(text, scoring, options);
-  const generation = engine.copy.open();
+  const generation = services.copy.open();
   let records: Iterable<CveRecord> | undefined;
   try {
-    ({ records } = await matches(engine, generation, question, options));
+    ({ records } = await matches(services, generation, question, options));
     yield* inSlices(records, options.signal);
   } catch (error) {
-    if (records || !generation || !isSuperseded(engine, generation, error)) {
+    if (records || !generation || !isSuperseded(services, generation, error)) {
       throw error;
     }
-    yield* streamCves(engine, text, scoring, options);
+    yield* streamCves(services, text, scoring, options);
   } finally {
     generation?.close();
   }
@@ -117,33 +121,33 @@ function toCopyQuestion(
 }
 
 /** Whether reading failed as the generation is damaged, or as a sync removed it before the worker opened it. */
-function isSuperseded(engine: SearchServices, { manifest }: Generation, error: unknown): boolean {
+function isSuperseded(services: SearchServices, { manifest }: Generation, error: unknown): boolean {
   if (!isKind(error, 'storage')) {
     return false;
   }
-  engine.copy.close();
-  return engine.copy.info()?.generation !== manifest.generation;
+  services.copy.close();
+  return services.copy.info()?.generation !== manifest.generation;
 }
 
 async function matches(
-  engine: SearchServices,
+  services: SearchServices,
   generation: Generation | undefined,
   question: CopyQuestion,
   { blocking, signal }: StreamOptions,
 ): Promise<{ records: Iterable<CveRecord>; total: number | undefined }> {
   signal?.throwIfAborted();
-  engine.signal.throwIfAborted();
+  services.signal.throwIfAborted();
   if (!generation) {
-    const all = await cachedMatches(engine, question, signal);
+    const all = await cachedMatches(services, question, signal);
     return { records: all.slice(0, question.limit), total: all.length };
   }
   const { manifest } = generation;
   // The job gets no signal: ending its thread at each key that is typed would cost more than it saves.
   const found = blocking
     ? find(generation, question)
-    : await engine.workers.run('findInCopy', { home: engine.home, manifest, question }).finally(() => {
+    : await services.workers.run('findInCopy', { home: services.home, manifest, question }).finally(() => {
         signal?.throwIfAborted();
-        engine.signal.throwIfAborted();
+        services.signal.throwIfAborted();
       });
   return { records: readFoundRecords(generation, found), total: found.total };
 }
@@ -155,12 +159,12 @@ function* readFoundRecords(generation: Generation, { numbers }: Found): Generato
 }
 
 async function cachedMatches(
-  engine: SearchServices,
+  services: SearchServices,
   { query, scoring, order }: CopyQuestion,
   signal: AbortSignal | undefined,
 ): Promise<CveRecord[]> {
   const found: CveRecord[] = [];
-  for await (const record of inSlices(await cachedRecords(engine, signal), signal)) {
+  for await (const record of inSlices(await cachedRecords(services, signal), signal)) {
     if (matchesCve(query, record, scoring)) {
       found.push(record);
     }

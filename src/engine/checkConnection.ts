@@ -1,7 +1,7 @@
 import type { Connection } from '../service/connection';
 import { isKind } from '../base/errors';
 import { connectToService } from '../service/client/client';
-import type { Engine } from './engine';
+import type { Http } from '../platform/http/http';
 
 /** Log4Shell, which nearly every service knows. */
 const WELL_KNOWN_CVE = 'CVE-2021-44228';
@@ -11,7 +11,7 @@ const WELL_KNOWN_CVE = 'CVE-2021-44228';
  * it took the credentials and then found nothing, as it also would under a wrong path.
  */
 export async function checkConnection(
-  engine: Pick<Engine, 'http'>,
+  engine: { readonly http: Http },
   connection: Connection,
   signal: AbortSignal,
 ): Promise<boolean> {

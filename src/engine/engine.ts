@@ -1,7 +1,6 @@
 import { EventEmitter, setMaxListeners } from 'node:events';
 import type { Answer } from '../model/answer';
 import type { Connection } from '../service/connection';
-import type { Intel } from '../model/intel';
 import type { Log } from '../base/log';
 import { FeedClient } from '../platform/http/feedClient';
 import { RequestLimiter } from '../platform/http/requestLimiter';
@@ -14,7 +13,7 @@ import { ObservedHistory } from '../cve/history';
 import { Tables } from '../cve/lookUp/tables';
 import { dataFolder } from '../platform/storage/dataFolder';
 import { CveAnswers } from '../cve/lookUp/answers';
-import type { IdLookUp, LookUpOptions } from '../cve/lookUp/idLookUp';
+import type { ConnectedService, CveEvents, CveLookUp, LookUpOptions } from '../cve/lookUp/idLookUp';
 import { serviceRecords } from '../cve/lookUp/serviceRecords';
 import { CveSources } from '../cve/lookUp/sources';
 import { Workers } from '../platform/threads/workers';
@@ -37,19 +36,12 @@ export interface EngineOptions {
   readonly lookUp?: LookUpOptions;
 }
 
-interface EngineEvents {
-  /** Newer data about this id is stored, or its request has failed. No id means any. */
-  update: [id?: string];
-  /** `limiter.problems` has changed. */
-  problems: [];
-}
-
 /**
- * Creates the network, the stores and the workers under one configuration, and closes them. A function
- * takes only the members that it uses, such as `IdLookUp`.
+ * Creates the network, the stores and the workers under one configuration, and closes them. Each subject
+ * declares the services that it needs, such as `SearchServices`, and this class has them all.
  */
-export class Engine implements IdLookUp {
-  readonly events = new EventEmitter<EngineEvents>();
+export class Engine implements CveLookUp {
+  readonly events: CveEvents = new EventEmitter();
   readonly home: string;
   readonly log: Log;
   readonly offline: boolean;
@@ -63,7 +55,7 @@ export class Engine implements IdLookUp {
   readonly copy: Copy;
   readonly history: ObservedHistory;
   readonly sources: CveSources;
-  readonly service: { readonly url: string; readonly intel: Intel } | undefined;
+  readonly service: ConnectedService | undefined;
 
   private readonly lifetime = new AbortController();
   private readonly answers: CveAnswers;

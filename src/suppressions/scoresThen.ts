@@ -3,8 +3,9 @@ import { chooseModel, type ModelScore } from '../model/models';
 import { describeProblem, type Problem } from '../model/problems';
 import type { ScoreHistory } from '../model/records';
 import { toDay } from '../base/time';
-import type { Engine } from '../engine/engine';
-import { scoreOn } from '../cve/pastScores';
+import { scoreOn, type ScoreServices } from '../cve/pastScores';
+import type { RequestLimiter } from '../platform/http/requestLimiter';
+import type { ConnectedService } from '../cve/lookUp/idLookUp';
 
 /** A Likely CVE, and the day on which it was ignored. */
 export interface ScoreRequest {
@@ -19,14 +20,18 @@ export interface EarlierScores {
   readonly problems: ReadonlySet<string>;
 }
 
-export type PastScoreSource = Parameters<typeof scoreOn>[0] & Pick<Engine, 'limiter' | 'service' | 'signal'>;
+export interface PastScoreSource extends ScoreServices {
+  readonly limiter: RequestLimiter;
+  readonly service: ConnectedService | undefined;
+  readonly signal: AbortSignal;
+}
 
 /** Past scores from the engine's source: EPSS by day, or a service's score history. */
 export class ScoresThen {
   /** The past doesn't change, and the editor reviews again with every edit. */
   private readonly histories = new Map<string, Promise<ScoreHistory>>();
 
-  constructor(private readonly engine: PastScoreSource) {}
+  constructor(private readonly services: PastScoreSource) {}
 
   async fetch(requests: readonly ScoreRequest[]): Promise<EarlierScores> {
     const scores = new Map<string, ModelScore | null>();
@@ -41,10 +46,10 @@ export class ScoresThen {
       }
     }
     const answer = async (day: string, open: readonly ScoreRequest[]): Promise<void> => {
-      const found = await (this.engine.service
+      const found = await (this.services.service
         ? this.fromService(day, open)
         : scoreOn(
-            this.engine,
+            this.services,
             open.map(({ cve }) => cve),
             day,
           ));
@@ -75,7 +80,7 @@ export class ScoresThen {
   }
 
   private historyOf(cve: string): Promise<ScoreHistory> {
-    const { limiter, service, signal } = this.engine;
+    const { limiter, service, signal } = this.services;
     const none = { identifier: cve, scores: {} };
     const ask = async (): Promise<ScoreHistory> => {
       const notices: Problem[] = [];

@@ -9,12 +9,19 @@ import type { ManifestEntry } from '../database/manifest';
 import { advisoriesFolder } from '../database/paths';
 import { newDatabaseName } from '../database/replace';
 import { saveDownload } from '../../platform/http/download';
-import type { Engine } from '../../engine/engine';
 import type { DatabaseBuildRequest } from './build';
+import type { Workers } from '../../platform/threads/workers';
+import type { FeedClient } from '../../platform/http/feedClient';
+import type { Log } from '../../base/log';
 
-export type SyncEngine = Pick<Engine, 'home' | 'log' | 'feeds' | 'signal' | 'offline'> & {
-  readonly workers: Pick<Engine['workers'], 'run'>;
-};
+export interface AdvisorySyncServices {
+  readonly home: string;
+  readonly log: Log;
+  readonly feeds: FeedClient;
+  readonly signal: AbortSignal;
+  readonly offline: boolean;
+  readonly workers: Pick<Workers, 'run'>;
+}
 
 const OSV_BUCKET = 'https://osv-vulnerabilities.storage.googleapis.com';
 const DOWNLOAD_SHARE = 0.6;
@@ -28,7 +35,7 @@ export class EcosystemSync {
 
   /** @param report Gets a message, and the share that is done, from 0 to 1. */
   constructor(
-    private readonly engine: SyncEngine,
+    private readonly services: AdvisorySyncServices,
     private readonly ecosystem: EcosystemName,
     private readonly drafts: string,
     private readonly signal: AbortSignal,
@@ -61,23 +68,27 @@ export class EcosystemSync {
 
   /** Undefined if the whole zip file is needed. */
   private async update(current: ManifestEntry): Promise<Omit<ManifestEntry, 'asOf'> | undefined> {
-    const { ecosystem, engine } = this;
+    const { ecosystem, services } = this;
     try {
       this.report(`Looking for changed ${ecosystem} advisories`, 0);
       const listFile = await this.fetch('modified_id.csv', MAX_FILE_BYTES.list);
-      const ids = await engine.workers.run('findAdvisoryChanges', { home: engine.home, ecosystem, listFile });
+      const ids = await services.workers.run('findAdvisoryChanges', {
+        home: services.home,
+        ecosystem,
+        listFile,
+      });
       if (!ids?.length) {
         return ids && current;
       }
       const files = await this.fetchRecords(ids);
-      await fs.promises.copyFile(path.join(advisoriesFolder(engine.home), current.file), this.draft);
+      await fs.promises.copyFile(path.join(advisoriesFolder(services.home), current.file), this.draft);
       return await this.build(files, `OSV's update for ${ecosystem}`, DOWNLOAD_SHARE);
     } catch (error) {
       // A damaged database, or a mirror that has only the zip files.
       if (!isKind(error, 'storage', 'not-found', 'not-this-api', 'bad-input')) {
         throw error;
       }
-      engine.log.info(`Downloading all ${ecosystem} advisories again. ${error.message}`);
+      services.log.info(`Downloading all ${ecosystem} advisories again. ${error.message}`);
       await fs.promises.rm(this.draft, { force: true });
       return undefined;
     }
@@ -103,7 +114,7 @@ export class EcosystemSync {
     const file = path.join(this.drafts, encodeURIComponent(`${ecosystem}-${name}`));
     const url = `${OSV_BUCKET}/${encodeURIComponent(ecosystem)}/${encodeURIComponent(name)}`;
     const request = { feed: 'osv', url, signal, expect: [404] } as const;
-    const exists = await this.engine.feeds.request(request, async (reply) => {
+    const exists = await this.services.feeds.request(request, async (reply) => {
       if (reply.status === 404) {
         reply.discard();
         return false;
@@ -131,7 +142,7 @@ export class EcosystemSync {
     const stop = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
     signal.throwIfAborted();
     signal.addEventListener('abort', () => Atomics.store(stop, 0, 1));
-    const totals = await this.engine.workers.run(
+    const totals = await this.services.workers.run(
       'buildAdvisories',
       { ecosystem, file: this.draft, input, label, stop },
       {

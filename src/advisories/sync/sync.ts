@@ -5,7 +5,7 @@ import type { CallOptions } from '../../model/intel';
 import type { ManifestEntry } from '../database/manifest';
 import { changeDatabases, deleteDatabases, readUnlessDamaged } from '../database/replace';
 import { explainStorage } from '../../platform/storage/storageErrors';
-import { EcosystemSync, type SyncEngine } from './ecosystemSync';
+import { EcosystemSync, type AdvisorySyncServices } from './ecosystemSync';
 import { zipIn } from './importFolder';
 
 export interface AdvisorySyncOptions extends Pick<CallOptions, 'signal' | 'onProgress'> {
@@ -41,25 +41,25 @@ export interface SyncedDatabase {
 
 /** Downloads, updates or imports the databases of these ecosystems: all of them, or none. Others stay. */
 export async function syncAdvisories(
-  engine: SyncEngine,
+  services: AdvisorySyncServices,
   ecosystems: readonly EcosystemName[],
   { from, allowsLoss, unlessUpdatedAfter = Infinity, onProgress, ...options }: AdvisorySyncOptions = {},
 ): Promise<SyncedDatabase[]> {
-  if (from === undefined && engine.offline) {
+  if (from === undefined && services.offline) {
     throw new LensError(
       'offline',
       'Nothing was downloaded, as CVE Lens is set to work offline. ' +
         'To import OSV\'s zip files, run "cve-lens sync --advisories --from DIR".',
     );
   }
-  const signal = AbortSignal.any([engine.signal, ...(options.signal ? [options.signal] : [])]);
+  const signal = AbortSignal.any([services.signal, ...(options.signal ? [options.signal] : [])]);
   const onWait = (): void => onProgress?.({ message: 'Waiting for another download to finish' });
   const synced: SyncedDatabase[] = [];
   try {
-    await changeDatabases(engine.home, { signal, onWait }, async (current, drafts) => {
+    await changeDatabases(services.home, { signal, onWait }, async (current, drafts) => {
       const entries = new Map<string, ManifestEntry>();
       for (const [at, ecosystem] of ecosystems.entries()) {
-        const sync = new EcosystemSync(engine, ecosystem, drafts, signal, (message, share) =>
+        const sync = new EcosystemSync(services, ecosystem, drafts, signal, (message, share) =>
           onProgress?.({ message, done: at + share, total: ecosystems.length }),
         );
         const before = current.get(ecosystem);
@@ -84,7 +84,7 @@ export async function syncAdvisories(
     });
   } catch (error) {
     signal.throwIfAborted();
-    throw explainStorage(error, engine.home);
+    throw explainStorage(error, services.home);
   }
   return synced;
 }

@@ -5,10 +5,11 @@ import { ratingCells } from '../../cve/export';
 import type { Scoring } from '../../model/models';
 import type { CveRecord } from '../../model/records';
 import { formatNumber, opening, truncate } from '../../model/wording';
-import type { Engine } from '../../engine/engine';
 import { withEngine } from '../engine';
 import { sharedOptions } from '../options';
 import { isOutputClosed, print, printJson, warn } from '../output';
+import type { Copy } from '../../cve/copy/store/copy';
+import type { ConnectedService } from '../../cve/lookUp/idLookUp';
 
 const DEFAULT_LIMIT = 100;
 
@@ -89,7 +90,7 @@ function row(record: CveRecord, scoring: Scoring): string {
 
 /** Says what was searched. A script is told only when that is less than it may expect. */
 async function printScope(
-  { copy, service }: Pick<Engine, 'copy' | 'service'>,
+  { copy, service }: { readonly copy: Copy; readonly service: ConnectedService | undefined },
   quiet: boolean,
 ): Promise<void> {
   const { describeCopy, describeMissingFeeds } = await import('../../cve/copy/describe');

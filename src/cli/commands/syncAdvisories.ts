@@ -4,11 +4,11 @@ import { ECOSYSTEM_NAMES } from '../../ecosystems';
 import type { EcosystemName } from '../../model/findings';
 import { formatDay } from '../../base/time';
 import { count } from '../../model/wording';
-import type { Engine } from '../../engine/engine';
 import { withEngine } from '../engine';
 import type { SharedOptions } from '../options';
 import { print, printJson } from '../output';
 import { withProgress } from '../progressBar';
+import type { Workers } from '../../platform/threads/workers';
 
 export interface AdvisoryOptions {
   readonly from?: string;
@@ -48,7 +48,7 @@ export async function runAdvisorySync(options: SharedOptions & AdvisoryOptions):
 }
 
 async function chooseEcosystems(
-  { workers }: Pick<Engine, 'workers'>,
+  { workers }: { readonly workers: Workers },
   { from, ecosystem: named, exclude }: SharedOptions & AdvisoryOptions,
 ): Promise<readonly EcosystemName[]> {
   if (from !== undefined) {

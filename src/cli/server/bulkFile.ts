@@ -8,8 +8,9 @@ import { LensError, errorMessage } from '../../base/errors';
 import type { CallOptions, Intel } from '../../model/intel';
 import type { Problem } from '../../model/problems';
 import { HOUR, MINUTE } from '../../base/time';
-import type { Engine } from '../../engine/engine';
 import { newSecret } from './access';
+import type { Copy } from '../../cve/copy/store/copy';
+import type { CveEvents } from '../../cve/lookUp/idLookUp';
 
 export const BULK_FILE_NAME = 'cves.jsonl.gz';
 
@@ -37,7 +38,7 @@ export class ServedBulkFile {
 
   constructor(
     private readonly source: Intel,
-    private readonly engine: Pick<Engine, 'copy' | 'events'>,
+    private readonly engine: { readonly copy: Copy; readonly events: CveEvents },
   ) {
     engine.events.on('update', () => this.updates++);
   }

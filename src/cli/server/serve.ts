@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { LensError } from '../../base/errors';
 import { type Problem, isFailure } from '../../model/problems';
-import type { Engine } from '../../engine/engine';
 import { PolledPipeline } from '../../engine/thread/polledPipeline';
 import { optionsForPaths, type ScanServices, scanPorts } from '../../scan/setUp';
 import { readDataFolder, type TeamData } from '../../service/local/dataFolder';
@@ -15,6 +14,7 @@ import { chooseToken } from './access';
 import { createListener } from './app';
 import { ServedBulkFile } from './bulkFile';
 import { listen, type ListenOptions } from './listen';
+import type { Workers } from '../../platform/threads/workers';
 
 export interface ServeOptions extends ListenOptions {
   readonly data?: string;
@@ -62,7 +62,7 @@ async function loadData(folder: string): Promise<TeamData> {
 
 /** A folder's reports may come later, but a PATH that can't be read is a mistake. */
 async function loadReports(
-  engine: ScanServices & Pick<Engine, 'workers'>,
+  engine: ScanServices & { readonly workers: Workers },
   paths: string[],
   shared: SharedOptions,
 ): Promise<FindingsLoader> {

@@ -4,24 +4,24 @@ import { LensError } from '../../base/errors';
 import type { CallOptions } from '../../model/intel';
 import { inPieces, jsonLine } from '../../base/pieces';
 import type { CveRecord } from '../../model/records';
-import type { Engine } from '../../engine/engine';
 import { inSlices } from '../../base/slices';
 import { writeFiles } from '../../workspace/writeFiles';
 import { cachedRecords, withProvenance, type CacheServices } from './stored';
-
-export type ExportServices = CacheServices & Pick<Engine, 'copy'>;
 
 const PROGRESS_RECORDS = 100;
 
 /** All of the copy, or else all that is cached, in the order that is quickest to read. */
 export async function* storedRecords(
-  engine: ExportServices,
+  services: CacheServices,
   { signal, onProgress }: CallOptions,
 ): AsyncGenerator<CveRecord> {
-  const generation = engine.copy.open();
+  const generation = services.copy.open();
   try {
     let done = 0;
-    for await (const record of inSlices(generation?.all() ?? (await cachedRecords(engine, signal)), signal)) {
+    for await (const record of inSlices(
+      generation?.all() ?? (await cachedRecords(services, signal)),
+      signal,
+    )) {
       if (++done % PROGRESS_RECORDS === 0) {
         onProgress?.({ message: 'Exporting', done, total: generation?.manifest.count });
       }
@@ -40,18 +40,18 @@ export async function* bulkFile(records: AsyncIterable<CveRecord>): AsyncGenerat
 
 /** Writes the copy as a bulk file, gzipped unless its name says otherwise. Returns the number of CVEs. */
 export async function exportCopy(
-  engine: ExportServices,
+  services: CacheServices,
   file: string,
   options: CallOptions = {},
 ): Promise<number> {
-  const info = engine.copy.info();
+  const info = services.copy.info();
   if (!info) {
     throw new LensError(
       'bad-input',
       'There is no offline copy to export. Download one with "cve-lens sync".',
     );
   }
-  const records = storedRecords(engine, options);
+  const records = storedRecords(services, options);
   const bytes = /\.(jsonl?|ndjson)$/i.test(file) ? inPieces(records, jsonLine) : bulkFile(records);
   await writeFiles([{ file, content: bytes }], (name) => name);
   return info.count;

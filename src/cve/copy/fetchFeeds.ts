@@ -29,7 +29,7 @@ interface SideFeed {
 
 /** Downloads what has changed since the previous copy, or everything if that didn't come from the feeds. */
 export async function fetchFeeds(run: SyncRun): Promise<FetchedFeeds> {
-  const { engine, previous } = run;
+  const { services, previous } = run;
   run.report({ message: 'Checking NVD for changes' });
   const nvd = await fetchNvd(run);
 
@@ -52,22 +52,22 @@ export async function fetchFeeds(run: SyncRun): Promise<FetchedFeeds> {
     kind: 'feeds',
     base: previous?.feeds && previous,
     nvdFiles: nvd.files,
-    epssPath: 'epss' in state.etags ? generationFile(engine.home, run.generation, 'epss') : undefined,
+    epssPath: 'epss' in state.etags ? generationFile(services.home, run.generation, 'epss') : undefined,
   };
   return { input, state, asOf, problems };
 }
 
 /** Each generation keeps its EPSS file, for the day when NVD has changed and EPSS has not, or is down. */
-async function fetchEpss({ engine, previous, generation, startedAt, signal }: SyncRun): Promise<SideFeed> {
-  const file = generationFile(engine.home, generation, 'epss');
-  const keptFile = previous && generationFile(engine.home, previous.generation, 'epss');
+async function fetchEpss({ services, previous, generation, startedAt, signal }: SyncRun): Promise<SideFeed> {
+  const file = generationFile(services.home, generation, 'epss');
+  const keptFile = previous && generationFile(services.home, previous.generation, 'epss');
   const kept =
     keptFile && fs.existsSync(keptFile)
       ? { etag: previous.feeds?.etags.epss, fetchedAt: previous.asOf }
       : undefined;
   let fetched: SideFeed['held'];
   const failure = await catchFailure(
-    engine.feeds.request(
+    services.feeds.request(
       { feed: 'epss', url: EPSS_FILE_URL, etag: kept?.etag ?? undefined, signal },
       async (reply) => {
         if (reply.status !== 304) {
@@ -83,12 +83,12 @@ async function fetchEpss({ engine, previous, generation, startedAt, signal }: Sy
   return { name: 'epss', held: fetched ?? kept, failure };
 }
 
-async function fetchTables({ engine, signal }: SyncRun): Promise<SideFeed[]> {
+async function fetchTables({ services, signal }: SyncRun): Promise<SideFeed[]> {
   signal.throwIfAborted();
   const sides: SideFeed[] = [];
   for (const feed of TABLE_FEEDS) {
-    const failure = await catchFailure(unlessAborted(engine.sources.of(feed).fetch(), signal));
-    sides.push({ name: feed.name, held: engine.sources.tableInfo(feed), failure });
+    const failure = await catchFailure(unlessAborted(services.sources.of(feed).fetch(), signal));
+    sides.push({ name: feed.name, held: services.sources.tableInfo(feed), failure });
   }
   return sides;
 }

@@ -26,11 +26,11 @@ const MIN_SIZE_SHARE = 0.25;
 
 /** Downloads NVD's recent changes, and the changed years too unless those changes reach back to the last sync. */
 export async function fetchNvd(run: SyncRun): Promise<FetchedNvd> {
-  const { engine, previous, startedAt, signal } = run;
+  const { services, previous, startedAt, signal } = run;
   const known = previous?.feeds;
   const isNew = ({ name, sha256 }: NvdFile): boolean => sha256 !== known?.checksums[name];
 
-  const modified = await describeNvdFile(engine.feeds, MODIFIED, signal);
+  const modified = await describeNvdFile(services.feeds, MODIFIED, signal);
   const isUnread = isNew(modified) || known?.changesFrom === undefined;
   const saved = isUnread ? await download(run, [modified]) : [];
   const changesFrom = saved[0] ? await startOfChanges(run, saved[0]) : (known?.changesFrom ?? null);
@@ -68,19 +68,19 @@ export async function fetchNvd(run: SyncRun): Promise<FetchedNvd> {
 
 /** The time of the earliest change in the `modified` file. Null if it is empty, or has lost most of its records. */
 async function startOfChanges(
-  { engine, previous, signal }: SyncRun,
+  { services, previous, signal }: SyncRun,
   file: SavedNvdFile,
 ): Promise<number | null> {
   const hasShrunk = file.bytes < (previous?.feeds?.changesBytes ?? 0) * MIN_SIZE_SHARE;
-  return hasShrunk ? null : engine.workers.run('earliestNvdChange', file, { signal, hasOwnThread: true });
+  return hasShrunk ? null : services.workers.run('earliestNvdChange', file, { signal, hasOwnThread: true });
 }
 
-async function describeYears({ engine, previous, startedAt, signal }: SyncRun): Promise<NvdFile[]> {
+async function describeYears({ services, previous, startedAt, signal }: SyncRun): Promise<NvdFile[]> {
   const names = nvdYears(startedAt);
   const isJanuary = new Date(startedAt).getUTCMonth() === 0;
   const files = await Promise.all(
     names.map((name) =>
-      describeNvdFile(engine.feeds, name, signal).catch((error: unknown) => {
+      describeNvdFile(services.feeds, name, signal).catch((error: unknown) => {
         // A year that has just begun may have no file yet.
         const mayBeAbsent = isJanuary && name === names.at(-1) && !previous?.feeds?.checksums[name];
         if (!mayBeAbsent || !isKind(error, 'not-found')) {
@@ -104,7 +104,7 @@ async function download(run: SyncRun, files: NvdFile[], share = 0): Promise<Save
       done += bytes;
       run.report(share > 0 ? { message, done: share * Math.min(1, done / total), total: 1 } : { message });
     };
-    await requestNvdFile(run.engine.feeds, `${file.name}.json.gz`, run.signal, (reply) =>
+    await requestNvdFile(run.services.feeds, `${file.name}.json.gz`, run.signal, (reply) =>
       saveDownload(reply.name, reply.chunks(), file.path, onBytes),
     );
   }

@@ -1,18 +1,19 @@
 import { withCopyLock } from './store/lock';
 import { removeManifest } from './store/manifest';
-import type { Engine } from '../../engine/engine';
 import { serviceNamespace } from '../lookUp/serviceRecords';
 import { explainStorage } from '../../platform/storage/storageErrors';
+import type { Copy } from './store/copy';
+import type { CveEvents } from '../lookUp/idLookUp';
 
 /**
  * Deletes the offline copy, once any sync that is running has ended. Returns false if it was left.
  * @param onlyFrom A service's URL: a copy from anywhere else stays.
  */
 export async function deleteCopy(
-  engine: Pick<Engine, 'home' | 'copy' | 'events'>,
+  services: { readonly home: string; readonly copy: Copy; readonly events: CveEvents },
   { onlyFrom }: { onlyFrom?: string } = {},
 ): Promise<boolean> {
-  const { home, copy } = engine;
+  const { home, copy } = services;
   const isTarget = (): boolean =>
     onlyFrom === undefined || serviceNamespace(copy.info()?.source ?? '') === serviceNamespace(onlyFrom);
   const remove = async (): Promise<boolean> => {
@@ -21,7 +22,7 @@ export async function deleteCopy(
     }
     await removeManifest(home);
     copy.close();
-    engine.events.emit('update');
+    services.events.emit('update');
     return true;
   };
   try {

@@ -2,15 +2,22 @@ import type { CveRecord } from '../../model/records';
 import { recordState } from '../../model/verdict';
 import { cveList } from '../feeds/cveList';
 import type { CopyInfo } from './store/copy';
-import type { Engine } from '../../engine/engine';
 import { serviceNamespace } from '../lookUp/serviceRecords';
+import type { Cache } from '../../platform/storage/cache';
+import type { Copy } from './store/copy';
+import type { ConnectedService } from '../lookUp/idLookUp';
+import type { IdLookUp } from '../lookUp/idLookUp';
 
-export type CacheServices = Pick<Engine, 'lookUp' | 'cache' | 'service'>;
+export interface CacheServices extends IdLookUp {
+  readonly cache: Cache;
+  readonly copy: Copy;
+  readonly service: ConnectedService | undefined;
+}
 
 /** What stands in for a missing copy: the CVEs that have been looked up. No source is asked. */
-export async function cachedRecords(engine: CacheServices, signal?: AbortSignal): Promise<CveRecord[]> {
-  const ids = engine.cache.keys(engine.service ? serviceNamespace(engine.service.url) : cveList.name);
-  const answers = await engine.lookUp(ids, { storedOnly: true, signal });
+export async function cachedRecords(services: CacheServices, signal?: AbortSignal): Promise<CveRecord[]> {
+  const ids = services.cache.keys(services.service ? serviceNamespace(services.service.url) : cveList.name);
+  const answers = await services.lookUp(ids, { storedOnly: true, signal });
   return [...answers.values()]
     .flatMap(({ records }) => records)
     .filter((record) => recordState(record) !== 'not-found');

@@ -50,40 +50,40 @@ export function copyFromOtherSource({
 }
 
 /** Makes a new offline copy beside the present one, which answers until the new one is complete. */
-export async function syncCopy(engine: SyncServices, options: SyncOptions = {}): Promise<SyncResult> {
+export async function syncCopy(services: SyncServices, options: SyncOptions = {}): Promise<SyncResult> {
   const { from, onProgress: report = () => undefined } = options;
-  if (from === undefined && engine.offline) {
+  if (from === undefined && services.offline) {
     throw new LensError(
       'offline',
       'Nothing was downloaded, as CVE Lens is set to work offline. To import a bulk file, use --from.',
     );
   }
   requireFullTextSearch();
-  const signal = AbortSignal.any([engine.signal, ...(options.signal ? [options.signal] : [])]);
+  const signal = AbortSignal.any([services.signal, ...(options.signal ? [options.signal] : [])]);
   const onWait = (): void => report({ message: 'Waiting for another sync to finish' });
   let result;
   try {
-    result = await withCopyLock(engine.home, { signal, onWait }, () =>
-      replace(engine, options, signal, report),
+    result = await withCopyLock(services.home, { signal, onWait }, () =>
+      replace(services, options, signal, report),
     );
   } catch (error) {
     signal.throwIfAborted();
-    throw explainStorage(error, engine.home);
+    throw explainStorage(error, services.home);
   }
   if (result.changed) {
-    await recordChanges(engine);
+    await recordChanges(services);
   }
-  engine.events.emit('update');
+  services.events.emit('update');
   return result;
 }
 
 async function replace(
-  engine: SyncServices,
+  services: SyncServices,
   options: SyncOptions,
   signal: AbortSignal,
   report: SyncRun['report'],
 ): Promise<SyncResult> {
-  const { home, copy, service } = engine;
+  const { home, copy, service } = services;
   const { from, unlessSyncedAfter = Infinity } = options;
   // Opened anew, in case another reader has found it damaged.
   copy.close();
@@ -94,7 +94,7 @@ async function replace(
   const generation = newGeneration();
   const downloads = generationFile(home, generation, 'downloads');
   await fs.promises.mkdir(downloads);
-  const run: SyncRun = { engine, previous, generation, downloads, startedAt: Date.now(), signal, report };
+  const run: SyncRun = { services, previous, generation, downloads, startedAt: Date.now(), signal, report };
   try {
     const { manifest, ...notes } = await (from !== undefined
       ? fromFile(run, from)
@@ -109,7 +109,7 @@ async function replace(
     copy.close();
     // The copy that this sync was building on has turned out to be damaged.
     if (isKind(error, 'storage') && previous && !copy.info()) {
-      return await replace(engine, options, signal, report);
+      return await replace(services, options, signal, report);
     }
     throw error;
   } finally {
@@ -146,7 +146,7 @@ async function fromService(run: SyncRun, { url, intel }: { url: string; intel: I
 
 async function fromFeeds(run: SyncRun): Promise<Outcome> {
   // The user may be trying again just because a feed was down.
-  run.engine.limiter.reset();
+  run.services.limiter.reset();
   const { input, state: feeds, asOf, problems } = await fetchFeeds(run);
   if (input) {
     const outcome = syncOutcome(run, await build(run, input), 'feeds', asOf);
@@ -164,7 +164,7 @@ function parseSyncTime(text: string | undefined): number | undefined {
 }
 
 function syncOutcome(
-  { engine, generation, startedAt }: SyncRun,
+  { services, generation, startedAt }: SyncRun,
   built: Built,
   source: string,
   asOf: number,
@@ -172,7 +172,7 @@ function syncOutcome(
   const { bytes, problems } = built;
   const dates = { asOf: Math.min(asOf, startedAt), syncedAt: startedAt };
   const manifest = { generation, bytes, count: built.count, source, ...dates, missing: [] };
-  const reader = new Generation(engine.home, manifest);
+  const reader = new Generation(services.home, manifest);
   try {
     // A sync joins every record with the same feeds, so all lack what the first lacks, also after an export.
     const missing = reader.at(0).cve_lens?.missing ?? [];
@@ -183,11 +183,11 @@ function syncOutcome(
 }
 
 async function build(
-  { engine, generation, signal, report }: SyncRun,
+  { services, generation, signal, report }: SyncRun,
   input: CopyBuildRequest['input'],
   shareDone = DOWNLOAD_SHARE,
 ): Promise<Built> {
-  const { home, workers } = engine;
+  const { home, workers } = services;
   const stop = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   signal.throwIfAborted();
   signal.addEventListener('abort', () => Atomics.store(stop, 0, 1));
@@ -208,12 +208,12 @@ async function build(
 }
 
 /** Only the CVEs that were looked at have a history, so it doesn't grow by every score every day. */
-async function recordChanges(engine: SyncServices): Promise<void> {
+async function recordChanges(services: SyncServices): Promise<void> {
   // A service keeps its own history.
-  for await (const id of inSlices(engine.service ? [] : engine.history.observedIds())) {
-    if (engine.copy.get(id)) {
+  for await (const id of inSlices(services.service ? [] : services.history.observedIds())) {
+    if (services.copy.get(id)) {
       // Read as a hover would read it, or the next hover would see a change back.
-      engine.history.observe((await engine.lookUpOne(id, { storedOnly: true })).records);
+      services.history.observe((await services.lookUpOne(id, { storedOnly: true })).records);
     }
   }
 }

@@ -1,26 +1,32 @@
 import type { Progress } from '../../model/intel';
 import type { CopyManifest } from './store/manifest';
-import type { Engine } from '../../engine/engine';
+import type { Copy } from './store/copy';
+import type { Workers } from '../../platform/threads/workers';
+import type { FeedClient } from '../../platform/http/feedClient';
+import type { CveSources } from '../lookUp/sources';
+import type { RequestLimiter } from '../../platform/http/requestLimiter';
+import type { ObservedHistory } from '../history';
+import type { ConnectedService } from '../lookUp/idLookUp';
+import type { CveLookUp } from '../lookUp/idLookUp';
+import type { CveEvents } from '../lookUp/idLookUp';
 
-export type SyncServices = Pick<
-  Engine,
-  | 'home'
-  | 'offline'
-  | 'signal'
-  | 'events'
-  | 'service'
-  | 'limiter'
-  | 'feeds'
-  | 'sources'
-  | 'workers'
-  | 'copy'
-  | 'history'
-  | 'lookUpOne'
->;
+export interface SyncServices extends CveLookUp {
+  readonly home: string;
+  readonly offline: boolean;
+  readonly signal: AbortSignal;
+  readonly events: CveEvents;
+  readonly service: ConnectedService | undefined;
+  readonly limiter: RequestLimiter;
+  readonly feeds: FeedClient;
+  readonly sources: CveSources;
+  readonly workers: Workers;
+  readonly copy: Copy;
+  readonly history: ObservedHistory;
+}
 
 /** What the steps of one sync share. */
 export interface SyncRun {
-  readonly engine: SyncServices;
+  readonly services: SyncServices;
   readonly previous: CopyManifest | undefined;
   readonly generation: string;
   /** The folder for what is needed only during the sync. */

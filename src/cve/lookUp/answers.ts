@@ -2,10 +2,9 @@ import type { Advisory, Answer } from '../../model/answer';
 import type { Log } from '../../base/log';
 import type { CveRecord } from '../../model/records';
 import { osv } from '../feeds/osv';
-import type { AdvisoryDatabases } from '../../advisories/database/databases';
 import type { Copy } from '../copy/store/copy';
 import type { ObservedHistory } from '../history';
-import { readAdvisory } from './readAdvisory';
+import { type LocalAdvisories, readAdvisory } from './readAdvisory';
 import type { CachedSource } from './cachedSource';
 import { readFeedRecord } from './feedRecords';
 import type { IdLookUp, LookUpOptions } from './idLookUp';
@@ -23,7 +22,7 @@ interface AnswerServices {
   readonly sources: CveSources;
   readonly copy: Copy;
   readonly history: ObservedHistory;
-  readonly advisoryDatabases: AdvisoryDatabases;
+  readonly advisoryDatabases: LocalAdvisories;
   /** With it, CVE records come from a service instead of the public feeds. */
   readonly service: ServiceRecords | undefined;
   /** Gets the id whose request has ended, or nothing if it was about all ids. */

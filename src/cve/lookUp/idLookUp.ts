@@ -1,4 +1,6 @@
+import type { EventEmitter } from 'node:events';
 import type { Answer } from '../../model/answer';
+import type { Intel } from '../../model/intel';
 import type { Depth } from '../feeds/feed';
 import type { Priority } from '../../platform/http/requestLimiter';
 
@@ -23,3 +25,20 @@ export interface IdLookUp {
   /** Answers for canonical ids of any kind, in their order. Each distinct id is looked up once. */
   lookUp(ids: Iterable<string>, options?: LookUpOptions): Promise<Map<string, Answer>>;
 }
+
+export interface CveLookUp extends IdLookUp {
+  lookUpOne(id: string, options?: LookUpOptions): Promise<Answer>;
+}
+
+/** The service that CVE records come from, in place of the public feeds. */
+export interface ConnectedService {
+  readonly url: string;
+  readonly intel: Intel;
+}
+
+export type CveEvents = EventEmitter<{
+  /** Newer data about this id is stored, or its request has failed. No id means any. */
+  update: [id?: string];
+  /** A source has started or stopped failing. */
+  problems: [];
+}>;

@@ -3,7 +3,8 @@ import { pipeline } from 'node:stream/promises';
 import { LensError } from '../../base/errors';
 import { decodeText } from '../../base/text';
 import { refuseWebPage } from './reply';
-import { MAX_UNPACKED_BYTES } from '../../cve/copy/unpack';
+
+const MAX_DOWNLOAD_BYTES = 8 * 2 ** 30;
 
 /** Saves a download as it arrives. @param onBytes Gets the size of each chunk. */
 export async function saveDownload(
@@ -19,10 +20,10 @@ export async function saveDownload(
         refuseWebPage(sender, decodeText(chunk.subarray(0, 256)));
       }
       size += chunk.length;
-      if (size > MAX_UNPACKED_BYTES) {
+      if (size > MAX_DOWNLOAD_BYTES) {
         throw new LensError(
           'limit',
-          `${sender} sent a file over the limit of ${MAX_UNPACKED_BYTES / 2 ** 30} GiB.`,
+          `${sender} sent a file over the limit of ${MAX_DOWNLOAD_BYTES / 2 ** 30} GiB.`,
         );
       }
       onBytes?.(chunk.length);

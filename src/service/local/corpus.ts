@@ -10,7 +10,7 @@ import type { TeamData } from './dataFolder';
 
 /** The matches among the stored records and the team's, which replace them. Highest score first. */
 export async function* searchCorpus(
-  engine: SearchServices,
+  services: SearchServices,
   data: TeamData,
   text: string,
   scoring: Scoring,
@@ -26,7 +26,7 @@ export async function* searchCorpus(
   }
   own.sort(order).reverse();
 
-  for await (const stored of streamCves(engine, text, scoring, { signal })) {
+  for await (const stored of streamCves(services, text, scoring, { signal })) {
     if (!data.cves.has(stored.identifier)) {
       for (let next = own.at(-1); next && order(next, stored) < 0; next = own.at(-1)) {
         yield next;
@@ -40,12 +40,12 @@ export async function* searchCorpus(
 
 /** The team's records, then the stored ones that they don't replace. */
 export async function* wholeCorpus(
-  engine: SearchServices,
+  services: SearchServices,
   data: TeamData,
   options: CallOptions,
 ): AsyncGenerator<CveRecord> {
   yield* inSlices(data.cves.values(), options.signal);
-  for await (const stored of storedRecords(engine, options)) {
+  for await (const stored of storedRecords(services, options)) {
     if (!data.cves.has(stored.identifier)) {
       yield stored;
     }

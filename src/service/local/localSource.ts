@@ -13,19 +13,19 @@ import type {
 import { toTimestamp } from '../../base/time';
 import { bulkFile } from '../../cve/copy/export';
 import { leftOutSources } from '../../cve/copy/missingSources';
-import type { Engine } from '../../engine/engine';
 import type { SearchServices } from '../../cve/search';
 import { searchCorpus, wholeCorpus } from './corpus';
 import { TeamData } from './dataFolder';
 import { type FindingsLoader, LocalFindings } from './localFindings';
 import { PastScores, type ScoreServices } from '../../cve/pastScores';
-import { Records } from './records';
+import { Records, type RecordServices } from './records';
 import { gatherHistory, toScoreHistory, pointsOfHistory, pointsOfRecord } from './scoreHistory';
 import type { WireFinding } from '../../wire/finding';
+import type { ObservedHistory } from '../../cve/history';
 
-export type LocalServices = SearchServices &
-  ScoreServices &
-  Pick<Engine, 'lookUpOne' | 'history' | 'offline'>;
+export interface LocalServices extends SearchServices, ScoreServices, RecordServices {
+  readonly history: ObservedHistory;
+}
 
 export interface LocalOptions {
   readonly data?: TeamData;
@@ -45,14 +45,14 @@ export class LocalSource implements Intel {
   private readonly hasGlobalScores: boolean;
 
   constructor(
-    private readonly engine: LocalServices,
+    private readonly services: LocalServices,
     { data = new TeamData(), findings, scoring = DEFAULT_SCORING }: LocalOptions = {},
   ) {
     this.data = data;
     this.scoring = scoring;
-    this.records = new Records(engine, data);
+    this.records = new Records(services, data);
     this.findings = new LocalFindings(this.records, data, findings);
-    this.past = new PastScores(engine);
+    this.past = new PastScores(services);
     this.hasGlobalScores = [...data.cves.values(), ...[...data.scoreHistories.values()].flat()].some(
       ({ scores }) => scores?.global,
     );
@@ -88,14 +88,14 @@ export class LocalSource implements Intel {
     const id = requireCveId(text);
     const own = this.data.changes.get(id) ?? [];
     // Looking at the record is what observes a change in it.
-    await this.recordIfKnown(id, own.length > 0 || this.engine.history.changes(id).length > 0, options);
+    await this.recordIfKnown(id, own.length > 0 || this.services.history.changes(id).length > 0, options);
     const timeOf = (change: Change): string => toTimestamp(change.generated_at) ?? '';
-    yield* [...this.engine.history.changes(id), ...own].sort((a, b) => timeOf(b).localeCompare(timeOf(a)));
+    yield* [...this.services.history.changes(id), ...own].sort((a, b) => timeOf(b).localeCompare(timeOf(a)));
   }
 
   allCves(options: CallOptions = {}): AsyncIterable<Uint8Array> {
     this.noteScope(options);
-    return bulkFile(wholeCorpus(this.engine, this.data, options));
+    return bulkFile(wholeCorpus(this.services, this.data, options));
   }
 
   async finding(id: string, options: CallOptions = {}): Promise<WireFinding> {
@@ -121,13 +121,13 @@ export class LocalSource implements Intel {
       throw new LensError('not-found', 'There is no such saved query.');
     }
     this.noteScope(options);
-    yield* searchCorpus(this.engine, this.data, query.query_string ?? '', scoring, options.signal);
+    yield* searchCorpus(this.services, this.data, query.query_string ?? '', scoring, options.signal);
   }
 
   private noteScope({ onNotice }: CallOptions): void {
-    const copy = this.engine.copy.info();
+    const copy = this.services.copy.info();
     // Offline, a data folder's records are the whole corpus.
-    if (!copy && !(this.engine.offline && this.data.cves.size > 0)) {
+    if (!copy && !(this.services.offline && this.data.cves.size > 0)) {
       onNotice?.({ code: 'server-has-no-copy', severity: 'note' });
     } else if (copy) {
       leftOutSources(copy).forEach((problem) => onNotice?.(problem));
