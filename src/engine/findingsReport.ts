@@ -1,3 +1,7 @@
+import { LensError } from '../base/errors';
+import { findOldAdvisories } from '../model/coverage';
+import { describeProblemAt, type Problem } from '../model/problems';
+import { applyGate } from '../scan/gate';
 import { onlyAdded } from '../model/comparison';
 import { findingTitle } from '../model/findingTitle';
 import { isCounted, type RatedFinding } from '../model/findings';
@@ -52,17 +56,36 @@ export async function buildReport(snapshot: Snapshot, options: ReportOptions): P
 
 export type FindingsExportFormat = 'markdown' | 'csv';
 
-/** The text that `check --format` prints. */
+/** The text that `check --format` prints. Fails with a `LensError` if it could not say what it lacks. */
 export async function exportFindings(
   snapshot: Snapshot,
   format: FindingsExportFormat,
   options: ReportOptions,
 ): Promise<string> {
-  return format === 'csv'
-    ? findingsCsv(await buildReport(snapshot, options))
-    : findingsMarkdown(
-        await buildReport(snapshot, { ...options, plan: { level: 'likely', floor: 'likely' } }),
-      );
+  if (format === 'markdown') {
+    return findingsMarkdown(
+      await buildReport(snapshot, { ...options, plan: { level: 'likely', floor: 'likely' } }),
+    );
+  }
+  const report = await buildReport(snapshot, options);
+  requireWholeList(report, snapshot.inputs.serviceProblems);
+  return findingsCsv(report);
+}
+
+/** A table has no place to say what it lacks, so a short one would read as the whole result. */
+function requireWholeList({ list, showPath }: FindingsReport, serviceProblems: readonly Problem[]): void {
+  const [gap] = [
+    ...serviceProblems,
+    ...applyGate(list, undefined).problems.filter(
+      (problem) => problem.severity === 'error' || findOldAdvisories([problem])?.isTooOld,
+    ),
+  ];
+  if (gap) {
+    throw new LensError(
+      'bad-input',
+      `Nothing was exported, as findings may be missing. ${describeProblemAt(gap, showPath)} A Markdown export says what it lacks.`,
+    );
+  }
 }
 
 /** A package's step depends on all of its findings, listed or not. */

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { partition } from 'es-toolkit';
+import { findFixStatus } from '../model/fixStatus';
 import type { OsvAdvisory } from '../model/advisory';
 import { type EcosystemName, findingIds, isClosed, type LocatedFinding } from '../model/findings';
 import { canonicalId, isCveId } from '../model/ids';
@@ -144,7 +145,7 @@ function withFindings(
       .filter(({ version, status }) =>
         reported.version ? version === reported.version : status === 'affected',
       );
-    const { findingId, isSuppressed, fixedVersion } = reported;
+    const { findingId, isSuppressed, fixedVersion, fixStatus } = reported;
     for (const used of same) {
       joined.set(used, {
         ...used,
@@ -152,6 +153,7 @@ function withFindings(
         findingId,
         isSuppressed,
         fixedVersion: used.fixedVersion ?? fixedVersion,
+        fixStatus,
       });
     }
     if (same.length === 0) {
@@ -173,6 +175,7 @@ function reportedPackage(located: LocatedFinding): ProjectPackage {
     line,
     asset: file ? null : (located.assetName ?? located.displayPath),
     fixedVersion,
+    fixStatus: findFixStatus([located]),
     findingId: located.id,
     isSuppressed: suppressed !== null,
   };

@@ -67,7 +67,14 @@ function missingAdvisories(
     affectedEcosystems(inventory).every((used) => databases.some(({ ecosystem }) => ecosystem === used));
   return isComplete || (isCovered && (listed.length > 0 || failure?.isOffline))
     ? []
-    : [{ code: 'packages-unavailable', severity: 'warning', cause: failure?.cause ?? '' }];
+    : [
+        {
+          code: 'packages-unavailable',
+          severity: 'warning',
+          cause: failure?.cause ?? '',
+          isOffline: failure?.isOffline,
+        },
+      ];
 }
 
 function nothingToCompare(

@@ -1,3 +1,4 @@
+import type { FixStatus } from '../model/fixStatus';
 import { formatAge } from '../model/age';
 import { findOldAdvisories } from '../model/coverage';
 import {
@@ -36,6 +37,12 @@ export const AFFECTS_PROJECT = 'affects this project';
 
 export const CHECKING = 'Checking whether it affects this project…';
 
+const FIX_SENTENCES: Record<FixStatus, string> = {
+  exists: 'A fix exists.',
+  none: 'No fix is known.',
+  unknown: 'Fix: Not known.',
+};
+
 type ShowPath = (file: string) => string;
 
 /** "next 14.2.24". */
@@ -43,10 +50,15 @@ export function packageTitle({ name, title, version }: ProjectPackage): string {
   return truncate([name ?? title ?? 'a finding', version].filter(Boolean).join(' '), MAX_NAME_LENGTH);
 }
 
-export function fixSentence({ name, fixedVersion, isSuppressed }: ProjectPackage): string {
+export function fixSentence({
+  name,
+  fixedVersion,
+  fixStatus = 'none',
+  isSuppressed,
+}: ProjectPackage): string {
   const fix = fixedVersion
     ? `Fixed in ${truncate(fixedVersion, MAX_NAME_LENGTH)}.`
-    : name && 'No fix is known.';
+    : name && FIX_SENTENCES[fixStatus];
   return [fix, isSuppressed && 'The finding is suppressed.'].filter(Boolean).join(' ');
 }
 

@@ -1,3 +1,4 @@
+import type { FixStatus } from './fixStatus';
 import type { Problem } from './problems';
 
 /** Worst first. */
@@ -29,6 +30,8 @@ export interface ProjectPackage {
   /** The image, host or path that a finding without a local file is about. */
   readonly asset: string | null;
   readonly fixedVersion: string | null;
+  /** What a finding says of a fix that has no version. */
+  readonly fixStatus?: FixStatus;
   readonly findingId: string | null;
   readonly isSuppressed: boolean;
 }
@@ -60,4 +63,11 @@ export function hasUpgrade({ findingId, isSuppressed, file, fixedVersion }: Proj
 
 export function isImpactPending({ status, problems }: Impact): boolean {
   return status === 'unknown' && problems[0]?.code === 'project-loading';
+}
+
+/** It is unknown because a request to OSV failed, so trying again may help. */
+export function isImpactUnavailable({ status, problems }: Impact): boolean {
+  return (
+    status === 'unknown' && problems.some((each) => each.code === 'packages-unavailable' && !each.isOffline)
+  );
 }

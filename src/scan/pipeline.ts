@@ -158,6 +158,13 @@ export class Pipeline {
     this.lookingUp.request();
   }
 
+  /** Checks the same files again. Only data that has expired, or whose request failed, is fetched. */
+  recheck(): void {
+    this.loaders.forEach(({ origin }) => origin.expire?.());
+    this.load();
+    this.answersChanged();
+  }
+
   /** Reads and fetches everything again. The old findings stay until the new ones are there. */
   refresh(): void {
     this.found = findInputFiles(this.options, this.ports.files);

@@ -1,3 +1,4 @@
+import { describeFindingFix } from '../model/fixStatus';
 import type { Answer } from '../model/answer';
 import { describeCopySource } from '../model/copySource';
 import { oneLine } from '../base/escape';
@@ -66,7 +67,7 @@ export function answerRow(answer: Answer, scoring: Scoring, listed: readonly Lis
 }
 
 export function findingRow(rated: RatedFinding, showPath: ShowPath): ToolRow {
-  const { assessment, ecosystem, version, fixedVersion, usage, line } = rated;
+  const { assessment, ecosystem, version, usage, line } = rated;
   const file = rated.file ? showPath(rated.file) : rated.displayPath;
   return {
     data: {
@@ -92,7 +93,7 @@ export function findingRow(rated: RatedFinding, showPath: ShowPath): ToolRow {
       rated.advisoryId,
       verdictLine(assessment),
       [rated.packageName, version].filter(Boolean).join(' '),
-      fixedVersion ? `fixed in ${fixedVersion}` : 'no fix known',
+      describeFindingFix(rated),
       fileAndLine(file, line),
     ),
   };

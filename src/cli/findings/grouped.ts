@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { describeFindingFix } from '../../model/fixStatus';
 import { oneLine } from '../../base/escape';
 import { findingTitle, ownSeverity } from '../../model/findingTitle';
 import type { RatedFinding } from '../../model/findings';
@@ -101,11 +102,11 @@ function packageLines([worst]: readonly RatedFinding[], step: FixStep | undefine
   return fill(parts.filter(Boolean), GAP, GAP + GAP);
 }
 
-function describeFix({ fixedVersion }: RatedFinding, step: FixStep | undefined): string {
+function describeFix(finding: RatedFinding, step: FixStep | undefined): string {
   if (step?.to) {
     return `${step.action} to ${step.to}${step.isMajor ? ' (major version)' : ''}`;
   }
-  return fixedVersion ? `fixed in ${fixedVersion}` : 'no fix known';
+  return describeFindingFix(finding);
 }
 
 function findingLines(rated: RatedFinding, { comparison }: FindingsReport): string[] {

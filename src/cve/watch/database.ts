@@ -89,12 +89,14 @@ export class WatchStore {
         dueAt,
         JSON.stringify(baseline),
       );
-      const sql =
-        'INSERT OR IGNORE INTO alerts (id, kind, message, raised_at, source) VALUES (?, ?, ?, ?, ?)';
-      return alerts.filter(
-        ({ kind, message }) => this.database.run(sql, id, kind, message, Date.now(), source) > 0,
-      );
+      return alerts.filter((alert) => this.addAlert(id, source, alert));
     });
+  }
+
+  /** Returns false if some window has created it before. */
+  addAlert(id: string, source: string, { kind, message }: Alert): boolean {
+    const sql = 'INSERT OR IGNORE INTO alerts (id, kind, message, raised_at, source) VALUES (?, ?, ?, ?, ?)';
+    return this.database.run(sql, id, kind, message, Date.now(), source) > 0;
   }
 
   /** Those not dismissed, in the order they were created. A service's alerts are listed only for that service. */

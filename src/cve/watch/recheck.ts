@@ -19,6 +19,21 @@ export function sourceKey({ service }: WatchSource): string {
   return service?.url ?? PUBLIC_FEEDS;
 }
 
+/** Stores an alert for each advisory that has appeared for a package, and returns those that are new. */
+export function alertOfAdvisories(
+  store: WatchStore,
+  advisories: readonly { readonly id: string; readonly packageTitle: string }[],
+): NewAlert[] {
+  return advisories
+    .map(({ id, packageTitle }) => ({
+      id,
+      kind: `advisory ${packageTitle}`,
+      message: `new advisory for ${packageTitle}`,
+      quiet: false,
+    }))
+    .filter((alert) => store.addAlert(alert.id, PUBLIC_FEEDS, alert));
+}
+
 /** How many CVEs are written before other work may run. */
 const BATCH = 50;
 

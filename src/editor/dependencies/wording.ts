@@ -1,3 +1,4 @@
+import { findFixStatus, FIX_STATUS_PHRASES } from '../../model/fixStatus';
 import { isCounted } from '../../model/findings';
 import { VERDICT_LABELS } from '../../model/verdict';
 import { count, formatNumber, joinParts } from '../../model/wording';
@@ -65,7 +66,7 @@ function describeWorst(findings: readonly MarkedFinding[]): string {
 function describeMarkFix(mark: RatedMark): string {
   const { fix } = mark;
   if (!fix) {
-    return 'no fix known';
+    return FIX_STATUS_PHRASES[findFixStatus(openFindings(mark).filter(({ isOwn }) => isOwn))];
   }
   const rest = fix.unfixed > 0 ? `, except ${formatNumber(fix.unfixed)}` : '';
   return fix.requested

@@ -1,5 +1,7 @@
 import { debounce } from 'es-toolkit';
 import * as vscode from 'vscode';
+import { HOUR, MINUTE, SECOND } from '../../base/time';
+import type { ProblemCode } from '../../model/problems';
 import { forLog, isCancellation } from '../../base/errors';
 import type { FindingsList } from '../../model/findingsList';
 import { hasAdvisoryDatabase } from '../../advisories/presence';
@@ -23,6 +25,17 @@ export interface Inputs {
   readonly usesService: () => boolean;
 }
 
+/** A check sends only what has expired, so it can be more frequent than any source's expiry. */
+const RECHECK_MS = HOUR;
+/** The clock is read this often, as a timer stands still while the machine sleeps. */
+const TICK_MS = 30 * SECOND;
+
+const OSV_FAILURES: readonly ProblemCode[] = [
+  'advisories-unavailable',
+  'advisory-details-unavailable',
+  'osv-answer-old',
+];
+
 /** Runs the pipeline for the workspace, and tells it what changes. It lasts as long as its engine. */
 export class LivePipeline implements vscode.Disposable {
   readonly thread: PipelineThread;
@@ -30,6 +43,8 @@ export class LivePipeline implements vscode.Disposable {
   private readonly changed = new Set<string>();
   private readonly sendChangesSoon = debounce(() => void this.sendChanges(), SETTLE_MS);
   private readonly subscriptions: vscode.Disposable;
+  private readonly ticker = setInterval(() => this.recheckIfDue(), TICK_MS);
+  private checkedAt = Date.now();
 
   constructor(
     readonly engine: ScanServices,
@@ -74,6 +89,11 @@ export class LivePipeline implements vscode.Disposable {
     void this.notify((pipeline) => pipeline.refresh());
   }
 
+  recheck(): void {
+    this.checkedAt = Date.now();
+    void this.notify((pipeline) => pipeline.recheck());
+  }
+
   /** Passes on the changes that are still waiting for a pause. */
   async sendChanges(): Promise<void> {
     const changed = [...this.changed];
@@ -84,9 +104,18 @@ export class LivePipeline implements vscode.Disposable {
   }
 
   dispose(): void {
+    clearInterval(this.ticker);
     this.sendChangesSoon.cancel();
     this.subscriptions.dispose();
     this.lifetime.abort();
+  }
+
+  private recheckIfDue(): void {
+    const { loading, problems } = this.thread.list;
+    const hasOsvFailed = !this.engine.offline && problems.some(({ code }) => OSV_FAILURES.includes(code));
+    if (!loading && Date.now() - this.checkedAt >= (hasOsvFailed ? MINUTE : RECHECK_MS)) {
+      this.recheck();
+    }
   }
 
   private noteChange(file: string): void {

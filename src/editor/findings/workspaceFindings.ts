@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { NewAdvisory } from '../../scan/newAdvisories';
 import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import { forLog, isCancellation } from '../../base/errors';
 import { isCounted, type RatedFinding } from '../../model/findings';
@@ -106,6 +107,17 @@ export class WorkspaceFindings implements vscode.Disposable {
   checkAffected(id: string): Promise<Impact> {
     this.useService();
     return this.call((pipeline) => pipeline.checkAffected(id));
+  }
+
+  /** Asks again for whatever failed, without waiting for the next check. */
+  retry(): void {
+    this.live?.recheck();
+    this.impacts.expireAll();
+  }
+
+  /** The advisories that have appeared for the project's packages since the last call. It starts nothing. */
+  async takeNewAdvisories(): Promise<NewAdvisory[]> {
+    return this.live ? this.call((pipeline) => pipeline.takeNewAdvisories()) : [];
   }
 
   /** Runs a query over the service's findings and the project's. Fails with a `LensError`. */

@@ -1,6 +1,12 @@
 import * as vscode from 'vscode';
 import { escapeMarkdown } from '../../base/escape';
-import { hasUpgrade, type Impact, isImpactPending, type ProjectPackage } from '../../model/impact';
+import {
+  hasUpgrade,
+  type Impact,
+  isImpactPending,
+  isImpactUnavailable,
+  type ProjectPackage,
+} from '../../model/impact';
 import {
   affectedPackages,
   CHECKING,
@@ -34,6 +40,7 @@ export function impactMarkdown(impact: Impact | undefined): string {
     first && hasUpgrade(first) && commandLink('Upgrade', 'cveLens.showFixPlan', impact.id),
     others.length > 0 &&
       `· ${commandLink(count(others.length, 'more place'), 'cveLens.showDetail', impact.id)}`,
+    isImpactUnavailable(impact) && commandLink('Retry', 'cveLens.refresh'),
     note && `*${escapeMarkdown(truncate(describeProblem(note), MAX_NOTE_LENGTH))}*`,
   ]
     .filter(Boolean)

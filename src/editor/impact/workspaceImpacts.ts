@@ -1,9 +1,9 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { isEqual, throttle } from 'es-toolkit';
+import { debounce, isEqual, throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { errorMessage } from '../../base/errors';
 import { EMPTY_LIST, type FindingsList } from '../../model/findingsList';
-import { type Impact, isImpactPending } from '../../model/impact';
+import { type Impact, isImpactPending, isImpactUnavailable } from '../../model/impact';
 import { HOUR, SECOND } from '../../base/time';
 import type { CveData } from '../cveData';
 
@@ -41,6 +41,8 @@ export class WorkspaceImpacts implements vscode.Disposable {
   private readonly fireSoon = throttle(() => this.changeEmitter.fire(), CHANGE_DELAY_MS, {
     edges: ['trailing'],
   });
+  /** Whatever still shows an answer that failed then asks for it again. */
+  private readonly retryLater = debounce(() => this.changeEmitter.fire(), TTL_MS.withProblems + SECOND);
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
@@ -76,7 +78,15 @@ export class WorkspaceImpacts implements vscode.Disposable {
     return Promise.race([request, pause(Math.max(0, requestedAt + waitMs - Date.now()), undefined)]);
   }
 
+  expireAll(): void {
+    this.entries.forEach((entry) => (entry.expiresAt = 0));
+    if (this.entries.size > 0) {
+      this.fireSoon();
+    }
+  }
+
   dispose(): void {
+    this.retryLater.cancel();
     this.fireSoon.cancel();
     this.subscriptions.dispose();
   }
@@ -118,6 +128,9 @@ export class WorkspaceImpacts implements vscode.Disposable {
     if (!isEqual(impact, entry.impact)) {
       this.fireSoon();
     }
+    if (isImpactUnavailable(impact)) {
+      this.retryLater();
+    }
     const ttlMs = isImpactPending(impact)
       ? 0
       : impact.problems.length > 0
@@ -129,12 +142,5 @@ export class WorkspaceImpacts implements vscode.Disposable {
       expiresAt: Math.min(entry.expiresAt, Date.now() + ttlMs),
     });
     return impact;
-  }
-
-  private expireAll(): void {
-    this.entries.forEach((entry) => (entry.expiresAt = 0));
-    if (this.entries.size > 0) {
-      this.fireSoon();
-    }
   }
 }

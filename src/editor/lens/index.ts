@@ -77,11 +77,8 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
       for (const { id, records } of answers.values()) {
         [id, ...records.map(({ identifier }) => identifier)].forEach((each) => this.shownIds.add(each));
       }
-      lens.command = lensCommand(
-        [...answers.values()],
-        this.settings.scoring,
-        this.cveData.isSample,
-        (id) => this.impacts.last(id)?.status === 'affected',
+      lens.command = lensCommand([...answers.values()], this.settings.scoring, this.cveData.isSample, (id) =>
+        this.impacts.last(id),
       );
       if (!isOffline() && [...answers.values()].some(({ problems }) => problems.some(isFetchFailure))) {
         this.retryLater();

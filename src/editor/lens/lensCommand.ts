@@ -1,4 +1,5 @@
 import type * as vscode from 'vscode';
+import { type Impact, isImpactUnavailable } from '../../model/impact';
 import { type Answer, isFetchFailure, isLoading } from '../../model/answer';
 import { plainLabel } from '../../base/escape';
 import { AFFECTS_PROJECT } from '../../impact/wording';
@@ -22,13 +23,13 @@ export function lensCommand(
   answers: readonly Answer[],
   scoring: Scoring,
   isSample: boolean,
-  affectsProject: (id: string) => boolean,
+  lastImpact: (id: string) => Impact | undefined,
 ): vscode.Command | undefined {
   const rated = answers
     .map((answer) => ({
       answer,
       assessment: assessAnswer(answer, scoring),
-      affects: affectsProject(answer.id),
+      affects: lastImpact(answer.id)?.status === 'affected',
     }))
     .sort((a, b) => Number(b.affects) - Number(a.affects) || worstFirst(a.assessment, b.assessment));
   const [worst, ...others] = rated;
@@ -43,6 +44,7 @@ export function lensCommand(
           verdictLine(worst.assessment),
           worst.affects && AFFECTS_PROJECT,
           remark(worst.answer, worst.assessment),
+          projectRemark(rated.map(({ answer }) => lastImpact(answer.id))),
           dateRemark(worst.answer, asOf),
         );
   // A plain space after an icon is not drawn.
@@ -74,6 +76,12 @@ function dateRemark({ problems }: Answer, asOf: string | null): string | undefin
     outdated.some(({ source }) => affectsVerdict(source)) ||
     (isOffline() && (asOf ?? '') < formatDay(Date.now() - DAY));
   return isOld && asOf ? `as of ${asOf}` : undefined;
+}
+
+/** Silence would read as "does not affect this project". */
+function projectRemark(impacts: readonly (Impact | undefined)[]): string | false {
+  const isUnknown = impacts.some((impact) => impact && impact.checked > 0 && isImpactUnavailable(impact));
+  return isUnknown && 'unknown for this project (OSV unavailable)';
 }
 
 /** Why the verdict may be incomplete. */

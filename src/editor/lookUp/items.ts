@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { formatAge } from '../../model/age';
+import { findOldAdvisories } from '../../model/coverage';
 import type { Answer } from '../../model/answer';
 import { plainLabel } from '../../base/escape';
 import { type Impact, isImpactPending } from '../../model/impact';
@@ -36,9 +38,11 @@ export function withImpact(item: LookUpItem, impact: Impact | undefined): LookUp
   }
   const title = IMPACT_TITLES[impact.status];
   const place = describeImpact(impact, showPath);
+  const age = findOldAdvisories(impact.problems);
+  const dated = age ? ` (advisories of ${formatAge(age)})` : '';
   return impact.status === 'affected'
     ? { ...item, detail: `$(${IMPACT_ICONS.affected}) ${title}: ${plainLabel(place)}` }
-    : { ...item, description: joinParts(item.description, title.toLowerCase()) };
+    : { ...item, description: joinParts(item.description, title.toLowerCase() + dated) };
 }
 
 /** It can be chosen before its answer arrives. */

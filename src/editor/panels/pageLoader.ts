@@ -65,7 +65,10 @@ export class PageLoader implements vscode.Disposable {
     const name = this.names.find((each) => each === section);
     if (name) {
       this.set(name, { ...this.sections[name], isLoading: true, problem: undefined, notices: [] });
-      await this.load(name, true);
+      const { cveData, findings } = this.services;
+      cveData.loadedEngine?.retryFailures();
+      findings.retry();
+      await this.load(name);
     }
   }
 
@@ -89,7 +92,7 @@ export class PageLoader implements vscode.Disposable {
 
   /** What is shown stays until there is something newer. Only a section's latest load updates it. */
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- it ties a loader to its section
-  private async load<Name extends SectionName>(name: Name, isRetry = false): Promise<void> {
+  private async load<Name extends SectionName>(name: Name): Promise<void> {
     const { cveData, settings, findings } = this.services;
     const latest = this.loads.get(name) ?? new Latest();
     this.loads.set(name, latest);
@@ -103,9 +106,6 @@ export class PageLoader implements vscode.Disposable {
     };
     try {
       const engine = await cveData.engine();
-      if (isRetry) {
-        engine.retryFailures();
-      }
       const value = await LOADERS[name](this.route.id, {
         engine,
         findings,

@@ -1,6 +1,7 @@
 import { debounce } from 'es-toolkit';
 import * as v from 'valibot';
 import * as vscode from 'vscode';
+import type { NewAdvisory } from '../../scan/newAdvisories';
 import { errorMessage } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
 import type { NewAlert } from '../../cve/watch/recheck';
@@ -89,20 +90,25 @@ export class Monitor implements vscode.Disposable {
     signal.throwIfAborted();
     const { force } = this;
     this.force = false;
-    await this.check([...ids].filter(isCveId), force);
+    await this.check([...ids].filter(isCveId), force, await this.findings.takeNewAdvisories());
   }
 
-  private async check(ids: readonly string[], force: boolean): Promise<void> {
-    if (ids.length > 0) {
-      const [{ recheck }, engine] = await Promise.all([
+  private async check(
+    ids: readonly string[],
+    force: boolean,
+    advisories: readonly NewAdvisory[] = [],
+  ): Promise<void> {
+    if (ids.length + advisories.length > 0) {
+      const [{ alertOfAdvisories, recheck }, engine] = await Promise.all([
         import('../../cve/watch/recheck'),
         this.cveData.engine(),
       ]);
       const { scoring } = this.settings;
       void notifyOfAlerts(
-        await this.watchList.use((store) =>
-          recheck(engine, store, ids, { scoring, force, signal: engine.signal }),
-        ),
+        await this.watchList.use(async (store) => [
+          ...alertOfAdvisories(store, advisories),
+          ...(await recheck(engine, store, ids, { scoring, force, signal: engine.signal })),
+        ]),
       );
     }
   }

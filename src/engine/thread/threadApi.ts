@@ -8,6 +8,7 @@ import type { OsvClient } from '../../advisories/osvApi';
 import { planFixes, type PlanOptions } from '../../remediation/plan';
 import { findImpact } from '../../impact/checkAffected';
 import type { ScanHost } from '../../scan/host';
+import { NewAdvisories, type NewAdvisory } from '../../scan/newAdvisories';
 import type { ScanOptions } from '../../scan/options';
 import { Pipeline } from '../../scan/pipeline';
 import type { FindingsExportFormat, ReportOptions } from '../findingsReport';
@@ -24,6 +25,7 @@ export interface MainThread extends ScanHost, OsvClient {
 /** The pipeline as the main thread calls it. Arguments and results are copied, so keep them small. */
 export class ThreadApi {
   private readonly pipeline: Pipeline;
+  private readonly newAdvisories = new NewAdvisories();
 
   constructor(main: Remote<MainThread>, home: string, options: ScanOptions) {
     const logger = (level: keyof Log) => (message: string) => void main.log(level, message);
@@ -36,7 +38,10 @@ export class ThreadApi {
     };
     const log = { debug: logger('debug'), info: logger('info'), warn: logger('warn') };
     const sender = new ListSender((message) => main.receiveList(message));
-    this.pipeline = new Pipeline({ home, log, host, osv: main }, options, (result) => sender.send(result));
+    this.pipeline = new Pipeline({ home, log, host, osv: main }, options, (result) => {
+      this.newAdvisories.observe(result);
+      return sender.send(result);
+    });
   }
 
   configure(options: ScanOptions): void {
@@ -53,6 +58,14 @@ export class ThreadApi {
 
   answersChanged(ids?: readonly string[]): void {
     this.pipeline.answersChanged(ids);
+  }
+
+  recheck(): void {
+    this.pipeline.recheck();
+  }
+
+  takeNewAdvisories(): NewAdvisory[] {
+    return this.newAdvisories.take();
   }
 
   refresh(): void {

@@ -6,7 +6,7 @@ export const IMPACT_PROBLEMS = {
   'no-package-listed': () => 'No advisory names a package for it, so there is nothing to compare.',
   'ecosystem-not-checked': ({ ecosystems }: { ecosystems: readonly string[] }) =>
     `It names only ${listSome(ecosystems)} packages, which CVE Lens does not check.`,
-  'packages-unavailable': ({ cause }: { cause: string }) =>
+  'packages-unavailable': ({ cause }: { cause: string; isOffline?: boolean }) =>
     `The list of affected packages is unavailable. ${cause}`,
   'package-version-unknown': ({ name }: { name: string }) =>
     `${name} is used, but its exact version is unknown. Add a lockfile, or pin the version.`,

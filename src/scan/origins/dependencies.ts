@@ -64,6 +64,10 @@ export class DependencyOrigin implements Origin {
     return this.last === undefined;
   }
 
+  expire(): void {
+    this.last = undefined;
+  }
+
   refresh(): void {
     this.reader = undefined;
     this.last = undefined;

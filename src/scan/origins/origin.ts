@@ -37,6 +37,8 @@ export interface Origin {
   load(input: OriginInput): Promise<Contribution>;
   /** These files or folders were added, changed or removed. Returns whether it has to load again. */
   invalidate(changed: readonly string[]): boolean;
+  /** Time has passed: the next load compares with current data, and fetches what has expired. */
+  expire?(): void;
   /** The user asked to read and fetch everything again. */
   refresh(): void;
 }

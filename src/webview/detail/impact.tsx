@@ -4,6 +4,7 @@ import {
   type Impact,
   type ImpactStatus,
   isImpactPending,
+  isImpactUnavailable,
   type ProjectPackage,
 } from '../../model/impact';
 import {
@@ -19,6 +20,7 @@ import { describeProblemAt } from '../../model/problems';
 import { send } from '../host';
 import { Icon, PageLink } from '../parts/controls';
 import { FoldedList } from '../parts/fold';
+import { Retry } from '../parts/section';
 
 const TONES: Record<ImpactStatus, string> = {
   affected: 'warning',
@@ -44,7 +46,8 @@ export function ProjectImpact({ impact }: { impact: Impact | undefined }): VNode
         <Icon name={IMPACT_ICONS[status]} tone={TONES[status]} />
         <span>
           <strong>{IMPACT_TITLES[status]}</strong>
-          {status !== 'affected' && `: ${describeImpact(impact, showPath)}`}
+          {status !== 'affected' && `: ${describeImpact(impact, showPath)}`}{' '}
+          {isImpactUnavailable(impact) && <Retry section="impact" />}
         </span>
       </p>
       {affected.length > 0 && (

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { formatAge } from '../../../model/age';
 import { hasCheckedAnything, isComplete } from '../../../model/coverage';
 import type { FindingsList } from '../../../model/findingsList';
 import { describeProblemAt, isFailure } from '../../../model/problems';
@@ -55,6 +56,9 @@ export function emptyRows(shown: Shown, searchAgain: () => void): Row[] {
   }
   if (findings.length > 0) {
     return [noteRow('No open findings')];
+  }
+  if (coverage.oldAdvisories) {
+    return [noteRow(`No findings in advisories of ${formatAge(coverage.oldAdvisories)}`)];
   }
   if (problems.length > 0 || isSignedOut || !isComplete(coverage)) {
     return [noteRow('No findings in what was checked')];

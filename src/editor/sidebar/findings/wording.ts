@@ -1,3 +1,4 @@
+import { findFixStatus } from '../../../model/fixStatus';
 import { escapeMarkdown } from '../../../base/escape';
 import { findingIds, type RatedFinding } from '../../../model/findings';
 import { findingTitle, ownSeverity, ownSummary, shortName } from '../../../model/findingTitle';
@@ -86,13 +87,13 @@ export function groupWords({ name, worst, findings, verdicts }: FindingGroup, gr
   const { exploited, likely } = verdicts;
   const isPackage = grouping === 'package' && worst.packageName;
   const fix = isPackage ? commonFix(findings) : undefined;
-  const unfixed = fix ? findings.filter(({ fixedVersions }) => fixedVersions.length === 0).length : 0;
+  const unfixed = fix ? findings.filter((finding) => findFixStatus([finding]) === 'none').length : 0;
   return {
     label: isPackage ? upgrade(name, worst.version, fix) : name,
     description: joinParts(
       exploited ? `${formatNumber(exploited)} exploited` : null,
       likely ? `${formatNumber(likely)} likely` : null,
-      isPackage && !findings.some((finding) => finding.hasFix) && 'no fix known',
+      isPackage && findFixStatus(findings) === 'none' && 'no fix known',
       count(findings.length, 'finding'),
       unfixed > 0 && `${formatNumber(unfixed)} with no fix known`,
       grouping === 'file' && name !== 'No file' && !worst.file && 'no local file',
