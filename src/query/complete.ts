@@ -1,5 +1,5 @@
 import type { Keys } from './keys';
-import { tokenize } from './tokens';
+import { isSign, tokenize } from './tokens';
 
 export interface Completion {
   /** The term, such as `verdict:` or `verdict:likely`. */
@@ -15,7 +15,7 @@ export interface Completion {
  */
 export function completeQuery(text: string, keys: Keys<string>): Completion[] {
   const last = tokenize(text).at(-1);
-  const token = last?.end === text.length ? last : undefined;
+  const token = last?.end === text.length && !isSign(last, '(') ? last : undefined;
   const before = token ? text.slice(0, token.start + Number(token.negated)) : text;
   const typed = token?.value.toLowerCase() ?? '';
   if (token?.key === undefined) {

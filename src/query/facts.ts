@@ -6,7 +6,7 @@ import type { SourceName } from '../model/sources';
 import { toDay } from '../base/time';
 import { assess, type Assessment, hasExploit, isExploited, worstAssessment } from '../model/verdict';
 import { ACTIVITY_WINDOWS, cweKey } from './keys';
-import type { CveValueKey, FindingValueKey, Query, RangeKey } from './query';
+import { type CveValueKey, type FindingValueKey, listConditions, type Query, type RangeKey } from './query';
 import { productNameKey } from './words';
 
 // What each key means. The in-memory matchers and the offline copy's index both read records through these.
@@ -79,7 +79,7 @@ const DETAIL_KEYS: readonly string[] = [
 
 /** Whether a query reads more of a CVE's record than its verdict does. */
 export function needsDetails(query: Query<FindingValueKey>): boolean {
-  return query.some((term) => !('key' in term) || DETAIL_KEYS.includes(term.key));
+  return listConditions(query).some((term) => !('key' in term) || DETAIL_KEYS.includes(term.key));
 }
 
 const EXPLOIT_SOURCES: readonly SourceName[] = ['metasploit', 'exploit-db'];
@@ -92,7 +92,7 @@ const KEY_SOURCES: Partial<Record<string, readonly SourceName[]>> = {
 
 /** The sources of scores and exploits without which a query may miss a finding. */
 export function sourcesNeededBy(query: Query<FindingValueKey>): SourceName[] {
-  return query.flatMap((term) => ('key' in term ? (KEY_SOURCES[term.key] ?? []) : []));
+  return listConditions(query).flatMap((term) => ('key' in term ? (KEY_SOURCES[term.key] ?? []) : []));
 }
 
 export function subjectIds({ advisoryId, cveIds, aliases = [] }: FindingSubject): string[] {

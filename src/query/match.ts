@@ -1,4 +1,3 @@
-import { partition } from 'es-toolkit';
 import type { Scoring } from '../model/models';
 import type { CveRecord } from '../model/records';
 import {
@@ -11,7 +10,7 @@ import {
   findingTexts,
   findingValues,
 } from './facts';
-import type { Bound, Condition, FindingValueKey, Query, RangeKey } from './query';
+import type { Bound, FindingValueKey, Query, RangeKey, Term } from './query';
 import { splitWords } from './words';
 
 /** A report may not tell these. For the other keys, no value means none. */
@@ -52,15 +51,27 @@ export function undecidedKey(
   subject: FindingSubject,
   scoring: Scoring,
 ): string | undefined {
-  const lacksValue = (term: Query<FindingValueKey>[number]): boolean =>
+  const lacksValue = (term: Term<FindingValueKey>): boolean =>
     !term.negated &&
     (term.kind === 'range'
       ? findingRangeValues(subject, term.key, scoring).every((value) => value === null)
       : term.kind === 'value' &&
         OFTEN_UNKNOWN.includes(term.key) &&
         findingValues(subject, term.key, scoring).length === 0);
-  const [[first], others] = partition(query, lacksValue);
-  return first && 'key' in first && matchesFinding(others, subject, scoring) ? first.key : undefined;
+  /** The keys without a value that these terms need. Undefined if something that is known rules them out. */
+  const neededKeys = (terms: Query<FindingValueKey>): string[] | undefined => {
+    const needs = terms.map((term) => {
+      if (matchesFinding([term], subject, scoring)) {
+        return [];
+      }
+      if (term.kind === 'choice') {
+        return term.negated ? undefined : term.options.map(neededKeys).find(Boolean);
+      }
+      return 'key' in term && lacksValue(term) ? [term.key] : undefined;
+    });
+    return needs.every((keys) => keys !== undefined) ? needs.flat() : undefined;
+  };
+  return neededKeys(query)?.[0];
 }
 
 function matches<ValueKey>(query: Query<ValueKey>, subject: Subject<ValueKey>): boolean {
@@ -72,8 +83,10 @@ function matches<ValueKey>(query: Query<ValueKey>, subject: Subject<ValueKey>): 
       .map((field) => ` ${splitWords(field).join(' ')} `)
       .join('\n'));
 
-  const holds = (condition: Condition<ValueKey>): boolean => {
+  const holds = (condition: Term<ValueKey>): boolean => {
     switch (condition.kind) {
+      case 'choice':
+        return condition.options.some(allHold);
       case 'words':
         return (
           subject.ids().some((id) => condition.id !== undefined && id.startsWith(condition.id)) ||
@@ -89,7 +102,8 @@ function matches<ValueKey>(query: Query<ValueKey>, subject: Subject<ValueKey>): 
         return subject.values(condition.key).includes(condition.value);
     }
   };
-  return query.every((term) => holds(term) !== term.negated);
+  const allHold = (terms: Query<ValueKey>): boolean => terms.every((term) => holds(term) !== term.negated);
+  return allHold(query);
 }
 
 function meets(actual: Bound['value'], { operator, value }: Bound): boolean {

@@ -4,12 +4,20 @@ import { oneLine } from '../base/escape';
 import type { Span } from '../base/span';
 import { formatNumber, truncate } from '../model/wording';
 import { CVE_KEYS, FINDING_KEYS, idIn, type Keys, type RangeKeySpec } from './keys';
-import type { Bound, Condition, FindingValueKey, Query } from './query';
-import { type QueryToken, tokenize } from './tokens';
+import {
+  type Bound,
+  type Condition,
+  type FindingValueKey,
+  listConditions,
+  type Query,
+  type Term,
+} from './query';
+import { isSign, type QueryToken, tokenize } from './tokens';
 import { splitWords } from './words';
 
 export const MAX_QUERY_LENGTH = 4000;
 export const MAX_QUERY_TERMS = 200;
+const MAX_GROUP_DEPTH = 10;
 
 /** Longest first, so that `>=` is not read as `>`. */
 const OPERATORS = ['<=', '>=', '<', '>', '='] as const;
@@ -41,17 +49,71 @@ function parse<ValueKey>(text: string, keys: Keys<ValueKey>): Query<ValueKey> {
     throw pastLimit(MAX_QUERY_LENGTH, 'characters');
   }
   const tokens = tokenize(text);
-  const terms = tokens
-    .map((token) => ({ ...parseCondition(token, keys), negated: token.negated }))
-    // Pasted text has stray dashes and signs.
-    .filter((term) => !('words' in term) || term.words.length > 0);
+  const terms = new GroupParser(tokens, keys).parseGroup();
   if (tokens[0] && terms.length === 0) {
     throw new QueryError(tokens[0], 'Nothing to search for', 'Only letters and digits are searched.');
   }
-  if (terms.reduce((sum, term) => sum + ('words' in term ? term.words.length : 1), 0) > MAX_QUERY_TERMS) {
+  if (
+    listConditions(terms).reduce((sum, term) => sum + ('words' in term ? term.words.length : 1), 0) >
+    MAX_QUERY_TERMS
+  ) {
     throw pastLimit(MAX_QUERY_TERMS, 'words and terms');
   }
   return terms;
+}
+
+/** Terms side by side bind more tightly than `OR`. */
+class GroupParser<ValueKey> {
+  private at = 0;
+
+  constructor(
+    private readonly tokens: readonly QueryToken[],
+    private readonly keys: Keys<ValueKey>,
+  ) {}
+
+  /** Reads up to the parenthesis that closes `opening`, or else to the end. */
+  parseGroup(opening?: QueryToken, depth = 0): Query<ValueKey> {
+    if (depth > MAX_GROUP_DEPTH) {
+      throw pastLimit(MAX_GROUP_DEPTH, 'levels of parentheses');
+    }
+    const options = [this.parseTerms(depth)];
+    let next = this.tokens[this.at++];
+    for (; next && isSign(next, 'OR'); next = this.tokens[this.at++]) {
+      options.push(this.parseTerms(depth));
+      // An empty side would match everything.
+      if (next.negated || options.some(({ length }) => length === 0)) {
+        throw new QueryError(next, 'Misplaced OR', `Put a term on each side of it. ${AS_TEXT}`);
+      }
+    }
+    if (opening && !next) {
+      throw new QueryError(opening, 'Unclosed parenthesis', `End the group with ). ${AS_TEXT}`);
+    }
+    if (next && !opening) {
+      throw new QueryError(next, 'Unexpected parenthesis', `Start the group with (. ${AS_TEXT}`);
+    }
+    return options.length > 1 ? [{ kind: 'choice', options, negated: false }] : options.flat();
+  }
+
+  private parseTerms(depth: number): Query<ValueKey> {
+    const terms: Term<ValueKey>[] = [];
+    for (let token = this.tokens[this.at]; token && !isSign(token, 'OR', ')'); token = this.tokens[this.at]) {
+      const [before, after] = [this.tokens[this.at - 1], this.tokens[++this.at]];
+      const { negated } = token;
+      if (isSign(token, '(')) {
+        const group = this.parseGroup(token, depth + 1);
+        terms.push(
+          ...(negated && group.length > 0 ? [{ kind: 'choice' as const, options: [group], negated }] : group),
+        );
+      } else if (isSign(token, 'or') && before?.key && after?.key) {
+        // As text, it would quietly match next to nothing.
+        throw new QueryError(token, 'Lower-case "or"', `Did you mean OR? ${AS_TEXT}`);
+      } else if (!isSign(token, 'AND') || !before || !after) {
+        terms.push({ ...parseCondition(token, this.keys), negated });
+      }
+    }
+    // Pasted text has stray dashes and signs.
+    return terms.filter((term) => !('words' in term) || term.words.length > 0);
+  }
 }
 
 function pastLimit(limit: number, unit: string): LensError {

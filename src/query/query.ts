@@ -31,8 +31,21 @@ export type Condition<ValueKey> =
   | { readonly kind: 'range'; readonly key: RangeKey; readonly bounds: readonly Bound[] }
   | { readonly kind: 'value'; readonly key: ValueKey; readonly value: string };
 
+/** What `OR` joins. Parentheses around terms without it give one option. */
+export interface Choice<ValueKey> {
+  readonly kind: 'choice';
+  readonly options: readonly Query<ValueKey>[];
+}
+
 /** A negated term matches all that its condition doesn't, so `-score:<10` keeps what has no score. */
-export type Term<ValueKey = CveValueKey> = Condition<ValueKey> & { readonly negated: boolean };
+export type Term<ValueKey = CveValueKey> = (Condition<ValueKey> | Choice<ValueKey>) & {
+  readonly negated: boolean;
+};
 
 /** Every term must match. No term at all matches everything. */
 export type Query<ValueKey = CveValueKey> = readonly Term<ValueKey>[];
+
+/** Those within its choices too. */
+export function listConditions<ValueKey>(query: Query<ValueKey>): Condition<ValueKey>[] {
+  return query.flatMap((term) => (term.kind === 'choice' ? term.options.flatMap(listConditions) : term));
+}

@@ -85,8 +85,13 @@ const term = fc.oneof(
   of('cvss_score', 'cvss_v3_score', 'cvss_v4_score').chain((key) => comparison(key, 0, 5, 9.8)),
   comparison('published_at', '2024-01-15', '2024-01-16', '2023-03-02'),
 );
-const query = few(fc.tuple(of('', '', '-'), term)).map((terms) =>
-  terms.map((each) => each.join('')).join(' '),
+const signed = (each) => fc.tuple(of('', '', '-'), each).map((parts) => parts.join(''));
+const joined = (each, separator) =>
+  fc.array(each, { minLength: 1, maxLength: 2 }).map((all) => all.join(separator));
+const group = joined(joined(signed(term), ' '), ' OR ').map((text) => `(${text})`);
+const query = fc.oneof(
+  few(signed(term)).map((terms) => terms.join(' ')),
+  joined(joined(signed(fc.oneof(term, group)), ' '), ' OR '),
 );
 const scoring = fc.record({
   model: of('auto', 'auto', 'global', 'epss_v4', 'epss_v5', 'epss_v2', 'none'),
@@ -148,6 +153,16 @@ describe('searching the offline copy', () => {
 
     assert.deepEqual(ids(all), plainSearch(records, '', DEFAULT_SCORING, 'verdict'));
     assert.ok(all.every(({ cve_lens }) => cve_lens.as_of && cve_lens.missing && 'state' in cve_lens));
+  });
+
+  it('takes the widest and the deepest choice that is allowed', async () => {
+    for (const text of [
+      Array(200).fill('common').join(' OR '),
+      `${'-(zz OR '.repeat(10)}common${')'.repeat(10)}`,
+    ]) {
+      const { total } = await searchCves(engine, text, DEFAULT_SCORING, { countAll: true, blocking: true });
+      assert.equal(total, plainSearch(records, text, DEFAULT_SCORING).length);
+    }
   });
 
   it('takes the longest query that is allowed', async () => {

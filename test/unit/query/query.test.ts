@@ -120,6 +120,12 @@ describe('the query language', () => {
     'state:open severity:critical asset:web_01 package:@acme/log': 'x',
     'cve:ghsa-JFH8-c2jp-5v3q cve:cve-2022-1000': 'x',
     'has_fix:false': 'y',
+    'has_fix:false OR severity:critical': 'xy',
+    'has_fix:false OR severity:critical score:>50': 'xy',
+    '(has_fix:false OR severity:critical) AND score:>50': 'x',
+    '-(has_fix:false OR asset:"web 01")': 'z',
+    '-(has_fix:true score:[1 100])': 'yz',
+    '((logger()) OR (CVE-2021-44228))': 'x',
     '-has_fix:true': 'yz',
     'score:>10': 'xy',
     'verdict:unknown': 'yz',
@@ -149,12 +155,19 @@ describe('the query language', () => {
     'verdict:safe': /one of exploited, likely/,
     'published_at:2023-02-30': /a date/,
     'a "open': /Unclosed quote at position 3/,
+    '(a OR b': /Unclosed parenthesis at position 1/,
+    'vendor:a)': /Unexpected parenthesis at position 9/,
+    'a OR': /Misplaced OR at position 3/,
+    '(OR a)': /Misplaced OR/,
+    'vendor:a or vendor:b': /Did you mean OR/,
+    '()': /Nothing to search for/,
     '***': /Nothing to search for/,
   })) {
     it(`refuses ${text}`, () => assert.throws(() => parseCveQuery(text), { kind: 'bad-input', message }));
   }
 
   it('has limits', () => {
+    assert.throws(() => parseCveQuery('('.repeat(1000)), { kind: 'limit' });
     assert.equal(parseCveQuery('a '.repeat(MAX_QUERY_TERMS)).length, MAX_QUERY_TERMS);
     assert.throws(() => parseCveQuery('a.'.repeat(MAX_QUERY_TERMS + 1)), { kind: 'limit' });
     assert.throws(() => parseCveQuery('a'.repeat(MAX_QUERY_LENGTH + 1)), { kind: 'limit' });
@@ -164,6 +177,8 @@ describe('the query language', () => {
     const completed = (text) => completeQuery(text, CVE_KEYS).map(({ query }) => query);
     assert.deepEqual(completed('xz -VE'), ['xz -verdict:', 'xz -vendor:']);
     assert.deepEqual(completed('verdict:un'), ['verdict:unknown ', 'verdict:unlikely ']);
+    assert.deepEqual(completed('(a OR -(ver'), ['(a OR -(verdict:']);
+    assert.ok(completed('(').includes('(score:'));
     assert.deepEqual(completed('exp'), ['exploitation_activity:']);
     assert.deepEqual(completed('"remote ve'), []);
     assert.ok(completed('xz ').includes('xz score:'));
@@ -177,7 +192,7 @@ describe('the query language', () => {
 
   const pieces = [...FINDING_KEYS.keys()]
     .map((key) => `${key}:`)
-    .concat([...' -"[]<>=.:7'], 'true', 'remote', '2021-12-10');
+    .concat([...' -"[]<>=.:7()'], ' OR ', 'true', 'remote', '2021-12-10');
   const texts = fc
     .array(
       fc.oneof(

@@ -1,5 +1,5 @@
 import type { Scoring } from '../../../model/models';
-import type { Bound, Condition, CveValueKey, Query } from '../../../query/query';
+import type { Bound, Query, Term } from '../../../query/query';
 import { type Verdict, VERDICTS } from '../../../model/verdict';
 import { dayNumber, flagBit, nameToken, SCORE_COLUMNS } from './layout';
 
@@ -48,7 +48,7 @@ export function countSql({ query, scoring }: SqlSelection): Sql {
 }
 
 /** The condition in FTS5's syntax, if the full-text index can answer it. Words hold no quotes. */
-function fullText(condition: Condition<CveValueKey>, wordEnding = '*'): string | undefined {
+function fullText(condition: Term, wordEnding = '*'): string | undefined {
   switch (condition.kind) {
     case 'words':
       return `(${condition.words.map((word) => `"${word}"${wordEnding}`).join(' AND ')})`;
@@ -61,6 +61,7 @@ function fullText(condition: Condition<CveValueKey>, wordEnding = '*'): string |
         : undefined;
     }
     case 'range':
+    case 'choice':
       return undefined;
   }
 }
@@ -94,7 +95,7 @@ class Builder {
       if (text && !('id' in term && term.id)) {
         (term.negated ? unwanted : wanted).push(text);
       } else {
-        conditions.push(term.negated ? `NOT coalesce(${this.condition(term)}, 0)` : this.condition(term));
+        conditions.push(this.term(term));
       }
     }
     const excluded = unwanted.join(' OR ');
@@ -128,7 +129,18 @@ class Builder {
     return `${this.verdict()}, iif(${rated}, ${this.score()}, NULL) DESC, iif(${rated}, cvss_score, NULL) DESC`;
   }
 
-  private condition(condition: Condition<CveValueKey>): string {
+  private term(term: Term): string {
+    return term.negated ? `NOT coalesce(${this.condition(term)}, 0)` : this.condition(term);
+  }
+
+  private condition(condition: Term): string {
+    if (condition.kind === 'choice') {
+      return `(${condition.options.map((terms) => terms.map((term) => this.term(term)).join(' AND ')).join(' OR ')})`;
+    }
+    const text = fullText(condition);
+    if (text && !('id' in condition && condition.id)) {
+      return `n IN (${this.matching(text)})`;
+    }
     if (condition.kind === 'range') {
       const column = condition.key === 'score' ? this.score() : condition.key;
       const compare = ({ operator, value }: Bound): string =>
@@ -139,7 +151,7 @@ class Builder {
       const id = this.bind(('id' in condition && condition.id) || '');
       // `~` sorts after every character of an id.
       const startsWithId = `id >= ${id} AND id < ${id} || '~'`;
-      return `n IN (SELECT n FROM cves WHERE ${startsWithId} UNION ALL ${this.matching(fullText(condition) ?? '')})`;
+      return `n IN (SELECT n FROM cves WHERE ${startsWithId} UNION ALL ${this.matching(text ?? '')})`;
     }
     const { key, value } = condition;
     if (key === 'verdict') {
