@@ -23,6 +23,8 @@ export interface AdvisoriesOfId {
   readonly databases: readonly { readonly ecosystem: string; readonly asOf: number }[];
   /** OSV answered, so the list is complete for every ecosystem. */
   readonly isComplete: boolean;
+  /** OSV could have said more, and the caller did not let the id be sent. */
+  readonly isWithheld?: boolean;
   /** Why OSV's answer is missing or expired. */
   readonly failure?: OsvFailure;
   /** When OSV last confirmed the oldest advisories that were used. Absent if none were. */
@@ -47,16 +49,17 @@ export async function advisoriesFor(
   context: AdvisoryContext,
   id: string,
   ecosystems?: readonly EcosystemName[],
-  maxAgeDays?: number,
+  { maxAgeDays, askOsv = true }: { maxAgeDays?: number; askOsv?: boolean } = {},
 ): Promise<AdvisoriesOfId> {
   const oldDatabases = await updateOldDatabases(context, ecosystems ?? [], maxAgeDays);
   const local = findInDatabases(context, id);
   const isEnough =
     local.advisories.length > 0 &&
     ecosystems?.every((wanted) => local.databases.some(({ ecosystem }) => ecosystem === wanted));
-  const remote: Omit<AdvisoriesOfId, 'databases'> = isEnough
-    ? { advisories: [], isComplete: false, problems: [] }
-    : await findInOsv(context.osv, id, maxAgeDays);
+  const remote: Omit<AdvisoriesOfId, 'databases'> =
+    isEnough || !askOsv
+      ? { advisories: [], isComplete: false, isWithheld: !isEnough, problems: [] }
+      : await findInOsv(context.osv, id, maxAgeDays);
   const all = distinctBy([...local.advisories, ...remote.advisories], (advisory) => advisory.id);
   const found = {
     ...remote,

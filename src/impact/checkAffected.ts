@@ -1,12 +1,47 @@
-import type { Impact } from '../model/impact';
+import { SECOND } from '../base/time';
+import { isCveId } from '../model/ids';
+import { byImpact, type Impact } from '../model/impact';
+import { recordState } from '../model/verdict';
 import { advisoriesFor } from '../advisories/find';
 import type { Snapshot } from '../scan/snapshot';
 import { affectedEcosystems } from './problems';
 import { assessImpact } from './impactOf';
 
+/** A slow feed must not hold back the answer for the id itself. */
+const REPLACEMENT_TIMEOUT_MS = 3 * SECOND;
+
+export interface ImpactOptions {
+  /** False keeps the id on this machine, so that only the findings and the local databases answer. */
+  readonly askOsv?: boolean;
+}
+
 /** Says whether a canonical id affects the scanned project. Only ids leave this machine. */
-export async function findImpact(snapshot: Snapshot, id: string): Promise<Impact> {
+export async function findImpact(
+  snapshot: Snapshot,
+  id: string,
+  options: ImpactOptions = {},
+): Promise<Impact> {
+  const own = await findOwnImpact(snapshot, id, options);
+  if (!isCveId(id) || own.status === 'affected' || own.listed.length > 0) {
+    return own;
+  }
+  // A CVE that was rejected as a duplicate names no package. Its replacement does.
+  const [answer] = await snapshot.ports.host.lookUp([id], { timeoutMs: REPLACEMENT_TIMEOUT_MS });
+  const current = (answer?.replacements ?? []).filter((record) => recordState(record) !== 'rejected');
+  const impacts = await Promise.all(
+    current.map(({ identifier }) => findOwnImpact(snapshot, identifier, options)),
+  );
+  const [worst] = impacts.sort(byImpact);
+  if (!worst) {
+    return own;
+  }
+  const note = { code: 'id-replaced', severity: 'note', id, replacement: worst.id } as const;
+  return { ...worst, id, replacedBy: worst.id, problems: [...worst.problems, note] };
+}
+
+async function findOwnImpact(snapshot: Snapshot, id: string, { askOsv }: ImpactOptions): Promise<Impact> {
   const { ports, inventory, options } = snapshot;
-  const found = await advisoriesFor(ports, id, affectedEcosystems(inventory), options.scoring.maxAgeDays);
+  const { maxAgeDays } = options.scoring;
+  const found = await advisoriesFor(ports, id, affectedEcosystems(inventory), { maxAgeDays, askOsv });
   return assessImpact(id, found, snapshot, snapshot.inputs);
 }

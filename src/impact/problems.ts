@@ -58,10 +58,13 @@ function ecosystemsIn({ ecosystem }: InventoryFile): readonly string[] {
 }
 
 function missingAdvisories(
-  { isComplete, databases, failure }: AdvisoriesOfId,
+  { isComplete, isWithheld, databases, failure }: AdvisoriesOfId,
   listed: readonly ListedPackage[],
   inventory: Inventory,
 ): Problem[] {
+  if (isWithheld) {
+    return [{ code: 'osv-not-asked', severity: 'warning' }];
+  }
   const isCovered =
     databases.length > 0 &&
     affectedEcosystems(inventory).every((used) => databases.some(({ ecosystem }) => ecosystem === used));

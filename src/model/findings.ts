@@ -116,6 +116,11 @@ export function isSuppressible({ file, reports, matches }: LocatedFinding): bool
   return matches.length > 0 && (file !== null || reports.length > 0);
 }
 
+/** The id to show or export. A service's finding may have no advisory's. */
+export function displayId({ advisoryId, cveIds, id }: Finding): string {
+  return advisoryId || (cveIds[0] ?? id);
+}
+
 /** Every id by which a finding is known. */
 export function findingIds({ advisoryId, cveIds, aliases }: LocatedFinding): string[] {
   const own = advisoryId ? [advisoryId] : [];
@@ -127,11 +132,16 @@ export function reportedIds(located: LocatedFinding): string[] {
   return [...new Set([...findingIds(located), ...located.matches.map(({ id }) => canonicalId(id))])];
 }
 
-/** The ids that decide a finding's verdict: its CVEs, or else the advisories that may have one. */
+/**
+ * The ids that decide a finding's verdict: its CVEs, or else the advisories that may have one. Only OSV
+ * knows those, and it is sent no id that comes from a service.
+ */
 export function decidingIds(finding: LocatedFinding): string[] {
   const ids = findingIds(finding).map(canonicalId);
   const cves = ids.filter(isCveId);
-  return cves.length > 0 || ids.some(isMalwareId) ? cves : ids.filter(isOsvId);
+  return cves.length > 0 || finding.origin === 'service' || ids.some(isMalwareId)
+    ? cves
+    : ids.filter(isOsvId);
 }
 
 /** The API leaves the states open, so any other counts as open. */
@@ -145,4 +155,16 @@ export function isClosed(finding: Pick<Finding, 'state'>): boolean {
 /** Whether a finding is counted, marked and gated. The others are listed apart. */
 export function isCounted(located: Pick<LocatedFinding, 'state' | 'suppressed' | 'outdated'>): boolean {
   return located.suppressed === null && located.outdated === null && !isClosed(located);
+}
+
+/** Why a finding is listed apart. */
+export const UNCOUNTED = ['suppressed', 'outdated', 'closed'] as const;
+export type Uncounted = (typeof UNCOUNTED)[number];
+
+/** Undefined for a finding that counts. */
+export function whyUncounted(located: LocatedFinding): Uncounted | undefined {
+  if (isClosed(located)) {
+    return 'closed';
+  }
+  return located.suppressed !== null ? 'suppressed' : located.outdated === null ? undefined : 'outdated';
 }

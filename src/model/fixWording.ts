@@ -1,6 +1,7 @@
 import {
   commandArguments,
   stepFindings,
+  suppressibleIn,
   type FixCommand,
   type FixNote,
   type FixPlan,
@@ -71,7 +72,9 @@ export function describeNotes(step: FixStep): string[] {
     return [
       remaining.some(({ id, aliases }) => [id, ...aliases].some((each) => each.startsWith('MAL-')))
         ? 'It is a malicious package. Remove it.'
-        : 'No fix is released. Replace the package, or suppress the finding with an expiry date.',
+        : suppressibleIn(step).length > 0
+          ? 'No fix is released. Replace the package, or suppress the finding with an expiry date.'
+          : 'No fix is known. Replace the package, or record your decision in the service or scanner that reported it.',
     ];
   }
   const isSure = !notes.includes('range-unknown');

@@ -39,6 +39,8 @@ export interface ProjectPackage {
 /** Whether one vulnerability affects this project. Plain data, so it can cross to a thread or a webview. */
 export interface Impact {
   readonly id: string;
+  /** The id was rejected as a duplicate of this one, which the answer is about. */
+  readonly replacedBy?: string;
   readonly status: ImpactStatus;
   /** The affected ones first. Empty if the status is `not-used` or `unknown`. */
   readonly packages: readonly ProjectPackage[];

@@ -6,7 +6,7 @@ import type { Log } from '../../base/log';
 import type { Problem } from '../../model/problems';
 import type { OsvClient } from '../../advisories/osvApi';
 import { planFixes, type PlanOptions } from '../../remediation/plan';
-import { findImpact } from '../../impact/checkAffected';
+import { findImpact, type ImpactOptions } from '../../impact/checkAffected';
 import type { ScanHost } from '../../scan/host';
 import { NewAdvisories, type NewAdvisory } from '../../scan/newAdvisories';
 import type { ScanOptions } from '../../scan/options';
@@ -84,11 +84,11 @@ export class ThreadApi {
   }
 
   /** It does not wait for the project's files: while they are being read, the answer may be pending. */
-  async checkAffected(id: string): Promise<Impact> {
+  async checkAffected(id: string, options?: ImpactOptions): Promise<Impact> {
     const { snapshot } = this.pipeline;
-    const impact = await findImpact(snapshot, id);
+    const impact = await findImpact(snapshot, id, options);
     const wasReadMeanwhile = snapshot.inputs.isLoading && !this.pipeline.snapshot.inputs.isLoading;
-    return wasReadMeanwhile ? this.checkAffected(id) : impact;
+    return wasReadMeanwhile ? this.checkAffected(id, options) : impact;
   }
 
   async planFixes(options: PlanOptions): Promise<FixPlan> {

@@ -1,7 +1,8 @@
+import type { ErrorKind } from '../../base/errors';
 import { count } from '../wording';
 
 export const FINDING_PROBLEMS = {
-  'origin-failed': ({ title, cause }: { title: string; cause: string }) =>
+  'origin-failed': ({ title, cause }: { title: string; cause: string; kind?: ErrorKind }) =>
     `The ${title} could not be checked. ${cause}`,
   'not-a-report': () => 'It lists dependencies, and is not a scanner report. Check it with --osv.',
   'nothing-checked': () => 'No report was read and no lockfile was checked, so this is not a clean result.',

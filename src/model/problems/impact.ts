@@ -8,6 +8,9 @@ export const IMPACT_PROBLEMS = {
     `It names only ${listSome(ecosystems)} packages, which CVE Lens does not check.`,
   'packages-unavailable': ({ cause }: { cause: string; isOffline?: boolean }) =>
     `The list of affected packages is unavailable. ${cause}`,
+  'osv-not-asked': () => 'OSV was not asked which packages it affects, as the id may come from the service.',
+  'id-replaced': ({ id, replacement }: { id: string; replacement: string }) =>
+    `${id} was rejected as a duplicate, so this is the answer for ${replacement}.`,
   'package-version-unknown': ({ name }: { name: string }) =>
     `${name} is used, but its exact version is unknown. Add a lockfile, or pin the version.`,
   'package-not-from-registry': ({ name }: { name: string }) =>

@@ -63,6 +63,12 @@ export function isFailure({ severity }: Problem): boolean {
   return severity !== 'note';
 }
 
+/** The service refused the credentials or got none, so trying again would not help. */
+export function needsSignIn(problem: Problem): boolean {
+  const kind = 'failure' in problem ? problem.failure.kind : problem.code === 'origin-failed' && problem.kind;
+  return kind === 'refused-token' || kind === 'not-signed-in';
+}
+
 /** "package.json:3: …", with the path as `showPath` gives it. */
 export function describeProblemAt(problem: Problem, showPath: (file: string) => string): string {
   const { file, line } = problem;

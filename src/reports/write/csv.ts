@@ -1,5 +1,5 @@
 import { type Cell, csvLine } from '../../base/csv';
-import type { RatedFinding } from '../../model/findings';
+import { displayId, type RatedFinding } from '../../model/findings';
 import { verdictText } from '../../model/wording';
 import { type FindingsReport, listedFindings } from './report';
 
@@ -9,7 +9,7 @@ function flag(value: boolean | null): Cell {
 }
 
 const COLUMNS: Record<string, (rated: RatedFinding) => Cell> = {
-  id: (finding) => finding.advisoryId,
+  id: displayId,
   verdict: ({ assessment }) => verdictText(assessment),
   score: ({ assessment }) => assessment.score?.score,
   model: ({ assessment }) => assessment.score?.model,

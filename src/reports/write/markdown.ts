@@ -2,7 +2,7 @@ import { describeComparison } from '../../model/comparison';
 import { describeCoverage } from '../../model/coverage';
 import { escapeMarkdown, oneLine, webUrl } from '../../base/escape';
 import { findingTitle } from '../../model/findingTitle';
-import type { RatedFinding } from '../../model/findings';
+import { displayId, type RatedFinding } from '../../model/findings';
 import { mergeCommands, type FixStep } from '../../model/fixPlan';
 import { describeCommand, describeNotes, describePlan, describeStep } from '../../model/fixWording';
 import { isAtLeast } from '../../model/verdict';
@@ -69,7 +69,7 @@ function bounded<Item>(items: readonly Item[], lineOf: (item: Item, index: numbe
 }
 
 function idLink(finding: RatedFinding): string {
-  const id = text(finding.advisoryId ?? '', 60);
+  const id = text(displayId(finding), 60);
   const url = webUrl(finding.url)?.replace(/[\\|()]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
   return url && url.length <= MAX_URL_LENGTH ? `[${id}](${url})` : id;
 }

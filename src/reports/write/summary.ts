@@ -1,5 +1,5 @@
 import { hasCheckedAnything, isComplete } from '../../model/coverage';
-import { isCounted, type RatedFinding } from '../../model/findings';
+import { type RatedFinding, UNCOUNTED, whyUncounted } from '../../model/findings';
 import { isFailure } from '../../model/problems';
 import { type Verdict, VERDICT_LABELS, VERDICTS } from '../../model/verdict';
 import { count, formatNumber, joinParts } from '../../model/wording';
@@ -9,14 +9,14 @@ import { type FindingsReport, listedFindings } from './report';
 export function reportSummary(report: FindingsReport): string {
   const { findings, asOf } = report.list;
   const listed = listedFindings(report);
-  const uncounted = findings.filter((finding) => !isCounted(finding));
-  const outdated = uncounted.filter((finding) => finding.outdated !== null).length;
-  const suppressed = uncounted.length - outdated;
+  const uncounted = findings.map(whyUncounted);
   return joinParts(
     reportHeadline(report, listed.length),
     ...VERDICTS.map((verdict) => verdictTally(listed, verdict)),
-    suppressed > 0 && `${formatNumber(suppressed)} suppressed and not counted`,
-    outdated > 0 && `${formatNumber(outdated)} outdated and not counted`,
+    ...UNCOUNTED.map((why) => {
+      const amount = uncounted.filter((each) => each === why).length;
+      return amount > 0 && `${formatNumber(amount)} ${why} and not counted`;
+    }),
     asOf && `data as of ${asOf}`,
   );
 }

@@ -1,4 +1,4 @@
-import { errorMessage } from '../../base/errors';
+import { errorMessage, LensError } from '../../base/errors';
 import { Task } from '../../base/task';
 import { type Contribution, markedStale, NOTHING, type Origin, type OriginInput } from './origin';
 
@@ -33,13 +33,14 @@ export class OriginLoader {
 
   private fail(error: unknown): void {
     const { title } = this.origin;
+    const kind = error instanceof LensError ? error.kind : undefined;
     this.contribution = {
       ...this.lastGood,
       findings: markedStale(
         this.lastGood.findings,
         `The ${title} can't be checked now. This is an older result.`,
       ),
-      problems: [{ code: 'origin-failed', severity: 'error', title, cause: errorMessage(error) }],
+      problems: [{ code: 'origin-failed', severity: 'error', title, cause: errorMessage(error), kind }],
     };
   }
 }
