@@ -13,6 +13,7 @@ import type { CallOptions } from '../../model/intel';
 import { foldersUpFrom } from '../paths';
 import { isInside, programSearch, type ProgramSearch } from './findProgram';
 import { MAX_TOOL_OUTPUT_BYTES, runProgram } from './runProgram';
+import type { CopiedFiles } from './toolFiles';
 
 const DEFAULT_TIMEOUT_MS = 10 * MINUTE;
 const MAX_COPY_BYTES = 1024 * MIB;
@@ -66,14 +67,20 @@ export class ToolError extends LensError {
  * when the work ends, and also when this process does.
  */
 export async function withScratchCopy<T>(
-  project: { readonly folder: string; readonly files: readonly string[] },
+  project: CopiedFiles,
   options: RunnerOptions,
   work: (copy: ScratchCopy) => Promise<T>,
 ): Promise<T> {
   const scratch = await realpath(await mkdtemp(path.join(os.tmpdir(), 'cve-lens-run-')));
   const removeExitHandler = onExit(() => rmSync(scratch, REMOVAL), { alwaysLast: true });
   try {
-    const copy = new ScratchCopy(project.folder, await readOriginals(project.files), scratch, options);
+    const copy = new ScratchCopy(
+      project.folder,
+      await readOriginals(project.files),
+      project.emptyFiles ?? [],
+      scratch,
+      options,
+    );
     await copy.reset();
     return await work(copy);
   } finally {
@@ -121,10 +128,11 @@ export class ScratchCopy {
     readonly folder: string,
     /** The files as they were when they were copied. */
     readonly originals: ReadonlyMap<string, Original>,
+    private readonly emptyFiles: readonly string[],
     private readonly scratch: string,
     private readonly options: RunnerOptions,
   ) {
-    const files = [...originals.keys()];
+    const files = [...originals.keys(), ...emptyFiles];
     this.base = foldersUpFrom(folder).find((each) => files.every((file) => isInside(file, each))) ?? folder;
     // npm and Gradle name a project after its folder.
     this.copiedBase = path.join(scratch, 'copy', path.basename(this.base));
@@ -171,6 +179,9 @@ export class ScratchCopy {
   async reset(): Promise<void> {
     await rm(this.copiedBase, REMOVAL);
     await mkdir(this.pathTo('.'), { recursive: true });
+    for (const some of chunk(this.emptyFiles, FILES_AT_ONCE)) {
+      await Promise.all(some.map((file) => this.write(file, '')));
+    }
     for (const some of chunk([...this.originals], FILES_AT_ONCE)) {
       this.options.signal?.throwIfAborted();
       await Promise.all(some.map(([file, { bytes, mode }]) => this.write(file, bytes, mode)));

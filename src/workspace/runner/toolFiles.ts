@@ -1,35 +1,120 @@
+import { readdirSync } from 'node:fs';
 import path from 'node:path';
+import { MIB } from '../../base/sizes';
 import { foldersUpFrom, tryStat } from '../paths';
+import { readText } from '../readFile';
 import { globMatcher } from '../walk/globs';
 import { walk } from '../walk/walk';
 
-/** The files that a tool reads. */
+const MAX_REFERRING_BYTES = 4 * MIB;
+
+/** The files that a tool reads. It is plain data, as it is stored with a result. */
 export interface ToolFiles {
   /** Globs, at any depth below the folder, such as `package.json` or `patches/**`. */
   readonly below: readonly string[];
-  /** Paths that the tool also looks for in each folder above, such as `.cargo/config.toml`. */
+  /** Paths that the tool also looks for in the folder and each one above, such as `.cargo/config.toml`. */
   readonly above?: readonly string[];
+  /** Globs of files that only have to exist, so that their copies are empty. */
+  readonly empty?: readonly string[];
+  /** In the files that match these globs, the pattern's first group is the path of another file or project. */
+  readonly references?: {
+    readonly in: readonly string[];
+    readonly pattern: string;
+    /** One that a path may leave out. */
+    readonly extension?: string;
+  };
 }
 
-/** Sorted, and absolute. Folders that git ignores are left out, as they hold what a build wrote. */
-export async function listToolFiles(folder: string, { below, above = [] }: ToolFiles): Promise<string[]> {
-  const isWanted = globMatcher(below.map((glob) => `**/${glob}`));
-  const files = new Set(
-    foldersUpFrom(folder)
-      .flatMap((each) => above.map((name) => path.join(each, name)))
-      .filter((file) => tryStat(file)?.isFile()),
-  );
-  const folders = walk(folder, {
-    isExcluded: () => false,
-    skipsIgnoredFolders: true,
-    onUnreadable: () => undefined,
-  });
-  for await (const listed of folders) {
-    for (const { name } of listed.files.filter(
-      ({ name }) => name !== '.git' && isWanted(listed.prefix + name),
-    )) {
-      files.add(path.join(listed.path, name));
+/** What a scratch copy is made from. Paths are absolute. */
+export interface CopiedFiles {
+  readonly folder: string;
+  readonly files: readonly string[];
+  readonly emptyFiles?: readonly string[];
+}
+
+/**
+ * Folders that git ignores are left out, as they hold what a build wrote.
+ * @param named Files to list whatever their names. Their references are followed too.
+ */
+export async function listToolFiles(
+  folder: string,
+  { below, above = [], empty = [], references }: ToolFiles,
+  named: readonly string[] = [],
+): Promise<Required<CopiedFiles>> {
+  const [isWanted, isEmpty, refers] = [anyDepth(below), anyDepth(empty), anyDepth(references?.in ?? [])];
+  const settings = foldersUpFrom(folder).flatMap((each) => above.map((name) => path.join(each, name)));
+  const files = new Set([...named, ...settings].filter((file) => tryStat(file)?.isFile()));
+  const emptyFiles = new Set<string>();
+  const walked = new Set<string>();
+
+  const addFolder = async (root: string): Promise<void> => {
+    const options = { isExcluded: () => false, skipsIgnoredFolders: true, onUnreadable: () => undefined };
+    for await (const { path: place, prefix, files: entries } of walk(root, options)) {
+      walked.add(place);
+      for (const { name } of entries) {
+        const list = isWanted(prefix + name) ? files : isEmpty(prefix + name) ? emptyFiles : undefined;
+        list?.add(path.join(place, name));
+      }
+    }
+  };
+
+  await addFolder(folder);
+  const seen = new Set<string>();
+  // A set's loop goes on over what is added to it.
+  for (const file of references ? files : []) {
+    if (!refers(path.basename(file)) && !named.includes(file)) {
+      continue;
+    }
+    const text = await readText(file, MAX_REFERRING_BYTES).catch(() => '');
+    for (const [, reference = ''] of text.matchAll(new RegExp(references?.pattern ?? '', 'g'))) {
+      for (const target of findTargets(
+        reference,
+        [path.dirname(file), folder],
+        seen,
+        references?.extension,
+      )) {
+        const stats = tryStat(target);
+        if (stats?.isFile()) {
+          files.add(target);
+        } else if (stats && !walked.has(target) && listNames(target).some(isWanted)) {
+          await addFolder(target);
+        }
+      }
     }
   }
-  return [...files].sort();
+  return { folder, files: [...files].sort(), emptyFiles: [...emptyFiles].filter((file) => !files.has(file)) };
+}
+
+function anyDepth(globs: readonly string[]): (relative: string) => boolean {
+  return globMatcher(globs.map((glob) => `**/${glob}`));
+}
+
+/** An absolute path leads to the original from the copy too. A variable before a slash stands for a folder. */
+function findTargets(
+  reference: string,
+  folders: readonly string[],
+  seen: Set<string>,
+  extension = '',
+): string[] {
+  const relative = reference.replaceAll('\\', '/').replace(/^\$(\{[\w.]+\}|\([\w.]+\)|\w+)\/?/, '');
+  if (path.isAbsolute(relative)) {
+    return [];
+  }
+  return folders
+    .map((folder) => path.resolve(folder, relative))
+    .filter((target) => !seen.has(target) && seen.add(target))
+    .flatMap((target) => {
+      const parent = path.dirname(target);
+      return path.basename(target) === '*'
+        ? listNames(parent).map((name) => path.join(parent, name))
+        : [target, target + extension];
+    });
+}
+
+function listNames(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
 }

@@ -47,7 +47,7 @@ describe('the tool runner', function () {
     });
     const folder = path.join(root, 'app');
     const files = await listToolFiles(folder, { below: ['*.txt'], above: ['settings.ini'] });
-    const cwd = await withScratchCopy({ folder, files }, {}, async (copy) => {
+    const cwd = await withScratchCopy(files, {}, async (copy) => {
       const script = `fs.writeFileSync('a.txt', fs.readFileSync('sub/b.txt') + fs.readFileSync('../settings.ini'))`;
       await copy.run(node(script));
       assert.deepEqual([await copy.read('a.txt'), await copy.read('other.md')], ['bs', undefined]);
@@ -60,6 +60,29 @@ describe('the tool runner', function () {
     assert.equal(path.basename(cwd), 'app');
     assert.equal(fs.existsSync(cwd), false);
     assert.equal(fs.readFileSync(path.join(folder, 'a.txt'), 'utf8'), 'a');
+  });
+
+  it('follows references to other files and projects, and lists the files that only have to exist', async () => {
+    const root = tempFolder({
+      'app/build.txt': 'use ../lib\nuse ../VERSION\nuse ..\nuse ../parts/*\nuse missing',
+      'app/main.src': 'code',
+      'lib/build.txt': 'use ../app',
+      'parts/a/build.txt': '',
+      'unrelated/build.txt': '',
+      VERSION: '1',
+    });
+    const references = { in: ['build.txt'], pattern: 'use (.+)' };
+    const listed = await listToolFiles(path.join(root, 'app'), {
+      below: ['build.txt'],
+      empty: ['*.src'],
+      references,
+    });
+    const expected = ['VERSION', 'app/build.txt', 'lib/build.txt', 'parts/a/build.txt'];
+    assert.deepEqual(
+      listed.files,
+      expected.map((file) => path.join(root, file)),
+    );
+    assert.equal(await withScratchCopy(listed, {}, (copy) => copy.read('main.src')), '');
   });
 
   it('removes our own variables from the environment, and keeps the rest', async () => {
