@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { LensError, errorMessage } from '../base/errors';
+import { errorMessage } from '../base/errors';
 import { plainLabel } from '../base/escape';
-import { difference, type FileChange } from '../base/fileChange';
-import { checkWritable, notChanged } from '../workspace/writeFiles';
+import { difference, type FileChange, type FileUpdate, reverseChanges } from '../base/fileChange';
+import { notChanged, writeChanges } from '../workspace/writeFiles';
 import { showPath } from './workspaceFiles';
 
 /** How many of the latest actions are saved again when the user undoes or redoes them. */
@@ -27,71 +27,68 @@ export function replaceText(
 }
 
 /** A change, with where it starts in its file. */
-export interface AppliedChange extends FileChange {
+export interface AppliedChange extends FileUpdate {
   readonly position: vscode.Position;
 }
 
+interface Action {
+  readonly changes: readonly FileUpdate[];
+  /** The editor made it, and so undoes it in every file by itself. */
+  readonly isEditorEdit: boolean;
+}
+
 /**
- * Changes several files as one saved step. Other programs read these files from disk, so the
- * editor's Undo and Redo of that step are saved too.
+ * Changes several files on disk as one step. Other programs read these files, so the editor's Undo
+ * and Redo of that step, in any of them, reach the disk and all the others.
  */
 export class ChangeApplier implements vscode.Disposable {
-  private actions: (readonly FileChange[])[] = [];
+  private actions: Action[] = [];
   private readonly subscription = vscode.workspace.onDidChangeTextDocument((event) =>
-    this.saveIfUndone(event),
+    this.saveIfUndone(event).catch(showError),
   );
 
   /** Changes every file or none. */
-  async apply(changes: readonly FileChange[]): Promise<AppliedChange[]> {
-    const edit = new vscode.WorkspaceEdit();
-    const applied: AppliedChange[] = [];
-    const documents: vscode.TextDocument[] = [];
-    for (const change of changes) {
-      refuseUnsaved(change.file);
-      await checkWritable(change, showPath);
-      const uri = vscode.Uri.file(change.file);
-      if (change.before === null) {
-        edit.createFile(uri, { contents: Buffer.from(change.after) });
-        applied.push({ ...change, position: new vscode.Position(0, 0) });
-      } else {
-        const document = await openAt(change.file, change.before);
-        documents.push(document);
-        applied.push({ ...change, position: replaceText(edit, document, change.after).start });
-      }
-    }
-    const isApplied = await vscode.workspace.applyEdit(edit);
-    if (!isApplied || !(await saveAll(documents))) {
-      await restore(changes, isApplied ? documents : []);
-      const names = changes.map(({ file }) => showPath(file)).join(', ');
-      throw notChanged(names, 'The editor could not write the change.');
-    }
-    this.track(changes);
-    // Format on Save may have changed the text, and Undo expects it is now.
-    return applied.map((change) => {
-      const saved = documents.find(({ uri }) => uri.fsPath === change.file);
-      return { ...change, after: saved?.getText() ?? change.after };
+  async apply(changes: readonly FileUpdate[]): Promise<AppliedChange[]> {
+    // The editor can undo the reload of a document that was open before.
+    const first = changes.find(({ before, after }) => before !== null && after !== null);
+    await (first && vscode.workspace.openTextDocument(vscode.Uri.file(first.file)));
+    await write(changes);
+    this.track({ changes, isEditorEdit: false });
+    return changes.map((change) => {
+      const { start } = difference(change.before ?? '', change.after ?? '');
+      const lines = (change.after ?? '').slice(0, start).split('\n');
+      return { ...change, position: new vscode.Position(lines.length - 1, lines.at(-1)?.length ?? 0) };
     });
+  }
+
+  /** For each file, its texts through the latest changes that follow one another. The newest is last. */
+  versions(): Map<string, (string | null)[]> {
+    const versions = new Map<string, (string | null)[]>();
+    for (const { file, before, after } of this.actions.flatMap(({ changes }) => changes)) {
+      const known = versions.get(file) ?? [];
+      versions.set(file, [...(known.at(-1) === before ? known : [before]), after]);
+    }
+    return versions;
   }
 
   /** After a refactor preview: saves the changes that the user has accepted, and returns them. */
   async saveApplied(changes: readonly FileChange[]): Promise<FileChange[]> {
     const applied: FileChange[] = [];
     for (const change of changes) {
-      const document = await openAt(change.file, change.after).catch(() => undefined);
-      if (document && (await saveAll([document]))) {
+      const document = await vscode.workspace.openTextDocument(vscode.Uri.file(change.file));
+      const isApplied = document.getText() === withDocumentLineEndings(document, change.after);
+      if (isApplied && (!document.isDirty || (await document.save()))) {
         applied.push(change);
       }
     }
-    this.track(applied);
+    this.track({ changes: applied, isEditorEdit: true });
     return applied;
   }
 
   /** Shows a notification whose Undo takes applied changes back, wherever the focus is by then. */
-  async offerUndo(changes: readonly FileChange[], message: string): Promise<void> {
+  async offerUndo(changes: readonly FileUpdate[], message: string): Promise<void> {
     if (await vscode.window.showInformationMessage(message, 'Undo')) {
-      await this.revert(changes).catch((error: unknown) =>
-        vscode.window.showErrorMessage(plainLabel(errorMessage(error))),
-      );
+      await this.apply(reverseChanges(changes)).catch(showError);
     }
   }
 
@@ -99,29 +96,27 @@ export class ChangeApplier implements vscode.Disposable {
     this.subscription.dispose();
   }
 
-  private track(changes: readonly FileChange[]): void {
-    this.actions = [...this.actions, changes].slice(-TRACKED_ACTIONS);
+  private track(action: Action): void {
+    this.actions = [...this.actions, action].slice(-TRACKED_ACTIONS);
   }
 
-  private async revert(changes: readonly FileChange[]): Promise<void> {
-    changes.forEach(({ file }) => refuseUnsaved(file));
-    const documents = await Promise.all(changes.map(({ file, after }) => openAt(file, after)));
-    if (!(await restore(changes, documents))) {
-      throw new LensError('bad-input', 'The editor could not undo the change in every file.');
-    }
-  }
-
-  private saveIfUndone({ document, reason }: vscode.TextDocumentChangeEvent): void {
+  private async saveIfUndone({ document, reason }: vscode.TextDocumentChangeEvent): Promise<void> {
     if (reason === undefined) {
       return;
     }
-    const side = reason === vscode.TextDocumentChangeReason.Undo ? 'before' : 'after';
-    const isTracked = ({ file, [side]: text }: FileChange): boolean =>
+    const isReached = ({ file, after }: FileUpdate): boolean =>
       file === document.uri.fsPath &&
-      text !== null &&
-      document.getText() === withDocumentLineEndings(document, text);
-    if (this.actions.flat().some(isTracked)) {
-      void document.save();
+      after !== null &&
+      document.getText() === withDocumentLineEndings(document, after);
+    const action = this.actions
+      .map((each) =>
+        reason === vscode.TextDocumentChangeReason.Undo
+          ? { ...each, changes: reverseChanges(each.changes) }
+          : each,
+      )
+      .findLast(({ changes }) => changes.some(isReached));
+    if (action && (await document.save()) && !action.isEditorEdit) {
+      await write(action.changes.filter(({ file }) => file !== document.uri.fsPath));
     }
   }
 }
@@ -132,34 +127,12 @@ export function refuseUnsaved(file: string): void {
   }
 }
 
-async function openAt(file: string, text: string): Promise<vscode.TextDocument> {
-  const document = await vscode.workspace.openTextDocument(vscode.Uri.file(file));
-  if (document.getText() !== withDocumentLineEndings(document, text)) {
-    throw notChanged(showPath(file), 'It has changed in the meantime.');
-  }
-  return document;
+/** The editor's own Save cuts a file before it writes it. */
+async function write(changes: readonly FileUpdate[]): Promise<void> {
+  changes.forEach(({ file }) => refuseUnsaved(file));
+  await writeChanges(changes, showPath);
 }
 
-async function saveAll(documents: readonly vscode.TextDocument[]): Promise<boolean> {
-  await Promise.all(documents.map(async (document) => document.save()));
-  return documents.every(({ isDirty }) => !isDirty);
-}
-
-/** Deletes the new files, and gives these documents their old text. */
-async function restore(
-  changes: readonly FileChange[],
-  documents: readonly vscode.TextDocument[],
-): Promise<boolean> {
-  const edit = new vscode.WorkspaceEdit();
-  const restored: vscode.TextDocument[] = [];
-  for (const { file, before } of changes) {
-    const document = documents.find(({ uri }) => uri.fsPath === file);
-    if (before === null) {
-      edit.deleteFile(vscode.Uri.file(file), { ignoreIfNotExists: true });
-    } else if (document) {
-      replaceText(edit, document, before);
-      restored.push(document);
-    }
-  }
-  return (await vscode.workspace.applyEdit(edit)) && saveAll(restored);
+function showError(error: unknown): void {
+  void vscode.window.showErrorMessage(plainLabel(errorMessage(error)));
 }

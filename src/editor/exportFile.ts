@@ -1,8 +1,11 @@
 import os from 'node:os';
 import path from 'node:path';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import * as vscode from 'vscode';
 import { LensError, errorMessage } from '../base/errors';
 import { plainLabel } from '../base/escape';
+import { writeFiles } from '../workspace/writeFiles';
 
 export interface FileFormat extends vscode.QuickPickItem {
   readonly extension: string;
@@ -33,9 +36,22 @@ export function announceExport(what: string, target: vscode.Uri): void {
     .then((open) => open && vscode.commands.executeCommand('vscode.open', target));
 }
 
-export function notWritten(error: unknown): LensError {
-  return new LensError(
-    'storage',
-    `The export could not be written (${errorMessage(error)}). Choose another place.`,
-  );
+/** The target keeps what it had unless all of the content arrives. */
+export async function saveExport(
+  target: vscode.Uri,
+  content: string | AsyncIterable<string | Uint8Array>,
+): Promise<void> {
+  if (target.scheme === 'file') {
+    return writeFiles([{ file: target.fsPath, content }], (file) => path.basename(file));
+  }
+  // Only the editor can reach its other file systems.
+  const bytes = await buffer(Readable.from(content));
+  try {
+    await vscode.workspace.fs.writeFile(target, bytes);
+  } catch (error) {
+    throw new LensError(
+      'storage',
+      `The export could not be written (${errorMessage(error)}). Choose another place.`,
+    );
+  }
 }

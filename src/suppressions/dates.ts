@@ -33,3 +33,20 @@ export function dayFrom(written: string): string | null {
   }
   return time ? toDay(day + time.toUpperCase()) : day;
 }
+
+const DEVELOPMENT_MARK = / ?\(development only(?:: ([^()]*))?\)/i;
+
+/** The reason of an entry that holds only while these packages, each as `name@version`, are not in production. */
+export function withDevelopmentMark(reason: string, packages: readonly string[]): string {
+  return `${withoutDevelopmentMark(reason)} (development only: ${packages.join(', ')})`;
+}
+
+export function withoutDevelopmentMark(reason: string): string {
+  return reason.replace(DEVELOPMENT_MARK, '');
+}
+
+/** The packages that the mark names. Null if there is no mark. */
+export function readDevelopmentMark(reason: string): string[] | null {
+  const mark = DEVELOPMENT_MARK.exec(reason);
+  return mark && (mark[1]?.split(', ') ?? []);
+}

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { memoize } from 'es-toolkit';
+import { memoize, uniq } from 'es-toolkit';
 import type { Resolution } from '../model/decisions';
 import { findingIds, type LocatedFinding, type ScannerMatch } from '../model/findings';
 import { canonicalId, isCveId } from '../model/ids';
@@ -8,7 +8,7 @@ import type { Problem } from '../model/problems';
 import type { NewEntry } from './format';
 import { lacksAuthor } from './formats/openVex';
 import { type IgnoreFormatName, type Kind, KINDS } from './kinds';
-import { scannedPackageUrl } from './packages';
+import { packageLabel, scannedPackageUrl } from './packages';
 import { modifiedAt } from '../workspace/findFiles';
 import { resolveLinks, withinTest } from '../workspace/paths';
 import { notChanged } from '../workspace/writeFiles';
@@ -38,7 +38,12 @@ export interface DestinationChoice {
 }
 
 /** A finding as one scanner spells it. */
-export type SuppressionTarget = Pick<NewEntry, 'id' | 'aliases' | 'package' | 'list'>;
+export interface SuppressionTarget extends Pick<NewEntry, 'id' | 'aliases' | 'package' | 'list'> {
+  /** The other ids that the scanner accepts for it. */
+  readonly otherIds?: readonly string[];
+  /** Its package as `name@version`, if that is used only for development. */
+  readonly developmentOnly?: string;
+}
 
 /** A file that a decision is written to. */
 export interface Destination extends IgnoreFileName {
@@ -96,20 +101,31 @@ export async function findDestinations(
     const [place = ''] = findingFiles(finding);
     const root = enclosingRoot(place, selection.roots) ?? path.dirname(place);
     const context = { ...lookUps, finding, root, ignoreFiles: ignoreFilesOf(root) };
-    choices.push(
+    const own = [
       ...(await scannerFiles(context, notes)),
       ...(kind ? await vexDocument(context, kind, notes) : []),
+    ];
+    const developmentOnly = finding.usage.dev
+      ? packageLabel(finding.packageName, finding.version)
+      : undefined;
+    choices.push(
+      ...own.map((choice) => ({
+        ...choice,
+        targets: choice.targets.map((target) => ({ ...target, developmentOnly })),
+      })),
     );
   }
-  const byFile = indexBy(choices, ({ file }) => [file]);
-  const firstChoices = distinctBy(choices, ({ file }) => file);
-  firstChoices.forEach(({ file }) => refuseForeignLink(file, selection.roots));
+  uniq(choices.map(({ file }) => file)).forEach((file) => refuseForeignLink(file, selection.roots));
+  // Several projects can link to one shared file.
+  const realFile = memoize(resolveLinks);
+  const byFile = indexBy(choices, ({ file }) => [realFile(file)]);
+  const firstChoices = distinctBy(choices, ({ file }) => realFile(file));
   const destinations = firstChoices.map(async (first) => ({
     ...first,
     kind: KINDS[first.format],
     note: (await encodingNote(first)) ?? first.note,
     exists: (await modifiedAt(first.file)) !== undefined,
-    targets: byFile.get(first.file)?.flatMap(({ targets }) => targets) ?? [],
+    targets: byFile.get(realFile(first.file))?.flatMap(({ targets }) => targets) ?? [],
   }));
   return { destinations: await Promise.all(destinations), notes };
 }
@@ -212,11 +228,12 @@ function besideLockfile({ finding, root }: Context, scanner: Scanner, match: Sca
   const [[place = ''], [format]] = [findingFiles(finding), scanner.formats];
   const folder = finding.file || KINDS[format].reach === 'folder' ? path.dirname(place) : root;
   const file = path.join(folder, scanner.fileName);
+  const otherIds = scanner.matchesAliases && findingIds(finding);
   const needsFlag = !finding.file && scanner.name.test(match.scanner);
   return {
     file,
     format,
-    targets: [{ id: match.id, package: toScannedPackage(finding, match) }],
+    targets: [{ id: match.id, package: toScannedPackage(finding, match), otherIds }],
     note: needsFlag ? flagNote({ file, format }, scanner.flag, root) : undefined,
   };
 }

@@ -1,4 +1,4 @@
-import { difference, uniqBy } from 'es-toolkit';
+import { difference, uniq, uniqBy } from 'es-toolkit';
 import { isKind, LensError } from '../base/errors';
 import { oneLine } from '../base/escape';
 import { distinctBy, indexBy } from '../base/lists';
@@ -9,11 +9,21 @@ import type { NewEntry, RawEntry, Revision } from './format';
 import { FORMATS } from './formats';
 import type { IgnoreFormatName } from './kinds';
 import { applyEdits } from '../syntax/layout/lines';
-import { type IgnoreEntry, normalId, readIgnoreList } from './read';
+import { withoutDevelopmentMark, withoutStamps } from './dates';
+import { entryId, type IgnoreEntry, normalId, readIgnoreList } from './read';
+
+/** Between the reasons of an entry that was renewed. */
+const EARLIER = '. Earlier: ';
 
 export interface IgnoreText {
   readonly format: IgnoreFormatName;
   readonly text: string;
+}
+
+export interface Addition {
+  readonly text: string;
+  /** The ids that had an entry already. */
+  readonly renewed: ReadonlySet<string>;
 }
 
 /** The text with these entries changed, and the rest of the file as it was. */
@@ -45,14 +55,14 @@ export function changeEntries(file: IgnoreText, keys: readonly EntryKey[], chang
 }
 
 /**
- * The text with new, dated entries. Each replaces one for the same id and scope.
+ * The text with new, dated entries. Each renews one for the same id and scope, and keeps its reason and comments.
  * @param drafts Those of one decision, so they share their time, their expiry and their VEX status.
  */
-export function addEntries({ format, text }: IgnoreText, drafts: readonly NewEntry[]): string {
+export function addEntries({ format, text }: IgnoreText, drafts: readonly NewEntry[]): Addition {
   const entries = drafts.map((draft) => printable(format, draft));
   const [first] = entries;
   if (!first) {
-    return text;
+    return { text, renewed: new Set() };
   }
   const blank = { format, text: FORMATS[format].blank?.(first.time) ?? '' };
   const start = text.trim() ? { format, text } : blank;
@@ -61,18 +71,66 @@ export function addEntries({ format, text }: IgnoreText, drafts: readonly NewEnt
   const ids = new Set(first.vex?.status === 'affected' ? [] : entries.map(({ id }) => normalId(id)));
   const others = (all: readonly IgnoreEntry[]): string =>
     entriesFingerprint(all.filter(({ id }) => !ids.has(id)));
-  const keyOf = ({ id, scope }: IgnoreEntry): string => JSON.stringify([id, scope]);
+  const renewed = new Set<string>();
 
   const write = (): IgnoreText => {
     const fresh = currentEntries(added(blank, entries));
-    const keys = new Set(fresh.map(keyOf));
-    const replaced = before.map((entry) => keys.has(keyOf(entry)));
-    return dated(added(removed(start, replaced), entries), fresh, first);
+    const keys = new Set(fresh.map(subjectKey));
+    const replaced = before.map((entry) => keys.has(subjectKey(entry)));
+    const old = replaced.includes(true)
+      ? FORMATS[format].read(start.text).entries.filter((_, at) => replaced[at])
+      : [];
+    const oldById = indexBy(old, (entry) => [entryId(entry)]);
+    const comments = new Map<string, string[]>();
+    const merged = entries.map((entry) => {
+      const id = normalId(entry.id);
+      const earlier = oldById.get(id);
+      if (!earlier) {
+        return entry;
+      }
+      const kept = keptWords(entry.reason, earlier);
+      renewed.add(entry.id);
+      comments.set(id, kept.comments);
+      return printable(format, { ...entry, reason: kept.reason });
+    });
+    return annotated(dated(added(removed(start, replaced), merged), fresh, first), comments);
   };
-  return verified(write, (after) => {
+  const result = verified(write, (after) => {
     const present = new Set(after.map(({ id }) => id));
     return [...ids].every((id) => present.has(id)) && others(after) === others(before);
   });
+  return { text: result, renewed };
+}
+
+/** Removes the records of decisions that `isChosen` picks, such as OpenVEX's `affected` statements. */
+export function removeRecords(file: IgnoreText, isChosen: (record: RawEntry) => boolean): string {
+  const read = (text: string): readonly RawEntry[] => FORMATS[file.format].read(text).records ?? [];
+  let { text } = file;
+  for (let record; (record = read(text).find(isChosen));) {
+    text = applyEdits(text, record.remove());
+  }
+  return text;
+}
+
+/** What is left of a file that entries were removed from. Null if a new file would say as much. */
+export function pruned({ format, text }: IgnoreText): string | null {
+  const rest = FORMATS[format].prune?.(text) ?? text;
+  // A project needs its manifest, however little is in it.
+  const isBlank = !rest.trim() || (format !== 'pnpmManifest' && rest === FORMATS[format].blank?.(''));
+  return isBlank ? null : rest;
+}
+
+/** Equal for two versions of a file that record the same decisions, apart from those that have expired. */
+export function decisionsFingerprint({ format, text }: IgnoreText): string {
+  if (!text.trim()) {
+    return '';
+  }
+  const today = formatDay(Date.now());
+  const active = currentEntries({ format, text }).filter(({ expires }) => !expires || expires > today);
+  const records = FORMATS[format]
+    .read(text)
+    .records?.map(({ id, scope }) => JSON.stringify([id.value, scope]));
+  return entriesFingerprint(active) + (records?.join() ?? '');
 }
 
 /** Call it once after the changes of one action, so that OpenVEX's version goes up by one. */
@@ -82,6 +140,33 @@ export function revise({ format, text }: IgnoreText, revision: Revision): string
 
 export function currentEntries({ format, text }: IgnoreText): readonly IgnoreEntry[] {
   return readIgnoreList(format, text, formatDay(Date.now())).entries;
+}
+
+function subjectKey({ id, scope }: IgnoreEntry): string {
+  return JSON.stringify([id, scope]);
+}
+
+/** The reason and the comments of an entry that renews earlier ones. No text is said twice. */
+function keptWords(reason: string, earlier: readonly RawEntry[]): { reason: string; comments: string[] } {
+  const plain = (text: string): string => withoutDevelopmentMark(withoutStamps(text));
+  const wordsIn = (text: string): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [];
+  const lines = uniq(earlier.flatMap((entry) => entry.comments?.() ?? []).map(plain));
+  const comments = lines.filter((line) => line && !reason.includes(line));
+  const said = new Set([reason, ...lines].flatMap(wordsIn));
+  const reasons = uniq(
+    earlier.flatMap((entry) => plain(entry.remarks ?? entry.reason ?? '').split(EARLIER)),
+  ).filter((text) => wordsIn(text).some((word) => !said.has(word)));
+  return { reason: [reason, ...reasons].join(EARLIER).replaceAll(`.${EARLIER}`, EARLIER), comments };
+}
+
+/** Puts comments above the last entry with each id. */
+function annotated(file: IgnoreText, comments: ReadonlyMap<string, readonly string[]>): IgnoreText {
+  const entries = comments.size > 0 ? FORMATS[file.format].read(file.text).entries : [];
+  const last = new Map(entries.map((entry) => [entryId(entry), entry]));
+  return edited(
+    file,
+    [...comments].flatMap(([id, lines]) => last.get(id)?.annotate?.(lines) ?? []),
+  );
 }
 
 function printable(format: IgnoreFormatName, draft: NewEntry): NewEntry {

@@ -28,6 +28,8 @@ export interface RawEntry {
   /** The key of its list, in a format that has several. */
   readonly list?: string;
   readonly reason?: string;
+  /** What its author wrote, in a format where the reason is one of a few codes. */
+  readonly remarks?: string;
   /** The days after `reviewed:` in its reason and comments. */
   readonly reviews: readonly string[];
   readonly created?: WrittenDate;
@@ -40,6 +42,10 @@ export interface RawEntry {
   /** Separates it from entries that share its line or element. The file is read again before the edit. */
   readonly isolate?: () => TextEdit[];
   readonly remove: () => TextEdit[];
+  /** The lines of the comments that `remove` deletes, without their markers. */
+  readonly comments?: () => string[];
+  /** Puts comment lines above it. */
+  readonly annotate?: (lines: readonly string[]) => TextEdit[];
   readonly review?: (day: string) => TextEdit[];
   readonly expire?: (day: string) => TextEdit[];
 }
@@ -48,6 +54,8 @@ export interface IgnoreReading {
   readonly entries: readonly RawEntry[];
   /** How many rules ignore something without naming an id. */
   readonly rulesWithoutId?: number;
+  /** What we wrote to record a decision, and suppresses nothing. */
+  readonly records?: readonly RawEntry[];
 }
 
 /** A package as one scanner names it. */
@@ -82,7 +90,7 @@ export interface NewEntry {
 export interface Revision {
   readonly time: string;
   readonly author?: string;
-  /** The text before a change that may have removed entries. */
+  /** The text before a change that may have removed entries, if the file can't be deleted. */
   readonly previous?: string;
 }
 
@@ -96,6 +104,8 @@ export interface Format {
   add(text: string, entries: readonly NewEntry[]): TextEdit[];
   /** What a new file starts with. */
   blank?(time: string): string;
+  /** The text without the keys that are left with nothing under them. Empty if the file says nothing else. */
+  prune?(text: string): string;
   /** Returns the text with the change recorded in its header. */
   revise?(text: string, revision: Revision): string;
 }

@@ -1,11 +1,11 @@
 import type { Decision, Resolution } from '../model/decisions';
-import type { FileChange } from '../base/fileChange';
+import type { FileUpdate } from '../base/fileChange';
 import type { EntryChange, EntryKey } from '../model/suppressions';
 import type { Destinations, DestinationChoice } from './destinations';
 import type { IgnoreHistory } from './history';
 import type { IgnoreFile, IgnoreFileName } from './ignoreFiles';
 import type { ParsedFile } from './parse';
-import type { SuppressionPlan } from './plan';
+import type { Removal, SuppressionPlan } from './plan';
 
 // The parsers load with the first job that needs them, so a thread that does other work starts quickly.
 
@@ -43,7 +43,7 @@ export const suppressionJobs = {
     return (await import('./plan')).planSuppression(input, input.decision);
   },
 
-  async planRemoval(entries: readonly (IgnoreFileName & EntryKey)[]): Promise<FileChange[]> {
-    return (await import('./plan')).planRemoval(entries);
+  async planRemoval(removal: Removal): Promise<FileUpdate[]> {
+    return (await import('./plan')).planRemoval(removal);
   },
 };

@@ -41,3 +41,8 @@ export function grypeName({ name, ecosystem }: ScannedPackage): string {
 export function isGrypeRegex(name: string): boolean {
   return /[$^*+?()[\]{}|\\]/.test(name);
 }
+
+/** How the development mark of a reason names a package. */
+export function packageLabel(name: string | null | undefined, version: string | null): string {
+  return [name, version].filter(Boolean).join('@');
+}

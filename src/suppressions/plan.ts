@@ -1,20 +1,49 @@
+import { lstatSync } from 'node:fs';
+import { uniq } from 'es-toolkit';
 import { type Decision, RESOLUTION_LABELS } from '../model/decisions';
 import { LensError } from '../base/errors';
-import type { FileChange } from '../base/fileChange';
-import { distinctBy } from '../base/lists';
+import type { FileChange, FileUpdate } from '../base/fileChange';
+import { distinctBy, indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
 import type { EntryKey } from '../model/suppressions';
-import { addEntries, changeEntries, currentEntries, revise } from './edit';
-import type { NewEntry } from './format';
+import { withDevelopmentMark } from './dates';
+import {
+  addEntries,
+  changeEntries,
+  currentEntries,
+  decisionsFingerprint,
+  pruned,
+  removeRecords,
+  revise,
+} from './edit';
+import { entryId, normalId } from './read';
+import type { NewEntry, RawEntry } from './format';
 import { type IgnoreFormatName, KINDS } from './kinds';
 import { scannedPackageUrl } from './packages';
 import type { Destination, Destinations, SuppressionTarget } from './destinations';
 import { type IgnoreFileName, parseFile } from './ignoreFiles';
 
+export interface PlannedEntry {
+  readonly file: string;
+  readonly id: string;
+  readonly expires?: string;
+  /** It takes the place of an earlier entry, and keeps its reason and comments. */
+  readonly isRenewed: boolean;
+}
+
+export interface Removal {
+  /** Each is named as the review of its saved file names it. */
+  readonly entries: readonly (IgnoreFileName & EntryKey)[];
+  /** Where the same decision may be recorded without an entry. */
+  readonly records?: readonly Destination[];
+  /** For each file, the texts that it has had since someone else last changed it. The newest is last. */
+  readonly versions?: ReadonlyMap<string, readonly (string | null)[]>;
+}
+
 /** A decision as changes to files. Planning writes nothing. */
 export interface SuppressionPlan {
   readonly changes: readonly FileChange[];
-  readonly entries: readonly { readonly file: string; readonly id: string; readonly expires?: string }[];
+  readonly entries: readonly PlannedEntry[];
   /** The flags that scanners need, and what a format could not record. */
   readonly notes: readonly Problem[];
 }
@@ -40,40 +69,96 @@ export async function checkIgnoreFiles(files: readonly IgnoreFileName[]): Promis
   }
 }
 
-/** Removes entries. Each is named as the review of its saved file names it. */
-export function planRemoval(entries: readonly (IgnoreFileName & EntryKey)[]): Promise<FileChange[]> {
+/**
+ * Removes entries, and what was only there to hold them. A file's text can't tell how it was before
+ * an entry was added, so an earlier version with the same decisions is preferred.
+ */
+export async function planRemoval({ entries, records = [], versions }: Removal): Promise<FileUpdate[]> {
   const time = new Date().toISOString();
-  const removals = distinctBy(entries, ({ file }) => file).map(({ file, format }) =>
-    parseFile(file, (before) => {
+  const names = distinctBy<IgnoreFileName>([...entries, ...records], ({ file }) => file);
+  const removals = names.map((name) =>
+    parseFile(name.file, (before): FileUpdate[] => {
+      const { file, format } = name;
       const keys = entries.filter((entry) => entry.file === file);
-      const text = changeEntries({ format, text: before ?? '' }, keys, { kind: 'remove' });
-      return { file, before, after: revise({ format, text }, { time, previous: before ?? '' }) };
+      const targets = records.flatMap((each) => (each.file === file ? each.targets : []));
+      const rest = changeEntries({ format, text: before ?? '' }, keys, { kind: 'remove' });
+      const text = removeRecords({ format, text: rest }, isRecordOf(targets));
+      if (text === before) {
+        return [];
+      }
+      const known = versions?.get(file) ?? [];
+      const wanted = decisionsFingerprint({ format, text });
+      const earlier = (known.at(-1) === before ? known : []).findLast(
+        (version) => decisionsFingerprint({ format, text: version ?? '' }) === wanted,
+      );
+      if (earlier !== undefined) {
+        return [{ file, before, after: earlier }];
+      }
+      const left = pruned({ format, text }) ?? (canDelete(name) ? null : text);
+      const after = left === null ? null : revise({ format, text: left }, { time, previous: before ?? '' });
+      return [{ file, before, after }];
     }),
   );
-  return Promise.all(removals);
+  return (await Promise.all(removals)).flat();
+}
+
+/** A link or a scanner's configuration would be left pointing at nothing. */
+function canDelete({ file, home }: IgnoreFileName): boolean {
+  return home === undefined && !lstatSync(file).isSymbolicLink();
+}
+
+function isRecordOf(targets: readonly SuppressionTarget[]): (record: RawEntry) => boolean {
+  const byId = indexBy(targets, ({ id }) => [normalId(id)]);
+  return (record) =>
+    byId
+      .get(entryId(record))
+      ?.some((target) => record.scope?.includes(keyOfPackage('openVex', target) ?? '')) ?? false;
 }
 
 function planFile(destination: Destination, decision: Decision, time: string): Promise<SuppressionPlan> {
-  const { file, format, targets, needsAuthor } = destination;
+  const { file, format, needsAuthor } = destination;
   const { author } = decision;
-  const entries = distinctBy(
-    targets.map((target) => entryFor(format, target, decision, time)),
-    (entry) => JSON.stringify([entry.id, keyOfPackage(format, entry)]),
-  );
   return parseFile(file, (before) => {
     if (needsAuthor && !author) {
       throw new LensError('bad-input', 'An OpenVEX document needs an author.');
     }
-    const text = addEntries({ format, text: before ?? '' }, entries);
+    const entries = draftEntries(destination, before ?? '', decision, time);
+    const { text, renewed } = addEntries({ format, text: before ?? '' }, entries);
     return {
       changes: [{ file, before, after: revise({ format, text }, { time, author }) }],
       entries: distinctBy(entries, ({ id }) => id).map(({ id, expires }) => ({
         file,
         id,
         expires: KINDS[format].hasExpiry && expires,
+        isRenewed: renewed.has(id),
       })),
       notes: notesOn(destination, decision, entries),
     };
+  });
+}
+
+/** One entry for each id and scope. An id that the file uses already for the finding is kept. */
+function draftEntries(
+  { format, targets }: Destination,
+  text: string,
+  decision: Decision,
+  time: string,
+): NewEntry[] {
+  const present = new Set(text.trim() ? currentEntries({ format, text }).map(({ id }) => id) : []);
+  const drafts = targets.map((target) => {
+    const id = [target.id, ...(target.otherIds ?? [])].find((each) => present.has(each)) ?? target.id;
+    return { target, entry: entryFor(format, { ...target, id }, decision, time) };
+  });
+  const groups = indexBy(drafts, ({ entry }) => [JSON.stringify([entry.id, keyOfPackage(format, entry)])]);
+  return [...groups.values()].flatMap((group) => {
+    const packages = group.flatMap(({ target }) => target.developmentOnly ?? []);
+    return group
+      .slice(0, 1)
+      .map(({ entry }) =>
+        packages.length === group.length
+          ? { ...entry, reason: withDevelopmentMark(entry.reason, uniq(packages)) }
+          : entry,
+      );
   });
 }
 

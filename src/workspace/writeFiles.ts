@@ -66,10 +66,7 @@ export async function retryIfChanged<T>(task: () => Promise<T>, attemptsLeft = M
 }
 
 /** Fails unless the change can be made without losing anything. Returns the file's bytes, if it exists. */
-export async function checkWritable(
-  { file, before }: FileUpdate,
-  showPath: ShowPath,
-): Promise<Buffer | undefined> {
+async function checkWritable({ file, before }: FileUpdate, showPath: ShowPath): Promise<Buffer | undefined> {
   const bytes = await readFile(file).catch(() => undefined);
   // Undoing a failed change deletes the new files, so nothing else may have their names.
   if (!bytes && (await lstat(file).catch(() => undefined))) {

@@ -138,6 +138,32 @@ describe('suppressions in the window @slow', () => {
       await expectSuppressed(0);
     });
 
+    it('renews an expired entry, keeps what another program wrote meanwhile, and Unsuppress restores every byte', async () => {
+      await workbench.runCommand('Notifications: Clear All Notifications');
+      const expired = `# Old reason\r\n${GHSA} exp:2020-01-01`;
+      const rules = `ignore: # Ours\n  - vulnerability: ${IDS.unlikely}\n`;
+      fs.writeFileSync(at('.trivyignore'), expired);
+      await pressInHover(/^Suppress/);
+      await decide('The vulnerable code never runs');
+      await workbench.answer('Why is it safe', 'Tests only');
+      fs.writeFileSync(at('.grype.yaml'), rules);
+      await workbench.answer('Expiry', '2999-01-01');
+      await workbench.notifications('Renewed 1 entry, and kept the earlier reason').waitFor();
+      await expectSuppressed(1);
+      assert.match(
+        read('.trivyignore'),
+        /^# Old reason\s+# Tests only\s+GHSA\S+ exp:2999-01-01 # reviewed:\S+\s*$/,
+      );
+      assert.ok(read('.grype.yaml').startsWith(rules) && read('openvex.json'));
+
+      await pressInHover('Unsuppress');
+      await expectFiles(expired, rules);
+      await expectSuppressed(0);
+      assert.equal(read('openvex.json'), null);
+      fs.rmSync(at('.trivyignore'));
+      fs.writeFileSync(at('.grype.yaml'), GRYPE_RULES);
+    });
+
     it('takes one reason for several rows, and Unsuppress removes the entries of one', async () => {
       await workbench.runCommand('Notifications: Clear All Notifications');
       if ((await findings.rows('gadget').count()) === 0) {

@@ -13,6 +13,7 @@ const NEVER = 'never';
 
 interface OwnOptions {
   readonly reason: string;
+  readonly query?: string;
   readonly until?: string;
   readonly package?: string;
   readonly allPackages?: boolean;
@@ -26,11 +27,15 @@ export function addIgnore(program: Command): void {
     .command('ignore')
     .summary('suppress findings in the ignore file of every scanner that reported them')
     .description(
-      'Suppress the findings with this id in the ignore file of every scanner that reported them. ' +
+      'Suppress the findings with these ids, or those that match a query, in the ignore file of every scanner that reported them. ' +
         'It finds them as check does, so package names and versions may be sent to api.osv.dev.',
     )
-    .argument('<id>', 'any id of the finding, such as a CVE or GHSA id')
-    .argument('[path...]', 'reports, dependency files, or folders to search', ['.'])
+    .usage('[options] <id...> [path...]')
+    .argument(
+      '[id...]',
+      'any id of each finding, such as a CVE or GHSA id; then reports, dependency files, or folders to search (default: .)',
+    )
+    .option('--query <query>', 'in place of ids: every counted finding that matches this query', parseText)
     .requiredOption('--reason <text>', 'why it is safe to ignore', parseText)
     .option(
       '--until <date>',
@@ -48,10 +53,10 @@ export function addIgnore(program: Command): void {
     .option('--author <name>', "the author of a new OpenVEX document (default: git's user.name)", parseText)
     .addOption(excludeOption())
     .addOption(privateOption())
-    .action(async (id: string, paths: string[], own: OwnOptions, command: Command) => {
+    .action(async (words: string[], own: OwnOptions, command: Command) => {
       const { ignore } = await import('../ignore');
       await ignore(
-        { id, paths, packageName: own.package, decision: toDecision(own) },
+        { words, query: own.query, packageName: own.package, decision: toDecision(own) },
         sharedOptions(command),
       );
     });

@@ -1,8 +1,4 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import os from 'node:os';
-import path from 'node:path';
 import * as vscode from 'vscode';
-import { errorCode } from '../../base/errors';
 import { EXPORT_FORMATS, type RecordExportFormat } from '../../cve/export';
 import { inPieces } from '../../base/pieces';
 import type { CveRecord } from '../../model/records';
@@ -11,7 +7,7 @@ import { searchScope, streamCves } from '../../cve/search';
 import { chooseIntel } from '../../service/local/source';
 import { toAbortSignal } from '../cancellation';
 import type { CveData } from '../cveData';
-import { announceExport, askExport, notWritten } from '../exportFile';
+import { announceExport, askExport, saveExport } from '../exportFile';
 import type { ScoringSettings } from '../settings';
 
 /** The text of a query, or the id of one that the service shares. */
@@ -58,16 +54,6 @@ async function write(
     return format.row(record, scoring);
   };
 
-  // A draft leaves the target as it was after a cancel, and lets it be on any of the editor's file systems.
-  const folder = await mkdtemp(path.join(os.tmpdir(), 'cve-lens-'));
-  const draft = path.join(folder, 'export');
-  try {
-    await writeFile(draft, inPieces(records, row, { start: format.header }), { signal });
-    await vscode.workspace.fs.copy(vscode.Uri.file(draft), target, { overwrite: true });
-    return amount;
-  } catch (error) {
-    throw errorCode(error) && !signal.aborted ? notWritten(error) : error;
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  await saveExport(target, inPieces(records, row, { start: format.header }));
+  return amount;
 }

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { Decision } from '../../model/decisions';
 import { LensError } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
-import type { FileChange } from '../../base/fileChange';
+import type { FileUpdate } from '../../base/fileChange';
 import { findingIds, isSuppressible, type LocatedFinding, type RatedFinding } from '../../model/findings';
 import { describeProblemAt } from '../../model/problems';
 import type { EntryKey } from '../../model/suppressions';
@@ -11,8 +11,9 @@ import { count } from '../../model/wording';
 import type { Destination, Destinations, DestinationChoice } from '../../suppressions/destinations';
 import { EntryMatcher } from '../../suppressions/entryMatcher';
 import { configuredAuthor } from '../../workspace/git';
+import { retryIfChanged } from '../../workspace/writeFiles';
 import { toDecision } from '../../suppressions/mismatches';
-import { ChangeApplier, refuseUnsaved } from '../applyChanges';
+import { type AppliedChange, ChangeApplier, refuseUnsaved } from '../applyChanges';
 import type { FindingTarget } from '../commands';
 import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
@@ -65,9 +66,10 @@ export class SuppressActions implements vscode.Disposable {
         'No ignore file here has an entry for this finding. If its report marks it as suppressed, change that in the scanner.',
       );
     }
-    const keys = [...entries].map(({ file, id, occurrence, entry: { format } }) => ({
+    const keys = [...entries].map(({ file, id, occurrence, entry: { format, home } }) => ({
       file,
       format,
+      home,
       id,
       occurrence,
     }));
@@ -77,8 +79,16 @@ export class SuppressActions implements vscode.Disposable {
       const own = other.suppressed && !chosen.has(other.id) ? matcher.entriesFor(other) : [];
       return own.some((entry) => entries.has(entry));
     });
-    const changes = await (await this.cveData.engine()).workers.run('planRemoval', keys);
-    await this.apply(changes, [
+    const { workers } = await this.cveData.engine();
+    const selection = await this.select(findings.filter(isSuppressible));
+    const { destinations } = await workers.run('findDestinations', { ...selection, kind: 'risk-accepted' });
+    const records = destinations.filter(({ format }) => format === 'openVex');
+    const changes = await workers.run('planRemoval', {
+      entries: keys,
+      records,
+      versions: this.applier.versions(),
+    });
+    await this.show(await this.applier.apply(changes), [
       `Removed ${count(entries.size, 'entry', 'entries')} from ${describeFiles(changes)}.`,
       ...(others.length > 0 ? [`This also affects ${count(others.length, 'other finding')}.`] : []),
     ]);
@@ -135,17 +145,24 @@ export class SuppressActions implements vscode.Disposable {
     findings: readonly LocatedFinding[],
   ): Promise<void> {
     const { workers } = await this.cveData.engine();
-    const { changes, notes } = await workers.run('planSuppression', { ...found, decision });
-    await this.apply(changes, [
-      `Suppressed ${describeFindings(findings)} in ${describeFiles(changes)}.`,
+    const { applied, entries, notes } = await retryIfChanged(async () => {
+      const plan = await workers.run('planSuppression', { ...found, decision });
+      return { ...plan, applied: await this.applier.apply(plan.changes) };
+    });
+    const renewed = entries.filter(({ isRenewed }) => isRenewed).length;
+    await this.show(applied, [
+      `Suppressed ${describeFindings(findings)} in ${describeFiles(applied)}.`,
+      ...(renewed > 0
+        ? [`Renewed ${count(renewed, 'entry', 'entries')}, and kept the earlier reason and comments.`]
+        : []),
       ...notes.map((note) => describeProblemAt(note, showPath)),
     ]);
   }
 
-  /** Shows the first file, so that the editor's Undo is one key away. */
-  private async apply(changes: readonly FileChange[], sentences: readonly string[]): Promise<void> {
-    const applied = await this.applier.apply(changes);
-    const [first] = applied;
+  /** Shows a file, and if possible one that was there before, where the editor's Undo is one key away. */
+  private async show(applied: readonly AppliedChange[], sentences: readonly string[]): Promise<void> {
+    const kept = applied.filter(({ after }) => after !== null);
+    const first = kept.find(({ before }) => before !== null) ?? kept[0];
     if (first) {
       const selection = new vscode.Range(first.position, first.position);
       await vscode.window.showTextDocument(vscode.Uri.file(first.file), { selection, preview: false });
@@ -163,7 +180,7 @@ function describeFindings(findings: readonly LocatedFinding[]): string {
   return id ?? count(findings.length, 'finding');
 }
 
-function describeFiles(changes: readonly FileChange[]): string {
+function describeFiles(changes: readonly FileUpdate[]): string {
   return changes.length > 3
     ? count(changes.length, 'file')
     : changes.map(({ file }) => showPath(file)).join(', ');

@@ -10,4 +10,6 @@ export const bundlerAudit: Format = {
     const source = yamlSource(text);
     return entries.flatMap(({ id, reason }) => addItem(source, ['ignore'], id, reason));
   },
+  // The tool refuses a file that has no list.
+  prune: (text) => (text.trim() === 'ignore: []' ? '' : text),
 };

@@ -1,7 +1,7 @@
 import type { Format } from '../format';
 import { addItem } from '../../syntax/layout/insert';
 import { tomlSource } from '../../syntax/layout/parse';
-import { idsAt } from '../layout/rules';
+import { dropEmptyKeys, idsAt } from '../layout/rules';
 import { inline } from '../../syntax/layout/values';
 
 const LIST = ['advisories', 'ignore'];
@@ -20,4 +20,6 @@ export const cargoAudit: Format = {
     const table = source.collection('table', 'advisories');
     return [table ? source.insertBelow(table.start, lines) : source.append(['[advisories]', ...lines])];
   },
+
+  prune: (text) => dropEmptyKeys(tomlSource, text, LIST),
 };

@@ -99,6 +99,13 @@ function readRule(lines: Lines, root: XmlElement, rule: Rule, target: Commented)
     reviews: [...rule.shared.reviews, ...reviewsIn(commentedText(target))],
     isolate: () => (ids.length > 1 ? [spellOut(lines, target, ids)] : []),
     remove: () => [removeSpan(lines, removable)],
+    comments: () =>
+      [rule, ...(isAlone ? commentedChildren(lines, rule.element) : [target])]
+        .flatMap(({ comments }) => comments)
+        .filter(({ start }) => removable.start <= start && start < removable.end)
+        .map(({ text }) => text),
+    annotate: (comments) =>
+      comments.map((text) => insertAt(own.start, `<!-- ${text} -->${elementSeparator(lines, own)}`)),
     review(day) {
       const moved = restamp(lines.text, own.start, own.end, day);
       return moved.length > 0 ? moved : [insertAt(element.end, ` <!-- ${stamp(day)} -->`)];

@@ -3,7 +3,7 @@ import { membersAt, stringAt, type Table, textAt } from '../../syntax/tree';
 import type { EntryCondition, Format } from '../format';
 import { addItem } from '../../syntax/layout/insert';
 import { yamlSource } from '../../syntax/layout/parse';
-import { rulesAt } from '../layout/rules';
+import { dropEmptyKeys, rulesAt } from '../layout/rules';
 import { grypeName, isGrypeRegex } from '../packages';
 
 const LIST = ['ignore'];
@@ -55,4 +55,6 @@ export const grypeIgnore: Format = {
       return addItem(source, LIST, { vulnerability: id, package: name && { name }, reason });
     });
   },
+
+  prune: (text) => dropEmptyKeys(yamlSource, text, LIST),
 };

@@ -1,5 +1,6 @@
 import { v4 as uuid } from 'uuid';
 import { LensError } from '../../base/errors';
+import { RESOLUTION_LABELS } from '../../model/decisions';
 import type { TextEdit } from '../../base/span';
 import {
   isText,
@@ -60,6 +61,15 @@ function statementId(statement: Table): Text | undefined {
 
 function statementStatus(statement: Table): string {
   return stringAt(statement, 'status')?.toLowerCase() ?? '';
+}
+
+/** An `affected` statement as "Risk accepted" and "Fix planned" write it. */
+function isOwnRecord(statement: Table): boolean {
+  const action = stringAt(statement, 'action_statement') ?? '';
+  return (
+    statementStatus(statement) === 'affected' &&
+    Object.values(RESOLUTION_LABELS).some((label) => action.startsWith(label))
+  );
 }
 
 /** The statements that a later one overrides: it has the same id and a product of theirs, and doesn't suppress. */
@@ -151,7 +161,7 @@ export const openVex: Format = {
       stringAt(source.root, ...path.slice(0, -1), 'timestamp'),
     );
     const statements = all.filter(({ rule }) => SUPPRESSING.includes(statementStatus(rule)));
-    const entries = statements.flatMap(({ rule, placed }): RawEntry | [] => {
+    const readStatement = ({ rule, placed }: (typeof all)[number]): RawEntry | [] => {
       const id = statementId(rule);
       const remarks = ['justification', 'impact_statement', 'status_notes'].map((key) => stringAt(rule, key));
       if (!id?.value) {
@@ -166,13 +176,16 @@ export const openVex: Format = {
           .filter(isText)
           .map(({ value }) => value),
         reason: remarks.find(Boolean),
+        remarks: remarks.slice(1).filter(Boolean).join(' '),
         reviews: remarks.flatMap(reviewsIn),
         created: textAt(rule, 'timestamp') ?? textAt(rule, 'last_updated'),
         fixed: statementStatus(rule) === 'fixed',
         review: (day) => review(source, rule, day),
       };
-    });
-    return { entries, rulesWithoutId: statements.length - entries.length };
+    };
+    const entries = statements.flatMap(readStatement);
+    const records = all.filter(({ rule }) => isOwnRecord(rule)).flatMap(readStatement);
+    return { entries, records, rulesWithoutId: statements.length - entries.length };
   },
 
   add(text, entries) {
@@ -192,6 +205,11 @@ export const openVex: Format = {
       statements: [],
     };
     return `${JSON.stringify(document, null, 2)}\n`;
+  },
+
+  prune(text) {
+    const source = jsonSource(text);
+    return itemsAt(source.root, ...listPath(source)).length > 0 ? text : '';
   },
 
   revise(edited, { time, author, previous }) {

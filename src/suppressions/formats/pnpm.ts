@@ -1,7 +1,7 @@
 import type { Format } from '../format';
 import { addItem } from '../../syntax/layout/insert';
 import { jsonSource, yamlSource } from '../../syntax/layout/parse';
-import { idsAt } from '../layout/rules';
+import { dropEmptyKeys, idsAt } from '../layout/rules';
 import type { ParsedText } from '../../syntax/layout/source';
 
 /** @param parents The keys above each list, by the list's own key. */
@@ -20,6 +20,11 @@ function listsAt(parse: (text: string) => ParsedText, parents: Record<string, re
         addItem(source, [...(parents[list] ?? []), list], id, reason),
       );
     },
+    prune: (text) =>
+      Object.entries(parents).reduce(
+        (rest, [list, path]) => dropEmptyKeys(parse, rest, [...path, list]),
+        text,
+      ),
   };
 }
 

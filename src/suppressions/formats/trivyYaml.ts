@@ -3,7 +3,7 @@ import { isText, itemsAt, type Table, textAt } from '../../syntax/tree';
 import type { EntryCondition, Format } from '../format';
 import { addItem, setMember } from '../../syntax/layout/insert';
 import { yamlSource } from '../../syntax/layout/parse';
-import { rulesAt } from '../layout/rules';
+import { dropEmptyKeys, rulesAt } from '../layout/rules';
 import { scannedPackageUrl } from '../packages';
 
 const LIST = ['vulnerabilities'];
@@ -41,4 +41,6 @@ export const trivyYaml: Format = {
       return addItem(source, LIST, { id, purls: purl && [purl], statement: reason });
     });
   },
+
+  prune: (text) => dropEmptyKeys(yamlSource, text, LIST),
 };

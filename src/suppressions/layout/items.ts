@@ -8,7 +8,10 @@ import { insertAt, replace } from '../../syntax/layout/lines';
 import { childNodes, type Comment, type ParsedText } from '../../syntax/layout/source';
 
 /** What an entry gets from where it stands: its comments, and the edits that every format makes alike. */
-export type Placed = Pick<RawEntry, 'reason' | 'reviews' | 'isolate' | 'remove' | 'review'>;
+export type Placed = Pick<
+  RawEntry,
+  'reason' | 'reviews' | 'isolate' | 'remove' | 'review' | 'comments' | 'annotate'
+>;
 
 interface Item extends Span {
   readonly above: Comment | undefined;
@@ -74,10 +77,41 @@ export function place(source: ParsedText, spans: readonly Span[], sharing: boole
     return {
       reason: remarks.filter(Boolean).join(' '),
       reviews: [...(item.above ? [item.above] : []), ...trailing].flatMap(reviewsOf),
-      remove: () => [source.removeLines(own)],
+      remove: () => [removeParagraph(source, own)],
+      comments: () => commentLines(source, own),
+      annotate: (lines) => {
+        const indent = source.indentAt(own.start);
+        const text = lines.map((line) => `${indent}# ${line}${source.eol}`).join('');
+        return [insertAt(source.lineStart(own.start), text)];
+      },
       review: source.language === 'json' ? undefined : (day) => review(source, item, own, day),
     };
   });
+}
+
+/** Removes the span's lines, with the blank line that was only there to set them apart. */
+export function removeParagraph(source: ParsedText, span: Span): TextEdit {
+  const { start, end } = source.removeLines(span);
+  const isBlank = (offset: number): boolean =>
+    !source.text.slice(source.lineStart(offset), source.lineEnd(source.lineStart(offset))).trim();
+  const isLast = end === source.text.length;
+  if (start > 0 && isBlank(start - 1) && (isLast || isBlank(end))) {
+    return replace({ start: source.lineStart(start - 1), end }, '');
+  }
+  return replace(
+    {
+      start,
+      end: start === 0 && !isLast && isBlank(end) ? source.removeLines({ start: end, end }).end : end,
+    },
+    '',
+  );
+}
+
+function commentLines(source: ParsedText, span: Span): string[] {
+  return source
+    .commentsOn(span)
+    .flatMap(({ start, end }) => source.text.slice(start, end).split('\n'))
+    .map((line) => line.trim().replace(/^#+ ?/, ''));
 }
 
 /** A new stamp trails the item's own line, where it can't be taken for a neighbor's. */

@@ -1,8 +1,9 @@
-import { isText, type Table, textAt } from '../../syntax/tree';
+import { isText, nodeAt, type Table, textAt } from '../../syntax/tree';
 import { reviewsIn } from '../dates';
 import type { RawEntry } from '../format';
-import { type Placed, placeChildren } from './items';
-import { isNull, type ParsedText } from '../../syntax/layout/source';
+import { type Placed, placeChildren, removeParagraph } from './items';
+import { applyEdits } from '../../syntax/layout/lines';
+import { isEmpty, isNull, type ParsedText } from '../../syntax/layout/source';
 
 /** The entries of a list of bare ids, whose reasons are comments. */
 export function idsAt(source: ParsedText, ...path: string[]): RawEntry[] {
@@ -37,4 +38,25 @@ export function rulesAt(
 
 export function withReason(placed: Placed, reason: string | undefined): Placed {
   return reason?.trim() ? { ...placed, reason, reviews: [...placed.reviews, ...reviewsIn(reason)] } : placed;
+}
+
+/** Removes the last of these keys if nothing is under it, and then those above it likewise. Comments stay. */
+export function dropEmptyKeys(
+  parse: (text: string) => ParsedText,
+  text: string,
+  path: readonly string[],
+): string {
+  const source = parse(text);
+  const parent = nodeAt(source.root, ...path.slice(0, -1));
+  const index = parent?.kind === 'table' ? parent.members.findIndex(({ key }) => key === path.at(-1)) : -1;
+  const member = parent?.kind === 'table' ? parent.members[index] : undefined;
+  if (parent?.kind !== 'table' || !member || !isEmpty(member.value)) {
+    return text;
+  }
+  const placed = placeChildren(source, parent)[index];
+  const span = source.extent(member);
+  const isShared = source.isBracketed(parent) || source.language === 'yaml';
+  const hasComments = (isShared ? placed?.comments?.() : source.commentsOn(span))?.length !== 0;
+  const edits = isShared ? placed?.remove() : [removeParagraph(source, span)];
+  return hasComments || !edits ? text : dropEmptyKeys(parse, applyEdits(text, edits), path.slice(0, -1));
 }

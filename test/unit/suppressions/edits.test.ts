@@ -25,7 +25,7 @@ const add = (format, text, ...drafts) =>
       ...(format === 'openVex' && { vex: NOT_AFFECTED, package: { name: 'left', ecosystem: 'npm' } }),
       ...draft,
     })),
-  );
+  ).text;
 
 const meaning = ({ id, reason, scope, expires, reviewed, created }) =>
   JSON.stringify({ id, reason, scope, expires, reviewed, created });

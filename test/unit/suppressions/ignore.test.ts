@@ -73,7 +73,14 @@ describe('suppressing findings', () => {
           ...{ scanner, id, target, name: pkg, purl: null },
           report: path.join(root, 'report.json'),
         })),
-        ...{ aliases: [GHSA], ecosystem: 'npm', version: '1.0.0', fixedVersions: [], suppressed: 'Ignored' },
+        ...{
+          usage: {},
+          aliases: [GHSA],
+          ecosystem: 'npm',
+          version: '1.0.0',
+          fixedVersions: [],
+          suppressed: 'Ignored',
+        },
         file: path.join(root, target),
         reports: [],
       }),
@@ -111,7 +118,7 @@ describe('suppressing findings', () => {
 
     const entries = (await project.matcher()).entriesFor(finding).map(({ entry }) => entry);
     assert.equal(entries.length, 4);
-    await writeChanges(await planRemoval(entries), String);
+    await writeChanges(await planRemoval({ entries }), String);
     assert.equal((await project.matcher()).entriesFor(finding).length, 0);
   });
 
@@ -315,18 +322,14 @@ describe('suppressing findings', () => {
     );
   });
 
-  it('leaves a valid OpenVEX document when its only statement is removed', async () => {
+  it('deletes every file that holds nothing but the decision that is removed', async () => {
     const project = projectOf();
-    const finding = project.finding({ trivy: A });
+    const finding = project.finding({ ...EVERY_SCANNER, snyk: A });
     await project.suppress([finding], NOT_AFFECTED);
     const entries = (await project.matcher()).entriesFor(finding).map(({ entry }) => entry);
-    await writeChanges(await planRemoval(entries), String);
-    const document = JSON.parse(project.read('openvex.json'));
-    assertValidVex(document);
-    assert.deepEqual(
-      [document.version, document.statements.map((each) => each.status)],
-      [2, ['under_investigation']],
-    );
+    assert.equal(entries.length, 6);
+    await writeChanges(await planRemoval({ entries }), String);
+    assert.deepEqual(fs.readdirSync(project.root, { recursive: true }), ['app']);
   });
 
   it('changes no file if one is broken or cannot be written', async () => {

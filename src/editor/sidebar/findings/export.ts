@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { BYTE_ORDER_MARK } from '../../../base/csv';
 import type { ReportOptions } from '../../../engine/findingsReport';
-import { announceExport, askExport, notWritten } from '../../exportFile';
+import { announceExport, askExport, saveExport } from '../../exportFile';
 import type { WorkspaceFindings } from '../../findings/workspaceFindings';
 
 const FORMATS = [
@@ -31,13 +31,6 @@ export async function saveFindingsExport(
       return findings.call((pipeline) => pipeline.exportFindings(format.name, scope()));
     },
   );
-  try {
-    await vscode.workspace.fs.writeFile(
-      target,
-      Buffer.from((format.name === 'csv' ? BYTE_ORDER_MARK : '') + text),
-    );
-  } catch (error) {
-    throw notWritten(error);
-  }
+  await saveExport(target, (format.name === 'csv' ? BYTE_ORDER_MARK : '') + text);
   announceExport('the findings', target);
 }
