@@ -27,6 +27,7 @@ export function registerHover(
         return undefined;
       }
       try {
+        impacts.allow(found.id);
         // The request runs beside the look-up.
         void impacts.get(found.id);
         const [engine] = await Promise.all([cveData.engine(), watchList.ready()]);

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
+import { isKind } from '../base/errors';
 import { escapeMarkdown } from '../base/escape';
-import { describeProblemAt, isFailure } from '../model/problems';
+import { describeProblemAt, isFailure, needsSignIn } from '../model/problems';
 import { count, joinParts } from '../model/wording';
 import { describeCopy } from '../cve/copy/describe';
 import type { Account } from './account/account';
@@ -41,6 +42,8 @@ export function registerStatusItem(
         ...snapshot.problems.filter(isFailure).map((each) => describeProblemAt(each, showPath)),
       ]),
     ];
+    const isRefused =
+      snapshot.problems.some(needsSignIn) || isKind(engine?.limiter.problems.get('service'), 'refused-token');
     const state = joinParts(
       account.isSample && 'sample data',
       account.url && !signedIn && 'signed out',
@@ -57,7 +60,8 @@ export function registerStatusItem(
       commandLink('Look Up', 'cveLens.lookUp'),
       commandLink(problems.length > 0 ? 'Retry' : 'Refresh', 'cveLens.refresh'),
       commandLink(copy ? 'Update Offline Copy' : 'Download All CVEs', 'cveLens.downloadAll'),
-      signedIn ? commandLink('Sign Out', 'cveLens.signOut') : commandLink('Sign In', 'cveLens.signIn'),
+      (!signedIn || isRefused) && commandLink('Sign In', 'cveLens.signIn'),
+      signedIn && commandLink('Sign Out', 'cveLens.signOut'),
       commandLink('Log', 'cveLens.showLog'),
     );
     const paragraphs = [

@@ -11,7 +11,7 @@ const EXAMPLE = `Hover an id, or click the lens above it.
 
 CVE-2021-44228
 test_cve_2014_0160
-GHSA-29mw-wpgm-hmr9
+GHSA-35jh-r3h4-6jhm
 `;
 
 const TOUR_KEY = 'hasOpenedTour';

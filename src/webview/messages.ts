@@ -105,6 +105,7 @@ export const FromWebviewSchema = v.variant('type', [
       'suppress',
       'unsuppress',
       'signIn',
+      'askOsv',
     ]),
   }),
   v.object({ type: v.literal('open'), route: RouteSchema }),

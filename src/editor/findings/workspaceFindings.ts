@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { NewAdvisory } from '../../scan/newAdvisories';
 import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import { forLog, isCancellation } from '../../base/errors';
+import type { ImpactOptions } from '../../impact/checkAffected';
 import { isCounted, type RatedFinding } from '../../model/findings';
 import { EMPTY_LIST, type FindingsList } from '../../model/findingsList';
 import type { Impact } from '../../model/impact';
@@ -104,9 +105,9 @@ export class WorkspaceFindings implements vscode.Disposable {
   }
 
   /** Does not wait for the files to be read. `impacts` keeps the answers. */
-  checkAffected(id: string): Promise<Impact> {
+  checkAffected(id: string, options: ImpactOptions): Promise<Impact> {
     this.useService();
-    return this.call((pipeline) => pipeline.checkAffected(id));
+    return this.call((pipeline) => pipeline.checkAffected(id, options));
   }
 
   /** Asks again for whatever failed, without waiting for the next check. */

@@ -2,6 +2,8 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { debounce, isEqual, throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { errorMessage } from '../../base/errors';
+import type { ImpactOptions } from '../../impact/checkAffected';
+import { findingIds } from '../../model/findings';
 import { EMPTY_LIST, type FindingsList } from '../../model/findingsList';
 import { type Impact, isImpactPending, isImpactUnavailable } from '../../model/impact';
 import { HOUR, SECOND } from '../../base/time';
@@ -19,7 +21,7 @@ const WAIT_MS = { idle: 1500, loading: 300 };
 interface Findings {
   readonly current: FindingsList;
   readonly onDidChange: vscode.Event<void>;
-  checkAffected(id: string): Promise<Impact>;
+  checkAffected(id: string, options: ImpactOptions): Promise<Impact>;
 }
 
 interface Entry {
@@ -38,6 +40,9 @@ export class WorkspaceImpacts implements vscode.Disposable {
   readonly onDidChange = this.changeEmitter.event;
 
   private readonly entries = new Map<string, Entry>();
+  private readonly allowed = new Set<string>();
+  /** The ids whose last answer was made without OSV. */
+  private readonly withheld = new Set<string>();
   private readonly fireSoon = throttle(() => this.changeEmitter.fire(), CHANGE_DELAY_MS, {
     edges: ['trailing'],
   });
@@ -46,14 +51,37 @@ export class WorkspaceImpacts implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
-    cveData: CveData,
+    private readonly cveData: CveData,
     private readonly findings: Findings,
   ) {
     this.subscriptions = vscode.Disposable.from(
       this.changeEmitter,
       findings.onDidChange(() => this.expireAll()),
       cveData.onDidRefresh(() => this.expireAll()),
-      cveData.onWillChangeSource(() => this.entries.clear()),
+      cveData.onWillChangeSource(() =>
+        [this.entries, this.allowed, this.withheld].forEach((each) => each.clear()),
+      ),
+    );
+  }
+
+  /** Lets an id go to OSV: it is from the user's own text, or they have asked for that. */
+  allow(id: string): void {
+    this.allowed.add(id);
+    if (this.withheld.delete(id)) {
+      this.entries.delete(id);
+      this.fireSoon();
+    }
+  }
+
+  /** With a service, any id but the user's and the project's may tell what their organization runs. */
+  async maySend(id: string): Promise<boolean> {
+    const { service } = await this.cveData.engine();
+    return (
+      !service ||
+      this.allowed.has(id) ||
+      this.findings.current.findings.some(
+        (each) => each.origin === 'project' && findingIds(each).includes(id),
+      )
     );
   }
 
@@ -112,7 +140,11 @@ export class WorkspaceImpacts implements vscode.Disposable {
 
   private async check(id: string): Promise<Impact> {
     try {
-      return await this.findings.checkAffected(id);
+      const askOsv = await this.maySend(id);
+      if (!askOsv) {
+        this.withheld.add(id);
+      }
+      return await this.findings.checkAffected(id, { askOsv });
     } catch (error) {
       const problem = {
         code: 'origin-failed',

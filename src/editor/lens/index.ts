@@ -68,6 +68,7 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
     try {
       const engine = await this.cveData.engine();
       const signal = toAbortSignal(token);
+      lens.ids.forEach((id) => this.impacts.allow(id));
       const answers = await engine.lookUp(lens.ids, {
         depth: 'quick',
         priority: 'visible',

@@ -55,6 +55,7 @@ export function registerLookUp(
       // Menus pass the resource that they were opened on.
       const given = typeof text === 'string' ? text : undefined;
       const ids = distinctIds(given ?? '');
+      ids.forEach((id) => impacts.allow(id));
       if (ids.length === 1) {
         await open(ids[0]);
       } else {

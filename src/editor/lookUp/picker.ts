@@ -62,7 +62,8 @@ export function pickItem(
   return new Promise((resolve) => {
     picker.onDidChangeValue(update);
     picker.onDidAccept(() => {
-      const [item] = picker.selectedItems;
+      // Enter can come before the list has caught up with a pasted id.
+      const item = picker.selectedItems[0] ?? picker.items.find(({ id }) => id);
       if (item?.id ?? item?.query) {
         resolve(item);
         picker.hide();
@@ -93,6 +94,7 @@ async function offer(
     picker.items = [noteItem(`This text has ${typedIds.length} ids, more than the limit of ${MAX_IDS}.`)];
     return;
   }
+  typedIds.forEach((id) => impacts.allow(id));
   if (text && typedIds.length === 0 && !UNFINISHED_ID.test(text)) {
     await offerMatches(picker, cveData, settings, text, signal);
     return;

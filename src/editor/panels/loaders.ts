@@ -1,6 +1,7 @@
 import { summarizeChange, newestFirst } from '../../cve/changes';
 import { LensError } from '../../base/errors';
 import { decidingIds, type RatedFinding } from '../../model/findings';
+import { isCveId } from '../../model/ids';
 import type { Impact } from '../../model/impact';
 import { type CallOptions, collect, type Intel } from '../../model/intel';
 import type { SectionName, SectionValues, ShownFinding } from '../../webview/messages';
@@ -40,7 +41,11 @@ const PRIORITY = 'asked';
 export const LOADERS: Loaders = {
   source: (_id, { engine }) => (engine.service ? new URL(engine.service.url).host : null),
 
-  async answer(id, { engine, options: { signal }, onPartial }) {
+  async answer(id, { engine, findings, options: { signal }, onPartial }) {
+    // The service answers for a CVE. Only OSV knows any other id.
+    if (!isCveId(id) && !(await findings.impacts.maySend(id))) {
+      return { ...(await engine.lookUpOne(id, { storedOnly: true, signal })), problems: [] };
+    }
     onPartial(await engine.lookUpOne(id, { depth: 'quick', priority: PRIORITY, signal }));
     return engine.lookUpOne(id, { depth: 'full', priority: PRIORITY, signal });
   },

@@ -125,6 +125,8 @@ export class Panel implements vscode.Disposable {
     // An advisory is its one CVE under another name, unless it has more to say: that a package is malicious.
     const isMalicious = [id, ...aliases].some((each) => each.startsWith('MAL-'));
     if (record && record.identifier !== id && others.length === 0 && !isMalicious) {
+      // OSV has named this CVE itself.
+      this.services.findings.impacts.allow(record.identifier);
       this.enter({ ...this.saved.trail, current: { page, id: record.identifier, via: id } });
       return;
     }
@@ -178,6 +180,10 @@ export class Panel implements vscode.Disposable {
       case 'retry':
         await this.loader.retry(message.section);
         break;
+      case 'askOsv':
+        this.services.findings.impacts.allow(this.route.id);
+        this.enter(trail);
+        break;
       case 'copy':
         await copy(message.text);
         break;
@@ -201,7 +207,7 @@ export class Panel implements vscode.Disposable {
         await openFile(listedFinding(this.services.findings, this.route.id));
         break;
       case 'showFixPlan':
-        await execute('cveLens.showFixPlan', this.route.id);
+        await execute('cveLens.showFixPlan', this.loader.sections.impact?.value?.replacedBy ?? this.route.id);
         break;
       case 'openPackage':
         await openFile((await this.services.findings.impacts.get(this.route.id)).packages[message.index]);

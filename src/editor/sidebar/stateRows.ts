@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { isKind } from '../../base/errors';
-import { describeProblem, isFailure, type Problem } from '../../model/problems';
+import { describeProblem, isFailure, needsSignIn, type Problem } from '../../model/problems';
 import { count, joinParts } from '../../model/wording';
 import type { Account } from '../account/account';
 import { command, execute } from '../commands';
@@ -67,9 +67,9 @@ export async function isSignedOut(account: Account): Promise<boolean> {
   return account.url !== undefined && (await account.connection()) === undefined;
 }
 
-/** Errors, then notes. */
+/** Errors, then notes. Sign In leads where the service has refused the credentials. */
 export function problemRows(problems: readonly Problem[]): Row[] {
-  return (['error', 'note'] as const).flatMap((severity): Row[] => {
+  const rows = (['error', 'note'] as const).flatMap((severity): Row[] => {
     const alike = problems.filter((problem) => isFailure(problem) === (severity === 'error'));
     if (alike.length <= MAX_UNFOLDED) {
       return alike.map(problemRow);
@@ -86,6 +86,7 @@ export function problemRows(problems: readonly Problem[]): Row[] {
       },
     ];
   });
+  return problems.some(needsSignIn) ? [signInRow('the service refused the credentials'), ...rows] : rows;
 }
 
 export function problemRow(problem: Problem): Row {

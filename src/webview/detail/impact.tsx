@@ -60,6 +60,13 @@ export function ProjectImpact({ impact }: { impact: Impact | undefined }): VNode
           {(problem) => describeProblemAt(problem, showPath)}
         </FoldedList>
       )}
+      {problems.some(({ code }) => code === 'osv-not-asked') && (
+        <p>
+          <button class="link" onClick={() => send({ type: 'askOsv' })}>
+            Send this id to OSV
+          </button>
+        </p>
+      )}
     </div>
   );
 }

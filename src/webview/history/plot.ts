@@ -3,8 +3,11 @@ import { DAY, formatDay } from '../../base/time';
 import { formatPercent, formatPercentile } from '../../model/wording';
 import type { Measure, Period, Timeline } from './timeline';
 
-/** The room around the plotted area, in pixels. The marks are laid over that area. */
-export const FRAME = { height: 260, top: 8, right: 20, bottom: 28, left: 48 };
+/**
+ * The room around the plotted area, in pixels. The marks are laid over that area, and half of
+ * the last date on the axis can lie to its right.
+ */
+export const FRAME = { height: 260, top: 8, right: 36, bottom: 28, left: 48 };
 
 export interface LineStyle {
   /** A theme variable. */

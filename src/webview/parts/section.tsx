@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Section, SectionName } from '../messages';
-import { describeProblem, type Problem } from '../../model/problems';
+import { describeProblem, needsSignIn, type Problem } from '../../model/problems';
 import { formatNumber } from '../../model/wording';
 import { send } from '../host';
 import { Icon } from './controls';
@@ -44,6 +44,17 @@ export function Retry({ section }: { section: SectionName }): VNode {
   );
 }
 
+/** What the user can do about a request that failed. */
+export function Remedy({ section, problems }: { section: SectionName; problems: readonly Problem[] }): VNode {
+  return problems.some(needsSignIn) ? (
+    <button class="link" onClick={() => send({ type: 'signIn' })}>
+      Sign In
+    </button>
+  ) : (
+    <Retry section={section} />
+  );
+}
+
 function Failure({ name, problem }: { name: SectionName; problem: Problem<'call-failed'> }): VNode {
   const { kind } = problem.failure;
   const message = describeProblem(problem);
@@ -52,14 +63,7 @@ function Failure({ name, problem }: { name: SectionName; problem: Problem<'call-
   }
   return (
     <Notice isWarning>
-      {message}{' '}
-      {kind === 'not-signed-in' || kind === 'refused-token' ? (
-        <button class="link" onClick={() => send({ type: 'signIn' })}>
-          Sign In
-        </button>
-      ) : (
-        <Retry section={name} />
-      )}
+      {message} <Remedy section={name} problems={[problem]} />
     </Notice>
   );
 }

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isCounted, type RatedFinding } from '../../../model/findings';
+import { type RatedFinding, type Uncounted, whyUncounted } from '../../../model/findings';
 import { type Verdict, VERDICT_LABELS } from '../../../model/verdict';
 
 export const GROUPINGS = ['verdict', 'package', 'asset', 'severity', 'file'] as const;
@@ -22,10 +22,6 @@ export interface FindingGroup {
   readonly findings: RatedFinding[];
   readonly verdicts: Partial<Record<Verdict, number>>;
 }
-
-/** Why a finding is listed apart. */
-export const UNCOUNTED = ['suppressed', 'outdated', 'closed'] as const;
-export type Uncounted = (typeof UNCOUNTED)[number];
 
 export interface Arrangement {
   readonly grouping: Grouping;
@@ -103,13 +99,6 @@ export function matcher({ text, states }: Filter): (rated: RatedFinding) => bool
     (states.length === 0 || states.includes(stateLabel(rated))) && (words.length === 0 || hasWords(rated));
 }
 
-function whyUncounted({ suppressed, outdated }: RatedFinding): Uncounted {
-  if (suppressed !== null) {
-    return 'suppressed';
-  }
-  return outdated === null ? 'closed' : 'outdated';
-}
-
 /** Filters and groups a list that is worst first, and lets the thread do other work meanwhile. */
 export async function arrange(
   findings: readonly RatedFinding[],
@@ -131,10 +120,11 @@ export async function arrange(
   };
   for (let start = 0; start < findings.length; start += SLICE) {
     for (const rated of findings.slice(start, start + SLICE).filter(isMatch)) {
-      if (isCounted(rated)) {
-        add(rated);
+      const why = whyUncounted(rated);
+      if (why) {
+        uncounted[why].push(rated);
       } else {
-        uncounted[whyUncounted(rated)].push(rated);
+        add(rated);
       }
     }
     await nextTurn();

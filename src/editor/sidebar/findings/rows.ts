@@ -1,6 +1,13 @@
 import * as vscode from 'vscode';
 import type { Answer } from '../../../model/answer';
-import { decidingIds, findingIds, isSuppressible, type RatedFinding } from '../../../model/findings';
+import {
+  decidingIds,
+  findingIds,
+  isSuppressible,
+  type RatedFinding,
+  UNCOUNTED,
+  type Uncounted,
+} from '../../../model/findings';
 import { summaryMarkdown } from '../../../cve/summaryMarkdown';
 import { Notices } from '../../../model/notices';
 import type { Problem } from '../../../model/problems';
@@ -17,7 +24,7 @@ import { listAnswer, type ListedCve, listRecord, worstCveFirst } from '../listed
 import { Loads } from '../loads';
 import type { RowPage, Row } from '../row';
 import { loadedRows, noteRow, noticeRow, openFile } from '../stateRows';
-import { type Arrangement, type FindingGroup, type Grouping, UNCOUNTED, type Uncounted } from './arrange';
+import { type Arrangement, type FindingGroup, type Grouping } from './arrange';
 import { findingMarkdown, findingRowText, groupWords } from './wording';
 
 /** A search or a filter that leaves no more than this shows them all, with no group to open. */

@@ -1,13 +1,13 @@
 import { findFixStatus } from '../../../model/fixStatus';
 import { escapeMarkdown } from '../../../base/escape';
-import { findingIds, type RatedFinding } from '../../../model/findings';
+import { findingIds, type RatedFinding, UNCOUNTED } from '../../../model/findings';
 import { findingTitle, ownSeverity, ownSummary, shortName } from '../../../model/findingTitle';
 import { describeUsage } from '../../../model/usage';
 import { VERDICT_LABELS } from '../../../model/verdict';
 import { count, formatCvss, formatNumber, joinParts, truncate, verdictText } from '../../../model/wording';
 import { commonFix } from '../../../remediation/commonFix';
 import type { RowPage } from '../row';
-import { type Arrangement, type FindingGroup, type Grouping, stateLabel, UNCOUNTED } from './arrange';
+import { type Arrangement, type FindingGroup, type Grouping, stateLabel } from './arrange';
 
 /** A longer label would push the reason for the row's rank out of a side bar of the default width. */
 const MAX_FULL_LABEL = 26;
