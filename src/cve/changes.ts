@@ -1,7 +1,8 @@
 import * as v from 'valibot';
 import { cvssVersion, describeMetrics } from '../model/cvss';
 import { chooseModel, modelName } from '../model/models';
-import { type Change, type Cvss, CvssSchema, isObject, type Score, ScoreSchema } from '../model/records';
+import { type Change, type Cvss, isObject, type Score } from '../model/records';
+import { CvssSchema, ScoreSchema } from '../wire/schemas';
 import { toDay, toTimestamp } from '../base/time';
 import { formatPercent, formatPercentile, truncate } from '../model/wording';
 
@@ -23,10 +24,10 @@ const CvssListSchema = v.nullish(v.array(CvssSchema), []);
 const ScoresSchema = v.nullish(v.record(v.string(), v.nullish(ScoreSchema)), {});
 
 /** An entry of the change history in plain words, without its record. */
-export function summarizeChange({ diff, generated_at }: Change): ChangeSummary {
+export function summarizeChange({ diff, generatedAt }: Change): ChangeSummary {
   const lines = Object.entries(diff ?? {}).flatMap(([key, member]) => memberLines(key, member));
   return {
-    at: toTimestamp(generated_at),
+    at: toTimestamp(generatedAt),
     lines:
       lines.length > 0
         ? lines.map(({ kind, text }) => ({ kind, text: truncate(text, MAX_LINE_LENGTH) }))

@@ -5,6 +5,7 @@ import type { CveRecord } from '../model/records';
 import { toDay } from '../base/time';
 import { assess } from '../model/verdict';
 import { formatCvss, formatScore, opening, verdictText } from '../model/wording';
+import { recordLine } from '../wire/records';
 
 /** A file is its header, then a row for each record. Both end in their line break. */
 export interface RecordExportFormat {
@@ -34,15 +35,15 @@ function csvRow(record: CveRecord, scoring: Scoring): string {
   const assessment = assess(record, scoring);
   const list = (values: Cell[] = []): string => [...new Set(values.filter(Boolean))].join(', ');
   const cells: Record<(typeof CSV_COLUMNS)[number], Cell> = {
-    id: record.identifier,
+    id: record.id,
     verdict: verdictText(assessment),
     score: assessment.score?.score,
     percentile: assessment.score?.percentile,
     model: assessment.score?.model,
     cvss: assessment.cvss?.score,
-    published: toDay(record.published_at),
-    known_exploited: toDay(record.known_exploited_added_at),
-    cwes: list(record.cwes?.map(({ identifier }) => identifier)),
+    published: toDay(record.publishedAt),
+    known_exploited: toDay(record.knownExploitedAt),
+    cwes: list(record.cwes?.map(({ id }) => id)),
     vendors: list(record.platforms?.map(({ vendor }) => vendor)),
     products: list(record.platforms?.map(({ product }) => product)),
     description: record.description,
@@ -53,18 +54,13 @@ function csvRow(record: CveRecord, scoring: Scoring): string {
 /** The id, verdict, score and CVSS: the first columns in Markdown and in a terminal. */
 export function ratingCells(record: CveRecord, scoring: Scoring): string[] {
   const assessment = assess(record, scoring);
-  return [
-    record.identifier,
-    verdictText(assessment),
-    formatScore(assessment.score),
-    formatCvss(assessment.cvss),
-  ];
+  return [record.id, verdictText(assessment), formatScore(assessment.score), formatCvss(assessment.cvss)];
 }
 
 function markdownRow(record: CveRecord, scoring: Scoring): string {
   const cells = [
     ...ratingCells(record, scoring),
-    toDay(record.published_at) ?? '',
+    toDay(record.publishedAt) ?? '',
     opening(record.description ?? ''),
   ];
   return `| ${cells.map(escapeMarkdown).join(' | ')} |\n`;
@@ -83,7 +79,7 @@ export const EXPORT_FORMATS: readonly RecordExportFormat[] = [
     description: 'full records, one per line',
     extension: 'jsonl',
     header: '',
-    row: (record) => `${JSON.stringify(record)}\n`,
+    row: recordLine,
   },
   {
     label: 'Markdown',

@@ -1,7 +1,9 @@
 import * as v from 'valibot';
 import type { Log } from '../base/log';
-import { type Change, ChangeSchema, type CveRecord, CveRecordSchema } from '../model/records';
+import { type Change, type CveRecord } from '../model/records';
+import { ChangeSchema, CveRecordSchema } from '../wire/schemas';
 import { Database, type DatabaseFormat, jsonColumn } from '../platform/storage/database';
+import { fromWireChange, toWireChange, toWireRecord } from '../wire/records';
 
 const FORMAT: DatabaseFormat = {
   fileName: 'history.db',
@@ -62,10 +64,10 @@ export class ObservedHistory {
       for (const record of news) {
         // Compared again under the lock, so that two windows write one entry.
         const { facts, diff } = this.compare(record);
-        this.database.run('REPLACE INTO last_seen VALUES (?, ?)', record.identifier, JSON.stringify(facts));
+        this.database.run('REPLACE INTO last_seen VALUES (?, ?)', record.id, JSON.stringify(facts));
         if (Object.keys(diff).length > 0) {
-          const entry: Change = { data: record, diff, generated_at: new Date().toISOString() };
-          this.database.run('INSERT INTO changes VALUES (?, ?)', record.identifier, JSON.stringify(entry));
+          const entry = toWireChange({ record, diff, generatedAt: new Date().toISOString() });
+          this.database.run('INSERT INTO changes VALUES (?, ?)', record.id, JSON.stringify(entry));
         }
       }
     });
@@ -74,7 +76,7 @@ export class ObservedHistory {
   /** Newest first. */
   changes(id: string): Change[] {
     const sql = 'SELECT entry FROM changes WHERE id = ? ORDER BY rowid DESC';
-    return this.database.all(EntrySchema, sql, id).map(({ entry }) => entry);
+    return this.database.all(EntrySchema, sql, id).map(({ entry }) => fromWireChange(entry));
   }
 
   observedIds(): string[] {
@@ -87,15 +89,16 @@ export class ObservedHistory {
 
   private compare(record: CveRecord): { facts: Facts; diff: Record<string, unknown>; isNews: boolean } {
     const sql = 'SELECT facts FROM last_seen WHERE id = ?';
-    const before = this.database.get(LastSeenSchema, sql, record.identifier)?.facts ?? {};
+    const before = this.database.get(LastSeenSchema, sql, record.id)?.facts ?? {};
+    const current = toWireRecord(record);
     const facts = { ...before };
     const diff: Record<string, unknown> = {};
     let isNews = false;
     for (const { key, feeds, comparedPart } of TRACKED) {
-      const now: Facts = { [key]: record[key] ?? null };
+      const now: Facts = { [key]: current[key] ?? null };
       const isSame =
         key in before && JSON.stringify(comparedPart(before)) === JSON.stringify(comparedPart(now));
-      if (isSame || record.cve_lens?.missing?.some((feed) => feeds.includes(feed))) {
+      if (isSame || record.missingSources?.some((feed) => feeds.includes(feed))) {
         continue;
       }
       if (key in before) {

@@ -54,7 +54,7 @@ export function describeVersions({ versions, except }: AffectedProduct, limit: n
   return [list(versions), list(except)].filter(Boolean).join(', except ');
 }
 
-function describeSsvc({ exploitation, automatable, technical_impact: impact }: Ssvc): string {
+function describeSsvc({ exploitation, automatable, technicalImpact: impact }: Ssvc): string {
   return [
     exploitation && (EXPLOITATION.get(exploitation) ?? `exploitation: ${exploitation}`),
     automatable && (AUTOMATABLE.get(automatable) ?? `automatable: ${automatable}`),
@@ -64,17 +64,17 @@ function describeSsvc({ exploitation, automatable, technical_impact: impact }: S
     .join(', ');
 }
 
-export function recordFacts({ cve_lens: extra }: CveRecord, limits: FactLimits): RecordFact[] {
+export function recordFacts(record: CveRecord, limits: FactLimits): RecordFact[] {
   const texts = (all: readonly string[] | null | undefined): string =>
     truncate((all ?? []).join(' ').replace(/\s+/g, ' '), limits.length);
   const facts: RecordFact[] = [
-    { key: 'affected', label: 'Affected', text: productsText(extra?.affected ?? [], limits) },
-    { key: 'solutions', label: 'Solution', text: texts(extra?.solutions) },
-    { key: 'workarounds', label: 'Workaround', text: texts(extra?.workarounds) },
+    { key: 'affected', label: 'Affected', text: productsText(record.affected ?? [], limits) },
+    { key: 'solutions', label: 'Solution', text: texts(record.solutions) },
+    { key: 'workarounds', label: 'Workaround', text: texts(record.workarounds) },
     {
       key: 'ssvc',
       label: 'CISA SSVC',
-      text: extra?.ssvc ? truncate(describeSsvc(extra.ssvc), limits.length) : '',
+      text: record.ssvc ? truncate(describeSsvc(record.ssvc), limits.length) : '',
     },
   ];
   return facts.filter(({ text }) => text);

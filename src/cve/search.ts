@@ -55,7 +55,7 @@ export function highestScoreFirst({ model }: Scoring): (a: CveRecord, b: CveReco
 }
 
 function byId(a: CveRecord, b: CveRecord): number {
-  return a.identifier < b.identifier ? -1 : 1;
+  return a.id < b.id ? -1 : 1;
 }
 
 /** The best matches of a query: 100 by default. No source is asked. */

@@ -90,14 +90,14 @@ export function summarize(
   ];
   return {
     id: answer.id,
-    cveId: (isReplacement ? replaced[0] : record)?.identifier,
+    cveId: (isReplacement ? replaced[0] : record)?.id,
     assessment,
     headline: joinParts(verdictText(assessment), cvss && formatCvss(cvss)),
     lines: lines.filter(Boolean),
     title: record && recordTitle(record),
     facts: record ? recordFacts(record, limits) : [],
     caveats: mergeSourceProblems(answer.problems).map(describeProblem),
-    asOf: toDay(record?.cve_lens?.as_of),
+    asOf: toDay(record?.asOf),
   };
 }
 
@@ -117,14 +117,12 @@ function advisoryLines({ advisory, problems }: Answer, records: readonly CveReco
       withdrawn || 'It has no CVE, so no score and no exploitation data.',
     ];
   }
-  return [
-    joinParts(`Alias of ${truncate(records.map(({ identifier }) => identifier).join(', '), 120)}`, withdrawn),
-  ];
+  return [joinParts(`Alias of ${truncate(records.map(({ id }) => id).join(', '), 120)}`, withdrawn)];
 }
 
-function replacementLine(replaced: readonly CveRecord[], { identifier }: CveRecord): string {
-  const ids = truncate(replaced.map((each) => each.identifier).join(', '), 120);
-  return `Replaced by ${identifier}, so ${ids} takes its verdict.`;
+function replacementLine(replaced: readonly CveRecord[], { id }: CveRecord): string {
+  const ids = truncate(replaced.map((each) => each.id).join(', '), 120);
+  return `Replaced by ${id}, so ${ids} takes its verdict.`;
 }
 
 function recordLines(record: CveRecord, assessment: Assessment): string[] {
@@ -142,7 +140,7 @@ function recordLines(record: CveRecord, assessment: Assessment): string[] {
     case 'not-found':
       return ['No CVE with this id is known. Check it for a typo.'];
     case 'published':
-      return record.cve_lens?.state === null
+      return record.state === null
         ? []
         : [
             reasonsLine(record, assessment),
@@ -154,8 +152,8 @@ function recordLines(record: CveRecord, assessment: Assessment): string[] {
 }
 
 /** Some assigners use the description's first words as the title. */
-function recordTitle({ cve_lens: extra, description }: CveRecord): string | undefined {
-  const title = oneLine(extra?.title ?? '');
+function recordTitle({ title: stated, description }: CveRecord): string | undefined {
+  const title = oneLine(stated ?? '');
   return title && !oneLine(description ?? '').startsWith(title)
     ? truncate(title, MAX_TITLE_LENGTH)
     : undefined;
@@ -163,11 +161,11 @@ function recordTitle({ cve_lens: extra, description }: CveRecord): string | unde
 
 /** The score, and the other reasons for the verdict. */
 function reasonsLine(record: CveRecord, { score }: Assessment): string {
-  const listed = toDay(record.known_exploited_added_at);
+  const listed = toDay(record.knownExploitedAt);
   return joinParts(
     score ? formatRankedScore(score) : 'No score',
     listed ? `known exploited since ${listed}` : isExploited(record) && 'exploitation reported',
-    record.cve_lens?.kev?.ransomware && 'used by ransomware',
+    record.kev?.ransomware && 'used by ransomware',
     ...exploitCounts(record),
   );
 }
@@ -182,10 +180,10 @@ function cvssOrigin(record: CveRecord, { cvss }: Assessment): string {
 
 function weakness({ cwes }: CveRecord): string | undefined {
   const [first] = cwes ?? [];
-  return first && truncate([first.identifier, first.name].filter(Boolean).join(' '), 90);
+  return first && truncate([first.id, first.name].filter(Boolean).join(' '), 90);
 }
 
 /** For a record that does not list its affected versions. */
-function product({ platforms, cve_lens: extra }: CveRecord): string | undefined {
-  return extra?.affected?.length ? undefined : listSome((platforms ?? []).map(productName), 1);
+function product({ platforms, affected }: CveRecord): string | undefined {
+  return affected?.length ? undefined : listSome((platforms ?? []).map(productName), 1);
 }

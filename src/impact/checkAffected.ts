@@ -28,9 +28,7 @@ export async function findImpact(
   // A CVE that was rejected as a duplicate names no package. Its replacement does.
   const [answer] = await snapshot.ports.host.lookUp([id], { timeoutMs: REPLACEMENT_TIMEOUT_MS });
   const current = (answer?.replacements ?? []).filter((record) => recordState(record) !== 'rejected');
-  const impacts = await Promise.all(
-    current.map(({ identifier }) => findOwnImpact(snapshot, identifier, options)),
-  );
+  const impacts = await Promise.all(current.map((each) => findOwnImpact(snapshot, each.id, options)));
   const [worst] = impacts.sort(byImpact);
   if (!worst) {
     return own;

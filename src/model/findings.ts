@@ -1,5 +1,6 @@
 import type { Assessment } from './assessment';
 import { canonicalId, isCveId, isMalwareId, isOsvId } from './ids';
+import type { Extensible } from './records';
 
 /** OSV's name, such as `PyPI`. `ecosystems/` has the list of those that are read. */
 export type EcosystemName = string;
@@ -29,7 +30,7 @@ export interface Usage {
 export const UNKNOWN_USAGE: Usage = { direct: null, dev: null, path: [] };
 
 /** What only a service says of a finding. */
-export interface Tracking {
+export interface Tracking extends Extensible {
   readonly sourceId?: string | null;
   readonly vulnerabilityId?: string | null;
   readonly firstSeen?: string | null;
@@ -40,8 +41,6 @@ export interface Tracking {
   readonly service?: string | null;
   readonly scanOutput?: string | null;
   readonly links: readonly string[];
-  /** Those that a later version of the API, or one deployment, has added. */
-  readonly unknownMembers: Readonly<Record<string, unknown>>;
   /** The service's record, which JSON output passes on. Nothing else reads it. */
   readonly received: object;
 }

@@ -1,6 +1,6 @@
 import type { Problem } from './problems';
 import type { Change, CriticalIndicators, CveRecord, MalwareHash, SavedQuery, ScoreHistory } from './records';
-import type { WireFinding } from '../wire/finding';
+import type { Finding } from './findings';
 
 export interface Progress {
   readonly message: string;
@@ -22,7 +22,7 @@ export interface ModelOptions extends CallOptions {
 
 export interface FindingSearchOptions extends ModelOptions {
   /** Called once with the start of a long list, while the rest is on its way. */
-  readonly onPartial?: (first: WireFinding[]) => void;
+  readonly onPartial?: (first: Finding[]) => void;
 }
 
 export interface ScoreHistoryOptions extends CallOptions {
@@ -40,8 +40,8 @@ export interface Intel {
   changeHistory(id: string, options?: CallOptions): AsyncIterable<Change>;
   /** The bytes of the bulk file: gzipped JSON Lines. */
   allCves(options?: CallOptions): AsyncIterable<Uint8Array>;
-  finding(id: string, options?: CallOptions): Promise<WireFinding>;
-  searchFindings(query: string, options?: FindingSearchOptions): Promise<WireFinding[]>;
+  finding(id: string, options?: CallOptions): Promise<Finding>;
+  searchFindings(query: string, options?: FindingSearchOptions): Promise<Finding[]>;
   findingCves(id: string, options?: CallOptions): Promise<CveRecord[]>;
   savedQueries(options?: CallOptions): Promise<SavedQuery[]>;
   runSavedQuery(id: string, options?: ModelOptions): AsyncIterable<CveRecord>;

@@ -66,7 +66,7 @@ export function modelScore(record: Pick<CveRecord, 'scores'>, setting: string): 
         model,
         score: chosen.score,
         percentile: chosen.percentile ?? null,
-        computedAt: chosen.computed_at ?? null,
+        computedAt: chosen.computedAt ?? null,
       };
 }
 

@@ -5,8 +5,5 @@ export const NOT_IN_SAMPLE =
 
 /** The sample has only a few CVEs and advisories, so its "not found" does not mean that the id is wrong. */
 export function isNotFound({ advisory, records }: Answer): boolean {
-  return (
-    advisory === null ||
-    (records.length > 0 && records.every(({ cve_lens }) => cve_lens?.state === 'not-found'))
-  );
+  return advisory === null || (records.length > 0 && records.every(({ state }) => state === 'not-found'));
 }

@@ -1,5 +1,5 @@
 /**
- * What every layer knows of a source. The keys are what `cve_lens.missing` lists. `worstVerdict` is the
+ * What every layer knows of a source. The keys are what a record's `missingSources` lists. `worstVerdict` is the
  * worst verdict that its data can cause, or null if it only adds detail. Worst first.
  */
 const SOURCES = {

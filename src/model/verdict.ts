@@ -48,25 +48,25 @@ export const UNCHECKED: Assessment = { ...UNKNOWN, exploitationChecked: false };
 const MALICIOUS: Assessment = { ...UNKNOWN, verdict: 'exploited', label: 'Malicious package' };
 
 export function recordState(record: CveRecord): RecordState {
-  return record.cve_lens?.state ?? 'published';
+  return record.state ?? 'published';
 }
 
 export function isExploited(record: CveRecord): boolean {
   return (
-    Boolean(record.known_exploited_added_at) ||
-    record.has_exploitation_activity === true ||
-    Object.values(record.exploitation_activity ?? {}).includes(true)
+    Boolean(record.knownExploitedAt) ||
+    record.hasActivity === true ||
+    Object.values(record.activity ?? {}).includes(true)
   );
 }
 
 /** Code repositories don't count: nobody reviews them, and many are not exploits. */
 export function hasExploit({ exploits }: CveRecord): boolean {
-  return Boolean(exploits?.framework_modules?.length) || Boolean(exploits?.exploit_archive?.length);
+  return Boolean(exploits?.modules?.length) || Boolean(exploits?.archive?.length);
 }
 
 /** The first of these feeds that has not answered for a record. An unavailable service counts for all of them. */
 export function unavailableSource(record: CveRecord, ...feeds: SourceName[]): SourceName | undefined {
-  return [...feeds, 'service' as const].find((name) => record.cve_lens?.missing?.includes(name));
+  return [...feeds, 'service' as const].find((name) => record.missingSources?.includes(name));
 }
 
 export function isExploitationChecked(record: CveRecord): boolean {
@@ -74,25 +74,27 @@ export function isExploitationChecked(record: CveRecord): boolean {
 }
 
 export function replacementIds(record: CveRecord): string[] {
-  return distinctIds(JSON.stringify(record.replacement_cve ?? null));
+  return distinctIds(JSON.stringify(record.replacedBy ?? null));
 }
 
 /** A record with only the members that this file reads. */
 export function verdictFacts(record: CveRecord): CveRecord {
-  const { exploits, cve_lens: extra } = record;
+  const { exploits } = record;
   return {
-    identifier: record.identifier,
+    id: record.id,
     scores: record.scores,
     cvss: record.cvss?.map(({ version, vector, score, sources }) => ({ version, vector, score, sources })),
-    known_exploited_added_at: record.known_exploited_added_at,
-    has_exploitation_activity: record.has_exploitation_activity,
-    exploitation_activity: record.exploitation_activity,
+    knownExploitedAt: record.knownExploitedAt,
+    hasActivity: record.hasActivity,
+    activity: record.activity,
     exploits: exploits && {
-      framework_modules: exploits.framework_modules?.slice(0, 1),
-      exploit_archive: exploits.exploit_archive?.slice(0, 1),
+      modules: exploits.modules?.slice(0, 1),
+      archive: exploits.archive?.slice(0, 1),
     },
-    replacement_cve: record.replacement_cve,
-    cve_lens: extra && { state: extra.state, as_of: extra.as_of, missing: extra.missing },
+    replacedBy: record.replacedBy,
+    state: record.state,
+    asOf: record.asOf,
+    missingSources: record.missingSources,
   };
 }
 
@@ -154,14 +156,12 @@ function assessReplaced(record: CveRecord, replacements: readonly CveRecord[], s
   const reached = new Set([record]);
   for (const each of reached) {
     const ids = isReplaced(each) ? replacementIds(each) : [];
-    replacements.filter(({ identifier }) => ids.includes(identifier)).forEach((next) => reached.add(next));
+    replacements.filter((each) => ids.includes(each.id)).forEach((next) => reached.add(next));
   }
   const current = [...reached].slice(1).filter((each) => !isReplaced(each));
   return current.length === 0
     ? assess(record, scoring)
-    : worstOfAll(
-        current.map((each) => ({ ...assess(each, scoring), reason: `replaced by ${each.identifier}` })),
-      );
+    : worstOfAll(current.map((each) => ({ ...assess(each, scoring), reason: `replaced by ${each.id}` })));
 }
 
 /**

@@ -31,29 +31,29 @@ export const CVE_RANGE_VALUES = {
   cvss_score: (record) => mainCvss(record)?.score ?? null,
   cvss_v3_score: (record) => highestCvss(record, 3),
   cvss_v4_score: (record) => highestCvss(record, 4),
-  published_at: (record) => toDay(record.published_at),
+  published_at: (record) => toDay(record.publishedAt),
 } satisfies Facts<RangeKey, number | string | null>;
 
 /** The values that each other key matches. */
 export const CVE_VALUES = {
   vendor: ({ platforms }) => names((platforms ?? []).map(({ vendor }) => vendor)),
   product: ({ platforms }) => names((platforms ?? []).map(({ product }) => product)),
-  cwe: ({ cwes }) => present((cwes ?? []).map(({ identifier }) => cweKey(identifier ?? ''))),
+  cwe: ({ cwes }) => present((cwes ?? []).map(({ id }) => cweKey(id ?? ''))),
   verdict: (record, scoring): string[] => [assess(record, scoring).verdict],
   has_exploit: (record) => [String(hasExploit(record))],
   exploitation_activity: (record) => [
     String(isExploited(record)),
-    ...(record.known_exploited_added_at ? ['cisa_kev'] : []),
+    ...(record.knownExploitedAt ? ['cisa_kev'] : []),
     ...Object.entries(ACTIVITY_WINDOWS).flatMap(([window, member]) =>
-      record.exploitation_activity?.[member] ? [window] : [],
+      record.activity?.[member] ? [window] : [],
     ),
   ],
 } satisfies Facts<CveValueKey, string[]>;
 
 /** The fields that free text searches. A phrase lies within one of them. */
-export function cveTexts({ description, platforms, cve_lens: extra }: CveRecord): string[] {
+export function cveTexts({ description, platforms, kev }: CveRecord): string[] {
   const platformNames = (platforms ?? []).flatMap(({ vendor, product }) => [vendor, product]);
-  return present([description, ...new Set(platformNames), extra?.kev?.name]);
+  return present([description, ...new Set(platformNames), kev?.name]);
 }
 
 /** A finding with what is known of it. A `RatedFinding` with `records` added is one. */

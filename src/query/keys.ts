@@ -38,7 +38,7 @@ export const ACTIVITY_WINDOWS = {
   '8-30': '8_to_30_days',
   '31-90': '31_to_90_days',
   '91-365': '91_to_365_days',
-};
+} as const;
 
 function cvss(key: RangeKey, description: string): RangeKeySpec {
   return {

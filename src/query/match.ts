@@ -25,7 +25,7 @@ interface Subject<ValueKey> {
 
 export function matchesCve(query: Query, record: CveRecord, scoring: Scoring): boolean {
   return matches(query, {
-    ids: () => [record.identifier],
+    ids: () => [record.id],
     texts: () => cveTexts(record),
     rangeValues: (key) => [CVE_RANGE_VALUES[key](record, scoring)],
     values: (key) => CVE_VALUES[key](record, scoring),

@@ -9,7 +9,7 @@ import type { IdLookUp, LookUpOptions } from '../cve/lookUp/idLookUp';
 import type { CommittedIgnoreFile } from '../suppressions/ignoreFiles';
 import type { Review } from '../suppressions/review';
 import type { FileSource } from './fileSource';
-import type { WireFinding } from '../wire/finding';
+import type { Finding } from '../model/findings';
 
 /** Copying this many findings to another thread takes a few milliseconds. */
 export const FINDINGS_PER_MESSAGE = 500;
@@ -21,7 +21,7 @@ export interface ServiceQuery {
 }
 
 /** @param isPreview The start of a long list. The whole list follows, these included. */
-export type BatchListener = (batch: WireFinding[], isPreview: boolean) => Promise<void>;
+export type BatchListener = (batch: Finding[], isPreview: boolean) => Promise<void>;
 
 /**
  * What the pipeline needs from the main thread, the only one that may use the network. Arguments and

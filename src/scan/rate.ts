@@ -21,9 +21,7 @@ export function rateFindings(
     .sort((a, b) => worstFirst(a.assessment, b.assessment));
   const needed = [...new Set(findings.filter(isCounted).flatMap(decidingIds))].map(answerFor);
   const answers = needed.filter((answer) => answer !== undefined);
-  const [oldest] = answers
-    .flatMap(({ records }) => records.flatMap((each) => each.cve_lens?.as_of ?? []))
-    .sort();
+  const [oldest] = answers.flatMap(({ records }) => records.flatMap((each) => each.asOf ?? [])).sort();
   return {
     findings: rated,
     problems: verdictProblems(answers, scoring).filter((problem) => !isLoading(problem)),

@@ -39,7 +39,7 @@ function idsToAsk({ id, aliases }: DatedEntry): string[] {
 function answerRecords(answers: readonly Answer[]): CveRecord[] {
   return distinctBy(
     answers.flatMap(({ records }) => records),
-    ({ identifier }) => identifier,
+    (each) => each.id,
   );
 }
 
@@ -48,11 +48,11 @@ function decidingRecords(answers: readonly Answer[]): CveRecord[] {
   const records = answers.flatMap(({ records: own, replacements = [] }) =>
     [...own, ...replacements].filter((record) => !isReplaced(record, replacements)),
   );
-  return distinctBy(records, ({ identifier }) => identifier);
+  return distinctBy(records, (each) => each.id);
 }
 
 function isReplaced(record: CveRecord, replacements: readonly CveRecord[]): boolean {
-  const isKnown = (id: string): boolean => replacements.some(({ identifier }) => identifier === id);
+  const isKnown = (id: string): boolean => replacements.some((each) => each.id === id);
   return !isExploited(record) && replacementIds(record).some(isKnown);
 }
 
@@ -75,7 +75,7 @@ export class Reviewer {
       active.flatMap((entry) =>
         decidingRecords(answersOf(entry)).flatMap((record) => {
           const [{ verdict, score }, { day }] = [assess(record, scoring), entry.dating];
-          return verdict === 'likely' && score && day ? { cve: record.identifier, day, now: score } : [];
+          return verdict === 'likely' && score && day ? { cve: record.id, day, now: score } : [];
         }),
       ),
     );
@@ -88,7 +88,7 @@ export class Reviewer {
         records: decidingRecords(answers),
         replaced: answerRecords(answers).find((record) =>
           answers.some(({ replacements = [] }) => isReplaced(record, replacements)),
-        )?.identifier,
+        )?.id,
         assessment: worstAssessment(answers.map((answer) => assessAnswer(answer, scoring))),
         aliasesMissing: answers.some(({ problems }) =>
           problems.some((problem) => problem.source === 'osv' && isFailure(problem)),
@@ -98,7 +98,7 @@ export class Reviewer {
       entries.push({
         ...{ id, occurrence, file, line, column, reason, scope, expires, dating, changes, entry },
         ...entryStatus(entry, facts, scoring, today),
-        cves: answerRecords(answers).map(({ identifier }) => identifier),
+        cves: answerRecords(answers).map((each) => each.id),
         length: span.end - span.start,
         suppressed_at: dating.day,
         verdict: facts.assessment.verdict,
@@ -110,7 +110,7 @@ export class Reviewer {
     }
     const needed = active.flatMap(answersOf);
     const [asOf] = answerRecords(needed)
-      .flatMap((record) => toDay(record.cve_lens?.as_of) ?? [])
+      .flatMap((record) => toDay(record.asOf) ?? [])
       .sort();
     const likely = new Set(entries.filter(({ status }) => status === 'likely').map(({ entry }) => entry));
     return {

@@ -81,7 +81,7 @@ export class ScoresThen {
 
   private historyOf(cve: string): Promise<ScoreHistory> {
     const { limiter, service, signal } = this.services;
-    const none = { identifier: cve, scores: {} };
+    const none = { id: cve, scores: {} };
     const ask = async (): Promise<ScoreHistory> => {
       const notices: Problem[] = [];
       const history = await service?.intel
@@ -108,7 +108,7 @@ export class ScoresThen {
 function scoreIn({ scores }: ScoreHistory, day: string, model: string): ModelScore | null {
   const latest = new Map<string, ModelScore>();
   for (const [name, points] of Object.entries(scores ?? {})) {
-    for (const { score, percentile = null, computed_at: computedAt } of points ?? []) {
+    for (const { score, percentile = null, computedAt } of points ?? []) {
       const date = toDay(computedAt);
       if (score != null && date && date <= day && date > (toDay(latest.get(name)?.computedAt) ?? '')) {
         latest.set(name, { model: name, score, percentile, computedAt: computedAt ?? null });

@@ -88,12 +88,12 @@ function worstOutcomeFirst(a: Outcome, b: Outcome): number {
 
 function recordOutcome(record: CveRecord, day: string | null, facts: ReviewFacts, scoring: Scoring): Outcome {
   const now = assess(record, scoring);
-  const listed = toDay(record.known_exploited_added_at);
-  const scoreThen = now.verdict === 'likely' ? facts.scoreThen(record.identifier) : null;
+  const listed = toDay(record.knownExploitedAt);
+  const scoreThen = now.verdict === 'likely' ? facts.scoreThen(record.id) : null;
   const outcome = (status: SuppressionStatus, words: string): Outcome => ({
     status,
     words,
-    evidence: { cve: record.identifier, now, listed, scoreThen },
+    evidence: { cve: record.id, now, listed, scoreThen },
   });
 
   if (now.verdict === 'exploited') {
@@ -130,7 +130,7 @@ function rise(then: ModelScore, now: ModelScore): string {
 
 /** Why a CVE can't be called OK. */
 function whyUnchecked(record: CveRecord, now: Assessment, { model }: Scoring): string | undefined {
-  const missing = record.cve_lens?.missing ?? [];
+  const missing = record.missingSources ?? [];
   if (!now.exploitationChecked) {
     return missing.includes('service')
       ? 'the service is unavailable'
@@ -147,7 +147,7 @@ function whyUnchecked(record: CveRecord, now: Assessment, { model }: Scoring): s
       if (!now.score && modelScore(record, 'auto')) {
         return `it has no ${modelName(model)} score, though another model has scored it`;
       }
-      return !now.score && (missing.includes('epss') || record.cve_lens?.state === null)
+      return !now.score && (missing.includes('epss') || record.state === null)
         ? 'its score is unavailable'
         : undefined;
   }

@@ -79,7 +79,7 @@ export const scoreHistory = defineTool({
       ([model, points]) => [truncate(model, 20), sample(points ?? [], MAX_POINTS)] as const,
     );
     const days = models
-      .flatMap(([, points]) => points?.flatMap((each) => toDay(each.computed_at) ?? []) ?? [])
+      .flatMap(([, points]) => points?.flatMap((each) => toDay(each.computedAt) ?? []) ?? [])
       .sort();
     const { problems } = notices;
     return {
@@ -117,7 +117,7 @@ export const searchStoredCves = defineTool({
       ? 'the offline copy of all CVEs'
       : 'only the cached CVEs, as there is no offline copy';
     const answers = records.map((record): Answer => ({
-      id: record.identifier,
+      id: record.id,
       records: [record],
       problems: [],
     }));
@@ -160,18 +160,18 @@ async function historySoFar(
       throw error;
     }
     onNotice({ code: 'history-incomplete', severity: 'warning', cause: 'Ask again for the older ones.' });
-    return partial.at(-1) ?? { identifier: id, scores: {} };
+    return partial.at(-1) ?? { id, scores: {} };
   }
 }
 
 function recordsDate(records: readonly CveRecord[]): string | null {
-  return oldestDay(records.map((record) => toDay(record.cve_lens?.as_of)));
+  return oldestDay(records.map((record) => toDay(record.asOf)));
 }
 
 /** An even sample of a history, oldest first, with both of its ends. */
 function sample(points: readonly Score[], size: number): Point[] {
   const all = points
-    .map(({ computed_at, score }): Point => [toDay(computed_at), score ?? null])
+    .map(({ computedAt, score }): Point => [toDay(computedAt), score ?? null])
     .sort(([a], [b]) => (a ?? '').localeCompare(b ?? ''));
   const step = Math.ceil(all.length / size);
   return all.filter((_, index) => index % step === 0 || index === all.length - 1);

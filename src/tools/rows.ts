@@ -36,15 +36,15 @@ function fileAndLine(file: string | null | undefined, line: number | null): stri
 export function answerRow(answer: Answer, scoring: Scoring, listed: readonly ListedPackage[] = []): ToolRow {
   const { id, cveId, assessment, facts, caveats, asOf } = summarize(answer, scoring, false, FACT_LIMITS);
   const packages = packageFacts(listed, FACT_LIMITS);
-  const record = answer.records.find(({ identifier }) => identifier === cveId);
-  const title = record?.cve_lens?.title;
+  const record = answer.records.find((each) => each.id === cveId);
+  const title = record?.title;
   const description = record?.description ?? answer.advisory?.summary;
   return {
     data: {
       id,
       cve: cveId === id ? undefined : (cveId ?? null),
       ...rating(assessment),
-      known_exploited_since: toDay(record?.known_exploited_added_at) ?? undefined,
+      known_exploited_since: toDay(record?.knownExploitedAt) ?? undefined,
       public_exploit: (record && hasExploit(record)) || undefined,
       replaced_by: record && replacementIds(record)[0],
       as_of: asOf,

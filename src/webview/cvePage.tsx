@@ -26,9 +26,9 @@ export function CvePage({ page }: { page: Page }): VNode {
   const { id, via, page: tab } = saved.trail.current;
   const answer = sections.answer?.value;
   const record = isCveId(id) ? answer?.records[0] : undefined;
-  const title = record?.cve_lens?.title ?? record?.cve_lens?.kev?.name;
+  const title = record?.title ?? record?.kev?.name;
   // A history may be available without the record, unless the record says that there is no such CVE.
-  const hasHistory = isCveId(id) && (!record || isDescribed(record) || record.cve_lens?.state === null);
+  const hasHistory = isCveId(id) && (!record || isDescribed(record) || record.state === null);
   return (
     <>
       <header>
@@ -81,7 +81,7 @@ interface OverviewProps {
 function Overview({ answer, record, scoring, impact, isBrief }: OverviewProps): VNode {
   const { assessment, lines, caveats } = summarize(answer, scoring);
   const replacements = record ? replacementIds(record) : [];
-  const action = record?.cve_lens?.kev?.required_action;
+  const action = record?.kev?.requiredAction;
   const hasFailed = answer.problems.some(isFetchFailure);
   return (
     <>
@@ -119,10 +119,10 @@ function Overview({ answer, record, scoring, impact, isBrief }: OverviewProps): 
 }
 
 function headlineStats(record: CveRecord, assessment: Assessment, scoring: Scoring): Stat[] {
-  const due = toDay(record.cve_lens?.kev?.due_date);
+  const due = toDay(record.kev?.dueDate);
   const dates = [
-    { label: 'Published', value: toDay(record.published_at) },
-    { label: 'Known exploited', value: toDay(record.known_exploited_added_at) },
+    { label: 'Published', value: toDay(record.publishedAt) },
+    { label: 'Known exploited', value: toDay(record.knownExploitedAt) },
     { label: 'KEV due date', value: due, detail: due && due < formatDay(Date.now()) ? 'Passed' : undefined },
   ];
   return [

@@ -175,7 +175,7 @@ function statusFacts(finding: ShownFinding): Fact[] {
       modelName(model),
       score != null && formatPercent(score),
     ]),
-    ...unknownFacts(tracking?.unknownMembers ?? {}, { entries: {} }),
+    ...unknownFacts(tracking),
   ];
 }
 

@@ -13,7 +13,7 @@ const STATE_REASONS = {
 
 /** Whether there is a vulnerability to describe, and anything known about it. */
 export function isDescribed(record: CveRecord): boolean {
-  return isExploited(record) || (recordState(record) === 'published' && record.cve_lens?.state !== null);
+  return isExploited(record) || (recordState(record) === 'published' && record.state !== null);
 }
 
 /** Why a CVE has its verdict, in sentences, the strongest reason first. */
@@ -28,7 +28,7 @@ export function reasonsFor(record: CveRecord, assessment: Assessment, scoring: S
   const exploitation = exploitationReason(record, assessment);
   const others = [scoreReason(record, assessment, scoring), exploitsReason(record)];
   const reasons = isExploited(record)
-    ? [exploitation, record.cve_lens?.kev?.ransomware ? 'Used in ransomware campaigns.' : '', others[1]]
+    ? [exploitation, record.kev?.ransomware ? 'Used in ransomware campaigns.' : '', others[1]]
     : [...(assessment.verdict === 'exploit-available' ? others.toReversed() : others), exploitation];
   return reasons.flatMap((reason) => reason || []);
 }
@@ -37,10 +37,10 @@ export function reasonsFor(record: CveRecord, assessment: Assessment, scoring: S
 export function findingReasons(worst: CveRecord, total: number, scoring: Scoring): string[] {
   // A scanner wrote the id, so it is not a typo, and the vulnerability may be real.
   if (!isDescribed(worst)) {
-    return [`Nothing is known about ${worst.identifier}, so the chance of exploitation is unknown.`];
+    return [`Nothing is known about ${worst.id}, so the chance of exploitation is unknown.`];
   }
   const reasons = reasonsFor(worst, assess(worst, scoring), scoring);
-  return total > 1 ? [`${worst.identifier} is its worst CVE.`, ...reasons] : reasons;
+  return total > 1 ? [`${worst.id} is its worst CVE.`, ...reasons] : reasons;
 }
 
 /** Nothing, unless the score that is shown is the one that a service gave the finding itself. */
@@ -51,8 +51,8 @@ export function ownScoreReasons({ ownScore, score }: Assessment): string[] {
 }
 
 function exploitationReason(record: CveRecord, { exploitationChecked }: Assessment): string {
-  const listed = dayText(record.known_exploited_added_at);
-  const latest = dayText(record.most_recent_exploitation_activity_date);
+  const listed = dayText(record.knownExploitedAt);
+  const latest = dayText(record.lastActivityOn);
   if (listed) {
     return `On the known-exploited list since ${listed}${latest ? `, last seen exploited on ${latest}` : ''}.`;
   }

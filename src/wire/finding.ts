@@ -1,44 +1,6 @@
-import { omit } from 'es-toolkit';
-import * as v from 'valibot';
 import type { Finding } from '../model/findings';
-
-const text = v.nullish(v.string());
-const number = v.nullish(v.number());
-const texts = v.nullish(v.array(v.string()));
-
-export const FindingSchema = v.looseObject({
-  finding_id: v.string(),
-  asset_id: text,
-  asset_display_name: text,
-  source_id: text,
-  vuln_id: text,
-  state: text,
-  severity: text,
-  vendor: text,
-  vendor_issue_id: text,
-  title: text,
-  description: text,
-  first_seen: text,
-  last_seen: text,
-  state_updated_at: text,
-  port: number,
-  protocol: text,
-  service: text,
-  affected_package: text,
-  affected_file_path: text,
-  scan_output: text,
-  has_fix: v.nullish(v.boolean()),
-  remediation: text,
-  vulnerability_url: text,
-  vendor_attributes_url: text,
-  scores: v.nullish(v.record(v.string(), number)),
-  cve_identifiers: texts,
-  cve_rels: texts,
-});
-
-export type WireFinding = v.InferOutput<typeof FindingSchema>;
-
-const KNOWN_MEMBERS = Object.keys(FindingSchema.entries);
+import { findUnknownMembers } from './records';
+import { FindingSchema, type WireFinding } from './schemas';
 
 export function fromWireFinding(wire: WireFinding): Finding {
   const links = [wire.vendor_attributes_url, ...(wire.cve_rels ?? [])];
@@ -70,16 +32,16 @@ export function fromWireFinding(wire: WireFinding): Finding {
       service: wire.service,
       scanOutput: wire.scan_output,
       links: links.flatMap((link) => link || []),
-      unknownMembers: omit(wire, KNOWN_MEMBERS),
+      unknownMembers: findUnknownMembers(wire, FindingSchema),
       received: wire,
     },
   };
 }
 
-/** A service's finding is passed on as it came. */
+/** A service's finding is passed on as it came, apart from the scores that may have been added. */
 export function toWireFinding(finding: Finding): WireFinding {
   if (finding.tracking) {
-    return { ...finding.tracking.received, finding_id: finding.id };
+    return { ...finding.tracking.received, finding_id: finding.id, scores: finding.scores };
   }
   return {
     finding_id: finding.id,

@@ -72,7 +72,7 @@ async function measureStream(folder, home) {
   let received = 0;
   try {
     for await (const record of engine.service.intel.runSavedQuery('all')) {
-      received += record.identifier ? 1 : 0;
+      received += record.id ? 1 : 0;
     }
   } finally {
     await server.close();

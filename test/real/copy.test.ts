@@ -14,6 +14,7 @@ import { testEngine } from '../support/engine';
 import { plainSearch } from '../support/plainSearch';
 import { realMirror, sharedPath } from '../support/shared';
 import { tempFolder } from '../support/temp';
+import { wireRecord } from '../support/wire';
 
 const REAL_RECORDS = 49_620;
 
@@ -38,7 +39,7 @@ describe('the offline copy of the real records @slow', function () {
   it('reads back each record as it was imported', () => {
     assert.deepEqual([records.length, imported.copy.info().count], [REAL_RECORDS, REAL_RECORDS]);
     for (const record of records) {
-      assert.equal(JSON.stringify(imported.copy.get(record.identifier)), JSON.stringify(record));
+      assert.deepEqual(wireRecord(imported.copy.get(record.identifier)), record);
     }
   });
 
@@ -69,7 +70,7 @@ describe('the offline copy of the real records @slow', function () {
     for (const text of fc.sample(query, { seed: 5, numRuns: 16 })) {
       const found = await searchCves(imported, text, DEFAULT_SCORING, { limit: Infinity, blocking: true });
       assert.deepEqual(
-        found.records.map(({ identifier }) => identifier),
+        found.records.map(({ id }) => id),
         plainSearch(records, text, DEFAULT_SCORING),
         text,
       );
@@ -86,7 +87,7 @@ describe('the offline copy of the real records @slow', function () {
     const { info, changed, problems } = await syncCopy(synced);
 
     assert.deepEqual([info.count, changed, problems], [REAL_RECORDS, false, []]);
-    assert.equal(found[0].identifier, 'CVE-2024-3094');
+    assert.equal(found[0].id, 'CVE-2024-3094');
     assert.equal(exploited.total, records.filter((record) => record.known_exploited_added_at).length);
     const asked = (await mirror.requests()).slice(before).map((request) => request.path);
     assert.deepEqual(

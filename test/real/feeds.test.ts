@@ -6,13 +6,14 @@ import * as v from 'valibot';
 import { findIds } from '../../src/model/ids';
 import { summaryMarkdown } from '../../src/cve/summaryMarkdown';
 import { DEFAULT_SCORING } from '../../src/model/models';
-import { CveRecordSchema } from '../../src/model/records';
+import { CveRecordSchema } from '../../src/wire/schemas';
 import { summarize } from '../../src/cve/summary';
 import { CveListRecordSchema } from '../../src/cve/feeds/cveList';
 import { joinFeeds } from '../../src/cve/feeds';
 import { NvdRecordSchema } from '../../src/cve/feeds/nvd';
 import { render } from '../support/markdown';
 import { sharedPath } from '../support/shared';
+import { toWireRecord } from '../../src/wire/records';
 
 /** With the answer for the project and the links, that fits the editor of a small laptop. */
 const MAX_ROWS = 22;
@@ -40,11 +41,9 @@ describe('the real feeds', function () {
       const input = fs.createReadStream(sharedPath('data', 'feeds', file)).pipe(createGunzip());
       for await (const line of createInterface({ input })) {
         const described = v.parse(schema, JSON.parse(line));
-        const id = described.identifier;
-        const record = v.parse(
-          CveRecordSchema,
-          joinFeeds(described, () => undefined),
-        );
+        const id = described.id;
+        const record = joinFeeds(described, () => undefined);
+        v.parse(CveRecordSchema, toWireRecord(record));
         const summary = summarize({ id, records: [record], problems: [] }, DEFAULT_SCORING);
         const markdown = summaryMarkdown(summary);
         // The id, the title and the labels are bold, and that is all.
@@ -54,7 +53,7 @@ describe('the real feeds', function () {
         assert.deepEqual(render(markdown).markup, [...bold, ...title, ...facts], markdown);
         assert.ok(rowsOf(markdown) <= MAX_ROWS, markdown);
         assert.doesNotMatch(summary.facts[0]?.text ?? '', /^n\/a\b|\bundefined$/i, markdown);
-        withVersions += Number(record.cve_lens.affected?.some(({ versions }) => versions.length > 0) ?? 0);
+        withVersions += Number(record.affected?.some(({ versions }) => versions.length > 0) ?? 0);
         assert.doesNotMatch(markdown, /\$\(|www\./i);
         seen++;
       }

@@ -10,6 +10,7 @@ import { sharedOptions } from '../options';
 import { isOutputClosed, print, printJson, warn } from '../output';
 import type { Copy } from '../../cve/copy/store/copy';
 import type { ConnectedService } from '../../cve/lookUp/idLookUp';
+import { toWireRecord } from '../../wire/records';
 
 const DEFAULT_LIMIT = 100;
 
@@ -63,7 +64,7 @@ async function search(query: string, limit: number, command: Command): Promise<v
     // One more than the limit shows whether there are more.
     for await (const record of streamCves(engine, query, options, { limit: limit + 1, blocking: true })) {
       if (++amount <= limit) {
-        await (options.json ? printJson(record) : print(row(record, options)));
+        await (options.json ? printJson(toWireRecord(record)) : print(row(record, options)));
       }
       if (isOutputClosed()) {
         return;

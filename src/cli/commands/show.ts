@@ -17,6 +17,7 @@ import { chooseExitStatus } from '../exitStatus';
 import { parseIdArguments } from '../ids';
 import { sharedOptions } from '../options';
 import { print, printJson, warnOfProblem } from '../output';
+import { toWireRecord } from '../../wire/records';
 
 export function addShow(program: Command): void {
   program
@@ -33,7 +34,7 @@ export function addShow(program: Command): void {
         ]);
         for (const [index, answer] of ids.flatMap((id) => answers.get(id) ?? []).entries()) {
           if (options.json) {
-            await Promise.all(answer.records.map(printJson));
+            await Promise.all(answer.records.map(toWireRecord).map(printJson));
           } else {
             await print(
               (index > 0 ? '\n' : '') +
@@ -71,7 +72,7 @@ function answerProblems(answers: readonly Answer[]): Problem[] {
   const records = answers.flatMap((answer) => answer.records);
   const unknown = new Set([
     ...answers.filter(({ advisory }) => advisory === null).map(({ id }) => id),
-    ...records.filter((record) => recordState(record) === 'not-found').map(({ identifier }) => identifier),
+    ...records.filter((record) => recordState(record) === 'not-found').map(({ id }) => id),
   ]);
   const ofSources = mergeSourceProblems([
     ...answers.flatMap(({ problems }) => problems),

@@ -7,7 +7,10 @@ import { checkToken } from './access';
 import { BULK_FILE_NAME, type ServedBulkFile } from './bulkFile';
 import { errorReply, replyToFailure } from './errors';
 import { Exchange, type ServerEnv } from './exchange';
-import type { WireFinding } from '../../wire/finding';
+import { toWireFinding } from '../../wire/finding';
+import { toWireChange, toWireHistory, toWireIndicators, toWireQuery, toWireRecord } from '../../wire/records';
+import type { WireFinding } from '../../wire/schemas';
+import type { Finding } from '../../model/findings';
 
 export interface AppParts {
   readonly source: Intel;
@@ -55,15 +58,23 @@ export function createListener({ source, token, bulkFile }: AppParts): RequestLi
       ? exchange.redirect(`/downloads/${key}/${BULK_FILE_NAME}`)
       : new Response('', { status: 202, headers: { 'retry-after': '1' } });
   });
-  get('/api/cves/:id', async (exchange, id) => exchange.json(await source.cve(id, exchange.options)));
-  get('/api/cves/:id/malware', (exchange, id) => exchange.list(source.malware(id, exchange.options)));
+  get('/api/cves/:id', async (exchange, id) =>
+    exchange.json(toWireRecord(await source.cve(id, exchange.options))),
+  );
+  get('/api/cves/:id/malware', (exchange, id) =>
+    exchange.list(source.malware(id, exchange.options), (hash) => hash),
+  );
   get('/api/cves/:id/critical_indicators', (exchange, id) =>
-    exchange.list(source.criticalIndicators(id, exchange.options)),
+    exchange.list(source.criticalIndicators(id, exchange.options), toWireIndicators),
   );
   get('/api/cves/:id/score_history', async (exchange, id, { req }) =>
-    exchange.json(await source.scoreHistory(id, req.query('scoring_model') ?? '', exchange.options)),
+    exchange.json(
+      toWireHistory(await source.scoreHistory(id, req.query('scoring_model') ?? '', exchange.options)),
+    ),
   );
-  get('/api/cves/:id/history', (exchange, id) => exchange.list(source.changeHistory(id, exchange.options)));
+  get('/api/cves/:id/history', (exchange, id) =>
+    exchange.list(source.changeHistory(id, exchange.options), toWireChange),
+  );
 
   get('/api/findings/search', async (exchange, _, context) => {
     const found = await source.searchFindings(context.req.query('q') ?? '', withModel(exchange, context));
@@ -73,18 +84,20 @@ export function createListener({ source, token, bulkFile }: AppParts): RequestLi
     exchange.json(withLinks(await source.finding(id, exchange.options), exchange)),
   );
   get('/api/findings/:id/cves', async (exchange, id) =>
-    exchange.json(await source.findingCves(id, exchange.options)),
+    exchange.json((await source.findingCves(id, exchange.options)).map(toWireRecord)),
   );
 
   get('/api/saved_queries', async (exchange) => {
     const base = exchange.urlOf('/api/saved_queries/');
     const queries = await source.savedQueries(exchange.options);
     return exchange.json({
-      saved_queries: queries.map((query) => ({ ...query, url: base + encodeURIComponent(query.id) })),
+      saved_queries: queries.map((query) =>
+        toWireQuery({ ...query, url: base + encodeURIComponent(query.id) }),
+      ),
     });
   });
   get('/api/saved_queries/:id', (exchange, id, context) =>
-    exchange.list(source.runSavedQuery(id, withModel(exchange, context))),
+    exchange.list(source.runSavedQuery(id, withModel(exchange, context)), toWireRecord),
   );
 
   get(`/downloads/:id/${BULK_FILE_NAME}`, async (exchange, key) => {
@@ -112,7 +125,7 @@ function withModel({ options }: Exchange, { req }: Context<ServerEnv>): ModelOpt
   return { ...options, model: req.query('scoring_model') };
 }
 
-function withLinks(finding: WireFinding, exchange: Exchange): WireFinding {
+function withLinks(finding: Finding, exchange: Exchange): WireFinding {
   const base = exchange.urlOf('/api/cves/');
-  return { ...finding, cve_rels: finding.cve_identifiers?.map((id) => base + id) ?? [] };
+  return { ...toWireFinding(finding), cve_rels: finding.cveIds.map((id) => base + id) };
 }

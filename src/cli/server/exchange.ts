@@ -53,14 +53,16 @@ export class Exchange {
   }
 
   /** A JSON array, or JSON Lines if the client prefers them. */
-  async list(items: AsyncIterable<unknown>): Promise<Response> {
+  async list<T>(items: AsyncIterable<T>, toWire: (item: T) => object): Promise<Response> {
     const type = accepts(this.context, {
       header: 'Accept',
       supports: ['application/json', JSON_LINES],
       default: 'application/json',
     });
     const chunks =
-      type === JSON_LINES ? inPieces(items, jsonLine) : inPieces(items, element, { start: '[', end: ']' });
+      type === JSON_LINES
+        ? inPieces(items, (item) => jsonLine(toWire(item)))
+        : inPieces(items, (item, index) => element(toWire(item), index), { start: '[', end: ']' });
     // Most failures come before the first item, while they can still set the status.
     const first = await chunks.next();
     const headers = { ...JSON_HEADERS, 'content-type': type, vary: 'Accept' };

@@ -1,10 +1,9 @@
 import { toJsonSchemaDefs } from '@valibot/to-json-schema';
 import * as v from 'valibot';
 import { SCORING_MODELS } from '../../model/models';
-import * as records from '../../model/records';
+import * as records from '../../wire/schemas';
 import { BULK_FILE_NAME } from './bulkFile';
 import { JSON_LINES, NOTICE_HEADER } from './exchange';
-import { FindingSchema } from '../../wire/finding';
 
 const SCHEMAS = {
   CveRecord: records.CveRecordSchema,
@@ -18,7 +17,7 @@ const SCHEMAS = {
   ScoreHistory: records.ScoreHistorySchema,
   // A client also reads branded names in `data`, which this server never sends.
   Change: v.looseObject({ ...records.ChangeSchema.entries, data: v.nullish(records.CveRecordSchema) }),
-  Finding: FindingSchema,
+  Finding: records.FindingSchema,
   SavedQuery: records.SavedQuerySchema,
   SavedQueries: v.object({ saved_queries: v.array(records.SavedQuerySchema) }),
   Error: records.ErrorBodySchema,

@@ -2,11 +2,12 @@ import { pipeline } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import { LensError } from '../../base/errors';
 import type { CallOptions } from '../../model/intel';
-import { inPieces, jsonLine } from '../../base/pieces';
+import { inPieces } from '../../base/pieces';
 import type { CveRecord } from '../../model/records';
 import { inSlices } from '../../base/slices';
 import { writeFiles } from '../../workspace/writeFiles';
 import { cachedRecords, withProvenance, type CacheServices } from './stored';
+import { recordLine } from '../../wire/records';
 
 const PROGRESS_RECORDS = 100;
 
@@ -35,7 +36,7 @@ export async function* storedRecords(
 /** The bytes of a bulk file: gzipped JSON Lines. */
 export async function* bulkFile(records: AsyncIterable<CveRecord>): AsyncGenerator<Uint8Array> {
   // The error reaches the reader through the last stream.
-  yield* pipeline(inPieces(records, jsonLine), createGzip({ level: 4 }), () => undefined);
+  yield* pipeline(inPieces(records, recordLine), createGzip({ level: 4 }), () => undefined);
 }
 
 /** Writes the copy as a bulk file, gzipped unless its name says otherwise. Returns the number of CVEs. */
@@ -52,7 +53,7 @@ export async function exportCopy(
     );
   }
   const records = storedRecords(services, options);
-  const bytes = /\.(jsonl?|ndjson)$/i.test(file) ? inPieces(records, jsonLine) : bulkFile(records);
+  const bytes = /\.(jsonl?|ndjson)$/i.test(file) ? inPieces(records, recordLine) : bulkFile(records);
   await writeFiles([{ file, content: bytes }], (name) => name);
   return info.count;
 }

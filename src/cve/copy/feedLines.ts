@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { inPieces, jsonLine } from '../../base/pieces';
+import { inPieces } from '../../base/pieces';
 import type { Problem } from '../../model/problems';
 import type { CveRecord } from '../../model/records';
 import type { FeedName } from '../../model/sources';
@@ -14,6 +14,7 @@ import type { CopyManifest } from './store/manifest';
 import { Tables } from '../lookUp/tables';
 import { readNvdFile, type SavedNvdFile } from './nvdRecords';
 import { unpack } from './unpack';
+import { recordLine } from '../../wire/records';
 
 export interface FeedInput {
   readonly kind: 'feeds';
@@ -40,7 +41,9 @@ export async function* feedLines(
   observer: Observer,
 ): AsyncGenerator<Uint8Array> {
   const join = await prepareJoin(home, input.epssPath, observer);
-  for await (const piece of inPieces(nvdRecords(home, input, observer), (record) => jsonLine(join(record)))) {
+  for await (const piece of inPieces(nvdRecords(home, input, observer), (record) =>
+    recordLine(join(record)),
+  )) {
     yield Buffer.from(piece);
   }
 }
@@ -68,10 +71,7 @@ async function prepareJoin(
     };
     // Behind a mirror, scores may be much older than the sync.
     const asOf = toTimestamp(scores?.date);
-    return (nvd) => {
-      const record = joinFeeds(nvd, read);
-      return { ...record, cve_lens: { ...record.cve_lens, as_of: asOf, missing } };
-    };
+    return (nvd) => ({ ...joinFeeds(nvd, read), asOf, missingSources: missing });
   } finally {
     tables.close();
   }
@@ -90,7 +90,7 @@ async function* nvdRecords(
     const replaced = new Set(nvdFiles.map(({ name }) => name));
     for (const record of previous?.all() ?? []) {
       observer.onRead((done += PACKED_RECORD_BYTES) / total);
-      if (!replaced.has(nvdFileYear(record.identifier))) {
+      if (!replaced.has(nvdFileYear(record.id))) {
         yield nvdPart(record);
       }
     }
@@ -105,19 +105,7 @@ async function* nvdRecords(
 
 /** A joined record without what the other feeds added, as they may have withdrawn it since. */
 function nvdPart(record: CveRecord): CveRecord {
-  const { identifier, description, cvss, references, cwes, published_at, last_updated_at, platforms } =
+  const { id, state, description, cvss, references, cwes, publishedAt, updatedAt, platforms, replacedBy } =
     record;
-  const cve_lens = { state: record.cve_lens?.state };
-  return {
-    identifier,
-    description,
-    cvss,
-    references,
-    cwes,
-    published_at,
-    last_updated_at,
-    platforms,
-    replacement_cve: record.replacement_cve,
-    cve_lens,
-  };
+  return { id, state, description, cvss, references, cwes, publishedAt, updatedAt, platforms, replacedBy };
 }

@@ -49,7 +49,7 @@ export async function* readNvdFile(
 /** The job that finds when the earliest change in a file was made. Null if it has none. */
 export async function earliestNvdChange(file: SavedNvdFile): Promise<number | null> {
   let earliest = Infinity;
-  for await (const { last_updated_at: time } of readNvdFile(file)) {
+  for await (const { updatedAt: time } of readNvdFile(file)) {
     earliest = Math.min(earliest, Date.parse(time ?? '') || Infinity);
   }
   return Number.isFinite(earliest) ? earliest : null;

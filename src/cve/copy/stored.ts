@@ -23,9 +23,9 @@ export async function cachedRecords(services: CacheServices, signal?: AbortSigna
     .filter((record) => recordState(record) !== 'not-found');
 }
 
-/** A record of the copy with its `cve_lens` complete. It is as old as the copy, unless it says it is older. */
+/** A record of the copy that says its state and age. It is as old as the copy, unless it says it is older. */
 export function withProvenance(record: CveRecord, { asOf }: CopyInfo): CveRecord {
-  const { state = 'published', as_of: stated, missing, kev = null } = record.cve_lens ?? {};
+  const { state = 'published', asOf: stated, missingSources, kev = null } = record;
   const date = stated && Date.parse(stated) < asOf ? stated : new Date(asOf).toISOString();
-  return { ...record, cve_lens: { ...record.cve_lens, state, as_of: date, missing: missing ?? [], kev } };
+  return { ...record, state, asOf: date, missingSources: missingSources ?? [], kev };
 }

@@ -175,7 +175,7 @@ function syncOutcome(
   const reader = new Generation(services.home, manifest);
   try {
     // A sync joins every record with the same feeds, so all lack what the first lacks, also after an export.
-    const missing = reader.at(0).cve_lens?.missing ?? [];
+    const missing = reader.at(0).missingSources ?? [];
     return { manifest: { ...manifest, missing }, problems };
   } finally {
     reader.close();

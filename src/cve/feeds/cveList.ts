@@ -1,14 +1,15 @@
+import { pick, pickBy } from 'es-toolkit';
 import * as v from 'valibot';
 import { distinctBy } from '../../base/lists';
 import { modelScore } from '../../model/models';
 import {
   type AffectedProduct,
   type CveRecord,
-  CveRecordSchema,
   type Cwe,
   type Platform,
   type Ssvc,
 } from '../../model/records';
+import { CveRecordSchema } from '../../wire/schemas';
 import { DAY, toTimestamp } from '../../base/time';
 import { affectedProducts, named, ProductSchema } from './cveListProducts';
 import {
@@ -22,7 +23,8 @@ import {
 import { fetchDocument } from './document';
 import { ALWAYS_WAIT, type IdFeed, type RecordPart } from './feed';
 import { NVD_SOURCE } from './nvd';
-import { isPublished, updatedBy, withState } from './record';
+import { isPublished, updatedBy } from './record';
+import { ReceivedRecordSchema, toWireRecord } from '../../wire/records';
 
 const API = 'https://cveawg.mitre.org/api';
 const text = v.optional(v.string());
@@ -80,7 +82,7 @@ export const CveListRecordSchema = v.pipe(
     // The assigner often leaves CVSS, CWE and products to those who enrich the record later.
     const containers = [cna, ...adp];
     return {
-      identifier: meta.cveId,
+      id: meta.cveId,
       description: inEnglish(cna.descriptions) ?? inEnglish(cna.rejectedReasons),
       cvss: toCvssEntries(
         containers.flatMap(({ metrics, providerMetadata }) =>
@@ -90,25 +92,23 @@ export const CveListRecordSchema = v.pipe(
         ),
       ),
       references: [...new Set(containers.flatMap(({ references }) => references.map(({ url }) => url)))],
-      cwes: distinctBy(containers.flatMap(cwesIn), (cwe) => cwe.identifier ?? ''),
-      reserved_at: toTimestamp(meta.dateReserved),
-      published_at: toTimestamp(meta.datePublished),
-      last_updated_at: toTimestamp(meta.dateUpdated),
+      cwes: distinctBy(containers.flatMap(cwesIn), (cwe) => cwe.id ?? ''),
+      reservedAt: toTimestamp(meta.dateReserved),
+      publishedAt: toTimestamp(meta.datePublished),
+      updatedAt: toTimestamp(meta.dateUpdated),
       platforms: distinctBy(containers.flatMap(platformsIn), ({ vendor, product }) =>
         JSON.stringify([vendor, product]).toLowerCase(),
       ),
-      replacement_cve:
+      replacedBy:
         cna.replacedBy.length > 1
           ? cna.replacedBy
           : (cna.replacedBy[0] ?? replacementIn(inEnglish(cna.rejectedReasons))),
-      cve_lens: {
-        state: meta.state === 'REJECTED' ? 'rejected' : 'published',
-        title: named(cna.title),
-        affected: affectedIn(containers),
-        solutions: adviceIn(cna.solutions),
-        workarounds: adviceIn(cna.workarounds),
-        ssvc: ssvcIn(adp),
-      },
+      state: meta.state === 'REJECTED' ? 'rejected' : 'published',
+      title: named(cna.title),
+      affected: affectedIn(containers),
+      solutions: adviceIn(cna.solutions),
+      workarounds: adviceIn(cna.workarounds),
+      ssvc: ssvcIn(adp),
     };
   }),
 );
@@ -117,8 +117,8 @@ function cwesIn({ problemTypes }: Container): Cwe[] {
   return problemTypes
     .flatMap(({ descriptions }) => descriptions)
     .flatMap(({ cweId, description = '' }) => {
-      const identifier = /^CWE-\d+/.exec(cweId ?? description)?.[0];
-      return identifier ? [{ identifier, name: description.replace(/^CWE-\d+\W*/, '').trim() || null }] : [];
+      const id = /^CWE-\d+/.exec(cweId ?? description)?.[0];
+      return id ? [{ id, name: description.replace(/^CWE-\d+\W*/, '').trim() || null }] : [];
     });
 }
 
@@ -158,8 +158,8 @@ function ssvcIn(enrichments: readonly Container[]): Ssvc | null {
   return {
     exploitation: chosen('Exploitation'),
     automatable: chosen('Automatable'),
-    technical_impact: chosen('Technical Impact'),
-    decided_at: toTimestamp(decision.timestamp),
+    technicalImpact: chosen('Technical Impact'),
+    decidedAt: toTimestamp(decision.timestamp),
   };
 }
 
@@ -171,8 +171,9 @@ const IdStateSchema = v.pipe(
 export const cveList: IdFeed<CveRecord> & RecordPart<CveRecord> = {
   name: 'cve-list',
   ttlMs: DAY,
-  schema: CveRecordSchema,
-  isIncomplete: ({ cve_lens }) => cve_lens?.affected === undefined,
+  schema: ReceivedRecordSchema,
+  toStored: toWireRecord,
+  isIncomplete: ({ affected }) => affected === undefined,
   timing: ALWAYS_WAIT,
   // A verdict needs the record only to learn why there is no score: the CVE may have been replaced.
   isNeeded: (record, lookUp) =>
@@ -184,7 +185,7 @@ export const cveList: IdFeed<CveRecord> & RecordPart<CveRecord> = {
     const record = await fetchDocument(
       client,
       question,
-      { ...request, idsOf: ({ identifier }) => [identifier] },
+      { ...request, idsOf: ({ id }) => [id] },
       CveListRecordSchema,
     );
     if (record === 'unchanged' || record.values.size > 0) {
@@ -198,15 +199,15 @@ export const cveList: IdFeed<CveRecord> & RecordPart<CveRecord> = {
       IdStateSchema,
     );
     const state = reservation === 'unchanged' ? undefined : reservation.values.get(id);
-    return { values: new Map(state ? [[id, { identifier: id, cve_lens: { state } }]] : []) };
+    return { values: new Map(state ? [[id, { id, state }]] : []) };
   },
   fill(record, read) {
     const listed = read();
     if (!listed) {
-      return listed === null && !record.cve_lens?.state ? withState(record, 'not-found') : record;
+      return listed === null && !record.state ? { ...record, state: 'not-found' } : record;
     }
     // Only a published CVE gets a score, so a reservation is out of date.
-    if (listed.cve_lens?.state === 'reserved' && modelScore(record, 'auto')) {
+    if (listed.state === 'reserved' && modelScore(record, 'auto')) {
       return record;
     }
     // NVD's own rating is not in the CVE List, so a newer record there doesn't replace it.
@@ -214,6 +215,12 @@ export const cveList: IdFeed<CveRecord> & RecordPart<CveRecord> = {
     const byNvd = (record.cvss ?? []).filter(
       ({ sources, vector }) => sources?.includes(NVD_SOURCE) && !vectors.includes(vector),
     );
-    return updatedBy(record, { ...listed, cvss: listed.cvss?.length ? [...listed.cvss, ...byNvd] : [] });
+    // Only the CVE List has these, so there "none" replaces what an older record says.
+    const own = pickBy(
+      pick(listed, ['title', 'affected', 'solutions', 'workarounds', 'ssvc']),
+      (each) => each !== undefined,
+    );
+    const cvss = listed.cvss?.length ? [...listed.cvss, ...byNvd] : [];
+    return { ...updatedBy(record, { ...listed, cvss }), ...own };
   },
 };

@@ -77,7 +77,7 @@ function toAffectedProduct(given: Product): AffectedProduct[] {
     package: named(given.packageName) === product ? null : named(given.packageName),
     versions: affected.map(describeSpan),
     except: except.map(describeSpan),
-    default_status: isByDefault && affected !== listed ? 'unaffected' : given.defaultStatus,
+    defaultStatus: isByDefault && affected !== listed ? 'unaffected' : given.defaultStatus,
   };
   return product || described.vendor || listed.length > 0 ? [described] : [];
 }

@@ -1,10 +1,12 @@
 import { SaxesParser } from 'saxes';
 import { oneLine } from '../../base/escape';
-import { type Cwe, CweSchema } from '../../model/records';
+import { type Cwe } from '../../model/records';
+import { CweSchema } from '../../wire/schemas';
 import { MIB } from '../../base/sizes';
 import { decodeText } from '../../base/text';
 import { DAY } from '../../base/time';
 import type { RecordPart, TableFeed } from './feed';
+import { converting, fromWireCwe, toWireCwe } from '../../wire/records';
 
 /** The one view in which every weakness has exactly one category. */
 const COMPREHENSIVE_VIEW = '1400';
@@ -13,7 +15,8 @@ const MAX_XML_BYTES = 128 * MIB;
 export const cwe: TableFeed<Cwe> & RecordPart<Cwe> = {
   name: 'cwe',
   ttlMs: 30 * DAY,
-  schema: CweSchema,
+  schema: converting(CweSchema, fromWireCwe),
+  toStored: toWireCwe,
   url: 'https://cwe.mitre.org/data/xml/cwec_latest.xml.zip',
   timing: { quick: 'background', full: 'wait' },
   async parse(bytes) {
@@ -24,7 +27,11 @@ export const cwe: TableFeed<Cwe> & RecordPart<Cwe> = {
     return readCatalog(decodeText(Object.values(files)[0] ?? new Uint8Array()));
   },
   fill(record, read) {
-    const cwes = record.cwes?.map((each) => ({ ...each, ...read(each.identifier ?? '') }));
+    const cwes = record.cwes?.map((each) => ({
+      ...each,
+      ...read(each.id ?? ''),
+      unknownMembers: each.unknownMembers,
+    }));
     return cwes ? { ...record, cwes } : record;
   },
 };
@@ -32,28 +39,28 @@ export const cwe: TableFeed<Cwe> & RecordPart<Cwe> = {
 function readCatalog(xml: string): Map<string, Cwe> {
   const entries = new Map<string, Cwe>();
   const path: string[] = [];
-  let current: Cwe = {};
+  let current: { -readonly [Key in keyof Cwe]: Cwe[Key] } = {};
   const parser = new SaxesParser();
   parser.on('opentag', ({ name, attributes }) => {
     path.push(name);
     if (name === 'Weakness' || name === 'Category') {
-      const identifier = `CWE-${attributes.ID ?? ''}`;
+      const id = `CWE-${attributes.ID ?? ''}`;
       current = {
-        identifier,
+        id,
         name: attributes.Name,
         description: null,
-        category_name: null,
-        category_id: null,
+        categoryName: null,
+        categoryId: null,
       };
-      entries.set(identifier, current);
+      entries.set(id, current);
     } else if (
       name === 'Has_Member' &&
       path.includes('Category') &&
       attributes.View_ID === COMPREHENSIVE_VIEW
     ) {
       Object.assign(entries.get(`CWE-${attributes.CWE_ID ?? ''}`) ?? {}, {
-        category_id: current.identifier,
-        category_name: current.name?.replace('Comprehensive Categorization: ', ''),
+        categoryId: current.id,
+        categoryName: current.name?.replace('Comprehensive Categorization: ', ''),
       });
     }
   });

@@ -59,11 +59,11 @@ export const epss: IdFeed<EpssPoint> & RecordPart<EpssPoint> = {
       return record;
     }
     const date = toTimestamp(point.date);
-    const score = { score: point.epss, percentile: point.percentile, computed_at: date };
+    const score = { score: point.epss, percentile: point.percentile, computedAt: date };
     return asListed({
       ...record,
       scores: { ...record.scores, [epssModelOn(point.date)]: score },
-      cve_lens: { ...record.cve_lens, as_of: date },
+      asOf: date,
     });
   },
 };

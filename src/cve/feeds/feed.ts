@@ -23,8 +23,10 @@ export const ALWAYS_WAIT = { verdict: 'wait', quick: 'wait', summary: 'wait', fu
 interface Stored<T> {
   /** How long a reply counts as current. */
   readonly ttlMs: number;
-  /** The shape that is stored for one id. */
+  /** Reads what is stored for one id. */
   readonly schema: v.GenericSchema<unknown, T>;
+  /** What is stored for a value, if not the value itself. */
+  toStored?(value: T): unknown;
 }
 
 export interface FeedQuestion {
@@ -61,7 +63,7 @@ export interface IdFeed<T> extends Omit<IdSource<T>, 'fetch'> {
 }
 
 /** One file about all ids. */
-export interface TableSource<T> extends Pick<Stored<T>, 'schema'> {
+export interface TableSource<T> extends Pick<Stored<T>, 'schema' | 'toStored'> {
   readonly name: FeedName;
   readonly url: string;
   readonly fallbackUrls?: readonly string[];

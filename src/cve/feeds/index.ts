@@ -35,7 +35,7 @@ export function joinFeeds(
   described: CveRecord,
   read: (feed: RecordFeed<unknown>, key: string) => unknown,
 ): CveRecord {
-  const id = described.identifier;
+  const id = described.id;
   return FEEDS.reduce(
     (record, feed) => feed.fill(record, (key = id) => read(feed, key)),
     updatedBy(emptyRecord(id), described),

@@ -101,36 +101,33 @@ function releaseTime(entries: ReadonlyMap<string, KevEntry>): number {
 function withKev(record: CveRecord, entry: KevEntry | null): CveRecord {
   if (!entry) {
     // A missing KEV entry doesn't undo activity that another source has reported.
-    return record.has_exploitation_activity == null
+    return record.hasActivity == null
       ? {
           ...record,
-          has_exploitation_activity: false,
-          exploitation_activity: inEveryWindow(false),
-          exploitation_activity_source_count: 0,
+          hasActivity: false,
+          activity: inEveryWindow(false),
+          activitySourceCount: 0,
         }
       : record;
   }
   // KEV says that a CVE was exploited, not when.
-  const windows = record.has_exploitation_activity ? record.exploitation_activity : inEveryWindow(null);
+  const windows = record.hasActivity ? record.activity : inEveryWindow(null);
   return {
     ...record,
     description: record.description ?? entry.shortDescription ?? null,
     platforms: record.platforms?.length
       ? record.platforms
       : [{ vendor: entry.vendorProject, product: entry.product }],
-    has_exploitation_activity: true,
-    exploitation_activity: { ...windows, alltime: true },
-    exploitation_activity_source_count: Math.max(1, record.exploitation_activity_source_count ?? 0),
-    known_exploited_added_at: toTimestamp(entry.dateAdded),
-    cve_lens: {
-      ...record.cve_lens,
-      kev: {
-        due_date: toDay(entry.dueDate),
-        required_action: entry.requiredAction ?? null,
-        // The catalog's other value is "Unknown", which is not "no".
-        ransomware: entry.knownRansomwareCampaignUse === 'Known' ? true : null,
-        name: entry.vulnerabilityName ?? null,
-      },
+    hasActivity: true,
+    activity: { ...windows, alltime: true },
+    activitySourceCount: Math.max(1, record.activitySourceCount ?? 0),
+    knownExploitedAt: toTimestamp(entry.dateAdded),
+    kev: {
+      dueDate: toDay(entry.dueDate),
+      requiredAction: entry.requiredAction ?? null,
+      // The catalog's other value is "Unknown", which is not "no".
+      ransomware: entry.knownRansomwareCampaignUse === 'Known' ? true : null,
+      name: entry.vulnerabilityName ?? null,
     },
   };
 }

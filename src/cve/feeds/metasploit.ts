@@ -1,13 +1,15 @@
 import * as v from 'valibot';
 import { distinctIds, isCveId } from '../../model/ids';
 import { append } from '../../base/lists';
-import { type FrameworkModule, FrameworkModuleSchema } from '../../model/records';
+import { type FrameworkModule } from '../../model/records';
+import { FrameworkModuleSchema } from '../../wire/schemas';
 import { decodeText } from '../../base/text';
 import { DAY, toDay, toTimestamp } from '../../base/time';
 import { parseReply } from '../../platform/http/reply';
 import { readFileEntries } from './entries';
 import { ALWAYS_WAIT, type RecordPart, type TableFeed } from './feed';
 import { withExploits } from './record';
+import { converting, fromWireModule, toWireModule } from '../../wire/records';
 
 const text = v.nullish(v.string(), null);
 
@@ -24,7 +26,8 @@ const ModuleSchema = v.object({
 export const metasploit: TableFeed<FrameworkModule[]> & RecordPart<FrameworkModule[]> = {
   name: 'metasploit',
   ttlMs: 3 * DAY,
-  schema: v.array(FrameworkModuleSchema),
+  schema: v.array(converting(FrameworkModuleSchema, fromWireModule)),
+  toStored: (modules) => modules.map(toWireModule),
   url: 'https://raw.githubusercontent.com/rapid7/metasploit-framework/master/db/modules_metadata_base.json',
   timing: { ...ALWAYS_WAIT, quick: 'background' },
   parse(bytes) {
@@ -36,15 +39,15 @@ export const metasploit: TableFeed<FrameworkModule[]> & RecordPart<FrameworkModu
       for (const id of ids.filter(isCveId)) {
         append(byCve, id, {
           name: module.name,
-          fullname: module.fullname,
+          fullName: module.fullname,
           description: module.description,
-          disclosure_date: toDay(module.disclosure_date),
-          mod_time: toTimestamp(module.mod_time),
+          disclosedOn: toDay(module.disclosure_date),
+          modifiedAt: toTimestamp(module.mod_time),
           url: module.path && `https://github.com/rapid7/metasploit-framework/blob/master${module.path}`,
         });
       }
     }
     return byCve;
   },
-  fill: (record, read) => withExploits(record, { framework_modules: read() }),
+  fill: (record, read) => withExploits(record, { modules: read() }),
 };

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { distinctBy } from '../../base/lists';
-import { type CveRecord, CveRecordSchema, type Platform } from '../../model/records';
+import { type CveRecord, type Platform } from '../../model/records';
+import { CveRecordSchema } from '../../wire/schemas';
 import { DAY, SECOND, toTimestamp } from '../../base/time';
 import {
   CvssDataSchema,
@@ -13,6 +14,7 @@ import {
 import { errorsById, readEntries } from './entries';
 import type { IdFeed, RecordPart } from './feed';
 import { isPublished, updatedBy } from './record';
+import { ReceivedRecordSchema, toWireRecord } from '../../wire/records';
 
 export const NVD_SOURCE = 'nvd@nist.gov';
 
@@ -50,7 +52,7 @@ export const NvdRecordSchema = v.pipe(
     const weaknesses = cve.weaknesses.flatMap((weakness) => weakness.description.map(({ value }) => value));
     const matches = cve.configurations.flatMap(({ nodes }) => nodes).flatMap(({ cpeMatch }) => cpeMatch);
     return {
-      identifier: cve.id,
+      id: cve.id,
       description,
       cvss: toCvssEntries(
         Object.values(cve.metrics ?? {}).flatMap((list) =>
@@ -59,17 +61,15 @@ export const NvdRecordSchema = v.pipe(
       ),
       references: [...new Set(cve.references.map(({ url }) => url))],
       // `NVD-CWE-Other` and `NVD-CWE-noinfo` name no weakness.
-      cwes: [...new Set(weaknesses)]
-        .filter((id) => id.startsWith('CWE-'))
-        .map((identifier) => ({ identifier })),
-      published_at: toTimestamp(cve.published),
-      last_updated_at: toTimestamp(cve.lastModified),
+      cwes: [...new Set(weaknesses)].filter((id) => id.startsWith('CWE-')).map((id) => ({ id })),
+      publishedAt: toTimestamp(cve.published),
+      updatedAt: toTimestamp(cve.lastModified),
       platforms: distinctBy(
         matches.filter(({ vulnerable }) => vulnerable).map(({ criteria }) => parseCpe(criteria)),
         ({ vendor, product }) => `${vendor ?? ''}:${product ?? ''}`,
       ),
-      replacement_cve: rejected ? replacementIn(description) : null,
-      cve_lens: { state: rejected ? 'rejected' : 'published' },
+      replacedBy: rejected ? replacementIn(description) : null,
+      state: rejected ? 'rejected' : 'published',
     };
   }),
 );
@@ -92,7 +92,8 @@ const EntryIdSchema = v.pipe(
 export const nvd: IdFeed<CveRecord> & RecordPart<CveRecord> = {
   name: 'nvd',
   ttlMs: 3 * DAY,
-  schema: CveRecordSchema,
+  schema: ReceivedRecordSchema,
+  toStored: toWireRecord,
   batch: { size: 100 },
   rateLimit: { calls: 5, perMs: 30 * SECOND },
   timing: { quick: 'background', summary: 'background', full: 'wait' },
@@ -103,7 +104,7 @@ export const nvd: IdFeed<CveRecord> & RecordPart<CveRecord> = {
     const { vulnerabilities } = await client.json({ feed: 'nvd', url, priority }, PageSchema);
     const { valid, invalid } = readEntries('NVD', vulnerabilities, EntrySchema);
     return {
-      values: new Map(valid.map(({ cve }) => [cve.identifier, cve])),
+      values: new Map(valid.map(({ cve }) => [cve.id, cve])),
       errors: errorsById(invalid, EntryIdSchema),
     };
   },

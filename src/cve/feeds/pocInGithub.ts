@@ -1,9 +1,11 @@
 import * as v from 'valibot';
-import { type CodeRepo, CodeRepoSchema } from '../../model/records';
+import { type CodeRepo } from '../../model/records';
+import { CodeRepoSchema } from '../../wire/schemas';
 import { DAY, toTimestamp } from '../../base/time';
 import { fetchDocument } from './document';
 import type { IdFeed, RecordPart } from './feed';
 import { isPublished, withExploits } from './record';
+import { converting, fromWireRepo, toWireRepo } from '../../wire/records';
 
 const ReposSchema = v.array(
   v.pipe(
@@ -11,8 +13,8 @@ const ReposSchema = v.array(
     v.transform((repo): CodeRepo => ({
       repo: repo.full_name,
       prediction: null,
-      predicted_at: null,
-      repo_created_at: toTimestamp(repo.created_at),
+      predictedAt: null,
+      createdAt: toTimestamp(repo.created_at),
       url: repo.html_url,
     })),
   ),
@@ -21,7 +23,8 @@ const ReposSchema = v.array(
 export const pocInGithub: IdFeed<CodeRepo[]> & RecordPart<CodeRepo[]> = {
   name: 'poc-in-github',
   ttlMs: 3 * DAY,
-  schema: v.array(CodeRepoSchema),
+  schema: v.array(converting(CodeRepoSchema, fromWireRepo)),
+  toStored: (repos) => repos.map(toWireRepo),
   timing: { full: 'wait' },
   // It has a file for each CVE.
   isLeftOutOfSync: true,
@@ -31,5 +34,5 @@ export const pocInGithub: IdFeed<CodeRepo[]> & RecordPart<CodeRepo[]> = {
     const url = `https://raw.githubusercontent.com/nomi-sec/PoC-in-GitHub/master/${id.slice(4, 8)}/${id}.json`;
     return fetchDocument(client, question, { feed: 'poc-in-github', url }, ReposSchema);
   },
-  fill: (record, read) => withExploits(record, { code_repos: read() }),
+  fill: (record, read) => withExploits(record, { repos: read() }),
 };

@@ -25,7 +25,7 @@ export function readFeedRecord(
     // A record for a verdict also lists what it lacks of a summary, or that would read as "none".
     const isExpected = affectsVerdict(feed.name) || (isNeeded && (timing ?? feed.timing.summary));
     const isLeftOut =
-      base?.cve_lens?.missing?.includes(feed.name) === true ||
+      base?.missingSources?.includes(feed.name) === true ||
       (copyInfo?.source === 'feeds' && feed.isLeftOutOfSync);
     const copyTime = isLeftOut ? undefined : copyInfo?.asOf;
     return feed.fill(record, (key = id) => {
@@ -33,7 +33,7 @@ export function readFeedRecord(
       if (time === undefined && isExpected) {
         missing.add(feed.name);
       } else if (time !== undefined && affectsVerdict(feed.name) && isNeeded) {
-        times.push(value === undefined ? Date.parse(base?.cve_lens?.as_of ?? '') || time : time);
+        times.push(value === undefined ? Date.parse(base?.asOf ?? '') || time : time);
       }
       if (copyInfo && value === undefined && affectsVerdict(feed.name)) {
         reading.copySource = copyInfo.source;
@@ -42,9 +42,8 @@ export function readFeedRecord(
     });
   };
 
-  const { state, kev = null } = base?.cve_lens ?? {};
   let record: CveRecord = base
-    ? { ...base, cve_lens: { ...base.cve_lens, state: state ?? 'published', as_of: null, kev } }
+    ? { ...base, state: base.state ?? 'published', asOf: null, kev: base.kev ?? null }
     : emptyRecord(id);
   for (const feed of FEEDS) {
     // What a feed has stored can itself show a need: an old record may say that a scored CVE is rejected.
@@ -58,7 +57,7 @@ export function readFeedRecord(
   }
 
   // A feed may date its data itself: behind a mirror, a score fetched today may have been computed long ago.
-  const oldest = Math.min(...times, Date.parse(record.cve_lens?.as_of ?? '') || Infinity);
+  const oldest = Math.min(...times, Date.parse(record.asOf ?? '') || Infinity);
   const asOf = Number.isFinite(oldest) ? new Date(oldest).toISOString() : null;
-  return { ...record, cve_lens: { ...record.cve_lens, as_of: asOf, missing: [...missing] } };
+  return { ...record, asOf, missingSources: [...missing] };
 }

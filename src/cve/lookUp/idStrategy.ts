@@ -125,7 +125,12 @@ export class IdStrategy<T> implements FetchStrategy<T> {
       return undefined;
     }
     const { values, errors, etag } = fetched;
-    const entries = question.ids.filter((id) => !errors?.has(id)).map((id) => [id, values.get(id)] as const);
+    const entries = question.ids
+      .filter((id) => !errors?.has(id))
+      .map((id) => {
+        const value = values.get(id);
+        return [id, value && (this.source.toStored?.(value) ?? value)] as const;
+      });
     this.cache.put(this.namespace, entries, etag);
     return errors;
   }

@@ -1,7 +1,7 @@
 import type { Answer, SourceProblem } from '../../model/answer';
 import { isKind } from '../../base/errors';
 import type { Intel } from '../../model/intel';
-import { type CveRecord, CveRecordSchema } from '../../model/records';
+import { type CveRecord } from '../../model/records';
 import { HOUR } from '../../base/time';
 import type { IdSource } from '../feeds/feed';
 import { emptyRecord } from '../feeds/record';
@@ -10,6 +10,7 @@ import type { Copy } from '../copy/store/copy';
 import type { CachedSource } from './cachedSource';
 import type { SourceReading } from './reading';
 import type { CveSources } from './sources';
+import { ReceivedRecordSchema, toWireRecord } from '../../wire/records';
 
 /** The part of the cache that holds a service's records. */
 export function serviceNamespace(url: string): string {
@@ -32,7 +33,8 @@ function serviceSource(service: Intel, limiter: RequestLimiter, signal: AbortSig
   return {
     name: 'service',
     ttlMs: HOUR,
-    schema: CveRecordSchema,
+    schema: ReceivedRecordSchema,
+    toStored: toWireRecord,
     async fetch({ ids: [id], priority }) {
       const request = (): Promise<CveRecord | undefined> =>
         service.cve(id, { signal }).catch((error: unknown) => {
@@ -70,28 +72,20 @@ export function readServiceRecord(
   }
   const asOf = time === undefined ? null : new Date(time).toISOString();
   if (record) {
-    const { state = 'published', as_of: ownDate, missing, kev = null } = record.cve_lens ?? {};
-    return {
-      ...record,
-      cve_lens: { ...record.cve_lens, state, as_of: ownDate ?? asOf, missing: missing ?? [], kev },
-    };
+    const { state = 'published', asOf: ownDate, missingSources, kev = null } = record;
+    return { ...record, state, asOf: ownDate ?? asOf, missingSources: missingSources ?? [], kev };
   }
   const known = record === null;
   return {
     ...emptyRecord(id),
-    cve_lens: {
-      state: known ? 'not-found' : null,
-      as_of: asOf,
-      missing: known ? [] : ['service'],
-      kev: null,
-    },
+    state: known ? 'not-found' : null,
+    asOf: asOf,
+    missingSources: known ? [] : ['service'],
   };
 }
 
 /** A service may be behind the public feeds, so its "not found" does not clear a CVE. */
 export function serviceProblems({ records, replacements = [] }: Answer): SourceProblem[] {
-  const ids = [...records, ...replacements]
-    .filter(({ cve_lens }) => cve_lens?.state === 'not-found')
-    .map(({ identifier }) => identifier);
+  const ids = [...records, ...replacements].filter(({ state }) => state === 'not-found').map(({ id }) => id);
   return ids.length > 0 ? [{ code: 'source-lacks-cve', severity: 'warning', source: 'service', ids }] : [];
 }

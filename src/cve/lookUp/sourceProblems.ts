@@ -35,7 +35,7 @@ export function verdictProblems(
 
 function recordProblems(record: CveRecord, model: string, known: readonly SourceProblem[]): SourceProblem[] {
   // A service, or an offline copy, may itself have lacked a feed. A verdict can do without the description.
-  const leftOut = (record.cve_lens?.missing ?? [])
+  const leftOut = (record.missingSources ?? [])
     .filter(isSourceName)
     .filter((source) => affectsVerdict(source) && source !== 'cve-list')
     .filter((source) => !known.some((problem) => problem.source === source))

@@ -58,7 +58,8 @@ async function updateTable(
     if (source && download) {
       const entries = await parseTable(source, Buffer.concat(download.chunks));
       refuseRollback(source, entries, tables.all(name, source.schema));
-      tables.replace(name, entries, download.etag);
+      const stored = new Map([...entries].map(([key, value]) => [key, source.toStored?.(value) ?? value]));
+      tables.replace(name, stored, download.etag);
     } else {
       tables.touch(name);
     }

@@ -1,11 +1,13 @@
 import * as v from 'valibot';
 import { CVSS_BANDS, mainCvss } from '../../model/cvss';
 import { decidingScore, modelName, type Scoring } from '../../model/models';
-import { type CveRecord, CveRecordSchema, RECORD_STATES } from '../../model/records';
+import { type CveRecord, RECORD_STATES } from '../../model/records';
+import { CveRecordSchema } from '../../wire/schemas';
 import type { SourceName } from '../../model/sources';
 import { toDay } from '../../base/time';
 import { hasExploit, isExploited, replacementIds, unavailableSource } from '../../model/verdict';
 import { formatCvss, formatScore } from '../../model/wording';
+import { converting, fromWireScores } from '../../wire/records';
 
 /** What a CVE was like at its last check. A member is absent until its feed has answered. */
 export const BaselineSchema = v.object({
@@ -13,7 +15,7 @@ export const BaselineSchema = v.object({
   /** Null: the user was shown that exploitation is unknown. */
   exploited: v.optional(v.nullable(v.boolean())),
   hasExploit: v.optional(v.boolean()),
-  scores: CveRecordSchema.entries.scores,
+  scores: v.optional(converting(CveRecordSchema.entries.scores, fromWireScores)),
   cvssBand: v.optional(v.nullable(v.picklist(CVSS_BANDS))),
 });
 
@@ -34,7 +36,7 @@ export function nextBaseline(before: Baseline, record: CveRecord): Baseline {
   const scores = record.scores ?? {};
   return {
     ...before,
-    ...(answered('cve-list') && { state: record.cve_lens?.state ?? 'published' }),
+    ...(answered('cve-list') && { state: record.state ?? 'published' }),
     ...((answered('kev') || isExploited(record)) && { exploited: isExploited(record) }),
     ...((answered('metasploit', 'exploit-db') || hasExploit(record)) && { hasExploit: hasExploit(record) }),
     ...(answered('epss') && { scores: Object.keys(scores).length > 0 ? scores : (before.scores ?? {}) }),
@@ -55,7 +57,7 @@ export function alertsBetween(before: Baseline, record: CveRecord, scoring: Scor
     void alerts.push({ kind, message, quiet });
 
   if ((before.exploited === false || before.exploited === null) && now.exploited) {
-    const since = toDay(record.known_exploited_added_at);
+    const since = toDay(record.knownExploitedAt);
     add('exploited', since ? `known exploited since ${since}` : 'exploitation is now reported');
   }
   const [oldScore, score] = [decidingScore(before, scoring), decidingScore(now, scoring)];

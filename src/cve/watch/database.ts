@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { type Alert, type Baseline, BaselineSchema } from './alerts';
 import type { Log } from '../../base/log';
 import { Database, type DatabaseFormat, jsonColumn } from '../../platform/storage/database';
+import { toWireScores } from '../../wire/records';
 
 const FORMAT: DatabaseFormat = {
   fileName: 'watch.db',
@@ -87,7 +88,7 @@ export class WatchStore {
         id,
         source,
         dueAt,
-        JSON.stringify(baseline),
+        JSON.stringify({ ...baseline, scores: toWireScores(baseline.scores) }),
       );
       return alerts.filter((alert) => this.addAlert(id, source, alert));
     });

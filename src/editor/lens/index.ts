@@ -76,7 +76,7 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
         signal,
       });
       for (const { id, records } of answers.values()) {
-        [id, ...records.map(({ identifier }) => identifier)].forEach((each) => this.shownIds.add(each));
+        [id, ...records.map((each) => each.id)].forEach((each) => this.shownIds.add(each));
       }
       lens.command = lensCommand([...answers.values()], this.settings.scoring, this.cveData.isSample, (id) =>
         this.impacts.last(id),

@@ -19,7 +19,7 @@ export interface LookUpItem extends vscode.QuickPickItem {
 
 export function answerItem(answer: Answer, scoring: Scoring, isSample = false): LookUpItem {
   const { id, cveId, assessment, lines, caveats } = summarize(answer, scoring, isSample);
-  const description = answer.records.find(({ identifier }) => identifier === cveId)?.description;
+  const description = answer.records.find((each) => each.id === cveId)?.description;
   const problem = assessment.verdict === 'unknown' ? caveats[0] : undefined;
   return {
     id,

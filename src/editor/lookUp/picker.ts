@@ -195,7 +195,7 @@ async function offerMatches(
   });
   signal.throwIfAborted();
   const matches = records.map((record) =>
-    answerItem({ id: record.identifier, records: [record], problems: [] }, settings.scoring),
+    answerItem({ id: record.id, records: [record], problems: [] }, settings.scoring),
   );
   picker.items = [...matches, searchItem(query)];
 }

@@ -14,7 +14,6 @@ import type { LocalServices } from '../../service/local/localSource';
 import { chooseIntel } from '../../service/local/source';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { showPath } from '../workspaceFiles';
-import { fromWireFinding } from '../../wire/finding';
 
 interface Request<T> {
   readonly engine: LocalServices;
@@ -87,7 +86,7 @@ export const LOADERS: Loaders = {
       request.onPartial(shownFinding(listed));
     }
     const { engine, options, scoring } = request;
-    const finding = fromWireFinding(await requireService(engine).finding(id, options));
+    const finding = await requireService(engine).finding(id, options);
     const located = listed ? { ...listed, ...finding } : serviceFinding(finding);
     const answers = await engine.lookUp(decidingIds(located), { priority: PRIORITY, signal: options.signal });
     const assessment = findingAssessor((each) => answers.get(each), scoring)(located);

@@ -44,7 +44,7 @@ export class PageLoader implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       services.cveData.onDidUpdate((ids) => {
         const records = this.sections.answer?.value?.records ?? this.sections.findingCves?.value ?? [];
-        const shown = [route.id, ...records.map(({ identifier }) => identifier)];
+        const shown = [route.id, ...records.map((each) => each.id)];
         if (!ids || shown.some((id) => ids.has(id))) {
           this.reload('answer', ...(this.isServiceFinding ? [] : (['findingCves'] as const)));
         }

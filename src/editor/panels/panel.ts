@@ -124,10 +124,10 @@ export class Panel implements vscode.Disposable {
     const aliases = sections.answer?.value?.advisory?.aliases ?? [];
     // An advisory is its one CVE under another name, unless it has more to say: that a package is malicious.
     const isMalicious = [id, ...aliases].some((each) => each.startsWith('MAL-'));
-    if (record && record.identifier !== id && others.length === 0 && !isMalicious) {
+    if (record && record.id !== id && others.length === 0 && !isMalicious) {
       // OSV has named this CVE itself.
-      this.services.findings.impacts.allow(record.identifier);
-      this.enter({ ...this.saved.trail, current: { page, id: record.identifier, via: id } });
+      this.services.findings.impacts.allow(record.id);
+      this.enter({ ...this.saved.trail, current: { page, id: record.id, via: id } });
       return;
     }
     if (sections.finding?.value) {

@@ -19,7 +19,7 @@ export interface SearchItem extends vscode.QuickPickItem {
 }
 
 export function recordItem(record: CveRecord, scoring: Scoring): SearchItem {
-  const id = record.identifier;
+  const id = record.id;
   return { ...answerItem({ id, records: [record], problems: [] }, scoring), choice: { action: 'open', id } };
 }
 

@@ -119,7 +119,7 @@ export class SearchPicker {
 
     const [id] = distinctIds(text);
     // A CVE that is asked for by its id comes before those that mention it.
-    const named = records.filter(({ identifier }) => identifier === id);
+    const named = records.filter((each) => each.id === id);
     const results = [
       ...(id && named.length === 0 && !text.trim().includes(' ') && !text.startsWith('-')
         ? [idItem(id)]

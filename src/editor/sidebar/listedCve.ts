@@ -11,7 +11,7 @@ export interface ListedCve {
 }
 
 export function listRecord(record: CveRecord, scoring: Scoring): ListedCve {
-  return { id: record.identifier, assessment: assess(record, scoring) };
+  return { id: record.id, assessment: assess(record, scoring) };
 }
 
 export function listAnswer(answer: Answer, scoring: Scoring): ListedCve {

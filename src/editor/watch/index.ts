@@ -89,7 +89,7 @@ async function resolveCveIds(id: string, cveData: CveData): Promise<string[]> {
       problem ? describeProblem(problem) : `${id} has no CVE, so there is nothing to watch.`,
     );
   }
-  return records.map(({ identifier }) => identifier);
+  return records.map(({ id }) => id);
 }
 
 function registerView(cveData: CveData, settings: ScoringSettings, watchList: WatchList): vscode.Disposable {

@@ -99,8 +99,7 @@ class SeenRecords {
   }
 
   get(id: string): CveRecord | undefined {
-    return this.recent.find(({ record, time }) => record.identifier === id && Date.now() - time < HOUR)
-      ?.record;
+    return this.recent.find(({ record, time }) => record.id === id && Date.now() - time < HOUR)?.record;
   }
 
   clear(): void {

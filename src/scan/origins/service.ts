@@ -6,7 +6,6 @@ import { type NamedPackage, placePackages } from '../places';
 import { type FindingPlace, type OriginFinding, fromServiceRecord } from '../originFinding';
 import type { LocalFiles } from '../projectFiles';
 import { type Contribution, NOTHING, type Origin, type OriginInput } from './origin';
-import { fromWireFinding } from '../../wire/finding';
 
 type Reply = Pick<Contribution, 'problems'> & { readonly findings: readonly Finding[] };
 
@@ -50,9 +49,9 @@ export class ServiceOrigin implements Origin {
       { query: this.query, model: options.scoring.model },
       (batch, isPreview) => {
         if (isPreview) {
-          onPreview({ ...NOTHING, findings: batch.map((each) => fromServiceRecord(fromWireFinding(each))) });
+          onPreview({ ...NOTHING, findings: batch.map((each) => fromServiceRecord(each)) });
         } else {
-          findings.push(...batch.map(fromWireFinding));
+          findings.push(...batch);
         }
         return Promise.resolve();
       },

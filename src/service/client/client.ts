@@ -12,26 +12,37 @@ import {
 } from '../../model/intel';
 import { SCORING_MODELS } from '../../model/models';
 import {
-  AnyCveRecordSchema,
   type Change,
-  ChangeSchema,
   type CriticalIndicators,
-  CriticalIndicatorsSchema,
   type CveRecord,
   type MalwareHash,
-  MalwareHashSchema,
   type SavedQuery,
-  SavedQuerySchema,
   type ScoreHistory,
-  ScoreSchema,
 } from '../../model/records';
+import {
+  FindingSchema,
+  ChangeSchema,
+  CriticalIndicatorsSchema,
+  MalwareHashSchema,
+  SavedQuerySchema,
+  ScoreSchema,
+} from '../../wire/schemas';
 import { MINUTE } from '../../base/time';
 import { truncate } from '../../model/wording';
 import type { Http } from '../../platform/http/http';
 import { downloadBulkFile } from './bulk';
 import { streamList, validElement } from './lists';
 import { SERVICE, type ServiceReply, type ServiceRequest, Transport } from './transport';
-import { FindingSchema, type WireFinding } from '../../wire/finding';
+import type { Finding } from '../../model/findings';
+import {
+  converting,
+  fromWireChange,
+  fromWireHistory,
+  fromWireIndicators,
+  fromWireQuery,
+  ReceivedRecordSchema,
+} from '../../wire/records';
+import { fromWireFinding } from '../../wire/finding';
 
 const EPSS_MODELS = SCORING_MODELS.filter((model) => model !== 'global');
 const FIRST_FINDINGS = 500;
@@ -61,9 +72,9 @@ class ServiceClient implements Intel {
     const request = aboutCve(id);
     // Look-ups come by the hundred, and the engine's limiter pauses them all at once.
     const { reply } = await this.transport.get({ ...request, callerHandlesRateLimit: true }, options);
-    const record = await reply.json(AnyCveRecordSchema);
-    if (record.identifier !== parseCveId(id)) {
-      throw new LensError('bad-reply', `${SERVICE} sent ${record.identifier} when asked for ${id}.`);
+    const record = await reply.json(ReceivedRecordSchema);
+    if (record.id !== parseCveId(id)) {
+      throw new LensError('bad-reply', `${SERVICE} sent ${record.id} when asked for ${id}.`);
     }
     return record;
   }
@@ -73,7 +84,11 @@ class ServiceClient implements Intel {
   }
 
   async *criticalIndicators(id: string, options: CallOptions = {}): AsyncGenerator<CriticalIndicators> {
-    yield* this.stream(aboutCve(id, '/critical_indicators'), CriticalIndicatorsSchema, options);
+    yield* this.stream(
+      aboutCve(id, '/critical_indicators'),
+      converting(CriticalIndicatorsSchema, fromWireIndicators),
+      options,
+    );
   }
 
   async scoreHistory(id: string, model: string, options: CallOptions = {}): Promise<ScoreHistory> {
@@ -88,30 +103,30 @@ class ServiceClient implements Intel {
     const histories = await Promise.all(EPSS_MODELS.map((each) => this.historyOf(id, each, options)));
     options.onNotice?.(PLAN_NOTICE);
     return {
-      identifier: parseCveId(id),
+      id: parseCveId(id),
       scores: Object.fromEntries(histories.flatMap(({ scores }) => Object.entries(scores ?? {}))),
     };
   }
 
   async *changeHistory(id: string, options: CallOptions = {}): AsyncGenerator<Change> {
-    yield* this.stream(aboutCve(id, '/history'), ChangeSchema, options);
+    yield* this.stream(aboutCve(id, '/history'), converting(ChangeSchema, fromWireChange), options);
   }
 
   allCves(options: CallOptions = {}): AsyncIterable<Uint8Array> {
     return downloadBulkFile(this.http, this.transport, options);
   }
 
-  async finding(id: string, options: CallOptions = {}): Promise<WireFinding> {
+  async finding(id: string, options: CallOptions = {}): Promise<Finding> {
     const { reply } = await this.transport.get(about('finding', '/api/findings', id), options);
-    return reply.json(FindingSchema);
+    return fromWireFinding(await reply.json(FindingSchema));
   }
 
-  async searchFindings(query: string, options: FindingSearchOptions = {}): Promise<WireFinding[]> {
+  async searchFindings(query: string, options: FindingSearchOptions = {}): Promise<Finding[]> {
     const request = { path: '/api/findings/search', query: { q: query }, subject: 'search for findings' };
     const answer = await this.getScored(request, options);
-    const findings: WireFinding[] = [];
+    const findings: Finding[] = [];
     for await (const finding of streamList(answer, FindingSchema, options, { whole: true })) {
-      if (findings.push(finding) === FIRST_FINDINGS) {
+      if (findings.push(fromWireFinding(finding)) === FIRST_FINDINGS) {
         options.onPartial?.([...findings]);
       }
     }
@@ -120,7 +135,7 @@ class ServiceClient implements Intel {
 
   async findingCves(id: string, options: CallOptions = {}): Promise<CveRecord[]> {
     const answer = await this.transport.get(about('finding', '/api/findings', id, '/cves'), options);
-    return collect(streamList(answer, AnyCveRecordSchema, options, { whole: true }));
+    return collect(streamList(answer, ReceivedRecordSchema, options, { whole: true }));
   }
 
   async savedQueries(options: CallOptions = {}): Promise<SavedQuery[]> {
@@ -129,12 +144,12 @@ class ServiceClient implements Intel {
       options,
     );
     const { saved_queries: queries } = await reply.json(SavedQueriesReplySchema);
-    return validElements(SavedQuerySchema, queries, options);
+    return validElements(SavedQuerySchema, queries, options).map(fromWireQuery);
   }
 
   async *runSavedQuery(id: string, options: ModelOptions = {}): AsyncGenerator<CveRecord> {
     const request = { ...about('saved query', '/api/saved_queries', id), jsonLines: true };
-    yield* streamList(await this.getScored(request, options), AnyCveRecordSchema, options);
+    yield* streamList(await this.getScored(request, options), ReceivedRecordSchema, options);
   }
 
   private async *stream<T>(
@@ -155,7 +170,7 @@ class ServiceClient implements Intel {
     const scores = Object.entries(history.scores ?? {}).map(
       ([key, points]) => [key, validElements(ScoreSchema, points, options)] as const,
     );
-    return { ...history, scores: Object.fromEntries(scores) };
+    return fromWireHistory({ ...history, scores: Object.fromEntries(scores) });
   }
 
   /** Asks with the chosen model, or with the newest EPSS model if the plan lacks `global`. */

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { isKind, LensError } from '../../base/errors';
 import { oneLine } from '../../base/escape';
-import { ErrorBodySchema } from '../../model/records';
+import { ErrorBodySchema } from '../../wire/schemas';
 import { MIB } from '../../base/sizes';
 import { truncate } from '../../model/wording';
 import type { HttpReply } from '../../platform/http/reply';

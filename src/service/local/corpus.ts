@@ -27,7 +27,7 @@ export async function* searchCorpus(
   own.sort(order).reverse();
 
   for await (const stored of streamCves(services, text, scoring, { signal })) {
-    if (!data.cves.has(stored.identifier)) {
+    if (!data.cves.has(stored.id)) {
       for (let next = own.at(-1); next && order(next, stored) < 0; next = own.at(-1)) {
         yield next;
         own.pop();
@@ -46,7 +46,7 @@ export async function* wholeCorpus(
 ): AsyncGenerator<CveRecord> {
   yield* inSlices(data.cves.values(), options.signal);
   for await (const stored of storedRecords(services, options)) {
-    if (!data.cves.has(stored.identifier)) {
+    if (!data.cves.has(stored.id)) {
       yield stored;
     }
   }

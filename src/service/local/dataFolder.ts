@@ -7,25 +7,35 @@ import { parseCveId } from '../../model/ids';
 import { append } from '../../base/lists';
 import { parseCveQuery } from '../../query/parse';
 import {
-  AnyCveRecordSchema,
   type Change,
-  ChangeSchema,
   type CriticalIndicators,
-  CriticalIndicatorsSchema,
   type CveRecord,
   isObject,
   type MalwareHash,
-  MalwareHashSchema,
   type SavedQuery,
-  SavedQuerySchema,
   type ScoreHistory,
-  ScoreHistorySchema,
 } from '../../model/records';
+import {
+  FindingSchema,
+  ChangeSchema,
+  CriticalIndicatorsSchema,
+  MalwareHashSchema,
+  SavedQuerySchema,
+  ScoreHistorySchema,
+} from '../../wire/schemas';
 import { MIB } from '../../base/sizes';
 import { validate, isTooDeep, MAX_NESTING } from '../../base/validate';
 import { readText } from '../../workspace/findFiles';
 import { normalizeDates } from './dates';
-import { FindingSchema, type WireFinding } from '../../wire/finding';
+import type { Finding } from '../../model/findings';
+import {
+  fromWireChange,
+  fromWireHistory,
+  fromWireIndicators,
+  fromWireQuery,
+  ReceivedRecordSchema,
+} from '../../wire/records';
+import { fromWireFinding } from '../../wire/finding';
 
 const VERSION = 1;
 const MANIFEST = 'manifest.json';
@@ -34,7 +44,7 @@ const MAX_FILE_BYTES = 256 * MIB;
 /** A team's own intelligence. The lists are by CVE id, and findings by their id in lower case. */
 export class TeamData {
   readonly cves = new Map<string, CveRecord>();
-  readonly findings = new Map<string, WireFinding>();
+  readonly findings = new Map<string, Finding>();
   readonly savedQueries = new Map<string, SavedQuery>();
   readonly malware = new Map<string, MalwareHash[]>();
   readonly indicators = new Map<string, CriticalIndicators[]>();
@@ -54,17 +64,21 @@ const QuerySchema = v.looseObject({
 const FILES: Record<string, ((line: unknown, data: TeamData) => void) | undefined> = {
   'cves.jsonl': (line, { cves }) => {
     const [identifier, fields] = splitId(line);
-    addOnce(cves, identifier, check(AnyCveRecordSchema, { identifier, ...fields }));
+    addOnce(cves, identifier, check(ReceivedRecordSchema, { identifier, ...fields }));
   },
   'findings.jsonl': (line, { findings }) => {
     const finding = check(FindingSchema, line);
     const ids = finding.cve_identifiers?.map(parseCveId) ?? [];
-    addOnce(findings, finding.finding_id.toLowerCase(), { ...finding, cve_identifiers: ids });
+    addOnce(
+      findings,
+      finding.finding_id.toLowerCase(),
+      fromWireFinding({ ...finding, cve_identifiers: ids }),
+    );
   },
   'saved_queries.jsonl': (line, { savedQueries }) => {
     const query = check(QuerySchema, line);
     parseCveQuery(query.query_string);
-    addOnce(savedQueries, query.id, { ...query, name: query.name ?? query.id });
+    addOnce(savedQueries, query.id, fromWireQuery({ ...query, name: query.name ?? query.id }));
   },
   'malware.jsonl': (line, { malware }) => {
     const [identifier, fields] = splitId(line);
@@ -72,7 +86,7 @@ const FILES: Record<string, ((line: unknown, data: TeamData) => void) | undefine
   },
   'critical_indicators.jsonl': (line, { indicators }) => {
     const [identifier, fields] = splitId(line);
-    append(indicators, identifier, check(CriticalIndicatorsSchema, fields));
+    append(indicators, identifier, fromWireIndicators(check(CriticalIndicatorsSchema, fields)));
   },
   'score_history.jsonl': (line, { scoreHistories }) => {
     const [identifier, fields] = splitId(line);
@@ -81,14 +95,14 @@ const FILES: Record<string, ((line: unknown, data: TeamData) => void) | undefine
     if (scores.some(({ computed_at }) => !computed_at)) {
       throw new LensError('bad-input', 'Each score needs a computed_at such as 2026-08-16T00:00:00.000Z.');
     }
-    append(scoreHistories, identifier, history);
+    append(scoreHistories, identifier, fromWireHistory(history));
   },
   'history.jsonl': (line, { changes }) => {
     // An entry with `data` names its CVE there.
     const inner =
       isObject(line) && isObject(line.data) ? { identifier: line.data.identifier, ...line } : line;
     const [identifier, fields] = splitId(inner);
-    append(changes, identifier, check(ChangeSchema, fields));
+    append(changes, identifier, fromWireChange(check(ChangeSchema, fields)));
   },
 };
 

@@ -12,10 +12,9 @@ import { rateFindings } from '../../scan/rate';
 import { serviceFinding } from '../../scan/serviceFindings';
 import type { TeamData } from './dataFolder';
 import type { Records } from './records';
-import { fromWireFinding, toWireFinding, type WireFinding } from '../../wire/finding';
 
 interface Scored {
-  readonly finding: WireFinding;
+  readonly finding: Finding;
   readonly records: CveRecord[];
 }
 
@@ -40,7 +39,7 @@ export class LocalFindings {
   }
 
   /** Worst first. */
-  async search(text: string, scoring: Scoring, options: CallOptions): Promise<WireFinding[]> {
+  async search(text: string, scoring: Scoring, options: CallOptions): Promise<Finding[]> {
     const query = parseQuery(text);
     const notices: Problem[] = [];
     const entries = await this.all({ ...options, onNotice: (notice) => notices.push(notice) });
@@ -61,7 +60,7 @@ export class LocalFindings {
   }
 
   private async all(options: CallOptions): Promise<LocatedFinding[]> {
-    const own = [...this.data.findings.values()].map((finding) => serviceFinding(fromWireFinding(finding)));
+    const own = [...this.data.findings.values()].map((finding) => serviceFinding(finding));
     const loaded = (await this.load?.(options)) ?? [];
     return [...own, ...loaded.filter((finding) => !this.data.findings.has(finding.id))];
   }
@@ -80,7 +79,7 @@ export class LocalFindings {
 function scored(finding: Finding, answers: ReadonlyMap<string, Answer>): Scored {
   const records = finding.cveIds.flatMap((id) => answers.get(id)?.records ?? []);
   return {
-    finding: { ...toWireFinding(finding), scores: { ...highestScores(records), ...finding.scores } },
+    finding: { ...finding, scores: { ...highestScores(records), ...finding.scores } },
     records,
   };
 }

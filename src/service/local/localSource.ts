@@ -20,8 +20,8 @@ import { type FindingsLoader, LocalFindings } from './localFindings';
 import { PastScores, type ScoreServices } from '../../cve/pastScores';
 import { Records, type RecordServices } from './records';
 import { gatherHistory, toScoreHistory, pointsOfHistory, pointsOfRecord } from './scoreHistory';
-import type { WireFinding } from '../../wire/finding';
 import type { ObservedHistory } from '../../cve/history';
+import type { Finding } from '../../model/findings';
 
 export interface LocalServices extends SearchServices, ScoreServices, RecordServices {
   readonly history: ObservedHistory;
@@ -89,7 +89,7 @@ export class LocalSource implements Intel {
     const own = this.data.changes.get(id) ?? [];
     // Looking at the record is what observes a change in it.
     await this.recordIfKnown(id, own.length > 0 || this.services.history.changes(id).length > 0, options);
-    const timeOf = (change: Change): string => toTimestamp(change.generated_at) ?? '';
+    const timeOf = (change: Change): string => toTimestamp(change.generatedAt) ?? '';
     yield* [...this.services.history.changes(id), ...own].sort((a, b) => timeOf(b).localeCompare(timeOf(a)));
   }
 
@@ -98,11 +98,11 @@ export class LocalSource implements Intel {
     return bulkFile(wholeCorpus(this.services, this.data, options));
   }
 
-  async finding(id: string, options: CallOptions = {}): Promise<WireFinding> {
+  async finding(id: string, options: CallOptions = {}): Promise<Finding> {
     return (await this.findings.get(id, options)).finding;
   }
 
-  async searchFindings(query: string, options: ModelOptions = {}): Promise<WireFinding[]> {
+  async searchFindings(query: string, options: ModelOptions = {}): Promise<Finding[]> {
     return this.findings.search(query, this.scoringFor(options), options);
   }
 
@@ -121,7 +121,7 @@ export class LocalSource implements Intel {
       throw new LensError('not-found', 'There is no such saved query.');
     }
     this.noteScope(options);
-    yield* searchCorpus(this.services, this.data, query.query_string ?? '', scoring, options.signal);
+    yield* searchCorpus(this.services, this.data, query.text ?? '', scoring, options.signal);
   }
 
   private noteScope({ onNotice }: CallOptions): void {
@@ -154,7 +154,7 @@ export class LocalSource implements Intel {
       return await this.records.one(id, signal);
     } catch (error) {
       if (isKind(error, 'offline', 'unreachable') || (exists && isKind(error, 'not-found'))) {
-        return { identifier: id };
+        return { id };
       }
       throw error;
     }

@@ -37,16 +37,16 @@ export class Records {
     const isPending = detailed.problems.filter(isFailure).some(isLoading);
     const answer = isPending ? await this.services.lookUpOne(id, options) : detailed;
     const [record] = answer.records;
-    if (record?.cve_lens?.state === 'not-found') {
+    if (record?.state === 'not-found') {
       throw new LensError('not-found', `${id} was not found.`);
     }
-    if (!record?.cve_lens?.state) {
+    if (!record?.state) {
       throw this.nothingKnown(answer);
     }
     return record;
   }
 
-  /** An answer for each id. A record that the feeds could not fill says so in `cve_lens`. */
+  /** An answer for each id. A record that the feeds could not fill says so in `missingSources`. */
   async answers(ids: readonly string[], signal: AbortSignal | undefined): Promise<Map<string, Answer>> {
     const others = ids.filter((id) => !this.data.cves.has(id));
     const answers = await this.services.lookUp(others, { depth: 'summary', signal });

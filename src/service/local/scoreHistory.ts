@@ -22,13 +22,13 @@ export function pointsOfHistory({ scores }: ScoreHistory): Point[] {
 }
 
 /** The points of a model, or of `all`, newest first. Of two for one model and time, the later one is kept. */
-export function toScoreHistory(identifier: string, wanted: string, points: readonly Point[]): ScoreHistory {
+export function toScoreHistory(id: string, wanted: string, points: readonly Point[]): ScoreHistory {
   const byModel = new Map<string, Map<string, Score>>();
   if (wanted !== 'all') {
     byModel.set(wanted, new Map());
   }
   for (const [model, score] of points) {
-    const time = toTimestamp(score.computed_at);
+    const time = toTimestamp(score.computedAt);
     if (time && (wanted === 'all' || model === wanted)) {
       byModel.set(model, (byModel.get(model) ?? new Map<string, Score>()).set(time, score));
     }
@@ -36,7 +36,7 @@ export function toScoreHistory(identifier: string, wanted: string, points: reado
   const newestFirst = (scores: Map<string, Score>): Score[] =>
     [...scores].sort(([a], [b]) => (a < b ? 1 : -1)).map(([, score]) => score);
   const lists = [...byModel].map(([model, scores]) => [model, newestFirst(scores)] as const);
-  return { identifier, scores: Object.fromEntries(lists) };
+  return { id, scores: Object.fromEntries(lists) };
 }
 
 /** Newest first: the first of each month, and both sides of each change of model. */
@@ -56,7 +56,7 @@ function olderDays(published: string | null): string[] {
 /** Asks EPSS for the points that are not stored yet, one day at a time, and joins them with `known`. */
 export async function gatherHistory(
   past: PastScores,
-  { identifier: id, published_at }: CveRecord,
+  { id, publishedAt }: CveRecord,
   model: string,
   known: readonly Point[],
   { signal, onPartial, onNotice, onProgress }: ScoreHistoryOptions,
@@ -64,10 +64,7 @@ export async function gatherHistory(
   const soFar = (): ScoreHistory => {
     const stored = past
       .all(id)
-      .map(({ model, score, percentile, computedAt }): Point => [
-        model,
-        { score, percentile, computed_at: computedAt },
-      ]);
+      .map(({ model, score, percentile, computedAt }): Point => [model, { score, percentile, computedAt }]);
     return toScoreHistory(id, model, [...stored, ...known]);
   };
   let reported = 0;
@@ -80,7 +77,7 @@ export async function gatherHistory(
   };
 
   // No CVE was scored before the year in its id.
-  const days = olderDays(toDay(published_at) ?? `${id.slice(4, 8)}-01-01`).filter(
+  const days = olderDays(toDay(publishedAt) ?? `${id.slice(4, 8)}-01-01`).filter(
     (day) => model === 'all' || epssModelOn(day) === model,
   );
   try {

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { humanize } from '../../cve/changes';
 import type { Page } from '../messages';
 import { modelName } from '../../model/models';
-import { type CveRecord, CveRecordSchema, type Cwe } from '../../model/records';
+import { type CveRecord, type Cwe } from '../../model/records';
 import { formatNumber, formatPercent, formatPercentile, joinParts, opening } from '../../model/wording';
 import { WebLink } from '../parts/controls';
 import { FoldedList, FoldedText } from '../parts/fold';
@@ -15,14 +15,14 @@ import { Malware } from './malware';
 import { Packages, Products, SsvcDecision, VendorAdvice } from './remediation';
 
 export function Details({ page: { sections }, record }: { page: Page; record: CveRecord }): VNode {
-  const { identifier, description } = record;
+  const { id, description } = record;
   const [cwes, references] = [record.cwes ?? [], record.references ?? []];
   const isPublic = sections.source?.value === null;
   return (
     <div class="columns">
       <div>
         <Part title="Description">
-          {description ? <FoldedText text={description} ownId={identifier} /> : <None record={record} />}
+          {description ? <FoldedText text={description} ownId={id} /> : <None record={record} />}
         </Part>
         <Packages listed={sections.impact?.value?.listed} />
         <Products record={record} />
@@ -72,13 +72,13 @@ function None({ record }: { record: CveRecord }): VNode {
 }
 
 function Weakness({ cwe }: { cwe: Cwe }): VNode {
-  const number = /^CWE-(\d+)$/.exec(cwe.identifier ?? '')?.[1];
-  const category = [cwe.category_id, cwe.category_name].filter(Boolean).join(' ');
+  const number = /^CWE-(\d+)$/.exec(cwe.id ?? '')?.[1];
+  const category = [cwe.categoryId, cwe.categoryName].filter(Boolean).join(' ');
   return (
     <>
       <WebLink
         url={number && `https://cwe.mitre.org/data/definitions/${number}.html`}
-        text={[cwe.identifier, cwe.name].filter(Boolean).join(' ')}
+        text={[cwe.id, cwe.name].filter(Boolean).join(' ')}
       />
       {cwe.description && (
         <p class="muted" title={cwe.description}>
@@ -103,14 +103,14 @@ function SideColumn({ record, isPublic }: { record: CveRecord; isPublic: boolean
                 formatPercent(each.score),
                 each.percentile != null && formatPercentile(each.percentile),
               )}
-              <p class="muted">{dayText(each.computed_at)}</p>
+              <p class="muted">{dayText(each.computedAt)}</p>
             </>,
           ],
         ],
   );
   const tags = Object.entries(record.tags ?? {}).flatMap(([kind, values]): Fact[] =>
     Array.isArray(values) && values.length > 0
-      ? [[humanize(kind), <FoldedText key={kind} text={values.join(', ')} ownId={record.identifier} />]]
+      ? [[humanize(kind), <FoldedText key={kind} text={values.join(', ')} ownId={record.id} />]]
       : [],
   );
   return (
@@ -146,10 +146,10 @@ function SideColumn({ record, isPublic }: { record: CveRecord; isPublic: boolean
       <Part title="Elsewhere">
         <ul class="rows">
           <li>
-            <WebLink url={`https://www.cve.org/CVERecord?id=${record.identifier}`} text="CVE List" />
+            <WebLink url={`https://www.cve.org/CVERecord?id=${record.id}`} text="CVE List" />
           </li>
           <li>
-            <WebLink url={`https://nvd.nist.gov/vuln/detail/${record.identifier}`} text="NVD" />
+            <WebLink url={`https://nvd.nist.gov/vuln/detail/${record.id}`} text="NVD" />
           </li>
         </ul>
       </Part>
@@ -162,15 +162,15 @@ function recordFacts(record: CveRecord, isPublic: boolean): Fact[] {
   const unknown = !isPublic && 'Unknown';
   const amount = (value: number | null | undefined): string | false =>
     value == null ? unknown : formatNumber(value);
-  const { present, patched_at: patchedAt } = record.research_team_project ?? {};
+  const { present, patchedAt: patchedAt } = record.researchProject ?? {};
   return [
-    ['Reserved', dayText(record.reserved_at) ?? 'Unknown'],
-    ['Published', dayText(record.published_at) ?? 'Unknown'],
-    ['Updated', dayText(record.last_updated_at) ?? 'Unknown'],
-    ['Scanner count', amount(record.scanner_vulnerability_count)],
-    ['Bounty reports', amount(record.bounty_platform_reports_submitted)],
+    ['Reserved', dayText(record.reservedAt) ?? 'Unknown'],
+    ['Published', dayText(record.publishedAt) ?? 'Unknown'],
+    ['Updated', dayText(record.updatedAt) ?? 'Unknown'],
+    ['Scanner count', amount(record.scannerCount)],
+    ['Bounty reports', amount(record.bountyReportCount)],
     ['Research project', present == null ? unknown : present ? 'Yes' : 'No'],
     ['Patched', dayText(patchedAt)],
-    ...unknownFacts(record, CveRecordSchema),
+    ...unknownFacts(record),
   ];
 }

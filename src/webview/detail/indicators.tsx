@@ -35,16 +35,16 @@ export function Indicators({
 }
 
 function Bars({ indicators }: { indicators: CriticalIndicators }): VNode {
-  const rows = Object.entries(indicators.critical_indicators_data ?? {})
+  const rows = Object.entries(indicators.byCategory ?? {})
     .map(([name, each]) => ({
       name,
       weight: parseFloat(String(each?.weight)),
-      effect: EFFECTS.get(String(each?.weight_category)) ?? each?.weight_category,
+      effect: EFFECTS.get(String(each?.weightCategory)) ?? each?.weightCategory,
       detail: each?.detail === 'NA' ? null : each?.detail,
     }))
     .sort((a, b) => (b.weight || 0) - (a.weight || 0));
   const widest = Math.max(Number.EPSILON, ...rows.map(({ weight }) => Math.abs(weight) || 0));
-  const model = modelName(indicators.scoring_model ?? 'Unnamed model');
+  const model = modelName(indicators.model ?? 'Unnamed model');
   return (
     <>
       <h3>{model}</h3>

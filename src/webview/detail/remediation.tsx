@@ -10,7 +10,7 @@ import { Facts, Note, Part } from '../parts/section';
 // Each part is left out when it is empty: a record from an offline copy or a service may just lack it.
 
 export function Products({ record }: { record: CveRecord }): VNode | null {
-  const products = record.cve_lens?.affected ?? [];
+  const products = record.affected ?? [];
   return products.length === 0 ? null : (
     <Part title="Affected versions" total={products.length}>
       <FoldedList items={products}>{(product) => <Product product={product} />}</FoldedList>
@@ -20,7 +20,7 @@ export function Products({ record }: { record: CveRecord }): VNode | null {
 
 function Product({ product }: { product: AffectedProduct }): VNode {
   const versions = describeVersions(product, Infinity) || 'No version is given';
-  const unlisted = product.default_status === 'affected' ? '. Unlisted versions count as affected' : '';
+  const unlisted = product.defaultStatus === 'affected' ? '. Unlisted versions count as affected' : '';
   return (
     <>
       <strong>{productName(product)}</strong>
@@ -44,14 +44,14 @@ export function Packages({ listed = [] }: { listed?: readonly ListedPackage[] })
   );
 }
 
-export function VendorAdvice({ record: { identifier, cve_lens: extra } }: { record: CveRecord }): VNode {
-  const parts = Object.entries({ Solution: extra?.solutions, Workaround: extra?.workarounds });
+export function VendorAdvice({ record }: { record: CveRecord }): VNode {
+  const parts = Object.entries({ Solution: record.solutions, Workaround: record.workarounds });
   return (
     <>
       {parts.map(([title, texts]) =>
         texts?.length ? (
           <Part key={title} title={title}>
-            <FoldedText text={texts.join('\n\n')} ownId={identifier} />
+            <FoldedText text={texts.join('\n\n')} ownId={record.id} />
           </Part>
         ) : null,
       )}
@@ -60,15 +60,15 @@ export function VendorAdvice({ record: { identifier, cve_lens: extra } }: { reco
 }
 
 export function SsvcDecision({ record }: { record: CveRecord }): VNode | null {
-  const decision = record.cve_lens?.ssvc;
+  const decision = record.ssvc;
   return decision ? (
     <Part title="CISA SSVC">
       <Facts
         facts={[
           ['Exploitation', decision.exploitation === 'poc' ? 'proof of concept' : decision.exploitation],
           ['Automatable', decision.automatable],
-          ['Technical impact', decision.technical_impact],
-          ['Decided', dayText(decision.decided_at)],
+          ['Technical impact', decision.technicalImpact],
+          ['Decided', dayText(decision.decidedAt)],
         ]}
       />
       <Note>It does not change the verdict.</Note>

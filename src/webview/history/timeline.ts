@@ -40,8 +40,8 @@ export function toTimeline({ scores }: ScoreHistory): Timeline {
     .map(([model, points]) => ({
       model,
       points: (points ?? [])
-        .map(({ computed_at, score, percentile }) => ({
-          time: parsePointTime(computed_at),
+        .map(({ computedAt, score, percentile }) => ({
+          time: parsePointTime(computedAt),
           score: score ?? null,
           percentile: percentile ?? null,
         }))
@@ -68,17 +68,17 @@ export function toTimeline({ scores }: ScoreHistory): Timeline {
 
 /** The events of a CVE's life, and the starts of the EPSS models that started during its history. */
 export function timelineMarks(record: CveRecord | undefined, { models, rows }: Timeline): TimelineMark[] {
-  const { framework_modules: modules, exploit_archive: archive } = record?.exploits ?? {};
+  const { modules: modules, archive: archive } = record?.exploits ?? {};
   const exploitTimes = [
-    ...(modules ?? []).map((module) => module.disclosure_date),
+    ...(modules ?? []).map((module) => module.disclosedOn),
     ...(archive ?? [])
       .flatMap((entry) => (isObject(entry) ? Object.entries(entry) : []))
       .flatMap(([key, value]) => (/date|publish/.test(key) ? [value] : [])),
   ].map(parsePointTime);
   const marks: TimelineMark[] = [
-    { kind: 'published', label: 'Published', time: parsePointTime(record?.published_at) },
+    { kind: 'published', label: 'Published', time: parsePointTime(record?.publishedAt) },
     { kind: 'exploit', label: 'First exploit', time: Math.min(...exploitTimes.filter(Number.isFinite)) },
-    { kind: 'exploited', label: 'Added to KEV', time: parsePointTime(record?.known_exploited_added_at) },
+    { kind: 'exploited', label: 'Added to KEV', time: parsePointTime(record?.knownExploitedAt) },
     ...EPSS_MODELS.filter(
       ({ model, since }) => models.includes(model) && parsePointTime(since) > (rows[0]?.time ?? 0),
     ).map(({ model, since }): TimelineMark => ({

@@ -1,7 +1,7 @@
 import { describeCopySource } from '../../model/copySource';
 import { humanize, valueText } from '../../cve/changes';
 import type { Page } from '../messages';
-import type { CveRecord } from '../../model/records';
+import type { CveRecord, Extensible } from '../../model/records';
 import { sourceTitle, type SourceName } from '../../model/sources';
 import { DAY, toDay } from '../../base/time';
 import { unavailableSource } from '../../model/verdict';
@@ -23,7 +23,7 @@ export function originText({ context, sections }: Page, record: CveRecord | unde
   const source = sections.source?.value;
   const inUse = context.isSample ? 'Sample data' : source === null ? 'Public feeds' : source;
   const copySource = sections.answer?.value?.copySource;
-  const day = toDay(record?.cve_lens?.as_of);
+  const day = toDay(record?.asOf);
   const age = day ? Math.floor((Date.now() - Date.parse(day)) / DAY) : 0;
   return joinParts(
     copySource === undefined ? inUse : `Offline copy from ${describeCopySource(copySource)}`,
@@ -38,8 +38,8 @@ export function whyUnknown(record: CveRecord | undefined, ...feeds: SourceName[]
 }
 
 /** The members that a later version of the API, or one deployment, has added. */
-export function unknownFacts(value: Record<string, unknown>, schema: { entries: object }): Fact[] {
-  return Object.entries(value)
-    .filter(([key, member]) => !Object.hasOwn(schema.entries, key) && member != null)
+export function unknownFacts(value: Extensible | undefined): Fact[] {
+  return Object.entries(value?.unknownMembers ?? {})
+    .filter(([, member]) => member != null)
     .map(([key, member]) => [humanize(key), valueText(member)]);
 }

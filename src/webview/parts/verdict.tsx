@@ -82,7 +82,7 @@ export function CveList({ records, scoring }: { records: readonly CveRecord[]; s
         <div class="with-icon">
           <VerdictIcon verdict={assessment.verdict} />
           <div>
-            <IdLink id={record.identifier} /> <span class="after">{verdictLine(assessment)}</span>
+            <IdLink id={record.id} /> <span class="after">{verdictLine(assessment)}</span>
             <p class="muted">{opening(record.description ?? '', 220)}</p>
           </div>
         </div>

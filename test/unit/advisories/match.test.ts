@@ -198,10 +198,7 @@ describe('matching packages', () => {
       await install([{ ...DASH, id: 'GO-2024-0001', aliases: [DASH.id, CVE] }]);
       for (const id of ['GO-2024-0001', DASH.id]) {
         const { advisory, records } = await engine.lookUpOne(id, { depth: 'aliases' });
-        assert.deepEqual(
-          [advisory.summary, records.map(({ identifier }) => identifier)],
-          ['Bad dash', [CVE]],
-        );
+        assert.deepEqual([advisory.summary, records.map(({ id }) => id)], ['Bad dash', [CVE]]);
       }
       assert.deepEqual(feeds.asked('osv'), []);
     });

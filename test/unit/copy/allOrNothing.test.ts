@@ -15,6 +15,7 @@ import { CLI, spawnCli } from '../../support/cli';
 import { testEngine } from '../../support/engine';
 import { eventually, retry } from '../../support/eventually';
 import { listen } from '../../support/loopback';
+import { wireRecord } from '../../support/wire';
 
 describe('replacing the offline copy', () => {
   const old = bulkRecords(100, { description: 'old' });
@@ -28,7 +29,7 @@ describe('replacing the offline copy', () => {
   async function assertUntouched() {
     const reader = open();
     assert.deepEqual(
-      old.map(({ identifier }) => reader.copy.get(identifier)),
+      old.map(({ identifier }) => wireRecord(reader.copy.get(identifier))),
       old,
     );
     assert.equal((await searchCves(reader, 'old', DEFAULT_SCORING, { blocking: true })).total, 100);

@@ -44,7 +44,7 @@ describe('syncing from the public feeds @slow', () => {
 
     assert.deepEqual([info.count, info.source, problems, feeds.asked()], [7, 'feeds', [], []]);
     assert.equal(records[0].cwes[0].name, 'Deserialization of Untrusted Data');
-    assert.equal(records[0].exploits.framework_modules.length, 5);
+    assert.equal(records[0].exploits.modules.length, 5);
     assert.match(offline.stdout, /Likely/);
     assert.deepEqual(
       [IDS.exploited, IDS.likely, IDS.exploitAvailable, IDS.unlikely, IDS.unscored, IDS.rejected].map(
@@ -207,9 +207,6 @@ describe('syncing from the public feeds @slow', () => {
 
     const { records, scope } = await searchCves(engine, '', DEFAULT_SCORING);
 
-    assert.deepEqual(
-      [scope, records.map(({ identifier }) => identifier)],
-      ['cache', [IDS.exploited, IDS.unlikely]],
-    );
+    assert.deepEqual([scope, records.map(({ id }) => id)], ['cache', [IDS.exploited, IDS.unlikely]]);
   });
 });

@@ -20,6 +20,7 @@ import { runCli } from '../../support/cli';
 import { testEngine } from '../../support/engine';
 import { startHostedService, TOKEN } from '../../support/hostedService';
 import { tempFolder } from '../../support/temp';
+import { wireRecord } from '../../support/wire';
 
 describe('importing a bulk file', () => {
   const records = [
@@ -49,7 +50,7 @@ describe('importing a bulk file', () => {
 
       assert.deepEqual([info.count, info.source, problems.map(describeProblem)], [2, 'file', []]);
       assert.deepEqual(
-        records.map(({ identifier }) => engine.copy.get(identifier)),
+        records.map(({ identifier }) => wireRecord(engine.copy.get(identifier))),
         records,
       );
     });
@@ -65,7 +66,7 @@ describe('importing a bulk file', () => {
     assert.match(problems.map(describeProblem)[1], /line 2901: it is not valid JSON/);
     many.splice(2900, 1);
     assert.deepEqual(
-      many.map(({ identifier }) => engine.copy.get(identifier)),
+      many.map(({ identifier }) => wireRecord(engine.copy.get(identifier))),
       many,
     );
   });
@@ -79,7 +80,7 @@ describe('importing a bulk file', () => {
       known_exploited_added_at: '2024-01-02',
       exploits: { exploit_archive: [{}] },
     });
-    assert.deepEqual(engine.copy.get(neutral.identifier), neutral);
+    assert.deepEqual(wireRecord(engine.copy.get(neutral.identifier)), neutral);
   });
 
   it('takes the last line of a repeated id', async () => {
@@ -149,7 +150,7 @@ describe('importing a bulk file', () => {
 
         await assert.rejects(load(file()), { name: 'LensError', message });
 
-        assert.deepEqual(engine.copy.get(records[0].identifier), records[0]);
+        assert.deepEqual(wireRecord(engine.copy.get(records[0].identifier)), records[0]);
         assert.deepEqual(generationFiles(engine.home), before);
       });
     }

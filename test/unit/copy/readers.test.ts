@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import * as v from 'valibot';
 import { LensError } from '../../../src/base/errors';
 import { collect } from '../../../src/model/intel';
-import { CveRecordSchema } from '../../../src/model/records';
+import { CveRecordSchema } from '../../../src/wire/schemas';
 import { readEpssFile } from '../../../src/cve/feeds/epssFile';
 import { nvdEntries, readNvdEntry } from '../../../src/cve/feeds/nvdFiles';
 import { packLines } from '../../../src/cve/copy/store/pack';

@@ -103,7 +103,7 @@ describe('searching the offline copy', () => {
   const records = fc
     .sample(fields, { seed: 1, numRuns: 2100 })
     .map((each, serial) => bulkRecord(serial, each));
-  const ids = (found) => found.map(({ identifier }) => identifier);
+  const ids = (found) => found.map(({ id }) => id);
   let engine;
 
   before(async () => {
@@ -152,7 +152,7 @@ describe('searching the offline copy', () => {
     const all = await collect(streamCves(engine, '', DEFAULT_SCORING, { order: 'verdict' }));
 
     assert.deepEqual(ids(all), plainSearch(records, '', DEFAULT_SCORING, 'verdict'));
-    assert.ok(all.every(({ cve_lens }) => cve_lens.as_of && cve_lens.missing && 'state' in cve_lens));
+    assert.ok(all.every(({ asOf, missingSources, state }) => asOf && missingSources && state !== undefined));
   });
 
   it('takes the widest and the deepest choice that is allowed', async () => {

@@ -4,7 +4,7 @@ import { summarize } from '../../../src/cve/summary';
 
 describe('the summary of a CVE that was not found', () => {
   const id = 'CVE-2023-900008';
-  const answer = { id, records: [{ identifier: id, cve_lens: { state: 'not-found' } }], problems: [] };
+  const answer = { id, records: [{ id, state: 'not-found' }], problems: [] };
 
   it('names --live on the sample data, and only there', () => {
     assert.match(summarize(answer, DEFAULT_SCORING, true).lines.join(), /not in the sample.*--live/);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { mainCvss, describeMetrics } from '../../../src/model/cvss';
 import { DEFAULT_SCORING, epssModelOn, modelScore } from '../../../src/model/models';
-import { AnyCveRecordSchema } from '../../../src/model/records';
+import { AnyCveRecordSchema } from '../../../src/wire/schemas';
 import { summarize } from '../../../src/cve/summary';
 import { toTimestamp } from '../../../src/base/time';
 import { validate } from '../../../src/base/validate';
@@ -9,8 +9,10 @@ import { assess, assessAnswer, findingAssessor, verdictFacts, worstFirst } from 
 import { formatPercent, formatPercentile, verdictLine } from '../../../src/model/wording';
 import { serviceFinding } from '../../../src/scan/serviceFindings';
 import { fromWireFinding } from '../../../src/wire/finding';
+import { fromWireRecord } from '../../../src/wire/records';
 
-const record = (fields) => ({ identifier: 'CVE-2023-900001', ...fields });
+const wire = (fields) => ({ identifier: 'CVE-2023-900001', ...fields });
+const record = (fields) => fromWireRecord(wire(fields));
 const scored = (score) => ({ scores: { epss_v5: { score } } });
 const noKev = { cve_lens: { missing: ['kev'] } };
 
@@ -176,7 +178,7 @@ describe('the verdict', () => {
   it('says that there is no CVSS only once its feeds have answered', () => {
     const origin = (missing) => {
       const records = [record({ cve_lens: { missing } })];
-      return summarize({ id: records[0].identifier, records, problems: [] }, DEFAULT_SCORING).lines.at(-1);
+      return summarize({ id: records[0].id, records, problems: [] }, DEFAULT_SCORING).lines.at(-1);
     };
     assert.deepEqual([[], ['epss'], ['nvd'], ['cve-list']].map(origin), [
       'No CVSS',
@@ -187,22 +189,22 @@ describe('the verdict', () => {
   });
 
   it('keeps unknown members of any type, at any depth', () => {
-    const later = record({
+    const later = wire({
       exploitation_activity: { alltime: false, last_seen: '2020' },
       tags: { confidence: 3 },
       cvss: [{ metrics: { base_score: 9 } }],
     });
     assert.deepEqual(validate(AnyCveRecordSchema, later, 'bad-reply', ''), later);
     assert.throws(() =>
-      validate(AnyCveRecordSchema, record({ exploitation_activity: { alltime: 'yes' } }), 'bad-reply', ''),
+      validate(AnyCveRecordSchema, wire({ exploitation_activity: { alltime: 'yes' } }), 'bad-reply', ''),
     );
   });
 
   it('reads the branded spellings', () => {
-    const branded = record({ cisa_kev_added_at: '2024-01-01', exploits: { metasploit: [{}] }, extra: 1 });
+    const branded = wire({ cisa_kev_added_at: '2024-01-01', exploits: { metasploit: [{}] }, extra: 1 });
     assert.deepEqual(
       validate(AnyCveRecordSchema, branded, 'bad-reply', ''),
-      record({ known_exploited_added_at: '2024-01-01', exploits: { framework_modules: [{}] }, extra: 1 }),
+      wire({ known_exploited_added_at: '2024-01-01', exploits: { framework_modules: [{}] }, extra: 1 }),
     );
   });
 });

@@ -97,7 +97,7 @@ describe('what a CVE List record says is affected', () => {
       assert.deepEqual(recordFacts(await lookUp(), BRIEF), []);
       await new Promise((resolve) => setTimeout(resolve, 5));
       engine.refresh();
-      assert.equal((await lookUp()).cve_lens.affected.length, 1);
+      assert.equal((await lookUp()).affected.length, 1);
     } finally {
       await Promise.all([engine.close(), feeds.close()]);
     }

@@ -10,6 +10,7 @@ import { testEngine } from '../../support/engine';
 import { CRITICAL } from '../../support/feedData';
 import { IDS, startFeedServer } from '../../support/feedServer';
 import { tempFolder } from '../../support/temp';
+import { wireRecord } from '../../support/wire';
 
 describe('look-up from the public feeds', () => {
   let feeds, engines;
@@ -29,7 +30,7 @@ describe('look-up from the public feeds', () => {
 
   it('joins every feed into one record', async () => {
     const { records, problems } = await open().lookUpOne(IDS.exploited, { depth: 'full' });
-    const [{ exploits, cwes, scores, cvss, cve_lens, ...record }] = records;
+    const [{ exploits, cwes, scores, cvss, cve_lens, ...record }] = records.map(wireRecord);
     assert.deepEqual(problems, []);
     assert.equal(record.known_exploited_added_at, '2021-12-10T00:00:00.000Z');
     assert.equal(record.published_at, '2021-12-10T00:00:00.000Z');

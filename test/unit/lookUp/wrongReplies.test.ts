@@ -104,7 +104,7 @@ describe('what a verdict is based on', () => {
     repair();
     const { answers } = await lookUp([first, second]);
     assert.deepEqual(
-      answers.map(({ replacements }) => replacements.map(({ identifier }) => identifier)),
+      answers.map(({ replacements }) => replacements.map(({ id }) => id)),
       [[IDS.rejected, IDS.likely], []],
     );
   });
@@ -122,7 +122,7 @@ describe('what a verdict is based on', () => {
     await engine.close();
     engine = testEngine({ connection: { url: service.url, credentials: { kind: 'token', token: TOKEN } } });
     const { answers, problems, message } = await lookUp([IDS.rejected, IDS.exploited]).finally(service.close);
-    assert.equal(answers[0].replacements[0].identifier, IDS.likely);
+    assert.equal(answers[0].replacements[0].id, IDS.likely);
     assert.deepEqual(problems, ['warning service']);
     assert.match(message, /no record of CVE-2021-44228/);
   });
@@ -163,7 +163,7 @@ describe('what a verdict is based on', () => {
     );
     repair();
     const [{ records }] = (await lookUp([IDS.aliasOfExploited], { depth: 'full' })).answers;
-    assert.equal(records[0].exploits.code_repos.length, 2);
+    assert.equal(records[0].exploits.repos.length, 2);
   });
 
   it('refuses a reply that is about another id', async () => {

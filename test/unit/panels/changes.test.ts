@@ -64,7 +64,7 @@ describe('changes in words', () => {
 
   it('orders by time in any zone, with undated entries last', () => {
     const times = [null, '2024-01-01T23:00:00-05:00', '2024-01-02T01:00:00Z'];
-    const sorted = times.map((generated_at) => summarizeChange({ generated_at })).sort(newestFirst);
+    const sorted = times.map((generatedAt) => summarizeChange({ generatedAt })).sort(newestFirst);
     assert.deepEqual(
       sorted.map(({ at }) => at),
       ['2024-01-02T04:00:00.000Z', '2024-01-02T01:00:00.000Z', null],

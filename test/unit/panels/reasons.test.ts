@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import { DEFAULT_SCORING } from '../../../src/model/models';
 import { whyUnknown } from '../../../src/webview/parts/values';
 import { findingReasons } from '../../../src/webview/reasons';
+import { fromWireRecord } from '../../../src/wire/records';
 
-const record = (cve_lens) => ({ identifier: 'CVE-2024-9001', cve_lens });
+const record = (cve_lens) => fromWireRecord({ identifier: 'CVE-2024-9001', cve_lens });
 const reasons = (cve_lens, total = 1) => findingReasons(record(cve_lens), total, DEFAULT_SCORING).join(' ');
 
 describe("a page's words for what is absent", () => {

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { timelineMarks, momentText, shownPeriod, toTimeline } from '../../../src/webview/history/timeline';
 
-const point = (computed_at: string, score: number | null = 0.5) => ({ computed_at, score });
-const timeline = (scores) => toTimeline({ identifier: 'CVE-2021-44228', scores });
+const point = (computedAt: string, score: number | null = 0.5) => ({ computedAt, score });
+const timeline = (scores) => toTimeline({ id: 'CVE-2021-44228', scores });
 const table = ({ rows }) => rows.map(({ time, values }) => [momentText(time), ...values.keys()].join(' '));
 
 describe('score timeline', () => {
@@ -23,9 +23,9 @@ describe('score timeline', () => {
   it('stretches to a mark nearby, but not to a distant one', () => {
     const year = timeline({ epss_v4: [point('2025-07-01')], epss_v5: [point('2026-07-01')] });
     const record = {
-      identifier: 'CVE-2014-0160',
-      published_at: '2014-04-07',
-      known_exploited_added_at: '2025-06-20',
+      id: 'CVE-2014-0160',
+      publishedAt: '2014-04-07',
+      knownExploitedAt: '2025-06-20',
     };
     const marks = timelineMarks(record, year);
     assert.deepEqual(

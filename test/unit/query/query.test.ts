@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { mapValues } from 'es-toolkit';
 import fc from 'fast-check';
 import { LensError } from '../../../src/base/errors';
 import { DEFAULT_SCORING } from '../../../src/model/models';
@@ -13,34 +14,38 @@ import {
   QueryError,
 } from '../../../src/query/parse';
 import { fromWireFinding } from '../../../src/wire/finding';
+import { fromWireRecord } from '../../../src/wire/records';
 
-const RECORDS = {
-  a: {
-    identifier: 'CVE-2021-44228',
-    description: 'Remote code execution in the Café logger',
-    platforms: [{ vendor: 'Apache Software', product: 'log4j' }],
-    cwes: [{ identifier: 'CWE-502' }],
-    cvss: [
-      { version: '3.1', score: 10 },
-      { version: '4.0', score: 9.3 },
-    ],
-    scores: { epss_v5: { score: 0.97 }, epss_v4: { score: 0.01 } },
-    published_at: '2021-12-10T23:59:59.000Z',
-    known_exploited_added_at: '2021-12-10T00:00:00.000Z',
-    exploitation_activity: { '0_to_7_days': true, '8_to_30_days': false },
-    cve_lens: { kev: { name: 'Log4Shell' } },
+const RECORDS = mapValues(
+  {
+    a: {
+      identifier: 'CVE-2021-44228',
+      description: 'Remote code execution in the Café logger',
+      platforms: [{ vendor: 'Apache Software', product: 'log4j' }],
+      cwes: [{ identifier: 'CWE-502' }],
+      cvss: [
+        { version: '3.1', score: 10 },
+        { version: '4.0', score: 9.3 },
+      ],
+      scores: { epss_v5: { score: 0.97 }, epss_v4: { score: 0.01 } },
+      published_at: '2021-12-10T23:59:59.000Z',
+      known_exploited_added_at: '2021-12-10T00:00:00.000Z',
+      exploitation_activity: { '0_to_7_days': true, '8_to_30_days': false },
+      cve_lens: { kev: { name: 'Log4Shell' } },
+    },
+    b: {
+      identifier: 'CVE-2022-1000',
+      description: 'Code for remote users: std::vector overflows, as in CVE-2022-2000.',
+      platforms: [{ vendor: 'apache', product: 'http_server' }],
+      cvss: [{ version: '2.0', score: 5 }],
+      scores: { epss_v5: { score: 0.07 } },
+      published_at: '2021-12-11T00:00:00.000Z',
+      exploits: { exploit_archive: [{}] },
+    },
+    c: { identifier: 'CVE-2022-2000' },
   },
-  b: {
-    identifier: 'CVE-2022-1000',
-    description: 'Code for remote users: std::vector overflows, as in CVE-2022-2000.',
-    platforms: [{ vendor: 'apache', product: 'http_server' }],
-    cvss: [{ version: '2.0', score: 5 }],
-    scores: { epss_v5: { score: 0.07 } },
-    published_at: '2021-12-11T00:00:00.000Z',
-    exploits: { exploit_archive: [{}] },
-  },
-  c: { identifier: 'CVE-2022-2000' },
-};
+  fromWireRecord,
+);
 
 const FINDINGS = {
   x: {

@@ -5,6 +5,7 @@ import { EXPORT_FORMATS } from '../../../src/cve/export';
 import { DEFAULT_SCORING } from '../../../src/model/models';
 import { runCli } from '../../support/cli';
 import { tempFolder } from '../../support/temp';
+import { fromWireRecord } from '../../../src/wire/records';
 
 const record = (identifier, score, description) => ({
   identifier,
@@ -70,7 +71,7 @@ describe('cve-lens search', () => {
 describe('exports', () => {
   const exported = (extension, records) => {
     const format = EXPORT_FORMATS.find((each) => each.extension === extension);
-    return format.header + records.map((each) => format.row(each, DEFAULT_SCORING)).join('');
+    return format.header + records.map((each) => format.row(fromWireRecord(each), DEFAULT_SCORING)).join('');
   };
 
   it('keep formulas as text in CSV, and leave an unknown score empty', () => {

@@ -9,6 +9,7 @@ import { runCli, startServe } from '../../support/cli';
 import { testEngine } from '../../support/engine';
 import { ROOT, tempFolder } from '../../support/temp';
 import { jsonLines } from './requests';
+import { wireHistory, wireRecord } from '../../support/wire';
 
 const ID = 'CVE-2024-900100';
 const RECORD = { identifier: ID, description: 'Café' };
@@ -30,7 +31,7 @@ describe('a data folder', () => {
     ];
     for (const files of variants) {
       const { data, problems } = await readDataFolder(tempFolder(files));
-      assert.deepEqual([[...data.cves.values()], problems], [[RECORD], []]);
+      assert.deepEqual([[...data.cves.values()].map(wireRecord), problems], [[RECORD], []]);
     }
   });
 
@@ -42,7 +43,7 @@ describe('a data folder', () => {
       exploits: { framework_modules: [{ disclosure_date: '2024-01-31T10:00:00Z', mod_time: '2024-02-01' }] },
     };
     const { data } = await readDataFolder(tempFolder({ 'cves.jsonl': jsonLines(record) }));
-    assert.deepEqual(data.cves.get(ID), {
+    assert.deepEqual(wireRecord(data.cves.get(ID)), {
       identifier: ID,
       published_at: '2024-02-01T04:00:00.000Z',
       known_exploited_added_at: null,
@@ -126,7 +127,7 @@ describe('a data folder', () => {
     const engine = testEngine();
     try {
       const source = new LocalSource(engine, await readDataFolder(folder));
-      assert.deepEqual(await source.scoreHistory(ID, 'global'), { identifier: ID, scores });
+      assert.deepEqual(wireHistory(await source.scoreHistory(ID, 'global')), { identifier: ID, scores });
     } finally {
       await engine.close();
     }

@@ -11,7 +11,7 @@ import { eventually } from '../../support/eventually';
 import { IDS, startFeedServer } from '../../support/feedServer';
 
 const YOUNG = 'CVE-2026-900200';
-const days = (scores) => scores.map(({ computed_at }) => computed_at.slice(0, 10));
+const days = (scores) => scores.map(({ computedAt }) => computedAt.slice(0, 10));
 
 describe('the local source', () => {
   let feeds, engine, source;
@@ -132,13 +132,15 @@ describe('the local source', () => {
     fs.rmSync(path.join(engine.home, 'cache.db'));
 
     engine = testEngine({ home: engine.home });
-    const [{ data, diff }, ...rest] = await collect(new LocalSource(engine).changeHistory(IDS.likely));
+    const [{ record: data, diff }, ...rest] = await collect(
+      new LocalSource(engine).changeHistory(IDS.likely),
+    );
     assert.deepEqual([diff.scores.old.epss_v5.score, data.scores.epss_v5.score, rest], [0.64, 0.9, []]);
   });
 
   it('answers without NVD when that is slow, and says so', async () => {
     feeds.intercept = (asked) => asked.includes('services.nvd');
-    assert.ok((await source.cve(IDS.ratedByNvd)).cve_lens.missing.includes('nvd'));
+    assert.ok((await source.cve(IDS.ratedByNvd)).missingSources.includes('nvd'));
   });
 
   it("lets the bulk file's links expire", async () => {

@@ -10,6 +10,7 @@ import { ArraySplitter, LineSplitter, MAX_ELEMENT_LENGTH } from '../../../src/se
 import { eventually } from '../../support/eventually';
 import { CLIENT, LOG4SHELL as ID, sendJson, startHostedService, TOKEN } from '../../support/hostedService';
 import { listen } from '../../support/loopback';
+import { onWire } from '../../support/wire';
 
 const WHEN = '2024-05-01T10:00:00.000Z';
 const SCORE = { score: 0.94, percentile: 0.99, computed_at: WHEN };
@@ -47,10 +48,12 @@ describe('the service client', () => {
       assert.equal(new URL(address).hostname, '127.0.0.1');
       return fetch(address, init);
     };
-    return connectToService(new Http({ fetch: onLoopback, log, offline: false, timeoutMs }), {
-      url,
-      credentials,
-    });
+    return onWire(
+      connectToService(new Http({ fetch: onLoopback, log, offline: false, timeoutMs }), {
+        url,
+        credentials,
+      }),
+    );
   }
   const withClient = (changes) =>
     connect({ credentials: { kind: 'client', tokenUrl: service.tokenUrl, ...CLIENT, ...changes } });

@@ -8,6 +8,7 @@ import { startServe } from '../../support/cli';
 import { testEngine } from '../../support/engine';
 import { IDS, startFeedServer } from '../../support/feedServer';
 import { tempFolder } from '../../support/temp';
+import { onWire } from '../../support/wire';
 
 const [HOT, COLD] = ['CVE-2024-910001', 'CVE-2024-910002'];
 const [FIXABLE, OTHER] = ['0b9f6c1e-0000-4000-8000-000000000001', '0b9f6c1e-0000-4000-8000-000000000002'];
@@ -51,14 +52,14 @@ const IMPLEMENTATIONS = {
   async 'the local source'(folder, mirror) {
     const engine = testEngine({ feedMirror: mirror, lookUp: { fresh: true } });
     return {
-      intel: new LocalSource(engine, await readDataFolder(folder)),
+      intel: onWire(new LocalSource(engine, await readDataFolder(folder))),
       close: () => engine.close(),
     };
   },
   async 'the client against serve'(folder, mirror) {
     const { url, token, close } = await startServe(['--data', folder], { mirror });
     const engine = testEngine({ connection: { url, credentials: { kind: 'token', token } } });
-    return { intel: engine.service.intel, close: () => Promise.all([engine.close(), close()]) };
+    return { intel: onWire(engine.service.intel), close: () => Promise.all([engine.close(), close()]) };
   },
 };
 

@@ -45,7 +45,7 @@ export type ColumnValues = (string | number | null)[];
 /** What `CVE_RANGE_VALUES` gives, by shortcuts for the usual record, as this runs for each of an import. */
 export function toColumnValues(record: CveRecord): ColumnValues {
   return [
-    record.identifier,
+    record.id,
     recordFlags(record),
     ...scoreColumns(record),
     ...cvssColumns(record),
@@ -91,8 +91,8 @@ function cvssColumns({ cvss }: CveRecord): ColumnValues {
 const PLAIN_TIME = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 
 function publishedOn(record: CveRecord): number | null {
-  const day = PLAIN_TIME.test(record.published_at ?? '')
-    ? record.published_at
+  const day = PLAIN_TIME.test(record.publishedAt ?? '')
+    ? record.publishedAt
     : CVE_RANGE_VALUES.published_at(record);
   return day ? dayNumber(day) : null;
 }

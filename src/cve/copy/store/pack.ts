@@ -24,7 +24,7 @@ export interface BadLine {
 
 /** The dates that records give of themselves, as ISO text, which sorts by time. */
 export interface Dates {
-  /** The earliest `cve_lens.as_of`. */
+  /** The earliest `asOf`. */
   oldestStated?: string;
   /** The latest change or score. */
   newestSeen?: string;
@@ -65,9 +65,9 @@ export function packLines(input: Uint8Array): Batch {
     blockStart = texts.length === 0 ? start : blockStart;
     columnValues.push(...toColumnValues(record));
     texts.push(indexedText(record));
-    noteDates(batch, { oldestStated: record.cve_lens?.as_of, newestSeen: record.last_updated_at });
+    noteDates(batch, { oldestStated: record.asOf, newestSeen: record.updatedAt });
     for (const score of Object.values(record.scores ?? {})) {
-      noteDates(batch, { newestSeen: score?.computed_at });
+      noteDates(batch, { newestSeen: score?.computedAt });
     }
     if (texts.length === BLOCK_LINES || end - blockStart >= BLOCK_BYTES) {
       endBlock(end);

@@ -140,7 +140,7 @@ export class QueriesContent implements Content {
     });
   }
 
-  private sharedRow({ id, name, query_string: text }: SavedQuery): Row {
+  private sharedRow({ id, name, text }: SavedQuery): Row {
     return this.queryRow({
       key: `shared ${id}`,
       name: name?.trim() || id,
