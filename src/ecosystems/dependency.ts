@@ -4,44 +4,31 @@ import type { EcosystemName } from '../model/findings';
 import type { Problem } from '../model/problems';
 import type { Span } from '../base/span';
 import type { ReadContext } from './readContext';
+import type { EdgeFacts, PackageFacts, PackageNode } from '../model/graph';
+
+export type { Requirement } from '../model/graph';
 
 /** Throws a `LensError` for a file that it can't read at all. */
 export type Reader = (text: string, context: ReadContext) => Listing;
 
-/** The versions that a manifest allows, as it writes them. */
-export interface Requirement extends Span {
-  readonly value: string;
-  /** The absolute path of the file that the span is in, if that is another one, such as a parent pom. */
-  readonly file?: string;
-}
-
 /** An edge of a lockfile's graph. */
-export interface Need {
+export interface Need extends EdgeFacts {
   /** One of the `keys` of the entry that it leads to. */
   readonly key: string;
+  /** The package's name, if the key is something else. */
+  readonly name?: string;
   /** The versions that the parent allows, where the format has them. */
   readonly range?: string;
-  /** On an edge from the project's own code: whether it is only for development. */
-  readonly dev?: boolean;
+  /** On a direct edge: the folder of the workspace member that has it, relative to the lockfile's. */
+  readonly member?: string;
+  /** A whole lockfile may have no entry for it. Any other edge without one shows that packages are missing. */
+  readonly mayBeUnlocked?: boolean;
 }
 
 /** A dependency as a format's reader gives it. What the file doesn't tell is left undefined. */
-export interface Entry {
+export interface Entry extends PackageFacts, EdgeFacts {
   /** Only in a file that mixes ecosystems. */
   readonly ecosystem?: EcosystemName;
-  /** Its name in the registry, whatever alias the file gives it. Maven's is `group:artifact`. */
-  readonly name: string;
-  /** Null unless the file fixes one version. */
-  readonly version: string | null;
-  /** The version names a branch, which moves, and so can't be checked. */
-  readonly isBranch?: boolean;
-  /** Where this file names it, or else the direct dependency that brings it in. */
-  readonly span: Span;
-  /** `workspace` is the project's own code. `remote` comes from git or a URL. */
-  readonly source: 'registry' | 'workspace' | 'remote';
-  readonly requirement?: Requirement;
-  /** Used only for development. */
-  readonly dev?: boolean;
   /** In a manifest it is true by default, and null says that the file doesn't tell. */
   readonly direct?: boolean | null;
   /** The names from a direct dependency down to this one, from a reader that resolves them itself. */
@@ -72,14 +59,18 @@ export interface Include {
 interface ListingFacts {
   /** The package that a manifest describes, where others can depend on it as if it were in the registry. */
   readonly ownName?: string;
+  /** Of a manifest: the name of what it builds. `ownName` by default. */
+  readonly projectName?: string;
   /** Of a manifest: globs for the folders of its workspace's members. */
   readonly members?: readonly string[];
   /** The keys of the overrides that it has or records, such as `web>qs`. Python's are normalized names. */
   readonly overrides?: readonly string[];
   /** Of a lockfile: the project's direct dependencies, besides the `needs` of its `workspace` entries. */
   readonly directNeeds?: readonly Need[];
-  /** Of a manifest: without a lockfile it fails a gate, even if all its versions are exact. */
-  readonly needsLockfile?: boolean;
+  /** Of a manifest: it has the transitive dependencies too, apart from what its problems say. It needs no lockfile. */
+  readonly listsAll?: boolean;
+  /** Replaces the format's. */
+  readonly isProgram?: boolean;
   /** Replaces the format's command for writing a lockfile. */
   readonly lock?: string;
   /** Only its name is that of a dependency file, so the inventory leaves it out. */
@@ -95,11 +86,7 @@ export interface Listing extends ListingFacts {
   readonly problems?: readonly ListingProblem[];
 }
 
-export interface Dependency extends Entry {
-  readonly ecosystem: EcosystemName;
-  /** That of `span`, from 1. */
-  readonly line: number;
-}
+export interface Dependency extends Omit<Entry, 'ecosystem'>, PackageNode {}
 
 export interface DependencyFile extends FileKind, ListingFacts {
   readonly dependencies: readonly Dependency[];
@@ -113,6 +100,12 @@ export interface DependencyFile extends FileKind, ListingFacts {
  */
 export function directKey(owner: string, name: string): string {
   return `${owner}>${name}`;
+}
+
+/** For a lockfile that lacks what its tool always writes last. */
+export function cutOffProblem(text: string): ListingProblem {
+  const end = text.trimEnd().length;
+  return { code: 'lockfile-cut-off', severity: 'warning', isUnread: true, span: { start: end, end } };
 }
 
 /** For a file that has the right name and syntax, but other content. It must not read as "no dependencies". */

@@ -28,7 +28,9 @@ export function kindOfFormat(format: string): FileKind {
 export const INCLUDED_KIND = kindOfFormat('requirements.txt');
 
 export function lockfileKindsFor({ format }: FileKind): FileKind[] {
-  return ALL_KINDS.filter((kind) => kind.manifest === format || kind.catalog === format);
+  return ALL_KINDS.filter(
+    (kind) => kind.role === 'lockfile' && [kind.manifest, kind.catalog].includes(format),
+  );
 }
 
 const READ_NAMES = ALL_KINDS.flatMap((kind) => (kind.names ?? [kind.format]).map((glob) => ({ glob, kind })));

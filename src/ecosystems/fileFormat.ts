@@ -5,13 +5,13 @@ export interface FileFormat {
   readonly role: 'manifest' | 'lockfile';
   /** Globs for the end of its path, where its key is not its only name. `*` stays within one name. */
   readonly names?: readonly string[];
-  /** Of a lockfile: the key of the manifest that it is made from. */
+  /** Of a lockfile, or a list of pins: the key of the manifest that it is made from. */
   readonly manifest?: string;
   /** Of a lockfile: the key of a file that declares versions for those manifests. */
   readonly catalog?: string;
   /** Any other file that is empty was emptied by accident, and must not read as clean. */
   readonly mayBeEmpty?: boolean;
-  /** Of a lockfile that is not beside its manifest: the subfolder that it is in. */
+  /** Of a file that is not in its project's folder: the subfolder that it is in. */
   readonly subfolder?: string;
   /** It is read even where git ignores it. */
   readonly isBuildOutput?: boolean;
@@ -19,6 +19,19 @@ export interface FileFormat {
   readonly install?: string;
   /** Of a manifest that needs a lockfile: the command that writes one. */
   readonly lock?: string;
+  /** Of a manifest that is code: without a lockfile it never proves that a package is absent. */
+  readonly isProgram?: boolean;
+  /**
+   * Of a manifest that passes a gate without a lockfile: the reason why its project is only `declared`. With
+   * `pins-only`, every version must be exact, and "not used" can't be said.
+   */
+  readonly withoutLockfile?: 'pins-only' | 'declared-only';
+  /** Of a manifest: it declares versions for the projects below it, and is no project itself. */
+  readonly isShared?: boolean;
+  /** All such files in one folder are of one project. */
+  readonly isOnePerFolder?: boolean;
+  /** Of a lockfile: it knows a dependency by its range, and does not say which are direct. */
+  readonly isKeyedByRange?: boolean;
 }
 
 export interface FileKind extends FileFormat {

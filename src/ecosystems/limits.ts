@@ -4,6 +4,9 @@ import { formatNumber } from '../model/wording';
 /** How many other files one build file may apply or import. */
 export const MAX_INCLUDED_FILES = 100;
 
+/** Real paths have at most a few dozen steps. Longer ones are left out, so that memory stays linear. */
+export const MAX_PATH_LENGTH = 100;
+
 /** The largest real modules have about 1,000. */
 const MAX_DEPENDENCIES = 20_000;
 

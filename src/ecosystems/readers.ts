@@ -56,15 +56,19 @@ export function readDependencies(
   const dependencies = entries
     .flatMap((entry) => {
       const ecosystem = entry.ecosystem ?? kind.ecosystem;
-      return ecosystem && entry.name ? [{ ...entry, ecosystem, line: lineOf(entry.span.start) }] : [];
+      return ecosystem && entry.name
+        ? [{ ...entry, ecosystem, file: path, line: lineOf(entry.span.start) }]
+        : [];
     })
     .sort((a, b) => a.span.start - b.span.start);
   return {
     ...kind,
+    projectName: listing.ownName,
     ...listing,
     dependencies,
     includes: includes.map((include) => ({ ...include, line: lineOf(include.span.start) })),
     problems: problems.map(({ span, ...problem }) => ({
+      command: problem.isUnread && kind.role === 'lockfile' ? kind.install : undefined,
       ...problem,
       file: path,
       line: span && lineOf(span.start),

@@ -2,7 +2,7 @@ import { indexBy } from '../base/lists';
 import { syntaxError } from '../syntax/errors';
 import { parseToml } from '../syntax/toml';
 import { itemsAt, nodeAt, stringAt, type SyntaxNode, textAt } from '../syntax/tree';
-import { directKey, type Entry, type Listing, type Need, notThisFormat } from './dependency';
+import { cutOffProblem, directKey, type Entry, type Listing, type Need, notThisFormat } from './dependency';
 
 /** How one tool fills the `[[package]]` tables that Cargo and the Python tools all write. */
 export interface TomlLockFormat {
@@ -14,6 +14,9 @@ export interface TomlLockFormat {
   /** Each key is `name`, or `name version` where several versions are locked. */
   needsOf(entry: SyntaxNode): Need[];
   isDev?(entry: SyntaxNode): boolean | undefined;
+  hashesOf(entry: SyntaxNode): string[];
+  /** Whether the text lacks something that the tool always writes. */
+  isCutOff?(entries: readonly Entry[]): boolean;
 }
 
 /** Parsed whole, 20 MB take 1.8 GB of memory. A part ten times this size already makes collecting it slow. */
@@ -36,6 +39,7 @@ export function readTomlLock(text: string, format: TomlLockFormat): Listing {
         span: { start: offset + name.start, end: offset + name.end },
         source: format.sourceOf(table),
         dev: format.isDev?.(table),
+        hashes: format.hashesOf(table),
         needs: format.needsOf(table),
       });
     }
@@ -55,7 +59,9 @@ export function readTomlLock(text: string, format: TomlLockFormat): Listing {
       .map((owner) => directKey(format.keyOf(owner.name), name));
     return { ...entry, keys: [...keys, ...direct] };
   });
-  return { entries };
+  const last = entries.at(-1);
+  const isCutOff = (last?.source === 'registry' && last.version === null) || format.isCutOff?.(entries);
+  return { entries, problems: isCutOff ? [cutOffProblem(text)] : [] };
 }
 
 function* parseInParts(text: string, tableName: string): Generator<{ root: SyntaxNode; offset: number }> {

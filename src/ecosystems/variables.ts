@@ -1,5 +1,5 @@
 import type { XmlElement } from '../syntax/xml';
-import type { Requirement } from './dependency';
+import type { Requirement } from '../model/graph';
 
 /** A text in a build file. It may refer to variables. */
 export interface VariableValue {

@@ -1,6 +1,7 @@
 import { indexBy } from '../base/lists';
 import type { Dependency, DependencyFile } from '../ecosystems/dependency';
-import { packageNameKey } from '../ecosystems/names';
+import { findEcosystem } from '../ecosystems';
+import { nameWithoutGroup, packageNameKey } from '../ecosystems/names';
 import { versionKey } from '../ecosystems/versions';
 
 export type DependencyFinder = (name: string, version: string | null) => Dependency[];
@@ -10,14 +11,15 @@ export type DependencyFinder = (name: string, version: string | null) => Depende
  * version it finds all of that name.
  */
 export function dependencyFinder({ ecosystem, dependencies }: DependencyFile): DependencyFinder {
-  const byName = indexBy(dependencies, ({ name }) => {
-    // Some scanners leave out Maven's group.
-    const names = ecosystem === 'Maven' ? [name, name.slice(name.indexOf(':') + 1)] : [name];
-    return names.map((each) => packageNameKey(ecosystem, each));
-  });
+  const separator = findEcosystem(ecosystem)?.names.groupSeparator;
+  const byName = indexBy(dependencies, ({ name }) =>
+    (separator ? [name, nameWithoutGroup(ecosystem, name)] : [name]).map((each) =>
+      packageNameKey(ecosystem, each),
+    ),
+  );
   return (name, version) => {
     const named =
-      byName.get(packageNameKey(ecosystem, ecosystem === 'Maven' ? name.replace('/', ':') : name)) ?? [];
+      byName.get(packageNameKey(ecosystem, separator ? name.replace('/', separator) : name)) ?? [];
     if (version === null) {
       return named;
     }

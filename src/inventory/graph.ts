@@ -1,120 +1,153 @@
-import satisfies from 'semver/functions/satisfies';
+import path from 'node:path';
+import { once } from 'es-toolkit';
 import { indexBy } from '../base/lists';
-import { type Dependency, type DependencyFile, directKey, type Need } from '../ecosystems/dependency';
-import { type DependencyFinder, dependencyFinder } from './find';
+import type { Dependency, Need } from '../ecosystems/dependency';
+import { UNKNOWN_USAGE, type Usage } from '../model/findings';
+import type { Edge, Graph, PackageNode } from '../model/graph';
+import type { FileGraph } from './fileGraph';
+import type { Locked } from './usage';
 
-/** What depends on what in a lockfile. */
-export class DependencyGraph {
-  readonly find: DependencyFinder;
-  private readonly byKey: Map<string, Dependency[]>;
-  private dependents: Map<Dependency, Dependency[]> | undefined;
+/** The nodes of one file: a lockfile's, or those of a manifest that no lockfile has. */
+export interface GraphPart {
+  readonly graph: FileGraph;
+  readonly nodes: readonly Dependency[];
+  /** The manifests' lines that lead to these nodes. */
+  readonly manifests: readonly Locked[];
+  readonly usageOf: (node: Dependency) => Usage;
+}
 
-  constructor(readonly lockfile: DependencyFile) {
-    this.find = dependencyFinder(lockfile);
-    this.byKey = indexBy(lockfile.dependencies, ({ keys = [] }) => new Set(keys));
+/**
+ * A project's graph. Its nodes are the readers' own entries, and an edge is made when it is asked for, so a
+ * check that needs no edges pays for none.
+ */
+export class ProjectGraph implements Graph {
+  readonly nodes: readonly PackageNode[];
+
+  private readonly entries = once(
+    () =>
+      new Map<PackageNode, { entry: Dependency; part: GraphPart }>(
+        this.parts.flatMap((part) => part.nodes.map((entry) => [entry, { entry, part }] as const)),
+      ),
+  );
+  private readonly direct = once(() => {
+    const edges = this.parts.flatMap((part) => findDirectEdges(part)).filter(({ to }) => this.has(to));
+    return indexBy(edges, ({ to }) => [to]);
+  });
+  private readonly declarations = once(() => {
+    const lines = this.parts.flatMap(({ manifests }) => manifests.flatMap((locked) => [...locked]));
+    return indexBy(lines, ([, targets]): readonly PackageNode[] => targets);
+  });
+
+  constructor(private readonly parts: readonly GraphPart[]) {
+    this.nodes = parts.flatMap(({ nodes }) => nodes);
   }
 
-  /**
-   * The locked entries of each dependency of a manifest. A manifest that the lockfile doesn't cover has none.
-   * @param folder The manifest's, relative to the lockfile's and with `/`. Empty if they are the same.
-   * @param isMember The lockfile is known to be made from this manifest.
-   */
-  resolve(manifest: DependencyFile, folder: string, isMember = folder === ''): Map<Dependency, Dependency[]> {
-    const byKeys = manifest.dependencies.map(({ keys = [] }) =>
-      keys.flatMap((key) => this.byKey.get(directKey(folder, key)) ?? this.byKey.get(key) ?? []),
-    );
-    const isCovered = isMember || byKeys.some((locked) => locked.length > 0);
-    return new Map(
-      manifest.dependencies.map((declared, at) => {
-        // No key leads to it after its requirement was edited, or in a workspace's shared list.
-        const named = isCovered && declared.source === 'registry' ? this.find(declared.name, null) : [];
-        const keyed = byKeys[at] ?? [];
-        const candidates = keyed.length > 0 ? keyed : named;
-        const allowed = candidates.filter((locked) => this.allows(declared, locked));
-        // A manifest below the lockfile may be no member, and only share some of its ranges.
-        return [
-          declared,
-          allowed.length > 0
-            ? allowed
-            : isMember && keyed.length === 0
-              ? this.askedByManifests(named)
-              : keyed,
-        ];
-      }),
-    );
+  get directEdges(): readonly Edge[] {
+    return [...this.direct().values()].flat();
   }
 
-  /** For each of `roots` that leads to the target, a shortest path from the one to the other. */
-  pathsTo(target: Dependency, roots: ReadonlySet<Dependency>): Dependency[][] {
-    const nextStep = new Map<Dependency, Dependency | undefined>([[target, undefined]]);
-    const paths: Dependency[][] = [];
+  find(name: string, version: string | null): PackageNode[] {
+    const found = this.parts
+      .flatMap(({ graph }) => graph.find(name, version))
+      .filter((node) => this.has(node));
+    const exact = found.filter((node) => version !== null && node.version !== null);
+    return exact.length > 0 ? exact : found;
+  }
+
+  edgesFrom(node: PackageNode): Edge[] {
+    const { entry, part } = this.entries().get(node) ?? {};
+    return (entry?.needs ?? [])
+      .flatMap((need) => part?.graph.targetsOf(need).map((to) => toEdge(node, to, need)) ?? [])
+      .filter(({ to }) => this.has(to));
+  }
+
+  edgesTo(node: PackageNode): Edge[] {
+    const fromPackages = this.dependentsOf(node)
+      .filter(({ source }) => source !== 'workspace')
+      .flatMap((dependent) => this.edgesFrom(dependent).filter(({ to }) => to === node));
+    return [...(this.direct().get(node) ?? []), ...fromPackages];
+  }
+
+  declarationsOf(node: PackageNode): readonly PackageNode[] {
+    return (this.declarations().get(node) ?? []).map(([declaration]) => declaration);
+  }
+
+  usageOf(node: PackageNode): Usage {
+    const found = this.entries().get(node);
+    return found ? found.part.usageOf(found.entry) : UNKNOWN_USAGE;
+  }
+
+  pathsTo(node: PackageNode): PackageNode[][] {
+    const nextStep = new Map<PackageNode, PackageNode | undefined>([[node, undefined]]);
+    const paths: PackageNode[][] = [];
     // A map's loop goes on over what is added to it, which makes this a breadth-first search.
     for (const reached of nextStep.keys()) {
-      if (roots.has(reached)) {
-        const path = [reached];
+      if (this.direct().has(reached)) {
+        const steps = [reached];
         for (let step = nextStep.get(reached); step; step = nextStep.get(step)) {
-          path.push(step);
+          steps.push(step);
         }
-        paths.push(path);
+        paths.push(steps);
       }
-      for (const dependent of this.dependentsOf(reached)) {
-        if (!nextStep.has(dependent)) {
-          nextStep.set(dependent, reached);
-        }
+      for (const dependent of this.dependentsOf(reached).filter((each) => !nextStep.has(each))) {
+        nextStep.set(dependent, reached);
       }
     }
     return paths;
   }
 
-  dependentsOf(entry: Dependency): readonly Dependency[] {
-    this.dependents ??= indexBy(this.lockfile.dependencies, ({ needs = [] }) =>
-      needs.flatMap(({ key }) => this.byKey.get(key) ?? []),
-    );
-    return this.dependents.get(entry) ?? [];
-  }
-
-  /** All entries that bring these in. */
-  leadingTo(targets: readonly Dependency[]): Set<Dependency> {
-    const above = new Set(targets.flatMap((target) => this.dependentsOf(target)));
-    for (const entry of above) {
-      this.dependentsOf(entry).forEach((dependent) => above.add(dependent));
+  ancestorsOf(nodes: readonly PackageNode[]): Set<PackageNode> {
+    const above = new Set(nodes.flatMap((node) => this.dependentsOf(node)));
+    for (const node of above) {
+      this.dependentsOf(node).forEach((dependent) => above.add(dependent));
     }
     return above;
   }
 
-  /** The entries that a dependency edge leads to. */
-  targetsOf({ key }: Need): readonly Dependency[] {
-    return this.byKey.get(key) ?? [];
+  private has(node: PackageNode): boolean {
+    return this.entries().has(node);
   }
 
-  /** These entries, and all that they bring in. */
-  reachableFrom(roots: Iterable<Dependency>): Set<Dependency> {
-    const reached = new Set(roots);
-    for (const { needs = [] } of reached) {
-      needs.flatMap(({ key }) => this.byKey.get(key) ?? []).forEach((needed) => reached.add(needed));
-    }
-    return reached;
+  private dependentsOf(node: PackageNode): PackageNode[] {
+    const found = this.entries().get(node);
+    return [...new Set(found?.part.graph.dependentsOf(found.entry))].filter((each) => this.has(each));
   }
+}
 
-  /** Of several versions in a Yarn lockfile, those with a range that no package asks for. */
-  private askedByManifests(entries: Dependency[]): Dependency[] {
-    const direct = entries.filter((entry) => {
-      const needs = this.dependentsOf(entry).flatMap(({ source, needs = [] }) =>
-        source === 'workspace' ? [] : needs,
-      );
-      return entry.keys?.some((key) => !key.startsWith('/') && !needs.some((need) => need.key === key));
+function toEdge(from: PackageNode | null, to: PackageNode, { range, kind, dev }: Need): Edge {
+  return { from, to, range, kind, dev };
+}
+
+/** A manifest's line says more than a lockfile does, so the lockfile gives only the edges that no line has. */
+function findDirectEdges({ graph, nodes, manifests, usageOf }: GraphPart): Edge[] {
+  const declared = manifests
+    .flatMap((locked) => [...locked])
+    .filter(([{ direct = true }]) => direct)
+    .flatMap(([declaration, targets]) => {
+      const { requirement, kind, dev, file } = declaration;
+      const edge = {
+        from: null,
+        range: requirement?.value,
+        kind,
+        dev,
+        member: path.dirname(file),
+        declaration,
+      };
+      return targets.map((to): Edge => ({ ...edge, to }));
     });
-    return this.lockfile.format === 'yarn.lock' && direct.length > 0 ? direct : entries;
-  }
-
-  private allows({ requirement }: Dependency, { version }: Dependency): boolean {
-    const { ecosystem } = this.lockfile;
-    if (!requirement || version === null || (ecosystem !== 'npm' && ecosystem !== 'crates.io')) {
-      return true;
-    }
-    // Cargo takes a bare version for a caret range.
-    const range =
-      ecosystem === 'npm' ? requirement.value : requirement.value.replace(/^\d/, '^$&').replaceAll(',', ' ');
-    return satisfies(version, range, { includePrerelease: true });
-  }
+  const known = new Set(declared.map(({ to }) => to));
+  const locked = graph.ownNeeds.flatMap((need) =>
+    graph
+      .targetsOf(need)
+      .filter((to) => !known.has(to))
+      .map((to): Edge => {
+        const member = need.member === undefined ? undefined : path.join(path.dirname(to.file), need.member);
+        return { ...toEdge(null, to, need), member };
+      }),
+  );
+  locked.forEach(({ to }) => known.add(to));
+  const flagged = nodes
+    .filter((node) => !known.has(node) && usageOf(node).direct)
+    .map((to): Edge => ({ from: null, to, range: to.requested, dev: to.dev }));
+  return [...declared, ...locked, ...flagged];
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { kindOfFormat } from '../ecosystems/dependencyFiles';
+import { INCLUDED_KIND } from '../ecosystems/dependencyFiles';
 import { LensError } from '../base/errors';
 import type { Problem } from '../model/problems';
 import type { Project, ProjectFile } from './project';
@@ -58,11 +58,11 @@ export function followIncludes(project: Project, given: readonly ProjectFile[]):
 function readIncluded(project: Project, from: ProjectFile, location: string): ProjectFile | LensError {
   return /^\w+:\/\//.test(location)
     ? new LensError('bad-input', 'It is a URL. Save the file in the project, and include that.')
-    : project.readIncluded(path.resolve(path.dirname(from.file), location), kindOfFormat('requirements.txt'));
+    : project.readIncluded(path.resolve(path.dirname(from.file), location), INCLUDED_KIND);
 }
 
 /** Union-find. */
-class Groups<Member> {
+export class Groups<Member> {
   private readonly parents = new Map<Member, Member>();
 
   join(a: Member, b: Member): void {

@@ -1,13 +1,17 @@
-import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { kindOfFile, findUnsupportedKind } from '../ecosystems/dependencyFiles';
-import { loadReaders } from '../ecosystems/readers';
+import { partition } from 'es-toolkit';
 import { LensError } from '../base/errors';
-import type { Inventory, InventoryFile, InventoryPackage } from '../model/inventory';
+import { indexBy } from '../base/lists';
+import { findUnsupportedKind, kindOfFile } from '../ecosystems/dependencyFiles';
+import { loadReaders } from '../ecosystems/readers';
+import type { Inventory, InventoryFile, InventoryPackage, Project } from '../model/inventory';
 import type { Problem } from '../model/problems';
+import { isAcceptedGap } from '../model/project';
 import { followIncludes } from './includes';
 import { listFiles } from './listing';
-import { Project, type ProjectFile } from './project';
+import { Project as Store, type ProjectFile } from './project';
+import { groupIntoProjects, type ProjectMember } from './projects';
+import { unreadableMember, unsupportedMembers } from './unread';
 import type { FileOptions } from './workspaceFiles';
 
 export interface InventoryOptions extends FileOptions {
@@ -15,62 +19,32 @@ export interface InventoryOptions extends FileOptions {
   readonly isPrivate?: (used: InventoryPackage) => boolean;
 }
 
-/** Lists the packages of dependency files. It works on the calling thread, and opens no connection. */
+/** Gets each project that is not complete. It returns that project, or what `withToolGraph` makes of it. */
+export type ResolveProject = (project: Project) => Promise<Project>;
+
+/** Turns dependency files into projects. It works on the calling thread, and opens no connection. */
 export class InventoryReader {
-  private readonly project: Project;
+  private readonly store: Store;
 
   /** @param roots The workspace. A file can make its reader see nothing else but the local Maven repository. */
   constructor(
     roots: readonly string[],
     private readonly options: InventoryOptions = {},
   ) {
-    this.project = new Project(roots, options);
+    this.store = new Store(roots, options);
   }
 
   /**
    * The result also has the files that these lead to: those that they include, and a lockfile above.
    * @param files Absolute paths that `isDependencyFile` accepts.
    */
-  async read(files: readonly string[]): Promise<Inventory> {
-    await loadReaders(files.filter((file) => kindOfFile(file)));
-    const readable: ProjectFile[] = [];
-    const unread: InventoryFile[] = [];
-    const problems: Problem[] = [];
-    for (const file of new Set(files.filter((each) => !findUnsupportedKind(each)))) {
-      // Lets the thread answer messages during a long read.
-      await setImmediate();
-      const read = this.project.read(file);
-      if (read instanceof LensError) {
-        const cause = read.message;
-        unread.push({ file, ecosystem: kindOfFile(file)?.ecosystem ?? null, status: 'unreadable' });
-        problems.push({ code: 'dependency-file-unreadable', severity: 'error', isUnread: true, file, cause });
-      } else if (!read.content.isUnrelated) {
-        readable.push(read);
-      }
+  async read(files: readonly string[], resolve?: ResolveProject): Promise<Inventory> {
+    const projects: Project[] = [];
+    for (const read of groupIntoProjects(await this.readMembers([...new Set(files)]))) {
+      const project = resolve && read.completeness !== 'complete' ? await resolve(read) : read;
+      projects.push({ ...project, packages: project.packages.map((each) => this.withPrivacy(each)) });
     }
-    for (const { file, ecosystem } of unsupportedAmong(this.project, files, readable)) {
-      unread.push({ file, ecosystem, status: 'unsupported' });
-      problems.push({
-        code: 'dependency-file-unsupported',
-        severity: 'warning',
-        isUnread: true,
-        file,
-        ecosystem,
-      });
-    }
-
-    const includes = followIncludes(this.project, readable);
-    const listed = listFiles(this.project, includes);
-    const allProblems = [...problems, ...includes.problems, ...listed.flatMap((each) => each.problems)];
-    const incomplete = new Set(allProblems.filter(({ isUnread }) => isUnread).map(({ file }) => file));
-    const read = listed.map(({ file, ecosystem }): InventoryFile => {
-      return { file, ecosystem, status: incomplete.has(file) ? 'incomplete' : 'read' };
-    });
-    return {
-      packages: listed.flatMap(({ packages }) => packages.map((each) => this.withPrivacy(each))),
-      files: [...read, ...unread],
-      problems: allProblems,
-    };
+    return toInventory(projects);
   }
 
   /**
@@ -78,7 +52,35 @@ export class InventoryReader {
    * have used it. Only what depends on these is read again. Returns whether anything does.
    */
   invalidate(changedFiles: Iterable<string>): boolean {
-    return this.project.invalidate(changedFiles);
+    return this.store.invalidate(changedFiles);
+  }
+
+  private async readMembers(files: readonly string[]): Promise<ProjectMember[]> {
+    const { store } = this;
+    await loadReaders(files.filter((file) => kindOfFile(file)));
+    const readable: ProjectFile[] = [];
+    const unreadable: ProjectMember[] = [];
+    for (const file of files.filter((each) => !findUnsupportedKind(each))) {
+      // Lets the thread answer messages during a long read.
+      await setImmediate();
+      const read = store.read(file);
+      if (read instanceof LensError) {
+        unreadable.push(unreadableMember(store, file, read));
+      } else if (!read.content.isUnrelated) {
+        readable.push(read);
+      }
+    }
+    const includes = followIncludes(store, readable);
+    const includeProblems = indexBy(includes.problems, ({ file }) => [file]);
+    const listed = listFiles(store, includes).map((part): ProjectMember => {
+      const { file, content } = part.read;
+      const problems = [...(includeProblems.get(file) ?? []), ...part.problems];
+      return { file, ecosystem: content.ecosystem, listed: part, partners: part.partners, problems };
+    });
+    const members = [...listed, ...unreadable, ...unsupportedMembers(store, files, readable)];
+    return members.map((member) =>
+      member.problems.length > 0 && store.isStrayLockfile(member.file) ? excuseStrayLockfile(member) : member,
+    );
   }
 
   private withPrivacy(listed: InventoryPackage): InventoryPackage {
@@ -87,32 +89,38 @@ export class InventoryReader {
   }
 }
 
-/** A file such as `requirements-dev.txt` has only some of its project's. */
-function listsAllPackages({ file, content }: ProjectFile): boolean {
-  const isPart =
-    content.format === 'requirements.txt' && path.basename(file).toLowerCase() !== content.format;
-  return content.role === 'lockfile' || (content.dependencies.length > 0 && !isPart);
+/** Its packages are still checked, in case the member is also installed alone. But it need not be whole. */
+function excuseStrayLockfile(member: ProjectMember): ProjectMember {
+  const { file } = member;
+  return { ...member, problems: [{ code: 'lockfile-stray', severity: 'note', file }] };
 }
 
-/** A manifest is left out when a file beside it lists that ecosystem's packages, as its lockfile does. */
-function unsupportedAmong(
-  project: Project,
-  files: readonly string[],
-  readable: readonly ProjectFile[],
-): { file: string; ecosystem: string }[] {
-  const unsupported = [...new Set(files)].flatMap((file) => {
-    const kind = findUnsupportedKind(file);
-    return kind && (!kind.content || project.mayContain(file, kind.content)) ? [{ file, ...kind }] : [];
-  });
-  const listings = [
-    ...unsupported.filter(({ isManifest }) => !isManifest),
-    ...readable
-      .filter(listsAllPackages)
-      // CycloneDX's tools write the same SBOM as JSON and as XML.
-      .map(({ file, content }) => ({ file, ecosystem: content.ecosystem ?? 'CycloneDX' })),
-  ];
-  const listed = new Set(listings.map(({ file, ecosystem }) => `${ecosystem} ${path.dirname(file)}`));
-  return unsupported.filter(
-    ({ file, ecosystem, isManifest }) => !isManifest || !listed.has(`${ecosystem} ${path.dirname(file)}`),
+export function toInventory(projects: readonly Project[]): Inventory {
+  const problems = projects.flatMap((project) => project.problems).filter(({ code }) => !isAcceptedGap(code));
+  const byFile = indexBy(problems, ({ file }) => [file]);
+  const files = projects.flatMap(({ files: paths, ecosystem, resolvedBy }) =>
+    paths
+      .map((file): InventoryFile => ({ file, ecosystem, status: fileStatus(byFile.get(file) ?? []) }))
+      .filter(
+        ({ file, status }) => resolvedBy !== undefined || status !== 'read' || !findUnsupportedKind(file),
+      ),
   );
+  return {
+    projects,
+    packages: projects.flatMap(({ packages }) => packages),
+    files,
+    problems: partition(problems, ({ code }) => code === 'dependency-file-unreadable').flat(),
+  };
+}
+
+function fileStatus(problems: readonly Problem[]): InventoryFile['status'] {
+  const gaps = problems.filter(({ isUnread }) => isUnread).map(({ code }) => code);
+  if (gaps.includes('dependency-file-unreadable')) {
+    return 'unreadable';
+  }
+  return gaps.includes('dependency-file-unsupported')
+    ? 'unsupported'
+    : gaps.length > 0
+      ? 'incomplete'
+      : 'read';
 }

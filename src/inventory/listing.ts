@@ -1,93 +1,152 @@
 import path from 'node:path';
 import { memoize, once, sortBy } from 'es-toolkit';
-import { UNKNOWN_USAGE, type Usage } from '../model/findings';
-import type { InventoryPackage } from '../model/inventory';
 import { indexBy } from '../base/lists';
-import type { Problem } from '../model/problems';
 import type { Dependency } from '../ecosystems/dependency';
 import { packageNameKey } from '../ecosystems/names';
-import { type LockMismatch, mismatchesIn } from './outdated';
-import { usageInLockfile, usageInManifest } from './usage';
+import { UNKNOWN_USAGE } from '../model/findings';
+import type { Problem } from '../model/problems';
+import { findDisagreement, findLockfileGaps, findManifestGaps } from './gaps';
+import type { GraphPart } from './graph';
 import type { Includes } from './includes';
 import { isLocked, type Lock, type Project, type ProjectFile } from './project';
+import { usageInLockfile, usageInManifest } from './usage';
 import { ancestorFolders } from './workspaceFiles';
 
-export interface ListedFile {
-  readonly file: string;
-  readonly ecosystem: string | null;
-  readonly packages: readonly InventoryPackage[];
+/** What one file adds to its project. */
+export interface ListedFile extends GraphPart {
+  readonly read: ProjectFile;
+  /** Other files of the same project. */
+  readonly partners: readonly string[];
   readonly problems: readonly Problem[];
 }
 
 /** Each package is listed where its version is fixed: in the lockfile, or else in the manifest. */
-export function listFiles(project: Project, includes: Includes): ListedFile[] {
+export function listFiles(store: Project, includes: Includes): ListedFile[] {
   const given = new Set(includes.files);
   const manifests = includes.files.filter(({ content }) => content.role === 'manifest');
-  const locks = new Map(manifests.map((manifest) => [manifest, project.locksOf(manifest)]));
+  const locks = new Map(manifests.map((manifest) => [manifest, store.locksOf(manifest)]));
   const byLockfile = indexBy([...locks.values()].flat(), ({ lockfile }) => [lockfile]);
-  const ownNames = new Set(manifests.map(({ content }) => content.ownName));
-  const isPinnedElsewhere = pinFinder(includes);
-  const versionsElsewhere = lockFinder(includes);
-
+  const lister = new Lister(store, includes, manifests);
   return [...new Set([...given, ...byLockfile.keys()])].map((read) => {
     const ownLocks = locks.get(read);
-    if (!ownLocks) {
-      return listLockfile(read, byLockfile.get(read) ?? [], given.has(read));
-    }
-    if (includes.constraints.has(read)) {
-      const pins = read.content.dependencies.filter(({ version }) => version !== null);
-      return listed(read, pins, () => UNKNOWN_USAGE);
-    }
-    // Yarn 1 and pnpm lock nothing for a member of the workspace that another asks for by version.
-    const isMember = ({ name, requirement }: Dependency): boolean =>
-      ownNames.has(name) && (ownLocks.length > 0 || requirement?.value === '*');
-    const own = read.content.dependencies.filter(
-      (each) =>
-        !each.isDeclarationOnly &&
-        !isLocked(each, ownLocks) &&
-        !isMember(each) &&
-        !isPinnedElsewhere(read, each),
-    );
-    const unlocked = own.filter((each) => versionsElsewhere(each).length === 0);
-    // A version that other projects have locked stays listed here too, as this is the line that people edit.
-    const inEffect = own.filter((each) => versionsElsewhere(each).includes(each.version));
-    const problems =
-      ownLocks.length > 0
-        ? outdatedIn(read, unlocked, ownLocks, (lock) =>
-            mismatchesIn(lock.locked, project.overridesOf(lock.lockfile)).filter(
-              ({ declared }) => !isMember(declared),
-            ),
-          )
-        : unresolvedIn(project, read, unlocked);
-    return listed(read, sortBy([...unlocked, ...inEffect], ['line']), usageInManifest(read.graph), problems);
+    return ownLocks
+      ? lister.listManifest(read, ownLocks)
+      : lister.listLockfile(read, byLockfile.get(read) ?? [], given.has(read));
   });
 }
 
-/** A member of a workspace may be checked alone. Then only its part of the lockfile is listed. */
-function listLockfile(read: ProjectFile, locks: readonly Lock[], isWhole: boolean): ListedFile {
-  const manifests = locks.map(({ locked }) => locked);
-  const entries = isWhole
-    ? read.content.dependencies
-    : [...read.graph.reachableFrom(manifests.flatMap((locked) => [...locked.values()].flat()))];
-  return listed(read, entries, usageInLockfile(read.graph, manifests));
+class Lister {
+  private readonly ownNames: ReadonlySet<string | undefined>;
+  private readonly findPins: (read: ProjectFile, dependency: Dependency) => Dependency[];
+  private readonly versionsElsewhere: (dependency: Dependency) => (string | null)[];
+
+  constructor(
+    private readonly store: Project,
+    private readonly includes: Includes,
+    manifests: readonly ProjectFile[],
+  ) {
+    this.ownNames = new Set(manifests.map(({ content }) => content.ownName));
+    this.findPins = pinFinder(includes);
+    this.versionsElsewhere = lockFinder(includes);
+  }
+
+  /** Yarn 1 and pnpm lock nothing for a member of the workspace that another asks for by version. */
+  private readonly isMember = (name: string): boolean => this.ownNames.has(name);
+
+  /** A member of a workspace may be checked alone. Then only its part of the lockfile is listed. */
+  listLockfile(read: ProjectFile, locks: readonly Lock[], isWhole: boolean): ListedFile {
+    const { graph, content } = read;
+    const manifests = locks.map(({ locked }) => locked);
+    const nodes = isWhole
+      ? content.dependencies
+      : [...graph.reachableFrom(manifests.flatMap((locked) => [...locked.values()].flat()))];
+    // A file that was cut off has open edges too, and one cause is enough.
+    const isSuspect = content.problems.some(({ isUnread }) => isUnread);
+    const problems = [...content.problems, ...(isSuspect ? [] : findLockfileGaps(read, this.isMember))];
+    return {
+      read,
+      graph,
+      nodes,
+      manifests,
+      usageOf: usageInLockfile(graph, manifests),
+      partners: [],
+      problems,
+    };
+  }
+
+  listManifest(read: ProjectFile, locks: readonly Lock[]): ListedFile {
+    const { file, graph, content } = read;
+    const listed = { read, graph, partners: [this.includes.groupOf(read).file], problems: content.problems };
+    if (this.includes.constraints.has(read)) {
+      const nodes = content.dependencies.filter(({ version }) => version !== null);
+      return { ...listed, nodes, manifests: [], usageOf: () => UNKNOWN_USAGE };
+    }
+    const pins = new Map(content.dependencies.map((each) => [each, this.findPins(read, each)]));
+    const isPinned = (dependency: Dependency): boolean => Boolean(pins.get(dependency)?.length);
+    const own = content.dependencies.filter(
+      (each) =>
+        !each.isDeclarationOnly &&
+        !isLocked(each, locks) &&
+        !(this.isMember(each.name) && (locks.length > 0 || each.requirement?.value === '*')) &&
+        !(each.version === null && isPinned(each)),
+    );
+    const unlocked = own.filter((each) => this.versionsElsewhere(each).length === 0);
+    // A version that other projects have locked stays listed here too, as this is the line that people edit.
+    const inEffect = own.filter((each) => this.versionsElsewhere(each).includes(each.version));
+    const nodes = sortBy([...unlocked, ...inEffect], ['line']);
+    const lockfiles = [...locks.map(({ lockfile }) => lockfile.file), ...this.store.partnersOf(file)];
+    const gaps =
+      locks.length > 0
+        ? findDisagreement(file, unlocked, locks, this.isMember)
+        : findManifestGaps({
+            manifest: read,
+            unlocked: unlocked.filter((each) => !isPinned(each)),
+            hasBrokenLockfile: lockfiles.length > 0,
+          });
+    const pinFiles = new Set([...pins.values()].flat().map((pin) => pin.file));
+    return {
+      ...listed,
+      nodes,
+      manifests: [
+        new Map([
+          ...nodes.map((node): [Dependency, Dependency[]] => [node, [node]]),
+          ...[...pins].filter(([{ version }, { length }]) => version === null && length > 0),
+        ]),
+      ],
+      usageOf: usageInManifest(graph),
+      partners: [
+        ...listed.partners,
+        ...lockfiles,
+        ...pinFiles,
+        ...(this.store.findWorkspace(read)?.files ?? []),
+      ],
+      problems: [...content.problems, ...gaps],
+    };
+  }
 }
 
 /**
- * Finds the Python ranges that a requirements file pins: one that is joined to theirs by includes, or one
- * beside their `pyproject.toml`.
+ * Finds the pins of a requirements file that stand in for a lockfile: those that includes join to a range, and
+ * those beside the manifest that it is made from.
  */
-function pinFinder(includes: Includes): (file: ProjectFile, dependency: Dependency) => boolean {
-  const pinned = new Set<string>();
-  for (const read of includes.files.filter(({ content }) => content.format === 'requirements.txt')) {
-    for (const { name } of read.content.dependencies.filter(({ version }) => version !== null)) {
-      pinned.add(`${includes.groupOf(read).file} ${packageNameKey('PyPI', name)}`);
-      pinned.add(`${path.dirname(read.file)} ${packageNameKey('PyPI', name)}`);
-    }
-  }
+function pinFinder(includes: Includes): (read: ProjectFile, dependency: Dependency) => Dependency[] {
+  const pinning = includes.files.filter(({ content }) => content.withoutLockfile === 'pins-only');
+  const pins = pinning.flatMap((read) =>
+    read.content.dependencies.filter(({ version }) => version !== null).map((pin) => ({ read, pin })),
+  );
+  const nameKey = ({ ecosystem, name }: Dependency): string => packageNameKey(ecosystem, name);
+  const byScope = indexBy(pins, ({ read, pin }) => [
+    `${includes.groupOf(read).file} ${nameKey(pin)}`,
+    `${path.dirname(read.file)} ${read.content.manifest ?? ''} ${nameKey(pin)}`,
+  ]);
   return (read, dependency) => {
-    const scope =
-      read.content.format === 'pyproject.toml' ? path.dirname(read.file) : includes.groupOf(read).file;
-    return isRange(dependency) && pinned.has(`${scope} ${packageNameKey('PyPI', dependency.name)}`);
+    const { file, content } = read;
+    const isPinning = content.withoutLockfile === 'pins-only';
+    if (dependency.source !== 'registry' || (isPinning && dependency.version !== null)) {
+      return [];
+    }
+    const scope = isPinning ? includes.groupOf(read).file : `${path.dirname(file)} ${content.format}`;
+    return (byScope.get(`${scope} ${nameKey(dependency)}`) ?? []).map(({ pin }) => pin);
   };
 }
 
@@ -110,101 +169,4 @@ function lockFinder({ files }: Includes): (dependency: Dependency) => (string | 
         (format) => lockedBelow(lockedIn.below).get(`${format} ${packageNameKey(ecosystem, name)}`) ?? [],
       )
       .map(({ version }) => version) ?? [];
-}
-
-function isRange({ source, version }: Dependency): boolean {
-  return source === 'registry' && version === null;
-}
-
-function unresolvedIn(
-  project: Project,
-  { file, content }: ProjectFile,
-  unlocked: readonly Dependency[],
-): Problem[] {
-  const ranges = unlocked.filter(isRange);
-  const failure = { file, line: ranges[0]?.line, severity: 'warning', isUnread: true } as const;
-  if (content.format === 'requirements.txt') {
-    return ranges.length > 0 ? [{ ...failure, code: 'versions-not-pinned', unpinned: ranges.length }] : [];
-  }
-  if (content.lock === undefined || unlocked.every(({ source }) => source !== 'registry')) {
-    return [];
-  }
-  const [unreadable] = project.partnersOf(file);
-  if (unreadable !== undefined) {
-    return [{ ...failure, code: 'lockfile-unreadable' }];
-  }
-  const severity = ranges.length > 0 || content.needsLockfile ? 'warning' : 'note';
-  return [{ ...failure, severity, code: 'lockfile-missing', command: content.lock }];
-}
-
-function outdatedIn(
-  { file, content }: ProjectFile,
-  unlocked: readonly Dependency[],
-  locks: readonly Lock[],
-  mismatchesOf: (lock: Lock) => LockMismatch[],
-): Problem[] {
-  const missing = unlocked.filter(({ source, mayBeUnlocked }) => source === 'registry' && !mayBeUnlocked);
-  const stale = locks.map((lock) => ({
-    ...lock,
-    mismatches: mismatchesOf(lock),
-  }));
-  // Of several lockfiles, some may be left over from another package manager.
-  const [closest] = sortBy(stale, [({ mismatches }) => mismatches.length]);
-  const mismatches = closest?.mismatches ?? [];
-  const [first, ...others]: LockMismatch[] = [...mismatches, ...missing.map((declared) => ({ declared }))];
-  if (!first) {
-    return [];
-  }
-  const isFailure = mismatches.length > 0 || missing.some(isRange) || content.needsLockfile;
-  return [
-    {
-      code: 'lockfile-outdated',
-      severity: isFailure ? 'warning' : 'note',
-      isUnread: true,
-      file,
-      line: first.declared.line,
-      name: first.declared.name,
-      lockedVersion: first.lockedVersion,
-      others: others.length,
-      command: closest?.lockfile.content.install ?? '',
-    },
-  ];
-}
-
-function listed(
-  { file, content }: ProjectFile,
-  entries: readonly Dependency[],
-  usageOf: (entry: Dependency) => Usage,
-  problems: readonly Problem[] = [],
-): ListedFile {
-  const packages = new Map<string, InventoryPackage>();
-  for (const entry of entries.filter(({ source }) => source !== 'workspace')) {
-    const { ecosystem, name, version, line, source } = entry;
-    const isExact = version !== null && !entry.isBranch;
-    const unchecked = source === 'remote' ? 'not-from-registry' : isExact ? null : 'no-version';
-    const key = `${ecosystem} ${packageNameKey(ecosystem, name)} ${version} ${unchecked}`;
-    const [first, usage] = [packages.get(key), usageOf(entry)];
-    packages.set(
-      key,
-      first
-        ? { ...first, ...merged(first, usage) }
-        : { ecosystem, name, version, file, line, ...usage, unchecked },
-    );
-  }
-  return {
-    file,
-    ecosystem: content.ecosystem,
-    packages: [...packages.values()],
-    problems: [...content.problems, ...problems],
-  };
-}
-
-/** One version can be installed in several places. It is direct if any copy is, and for development if all are. */
-function merged(a: Usage, b: Usage): Usage {
-  const prefersB = b.direct ? !a.direct : !a.direct && (a.path.length === 0 || (a.dev && b.dev === false));
-  return {
-    direct: a.direct || b.direct || (a.direct ?? b.direct),
-    dev: a.dev === false || b.dev === false ? false : a.dev && b.dev,
-    path: prefersB ? b.path : a.path,
-  };
 }

@@ -1,7 +1,7 @@
 import { indexBy } from '../base/lists';
 import type { Dependency } from '../ecosystems/dependency';
 import { packageNameKey } from '../ecosystems/names';
-import { lowestAllowedVersion, rulesOut } from '../ecosystems/requirements';
+import { lowestAllowedVersion, rangeRules, rulesOut } from '../ecosystems/requirements';
 import type { Locked } from './usage';
 import { compareVersions, isComparable, versionKey } from '../ecosystems/versions';
 
@@ -16,7 +16,7 @@ export interface LockMismatch {
  * The packages that are locked at a version that the manifest no longer allows. In doubt, a version is allowed.
  * @param overrides The keys of the project's overrides, which put a version in place of the manifest's.
  */
-export function mismatchesIn(locked: Locked, overrides: readonly string[]): LockMismatch[] {
+export function findMismatches(locked: Locked, overrides: readonly string[]): LockMismatch[] {
   const overridden = new Set(overrides.flatMap((key) => key.match(/@[\w.-]+\/[\w.-]+|[\w.-]+/g) ?? []));
   // A package may be declared several times, for different platforms.
   const byName = indexBy(locked.keys(), ({ ecosystem, name }) => [packageNameKey(ecosystem, name)]);
@@ -49,7 +49,7 @@ function excludes(declared: Dependency, { name, version, source, requested }: De
   }
   // Gradle and NuGet take a version as a minimum. A local label, as in `2.1+cpu`, still matches Python's pin.
   const wanted = (requested && lowestAllowedVersion(ecosystem, requested)) ?? version;
-  const isMinimum = ecosystem === 'Maven' || (ecosystem === 'NuGet' && !requested);
+  const isMinimum = rangeRules(ecosystem).bareVersion === 'minimum' && !requested;
   const [a, b] = [wanted, pin].map((each) => versionKey(ecosystem, each.replace(/\+.*/, '')));
   return isMinimum ? compareVersions(ecosystem, version, pin) < 0 : a !== b;
 }

@@ -7,7 +7,7 @@ import { splitPath } from '../base/paths';
 import type { Dependency, DependencyFile } from '../ecosystems/dependency';
 import type { FileKind } from '../ecosystems/fileFormat';
 import { readDependencies } from '../ecosystems/readers';
-import { DependencyGraph } from './graph';
+import { FileGraph } from './fileGraph';
 import type { Locked } from './usage';
 import { ancestorFolders, type FileOptions, isWithinAny, TrackedFiles } from './workspaceFiles';
 
@@ -15,13 +15,15 @@ export interface ProjectFile {
   readonly file: string;
   readonly text: string;
   readonly content: DependencyFile;
-  readonly graph: DependencyGraph;
+  readonly graph: FileGraph;
 }
 
 /** A lockfile that covers a manifest. */
 export interface Lock {
   readonly lockfile: ProjectFile;
   readonly locked: Locked;
+  /** The keys of the overrides that apply to it. */
+  readonly overrides: readonly string[];
 }
 
 /** Manifests and lockfiles, and which belong together. Each is parsed once, until it is invalidated. */
@@ -79,44 +81,75 @@ export class Project {
     return this.filesIn(folder, ({ format }) => format === kind.manifest || format === kind.catalog);
   }
 
-  /** Those of the nearest folder that has any, as far up as the repository's root. */
+  /** Those of the nearest folder that has any, as far up as the repository's root, and those of its workspace. */
   locksOf(manifest: ProjectFile): Lock[] {
     const start = path.dirname(manifest.file);
-    for (const folder of lockfileKindsFor(manifest.content).length > 0 ? ancestorFolders(start) : []) {
-      const lockfiles = this.lockfilesIn(folder, manifest.content);
-      if (lockfiles.length > 0 || this.files.list(folder).includes('.git')) {
+    const workspace = this.findWorkspace(manifest)?.folder;
+    const nearest = this.foldersAbove(manifest).find(
+      (folder) => this.lockfilesIn(folder, manifest.content).length > 0,
+    );
+    return [...new Set([workspace, nearest])]
+      .filter((folder) => folder !== undefined)
+      .flatMap((folder) => {
         const below = splitPath(path.relative(folder, start)).join('/');
-        const isMember = below === '' || this.isYarnMember(lockfiles, below);
-        return lockfiles
-          .map((file) => this.read(file))
-          .flatMap((lockfile) => (lockfile instanceof LensError ? [] : [lockfile]))
+        const isMember = below === '' || folder === workspace;
+        return this.readAll(this.lockfilesIn(folder, manifest.content))
           .map((lockfile) => ({
             lockfile,
             locked: lockfile.graph.resolve(manifest.content, below, isMember),
+            overrides: this.overridesOf(lockfile),
           }))
           .filter(({ locked }) => isMember || [...locked.values()].some(({ length }) => length > 0));
+      });
+  }
+
+  /** The nearest folder above a manifest whose own files list it as a member, and those files. */
+  findWorkspace(manifest: ProjectFile): { folder: string; files: string[] } | undefined {
+    const { format } = manifest.content;
+    const catalogs = lockfileKindsFor(manifest.content).map(({ catalog }) => catalog);
+    for (const folder of this.foldersAbove(manifest).slice(1)) {
+      const below = splitPath(path.relative(folder, path.dirname(manifest.file))).join('/');
+      const files = this.filesIn(folder, (kind) => kind.format === format || catalogs.includes(kind.format));
+      if (this.readAll(files).some(({ content }) => memberMatcher(content)(below))) {
+        return { folder, files };
       }
     }
-    return [];
+    return undefined;
+  }
+
+  /** Whether it is in the folder of a workspace's member, which the workspace's own lockfile covers. */
+  isStrayLockfile(file: string): boolean {
+    const manifests = kindOfFile(file)?.role === 'lockfile' ? this.readAll(this.partnersOf(file)) : [];
+    return manifests.some((manifest) => {
+      const above = this.locksOf(manifest).filter(
+        ({ lockfile }) => !this.partnersOf(lockfile.file).includes(manifest.file),
+      );
+      const { dependencies } = manifest.content;
+      return (
+        above.length > 0 && dependencies.every((each) => each.source !== 'registry' || isLocked(each, above))
+      );
+    });
   }
 
   /** Those that a lockfile records, and those of the manifests beside it. */
   overridesOf({ file }: ProjectFile): string[] {
-    return [file, ...this.partnersOf(file)]
-      .map((each) => this.read(each))
-      .flatMap((read) => (read instanceof LensError ? [] : (read.content.overrides ?? [])));
+    return this.readAll([file, ...this.partnersOf(file)]).flatMap(({ content }) => content.overrides ?? []);
   }
 
-  /** Yarn's lockfile knows a dependency by its range, so it can't tell a member whose range was edited. */
-  private isYarnMember(lockfiles: readonly string[], folder: string): boolean {
-    const lockfile = lockfiles.find((file) => kindOfFile(file)?.format === 'yarn.lock');
-    const root = lockfile && this.read(path.join(path.dirname(lockfile), 'package.json'));
-    const globs = root && !(root instanceof LensError) ? (root.content.members ?? []) : [];
-    const [ignore, included] = partition(
-      globs.map((glob) => glob.replace(/\/$/, '')).filter(Boolean),
-      (glob) => glob.startsWith('!'),
-    );
-    return picomatch(included, { ignore: ignore.map((glob) => glob.slice(1)) })(folder);
+  private readAll(files: readonly string[]): ProjectFile[] {
+    return files.map((file) => this.read(file)).flatMap((read) => (read instanceof LensError ? [] : [read]));
+  }
+
+  /** Where its lockfile can be: its own folder, then each one above, up to the repository's root. */
+  private foldersAbove({ file, content }: ProjectFile): string[] {
+    const folders: string[] = [];
+    for (const folder of lockfileKindsFor(content).length > 0 ? ancestorFolders(path.dirname(file)) : []) {
+      folders.push(folder);
+      if (this.files.list(folder).includes('.git')) {
+        break;
+      }
+    }
+    return folders;
   }
 
   private lockfilesIn(folder: string, manifest: FileKind): string[] {
@@ -144,7 +177,7 @@ export class Project {
         return new LensError('not-found', 'There is no such file.');
       }
       const content = readDependencies(file, text, this.files.contextFor(file), kind);
-      return { file, text, content, graph: new DependencyGraph(content) };
+      return { file, text, content, graph: new FileGraph(content) };
     } catch (error) {
       if (error instanceof LensError) {
         return error;
@@ -152,6 +185,23 @@ export class Project {
       throw error;
     }
   }
+}
+
+const memberMatchers = new WeakMap<DependencyFile, (folder: string) => boolean>();
+
+/** Tests a folder below a manifest's against the globs of its workspace's members. */
+function memberMatcher(content: DependencyFile): (folder: string) => boolean {
+  const known = memberMatchers.get(content);
+  if (known) {
+    return known;
+  }
+  const [ignore, included] = partition(
+    (content.members ?? []).map((glob) => glob.replace(/\/$/, '')).filter((glob) => /[^!]/.test(glob)),
+    (glob) => glob.startsWith('!'),
+  );
+  const matcher = picomatch(included, { ignore: ignore.map((glob) => glob.slice(1)) });
+  memberMatchers.set(content, matcher);
+  return matcher;
 }
 
 export function isLocked(dependency: Dependency, locks: readonly Lock[]): boolean {

@@ -1,15 +1,14 @@
 import type { Usage } from '../model/findings';
 import type { Dependency } from '../ecosystems/dependency';
-import type { DependencyGraph } from './graph';
-
-/** Real paths have at most a few dozen steps. Longer ones are left out, so that memory stays linear. */
-export const MAX_PATH_LENGTH = 100;
+import type { FileGraph } from './fileGraph';
+import { kindOfFormat } from '../ecosystems/dependencyFiles';
+import { MAX_PATH_LENGTH } from '../ecosystems/limits';
 
 /** The locked entries of each dependency of a manifest. */
 export type Locked = ReadonlyMap<Dependency, readonly Dependency[]>;
 
 /** Tells how each dependency of a manifest is used. A compiled requirements file has a graph of its own. */
-export function usageInManifest(graph: DependencyGraph): (entry: Dependency) => Usage {
+export function usageInManifest(graph: FileGraph): (entry: Dependency) => Usage {
   return graph.lockfile.dependencies.some(({ needs }) => needs) ? usageInLockfile(graph, []) : declaredUsage;
 }
 
@@ -22,7 +21,7 @@ function declaredUsage({ name, direct = true, dev, path }: Dependency): Usage {
  * @param manifests Those that the lockfile covers.
  */
 export function usageInLockfile(
-  graph: DependencyGraph,
+  graph: FileGraph,
   manifests: readonly Locked[],
 ): (entry: Dependency) => Usage {
   const direct = directEntries(graph, manifests);
@@ -45,10 +44,10 @@ export function usageInLockfile(
       }
     }
   }
-  // Pipenv and pip write no edges. There, all that the manifest doesn't name is transitive.
-  const { ecosystem, dependencies } = graph.lockfile;
-  const isFlat =
-    ecosystem === 'PyPI' && manifests.length > 0 && dependencies.every(({ needs }) => !needs?.length);
+  // Pipenv and pip write no edges. There, all that the manifest doesn't name is transitive, unless it is code.
+  const { manifest, dependencies } = graph.lockfile;
+  const namesAllDirect = manifests.length > 0 && manifest !== undefined && !kindOfFormat(manifest).isProgram;
+  const isFlat = namesAllDirect && dependencies.every(({ needs }) => !needs?.length);
   return (entry) => {
     const found = reached.get(entry);
     const isDirect = direct.has(entry) || (entry.direct ?? (found || isFlat ? false : null));
@@ -61,11 +60,8 @@ export function usageInLockfile(
 }
 
 /** Each direct dependency, and whether it is only for development. */
-function directEntries(
-  graph: DependencyGraph,
-  manifests: readonly Locked[],
-): Map<Dependency, boolean | null> {
-  const { dependencies, directNeeds = [] } = graph.lockfile;
+function directEntries(graph: FileGraph, manifests: readonly Locked[]): Map<Dependency, boolean | null> {
+  const { dependencies } = graph.lockfile;
   const direct = new Map<Dependency, boolean | null>();
   const add = (entries: readonly Dependency[], dev: boolean | undefined): void => {
     for (const entry of entries) {
@@ -73,8 +69,7 @@ function directEntries(
       direct.set(entry, known === false ? false : (dev ?? known ?? entry.dev ?? null));
     }
   };
-  const ownNeeds = dependencies.flatMap(({ source, needs = [] }) => (source === 'workspace' ? needs : []));
-  [...directNeeds, ...ownNeeds].forEach((need) => add(graph.targetsOf(need), need.dev));
+  graph.ownNeeds.forEach((need) => add(graph.targetsOf(need), need.dev));
   add(
     dependencies.filter((entry) => entry.direct),
     undefined,

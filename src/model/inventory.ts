@@ -1,5 +1,8 @@
 import type { EcosystemName, Usage } from './findings';
+import type { Graph } from './graph';
 import type { Problem } from './problems';
+import type { ProjectStatus } from './project';
+import { memoizeLast } from '../base/memoizeLast';
 
 /** Why a package can't be compared with advisories. */
 export type UncheckedCause = 'no-version' | 'not-from-registry' | 'private' | 'unsupported-file';
@@ -25,12 +28,34 @@ export interface InventoryFile {
   readonly status: 'read' | 'incomplete' | 'unreadable' | 'unsupported';
 }
 
-/** The packages that a project uses. The project's own code is left out. */
+/** What one manifest, or one workspace of manifests, installs. */
+export interface Project extends ProjectStatus {
+  /** As its manifest gives it. */
+  readonly name: string | null;
+  readonly graph: Graph;
+  /** One for each version of a package in a file. The project's own code is left out. */
+  readonly packages: readonly InventoryPackage[];
+  /** Those with `isUnread` say why it is not complete. */
+  readonly problems: readonly Problem[];
+}
+
+/** The projects among some files. The other members are those of all projects together. */
 export interface Inventory {
+  readonly projects: readonly Project[];
   readonly packages: readonly InventoryPackage[];
   readonly files: readonly InventoryFile[];
   /** At least one for each file whose status is not `read`. */
   readonly problems: readonly Problem[];
 }
 
-export const EMPTY_INVENTORY: Inventory = { packages: [], files: [], problems: [] };
+export const EMPTY_INVENTORY: Inventory = { projects: [], packages: [], files: [], problems: [] };
+
+const projectsByFile = memoizeLast(
+  ({ projects }: Inventory) =>
+    new Map(projects.flatMap((project) => project.files.map((file) => [file, project] as const))),
+);
+
+/** The project that a manifest or a lockfile belongs to. */
+export function findProject(inventory: Inventory, file: string): Project | undefined {
+  return projectsByFile(inventory).get(file);
+}

@@ -8,6 +8,7 @@ import type { ScanOptions } from './options';
 import { checkInventory } from './origins/dependencies';
 import { Steps } from './steps';
 import { findEcosystem } from '../ecosystems';
+import { EMPTY_INVENTORY } from '../model/inventory';
 
 export interface WantedPackage {
   readonly ecosystem: EcosystemName;
@@ -31,7 +32,7 @@ export async function checkPackage(
     privatePackages,
   };
   const packages = [{ ...wanted, ...UNKNOWN_USAGE, file: '', line: 1, unchecked: null }];
-  const contributions = [await checkInventory(context, { packages, files: [], problems: [] }, options)];
+  const contributions = [await checkInventory(context, { ...EMPTY_INVENTORY, packages }, options)];
   const answers = new FindingAnswers(context.host);
   const loaded = { options, contributions, answers, fileProblems: [], review: NO_REVIEW };
   const steps = new Steps();

@@ -5,6 +5,8 @@ export const ACTIONS_META = {
   formats: {
     'action.yml': {
       role: 'manifest',
+      withoutLockfile: 'declared-only',
+      isOnePerFolder: true,
       names: ['action.yml', 'action.yaml', '.github/workflows/*.yml', '.github/workflows/*.yaml'],
       mayBeEmpty: true,
     },

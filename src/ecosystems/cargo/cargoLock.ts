@@ -10,6 +10,16 @@ export function readCargoLock(text: string): Listing {
       const source = stringAt(entry, 'source');
       return source === undefined ? 'workspace' : /^(registry|sparse)\+/.test(source) ? 'registry' : 'remote';
     },
+    hashesOf: (entry) => [stringAt(entry, 'checksum') ?? []].flat().map((hex) => `sha256:${hex}`),
+    isCutOff(entries) {
+      const published = entries.filter(({ source }) => source === 'registry');
+      const lacksChecksum =
+        published.at(-1)?.hashes?.length === 0 && published.some(({ hashes }) => hashes?.length);
+      return (
+        lacksChecksum ||
+        (text.includes('@generated') && entries.every(({ source }) => source !== 'workspace'))
+      );
+    },
     needsOf: (entry) =>
       stringsAt(entry, 'dependencies').map((need) => ({ key: need.split(' ', 2).join(' ') })),
   });

@@ -1,5 +1,5 @@
 import { parseToml } from '../../syntax/toml';
-import { membersAt, nodeAt, copySpan, stringAt, textAt } from '../../syntax/tree';
+import { membersAt, nodeAt, copySpan, stringAt, stringsAt, textAt } from '../../syntax/tree';
 import { directKey, type Entry, type Listing } from '../dependency';
 
 const SECTIONS = [
@@ -29,6 +29,8 @@ export function readCargoToml(text: string): Listing {
         // A bare version is a range here.
         version: /^=\s*(\d+\.\d+\.\d+[\w.+-]*)$/.exec(range?.value ?? '')?.[1] ?? null,
         span: keySpan,
+        alias: name === key ? undefined : key,
+        kind: stringAt(value, 'optional') === 'true' ? 'optional' : undefined,
         source: nodeAt(value, 'path') ? 'workspace' : nodeAt(value, 'git') ? 'remote' : 'registry',
         requirement: range && { value: range.value, ...copySpan(range) },
         keys: [directKey(owner, name)],
@@ -38,5 +40,10 @@ export function readCargoToml(text: string): Listing {
           : { dev: section.startsWith('dev') }),
       };
     });
-  return { entries };
+  const excluded = stringsAt(workspace, 'exclude').map((folder) => `!${folder}`);
+  return {
+    entries,
+    projectName: owner || undefined,
+    members: [...stringsAt(workspace, 'members'), ...excluded],
+  };
 }

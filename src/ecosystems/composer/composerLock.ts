@@ -2,8 +2,13 @@ import { indexBy } from '../../base/lists';
 import { parseJson } from '../../syntax/json';
 import { itemsAt, membersAt, nodeAt, copySpan, stringAt, type SyntaxNode, textAt } from '../../syntax/tree';
 import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
+import { LensError } from '../../base/errors';
+import { type ReadContext, Shared, type SharedParser } from '../readContext';
+import { tryParse } from '../relatedFiles';
 
-export function readComposerLock(text: string): Listing {
+const MANIFEST: SharedParser<SyntaxNode> = new Shared((text) => parseJson(text));
+
+export function readComposerLock(text: string, context: ReadContext): Listing {
   const root = parseJson(text);
   if (['packages', 'packages-dev'].every((key) => nodeAt(root, key)?.kind !== 'list')) {
     throw notThisFormat('a Composer lockfile', 'list of "packages"');
@@ -18,6 +23,7 @@ export function readComposerLock(text: string): Listing {
     directKey('', name),
     ...(owners.get(name) ?? []).map((owner) => directKey(stringAt(owner, 'name')?.toLowerCase() ?? '', name)),
   ];
+  const isProvided = providedByProject(context);
   const entries = packages.flatMap((each): Entry[] => {
     const name = textAt(each, 'name');
     if (!name) {
@@ -33,16 +39,34 @@ export function readComposerLock(text: string): Listing {
         isBranch: !/^v?\d/.test(version) || version.endsWith('-dev'),
         span: copySpan(name),
         source: isInWorkspace(each) ? 'workspace' : isRemote ? 'remote' : 'registry',
+        hashes: [stringAt(each, 'dist', 'shasum') || []].flat().map((hex) => `sha1:${hex}`),
         dev: forDevelopment.has(each),
         keys: names.flatMap(keysOf),
         needs: membersAt(each, 'require').map(({ key, value }) => ({
           key: `/${key.toLowerCase()}`,
+          name: key,
           range: stringAt(value),
+          mayBeUnlocked: !key.includes('/') || isProvided(key),
         })),
       },
     ];
   });
   return { entries };
+}
+
+/** The project itself can stand in for a package, and only its manifest says so. Without one, it may for any. */
+function providedByProject(context: ReadContext): (name: string) => boolean {
+  const manifest = tryParse(context, 'composer.json', MANIFEST);
+  if (!manifest || manifest instanceof LensError) {
+    return () => true;
+  }
+  const names = [
+    stringAt(manifest, 'name')?.toLowerCase(),
+    ...namesAt(manifest, 'replace'),
+    ...namesAt(manifest, 'provide'),
+  ];
+  const provided = new Set(names);
+  return (name) => provided.has(name.toLowerCase());
 }
 
 function isInWorkspace(entry: SyntaxNode): boolean {

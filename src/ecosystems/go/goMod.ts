@@ -1,8 +1,9 @@
 import { indexBy } from '../../base/lists';
 import { syntaxError } from '../../syntax/errors';
 import type { ReadContext } from '../readContext';
-import { type Entry, type Listing, notThisFormat, type Requirement } from '../dependency';
+import { type Entry, type Listing, notThisFormat } from '../dependency';
 import { readLines, spanAt } from '../lines';
+import type { Requirement } from '../../model/graph';
 
 const INDIRECT = /[ \t]*\/\/[ \t]*indirect\b/y;
 
@@ -41,10 +42,15 @@ export function readGoMod(text: string, context: ReadContext): Listing {
   // From Go 1.17 on, this file lists every module that the build needs.
   const isPartial = language !== undefined && /^1\.(\d|1[0-6])(?!\d)/.test(language.value);
   const listed = new Set(required.map(({ name, version }) => `${name} ${version}`));
-  const summed = (isPartial ? modulesInSum(context.read('go.sum') ?? '', language) : []).filter(
+  const sum = isPartial ? context.read('go.sum') : undefined;
+  const summed = (isPartial ? modulesInSum(sum ?? '', language) : []).filter(
     ({ name, version }) => !listed.has(`${name} ${version}`),
   );
-  return { entries: [...required, ...summed, ...standardLibrary(toolchain, language)] };
+  return {
+    entries: [...required, ...summed, ...standardLibrary(toolchain, language)],
+    listsAll: !isPartial || sum !== undefined,
+    projectName: byVerb.get('module')?.[0]?.words[0]?.value,
+  };
 }
 
 /** Those whose code was downloaded. They are placed on the `go` line. */

@@ -3,7 +3,7 @@ import type { EcosystemMeta } from '../ecosystem';
 export const GO_META = {
   name: 'Go',
   formats: {
-    'go.mod': { role: 'manifest', install: 'go mod tidy' },
+    'go.mod': { role: 'manifest', lock: 'go mod tidy', install: 'go mod tidy' },
   },
   unsupported: { manifests: ['Gopkg.lock', 'glide.lock', 'Godeps.json'] },
 } satisfies EcosystemMeta;

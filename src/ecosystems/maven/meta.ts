@@ -6,12 +6,20 @@ export const MAVEN_META = {
     'pom.xml': { role: 'manifest', install: 'mvn verify' },
     'build.gradle': {
       role: 'manifest',
+      isProgram: true,
+      isOnePerFolder: true,
       names: ['*.gradle', '*.gradle.kts'],
       mayBeEmpty: true,
       lock: 'gradle dependencies --write-locks',
       install: 'gradle build',
     },
-    'libs.versions.toml': { role: 'manifest', names: ['*.versions.toml'], install: 'gradle build' },
+    'libs.versions.toml': {
+      role: 'manifest',
+      isShared: true,
+      subfolder: 'gradle',
+      names: ['*.versions.toml'],
+      install: 'gradle build',
+    },
     'gradle.lockfile': {
       role: 'lockfile',
       manifest: 'build.gradle',

@@ -4,7 +4,7 @@ import { parseJson } from '../../syntax/json';
 import { itemsAt, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
 import { directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
 import { exactNpmVersion, parentInstallPaths, sourceOfSpecifier, splitAtName, unalias } from './specifier';
-import { INSTALLED_SECTIONS } from './packageJson';
+import { INSTALLED_SECTIONS, sectionFacts } from './packageJson';
 
 const SECTIONS = [...INSTALLED_SECTIONS, 'peerDependencies'];
 
@@ -22,11 +22,11 @@ export function readBunLock(text: string): Listing {
         name,
         key: `/${installedPath(paths, from, name)}`,
         range: unalias(name, stringAt(value) ?? '')[1],
-        dev: section === 'devDependencies',
+        ...sectionFacts(section),
       })),
     );
   const directNeeds = membersAt(root, 'workspaces').flatMap(({ key: folder, value }) =>
-    needsOf(value, folder && (stringAt(value, 'name') ?? '')).map((need) => ({ ...need, folder })),
+    needsOf(value, folder && (stringAt(value, 'name') ?? '')).map((need) => ({ ...need, member: folder })),
   );
   const directByKey = indexBy(directNeeds, ({ key }) => [key]);
 
@@ -37,16 +37,18 @@ export function readBunLock(text: string): Listing {
       throw syntaxError('in a Bun lockfile', text, value.start, 'its list should start with name@version');
     }
     const direct = directByKey.get(`/${path}`) ?? [];
+    const facts = details.find(({ kind }) => kind === 'table');
+    const hash = stringAt(details.at(-1));
     return {
       name,
       version: exactNpmVersion(reference),
       span: keySpan,
       source: sourceOfSpecifier(reference),
-      keys: [`/${path}`, ...direct.map((need) => directKey(need.folder, need.name))],
-      needs: needsOf(
-        details.find(({ kind }) => kind === 'table'),
-        path,
-      ),
+      alias: direct.find((need) => need.name !== name)?.name,
+      hashes: hash?.startsWith('sha') ? [hash] : undefined,
+      isBundled: stringAt(facts, 'bundled') === 'true',
+      keys: [`/${path}`, ...direct.map((need) => directKey(need.member, need.name))],
+      needs: needsOf(facts, path).map((need) => (need.dev ? { ...need, mayBeUnlocked: true } : need)),
     };
   });
   return { entries, directNeeds };

@@ -14,6 +14,7 @@ export function npmEntry(text: string, key: string, span: Span, specifier: Text)
     name,
     version: exactNpmVersion(range),
     span,
+    alias: name === key ? undefined : key,
     source: sourceOfSpecifier(range),
     requirement: hasRange ? { value: range, start, end: specifier.end } : undefined,
   };

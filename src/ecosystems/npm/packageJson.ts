@@ -1,12 +1,23 @@
 import { parseJson } from '../../syntax/json';
 import { isText, type Member, membersAt, stringAt, stringsAt } from '../../syntax/tree';
 import type { ReadContext } from '../readContext';
-import { type Entry, type Listing, notThisFormat } from '../dependency';
+import { type Entry, type Listing, type Need, notThisFormat } from '../dependency';
 import { npmEntry } from './entry';
 import { catalogFinder } from './pnpmWorkspace';
 
 /** Peer dependencies are left out: whoever uses the package chooses their version. */
 export const INSTALLED_SECTIONS = ['dependencies', 'devDependencies', 'optionalDependencies'];
+
+const KINDS: Partial<Record<string, Need['kind']>> = {
+  optionalDependencies: 'optional',
+  peerDependencies: 'peer',
+};
+
+/** What the section of a manifest says of the edges in it. */
+export function sectionFacts(section: string): Pick<Need, 'dev' | 'kind' | 'mayBeUnlocked'> {
+  const kind = KINDS[section];
+  return { dev: section === 'devDependencies', kind, mayBeUnlocked: kind !== undefined };
+}
 
 export function readPackageJson(text: string, context: ReadContext): Listing {
   const root = parseJson(text);
@@ -21,8 +32,7 @@ export function readPackageJson(text: string, context: ReadContext): Listing {
     const declared = inCatalog(key, value.value) ?? npmEntry(text, key, keySpan, value);
     // npm and pnpm know it by its name, and Yarn by its name and range.
     const keys = [key, `${key}@${value.value.replace(/^npm:/, '')}`];
-    const dev = section === 'devDependencies';
-    return [{ ...declared, span: keySpan, dev, keys, mayBeUnlocked: section === 'optionalDependencies' }];
+    return [{ ...declared, span: keySpan, keys, ...sectionFacts(section) }];
   };
   const entries = INSTALLED_SECTIONS.flatMap((section) =>
     membersAt(root, section).flatMap((member) => entryOf(member, section)),

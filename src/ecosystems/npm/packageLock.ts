@@ -5,7 +5,7 @@ import { type Member, membersAt, nodeAt, stringAt, type SyntaxNode } from '../..
 import type { ReadContext } from '../readContext';
 import { directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
 import { exactNpmVersion, parentInstallPaths, sourceOfSpecifier, unalias } from './specifier';
-import { INSTALLED_SECTIONS } from './packageJson';
+import { INSTALLED_SECTIONS, sectionFacts } from './packageJson';
 
 const MODULES = 'node_modules/';
 const SECTIONS = [...INSTALLED_SECTIONS, 'peerDependencies'];
@@ -24,7 +24,10 @@ export function readPackageLock(text: string, context: ReadContext): Listing {
     needs: readNeeds(member, hasPackages ? SECTIONS : ['requires'], paths),
   }));
   const owners = packages.filter(({ key }) => !key.includes(MODULES));
-  const directNeeds = owners.flatMap(({ needs }) => needs);
+  const directNeeds = owners.flatMap(({ key, needs }) => needs.map((need) => ({ ...need, member: key })));
+  const bundled = new Set(
+    packages.filter(({ value }) => isSet(value, 'inBundle', 'bundled')).map(({ key }) => key),
+  );
 
   // Version 1 doesn't say what is direct, but all that is lies at the top.
   const direct = hasPackages
@@ -49,7 +52,12 @@ export function readPackageLock(text: string, context: ReadContext): Listing {
         version: exactNpmVersion(version),
         span: keySpan,
         source: entrySource(value, version, (url) => isTarball(path, name, url)),
-        dev: stringAt(value, 'dev') === 'true',
+        alias: name === installedName(path) ? undefined : installedName(path),
+        hashes: stringAt(value, 'integrity')?.split(' '),
+        // What the project itself bundles is installed as usual.
+        isBundled: bundled.has(path) && !bundled.has(outermostPath(path)),
+        isDeprecated: nodeAt(value, 'deprecated') !== undefined,
+        dev: isSet(value, 'dev'),
         keys: [path, ...(directByPath.get(path) ?? []).map(({ key }) => key)],
         needs,
       };
@@ -62,13 +70,30 @@ function readNeeds(owner: Member, sections: readonly string[], paths: ReadonlySe
   const installed = sections.filter(
     (section) => section !== 'devDependencies' || !owner.key.includes(MODULES),
   );
+  // npm installs nothing for a linked folder outside the project, and may not list what is in a bundle.
+  const mayLackNeeds =
+    owner.key.startsWith('..') ||
+    isSet(owner.value, 'extraneous', 'optional', 'inBundle', 'bundled') ||
+    nodeAt(owner.value, 'bundleDependencies') !== undefined;
   return installed.flatMap((section) =>
     membersAt(owner.value, section).map(({ key: name, value }) => ({
+      name,
       key: installedPath(paths, owner.key, name),
       range: unalias(name, stringAt(value) ?? '')[1],
-      dev: section === 'devDependencies',
+      ...sectionFacts(section),
+      ...(mayLackNeeds && { mayBeUnlocked: true }),
     })),
   );
+}
+
+function isSet(entry: SyntaxNode, ...flags: string[]): boolean {
+  return flags.some((flag) => stringAt(entry, flag) === 'true');
+}
+
+/** The path of the package that this one is nested in, at the top of its `node_modules`. */
+function outermostPath(path: string): string {
+  const nested = path.indexOf(`/${MODULES}`, path.indexOf(MODULES));
+  return nested < 0 ? path : path.slice(0, nested);
 }
 
 function installedName(path: string): string {

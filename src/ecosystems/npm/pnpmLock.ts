@@ -1,16 +1,16 @@
 import { indexBy } from '../../base/lists';
 import { type Member, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
 import { parseYaml } from '../../syntax/yaml';
-import { directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
+import { cutOffProblem, directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
 import { exactNpmVersion, sourceOfSpecifier, splitAtName, unalias } from './specifier';
-import { INSTALLED_SECTIONS } from './packageJson';
+import { INSTALLED_SECTIONS, sectionFacts } from './packageJson';
 import { catalogKey } from './pnpmWorkspace';
 
 /** Versions 5, 6 and 9. A lockfile may have a document before the project's, for pnpm's own packages. */
 export function readPnpmLock(text: string): Listing {
   const documents = parseYaml(text)
     .filter((root) => nodeAt(root, 'lockfileVersion'))
-    .map(readDocument);
+    .map((root) => readDocument(root, text));
   if (documents.length === 0) {
     throw notThisFormat('a pnpm lockfile', '"lockfileVersion"');
   }
@@ -18,12 +18,14 @@ export function readPnpmLock(text: string): Listing {
   return {
     entries: documents.flatMap(({ entries }) => entries),
     directNeeds: directNeeds.length > 0 ? directNeeds : undefined,
+    problems: documents.flatMap(({ problems = [] }) => problems),
     overrides: documents.flatMap(({ overrides = [] }) => overrides),
   };
 }
 
-function readDocument(root: SyntaxNode): Listing {
-  const isOld = parseFloat(stringAt(root, 'lockfileVersion') ?? '') < 6;
+function readDocument(root: SyntaxNode, text: string): Listing {
+  const formatVersion = parseFloat(stringAt(root, 'lockfileVersion') ?? '');
+  const isOld = formatVersion < 6;
   /**
    * `/name@version`, without the peers for which pnpm lists a package several times. The slash keeps a
    * manifest's `name@range`, which is meant for Yarn, from matching.
@@ -44,34 +46,51 @@ function readDocument(root: SyntaxNode): Listing {
           name,
           key: packages.has(key) ? key : keyOf(reference),
           range: stringAt(value, 'specifier'),
-          dev: section === 'devDependencies',
+          ...sectionFacts(section),
+          mayBeUnlocked: reference.startsWith('link:') || section === 'optionalDependencies',
         };
       }),
     );
 
   const importers = nodeAt(root, 'importers') ? membersAt(root, 'importers') : [{ key: '.', value: root }];
   const directNeeds = importers.flatMap(({ key: folder, value }) =>
-    needsOf(value).map((need) => ({ ...need, folder: folder === '.' ? '' : folder })),
+    needsOf(value).map((need) => ({ ...need, member: folder === '.' ? '' : folder })),
   );
   const directByKey = indexBy(directNeeds, ({ key }) => [key]);
   const entries = [...packages].flatMap(([key, variants]) =>
     variants.slice(0, 1).map((first): Entry => {
       // Up to version 6, `dev` is left out for a package that both kinds of dependency need.
       const dev = variants.map(({ value }) => stringAt(value, 'dev'));
+      const entry = identify(key.slice(1), first);
+      const peers = new Set(membersAt(first.value, 'peerDependencies').map((peer) => peer.key));
       return {
-        ...identify(key.slice(1), first),
+        ...entry,
+        alias: directByKey.get(key)?.find(({ name }) => name !== entry.name)?.name,
+        hashes: stringAt(first.value, 'resolution', 'integrity')?.split(' '),
+        isDeprecated: nodeAt(first.value, 'deprecated') !== undefined,
         dev: dev.includes('false') ? false : dev.every((each) => each === 'true') || undefined,
         keys: [key, ...new Set(directByKey.get(key)?.flatMap(directKeys))],
-        needs: (snapshots.get(key) ?? variants).flatMap(({ value }) => needsOf(value)),
+        needs: (snapshots.get(key) ?? variants)
+          .flatMap(({ value }) => needsOf(value))
+          .map((need): Need => (peers.has(need.name) ? { ...need, kind: 'peer' } : need)),
       };
     }),
   );
-  return { entries, directNeeds, overrides: membersAt(root, 'overrides').map(({ key }) => key) };
+  // From version 9 on, the edges come last, in a snapshot for each package. pnpm gives each a resolution.
+  const isCutOff =
+    formatVersion >= 9 &&
+    [...packages].some(([key, [first]]) => !snapshots.has(key) && nodeAt(first?.value, 'resolution'));
+  return {
+    entries,
+    directNeeds,
+    overrides: membersAt(root, 'overrides').map(({ key }) => key),
+    problems: isCutOff ? [cutOffProblem(text)] : [],
+  };
 }
 
-function directKeys({ folder, name, range = '' }: Need & { folder: string; name: string }): string[] {
+function directKeys({ member, name, range = '' }: Need & { member: string; name: string }): string[] {
   const catalog = /^catalog:(.*)/.exec(range)?.[1];
-  return [directKey(folder, name), ...(catalog === undefined ? [] : [catalogKey(catalog, name)])];
+  return [directKey(member, name), ...(catalog === undefined ? [] : [catalogKey(catalog, name)])];
 }
 
 function identify(id: string, { key, keySpan, value }: Member): Entry {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { once } from 'es-toolkit';
 import { LensError } from '../../base/errors';
-import { isText, membersAt, nodeAt } from '../../syntax/tree';
+import { isText, membersAt, nodeAt, stringsAt } from '../../syntax/tree';
 import { parseYaml } from '../../syntax/yaml';
 import { type ReadContext, Shared, type SharedParser } from '../readContext';
 import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
@@ -20,7 +20,7 @@ export function readPnpmWorkspace(text: string): Listing {
   const entries = [...parseCatalogs(text)].map(([key, entry]): Entry => {
     return { ...entry, keys: [key], direct: null, isDeclarationOnly: true };
   });
-  return { entries, isUnrelated: entries.length === 0 };
+  return { entries, members: stringsAt(parseYaml(text)[0], 'packages'), isUnrelated: entries.length === 0 };
 }
 
 /** Finds what a `catalog:` specifier refers to, in the nearest workspace file. */

@@ -2,7 +2,7 @@ import type { Span } from '../../base/span';
 import { syntaxError } from '../../syntax/errors';
 import { membersAt, stringAt } from '../../syntax/tree';
 import { parseYaml } from '../../syntax/yaml';
-import type { Entry, Listing } from '../dependency';
+import { cutOffProblem, type Entry, type Listing, type Need } from '../dependency';
 import { readLines, spanAt } from '../lines';
 import { exactNpmVersion, sourceOfSpecifier, splitAtName, unalias } from './specifier';
 
@@ -12,7 +12,10 @@ interface Block {
   readonly span: Span;
   version?: string;
   readonly resolution?: string;
-  readonly needs: string[];
+  hashes?: string[];
+  /** It has the field that Yarn writes for every package from a registry. */
+  isWhole: boolean;
+  readonly needs: { descriptor: string; kind?: Need['kind'] }[];
 }
 
 const SECTIONS = ['dependencies', 'optionalDependencies'];
@@ -23,7 +26,12 @@ export function readYarnLock(text: string): Listing {
   const known = new Set(entries.flatMap(({ keys }) => keys));
   // Where `resolutions` overrides a range, Berry lists the package under the new one only.
   const resolved = (need: string): string => (known.has(need) ? need : nameOnly(need));
+  const last = blocks.at(-1);
+  const lacksEnd =
+    !last?.isWhole && entries.at(-1)?.source === 'registry' && blocks.some(({ isWhole }) => isWhole);
+  const isCutOff = last && (last.version === undefined || lacksEnd);
   return {
+    problems: isCutOff ? [cutOffProblem(text)] : [],
     entries: entries.map((entry) => ({
       ...entry,
       needs: entry.needs?.map((need) => ({ ...need, key: resolved(need.key) })),
@@ -39,7 +47,11 @@ function berryBlocks(text: string): Block[] {
       span: keySpan,
       version: stringAt(value, 'version'),
       resolution: stringAt(value, 'resolution'),
-      needs: membersAt(value, 'dependencies').map((need) => `${need.key}@${stringAt(need.value) ?? ''}`),
+      isWhole: stringAt(value, 'linkType') !== undefined,
+      needs: membersAt(value, 'dependencies').map((need) => ({
+        descriptor: `${need.key}@${stringAt(need.value) ?? ''}`,
+        kind: stringAt(value, 'dependenciesMeta', need.key, 'optional') === 'true' ? 'optional' : undefined,
+      })),
     }));
 }
 
@@ -51,23 +63,33 @@ function classicBlocks(text: string): Block[] {
     const [, key = '', value = ''] = /^(\S+)\s*(.*)$/s.exec(line.replaceAll('"', '')) ?? [];
     if (indent === 0 && line.endsWith(':')) {
       const header = line.slice(0, -1);
-      blocks.push({ header: header.replaceAll('"', ''), span: spanAt(start, header), needs: [] });
+      blocks.push({
+        header: header.replaceAll('"', ''),
+        span: spanAt(start, header),
+        isWhole: false,
+        needs: [],
+      });
       section = undefined;
     } else if (indent === 0 || !block) {
       throw syntaxError('in a Yarn lockfile', text, start, 'it should start with a package name and range');
+    } else if (line.split('"').length % 2 === 0) {
+      throw syntaxError('in a Yarn lockfile', text, start, 'its quote is never closed');
     } else if (section && indent > section.indent) {
       if (SECTIONS.includes(section.name)) {
-        block.needs.push(`${key}@${value}`);
+        const kind = section.name === 'optionalDependencies' ? 'optional' : undefined;
+        block.needs.push({ descriptor: `${key}@${value}`, kind });
       }
     } else {
       section = { name: key.replace(/:$/, ''), indent };
       block.version = section.name === 'version' ? value : block.version;
+      block.hashes = section.name === 'integrity' ? value.split(' ') : block.hashes;
+      block.isWhole ||= section.name === 'resolved';
     }
   }
   return blocks;
 }
 
-function readBlock({ header, span, version, resolution, needs }: Block): Entry {
+function readBlock({ header, span, version, resolution, hashes, needs }: Block): Entry {
   const descriptors = header.split(',').map((descriptor) => descriptor.trim());
   const [name, range] = splitDescriptor(resolution ?? descriptors[0] ?? '');
   // A patch has the source of what it patches.
@@ -79,9 +101,14 @@ function readBlock({ header, span, version, resolution, needs }: Block): Entry {
     name,
     version: exactNpmVersion(version),
     span,
+    alias: descriptors.map((each) => splitAtName(each)[0]).find((written) => written !== name),
+    hashes,
     source: isForeignPatch || isOverridden ? 'remote' : sourceOfSpecifier(range),
     keys: descriptors.flatMap((descriptor) => [descriptorKey(descriptor), nameOnly(descriptor)]),
-    needs: needs.map((need) => ({ key: descriptorKey(need), range: splitDescriptor(need)[1] })),
+    needs: needs.map(({ descriptor, kind }) => {
+      const [needed, wanted] = splitDescriptor(descriptor);
+      return { key: descriptorKey(descriptor), name: needed, range: wanted, kind };
+    }),
   };
 }
 

@@ -1,7 +1,7 @@
 import { parseJson } from '../../syntax/json';
 import { membersAt, nodeAt, stringAt } from '../../syntax/tree';
 import { type Entry, type Listing, notThisFormat } from '../dependency';
-import { keyIn, readNuGetNeeds } from './edges';
+import { keyIn, nugetHashes, readNuGetNeeds } from './edges';
 
 const LOCAL_TYPES = ['project', 'reference', 'referenceassembly'];
 
@@ -29,7 +29,9 @@ export function readDepsJson(text: string): Listing {
       span: keySpan,
       source: LOCAL_TYPES.includes(stringAt(value, 'type') ?? '') ? 'workspace' : 'registry',
       keys: [keyIn('', name)],
-      needs: needs.get(key),
+      hashes: nugetHashes(stringAt(value, 'sha512')),
+      // The build leaves out a package that adds no file to the program.
+      needs: needs.get(key)?.map((need) => ({ ...need, mayBeUnlocked: true })),
     };
   });
   return { entries };

@@ -11,11 +11,14 @@ export const NUGET_META = {
     },
     'Directory.Packages.props': {
       role: 'manifest',
+      isShared: true,
+      lock: 'dotnet restore',
       names: ['Directory.Packages.props', 'Directory.Build.props', 'Directory.Build.targets'],
       install: 'dotnet restore',
     },
     'packages.config': {
       role: 'manifest',
+      withoutLockfile: 'declared-only',
       names: ['packages.config', 'packages.*.config'],
       install: 'nuget restore',
     },

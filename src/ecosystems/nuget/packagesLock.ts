@@ -1,7 +1,7 @@
 import { parseJson } from '../../syntax/json';
 import { membersAt, nodeAt, stringAt } from '../../syntax/tree';
 import { type Entry, type Listing, notThisFormat } from '../dependency';
-import { keyIn, readNuGetNeeds } from './edges';
+import { keyIn, nugetHashes, readNuGetNeeds } from './edges';
 
 /** A package is listed once for each target framework. */
 export function readPackagesLock(text: string): Listing {
@@ -17,6 +17,7 @@ export function readPackagesLock(text: string): Listing {
         version: stringAt(value, 'resolved') ?? null,
         requested: stringAt(value, 'requested'),
         span: keySpan,
+        hashes: nugetHashes(stringAt(value, 'contentHash')),
         source: type === 'Project' ? 'workspace' : 'registry',
         direct: type === undefined ? undefined : type === 'Direct',
         keys: [keyIn(target.key, name)],

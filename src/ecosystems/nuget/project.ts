@@ -20,7 +20,7 @@ interface Package extends Pick<Entry, 'span' | 'mayBeUnlocked'> {
 /** Reads a C#, F# or Visual Basic project, with the files that it imports. */
 export function readProjectFile(text: string, context: ReadContext): Listing {
   const listing = evaluate(parseMsbuildFile(text, context.file), context, references);
-  return { ...listing, needsLockfile: true };
+  return { ...listing, projectName: path.parse(context.file).name };
 }
 
 /** Reads `Directory.Packages.props` and its like for what they declare themselves. */

@@ -5,6 +5,9 @@ export const PYPI_META = {
   formats: {
     'requirements.txt': {
       role: 'manifest',
+      manifest: 'pyproject.toml',
+      withoutLockfile: 'pins-only',
+      lock: 'pip freeze',
       names: ['*requirements*.txt', 'requirements/*.txt'],
       mayBeEmpty: true,
       install: 'pip install -r',
@@ -28,5 +31,9 @@ export const PYPI_META = {
     Pipfile: { role: 'manifest', lock: 'pipenv lock', install: 'pipenv install' },
     'Pipfile.lock': { role: 'lockfile', manifest: 'Pipfile', install: 'pipenv install' },
   },
-  unsupported: { manifests: ['setup.py'] },
+  unsupported: {
+    manifests: ['setup.py'],
+    // An application's own module can have that name too.
+    content: { 'setup.py': /\b(?:setuptools|distutils|skbuild|install_requires)\b|^[ \t]*setup\(/m },
+  },
 } satisfies EcosystemMeta;

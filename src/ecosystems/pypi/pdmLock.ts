@@ -1,6 +1,6 @@
-import { nodeAt, stringAt, stringsAt } from '../../syntax/tree';
+import { itemsAt, nodeAt, stringAt, stringsAt } from '../../syntax/tree';
 import type { Listing } from '../dependency';
-import { isDevExtra, pythonKey, readPep508, sourceOfLocation } from './pep508';
+import { isDevExtra, isPreinstalled, listHashes, pythonKey, readPep508, sourceOfLocation } from './pep508';
 import { readTomlLock } from '../tomlLock';
 
 export function readPdmLock(text: string): Listing {
@@ -15,7 +15,12 @@ export function readPdmLock(text: string): Listing {
     needsOf: (entry) =>
       stringsAt(entry, 'dependencies')
         .flatMap((need) => readPep508(need, 0) ?? [])
-        .map(({ name, requirement }) => ({ key: pythonKey(name), range: requirement?.value })),
+        .map(({ name, requirement, mayBeUnlocked }) => ({
+          key: pythonKey(name),
+          range: requirement?.value,
+          mayBeUnlocked: mayBeUnlocked === true || isPreinstalled(name),
+        })),
+    hashesOf: (entry) => listHashes(itemsAt(entry, 'files')),
     isDev(entry) {
       // Any other group may be an extra. Only the manifest tells.
       const groups = stringsAt(entry, 'groups');

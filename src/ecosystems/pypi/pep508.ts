@@ -72,6 +72,16 @@ export function pythonNeed(name = '', version?: string): Need {
   return { key: version ? `${pythonKey(name)} ${version}` : pythonKey(name) };
 }
 
+/** The `hash` of each table, such as those of a package's wheels. */
+export function listHashes(files: readonly (SyntaxNode | undefined)[]): string[] {
+  return files.flatMap((file) => stringAt(file, 'hash') ?? []);
+}
+
+/** Lockfile tools leave out the packaging tools, as every environment has them. */
+export function isPreinstalled(name: string): boolean {
+  return ['pip', 'setuptools', 'wheel', 'distribute'].includes(pythonKey(name));
+}
+
 /** Before dependency groups existed, projects listed their tools as extras with such names. */
 export function isDevExtra(name: string): boolean {
   return /^(dev|develop|development|tests?|testing|lint|linting|docs?|typing)$/i.test(name);

@@ -1,5 +1,5 @@
 import { parseJson } from '../../syntax/json';
-import { membersAt, nodeAt, stringAt } from '../../syntax/tree';
+import { membersAt, nodeAt, stringAt, stringsAt } from '../../syntax/tree';
 import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
 import { pinnedVersion, pythonKey, sourceOfTable } from './pep508';
 
@@ -17,6 +17,7 @@ export function readPipfileLock(text: string): Listing {
         version: pinnedVersion(stringAt(value, 'version') ?? ''),
         span: keySpan,
         source: sourceOfTable(value),
+        hashes: stringsAt(value, 'hashes'),
         dev: category.key === 'default' ? false : category.key === 'develop' || undefined,
         keys: [directKey('', pythonKey(name))],
       };

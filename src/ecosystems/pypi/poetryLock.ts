@@ -1,6 +1,6 @@
-import { membersAt, stringAt, stringsAt } from '../../syntax/tree';
+import { itemsAt, membersAt, stringAt, stringsAt } from '../../syntax/tree';
 import type { Listing } from '../dependency';
-import { pythonKey } from './pep508';
+import { isPreinstalled, listHashes, pythonKey } from './pep508';
 import { readTomlLock } from '../tomlLock';
 
 export function readPoetryLock(text: string): Listing {
@@ -20,7 +20,12 @@ export function readPoetryLock(text: string): Listing {
       membersAt(entry, 'dependencies').map(({ key, value }) => ({
         key: pythonKey(key),
         range: stringAt(value) ?? stringAt(value, 'version'),
+        kind: stringAt(value, 'optional') === 'true' ? 'extra' : undefined,
+        // A table or a list has a condition.
+        mayBeUnlocked: value.kind !== 'scalar' || isPreinstalled(key),
       })),
+    hashesOf: (entry) => listHashes(itemsAt(entry, 'files')),
+    isCutOff: () => /@generated|^python-versions/m.test(text) && !/^\[metadata\]/m.test(text),
     isDev(entry) {
       // Poetry wrote `category` up to 1.4, and writes `groups` from 2.0.
       const category = stringAt(entry, 'category');

@@ -1,4 +1,4 @@
-import { itemsAt, nodeAt, stringAt } from '../../syntax/tree';
+import { itemsAt, membersAt, nodeAt, stringAt } from '../../syntax/tree';
 import type { Listing } from '../dependency';
 import { isDevExtra, pythonKey, pythonNeed } from './pep508';
 import { readTomlLock } from '../tomlLock';
@@ -17,6 +17,10 @@ export function readPylock(text: string): Listing {
       itemsAt(entry, 'dependencies').map((need) =>
         pythonNeed(stringAt(need, 'name'), stringAt(need, 'version')),
       ),
+    hashesOf: (entry) =>
+      [nodeAt(entry, 'sdist'), ...itemsAt(entry, 'wheels')]
+        .flatMap((file) => membersAt(file, 'hashes'))
+        .map(({ key, value }) => `${key}:${stringAt(value) ?? ''}`),
     isDev(entry) {
       const marker = stringAt(entry, 'marker') ?? '';
       const groups = [...marker.matchAll(/["']([\w.-]+)["'] in (?:dependency_groups|extras)/g)];

@@ -15,16 +15,18 @@ import {
 import type { ReadContext } from '../readContext';
 import { directKey, type Entry, type Include, type Listing, type ListingProblem } from '../dependency';
 import { isDevExtra, pinnedVersion, pythonKey, readPep508, sourceOfTable } from './pep508';
+import type { EdgeFacts } from '../../model/graph';
 
 export function readPyproject(text: string, context: ReadContext): Listing {
   const root = parseToml(text);
   const tool = nodeAt(root, 'tool');
   const groups = [...membersAt(root, 'dependency-groups'), ...membersAt(tool, 'pdm', 'dev-dependencies')];
-  const lists = [
+  const lists: (EdgeFacts & { list: SyntaxNode | undefined })[] = [
     { list: nodeAt(root, 'project', 'dependencies'), dev: false },
     ...membersAt(root, 'project', 'optional-dependencies').map(({ key, value }) => ({
       list: value,
       dev: isDevExtra(key),
+      kind: 'extra' as const,
     })),
     ...['uv', 'rye'].map((name) => ({ list: nodeAt(tool, name, 'dev-dependencies'), dev: true })),
     ...groups.map(({ value }) => ({ list: value, dev: true })),
@@ -32,19 +34,19 @@ export function readPyproject(text: string, context: ReadContext): Listing {
   // Only Poetry and uv always lock every extra and group.
   const locksAll = context.list('.').some((name) => /^(poetry|uv)\.lock$/i.test(name));
   const standard = lists
-    .flatMap(({ list, dev }, at) =>
+    .flatMap(({ list, dev, kind }, at) =>
       itemsAt(list)
         .filter(isText)
-        .map((item) => ({ ...item, dev, isOptional: at > 0 && !locksAll })),
+        .map((item) => ({ ...item, dev, kind, isOptional: at > 0 && !locksAll })),
     )
     .filter(({ value }) => !value.startsWith('-e '))
-    .map(({ value, start, end, dev, isOptional }): Entry => {
+    .map(({ value, start, end, dev, kind, isOptional }): Entry => {
       // Read as written, so that offsets hold after an escape. Escapes come only in markers.
       const entry = readPep508(text.slice(start, end), start);
       if (!entry) {
         throw syntaxError('in a Python project', text, start, `"${value}" should look like name>=1.2.3`);
       }
-      return { ...entry, dev, mayBeUnlocked: isOptional || entry.mayBeUnlocked };
+      return { ...entry, dev, kind, mayBeUnlocked: isOptional || entry.mayBeUnlocked };
     });
   const poetry = [
     { table: nodeAt(tool, 'poetry', 'dependencies'), dev: false },
@@ -72,7 +74,20 @@ export function readPyproject(text: string, context: ReadContext): Listing {
   const includes = readIncludes(tool);
   const isListed = includes.length > 0 || nodeAt(root, 'project', 'dependencies') || nodeAt(tool, 'poetry');
   const problems = isListed ? [] : unlisted(root, context);
-  return { entries, includes, problems, overrides: readOverrides(tool), lock: `${manager} lock` };
+  const workspace = nodeAt(tool, 'uv', 'workspace');
+  const members = [
+    ...stringsAt(workspace, 'members'),
+    ...stringsAt(workspace, 'exclude').map((glob) => `!${glob}`),
+  ];
+  return {
+    entries,
+    includes,
+    problems,
+    members,
+    projectName: owner || undefined,
+    overrides: readOverrides(tool),
+    lock: `${manager} lock`,
+  };
 }
 
 function readOverrides(tool: SyntaxNode | undefined): string[] {
@@ -110,6 +125,7 @@ function unlisted(root: SyntaxNode, context: ReadContext): ListingProblem[] {
           code: 'dependencies-dynamic',
           severity: 'warning',
           isUnread: true,
+          command: 'pip freeze',
           span: dynamic && copySpan(dynamic),
         },
       ]

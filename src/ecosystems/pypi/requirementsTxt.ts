@@ -2,7 +2,7 @@ import { syntaxError } from '../../syntax/errors';
 import type { Entry, Include, Listing } from '../dependency';
 import { type Line, readLines, spanAt } from '../lines';
 import { readPep508, sourceOfLocation } from './pep508';
-import { withCompiledGraph } from './pipCompile';
+import { isCompiled, withCompiledGraph } from './pipCompile';
 
 const COMMENT = /(?<!\S)#/;
 const INCLUDE = /^(?:-(r|c)|--(r)equirement|--(c)onstraint)[\s=]*["']?([^"']+)/;
@@ -44,8 +44,10 @@ export function readRequirementsTxt(text: string): Listing {
   if (refused) {
     throw syntaxError('in a requirements file', text, refused.start, 'it should look like name==1.2.3');
   }
+  const compiled = withCompiledGraph(text, entries);
   return {
-    entries: withCompiledGraph(text, entries),
+    entries: compiled,
+    listsAll: isCompiled(text, compiled),
     includes,
     problems: invalid.slice(0, 1).map(({ start, text: line }) => ({
       code: 'requirements-invalid',

@@ -1,6 +1,6 @@
-import { itemsAt, membersAt, stringAt, type SyntaxNode } from '../../syntax/tree';
+import { itemsAt, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
 import type { Listing, Need } from '../dependency';
-import { isDevExtra, pythonKey, pythonNeed } from './pep508';
+import { isDevExtra, listHashes, pythonKey, pythonNeed } from './pep508';
 import { readTomlLock } from '../tomlLock';
 
 export function readUvLock(text: string): Listing {
@@ -18,12 +18,18 @@ export function readUvLock(text: string): Listing {
     needsOf: (entry) => [
       ...itemsAt(entry, 'dependencies').map((need) => readNeed(need, false)),
       ...membersAt(entry, 'optional-dependencies').flatMap(({ key, value }) =>
-        itemsAt(value).map((need) => readNeed(need, isDevExtra(key))),
+        itemsAt(value).map((need) => ({ ...readNeed(need, isDevExtra(key)), kind: 'extra' as const })),
       ),
       ...membersAt(entry, 'dev-dependencies').flatMap(({ value }) =>
         itemsAt(value).map((need) => readNeed(need, true)),
       ),
     ],
+    hashesOf: (entry) => listHashes([nodeAt(entry, 'sdist'), ...itemsAt(entry, 'wheels')]),
+    // The project itself is one of the packages, unless it has only a workspace or dependency groups.
+    isCutOff: (entries) =>
+      /^requires-python/m.test(text) &&
+      !/^\[manifest\b/m.test(text) &&
+      entries.every(({ source }) => source !== 'workspace'),
   });
 }
 

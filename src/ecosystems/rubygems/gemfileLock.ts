@@ -1,5 +1,6 @@
 import { syntaxError } from '../../syntax/errors';
-import { directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
+import { append } from '../../base/lists';
+import { cutOffProblem, directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
 import { type Line, readLines, spanAt } from '../lines';
 
 const SOURCES: ReadonlyMap<string, Entry['source']> = new Map([
@@ -16,6 +17,7 @@ const NEED = /^([^\s!]+)(?:\s+\(([^)]*)\))?/;
 export function readGemfileLock(text: string): Listing {
   const entries: (Entry & { needs: Need[] })[] = [];
   const directNeeds: Need[] = [];
+  const hashes = new Map<string, string[]>();
   let section = '';
   let isInSpecs = false;
   let gemIndent: number | undefined;
@@ -27,7 +29,11 @@ export function readGemfileLock(text: string): Listing {
       }
       [section, isInSpecs, gemIndent] = [line.text, false, undefined];
     } else if (section === 'DEPENDENCIES') {
-      directNeeds.push(readNeed(line));
+      // A gem for other platforms is listed here, and not locked.
+      directNeeds.push({ ...readNeed(line), mayBeUnlocked: true });
+    } else if (section === 'CHECKSUMS') {
+      const [gem = '', ...digests] = line.text.split(' sha256=');
+      digests.forEach((hex) => append(hashes, GEM.exec(gem)?.slice(1).join(' ') ?? '', `sha256:${hex}`));
     } else if (line.text === 'specs:') {
       isInSpecs = true;
     } else if (source && isInSpecs && line.indent > (gemIndent ??= line.indent)) {
@@ -44,11 +50,17 @@ export function readGemfileLock(text: string): Listing {
   if (entries.length === 0 && !/^(GEM|DEPENDENCIES|PLATFORMS)\b/m.test(text)) {
     throw notThisFormat('a Bundler lockfile', 'GEM section');
   }
-  return { entries, directNeeds: directNeeds.length > 0 ? directNeeds : undefined };
+  // Bundler gives each source a `remote`, and writes DEPENDENCIES after them all.
+  const isCutOff = /^\s+remote:/m.test(text) && !/^DEPENDENCIES\b/m.test(text);
+  return {
+    entries: entries.map((entry) => ({ ...entry, hashes: hashes.get(`${entry.name} ${entry.version}`) })),
+    directNeeds: directNeeds.length > 0 ? directNeeds : undefined,
+    problems: isCutOff ? [cutOffProblem(text)] : [],
+  };
 }
 
 /** The slash keeps a Gemfile in a folder below from matching. */
 function readNeed({ text }: Line): Need {
   const [, name = '', range = '>= 0'] = NEED.exec(text) ?? [];
-  return { key: `/${name}`, range };
+  return { key: `/${name}`, name, range, mayBeUnlocked: name === 'bundler' };
 }

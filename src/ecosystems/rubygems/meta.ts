@@ -5,6 +5,7 @@ export const RUBYGEMS_META = {
   formats: {
     Gemfile: {
       role: 'manifest',
+      isProgram: true,
       names: ['Gemfile', 'gems.rb'],
       lock: 'bundle lock',
       install: 'bundle install',

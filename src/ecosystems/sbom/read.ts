@@ -48,7 +48,11 @@ export function readSbom(text: string): Listing {
     return { entries: [], isUnrelated: true };
   }
 
-  const needs = indexBy(sbom.edges, ({ from }) => [from]);
+  // An edge may lead to a file or a service, which is no package.
+  const needs = indexBy(
+    sbom.edges.map((edge) => ({ ...edge, mayBeUnlocked: true })),
+    ({ from }) => [from],
+  );
   const entries: Entry[] = [];
   const unchecked: Component[] = [];
   for (const component of sbom.components.filter(({ id }) => id !== sbom.root)) {

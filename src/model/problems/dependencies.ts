@@ -5,7 +5,12 @@ interface Outdated {
   name: string;
   lockedVersion?: string;
   others: number;
-  command: string;
+  command?: string;
+}
+
+/** ` Run "npm install" to update it.` Empty if no command would help. */
+function advise(command: string | undefined, purpose: string): string {
+  return command ? ` Run "${command}" to ${purpose}.` : '';
 }
 
 export const DEPENDENCY_PROBLEMS = {
@@ -13,16 +18,27 @@ export const DEPENDENCY_PROBLEMS = {
     `Its dependencies were not checked. ${cause}`,
   'dependency-file-unsupported': ({ ecosystem }: { ecosystem: string }) =>
     `CVE Lens does not read this ${ecosystem} file, so its dependencies were not checked. Add a scanner report that covers it.`,
-  'lockfile-missing': ({ command }: { command: string }) =>
-    `There is no lockfile, so version ranges and transitive dependencies were not checked. Run "${command}" to write one.`,
+  'lockfile-missing': ({ command }: { command?: string }) =>
+    `There is no lockfile, so version ranges and transitive dependencies were not checked.${advise(command, 'write one')}`,
   'lockfile-unreadable': () => 'Its lockfile could not be read, so its version ranges were not checked.',
   'lockfile-outdated': ({ name, lockedVersion, others, command }: Outdated) => {
     const first = lockedVersion
       ? `has ${name} ${lockedVersion}, which this file does not allow`
       : `does not have ${name}`;
     const more = others > 0 ? ` (and ${count(others, 'more difference')})` : '';
-    return `The lockfile is outdated: it ${first}${more}. Run "${command}" to update it.`;
+    return `The lockfile is outdated: it ${first}${more}.${advise(command, 'update it')}`;
   },
+  'lockfile-incomplete': ({ name, others, command }: { name: string; others: number; command?: string }) => {
+    const more = others > 0 ? ` (and ${count(others, 'more package')})` : '';
+    return `The lockfile is incomplete: it needs ${truncate(name, 200)}${more}, but has no entry for it.${advise(command, 'write it again')}`;
+  },
+  'lockfile-cut-off': ({ command }: { command?: string }) =>
+    `The lockfile ends too early, so packages may be missing.${advise(command, 'write it again')}`,
+  'lockfile-stray': () =>
+    "This lockfile is damaged, but the workspace's lockfile covers this folder. Delete it if nothing uses it.",
+  'pins-only': ({ command }: { command?: string }) =>
+    `Its versions are pinned, but nothing shows that it has the transitive dependencies too.${advise(command, 'list them')}`,
+  'declared-only': () => 'Only the packages that it names are known.',
   'versions-not-pinned': ({ unpinned }: { unpinned: number }) =>
     `${count(unpinned, 'dependency has', 'dependencies have')} no exact version and could not be checked. Pin the versions, for example with "pip freeze".`,
   'dependencies-dynamic': () =>

@@ -45,6 +45,8 @@ interface ProblemBase {
   readonly line?: number;
   /** The file's packages or findings are missing from the result. `--allow-unchecked` accepts this. */
   readonly isUnread?: boolean;
+  /** The command that would solve it, to run in the project's folder. */
+  readonly command?: string;
 }
 
 /** Something that could not be read, fetched or checked. Plain data: only `describeProblem` turns it into text. */

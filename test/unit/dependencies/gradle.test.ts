@@ -337,7 +337,11 @@ fun DependencyHandler.logging() { add("api", "a:log:1") }`,
       'build.gradle': "apply from: 'a.gradle'\napply from: '../other.gradle'",
       'a.gradle': "apply from: 'build.gradle'",
     });
-    assert.deepEqual(result.codes('build.gradle'), ['include-cycle', 'include-unreadable']);
+    assert.deepEqual(result.codes('build.gradle'), [
+      'include-cycle',
+      'include-unreadable',
+      'lockfile-missing',
+    ]);
   });
 
   it('refuse a merge conflict, deep nesting and too many dependencies', () => {

@@ -227,7 +227,7 @@ describe('the inventory', () => {
       });
       assert.deepEqual(problems.sort(), [
         'old/package.json warning lockfile-outdated',
-        'pins/package.json note lockfile-missing',
+        'pins/package.json warning lockfile-missing',
         'poetry/pyproject.toml warning lockfile-missing',
         'ranges/requirements.txt warning versions-not-pinned',
       ]);
@@ -254,7 +254,7 @@ describe('the inventory', () => {
       const bom = '<bom xmlns="http://cyclonedx.org/schema/bom/1.5"/>';
       const { files } = await inventoryOf({
         'lib/requirements-dev.txt': 'test==1',
-        'lib/setup.py': '',
+        'lib/setup.py': 'from setuptools import setup',
         'conda/environment.yml': 'dependencies:\n- web=1',
         'config/environment.yml': 'debug: true',
         '.github/workflows/environment.yml': 'jobs: {}',

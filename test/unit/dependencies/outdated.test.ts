@@ -105,10 +105,10 @@ describe('an outdated lockfile', () => {
     assert.equal(statusOf('package.json'), 'incomplete');
   });
 
-  it('is a note if it only lacks an exact version, which is checked', async () => {
+  it('is told by a missing exact version too, whose own dependencies are unknown', async () => {
     const manifest = json({ dependencies: { added: '1.0.0' } });
     assert.deepEqual(await problemsOf({ ...PROJECTS.npm('', '1.0.0'), 'package.json': manifest }), [
-      'note lockfile-outdated',
+      'warning lockfile-outdated',
     ]);
   });
 

@@ -89,8 +89,17 @@ web@^4.1.0:
     version "^1.0.0"
 "fork@github:acme/fork":
   version "2.0.0"
+version@^1.0.0:
+  version "1.0.1"
 `,
-    expected: ['3 @acme/util 1.0.2', '5 qs 6.7.0', '7 qs 6.9.0', '9 web 4.1.0', '14 fork 2.0.0 remote'],
+    expected: [
+      '3 @acme/util 1.0.2',
+      '5 qs 6.7.0',
+      '7 qs 6.9.0',
+      '9 web 4.1.0',
+      '14 fork 2.0.0 remote',
+      '16 version 1.0.1',
+    ],
   },
   'Yarn Berry': {
     file: 'yarn.lock',
@@ -113,6 +122,9 @@ web@^4.1.0:
 "shop@workspace:.":
   version: 0.0.0-use.local
   resolution: "shop@workspace:."
+"fork@github:acme/fork":
+  version: 2.0.0
+  resolution: "fork@https://example.org/acme/fork.git#commit=0a1b"
 `,
     expected: [
       '3 @acme/util 1.0.2',
@@ -120,6 +132,7 @@ web@^4.1.0:
       '9 qs 6.9.0',
       '12 web 4.1.0',
       '17 shop 0.0.0-use.local workspace',
+      '20 fork 2.0.0 remote',
     ],
   },
   Bun: {
@@ -154,8 +167,9 @@ packages:
   /qs/6.9.0: {}
   /web/4.1.0_@acme+host@1.0.0:
     dependencies: {qs: 6.7.0}
+  example.org/acme/fork/0a1b: {name: fork, version: 2.0.0}
 `,
-    expected: ['7 @acme/util 1.0.2', '8 qs 6.7.0', '9 qs 6.9.0', '10 web 4.1.0'],
+    expected: ['7 @acme/util 1.0.2', '8 qs 6.7.0', '9 qs 6.9.0', '10 web 4.1.0', '12 fork 2.0.0 remote'],
   },
   'pnpm 6': {
     file: 'pnpm-lock.yaml',

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { LensError } from '../../../base/errors';
+import { SKIPPED_FOLDERS } from '../../../base/paths';
 import type { Span } from '../../../base/span';
 import { syntaxError } from '../../../syntax/errors';
 import { PLAIN_TEXT, type ReadContext, type SharedParser } from '../../readContext';
@@ -52,7 +53,19 @@ export function readBuildScript(text: string, context: ReadContext): Listing {
   // A lockfile has the packages that could not be told from the script.
   return buildFiles.hasLockfile
     ? { entries: entries.filter(({ name }) => isCoordinates(name)) }
-    : { entries, problems, needsLockfile: true };
+    : { entries, problems, isProgram: isMain && !isRootOfLockedProjects(context) };
+}
+
+/** Gradle writes no lockfile for a root project that has no code of its own. */
+function isRootOfLockedProjects(context: ReadContext): boolean {
+  const subfolders = (folder: string): string[] =>
+    context
+      .list(folder)
+      .filter((name) => !name.includes('.') && !SKIPPED_FOLDERS.includes(name))
+      .map((name) => path.join(folder, name));
+  const isLocked = (folder: string): boolean => context.list(folder).includes('gradle.lockfile');
+  const hasLockedBelow = (folder: string): boolean => isLocked(folder) || subfolders(folder).some(isLocked);
+  return !context.list('.').includes('src') && subfolders('.').some(hasLockedBelow);
 }
 
 /** Where a statement is. */

@@ -1,5 +1,5 @@
 import { syntaxError } from '../../../syntax/errors';
-import type { Entry, Listing } from '../../dependency';
+import { cutOffProblem, type Entry, type Listing } from '../../dependency';
 import { type Line, readLines, spanAt } from '../../lines';
 import { isDevelopment } from './configurations';
 
@@ -18,7 +18,9 @@ export function readGradleLockfile(text: string): Listing {
   }
   const [first] = invalid;
   if (!first) {
-    return { entries };
+    // Gradle starts the file with a comment, and ends it with the configurations that have no packages.
+    const isCutOff = text.includes('Gradle generated file') && !/^empty\s*=/m.test(text);
+    return { entries, problems: isCutOff ? [cutOffProblem(text)] : [] };
   }
   if (entries.length === 0 || invalid.some((line) => line.text.startsWith('<<<<<<<'))) {
     throw syntaxError('in a Gradle lockfile', text, first.start, 'it should start with group:name:version');

@@ -15,6 +15,10 @@ export function readVerificationMetadata(text: string): Listing {
       version: group && artifact && version ? version : null,
       span: attributeSpan(text, component, 'name') ?? component.content,
       source: 'registry',
+      hashes: elementsAt(component, 'artifact')
+        .filter(({ attributes }) => !/\.(pom|module)$/.test(attributes.name ?? ''))
+        .flatMap((file) => elementsAt(file, 'sha256'))
+        .map(({ attributes }) => `sha256:${attributes.value ?? ''}`),
       keys: [name],
     };
   });

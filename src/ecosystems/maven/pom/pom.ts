@@ -4,7 +4,7 @@ import { splitPath } from '../../../base/paths';
 import type { Span } from '../../../base/span';
 import type { ReadContext } from '../../readContext';
 import type { Entry, Listing, ListingProblem } from '../../dependency';
-import { MAX_PATH_LENGTH } from '../../../inventory/usage';
+import { MAX_PATH_LENGTH } from '../../limits';
 import { toRequirement } from '../../variables';
 import { Build } from './build';
 import { dependencyCoordinates, type UnusablePom } from './model';
@@ -38,11 +38,15 @@ export function readPom(text: string, context: ReadContext): Listing {
       direct: !parent,
       dev: !production.has(key),
       path: pathTo(artifact),
+      keys: [key],
+      needs: [...artifact.needs].map((needed) => ({ key: needed })),
     };
   });
   const unusablePoms = distinctBy([...model.unusablePoms, ...resolution.unusablePoms], ({ id }) => id);
   return {
     entries,
+    listsAll: true,
+    projectName: artifactName(pom),
     problems: [
       ...unusablePomProblems(pom, unusablePoms),
       ...profileProblems(pom, build),
@@ -80,6 +84,7 @@ function unusablePomProblems(pom: Pom, unusablePoms: readonly UnusablePom[]): Li
       artifact: id,
       others: unusablePoms.filter((unusable) => unusable.cause === cause).length - 1,
       reason,
+      command: cause === 'missing' ? 'mvn dependency:resolve' : undefined,
     }));
 }
 

@@ -1,0 +1,33 @@
+import { packageNameKey } from '../ecosystems/names';
+import type { Usage } from '../model/findings';
+import type { InventoryPackage } from '../model/inventory';
+import type { GraphPart } from './graph';
+
+/** One row for each version of a package in a file. The project's own code is left out. */
+export function listPackages({ nodes, usageOf }: GraphPart): InventoryPackage[] {
+  const packages = new Map<string, InventoryPackage>();
+  for (const node of nodes.filter(({ source }) => source !== 'workspace')) {
+    const { ecosystem, name, version, file, line, source } = node;
+    const isExact = version !== null && !node.isBranch;
+    const unchecked = source === 'remote' ? 'not-from-registry' : isExact ? null : 'no-version';
+    const key = `${ecosystem} ${packageNameKey(ecosystem, name)} ${version} ${unchecked}`;
+    const [first, usage] = [packages.get(key), usageOf(node)];
+    packages.set(
+      key,
+      first
+        ? { ...first, ...mergeUsage(first, usage) }
+        : { ecosystem, name, version, file, line, ...usage, unchecked },
+    );
+  }
+  return [...packages.values()];
+}
+
+/** One version can be installed in several places. It is direct if any copy is, and for development if all are. */
+function mergeUsage(a: Usage, b: Usage): Usage {
+  const prefersB = b.direct ? !a.direct : !a.direct && (a.path.length === 0 || (a.dev && b.dev === false));
+  return {
+    direct: a.direct || b.direct || (a.direct ?? b.direct),
+    dev: a.dev === false || b.dev === false ? false : a.dev && b.dev,
+    path: prefersB ? b.path : a.path,
+  };
+}
