@@ -42,6 +42,14 @@ export interface EntryKey {
 export type EntryChange =
   { readonly kind: 'remove' } | { readonly kind: 'review' | 'expire'; readonly day: string };
 
+/** Why an entry that has not expired suppresses nothing. */
+export type Objection =
+  | { readonly cause: 'unknown-key'; readonly key: string; readonly meant?: string }
+  | { readonly cause: 'no-reason' }
+  | { readonly cause: 'late-expiry'; readonly maxDays: number; readonly expires: string | null }
+  | { readonly cause: 'old-entry'; readonly maxDays: number; readonly day: string | null }
+  | { readonly cause: 'not-development'; readonly packageName: string };
+
 /** One occurrence of an id in an ignore file, reviewed. */
 export interface ReviewedSuppression extends EntryKey {
   readonly cves: readonly string[];

@@ -3,7 +3,7 @@ import { isSourceProblem } from '../model/answer';
 import type { LocatedFinding } from '../model/findings';
 import { EMPTY_INVENTORY, type Inventory } from '../model/inventory';
 import { memoizeLast } from '../base/memoizeLast';
-import type { Problem } from '../model/problems';
+import type { Problem, ProblemCode } from '../model/problems';
 import { mergeSourceProblems } from '../cve/lookUp/sourceProblems';
 import { EntryMatcher } from '../suppressions/entryMatcher';
 import type { Review } from '../suppressions/review';
@@ -65,9 +65,19 @@ export class Steps {
       ),
   );
 
-  private readonly unmatched = memoizeLast(
-    (findings: readonly LocatedFinding[], { entries }: Review, { roots }: ScanOptions): Problem[] =>
-      new EntryMatcher(entries, roots).unmatched(findings).map(({ problem }) => problem),
+  private readonly judgeEntries = memoizeLast(
+    (findings: readonly LocatedFinding[], { entries }: Review, options: ScanOptions) => {
+      const matcher = new EntryMatcher(entries, options.roots);
+      const objections = matcher.objections(entries.length > 0 ? findings : []);
+      const problems: Problem[] = [
+        ...[...objections].map(([{ file, line, id, occurrence }, objection]): Problem => ({
+          ...{ code: 'entry-not-counted', severity: 'note' },
+          ...{ file, line, id, occurrence, objection },
+        })),
+        ...matcher.unmatched(findings).map(({ problem }) => problem),
+      ];
+      return { entries: matcher.reviewed(objections), problems };
+    },
   );
 
   unrated({ options, contributions, review, answers }: LoadedInputs): readonly LocatedFinding[] {
@@ -81,18 +91,14 @@ export class Steps {
     const unrated = this.unrated(loaded);
     const rated = this.rate(unrated, answers.all, options);
     const { coverage, problems } = combineCoverage(contributions, fileProblems, inventory, options);
-    const all = [
-      ...problems,
-      ...reviewProblems(review, rated),
-      ...this.unmatched(unrated, review, options),
-      ...rated.problems,
-    ];
+    const judged = this.judgeEntries(unrated, review, options);
+    const all = [...problems, ...reviewProblems(review, rated), ...judged.problems, ...rated.problems];
     return {
       ...rated,
       asOf: oldestDay([rated.asOf, ...contributions.map(({ asOf }) => asOf)]),
       inventory,
       coverage,
-      suppressions: review.entries,
+      suppressions: judged.entries,
       problems: [
         ...all.filter((each) => !isSourceProblem(each)),
         ...mergeSourceProblems(all.filter(isSourceProblem)),
@@ -120,10 +126,20 @@ function inventoryIn(contributions: readonly Contribution[]): Inventory {
   return contributions.find(({ inventory }) => inventory)?.inventory ?? EMPTY_INVENTORY;
 }
 
+/** What an ignore file says and we don't apply. The list then differs from what its author expects. */
+const NOT_APPLIED: readonly ProblemCode[] = [
+  'invalid-entry-date',
+  'rules-without-id',
+  'setting-not-applied',
+  'unknown-entry-key',
+];
+
 /** An entry that could not be reviewed matters here only if it may be hiding a finding. */
 function reviewProblems({ problems }: Review, { findings }: RatedList): Problem[] {
   const hidesAny = findings.some(({ suppressed }) => suppressed !== null);
   return problems.filter(
-    (problem) => problem.severity === 'error' && (hidesAny || problem.file !== undefined),
+    (problem) =>
+      NOT_APPLIED.includes(problem.code) ||
+      (problem.severity === 'error' && (hidesAny || problem.file !== undefined)),
   );
 }

@@ -6,6 +6,7 @@ import { canonicalId, isCveId } from '../model/ids';
 import { distinctBy, indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
 import type { NewEntry } from './format';
+import { appliesToFile } from './entryMatcher';
 import { lacksAuthor } from './formats/openVex';
 import { type IgnoreFormatName, type Kind, KINDS } from './kinds';
 import { packageLabel, scannedPackageUrl } from './packages';
@@ -195,7 +196,7 @@ async function scannerFile(
   const existing = context.ignoreFiles.filter(
     (each) =>
       scanner.formats.includes(each.format) &&
-      (scanner.looksIn === 'nowhere' ||
+      ((scanner.looksIn === 'nowhere' && appliesToFile(each, root)(place)) ||
         isWithin(ignoreFileHome(each), scanned && isWithin(root, scanned) ? scanned : place)),
   );
   const { file, format } = configured ??
@@ -257,9 +258,10 @@ async function pnpmFile({ finding, root, pnpmSettingsIn }: Context): Promise<Cho
 async function vexDocument(context: Context, kind: Resolution['kind'], notes: Problem[]): Promise<Choice[]> {
   const { finding, root, ignoreFiles } = context;
   const format: IgnoreFormatName = 'openVex';
+  const [place = ''] = findingFiles(finding);
   const existing = nearest(
-    ignoreFiles.filter((each) => each.format === format),
-    findingFiles(finding)[0] ?? '',
+    ignoreFiles.filter((each) => each.format === format && isWithin(ignoreFileHome(each), place)),
+    place,
   );
   const ids = findingIds(finding);
   const id = ids.find(isCveId) ?? ids[0];

@@ -18,6 +18,14 @@ export interface WrittenDate {
   readonly start: number;
 }
 
+export interface UnknownKey {
+  readonly key: string;
+  /** The real key that was probably meant. */
+  readonly meant?: string;
+  /** Its author expected it to limit the entry. */
+  readonly isMistake: boolean;
+}
+
 /** An occurrence of an id as its format reads it, with the edits that would change it and nothing else. */
 export interface RawEntry {
   /** The id as it is written. */
@@ -36,6 +44,7 @@ export interface RawEntry {
   readonly expires?: WrittenDate;
   /** Records a fix, rather than a risk that was accepted. */
   readonly fixed?: boolean;
+  readonly unknownKeys?: readonly UnknownKey[];
   readonly scope?: readonly string[];
   /** Each group needs one of its conditions met. */
   readonly conditions?: readonly (readonly EntryCondition[])[];
@@ -54,6 +63,8 @@ export interface IgnoreReading {
   readonly entries: readonly RawEntry[];
   /** How many rules ignore something without naming an id. */
   readonly rulesWithoutId?: number;
+  /** The settings with which its scanner leaves out more findings. */
+  readonly settings?: readonly string[];
   /** What we wrote to record a decision, and suppresses nothing. */
   readonly records?: readonly RawEntry[];
 }

@@ -35,7 +35,7 @@ const kinds = {
     names: ['*openvex.json'],
     sharedNames: ['*.json', '*.vex', '*.openvex'],
     content: /"@context"\s*:\s*"[^"]{0,12}openvex\.dev/,
-    reach: 'project',
+    reach: 'below',
     hasScope: true,
   },
   pnpmManifest: {
@@ -122,7 +122,7 @@ export const CANDIDATE_NAMES = Object.values(KINDS).flatMap(kindNames);
 
 /** Those of the files that cover nothing outside their own folder. */
 export const FOLDER_NAMES = Object.values(KINDS)
-  .filter(({ reach }) => reach !== 'project')
+  .filter((kind) => kind.reach !== 'project' && kind !== KINDS.openVex)
   .flatMap(kindNames);
 
 export function hasName(file: string, names: readonly string[] = []): boolean {

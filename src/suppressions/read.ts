@@ -5,10 +5,10 @@ import type { Span } from '../base/span';
 import type { EntryChange, EntryKey } from '../model/suppressions';
 import { DAY, formatDay } from '../base/time';
 import { truncate } from '../model/wording';
-import { dayFrom } from './dates';
-import type { EntryCondition, RawEntry, WrittenDate } from './format';
+import { dayFrom, readDevelopmentMark } from './dates';
+import type { EntryCondition, RawEntry, UnknownKey, WrittenDate } from './format';
 import { FORMATS } from './formats';
-import type { IgnoreFormatName } from './kinds';
+import { type IgnoreFormatName, KINDS } from './kinds';
 import { Lines } from '../syntax/layout/lines';
 import { checkEntryLimit, MAX_REASON_LENGTH } from './limits';
 
@@ -35,14 +35,17 @@ export interface IgnoreEntry extends EntryKey {
   readonly reviewed: string | null;
   readonly created: string | null;
   readonly fixed: boolean;
+  readonly misspelled: Pick<UnknownKey, 'key' | 'meant'> | undefined;
+  /** The packages that its reason names, if it says that they are for development only. */
+  readonly developmentOnly: readonly string[] | null;
   readonly changes: readonly EntryChange['kind'][];
 }
 
 export interface IgnoreList {
   readonly entries: readonly IgnoreEntry[];
   readonly rulesWithoutId: number;
-  /** The dates that were left out. */
-  readonly notes: readonly Problem<'invalid-entry-date'>[];
+  /** The dates, keys and settings that were left out. */
+  readonly notes: readonly Problem<'invalid-entry-date' | 'unknown-entry-key' | 'setting-not-applied'>[];
 }
 
 /** Fails with a `LensError` that gives the line. */
@@ -56,10 +59,13 @@ export function readIgnoreList(format: IgnoreFormatName, text: string, today: st
   if (text.trimEnd().includes('\r') && !text.includes('\n')) {
     throw new LensError('bad-input', 'Its lines end in CR alone. Save it with LF or CRLF line endings.');
   }
-  const { entries: raw, rulesWithoutId = 0 } = FORMATS[format].read(text);
+  const { entries: raw, rulesWithoutId = 0, settings = [] } = FORMATS[format].read(text);
   checkEntryLimit(raw.length);
   const lines = new Lines(text);
   const notes = new Map<string, IgnoreList['notes'][number]>();
+  for (const key of settings) {
+    notes.set(key, { code: 'setting-not-applied', severity: 'note', key, tool: KINDS[format].tool });
+  }
   // East of Greenwich it is tomorrow already.
   const latest = formatDay(Date.parse(today) + DAY);
 
@@ -83,6 +89,10 @@ export function readIgnoreList(format: IgnoreFormatName, text: string, today: st
     seen.set(id, occurrence + 1);
     const reviews = entry.reviews.flatMap((value) => checked({ value, start }, 'review date', true) ?? []);
     const { conditions = [], scope = conditions.flat().map(({ value }) => value) } = entry;
+    const mistake = entry.unknownKeys?.find(({ isMistake }) => isMistake);
+    for (const { key } of entry.unknownKeys?.filter(({ isMistake }) => !isMistake) ?? []) {
+      notes.set(`key ${key}`, { code: 'unknown-entry-key', severity: 'note', key });
+    }
     return {
       id,
       occurrence,
@@ -100,6 +110,8 @@ export function readIgnoreList(format: IgnoreFormatName, text: string, today: st
       reviewed: reviews.sort().at(-1) ?? null,
       created: checked(entry.created, 'date', true),
       fixed: entry.fixed ?? false,
+      misspelled: mistake && { key: mistake.key, meant: mistake.meant },
+      developmentOnly: readDevelopmentMark(entry.remarks ?? entry.reason ?? ''),
       changes: (['review', 'expire', 'remove'] as const).filter((kind) => entry[kind]),
     };
   });

@@ -18,6 +18,7 @@ import {
 } from '../model/verdict';
 import type { LoadedFile } from './load';
 import type { DatedEntry, Review, Reviewed } from './reviewed';
+import { findObjection, withObjection } from './objections';
 import { type PastScoreSource, ScoresThen } from './scoresThen';
 import { isActive, entryStatus } from './status';
 
@@ -95,7 +96,7 @@ export class Reviewer {
         ),
         scoreThen: (cve: string) => (dating.day ? scores.on(cve, dating.day) : null),
       };
-      entries.push({
+      const reviewed = {
         ...{ id, occurrence, file, line, column, reason, scope, expires, dating, changes, entry },
         ...entryStatus(entry, facts, scoring, today),
         cves: answerRecords(answers).map((each) => each.id),
@@ -103,7 +104,8 @@ export class Reviewer {
         suppressed_at: dating.day,
         verdict: facts.assessment.verdict,
         assessment: facts.assessment,
-      });
+      };
+      entries.push(withObjection(reviewed, findObjection(entry, undefined, today), today));
       if (entries.length % SLICE === 0) {
         await nextTurn();
       }

@@ -1,10 +1,11 @@
+import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { kindOfFile } from '../ecosystems/dependencyFiles';
 import type { LocatedFinding, ScannerMatch } from '../model/findings';
 import { splitPath } from '../base/paths';
 import type { ScannedPackage } from './format';
 import type { IgnoreFormatName } from './kinds';
-import { foldersUpFrom } from '../workspace/paths';
+import { foldersUpFrom, tryStat } from '../workspace/paths';
 import type { IgnoreFileName } from './ignoreFiles';
 
 /** How a scanner finds its ignore file and matches the entries. Checked against each scanner's source. */
@@ -115,10 +116,32 @@ export function findingFiles({ file, reports }: LocatedFinding): readonly string
   return file ? [file] : reports;
 }
 
-/** The folder in which the scanner runs: its configuration's, above `.cargo` and `.grype`, else the file's own. */
-export function ignoreFileHome({ file, home }: Pick<IgnoreFileName, 'file' | 'home'>): string {
+/** Where projects keep their own OpenVEX documents, apart from their code. */
+const DOCUMENT_FOLDER =
+  /^(\.(github|gitlab|well-known)|\.?((open)?vex(es)?|security|compliance|sboms?|docs?|config|polic(y|ies)|ci|trivy|grype))$/i;
+
+/**
+ * The folder in which the scanner runs: its configuration's, above `.cargo` and `.grype`, else the file's own.
+ * That of an OpenVEX document is the project that it describes.
+ */
+export function ignoreFileHome({ file, format, home }: IgnoreFileName): string {
   const folder = path.dirname(file);
+  if (format === 'openVex') {
+    return documentHome(folder);
+  }
   return home ?? (/^\.(cargo|grype)$/i.test(path.basename(folder)) ? path.dirname(folder) : folder);
+}
+
+function documentHome(folder: string): string {
+  const isForDocuments = (each: string): boolean =>
+    DOCUMENT_FOLDER.test(path.basename(each)) && !holdsProject(each);
+  return foldersUpFrom(folder).find((each) => !isForDocuments(each)) ?? folder;
+}
+
+/** A folder such as `docs` can be a project of its own. An SBOM in it doesn't make it one. */
+function holdsProject(folder: string): boolean {
+  const names = tryStat(folder)?.isDirectory() ? readdirSync(folder) : [];
+  return names.some((name) => name === '.git' || kindOfFile(path.join(folder, name))?.ecosystem);
 }
 
 /** The nearest of the projects' top folders that holds a file. */

@@ -18,8 +18,11 @@ const FIX_TITLES: Record<EntryChange['kind'], (id: string) => string> = {
   remove: (id) => `Remove the entry for ${id}`,
 };
 
-/** By `keyOf`. */
-type UnmatchedEntries = ReadonlyMap<string, Problem<'unmatched-entry'>>;
+/** What only the findings show about an entry. */
+type EntryProblem = Problem<'unmatched-entry' | 'entry-not-counted'>;
+
+/** By `markKey`. */
+type UnmatchedEntries = ReadonlyMap<string, EntryProblem>;
 
 function markKey({ file = '', id, occurrence }: EntryKey & { file?: string }): string {
   return `${occurrence} ${id} ${file}`;
@@ -42,7 +45,9 @@ export function registerMarks(
   let unmatched: UnmatchedEntries = new Map();
   const update = (): void => publish(diagnostics, suppressions.current, unmatched);
   const updateUnmatched = (): void => {
-    const problems = findings.current.problems.filter((problem) => problem.code === 'unmatched-entry');
+    const problems = findings.current.problems.filter(
+      (problem) => problem.code === 'unmatched-entry' || problem.code === 'entry-not-counted',
+    );
     if (!isEqual(problems, [...unmatched.values()])) {
       unmatched = new Map(problems.map((problem) => [markKey(problem), problem]));
       update();
@@ -133,11 +138,8 @@ function problemDiagnostic(problem: Problem): vscode.Diagnostic {
   return diagnostic;
 }
 
-function matchingFix(
-  entry: ReviewedSuppression,
-  problem: Problem<'unmatched-entry'> | undefined,
-): vscode.CodeAction[] {
-  if (!problem || problem.mismatch === 'encoding') {
+function matchingFix(entry: ReviewedSuppression, problem: EntryProblem | undefined): vscode.CodeAction[] {
+  if (problem?.code !== 'unmatched-entry' || problem.mismatch === 'encoding') {
     return [];
   }
   const { file, id, occurrence } = entry;

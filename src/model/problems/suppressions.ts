@@ -1,4 +1,4 @@
-import type { EntryKey } from '../suppressions';
+import type { EntryKey, Objection } from '../suppressions';
 import { count } from '../wording';
 
 interface UndatedEntries {
@@ -43,6 +43,30 @@ function describeUnmatched({ tool, mismatch, spelling }: UnmatchedEntry): string
   }[mismatch];
 }
 
+function describeKey({ key, meant }: { key: string; meant?: string }): string {
+  return `its key "${key}" is not read there${meant ? `; write "${meant}"` : ''}`;
+}
+
+/** A clause, without a full stop. */
+export function describeObjection(objection: Objection): string {
+  switch (objection.cause) {
+    case 'unknown-key':
+      return describeKey(objection);
+    case 'no-reason':
+      return 'it has no reason, and the policy requires one (requireReason)';
+    case 'late-expiry': {
+      const lasts = objection.expires ? `it lasts until ${objection.expires}` : 'it has no expiry';
+      return `${lasts}, and the policy allows ${count(objection.maxDays, 'day')} (maxDays)`;
+    }
+    case 'old-entry': {
+      const dated = objection.day ? `it was last reviewed on ${objection.day}` : 'it has no review date';
+      return `${dated}, and the policy allows ${count(objection.maxDays, 'day')} (maxDays)`;
+    }
+    case 'not-development':
+      return `it is for development only, and ${objection.packageName} is no longer only a development dependency`;
+  }
+}
+
 export const SUPPRESSION_PROBLEMS = {
   // Reviewing ignore files.
   'ignore-file-unreadable': ({ cause }: { cause: string }) => cause,
@@ -50,7 +74,13 @@ export const SUPPRESSION_PROBLEMS = {
     `The ${what} "${value}" ${isFuture ? 'is in the future' : 'is not a date of the form YYYY-MM-DD'}, so it is not used.`,
   'undated-entries': describeUndated,
   'rules-without-id': ({ rules }: { rules: number }) =>
-    `${count(rules, 'rule')} with no id can't be reviewed.`,
+    `${count(rules, 'rule')} with no id can't be reviewed, and CVE Lens does not apply ${rules === 1 ? 'it' : 'them'}.`,
+  'setting-not-applied': ({ key, tool }: { key: string; tool: string }) =>
+    `CVE Lens does not apply "${key}", so it reports findings that ${tool} leaves out. Suppress them by id.`,
+  'unknown-entry-key': ({ key }: { key: string }) =>
+    `The key "${key}" is not part of this format, and has no effect.`,
+  'entry-not-counted': ({ id, objection }: EntryKey & { objection: Objection }) =>
+    `The entry for ${id} does not count: ${describeObjection(objection)}.`,
   'past-scores-unavailable': ({ cause }: { cause: string }) =>
     `Past scores could not be fetched, so a rising score may be missed. ${cause}`,
   'review-failed': ({ cause }: { cause: string }) => `The ignore files could not be reviewed: ${cause}`,

@@ -1,14 +1,18 @@
 import type { Format } from '../format';
 import { addItem } from '../../syntax/layout/insert';
 import { tomlSource } from '../../syntax/layout/parse';
-import { dropEmptyKeys, idsAt } from '../layout/rules';
+import { activeSettings, dropEmptyKeys, idsAt } from '../layout/rules';
 import { inline } from '../../syntax/layout/values';
 
 const LIST = ['advisories', 'ignore'];
 
 /** `.cargo/audit.toml`. */
 export const cargoAudit: Format = {
-  read: (text) => ({ entries: idsAt(tomlSource(text), ...LIST) }),
+  read(text) {
+    const source = tomlSource(text);
+    const settings = activeSettings(source, 'advisories.severity_threshold', 'target.arch', 'target.os');
+    return { entries: idsAt(source, ...LIST), settings };
+  },
 
   add(text, entries) {
     const source = tomlSource(text);

@@ -19,6 +19,7 @@ import { applyEdits, insertAt, Lines, replace } from '../../syntax/layout/lines'
 import { checkEntryLimit } from '../limits';
 import { dependencyCheckPurl } from '../packages';
 import { idsOfRegex } from '../regexIds';
+import { findUnknownKeys } from '../unknownKeys';
 
 const NAMESPACE = 'https://jeremylong.github.io/DependencyCheck/dependency-suppression.1.3.xsd';
 
@@ -29,11 +30,17 @@ const SCOPES = new Map<string, EntryCondition['on']>([
   ['sha1', 'unknown'],
 ]);
 
+const CHILDREN = [
+  ...SCOPES.keys(),
+  ...['notes', 'cve', 'cpe', 'cwe', 'vulnerabilityName'],
+  ...['cvssBelow', 'cvssV2Below', 'cvssV3Below', 'cvssV4Below'],
+];
+
 /** A `<suppress>`, which gives its notes, scope and expiry to everything that it lists. */
 interface Rule extends Commented {
   /** The children that say what is suppressed. */
   readonly targets: readonly Commented[];
-  readonly shared: Pick<RawEntry, 'reason' | 'reviews' | 'expires' | 'scope' | 'conditions'>;
+  readonly shared: Pick<RawEntry, 'reason' | 'reviews' | 'expires' | 'scope' | 'conditions' | 'unknownKeys'>;
 }
 
 function isRegex({ attributes }: XmlElement): boolean {
@@ -80,6 +87,18 @@ function rulesIn(lines: Lines, parent: XmlElement): Rule[] {
       expires: until === undefined ? undefined : { value: until, start: element.start },
       scope: conditions.flat().map(({ value }) => value),
       conditions,
+      unknownKeys: [
+        ...findUnknownKeys(Object.keys(element.attributes), ['until', 'base']),
+        ...findUnknownKeys(parent.name === 'suppressionGroup' ? Object.keys(parent.attributes) : [], [
+          'until',
+          'base',
+          'name',
+        ]),
+        ...findUnknownKeys(
+          element.children.map(({ name }) => name),
+          CHILDREN,
+        ),
+      ],
     };
     return { ...suppress, targets: children.filter(isTarget), shared };
   });

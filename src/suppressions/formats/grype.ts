@@ -1,10 +1,11 @@
 import { escapeRegExp } from 'es-toolkit';
-import { membersAt, stringAt, type Table, textAt } from '../../syntax/tree';
+import { membersAt, nodeAt, stringAt, type Table, textAt } from '../../syntax/tree';
 import type { EntryCondition, Format } from '../format';
 import { addItem } from '../../syntax/layout/insert';
 import { yamlSource } from '../../syntax/layout/parse';
-import { dropEmptyKeys, rulesAt } from '../layout/rules';
+import { activeSettings, dropEmptyKeys, rulesAt } from '../layout/rules';
 import { grypeName, isGrypeRegex } from '../packages';
+import { unknownMembers } from '../unknownKeys';
 
 const LIST = ['ignore'];
 
@@ -23,6 +24,9 @@ const CONDITIONS = new Map<string, Omit<EntryCondition, 'value'>>([
   ['vex-justification', { on: 'unknown' }],
 ]);
 
+const PACKAGE_KEYS = [...CONDITIONS.keys()];
+const KEYS = ['vulnerability', 'include-aliases', 'reason', 'package', ...PACKAGE_KEYS];
+
 function readScope(rule: Table): { scope: string[]; conditions: EntryCondition[][] } {
   const members = { ...rule, members: [...membersAt(rule, 'package'), ...rule.members] };
   const set = [...CONDITIONS].flatMap(([key, condition]) => {
@@ -38,13 +42,19 @@ function readScope(rule: Table): { scope: string[]; conditions: EntryCondition[]
 /** `.grype.yaml`. It has no expiry. */
 export const grypeIgnore: Format = {
   read(text) {
-    const rules = rulesAt(yamlSource(text), LIST, 'reason');
+    const source = yamlSource(text);
+    const rules = rulesAt(source, LIST, 'reason');
     const entries = rules.flatMap(({ rule, placed }) => {
       const id = textAt(rule, 'vulnerability');
       const includesAliases = stringAt(rule, 'include-aliases') === 'true';
-      return id?.value ? { ...placed, id, includesAliases, ...readScope(rule) } : [];
+      const unknownKeys = [
+        ...unknownMembers(rule, KEYS),
+        ...unknownMembers(nodeAt(rule, 'package'), PACKAGE_KEYS),
+      ];
+      return id?.value ? { ...placed, id, includesAliases, unknownKeys, ...readScope(rule) } : [];
     });
-    return { entries, rulesWithoutId: rules.length - entries.length };
+    const settings = activeSettings(source, 'exclude', 'only-fixed', 'only-notfixed', 'ignore-wontfix');
+    return { entries, rulesWithoutId: rules.length - entries.length, settings };
   },
 
   add(text, entries) {

@@ -21,8 +21,16 @@ import { rulesAt } from '../layout/rules';
 import type { ParsedText } from '../../syntax/layout/source';
 import type { WrittenValue } from '../../syntax/layout/values';
 import { scannedPackageUrl } from '../packages';
+import { unknownMembers } from '../unknownKeys';
 
 const SUPPRESSING = ['not_affected', 'fixed'];
+
+const STATEMENT_KEYS = [
+  ...['@id', 'version', 'vulnerability', 'vuln_description', 'timestamp', 'last_updated', 'supplier'],
+  ...['products', 'subcomponents', 'status', 'status_notes', 'justification', 'impact_statement'],
+  ...['action_statement', 'action_statement_timestamp'],
+];
+const PRODUCT_KEYS = ['@id', 'identifiers', 'hashes', 'supplier', 'subcomponents'];
 
 /** An attestation wraps the document. */
 function listPath({ root }: ParsedText): string[] {
@@ -43,11 +51,16 @@ function componentId(component: SyntaxNode): string[] {
   return id ? [id] : [];
 }
 
-function readProducts(statement: Table): Pick<RawEntry, 'scope' | 'conditions'> {
-  const products = itemsAt(statement, 'products').map((product) => ({
+/** Each product's own id, and those of its subcomponents. */
+function readComponents(statement: Table): { own: string[]; parts: string[] }[] {
+  return itemsAt(statement, 'products').map((product) => ({
     own: componentId(product),
     parts: [product, statement].flatMap((parent) => itemsAt(parent, 'subcomponents')).flatMap(componentId),
   }));
+}
+
+function readProducts(statement: Table): Pick<RawEntry, 'scope' | 'conditions'> {
+  const products = readComponents(statement);
   const packages = products.flatMap(({ own, parts }) => (parts.length > 0 ? parts : own));
   return {
     scope: [...new Set(products.flatMap(({ own, parts }) => [...own, ...parts]))],
@@ -83,13 +96,15 @@ function overridden(statements: readonly Table[], documentTime: string | undefin
     .reverse();
   const [reopened, outdated] = [new Set<string>(), new Set<Table>()];
   for (const { statement } of newestFirst) {
-    const products = itemsAt(statement, 'products').flatMap(componentId);
+    const products = readComponents(statement).flatMap(({ own, parts }) =>
+      parts.length > 0 ? parts.map((part) => `${own.join()} ${part}`) : own,
+    );
     const keys = (products.length > 0 ? products : ['']).map(
       (product) => `${statementId(statement)?.value ?? ''} ${product}`,
     );
     if (!SUPPRESSING.includes(statementStatus(statement))) {
       keys.forEach((key) => reopened.add(key));
-    } else if (keys.some((key) => reopened.has(key))) {
+    } else if (keys.some((key) => reopened.has(key) || reopened.has(key.replace(/^(\S* \S*) .*/, '$1')))) {
       outdated.add(statement);
     }
   }
@@ -175,6 +190,10 @@ export const openVex: Format = {
         aliases: itemsAt(rule, 'vulnerability', 'aliases')
           .filter(isText)
           .map(({ value }) => value),
+        unknownKeys: [
+          ...unknownMembers(rule, STATEMENT_KEYS),
+          ...itemsAt(rule, 'products').flatMap((product) => unknownMembers(product, PRODUCT_KEYS)),
+        ],
         reason: remarks.find(Boolean),
         remarks: remarks.slice(1).filter(Boolean).join(' '),
         reviews: remarks.flatMap(reviewsIn),

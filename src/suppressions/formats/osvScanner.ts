@@ -4,6 +4,9 @@ import { addItem, setMember } from '../../syntax/layout/insert';
 import { tomlSource } from '../../syntax/layout/parse';
 import { rulesAt } from '../layout/rules';
 import { pair } from '../../syntax/layout/values';
+import { unknownMembers } from '../unknownKeys';
+
+const KEYS = ['id', 'ignoreUntil', 'reason'];
 
 /** The scanner takes its keys in any letter case. */
 function findKey(table: SyntaxNode | undefined, name: string): string {
@@ -27,12 +30,18 @@ export const osvScannerIgnore: Format = {
             ...placed,
             id,
             expires: textAt(rule, until),
+            // The scanner refuses a file with any other key.
+            unknownKeys: unknownMembers(
+              rule,
+              KEYS.map((key) => findKey(rule, key)),
+            ).map((key) => ({ ...key, isMistake: true })),
             expire: (day) => setMember(source, rule, until, day),
           }
         : [];
     });
     const overrides = itemsAt(source.root, findKey(source.root, 'PackageOverrides')).filter(ignoresPackage);
-    return { entries, rulesWithoutId: rules.length - entries.length + overrides.length };
+    const settings = overrides.length > 0 ? ['PackageOverrides'] : [];
+    return { entries, rulesWithoutId: rules.length - entries.length, settings };
   },
 
   add(text, entries) {

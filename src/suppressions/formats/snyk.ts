@@ -4,8 +4,20 @@ import type { EntryCondition, Format, RawEntry } from '../format';
 import { addItem, setMember } from '../../syntax/layout/insert';
 import { type Placed, placeChildren } from '../layout/items';
 import { yamlSource } from '../../syntax/layout/parse';
-import { withReason } from '../layout/rules';
+import { activeSettings, withReason } from '../layout/rules';
 import type { ParsedText } from '../../syntax/layout/source';
+import { findUnknownKeys, unknownMembers } from '../unknownKeys';
+
+const KEYS = [
+  'reason',
+  'expires',
+  'created',
+  'reasonType',
+  'source',
+  'ignoredBy',
+  'disregardIfFixable',
+  'from',
+];
 
 /** Earliest first. */
 function readDates(paths: readonly Member[], key: string): Text[] {
@@ -27,6 +39,13 @@ function readEntry(source: ParsedText, { key, keySpan, value }: Member, placed: 
   return {
     ...withReason(placed, reasons.join('; ')),
     id: { ...keySpan, value: key },
+    unknownKeys: [
+      ...tables.flatMap((table) => unknownMembers(table, KEYS)),
+      ...findUnknownKeys(
+        items.flatMap((item) => (textAt(item, 'expires') ? 'expires' : [])),
+        [],
+      ),
+    ],
     created: readDates(paths, 'created')[0],
     expires: expiries.length === paths.length ? expiries.at(-1) : undefined,
     scope: paths.some((path) => path.key === '*') ? [] : paths.map((path) => path.key),
@@ -44,7 +63,7 @@ export const snykIgnore: Format = {
       const member = ignore?.members[index];
       return member?.key && !member.key.startsWith('snyk:lic:') ? readEntry(source, member, placed) : [];
     });
-    return { entries };
+    return { entries, settings: activeSettings(source, 'exclude.global', 'patch') };
   },
 
   // Each path has its own expiry, so the new one must not get it from an edit of the whole entry.

@@ -4,6 +4,7 @@ import type { Format, RawEntry } from '../format';
 import { place } from '../layout/items';
 import { insertAt, Lines, replace } from '../../syntax/layout/lines';
 import { ParsedText } from '../../syntax/layout/source';
+import { findUnknownKeys } from '../unknownKeys';
 
 /** Vendors number their advisories. The rules for secrets, and most licenses, are only words. */
 const NUMBERED = /[-:]\d{3}|^NSWG-/;
@@ -15,6 +16,12 @@ const DATED_LICENSE =
 function isAdvisory(word: string): boolean {
   const isKnown = isOsvId(word) || findIds(word)[0]?.start === 0;
   return isKnown || (NUMBERED.test(word) && !MISCONFIGURATION.test(word) && !DATED_LICENSE.test(word));
+}
+
+/** The words that come right before a date, outside the line's comment. */
+function keysOfDates(rest: string): string[] {
+  const dated = rest.replace(/#.*/, '').matchAll(/(?<!\S)([a-z_-]{1,30})([:=] ?| )\d{4}-\d/gi);
+  return Array.from(dated, ([, word = '', separator = '']) => word + separator.trimEnd());
 }
 
 /** `.trivyignore`: the first word of each line. */
@@ -48,6 +55,9 @@ export const trivyIgnore: Format = {
         reason: [withoutStamps(words), placed.reason].filter(Boolean).join(' '),
         reviews: [...placed.reviews, ...reviewsIn(words)],
         expires,
+        unknownKeys: expires?.value
+          ? []
+          : findUnknownKeys(keysOfDates(rest), ['exp:YYYY-MM-DD']).filter(({ isMistake }) => isMistake),
         expire: (day) => [
           expires
             ? replace({ start: expires.start, end: expires.start + expires.value.length }, day)

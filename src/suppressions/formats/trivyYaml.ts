@@ -5,8 +5,10 @@ import { addItem, setMember } from '../../syntax/layout/insert';
 import { yamlSource } from '../../syntax/layout/parse';
 import { dropEmptyKeys, rulesAt } from '../layout/rules';
 import { scannedPackageUrl } from '../packages';
+import { unknownMembers } from '../unknownKeys';
 
 const LIST = ['vulnerabilities'];
+const KEYS = ['id', 'paths', 'purls', 'expired_at', 'statement'];
 
 function readConditions(rule: Table): EntryCondition[][] {
   const values = (key: string): string[] =>
@@ -28,7 +30,14 @@ export const trivyYaml: Format = {
       const id = textAt(rule, 'id');
       const expire = (day: string): TextEdit[] => setMember(source, rule, 'expired_at', day);
       return id?.value
-        ? { ...placed, id, expires: textAt(rule, 'expired_at'), conditions: readConditions(rule), expire }
+        ? {
+            ...placed,
+            id,
+            expires: textAt(rule, 'expired_at'),
+            conditions: readConditions(rule),
+            unknownKeys: unknownMembers(rule, KEYS),
+            expire,
+          }
         : [];
     });
     return { entries, rulesWithoutId: rules.length - entries.length };

@@ -1,4 +1,4 @@
-import { isText, nodeAt, type Table, textAt } from '../../syntax/tree';
+import { isText, nodeAt, stringAt, type Table, textAt } from '../../syntax/tree';
 import { reviewsIn } from '../dates';
 import type { RawEntry } from '../format';
 import { type Placed, placeChildren, removeParagraph } from './items';
@@ -59,4 +59,14 @@ export function dropEmptyKeys(
   const hasComments = (isShared ? placed?.comments?.() : source.commentsOn(span))?.length !== 0;
   const edits = isShared ? placed?.remove() : [removeParagraph(source, span)];
   return hasComments || !edits ? text : dropEmptyKeys(parse, applyEdits(text, edits), path.slice(0, -1));
+}
+
+/** Those of these settings, each a path with dots, that are turned on or list something. */
+export function activeSettings({ root }: ParsedText, ...names: string[]): string[] {
+  return names.filter((name) => {
+    const node = nodeAt(root, ...name.split('.'));
+    return (
+      node && !isNull(node) && !isEmpty(node) && !['', 'false', 'none'].includes(stringAt(node) ?? 'set')
+    );
+  });
 }

@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { EntryMatcher } from '../../../src/suppressions/entryMatcher';
 import { formatOfFound } from '../../../src/suppressions/kinds';
-import { A, B, GHSA, read, SAMPLES, vex, xml } from './samples';
+import { A, B, GHSA, read, SAMPLES, TODAY, vex, xml } from './samples';
+import { DAY, formatDay } from '../../../src/base/time';
+import { describeObjection } from '../../../src/model/problems/suppressions';
 import { fromWireFinding } from '../../../src/wire/finding';
 
 const ROOT = path.resolve('/project');
@@ -18,12 +20,13 @@ function finding({ id = A, name = 'left', file = 'app/yarn.lock', ...rest } = {}
     fixedVersions: [],
     file: file && at(file),
     reports: [],
+    usage: { dev: null },
     suppressed: null,
     ...rest,
   };
 }
 
-function matcherOf(name, text, review = {}) {
+function matcherOf(name, text, review = {}, rules = {}) {
   const [file, format] = [at(name), formatOfFound(name, text)];
   const entries = read(format, text).entries.map((entry) => ({
     ...entry,
@@ -33,7 +36,7 @@ function matcherOf(name, text, review = {}) {
     entry: { ...entry, file, format },
     ...review,
   }));
-  return new EntryMatcher(entries, [ROOT]);
+  return new EntryMatcher(entries, [ROOT], () => rules);
 }
 
 const covers = (matcher, ...findings) =>
@@ -135,5 +138,103 @@ describe('covering findings', () => {
     for (const pattern of ['(?!b).*', '(', '((a{999}){999}){999}', `.*|${'b'.repeat(3000)}`]) {
       assert.deepEqual(covers(scoped(`<gav regex="true">${pattern}</gav>`), long), [false]);
     }
+  });
+});
+
+describe('entries that do not count', () => {
+  const inDays = (days) => formatDay(Date.now() + days * DAY);
+  /** Why the file's entry doesn't cover the finding, or null if it does. */
+  function why(name, text, { rules = {}, ...changes } = {}) {
+    const matcher = matcherOf(name, text, {}, rules);
+    const [objection] = matcher.objections([finding(changes)]).values();
+    assert.deepEqual(covers(matcher, changes), [!objection], text);
+    return objection ? describeObjection(objection) : null;
+  }
+  const statement = { vulnerability: { name: A }, status: 'not_affected' };
+  const snyk = (detail) => `ignore:\n  ${A}:\n    - '*':\n${detail}: 2020-01-01\n`;
+
+  it('names a misspelled key in every format that has keys', () => {
+    for (const [key, name, text] of [
+      ['ignoreUntill', 'app/osv-scanner.toml', `[[IgnoredVulns]]\nid = "${A}"\nignoreUntill = 2020-01-01`],
+      ['owner', 'app/osv-scanner.toml', `[[IgnoredVulns]]\nid = "${A}"\nowner = "web"`],
+      ['expires', '.trivyignore.yaml', `vulnerabilities: [{id: ${A}, expires: 2020-01-01}]`],
+      ['path', '.trivyignore.yaml', `vulnerabilities: [{id: ${A}, path: [other]}]`],
+      ['expires:', '.trivyignore', `${A} expires:2020-01-01`],
+      ['exp=', '.trivyignore', `${A} exp=2020-01-01`],
+      ['EXP:', '.trivyignore', `${A} EXP:2020-01-01`],
+      ['exp:', '.trivyignore', `${A} exp: 2020-01-01`],
+      ['until', '.grype.yaml', `ignore: [{vulnerability: ${A}, until: 2020-01-01}]`],
+      ['pakage', '.grype.yaml', `ignore: [{vulnerability: ${A}, pakage: {name: other}}]`],
+      ['nam', '.grype.yaml', `ignore: [{vulnerability: ${A}, package: {nam: other}}]`],
+      ['expirs', '.snyk', snyk('        expirs')],
+      ['expires', '.snyk', snyk('      expires')],
+      ['untill', 'a.xml', xml(`<suppress untill="2020-01-01Z"><cve>${A}</cve></suppress>`)],
+      ['packageURL', 'a.xml', xml(`<suppress><packageURL>other</packageURL><cve>${A}</cve></suppress>`)],
+      ['product', 'openvex.json', vex([{ ...statement, product: ['pkg:npm/other'] }])],
+    ]) {
+      assert.ok(why(name, text)?.includes(`key "${key}"`), text);
+    }
+  });
+
+  it("counts an entry with a team's own key, and names that key", () => {
+    const text = `vulnerabilities: [{id: ${A}, owner: web}]`;
+    assert.equal(why('.trivyignore.yaml', text), null);
+    assert.equal(
+      why('.trivyignore', `${A} added 2020-01-01 reviewed:2020-01-01 # expires: 2020-01-01`),
+      null,
+    );
+    assert.deepEqual(
+      read('trivyYaml', text).notes.map(({ key }) => key),
+      ['owner'],
+    );
+  });
+
+  it('names the settings that leave out more findings', () => {
+    const named = (format, text) => read(format, text).notes.map(({ key }) => key);
+    assert.deepEqual(named('osvScanner', SAMPLES.osvScanner[1]), ['PackageOverrides']);
+    assert.deepEqual(named('grype', 'only-fixed: true\nonly-notfixed: false\nexclude: []'), ['only-fixed']);
+    assert.deepEqual(named('snyk', 'exclude: {global: [vendor]}\npatch: {}'), ['exclude.global']);
+  });
+
+  it('holds an entry to requireReason', () => {
+    const rules = { requireReason: true };
+    assert.equal(why('.trivyignore', `# Unused\n${A}`, { rules }), null);
+    for (const text of [A, `${A} # reviewed:2020-01-01`, `# ---\n${A}`]) {
+      assert.match(why('.trivyignore', text, { rules }), /no reason/);
+    }
+  });
+
+  it('holds an entry to maxDays, by its date where the format has no expiry', () => {
+    const rules = { maxDays: 30 };
+    assert.equal(why('.trivyignore', `${A} exp:${inDays(30)}`, { rules }), null);
+    assert.match(why('.trivyignore', `${A} exp:${inDays(31)}`, { rules }), /lasts until .* allows 30 days/);
+    assert.match(why('.trivyignore', A, { rules }), /no expiry/);
+    const grype = `ignore:\n- vulnerability: ${A}`;
+    assert.match(why('.grype.yaml', grype, { rules }), /no review date/);
+    assert.match(why('.grype.yaml', `${grype} # reviewed:2020-01-01`, { rules }), /last reviewed on 2020/);
+    assert.equal(why('.grype.yaml', `${grype} # reviewed:${TODAY}`, { rules: { maxDays: 99_999 } }), null);
+  });
+
+  it('holds an entry for development only while that is true', () => {
+    const text = `# Unused (development only: left@1.0.0)\n${A}`;
+    assert.equal(why('.trivyignore', text, { usage: { dev: true } }), null);
+    assert.match(why('.trivyignore', text, { usage: { dev: false }, version: '1.0.1' }), /left is no longer/);
+    assert.match(why('.trivyignore', text, { matches: [{ id: A, report: null }] }), /left is no longer/);
+  });
+
+  it('applies a document to its own project only', () => {
+    const reached = (name, text = vex([statement])) =>
+      covers(matcherOf(name, text), { file: 'yarn.lock' }, { file: 'app/yarn.lock' });
+    for (const name of ['openvex.json', '.vex/shop.json', 'docs/security/openvex.json']) {
+      assert.deepEqual(reached(name), [true, true], name);
+    }
+    assert.deepEqual(reached('app/.vex/app.json'), [false, true]);
+    for (const name of ['other/openvex.json', 'test/fixtures/openvex.json', 'test/vex/a.json']) {
+      assert.deepEqual(reached(name), [false, false], name);
+    }
+    assert.deepEqual(reached('test/fixtures/a.xml', xml(`<suppress><cve>${A}</cve></suppress>`)), [
+      false,
+      false,
+    ]);
   });
 });

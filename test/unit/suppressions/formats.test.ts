@@ -119,7 +119,7 @@ describe('ignore files', () => {
     const counts = ['grype', 'osvScanner', 'dependencyCheck', 'trivy'].map(
       (format) => read(format, SAMPLES[format][1]).rulesWithoutId,
     );
-    assert.deepEqual(counts, [1, 1, 2, 0]);
+    assert.deepEqual(counts, [1, 0, 2, 0]);
   });
 
   it("keeps vendors' ids in .trivyignore", () => {
