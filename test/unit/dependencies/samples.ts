@@ -86,9 +86,10 @@ web@^4.1.0:
   version "4.1.0"
   dependencies:
     qs ">=6.5 <6.8"
-    version "^1.0.0"
 "fork@github:acme/fork":
   version "2.0.0"
+  dependencies:
+    version "^1.0.0"
 version@^1.0.0:
   version "1.0.1"
 `,
@@ -97,8 +98,8 @@ version@^1.0.0:
       '5 qs 6.7.0',
       '7 qs 6.9.0',
       '9 web 4.1.0',
-      '14 fork 2.0.0 remote',
-      '16 version 1.0.1',
+      '13 fork 2.0.0 remote',
+      '17 version 1.0.1',
     ],
   },
   'Yarn Berry': {
@@ -223,7 +224,7 @@ snapshots:
       '11 qs 6.9.0',
       '12 web 4.1.0',
       '13 ours ? workspace',
-      '14 fork 2.0.0 remote',
+      '13 fork 2.0.0 remote',
     ],
   },
 };
