@@ -2,6 +2,7 @@ import type { EcosystemName } from '../model/findings';
 import type { VersionScheme } from '../versioning/scheme';
 import type { Reader } from './dependency';
 import type { FileFormat } from './fileFormat';
+import type { PackageManager } from './packageManager';
 
 /**
  * All that is particular to one ecosystem. Every command loads each `index.ts`, so a member that needs a
@@ -20,6 +21,8 @@ export interface Ecosystem extends EcosystemMeta {
   readonly versions: VersionRules;
   readonly ranges: RangeRules;
   readonly readers: () => Promise<Readers>;
+  /** Without any, a step edits the manifest and names the format's `install` command. */
+  readonly managers?: () => Promise<readonly PackageManager[]>;
 }
 
 /** The name and the files of an ecosystem, which the editor needs at activation. */
@@ -73,6 +76,12 @@ export interface VersionRules {
   readonly inSbom?: RegExp;
   /** The builds of a fix that can replace the installed version. */
   readonly compatibleFixes?: (installed: string, fix: string) => string[];
+  /** A fix as the package manager spells it, where advisories spell it otherwise. */
+  readonly spellFix?: (name: string, installed: string, fix: string) => string;
+  /** The name under which a package publishes this fix, where that depends on the version. */
+  readonly nameAt?: (name: string, installed: string | null, fix: string) => string;
+  /** Matches the patch of one package, which those that are released with it don't have. */
+  readonly singlePackagePatch?: RegExp;
 }
 
 /** How a manifest says which versions it allows. */

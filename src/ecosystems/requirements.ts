@@ -19,10 +19,15 @@ const isLowerBound = (operator = ''): boolean => ![...UPPER_BOUNDS, '!='].includ
 /** The lowest version that a requirement allows, where it names one. */
 export function lowestAllowedVersion(ecosystem: EcosystemName, requirement: string): string | undefined {
   const floors = requirement.split(ALTERNATIVES).map((alternative) => {
-    const clause = [...alternative.matchAll(CLAUSE)].find(([, operator]) => isLowerBound(operator));
+    const bounds = [...alternative.matchAll(CLAUSE)].filter(([, operator]) => isLowerBound(operator));
+    // Only an operator shows that a later version is a lower bound too.
     return /^[a-z]{2}|^[[(] *,/i.test(alternative.trim())
       ? undefined
-      : clause?.[3]?.replace(/\.?[*x](\..*)?$/i, '');
+      : bounds
+          .filter(([, operator], at) => at === 0 || operator?.startsWith('>'))
+          .map(([, , , bound = '']) => bound.replace(/\.?[*x+](\..*)?$/i, ''))
+          .sort((a, b) => compareVersions(ecosystem, a, b))
+          .at(-1);
   });
   return floors.every(Boolean)
     ? floors.sort((a = '', b = '') => compareVersions(ecosystem, a, b))[0]
@@ -34,7 +39,7 @@ export function lowestAllowedVersion(ecosystem: EcosystemName, requirement: stri
  * disagree on pre-releases and branches.
  */
 export function rulesOut(ecosystem: EcosystemName, range: string, version: string): boolean {
-  if (!/^v?\d+(\.\d+)*$/.test(version) || !/^[\d\s.,<>=!~^|*x"']+$/.test(range)) {
+  if (!isPlainRange(range, version)) {
     return false;
   }
   const actual = versionNumbers(version);
@@ -48,6 +53,11 @@ export function rulesOut(ecosystem: EcosystemName, range: string, version: strin
     return order < 0 || differences.slice(0, countFixedParts(ecosystem, operator, bound)).some(Boolean);
   };
   return range.split(ALTERNATIVES).every((alternative) => [...alternative.matchAll(CLAUSE)].some(fails));
+}
+
+/** Whether `rulesOut` can compare the two. */
+export function isPlainRange(range: string, version: string): boolean {
+  return /^v?\d+(\.\d+)*$/.test(version) && /^[\d\s.,<>=!~^|*x"']+$/.test(range);
 }
 
 function versionNumbers(version: string): number[] {
@@ -105,10 +115,8 @@ function upgradeClauses(ecosystem: EcosystemName, requirement: string, version: 
     CLAUSE,
     (clause, operator: string | undefined, space: string, bound: string) => {
       if (isLowerBound(operator)) {
-        const kept = lowerOperator(ecosystem, operator ?? '', bound);
-        // Python refuses `~=3`.
-        const floor = kept === '~=' && !version.includes('.') ? `${version}.0` : version;
-        return operator ? `${kept}${space}${floor}` : `${space.replace('v', '')}${kept}${floor}`;
+        const raised = raiseClause(ecosystem, operator ?? '', bound, version);
+        return operator ? raised.replace(/^\D*/, `$&${space}`) : space.replace('v', '') + raised;
       }
       const room = compareVersions(ecosystem, bound, version);
       const excludes = operator === '<' ? room <= 0 : operator === '<=' && room < 0;
@@ -126,6 +134,29 @@ function upgradeClauses(ecosystem: EcosystemName, requirement: string, version: 
   return [`>=${version}`, upgraded].filter(Boolean).join(separator);
 }
 
+/** One lower bound, raised to the version. It allows as many of the later versions as it did. */
+function raiseClause(ecosystem: EcosystemName, operator: string, bound: string, version: string): string {
+  const { separator = ',', isTildeLoose } = rangeRules(ecosystem);
+  const kept = lowerOperator(ecosystem, operator, bound);
+  const written = versionNumbers(/^[\d.]*/.exec(bound)?.[0] ?? '');
+  const release = versionNumbers(/^[\d.]*/.exec(version)?.[0] ?? '');
+  if (kept === '~>' || kept === '~=' || (kept === '~' && isTildeLoose)) {
+    // Only the last number may rise, so their count must stay.
+    const length = Math.max(2, written.length + Number(WILDCARD.test(bound)));
+    const short = Array.from({ length }, (_, at) => release[at] ?? 0).join('.');
+    if (compareVersions(ecosystem, short, version) >= 0 || separator === null) {
+      return kept + (release.length === length ? version : short);
+    }
+    return release.length > length ? `${kept}${short}${separator}>=${version}` : kept + version;
+  }
+  const isCaret = kept === '^' || (kept === '' && rangeRules(ecosystem).bareVersion === 'caret');
+  // `^0` and `~1` allow a whole major version, and `^0.3.2` and `~1.3.2` don't.
+  if (written.length === 1 && (kept === '~' || (isCaret && release[0] === 0))) {
+    return release[0] === 0 ? `>=${version}${separator ?? ''}<1` : `^${version}`;
+  }
+  return kept + version;
+}
+
 /** A wildcard has no room for a full version, so it becomes the operator that allows as much. */
 function lowerOperator(ecosystem: EcosystemName, operator: string, bound: string): string {
   const fixedParts = bound.split(WILDCARD)[0]?.split('.').filter(Boolean).length ?? 0;
@@ -140,17 +171,26 @@ function lowerOperator(ecosystem: EcosystemName, operator: string, bound: string
   return compatibleOperator ?? (fixedParts === 1 ? '^' : '~');
 }
 
-function nextMajor(version: string): string {
+/** The first version that may break a user of this one. */
+export function nextMajor(version: string): string {
   const [major, minor] = releaseNumbers(version);
   return major === 0n ? `0.${minor + 1n}` : `${major + 1n}`;
 }
 
 /** `1.2`, `[1.2]` or `[1.2,2.0)`. */
 function upgradeInterval(ecosystem: EcosystemName, requirement: string, version: string): string {
-  if (!/^[[(]/.test(requirement)) {
+  if (/^(?:latest\.|LATEST$|RELEASE$)/.test(requirement)) {
+    return requirement;
+  }
+  // Gradle's `1.+` and NuGet's `1.*` take the newest version that starts so.
+  const [, start, wildcard] = /^((?:\d+\.)*)([+*])$/.exec(requirement) ?? [];
+  if (start !== undefined) {
+    return [...releaseNumbers(version).slice(0, versionNumbers(start).length), wildcard].join('.');
+  }
+  if (!/^[[(\]]/.test(requirement)) {
     return version;
   }
-  const [, end, bracket = ')'] = /,([^,]*)([\])])$/.exec(requirement) ?? [];
+  const [, end, bracket = ')'] = /,([^,]*)([[\])])$/.exec(requirement) ?? [];
   if (end === undefined) {
     return `[${version}]`;
   }

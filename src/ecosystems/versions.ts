@@ -70,3 +70,29 @@ export function isMajorUpgrade(ecosystem: EcosystemName, from: string, to: strin
     (findEcosystem(ecosystem)?.versions.isStrictSemver === true && major === 0n && minor !== newMinor)
   );
 }
+
+/** A pre-release is only for those who have one installed. */
+export function isUnwantedPrerelease(
+  ecosystem: EcosystemName,
+  installed: string | null,
+  version: string,
+): boolean {
+  const isPrerelease = (each: string): boolean =>
+    compareVersions(ecosystem, each, /^v?\d+(?:\.\d+)*/.exec(each)?.[0] ?? each) < 0;
+  return isPrerelease(version) && (installed === null || !isPrerelease(installed));
+}
+
+/** Whether it is the patch of one package, which those that are released with it don't have. */
+export function isSinglePackagePatch(
+  ecosystem: EcosystemName,
+  installed: string | null,
+  version: string,
+): boolean {
+  const patch = findEcosystem(ecosystem)?.versions.singlePackagePatch;
+  // A package that has such a version on another line has them as a rule.
+  const isUsual =
+    installed !== null &&
+    patch?.test(installed) &&
+    releaseNumbers(installed).join() !== releaseNumbers(version).join();
+  return patch?.test(version) === true && !isUsual;
+}

@@ -1,5 +1,5 @@
 import { type EcosystemName, isCounted, type RatedFinding } from './findings';
-import { indexBy } from '../base/lists';
+import { distinctBy, indexBy } from '../base/lists';
 import type { Problem } from './problems';
 import type { TextEdit } from '../base/span';
 import type { Verdict } from './verdict';
@@ -8,9 +8,29 @@ import type { Verdict } from './verdict';
  * - `upgrade`: a direct dependency.
  * - `refresh`: a transitive one whose parents already allow the fix.
  * - `override`: a transitive one that a parent pins.
- * - `none`: no fix is released.
+ * - `remove-override`: an override that the project no longer needs.
+ * - `none`: nothing can be promised. The step's `obstacle` says why.
  */
-export type FixAction = 'upgrade' | 'refresh' | 'override' | 'none';
+export type FixAction = 'upgrade' | 'refresh' | 'override' | 'remove-override' | 'none';
+
+/** Why findings stay. `describeNotes` turns it into text. */
+export type Obstacle =
+  | {
+      readonly code: 'no-fix' | 'fix-unnamed' | 'malware' | 'no-longer-used' | 'not-cleared' | 'not-together';
+    }
+  | { readonly code: 'fixed-after'; readonly version: string }
+  | { readonly code: 'pre-release' | 'not-published' | 'deprecated'; readonly fix: string }
+  | { readonly code: 'renamed'; readonly newName: string; readonly fix: string }
+  | { readonly code: 'relocated'; readonly oldName: string; readonly fix: string }
+  | { readonly code: 'strict-range'; readonly range: string; readonly fix: string }
+  | { readonly code: 'bundled'; readonly parent: string | null }
+  | { readonly code: 'parent-upgraded'; readonly parent: string }
+  | { readonly code: 'parent-pinned'; readonly parent: string; readonly fix: string }
+  | { readonly code: 'package-manager'; readonly command: string }
+  | { readonly code: 'release-age'; readonly fix: string; readonly until: number }
+  | { readonly code: 'adds-findings'; readonly ids: readonly string[] }
+  | { readonly code: 'lost-packages' | 'made-direct'; readonly names: readonly string[] }
+  | { readonly code: 'peer-conflict' | 'tool-error'; readonly output: readonly string[] };
 
 /** What the user should know about a step. `describeNotes` turns it into text. */
 export type FixNote =
@@ -20,11 +40,12 @@ export type FixNote =
   | 'no-override'
   | 'no-refresh'
   | 'not-editable'
-  | 'parent-upgraded'
+  | 'patched'
   | 'pnpm-version-unknown'
   | 'range-assumed'
   | 'range-unknown'
-  | 'reinstall';
+  | 'reinstall'
+  | 'skips-vulnerable';
 
 export interface PlannedFinding {
   readonly findingId: string;
@@ -36,7 +57,7 @@ export interface PlannedFinding {
   readonly isSuppressible: boolean;
 }
 
-/** A package manager's command. The user runs it; CVE Lens never does. */
+/** A package manager's command, for the user to run. */
 export interface FixCommand {
   /** Absolute. */
   readonly folder: string;
@@ -50,33 +71,45 @@ export interface FixCommand {
   readonly together?: readonly FixCommand[];
 }
 
-/** Something to add to a manifest. It names no offset, so that several can go into the same place. */
-export type Addition =
+/** An edit that names no offset, so that several can go into the same place. */
+export type KeyedEdit =
   | {
       readonly kind: 'json' | 'yaml' | 'toml' | 'toml-item';
       readonly keys: readonly string[];
       readonly value: string;
     }
-  | {
-      readonly kind: 'maven-managed' | 'gradle-constraint' | 'gradle-force' | 'nuget-version';
-      readonly name: string;
-      readonly version: string;
-    }
-  | { readonly kind: 'nuget-reference'; readonly name: string; readonly version: string | null };
+  | { readonly kind: 'remove'; readonly language: 'json' | 'yaml'; readonly keys: readonly string[] }
+  | { readonly kind: 'line'; readonly line: string }
+  | ({ readonly kind: 'xml' } & NewElement);
 
-export type ManifestEdit = { readonly file: string } & (Addition | ({ readonly kind: 'replace' } & TextEdit));
+export interface NewElement {
+  /** The elements from the root down to its parent. Those that are missing are added. */
+  readonly path: readonly string[];
+  readonly tag: string;
+  /** Its content, as XML. */
+  readonly lines: readonly string[];
+  /** The child of the root that a new one goes above. */
+  readonly before?: string;
+}
+
+export type ManifestEdit = { readonly file: string } & (
+  KeyedEdit | ({ readonly kind: 'replace' } & TextEdit)
+);
 
 export interface FixStep {
   /** The same in every plan that has this step. */
   readonly key: string;
   readonly action: FixAction;
   readonly ecosystem: EcosystemName | null;
+  /** The package that it changes. */
   readonly name: string;
+  /** The vulnerable packages that it is for. `name` can be their parent. */
+  readonly targets: readonly string[];
   readonly from: string | null;
-  /** Null if no fix is released. */
+  /** Null if it changes no version. */
   readonly to: string | null;
-  /** A lower version that clears as much, but has another known vulnerability. */
-  readonly skipped: string | null;
+  /** The lowest version that clears as much, where that is not `to`. */
+  readonly fixedIn: string | null;
   readonly isMajor: boolean;
   /** Absolute: the file to edit, or else the one that has the version. Null if there is no local file. */
   readonly file: string | null;
@@ -99,6 +132,16 @@ export interface FixStep {
   /** The other packages that take their version from the same declaration, such as a Maven property. */
   readonly sharedWith: readonly string[];
   readonly notes: readonly FixNote[];
+  /** Set for `none`. */
+  readonly obstacle: Obstacle | null;
+  /** True if a trial saw it work, false if the trials failed, and null if none was made. */
+  readonly verified: boolean | null;
+  /** Why no trial was possible, as a sentence. */
+  readonly whyNotTried: string | null;
+  /** The findings that the trial saw it add. */
+  readonly introduces: readonly PlannedFinding[];
+  /** How many packages the trial saw change in the lockfile. */
+  readonly changed: number | null;
 }
 
 /** Plain data, so a worker can make it. */
@@ -124,8 +167,19 @@ export function stepFindings({ action, clears, remaining }: FixStep): readonly P
 }
 
 /** The findings without a fix that the user can suppress instead. */
-export function suppressibleIn({ action, remaining }: FixStep): PlannedFinding[] {
-  return action === 'none' ? remaining.filter(({ isSuppressible }) => isSuppressible) : [];
+export function suppressibleIn({ action, obstacle, remaining }: FixStep): PlannedFinding[] {
+  const isFinal = action === 'none' && obstacle?.code !== 'parent-upgraded';
+  return isFinal ? remaining.filter(({ isSuppressible }) => isSuppressible) : [];
+}
+
+/** No version is known that would fix the findings. */
+export function hasNoFix(code: Obstacle['code']): boolean {
+  return code === 'no-fix' || code === 'fix-unnamed' || code === 'malware';
+}
+
+/** Each id once. A version that several projects share has the same finding in each. */
+export function distinctFindings(findings: readonly PlannedFinding[]): PlannedFinding[] {
+  return distinctBy(findings, ({ id }) => id);
 }
 
 /** How many findings the plan leaves out because they are below its level. */

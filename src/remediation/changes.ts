@@ -1,13 +1,53 @@
 import type { FileChange } from '../base/fileChange';
-import type { FixPlan, FixStep } from '../model/fixPlan';
-import { indexBy } from '../base/lists';
-import { editManifest } from './edits/apply';
+import { distinctBy, indexBy } from '../base/lists';
+import type { TextEdit } from '../base/span';
+import type { FixPlan, FixStep, KeyedEdit, ManifestEdit } from '../model/fixPlan';
+import { addElement } from '../syntax/layout/addElement';
+import { applyEdits, Lines } from '../syntax/layout/lines';
+import { removeKey } from '../syntax/layout/remove';
+import { addTomlItem, setValue } from '../syntax/layout/setValue';
 
 /** The new text of each manifest that these steps of the plan edit. */
-export function plannedChanges({ texts }: FixPlan, steps: readonly FixStep[]): FileChange[] {
+export function plannedChanges({ texts }: Pick<FixPlan, 'texts'>, steps: readonly FixStep[]): FileChange[] {
   const edits = steps.flatMap((step) => step.edits);
   return [...indexBy(edits, ({ file }) => [file])].map(([file, ofFile]) => {
     const before = texts.get(file) ?? null;
     return { file, before, after: editManifest(before ?? '', ofFile) };
   });
+}
+
+/**
+ * The text of one manifest after these edits. Of two that replace the same text, the first is made.
+ * Throws a `LensError` if an addition has no place in it.
+ */
+export function editManifest(text: string, edits: readonly ManifestEdit[]): string {
+  const distinct = distinctBy(edits, (edit) =>
+    edit.kind === 'replace' && edit.end > edit.start ? String(edit.start) : JSON.stringify(edit),
+  );
+  const replaced = applyEdits(
+    text,
+    distinct.filter((edit) => edit.kind === 'replace'),
+  );
+  return distinct
+    .filter((edit) => edit.kind !== 'replace')
+    .reduce((result, edit) => applyEdits(result, toTextEdits(result, edit)), replaced);
+}
+
+function toTextEdits(text: string, edit: KeyedEdit): TextEdit[] {
+  switch (edit.kind) {
+    case 'json':
+    case 'yaml':
+    case 'toml':
+      return setValue(text, edit.kind, edit.keys, edit.value);
+    case 'toml-item':
+      return addTomlItem(text, edit.keys, edit.value);
+    case 'remove':
+      return removeKey(text, edit.language, edit.keys);
+    case 'xml':
+      return [addElement(text, edit)];
+    case 'line':
+      return text.split('\n').some((each) => each.trim() === edit.line)
+        ? []
+        : [new Lines(text).append([edit.line])];
+  }
 }

@@ -1,12 +1,11 @@
 import path from 'node:path';
 import type { FixCommand, FixStep } from '../model/fixPlan';
-import type { Parent } from './installation';
-import type { Command, Manager, Upgrade } from './managers/manager';
+import type { Command, Parent, Upgrade } from '../ecosystems/packageManager';
+import type { PlannedUpgrade } from './installation';
 
 /** @param commandIn The command as it is written in a folder. */
-export function commandsFor(
-  upgrade: Upgrade,
-  manager: Manager,
+export function buildCommands(
+  upgrade: PlannedUpgrade,
   folder: string,
   commandIn: (folder: string) => Command | undefined,
 ): Pick<FixStep, 'command' | 'moreCommands'> {
@@ -26,20 +25,18 @@ export function commandsFor(
   const together = (own.together ?? [commandIn(home) ?? own]).map(atHome);
   return {
     command: { folder, words: own.words, packages: own.packages, together },
-    moreCommands: [manager.finish?.(upgrade) ?? []].flat().map(atHome),
+    moreCommands: [upgrade.manager.finish?.(upgrade) ?? []].flat().map(atHome),
   };
 }
 
 /** Updates the package with the parents that pin it, and with the direct dependencies that may pin those. */
-export function refreshWithParents(
-  upgrade: Upgrade,
-  manager: Manager,
-  parents: readonly Parent[],
-): Command | undefined {
-  const { graph } = upgrade.source;
-  const pinning = parents.flatMap(({ name, version }) => graph.find(name, version));
-  const above = graph.leadingTo(pinning);
-  const roots = upgrade.roots.flatMap(({ dependency }) => graph.find(dependency.name, null));
+export function refreshWithParents(upgrade: PlannedUpgrade, parents: readonly Parent[]): Command | undefined {
+  const { manager, findCopies } = upgrade;
+  const pinning = parents.flatMap(({ name, version }) =>
+    findCopies(name).filter((each) => each.version === version),
+  );
+  const above = upgrade.findAncestors(pinning);
+  const roots = upgrade.roots.flatMap(({ dependency }) => findCopies(dependency.name));
   const others = [...pinning, ...roots.filter((root) => above.has(root))]
     .filter(({ source }) => source === 'registry')
     .flatMap(({ name, version }) => manager.refresh?.({ ...upgrade, name, from: version })?.packages ?? []);

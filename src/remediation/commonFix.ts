@@ -1,17 +1,13 @@
+import { hasFix } from '../ecosystems/fixedVersions';
+import { fromFixes, targetVersion } from '../ecosystems/targetVersion';
 import type { LocatedFinding } from '../model/findings';
-import { hasFix, lowestFix } from '../ecosystems/fixedVersions';
 
-/** The lowest version that fixes all that can be fixed among the findings on one package and version. */
+/** The target of one package and version, as far as its findings tell. A step also avoids its other advisories. */
 export function commonFix(findings: readonly LocatedFinding[]): string | undefined {
-  const { ecosystem = null, version = null } = findings[0] ?? {};
-  const fixes = new Map(findings.map(({ fixedVersions }) => [fixedVersions.join(), fixedVersions]));
-  fixes.delete('');
-  const lists = [...fixes.values()];
-  if (ecosystem !== null) {
-    return lowestFix(ecosystem, version, lists);
-  }
-  // A system package's versions follow rules of their own, so only a fix that all name will do.
-  return lists[0]?.find((fix) => lists.every((list) => list.includes(fix)));
+  const { ecosystem = null, version: installed = null } = findings[0] ?? {};
+  const lists = new Map(findings.map(({ fixedVersions }) => [fixedVersions.join(), fixedVersions]));
+  const wanted = [...lists.values()].map((fixes) => fromFixes(ecosystem, fixes));
+  return targetVersion({ ecosystem, installed, wanted });
 }
 
 export function isFixedIn(version: string, { ecosystem, fixedVersions }: LocatedFinding): boolean {

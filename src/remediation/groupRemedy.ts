@@ -1,59 +1,97 @@
 import { partition } from 'es-toolkit';
-import { commandArguments, type FixCommand } from '../model/fixPlan';
 import { distinctBy } from '../base/lists';
 import type { Dependency } from '../ecosystems/dependency';
-import type { PackageGroup, Installed } from './groups';
-import { findRoots } from './installation';
-import type { PlanFiles } from './planFiles';
-import { type Remedy, remedyFor } from './remedy';
+import { commandArguments, type FixCommand, type Obstacle } from '../model/fixPlan';
+import type { Installed, PackageGroup } from './groups';
+import type { PlannedUpgrade } from './installation';
+import { chooseRemedy, type Remedy } from './remedy';
 
-/** The direct dependencies that the plan upgrades. */
-export type Changes = ReadonlyMap<Dependency, { readonly to: string; readonly size: 'minor' | 'major' }>;
+/** The declarations and the installed copies that the plan changes. */
+export type Changes = ReadonlyMap<Dependency, 'minor' | 'major'>;
 
-/** These files hold versions for several projects, and are none themselves. */
-const SHARED_FORMATS = ['Directory.Packages.props', 'libs.versions.toml'];
+/** Undefined if no local file has the package. */
+export function toUpgrade(
+  { installation, ecosystem, name, version: from, isApart }: Installed,
+  to: string,
+  changes: Changes = new Map(),
+): PlannedUpgrade | undefined {
+  const roots =
+    installation?.roots().map((root) => ({ ...root, change: changes.get(root.dependency) })) ?? [];
+  return installation && { ...installation, ecosystem, name, from, to, roots, isApart };
+}
 
-/** The edits and commands for all of a group's packages. Undefined if no local file has any of them. */
+/**
+ * The edits and commands for all of a group's packages, with the package that they are mainly for.
+ * Undefined if no local file has any of them.
+ */
 export function remedyOfGroup(
   { packages }: PackageGroup,
   to: string,
-  project: PlanFiles,
   changes: Changes,
-): Remedy | undefined {
-  const remediesOf = ({ installation, ecosystem, name, version: from, findings }: Installed): Remedy[] => {
-    if (!installation?.entries.length) {
-      return [];
-    }
-    const roots = findRoots(installation).map((root) => ({
-      ...root,
-      change: changes.get(root.dependency)?.size,
-    }));
-    const upgrade = { ...installation, project, ecosystem, name, from, to, roots };
-    return [remedyFor(upgrade, findings[0]?.usage.direct ?? null)];
-  };
-  const [shared, inProjects] = partition(packages, ({ installation }) =>
-    SHARED_FORMATS.includes(installation?.source.content.format ?? ''),
+): { main: Installed; remedy: Remedy } | Obstacle | undefined {
+  const planned = packages.flatMap((installed) => {
+    const upgrade = toUpgrade(installed, to, changes);
+    return upgrade?.entries.length
+      ? [{ installed, upgrade, remedy: chooseRemedy(upgrade, installed.findings[0]?.usage.direct ?? null) }]
+      : [];
+  });
+  const names = new Set(packages.map(({ name }) => name));
+  const hasUpgrade = planned.some(({ remedy }) => remedy.action === 'upgrade');
+  // A package that is released with its parent gets its new version from that.
+  const needed = planned.filter(({ installed, upgrade, remedy }) => {
+    const { parents, manager } = upgrade;
+    const comesAlong =
+      parents.length > 0
+        ? parents.every(({ name }) => name !== installed.name && names.has(name))
+        : hasUpgrade && installed.findings.length === 0;
+    return !(remedy.overridden && comesAlong && (manager.followsParent?.(upgrade) ?? true));
+  });
+  const [shared, inProjects] = partition(needed, ({ upgrade: { manager, source } }) =>
+    Boolean(manager.sharedFormats?.includes(source.content.format)),
   );
-  const manifests = new Set(
-    packages.flatMap(({ installation }) => installation?.members ?? []).map(({ manifest }) => manifest.file),
-  );
+  const manifests = new Set(planned.flatMap(({ upgrade }) => upgrade.members).map(({ file }) => file));
   // A project that gets the package from another one in this step only has to be restored.
   const [followers, owners] = partition(
     inProjects,
-    ({ installation }) =>
-      installation?.declarations.length === 0 && installation.references.some((file) => manifests.has(file)),
+    ({ upgrade }) =>
+      upgrade.declarations.length === 0 && upgrade.references.some((file) => manifests.has(file)),
   );
-  const own = owners.flatMap(remediesOf);
-  const remedies = [...own, ...shared.flatMap(remediesOf)];
-  const main = remedies.find(({ action }) => action === 'upgrade') ?? remedies[0];
+  const editing = [...owners, ...shared];
+  const main = editing.find(({ remedy }) => remedy.action === 'upgrade') ?? editing[0];
   if (!main) {
     return undefined;
   }
+  const parent = findChangedParent(main.upgrade, main.remedy, changes);
+  if (parent !== undefined) {
+    return { code: 'parent-upgraded', parent };
+  }
   const edits = distinctBy(
-    remedies.flatMap((each) => each.edits),
+    editing.flatMap(({ remedy }) => remedy.edits),
     (edit) => JSON.stringify(edit),
   );
-  return { ...main, edits, moreCommands: commandsAfter(main, [...own, ...followers.flatMap(remediesOf)]) };
+  const moreCommands = commandsAfter(
+    main.remedy,
+    [...owners, ...followers].map(({ remedy }) => remedy),
+  );
+  return { main: main.installed, remedy: { ...main.remedy, edits, moreCommands } };
+}
+
+/** An override is not planned if other steps change each parent that needs it, or what brings that in. */
+function findChangedParent(
+  upgrade: PlannedUpgrade,
+  { overridden = [] }: Remedy,
+  changes: Changes,
+): string | undefined {
+  const changed = overridden.map(({ name, version }) => {
+    const copies = upgrade.findCopies(name).filter((each) => each.version === version);
+    // In a cycle, two steps would each wait for the other.
+    return [...copies, ...upgrade.findAncestors(copies)].findLast(
+      (each) =>
+        changes.has(each) &&
+        !upgrade.entries.some((own) => own === each || upgrade.findAncestors([each]).has(own)),
+    );
+  });
+  return changed.every(Boolean) ? changed[0]?.name : undefined;
 }
 
 function commandsAfter(main: Remedy, others: readonly Remedy[]): FixCommand[] {

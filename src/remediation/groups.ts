@@ -1,15 +1,18 @@
 import type { RatedFinding } from '../model/findings';
 import { distinctBy, indexBy } from '../base/lists';
+import type { Dependency } from '../ecosystems/dependency';
 import { packageNameKey } from '../ecosystems/names';
-import { declarationKey, type Installation, type Installations } from './installation';
+import { declarationKey, type Installations, type LocalPackage } from './installation';
 import type { VulnerablePackage } from './vulnerabilities';
 
 export interface Installed extends VulnerablePackage {
   /** Missing if no local dependency file has the package. */
-  readonly installation?: Installation;
+  readonly installation?: LocalPackage;
+  /** It was taken out of its group, as the others don't have its new version. */
+  readonly isApart?: boolean;
 }
 
-/** Packages that must get one version, as they take it from one place. Usually it is a single package. */
+/** Packages that must get one version, as they take it from one place or are released together. */
 export interface PackageGroup {
   /** Worst first. */
   readonly packages: readonly [Installed, ...Installed[]];
@@ -34,7 +37,7 @@ export function groupByDeclaration(
   packages: readonly RatedFinding[][],
   installations: Installations,
 ): PackageGroup[] {
-  const installed = packages.flatMap((findings): Installed[] => {
+  const vulnerable = packages.flatMap((findings): Installed[] => {
     const { ecosystem, file, version, packageName: reported } = findings[0] ?? {};
     if (!ecosystem || !reported) {
       return [];
@@ -51,11 +54,14 @@ export function groupByDeclaration(
       },
     ];
   });
+  const installed = [...vulnerable, ...listReleasedWith(vulnerable, installations)];
   const keysOf = ({ installation, name, version }: Installed): string[] =>
     installation
       ? [
-          ...declaredPlaces(installation).map((file) => [file, name, version].join('\n')),
+          [installation.source.file, name, version].join('\n'),
+          ...(installation.manager.stepKeys?.(installation, name, version) ?? []),
           ...installation.declarations.flatMap((each) => declarationKey(each) ?? []),
+          ...installation.entries.flatMap((entry) => releaseKey(installation, entry) ?? []),
         ]
       : [];
   const byKey = indexBy(installed, keysOf);
@@ -77,10 +83,37 @@ export function groupByDeclaration(
   });
 }
 
-/** A .NET project can have two lockfiles, and shares its packages with the projects that reference it. */
-function declaredPlaces({ source, members, references }: Installation): string[] {
-  const projects = source.content.ecosystem === 'NuGet' ? members.map(({ manifest }) => manifest.file) : [];
-  return [source.file, ...projects, ...references];
+function releaseKey({ manager, source }: LocalPackage, entry: Dependency): string | undefined {
+  const key = entry.source === 'registry' ? manager.releaseKey?.(entry) : undefined;
+  return key && `${source.file}\n${key}`;
+}
+
+/** The packages without findings that are released together with these. */
+function listReleasedWith(vulnerable: readonly Installed[], installations: Installations): Installed[] {
+  const local = vulnerable.flatMap(({ installation }) =>
+    installation?.manager.releaseKey ? installation : [],
+  );
+  const known = new Set(local.flatMap(({ entries }) => entries));
+  const keys = new Set(
+    local.flatMap((each) => each.entries.flatMap((entry) => releaseKey(each, entry) ?? [])),
+  );
+  return distinctBy(local, ({ source }) => source.file).flatMap((each) =>
+    each.source.content.dependencies
+      .filter((entry) => !known.has(entry) && keys.has(releaseKey(each, entry) ?? ''))
+      .map(({ ecosystem, name, version }) => {
+        const installation = installations.find(each.source.file, name, version);
+        return { ecosystem, name, version, findings: [], installation };
+      }),
+  );
+}
+
+/** Undefined if none of the packages has a finding. */
+export function regroup(
+  packages: readonly Installed[],
+  otherPackages: readonly VulnerablePackage[] = [],
+): PackageGroup | undefined {
+  const first = packages.find(({ findings }) => findings.length > 0);
+  return first && { packages: [first, ...packages.filter((each) => each !== first)], otherPackages };
 }
 
 function packagesSharingVersion(

@@ -1,44 +1,40 @@
-import path from 'node:path';
-import { kindOfFile } from '../ecosystems/dependencyFiles';
+import { once } from 'es-toolkit';
+import { INCLUDED_KIND, kindOfFile } from '../ecosystems/dependencyFiles';
 import { LensError } from '../base/errors';
 import type { EcosystemName } from '../model/findings';
 import { distinctBy, indexBy } from '../base/lists';
 import type { Dependency } from '../ecosystems/dependency';
 import type { Locked } from '../inventory/usage';
-import type { Project, ProjectFile } from '../inventory/project';
-
-/** A line of a manifest that asks for a package. */
-export interface Declaration {
-  readonly manifest: ProjectFile;
-  readonly dependency: Dependency;
-}
-
-/** A package that depends on the vulnerable one. */
-export interface Parent {
-  readonly name: string;
-  readonly version: string | null;
-  /** The versions that it allows, where the lockfile has them. */
-  readonly range?: string;
-}
+import type { ManagerFinder } from '../ecosystems/managers';
+import type {
+  Declaration,
+  Installation,
+  PackageManager,
+  Parent,
+  ProjectFiles,
+  Upgrade,
+} from '../ecosystems/packageManager';
+import type { ProjectFile } from '../inventory/project';
+import type { PlanFiles } from './planFiles';
 
 /** A manifest, and what a lockfile has for it. */
-export interface GroupMember {
+interface GroupMember {
   readonly manifest: ProjectFile;
   readonly locked: Locked;
 }
 
-/** Where one version of a package is installed, and what asks for it. */
-export interface Installation {
-  /** The file that fixes the version: a lockfile, or a manifest that has none. */
-  readonly source: ProjectFile;
-  readonly entries: readonly Dependency[];
-  /** The manifests that the lockfile covers. */
-  readonly members: readonly GroupMember[];
-  readonly declarations: readonly Declaration[];
-  readonly parents: readonly Parent[];
-  /** The .NET projects that it also comes from, through project references. */
-  readonly references: readonly string[];
+/** An installation, with its package manager and the graph around it. */
+export interface LocalPackage extends Installation {
+  readonly manager: PackageManager;
+  readonly project: ProjectFiles;
+  /** The direct dependencies that bring the package in. */
+  readonly roots: () => readonly Declaration[];
+  readonly findParents: (entries: readonly Dependency[]) => Parent[];
+  /** All that bring these in, the nearest first. */
+  readonly findAncestors: (entries: readonly Dependency[]) => ReadonlySet<Dependency>;
 }
+
+export type PlannedUpgrade = Upgrade & Omit<LocalPackage, 'roots'>;
 
 /** The same for all who take their version from one place, as the users of a Maven property do. */
 export function declarationKey({ manifest, dependency: { requirement } }: Declaration): string | undefined {
@@ -52,16 +48,17 @@ export class Installations {
   >();
   private readonly declarers = new Map<ProjectFile, Map<Dependency, Declaration[]>>();
   private readonly users = new Map<EcosystemName | null, Map<string, Declaration[]>>();
-  private dotnetProjects: Map<string, string[]> | undefined;
+  private readonly projectsByName = new Map<PackageManager, Map<string, string[]>>();
 
   /** @param files The project's dependency files. Only those of an ecosystem with findings are read. */
   constructor(
-    private readonly project: Project,
+    private readonly project: PlanFiles,
     private readonly files: readonly string[],
+    private readonly findManager: ManagerFinder,
   ) {}
 
-  find(file: string, name: string, version: string | null): Installation | undefined {
-    const read = this.project.read(file, kindOfFile(file) ?? kindOfFile('requirements.txt'));
+  find(file: string, name: string, version: string | null): LocalPackage | undefined {
+    const read = this.project.read(file, kindOfFile(file) ?? INCLUDED_KIND);
     if (read instanceof LensError) {
       return undefined;
     }
@@ -75,14 +72,7 @@ export class Installations {
     // The pin may have been edited since the check.
     const entries = found.length > 0 ? found : source.graph.find(name, null);
     const declarations = entries.map((dependency) => ({ manifest: source, dependency }));
-    return {
-      source,
-      entries,
-      members: [],
-      declarations,
-      parents: findParents(source, entries),
-      references: [],
-    };
+    return this.describe(source, entries, [], declarations);
   }
 
   /** All that take their version from the same place as this one. */
@@ -100,7 +90,7 @@ export class Installations {
     return users.get(declarationKey(declaration) ?? '') ?? [];
   }
 
-  private inLockfile(source: ProjectFile, entries: readonly Dependency[]): Installation {
+  private inLockfile(source: ProjectFile, entries: readonly Dependency[]): LocalPackage {
     const members = this.membersOf(source);
     const declarers =
       this.declarers.get(source) ??
@@ -112,15 +102,41 @@ export class Installations {
       );
     this.declarers.set(source, declarers);
     const declarations = [...new Set(entries.flatMap((entry) => declarers.get(entry) ?? []))];
-    const references = source.content.ecosystem === 'NuGet' ? this.referencesOf(source, entries) : [];
-    return { source, entries, members, declarations, parents: findParents(source, entries), references };
+    return this.describe(source, entries, members, declarations);
   }
 
-  private referencesOf({ graph }: ProjectFile, entries: readonly Dependency[]): string[] {
-    const projects = (this.dotnetProjects ??= indexBy(
-      this.files.filter((file) => kindOfFile(file)?.format === 'project.csproj'),
-      (file) => [path.parse(file).name.toLowerCase()],
-    ));
+  private describe(
+    source: ProjectFile,
+    entries: readonly Dependency[],
+    members: readonly GroupMember[],
+    declarations: readonly Declaration[],
+  ): LocalPackage {
+    const manager = this.findManager(source, this.project);
+    return {
+      manager,
+      project: this.project,
+      source,
+      entries,
+      members: members.map(({ manifest }) => manifest),
+      declarations,
+      parents: findParents(source, entries),
+      references: manager.projectName ? this.findReferences(source, entries, manager) : [],
+      roots: once(() => findRoots(source, entries, members)),
+      findCopies: (name) => source.graph.find(name, null),
+      findParents: (some) => findParents(source, some),
+      findAncestors: (some) => source.graph.leadingTo(some),
+    };
+  }
+
+  private findReferences(
+    { graph }: ProjectFile,
+    entries: readonly Dependency[],
+    manager: PackageManager,
+  ): string[] {
+    const projects =
+      this.projectsByName.get(manager) ??
+      indexBy(this.files, (file) => [manager.projectName?.(file)?.toLowerCase() ?? []].flat());
+    this.projectsByName.set(manager, projects);
     return [...graph.leadingTo(entries)]
       .filter(({ source }) => source === 'workspace')
       .map(({ name }) => projects.get(name.toLowerCase()) ?? [])
@@ -170,8 +186,11 @@ function findParents({ graph }: ProjectFile, entries: readonly Dependency[]): Pa
   return distinctBy(parents, ({ name, version, range }) => [name, version, range].join(' '));
 }
 
-/** The direct dependencies that bring the package in. */
-export function findRoots({ source, entries, members }: Installation): Declaration[] {
+function findRoots(
+  source: ProjectFile,
+  entries: readonly Dependency[],
+  members: readonly GroupMember[],
+): Declaration[] {
   const names = new Set(entries.flatMap(({ path: way = [] }) => (way.length > 1 ? way.slice(0, 1) : [])));
   const resolved = [...names].flatMap((name) => source.graph.find(name, null));
   const above = source.graph.leadingTo(entries);

@@ -1,15 +1,20 @@
 import { partition } from 'es-toolkit';
-import { isCounted, type RatedFinding } from '../model/findings';
-import { stepFindings, type FixPlan, type FixStep } from '../model/fixPlan';
+import { indexBy } from '../base/lists';
+import { loadManagers } from '../ecosystems/managers';
+import { packageNameKey } from '../ecosystems/names';
+import { isSinglePackagePatch } from '../ecosystems/versions';
+import { type EcosystemName, isCounted, type RatedFinding } from '../model/findings';
+import { stepFindings, type FixPlan, type FixStep, type Obstacle } from '../model/fixPlan';
 import { isAtLeast, type Verdict, VERDICTS } from '../model/verdict';
 import { diskWithin } from '../inventory/disk';
 import type { Snapshot } from '../scan/snapshot';
-import type { Changes } from './groupRemedy';
-import { byPackage, groupByDeclaration } from './groups';
+import { type Changes, toUpgrade } from './groupRemedy';
+import { byPackage, groupByDeclaration, type Installed, type PackageGroup, regroup } from './groups';
 import { Installations } from './installation';
 import { PlanFiles } from './planFiles';
-import { isMajorChange, plannedParentVersion, stepsOfGroup, stepsOfSystemPackage, stepTarget } from './steps';
-import { loadVulnerabilities } from './vulnerabilities';
+import { findObstacle } from './remedy';
+import { isMajorChange, stepsOfGroup, stepsOfSystemPackage, stepTarget, type StepTarget } from './steps';
+import { loadVulnerabilities, type VulnerabilityFinder } from './vulnerabilities';
 import { loadReaders } from '../ecosystems/readers';
 
 export interface PlanOptions {
@@ -19,13 +24,15 @@ export interface PlanOptions {
   readonly includesLower?: boolean;
   /** A part of the scan's findings, such as a query's matches. All by default. */
   readonly findings?: readonly RatedFinding[];
+  /** Only the steps that change or fix these packages. All if it is empty. */
+  readonly only?: readonly string[];
   /** Unsaved documents, which are read in place of their files. */
   readonly texts?: ReadonlyMap<string, string>;
 }
 
 /** The fewest changes that clear a scan's findings. It changes no file. */
 export async function planFixes(snapshot: Snapshot, planOptions: PlanOptions): Promise<FixPlan> {
-  const { level, includesLower = false, findings = snapshot.findings, texts } = planOptions;
+  const { level, includesLower = false, findings = snapshot.findings, texts, only = [] } = planOptions;
   const isWanted = (verdict: Verdict): boolean => includesLower || isAtLeast(verdict, level);
   const hasWanted = (some: readonly RatedFinding[]): boolean =>
     some.some(({ assessment }) => isWanted(assessment.verdict));
@@ -39,44 +46,114 @@ export async function planFixes(snapshot: Snapshot, planOptions: PlanOptions): P
     texts,
     disk: diskWithin(within),
   });
-  const groups = groupByDeclaration(known, new Installations(project, files)).filter(({ packages }) =>
-    packages.some((each) => hasWanted(each.findings)),
+  const findManager = await loadManagers(known.map(([first]) => first?.ecosystem ?? null));
+  const groups = groupByDeclaration(known, new Installations(project, files, findManager)).filter(
+    ({ packages }) => packages.some((each) => hasWanted(each.findings)),
   );
   const affected = groups.flatMap(({ packages, otherPackages }) => [...packages, ...otherPackages]);
   const vulnerabilities = await loadVulnerabilities(snapshot, affected);
-  const targets = groups.map((group) => ({ group, ...stepTarget(group, level, vulnerabilities.of) }));
+  const aims = groups.flatMap((group) => aimGroup(group, level, vulnerabilities.find));
 
-  const upgraded = targets.filter(({ cleared }) =>
-    cleared.some(({ assessment }) => isAtLeast(assessment.verdict, level)),
-  );
   const changes: Changes = new Map(
-    upgraded.flatMap(({ group, to = '' }) =>
-      group.packages
-        .flatMap(({ installation }) => installation?.declarations ?? [])
-        .map(
-          ({ dependency }) =>
-            [dependency, { to, size: isMajorChange(group, to) ? 'major' : 'minor' }] as const,
+    aims
+      .filter(
+        ({ target, obstacle }) =>
+          !obstacle && target.cleared.some(({ assessment }) => isAtLeast(assessment.verdict, level)),
+      )
+      .filter(({ group }) =>
+        isSelected(
+          group.packages.map(({ name }) => name),
+          group.packages[0].ecosystem,
+          only,
         ),
-    ),
+      )
+      .flatMap(({ group, target: { to = '' } }) =>
+        group.packages
+          .flatMap(({ installation }) => installation ?? [])
+          .flatMap(({ declarations, entries }) => [
+            ...entries,
+            ...declarations.map(({ dependency }) => dependency),
+          ])
+          .map((dependency) => [dependency, isMajorChange(group, to) ? 'major' : 'minor'] as const),
+      ),
   );
   const steps = [
-    ...targets.flatMap(({ group, ...target }) => {
-      const minimum = plannedParentVersion(group, changes);
-      const final = minimum ? stepTarget(group, level, vulnerabilities.of, minimum) : target;
-      return stepsOfGroup(group, final, project, changes);
-    }),
+    ...aims.flatMap(({ group, target, obstacle }) => stepsOfGroup(group, target, changes, obstacle)),
     ...system.flatMap(stepsOfSystemPackage),
   ]
-    .filter(({ verdict }) => isWanted(verdict))
+    .filter((step) => isWanted(step.verdict) && isStepSelected(step, only))
     .sort(inPlanOrder);
   const edited = steps.flatMap(({ edits }) => edits.map(({ file }) => file));
   return {
     level,
     steps,
     withoutPackage: unnamed.filter(({ assessment }) => isAtLeast(assessment.verdict, level)).length,
-    texts: new Map(edited.map((file) => [file, project.textOf(file) ?? null])),
+    texts: new Map(edited.map((file) => [file, project.readText(file) ?? null])),
     problems: vulnerabilities.problems,
   };
+}
+
+interface Aim {
+  readonly group: PackageGroup;
+  readonly target: StepTarget;
+  readonly obstacle?: Obstacle;
+}
+
+/** Chooses the group's version. A package that can't share it with the others is taken out of the group. */
+function aimGroup(group: PackageGroup, level: Verdict, find: VulnerabilityFinder): Aim[] {
+  const { packages, otherPackages } = group;
+  const target = stepTarget(group, level, find);
+  const { to } = target;
+  if (to === undefined) {
+    return [{ group, target }];
+  }
+  const alone = (each: Installed): PackageGroup => ({ packages: [each], otherPackages: [] });
+  const aimRest = (apart: readonly Installed[]): Aim[] => {
+    const rest = regroup(
+      packages.filter((each) => !apart.includes(each)),
+      otherPackages,
+    );
+    return rest ? aimGroup(rest, level, find) : [];
+  };
+  const isPatch = ({ ecosystem, version }: Installed, fix = ''): boolean =>
+    isSinglePackagePatch(ecosystem, version, fix);
+  if (
+    isPatch(packages[0], to) &&
+    [...packages, ...otherPackages].some(({ name }) => name !== packages[0].name)
+  ) {
+    const patched = packages.filter((each) => isPatch(each, stepTarget(alone(each), level, find).to));
+    const apart = patched.length > 0 ? patched : packages.filter(({ findings }) => findings.length > 0);
+    const byName = indexBy(apart, ({ name }) => [name]);
+    const own = [...byName.values()].flatMap(
+      (some) => regroup(some.map((each) => ({ ...each, isApart: true }))) ?? [],
+    );
+    return [...own.flatMap((each) => aimGroup(each, level, find)), ...aimRest(apart)];
+  }
+  const blocked = packages.flatMap((each) => {
+    const upgrade = each.findings.length > 0 ? toUpgrade(each, to) : undefined;
+    const obstacle = upgrade && findObstacle(upgrade);
+    return obstacle ? [{ group: alone(each), target: stepTarget(alone(each), level, find), obstacle }] : [];
+  });
+  return blocked.length > 0
+    ? [...blocked, ...aimRest(blocked.map((each) => each.group.packages[0]))]
+    : [{ group, target }];
+}
+
+/** Whether `--only` names one of these packages, or none at all. */
+export function isSelected(
+  names: readonly string[],
+  ecosystem: EcosystemName | null,
+  only: readonly string[],
+): boolean {
+  const keys = new Set(names.map((name) => packageNameKey(ecosystem, name)));
+  return only.length === 0 || only.some((name) => keys.has(packageNameKey(ecosystem, name)));
+}
+
+export function isStepSelected(
+  { name, targets, sharedWith, ecosystem }: FixStep,
+  only: readonly string[],
+): boolean {
+  return isSelected([name, ...targets, ...sharedWith], ecosystem, only);
 }
 
 /** A service may say that a fix exists without naming its version. That is no step, and not "no fix" either. */
@@ -85,7 +162,7 @@ function namesPackageFix({ hasFix, packageName, origin, fixedVersions }: RatedFi
   return Boolean(packageName) && !hasUnnamedFix;
 }
 
-function inPlanOrder(a: FixStep, b: FixStep): number {
+export function inPlanOrder(a: FixStep, b: FixStep): number {
   return (
     Number(a.action === 'none') - Number(b.action === 'none') ||
     VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) ||

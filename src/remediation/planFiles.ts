@@ -1,5 +1,6 @@
 import { kindOfFile } from '../ecosystems/dependencyFiles';
 import { isKind, LensError } from '../base/errors';
+import type { ProjectFiles } from '../ecosystems/packageManager';
 import { parseJson } from '../syntax/json';
 import { parseToml } from '../syntax/toml';
 import type { SyntaxNode } from '../syntax/tree';
@@ -8,7 +9,7 @@ import { Project } from '../inventory/project';
 import type { FileOptions } from '../inventory/workspaceFiles';
 
 /** A project, with the files around its manifests. One that can't be read counts as missing: the check reports it. */
-export class PlanFiles extends Project {
+export class PlanFiles extends Project implements ProjectFiles {
   private readonly texts = new Map<string, string | undefined>();
   private readonly trees = new Map<string, SyntaxNode | undefined>();
 
@@ -21,7 +22,7 @@ export class PlanFiles extends Project {
     return valid.length === texts.size ? files : new PlanFiles(roots, { texts: new Map(valid), disk });
   }
 
-  textOf(file: string): string | undefined {
+  readText(file: string): string | undefined {
     if (!this.texts.has(file)) {
       this.texts.set(
         file,
@@ -32,8 +33,8 @@ export class PlanFiles extends Project {
   }
 
   /** Of a JSON, TOML or YAML file. */
-  treeOf(file: string): SyntaxNode | undefined {
-    const text = this.textOf(file);
+  readTree(file: string): SyntaxNode | undefined {
+    const text = this.readText(file);
     if (text !== undefined && !this.trees.has(file)) {
       this.trees.set(
         file,

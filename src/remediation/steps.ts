@@ -1,41 +1,35 @@
 import { partition } from 'es-toolkit';
-import { isSuppressible, type RatedFinding } from '../model/findings';
-import type { FixStep, PlannedFinding } from '../model/fixPlan';
-import { isAtLeast, type Verdict, worstFirst } from '../model/verdict';
-import { lowestAllowedVersion, upgradeRequirement } from '../ecosystems/requirements';
+import { indexBy } from '../base/lists';
+import { findEcosystem } from '../ecosystems';
+import { lowestAllowedVersion } from '../ecosystems/requirements';
+import { targetVersion } from '../ecosystems/targetVersion';
 import { compareVersions, isComparable, isMajorUpgrade } from '../ecosystems/versions';
-import { chooseTarget, isSingleArtifactPatch } from './edits/target';
+import { isSuppressible, type RatedFinding } from '../model/findings';
+import type { FixStep, Obstacle, PlannedFinding } from '../model/fixPlan';
+import { isAtLeast, type Verdict, worstFirst } from '../model/verdict';
 import { commonFix } from './commonFix';
 import { type Changes, remedyOfGroup } from './groupRemedy';
-import type { PackageGroup, Installed } from './groups';
-import { findRoots } from './installation';
-import type { PlanFiles } from './planFiles';
-import type { VulnerablePackage, Vulnerabilities } from './vulnerabilities';
+import type { PackageGroup } from './groups';
+import { type VulnerabilityFinder, whyUnfixed } from './vulnerabilities';
 
 /** The version for a group, and what becomes of its findings. */
 export interface StepTarget {
   readonly to: string | undefined;
-  /** A lower version that clears as much, but has another vulnerability. */
-  readonly skipped?: string;
+  /** The lowest version that clears as much, if that is another one. */
+  readonly fixedIn?: string;
+  /** That one has a vulnerability that `to` has not. */
+  readonly skipsVulnerable?: boolean;
   readonly cleared: readonly RatedFinding[];
   /** They have a fix, but not in this version. */
   readonly left: readonly RatedFinding[];
-  readonly unfixed: readonly RatedFinding[];
+  readonly unfixed: ReadonlyMap<RatedFinding, Obstacle>;
 }
 
-/**
- * Aims at the findings at the level. If none of those has a fix, it aims at the others.
- * @param minimum The lowest version that may be chosen.
- */
-export function stepTarget(
-  group: PackageGroup,
-  level: Verdict,
-  load: (affected: VulnerablePackage) => Vulnerabilities,
-  minimum?: string,
-): StepTarget {
+/** Aims at the findings at the level. If none of those has a fix, it aims at the others. */
+export function stepTarget(group: PackageGroup, level: Verdict, find: VulnerabilityFinder): StepTarget {
   const { packages, otherPackages } = group;
-  const [{ ecosystem }] = packages;
-  const known = [...packages, ...otherPackages].map(load);
+  const [{ ecosystem, name, version, installation }] = packages;
+  const known = [...packages, ...otherPackages].map(find);
   const found = known.flatMap(({ ofFindings }) => [...ofFindings]);
   const fixable = found.filter(([, { fixes }]) => fixes.length > 0);
   const urgent = fixable.filter(([{ assessment }]) => isAtLeast(assessment.verdict, level));
@@ -43,36 +37,38 @@ export function stepTarget(
   const installed =
     highest(
       group,
-      packages.map(({ version }) => version),
+      packages.map((each) => each.version),
     ) ?? null;
-  const chosen = chooseTarget({
+  const chosen = targetVersion({
     ecosystem,
     installed,
-    floor: highest(group, [floorAbove(group, installed), minimum]),
+    floor: floorAbove(group, installed),
     wanted: [...wanted],
     others: known
       .flatMap(({ ofFindings, others }) => [...ofFindings.values(), ...others])
       .filter((each) => !wanted.has(each)),
-    isShared: new Set([...packages, ...otherPackages].map(({ name }) => name)).size > 1,
+    isShared: new Set([...packages, ...otherPackages].map((each) => each.name)).size > 1,
   });
   const [cleared, rest] = partition(found, ([, each]) => chosen !== undefined && !each.affects(chosen));
   const [left, unfixed] = partition(rest, ([, { fixes }]) => fixes.length > 0);
   const findingsIn = (pairs: typeof found): RatedFinding[] => pairs.map(([finding]) => finding);
-  const to = chosen && ecosystem === 'Go' ? goVersion(packages[0], chosen) : chosen;
-  const nearest = commonFix(findingsIn(cleared));
-  const isSkipped =
-    chosen &&
-    nearest &&
-    compareVersions(ecosystem, nearest, chosen) < 0 &&
-    known.some(({ others }) => others.some((each) => each.affects(nearest) && !each.affects(chosen)));
-  const skipped = isSkipped ? nearest : undefined;
-  return { to, skipped, cleared: findingsIn(cleared), left: findingsIn(left), unfixed: findingsIn(unfixed) };
-}
-
-/** Advisories and scanners may leave out the `v` and the suffix that Go's commands need. A toolchain has neither. */
-function goVersion({ name, version, installation }: Installed, chosen: string): string | undefined {
   const written = installation?.entries[0]?.version ?? version ?? '';
-  return upgradeRequirement('Go', name === 'stdlib' ? '' : `v${written}`, chosen);
+  const spell = (fix: string): string =>
+    findEcosystem(ecosystem)?.versions.spellFix?.(name, written, fix) ?? fix;
+  const nearest = commonFix(findingsIn(cleared));
+  const isHigher = chosen && nearest && compareVersions(ecosystem, nearest, chosen) < 0;
+  return {
+    to: chosen && spell(chosen),
+    ...(isHigher && {
+      fixedIn: spell(nearest),
+      skipsVulnerable: known.some(({ others }) =>
+        others.some((each) => each.affects(nearest) && !each.affects(chosen)),
+      ),
+    }),
+    cleared: findingsIn(cleared),
+    left: findingsIn(left),
+    unfixed: new Map(unfixed.map(([finding, { obstacle }]) => [finding, whyUnfixed(finding, obstacle)])),
+  };
 }
 
 function highest(
@@ -97,57 +93,47 @@ function floorAbove(group: PackageGroup, installed: string | null): string | und
   return floor === installed ? undefined : floor;
 }
 
-/**
- * The new version of a Maven parent that is released together with this transitive artifact, as
- * `spring-webmvc` is with `spring-beans`. An override below it would break the upgraded parent.
- */
-export function plannedParentVersion(
-  { packages: [own] }: PackageGroup,
-  changes: Changes,
-): string | undefined {
-  const groupId = (name: string): string | undefined => name.split(':')[0];
-  const roots = own.ecosystem === 'Maven' && own.installation ? findRoots(own.installation) : [];
-  return roots
-    .filter(
-      ({ dependency: { name, version } }) => version === own.version && groupId(name) === groupId(own.name),
-    )
-    .map(({ dependency }) => changes.get(dependency)?.to)
-    .find((version) => version !== undefined && !isSingleArtifactPatch(version));
-}
-
 export function isMajorChange({ packages }: PackageGroup, to: string): boolean {
   return packages.some(
     ({ ecosystem, version }) => version !== null && isMajorUpgrade(ecosystem, version, to),
   );
 }
 
+/** @param obstacle Why the group can't get to its target. */
 export function stepsOfGroup(
   group: PackageGroup,
   target: StepTarget,
-  project: PlanFiles,
   changes: Changes,
+  obstacle?: Obstacle,
 ): FixStep[] {
   const { packages, otherPackages } = group;
-  const { to } = target;
-  const unfixed = new Set(target.unfixed);
-  const withoutFix = packages.flatMap(({ name, findings }) =>
-    noFixStep(
-      name,
-      findings.filter((each) => unfixed.has(each)),
-    ),
-  );
-  if (to === undefined) {
+  const { to, cleared, left, unfixed } = target;
+  const planned = obstacle ?? (to === undefined ? undefined : remedyOfGroup(group, to, changes));
+  const blocked =
+    planned && 'code' in planned ? [...cleared, ...left].map((each) => [each, planned] as const) : [];
+  const obstacles = new Map([...unfixed, ...blocked]);
+  const withoutFix = packages.flatMap(({ name, findings }) => stepsWithoutFix(name, findings, obstacles));
+  const [first] = packages.flatMap(({ findings }) => findings);
+  if (to === undefined || !first || (planned && 'code' in planned)) {
     return withoutFix;
   }
-  const [{ name }] = packages;
+  const { name, version } = planned?.main ?? packages[0];
+  const step = upgradeStep(name, first, { ...target, to });
+  const { overridden, ...remedy } = planned?.remedy ?? {};
+  const notes = planned?.remedy.notes ?? step.notes;
+  const isCleared = new Set(cleared);
   const others = [...packages, ...otherPackages].map((each) => each.name).filter((other) => other !== name);
-  const details = {
-    ...remedyOfGroup(group, to, project, changes),
-    isMajor: isMajorChange(group, to),
-    sharedWith: [...new Set(others)],
-  };
+  const targets = packages.filter(({ findings }) => findings.some((each) => isCleared.has(each)));
   return [
-    ...stepFor(name, packages[0].findings, target).map((step) => ({ ...step, ...details })),
+    {
+      ...step,
+      ...remedy,
+      from: name === packages[0].name ? step.from : version,
+      isMajor: isMajorChange(group, to),
+      targets: [...new Set(targets.map((each) => each.name))],
+      sharedWith: [...new Set(others)],
+      notes: target.skipsVulnerable ? ['skips-vulnerable', ...notes] : notes,
+    },
     ...withoutFix,
   ];
 }
@@ -155,74 +141,107 @@ export function stepsOfGroup(
 /** For a package whose versions have no known order, such as one of an image's operating system. */
 export function stepsOfSystemPackage(findings: readonly RatedFinding[]): FixStep[] {
   const name = findings[0]?.packageName ?? '';
-  const [fixable, unfixed] = partition(findings, ({ fixedVersion }) => fixedVersion !== null);
-  const latest = fixable
-    .flatMap(({ fixedVersion }) => fixedVersion ?? [])
-    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
-    .at(-1);
-  const to = commonFix(fixable) ?? latest;
+  const [cleared, unfixed] = partition(findings, ({ fixedVersion }) => fixedVersion !== null);
+  const [to, first] = [commonFix(cleared), findings[0]];
   return [
-    ...stepFor(name, findings, { to, cleared: fixable, left: [], unfixed: [] }),
-    ...noFixStep(name, unfixed),
+    ...(to && first ? [upgradeStep(name, first, { to, cleared, left: [] })] : []),
+    ...stepsWithoutFix(name, unfixed, new Map(unfixed.map((each) => [each, whyUnfixed(each)]))),
   ];
 }
 
-/** A step that the user takes manually, until a remedy says more. Empty if there is no finding to list it for. */
-function stepFor(
+/** A step that the user takes manually, until a remedy says more. */
+function upgradeStep(
   name: string,
-  own: readonly RatedFinding[],
-  { to, skipped, cleared, left, unfixed }: StepTarget,
+  first: RatedFinding,
+  { to, fixedIn, cleared, left }: Omit<StepTarget, 'unfixed'> & { to: string },
+): FixStep {
+  const clears = toPlanned(cleared);
+  return {
+    ...emptyStep('fix', name, first),
+    action: 'upgrade',
+    to,
+    fixedIn: fixedIn ?? null,
+    clears,
+    remaining: toPlanned(left),
+    verdict: clears[0]?.verdict ?? first.assessment.verdict,
+    notes: ['not-editable'],
+  };
+}
+
+/** One step for each kind of obstacle that one package's findings have. */
+export function stepsWithoutFix(
+  name: string,
+  findings: readonly RatedFinding[],
+  obstacles: ReadonlyMap<RatedFinding, Obstacle>,
 ): FixStep[] {
-  const [clears, remaining] = [planned(cleared), planned(to ? left : unfixed)];
-  const [first] = own;
-  const [worst] = to ? clears : remaining;
-  if (!first || !worst) {
-    return [];
-  }
-  const { ecosystem, version: from, file, line, usage } = first;
-  const place = [first.assetName, file ?? first.displayPath];
-  return [
-    {
-      key: [to ? 'fix' : 'none', ...place, name, from].join('\n'),
-      action: to ? 'upgrade' : 'none',
-      ecosystem,
-      name,
-      from,
-      to: to ?? null,
-      skipped: skipped ?? null,
-      isMajor: false,
-      file,
-      line,
-      edits: [],
-      command: null,
-      moreCommands: [],
-      clears,
-      remaining,
-      verdict: worst.verdict,
-      path: usage.path,
-      pinnedBy: [],
-      sharedWith: [],
-      notes: to ? ['not-editable'] : [],
-    },
-  ];
+  const byCode = indexBy(findings, (each) => [obstacles.get(each)?.code ?? []].flat());
+  return [...byCode].flatMap(([code, some]) => {
+    const [worst] = some.toSorted((a, b) => worstFirst(a.assessment, b.assessment));
+    const lastAffected = (finding: RatedFinding): string => {
+      const obstacle = obstacles.get(finding);
+      return obstacle?.code === 'fixed-after' ? obstacle.version : '';
+    };
+    // The step's one sentence must hold for all of its findings.
+    const [latest] = some.toSorted((a, b) => compareVersions(a.ecosystem, lastAffected(b), lastAffected(a)));
+    return worst && latest
+      ? [
+          {
+            ...emptyStep(code, name, worst),
+            obstacle: obstacles.get(latest) ?? null,
+            remaining: toPlanned(some),
+          },
+        ]
+      : [];
+  });
 }
 
-function noFixStep(name: string, unfixed: readonly RatedFinding[]): FixStep[] {
-  return stepFor(name, unfixed, { to: undefined, cleared: [], left: [], unfixed });
+/** A step that does nothing, in the place of this finding. */
+export function emptyStep(kind: string, name: string, finding: RatedFinding): FixStep {
+  const { ecosystem, version: from, file, line, usage, assetName, displayPath, assessment } = finding;
+  return {
+    ...NO_CHANGE,
+    key: [kind, assetName, file ?? displayPath, name, from].join('\n'),
+    ecosystem,
+    name,
+    targets: [name],
+    from,
+    file,
+    line,
+    verdict: assessment.verdict,
+    path: usage.path,
+  };
 }
 
-function planned(findings: readonly RatedFinding[]): PlannedFinding[] {
+export const NO_CHANGE = {
+  action: 'none',
+  to: null,
+  fixedIn: null,
+  isMajor: false,
+  edits: [],
+  command: null,
+  moreCommands: [],
+  clears: [],
+  remaining: [],
+  pinnedBy: [],
+  sharedWith: [],
+  notes: [],
+  obstacle: null,
+  verified: null,
+  whyNotTried: null,
+  introduces: [],
+  changed: null,
+} as const satisfies Partial<FixStep>;
+
+/** Worst first. */
+export function toPlanned(findings: readonly RatedFinding[]): PlannedFinding[] {
   return findings
     .toSorted((a, b) => worstFirst(a.assessment, b.assessment))
-    .map((rated) => {
-      const { aliases, assessment } = rated;
-      return {
-        findingId: rated.id,
-        id: rated.advisoryId ?? rated.cveIds[0] ?? rated.id,
-        aliases,
-        title: rated.title,
-        verdict: assessment.verdict,
-        isSuppressible: isSuppressible(rated),
-      };
-    });
+    .map((rated) => ({
+      findingId: rated.id,
+      id: rated.advisoryId ?? rated.cveIds[0] ?? rated.id,
+      aliases: rated.aliases,
+      title: rated.title,
+      verdict: rated.assessment.verdict,
+      isSuppressible: isSuppressible(rated),
+    }));
 }

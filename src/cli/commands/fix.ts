@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type Verdict, VERDICTS } from '../../model/verdict';
-import { excludeOption, maxAgeOption, privateOption, sharedOptions } from '../options';
+import { excludeOption, maxAgeOption, privateOption, repeated, sharedOptions } from '../options';
 
 export function addFix(program: Command): void {
   program
@@ -13,6 +13,7 @@ export function addFix(program: Command): void {
         .default('likely'),
     )
     .option('--write', 'edit the manifests; run the printed commands to update the lockfiles')
+    .option('--only <package>', 'only the steps that change or fix this package; can be repeated', repeated)
     .addOption(maxAgeOption())
     .addOption(excludeOption())
     .addOption(privateOption())

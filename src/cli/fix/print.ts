@@ -2,10 +2,13 @@ import { oneLine } from '../../base/escape';
 import type { FileChange } from '../../base/fileChange';
 import {
   commandArguments,
+  distinctFindings,
+  hasNoFix,
   mergeCommands,
   stepFindings,
   type FixPlan,
   type FixStep,
+  type PlannedFinding,
 } from '../../model/fixPlan';
 import { describeCommand, describeNotes, describeStep } from '../../model/fixWording';
 import { commandLine } from '../../base/shell';
@@ -18,7 +21,8 @@ const MAX_IDS = 4;
 const SUGGESTED_EXPIRY_MS = 90 * DAY;
 
 export async function printPlanJson({ steps }: FixPlan): Promise<void> {
-  for (const { action, ecosystem, name, from, to, isMajor, file, line, command, clears, path } of steps) {
+  for (const step of steps) {
+    const { action, ecosystem, name, from, to, isMajor, file, line, command, clears, path } = step;
     await printJson({
       action,
       ecosystem,
@@ -29,8 +33,14 @@ export async function printPlanJson({ steps }: FixPlan): Promise<void> {
       file: file && displayPath(file),
       line,
       command: command && commandArguments(command),
-      clears: [...new Set(clears.map(({ id }) => id))],
+      clears: distinctIds(clears),
       path,
+      targets: step.targets,
+      fixed_in: step.fixedIn ?? (step.targets.includes(name) ? to : null),
+      verified: step.verified,
+      introduces: distinctIds(step.introduces),
+      changed: step.changed,
+      notes: describeNotes(step),
     });
   }
 }
@@ -71,8 +81,8 @@ function inFolder(folder: string, line: string): string {
 }
 
 function stepDetails(step: FixStep, scope: CommandScope): string[] {
-  const { action, name, file, line, path } = step;
-  const ids = [...new Set(stepFindings(step).map(({ id }) => id))];
+  const { name, file, line, path } = step;
+  const ids = distinctIds(stepFindings(step));
   const others = ids.length > MAX_IDS ? ` and ${formatNumber(ids.length - MAX_IDS)} more` : '';
   const until = formatDay(Date.now() + SUGGESTED_EXPIRY_MS);
   const suppress = (id: string): string =>
@@ -95,6 +105,10 @@ function stepDetails(step: FixStep, scope: CommandScope): string[] {
     joinParts(file && `${displayPath(file)}${line ? `:${line}` : ''}`, path.length > 1 && path.join(' → ')),
     ids.slice(0, MAX_IDS).join(', ') + others,
     ...describeNotes(step),
-    ...(action === 'none' ? ids.slice(0, MAX_IDS).map(suppress) : []),
+    ...(step.obstacle && hasNoFix(step.obstacle.code) ? ids.slice(0, MAX_IDS).map(suppress) : []),
   ].filter(Boolean);
+}
+
+function distinctIds(findings: readonly PlannedFinding[]): string[] {
+  return distinctFindings(findings).map(({ id }) => id);
 }

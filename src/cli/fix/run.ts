@@ -18,13 +18,14 @@ import { printPlan, printPlanJson } from './print';
 export interface FixOptions extends SharedOptions {
   readonly level: Verdict;
   readonly write?: boolean;
+  readonly only?: readonly string[];
 }
 
 export async function fix(paths: readonly string[], options: FixOptions): Promise<void> {
-  const { level, write = false, json } = options;
+  const { level, only, write = false, json } = options;
   const { list, plan } = await withEngine(options, async (engine) => {
     const snapshot = await scanProject(engine, paths, options);
-    return { list: snapshot, plan: await planFixes(snapshot, { level }) };
+    return { list: snapshot, plan: await planFixes(snapshot, { level, only }) };
   });
   const problems = [...applyGate(list, undefined).problems, ...plan.problems];
   // An empty plan reads as "nothing to do", which must not be based on what was not checked.

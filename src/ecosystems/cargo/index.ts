@@ -15,4 +15,5 @@ export const CARGO: Ecosystem = {
     toSemver: (range) => range.replace(/^\d/, '^$&').replaceAll(',', ' '),
   },
   readers: async () => (await import('./readers')).CARGO_READERS,
+  managers: async () => (await import('./managers')).CARGO_MANAGERS,
 };

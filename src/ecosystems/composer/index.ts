@@ -11,4 +11,5 @@ export const COMPOSER: Ecosystem = {
   versions: { order: composerOrder },
   ranges: { syntax: 'operators', isTildeLoose: true },
   readers: async () => (await import('./readers')).COMPOSER_READERS,
+  managers: async () => (await import('./managers')).COMPOSER_MANAGERS,
 };

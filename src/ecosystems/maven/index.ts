@@ -22,7 +22,8 @@ export const MAVEN: Ecosystem = {
   language: 'java',
   scannerNames: ['pom', 'gradle', 'sbt', 'jar', 'java-archive'],
   names: { form: /^[\w.-]+:[\w.-]+$/, example: 'org.yaml:snakeyaml', groupSeparator: ':' },
-  versions: { order: mavenOrder, compatibleFixes: withSameFlavor },
+  versions: { order: mavenOrder, compatibleFixes: withSameFlavor, singlePackagePatch: /^\d+(?:\.\d+){3}/ },
   ranges: { syntax: 'intervals', bareVersion: 'minimum' },
   readers: async () => (await import('./readers')).MAVEN_READERS,
+  managers: async () => (await import('./managers')).MAVEN_MANAGERS,
 };

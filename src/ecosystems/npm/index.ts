@@ -11,4 +11,5 @@ export const NPM: Ecosystem = {
   versions: { order: semver, isStrictSemver: true },
   ranges: { syntax: 'operators', bareVersion: 'wildcard', separator: ' ', toSemver: (range) => range },
   readers: async () => (await import('./readers')).NPM_READERS,
+  managers: async () => (await import('./managers')).NPM_MANAGERS,
 };

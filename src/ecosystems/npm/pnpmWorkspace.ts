@@ -8,6 +8,9 @@ import { directKey, type Entry, type Listing, notThisFormat } from '../dependenc
 import { npmEntry } from './entry';
 import { foldersUpward, tryParse } from '../relatedFiles';
 
+/** pnpm and Yarn write catalogs alike. */
+const CATALOG_FILES = ['pnpm-workspace.yaml', '.yarnrc.yml'];
+
 const CATALOGS: SharedParser<Map<string, Entry>> = new Shared(parseCatalogs);
 
 /** The key of a catalog's entry, here and in the lockfile. */
@@ -26,10 +29,11 @@ export function readPnpmWorkspace(text: string): Listing {
 /** Finds what a `catalog:` specifier refers to, in the nearest workspace file. */
 export function catalogFinder(context: ReadContext): (name: string, specifier: string) => Entry | undefined {
   const nearest = once(() => {
-    for (const folder of foldersUpward(context)) {
-      const file = path.join(folder, 'pnpm-workspace.yaml');
+    for (const file of foldersUpward(context).flatMap((folder) =>
+      CATALOG_FILES.map((name) => path.join(folder, name)),
+    )) {
       const catalogs = tryParse(context, file, CATALOGS);
-      if (catalogs) {
+      if (catalogs instanceof LensError || catalogs?.size) {
         // A broken workspace file is reported under its own name.
         return catalogs instanceof LensError ? undefined : { file, catalogs };
       }

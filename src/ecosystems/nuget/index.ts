@@ -23,4 +23,5 @@ export const NUGET: Ecosystem = {
   versions: { order: nugetOrder },
   ranges: { syntax: 'intervals', bareVersion: 'minimum' },
   readers: async () => (await import('./readers')).NUGET_READERS,
+  managers: async () => (await import('./managers')).NUGET_MANAGERS,
 };

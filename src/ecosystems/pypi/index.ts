@@ -18,4 +18,5 @@ export const PYPI: Ecosystem = {
   versions: { order: pep440 },
   ranges: { syntax: 'operators', compatibleOperator: '~=' },
   readers: async () => (await import('./readers')).PYPI_READERS,
+  managers: async () => (await import('./managers')).PYPI_MANAGERS,
 };

@@ -15,4 +15,5 @@ export const RUBYGEMS: Ecosystem = {
   },
   ranges: { syntax: 'operators', separator: null, compatibleOperator: '~>' },
   readers: async () => (await import('./readers')).RUBYGEMS_READERS,
+  managers: async () => (await import('./managers')).RUBYGEMS_MANAGERS,
 };

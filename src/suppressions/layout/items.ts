@@ -5,6 +5,7 @@ import type { RawEntry } from '../format';
 import { checkEntryLimit, MAX_REASON_LENGTH } from '../limits';
 import { breakLine } from '../../syntax/layout/insert';
 import { insertAt, replace } from '../../syntax/layout/lines';
+import { removeFromBrackets } from '../../syntax/layout/remove';
 import { childNodes, type Comment, type ParsedText } from '../../syntax/layout/source';
 
 /** What an entry gets from where it stands: its comments, and the edits that every format makes alike. */
@@ -141,29 +142,4 @@ function isolate(source: ParsedText, neighbours: readonly (Span | undefined)[]):
     const deeper = source.startsLine(before.start) ? '' : source.indentStep;
     return breakLine(source, span.start, source.indentAt(span.start) + deeper);
   });
-}
-
-function removeFromBrackets(source: ParsedText, span: Span, wholeLines: TextEdit[]): TextEdit[] {
-  const [before, after] = [source.previous(span.start), source.next(span.end)];
-  const hasComma = source.skeleton[after] === ',';
-  const end = hasComma ? after + 1 : span.end;
-  const commaBefore = !hasComma && source.skeleton[before] === ',';
-  const dropComma = replace({ start: before, end: before + 1 }, '');
-  if (source.startsLine(span.start) && source.next(end) > source.lineEnd(span.end)) {
-    const commaBelow = after > source.lineEnd(span.end) && hasComma;
-    return [
-      ...(commaBefore && source.language === 'json' ? [dropComma] : []),
-      ...wholeLines,
-      ...(commaBelow ? [replace({ start: after, end }, '')] : []),
-    ];
-  }
-  if (commaBefore && source.lineOf(before) === source.lineOf(span.start)) {
-    return [replace({ start: before, end }, '')];
-  }
-  const following = source.next(end);
-  const gap = hasComma && following < source.lineEnd(end) ? following : end;
-  return [
-    ...(commaBefore && source.language === 'json' ? [dropComma] : []),
-    replace({ start: span.start, end: gap }, ''),
-  ];
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { rulesOut } from '../../../src/ecosystems/requirements';
-import { allows } from '../../../src/remediation/edits/allows';
+import { findEcosystem } from '../../../src/ecosystems';
 import { inventoryOf } from '../../support/inventoryOf';
 
 const json = JSON.stringify;
@@ -76,18 +76,19 @@ describe('an outdated lockfile', () => {
     });
   }
 
-  it("is never assumed from a range that the package manager's library accepts", () => {
+  it("is never assumed from a range that the package manager's library accepts", async () => {
     const numbers = (minLength) =>
       fc.array(fc.nat(2), { minLength, maxLength: 3 }).map((each) => each.join('.'));
     const OPERATORS = { npm: ['', '^', '~', '~>'], PyPI: ['==', '!=', '~='], RubyGems: ['', '!=', '~>'] };
     for (const ecosystem of ['npm', 'PyPI', 'RubyGems'] as const) {
+      const [{ satisfies }] = await findEcosystem(ecosystem).managers();
       const operator = fc.constantFrom('<', '<=', '>', '>=', ...OPERATORS[ecosystem]);
       const property = fc.property(
         operator,
         numbers(1),
         numbers(3),
         (sign, bound, version) =>
-          !(rulesOut(ecosystem, sign + bound, version) && allows(ecosystem, sign + bound, version)),
+          !(rulesOut(ecosystem, sign + bound, version) && satisfies(sign + bound, version)),
       );
       fc.assert(property, { seed: 7, numRuns: 1000 });
     }

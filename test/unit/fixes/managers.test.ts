@@ -43,7 +43,7 @@ describe("the fix plan's package managers", () => {
       'poetry.lock',
       ...fixed('url'),
     );
-    assert.deepEqual(commands, ['poetry add --group=lint url>=1.0.5']);
+    assert.deepEqual(commands, ['poetry add --group=lint url>=1.0.5,<2']);
   });
 
   describe('uv', () => {
@@ -73,7 +73,7 @@ describe("the fix plan's package managers", () => {
       );
       assert.equal(
         plans[2].edited['pyproject.toml'],
-        `${PROJECT}\n[tool.uv]\noverride-dependencies = ["url>=1.0.5"]\n`,
+        `${PROJECT}\n[tool.uv]\noverride-dependencies = ["url>=1.0.5,<2"]\n`,
       );
     });
 

@@ -8,7 +8,7 @@ import { describeNotes } from '../../../src/model/fixWording';
 import { oneLine } from '../../../src/base/escape';
 import { commandLine } from '../../../src/base/shell';
 import { readDependencies } from '../../../src/ecosystems/readers';
-import { allows } from '../../../src/remediation/edits/allows';
+import { findEcosystem } from '../../../src/ecosystems';
 
 import { advisoryFolder, osvRecord } from '../../support/advisories';
 import { runCli } from '../../support/cli';
@@ -63,7 +63,7 @@ describe('the fix plan', () => {
     [
       ['Gemfile', 'Bundler'],
       ['markup', '1.13.0', '1.13.4'],
-      `'~> 1.13.4', ">= 1.13.4",`,
+      `'~> 1.13', ">= 1.13.4",`,
       'bundle update markup',
     ],
     [
@@ -210,17 +210,17 @@ describe('the fix plan', () => {
     assert.match(edited['pom.xml'], /<v>2\.10\.2<\/v>/);
   });
 
-  it('never overrides a Maven artifact below the parent that is released with it', async () => {
+  it('upgrades the Maven parent that is released with an artifact, and overrides nothing', async () => {
     const home = install(tempFolder(), {
-      'org.x:web:1.0': [dependencies(dependency('org.x:core:1.0'))],
-      'org.x:core:1.0': [],
+      'org.x:kit-web:1.0': [dependencies(dependency('org.x:kit-core:1.0'))],
+      'org.x:kit-core:1.0': [],
     });
     const findings = [
-      [IDS.likely, 'org.x:web', '1.0', '1.4'],
-      [IDS.exploited, 'org.x:core', '1.0', '1.2'],
+      [IDS.likely, 'org.x:kit-web', '1.0', '1.4'],
+      [IDS.exploited, 'org.x:kit-core', '1.0', '1.2'],
     ];
     const cwd = tempFolder({
-      'pom.xml': pom('g:a:1', dependencies(dependency('org.x:web:1.0'))),
+      'pom.xml': pom('g:a:1', dependencies(dependency('org.x:kit-web:1.0'))),
       'trivy.json': trivyReport('pom.xml', 'pom', findings),
     });
     const steps = (
@@ -231,8 +231,8 @@ describe('the fix plan', () => {
       })
     ).json();
     assert.deepEqual(
-      steps.map(({ action, to }) => `${action} ${to}`),
-      ['override 1.4', 'upgrade 1.4'],
+      steps.map(({ action, name, to, clears }) => `${action} ${name} ${to} ${clears.length}`),
+      ['upgrade org.x:kit-web 1.4 2'],
     );
   });
 
@@ -282,7 +282,8 @@ describe('the fix plan', () => {
 
   it('edits central NuGet versions, and references a transitive package', async () => {
     const locked = {
-      Web: { type: 'Direct', resolved: '1.0.0', dependencies: { Json: '2.0.0' } },
+      Web: { type: 'Direct', resolved: '1.0.0' },
+      Log: { type: 'Transitive', resolved: '1.0.0', dependencies: { Json: '2.0.0' } },
       Json: { type: 'Transitive', resolved: '2.0.0' },
     };
     const project = (item) => `<Project>\n  <ItemGroup>\n    ${item}\n  </ItemGroup>\n</Project>\n`;
@@ -318,13 +319,16 @@ describe('the fix plan', () => {
       );
     const poetry = (range) => planWith('poetry.lock', `[package.dependencies]\nurl = "${range}"`);
     assert.deepEqual((await poetry('>=1.21,<3')).commands, ['poetry update url']);
-    assert.deepEqual((await poetry('>=1.21,<1.27')).commands, ['poetry add url>=1.27.1']);
+    assert.deepEqual((await poetry('>=1.21,<1.27')).commands, ['poetry add url>=1.27.1,<2']);
     const { edited, steps } = await planWith('pdm.lock', 'dependencies = ["url<1.27"]');
-    assert.match(edited['pyproject.toml'], /\n\[tool\.pdm\.resolution\.overrides\]\nurl = ">=1\.27\.1"\n$/);
+    assert.match(
+      edited['pyproject.toml'],
+      /\n\[tool\.pdm\.resolution\.overrides\]\nurl = ">=1\.27\.1,<2"\n$/,
+    );
     assert.match(describeNotes(steps[0])[0], /^Pinned by web 1\.0\. Upgrading the parent is the cleaner fix/);
   });
 
-  it('reads the ranges of Poetry, Bundler and Composer', () => {
+  it('reads the ranges of Poetry, Bundler and Composer', async () => {
     const cases = [
       ['PyPI', '^1.2', '1.9', '2.0'],
       ['PyPI', '~=1.2.0 || ==3.*', '3.1', '1.3'],
@@ -335,11 +339,8 @@ describe('the fix plan', () => {
       ['Packagist', '^1.2, != 1.4.0', '1.4.1', '1.4.0'],
     ] as const;
     for (const [ecosystem, range, inside, outside] of cases) {
-      assert.deepEqual(
-        [allows(ecosystem, range, inside), allows(ecosystem, range, outside)],
-        [true, false],
-        range,
-      );
+      const [{ satisfies }] = await findEcosystem(ecosystem).managers();
+      assert.deepEqual([satisfies(range, inside), satisfies(range, outside)], [true, false], range);
     }
   });
 
@@ -412,6 +413,12 @@ describe('the fix plan', () => {
           command: ['npm', 'install'],
           clears: [IDS.exploited],
           path: ['dash'],
+          targets: ['dash'],
+          fixed_in: '1.0.5',
+          verified: null,
+          introduces: [],
+          changed: null,
+          notes: ['Version 1.0.5 clears these too, but has another known vulnerability.'],
         },
       ]);
       assert.equal(onDisk(), saved);

@@ -1,0 +1,18 @@
+import satisfies from 'semver/functions/satisfies';
+import { hasFormat, toolCommand, updating } from '../../managers';
+import type { PackageManager } from '../../packageManager';
+import { isMajorUpgrade } from '../../versions';
+
+const cargo: PackageManager = {
+  name: 'Cargo',
+  handles: hasFormat('Cargo.lock'),
+  ...updating(({ name, from, findCopies }) =>
+    toolCommand('cargo update', `--package=${name}${findCopies(name).length > 1 && from ? `@${from}` : ''}`),
+  ),
+  updatesParents: true,
+  satisfies: (range, version) => satisfies(version, range.replace(/^\d/, '^$&').replaceAll(',', ' ')),
+  // The lockfile has no ranges. Nearly all crates use the default one, which allows any compatible version.
+  assumesAllowed: ({ ecosystem, from, to }) => from !== null && !isMajorUpgrade(ecosystem, from, to),
+};
+
+export const CARGO_MANAGERS = [cargo];

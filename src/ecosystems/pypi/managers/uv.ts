@@ -1,0 +1,58 @@
+import path from 'node:path';
+import { itemsAt } from '../../../syntax/tree';
+import { hasFormat, toolCommand, updating } from '../../managers';
+import type { PackageManager, Parent, Pin, Upgrade } from '../../packageManager';
+import { pythonKey, readPep508 } from '../pep508';
+import { findPins, findPyproject, overrideRange, satisfiesPython } from './python';
+
+const OVERRIDES = ['tool', 'uv', 'override-dependencies'];
+const CONSTRAINTS = ['tool', 'uv', 'constraint-dependencies'];
+
+export const uv: PackageManager = {
+  name: 'uv',
+  handles: hasFormat('uv.lock'),
+  // With the version in the command, uv moves a parent that rules it out, or else fails.
+  ...updating(({ name, to }) => toolCommand('uv lock', `--upgrade-package=${name}>=${to}`)),
+  satisfies: satisfiesPython,
+  findRanges: findInstalledRanges,
+  assumesAllowed: () => true,
+  findConstraints: (upgrade) => listedPins(upgrade, CONSTRAINTS),
+  findOverrides: (upgrade) => listedPins(upgrade, OVERRIDES).map((pin) => ({ ...pin, parents: [] })),
+  override(upgrade) {
+    const value = upgrade.name + overrideRange(upgrade);
+    return { edits: [{ kind: 'toml-item', file: findPyproject(upgrade), keys: OVERRIDES, value }] };
+  },
+};
+
+function listedPins(upgrade: Upgrade, keys: readonly string[]): Pin[] {
+  const file = findPyproject(upgrade);
+  const text = upgrade.project.readText(file) ?? '';
+  const entries = itemsAt(upgrade.project.readTree(file), ...keys).flatMap(
+    ({ start, end }) => readPep508(text.slice(start, end), start) ?? [],
+  );
+  return findPins(upgrade.name, file, entries);
+}
+
+/** The lockfile has no ranges, but a parent in the project's virtual environment does. */
+function findInstalledRanges({ project, source, name, findCopies }: Upgrade, parent: Parent): string[] {
+  const lib = path.join(path.dirname(source.file), '.venv', 'lib');
+  const sites = [
+    path.join(lib, '..', 'Lib', 'site-packages'),
+    ...project.list(lib).map((python) => path.join(lib, python, 'site-packages')),
+  ];
+  const wanted = pythonKey(`${parent.name}-${parent.version ?? ''}.dist-info`);
+  const [metadata = ''] = sites.flatMap((site) =>
+    project
+      .list(site)
+      .filter((folder) => pythonKey(folder) === wanted)
+      .map((folder) => project.readText(path.join(site, folder, 'METADATA'))),
+  );
+  const needs = [...metadata.matchAll(/^Requires-Dist:(.*)/gm)].flatMap(
+    ([, line = '']) => readPep508(line, 0) ?? [],
+  );
+  // Of several ranges for different platforms or extras, those for other versions than the locked one don't apply.
+  const locked = findCopies(name).flatMap(({ version }) => version ?? []);
+  return findPins(name, '', needs)
+    .map(({ requirement }) => requirement.value)
+    .filter((range) => locked.some((version) => satisfiesPython(range, version)));
+}
