@@ -13,8 +13,10 @@ export interface CommandOutcome {
 }
 
 export function chooseExitStatus({ problems, needsAction, isGate, allowUnchecked }: CommandOutcome): number {
-  const fails = ({ severity, isUnread }: Problem): boolean =>
-    (severity === 'error' || (severity === 'warning' && isGate === true)) && !(allowUnchecked && isUnread);
+  const fails = ({ severity, isUnread, isAllowed }: Problem): boolean =>
+    (severity === 'error' || (severity === 'warning' && isGate === true)) &&
+    !(allowUnchecked && isUnread) &&
+    !isAllowed;
   if (problems.some(fails)) {
     return EXIT.failed;
   }

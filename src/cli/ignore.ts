@@ -25,6 +25,7 @@ import { withEngine } from './engine';
 import { scanProject } from './findings/project';
 import type { SharedOptions } from './options';
 import { displayPath, print, printJson, warnOfProblem } from './output';
+import { withPolicies } from './policy';
 
 interface Request {
   /** The ids, and the paths. */
@@ -35,9 +36,10 @@ interface Request {
 }
 
 /** Writes every file or none. Any failure is thrown, so that exit status 2 means that nothing was written. */
-export async function ignore(request: Request, options: SharedOptions): Promise<void> {
+export async function ignore(request: Request, given: SharedOptions): Promise<void> {
   const { decision, query } = request;
   const { ids, paths } = splitWords(request);
+  const options = await withPolicies(given, paths);
   const list = await withEngine(options, async (engine) => {
     const overrides = query === undefined ? { skipsVerdicts: true, isPlainList: true } : {};
     return matchingFindings(await scanProject(engine, paths, options, overrides), query ?? '');

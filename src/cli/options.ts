@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_MAX_AGE_DAYS } from '../model/age';
 import { DEFAULT_SCORING, SCORING_MODELS } from '../model/models';
+import type { PolicyFile } from '../model/policy';
 
 /** Every command takes these, before its name or after it. */
 export interface SharedOptions {
@@ -14,6 +15,10 @@ export interface SharedOptions {
   readonly maxAgeDays?: number;
   readonly model: string;
   readonly likelyThreshold: number;
+  /** The user gave the threshold, so it wins over a policy's. */
+  readonly hasThresholdFlag?: boolean;
+  /** Set by `withPolicies`. */
+  readonly policies?: readonly PolicyFile[];
 }
 
 export function addSharedOptions(program: Command): void {
@@ -83,5 +88,6 @@ export function sharedOptions(command: Command): SharedOptions {
     maxAgeDays: given.maxAge,
     model,
     likelyThreshold,
+    hasThresholdFlag: command.getOptionValueSourceWithGlobals('likelyThreshold') === 'cli',
   };
 }

@@ -14,12 +14,14 @@ import { showPathFrom } from '../workspace/paths';
 import type { Snapshot } from '../scan/snapshot';
 import { findingsCsv } from '../reports/write/csv';
 import { findingsMarkdown } from '../reports/write/markdown';
-import { matchingFindings } from '../scan/search';
+import { selectFindings } from '../scan/policy/select';
+import type { MergeBaseFiles } from '../scan/since/mergeBaseFiles';
 
 export interface ReportOptions {
-  readonly query?: string;
-  /** The ref to compare with. */
-  readonly since?: string;
+  /** Null stands for the queries of the policy files. */
+  readonly query?: string | null;
+  /** The ref to compare with, or the files at its merge base. */
+  readonly since?: string | MergeBaseFiles;
   /** Narrows the list further, as the Findings view's filter does. */
   readonly filter?: { readonly text: string; readonly findingIds: ReadonlySet<string> };
   /** Without it, the report has no fix plan. */
@@ -37,7 +39,8 @@ export async function buildReport(snapshot: Snapshot, options: ReportOptions): P
     since === undefined
       ? undefined
       : await (await import('../scan/since/compare')).compareSince(snapshot, since, query);
-  const matches = await matchingFindings(snapshot, query);
+  const matches = await selectFindings(snapshot, query);
+  const policyQueries = new Set(snapshot.options.policies?.flatMap((policy) => policy.query ?? []));
   const list = filter
     ? {
         ...matches,
@@ -46,7 +49,7 @@ export async function buildReport(snapshot: Snapshot, options: ReportOptions): P
     : matches;
   return {
     list,
-    query: [query.trim(), filter?.text].filter(Boolean).join(' '),
+    query: [(query ?? [...policyQueries].join('; ')).trim(), filter?.text].filter(Boolean).join(' '),
     comparison,
     plan: plan && (await planFor(snapshot, comparison ? onlyAdded(list, comparison) : list, plan)),
     suppressions: snapshot.suppressions,

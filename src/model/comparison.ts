@@ -20,7 +20,16 @@ export interface Comparison {
   readonly fixed: readonly RatedFinding[];
   /** The ids of those that are suppressed now, and were not then. */
   readonly suppressed: ReadonlySet<string>;
+  /** Those findings, worst first, with what suppresses each. */
+  readonly newSuppressions: readonly NewSuppression[];
   readonly problems: readonly Problem[];
+}
+
+export interface NewSuppression {
+  readonly finding: RatedFinding;
+  readonly reason: string | null;
+  /** As `YYYY-MM-DD`. */
+  readonly expires: string | null;
 }
 
 /** The list with only its new findings. */

@@ -108,6 +108,8 @@ export interface LocatedFinding extends Finding {
 export interface RatedFinding extends LocatedFinding {
   /** That of its worst CVE. */
   readonly assessment: Assessment;
+  /** A policy file rules it, and `check` would fail on it. */
+  readonly failsGate?: true;
 }
 
 /** No scanner reads an ignore file for a finding that only a service reported, even if its file is here. */

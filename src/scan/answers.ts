@@ -12,7 +12,7 @@ const LARGEST_BATCH = 2000;
 const TIMEOUT_MS = 1500;
 
 export interface AnswerOptions {
-  readonly depth: 'aliases' | 'verdict';
+  readonly depth: 'aliases' | 'verdict' | 'summary';
   /** Someone is watching, so partial answers are worth showing. */
   readonly isLive: boolean;
 }

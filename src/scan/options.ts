@@ -1,4 +1,5 @@
 import type { Scoring } from '../model/models';
+import type { PolicyFile } from '../model/policy';
 
 /** A folder to search, or a file to read whatever its name. */
 export interface ScanLocation {
@@ -30,6 +31,8 @@ export interface ScanOptions {
   readonly scoring: Scoring;
   readonly dependencies: DependencyMode;
   readonly privatePackages?: readonly string[];
+  /** Those of the locations, for their gate and suppression rules. The caller adds their other members to these options. */
+  readonly policies?: readonly PolicyFile[];
   /** Also lists the findings of the service that the user is signed in to. */
   readonly usesService?: boolean;
   /** Lists what the reports say: no ignore file applies, and no finding is outdated. */

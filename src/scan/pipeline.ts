@@ -12,6 +12,7 @@ import { OriginLoader } from './origins/loader';
 import { findInputFiles, mayChangeLists, type InputFiles } from './inputFiles';
 import type { InputState, Snapshot } from './snapshot';
 import { type LoadedInputs, Steps } from './steps';
+import { queriesDetails } from './policy/gate';
 
 /** Runs the pipeline once. */
 export function scan(ports: ScanPorts, options: ScanOptions): Promise<Snapshot> {
@@ -130,7 +131,11 @@ export class Pipeline {
     if (!isEqual(this.options.locations, options.locations)) {
       this.found = findInputFiles(options, this.ports.files);
     }
+    const lacksDetails = queriesDetails(options) && !queriesDetails(this.options);
     this.options = options;
+    if (lacksDetails) {
+      this.answersChanged();
+    }
     this.load();
   }
 
@@ -196,15 +201,19 @@ export class Pipeline {
   }
 
   private async lookUpIds(signal: AbortSignal): Promise<void> {
-    const depth = this.options.skipsVerdicts ? 'aliases' : 'verdict';
-    const isLive = this.onResult !== undefined && depth === 'verdict';
+    const depth = this.options.skipsVerdicts
+      ? 'aliases'
+      : queriesDetails(this.options)
+        ? 'summary'
+        : 'verdict';
+    const isLive = this.onResult !== undefined && depth !== 'aliases';
     if (!isLive) {
       // Nobody sees a provisional result, so one look-up for all origins is the quickest.
       await settled(this.loaders.map(({ task }) => task));
     }
     while (!signal.aborted) {
       const findings = isLive ? localFirst(this.snapshot.findings) : this.steps.unrated(this.loaded);
-      const ids = this.answers.nextIds(findings, (id) => depth === 'verdict' || !isCveId(id), isLive);
+      const ids = this.answers.nextIds(findings, (id) => depth !== 'aliases' || !isCveId(id), isLive);
       if (ids.length === 0) {
         return;
       }

@@ -17,6 +17,7 @@ import { type RatedList, rateFindings } from './rate';
 import type { ScanResult } from './snapshot';
 import { withUsage } from './usage';
 import { findingRootFinder } from './findingRoots';
+import { markAllowedProblems, markGateFailures } from './policy/gate';
 
 /** What the pipeline has loaded so far. */
 export interface LoadedInputs {
@@ -56,13 +57,15 @@ export class Steps {
     (
       findings: readonly LocatedFinding[],
       answers: FindingAnswers['all'],
-      { scoring }: ScanOptions,
-    ): RatedList =>
-      rateFindings(
+      options: ScanOptions,
+    ): RatedList => {
+      const rated = rateFindings(
         findings.map((finding) => withAdvisoryFixes(finding, answers)),
         (id) => answers.get(id),
-        scoring,
-      ),
+        options.scoring,
+      );
+      return { ...rated, findings: markGateFailures(rated.findings, answers, options) };
+    },
   );
 
   private readonly judgeEntries = memoizeLast(
@@ -92,7 +95,12 @@ export class Steps {
     const rated = this.rate(unrated, answers.all, options);
     const { coverage, problems } = combineCoverage(contributions, fileProblems, inventory, options);
     const judged = this.judgeEntries(unrated, review, options);
-    const all = [...problems, ...reviewProblems(review, rated), ...judged.problems, ...rated.problems];
+    const all = [
+      ...markAllowedProblems(problems, options.policies),
+      ...reviewProblems(review, rated),
+      ...judged.problems,
+      ...rated.problems,
+    ];
     return {
       ...rated,
       asOf: oldestDay([rated.asOf, ...contributions.map(({ asOf }) => asOf)]),

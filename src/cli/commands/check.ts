@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { addListOptions, listOptions } from '../findings/options';
+import { DEFAULT_FAIL_ON } from '../../model/policy';
 
 const PRIVACY = `
 Package names and versions are sent to OSV (api.osv.dev), except for --private ones and the ecosystems
@@ -13,7 +14,7 @@ export function addCheck(program: Command): void {
     .option('--since <ref>', 'fail only on what is new since the merge base with this branch or commit')
     .option('--all', 'list low-priority findings too, instead of summarizing them')
     .addHelpText('after', PRIVACY);
-  addListOptions(command, 'likely').action(async (paths: string[]) => {
+  addListOptions(command, DEFAULT_FAIL_ON).action(async (paths: string[]) => {
     const options = listOptions(command, 'grouped');
     await (await import('../findings/run')).printFindings(paths, options);
   });

@@ -4,6 +4,7 @@ import { count } from '../../model/wording';
 import { chooseExitStatus } from '../exitStatus';
 import { excludeOption, privateOption, sharedOptions } from '../options';
 import { displayPath, print, printJson, printTable, warnOfProblem } from '../output';
+import { withPolicies } from '../policy';
 
 const CAUSES: Record<UncheckedCause, string> = {
   'no-version': 'no exact version',
@@ -20,7 +21,7 @@ export function addPackages(program: Command): void {
     .addOption(excludeOption())
     .addOption(privateOption())
     .action(async (paths: string[], _options: unknown, command: Command) => {
-      const options = sharedOptions(command);
+      const options = await withPolicies(sharedOptions(command), paths);
       const { inventoryOfPaths } = await import('../../inventory/paths');
       const inventory = await inventoryOfPaths(paths, options);
       process.exitCode = chooseExitStatus(inventory);

@@ -11,6 +11,7 @@ import { isOutputClosed, print, printJson, warn } from '../output';
 import type { Copy } from '../../cve/copy/store/copy';
 import type { ConnectedService } from '../../cve/lookUp/idLookUp';
 import { toWireRecord } from '../../wire/records';
+import { withPolicies } from '../policy';
 
 const DEFAULT_LIMIT = 100;
 
@@ -57,7 +58,7 @@ function joinQuery(terms: string[]): string {
 }
 
 async function search(query: string, limit: number, command: Command): Promise<void> {
-  const options = sharedOptions(command);
+  const options = await withPolicies(sharedOptions(command), ['.']);
   const { streamCves } = await import('../../cve/search');
   await withEngine(options, async (engine) => {
     let amount = 0;

@@ -18,6 +18,7 @@ import { parseIdArguments } from '../ids';
 import { sharedOptions } from '../options';
 import { print, printJson, warnOfProblem } from '../output';
 import { toWireRecord } from '../../wire/records';
+import { withPolicies } from '../policy';
 
 export function addShow(program: Command): void {
   program
@@ -25,7 +26,7 @@ export function addShow(program: Command): void {
     .description('print the verdict on CVEs, or on GHSA, PYSEC, RUSTSEC and GO advisories')
     .argument('<id...>')
     .action(async (texts: string[], _options: unknown, command: Command) => {
-      const options = sharedOptions(command);
+      const options = await withPolicies(sharedOptions(command), ['.']);
       const { ids, problems: malformed } = parseIdArguments(texts);
       await withEngine(options, async (engine) => {
         const [answers, { listed, notes }] = await Promise.all([

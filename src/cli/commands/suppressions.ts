@@ -5,6 +5,7 @@ import { withEngine } from '../engine';
 import { chooseExitStatus } from '../exitStatus';
 import { excludeOption, maxAgeOption, sharedOptions } from '../options';
 import { displayPath, print, printJson, printTable, warn, warnOfProblem } from '../output';
+import { withPolicies } from '../policy';
 
 export function addSuppressions(program: Command): void {
   program
@@ -15,7 +16,7 @@ export function addSuppressions(program: Command): void {
     .addOption(maxAgeOption())
     .addOption(excludeOption())
     .action(async (paths: string[], { strict }: { strict?: boolean }, command: Command) => {
-      const options = sharedOptions(command);
+      const options = await withPolicies(sharedOptions(command), paths);
       const { reviewPaths } = await import('../../suppressions/paths');
       const { entries, problems, filesRead, asOf } = await withEngine(options, (engine) =>
         reviewPaths(engine, paths, options),

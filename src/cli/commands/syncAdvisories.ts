@@ -9,6 +9,7 @@ import type { SharedOptions } from '../options';
 import { print, printJson } from '../output';
 import { withProgress } from '../progressBar';
 import type { Workers } from '../../platform/threads/workers';
+import { withPolicies } from '../policy';
 
 export interface AdvisoryOptions {
   readonly from?: string;
@@ -31,7 +32,7 @@ export async function runAdvisorySync(options: SharedOptions & AdvisoryOptions):
   const { syncAdvisories } = await import('../../advisories/sync/sync');
   const synced = await withEngine(options, (engine) =>
     withProgress('The advisory database was left as it is.', async (call) =>
-      syncAdvisories(engine, await chooseEcosystems(engine, options), {
+      syncAdvisories(engine, await chooseEcosystems(engine, await withPolicies(options, ['.'])), {
         ...call,
         from: options.from,
         allowsLoss: options.yes,

@@ -18,11 +18,13 @@ export interface ListOptions extends SharedOptions {
 }
 
 export function addListOptions(command: Command, failOn?: Verdict): Command {
+  const byDefault = failOn ? ` (default: the policy file's, or "${failOn}")` : '';
   return command
     .addOption(
-      new Option('--fail-on <verdict>', 'exit with 1 on a finding at this verdict or above')
-        .choices(VERDICTS)
-        .default(failOn),
+      new Option(
+        '--fail-on <verdict>',
+        `exit with 1 on a finding at this verdict or above${byDefault}`,
+      ).choices(VERDICTS),
     )
     .option('--allow-unchecked', 'do not fail for files that could not be read; they are still listed')
     .option('--query <query>', 'only the findings that match, in the query language of the Findings view')

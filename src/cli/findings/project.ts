@@ -7,17 +7,19 @@ import { optionsForPaths, type ScanServices, scanPorts } from '../../scan/setUp'
 import { reviewForPaths } from '../../suppressions/forPaths';
 import type { SharedOptions } from '../options';
 import { warn } from '../output';
+import { withPolicies } from '../policy';
 
 export type ProjectEngine = ScanServices & Parameters<typeof reviewForPaths>[0];
 
 /** Scans the PATHs of a command line. Without overrides, it gives what the editor shows. */
-export function scanProject(
+export async function scanProject(
   engine: ProjectEngine,
   paths: readonly string[],
-  shared: SharedOptions,
+  given: SharedOptions,
   overrides: Partial<ScanOptions> = {},
 ): Promise<Snapshot> {
-  const { exclude, privatePackages, model, likelyThreshold, maxAgeDays } = shared;
+  const shared = await withPolicies(given, paths);
+  const { exclude, privatePackages, policies, model, likelyThreshold, maxAgeDays } = shared;
   const ports = scanPorts(engine, {
     reviewIgnoreFiles: () => reviewForPaths(engine, paths, { ...shared, within: overrides.within }),
     onSendPackages: once(() =>
@@ -29,6 +31,7 @@ export function scanProject(
     scoring: { model, likelyThreshold, maxAgeDays },
     dependencies: 'osv',
     privatePackages,
+    policies,
     outputFile: outputFile(),
     ...overrides,
   });

@@ -17,7 +17,7 @@ import type { ScanOptions } from '../../scan/options';
 import { buildReport, type ReportOptions } from '../../engine/findingsReport';
 import { withEngine } from '../engine';
 import { chooseExitStatus } from '../exitStatus';
-import { print, printJson, USER_SHELL, warn, warnWrapped, write } from '../output';
+import { displayPath, print, printJson, USER_SHELL, warn, warnWrapped, write } from '../output';
 import { wrap } from '../wrap';
 import { groupedBlocks, lowestListed } from './grouped';
 import { printFindingsJson, printFindingsTable } from './lists';
@@ -26,33 +26,46 @@ import type { ListOptions } from './options';
 import { scanProject } from './project';
 import { toSarif } from './sarif';
 import { type CommandScope, scopeArguments } from '../suggest';
+import type { RatedFinding } from '../../model/findings';
+import { DEFAULT_FAIL_ON, type PolicyFile } from '../../model/policy';
+import { listChangesToReview } from '../../reports/write/changes';
+import { findFindingPolicy } from '../../scan/policy/gate';
+import { loadRules } from './rules';
 
 /** Runs `check` or `findings`. */
 export async function printFindings(
   paths: readonly string[],
-  options: ListOptions,
+  given: ListOptions,
   overrides: Partial<ScanOptions> = {},
 ): Promise<void> {
-  const { failOn, allowUnchecked, format, since, query = '' } = options;
+  const { options, query, fails, mergeBase, policyChanges } = await loadRules(
+    paths,
+    given,
+    !overrides.isPlainList,
+  );
+  const { failOn, allowUnchecked, format, policies = [] } = options;
   // A typing error in the query is reported before anything is sent.
-  const queried = sourcesNeededBy(parseFindingQuery(query));
-  const report = await withEngine(options, async (engine) =>
+  const queries = query === null ? policies.map((policy) => policy.query ?? '') : [query];
+  const queried = queries.flatMap((text) => sourcesNeededBy(parseFindingQuery(text)));
+  const built = await withEngine(options, async (engine) =>
     buildReport(await scanProject(engine, paths, options, overrides), {
       query,
-      since,
+      since: mergeBase,
       plan: planOptions(options),
     }),
   );
-  const { failing, problems } = applyGate(listInScope(report), failOn, queried);
+  const report = { ...built, policyChanges };
+  const gate = applyGate(listInScope(report), failOn, queried);
+  const [failing, problems] = [gate.failing.filter(fails), gate.problems];
   const outcome = { problems, needsAction: failing.length > 0, isGate: failOn !== undefined, allowUnchecked };
   process.exitCode = chooseExitStatus(outcome);
 
-  const scope = { ...options, paths };
+  const scope = { ...given, paths };
   const { list, comparison, showPath } = report;
   const warnings = problemLines(problems, list.coverage, showPath);
   if (failing.length > 0) {
     warnings.push(
-      `--fail-on ${failOn}: ${count(failing.length, 'finding is', 'findings are')} at that verdict or above.`,
+      `${describeFailOn(given, failing, policies)}: ${count(failing.length, 'finding is', 'findings are')} at that verdict or above.`,
     );
   }
   const totals = [
@@ -60,17 +73,21 @@ export async function printFindings(
     reportSummary(report),
     describeCoverage(list.coverage),
   ];
+  const reviewLines = listChangesToReview(report);
   if (format === 'grouped') {
+    if (reviewLines.length > 0) {
+      await print(`${reviewLines.flatMap((line) => wrap(oneLine(line))).join('\n')}\n`);
+    }
     await printGrouped(report, options, totals);
     warnings.forEach(warnWrapped);
     await printNextCommand(report, scope);
     return;
   }
-  warnings.forEach(warn);
+  [...reviewLines, ...warnings].forEach(warn);
   // An empty list in a format for programs would read as clean.
   if (hasCheckedAnything(list.coverage) || format === 'markdown') {
     const isComplete = !problems.some(
-      (problem) => isFailure(problem) && !(allowUnchecked && problem.isUnread),
+      (problem) => isFailure(problem) && !(allowUnchecked && problem.isUnread) && !problem.isAllowed,
     );
     const printers = {
       table: () => printFindingsTable(listedFindings(report)),
@@ -82,6 +99,21 @@ export async function printFindings(
     await printers[format]();
     totals.forEach(warn);
   }
+}
+
+/** Where the gate's verdict comes from: "--fail-on likely", or the policy files. */
+function describeFailOn(
+  { failOn }: ListOptions,
+  failing: readonly RatedFinding[],
+  policies: readonly PolicyFile[],
+): string {
+  const sources = failing.map((rated) => {
+    const policy = failOn ? undefined : findFindingPolicy(policies, rated);
+    return policy?.failOn
+      ? `failOn "${policy.failOn}" in ${displayPath(policy.file)}`
+      : `--fail-on ${failOn ?? DEFAULT_FAIL_ON}`;
+  });
+  return [...new Set(sources)].join(', ');
 }
 
 function planOptions(options: ListOptions): ReportOptions['plan'] {

@@ -9,6 +9,7 @@ import { splitPath } from '../../base/paths';
 import type { Verdict } from '../../model/verdict';
 import { verdictLine } from '../../model/wording';
 import { commandLine } from '../../base/shell';
+import { listChangesToReview } from '../../reports/write/changes';
 
 /** GitHub shows `security-severity` in place of the level: as Critical, High, Medium, Medium and Low. */
 const SEVERITIES: Record<Verdict, { level: string; score: string }> = {
@@ -93,7 +94,11 @@ export function toSarif(report: FindingsReport, isComplete: boolean, scope: read
   const fixCommand = commandLine(['cve-lens', 'fix', ...scope]);
   const { findings, problems, coverage } = report.list;
   const results = findings.filter((rated) => isCounted({ ...rated, suppressed: null }));
-  const notes = [...problemLines(problems, coverage, report.showPath), describeCoverage(coverage)];
+  const notes = [
+    ...listChangesToReview(report),
+    ...problemLines(problems, coverage, report.showPath),
+    describeCoverage(coverage),
+  ];
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',

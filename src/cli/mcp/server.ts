@@ -25,6 +25,7 @@ import type { ToolContext } from '../../tools/tool';
 import { withEngine } from '../engine';
 import { warn } from '../output';
 import { type McpOptions, projectAt } from './project';
+import { withPolicies } from '../policy';
 
 const PROGRESS_INTERVAL_MS = SECOND;
 
@@ -41,19 +42,25 @@ export async function serveMcp(paths: readonly string[], options: McpOptions): P
       `The server was not started, as ${missing} does not exist or cannot be read.`,
     );
   }
-  await withEngine(options, (engine) => {
-    const { model, likelyThreshold, privatePackages = [] } = options;
-    return serve({
-      engine,
-      scoring: { model, likelyThreshold },
-      privatePackages,
-      sourceName: engine.service ? new URL(engine.service.url).host : 'public feeds',
-      project: projectAt(engine, paths, options),
-    });
-  });
+  await withPolicies(options, paths);
+  await withEngine(options, (engine) =>
+    // An agent may edit the policy file, so each call reads it again.
+    serve(async (signal) => {
+      const current = await withPolicies(options, paths);
+      const { model, likelyThreshold, maxAgeDays, privatePackages = [] } = current;
+      return {
+        engine,
+        scoring: { model, likelyThreshold, maxAgeDays },
+        privatePackages,
+        sourceName: engine.service ? new URL(engine.service.url).host : 'public feeds',
+        project: projectAt(engine, paths, current),
+        signal,
+      };
+    }),
+  );
 }
 
-async function serve(context: Omit<ToolContext, 'signal'>): Promise<void> {
+async function serve(loadContext: (signal: AbortSignal) => Promise<ToolContext>): Promise<void> {
   // The SDK's `registerTool` takes only Zod schemas, so the two requests are handled here.
   const { server } = new McpServer(
     { name: 'cve-lens', title: 'CVE Lens', version },
@@ -63,7 +70,7 @@ async function serve(context: Omit<ToolContext, 'signal'>): Promise<void> {
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools() }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
     const stopProgress = reportProgress(params._meta?.progressToken, sendNotification);
-    const call = callTool(params, { ...context, signal }).finally(() => {
+    const call = callTool(params, () => loadContext(signal)).finally(() => {
       stopProgress();
       calls.delete(call);
     });
@@ -115,14 +122,17 @@ function listTools(): Tool[] {
 }
 
 /** A failure is the call's result, so that the model can read it and correct its input. */
-async function callTool(params: CallToolRequest['params'], context: ToolContext): Promise<CallToolResult> {
+async function callTool(
+  params: CallToolRequest['params'],
+  loadContext: () => Promise<ToolContext>,
+): Promise<CallToolResult> {
   try {
     const names = TOOL_NAMES.map(({ name }) => name);
     const name = names.find((each) => each === params.name);
     if (!name) {
       throw new LensError('bad-input', `There is no such tool. The tools are ${names.join(', ')}.`);
     }
-    const { structured, text } = await runTool(name, params.arguments, context);
+    const { structured, text } = await runTool(name, params.arguments, await loadContext());
     return { content: [{ type: 'text', text }], structuredContent: structured };
   } catch (error) {
     if (!(error instanceof LensError) && !isCancellation(error)) {

@@ -15,6 +15,7 @@ import { createListener } from './app';
 import { ServedBulkFile } from './bulkFile';
 import { listen, type ListenOptions } from './listen';
 import type { Workers } from '../../platform/threads/workers';
+import { withPolicies } from '../policy';
 
 export interface ServeOptions extends ListenOptions {
   readonly data?: string;
@@ -24,7 +25,8 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 const MAX_PROBLEMS_SHOWN = 20;
 
 /** Resolves once a signal has stopped the server. */
-export async function serve(paths: string[], options: ServeOptions, shared: SharedOptions): Promise<void> {
+export async function serve(paths: string[], options: ServeOptions, given: SharedOptions): Promise<void> {
+  const shared = await withPolicies(given, paths);
   const { token, isRandom } = chooseToken(process.env.CVE_LENS_SERVE_TOKEN);
   const data = options.data === undefined ? undefined : await loadData(options.data);
   await withEngine(

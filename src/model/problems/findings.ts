@@ -1,6 +1,13 @@
 import type { ErrorKind } from '../../base/errors';
 import { count } from '../wording';
 
+/** A rule's values, as JSON. */
+interface PolicyChange {
+  readonly member: string;
+  readonly from?: string;
+  readonly to?: string;
+}
+
 export const FINDING_PROBLEMS = {
   'origin-failed': ({ title, cause }: { title: string; cause: string; kind?: ErrorKind }) =>
     `The ${title} could not be checked. ${cause}`,
@@ -13,6 +20,10 @@ export const FINDING_PROBLEMS = {
     `The query leaves out ${count(amount, 'finding')} whose "${key}" is unknown. To keep those, negate the opposite, as in -dev:true.`,
   'age-unknown': ({ amount }: { amount: number }) =>
     `${count(amount, 'finding counts', 'findings count')} as new, as git can't tell what was there before: the report or lockfile is not committed, or its old version can't be read.`,
+  'policy-changed': ({ changes, isNew }: { changes: readonly PolicyChange[]; isNew: boolean }) =>
+    `This change ${isNew ? 'adds the policy, and is judged by the defaults' : 'edits the policy, and is judged by the earlier one'}: ` +
+    `${changes.map(({ member, from = 'unset', to = 'unset' }) => `${member} from ${from} to ${to}`).join('; ')}.`,
+  'policy-repaired': () => 'The policy at the merge base is not valid, so this change is judged by its own.',
   'gate-lacks-exploitation': ({ floor }: { floor: string }) =>
     `--fail-on ${floor} cannot pass: exploitation not checked.`,
   'gate-lacks-source': ({ floor }: { floor: string }) =>

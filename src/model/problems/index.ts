@@ -47,6 +47,8 @@ interface ProblemBase {
   readonly isUnread?: boolean;
   /** The command that would solve it, to run in the project's folder. */
   readonly command?: string;
+  /** The policy's `allowUnchecked` covers the unread file, so it fails nothing. */
+  readonly isAllowed?: boolean;
 }
 
 /** Something that could not be read, fetched or checked. Plain data: only `describeProblem` turns it into text. */

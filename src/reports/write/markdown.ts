@@ -11,9 +11,10 @@ import { problemLines } from './problemLines';
 import { type FindingsReport, listedFindings, listInScope, findingPlace } from './report';
 import { reportSummary } from './summary';
 import { commandLine } from '../../base/shell';
+import { listChangesToReview } from './changes';
 
-/** GitHub takes 65,536 characters in a comment. The report has six lists, and a few short lines. */
-const MAX_LIST_LENGTH = 10_000;
+/** GitHub takes 65,536 characters in a comment. The report has seven lists, and a few short lines. */
+const MAX_LIST_LENGTH = 8500;
 const MAX_ITEMS = 25;
 const MAX_URL_LENGTH = 200;
 
@@ -28,6 +29,10 @@ export function findingsMarkdown(report: FindingsReport, scope: readonly string[
     `**${text(reportSummary(report))}**`,
     query && `Query: ${code(query)}`,
     comparison && text(describeComparison(list, comparison)),
+    ...section(
+      'To review',
+      bounded(listChangesToReview(report), (line) => `- ${text(line)}`),
+    ),
     ...section(comparison ? 'New findings' : 'Top findings', findingsTable(report)),
     ...section('Fix plan', ...planBlocks(report, scope)),
     ...section('Fixed', bounded(comparison?.fixed ?? [], fixedItem)),

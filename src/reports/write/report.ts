@@ -3,6 +3,7 @@ import { isCounted, type RatedFinding } from '../../model/findings';
 import type { FindingsList } from '../../model/findingsList';
 import type { FixPlan } from '../../model/fixPlan';
 import type { ReviewedSuppression } from '../../model/suppressions';
+import type { Problem } from '../../model/problems';
 
 /** What every output format is written from. */
 export interface FindingsReport {
@@ -11,6 +12,8 @@ export interface FindingsReport {
   /** Empty if there is none. */
   readonly query: string;
   readonly comparison?: Comparison;
+  /** With a comparison: how the policy files differ from those that judge the change. */
+  readonly policyChanges?: readonly Problem[];
   /** For the listed findings. Only the formats that show it need one. */
   readonly plan?: FixPlan;
   readonly suppressions: readonly ReviewedSuppression[];

@@ -1,9 +1,9 @@
-import type { Comparison, WhyNew } from '../../model/comparison';
+import type { Comparison, NewSuppression, WhyNew } from '../../model/comparison';
 import { LensError } from '../../base/errors';
 import { isCounted, type RatedFinding } from '../../model/findings';
 import { describeProblem } from '../../model/problems';
 import { scan } from '../pipeline';
-import { matchingFindings } from '../search';
+import { selectFindings } from '../policy/select';
 import type { Snapshot } from '../snapshot';
 import { applyIgnoreFiles } from '../steps';
 import { fixedFindings } from './fixed';
@@ -11,22 +11,25 @@ import { reviewAt } from './ignoreFiles';
 import { Occurrences } from './occurrences';
 import { MergeBaseFiles } from './mergeBaseFiles';
 import { UntrackedInputs } from './untracked';
+import { EntryMatcher } from '../../suppressions/entryMatcher';
 
 /**
- * Scans the files at the merge base with `ref`, and compares the two results.
+ * Scans the files at the merge base with a ref, and compares the two results.
  * Fails with a `LensError` if git can't give those files.
  * @param query A finding that did not match it then is new, and only one that did can be fixed.
  */
-export async function compareSince(current: Snapshot, ref: string, query = ''): Promise<Comparison> {
+export async function compareSince(
+  current: Snapshot,
+  since: string | MergeBaseFiles,
+  query: string | null = '',
+): Promise<Comparison> {
   const { options, files } = current;
-  const mergeBase = await MergeBaseFiles.open(
-    options.locations.map(({ path }) => path),
-    ref,
-  );
+  const places = options.locations.map(({ path }) => path);
+  const mergeBase = typeof since === 'string' ? await MergeBaseFiles.open(places, since) : since;
   const earlier = await scanMergeBase(mergeBase, current);
   const [then, now] = [new Occurrences(earlier), new Occurrences(current)];
   const untracked = new UntrackedInputs(mergeBase, then, now, files, options.locations);
-  const matchedThen = (await matchingFindings(earlier, query)).findings;
+  const matchedThen = (await selectFindings(earlier, query)).findings;
   const matchedIds = new Set(matchedThen.map((finding) => finding.id));
 
   const added = new Map<string, WhyNew>();
@@ -60,12 +63,27 @@ export async function compareSince(current: Snapshot, ref: string, query = ''): 
 
   const amount = [...added.values()].filter((why) => why === 'unknown').length;
   return {
-    ref,
+    ref: mergeBase.ref,
     added,
     suppressed,
+    newSuppressions: listNewSuppressions(current, suppressed),
     fixed: fixedFindings(matchedThen, then, now, files),
     problems: amount > 0 ? [{ code: 'age-unknown', severity: 'note', amount }] : [],
   };
+}
+
+function listNewSuppressions(
+  { findings, review, options }: Snapshot,
+  ids: ReadonlySet<string>,
+): NewSuppression[] {
+  const matcher = new EntryMatcher(ids.size > 0 ? review.entries : [], options.roots);
+  return findings
+    .filter(({ id }) => ids.has(id))
+    .map((finding) => {
+      // Without an entry, the report itself marks it as suppressed.
+      const entry = matcher.entriesFor(finding).find(({ needsReview }) => !needsReview);
+      return { finding, reason: entry ? entry.reason : finding.suppressed, expires: entry?.expires ?? null };
+    });
 }
 
 async function scanMergeBase(mergeBase: MergeBaseFiles, current: Snapshot): Promise<Snapshot> {

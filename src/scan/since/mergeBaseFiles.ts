@@ -39,9 +39,11 @@ export class MergeBaseFiles implements FileSource {
   private readonly realFolder = memoize(resolveLinks);
   readonly realPath = resolveLinks;
 
+  private constructor(readonly ref: string) {}
+
   /** Fails with a `LensError` that has the remedy. */
   static async open(places: readonly string[], ref: string): Promise<MergeBaseFiles> {
-    const mergeBase = new MergeBaseFiles();
+    const mergeBase = new MergeBaseFiles(ref);
     for (const root of findRepositories(places)) {
       if (!mergeBase.folders.has(root)) {
         const files = await readTree(root, await findMergeBase(root, ref)).catch((error: unknown) => {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { takeWhile } from 'es-toolkit';
 import picomatch from 'picomatch';
 import { splitPath } from '../../base/paths';
 
@@ -12,18 +13,34 @@ export function globMatcher(globs: readonly string[]): (relative: string) => boo
 
 /**
  * The test for `--exclude` and `cveLens.exclude` below one folder. A glob starts at that folder or at the
- * working directory, and a plain name matches at any depth.
+ * working directory, and a plain name matches at any depth. An absolute one may start above the folder.
  */
 export function excludeMatcher(root: string, globs: readonly string[]): (relative: string) => boolean {
   const prefix = path.join(root, path.sep);
-  return globMatcher(
-    globs.flatMap((glob) => {
-      const absolute = path.resolve(glob);
-      const isName = /^[^\\/]+[\\/]?$/.test(glob.trim());
-      return [
-        isName ? `**/${glob.trim()}` : glob,
-        absolute.startsWith(prefix) ? absolute.slice(prefix.length) : '',
-      ];
-    }),
-  );
+  const matchers = [
+    ...globs.filter((glob) => path.isAbsolute(glob)).map((glob) => absoluteMatcher(root, glob)),
+    globMatcher(
+      globs.flatMap((glob) => {
+        const absolute = path.resolve(glob);
+        const isName = /^[^\\/]+[\\/]?$/.test(glob.trim());
+        return [
+          isName ? `**/${glob.trim()}` : glob,
+          absolute.startsWith(prefix) ? absolute.slice(prefix.length) : '',
+        ];
+      }),
+    ),
+  ];
+  return (relative) => matchers.some((matches) => matches(relative));
+}
+
+/** The folders that both start with are left out, as their names may hold a glob's signs. */
+function absoluteMatcher(root: string, glob: string): (relative: string) => boolean {
+  const [folders, segments] = [splitPath(root), splitPath(glob)];
+  const shared = takeWhile(folders, (name, at) => name === segments[at]).length;
+  const matches = globMatcher([segments.slice(shared).join('/')]);
+  const between = folders
+    .slice(shared)
+    .map((name) => `${name}/`)
+    .join('');
+  return (relative) => matches(between + relative);
 }
