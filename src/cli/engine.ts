@@ -11,7 +11,7 @@ const ignore = (): void => undefined;
 
 /** Runs `work` with an engine that the environment configures, and closes it after. */
 export async function withEngine<T>(
-  { offline }: SharedOptions,
+  { offline, maxAgeDays }: SharedOptions,
   work: (engine: Engine) => Promise<T>,
   overrides: Partial<EngineOptions> = {},
 ): Promise<T> {
@@ -21,6 +21,7 @@ export async function withEngine<T>(
     // npm starts the command through a link.
     workerScript: path.join(path.dirname(realpathSync(process.argv[1] ?? '')), 'worker.js'),
     offline,
+    maxAgeDays,
     mayBlock: true,
     feedMirror: process.env.CVE_LENS_FEED_MIRROR,
     connection: 'connection' in overrides ? undefined : connectionFromEnvironment(process.env),

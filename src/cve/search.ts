@@ -1,3 +1,5 @@
+import { DAY } from '../base/time';
+import { copyConfirmedAt } from './copy/store/copy';
 import { isKind } from '../base/errors';
 import { collect } from '../model/intel';
 import { modelScore, type Scoring } from '../model/models';
@@ -153,8 +155,12 @@ async function matches(
 }
 
 function* readFoundRecords(generation: Generation, { numbers }: Found): Generator<CveRecord> {
+  const { manifest } = generation;
+  const confirmedAt = copyConfirmedAt(manifest);
+  // A search asks no source, so a copy that is over a day old shows its date.
+  const stale = Date.now() - confirmedAt > DAY && { staleSources: { kev: confirmedAt } };
   for (const n of numbers) {
-    yield withProvenance(generation.at(n), generation.manifest);
+    yield { ...withProvenance(generation.at(n), manifest), ...stale };
   }
 }
 

@@ -30,6 +30,8 @@ export interface EngineOptions {
   /** With it, CVE records come from this service instead of the public feeds. */
   readonly connection?: Connection;
   readonly timeoutMs?: number;
+  /** The age limit, where it is shorter than a source's own expiry. */
+  readonly maxAgeDays?: number;
   /** Short work may run on this thread, as no editor waits for it. */
   readonly mayBlock?: boolean;
   /** Defaults for every look-up. */
@@ -64,7 +66,7 @@ export class Engine implements CveLookUp {
 
   /** Opens nothing yet. */
   constructor(private readonly options: EngineOptions) {
-    const { fetch, log, offline = false, connection, timeoutMs, mayBlock } = options;
+    const { fetch, log, offline = false, connection, timeoutMs, mayBlock, maxAgeDays } = options;
     this.home = options.home ?? dataFolder();
     this.log = log;
     this.offline = offline;
@@ -93,7 +95,17 @@ export class Engine implements CveLookUp {
       advisoryDatabases,
       service,
     } = this;
-    const sources = new CveSources({ home, log, signal, feeds, workers, cache, tables, mayBlock });
+    const sources = new CveSources({
+      home,
+      log,
+      signal,
+      feeds,
+      workers,
+      cache,
+      tables,
+      mayBlock,
+      maxAgeDays,
+    });
     this.sources = sources;
     this.answers = new CveAnswers({
       log,

@@ -1,5 +1,4 @@
 import type { FixStatus } from '../model/fixStatus';
-import { formatAge } from '../model/age';
 import { findOldAdvisories } from '../model/coverage';
 import {
   type Impact,
@@ -10,7 +9,7 @@ import {
 } from '../model/impact';
 import { describeProblemAt, isFailure } from '../model/problems';
 import { type RecordFact, type FactLimits, foldItems } from '../cve/recordFacts';
-import { count, listSome, truncate } from '../model/wording';
+import { count, listSome, truncate, formatAge } from '../model/wording';
 
 // Everything here returns plain text. The surface that shows it escapes it.
 

@@ -1,5 +1,4 @@
 import { DAY, formatDay } from '../base/time';
-import { count } from './wording';
 
 export const DEFAULT_MAX_AGE_DAYS = 7;
 
@@ -17,9 +16,4 @@ export interface DataAge {
 export function measureAge(confirmedAt: number, maxAgeDays = DEFAULT_MAX_AGE_DAYS): DataAge {
   const days = Math.abs(Date.now() - confirmedAt) / DAY;
   return { day: formatDay(confirmedAt), days: Math.floor(days), isTooOld: days > maxAgeDays };
-}
-
-/** "2026-03-01, 40 days old", or only the day while the data is within the limit. */
-export function formatAge({ day, days, isTooOld }: DataAge): string {
-  return isTooOld ? `${day}, ${count(days, 'day')} old` : day;
 }

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import type { StaleSources } from './sources';
 import { AffectedPackageSchema } from './advisory';
 import type { Problem } from './problems';
 import { SOURCE_PROBLEMS } from './problems/sources';
@@ -34,6 +35,7 @@ export interface Answer {
   readonly advisory?: Advisory | null;
   /** Present if the offline copy answered: where that copy came from. */
   readonly copySource?: string;
+  readonly staleSources?: StaleSources;
   readonly problems: readonly SourceProblem[];
 }
 

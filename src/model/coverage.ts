@@ -1,8 +1,8 @@
 import { maxBy } from 'es-toolkit';
-import { type DataAge, formatAge } from './age';
+import type { DataAge } from './age';
 import type { InventoryPackage } from './inventory';
 import { isFailure, type Problem, type ProblemCode } from './problems';
-import { count, formatNumber } from './wording';
+import { count, formatNumber, formatAge } from './wording';
 
 /** Why a package was not compared with advisories, with the step that would fix it. */
 export const UNCHECKED_CAUSES = {

@@ -12,8 +12,8 @@ import {
   type PlannedFinding,
 } from './fixPlan';
 import { commandLine, type Shell } from '../base/shell';
-import { isAtLeast, type Verdict, VERDICT_LABELS } from './verdict';
-import { count, formatNumber } from './wording';
+import { isAtLeast, type Verdict } from './verdict';
+import { count, formatNumber, VERDICT_LABELS } from './wording';
 
 // Everything here returns plain text. The surface that shows it escapes it.
 

@@ -1,3 +1,4 @@
+import type { StaleSources } from './sources';
 // What is known of a CVE. A member that is absent or null is unknown. Times are ISO text.
 
 type Maybe<T> = T | null | undefined;
@@ -124,6 +125,8 @@ export interface CveRecord extends Extensible {
   readonly asOf?: string | null;
   /** The sources that it was made without. */
   readonly missingSources?: string[] | null;
+  /** It depends on the moment of reading, so it is never stored or sent. */
+  readonly staleSources?: StaleSources;
   readonly kev?: KevListing | null;
   readonly title?: string | null;
   readonly affected?: readonly AffectedProduct[] | null;

@@ -19,6 +19,9 @@ const SOURCES = {
 export type SourceName = keyof typeof SOURCES;
 export type FeedName = Exclude<SourceName, 'service'>;
 
+/** The sources whose expired data was used, each with the time when it last confirmed that data. */
+export type StaleSources = Readonly<Partial<Record<SourceName, number>>>;
+
 export function isSourceName(name: string): name is SourceName {
   return Object.hasOwn(SOURCES, name);
 }

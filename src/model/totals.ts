@@ -1,12 +1,12 @@
 import { sumBy } from 'es-toolkit';
-import { type Assessment, isAtLeast, type Verdict, VERDICT_LABELS, VERDICTS } from './verdict';
-import { formatNumber } from './wording';
+import { type Assessment, isAtLeast, type Verdict, VERDICTS } from './verdict';
+import { describeStoredData, formatNumber, VERDICT_LABELS } from './wording';
 
 export interface Totals {
   readonly total: number;
   /** Those that are Likely or worse. */
   readonly urgent: number;
-  /** "1 Exploited", "2 Unlikely": worst first. */
+  /** "1 Exploited", "2 Unlikely": worst first. The date of stored data comes last. */
   readonly byVerdict: readonly string[];
 }
 
@@ -17,9 +17,13 @@ export function countVerdicts(assessments: readonly Assessment[]): Totals {
   }
   const amountOf = (verdict: Verdict): number => amounts.get(verdict) ?? 0;
   const present = VERDICTS.filter(amountOf);
+  const stored = assessments.find((each) => each.stored)?.stored;
   return {
     total: sumBy(present, amountOf),
     urgent: sumBy(present, (verdict) => (isAtLeast(verdict, 'likely') ? amountOf(verdict) : 0)),
-    byVerdict: present.map((verdict) => `${formatNumber(amountOf(verdict))} ${VERDICT_LABELS[verdict]}`),
+    byVerdict: [
+      ...present.map((verdict) => `${formatNumber(amountOf(verdict))} ${VERDICT_LABELS[verdict]}`),
+      ...(stored ? [describeStoredData(stored)] : []),
+    ],
   };
 }

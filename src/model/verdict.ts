@@ -1,32 +1,19 @@
 import { memoize } from 'es-toolkit';
+import { measureAge } from './age';
 import type { Answer } from './answer';
-import { type Assessment, type Verdict, VERDICTS } from './assessment';
+import { type Assessment, type StoredData, type Verdict, type VerdictReason, VERDICTS } from './assessment';
 import { mainCvss, rateCvss } from './cvss';
 import { decidingIds, findingIds, type LocatedFinding } from './findings';
 import { distinctIds, isMalwareId } from './ids';
 import { decidingScore, type ModelScore, type Scoring } from './models';
 import { isFailure } from './problems';
 import type { CveRecord, RecordState } from './records';
-import type { SourceName } from './sources';
+import { SOURCE_NAMES, type SourceName, type StaleSources } from './sources';
 
 export { type Assessment, type Verdict, VERDICTS };
 
-export const VERDICT_LABELS: Record<Verdict, string> = {
-  exploited: 'Exploited',
-  likely: 'Likely',
-  'exploit-available': 'Exploit available',
-  unknown: 'Unknown',
-  unlikely: 'Unlikely',
-};
-
-const STATE_LABELS = { rejected: 'Rejected', reserved: 'Reserved', 'not-found': 'Not found' };
-
-/** What a list of findings says beside Unknown, in place of a state. */
-const STATE_REASONS = new Map([
-  [STATE_LABELS.rejected, 'CVE rejected'],
-  [STATE_LABELS.reserved, 'CVE reserved'],
-  [STATE_LABELS['not-found'], 'id not found'],
-]);
+/** The sources without which a CVE can't be called Unlikely. */
+const NEEDED_FOR_UNLIKELY: readonly SourceName[] = ['service', 'kev', 'epss'];
 
 /** The lowest CVSS score of each severity. */
 const SEVERITY_SCORES = new Map(
@@ -36,7 +23,7 @@ const SEVERITY_SCORES = new Map(
 /** For what has no CVE to rate. */
 export const UNKNOWN: Assessment = {
   verdict: 'unknown',
-  label: VERDICT_LABELS.unknown,
+  stored: null,
   score: null,
   cvss: null,
   exploitationChecked: true,
@@ -45,7 +32,7 @@ export const UNKNOWN: Assessment = {
 /** For what has not been looked up yet. */
 export const UNCHECKED: Assessment = { ...UNKNOWN, exploitationChecked: false };
 
-const MALICIOUS: Assessment = { ...UNKNOWN, verdict: 'exploited', label: 'Malicious package' };
+const MALICIOUS: Assessment = { ...UNKNOWN, verdict: 'exploited', state: 'malicious' };
 
 export function recordState(record: CveRecord): RecordState {
   return record.state ?? 'published';
@@ -95,27 +82,43 @@ export function verdictFacts(record: CveRecord): CveRecord {
     state: record.state,
     asOf: record.asOf,
     missingSources: record.missingSources,
+    staleSources: record.staleSources,
   };
+}
+
+/** The age of each of these sources' data, the source that matters most first. */
+export function listStoredData(
+  stale: StaleSources | undefined,
+  maxAgeDays: number | undefined,
+): StoredData[] {
+  return SOURCE_NAMES.flatMap((source) => {
+    const confirmedAt = stale?.[source];
+    return confirmedAt === undefined ? [] : [{ source, ...measureAge(confirmedAt, maxAgeDays) }];
+  });
 }
 
 export function assess(record: CveRecord, scoring: Scoring): Assessment {
   const state = recordState(record);
+  const all = listStoredData(record.staleSources, scoring.maxAgeDays);
+  const tooOld = all.find(({ source, isTooOld }) => isTooOld && NEEDED_FOR_UNLIKELY.includes(source));
+  const stored = tooOld ?? all[0] ?? null;
+  const exploitationChecked = isExploitationChecked(record) && (!tooOld || tooOld.source === 'epss');
   // KEV lists some CVEs before their record is published, and that must not read as merely "Reserved".
   if (state !== 'published' && !isExploited(record)) {
-    return { ...UNKNOWN, label: STATE_LABELS[state], exploitationChecked: isExploitationChecked(record) };
+    return { ...UNKNOWN, state, stored, exploitationChecked };
   }
   const score = decidingScore(record, scoring);
-  const verdict = recordVerdict(record, score, scoring.likelyThreshold);
-  return {
-    verdict,
-    label: VERDICT_LABELS[verdict],
-    score,
-    cvss: mainCvss(record),
-    exploitationChecked: verdict === 'exploited' || isExploitationChecked(record),
-  };
+  const verdict = recordVerdict(record, score, scoring.likelyThreshold, exploitationChecked && !tooOld);
+  const rating = { verdict, score, cvss: mainCvss(record) };
+  return verdict === 'exploited' ? { ...UNKNOWN, ...rating } : { ...rating, stored, exploitationChecked };
 }
 
-function recordVerdict(record: CveRecord, score: ModelScore | null, likelyThreshold: number): Verdict {
+function recordVerdict(
+  record: CveRecord,
+  score: ModelScore | null,
+  likelyThreshold: number,
+  mayBeUnlikely: boolean,
+): Verdict {
   if (isExploited(record)) {
     return 'exploited';
   }
@@ -125,7 +128,7 @@ function recordVerdict(record: CveRecord, score: ModelScore | null, likelyThresh
   if (hasExploit(record)) {
     return 'exploit-available';
   }
-  return score && isExploitationChecked(record) ? 'unlikely' : 'unknown';
+  return score && mayBeUnlikely ? 'unlikely' : 'unknown';
 }
 
 /** The verdict on any id: that of its worst CVE. */
@@ -134,7 +137,7 @@ export function assessAnswer(answer: Answer, scoring: Scoring): Assessment {
     return MALICIOUS;
   }
   if (answer.advisory === null) {
-    return { ...UNKNOWN, label: STATE_LABELS['not-found'] };
+    return { ...UNKNOWN, state: 'not-found' };
   }
   if (answer.advisory && answer.records.length === 0) {
     const { cvss, severity, informational } = answer.advisory;
@@ -142,12 +145,16 @@ export function assessAnswer(answer: Answer, scoring: Scoring): Assessment {
       ...UNKNOWN,
       cvss: cvss ? rateCvss({ score: cvss.score }) : null,
       severity: SEVERITY_SCORES.get(severity ?? ''),
-      reason: informational ?? undefined,
+      reason: informationalReason(informational),
     };
   }
   return worstOfAll(
     answer.records.map((record) => assessReplaced(record, answer.replacements ?? [], scoring)),
   );
+}
+
+function informationalReason(kind: string | null | undefined): VerdictReason | undefined {
+  return kind ? { code: 'informational', kind } : undefined;
 }
 
 /** A rejected CVE takes the verdict of the CVEs that replace it, since it is the same vulnerability. */
@@ -161,7 +168,9 @@ function assessReplaced(record: CveRecord, replacements: readonly CveRecord[], s
   const current = [...reached].slice(1).filter((each) => !isReplaced(each));
   return current.length === 0
     ? assess(record, scoring)
-    : worstOfAll(current.map((each) => ({ ...assess(each, scoring), reason: `replaced by ${each.id}` })));
+    : worstOfAll(
+        current.map((each) => ({ ...assess(each, scoring), reason: { code: 'replaced', by: each.id } })),
+      );
 }
 
 /**
@@ -184,7 +193,7 @@ export function findingAssessor(
       ...worst,
       cvss: findingCvss(located, worst),
       severity: SEVERITY_SCORES.get(located.severity?.toLowerCase() ?? ''),
-      reason: worst.reason ?? (worst.verdict === 'unknown' ? (informational ?? undefined) : undefined),
+      reason: worst.reason ?? (worst.verdict === 'unknown' ? informationalReason(informational) : undefined),
     };
   };
 }
@@ -202,13 +211,16 @@ export function assessListed(answer: Answer, scoring: Scoring): Assessment {
   const assessment = assessAnswer(answer, scoring);
   // An advisory whose aliases are unavailable may be an alias of an exploited CVE.
   const lacksAliases = answer.records.length === 0 && answer.problems.some(isFailure);
-  return lacksAliases && assessment !== MALICIOUS ? UNCHECKED : assessment;
+  return lacksAliases && assessment.state !== 'malicious' ? UNCHECKED : assessment;
 }
 
 function assessForFinding(answer: Answer | undefined, scoring: Scoring): Assessment {
   const assessment = answer ? assessListed(answer, scoring) : UNCHECKED;
-  const reason = assessment.reason ?? STATE_REASONS.get(assessment.label);
-  return assessment.verdict === 'unknown' ? { ...assessment, label: UNKNOWN.label, reason } : assessment;
+  const { state, reason } = assessment;
+  // A scanner reported it, so it is Unknown, and the state is only the reason.
+  return state && state !== 'malicious'
+    ? { ...assessment, state: undefined, reason: reason ?? { code: state } }
+    : assessment;
 }
 
 /** A service's score for the finding itself can make it Likely, but never lowers a verdict. */
@@ -221,17 +233,23 @@ function withOwnScore(worst: Assessment, finding: LocatedFinding, scoring: Scori
   const becomesLikely = own.score >= scoring.likelyThreshold && !isAtLeast(worst.verdict, 'likely');
   return {
     ...worst,
-    ...(becomesLikely && { verdict: 'likely', label: VERDICT_LABELS.likely, reason: undefined }),
+    ...(becomesLikely && { verdict: 'likely', reason: undefined }),
     score: own.score > (worst.score?.score ?? -1) ? own : worst.score,
     ownScore: own.score,
   };
 }
 
-/** Exploitation counts as checked only if it is for all, as any of them could be exploited. */
+/** Any of them could be exploited, so what one lacks holds for all. */
 function worstOfAll(assessments: readonly Assessment[]): Assessment {
   const worst = worstAssessment(assessments);
-  const isChecked = worst.verdict === 'exploited' || assessments.every((each) => each.exploitationChecked);
-  return isChecked ? worst : { ...worst, exploitationChecked: false };
+  if (worst.verdict === 'exploited') {
+    return worst;
+  }
+  return {
+    ...worst,
+    exploitationChecked: assessments.every((each) => each.exploitationChecked),
+    stored: worst.stored ?? assessments.find((each) => each.stored)?.stored ?? null,
+  };
 }
 
 export function worstAssessment(assessments: readonly Assessment[]): Assessment {

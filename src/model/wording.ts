@@ -1,16 +1,27 @@
+import type { DataAge } from './age';
+import type { Assessment, StoredData, Verdict, VerdictReason } from './assessment';
 import type { RatedCvss } from './cvss';
 import { modelName, type ModelScore } from './models';
+import { sourceTitle } from './sources';
 
 // Everything here returns plain text. The surface that shows it escapes it.
 
-/** The members of an `Assessment` that are shown. */
-interface ShownVerdict {
-  readonly label: string;
-  readonly score: ModelScore | null;
-  readonly cvss: RatedCvss | null;
-  readonly exploitationChecked: boolean;
-  readonly reason?: string;
-}
+/** For a group of verdicts, or a level. One finding's verdict is worded by `verdictText`. */
+export const VERDICT_LABELS: Record<Verdict, string> = {
+  exploited: 'Exploited',
+  likely: 'Likely',
+  'exploit-available': 'Exploit available',
+  unknown: 'Unknown',
+  unlikely: 'Unlikely',
+};
+
+const STATE_LABELS = {
+  rejected: 'Rejected',
+  reserved: 'Reserved',
+  'not-found': 'Not found',
+  malicious: 'Malicious package',
+};
+const STATE_REASONS = { rejected: 'CVE rejected', reserved: 'CVE reserved', 'not-found': 'id not found' };
 
 export const SEPARATOR = ' · ';
 
@@ -79,15 +90,65 @@ export function formatCvss(cvss: RatedCvss | null): string {
   return cvss ? `CVSS ${cvss.score.toFixed(1)} ${cvss.band}` : 'no CVSS';
 }
 
-export function verdictText({ label, reason, exploitationChecked }: ShownVerdict): string {
-  const remarks = [reason, !exploitationChecked && 'exploitation not checked'].filter(Boolean);
-  return remarks.length > 0 ? `${label} (${remarks.join(', ')})` : label;
+/** "2026-03-01, 40 days old", or only the day while the data is within the limit. */
+export function formatAge({ day, days, isTooOld }: DataAge): string {
+  return isTooOld ? `${day}, ${count(days, 'day')} old` : day;
 }
 
-/** "Likely · EPSS v5 64% · CVSS 9.8 Critical", for lenses and rows. */
-export function verdictLine(assessment: ShownVerdict, scoreText = formatScore): string {
+/** "KEV as of 2026-03-01". */
+export function describeStoredData(stored: StoredData): string {
+  return `${stored.source === 'service' ? 'data' : sourceTitle(stored.source)} as of ${formatAge(stored)}`;
+}
+
+export function describeVerdictReason(reason: VerdictReason): string {
+  switch (reason.code) {
+    case 'replaced':
+      return `replaced by ${reason.by}`;
+    case 'informational':
+      return reason.kind;
+    default:
+      return STATE_REASONS[reason.code];
+  }
+}
+
+/** What to say beside these verdicts about the data that they lack. */
+export function verdictCaveats(assessments: readonly Assessment[]): string[] {
+  const stored = assessments.find((each) => each.stored)?.stored;
+  // The date of a list that is too old says it already.
+  const isUnchecked = assessments.some((each) => !each.exploitationChecked && !each.stored?.isTooOld);
+  return [
+    ...(isUnchecked ? ['exploitation not checked'] : []),
+    ...(stored ? [describeStoredData(stored)] : []),
+  ];
+}
+
+/** For a layout that sets the two apart. Show both: the remark has the date of stored data, and is often empty. */
+export function verdictParts(assessment: Assessment): [label: string, remark: string] {
+  const { verdict, state, reason } = assessment;
+  const remarks = [...(reason ? [describeVerdictReason(reason)] : []), ...verdictCaveats([assessment])];
+  return [state ? STATE_LABELS[state] : VERDICT_LABELS[verdict], remarks.join(', ')];
+}
+
+/** "Unlikely (KEV as of 2026-03-01)". */
+export function verdictText(assessment: Assessment): string {
+  const [label, remark] = verdictParts(assessment);
+  return remark ? `${label} (${remark})` : label;
+}
+
+/** "Likely · EPSS v5 64% · CVSS 9.8 Critical", for rows. A narrow view cuts the end off, so a date comes early. */
+export function verdictLine(assessment: Assessment, scoreText = formatScore): string {
   const { score, cvss } = assessment;
   return joinParts(verdictText(assessment), (score ?? cvss) && scoreText(score), cvss && formatCvss(cvss));
+}
+
+/** The same for a lens, which is shown whole: these remarks follow the scores, and a date comes last. */
+export function verdictLensLine(assessment: Assessment, ...remarks: (string | false | undefined)[]): string {
+  const { stored } = assessment;
+  return joinParts(
+    verdictLine({ ...assessment, stored: null }),
+    ...remarks,
+    stored && describeStoredData(stored),
+  );
 }
 
 export function truncate(text: string, length: number): string {

@@ -33,7 +33,9 @@ export function applyGate(
   if (!floor) {
     return { failing, problems };
   }
-  if (counted.some(({ assessment }) => !assessment.exploitationChecked)) {
+  if (problems.some((problem) => problem.code === 'source-too-old' && isFailure(problem))) {
+    problems.push({ code: 'gate-data-too-old', severity: 'warning', floor });
+  } else if (counted.some(({ assessment }) => !assessment.exploitationChecked)) {
     problems.push({ code: 'gate-lacks-exploitation', severity: 'warning', floor });
   } else if (problems.some((problem) => problem.source && isFailure(problem))) {
     problems.push({ code: 'gate-lacks-source', severity: 'warning', floor });

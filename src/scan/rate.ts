@@ -3,7 +3,7 @@ import { decidingIds, isCounted, type LocatedFinding, type RatedFinding } from '
 import type { FindingsList } from '../model/findingsList';
 import type { Scoring } from '../model/models';
 import { verdictProblems } from '../cve/lookUp/sourceProblems';
-import { toDay } from '../base/time';
+import { oldestDay, toDay } from '../base/time';
 import { findingAssessor, worstFirst } from '../model/verdict';
 import { isAnswerPending } from './answers';
 
@@ -21,11 +21,11 @@ export function rateFindings(
     .sort((a, b) => worstFirst(a.assessment, b.assessment));
   const needed = [...new Set(findings.filter(isCounted).flatMap(decidingIds))].map(answerFor);
   const answers = needed.filter((answer) => answer !== undefined);
-  const [oldest] = answers.flatMap(({ records }) => records.flatMap((each) => each.asOf ?? [])).sort();
+  const records = answers.flatMap((answer) => [...answer.records, ...(answer.replacements ?? [])]);
   return {
     findings: rated,
     problems: verdictProblems(answers, scoring).filter((problem) => !isLoading(problem)),
-    asOf: toDay(oldest),
+    asOf: oldestDay(records.map(({ asOf }) => toDay(asOf))),
     loading: needed.some(isAnswerPending),
   };
 }

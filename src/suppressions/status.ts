@@ -3,7 +3,13 @@ import type { CveRecord } from '../model/records';
 import { type Evidence, SUPPRESSION_STATUSES, type SuppressionStatus } from '../model/suppressions';
 import { toDay } from '../base/time';
 import { assess, type Assessment, recordState, worstFirst } from '../model/verdict';
-import { formatPercent, formatScore, verdictText } from '../model/wording';
+import {
+  describeStoredData,
+  formatPercent,
+  formatScore,
+  verdictCaveats,
+  verdictText,
+} from '../model/wording';
 import type { DatedEntry } from './reviewed';
 
 export interface EntryStatus {
@@ -105,7 +111,9 @@ function recordOutcome(record: CveRecord, day: string | null, facts: ReviewFacts
       : outcome(day ? 'exploited-since' : 'exploited', `known exploited since ${listed}`);
   }
   if (now.verdict === 'likely' && now.score) {
-    const caveat = now.exploitationChecked ? '' : '; exploitation not checked';
+    const caveat = verdictCaveats([now])
+      .map((text) => `; ${text}`)
+      .join('');
     const noPast = day && !scoreThen ? '; its score then is unknown' : '';
     if (scoreThen && scoreThen.score < scoring.likelyThreshold) {
       return outcome('rising', `now Likely: ${rise(scoreThen, now.score)}${caveat}`);
@@ -131,6 +139,9 @@ function rise(then: ModelScore, now: ModelScore): string {
 /** Why a CVE can't be called OK. */
 function whyUnchecked(record: CveRecord, now: Assessment, { model }: Scoring): string | undefined {
   const missing = record.missingSources ?? [];
+  if (now.stored?.isTooOld) {
+    return describeStoredData(now.stored);
+  }
   if (!now.exploitationChecked) {
     return missing.includes('service')
       ? 'the service is unavailable'

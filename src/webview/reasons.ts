@@ -19,7 +19,7 @@ export function isDescribed(record: CveRecord): boolean {
 /** Why a CVE has its verdict, in sentences, the strongest reason first. */
 export function reasonsFor(record: CveRecord, assessment: Assessment, scoring: Scoring): string[] {
   const state = recordState(record);
-  if (state === 'rejected' && assessment.reason) {
+  if (state === 'rejected' && assessment.reason?.code === 'replaced') {
     return ['This id was rejected as a duplicate, so it has the verdict of its replacement.'];
   }
   if (!isDescribed(record)) {
@@ -50,7 +50,7 @@ export function ownScoreReasons({ ownScore, score }: Assessment): string[] {
     : [];
 }
 
-function exploitationReason(record: CveRecord, { exploitationChecked }: Assessment): string {
+function exploitationReason(record: CveRecord, { exploitationChecked, stored }: Assessment): string {
   const listed = dayText(record.knownExploitedAt);
   const latest = dayText(record.lastActivityOn);
   if (listed) {
@@ -58,6 +58,9 @@ function exploitationReason(record: CveRecord, { exploitationChecked }: Assessme
   }
   if (isExploited(record)) {
     return `Exploitation has been reported${latest ? `, most recently on ${latest}` : ''}.`;
+  }
+  if (stored?.isTooOld && !exploitationChecked) {
+    return `It may be exploited: that was last checked on ${stored.day}.`;
   }
   return exploitationChecked
     ? 'No exploitation is reported.'

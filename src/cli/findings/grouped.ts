@@ -7,7 +7,7 @@ import { type FindingsReport, listedFindings, findingPlace } from '../../reports
 import { stepFindings, type FixStep } from '../../model/fixPlan';
 import { indexBy } from '../../base/lists';
 import { isAtLeast, type Verdict } from '../../model/verdict';
-import { count, formatNumber, formatPercent, truncate, verdictText } from '../../model/wording';
+import { count, formatNumber, formatPercent, truncate, verdictParts } from '../../model/wording';
 import { COLUMNS, fill, visibleLength, wrap } from '../wrap';
 
 // The default output of `check`. It reads like a linter's.
@@ -111,16 +111,15 @@ function describeFix(finding: RatedFinding, step: FixStep | undefined): string {
 
 function findingLines(rated: RatedFinding, { comparison }: FindingsReport): string[] {
   const { assessment } = rated;
-  const { verdict, label, score } = assessment;
+  const { verdict, score } = assessment;
   const isUnsuppressed = comparison?.added.get(rated.id) === 'unsuppressed';
+  const [label, ownRemark] = verdictParts(assessment);
   const start = [
     GAP + GAP + paint(VERDICT_STYLES[verdict], label.padEnd(17)),
     oneLine(truncate(rated.advisoryId ?? '', 60)).padEnd(19),
     (score ? formatPercent(score.score, score.threshold) : (ownSeverity(rated) ?? '')).padStart(6),
   ].join(GAP);
-  const remark = oneLine(
-    `${verdictText(assessment).slice(label.length)} ${isUnsuppressed ? '(suppression removed)' : ''}`,
-  );
+  const remark = oneLine(`${ownRemark && `(${ownRemark})`} ${isUnsuppressed ? '(suppression removed)' : ''}`);
   const lines = fill([start, truncate(remark, COLUMNS - 6)].filter(Boolean), GAP, GAP.repeat(3));
   const last = lines.pop() ?? '';
   const room = COLUMNS - visibleLength(last + GAP);

@@ -1,6 +1,6 @@
 import type { RatedFinding } from '../../model/findings';
 import { ownSeverity, ownSummary } from '../../model/findingTitle';
-import { formatScore, truncate, verdictText } from '../../model/wording';
+import { describeVerdictReason, formatScore, truncate, verdictText } from '../../model/wording';
 import { printJson, printTable } from '../output';
 import { toWireFinding } from '../../wire/finding';
 
@@ -48,7 +48,7 @@ export async function printFindingsJson(
     const { assessment, scanners, aliases, version, line, stale } = rated;
     await printJson({
       verdict: assessment.verdict,
-      verdict_reason: assessment.reason ?? null,
+      verdict_reason: assessment.reason ? describeVerdictReason(assessment.reason) : null,
       exploitation_checked: assessment.exploitationChecked,
       scanners,
       aliases,

@@ -69,10 +69,16 @@ export class CveAnswers implements IdLookUp {
     const answer = readAnswer(id, readRecord, () =>
       readAdvisory(id, reading, this.advisories, advisoryDatabases),
     );
-    const { copySource, problems } = reading;
+    const { copySource, staleSources, problems } = reading;
+    const dated = (record: CveRecord): CveRecord => ({ ...record, staleSources });
     return {
       ...answer,
       ...(copySource && { copySource }),
+      ...(staleSources && {
+        staleSources,
+        records: answer.records.map(dated),
+        replacements: answer.replacements?.map(dated),
+      }),
       problems: [...problems, ...(service ? serviceProblems(answer) : [])],
     };
   }

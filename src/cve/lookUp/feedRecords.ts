@@ -4,7 +4,7 @@ import { FEEDS } from '../feeds';
 import { cveList } from '../feeds/cveList';
 import type { RecordFeed } from '../feeds/feed';
 import { emptyRecord } from '../feeds/record';
-import type { Copy } from '../copy/store/copy';
+import { type Copy, copyConfirmedAt } from '../copy/store/copy';
 import type { SourceReading } from './reading';
 import type { CveSources } from './sources';
 
@@ -28,8 +28,9 @@ export function readFeedRecord(
       base?.missingSources?.includes(feed.name) === true ||
       (copyInfo?.source === 'feeds' && feed.isLeftOutOfSync);
     const copyTime = isLeftOut ? undefined : copyInfo?.asOf;
+    const confirmedAt = isLeftOut ? undefined : copyInfo && copyConfirmedAt(copyInfo);
     return feed.fill(record, (key = id) => {
-      const { value, time } = reading.use(sources.of(feed), key, timing, copyTime);
+      const { value, time } = reading.use(sources.of(feed), key, timing, copyTime, confirmedAt);
       if (time === undefined && isExpected) {
         missing.add(feed.name);
       } else if (time !== undefined && affectsVerdict(feed.name) && isNeeded) {
@@ -58,6 +59,8 @@ export function readFeedRecord(
 
   // A feed may date its data itself: behind a mirror, a score fetched today may have been computed long ago.
   const oldest = Math.min(...times, Date.parse(record.asOf ?? '') || Infinity);
-  const asOf = Number.isFinite(oldest) ? new Date(oldest).toISOString() : null;
+  // A list that merely lacks the id is no data about it.
+  const hasData = record.state !== null && record.state !== 'not-found';
+  const asOf = hasData && Number.isFinite(oldest) ? new Date(oldest).toISOString() : null;
   return { ...record, asOf, missingSources: [...missing] };
 }

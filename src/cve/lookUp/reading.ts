@@ -1,7 +1,7 @@
 import type { SourceProblem } from '../../model/answer';
 import type { SourceFailure } from '../../model/problems/sources';
-import { affectsVerdict, type SourceName } from '../../model/sources';
-import { formatDay } from '../../base/time';
+import { affectsVerdict, type SourceName, type StaleSources } from '../../model/sources';
+import { DAY, formatDay } from '../../base/time';
 import type { Depth, LookUpState, Timing } from '../feeds/feed';
 import type { CachedSource } from './cachedSource';
 
@@ -21,6 +21,8 @@ export class SourceReading implements LookUpState {
   readonly loading: SourceNeed[] = [];
   /** Set when the offline copy gives a part of the answer. */
   copySource: string | undefined;
+  /** Set when expired data gives a part of a verdict. */
+  staleSources: StaleSources | undefined;
   private readonly problemsBySource = new Map<SourceName, SourceProblem>();
 
   constructor(
@@ -46,12 +48,14 @@ export class SourceReading implements LookUpState {
    * @param timing Without one, only what is stored is used.
    * @param copyTime That of an offline copy which covers this source. The value is then undefined
    * unless the source has something newer.
+   * @param copyConfirmedAt When the copy's source last confirmed it.
    */
   use<T>(
     source: CachedSource<T>,
     key: string,
     timing: Timing | undefined,
     copyTime?: number,
+    copyConfirmedAt = copyTime,
   ): { value?: T | null; time?: number } {
     const entry = source.read(key);
     const isNewest = entry && entry.fetchedAt > (copyTime ?? 0);
@@ -62,6 +66,15 @@ export class SourceReading implements LookUpState {
       if (state === 'loading') {
         this.loading.push(need);
       }
+      const confirmedAt = isNewest ? entry.fetchedAt : copyConfirmedAt;
+      // Data of the last day needs no date for the moment that it takes to renew it.
+      if (
+        confirmedAt !== undefined &&
+        state !== 'done' &&
+        (state !== 'loading' || Date.now() - confirmedAt > DAY)
+      ) {
+        this.noteStale(source.name, confirmedAt);
+      }
       const problem = requestProblem(source.name, state, time);
       // An answer may have several records, and one that lacks the source matters most.
       if (problem && !(need.hasOldCopy && this.problemsBySource.has(source.name))) {
@@ -69,6 +82,12 @@ export class SourceReading implements LookUpState {
       }
     }
     return { value: isNewest ? entry.value : undefined, time };
+  }
+
+  noteStale(source: SourceName, confirmedAt: number): void {
+    if (affectsVerdict(source) && confirmedAt < (this.staleSources?.[source] ?? Infinity)) {
+      this.staleSources = { ...this.staleSources, [source]: confirmedAt };
+    }
   }
 
   /** Fetches an entry that is newer than the offline copy. The answer can do without, so a failure is not a problem. */

@@ -1,3 +1,4 @@
+import { modelScore } from '../../model/models';
 import type { Answer, SourceProblem } from '../../model/answer';
 import { isKind } from '../../base/errors';
 import type { Intel } from '../../model/intel';
@@ -6,7 +7,7 @@ import { HOUR } from '../../base/time';
 import type { IdSource } from '../feeds/feed';
 import { emptyRecord } from '../feeds/record';
 import type { RequestLimiter } from '../../platform/http/requestLimiter';
-import type { Copy } from '../copy/store/copy';
+import { type Copy, copyConfirmedAt } from '../copy/store/copy';
 import type { CachedSource } from './cachedSource';
 import type { SourceReading } from './reading';
 import type { CveSources } from './sources';
@@ -65,13 +66,16 @@ export function readServiceRecord(
     id,
     timing,
     isOwnCopy ? info.asOf : undefined,
+    copied && info && copyConfirmedAt(info),
   );
   const record = value === undefined ? copied : value;
   if (copied && record === copied) {
     reading.copySource = info?.source;
   }
-  const asOf = time === undefined ? null : new Date(time).toISOString();
   if (record) {
+    // As with the feeds, a score that was fetched today may have been computed long ago.
+    const computedAt = Date.parse(modelScore(record, 'auto')?.computedAt ?? '') || Infinity;
+    const asOf = time === undefined ? null : new Date(Math.min(time, computedAt)).toISOString();
     const { state = 'published', asOf: ownDate, missingSources, kev = null } = record;
     return { ...record, state, asOf: ownDate ?? asOf, missingSources: missingSources ?? [], kev };
   }
@@ -79,7 +83,6 @@ export function readServiceRecord(
   return {
     ...emptyRecord(id),
     state: known ? 'not-found' : null,
-    asOf: asOf,
     missingSources: known ? [] : ['service'],
   };
 }

@@ -4,7 +4,7 @@ import { modelScore, type Scoring } from '../../model/models';
 import { isFailure } from '../../model/problems';
 import type { CveRecord } from '../../model/records';
 import { affectsVerdict, isSourceName, SOURCE_NAMES } from '../../model/sources';
-import { isExploited } from '../../model/verdict';
+import { isExploited, listStoredData } from '../../model/verdict';
 
 /** Failures that usually have one cause for all the sources that they hit, such as a missing network. */
 const SHARED_FAILURES: readonly (ErrorKind | undefined)[] = [
@@ -23,10 +23,18 @@ const SHARED_FAILURES: readonly (ErrorKind | undefined)[] = [
  */
 export function verdictProblems(
   answers: Iterable<Answer>,
-  { model }: Pick<Scoring, 'model'>,
+  { model, maxAgeDays }: Pick<Scoring, 'model' | 'maxAgeDays'>,
 ): SourceProblem[] {
   return mergeSourceProblems(
-    [...answers].flatMap(({ problems, records, replacements = [] }) => [
+    [...answers].flatMap(({ problems, records, replacements = [], staleSources }) => [
+      ...listStoredData(staleSources, maxAgeDays)
+        .filter(({ isTooOld }) => isTooOld)
+        .map(({ source, ...age }): SourceProblem => ({
+          code: 'source-too-old',
+          severity: 'warning',
+          source,
+          age,
+        })),
       ...problems.filter(({ source }) => affectsVerdict(source)),
       ...[...records, ...replacements].flatMap((record) => recordProblems(record, model, problems)),
     ]),
@@ -78,6 +86,9 @@ function mostSeriousFirst(a: SourceProblem, b: SourceProblem): number {
 }
 
 function groupKey(problem: SourceProblem): string {
+  if (problem.code === 'source-too-old') {
+    return `${problem.code} ${problem.age.day}`;
+  }
   if (!('failure' in problem)) {
     return problem.code;
   }

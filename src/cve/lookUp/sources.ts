@@ -1,3 +1,4 @@
+import { DAY, MINUTE } from '../../base/time';
 import type { Feed, IdFeed, IdSource, TableFeed } from '../feeds/feed';
 import type { Cache } from '../../platform/storage/cache';
 import { BulkStrategy } from './bulkStrategy';
@@ -7,6 +8,8 @@ import { type TableServices, TableStrategy } from './tableStrategy';
 
 export interface SourceServices extends TableServices {
   readonly cache: Cache;
+  /** Data past this age has expired, however slowly its source changes. */
+  readonly maxAgeDays?: number;
 }
 
 /** Puts sources behind the cache, and says when what they stored has expired. */
@@ -40,7 +43,8 @@ export class CveSources implements Expiry {
 
   /** A time far ahead was written by a wrong clock, and would otherwise stay current until it comes. */
   isExpired(fetchedAt: number, ttlMs: number): boolean {
-    return fetchedAt < this.expiredBefore || Math.abs(Date.now() - fetchedAt) >= ttlMs;
+    const limitMs = Math.max((this.services.maxAgeDays ?? Infinity) * DAY, MINUTE);
+    return fetchedAt < this.expiredBefore || Math.abs(Date.now() - fetchedAt) >= Math.min(ttlMs, limitMs);
   }
 
   expireAll(): void {

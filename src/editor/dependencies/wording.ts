@@ -1,7 +1,14 @@
 import { findFixStatus, FIX_STATUS_PHRASES } from '../../model/fixStatus';
 import { isCounted } from '../../model/findings';
-import { VERDICT_LABELS } from '../../model/verdict';
-import { count, formatNumber, joinParts } from '../../model/wording';
+import {
+  count,
+  formatNumber,
+  joinParts,
+  verdictCaveats,
+  verdictParts,
+  verdictText,
+  VERDICT_LABELS,
+} from '../../model/wording';
 import type { MarkedFinding, RatedMark } from './groups';
 
 // Everything here returns plain text. The surface that shows it escapes it.
@@ -38,7 +45,7 @@ export function markSummary(mark: RatedMark): string {
 
 function listCaveats(findings: readonly MarkedFinding[]): (string | false)[] {
   return [
-    findings.some(({ assessment }) => !assessment.exploitationChecked) && 'exploitation not checked',
+    ...verdictCaveats(findings.map(({ assessment }) => assessment)),
     findings.some(({ stale }) => stale) && 'stale report',
   ];
 }
@@ -54,13 +61,12 @@ function describeWorst(findings: readonly MarkedFinding[]): string {
   if (!worst || worst.verdict === 'unlikely') {
     return '';
   }
-  const isMalicious = worst.verdict === 'exploited' && worst.label !== VERDICT_LABELS.exploited;
   const amount = formatNumber(
     findings.filter(({ assessment }) => assessment.verdict === worst.verdict).length,
   );
   const label =
     worst.verdict === 'exploit-available' ? 'with an exploit' : VERDICT_LABELS[worst.verdict].toLowerCase();
-  return isMalicious ? worst.label.toLowerCase() : `${amount} ${label}`;
+  return worst.state === 'malicious' ? verdictText(worst).toLowerCase() : `${amount} ${label}`;
 }
 
 function describeMarkFix(mark: RatedMark): string {
@@ -78,13 +84,15 @@ function describeMarkFix(mark: RatedMark): string {
 export function diagnosticMessage(mark: RatedMark, worst: MarkedFinding): string {
   const open = openFindings(mark);
   const others = open.length - 1;
+  const [label, remark] = verdictParts(worst.assessment);
   const way = worst.isOwn ? '' : ` in ${worst.path.at(-1) ?? ''}`;
   const more = others > 0 ? ` and ${formatNumber(others)} more` : '';
   return joinParts(
-    `${markSubject(mark)}: ${shownId(worst)} (${worst.assessment.label})${way}${more}`,
+    `${markSubject(mark)}: ${shownId(worst)} (${label})${way}${more}`,
     // The fix is not a promise about what the dependency brings in.
     open.every(({ isOwn }) => isOwn) && describeMarkFix(mark),
-    ...listCaveats([worst]),
+    remark,
+    worst.stale && 'stale report',
   );
 }
 

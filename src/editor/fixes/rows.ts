@@ -1,8 +1,7 @@
 import { shortName } from '../../model/findingTitle';
 import { stepFindings, type FixStep, type PlannedFinding, suppressibleIn } from '../../model/fixPlan';
 import { describeNotes, describeStep, stepEffect, stepTitle } from '../../model/fixWording';
-import { VERDICT_LABELS } from '../../model/verdict';
-import { joinParts } from '../../model/wording';
+import { joinParts, VERDICT_LABELS } from '../../model/wording';
 import { command } from '../commands';
 import type { Row } from '../sidebar/row';
 import { actionRow, noteRow, openFile } from '../sidebar/stateRows';

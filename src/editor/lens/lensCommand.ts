@@ -6,13 +6,11 @@ import { AFFECTS_PROJECT } from '../../impact/wording';
 import type { Scoring } from '../../model/models';
 import { isFailure } from '../../model/problems';
 import { isNotFound } from '../../model/sample';
-import { affectsVerdict, sourceTitle } from '../../model/sources';
+import { sourceTitle } from '../../model/sources';
 import { summarize } from '../../cve/summary';
-import { DAY, formatDay } from '../../base/time';
 import { assessAnswer, type Assessment, replacementIds, worstFirst } from '../../model/verdict';
-import { joinParts, verdictLine } from '../../model/wording';
+import { joinParts, verdictLensLine, verdictText } from '../../model/wording';
 import { command } from '../commands';
-import { isOffline } from '../settings';
 import { verdictGlyph } from '../verdictIcons';
 
 /** How many ids after the worst one are named in a lens. */
@@ -40,12 +38,11 @@ export function lensCommand(
   const text =
     isSample && isNotFound(worst.answer)
       ? 'Not in the sample: run "npm start -- --live"'
-      : joinParts(
-          verdictLine(worst.assessment),
+      : verdictLensLine(
+          worst.assessment,
           worst.affects && AFFECTS_PROJECT,
           remark(worst.answer, worst.assessment),
           projectRemark(rated.map(({ answer }) => lastImpact(answer.id))),
-          dateRemark(worst.answer, asOf),
         );
   // A plain space after an icon is not drawn.
   const glyph = `${verdictGlyph(worst.assessment.verdict)}\u00a0`;
@@ -58,24 +55,11 @@ export function lensCommand(
     ...others
       .slice(0, NAMED_OTHERS)
       .map(({ answer, assessment, affects }) =>
-        joinParts(`${answer.id} ${assessment.label}`, affects && AFFECTS_PROJECT),
+        joinParts(`${answer.id} ${verdictText(assessment)}`, affects && AFFECTS_PROJECT),
       ),
     ...(others.length > NAMED_OTHERS ? [`${others.length - NAMED_OTHERS} more`] : []),
   ].join(' | ');
   return { ...command(title, 'cveLens.lookUp', rated.map(({ answer }) => answer.id).join(' ')), tooltip };
-}
-
-/** The date of the data, if it could not be renewed. Data from yesterday is normal, even offline. */
-function dateRemark({ problems }: Answer, asOf: string | null): string | undefined {
-  const outdated = problems.filter((problem) => problem.code === 'source-outdated');
-  const list = outdated.find(({ source }) => source === 'kev');
-  if (list) {
-    return `${sourceTitle(list.source)} as of ${list.asOf}`;
-  }
-  const isOld =
-    outdated.some(({ source }) => affectsVerdict(source)) ||
-    (isOffline() && (asOf ?? '') < formatDay(Date.now() - DAY));
-  return isOld && asOf ? `as of ${asOf}` : undefined;
 }
 
 /** Silence would read as "does not affect this project". */

@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import { formatAge } from '../../model/age';
 import { findOldAdvisories } from '../../model/coverage';
 import type { Answer } from '../../model/answer';
 import { plainLabel } from '../../base/escape';
@@ -7,7 +6,7 @@ import { type Impact, isImpactPending } from '../../model/impact';
 import { describeImpact, IMPACT_ICONS, IMPACT_TITLES } from '../../impact/wording';
 import type { Scoring } from '../../model/models';
 import { summarize } from '../../cve/summary';
-import { joinParts, opening, truncate, verdictLine } from '../../model/wording';
+import { joinParts, opening, truncate, verdictLine, formatAge } from '../../model/wording';
 import { verdictIcon } from '../verdictIcons';
 import { showPath } from '../workspaceFiles';
 

@@ -1,5 +1,5 @@
-import { type DataAge, formatAge } from '../age';
-import { count, listSome } from '../wording';
+import type { DataAge } from '../age';
+import { count, listSome, formatAge } from '../wording';
 
 interface Packages {
   ecosystem: string;

@@ -26,6 +26,8 @@ export const FINDING_PROBLEMS = {
   'policy-repaired': () => 'The policy at the merge base is not valid, so this change is judged by its own.',
   'gate-lacks-exploitation': ({ floor }: { floor: string }) =>
     `--fail-on ${floor} cannot pass: exploitation not checked.`,
+  'gate-data-too-old': ({ floor }: { floor: string }) =>
+    `--fail-on ${floor} cannot pass on data that is over the age limit, which --max-age sets.`,
   'gate-lacks-source': ({ floor }: { floor: string }) =>
     `--fail-on ${floor} cannot pass: a source that it needs is unavailable.`,
 };

@@ -1,5 +1,7 @@
 import type { ErrorKind } from '../../base/errors';
+import type { DataAge } from '../age';
 import { type SourceName, sourceTitle } from '../sources';
+import { formatAge } from '../wording';
 
 /** Why a request failed: a `LensError` as plain data. */
 export interface SourceFailure {
@@ -42,6 +44,9 @@ export const SOURCE_PROBLEMS = {
   'source-unavailable': describeFailure,
   'source-outdated': (problem: Failed & { readonly asOf: string }) =>
     `${describeFailure(problem)} Cached data is shown, from ${problem.asOf}.`,
+  'source-too-old': (problem: AboutSource & { readonly age: DataAge }) =>
+    `The stored data from ${titles(problem)} is of ${formatAge(problem.age)}, which is over the age limit. ` +
+    'To update it, check again online, or run "cve-lens sync".',
   'source-left-out': (problem: AboutSource) =>
     `The records were made without ${titles(problem)}, so a verdict may be too low.`,
   'source-lacks-cve': ({ source, ids }: AboutSource & { readonly ids: readonly string[] }) =>

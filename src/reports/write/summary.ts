@@ -1,8 +1,8 @@
 import { hasCheckedAnything, isComplete } from '../../model/coverage';
 import { type RatedFinding, UNCOUNTED, whyUncounted } from '../../model/findings';
 import { isFailure } from '../../model/problems';
-import { type Verdict, VERDICT_LABELS, VERDICTS } from '../../model/verdict';
-import { count, formatNumber, joinParts } from '../../model/wording';
+import { type Verdict, VERDICTS } from '../../model/verdict';
+import { count, formatNumber, joinParts, VERDICT_LABELS } from '../../model/wording';
 import { type FindingsReport, listedFindings } from './report';
 
 /** "3 findings in 1 file · 1 Exploited · 2 Unlikely · data as of 2026-08-07". */

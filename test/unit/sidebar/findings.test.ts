@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { UNKNOWN_USAGE } from '../../../src/model/findings';
-import { UNKNOWN, VERDICT_LABELS } from '../../../src/model/verdict';
+import { UNKNOWN } from '../../../src/model/verdict';
+import { VERDICT_LABELS } from '../../../src/model/wording';
 import { arrange, NO_FILTER } from '../../../src/editor/sidebar/findings/arrange';
 import {
   describeMatches,

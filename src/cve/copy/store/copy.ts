@@ -20,6 +20,11 @@ export interface CopyInfo {
   readonly missing: readonly string[];
 }
 
+/** When the copy's source last confirmed its data. An imported file has only the data's own date. */
+export function copyConfirmedAt({ source, asOf, syncedAt }: CopyInfo): number {
+  return source === 'file' || source === 'feeds' ? asOf : syncedAt;
+}
+
 /** Reads the offline copy of all CVEs, whichever generation is current. A damaged one counts as none. */
 export class Copy {
   private generation: Generation | undefined;

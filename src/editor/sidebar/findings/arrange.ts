@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { verdictText, VERDICT_LABELS } from '../../../model/wording';
 import { type RatedFinding, type Uncounted, whyUncounted } from '../../../model/findings';
-import { type Verdict, VERDICT_LABELS } from '../../../model/verdict';
+import type { Verdict } from '../../../model/verdict';
 
 export const GROUPINGS = ['verdict', 'package', 'asset', 'severity', 'file'] as const;
 export type Grouping = (typeof GROUPINGS)[number];
@@ -92,7 +93,7 @@ export function matcher({ text, states }: Filter): (rated: RatedFinding) => bool
     const { packageName, version, displayPath, assetName, title, severity } = finding;
     const { advisoryId, aliases, scanners, assessment } = finding;
     const names = [packageName, version, displayPath, assetName, title, severity];
-    const all = [names, advisoryId, aliases, scanners, assessment.label].join().toLowerCase();
+    const all = [names, advisoryId, aliases, scanners, verdictText(assessment)].join().toLowerCase();
     return words.every((word) => all.includes(word));
   };
   return (rated) =>

@@ -12,8 +12,15 @@ import { summaryMarkdown } from '../../../cve/summaryMarkdown';
 import { Notices } from '../../../model/notices';
 import type { Problem } from '../../../model/problems';
 import { summarize } from '../../../cve/summary';
-import { isAtLeast, type Verdict, VERDICT_LABELS } from '../../../model/verdict';
-import { count, formatNumber, formatThreshold, joinParts } from '../../../model/wording';
+import { isAtLeast, type Verdict } from '../../../model/verdict';
+import {
+  count,
+  formatNumber,
+  formatThreshold,
+  joinParts,
+  VERDICT_LABELS,
+  verdictText,
+} from '../../../model/wording';
 import { answerMarkdown } from '../../answerMarkdown';
 import { command } from '../../commands';
 import type { CveData } from '../../cveData';
@@ -153,7 +160,7 @@ export class FindingRows implements vscode.Disposable {
       ...findingRowText(rated, formatScore, grouping),
       key: findingId,
       icon: verdictIcon(assessment.verdict),
-      iconLabel: grouping === 'verdict' ? assessment.label : undefined,
+      iconLabel: grouping === 'verdict' ? verdictText(assessment) : undefined,
       tags: [
         'finding',
         ids.length === 1 && 'cve',

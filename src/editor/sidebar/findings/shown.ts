@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { formatAge } from '../../../model/age';
+import { formatAge } from '../../../model/wording';
 import { hasCheckedAnything, isComplete } from '../../../model/coverage';
 import type { FindingsList } from '../../../model/findingsList';
 import { describeProblemAt, isFailure } from '../../../model/problems';

@@ -3,8 +3,15 @@ import { escapeMarkdown } from '../../../base/escape';
 import { findingIds, type RatedFinding, UNCOUNTED } from '../../../model/findings';
 import { findingTitle, ownSeverity, ownSummary, shortName } from '../../../model/findingTitle';
 import { describeUsage } from '../../../model/usage';
-import { VERDICT_LABELS } from '../../../model/verdict';
-import { count, formatCvss, formatNumber, joinParts, truncate, verdictText } from '../../../model/wording';
+import {
+  count,
+  formatCvss,
+  formatNumber,
+  joinParts,
+  truncate,
+  verdictText,
+  VERDICT_LABELS,
+} from '../../../model/wording';
 import { commonFix } from '../../../remediation/commonFix';
 import type { RowPage } from '../row';
 import { type Arrangement, type FindingGroup, type Grouping, stateLabel } from './arrange';
