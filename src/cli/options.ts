@@ -13,6 +13,8 @@ export interface SharedOptions {
   readonly privatePackages?: readonly string[];
   /** Only the commands with `maxAgeOption` have it. */
   readonly maxAgeDays?: number;
+  /** Only the commands with `resolveOption` have it. */
+  readonly resolve?: boolean;
   readonly model: string;
   readonly likelyThreshold: number;
   /** The user gave the threshold, so it wins over a policy's. */
@@ -52,6 +54,13 @@ export function privateOption(): Option {
   return new Option('--private <glob>', help).argParser(repeated);
 }
 
+/** For every command that needs all of a project's packages. Nothing but this flag starts a tool. */
+export function resolveOption(): Option {
+  const help =
+    "run a project's own tool where its files don't list every package; this runs the project's build scripts, and the tool connects to its own registries";
+  return new Option('--resolve', help);
+}
+
 /** For every command that gates. It has no default here, so that the policy file can give one. */
 export function maxAgeOption(): Option {
   const help = `exit with 2 on data that is older than this and cannot be updated (default: ${DEFAULT_MAX_AGE_DAYS})`;
@@ -79,11 +88,12 @@ function parseThreshold(text: string): number {
 /** The result is also a `Scoring`. */
 export function sharedOptions(command: Command): SharedOptions {
   const given = command.optsWithGlobals<SharedOptions & { private?: string[]; maxAge?: number }>();
-  const { json, offline, exclude, model, likelyThreshold } = given;
+  const { json, offline, exclude, resolve, model, likelyThreshold } = given;
   return {
     json,
     offline,
     exclude,
+    resolve,
     privatePackages: given.private,
     maxAgeDays: given.maxAge,
     model,

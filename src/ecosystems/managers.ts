@@ -33,6 +33,11 @@ export async function loadManagers(ecosystems: Iterable<string | null>): Promise
     loaded.get(source.content.ecosystem)?.find((each) => each.handles(source, project)) ?? INSTALL_ONLY;
 }
 
+/** For a manifest whose lockfile is missing, so that there is nothing to update. */
+export function withoutLockfile({ name, resolve }: PackageManager, format: string): PackageManager {
+  return { ...INSTALL_ONLY, name, resolve, handles: hasFormat(format) };
+}
+
 /** A `handles` for the files of these formats. */
 export function hasFormat(...formats: string[]): (source: SourceFile) => boolean {
   return ({ content }) => formats.includes(content.format);

@@ -4,6 +4,7 @@ import type { FixCommand, FixNote, ManifestEdit, Obstacle } from '../model/fixPl
 import type { SyntaxNode } from '../syntax/tree';
 import type { Dependency, DependencyFile, Requirement } from './dependency';
 import type { FileKind } from './fileFormat';
+import type { Resolver } from './resolver';
 import type { TrialTool } from './trialTool';
 
 /**
@@ -15,6 +16,10 @@ export interface PackageManager {
   readonly name: string;
   /** Whether it writes or reads this file. The first of the ecosystem's list that does is taken. */
   handles(source: SourceFile, project: ProjectFiles): boolean;
+  /** Asks the real tool for the project's graph, for `--resolve`. */
+  readonly resolve?: Resolver;
+  /** Asks it which packages are compiled into the build. */
+  readonly listCompiled?: Resolver;
   /** Runs the real tool for `fix --verify`. */
   readonly trial?: TrialTool;
 

@@ -19,7 +19,7 @@ export interface InventoryOptions extends FileOptions {
   readonly isPrivate?: (used: InventoryPackage) => boolean;
 }
 
-/** Gets each project that is not complete. It returns that project, or what `withToolGraph` makes of it. */
+/** Gets each project. It returns that project, or what `withToolGraph` makes of it. */
 export type ResolveProject = (project: Project) => Promise<Project>;
 
 /** Turns dependency files into projects. It works on the calling thread, and opens no connection. */
@@ -41,7 +41,7 @@ export class InventoryReader {
   async read(files: readonly string[], resolve?: ResolveProject): Promise<Inventory> {
     const projects: Project[] = [];
     for (const read of groupIntoProjects(await this.readMembers([...new Set(files)]))) {
-      const project = resolve && read.completeness !== 'complete' ? await resolve(read) : read;
+      const project = resolve ? await resolve(read) : read;
       projects.push({ ...project, packages: project.packages.map((each) => this.withPrivacy(each)) });
     }
     return toInventory(projects);

@@ -3,15 +3,28 @@ import type { Inventory } from '../model/inventory';
 import { privateMatcher } from '../advisories/privatePackages';
 import { findFiles, type FindOptions, linkProblems } from '../workspace/findFiles';
 import { InventoryReader } from './inventory';
+import { type ToolResultOptions, ToolResults } from './resolve/results';
 
 /** The inventory of the files and folders that a command line names. */
 export async function inventoryOfPaths(
   paths: readonly string[],
-  { exclude, privatePackages = [] }: FindOptions & { readonly privatePackages?: readonly string[] } = {},
+  {
+    exclude,
+    privatePackages = [],
+    home,
+    ...tools
+  }: FindOptions &
+    Partial<Pick<ToolResultOptions, 'home' | 'askTool' | 'maxAgeDays'>> & {
+      readonly privatePackages?: readonly string[];
+    } = {},
 ): Promise<Inventory> {
   const found = await findFiles(paths, isDependencyFile, { exclude });
   const reader = new InventoryReader(paths, { isPrivate: privateMatcher(privatePackages) });
-  const inventory = await reader.read(found.files.map(({ file }) => file));
+  const results = home === undefined ? undefined : new ToolResults({ ...tools, home, roots: paths });
+  const inventory = await reader.read(
+    found.files.map(({ file }) => file),
+    results?.resolve,
+  );
   return {
     ...inventory,
     problems: [...found.problems, ...linkProblems(found, paths), ...inventory.problems],

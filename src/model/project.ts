@@ -16,6 +16,7 @@ const DECLARED: readonly ProblemCode[] = [
   'maven-missing',
   'maven-modules-unread',
   'maven-no-version',
+  'resolve-incomplete',
   'pins-only',
   'declared-only',
 ];

@@ -15,7 +15,7 @@ import type {
   Upgrade,
 } from '../ecosystems/packageManager';
 import type { ProjectFile } from '../inventory/project';
-import type { PlanFiles } from './planFiles';
+import type { PlanFiles } from '../inventory/planFiles';
 
 /** A manifest, and what a lockfile has for it. */
 interface GroupMember {

@@ -11,7 +11,7 @@ import type { Snapshot } from '../scan/snapshot';
 import { type Changes, toUpgrade } from './groupRemedy';
 import { byPackage, groupByDeclaration, type Installed, type PackageGroup, regroup } from './groups';
 import { Installations } from './installation';
-import { PlanFiles } from './planFiles';
+import { PlanFiles } from '../inventory/planFiles';
 import { findObstacle } from './remedy';
 import { isMajorChange, stepsOfGroup, stepsOfSystemPackage, stepTarget, type StepTarget } from './steps';
 import { loadVulnerabilities, type VulnerabilityFinder } from './vulnerabilities';

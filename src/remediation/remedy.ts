@@ -6,7 +6,7 @@ import type { FixNote, FixStep, ManifestEdit, Obstacle } from '../model/fixPlan'
 import { editManifest } from './changes';
 import { buildCommands, refreshWithParents } from './commands';
 import type { PlannedUpgrade } from './installation';
-import { unlessUnreadable } from './planFiles';
+import { unlessUnreadable } from '../inventory/planFiles';
 
 /** How a package gets to its new version. */
 export type Remedy = Pick<

@@ -10,6 +10,7 @@ import type { CommittedIgnoreFile } from '../suppressions/ignoreFiles';
 import type { Review } from '../suppressions/review';
 import type { FileSource } from './fileSource';
 import type { Finding } from '../model/findings';
+import type { AskTool } from '../inventory/resolve/results';
 
 /** Copying this many findings to another thread takes a few milliseconds. */
 export const FINDINGS_PER_MESSAGE = 500;
@@ -44,6 +45,8 @@ export interface ScanPorts extends AdvisoryContext {
   readonly host: ScanHost;
   /** The disk by default. */
   readonly files?: FileSource;
+  /** Only `--resolve` gives one. Without it, a scan starts no tool and uses the stored results. */
+  readonly askTool?: AskTool;
 }
 
 export const NO_REVIEW: Review = { entries: [], problems: [] };

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { excludeOption, maxAgeOption, repeated, sharedOptions } from '../options';
+import { excludeOption, maxAgeOption, repeated, resolveOption, sharedOptions } from '../options';
 
 const PRIVACY = `
 Only the ids are sent to OSV (api.osv.dev). The project's packages are compared on this machine.
@@ -12,6 +12,7 @@ export function addAffected(program: Command): void {
     .argument('<id...>', 'ids, or text that contains them')
     .option('--in <path>', 'a folder, dependency file or report; can be repeated (default: ".")', repeated)
     .addOption(maxAgeOption())
+    .addOption(resolveOption())
     .addOption(excludeOption())
     .addHelpText('after', PRIVACY)
     .action(async (texts: string[], given: { in?: string[] }, command: Command) => {

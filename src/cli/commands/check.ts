@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { addListOptions, listOptions } from '../findings/options';
 import { DEFAULT_FAIL_ON } from '../../model/policy';
+import { resolveOption } from '../options';
 
 const PRIVACY = `
 Package names and versions are sent to OSV (api.osv.dev), except for --private ones and the ecosystems
@@ -13,6 +14,7 @@ export function addCheck(program: Command): void {
     .argument('[path...]', 'folders, dependency files or reports', ['.'])
     .option('--since <ref>', 'fail only on what is new since the merge base with this branch or commit')
     .option('--all', 'list low-priority findings too, instead of summarizing them')
+    .addOption(resolveOption())
     .addHelpText('after', PRIVACY);
   addListOptions(command, DEFAULT_FAIL_ON).action(async (paths: string[]) => {
     const options = listOptions(command, 'grouped');

@@ -1,6 +1,13 @@
 import { type Command, Option } from 'commander';
 import { type Verdict, VERDICTS } from '../../model/verdict';
-import { excludeOption, maxAgeOption, privateOption, repeated, sharedOptions } from '../options';
+import {
+  excludeOption,
+  maxAgeOption,
+  privateOption,
+  repeated,
+  resolveOption,
+  sharedOptions,
+} from '../options';
 
 export function addFix(program: Command): void {
   program
@@ -15,6 +22,7 @@ export function addFix(program: Command): void {
     .option('--write', 'edit the manifests; run the printed commands to update the lockfiles')
     .option('--only <package>', 'only the steps that change or fix this package; can be repeated', repeated)
     .addOption(maxAgeOption())
+    .addOption(resolveOption())
     .addOption(excludeOption())
     .addOption(privateOption())
     .action(async (paths: string[], own: { level: Verdict; write?: boolean }, command: Command) => {

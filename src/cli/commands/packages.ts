@@ -2,9 +2,11 @@ import type { Command } from 'commander';
 import type { Inventory, InventoryPackage, UncheckedCause } from '../../model/inventory';
 import { count } from '../../model/wording';
 import { chooseExitStatus } from '../exitStatus';
-import { excludeOption, privateOption, sharedOptions } from '../options';
+import { excludeOption, privateOption, resolveOption, sharedOptions } from '../options';
 import { displayPath, print, printJson, printTable, warnOfProblem } from '../output';
 import { withPolicies } from '../policy';
+import { dataFolder } from '../../platform/storage/dataFolder';
+import { withTools } from '../resolve';
 
 const CAUSES: Record<UncheckedCause, string> = {
   'no-version': 'no exact version',
@@ -16,14 +18,17 @@ const CAUSES: Record<UncheckedCause, string> = {
 export function addPackages(program: Command): void {
   program
     .command('packages')
-    .description('list the packages that a project uses; opens no connection')
+    .description('list the packages that a project uses; without --resolve, it opens no connection')
     .argument('[path...]', 'dependency files, or folders to search', ['.'])
+    .addOption(resolveOption())
     .addOption(excludeOption())
     .addOption(privateOption())
     .action(async (paths: string[], _options: unknown, command: Command) => {
       const options = await withPolicies(sharedOptions(command), paths);
       const { inventoryOfPaths } = await import('../../inventory/paths');
-      const inventory = await inventoryOfPaths(paths, options);
+      const inventory = await withTools(paths, options, (askTool) =>
+        inventoryOfPaths(paths, { ...options, home: dataFolder(), askTool }),
+      );
       process.exitCode = chooseExitStatus(inventory);
       await (options.json ? printRows(inventory) : printReadable(inventory));
       inventory.problems.forEach(warnOfProblem);

@@ -8,6 +8,7 @@ import { reviewForPaths } from '../../suppressions/forPaths';
 import type { SharedOptions } from '../options';
 import { warn } from '../output';
 import { withPolicies } from '../policy';
+import { withTools } from '../resolve';
 
 export type ProjectEngine = ScanServices & Parameters<typeof reviewForPaths>[0];
 
@@ -26,7 +27,7 @@ export async function scanProject(
       warn('Sending package names and versions to OSV. To avoid it, run "cve-lens sync --advisories".'),
     ),
   });
-  return scan(ports, {
+  const options: ScanOptions = {
     ...optionsForPaths(paths, exclude),
     scoring: { model, likelyThreshold, maxAgeDays },
     dependencies: 'osv',
@@ -34,7 +35,8 @@ export async function scanProject(
     policies,
     outputFile: outputFile(),
     ...overrides,
-  });
+  };
+  return withTools(paths, shared, (askTool) => scan({ ...ports, askTool }, options));
 }
 
 function outputFile(): ScanOptions['outputFile'] {

@@ -11,6 +11,7 @@ import { IMPACT_PROBLEMS } from './impact';
 import { REPORT_PROBLEMS } from './reports';
 import { SOURCE_PROBLEMS } from './sources';
 import { SUPPRESSION_PROBLEMS } from './suppressions';
+import { TOOL_PROBLEMS } from './tools';
 
 /** Each code with its message. The parameter's type is what a problem with that code carries. */
 const MESSAGES = {
@@ -26,6 +27,7 @@ const MESSAGES = {
   ...REPORT_PROBLEMS,
   ...SOURCE_PROBLEMS,
   ...SUPPRESSION_PROBLEMS,
+  ...TOOL_PROBLEMS,
 };
 
 export type ProblemCode = keyof typeof MESSAGES;

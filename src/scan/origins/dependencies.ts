@@ -21,6 +21,7 @@ import { checksDependencies, type ScanOptions } from '../options';
 import type { InputFiles } from '../inputFiles';
 import { type OriginFinding, toOriginFinding } from '../originFinding';
 import { type Contribution, NOTHING, type Origin, type OriginInput } from './origin';
+import { type AskTool, ToolResults } from '../../inventory/resolve/results';
 
 /** How many of the packages that were not checked for one cause are listed. */
 const MAX_EXAMPLES = 200;
@@ -38,10 +39,11 @@ export class DependencyOrigin implements Origin {
   readonly title = 'dependencies';
   readonly isLocal = true;
   private reader: { readonly roots: readonly string[]; readonly inventory: InventoryReader } | undefined;
+  private toolResults: ToolResults | undefined;
   private last: { readonly input: unknown; readonly contribution: Promise<Contribution> } | undefined;
 
   constructor(
-    private readonly context: AdvisoryContext,
+    private readonly context: AdvisoryContext & { readonly askTool?: AskTool },
     private readonly disk?: Disk,
   ) {}
 
@@ -57,6 +59,7 @@ export class DependencyOrigin implements Origin {
     // A new file that no reader has used yet may be one that another includes.
     if (
       this.reader?.inventory.invalidate(changed) === true ||
+      this.toolResults?.dependsOn(changed) === true ||
       changed.some((file) => isDependencyFile(file, false))
     ) {
       this.last = undefined;
@@ -82,7 +85,18 @@ export class DependencyOrigin implements Origin {
       const disk = this.disk ?? diskWithin(options.within);
       this.reader = { roots, inventory: new InventoryReader(roots, { disk }) };
     }
-    const inventory = await this.reader.inventory.read(files.dependencyFiles.map(({ file }) => file));
+    const { home, askTool } = this.context;
+    this.toolResults = new ToolResults({
+      home,
+      roots,
+      askTool,
+      disk: this.disk,
+      maxAgeDays: options.scoring.maxAgeDays,
+    });
+    const inventory = await this.reader.inventory.read(
+      files.dependencyFiles.map(({ file }) => file),
+      this.toolResults.resolve,
+    );
     return checksDependencies(options)
       ? checkInventory(this.context, inventory, options)
       : { ...NOTHING, inventory };

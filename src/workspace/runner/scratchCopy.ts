@@ -37,6 +37,8 @@ export interface ToolCommand {
 export interface ToolOutput {
   readonly status: number | null;
   readonly stdout: string;
+  /** The last 16,000 characters of both streams. */
+  readonly tail: string;
   /** The end of what it printed, fit to show: with the original's paths, and no colours or passwords. */
   readonly lastLines: readonly string[];
 }
@@ -175,6 +177,17 @@ export class ScratchCopy {
     await rm(this.pathTo(original), REMOVAL);
   }
 
+  /** The copied files whose content is no longer that of the original. */
+  async listChanged(): Promise<string[]> {
+    const changed: string[] = [];
+    for (const [file, { bytes }] of this.originals) {
+      if (!(await readFile(this.pathTo(file)).catch(() => undefined))?.equals(bytes)) {
+        changed.push(file);
+      }
+    }
+    return changed;
+  }
+
   /** Undoes every change to the copy. */
   async reset(): Promise<void> {
     await rm(this.copiedBase, REMOVAL);
@@ -235,7 +248,7 @@ export class ScratchCopy {
     if (stoppedBy) {
       throw new ToolError('failed', `${program} printed more than ${MAX_TOOL_OUTPUT_BYTES / MIB} MB.`);
     }
-    return { status, stdout, lastLines };
+    return { status, stdout, tail, lastLines };
   }
 
   /** The lines of a tool's text, fit to show. */

@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { MIB } from '../../base/sizes';
 import { foldersUpFrom, tryStat } from '../paths';
@@ -14,6 +15,8 @@ export interface ToolFiles {
   readonly below: readonly string[];
   /** Paths that the tool also looks for in the folder and each one above, such as `.cargo/config.toml`. */
   readonly above?: readonly string[];
+  /** The user's settings, as paths in the home folder. The tool reads them where they are. */
+  readonly home?: readonly string[];
   /** Globs of files that only have to exist, so that their copies are empty. */
   readonly empty?: readonly string[];
   /** In the files that match these globs, the pattern's first group is the path of another file or project. */
@@ -32,19 +35,29 @@ export interface CopiedFiles {
   readonly emptyFiles?: readonly string[];
 }
 
+export interface ListedToolFiles extends CopiedFiles {
+  /** Those that are not copied, as the tool finds them by an absolute path. */
+  readonly readInPlace: readonly string[];
+}
+
 /**
  * Folders that git ignores are left out, as they hold what a build wrote.
  * @param named Files to list whatever their names. Their references are followed too.
  */
 export async function listToolFiles(
   folder: string,
-  { below, above = [], empty = [], references }: ToolFiles,
+  { below, above = [], home = [], empty = [], references }: ToolFiles,
   named: readonly string[] = [],
-): Promise<Required<CopiedFiles>> {
-  const [isWanted, isEmpty, refers] = [anyDepth(below), anyDepth(empty), anyDepth(references?.in ?? [])];
+): Promise<ListedToolFiles> {
+  const [isWanted, isEmpty, refers] = [
+    matchAtAnyDepth(below),
+    matchAtAnyDepth(empty),
+    matchAtAnyDepth(references?.in ?? []),
+  ];
   const settings = foldersUpFrom(folder).flatMap((each) => above.map((name) => path.join(each, name)));
   const files = new Set([...named, ...settings].filter((file) => tryStat(file)?.isFile()));
   const emptyFiles = new Set<string>();
+  const readInPlace = new Set(home.map((name) => path.join(os.homedir(), name)));
   const walked = new Set<string>();
 
   const addFolder = async (root: string): Promise<void> => {
@@ -67,6 +80,9 @@ export async function listToolFiles(
     }
     const text = await readText(file, MAX_REFERRING_BYTES).catch(() => '');
     for (const [, reference = ''] of text.matchAll(new RegExp(references?.pattern ?? '', 'g'))) {
+      if (path.isAbsolute(reference) && !/^[\\/]{2}/.test(reference)) {
+        readInPlace.add(reference);
+      }
       for (const target of findTargets(
         reference,
         [path.dirname(file), folder],
@@ -82,14 +98,19 @@ export async function listToolFiles(
       }
     }
   }
-  return { folder, files: [...files].sort(), emptyFiles: [...emptyFiles].filter((file) => !files.has(file)) };
+  return {
+    folder,
+    readInPlace: [...readInPlace].filter((file) => tryStat(file)?.isFile()).sort(),
+    files: [...files].sort(),
+    emptyFiles: [...emptyFiles].filter((file) => !files.has(file)),
+  };
 }
 
-function anyDepth(globs: readonly string[]): (relative: string) => boolean {
+export function matchAtAnyDepth(globs: readonly string[]): (relative: string) => boolean {
   return globMatcher(globs.map((glob) => `**/${glob}`));
 }
 
-/** An absolute path leads to the original from the copy too. A variable before a slash stands for a folder. */
+/** A variable before a slash stands for a folder. */
 function findTargets(
   reference: string,
   folders: readonly string[],

@@ -1,10 +1,13 @@
 import path from 'node:path';
 import { hasFormat, toolCommand } from '../../managers';
 import type { PackageManager } from '../../packageManager';
+import { listCompiledWithGo, resolveWithGo } from './goTool';
 
 const go: PackageManager = {
   name: 'Go',
   handles: hasFormat('go.mod'),
+  resolve: resolveWithGo,
+  listCompiled: listCompiledWithGo,
   prefersDirect: true,
   install: () => toolCommand('go mod tidy'),
   refresh: ({ name, to }) =>

@@ -5,6 +5,7 @@ import type { Declaration, PackageManager, Pin, Upgrade } from '../../packageMan
 import { isSinglePackagePatch } from '../../versions';
 import { isCoordinates } from '../gradle/library';
 import { JVM_RULES, programOrWrapper } from './jvm';
+import { resolveWithGradle } from './gradleTool';
 
 const METADATA = 'verification-metadata.xml';
 
@@ -14,6 +15,7 @@ const RICH_PART = /\b(strictly|require|reject)\b[\s=([]*((?:["'][^"'\n]*["'][\s,
 export const gradle: PackageManager = {
   name: 'Gradle',
   handles: () => true,
+  resolve: resolveWithGradle,
   ...JVM_RULES,
   install(upgrade, folder) {
     const { format, role, subfolder } = upgrade.source.content;

@@ -9,12 +9,14 @@ import { isSinglePackagePatch } from '../../versions';
 import { isCoordinates } from '../gradle/library';
 import { childText } from '../pom/pomFile';
 import { JVM_RULES, programOrWrapper } from './jvm';
+import { resolveWithMaven } from './mavenTool';
 
 const MANAGED = ['dependencyManagement', 'dependencies'];
 
 export const maven: PackageManager = {
   name: 'Maven',
   handles: hasFormat('pom.xml'),
+  resolve: resolveWithMaven,
   ...JVM_RULES,
   install: (upgrade, folder) => ({
     words: [programOrWrapper(upgrade, folder, 'mvn', 'mvnw'), 'verify'],

@@ -2,10 +2,12 @@ import { toolCommand } from '../../managers';
 import type { PackageManager } from '../../packageManager';
 import { addOverrides, OVERRIDES, overrideSelector, overridesIn } from './overrides';
 import { JAVASCRIPT_RULES, nodeIn } from './packageJson';
+import { resolveWithNpm } from './resolvers';
 
 export const npm: PackageManager = {
   name: 'npm',
   handles: () => true,
+  resolve: resolveWithNpm,
   ...JAVASCRIPT_RULES,
   // Before version 11, `npm install` ignores a new override for a package that is already locked.
   install: ({ name, parents }) =>

@@ -5,6 +5,7 @@ import { toolCommand } from '../../managers';
 import type { Command, PackageManager, Upgrade } from '../../packageManager';
 import { addOverrides, overrideSelector, overridesIn, RESOLUTIONS } from './overrides';
 import { fileBesideLockfile, JAVASCRIPT_RULES, type KeyPath, nodeIn, pinnedManager } from './packageJson';
+import { resolveWithPnpm } from './resolvers';
 
 const PNPM_FIELD: KeyPath = ['package.json', 'pnpm', 'overrides'];
 const PNPM_WORKSPACE: KeyPath = ['pnpm-workspace.yaml', 'overrides'];
@@ -14,6 +15,7 @@ export const pnpm: PackageManager = {
   handles: (source, project) =>
     source.content.format.startsWith('pnpm-') ||
     (source.content.format === 'package.json' && pinnedManager({ source, project })?.name === 'pnpm'),
+  resolve: resolveWithPnpm,
   ...JAVASCRIPT_RULES,
   install: (upgrade) => (upgrade.parents.length > 0 ? pnpmUpdate(upgrade) : toolCommand('pnpm install')),
   refresh: pnpmUpdate,

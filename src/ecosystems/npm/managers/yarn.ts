@@ -10,10 +10,12 @@ import type {
 } from '../../packageManager';
 import { addOverrides, isOnlyCopy, overridesIn, RESOLUTIONS } from './overrides';
 import { JAVASCRIPT_RULES, pinnedManager } from './packageJson';
+import { resolveWithYarnBerry, resolveWithYarnClassic } from './resolvers';
 
 export const yarnClassic: PackageManager = {
   name: 'Yarn',
   handles: (source, project) => yarnGeneration(source, project) === 'classic',
+  resolve: resolveWithYarnClassic,
   ...JAVASCRIPT_RULES,
   // In a member's folder, Yarn 1 does not apply the workspace's resolutions.
   install({ source }, folder) {
@@ -40,6 +42,7 @@ export const yarnClassic: PackageManager = {
 export const yarnBerry: PackageManager = {
   name: 'Yarn',
   handles: (source, project) => yarnGeneration(source, project) === 'berry',
+  resolve: resolveWithYarnBerry,
   ...JAVASCRIPT_RULES,
   install: () => toolCommand('yarn install'),
   refresh: ({ name }) => toolCommand('yarn up --recursive', name),

@@ -8,12 +8,14 @@ import { foldersUpFrom } from '../../../workspace/paths';
 import { kindOfFile, kindOfFormat } from '../../dependencyFiles';
 import { relativePath, upgradeEdits } from '../../managers';
 import type { Command, PackageManager, Upgrade } from '../../packageManager';
+import { resolveWithDotnet } from './dotnetTool';
 
 const CENTRAL_VERSIONS = 'Directory.Packages.props';
 
 const dotnet: PackageManager = {
   name: '.NET',
   handles: ({ content }) => content.format !== 'app.deps.json',
+  resolve: resolveWithDotnet,
   prefersDirect: true,
   install: restore,
   // NuGet takes the lowest version that it may, so only a direct reference moves a transitive package.

@@ -6,6 +6,7 @@ import { pip } from './pip';
 import { poetry } from './poetry';
 import { satisfiesPython } from './python';
 import { uv } from './uv';
+import { resolveWithPipOrUv } from './pipTool';
 
 const pipenv: PackageManager = {
   name: 'Pipenv',
@@ -19,6 +20,7 @@ const pipenv: PackageManager = {
 const withoutLockfile: PackageManager = {
   name: 'pip',
   handles: hasFormat('pyproject.toml'),
+  resolve: resolveWithPipOrUv,
   install({ project, source }) {
     const tool = ['poetry', 'pdm', 'uv'].find((name) => nodeAt(project.readTree(source.file), 'tool', name));
     return toolCommand(tool ? `${tool} lock` : 'pip install .');

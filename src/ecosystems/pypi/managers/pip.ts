@@ -3,10 +3,12 @@ import { kindOfFile } from '../../dependencyFiles';
 import { hasFormat, relativePath } from '../../managers';
 import type { PackageManager, Upgrade } from '../../packageManager';
 import { findPins, satisfiesPython } from './python';
+import { resolveWithPipOrUv } from './pipTool';
 
 export const pip: PackageManager = {
   name: 'pip',
   handles: hasFormat('requirements.txt'),
+  resolve: resolveWithPipOrUv,
   prefersDirect: true,
   satisfies: satisfiesPython,
   assumesAllowed: () => true,

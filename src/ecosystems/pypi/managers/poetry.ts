@@ -1,10 +1,12 @@
 import { hasFormat, toolCommand, updating } from '../../managers';
 import type { PackageManager } from '../../packageManager';
 import { dependencyGroup, overrideRange, satisfiesPython } from './python';
+import { resolveWithPoetry } from './lockTools';
 
 export const poetry: PackageManager = {
   name: 'Poetry',
   handles: hasFormat('poetry.lock'),
+  resolve: resolveWithPoetry,
   ...updating(({ name }) => toolCommand('poetry update', name)),
   updatesParents: true,
   satisfies: satisfiesPython,

@@ -1,10 +1,13 @@
 import { satisfies } from '@renovatebot/ruby-semver';
-import { hasFormat, toolCommand, updating } from '../../managers';
+import { hasFormat, toolCommand, updating, withoutLockfile } from '../../managers';
 import type { PackageManager } from '../../packageManager';
+import { BUNDLER_TRIAL, resolveWithBundler } from './bundlerTool';
 
 const bundler: PackageManager = {
   name: 'Bundler',
   handles: hasFormat('Gemfile.lock'),
+  resolve: resolveWithBundler,
+  trial: BUNDLER_TRIAL,
   ...updating(({ name }) => toolCommand('bundle update', name)),
   updatesParents: true,
   satisfies(written, version) {
@@ -14,4 +17,4 @@ const bundler: PackageManager = {
   },
 };
 
-export const RUBYGEMS_MANAGERS = [bundler];
+export const RUBYGEMS_MANAGERS = [bundler, withoutLockfile(bundler, 'Gemfile')];

@@ -5,8 +5,8 @@ import { parseJson } from '../syntax/json';
 import { parseToml } from '../syntax/toml';
 import type { SyntaxNode } from '../syntax/tree';
 import { parseYaml } from '../syntax/yaml';
-import { Project } from '../inventory/project';
-import type { FileOptions } from '../inventory/workspaceFiles';
+import { Project } from './project';
+import type { FileOptions } from './workspaceFiles';
 
 /** A project, with the files around its manifests. One that can't be read counts as missing: the check reports it. */
 export class PlanFiles extends Project implements ProjectFiles {

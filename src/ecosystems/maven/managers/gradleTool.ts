@@ -1,0 +1,182 @@
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import * as v from 'valibot';
+import { indexBy } from '../../../base/lists';
+import { parseOrUndefined, validate } from '../../../base/validate';
+import { foldersUpFrom, tryStat } from '../../../workspace/paths';
+import type { ScratchCopy, ToolCommand } from '../../../workspace/runner/scratchCopy';
+import type { ToolFiles } from '../../../workspace/runner/toolFiles';
+import { QUOTED_PATH, type Resolver, type ToolAnswer, type ToolPackage } from '../../resolver';
+import { isDevelopment } from '../gradle/configurations';
+import { pinnedProgram } from './wrapper';
+
+const SCRIPTS = ['*.gradle', '*.gradle.kts'];
+
+const FILES: ToolFiles = {
+  below: [
+    ...SCRIPTS,
+    ...[
+      '{gradle,local,version,versions}.properties',
+      'versions.{props,lock}',
+      '*.versions.toml',
+      '*.lockfile',
+    ],
+    ...['gradle/**', 'gradlew', 'gradlew.bat', 'AndroidManifest.xml'],
+    // Gradle compiles the build's own plugins before it resolves anything.
+    '{buildSrc,build-logic,buildLogic,build-conventions,build-plugins}/**/src/main/**',
+  ],
+  home: ['.gradle/gradle.properties', '.gradle/init.gradle', '.gradle/init.gradle.kts'],
+  references: { in: SCRIPTS, pattern: QUOTED_PATH },
+};
+
+const INIT_SCRIPT = 'cve-lens.init.gradle';
+const TASK = 'cveLensResolve';
+
+/** Gradle exits with 0 when it can't resolve a dependency, so the script reports those too. */
+const SCRIPT = `
+import org.gradle.api.artifacts.component.ProjectComponentIdentifier
+import org.gradle.api.artifacts.result.ResolvedDependencyResult
+
+// A project without a build script has no folder in the copy.
+settingsEvaluated { settings ->
+  def queue = [settings.rootProject]
+  while (queue) { def next = queue.remove(0); next.projectDir.mkdirs(); queue.addAll(next.children) }
+}
+
+allprojects { project ->
+  project.tasks.register('${TASK}') { task ->
+    task.doLast {
+      def edges = []
+      def unresolved = []
+      def configurations = project.configurations.toList() + project.buildscript.configurations.toList()
+      configurations.findAll { it.canBeResolved }.each { configuration ->
+        def result = configuration.incoming.resolutionResult
+        result.allDependencies.each { edge ->
+          if (!(edge instanceof ResolvedDependencyResult)) {
+            unresolved << edge.requested.displayName
+          } else if (!edge.constraint && edge.selected.id != result.root.id) {
+            def module = edge.selected.moduleVersion
+            edges << [
+              configuration: configuration.name,
+              from: edge.from.id == result.root.id ? null : edge.from.id.displayName,
+              to: edge.selected.id.displayName,
+              name: module.group + ':' + module.name,
+              version: module.version,
+              isProject: edge.selected.id instanceof ProjectComponentIdentifier,
+            ]
+          }
+        }
+      }
+      def output = new File(System.getenv('GRAPH_FILE'))
+      def line = groovy.json.JsonOutput.toJson([script: project.buildFile.path, edges: edges, unresolved: unresolved])
+      synchronized (project.gradle) { output.append(line + '\\n', 'UTF-8') }
+    }
+  }
+}
+`;
+
+const Edge = v.object({
+  configuration: v.string(),
+  from: v.nullable(v.string()),
+  to: v.string(),
+  name: v.string(),
+  version: v.string(),
+  isProject: v.boolean(),
+});
+const ProjectGraph = v.object({ script: v.string(), edges: v.array(Edge), unresolved: v.array(v.string()) });
+
+function findSettingsFolder(folder: string): string {
+  const hasSettings = (each: string): boolean =>
+    ['settings.gradle', 'settings.gradle.kts'].some((name) => tryStat(path.join(each, name)));
+  return (
+    foldersUpFrom(folder).find((each) => path.basename(each) === 'buildSrc' || hasSettings(each)) ?? folder
+  );
+}
+
+function graphCommand(folder: string, ...args: string[]): ToolCommand {
+  return {
+    program: pinnedProgram(folder, 'gradle', 'gradlew.bat', 'gradle/wrapper/gradle-wrapper.properties'),
+    // As properties, since older versions refuse the flags that they don't know.
+    args: [
+      '--no-daemon',
+      '--quiet',
+      '-Dorg.gradle.configuration-cache=false',
+      '-Dorg.gradle.unsafe.isolated-projects=false',
+      '--init-script',
+      INIT_SCRIPT,
+      TASK,
+      ...args,
+    ],
+    folder,
+  };
+}
+
+export const resolveWithGradle: Resolver = (target) => {
+  const folder = findSettingsFolder(target.folder);
+  const command = graphCommand(folder);
+  return {
+    tool: 'Gradle',
+    folder,
+    files: FILES,
+    commands: [command],
+    run: (copy) => readGraphs(copy, command),
+  };
+};
+
+async function readGraphs(copy: ScratchCopy, command: ToolCommand): Promise<ToolAnswer[]> {
+  const output = copy.tempPath(`graphs-${crypto.randomUUID()}.jsonl`);
+  await copy.write(path.join(command.folder ?? '.', INIT_SCRIPT), SCRIPT);
+  await copy.run({ ...command, env: { GRAPH_FILE: output } });
+  const lines = (await readFile(output, 'utf8').catch(() => '')).split('\n').filter(Boolean);
+  const graphs = lines
+    .map((line) => validate(ProjectGraph, parseOrUndefined(line), 'tool', 'Gradle wrote an unexpected graph'))
+    .map((graph) => ({ ...graph, script: copy.originalPath(graph.script) }));
+  const files = [...copy.originals.keys()].filter((file) =>
+    /\.(gradle|gradle\.kts|versions\.toml)$/.test(file),
+  );
+  const scripts = new Set(graphs.map(({ script }) => script).filter((script) => copy.originals.has(script)));
+  const root = command.folder ?? copy.folder;
+  const inRoot = files.filter((file) => path.dirname(file) === root);
+  // A project without a script of its own is set up by the root's.
+  const rootScript =
+    inRoot.find((file) => scripts.has(file)) ??
+    inRoot.find((file) => /^settings\./.test(path.basename(file)));
+  const byScript = indexBy(graphs, ({ script }) => [scripts.has(script) ? script : rootScript]);
+  // What a catalog or an applied script declares is in the graphs of the projects that use it.
+  const builtFolders = new Set([root, ...[...scripts].map((script) => path.dirname(script))]);
+  const foreignFolders = new Set(
+    files
+      .filter((file) => /^(build|settings)\.gradle/.test(path.basename(file)))
+      .map((file) => path.dirname(file))
+      .filter((folder) => !builtFolders.has(folder)),
+  );
+  const isInBuild = (file: string): boolean =>
+    builtFolders.has(
+      foldersUpFrom(file).find((folder) => builtFolders.has(folder) || foreignFolders.has(folder)) ?? '',
+    );
+  return (graphs.length > 0 ? files.filter((file) => scripts.has(file) || isInBuild(file)) : []).map(
+    (manifest) => {
+      const own = byScript.get(manifest) ?? [];
+      return {
+        manifest,
+        packages: toPackages(own.flatMap(({ edges }) => edges)),
+        unresolved: [...new Set(own.flatMap(({ unresolved }) => unresolved))],
+      };
+    },
+  );
+}
+
+function toPackages(edges: readonly v.InferOutput<typeof Edge>[]): ToolPackage[] {
+  const outgoing = indexBy(edges, ({ from }) => [from]);
+  return [...indexBy(edges, ({ to }) => [to])].flatMap(([key, incoming]) =>
+    incoming.slice(0, 1).map(({ name, version, isProject }) => ({
+      name,
+      version,
+      source: isProject ? 'workspace' : 'registry',
+      dev: incoming.every(({ configuration }) => isDevelopment(configuration)),
+      direct: incoming.some(({ from }) => from === null),
+      keys: [key],
+      needs: [...new Set(outgoing.get(key)?.map(({ to }) => to))].map((to) => ({ key: to })),
+    })),
+  );
+}

@@ -1,0 +1,40 @@
+import path from 'node:path';
+import type { ToolCommand } from '../../../workspace/runner/scratchCopy';
+import type { ToolFiles } from '../../../workspace/runner/toolFiles';
+import { lockfileRun, QUOTED_PATH, type Resolver } from '../../resolver';
+import type { TrialTool } from '../../trialTool';
+
+const FILES: ToolFiles = {
+  below: ['Gemfile*', 'gems.{rb,locked}', '*.gemspec', '*.gemfile', 'version.rb', '.bundle/config'],
+  above: ['.ruby-version', '.tool-versions'],
+  home: ['.bundle/config'],
+  references: {
+    in: ['Gemfile*', '*.gemspec', '*.gemfile', 'gems.rb'],
+    pattern: QUOTED_PATH,
+    extension: '.rb',
+  },
+};
+
+function bundleLock(gemfile: string, ...args: string[]): ToolCommand {
+  const env = { BUNDLE_GEMFILE: path.basename(gemfile), BUNDLE_FROZEN: 'false', BUNDLE_DEPLOYMENT: 'false' };
+  return { program: 'bundle', args: ['lock', ...args], env };
+}
+
+export const resolveWithBundler: Resolver = (target) => {
+  const name = path.basename(target.manifest);
+  const lockfile = name === 'gems.rb' ? 'gems.locked' : `${name}.lock`;
+  return lockfileRun(target, 'Bundler', FILES, bundleLock(target.manifest), lockfile);
+};
+
+export const BUNDLER_TRIAL: TrialTool = {
+  files: FILES,
+  canUpdate: () => true,
+  async lock({ copy, source }, updates) {
+    const gemfile =
+      path.basename(source.file) === 'gems.locked' ? 'gems.rb' : source.file.replace(/\.lock$/, '');
+    const names = [...new Set(updates.map(({ name }) => name))];
+    await copy.run(
+      bundleLock(gemfile, ...(names.length > 0 ? ['--conservative', '--update', ...names] : [])),
+    );
+  },
+};

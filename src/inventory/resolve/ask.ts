@@ -1,0 +1,152 @@
+import path from 'node:path';
+import { sortBy } from 'es-toolkit';
+import { errorMessage, isKind, LensError } from '../../base/errors';
+import { splitPath } from '../../base/paths';
+import type { SourceFile } from '../../ecosystems/packageManager';
+import { findUnsupportedKind, kindOfFile } from '../../ecosystems/dependencyFiles';
+import { loadManagers } from '../../ecosystems/managers';
+import { loadReaders } from '../../ecosystems/readers';
+import type { ToolRun } from '../../ecosystems/resolver';
+import type { ProjectStatus } from '../../model/project';
+import type { Problem } from '../../model/problems';
+import { programSearch } from '../../workspace/runner/findProgram';
+import { type RunnerOptions, ToolError, withScratchCopy } from '../../workspace/runner/scratchCopy';
+import { listToolFiles } from '../../workspace/runner/toolFiles';
+import { PlanFiles } from '../planFiles';
+import type { AskTool } from './results';
+import { hashInputs, type Question, type Resolution, storeResolutions } from './store';
+
+/** A run, and the manifest that it was planned for. */
+export interface PlannedRun extends ToolRun {
+  readonly manifest: string;
+  readonly named: readonly string[];
+}
+
+export interface AskOptions extends RunnerOptions {
+  readonly roots: readonly string[];
+  /** The data folder, where the results are stored. */
+  readonly home: string;
+  readonly onStart?: (run: ToolRun) => void;
+}
+
+type Outcome = Awaited<ReturnType<AskTool>>;
+
+/** Undefined for a project whose tool can't be asked. It starts nothing. */
+export async function planRun(
+  project: ProjectStatus,
+  question: Question,
+  roots: readonly string[],
+): Promise<PlannedRun | undefined> {
+  const { folder } = project;
+  await loadReaders(project.files);
+  const files = new PlanFiles(roots);
+  const listed = sortBy(
+    project.files.flatMap((file) => readSource(files, file) ?? []),
+    [({ file }) => splitPath(file).length, ({ content }) => Number(content.isShared === true)],
+  );
+  const included = new Set(
+    listed.flatMap(({ file, content }) =>
+      content.includes.map((each) => path.resolve(path.dirname(file), each.path)),
+    ),
+  );
+  const manifests = listed.filter(({ file, content }) => content.role === 'manifest' && !included.has(file));
+  const [main] = manifests;
+  // Another tool's answer would not be what a lockfile of an unknown format installs.
+  if (!main || project.files.some((file) => findUnsupportedKind(file)?.isManifest === false)) {
+    return undefined;
+  }
+  // A lockfile tells whose project it is, even one that is out of date.
+  const lockfiles = listed.filter(({ content }) => content.role === 'lockfile');
+  const findManager = await loadManagers([project.ecosystem]);
+  const manager = findManager(lockfiles[0] ?? main, files);
+  const programs = programSearch(process.env.PATH ?? '', [folder, ...roots]);
+  const run = await (question === 'graph' ? manager.resolve : manager.listCompiled)?.({
+    folder,
+    manifest: main.file,
+    manifests: manifests.map(({ file }) => file),
+    isInstalled: async (program) => (await programs.find(program)) !== undefined,
+    env: process.env,
+  });
+  const named = project.files.filter((file) => !kindOfFile(file)?.isBuildOutput);
+  return run && { ...run, manifest: main.file, named };
+}
+
+/** A file that can't be read still has its name, and the tool may understand it. */
+function readSource(files: PlanFiles, file: string): SourceFile | undefined {
+  const kind = kindOfFile(file);
+  const read = kind && files.read(file);
+  return read instanceof LensError && kind
+    ? {
+        file,
+        text: files.readText(file) ?? '',
+        content: { ...kind, dependencies: [], includes: [], problems: [] },
+      }
+    : read instanceof LensError
+      ? undefined
+      : read;
+}
+
+/** Runs each build's tool once, for all its projects, and stores what it says. */
+export function createToolAsker(
+  options: AskOptions,
+): (project: ProjectStatus, question: Question) => Promise<Outcome> {
+  const outcomes = new Map<string, Outcome>();
+  const answered = new Map<string, Resolution>();
+  return async (project, question) => {
+    const findAnswers = (): Resolution[] =>
+      project.files.flatMap((file) => answered.get(`${question} ${file}`) ?? []);
+    const run = findAnswers().length === 0 && (await planRun(project, question, options.roots));
+    if (!run) {
+      return { resolutions: findAnswers(), problems: [] };
+    }
+    const key = JSON.stringify([run.folder, run.commands]);
+    const earlier = outcomes.get(key);
+    // A failure of the whole build is reported once. A lockfile is an answer only for the project that asked.
+    if (earlier?.resolutions.length === 0) {
+      return { resolutions: [], problems: [] };
+    }
+    const isRepeat = earlier && !earlier.resolutions.some(({ answer }) => answer.lockfile);
+    const outcome = isRepeat ? { ...earlier, problems: [] } : await runAndStore(run, question, options);
+    outcomes.set(key, outcome);
+    outcome.resolutions.forEach((each) => answered.set(`${question} ${each.answer.manifest}`, each));
+    const resolutions = findAnswers();
+    const isLeftOut = resolutions.length === 0 && outcome.problems.length === 0;
+    const problems = isLeftOut
+      ? [failure(run, question, new ToolError('failed', 'This project is not a part of its build.'))]
+      : outcome.problems;
+    return { resolutions, problems };
+  };
+}
+
+async function runAndStore(run: PlannedRun, question: Question, options: AskOptions): Promise<Outcome> {
+  const inputs = { folder: run.folder, files: run.files, named: run.named };
+  const listed = await listToolFiles(run.folder, run.files, run.named);
+  options.onStart?.(run);
+  try {
+    const { hash, answers } = await withScratchCopy(listed, options, async (copy) => ({
+      hash: hashInputs(listed, (file) => copy.originals.get(file)?.bytes),
+      answers: await run.run(copy),
+    }));
+    const resolutions = answers.map((answer) => ({ tool: run.tool, resolvedAt: Date.now(), answer }));
+    const problems = await storeResolutions(options.home, question, { inputs, hash }, resolutions).then(
+      () => [],
+      (error: unknown): Problem[] => [
+        { code: 'resolve-not-stored', severity: 'note', cause: errorMessage(error) },
+      ],
+    );
+    return { resolutions, problems };
+  } catch (error) {
+    if (!isKind(error, 'tool')) {
+      throw error;
+    }
+    return { resolutions: [], problems: [failure(run, question, error)] };
+  }
+}
+
+function failure({ tool, manifest }: PlannedRun, question: Question, error: LensError): Problem {
+  const { summary, lastLines } =
+    error instanceof ToolError ? error : { summary: error.message, lastLines: [] };
+  return question === 'graph'
+    ? { code: 'resolve-failed', severity: 'error', file: manifest, tool, cause: summary, lastLines }
+    : { code: 'compiled-unknown', severity: 'note', file: manifest, tool, cause: summary, lastLines };
+}

@@ -1,0 +1,207 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { mkdir, readdir, readFile, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { filterAsync, memoize } from 'es-toolkit';
+import * as v from 'valibot';
+import { DAY } from '../../base/time';
+import { parseOrUndefined } from '../../base/validate';
+import type { ToolAnswer } from '../../ecosystems/resolver';
+import { measureAge } from '../../model/age';
+import { removeIfUnused, replaceFile } from '../../platform/storage/files';
+import { tryStat } from '../../workspace/paths';
+import {
+  type ListedToolFiles,
+  listToolFiles,
+  matchAtAnyDepth,
+  type ToolFiles,
+} from '../../workspace/runner/toolFiles';
+import { decodeText } from '../../base/text';
+import type { Disk } from '../disk';
+
+const FORMAT_VERSION = 1;
+const KEPT_MS = 90 * DAY;
+
+const Strings = v.array(v.string());
+
+const Package = v.object({
+  name: v.string(),
+  version: v.nullable(v.string()),
+  source: v.picklist(['registry', 'workspace', 'remote']),
+  dev: v.optional(v.boolean()),
+  direct: v.nullish(v.boolean()),
+  keys: v.optional(Strings),
+  needs: v.optional(v.array(v.object({ key: v.string() }))),
+});
+
+const Stored = v.object({
+  version: v.literal(FORMAT_VERSION),
+  tool: v.string(),
+  resolvedAt: v.number(),
+  hash: v.string(),
+  inputs: v.object({
+    folder: v.string(),
+    named: Strings,
+    files: v.object({
+      below: Strings,
+      above: v.optional(Strings),
+      home: v.optional(Strings),
+      references: v.optional(
+        v.object({ in: Strings, pattern: v.string(), extension: v.optional(v.string()) }),
+      ),
+    }),
+  }),
+  answer: v.object({
+    manifest: v.string(),
+    lockfile: v.optional(v.object({ file: v.string(), text: v.string() })),
+    packages: v.optional(v.array(Package)),
+    unresolved: v.optional(Strings),
+    compiled: v.optional(Strings),
+  }),
+});
+
+/** A project's graph, or the packages that are compiled into it. The second also depends on the source code. */
+export type Question = 'graph' | 'compiled';
+
+/** How the files of a run were listed. They are listed again to find one that was added. */
+export interface RunInputs {
+  readonly folder: string;
+  readonly named: readonly string[];
+  readonly files: ToolFiles;
+}
+
+export interface Resolution {
+  readonly tool: string;
+  /** In milliseconds. */
+  readonly resolvedAt: number;
+  readonly answer: ToolAnswer;
+}
+
+/** @param read Gives the bytes that the tool saw, or will see. */
+export function hashInputs(
+  { files, readInPlace }: ListedToolFiles,
+  read: (file: string) => Uint8Array | undefined,
+): string {
+  const hash = createHash('sha256');
+  for (const file of files) {
+    const bytes = read(file);
+    hash.update(`${file}\0${bytes?.length}\0`).update(bytes ?? '');
+  }
+  for (const file of readInPlace) {
+    const stats = tryStat(file);
+    hash.update(`${file}\0${stats?.size}\0${stats?.mtimeMs}\0`);
+  }
+  return hash.digest('hex');
+}
+
+function fileFor(home: string, question: Question, manifest: string): string {
+  return path.join(
+    home,
+    'resolved',
+    `${question}-${createHash('sha256').update(manifest).digest('hex')}.json`,
+  );
+}
+
+/** Replaces what was stored for each answer's manifest. */
+export async function storeResolutions(
+  home: string,
+  question: Question,
+  { inputs, hash }: { readonly inputs: RunInputs; readonly hash: string },
+  resolutions: readonly Resolution[],
+): Promise<void> {
+  const folder = path.join(home, 'resolved');
+  // A lockfile can have a registry's address with a password in it.
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  for (const resolution of resolutions) {
+    const text = JSON.stringify({ version: FORMAT_VERSION, hash, inputs, ...resolution });
+    await replaceFile(
+      fileFor(home, question, resolution.answer.manifest),
+      path.join(folder, randomUUID()),
+      text,
+    );
+  }
+  const isOld = (name: string): Promise<boolean> =>
+    stat(path.join(folder, name)).then(
+      ({ mtimeMs }) => Date.now() - mtimeMs > KEPT_MS,
+      () => false,
+    );
+  await removeIfUnused(folder, await filterAsync(await readdir(folder), isOld));
+}
+
+/** Reads the store for one scan: the files of a build are hashed once, for all its projects. */
+export class StoredResolutions {
+  private names: Promise<Set<string>> | undefined;
+  private readonly inputFiles = new Set<string>();
+  private readonly inputGlobs = new Set<string>();
+  private readonly currentHash = memoize(
+    async ({ folder, files, named }: RunInputs) => {
+      const listed = await listToolFiles(folder, files, named);
+      listed.files.forEach((file) => this.inputFiles.add(file));
+      [...files.below, ...(files.above ?? [])].forEach((glob) => this.inputGlobs.add(glob));
+      return hashInputs(listed, (file) => {
+        const bytes = readRegularFile(file);
+        return bytes && (!this.disk || hasContent(this.disk, file, bytes)) ? bytes : undefined;
+      });
+    },
+    { getCacheKey: (inputs: RunInputs) => JSON.stringify(inputs) },
+  );
+
+  constructor(
+    private readonly home: string,
+    private readonly maxAgeDays: number | undefined,
+    private readonly disk?: Disk,
+  ) {}
+
+  /** The results for a project's files. Empty if any is too old, or a file that it came from has changed. */
+  async find(question: Question, files: readonly string[]): Promise<Resolution[]> {
+    const names = await (this.names ??= readdir(path.join(this.home, 'resolved')).then(
+      (all) => new Set(all),
+      () => new Set(),
+    ));
+    const stored = files
+      .map((file) => fileFor(this.home, question, file))
+      .filter((file) => names.has(path.basename(file)));
+    const found = await Promise.all(stored.map((file) => this.read(file)));
+    return found.every((each) => each !== undefined) ? found : [];
+  }
+
+  private async read(file: string): Promise<Resolution | undefined> {
+    const text = await readFile(file, 'utf8').catch(() => '');
+    const stored = v.safeParse(Stored, parseOrUndefined(text));
+    if (!stored.success) {
+      return undefined;
+    }
+    const { hash, inputs, tool, resolvedAt, answer } = stored.output;
+    const isCurrent =
+      !measureAge(resolvedAt, this.maxAgeDays).isTooOld && hash === (await this.currentHash(inputs));
+    return isCurrent ? { tool, resolvedAt, answer } : undefined;
+  }
+
+  /** Whether a change to these files or folders can change what `find` gave. */
+  dependsOn(changed: readonly string[]): boolean {
+    const matches = matchAtAnyDepth([...this.inputGlobs]);
+    const files = [...this.inputFiles];
+    return changed.some(
+      (place) =>
+        matches(place.split(path.sep).filter(Boolean).join('/')) ||
+        files.some((file) => file === place || file.startsWith(place + path.sep)),
+    );
+  }
+}
+
+function hasContent(disk: Disk, file: string, bytes: Buffer): boolean {
+  try {
+    // Git may have changed the line endings on checkout.
+    return disk.read(file, bytes.length)?.replaceAll('\r', '') === decodeText(bytes).replaceAll('\r', '');
+  } catch {
+    return false;
+  }
+}
+
+function readRegularFile(file: string): Buffer | undefined {
+  try {
+    return tryStat(file)?.isFile() ? readFileSync(file) : undefined;
+  } catch {
+    return undefined;
+  }
+}

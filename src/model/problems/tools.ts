@@ -1,0 +1,13 @@
+import { count, truncate } from '../wording';
+
+/** What can go wrong when a project's own tool is asked for its packages. */
+export const TOOL_PROBLEMS = {
+  'resolve-failed': ({ tool, cause }: { tool: string; cause: string; lastLines: readonly string[] }) =>
+    `The dependencies could not be resolved with ${tool}. ${cause}`,
+  'resolve-incomplete': ({ tool, first, others }: { tool: string; first: string; others: number }) =>
+    `${tool} could not resolve ${truncate(first, 200)}${others > 0 ? ` and ${count(others, 'other dependency', 'other dependencies')}` : ''}, so some packages were not checked.`,
+  'compiled-unknown': ({ tool, cause }: { tool: string; cause: string; lastLines: readonly string[] }) =>
+    `${tool} could not list the packages that are compiled into the build. ${cause}`,
+  'resolve-not-stored': ({ cause }: { cause: string }) =>
+    `The resolved dependencies could not be stored, so the next check will not have them: ${cause}`,
+};
