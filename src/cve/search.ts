@@ -11,12 +11,13 @@ import type { Generation } from './copy/store/generation';
 import { find, type Found, type CopyQuestion } from './copy/find';
 import { cachedRecords, withProvenance, type CacheServices } from './copy/stored';
 import { inSlices } from '../base/slices';
-import type { Workers } from '../platform/threads/workers';
+import type { JobRunner } from '../platform/threads/workers';
+import type { copyJobs } from './copy/jobs';
 
 export interface SearchServices extends CacheServices {
   readonly home: string;
   readonly signal: AbortSignal;
-  readonly workers: Workers;
+  readonly workers: JobRunner<typeof copyJobs>;
 }
 
 /** Without an offline copy, only the CVEs that have been looked up are searched. */

@@ -17,6 +17,7 @@ import type { ConnectedService, CveEvents, CveLookUp, LookUpOptions } from '../c
 import { serviceRecords } from '../cve/lookUp/serviceRecords';
 import { CveSources } from '../cve/lookUp/sources';
 import { Workers } from '../platform/threads/workers';
+import type { Jobs } from './worker';
 
 export interface EngineOptions {
   readonly fetch: Fetch;
@@ -52,7 +53,7 @@ export class Engine implements CveLookUp {
   readonly http: Http;
   readonly limiter: RequestLimiter;
   readonly feeds: FeedClient;
-  readonly workers: Workers;
+  readonly workers: Workers<Jobs>;
   readonly cache: Cache;
   readonly copy: Copy;
   readonly history: ObservedHistory;

@@ -1,5 +1,5 @@
-import workerpool from 'workerpool';
-import { LensError } from '../base/errors';
+import { type MessagePort, parentPort } from 'node:worker_threads';
+import { expose } from 'comlink';
 import { advisoryJobs } from '../advisories/sync/jobs';
 import { copyJobs } from '../cve/copy/jobs';
 import { eraseServiceRows } from '../cve/eraseService';
@@ -7,7 +7,8 @@ import { dependencyJobs } from '../inventory/jobs';
 import { tableJobs } from '../cve/lookUp/tableJobs';
 import { mentionJobs } from '../cve/mentions/jobs';
 import { suppressionJobs } from '../suppressions/jobs';
-import type { Job, JobOutcome } from '../platform/threads/job';
+import type { Job } from '../platform/threads/workers';
+import '../platform/threads/transfer';
 
 // The entry point of a worker thread. A job has no network: a `fetch` here would bypass the user's proxy.
 
@@ -26,18 +27,10 @@ const jobs = {
 
 export type Jobs = typeof jobs;
 
-async function run(job: Job<never, unknown, unknown>, input: never): Promise<JobOutcome<unknown>> {
-  try {
-    return { value: await job(input, (event) => workerpool.workerEmit(event)) };
-  } catch (error) {
-    // An error's class doesn't survive the way to the main thread.
-    if (error instanceof LensError) {
-      return { failure: { kind: error.kind, message: error.message } };
-    }
-    throw error;
-  }
-}
-
-workerpool.worker(
-  Object.fromEntries(Object.entries(jobs).map(([name, job]) => [name, (input: never) => run(job, input)])),
-);
+parentPort?.on('message', (port: MessagePort) => {
+  const run = async (name: keyof Jobs, input: never): Promise<{ result: unknown }> => {
+    const job: Job = jobs[name];
+    return { result: await job(input, (event) => port.postMessage({ event })) };
+  };
+  expose(run, port);
+});

@@ -8,10 +8,12 @@ import type { Review } from '../suppressions/review';
 import { createHost, NO_REVIEW, type ScanPorts } from './host';
 import type { ScanOptions } from './options';
 
-export interface ScanServices extends IdLookUp, OsvNetwork, Omit<PathSource, 'lookUp'> {
-  readonly home: string;
-  readonly log: Log;
-}
+export type ScanServices = IdLookUp &
+  OsvNetwork &
+  Omit<PathSource, 'lookUp'> & {
+    readonly home: string;
+    readonly log: Log;
+  };
 
 export interface Hooks {
   readonly reviewIgnoreFiles?: () => Promise<Review>;

@@ -1,10 +1,11 @@
 import type { Problem } from '../model/problems';
 import type { Dating } from '../model/suppressions';
 import type { IgnoreEntry } from './read';
-import type { Workers } from '../platform/threads/workers';
+import type { JobRunner } from '../platform/threads/workers';
 import type { IgnoreHistory } from './history';
 import type { IgnoreFile } from './ignoreFiles';
 import type { DatedEntry } from './reviewed';
+import type { suppressionJobs } from './jobs';
 
 /** An ignore file, parsed and dated. It needs no feed, so it is valid until the file changes. */
 export interface LoadedFile {
@@ -20,7 +21,7 @@ function ownDating({ reviewed, created }: IgnoreEntry): Dating | undefined {
 
 /** @param readHistory Called only if an entry has no date of its own. */
 export async function loadIgnoreFile(
-  workers: Pick<Workers, 'run'>,
+  workers: JobRunner<typeof suppressionJobs>,
   ignoreFile: IgnoreFile,
   readHistory: () => Promise<IgnoreHistory>,
 ): Promise<LoadedFile> {

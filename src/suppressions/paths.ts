@@ -3,7 +3,7 @@ import PQueue from 'p-queue';
 import type { Scoring } from '../model/models';
 import { findFiles, type FindOptions, type FoundFile } from '../workspace/findFiles';
 import { withinTest } from '../workspace/paths';
-import type { Workers } from '../platform/threads/workers';
+import type { JobRunner } from '../platform/threads/workers';
 import {
   type CommittedIgnoreFile,
   mayBeIgnoreFile,
@@ -16,11 +16,12 @@ import { type LoadedFile, loadIgnoreFile } from './load';
 import { Reviewer, type ReviewSource } from './review';
 import type { Review } from './reviewed';
 import { configuredIgnoreFiles } from './trivyConfig';
+import type { suppressionJobs } from './jobs';
 
 /** Each file that is parsed at the same time starts another thread. */
 const FILES_AT_ONCE = 2;
 
-export type PathSource = ReviewSource & { readonly workers: Pick<Workers, 'run'> };
+export type PathSource = ReviewSource & { readonly workers: JobRunner<typeof suppressionJobs> };
 
 export interface FilesReview extends Review {
   /** How many ignore files there were, with those that can't be read. */

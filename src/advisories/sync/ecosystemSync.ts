@@ -10,9 +10,10 @@ import { advisoriesFolder } from '../database/paths';
 import { newDatabaseName } from '../database/replace';
 import { saveDownload } from '../../platform/http/download';
 import type { DatabaseBuildRequest } from './build';
-import type { Workers } from '../../platform/threads/workers';
+import type { JobRunner } from '../../platform/threads/workers';
 import type { FeedClient } from '../../platform/http/feedClient';
 import type { Log } from '../../base/log';
+import type { advisoryJobs } from './jobs';
 
 export interface AdvisorySyncServices {
   readonly home: string;
@@ -20,7 +21,7 @@ export interface AdvisorySyncServices {
   readonly feeds: FeedClient;
   readonly signal: AbortSignal;
   readonly offline: boolean;
-  readonly workers: Pick<Workers, 'run'>;
+  readonly workers: JobRunner<typeof advisoryJobs>;
 }
 
 const OSV_BUCKET = 'https://osv-vulnerabilities.storage.googleapis.com';

@@ -8,8 +8,9 @@ import { withEngine } from '../engine';
 import type { SharedOptions } from '../options';
 import { print, printJson } from '../output';
 import { withProgress } from '../progressBar';
-import type { Workers } from '../../platform/threads/workers';
+import type { JobRunner } from '../../platform/threads/workers';
 import { withPolicies } from '../policy';
+import type { advisoryJobs } from '../../advisories/sync/jobs';
 
 export interface AdvisoryOptions {
   readonly from?: string;
@@ -49,7 +50,7 @@ export async function runAdvisorySync(options: SharedOptions & AdvisoryOptions):
 }
 
 async function chooseEcosystems(
-  { workers }: { readonly workers: Workers },
+  { workers }: { readonly workers: JobRunner<typeof advisoryJobs> },
   { from, ecosystem: named, exclude }: SharedOptions & AdvisoryOptions,
 ): Promise<readonly EcosystemName[]> {
   if (from !== undefined) {

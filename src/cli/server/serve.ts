@@ -14,7 +14,6 @@ import { chooseToken } from './access';
 import { createListener } from './app';
 import { ServedBulkFile } from './bulkFile';
 import { listen, type ListenOptions } from './listen';
-import type { Workers } from '../../platform/threads/workers';
 import { withPolicies } from '../policy';
 
 export interface ServeOptions extends ListenOptions {
@@ -64,7 +63,7 @@ async function loadData(folder: string): Promise<TeamData> {
 
 /** A folder's reports may come later, but a PATH that can't be read is a mistake. */
 async function loadReports(
-  engine: ScanServices & { readonly workers: Workers },
+  engine: ScanServices & { readonly workers: { readonly script: string } },
   paths: string[],
   shared: SharedOptions,
 ): Promise<FindingsLoader> {

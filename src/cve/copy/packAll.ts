@@ -1,4 +1,5 @@
-import workerpool from 'workerpool';
+import { transfer } from 'comlink';
+import { Workers } from '../../platform/threads/workers';
 import { type Batch, packLines } from './store/pack';
 
 /** Two keep the writer busy, and each further one costs memory. */
@@ -6,23 +7,23 @@ const THREADS = 2;
 /** A packer's objects are short-lived, and V8 would let three times this pile up. */
 const YOUNG_HEAP_MB = 12;
 
-/** Packs the pieces, which it uses up, on threads of its own, and hands the batches over in their order. */
+/**
+ * Packs the pieces, which it uses up, on threads of its own, and hands the batches over in their order.
+ * Packing is over half of an import's work: on the writer's thread, a user would wait that much longer.
+ */
 export async function packAll(
   pieces: AsyncIterable<Uint8Array>,
   workerScript: string,
   onBatch: (batch: Batch) => void,
 ): Promise<void> {
-  const pool = workerpool.pool(workerScript, {
-    workerType: 'thread',
-    maxWorkers: THREADS,
-    workerThreadOpts: { resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB } },
+  const workers = new Workers<{ packLines: typeof packLines }>(workerScript, {
+    maxYoungGenerationSizeMb: YOUNG_HEAP_MB,
   });
-  const pack = async (piece: Uint8Array): Promise<Batch> => {
+  const pack = (piece: Uint8Array): Promise<Batch> => {
     // A small piece shares its memory with other buffers, and can only be copied.
     const { buffer } = piece;
-    const transfer = buffer instanceof ArrayBuffer && buffer.byteLength === piece.length ? [buffer] : [];
-    return (await pool.exec<(piece: Uint8Array) => { value: Batch }>('packLines', [piece], { transfer }))
-      .value;
+    const owned = buffer instanceof ArrayBuffer && buffer.byteLength === piece.length ? [buffer] : [];
+    return workers.run('packLines', transfer(piece, owned));
   };
   const pending: Promise<Batch>[] = [];
   let count = 0;
@@ -42,6 +43,6 @@ export async function packAll(
       onBatch(await batch);
     }
   } finally {
-    await pool.terminate(true);
+    await workers.close();
   }
 }

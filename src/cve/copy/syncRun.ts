@@ -1,7 +1,7 @@
 import type { Progress } from '../../model/intel';
 import type { CopyManifest } from './store/manifest';
 import type { Copy } from './store/copy';
-import type { Workers } from '../../platform/threads/workers';
+import type { JobRunner } from '../../platform/threads/workers';
 import type { FeedClient } from '../../platform/http/feedClient';
 import type { CveSources } from '../lookUp/sources';
 import type { RequestLimiter } from '../../platform/http/requestLimiter';
@@ -9,6 +9,7 @@ import type { ObservedHistory } from '../history';
 import type { ConnectedService } from '../lookUp/idLookUp';
 import type { CveLookUp } from '../lookUp/idLookUp';
 import type { CveEvents } from '../lookUp/idLookUp';
+import type { copyJobs } from './jobs';
 
 export interface SyncServices extends CveLookUp {
   readonly home: string;
@@ -19,7 +20,7 @@ export interface SyncServices extends CveLookUp {
   readonly limiter: RequestLimiter;
   readonly feeds: FeedClient;
   readonly sources: CveSources;
-  readonly workers: Workers;
+  readonly workers: JobRunner<typeof copyJobs>;
   readonly copy: Copy;
   readonly history: ObservedHistory;
 }

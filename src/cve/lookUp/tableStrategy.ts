@@ -9,7 +9,7 @@ import type { Priority } from '../../platform/http/requestLimiter';
 import { MAX_REPLY_BYTES, refuseWebPage, type HttpReply } from '../../platform/http/reply';
 import type { CacheEntry } from '../../platform/storage/cache';
 import type { Tables } from './tables';
-import type { Workers } from '../../platform/threads/workers';
+import type { JobRunner } from '../../platform/threads/workers';
 import type { FetchOptions, FetchStrategy } from './cachedSource';
 import { type Download, tableJobs } from './tableJobs';
 
@@ -19,7 +19,7 @@ export interface TableServices {
   readonly signal: AbortSignal;
   readonly feeds: FeedClient;
   readonly tables: Tables;
-  readonly workers: Workers;
+  readonly workers: JobRunner<typeof tableJobs>;
   readonly mayBlock?: boolean;
 }
 

@@ -1,9 +1,10 @@
 import path from 'node:path';
 import type { Problem } from '../../model/problems';
 import { inSlices } from '../../base/slices';
-import type { Workers } from '../../platform/threads/workers';
+import type { JobRunner } from '../../platform/threads/workers';
 import type { Mention } from './find';
 import type { FileMentions, ScanInput } from './scan';
+import type { mentionJobs } from './jobs';
 
 /** Which files mention which ids. */
 export class MentionIndex {
@@ -14,7 +15,7 @@ export class MentionIndex {
 
   /** Scans in a worker, and replaces the entries for the scanned paths. Returns whether anything changed. */
   async update(
-    { workers }: { workers: Pick<Workers, 'run'> },
+    { workers }: { workers: JobRunner<typeof mentionJobs> },
     input: ScanInput,
     signal?: AbortSignal,
   ): Promise<boolean> {

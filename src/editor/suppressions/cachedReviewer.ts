@@ -4,10 +4,11 @@ import type { IgnoreHistory } from '../../suppressions/history';
 import { type IgnoreFile, unreadable } from '../../suppressions/ignoreFiles';
 import { type LoadedFile, loadIgnoreFile } from '../../suppressions/load';
 import { type Review, Reviewer, type ReviewSource } from '../../suppressions/review';
-import type { Workers } from '../../platform/threads/workers';
+import type { JobRunner } from '../../platform/threads/workers';
 import type { OpenIgnoreText } from './ignoreTexts';
+import type { suppressionJobs } from '../../suppressions/jobs';
 
-type Source = ReviewSource & { readonly workers: Pick<Workers, 'run'> };
+type Source = ReviewSource & { readonly workers: JobRunner<typeof suppressionJobs> };
 
 const RESTRICTED: IgnoreHistory = { dates: new Map(), otherwise: 'restricted' };
 

@@ -6,7 +6,7 @@ import type { ScanPorts } from '../../scan/host';
 import type { ScanOptions } from '../../scan/options';
 import { listReceiver } from './listSync';
 import type { MainThread, ThreadApi } from './threadApi';
-import { withCallSignal } from './transfer';
+import { withCallSignal } from '../../platform/threads/transfer';
 
 export type RemotePipeline = Remote<ThreadApi>;
 

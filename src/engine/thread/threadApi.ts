@@ -14,7 +14,7 @@ import { Pipeline } from '../../scan/pipeline';
 import type { FindingsExportFormat, ReportOptions } from '../findingsReport';
 import { searchServiceFindings } from '../../scan/search';
 import { ListSender, type SendMessage } from './listSync';
-import { withCallSignal } from './transfer';
+import { withCallSignal } from '../../platform/threads/transfer';
 
 /** The main thread's part of the work. */
 export interface MainThread extends ScanHost, OsvClient {
