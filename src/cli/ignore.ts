@@ -1,5 +1,15 @@
 import path from 'node:path';
-import type { Decision } from '../model/decisions';
+import {
+  type Decision,
+  defaultExpiry,
+  explainLateExpiry,
+  isReason,
+  type Justification,
+  NEVER,
+  REASON_HINT,
+} from '../model/decisions';
+import type { SuppressionRules } from '../model/policy';
+import { strictestRules } from '../suppressions/objections';
 import { LensError } from '../base/errors';
 import { oneLine } from '../base/escape';
 import { indexBy } from '../base/lists';
@@ -27,30 +37,39 @@ import type { SharedOptions } from './options';
 import { displayPath, print, printJson, warnOfProblem } from './output';
 import { withPolicies } from './policy';
 
-interface Request {
-  /** The ids, and the paths. */
-  readonly words: readonly string[];
-  readonly query: string | undefined;
-  readonly packageName: string | undefined;
-  readonly decision: Decision;
+export interface IgnoreOptions {
+  readonly reason: string;
+  readonly query?: string;
+  readonly until?: string;
+  readonly package?: string;
+  readonly allPackages?: boolean;
+  readonly notAffected?: Justification;
+  readonly fixPlanned?: boolean;
+  readonly author?: string;
 }
 
 /** Writes every file or none. Any failure is thrown, so that exit status 2 means that nothing was written. */
-export async function ignore(request: Request, given: SharedOptions): Promise<void> {
-  const { decision, query } = request;
-  const { ids, paths } = splitWords(request);
+export async function ignore(
+  words: readonly string[],
+  own: IgnoreOptions,
+  given: SharedOptions,
+): Promise<void> {
+  const { query } = own;
+  const { ids, paths } = splitWords(words, query);
   const options = await withPolicies(given, paths);
   const list = await withEngine(options, async (engine) => {
     const overrides = query === undefined ? { skipsVerdicts: true, isPlainList: true } : {};
     return matchingFindings(await scanProject(engine, paths, options, overrides), query ?? '');
   });
-  const findings = chooseFindings(list, ids, request);
+  const findings = chooseFindings(list, ids, own);
+  const rules = strictestRules(findings, options.policies);
+  const decision = readDecision(own, rules);
   const projects = [...new Set(paths.map(findProjectFolder))];
   const roots = [...projects, process.cwd()];
 
   const { entries, notes } = await retryIfChanged(async () => {
     const ignoreFiles = await findIgnoreFiles(projects, options);
-    const found = await findDestinations({ findings, roots, ignoreFiles }, decision.resolution.kind);
+    const found = await findDestinations({ findings, roots, ignoreFiles, rules }, decision.resolution.kind);
     const author = decision.author ?? (await authorFor(found.destinations));
     const plan = await planSuppression(found, { ...decision, author });
     await writeChanges(plan.changes, displayPath);
@@ -65,7 +84,7 @@ export async function ignore(request: Request, given: SharedOptions): Promise<vo
 }
 
 /** A scanner's own id can look like anything, so a word is an id unless it is written as a path or exists. */
-function splitWords({ words, query }: Request): { ids: string[]; paths: string[] } {
+function splitWords(words: readonly string[], query: string | undefined): { ids: string[]; paths: string[] } {
   const isId = (word: string, index: number): boolean =>
     (index === 0 && query === undefined) || isCveId(normalId(word)) || !(tryStat(word) ?? /[\\/]/.test(word));
   const [ids, paths] = [words.filter(isId), words.filter((word, index) => !isId(word, index))];
@@ -84,7 +103,7 @@ function splitWords({ words, query }: Request): { ids: string[]; paths: string[]
 function chooseFindings(
   list: FindingsList,
   ids: readonly string[],
-  { query, packageName }: Request,
+  { query, package: packageName }: IgnoreOptions,
 ): LocatedFinding[] {
   const failures = list.problems.filter(isFailure);
   failures.forEach(warnOfProblem);
@@ -108,6 +127,26 @@ function chooseFindings(
     throw new LensError('not-found', `No finding matches ${what}, so nothing was written.${caveat}`);
   }
   return [...new Set(groups.flatMap(([, findings]) => findings))];
+}
+
+/** Fails if the policy would not let the decision count. */
+function readDecision(own: IgnoreOptions, { maxDays, requireReason }: SuppressionRules): Decision {
+  const { reason, allPackages, notAffected, fixPlanned, author } = own;
+  const until = own.until ?? (notAffected && maxDays === undefined ? NEVER : defaultExpiry(maxDays));
+  const expires = until === NEVER ? null : until;
+  const refusal = requireReason && !isReason(reason) ? REASON_HINT : explainLateExpiry(expires, maxDays);
+  if (refusal) {
+    throw new LensError('bad-input', `${refusal} Nothing was written.`);
+  }
+  return {
+    resolution: notAffected
+      ? { kind: 'not-affected', justification: notAffected }
+      : { kind: fixPlanned ? 'fix-planned' : 'risk-accepted' },
+    reason,
+    expires,
+    scope: allPackages ? 'all' : 'package',
+    author,
+  };
 }
 
 function problemSources(problem: Problem): SourceName[] {

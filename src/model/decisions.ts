@@ -1,4 +1,5 @@
 import { DAY, formatDay, toDay } from '../base/time';
+import { count } from './wording';
 
 /** OpenVEX's five reasons why a product is not affected. */
 export const JUSTIFICATIONS = [
@@ -35,10 +36,31 @@ export interface Decision {
 
 const DEFAULT_EXPIRY_DAYS = 90;
 
+/** How the command line is told that an entry has no expiry. */
+export const NEVER = 'never';
+
 export const EXPIRY_HINT = 'Give a date after today as YYYY-MM-DD, or a number of days.';
 
-export function defaultExpiry(): string {
-  return formatDay(Date.now() + DEFAULT_EXPIRY_DAYS * DAY);
+/** @param maxDays The policy's limit. */
+export function defaultExpiry(maxDays = Infinity): string {
+  return formatDay(Date.now() + Math.min(DEFAULT_EXPIRY_DAYS, maxDays) * DAY);
+}
+
+/** What to tell the user if the policy doesn't allow this expiry. Null is no expiry. */
+export function explainLateExpiry(expires: string | null, maxDays: number | undefined): string | undefined {
+  if (maxDays === undefined) {
+    return undefined;
+  }
+  const latest = formatDay(Date.now() + maxDays * DAY);
+  return expires !== null && expires <= latest
+    ? undefined
+    : `The policy allows ${count(maxDays, 'day')} (maxDays). Give an expiry of ${latest} or earlier.`;
+}
+
+export const REASON_HINT = 'Give a reason in words, for whoever reviews this later.';
+
+export function isReason(text: string): boolean {
+  return /[\p{L}\p{N}]/u.test(text);
 }
 
 /** Reads a date or a number of days. Undefined unless it is after today. */

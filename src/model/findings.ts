@@ -91,6 +91,8 @@ export interface LocatedFinding extends Finding {
   /** RustSec's label for a notice that is not a vulnerability, such as `unmaintained`. */
   readonly informational: string | null;
   readonly usage: Usage;
+  /** What its project's manifest calls the project. Left out if it belongs to no project that was read. */
+  readonly projectName?: string | null;
   /** The absolute path of the local file that it is about, if there is one. */
   readonly file: string | null;
   /** The dependency's own line in `file`, from 1. */

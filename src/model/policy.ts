@@ -1,3 +1,4 @@
+import { maxBy } from 'es-toolkit';
 import type { Verdict } from './verdict';
 
 export const POLICY_FILE_NAME = '.cve-lens.json';
@@ -26,4 +27,17 @@ export interface Policy {
 export interface PolicyFile extends Policy {
   /** Absolute. It rules the folder that it is in. */
   readonly file: string;
+}
+
+/** The nearest policy above a file. What has no file, such as a service's finding, gets the first. */
+export function findPolicy(
+  policies: readonly PolicyFile[],
+  file: string | undefined,
+): PolicyFile | undefined {
+  return file === undefined
+    ? policies[0]
+    : maxBy(
+        policies.filter((policy) => file.startsWith(policy.file.slice(0, -POLICY_FILE_NAME.length))),
+        (policy) => policy.file.length,
+      );
 }

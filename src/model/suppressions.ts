@@ -39,6 +39,10 @@ export interface EntryKey {
   readonly occurrence: number;
 }
 
+export function entryKey({ file = '', id, occurrence }: EntryKey & { file?: string }): string {
+  return `${occurrence} ${id} ${file}`;
+}
+
 export type EntryChange =
   { readonly kind: 'remove' } | { readonly kind: 'review' | 'expire'; readonly day: string };
 

@@ -70,7 +70,7 @@ export class Steps {
 
   private readonly judgeEntries = memoizeLast(
     (findings: readonly LocatedFinding[], { entries }: Review, options: ScanOptions) => {
-      const matcher = new EntryMatcher(entries, options.roots);
+      const matcher = new EntryMatcher(entries, options.roots, options.policies);
       const objections = matcher.objections(entries.length > 0 ? findings : []);
       const problems: Problem[] = [
         ...[...objections].map(([{ file, line, id, occurrence }, objection]): Problem => ({
@@ -118,12 +118,12 @@ export class Steps {
 export function applyIgnoreFiles(
   findings: readonly LocatedFinding[],
   { entries }: Review,
-  { roots }: Pick<ScanOptions, 'roots'>,
+  { roots, policies }: Pick<ScanOptions, 'roots' | 'policies'>,
 ): readonly LocatedFinding[] {
   if (entries.length === 0) {
     return findings;
   }
-  const matcher = new EntryMatcher(entries, roots);
+  const matcher = new EntryMatcher(entries, roots, policies);
   return findings.map((finding) => {
     const suppressed = matcher.suppressionOf(finding) ?? null;
     return suppressed === finding.suppressed ? finding : { ...finding, suppressed };

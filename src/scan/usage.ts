@@ -1,6 +1,6 @@
 import { kindOfFile } from '../ecosystems/dependencyFiles';
 import type { LocatedFinding } from '../model/findings';
-import type { Inventory, InventoryPackage } from '../model/inventory';
+import { findProject, type Inventory, type InventoryPackage } from '../model/inventory';
 import { indexBy } from '../base/lists';
 import { packageNameKey } from '../ecosystems/names';
 import { versionKey } from '../ecosystems/versions';
@@ -8,9 +8,10 @@ import { versionKey } from '../ecosystems/versions';
 /** Adds what the inventory knows of each finding's package: how it is used, and whether it is still installed. */
 export function withUsage(
   findings: readonly LocatedFinding[],
-  { packages, files }: Inventory,
+  inventory: Inventory,
   { findsOutdated }: { findsOutdated: boolean },
 ): readonly LocatedFinding[] {
+  const { packages, files } = inventory;
   const affectedFiles = new Set(findings.map(({ file }) => file));
   const fullyRead = new Set(files.filter(({ status }) => status === 'read').map(({ file }) => file));
   const byName = indexBy(packages, ({ file, ecosystem, name }) =>
@@ -27,7 +28,11 @@ export function withUsage(
         version && each.version && versionKey(ecosystem, each.version) === versionKey(ecosystem, version),
     );
     if (used) {
-      return { ...located, usage: { direct: used.direct, dev: used.dev, path: used.path } };
+      return {
+        ...located,
+        projectName: findProject(inventory, file)?.name,
+        usage: { direct: used.direct, dev: used.dev, path: used.path },
+      };
     }
     const outdated = findsOutdated && fullyRead.has(file) ? whyOutdated(located, file, installed) : null;
     return outdated ? { ...located, outdated } : located;

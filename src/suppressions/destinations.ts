@@ -4,6 +4,7 @@ import type { Resolution } from '../model/decisions';
 import { findingIds, type LocatedFinding, type ScannerMatch } from '../model/findings';
 import { canonicalId, isCveId } from '../model/ids';
 import { distinctBy, indexBy } from '../base/lists';
+import type { SuppressionRules } from '../model/policy';
 import type { Problem } from '../model/problems';
 import type { NewEntry } from './format';
 import { appliesToFile } from './entryMatcher';
@@ -14,6 +15,7 @@ import { modifiedAt } from '../workspace/findFiles';
 import { resolveLinks, withinTest } from '../workspace/paths';
 import { notChanged } from '../workspace/writeFiles';
 import { type IgnoreFileName, isUnreadUtf16, parseFile } from './ignoreFiles';
+import { applicationUrl } from './products';
 import { readPnpmSettings } from './pnpm';
 import {
   ignoreFileHome,
@@ -36,10 +38,11 @@ export interface DestinationChoice {
   readonly ignoreFiles: readonly IgnoreFileName[];
   /** The top folders of the projects. */
   readonly roots: readonly string[];
+  readonly rules?: SuppressionRules;
 }
 
 /** A finding as one scanner spells it. */
-export interface SuppressionTarget extends Pick<NewEntry, 'id' | 'aliases' | 'package' | 'list'> {
+export interface SuppressionTarget extends Pick<NewEntry, 'id' | 'aliases' | 'package' | 'product' | 'list'> {
   /** The other ids that the scanner accepts for it. */
   readonly otherIds?: readonly string[];
   /** Its package as `name@version`, if that is used only for development. */
@@ -80,7 +83,7 @@ function createLookUps(): LookUps {
   };
 }
 
-interface Context extends LookUps {
+interface Context extends LookUps, Pick<DestinationChoice, 'rules'> {
   readonly finding: LocatedFinding;
   readonly root: string;
   /** Those in the project and above it. */
@@ -101,7 +104,7 @@ export async function findDestinations(
   for (const finding of selection.findings) {
     const [place = ''] = findingFiles(finding);
     const root = enclosingRoot(place, selection.roots) ?? path.dirname(place);
-    const context = { ...lookUps, finding, root, ignoreFiles: ignoreFilesOf(root) };
+    const context = { ...lookUps, finding, root, rules: selection.rules, ignoreFiles: ignoreFilesOf(root) };
     const own = [
       ...(await scannerFiles(context, notes)),
       ...(kind ? await vexDocument(context, kind, notes) : []),
@@ -169,9 +172,12 @@ async function scannerFiles(context: Context, notes: Problem[]): Promise<Choice[
       covered.add(scanner);
     }
   }
-  // The decision is still recorded, in the file of the dependency check.
+  // The decision is still recorded, in the file of the dependency check. `package.json` holds only an id.
   const [first] = finding.matches;
-  return choices.length === 0 && first ? [besideLockfile(context, OSV_SCANNER, first)] : choices;
+  const { requireReason, maxDays } = context.rules ?? {};
+  const needsDetails = finding.usage.dev || requireReason || maxDays !== undefined;
+  const isRecorded = choices.some(({ format }) => !needsDetails || format !== 'pnpmManifest');
+  return isRecorded || !first ? choices : [...choices, besideLockfile(context, OSV_SCANNER, first)];
 }
 
 async function scannerFile(
@@ -277,14 +283,15 @@ async function vexDocument(context: Context, kind: Resolution['kind'], notes: Pr
     return [];
   }
   const file = existing?.file ?? path.join(root, 'openvex.json');
+  const product = applicationUrl(finding, ignoreFileHome({ file, format }));
   const flag = `--vex ${relativePath(root, file)}`;
   return [
     {
       file,
       format,
-      targets: [{ id, aliases: ids.filter((each) => each !== id), package: scanned }],
+      targets: [{ id, aliases: ids.filter((each) => each !== id), package: scanned, product }],
       needsAuthor: await context.lacksAuthorIn(file),
-      note: { code: 'ignore-file-needs-flag', severity: 'note', file, tool: 'Trivy or Grype', flag },
+      note: { code: 'statement-for-product', severity: 'note', file, product, flag },
     },
   ];
 }

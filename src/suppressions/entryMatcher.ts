@@ -6,9 +6,11 @@ import { formatDay } from '../base/time';
 import { truncate } from '../model/wording';
 import { KINDS } from './kinds';
 import type { InventoryPackage } from '../model/inventory';
+import { findPolicy, type PolicyFile, type SuppressionRules } from '../model/policy';
 import type { Objection } from '../model/suppressions';
-import { findObjection, type RulesLookUp, withObjection } from './objections';
+import { findObjection, withObjection } from './objections';
 import { packageLabel } from './packages';
+import { isApplication } from './products';
 import { ScopeMatcher } from './scope';
 import type { IgnoreFileName } from './ignoreFiles';
 import { findMismatches } from './mismatches';
@@ -55,7 +57,7 @@ export class EntryMatcher {
   constructor(
     private readonly entries: readonly Reviewed[],
     roots: readonly string[],
-    private readonly rulesFor: RulesLookUp = () => undefined,
+    private readonly policies: readonly PolicyFile[] = [],
   ) {
     const files = new Map<string, Omit<ScopedEntry, 'reviewed'>>();
     for (const reviewed of entries) {
@@ -170,6 +172,10 @@ export class EntryMatcher {
     return findObjection(entry, this.rulesFor(findingFiles(finding)[0] ?? entry.file), this.today);
   }
 
+  private rulesFor(file: string): SuppressionRules | undefined {
+    return findPolicy(this.policies, file)?.suppressions;
+  }
+
   private applies({ reviewed: { entry }, reaches, home }: ScopedEntry, located: LocatedFinding): boolean {
     const { ecosystem, version, file, matches } = located;
     const { today } = this;
@@ -195,6 +201,7 @@ export class EntryMatcher {
       ecosystem,
       spellings: matches,
       hasFix: located.fixedVersions.length > 0,
+      isInProduct: (product: string) => isApplication(product, located, home),
       paths: paths.flatMap((each) => each?.replaceAll('\\', '/') ?? []),
     };
     return this.scopes.matches(entry.conditions, subject, today);

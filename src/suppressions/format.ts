@@ -8,6 +8,8 @@ export interface EntryCondition {
   readonly on: 'purl' | 'gav' | 'path' | 'package' | 'version' | 'type' | 'fix' | 'dependency' | 'unknown';
   readonly value: string;
   readonly as?: 'regex' | 'glob';
+  /** It holds only within this application. */
+  readonly product?: string;
   /** Its own expiry, if it has one. */
   readonly until?: string | null;
 }
@@ -93,7 +95,8 @@ export interface NewEntry {
   readonly package?: ScannedPackage;
   /** The key of its list, in a format that has several. */
   readonly list?: string;
-  /** OpenVEX needs it. */
+  /** OpenVEX needs the application's package URL, and a status. */
+  readonly product?: string;
   readonly vex?: VexStatus;
 }
 

@@ -1,18 +1,30 @@
+import { minBy, uniq } from 'es-toolkit';
 import { DAY, formatDay } from '../base/time';
+import { isReason } from '../model/decisions';
+import type { LocatedFinding } from '../model/findings';
+import { findPolicy, type PolicyFile, type SuppressionRules } from '../model/policy';
 import { describeObjection } from '../model/problems/suppressions';
 import type { Objection } from '../model/suppressions';
 import { withoutDevelopmentMark, withoutStamps } from './dates';
 import { KINDS } from './kinds';
 import type { DatedEntry, Reviewed } from './reviewed';
+import { findingFiles } from './scanners';
 import { isActive } from './status';
 
-export interface SuppressionRules {
-  readonly requireReason?: boolean;
-  readonly maxDays?: number;
+/** The rules that one decision on all of these findings has to keep. */
+export function strictestRules(
+  findings: readonly LocatedFinding[],
+  policies: readonly PolicyFile[] = [],
+): SuppressionRules {
+  const all = uniq(findings.map((finding) => findPolicy(policies, findingFiles(finding)[0])?.suppressions));
+  return {
+    requireReason: all.some((rules) => rules?.requireReason),
+    maxDays: minBy(
+      all.flatMap((rules) => rules?.maxDays ?? []),
+      Number,
+    ),
+  };
 }
-
-/** The policy's rules for what is in a file. */
-export type RulesLookUp = (file: string) => SuppressionRules | undefined;
 
 /** Why the entry doesn't count, whatever the finding. */
 export function findObjection(
@@ -23,7 +35,7 @@ export function findObjection(
   if (entry.misspelled) {
     return { cause: 'unknown-key', ...entry.misspelled };
   }
-  if (requireReason && !/[\p{L}\p{N}]/u.test(withoutDevelopmentMark(withoutStamps(entry.reason ?? '')))) {
+  if (requireReason && !isReason(withoutDevelopmentMark(withoutStamps(entry.reason ?? '')))) {
     return { cause: 'no-reason' };
   }
   if (maxDays === undefined) {

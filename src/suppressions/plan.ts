@@ -112,7 +112,14 @@ function isRecordOf(targets: readonly SuppressionTarget[]): (record: RawEntry) =
   return (record) =>
     byId
       .get(entryId(record))
-      ?.some((target) => record.scope?.includes(keyOfPackage('openVex', target) ?? '')) ?? false;
+      ?.some((target) =>
+        record.conditions
+          ?.flat()
+          .some(
+            ({ value, product = target.product }) =>
+              value === keyOfPackage('openVex', target) && product === target.product,
+          ),
+      ) ?? false;
 }
 
 function planFile(destination: Destination, decision: Decision, time: string): Promise<SuppressionPlan> {
@@ -149,7 +156,9 @@ function draftEntries(
     const id = [target.id, ...(target.otherIds ?? [])].find((each) => present.has(each)) ?? target.id;
     return { target, entry: entryFor(format, { ...target, id }, decision, time) };
   });
-  const groups = indexBy(drafts, ({ entry }) => [JSON.stringify([entry.id, keyOfPackage(format, entry)])]);
+  const groups = indexBy(drafts, ({ entry }) => [
+    JSON.stringify([entry.id, entry.product, keyOfPackage(format, entry)]),
+  ]);
   return [...groups.values()].flatMap((group) => {
     const packages = group.flatMap(({ target }) => target.developmentOnly ?? []);
     return group

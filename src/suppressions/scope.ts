@@ -22,6 +22,7 @@ export interface Subject {
   readonly hasFix: boolean;
   /** The ways to write its file: from the ignore file's folder, and as it was reported. With `/`. */
   readonly paths: readonly string[];
+  readonly isInProduct: (product: string) => boolean;
 }
 
 const GRYPE_LANGUAGES = new Map(ECOSYSTEMS.map(({ language, name }) => [language, name]));
@@ -68,7 +69,10 @@ export class ScopeMatcher {
 
   private meets(condition: EntryCondition, subject: Subject): boolean {
     const { name, version, ecosystem, spellings } = subject;
-    const { value } = condition;
+    const { value, product } = condition;
+    if (product !== undefined && !subject.isInProduct(product)) {
+      return false;
+    }
     const fits = (...texts: (string | null | undefined)[]): boolean =>
       texts.some(
         (text) => text && (text.toLowerCase() === value.toLowerCase() || this.matchesRegex(condition, text)),

@@ -166,7 +166,9 @@ function explainFailure(error: unknown, name: string, changed: readonly string[]
   const cause =
     code === 'ELOCKED'
       ? 'Another program is writing it. Try again.'
-      : `It could not be written (${['ENOSPC', 'EDQUOT'].includes(code) ? 'the disk is full' : code}).`;
+      : ['ENOSPC', 'EDQUOT'].includes(code)
+        ? 'The disk that contains it is full. Free some space, and try again.'
+        : `It could not be written (${code}).`;
   const outcome = changed.length > 0 ? `Only ${changed.join(', ')} changed.` : 'No file was changed.';
   return new LensError('storage', `${name}: ${cause} ${outcome}`, { cause: error });
 }

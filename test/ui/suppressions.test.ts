@@ -178,7 +178,7 @@ describe('suppressions in the window @slow', () => {
       await expectSuppressed(2);
       assert.match(JSON.parse(read('openvex.json')).author, /Security team/);
       const products = () =>
-        JSON.parse(read('openvex.json')).statements.map((each) => each.products[0]['@id']);
+        JSON.parse(read('openvex.json')).statements.map((each) => each.products[0].subcomponents[0]['@id']);
       assert.deepEqual(products(), ['pkg:npm/widget@1.0.0', 'pkg:npm/gadget@1.0.0']);
 
       await pressInHover('Unsuppress');

@@ -1,26 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import {
-  type Decision,
-  defaultExpiry,
-  EXPIRY_HINT,
-  type Justification,
-  JUSTIFICATIONS,
-  parseExpiry,
-} from '../../model/decisions';
+import { EXPIRY_HINT, JUSTIFICATIONS, NEVER, parseExpiry } from '../../model/decisions';
+import type { IgnoreOptions } from '../ignore';
 import { excludeOption, privateOption, sharedOptions } from '../options';
-
-const NEVER = 'never';
-
-interface OwnOptions {
-  readonly reason: string;
-  readonly query?: string;
-  readonly until?: string;
-  readonly package?: string;
-  readonly allPackages?: boolean;
-  readonly notAffected?: Justification;
-  readonly fixPlanned?: boolean;
-  readonly author?: string;
-}
 
 export function addIgnore(program: Command): void {
   program
@@ -39,7 +20,7 @@ export function addIgnore(program: Command): void {
     .requiredOption('--reason <text>', 'why it is safe to ignore', parseText)
     .option(
       '--until <date>',
-      `the expiry: a date, a number of days, or "${NEVER}" (default: 90 days, or never with --not-affected)`,
+      `the expiry: a date, a number of days, or "${NEVER}" (default: 90 days, or never with --not-affected; at most the policy's maxDays)`,
       parseUntil,
     )
     .addOption(new Option('--package <name>', 'only the findings of this package').conflicts('allPackages'))
@@ -53,26 +34,9 @@ export function addIgnore(program: Command): void {
     .option('--author <name>', "the author of a new OpenVEX document (default: git's user.name)", parseText)
     .addOption(excludeOption())
     .addOption(privateOption())
-    .action(async (words: string[], own: OwnOptions, command: Command) => {
-      const { ignore } = await import('../ignore');
-      await ignore(
-        { words, query: own.query, packageName: own.package, decision: toDecision(own) },
-        sharedOptions(command),
-      );
+    .action(async (words: string[], own: IgnoreOptions, command: Command) => {
+      await (await import('../ignore')).ignore(words, own, sharedOptions(command));
     });
-}
-
-function toDecision({ reason, until, allPackages, notAffected, fixPlanned, author }: OwnOptions): Decision {
-  const expires = until ?? (notAffected ? NEVER : defaultExpiry());
-  return {
-    resolution: notAffected
-      ? { kind: 'not-affected', justification: notAffected }
-      : { kind: fixPlanned ? 'fix-planned' : 'risk-accepted' },
-    reason,
-    expires: expires === NEVER ? null : expires,
-    scope: allPackages ? 'all' : 'package',
-    author,
-  };
 }
 
 function parseText(text: string): string {

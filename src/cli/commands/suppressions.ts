@@ -17,9 +17,9 @@ export function addSuppressions(program: Command): void {
     .addOption(excludeOption())
     .action(async (paths: string[], { strict }: { strict?: boolean }, command: Command) => {
       const options = await withPolicies(sharedOptions(command), paths);
-      const { reviewPaths } = await import('../../suppressions/paths');
+      const { reviewSuppressions } = await import('../../scan/reviewSuppressions');
       const { entries, problems, filesRead, asOf } = await withEngine(options, (engine) =>
-        reviewPaths(engine, paths, options),
+        reviewSuppressions(engine, paths, options),
       );
       const fails = ({ needsReview, status }: ReviewedSuppression): boolean =>
         needsReview || (strict === true && ['exploited', 'likely'].includes(status));
@@ -43,7 +43,8 @@ export function addSuppressions(program: Command): void {
 
 function publicForm(entry: ReviewedSuppression): object {
   const { id, cves, file, line, reason, scope, expires, suppressed_at, verdict, status } = entry;
-  return { id, cves, file: displayPath(file), line, reason, scope, expires, suppressed_at, verdict, status };
+  const review = { verdict, status, needs_review: entry.needsReview, message: entry.message };
+  return { id, cves, file: displayPath(file), line, reason, scope, expires, suppressed_at, ...review };
 }
 
 async function printReadable(

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { RatedFinding } from '../../model/findings';
 import type { Problem } from '../../model/problems';
-import { findPolicy } from '../../scan/policy/apply';
+import { findPolicy } from '../../model/policy';
 import { lowestFailOn, reachesFailOn } from '../../scan/policy/gate';
 import type { MergeBaseFiles } from '../../scan/since/mergeBaseFiles';
 import { withPolicies } from '../policy';

@@ -3,6 +3,7 @@ import { LensError } from '../../base/errors';
 import type { EntryChange, EntryKey } from '../../model/suppressions';
 import { formatDay } from '../../base/time';
 import { asNamedIgnoreFile } from '../../suppressions/ignoreFiles';
+import { loadPolicies } from '../../scan/policy/load';
 import { replaceText } from '../applyChanges';
 import type { CveData } from '../cveData';
 import { askExpiry } from './prompts';
@@ -15,7 +16,9 @@ export async function changeSuppression(
   kind: EntryChange['kind'],
 ): Promise<void> {
   const day =
-    kind === 'expire' ? await askExpiry(`Ignore ${key.id} until`, 'required') : formatDay(Date.now());
+    kind === 'expire'
+      ? await askExpiry(`Ignore ${key.id} until`, 'required', await maxDaysFor(file))
+      : formatDay(Date.now());
   if (!day) {
     return;
   }
@@ -37,4 +40,10 @@ export async function changeSuppression(
     throw new LensError('bad-input', 'The ignore file has changed, or is read-only. Nothing was edited.');
   }
   editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+}
+
+async function maxDaysFor(file: string): Promise<number | undefined> {
+  const root = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file))?.uri.fsPath;
+  const [policy] = await loadPolicies([root ?? file]);
+  return policy?.suppressions?.maxDays;
 }

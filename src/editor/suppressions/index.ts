@@ -44,7 +44,7 @@ export function registerSuppressions(
       marks ??= import('./marks').then(({ registerMarks }) => registerMarks(suppressions, findings));
     }),
     commands.register('cveLens.reviewSuppressions', async () =>
-      (await import('./reviewList')).showReviewList(await suppressions.live()),
+      (await import('./reviewList')).showReviewList(await suppressions.live(), findings),
     ),
     commands.register('cveLens.changeSuppression', async (file, key, kind) =>
       (await import('./edits')).changeSuppression(cveData, file, key, kind),

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { oneLine, plainLabel } from '../../base/escape';
 import { describeProblem, type Problem } from '../../model/problems';
 import { append } from '../../base/lists';
-import type { EntryChange, EntryKey, ReviewedSuppression } from '../../model/suppressions';
+import { type EntryChange, entryKey, type ReviewedSuppression } from '../../model/suppressions';
 import type { Review } from '../../suppressions/reviewed';
 import { command } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
@@ -21,12 +21,8 @@ const FIX_TITLES: Record<EntryChange['kind'], (id: string) => string> = {
 /** What only the findings show about an entry. */
 type EntryProblem = Problem<'unmatched-entry' | 'entry-not-counted'>;
 
-/** By `markKey`. */
+/** By `entryKey`. */
 type UnmatchedEntries = ReadonlyMap<string, EntryProblem>;
-
-function markKey({ file = '', id, occurrence }: EntryKey & { file?: string }): string {
-  return `${occurrence} ${id} ${file}`;
-}
 
 export function entryRange({ line, column, length }: ReviewedSuppression): vscode.Range {
   return new vscode.Range(line - 1, column, line - 1, column + length);
@@ -49,7 +45,7 @@ export function registerMarks(
       (problem) => problem.code === 'unmatched-entry' || problem.code === 'entry-not-counted',
     );
     if (!isEqual(problems, [...unmatched.values()])) {
-      unmatched = new Map(problems.map((problem) => [markKey(problem), problem]));
+      unmatched = new Map(problems.map((problem) => [entryKey(problem), problem]));
       update();
     }
   };
@@ -78,7 +74,7 @@ export function registerMarks(
           const touched = onLines.filter((entry) => entryRange(entry).intersection(range));
           return (touched.length > 0 ? touched : onLines)
             .slice(0, 3)
-            .flatMap((entry) => [...matchingFix(entry, unmatched.get(markKey(entry))), ...fixesFor(entry)]);
+            .flatMap((entry) => [...matchingFix(entry, unmatched.get(entryKey(entry))), ...fixesFor(entry)]);
         },
       },
       { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
@@ -93,7 +89,7 @@ function publish(
 ): void {
   const byFile = new Map<string, vscode.Diagnostic[]>();
   for (const entry of entries) {
-    const problem = unmatched.get(markKey(entry));
+    const problem = unmatched.get(entryKey(entry));
     append(byFile, entry.file, problem ? unmatchedDiagnostic(entry, problem) : entryDiagnostic(entry));
   }
   for (const problem of problems) {

@@ -3,6 +3,9 @@ import {
   type Decision,
   defaultExpiry,
   EXPIRY_HINT,
+  explainLateExpiry,
+  isReason,
+  REASON_HINT,
   type Justification,
   JUSTIFICATIONS,
   parseExpiry,
@@ -10,7 +13,7 @@ import {
   RESOLUTION_LABELS,
 } from '../../model/decisions';
 import { plainLabel } from '../../base/escape';
-import { joinParts } from '../../model/wording';
+import { count, joinParts } from '../../model/wording';
 import type { Destination } from '../../suppressions/destinations';
 import { showPath } from '../workspaceFiles';
 
@@ -50,22 +53,29 @@ export async function askReason(title: string): Promise<string | undefined> {
     prompt: 'Why is it safe to ignore?',
     placeHolder: 'Reason',
     ignoreFocusOut: true,
-    validateInput: (text) => (text.trim() ? undefined : 'Give a reason, for whoever reviews this later.'),
+    validateInput: (text) => (isReason(text) ? undefined : REASON_HINT),
   });
 }
 
-/** A day, or null for no expiry. */
+/**
+ * A day, or null for no expiry.
+ * @param maxDays The policy's limit.
+ */
 export async function askExpiry(
   title: string,
   need: 'required' | 'suggested' | 'optional',
+  maxDays: number | undefined,
 ): Promise<string | null | undefined> {
+  const limit = maxDays === undefined ? undefined : `; the policy allows ${count(maxDays, 'day')}`;
   const typed = await vscode.window.showInputBox({
     title: plainLabel(title),
-    prompt: `Expiry: a date, or a number of days${need === 'required' ? '' : '; empty for none'}`,
-    value: need === 'optional' ? '' : defaultExpiry(),
+    prompt: `Expiry: a date, or a number of days${limit ?? (need === 'required' ? '' : '; empty for none')}`,
+    value: need === 'optional' && !limit ? '' : defaultExpiry(maxDays),
     ignoreFocusOut: true,
-    validateInput: (text) =>
-      parseExpiry(text) || (need !== 'required' && !text.trim()) ? undefined : EXPIRY_HINT,
+    validateInput(text) {
+      const day = parseExpiry(text) ?? null;
+      return day || (need !== 'required' && !text.trim()) ? explainLateExpiry(day, maxDays) : EXPIRY_HINT;
+    },
   });
   return typed === undefined ? undefined : (parseExpiry(typed) ?? null);
 }

@@ -8,6 +8,8 @@ import { execute } from '../commands';
 import { verdictGlyph } from '../verdictIcons';
 import type { LiveReview } from './liveReview';
 import { entryRange } from './marks';
+import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import { completeReview } from './fullReview';
 import type { Review } from '../../suppressions/reviewed';
 import { showPath } from '../workspaceFiles';
 
@@ -20,7 +22,10 @@ const TITLE = 'Review Suppressions';
 const DETAILS: vscode.QuickInputButton = { iconPath: new vscode.ThemeIcon('info'), tooltip: 'Show Details' };
 
 /** Lists the workspace's entries, worst first. Resolves when the list is filled. */
-export async function showReviewList(live: LiveReview): Promise<void> {
+export async function showReviewList(
+  live: LiveReview,
+  findings: Pick<WorkspaceFindings, 'current'>,
+): Promise<void> {
   const list = vscode.window.createQuickPick<Row>();
   list.title = TITLE;
   list.placeholder = 'Reading the ignore files and their history…';
@@ -39,7 +44,12 @@ export async function showReviewList(live: LiveReview): Promise<void> {
   list.onDidHide(() => list.dispose());
   list.show();
 
-  const snapshot = await live.reviewAll();
+  const snapshot = await completeReview(await live.reviewAll(), findings.current.problems).catch(
+    (error: unknown) => {
+      list.hide();
+      throw error;
+    },
+  );
   list.items = reviewRows(snapshot);
   list.title = reviewTitle(snapshot, live.texts.length);
   list.placeholder = reviewSummary(snapshot, live.texts.length);

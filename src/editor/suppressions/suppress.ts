@@ -12,6 +12,8 @@ import type { Destination, Destinations, DestinationChoice } from '../../suppres
 import { EntryMatcher } from '../../suppressions/entryMatcher';
 import { configuredAuthor } from '../../workspace/git';
 import { retryIfChanged } from '../../workspace/writeFiles';
+import { loadPolicies } from '../../scan/policy/load';
+import { strictestRules } from '../../suppressions/objections';
 import { toDecision } from '../../suppressions/mismatches';
 import { type AppliedChange, ChangeApplier, refuseUnsaved } from '../applyChanges';
 import type { FindingTarget } from '../commands';
@@ -49,7 +51,7 @@ export class SuppressActions implements vscode.Disposable {
     // Before the user types a reason that would then be lost.
     chosen.destinations.forEach(({ file }) => refuseUnsaved(file));
     await workers.run('checkIgnoreFiles', chosen.destinations);
-    const details = await askDetails(title, resolution, chosen.destinations);
+    const details = await askDetails(title, resolution, chosen.destinations, selection.rules?.maxDays);
     if (details) {
       const decision = { ...details, resolution, scope: chosen.scope };
       await this.write({ ...found, destinations: chosen.destinations }, decision, findings);
@@ -136,7 +138,9 @@ export class SuppressActions implements vscode.Disposable {
         `${describeFindings([remote])} is not from a file or a report here, so no ignore file can cover it. Suppress it where it was reported.`,
       );
     }
-    return { findings, roots: workspaceRoots(), ignoreFiles: await this.live.ignoreFiles() };
+    const roots = workspaceRoots();
+    const rules = strictestRules(findings, await loadPolicies(roots));
+    return { findings, roots, rules, ignoreFiles: await this.live.ignoreFiles() };
   }
 
   private async write(
@@ -190,6 +194,7 @@ async function askDetails(
   title: string,
   { kind }: Decision['resolution'],
   destinations: readonly Destination[],
+  maxDays: number | undefined,
 ): Promise<Pick<Decision, 'reason' | 'expires' | 'author'> | undefined> {
   const reason = await askReason(title);
   if (reason === undefined) {
@@ -197,7 +202,7 @@ async function askDetails(
   }
   const hasExpiry = destinations.some((destination) => destination.kind.hasExpiry);
   const expires = hasExpiry
-    ? await askExpiry(title, kind === 'not-affected' ? 'optional' : 'suggested')
+    ? await askExpiry(title, kind === 'not-affected' ? 'optional' : 'suggested', maxDays)
     : null;
   const document = destinations.find(({ needsAuthor }) => needsAuthor);
   if (expires === undefined || !document) {

@@ -100,6 +100,8 @@ export const SUPPRESSION_PROBLEMS = {
     `There is no ignore file to write for ${scanner}, so it will keep reporting this finding.`,
   'pnpm-version-unknown': () =>
     'pnpm 11 and later do not read this list. If you use one of them, set "packageManager" and suppress again.',
+  'statement-for-product': ({ product, flag }: { product: string; flag: string }) =>
+    `The statement is about ${product}. A scanner applies it only to that product, and only with "${flag}".`,
   'statement-without-package': ({ id }: { id: string }) =>
     `${id} has no package URL, so it gets no OpenVEX statement.`,
 };

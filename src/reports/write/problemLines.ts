@@ -25,8 +25,10 @@ export function problemLines(problems: readonly Problem[], coverage: Coverage, s
 
 function linesOfCode(problems: readonly Problem[], showPath: ShowPath): string[] {
   const groups = [...indexBy(problems, (problem) => [describeProblem(problem)])];
-  // Each error has a cause of its own.
-  const isShortened = problems.every(({ severity, file }) => severity !== 'error' && file !== undefined);
+  // Each error has a cause of its own, and so has each entry that does not count.
+  const isShortened = problems.every(
+    ({ code, severity, file }) => severity !== 'error' && file !== undefined && code !== 'entry-not-counted',
+  );
   const rest = isShortened ? groups.splice(MAX_LINES_PER_CODE).flatMap(([, group]) => group) : [];
   const lines = groups.map(([message, group]) => {
     const [first] = group;

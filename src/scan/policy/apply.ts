@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { maxBy, minBy } from 'es-toolkit';
+import { minBy } from 'es-toolkit';
 import type { PolicyFile } from '../../model/policy';
 
 /** The settings that a flag, the editor and a policy can all give. */
@@ -32,17 +32,4 @@ export function anchorGlobs({ file }: PolicyFile, globs: readonly string[] = [])
   return globs.map((glob) =>
     path.join(path.dirname(file), /^[^\\/]+[\\/]?$/.test(glob.trim()) ? '**' : '', glob.trim()),
   );
-}
-
-/** The nearest policy above a file. What has no file, such as a service's finding, gets the first. */
-export function findPolicy(
-  policies: readonly PolicyFile[],
-  file: string | undefined,
-): PolicyFile | undefined {
-  return file === undefined
-    ? policies[0]
-    : maxBy(
-        policies.filter((policy) => file.startsWith(path.join(path.dirname(policy.file), path.sep))),
-        (policy) => policy.file.length,
-      );
 }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { memoize } from 'es-toolkit';
 import type { Answer } from '../../model/answer';
 import { isCounted, type LocatedFinding, type RatedFinding } from '../../model/findings';
-import { DEFAULT_FAIL_ON, type PolicyFile } from '../../model/policy';
+import { DEFAULT_FAIL_ON, type PolicyFile, findPolicy } from '../../model/policy';
 import type { Problem } from '../../model/problems';
 import { isAtLeast, type Verdict } from '../../model/verdict';
 import { needsDetails } from '../../query/facts';
@@ -11,7 +11,7 @@ import { foldersUpFrom, showPathFrom } from '../../workspace/paths';
 import { excludeMatcher } from '../../workspace/walk/globs';
 import { filterFindings } from '../filter';
 import type { ScanOptions } from '../options';
-import { anchorGlobs, findPolicy } from './apply';
+import { anchorGlobs } from './apply';
 
 export function findFindingPolicy(
   policies: readonly PolicyFile[],

@@ -51,8 +51,15 @@ function componentId(component: SyntaxNode): string[] {
   return id ? [id] : [];
 }
 
-/** Each product's own id, and those of its subcomponents. */
-function readComponents(statement: Table): { own: string[]; parts: string[] }[] {
+/** A product's own id, if it has one, and those of its subcomponents. */
+interface Component {
+  readonly own: readonly string[];
+  readonly parts: readonly string[];
+}
+
+const NO_PRODUCT: Component = { own: [], parts: [] };
+
+function readComponents(statement: Table): Component[] {
   return itemsAt(statement, 'products').map((product) => ({
     own: componentId(product),
     parts: [product, statement].flatMap((parent) => itemsAt(parent, 'subcomponents')).flatMap(componentId),
@@ -61,10 +68,15 @@ function readComponents(statement: Table): { own: string[]; parts: string[] }[] 
 
 function readProducts(statement: Table): Pick<RawEntry, 'scope' | 'conditions'> {
   const products = readComponents(statement);
-  const packages = products.flatMap(({ own, parts }) => (parts.length > 0 ? parts : own));
+  // With no subcomponent the product is the library itself, as its maker or release 0.2.0 would write it.
+  const packages = products.flatMap(({ own, parts }): EntryCondition[] =>
+    parts.length > 0
+      ? parts.map((value) => ({ on: 'purl', value, product: own[0] }))
+      : own.map((value) => ({ on: 'purl', value })),
+  );
   return {
     scope: [...new Set(products.flatMap(({ own, parts }) => [...own, ...parts]))],
-    conditions: packages.length > 0 ? [packages.map((value): EntryCondition => ({ on: 'purl', value }))] : [],
+    conditions: packages.length > 0 ? [packages] : [],
   };
 }
 
@@ -96,15 +108,19 @@ function overridden(statements: readonly Table[], documentTime: string | undefin
     .reverse();
   const [reopened, outdated] = [new Set<string>(), new Set<Table>()];
   for (const { statement } of newestFirst) {
-    const products = readComponents(statement).flatMap(({ own, parts }) =>
-      parts.length > 0 ? parts.map((part) => `${own.join()} ${part}`) : own,
-    );
-    const keys = (products.length > 0 ? products : ['']).map(
-      (product) => `${statementId(statement)?.value ?? ''} ${product}`,
+    const keyOf = (...ids: string[]): string => JSON.stringify([statementId(statement)?.value, ...ids]);
+    const products = readComponents(statement);
+    const subjects = (products.length > 0 ? products : [NO_PRODUCT]).flatMap(({ own, parts }) =>
+      parts.length > 0 ? parts.map((part) => ({ own, part: [part] })) : { own, part: [] },
     );
     if (!SUPPRESSING.includes(statementStatus(statement))) {
-      keys.forEach((key) => reopened.add(key));
-    } else if (keys.some((key) => reopened.has(key) || reopened.has(key.replace(/^(\S* \S*) .*/, '$1')))) {
+      for (const { own, part } of subjects) {
+        // It also overrides a statement that has the library itself as its product.
+        reopened.add(keyOf(...own, ...part)).add(keyOf(...(part.length > 0 ? part : own)));
+      }
+    } else if (
+      subjects.some(({ own, part }) => reopened.has(keyOf(...own, ...part)) || reopened.has(keyOf(...own)))
+    ) {
       outdated.add(statement);
     }
   }
@@ -126,25 +142,27 @@ function review(source: ParsedText, statement: Table, day: string): TextEdit[] {
 function statementSubject(
   source: ParsedText,
   { id, aliases = [] }: Pick<NewEntry, 'id' | 'aliases'>,
-  products: readonly string[],
+  { own, parts }: Component,
   time: string,
-): Record<string, WrittenValue> {
+): Record<string, WrittenValue | undefined> {
   const isBare = isBeforeV02(source);
+  const subcomponents = parts.length > 0 ? parts.map((part) => (isBare ? part : { '@id': part })) : undefined;
   return {
     vulnerability: isBare ? id : { name: id, aliases: aliases.length > 0 ? aliases : undefined },
     timestamp: time,
-    products: products.map((product) => (isBare ? product : { '@id': product })),
+    products: own.map((product) => (isBare ? product : { '@id': product, subcomponents })),
+    subcomponents: isBare ? subcomponents : undefined,
   };
 }
 
 function statementFor(source: ParsedText, entry: NewEntry): WrittenValue {
-  const { reason, time, vex } = entry;
+  const { reason, time, vex, product } = entry;
   const purl = scannedPackageUrl(entry.package, { withVersion: true });
-  if (!vex || !purl) {
-    throw new LensError('bad-input', 'An OpenVEX statement needs a status and a package URL.');
+  if (!vex || !purl || !product) {
+    throw new LensError('bad-input', 'An OpenVEX statement needs a status, a product and a package URL.');
   }
   return {
-    ...statementSubject(source, entry, [purl], time),
+    ...statementSubject(source, entry, { own: [product], parts: [purl] }, time),
     ...vex,
     [vex.status === 'affected' ? 'action_statement' : 'impact_statement']: reason,
   };
@@ -158,7 +176,7 @@ function withStatement(text: string, previous: string, time: string): string {
   if (!id || itemsAt(source.root, ...listPath(source)).length > 0) {
     return text;
   }
-  const subject = statementSubject(source, { id }, itemsAt(removed, 'products').flatMap(componentId), time);
+  const subject = statementSubject(source, { id }, readComponents(removed)[0] ?? NO_PRODUCT, time);
   return applyEdits(text, addItem(source, listPath(source), { ...subject, status: 'under_investigation' }));
 }
 

@@ -22,7 +22,11 @@ const add = (format, text, ...drafts) =>
       id: NEW,
       reason: 'Unused',
       time: `${TODAY}T00:00:00Z`,
-      ...(format === 'openVex' && { vex: NOT_AFFECTED, package: { name: 'left', ecosystem: 'npm' } }),
+      ...(format === 'openVex' && {
+        vex: NOT_AFFECTED,
+        product: 'pkg:npm/shop',
+        package: { name: 'left', ecosystem: 'npm' },
+      }),
       ...draft,
     })),
   ).text;

@@ -36,7 +36,7 @@ function matcherOf(name, text, review = {}, rules = {}) {
     entry: { ...entry, file, format },
     ...review,
   }));
-  return new EntryMatcher(entries, [ROOT], () => rules);
+  return new EntryMatcher(entries, [ROOT], [{ file: at('.cve-lens.json'), suppressions: rules }]);
 }
 
 const covers = (matcher, ...findings) =>
@@ -220,6 +220,31 @@ describe('entries that do not count', () => {
     assert.equal(why('.trivyignore', text, { usage: { dev: true } }), null);
     assert.match(why('.trivyignore', text, { usage: { dev: false }, version: '1.0.1' }), /left is no longer/);
     assert.match(why('.trivyignore', text, { matches: [{ id: A, report: null }] }), /left is no longer/);
+  });
+
+  it('applies a statement to the application that it names', () => {
+    const reached = (product) => {
+      const products = [{ '@id': product, subcomponents: [{ '@id': 'pkg:npm/left' }] }];
+      return covers(
+        matcherOf('openvex.json', vex([{ ...statement, products }])),
+        { file: 'yarn.lock', projectName: '@acme/shop' },
+        { file: 'admin/yarn.lock', projectName: 'admin' },
+        { file: 'app/yarn.lock', projectName: null },
+      );
+    };
+    assert.deepEqual(reached('pkg:npm/%40acme/shop@2.0.0'), [true, false, false]);
+    assert.deepEqual(reached('pkg:npm/admin'), [false, true, false]);
+    assert.deepEqual(reached('pkg:generic/any-checkout#app'), [false, false, true]);
+    assert.deepEqual(reached('pkg:npm/other'), [false, false, false]);
+    assert.deepEqual(reached('pkg:oci/shop'), [true, true, true]);
+  });
+
+  it('applies a statement of 0.2.0, until a later one for the application says otherwise', () => {
+    const old = { ...statement, products: [{ '@id': 'pkg:npm/left@1.0.0' }] };
+    const products = [{ '@id': 'pkg:npm/shop', subcomponents: old.products }];
+    const later = { ...statement, products, status: 'affected', timestamp: '2026-01-01T00:00:00Z' };
+    assert.deepEqual(covers(matcherOf('openvex.json', vex([old])), { projectName: 'shop' }), [true]);
+    assert.deepEqual(covers(matcherOf('openvex.json', vex([old, later])), { projectName: 'shop' }), [false]);
   });
 
   it('applies a document to its own project only', () => {

@@ -5,7 +5,7 @@ import { LensError } from '../../../src/base/errors';
 import { formatOfFound, formatOfNamed } from '../../../src/suppressions/kinds';
 import { MAX_LINES } from '../../../src/syntax/layout/lines';
 import { MAX_ENTRIES } from '../../../src/suppressions/limits';
-import { idsOfRegex } from '../../../src/suppressions/regexIds';
+import { idsOfRegex } from '../../../src/suppressions/formats/dependencyCheck';
 import { A, ALL, B, C, GHSA, read, SAMPLES, xml } from './samples';
 
 /** Each entry with only the members that are set. */

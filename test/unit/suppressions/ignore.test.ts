@@ -313,7 +313,11 @@ describe('suppressing findings', () => {
     assert.deepEqual([first.version, second.version, second.author], [1, 2, 'Security team']);
     assert.ok(second.last_updated > first.last_updated && second.timestamp === first.timestamp);
     assert.deepEqual(
-      second.statements.map((each) => [each.products[0]['@id'], each.status, each.action_statement]),
+      second.statements.map((each) => [
+        each.products[0].subcomponents[0]['@id'],
+        each.status,
+        each.action_statement,
+      ]),
       [
         ['pkg:npm/left@1.0.0', 'not_affected', undefined],
         ['pkg:npm/right@1.0.0', 'not_affected', undefined],

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { DAY, formatDay } from '../../../src/base/time';
 import { cliProcess, runCli } from '../../support/cli';
 import { packageLock, trivyReport } from '../../support/reports';
 import { tempFolder } from '../../support/temp';
@@ -22,6 +23,8 @@ describe('cve-lens ignore', () => {
     const read = () => fs.readFileSync(path.join(cwd, '.trivyignore'), 'utf8');
     return {
       read,
+      write: (name, text) => fs.writeFileSync(path.join(cwd, name), text),
+      run: (...args) => runCli([...args, '--offline'], { cwd, home }),
       ids: () =>
         read()
           .match(/^CVE\S+/gm)
@@ -76,6 +79,55 @@ describe('cve-lens ignore', () => {
       /renewed CVE-2020-1001, until 2999-01-01; its earlier reason and comments were kept/,
     );
     assert.match(project.read(), /^# Old reason\n# Unused\nCVE-2020-1001 exp:2999-01-01 # reviewed:\S+\n$/);
+  });
+
+  it("keeps to the policy's maxDays, and check names each entry that does not", async () => {
+    const project = projectOf({ '.cve-lens.json': '{ "suppressions": { "maxDays": 30 } }' });
+    for (const until of ['31', 'never']) {
+      const { status, stderr } = await project.ignore(IDS[0], '--until', until);
+      assert.match(stderr, /The policy allows 30 days/);
+      assert.deepEqual([status, project.added()], [2, ['.cve-lens.json']]);
+    }
+    await project.ignore(IDS[0]);
+    assert.ok(project.read().includes(`exp:${formatDay(Date.now() + 30 * DAY)}`));
+
+    project.write('.trivyignore', `${project.read()}\n${IDS.slice(1).join('\n')}\n`);
+    const { json, stderr } = await project.run('check', '--json');
+    assert.equal(json().length, 5);
+    assert.deepEqual(stderr.match(/CVE\S+(?= does not count: it has no expiry)/g).sort(), IDS.slice(1));
+    const review = (await project.run('suppressions', '--json')).json();
+    assert.deepEqual(review.flatMap(({ id, needs_review }) => (needs_review ? id : [])).sort(), IDS.slice(1));
+  });
+
+  it('says that a finding is for development only, and stops counting the entry when it is not', async () => {
+    const lockfile = (dev) => {
+      const root = { [dev ? 'devDependencies' : 'dependencies']: { widget: '1.0.0' } };
+      return JSON.stringify({
+        lockfileVersion: 3,
+        packages: { '': root, 'node_modules/widget': { version: '1.0.0', dev } },
+      });
+    };
+    const project = projectOf({
+      'package-lock.json': lockfile(true),
+      'trivy.json': trivyReport('package-lock.json', [{ id: IDS[0] }]),
+    });
+    const state = async () => {
+      const [check, review] = await Promise.all(
+        ['check', 'suppressions'].map((name) => project.run(name, '--json')),
+      );
+      return [
+        check.json().length,
+        /does not count: it is for development only/.test(check.stderr),
+        review.json()[0].needs_review,
+      ];
+    };
+    await project.ignore(IDS[0]);
+    assert.match(project.read(), /^# Unused \(development only: widget@1\.0\.0\)$/m);
+    assert.deepEqual(await state(), [0, false, false]);
+    project.write('package-lock.json', lockfile(false));
+    assert.deepEqual(await state(), [1, true, true]);
+    await project.ignore(IDS[0]);
+    assert.deepEqual(await state(), [0, false, false]);
   });
 
   describe('when the write is stopped', () => {

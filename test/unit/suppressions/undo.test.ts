@@ -17,7 +17,9 @@ const DECISION = {
 /** Plans a decision for a file with this text, and saves the result. */
 async function suppress(format, before, target = {}, decision = {}) {
   const file = path.join(tempFolder(before === null ? {} : { file: before }), 'file');
-  const targets = [{ id: NEW, package: { name: 'left', ecosystem: 'npm' }, ...target }];
+  const targets = [
+    { id: NEW, product: 'pkg:npm/shop', package: { name: 'left', ecosystem: 'npm' }, ...target },
+  ];
   const destination = { file, format, kind: KINDS[format], targets };
   const plan = await planSuppression(
     { destinations: [destination], notes: [] },
@@ -93,7 +95,7 @@ describe('removing an entry that was just added', () => {
 describe('renewing an entry', () => {
   const statement = {
     vulnerability: { name: NEW },
-    products: [{ '@id': 'pkg:npm/left' }],
+    products: [{ '@id': 'pkg:npm/shop', subcomponents: [{ '@id': 'pkg:npm/left' }] }],
     status: 'not_affected',
   };
   for (const [format, text] of [
