@@ -4,7 +4,10 @@ import { MIB } from '../../base/sizes';
 
 const BLOCK_BYTES = MIB;
 
-/** Reads a zip file in large blocks. A system call for each of yauzl's small reads would take most of the time. */
+/**
+ * Reads a zip file in large blocks. With it, importing npm's 210,000 records takes seconds. With yauzl's own
+ * small reads and streams it takes minutes, and with the file in memory, nearly twice the processor time.
+ */
 export class BlockReader extends RandomAccessReader {
   readonly size: number;
   private readonly descriptor: number;

@@ -1,4 +1,6 @@
+import { buffer } from 'node:stream/consumers';
 import { SaxesParser } from 'saxes';
+import { LensError } from '../../base/errors';
 import { oneLine } from '../../base/escape';
 import { type Cwe } from '../../model/records';
 import { CweSchema } from '../../wire/schemas';
@@ -20,11 +22,14 @@ export const cwe: TableFeed<Cwe> & RecordPart<Cwe> = {
   url: 'https://cwe.mitre.org/data/xml/cwec_latest.xml.zip',
   timing: { quick: 'background', full: 'wait' },
   async parse(bytes) {
-    const { unzipSync } = await import('fflate');
-    const files = unzipSync(bytes, {
-      filter: ({ name, originalSize }) => name.endsWith('.xml') && originalSize <= MAX_XML_BYTES,
-    });
-    return readCatalog(decodeText(Object.values(files)[0] ?? new Uint8Array()));
+    const { fromBufferPromise } = await import('yauzl');
+    const zip = await fromBufferPromise(Buffer.from(bytes), { lazyEntries: true });
+    for await (const entry of zip.eachEntry()) {
+      if (entry.fileName.endsWith('.xml') && entry.uncompressedSize <= MAX_XML_BYTES) {
+        return readCatalog(decodeText(await buffer(await zip.openReadStreamPromise(entry))));
+      }
+    }
+    throw new LensError('bad-reply', 'CWE sent a zip file without its catalog. Try again later.');
   },
   fill(record, read) {
     const cwes = record.cwes?.map((each) => ({

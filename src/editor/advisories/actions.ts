@@ -5,7 +5,13 @@ import { formatDay } from '../../base/time';
 import { count } from '../../model/wording';
 import { advisoryDatabaseRevision } from '../../advisories/presence';
 import { ecosystemsToImport } from '../../advisories/sync/importFolder';
-import { deleteAdvisories, downloadedEcosystems, syncAdvisories } from '../../advisories/sync/sync';
+import {
+  deleteAdvisories,
+  downloadedEcosystems,
+  LostAdvisoriesError,
+  syncAdvisories,
+  type SyncedDatabase,
+} from '../../advisories/sync/sync';
 import { execute } from '../commands';
 import type { CveData } from '../cveData';
 import { withCancellableProgress } from '../progress';
@@ -90,11 +96,26 @@ async function pickEcosystems(): Promise<EcosystemName[]> {
 }
 
 async function sync(cveData: CveData, ecosystems: readonly EcosystemName[], from?: string): Promise<void> {
-  const synced = await withCancellableProgress(
-    vscode.ProgressLocation.Notification,
-    'Advisory database',
-    async (call) => syncAdvisories(await cveData.engine(), ecosystems, { ...call, from }),
-  );
+  const run = (allowsLoss: boolean): Promise<SyncedDatabase[]> =>
+    withCancellableProgress(vscode.ProgressLocation.Notification, 'Advisory database', async (call) =>
+      syncAdvisories(await cveData.engine(), ecosystems, { ...call, from, allowsLoss }),
+    );
+  const synced = await run(false).catch(async (error: unknown) => {
+    if (!(error instanceof LostAdvisoriesError)) {
+      throw error;
+    }
+    const detail = `${error.loss} It is probably incomplete, so a check could miss vulnerabilities.`;
+    if (
+      !(await vscode.window.showWarningMessage(
+        'Replace the advisory database?',
+        { modal: true, detail },
+        'Replace',
+      ))
+    ) {
+      throw new vscode.CancellationError();
+    }
+    return run(true);
+  });
   const total = count(
     synced.reduce((sum, each) => sum + each.count, 0),
     'advisory',

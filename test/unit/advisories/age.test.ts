@@ -19,7 +19,8 @@ describe('the age of advisories', () => {
   let feeds, home, cwd, served;
   const cli = (...args) => runCli(args, { cwd, home, mirror: feeds.url });
   const download = async () => assert.equal((await cli('sync', '--advisories')).status, 0);
-  const importRecords = (PyPI, ...more) => cli('sync', '--advisories', '--from', advisoryFolder({ PyPI }), ...more);
+  const importRecords = (PyPI, ...more) =>
+    cli('sync', '--advisories', '--from', advisoryFolder({ PyPI }), ...more);
   const failOsv = (reply) => (feeds.intercept = (url, response) => url.includes('osv') && reply(response));
   const refuse = (response) => response.writeHead(403).end();
 
@@ -29,13 +30,20 @@ describe('the age of advisories', () => {
   }
 
   beforeEach(async () => {
-    [feeds, home, cwd] = [await startFeedServer(), tempFolder(), tempFolder({ 'requirements.txt': 'web==1.0\n' })];
+    [feeds, home, cwd] = [
+      await startFeedServer(),
+      tempFolder(),
+      tempFolder({ 'requirements.txt': 'web==1.0\n' }),
+    ];
     served = { PyPI: [OTHER] };
     feeds.intercept = osvFiles(served);
   });
   afterEach(() => feeds.close());
 
-  for (const [writer, prepare] of [['this release', () => undefined], ['0.2.0', asReleaseWroteIt]]) {
+  for (const [writer, prepare] of [
+    ['this release', () => undefined],
+    ['0.2.0', asReleaseWroteIt],
+  ]) {
     it(`updates a database that ${writer} downloaded once it is over a day old, and sends no name`, async () => {
       await download();
       prepare();
@@ -51,7 +59,10 @@ describe('the age of advisories', () => {
       await importRecords([OTHER]);
       prepare();
       const { status, stderr } = await cli('check', '--json');
-      assert.match(stderr, new RegExp(`PyPI is from ${daysAgo(500)}, 500 days old.*sync --advisories --from`));
+      assert.match(
+        stderr,
+        new RegExp(`PyPI is from ${daysAgo(500)}, 500 days old.*sync --advisories --from`),
+      );
       assert.deepEqual([status, feeds.asked('osv')], [2, []]);
     });
   }
@@ -78,7 +89,10 @@ describe('the age of advisories', () => {
 
     fs.writeFileSync(path.join(cwd, 'requirements.txt'), `safe==1.0 --hash=sha256:${'0'.repeat(64)}\n`);
     for (const command of [['affected', MALWARE.id], ['fix'], ['findings', '--osv', '--fail-on', 'likely']]) {
-      const [old, allowed] = [await cli(...command, '--offline'), await cli(...command, '--offline', '--max-age', '401')];
+      const [old, allowed] = [
+        await cli(...command, '--offline'),
+        await cli(...command, '--offline', '--max-age', '401'),
+      ];
       assert.deepEqual([old.status, allowed.status], [2, 0], command[0]);
     }
     const { stdout } = await cli('affected', MALWARE.id, '--offline');

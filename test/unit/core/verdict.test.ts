@@ -129,6 +129,8 @@ describe('the verdict', () => {
   ];
   const findingOn = (id, { scores, severity, ...located } = {}) => ({
     ...serviceFinding(fromWireFinding({ finding_id: 'a', vendor_issue_id: id, scores, severity })),
+    // OSV is asked only about the project's own advisories.
+    ...(!id.startsWith('CVE-') && { origin: 'project' }),
     ...located,
   });
   for (const [what, answer, alone, inList = alone, own] of cases) {

@@ -16,17 +16,25 @@ import { tempFolder } from '../../support/temp';
 
 function reportOf(id) {
   const Vulnerabilities = [{ VulnerabilityID: id, PkgName: 'web', InstalledVersion: '1.0' }];
-  return JSON.stringify({ SchemaVersion: 2, Results: [{ Target: 'image', Type: 'debian', Vulnerabilities }] });
+  return JSON.stringify({
+    SchemaVersion: 2,
+    Results: [{ Target: 'image', Type: 'debian', Vulnerabilities }],
+  });
 }
 
 describe('the age of CVE data', () => {
   let feeds, home, cwd;
   const cli = (...args) => runCli(args, { cwd, home, mirror: feeds.url });
-  const fail = (part) => (feeds.intercept = (url, response) => url.includes(part) && response.writeHead(403).end());
+  const fail = (part) =>
+    (feeds.intercept = (url, response) => url.includes(part) && response.writeHead(403).end());
   const headline = async (id) => (await cli('show', id)).stdout.split('\n')[0];
 
   beforeEach(async () => {
-    [feeds, home, cwd] = [await startFeedServer(), tempFolder(), tempFolder({ 'trivy.json': reportOf(IDS.unlikely) })];
+    [feeds, home, cwd] = [
+      await startFeedServer(),
+      tempFolder(),
+      tempFolder({ 'trivy.json': reportOf(IDS.unlikely) }),
+    ];
     feeds.data.day = daysAgo(90);
   });
   afterEach(() => feeds.close());
@@ -54,7 +62,10 @@ describe('the age of CVE data', () => {
     assert.equal((await cli('check')).status, 0);
 
     ageDataFolder(home, 397);
-    assert.match(await headline(IDS.unlikely), new RegExp(`· Unknown \\(KEV as of ${daysAgo(400)}, 400 days old\\)`));
+    assert.match(
+      await headline(IDS.unlikely),
+      new RegExp(`· Unknown \\(KEV as of ${daysAgo(400)}, 400 days old\\)`),
+    );
     assert.match(await headline(IDS.exploited), /· Exploited ·/);
     const { status, stderr, json } = await cli('check', '--json');
     assert.deepEqual([status, json()[0].verdict, json()[0].exploitation_checked], [2, 'unknown', false]);
@@ -80,7 +91,10 @@ describe('the age of CVE data', () => {
     await cli('sync', '--from', gzippedBulk([record]));
     assert.match((await cli('search', 'score:<1')).stdout, /Unknown \(KEV as of [\d-]{10}, 30 days old\)/);
     for (const command of ['check', 'suppressions']) {
-      const [old, allowed] = [await cli(command, '--offline'), await cli(command, '--offline', '--max-age', '31')];
+      const [old, allowed] = [
+        await cli(command, '--offline'),
+        await cli(command, '--offline', '--max-age', '31'),
+      ];
       assert.deepEqual([old.status, allowed.status], [2, 0], command);
       fs.writeFileSync(path.join(cwd, '.trivyignore'), IDS.unlikely);
     }
@@ -108,7 +122,10 @@ describe("what a service's findings leave unknown", () => {
       })),
     });
     service = await startServe(['--offline', '--data', data]);
-    engine = testEngine({ feedMirror: 'http://127.0.0.1:1', connection: { url: service.url, credentials: { kind: 'token', token: service.token } } });
+    engine = testEngine({
+      feedMirror: 'http://127.0.0.1:1',
+      connection: { url: service.url, credentials: { kind: 'token', token: service.token } },
+    });
   });
   after(() => Promise.all([engine.close(), service.close()]));
 
@@ -131,6 +148,9 @@ describe("what a service's findings leave unknown", () => {
     await service.close();
     const snapshot = await scanService();
     await assert.rejects(exportFindings(snapshot, 'csv', {}), /Nothing was exported.*could not be reached/);
-    assert.match(await exportFindings(snapshot, 'markdown', {}), /No result, as nothing could be checked[^]*could not be reached/);
+    assert.match(
+      await exportFindings(snapshot, 'markdown', {}),
+      /No result, as nothing could be checked[^]*could not be reached/,
+    );
   });
 });
