@@ -15,6 +15,7 @@ import { askOsvAbout } from './askOsv';
 import type { MatchOptions } from './match';
 import type { NotCheckedReason } from './matchResult';
 import { type AdvisoryContext, askInBatches, type OsvClient, type OsvFailure } from './osvApi';
+import type { PrivateName } from '../model/inventory';
 
 export interface AdvisoriesOfId {
   /** Without withdrawn ones. */
@@ -133,7 +134,7 @@ export async function advisoriesOfPackages(
   {
     maySend,
     privatePackages,
-  }: { maySend: (used: PackageName) => boolean; privatePackages: readonly string[] },
+  }: { maySend: (used: PackageName) => boolean; privatePackages: readonly PrivateName[] },
 ): Promise<(used: PackageName) => AdvisoriesOfPackage> {
   const isPrivate = privateMatcher(privatePackages);
   const stored = new Map(

@@ -2,7 +2,7 @@ import { memoize, minBy, partition } from 'es-toolkit';
 import type { OsvAdvisory } from '../model/advisory';
 import { isKind } from '../base/errors';
 import type { EcosystemName } from '../model/findings';
-import type { InventoryPackage } from '../model/inventory';
+import type { InventoryPackage, PrivateName } from '../model/inventory';
 import { indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
 import { type AffectedStatus, listAdvisoryFixes, isAffected } from './affected';
@@ -14,12 +14,12 @@ import { askOsvAbout } from './askOsv';
 import { missingRecordProblems, notCheckedProblems } from './matchProblems';
 import type { AdvisoryMatch, MatchResult, NotCheckedReason } from './matchResult';
 import type { AdvisoryContext, OsvClient } from './osvApi';
+import { findEcosystem } from '../ecosystems';
 
 export interface MatchOptions {
   /** Whether package names may be sent to OSV, for the ecosystems that have no local database. */
   readonly askOsv: boolean;
-  /** Globs of the names that are never sent. */
-  readonly privatePackages: readonly string[];
+  readonly privatePackages: readonly PrivateName[];
   readonly maxAgeDays?: number;
   readonly onProgress?: (message: string) => void;
 }
@@ -49,6 +49,8 @@ export async function matchPackages(
 
   const ecosystems = checkable.map(({ ecosystem }) => ecosystem);
   const oldDatabases = await updateOldDatabases(context, ecosystems, maxAgeDays);
+  const isRouted = privateMatcher(privatePackages.filter((name) => typeof name !== 'string'));
+  const withoutDatabase = await downloadDatabases(context, checkable.filter(isRouted), askOsv);
   const databases: MatchResult['databases'][number][] = [];
   for (const [ecosystem, group] of indexBy(checkable, (used) => [used.ecosystem])) {
     try {
@@ -71,7 +73,9 @@ export async function matchPackages(
     checkable.filter((used) => !outcomes.has(used)),
     (used) => used.unchecked === 'private' || isPrivate(used),
   );
-  skip(withheld, { cause: 'private' });
+  withheld.forEach((used) =>
+    skip([used], (isRouted(used) && withoutDatabase.get(used.ecosystem)) || { cause: 'private' }),
+  );
   skip(askOsv ? [] : sendable, { cause: 'no-database', isOffline: false });
   const { namesSent, problems, fetchedAt } = await matchWithOsv(
     osv,
@@ -90,6 +94,43 @@ export async function matchPackages(
     namesSent,
     databases,
   };
+}
+
+/**
+ * A public package can come from a private registry too, so such packages are checked on this machine.
+ * Downloading an ecosystem's advisories sends no name. Gives the reason for each database that is still missing.
+ */
+async function downloadDatabases(
+  { home, osv }: AdvisoryContext,
+  routed: readonly InventoryPackage[],
+  mayDownload: boolean,
+): Promise<Map<EcosystemName, NotCheckedReason>> {
+  const missing = new Map<EcosystemName, NotCheckedReason>();
+  for (const ecosystem of new Set(routed.map((used) => used.ecosystem))) {
+    if (findEcosystem(ecosystem)?.privateRegistries?.isDatabaseLarge || hasDatabase(home, ecosystem)) {
+      continue;
+    }
+    const failure = mayDownload ? await osv.updateDatabase(ecosystem) : undefined;
+    if (!mayDownload || failure?.isOffline) {
+      missing.set(ecosystem, { cause: 'no-database', isOffline: mayDownload });
+    } else if (failure) {
+      const detail = `Names from a private registry are not sent to OSV, and the advisories for ${ecosystem} could not be downloaded. ${failure.cause}`;
+      missing.set(ecosystem, { cause: 'database-failed', detail });
+    }
+  }
+  return missing;
+}
+
+/** True for a damaged one too, which the match then reports. */
+function hasDatabase(home: string, ecosystem: EcosystemName): boolean {
+  try {
+    return readDatabase(home, ecosystem, () => true) ?? false;
+  } catch (error) {
+    if (!isKind(error, 'storage')) {
+      throw error;
+    }
+    return true;
+  }
 }
 
 /** Returns the database's date, or undefined if the ecosystem has none. */

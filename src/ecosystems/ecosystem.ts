@@ -3,6 +3,7 @@ import type { VersionScheme } from '../versioning/scheme';
 import type { Reader } from './dependency';
 import type { FileFormat } from './fileFormat';
 import type { PackageManager } from './packageManager';
+import type { PrivateRegistries } from './privateRegistries';
 
 /**
  * All that is particular to one ecosystem. Every command loads each `index.ts`, so a member that needs a
@@ -21,6 +22,8 @@ export interface Ecosystem extends EcosystemMeta {
   readonly versions: VersionRules;
   readonly ranges: RangeRules;
   readonly readers: () => Promise<Readers>;
+  /** Left out where no setting routes a name to one registry. */
+  readonly privateRegistries?: PrivateRegistries;
   /** Without any, a step edits the manifest and names the format's `install` command. */
   readonly managers?: () => Promise<readonly PackageManager[]>;
 }

@@ -1,5 +1,22 @@
 import { LensError } from '../base/errors';
 import { formatNumber } from '../model/wording';
+import { MIB } from '../base/sizes';
+import { checkTokenCount } from '../syntax/errors';
+
+/** For a file that people edit. The largest real ones have about 1 MB and 200,000 tokens. */
+export const MAX_BUILD_FILE_BYTES = 4 * MIB;
+const MAX_BUILD_FILE_TOKENS = 500_000;
+
+/** A parser needs some hundred bytes for each token, so size alone would not bound its memory. */
+export function checkBuildFileSize(text: string): void {
+  if (text.length > MAX_BUILD_FILE_BYTES) {
+    throw new LensError(
+      'limit',
+      `It is larger than the limit of ${MAX_BUILD_FILE_BYTES / MIB} MB for a build file.`,
+    );
+  }
+  checkTokenCount(text, MAX_BUILD_FILE_TOKENS);
+}
 
 /** How many other files one build file may apply or import. */
 export const MAX_INCLUDED_FILES = 100;

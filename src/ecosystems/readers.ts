@@ -8,6 +8,7 @@ import { findEcosystem } from '.';
 import type { Readers } from './ecosystem';
 import { withLineFeeds } from './lines';
 import type { FileKind } from './fileFormat';
+import { checkBuildFileSize, checkDependencyCount } from './limits';
 
 export const MAX_DEPENDENCY_FILE_BYTES = 64 * MIB;
 
@@ -51,7 +52,13 @@ export function readDependencies(
   if (!reader) {
     throw new Error(`The reader of ${kind.format} is not loaded.`);
   }
+  if (kind.role === 'manifest') {
+    checkBuildFileSize(text);
+  }
   const { entries, includes = [], problems = [], ...listing } = reader(text, context);
+  if (kind.role === 'manifest') {
+    checkDependencyCount(entries.length);
+  }
   const lineOf = lineFinder(text);
   const dependencies = entries
     .flatMap((entry) => {

@@ -15,6 +15,7 @@ export interface TomlLockFormat {
   needsOf(entry: SyntaxNode): Need[];
   isDev?(entry: SyntaxNode): boolean | undefined;
   hashesOf(entry: SyntaxNode): string[];
+  readRegistry?(entry: SyntaxNode): string | undefined;
   /** Whether the text lacks something that the tool always writes. */
   isCutOff?(entries: readonly Entry[]): boolean;
 }
@@ -39,6 +40,7 @@ export function readTomlLock(text: string, format: TomlLockFormat): Listing {
         span: { start: offset + name.start, end: offset + name.end },
         source: format.sourceOf(table),
         dev: format.isDev?.(table),
+        registry: format.readRegistry?.(table),
         hashes: format.hashesOf(table),
         needs: format.needsOf(table),
       });

@@ -20,6 +20,8 @@ export interface PackageFacts {
   readonly span: Span;
   /** `workspace` is the project's own code. `remote` comes from git or a URL. */
   readonly source: 'registry' | 'workspace' | 'remote';
+  /** The URL of its registry or of its archive there, where the file records one. */
+  readonly registry?: string;
   /** In a manifest. */
   readonly requirement?: Requirement;
   /** The name that it is installed and imported under, if that is another one. */

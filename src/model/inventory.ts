@@ -39,6 +39,20 @@ export interface Project extends ProjectStatus {
   readonly problems: readonly Problem[];
 }
 
+/** A glob for package names. */
+export interface NamePattern {
+  readonly pattern: string;
+  readonly except?: readonly string[];
+}
+
+/** The packages that a project's own configuration takes from a private registry. */
+export interface PrivateRoute extends NamePattern {
+  readonly ecosystem: EcosystemName;
+}
+
+/** Names that are never sent to OSV: a route, or a user's glob for any ecosystem. */
+export type PrivateName = string | PrivateRoute;
+
 /** The projects among some files. The other members are those of all projects together. */
 export interface Inventory {
   readonly projects: readonly Project[];
@@ -46,6 +60,8 @@ export interface Inventory {
   readonly files: readonly InventoryFile[];
   /** At least one for each file whose status is not `read`. */
   readonly problems: readonly Problem[];
+  /** Set once its packages were checked: all that was held back, by the options or by the projects' configuration. */
+  readonly privateNames?: readonly PrivateName[];
 }
 
 export const EMPTY_INVENTORY: Inventory = { projects: [], packages: [], files: [], problems: [] };

@@ -50,12 +50,12 @@ export async function loadVulnerabilities(
   { ports, options, inventory }: Snapshot,
   packages: readonly VulnerablePackage[],
 ): Promise<{ find: VulnerabilityFinder; problems: Problem[] }> {
-  const { dependencies, privatePackages = [] } = options;
+  const { dependencies } = options;
   const checked = inventory.packages.filter(({ unchecked }) => unchecked === null);
   const sent = new Set(dependencies === 'osv' ? checked.map(packageKey) : []);
   const ofPackage = await advisoriesOfPackages(ports, packages, {
     maySend: (used) => sent.has(packageKey(used)),
-    privatePackages,
+    privatePackages: inventory.privateNames ?? [],
   });
   const unchecked = new Set(packages.filter((each) => ofPackage(each).notChecked).map(packageKey)).size;
   return {

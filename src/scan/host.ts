@@ -11,6 +11,7 @@ import type { Review } from '../suppressions/review';
 import type { FileSource } from './fileSource';
 import type { Finding } from '../model/findings';
 import type { AskTool } from '../inventory/resolve/results';
+import type { Disk } from '../inventory/disk';
 
 /** Copying this many findings to another thread takes a few milliseconds. */
 export const FINDINGS_PER_MESSAGE = 500;
@@ -47,6 +48,8 @@ export interface ScanPorts extends AdvisoryContext {
   readonly files?: FileSource;
   /** Only `--resolve` gives one. Without it, a scan starts no tool and uses the stored results. */
   readonly askTool?: AskTool;
+  /** The files that the scan will be compared with. The names that they call private are not sent either. */
+  readonly otherVersion?: Disk;
 }
 
 export const NO_REVIEW: Review = { entries: [], problems: [] };

@@ -9,6 +9,10 @@ import { checkInventory } from './origins/dependencies';
 import { Steps } from './steps';
 import { findEcosystem } from '../ecosystems';
 import { EMPTY_INVENTORY } from '../model/inventory';
+import { homedir } from 'node:os';
+import { findPrivateNames, listRegistryUsers } from '../inventory/privateNames';
+import type { PrivateName } from '../model/inventory';
+import type { Snapshot } from './snapshot';
 
 export interface WantedPackage {
   readonly ecosystem: EcosystemName;
@@ -42,6 +46,22 @@ export async function checkPackage(
     await answers.fetch(ids, { depth: 'verdict', isLive: false });
   }
   return steps.result(loaded);
+}
+
+/** What the scanned projects, and the tools' settings in the checked folders, call private in an ecosystem. */
+export async function findProjectPrivateNames(
+  { inventory, options }: Snapshot,
+  ecosystem: EcosystemName,
+): Promise<readonly PrivateName[]> {
+  const users = listRegistryUsers(inventory.projects).filter((user) => user.ecosystem === ecosystem);
+  // A project may have no package of this ecosystem yet, and without a folder the user's own settings still count.
+  const folders = new Set([...options.roots, ...inventory.projects.map(({ folder }) => folder), homedir()]);
+  return (
+    await findPrivateNames([
+      ...users,
+      ...[...folders].map((folder) => ({ ecosystem, folder, dependencies: [] })),
+    ])
+  ).names;
 }
 
 function requireExact({ ecosystem, name, version }: WantedPackage): void {

@@ -1,5 +1,6 @@
 import type { Scoring } from '../model/models';
 import type { PolicyFile } from '../model/policy';
+import type { PrivateName } from '../model/inventory';
 
 /** A folder to search, or a file to read whatever its name. */
 export interface ScanLocation {
@@ -30,7 +31,7 @@ export interface ScanOptions {
   readonly base: string | undefined;
   readonly scoring: Scoring;
   readonly dependencies: DependencyMode;
-  readonly privatePackages?: readonly string[];
+  readonly privatePackages?: readonly PrivateName[];
   /** Those of the locations, for their gate and suppression rules. The caller adds their other members to these options. */
   readonly policies?: readonly PolicyFile[];
   /** Also lists the findings of the service that the user is signed in to. */

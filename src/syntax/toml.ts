@@ -1,11 +1,12 @@
 import { type AST, ParseError, parseTOML } from 'toml-eslint-parser';
 import { LensError } from '../base/errors';
 import type { Span } from '../base/span';
-import { MAX_DEPTH, syntaxError, tooDeep } from './errors';
+import { checkTokenCount, MAX_DEPTH, syntaxError, tooDeep } from './errors';
 import type { SyntaxNode, Table } from './tree';
 
 /** The parser needs about 90 bytes of memory for each character. */
-export const MAX_TOML_CHARACTERS = 8_000_000;
+export const MAX_TOML_CHARACTERS = 2_000_000;
+const MAX_TOML_TOKENS = 250_000;
 
 /**
  * The span of a `[table]` runs from its header to its last value.
@@ -16,6 +17,7 @@ export function parseToml(whole: string, part: Span = { start: 0, end: whole.len
   if (text.length > MAX_TOML_CHARACTERS) {
     throw new LensError('limit', `The TOML is over the limit of ${MAX_TOML_CHARACTERS / 1e6} MB.`);
   }
+  checkTokenCount(text, MAX_TOML_TOKENS);
   const root = newTable({ start: 0, end: text.length });
   const builder = new TomlBuilder(text);
   for (const statement of parseProgram(whole, part).body[0].body) {

@@ -29,7 +29,12 @@ export const checkPackageTool = defineTool({
     ...PAGING,
   }),
   async run({ ecosystem, name, version, ...paging }, context) {
-    const list = await findingsOfPackage(scanPorts(context.engine), { ecosystem, name, version }, context);
+    const privatePackages = [...context.privatePackages, ...(await context.project.privateNames(ecosystem))];
+    const list = await findingsOfPackage(
+      scanPorts(context.engine),
+      { ecosystem, name, version },
+      { ...context, privatePackages },
+    );
     const { findings, coverage, problems } = list;
     const [unchecked] = coverage.uncheckedPackages;
     const isComplete = !unchecked && !coverage.oldAdvisories?.isTooOld;

@@ -9,6 +9,8 @@ import type { ScanServices } from '../scan/setUp';
 import type { LocalServices } from '../service/local/localSource';
 import type { Review } from '../suppressions/reviewed';
 import type { ToolResult } from './reply';
+import type { EcosystemName } from '../model/findings';
+import type { PrivateName } from '../model/inventory';
 
 /** The project as it is now: the editor's workspace, or the PATHs of the MCP server. */
 export interface ToolProject {
@@ -17,6 +19,8 @@ export interface ToolProject {
   suppressions(): Promise<Review>;
   checkAffected(ids: readonly string[]): Promise<Impact[]>;
   planFixes(level: Verdict): Promise<{ list: FindingsList; plan: FixPlan }>;
+  /** What its own configuration takes from a private registry. */
+  privateNames(ecosystem: EcosystemName): Promise<readonly PrivateName[]>;
   readonly showPath: (file: string) => string;
   /** What the user must do before the project's package names go to OSV. Undefined if they do already. */
   readonly osvHint: string | undefined;

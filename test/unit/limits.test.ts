@@ -96,7 +96,7 @@ describe('input past a limit, under a cap on memory and time', function () {
         ['deep/pom.xml', `<project>${nested('<a>', '</a>')}</project>`, /limit of 200 levels/],
         ['aliases/pnpm-lock.yaml', ALIAS_BOMB, /aliases expand to more than the limit/],
         ['entities/pom.xml', `${ENTITY_BOMB}<project>&e12;</project>`, /entit/],
-        ['long/pyproject.toml', `a = "${'x'.repeat(9e6)}"`, /limit of 8 MB/],
+        ['long/pyproject.toml', `a = "${'x'.repeat(3e6)}"`, /limit of 2 MB/],
         ['giant/yarn.lock', 100 * MIB, /limit of 64 MB/],
       ],
     ));

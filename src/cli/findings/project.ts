@@ -9,6 +9,7 @@ import type { SharedOptions } from '../options';
 import { warn } from '../output';
 import { withPolicies } from '../policy';
 import { withTools } from '../resolve';
+import type { ScanPorts } from '../../scan/host';
 
 export type ProjectEngine = ScanServices & Parameters<typeof reviewForPaths>[0];
 
@@ -18,6 +19,7 @@ export async function scanProject(
   paths: readonly string[],
   given: SharedOptions,
   overrides: Partial<ScanOptions> = {},
+  otherVersion?: ScanPorts['otherVersion'],
 ): Promise<Snapshot> {
   const shared = await withPolicies(given, paths);
   const { exclude, privatePackages, policies, model, likelyThreshold, maxAgeDays } = shared;
@@ -36,7 +38,7 @@ export async function scanProject(
     outputFile: outputFile(),
     ...overrides,
   };
-  return withTools(paths, shared, (askTool) => scan({ ...ports, askTool }, options));
+  return withTools(paths, shared, (askTool) => scan({ ...ports, askTool, otherVersion }, options));
 }
 
 function outputFile(): ScanOptions['outputFile'] {

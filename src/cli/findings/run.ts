@@ -48,7 +48,7 @@ export async function printFindings(
   const queries = query === null ? policies.map((policy) => policy.query ?? '') : [query];
   const queried = queries.flatMap((text) => sourcesNeededBy(parseFindingQuery(text)));
   const built = await withEngine(options, async (engine) =>
-    buildReport(await scanProject(engine, paths, options, overrides), {
+    buildReport(await scanProject(engine, paths, options, overrides, mergeBase), {
       query,
       since: mergeBase,
       plan: planOptions(options),

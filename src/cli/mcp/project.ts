@@ -11,6 +11,7 @@ import type { ToolProject } from '../../tools/tool';
 import { scanProject, type ProjectEngine } from '../findings/project';
 import type { SharedOptions } from '../options';
 import { displayPath } from '../output';
+import { findProjectPrivateNames } from '../../scan/onePackage';
 
 export interface McpOptions extends SharedOptions {
   readonly osv: boolean;
@@ -47,6 +48,10 @@ export function projectAt(engine: ProjectEngine, paths: readonly string[], optio
     async checkAffected(ids) {
       const snapshot = await scanNow({ dependencies: 'list', skipsVerdicts: true, usesService: true });
       return Promise.all(ids.map((id) => findImpact(snapshot, id)));
+    },
+    async privateNames(ecosystem) {
+      const snapshot = await scanNow({ dependencies: 'list', skipsVerdicts: true, isPlainList: true });
+      return findProjectPrivateNames(snapshot, ecosystem);
     },
     async planFixes(level) {
       const snapshot = await scanNow();

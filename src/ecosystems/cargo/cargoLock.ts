@@ -10,6 +10,7 @@ export function readCargoLock(text: string): Listing {
       const source = stringAt(entry, 'source');
       return source === undefined ? 'workspace' : /^(registry|sparse)\+/.test(source) ? 'registry' : 'remote';
     },
+    readRegistry: (entry) => stringAt(entry, 'source'),
     hashesOf: (entry) => [stringAt(entry, 'checksum') ?? []].flat().map((hex) => `sha256:${hex}`),
     isCutOff(entries) {
       const published = entries.filter(({ source }) => source === 'registry');

@@ -15,5 +15,6 @@ export const CARGO: Ecosystem = {
     toSemver: (range) => range.replace(/^\d/, '^$&').replaceAll(',', ' '),
   },
   readers: async () => (await import('./readers')).CARGO_READERS,
+  privateRegistries: { load: async () => (await import('./privateNames')).findPrivateCrates },
   managers: async () => (await import('./managers')).CARGO_MANAGERS,
 };

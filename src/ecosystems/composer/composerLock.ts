@@ -39,6 +39,7 @@ export function readComposerLock(text: string, context: ReadContext): Listing {
         isBranch: !/^v?\d/.test(version) || version.endsWith('-dev'),
         span: copySpan(name),
         source: isInWorkspace(each) ? 'workspace' : isRemote ? 'remote' : 'registry',
+        registry: readOrigin(each),
         hashes: [stringAt(each, 'dist', 'shasum') || []].flat().map((hex) => `sha1:${hex}`),
         dev: forDevelopment.has(each),
         keys: names.flatMap(keysOf),
@@ -67,6 +68,17 @@ function providedByProject(context: ReadContext): (name: string) => boolean {
   ];
   const provided = new Set(names);
   return (name) => provided.has(name.toLowerCase());
+}
+
+/** A repository that counts no installs shows in the URL of its archives, unless a git host's API makes those. */
+function readOrigin(entry: SyntaxNode): string | undefined {
+  const archive = stringAt(entry, 'dist', 'url');
+  const isFromApi = archive === undefined || /\/api[./]|\/get\//.test(archive);
+  return (
+    stringAt(entry, 'notification-url') ??
+    (isFromApi ? stringAt(entry, 'source', 'url') : undefined) ??
+    archive
+  );
 }
 
 function isInWorkspace(entry: SyntaxNode): boolean {

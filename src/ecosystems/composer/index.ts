@@ -11,5 +11,6 @@ export const COMPOSER: Ecosystem = {
   versions: { order: composerOrder },
   ranges: { syntax: 'operators', isTildeLoose: true },
   readers: async () => (await import('./readers')).COMPOSER_READERS,
+  privateRegistries: { load: async () => (await import('./privateNames')).findPrivateComposerNames },
   managers: async () => (await import('./managers')).COMPOSER_MANAGERS,
 };

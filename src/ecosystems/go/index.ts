@@ -41,5 +41,6 @@ export const GO: Ecosystem = {
   },
   ranges: { syntax: 'exact' },
   readers: async () => ({ 'go.mod': (await import('./goMod')).readGoMod }),
+  privateRegistries: { load: async () => (await import('./privateNames')).findPrivateModules },
   managers: async () => (await import('./managers')).GO_MANAGERS,
 };

@@ -45,6 +45,7 @@ export function readBunLock(text: string): Listing {
       span: keySpan,
       source: sourceOfSpecifier(reference),
       alias: direct.find((need) => need.name !== name)?.name,
+      registry: stringAt(details[0]),
       hashes: hash?.startsWith('sha') ? [hash] : undefined,
       isBundled: stringAt(facts, 'bundled') === 'true',
       keys: [`/${path}`, ...direct.map((need) => directKey(need.member, need.name))],

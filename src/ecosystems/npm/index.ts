@@ -11,5 +11,10 @@ export const NPM: Ecosystem = {
   versions: { order: semver, isStrictSemver: true },
   ranges: { syntax: 'operators', bareVersion: 'wildcard', separator: ' ', toSemver: (range) => range },
   readers: async () => (await import('./readers')).NPM_READERS,
+  privateRegistries: {
+    load: async () => (await import('./privateNames')).findPrivateScopes,
+    isDatabaseLarge: true,
+    possibleNames: '@*',
+  },
   managers: async () => (await import('./managers')).NPM_MANAGERS,
 };

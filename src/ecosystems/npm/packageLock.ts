@@ -53,6 +53,7 @@ export function readPackageLock(text: string, context: ReadContext): Listing {
         span: keySpan,
         source: entrySource(value, version, (url) => isTarball(path, name, url)),
         alias: name === installedName(path) ? undefined : installedName(path),
+        registry: stringAt(value, 'resolved'),
         hashes: stringAt(value, 'integrity')?.split(' '),
         // What the project itself bundles is installed as usual.
         isBundled: bundled.has(path) && !bundled.has(outermostPath(path)),

@@ -66,6 +66,7 @@ function readDocument(root: SyntaxNode, text: string): Listing {
       return {
         ...entry,
         alias: directByKey.get(key)?.find(({ name }) => name !== entry.name)?.name,
+        registry: stringAt(first.value, 'resolution', 'tarball'),
         hashes: stringAt(first.value, 'resolution', 'integrity')?.split(' '),
         isDeprecated: nodeAt(first.value, 'deprecated') !== undefined,
         dev: dev.includes('false') ? false : dev.every((each) => each === 'true') || undefined,

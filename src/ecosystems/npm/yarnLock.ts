@@ -13,6 +13,7 @@ interface Block {
   version?: string;
   readonly resolution?: string;
   hashes?: string[];
+  url?: string;
   /** It has the field that Yarn writes for every package from a registry. */
   isWhole: boolean;
   readonly needs: { descriptor: string; kind?: Need['kind'] }[];
@@ -83,13 +84,14 @@ function classicBlocks(text: string): Block[] {
       section = { name: key.replace(/:$/, ''), indent };
       block.version = section.name === 'version' ? value : block.version;
       block.hashes = section.name === 'integrity' ? value.split(' ') : block.hashes;
+      block.url = section.name === 'resolved' ? value : block.url;
       block.isWhole ||= section.name === 'resolved';
     }
   }
   return blocks;
 }
 
-function readBlock({ header, span, version, resolution, hashes, needs }: Block): Entry {
+function readBlock({ header, span, version, resolution, hashes, url, needs }: Block): Entry {
   const descriptors = header.split(',').map((descriptor) => descriptor.trim());
   const [name, range] = splitDescriptor(resolution ?? descriptors[0] ?? '');
   // A patch has the source of what it patches.
@@ -102,6 +104,7 @@ function readBlock({ header, span, version, resolution, hashes, needs }: Block):
     version: exactNpmVersion(version),
     span,
     alias: descriptors.map((each) => splitAtName(each)[0]).find((written) => written !== name),
+    registry: url ?? new URLSearchParams(resolution?.split('::')[1]).get('__archiveUrl') ?? undefined,
     hashes,
     source: isForeignPatch || isOverridden ? 'remote' : sourceOfSpecifier(range),
     keys: descriptors.flatMap((descriptor) => [descriptorKey(descriptor), nameOnly(descriptor)]),

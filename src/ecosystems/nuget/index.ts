@@ -23,5 +23,6 @@ export const NUGET: Ecosystem = {
   versions: { order: nugetOrder },
   ranges: { syntax: 'intervals', bareVersion: 'minimum' },
   readers: async () => (await import('./readers')).NUGET_READERS,
+  privateRegistries: { load: async () => (await import('./privateNames')).findPrivateNuGetNames },
   managers: async () => (await import('./managers')).NUGET_MANAGERS,
 };

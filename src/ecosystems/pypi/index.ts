@@ -18,5 +18,6 @@ export const PYPI: Ecosystem = {
   versions: { order: pep440 },
   ranges: { syntax: 'operators', compatibleOperator: '~=' },
   readers: async () => (await import('./readers')).PYPI_READERS,
+  privateRegistries: { load: async () => (await import('./privateNames')).findPrivatePythonNames },
   managers: async () => (await import('./managers')).PYPI_MANAGERS,
 };

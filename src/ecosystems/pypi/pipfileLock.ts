@@ -1,5 +1,5 @@
 import { parseJson } from '../../syntax/json';
-import { membersAt, nodeAt, stringAt, stringsAt } from '../../syntax/tree';
+import { itemsAt, membersAt, nodeAt, stringAt, stringsAt } from '../../syntax/tree';
 import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
 import { pinnedVersion, pythonKey, sourceOfTable } from './pep508';
 
@@ -10,6 +10,7 @@ export function readPipfileLock(text: string): Listing {
     throw notThisFormat('a Pipenv lockfile', '"default" packages');
   }
   const categories = membersAt(root).filter(({ key }) => key !== '_meta');
+  const sources = itemsAt(root, '_meta', 'sources');
   const entries = categories.flatMap((category) =>
     membersAt(category.value).map(({ key: name, keySpan, value }): Entry => {
       return {
@@ -17,6 +18,11 @@ export function readPipfileLock(text: string): Listing {
         version: pinnedVersion(stringAt(value, 'version') ?? ''),
         span: keySpan,
         source: sourceOfTable(value),
+        // A package that names no index comes from the first.
+        registry: stringAt(
+          sources.find((each) => stringAt(each, 'name') === stringAt(value, 'index')) ?? sources[0],
+          'url',
+        ),
         hashes: stringsAt(value, 'hashes'),
         dev: category.key === 'default' ? false : category.key === 'develop' || undefined,
         keys: [directKey('', pythonKey(name))],

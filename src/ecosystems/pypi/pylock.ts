@@ -17,6 +17,7 @@ export function readPylock(text: string): Listing {
       itemsAt(entry, 'dependencies').map((need) =>
         pythonNeed(stringAt(need, 'name'), stringAt(need, 'version')),
       ),
+    readRegistry: (entry) => stringAt(entry, 'index'),
     hashesOf: (entry) =>
       [nodeAt(entry, 'sdist'), ...itemsAt(entry, 'wheels')]
         .flatMap((file) => membersAt(file, 'hashes'))

@@ -24,6 +24,7 @@ export function readUvLock(text: string): Listing {
         itemsAt(value).map((need) => readNeed(need, true)),
       ),
     ],
+    readRegistry: (entry) => stringAt(entry, 'source', 'registry'),
     hashesOf: (entry) => listHashes([nodeAt(entry, 'sdist'), ...itemsAt(entry, 'wheels')]),
     // The project itself is one of the packages, unless it has only a workspace or dependency groups.
     isCutOff: (entries) =>

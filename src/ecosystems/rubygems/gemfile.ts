@@ -8,8 +8,11 @@ const CLAUSES = /^(\s*,\s*\[?["'])([~<>=! ]*\d[\w.]*(?:["']\s*,\s*["'][~<>=! ]*\
 const BLOCK_START = /^(?:if|unless|case|begin|def|while)\b|= ?(?:if|case) |(?:\bdo|\{)(?: ?\|[^|]*\|)?$/;
 const CONDITION = /(?:^|\s)(?:if|unless|case)\b/;
 const DEV_GROUP = /^(?:dev|development|test|ci|lint|docs?)$/;
+/** A URL in quotes, or the Ruby code that gives one. */
+const SOURCE = /^source\b[\s(]*["']?([^\s"')]+)/;
+const SOURCE_OPTION = /[\s,:]source(?::|\s*=>)\s*["']?([^\s"',)]+)/;
 
-type Scope = Partial<Pick<Entry, 'dev' | 'source' | 'mayBeUnlocked'>>;
+type Scope = Partial<Pick<Entry, 'dev' | 'source' | 'registry' | 'mayBeUnlocked'>>;
 
 /** A Gemfile is Ruby, which is not run: `gem` lines with a literal name are read, whatever their condition. */
 export function readGemfile(text: string): Listing {
@@ -28,6 +31,13 @@ export function readGemfile(text: string): Listing {
     }
   }
   return { entries };
+}
+
+/** The sources that have no block, and so serve every other gem. */
+export function readGlobalSources(text: string): string[] {
+  return [...readStatements(text)].flatMap((line) =>
+    /\bdo\b|[^#]\{/.test(line.text) ? [] : (SOURCE.exec(line.text)?.[1] ?? []),
+  );
 }
 
 /** A line that ends with a comma goes on in the next. Offsets hold. */
@@ -49,6 +59,7 @@ function readGem({ text, start }: Line, scope: Scope): Entry {
     version: /^=?\s*(\d[\w.]*)$/.exec(value ?? '')?.[1] ?? null,
     span: spanAt(start + opening.length, name),
     source: location ? gemSource(location) : (scope.source ?? 'registry'),
+    registry: SOURCE_OPTION.exec(options)?.[1] ?? scope.registry,
     requirement: value ? { value, ...spanAt(start + head.length + before.length, value) } : undefined,
     dev: groups ? areDevGroups(groups) : (scope.dev ?? false),
     // Bundler leaves out a gem for platforms that the lockfile does not have.
@@ -62,6 +73,9 @@ function readScope(line: string): Scope {
     return { mayBeUnlocked: true };
   }
   const [, word = '', rest = ''] = /^(\w+)\b(.*)(?:\bdo|\{)$/.exec(line) ?? [];
+  if (word === 'source') {
+    return { registry: SOURCE.exec(line)?.[1] };
+  }
   if (word === 'group') {
     return { dev: areDevGroups(rest.replace(/:?optional\b.*/, '')) };
   }

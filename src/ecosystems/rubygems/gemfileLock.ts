@@ -18,6 +18,7 @@ export function readGemfileLock(text: string): Listing {
   const entries: (Entry & { needs: Need[] })[] = [];
   const directNeeds: Need[] = [];
   const hashes = new Map<string, string[]>();
+  let remotes: string[] = [];
   let section = '';
   let isInSpecs = false;
   let gemIndent: number | undefined;
@@ -27,13 +28,15 @@ export function readGemfileLock(text: string): Listing {
       if (!/^[A-Z][A-Z ]*$/.test(line.text)) {
         throw syntaxError('in a Bundler lockfile', text, line.start, 'it should be a heading, such as GEM');
       }
-      [section, isInSpecs, gemIndent] = [line.text, false, undefined];
+      [section, isInSpecs, gemIndent, remotes] = [line.text, false, undefined, []];
     } else if (section === 'DEPENDENCIES') {
       // A gem for other platforms is listed here, and not locked.
       directNeeds.push({ ...readNeed(line), mayBeUnlocked: true });
     } else if (section === 'CHECKSUMS') {
       const [gem = '', ...digests] = line.text.split(' sha256=');
       digests.forEach((hex) => append(hashes, GEM.exec(gem)?.slice(1).join(' ') ?? '', `sha256:${hex}`));
+    } else if (line.text.startsWith('remote:')) {
+      remotes.push(line.text.slice('remote:'.length).trim());
     } else if (line.text === 'specs:') {
       isInSpecs = true;
     } else if (source && isInSpecs && line.indent > (gemIndent ??= line.indent)) {
@@ -44,7 +47,9 @@ export function readGemfileLock(text: string): Listing {
         throw syntaxError('in a Bundler lockfile', text, line.start, 'it should look like name (1.2.3)');
       }
       const keys = [`/${name}`, directKey('', name)];
-      entries.push({ name, version, span: spanAt(line.start, name), source, keys, needs: [] });
+      // Before Bundler 2.2, one section had the gems of all sources.
+      const registry = remotes.length === 1 ? remotes[0] : undefined;
+      entries.push({ name, version, span: spanAt(line.start, name), source, registry, keys, needs: [] });
     }
   }
   if (entries.length === 0 && !/^(GEM|DEPENDENCIES|PLATFORMS)\b/m.test(text)) {

@@ -15,5 +15,6 @@ export const RUBYGEMS: Ecosystem = {
   },
   ranges: { syntax: 'operators', separator: null, compatibleOperator: '~>' },
   readers: async () => (await import('./readers')).RUBYGEMS_READERS,
+  privateRegistries: { load: async () => (await import('./privateNames')).findPrivateGems },
   managers: async () => (await import('./managers')).RUBYGEMS_MANAGERS,
 };

@@ -39,8 +39,8 @@ async function setUpCheck(cveData: CveData): Promise<boolean> {
   const receiver =
     mirror && URL.canParse(mirror) ? `your feed mirror, ${new URL(mirror).host}` : 'api.osv.dev';
   const detail = [
-    `"${ASK_OSV}" sends the names and versions of your packages to ${receiver}. That includes packages from a ` +
-      'private registry, unless cveLens.osv.privatePackages lists them. No code or file name is sent. ' +
+    `"${ASK_OSV}" sends the names and versions of your packages to ${receiver}. It leaves out those that your ` +
+      'project takes from a private registry, and those in cveLens.osv.privatePackages. No code or file name is sent. ' +
       'The setting cveLens.osv.enabled turns it off again.',
     `"${DOWNLOAD}" sends no package names. It downloads OSV's advisories for this workspace's ecosystems ` +
       '(over 140 MB for npm), and checks on this machine.',

@@ -48,6 +48,10 @@ function workspaceProject({ findings, suppressions }: ToolSources): ToolProject 
       await findings.load();
       return findings.call((pipeline) => Promise.all(ids.map((id) => pipeline.checkAffected(id))));
     },
+    async privateNames(ecosystem) {
+      await findings.load();
+      return findings.call((pipeline) => pipeline.privateNames(ecosystem));
+    },
     async planFixes(level) {
       const list = await findings.load();
       return { list, plan: await findings.call((pipeline) => pipeline.planFixes({ level })) };

@@ -15,6 +15,9 @@ import type { FindingsExportFormat, ReportOptions } from '../findingsReport';
 import { searchServiceFindings } from '../../scan/search';
 import { ListSender, type SendMessage } from './listSync';
 import { withCallSignal } from '../../platform/threads/transfer';
+import type { EcosystemName } from '../../model/findings';
+import type { PrivateName } from '../../model/inventory';
+import { findProjectPrivateNames } from '../../scan/onePackage';
 
 /** The main thread's part of the work. */
 export interface MainThread extends ScanHost, OsvClient {
@@ -96,6 +99,10 @@ export class ThreadApi {
   }
 
   /** The branches of the workspace's first repository. */
+  privateNames(ecosystem: EcosystemName): Promise<readonly PrivateName[]> {
+    return findProjectPrivateNames(this.pipeline.snapshot, ecosystem);
+  }
+
   async branches(): Promise<string[]> {
     return (await import('../../scan/since/mergeBase')).listBranches(this.pipeline.snapshot.options.roots);
   }

@@ -23,6 +23,8 @@ function notChecked({ names }: Packages): string {
 export const ADVISORY_PROBLEMS = {
   'private-packages': (packages: Packages) =>
     `${notChecked(packages)}, as private names are never sent to OSV: ${listSome(packages.names)}.`,
+  'registry-settings-unreadable': ({ ecosystem, cause }: { ecosystem: string; cause: string }) =>
+    `It could not be read, so every ${ecosystem} name that it may make private is held back from OSV. ${cause}`,
   'no-advisory-database': (packages: Packages & { isOffline: boolean }) =>
     `${notChecked(packages)}: there is no advisory database for ${packages.ecosystem}, and ` +
     `${packages.isOffline ? 'CVE Lens is set to work offline' : 'the OSV check is off'}. ${HOW_TO_DOWNLOAD}`,

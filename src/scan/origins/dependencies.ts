@@ -22,6 +22,7 @@ import type { InputFiles } from '../inputFiles';
 import { type OriginFinding, toOriginFinding } from '../originFinding';
 import { type Contribution, NOTHING, type Origin, type OriginInput } from './origin';
 import { type AskTool, ToolResults } from '../../inventory/resolve/results';
+import { findPrivateNames, type FoundPrivateNames, listRegistryUsers } from '../../inventory/privateNames';
 
 /** How many of the packages that were not checked for one cause are listed. */
 const MAX_EXAMPLES = 200;
@@ -41,10 +42,12 @@ export class DependencyOrigin implements Origin {
   private reader: { readonly roots: readonly string[]; readonly inventory: InventoryReader } | undefined;
   private toolResults: ToolResults | undefined;
   private last: { readonly input: unknown; readonly contribution: Promise<Contribution> } | undefined;
+  private registrySettings: ReadonlySet<string> = new Set();
 
   constructor(
     private readonly context: AdvisoryContext & { readonly askTool?: AskTool },
     private readonly disk?: Disk,
+    private readonly otherVersion?: Disk,
   ) {}
 
   load({ options, files }: OriginInput): Promise<Contribution> {
@@ -60,7 +63,7 @@ export class DependencyOrigin implements Origin {
     if (
       this.reader?.inventory.invalidate(changed) === true ||
       this.toolResults?.dependsOn(changed) === true ||
-      changed.some((file) => isDependencyFile(file, false))
+      changed.some((file) => isDependencyFile(file, false) || this.registrySettings.has(file.toLowerCase()))
     ) {
       this.last = undefined;
     }
@@ -97,9 +100,15 @@ export class DependencyOrigin implements Origin {
       files.dependencyFiles.map(({ file }) => file),
       this.toolResults.resolve,
     );
-    return checksDependencies(options)
-      ? checkInventory(this.context, inventory, options)
-      : { ...NOTHING, inventory };
+    if (!checksDependencies(options)) {
+      return { ...NOTHING, inventory };
+    }
+    const found = await findPrivateNames(
+      listRegistryUsers(inventory.projects),
+      this.disk ?? this.otherVersion,
+    );
+    this.registrySettings = found.consulted;
+    return checkInventory(this.context, inventory, options, found);
   }
 }
 
@@ -107,17 +116,20 @@ export async function checkInventory(
   context: AdvisoryContext,
   inventory: Inventory,
   { dependencies, privatePackages = [], scoring }: ScanOptions,
+  configured?: FoundPrivateNames,
 ): Promise<Contribution> {
+  const found = configured ?? (await findPrivateNames(listRegistryUsers(inventory.projects)));
+  const privateNames = [...privatePackages, ...found.names];
   const matched = await matchPackages(context, inventory.packages, {
     askOsv: dependencies === 'osv',
-    privatePackages,
+    privatePackages: privateNames,
     maxAgeDays: scoring.maxAgeDays,
   });
   return {
     findings: matched.matches.flatMap(matchFindings),
-    problems: [...inventory.problems, ...matched.problems],
+    problems: [...inventory.problems, ...found.problems, ...matched.problems],
     coverage: dependencyCoverage(inventory, matched),
-    inventory,
+    inventory: { ...inventory, privateNames },
     asOf: matched.asOf === undefined ? undefined : formatDay(matched.asOf),
   };
 }

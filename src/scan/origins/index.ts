@@ -8,7 +8,7 @@ import { ServiceOrigin } from './service';
 export function createOrigins(context: ScanPorts): Origin[] {
   return [
     new ReportOrigin(context.files),
-    new DependencyOrigin(context, context.files),
+    new DependencyOrigin(context, context.files, context.otherVersion),
     new ServiceOrigin(context.host),
   ];
 }

@@ -89,7 +89,14 @@ function listNewSuppressions(
 async function scanMergeBase(mergeBase: MergeBaseFiles, current: Snapshot): Promise<Snapshot> {
   const { ports, options } = current;
   const host = { ...ports.host, reviewIgnoreFiles: () => reviewAt(mergeBase, current, ports.host) };
-  const earlier = await scan({ ...ports, host, files: mergeBase }, { ...options, usesService: false });
+  const earlier = await scan(
+    { ...ports, host, files: mergeBase },
+    {
+      ...options,
+      usesService: false,
+      privatePackages: current.inventory.privateNames ?? options.privatePackages,
+    },
+  );
   const failure = earlier.problems.find(({ code }) => code === 'origin-failed');
   if (failure) {
     throw new LensError('bad-input', `Cannot compare with the merge base. ${describeProblem(failure)}`);

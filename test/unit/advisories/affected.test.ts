@@ -179,6 +179,16 @@ describe('a usable fix', () => {
 });
 
 describe('private packages', () => {
+  it('cover a bare scope, and no scope that only starts like it', () => {
+    for (const glob of ['@acme', '@acme/']) {
+      const isPrivate = privateMatcher([glob]);
+      assert.deepEqual(
+        ['@acme/ui', '@acme-labs/ui'].map((name) => isPrivate({ ecosystem: 'npm', name })),
+        [true, false],
+      );
+    }
+  });
+
   it('match in any letter case, below a path, and in any spelling of a Python name', () => {
     const isPrivate = privateMatcher([
       '@acme/*',

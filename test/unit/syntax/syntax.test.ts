@@ -124,7 +124,7 @@ describe('syntax', () => {
   });
 
   it('limits the size of TOML', () => {
-    assert.throws(() => parseToml(' '.repeat(MAX_TOML_CHARACTERS + 1)), { kind: 'limit', message: /8 MB/ });
+    assert.throws(() => parseToml(' '.repeat(MAX_TOML_CHARACTERS + 1)), { kind: 'limit', message: /2 MB/ });
   });
 
   it('tells empty and cut-off JSON apart', () => {

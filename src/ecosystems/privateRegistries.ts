@@ -1,0 +1,70 @@
+import { indexBy } from '../base/lists';
+import type { NamePattern } from '../model/inventory';
+
+/** How an ecosystem's tools are told to take some packages from a registry that is not the public one. */
+export interface PrivateRegistries {
+  readonly load: () => Promise<FindPrivateNames>;
+  /** Its advisories are too many to download unasked, so its private packages are listed as not checked. */
+  readonly isDatabaseLarge?: boolean;
+  /** The glob for all the names that can be private, if that is not `*`. */
+  readonly possibleNames?: string;
+}
+
+/** A mirror of the whole public registry makes nothing private. Throws a `LensError` for an unreadable file. */
+export type FindPrivateNames = (
+  config: ToolConfig,
+  dependencies: readonly RegistryUse[],
+) => readonly (string | NamePattern)[];
+
+/** One of the registry packages of a dependency file. */
+export interface RegistryUse {
+  readonly name: string;
+  /** The URL that the file records for it. */
+  readonly registry?: string;
+}
+
+/** What a package manager would see if it ran in a project's folder. */
+export interface ToolConfig {
+  /** That folder, then each one above it. */
+  readonly folders: readonly [string, ...string[]];
+  /** The user's home, and the folders in which programs keep a user's settings on this system. */
+  readonly home: string;
+  readonly userFolders: readonly string[];
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** Parses those that exist of these files, in their order. A file's name may be in any letter case. */
+  parse<Parsed>(
+    folders: readonly (string | undefined)[],
+    file: string,
+    parser: (text: string) => Parsed,
+  ): Parsed[];
+}
+
+/** The same for all spellings of a registry's URL: without its scheme, credentials and last slash. */
+export function registryKey(url: string): string {
+  return url
+    .trim()
+    .toLowerCase()
+    .replace(/^(?:[\w+]+:\/\/)?(?:[^/]*@)?/, '')
+    .replace(/\/$/, '');
+}
+
+/** Whether a URL is on one of these hosts, or below one. */
+export function isOnHost(url: string, hosts: readonly string[]): boolean {
+  const host = `.${registryKey(url).replace(/[:/].*/s, '')}`;
+  return hosts.some((each) => host.endsWith(`.${each}`));
+}
+
+/**
+ * The packages that a lockfile takes from a registry beside its main one. If the configuration names no main
+ * one, it is the one with the most packages.
+ */
+export function namesFromOtherRegistries(
+  dependencies: readonly RegistryUse[],
+  isMain: (registry: string) => boolean,
+): string[] {
+  const groups = [...indexBy(dependencies, ({ registry }) => (registry ? [registryKey(registry)] : []))];
+  const others = groups.filter(([registry]) => !isMain(registry)).map(([, group]) => group);
+  const [largest = [], second = []] = others.toSorted((a, b) => b.length - a.length);
+  const mirror = others.length === groups.length && largest.length > second.length ? largest : undefined;
+  return others.flatMap((group) => (group === mirror ? [] : group.map(({ name }) => name)));
+}

@@ -1,0 +1,32 @@
+import {
+  isOnHost,
+  namesFromOtherRegistries,
+  registryKey,
+  type RegistryUse,
+  type ToolConfig,
+} from '../privateRegistries';
+import { readGemfile, readGlobalSources } from './gemfile';
+
+const PUBLIC_HOSTS = ['rubygems.org', 'gem.coop'];
+
+/** The gems that have a `source` of their own, and in the lockfile also those that they bring from it. */
+export function findPrivateGems(config: ToolConfig, dependencies: readonly RegistryUse[]): string[] {
+  const gemfiles = ['Gemfile', 'gems.rb'].flatMap((name) =>
+    config.parse([config.folders[0]], name, readSources),
+  );
+  const globals = gemfiles.flatMap(({ globals }) => globals.slice(0, 1)).map(registryKey);
+  const isMain = (url: string): boolean => isOnHost(url, PUBLIC_HOSTS) || globals.includes(registryKey(url));
+  const routed = gemfiles.flatMap(({ gems }) => gems).filter(({ registry }) => registry && !isMain(registry));
+  const sources = new Set(routed.map(({ registry = '' }) => registryKey(registry)));
+  return [
+    ...[
+      ...routed,
+      ...dependencies.filter(({ registry }) => registry && sources.has(registryKey(registry))),
+    ].map(({ name }) => name),
+    ...namesFromOtherRegistries(dependencies, isMain),
+  ];
+}
+
+function readSources(text: string): { globals: string[]; gems: readonly RegistryUse[] } {
+  return { globals: readGlobalSources(text), gems: readGemfile(text).entries };
+}
