@@ -29,9 +29,17 @@ const AS_TEXT = 'To search for it as text, put it in quotes.';
 /** A term that can't be read. The message counts positions from 1. */
 export class QueryError extends LensError {
   readonly span: Span;
+  /** The message without its advice. */
+  readonly headline: string;
 
-  constructor({ start, end }: Span, problem: string, advice: string) {
-    super('bad-input', `${problem} at position ${start + 1}. ${advice}`);
+  constructor(
+    { start, end }: Span,
+    problem: string,
+    readonly advice: string,
+  ) {
+    const headline = `${problem} at position ${start + 1}.`;
+    super('bad-input', `${headline} ${advice}`);
+    this.headline = headline;
     this.span = { start, end };
   }
 }

@@ -47,7 +47,7 @@ function Overview({ shown, page: { sections, context } }: { shown: ShownFinding;
       {title !== findingTitle(shown) && <p class="subtitle">{title}</p>}
       <VerdictHeadline assessment={assessment} reasons={reasons} />
       <Stats stats={[fixStat(shown), ...ratingStats(assessment, context.scoring, worst?.record)]} />
-      {remediation && remediation !== `Fixed in ${shown.fixedVersions.join(', ')}.` && (
+      {shown.origin === 'service' && remediation && (
         <p class="prose action-line">
           <strong>Remediation</strong> <LinkedText text={remediation} />
         </p>

@@ -245,10 +245,14 @@ function membersBeyondApi(record: model.CveRecord): wire.WireRecord['cve_lens'] 
     title: record.title,
     affected:
       affected &&
-      affected.map(({ defaultStatus, unknownMembers, ...same }) => ({
-        ...same,
-        default_status: defaultStatus,
-        ...unknownMembers,
+      affected.map(({ vendor, product, versions, except, ...each }) => ({
+        vendor,
+        product,
+        package: each.package,
+        versions,
+        except,
+        default_status: each.defaultStatus,
+        ...each.unknownMembers,
       })),
     solutions: record.solutions,
     workarounds: record.workarounds,

@@ -4,7 +4,7 @@ import type { Problem } from '../../model/problems';
 import type { CveRecord } from '../../model/records';
 import { nvdEntries, type NvdFile, readNvdEntry } from '../feeds/nvdFiles';
 import { BadRecords } from './badRecords';
-import { MAX_RECORD_BYTES, unpack } from './unpack';
+import { unpack } from './unpack';
 
 export interface SavedNvdFile extends NvdFile {
   readonly path: string;
@@ -32,7 +32,7 @@ export async function* readNvdFile(
   }
   const bad = new BadRecords(name, 'record');
   let [position, good] = [0, 0];
-  for await (const entry of nvdEntries(checked(), MAX_RECORD_BYTES)) {
+  for await (const entry of nvdEntries(checked())) {
     const record = readNvdEntry(entry);
     position++;
     if (typeof record === 'string') {

@@ -1,7 +1,6 @@
 import * as v from 'valibot';
 import { indexBy } from '../../base/lists';
 import type { AffectedProduct } from '../../model/records';
-import { ALL_VERSIONS, spanText, type VersionSpan } from '../../model/versionSpans';
 
 // Turns the `affected` member of a CVE JSON 5 record into versions that a person can read.
 
@@ -30,9 +29,25 @@ export const ProductSchema = v.object({
 type Entry = v.InferOutput<typeof EntrySchema>;
 type Product = v.InferOutput<typeof ProductSchema>;
 
+/** Consecutive versions. A bound that is left out is open. */
+interface VersionSpan {
+  readonly from?: string;
+  /** The first version after the span. */
+  readonly before?: string;
+  /** The last version in the span. */
+  readonly through?: string;
+}
+
+const ALL_VERSIONS = 'all versions';
+
 interface StatusSpan extends VersionSpan {
   readonly status: Entry['status'];
   readonly isCommit?: boolean;
+}
+
+interface Spans {
+  readonly affected: readonly StatusSpan[];
+  readonly except: readonly StatusSpan[];
 }
 
 /** Null for the words that assigners write where they have nothing to say. */
@@ -42,22 +57,22 @@ export function named(name = ''): string | null {
 
 /** One entry for each product. Those that are listed only as unaffected are left out. */
 export function affectedProducts(products: readonly Product[]): AffectedProduct[] {
-  const groups = indexBy(products.flatMap(toAffectedProduct), (each) => [
+  const groups = indexBy(products.flatMap(toAffectedProduct), ({ product: each }) => [
     JSON.stringify([each.vendor, each.product, each.package]),
   ]);
   return [...groups.values()].map((group) => {
-    const versions = [...new Set(group.flatMap((each) => each.versions ?? []))];
+    const spans = group.flatMap((each) => each.affected);
     // The Linux kernel lists its commits and its releases as two products.
-    const releases = versions.filter((version) => !version.startsWith('commit '));
+    const releases = spans.filter(({ isCommit }) => !isCommit);
     return {
-      ...group[0],
-      versions: releases.length > 0 ? releases : versions,
-      except: [...new Set(group.flatMap((each) => each.except ?? []))],
+      ...group[0]?.product,
+      versions: [...new Set((releases.length > 0 ? releases : spans).map(describeSpan))],
+      except: [...new Set(group.flatMap((each) => each.except).map(describeSpan))],
     };
   });
 }
 
-function toAffectedProduct(given: Product): AffectedProduct[] {
+function toAffectedProduct(given: Product): ({ product: AffectedProduct } & Spans)[] {
   const spans = given.versions.flatMap(statusSpans);
   const unaffected = spans.filter((span) => span.status === 'unaffected');
   const listed = spans.filter((span) => span.status !== 'unaffected');
@@ -75,18 +90,13 @@ function toAffectedProduct(given: Product): AffectedProduct[] {
     vendor: named(given.vendor),
     product,
     package: named(given.packageName) === product ? null : named(given.packageName),
-    versions: affected.map(describeSpan),
-    except: except.map(describeSpan),
     defaultStatus: isByDefault && affected !== listed ? 'unaffected' : given.defaultStatus,
   };
-  return product || described.vendor || listed.length > 0 ? [described] : [];
+  return product || described.vendor || listed.length > 0 ? [{ product: described, affected, except }] : [];
 }
 
 /** Every version is affected but the unaffected ones. An open-ended one of those says where that starts or ends. */
-function byDefault(
-  listed: readonly StatusSpan[],
-  unaffected: readonly StatusSpan[],
-): { affected: readonly StatusSpan[]; except: readonly StatusSpan[] } {
+function byDefault(listed: readonly StatusSpan[], unaffected: readonly StatusSpan[]): Spans {
   const earlier = unaffected.find(({ from, before }) => !from && before);
   const openEnded = unaffected.filter(({ from, before, through }) => from && !before && !through);
   const later = openEnded.length === 1 ? openEnded[0] : undefined;
@@ -169,4 +179,15 @@ function describeSpan(span: StatusSpan): string {
   );
   const range = spanText({ from, before, through });
   return `${span.isCommit ? 'commit ' : ''}${range}${span.status === 'unknown' ? ' (unconfirmed)' : ''}`;
+}
+
+/** "14.0.0 up to 14.2.25" leaves out its end, and "5.0 through 5.2" includes it. */
+function spanText({ from, before, through }: VersionSpan): string {
+  if (before) {
+    return from && from !== before ? `${from} up to ${before}` : `before ${before}`;
+  }
+  if (through) {
+    return from === through ? through : from ? `${from} through ${through}` : `${through} and earlier`;
+  }
+  return from ? `${from} and later` : ALL_VERSIONS;
 }

@@ -2,12 +2,12 @@ import pRetry from 'p-retry';
 import * as v from 'valibot';
 import { isKind, LensError } from '../../base/errors';
 import type { CveRecord } from '../../model/records';
-import { decodeText } from '../../base/text';
 import { DAY, HOUR } from '../../base/time';
 import { describeIssue } from '../../base/validate';
 import { refuseWebPage, type HttpReply } from '../../platform/http/reply';
 import type { FeedClient } from '../../platform/http/feedClient';
 import { NvdRecordSchema } from './nvd';
+import { ArraySplitter } from '../../base/splitters';
 
 /** The file of recent changes. */
 export const MODIFIED = 'modified';
@@ -87,78 +87,21 @@ export function describeNvdFile(client: FeedClient, name: string, signal: AbortS
 const EntrySchema = v.pipe(v.string(), v.parseJson(), v.object({ cve: NvdRecordSchema }));
 
 /** The record in an element of `vulnerabilities`, or what is wrong with the element. */
-export function readNvdEntry(entry: Uint8Array): CveRecord | string {
-  const result = v.safeParse(EntrySchema, decodeText(entry), { abortEarly: true });
+export function readNvdEntry(entry: string): CveRecord | string {
+  const result = v.safeParse(EntrySchema, entry, { abortEarly: true });
   return result.success ? result.output.cve : describeIssue(result.issues[0]);
 }
 
-const [QUOTE, BACKSLASH, OPEN, CLOSE] = Buffer.from('"\\{}');
-
-/**
- * Cuts a file, which is too large for one string, into the objects within its outermost one: the elements
- * of `vulnerabilities`. Leaving them to `JSON.parse` is several times faster than a streaming parser.
- */
+/** Cuts a file, which is too large for one string, into the elements of `vulnerabilities`. */
 export async function* nvdEntries(
   chunks: AsyncIterable<Uint8Array>,
-  maxBytes: number,
-): AsyncGenerator<Uint8Array> {
-  const scanner = new BraceScanner();
-  let parts: Uint8Array[] = [];
-  let size = 0;
+  maxLength?: number,
+): AsyncGenerator<string> {
+  const [decoder, splitter] = [new TextDecoder(), new ArraySplitter('NVD', 2, maxLength)];
   for await (const chunk of chunks) {
-    for (let start = 0; start < chunk.length;) {
-      const wasInside = scanner.isInEntry();
-      const end = scanner.nextBorder(chunk, start);
-      if (wasInside) {
-        parts.push(chunk.subarray(start, end));
-        size += end - start;
-      } else {
-        [parts, size] = [[chunk.subarray(end - 1, end)], 1];
-      }
-      if (size > maxBytes) {
-        throw new LensError('limit', `NVD sent a record over the limit of ${maxBytes / 2 ** 20} MiB.`);
-      }
-      if (wasInside && !scanner.isInEntry()) {
-        yield Buffer.concat(parts);
-      }
-      start = end;
-    }
+    yield* splitter.push(decoder.decode(chunk, { stream: true }));
   }
-  if (!scanner.isComplete()) {
+  if (!splitter.end()) {
     throw new LensError('bad-reply', 'NVD sent a file that is not valid JSON, or was cut off. Try again.');
-  }
-}
-
-class BraceScanner {
-  private depth = 0;
-  private hasBegun = false;
-  private inString = false;
-  private isEscaped = false;
-
-  isInEntry(): boolean {
-    return this.depth > 1;
-  }
-
-  isComplete(): boolean {
-    return this.hasBegun && this.depth === 0;
-  }
-
-  /** The place after the next brace that opens or closes an entry, or else the end. */
-  nextBorder(bytes: Uint8Array, start: number): number {
-    for (let at = start; at < bytes.length; at++) {
-      const byte = bytes[at];
-      if (this.isEscaped) {
-        this.isEscaped = false;
-      } else if (byte === QUOTE) {
-        this.inString = !this.inString;
-      } else if (this.inString) {
-        this.isEscaped = byte === BACKSLASH;
-      } else if ((byte === OPEN && ++this.depth === 2) || (byte === CLOSE && --this.depth === 1)) {
-        return at + 1;
-      } else if (byte === OPEN) {
-        this.hasBegun = true;
-      }
-    }
-    return bytes.length;
   }
 }

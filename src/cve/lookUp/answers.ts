@@ -1,19 +1,25 @@
 import type { Advisory, Answer } from '../../model/answer';
 import type { Log } from '../../base/log';
 import type { CveRecord } from '../../model/records';
-import { osv } from '../feeds/osv';
+import { osv, toAdvisory } from '../feeds/osv';
 import type { Copy } from '../copy/store/copy';
 import type { ObservedHistory } from '../history';
-import { type LocalAdvisories, readAdvisory } from './readAdvisory';
 import type { CachedSource } from './cachedSource';
 import { readFeedRecord } from './feedRecords';
 import type { IdLookUp, LookUpOptions } from './idLookUp';
 import { LookUp } from './lookUp';
-import { readAnswer } from './readAnswer';
 import type { SourceReading } from './reading';
 import { Refresher } from './refresher';
 import { readServiceRecord, serviceProblems, type ServiceRecords } from './serviceRecords';
 import type { CveSources } from './sources';
+import { canonicalId, isCveId, isOsvId } from '../../model/ids';
+import { replacementIds } from '../../model/verdict';
+import type { OsvAdvisory } from '../../model/advisory';
+
+interface LocalAdvisories {
+  /** The advisories with this id or alias, for each database. */
+  withId(id: string): readonly { readonly advisories: readonly OsvAdvisory[] }[];
+}
 
 interface AnswerServices {
   readonly log: Log;
@@ -82,4 +88,42 @@ export class CveAnswers implements IdLookUp {
       problems: [...problems, ...(service ? serviceProblems(answer) : [])],
     };
   }
+}
+
+/** Real chains have one or two steps. A faulty source must not lead on without end. */
+const MAX_REPLACEMENTS = 20;
+
+/** Follows an id to its CVEs, and those to their replacements. */
+function readAnswer(
+  id: string,
+  readRecord: (cveId: string) => CveRecord,
+  findAdvisory: () => Advisory | null | undefined,
+): Answer {
+  const advisory = !isCveId(id) && isOsvId(id) ? findAdvisory() : undefined;
+  const cveIds = new Set([id, ...(advisory?.aliases ?? []).map(canonicalId)].filter(isCveId));
+  const records = [...cveIds].map(readRecord);
+  const all = [...records];
+  // The loop also visits what it appends.
+  for (const record of all) {
+    for (const next of replacementIds(record).filter(isCveId)) {
+      if (!cveIds.has(next) && all.length < records.length + MAX_REPLACEMENTS) {
+        cveIds.add(next);
+        all.push(readRecord(next));
+      }
+    }
+  }
+  return { id, advisory, records, replacements: all.slice(records.length), problems: [] };
+}
+
+/** An id that a local database knows is answered from it, so the ids of its findings are not sent to OSV. */
+function readAdvisory(
+  id: string,
+  reading: SourceReading,
+  source: CachedSource<Advisory>,
+  databases: LocalAdvisories,
+): Advisory | null | undefined {
+  const found = databases.withId(id).flatMap(({ advisories }) => advisories);
+  const own = found.find((advisory) => advisory.id === id);
+  const known = own ?? found.find(({ withdrawn }) => !withdrawn);
+  return known ? toAdvisory(known, id) : reading.use(source, id, 'wait').value;
 }

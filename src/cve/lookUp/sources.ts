@@ -1,8 +1,7 @@
 import { DAY, MINUTE } from '../../base/time';
-import type { Feed, IdFeed, IdSource, TableFeed } from '../feeds/feed';
-import type { Cache } from '../../platform/storage/cache';
-import { BulkStrategy } from './bulkStrategy';
-import { CachedSource, type Expiry, type FetchStrategy } from './cachedSource';
+import type { BulkFile, Feed, IdFeed, IdSource, TableFeed } from '../feeds/feed';
+import type { Cache, CacheEntry } from '../../platform/storage/cache';
+import { CachedSource, type Expiry, type FetchOptions, type FetchStrategy } from './cachedSource';
 import { IdStrategy } from './idStrategy';
 import { type TableServices, TableStrategy } from './tableStrategy';
 
@@ -61,5 +60,39 @@ export class CveSources implements Expiry {
 
   private bind<T>(feed: IdFeed<T>): IdSource<T> {
     return { ...feed, fetch: (question) => feed.fetch(this.services.feeds, question) };
+  }
+}
+
+const RETRY_FILE_MS = MINUTE;
+
+/** Fetches a few ids by themselves, and many as the source's file. If the file fails, they are fetched by id. */
+class BulkStrategy<T> implements FetchStrategy<T> {
+  readonly fetchesAll = false;
+  private fileFailedAt = 0;
+
+  constructor(
+    private readonly bulk: BulkFile<T>,
+    private readonly byId: FetchStrategy<T>,
+    private readonly file: FetchStrategy<string>,
+  ) {}
+
+  read(id: string): CacheEntry<T> | undefined {
+    const [single, part] = [this.byId.read(id), this.file.read(this.bulk.partOf(id))];
+    if (!part || (single && single.fetchedAt > part.fetchedAt)) {
+      return single;
+    }
+    return { ...part, value: this.bulk.find(id, part.value ?? '') ?? null };
+  }
+
+  async fetch(id: string, options: FetchOptions): Promise<void> {
+    if ((options.idCount ?? 1) >= this.bulk.minIds && Date.now() - this.fileFailedAt > RETRY_FILE_MS) {
+      try {
+        await this.file.fetch(id, options);
+        return;
+      } catch {
+        this.fileFailedAt = Date.now();
+      }
+    }
+    await this.byId.fetch(id, options);
   }
 }

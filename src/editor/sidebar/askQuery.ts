@@ -3,6 +3,7 @@ import { LensError } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
 import { completeQuery } from '../../query/complete';
 import type { Keys } from '../../query/keys';
+import { QueryError } from '../../query/parse';
 
 interface QueryPrompt {
   readonly title: string;
@@ -75,9 +76,10 @@ function itemsFor(text: string, { keys, describe }: QueryPrompt): Item[] {
       throw error;
     }
     // An unfinished term gets completions, not an error.
-    const [problem = '', ...advice] = error.message.split(/(?<=\.) (?=[A-Z])/);
+    const { headline, advice } =
+      error instanceof QueryError ? error : { headline: error.message, advice: '' };
     return /\S$/.test(text) && completions.length > 0
       ? completions
-      : [item('error', problem, { detail: plainLabel(advice.join(' ')) })];
+      : [item('error', headline, { detail: plainLabel(advice) })];
   }
 }

@@ -7,7 +7,7 @@ import { ErrorBodySchema } from '../../wire/schemas';
 import { MIB } from '../../base/sizes';
 import { describeIssue, isTooDeep, MAX_NESTING, parseOrUndefined } from '../../base/validate';
 import { refuseWebPage, type HttpReply } from '../../platform/http/reply';
-import { ArraySplitter, LineSplitter, type Splitter } from './splitters';
+import { ArraySplitter, LineSplitter, type Splitter } from '../../base/splitters';
 import { SERVICE, type ServiceReply } from './transport';
 
 /** The most that a list may take when it is returned whole. 50,000 findings take about 60 MiB. */
@@ -99,12 +99,12 @@ async function* elementTexts(reply: HttpReply, whole: boolean): AsyncGenerator<s
 function splitterFor(start: string, arrayOnly: boolean): Splitter | undefined {
   refuseWebPage(SERVICE, start);
   if (start.startsWith('[')) {
-    return new ArraySplitter();
+    return new ArraySplitter(SERVICE);
   }
   if (start && arrayOnly) {
     throw notAList();
   }
-  return start ? new LineSplitter() : undefined;
+  return start ? new LineSplitter(SERVICE) : undefined;
 }
 
 function notAList(): LensError {

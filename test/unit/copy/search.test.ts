@@ -134,7 +134,10 @@ describe('searching the offline copy', () => {
     const search = async (text) =>
       ids((await searchCves(engine, text, DEFAULT_SCORING, { blocking: true })).records).sort();
 
-    assert.deepEqual(await search(start.toLowerCase()), ids(records.slice(1230, 1240)));
+    assert.deepEqual(
+      await search(start.toLowerCase()),
+      records.slice(1230, 1240).map(({ identifier }) => identifier),
+    );
     assert.equal((await search('CVE-2024-9')).length, 100);
     assert.deepEqual(await search('CVE-2024-8'), []);
   });

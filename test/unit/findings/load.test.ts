@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import fc from 'fast-check';
 import { describeProblem } from '../../../src/model/problems';
 import { MAX_REPORT_BYTES } from '../../../src/scan/readReports';
-import { sortInSlices } from '../../../src/base/slices';
 import { testEngine } from '../../support/engine';
 import { loadFindings } from '../../support/pipeline';
 import { IDS, startFeedServer } from '../../support/feedServer';
@@ -276,13 +274,5 @@ describe("a project's findings", () => {
       findings.map((finding) => finding.packageName),
       flaws.map(({ name }) => name),
     );
-  });
-
-  it('sorts a long list in slices as one stable sort would', async () => {
-    const items = fc
-      .sample(fc.nat(50), { seed: 6, numRuns: 20_000 })
-      .map((rank, position) => ({ rank, position }));
-    const byRank = (a, b) => a.rank - b.rank;
-    assert.deepEqual(await sortInSlices(items, byRank), items.toSorted(byRank));
   });
 });

@@ -6,7 +6,7 @@ import { collect } from '../../../src/model/intel';
 import { describeProblem } from '../../../src/model/problems';
 import { Http } from '../../../src/platform/http/http';
 import { connectToService } from '../../../src/service/client/client';
-import { ArraySplitter, LineSplitter, MAX_ELEMENT_LENGTH } from '../../../src/service/client/splitters';
+import { ArraySplitter, LineSplitter, MAX_ELEMENT_LENGTH } from '../../../src/base/splitters';
 import { eventually } from '../../support/eventually';
 import { CLIENT, LOG4SHELL as ID, sendJson, startHostedService, TOKEN } from '../../support/hostedService';
 import { listen } from '../../support/loopback';
@@ -200,7 +200,7 @@ describe('the service client', () => {
     });
 
     it('limits the length of a record', () => {
-      for (const splitter of [new LineSplitter(), new ArraySplitter()]) {
+      for (const splitter of [new LineSplitter('The service'), new ArraySplitter('The service')]) {
         assert.throws(() => splitter.push(`["${'x'.repeat(MAX_ELEMENT_LENGTH)}`), { kind: 'limit' });
       }
     });
@@ -212,8 +212,8 @@ describe('the service client', () => {
         (values, size) => {
           const lines = values.map((value) => JSON.stringify(value));
           for (const [splitter, text] of [
-            [new ArraySplitter(), `[${lines}]`],
-            [new LineSplitter(), lines.join('\n')],
+            [new ArraySplitter('The service'), `[${lines}]`],
+            [new LineSplitter('The service'), lines.join('\n')],
           ]) {
             const chunks = text.match(new RegExp(`.{1,${size}}`, 'gs')) ?? [];
             assert.deepEqual([...chunks.flatMap((chunk) => splitter.push(chunk)), ...splitter.end()], lines);

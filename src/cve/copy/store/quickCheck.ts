@@ -7,9 +7,6 @@ function isContainer(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null;
 }
 
-const isString: Check = (value) => typeof value === 'string';
-const isNullishString: Check = (value) => value == null || typeof value === 'string';
-
 const isShallow: Check = (value) => !isTooDeep(value);
 
 function isSchema(value: unknown): value is v.GenericSchema {
@@ -18,7 +15,7 @@ function isSchema(value: unknown): value is v.GenericSchema {
 
 /**
  * Turns a schema without defaults or transforms into a test of parsed JSON. Valibot builds a copy of all
- * that it checks, which would take longer than the rest of an import.
+ * that it checks, which makes an import a quarter slower: some ten seconds for all CVEs.
  */
 export function quickCheck<T>(schema: v.GenericSchema<T, T>): (value: unknown) => value is T {
   const check = compile(schema);
@@ -31,7 +28,7 @@ function compile(schema: unknown): Check {
   }
   switch ('pipe' in schema ? 'pipe' : schema.type) {
     case 'string':
-      return isString;
+      return (value) => typeof value === 'string';
     case 'number':
       return (value) => typeof value === 'number';
     case 'boolean':
@@ -44,7 +41,7 @@ function compile(schema: unknown): Check {
     }
     case 'nullish': {
       const check = compile(schema.wrapped);
-      return check === isString ? isNullishString : (value) => value == null || check(value);
+      return (value) => value == null || check(value);
     }
     case 'array': {
       const check = compile(schema.item);
@@ -67,13 +64,10 @@ function members(entries: Record<string, unknown>, checkOther: Check): Check {
       return false;
     }
     for (const key in value) {
-      const member = value[key];
-      const check = (checks.size > 0 && checks.get(key)) || checkOther;
-      // Most members are texts, and a call that can go anywhere costs more than their test.
-      if (!(check === isNullishString ? isNullishString(member) : check(member))) {
+      if (!(checks.get(key) ?? checkOther)(value[key])) {
         return false;
       }
     }
-    return required.length === 0 || required.every((key) => key in value);
+    return required.every((key) => key in value);
   };
 }

@@ -10,7 +10,7 @@ import {
   joinParts,
   truncate,
   verdictText,
-  VERDICT_LABELS,
+  verdictCaveats,
 } from '../../../model/wording';
 import { commonFix } from '../../../remediation/commonFix';
 import type { RowPage } from '../row';
@@ -68,7 +68,7 @@ export function findingRowText(
   const label = id ?? (change || title || rated.id);
   const { score } = assessment;
   const verdict = verdictText(assessment);
-  const isPlainVerdict = verdict === VERDICT_LABELS[assessment.verdict];
+  const isPlainVerdict = !assessment.state && !assessment.reason && verdictCaveats([assessment]).length === 0;
   const description = joinParts(
     stale && 'stale',
     unusualState(rated),
@@ -103,7 +103,7 @@ export function groupWords({ name, worst, findings, verdicts }: FindingGroup, gr
       isPackage && findFixStatus(findings) === 'none' && 'no fix known',
       count(findings.length, 'finding'),
       unfixed > 0 && `${formatNumber(unfixed)} with no fix known`,
-      grouping === 'file' && name !== 'No file' && !worst.file && 'no local file',
+      grouping === 'file' && !worst.file && Boolean(worst.displayPath) && 'no local file',
     ),
   };
 }

@@ -4,7 +4,7 @@ import { isFailure } from '../../../model/problems';
 import { mergeSourceProblems, verdictProblems } from '../../../cve/lookUp/sourceProblems';
 import { UNCHECKED } from '../../../model/verdict';
 import type { IdLookUp, LookUpOptions } from '../../../cve/lookUp/idLookUp';
-import { inSlices, sortInSlices } from '../../../base/slices';
+import { inSlices } from '../../../base/slices';
 import { listAnswer, type ListedCve, worstCveFirst } from '../listedCve';
 
 /** The list is drawn again after each batch. */
@@ -69,7 +69,7 @@ export class Verdicts {
       cves.push(known ?? { id, assessment: UNCHECKED });
       problems.push(...(known?.problems ?? []));
     }
-    return { cves: await sortInSlices(cves, worstCveFirst), problems: mergeSourceProblems(problems) };
+    return { cves: cves.sort(worstCveFirst), problems: mergeSourceProblems(problems) };
   }
 }
 

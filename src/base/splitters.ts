@@ -1,6 +1,6 @@
-import { LensError } from '../../base/errors';
-import { MIB } from '../../base/sizes';
-import { parseOrUndefined } from '../../base/validate';
+import { LensError } from './errors';
+import { MIB } from './sizes';
+import { parseOrUndefined } from './validate';
 
 /** The most that one element of a list may take. The largest real CVE record has 690 KB. */
 export const MAX_ELEMENT_LENGTH = 16 * MIB;
@@ -12,12 +12,9 @@ export interface Splitter {
   end(): string[] | undefined;
 }
 
-function withinLimit(element: string): string {
-  if (element.length > MAX_ELEMENT_LENGTH) {
-    throw new LensError(
-      'limit',
-      `The service sent a record over the limit of ${MAX_ELEMENT_LENGTH / MIB} MiB.`,
-    );
+function withinLimit(element: string, sender: string, limit = MAX_ELEMENT_LENGTH): string {
+  if (element.length > limit) {
+    throw new LensError('limit', `${sender} sent a record over the limit of ${limit / MIB} MiB.`);
   }
   return element;
 }
@@ -25,9 +22,11 @@ function withinLimit(element: string): string {
 export class LineSplitter implements Splitter {
   private rest = '';
 
+  constructor(private readonly sender: string) {}
+
   push(text: string): string[] {
     const [first = '', ...others] = text.split('\n');
-    const lines = [withinLimit(this.rest + first), ...others];
+    const lines = [withinLimit(this.rest + first, this.sender), ...others];
     this.rest = lines.pop() ?? '';
     return lines.filter((line) => line.trim());
   }
@@ -51,8 +50,8 @@ function endOfPlainText(text: string, from: number): number {
 }
 
 /**
- * Finds only where the elements of a JSON array end, and leaves reading them to `JSON.parse`,
- * which is several times as fast as a streaming parser.
+ * Finds only where the elements of a JSON array end, and leaves reading them to `JSON.parse`. A streaming
+ * parser takes over twice as long, which a user would feel in a sync of all of NVD's files.
  */
 export class ArraySplitter implements Splitter {
   private rest = '';
@@ -60,6 +59,13 @@ export class ArraySplitter implements Splitter {
   private inString = false;
   private escaped = false;
   private closed = false;
+
+  /** @param level 1 for an array that is the whole text, 2 for one that is a member of an object. */
+  constructor(
+    private readonly sender: string,
+    private readonly level = 1,
+    private readonly limit?: number,
+  ) {}
 
   push(text: string): string[] {
     const elements: string[] = [];
@@ -76,18 +82,22 @@ export class ArraySplitter implements Splitter {
       } else if (char === '"') {
         this.inString = true;
       } else if (char === '[' || char === '{') {
-        start = this.depth++ === 0 ? at + 1 : start;
-      } else if (char === ']' || char === '}' ? --this.depth === 0 : char === ',' && this.depth === 1) {
-        elements.push(withinLimit(this.rest + text.slice(start, at)));
-        this.rest = '';
-        this.closed = this.depth === 0;
-        start = at + 1;
+        start = ++this.depth === this.level ? at + 1 : start;
+      } else if (char === ']' || char === '}' || char === ',') {
+        if (this.depth === this.level) {
+          elements.push(withinLimit(this.rest + text.slice(start, at), this.sender, this.limit));
+          this.rest = '';
+          start = at + 1;
+        }
+        this.closed = char !== ',' && --this.depth === 0;
       }
     }
     if (this.closed && text.slice(at).trim()) {
-      throw new LensError('bad-reply', 'The service sent a list that is not valid JSON.');
+      throw new LensError('bad-reply', `${this.sender} sent a list that is not valid JSON.`);
     }
-    this.rest = withinLimit(this.rest + text.slice(start, at));
+    if (this.depth >= this.level) {
+      this.rest = withinLimit(this.rest + text.slice(start, at), this.sender, this.limit);
+    }
     return elements.filter((element) => element.trim());
   }
 
