@@ -38,7 +38,7 @@ describe('--resolve, with the real tools', () => {
     it(`${title}: finds a transitive package, changes nothing, and keeps the result`, async () => {
       const { cwd, cli, scratch } = await setUp(project);
       const before = readFolder(cwd);
-      const first = await cli(['check', '--resolve', '--json', '--fail-on', 'none']);
+      const first = await cli(['check', '--resolve', '--json']);
       const found = first.json().map((row) => row.affected_package);
       assert.ok(
         found.length > 0 && found.every((each) => each.startsWith(project.name('child'))),
