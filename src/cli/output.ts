@@ -81,9 +81,6 @@ export function warnWrapped(message: string): void {
 
 export function warnOfProblem(problem: Problem): void {
   warn(describeProblemAt(problem, displayPath));
-  if ('lastLines' in problem) {
-    process.stderr.write(problem.lastLines.map((line) => `  | ${line}\n`).join(''));
-  }
 }
 
 /** Relative to the working directory, with `/`. */

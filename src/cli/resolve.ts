@@ -19,12 +19,18 @@ export async function withTools<T>(
   }
   const { createToolAsker } = await import('../inventory/resolve/ask');
   const result = await withProgress('No file was changed.', ({ signal }) => {
-    const askTool = createToolAsker({
+    const ask = createToolAsker({
       home: dataFolder(),
       roots: paths.map((given) => path.resolve(given)),
       signal,
       onStart: ({ tool, folder }) => warn(`Resolving ${displayPath(folder) || '.'} with ${tool}...`),
     });
+    const askTool: AskTool = async (project, question) => {
+      const outcome = await ask(project, question);
+      const lines = outcome.problems.flatMap((problem) => ('lastLines' in problem ? problem.lastLines : []));
+      process.stderr.write(lines.map((line) => `  ${line}\n`).join(''));
+      return outcome;
+    };
     return unlessAborted(work(askTool), signal);
   });
   if (result === undefined) {

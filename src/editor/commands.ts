@@ -27,6 +27,7 @@ export interface Commands {
   'cveLens.downloadAll': [];
   'cveLens.deleteCopy': [];
   'cveLens.checkDependencies': [];
+  'cveLens.resolve': [choice?: { readonly file?: string; readonly tool?: string }];
   'cveLens.showFixPlan': [vulnerabilityId?: string];
   'cveLens.openReport': [report?: vscode.Uri];
   'cveLens.reviewSuppressions': [];

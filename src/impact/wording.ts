@@ -7,7 +7,7 @@ import {
   type ListedPackage,
   type ProjectPackage,
 } from '../model/impact';
-import { describeProblemAt, isFailure } from '../model/problems';
+import { describeProblem, describeProblemAt, isFailure } from '../model/problems';
 import { type RecordFact, type FactLimits, foldItems } from '../cve/recordFacts';
 import { count, listSome, truncate, formatAge } from '../model/wording';
 
@@ -76,15 +76,18 @@ export function describeImpact(impact: Impact, showPath: ShowPath): string {
   const { status, packages, checked, problems } = impact;
   const age = findOldAdvisories(problems);
   const dated = age ? ` The advisories are of ${formatAge(age)}.` : '';
+  const resolved = [
+    ...new Set(problems.filter(({ code }) => code === 'resolved').map((each) => ` ${describeProblem(each)}`)),
+  ].join('');
   switch (status) {
     case 'affected':
-      return packages[0] ? describeAffected(packages[0], showPath) : '';
+      return packages[0] ? describeAffected(packages[0], showPath) + resolved : '';
     case 'not-affected': {
       const titles = [...new Set(packages.map(packageTitle))];
-      return `${listSome(titles)} ${titles.length === 1 ? 'is' : 'are'} outside the affected versions.${dated}`;
+      return `${listSome(titles)} ${titles.length === 1 ? 'is' : 'are'} outside the affected versions.${dated}${resolved}`;
     }
     case 'not-used':
-      return `No dependency here is listed (${count(checked, 'package')} checked).${dated}`;
+      return `No dependency here is listed (${count(checked, 'package')} checked).${dated}${resolved}`;
     case 'unknown': {
       const [cause = '', ...others] = problems
         .filter(isFailure)

@@ -3,6 +3,7 @@ import type { DataAge } from './age';
 import type { InventoryPackage } from './inventory';
 import { isFailure, type Problem, type ProblemCode } from './problems';
 import { count, formatNumber, formatAge } from './wording';
+import type { ProjectStatus } from './project';
 
 /** Why a package was not compared with advisories, with the step that would fix it. */
 export const UNCHECKED_CAUSES = {
@@ -34,6 +35,12 @@ export interface UncheckedPackages {
   readonly examples: readonly InventoryPackage[];
 }
 
+/** A project that is not complete, and the tool that could make it so. */
+export interface ResolveOffer {
+  readonly tool: string;
+  readonly project: Pick<ProjectStatus, 'ecosystem' | 'folder' | 'files'>;
+}
+
 /** What a list of findings covers. An empty list is clean only if `isComplete` says so. */
 export interface Coverage {
   readonly reports: number;
@@ -46,6 +53,8 @@ export interface Coverage {
   readonly uncheckedFiles: readonly string[];
   /** The dependency files that were left out because the dependency check is off. */
   readonly skippedFiles: number;
+  /** Only the editor's lists have them. */
+  readonly resolveOffers?: readonly ResolveOffer[];
   /** The day of the oldest local advisory database that was used. */
   readonly advisoriesAsOf: string | null;
   /** The age of the oldest advisories that could not be updated. */

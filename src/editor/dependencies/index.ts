@@ -34,6 +34,9 @@ export function registerDependencies(
     commands.register('cveLens.checkDependencies', async () =>
       (await import('./check')).checkDependencies(cveData, findings),
     ),
+    commands.register('cveLens.resolve', async (choice) =>
+      (await import('./resolve')).resolveProjects(findings, log, choice),
+    ),
     findings.onDidChange(startMarks),
     { dispose: () => marks?.then((loaded) => loaded.dispose(), logError) },
   );

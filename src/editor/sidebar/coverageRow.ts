@@ -11,7 +11,7 @@ import {
 } from '../../model/coverage';
 import type { InventoryPackage } from '../../model/inventory';
 import { indexBy } from '../../base/lists';
-import type { Problem } from '../../model/problems';
+import { describeProblem, type Problem } from '../../model/problems';
 import { count } from '../../model/wording';
 import { command } from '../commands';
 import { showPath } from '../workspaceFiles';
@@ -28,7 +28,12 @@ const FIXED_BY_DOWNLOAD: readonly PackageCause[] = ['private', 'no-advisories'];
 
 /** What the list covers. It opens what was not checked, grouped by cause. */
 export function coverageRow(coverage: Coverage, problems: readonly Problem[]): Row {
-  const [checked, unchecked] = [describeChecked(coverage), describeUnchecked(coverage)];
+  const sources = new Set(problems.filter(({ code }) => code === 'resolved').map(describeProblem));
+  const [checked, unchecked] = [
+    [describeChecked(coverage), ...sources].join(' '),
+    describeUnchecked(coverage),
+  ];
+  const offers = resolveRows(coverage);
   if (unchecked === undefined) {
     return { key: 'coverage', label: checked, icon: new vscode.ThemeIcon('checklist') };
   }
@@ -40,7 +45,9 @@ export function coverageRow(coverage: Coverage, problems: readonly Problem[]): R
     icon: UNCHECKED_ICON,
     iconLabel: 'warning',
     tooltip: () => describeCoverage(coverage),
+    isOpen: offers.length > 0,
     children: () => [
+      ...offers,
       ...fileGroups(problems),
       ...(coverage.skippedFiles > 0 ? [skippedGroup(coverage.skippedFiles)] : []),
       ...coverage.uncheckedPackages.map(packageGroup),
@@ -50,7 +57,18 @@ export function coverageRow(coverage: Coverage, problems: readonly Problem[]): R
 
 /** The coverage row lists the unchecked files. Only an error among them gets a row of its own as well. */
 export function needsOwnRow(problem: Problem): boolean {
-  return problem.severity === 'error' || !isUncheckedFile(problem);
+  return problem.severity === 'error' || !(isUncheckedFile(problem) || problem.code === 'resolved');
+}
+
+function resolveRows({ resolveOffers = [] }: Coverage): Row[] {
+  return [...indexBy(vscode.workspace.isTrusted ? resolveOffers : [], ({ tool }) => [tool])].map(
+    ([tool, { length }]) =>
+      actionRow(
+        'play',
+        command(`Resolve with ${tool}`, 'cveLens.resolve', { tool }),
+        count(length, 'project'),
+      ),
+  );
 }
 
 function describeCause({ code, severity }: Problem): string {

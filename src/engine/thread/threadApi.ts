@@ -18,6 +18,8 @@ import { withCallSignal } from '../../platform/threads/transfer';
 import type { EcosystemName } from '../../model/findings';
 import type { PrivateName } from '../../model/inventory';
 import { findProjectPrivateNames } from '../../scan/onePackage';
+import { memoizeLast } from '../../base/memoizeLast';
+import type { Inventory } from '../../model/inventory';
 
 /** The main thread's part of the work. */
 export interface MainThread extends ScanHost, OsvClient {
@@ -29,6 +31,11 @@ export interface MainThread extends ScanHost, OsvClient {
 export class ThreadApi {
   private readonly pipeline: Pipeline;
   private readonly newAdvisories = new NewAdvisories();
+  private readonly findOffers = memoizeLast(async ({ projects }: Inventory, roots: readonly string[]) =>
+    projects.every(({ completeness }) => completeness === 'complete')
+      ? undefined
+      : (await import('../../inventory/resolve/ask')).listResolveOffers(projects, roots),
+  );
 
   constructor(main: Remote<MainThread>, home: string, options: ScanOptions) {
     const logger = (level: keyof Log) => (message: string) => void main.log(level, message);
@@ -41,9 +48,10 @@ export class ThreadApi {
     };
     const log = { debug: logger('debug'), info: logger('info'), warn: logger('warn') };
     const sender = new ListSender((message) => main.receiveList(message));
-    this.pipeline = new Pipeline({ home, log, host, osv: main }, options, (result) => {
+    this.pipeline = new Pipeline({ home, log, host, osv: main }, options, async (result) => {
       this.newAdvisories.observe(result);
-      return sender.send(result);
+      const resolveOffers = await this.findOffers(result.inventory, result.options.roots);
+      return sender.send({ ...result, coverage: { ...result.coverage, resolveOffers } });
     });
   }
 

@@ -67,7 +67,7 @@ export async function withResolutions(
     {
       ...content,
       dependencies: [...content.dependencies, ...kept],
-      problems: [...content.problems, ...gaps],
+      problems: [...content.problems, ...gaps, { code: 'resolved', severity: 'note', tool, resolvedAt }],
     },
     { tool, resolvedAt },
   );

@@ -15,6 +15,7 @@ import { listToolFiles } from '../../workspace/runner/toolFiles';
 import { PlanFiles } from '../planFiles';
 import type { AskTool } from './results';
 import { hashInputs, type Question, type Resolution, storeResolutions } from './store';
+import type { ResolveOffer } from '../../model/coverage';
 
 /** A run, and the manifest that it was planned for. */
 export interface PlannedRun extends ToolRun {
@@ -24,8 +25,10 @@ export interface PlannedRun extends ToolRun {
 
 export interface AskOptions extends RunnerOptions {
   readonly roots: readonly string[];
-  /** The data folder, where the results are stored. */
-  readonly home: string;
+  /** The data folder. Without it, no result is stored. */
+  readonly home?: string;
+  /** By default, every run is. */
+  readonly isApproved?: (run: ToolRun) => boolean;
   readonly onStart?: (run: ToolRun) => void;
 }
 
@@ -33,7 +36,7 @@ type Outcome = Awaited<ReturnType<AskTool>>;
 
 /** Undefined for a project whose tool can't be asked. It starts nothing. */
 export async function planRun(
-  project: ProjectStatus,
+  project: ResolveOffer['project'],
   question: Question,
   roots: readonly string[],
 ): Promise<PlannedRun | undefined> {
@@ -86,20 +89,24 @@ function readSource(files: PlanFiles, file: string): SourceFile | undefined {
       : read;
 }
 
+export function runKey({ folder, commands }: ToolRun): string {
+  return JSON.stringify([folder, commands]);
+}
+
 /** Runs each build's tool once, for all its projects, and stores what it says. */
 export function createToolAsker(
   options: AskOptions,
-): (project: ProjectStatus, question: Question) => Promise<Outcome> {
+): (project: ResolveOffer['project'], question: Question) => Promise<Outcome> {
   const outcomes = new Map<string, Outcome>();
   const answered = new Map<string, Resolution>();
   return async (project, question) => {
     const findAnswers = (): Resolution[] =>
       project.files.flatMap((file) => answered.get(`${question} ${file}`) ?? []);
     const run = findAnswers().length === 0 && (await planRun(project, question, options.roots));
-    if (!run) {
+    if (!run || options.isApproved?.(run) === false) {
       return { resolutions: findAnswers(), problems: [] };
     }
-    const key = JSON.stringify([run.folder, run.commands]);
+    const key = runKey(run);
     const earlier = outcomes.get(key);
     // A failure of the whole build is reported once. A lockfile is an answer only for the project that asked.
     if (earlier?.resolutions.length === 0) {
@@ -128,6 +135,9 @@ async function runAndStore(run: PlannedRun, question: Question, options: AskOpti
       answers: await run.run(copy),
     }));
     const resolutions = answers.map((answer) => ({ tool: run.tool, resolvedAt: Date.now(), answer }));
+    if (options.home === undefined) {
+      return { resolutions, problems: [] };
+    }
     const problems = await storeResolutions(options.home, question, { inputs, hash }, resolutions).then(
       () => [],
       (error: unknown): Problem[] => [
@@ -149,4 +159,19 @@ function failure({ tool, manifest }: PlannedRun, question: Question, error: Lens
   return question === 'graph'
     ? { code: 'resolve-failed', severity: 'error', file: manifest, tool, cause: summary, lastLines }
     : { code: 'compiled-unknown', severity: 'note', file: manifest, tool, cause: summary, lastLines };
+}
+
+/** The incomplete projects whose tool can be asked. It starts nothing. */
+export async function listResolveOffers(
+  projects: readonly ProjectStatus[],
+  roots: readonly string[],
+): Promise<ResolveOffer[]> {
+  const offers: ResolveOffer[] = [];
+  for (const { ecosystem, folder, files } of projects.filter(
+    ({ completeness }) => completeness !== 'complete',
+  )) {
+    const run = await planRun({ ecosystem, folder, files }, 'graph', roots);
+    offers.push(...(run ? [{ tool: run.tool, project: { ecosystem, folder, files } }] : []));
+  }
+  return offers;
 }

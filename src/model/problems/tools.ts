@@ -1,7 +1,10 @@
+import { formatDay } from '../../base/time';
 import { count, truncate } from '../wording';
 
-/** What can go wrong when a project's own tool is asked for its packages. */
+/** What comes of asking a project's own tool for its packages. */
 export const TOOL_PROBLEMS = {
+  resolved: ({ tool, resolvedAt }: { tool: string; resolvedAt: number }) =>
+    `Resolved with ${tool} on ${formatDay(resolvedAt)}.`,
   'resolve-failed': ({ tool, cause }: { tool: string; cause: string; lastLines: readonly string[] }) =>
     `The dependencies could not be resolved with ${tool}. ${cause}`,
   'resolve-incomplete': ({ tool, first, others }: { tool: string; first: string; others: number }) =>

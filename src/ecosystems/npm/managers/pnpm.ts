@@ -14,7 +14,9 @@ export const pnpm: PackageManager = {
   name: 'pnpm',
   handles: (source, project) =>
     source.content.format.startsWith('pnpm-') ||
-    (source.content.format === 'package.json' && pinnedManager({ source, project })?.name === 'pnpm'),
+    (source.content.format === 'package.json' &&
+      (pinnedManager({ source, project })?.name === 'pnpm' ||
+        project.readText(fileBesideLockfile({ source, project }, 'pnpm-workspace.yaml')) !== undefined)),
   resolve: resolveWithPnpm,
   ...JAVASCRIPT_RULES,
   install: (upgrade) => (upgrade.parents.length > 0 ? pnpmUpdate(upgrade) : toolCommand('pnpm install')),
