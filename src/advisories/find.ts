@@ -1,9 +1,9 @@
-import { minBy } from 'es-toolkit';
+import { minBy, uniqBy } from 'es-toolkit';
 import type { OsvAdvisory } from '../model/advisory';
 import { isKind } from '../base/errors';
 import type { EcosystemName } from '../model/findings';
 import { isCveId } from '../model/ids';
-import { distinctBy, indexBy } from '../base/lists';
+import { indexBy } from '../base/lists';
 import type { PackageName, PackageVersion } from './affected';
 import { privateMatcher } from './privatePackages';
 import { packageNameKey } from '../ecosystems/names';
@@ -61,7 +61,7 @@ export async function advisoriesFor(
     isEnough || !askOsv
       ? { advisories: [], isComplete: false, isWithheld: !isEnough, problems: [] }
       : await findInOsv(context.osv, id, maxAgeDays);
-  const all = distinctBy([...local.advisories, ...remote.advisories], (advisory) => advisory.id);
+  const all = uniqBy([...local.advisories, ...remote.advisories], (advisory) => advisory.id);
   const found = {
     ...remote,
     advisories: all.filter(({ withdrawn }) => !withdrawn),

@@ -1,7 +1,7 @@
+import { uniqBy } from 'es-toolkit';
 import { oneLine } from '../base/escape';
 import { byImpact, type Impact } from '../model/impact';
 import { affectedPackages, describeAffected, describeImpact, IMPACT_TITLES } from '../impact/wording';
-import { distinctBy } from '../base/lists';
 import type { Problem } from '../model/problems';
 import { joinParts } from '../model/wording';
 import { findImpact } from '../impact/checkAffected';
@@ -40,7 +40,7 @@ export async function listImpacts(
     await (options.json ? printRows(impact) : printReadable(impact));
   }
   const notShown = impacts.flatMap((impact) => (options.json ? impact.problems : notPrinted(impact)));
-  distinctBy([...malformed, ...notShown], (problem) => JSON.stringify(problem)).forEach(warnOfProblem);
+  uniqBy([...malformed, ...notShown], (problem) => JSON.stringify(problem)).forEach(warnOfProblem);
 }
 
 async function printRows({ id, status, packages }: Impact): Promise<void> {

@@ -1,5 +1,5 @@
+import { uniqBy } from 'es-toolkit';
 import type { EcosystemName } from '../model/findings';
-import { distinctBy } from '../base/lists';
 import { isDigits } from '../versioning/scheme';
 import { findEcosystem } from '.';
 import { compareVersions, isComparable, releaseNumbers, versionKey } from './versions';
@@ -31,7 +31,7 @@ export function usableFixes(
     .filter((fix) => VERSION.test(fix) && isComparable(ecosystem, fix) && !UNRELEASED.test(fix))
     .flatMap((fix) => (compatibleFixes && installed ? compatibleFixes(installed, fix) : fix));
   const floor = installed !== null && isComparable(ecosystem, installed) ? installed : null;
-  return distinctBy(released, (fix) => versionKey(ecosystem, fix))
+  return uniqBy(released, (fix) => versionKey(ecosystem, fix))
     .filter((fix) => floor === null || compareVersions(ecosystem, fix, floor) > 0)
     .sort((a, b) => compareVersions(ecosystem, a, b));
 }

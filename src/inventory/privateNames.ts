@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { memoize } from 'es-toolkit';
+import { memoize, uniqBy } from 'es-toolkit';
 import { LensError } from '../base/errors';
-import { distinctBy, indexBy } from '../base/lists';
+import { indexBy } from '../base/lists';
 import { findEcosystem } from '../ecosystems';
 import { checkBuildFileSize, MAX_BUILD_FILE_BYTES } from '../ecosystems/limits';
 import type { RegistryUse, ToolConfig } from '../ecosystems/privateRegistries';
@@ -90,8 +90,8 @@ export async function findPrivateNames(
     }
   }
   return {
-    names: distinctBy(names.flat(), (name) => JSON.stringify(name)),
-    problems: distinctBy(problems, ({ file = '' }) => file),
+    names: uniqBy(names.flat(), (name) => JSON.stringify(name)),
+    problems: uniqBy(problems, ({ file = '' }) => file),
     consulted,
   };
 }

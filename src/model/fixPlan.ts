@@ -1,5 +1,6 @@
+import { uniqBy } from 'es-toolkit';
 import { type EcosystemName, isCounted, type RatedFinding } from './findings';
-import { distinctBy, indexBy } from '../base/lists';
+import { indexBy } from '../base/lists';
 import type { Problem } from './problems';
 import type { TextEdit } from '../base/span';
 import type { Verdict } from './verdict';
@@ -179,7 +180,7 @@ export function hasNoFix(code: Obstacle['code']): boolean {
 
 /** Each id once. A version that several projects share has the same finding in each. */
 export function distinctFindings(findings: readonly PlannedFinding[]): PlannedFinding[] {
-  return distinctBy(findings, ({ id }) => id);
+  return uniqBy(findings, ({ id }) => id);
 }
 
 /** How many findings the plan leaves out because they are below its level. */

@@ -1,5 +1,6 @@
+import { uniqBy } from 'es-toolkit';
 import type { FileChange } from '../base/fileChange';
-import { distinctBy, indexBy } from '../base/lists';
+import { indexBy } from '../base/lists';
 import type { TextEdit } from '../base/span';
 import type { FixPlan, FixStep, KeyedEdit, ManifestEdit } from '../model/fixPlan';
 import { addElement } from '../syntax/layout/addElement';
@@ -21,7 +22,7 @@ export function plannedChanges({ texts }: Pick<FixPlan, 'texts'>, steps: readonl
  * Throws a `LensError` if an addition has no place in it.
  */
 export function editManifest(text: string, edits: readonly ManifestEdit[]): string {
-  const distinct = distinctBy(edits, (edit) =>
+  const distinct = uniqBy(edits, (edit) =>
     edit.kind === 'replace' && edit.end > edit.start ? String(edit.start) : JSON.stringify(edit),
   );
   const replaced = applyEdits(

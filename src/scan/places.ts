@@ -1,7 +1,8 @@
 import path from 'node:path';
+import { uniqBy } from 'es-toolkit';
 import satisfies from 'semver/functions/satisfies';
 import { kindOfFile } from '../ecosystems/dependencyFiles';
-import { distinctBy, indexBy } from '../base/lists';
+import { indexBy } from '../base/lists';
 import { describeProblem, type Problem } from '../model/problems';
 import type { DependencyFinder } from '../inventory/find';
 import type { ReportedFinding } from '../reports/read/format';
@@ -113,7 +114,7 @@ export async function placeFindings(
       }
     }
   }
-  const outdated = distinctBy(
+  const outdated = uniqBy(
     [...stale.keys()].filter((file) => stale.get(file)),
     (file) => path.basename(file),
   );

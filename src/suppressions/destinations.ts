@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { memoize, uniq } from 'es-toolkit';
+import { memoize, uniq, uniqBy } from 'es-toolkit';
 import type { Resolution } from '../model/decisions';
 import { findingIds, type LocatedFinding, type ScannerMatch } from '../model/findings';
 import { canonicalId, isCveId } from '../model/ids';
-import { distinctBy, indexBy } from '../base/lists';
+import { indexBy } from '../base/lists';
 import type { SuppressionRules } from '../model/policy';
 import type { Problem } from '../model/problems';
 import type { NewEntry } from './format';
@@ -123,7 +123,7 @@ export async function findDestinations(
   // Several projects can link to one shared file.
   const realFile = memoize(resolveLinks);
   const byFile = indexBy(choices, ({ file }) => [realFile(file)]);
-  const firstChoices = distinctBy(choices, ({ file }) => realFile(file));
+  const firstChoices = uniqBy(choices, ({ file }) => realFile(file));
   const destinations = firstChoices.map(async (first) => ({
     ...first,
     kind: KINDS[first.format],

@@ -1,7 +1,7 @@
 import { difference, uniq, uniqBy } from 'es-toolkit';
 import { isKind, LensError } from '../base/errors';
 import { oneLine } from '../base/escape';
-import { distinctBy, indexBy } from '../base/lists';
+import { indexBy } from '../base/lists';
 import type { TextEdit } from '../base/span';
 import type { EntryChange, EntryKey } from '../model/suppressions';
 import { formatDay } from '../base/time';
@@ -191,7 +191,7 @@ function added(file: IgnoreText, entries: readonly NewEntry[]): IgnoreText {
   const started = add(file, entries.slice(0, 1));
   const ids = new Set(entries.length > 1 ? currentEntries(started).map(({ id }) => id) : []);
   const others = entries.slice(1);
-  const withNewId = distinctBy(others, ({ id }) => normalId(id)).filter(({ id }) => !ids.has(normalId(id)));
+  const withNewId = uniqBy(others, ({ id }) => normalId(id)).filter(({ id }) => !ids.has(normalId(id)));
   return add(add(started, withNewId), difference(others, withNewId));
 }
 

@@ -1,9 +1,9 @@
 import { lstatSync } from 'node:fs';
-import { uniq } from 'es-toolkit';
+import { uniq, uniqBy } from 'es-toolkit';
 import { type Decision, RESOLUTION_LABELS } from '../model/decisions';
 import { LensError } from '../base/errors';
 import type { FileChange, FileUpdate } from '../base/fileChange';
-import { distinctBy, indexBy } from '../base/lists';
+import { indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
 import type { EntryKey } from '../model/suppressions';
 import { withDevelopmentMark } from './dates';
@@ -58,7 +58,7 @@ export async function planSuppression(
   return {
     changes: plans.flatMap(({ changes }) => changes),
     entries: plans.flatMap(({ entries }) => entries),
-    notes: distinctBy([...plans.flatMap((plan) => plan.notes), ...notes], (note) => JSON.stringify(note)),
+    notes: uniqBy([...plans.flatMap((plan) => plan.notes), ...notes], (note) => JSON.stringify(note)),
   };
 }
 
@@ -75,7 +75,7 @@ export async function checkIgnoreFiles(files: readonly IgnoreFileName[]): Promis
  */
 export async function planRemoval({ entries, records = [], versions }: Removal): Promise<FileUpdate[]> {
   const time = new Date().toISOString();
-  const names = distinctBy<IgnoreFileName>([...entries, ...records], ({ file }) => file);
+  const names = uniqBy<IgnoreFileName, string>([...entries, ...records], ({ file }) => file);
   const removals = names.map((name) =>
     parseFile(name.file, (before): FileUpdate[] => {
       const { file, format } = name;
@@ -133,7 +133,7 @@ function planFile(destination: Destination, decision: Decision, time: string): P
     const { text, renewed } = addEntries({ format, text: before ?? '' }, entries);
     return {
       changes: [{ file, before, after: revise({ format, text }, { time, author }) }],
-      entries: distinctBy(entries, ({ id }) => id).map(({ id, expires }) => ({
+      entries: uniqBy(entries, ({ id }) => id).map(({ id, expires }) => ({
         file,
         id,
         expires: KINDS[format].hasExpiry && expires,

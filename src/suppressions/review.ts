@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { uniqBy } from 'es-toolkit';
 import type { Answer } from '../model/answer';
 import { type Problem, isFailure } from '../model/problems';
 import { cvesAmong, isCveId } from '../model/ids';
-import { distinctBy } from '../base/lists';
 import type { Scoring } from '../model/models';
 import type { CveRecord } from '../model/records';
 import { verdictProblems } from '../cve/lookUp/sourceProblems';
@@ -38,7 +38,7 @@ function idsToAsk({ id, aliases }: DatedEntry): string[] {
 }
 
 function answerRecords(answers: readonly Answer[]): CveRecord[] {
-  return distinctBy(
+  return uniqBy(
     answers.flatMap(({ records }) => records),
     (each) => each.id,
   );
@@ -49,7 +49,7 @@ function decidingRecords(answers: readonly Answer[]): CveRecord[] {
   const records = answers.flatMap(({ records: own, replacements = [] }) =>
     [...own, ...replacements].filter((record) => !isReplaced(record, replacements)),
   );
-  return distinctBy(records, (each) => each.id);
+  return uniqBy(records, (each) => each.id);
 }
 
 function isReplaced(record: CveRecord, replacements: readonly CveRecord[]): boolean {

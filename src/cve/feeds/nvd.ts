@@ -1,5 +1,5 @@
+import { uniqBy } from 'es-toolkit';
 import * as v from 'valibot';
-import { distinctBy } from '../../base/lists';
 import { type CveRecord, type Platform } from '../../model/records';
 import { CveRecordSchema } from '../../wire/schemas';
 import { DAY, SECOND, toTimestamp } from '../../base/time';
@@ -64,7 +64,7 @@ export const NvdRecordSchema = v.pipe(
       cwes: [...new Set(weaknesses)].filter((id) => id.startsWith('CWE-')).map((id) => ({ id })),
       publishedAt: toTimestamp(cve.published),
       updatedAt: toTimestamp(cve.lastModified),
-      platforms: distinctBy(
+      platforms: uniqBy(
         matches.filter(({ vulnerable }) => vulnerable).map(({ criteria }) => parseCpe(criteria)),
         ({ vendor, product }) => `${vendor ?? ''}:${product ?? ''}`,
       ),

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { append, distinctBy } from '../../base/lists';
+import { uniqBy } from 'es-toolkit';
+import { append } from '../../base/lists';
 import type { ReadContext } from '../readContext';
 import type { Entry, Listing } from '../dependency';
 import { exactIntervalVersion } from '../intervals';
@@ -56,7 +57,7 @@ function evaluate(
       : [general];
   const entries = evaluations.flatMap((evaluation) => entriesOf(evaluation, context.file));
   return {
-    entries: distinctBy(entries, ({ name, span, version }) => `${name} ${span.start} ${version}`),
+    entries: uniqBy(entries, ({ name, span, version }) => `${name} ${span.start} ${version}`),
     problems: general.problems,
   };
 }

@@ -1,5 +1,5 @@
+import { uniqBy } from 'es-toolkit';
 import * as v from 'valibot';
-import { distinctBy } from '../../base/lists';
 import { isObject } from '../../model/records';
 import {
   advisoryId,
@@ -95,7 +95,7 @@ function readProject(project: Project['applications'][number], image?: string): 
     .filter(isVulnerability)
     .map((issue) => toFinding(issue, issue.filtered?.ignored[0]?.reason ?? 'ignored'));
   // Snyk repeats an issue for each dependency path. It is open if it is open on any of them.
-  return distinctBy([...open, ...ignored], ({ ids, name, version }) => [ids[0], name, version].join('\n'));
+  return uniqBy([...open, ...ignored], ({ ids, name, version }) => [ids[0], name, version].join('\n'));
 }
 
 function imageName({ docker, packageManager = '', path }: Project): string | undefined {
