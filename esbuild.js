@@ -2,6 +2,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const esbuild = require('esbuild');
 const { listLicenses } = require('./scripts/lib/licenses');
+const { buildPolicySchema } = require('./scripts/lib/policySchema');
 
 const watch = process.argv.includes('--watch');
 const dist = path.join(__dirname, 'dist');
@@ -75,6 +76,8 @@ const builds = {
 
 async function main() {
   fs.rmSync(dist, { recursive: true, force: true });
+  fs.mkdirSync(dist);
+  fs.writeFileSync(path.join(dist, 'policy.schema.json'), await buildPolicySchema(__dirname));
   if (watch) {
     for (const options of Object.values(builds)) {
       await (await esbuild.context({ ...options, logLevel: 'info' })).watch();

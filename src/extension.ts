@@ -25,12 +25,15 @@ import { registerTools } from './editor/tools';
 import { registerWalkthrough } from './editor/walkthrough';
 import { registerWatchList } from './editor/watch';
 import { WatchList } from './editor/watch/watchList';
+import { registerPolicy } from './editor/policy';
+import { WorkspacePolicies } from './editor/policy/workspacePolicies';
 
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('CVE Lens', { log: true });
   const commands = new CommandRegistry(log);
   const account = new Account(context.secrets, log);
-  const settings = new ScoringSettings();
+  const policies = new WorkspacePolicies();
+  const settings = new ScoringSettings(policies);
   const cveData = new CveData(context.asAbsolutePath('dist/worker.js'), account, log);
   const watchList = new WatchList(account, cveData, log);
   const suppressions = new WorkspaceSuppressions(cveData, settings, log);
@@ -56,6 +59,7 @@ export function activate(context: vscode.ExtensionContext): void {
     () => registerSuppressions(cveData, commands, suppressions, findings),
     () => registerWatchList(cveData, settings, log, commands, watchList, { findings, suppressions }),
     () => registerTools({ cveData, settings, findings, suppressions }),
+    () => registerPolicy(commands, policies),
     () => registerWalkthrough(context.workspaceState, commands),
   ];
   for (const register of features) {
@@ -66,5 +70,15 @@ export function activate(context: vscode.ExtensionContext): void {
       log.error('A feature is unavailable in this editor.', error);
     }
   }
-  context.subscriptions.push(watchList, fixes, findings, suppressions, cveData, settings, account, log);
+  context.subscriptions.push(
+    watchList,
+    fixes,
+    findings,
+    suppressions,
+    cveData,
+    settings,
+    policies,
+    account,
+    log,
+  );
 }

@@ -1,6 +1,8 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
 import { DEFAULT_SCORING, type Scoring } from '../model/models';
+import type { PolicySettings } from '../scan/policy/apply';
+import type { WorkspacePolicies } from './policy/workspacePolicies';
 
 /** A setting under `cveLens`. Users edit these manually, so one that fails its schema gives the fallback. */
 export function setting<T>(
@@ -17,19 +19,23 @@ export function affectsSettings(event: vscode.ConfigurationChangeEvent, ...keys:
   return keys.some((key) => event.affectsConfiguration(`cveLens.${key}`));
 }
 
-/** The model and the threshold that verdicts use. */
+/** The model and the threshold that verdicts use. A policy file wins over the settings. */
 export class ScoringSettings implements vscode.Disposable {
   private readonly changeEmitter = new vscode.EventEmitter<void>();
   /** Rate again what is shown. */
   readonly onDidChange = this.changeEmitter.event;
 
   private current = readScoring();
-  private readonly subscription = vscode.workspace.onDidChangeConfiguration((event) => {
-    if (affectsSettings(event, 'scoringModel', 'likelyThreshold')) {
-      this.current = readScoring();
-      this.changeEmitter.fire();
-    }
-  });
+  private readonly subscription: vscode.Disposable;
+
+  constructor(readonly policies: WorkspacePolicies) {
+    this.subscription = vscode.Disposable.from(
+      policies.onDidChange(() => this.update()),
+      vscode.workspace.onDidChangeConfiguration(
+        (event) => affectsSettings(event, 'scoringModel', 'likelyThreshold') && this.update(),
+      ),
+    );
+  }
 
   get scoring(): Scoring {
     return this.current;
@@ -39,6 +45,15 @@ export class ScoringSettings implements vscode.Disposable {
     this.subscription.dispose();
     this.changeEmitter.dispose();
   }
+
+  private update(): void {
+    this.current = followPolicy(readScoring(), this.policies.current);
+    this.changeEmitter.fire();
+  }
+}
+
+export function followPolicy(scoring: Scoring, { likelyThreshold, maxAgeDays }: PolicySettings): Scoring {
+  return { ...scoring, likelyThreshold: likelyThreshold ?? scoring.likelyThreshold, maxAgeDays };
 }
 
 function readScoring(): Scoring {

@@ -5,6 +5,8 @@ import { splitPath, SKIPPED_FOLDERS } from '../base/paths';
 import type { FileFilter, FoundFiles } from '../workspace/findFiles';
 import { excludeGlobs } from './settings';
 import { watchFiles } from './watchFiles';
+import { POLICY_FILE_NAME } from '../model/policy';
+import { loadWorkspacePolicies } from './policy/workspacePolicies';
 
 /** A scanner writes its report in several steps, and a checkout touches many files. */
 export const SETTLE_MS = 300;
@@ -91,9 +93,10 @@ export class WorkspaceFiles implements vscode.Disposable {
   }
 
   private async search(): Promise<FoundFiles> {
-    const [{ findFiles }, { globMatcher }] = await Promise.all([
+    const [{ findFiles }, { globMatcher }, policy] = await Promise.all([
       import('../workspace/findFiles'),
       import('../workspace/walk/globs'),
+      loadWorkspacePolicies(),
     ]);
     const results = await Promise.all(
       rootsOnDisk().map((root) => {
@@ -102,7 +105,7 @@ export class WorkspaceFiles implements vscode.Disposable {
         const isWanted: FileFilter = (file, isInIgnoredFolder) =>
           isMatch(file.slice(folder.length).replaceAll(path.sep, '/')) &&
           this.isWanted(file, isInIgnoredFolder);
-        return findFiles([folder], isWanted, { exclude: excludeGlobs(root.uri) });
+        return findFiles([folder], isWanted, { exclude: [...excludeGlobs(root.uri), ...policy.exclude] });
       }),
     );
     // One root may be inside another.
@@ -125,7 +128,10 @@ export class WorkspaceFiles implements vscode.Disposable {
     // A folder that is moved or deleted gives one event, and none for the files in it.
     const folders = vscode.workspace.createFileSystemWatcher('**', false, true, false);
     return vscode.Disposable.from(
-      watchFiles('**/.gitignore', (uri) => isInSkippedFolder(uri) || this.schedule(true)),
+      watchFiles(
+        `**/{.gitignore,${POLICY_FILE_NAME}}`,
+        (uri) => isInSkippedFolder(uri) || this.schedule(true),
+      ),
       vscode.workspace.onDidChangeConfiguration(
         (event) => event.affectsConfiguration('cveLens.exclude') && this.schedule(true),
       ),

@@ -1,6 +1,7 @@
 import type { Scoring } from '../model/models';
 import type { PolicyFile } from '../model/policy';
 import type { PrivateName } from '../model/inventory';
+import type { Problem } from '../model/problems';
 
 /** A folder to search, or a file to read whatever its name. */
 export interface ScanLocation {
@@ -34,6 +35,10 @@ export interface ScanOptions {
   readonly privatePackages?: readonly PrivateName[];
   /** Those of the locations, for their gate and suppression rules. The caller adds their other members to these options. */
   readonly policies?: readonly PolicyFile[];
+  /** Those that are invalid, for a caller that goes on without them. */
+  readonly policyProblems?: readonly Problem[];
+  /** How `check` would rate the findings, where a user's own settings choose `scoring`. */
+  readonly gateScoring?: Scoring;
   /** Also lists the findings of the service that the user is signed in to. */
   readonly usesService?: boolean;
   /** Lists what the reports say: no ignore file applies, and no finding is outdated. */

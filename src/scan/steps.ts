@@ -96,6 +96,7 @@ export class Steps {
     const { coverage, problems } = combineCoverage(contributions, fileProblems, inventory, options);
     const judged = this.judgeEntries(unrated, review, options);
     const all = [
+      ...(options.policyProblems ?? []),
       ...markAllowedProblems(problems, options.policies),
       ...reviewProblems(review, rated),
       ...judged.problems,

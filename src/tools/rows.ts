@@ -75,6 +75,7 @@ export function findingRow(rated: RatedFinding, showPath: ShowPath): ToolRow {
       ecosystem,
       direct: usage.direct,
       dev: usage.dev,
+      ...(rated.failsGate && { fails_gate: true }),
       line,
       untrusted: untrusted({
         id: rated.advisoryId,
@@ -94,6 +95,7 @@ export function findingRow(rated: RatedFinding, showPath: ShowPath): ToolRow {
       verdictLine(assessment),
       [rated.packageName, version].filter(Boolean).join(' '),
       describeFindingFix(rated),
+      rated.failsGate && 'fails the gate',
       fileAndLine(file, line),
     ),
   };

@@ -16,6 +16,7 @@ interface DiagnosticText {
   readonly code: string | undefined;
   /** Of the worst finding that the user still has to fix. */
   readonly verdict: Verdict | undefined;
+  readonly failsGate: boolean;
 }
 
 /** A mark keeps its list of findings while it follows edits, so its text is cached. */
@@ -27,11 +28,15 @@ export function toDiagnostics(marks: readonly RatedMark[]): vscode.Diagnostic[] 
   return marks.flatMap((mark) => {
     const cached = textByFindings.get(mark.findings) ?? diagnosticText(mark);
     textByFindings.set(mark.findings, cached);
-    const { message, code, verdict } = cached;
+    const { message, code, verdict, failsGate } = cached;
     if (!message) {
       return [];
     }
-    const severity = verdict ? diagnosticSeverity(verdict, floor) : code === undefined ? Hint : Information;
+    const severity = verdict
+      ? diagnosticSeverity(verdict, floor, failsGate)
+      : code === undefined
+        ? Hint
+        : Information;
     const diagnostic = new vscode.Diagnostic(placeRange(mark.place), message, severity);
     return Object.assign(diagnostic, { source: 'CVE Lens', code });
   });
@@ -50,10 +55,14 @@ function diagnosticText(mark: RatedMark): DiagnosticText {
     message: oneLine(message ?? ''),
     code: worst && oneLine(shownId(worst)),
     verdict: worstUnfixed?.assessment.verdict,
+    failsGate: open.some(({ failsGate }) => failsGate),
   };
 }
 
-function diagnosticSeverity(verdict: Verdict, floor: Verdict): vscode.DiagnosticSeverity {
+function diagnosticSeverity(verdict: Verdict, floor: Verdict, failsGate: boolean): vscode.DiagnosticSeverity {
+  if (failsGate) {
+    return verdict === 'exploited' ? Error : Warning;
+  }
   if (!isAtLeast(verdict, floor)) {
     return Hint;
   }

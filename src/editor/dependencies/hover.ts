@@ -68,6 +68,7 @@ function findingMarkdown(marked: MarkedFinding): string {
   const headline = joinParts(
     `${suppressed ? '$(bell-slash)' : verdictGlyph(assessment.verdict)} ${cveId ? commandLink(name, 'cveLens.showDetail', cveId) : name}`,
     suppressed && 'Suppressed',
+    marked.failsGate && '**Fails the gate**',
     escapeMarkdown(verdictLine(assessment)),
     commandLink('Finding', 'cveLens.showFinding', findingId),
     cveId && commandLink('History', 'cveLens.showHistory', cveId),

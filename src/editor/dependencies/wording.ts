@@ -91,6 +91,7 @@ export function diagnosticMessage(mark: RatedMark, worst: MarkedFinding): string
     `${markSubject(mark)}: ${shownId(worst)} (${label})${way}${more}`,
     // The fix is not a promise about what the dependency brings in.
     open.every(({ isOwn }) => isOwn) && describeMarkFix(mark),
+    open.some(({ failsGate }) => failsGate) && 'fails the gate',
     remark,
     worst.stale && 'stale report',
   );

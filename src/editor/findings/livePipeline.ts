@@ -10,11 +10,12 @@ import { type ScanServices, scanPorts } from '../../scan/setUp';
 import { PipelineThread, type RemotePipeline } from '../../engine/thread/pipelineThread';
 import { foldersUpFrom } from '../../workspace/paths';
 import type { CveData } from '../cveData';
-import { excludeGlobs, isOsvEnabled, privatePackages, type ScoringSettings } from '../settings';
+import { excludeGlobs, followPolicy, isOsvEnabled, privatePackages, type ScoringSettings } from '../settings';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
 import { watchFiles } from '../watchFiles';
 import { isInSkippedFolder, rootsOnDisk, SETTLE_MS } from '../workspaceFiles';
 import { type ReportFiles, reportGlobs } from './reportFiles';
+import { DEFAULT_SCORING } from '../../model/models';
 
 export interface Inputs {
   readonly cveData: CveData;
@@ -133,13 +134,14 @@ export class LivePipeline implements vscode.Disposable {
 
   private options(): ScanOptions {
     const { settings, reports, usesService } = this.inputs;
+    const policy = settings.policies.current;
     const folders = rootsOnDisk();
     const roots = folders.map(({ uri }) => uri.fsPath);
     return {
       locations: [
         ...folders.map((root) => ({
           path: root.uri.fsPath,
-          exclude: excludeGlobs(root.uri),
+          exclude: [...excludeGlobs(root.uri), ...policy.exclude],
           reportGlobs: reportGlobs(root),
         })),
         ...reports.opened.map((file) => ({ path: file, isReport: true })),
@@ -148,7 +150,10 @@ export class LivePipeline implements vscode.Disposable {
       base: commonFolder(roots),
       scoring: settings.scoring,
       dependencies: isOsvEnabled() ? 'osv' : hasAdvisoryDatabase() ? 'local' : 'list',
-      privatePackages: privatePackages(),
+      privatePackages: [...privatePackages(), ...policy.privatePackages],
+      policies: policy.policies,
+      policyProblems: policy.problems,
+      gateScoring: followPolicy(DEFAULT_SCORING, policy),
       usesService: usesService(),
     };
   }

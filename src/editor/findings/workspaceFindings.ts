@@ -163,6 +163,9 @@ export class WorkspaceFindings implements vscode.Disposable {
     this.isWanted = true;
     const { cveData, settings, log, reports, suppressions } = this;
     const { LivePipeline } = await import('./livePipeline');
+    if (!this.live) {
+      await settings.policies.load();
+    }
     const engine = await cveData.engine();
     if (this.isDisposed) {
       throw new vscode.CancellationError();

@@ -25,10 +25,18 @@ export async function invokeTool(
 ): Promise<string> {
   const { cveData, settings } = sources;
   const engine = await cveData.engine();
+  const policy = await settings.policies.load();
   const { scoring } = settings;
   const { sourceName } = cveData;
   const project = workspaceProject(sources);
-  const context = { engine, scoring, sourceName, privatePackages: privatePackages(), project, signal };
+  const context = {
+    engine,
+    scoring,
+    sourceName,
+    privatePackages: [...privatePackages(), ...policy.privatePackages],
+    project,
+    signal,
+  };
   return JSON.stringify((await runTool(name, input, context)).structured);
 }
 

@@ -106,11 +106,15 @@ export class ThreadApi {
     return planFixes(await this.pipeline.localSnapshot(), options);
   }
 
-  /** The branches of the workspace's first repository. */
   privateNames(ecosystem: EcosystemName): Promise<readonly PrivateName[]> {
     return findProjectPrivateNames(this.pipeline.snapshot, ecosystem);
   }
 
+  async gitFolders(): Promise<string[]> {
+    return (await import('../../scan/since/mergeBase')).listGitFolders(this.pipeline.snapshot.options.roots);
+  }
+
+  /** The branches of the workspace's first repository. */
   async branches(): Promise<string[]> {
     return (await import('../../scan/since/mergeBase')).listBranches(this.pipeline.snapshot.options.roots);
   }

@@ -23,6 +23,8 @@ export const FINDING_PROBLEMS = {
   'policy-changed': ({ changes, isNew }: { changes: readonly PolicyChange[]; isNew: boolean }) =>
     `This change ${isNew ? 'adds the policy, and is judged by the defaults' : 'edits the policy, and is judged by the earlier one'}: ` +
     `${changes.map(({ member, from = 'unset', to = 'unset' }) => `${member} from ${from} to ${to}`).join('; ')}.`,
+  'policy-invalid': ({ cause }: { cause: string }) =>
+    `The policy cannot be used, so the gate fails, and no package name is sent. ${cause}`,
   'policy-repaired': () => 'The policy at the merge base is not valid, so this change is judged by its own.',
   'gate-lacks-exploitation': ({ floor }: { floor: string }) =>
     `--fail-on ${floor} cannot pass: exploitation not checked.`,

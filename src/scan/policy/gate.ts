@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { memoize } from 'es-toolkit';
+import { isEqual, memoize } from 'es-toolkit';
 import type { Answer } from '../../model/answer';
 import { isCounted, type LocatedFinding, type RatedFinding } from '../../model/findings';
 import { DEFAULT_FAIL_ON, type PolicyFile, findPolicy } from '../../model/policy';
@@ -12,6 +12,7 @@ import { excludeMatcher } from '../../workspace/walk/globs';
 import { filterFindings } from '../filter';
 import type { ScanOptions } from '../options';
 import { anchorGlobs } from './apply';
+import { rateFindings } from '../rate';
 
 export function findFindingPolicy(
   policies: readonly PolicyFile[],
@@ -42,14 +43,16 @@ export function queriesDetails({ policies = [] }: ScanOptions): boolean {
 export function markGateFailures(
   findings: readonly RatedFinding[],
   answers: ReadonlyMap<string, Answer>,
-  { policies = [], scoring, isPlainList }: ScanOptions,
+  { policies = [], scoring: shown, gateScoring: scoring = shown, isPlainList }: ScanOptions,
 ): readonly RatedFinding[] {
   if (policies.length === 0 || isPlainList) {
     return findings;
   }
-  const gated = findings.filter(
-    (rated) => rated.origin === 'project' && isCounted(rated) && reachesFailOn(policies, rated),
-  );
+  const own = findings.filter((rated) => rated.origin === 'project' && isCounted(rated));
+  const asInCheck = isEqual(scoring, shown)
+    ? own
+    : rateFindings(own, (id) => answers.get(id), scoring).findings;
+  const gated = asInCheck.filter((rated) => reachesFailOn(policies, rated));
   const failing = new Set(
     policies.flatMap((policy) =>
       filterFindings(
@@ -57,10 +60,10 @@ export function markGateFailures(
         parseFindingQuery(policy.query ?? ''),
         (id) => answers.get(id),
         scoring,
-      ),
+      ).map(({ id }) => id),
     ),
   );
-  return findings.map((rated) => (failing.has(rated) ? { ...rated, failsGate: true } : rated));
+  return findings.map((rated) => (failing.has(rated.id) ? { ...rated, failsGate: true } : rated));
 }
 
 /** Marks the problems of the unread files that a policy's `allowUnchecked` covers. */

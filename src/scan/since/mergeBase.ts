@@ -64,3 +64,14 @@ export async function listBranches(places: readonly string[]): Promise<string[]>
   const defaults = refs.flatMap(([, target]) => target || []);
   return [...new Set([...defaults, ...MAIN_BRANCHES.filter((name) => names.includes(name)), ...names])];
 }
+
+/** Where git keeps HEAD and the branches of these places. A linked worktree has two such folders. */
+export async function listGitFolders(places: readonly string[]): Promise<string[]> {
+  const lists = await Promise.all(
+    findRepositories(places).map(async (root) => {
+      const lines = (await git(root, ['rev-parse', '--git-dir', '--git-common-dir'])).trim().split('\n');
+      return lines.map((line) => path.resolve(root, line));
+    }),
+  );
+  return [...new Set(lists.flat())];
+}

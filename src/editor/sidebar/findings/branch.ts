@@ -6,6 +6,9 @@ import type { FindingsList } from '../../../model/findingsList';
 import { memoizeLast } from '../../../base/memoizeLast';
 import { Task } from '../../../base/task';
 import type { WorkspaceFindings } from '../../findings/workspaceFindings';
+import { debounce } from 'es-toolkit';
+import { watchFiles } from '../../watchFiles';
+import { SETTLE_MS } from '../../workspaceFiles';
 
 /** Asks which branch to compare with. The main one is first. */
 export async function pickBranch(findings: WorkspaceFindings): Promise<string | undefined> {
@@ -41,6 +44,9 @@ export class BranchFilter {
   /** The whole list as it was when it was last compared. */
   private compared: FindingsList['findings'] | undefined;
   private readonly task: Task;
+  /** A rebase moves HEAD many times. */
+  private readonly restartSoon = debounce(() => this.restart(), SETTLE_MS);
+  private readonly watching: Promise<vscode.Disposable | undefined>;
   /** The view arranges a list again only if it is another one. */
   private readonly added = memoizeLast(onlyAdded);
 
@@ -61,6 +67,8 @@ export class BranchFilter {
       },
       onChange,
     );
+    // Where git fails, the comparison reports why.
+    this.watching = this.watchRefs().catch(() => undefined);
     this.task.request();
   }
 
@@ -82,6 +90,23 @@ export class BranchFilter {
   }
 
   dispose(): void {
+    this.restartSoon.cancel();
+    void this.watching.then((watchers) => void watchers?.dispose());
     this.task.dispose();
+  }
+
+  /** A fetch or a rebase moves the merge base, and may change no file of the workspace. */
+  private async watchRefs(): Promise<vscode.Disposable> {
+    const folders = await this.findings.call((pipeline) => pipeline.gitFolders());
+    const patterns = folders
+      .map((folder) => vscode.Uri.file(folder))
+      .flatMap((folder) => [
+        new vscode.RelativePattern(folder, '{HEAD,FETCH_HEAD,ORIG_HEAD,packed-refs}'),
+        new vscode.RelativePattern(vscode.Uri.joinPath(folder, 'refs'), '**'),
+        new vscode.RelativePattern(vscode.Uri.joinPath(folder, 'reftable'), '*'),
+      ]);
+    return vscode.Disposable.from(
+      ...patterns.map((pattern) => watchFiles(pattern, () => this.restartSoon())),
+    );
   }
 }

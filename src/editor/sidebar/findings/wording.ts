@@ -15,6 +15,7 @@ import {
 import { commonFix } from '../../../remediation/commonFix';
 import type { RowPage } from '../row';
 import { type Arrangement, type FindingGroup, type Grouping, stateLabel } from './arrange';
+import { POLICY_FILE_NAME } from '../../../model/policy';
 
 /** A longer label would push the reason for the row's rank out of a side bar of the default width. */
 const MAX_FULL_LABEL = 26;
@@ -70,6 +71,7 @@ export function findingRowText(
   const verdict = verdictText(assessment);
   const isPlainVerdict = !assessment.state && !assessment.reason && verdictCaveats([assessment]).length === 0;
   const description = joinParts(
+    rated.failsGate && 'fails the gate',
     stale && 'stale',
     unusualState(rated),
     change !== label && change,
@@ -88,8 +90,10 @@ export function findingRowText(
 }
 
 export function groupWords({ name, worst, findings, verdicts }: FindingGroup, grouping: Grouping): RowText {
+  const failing = findings.filter(({ failsGate }) => failsGate).length;
+  const gate = failing > 0 && `${count(failing, 'fails', 'fail')} the gate`;
   if (grouping === 'verdict') {
-    return { label: name, description: formatNumber(findings.length) };
+    return { label: name, description: joinParts(formatNumber(findings.length), gate) };
   }
   const { exploited, likely } = verdicts;
   const isPackage = grouping === 'package' && worst.packageName;
@@ -98,6 +102,7 @@ export function groupWords({ name, worst, findings, verdicts }: FindingGroup, gr
   return {
     label: isPackage ? upgrade(name, worst.version, fix) : name,
     description: joinParts(
+      gate,
       exploited ? `${formatNumber(exploited)} exploited` : null,
       likely ? `${formatNumber(likely)} likely` : null,
       isPackage && findFixStatus(findings) === 'none' && 'no fix known',
@@ -128,6 +133,7 @@ export function findingMarkdown(rated: RatedFinding): string {
     joinParts(`**${title}**`, paragraph(fix ? `fixed in ${fix}` : fixStatus(rated), verdictText(assessment))),
     paragraph(rated.packageName && rated.title),
     paragraph(!fix && remediation),
+    paragraph(rated.failsGate && `It fails the gate of ${POLICY_FILE_NAME}.`),
     paragraph(describeUsage(rated.usage)),
     paragraph(rated.assetName, place),
     paragraph(rated.advisoryId, severity && `${severity} severity`, unusualState(rated), source),
