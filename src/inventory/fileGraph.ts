@@ -62,28 +62,6 @@ export class FileGraph {
     return allowed.length > 0 ? allowed : entries;
   }
 
-  /** For each of `roots` that leads to the target, a shortest path from the one to the other. */
-  pathsTo(target: Dependency, roots: ReadonlySet<Dependency>): Dependency[][] {
-    const nextStep = new Map<Dependency, Dependency | undefined>([[target, undefined]]);
-    const paths: Dependency[][] = [];
-    // A map's loop goes on over what is added to it, which makes this a breadth-first search.
-    for (const reached of nextStep.keys()) {
-      if (roots.has(reached)) {
-        const path = [reached];
-        for (let step = nextStep.get(reached); step; step = nextStep.get(step)) {
-          path.push(step);
-        }
-        paths.push(path);
-      }
-      for (const dependent of this.dependentsOf(reached)) {
-        if (!nextStep.has(dependent)) {
-          nextStep.set(dependent, reached);
-        }
-      }
-    }
-    return paths;
-  }
-
   dependentsOf(entry: Dependency): readonly Dependency[] {
     this.dependents ??= indexBy(this.lockfile.dependencies, ({ needs = [] }) =>
       needs.flatMap(({ key }) => this.byKey.get(key) ?? []),

@@ -2,7 +2,7 @@ import { sortBy } from 'es-toolkit';
 import type { Dependency, DependencyFile } from '../ecosystems/dependency';
 import type { Problem } from '../model/problems';
 import { findMismatches, type LockMismatch } from './outdated';
-import type { Lock, ProjectFile } from './project';
+import type { Lock, ProjectFile } from './parsedFiles';
 
 // A gap is a problem that says why packages may be missing. A file has one unless there is evidence against it.
 

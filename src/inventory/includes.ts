@@ -2,7 +2,7 @@ import path from 'node:path';
 import { INCLUDED_KIND } from '../ecosystems/dependencyFiles';
 import { LensError } from '../base/errors';
 import type { Problem } from '../model/problems';
-import type { Project, ProjectFile } from './project';
+import type { ParsedFiles, ProjectFile } from './parsedFiles';
 
 export interface Includes {
   /** The given files, and all that they include. */
@@ -15,7 +15,7 @@ export interface Includes {
 }
 
 /** Walks depth first, without recursion, as a chain of includes can be long. */
-export function followIncludes(project: Project, given: readonly ProjectFile[]): Includes {
+export function followIncludes(store: ParsedFiles, given: readonly ProjectFile[]): Includes {
   const files = new Set<ProjectFile>();
   const [constraints, required] = [new Set<ProjectFile>(), new Set<ProjectFile>()];
   const groups = new Groups<ProjectFile>();
@@ -32,7 +32,7 @@ export function followIncludes(project: Project, given: readonly ProjectFile[]):
         stack.pop();
         continue;
       }
-      const read = readIncluded(project, from, include.path);
+      const read = readIncluded(store, from, include.path);
       // A URL may hold a password or a token, so only its last name is shown.
       const included = path.basename(include.path.replace(/\?.*/s, ''));
       const common = { file: from.file, line: include.line, included, isUnread: true };
@@ -55,10 +55,10 @@ export function followIncludes(project: Project, given: readonly ProjectFile[]):
   return { files: [...files], constraints, groupOf: (file) => groups.find(file), problems };
 }
 
-function readIncluded(project: Project, from: ProjectFile, location: string): ProjectFile | LensError {
+function readIncluded(store: ParsedFiles, from: ProjectFile, location: string): ProjectFile | LensError {
   return /^\w+:\/\//.test(location)
     ? new LensError('bad-input', 'It is a URL. Save the file in the project, and include that.')
-    : project.readIncluded(path.resolve(path.dirname(from.file), location), INCLUDED_KIND);
+    : store.readIncluded(path.resolve(path.dirname(from.file), location), INCLUDED_KIND);
 }
 
 /** Union-find. */

@@ -9,12 +9,11 @@ import type { Problem } from '../model/problems';
 import { isAcceptedGap } from '../model/project';
 import { followIncludes } from './includes';
 import { listFiles } from './listing';
-import { Project as Store, type ProjectFile } from './project';
+import { ParsedFiles, type ParseOptions, type ProjectFile } from './parsedFiles';
 import { groupIntoProjects, type ProjectMember } from './projects';
 import { unreadableMember, unsupportedMembers } from './unread';
-import type { FileOptions } from './workspaceFiles';
 
-export interface InventoryOptions extends FileOptions {
+export interface InventoryOptions extends ParseOptions {
   /** The packages whose names must not be sent anywhere. */
   readonly isPrivate?: (used: InventoryPackage) => boolean;
 }
@@ -24,14 +23,14 @@ export type ResolveProject = (project: Project) => Promise<Project>;
 
 /** Turns dependency files into projects. It works on the calling thread, and opens no connection. */
 export class InventoryReader {
-  private readonly store: Store;
+  readonly store: ParsedFiles;
 
   /** @param roots The workspace. A file can make its reader see nothing else but the local Maven repository. */
   constructor(
     roots: readonly string[],
     private readonly options: InventoryOptions = {},
   ) {
-    this.store = new Store(roots, options);
+    this.store = new ParsedFiles(roots, options);
   }
 
   /**

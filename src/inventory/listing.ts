@@ -8,7 +8,7 @@ import type { Problem } from '../model/problems';
 import { findDisagreement, findLockfileGaps, findManifestGaps } from './gaps';
 import type { GraphPart } from './graph';
 import type { Includes } from './includes';
-import { isLocked, type Lock, type Project, type ProjectFile } from './project';
+import { isLocked, type Lock, type ParsedFiles, type ProjectFile } from './parsedFiles';
 import { usageInLockfile, usageInManifest } from './usage';
 import { ancestorFolders } from './workspaceFiles';
 
@@ -21,7 +21,7 @@ export interface ListedFile extends GraphPart {
 }
 
 /** Each package is listed where its version is fixed: in the lockfile, or else in the manifest. */
-export function listFiles(store: Project, includes: Includes): ListedFile[] {
+export function listFiles(store: ParsedFiles, includes: Includes): ListedFile[] {
   const given = new Set(includes.files);
   const manifests = includes.files.filter(({ content }) => content.role === 'manifest');
   const locks = new Map(manifests.map((manifest) => [manifest, store.locksOf(manifest)]));
@@ -41,7 +41,7 @@ class Lister {
   private readonly versionsElsewhere: (dependency: Dependency) => (string | null)[];
 
   constructor(
-    private readonly store: Project,
+    private readonly store: ParsedFiles,
     private readonly includes: Includes,
     manifests: readonly ProjectFile[],
   ) {

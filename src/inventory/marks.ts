@@ -1,68 +1,82 @@
-import { INCLUDED_KIND, kindOfFile } from '../ecosystems/dependencyFiles';
 import { LensError } from '../base/errors';
 import { indexBy } from '../base/lists';
 import { lineFinder, type Span } from '../base/span';
 import type { Dependency } from '../ecosystems/dependency';
+import { INCLUDED_KIND, kindOfFile } from '../ecosystems/dependencyFiles';
 import { usableFixes, hasFix, lowestFix } from '../ecosystems/fixedVersions';
+import { findEcosystem } from '../ecosystems';
 import { withLineFeeds } from '../ecosystems/lines';
 import { loadReaders } from '../ecosystems/readers';
 import { lowestAllowedVersion } from '../ecosystems/requirements';
-import { type Locked, usageInLockfile, usageInManifest } from './usage';
+import type { PackageNode } from '../model/graph';
+import { findProject, type Inventory, type Project } from '../model/inventory';
+import { InventoryReader } from './inventory';
 import type { FileMarks, Fix, Hit, Mark, MarkRequest, MarkPlace, Vulnerable } from './markTypes';
-import { isLocked, type Lock, Project, type ProjectFile, whyNotChecked } from './project';
+import type { ParsedFiles, ProjectFile } from './parsedFiles';
+import { usageInManifest } from './usage';
 
-/** Places vulnerable packages on the lines of manifests and lockfiles. */
-export async function placeMarks(request: MarkRequest): Promise<FileMarks[]> {
+/** Places vulnerable packages on the lines of manifests and lockfiles, as they are in the open documents. */
+export async function placeMarks(
+  scan: { readonly parsedFiles: ParsedFiles; readonly inventory: Inventory },
+  request: MarkRequest,
+): Promise<FileMarks[]> {
+  const reader = new InventoryReader(scan.parsedFiles.roots, {
+    texts: request.texts,
+    scanned: scan.parsedFiles,
+  });
+  const { store } = reader;
   await loadReaders(request.files);
-  const project = new Project(request.roots ?? request.files, { texts: request.texts });
-  const marker = new Marker(project, request);
-  const files = new Set(request.files);
-  for (const file of request.withPartners ? request.files : []) {
-    project.partnersOf(file).forEach((partner) => files.add(partner));
-  }
-  const results: FileMarks[] = [];
-  for (const file of files) {
-    // Only a requirements file can be included under any name.
-    const read = project.read(file, kindOfFile(file) ?? INCLUDED_KIND);
-    results.push({ file, marks: read instanceof LensError ? null : marker.marksOf(read) });
-  }
-  return results;
+  const withPartners = new Set([
+    ...request.files,
+    ...request.files.flatMap((file) => store.partnersOf(file)),
+  ]);
+  const files = [...(request.withPartners ? withPartners : new Set(request.files))].map((file) => ({
+    file,
+    read: store.read(file, kindOfFile(file) ?? INCLUDED_KIND),
+  }));
+  const current = await reader.read([...withPartners]);
+  const byFile = indexBy(request.packages, ({ file }) => [file]);
+  return files.map(({ file, read }) => {
+    if (read instanceof LensError) {
+      return { file, marks: null };
+    }
+    const scanned = findProject(scan.inventory, file);
+    const project = scanned?.resolvedBy ? scanned : findProject(current, file);
+    return { file, marks: project ? new Marker(read, project, byFile, request).listMarks() : [] };
+  });
 }
 
 interface Placement {
-  readonly on: Dependency;
+  readonly on: PackageNode;
   readonly hit: Hit;
 }
 
+/** Marks one file of a project. */
 class Marker {
-  private readonly byFile: Map<string, Vulnerable[]>;
-
   constructor(
+    private readonly read: ProjectFile,
     private readonly project: Project,
+    private readonly byFile: ReadonlyMap<string, readonly Vulnerable[]>,
     private readonly request: MarkRequest,
-  ) {
-    this.byFile = indexBy(request.packages, ({ file }) => [file]);
-  }
+  ) {}
 
-  marksOf(read: ProjectFile): Mark[] {
-    const { role, dependencies } = read.content;
-    const locks = role === 'manifest' ? this.project.locksOf(read) : [];
-    const manifests = role === 'manifest' ? [] : this.manifestsBeside(read);
-    const placements = role === 'manifest' ? this.inManifest(read, locks) : this.inLockfile(read, manifests);
-    const usageOf =
-      role === 'manifest' ? usageInManifest(read.graph) : usageInLockfile(read.graph, manifests);
-    const byDependency = indexBy(placements, ({ on }) => [on]);
+  listMarks(): Mark[] {
+    const { read, project, request } = this;
+    const isManifest = read.content.role === 'manifest';
+    const usageOf = isManifest
+      ? usageInManifest(read.graph)
+      : (node: PackageNode) => project.graph.usageOf(node);
+    const byDependency = indexBy(isManifest ? this.inManifest() : this.inLockfile(), ({ on }) => [on]);
+    // A line that a lockfile resolves is no node itself.
+    const nodes = new Set(request.withUnchecked ? project.graph.nodes : []);
     const placeOf = placer(withLineFeeds(read.text));
-    return dependencies.flatMap((dependency): Mark[] => {
+    return read.content.dependencies.flatMap((dependency): Mark[] => {
       const hits = [...new Map(byDependency.get(dependency)?.map(({ hit }) => [hit.index, hit])).values()];
-      const notChecked =
-        this.request.withUnchecked && !isLocked(dependency, locks) ? whyNotChecked(dependency) : undefined;
+      const notChecked = nodes.has(dependency) ? whyNotChecked(dependency) : undefined;
       if (hits.length === 0 && !notChecked) {
         return [];
       }
-      const own = hits
-        .filter(({ isOwn }) => isOwn)
-        .flatMap(({ index }) => this.request.packages[index] ?? []);
+      const own = hits.filter(({ isOwn }) => isOwn).flatMap(({ index }) => request.packages[index] ?? []);
       const { requirement } = dependency;
       return [
         {
@@ -78,50 +92,33 @@ class Marker {
     });
   }
 
-  private manifestsBeside({ file, graph }: ProjectFile): Locked[] {
-    return this.project
-      .partnersOf(file)
-      .map((partner) => this.project.read(partner))
-      .flatMap((manifest) => (manifest instanceof LensError ? [] : [graph.resolve(manifest.content, '')]));
-  }
-
-  private inLockfile(lockfile: ProjectFile, manifests: readonly Locked[]): Placement[] {
-    const direct = new Set(manifests.flatMap((locked) => [...locked.values()].flat()));
-    return this.packagesOf(lockfile.file, ...this.project.partnersOf(lockfile.file)).flatMap(
-      ({ index, name, version }) =>
-        lockfile.graph.find(name, version).map((on) => {
-          const [shortest = []] =
-            direct.size === 0 || direct.has(on) ? [] : lockfile.graph.pathsTo(on, direct);
-          return { on, hit: { index, isOwn: true, path: shortest.map(dependencyLabel) } };
-        }),
+  private inLockfile(): Placement[] {
+    const { read, project } = this;
+    // Some scanners name the manifest for what its lockfile has.
+    const files = project.files.filter((file) => file === read.file || kindOfFile(file)?.role === 'manifest');
+    return this.packagesIn(files).flatMap(({ index, name, version }) =>
+      read.graph.find(name, version).map((on) => {
+        const [shortest = []] = project.graph.pathsTo(on);
+        return { on, hit: { index, isOwn: true, path: describePath(shortest) } };
+      }),
     );
   }
 
-  private inManifest(manifest: ProjectFile, locks: readonly Lock[]): Placement[] {
-    const throughLocks = locks.flatMap(({ lockfile: { file, graph }, locked }) => {
-      const declarers = indexBy(locked.keys(), (declared) => locked.get(declared) ?? []);
-      const direct = new Set(declarers.keys());
-      return this.packagesOf(file, manifest.file).flatMap(({ index, name, version }) =>
-        graph
-          .find(name, version)
-          .flatMap((target) => graph.pathsTo(target, direct))
-          .flatMap(([first, ...rest]) => {
-            const path = first && rest.length > 0 ? [first, ...rest].map(dependencyLabel) : [];
-            const hit = { index, isOwn: rest.length === 0, path };
-            return ((first && declarers.get(first)) ?? []).map((on) => ({ on, hit }));
-          }),
-      );
-    });
-    const placed = new Set(throughLocks.map(({ hit }) => hit.index));
-    const declaredAt = indexBy(manifest.content.dependencies, ({ direct, span }) =>
+  private inManifest(): Placement[] {
+    const { file, content, graph } = this.read;
+    const throughGraph = this.packagesIn(this.project.files).flatMap((vulnerable) =>
+      this.onDeclarations(vulnerable),
+    );
+    const placed = new Set(throughGraph.map(({ hit }) => hit.index));
+    const declaredAt = indexBy(content.dependencies, ({ direct, span }) =>
       direct === false ? [] : [span.start],
     );
-    const byName = this.packagesOf(manifest.file)
+    const byName = this.packagesIn([file])
       .filter(({ index }) => !placed.has(index))
       .flatMap(({ index, name, version }) => {
         // A pin that has changed since the scan keeps its mark until the next.
-        const found = manifest.graph.find(name, version);
-        const entries = found.length > 0 ? found : manifest.graph.find(name, null);
+        const found = graph.find(name, version);
+        const entries = found.length > 0 ? found : graph.find(name, null);
         return entries.map((entry) => {
           // A transitive entry of a pom has the span of the dependency that brings it in.
           const [parent] = entry.direct === false ? (declaredAt.get(entry.span.start) ?? []) : [];
@@ -130,15 +127,54 @@ class Marker {
         });
       });
     // Of several ways from one dependency to one package the last is kept, so the shortest goes last.
-    return [...throughLocks, ...byName].sort((a, b) => b.hit.path.length - a.hit.path.length);
+    return [...throughGraph, ...byName].sort((a, b) => b.hit.path.length - a.hit.path.length);
   }
 
-  private packagesOf(...files: string[]): Vulnerable[] {
+  /** The manifest's lines that bring in a package whose version a lockfile or the project's tool has fixed. */
+  private onDeclarations({ index, file, name, version }: Vulnerable): Placement[] {
+    const { read } = this;
+    const { graph, resolvedBy } = this.project;
+    const isMeant = (node: PackageNode): boolean =>
+      kindOfFile(node.file)?.role === 'lockfile' && [node.file, read.file].includes(file);
+    // A tool's graph has the lines of the saved file, which may have moved since.
+    const linesOf = (direct: PackageNode): PackageNode[] =>
+      graph
+        .declarationsOf(direct)
+        .filter((line) => line.file === read.file)
+        .flatMap((line) => (resolvedBy ? read.graph.find(line.name, null) : line));
+    return graph
+      .find(name, version)
+      .filter((node) => resolvedBy ?? isMeant(node))
+      .flatMap((node) => graph.pathsTo(node))
+      .flatMap((steps) => {
+        const hit = { index, isOwn: steps.length === 1, path: describePath(steps) };
+        return steps
+          .slice(0, 1)
+          .flatMap(linesOf)
+          .map((on) => ({ on, hit }));
+      });
+  }
+
+  private packagesIn(files: readonly string[]): Vulnerable[] {
     return files.flatMap((file) => this.byFile.get(file) ?? []);
   }
 }
 
-function dependencyLabel({ name, version }: Dependency): string {
+/** Why OSV can't be asked about a dependency, as the end of "… as". The project's own code needs no check. */
+function whyNotChecked({ ecosystem, source, version }: PackageNode): string | undefined {
+  if (source === 'remote') {
+    return 'the source is not a registry';
+  }
+  const isOpen = source === 'registry' && version === null && !findEcosystem(ecosystem)?.versions.isMovingTag;
+  return isOpen ? 'no exact version is pinned or locked' : undefined;
+}
+
+/** Empty for a direct dependency. */
+function describePath(steps: readonly PackageNode[]): string[] {
+  return steps.length > 1 ? steps.map(dependencyLabel) : [];
+}
+
+function dependencyLabel({ name, version }: PackageNode): string {
   return version === null ? name : `${name} ${version}`;
 }
 

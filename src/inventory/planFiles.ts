@@ -5,21 +5,21 @@ import { parseJson } from '../syntax/json';
 import { parseToml } from '../syntax/toml';
 import type { SyntaxNode } from '../syntax/tree';
 import { parseYaml } from '../syntax/yaml';
-import { Project } from './project';
-import type { FileOptions } from './workspaceFiles';
+import { ParsedFiles, type ParseOptions } from './parsedFiles';
 
 /** A project, with the files around its manifests. One that can't be read counts as missing: the check reports it. */
-export class PlanFiles extends Project implements ProjectFiles {
+export class PlanFiles extends ParsedFiles implements ProjectFiles {
   private readonly texts = new Map<string, string | undefined>();
   private readonly trees = new Map<string, SyntaxNode | undefined>();
 
   /** An unsaved manifest that is half typed is replaced by its saved file. */
-  static open(roots: readonly string[], { texts = new Map<string, string>(), disk }: FileOptions): PlanFiles {
-    const files = new PlanFiles(roots, { texts, disk });
+  static open(roots: readonly string[], options: ParseOptions): PlanFiles {
+    const { texts = new Map<string, string>() } = options;
+    const files = new PlanFiles(roots, options);
     const valid = [...texts].filter(
       ([file]) => !kindOfFile(file) || !(files.read(file) instanceof LensError),
     );
-    return valid.length === texts.size ? files : new PlanFiles(roots, { texts: new Map(valid), disk });
+    return valid.length === texts.size ? files : new PlanFiles(roots, { ...options, texts: new Map(valid) });
   }
 
   readText(file: string): string | undefined {

@@ -3,10 +3,14 @@ import type { LensError } from '../base/errors';
 import { indexBy } from '../base/lists';
 import { findUnsupportedKind, kindOfFile } from '../ecosystems/dependencyFiles';
 import type { Problem } from '../model/problems';
-import type { Project, ProjectFile } from './project';
+import type { ParsedFiles, ProjectFile } from './parsedFiles';
 import type { ProjectMember } from './projects';
 
-export function unreadableMember(store: Project, file: string, { message: cause }: LensError): ProjectMember {
+export function unreadableMember(
+  store: ParsedFiles,
+  file: string,
+  { message: cause }: LensError,
+): ProjectMember {
   const { ecosystem = null, role, install } = kindOfFile(file) ?? {};
   const command = role === 'lockfile' ? install : undefined;
   return {
@@ -21,7 +25,7 @@ export function unreadableMember(store: Project, file: string, { message: cause 
 
 /** The files whose format is not read. A manifest is no gap if a file beside it lists all that it installs. */
 export function unsupportedMembers(
-  store: Project,
+  store: ParsedFiles,
   files: readonly string[],
   readable: readonly ProjectFile[],
 ): ProjectMember[] {

@@ -14,7 +14,7 @@ import type {
   ProjectFiles,
   Upgrade,
 } from '../ecosystems/packageManager';
-import type { ProjectFile } from '../inventory/project';
+import type { ProjectFile } from '../inventory/parsedFiles';
 import type { PlanFiles } from '../inventory/planFiles';
 
 /** A manifest, and what a lockfile has for it. */

@@ -39,12 +39,12 @@ export async function planFixes(snapshot: Snapshot, planOptions: PlanOptions): P
   const [named, unnamed] = partition(findings.filter(isCounted), namesPackageFix);
   const [known, system] = partition(byPackage(named), ([first]) => Boolean(first?.ecosystem));
 
-  const { roots, locations, within } = snapshot.options;
   const files = snapshot.files.dependencyFiles.map(({ file }) => file);
   await loadReaders([...files, ...(texts?.keys() ?? []), ...named.flatMap(({ file }) => file ?? [])]);
-  const project = PlanFiles.open([...roots, ...locations.map(({ path }) => path)], {
+  const project = PlanFiles.open(snapshot.parsedFiles.roots, {
     texts,
-    disk: diskWithin(within),
+    disk: diskWithin(snapshot.options.within),
+    scanned: snapshot.parsedFiles,
   });
   const findManager = await loadManagers(known.map(([first]) => first?.ecosystem ?? null));
   const groups = groupByDeclaration(known, new Installations(project, files, findManager)).filter(

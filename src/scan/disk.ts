@@ -4,33 +4,34 @@ import { kindOfFile } from '../ecosystems/dependencyFiles';
 import { LensError } from '../base/errors';
 import type { Problem } from '../model/problems';
 import type { Dependency } from '../ecosystems/dependency';
-import { type DependencyFinder, dependencyFinder } from '../inventory/find';
-import { loadReaders, MAX_DEPENDENCY_FILE_BYTES, readDependencies } from '../ecosystems/readers';
+import type { DependencyFinder } from '../inventory/find';
+import { loadReaders } from '../ecosystems/readers';
 import type { Package } from '../ecosystems/purl';
 import { readText } from '../workspace/findFiles';
 import { withinTest } from '../workspace/paths';
 import type { FileSource } from './fileSource';
-
-interface Content {
-  readonly dependencies: readonly Dependency[];
-  readonly find: DependencyFinder;
-}
+import { diskWithin } from '../inventory/disk';
+import { ParsedFiles, type ProjectFile } from '../inventory/parsedFiles';
 
 /** One job's view of the disk. A report can name thousands of paths, so each folder and lockfile is read once. */
 export class PathProbe {
   /** The dependency files that could not be read. */
   readonly problems: Problem[] = [];
+  readonly source: Pick<FileSource, 'readText'>;
+  private readonly parsedFiles: ParsedFiles;
   private readonly folders = new Map<string, ReadonlyMap<string, string>>();
   private readonly regularFiles = new Map<string, boolean>();
   private readonly dependencyFiles = new Map<string, string[]>();
-  private readonly contents = new Map<string, Content | undefined>();
+  private readonly contents = new Map<string, ProjectFile | undefined>();
   private readonly isWithin: (file: string) => boolean;
 
   /** @param within A file outside these files and folders counts as missing. */
   constructor(
-    within?: readonly string[],
-    readonly source: Pick<FileSource, 'readText'> = { readText },
+    { within, scanned }: { readonly within?: readonly string[]; readonly scanned?: ParsedFiles },
+    disk?: FileSource,
   ) {
+    this.source = disk ?? { readText };
+    this.parsedFiles = new ParsedFiles(scanned?.roots ?? [], { disk: disk ?? diskWithin(within), scanned });
     this.isWithin = withinTest(within);
   }
 
@@ -59,11 +60,11 @@ export class PathProbe {
 
   /** Undefined for a file that is no dependency file, or can't be read. */
   async finderFor(file: string): Promise<DependencyFinder | undefined> {
-    return (await this.contentOf(file))?.find;
+    return (await this.contentOf(file))?.graph.find;
   }
 
   async dependenciesIn(file: string): Promise<readonly Dependency[]> {
-    return (await this.contentOf(file))?.dependencies ?? [];
+    return (await this.contentOf(file))?.content.dependencies ?? [];
   }
 
   async hasAnyOf(file: string, packages: readonly Package[]): Promise<boolean> {
@@ -78,25 +79,21 @@ export class PathProbe {
     );
   }
 
-  private async contentOf(file: string): Promise<Content | undefined> {
+  private async contentOf(file: string): Promise<ProjectFile | undefined> {
     if (!this.contents.has(file)) {
       this.contents.set(file, kindOfFile(file) && (await this.read(file)));
     }
     return this.contents.get(file);
   }
 
-  private async read(file: string): Promise<Content | undefined> {
-    try {
-      await loadReaders([file]);
-      const parsed = readDependencies(file, await this.source.readText(file, MAX_DEPENDENCY_FILE_BYTES));
-      return { dependencies: parsed.dependencies, find: dependencyFinder(parsed) };
-    } catch (error) {
-      if (!(error instanceof LensError)) {
-        throw error;
-      }
-      this.problems.push({ code: 'report-target-unreadable', severity: 'note', file, cause: error.message });
+  private async read(file: string): Promise<ProjectFile | undefined> {
+    await loadReaders([file]);
+    const read = this.parsedFiles.read(file);
+    if (read instanceof LensError) {
+      this.problems.push({ code: 'report-target-unreadable', severity: 'note', file, cause: read.message });
       return undefined;
     }
+    return read;
   }
 
   /** Each name, under itself and under its lower case. */

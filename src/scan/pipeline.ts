@@ -13,6 +13,9 @@ import { findInputFiles, mayChangeLists, type InputFiles } from './inputFiles';
 import type { InputState, Snapshot } from './snapshot';
 import { type LoadedInputs, Steps } from './steps';
 import { queriesDetails } from './policy/gate';
+import type { OriginInput } from './origins/origin';
+import { diskWithin } from '../inventory/disk';
+import { InventoryReader } from '../inventory/inventory';
 
 /** Runs the pipeline once. */
 export function scan(ports: ScanPorts, options: ScanOptions): Promise<Snapshot> {
@@ -39,6 +42,7 @@ export class Pipeline {
   private found: Promise<InputFiles>;
   private files: InputFiles = { reports: [], dependencyFiles: [], problems: [] };
   private review = NO_REVIEW;
+  private reader: InventoryReader;
 
   /** @param onResult Gets each new result, including the provisional ones. */
   constructor(
@@ -46,10 +50,11 @@ export class Pipeline {
     private options: ScanOptions,
     private readonly onResult?: (result: Snapshot) => Promise<void>,
   ) {
+    this.reader = this.createReader();
     this.answers = new FindingAnswers(ports.host, () => this.publishing.request());
-    const getInput = async (): Promise<{ files: InputFiles; options: ScanOptions }> => {
+    const getInput = async (): Promise<Pick<OriginInput, 'files' | 'options' | 'reader'>> => {
       this.files = await this.found;
-      return { files: this.files, options: this.options };
+      return { files: this.files, options: this.options, reader: this.reader };
     };
     this.loaders = createOrigins(ports).map(
       (origin) => new OriginLoader(origin, getInput, () => this.update()),
@@ -81,6 +86,7 @@ export class Pipeline {
       ports,
       options,
       files,
+      parsedFiles: this.reader.store,
       inputs,
       review,
       answers: answers.all,
@@ -133,6 +139,9 @@ export class Pipeline {
     }
     const lacksDetails = queriesDetails(options) && !queriesDetails(this.options);
     this.options = options;
+    if (!isEqual(readableRoots(options), this.reader.store.roots)) {
+      this.reader = this.createReader();
+    }
     if (lacksDetails) {
       this.answersChanged();
     }
@@ -172,6 +181,7 @@ export class Pipeline {
 
   /** Reads and fetches everything again. The old findings stay until the new ones are there. */
   refresh(): void {
+    this.reader = this.createReader();
     this.found = findInputFiles(this.options, this.ports.files);
     for (const { origin, task } of this.loaders) {
       origin.refresh();
@@ -179,6 +189,11 @@ export class Pipeline {
     }
     this.answersChanged();
     this.publishing.request();
+  }
+
+  private createReader(): InventoryReader {
+    const disk = this.ports.files ?? diskWithin(this.options.within);
+    return new InventoryReader(readableRoots(this.options), { disk });
   }
 
   private loadingTasks(loaders = this.loaders): Task[] {
@@ -238,6 +253,10 @@ export class Pipeline {
     );
     return task;
   }
+}
+
+function readableRoots({ roots, locations }: ScanOptions): string[] {
+  return [...roots, ...locations.map(({ path }) => path)];
 }
 
 /** The user's own files come before the rest of a service's long list. */

@@ -13,6 +13,7 @@ import type { FileSource } from './fileSource';
 import { placeFindings, placeTargets } from './places';
 import { type LocalFiles, ProjectFiles } from './projectFiles';
 import type { OriginFinding } from './originFinding';
+import type { ParsedFiles } from '../inventory/parsedFiles';
 
 /** V8's longest string is a little over this. */
 export const MAX_REPORT_BYTES = 500 * MIB;
@@ -88,8 +89,9 @@ export async function readReports(
   reports: readonly FoundFile[],
   project: LocalFiles,
   source?: FileSource,
+  scanned?: ParsedFiles,
 ): Promise<ReportContent[]> {
-  const files = new ProjectFiles(new PathProbe(project.within, source), project);
+  const files = new ProjectFiles(new PathProbe({ within: project.within, scanned }, source), project);
   const contributions: ReportContent[] = [];
   for (const report of reports) {
     const contribution = await readOne(report, files).catch((error: unknown) => {

@@ -17,6 +17,7 @@ import { rateFindings } from './rate';
 import type { Snapshot } from './snapshot';
 import { applyIgnoreFiles } from './steps';
 import { withServiceFindings } from './serviceFindings';
+import { InventoryReader } from '../inventory/inventory';
 
 /** Whole records are large, so few are copied between the threads at once. */
 const IDS_PER_LOOK_UP = 200;
@@ -99,11 +100,18 @@ function idsIn(findings: readonly LocatedFinding[]): string[] {
 }
 
 function searchService(
-  { ports, options, files }: Snapshot,
+  { ports, options, files, parsedFiles }: Snapshot,
   text: string,
   signal: AbortSignal,
 ): Promise<Contribution> {
-  return new ServiceOrigin(ports.host, text).load({ options, files, signal, onPreview: () => undefined });
+  const reader = new InventoryReader(parsedFiles.roots, { scanned: parsedFiles });
+  return new ServiceOrigin(ports.host, text).load({
+    options,
+    files,
+    reader,
+    signal,
+    onPreview: () => undefined,
+  });
 }
 
 async function searchOwn(snapshot: Snapshot, text: string, signal: AbortSignal): Promise<Matches> {

@@ -7,6 +7,7 @@ import type { Review } from '../suppressions/review';
 import type { ScanPorts } from './host';
 import type { InputFiles } from './inputFiles';
 import type { ScanOptions } from './options';
+import type { ParsedFiles } from '../inventory/parsedFiles';
 
 /** All that a scan found. It never changes: a live `Pipeline` gives a new one for each change. */
 export interface Snapshot extends ScanResult {
@@ -14,6 +15,8 @@ export interface Snapshot extends ScanResult {
   readonly ports: ScanPorts;
   readonly options: ScanOptions;
   readonly files: InputFiles;
+  /** The manifests and lockfiles as they were parsed. Pass it as `scanned` to whatever reads them again. */
+  readonly parsedFiles: ParsedFiles;
   readonly inputs: InputState;
   readonly review: Review;
   /** What is known of the findings' ids. */

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isDependencyFile } from '../../src/ecosystems/dependencyFiles';
 import { describeProblem } from '../../src/model/problems';
 import { InventoryReader } from '../../src/inventory/inventory';
-import { Project } from '../../src/inventory/project';
+import { ParsedFiles } from '../../src/inventory/parsedFiles';
 import { LensError } from '../../src/base/errors';
 import { tempFolder } from './temp';
 
@@ -30,7 +30,7 @@ export async function inventoryOf(files: Record<string, string | Uint8Array>, ho
     statusOf: (name: string) => inventory.files.find(inFile(name))?.status,
     /** Where a package's version is declared: the file, then its line up to the end of the version. */
     declarationOf(name: string, packageName: string) {
-      const file = new Project([root], { home }).read(path.join(root, name));
+      const file = new ParsedFiles([root], { home }).read(path.join(root, name));
       if (file instanceof LensError) {
         throw file;
       }

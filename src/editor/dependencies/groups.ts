@@ -1,4 +1,4 @@
-import { kindOfFile } from '../../ecosystems/dependencyFiles';
+import { INCLUDED_KIND, kindOfFile } from '../../ecosystems/dependencyFiles';
 import { isClosed, type RatedFinding } from '../../model/findings';
 import { worstFirst } from '../../model/verdict';
 import type { Hit, Mark, Vulnerable } from '../../inventory/markTypes';
@@ -33,7 +33,7 @@ export async function groupByPackage(
     const { file, version, suppressed, fixedVersions } = rated;
     const name = rated.packageName;
     // A requirements file can include one of any name.
-    const mayBeIncluded = rated.ecosystem === 'PyPI' && rated.line !== null;
+    const mayBeIncluded = rated.ecosystem === INCLUDED_KIND.ecosystem && rated.line !== null;
     if (
       !file ||
       !name ||

@@ -6,7 +6,7 @@ import { loadReaders } from '../../ecosystems/readers';
 import type { ToolAnswer } from '../../ecosystems/resolver';
 import type { Project } from '../../model/inventory';
 import type { Problem } from '../../model/problems';
-import { Project as ProjectFiles } from '../project';
+import { ParsedFiles } from '../parsedFiles';
 import { withToolGraph } from '../toolGraph';
 import type { Resolution } from './store';
 
@@ -84,7 +84,7 @@ async function readLockfile(
   roots: readonly string[],
 ): Promise<DependencyFile | LensError> {
   await loadReaders([file]);
-  const read = new ProjectFiles(roots, { texts: new Map([[file, text]]) }).read(file);
+  const read = new ParsedFiles(roots, { texts: new Map([[file, text]]) }).read(file);
   return read instanceof LensError ? read : read.content;
 }
 

@@ -15,8 +15,8 @@ import { advisoryIdentities, separateBulletins } from '../../reports/read/bullet
 import { matchPackages } from '../../advisories/match';
 import type { AdvisoryMatch, MatchResult, NotChecked } from '../../advisories/matchResult';
 import type { AdvisoryContext } from '../../advisories/osvApi';
-import { type Disk, diskWithin } from '../../inventory/disk';
-import { InventoryReader } from '../../inventory/inventory';
+import type { Disk } from '../../inventory/disk';
+import type { InventoryReader } from '../../inventory/inventory';
 import { checksDependencies, type ScanOptions } from '../options';
 import type { InputFiles } from '../inputFiles';
 import { type OriginFinding, toOriginFinding } from '../originFinding';
@@ -39,7 +39,7 @@ const CAUSES: Record<NotChecked['cause'], PackageCause> = {
 export class DependencyOrigin implements Origin {
   readonly title = 'dependencies';
   readonly isLocal = true;
-  private reader: { readonly roots: readonly string[]; readonly inventory: InventoryReader } | undefined;
+  private reader: InventoryReader | undefined;
   private toolResults: ToolResults | undefined;
   private last: { readonly input: unknown; readonly contribution: Promise<Contribution> } | undefined;
   private registrySettings: ReadonlySet<string> = new Set();
@@ -50,10 +50,11 @@ export class DependencyOrigin implements Origin {
     private readonly otherVersion?: Disk,
   ) {}
 
-  load({ options, files }: OriginInput): Promise<Contribution> {
+  load({ options, files, reader }: OriginInput): Promise<Contribution> {
+    this.reader = reader;
     const input = [files.dependencyFiles, options.roots, options.dependencies, options.privatePackages];
     if (!this.last || !isEqual(input, this.last.input)) {
-      this.last = { input, contribution: this.check(options, files) };
+      this.last = { input, contribution: this.check(options, files, reader) };
     }
     return this.last.contribution;
   }
@@ -61,7 +62,7 @@ export class DependencyOrigin implements Origin {
   invalidate(changed: readonly string[]): boolean {
     // A new file that no reader has used yet may be one that another includes.
     if (
-      this.reader?.inventory.invalidate(changed) === true ||
+      this.reader?.invalidate(changed) === true ||
       this.toolResults?.dependsOn(changed) === true ||
       changed.some((file) => isDependencyFile(file, false) || this.registrySettings.has(file.toLowerCase()))
     ) {
@@ -75,28 +76,26 @@ export class DependencyOrigin implements Origin {
   }
 
   refresh(): void {
-    this.reader = undefined;
     this.last = undefined;
   }
 
-  private async check(options: ScanOptions, files: InputFiles): Promise<Contribution> {
+  private async check(
+    options: ScanOptions,
+    files: InputFiles,
+    reader: InventoryReader,
+  ): Promise<Contribution> {
     if (options.dependencies === 'off') {
       return { ...NOTHING, problems: namedByMistake(files) };
-    }
-    const roots = [...options.roots, ...options.locations.map(({ path }) => path)];
-    if (!this.reader || !isEqual(roots, this.reader.roots)) {
-      const disk = this.disk ?? diskWithin(options.within);
-      this.reader = { roots, inventory: new InventoryReader(roots, { disk }) };
     }
     const { home, askTool } = this.context;
     this.toolResults = new ToolResults({
       home,
-      roots,
+      roots: reader.store.roots,
       askTool,
       disk: this.disk,
       maxAgeDays: options.scoring.maxAgeDays,
     });
-    const inventory = await this.reader.inventory.read(
+    const inventory = await reader.read(
       files.dependencyFiles.map(({ file }) => file),
       this.toolResults.resolve,
     );

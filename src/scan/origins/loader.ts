@@ -11,7 +11,7 @@ export class OriginLoader {
   /** @param onChange Called when loading ends, and when there is a preview. */
   constructor(
     readonly origin: Origin,
-    getInput: () => Promise<Pick<OriginInput, 'options' | 'files'>>,
+    getInput: () => Promise<Pick<OriginInput, 'options' | 'files' | 'reader'>>,
     onChange: () => void,
   ) {
     const onPreview = (first: Contribution): void => {

@@ -4,6 +4,7 @@ import type { Problem } from '../../model/problems';
 import type { ScanOptions } from '../options';
 import type { InputFiles } from '../inputFiles';
 import type { OriginFinding } from '../originFinding';
+import type { InventoryReader } from '../../inventory/inventory';
 
 /** What one origin adds to the result. */
 export interface Contribution {
@@ -22,6 +23,8 @@ export const NOTHING: Contribution = { findings: [], problems: [] };
 export interface OriginInput {
   readonly options: ScanOptions;
   readonly files: InputFiles;
+  /** One for all origins, so that a lockfile is parsed once. */
+  readonly reader: InventoryReader;
   readonly signal: AbortSignal;
   /** Shows the start of a long list while the rest loads. */
   readonly onPreview: (first: Contribution) => void;

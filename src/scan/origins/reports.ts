@@ -20,7 +20,7 @@ export class ReportOrigin implements Origin {
 
   constructor(private readonly source?: FileSource) {}
 
-  async load({ options, files }: OriginInput): Promise<Contribution> {
+  async load({ options, files, reader }: OriginInput): Promise<Contribution> {
     const dependencyFiles = files.dependencyFiles.map(({ file }) => file);
     const project = { roots: options.roots, within: options.within, dependencyFiles };
     if (!isEqual(project, this.project)) {
@@ -35,10 +35,12 @@ export class ReportOrigin implements Origin {
       return this.contribution;
     }
     this.current = new Map(wanted.map((found) => [found.file, found]));
-    const contents = await readReports(changed, project, this.source).catch((error: unknown) => {
-      this.refresh();
-      throw error;
-    });
+    const contents = await readReports(changed, project, this.source, reader.store).catch(
+      (error: unknown) => {
+        this.refresh();
+        throw error;
+      },
+    );
     const fresh = new Map(contents.map((read) => [read.file, this.withLastGood(read)]));
     const all = wanted.flatMap(({ file }) => fresh.get(file) ?? this.reports.get(file) ?? []);
     this.reports = new Map(all.map((read) => [read.file, read]));

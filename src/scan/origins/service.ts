@@ -61,9 +61,16 @@ export class ServiceOrigin implements Origin {
   }
 }
 
-async function place({ findings, problems }: Reply, { options, files }: OriginInput): Promise<Contribution> {
+async function place(
+  { findings, problems }: Reply,
+  { options, files, reader }: OriginInput,
+): Promise<Contribution> {
   const project = { roots: options.roots, dependencyFiles: files.dependencyFiles.map(({ file }) => file) };
-  const places = await locateFindings(project.roots.length > 0 ? findings : [], project);
+  const places = await locateFindings(
+    project.roots.length > 0 ? findings : [],
+    project,
+    new PathProbe({ scanned: reader.store }),
+  );
   const placed = findings.map((finding): OriginFinding =>
     fromServiceRecord(finding, places.get(placeKey(finding))),
   );
@@ -77,6 +84,7 @@ function placeKey({ displayPath: path, packageName: name }: Finding): string {
 async function locateFindings(
   findings: readonly Finding[],
   project: LocalFiles,
+  disk: PathProbe,
 ): Promise<Map<string, FindingPlace | undefined>> {
   const wanted = new Map<string, NamedPackage>();
   for (const finding of findings) {
@@ -85,6 +93,6 @@ async function locateFindings(
       wanted.set(placeKey(finding), [path, name]);
     }
   }
-  const places = await placePackages([...wanted.values()], project, new PathProbe());
+  const places = await placePackages([...wanted.values()], project, disk);
   return new Map([...wanted.keys()].map((key, at) => [key, places[at]]));
 }

@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 
 import path from 'node:path';
 import { placeMarks } from '../../../src/inventory/marks';
+import { ParsedFiles } from '../../../src/inventory/parsedFiles';
+import { EMPTY_INVENTORY } from '../../../src/model/inventory';
 import { tempFolder } from '../../support/temp';
 import { NPM_LOCKFILES, PACKAGE_JSON, SAMPLES } from './samples';
 
@@ -27,7 +29,10 @@ async function marksOf(files, shown, scanned, ...findings) {
     withPartners: false,
     withUnchecked: false,
   };
-  const [{ marks }] = await placeMarks(request);
+  const [{ marks }] = await placeMarks(
+    { parsedFiles: new ParsedFiles([folder]), inventory: EMPTY_INVENTORY },
+    request,
+  );
   return marks.map((mark) => ({ ...mark, ways: mark.hits.map((hit) => hit.path.join(' > ')) }));
 }
 

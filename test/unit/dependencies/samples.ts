@@ -194,7 +194,7 @@ packages:
       '8 qs 6.7.0',
       '9 qs 6.9.0',
       '10 web 4.1.0',
-      '13 fork 2.0.0 remote',
+      '14 fork 2.0.0 remote',
       '14 @acme/far 3.0.0',
     ],
   },
@@ -224,7 +224,7 @@ snapshots:
       '11 qs 6.9.0',
       '12 web 4.1.0',
       '13 ours ? workspace',
-      '13 fork 2.0.0 remote',
+      '14 fork 2.0.0 remote',
     ],
   },
 };

@@ -26,13 +26,24 @@ export interface Lock {
   readonly overrides: readonly string[];
 }
 
+export interface ParseOptions extends FileOptions {
+  /** Those of the scan. A lockfile whose text is the same is taken from there, and not parsed again. */
+  readonly scanned?: ParsedFiles;
+}
+
 /** Manifests and lockfiles, and which belong together. Each is parsed once, until it is invalidated. */
-export class Project {
+export class ParsedFiles {
   protected readonly files: TrackedFiles;
   private readonly parsed = new Map<string, ProjectFile | LensError>();
   private readonly kindsIn = new WeakMap<readonly string[], { name: string; kind: FileKind }[]>();
 
-  constructor(roots: readonly string[], options: FileOptions = {}) {
+  private readonly scanned: ParsedFiles | undefined;
+
+  constructor(
+    readonly roots: readonly string[],
+    options: ParseOptions = {},
+  ) {
+    this.scanned = options.scanned;
     this.files = new TrackedFiles(roots, options);
   }
 
@@ -136,7 +147,7 @@ export class Project {
     return this.readAll([file, ...this.partnersOf(file)]).flatMap(({ content }) => content.overrides ?? []);
   }
 
-  private readAll(files: readonly string[]): ProjectFile[] {
+  readAll(files: readonly string[]): ProjectFile[] {
     return files.map((file) => this.read(file)).flatMap((read) => (read instanceof LensError ? [] : [read]));
   }
 
@@ -176,6 +187,10 @@ export class Project {
       if (text === undefined) {
         return new LensError('not-found', 'There is no such file.');
       }
+      const known = kind?.role === 'lockfile' ? this.scanned?.read(file) : undefined;
+      if (known && !(known instanceof LensError) && known.text === text) {
+        return known;
+      }
       const content = readDependencies(file, text, this.files.contextFor(file), kind);
       return { file, text, content, graph: new FileGraph(content) };
     } catch (error) {
@@ -206,15 +221,4 @@ function memberMatcher(content: DependencyFile): (folder: string) => boolean {
 
 export function isLocked(dependency: Dependency, locks: readonly Lock[]): boolean {
   return locks.some(({ locked }) => locked.get(dependency)?.length);
-}
-
-/** Why OSV can't be asked about a dependency, as the end of "… as". The project's own code needs no check. */
-export function whyNotChecked({ source, version, isDeclarationOnly }: Dependency): string | undefined {
-  if (isDeclarationOnly) {
-    return undefined;
-  }
-  if (source === 'remote') {
-    return 'the source is not a registry';
-  }
-  return source === 'registry' && version === null ? 'no exact version is pinned or locked' : undefined;
 }
