@@ -22,7 +22,7 @@ export const cwe: TableFeed<Cwe> & RecordPart<Cwe> = {
   url: 'https://cwe.mitre.org/data/xml/cwec_latest.xml.zip',
   timing: { quick: 'background', full: 'wait' },
   async parse(bytes) {
-    const { fromBufferPromise } = await import('yauzl');
+    const { fromBufferPromise } = (await import('yauzl')).default;
     const zip = await fromBufferPromise(Buffer.from(bytes), { lazyEntries: true });
     for await (const entry of zip.eachEntry()) {
       if (entry.fileName.endsWith('.xml') && entry.uncompressedSize <= MAX_XML_BYTES) {
