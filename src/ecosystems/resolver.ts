@@ -30,7 +30,10 @@ export interface ToolRun {
   run(copy: ScratchCopy): Promise<ToolAnswer[]>;
 }
 
-export type ToolPackage = Pick<Entry, 'name' | 'version' | 'source' | 'dev' | 'direct' | 'keys' | 'needs'>;
+export type ToolPackage = Pick<
+  Entry,
+  'name' | 'version' | 'source' | 'registry' | 'dev' | 'direct' | 'keys' | 'needs'
+>;
 
 /** What the tool said about the project of one manifest. Paths are those of the originals. */
 export interface ToolAnswer {

@@ -5,7 +5,8 @@ import type { ProjectFiles, SourceFile } from './packageManager';
 
 /**
  * What a package manager does for `fix --verify`. For each trial, the engine restores the scratch copy,
- * writes its edits there, calls `lock`, and scans the copy. What a tool can't do is left out, and the
+ * writes its edits there, calls `lock`, and scans the copy, with `resolve` if the files alone don't
+ * list every package. What a tool can't do is left out, and the
  * engine skips the attempts that need it.
  */
 export interface TrialTool {
@@ -33,12 +34,14 @@ export interface TrialTool {
   /** Matches the tool's output when it fails on a peer dependency. */
   readonly peerConflict?: RegExp;
   /** The project's overrides, so that those that are no longer needed can be found. */
-  listOverrides?(trial: Omit<TrialContext, 'copy'>): RemovableOverride[];
+  listOverrides?(trial: Omit<TrialContext, 'copy' | 'folder'>): RemovableOverride[];
 }
 
 export interface TrialContext {
-  /** Its folder is the project's. */
+  /** Projects that share a file of versions share one copy, so its folder may be above this project's. */
   readonly copy: ScratchCopy;
+  /** Where the tool runs: the folder of the source's own manifest. */
+  readonly folder: string;
   /** The file that fixes the versions, as the user has it. */
   readonly source: SourceFile;
   /** The manifests that it covers, as the user has them. */
@@ -56,6 +59,8 @@ export interface NamedVersion {
 export interface Update extends NamedVersion {
   /** The version that the advisories suggest, for a tool that must be given one. A parent has none. */
   readonly fix?: string;
+  /** The name that it is installed under, if that is another one. */
+  readonly alias?: string;
 }
 
 export interface Release {

@@ -20,6 +20,8 @@ export interface RegistryUser {
   readonly ecosystem: EcosystemName;
   readonly folder: string;
   readonly dependencies: readonly RegistryUse[];
+  /** Known to be private, whatever the settings say now. */
+  readonly privateNames?: readonly PrivateName[];
 }
 
 export interface FoundPrivateNames {
@@ -30,7 +32,7 @@ export interface FoundPrivateNames {
 }
 
 export function listRegistryUsers(projects: readonly Project[]): RegistryUser[] {
-  return projects.flatMap(({ files, graph }) => {
+  return projects.flatMap(({ files, graph, privateNames }) => {
     const nodes = graph.nodes.filter(({ source }) => source === 'registry');
     return [...indexBy(nodes, ({ ecosystem }) => [ecosystem])].flatMap(([ecosystem, ofEcosystem]) => {
       const byFile = indexBy(ofEcosystem, ({ file }) => [file]);
@@ -38,6 +40,7 @@ export function listRegistryUsers(projects: readonly Project[]): RegistryUser[] 
         ecosystem,
         folder: path.dirname(file),
         dependencies: byFile.get(file) ?? [],
+        privateNames,
       }));
     });
   });
@@ -53,7 +56,7 @@ export async function findPrivateNames(
   users: readonly RegistryUser[],
   otherVersion?: Disk,
 ): Promise<FoundPrivateNames> {
-  const names: PrivateName[][] = [];
+  const names = users.map(({ privateNames = [] }) => privateNames);
   const problems: Problem[] = [];
   const consulted = new Set<string>();
   const disks = [LOCAL_DISK, ...(otherVersion ? [otherVersion] : [])].map(

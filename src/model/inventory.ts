@@ -35,6 +35,8 @@ export interface Project extends ProjectStatus {
   readonly graph: Graph;
   /** One for each version of a package in a file. The project's own code is left out. */
   readonly packages: readonly InventoryPackage[];
+  /** The names that were private when its tool resolved it. */
+  readonly privateNames?: readonly PrivateName[];
   /** Those with `isUnread` say why it is not complete. */
   readonly problems: readonly Problem[];
 }

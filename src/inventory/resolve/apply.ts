@@ -20,7 +20,7 @@ export async function withResolutions(
   if (!first) {
     return project;
   }
-  const { tool, resolvedAt } = first;
+  const { tool, resolvedAt, privateNames } = first;
   const answers = resolutions.map(({ answer }) => answer);
   const lockfile = answers.find((answer) => answer.lockfile)?.lockfile;
   const content = lockfile ? await readLockfile(lockfile, roots) : toDependencyFile(project, answers);
@@ -62,7 +62,7 @@ export async function withResolutions(
         },
       ]
     : [];
-  return withToolGraph(
+  const resolved = withToolGraph(
     project,
     {
       ...content,
@@ -71,6 +71,7 @@ export async function withResolutions(
     },
     { tool, resolvedAt },
   );
+  return { ...resolved, privateNames };
 }
 
 function listDeclared({ graph }: Project): Dependency[] {

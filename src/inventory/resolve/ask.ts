@@ -16,9 +16,11 @@ import { PlanFiles } from '../planFiles';
 import type { AskTool } from './results';
 import { hashInputs, type Question, type Resolution, storeResolutions } from './store';
 import type { ResolveOffer } from '../../model/coverage';
+import { findPrivateNames } from '../privateNames';
 
 /** A run, and the manifest that it was planned for. */
 export interface PlannedRun extends ToolRun {
+  readonly ecosystem: string;
   readonly manifest: string;
   readonly named: readonly string[];
 }
@@ -71,7 +73,7 @@ export async function planRun(
     env: process.env,
   });
   const named = project.files.filter((file) => !kindOfFile(file)?.isBuildOutput);
-  return run && { ...run, manifest: main.file, named };
+  return run && { ...run, ecosystem: project.ecosystem ?? '', manifest: main.file, named };
 }
 
 /** A file that can't be read still has its name, and the tool may understand it. */
@@ -134,7 +136,14 @@ async function runAndStore(run: PlannedRun, question: Question, options: AskOpti
       hash: hashInputs(listed, (file) => copy.originals.get(file)?.bytes),
       answers: await run.run(copy),
     }));
-    const resolutions = answers.map((answer) => ({ tool: run.tool, resolvedAt: Date.now(), answer }));
+    const { tool, ecosystem, folder } = run;
+    const { names } = await findPrivateNames([{ ecosystem, folder, dependencies: [] }]);
+    const resolutions = answers.map((answer) => ({
+      tool,
+      resolvedAt: Date.now(),
+      answer,
+      privateNames: names,
+    }));
     if (options.home === undefined) {
       return { resolutions, problems: [] };
     }

@@ -18,6 +18,7 @@ import {
 } from '../../workspace/runner/toolFiles';
 import { decodeText } from '../../base/text';
 import type { Disk } from '../disk';
+import type { PrivateName } from '../../model/inventory';
 
 const FORMAT_VERSION = 1;
 const KEPT_MS = 90 * DAY;
@@ -28,6 +29,7 @@ const Package = v.object({
   name: v.string(),
   version: v.nullable(v.string()),
   source: v.picklist(['registry', 'workspace', 'remote']),
+  registry: v.optional(v.string()),
   dev: v.optional(v.boolean()),
   direct: v.nullish(v.boolean()),
   keys: v.optional(Strings),
@@ -38,6 +40,12 @@ const Stored = v.object({
   version: v.literal(FORMAT_VERSION),
   tool: v.string(),
   resolvedAt: v.number(),
+  privateNames: v.array(
+    v.union([
+      v.string(),
+      v.object({ ecosystem: v.string(), pattern: v.string(), except: v.optional(Strings) }),
+    ]),
+  ),
   hash: v.string(),
   inputs: v.object({
     folder: v.string(),
@@ -75,6 +83,8 @@ export interface Resolution {
   /** In milliseconds. */
   readonly resolvedAt: number;
   readonly answer: ToolAnswer;
+  /** What was private for the tool. A later check may lack the environment that said so, such as `GOPRIVATE`. */
+  readonly privateNames: readonly PrivateName[];
 }
 
 /** @param read Gives the bytes that the tool saw, or will see. */
@@ -171,10 +181,10 @@ export class StoredResolutions {
     if (!stored.success) {
       return undefined;
     }
-    const { hash, inputs, tool, resolvedAt, answer } = stored.output;
+    const { hash, inputs, tool, resolvedAt, answer, privateNames } = stored.output;
     const isCurrent =
       !measureAge(resolvedAt, this.maxAgeDays).isTooOld && hash === (await this.currentHash(inputs));
-    return isCurrent ? { tool, resolvedAt, answer } : undefined;
+    return isCurrent ? { tool, resolvedAt, answer, privateNames } : undefined;
   }
 
   /** Whether a change to these files or folders can change what `find` gave. */

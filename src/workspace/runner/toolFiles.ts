@@ -15,6 +15,8 @@ export interface ToolFiles {
   readonly below: readonly string[];
   /** Paths that the tool also looks for in the folder and each one above, such as `.cargo/config.toml`. */
   readonly above?: readonly string[];
+  /** Names that mark the top of a build. The nearest folder that has one is searched too. */
+  readonly top?: readonly string[];
   /** The user's settings, as paths in the home folder. The tool reads them where they are. */
   readonly home?: readonly string[];
   /** Globs of files that only have to exist, so that their copies are empty. */
@@ -46,7 +48,7 @@ export interface ListedToolFiles extends CopiedFiles {
  */
 export async function listToolFiles(
   folder: string,
-  { below, above = [], home = [], empty = [], references }: ToolFiles,
+  { below, above = [], top = [], home = [], empty = [], references }: ToolFiles,
   named: readonly string[] = [],
 ): Promise<ListedToolFiles> {
   const [isWanted, isEmpty, refers] = [
@@ -71,7 +73,13 @@ export async function listToolFiles(
     }
   };
 
-  await addFolder(folder);
+  const isTop = globMatcher(top);
+  const start =
+    top.length > 0 ? foldersUpFrom(folder).find((each) => listNames(each).some(isTop)) : undefined;
+  await addFolder(start ?? folder);
+  if (!walked.has(folder)) {
+    await addFolder(folder);
+  }
   const seen = new Set<string>();
   // A set's loop goes on over what is added to it.
   for (const file of references ? files : []) {

@@ -27,7 +27,7 @@ function serve(name: string, releases: Published[], url: string) {
 }
 
 /** Poetry has no setting for it: the project names `${url}/simple` as a source. */
-export const pypiRegistry = (releases: Releases, ...programs: ('uv' | 'pip' | 'poetry')[]) =>
+export const pypiRegistry = (releases: Releases, ...programs: ('uv' | 'pip' | 'pip-compile' | 'poetry')[]) =>
   startRegistry(
     {
       programs,

@@ -31,9 +31,9 @@ export const CARGO_TRIAL: TrialTool = {
   files: FILES,
   canUpdate: () => true,
   writeRange: (lowest, below) => (below ? `>=${lowest}, <${below}` : `>=${lowest}`),
-  async lock({ copy, source }, updates) {
+  async lock({ copy, folder, source }, updates) {
     if (updates.length === 0 || (await copy.listChanged()).length > 0) {
-      await copy.run(UPDATE_WORKSPACE);
+      await copy.run({ ...UPDATE_WORKSPACE, folder });
     }
     // Cargo refuses a version that an edit has taken out of the lockfile.
     const lockfile = ((await copy.read(source.file)) ?? '').replaceAll('\r', '');
@@ -42,6 +42,7 @@ export const CARGO_TRIAL: TrialTool = {
     );
     if (locked.length > 0) {
       await copy.run({
+        folder,
         program: 'cargo',
         args: ['update', ...locked.map(({ name, version }) => `--package=${name}@${version}`)],
       });

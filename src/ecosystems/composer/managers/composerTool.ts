@@ -1,3 +1,4 @@
+import path from 'node:path';
 import * as v from 'valibot';
 import { parseOrUndefined } from '../../../base/validate';
 import type { ToolCommand } from '../../../workspace/runner/scratchCopy';
@@ -70,16 +71,12 @@ export const COMPOSER_TRIAL: TrialTool = {
   files: FILES,
   canUpdate: () => true,
   writeRange: (lowest, below) => (below ? `>=${lowest} <${below}` : `>=${lowest}`),
-  async lock({ copy }, updates) {
-    const [manifest = '', lockfile = ''] = await Promise.all(
-      ['composer.json', 'composer.lock'].map((name) => copy.read(name)),
-    );
-    await copy.run(
-      updateOnly(
-        manifest,
-        lockfile,
-        updates.map(({ name }) => name),
-      ),
-    );
+  async lock({ copy, folder }, updates) {
+    const read = async (name: string): Promise<string> => (await copy.read(path.join(folder, name))) ?? '';
+    const names = updates.map(({ name }) => name);
+    await copy.run({
+      ...updateOnly(await read('composer.json'), await read('composer.lock'), names),
+      folder,
+    });
   },
 };

@@ -3,9 +3,13 @@ import { indexBy } from '../../../base/lists';
 import type { ScratchCopy, ToolCommand } from '../../../workspace/runner/scratchCopy';
 import type { ToolFiles } from '../../../workspace/runner/toolFiles';
 import { findFolderAbove, type Resolver, type ToolAnswer, type ToolPackage } from '../../resolver';
+import type { TrialContext, TrialTool, Update } from '../../trialTool';
+import { compareVersions, isMajorUpgrade } from '../../versions';
+import { tryStat } from '../../../workspace/paths';
 
 const MODULE_FILES: ToolFiles = {
   below: ['go.mod', 'go.sum', 'go.work', 'go.work.sum'],
+  above: ['go.work', 'go.work.sum'],
   references: { in: ['go.mod', 'go.work'], pattern: String.raw`[\s"](\.\.?[/\\][^\s"]*)` },
 };
 
@@ -103,4 +107,84 @@ export const listCompiledWithGo: Resolver = async ({ folder, manifest }) => {
       return [{ manifest, compiled: lines.filter((line) => line && !line.startsWith('#')) }];
     },
   };
+};
+
+const goIn = ({ folder }: TrialContext, ...args: string[]): ToolCommand => ({
+  ...goCommand({ isWorkspace: false }, ...args),
+  folder,
+});
+
+/** Retracted versions are left out. */
+async function listVersions(trial: TrialContext, names: readonly string[]): Promise<Map<string, string[]>> {
+  const { stdout } = await trial.copy.run(
+    goIn(trial, 'list', '-mod=mod', '-e', '-m', '-versions', ...names.map((name) => `${name}@latest`)),
+  );
+  return new Map(
+    stdout
+      .split(/\r?\n/)
+      .map((line) => line.split(' '))
+      .map(([name = '', ...versions]) => [name, versions]),
+  );
+}
+
+/** Go has no ranges. A package goes to the first release with its fix, and a parent to its newest compatible one. */
+async function chooseVersions(trial: TrialContext, updates: readonly Update[]): Promise<string[]> {
+  const modules = updates.filter(({ name }) => !['stdlib', 'toolchain'].includes(name));
+  const listed =
+    modules.length > 0
+      ? await listVersions(
+          trial,
+          modules.map(({ name }) => name),
+        )
+      : undefined;
+  return modules.flatMap(({ name, version, fix }) => {
+    const releases = (listed?.get(name) ?? []).filter(
+      (each) =>
+        !each.includes('-') &&
+        compareVersions('Go', each, version) > 0 &&
+        parseInt(each.slice(1)) === parseInt(version.slice(1)),
+    );
+    const wanted = fix?.replace(/^v?/, 'v');
+    // A module without releases is fixed by a commit.
+    const commit = wanted && /\d{14}-[\da-f]{12}/.test(wanted) ? wanted : undefined;
+    const chosen = wanted
+      ? (releases.find((each) => compareVersions('Go', each, wanted) >= 0) ?? commit)
+      : releases.findLast((each) => !isMajorUpgrade('Go', version, each));
+    return chosen ? [`${name}@${chosen}`] : [];
+  });
+}
+
+function listDirectRequirements(goMod = ''): string[] {
+  return [
+    ...goMod.matchAll(/^(?:require)?[ \t]+([^\s(]+) v\S+(?!.*\/\/\s*indirect)[ \t]*(?:\/\/.*)?$/gm),
+  ].map(([, name = '']) => name);
+}
+
+export const GO_TRIAL: TrialTool = {
+  files: SOURCE_FILES,
+  whyNotTried: ({ folder }) =>
+    tryStat(path.join(folder, 'vendor', 'modules.txt')) &&
+    'Go refuses to build until the vendor folder is written again, which a trial does not do.',
+  canUpdate: () => true,
+  listReleases: async (trial, name) =>
+    ((await listVersions(trial, [name])).get(name) ?? []).map((version) => ({ version })),
+  async lock(trial, updates) {
+    const { copy, source } = trial;
+    const sum = path.join(trial.folder, 'go.sum');
+    const [goMod = '', goSum = ''] = await Promise.all([copy.read(source.file), copy.read(sum)]);
+    const wanted = await chooseVersions(trial, updates);
+    if (wanted.length > 0) {
+      // `go get` sets exactly these versions, and fails if one of them needs a later one of another.
+      await copy.run(goIn(trial, 'mod', 'edit', ...wanted.map((each) => `-require=${each}`)));
+    }
+    await copy.run(goIn(trial, 'mod', 'tidy'));
+    const tidied = await copy.read(source.file);
+    // Tidying drops a requirement that no source file imports, and the finding would pass for fixed.
+    if (listDirectRequirements(goMod).some((name) => !tidied?.includes(`${name} v`))) {
+      await Promise.all([copy.write(source.file, goMod), copy.write(sum, goSum)]);
+      await copy.run(
+        wanted.length > 0 ? goIn(trial, 'get', ...wanted) : goIn(trial, 'mod', 'download', 'all'),
+      );
+    }
+  },
 };

@@ -1,13 +1,14 @@
 import path from 'node:path';
 import { hasFormat, toolCommand } from '../../managers';
 import type { PackageManager } from '../../packageManager';
-import { listCompiledWithGo, resolveWithGo } from './goTool';
+import { GO_TRIAL, listCompiledWithGo, resolveWithGo } from './goTool';
 
 const go: PackageManager = {
   name: 'Go',
   handles: hasFormat('go.mod'),
   resolve: resolveWithGo,
   listCompiled: listCompiledWithGo,
+  trial: GO_TRIAL,
   prefersDirect: true,
   install: () => toolCommand('go mod tidy'),
   refresh: ({ name, to }) =>

@@ -5,7 +5,7 @@ import type { Declaration, PackageManager, Pin, Upgrade } from '../../packageMan
 import { isSinglePackagePatch } from '../../versions';
 import { isCoordinates } from '../gradle/library';
 import { JVM_RULES, programOrWrapper } from './jvm';
-import { resolveWithGradle } from './gradleTool';
+import { GRADLE_TRIAL, resolveWithGradle } from './gradleTool';
 
 const METADATA = 'verification-metadata.xml';
 
@@ -16,6 +16,7 @@ export const gradle: PackageManager = {
   name: 'Gradle',
   handles: () => true,
   resolve: resolveWithGradle,
+  trial: GRADLE_TRIAL,
   ...JVM_RULES,
   install(upgrade, folder) {
     const { format, role, subfolder } = upgrade.source.content;

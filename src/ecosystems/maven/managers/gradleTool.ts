@@ -4,13 +4,16 @@ import * as v from 'valibot';
 import { indexBy } from '../../../base/lists';
 import { parseOrUndefined, validate } from '../../../base/validate';
 import { foldersUpFrom, tryStat } from '../../../workspace/paths';
-import type { ScratchCopy, ToolCommand } from '../../../workspace/runner/scratchCopy';
+import { type ScratchCopy, type ToolCommand, ToolError } from '../../../workspace/runner/scratchCopy';
 import type { ToolFiles } from '../../../workspace/runner/toolFiles';
 import { QUOTED_PATH, type Resolver, type ToolAnswer, type ToolPackage } from '../../resolver';
 import { isDevelopment } from '../gradle/configurations';
 import { pinnedProgram } from './wrapper';
+import type { TrialTool } from '../../trialTool';
 
 const SCRIPTS = ['*.gradle', '*.gradle.kts'];
+
+const SETTINGS = ['settings.gradle', 'settings.gradle.kts'];
 
 const FILES: ToolFiles = {
   below: [
@@ -25,6 +28,7 @@ const FILES: ToolFiles = {
     // Gradle compiles the build's own plugins before it resolves anything.
     '{buildSrc,build-logic,buildLogic,build-conventions,build-plugins}/**/src/main/**',
   ],
+  top: SETTINGS,
   home: ['.gradle/gradle.properties', '.gradle/init.gradle', '.gradle/init.gradle.kts'],
   references: { in: SCRIPTS, pattern: QUOTED_PATH },
 };
@@ -86,8 +90,7 @@ const Edge = v.object({
 const ProjectGraph = v.object({ script: v.string(), edges: v.array(Edge), unresolved: v.array(v.string()) });
 
 function findSettingsFolder(folder: string): string {
-  const hasSettings = (each: string): boolean =>
-    ['settings.gradle', 'settings.gradle.kts'].some((name) => tryStat(path.join(each, name)));
+  const hasSettings = (each: string): boolean => SETTINGS.some((name) => tryStat(path.join(each, name)));
   return (
     foldersUpFrom(folder).find((each) => path.basename(each) === 'buildSrc' || hasSettings(each)) ?? folder
   );
@@ -180,3 +183,25 @@ function toPackages(edges: readonly v.InferOutput<typeof Edge>[]): ToolPackage[]
     })),
   );
 }
+
+export const GRADLE_TRIAL: TrialTool = {
+  files: FILES,
+  whyNotTried: ({ folder }) =>
+    tryStat(path.join(findSettingsFolder(folder), 'gradle', 'verification-metadata.xml')) &&
+    'The build verifies checksums, and only you can vouch for those of a new version.',
+  // Only a version that the build writes as a range moves by itself.
+  canUpdate: ({ source, members }) =>
+    source.content.role === 'lockfile' && members.some(({ text }) => /\+["']|latest\.|:[[(\]]\d/.test(text)),
+  async lock({ copy, folder }, updates) {
+    if (![...copy.originals.keys()].some((file) => file.endsWith('.lockfile'))) {
+      return;
+    }
+    // `--write-locks` would also move every other range. With this flag, the rest moves only where it must.
+    const names = updates.length > 0 ? updates.map(({ name }) => name).join(',') : 'cve-lens:none';
+    const answers = await readGraphs(copy, graphCommand(findSettingsFolder(folder), '--update-locks', names));
+    const [unresolved] = answers.flatMap((answer) => answer.unresolved ?? []);
+    if (unresolved) {
+      throw new ToolError('failed', `Gradle could not resolve ${unresolved}.`);
+    }
+  },
+};

@@ -9,7 +9,7 @@ import { isSinglePackagePatch } from '../../versions';
 import { isCoordinates } from '../gradle/library';
 import { childText } from '../pom/pomFile';
 import { JVM_RULES, programOrWrapper } from './jvm';
-import { resolveWithMaven } from './mavenTool';
+import { MAVEN_TRIAL, resolveWithMaven } from './mavenTool';
 
 const MANAGED = ['dependencyManagement', 'dependencies'];
 
@@ -17,6 +17,7 @@ export const maven: PackageManager = {
   name: 'Maven',
   handles: hasFormat('pom.xml'),
   resolve: resolveWithMaven,
+  trial: MAVEN_TRIAL,
   ...JVM_RULES,
   install: (upgrade, folder) => ({
     words: [programOrWrapper(upgrade, folder, 'mvn', 'mvnw'), 'verify'],

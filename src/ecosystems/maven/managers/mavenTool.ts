@@ -2,8 +2,18 @@ import path from 'node:path';
 import { indexBy } from '../../../base/lists';
 import { type ScratchCopy, type ToolCommand, ToolError } from '../../../workspace/runner/scratchCopy';
 import type { ToolFiles } from '../../../workspace/runner/toolFiles';
-import { findFolderAbove, type Resolver, type ToolAnswer, type ToolPackage } from '../../resolver';
+import {
+  findFolderAbove,
+  readProjectText,
+  type Resolver,
+  type ToolAnswer,
+  type ToolPackage,
+} from '../../resolver';
 import { pinnedProgram } from './wrapper';
+import type { TrialTool } from '../../trialTool';
+import { findMavenHome } from '../mavenHome';
+import os from 'node:os';
+import { readdir } from 'node:fs/promises';
 
 const FILES: ToolFiles = {
   below: ['pom.xml', '.mvn/**', 'mvnw', 'mvnw.cmd'],
@@ -15,7 +25,7 @@ const FILES: ToolFiles = {
   },
 };
 
-const GOAL = 'org.apache.maven.plugins:maven-dependency-plugin:3.5.0:tree';
+const PLUGIN = 'org.apache.maven.plugins:maven-dependency-plugin:3.5.0';
 const OUTPUT = 'cve-lens.tgf';
 const UNREAD_POM = /The POM for ([^\s:]+:[^\s:]+):\S*?([^\s:]+) is (?:missing|invalid)/g;
 
@@ -30,10 +40,10 @@ async function findAggregator(folder: string): Promise<string> {
   return parent ? findAggregator(parent) : folder;
 }
 
-function treeCommand(folder: string): ToolCommand {
+function mavenCommand(folder: string, goal: string, ...args: string[]): ToolCommand {
   return {
     program: pinnedProgram(folder, 'mvn', 'mvnw.cmd', '.mvn/wrapper/maven-wrapper.properties'),
-    args: ['--batch-mode', GOAL, '-DoutputType=tgf', `-DoutputFile=${OUTPUT}`],
+    args: ['--batch-mode', `${PLUGIN}:${goal}`, ...args],
     env: { MAVEN_BASEDIR: undefined, MAVEN_PROJECTBASEDIR: undefined },
     folder,
   };
@@ -41,7 +51,7 @@ function treeCommand(folder: string): ToolCommand {
 
 export const resolveWithMaven: Resolver = async (target) => {
   const folder = await findAggregator(target.folder);
-  const command = treeCommand(folder);
+  const command = mavenCommand(folder, 'tree', '-DoutputType=tgf', `-DoutputFile=${OUTPUT}`);
   return {
     tool: 'Maven',
     folder,
@@ -97,3 +107,29 @@ function readTree(text: string): ToolPackage[] {
     };
   });
 }
+
+export const MAVEN_TRIAL: TrialTool = {
+  files: FILES,
+  canUpdate: () => false,
+  // There is no lockfile. The scan that follows resolves the edited build.
+  lock: () => Promise.resolve(),
+  async listReleases({ copy, folder }, name) {
+    // No goal lists versions. A range that none is in makes Maven fetch the lists into its local repository.
+    await copy.tryRun(
+      mavenCommand(
+        await findAggregator(folder),
+        'get',
+        '--non-recursive',
+        '--update-snapshots',
+        `-Dartifact=${name}:[999999999,)`,
+      ),
+    );
+    const [group = '', artifact = ''] = name.split(':');
+    const place = path.join(findMavenHome(os.homedir()).repository, ...group.split('.'), artifact);
+    const lists = (await readdir(place).catch(() => [])).filter((file) =>
+      /^maven-metadata-(?!local\.).*\.xml$/.test(file),
+    );
+    const text = (await Promise.all(lists.map((file) => readProjectText(place, file)))).join('');
+    return [...new Set(text.match(/(?<=<version>)[^<]+/g))].map((version) => ({ version }));
+  },
+};

@@ -2,6 +2,10 @@ import path from 'node:path';
 import { type ScratchCopy, type ToolCommand, ToolError } from '../../../workspace/runner/scratchCopy';
 import type { ToolFiles } from '../../../workspace/runner/toolFiles';
 import type { Resolver, ToolAnswer } from '../../resolver';
+import type { TrialTool } from '../../trialTool';
+import * as v from 'valibot';
+import { parseOrUndefined, validate } from '../../../base/validate';
+import { isInside } from '../../../workspace/runner/findProgram';
 
 const BUILD_FILES = ['*.*proj', '*.props', '*.targets', '*.projitems', '[nN]u[gG]et.[cC]onfig'];
 
@@ -26,6 +30,13 @@ const FILES: ToolFiles = {
 const PROJECT_FILE = /\.(?:cs|fs|vb)proj$/i;
 const OWN_LOCKFILE = 'cve-lens.lock.json';
 
+const ENV = {
+  DOTNET_CLI_TELEMETRY_OPTOUT: '1',
+  DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE: '1',
+  DOTNET_NOLOGO: '1',
+  DOTNET_CLI_USE_MSBUILD_SERVER: '0',
+};
+
 function restore(project: string, ...args: string[]): ToolCommand {
   return {
     program: 'dotnet',
@@ -37,12 +48,7 @@ function restore(project: string, ...args: string[]): ToolCommand {
       '-nodeReuse:false',
       ...args,
     ],
-    env: {
-      DOTNET_CLI_TELEMETRY_OPTOUT: '1',
-      DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE: '1',
-      DOTNET_NOLOGO: '1',
-      DOTNET_CLI_USE_MSBUILD_SERVER: '0',
-    },
+    env: ENV,
     folder: path.dirname(project),
   };
 }
@@ -81,4 +87,57 @@ async function readRestored(copy: ScratchCopy, main: string): Promise<ToolAnswer
     throw new ToolError('failed', 'dotnet restored nothing for this project.', lastLines);
   }
   return answers;
+}
+
+const SearchResult = v.object({
+  searchResult: v.array(v.object({ packages: v.optional(v.array(v.object({ version: v.string() })), []) })),
+});
+
+export const DOTNET_TRIAL: TrialTool = {
+  // A project's lockfile also lists the packages of those that it references.
+  files: { ...FILES, top: ['*.sln', '*.slnx', '.git'] },
+  whyNotTried: ({ source }) =>
+    source.content.format === 'packages.config'
+      ? 'Only Visual Studio and nuget.exe can update the packages of a packages.config.'
+      : undefined,
+  // NuGet takes the lowest version that it may.
+  canUpdate: () => false,
+  async lock({ copy }) {
+    for (const project of await findOutdatedProjects(copy)) {
+      await copy.run(restore(project));
+    }
+  },
+  async listReleases({ copy, folder }, name) {
+    const args = ['package', 'search', name, '--exact-match', '--format', 'json'];
+    const { stdout } = await copy.run({ program: 'dotnet', args, env: ENV, folder });
+    const { searchResult } = validate(
+      SearchResult,
+      parseOrUndefined(stdout),
+      'tool',
+      'dotnet listed no versions',
+    );
+    return searchResult.flatMap(({ packages }) => packages);
+  },
+};
+
+/** Those with a lockfile that were edited, are below an edited file of versions, or reference such a project. */
+async function findOutdatedProjects(copy: ScratchCopy): Promise<string[]> {
+  const edited = (await copy.listChanged()).filter((file) => !file.endsWith('.json'));
+  const projects = [...copy.originals.keys()].filter((file) => PROJECT_FILE.test(file));
+  const isEdited = (project: string): boolean =>
+    edited.some((file) =>
+      PROJECT_FILE.test(file) ? file === project : isInside(project, path.dirname(file)),
+    );
+  const names = projects.filter(isEdited).map((project) => `"${path.parse(project).name.toLowerCase()}": {`);
+  return projects.filter((project) => {
+    const lockfile = [`packages.${path.parse(project).name}.lock.json`, 'packages.lock.json']
+      .map((name) =>
+        copy.originals
+          .get(path.join(project, '..', name))
+          ?.bytes.toString()
+          .toLowerCase(),
+      )
+      .find(Boolean);
+    return lockfile !== undefined && (isEdited(project) || names.some((name) => lockfile.includes(name)));
+  });
 }

@@ -8,7 +8,7 @@ import { foldersUpFrom } from '../../../workspace/paths';
 import { kindOfFile, kindOfFormat } from '../../dependencyFiles';
 import { relativePath, upgradeEdits } from '../../managers';
 import type { Command, PackageManager, Upgrade } from '../../packageManager';
-import { resolveWithDotnet } from './dotnetTool';
+import { DOTNET_TRIAL, resolveWithDotnet } from './dotnetTool';
 
 const CENTRAL_VERSIONS = 'Directory.Packages.props';
 
@@ -16,6 +16,7 @@ const dotnet: PackageManager = {
   name: '.NET',
   handles: ({ content }) => content.format !== 'app.deps.json',
   resolve: resolveWithDotnet,
+  trial: DOTNET_TRIAL,
   prefersDirect: true,
   install: restore,
   // NuGet takes the lowest version that it may, so only a direct reference moves a transitive package.

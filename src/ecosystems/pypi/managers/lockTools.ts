@@ -1,6 +1,7 @@
-import type { ToolCommand } from '../../../workspace/runner/scratchCopy';
+import { type ToolCommand, ToolError } from '../../../workspace/runner/scratchCopy';
 import { lockfileRun, readProjectText, type Resolver } from '../../resolver';
-import { PYTHON_ENV, pythonFilesFor } from './pythonFiles';
+import { PYTHON_ENV, PYTHON_SOURCE_FILES, pythonFilesFor } from './pythonFiles';
+import type { TrialContext, TrialTool } from '../../trialTool';
 
 const uvLock = (...args: string[]): ToolCommand => ({
   program: 'uv',
@@ -26,3 +27,41 @@ export const resolveWithPoetry: Resolver = async (target) =>
     poetry('lock'),
     'poetry.lock',
   );
+
+/** What every Python tool has in common in a trial. */
+export const PYTHON_TRIAL: Pick<TrialTool, 'files' | 'writeRange' | 'canUpdate'> = {
+  files: PYTHON_SOURCE_FILES,
+  writeRange: (lowest, below) => (below ? `>=${lowest},<${below}` : `>=${lowest}`),
+  canUpdate: () => true,
+};
+
+/** Python's tools take a yanked release if it is pinned, and only warn. One that the project had already is no news. */
+export async function runWithoutYanked(
+  { copy, folder, source }: TrialContext,
+  command: ToolCommand,
+): Promise<void> {
+  const { tail } = await copy.run({ folder, ...command });
+  const isNew = (line: string): boolean => !source.text.includes(/\d+(?:\.\d+)+/.exec(line)?.[0] ?? '');
+  const warnings = copy.presentable(tail).filter((line) => /\byanked\b/.test(line) && isNew(line));
+  if (warnings.length > 0) {
+    throw new ToolError('failed', 'The version is yanked.', warnings);
+  }
+}
+
+export const UV_TRIAL: TrialTool = {
+  ...PYTHON_TRIAL,
+  lock: (trial, updates) =>
+    runWithoutYanked(trial, uvLock(...updates.map(({ name }) => `--upgrade-package=${name}`))),
+};
+
+export const POETRY_TRIAL: TrialTool = {
+  ...PYTHON_TRIAL,
+  async lock(trial, updates) {
+    if (updates.length === 0 || (await trial.copy.listChanged()).length > 0) {
+      await runWithoutYanked(trial, poetry('lock'));
+    }
+    if (updates.length > 0) {
+      await runWithoutYanked(trial, poetry('update', '--lock', '--', ...updates.map(({ name }) => name)));
+    }
+  },
+};

@@ -4,11 +4,13 @@ import { hasFormat, relativePath } from '../../managers';
 import type { PackageManager, Upgrade } from '../../packageManager';
 import { findPins, satisfiesPython } from './python';
 import { resolveWithPipOrUv } from './pipTool';
+import { PIP_TRIAL } from './pipTrial';
 
 export const pip: PackageManager = {
   name: 'pip',
   handles: hasFormat('requirements.txt'),
   resolve: resolveWithPipOrUv,
+  trial: PIP_TRIAL,
   prefersDirect: true,
   satisfies: satisfiesPython,
   assumesAllowed: () => true,

@@ -75,7 +75,13 @@ function listInputs({ folder, manifests }: ResolveTarget): { builds: string[]; r
 function compileWithUv(target: ResolveTarget): PartialRun {
   const { manifest } = target;
   const { builds, requirements } = listInputs(target);
-  const flags = ['--universal', '--no-header', '--annotation-style=split', '--only-binary=:all:'];
+  const flags = [
+    '--universal',
+    '--no-header',
+    '--annotation-style=split',
+    '--emit-index-annotation',
+    '--only-binary=:all:',
+  ];
   const args = [
     'pip',
     'compile',
@@ -89,15 +95,12 @@ function compileWithUv(target: ResolveTarget): PartialRun {
     tool: 'uv',
     commands: [command],
     async run(copy) {
-      const { entries } = readRequirementsTxt((await copy.run(command)).stdout);
-      const packages = entries.map(({ name, version, source, direct, keys, needs }) => ({
-        name,
-        version,
-        source,
-        direct,
-        keys,
-        needs,
-      }));
+      const { stdout } = await copy.run(command);
+      const { entries } = readRequirementsTxt(stdout);
+      const packages = entries.map(({ name, version, source, direct, keys, needs, span }, at) => {
+        const registry = /# from (\S+)/.exec(stdout.slice(span.end, entries[at + 1]?.span.start))?.[1];
+        return { name, version, source, registry, direct, keys, needs };
+      });
       return [{ manifest, packages }];
     },
   };
@@ -114,7 +117,7 @@ const Report = v.object({
       }),
       requested: v.optional(v.boolean()),
       is_direct: v.optional(v.boolean()),
-      download_info: v.object({ dir_info: v.optional(v.unknown()) }),
+      download_info: v.object({ url: v.string(), dir_info: v.optional(v.unknown()) }),
     }),
   ),
 });
@@ -208,6 +211,10 @@ function toPackages(installs: Installs): ToolPackage[] {
       name,
       version,
       source: each.download_info.dir_info ? 'workspace' : each.is_direct ? 'remote' : 'registry',
+      // The report has only the address of the archive.
+      registry: /^https?:/.test(each.download_info.url)
+        ? new URL(each.download_info.url).origin.replace('files.pythonhosted.org', 'pypi.org')
+        : undefined,
       direct: each.requested === true || neededByOwnCode.has(pythonKey(name)),
       keys: [pythonKey(name)],
       needs: needed(each).map((key) => ({ key })),

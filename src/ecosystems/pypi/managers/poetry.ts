@@ -1,12 +1,13 @@
 import { hasFormat, toolCommand, updating } from '../../managers';
 import type { PackageManager } from '../../packageManager';
 import { dependencyGroup, overrideRange, satisfiesPython } from './python';
-import { resolveWithPoetry } from './lockTools';
+import { resolveWithPoetry, POETRY_TRIAL } from './lockTools';
 
 export const poetry: PackageManager = {
   name: 'Poetry',
   handles: hasFormat('poetry.lock'),
   resolve: resolveWithPoetry,
+  trial: POETRY_TRIAL,
   ...updating(({ name }) => toolCommand('poetry update', name)),
   updatesParents: true,
   satisfies: satisfiesPython,

@@ -4,7 +4,7 @@ import { hasFormat, toolCommand, updating } from '../../managers';
 import type { PackageManager, Parent, Pin, Upgrade } from '../../packageManager';
 import { pythonKey, readPep508 } from '../pep508';
 import { findPins, findPyproject, overrideRange, satisfiesPython } from './python';
-import { resolveWithUv } from './lockTools';
+import { resolveWithUv, UV_TRIAL } from './lockTools';
 
 const OVERRIDES = ['tool', 'uv', 'override-dependencies'];
 const CONSTRAINTS = ['tool', 'uv', 'constraint-dependencies'];
@@ -14,6 +14,7 @@ export const uv: PackageManager = {
   handles: hasFormat('uv.lock'),
   // With the version in the command, uv moves a parent that rules it out, or else fails.
   resolve: resolveWithUv,
+  trial: UV_TRIAL,
   ...updating(({ name, to }) => toolCommand('uv lock', `--upgrade-package=${name}>=${to}`)),
   satisfies: satisfiesPython,
   findRanges: findInstalledRanges,

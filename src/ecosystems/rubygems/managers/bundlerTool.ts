@@ -29,12 +29,13 @@ export const resolveWithBundler: Resolver = (target) => {
 export const BUNDLER_TRIAL: TrialTool = {
   files: FILES,
   canUpdate: () => true,
-  async lock({ copy, source }, updates) {
+  async lock({ copy, folder, source }, updates) {
     const gemfile =
       path.basename(source.file) === 'gems.locked' ? 'gems.rb' : source.file.replace(/\.lock$/, '');
     const names = [...new Set(updates.map(({ name }) => name))];
-    await copy.run(
-      bundleLock(gemfile, ...(names.length > 0 ? ['--conservative', '--update', ...names] : [])),
-    );
+    await copy.run({
+      ...bundleLock(gemfile, ...(names.length > 0 ? ['--conservative', '--update', ...names] : [])),
+      folder,
+    });
   },
 };
