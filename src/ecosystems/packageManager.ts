@@ -66,12 +66,11 @@ export interface PackageManager {
   followsParent?(upgrade: Upgrade): boolean;
 }
 
-/** A dependency file, as it was read. */
 export interface SourceFile {
   /** Absolute. */
   readonly file: string;
   readonly text: string;
-  readonly content: DependencyFile;
+  readonly content: FileKind;
 }
 
 /** The files around a project. Paths are absolute, and a file that can't be read counts as missing. */
@@ -79,7 +78,10 @@ export interface ProjectFiles {
   readText(file: string): string | undefined;
   /** Of a JSON, TOML or YAML file. */
   readTree(file: string): SyntaxNode | undefined;
-  readIncluded(file: string, kind: FileKind): SourceFile | LensError;
+  readIncluded(
+    file: string,
+    kind: FileKind,
+  ): { readonly file: string; readonly content: DependencyFile } | LensError;
   list(folder: string): readonly string[];
 }
 

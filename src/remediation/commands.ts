@@ -35,7 +35,7 @@ export function refreshWithParents(upgrade: PlannedUpgrade, parents: readonly Pa
   const pinning = parents.flatMap(({ name, version }) =>
     findCopies(name).filter((each) => each.version === version),
   );
-  const above = upgrade.findAncestors(pinning);
+  const above = upgrade.owner.graph.ancestorsOf(pinning);
   const roots = upgrade.roots.flatMap(({ dependency }) => findCopies(dependency.name));
   const others = [...pinning, ...roots.filter((root) => above.has(root))]
     .filter(({ source }) => source === 'registry')

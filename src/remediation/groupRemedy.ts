@@ -85,10 +85,10 @@ function findChangedParent(
   const changed = overridden.map(({ name, version }) => {
     const copies = upgrade.findCopies(name).filter((each) => each.version === version);
     // In a cycle, two steps would each wait for the other.
-    return [...copies, ...upgrade.findAncestors(copies)].findLast(
+    return [...copies, ...upgrade.owner.graph.ancestorsOf(copies)].findLast(
       (each) =>
         changes.has(each) &&
-        !upgrade.entries.some((own) => own === each || upgrade.findAncestors([each]).has(own)),
+        !upgrade.entries.some((own) => own === each || upgrade.owner.graph.ancestorsOf([each]).has(own)),
     );
   });
   return changed.every(Boolean) ? changed[0]?.name : undefined;

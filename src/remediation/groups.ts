@@ -60,7 +60,7 @@ export function groupByDeclaration(
       ? [
           [installation.source.file, name, version].join('\n'),
           ...(installation.manager.stepKeys?.(installation, name, version) ?? []),
-          ...installation.declarations.flatMap((each) => declarationKey(each) ?? []),
+          ...installation.declarations.flatMap((each) => declarationKey(each.dependency) ?? []),
           ...installation.entries.flatMap((entry) => releaseKey(installation, entry) ?? []),
         ]
       : [];
@@ -98,7 +98,8 @@ function listReleasedWith(vulnerable: readonly Installed[], installations: Insta
     local.flatMap((each) => each.entries.flatMap((entry) => releaseKey(each, entry) ?? [])),
   );
   return distinctBy(local, ({ source }) => source.file).flatMap((each) =>
-    each.source.content.dependencies
+    each.owner.graph.nodes
+      .filter(({ file }) => file === each.source.file)
       .filter((entry) => !known.has(entry) && keys.has(releaseKey(each, entry) ?? ''))
       .map(({ ecosystem, name, version }) => {
         const installation = installations.find(each.source.file, name, version);
@@ -123,9 +124,9 @@ function packagesSharingVersion(
   const [{ ecosystem, version }] = members;
   const names = new Set(members.map(({ name }) => packageNameKey(ecosystem, name)));
   const declarations = members.flatMap(({ installation }) => installation?.declarations ?? []);
-  const users = distinctBy(declarations, (each) => declarationKey(each) ?? '')
+  const users = distinctBy(declarations, (each) => declarationKey(each.dependency) ?? '')
     .flatMap((declaration) => installations.usersOf(declaration))
-    .map(({ dependency }) => dependency.name)
+    .map(({ name }) => name)
     .filter((name) => !names.has(packageNameKey(ecosystem, name)));
   return [...new Set(users)].map((name) => ({ ecosystem, name, version, findings: [] }));
 }

@@ -1,10 +1,9 @@
-import { once } from 'es-toolkit';
-import { INCLUDED_KIND, kindOfFile } from '../ecosystems/dependencyFiles';
+import path from 'node:path';
+import { memoize, once } from 'es-toolkit';
 import { LensError } from '../base/errors';
-import type { EcosystemName } from '../model/findings';
 import { distinctBy, indexBy } from '../base/lists';
 import type { Dependency } from '../ecosystems/dependency';
-import type { Locked } from '../inventory/usage';
+import { INCLUDED_KIND, kindOfFile } from '../ecosystems/dependencyFiles';
 import type { ManagerFinder } from '../ecosystems/managers';
 import type {
   Declaration,
@@ -12,194 +11,167 @@ import type {
   PackageManager,
   Parent,
   ProjectFiles,
+  SourceFile,
   Upgrade,
 } from '../ecosystems/packageManager';
-import type { ProjectFile } from '../inventory/parsedFiles';
 import type { PlanFiles } from '../inventory/planFiles';
+import type { Graph, PackageNode } from '../model/graph';
+import type { Project } from '../model/inventory';
 
-/** A manifest, and what a lockfile has for it. */
-interface GroupMember {
-  readonly manifest: ProjectFile;
-  readonly locked: Locked;
-}
-
-/** An installation, with its package manager and the graph around it. */
-export interface LocalPackage extends Installation {
+/** A file that fixes versions, with its project and its package manager. */
+export interface VersionSource extends Pick<Installation, 'source' | 'members'> {
+  readonly owner: Project;
   readonly manager: PackageManager;
   readonly project: ProjectFiles;
+}
+
+/** An installation in its project. */
+export interface LocalPackage extends Installation, VersionSource {
   /** The direct dependencies that bring the package in. */
   readonly roots: () => readonly Declaration[];
-  readonly findParents: (entries: readonly Dependency[]) => Parent[];
-  /** All that bring these in, the nearest first. */
-  readonly findAncestors: (entries: readonly Dependency[]) => ReadonlySet<Dependency>;
 }
 
-export type PlannedUpgrade = Upgrade & Omit<LocalPackage, 'roots'>;
+export type PlannedUpgrade = Upgrade & VersionSource;
 
 /** The same for all who take their version from one place, as the users of a Maven property do. */
-export function declarationKey({ manifest, dependency: { requirement } }: Declaration): string | undefined {
-  return requirement && `${requirement.file ?? manifest.file}\n${requirement.start}`;
+export function declarationKey({ file, requirement }: PackageNode): string | undefined {
+  return requirement && `${requirement.file ?? file}\n${requirement.start}`;
 }
 
-export class Installations {
-  private readonly members = new Map<
-    EcosystemName | null,
-    Map<ProjectFile, (GroupMember & { lockfile: ProjectFile })[]>
-  >();
-  private readonly declarers = new Map<ProjectFile, Map<Dependency, Declaration[]>>();
-  private readonly users = new Map<EcosystemName | null, Map<string, Declaration[]>>();
-  private readonly projectsByName = new Map<PackageManager, Map<string, string[]>>();
-
-  /** @param files The project's dependency files. Only those of an ecosystem with findings are read. */
-  constructor(
-    private readonly project: PlanFiles,
-    private readonly files: readonly string[],
-    private readonly findManager: ManagerFinder,
-  ) {}
-
-  find(file: string, name: string, version: string | null): LocalPackage | undefined {
-    const read = this.project.read(file, kindOfFile(file) ?? INCLUDED_KIND);
-    if (read instanceof LensError) {
-      return undefined;
-    }
-    // Some scanners name the manifest for what its lockfile has.
-    const lockfiles = read.content.role === 'manifest' ? this.project.locksOf(read) : [];
-    const source = lockfiles.find(({ lockfile }) => lockfile.graph.find(name, version)[0])?.lockfile ?? read;
-    const found = source.graph.find(name, version);
-    if (source.content.role === 'lockfile') {
-      return this.inLockfile(source, found);
-    }
-    // The pin may have been edited since the check.
-    const entries = found.length > 0 ? found : source.graph.find(name, null);
-    const declarations = entries.map((dependency) => ({ manifest: source, dependency }));
-    return this.describe(source, entries, [], declarations);
-  }
-
-  /** All that take their version from the same place as this one. */
-  usersOf(declaration: Declaration): readonly Declaration[] {
-    const { ecosystem } = declaration.dependency;
-    const users =
-      this.users.get(ecosystem) ??
-      indexBy(
-        this.manifestsOf(ecosystem).flatMap((manifest) =>
-          manifest.content.dependencies.map((dependency) => ({ manifest, dependency })),
-        ),
-        (each) => [declarationKey(each) ?? []].flat(),
-      );
-    this.users.set(ecosystem, users);
-    return users.get(declarationKey(declaration) ?? '') ?? [];
-  }
-
-  private inLockfile(source: ProjectFile, entries: readonly Dependency[]): LocalPackage {
-    const members = this.membersOf(source);
-    const declarers =
-      this.declarers.get(source) ??
-      indexBy(
-        members.flatMap(({ manifest, locked }) =>
-          [...locked].map(([dependency, targets]) => ({ manifest, dependency, targets })),
-        ),
-        ({ targets }) => targets,
-      );
-    this.declarers.set(source, declarers);
-    const declarations = [...new Set(entries.flatMap((entry) => declarers.get(entry) ?? []))];
-    return this.describe(source, entries, members, declarations);
-  }
-
-  private describe(
-    source: ProjectFile,
-    entries: readonly Dependency[],
-    members: readonly GroupMember[],
-    declarations: readonly Declaration[],
-  ): LocalPackage {
-    const manager = this.findManager(source, this.project);
-    return {
-      manager,
-      project: this.project,
-      source,
-      entries,
-      members: members.map(({ manifest }) => manifest),
-      declarations,
-      parents: findParents(source, entries),
-      references: manager.projectName ? this.findReferences(source, entries, manager) : [],
-      roots: once(() => findRoots(source, entries, members)),
-      findCopies: (name) => source.graph.find(name, null),
-      findParents: (some) => findParents(source, some),
-      findAncestors: (some) => source.graph.leadingTo(some),
-    };
-  }
-
-  private findReferences(
-    { graph }: ProjectFile,
-    entries: readonly Dependency[],
-    manager: PackageManager,
-  ): string[] {
-    const projects =
-      this.projectsByName.get(manager) ??
-      indexBy(this.files, (file) => [manager.projectName?.(file)?.toLowerCase() ?? []].flat());
-    this.projectsByName.set(manager, projects);
-    return [...graph.leadingTo(entries)]
-      .filter(({ source }) => source === 'workspace')
-      .map(({ name }) => projects.get(name.toLowerCase()) ?? [])
-      .flatMap((files) => (files.length === 1 ? files : []));
-  }
-
-  private membersOf(source: ProjectFile): readonly GroupMember[] {
-    const { ecosystem } = source.content;
-    const byLockfile =
-      this.members.get(ecosystem) ??
-      indexBy(
-        this.manifestsOf(ecosystem).flatMap((manifest) =>
-          this.project.locksOf(manifest).map((lock) => ({ manifest, ...lock })),
-        ),
-        ({ lockfile }) => [lockfile],
-      );
-    this.members.set(ecosystem, byLockfile);
-    return byLockfile.get(source) ?? [];
-  }
-
-  private manifestsOf(ecosystem: EcosystemName | null): ProjectFile[] {
-    // A lockfile that was named alone still has its manifests.
-    const files = this.files
-      .filter((file) => kindOfFile(file)?.ecosystem === ecosystem)
-      .flatMap((file) => (kindOfFile(file)?.role === 'lockfile' ? this.project.partnersOf(file) : file));
-    return [...new Set(files)]
-      .map((file) => this.project.read(file))
-      .flatMap((read) => (read instanceof LensError ? [] : [read]));
-  }
+/** The manifests' lines that set the version of one of a project's packages. */
+export function listDeclarations({ graph }: Project): PackageNode[] {
+  return [...new Set(graph.nodes.flatMap((node) => graph.declarationsOf(node)))];
 }
 
-function findParents({ graph }: ProjectFile, entries: readonly Dependency[]): Parent[] {
-  const parents = entries.flatMap((entry): Parent[] => {
-    const resolved = entry.path?.at(-2);
-    if (resolved !== undefined) {
-      return [{ name: resolved, version: graph.find(resolved, null)[0]?.version ?? null }];
-    }
-    return graph
-      .dependentsOf(entry)
-      .filter(({ source }) => source !== 'workspace')
-      .flatMap(({ name, version, needs = [] }) =>
-        needs
-          .filter((need) => graph.targetsOf(need).includes(entry))
-          .map(({ range }) => ({ name, version, range })),
-      );
-  });
+export function findParents(graph: Graph, entries: readonly PackageNode[]): Parent[] {
+  const parents = entries
+    .flatMap((entry) => graph.edgesTo(entry))
+    .flatMap(({ from, range }) => (from ? { name: from.name, version: from.version, range } : []));
   return distinctBy(parents, ({ name, version, range }) => [name, version, range].join(' '));
 }
 
-function findRoots(
-  source: ProjectFile,
-  entries: readonly Dependency[],
-  members: readonly GroupMember[],
-): Declaration[] {
-  const names = new Set(entries.flatMap(({ path: way = [] }) => (way.length > 1 ? way.slice(0, 1) : [])));
-  const resolved = [...names].flatMap((name) => source.graph.find(name, null));
-  const above = source.graph.leadingTo(entries);
-  return [
-    ...resolved.map((dependency) => ({ manifest: source, dependency })),
-    ...members.flatMap(({ manifest, locked }) =>
-      [...locked]
-        .filter(([, targets]) => targets.some((target) => above.has(target)))
-        .map(([dependency]) => ({ manifest, dependency })),
+/** The nodes whose versions this file fixes. Without a lockfile, a project's manifests do that together. */
+export function isFixedBy({ file, content }: SourceFile): (node: PackageNode) => boolean {
+  return (node) =>
+    node.file === file || (content.role === 'manifest' && kindOfFile(node.file)?.role !== 'lockfile');
+}
+
+/** Finds packages in the projects' graphs. */
+export class Installations {
+  private readonly byFile: Map<string, Project[]>;
+  private readonly sourceFile = memoize((file: string): SourceFile => {
+    const readText = (): string => this.files.readText(file) ?? '';
+    return {
+      file,
+      content: kindOfFile(file) ?? INCLUDED_KIND,
+      get text() {
+        return readText();
+      },
+    };
+  });
+  private readonly users = memoize((ecosystem: string) =>
+    indexBy(this.projects.filter((each) => each.ecosystem === ecosystem).flatMap(listDeclarations), (each) =>
+      [declarationKey(each) ?? []].flat(),
     ),
-  ];
+  );
+  private readonly manifestsByName = memoize((manager: PackageManager) =>
+    indexBy(this.byFile.keys(), (file) => [manager.projectName?.(file)?.toLowerCase() ?? []].flat()),
+  );
+
+  /** Undefined for a file of no project. */
+  readonly findSource = memoize((file: string): VersionSource | undefined => {
+    const [owner] = this.byFile.get(file) ?? [];
+    const source = this.sourceFile(file);
+    const members = owner && source.content.role === 'lockfile' ? this.listMembers(owner, source) : [];
+    return (
+      owner && { owner, source, members, project: this.files, manager: this.findManager(source, this.files) }
+    );
+  });
+
+  constructor(
+    readonly projects: readonly Project[],
+    private readonly files: PlanFiles,
+    private readonly findManager: ManagerFinder,
+  ) {
+    this.byFile = indexBy(projects, (project) => project.files);
+  }
+
+  /** @param file The one that a finding names. */
+  find(file: string, name: string, version: string | null): LocalPackage | undefined {
+    const named = this.findSource(file);
+    const entries = named ? this.findEntries(named, name, version) : [];
+    const found = this.findSource(entries[0]?.file ?? file) ?? named;
+    if (!found) {
+      return undefined;
+    }
+    const {
+      source,
+      owner: { graph },
+    } = found;
+    const toDeclaration = (dependency: Dependency): Declaration => ({
+      manifest: this.sourceFile(dependency.file),
+      dependency,
+    });
+    const ancestors = once(() => [...graph.ancestorsOf(entries)]);
+    const declared = entries.flatMap((entry) => [
+      ...(entry.requirement ? [entry] : []),
+      ...graph.declarationsOf(entry),
+    ]);
+    const names = found.manager.projectName && this.manifestsByName(found.manager);
+    return {
+      ...found,
+      entries,
+      declarations: [...new Set(declared)].map(toDeclaration),
+      parents: findParents(graph, entries),
+      references: (names ? ancestors() : [])
+        .filter((node) => node.source === 'workspace')
+        .map((node) => names?.get(node.name.toLowerCase()) ?? [])
+        .flatMap((files) => (files.length === 1 ? files : [])),
+      roots: once(() =>
+        ancestors()
+          .flatMap((node): readonly Dependency[] => graph.declarationsOf(node))
+          .filter(({ direct }) => direct !== false)
+          .map(toDeclaration),
+      ),
+      findCopies: (other) => graph.find(other, null).filter(isFixedBy(source)),
+    };
+  }
+
+  /** All that take their version from the same place as this one. */
+  usersOf({ dependency }: Declaration): readonly PackageNode[] {
+    return this.users(dependency.ecosystem).get(declarationKey(dependency) ?? '') ?? [];
+  }
+
+  private findEntries(
+    { owner, source }: VersionSource,
+    name: string,
+    version: string | null,
+  ): readonly Dependency[] {
+    const found = owner.graph.find(name, version);
+    const own = found.filter(({ file }) => file === source.file);
+    if (own.length > 0 || source.content.role === 'lockfile') {
+      return own;
+    }
+    // Some scanners name the manifest for what its lockfile has.
+    const locked = found.filter(({ file }) => kindOfFile(file)?.role === 'lockfile');
+    if (locked.length > 0 && !source.content.isShared) {
+      return locked.filter(({ file }) => file === locked[0]?.file);
+    }
+    // The line installs nothing itself, as a catalog's, or its pin was edited since the check.
+    const read = this.files.read(source.file, source.content);
+    const lines = read instanceof LensError ? [] : read.graph.find(name, version);
+    return lines.length > 0 || read instanceof LensError ? lines : read.graph.find(name, null);
+  }
+
+  /** The manifests that a lockfile covers, its own first. */
+  private listMembers({ files, graph }: Project, { file, content }: SourceFile): SourceFile[] {
+    const folder = path.resolve(file, content.subfolder ? '../..' : '..');
+    const own = files.filter(
+      (each) => path.dirname(each) === folder && kindOfFile(each)?.format === content.manifest,
+    );
+    const declaring = graph.directEdges.flatMap(({ to, declaration }) =>
+      to.file === file && declaration ? declaration.file : [],
+    );
+    return [...new Set([...own, ...declaring.sort()])].map(this.sourceFile);
+  }
 }

@@ -5,17 +5,16 @@ import { packageNameKey } from '../ecosystems/names';
 import { isSinglePackagePatch } from '../ecosystems/versions';
 import { type EcosystemName, isCounted, type RatedFinding } from '../model/findings';
 import { stepFindings, type FixPlan, type FixStep, type Obstacle } from '../model/fixPlan';
+import { findFixStatus } from '../model/fixStatus';
 import { isAtLeast, type Verdict, VERDICTS } from '../model/verdict';
-import { diskWithin } from '../inventory/disk';
 import type { Snapshot } from '../scan/snapshot';
 import { type Changes, toUpgrade } from './groupRemedy';
 import { byPackage, groupByDeclaration, type Installed, type PackageGroup, regroup } from './groups';
 import { Installations } from './installation';
-import { PlanFiles } from '../inventory/planFiles';
+import { readProjects } from './projects';
 import { findObstacle } from './remedy';
 import { isMajorChange, stepsOfGroup, stepsOfSystemPackage, stepTarget, type StepTarget } from './steps';
 import { loadVulnerabilities, type VulnerabilityFinder } from './vulnerabilities';
-import { loadReaders } from '../ecosystems/readers';
 
 export interface PlanOptions {
   /** The plan is for the findings at this verdict or above. */
@@ -39,17 +38,15 @@ export async function planFixes(snapshot: Snapshot, planOptions: PlanOptions): P
   const [named, unnamed] = partition(findings.filter(isCounted), namesPackageFix);
   const [known, system] = partition(byPackage(named), ([first]) => Boolean(first?.ecosystem));
 
-  const files = snapshot.files.dependencyFiles.map(({ file }) => file);
-  await loadReaders([...files, ...(texts?.keys() ?? []), ...named.flatMap(({ file }) => file ?? [])]);
-  const project = PlanFiles.open(snapshot.parsedFiles.roots, {
+  const { projects, files } = await readProjects(
+    snapshot,
+    new Set(named.flatMap(({ file }) => file ?? [])),
     texts,
-    disk: diskWithin(snapshot.options.within),
-    scanned: snapshot.parsedFiles,
-  });
-  const findManager = await loadManagers(known.map(([first]) => first?.ecosystem ?? null));
-  const groups = groupByDeclaration(known, new Installations(project, files, findManager)).filter(
-    ({ packages }) => packages.some((each) => hasWanted(each.findings)),
   );
+  const findManager = await loadManagers(known.map(([first]) => first?.ecosystem ?? null));
+  const installations = new Installations(projects, files, findManager);
+  const all = groupByDeclaration(known, installations);
+  const groups = all.filter(({ packages }) => packages.some((each) => hasWanted(each.findings)));
   const affected = groups.flatMap(({ packages, otherPackages }) => [...packages, ...otherPackages]);
   const vulnerabilities = await loadVulnerabilities(snapshot, affected);
   const aims = groups.flatMap((group) => aimGroup(group, level, vulnerabilities.find));
@@ -88,7 +85,7 @@ export async function planFixes(snapshot: Snapshot, planOptions: PlanOptions): P
     level,
     steps,
     withoutPackage: unnamed.filter(({ assessment }) => isAtLeast(assessment.verdict, level)).length,
-    texts: new Map(edited.map((file) => [file, project.readText(file) ?? null])),
+    texts: new Map(edited.map((file) => [file, files.readText(file) ?? null])),
     problems: vulnerabilities.problems,
   };
 }
@@ -157,9 +154,10 @@ export function isStepSelected(
 }
 
 /** A service may say that a fix exists without naming its version. That is no step, and not "no fix" either. */
-function namesPackageFix({ hasFix, packageName, origin, fixedVersions }: RatedFinding): boolean {
-  const hasUnnamedFix = origin === 'service' && hasFix === true && fixedVersions.length === 0;
-  return Boolean(packageName) && !hasUnnamedFix;
+function namesPackageFix(finding: RatedFinding): boolean {
+  return (
+    Boolean(finding.packageName) && (finding.fixedVersions.length > 0 || findFixStatus([finding]) === 'none')
+  );
 }
 
 export function inPlanOrder(a: FixStep, b: FixStep): number {

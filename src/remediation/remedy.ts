@@ -5,7 +5,7 @@ import type { Override, PackageManager, Parent, Pin, Upgrade } from '../ecosyste
 import type { FixNote, FixStep, ManifestEdit, Obstacle } from '../model/fixPlan';
 import { editManifest } from './changes';
 import { buildCommands, refreshWithParents } from './commands';
-import type { PlannedUpgrade } from './installation';
+import { findParents, type PlannedUpgrade } from './installation';
 import { unlessUnreadable } from '../inventory/planFiles';
 
 /** How a package gets to its new version. */
@@ -22,7 +22,7 @@ export function findObstacle(upgrade: PlannedUpgrade): Obstacle | undefined {
   const { entries, manager, to: fix } = upgrade;
   const bundled = entries.find(({ isBundled }) => isBundled);
   if (bundled) {
-    const parent = [...upgrade.findAncestors([bundled])].find(({ isBundled }) => !isBundled);
+    const parent = [...upgrade.owner.graph.ancestorsOf([bundled])].find(({ isBundled }) => !isBundled);
     return { code: 'bundled', parent: parent?.name ?? null };
   }
   return (
@@ -138,8 +138,7 @@ function findPinnedParent(upgrade: PlannedUpgrade, fix: string): Obstacle | unde
     if (root) {
       return { code: 'parent-pinned', parent: name, fix };
     }
-    upgrade
-      .findParents(upgrade.findCopies(name))
+    findParents(upgrade.owner.graph, upgrade.findCopies(name))
       .filter(({ range }) => range !== undefined && isExact(range, version))
       .forEach((parent) => held.set(parent.name, parent));
   }

@@ -2,7 +2,6 @@ import path from 'node:path';
 import { sortBy } from 'es-toolkit';
 import { errorMessage, isKind, LensError } from '../../base/errors';
 import { splitPath } from '../../base/paths';
-import type { SourceFile } from '../../ecosystems/packageManager';
 import { findUnsupportedKind, kindOfFile } from '../../ecosystems/dependencyFiles';
 import { loadManagers } from '../../ecosystems/managers';
 import { loadReaders } from '../../ecosystems/readers';
@@ -13,6 +12,7 @@ import { programSearch } from '../../workspace/runner/findProgram';
 import { type RunnerOptions, ToolError, withScratchCopy } from '../../workspace/runner/scratchCopy';
 import { listToolFiles } from '../../workspace/runner/toolFiles';
 import { PlanFiles } from '../planFiles';
+import type { ProjectFile } from '../parsedFiles';
 import type { AskTool } from './results';
 import { hashInputs, type Question, type Resolution, storeResolutions } from './store';
 import type { ResolveOffer } from '../../model/coverage';
@@ -77,7 +77,7 @@ export async function planRun(
 }
 
 /** A file that can't be read still has its name, and the tool may understand it. */
-function readSource(files: PlanFiles, file: string): SourceFile | undefined {
+function readSource(files: PlanFiles, file: string): Omit<ProjectFile, 'graph'> | undefined {
   const kind = kindOfFile(file);
   const read = kind && files.read(file);
   return read instanceof LensError && kind

@@ -27,6 +27,7 @@ export function readPom(text: string, context: ReadContext): Listing {
 
   const entries = [...resolution.artifacts].map(([key, artifact]): Entry => {
     const { dependency, version, parent, root } = artifact;
+    const oldName = artifact.relocatedFrom && artifactName(artifact.relocatedFrom);
     const isOwn = build.moduleOf(dependencyCoordinates(dependency)) !== undefined;
     const isPublished = repository && dependency.version.origin?.file.startsWith(repository);
     return {
@@ -38,6 +39,7 @@ export function readPom(text: string, context: ReadContext): Listing {
       direct: !parent,
       dev: !production.has(key),
       path: pathTo(artifact),
+      ...(oldName !== undefined && oldName !== artifactName(dependency) && { relocatedFrom: oldName }),
       keys: [key],
       needs: [...artifact.needs].map((needed) => ({ key: needed })),
     };

@@ -18,6 +18,8 @@ export interface ModelSource {
 
 /** One line of `mvn dependency:tree`. */
 export interface Artifact {
+  /** What was asked for, if that has moved. */
+  readonly relocatedFrom?: PomDependency;
   /** After management and relocation. */
   readonly dependency: PomDependency;
   /** Null if it is unknown. */
@@ -37,6 +39,7 @@ export interface MavenResolution {
 }
 
 interface Request {
+  readonly relocatedFrom?: PomDependency;
   readonly dependency: PomDependency;
   readonly parent?: Artifact;
   readonly exclusions: ReadonlySet<string>;
@@ -98,10 +101,18 @@ class Pass implements MavenResolution {
     const model = this.modelOf(dependency, version);
     const moved = model && !isUnusable(model) ? relocate(dependency, model) : undefined;
     if (moved && relocations < MAX_RELOCATIONS) {
-      this.visit({ ...request, dependency: moved }, root, relocations + 1);
+      const relocatedFrom = request.relocatedFrom ?? dependency;
+      this.visit({ ...request, dependency: moved, relocatedFrom }, root, relocations + 1);
       return;
     }
-    const artifact: Artifact = { dependency, version, root, parent, needs: new Set() };
+    const artifact: Artifact = {
+      dependency,
+      version,
+      root,
+      parent,
+      needs: new Set(),
+      relocatedFrom: request.relocatedFrom,
+    };
     parent?.needs.add(key);
     checkDependencyCount(this.artifacts.set(key, artifact).size);
     if (model) {
