@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { cvssVersion, describeMetrics } from '../model/cvss';
+import { cvssVersion, describeMetrics, sourceNames } from '../model/cvss';
 import { chooseModel, modelName } from '../model/models';
 import { type Change, type Cvss, isObject, type Score } from '../model/records';
 import { CvssSchema, ScoreSchema } from '../wire/schemas';
@@ -143,8 +143,8 @@ function cvssScore({ score }: Cvss): string {
   return score?.toFixed(1) ?? 'unscored';
 }
 
-function sourcesText({ sources }: Cvss): string {
-  return sources?.toSorted().join(', ') ?? '';
+function sourcesText(entry: Cvss): string {
+  return sourceNames(entry).sort().join(', ');
 }
 
 type Scored = Map<string, { score: number; percentile: number | null }>;

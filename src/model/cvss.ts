@@ -54,6 +54,17 @@ const V4: MetricTable = {
   SA: ['subsequent_availability', LEVEL],
 };
 
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+/** NVD names an organization that has no mail address by its UUID. This one gives most of those scores. */
+const ORGANIZATIONS = new Map([['134c704f-9b21-4f2e-91b3-4a467353bcc0', 'CISA-ADP']]);
+
+/** Who gave the score, as far as that can be said in words. */
+export function sourceNames({ sources }: Cvss): string[] {
+  const names = (sources ?? []).map((source) => ORGANIZATIONS.get(source) ?? source);
+  return [...new Set(names)].filter((name) => !UUID.test(name));
+}
+
 export function cvssVersion(entry: Cvss): string | null {
   return entry.version ?? /^CVSS:(\d\.\d)/.exec(entry.vector ?? '')?.[1] ?? null;
 }
@@ -110,7 +121,7 @@ export function rateCvss(entry: Cvss): RatedCvss | null {
           : score > 0 || isV2
             ? 'Low'
             : 'None';
-  return { version: cvssVersion(entry), score, band, sources: entry.sources ?? [] };
+  return { version: cvssVersion(entry), score, band, sources: sourceNames(entry) };
 }
 
 /** The entry that is shown for a record: of the newest major version, the highest score. */

@@ -47,8 +47,14 @@ describe('a window with no folder @slow', () => {
     await unread.waitFor({ state: 'hidden' });
     await workbench.reload();
     await workbench.runCommand('CVE Lens: Refresh');
-    await workbench.treeRows('Watch List').filter({ hasText: 'Exploited · EPSS' }).waitFor();
+    await workbench.treeRows('Watch List').filter({ hasText: 'Exploited · 64%' }).waitFor();
+    await workbench.page.locator('.pane-header', { hasText: /Watch List.*EPSS v5/ }).waitFor();
     assert.deepEqual(await workbench.popUps(), []);
+  });
+
+  it('says that a duplicate was rejected', async () => {
+    await typeInLookUp(workbench, IDS.rejected, /Rejected · .*replaced by/);
+    await workbench.page.keyboard.press('Escape');
   });
 
   it('looks up pasted text worst first, and then offers the choice as recent', async () => {

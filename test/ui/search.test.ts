@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { runCli } from '../support/cli';
+import { sidebarView } from '../support/sidebar';
 import { tempFolder } from '../support/temp';
 import { eventually, retry, startWorkbench } from '../support/workbench';
 
@@ -12,7 +13,11 @@ const RECORDS = [
 ].map(([identifier, score, description]) => ({ identifier, description, scores: { epss_v5: { score } } }));
 
 describe('Search CVEs @slow', () => {
-  const folder = tempFolder({ 'bulk.jsonl': RECORDS.map((record) => JSON.stringify(record)).join('\n') });
+  const folder = tempFolder({
+    'bulk.jsonl': RECORDS.map((record) => JSON.stringify(record)).join('\n'),
+    '.vscode/settings.json': JSON.stringify({ 'cveLens.savedQueries': [{ name: 'Theirs', query: 'gadget' }] }),
+  });
+  const projectSettings = path.join(folder, '.vscode', 'settings.json');
   let workbench;
 
   before(async () => {
@@ -24,6 +29,16 @@ describe('Search CVEs @slow', () => {
   const rows = async () => (await workbench.quickPickRows().allInnerTexts()).join('\n');
   const shows = (pattern) => retry(async () => assert.match(await rows(), pattern));
   const button = (name) => workbench.page.locator('.quick-input-titlebar').getByRole('button', { name });
+  const queries = () => sidebarView(workbench, 'Saved Queries');
+  const savedIn = (file) => JSON.parse(fs.readFileSync(file, 'utf8'))['cveLens.savedQueries'].map(({ name }) => name);
+
+  async function exportAsCsv(name) {
+    await workbench.pick('CSV');
+    const input = workbench.page.locator('.quick-input-box input');
+    await eventually(async () => (await input.inputValue()).endsWith('cves.csv'));
+    await workbench.typeInQuickPick(path.join(folder, name));
+    await workbench.page.keyboard.press('Enter');
+  }
 
   it('says that there is only a cache, and offers the download', async () => {
     await shows(/^Download All CVEs\s+There is no offline copy/);
@@ -66,22 +81,56 @@ describe('Search CVEs @slow', () => {
     const file = path.join(folder, 'out.csv');
     await workbench.typeInQuickPick('widget');
     await button(/Export/).click();
-    await workbench.pick('CSV');
-    const input = workbench.page.locator('.quick-input-box input');
-    await eventually(async () => (await input.inputValue()).endsWith('cves.csv'));
-    await workbench.typeInQuickPick(file);
-    await workbench.page.keyboard.press('Enter');
+    await exportAsCsv('out.csv');
     await workbench.notifications('Exported 2 CVEs to out.csv').waitFor();
     assert.match(fs.readFileSync(file, 'utf8'), /\nCVE-2021-900002,Likely,0.6,.*,'=1\+1/);
   });
 
-  it('saves the query to the sidebar', async () => {
+  it("saves the query for the user, beside the project's own", async () => {
     await workbench.runCommand('CVE Lens: Search CVEs');
     await workbench.page.getByPlaceholder(/a phrase/).fill('widget score:>10');
     await button(/Save/).click();
     await workbench.page.locator('.quick-input-title', { hasText: 'Add Saved Query' }).waitFor();
     await workbench.page.keyboard.press('Enter');
-    await workbench.treeRows().filter({ hasText: 'widget score:>10' }).first().waitFor();
+    await workbench.quickPickRows('For this project').waitFor();
+    await workbench.page.keyboard.press('Enter');
+    await queries().row(/^widget score:>10user/).waitFor();
+    await queries().row(/^Theirsproject/).waitFor();
+    assert.deepEqual(savedIn(projectSettings), ['Theirs']);
+    assert.deepEqual(savedIn(workbench.profile.settingsFile), ['widget score:>10']);
+  });
+
+  it('saves a query for the project when that is chosen', async () => {
+    await workbench.runCommand('CVE Lens: Add Saved Query...');
+    await workbench.page.getByPlaceholder(/Words or filters/).fill('parser');
+    await workbench.page.keyboard.press('Enter');
+    await workbench.answer('name to show', 'Ours');
+    await workbench.pick('For this project');
+    await queries().row(/^Oursproject/).waitFor();
+    assert.deepEqual(savedIn(projectSettings), ['Theirs', 'Ours']);
+  });
+
+  it("exports a saved query from its row's menu", async () => {
+    await queries().row('Theirs').click({ button: 'right' });
+    await workbench.page.getByRole('menuitem', { name: 'Export All Results' }).hover();
+    await workbench.page.keyboard.press('Enter');
+    await exportAsCsv('saved.csv');
+    await workbench.notifications('Exported 1 CVE to saved.csv').waitFor();
+    assert.match(fs.readFileSync(path.join(folder, 'saved.csv'), 'utf8'), /\nCVE-2022-900003,/);
+  });
+
+  it('opens the result for the text in the box when Enter follows it at once', async () => {
+    await workbench.runCommand('CVE Lens: Search CVEs');
+    await workbench.page.getByPlaceholder(/a phrase/).fill('gadget');
+    await workbench.quickPickRows('CVE-2022-900003').waitFor();
+    // In one turn of the page, so that no row can arrive in between.
+    await workbench.page.getByPlaceholder(/a phrase/).evaluate((input: HTMLInputElement) => {
+      input.value = 'CVE-2020-900001';
+      input.dispatchEvent(new Event('input', { bubbles: true }));
+      input.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', code: 'Enter', keyCode: 13, bubbles: true }));
+    });
+    await workbench.page.locator('.tab', { hasText: 'CVE-2020-900001' }).waitFor();
+    await workbench.runCommand('View: Close All Editors');
   });
 
   it('opens the details of the chosen CVE', async () => {

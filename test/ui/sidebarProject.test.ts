@@ -68,8 +68,11 @@ describe('the side bar, in a workspace of two roots @slow', () => {
     write('one/audit.json', npmAuditReport(flaws));
     await findings.row(/^Likely3$/).waitFor();
     await findings.row(/^Unlikely41$/).waitFor();
-    await findings.row('package-0 1.0.0 → 1.0.150% EPSS v5').waitFor();
-    assert.match(await findings.header.textContent(), /44 findings/);
+    const row = findings.row('CVE-2024-91000package-0 → 1.0.1 · 50%');
+    const [id, view] = await Promise.all([row.locator('.label-name').boundingBox(), row.boundingBox()]);
+    assert.ok(id.x + id.width < view.x + view.width - 100, 'the id is whole, with room for the package');
+    assert.doesNotMatch(await row.textContent(), /EPSS/);
+    await retry(async () => assert.match(await findings.header.textContent(), /44 findings · EPSS v5/));
     await workbench.page.locator('.statusbar-item', { hasText: 'CVE Lens: 44 findings' }).waitFor();
     await workbench.page.getByLabel('3 exploited or likely, of 44 findings').first().waitFor();
   });
@@ -87,7 +90,7 @@ describe('the side bar, in a workspace of two roots @slow', () => {
   it('marks the findings of a report that was cut short as stale', async () => {
     write('two/trivy.json', '{"SchemaVersion": 2, "Resu');
     await findings.row(/^trivy\.json/).waitFor();
-    await findings.row(/package-0.*stale/).waitFor();
+    await findings.row(/stale.*package-0/).waitFor();
   });
 
   it('scans for ids once its view is opened, down to the line', async () => {

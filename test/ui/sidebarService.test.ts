@@ -79,6 +79,7 @@ describe('the side bar, with a service and no folder', () => {
   it('shows markup in every field as text, in rows and tooltips', async () => {
     await findings.row(/^Exploited1$/).waitFor();
     await queries.row('<script>').waitFor();
+    assert.ok(visible(await findings.row(idOf(0)).textContent()).includes(MARKUP));
     const tooltip = page.locator('.monaco-hover:visible', { hasText: 'Details' });
     // A row that is drawn again, as its CVE's record arrives, loses its tooltip.
     await retry(async () => {
@@ -90,7 +91,7 @@ describe('the side bar, with a service and no folder', () => {
     assert.ok(
       [...(await findings.labels()), ...(await queries.labels())]
         .map(visible)
-        .filter((label) => label === MARKUP).length === 2,
+        .filter((label) => label === MARKUP).length === 1,
     );
     assert.equal(
       await page.locator('.part.sidebar, .monaco-hover').locator('script, .codicon-bug').count(),
@@ -103,12 +104,12 @@ describe('the side bar, with a service and no folder', () => {
     await workbench.quickPickRows('Show all findings').waitFor();
     await enter('package:widget');
     await findings.row('Search: package:widget1 match').waitFor();
-    await findings.expand(/^widget/);
+    await findings.expand(/^CVE.*widget/);
     await retry(async () =>
       assert.deepEqual(await findings.labels(), [
         'Search: package:widget',
         'Likely',
-        'widget',
+        idOf(50),
         idOf(60),
         idOf(50),
         'Service findings read.',

@@ -123,11 +123,8 @@ function cwesIn({ problemTypes }: Container): Cwe[] {
 }
 
 function platformsIn({ affected }: Container): Platform[] {
-  return affected
-    .map(({ vendor, product, packageName }) => ({
-      vendor: named(vendor),
-      product: named(product) ?? named(packageName),
-    }))
+  return affectedProducts(affected)
+    .map(({ vendor, product }) => ({ vendor, product }))
     .filter(({ vendor, product }) => vendor ?? product);
 }
 
@@ -173,7 +170,9 @@ export const cveList: IdFeed<CveRecord> & RecordPart<CveRecord> = {
   ttlMs: DAY,
   schema: ReceivedRecordSchema,
   toStored: toWireRecord,
-  isIncomplete: ({ affected }) => affected === undefined,
+  // Earlier releases stored unaffected products among the platforms.
+  isIncomplete: ({ affected, platforms }) =>
+    affected === undefined || (platforms?.length ?? 0) > (affected?.length ?? 0),
   timing: ALWAYS_WAIT,
   // A verdict needs the record only to learn why there is no score: the CVE may have been replaced.
   isNeeded: (record, lookUp) =>

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { cvssMajor, cvssVersion, describeMetrics, rateCvss } from '../../model/cvss';
+import { cvssMajor, cvssVersion, describeMetrics, rateCvss, sourceNames } from '../../model/cvss';
 import type { CveRecord, Cvss } from '../../model/records';
 import { joinParts } from '../../model/wording';
 import { FoldedList } from '../parts/fold';
@@ -29,7 +29,7 @@ function Entry({ entry }: { entry: Cvss }): VNode {
   return (
     <>
       <strong>{rating ? `${rating.score.toFixed(1)} ${rating.band}` : 'Not scored'}</strong>{' '}
-      <span class="after muted">{joinParts(version && `Version ${version}`, entry.sources?.join(', '))}</span>
+      <span class="after muted">{joinParts(version && `Version ${version}`, sourceNames(entry).join(', '))}</span>
       <Facts class="metrics" facts={describeMetrics(entry).map(({ name, value }) => [name, value])} />
       {entry.vector && <p class="mono muted">{entry.vector}</p>}
     </>

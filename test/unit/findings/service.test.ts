@@ -4,6 +4,10 @@ import { suppressibleIn } from '../../../src/model/fixPlan';
 import { collect } from '../../../src/model/intel';
 import { describeProblem } from '../../../src/model/problems';
 import { verdictText } from '../../../src/model/wording';
+import { describeNotes } from '../../../src/model/fixWording';
+import { findingsCsv } from '../../../src/reports/write/csv';
+import { findingsMarkdown } from '../../../src/reports/write/markdown';
+import { reportSummary } from '../../../src/reports/write/summary';
 import { applyGate } from '../../../src/scan/gate';
 import { searchServiceFindings } from '../../../src/scan/search';
 import { planFixes } from '../../../src/remediation/plan';
@@ -67,6 +71,23 @@ describe("a service's findings", () => {
       findings.map(({ line, version }) => [line, version]),
       [[4, '1.0.0'], ...Array(3).fill([null, null])],
     );
+  });
+
+  it('are exported under their CVE or their own id, and the closed are counted as closed', async () => {
+    const pipeline = open([onWidget, { title: 'Open port' }, { state: 'closed' }, { state: 'Resolved' }]);
+    await pipeline.settled();
+    const report = await buildReport(pipeline.snapshot, {});
+    assert.match(findingsCsv(report), new RegExp(`\n${IDS.exploited},.*\r?\nid-1,`));
+    assert.match(findingsMarkdown(report), /id-1/);
+    assert.match(reportSummary(report), /^2 findings.* · 2 closed and not counted/);
+    assert.doesNotMatch(reportSummary(report), /suppressed/);
+  });
+
+  it('get no advice to suppress when they have no fix', async () => {
+    const pipeline = open([{ ...onWidget, has_fix: false }]);
+    await pipeline.settled();
+    const { steps } = await planFixes(pipeline.snapshot, { level: 'likely' });
+    assert.match(describeNotes(steps[0]).join(), /^No fix is known\. Replace the package, or record/);
   });
 
   it("merge with the project's own, without losing those on other assets", async () => {

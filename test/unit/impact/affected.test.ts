@@ -48,6 +48,12 @@ describe('does an id affect the project', () => {
     return { ...impact, text: describeImpact(impact, (file) => file.slice(folder.length + 1)) };
   }
 
+  it('answers for the replacement of a CVE that was rejected as a duplicate', async () => {
+    const { status, replacedBy, problems } = await impactIn(AFFECTED, IDS.rejected);
+    assert.deepEqual([status, replacedBy, problems.at(-1).code], ['affected', CVE, 'id-replaced']);
+    assert.equal((await impactIn(FIXED, IDS.rejected)).status, 'not-affected');
+  });
+
   const report = (flaw) => ({ 'trivy.json': trivyReport('package-lock.json', [flaw]) });
 
   for (const [title, files, id, status, text] of [

@@ -19,6 +19,16 @@ const changes = (...steps: string[]) =>
 const commits = widget([affected('a'.repeat(40), { lessThan: 'b'.repeat(40), versionType: 'git' })]);
 
 describe('what a CVE List record says is affected', () => {
+  it('is all that its platforms list', () => {
+    const safe = { vendor: 'Acme', product: 'Gadget', defaultStatus: 'unaffected' };
+    const fixed = { vendor: 'Acme', product: 'Gizmo', versions: [unaffected('2.0')] };
+    const { platforms } = v.parse(CveListRecordSchema, {
+      cveMetadata: { cveId: 'CVE-2024-0001', state: 'PUBLISHED' },
+      containers: { cna: { affected: [safe, widget([affected('1.0')], 'unaffected'), fixed] } },
+    });
+    assert.deepEqual(platforms, [{ vendor: null, product: 'Widget' }]);
+  });
+
   for (const [expected, ...products] of [
     ['Widget 5.6.0, 5.6.1', widget([affected('5.6.0'), affected('5.6.1'), unaffected('5.6.2')])],
     ['Widget 14.0.0 up to 14.2.25', widget([affected('14.0.0', { lessThan: '14.2.25' })])],
