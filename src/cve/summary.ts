@@ -32,8 +32,9 @@ import {
 /** Below a title, less of the description is needed. */
 const SHORT_DESCRIPTION = 200;
 const MAX_TITLE_LENGTH = 120;
+const MAX_SENTENCE_LENGTH = 150;
 
-/** An answer in a few lines of plain text: what a hover, a tooltip and `show` all say. */
+/** An answer in a few lines of plain text: what `show` says, and a hover in part. */
 export interface Summary {
   readonly id: string;
   /** The CVE that the lines are about: the id itself, or its worst alias. */
@@ -45,6 +46,8 @@ export interface Summary {
   readonly lines: readonly string[];
   /** The one of `lines` that is the record's title. */
   readonly title?: string;
+  /** All of `lines` that a hover has room for: how the id leads to the CVE, and its title or first sentence. */
+  readonly gist: string;
   /** The affected versions, the vendor's advice and CISA's decision. */
   readonly facts: readonly RecordFact[];
   /** What is unavailable, and what is still loading. */
@@ -68,6 +71,7 @@ export function summarize(
       assessment,
       headline: 'Not in the sample',
       lines: [NOT_IN_SAMPLE],
+      gist: NOT_IN_SAMPLE,
       facts: [],
       caveats: [],
       asOf: null,
@@ -83,8 +87,9 @@ export function summarize(
   const [record] = (current.length > 0 ? current : records).toSorted(byVerdict);
   const isReplacement = record !== undefined && !records.includes(record);
   const { cvss } = assessment;
+  const aboutAdvisory = isCveId(answer.id) ? [] : advisoryLines(answer, records);
   const lines = [
-    ...(isCveId(answer.id) ? [] : advisoryLines(answer, records)),
+    ...aboutAdvisory,
     ...(isReplacement ? [replacementLine(replaced, record)] : []),
     ...(record ? recordLines(record, assess(record, scoring)) : []),
   ];
@@ -94,6 +99,7 @@ export function summarize(
     assessment,
     headline: joinParts(verdictText(assessment), cvss && formatCvss(cvss)),
     lines: lines.filter(Boolean),
+    gist: joinParts(...aboutAdvisory, record && recordGist(record, assessment)),
     title: record && recordTitle(record),
     facts: record ? recordFacts(record, limits) : [],
     caveats: mergeSourceProblems(answer.problems).map(describeProblem),
@@ -149,6 +155,13 @@ function recordLines(record: CveRecord, assessment: Assessment): string[] {
             joinParts(cvssOrigin(record, assessment), weakness(record), product(record)),
           ];
   }
+}
+
+function recordGist(record: CveRecord, assessment: Assessment): string | undefined {
+  if (!isExploited(record) && recordState(record) !== 'published') {
+    return recordLines(record, assessment)[0];
+  }
+  return recordTitle(record) ?? opening(record.description ?? '', MAX_SENTENCE_LENGTH, 1);
 }
 
 /** Some assigners use the description's first words as the title. */

@@ -2,18 +2,24 @@ import type * as vscode from 'vscode';
 import { type Answer, isFetchFailure } from '../model/answer';
 import { describeOrigin } from '../model/copySource';
 import { escapeMarkdown } from '../base/escape';
-import type { Impact } from '../model/impact';
-import { packageFacts } from '../impact/wording';
-import { summaryMarkdown } from '../cve/summaryMarkdown';
-import { BRIEF } from '../cve/recordFacts';
+import { hasUpgrade, type Impact, isImpactUnavailable } from '../model/impact';
+import { affectedPackages } from '../impact/wording';
+import { describeProblem, isFailure, needsSignIn } from '../model/problems';
 import { isNotFound } from '../model/sample';
-import { summarize } from '../cve/summary';
-import { joinParts, SEPARATOR } from '../model/wording';
+import type { SourceName } from '../model/sources';
+import { summarize, type Summary } from '../cve/summary';
+import { isRejectedDuplicate } from '../model/verdict';
+import { formatCvss, formatScore, joinParts, truncate } from '../model/wording';
 import { commandLink, trustedMarkdown } from './commands';
 import type { CveData } from './cveData';
+import { hoverMarkdown, verdictMarkdown } from './hoverLayout';
 import { impactMarkdown } from './impact/impactMarkdown';
 import type { ScoringSettings } from './settings';
-import { verdictGlyph } from './verdictIcons';
+
+const MAX_GIST_LENGTH = 170;
+
+/** A hover shows nothing of these sources, so it does not warn of them. */
+const DETAILS_ONLY: readonly SourceName[] = ['cwe', 'poc-in-github'];
 
 /** What a hover has, and a row's tooltip does not. */
 interface HoverParts {
@@ -22,41 +28,64 @@ interface HoverParts {
   readonly impact: Impact | undefined;
 }
 
-/** An answer as a hover or a tooltip shows it. */
+/** An answer as a hover or a tooltip shows it. The rest is on the Details page. */
 export function answerMarkdown(
-  answer: Answer,
+  whole: Answer,
   cveData: CveData,
   settings: ScoringSettings,
   hover?: HoverParts,
 ): vscode.MarkdownString {
+  const answer = {
+    ...whole,
+    problems: whole.problems.filter(({ source }) => !DETAILS_ONLY.includes(source)),
+  };
   const summary = summarize(answer, settings.scoring, cveData.isSample);
-  const { cveId, asOf } = summary;
-  const links = cveId
-    ? [
-        commandLink('Details', 'cveLens.showDetail', cveId),
-        commandLink('History', 'cveLens.showHistory', cveId),
-        hover &&
-          (hover.isWatched(cveId)
-            ? commandLink('Stop Watching', 'cveLens.unwatch', cveId)
-            : commandLink('Watch', 'cveLens.watch', cveId)),
-      ]
-    : [];
-  const retry = answer.problems.some(isFetchFailure) && commandLink('Retry', 'cveLens.refresh');
-  const source = describeOrigin(answer.copySource, cveData.sourceName);
-  const origin = escapeMarkdown(asOf ? `${source}, as of ${asOf}` : source);
-  const actions = [joinParts(...links, retry), `*${origin}*`].filter(Boolean).join(SEPARATOR);
-  const facts = [...packageFacts(hover?.impact?.listed ?? [], BRIEF), ...summary.facts];
+  const { assessment, caveats, gist, facts, asOf } = summary;
+  const { score, cvss } = assessment;
   // "Unknown" says nothing new about an id that does not exist.
   const hasImpact = hover && (!isNotFound(answer) || hover.impact?.status === 'affected');
-  // The editor cuts a long hover off, so the links and the data's date come before the details.
-  const lead = [hasImpact && impactMarkdown(hover.impact), actions].filter(Boolean).join('\n\n');
-  const body = summaryMarkdown({ ...summary, facts }, `${verdictGlyph(summary.assessment.verdict)} `, lead);
+  const notes = hover?.impact?.problems.filter((each) => !isFailure(each) && each.code !== 'id-replaced');
+  const source = describeOrigin(answer.copySource, cveData.sourceName);
+  const body = hoverMarkdown({
+    headline: joinParts(
+      verdictMarkdown(assessment),
+      escapeMarkdown(isRejectedDuplicate(answer) ? `${answer.id} (rejected)` : answer.id),
+      escapeMarkdown(joinParts((score ?? cvss) && formatScore(score), cvss && formatCvss(cvss))),
+    ),
+    warnings: [...caveats, ...(notes ?? []).map(describeProblem)],
+    project: hasImpact && impactMarkdown(hover.impact, facts),
+    subject: escapeMarkdown(truncate(gist, MAX_GIST_LENGTH)),
+    actions: listActions(answer, summary, hover),
+    origin: asOf ? `${source}, as of ${asOf}` : source,
+  });
   return trustedMarkdown(body, [
     'cveLens.showDetail',
     'cveLens.showHistory',
     'cveLens.watch',
     'cveLens.unwatch',
     'cveLens.refresh',
+    'cveLens.signIn',
     'cveLens.showFixPlan',
   ]);
+}
+
+/** The most useful first. */
+function listActions(answer: Answer, { cveId }: Summary, hover?: HoverParts): (string | false | undefined)[] {
+  const impact = hover?.impact;
+  const hasFailed = answer.problems.some(isFetchFailure) || (impact && isImpactUnavailable(impact));
+  return [
+    impact &&
+      affectedPackages(impact).some(hasUpgrade) &&
+      commandLink('$(arrow-up) Upgrade', 'cveLens.showFixPlan', impact.replacedBy ?? impact.id),
+    answer.problems.some(needsSignIn)
+      ? commandLink('Sign In', 'cveLens.signIn')
+      : hasFailed && commandLink('Retry', 'cveLens.refresh'),
+    (cveId ?? answer.advisory?.id) && commandLink('Details', 'cveLens.showDetail', cveId ?? answer.id),
+    cveId && commandLink('History', 'cveLens.showHistory', cveId),
+    cveId &&
+      hover &&
+      (hover.isWatched(cveId)
+        ? commandLink('Stop Watching', 'cveLens.unwatch', cveId)
+        : commandLink('Watch', 'cveLens.watch', cveId)),
+  ];
 }

@@ -15,7 +15,7 @@ import { packageNameKey } from '../ecosystems/names';
 import { compareVersions } from '../ecosystems/versions';
 import type { AdvisoriesOfId } from '../advisories/find';
 import type { InputState, Snapshot } from '../scan/snapshot';
-import { blockingProblems } from './problems';
+import { affectedEcosystems, blockingProblems } from './problems';
 import { listedPackages } from './listedPackages';
 
 /**
@@ -49,7 +49,7 @@ export function assessImpact(
     id,
     status: affected.length > 0 ? 'affected' : otherwise,
     packages: [...affected.sort(mostActionableFirst), ...cleared],
-    listed,
+    listed: partition(listed, ({ ecosystem }) => affectedEcosystems(inventory).includes(ecosystem)).flat(),
     checked: inventory.packages.length,
     asOf: found.asOf === undefined ? null : formatDay(found.asOf),
     problems: [

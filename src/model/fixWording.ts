@@ -104,7 +104,7 @@ export function describeNotes(step: FixStep): string[] {
   const others = targets.filter((each) => each !== name && !sharedWith.includes(each));
   const left = action === 'none' ? [] : distinctFindings(remaining);
   return [
-    obstacle !== null && describeObstacle(obstacle, name),
+    obstacle !== null && describeObstacle(obstacle, step),
     action === 'remove-override' &&
       'The project has no new finding without it. Keep it if it has another purpose.',
     others.length > 0 && `This ${targets.includes(name) ? 'also ' : ''}fixes ${listNames(others)}.`,
@@ -121,12 +121,17 @@ export function describeNotes(step: FixStep): string[] {
   ].filter((sentence) => sentence !== false);
 }
 
-function describeObstacle(obstacle: Obstacle, name: string): string {
+function describeObstacle(obstacle: Obstacle, step: FixStep): string {
+  const { name } = step;
+  const otherwise =
+    suppressibleIn(step).length > 0
+      ? 'suppress the finding with an expiry date'
+      : 'record your decision in the service or scanner that reported it';
   switch (obstacle.code) {
     case 'no-fix':
-      return 'No fix is released. Replace the package, or suppress the finding with an expiry date.';
+      return `No fix is released. Replace the package, or ${otherwise}.`;
     case 'fix-unnamed':
-      return 'No fixed version is known. Replace the package, or suppress the finding with an expiry date.';
+      return `No fixed version is known. Replace the package, or ${otherwise}.`;
     case 'malware':
       return 'It is a malicious package. Remove it.';
     case 'fixed-after':

@@ -157,6 +157,13 @@ function informationalReason(kind: string | null | undefined): VerdictReason | u
   return kind ? { code: 'informational', kind } : undefined;
 }
 
+/** The id itself was rejected, and other CVEs stand for it. */
+export function isRejectedDuplicate({ id, records, replacements = [] }: Answer): boolean {
+  return (
+    replacements.length > 0 && records.some((each) => each.id === id && recordState(each) === 'rejected')
+  );
+}
+
 /** A rejected CVE takes the verdict of the CVEs that replace it, since it is the same vulnerability. */
 function assessReplaced(record: CveRecord, replacements: readonly CveRecord[], scoring: Scoring): Assessment {
   const isReplaced = (each: CveRecord): boolean => recordState(each) === 'rejected' && !isExploited(each);

@@ -157,11 +157,11 @@ export function truncate(text: string, length: number): string {
     : `${text.slice(0, length - 1).replace(/\s+\S{0,30}$|[\ud800-\udbff]$/, '')}…`;
 }
 
-/** About the first two sentences. */
-export function opening(text: string, length = 320): string {
+/** About the first sentences. */
+export function opening(text: string, length = 320, sentences = 2): string {
   const start = text
     .slice(0, length * 4)
     .replace(/\s+/g, ' ')
     .trim();
-  return truncate(start.split(/(?<=[.!?]) (?=[A-Z])/, 2).join(' '), length);
+  return truncate(start.split(/(?<=[.!?]) (?=[A-Z])/, sentences).join(' '), length);
 }

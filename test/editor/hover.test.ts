@@ -23,18 +23,16 @@ describe('hovers and lenses on ids', () => {
   const titles = async (document) =>
     (await lenses(document)).map(({ title }) => title.replace(/^\$\(.*?\)\s/, ''));
 
-  it('gives the verdict, its reasons and the links, in an untitled file', async () => {
+  it('gives the verdict, the project, one sentence and the actions, in an untitled file', async () => {
     const document = await openUntitled('def test_cve_2021_44228():', 'python');
     await retry(async () => {
       const text = await hoverText(document, 'cve_');
-      assert.match(text, /\*\*CVE-2021-44228\*\* · Exploited · CVSS 10\.0 Critical/);
-      assert.match(text, /known exploited since 2021-12-10 .* 5 Metasploit modules/);
-      assert.match(text, /That lets a remote user run code\.\n/);
-      assert.match(
-        text,
-        /CVSS v3\.1 by Apache · CWE-502 Deserialization of Untrusted Data\n\n\*\*Affected:\*\* Apache Log4j2/,
-      );
-      assert.match(text, /\[Details\].*\[History\].*\[Watch\].*public feeds, as of 2026-08-16/);
+      const [verdict, project, subject, actions, ...rest] = text.split('\n\n');
+      assert.match(verdict, /\*\*Exploited\*\* · CVE-2021-44228 · EPSS v5 .*99\.9% · CVSS 10\.0 Critical$/);
+      assert.match(project, /this project[^]*\*\*Affected:\*\* Apache Log4j2/);
+      assert.equal(subject, 'Log4j looks up JNDI addresses found in log messages.');
+      assert.match(actions, /^\[Details\].*\[History\].*\[Watch\].*public feeds, as of 2026-08-16/);
+      assert.deepEqual(rest, []);
     });
     assert.doesNotMatch(await hoverText(document, 'def'), /CVE/);
   });
@@ -45,11 +43,11 @@ describe('hovers and lenses on ids', () => {
     const shows = (pattern) => retry(async () => assert.match(await hoverText(document, id), pattern));
     await writeFile(lockfile, packageLock({ 'hover-only': '1.0.0' }));
     await shows(
-      /Unknown\n\n.*Affects this project:\*\* hover-only 1\.0\.0 in \[.*lock\.json\]\(.*#L4\)\. Fixed in 1\.1\.0/,
+      /Unknown.*\n\n.*Affects this project:\*\* hover-only 1\.0\.0 in \[.*lock\.json\]\(.*#L4\)\. Fixed in 1\.1\.0/,
     );
     await retry(async () => assert.match((await titles(document))[0], /affects this project/));
     await writeFile(lockfile, packageLock({ 'hover-only': '1.1.0' }));
-    await shows(/Not affected:\*\* hover-only 1\.1\.0 is outside[^]*hover-only \(npm\), fixed in 1\.1\.0/);
+    await shows(/Not affected:\*\* hover-only 1\.1\.0 is outside/);
     await retry(async () => assert.doesNotMatch((await titles(document))[0], /affects/));
   });
 
@@ -67,7 +65,7 @@ describe('hovers and lenses on ids', () => {
       await vscode.workspace.openTextDocument(vscode.Uri.parse('elsewhere:a')),
       notebook.cellAt(0).document,
     ]) {
-      await retry(async () => assert.match(await hoverText(document, 'CVE'), /0\.36% \(57th percentile\)/));
+      await retry(async () => assert.match(await hoverText(document, 'CVE'), /EPSS v5 0\.36%/));
     }
     await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
     provider.dispose();
@@ -177,7 +175,7 @@ describe('hovers and lenses on ids', () => {
       const document = await openUntitled(id);
       await retry(async () => {
         const text = await hoverText(document, id);
-        assert.match(text, /· Unknown[^]*\[Retry\][^]*EPSS answered with an HTML page/);
+        assert.match(text, /\*\*Unknown[^]*EPSS answered with an HTML page[^]*\[Retry\]/);
         assert.ok(
           text.replaceAll('\u200b', '').includes('\\[run\\](command:x) \\<img src=x\\> \\$(bug)'),
           text,
@@ -185,7 +183,7 @@ describe('hovers and lenses on ids', () => {
       });
       feeds.intercept = undefined;
       await vscode.commands.executeCommand('cveLens.refresh');
-      await retry(async () => assert.match(await hoverText(document, id), /· Unlikely/));
+      await retry(async () => assert.match(await hoverText(document, id), /\*\*Unlikely/));
     } finally {
       await feeds.close();
     }

@@ -41,7 +41,7 @@ describe('the installed VSIX on the real data, in Restricted Mode @slow', () => 
       .waitFor();
     assert.match(
       await (await workbench.hoverOver('CVE-2021-44228')).innerText(),
-      /known exploited since 2021-12-10/,
+      /Exploited · CVE-2021-44228[^]*JNDI features/,
     );
   });
 

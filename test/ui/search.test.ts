@@ -15,7 +15,9 @@ const RECORDS = [
 describe('Search CVEs @slow', () => {
   const folder = tempFolder({
     'bulk.jsonl': RECORDS.map((record) => JSON.stringify(record)).join('\n'),
-    '.vscode/settings.json': JSON.stringify({ 'cveLens.savedQueries': [{ name: 'Theirs', query: 'gadget' }] }),
+    '.vscode/settings.json': JSON.stringify({
+      'cveLens.savedQueries': [{ name: 'Theirs', query: 'gadget' }],
+    }),
   });
   const projectSettings = path.join(folder, '.vscode', 'settings.json');
   let workbench;
@@ -30,7 +32,8 @@ describe('Search CVEs @slow', () => {
   const shows = (pattern) => retry(async () => assert.match(await rows(), pattern));
   const button = (name) => workbench.page.locator('.quick-input-titlebar').getByRole('button', { name });
   const queries = () => sidebarView(workbench, 'Saved Queries');
-  const savedIn = (file) => JSON.parse(fs.readFileSync(file, 'utf8'))['cveLens.savedQueries'].map(({ name }) => name);
+  const savedIn = (file) =>
+    JSON.parse(fs.readFileSync(file, 'utf8'))['cveLens.savedQueries'].map(({ name }) => name);
 
   async function exportAsCsv(name) {
     await workbench.pick('CSV');
@@ -94,8 +97,12 @@ describe('Search CVEs @slow', () => {
     await workbench.page.keyboard.press('Enter');
     await workbench.quickPickRows('For this project').waitFor();
     await workbench.page.keyboard.press('Enter');
-    await queries().row(/^widget score:>10user/).waitFor();
-    await queries().row(/^Theirsproject/).waitFor();
+    await queries()
+      .row(/^widget score:>10user/)
+      .waitFor();
+    await queries()
+      .row(/^Theirsproject/)
+      .waitFor();
     assert.deepEqual(savedIn(projectSettings), ['Theirs']);
     assert.deepEqual(savedIn(workbench.profile.settingsFile), ['widget score:>10']);
   });
@@ -106,7 +113,9 @@ describe('Search CVEs @slow', () => {
     await workbench.page.keyboard.press('Enter');
     await workbench.answer('name to show', 'Ours');
     await workbench.pick('For this project');
-    await queries().row(/^Oursproject/).waitFor();
+    await queries()
+      .row(/^Oursproject/)
+      .waitFor();
     assert.deepEqual(savedIn(projectSettings), ['Theirs', 'Ours']);
   });
 
@@ -127,7 +136,9 @@ describe('Search CVEs @slow', () => {
     await workbench.page.getByPlaceholder(/a phrase/).evaluate((input: HTMLInputElement) => {
       input.value = 'CVE-2020-900001';
       input.dispatchEvent(new Event('input', { bubbles: true }));
-      input.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', code: 'Enter', keyCode: 13, bubbles: true }));
+      input.dispatchEvent(
+        new KeyboardEvent('keydown', { key: 'Enter', code: 'Enter', keyCode: 13, bubbles: true }),
+      );
     });
     await workbench.page.locator('.tab', { hasText: 'CVE-2020-900001' }).waitFor();
     await workbench.runCommand('View: Close All Editors');

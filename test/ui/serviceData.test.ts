@@ -103,7 +103,9 @@ describe('two windows on one data folder, with services over HTTPS @slow', () =>
     await second.runCommand('View: Show CVE Lens');
     await second.runCommand('CVE Lens: Sign In');
     await signIn(second, alpha, 'OAuth');
-    await findings(second).row(new RegExp(`${idOf(1)}.*50%`)).waitFor();
+    await findings(second)
+      .row(new RegExp(`${idOf(1)}.*50%`))
+      .waitFor();
     assert.equal(asked(), before);
   });
 
@@ -138,7 +140,12 @@ describe('two windows on one data folder, with services over HTTPS @slow', () =>
 
   it("sends a service's id to OSV only when the user asks on its page", async () => {
     await findings(second).row(idOf(1)).click();
-    await (await second.webview()).getByRole('button', { name: idOf(1) }).first().click();
+    await (
+      await second.webview()
+    )
+      .getByRole('button', { name: idOf(1) })
+      .first()
+      .click();
     const ask = (await second.webview()).getByRole('button', { name: 'Send this id to OSV' });
     await ask.waitFor();
     assert.deepEqual(feeds.asked(), []);

@@ -1,51 +1,71 @@
 import type * as vscode from 'vscode';
 import { escapeMarkdown } from '../../base/escape';
 import { describeUsage } from '../../model/usage';
-import { isCounted, isSuppressible } from '../../model/findings';
+import { isSuppressible } from '../../model/findings';
 import type { FixStep } from '../../model/fixPlan';
 import { stepTitle } from '../../model/fixWording';
-import { formatNumber, joinParts, truncate, verdictLine } from '../../model/wording';
+import {
+  formatCvss,
+  formatNumber,
+  formatScore,
+  joinParts,
+  truncate,
+  verdictParts,
+} from '../../model/wording';
 import { commandLink, trustedMarkdown } from '../commands';
+import { hoverMarkdown, LINE_BREAK, verdictMarkdown } from '../hoverLayout';
+import { ScoreModel } from '../sidebar/scoreModel';
 import { verdictGlyph } from '../verdictIcons';
 import { toMarkTarget } from './actions';
 import type { MarkedFinding, RatedMark } from './groups';
-import { shownId, markSummary, nextSteps, openFindings, markSubject } from './wording';
+import { markSubject, markSummary, nextSteps, openFindings, shownId } from './wording';
 
-const MAX_LISTED = 10;
+const MAX_LISTED = 3;
 
+/** What is left of one line beside a finding's id, verdict, score and action. */
+const MAX_DETAIL_LENGTH = 40;
+const MAX_USAGE_LENGTH = 110;
+
+/** @param asOf The day of the findings' data. */
 export function markMarkdown(
   file: string,
   mark: RatedMark,
   step: FixStep | undefined,
+  asOf: string | null,
 ): vscode.MarkdownString {
-  const { fix, notChecked, findings } = mark;
-  const target = toMarkTarget(file, mark);
-  const listed = [...openFindings(mark), ...findings.filter(({ suppressed }) => suppressed)].slice(
-    0,
-    MAX_LISTED,
-  );
-  const remarks = [
-    notChecked && `Not checked with OSV, as ${notChecked}.`,
-    fix?.requested && nextSteps(mark),
-    ...new Set(openFindings(mark).map(({ stale }) => stale)),
-  ];
-  const paragraphs = [
-    joinParts(`**${escapeMarkdown(markSubject(mark))}**`, escapeMarkdown(markSummary(mark))),
-    escapeMarkdown(usageLine(mark)),
-    findings.some(isCounted) &&
-      joinParts(
-        step &&
-          commandLink(`$(arrow-up) ${escapeMarkdown(stepTitle(step))}`, 'cveLens.takeFixStep', step.key),
-        commandLink('Fix Plan', 'cveLens.showFixPlan'),
-      ),
-    ...remarks.map((remark) => remark && `*${escapeMarkdown(remark)}*`),
-    ...listed.map(findingMarkdown),
-    findings.length > listed.length &&
-      commandLink(`Show all ${formatNumber(findings.length)}`, 'cveLens.showDependency', target),
-  ];
-  return trustedMarkdown(paragraphs.filter(Boolean).join('\n\n'), [
-    'cveLens.showDetail',
-    'cveLens.showHistory',
+  const { fix, notChecked, findings, usage } = mark;
+  const open = openFindings(mark);
+  const listed = [...open, ...findings.filter(({ suppressed }) => suppressed)].slice(0, MAX_LISTED);
+  const worst = open[0]?.assessment;
+  const scores = new ScoreModel();
+  const body = hoverMarkdown({
+    headline: joinParts(
+      worst && verdictMarkdown(worst),
+      escapeMarkdown(markSubject(mark)),
+      worst?.score && escapeMarkdown(formatScore(worst.score)),
+      worst?.cvss && escapeMarkdown(formatCvss(worst.cvss)),
+      open.some(({ failsGate }) => failsGate) && '**Fails the gate**',
+    ),
+    warnings: [
+      notChecked && `Not checked with OSV, as ${notChecked}.`,
+      fix?.requested && nextSteps(mark),
+      ...new Set(open.map(({ stale }) => stale)),
+    ].flatMap((warning) => warning || []),
+    project: escapeMarkdown(joinParts(markSummary(mark), truncate(describeUsage(usage), MAX_USAGE_LENGTH))),
+    subject: listed.map((each) => findingMarkdown(each, scores)).join(LINE_BREAK),
+    actions: [
+      step && commandLink(`$(arrow-up) ${escapeMarkdown(stepTitle(step))}`, 'cveLens.takeFixStep', step.key),
+      findings.length > listed.length &&
+        commandLink(
+          `Show all ${formatNumber(findings.length)}`,
+          'cveLens.showDependency',
+          toMarkTarget(file, mark),
+        ),
+      open.length > 0 && commandLink('Fix Plan', 'cveLens.showFixPlan'),
+    ],
+    origin: asOf && findings.length > 0 ? `as of ${asOf}` : null,
+  });
+  return trustedMarkdown(body, [
     'cveLens.showFinding',
     'cveLens.suppress',
     'cveLens.unsuppress',
@@ -55,33 +75,19 @@ export function markMarkdown(
   ]);
 }
 
-function usageLine({ usage, findings }: RatedMark): string {
-  const findingsShowPath = findings.some((finding) => finding.path.length > 0);
-  return describeUsage(findingsShowPath ? { ...usage, path: [] } : usage);
-}
-
-function findingMarkdown(marked: MarkedFinding): string {
+/** One line. The summary above it has the caveats of all the verdicts. */
+function findingMarkdown(marked: MarkedFinding, scores: ScoreModel): string {
   const { id: findingId, title, assessment, suppressed, path, isOwn } = marked;
   const id = shownId(marked);
-  const cveId = marked.cveIds[0];
-  const name = `**${escapeMarkdown(id)}**`;
-  const headline = joinParts(
-    `${suppressed ? '$(bell-slash)' : verdictGlyph(assessment.verdict)} ${cveId ? commandLink(name, 'cveLens.showDetail', cveId) : name}`,
-    suppressed && 'Suppressed',
-    marked.failsGate && '**Fails the gate**',
-    escapeMarkdown(verdictLine(assessment)),
-    commandLink('Finding', 'cveLens.showFinding', findingId),
-    cveId && commandLink('History', 'cveLens.showHistory', cveId),
+  const glyph = suppressed ? '$(bell-slash)' : verdictGlyph(assessment.verdict);
+  const detail = suppressed ?? (isOwn ? title !== id && title : `in ${path.at(-1) ?? ''}`);
+  return joinParts(
+    `${glyph} ${commandLink(escapeMarkdown(id), 'cveLens.showFinding', findingId)}`,
+    suppressed ? 'Suppressed' : verdictParts(assessment)[0],
+    assessment.score && escapeMarkdown(scores.format(assessment.score)),
+    detail && escapeMarkdown(truncate(detail, MAX_DETAIL_LENGTH)),
     suppressed
       ? commandLink('Unsuppress', 'cveLens.unsuppress', { findingId })
       : isSuppressible(marked) && commandLink('Suppress', 'cveLens.suppress', { findingId }),
   );
-  const fixed = isOwn ? null : marked.fixedVersion;
-  const details = [
-    suppressed ?? (title !== id && title && truncate(title, 90)),
-    path.length > 0 && joinParts(`Via ${path.join(' → ')}`, fixed && `fixed in ${fixed}`),
-  ];
-  return [headline, ...details.map((detail) => detail && escapeMarkdown(detail))]
-    .filter(Boolean)
-    .join('  \n');
 }

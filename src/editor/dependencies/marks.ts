@@ -90,7 +90,7 @@ export class DependencyMarks
     const extent =
       onLine.length === 1 ? range.with(range.start.translate(0, indent)) : placeRange(mark.place);
     return new vscode.Hover(
-      markMarkdown(document.uri.fsPath, mark, await firstStep(this.fixes, mark)),
+      markMarkdown(document.uri.fsPath, mark, await firstStep(this.fixes, mark), this.findings.current.asOf),
       extent.union(new vscode.Range(position, position)),
     );
   }

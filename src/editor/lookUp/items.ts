@@ -6,6 +6,7 @@ import { type Impact, isImpactPending } from '../../model/impact';
 import { describeImpact, IMPACT_ICONS, IMPACT_TITLES } from '../../impact/wording';
 import type { Scoring } from '../../model/models';
 import { summarize } from '../../cve/summary';
+import { isRejectedDuplicate } from '../../model/verdict';
 import { joinParts, opening, truncate, verdictLine, formatAge } from '../../model/wording';
 import { verdictIcon } from '../verdictIcons';
 import { showPath } from '../workspaceFiles';
@@ -24,7 +25,7 @@ export function answerItem(answer: Answer, scoring: Scoring, isSample = false): 
     id,
     label: id,
     iconPath: verdictIcon(assessment.verdict),
-    description: plainLabel(verdictLine(assessment)),
+    description: plainLabel(joinParts(isRejectedDuplicate(answer) && 'Rejected', verdictLine(assessment))),
     detail: plainLabel(problem ?? (description ? opening(description, 200) : (lines[0] ?? ''))),
     alwaysShow: true,
   };

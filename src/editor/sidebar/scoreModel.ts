@@ -1,3 +1,4 @@
+import { noop } from 'es-toolkit';
 import { modelName, type ModelScore } from '../../model/models';
 import { formatPercent, formatScore } from '../../model/wording';
 
@@ -5,7 +6,7 @@ import { formatPercent, formatScore } from '../../model/wording';
 export class ScoreModel {
   private model: string | undefined;
 
-  constructor(private readonly onChange: (name: string) => void) {}
+  constructor(private readonly onChange: (name: string) => void = noop) {}
 
   /** "64%", and the model's name only if it is not the view's. */
   readonly format = (score: ModelScore | null): string => {

@@ -29,7 +29,9 @@ function Entry({ entry }: { entry: Cvss }): VNode {
   return (
     <>
       <strong>{rating ? `${rating.score.toFixed(1)} ${rating.band}` : 'Not scored'}</strong>{' '}
-      <span class="after muted">{joinParts(version && `Version ${version}`, sourceNames(entry).join(', '))}</span>
+      <span class="after muted">
+        {joinParts(version && `Version ${version}`, sourceNames(entry).join(', '))}
+      </span>
       <Facts class="metrics" facts={describeMetrics(entry).map(({ name, value }) => [name, value])} />
       {entry.vector && <p class="mono muted">{entry.vector}</p>}
     </>

@@ -4,6 +4,7 @@ import { suppressibleIn } from '../../../src/model/fixPlan';
 import { collect } from '../../../src/model/intel';
 import { describeProblem } from '../../../src/model/problems';
 import { verdictText } from '../../../src/model/wording';
+import { buildReport } from '../../../src/engine/findingsReport';
 import { describeNotes } from '../../../src/model/fixWording';
 import { findingsCsv } from '../../../src/reports/write/csv';
 import { findingsMarkdown } from '../../../src/reports/write/markdown';
@@ -87,7 +88,10 @@ describe("a service's findings", () => {
     const pipeline = open([{ ...onWidget, has_fix: false }]);
     await pipeline.settled();
     const { steps } = await planFixes(pipeline.snapshot, { level: 'likely' });
-    assert.match(describeNotes(steps[0]).join(), /^No fix is known\. Replace the package, or record/);
+    assert.match(
+      describeNotes(steps[0]).join(),
+      /Replace the package, or record your decision in the service/,
+    );
   });
 
   it("merge with the project's own, without losing those on other assets", async () => {

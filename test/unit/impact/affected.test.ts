@@ -54,6 +54,21 @@ describe('does an id affect the project', () => {
     assert.equal((await impactIn(FIXED, IDS.rejected)).status, 'not-affected');
   });
 
+  it("lists a package of the project's ecosystems first", async () => {
+    const [id, go] = ['GHSA-mmmm-mmmm-mmmm', osvRecord('', 'Go', 'example.com/widget', 'introduced 0')];
+    feeds.data.advisories[id] = {
+      ...WIDGET,
+      id,
+      aliases: [],
+      affected: [...go.affected, ...WIDGET.affected],
+    };
+    const { listed } = await impactIn(UNUSED, id);
+    assert.deepEqual(
+      listed.map(({ ecosystem }) => ecosystem),
+      ['npm', 'Go'],
+    );
+  });
+
   const report = (flaw) => ({ 'trivy.json': trivyReport('package-lock.json', [flaw]) });
 
   for (const [title, files, id, status, text] of [
