@@ -55,6 +55,9 @@ export function assessImpact(
     problems: [
       ...blockers,
       ...found.problems,
+      ...inventory.projects
+        .filter((project) => listed.some(({ ecosystem }) => ecosystem === project.ecosystem))
+        .flatMap(({ problems }) => problems.filter(({ code }) => code === 'resolved')),
       ...inputs.serviceProblems.map((each): Problem => ({ ...each, severity: 'note' })),
     ],
   };

@@ -69,10 +69,21 @@ export class DependencyMarks
     }
     const marks = (await this.store.in(document)).filter(({ findings }) => findings.length > 0);
     const problems = this.findings.current.problems.filter((problem) => problem.file === file);
+    const offer = this.findings.current.coverage.resolveOffers?.find(({ project }) =>
+      project.files.includes(file),
+    );
+    const gap = vscode.workspace.isTrusted && offer && problems.find(({ isUnread }) => isUnread);
     const limit = `Only the ${formatNumber(MAX_MARKED_PACKAGES)} worst packages are marked. The Findings view has all.`;
     return [
       ...marks.map((mark) => toCodeLens(file, mark)),
-      ...problems.map((problem) => noticeLens(describeProblem(problem), problem.line)),
+      ...(gap ? [resolveLens(file, offer.tool, gap.line)] : []),
+      ...problems.map((problem) =>
+        noticeLens(
+          describeProblem(problem),
+          problem.line,
+          problem.code === 'resolved' ? 'check' : 'question',
+        ),
+      ),
       ...(this.store.exceedsMarkLimit(file) ? [noticeLens(limit)] : []),
     ];
   }
@@ -126,12 +137,17 @@ function isOnLine({ place, versionPlace }: RatedMark, first: number, last = firs
 }
 
 /** @param line From 1. */
-function noticeLens(message: string, line = 1): vscode.CodeLens {
-  const title = `$(question)${GAP}${plainLabel(truncate(message, 160))}`;
+function noticeLens(message: string, line = 1, icon = 'question'): vscode.CodeLens {
+  const title = `$(${icon})${GAP}${plainLabel(truncate(message, 160))}`;
   return new vscode.CodeLens(new vscode.Range(line - 1, 0, line - 1, 0), {
     title,
     command: 'cveLens.findings.focus',
   });
+}
+
+function resolveLens(file: string, tool: string, line = 1): vscode.CodeLens {
+  const action = command(`$(play)${GAP}Resolve with ${tool}`, 'cveLens.resolve', { file });
+  return new vscode.CodeLens(new vscode.Range(line - 1, 0, line - 1, 0), action);
 }
 
 function toCodeLens(file: string, mark: RatedMark): vscode.CodeLens {
