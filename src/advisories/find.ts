@@ -5,7 +5,7 @@ import type { EcosystemName } from '../model/findings';
 import { isCveId } from '../model/ids';
 import { indexBy } from '../base/lists';
 import type { PackageName, PackageVersion } from './affected';
-import { privateMatcher } from './privatePackages';
+import { privateMatcher } from '../inventory/privateMatcher';
 import { packageNameKey } from '../ecosystems/names';
 import { readDatabase } from './database/database';
 import { AdvisoryDatabases } from './database/databases';

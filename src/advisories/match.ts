@@ -6,7 +6,7 @@ import type { InventoryPackage, PrivateName } from '../model/inventory';
 import { indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
 import { type AffectedStatus, listAdvisoryFixes, isAffected } from './affected';
-import { privateMatcher } from './privatePackages';
+import { privateMatcher } from '../inventory/privateMatcher';
 import { packageNameKey } from '../ecosystems/names';
 import { readDatabase } from './database/database';
 import { staleAnswerProblems, updateOldDatabases } from './age';

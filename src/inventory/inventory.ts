@@ -4,7 +4,7 @@ import { LensError } from '../base/errors';
 import { indexBy } from '../base/lists';
 import { findUnsupportedKind, kindOfFile } from '../ecosystems/dependencyFiles';
 import { loadReaders } from '../ecosystems/readers';
-import type { Inventory, InventoryFile, InventoryPackage, Project } from '../model/inventory';
+import type { Inventory, InventoryFile, Project } from '../model/inventory';
 import type { Problem } from '../model/problems';
 import { isAcceptedGap } from '../model/project';
 import { followIncludes } from './includes';
@@ -12,11 +12,6 @@ import { listFiles } from './listing';
 import { ParsedFiles, type ParseOptions, type ProjectFile } from './parsedFiles';
 import { groupIntoProjects, type ProjectMember } from './projects';
 import { unreadableMember, unsupportedMembers } from './unread';
-
-export interface InventoryOptions extends ParseOptions {
-  /** The packages whose names must not be sent anywhere. */
-  readonly isPrivate?: (used: InventoryPackage) => boolean;
-}
 
 /** Gets each project. It returns that project, or what `withToolGraph` makes of it. */
 export type ResolveProject = (project: Project) => Promise<Project>;
@@ -26,10 +21,7 @@ export class InventoryReader {
   readonly store: ParsedFiles;
 
   /** @param roots The workspace. A file can make its reader see nothing else but the local Maven repository. */
-  constructor(
-    roots: readonly string[],
-    private readonly options: InventoryOptions = {},
-  ) {
+  constructor(roots: readonly string[], options: ParseOptions = {}) {
     this.store = new ParsedFiles(roots, options);
   }
 
@@ -41,7 +33,7 @@ export class InventoryReader {
     const projects: Project[] = [];
     for (const read of groupIntoProjects(await this.readMembers([...new Set(files)]))) {
       const project = resolve ? await resolve(read) : read;
-      projects.push({ ...project, packages: project.packages.map((each) => this.withPrivacy(each)) });
+      projects.push(project);
     }
     return toInventory(projects);
   }
@@ -80,11 +72,6 @@ export class InventoryReader {
     return members.map((member) =>
       member.problems.length > 0 && store.isStrayLockfile(member.file) ? excuseStrayLockfile(member) : member,
     );
-  }
-
-  private withPrivacy(listed: InventoryPackage): InventoryPackage {
-    const isPrivate = !listed.unchecked && this.options.isPrivate?.(listed);
-    return isPrivate ? { ...listed, unchecked: 'private' } : listed;
   }
 }
 

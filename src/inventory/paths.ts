@@ -1,9 +1,10 @@
 import { isDependencyFile } from '../ecosystems/dependencyFiles';
 import type { Inventory } from '../model/inventory';
-import { privateMatcher } from '../advisories/privatePackages';
+import { privateMatcher } from './privateMatcher';
 import { findFiles, type FindOptions, linkProblems } from '../workspace/findFiles';
 import { InventoryReader } from './inventory';
 import { type ToolResultOptions, ToolResults } from './resolve/results';
+import { findPrivateNames, listRegistryUsers } from './privateNames';
 
 /** The inventory of the files and folders that a command line names. */
 export async function inventoryOfPaths(
@@ -19,14 +20,19 @@ export async function inventoryOfPaths(
     } = {},
 ): Promise<Inventory> {
   const found = await findFiles(paths, isDependencyFile, { exclude });
-  const reader = new InventoryReader(paths, { isPrivate: privateMatcher(privatePackages) });
+  const reader = new InventoryReader(paths);
   const results = home === undefined ? undefined : new ToolResults({ ...tools, home, roots: paths });
   const inventory = await reader.read(
     found.files.map(({ file }) => file),
     results?.resolve,
   );
+  const { names } = await findPrivateNames(listRegistryUsers(inventory.projects));
+  const isPrivate = privateMatcher([...privatePackages, ...names]);
   return {
     ...inventory,
+    packages: inventory.packages.map((used) =>
+      !used.unchecked && isPrivate(used) ? { ...used, unchecked: 'private' } : used,
+    ),
     problems: [...found.problems, ...linkProblems(found, paths), ...inventory.problems],
   };
 }

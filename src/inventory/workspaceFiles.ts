@@ -14,6 +14,7 @@ import { MAX_DEPENDENCY_FILE_BYTES } from '../ecosystems/readers';
 import { withLineFeeds } from '../ecosystems/lines';
 import { type Disk, LOCAL_DISK } from './disk';
 import { findMavenHome } from '../ecosystems/maven/mavenHome';
+import { checkBuildFileSize } from '../ecosystems/limits';
 
 export interface FileOptions {
   /** Replaces the disk, except for the local Maven repository. */
@@ -146,6 +147,9 @@ export class TrackedFiles {
     this.resultKeys.set(file, key);
     if (!results.has(key)) {
       const text = this.read(file, this.canRead(file));
+      if (text && kindOfFile(file)?.role !== 'lockfile') {
+        checkBuildFileSize(text);
+      }
       results.set(key, text === undefined ? undefined : run(withLineFeeds(text), file));
     }
     return results.get(key);

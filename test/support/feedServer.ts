@@ -127,6 +127,8 @@ export async function startFeedServer() {
     data: feedData(),
     requests: [] as { path: string; status?: number; headers: http.IncomingHttpHeaders }[],
     mostAtOnce: 0,
+    /** The bodies of all requests, which hold the package names that were sent. */
+    sent: '',
     /** Returns true when it has taken the request. */
     intercept: undefined as ((path: string, response: http.ServerResponse) => unknown) | undefined,
     /** The paths asked so far that hold this text. */
@@ -142,6 +144,7 @@ export async function startFeedServer() {
     feeds.mostAtOnce = Math.max(feeds.mostAtOnce, ++open);
     response.on('close', () => open--);
     const body = await text(request).catch(() => '');
+    feeds.sent += body;
     if (await feeds.intercept?.(request.url, response)) {
       return;
     }

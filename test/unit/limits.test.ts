@@ -101,6 +101,56 @@ describe('input past a limit, under a cap on memory and time', function () {
       ],
     ));
 
+  /** The shapes that take the most memory for their size: a name, a start, a piece with its tokens, and an end. */
+  const DENSE_FILES = [
+    ['build.gradle', '', 'a;', 2, ''],
+    ['build.gradle.kts', '', 'a()\n', 4, ''],
+    ['pom.xml', '<project>', '<a/>', 4, '</project>'],
+    ['app.csproj', '<Project>', '<a/>', 4, '</Project>'],
+    ['package.json', '{"a":[', '1,', 2, '1]}'],
+    ['action.yml', 'a: [', '1,', 2, '1]'],
+    ['requirements.txt', '', 'a\n', 2, ''],
+    ['Gemfile', '', 'gem "a"\n', 5, ''],
+    ['go.mod', 'module a\nrequire (\n', 'a v1.0.0\n', 3, ')'],
+    ['Cargo.toml', 'a=[', '1,', 4, '1]'],
+  ];
+  const denseFiles = (tokens: number) =>
+    DENSE_FILES.map(([name, start, piece, size, end], at) => [
+      `${at}/${name}`,
+      start + piece.repeat(tokens / size) + end,
+    ]);
+
+  it('is refused in build files, and in the files that they lead to', () =>
+    assertEachRefused(
+      ['packages'],
+      [
+        ...denseFiles(600_000).map((file) => [...file, /limit of [\d,]+ words, signs and lines/]),
+        ['large/build.gradle', 'a()\n'.repeat(5 * MIB), /limit of 4 MB/],
+        ['large/pom.xml', `<project>${'<a/>'.repeat(15 * MIB)}</project>`, /limit of 4 MB/],
+      ],
+    ).then(() => {
+      const cwd = folderWith({
+        'build.gradle': "apply from: 'shared.txt'",
+        'shared.txt': 'a()\n'.repeat(5 * MIB),
+      });
+      return assertRefused(['check', '--offline'], { cwd }, /limit of\s+4\s+MB/);
+    }));
+
+  it('holds a build file that is just within the limits @slow', async () => {
+    for (const file of [
+      ...denseFiles(499_000),
+      [
+        'Cargo.toml',
+        `a = "${'x'.repeat(99)}"\n[b]\n`.replace(/.*\n/, (line) =>
+          Array.from({ length: 17_000 }, (_, n) => `k${n}${line}`).join(''),
+        ),
+      ],
+    ]) {
+      const { stderr } = await run(['packages'], { cwd: folderWith(Object.fromEntries([file])) });
+      assert.doesNotMatch(stderr, /words, signs and lines| MB/, file[0]);
+    }
+  });
+
   it('is refused in reports', () =>
     assertEachRefused(
       ['findings', 'giant.json', 'deep.json'],

@@ -26,10 +26,13 @@ export function addPackages(program: Command): void {
     .action(async (paths: string[], _options: unknown, command: Command) => {
       const options = await withPolicies(sharedOptions(command), paths);
       const { inventoryOfPaths } = await import('../../inventory/paths');
+      const { markAllowedProblems } = await import('../../scan/policy/gate');
       const inventory = await withTools(paths, options, (askTool) =>
         inventoryOfPaths(paths, { ...options, home: dataFolder(), askTool }),
       );
-      process.exitCode = chooseExitStatus(inventory);
+      process.exitCode = chooseExitStatus({
+        problems: markAllowedProblems(inventory.problems, options.policies),
+      });
       await (options.json ? printRows(inventory) : printReadable(inventory));
       inventory.problems.forEach(warnOfProblem);
     });

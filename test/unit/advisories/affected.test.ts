@@ -4,7 +4,7 @@ import semver from 'semver';
 import * as v from 'valibot';
 import { OsvRecordSchema } from '../../../src/model/osvRecord';
 import { listAdvisoryFixes, isAffected, listSystemFixes } from '../../../src/advisories/affected';
-import { privateMatcher } from '../../../src/advisories/privatePackages';
+import { privateMatcher } from '../../../src/inventory/privateMatcher';
 import { usableFixes } from '../../../src/ecosystems/fixedVersions';
 import { osvRecord } from '../../support/advisories';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { privateMatcher } from '../../../src/advisories/privatePackages';
+import { privateMatcher } from '../../../src/inventory/privateMatcher';
 import { inventoryOfPaths } from '../../../src/inventory/paths';
 import { findPrivateNames, listRegistryUsers } from '../../../src/inventory/privateNames';
 import { tempFolder } from '../../support/temp';

@@ -2,8 +2,7 @@ import { memoize } from 'es-toolkit';
 import picomatch from 'picomatch';
 import { packageNameKey } from '../ecosystems/names';
 import type { EcosystemName } from '../model/findings';
-import type { NamePattern, PrivateName } from '../model/inventory';
-import type { PackageName } from './affected';
+import type { InventoryPackage, NamePattern, PrivateName } from '../model/inventory';
 
 // A miss sends a private name to a third party, so `*` also matches `/`, and letter case is ignored.
 const OPTIONS = { bash: true, dot: true, nocase: true, nonegate: true };
@@ -12,7 +11,9 @@ const BARE_SCOPE = /^(@[^/]+)\/?$/;
 const GLOB_SIGN = /[*?[{(\\]/;
 
 /** Tests packages against routes, and against globs such as `@acme`, `com.acme:*` or `github.com/acme/*`. */
-export function privateMatcher(names: readonly PrivateName[]): (used: PackageName) => boolean {
+export function privateMatcher(
+  names: readonly PrivateName[],
+): (used: Pick<InventoryPackage, 'ecosystem' | 'name'>) => boolean {
   const matcherFor = memoize((ecosystem: EcosystemName) =>
     patternMatcher(
       ecosystem,
