@@ -33,7 +33,7 @@ export function hoverMarkdown({
   const more = others.length > 0 ? ` (${formatNumber(others.length)} more)` : '';
   return [
     warning
-      ? `${headline}${LINE_BREAK}$(warning) ${escapeMarkdown(truncate(warning, MAX_WARNING_LENGTH) + more)}`
+      ? `${headline}${LINE_BREAK}$(info) *${escapeMarkdown(truncate(warning, MAX_WARNING_LENGTH) + more)}*`
       : headline,
     project,
     subject,

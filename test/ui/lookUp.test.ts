@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { IDS, startFeedServer } from '../support/feedServer';
-import { typeInLookUp } from '../support/lookUp';
+import { pickId, typeInLookUp } from '../support/lookUp';
 import { eventually, retry, startWorkbench } from '../support/workbench';
 
 describe('a window with no folder @slow', () => {
@@ -50,6 +50,13 @@ describe('a window with no folder @slow', () => {
     await workbench.treeRows('Watch List').filter({ hasText: 'Exploited · 64%' }).waitFor();
     await workbench.page.locator('.pane-header', { hasText: /Watch List.*EPSS v5/ }).waitFor();
     assert.deepEqual(await workbench.popUps(), []);
+  });
+
+  it('gives the date of a known-exploited CVE, and does not call it unknown', async () => {
+    await pickId(workbench, IDS.exploited);
+    const part = (await workbench.webview()).getByRole('region', { name: 'Exploitation', exact: true });
+    assert.match(await part.innerText(), /in the wild\.\s+On the known-exploited list since 2021-12-10/);
+    await workbench.runCommand('View: Close Editor');
   });
 
   it('says that a duplicate was rejected', async () => {

@@ -145,6 +145,15 @@ describe('panels @slow', () => {
   it('follows to the history: a chart that the keyboard reads, its table, and the changes in words', async () => {
     await openHistory();
     await shows(/2026-07-01\s+EPSS v4\s+EPSS v5\s+64%/, '.readout');
+    const spare = await panel.locator('canvas').evaluate((canvas: HTMLCanvasElement) => {
+      const context = document.createElement('canvas').getContext('2d');
+      context.font = `11px ${getComputedStyle(canvas).fontFamily}`;
+      const plotted = document.querySelector('.u-over').getBoundingClientRect();
+      return (
+        canvas.getBoundingClientRect().right - plotted.right - context.measureText('2026-08-08').width / 2
+      );
+    });
+    assert.ok(spare >= 0, 'a date at the end of the axis is whole');
     await panel.getByRole('img', { name: /^Chart/ }).press('Home');
     await shows(/2026-05-26\s+EPSS v4\s+2\.1%\s+EPSS v5\s+Likely from 10%/, '.readout');
     assert.deepEqual(await panel.locator('.mark').allInnerTexts(), [

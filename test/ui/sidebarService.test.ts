@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
 import { startServe } from '../support/cli';
 import { IDS, startFeedServer } from '../support/feedServer';
 import { typeInLookUp } from '../support/lookUp';
@@ -158,6 +160,20 @@ describe('the side bar, with a service and no folder', () => {
     await showsAtEnd(idOf(1));
     await page.keyboard.press('Home');
     await queries.expand('Acme products');
+  });
+
+  it('exports a shared query', async () => {
+    const file = path.join(tempFolder(), 'shared.csv');
+    await queries.row('Acme products').click({ button: 'right' });
+    await page.getByRole('menuitem', { name: 'Export All Results' }).hover();
+    await page.keyboard.press('Enter');
+    await workbench.pick('CSV');
+    await eventually(async () =>
+      (await page.locator('.quick-input-box input').inputValue()).endsWith('.csv'),
+    );
+    await enter(file);
+    await workbench.notifications('Exported 119 CVEs').waitFor();
+    assert.equal(fs.readFileSync(file, 'utf8').match(/^CVE-2024-/gm).length, 119);
   });
 
   it("adds a valid query of the user's own, runs it on the cache, and removes it", async () => {

@@ -1,4 +1,4 @@
-import type { RatedFinding } from '../../model/findings';
+import { displayId, type RatedFinding } from '../../model/findings';
 import { ownSeverity, ownSummary } from '../../model/findingTitle';
 import { describeVerdictReason, formatScore, truncate, verdictText } from '../../model/wording';
 import { printJson, printTable } from '../output';
@@ -13,7 +13,7 @@ export async function printFindingsTable(findings: readonly RatedFinding[]): Pro
     const path = rated.displayPath;
     return [
       verdictText(assessment),
-      truncate(rated.advisoryId ?? '-', 40),
+      truncate(displayId(rated), 40),
       formatScore(assessment.score),
       assessment.cvss?.score.toFixed(1) ?? ownSeverity(rated) ?? '-',
       truncate(rated.packageName ?? '-', 60),

@@ -1,3 +1,4 @@
+import { displayId } from '../../model/findings';
 import { withTimeout } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { LensError } from '../../base/errors';
@@ -10,7 +11,7 @@ import type { LazyFixes } from '../fixes';
 import { verdictGlyph } from '../verdictIcons';
 import type { RatedMark } from './groups';
 import type { MarkStore } from './store';
-import { shownId, markSummary, openFindings, markSubject } from './wording';
+import { markSummary, openFindings, markSubject } from './wording';
 
 const MAX_STEPS = 10;
 const PLAN_TIMEOUT_MS = 1000;
@@ -50,7 +51,7 @@ function markAt(store: MarkStore, { file, name, line }: MarkTarget): RatedMark {
 export async function showDependency(store: MarkStore, fixes: LazyFixes, target: MarkTarget): Promise<void> {
   const mark = markAt(store, target);
   const items = mark.findings.map((marked) => ({
-    label: `${verdictGlyph(marked.assessment.verdict)} ${plainLabel(shownId(marked))}`,
+    label: `${verdictGlyph(marked.assessment.verdict)} ${plainLabel(displayId(marked))}`,
     description: plainLabel(joinParts(marked.suppressed && 'Suppressed', verdictLine(marked.assessment))),
     detail: plainLabel(joinParts(marked.path.join(' → '), marked.title)),
     run: () => execute('cveLens.showFinding', marked.id),

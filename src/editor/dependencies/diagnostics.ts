@@ -1,12 +1,13 @@
 import * as v from 'valibot';
 import * as vscode from 'vscode';
+import { displayId } from '../../model/findings';
 import { oneLine } from '../../base/escape';
 import { isAtLeast, type Verdict, VERDICTS } from '../../model/verdict';
 import { isFixedIn } from '../../remediation/commonFix';
 import { setting } from '../settings';
 import { placeRange } from './places';
 import type { RatedMark } from './groups';
-import { diagnosticMessage, shownId, openFindings } from './wording';
+import { diagnosticMessage, openFindings } from './wording';
 
 const { Error, Warning, Information, Hint } = vscode.DiagnosticSeverity;
 
@@ -53,7 +54,7 @@ function diagnosticText(mark: RatedMark): DiagnosticText {
     : mark.notChecked && `${mark.name} was not checked, as ${mark.notChecked}.`;
   return {
     message: oneLine(message ?? ''),
-    code: worst && oneLine(shownId(worst)),
+    code: worst && oneLine(displayId(worst)),
     verdict: worstUnfixed?.assessment.verdict,
     failsGate: open.some(({ failsGate }) => failsGate),
   };

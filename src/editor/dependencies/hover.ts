@@ -1,7 +1,7 @@
 import type * as vscode from 'vscode';
 import { escapeMarkdown } from '../../base/escape';
 import { describeUsage } from '../../model/usage';
-import { isSuppressible } from '../../model/findings';
+import { displayId, isSuppressible } from '../../model/findings';
 import type { FixStep } from '../../model/fixPlan';
 import { stepTitle } from '../../model/fixWording';
 import {
@@ -18,7 +18,7 @@ import { ScoreModel } from '../sidebar/scoreModel';
 import { verdictGlyph } from '../verdictIcons';
 import { toMarkTarget } from './actions';
 import type { MarkedFinding, RatedMark } from './groups';
-import { markSubject, markSummary, nextSteps, openFindings, shownId } from './wording';
+import { markSubject, markSummary, nextSteps, openFindings } from './wording';
 
 const MAX_LISTED = 3;
 
@@ -78,7 +78,7 @@ export function markMarkdown(
 /** One line. The summary above it has the caveats of all the verdicts. */
 function findingMarkdown(marked: MarkedFinding, scores: ScoreModel): string {
   const { id: findingId, title, assessment, suppressed, path, isOwn } = marked;
-  const id = shownId(marked);
+  const id = displayId(marked);
   const glyph = suppressed ? '$(bell-slash)' : verdictGlyph(assessment.verdict);
   const detail = suppressed ?? (isOwn ? title !== id && title : `in ${path.at(-1) ?? ''}`);
   return joinParts(

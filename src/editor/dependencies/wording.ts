@@ -1,5 +1,5 @@
 import { findFixStatus, FIX_STATUS_PHRASES } from '../../model/fixStatus';
-import { isCounted } from '../../model/findings';
+import { displayId, isCounted } from '../../model/findings';
 import {
   count,
   formatNumber,
@@ -15,10 +15,6 @@ import type { MarkedFinding, RatedMark } from './groups';
 
 export function openFindings({ findings }: RatedMark): MarkedFinding[] {
   return findings.filter(isCounted);
-}
-
-export function shownId(finding: MarkedFinding): string {
-  return finding.advisoryId ?? finding.cveIds[0] ?? 'Finding';
 }
 
 /** "lodash 4.17.4", with the version that the findings are about. */
@@ -88,7 +84,7 @@ export function diagnosticMessage(mark: RatedMark, worst: MarkedFinding): string
   const way = worst.isOwn ? '' : ` in ${worst.path.at(-1) ?? ''}`;
   const more = others > 0 ? ` and ${formatNumber(others)} more` : '';
   return joinParts(
-    `${markSubject(mark)}: ${shownId(worst)} (${label})${way}${more}`,
+    `${markSubject(mark)}: ${displayId(worst)} (${label})${way}${more}`,
     // The fix is not a promise about what the dependency brings in.
     open.every(({ isOwn }) => isOwn) && describeMarkFix(mark),
     open.some(({ failsGate }) => failsGate) && 'fails the gate',
