@@ -104,12 +104,10 @@ export function addEntries({ format, text }: IgnoreText, drafts: readonly NewEnt
 
 /** Removes the records of decisions that `isChosen` picks, such as OpenVEX's `affected` statements. */
 export function removeRecords(file: IgnoreText, isChosen: (record: RawEntry) => boolean): string {
-  const read = (text: string): readonly RawEntry[] => FORMATS[file.format].read(text).records ?? [];
-  let { text } = file;
-  for (let record; (record = read(text).find(isChosen));) {
-    text = applyEdits(text, record.remove());
-  }
-  return text;
+  // An edit depends on its neighbors, so each pass removes every other one.
+  const now = (FORMATS[file.format].read(file.text).records ?? []).filter(isChosen).filter((_, at) => at % 2 === 0);
+  const edits = now.flatMap((record) => record.remove());
+  return now.length > 0 ? removeRecords(edited(file, edits), isChosen) : file.text;
 }
 
 /** What is left of a file that entries were removed from. Null if a new file would say as much. */

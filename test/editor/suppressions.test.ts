@@ -1,7 +1,11 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import path from 'node:path';
 import * as vscode from 'vscode';
 import { formatDay } from '../../src/base/time';
+import { ChangeApplier } from '../../src/editor/applyChanges';
+import { tempFolder } from '../support/temp';
 import { IDS } from '../support/feedServer';
 import { gitRepository } from '../support/git';
 import {
@@ -136,5 +140,43 @@ describe('suppressions', () => {
     await expectSeverities(broken, ERROR);
     assert.equal(marksOn(broken)[0].range.start.line, 1);
     await expectSeverities(sound, Warning);
+  });
+});
+
+describe("the editor's changes to ignore files", () => {
+  const OLD = `# ${'Long. '.repeat(2_000_000)}\n`;
+  let applier, folder, file;
+  beforeEach(() => {
+    applier = new ChangeApplier();
+    folder = tempFolder({ '.trivyignore': OLD });
+    file = path.join(folder, '.trivyignore');
+  });
+  afterEach(() => applier.dispose());
+
+  (process.platform === 'linux' ? it : it.skip)('keep the old files past a size limit', async () => {
+    const limit = (bytes) => execFileSync('prlimit', [`--pid=${process.pid}`, `--fsize=${bytes}:`]);
+    limit(10_000_000);
+    try {
+      await assert.rejects(
+        applier.apply([
+          { file: path.join(folder, '.grype.yaml'), before: null, after: 'ignore: []' },
+          { file, before: OLD, after: OLD + IDS.likely },
+        ]),
+        /\.trivyignore: It could not be written \(EFBIG\)\. No file was changed/,
+      );
+    } finally {
+      limit('unlimited');
+    }
+    assert.deepEqual([fs.readFileSync(file, 'utf8') === OLD, fs.readdirSync(folder)], [true, ['.trivyignore']]);
+  });
+
+  it('never write into the old file, so a kill at any moment leaves it whole', async () => {
+    const old = fs.openSync(file, 'r');
+    try {
+      await applier.apply([{ file, before: OLD, after: IDS.likely }]);
+      assert.deepEqual([fs.readFileSync(old, 'utf8') === OLD, fs.readFileSync(file, 'utf8')], [true, IDS.likely]);
+    } finally {
+      fs.closeSync(old);
+    }
   });
 });

@@ -213,6 +213,28 @@ describe('suppressions in the window @slow', () => {
       );
       await workbench.page.locator('.squiggly-warning').waitFor({ state: 'hidden' });
     });
+
+    it('counts no entry that breaks the policy, and writes none', async () => {
+      await workbench.runCommand('Notifications: Clear All Notifications');
+      fs.rmSync(at('openvex.json'));
+      fs.writeFileSync(at('.grype.yaml'), GRYPE_RULES);
+      fs.writeFileSync(at('.cve-lens.json'), '{ "suppressions": { "maxDays": 30 } }');
+      await expectSuppressed(0);
+      await eventually(async () => {
+        const hover = await workbench.hoverOver(GHSA);
+        return (await hover.innerText()).includes('does not count: it has no expiry');
+      });
+      await pressInHover(/^Suppress/);
+      await decide('Risk accepted');
+      await workbench.answer('Why is it safe', 'Tests only');
+      const input = workbench.page.locator('.quick-input-widget');
+      await input.getByText('the policy allows 30 days').waitFor();
+      await workbench.page.keyboard.type('31');
+      await input.getByText('Give an expiry of').waitFor();
+      await input.locator('input[type=text]').fill('30');
+      await workbench.page.keyboard.press('Enter');
+      await expectSuppressed(1);
+    });
   });
 
   it("says in the review's title how old its data is, and when a file could not be read", async () => {

@@ -6,7 +6,7 @@ import { matchingFindings } from '../../scan/search';
 import { planFixes } from '../../remediation/plan';
 import { findImpact } from '../../impact/checkAffected';
 import { tryStat, withinTest } from '../../workspace/paths';
-import { reviewPaths } from '../../suppressions/paths';
+import { reviewSuppressions } from '../../scan/reviewSuppressions';
 import type { ToolProject } from '../../tools/tool';
 import { scanProject, type ProjectEngine } from '../findings/project';
 import type { SharedOptions } from '../options';
@@ -44,7 +44,7 @@ export function projectAt(engine: ProjectEngine, paths: readonly string[], optio
       parseFindingQuery(query);
       return matchingFindings(await scanNow(), query, signal);
     },
-    suppressions: () => reviewPaths(engine, roots, { ...options, within }),
+    suppressions: () => reviewSuppressions(engine, roots, { ...options, within }),
     async checkAffected(ids) {
       const snapshot = await scanNow({ dependencies: 'list', skipsVerdicts: true, usesService: true });
       return Promise.all(ids.map((id) => findImpact(snapshot, id)));

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { LensError } from '../../base/errors';
-import { BUILD_FILE_NAMES, hasLikelyName, xmlNamesIn } from '../../suppressions/xmlFiles';
+import { MIB } from '../../base/sizes';
 import { modifiedAt } from '../../workspace/findFiles';
 import {
   asIgnoreFile,
@@ -14,11 +14,42 @@ import {
   mayBeIgnoreFile,
   readConfigured,
   readFound,
+  readHead,
   SEARCHED_NAMES,
   isTrivyConfig,
 } from '../../suppressions/ignoreFiles';
 import { watchFiles } from '../watchFiles';
 import { globForNames, WorkspaceFiles } from '../workspaceFiles';
+
+// Dependency-Check's file can have any name, and reading every XML file of a workspace is slow.
+
+/** Where a project passes a suppression file to Dependency-Check. */
+const BUILD_FILE_NAMES = [
+  'pom.xml',
+  'build.xml',
+  '*.gradle',
+  '*.gradle.kts',
+  'build.sbt',
+  'jenkinsfile',
+  '.gitlab-ci.yml',
+  'azure-pipelines.yml',
+  '.github/workflows/*.yml',
+  '.github/workflows/*.yaml',
+];
+
+const LIKELY_NAME = /suppress|dependency.?check|owasp|false.?positive|\bcves?\b/i;
+
+/** By its own name or its folder's. */
+function hasLikelyName(file: string): boolean {
+  return LIKELY_NAME.test(`${path.basename(path.dirname(file))}/${path.basename(file)}`);
+}
+
+/** The names of the XML files that a build file mentions, if it mentions suppressions at all. */
+async function xmlNamesIn(buildFile: string): Promise<string[]> {
+  const text = await readHead(buildFile, MIB);
+  const words = /suppress/i.test(text) ? text.toLowerCase().split(/[^\p{L}\p{N}_.-]+/u) : [];
+  return words.filter((word) => word.endsWith('.xml'));
+}
 
 /** An ignore file as it is now, or why it can't be read. The object stays the same until the file changes. */
 export type OpenIgnoreText = IgnoreFile | { readonly file: string; readonly error: LensError };

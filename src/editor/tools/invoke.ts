@@ -4,6 +4,7 @@ import type { ToolProject } from '../../tools/tool';
 import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { isOsvEnabled, privatePackages, type ScoringSettings } from '../settings';
+import { completeReview } from '../suppressions/fullReview';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
 import { showPath } from '../workspaceFiles';
 
@@ -51,7 +52,7 @@ function workspaceProject({ findings, suppressions }: ToolSources): ToolProject 
       }
       return list;
     },
-    suppressions: () => suppressions.load(),
+    suppressions: async () => completeReview(await suppressions.load(), findings.current.problems),
     async checkAffected(ids) {
       await findings.load();
       return findings.call((pipeline) => Promise.all(ids.map((id) => pipeline.checkAffected(id))));
