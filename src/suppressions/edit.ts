@@ -105,7 +105,9 @@ export function addEntries({ format, text }: IgnoreText, drafts: readonly NewEnt
 /** Removes the records of decisions that `isChosen` picks, such as OpenVEX's `affected` statements. */
 export function removeRecords(file: IgnoreText, isChosen: (record: RawEntry) => boolean): string {
   // An edit depends on its neighbors, so each pass removes every other one.
-  const now = (FORMATS[file.format].read(file.text).records ?? []).filter(isChosen).filter((_, at) => at % 2 === 0);
+  const now = (FORMATS[file.format].read(file.text).records ?? [])
+    .filter(isChosen)
+    .filter((_, at) => at % 2 === 0);
   const edits = now.flatMap((record) => record.remove());
   return now.length > 0 ? removeRecords(edited(file, edits), isChosen) : file.text;
 }

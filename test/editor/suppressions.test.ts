@@ -167,14 +167,20 @@ describe("the editor's changes to ignore files", () => {
     } finally {
       limit('unlimited');
     }
-    assert.deepEqual([fs.readFileSync(file, 'utf8') === OLD, fs.readdirSync(folder)], [true, ['.trivyignore']]);
+    assert.deepEqual(
+      [fs.readFileSync(file, 'utf8') === OLD, fs.readdirSync(folder)],
+      [true, ['.trivyignore']],
+    );
   });
 
   it('never write into the old file, so a kill at any moment leaves it whole', async () => {
     const old = fs.openSync(file, 'r');
     try {
       await applier.apply([{ file, before: OLD, after: IDS.likely }]);
-      assert.deepEqual([fs.readFileSync(old, 'utf8') === OLD, fs.readFileSync(file, 'utf8')], [true, IDS.likely]);
+      assert.deepEqual(
+        [fs.readFileSync(old, 'utf8') === OLD, fs.readFileSync(file, 'utf8')],
+        [true, IDS.likely],
+      );
     } finally {
       fs.closeSync(old);
     }

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { reverseChanges } from '../../../src/base/fileChange';
 import { retryIfChanged, writeChanges, writeFiles } from '../../../src/workspace/writeFiles';
+import { cliProcess, runCli } from '../../support/cli';
+import { trivyReport } from '../../support/reports';
 import { tempFolder } from '../../support/temp';
 
 const contents = (folder) =>
@@ -75,5 +78,28 @@ describe('writing files', () => {
     fs.utimesSync(lock, 0, 0);
     await writeChanges([{ file: path.join(folder, 'a'), before: 'one', after: 'two' }], path.basename);
     assert.deepEqual(contents(folder), { a: 'two' });
+  });
+});
+
+(process.platform === 'linux' ? describe : describe.skip)('fix --write past a size limit', () => {
+  it('keeps the manifest, leaves no other file, and says what happened', async () => {
+    const dependencies = { dash: '^1.0.0' };
+    const files = {
+      'package.json': JSON.stringify({ description: 'Long. '.repeat(100_000), dependencies }, null, 2),
+      'package-lock.json': JSON.stringify({
+        lockfileVersion: 3,
+        packages: { '': { dependencies }, 'node_modules/dash': { version: '1.0.0' } },
+      }),
+      'trivy.json': trivyReport('package-lock.json', [{ id: 'CVE-2020-1001', name: 'dash', fixed: '2.0.0' }]),
+    };
+    const options = { cwd: tempFolder(files), home: tempFolder() };
+    const words = ['fix', '--write', '--level', 'unlikely', '--offline'];
+    const { command, args, ...rest } = cliProcess(words, options);
+    const { status, stderr } = spawnSync('prlimit', ['--fsize=500000', command, ...args], rest);
+    assert.match(String(stderr), /package\.json: It could not be written \(EFBIG\)\. No file was changed\./);
+    assert.equal(status, 2);
+    assert.deepEqual(contents(options.cwd), files);
+    await runCli(words, options);
+    assert.match(contents(options.cwd)['package.json'], /"dash": "\^2\.0\.0"/);
   });
 });
