@@ -1,7 +1,7 @@
 import { type AffectedPackage, type OsvAdvisory, withoutSuffix } from '../model/advisory';
 import type { EcosystemName } from '../model/findings';
 import { usableFixes } from '../ecosystems/fixedVersions';
-import { packageNameKey } from '../ecosystems/names';
+import { advisoryKeys, packageNameKey } from '../ecosystems/names';
 import { isComparable, versionKey } from '../ecosystems/versions';
 import { isInOsvRange } from './ranges';
 import { findEcosystem } from '../ecosystems';
@@ -27,9 +27,10 @@ export type AffectedStatus = 'yes' | 'no' | 'unknown';
 
 /** What the advisory says about this package. Empty if it does not name it. */
 export function entriesFor(advisory: OsvAdvisory, { ecosystem, name }: PackageName): AffectedPackage[] {
-  const key = packageNameKey(ecosystem, name);
+  const keys = advisoryKeys(ecosystem, name);
   return advisory.affected.filter(
-    (entry) => withoutSuffix(entry.ecosystem) === ecosystem && packageNameKey(ecosystem, entry.name) === key,
+    (entry) =>
+      withoutSuffix(entry.ecosystem) === ecosystem && keys.includes(packageNameKey(ecosystem, entry.name)),
   );
 }
 

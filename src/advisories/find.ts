@@ -6,7 +6,7 @@ import { isCveId } from '../model/ids';
 import { indexBy } from '../base/lists';
 import type { PackageName, PackageVersion } from './affected';
 import { privateMatcher } from '../inventory/privateMatcher';
-import { packageNameKey } from '../ecosystems/names';
+import { advisoryKeys, packageNameKey } from '../ecosystems/names';
 import { readDatabase } from './database/database';
 import { AdvisoryDatabases } from './database/databases';
 import type { Problem } from '../model/problems';
@@ -175,7 +175,7 @@ function readPackages(
     const byKey = readDatabase(
       home,
       ecosystem,
-      (database) => new Map(keys.map((key) => [key, database.ofPackage(key)])),
+      (database) => new Map(keys.map((key) => [key, database.ofPackage(advisoryKeys(ecosystem, key))])),
     );
     return byKey && (({ name }) => ({ advisories: byKey.get(packageNameKey(ecosystem, name)) ?? [] }));
   } catch (error) {

@@ -7,7 +7,7 @@ import { indexBy } from '../base/lists';
 import type { Problem } from '../model/problems';
 import { type AffectedStatus, listAdvisoryFixes, isAffected } from './affected';
 import { privateMatcher } from '../inventory/privateMatcher';
-import { packageNameKey } from '../ecosystems/names';
+import { advisoryKeys, packageNameKey } from '../ecosystems/names';
 import { readDatabase } from './database/database';
 import { staleAnswerProblems, updateOldDatabases } from './age';
 import { askOsvAbout } from './askOsv';
@@ -142,7 +142,7 @@ function matchLocally(
 ): number | undefined {
   return readDatabase(home, ecosystem, (database) => {
     for (const [name, ofName] of indexBy(packages, (used) => [packageNameKey(ecosystem, used.name)])) {
-      const advisories = database.ofPackage(name);
+      const advisories = database.ofPackage(advisoryKeys(ecosystem, name));
       const compare = memoize((used: InventoryPackage) => matchOutcome(used, advisories, isAffected), {
         getCacheKey: ({ version }) => version,
       });

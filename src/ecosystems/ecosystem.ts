@@ -59,8 +59,8 @@ export interface NameRules {
   readonly groupSeparator?: string;
   /** The spellings to ask OSV's API for, which compares them exactly. By default, the name as it is written. */
   readonly osvSpellings?: (name: string) => [string, ...string[]];
-  /** The registry ignores letter case, and OSV's spelling can only be guessed. */
-  readonly isOsvCaseUnknown?: boolean;
+  /** Another key that some advisories give the package, and that other packages may share. */
+  readonly shortKey?: (name: string) => string;
   /** The names that advisories use for the language itself, whose version no dependency file fixes. */
   readonly toolchain?: readonly string[];
   /** A package URL changes the name, so an SBOM's own name for the package is the better one. */
@@ -93,6 +93,8 @@ export interface RangeRules {
   readonly syntax: 'operators' | 'intervals' | 'exact';
   /** What `1.2` means without an operator, if not that version: `^1.2`, `1.2.x` or `>=1.2`. */
   readonly bareVersion?: 'caret' | 'wildcard' | 'minimum';
+  /** `^0.0.3` allows all of 0.0.x. */
+  readonly isCaretLoose?: boolean;
   /** `~1.2` allows all of 1.x, as `~>` does. */
   readonly isTildeLoose?: boolean;
   /** What joins two clauses, if not a comma. Null if each is a string of its own. */

@@ -66,13 +66,14 @@ function versionNumbers(version: string): number[] {
 
 /** How many of a lower bound's numbers a version must share. */
 function countFixedParts(ecosystem: EcosystemName, operator: string, bound: readonly number[]): number {
-  if (operator.startsWith('>')) {
+  const { bareVersion, isCaretLoose, isTildeLoose } = rangeRules(ecosystem);
+  if (operator.startsWith('>') || (operator === '' && bareVersion === 'minimum')) {
     return 0;
   }
-  if (operator === '^' || (operator === '' && rangeRules(ecosystem).bareVersion === 'caret')) {
-    return bound.findIndex(Boolean) + 1;
+  if (operator === '^' || (operator === '' && bareVersion === 'caret')) {
+    return Math.min(bound.findIndex(Boolean) + 1, isCaretLoose ? 2 : Infinity);
   }
-  if (operator === '~' && !rangeRules(ecosystem).isTildeLoose) {
+  if (operator === '~' && !isTildeLoose) {
     return 2;
   }
   return operator.startsWith('~') ? Math.max(bound.length - 1, 1) : bound.length;

@@ -75,7 +75,7 @@ describe('the editor and `cve-lens check`', () => {
 
   it('name the same unread files', async () => {
     await writeFile('unread/package-lock.json', packageLock());
-    await writeFile('unread/mix.lock', '%{}');
+    await writeFile('unread/shard.lock', '%{}');
     await writeFile('unread/cargo-audit.json', '{"vulnerabilities": {"found": true, "list": []}}');
     await changeSetting('cveLens.osv.enabled', true);
     const { status, stderr } = await check();

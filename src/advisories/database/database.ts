@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
+import { uniqBy } from 'es-toolkit';
 import * as v from 'valibot';
 import { type OsvAdvisory, OsvAdvisorySchema } from '../../model/advisory';
 import { LensError } from '../../base/errors';
@@ -57,9 +58,13 @@ export class AdvisoryDatabase {
     return this.entry.isImported ?? this.asOf <= (this.newestChange() || Infinity);
   }
 
-  /** @param name As `nameKey` gives it. */
-  ofPackage(name: string): OsvAdvisory[] {
-    return this.select(RowSchema, BY_PACKAGE, name).map(({ json }) => json);
+  /** @param keys As `advisoryKeys` gives them. */
+  ofPackage(keys: readonly string[]): OsvAdvisory[] {
+    const rows = keys.flatMap((key) => this.select(RowSchema, BY_PACKAGE, key));
+    return uniqBy(
+      rows.map(({ json }) => json),
+      ({ id }) => id,
+    );
   }
 
   /** Those with this id or alias, withdrawn ones too. */

@@ -236,18 +236,18 @@ describe('the inventory', () => {
 
     it('in a format that is not read, once for each project', async () => {
       const { files, problems } = await inventoryOf({
-        'app/pubspec.lock': 'packages:',
-        'app/pubspec.yaml': 'name: app',
+        'app/conan.lock': 'packages:',
+        'app/conanfile.txt': 'name: app',
         'ios/Podfile': '',
         'tool/requirements.txt': 'web==1',
         'tool/setup.py': '',
       });
       assert.deepEqual(files, [
         'tool/requirements.txt read',
-        'app/pubspec.lock unsupported',
+        'app/conan.lock unsupported',
         'ios/Podfile unsupported',
       ]);
-      assert.equal(problems[0], 'app/pubspec.lock warning dependency-file-unsupported');
+      assert.equal(problems[0], 'app/conan.lock warning dependency-file-unsupported');
     });
 
     it('in a file whose name others share, or that no file beside it covers', async () => {
@@ -407,7 +407,7 @@ describe('the inventory', () => {
   });
 
   it('takes only build outputs from what git ignores', () => {
-    const ignored = ['obj/project.assets.json', 'dist/package.json', 'build/pubspec.lock'];
+    const ignored = ['obj/project.assets.json', 'dist/package.json', 'build/conan.lock'];
     assert.deepEqual(
       ignored.map((file) => isDependencyFile(file, true)),
       [true, false, false],
@@ -419,7 +419,7 @@ describe('cve-lens packages', () => {
   const cwd = tempFolder({
     'package.json': json({ devDependencies: { '@acme/ui': '1.0.0', web: '^4' } }),
     'fixtures/go.mod': 'not a module file',
-    'mix.lock': '%{}',
+    'shard.lock': '%{}',
   });
 
   it('prints a row for each package and each unsupported file', async () => {
@@ -431,7 +431,7 @@ describe('cve-lens packages', () => {
     assert.deepEqual(run.json(), [
       { ...row, name: '@acme/ui', version: '1.0.0', unchecked: 'private' },
       { ...row, name: 'web', version: null, unchecked: 'no-version' },
-      { ...unknown, ecosystem: 'Hex', file: 'mix.lock', unchecked: 'unsupported-file' },
+      { ...unknown, ecosystem: 'Shards', file: 'shard.lock', unchecked: 'unsupported-file' },
     ]);
     assert.equal(run.status, 0);
   });

@@ -7,7 +7,7 @@ import { packageLock, trivyReport } from '../../support/reports';
 import { tempFolder } from '../../support/temp';
 
 const ADVISORY = 'GHSA-aaaa-bbbb-cccc';
-const PUBSPEC = { 'app/pubspec.lock': 'packages: {}\n' };
+const CONAN_LOCK = { 'app/conan.lock': 'packages: {}\n' };
 
 describe('cve-lens check', () => {
   let feeds;
@@ -119,18 +119,15 @@ describe('cve-lens check', () => {
     const covering = JSON.stringify({
       SchemaVersion: 2,
       ArtifactName: '.',
-      Results: [{ Target: 'app/pubspec.lock', Class: 'lang-pkgs', Type: 'pub' }],
+      Results: [{ Target: 'app/conan.lock', Class: 'lang-pkgs', Type: 'conan' }],
     });
     const [unread, allowed, covered] = await Promise.all([
-      check({ ...clean, ...PUBSPEC }, '--json'),
-      check({ ...clean, ...PUBSPEC }, '--json', '--allow-unchecked'),
-      check({ ...clean, ...PUBSPEC, 'trivy.json': covering }, '--json'),
+      check({ ...clean, ...CONAN_LOCK }, '--json'),
+      check({ ...clean, ...CONAN_LOCK }, '--json', '--allow-unchecked'),
+      check({ ...clean, ...CONAN_LOCK, 'trivy.json': covering }, '--json'),
     ]);
     assert.deepEqual([unread.status, allowed.status, covered.status], [2, 0, 0]);
-    assert.match(
-      allowed.stderr,
-      /app\/pubspec\.lock: [^]*1 package in 1 file checked\. Not checked: 1 file\./,
-    );
+    assert.match(allowed.stderr, /app\/conan\.lock: [^]*1 package in 1 file checked\. Not checked: 1 file\./);
   });
 
   it("exits with 2 for an SBOM's system packages, unless a scanner has checked them", async () => {

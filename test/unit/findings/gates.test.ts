@@ -21,7 +21,7 @@ const reportOf = (id: string) => ({ 'trivy.json': trivyReport('image', [{ id }])
 const PASSING = { ...reportOf(IDS.unlikely), 'package-lock.json': packageLock() };
 
 const UNREAD_FILES = {
-  'mix.lock': '%{}',
+  'shard.lock': '%{}',
   'ios/Podfile.lock': 'PODS:',
   'cargo-audit.json': '{"vulnerabilities": {"found": true, "list": []}}',
   'trivy-next.json': '{"SchemaVersion": 3, "Results": []}',
@@ -55,7 +55,7 @@ describe('a gate that has not checked everything', () => {
 
   it('names each unread file, and passes only with --allow-unchecked', async () => {
     const cwd = tempFolder({ ...PASSING, ...UNREAD_FILES });
-    const links = process.platform === 'win32' ? [] : ['osv.json', 'Cargo.lock', 'pubspec.lock'];
+    const links = process.platform === 'win32' ? [] : ['osv.json', 'Cargo.lock', 'conan.lock'];
     links.forEach((name) => fs.symlinkSync('gone', path.join(cwd, name)));
     const names = [...Object.keys(UNREAD_FILES), ...links].map((name) => new RegExp(`${name}(:\\d+)?: `));
     await assertBoth(2, names, { cwd });

@@ -163,7 +163,7 @@ describe('comparing findings with the merge base', () => {
       {
         [LOCK]: packageLock({ a: '1.0.0', b: '1.0.0' }),
         '.trivyignore': `${IDS.unlikely}\n`,
-        'pubspec.lock': 'packages: {}',
+        'conan.lock': 'packages: {}',
       },
       { [LOCK]: packageLock({ a: '1.0.0', b: '1.0.0', c: '1.0.0' }), '.trivyignore': null },
     );
@@ -173,7 +173,7 @@ describe('comparing findings with the merge base', () => {
         { id: IDS.unlikely, name: 'b' },
         { id: IDS.exploited, name: 'c' },
       ]),
-      'trivy-pub.json': trivyReport('pubspec.lock', [{ id: IDS.likely, name: 'd' }]),
+      'trivy-conan.json': trivyReport('conan.lock', [{ id: IDS.likely, name: 'd' }]),
       'trivy-image.json': trivyReport('image', [{ id: IDS.likely, name: 'e' }]),
     });
     await expectChange(repository, ['c 1.0.0 added', 'e 1.0.0 unknown', 'b 1.0.0 unsuppressed']);

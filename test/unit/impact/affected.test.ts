@@ -82,7 +82,7 @@ describe('does an id affect the project', () => {
     ["an advisory's own id", AFFECTED, WIDGET.id, 'affected', /^widget 1\.1\.0/],
     ['the fixed version', FIXED, CVE, 'not-affected', /^widget 1\.2\.0 is outside the affected versions/],
     ['other packages', UNUSED, CVE, 'not-used', /\(2 packages checked\)/],
-    ['an unread file of another ecosystem', { ...UNUSED, 'mix.lock': '%{}' }, CVE, 'not-used', /listed/],
+    ['an unread file of another ecosystem', { ...UNUSED, 'shard.lock': '%{}' }, CVE, 'not-used', /listed/],
     [
       'a damaged lockfile beside an affected one',
       { ...AFFECTED, 'a/package-lock.json': '{' },
