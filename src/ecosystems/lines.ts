@@ -28,3 +28,10 @@ export function spanAt(start: number, text: string): Span {
 export function withLineFeeds(text: string): string {
   return text.replace(/\r(?!\n)/g, '\n');
 }
+
+/** A program's text with spaces in place of its comments, so that offsets stay the same. */
+export function withoutComments(text: string, comment: RegExp): string {
+  return text.replace(new RegExp(`"[^"\\n]*"|${comment.source}`, 'g'), (found) =>
+    found.startsWith('"') ? found : found.replace(/[^\n]/g, ' '),
+  );
+}
