@@ -13,10 +13,12 @@ export function findUnknownMembers(
   value: object,
   { entries }: { readonly entries: object },
 ): Record<string, unknown> | undefined {
-  const isUnknown = (key: string): boolean => !Object.hasOwn(entries, key);
-  return Object.keys(value).some(isUnknown)
-    ? Object.fromEntries(Object.entries(value).filter(([key]) => isUnknown(key)))
-    : undefined;
+  for (const key in value) {
+    if (!Object.hasOwn(entries, key)) {
+      return Object.fromEntries(Object.entries(value).filter(([name]) => !Object.hasOwn(entries, name)));
+    }
+  }
+  return undefined;
 }
 
 /** A schema that checks the wire shape, and gives our own. */

@@ -1,3 +1,4 @@
+import { cvssMajor } from '../../../model/cvss';
 import { modelScore } from '../../../model/models';
 import { CVE_RANGE_VALUES, CVE_VALUES, cveTexts } from '../../../query/facts';
 import { splitWords } from '../../../query/words';
@@ -41,21 +42,14 @@ export const SCORE_INDEX = `CREATE INDEX by_score ON cves (
 /** The columns of `cves` after `n`. */
 export type ColumnValues = (string | number | null)[];
 
+/** What `CVE_RANGE_VALUES` gives, by shortcuts for the usual record. Without them an import is a fifth slower. */
 export function toColumnValues(record: CveRecord): ColumnValues {
-  const score = (model: string): number | null => modelScore(record, model)?.score ?? null;
-  const others = Object.keys(record.scores ?? {}).filter((model) => !SCORE_COLUMNS.has(model));
-  const day = CVE_RANGE_VALUES.published_at(record);
   return [
     record.id,
     recordFlags(record),
-    ...['auto', 'epss_v3', 'epss_v4', 'epss_v5'].map(score),
-    others.length > 0
-      ? JSON.stringify(Object.fromEntries(others.map((model) => [model, score(model)])))
-      : null,
-    CVE_RANGE_VALUES.cvss_score(record),
-    CVE_RANGE_VALUES.cvss_v3_score(record),
-    CVE_RANGE_VALUES.cvss_v4_score(record),
-    day ? dayNumber(day) : null,
+    ...scoreColumns(record),
+    ...cvssColumns(record),
+    publishedOn(record),
   ];
 }
 
@@ -70,6 +64,39 @@ function recordFlags(record: CveRecord): number {
   );
 }
 
+function scoreColumns(record: CveRecord): ColumnValues {
+  const scores = record.scores ?? {};
+  const of = (model: string): number | null => scores[model]?.score ?? null;
+  const [v3, v4, v5] = [of('epss_v3'), of('epss_v4'), of('epss_v5')];
+  const others = Object.keys(scores).filter((model) => !SCORE_COLUMNS.has(model));
+  if (others.length === 0) {
+    return [of('global') ?? v5 ?? v4 ?? v3, v3, v4, v5, null];
+  }
+  const otherScores = JSON.stringify(Object.fromEntries(others.map((model) => [model, of(model)])));
+  return [modelScore(record, 'auto')?.score ?? null, v3, v4, v5, otherScores];
+}
+
+function cvssColumns({ cvss }: CveRecord): ColumnValues {
+  const highest: number[] = [];
+  for (const entry of cvss ?? []) {
+    if (entry.score != null) {
+      const major = cvssMajor(entry);
+      highest[major] = Math.max(entry.score, highest[major] ?? entry.score);
+    }
+  }
+  return [highest.at(-1) ?? null, highest[3] ?? null, highest[4] ?? null];
+}
+
+/** A UTC time on a day that every month has, so that its first ten characters are its day. */
+const PLAIN_TIME = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
+
+function publishedOn(record: CveRecord): number | null {
+  const day = PLAIN_TIME.test(record.publishedAt ?? '')
+    ? record.publishedAt
+    : CVE_RANGE_VALUES.published_at(record);
+  return day ? dayNumber(day) : null;
+}
+
 /** 2024-01-31 is 20240131. */
 export function dayNumber(day: string): number {
   return Number(day.slice(0, 4) + day.slice(5, 7) + day.slice(8, 10));
@@ -82,9 +109,20 @@ const NAME_KEYS = ['vendor', 'product', 'cwe'] as const;
 
 /** A whole name as one token, which no word and no other name can match. */
 export function nameToken(key: (typeof NAME_KEYS)[number], name: string): string {
-  return (
-    MARK + key.charAt(0) + name.replace(/[^a-zA-Z0-9]/g, (char) => `${MARK}${char.charCodeAt(0)}${MARK}`)
-  );
+  let token = MARK + key.charAt(0);
+  let start = 0;
+  for (let at = 0; at < name.length; at++) {
+    const code = name.charCodeAt(at);
+    if (!isAsciiAlphanumeric(code)) {
+      token += `${name.slice(start, at)}${MARK}${code}${MARK}`;
+      start = at + 1;
+    }
+  }
+  return token + name.slice(start);
+}
+
+function isAsciiAlphanumeric(code: number): boolean {
+  return (code >= 0x61 && code <= 0x7a) || (code >= 0x30 && code <= 0x39) || (code >= 0x41 && code <= 0x5a);
 }
 
 /** What the full-text index gets. The marks between the fields keep a phrase from spanning two. */
