@@ -11,6 +11,10 @@ export function isTooDeep(value: unknown, levelsLeft = MAX_NESTING): boolean {
   );
 }
 
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
 export function parseOrUndefined(text: string): unknown {
   try {
     return JSON.parse(text);

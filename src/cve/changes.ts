@@ -1,10 +1,11 @@
 import * as v from 'valibot';
 import { cvssVersion, describeMetrics, sourceNames } from '../model/cvss';
 import { chooseModel, modelName } from '../model/models';
-import { type Change, type Cvss, isObject, type Score } from '../model/records';
+import type { Change, Cvss, Score } from '../model/records';
 import { CvssSchema, ScoreSchema } from '../wire/schemas';
 import { toDay, toTimestamp } from '../base/time';
 import { formatPercent, formatPercentile, truncate } from '../model/wording';
+import { isObject } from '../base/validate';
 
 export interface ChangeLine {
   /** `model` is a jump from one EPSS model to the next, which is not a change in risk. */

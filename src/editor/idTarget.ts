@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { canonicalId, findIds, isOsvId, parseId } from '../model/ids';
-import { isObject } from '../model/records';
 import { execute } from './commands';
+import { isObject } from '../base/validate';
 
 /** An id is short, so only this much of a long line is searched around a position. */
 const SEARCH_RADIUS = 1000;

@@ -2,8 +2,8 @@ import * as v from 'valibot';
 import { type AffectedPackage, EVENT_KINDS, type OsvAdvisory, type VersionRange } from './advisory';
 import { cvssBaseScore } from './cvssScore';
 import { cvesAmong, namesOneVulnerability } from './ids';
-import { isObject } from './records';
 import { truncate } from './wording';
+import { isObject } from '../base/validate';
 
 const MAX_DETAILS_LENGTH = 4000;
 

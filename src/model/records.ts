@@ -197,7 +197,3 @@ export interface SavedQuery extends Extensible {
   readonly url?: string | null;
   readonly text?: string | null;
 }
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
-import { ACTIVITY_SPANS, isObject, RECORD_STATES, TAG_KINDS } from '../model/records';
+import { ACTIVITY_SPANS, RECORD_STATES, TAG_KINDS } from '../model/records';
+import { isObject } from '../base/validate';
 
 // The API's shapes, which JSON output, bulk files and the stores use too. Any field but an id may be missing
 // or null, unknown fields are kept, and nothing is defaulted.

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import * as v from 'valibot';
 import { errorCode, LensError } from '../../base/errors';
-import { isObject } from '../../model/records';
 import { advisoriesManifestFile } from './paths';
+import { isObject } from '../../base/validate';
 
 // A file never changes once the manifest names it, and replacing the manifest is the one step that changes
 // the database. So readers need no lock, and a failed download changes nothing.

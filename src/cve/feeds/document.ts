@@ -1,8 +1,7 @@
 import type * as v from 'valibot';
 import { LensError } from '../../base/errors';
-import { isObject } from '../../model/records';
 import { affectsVerdict, type FeedName } from '../../model/sources';
-import { parseOrUndefined } from '../../base/validate';
+import { isObject, parseOrUndefined } from '../../base/validate';
 import { isWebPage, type HttpReply } from '../../platform/http/reply';
 import type { FeedClient, FeedRequest } from '../../platform/http/feedClient';
 import type { Fetched, FeedQuestion } from './feed';

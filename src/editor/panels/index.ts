@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import type { Route } from '../../webview/messages';
-import { isObject } from '../../model/records';
 import type { Account } from '../account/account';
 import type { CommandRegistry } from '../commands';
 import type { CveData } from '../cveData';
@@ -9,6 +8,7 @@ import { resolveId } from '../idTarget';
 import type { ScoringSettings } from '../settings';
 import type { WatchList } from '../watch/watchList';
 import type { Panels } from './panels';
+import { isObject } from '../../base/validate';
 
 const VIEW_TYPE = 'cveLens.panel';
 

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import type { DatabaseSync } from 'node:sqlite';
 import * as v from 'valibot';
 import { LensError } from '../../base/errors';
-import { isObject } from '../../model/records';
+import { isObject } from '../../base/validate';
 
 type Driver = typeof import('node:sqlite');
 

@@ -1,6 +1,6 @@
 import { errorCode, LensError, errorMessage } from '../../base/errors';
-import { isObject } from '../../model/records';
 import { SQLITE, sqliteCode } from './sqlite';
+import { isObject } from '../../base/validate';
 
 /** Names a failure of the disk. Any other error is returned as it is. */
 export function explainStorage(cause: unknown, place: string): unknown {

@@ -1,5 +1,4 @@
 import * as v from 'valibot';
-import { isObject } from '../../model/records';
 import {
   detail,
   isNonEmptyText,
@@ -12,6 +11,7 @@ import {
 } from './format';
 import { type Package, packageOfPurl, qualifiedName } from '../../ecosystems/purl';
 import { preferredCvss, score } from './scores';
+import { isObject } from '../../base/validate';
 
 const ComponentSchema = v.object({
   'bom-ref': text,

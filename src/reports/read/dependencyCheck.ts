@@ -1,5 +1,4 @@
 import * as v from 'valibot';
-import { isObject } from '../../model/records';
 import {
   advisoryId,
   detail,
@@ -11,6 +10,7 @@ import {
 } from './format';
 import { packageOfPurl } from '../../ecosystems/purl';
 import { preferredCvss, score } from './scores';
+import { isObject } from '../../base/validate';
 
 const VulnerabilitySchema = v.object({
   name: advisoryId,

@@ -1,5 +1,4 @@
 import * as v from 'valibot';
-import { isObject } from '../../model/records';
 import {
   advisoryId,
   detail,
@@ -14,6 +13,7 @@ import {
 import { reportedEcosystem, packageOfPurl } from '../../ecosystems/purl';
 import { preferredCvss, score } from './scores';
 import { findEcosystem } from '../../ecosystems';
+import { isObject } from '../../base/validate';
 
 const ratings = detail(
   v.array(v.object({ version: text, vector: text, metrics: detail(v.object({ baseScore: score })) })),

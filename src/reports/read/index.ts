@@ -1,6 +1,5 @@
 import { LensError } from '../../base/errors';
 import type { Problem } from '../../model/problems';
-import { isObject } from '../../model/records';
 import { formatNumber } from '../../model/wording';
 import { separateBulletins } from './bulletins';
 import { cycloneDx } from './cycloneDx';
@@ -23,6 +22,7 @@ import { snykReport } from './snyk';
 import { trivyReport } from './trivy';
 import { listsFindings, detectUnsupportedScanner } from './unsupported';
 import { yarnAudit } from './yarnAudit';
+import { isObject } from '../../base/validate';
 
 const FORMATS: readonly ReportFormat[] = [
   trivyReport,

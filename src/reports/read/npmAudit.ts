@@ -1,5 +1,4 @@
 import * as v from 'valibot';
-import { isObject } from '../../model/records';
 import { parseAs, type ReportedFinding, type ReportFormat, text } from './format';
 import {
   advisoryCvss,
@@ -9,6 +8,7 @@ import {
   FullAdvisorySchema,
   idsOfAdvisory,
 } from './npmAdvisory';
+import { isObject } from '../../base/validate';
 
 /** Read as a list, since a schema for records drops the packages named `constructor` and `prototype`. */
 function valueList<T>(item: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T[]> {

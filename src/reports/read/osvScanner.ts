@@ -1,12 +1,12 @@
 import * as v from 'valibot';
 import { advisoryUrl, type OsvAdvisory } from '../../model/advisory';
 import { OsvRecordSchema } from '../../model/osvRecord';
-import { isObject } from '../../model/records';
 import { listAdvisoryFixes, listSystemFixes } from '../../advisories/affected';
 import { advisoryIdentities } from './bulletins';
 import { detail, reportList, parseAs, type ReportedFinding, type ReportFormat, text, texts } from './format';
 import { reportedEcosystem } from '../../ecosystems/purl';
 import { score } from './scores';
+import { isObject } from '../../base/validate';
 
 const PackageSchema = v.object({
   package: v.object({ name: text, version: text, ecosystem: text }),

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import { isObject } from '../../model/records';
 import { advisoryId, reportList, parseAs, type ReportFormat, text, texts } from './format';
+import { isObject } from '../../base/validate';
 
 const DependenciesSchema = v.array(
   v.object({

@@ -1,11 +1,11 @@
 import { unescape } from 'node:querystring';
 import { LensError } from '../../base/errors';
 import { findIds } from '../../model/ids';
-import { isObject } from '../../model/records';
 import { failedScan, isNonEmptyText, parseAs, type ReportedFinding, type ReportFormat } from './format';
 import { packageOfPurl } from '../../ecosystems/purl';
 import { anyTool, cvssOfEntry, findDialect, type SarifEntry } from './sarifDialects';
 import { type SarifLocation, type SarifResult, type Run, SarifSchema } from './sarifSchema';
+import { isObject } from '../../base/validate';
 
 /** Whether CVE Lens wrote this file. It needs no parsing, as an empty or incomplete run counts too. */
 export function isOwnOutput(text: string): boolean {

@@ -1,6 +1,5 @@
 import { uniqBy } from 'es-toolkit';
 import * as v from 'valibot';
-import { isObject } from '../../model/records';
 import {
   advisoryId,
   detail,
@@ -15,6 +14,7 @@ import {
 } from './format';
 import { reportedEcosystem } from '../../ecosystems/purl';
 import { preferredCvss, score } from './scores';
+import { isObject } from '../../base/validate';
 
 const IssueSchema = v.object({
   id: advisoryId,

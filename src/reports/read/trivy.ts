@@ -1,6 +1,5 @@
 import * as v from 'valibot';
 import { namesOneVulnerability } from '../../model/ids';
-import { isObject } from '../../model/records';
 import {
   advisoryId,
   detail,
@@ -14,6 +13,7 @@ import {
 } from './format';
 import { reportedEcosystem } from '../../ecosystems/purl';
 import { preferredCvss, score } from './scores';
+import { isObject } from '../../base/validate';
 
 /** One source's scores. */
 const CvssSchema = v.object({

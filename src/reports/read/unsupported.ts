@@ -1,5 +1,5 @@
-import { isObject } from '../../model/records';
 import type { NoReport } from './format';
+import { isObject } from '../../base/validate';
 
 type Outline = (document: Record<string, unknown>) => boolean;
 

@@ -1,6 +1,5 @@
 import * as v from 'valibot';
 import { LensError } from '../../base/errors';
-import { isObject } from '../../model/records';
 import {
   failedScan,
   isNonEmptyText,
@@ -17,6 +16,7 @@ import {
   FullAdvisorySchema,
   idsOfAdvisory,
 } from './npmAdvisory';
+import { isObject } from '../../base/validate';
 
 const ClassicLineSchema = v.object({ type: v.string(), data: v.optional(v.unknown()) });
 

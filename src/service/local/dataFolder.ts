@@ -6,14 +6,13 @@ import type { Problem } from '../../model/problems';
 import { parseCveId } from '../../model/ids';
 import { append } from '../../base/lists';
 import { parseCveQuery } from '../../query/parse';
-import {
-  type Change,
-  type CriticalIndicators,
-  type CveRecord,
-  isObject,
-  type MalwareHash,
-  type SavedQuery,
-  type ScoreHistory,
+import type {
+  Change,
+  CriticalIndicators,
+  CveRecord,
+  MalwareHash,
+  SavedQuery,
+  ScoreHistory,
 } from '../../model/records';
 import {
   FindingSchema,
@@ -24,7 +23,7 @@ import {
   ScoreHistorySchema,
 } from '../../wire/schemas';
 import { MIB } from '../../base/sizes';
-import { validate, isTooDeep, MAX_NESTING } from '../../base/validate';
+import { isObject, isTooDeep, MAX_NESTING, validate } from '../../base/validate';
 import { readText } from '../../workspace/findFiles';
 import { normalizeDates } from './dates';
 import type { Finding } from '../../model/findings';

@@ -1,7 +1,7 @@
 import { LensError } from '../../base/errors';
-import { isObject } from '../../model/records';
 import { toDay, toTimestamp } from '../../base/time';
 import { truncate } from '../../model/wording';
+import { isObject } from '../../base/validate';
 
 const TIMES = new Set([
   'as_of',

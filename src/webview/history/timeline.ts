@@ -1,6 +1,7 @@
 import { EPSS_MODELS, modelName } from '../../model/models';
-import { type CveRecord, isObject, type ScoreHistory } from '../../model/records';
+import type { CveRecord, ScoreHistory } from '../../model/records';
 import { DAY, toTimestamp } from '../../base/time';
+import { isObject } from '../../base/validate';
 
 export type Measure = 'score' | 'percentile';
 

@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as v from 'valibot';
 import { errorCode, LensError } from '../../../base/errors';
-import { isObject } from '../../../model/records';
 import { removeFile, replaceFile } from '../../../platform/storage/files';
 import { copyFolder, manifestFile } from './paths';
+import { isObject } from '../../../base/validate';
 
 // The files of a generation never change once the manifest names it, and replacing the manifest is the
 // one step that changes the copy. So readers need no lock, and no open file is ever replaced.

@@ -1,9 +1,9 @@
 import * as v from 'valibot';
 import { canonicalId } from '../../../model/ids';
-import { type CveRecord, isObject } from '../../../model/records';
+import type { CveRecord } from '../../../model/records';
 import { CveRecordSchema, withNeutralNames } from '../../../wire/schemas';
 import { decodeText } from '../../../base/text';
-import { describeIssue, MAX_NESTING } from '../../../base/validate';
+import { describeIssue, isObject, MAX_NESTING } from '../../../base/validate';
 import { quickCheck } from './quickCheck';
 import { fromWireRecord } from '../../../wire/records';
 
