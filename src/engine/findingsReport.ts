@@ -2,7 +2,7 @@ import { LensError } from '../base/errors';
 import { findOldAdvisories } from '../model/coverage';
 import { describeProblemAt, type Problem } from '../model/problems';
 import { applyGate } from '../scan/gate';
-import { onlyAdded } from '../model/comparison';
+import { onlyAdded, withoutOutdatedSuppressions } from '../model/comparison';
 import { findingTitle } from '../model/findingTitle';
 import { isCounted, type RatedFinding } from '../model/findings';
 import type { FindingsList } from '../model/findingsList';
@@ -39,7 +39,8 @@ export async function buildReport(snapshot: Snapshot, options: ReportOptions): P
     since === undefined
       ? undefined
       : await (await import('../scan/since/compare')).compareSince(snapshot, since, query);
-  const matches = await selectFindings(snapshot, query);
+  const selected = await selectFindings(snapshot, query);
+  const matches = comparison ? withoutOutdatedSuppressions(selected, comparison) : selected;
   const policyQueries = new Set(snapshot.options.policies?.flatMap((policy) => policy.query ?? []));
   const list = filter
     ? {

@@ -4,11 +4,12 @@ import type { Problem } from './problems';
 import { count, formatNumber } from './wording';
 
 /**
- * - `added`: its package or version is new, or it did not match the query before.
+ * - `added`: its package, or a further copy of it, is new, an upgrade brought it, or it did not match the query before.
  * - `unsuppressed`: it was there, and its suppression was removed.
+ * - `in-production`: it was suppressed while its package was only for development, which it no longer is.
  * - `unknown`: git can't tell, so it counts as new.
  */
-export type WhyNew = 'added' | 'unsuppressed' | 'unknown';
+export type WhyNew = 'added' | 'unsuppressed' | 'in-production' | 'unknown';
 
 /** How the findings differ from those at the merge base with another branch. */
 export interface Comparison {
@@ -32,11 +33,24 @@ export interface NewSuppression {
   readonly expires: string | null;
 }
 
-/** The list with only its new findings. */
-export function onlyAdded(list: FindingsList, { added, problems }: Comparison): FindingsList {
+/** The list in which a suppression that the change has outdated does not count. */
+export function withoutOutdatedSuppressions(list: FindingsList, { added }: Comparison): FindingsList {
   return {
     ...list,
-    findings: list.findings.filter((finding) => added.has(finding.id)),
+    findings: list.findings.map((rated) =>
+      added.get(rated.id) === 'in-production' ? { ...rated, suppressed: null } : rated,
+    ),
+  };
+}
+
+/** The list with only its new findings. */
+export function onlyAdded(list: FindingsList, comparison: Comparison): FindingsList {
+  const { added, problems } = comparison;
+  return {
+    ...list,
+    findings: withoutOutdatedSuppressions(list, comparison).findings.filter((finding) =>
+      added.has(finding.id),
+    ),
     problems: [...list.problems, ...problems],
   };
 }

@@ -63,6 +63,8 @@ export interface FindingSubject extends Finding {
   readonly aliases?: readonly string[];
   readonly ecosystem?: string | null;
   readonly usage?: Usage;
+  /** The packages on any path to its own, where its project's graph is known. */
+  readonly listAncestors?: () => readonly string[];
   /** By default, that of the worst record. */
   readonly assessment?: Assessment;
 }
@@ -146,7 +148,7 @@ export function findingValues(subject: FindingSubject, key: FindingValueKey, sco
     case 'direct':
       return present([subject.usage?.[key]]).map(String);
     case 'via':
-      return names(subject.usage?.path.slice(0, -1) ?? []);
+      return names([...(subject.usage?.path.slice(0, -1) ?? []), ...(subject.listAncestors?.() ?? [])]);
     case 'ecosystem':
       return names([subject.ecosystem]);
     case 'verdict':

@@ -6,33 +6,52 @@ import type { Problem } from '../model/problems';
 import type { FindingSubject } from '../query/facts';
 import { matchesFinding, undecidedKey } from '../query/match';
 import type { FindingValueKey, Query } from '../query/query';
+import { memoize } from 'es-toolkit';
+import { EMPTY_INVENTORY, findProject, type Inventory } from '../model/inventory';
 
-type AnswerFor = (id: string) => Answer | undefined;
+/** What a query reads beside the findings. */
+export interface QueryFacts {
+  readonly answerFor: (id: string) => Answer | undefined;
+  readonly scoring: Scoring;
+  readonly inventory?: Inventory;
+}
 
-function toQuerySubject(finding: RatedFinding, answerFor: AnswerFor): FindingSubject {
-  const answers = decidingIds(finding).flatMap((id) => answerFor(id) ?? []);
-  const records = answers.flatMap((answer) => [...answer.records, ...(answer.replacements ?? [])]);
-  return { ...finding, records };
+function subjectMaker({
+  answerFor,
+  inventory = EMPTY_INVENTORY,
+}: QueryFacts): (finding: RatedFinding) => FindingSubject {
+  const listAncestors = memoize(
+    ({ file, packageName, version }: RatedFinding) => {
+      const graph = findProject(inventory, file ?? '')?.graph;
+      return [...(graph?.ancestorsOf(graph.find(packageName ?? '', version)) ?? [])].map(({ name }) => name);
+    },
+    { getCacheKey: ({ file, packageName, version }) => [file, packageName, version].join('\n') },
+  );
+  return (finding) => {
+    const answers = decidingIds(finding).flatMap((id) => answerFor(id) ?? []);
+    const records = answers.flatMap((answer) => [...answer.records, ...(answer.replacements ?? [])]);
+    return { ...finding, records, listAncestors: () => listAncestors(finding) };
+  };
 }
 
 export function filterFindings(
   findings: readonly RatedFinding[],
   query: Query<FindingValueKey>,
-  answerFor: AnswerFor,
-  scoring: Scoring,
+  facts: QueryFacts,
 ): RatedFinding[] {
-  return findings.filter((finding) => matchesFinding(query, toQuerySubject(finding, answerFor), scoring));
+  const toSubject = subjectMaker(facts);
+  return findings.filter((finding) => matchesFinding(query, toSubject(finding), facts.scoring));
 }
 
 /** Says how many findings a query leaves out only because something about them is unknown. */
 export function undecidedNotes(
   findings: readonly RatedFinding[],
   query: Query<FindingValueKey>,
-  answerFor: AnswerFor,
-  scoring: Scoring,
+  facts: QueryFacts,
 ): Problem[] {
+  const toSubject = subjectMaker(facts);
   const byKey = indexBy(findings.filter(isCounted), (finding) => {
-    const key = undecidedKey(query, toQuerySubject(finding, answerFor), scoring);
+    const key = undecidedKey(query, toSubject(finding), facts.scoring);
     return key === undefined ? [] : [key];
   });
   return [...byKey].map(([key, { length }]) => ({

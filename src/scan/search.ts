@@ -125,12 +125,12 @@ async function searchOwn(snapshot: Snapshot, text: string, signal: AbortSignal):
   }
   const answerFor = (id: string): Answer | undefined => detailed.get(id) ?? answers.get(id);
   const problems = [...detailed.values()].flatMap((answer) => answer.problems);
-  const { scoring } = options;
+  const facts = { answerFor, scoring: options.scoring, inventory: snapshot.inventory };
   return {
-    findings: filterFindings(own, query, answerFor, scoring),
+    findings: filterFindings(own, query, facts),
     problems: [
       ...mergeSourceProblems(problems.filter(({ source }) => source === 'cve-list')),
-      ...undecidedNotes(own, query, answerFor, scoring),
+      ...undecidedNotes(own, query, facts),
     ],
   };
 }

@@ -57,6 +57,7 @@ export class Steps {
     (
       findings: readonly LocatedFinding[],
       answers: FindingAnswers['all'],
+      inventory: Inventory,
       options: ScanOptions,
     ): RatedList => {
       const rated = rateFindings(
@@ -64,7 +65,7 @@ export class Steps {
         (id) => answers.get(id),
         options.scoring,
       );
-      return { ...rated, findings: markGateFailures(rated.findings, answers, options) };
+      return { ...rated, findings: markGateFailures(rated.findings, answers, inventory, options) };
     },
   );
 
@@ -92,7 +93,7 @@ export class Steps {
     const { options, contributions, fileProblems, review, answers } = loaded;
     const inventory = inventoryIn(contributions);
     const unrated = this.unrated(loaded);
-    const rated = this.rate(unrated, answers.all, options);
+    const rated = this.rate(unrated, answers.all, inventory, options);
     const { coverage, problems } = combineCoverage(contributions, fileProblems, inventory, options);
     const judged = this.judgeEntries(unrated, review, options);
     const all = [

@@ -3,12 +3,34 @@ import fs from 'node:fs';
 import { bench, percentile, report, timings } from '../support/bench';
 import { runCli } from '../support/cli';
 import { gitRepository } from '../support/git';
+import { packageLock } from '../support/reports';
 import { sharedPath, startRealMirror } from '../support/shared';
 import { tempFolder } from '../support/temp';
 
 const LOCKFILES = ['pnpm-lock.yaml', 'go/go.mod', 'pdm/pdm.lock', 'poetry/poetry.lock', 'rust/Cargo.lock'];
 const COPIES = 4;
 const ROUNDS = 5;
+
+/** Every project has the same vulnerable packages, which is the worst case for telling them apart. */
+async function timeProjects(amount: number, isMoved: boolean, options: object) {
+  const versions = { lodash: '4.17.4', jquery: '1.12.4', handlebars: '4.0.0', ms: '2.1.3' };
+  const projects = (parent: string, text: string | null) =>
+    Object.fromEntries(
+      Array.from({ length: amount }, (_, n) => [`${parent}/app-${n}/package-lock.json`, text]),
+    );
+  const { folder, git, commit } = gitRepository();
+  commit('2024-01-01', projects('old', packageLock(versions)));
+  git('checkout', '-b', 'feature');
+  commit('2024-02-01', {
+    ...projects('old', null),
+    ...projects(isMoved ? 'new' : 'old', `${packageLock(versions)}\n`),
+  });
+  const taken = await timings(3, async () => {
+    const { stdout, stderr } = await runCli(['check', '--since', 'main'], { ...options, cwd: folder });
+    assert.match(stdout, /0 new, 0 fixed\. [\d,]+ older findings remain/, stderr);
+  });
+  return percentile(taken, 50);
+}
 
 bench(async () => {
   const mirror = await startRealMirror();
@@ -51,5 +73,13 @@ bench(async () => {
       target: 2.5,
     },
   );
+  for (const isMoved of [false, true]) {
+    const [few, many] = [await timeProjects(80, isMoved, options), await timeProjects(800, isMoved, options)];
+    const measure = `check --since on 800 ${isMoved ? 'moved' : 'changed'} lockfiles`;
+    report(
+      { measure, value: many, unit: 'ms' },
+      { measure: `${measure}, to 80`, value: many / few, unit: 'x', target: 12 },
+    );
+  }
   await mirror.close();
 });

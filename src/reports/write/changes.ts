@@ -1,14 +1,29 @@
 import type { NewSuppression } from '../../model/comparison';
-import { displayId } from '../../model/findings';
+import { displayId, type RatedFinding } from '../../model/findings';
 import { describeProblemAt } from '../../model/problems';
 import { type FindingsReport, findingPlace } from './report';
 
 /** What a change does to its own gate, a line for each: edits to the policy, and new suppressions. Every format starts with it. */
-export function listChangesToReview({ comparison, policyChanges = [], showPath }: FindingsReport): string[] {
+export function listChangesToReview({
+  list,
+  comparison,
+  policyChanges = [],
+  showPath,
+}: FindingsReport): string[] {
   return [
     ...policyChanges.map((problem) => describeProblemAt(problem, showPath)),
     ...(comparison?.newSuppressions ?? []).map(describeNewSuppression),
+    ...list.findings
+      .filter(({ id }) => comparison?.added.get(id) === 'in-production')
+      .map(describeMoveToProduction),
   ];
+}
+
+function describeMoveToProduction(finding: RatedFinding): string {
+  return (
+    `${displayId(finding)} was suppressed while ${finding.packageName ?? 'its package'} was only for development. ` +
+    'It is now in production, so it counts as new. To accept that, give the entry a new reason.'
+  );
 }
 
 function describeNewSuppression({ finding, reason, expires }: NewSuppression): string {

@@ -13,6 +13,7 @@ import { filterFindings } from '../filter';
 import type { ScanOptions } from '../options';
 import { anchorGlobs } from './apply';
 import { rateFindings } from '../rate';
+import type { Inventory } from '../../model/inventory';
 
 export function findFindingPolicy(
   policies: readonly PolicyFile[],
@@ -43,6 +44,7 @@ export function queriesDetails({ policies = [] }: ScanOptions): boolean {
 export function markGateFailures(
   findings: readonly RatedFinding[],
   answers: ReadonlyMap<string, Answer>,
+  inventory: Inventory,
   { policies = [], scoring: shown, gateScoring: scoring = shown, isPlainList }: ScanOptions,
 ): readonly RatedFinding[] {
   if (policies.length === 0 || isPlainList) {
@@ -58,8 +60,7 @@ export function markGateFailures(
       filterFindings(
         gated.filter((rated) => findFindingPolicy(policies, rated) === policy),
         parseFindingQuery(policy.query ?? ''),
-        (id) => answers.get(id),
-        scoring,
+        { answerFor: (id) => answers.get(id), scoring, inventory },
       ).map(({ id }) => id),
     ),
   );

@@ -1,3 +1,4 @@
+import { isEqual, once } from 'es-toolkit';
 import type { Comparison, NewSuppression, WhyNew } from '../../model/comparison';
 import { LensError } from '../../base/errors';
 import { isCounted, type RatedFinding } from '../../model/findings';
@@ -6,6 +7,7 @@ import { scan } from '../pipeline';
 import { selectFindings } from '../policy/select';
 import type { Snapshot } from '../snapshot';
 import { applyIgnoreFiles } from '../steps';
+import { traceFindings } from './counterparts';
 import { fixedFindings } from './fixed';
 import { reviewAt } from './ignoreFiles';
 import { Occurrences } from './occurrences';
@@ -32,15 +34,25 @@ export async function compareSince(
   const matchedThen = (await selectFindings(earlier, query)).findings;
   const matchedIds = new Set(matchedThen.map((finding) => finding.id));
 
+  const traced = traceFindings(then, now);
+  const [decisionThen, decisionNow] = [decisionFinder(earlier), decisionFinder(current)];
+
   const added = new Map<string, WhyNew>();
   const suppressed = new Set<string>();
   const notAtMergeBase: RatedFinding[] = [];
   for (const rated of current.findings) {
     const id = rated.id;
-    const place = then.earlierPlaceOf(rated, now);
-    const counterpart = place === undefined ? undefined : then.counterpartOf(rated, place);
+    const wasThere = traced.has(rated);
+    const counterpart = traced.get(rated)?.counterpart;
     if (rated.suppressed !== null) {
-      if (counterpart ? isCounted(counterpart) : place === undefined && untracked.whyNew(rated) === 'added') {
+      if (counterpart?.suppressed && counterpart.usage.dev && rated.usage.dev === false) {
+        // The decision was about a development tool. Only a new one can cover production.
+        if (isEqual(decisionThen(counterpart), decisionNow(rated))) {
+          added.set(id, 'in-production');
+        } else {
+          suppressed.add(id);
+        }
+      } else if (counterpart ? isCounted(counterpart) : !wasThere && untracked.whyNew(rated)) {
         suppressed.add(id);
       }
     } else if (counterpart && isCounted(rated) && counterpart.suppressed !== null) {
@@ -48,7 +60,7 @@ export async function compareSince(
     } else if (counterpart && isCounted(rated) && !matchedIds.has(counterpart.id)) {
       added.set(id, 'added');
     } else if (!counterpart && isCounted(rated)) {
-      const why = place === undefined ? untracked.whyNew(rated) : undefined;
+      const why = wasThere ? undefined : untracked.whyNew(rated);
       if (why) {
         added.set(id, why);
       } else {
@@ -61,29 +73,36 @@ export async function compareSince(
     .filter((located) => located.suppressed !== null)
     .forEach((finding) => added.set(finding.id, 'unsuppressed'));
 
+  const continued = new Set([...traced.values()].map(({ counterpart }) => counterpart?.id));
   const amount = [...added.values()].filter((why) => why === 'unknown').length;
   return {
     ref: mergeBase.ref,
     added,
     suppressed,
-    newSuppressions: listNewSuppressions(current, suppressed),
-    fixed: fixedFindings(matchedThen, then, now, files),
+    newSuppressions: current.findings
+      .filter(({ id }) => suppressed.has(id))
+      .map((finding) => ({ finding, ...decisionNow(finding) })),
+    fixed: fixedFindings(
+      matchedThen.filter((rated) => !continued.has(rated.id)),
+      now,
+      files,
+    ),
     problems: amount > 0 ? [{ code: 'age-unknown', severity: 'note', amount }] : [],
   };
 }
 
-function listNewSuppressions(
-  { findings, review, options }: Snapshot,
-  ids: ReadonlySet<string>,
-): NewSuppression[] {
-  const matcher = new EntryMatcher(ids.size > 0 ? review.entries : [], options.roots);
-  return findings
-    .filter(({ id }) => ids.has(id))
-    .map((finding) => {
-      // Without an entry, the report itself marks it as suppressed.
-      const entry = matcher.entriesFor(finding).find(({ needsReview }) => !needsReview);
-      return { finding, reason: entry ? entry.reason : finding.suppressed, expires: entry?.expires ?? null };
-    });
+function decisionFinder({
+  review,
+  options,
+}: Snapshot): (finding: RatedFinding) => Omit<NewSuppression, 'finding'> {
+  const matcher = once(() => new EntryMatcher(review.entries, options.roots, options.policies));
+  return (finding) => {
+    // Without an entry, the report itself marks it as suppressed.
+    const entry = matcher()
+      .entriesFor(finding)
+      .find(({ needsReview }) => !needsReview);
+    return { reason: entry ? entry.reason : finding.suppressed, expires: entry?.expires ?? null };
+  };
 }
 
 async function scanMergeBase(mergeBase: MergeBaseFiles, current: Snapshot): Promise<Snapshot> {

@@ -3,10 +3,9 @@ import { isCounted, type RatedFinding } from '../../model/findings';
 import type { InputFiles } from '../inputFiles';
 import { toOccurrence, type Occurrences, sharesId } from './occurrences';
 
-/** The earlier findings that are known to be gone. One that can no longer be checked is not fixed. */
+/** Among the earlier findings with no counterpart, those that are known to be gone. One that can no longer be checked is not fixed. */
 export function fixedFindings(
   earlier: readonly RatedFinding[],
-  then: Occurrences,
   now: Occurrences,
   files: InputFiles,
 ): RatedFinding[] {
@@ -38,14 +37,7 @@ export function fixedFindings(
           !other && (lacksAdvisories || version === null || version === own.version),
       ) ||
       (matches.every(({ report }) => report !== null) && !reports.some((report) => readReports.has(report)));
-    const isStillReported = now
-      .named(own.name)
-      .some(
-        (each) =>
-          each.rated &&
-          sharesId(each.rated, rated) &&
-          (each.place === own.place || then.inPlace(each).length === 0),
-      );
+    const isStillReported = remaining.some((each) => each.rated && sharesId(each.rated, rated));
     return !isUnknown && !isStillReported;
   });
 }

@@ -1,8 +1,9 @@
-import { once } from 'es-toolkit';
-import { type EcosystemName, findingIds, type RatedFinding } from '../../model/findings';
+import path from 'node:path';
 import { indexBy } from '../../base/lists';
 import { packageNameKey } from '../../ecosystems/names';
 import { versionKey } from '../../ecosystems/versions';
+import { type EcosystemName, findingIds, type RatedFinding } from '../../model/findings';
+import { findProject } from '../../model/inventory';
 import type { Snapshot } from '../snapshot';
 
 /** A package in a file or a scanned target. */
@@ -35,28 +36,44 @@ export function sharesId(a: RatedFinding, b: RatedFinding): boolean {
   return findingIds(b).some((id) => ids.includes(id));
 }
 
+/** A project, or what stands for one: the folder of a file that is not read, or a report on an image. */
+export interface Owner {
+  /** The same in both results, unless it has moved. */
+  readonly key: string;
+  readonly folder: string;
+  readonly ecosystem: string | null;
+  readonly name: string | null;
+  readonly files: readonly string[];
+  readonly occurrences: Occurrence[];
+}
+
 /** Where one result has each package, by its inventory and by its findings. */
 export class Occurrences {
-  private readonly all: readonly Occurrence[];
-  private readonly byVersion: Map<string, Occurrence[]>;
+  readonly owners = new Map<string, Owner>();
+  private readonly ownerByPlace = new Map<string, Owner>();
   private readonly byPlace: Map<string, Occurrence[]>;
-  private readonly byName = once(() => indexBy(this.all, ({ name }) => [name]));
-  private readonly movedFrom = new Map<string, string | undefined>();
+  private readonly byOwner: Map<string, Occurrence[]>;
 
   constructor(readonly result: Snapshot) {
-    this.all = [
+    const all = [
       ...result.inventory.packages.map(({ ecosystem, name, version, file }) =>
         occurrence(ecosystem, name, version, file),
       ),
       ...result.findings.filter(({ outdated }) => outdated === null).map(toOccurrence),
     ];
-    this.byVersion = indexBy(this.all, ({ name, version }) => [`${name}\n${version}`]);
-    this.byPlace = indexBy(this.all, ({ name, place }) => [`${name}\n${place}`]);
+    result.inventory.files.forEach(({ file }) => this.addOwner({ place: file }));
+    all.forEach((each) => this.addOwner(each).occurrences.push(each));
+    this.byPlace = indexBy(all, ({ name, place }) => [`${name}\n${place}`]);
+    this.byOwner = indexBy(all, ({ name, place }) => [`${name}\n${this.findOwner(place)?.key}`]);
   }
 
-  /** Every version of the package, anywhere. */
-  named(name: string): readonly Occurrence[] {
-    return this.byName().get(name) ?? [];
+  findOwner(place: string): Owner | undefined {
+    return this.ownerByPlace.get(place);
+  }
+
+  /** Every version of the package in one project. */
+  inOwner(name: string, { key }: Owner): readonly Occurrence[] {
+    return this.byOwner.get(`${name}\n${key}`) ?? [];
   }
 
   /** Every version of the package in one place. */
@@ -68,29 +85,18 @@ export class Occurrences {
     return this.inPlace(wanted).filter(({ version }) => version === wanted.version);
   }
 
-  /**
-   * Where this result has the package and version of a later finding. That is its own place, or one that
-   * no longer has it: a file that was moved, or replaced by that of another package manager.
-   */
-  earlierPlaceOf(rated: RatedFinding, later: Occurrences): string | undefined {
-    const own = toOccurrence(rated);
-    const key = `${own.name}\n${own.version}`;
-    if (this.exactly(own).length > 0) {
-      return own.place;
+  private addOwner({ place, rated }: Pick<Occurrence, 'place' | 'rated'>): Owner {
+    const known = this.findOwner(place);
+    if (known) {
+      return known;
     }
-    if (!this.movedFrom.has(key)) {
-      this.movedFrom.set(
-        key,
-        this.byVersion.get(key)?.find((each) => later.exactly(each).length === 0)?.place,
-      );
-    }
-    return this.movedFrom.get(key);
-  }
-
-  /** The same finding in this result. */
-  counterpartOf(rated: RatedFinding, place: string): RatedFinding | undefined {
-    return this.exactly({ ...toOccurrence(rated), place }).find(
-      (each) => each.rated && sharesId(each.rated, rated),
-    )?.rated;
+    const project = findProject(this.result.inventory, place);
+    const { ecosystem = null, name = null, files = [] } = project ?? {};
+    const folder = project?.folder ?? (rated?.file === null ? (rated.reports[0] ?? '') : path.dirname(place));
+    const key = `${ecosystem} ${folder}`;
+    const owner = this.owners.get(key) ?? { key, folder, ecosystem, name, files, occurrences: [] };
+    this.owners.set(key, owner);
+    this.ownerByPlace.set(place, owner);
+    return owner;
   }
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { memoize } from 'es-toolkit';
+import { memoize, once } from 'es-toolkit';
 import type { WhyNew } from '../../model/comparison';
 import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import type { RatedFinding } from '../../model/findings';
@@ -9,6 +9,8 @@ import type { ScanLocation } from '../options';
 import { isInside } from '../targets';
 import { toOccurrence, type Occurrences } from './occurrences';
 import type { MergeBaseFiles } from './mergeBaseFiles';
+import { findProject } from '../../model/inventory';
+import { foldersUpFrom } from '../../workspace/paths';
 
 function findProjectFolder(file: string): string {
   return path.join(path.dirname(file), kindOfFile(file)?.subfolder ? '..' : '');
@@ -18,6 +20,7 @@ function findProjectFolder(file: string): string {
 export class UntrackedInputs {
   private readonly generated: ReadonlySet<string>;
   private readonly unreadThen: ReadonlySet<string>;
+  private readonly changed = once(() => this.findChangedFolders());
   private readonly hasSameInputs = memoize((file: string) => this.compareInputs(file));
 
   constructor(
@@ -64,32 +67,33 @@ export class UntrackedInputs {
 
   /** A committed lockfile is enough. Any other file depends on those of its kind above and below it. */
   private compareInputs(file: string): boolean {
-    const { files } = this.now.result.inventory;
-    const own = files.find((each) => each.file === file);
-    const folder = findProjectFolder(file);
-    const isRelated = (other: string): boolean => isInside(other, folder) || isInside(folder, other);
+    const own = findProject(this.now.result.inventory, file);
     const standsAlone = !own || (kindOfFile(file)?.role !== 'manifest' && !this.generated.has(file));
+    const { folders, above } = this.changed();
+    const keys = foldersUpFrom(findProjectFolder(file)).map((folder) => `${own?.ecosystem} ${folder}`);
     return (
       this.isUnchanged(file) &&
-      (standsAlone ||
-        files.every(
-          (each) =>
-            each.ecosystem !== own.ecosystem ||
-            this.isUnchanged(each.file) ||
-            !isRelated(path.dirname(each.file)),
-        ))
+      (standsAlone || !(above.has(keys[0] ?? '') || keys.some((key) => folders.has(key))))
     );
+  }
+
+  /** By ecosystem: the folders that have a changed dependency file, and all that are above one. */
+  private findChangedFolders(): Record<'folders' | 'above', Set<string>> {
+    const lists = this.now.result.inventory.files
+      .filter(({ file }) => !this.isUnchanged(file))
+      .map(({ file, ecosystem }) =>
+        foldersUpFrom(path.dirname(file)).map((folder) => `${ecosystem} ${folder}`),
+      );
+    return { folders: new Set(lists.flatMap((keys) => keys.slice(0, 1))), above: new Set(lists.flat()) };
   }
 
   /** The direct dependency that brings the package in had the same exact version in this project. */
   private hasSameParent({ ecosystem, usage }: RatedFinding, file: string): boolean {
     const name = packageNameKey(ecosystem, usage.path[0] ?? '');
     const versions = this.now.inPlace({ name, place: file }).map(({ version }) => version);
-    return this.then
-      .named(name)
-      .some(
-        ({ version, place }) =>
-          version !== null && versions.includes(version) && path.dirname(place) === findProjectFolder(file),
-      );
+    const owner = this.then.owners.get(this.now.findOwner(file)?.key ?? '');
+    return (owner ? this.then.inOwner(name, owner) : []).some(
+      ({ version }) => version !== null && versions.includes(version),
+    );
   }
 }

@@ -54,7 +54,7 @@ export class LocalFindings {
     notices.forEach((notice) => options.onNotice?.(notice));
     const answerFor = (id: string): Answer | undefined => answers.get(id);
     const { findings } = rateFindings(entries, answerFor, scoring);
-    return filterFindings(findings, query, answerFor, scoring).map(
+    return filterFindings(findings, query, { answerFor, scoring }).map(
       (finding) => scored(finding, answers).finding,
     );
   }

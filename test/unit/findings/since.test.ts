@@ -105,7 +105,7 @@ describe('comparing findings with the merge base', () => {
 
   it('tells a fix from an upgrade to a version that is still vulnerable', async () => {
     await expectChange(branch(widget, { [LOCK]: packageLock({ widget: '1.1.0' }) }), [], ['widget 1.0.0']);
-    await expectChange(branch(widget, { [LOCK]: packageLock({ widget: '1.0.1' }) }), ['widget 1.0.1 added']);
+    await expectChange(branch(widget, { [LOCK]: packageLock({ widget: '1.0.1' }) }), []);
     await expectChange(
       branch({ [`old/${LOCK}`]: packageLock() }, { [`old/${LOCK}`]: null }),
       [],
@@ -118,6 +118,54 @@ describe('comparing findings with the merge base', () => {
     await expectChange(branch(widget, { [LOCK]: null, [`wéb app/${LOCK}`]: packageLock() }), []);
     await expectChange(branch(widget, { [LOCK]: null, 'yarn.lock': yarn }), []);
     await expectChange(branch(widget, { [`api/${LOCK}`]: packageLock() }), ['widget 1.0.0 added']);
+  });
+
+  it('counts a second vulnerable copy as new, beside an upgraded or a moved one', async () => {
+    const both = packageLock({ widget: '1.0.0', 'a/node_modules/widget': '1.0.1' });
+    const named = (folder: string, lock: string | null) => ({
+      [`${folder}/${LOCK}`]: lock,
+      [`${folder}/package.json`]: lock && '{"name": "shop"}',
+    });
+    await expectChange(branch(widget, { [LOCK]: both }), ['widget 1.0.1 added']);
+    await expectChange(branch(named('a', widget[LOCK]), { ...named('a', null), ...named('b', both) }), [
+      'widget 1.0.1 added',
+    ]);
+  });
+
+  it('takes a project in a new folder for a moved one only with evidence', async () => {
+    const project = (folder: string, name?: string, packages = {}) => ({
+      [`${folder}/${LOCK}`]: packageLock({ widget: '1.0.0', ...packages }),
+      [`${folder}/package.json`]: JSON.stringify({ name }),
+    });
+    const replace = (before, after) =>
+      branch(before, { ...Object.fromEntries(Object.keys(before).map((file) => [file, null])), ...after });
+    const many = { a: '1.0.0', b: '1.0.0', c: '1.0.0' };
+    await expectChange(replace(project('old', 'shop'), project('new', 'shop', { widget: '1.0.1' })), []);
+    await expectChange(replace(project('a/web'), project('b/web', undefined, { a: '1.0.0' })), []);
+    for (const [before, after] of [
+      [project('old', 'demo'), project('new', 'checkout')],
+      [project('old'), project('new', undefined, { a: '1.0.0' })],
+      [project('old', 'app'), project('new', 'app', many)],
+    ]) {
+      await expectChange(replace(before, after), ['widget 1.0.0 added'], ['widget 1.0.0']);
+    }
+    const twice = replace(project('old', 'shop'), { ...project('a', 'shop'), ...project('b', 'shop') });
+    await expectChange(twice, ['widget 1.0.0 added']);
+  });
+
+  it('counts a suppressed development tool that moves into production, unless the entry is decided again', async () => {
+    const entry = (reason: string) => ({
+      'osv-scanner.toml': `[[IgnoredVulns]]\nid = "${IDS.likely}"\nreason = "${reason} reviewed:${formatDay(Date.now())}"\n`,
+    });
+    const base = {
+      [LOCK]: widget[LOCK].replace('"version"', '"dev": true, "version"'),
+      ...entry('Tests only'),
+    };
+    await expectChange(branch(base, widget), ['widget 1.0.0 in-production']);
+    assert.match(
+      (await compare(branch(base, { ...widget, ...entry('Not reached') }))).line,
+      /0 new, 0 fixed, 1 newly suppressed/,
+    );
   });
 
   it('reads an old file of any name and encoding', async () => {
