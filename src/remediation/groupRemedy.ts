@@ -1,5 +1,4 @@
-import { partition } from 'es-toolkit';
-import { distinctBy } from '../base/lists';
+import { partition, uniqBy } from 'es-toolkit';
 import type { Dependency } from '../ecosystems/dependency';
 import { commandArguments, type FixCommand, type Obstacle } from '../model/fixPlan';
 import type { Installed, PackageGroup } from './groups';
@@ -65,7 +64,7 @@ export function remedyOfGroup(
   if (parent !== undefined) {
     return { code: 'parent-upgraded', parent };
   }
-  const edits = distinctBy(
+  const edits = uniqBy(
     editing.flatMap(({ remedy }) => remedy.edits),
     (edit) => JSON.stringify(edit),
   );
@@ -101,5 +100,5 @@ function commandsAfter(main: Remedy, others: readonly Remedy[]): FixCommand[] {
     ...(command?.together ?? []),
     ...moreCommands,
   ]);
-  return distinctBy(commands, keyOf).filter((command) => !done.has(keyOf(command)));
+  return uniqBy(commands, keyOf).filter((command) => !done.has(keyOf(command)));
 }

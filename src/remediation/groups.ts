@@ -1,5 +1,6 @@
+import { uniqBy } from 'es-toolkit';
 import type { RatedFinding } from '../model/findings';
-import { distinctBy, indexBy } from '../base/lists';
+import { indexBy } from '../base/lists';
 import type { Dependency } from '../ecosystems/dependency';
 import { packageNameKey } from '../ecosystems/names';
 import { declarationKey, type Installations, type LocalPackage } from './installation';
@@ -97,7 +98,7 @@ function listReleasedWith(vulnerable: readonly Installed[], installations: Insta
   const keys = new Set(
     local.flatMap((each) => each.entries.flatMap((entry) => releaseKey(each, entry) ?? [])),
   );
-  return distinctBy(local, ({ source }) => source.file).flatMap((each) =>
+  return uniqBy(local, ({ source }) => source.file).flatMap((each) =>
     each.owner.graph.nodes
       .filter(({ file }) => file === each.source.file)
       .filter((entry) => !known.has(entry) && keys.has(releaseKey(each, entry) ?? ''))
@@ -124,7 +125,7 @@ function packagesSharingVersion(
   const [{ ecosystem, version }] = members;
   const names = new Set(members.map(({ name }) => packageNameKey(ecosystem, name)));
   const declarations = members.flatMap(({ installation }) => installation?.declarations ?? []);
-  const users = distinctBy(declarations, (each) => declarationKey(each.dependency) ?? '')
+  const users = uniqBy(declarations, (each) => declarationKey(each.dependency) ?? '')
     .flatMap((declaration) => installations.usersOf(declaration))
     .map(({ name }) => name)
     .filter((name) => !names.has(packageNameKey(ecosystem, name)));

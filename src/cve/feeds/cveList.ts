@@ -1,6 +1,5 @@
-import { pick, pickBy } from 'es-toolkit';
+import { pick, pickBy, uniqBy } from 'es-toolkit';
 import * as v from 'valibot';
-import { distinctBy } from '../../base/lists';
 import { modelScore } from '../../model/models';
 import {
   type AffectedProduct,
@@ -92,11 +91,11 @@ export const CveListRecordSchema = v.pipe(
         ),
       ),
       references: [...new Set(containers.flatMap(({ references }) => references.map(({ url }) => url)))],
-      cwes: distinctBy(containers.flatMap(cwesIn), (cwe) => cwe.id ?? ''),
+      cwes: uniqBy(containers.flatMap(cwesIn), (cwe) => cwe.id ?? ''),
       reservedAt: toTimestamp(meta.dateReserved),
       publishedAt: toTimestamp(meta.datePublished),
       updatedAt: toTimestamp(meta.dateUpdated),
-      platforms: distinctBy(containers.flatMap(platformsIn), ({ vendor, product }) =>
+      platforms: uniqBy(containers.flatMap(platformsIn), ({ vendor, product }) =>
         JSON.stringify([vendor, product]).toLowerCase(),
       ),
       replacedBy:

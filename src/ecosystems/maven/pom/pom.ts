@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { distinctBy } from '../../../base/lists';
+import { uniqBy } from 'es-toolkit';
 import { splitPath } from '../../../base/paths';
 import type { Span } from '../../../base/span';
 import type { ReadContext } from '../../readContext';
@@ -44,7 +44,7 @@ export function readPom(text: string, context: ReadContext): Listing {
       needs: [...artifact.needs].map((needed) => ({ key: needed })),
     };
   });
-  const unusablePoms = distinctBy([...model.unusablePoms, ...resolution.unusablePoms], ({ id }) => id);
+  const unusablePoms = uniqBy([...model.unusablePoms, ...resolution.unusablePoms], ({ id }) => id);
   return {
     entries,
     listsAll: true,
@@ -76,7 +76,7 @@ function pathTo(artifact: Artifact): string[] {
 function unusablePomProblems(pom: Pom, unusablePoms: readonly UnusablePom[]): ListingProblem[] {
   // A version is usually unknown because the pom that sets it is missing.
   const isMissingAny = unusablePoms.some(({ cause }) => cause === 'missing');
-  return distinctBy(unusablePoms, ({ cause }) => cause)
+  return uniqBy(unusablePoms, ({ cause }) => cause)
     .filter(({ cause }) => cause !== 'no-version' || !isMissingAny)
     .map(({ cause, id, via, reason = '' }) => ({
       code: `maven-${cause}`,
