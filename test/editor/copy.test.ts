@@ -41,7 +41,7 @@ describe('the offline copy', () => {
     const source = 'https://intel.example.org';
     await writeManifest(engine.home, { ...readCopyManifest(engine.home), source, syncedAt: 0 });
 
-    await refreshIfDue({ engine: async () => engine, log: engine.log }).finally(() => engine.close());
+    await refreshIfDue({ engine: async () => engine }, engine.log).finally(() => engine.close());
 
     assert.equal(readCopyManifest(engine.home).source, source);
   });

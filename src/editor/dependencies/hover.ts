@@ -37,6 +37,8 @@ export function markMarkdown(
   const open = openFindings(mark);
   const listed = [...open, ...findings.filter(({ suppressed }) => suppressed)].slice(0, MAX_LISTED);
   const worst = open[0]?.assessment;
+  // A finding's own path has the versions too.
+  const path = findings.find((each) => each.isOwn && each.path.length > 0)?.path ?? usage.path;
   const scores = new ScoreModel();
   const body = hoverMarkdown({
     headline: joinParts(
@@ -48,10 +50,14 @@ export function markMarkdown(
     ),
     warnings: [
       notChecked && `Not checked with OSV, as ${notChecked}.`,
-      fix?.requested && nextSteps(mark),
       ...new Set(open.map(({ stale }) => stale)),
     ].flatMap((warning) => warning || []),
-    project: escapeMarkdown(joinParts(markSummary(mark), truncate(describeUsage(usage), MAX_USAGE_LENGTH))),
+    project: escapeMarkdown(
+      joinParts(
+        markSummary(mark),
+        fix?.requested ? nextSteps(mark) : truncate(describeUsage({ ...usage, path }), MAX_USAGE_LENGTH),
+      ),
+    ),
     subject: listed.map((each) => findingMarkdown(each, scores)).join(LINE_BREAK),
     actions: [
       step && commandLink(`$(arrow-up) ${escapeMarkdown(stepTitle(step))}`, 'cveLens.takeFixStep', step.key),

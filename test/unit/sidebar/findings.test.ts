@@ -56,7 +56,12 @@ const LIST = [
     state: 'Accepted',
     asset_display_name: 'web-1',
   }),
-  rated(4, 'likely', { severity: 'low', affected_file_path: 'a/lock' }, { fixedVersions: ['1.0.10'] }),
+  rated(
+    4,
+    'likely',
+    { severity: 'low', has_fix: true, affected_file_path: 'a/lock' },
+    { fixedVersions: ['1.0.10'] },
+  ),
   rated(5, 'unlikely', { severity: 'odd' }),
 ];
 
