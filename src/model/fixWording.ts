@@ -117,8 +117,14 @@ export function describeNotes(step: FixStep): string[] {
     left.length > 0 && `Leaves ${count(left.length, 'finding')} that this version does not fix.`,
     introduces.length > 0 && `Adds ${listNames(distinctFindings(introduces).map(({ id }) => id))}.`,
     ...notes.map((note) => note !== 'skips-vulnerable' && NOTES[note]),
+    step.verified === true && describeTrial(step),
     whyNotTried !== null && `Not verified: ${whyNotTried}`,
   ].filter((sentence) => sentence !== false);
+}
+
+/** "Verified: 3 packages change." */
+export function describeTrial({ changed }: FixStep): string {
+  return `Verified: ${changed ? count(changed, 'package changes', 'packages change') : 'no version changes'}.`;
 }
 
 function describeObstacle(obstacle: Obstacle, step: FixStep): string {
@@ -141,7 +147,7 @@ function describeObstacle(obstacle: Obstacle, step: FixStep): string {
     case 'not-published':
       return `The registry does not have the fixed version ${obstacle.fix}.`;
     case 'deprecated':
-      return `The fix needs ${obstacle.fix}, which is deprecated or yanked.`;
+      return `The fix needs ${obstacle.fix}, which is deprecated, yanked or a pre-release.`;
     case 'renamed':
       return `The fix ${obstacle.fix} is a new major version, which has the name ${obstacle.newName}. Change the imports to move to it.`;
     case 'relocated':

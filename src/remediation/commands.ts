@@ -1,7 +1,6 @@
-import path from 'node:path';
 import type { FixCommand, FixStep } from '../model/fixPlan';
 import type { Command, Parent, Upgrade } from '../ecosystems/packageManager';
-import type { PlannedUpgrade } from './installation';
+import { lockfileFolder, type PlannedUpgrade } from './installation';
 
 /** @param commandIn The command as it is written in a folder. */
 export function buildCommands(
@@ -14,8 +13,7 @@ export function buildCommands(
     return { command: null, moreCommands: [] };
   }
   // One run beside the lockfile serves all of a workspace's members.
-  const { role, subfolder } = upgrade.source.content;
-  const home = role === 'lockfile' ? path.resolve(upgrade.source.file, subfolder ? '../..' : '..') : folder;
+  const home = upgrade.source.content.role === 'lockfile' ? lockfileFolder(upgrade.source) : folder;
   const atHome = ({ words, packages, order }: Command): FixCommand => ({
     folder: home,
     words,

@@ -51,9 +51,14 @@ export function findParents(graph: Graph, entries: readonly PackageNode[]): Pare
 }
 
 /** The nodes whose versions this file fixes. Without a lockfile, a project's manifests do that together. */
-export function isFixedBy({ file, content }: SourceFile): (node: PackageNode) => boolean {
+export function isFixedBy({ file, content }: Omit<SourceFile, 'text'>): (node: PackageNode) => boolean {
   return (node) =>
     node.file === file || (content.role === 'manifest' && kindOfFile(node.file)?.role !== 'lockfile');
+}
+
+/** The folder of the manifest that a lockfile is made from. For a manifest, its own. */
+export function lockfileFolder({ file, content }: SourceFile): string {
+  return path.resolve(file, content.role === 'lockfile' && content.subfolder ? '../..' : '..');
 }
 
 /** Finds packages in the projects' graphs. */
@@ -164,8 +169,9 @@ export class Installations {
   }
 
   /** The manifests that a lockfile covers, its own first. */
-  private listMembers({ files, graph }: Project, { file, content }: SourceFile): SourceFile[] {
-    const folder = path.resolve(file, content.subfolder ? '../..' : '..');
+  private listMembers({ files, graph }: Project, source: SourceFile): SourceFile[] {
+    const { file, content } = source;
+    const folder = lockfileFolder(source);
     const own = files.filter(
       (each) => path.dirname(each) === folder && kindOfFile(each)?.format === content.manifest,
     );

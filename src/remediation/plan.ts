@@ -2,6 +2,7 @@ import { partition } from 'es-toolkit';
 import { indexBy } from '../base/lists';
 import { loadManagers } from '../ecosystems/managers';
 import { packageNameKey } from '../ecosystems/names';
+import type { ProjectFiles } from '../ecosystems/packageManager';
 import { isSinglePackagePatch } from '../ecosystems/versions';
 import { type EcosystemName, isCounted, type RatedFinding } from '../model/findings';
 import { stepFindings, type FixPlan, type FixStep, type Obstacle } from '../model/fixPlan';
@@ -31,6 +32,28 @@ export interface PlanOptions {
 
 /** The fewest changes that clear a scan's findings. It changes no file. */
 export async function planFixes(snapshot: Snapshot, planOptions: PlanOptions): Promise<FixPlan> {
+  return (await draftPlan(snapshot, planOptions)).plan;
+}
+
+/** The plan without a tool, with what it was made from. */
+export interface Draft {
+  readonly plan: FixPlan;
+  /** Of all counted findings. */
+  readonly groups: readonly PackageGroup[];
+  /** Of the groups that the plan is for. */
+  readonly aims: readonly Aim[];
+  readonly installations: Installations;
+  readonly files: ProjectFiles;
+  readonly find: VulnerabilityFinder;
+  readonly isWanted: (verdict: Verdict) => boolean;
+}
+
+/** @param ecosystems Those whose managers are needed even if they have no findings. */
+export async function draftPlan(
+  snapshot: Snapshot,
+  planOptions: PlanOptions,
+  ecosystems: readonly (string | null)[] = [],
+): Promise<Draft> {
   const { level, includesLower = false, findings = snapshot.findings, texts, only = [] } = planOptions;
   const isWanted = (verdict: Verdict): boolean => includesLower || isAtLeast(verdict, level);
   const hasWanted = (some: readonly RatedFinding[]): boolean =>
@@ -43,7 +66,10 @@ export async function planFixes(snapshot: Snapshot, planOptions: PlanOptions): P
     new Set(named.flatMap(({ file }) => file ?? [])),
     texts,
   );
-  const findManager = await loadManagers(known.map(([first]) => first?.ecosystem ?? null));
+  const findManager = await loadManagers([
+    ...ecosystems,
+    ...known.map(([first]) => first?.ecosystem ?? null),
+  ]);
   const installations = new Installations(projects, files, findManager);
   const all = groupByDeclaration(known, installations);
   const groups = all.filter(({ packages }) => packages.some((each) => hasWanted(each.findings)));
@@ -81,13 +107,14 @@ export async function planFixes(snapshot: Snapshot, planOptions: PlanOptions): P
     .filter((step) => isWanted(step.verdict) && isStepSelected(step, only))
     .sort(inPlanOrder);
   const edited = steps.flatMap(({ edits }) => edits.map(({ file }) => file));
-  return {
+  const plan = {
     level,
     steps,
     withoutPackage: unnamed.filter(({ assessment }) => isAtLeast(assessment.verdict, level)).length,
     texts: new Map(edited.map((file) => [file, files.readText(file) ?? null])),
     problems: vulnerabilities.problems,
   };
+  return { plan, groups: all, aims, installations, files, find: vulnerabilities.find, isWanted };
 }
 
 interface Aim {

@@ -13,14 +13,16 @@ import {
 import { describeCommand, describeNotes, describeStep } from '../../model/fixWording';
 import { commandLine } from '../../base/shell';
 import { DAY, formatDay } from '../../base/time';
-import { formatNumber, joinParts } from '../../model/wording';
+import { count, formatNumber, joinParts } from '../../model/wording';
+import type { VerifiedPlan } from '../../remediation/verify';
 import { displayPath, print, printJson, USER_SHELL } from '../output';
 import { type CommandScope, scopeArguments } from '../suggest';
 
 const MAX_IDS = 4;
 const SUGGESTED_EXPIRY_MS = 90 * DAY;
 
-export async function printPlanJson({ steps }: FixPlan): Promise<void> {
+/** @param applied With `--apply`: the keys of the steps that were written. */
+export async function printPlanJson({ steps }: FixPlan, applied?: readonly string[]): Promise<void> {
   for (const step of steps) {
     const { action, ecosystem, name, from, to, isMajor, file, line, command, clears, path } = step;
     await printJson({
@@ -41,16 +43,12 @@ export async function printPlanJson({ steps }: FixPlan): Promise<void> {
       introduces: distinctIds(step.introduces),
       changed: step.changed,
       notes: describeNotes(step),
+      applied: applied?.includes(step.key),
     });
   }
 }
 
-export async function printPlan(
-  { steps }: FixPlan,
-  changes: readonly FileChange[],
-  isWritten: boolean,
-  scope: CommandScope,
-): Promise<void> {
+export async function printSteps({ steps }: FixPlan, scope: CommandScope): Promise<void> {
   for (const [index, step] of steps.entries()) {
     const number = `${index + 1}. `;
     await print(number + oneLine(describeStep(step)));
@@ -59,7 +57,14 @@ export async function printPlan(
     }
     await print('');
   }
-  const files = oneLine(changes.map(({ file }) => displayPath(file)).join(', '));
+}
+
+export async function printCommands(
+  { steps }: FixPlan,
+  changes: readonly FileChange[],
+  isWritten: boolean,
+): Promise<void> {
+  const files = listFiles(changes);
   const commands = mergeCommands(steps);
   if (files) {
     await print(isWritten ? `Edited ${files}.` : `To edit ${files}, add --write.`);
@@ -72,6 +77,46 @@ export async function printPlan(
     const line = describeCommand(command, USER_SHELL);
     await print(`  ${folder ? inFolder(folder, line) : line}`);
   }
+}
+
+/** What the joint trial changes, and what is left to do. */
+export async function printTrialResult(
+  { steps, included, changes }: VerifiedPlan,
+  isWritten: boolean,
+  say: (line: string) => Promise<void> | void = print,
+): Promise<void> {
+  const files = listFiles(changes);
+  const leftOut = steps.filter(({ verified, key }) => verified && !included.includes(key));
+  const names = (isMeant: (step: FixStep) => boolean): string[] => [
+    ...new Set(leftOut.filter(isMeant).map(({ name }) => name)),
+  ];
+  const [majors, overrides] = [
+    names(({ isMajor }) => isMajor),
+    names(({ action }) => action === 'remove-override'),
+  ];
+  const untried = steps.filter(({ verified, action }) => verified === null && action !== 'none').length;
+  const lines = [
+    files &&
+      (isWritten
+        ? `Wrote ${files}. Now install the dependencies, and run your tests.`
+        : `To write ${files}, use --apply.`),
+    !files && isWritten && steps.length > 0 && 'No file was changed.',
+    majors.length > 0 &&
+      `--apply leaves out the major ${majors.length > 1 ? 'upgrades' : 'upgrade'} of ${majors.join(', ')}. Add --major, or name one with --only.`,
+    overrides.length > 0 &&
+      `To remove an override, name its package: ${commandLine(['--apply', ...overrides.flatMap((name) => ['--only', name])], USER_SHELL)}`,
+    untried > 0 &&
+      `--apply leaves out ${count(untried, 'step that is', 'steps that are')} not verified. --write makes such edits.`,
+  ];
+  for (const line of lines) {
+    if (line) {
+      await say(oneLine(line));
+    }
+  }
+}
+
+function listFiles(changes: readonly FileChange[]): string {
+  return oneLine(changes.map(({ file }) => displayPath(file)).join(', '));
 }
 
 /** The shell is back in the working directory afterwards, so the lines can be pasted together. */

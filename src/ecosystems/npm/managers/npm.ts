@@ -3,11 +3,13 @@ import type { PackageManager } from '../../packageManager';
 import { addOverrides, OVERRIDES, overrideSelector, overridesIn } from './overrides';
 import { JAVASCRIPT_RULES, nodeIn } from './packageJson';
 import { resolveWithNpm } from './resolvers';
+import { npmTrial } from './trials';
 
 export const npm: PackageManager = {
   name: 'npm',
   handles: () => true,
   resolve: resolveWithNpm,
+  trial: npmTrial,
   ...JAVASCRIPT_RULES,
   // Before version 11, `npm install` ignores a new override for a package that is already locked.
   install: ({ name, parents }) =>

@@ -11,6 +11,8 @@ import { fileBesideLockfile, type JavaScriptProject, type KeyPath, nodeIn } from
 
 export const OVERRIDES: KeyPath = ['package.json', 'overrides'];
 export const RESOLUTIONS: KeyPath = ['package.json', 'resolutions'];
+export const PNPM_FIELD: KeyPath = ['package.json', 'pnpm', 'overrides'];
+export const PNPM_WORKSPACE: KeyPath = ['pnpm-workspace.yaml', 'overrides'];
 
 /** An entry of npm's or pnpm's `overrides`, or of Yarn's `resolutions`. */
 interface OverrideEntry {

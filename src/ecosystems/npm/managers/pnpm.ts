@@ -3,12 +3,17 @@ import type { ManifestEdit } from '../../../model/fixPlan';
 import { stringAt } from '../../../syntax/tree';
 import { toolCommand } from '../../managers';
 import type { Command, PackageManager, Upgrade } from '../../packageManager';
-import { addOverrides, overrideSelector, overridesIn, RESOLUTIONS } from './overrides';
+import {
+  addOverrides,
+  overrideSelector,
+  overridesIn,
+  PNPM_FIELD,
+  PNPM_WORKSPACE,
+  RESOLUTIONS,
+} from './overrides';
 import { fileBesideLockfile, JAVASCRIPT_RULES, type KeyPath, nodeIn, pinnedManager } from './packageJson';
 import { resolveWithPnpm } from './resolvers';
-
-const PNPM_FIELD: KeyPath = ['package.json', 'pnpm', 'overrides'];
-const PNPM_WORKSPACE: KeyPath = ['pnpm-workspace.yaml', 'overrides'];
+import { pnpmTrial } from './trials';
 
 export const pnpm: PackageManager = {
   name: 'pnpm',
@@ -18,6 +23,7 @@ export const pnpm: PackageManager = {
       (pinnedManager({ source, project })?.name === 'pnpm' ||
         project.readText(fileBesideLockfile({ source, project }, 'pnpm-workspace.yaml')) !== undefined)),
   resolve: resolveWithPnpm,
+  trial: pnpmTrial,
   ...JAVASCRIPT_RULES,
   install: (upgrade) => (upgrade.parents.length > 0 ? pnpmUpdate(upgrade) : toolCommand('pnpm install')),
   refresh: pnpmUpdate,

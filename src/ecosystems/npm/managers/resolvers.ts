@@ -16,58 +16,79 @@ const toolFiles = (below: string[], above: string[] = []): ToolFiles => ({
 
 const NPM_LOCKFILES = ['npm-shrinkwrap.json', 'package-lock.json'];
 
-export const resolveWithNpm: Resolver = (target) => {
-  const args = [
-    'install',
-    '--package-lock-only',
-    '--package-lock',
-    '--ignore-scripts',
-    '--no-audit',
-    '--no-fund',
-  ];
-  return lockfileRun(target, 'npm', toolFiles(NPM_LOCKFILES), { program: 'npm', args }, ...NPM_LOCKFILES);
-};
+export const NPM_FILES = toolFiles(NPM_LOCKFILES);
+export const NPM_LOCK_FLAGS = [
+  '--package-lock-only',
+  '--package-lock',
+  '--ignore-scripts',
+  '--no-audit',
+  '--no-fund',
+];
+
+export const resolveWithNpm: Resolver = (target) =>
+  lockfileRun(
+    target,
+    'npm',
+    NPM_FILES,
+    { program: 'npm', args: ['install', ...NPM_LOCK_FLAGS] },
+    ...NPM_LOCKFILES,
+  );
+
+export const PNPM_FILES = toolFiles([
+  'pnpm-lock.yaml',
+  'pnpm-workspace.yaml',
+  '.pnpmfile.{cjs,mjs}',
+  '*.patch',
+]);
+export const PNPM_LOCK_FLAGS = ['--lockfile-only', '--ignore-scripts', '--config.lockfile=true'];
 
 export const resolveWithPnpm: Resolver = (target) => {
-  const files = toolFiles(['pnpm-lock.yaml', 'pnpm-workspace.yaml', '.pnpmfile.{cjs,mjs}', '*.patch']);
-  const args = [
-    'install',
-    '--lockfile-only',
-    '--no-frozen-lockfile',
-    '--ignore-scripts',
-    '--config.lockfile=true',
-  ];
-  return lockfileRun(target, 'pnpm', files, { program: 'pnpm', args }, 'pnpm-lock.yaml');
+  const args = ['install', '--no-frozen-lockfile', ...PNPM_LOCK_FLAGS];
+  return lockfileRun(target, 'pnpm', PNPM_FILES, { program: 'pnpm', args }, 'pnpm-lock.yaml');
 };
 
-const YARN_FILES = toolFiles(
+export const YARN_FILES = toolFiles(
   ['yarn.lock', '.yarn/{patches,plugins,releases}/**'],
   ['.yarnrc', '.yarnrc.yml', '.npmrc'],
 );
 
+export const YARN_CLASSIC_FLAGS = ['--ignore-scripts', '--ignore-engines', '--non-interactive'];
+export const YARN_BERRY_ENV = {
+  YARN_ENABLE_SCRIPTS: '0',
+  YARN_ENABLE_IMMUTABLE_INSTALLS: '0',
+  YARN_ENABLE_TELEMETRY: '0',
+};
+const YARN_VERSION = { program: 'yarn', args: ['--version'] };
+
 export const resolveWithYarnClassic: Resolver = (target) => {
-  const args = ['install', '--ignore-scripts', '--ignore-engines', '--non-interactive'];
+  const args = ['install', ...YARN_CLASSIC_FLAGS];
   return withYarn('1', lockfileRun(target, 'Yarn', YARN_FILES, { program: 'yarn', args }, 'yarn.lock'));
 };
 
 export const resolveWithYarnBerry: Resolver = (target) => {
-  const env = { YARN_ENABLE_SCRIPTS: '0', YARN_ENABLE_IMMUTABLE_INSTALLS: '0', YARN_ENABLE_TELEMETRY: '0' };
-  const command = { program: 'yarn', args: ['install', '--mode=update-lockfile'], env };
+  const command = { program: 'yarn', args: ['install', '--mode=update-lockfile'], env: YARN_BERRY_ENV };
   return withYarn('2 or later', lockfileRun(target, 'Yarn', YARN_FILES, command, 'yarn.lock'));
 };
 
-/** Yarn 1 takes the flags of the later versions, ignores them, and runs every script. */
 function withYarn(wanted: '1' | '2 or later', run: ToolRun): ToolRun {
-  const command = { program: 'yarn', args: ['--version'] };
   return {
     ...run,
-    commands: [command, ...run.commands],
+    commands: [YARN_VERSION, ...run.commands],
     async run(copy: ScratchCopy) {
-      const version = (await copy.run(command)).stdout.trim();
-      if (version.startsWith('1.') !== (wanted === '1')) {
-        throw new ToolError('missing', `The project needs Yarn ${wanted}, and ${version} is installed.`);
-      }
+      await requireYarn(copy, wanted);
       return run.run(copy);
     },
   };
+}
+
+/** Yarn 1 takes the flags of the later versions, ignores them, and runs every script. */
+export async function requireYarn(
+  copy: ScratchCopy,
+  wanted: '1' | '2 or later',
+  folder?: string,
+): Promise<void> {
+  const version = (await copy.run({ ...YARN_VERSION, folder })).stdout.trim();
+  if (version.startsWith('1.') !== (wanted === '1')) {
+    throw new ToolError('missing', `The project needs Yarn ${wanted}, and ${version} is installed.`);
+  }
 }

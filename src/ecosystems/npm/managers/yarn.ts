@@ -11,11 +11,13 @@ import type {
 import { addOverrides, isOnlyCopy, overridesIn, RESOLUTIONS } from './overrides';
 import { JAVASCRIPT_RULES, pinnedManager } from './packageJson';
 import { resolveWithYarnBerry, resolveWithYarnClassic } from './resolvers';
+import { yarnBerryTrial, yarnClassicTrial } from './trials';
 
 export const yarnClassic: PackageManager = {
   name: 'Yarn',
   handles: (source, project) => yarnGeneration(source, project) === 'classic',
   resolve: resolveWithYarnClassic,
+  trial: yarnClassicTrial,
   ...JAVASCRIPT_RULES,
   // In a member's folder, Yarn 1 does not apply the workspace's resolutions.
   install({ source }, folder) {
@@ -43,6 +45,7 @@ export const yarnBerry: PackageManager = {
   name: 'Yarn',
   handles: (source, project) => yarnGeneration(source, project) === 'berry',
   resolve: resolveWithYarnBerry,
+  trial: yarnBerryTrial,
   ...JAVASCRIPT_RULES,
   install: () => toolCommand('yarn install'),
   refresh: ({ name }) => toolCommand('yarn up --recursive', name),

@@ -1,0 +1,267 @@
+import path from 'node:path';
+import { memoize, once } from 'es-toolkit';
+import { isKind } from '../../base/errors';
+import type { FileChange } from '../../base/fileChange';
+import { distinctBy, indexBy } from '../../base/lists';
+import { decodeText } from '../../base/text';
+import { kindOfFile } from '../../ecosystems/dependencyFiles';
+import type { Release, TrialContext, TrialTool, Update } from '../../ecosystems/trialTool';
+import { createToolAsker } from '../../inventory/resolve/ask';
+import type { FixAction, ManifestEdit, Obstacle } from '../../model/fixPlan';
+import { findProject } from '../../model/inventory';
+import { describeProblem } from '../../model/problems';
+import { isAcceptedGap } from '../../model/project';
+import { scan } from '../../scan/pipeline';
+import type { Snapshot } from '../../scan/snapshot';
+import { type RunnerOptions, type ScratchCopy, ToolError } from '../../workspace/runner/scratchCopy';
+import { editManifest } from '../changes';
+import { isFixedBy, lockfileFolder, type VersionSource } from '../installation';
+import { SourceState } from './state';
+
+/** No smaller change would do better, so a tool's failure that says this ends all trials. */
+const UNREACHABLE =
+  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ENETUNREACH|connection refused|could not resolve host|failed to lookup address|network is unreachable/i;
+
+/** One change to one package. It is plain data, so that a plan can be tried again. */
+export interface Move {
+  readonly action: Exclude<FixAction, 'none'>;
+  /** The file that fixes the package's version. */
+  readonly source: string;
+  readonly name: string;
+  readonly from: string | null;
+  readonly edits: readonly ManifestEdit[];
+  readonly updates: readonly Update[];
+  /** Edits that keep an update within a major version. They are undone after it. */
+  readonly limits?: readonly ManifestEdit[];
+}
+
+export type TriedSource = VersionSource & { readonly tool: TrialTool };
+
+export interface Outcome {
+  readonly changes: readonly FileChange[];
+  /** For each source's file. */
+  readonly state: (source: string) => SourceState;
+}
+
+/** Makes changes in one scratch copy with the real tools, and scans the result. Each set is tried once. */
+export class Trials {
+  /** The files as the user has them. */
+  readonly baseline = once(async (): Promise<Outcome> => {
+    await this.copy.reset();
+    return { changes: [], state: await this.scanCopy() };
+  });
+
+  /** Throws if the tools fail on the unchanged project, as no change is then to blame. */
+  readonly requireWorkingTools = once(() => this.prepare([], [], []));
+
+  private readonly outcomes = new Map<string, Outcome | Obstacle>();
+  private readonly releases = new Map<string, readonly Release[]>();
+
+  constructor(
+    private readonly copy: ScratchCopy,
+    readonly sources: ReadonlyMap<string, TriedSource>,
+    private readonly snapshot: Snapshot,
+    private readonly options: RunnerOptions,
+  ) {}
+
+  context({ source, members, project }: VersionSource): TrialContext {
+    return { copy: this.copy, folder: lockfileFolder(source), source, members, project };
+  }
+
+  /** Of two moves that edit the same place, the later one counts. */
+  async run(moves: readonly Move[]): Promise<Outcome | Obstacle> {
+    if (moves.length === 0) {
+      return this.baseline();
+    }
+    const key = [...new Set(moves.map((move) => JSON.stringify(move)))].sort().join();
+    const outcome = this.outcomes.get(key) ?? (await this.runAnew(moves.toReversed()));
+    this.outcomes.set(key, outcome);
+    return outcome;
+  }
+
+  /** Empty if the tool can't list them. */
+  async listReleases(file: string, name: string): Promise<readonly Release[]> {
+    const source = this.sources.get(file);
+    const key = `${file}\n${name}`;
+    if (source?.tool.listReleases && !this.releases.has(key)) {
+      const listed = await source.tool.listReleases(this.context(source), name).catch((error: unknown) => {
+        this.toObstacle(error);
+        return [];
+      });
+      this.releases.set(key, listed);
+    }
+    return this.releases.get(key) ?? [];
+  }
+
+  private async runAnew(moves: readonly Move[]): Promise<Outcome | Obstacle> {
+    const baseline = await this.baseline();
+    const edits = moves.flatMap((move) => move.edits);
+    try {
+      await this.prepare(
+        moves,
+        edits,
+        moves.flatMap(({ limits = [] }) => limits),
+      );
+      const outcome = { changes: await this.listChanges(edits), state: await this.scanCopy() };
+      const damage = [...this.sources.keys()].map((file) =>
+        findDamage(baseline.state(file), outcome.state(file), moves),
+      );
+      return damage.find(Boolean) ?? outcome;
+    } catch (error) {
+      return this.toObstacle(error);
+    }
+  }
+
+  private async prepare(
+    moves: readonly Move[],
+    edits: readonly ManifestEdit[],
+    limits: readonly ManifestEdit[],
+  ): Promise<void> {
+    const updates = indexBy(moves, ({ source }) => [source]);
+    const lock = async (given: readonly ManifestEdit[], isUpdate: boolean): Promise<void> => {
+      await this.writeEdits(given, [...edits, ...limits]);
+      for (const [file, source] of this.sources) {
+        const own = (isUpdate && updates.get(file)) || [];
+        // An edit of a shared file can concern any of the projects.
+        if (own.length > 0 || edits.length + limits.length > 0 || moves.length === 0) {
+          const distinct = distinctBy(
+            own.flatMap((move) => move.updates),
+            ({ name, version }) => `${name} ${version}`,
+          );
+          await source.tool.lock(this.context(source), distinct);
+        }
+      }
+    };
+    await this.copy.reset();
+    await lock([...edits, ...limits], true);
+    if (limits.length > 0) {
+      await lock(edits, false);
+    }
+  }
+
+  /** @param all The files of these are written too, which undoes their earlier edits. */
+  private async writeEdits(edits: readonly ManifestEdit[], all: readonly ManifestEdit[]): Promise<void> {
+    for (const file of new Set(all.map((edit) => edit.file))) {
+      const own = edits.filter((edit) => edit.file === file);
+      await this.copy.write(file, editManifest(this.readPlanned(file) ?? '', own));
+    }
+  }
+
+  /** The text that an edit's offsets are for. */
+  private readPlanned(file: string): string | undefined {
+    return [...this.sources.values()][0]?.project.readText(file);
+  }
+
+  private async listChanges(edits: readonly ManifestEdit[]): Promise<FileChange[]> {
+    const edited = new Set(edits.map(({ file }) => file));
+    const changes: FileChange[] = [];
+    for (const file of new Set([...edited, ...(await this.copy.listChanged())])) {
+      const bytes = this.copy.originals.get(file)?.bytes;
+      const before = (edited.has(file) ? this.readPlanned(file) : bytes && decodeText(bytes)) ?? null;
+      const after = await this.copy.read(file);
+      if (after !== undefined && after !== before && !kindOfFile(file)?.isBuildOutput) {
+        changes.push({ file, before, after });
+      }
+    }
+    return changes;
+  }
+
+  private async scanCopy(): Promise<Outcome['state']> {
+    const { copy, options } = this;
+    const { ports, options: scanned, inventory } = this.snapshot;
+    const files = new Set([...this.sources.values()].flatMap(({ owner }) => owner.files));
+    const root = copy.tempPath('');
+    const ask = createToolAsker({ ...options, roots: [root, ...(options.roots ?? [])] });
+    const present = await Promise.all(
+      [...files].map(async (file) => ((await copy.read(file)) === undefined ? [] : file)),
+    );
+    const result = await scan(
+      {
+        ...ports,
+        files: undefined,
+        askTool: (project, question) =>
+          question === 'graph' && !isAcceptedGap(project.reason)
+            ? ask(project, question)
+            : Promise.resolve({ resolutions: [], problems: [] }),
+      },
+      {
+        locations: present.flat().map((file) => ({ path: copy.pathTo(file) })),
+        roots: [root],
+        base: root,
+        scoring: scanned.scoring,
+        dependencies: scanned.dependencies,
+        privatePackages: inventory.privateNames ?? scanned.privatePackages,
+        isPlainList: true,
+      },
+    );
+    options.signal?.throwIfAborted();
+    if (result.coverage.uncheckedPackages.some(({ cause }) => cause === 'no-advisories')) {
+      throw new UncheckedTrial('failed', 'The advisories for the result of the trial are unavailable.');
+    }
+    return memoize((file: string) => {
+      const copied = copy.pathTo(file);
+      const project = findProject(result.inventory, copied);
+      const source = this.sources.get(file)?.source;
+      if (!project || !source) {
+        throw new ToolError('failed', `${path.basename(file)} is missing after the trial.`);
+      }
+      const nodes = project.graph.nodes.filter(isFixedBy({ file: copied, content: source.content }));
+      const places = new Set<string | null>(nodes.map((node) => node.file));
+      return new SourceState(
+        project,
+        nodes,
+        result.findings.filter((each) => places.has(each.file)),
+      );
+    });
+  }
+
+  /** Throws the error again unless a smaller change might do better. */
+  private toObstacle(error: unknown): Obstacle {
+    if (isKind(error, 'bad-input')) {
+      return { code: 'tool-error', output: [error.message] };
+    }
+    if (
+      !(error instanceof ToolError) ||
+      error instanceof UncheckedTrial ||
+      error.code !== 'failed' ||
+      UNREACHABLE.test(error.message)
+    ) {
+      throw error;
+    }
+    const isPeer = [...this.sources.values()].some(({ tool }) => tool.peerConflict?.test(error.message));
+    return { code: isPeer ? 'peer-conflict' : 'tool-error', output: [error.summary, ...error.lastLines] };
+  }
+}
+
+/** A trial proves nothing if its packages were not checked. */
+class UncheckedTrial extends ToolError {}
+
+/** Exit status 0 proves nothing, so the result must still be the same project, with all its packages known. */
+function findDamage(before: SourceState, after: SourceState, moves: readonly Move[]): Obstacle | undefined {
+  const listDirect = ({ graph, project }: SourceState, isTrusted: boolean): Set<string> =>
+    new Set([
+      ...graph.directEdges.flatMap(({ to, declaration }) => (isTrusted || declaration ? to.name : [])),
+      ...(project.completeness === 'complete' && isTrusted ? graph.nodes : []).flatMap(({ name, source }) =>
+        source === 'workspace' ? name : [],
+      ),
+    ]);
+  // A lockfile that is out of date lists what the manifests no longer have.
+  const wasComplete = before.project.completeness === 'complete';
+  const [old, now] = [listDirect(before, wasComplete), listDirect(after, true)];
+  const lost = [...old].filter((name) => !now.has(name) && after.copies(name).length === 0);
+  if (lost.length > 0) {
+    return { code: 'lost-packages', names: lost };
+  }
+  const { completeness, reason, problems } = after.project;
+  if (completeness !== 'complete' && !isAcceptedGap(reason)) {
+    const causes = problems.filter(({ isUnread, severity }) => isUnread === true || severity === 'error');
+    const output = causes
+      .slice(-1)
+      .flatMap((each) => [describeProblem(each), ...('lastLines' in each ? each.lastLines : [])]);
+    return { code: 'tool-error', output };
+  }
+  // For some tools, a direct reference is the way to override.
+  const overridden = new Set(moves.flatMap(({ action, name }) => (action === 'override' ? name : [])));
+  const added = [...now].filter((name) => wasComplete && !old.has(name) && !overridden.has(name));
+  return added.length > 0 ? { code: 'made-direct', names: added } : undefined;
+}

@@ -1,0 +1,351 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { DAY, HOUR } from '../../src/base/time';
+import { runCli, spawnCli } from '../support/cli';
+import { eventually } from '../support/eventually';
+import { IDS, startFeedServer } from '../support/feedServer';
+import {
+  advisoryId,
+  JAVASCRIPT_TOOLS,
+  lockedProject,
+  prettyJson,
+  type TrialProject,
+} from '../support/fixTrials';
+import { readFolder, tempFolder } from '../support/temp';
+
+const needs = (dependencies) => ({ dependencies });
+const FIXED = 'introduced 0, fixed 1.0.1';
+const summary = (rows) =>
+  rows
+    .map(
+      ({ action, name, to, targets, verified }) =>
+        `${action} ${name} ${to} [${targets.toSorted()}] ${verified}`,
+    )
+    .sort();
+
+describe('fix --verify and --apply, with the real package managers', () => {
+  let feeds;
+  let project: Awaited<ReturnType<typeof lockedProject>>;
+  const setUp = async (given: Omit<TrialProject, 'mirror'>) =>
+    (project = await lockedProject({ ...given, mirror: feeds.url }));
+
+  before(async () => (feeds = await startFeedServer()));
+  after(() => feeds.close());
+  afterEach(() => project?.registry.close());
+
+  for (const [tool, { lockfile }] of Object.entries(JAVASCRIPT_TOOLS)) {
+    it(`${tool}: takes the first change that clears each finding, and its frozen install accepts the result`, async () => {
+      const children = ['free', 'held', 'deep', 'forced', 'far', 'stuck'];
+      await setUp({
+        tool,
+        manifest: {
+          ...needs({ loose: '^1.0.0', ranged: '^1.0.0', pinned: '1.0.0', own: '1.0.0' }),
+          workspaces: ['apps/*'],
+        },
+        files: {
+          'apps/a/package.json': prettyJson({
+            name: 'a',
+            version: '1.0.0',
+            ...needs({ dead: '^1.0.0', old: '^1.0.0' }),
+          }),
+          ...(tool === 'pnpm' && { 'pnpm-workspace.yaml': 'packages:\n  - apps/*\n' }),
+        },
+        locked: {
+          ...Object.fromEntries([...children, 'own'].map((name) => [`${name}@1.0.0`, {}])),
+          'loose@1.0.0': needs({ free: '^1.0.0', stuck: '^1.0.0' }),
+          'ranged@1.0.0': needs({ held: '1.0.0' }),
+          'pinned@1.0.0': needs({ deep: '1.0.0' }),
+          'dead@1.0.0': needs({ forced: '1.0.0' }),
+          'old@1.0.0': needs({ far: '^1.0.0' }),
+        },
+        later: {
+          ...Object.fromEntries(['free', 'held', 'deep', 'forced'].map((name) => [`${name}@1.0.1`, {}])),
+          'forced@1.0.2': {},
+          'own@1.0.1': { withdrawn: true },
+          'own@1.0.2': {},
+          'own@1.1.0': {},
+          'far@2.0.0': {},
+          'ranged@1.1.0': needs({ held: '1.0.1' }),
+          'pinned@1.1.0': needs({ deep: '1.0.1' }),
+          'pinned@1.2.0-beta.1': needs({ deep: '1.0.1' }),
+          'old@2.0.0': needs({ far: '^2.0.0' }),
+          'old@3.0.0': needs({ far: '^2.0.0' }),
+        },
+        advisories: [
+          ...['free', 'held', 'deep', 'forced', 'own'].map((name) => [name, FIXED]),
+          ['far', 'introduced 0, fixed 2.0.0'],
+          ['stuck', 'introduced 0'],
+        ],
+      });
+      const before = readFolder(project.cwd);
+      const { json, status, stderr } = await project.fix('--apply');
+      assert.deepEqual(
+        summary(json()),
+        [
+          'none stuck null [stuck] false',
+          'override forced 1.0.2 [forced] true',
+          'refresh free 1.0.1 [free] true',
+          'upgrade old 2.0.0 [far] true',
+          'upgrade own 1.0.2 [own] true',
+          'upgrade pinned 1.1.0 [deep] true',
+          'upgrade ranged 1.1.0 [held] true',
+        ],
+        stderr + JSON.stringify(json().map(({ notes }) => notes)),
+      );
+      const row = (name) => json().find((each) => each.name === name);
+      assert.deepEqual(
+        [status, row('ranged').changed, row('ranged').clears, row('old').major, row('old').applied],
+        [0, 2, [advisoryId(1)], true, false],
+      );
+      assert.match(stderr, /install the dependencies, and run your tests/);
+      assert.deepEqual(JSON.parse(project.read('package.json')).dependencies, {
+        loose: '^1.0.0',
+        ranged: '^1.0.0',
+        pinned: '1.1.0',
+        own: '1.0.2',
+      });
+      const written = Object.entries(readFolder(project.cwd)).flatMap(([file, text]) =>
+        before[file] === text ? [] : file,
+      );
+      assert.deepEqual(
+        written.filter((file) => file !== 'pnpm-workspace.yaml').sort(),
+        [lockfile, 'package.json'].sort(),
+      );
+      assert.deepEqual(await project.listFindings(), ['far 1.0.0', 'stuck 1.0.0']);
+      assert.deepEqual(
+        fs.readdirSync(project.scratch).filter((name) => name.startsWith('cve-lens')),
+        [],
+      );
+
+      await project.fix('--apply', '--only', 'old');
+      assert.deepEqual(await project.listFindings(), ['stuck 1.0.0']);
+      const locked = project.read(lockfile);
+      await project.installFrozen();
+      assert.equal(project.read(lockfile), locked);
+    });
+
+    it(`${tool}: offers to remove an override that is no longer needed${tool === 'npm' ? '' : ' @slow'}`, async () => {
+      const overrides = { free: '^1.0.1', forced: '^1.0.1' };
+      const settings = { npm: { overrides }, pnpm: { pnpm: { overrides } } }[tool] ?? {
+        resolutions: overrides,
+      };
+      await setUp({
+        tool,
+        manifest: { ...needs({ top: '^1.0.0' }), ...settings },
+        locked: {
+          'free@1.0.1': {},
+          'forced@1.0.0': {},
+          'forced@1.0.1': {},
+          'top@1.0.0': needs({ free: '^1.0.0', forced: '1.0.0' }),
+        },
+        advisories: [
+          ['free', FIXED],
+          ['forced', FIXED],
+        ],
+      });
+      const manifest = project.read('package.json');
+      assert.deepEqual(summary((await project.fix('--apply')).json()), ['remove-override free null [] true']);
+      assert.equal(project.read('package.json'), manifest);
+      await project.fix('--apply', '--only', 'free');
+      assert.deepEqual(project.read('package.json').match(/free|forced/g), ['forced']);
+      assert.deepEqual(await project.listFindings(), []);
+      await project.installFrozen();
+    });
+  }
+
+  const AGE_RULES = {
+    npm: { '.npmrc': 'min-release-age=2\n' },
+    pnpm: { 'pnpm-workspace.yaml': 'minimumReleaseAge: 2880\n' },
+    'yarn 4': { '.yarnrc.yml': 'npmMinimalAgeGate: 2d\n' },
+  };
+  for (const [tool, files] of Object.entries(AGE_RULES)) {
+    it(`${tool}: says until when a release-age rule holds the fix back, and writes no exception`, async function () {
+      const published = Date.now() - HOUR;
+      await setUp({
+        tool,
+        manifest: needs({ young: '1.0.0' }),
+        files,
+        locked: { 'young@1.0.0': {} },
+        later: { 'young@1.0.1': { published: new Date(published).toISOString() } },
+        advisories: [['young', FIXED]],
+      });
+      if (tool === 'npm' && !(await project.run('npm config list -l')).includes('min-release-age = null')) {
+        this.skip();
+      }
+      const before = readFolder(project.cwd);
+      const [{ notes, verified, clears }] = (await project.fix('--apply')).json();
+      assert.deepEqual([verified, clears, readFolder(project.cwd)], [false, [], before]);
+      assert.match(
+        notes[0],
+        new RegExp(
+          `1.0.1 back until ${new Date(published + 2 * DAY).toISOString().slice(0, 16).replace('T', ' ')}`,
+        ),
+      );
+    });
+  }
+
+  it('updates one parent for all the findings below it, in one run, and changes nothing without --apply', async () => {
+    const children = ['a', 'b', 'c'];
+    const at = (version) => Object.fromEntries(children.map((name) => [name, version]));
+    const releases = (version) => Object.fromEntries(children.map((name) => [`${name}@${version}`, {}]));
+    await setUp({
+      manifest: needs({ web: '^1.0.0' }),
+      locked: { ...releases('1.0.0'), 'web@1.0.0': needs(at('1.0.0')) },
+      later: { ...releases('1.0.1'), 'web@1.4.0': needs(at('1.0.1')) },
+      advisories: children.map((name) => [name, FIXED]),
+    });
+    const before = readFolder(project.cwd);
+    const rows = (await project.fix('--verify')).json();
+    assert.deepEqual(
+      [summary(rows), rows[0].changed, rows[0].clears.length],
+      [['upgrade web 1.4.0 [a,b,c] true'], 4, 3],
+    );
+    assert.deepEqual([project.runs().length, readFolder(project.cwd)], [1, before]);
+  });
+
+  it('rejects a step that adds a finding as bad as the one that it clears, and shows a lesser one', async () => {
+    await setUp({
+      manifest: needs({ bad: '1.0.0', fair: '1.0.0' }),
+      locked: { 'bad@1.0.0': {}, 'fair@1.0.0': {} },
+      later: {
+        'worse@1.0.0': {},
+        'minor@1.0.0': {},
+        'bad@1.0.1': needs({ worse: '1.0.0' }),
+        'fair@1.0.1': needs({ minor: '1.0.0' }),
+      },
+      advisories: [
+        ['bad', FIXED, IDS.likely],
+        ['fair', FIXED, IDS.likely],
+        ['worse', 'introduced 0', IDS.exploited],
+        ['minor', 'introduced 0', IDS.unlikely],
+      ],
+    });
+    const [fair, bad] = (await project.fix('--apply')).json();
+    assert.deepEqual(
+      [fair.name, fair.introduces, bad.action, bad.verified],
+      ['fair', [IDS.unlikely], 'none', false],
+    );
+    assert.match(bad.notes[0], new RegExp(`adds ${IDS.exploited}`));
+    assert.deepEqual(await project.listFindings(), ['bad 1.0.0', 'minor 1.0.0']);
+  });
+
+  it('says why not: a bundled copy, a peer conflict, and a fix that is not published', async () => {
+    await setUp({
+      manifest: needs({ kit: '^1.0.0', core: '1.0.0', plugin: '1.0.0', lost: '1.0.0' }),
+      locked: {
+        'inner@1.0.0': {},
+        'kit@1.0.0': {
+          ...needs({ inner: '^1.0.0' }),
+          manifest: { bundleDependencies: ['inner'] },
+          files: { 'node_modules/inner/package.json': prettyJson({ name: 'inner', version: '1.0.0' }) },
+        },
+        'core@1.0.0': {},
+        'plugin@1.0.0': { manifest: { peerDependencies: { core: '1.0.0' } } },
+        'lost@1.0.0': {},
+      },
+      later: { 'inner@1.0.1': {}, 'core@1.0.1': {} },
+      advisories: ['inner', 'core', 'lost'].map((name) => [name, FIXED]),
+    });
+    const rows = (await project.fix('--verify')).json();
+    const reason = (name) => rows.find((row) => row.name === name).notes[0];
+    assert.deepEqual(
+      rows.map(({ clears, verified }) => [clears, verified]),
+      Array(3).fill([[], false]),
+    );
+    assert.match(reason('inner'), /bundled in kit/);
+    assert.match(reason('core'), /peer dependency/);
+    assert.match(reason('lost'), /does not have the fixed version 1\.0\.1/);
+  });
+
+  it('finds the version that an advisory does not name, and keeps an open range on its major version', async () => {
+    await setUp({
+      manifest: needs({ last: '1.0.0', top: '1.0.0', open: '>=1.0.0' }),
+      locked: { 'last@1.0.0': {}, 'open@1.0.0': {}, 'leaf@1.0.0': {}, 'top@1.0.0': needs({ leaf: '1.0.0' }) },
+      later: { 'last@1.0.1': {}, 'last@1.0.2': {}, 'leaf@1.2.0': {}, 'open@1.0.1': {}, 'open@2.0.0': {} },
+      advisories: [
+        ['last', 'introduced 0, last_affected 1.0.1'],
+        ['leaf', 'introduced 0, last_affected 1.0.1'],
+        ['open', FIXED],
+      ],
+    });
+    assert.deepEqual(summary((await project.fix('--apply')).json()), [
+      'override leaf 1.2.0 [leaf] true',
+      'upgrade last 1.0.2 [last] true',
+      'upgrade open 1.0.1 [open] true',
+    ]);
+    assert.equal(JSON.parse(project.read('package.json')).dependencies.open, '>=1.0.0');
+    await project.installFrozen();
+  });
+
+  describe('when the trial cannot be made or kept', () => {
+    const wrapNpm = (script: string) => {
+      const bin = tempFolder({
+        npm: `#!/bin/sh\n${script}\nPATH='${project.registry.env.PATH}' exec npm "$@"\n`,
+      });
+      fs.chmodSync(path.join(bin, 'npm'), 0o755);
+      return {
+        ...project.options,
+        env: { ...project.options.env, PATH: bin + path.delimiter + project.options.env.PATH },
+      };
+    };
+    const APPLY = ['fix', '--level', 'unlikely', '--json', '--apply'];
+    let before;
+
+    beforeEach(async () => {
+      await setUp({
+        manifest: { ...needs({ own: '^1.0.0' }), workspaces: ['app'] },
+        files: {
+          'app/package.json': prettyJson({ name: 'app', version: '1.0.0', ...needs({ other: '1.0.0' }) }),
+        },
+        locked: { 'own@1.0.0': {}, 'other@1.0.0': {} },
+        later: { 'own@1.0.1': {} },
+        advisories: [['own', FIXED]],
+      });
+      before = readFolder(project.cwd);
+    });
+
+    it('gives the unverified plan if the tool is missing', async () => {
+      const { json, status } = await runCli(APPLY, {
+        ...project.options,
+        env: { ...project.options.env, PATH: tempFolder() },
+      });
+      assert.deepEqual(
+        [status, summary(json()), readFolder(project.cwd)],
+        [2, ['upgrade own 1.0.1 [own] null'], before],
+      );
+      assert.match(json()[0].notes.at(-1), /npm is not installed/);
+    });
+
+    it("gives the tool's last lines if the registry is unavailable", async () => {
+      await project.registry.close();
+      const { json, status, stderr } = await project.fix('--apply');
+      assert.deepEqual([status, json()[0].verified, readFolder(project.cwd)], [2, false, before]);
+      assert.match(stderr, /ECONNREFUSED/);
+    });
+
+    it('fails a trial that loses a member of the workspace, although the tool exits with 0', async () => {
+      const [{ verified, notes }] = (await runCli(APPLY, wrapNpm('rm -rf app'))).json();
+      assert.deepEqual([verified, readFolder(project.cwd)], [false, before]);
+      assert.match(notes[0], /dropped .*other/);
+    });
+
+    it('writes nothing if a manifest was edited during the trial', async () => {
+      const { status, stderr } = await runCli(APPLY, wrapNpm(`echo >>'${project.cwd}/app/package.json'`));
+      assert.deepEqual([status, project.read('package-lock.json')], [2, before['package-lock.json']]);
+      assert.match(stderr, /app\/package\.json: It has changed/);
+    });
+
+    it('leaves nothing behind when it is cancelled', async () => {
+      const mark = path.join(tempFolder(), 'started');
+      const child = spawnCli(APPLY, wrapNpm(`touch '${mark}'; sleep 60`));
+      const closed = new Promise((resolve) => child.on('close', resolve));
+      await eventually(() => assert.ok(fs.existsSync(mark)));
+      child.kill('SIGINT');
+      assert.deepEqual(
+        [await closed, fs.readdirSync(project.scratch), readFolder(project.cwd)],
+        [2, [], before],
+      );
+    });
+  });
+});
