@@ -2,6 +2,7 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
+import noEcosystemName from './scripts/noEcosystemName.js';
 import noImportCycle from './scripts/noImportCycle.js';
 
 /** A folder may import only the folders before it. See docs/architecture.md. */
@@ -70,7 +71,7 @@ export default defineConfig(
     files: ['src/**/*.{ts,tsx}'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
-    plugins: { local: { rules: { 'no-import-cycle': noImportCycle } } },
+    plugins: { local: { rules: { 'no-import-cycle': noImportCycle, 'no-ecosystem-name': noEcosystemName } } },
     rules: {
       'local/no-import-cycle': 'error',
       eqeqeq: ['error', 'always', { null: 'ignore' }],
@@ -82,5 +83,6 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
+  { files: ['src/**/*.{ts,tsx}'], ignores: ['src/ecosystems/**'], rules: { 'local/no-ecosystem-name': 'error' } },
   FOLDERS.map(importRule),
 );

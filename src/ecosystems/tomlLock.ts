@@ -66,6 +66,15 @@ export function readTomlLock(text: string, format: TomlLockFormat): Listing {
   return { entries, problems: isCutOff ? [cutOffProblem(text)] : [] };
 }
 
+/** Where a package's hashes come after all that matters, the last one lacks them if the file was cut off in it. */
+export function lacksLastHashes(text: string, entries: readonly Entry[]): boolean {
+  const others = entries.filter(({ source }) => source === 'registry');
+  const last = others.pop();
+  // An index need not give hashes for its files.
+  const lacksFiles = last?.hashes?.length === 0 && !text.includes('url = ', last.span.end);
+  return lacksFiles && last === entries.at(-1) && others.length > 0 && others.every(({ hashes }) => hashes?.length);
+}
+
 function* parseInParts(text: string, tableName: string): Generator<{ root: SyntaxNode; offset: number }> {
   for (let offset = 0; offset < text.length;) {
     const end = text.indexOf(`\n[[${tableName}]]`, offset + PART_LENGTH) + 1 || text.length;

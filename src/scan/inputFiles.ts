@@ -40,7 +40,7 @@ export async function findInputFiles(
       }
       // An SBOM's name says little: it may hold vulnerabilities, or be a scanner's report on an SBOM.
       const mayBeReport =
-        isReport(file) || !listsDependencies || (named && kindOfFile(file)?.format === 'bom.json');
+        isReport(file) || !listsDependencies || (named && kindOfFile(file)?.ecosystem === null);
       if (mayBeReport && (named || !isSameFile(file, outputFile))) {
         reports.set(file, reports.get(file)?.named ? { file, named: true } : each);
       }

@@ -7,7 +7,7 @@ import { packageNameKey } from '../../src/ecosystems/names';
 import { program } from '../support/programs';
 import { sharedPath } from '../support/shared';
 import { ROOT, tempFolder } from '../support/temp';
-import { SAMPLES } from '../unit/dependencies/samples';
+import { SAMPLES } from '../unit/ecosystems/samples';
 
 const label = ({ ecosystem, name, version }) =>
   `${ecosystem} ${packageNameKey(ecosystem, name)} ${version.replace(/^v/, '')}`;

@@ -1,6 +1,6 @@
 import { stringAt, stringsAt } from '../../syntax/tree';
 import type { Listing } from '../dependency';
-import { readTomlLock } from '../tomlLock';
+import { lacksLastHashes, readTomlLock } from '../tomlLock';
 
 export function readCargoLock(text: string): Listing {
   return readTomlLock(text, {
@@ -12,15 +12,7 @@ export function readCargoLock(text: string): Listing {
     },
     readRegistry: (entry) => stringAt(entry, 'source'),
     hashesOf: (entry) => [stringAt(entry, 'checksum') ?? []].flat().map((hex) => `sha256:${hex}`),
-    isCutOff(entries) {
-      const published = entries.filter(({ source }) => source === 'registry');
-      const lacksChecksum =
-        published.at(-1)?.hashes?.length === 0 && published.some(({ hashes }) => hashes?.length);
-      return (
-        lacksChecksum ||
-        (text.includes('@generated') && entries.every(({ source }) => source !== 'workspace'))
-      );
-    },
+    isCutOff: (entries) => lacksLastHashes(text, entries) || (text.includes('@generated') && entries.every(({ source }) => source !== 'workspace')),
     needsOf: (entry) =>
       stringsAt(entry, 'dependencies').map((need) => ({ key: need.split(' ', 2).join(' ') })),
   });

@@ -27,10 +27,9 @@ export function readYarnLock(text: string): Listing {
   const known = new Set(entries.flatMap(({ keys }) => keys));
   // Where `resolutions` overrides a range, Berry lists the package under the new one only.
   const resolved = (need: string): string => (known.has(need) ? need : nameOnly(need));
+  const published = blocks.filter((_, at) => entries[at]?.source === 'registry');
   const last = blocks.at(-1);
-  const lacksEnd =
-    !last?.isWhole && entries.at(-1)?.source === 'registry' && blocks.some(({ isWhole }) => isWhole);
-  const isCutOff = last && (last.version === undefined || lacksEnd);
+  const isCutOff = last && (last.version === undefined || (last === published.at(-1) && lacksEnd(published)));
   return {
     problems: isCutOff ? [cutOffProblem(text)] : [],
     entries: entries.map((entry) => ({
@@ -38,6 +37,12 @@ export function readYarnLock(text: string): Listing {
       needs: entry.needs?.map((need) => ({ ...need, key: resolved(need.key) })),
     })),
   };
+}
+
+/** Whether the last block lacks a field that all the others have. */
+function lacksEnd(blocks: readonly Block[]): boolean {
+  const tests = [({ isWhole }: Block) => isWhole, ({ hashes }: Block) => hashes?.at(-1)?.endsWith('=')];
+  return blocks.length > 1 && tests.some((has) => blocks.findIndex((block) => !has(block)) === blocks.length - 1);
 }
 
 function berryBlocks(text: string): Block[] {

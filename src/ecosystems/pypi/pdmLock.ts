@@ -1,7 +1,7 @@
 import { itemsAt, nodeAt, stringAt, stringsAt } from '../../syntax/tree';
 import type { Listing } from '../dependency';
 import { isDevExtra, isPreinstalled, listHashes, pythonKey, readPep508, sourceOfLocation } from './pep508';
-import { readTomlLock } from '../tomlLock';
+import { lacksLastHashes, readTomlLock } from '../tomlLock';
 
 export function readPdmLock(text: string): Listing {
   return readTomlLock(text, {
@@ -21,6 +21,7 @@ export function readPdmLock(text: string): Listing {
           mayBeUnlocked: mayBeUnlocked === true || isPreinstalled(name),
         })),
     hashesOf: (entry) => listHashes(itemsAt(entry, 'files')),
+    isCutOff: (entries) => lacksLastHashes(text, entries),
     isDev(entry) {
       // Any other group may be an extra. Only the manifest tells.
       const groups = stringsAt(entry, 'groups');

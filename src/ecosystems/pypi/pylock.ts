@@ -1,7 +1,7 @@
 import { itemsAt, membersAt, nodeAt, stringAt } from '../../syntax/tree';
 import type { Listing } from '../dependency';
 import { isDevExtra, pythonKey, pythonNeed } from './pep508';
-import { readTomlLock } from '../tomlLock';
+import { lacksLastHashes, readTomlLock } from '../tomlLock';
 
 /** The standard lockfile of PEP 751. */
 export function readPylock(text: string): Listing {
@@ -22,6 +22,7 @@ export function readPylock(text: string): Listing {
       [nodeAt(entry, 'sdist'), ...itemsAt(entry, 'wheels')]
         .flatMap((file) => membersAt(file, 'hashes'))
         .map(({ key, value }) => `${key}:${stringAt(value) ?? ''}`),
+    isCutOff: (entries) => lacksLastHashes(text, entries),
     isDev(entry) {
       const marker = stringAt(entry, 'marker') ?? '';
       const groups = [...marker.matchAll(/["']([\w.-]+)["'] in (?:dependency_groups|extras)/g)];

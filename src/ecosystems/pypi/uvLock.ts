@@ -1,7 +1,7 @@
 import { itemsAt, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
 import type { Listing, Need } from '../dependency';
 import { isDevExtra, listHashes, pythonKey, pythonNeed } from './pep508';
-import { readTomlLock } from '../tomlLock';
+import { lacksLastHashes, readTomlLock } from '../tomlLock';
 
 export function readUvLock(text: string): Listing {
   return readTomlLock(text, {
@@ -27,7 +27,7 @@ export function readUvLock(text: string): Listing {
     readRegistry: (entry) => stringAt(entry, 'source', 'registry'),
     hashesOf: (entry) => listHashes([nodeAt(entry, 'sdist'), ...itemsAt(entry, 'wheels')]),
     // The project itself is one of the packages, unless it has only a workspace or dependency groups.
-    isCutOff: (entries) =>
+    isCutOff: (entries) => lacksLastHashes(text, entries) ||
       /^requires-python/m.test(text) &&
       !/^\[manifest\b/m.test(text) &&
       entries.every(({ source }) => source !== 'workspace'),

@@ -8,7 +8,7 @@ import { InventoryReader } from '../../../src/inventory/inventory';
 import { inventoryOfPaths } from '../../../src/inventory/paths';
 import { runCli } from '../../support/cli';
 import { tempFolder } from '../../support/temp';
-import { NPM_LOCKFILES, PACKAGE_JSON, SAMPLES } from './samples';
+import { NPM_LOCKFILES, PACKAGE_JSON, SAMPLES } from '../ecosystems/samples';
 
 const filesOf = (...titles) =>
   Object.fromEntries(titles.map((title) => [SAMPLES[title].file, SAMPLES[title].text]));

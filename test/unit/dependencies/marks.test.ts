@@ -5,7 +5,7 @@ import { placeMarks } from '../../../src/inventory/marks';
 import { ParsedFiles } from '../../../src/inventory/parsedFiles';
 import { EMPTY_INVENTORY } from '../../../src/model/inventory';
 import { tempFolder } from '../../support/temp';
-import { NPM_LOCKFILES, PACKAGE_JSON, SAMPLES } from './samples';
+import { NPM_LOCKFILES, PACKAGE_JSON, SAMPLES } from '../ecosystems/samples';
 
 const filesOf = (...titles) =>
   Object.fromEntries(titles.map((title) => [SAMPLES[title].file, SAMPLES[title].text]));

@@ -11,7 +11,7 @@ import { IDS, startFeedServer } from '../../support/feedServer';
 import { listen } from '../../support/loopback';
 import { openPipeline } from '../../support/pipeline';
 import { tempFolder } from '../../support/temp';
-import { PACKAGE_JSON, SAMPLES } from './samples';
+import { PACKAGE_JSON, SAMPLES } from '../ecosystems/samples';
 
 const ADVISORY = 'GHSA-aaaa-bbbb-cccc';
 const NPM_PROJECT = { 'package.json': PACKAGE_JSON, 'package-lock.json': SAMPLES['npm 3'].text };

@@ -25,7 +25,7 @@ import {
 } from '../../support/maven';
 import { npmLockfile, trivyReport } from '../../support/scans';
 import { tempFolder } from '../../support/temp';
-import { NPM_LOCKFILES, PACKAGE_JSON, SAMPLES } from '../dependencies/samples';
+import { NPM_LOCKFILES, PACKAGE_JSON, SAMPLES } from '../ecosystems/samples';
 import { usePlanner } from './planner';
 
 const samples = (...titles) =>
