@@ -83,6 +83,10 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
-  { files: ['src/**/*.{ts,tsx}'], ignores: ['src/ecosystems/**'], rules: { 'local/no-ecosystem-name': 'error' } },
+  {
+    files: ['src/**/*.{ts,tsx}'],
+    ignores: ['src/ecosystems/**'],
+    rules: { 'local/no-ecosystem-name': 'error' },
+  },
   FOLDERS.map(importRule),
 );

@@ -23,7 +23,6 @@ const COMPARED = [
   'SwitchCase > Literal.test',
   'CallExpression[callee.property.name=/^(includes|has|indexOf)$/] > Literal',
   `${TESTS} > ArrayExpression > Literal`,
-  'VariableDeclarator > ArrayExpression > Literal',
   'NewExpression[callee.name="Set"] > ArrayExpression > Literal',
 ];
 

@@ -169,7 +169,11 @@ async function matchWithOsv(
   );
   const stale = results.flatMap((result) => result.stale);
   problems.push(...staleAnswerProblems(stale, maxAgeDays));
-  if (results.some(({ used, notChecked }) => used.ecosystem === 'NuGet' && !notChecked)) {
+  if (
+    results.some(
+      ({ used, notChecked }) => findEcosystem(used.ecosystem)?.names.isOsvCaseUnknown && !notChecked,
+    )
+  ) {
     problems.push({ code: 'nuget-letter-case', severity: 'note' });
   }
   const sent = results.filter(({ wasSent }) => wasSent).map(({ used }) => `${used.ecosystem} ${used.name}`);

@@ -1,5 +1,5 @@
 import { splitPath } from '../base/paths';
-import { ECOSYSTEMS } from '.';
+import { ECOSYSTEM_NAMES, ECOSYSTEMS } from '.';
 import type { FileKind } from './fileFormat';
 import { SBOM_FORMATS } from './sbom/meta';
 import { OTHER_FILES } from './unsupported';
@@ -52,6 +52,12 @@ const matchUnsupported = nameMatcher(UNSUPPORTED_NAMES);
 
 export function findUnsupportedKind(path: string): UnsupportedKind | undefined {
   return kindOfFile(path) ? undefined : matchUnsupported(path);
+}
+
+/** The ecosystems whose packages a project can have. Those of an SBOM, which has none of its own, are any. */
+export function ecosystemsHeldBy(ecosystem: string | null): readonly string[] {
+  const held = ecosystem === null ? 'any' : (OTHER_FILES[ecosystem]?.holds ?? [ecosystem]);
+  return held === 'any' ? ECOSYSTEM_NAMES : held;
 }
 
 /** Whether the inventory should be given this file. */

@@ -45,6 +45,8 @@ export type Readers<Meta extends Pick<EcosystemMeta, 'formats'> = EcosystemMeta>
 export interface UnsupportedFiles {
   readonly lockfiles?: readonly string[];
   readonly manifests?: readonly string[];
+  /** Of a tool that is no ecosystem itself: the ecosystems whose packages its files can list. */
+  readonly holds?: readonly EcosystemName[] | 'any';
   /** For a glob that unrelated files match too: what shows that a file lists packages. */
   readonly content?: Readonly<Record<string, RegExp>>;
 }
@@ -61,6 +63,8 @@ export interface NameRules {
   readonly osvSpellings?: (name: string) => [string, ...string[]];
   /** Another key that some advisories give the package, and that other packages may share. */
   readonly shortKey?: (name: string) => string;
+  /** The registry ignores letter case, and OSV's spelling can only be guessed. */
+  readonly isOsvCaseUnknown?: boolean;
   /** The names that advisories use for the language itself, whose version no dependency file fixes. */
   readonly toolchain?: readonly string[];
   /** A package URL changes the name, so an SBOM's own name for the package is the better one. */

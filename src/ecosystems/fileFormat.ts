@@ -28,6 +28,8 @@ export interface FileFormat {
   readonly withoutLockfile?: 'pins-only' | 'declared-only';
   /** Of a manifest: it declares versions for the projects below it, and is no project itself. */
   readonly isShared?: boolean;
+  /** Linters report on it too, so a result that cites a CVE there need not be about a package. */
+  readonly isLinted?: boolean;
   /** All such files in one folder are of one project. */
   readonly isOnePerFolder?: boolean;
   /** Of a lockfile: it knows a dependency by its range, and does not say which are direct. */

@@ -72,7 +72,9 @@ export function lacksLastHashes(text: string, entries: readonly Entry[]): boolea
   const last = others.pop();
   // An index need not give hashes for its files.
   const lacksFiles = last?.hashes?.length === 0 && !text.includes('url = ', last.span.end);
-  return lacksFiles && last === entries.at(-1) && others.length > 0 && others.every(({ hashes }) => hashes?.length);
+  return (
+    lacksFiles && last === entries.at(-1) && others.length > 0 && others.every(({ hashes }) => hashes?.length)
+  );
 }
 
 function* parseInParts(text: string, tableName: string): Generator<{ root: SyntaxNode; offset: number }> {

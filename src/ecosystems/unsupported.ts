@@ -5,11 +5,12 @@ const CYCLONEDX = /cyclonedx\.org\/schema/;
 
 /** The well-known files of other ecosystems and tools, under OSV's name for the ecosystem where it has one. */
 export const OTHER_FILES: Readonly<Record<string, UnsupportedFiles>> = {
-  Bazel: { lockfiles: ['MODULE.bazel.lock'] },
+  Bazel: { holds: 'any', lockfiles: ['MODULE.bazel.lock'] },
   Carthage: { lockfiles: ['Cartfile.resolved'], manifests: ['Cartfile'] },
   CocoaPods: { lockfiles: ['Podfile.lock'], manifests: ['Podfile'] },
   ConanCenter: { lockfiles: ['conan.lock'], manifests: ['conanfile.txt', 'conanfile.py'] },
   Conda: {
+    holds: ['PyPI'],
     lockfiles: ['conda-lock.yml', 'pixi.lock'],
     manifests: ['environment.yml', 'environment.yaml'],
     content: { 'environment.yml': CONDA, 'environment.yaml': CONDA },
@@ -17,6 +18,7 @@ export const OTHER_FILES: Readonly<Record<string, UnsupportedFiles>> = {
   CPAN: { lockfiles: ['cpanfile.snapshot'], manifests: ['cpanfile'] },
   CRAN: { lockfiles: ['renv.lock', 'packrat.lock'] },
   CycloneDX: {
+    holds: 'any',
     lockfiles: ['*.cdx.xml'],
     manifests: ['bom.xml', '*sbom*.xml', '*cyclonedx.xml'],
     content: { 'bom.xml': CYCLONEDX, '*sbom*.xml': CYCLONEDX, '*cyclonedx.xml': CYCLONEDX },
@@ -28,6 +30,7 @@ export const OTHER_FILES: Readonly<Record<string, UnsupportedFiles>> = {
   Pub: { lockfiles: ['pubspec.lock'], manifests: ['pubspec.yaml'] },
   Shards: { lockfiles: ['shard.lock'] },
   SPDX: {
+    holds: 'any',
     lockfiles: ['*.spdx', '*.spdx.rdf', '*.spdx.rdf.xml', '*.spdx.yml', '*.spdx.yaml'],
     content: { '*.spdx': /\bpurl\b/ },
   },

@@ -3,7 +3,6 @@ import { expose } from 'comlink';
 import { advisoryJobs } from '../advisories/sync/jobs';
 import { copyJobs } from '../cve/copy/jobs';
 import { eraseServiceRows } from '../cve/eraseService';
-import { dependencyJobs } from '../inventory/jobs';
 import { tableJobs } from '../cve/lookUp/tableJobs';
 import { mentionJobs } from '../cve/mentions/jobs';
 import { suppressionJobs } from '../suppressions/jobs';
@@ -19,7 +18,6 @@ const jobs = {
   ...tableJobs,
   ...copyJobs,
   ...advisoryJobs,
-  ...dependencyJobs,
   ...suppressionJobs,
   ...mentionJobs,
   eraseServiceRows,

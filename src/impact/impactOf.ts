@@ -12,7 +12,7 @@ import type { Problem } from '../model/problems';
 import { formatDay } from '../base/time';
 import { listAdvisoryFixes, isAffected } from '../advisories/affected';
 import { packageNameKey } from '../ecosystems/names';
-import { compareVersions } from '../ecosystems/versions';
+import { compareVersions, versionKey } from '../ecosystems/versions';
 import type { AdvisoriesOfId } from '../advisories/find';
 import type { InputState, Snapshot } from '../scan/snapshot';
 import { affectedEcosystems, blockingProblems } from './problems';
@@ -145,8 +145,10 @@ function withFindings(
   for (const reported of findings.map(reportedPackage)) {
     const same = placeOf(reported)
       .flatMap((place) => byPlace.get(place) ?? [])
-      .filter(({ version, status }) =>
-        reported.version ? version === reported.version : status === 'affected',
+      .filter(({ ecosystem, version, status }) =>
+        reported.version
+          ? versionKey(ecosystem, version ?? '') === versionKey(ecosystem, reported.version)
+          : status === 'affected',
       );
     const { findingId, isSuppressed, fixedVersion, fixStatus } = reported;
     for (const used of same) {

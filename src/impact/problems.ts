@@ -1,24 +1,15 @@
-import { ECOSYSTEM_NAMES } from '../ecosystems';
+import { ECOSYSTEM_NAMES, findEcosystem } from '../ecosystems';
+import { ecosystemsHeldBy } from '../ecosystems/dependencyFiles';
 import type { EcosystemName } from '../model/findings';
 import type { ListedPackage } from '../model/impact';
-import type { Inventory, InventoryFile } from '../model/inventory';
+import type { Inventory, Project } from '../model/inventory';
 import { memoizeLast } from '../base/memoizeLast';
 import { isFailure, type Problem } from '../model/problems';
 import type { AdvisoriesOfId } from '../advisories/find';
 import type { InputState } from '../scan/snapshot';
+import { isAcceptedGap } from '../model/project';
 
 // The problems that rule out "not affected" and "not used".
-
-/** The files of these tools list packages of other ecosystems. */
-const ECOSYSTEMS_BY_TOOL = new Map<string | null, readonly string[]>([
-  [null, ECOSYSTEM_NAMES],
-  ['Bazel', ECOSYSTEM_NAMES],
-  ['CycloneDX', ECOSYSTEM_NAMES],
-  ['Conda', ['PyPI']],
-]);
-
-/** The Go vulnerability database's names for Go itself. */
-const GO_ITSELF = ['stdlib', 'toolchain'];
 
 interface Comparison {
   readonly found: AdvisoriesOfId;
@@ -39,23 +30,21 @@ export function blockingProblems(comparison: Comparison): Problem[] {
   const blockers = [...unknown, ...missingAdvisories(found, listed, inventory)];
   // A finding needs neither an advisory nor a dependency file.
   const basics = blockers.length > 0 || isAffected ? [] : nothingToCompare(listed, inventory, inputs);
-  return [...blockers, ...basics, ...unreadFiles(listed, inventory), ...inputs.problems].map((blocker) =>
+  return [...blockers, ...basics, ...projectGaps(listed, inventory), ...inputs.problems].map((blocker) =>
     isFailure(blocker) ? blocker : { ...blocker, severity: 'warning' },
   );
 }
 
-/** The ecosystems that the project uses, or may use in a file that was not read. */
-export const affectedEcosystems = memoizeLast(({ packages, files }: Inventory): EcosystemName[] => {
+/** The ecosystems that the projects use, or may use beyond what is known of them. */
+export const affectedEcosystems = memoizeLast(({ packages, projects }: Inventory): EcosystemName[] => {
   const used = new Set([
     ...packages.map(({ ecosystem }) => ecosystem),
-    ...files.filter(({ status }) => status !== 'read').flatMap(ecosystemsIn),
+    ...projects
+      .filter(({ completeness }) => completeness !== 'complete')
+      .flatMap(({ ecosystem }) => ecosystemsHeldBy(ecosystem)),
   ]);
   return ECOSYSTEM_NAMES.filter((ecosystem) => used.has(ecosystem));
 });
-
-function ecosystemsIn({ ecosystem }: InventoryFile): readonly string[] {
-  return ECOSYSTEMS_BY_TOOL.get(ecosystem) ?? [ecosystem ?? ''];
-}
 
 function missingAdvisories(
   { isComplete, isWithheld, databases, failure }: AdvisoriesOfId,
@@ -97,15 +86,24 @@ function nothingToCompare(
     : [];
 }
 
-function unreadFiles(listed: readonly ListedPackage[], { files, problems }: Inventory): Problem[] {
-  const ecosystems = new Set(listed.map(({ ecosystem }) => ecosystem));
-  const relevant = files.filter((file) => ecosystemsIn(file).some((held) => ecosystems.has(held)));
-  const unread = new Set(relevant.filter(({ status }) => status !== 'read').map(({ file }) => file));
-  const namesGo = listed.some(({ ecosystem, name }) => ecosystem === 'Go' && GO_ITSELF.includes(name));
-  return [
-    ...relevant
-      .filter(({ ecosystem }) => namesGo && ecosystem === 'Go')
-      .map(({ file }): Problem => ({ code: 'go-version-unknown', severity: 'warning', file })),
-    ...problems.filter(({ file = '', isUnread }) => isUnread && unread.has(file)),
-  ];
+/** The problems of each project that may install one of the packages without showing it. */
+function projectGaps(listed: readonly ListedPackage[], { projects }: Inventory): Problem[] {
+  return projects.flatMap((project) => {
+    const held = ecosystemsHeldBy(project.ecosystem);
+    const wanted = listed.filter(({ ecosystem }) => held.includes(ecosystem));
+    const toolchain = findEcosystem(project.ecosystem)?.names.toolchain;
+    const [file] = wanted.some(({ name }) => toolchain?.includes(name)) ? project.files : [];
+    const unknownToolchain: Problem[] = file
+      ? [{ code: 'go-version-unknown', severity: 'warning', file }]
+      : [];
+    const gaps = mayHideAny(project, wanted) ? project.problems.filter(({ isUnread }) => isUnread) : [];
+    return [...unknownToolchain, ...gaps];
+  });
+}
+
+function mayHideAny({ completeness, reason, graph }: Project, wanted: readonly ListedPackage[]): boolean {
+  // An environment has one version of a package, so a pin settles that package, and no other.
+  return reason === 'pins-only'
+    ? wanted.some(({ name }) => graph.find(name, null).length === 0)
+    : wanted.length > 0 && completeness !== 'complete' && !isAcceptedGap(reason);
 }

@@ -12,8 +12,6 @@ export interface Vulnerable {
 }
 
 export interface MarkRequest {
-  /** The workspace's folders. */
-  readonly roots?: readonly string[];
   readonly files: readonly string[];
   /** Also marks the manifest beside each lockfile, and the lockfiles beside each manifest. */
   readonly withPartners: boolean;

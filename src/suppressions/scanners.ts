@@ -35,7 +35,8 @@ export const OSV_SCANNER: Scanner = {
   matchesAliases: true,
 };
 
-export const PNPM: Scanner = {
+export const PNPM: Scanner & { readonly lockfile: string } = {
+  lockfile: 'pnpm-lock.yaml',
   name: /pnpm/i,
   formats: ['pnpmWorkspace', 'pnpmManifest'],
   fileName: 'pnpm-workspace.yaml',
@@ -87,7 +88,7 @@ const SCANNERS: readonly Scanner[] = [
 /** Undefined for a scanner with no ignore file, such as npm audit. */
 export function findScanner({ file }: LocatedFinding, { scanner }: ScannerMatch): Scanner | undefined {
   // pnpm's report has the shape of npm's.
-  const isPnpm = /^npm/i.test(scanner) && file !== null && path.basename(file) === 'pnpm-lock.yaml';
+  const isPnpm = /^npm/i.test(scanner) && file !== null && path.basename(file) === PNPM.lockfile;
   return isPnpm ? PNPM : SCANNERS.find(({ name }) => name.test(scanner));
 }
 

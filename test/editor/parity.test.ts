@@ -83,7 +83,7 @@ describe('the editor and `cve-lens check`', () => {
 
     await retry(async () => {
       const problems = JSON.stringify((await listInEditor()).problems);
-      for (const cause of [/does not read this Hex file/, /report from cargo audit/]) {
+      for (const cause of [/does not read this Shards file/, /report from cargo audit/]) {
         assert.match(stderr, cause);
         assert.match(problems, cause);
       }

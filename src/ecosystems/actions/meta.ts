@@ -7,6 +7,7 @@ export const ACTIONS_META = {
       role: 'manifest',
       withoutLockfile: 'declared-only',
       isOnePerFolder: true,
+      isLinted: true,
       names: ['action.yml', 'action.yaml', '.github/workflows/*.yml', '.github/workflows/*.yaml'],
       mayBeEmpty: true,
     },

@@ -12,7 +12,9 @@ export function readCargoLock(text: string): Listing {
     },
     readRegistry: (entry) => stringAt(entry, 'source'),
     hashesOf: (entry) => [stringAt(entry, 'checksum') ?? []].flat().map((hex) => `sha256:${hex}`),
-    isCutOff: (entries) => lacksLastHashes(text, entries) || (text.includes('@generated') && entries.every(({ source }) => source !== 'workspace')),
+    isCutOff: (entries) =>
+      lacksLastHashes(text, entries) ||
+      (text.includes('@generated') && entries.every(({ source }) => source !== 'workspace')),
     needsOf: (entry) =>
       stringsAt(entry, 'dependencies').map((need) => ({ key: need.split(' ', 2).join(' ') })),
   });

@@ -19,6 +19,8 @@ interface Block {
   readonly needs: { descriptor: string; kind?: Need['kind'] }[];
 }
 
+const WHOLE_HASH = /^(?:sha512-.{88}|sha1-.{28})$/;
+
 const SECTIONS = ['dependencies', 'optionalDependencies'];
 
 export function readYarnLock(text: string): Listing {
@@ -41,8 +43,13 @@ export function readYarnLock(text: string): Listing {
 
 /** Whether the last block lacks a field that all the others have. */
 function lacksEnd(blocks: readonly Block[]): boolean {
-  const tests = [({ isWhole }: Block) => isWhole, ({ hashes }: Block) => hashes?.at(-1)?.endsWith('=')];
-  return blocks.length > 1 && tests.some((has) => blocks.findIndex((block) => !has(block)) === blocks.length - 1);
+  const tests = [
+    ({ isWhole }: Block) => isWhole,
+    ({ hashes }: Block) => WHOLE_HASH.test(hashes?.at(-1) ?? ''),
+  ];
+  return (
+    blocks.length > 1 && tests.some((has) => blocks.findIndex((block) => !has(block)) === blocks.length - 1)
+  );
 }
 
 function berryBlocks(text: string): Block[] {

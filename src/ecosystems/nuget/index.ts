@@ -18,6 +18,7 @@ export const NUGET: Ecosystem = {
     example: 'Newtonsoft.Json',
     key: (name) => name.toLowerCase(),
     osvSpellings: likelySpellings,
+    isOsvCaseUnknown: true,
   },
   versions: { order: nugetOrder },
   ranges: { syntax: 'intervals', bareVersion: 'minimum' },

@@ -27,10 +27,11 @@ export function readUvLock(text: string): Listing {
     readRegistry: (entry) => stringAt(entry, 'source', 'registry'),
     hashesOf: (entry) => listHashes([nodeAt(entry, 'sdist'), ...itemsAt(entry, 'wheels')]),
     // The project itself is one of the packages, unless it has only a workspace or dependency groups.
-    isCutOff: (entries) => lacksLastHashes(text, entries) ||
-      /^requires-python/m.test(text) &&
-      !/^\[manifest\b/m.test(text) &&
-      entries.every(({ source }) => source !== 'workspace'),
+    isCutOff: (entries) =>
+      lacksLastHashes(text, entries) ||
+      (/^requires-python/m.test(text) &&
+        !/^\[manifest\b/m.test(text) &&
+        entries.every(({ source }) => source !== 'workspace')),
   });
 }
 

@@ -24,7 +24,7 @@ export function registerDependencies(
     const { findings: found, problems } = findings.current;
     if (!marks && found.length + problems.length > 0) {
       marks = import('./marks').then(
-        ({ DependencyMarks }) => new DependencyMarks(cveData, log, commands, findings, fixes),
+        ({ DependencyMarks }) => new DependencyMarks(log, commands, findings, fixes),
       );
       marks.catch(logError);
     }

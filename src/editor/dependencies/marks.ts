@@ -4,7 +4,6 @@ import { plainLabel } from '../../base/escape';
 import { describeProblem } from '../../model/problems';
 import { formatNumber, truncate } from '../../model/wording';
 import { command, type CommandRegistry } from '../commands';
-import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { LazyFixes } from '../fixes';
 import { isCodeLensEnabled } from '../settings';
@@ -34,13 +33,12 @@ export class DependencyMarks
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
-    cveData: CveData,
     log: vscode.LogOutputChannel,
     commands: CommandRegistry,
     private readonly findings: WorkspaceFindings,
     private readonly fixes: LazyFixes,
   ) {
-    const store = (this.store = new MarkStore(cveData, log, findings));
+    const store = (this.store = new MarkStore(log, findings));
     this.subscriptions = vscode.Disposable.from(
       store.onDidChange((file) => this.redraw([file])),
       findings.onDidChange(() => this.lensEmitter.fire()),

@@ -4,7 +4,6 @@ import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import { errorMessage } from '../../base/errors';
 import type { RatedFinding } from '../../model/findings';
 import { Task } from '../../base/task';
-import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { isOsvEnabled } from '../settings';
 import { groupByPackage, type RatedMark, rateMarks } from './groups';
@@ -12,7 +11,7 @@ import { type Edit, toEdit, followEdits, isSmall } from './places';
 
 const TYPING_PAUSE_MS = 400;
 
-/** The marks of each manifest and lockfile. A worker places them, and between its answers they follow edits. */
+/** The marks of each manifest and lockfile. The pipeline's thread places them, and between its answers they follow edits. */
 export class MarkStore implements vscode.Disposable {
   private readonly changeEmitter = new vscode.EventEmitter<string>();
   /** Gives the file whose marks have changed. */
@@ -33,7 +32,6 @@ export class MarkStore implements vscode.Disposable {
   );
 
   constructor(
-    private readonly cveData: CveData,
     private readonly log: vscode.LogOutputChannel,
     private readonly findings: WorkspaceFindings,
   ) {
@@ -68,7 +66,7 @@ export class MarkStore implements vscode.Disposable {
     return this.overLimit.has(file);
   }
 
-  /** What is known now, or else what the worker is about to say. */
+  /** What is known now, or else what that thread is about to say. */
   async in(document: vscode.TextDocument): Promise<readonly RatedMark[]> {
     const file = this.fileOf(document);
     if (file && !this.marks.has(file)) {
@@ -133,7 +131,6 @@ export class MarkStore implements vscode.Disposable {
       [...this.marks.keys()].forEach((file) => this.show(file, []));
       return;
     }
-    const engine = await this.cveData.engine();
     const open = vscode.workspace.textDocuments.filter((document) => this.fileOf(document));
     const texts = new Map(open.filter(isSmall).map((document) => [document.uri.fsPath, document.getText()]));
     const editsRead = new Map([...texts.keys()].map((file) => [file, new Set(this.unsaved.get(file))]));
@@ -141,12 +138,8 @@ export class MarkStore implements vscode.Disposable {
     const everyFile = [...open.map(({ uri }) => uri.fsPath), ...packages.map(({ file }) => file)];
     const withPartners = outdated === 'all';
     const files = [...new Set(withPartners ? everyFile : outdated)];
-    const roots = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
-    const results = await engine.workers.run(
-      'placeMarks',
-      { roots, files, withPartners, withUnchecked, texts, packages },
-      { signal: engine.signal },
-    );
+    const request = { files, withPartners, withUnchecked, texts, packages };
+    const results = await this.findings.call((pipeline) => pipeline.placeMarks(request));
 
     const gone = new Set(withPartners ? this.marks.keys() : []);
     for (const { file, marks } of results) {

@@ -20,6 +20,7 @@ import type { PrivateName } from '../../model/inventory';
 import { findProjectPrivateNames } from '../../scan/onePackage';
 import { memoizeLast } from '../../base/memoizeLast';
 import type { Inventory } from '../../model/inventory';
+import type { FileMarks, MarkRequest } from '../../inventory/markTypes';
 
 /** The main thread's part of the work. */
 export interface MainThread extends ScanHost, OsvClient {
@@ -112,6 +113,11 @@ export class ThreadApi {
 
   async gitFolders(): Promise<string[]> {
     return (await import('../../scan/since/mergeBase')).listGitFolders(this.pipeline.snapshot.options.roots);
+  }
+
+  /** It does not wait for the check, as it reads the files that it marks as they are now. */
+  async placeMarks(request: MarkRequest): Promise<FileMarks[]> {
+    return (await import('../../inventory/marks')).placeMarks(this.pipeline.snapshot, request);
   }
 
   /** The branches of the workspace's first repository. */

@@ -70,7 +70,7 @@ function citedIds({ message, rule, result }: SarifEntry): string[] {
   const isOnDependencies = result.locations.some(({ physicalLocation, logicalLocations }) => {
     const file = physicalLocation?.artifactLocation?.uri ?? '';
     const isPackage = logicalLocations?.[0]?.fullyQualifiedName?.startsWith('pkg:') === true;
-    return isPackage || (isDependencyFile(file, false) && kindOfFile(file)?.format !== 'action.yml');
+    return isPackage || (isDependencyFile(file, false) && !kindOfFile(file)?.isLinted);
   });
   const texts = [message, rule?.shortDescription?.text, ...(rule?.properties?.tags ?? [])];
   return isOnDependencies ? distinctIds(texts.join(' ')) : [];

@@ -25,7 +25,7 @@ const summary = (file, text) =>
 function describeFiles(files: Record<string, Sample>) {
   for (const [title, { file, text, expected }] of Object.entries(files)) {
     describe(title, () => {
- before(() => loadReaders([file]));
+      before(() => loadReaders([file]));
 
       it('gives each dependency with its line, however the file is saved', () => {
         assert.deepEqual(summary(file, text), expected);
@@ -94,7 +94,11 @@ function describeProject(title: string, sample: LockedProject) {
       Object.keys(files).map((name) => path.join(root, name)),
     );
   const shortName = ({ name }) => name.split(/[/:]/).at(-1);
-  const versionsIn = ({ packages }) => packages.map((each) => `${shortName(each)} ${each.version?.replace(/^v/, '')}`).sort().join();
+  const versionsIn = ({ packages }) =>
+    packages
+      .map((each) => `${shortName(each)} ${each.version?.replace(/^v/, '')}`)
+      .sort()
+      .join();
   const ALL = 'base 1.0.12,web 1.0.12,zip 1.0.12';
 
   describe(`a project of ${title}`, () => {
@@ -111,8 +115,14 @@ function describeProject(title: string, sample: LockedProject) {
       const { start, end } = declaration.span;
       assert.match(files[path.relative(root, declaration.file)].slice(start, end), /web/);
       assert.deepEqual(graph.pathsTo(zip), hasEdges ? [[web, zip]] : []);
-      assert.deepEqual(graph.edgesFrom(web).map((edge) => shortName(edge.to)), hasEdges ? ['base', 'zip'] : []);
-      assert.equal(/^(?:[\da-f]{40}|[\da-f]{64}|[\da-f]{128})$/.test(decodeHash(web.hashes?.[0] ?? '')?.hex), hasHashes);
+      assert.deepEqual(
+        graph.edgesFrom(web).map((edge) => shortName(edge.to)),
+        hasEdges ? ['base', 'zip'] : [],
+      );
+      assert.equal(
+        /^(?:[\da-f]{40}|[\da-f]{64}|[\da-f]{128})$/.test(decodeHash(web.hashes?.[0] ?? '')?.hex),
+        hasHashes,
+      );
     });
 
     it('gives all its packages or is not complete, when its lockfile is cut off', async () => {
@@ -165,7 +175,10 @@ for (const { ecosystem, samples } of FOLDERS) {
       const isOneName = ([a, b]) => packageNameKey(name, a) === packageNameKey(name, b);
       assert.deepEqual([...same, ...different].filter(isOneName), same);
       const valid = [example, ...same.flat(), ...different.flat()];
-      assert.deepEqual([...valid, ...invalid, '', 'a b'].filter((each) => form.test(each)), valid);
+      assert.deepEqual(
+        [...valid, ...invalid, '', 'a b'].filter((each) => form.test(each)),
+        valid,
+      );
     });
 
     it('writes a package URL, and reads it back', () => {
@@ -185,8 +198,14 @@ for (const { ecosystem, samples } of FOLDERS) {
           const upgraded = requirement && upgradeRequirement(name, requirement.value, TO);
           if (upgraded) {
             const edited = text.slice(0, requirement.start) + upgraded + text.slice(requirement.end);
-            const expected = dependencies.map((each) => [each.name, each.requirement?.start === requirement.start ? upgraded : each.requirement?.value]);
-            assert.deepEqual(readDependencies(file, edited).dependencies.map((each) => [each.name, each.requirement?.value]), expected);
+            const expected = dependencies.map((each) => [
+              each.name,
+              each.requirement?.start === requirement.start ? upgraded : each.requirement?.value,
+            ]);
+            assert.deepEqual(
+              readDependencies(file, edited).dependencies.map((each) => [each.name, each.requirement?.value]),
+              expected,
+            );
             assert.equal(compareVersions(name, lowestAllowedVersion(name, upgraded), TO), 0, upgraded);
             edits++;
           }

@@ -19,4 +19,8 @@ export const FOLDERS: { ecosystem: Ecosystem; samples: EcosystemSamples }[] = fs
     samples: load(`./${folder}/samples.ts`).samples,
   }));
 
-export const SAMPLES: Record<string, Sample> = Object.assign({}, SBOM_SAMPLES, ...FOLDERS.map(({ samples }) => samples.files));
+export const SAMPLES: Record<string, Sample> = Object.assign(
+  {},
+  SBOM_SAMPLES,
+  ...FOLDERS.map(({ samples }) => samples.files),
+);

@@ -219,38 +219,91 @@ const NAMES = ['base', 'web', 'zip'];
 const blocks = (block) => NAMES.map(block).join('\n');
 const needs = (name, indent, range) =>
   name === 'web' ? `${indent}dependencies:\n${indent}  base${range}\n${indent}  zip${range}\n` : '';
-const locked = (file, text, more = {}) => ({ files: { 'package.json': MANIFEST, [file]: text }, lockfile: file, ...more });
+const locked = (file, text, more = {}) => ({
+  files: { 'package.json': MANIFEST, [file]: text },
+  lockfile: file,
+  ...more,
+});
 
 export const samples: EcosystemSamples = {
-files: {
-...NPM_LOCKFILES,
-  'package.json': {
-    file: 'package.json',
-    text: PACKAGE_JSON,
-    expected: ['4 web ?', '5 qs 6.9.0', '6 @acme/util ?', '7 ours ? workspace', '9 fork ? remote'],
-  },
-  'pnpm catalogs': {
-    file: 'pnpm-workspace.yaml',
-    text: `packages: [apps/*]
+  files: {
+    ...NPM_LOCKFILES,
+    'package.json': {
+      file: 'package.json',
+      text: PACKAGE_JSON,
+      expected: ['4 web ?', '5 qs 6.9.0', '6 @acme/util ?', '7 ours ? workspace', '9 fork ? remote'],
+    },
+    'pnpm catalogs': {
+      file: 'pnpm-workspace.yaml',
+      text: `packages: [apps/*]
 catalog:
   web: ^4.1.0
 catalogs:
   legacy:
     qs: '6.7.0'
 `,
-    expected: ['3 web ?', '6 qs 6.7.0'],
+      expected: ['3 web ?', '6 qs 6.7.0'],
+    },
   },
-},
-versions: ['0.9.0', '1.0.0-alpha', '1.0.0-alpha.1', '1.0.0-rc.1', '1.0.0', '1.2.0', '1.10.0'],
-names: { same: [], different: [['JSONStream', 'jsonstream']], invalid: ['web@1', 'acme/web'] },
-packageUrl: ['@acme/util', '1.0.2', 'pkg:npm/%40acme/util@1.0.2'],
-projects: {
- npm: locked('package-lock.json', json({ lockfileVersion: 3, packages: { '': JSON.parse(MANIFEST), 'node_modules/base': { version: '1.0.12' }, 'node_modules/web': { version: '1.0.12', integrity: sha512, dependencies: { base: '^1', zip: '^1' } }, 'node_modules/zip': { version: '1.0.12' } } })),
- 'Yarn classic': locked('yarn.lock', '# yarn lockfile v1\n\n\n' + blocks((name) => `${name}@^1.0.0:\n  version "1.0.12"\n  resolved "${tarball(name, '1.0.12')}"\n  integrity ${sha512}\n${needs(name, '  ', ' "^1.0.0"')}`),
-   // A package's dependencies come last, and nothing says that it has any, or how many.
-   { undetectable: /(==|dependencies:|base "\^1\.0\.0")\s*\w*$/ }),
- 'Yarn Berry': locked('yarn.lock', '__metadata:\n  version: 8\n\n' + blocks((name) => `"${name}@npm:^1.0.0":\n  version: 1.0.12\n  resolution: "${name}@npm:1.0.12"\n${needs(name, '  ', ': "npm:^1.0.0"')}  linkType: hard\n`), { hasHashes: false }),
- 'pnpm 9': locked('pnpm-lock.yaml', "lockfileVersion: '9.0'\n\nimporters:\n\n  .:\n    dependencies:\n      web:\n        specifier: ^1.0.0\n        version: 1.0.12\n\npackages:\n\n" + blocks((name) => `  ${name}@1.0.12:\n    resolution: {integrity: ${sha512}}\n`) + '\nsnapshots:\n\n' + blocks((name) => `  ${name}@1.0.12:${name === 'web' ? '' : ' {}'}\n${needs(name, '    ', ': 1.0.12')}`)),
- Bun: locked('bun.lock', json({ lockfileVersion: 1, workspaces: { '': JSON.parse(MANIFEST) }, packages: { base: ['base@1.0.12', '', {}, sha512], web: ['web@1.0.12', '', { dependencies: { base: '^1', zip: '^1' } }, sha512], zip: ['zip@1.0.12', '', {}, sha512] } })),
-},
+  versions: ['0.9.0', '1.0.0-alpha', '1.0.0-alpha.1', '1.0.0-rc.1', '1.0.0', '1.2.0', '1.10.0'],
+  names: { same: [], different: [['JSONStream', 'jsonstream']], invalid: ['web@1', 'acme/web'] },
+  packageUrl: ['@acme/util', '1.0.2', 'pkg:npm/%40acme/util@1.0.2'],
+  projects: {
+    npm: locked(
+      'package-lock.json',
+      json({
+        lockfileVersion: 3,
+        packages: {
+          '': JSON.parse(MANIFEST),
+          'node_modules/base': { version: '1.0.12' },
+          'node_modules/web': {
+            version: '1.0.12',
+            integrity: sha512,
+            dependencies: { base: '^1', zip: '^1' },
+          },
+          'node_modules/zip': { version: '1.0.12' },
+        },
+      }),
+    ),
+    'Yarn classic': locked(
+      'yarn.lock',
+      '# yarn lockfile v1\n\n\n' +
+        blocks(
+          (name) =>
+            `${name}@^1.0.0:\n  version "1.0.12"\n  resolved "${tarball(name, '1.0.12')}"\n  integrity ${sha512}\n${needs(name, '  ', ' "^1.0.0"')}`,
+        ),
+      // A package's dependencies come last, and nothing says that it has any, or how many.
+      { undetectable: /(==|dependencies:|base "\^1\.0\.0")\s*\w*$/ },
+    ),
+    'Yarn Berry': locked(
+      'yarn.lock',
+      '__metadata:\n  version: 8\n\n' +
+        blocks(
+          (name) =>
+            `"${name}@npm:^1.0.0":\n  version: 1.0.12\n  resolution: "${name}@npm:1.0.12"\n${needs(name, '  ', ': "npm:^1.0.0"')}  linkType: hard\n`,
+        ),
+      { hasHashes: false },
+    ),
+    'pnpm 9': locked(
+      'pnpm-lock.yaml',
+      "lockfileVersion: '9.0'\n\nimporters:\n\n  .:\n    dependencies:\n      web:\n        specifier: ^1.0.0\n        version: 1.0.12\n\npackages:\n\n" +
+        blocks((name) => `  ${name}@1.0.12:\n    resolution: {integrity: ${sha512}}\n`) +
+        '\nsnapshots:\n\n' +
+        blocks(
+          (name) => `  ${name}@1.0.12:${name === 'web' ? '' : ' {}'}\n${needs(name, '    ', ': 1.0.12')}`,
+        ),
+    ),
+    Bun: locked(
+      'bun.lock',
+      json({
+        lockfileVersion: 1,
+        workspaces: { '': JSON.parse(MANIFEST) },
+        packages: {
+          base: ['base@1.0.12', '', {}, sha512],
+          web: ['web@1.0.12', '', { dependencies: { base: '^1', zip: '^1' } }, sha512],
+          zip: ['zip@1.0.12', '', {}, sha512],
+        },
+      }),
+    ),
+  },
 };
