@@ -75,7 +75,7 @@ export function describeAffected(used: ProjectPackage, showPath: ShowPath): stri
 export function describeImpact(impact: Impact, showPath: ShowPath): string {
   const { status, packages, checked, problems } = impact;
   const age = findOldAdvisories(problems);
-  const dated = age ? ` The advisories are of ${formatAge(age)}.` : '';
+  const dated = age ? ` The advisories are from ${formatAge(age)}.` : '';
   const resolved = [
     ...new Set(problems.filter(({ code }) => code === 'resolved').map((each) => ` ${describeProblem(each)}`)),
   ].join('');

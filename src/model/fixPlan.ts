@@ -3,7 +3,7 @@ import { type EcosystemName, isCounted, type RatedFinding } from './findings';
 import { indexBy } from '../base/lists';
 import type { Problem } from './problems';
 import type { TextEdit } from '../base/span';
-import type { Verdict } from './verdict';
+import type { Assessment, Verdict } from './verdict';
 
 /**
  * - `upgrade`: a direct dependency.
@@ -55,6 +55,8 @@ export interface PlannedFinding {
   readonly aliases: readonly string[];
   readonly title: string | null;
   readonly verdict: Verdict;
+  /** For showing the verdict, with the date of its data. */
+  readonly assessment: Assessment;
   readonly isSuppressible: boolean;
 }
 

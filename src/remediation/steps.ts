@@ -242,6 +242,7 @@ export function toPlanned(findings: readonly RatedFinding[]): PlannedFinding[] {
       aliases: rated.aliases,
       title: rated.title,
       verdict: rated.assessment.verdict,
+      assessment: rated.assessment,
       isSuppressible: isSuppressible(rated),
     }));
 }

@@ -1,7 +1,7 @@
 import { shortName } from '../../model/findingTitle';
 import { stepFindings, type FixStep, type PlannedFinding, suppressibleIn } from '../../model/fixPlan';
 import { describeNotes, describeStep, stepEffect, stepTitle } from '../../model/fixWording';
-import { joinParts, VERDICT_LABELS } from '../../model/wording';
+import { joinParts, VERDICT_LABELS, verdictText } from '../../model/wording';
 import { command } from '../commands';
 import type { Row } from '../sidebar/row';
 import { actionRow, noteRow, openFile } from '../sidebar/stateRows';
@@ -60,11 +60,11 @@ function actionRows(step: FixStep): Row[] {
   ].flatMap((row) => (row ? [row] : []));
 }
 
-function findingRow({ findingId, id, title, verdict }: PlannedFinding): Row {
+function findingRow({ findingId, id, title, verdict, assessment }: PlannedFinding): Row {
   return {
     key: findingId,
     label: id,
-    description: joinParts(VERDICT_LABELS[verdict], title !== id && title),
+    description: joinParts(verdictText(assessment), title !== id && title),
     icon: verdictIcon(verdict),
     command: command('Show Finding', 'cveLens.showFinding', findingId),
   };

@@ -37,7 +37,7 @@ export const ADVISORY_PROBLEMS = {
     `The CVEs and fixes of ${count(ids.length, 'advisory', 'advisories')} are unknown. ${cause}`,
   'osv-answer-old': ({ age, cause }: { age: DataAge; cause: string }) =>
     age.isTooOld
-      ? `OSV's stored answer is of ${formatAge(age)}, which is over the age limit. ${cause} ` +
+      ? `OSV's stored answer is from ${formatAge(age)}, which is over the age limit. ${cause} ` +
         `Check again when OSV can be reached, or use the advisory database. ${HOW_TO_DOWNLOAD}`
       : `OSV's answer of ${age.day} is shown. ${cause}`,
   'advisory-database-old': ({ ecosystem, age, isImported, cause }: OldDatabase) =>

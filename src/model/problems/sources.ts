@@ -45,7 +45,7 @@ export const SOURCE_PROBLEMS = {
   'source-outdated': (problem: Failed & { readonly asOf: string }) =>
     `${describeFailure(problem)} Cached data is shown, from ${problem.asOf}.`,
   'source-too-old': (problem: AboutSource & { readonly age: DataAge }) =>
-    `The stored data from ${titles(problem)} is of ${formatAge(problem.age)}, which is over the age limit. ` +
+    `The stored data of ${titles(problem)} is from ${formatAge(problem.age)}, which is over the age limit. ` +
     'To update it, check again online, or run "cve-lens sync".',
   'source-left-out': (problem: AboutSource) =>
     `The records were made without ${titles(problem)}, so a verdict may be too low.`,

@@ -52,7 +52,13 @@ export class DependencyOrigin implements Origin {
 
   load({ options, files, reader }: OriginInput): Promise<Contribution> {
     this.reader = reader;
-    const input = [files.dependencyFiles, options.roots, options.dependencies, options.privatePackages];
+    const input = [
+      files.dependencyFiles,
+      options.roots,
+      options.dependencies,
+      options.privatePackages,
+      options.scoring.maxAgeDays,
+    ];
     if (!this.last || !isEqual(input, this.last.input)) {
       this.last = { input, contribution: this.check(options, files, reader) };
     }

@@ -96,7 +96,7 @@ describe('the age of advisories', () => {
       assert.deepEqual([old.status, allowed.status], [2, 0], command[0]);
     }
     const { stdout } = await cli('affected', MALWARE.id, '--offline');
-    assert.match(stdout, /Not used\n.*The advisories are of [\d-]{10}, 400 days old\./);
+    assert.match(stdout, /Not used\n.*The advisories are from [\d-]{10}, 400 days old\./);
   });
 
   const FAILURES = {

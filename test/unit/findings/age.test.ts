@@ -69,7 +69,7 @@ describe('the age of CVE data', () => {
     assert.match(await headline(IDS.exploited), /· Exploited ·/);
     const { status, stderr, json } = await cli('check', '--json');
     assert.deepEqual([status, json()[0].verdict, json()[0].exploitation_checked], [2, 'unknown', false]);
-    assert.match(stderr, /KEV is of .*400 days old.*cve-lens sync/);
+    assert.match(stderr, /KEV is from .*400 days old.*cve-lens sync/);
     const allowed = await cli('check', '--json', '--max-age', '401');
     assert.deepEqual([allowed.status, allowed.json()[0].verdict], [0, 'unlikely']);
   });
