@@ -16,9 +16,3 @@ export function indexBy<Key, Item>(
   }
   return index;
 }
-
-/** Keeps the first item with each key. */
-export function distinctBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
-  const seen = new Set<string>();
-  return items.filter((item) => !seen.has(keyOf(item)) && seen.add(keyOf(item)));
-}

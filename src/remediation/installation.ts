@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { memoize, once } from 'es-toolkit';
+import { memoize, once, uniqBy } from 'es-toolkit';
 import { LensError } from '../base/errors';
-import { distinctBy, indexBy } from '../base/lists';
+import { indexBy } from '../base/lists';
 import type { Dependency } from '../ecosystems/dependency';
 import { INCLUDED_KIND, kindOfFile } from '../ecosystems/dependencyFiles';
 import type { ManagerFinder } from '../ecosystems/managers';
@@ -47,7 +47,7 @@ export function findParents(graph: Graph, entries: readonly PackageNode[]): Pare
   const parents = entries
     .flatMap((entry) => graph.edgesTo(entry))
     .flatMap(({ from, range }) => (from ? { name: from.name, version: from.version, range } : []));
-  return distinctBy(parents, ({ name, version, range }) => [name, version, range].join(' '));
+  return uniqBy(parents, ({ name, version, range }) => [name, version, range].join(' '));
 }
 
 /** The nodes whose versions this file fixes. Without a lockfile, a project's manifests do that together. */

@@ -1,4 +1,4 @@
-import { distinctBy } from '../../base/lists';
+import { uniqBy } from 'es-toolkit';
 import { isAllowedBy, upgradeEdits } from '../../ecosystems/managers';
 import { nextMajor } from '../../ecosystems/requirements';
 import type { ManifestEdit } from '../../model/fixPlan';
@@ -73,15 +73,15 @@ export class Moves {
       ];
     });
     return {
-      own: distinctBy(
+      own: uniqBy(
         found.map(({ own }) => own),
         movableKey,
       ),
-      parents: distinctBy(
+      parents: uniqBy(
         found.flatMap(({ parents }) => parents),
         movableKey,
       ),
-      ancestors: distinctBy(
+      ancestors: uniqBy(
         found.flatMap(({ ancestors }) => ancestors),
         movableKey,
       ),

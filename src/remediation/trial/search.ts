@@ -1,5 +1,5 @@
-import { partition } from 'es-toolkit';
-import { distinctBy, indexBy } from '../../base/lists';
+import { partition, uniqBy } from 'es-toolkit';
+import { indexBy } from '../../base/lists';
 import { isMajorUpgrade, isUnwantedPrerelease } from '../../ecosystems/versions';
 import type { RatedFinding } from '../../model/findings';
 import type { Obstacle } from '../../model/fixPlan';
@@ -218,7 +218,7 @@ export class Search {
     );
     for (const [file, source] of this.trials.sources) {
       const own = rest.filter(({ move }) => move.source === file);
-      const asked = distinctBy(own, ({ name, version }) => `${name} ${version}`).map(({ name, version }) => ({
+      const asked = uniqBy(own, ({ name, version }) => `${name} ${version}`).map(({ name, version }) => ({
         name,
         version,
       }));

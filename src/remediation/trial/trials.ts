@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { memoize, once } from 'es-toolkit';
+import { memoize, once, uniqBy } from 'es-toolkit';
 import { isKind } from '../../base/errors';
 import type { FileChange } from '../../base/fileChange';
-import { distinctBy, indexBy } from '../../base/lists';
+import { indexBy } from '../../base/lists';
 import { decodeText } from '../../base/text';
 import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import type { Release, TrialContext, TrialTool, Update } from '../../ecosystems/trialTool';
@@ -124,7 +124,7 @@ export class Trials {
         const own = (isUpdate && updates.get(file)) || [];
         // An edit of a shared file can concern any of the projects.
         if (own.length > 0 || edits.length + limits.length > 0 || moves.length === 0) {
-          const distinct = distinctBy(
+          const distinct = uniqBy(
             own.flatMap((move) => move.updates),
             ({ name, version }) => `${name} ${version}`,
           );

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { distinctBy } from '../../base/lists';
+import { uniqBy } from 'es-toolkit';
 import { isAllowedBy, toPin } from '../../ecosystems/managers';
 import { compareVersions, isMajorUpgrade } from '../../ecosystems/versions';
 import type { RatedFinding } from '../../model/findings';
@@ -71,7 +71,7 @@ export function collectSteps(
       const step = {
         key,
         main: main.edits.length > 0 || !earlier ? main : earlier.main,
-        moves: distinctBy([...(earlier?.moves ?? []), move], (each) => JSON.stringify(each)),
+        moves: uniqBy([...(earlier?.moves ?? []), move], (each) => JSON.stringify(each)),
         findingIds: [...new Set([...(earlier?.findingIds ?? []), ...ids])],
         isMajor,
       };
@@ -169,7 +169,7 @@ export function describeTriedStep(
       !isCleared(baseline, outcome, each),
   );
   const lowest = cleared.every(isOwn) ? commonFix(cleared) : undefined;
-  const edits = distinctBy(
+  const edits = uniqBy(
     step.moves.toReversed().flatMap((move) => move.edits),
     (edit) => JSON.stringify(edit),
   );

@@ -1,4 +1,4 @@
-import { distinctBy } from '../../base/lists';
+import { uniqBy } from 'es-toolkit';
 import { compareVersions, isComparable, isUnwantedPrerelease } from '../../ecosystems/versions';
 import type { Release } from '../../ecosystems/trialTool';
 import type { Obstacle } from '../../model/fixPlan';
@@ -41,7 +41,7 @@ export async function findNewest(
 ): Promise<Map<string, string | Obstacle>> {
   const { trials, baseline } = search;
   const newest = new Map<string, string | Obstacle>();
-  const requests = distinctBy(given, ({ root }) => movableKey(root)).map(({ root, below }) => ({
+  const requests = uniqBy(given, ({ root }) => movableKey(root)).map(({ root, below }) => ({
     root,
     below,
     widened: moves.widen(root, root.from, below),
