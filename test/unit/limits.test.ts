@@ -93,7 +93,11 @@ describe('input past a limit, under a cap on memory and time', function () {
         ['block/pnpm-lock.yaml', `${'- '.repeat(DEPTH)}x`, /limit of 200 levels/],
         ['deep/Cargo.toml', `a = ${nested('[', ']')}`, /limit of 200 levels/],
         ['dotted/Cargo.toml', `${'a.'.repeat(DEPTH)}a = 1`, /limit of 200 levels/],
-        ['deep/pom.xml', `<project>${nested('<a>', '</a>')}</project>`, /limit of 200 levels/],
+        [
+          'deep/pom.xml',
+          `<project>${'<a>'.repeat(50_000)}${'</a>'.repeat(50_000)}</project>`,
+          /limit of 200 levels/,
+        ],
         ['aliases/pnpm-lock.yaml', ALIAS_BOMB, /aliases expand to more than the limit/],
         ['entities/pom.xml', `${ENTITY_BOMB}<project>&e12;</project>`, /entit/],
         ['long/pyproject.toml', `a = "${'x'.repeat(3e6)}"`, /limit of 2 MB/],
@@ -133,7 +137,7 @@ describe('input past a limit, under a cap on memory and time', function () {
         'build.gradle': "apply from: 'shared.txt'",
         'shared.txt': 'a()\n'.repeat(5 * MIB),
       });
-      return assertRefused(['check', '--offline'], { cwd }, /limit of\s+4\s+MB/);
+      return assertRefused(['check', '--offline'], { cwd }, /shared\.txt[^]*limit\s+of\s+4\s+MB/);
     }));
 
   it('holds a build file that is just within the limits @slow', async () => {
