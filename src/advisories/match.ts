@@ -32,6 +32,11 @@ interface Outcome {
 
 type Outcomes = Map<InventoryPackage, Outcome>;
 
+/** An action on a branch or a commit has no version, which matters only if the action has an advisory. */
+export function isFloating({ ecosystem, unchecked }: InventoryPackage): boolean {
+  return unchecked === 'no-version' && findEcosystem(ecosystem)?.versions.isMovingTag !== undefined;
+}
+
 /** Finds the advisories that affect these packages. A failure is a problem in the result. */
 export async function matchPackages(
   context: AdvisoryContext,
@@ -41,7 +46,9 @@ export async function matchPackages(
   const { home, log, osv } = context;
   const { askOsv, privatePackages, maxAgeDays } = options;
   const checkable = packages.filter(
-    ({ version, unchecked }) => version !== null && (unchecked === null || unchecked === 'private'),
+    (used) =>
+      isFloating(used) ||
+      (used.version !== null && (used.unchecked === null || used.unchecked === 'private')),
   );
   const outcomes: Outcomes = new Map();
   const skip = (skipped: readonly InventoryPackage[], reason: NotCheckedReason): void =>

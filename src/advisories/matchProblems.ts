@@ -33,7 +33,9 @@ function notCheckedProblem(first: NotChecked, packages: readonly InventoryPackag
       return { ...about, cause: first.detail, code: 'advisories-unavailable', severity: 'error' };
     case 'version-not-comparable': {
       // When only an advisory's ranges are at fault, there is nothing that the user could change to pass a gate.
-      const hasInvalidVersion = packages.some(({ version }) => !isComparable(ecosystem, version ?? ''));
+      const hasInvalidVersion = packages.some(
+        ({ version }) => version !== null && !isComparable(ecosystem, version),
+      );
       const severity = hasInvalidVersion ? 'warning' : 'note';
       return { ...about, line, code: 'version-not-comparable', severity, isUnread: true };
     }

@@ -1,7 +1,7 @@
 import { isDependencyFile } from '../ecosystems/dependencyFiles';
 import type { Inventory } from '../model/inventory';
 import { privateMatcher } from './privateMatcher';
-import { findFiles, type FindOptions, linkProblems } from '../workspace/findFiles';
+import { findFiles, type FindOptions, unsearchedFolders } from '../workspace/findFiles';
 import { InventoryReader } from './inventory';
 import { type ToolResultOptions, ToolResults } from './resolve/results';
 import { findPrivateNames, listRegistryUsers } from './privateNames';
@@ -33,6 +33,6 @@ export async function inventoryOfPaths(
     packages: inventory.packages.map((used) =>
       !used.unchecked && isPrivate(used) ? { ...used, unchecked: 'private' } : used,
     ),
-    problems: [...found.problems, ...linkProblems(found, paths), ...inventory.problems],
+    problems: [...found.problems, ...unsearchedFolders(found, paths), ...inventory.problems],
   };
 }

@@ -3,7 +3,7 @@ import type { DataAge } from './age';
 import type { InventoryPackage } from './inventory';
 import { isFailure, type Problem, type ProblemCode } from './problems';
 import { count, formatNumber, formatAge } from './wording';
-import type { ProjectStatus } from './project';
+import { isAcceptedGap, needsPackageManager, type ProjectStatus } from './project';
 
 /** Why a package was not compared with advisories, with the step that would fix it. */
 export const UNCHECKED_CAUSES = {
@@ -51,6 +51,7 @@ export interface Coverage {
   readonly uncheckedPackages: readonly UncheckedPackages[];
   /** The reports and dependency files that were not read in full. Each has a problem that says why. */
   readonly uncheckedFiles: readonly string[];
+  readonly incompleteProjects: readonly ProjectStatus[];
   /** The dependency files that were left out because the dependency check is off. */
   readonly skippedFiles: number;
   /** Only the editor's lists have them. */
@@ -68,16 +69,26 @@ export const NO_COVERAGE: Coverage = {
   files: 0,
   uncheckedPackages: [],
   uncheckedFiles: [],
+  incompleteProjects: [],
   skippedFiles: 0,
   advisoriesAsOf: null,
 };
 
-/** As notes these fail no gate, but they leave packages unchecked all the same. */
-const GAPS: readonly ProblemCode[] = ['lockfile-missing', 'lockfile-outdated', 'linked-folder'];
+const UNSEARCHED: readonly ProblemCode[] = [
+  'linked-folder',
+  'vendor-folder',
+  'repository-ignored',
+  'submodule-missing',
+];
+
+/** It fails no gate, but it leaves packages unchecked all the same. */
+export function isUnsearchedFolder({ code }: Problem): boolean {
+  return UNSEARCHED.includes(code);
+}
 
 /** Whether a problem is the reason for one of the `uncheckedFiles`. */
 export function isUncheckedFile(problem: Problem): problem is Problem & { readonly file: string } {
-  const isGap = isFailure(problem) || GAPS.includes(problem.code);
+  const isGap = isFailure(problem) || isUnsearchedFolder(problem) || needsPackageManager(problem);
   return problem.isUnread === true && problem.file !== undefined && isGap;
 }
 
@@ -113,9 +124,12 @@ export function describeChecked(coverage: Coverage): string {
   const read = joinPhrases(reports > 0 && count(reports, 'report'), hasService && 'service findings');
   const date = oldAdvisories ? formatAge(oldAdvisories) : advisoriesAsOf;
   const against = date ? ` against advisories of ${date}` : '';
+  // The other projects that are not complete count among what was not checked.
+  const declared = coverage.incompleteProjects.filter(({ reason }) => isAcceptedGap(reason)).length;
   const sentences = [
     read && `${read.charAt(0).toUpperCase()}${read.slice(1)} read.`,
     files > 0 && `${count(packages, 'package')} in ${count(files, 'file')} checked${against}.`,
+    declared > 0 && `Only declared packages are known in ${count(declared, 'project')}.`,
   ];
   return sentences.filter(Boolean).join(' ') || 'Nothing was checked.';
 }

@@ -66,3 +66,20 @@ export function judgeCompleteness(
     command: worst?.command ?? null,
   };
 }
+
+/** What projects with a problem of this code have in common, without the details of any one of them. */
+const CAUSES: Partial<Record<ProblemCode, string>> = {
+  'lockfile-missing': 'There is no lockfile',
+  'lockfile-outdated': 'The lockfile is outdated',
+  'lockfile-incomplete': 'The lockfile is incomplete',
+  'lockfile-cut-off': 'The lockfile ends too early',
+  'versions-not-pinned': 'Some versions are not pinned',
+  'dependencies-dynamic': 'The build sets the dependencies',
+  'maven-missing': 'The local Maven repository lacks some dependencies',
+};
+
+/** The cause that a problem shares with those of other projects which the same command completes. */
+export function findSharedCause({ code, command }: Problem): { title: string; command: string } | undefined {
+  const title = CAUSES[code];
+  return title && command ? { title, command } : undefined;
+}

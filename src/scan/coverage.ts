@@ -4,17 +4,7 @@ import type { Inventory } from '../model/inventory';
 import type { Problem, ProblemCode } from '../model/problems';
 import { checksDependencies, type ScanOptions } from './options';
 import type { Contribution } from './origins/origin';
-
-/** The file was read, but it takes a package manager to name all of its packages. */
-const UNRESOLVED: readonly ProblemCode[] = [
-  'lockfile-missing',
-  'lockfile-outdated',
-  'versions-not-pinned',
-  'dependencies-dynamic',
-  'maven-missing',
-  'maven-modules-unread',
-  'maven-no-version',
-];
+import { needsPackageManager } from '../model/project';
 
 /** A report that covers the file makes up for these. */
 const UNSUPPORTED: readonly ProblemCode[] = ['dependency-file-unsupported', 'sbom-packages-unsupported'];
@@ -28,7 +18,10 @@ export function combineCoverage(
 ): { coverage: Coverage; problems: Problem[] } {
   const scanned = new Set(contributions.flatMap(({ scannedFiles = [] }) => scannedFiles));
   const problems = [...fileProblems, ...contributions.flatMap((each) => each.problems)].filter(
-    ({ code, file = '' }) => !(UNSUPPORTED.includes(code) && scanned.has(file)),
+    ({ code, file = '' }) =>
+      code === 'base-images-unchecked'
+        ? checksDependencies(options) && !options.isPlainList
+        : !(UNSUPPORTED.includes(code) && scanned.has(file)),
   );
   const uncheckedFiles = problems.filter(isUncheckedFile).map(({ file }) => file);
   const coverage = {
@@ -41,7 +34,7 @@ export function combineCoverage(
 
 /** `findings` lists unresolved dependencies without failing. Only `check` insists on them. */
 function forPlainList(problem: Problem): Problem {
-  return UNRESOLVED.includes(problem.code) ? { ...problem, severity: 'note' } : problem;
+  return needsPackageManager(problem) ? { ...problem, severity: 'note' } : problem;
 }
 
 /** A scan of a lockfile also covers the manifest beside it. */

@@ -2,11 +2,12 @@ import path from 'node:path';
 import { isDependencyFile, kindOfFile } from '../ecosystems/dependencyFiles';
 import type { Problem } from '../model/problems';
 import { hasReportName } from '../reports/fileNames';
-import { type FileFilter, findFiles, type FoundFile, linkProblems } from '../workspace/findFiles';
+import { type FileFilter, findFiles, type FoundFile, unsearchedFolders } from '../workspace/findFiles';
 import { tryStat } from '../workspace/paths';
 import { globMatcher } from '../workspace/walk/globs';
 import type { FileSource } from './fileSource';
 import type { ScanLocation, ScanOptions } from './options';
+import { describeBaseImages, isDockerfile } from '../inventory/baseImages';
 
 export interface InputFiles {
   readonly reports: readonly FoundFile[];
@@ -24,16 +25,23 @@ export async function findInputFiles(
 ): Promise<InputFiles> {
   const reports = new Map<string, FoundFile>();
   const dependencyFiles = new Map<string, FoundFile>();
+  const dockerfiles = new Set<string>();
   const problems: Problem[] = [];
   const searched = locations.map((location) => location.path);
   for (const location of locations) {
     const isReport = reportFilter(location);
     const isWanted: FileFilter = (file, isInIgnoredFolder) =>
-      isReport(file) || isDependencyFile(file, isInIgnoredFolder);
+      isReport(file) ||
+      isDependencyFile(file, isInIgnoredFolder) ||
+      (!isInIgnoredFolder && isDockerfile(file));
     const found = await source.findFiles([location.path], isWanted, { ...location, within });
-    problems.push(...found.problems, ...linkProblems(found, searched));
+    problems.push(...found.problems, ...unsearchedFolders(found, searched));
     for (const each of found.files) {
       const { file, named, isInIgnoredFolder = false } = each;
+      if (!named && isDockerfile(file) && !isReport(file) && !isDependencyFile(file, false)) {
+        dockerfiles.add(file);
+        continue;
+      }
       const listsDependencies = !location.isReport && isDependencyFile(file, isInIgnoredFolder);
       if (listsDependencies) {
         dependencyFiles.set(file, dependencyFiles.get(file)?.named ? { file, named: true } : each);
@@ -46,6 +54,7 @@ export async function findInputFiles(
       }
     }
   }
+  problems.push(...(await describeBaseImages([...dockerfiles])));
   return { reports: [...reports.values()], dependencyFiles: [...dependencyFiles.values()], problems };
 }
 
@@ -60,6 +69,7 @@ export function mayChangeLists(
   return changed.some(
     (place) =>
       isDependencyFile(place, false) ||
+      isDockerfile(place) ||
       filters.some((isReport) => isReport(place)) ||
       path.basename(place) === '.gitignore' ||
       locations.some((location) => location.path === place) ||

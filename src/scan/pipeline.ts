@@ -16,6 +16,7 @@ import { queriesDetails } from './policy/gate';
 import type { OriginInput } from './origins/origin';
 import { diskWithin } from '../inventory/disk';
 import { InventoryReader } from '../inventory/inventory';
+import { isUnsearchedFolder } from '../model/coverage';
 
 /** Runs the pipeline once. */
 export function scan(ports: ScanPorts, options: ScanOptions): Promise<Snapshot> {
@@ -101,7 +102,7 @@ export class Pipeline {
       inventory ? problems.filter(({ code }) => code === 'origin-failed') : problems;
     const isUnread = (problem: Problem): boolean =>
       problem.severity === 'error' ||
-      problem.code === 'linked-folder' ||
+      isUnsearchedFolder(problem) ||
       (isFailure(problem) && problem.isUnread === true);
     return {
       isLoading: local.some(({ task }) => task.running !== undefined),

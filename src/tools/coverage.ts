@@ -1,4 +1,5 @@
 import {
+  type Coverage,
   describeCoverage,
   describeUncheckedPackages,
   hasCheckedAnything,
@@ -20,7 +21,7 @@ export function toolCoverage(list: FindingsList, { osvHint }: ToolProject): Cove
   const needsOsv = skippedFiles > 0 || uncheckedPackages.some(({ cause }) => cause === 'no-advisories');
   return {
     coverage: [describeCoverage(coverage), needsOsv && osvHint].filter(Boolean).join(' '),
-    isComplete: isComplete(coverage) && !loading,
+    isComplete: isComplete(coverage) && !loading && !hasOnlyPins(coverage),
     asOf: list.asOf,
     problems,
     members: {
@@ -40,12 +41,17 @@ export function toolCoverage(list: FindingsList, { osvHint }: ToolProject): Cove
   };
 }
 
+/** Such a project passes a gate, but an assistant must not conclude that a package is absent from it. */
+function hasOnlyPins({ incompleteProjects }: Coverage): boolean {
+  return incompleteProjects.some(({ reason }) => reason === 'pins-only');
+}
+
 /** A count never stands alone while something was not checked. */
 export function qualified(summary: string, { coverage, problems }: FindingsList): string {
   if (!hasCheckedAnything(coverage)) {
     return 'Unknown: nothing was checked, so this is not a clean result.';
   }
-  return isComplete(coverage) && !problems.some(isFailure)
+  return isComplete(coverage) && !hasOnlyPins(coverage) && !problems.some(isFailure)
     ? summary
     : `${summary} There may be more, as not everything was checked.`;
 }

@@ -8,6 +8,7 @@ import { withinTest } from './paths';
 import { describeReadError, isBrokenLink } from './readFile';
 import { excludeMatcher } from './walk/globs';
 import { type ListedFolder, walk } from './walk/walk';
+import { findUnsearched } from './unsearched';
 
 export { modifiedAt, readText } from './readFile';
 
@@ -27,8 +28,8 @@ export interface FoundFiles {
   readonly files: FoundFile[];
   /** The paths that don't exist, and the folders that can't be listed. */
   readonly problems: Problem[];
-  /** The links to folders that the search met, and did not follow. Those that git ignores are left out. */
-  readonly linkedFolders?: string[];
+  /** A note for each folder that may hold a project and was not searched, such as a link to one. */
+  readonly unsearched?: Problem[];
 }
 
 export type FileFilter = (file: string, isInIgnoredFolder: boolean) => boolean;
@@ -48,7 +49,7 @@ export async function findFiles(
 ): Promise<FoundFiles> {
   const files = new Map<string, FoundFile>();
   const problems: Problem[] = [];
-  const linkedFolders: string[] = [];
+  const unsearched: Problem[] = [];
   for (const given of paths.map((each) => path.resolve(each))) {
     const stats = await stat(given).catch(async (error: unknown) => {
       const problem: Problem = (await isBrokenLink(given))
@@ -57,7 +58,7 @@ export async function findFiles(
       problems.push(problem);
     });
     if (stats?.isDirectory()) {
-      for (const found of await findBelow(given, isWanted, exclude, { problems, linkedFolders })) {
+      for (const found of await findBelow(given, isWanted, exclude, { problems, unsearched })) {
         if (files.get(found.file)?.isInIgnoredFolder !== false) {
           files.set(found.file, found);
         }
@@ -68,15 +69,16 @@ export async function findFiles(
   }
   const isWithin = withinTest(within);
   const [inside, outside] = partition([...files.values()], ({ file }) => isWithin(file));
-  return { files: inside, problems: [...problems, ...outside.map(leadsOutside)], linkedFolders };
+  return { files: inside, problems: [...problems, ...outside.map(leadsOutside)], unsearched };
 }
 
-/** A link to a folder within the searched paths hides nothing, as that folder is searched under its own name. */
-export function linkProblems({ linkedFolders = [] }: FoundFiles, searched: readonly string[]): Problem[] {
-  const isSearched = withinTest(linkedFolders.length > 0 ? searched : []);
-  return linkedFolders
-    .filter((link) => !isSearched(link))
-    .map((file) => ({ code: 'linked-folder', severity: 'note', file, isUnread: true }));
+/** Without the folders that are searched under another name, or as a path of their own. */
+export function unsearchedFolders({ unsearched = [] }: FoundFiles, searched: readonly string[]): Problem[] {
+  const isWithinSearch = withinTest(unsearched.length > 0 ? searched : []);
+  const given = new Set(searched.map((each) => path.resolve(each)));
+  return unsearched.filter(({ code, file = '' }) =>
+    code === 'linked-folder' ? !isWithinSearch(file) : code === 'submodule-missing' || !given.has(file),
+  );
 }
 
 function leadsOutside({ file }: FoundFile): Problem {
@@ -88,11 +90,13 @@ async function findBelow(
   root: string,
   isWanted: FileFilter,
   exclude: readonly string[],
-  { problems, linkedFolders }: Required<Omit<FoundFiles, 'files'>>,
+  { problems, unsearched }: Required<Omit<FoundFiles, 'files'>>,
 ): Promise<FoundFile[]> {
   const found: FoundFile[] = [];
+  const isExcluded = excludeMatcher(root, exclude);
+  const search = { isExcluded, isWanted: (file: string) => isWanted(file, false) };
   const folders = walk(root, {
-    isExcluded: excludeMatcher(root, exclude),
+    isExcluded,
     onUnreadable(file, error) {
       problems.push({
         code: 'file-unreadable',
@@ -105,7 +109,10 @@ async function findBelow(
   });
   for await (const folder of folders) {
     const prefix = path.join(folder.path, path.sep);
-    linkedFolders.push(...(await linkedFoldersIn(folder)));
+    for (const file of await linkedFoldersIn(folder)) {
+      unsearched.push({ code: 'linked-folder', severity: 'note', file, isUnread: true });
+    }
+    unsearched.push(...(await findUnsearched(folder, search)));
     // Most files are never wanted, and their names are cheaper to test than git's patterns.
     const candidates = folder.files.filter(
       ({ name }) => isWanted(prefix + name, false) || isWanted(prefix + name, true),

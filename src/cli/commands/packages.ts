@@ -1,9 +1,10 @@
+import path from 'node:path';
 import type { Command } from 'commander';
 import type { Inventory, InventoryPackage, UncheckedCause } from '../../model/inventory';
-import { count } from '../../model/wording';
+import { count, listSome } from '../../model/wording';
 import { chooseExitStatus } from '../exitStatus';
 import { excludeOption, privateOption, resolveOption, sharedOptions } from '../options';
-import { displayPath, print, printJson, printTable, warnOfProblem } from '../output';
+import { displayPath, print, printJson, printTable, warn } from '../output';
 import { withPolicies } from '../policy';
 import { dataFolder } from '../../platform/storage/dataFolder';
 import { withTools } from '../resolve';
@@ -20,10 +21,11 @@ export function addPackages(program: Command): void {
     .command('packages')
     .description('list the packages that a project uses; without --resolve, it opens no connection')
     .argument('[path...]', 'dependency files, or folders to search', ['.'])
+    .option('--projects', 'list the projects instead, and whether all their packages are known')
     .addOption(resolveOption())
     .addOption(excludeOption())
     .addOption(privateOption())
-    .action(async (paths: string[], _options: unknown, command: Command) => {
+    .action(async (paths: string[], { projects }: { projects?: boolean }, command: Command) => {
       const options = await withPolicies(sharedOptions(command), paths);
       const { inventoryOfPaths } = await import('../../inventory/paths');
       const { markAllowedProblems } = await import('../../scan/policy/gate');
@@ -33,9 +35,46 @@ export function addPackages(program: Command): void {
       process.exitCode = chooseExitStatus({
         problems: markAllowedProblems(inventory.problems, options.policies),
       });
-      await (options.json ? printRows(inventory) : printReadable(inventory));
-      inventory.problems.forEach(warnOfProblem);
+      if (projects) {
+        await printProjects(inventory, options.json === true);
+      } else {
+        await (options.json ? printRows(inventory) : printReadable(inventory));
+      }
+      const { linesByCause } = await import('../../reports/write/problemLines');
+      linesByCause(inventory.problems, displayPath).forEach(warn);
     });
+}
+
+async function printProjects({ projects }: Inventory, asJson: boolean): Promise<void> {
+  const rows = projects.map(({ ecosystem, folder, files, completeness, reason, command }) => {
+    return {
+      ecosystem,
+      folder: displayPath(folder) || '.',
+      files: files.map(displayPath),
+      completeness,
+      reason,
+      command,
+    };
+  });
+  if (asJson) {
+    for (const row of rows) {
+      await printJson(row);
+    }
+  } else if (rows.length === 0) {
+    await print('No dependency file was found.');
+  } else {
+    await printTable(
+      ['ECOSYSTEM', 'FOLDER', 'COMPLETENESS', 'REASON', 'TO COMPLETE IT', 'FILES'],
+      rows.map(({ ecosystem, folder, files, completeness, reason, command }) => [
+        ecosystem ?? 'SBOM',
+        folder,
+        completeness,
+        reason ?? '',
+        command ?? '',
+        listSome([...new Set(files.map((file) => path.basename(file)))]),
+      ]),
+    );
+  }
 }
 
 async function printRows({ packages, files }: Inventory): Promise<void> {

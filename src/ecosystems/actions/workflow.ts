@@ -3,8 +3,8 @@ import { parseYaml } from '../../syntax/yaml';
 import { type Entry, type Listing, notThisFormat } from '../dependency';
 import { spanAt } from '../lines';
 
-/** A shorter tag, such as `v4`, moves with each release. */
-const RELEASE = /^v?(\d+\.\d+\.\d+(?:[-+][\w.-]+)?)$/;
+/** A short tag, such as `v4`, moves with each release. It is compared as all of 4.x. */
+const RELEASE = /^v?(\d{1,6}(?:\.\d+)?|\d+\.\d+\.\d+(?:[-+][\w.-]+)?)$/;
 const COMMIT = /^[0-9a-f]{40}$/i;
 /** As tools that pin actions write it: `# v4.1.1`, `# tag=v4.1.1` or `# pin@v4.1.1`. */
 const VERSION_COMMENT =

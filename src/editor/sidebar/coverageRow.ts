@@ -17,6 +17,7 @@ import { command } from '../commands';
 import { showPath } from '../workspaceFiles';
 import type { Row } from './row';
 import { actionRow, openFile, problemRow } from './stateRows';
+import { findSharedCause } from '../../model/project';
 
 /** The warning sign would read as the verdict Likely. */
 const UNCHECKED_ICON = new vscode.ThemeIcon(
@@ -71,7 +72,12 @@ function resolveRows({ resolveOffers = [] }: Coverage): Row[] {
   );
 }
 
-function describeCause({ code, severity }: Problem): string {
+function describeCause(problem: Problem): string {
+  const { code, severity } = problem;
+  const shared = findSharedCause(problem);
+  if (shared) {
+    return `${shared.title}: run "${shared.command}"`;
+  }
   if (code === 'dependency-file-unsupported') {
     return 'Format not supported';
   }
@@ -86,8 +92,13 @@ function fileGroups(problems: readonly Problem[]): Row[] {
     description: count(new Set(alike.map(({ file }) => file)).size, 'file'),
     icon: new vscode.ThemeIcon('files'),
     isOpen: true,
-    children: (page) => page.of(alike, problemRow),
+    children: (page) => page.of(alike, uncheckedFileRow),
   }));
+}
+
+/** Many projects have a file of the same name, so a row starts with the folder. */
+function uncheckedFileRow(problem: Problem & { readonly file: string }): Row {
+  return { ...problemRow(problem), label: showPath(problem.file) };
 }
 
 function skippedGroup(files: number): Row {

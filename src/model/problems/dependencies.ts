@@ -1,4 +1,4 @@
-import { count, truncate } from '../wording';
+import { count, listSome, truncate } from '../wording';
 
 /** The first difference between a manifest and its lockfile. */
 interface Outdated {
@@ -47,6 +47,10 @@ export const DEPENDENCY_PROBLEMS = {
     `${count(lines, 'line is', 'lines are')} not valid and could not be checked. A requirement should look like name==1.2.3.`,
   'sbom-packages-unsupported': ({ packages, types }: { packages: number; types: readonly string[] }) =>
     `${count(packages, 'package')} (${truncate(types.join(', '), 100)}) can't be checked by CVE Lens. Scan this SBOM with a tool such as Trivy or Grype, and add its report.`,
+  'base-images-unchecked': ({ images: [first = '', ...others] }: { images: readonly string[] }) => {
+    const more = others.length > 0 ? ` Do the same for ${listSome(others)}.` : '';
+    return `The base image was not checked. Run "trivy image --format json --output trivy.json ${first}" to add a report for it.${more}`;
+  },
   'include-unreadable': ({ included, cause }: { included: string; cause: string }) =>
     `It includes ${included}, which was not checked. ${cause}`,
   'include-cycle': ({ included }: { included: string }) =>

@@ -1,9 +1,12 @@
+import path from 'node:path';
 import { type Coverage, describeUncheckedPackages } from '../../model/coverage';
 import { indexBy } from '../../base/lists';
 import { describeProblem, describeProblemAt, type Problem, type ProblemCode } from '../../model/problems';
 import { count, formatNumber } from '../../model/wording';
+import { findSharedCause } from '../../model/project';
 
 const MAX_NAMED_FILES = 3;
+const MAX_NAMED_FOLDERS = 20;
 const MAX_LINES_PER_CODE = 3;
 
 /** The coverage lists the same packages, and has the remedy. */
@@ -13,14 +16,34 @@ type ShowPath = (file: string) => string;
 
 /** What went wrong and what was not checked, in a few lines however many files and packages it concerns. */
 export function problemLines(problems: readonly Problem[], coverage: Coverage, showPath: ShowPath): string[] {
-  const byCode = indexBy(problems, ({ code }) => (IN_COVERAGE.includes(code) ? [] : [code]));
   return [
-    ...[...byCode.values()].flatMap((group) => linesOfCode(group, showPath)),
+    ...linesByCause(
+      problems.filter(({ code }) => !IN_COVERAGE.includes(code)),
+      showPath,
+    ),
     ...coverage.uncheckedPackages
       // Its problem names the cause, which decides the remedy.
       .filter(({ cause }) => cause !== 'no-advisories')
       .map((group) => `Not checked. ${describeUncheckedPackages(group)}`),
   ];
+}
+
+/** Each cause once, with the files or projects that have it. */
+export function linesByCause(problems: readonly Problem[], showPath: ShowPath): string[] {
+  const byCause = indexBy(problems, (problem) => [
+    `${problem.code} ${findSharedCause(problem)?.command ?? ''}`,
+  ]);
+  return [...byCause.values()].flatMap((group) => {
+    const cause = group[0] && findSharedCause(group[0]);
+    const folders = [...new Set(group.map(({ file = '' }) => showPath(path.dirname(file)) || '.'))];
+    if (!cause || folders.length === 1) {
+      return linesOfCode(group, showPath);
+    }
+    const more = folders.length - MAX_NAMED_FOLDERS;
+    const named =
+      folders.slice(0, MAX_NAMED_FOLDERS).join(', ') + (more > 0 ? ` and ${formatNumber(more)} more` : '');
+    return `${cause.title}. Run "${cause.command}" in each of these ${count(folders.length, 'folder')}: ${named}.`;
+  });
 }
 
 function linesOfCode(problems: readonly Problem[], showPath: ShowPath): string[] {

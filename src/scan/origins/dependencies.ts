@@ -1,4 +1,4 @@
-import { isEqual } from 'es-toolkit';
+import { isEqual, pick } from 'es-toolkit';
 import { advisoryUrl } from '../../model/advisory';
 import {
   type Coverage,
@@ -12,7 +12,7 @@ import { indexBy } from '../../base/lists';
 import type { Problem } from '../../model/problems';
 import { formatDay } from '../../base/time';
 import { advisoryIdentities, separateBulletins } from '../../reports/read/bulletins';
-import { matchPackages } from '../../advisories/match';
+import { isFloating, matchPackages } from '../../advisories/match';
 import type { AdvisoryMatch, MatchResult, NotChecked } from '../../advisories/matchResult';
 import type { AdvisoryContext } from '../../advisories/osvApi';
 import type { Disk } from '../../inventory/disk';
@@ -163,11 +163,13 @@ function matchFindings({ package: used, advisory, fixedVersions }: AdvisoryMatch
 }
 
 function dependencyCoverage(
-  { packages, files }: Inventory,
+  { packages, files, projects }: Inventory,
   { notChecked, databases, problems }: MatchResult,
 ): Partial<Coverage> {
   const causes = new Map<InventoryPackage, PackageCause>([
-    ...packages.flatMap((used) => (used.unchecked ? [[used, used.unchecked] as const] : [])),
+    ...packages.flatMap((used) =>
+      used.unchecked && !isFloating(used) ? [[used, used.unchecked] as const] : [],
+    ),
     ...notChecked.map((each) => [each.package, CAUSES[each.cause]] as const),
   ]);
   const checked = packages.filter((used) => !causes.has(used));
@@ -183,6 +185,9 @@ function dependencyCoverage(
   return {
     packages: checked.length,
     files: checkedFiles.length,
+    incompleteProjects: projects
+      .filter(({ completeness }) => completeness !== 'complete')
+      .map((project) => pick(project, ['ecosystem', 'folder', 'files', 'completeness', 'reason', 'command'])),
     uncheckedPackages: [...indexBy(causes, ([, cause]) => [cause])].map(
       ([cause, group]): UncheckedPackages => ({
         cause,

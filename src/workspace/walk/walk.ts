@@ -25,6 +25,8 @@ interface Folder {
 }
 
 export interface ListedFolder extends Folder {
+  /** Of all its entries, also those that are left out. */
+  readonly names: readonly string[];
   /** All entries that are not folders. */
   readonly files: readonly Dirent[];
 }
@@ -67,5 +69,11 @@ async function list(
       git: git.enter(name),
     }))
     .filter((each) => !(skipsIgnoredFolders && each.git.isInIgnoredFolder));
-  return { ...folder, git, subfolders, files: included.filter((entry) => !entry.isDirectory()) };
+  return {
+    ...folder,
+    git,
+    subfolders,
+    names: entries.map(({ name }) => name),
+    files: included.filter((entry) => !entry.isDirectory()),
+  };
 }

@@ -54,7 +54,7 @@ describe('cve-lens check', () => {
 
   it('does not read as clean while transitive packages are unknown', async () => {
     const { status, stdout } = await check({ 'package.json': '{"dependencies": {"widget": "1.0.1"}}' });
-    assert.equal(status, 0);
+    assert.equal(status, 2);
     assert.match(stdout, /Not checked: 1 file/);
   });
 

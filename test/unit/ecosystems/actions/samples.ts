@@ -22,7 +22,7 @@ jobs:
         '5 acme/checkout 4.1.1',
         '6 acme/cache 3.2.0',
         '7 acme/hashed ?',
-        '8 acme/floating ?',
+        '8 acme/floating 4',
         '9 ./.github/actions/ours ? workspace',
         '10 docker://alpine:3.20 ? remote',
         '13 acme/flows 1.0.0',
