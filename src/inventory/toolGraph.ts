@@ -19,8 +19,11 @@ type Place = Pick<PackageNode, 'file' | 'line' | 'span'>;
  * dependency that the tool could not resolve, keeps the project incomplete.
  */
 export function withToolGraph(project: Project, content: DependencyFile, resolvedBy: ResolvedBy): Project {
+  const { directEdges, nodes } = project.graph;
+  // A list of pins does not say which are direct, but the tool was asked for each.
+  const pins = nodes.filter((node) => node.requirement && project.graph.usageOf(node).direct === null);
   const declarations = [
-    ...new Set(project.graph.directEdges.flatMap(({ declaration }) => declaration ?? [])),
+    ...new Set([...directEdges.flatMap(({ declaration }) => declaration ?? []), ...pins]),
   ].map((declaration): Dependency => declaration);
   // The graph is in no file, so each package goes on the line of the direct dependency that brings it in.
   const unplaced = toPart(content, declarations);

@@ -208,7 +208,10 @@ describe('dependency marks', () => {
         [0, Hint],
         [1, Error],
       ]);
-      assert.match((await titles(document))[0], /^1 dependency has no exact version/);
+      assert.match(
+        (await titles(document)).join('\n'),
+        /^Resolve with (pip|uv)\n1 dependency has no exact version/,
+      );
       assert.match(await hoverText(document, 'open'), /Not checked with OSV/);
 
       await writeFile('osv/requirements.txt', 'Web_Kit==2.0\n');

@@ -71,7 +71,7 @@ const PROGRAMS = {
   'node.exe': conda('nodejs=22', 'node.exe', '--platform', 'win-64'),
   'osv-scanner': conda('osv-scanner=2.2.2', 'bin/osv-scanner', '--no-deps'),
   pip: conda('pip=26.2.1', 'bin/pip', 'python=3.12'),
-  'pip-compile': conda('pip-tools=7.5.3', 'bin/pip-compile', 'python=3.12'),
+  'pip-compile': conda('pip-tools=7.5.3', 'bin/pip-compile', 'python=3.12', 'pip<26'),
   pnpm: npm('pnpm@10.34.10', 'pnpm'),
   'pnpm 9': npm('pnpm@9.15.9', 'pnpm'),
   'pnpm 12': npm('pnpm@12.30.1', 'pnpm'),

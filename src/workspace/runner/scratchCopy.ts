@@ -134,11 +134,12 @@ export class ScratchCopy {
     private readonly scratch: string,
     private readonly options: RunnerOptions,
   ) {
-    const files = [...originals.keys(), ...emptyFiles];
+    const { env = process.env, roots = [] } = options;
+    // A tool may have to run in a folder above, as far up as the user has opened.
+    const files = [...originals.keys(), ...emptyFiles, ...roots.filter((root) => isInside(folder, root))];
     this.base = foldersUpFrom(folder).find((each) => files.every((file) => isInside(file, each))) ?? folder;
     // npm and Gradle name a project after its folder.
     this.copiedBase = path.join(scratch, 'copy', path.basename(this.base));
-    const { env = process.env, roots = [] } = options;
     const searchPath = Object.entries(env).find(([name]) => name.toUpperCase() === 'PATH')?.[1];
     this.programs = programSearch(searchPath ?? '', [folder, ...roots]);
     this.env = omitBy(env, (_, name) => NOT_INHERITED.test(String(name)) || /^path$/i.test(String(name)));

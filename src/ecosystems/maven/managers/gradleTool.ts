@@ -193,7 +193,12 @@ export const GRADLE_TRIAL: TrialTool = {
   canUpdate: ({ source, members }) =>
     source.content.role === 'lockfile' && members.some(({ text }) => /\+["']|latest\.|:[[(\]]\d/.test(text)),
   async lock({ copy, folder }, updates) {
-    if (![...copy.originals.keys()].some((file) => file.endsWith('.lockfile'))) {
+    // One run writes the lockfiles of the whole build.
+    const hasRun = (await copy.read(path.join(findSettingsFolder(folder), INIT_SCRIPT))) !== undefined;
+    if (
+      (hasRun && updates.length === 0) ||
+      ![...copy.originals.keys()].some((file) => file.endsWith('.lockfile'))
+    ) {
       return;
     }
     // `--write-locks` would also move every other range. With this flag, the rest moves only where it must.

@@ -6,6 +6,7 @@ import type { TrialTool } from '../../trialTool';
 import * as v from 'valibot';
 import { parseOrUndefined, validate } from '../../../base/validate';
 import { isInside } from '../../../workspace/runner/findProgram';
+import { partition } from 'es-toolkit';
 
 const BUILD_FILES = ['*.*proj', '*.props', '*.targets', '*.projitems', '[nN]u[gG]et.[cC]onfig'];
 
@@ -122,22 +123,24 @@ export const DOTNET_TRIAL: TrialTool = {
 
 /** Those with a lockfile that were edited, are below an edited file of versions, or reference such a project. */
 async function findOutdatedProjects(copy: ScratchCopy): Promise<string[]> {
-  const edited = (await copy.listChanged()).filter((file) => !file.endsWith('.json'));
+  const [restored, edited] = partition(await copy.listChanged(), (file) => file.endsWith('.json'));
   const projects = [...copy.originals.keys()].filter((file) => PROJECT_FILE.test(file));
   const isEdited = (project: string): boolean =>
     edited.some((file) =>
       PROJECT_FILE.test(file) ? file === project : isInside(project, path.dirname(file)),
     );
-  const names = projects.filter(isEdited).map((project) => `"${path.parse(project).name.toLowerCase()}": {`);
+  const names = projects.filter(isEdited).map((project) => `"${path.parse(project).name.toLowerCase()}`);
   return projects.filter((project) => {
-    const lockfile = [`packages.${path.parse(project).name}.lock.json`, 'packages.lock.json']
-      .map((name) =>
-        copy.originals
-          .get(path.join(project, '..', name))
-          ?.bytes.toString()
-          .toLowerCase(),
-      )
+    const lockfiles = [
+      `packages.${path.parse(project).name}.lock.json`,
+      'packages.lock.json',
+      'obj/project.assets.json',
+    ].map((name) => path.join(project, '..', name));
+    const text = lockfiles
+      .map((file) => copy.originals.get(file)?.bytes.toString().toLowerCase())
       .find(Boolean);
-    return lockfile !== undefined && (isEdited(project) || names.some((name) => lockfile.includes(name)));
+    const isConcerned =
+      text !== undefined && (isEdited(project) || names.some((name) => text.includes(name)));
+    return isConcerned && !lockfiles.some((file) => restored.includes(file));
   });
 }

@@ -28,8 +28,7 @@ export const resolveWithPoetry: Resolver = async (target) =>
     'poetry.lock',
   );
 
-/** What every Python tool has in common in a trial. */
-export const PYTHON_TRIAL: Pick<TrialTool, 'files' | 'writeRange' | 'canUpdate'> = {
+const PYTHON_TRIAL: Pick<TrialTool, 'files' | 'writeRange' | 'canUpdate'> = {
   files: PYTHON_SOURCE_FILES,
   writeRange: (lowest, below) => (below ? `>=${lowest},<${below}` : `>=${lowest}`),
   canUpdate: () => true,

@@ -90,7 +90,7 @@ function compileWithUv(target: ResolveTarget): PartialRun {
     ...builds,
     ...requirements,
   ];
-  const command = { program: 'uv', args, env: PYTHON_ENV };
+  const command = { program: 'uv', args, env: PYTHON_ENV, folder: target.folder };
   return {
     tool: 'uv',
     commands: [command],
@@ -145,6 +145,7 @@ async function reportWithPip(target: ResolveTarget, pyproject: string): Promise<
     program,
     args: ['install', ...flags, ...wanted],
     env,
+    folder: target.folder,
   });
   const declared = listStaticRequirements(pyproject);
   const { builds, requirements } = listInputs(target);

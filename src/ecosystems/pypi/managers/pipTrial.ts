@@ -1,18 +1,21 @@
 import path from 'node:path';
 import { foldersUpFrom } from '../../../workspace/paths';
 import type { ToolCommand } from '../../../workspace/runner/scratchCopy';
-import type { TrialContext, TrialTool } from '../../trialTool';
+import type { Release, TrialContext, TrialTool } from '../../trialTool';
 import { pythonKey } from '../pep508';
 import { readRequirementsTxt } from '../requirementsTxt';
-import { PYTHON_TRIAL, runWithoutYanked } from './lockTools';
+import { runWithoutYanked } from './lockTools';
 import { PYTHON_ENV, PYTHON_SOURCE_FILES } from './pythonFiles';
+import { resolveWithPipOrUv } from './pipTool';
+import { nextMajor } from '../../requirements';
+import type { ToolRun } from '../../resolver';
 
 /** The command that wrote a file, which pip-compile and uv put in its header. */
 const HEADER_COMMAND = /^#\s+((pip-compile|uv pip compile)(?: .*?)?)\s*$/m;
+const INDEX_OPTION = /^(?:-[if]|--(?:index-url|extra-index-url|find-links|no-index|trusted-host))\b.*/gm;
 const INPUT_FILE = /\.(?:in|txt|toml|py|cfg)$/;
 
 export const PIP_TRIAL: TrialTool = {
-  ...PYTHON_TRIAL,
   files: {
     ...PYTHON_SOURCE_FILES,
     below: [...PYTHON_SOURCE_FILES.below, '*.in'],
@@ -23,11 +26,11 @@ export const PIP_TRIAL: TrialTool = {
       ? 'The file has hashes, and its header does not give the command that wrote them.'
       : undefined,
   canUpdate: ({ source }) => HEADER_COMMAND.test(source.text),
+  listReleases: listNewestReleases,
   async lock(trial, updates) {
     const { copy, source } = trial;
-    // Any other file is resolved by the scan that follows.
     if (!HEADER_COMMAND.test(source.text)) {
-      return;
+      return checkInstallable(trial);
     }
     // An edited pin would keep its old hashes, so the tool gets the file as it was, and the edit as a flag.
     const before = new Set(listRequirements(source.text));
@@ -43,6 +46,35 @@ export const PIP_TRIAL: TrialTool = {
     );
   },
 };
+
+async function planResolve({ copy, folder }: TrialContext, manifest: string): Promise<ToolRun | undefined> {
+  const isInstalled = (program: string): Promise<boolean> => copy.isInstalled(program);
+  return resolveWithPipOrUv({ folder, manifest, manifests: [manifest], isInstalled, env: process.env });
+}
+
+/** A file of pins is its own lockfile, so the tool only has to accept it. */
+async function checkInstallable(trial: TrialContext): Promise<void> {
+  for (const command of (await planResolve(trial, trial.source.file))?.commands ?? []) {
+    await runWithoutYanked(trial, command);
+  }
+}
+
+/** uv lists no versions. So the tool is asked for the newest of the pinned major version, and the newest of all. */
+async function listNewestReleases(trial: TrialContext, name: string): Promise<Release[]> {
+  const { copy, folder, source } = trial;
+  const isWanted = (each: { name: string }): boolean => pythonKey(each.name) === pythonKey(name);
+  const pinned = readRequirementsTxt(source.text).entries.find(isWanted)?.version;
+  const indexes = source.text.match(INDEX_OPTION) ?? [];
+  const file = path.join(folder, 'cve-lens-requirements.txt');
+  const releases: Release[] = [];
+  for (const limit of [...(pinned ? [`<${nextMajor(pinned)}`] : []), '']) {
+    await copy.write(file, [...indexes, name + limit].join('\n'));
+    const [answer] = (await (await planResolve(trial, file))?.run(copy)) ?? [];
+    const version = answer?.packages?.find(isWanted)?.version;
+    releases.push(...(version ? [{ version }] : []));
+  }
+  return releases;
+}
 
 function listRequirements(text: string): string[] {
   return readRequirementsTxt(text).entries.flatMap(({ name, requirement }) =>
@@ -62,6 +94,8 @@ function compileCommand(
   const args = words.filter(
     (word, at) => !/^(-o|--output-file\b)/.test(word) && !/^(-o|--output-file)$/.test(words[at - 1] ?? ''),
   );
+  // pip-tools 7.5 writes `--no-index` into every header. It is meant only beside a folder of packages.
+  const hasLinks = args.some((word) => /^(-f|--find-links)/.test(word));
   const inputs = args.filter((word) => !word.startsWith('-') && INPUT_FILE.test(word));
   // Its paths are from the folder in which it was run.
   const folder =
@@ -71,7 +105,7 @@ function compileCommand(
   return {
     program,
     args: [
-      ...args,
+      ...args.filter((word) => word !== '--no-index' || hasLinks),
       `--output-file=${path.relative(folder, source.file)}`,
       ...flags,
       ...(program === 'uv' ? ['--only-binary=:all:'] : []),

@@ -29,6 +29,21 @@ export const resolveWithBundler: Resolver = (target) => {
 export const BUNDLER_TRIAL: TrialTool = {
   files: FILES,
   canUpdate: () => true,
+  async listReleases({ copy, folder, source }, name) {
+    const section = source.text.split(/^GEM\r?$/m).find((each) => each.includes(`\n    ${name} (`));
+    const remote = /^ {2}remote: ([^\s'\\]+)/m.exec(section ?? '')?.[1];
+    if (!remote || !/^[\w.-]+$/.test(name)) {
+      return [];
+    }
+    // `gem list` lacks Bundler's mirrors and credentials. Bundler lists the versions when none of them fits.
+    const gemfile = path.join(folder, 'cve-lens.gemfile');
+    await copy.write(gemfile, `source '${remote}'\ngem '${name}', '> 999999999'\n`);
+    const { tail } = await copy.tryRun({ ...bundleLock(gemfile), folder });
+    const versions = copy
+      .presentable(tail)
+      .flatMap((line) => /^\d[\w.]*/.exec(line.split(`* ${name}-`)[1] ?? '') ?? []);
+    return [...new Set(versions)].map((version) => ({ version }));
+  },
   async lock({ copy, folder, source }, updates) {
     const gemfile =
       path.basename(source.file) === 'gems.locked' ? 'gems.rb' : source.file.replace(/\.lock$/, '');

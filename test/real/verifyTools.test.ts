@@ -1,0 +1,214 @@
+import assert from 'node:assert/strict';
+import { advisoryFolder, osvRecord } from '../support/advisories';
+import { runCli } from '../support/cli';
+import { pypiRegistry } from '../support/registries/pypi';
+import { readFolder, tempFolder } from '../support/temp';
+import { releasesFor, TOOL_PROJECTS, type ToolProject } from '../support/toolProjects';
+
+interface Case {
+  project: ToolProject;
+  /** The requirement for exactly this version. */
+  exact(version: string): string;
+  lock?: string;
+  /** Fails unless the lockfiles agree with the manifests. */
+  frozen: string;
+  /** The files that a fix changes. */
+  changes: string[];
+}
+
+const { uv, Poetry, pip, Cargo, Go, Bundler, Composer, Maven, Gradle, dotnet } = TOOL_PROJECTS;
+
+const editing = (project: ToolProject, edit: (text: string) => string, more = {}): ToolProject => ({
+  ...project,
+  files: (...args) => ({
+    ...Object.fromEntries(Object.entries(project.files(...args)).map(([name, text]) => [name, edit(text)])),
+    ...more,
+  }),
+});
+
+const compiled = (program: 'uv' | 'pip-compile', lock: string): Case => ({
+  project: {
+    ...pip,
+    start: (releases) => pypiRegistry(releases, program, 'pip'),
+    files: (name, range) => ({ 'requirements/base.in': `${name}${range}\n` }),
+  },
+  exact: (version) => `==${version}`,
+  lock: `${lock} --generate-hashes requirements/base.in -o requirements/base.txt`,
+  frozen: 'pip install --dry-run --require-hashes -r requirements/base.txt',
+  changes: ['requirements/base.txt'],
+});
+
+const python = { exact: (version) => `==${version}` };
+const plain = { exact: (version) => version };
+
+const CASES: Record<string, Case> = {
+  uv: { ...python, project: uv, lock: 'uv lock', frozen: 'uv sync --locked', changes: ['uv.lock'] },
+  Poetry: {
+    ...python,
+    project: Poetry,
+    lock: 'poetry lock',
+    frozen: 'poetry check --lock',
+    changes: ['poetry.lock'],
+  },
+  'uv pip compile': compiled('uv', 'uv pip compile'),
+  'pip-compile': compiled('pip-compile', 'pip-compile'),
+  Cargo: {
+    project: Cargo,
+    exact: (version) => `=${version}`,
+    lock: 'cargo generate-lockfile',
+    frozen: 'cargo fetch --locked',
+    changes: ['Cargo.lock'],
+  },
+  Go: {
+    project: editing(Go, (text) => text.replace('go 1.16', 'go 1.21')),
+    exact: (version) => `v${version}`,
+    lock: 'go mod tidy',
+    frozen: 'go mod tidy -diff',
+    changes: ['go.mod', 'go.sum'],
+  },
+  Bundler: {
+    project: Bundler,
+    exact: (version) => `= ${version}`,
+    lock: 'bundle lock',
+    frozen: 'env BUNDLE_FROZEN=true bundle install',
+    changes: ['Gemfile.lock'],
+  },
+  Composer: {
+    ...plain,
+    project: Composer,
+    lock: 'composer update --no-install --no-audit',
+    frozen: 'composer validate --no-check-all --no-check-publish --check-lock',
+    changes: ['composer.lock'],
+  },
+  Maven: { ...plain, project: Maven, frozen: 'mvn --batch-mode validate', changes: ['core/pom.xml'] },
+  Gradle: {
+    ...plain,
+    project: editing(
+      Gradle,
+      (text) => text.replace('dependencies {', 'dependencyLocking { lockAllConfigurations() }\n\n$&'),
+      { 'core/src/main/java/A.java': 'class A {}\n' },
+    ),
+    lock: 'gradle :core:dependencies --write-locks',
+    frozen: 'gradle :core:compileJava',
+    changes: ['core/build.gradle', 'core/gradle.lockfile'],
+  },
+  dotnet: {
+    ...plain,
+    project: editing(
+      dotnet,
+      (text) =>
+        text.replace('</PropertyGroup>', '<RestorePackagesWithLockFile>true</RestorePackagesWithLockFile>$&'),
+      { '.gitignore': 'obj/\n', 'all.slnx': '<Solution />' },
+    ),
+    lock: 'dotnet restore app',
+    frozen: 'dotnet restore app --locked-mode',
+    changes: ['app/packages.lock.json', 'core/core.csproj', 'core/packages.lock.json'],
+  },
+};
+
+describe('fix --apply, with the real tools of the other ecosystems', () => {
+  let registry;
+  afterEach(() => registry?.close());
+
+  /** Locks a project that depends on `parent`, and only then publishes the later releases. */
+  async function apply({ project, lock, frozen }: Case, range: string, locked, later, vulnerable: string[]) {
+    const { ecosystem, name } = project;
+    registry = await project.start(locked);
+    const [cwd, home] = [tempFolder(project.files(name('parent'), range, registry)), tempFolder()];
+    const run = (command: string) => registry.run(cwd, ...command.split(' '));
+    const cli = (...args: string[]) =>
+      runCli([...args, '--offline', '--json'], { cwd, home, env: registry.env });
+    await (lock && run(lock));
+    registry.publish(later);
+    const records = vulnerable.map((short, at) =>
+      osvRecord(`GHSA-2222-3333-444${at + 2}`, ecosystem, name(short), 'introduced 0, fixed 1.0.1'),
+    );
+    await cli(
+      'sync',
+      '--advisories',
+      '--from',
+      advisoryFolder({ [ecosystem]: records }),
+      '--ecosystem',
+      ecosystem,
+    );
+
+    const before = readFolder(cwd);
+    const { json, stderr } = await cli('fix', '--resolve', '--apply', '--level', 'unlikely');
+    const changed = Object.entries(readFolder(cwd)).flatMap(([file, text]) =>
+      before[file] === text ? [] : file,
+    );
+    const log = stderr + JSON.stringify(json());
+    assert.deepEqual([...new Set(json().map(({ verified }) => verified))], [true], log);
+    assert.deepEqual(
+      [...new Set(json().flatMap(({ clears }) => clears))].sort(),
+      records.map(({ id }) => id),
+      log,
+    );
+    await run(frozen);
+    const after = await cli('check', '--resolve', '--fail-on', 'unlikely');
+    assert.deepEqual([after.json(), after.status], [[], 0], after.stderr);
+    const versions = (await cli('packages')).json().map((row) => [row.name, row.version.replace(/^v/, '')]);
+    const byName = Object.fromEntries(versions);
+    return { changed, version: (short: string) => byName[name(short)], files: readFolder(cwd) };
+  }
+
+  for (const [title, given] of Object.entries(CASES)) {
+    const { project, exact } = given;
+    const parent = (held: string) => ({
+      dependencies: {
+        [project.name('held')]: exact(held),
+        [project.name('free')]: project.range('1.0.0'),
+        [project.name('calm')]: project.range('1.0.0'),
+      },
+    });
+    const id = (short: string, version: string) => `${project.name(short)}@${project.version(version)}`;
+    const locked = {
+      ...releasesFor(project, { 'held@1.0.0': {}, 'free@1.0.0': {}, 'calm@1.0.0': {} }),
+      [id('parent', '1.0.0')]: parent('1.0.0'),
+    };
+
+    it(`${title}: clears two transitive findings, moves nothing else, and its frozen install accepts the result`, async () => {
+      const later = {
+        ...releasesFor(project, { 'held@1.0.1': {}, 'free@1.0.1': {}, 'calm@1.0.1': {} }),
+        [id('parent', '1.1.0')]: parent('1.0.1'),
+      };
+      const { changed, version } = await apply(given, project.range('1.0.0'), locked, later, [
+        'held',
+        'free',
+      ]);
+      assert.deepEqual(changed, given.changes);
+      assert.deepEqual(['held', 'free', 'calm'].map(version), ['1.0.1', '1.0.1', '1.0.0']);
+    });
+
+    // These have no yanked releases.
+    if (!['Maven', 'Gradle', 'dotnet', 'Composer'].includes(title)) {
+      it(`${title}: upgrades a pinned dependency, and passes over a yanked fix`, async () => {
+        const later = {
+          [id('parent', '1.0.1')]: { ...parent('1.0.0'), withdrawn: true },
+          [id('parent', '1.0.2')]: parent('1.0.0'),
+        };
+        const { version } = await apply(given, exact('1.0.0'), locked, later, ['parent']);
+        assert.equal(version('parent'), '1.0.2');
+      });
+    }
+  }
+
+  it('pip: promises nothing for a pin that its parent rules out', async () => {
+    registry = await pip.start(
+      releasesFor(pip, { 'held@1.0.0': {}, 'held@1.0.1': {}, 'parent@1.0.0': { held: '==1.0.0' } }),
+    );
+    const [cwd, home] = [tempFolder({ 'requirements.txt': 'parent==1.0.0\nheld==1.0.0\n' }), tempFolder()];
+    const cli = (...args: string[]) =>
+      runCli([...args, '--offline', '--json'], { cwd, home, env: registry.env });
+    const from = advisoryFolder({
+      PyPI: [osvRecord('GHSA-2222-3333-4444', 'PyPI', 'held', 'introduced 0, fixed 1.0.1')],
+    });
+    await cli('sync', '--advisories', '--from', from, '--ecosystem', 'PyPI');
+    const rows = (await cli('fix', '--verify', '--level', 'unlikely')).json();
+    assert.deepEqual(
+      rows.map(({ verified }) => verified),
+      [false],
+    );
+    assert.match(JSON.stringify(rows), /conflict/i);
+  });
+});
