@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { ProjectStatus } from '../model/project';
 import { DEFAULT_MAX_AGE_DAYS } from '../model/age';
 import { DEFAULT_SCORING, SCORING_MODELS } from '../model/models';
 import type { PolicyFile } from '../model/policy';
@@ -15,6 +16,8 @@ export interface SharedOptions {
   readonly maxAgeDays?: number;
   /** Only the commands with `resolveOption` have it. */
   readonly resolve?: boolean;
+  /** For a command that runs tools on its own flag: the projects that it resolves without `--resolve`. */
+  readonly resolvesAnyway?: (project: ProjectStatus) => boolean;
   readonly model: string;
   readonly likelyThreshold: number;
   /** The user gave the threshold, so it wins over a policy's. */

@@ -11,10 +11,10 @@ import { withProgress } from './progressBar';
 /** With `--resolve`, gives the work a way to run the projects' own tools, and lets Ctrl+C end them. */
 export async function withTools<T>(
   paths: readonly string[],
-  { resolve }: Pick<SharedOptions, 'resolve'>,
+  { resolve, resolvesAnyway }: Pick<SharedOptions, 'resolve' | 'resolvesAnyway'>,
   work: (askTool?: AskTool) => Promise<T>,
 ): Promise<T> {
-  if (!resolve) {
+  if (!resolve && !resolvesAnyway) {
     return work();
   }
   const { createToolAsker } = await import('../inventory/resolve/ask');
@@ -26,6 +26,9 @@ export async function withTools<T>(
       onStart: ({ tool, folder }) => warn(`Resolving ${displayPath(folder) || '.'} with ${tool}...`),
     });
     const askTool: AskTool = async (project, question) => {
+      if (!resolve && !(question === 'graph' && resolvesAnyway?.(project))) {
+        return { resolutions: [], problems: [] };
+      }
       const outcome = await ask(project, question);
       const lines = outcome.problems.flatMap((problem) => ('lastLines' in problem ? problem.lastLines : []));
       process.stderr.write(lines.map((line) => `  ${line}\n`).join(''));

@@ -71,16 +71,13 @@ export function hasFix(ecosystem: EcosystemName | null, version: string, fixes: 
   return major === fixMajor && (fixMajor !== laterMajor || (minor === fixMinor && fixMinor !== laterMinor));
 }
 
-/** The lowest version above `current` that fixes every finding that has a fix. */
-export function lowestFix(
-  ecosystem: EcosystemName | null,
-  current: string | null,
-  fixesOfEachFinding: readonly (readonly string[])[],
-): string | undefined {
-  const fixable = fixesOfEachFinding
-    .map((fixes) => usableFixes(ecosystem, current, fixes))
-    .filter((fixes) => fixes.length > 0);
-  return usableFixes(ecosystem, current, [...new Set(fixable.flat())]).find((candidate) =>
-    fixable.every((fixes) => hasFix(ecosystem, candidate, fixes)),
+/**
+ * The version that fixes one finding: the nearest of its fixes that no later one corrects. `targetVersion`
+ * says which version its package should go to.
+ * @param fixes As `usableFixes` gives them.
+ */
+export function fixedVersion(ecosystem: EcosystemName | null, fixes: readonly string[]): string | null {
+  return (
+    (fixes.length > 1 ? fixes.find((fix) => hasFix(ecosystem, fix, fixes)) : undefined) ?? fixes[0] ?? null
   );
 }

@@ -125,7 +125,8 @@ function upgradeClauses(ecosystem: EcosystemName, requirement: string, version: 
     },
   );
   if ([...requirement.matchAll(CLAUSE)].some(([, operator]) => isLowerBound(operator))) {
-    return upgraded;
+    // A clause that was added for the floor may be there already.
+    return upgraded.replace(/(>=[^\s,]+)[\s,]+\1(?![\w.])/, '$1');
   }
   const { separator = ',', compatibleOperator = '>=' } = rangeRules(ecosystem);
   if (separator === null) {

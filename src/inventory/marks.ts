@@ -3,7 +3,8 @@ import { indexBy } from '../base/lists';
 import { lineFinder, type Span } from '../base/span';
 import type { Dependency } from '../ecosystems/dependency';
 import { INCLUDED_KIND, kindOfFile } from '../ecosystems/dependencyFiles';
-import { usableFixes, hasFix, lowestFix } from '../ecosystems/fixedVersions';
+import { usableFixes, hasFix } from '../ecosystems/fixedVersions';
+import { fromFixes, targetVersion } from '../ecosystems/targetVersion';
 import { findEcosystem } from '../ecosystems';
 import { withLineFeeds } from '../ecosystems/lines';
 import { loadReaders } from '../ecosystems/readers';
@@ -191,7 +192,8 @@ function fixFor({ ecosystem, requirement }: Dependency, own: readonly Vulnerable
   const all = own.flatMap(({ fixes, version }) => fixes.map((each) => usableFixes(ecosystem, version, each)));
   const fixable = all.filter(({ length }) => length > 0);
   const [worst] = fixable;
-  const version = lowestFix(ecosystem, null, fixable);
+  const wanted = fixable.map((fixes) => fromFixes(ecosystem, fixes));
+  const version = targetVersion({ ecosystem, installed: own[0]?.version ?? null, wanted });
   if (!worst || version === undefined) {
     return undefined;
   }

@@ -5,6 +5,7 @@ import { diskWithin } from '../inventory/disk';
 import { InventoryReader } from '../inventory/inventory';
 import { PlanFiles } from '../inventory/planFiles';
 import { findProject, type Project } from '../model/inventory';
+import { isAcceptedGap, type ProjectStatus } from '../model/project';
 import type { Snapshot } from '../scan/snapshot';
 import { listDeclarations } from './installation';
 
@@ -53,4 +54,13 @@ export async function readProjects(
     [...unread, ...unread.flatMap(listManifests)].filter((file) => kindOfFile(file)),
   );
   return { projects: [...read.projects, ...kept], files };
+}
+
+/** Whether a trial must ask the project's tool for its packages. A lockfile that is out of date is not replaced, but fixed. */
+export function lacksGraph({ completeness, reason, files }: ProjectStatus): boolean {
+  return (
+    completeness !== 'complete' &&
+    !isAcceptedGap(reason) &&
+    !files.some((file) => kindOfFile(file)?.role === 'lockfile')
+  );
 }

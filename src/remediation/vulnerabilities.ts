@@ -77,11 +77,13 @@ export function knownVulnerabilities(
     const own = [...new Set(findingIds(finding).flatMap((id) => byId.get(canonicalId(id)) ?? []))];
     own.forEach((advisory) => used.add(advisory));
     const known = fromAdvisories(own, affected);
+    const isListedAsAffected = (fix: string): boolean =>
+      own.some((advisory) => entriesFor(advisory, affected).some(({ versions }) => versions.includes(fix)));
     // A scanner may know of an affected version, or of a fix, that the advisory lacks.
     const explains =
       own.length > 0 &&
       (version === null || known.affects(version)) &&
-      (known.fixes.length > 0 || finding.fixedVersions.length === 0);
+      (known.fixes.length > 0 || finding.fixedVersions.every(isListedAsAffected));
     const vulnerability = explains ? known : fromFixes(ecosystem, finding.fixedVersions);
     if (vulnerability.fixes.length > 0) {
       return withReachableFixes(vulnerability, affected);

@@ -5,7 +5,7 @@ import { webUrl } from '../base/escape';
 import { type LocatedFinding, UNKNOWN_USAGE } from '../model/findings';
 import { canonicalId, cvesAmong, isCveId, isOsvId, namesOneVulnerability } from '../model/ids';
 import { splitPath } from '../base/paths';
-import { lowestFix, usableFixes } from '../ecosystems/fixedVersions';
+import { fixedVersion, usableFixes } from '../ecosystems/fixedVersions';
 import { packageNameKey } from '../ecosystems/names';
 import { versionKey } from '../ecosystems/versions';
 import { showPathFrom } from '../workspace/paths';
@@ -144,11 +144,9 @@ function borrowVersions(groups: ReadonlySet<Group>): boolean {
 type Fixes = Pick<LocatedFinding, 'fixedVersions' | 'fixedVersion'>;
 type Reported = Pick<LocatedFinding, 'ecosystem' | 'version' | 'fixedVersions'>;
 
-/** A system package's versions follow rules of their own, so there the scanner's first fix is taken. */
 function reportedFixes({ ecosystem, version, fixedVersions: reported }: Reported): Fixes {
   const fixedVersions = usableFixes(ecosystem, version, reported);
-  const nearest = fixedVersions.length > 1 ? lowestFix(ecosystem, version, [fixedVersions]) : undefined;
-  return { fixedVersions, fixedVersion: nearest ?? fixedVersions[0] ?? null };
+  return { fixedVersions, fixedVersion: fixedVersion(ecosystem, fixedVersions) };
 }
 
 function toFinding(
@@ -172,7 +170,7 @@ function toFinding(
   const [id = ''] = cves.length > 0 ? cves : ids;
   const file = first('file');
   const [ecosystem, version] = [first('ecosystem'), first('version')];
-  const { fixedVersions, fixedVersion } = findFixes({
+  const { fixedVersions, fixedVersion: nearest } = findFixes({
     ecosystem,
     version,
     fixedVersions: all((member) => member.fixedVersions),
@@ -209,7 +207,7 @@ function toFinding(
     ecosystem,
     version,
     fixedVersions,
-    fixedVersion,
+    fixedVersion: nearest,
     cvss: first('cvss'),
     informational: first('informational'),
     usage: UNKNOWN_USAGE,

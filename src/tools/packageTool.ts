@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { UNCHECKED_CAUSES } from '../model/coverage';
 import { ECOSYSTEM_NAMES } from '../ecosystems';
 import { commonFix } from '../remediation/commonFix';
+import { findSafeTarget } from '../remediation/packageTarget';
 import { checkPackage as findingsOfPackage } from '../scan/onePackage';
 import { scanPorts } from '../scan/setUp';
 import { paginate, PAGING } from './lists';
@@ -48,6 +49,14 @@ export const checkPackageTool = defineTool({
       'not-affected': 'No known advisory affects this version.',
     };
     const fix = commonFix(findings);
+    const target =
+      fix &&
+      (await findSafeTarget(
+        scanPorts(context.engine),
+        { ecosystem, name, version, findings },
+        fix,
+        privatePackages,
+      ));
     const unfixed = findings.filter(({ fixedVersions }) => fixedVersions.length === 0).length;
     const source = coverage.advisoriesAsOf ? 'the local advisory database' : 'OSV';
     return {
@@ -58,9 +67,19 @@ export const checkPackageTool = defineTool({
       isComplete,
       asOf: list.asOf,
       problems: problems.map((problem) => ({ ...problem, file: undefined })),
-      members: { status, without_fix: unfixed, untrusted: untrusted({ fixed_in: fix }) },
-      quoted: fix ? [`Lowest version with all the listed fixes: ${fix}. It may have other advisories.`] : [],
+      members: { status, without_fix: unfixed, untrusted: untrusted({ fixed_in: fix, upgrade_to: target }) },
+      quoted: fix ? [describeTarget(fix, target)] : [],
       ...paginate(findings, paging, (each) => findingRow({ ...each, line: null }, context.project.showPath)),
     };
   },
 });
+
+function describeTarget(fix: string, target: string | undefined): string {
+  const lowest = `Lowest version with all the listed fixes: ${fix}.`;
+  if (target === undefined) {
+    return `${lowest} It may have other advisories.`;
+  }
+  return target === fix
+    ? lowest
+    : `${lowest} Upgrade to ${target}, as ${fix} has another known vulnerability.`;
+}

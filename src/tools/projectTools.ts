@@ -122,7 +122,7 @@ export const planFixesTool = defineTool({
   description:
     "Plan the fewest dependency upgrades that clear the project's findings, most urgent first. Each step has " +
     'the package, the target version, the file to edit and the command to run afterwards in its folder. ' +
-    'It changes nothing; "cve-lens fix --write" makes the edits.' +
+    'It changes nothing and runs no package manager, so the plan is not verified. "cve-lens fix --verify" tries it, and "cve-lens fix --apply" also writes the result.' +
     ' One step can change the next, so plan again after running a command.',
   input: v.object({
     level: v.optional(
@@ -138,8 +138,13 @@ export const planFixesTool = defineTool({
     const { list, plan } = await project.planFixes(level);
     const lower = countBelowLevel(plan, list.findings);
     const rest = ` ${count(lower, 'finding is', 'findings are')} below this level. To plan for all, set "level" to "unlikely".`;
+    const verifyCommand = ['cve-lens', 'fix', '--verify', '--level', level];
+    const hint = `Not verified. To try the plan with the project's package manager, run: ${verifyCommand.join(' ')}`;
+    const coverage = toolCoverage({ ...list, problems: [...list.problems, ...plan.problems] }, project);
     return {
-      ...toolCoverage({ ...list, problems: [...list.problems, ...plan.problems] }, project),
+      ...coverage,
+      coverage: plan.steps.length > 0 ? `${coverage.coverage} ${hint}` : coverage.coverage,
+      members: { ...coverage.members, verified: false, verify_command: verifyCommand },
       summary: qualified(describePlan(plan) + (lower > 0 ? rest : ''), list),
       ...paginate(
         plan.steps,

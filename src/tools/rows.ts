@@ -160,6 +160,7 @@ export function stepRow(step: FixStep, showPath: ShowPath): ToolRow {
       ecosystem,
       major: isMajor,
       verdict,
+      verified: step.verified,
       findings: ids.length,
       line,
       untrusted: {
@@ -167,6 +168,8 @@ export function stepRow(step: FixStep, showPath: ShowPath): ToolRow {
           package: name,
           from,
           to,
+          fixed_in: step.fixedIn,
+          targets: step.targets,
           file,
           [action === 'none' ? 'unfixed' : 'clears']: ids,
           path: path.length > 1 ? path : null,

@@ -104,7 +104,8 @@ function packageLines([worst]: readonly RatedFinding[], step: FixStep | undefine
 
 function describeFix(finding: RatedFinding, step: FixStep | undefined): string {
   if (step?.to) {
-    return `${step.action} to ${step.to}${step.isMajor ? ' (major version)' : ''}`;
+    const subject = step.targets.includes(step.name) ? '' : ` ${step.name}`;
+    return `${step.action}${subject} to ${step.to}${step.isMajor ? ' (major version)' : ''}`;
   }
   return describeFindingFix(finding);
 }

@@ -5,6 +5,7 @@ import type { Verdict } from '../../model/verdict';
 import { count } from '../../model/wording';
 import { plannedChanges } from '../../remediation/changes';
 import { planFixes } from '../../remediation/plan';
+import { lacksGraph } from '../../remediation/projects';
 import type { VerifiedPlan } from '../../remediation/verify';
 import { applyGate } from '../../scan/gate';
 import type { Snapshot } from '../../scan/snapshot';
@@ -30,8 +31,10 @@ export async function fix(paths: readonly string[], options: FixOptions): Promis
   const { level, only = [], verify = false, apply = false } = options;
   const isTrial = verify || apply;
   const { snapshot, plan } = await withEngine(options, async (engine) => {
-    // A trial runs the tools anyway, and needs every package of the project.
-    const scanned = await scanProject(engine, paths, { ...options, resolve: isTrial || options.resolve });
+    const scanned = await scanProject(engine, paths, {
+      ...options,
+      resolvesAnyway: isTrial ? lacksGraph : undefined,
+    });
     const made = isTrial ? await runTrials(scanned, options) : await planFixes(scanned, { level, only });
     return { snapshot: scanned, plan: made };
   });

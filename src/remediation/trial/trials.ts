@@ -16,6 +16,7 @@ import type { Snapshot } from '../../scan/snapshot';
 import { type RunnerOptions, type ScratchCopy, ToolError } from '../../workspace/runner/scratchCopy';
 import { editManifest } from '../changes';
 import { isFixedBy, lockfileFolder, type VersionSource } from '../installation';
+import { lacksGraph } from '../projects';
 import { SourceState } from './state';
 
 /** No smaller change would do better, so a tool's failure that says this ends all trials. */
@@ -170,6 +171,7 @@ export class Trials {
     const { copy, options } = this;
     const { ports, options: scanned, inventory } = this.snapshot;
     const files = new Set([...this.sources.values()].flatMap(({ owner }) => owner.files));
+    const wasResolved = [...this.sources.values()].some(({ owner }) => owner.resolvedBy);
     const root = copy.tempPath('');
     const ask = createToolAsker({ ...options, roots: [root, ...(options.roots ?? [])] });
     const present = await Promise.all(
@@ -180,7 +182,7 @@ export class Trials {
         ...ports,
         files: undefined,
         askTool: (project, question) =>
-          question === 'graph' && !isAcceptedGap(project.reason)
+          question === 'graph' && (wasResolved || lacksGraph(project))
             ? ask(project, question)
             : Promise.resolve({ resolutions: [], problems: [] }),
       },

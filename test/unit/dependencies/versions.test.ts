@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import semver from 'semver';
-import { lowestFix } from '../../../src/ecosystems/fixedVersions';
+import { usableFixes } from '../../../src/ecosystems/fixedVersions';
+import { fromFixes, targetVersion } from '../../../src/ecosystems/targetVersion';
 import { lowestAllowedVersion, upgradeRequirement } from '../../../src/ecosystems/requirements';
 import { compareVersions, isMajorUpgrade, versionKey } from '../../../src/ecosystems/versions';
 
@@ -101,6 +102,13 @@ describe('versions', () => {
     });
     fc.assert(property, { seed: 3, numRuns: 500 });
   });
+
+  const lowestFix = (ecosystem, installed, lists) =>
+    targetVersion({
+      ecosystem,
+      installed,
+      wanted: lists.map((fixes) => fromFixes(ecosystem, usableFixes(ecosystem, installed, fixes))),
+    });
 
   it('give the lowest fix for all findings', () => {
     assert.equal(lowestFix('npm', '4.17.4', [['4.17.21'], ['4.17.5'], []]), '4.17.21');

@@ -168,6 +168,12 @@ describe('cve-lens mcp', () => {
     const { call } = await start(cwd, ['--osv']);
     const [step] = (await call('plan_fixes')).rows;
     assert.deepEqual(step.untrusted.command, ['npm', 'install']);
+    const { verified, verify_command, text } = await call('plan_fixes');
+    assert.deepEqual(
+      [step.verified, verified, verify_command.slice(0, 3)],
+      [null, false, ['cve-lens', 'fix', '--verify']],
+    );
+    assert.match(text, /Not verified\..*cve-lens fix --verify/);
     assert.deepEqual(
       [step.action, step.untrusted.to, step.untrusted.file, step.untrusted.clears],
       ['upgrade', '1.0.1', 'package.json', [IDS.likely]],

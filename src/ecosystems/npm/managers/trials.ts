@@ -56,7 +56,7 @@ export const npmTrial: TrialTool = {
       updates.length > 0 ? ['update', ...listNames(updates), '--no-save'] : ['install', '--save'];
     const { lastLines } = await run(trial, 'npm', [...command, ...NPM_LOCK_FLAGS]);
     // With overrides and peers, npm can write a lockfile that it then refuses.
-    if (isEdited || lastLines.some((line) => line.startsWith('npm warn'))) {
+    if (isEdited || lastLines.some((line) => /^npm warn.*(?:ERESOLVE|peer)/i.test(line))) {
       await run(trial, 'npm', ['ci', '--dry-run', '--ignore-scripts', '--no-audit', '--no-fund']);
     }
   },
