@@ -1,67 +1,107 @@
-import { indexBy } from '../../base/lists';
-import { syntaxError } from '../../syntax/errors';
+import { LensError } from '../../base/errors';
+import { type Entry, type Listing, type ListingProblem, notThisFormat } from '../dependency';
+import { spanAt } from '../lines';
 import type { ReadContext } from '../readContext';
-import { type Entry, type Listing, notThisFormat } from '../dependency';
-import { readLines, spanAt } from '../lines';
-import type { Requirement } from '../../model/graph';
-
-const INDIRECT = /[ \t]*\/\/[ \t]*indirect\b/y;
-
-type Word = Requirement;
-
-interface Directive {
-  readonly verb: string;
-  readonly start: number;
-  readonly words: readonly Word[];
-  readonly isIndirect: boolean;
-}
+import { includeProblem, tryParse } from '../relatedFiles';
+import { type GoFile, parseGoFile, type Replacement, type RequiredModule, type Word } from './directives';
+import { findGoWorkspace } from './goWork';
+import { findVendorMismatches, VENDOR_LIST, type VendoredModule } from './vendorModules';
 
 export function readGoMod(text: string, context: ReadContext): Listing {
-  const byVerb = indexBy(readDirectives(text), ({ verb }) => [verb]);
-  if (!byVerb.has('module') && !byVerb.has('require')) {
+  const goMod = parseGoFile(text, context.file);
+  const { module, language, toolchain, required } = goMod;
+  // What the file doesn't name is placed here.
+  const anchor = language ?? module ?? required[0]?.name;
+  if (!anchor || (!module && required.length === 0)) {
     throw notThisFormat('a Go module file', '"module" line');
   }
-  const replacements = new Map(
-    (byVerb.get('replace') ?? []).map(({ words }) => {
-      const arrow = words.findIndex(({ value }) => value === '=>');
-      return [joined(words.slice(0, arrow)), words.slice(arrow + 1)];
-    }),
-  );
-  const required = (byVerb.get('require') ?? []).flatMap(({ start, words, isIndirect }): Entry[] => {
-    const [name, version] = words;
-    if (!name || !version) {
-      throw syntaxError('in a Go module file', text, start, 'a module path and a version should follow');
-    }
-    const [newName, newVersion] = replacements.get(joined(words)) ?? replacements.get(name.value) ?? words;
-    return newName && newVersion
-      ? [{ ...moduleEntry(newName.value, newName, newVersion), direct: !isIndirect }]
-      : [{ name: name.value, version: null, span: spanAt(name.start, name.value), source: 'workspace' }];
-  });
-  const [language] = byVerb.get('go')?.[0]?.words ?? [];
-  const [toolchain] = byVerb.get('toolchain')?.[0]?.words ?? [];
+  const workspace = findGoWorkspace(context, anchor);
+  const replace = (each: RequiredModule): Entry => {
+    const [name, version] = [each.name.value, each.version.value];
+    const [replacement] = [workspace.own, goMod.replacements, workspace.ofMembers].flatMap(
+      (replacements) => replacements.get(`${name} ${version}`) ?? replacements.get(name) ?? [],
+    );
+    return workspace.modules.includes(name)
+      ? localEntry(each.name)
+      : requiredEntry(each, replacement, context.file);
+  };
+  const direct = required.map(replace);
+
   // From Go 1.17 on, this file lists every module that the build needs.
   const isPartial = language !== undefined && /^1\.(\d|1[0-6])(?!\d)/.test(language.value);
-  const listed = new Set(required.map(({ name, version }) => `${name} ${version}`));
-  const sum = isPartial ? context.read('go.sum') : undefined;
-  const summed = (isPartial ? modulesInSum(sum ?? '', language) : []).filter(
-    ({ name, version }) => !listed.has(`${name} ${version}`),
-  );
+  const vendor = readVendorFolder(goMod, context, anchor);
+  const isVendored = vendor.modules.length > 0 && vendor.problems.length === 0;
+  // Go reads a file without a `go` line as one for 1.16.
+  const sum = (isPartial || !language) && !isVendored ? context.read('go.sum') : undefined;
+  const listed = new Set([
+    ...required.map(({ name, version }) => `${name.value} ${version.value}`),
+    ...direct.map(({ name, version }) => `${name} ${version}`),
+  ]);
+  const others = [...vendor.modules, ...modulesInSum(sum ?? '')]
+    .filter(({ name, version }) => !listed.has(`${name} ${version}`) && listed.add(`${name} ${version}`))
+    .map(({ name, version }) =>
+      replace({ name: { ...anchor, value: name }, version: { ...anchor, value: version }, isIndirect: true }),
+    )
+    .map((entry) => (entry.span.start === anchor.start ? { ...entry, requirement: undefined } : entry));
+  const hasUnlisted = isPartial || (!language && required.length > 0);
   return {
-    entries: [...required, ...summed, ...standardLibrary(toolchain, language)],
-    listsAll: !isPartial || sum !== undefined,
-    projectName: byVerb.get('module')?.[0]?.words[0]?.value,
+    entries: [...direct, ...others, ...standardLibrary(toolchain, language)],
+    listsAll: !hasUnlisted || isVendored || sum !== undefined,
+    projectName: module?.value,
+    problems: [...workspace.problems, ...vendor.problems],
   };
 }
 
-/** Those whose code was downloaded. They are placed on the `go` line. */
-function modulesInSum(sum: string, { start, end }: Word): Entry[] {
-  return [...sum.matchAll(/^(\S+) (v[^\s/]+) /gm)].map(([, name = '', version = '']) => {
-    return { name, version, span: { start, end }, source: 'registry', direct: false };
-  });
+function requiredEntry(
+  { name, version, isIndirect }: RequiredModule,
+  replacement: Replacement | undefined,
+  file: string,
+): Entry {
+  if (!replacement) {
+    return { ...moduleEntry(name.value, name, version), direct: !isIndirect };
+  }
+  if (!replacement.version) {
+    return localEntry(name);
+  }
+  const entry =
+    replacement.file === file
+      ? moduleEntry(replacement.name.value, replacement.name, replacement.version)
+      : moduleEntry(replacement.name.value, name, { ...replacement.version, file: replacement.file });
+  return { ...entry, direct: !isIndirect, ...(entry.name !== name.value && { alias: name.value }) };
 }
 
-function joined(words: readonly Word[]): string {
-  return words.map(({ value }) => value).join(' ');
+function localEntry({ value, start, end }: Word): Entry {
+  return { name: value, version: null, span: { start, end }, source: 'workspace' };
+}
+
+/** Go builds from the `vendor` folder if there is one, so its versions count even where they are outdated. */
+function readVendorFolder(
+  goMod: GoFile,
+  context: ReadContext,
+  span: Word,
+): { modules: readonly VendoredModule[]; problems: ListingProblem[] } {
+  const file = 'vendor/modules.txt';
+  const list = context.list('vendor').includes('modules.txt')
+    ? tryParse(context, file, VENDOR_LIST)
+    : undefined;
+  if (list instanceof LensError) {
+    return { modules: [], problems: [includeProblem(file, list, span)] };
+  }
+  // A workspace's list is for all its modules, and each of those names its own.
+  if (!list || list.isForWorkspace) {
+    return { modules: [], problems: [] };
+  }
+  const [name, ...others] = findVendorMismatches(goMod, list);
+  const gap = { severity: 'warning', isUnread: true, command: 'go mod vendor', span } as const;
+  return {
+    modules: list.modules,
+    problems: name ? [{ ...gap, code: 'vendor-outdated', name, others: others.length }] : [],
+  };
+}
+
+/** Those whose code was downloaded at some time. */
+function modulesInSum(sum: string): { name: string; version: string }[] {
+  return [...sum.matchAll(/^(\S+) (v[^\s/]+) /gm)].map(([, name = '', version = '']) => ({ name, version }));
 }
 
 function moduleEntry(name: string, { start, end }: Word, requirement: Word): Entry {
@@ -83,39 +123,4 @@ function standardLibrary(toolchain: Word | undefined, language: Word | undefined
   return language
     ? [{ ...moduleEntry('stdlib', language, language), version: null, isDeclarationOnly: true }]
     : [];
-}
-
-function readDirectives(text: string): Directive[] {
-  const directives: Directive[] = [];
-  let block: Word | undefined;
-  for (const { text: line, start } of readLines(text, /\/\//)) {
-    const words = [...line.matchAll(/[()]|[^\s"`()]+/g)].map(({ 0: value, index }) => ({
-      value,
-      ...spanAt(start + index, value),
-    }));
-    const [first, ...rest] = words;
-    INDIRECT.lastIndex = start + line.length;
-    const isIndirect = INDIRECT.test(text);
-    if (!(block ? /^[\w).[]/ : /^[a-z]+$/).test(first?.value ?? '')) {
-      throw syntaxError(
-        'in a Go module file',
-        text,
-        start,
-        'it should start with a directive or a module path',
-      );
-    }
-    if (first?.value === ')') {
-      block = undefined;
-    } else if (block) {
-      directives.push({ verb: block.value, start, words, isIndirect });
-    } else if (rest[0]?.value === '(') {
-      block = rest[1]?.value === ')' ? undefined : first;
-    } else {
-      directives.push({ verb: first?.value ?? '', start, words: rest, isIndirect });
-    }
-  }
-  if (block) {
-    throw syntaxError('in a Go module file', text, block.start, 'its block is never closed');
-  }
-  return directives;
 }

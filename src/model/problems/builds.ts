@@ -10,7 +10,7 @@ function listArtifacts({ artifact, others }: Artifacts): string {
   return truncate(artifact, 200) + (others > 0 ? ` and ${count(others, 'other artifact')}` : '');
 }
 
-/** What can go wrong in a Maven or Gradle build. */
+/** What can go wrong in a Maven, Gradle or Go build. */
 export const BUILD_PROBLEMS = {
   'maven-missing': (missing: Artifacts) =>
     `Some dependencies were not checked, because the local Maven repository does not have ${listArtifacts(missing)}. Run "mvn dependency:resolve" to download what is missing.`,
@@ -26,6 +26,8 @@ export const BUILD_PROBLEMS = {
     `These modules were not checked, because the workspace has no file named pom.xml for them: ${truncate(modules.join(', '), 200)}.`,
   'maven-profiles-inactive': ({ profiles }: { profiles: readonly string[] }) =>
     `The dependencies of inactive profiles were not checked: ${truncate(profiles.join(', '), 200)}. To check a profile, add -P and its id to .mvn/maven.config.`,
+  'vendor-outdated': ({ name, others }: { name: string; others: number }) =>
+    `vendor/modules.txt disagrees with this file on ${listArtifacts({ artifact: name, others })}. Run "go mod vendor" to update it.`,
   'gradle-lines-invalid': ({ lines }: { lines: number }) =>
     `${count(lines, 'line is', 'lines are')} not in the form group:name:version and could not be checked. Run "gradle dependencies --write-locks" to write the file again.`,
   'gradle-keys-trusted': () =>
