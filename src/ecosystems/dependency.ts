@@ -6,8 +6,6 @@ import type { Span } from '../base/span';
 import type { ReadContext } from './readContext';
 import type { EdgeFacts, PackageFacts, PackageNode } from '../model/graph';
 
-export type { Requirement } from '../model/graph';
-
 /** Throws a `LensError` for a file that it can't read at all. */
 export type Reader = (text: string, context: ReadContext) => Listing;
 

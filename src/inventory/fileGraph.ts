@@ -1,7 +1,9 @@
 import satisfies from 'semver/functions/satisfies';
 import { indexBy } from '../base/lists';
 import { type Dependency, type DependencyFile, directKey, type Need } from '../ecosystems/dependency';
-import { type DependencyFinder, dependencyFinder } from './find';
+import { findEcosystem } from '../ecosystems';
+import { nameWithoutGroup, packageNameKey } from '../ecosystems/names';
+import { versionKey } from '../ecosystems/versions';
 import { rangeRules } from '../ecosystems/requirements';
 
 /** What depends on what in one file. */
@@ -107,4 +109,31 @@ export class FileGraph {
     const range = requirement && rangeRules(this.lockfile.ecosystem).toSemver?.(requirement.value);
     return range === undefined || version === null || satisfies(version, range, { includePrerelease: true });
   }
+}
+
+export type DependencyFinder = (name: string, version: string | null) => Dependency[];
+
+/**
+ * Finds the entries for a package: those at the version, else those whose version is open. With no
+ * version it finds all of that name.
+ */
+function dependencyFinder({ ecosystem, dependencies }: DependencyFile): DependencyFinder {
+  const separator = findEcosystem(ecosystem)?.names.groupSeparator;
+  const byName = indexBy(dependencies, ({ name }) =>
+    (separator ? [name, nameWithoutGroup(ecosystem, name)] : [name]).map((each) =>
+      packageNameKey(ecosystem, each),
+    ),
+  );
+  return (name, version) => {
+    const named =
+      byName.get(packageNameKey(ecosystem, separator ? name.replace('/', separator) : name)) ?? [];
+    if (version === null) {
+      return named;
+    }
+    const wanted = versionKey(ecosystem, version);
+    const exact = named.filter(
+      (each) => each.version !== null && versionKey(ecosystem, each.version) === wanted,
+    );
+    return exact.length > 0 ? exact : named.filter((each) => each.version === null);
+  };
 }

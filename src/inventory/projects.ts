@@ -51,7 +51,9 @@ export function groupIntoProjects(members: readonly ProjectMember[]): Project[] 
 
 function toProject(folder: string, members: readonly ProjectMember[]): Project {
   const parts = members.flatMap(({ listed }) => listed ?? []);
-  const problems = members.flatMap((member) => member.problems);
+  const problems = members
+    .flatMap((member) => member.problems)
+    .map((problem) => (problem.command ? { ...problem, commandFolder: folder } : problem));
   const named = parts.find(({ read }) => read.content.projectName && path.dirname(read.file) === folder);
   return {
     name: named?.read.content.projectName ?? null,

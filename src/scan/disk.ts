@@ -4,7 +4,7 @@ import { kindOfFile } from '../ecosystems/dependencyFiles';
 import { LensError } from '../base/errors';
 import type { Problem } from '../model/problems';
 import type { Dependency } from '../ecosystems/dependency';
-import type { DependencyFinder } from '../inventory/find';
+import type { DependencyFinder } from '../inventory/fileGraph';
 import { loadReaders } from '../ecosystems/readers';
 import type { Package } from '../ecosystems/purl';
 import { readText } from '../workspace/findFiles';

@@ -4,7 +4,7 @@ import satisfies from 'semver/functions/satisfies';
 import { kindOfFile } from '../ecosystems/dependencyFiles';
 import { indexBy } from '../base/lists';
 import { describeProblem, type Problem } from '../model/problems';
-import type { DependencyFinder } from '../inventory/find';
+import type { DependencyFinder } from '../inventory/fileGraph';
 import type { ReportedFinding } from '../reports/read/format';
 import { splitPackage } from '../ecosystems/purl';
 import { modifiedAt } from '../workspace/findFiles';

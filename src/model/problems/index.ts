@@ -47,8 +47,10 @@ interface ProblemBase {
   readonly line?: number;
   /** The file's packages or findings are missing from the result. `--allow-unchecked` accepts this. */
   readonly isUnread?: boolean;
-  /** The command that would solve it, to run in the project's folder. */
+  /** The command that would solve it. */
   readonly command?: string;
+  /** Where to run the command, which is the root for a workspace's member. The file's folder by default. */
+  readonly commandFolder?: string;
   /** The policy's `allowUnchecked` covers the unread file, so it fails nothing. */
   readonly isAllowed?: boolean;
 }

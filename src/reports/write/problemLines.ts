@@ -35,14 +35,22 @@ export function linesByCause(problems: readonly Problem[], showPath: ShowPath): 
   ]);
   return [...byCause.values()].flatMap((group) => {
     const cause = group[0] && findSharedCause(group[0]);
-    const folders = [...new Set(group.map(({ file = '' }) => showPath(path.dirname(file)) || '.'))];
-    if (!cause || folders.length === 1) {
+    const folders = [
+      ...new Set(
+        group.map(({ file = '', commandFolder = path.dirname(file) }) => showPath(commandFolder) || '.'),
+      ),
+    ];
+    if (!cause || group.length === 1) {
       return linesOfCode(group, showPath);
     }
     const more = folders.length - MAX_NAMED_FOLDERS;
     const named =
       folders.slice(0, MAX_NAMED_FOLDERS).join(', ') + (more > 0 ? ` and ${formatNumber(more)} more` : '');
-    return `${cause.title}. Run "${cause.command}" in each of these ${count(folders.length, 'folder')}: ${named}.`;
+    const where =
+      folders.length > 1
+        ? `each of these ${count(folders.length, 'folder')}: ${named}`
+        : `the folder "${named}"`;
+    return `${cause.title}. Run "${cause.command}" in ${where}.`;
   });
 }
 

@@ -180,6 +180,12 @@ describe('what a check says it did not cover', () => {
     assert.equal(text.match(/npm install/g).length, 1);
   });
 
+  it("gives a workspace's command for its root", async () => {
+    const members = { 'packages/a/package.json': PINNED, 'packages/b/package.json': PINNED };
+    const { text } = await check(tempFolder({ 'package.json': WORKSPACE['package.json'], ...members }));
+    assert.match(text, /There is no lockfile\. Run "npm install" in the folder "\."\./);
+  });
+
   it("names folders that may hold the user's own projects, and not installed code", async () => {
     const cwd = tempFolder({
       ...CLEAN,

@@ -80,7 +80,11 @@ describe('the inventory', () => {
           'Cargo.toml':
             '[package]\nname="shop"\n[workspace.dependencies]\nunused="1"\n[dependencies]\ntime="0.3"\n[dev-dependencies]\nweb="4"',
         },
-        ['web>time 0.1.40 transitive dev', 'time 0.3.5 direct prod', 'web 4.1.0 direct dev'],
+        [
+          'web>time 0.1.40 transitive dev private',
+          'time 0.3.5 direct prod private',
+          'web 4.1.0 direct dev private',
+        ],
       ],
       PDM: [
         { ...filesOf('PDM'), 'pyproject.toml': '[project]\ndependencies = ["Web_Kit>=2"]' },

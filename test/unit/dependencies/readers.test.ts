@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { kindOfFile } from '../../../src/ecosystems/dependencyFiles';
-import { dependencyFinder } from '../../../src/inventory/find';
+import { FileGraph } from '../../../src/inventory/fileGraph';
 import { loadReaders, readDependencies } from '../../../src/ecosystems/readers';
 import { SAMPLES } from '../ecosystems/samples';
 
@@ -40,9 +40,9 @@ describe('dependency files', () => {
 
   it("finds a package by its ecosystem's rules", () => {
     const lines = (title, name, version) =>
-      dependencyFinder(readDependencies(SAMPLES[title].file, SAMPLES[title].text))(name, version).map(
-        ({ line }) => line,
-      );
+      new FileGraph(readDependencies(SAMPLES[title].file, SAMPLES[title].text))
+        .find(name, version)
+        .map(({ line }) => line);
     assert.deepEqual(lines('requirements', 'web.kit', '2.0'), [2]);
     assert.deepEqual(lines('requirements', 'open', '1.5'), [7]);
     assert.deepEqual(lines('Go', 'example.org/web', '2.7.1'), [4]);

@@ -2,7 +2,7 @@ import satisfies from 'semver/functions/satisfies';
 import { lineFinder } from '../../../base/span';
 import type { ManifestEdit } from '../../../model/fixPlan';
 import { isText, membersAt, type SyntaxNode } from '../../../syntax/tree';
-import type { Requirement } from '../../dependency';
+import type { Requirement } from '../../../model/graph';
 import type { Override, PackageManager, Upgrade } from '../../packageManager';
 import type { TrialTool } from '../../trialTool';
 import { compareVersions, isMajorUpgrade } from '../../versions';
