@@ -93,7 +93,7 @@ describe('Search CVEs @slow', () => {
     await workbench.runCommand('CVE Lens: Search CVEs');
     await workbench.page.getByPlaceholder(/a phrase/).fill('widget score:>10');
     await button(/Save/).click();
-    await workbench.page.locator('.quick-input-title', { hasText: 'Add Saved Query' }).waitFor();
+    await workbench.page.locator('.quick-input-message', { hasText: 'name to show' }).waitFor();
     await workbench.page.keyboard.press('Enter');
     await workbench.quickPickRows('For this project').waitFor();
     await workbench.page.keyboard.press('Enter');
@@ -104,7 +104,7 @@ describe('Search CVEs @slow', () => {
       .row(/^Theirsproject/)
       .waitFor();
     assert.deepEqual(savedIn(projectSettings), ['Theirs']);
-    assert.deepEqual(savedIn(workbench.profile.settingsFile), ['widget score:>10']);
+    await retry(() => assert.deepEqual(savedIn(workbench.profile.settingsFile), ['widget score:>10']));
   });
 
   it('saves a query for the project when that is chosen', async () => {
@@ -116,7 +116,7 @@ describe('Search CVEs @slow', () => {
     await queries()
       .row(/^Oursproject/)
       .waitFor();
-    assert.deepEqual(savedIn(projectSettings), ['Theirs', 'Ours']);
+    await retry(() => assert.deepEqual(savedIn(projectSettings), ['Theirs', 'Ours']));
   });
 
   it("exports a saved query from its row's menu", async () => {

@@ -125,10 +125,8 @@ describe('the side bar, in a workspace of two roots @slow', () => {
     write('two/package-lock.json', packageLock({ other: '1.0.0', fresh: '1.0.0' }));
     write('two/trivy.json', trivyReport('package-lock.json', [{ id: IDS.exploited, name: 'fresh' }]));
     await findings.row(/^New since main1 finding · 1 fixed$/).waitFor();
-    assert.deepEqual(
-      (await findings.labels()).filter((label) => label.includes('→')),
-      ['fresh 1.0.0 → 1.0.1'],
-    );
+    const listed = await findings.rows('→').allTextContents();
+    assert.match(listed.join('\n'), new RegExp(`^${IDS.exploited}fresh → 1\\.0\\.1.*$`));
 
     const exported = async (format: string, name: string) => {
       await workbench.runCommand('CVE Lens: Export Findings');

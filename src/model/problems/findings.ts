@@ -9,8 +9,8 @@ interface PolicyChange {
 }
 
 export const FINDING_PROBLEMS = {
-  'origin-failed': ({ title, cause }: { title: string; cause: string; kind?: ErrorKind }) =>
-    `The ${title} could not be checked. ${cause}`,
+  'origin-failed': (problem: { title: string; cause: string; kind?: ErrorKind }) =>
+    `The ${problem.title} could not be checked. ${problem.cause}`,
   'not-a-report': () => 'It lists dependencies, and is not a scanner report. Check it with --osv.',
   'nothing-checked': () => 'No report was read and no lockfile was checked, so this is not a clean result.',
   'no-report-read': () => 'No scanner report has been read.',
