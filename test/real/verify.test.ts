@@ -340,7 +340,7 @@ describe('fix --verify and --apply, with the real package managers', () => {
       const mark = path.join(tempFolder(), 'started');
       const child = spawnCli(APPLY, wrapNpm(`touch '${mark}'; sleep 60`));
       const closed = new Promise((resolve) => child.on('close', resolve));
-      await eventually(() => assert.ok(fs.existsSync(mark)));
+      await eventually(() => fs.existsSync(mark));
       child.kill('SIGINT');
       assert.deepEqual(
         [await closed, fs.readdirSync(project.scratch), readFolder(project.cwd)],

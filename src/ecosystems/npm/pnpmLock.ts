@@ -62,7 +62,9 @@ function readDocument(root: SyntaxNode, text: string): Listing {
       // Up to version 6, `dev` is left out for a package that both kinds of dependency need.
       const dev = variants.map(({ value }) => stringAt(value, 'dev'));
       const entry = identify(key.slice(1), first);
-      const peers = new Set(membersAt(first.value, 'peerDependencies').map((peer) => peer.key));
+      const peers = new Map(
+        membersAt(first.value, 'peerDependencies').map((peer) => [peer.key, stringAt(peer.value)]),
+      );
       return {
         ...entry,
         alias: directByKey.get(key)?.find(({ name }) => name !== entry.name)?.name,
@@ -73,7 +75,9 @@ function readDocument(root: SyntaxNode, text: string): Listing {
         keys: [key, ...new Set(directByKey.get(key)?.flatMap(directKeys))],
         needs: (snapshots.get(key) ?? variants)
           .flatMap(({ value }) => needsOf(value))
-          .map((need): Need => (peers.has(need.name) ? { ...need, kind: 'peer' } : need)),
+          .map((need): Need =>
+            peers.has(need.name) ? { ...need, kind: 'peer', range: peers.get(need.name) } : need,
+          ),
       };
     }),
   );

@@ -109,7 +109,9 @@ export class Attempts {
     if (isListed && !first) {
       return known ?? (fix ? { code: 'not-published', fix } : { code: 'not-cleared' });
     }
-    const failure = TELLING.map((code) => target.failures.find((each) => each.code === code)).find(Boolean);
+    const failure = TELLING.map((code) => target.failures.findLast((each) => each.code === code)).find(
+      Boolean,
+    );
     return failure ?? (first ? undefined : known) ?? { code: 'not-cleared' };
   }
 

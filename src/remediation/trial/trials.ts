@@ -9,14 +9,13 @@ import type { Release, TrialContext, TrialTool, Update } from '../../ecosystems/
 import { createToolAsker } from '../../inventory/resolve/ask';
 import type { FixAction, ManifestEdit, Obstacle } from '../../model/fixPlan';
 import { findProject } from '../../model/inventory';
-import { describeProblem } from '../../model/problems';
-import { isAcceptedGap } from '../../model/project';
 import { scan } from '../../scan/pipeline';
 import type { Snapshot } from '../../scan/snapshot';
 import { type RunnerOptions, type ScratchCopy, ToolError } from '../../workspace/runner/scratchCopy';
 import { editManifest } from '../changes';
 import { isFixedBy, lockfileFolder, type VersionSource } from '../installation';
 import { lacksGraph } from '../projects';
+import { findDamage, findPeerConflict } from './damage';
 import { SourceState } from './state';
 
 /** No smaller change would do better, so a tool's failure that says this ends all trials. */
@@ -104,9 +103,11 @@ export class Trials {
         moves.flatMap(({ limits = [] }) => limits),
       );
       const outcome = { changes: await this.listChanges(edits), state: await this.scanCopy() };
-      const damage = [...this.sources.keys()].map((file) =>
-        findDamage(baseline.state(file), outcome.state(file), moves),
-      );
+      const overridden = new Set(moves.flatMap(({ action, name }) => (action === 'override' ? name : [])));
+      const damage = [...this.sources].map(([file, { manager }]) => {
+        const [before, after] = [baseline.state(file), outcome.state(file)];
+        return findDamage(before, after, overridden) ?? findPeerConflict(before, after, manager);
+      });
       return damage.find(Boolean) ?? outcome;
     } catch (error) {
       return this.toObstacle(error);
@@ -237,33 +238,3 @@ export class Trials {
 
 /** A trial proves nothing if its packages were not checked. */
 class UncheckedTrial extends ToolError {}
-
-/** Exit status 0 proves nothing, so the result must still be the same project, with all its packages known. */
-function findDamage(before: SourceState, after: SourceState, moves: readonly Move[]): Obstacle | undefined {
-  const listDirect = ({ graph, project }: SourceState, isTrusted: boolean): Set<string> =>
-    new Set([
-      ...graph.directEdges.flatMap(({ to, declaration }) => (isTrusted || declaration ? to.name : [])),
-      ...(project.completeness === 'complete' && isTrusted ? graph.nodes : []).flatMap(({ name, source }) =>
-        source === 'workspace' ? name : [],
-      ),
-    ]);
-  // A lockfile that is out of date lists what the manifests no longer have.
-  const wasComplete = before.project.completeness === 'complete';
-  const [old, now] = [listDirect(before, wasComplete), listDirect(after, true)];
-  const lost = [...old].filter((name) => !now.has(name) && after.copies(name).length === 0);
-  if (lost.length > 0) {
-    return { code: 'lost-packages', names: lost };
-  }
-  const { completeness, reason, problems } = after.project;
-  if (completeness !== 'complete' && !isAcceptedGap(reason)) {
-    const causes = problems.filter(({ isUnread, severity }) => isUnread === true || severity === 'error');
-    const output = causes
-      .slice(-1)
-      .flatMap((each) => [describeProblem(each), ...('lastLines' in each ? each.lastLines : [])]);
-    return { code: 'tool-error', output };
-  }
-  // For some tools, a direct reference is the way to override.
-  const overridden = new Set(moves.flatMap(({ action, name }) => (action === 'override' ? name : [])));
-  const added = [...now].filter((name) => wasComplete && !old.has(name) && !overridden.has(name));
-  return added.length > 0 ? { code: 'made-direct', names: added } : undefined;
-}
