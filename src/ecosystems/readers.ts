@@ -60,6 +60,10 @@ export function readDependencies(
     checkDependencyCount(entries.length);
   }
   const lineOf = lineFinder(text);
+  const conflict = /^<{7} /m.exec(text);
+  if (conflict) {
+    throw new LensError('bad-input', `Line ${lineOf(conflict.index)} has a merge conflict.`);
+  }
   const dependencies = entries
     .flatMap((entry) => {
       const ecosystem = entry.ecosystem ?? kind.ecosystem;
