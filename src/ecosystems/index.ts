@@ -7,6 +7,7 @@ import { GO } from './go';
 import { MAVEN } from './maven';
 import { NPM } from './npm';
 import { NUGET } from './nuget';
+import { PUB } from './pub';
 import { PYPI } from './pypi';
 import { RUBYGEMS } from './rubygems';
 
@@ -21,6 +22,7 @@ export const ECOSYSTEMS: readonly Ecosystem[] = [
   COMPOSER,
   NUGET,
   ACTIONS,
+  PUB,
 ];
 
 export const ECOSYSTEM_NAMES: readonly EcosystemName[] = ECOSYSTEMS.map(({ name }) => name);

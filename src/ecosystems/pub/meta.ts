@@ -1,0 +1,9 @@
+import type { EcosystemMeta } from '../ecosystem';
+
+export const PUB_META = {
+  name: 'Pub',
+  formats: {
+    'pubspec.yaml': { role: 'manifest', lock: 'dart pub get', install: 'dart pub get' },
+    'pubspec.lock': { role: 'lockfile', manifest: 'pubspec.yaml', install: 'dart pub get' },
+  },
+} satisfies EcosystemMeta;
