@@ -4,6 +4,7 @@ import { CARGO } from './cargo';
 import { COMPOSER } from './composer';
 import type { Ecosystem } from './ecosystem';
 import { GO } from './go';
+import { HEX } from './hex';
 import { MAVEN } from './maven';
 import { NPM } from './npm';
 import { NUGET } from './nuget';
@@ -23,6 +24,7 @@ export const ECOSYSTEMS: readonly Ecosystem[] = [
   NUGET,
   ACTIONS,
   PUB,
+  HEX,
 ];
 
 export const ECOSYSTEM_NAMES: readonly EcosystemName[] = ECOSYSTEMS.map(({ name }) => name);
