@@ -11,6 +11,7 @@ import { NUGET } from './nuget';
 import { PUB } from './pub';
 import { PYPI } from './pypi';
 import { RUBYGEMS } from './rubygems';
+import { SWIFT } from './swift';
 
 // prettier-ignore
 export const ECOSYSTEMS: readonly Ecosystem[] = [
@@ -25,6 +26,7 @@ export const ECOSYSTEMS: readonly Ecosystem[] = [
   ACTIONS,
   PUB,
   HEX,
+  SWIFT,
 ];
 
 export const ECOSYSTEM_NAMES: readonly EcosystemName[] = ECOSYSTEMS.map(({ name }) => name);
