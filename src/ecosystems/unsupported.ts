@@ -24,16 +24,13 @@ export const OTHER_FILES: Readonly<Record<string, UnsupportedFiles>> = {
     content: { 'bom.xml': CYCLONEDX, '*sbom*.xml': CYCLONEDX, '*cyclonedx.xml': CYCLONEDX },
   },
   Hackage: { lockfiles: ['cabal.project.freeze', 'stack.yaml.lock'], manifests: ['*.cabal'] },
-  Hex: { lockfiles: ['mix.lock', 'rebar.lock'], manifests: ['mix.exs', 'rebar.config', 'gleam.toml'] },
   Julia: { lockfiles: ['JuliaManifest.toml', 'Manifest-v*.toml'] },
   opam: { lockfiles: ['*.opam.locked'] },
-  Pub: { lockfiles: ['pubspec.lock'], manifests: ['pubspec.yaml'] },
   Shards: { lockfiles: ['shard.lock'] },
   SPDX: {
     holds: 'any',
     lockfiles: ['*.spdx', '*.spdx.rdf', '*.spdx.rdf.xml', '*.spdx.yml', '*.spdx.yaml'],
     content: { '*.spdx': /\bpurl\b/ },
   },
-  SwiftURL: { lockfiles: ['Package.resolved'], manifests: ['Package.swift'] },
   vcpkg: { manifests: ['vcpkg.json'] },
 };
