@@ -69,7 +69,7 @@ async function printReadable(impact: Impact): Promise<void> {
   }
 }
 
-/** An unknown answer has given its first cause already. */
+/** An unknown answer has given its first cause already, and any other where its graph came from. */
 function notPrinted({ status, problems }: Impact): readonly Problem[] {
-  return problems.slice(status === 'unknown' ? 1 : 0);
+  return status === 'unknown' ? problems.slice(1) : problems.filter(({ code }) => code !== 'resolved');
 }

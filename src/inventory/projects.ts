@@ -68,7 +68,7 @@ function toProject(folder: string, members: readonly ProjectMember[]): Project {
 }
 
 /** That of the file, or the one above where its format has a subfolder of its own. */
-function projectFolder(file: string): string {
+export function projectFolder(file: string): string {
   const folder = path.dirname(file);
   return path.basename(folder) === kindOfFile(file)?.subfolder ? path.dirname(folder) : folder;
 }

@@ -5,10 +5,13 @@ import { packageNameKey } from '../../ecosystems/names';
 import { loadReaders } from '../../ecosystems/readers';
 import type { ToolAnswer } from '../../ecosystems/resolver';
 import type { Project } from '../../model/inventory';
-import type { Problem } from '../../model/problems';
+import type { Problem, ProblemCode } from '../../model/problems';
 import { ParsedFiles } from '../parsedFiles';
 import { withToolGraph } from '../toolGraph';
 import type { Resolution } from './store';
+
+/** The problems that stay, as the tool's answer does not cover what they are about. */
+const OUTSIDE_THE_GRAPH: readonly ProblemCode[] = ['maven-profiles-inactive'];
 
 /** The project with the graph that its tool gave. */
 export async function withResolutions(
@@ -67,7 +70,12 @@ export async function withResolutions(
     {
       ...content,
       dependencies: [...content.dependencies, ...kept],
-      problems: [...content.problems, ...gaps, { code: 'resolved', severity: 'note', tool, resolvedAt }],
+      problems: [
+        ...project.problems.filter(({ code }) => OUTSIDE_THE_GRAPH.includes(code)),
+        ...content.problems,
+        ...gaps,
+        { code: 'resolved', severity: 'note', tool, resolvedAt },
+      ],
     },
     { tool, resolvedAt },
   );

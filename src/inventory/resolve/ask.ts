@@ -13,10 +13,11 @@ import { type RunnerOptions, ToolError, withScratchCopy } from '../../workspace/
 import { listToolFiles } from '../../workspace/runner/toolFiles';
 import { PlanFiles } from '../planFiles';
 import type { ProjectFile } from '../parsedFiles';
-import type { AskTool } from './results';
+import { type AskTool, coversProject } from './results';
 import { hashInputs, type Question, type Resolution, storeResolutions } from './store';
 import type { ResolveOffer } from '../../model/coverage';
 import { findPrivateNames } from '../privateNames';
+import { findEcosystem } from '../../ecosystems';
 
 /** A run, and the manifest that it was planned for. */
 export interface PlannedRun extends ToolRun {
@@ -43,6 +44,10 @@ export async function planRun(
   roots: readonly string[],
 ): Promise<PlannedRun | undefined> {
   const { folder } = project;
+  const member = question === 'graph' ? 'resolve' : 'listCompiled';
+  if (!(await findEcosystem(project.ecosystem)?.managers?.())?.some((each) => each[member])) {
+    return undefined;
+  }
   await loadReaders(project.files);
   const files = new PlanFiles(roots);
   const listed = sortBy(
@@ -65,7 +70,7 @@ export async function planRun(
   const findManager = await loadManagers([project.ecosystem]);
   const manager = findManager(lockfiles[0] ?? main, files);
   const programs = programSearch(process.env.PATH ?? '', [folder, ...roots]);
-  const run = await (question === 'graph' ? manager.resolve : manager.listCompiled)?.({
+  const run = await manager[member]?.({
     folder,
     manifest: main.file,
     manifests: manifests.map(({ file }) => file),
@@ -79,16 +84,12 @@ export async function planRun(
 /** A file that can't be read still has its name, and the tool may understand it. */
 function readSource(files: PlanFiles, file: string): Omit<ProjectFile, 'graph'> | undefined {
   const kind = kindOfFile(file);
-  const read = kind && files.read(file);
-  return read instanceof LensError && kind
-    ? {
-        file,
-        text: files.readText(file) ?? '',
-        content: { ...kind, dependencies: [], includes: [], problems: [] },
-      }
-    : read instanceof LensError
-      ? undefined
-      : read;
+  if (!kind) {
+    return undefined;
+  }
+  const read = files.read(file);
+  const content = { ...kind, dependencies: [], includes: [], problems: [] };
+  return read instanceof LensError ? { file, text: files.readText(file) ?? '', content } : read;
 }
 
 export function runKey({ folder, commands }: ToolRun): string {
@@ -102,8 +103,10 @@ export function createToolAsker(
   const outcomes = new Map<string, Outcome>();
   const answered = new Map<string, Resolution>();
   return async (project, question) => {
-    const findAnswers = (): Resolution[] =>
-      project.files.flatMap((file) => answered.get(`${question} ${file}`) ?? []);
+    const findAnswers = (): Resolution[] => {
+      const found = project.files.flatMap((file) => answered.get(`${question} ${file}`) ?? []);
+      return coversProject(found, project) ? found : [];
+    };
     const run = findAnswers().length === 0 && (await planRun(project, question, options.roots));
     if (!run || options.isApproved?.(run) === false) {
       return { resolutions: findAnswers(), problems: [] };
@@ -120,8 +123,8 @@ export function createToolAsker(
     outcome.resolutions.forEach((each) => answered.set(`${question} ${each.answer.manifest}`, each));
     const resolutions = findAnswers();
     const isLeftOut = resolutions.length === 0 && outcome.problems.length === 0;
-    const problems = isLeftOut
-      ? [failure(run, question, new ToolError('failed', 'This project is not a part of its build.'))]
+    const problems: readonly Problem[] = isLeftOut
+      ? [{ code: 'resolve-left-out', severity: 'note', file: run.manifest, tool: run.tool }]
       : outcome.problems;
     return { resolutions, problems };
   };

@@ -5,6 +5,7 @@ import type { Problem } from '../../model/problems';
 import type { Disk } from '../disk';
 import type { ResolveProject } from '../inventory';
 import type { Question, Resolution, StoredResolutions } from './store';
+import { projectFolder } from '../projects';
 
 /** Runs a project's own tool. Only a caller that the user has told to do so has one. */
 export type AskTool = (
@@ -67,7 +68,7 @@ export class ToolResults {
   }
 
   private async apply(project: Project, resolutions: readonly Resolution[]): Promise<Project> {
-    return resolutions.length === 0
+    return !coversProject(resolutions, project)
       ? project
       : (await import('./apply')).withResolutions(project, resolutions, this.options.roots);
   }
@@ -75,4 +76,12 @@ export class ToolResults {
 
 function withProblems(project: Project, problems: readonly Problem[]): Project {
   return problems.length === 0 ? project : { ...project, problems: [...project.problems, ...problems] };
+}
+
+/** An answer for a shared file, such as a catalog, says nothing of a project that the build leaves out. */
+export function coversProject(
+  resolutions: readonly Resolution[],
+  { folder }: Pick<Project, 'folder'>,
+): boolean {
+  return resolutions.some(({ answer }) => projectFolder(answer.manifest) === folder);
 }

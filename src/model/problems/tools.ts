@@ -9,6 +9,8 @@ export const TOOL_PROBLEMS = {
     `The dependencies could not be resolved with ${tool}. ${cause}`,
   'resolve-incomplete': ({ tool, first, others }: { tool: string; first: string; others: number }) =>
     `${tool} could not resolve ${truncate(first, 200)}${others > 0 ? ` and ${count(others, 'other dependency', 'other dependencies')}` : ''}, so some packages were not checked.`,
+  'resolve-left-out': ({ tool }: { tool: string }) =>
+    `It was not resolved, because the ${tool} build above it does not include it.`,
   'compiled-unknown': ({ tool, cause }: { tool: string; cause: string; lastLines: readonly string[] }) =>
     `${tool} could not list the packages that are compiled into the build. ${cause}`,
   'resolve-not-stored': ({ cause }: { cause: string }) =>
