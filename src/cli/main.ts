@@ -9,6 +9,7 @@ import { addIgnore } from './commands/ignore';
 import { addFix } from './commands/fix';
 import { addMcp } from './commands/mcp';
 import { addPackages } from './commands/packages';
+import { addSbom } from './commands/sbom';
 import { addSearch } from './commands/search';
 import { addServe } from './commands/serve';
 import { addShow } from './commands/show';
@@ -32,6 +33,7 @@ for (const addCommand of [
   addSearch,
   addFindings,
   addPackages,
+  addSbom,
   addIgnore,
   addSuppressions,
   addSync,

@@ -47,10 +47,15 @@ export async function write(text: string): Promise<void> {
 }
 
 /** JSON leaves the C1 controls as they are, and some terminals obey them. */
-export function printJson(value: unknown): Promise<void> {
-  return print(
-    JSON.stringify(value).replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`),
+export function toJsonLine(value: unknown): string {
+  return `${JSON.stringify(value)}\n`.replace(
+    /[\x7f-\x9f]/g,
+    (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
   );
+}
+
+export function printJson(value: unknown): Promise<void> {
+  return write(toJsonLine(value));
 }
 
 export async function printTable(

@@ -2,7 +2,7 @@ import { SECOND } from '../base/time';
 import { isCveId } from '../model/ids';
 import { byImpact, type Impact } from '../model/impact';
 import { recordState } from '../model/verdict';
-import { advisoriesFor } from '../advisories/find';
+import { advisoriesFor, type AdvisoriesOfId } from '../advisories/find';
 import type { Snapshot } from '../scan/snapshot';
 import { affectedEcosystems } from './problems';
 import { assessImpact } from './impactOf';
@@ -13,6 +13,8 @@ const REPLACEMENT_TIMEOUT_MS = 3 * SECOND;
 export interface ImpactOptions {
   /** False keeps the id on this machine, so that only the findings and the local databases answer. */
   readonly askOsv?: boolean;
+  /** Takes the place of `findAdvisories`, so that the parts of one scan share a look-up. */
+  readonly advisories?: (id: string) => Promise<AdvisoriesOfId>;
 }
 
 /** Says whether a canonical id affects the scanned project. Only ids leave this machine. */
@@ -37,9 +39,20 @@ export async function findImpact(
   return { ...worst, id, replacedBy: worst.id, problems: [...worst.problems, note] };
 }
 
-async function findOwnImpact(snapshot: Snapshot, id: string, { askOsv }: ImpactOptions): Promise<Impact> {
-  const { ports, inventory, options } = snapshot;
+export function findAdvisories(
+  { ports, inventory, options }: Snapshot,
+  id: string,
+  askOsv?: boolean,
+): Promise<AdvisoriesOfId> {
   const { maxAgeDays } = options.scoring;
-  const found = await advisoriesFor(ports, id, affectedEcosystems(inventory), { maxAgeDays, askOsv });
+  return advisoriesFor(ports, id, affectedEcosystems(inventory), { maxAgeDays, askOsv });
+}
+
+async function findOwnImpact(
+  snapshot: Snapshot,
+  id: string,
+  { askOsv, advisories }: ImpactOptions,
+): Promise<Impact> {
+  const found = await (advisories?.(id) ?? findAdvisories(snapshot, id, askOsv));
   return assessImpact(id, found, snapshot, snapshot.inputs);
 }

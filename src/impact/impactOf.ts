@@ -5,7 +5,7 @@ import type { OsvAdvisory } from '../model/advisory';
 import { type EcosystemName, findingIds, isClosed, type LocatedFinding } from '../model/findings';
 import { canonicalId, isCveId } from '../model/ids';
 import type { Impact, ListedPackage, ProjectPackage } from '../model/impact';
-import type { Inventory, InventoryPackage } from '../model/inventory';
+import { findProject, type Inventory, type InventoryPackage } from '../model/inventory';
 import { indexBy } from '../base/lists';
 import { memoizeLast } from '../base/memoizeLast';
 import type { Problem } from '../model/problems';
@@ -32,7 +32,10 @@ export function assessImpact(
   const listed = listedPackages(found.advisories);
   const compared = usedPackages(listed, inventory).map((used) => compare(used, found.advisories));
   const [unknown, known] = partition(compared, (each) => 'code' in each);
-  const packages = withFindings(known, findingsFor(id, found.advisories, result.findings));
+  const packages = withFindings(known, findingsFor(id, found.advisories, result.findings)).map((used) => ({
+    ...used,
+    project: findProject(inventory, used.file ?? '')?.folder,
+  }));
   const [affected, unaffected] = partition(packages, ({ status }) => status === 'affected');
 
   const blockers = blockingProblems({
@@ -104,6 +107,8 @@ function compare(used: InventoryPackage, advisories: readonly OsvAdvisory[]): Pr
     file,
     line,
     fixedVersion,
+    path: used.path,
+    dev: used.dev,
     asset: null,
     findingId: null,
     isSuppressed: false,
@@ -178,6 +183,8 @@ function reportedPackage(located: LocatedFinding): ProjectPackage {
     version,
     file,
     line,
+    path: located.usage.path,
+    dev: located.usage.dev,
     asset: file ? null : (located.assetName ?? located.displayPath),
     fixedVersion,
     fixStatus: findFixStatus([located]),

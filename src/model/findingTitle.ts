@@ -1,5 +1,5 @@
 import type { LocatedFinding, RatedFinding } from './findings';
-import { truncate } from './wording';
+import { opening, truncate } from './wording';
 
 const MAX_SUMMARY_LENGTH = 80;
 
@@ -11,6 +11,14 @@ export function findingTitle({
   version,
 }: Pick<LocatedFinding, 'packageName' | 'title' | 'advisoryId' | 'version'>): string {
   return packageName ? [packageName, version].filter(Boolean).join(' ') : title || advisoryId || 'Finding';
+}
+
+/** What the vulnerability is. Some advisories have no title, and a scanner may give only an id. */
+export function advisoryTitle(finding: LocatedFinding): string {
+  const { title, description, advisoryId, packageName } = finding;
+  const own =
+    title?.trim() && title !== advisoryId ? title : opening(description ?? '', MAX_SUMMARY_LENGTH, 1);
+  return own.trim() || (packageName ? `A vulnerability in ${packageName}` : 'No description');
 }
 
 /** Without a Maven group, for a narrow view. */

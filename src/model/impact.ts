@@ -27,6 +27,12 @@ export interface ProjectPackage {
   readonly file: string | null;
   /** From 1. */
   readonly line: number | null;
+  /** The absolute folder of its project, if it is in one that was read. */
+  readonly project?: string;
+  /** The package names from a direct dependency down to this one. Empty when unknown. */
+  readonly path: readonly string[];
+  /** Used only for development. Null is unknown. */
+  readonly dev: boolean | null;
   /** The image, host or path that a finding without a local file is about. */
   readonly asset: string | null;
   readonly fixedVersion: string | null;

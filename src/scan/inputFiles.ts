@@ -16,11 +16,11 @@ export interface InputFiles {
   readonly problems: readonly Problem[];
 }
 
-type Search = Pick<ScanOptions, 'locations' | 'outputFile' | 'within'>;
+type Search = Pick<ScanOptions, 'locations' | 'outputFiles' | 'within'>;
 
 /** Reports are listed even where git ignores them, as it usually does on purpose. */
 export async function findInputFiles(
-  { locations, outputFile, within }: Search,
+  { locations, outputFiles = [], within }: Search,
   source: Pick<FileSource, 'findFiles'> = { findFiles },
 ): Promise<InputFiles> {
   const reports = new Map<string, FoundFile>();
@@ -36,7 +36,7 @@ export async function findInputFiles(
       (!isInIgnoredFolder && isDockerfile(file));
     const found = await source.findFiles([location.path], isWanted, { ...location, within });
     problems.push(...found.problems, ...unsearchedFolders(found, searched));
-    for (const each of found.files) {
+    for (const each of found.files.filter(({ file, named }) => named || !isAmong(file, outputFiles))) {
       const { file, named, isInIgnoredFolder = false } = each;
       if (!named && isDockerfile(file) && !isReport(file) && !isDependencyFile(file, false)) {
         dockerfiles.add(file);
@@ -49,7 +49,7 @@ export async function findInputFiles(
       // An SBOM's name says little: it may hold vulnerabilities, or be a scanner's report on an SBOM.
       const mayBeReport =
         isReport(file) || !listsDependencies || (named && kindOfFile(file)?.ecosystem === null);
-      if (mayBeReport && (named || !isSameFile(file, outputFile))) {
+      if (mayBeReport) {
         reports.set(file, reports.get(file)?.named ? { file, named: true } : each);
       }
     }
@@ -84,7 +84,7 @@ function reportFilter({ path: folder, reportGlobs = [] }: ScanLocation): (file: 
     hasReportName(file) || isMatch?.(path.relative(folder, file).replaceAll(path.sep, '/')) === true;
 }
 
-function isSameFile(file: string, other: Search['outputFile']): boolean {
-  const stats = other && tryStat(file);
-  return stats !== undefined && stats.ino === other?.ino && stats.dev === other.dev;
+function isAmong(file: string, others: NonNullable<Search['outputFiles']>): boolean {
+  const stats = others.length > 0 ? tryStat(file) : undefined;
+  return others.some(({ dev, ino }) => stats?.ino === ino && stats.dev === dev);
 }

@@ -45,8 +45,8 @@ export interface ScanOptions {
   readonly isPlainList?: boolean;
   /** Looks up only the aliases that merging needs, for a caller that rates on demand. */
   readonly skipsVerdicts?: boolean;
-  /** The file that the result is written to. The shell has emptied it, so it would read as a failed scan. */
-  readonly outputFile?: { readonly dev: number; readonly ino: number };
+  /** The files that the result is written to. They are empty, or an earlier run's, so a search skips them. */
+  readonly outputFiles?: readonly { readonly dev: number; readonly ino: number }[];
 }
 
 export function checksDependencies({ dependencies }: ScanOptions): boolean {

@@ -1,9 +1,11 @@
 import { styleText } from 'node:util';
+import { partition } from 'es-toolkit';
 import { describeFindingFix } from '../../model/fixStatus';
 import { oneLine } from '../../base/escape';
-import { findingTitle, ownSeverity } from '../../model/findingTitle';
+import { advisoryTitle, findingTitle, ownSeverity } from '../../model/findingTitle';
 import type { RatedFinding } from '../../model/findings';
 import { type FindingsReport, listedFindings, findingPlace } from '../../reports/write/report';
+import { describeNotices, isCritical, isNotice } from '../../reports/write/notices';
 import { stepFindings, type FixStep } from '../../model/fixPlan';
 import { indexBy } from '../../base/lists';
 import { isAtLeast, type Verdict } from '../../model/verdict';
@@ -24,6 +26,7 @@ const VERDICT_STYLES: Record<Verdict, Style> = {
 
 /** Beyond these, a package's findings that pass the gate are only counted. */
 const ROWS_PER_PACKAGE = 5;
+const MAX_NOTICES = 1;
 const MAX_FIXED_PACKAGES = 10;
 const MIN_TITLE_LENGTH = 16;
 const GAP = '  ';
@@ -46,14 +49,16 @@ function paint(style: Style, text: string): string {
   return hasColor && text ? styleText(style, text, { validateStream: false }) : text;
 }
 
-/** Blocks of lines: one for each file, then what is only summed up, then what a change has fixed. */
+/** Blocks of lines: one for each file, then what is only summed up, what a change has fixed, and the notices. */
 export function groupedBlocks(report: FindingsReport, options: GroupedOptions): string[][] {
   const { failOn = 'likely', all } = options;
-  const findings = listedFindings(report);
-  const isRequired = ({ assessment }: RatedFinding): boolean =>
-    all === true || isAtLeast(assessment.verdict, 'likely') || isAtLeast(assessment.verdict, failOn);
-  const isWorthListing = ({ assessment }: RatedFinding): boolean =>
-    isAtLeast(assessment.verdict, lowestListed(options));
+  const [notices, findings] = partition(listedFindings(report), isNotice);
+  const isRequired = (rated: RatedFinding): boolean =>
+    all === true ||
+    isCritical(rated) ||
+    (['likely', failOn] as const).some((floor) => isAtLeast(rated.assessment.verdict, floor));
+  const isWorthListing = (rated: RatedFinding): boolean =>
+    isCritical(rated) || isAtLeast(rated.assessment.verdict, lowestListed(options));
   const steps = indexBy(report.plan?.steps ?? [], (step) =>
     stepFindings(step).map(({ findingId }) => findingId),
   );
@@ -72,10 +77,14 @@ export function groupedBlocks(report: FindingsReport, options: GroupedOptions): 
       ];
     }),
   ]);
+  const noticeLine = oneLine(describeNotices(notices, notices.some(isRequired) ? Infinity : MAX_NOTICES));
   const unlisted = findings.filter((rated) => !isWorthListing(rated));
-  return [...files, unlistedLines(unlisted), fixedLines(report.comparison?.fixed ?? [])].filter(
-    (block) => block.length > 0,
-  );
+  return [
+    ...files,
+    unlistedLines(unlisted),
+    fixedLines(report.comparison?.fixed ?? []),
+    noticeLine ? [paint('dim', noticeLine)] : [],
+  ].filter((block) => block.length > 0);
 }
 
 function byPackage(findings: readonly RatedFinding[]): RatedFinding[][] {
@@ -124,8 +133,10 @@ function findingLines(rated: RatedFinding, { comparison }: FindingsReport): stri
   const lines = fill([start, truncate(remark, COLUMNS - 6)].filter(Boolean), GAP, GAP.repeat(3));
   const last = lines.pop() ?? '';
   const room = COLUMNS - visibleLength(last + GAP);
-  const title = room >= MIN_TITLE_LENGTH ? truncate(oneLine(rated.title ?? ''), room) : '';
-  return [...lines, (last + GAP + title).trimEnd()];
+  const title = oneLine(advisoryTitle(rated));
+  return room >= MIN_TITLE_LENGTH
+    ? [...lines, last + GAP + truncate(title, room)]
+    : [...lines, last, GAP.repeat(3) + truncate(title, COLUMNS - 6)];
 }
 
 function unlistedLines(findings: readonly RatedFinding[]): string[] {

@@ -1,7 +1,7 @@
 import { displayId, type RatedFinding } from '../../model/findings';
-import { ownSeverity, ownSummary } from '../../model/findingTitle';
+import { advisoryTitle, ownSeverity } from '../../model/findingTitle';
 import { describeVerdictReason, formatScore, truncate, verdictText } from '../../model/wording';
-import { printJson, printTable } from '../output';
+import { printTable } from '../output';
 import { toWireFinding } from '../../wire/finding';
 
 export async function printFindingsTable(findings: readonly RatedFinding[]): Promise<void> {
@@ -22,11 +22,11 @@ export async function printFindingsTable(findings: readonly RatedFinding[]): Pro
       path
         ? `${path}${line ? `:${line}` : ''}${file ? '' : ' (no local file)'}${stale ? ' (stale)' : ''}`
         : '-',
-      ownSummary(rated) ?? '',
+      truncate(advisoryTitle(rated), 80),
     ];
   });
   const header = ['VERDICT', 'ID', 'SCORE', 'CVSS', 'PACKAGE', 'VERSION', 'FIXED IN', 'FILE'];
-  await printTable([...header, findings.some(ownSummary) ? 'SUMMARY' : ''], rows);
+  await printTable([...header, 'SUMMARY'], rows);
 }
 
 function jsonDetails({ ecosystem, usage, assessment }: RatedFinding): object {
@@ -40,25 +40,20 @@ function jsonDetails({ ecosystem, usage, assessment }: RatedFinding): object {
 }
 
 /** @param withDetails Adds the members that only `check` has. */
-export async function printFindingsJson(
-  findings: readonly RatedFinding[],
-  withDetails: boolean,
-): Promise<void> {
-  for (const rated of findings) {
-    const { assessment, scanners, aliases, version, line, stale } = rated;
-    await printJson({
-      verdict: assessment.verdict,
-      verdict_reason: assessment.reason ? describeVerdictReason(assessment.reason) : null,
-      exploitation_checked: assessment.exploitationChecked,
-      scanners,
-      aliases,
-      version,
-      fixed_version: rated.fixedVersion,
-      line,
-      stale,
-      ...toWireFinding(rated),
-      ...(withDetails && jsonDetails(rated)),
-      scores: assessment.score ? { [assessment.score.model]: assessment.score.score } : {},
-    });
-  }
+export function toJsonRow(rated: RatedFinding, withDetails: boolean): object {
+  const { assessment, scanners, aliases, version, line, stale } = rated;
+  return {
+    verdict: assessment.verdict,
+    verdict_reason: assessment.reason ? describeVerdictReason(assessment.reason) : null,
+    exploitation_checked: assessment.exploitationChecked,
+    scanners,
+    aliases,
+    version,
+    fixed_version: rated.fixedVersion,
+    line,
+    stale,
+    ...toWireFinding(rated),
+    ...(withDetails && jsonDetails(rated)),
+    scores: assessment.score ? { [assessment.score.model]: assessment.score.score } : {},
+  };
 }

@@ -1,9 +1,31 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Verdict, VERDICTS } from '../../model/verdict';
 import { excludeOption, maxAgeOption, privateOption, type SharedOptions, sharedOptions } from '../options';
 
 const FORMATS = ['table', 'json', 'sarif', 'markdown', 'csv'] as const;
 type Format = (typeof FORMATS)[number];
+
+export type FileFormat = Exclude<Format, 'table'>;
+
+const EXTENSIONS: readonly (readonly [RegExp, FileFormat])[] = [
+  [/\.sarif(\.json)?$/i, 'sarif'],
+  [/\.jsonl?$/i, 'json'],
+  [/\.(md|markdown)$/i, 'markdown'],
+  [/\.csv$/i, 'csv'],
+];
+
+export interface Output {
+  readonly file: string;
+  readonly format: FileFormat;
+}
+
+function addOutput(file: string, earlier: readonly Output[] = []): Output[] {
+  const [, format] = EXTENSIONS.find(([pattern]) => pattern.test(file)) ?? [];
+  if (!format) {
+    throw new InvalidArgumentError('Its name must end in .json, .sarif, .md or .csv.');
+  }
+  return [...earlier, { file, format }];
+}
 
 /** The options of `check` and `findings`. */
 export interface ListOptions extends SharedOptions {
@@ -12,6 +34,8 @@ export interface ListOptions extends SharedOptions {
   readonly query?: string;
   /** `grouped` is the table of `check`. */
   readonly format: Format | 'grouped';
+  readonly output?: readonly Output[];
+  readonly omitSuppressed?: boolean;
   /** Only `check` has these two. */
   readonly since?: string;
   readonly all?: boolean;
@@ -30,6 +54,8 @@ export function addListOptions(command: Command, failOn?: Verdict): Command {
     .option('--query <query>', 'only the findings that match, in the query language of the Findings view')
     .addOption(new Option('--format <format>', 'what to print; a table by default').choices(FORMATS))
     .option('--sarif', 'the same as --format sarif, for code scanning')
+    .option('--output <file>', 'also write a .json, .sarif, .md or .csv file; can be repeated', addOutput)
+    .option('--omit-suppressed', 'leave suppressed findings out of SARIF, as GitHub shows them as open')
     .addOption(maxAgeOption())
     .addOption(excludeOption())
     .addOption(privateOption());

@@ -8,6 +8,8 @@ import { reviewForPaths } from '../../suppressions/forPaths';
 import type { SharedOptions } from '../options';
 import { warn } from '../output';
 import { withPolicies } from '../policy';
+import { tryStat } from '../../workspace/paths';
+import type { ListOptions } from './options';
 import { withTools } from '../resolve';
 import type { ScanPorts } from '../../scan/host';
 
@@ -17,7 +19,7 @@ export type ProjectEngine = ScanServices & Parameters<typeof reviewForPaths>[0];
 export async function scanProject(
   engine: ProjectEngine,
   paths: readonly string[],
-  given: SharedOptions,
+  given: SharedOptions & Pick<ListOptions, 'output'>,
   overrides: Partial<ScanOptions> = {},
   otherVersion?: ScanPorts['otherVersion'],
 ): Promise<Snapshot> {
@@ -35,13 +37,11 @@ export async function scanProject(
     dependencies: 'osv',
     privatePackages,
     policies,
-    outputFile: outputFile(),
+    outputFiles: [
+      fstatSync(process.stdout.fd),
+      ...(given.output ?? []).map(({ file }) => tryStat(file)),
+    ].flatMap((stats) => (stats?.isFile() ? { dev: stats.dev, ino: stats.ino } : [])),
     ...overrides,
   };
   return withTools(paths, shared, (askTool) => scan({ ...ports, askTool, otherVersion }, options));
-}
-
-function outputFile(): ScanOptions['outputFile'] {
-  const stats = fstatSync(process.stdout.fd);
-  return stats.isFile() ? { dev: stats.dev, ino: stats.ino } : undefined;
 }

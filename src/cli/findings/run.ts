@@ -1,8 +1,6 @@
 import { describeComparison } from '../../model/comparison';
 import { describeCoverage, hasCheckedAnything } from '../../model/coverage';
 import { oneLine } from '../../base/escape';
-import { findingsCsv } from '../../reports/write/csv';
-import { findingsMarkdown } from '../../reports/write/markdown';
 import { problemLines } from '../../reports/write/problemLines';
 import { type FindingsReport, listedFindings, listInScope } from '../../reports/write/report';
 import { reportSummary } from '../../reports/write/summary';
@@ -17,14 +15,14 @@ import type { ScanOptions } from '../../scan/options';
 import { buildReport, type ReportOptions } from '../../engine/findingsReport';
 import { withEngine } from '../engine';
 import { chooseExitStatus } from '../exitStatus';
-import { displayPath, print, printJson, USER_SHELL, warn, warnWrapped, write } from '../output';
+import { displayPath, print, USER_SHELL, warn, warnWrapped, write } from '../output';
 import { wrap } from '../wrap';
 import { groupedBlocks, lowestListed } from './grouped';
-import { printFindingsJson, printFindingsTable } from './lists';
+import { printFindingsTable } from './lists';
 import { nextCommand } from './nextCommand';
 import type { ListOptions } from './options';
 import { scanProject } from './project';
-import { toSarif } from './sarif';
+import { formatReport, writeOutputs } from './formats';
 import { type CommandScope, scopeArguments } from '../suggest';
 import type { RatedFinding } from '../../model/findings';
 import { DEFAULT_FAIL_ON, type PolicyFile } from '../../model/policy';
@@ -43,7 +41,7 @@ export async function printFindings(
     given,
     !overrides.isPlainList,
   );
-  const { failOn, allowUnchecked, format, policies = [] } = options;
+  const { failOn, allowUnchecked, format, policies = [], output = [] } = options;
   // A typing error in the query is reported before anything is sent.
   const queries = query === null ? policies.map((policy) => policy.query ?? '') : [query];
   const queried = queries.flatMap((text) => sourcesNeededBy(parseFindingQuery(text)));
@@ -73,6 +71,15 @@ export async function printFindings(
     reportSummary(report),
     describeCoverage(list.coverage),
   ];
+  const context = {
+    isComplete: !problems.some(
+      (problem) => isFailure(problem) && !(allowUnchecked && problem.isUnread) && !problem.isAllowed,
+    ),
+    scope: scopeArguments(scope),
+    withDetails: !overrides.isPlainList,
+    omitSuppressed: options.omitSuppressed,
+  };
+  await writeOutputs(report, output, context);
   const reviewLines = listChangesToReview(report);
   if (format === 'grouped') {
     if (reviewLines.length > 0) {
@@ -84,19 +91,14 @@ export async function printFindings(
     return;
   }
   [...reviewLines, ...warnings].forEach(warn);
-  // An empty list in a format for programs would read as clean.
+  if (format === 'table') {
+    await printFindingsTable(listedFindings(report));
+  } else {
+    for (const piece of formatReport(report, format, context) ?? []) {
+      await write(piece);
+    }
+  }
   if (hasCheckedAnything(list.coverage) || format === 'markdown') {
-    const isComplete = !problems.some(
-      (problem) => isFailure(problem) && !(allowUnchecked && problem.isUnread) && !problem.isAllowed,
-    );
-    const printers = {
-      table: () => printFindingsTable(listedFindings(report)),
-      json: () => printFindingsJson(listedFindings(report), !overrides.isPlainList),
-      sarif: () => printJson(toSarif(report, isComplete, scopeArguments(scope))),
-      markdown: () => write(findingsMarkdown(report, scopeArguments(scope))),
-      csv: () => write(findingsCsv(report)),
-    };
-    await printers[format]();
     totals.forEach(warn);
   }
 }
@@ -122,7 +124,8 @@ function planOptions(options: ListOptions): ReportOptions['plan'] {
   if (format === 'grouped') {
     return { level, floor: lowestListed(options) };
   }
-  return format === 'markdown' ? { level, floor: level } : undefined;
+  const hasMarkdown = [options, ...(options.output ?? [])].some((each) => each.format === 'markdown');
+  return hasMarkdown ? { level, floor: level } : undefined;
 }
 
 async function printGrouped(
@@ -133,7 +136,7 @@ async function printGrouped(
   for (const block of groupedBlocks(report, options)) {
     await print(`${block.join('\n')}\n`);
   }
-  await print(totals.flatMap((line) => wrap(oneLine(line))).join('\n'));
+  await print(totals.map(oneLine).join('\n'));
 }
 
 async function printNextCommand(report: FindingsReport, scope: CommandScope): Promise<void> {

@@ -90,10 +90,17 @@ function sarifResult(rated: RatedFinding, report: FindingsReport): object {
  * @param isComplete False when a report or a source is unavailable, so that no reader takes it for clean.
  * @param scope The arguments that a suggested command keeps.
  */
-export function toSarif(report: FindingsReport, isComplete: boolean, scope: readonly string[] = []): object {
+export function toSarif(
+  report: FindingsReport,
+  isComplete: boolean,
+  scope: readonly string[] = [],
+  omitSuppressed = false,
+): object {
   const fixCommand = commandLine(['cve-lens', 'fix', ...scope]);
   const { findings, problems, coverage } = report.list;
-  const results = findings.filter((rated) => isCounted({ ...rated, suppressed: null }));
+  const results = findings.filter((rated) =>
+    isCounted(omitSuppressed ? rated : { ...rated, suppressed: null }),
+  );
   const notes = [
     ...listChangesToReview(report),
     ...problemLines(problems, coverage, report.showPath),

@@ -10,6 +10,7 @@ import type { WorkspaceFindings } from './workspaceFindings';
 declare module '../commands' {
   interface Commands {
     'cveLens.closeReport': [report?: vscode.Uri];
+    'cveLens.exportSbom': [];
   }
 }
 
@@ -17,6 +18,7 @@ export function registerReports(commands: CommandRegistry, findings: WorkspaceFi
   return vscode.Disposable.from(
     commands.register('cveLens.openReport', (report) => openReport(findings, report)),
     commands.register('cveLens.closeReport', (report) => closeReport(findings, report)),
+    commands.register('cveLens.exportSbom', async () => (await import('./exportSbom')).saveSbom(findings)),
   );
 }
 

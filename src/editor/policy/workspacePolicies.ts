@@ -33,8 +33,7 @@ export async function loadWorkspacePolicies(): Promise<LoadedPolicies> {
       if (!(error instanceof PolicyError)) {
         throw error;
       }
-      const { file, line, reason } = error;
-      problems.set(file, { code: 'policy-invalid', severity: 'error', file, line, cause: reason.message });
+      problems.set(error.file, error.problem);
     }
   }
   return toLoaded([...policies.values()], [...problems.values()]);

@@ -133,6 +133,10 @@ export class ThreadApi {
     return (await import('../findingsReport')).exportFindings(await this.pipeline.settled(), format, options);
   }
 
+  async exportSbom(withFindings: boolean): Promise<string> {
+    return (await import('../sbom')).exportWholeSbom(await this.pipeline.settled(), withFindings);
+  }
+
   async search(query: string, receive: SendMessage, signal: AbortSignal): Promise<void> {
     const sender = new ListSender(receive);
     for await (const list of searchServiceFindings(await this.pipeline.ratedLocalSnapshot(), query, signal)) {

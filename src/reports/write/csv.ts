@@ -1,5 +1,6 @@
 import { type Cell, csvLine } from '../../base/csv';
 import { displayId, type RatedFinding } from '../../model/findings';
+import { advisoryTitle } from '../../model/findingTitle';
 import { verdictText } from '../../model/wording';
 import { type FindingsReport, listedFindings } from './report';
 
@@ -26,7 +27,7 @@ const COLUMNS: Record<string, (rated: RatedFinding) => Cell> = {
   path: ({ usage }) => usage.path.join(' > '),
   aliases: ({ aliases }) => aliases.join(', '),
   scanners: ({ scanners }) => scanners.join(', '),
-  title: (finding) => finding.title,
+  title: advisoryTitle,
   url: (finding) => finding.url,
 };
 

@@ -3,6 +3,7 @@ import { LensError } from '../../base/errors';
 import { MIB } from '../../base/sizes';
 import { type Disk, LOCAL_DISK } from '../../inventory/disk';
 import { POLICY_FILE_NAME, type PolicyFile } from '../../model/policy';
+import type { Problem } from '../../model/problems';
 import { findRepository } from '../../workspace/git';
 import { foldersUpFrom, showPathFrom, tryStat } from '../../workspace/paths';
 
@@ -18,6 +19,11 @@ export class PolicyError extends LensError {
     super('bad-input', `The policy file ${showPathFrom(base)(file)} cannot be used. ${reason.message}`, {
       line: reason.line,
     });
+  }
+
+  get problem(): Problem<'policy-invalid'> {
+    const { file, line, reason } = this;
+    return { code: 'policy-invalid', severity: 'error', file, line, cause: reason.message };
   }
 }
 

@@ -1,0 +1,48 @@
+import path from 'node:path';
+import { findingsCsv } from '../../reports/write/csv';
+import { findingsMarkdown } from '../../reports/write/markdown';
+import { type FindingsReport, listedFindings } from '../../reports/write/report';
+import { hasCheckedAnything } from '../../model/coverage';
+import { writeFiles } from '../../workspace/writeFiles';
+import { displayPath, toJsonLine } from '../output';
+import { toJsonRow } from './lists';
+import type { FileFormat, Output } from './options';
+import { toSarif } from './sarif';
+
+export interface FormatContext {
+  /** False when a report or a source is unavailable. */
+  readonly isComplete: boolean;
+  /** The arguments that a suggested command keeps. */
+  readonly scope: readonly string[];
+  /** Adds the JSON members that only `check` has. */
+  readonly withDetails: boolean;
+  readonly omitSuppressed?: boolean;
+}
+
+/** The report's text in pieces. Undefined if nothing was checked, as an empty list would read as clean. */
+export function formatReport(
+  report: FindingsReport,
+  format: FileFormat,
+  { isComplete, scope, withDetails, omitSuppressed }: FormatContext,
+): string[] | undefined {
+  const formats: Record<FileFormat, () => string[]> = {
+    json: () => listedFindings(report).map((rated) => toJsonLine(toJsonRow(rated, withDetails))),
+    sarif: () => [toJsonLine(toSarif(report, isComplete, scope, omitSuppressed))],
+    markdown: () => [findingsMarkdown(report, scope)],
+    csv: () => [findingsCsv(report)],
+  };
+  return hasCheckedAnything(report.list.coverage) || format === 'markdown' ? formats[format]() : undefined;
+}
+
+/** A file that gets no result is deleted, so that an earlier run's is not taken for this one's. */
+export function writeOutputs(
+  report: FindingsReport,
+  outputs: readonly Output[],
+  context: FormatContext,
+): Promise<void> {
+  const files = outputs.map(({ file, format }) => {
+    const text = formatReport(report, format, context)?.join('');
+    return { file: path.resolve(file), content: text ?? null };
+  });
+  return writeFiles(files, displayPath);
+}
