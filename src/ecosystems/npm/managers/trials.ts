@@ -1,5 +1,8 @@
+import path from 'node:path';
+import { partition } from 'es-toolkit';
 import * as v from 'valibot';
 import { DAY, MINUTE } from '../../../base/time';
+import { nodeAt } from '../../../syntax/tree';
 import {
   type ScratchCopy,
   type ToolCommand,
@@ -7,6 +10,7 @@ import {
   type ToolOutput,
 } from '../../../workspace/runner/scratchCopy';
 import type { NamedVersion, Release, TrialContext, TrialTool, Update } from '../../trialTool';
+import { INSTALLED_SECTIONS } from '../packageJson';
 import { splitAtName, unalias } from '../specifier';
 import { OVERRIDES, PNPM_FIELD, PNPM_WORKSPACE, removableOverridesIn, RESOLUTIONS } from './overrides';
 import {
@@ -76,8 +80,8 @@ export const pnpmTrial: TrialTool = {
     if (!hasLockfile(trial)) {
       return;
     }
-    const { copy, folder } = trial;
-    const settingsFile = `${folder}/${PNPM_WORKSPACE[0]}`;
+    const { copy, folder, members, project } = trial;
+    const settingsFile = path.join(folder, PNPM_WORKSPACE[0]);
     const readExceptions = async (): Promise<string | undefined> =>
       /^minimumReleaseAgeExclude:(?:.*\n(?=[\s-]))*.*/m.exec((await copy.read(settingsFile)) ?? '')?.[0];
     const exceptions = await readExceptions();
@@ -86,8 +90,13 @@ export const pnpmTrial: TrialTool = {
     if (updates.length === 0 || (await copy.listChanged()).length > 0) {
       await run(trial, 'pnpm', ['install', '--no-frozen-lockfile', ...flags]);
     }
-    if (updates.length > 0) {
-      await run(trial, 'pnpm', ['update', ...listNames(updates), '--recursive', '--no-save', ...flags]);
+    // Up to version 10, the name of a direct dependency makes pnpm ignore the names of transitive ones.
+    const isDirect = (name: string): boolean =>
+      members.some(({ file }) =>
+        INSTALLED_SECTIONS.some((section) => nodeAt(project.readTree(file), section, name)),
+      );
+    for (const names of partition(listNames(updates), isDirect).filter(({ length }) => length > 0)) {
+      await run(trial, 'pnpm', ['update', ...names, '--recursive', '--no-save', ...flags]);
     }
     if ((await readExceptions()) !== exceptions) {
       throw new ToolError('failed', 'pnpm added an exception to the release-age rule.');
