@@ -67,6 +67,8 @@ interface ListingFacts {
   readonly directNeeds?: readonly Need[];
   /** Of a manifest: it has the transitive dependencies too, apart from what its problems say. It needs no lockfile. */
   readonly listsAll?: boolean;
+  /** Of a list of pins: it is for tests or tools, so it says nothing of the versions in production. */
+  readonly isForDevelopment?: boolean;
   /** Replaces the format's. */
   readonly isProgram?: boolean;
   /** Replaces the format's command for writing a lockfile. */

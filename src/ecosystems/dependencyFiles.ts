@@ -27,9 +27,9 @@ export function kindOfFormat(format: string): FileKind {
 /** That of a file with no known name. Only a requirements file can be included under any. */
 export const INCLUDED_KIND = kindOfFormat('requirements.txt');
 
-export function lockfileKindsFor({ format }: FileKind): FileKind[] {
+export function lockfileKindsFor({ format, lockedAs = format }: FileKind): FileKind[] {
   return ALL_KINDS.filter(
-    (kind) => kind.role === 'lockfile' && [kind.manifest, kind.catalog].includes(format),
+    (kind) => kind.role === 'lockfile' && [kind.manifest, kind.catalog].includes(lockedAs),
   );
 }
 
@@ -72,7 +72,7 @@ function nameMatcher<Found>(
   const groups = names.map(({ glob }) => `(${glob.replaceAll('.', '\\.').replaceAll('*', '[^/]*')})`);
   const pattern = new RegExp(`/(?:${groups.join('|')})$`, 'i');
   return (path) => {
-    const match = pattern.exec(`/${splitPath(path).slice(-3).join('/')}`);
+    const match = pattern.exec(`/${splitPath(path).slice(-4).join('/')}`);
     return match ? names[match.slice(1).findIndex(Boolean)]?.kind : undefined;
   };
 }

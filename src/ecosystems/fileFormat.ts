@@ -7,6 +7,8 @@ export interface FileFormat {
   readonly names?: readonly string[];
   /** Of a lockfile, or a list of pins: the key of the manifest that it is made from. */
   readonly manifest?: string;
+  /** Of a manifest: the key of another one whose lockfiles and pins cover it too. */
+  readonly lockedAs?: string;
   /** Of a lockfile: the key of a file that declares versions for those manifests. */
   readonly catalog?: string;
   /** Any other file that is empty was emptied by accident, and must not read as clean. */

@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { memoize } from 'es-toolkit';
+import { append } from '../base/lists';
 import { INCLUDED_KIND } from '../ecosystems/dependencyFiles';
 import { LensError } from '../base/errors';
 import type { Problem } from '../model/problems';
@@ -11,6 +13,8 @@ export interface Includes {
   readonly constraints: ReadonlySet<ProjectFile>;
   /** The same value for all files that are joined by includes. */
   groupOf(file: ProjectFile): ProjectFile;
+  /** What each install that uses the file reads: a file that is installed on its own, and all that it includes. */
+  installsWith(file: ProjectFile): ReadonlySet<ProjectFile>[];
   readonly problems: readonly Problem[];
 }
 
@@ -20,6 +24,7 @@ export function followIncludes(store: ParsedFiles, given: readonly ProjectFile[]
   const [constraints, required] = [new Set<ProjectFile>(), new Set<ProjectFile>()];
   const groups = new Groups<ProjectFile>();
   const problems: Problem[] = [];
+  const [children, parents] = [new Map<ProjectFile, ProjectFile[]>(), new Map<ProjectFile, ProjectFile[]>()];
   for (const first of given) {
     const stack = files.has(first) ? [] : [{ from: first, next: 0 }];
     const open = new Set([first]);
@@ -43,6 +48,8 @@ export function followIncludes(store: ParsedFiles, given: readonly ProjectFile[]
       } else {
         (include.isConstraint ? constraints : required).add(read);
         groups.join(from, read);
+        append(children, from, read);
+        append(parents, read, from);
         if (!files.has(read)) {
           files.add(read);
           open.add(read);
@@ -52,7 +59,30 @@ export function followIncludes(store: ParsedFiles, given: readonly ProjectFile[]
     }
   }
   required.forEach((file) => constraints.delete(file));
-  return { files: [...files], constraints, groupOf: (file) => groups.find(file), problems };
+  // What only the files for development include is installed without them in production.
+  const isInstalledAlone = (file: ProjectFile): boolean =>
+    (parents.get(file) ?? []).every(
+      ({ content }) => content.isForDevelopment && !file.content.isForDevelopment,
+    );
+  const listRead = memoize((file: ProjectFile) => followEdges(file, children));
+  return {
+    files: [...files],
+    constraints,
+    groupOf: (file) => groups.find(file),
+    installsWith: memoize((file: ProjectFile) =>
+      [...followEdges(file, parents)].filter(isInstalledAlone).map((each) => listRead(each)),
+    ),
+    problems,
+  };
+}
+
+/** The file itself, and all that these edges lead to. */
+function followEdges(first: ProjectFile, edges: ReadonlyMap<ProjectFile, ProjectFile[]>): Set<ProjectFile> {
+  const reached = new Set([first]);
+  for (const file of reached) {
+    edges.get(file)?.forEach((next) => reached.add(next));
+  }
+  return reached;
 }
 
 function readIncluded(store: ParsedFiles, from: ProjectFile, location: string): ProjectFile | LensError {

@@ -126,8 +126,8 @@ class Lister {
 }
 
 /**
- * Finds the pins of a requirements file that stand in for a lockfile: those that includes join to a range, and
- * those beside the manifest that it is made from.
+ * Finds the pins of a requirements file that stand in for a lockfile: those that every install of a range reads
+ * too, and those beside the manifest that it is made from.
  */
 function pinFinder(includes: Includes): (read: ProjectFile, dependency: Dependency) => Dependency[] {
   const pinning = includes.files.filter(({ content }) => content.withoutLockfile === 'pins-only');
@@ -145,8 +145,24 @@ function pinFinder(includes: Includes): (read: ProjectFile, dependency: Dependen
     if (dependency.source !== 'registry' || (isPinning && dependency.version !== null)) {
       return [];
     }
-    const scope = isPinning ? includes.groupOf(read).file : `${path.dirname(file)} ${content.format}`;
-    return (byScope.get(`${scope} ${nameKey(dependency)}`) ?? []).map(({ pin }) => pin);
+    const scope = isPinning
+      ? includes.groupOf(read).file
+      : `${path.dirname(file)} ${content.lockedAs ?? content.format}`;
+    const found = byScope.get(`${scope} ${nameKey(dependency)}`) ?? [];
+    if (!isPinning) {
+      return found
+        .filter(
+          (each) =>
+            dependency.dev === true ||
+            each.read.content.listsAll === true ||
+            !each.read.content.isForDevelopment,
+        )
+        .map(({ pin }) => pin);
+    }
+    const isAlwaysPinned =
+      found.length > 0 &&
+      includes.installsWith(read).every((files) => found.some((each) => files.has(each.read)));
+    return isAlwaysPinned ? found.map(({ pin }) => pin) : [];
   };
 }
 

@@ -17,6 +17,7 @@ const DECLARED: readonly ProblemCode[] = [
   'maven-missing',
   'maven-modules-unread',
   'maven-no-version',
+  'maven-profiles-inactive',
   'resolve-incomplete',
   'pins-only',
   'declared-only',

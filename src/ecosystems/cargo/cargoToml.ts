@@ -1,6 +1,11 @@
+import path from 'node:path';
+import { once } from 'es-toolkit';
+import { LensError } from '../../base/errors';
 import { parseToml } from '../../syntax/toml';
-import { membersAt, nodeAt, copySpan, stringAt, stringsAt, textAt } from '../../syntax/tree';
+import { membersAt, nodeAt, copySpan, stringAt, stringsAt, type SyntaxNode, textAt } from '../../syntax/tree';
 import { directKey, type Entry, type Listing } from '../dependency';
+import { type ReadContext, Shared, type SharedParser } from '../readContext';
+import { foldersUpward, tryParse } from '../relatedFiles';
 
 const SECTIONS = [
   'dependencies',
@@ -10,10 +15,13 @@ const SECTIONS = [
   'build_dependencies',
 ];
 
-export function readCargoToml(text: string): Listing {
+const MANIFEST: SharedParser<SyntaxNode> = new Shared((text) => parseToml(text));
+
+export function readCargoToml(text: string, context: ReadContext): Listing {
   const root = parseToml(text);
   const owner = stringAt(root, 'package', 'name') ?? '';
   const workspace = nodeAt(root, 'workspace');
+  const findShared = once(() => nodeAt(workspace ?? findWorkspaceTable(root, context), 'dependencies'));
   const scopes = [root, workspace, ...membersAt(root, 'target').map(({ value }) => value)];
   const entries = scopes
     .flatMap((scope) =>
@@ -22,7 +30,8 @@ export function readCargoToml(text: string): Listing {
       ),
     )
     .map(({ key, keySpan, value, scope, section }): Entry => {
-      const name = stringAt(value, 'package') ?? key;
+      const origin = (stringAt(value, 'workspace') === 'true' && nodeAt(findShared(), key)) || value;
+      const name = stringAt(origin, 'package') ?? key;
       const range = textAt(value) ?? textAt(value, 'version');
       return {
         name,
@@ -31,7 +40,7 @@ export function readCargoToml(text: string): Listing {
         span: keySpan,
         alias: name === key ? undefined : key,
         kind: stringAt(value, 'optional') === 'true' ? 'optional' : undefined,
-        source: nodeAt(value, 'path') ? 'workspace' : nodeAt(value, 'git') ? 'remote' : 'registry',
+        source: nodeAt(origin, 'path') ? 'workspace' : nodeAt(origin, 'git') ? 'remote' : 'registry',
         requirement: range && { value: range.value, ...copySpan(range) },
         keys: [directKey(owner, name)],
         // The workspace's list counts only where a member refers to it.
@@ -46,4 +55,17 @@ export function readCargoToml(text: string): Listing {
     projectName: owner || undefined,
     members: [...stringsAt(workspace, 'members'), ...excluded],
   };
+}
+
+/** That of the manifest which `package.workspace` names, or else of the nearest one above. */
+function findWorkspaceTable(root: SyntaxNode, context: ReadContext): SyntaxNode | undefined {
+  const named = stringAt(root, 'package', 'workspace');
+  for (const folder of named === undefined ? foldersUpward(context).slice(1) : [named]) {
+    const manifest = tryParse(context, path.join(folder, 'Cargo.toml'), MANIFEST);
+    const table = manifest instanceof LensError ? undefined : nodeAt(manifest, 'workspace');
+    if (table) {
+      return table;
+    }
+  }
+  return undefined;
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import picomatch from 'picomatch';
 import { LensError } from '../../base/errors';
 import type { Span } from '../../base/span';
 import type { ReadContext } from '../readContext';
@@ -14,6 +15,9 @@ const FILE_ABOVE = /OfFileAbove\(.*?([\w.-]+\.(?:props|targets))/i;
 
 const MAX_PATH_LENGTH = 1000;
 
+/** The properties for the folders of the SDK, of Visual Studio and of packages. */
+const TOOL_FOLDER = /^\$\((?:MSBuild|VS|VisualStudio|Microsoft|NuGet|Pkg|\w*TargetsPath\))/i;
+
 /** The functions that only join the parts of a path. */
 const JOINED_PATH =
   /\$\(\[(?:MSBuild|System\.IO\.Path)\]::(NormalizeDirectory|NormalizePath|GetFullPath|Combine)\(([^$()]*)\)\)/gi;
@@ -23,6 +27,8 @@ export class Evaluation {
   /** Each with its place in the file being read: its own, or else that of the import that leads to it. */
   readonly items: Item[] = [];
   readonly problems: ListingProblem[] = [];
+  /** An import could not be followed, so the project may have more references. */
+  hasUnknownImport = false;
   private readonly properties = new Map<string, VariableValue>();
   private readonly variables = new Variables(/\$\(([\w-]+)\)/g, (name) =>
     this.properties.get(name.toLowerCase()),
@@ -95,19 +101,42 @@ export class Evaluation {
   private follow({ project, conditions }: Import, from: string, span: Span): void {
     const { text: written } = this.expand({ text: project });
     const [, above] = FILE_ABOVE.exec(written.slice(0, MAX_PATH_LENGTH)) ?? [];
-    // A path with a property that no file sets is part of the SDK or of a package.
-    if (!above && (/[$*]/.test(written) || written.length > MAX_PATH_LENGTH)) {
+    if (!above && TOOL_FOLDER.test(written)) {
       return;
     }
-    const file = above ? this.nearest(above, from) : this.onDisk(resolveFrom(from, written));
-    if (!file) {
-      return;
+    const files = above ? [this.nearest(above, from) ?? []].flat() : this.findImported(written, from);
+    this.hasUnknownImport ||= !files && conditions.length === 0;
+    for (const file of files ?? []) {
+      if (this.chain.includes(file)) {
+        this.problems.push(cycleProblem(path.basename(file), span));
+      } else if (this.context.canRead(file) || this.holds(conditions)) {
+        const isMissing = !this.import(file, span);
+        this.hasUnknownImport ||= isMissing && conditions.length === 0;
+      }
     }
-    if (this.chain.includes(file)) {
-      this.problems.push(cycleProblem(path.basename(file), span));
-    } else if (this.context.canRead(file) || this.holds(conditions)) {
-      this.import(file, span);
+  }
+
+  /** Undefined if only MSBuild can tell. */
+  private findImported(written: string, from: string): string[] | undefined {
+    // A folder that no file sets, such as `$(SolutionDir)`, is taken to be one above the project.
+    const [property = ''] = /^\$\(\w+\)[\\/]?/.exec(written) ?? [];
+    const rest = written.slice(property.length);
+    if (written.length > MAX_PATH_LENGTH || /\$|\*.*[\\/]/.test(rest)) {
+      return undefined;
     }
+    const bases = property
+      ? foldersUpward(this.context).map((folder) => path.join(folder, 'project'))
+      : [from];
+    const matches = bases.map((base) => {
+      const file = this.onDisk(resolveFrom(base, rest));
+      const { dir, base: name } = path.parse(file);
+      const names =
+        property || name.includes('*')
+          ? this.context.list(dir).filter((each) => picomatch.isMatch(each, name || '.', { nocase: true }))
+          : [name];
+      return names.map((each) => path.join(dir, each));
+    });
+    return property ? matches.find(({ length }) => length > 0) : matches[0];
   }
 
   /** A path that was written on Windows may have any letter case. */
@@ -142,10 +171,10 @@ export class Evaluation {
       )[0];
   }
 
-  /** MSBuild imports a file once. A missing one is usually optional, or generated. */
-  private import(file: string, span: Span): void {
+  /** MSBuild imports a file once. Returns false for a missing one. */
+  private import(file: string, span: Span): boolean {
     if (this.imported.has(file)) {
-      return;
+      return true;
     }
     if (this.imported.add(file).size > MAX_INCLUDED_FILES) {
       throw new LensError('limit', `It imports more than the limit of ${MAX_INCLUDED_FILES} files.`);
@@ -156,5 +185,6 @@ export class Evaluation {
     } else if (parsed) {
       this.run(parsed, span);
     }
+    return parsed !== undefined;
   }
 }

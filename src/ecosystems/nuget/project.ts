@@ -59,6 +59,7 @@ function evaluate(
   return {
     entries: uniqBy(entries, ({ name, span, version }) => `${name} ${span.start} ${version}`),
     problems: general.problems,
+    isProgram: evaluations.some(({ hasUnknownImport }) => hasUnknownImport),
   };
 }
 

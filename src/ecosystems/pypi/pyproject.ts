@@ -115,18 +115,18 @@ function unlisted(root: SyntaxNode, context: ReadContext): ListingProblem[] {
   const dynamic = itemsAt(root, 'project', 'dynamic').find((each) => stringAt(each) === 'dependencies');
   const isInSetup =
     names.includes('setup.cfg') && /^install_requires\s*[=:]/m.test(context.read('setup.cfg') ?? '');
-  // A `setup.py` is reported on its own.
+  // A `setup.py` or a `setup.cfg` is reported on its own.
   const isCovered = names.some((name) =>
     /^(requirements\.txt|(uv|pdm|requirements)\.lock|pylock\.toml|setup\.py)$/i.test(name),
   );
-  return (dynamic ?? isInSetup) && !isCovered
+  return dynamic && !isInSetup && !isCovered
     ? [
         {
           code: 'dependencies-dynamic',
           severity: 'warning',
           isUnread: true,
           command: 'pip freeze',
-          span: dynamic && copySpan(dynamic),
+          span: copySpan(dynamic),
         },
       ]
     : [];

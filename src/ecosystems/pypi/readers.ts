@@ -7,17 +7,20 @@ import { readPoetryLock } from './poetryLock';
 import { readPylock } from './pylock';
 import { readPyproject } from './pyproject';
 import { readRequirementsLock } from './requirementsLock';
-import { readRequirementsTxt } from './requirementsTxt';
+import { readRequirementsFile } from './requirementsFiles';
+import { readSetupCfg } from './setupCfg';
+import { withInstalledPackages } from './installed';
 import { readUvLock } from './uvLock';
 
 export const PYPI_READERS: Readers<typeof PYPI_META> = {
-  'requirements.txt': readRequirementsTxt,
-  'pyproject.toml': readPyproject,
+  'requirements.txt': withInstalledPackages(readRequirementsFile),
+  'pyproject.toml': withInstalledPackages(readPyproject),
+  'setup.cfg': withInstalledPackages(readSetupCfg),
   'poetry.lock': readPoetryLock,
   'uv.lock': readUvLock,
   'pdm.lock': readPdmLock,
   'pylock.toml': readPylock,
   'requirements.lock': readRequirementsLock,
-  Pipfile: readPipfile,
+  Pipfile: withInstalledPackages(readPipfile),
   'Pipfile.lock': readPipfileLock,
 };

@@ -1,5 +1,5 @@
 import { syntaxError } from '../../syntax/errors';
-import type { Entry, Include, Listing } from '../dependency';
+import type { Entry, Include, Listing, ListingProblem } from '../dependency';
 import { type Line, readLines, spanAt } from '../lines';
 import { readPep508, sourceOfLocation } from './pep508';
 import { isCompiled, withCompiledGraph } from './pipCompile';
@@ -49,14 +49,19 @@ export function readRequirementsTxt(text: string): Listing {
     entries: compiled,
     listsAll: isCompiled(text, compiled),
     includes,
-    problems: invalid.slice(0, 1).map(({ start, text: line }) => ({
-      code: 'requirements-invalid',
-      severity: 'error',
-      isUnread: true,
-      lines: invalid.length,
-      span: spanAt(start, line),
-    })),
+    problems: invalidLinesProblems(invalid),
   };
+}
+
+/** One for all the lines, on the first. */
+export function invalidLinesProblems(invalid: readonly Line[]): ListingProblem[] {
+  return invalid.slice(0, 1).map(({ start, text }) => ({
+    code: 'requirements-invalid',
+    severity: 'error',
+    isUnread: true,
+    lines: invalid.length,
+    span: spanAt(start, text),
+  }));
 }
 
 function readLine({ text, start }: Line): Entry | undefined {

@@ -1,6 +1,13 @@
+import path from 'node:path';
+import { LensError } from '../../base/errors';
+import type { Span } from '../../base/span';
 import { syntaxError } from '../../syntax/errors';
-import type { Entry, Listing } from '../dependency';
+import type { Entry, Listing, ListingProblem } from '../dependency';
+import { MAX_INCLUDED_FILES } from '../limits';
 import { type Line, readLines, spanAt } from '../lines';
+import { isolatedContext, PLAIN_TEXT, type ReadContext } from '../readContext';
+import { includeProblem, tryParse } from '../relatedFiles';
+import { EVALUATES, evaluatePath, expandGlob } from './includedGemfiles';
 
 const GEM = /^(gem[\s(]+["'])([\w.-]+)["']/;
 /** One or more quoted clauses, such as `, "~> 1.2", ">= 1.2.3"`. */
@@ -15,22 +22,76 @@ const SOURCE_OPTION = /[\s,:]source(?::|\s*=>)\s*["']?([^\s"',)]+)/;
 type Scope = Partial<Pick<Entry, 'dev' | 'source' | 'registry' | 'mayBeUnlocked'>>;
 
 /** A Gemfile is Ruby, which is not run: `gem` lines with a literal name are read, whatever their condition. */
-export function readGemfile(text: string): Listing {
-  const entries: Entry[] = [];
-  const scopes: Scope[] = [];
-  for (const line of readStatements(text)) {
-    const scope = scopes.at(-1) ?? {};
-    if (/^<(?:<{6}|[!a-z])/i.test(line.text)) {
-      throw syntaxError('in a Gemfile', text, line.start, 'it is not Ruby');
-    } else if (GEM.test(line.text)) {
-      entries.push(readGem(line, scope));
-    } else if (/^(?:end\b|\})/.test(line.text)) {
-      scopes.pop();
-    } else if (BLOCK_START.test(line.text) && !/\bend$/.test(line.text)) {
-      scopes.push({ ...scope, ...readScope(line.text) });
+export function readGemfile(text: string, context = isolatedContext('Gemfile')): Listing {
+  const reader = new GemfileReader(context);
+  reader.read(text, context.file, {});
+  return { entries: reader.entries, problems: reader.problems };
+}
+
+class GemfileReader {
+  readonly entries: Entry[] = [];
+  readonly problems: ListingProblem[] = [];
+  private readonly seen: Set<string>;
+
+  constructor(private readonly context: ReadContext) {
+    this.seen = new Set([context.file]);
+  }
+
+  /** @param includedAt The line of the Gemfile that leads to this file, on which its gems are placed. */
+  read(text: string, file: string, outer: Scope, includedAt?: Span): void {
+    const scopes: Scope[] = [];
+    const variables = new Map<string, string | undefined>();
+    let glob: string | undefined;
+    for (const line of readStatements(text)) {
+      const scope = scopes.at(-1) ?? outer;
+      const [, variable, value = ''] = /^(\w+) *=(.*)/.exec(line.text) ?? [];
+      const [, pattern] = /\bDir(?:\.glob|\[)(.*)/.exec(line.text) ?? [];
+      const [, included] = EVALUATES.exec(line.text) ?? [];
+      glob = pattern ? evaluatePath(pattern, file) : glob;
+      if (variable) {
+        variables.set(variable, evaluatePath(value, file));
+      }
+      if (/^<(?:<{6}|[!a-z])/i.test(line.text)) {
+        throw syntaxError('in a Gemfile', text, line.start, 'it is not Ruby');
+      } else if (GEM.test(line.text)) {
+        const { span, requirement, ...gem } = readGem(line, scope);
+        const placed = requirement && includedAt ? { ...requirement, file } : requirement;
+        this.entries.push({ ...gem, span: includedAt ?? span, requirement: placed });
+      } else if (included) {
+        const target = evaluatePath(included, file) ?? variables.get(/\w+/.exec(included)?.[0] ?? '') ?? glob;
+        this.include(target, line, scope, includedAt ?? spanAt(line.start, line.text));
+      } else if (/^(?:end\b|\})/.test(line.text)) {
+        scopes.pop();
+      } else if (BLOCK_START.test(line.text) && !/\bend$/.test(line.text)) {
+        scopes.push({ ...scope, ...readScope(line.text) });
+      }
     }
   }
-  return { entries };
+
+  private include(target: string | undefined, { text }: Line, scope: Scope, span: Span): void {
+    // A file for one developer's own gems is usually read only if it exists.
+    const isOptional = scope.mayBeUnlocked === true || CONDITION.test(text);
+    const inner =
+      CONDITION.test(text) && !/\bFile\.\w+\?/.test(text) ? { ...scope, mayBeUnlocked: true } : scope;
+    if (target === undefined && !isOptional) {
+      this.problems.push(
+        includeProblem('another file', new LensError('bad-input', 'Its path is computed.'), span),
+      );
+    }
+    for (const file of target
+      ? expandGlob(target, this.context).filter((each) => !this.seen.has(each))
+      : []) {
+      if (this.seen.add(file).size > MAX_INCLUDED_FILES) {
+        throw new LensError('limit', `It includes more than the limit of ${MAX_INCLUDED_FILES} files.`);
+      }
+      const read = tryParse(this.context, file, PLAIN_TEXT);
+      if (typeof read === 'string') {
+        this.read(read, file, inner, span);
+      } else if (!isOptional || (read && this.context.canRead(file))) {
+        this.problems.push(includeProblem(path.basename(file), read, span));
+      }
+    }
+  }
 }
 
 /** The sources that have no block, and so serve every other gem. */

@@ -12,6 +12,9 @@ export const SBOM_FORMATS: EcosystemMeta['formats'] = {
       '*.cdx.json',
       '*cyclonedx.json',
       '*spdx.json',
+      '*spdx3.json',
+      '*spdx.jsonld',
+      '*spdx3.jsonld',
     ],
   },
 };

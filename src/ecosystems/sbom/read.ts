@@ -13,7 +13,7 @@ import {
   type Text,
   textAt,
 } from '../../syntax/tree';
-import type { Entry, Listing, Need } from '../dependency';
+import { type Entry, type Listing, type Need, notThisFormat } from '../dependency';
 import { findEcosystem } from '..';
 
 interface Component {
@@ -25,6 +25,11 @@ interface Component {
   /** It stands for a file, a folder or a system, and so is not expected to have a package URL. */
   readonly isContainer: boolean;
   readonly dev?: boolean;
+}
+
+interface SpdxPackage extends Omit<Component, 'isContainer'> {
+  readonly purpose: string | undefined;
+  readonly fileName?: string;
 }
 
 interface Sbom {
@@ -39,11 +44,15 @@ export function readSbom(text: string): Listing {
   const root = parseJson(text);
   const isSpdx = nodeAt(root, 'spdxVersion') ?? nodeAt(root, 'SPDXID');
   const isCycloneDx = nodeAt(root, 'bomFormat') ?? nodeAt(root, 'specVersion');
-  if (stringAt(root, '@context')?.includes('spdx.org')) {
-    const problem = { code: 'dependency-file-unsupported', ecosystem: 'SPDX 3' } as const;
-    return { entries: [], problems: [{ ...problem, severity: 'warning', isUnread: true }] };
-  }
-  const sbom = isSpdx ? fromSpdx(root) : isCycloneDx ? fromCycloneDx(root) : undefined;
+  const contexts = [stringAt(root, '@context'), ...stringsAt(root, '@context')];
+  const isSpdx3 = contexts.some((each) => each?.includes('spdx.org'));
+  const sbom = isSpdx3
+    ? fromSpdx3(root)
+    : isSpdx
+      ? fromSpdx(root)
+      : isCycloneDx
+        ? fromCycloneDx(root)
+        : undefined;
   if (!sbom || sbom.components.length === 0) {
     return { entries: [], isUnrelated: true };
   }
@@ -126,22 +135,24 @@ function findDirectNeeds({ components, root }: Sbom, needs: ReadonlyMap<string, 
 function fromCycloneDx(root: SyntaxNode): Sbom {
   const nestedIn = (parent: SyntaxNode | undefined): SyntaxNode[] =>
     itemsAt(parent, 'components').flatMap((child) => [child, ...nestedIn(child)]);
-  const components = nestedIn(root).map((node): Component => {
-    const scope = stringAt(node, 'scope');
-    const isMarkedDev = itemsAt(node, 'properties').some(
-      (each) =>
-        stringAt(each, 'name')?.endsWith(':package:development') && stringAt(each, 'value') === 'true',
-    );
-    return {
-      id: stringAt(node, 'bom-ref') ?? '',
-      purl: textAt(node, 'purl'),
-      name: stringAt(node, 'name'),
-      version: stringAt(node, 'version'),
-      span: copySpan(node),
-      isContainer: !['library', 'framework'].includes(stringAt(node, 'type') ?? 'library'),
-      dev: isMarkedDev || scope === 'excluded' || (scope === 'required' ? false : undefined),
-    };
-  });
+  const components = [...nestedIn(nodeAt(root, 'metadata', 'component')), ...nestedIn(root)].map(
+    (node): Component => {
+      const scope = stringAt(node, 'scope');
+      const isMarkedDev = itemsAt(node, 'properties').some(
+        (each) =>
+          stringAt(each, 'name')?.endsWith(':package:development') && stringAt(each, 'value') === 'true',
+      );
+      return {
+        id: stringAt(node, 'bom-ref') ?? '',
+        purl: textAt(node, 'purl'),
+        name: stringAt(node, 'name'),
+        version: stringAt(node, 'version'),
+        span: copySpan(node),
+        isContainer: !isLibrary(stringAt(node, 'type') ?? 'library', stringAt(node, 'name')),
+        dev: isMarkedDev || scope === 'excluded' || (scope === 'required' ? false : undefined),
+      };
+    },
+  );
   const edges = itemsAt(root, 'dependencies').flatMap((node) =>
     stringsAt(node, 'dependsOn').map((key) => ({ from: stringAt(node, 'ref') ?? '', key })),
   );
@@ -149,7 +160,7 @@ function fromCycloneDx(root: SyntaxNode): Sbom {
 }
 
 function fromSpdx(root: SyntaxNode): Sbom {
-  const components = itemsAt(root, 'packages').map((node): Component => {
+  const packages = itemsAt(root, 'packages').map((node): SpdxPackage => {
     const reference = itemsAt(node, 'externalRefs').find((each) =>
       /(^|\/)purl$/.test(stringAt(each, 'referenceType') ?? ''),
     );
@@ -160,7 +171,8 @@ function fromSpdx(root: SyntaxNode): Sbom {
       name: stringAt(node, 'name'),
       version,
       span: copySpan(node),
-      isContainer: !version || (stringAt(node, 'primaryPackagePurpose') ?? 'LIBRARY') !== 'LIBRARY',
+      purpose: stringAt(node, 'primaryPackagePurpose'),
+      fileName: stringAt(node, 'packageFileName'),
     };
   });
   const described = new Set(stringsAt(root, 'documentDescribes'));
@@ -179,8 +191,61 @@ function fromSpdx(root: SyntaxNode): Sbom {
       edges.push({ from: object, key: subject, dev: /^(DEV|TEST)_/.test(type) || undefined });
     }
   }
+  return joinSpdx(packages, edges, described);
+}
+
+function fromSpdx3(root: SyntaxNode): Sbom {
+  const elements = nodeAt(root, '@graph') ? itemsAt(root, '@graph') : [root];
+  const ofType = (pattern: RegExp): SyntaxNode[] =>
+    elements.filter((node) => pattern.test(stringAt(node, 'type') ?? stringAt(node, '@type') ?? ''));
+  const packages = ofType(/Package$/).map((node): SpdxPackage => {
+    const identifier = itemsAt(node, 'externalIdentifier').find(
+      (each) => stringAt(each, 'externalIdentifierType') === 'packageUrl',
+    );
+    return {
+      id: stringAt(node, 'spdxId') ?? stringAt(node, '@id') ?? '',
+      purl: textAt(node, 'software_packageUrl') ?? textAt(identifier, 'identifier'),
+      name: stringAt(node, 'name'),
+      version: stringAt(node, 'software_packageVersion'),
+      span: copySpan(node),
+      purpose: stringAt(node, 'software_primaryPurpose'),
+    };
+  });
+  if (packages.length === 0 && ofType(/(SpdxDocument|Sbom)$/).length === 0) {
+    throw notThisFormat('an SPDX 3 document that CVE Lens can read', 'package in its "@graph"');
+  }
+  const edges = ofType(/Relationship$/)
+    .filter((node) => stringAt(node, 'relationshipType') === 'dependsOn')
+    .flatMap((node) =>
+      stringsAt(node, 'to').map((key) => ({
+        from: stringAt(node, 'from') ?? '',
+        key,
+        dev: ['development', 'test'].includes(stringAt(node, 'scope') ?? '') || undefined,
+      })),
+    );
+  const ids = new Set(packages.map(({ id }) => id));
+  const described = elements.flatMap((node) => stringsAt(node, 'rootElement')).filter((id) => ids.has(id));
+  return joinSpdx(packages, edges, new Set(described));
+}
+
+function joinSpdx(
+  packages: readonly SpdxPackage[],
+  edges: Sbom['edges'],
+  described: ReadonlySet<string>,
+): Sbom {
+  const parents = new Set(edges.map(({ from }) => from));
+  const components = packages.map(({ purpose, fileName, ...component }): Component => {
+    const { id, name, version } = component;
+    // Most tools give no purpose. Their package for the project or a lockfile has no version either.
+    const isStructure = !version && (parents.has(id) || (described.has(id) && described.size === 1));
+    const isContainer = !isLibrary(purpose ?? (isStructure ? 'source' : 'library'), fileName ?? name);
+    return { ...component, isContainer };
+  });
   // Some tools say that the document describes any or all of its packages. Only a parent is the project.
-  const [first, ...others] = described;
-  const isProject = others.length === 0 && edges.some(({ from }) => from === first);
-  return { components, edges, root: isProject ? first : undefined };
+  const [first = '', ...others] = described;
+  return { components, edges, root: others.length === 0 && parents.has(first) ? first : undefined };
+}
+
+function isLibrary(type: string, fileName = ''): boolean {
+  return /^(library|framework)$/i.test(type) || /\d\.\d[^/]{0,100}\.(jar|aar|whl|gem|nupkg)$/i.test(fileName);
 }

@@ -42,7 +42,7 @@ export const DEPENDENCY_PROBLEMS = {
   'versions-not-pinned': ({ unpinned }: { unpinned: number }) =>
     `${count(unpinned, 'dependency has', 'dependencies have')} no exact version and could not be checked. Pin the versions, for example with "pip freeze".`,
   'dependencies-dynamic': () =>
-    'Its dependencies are set by the build or in setup.cfg, and were not checked. List them in a requirements.txt, for example with "pip freeze".',
+    'Its dependencies are set by the build, and were not checked. List them in a requirements.txt, for example with "pip freeze".',
   'requirements-invalid': ({ lines }: { lines: number }) =>
     `${count(lines, 'line is', 'lines are')} not valid and could not be checked. A requirement should look like name==1.2.3.`,
   'sbom-packages-unsupported': ({ packages, types }: { packages: number; types: readonly string[] }) =>

@@ -284,10 +284,10 @@ describe('the inventory', () => {
         'tools/pyproject.toml': '[tool.black]',
         'tools/setup.cfg': '[flake8]',
       });
-      assert.deepEqual(packages, ['web 1']);
+      assert.deepEqual(packages, ['web 1', 'web direct prod no-version']);
       assert.deepEqual(problems, [
         'computed/pyproject.toml warning dependencies-dynamic',
-        'setup/pyproject.toml warning dependencies-dynamic',
+        'setup/setup.cfg warning lockfile-missing',
       ]);
     });
 

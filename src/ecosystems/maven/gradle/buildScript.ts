@@ -35,7 +35,9 @@ const RULE_BLOCKS =
   /^(components|modules|attributesSchema|artifactTypes|registerTransform|configurations(\.\w+)*|resolutionStrategy)$/;
 /** What these blocks declare is for other projects, which have their own lockfiles. */
 const OTHER_PROJECTS = /^(allprojects|subprojects|project|configure)$/;
-const ADD = /(^|\.)dependencies\.add$/;
+/** What comes before the method in `dependencies.add(…)` and `project.dependencies.implementation(…)`. */
+const HANDLER =
+  /^(?:.*\.)?dependencies\.(?=add$|\w*(?:[iI]mplementation|[aA]pi|Only|[cC]ompile|[rR]untime|Processor)$|classpath$)/;
 const NO_CONFIGURATION =
   /^(if|else|for|while|when|switch|case|try|catch|finally|return|throw|assert|print|println|def|val|var|fun|with|include|exclude|apply)$/;
 
@@ -160,7 +162,7 @@ class ScriptReader {
       if (word === 'apply') {
         this.apply(statement, place);
       }
-      const isInDependencies = place.blocks.includes('dependencies') || ADD.test(word);
+      const isInDependencies = place.blocks.includes('dependencies') || HANDLER.test(word);
       const hasRules = !place.isOuter || place.blocks.some((name) => /^(all|sub)projects$/.test(name));
       if (hasRules && /^(\w+\.)?configurations\b/.test(word)) {
         this.force(statement, place);
@@ -173,7 +175,8 @@ class ScriptReader {
       const objectAt = statement.findIndex((node) => nodeWord(node) === 'object');
       const owners = objectAt < 0 ? place.owners : [...place.owners, nodeWord(statement[objectAt + 1])];
       const blocks = [...place.blocks, ...blockNames(statement)];
-      for (const node of statement) {
+      // A closure can be an argument too, as in `configure(subprojects, { … })`.
+      for (const node of statement.flatMap((each) => (each.kind === '(' ? each.items.flat() : each))) {
         if (node.kind === '{') {
           this.walk(node.items, { ...place, blocks, owners, isConditional });
         }
@@ -186,9 +189,10 @@ class ScriptReader {
     const { file, blocks, appliedAt } = place;
     const [first] = statement;
     const items = phraseArguments(statement);
-    const isAdd = nodeWord(first) === 'add' || ADD.test(nodeWord(first));
+    const isAdd = nodeWord(first).replace(HANDLER, '') === 'add';
     const named = isAdd ? items[0]?.[0] : first;
-    const configuration = named?.kind === 'word' || named?.kind === 'string' ? named.text : '';
+    const configuration =
+      named?.kind === 'word' || named?.kind === 'string' ? named.text.replace(HANDLER, '') : '';
     const isCall = items.length > 0 || statement.at(-1)?.kind === '(';
     if (!isCall || !/^[^.]+$/.test(configuration) || NO_CONFIGURATION.test(configuration)) {
       return false;

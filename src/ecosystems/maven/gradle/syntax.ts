@@ -23,6 +23,8 @@ export type Phrase = Node[];
 
 const TOKEN = /\/\/.*|\/\*|"""|'''|["']|\.?[\w$]+(?:\.[\w$]+)*|[=!<>+]=|->|\S|\n/g;
 const STRING_PART = /\\[^]|\$\{|"""|'''|["'}\n]/g;
+/** Groovy's `/pattern/`, where a value can start. */
+const SLASHY_STRING = /(?<=[(,=~:[] {0,8})\/(?![/*])(?:\\.|[^\\/\n]){1,1000}\//y;
 const OPENING = ['(', '[', '{'] as const;
 
 export const SCRIPT: SharedParser<Phrase[]> = new Shared(parseScript);
@@ -77,7 +79,16 @@ function* tokenizeScript(text: string): Generator<GradleToken> {
   const pattern = new RegExp(TOKEN);
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     const [{ 0: found, index: start }, end] = [match, pattern.lastIndex];
-    if (found === '/*') {
+    SLASHY_STRING.lastIndex = start;
+    if (found === '/' && SLASHY_STRING.test(text)) {
+      pattern.lastIndex = SLASHY_STRING.lastIndex;
+      yield {
+        kind: 'string',
+        text: text.slice(end, pattern.lastIndex - 1),
+        start: end,
+        end: pattern.lastIndex - 1,
+      };
+    } else if (found === '/*') {
       const closing = text.indexOf('*/', end);
       pattern.lastIndex = closing < 0 ? text.length : closing + 2;
     } else if (/^["']/.test(found)) {
@@ -90,7 +101,7 @@ function* tokenizeScript(text: string): Generator<GradleToken> {
   }
 }
 
-/** A short string ends with its line at the latest, so that a quote in a `/pattern/` hides no more than that. */
+/** A short string ends with its line at the latest, so that a stray quote hides no more than that. */
 function endOfString(text: string, start: number, quote: string): number {
   let templates = 0;
   STRING_PART.lastIndex = start;

@@ -9,7 +9,7 @@ import { toRequirement } from '../../variables';
 import { Build } from './build';
 import { dependencyCoordinates, type UnusablePom } from './model';
 import { pomAt } from './modules';
-import { artifactName, parsePom, type Pom, type PomDependency } from './pomFile';
+import { artifactName, parsePom, type Pom, type PomDependency, type Profile } from './pomFile';
 import { type Artifact, productionKeys, resolve } from './resolve';
 
 /** Lists what `mvn dependency:tree` would, as far as the workspace and the local repository tell. */
@@ -103,14 +103,19 @@ function moduleProblems(pom: Pom, build: Build, context: ReadContext): ListingPr
 }
 
 function profileProblems(pom: Pom, build: Build): ListingProblem[] {
+  const versions = [...pom.dependencies, ...pom.managed].map(({ version }) => version.text).join();
+  const changesPackages = ({ dependencies, managed, properties }: Profile): boolean =>
+    dependencies.length + managed.length > 0 ||
+    [...properties.keys()].some((name) => versions.includes(`\${${name}}`));
   const active = new Set(build.activeProfiles(pom, pom));
-  const skipped = pom.profiles.filter((profile) => !active.has(profile) && profile.dependencies.length > 0);
+  const skipped = pom.profiles.filter((profile) => !active.has(profile) && changesPackages(profile));
   const [first] = skipped;
   return first
     ? [
         {
           code: 'maven-profiles-inactive',
           severity: 'note',
+          isUnread: true,
           span: first.span,
           profiles: skipped.map(({ id }) => id),
         },

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { nodeAt } from '../../../syntax/tree';
 import { hasFormat, toolCommand, updating } from '../../managers';
 import type { PackageManager } from '../../packageManager';
@@ -19,10 +20,11 @@ const pipenv: PackageManager = {
 
 const withoutLockfile: PackageManager = {
   name: 'pip',
-  handles: hasFormat('pyproject.toml'),
+  handles: hasFormat('pyproject.toml', 'setup.cfg'),
   resolve: resolveWithPipOrUv,
   install({ project, source }) {
-    const tool = ['poetry', 'pdm', 'uv'].find((name) => nodeAt(project.readTree(source.file), 'tool', name));
+    const pyproject = project.readTree(path.join(path.dirname(source.file), 'pyproject.toml'));
+    const tool = ['poetry', 'pdm', 'uv'].find((name) => nodeAt(pyproject, 'tool', name));
     return toolCommand(tool ? `${tool} lock` : 'pip install .');
   },
 };
