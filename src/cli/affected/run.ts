@@ -14,8 +14,9 @@ import { chooseExitStatus } from '../exitStatus';
 import { scanProject } from '../findings/project';
 import { parseIdArguments } from '../ids';
 import type { SharedOptions } from '../options';
-import { displayPath, print, warnOfProblem } from '../output';
+import { displayPath, print, warn } from '../output';
 import { describeIntroduction, type ImpactRow, printImpactRows, type RowFormat } from './rows';
+import { linesByCause } from '../../reports/write/problemLines';
 
 export interface AffectedOptions extends SharedOptions {
   readonly format: RowFormat;
@@ -52,7 +53,8 @@ export async function listImpacts(
   }
   await (format === 'table' && places.length === 1 ? printSentences(rows) : printImpactRows(rows, format));
   const notShown = impacts.flatMap((impact) => (format === 'json' ? impact.problems : notPrinted(impact)));
-  uniqBy([...malformed, ...notShown], (problem) => JSON.stringify(problem)).forEach(warnOfProblem);
+  const problems = uniqBy([...malformed, ...notShown], (problem) => JSON.stringify(problem));
+  linesByCause(problems, displayPath).forEach(warn);
 }
 
 /** One scan and one look-up for each id serve all paths, and each path gets its own answer. */
