@@ -13,6 +13,8 @@ import { oldestDay } from '../base/time';
 import { findingRow, impactRow, stepRow, suppressionRow } from './rows';
 import { tally } from './tally';
 import { defineTool, described } from './tool';
+import { scopeArguments } from '../base/commandScope';
+import { commandLine } from '../base/shell';
 
 export const listFindingsTool = defineTool({
   title: 'Project Findings',
@@ -138,8 +140,8 @@ export const planFixesTool = defineTool({
     const { list, plan } = await project.planFixes(level);
     const lower = countBelowLevel(plan, list.findings);
     const rest = ` ${count(lower, 'finding is', 'findings are')} below this level. To plan for all, set "level" to "unlikely".`;
-    const verifyCommand = ['cve-lens', 'fix', '--verify', '--level', level];
-    const hint = `Not verified. To try the plan with the project's package manager, run: ${verifyCommand.join(' ')}`;
+    const verifyCommand = ['cve-lens', 'fix', '--verify', '--level', level, ...scopeArguments(project.scope)];
+    const hint = `Not verified. To try the plan with the project's package manager, run: ${commandLine(verifyCommand)}`;
     const coverage = toolCoverage({ ...list, problems: [...list.problems, ...plan.problems] }, project);
     return {
       ...coverage,

@@ -11,6 +11,7 @@ import type { Review } from '../suppressions/reviewed';
 import type { ToolResult } from './reply';
 import type { EcosystemName } from '../model/findings';
 import type { PrivateName } from '../model/inventory';
+import type { CommandScope } from '../base/commandScope';
 
 /** The project as it is now: the editor's workspace, or the PATHs of the MCP server. */
 export interface ToolProject {
@@ -21,6 +22,8 @@ export interface ToolProject {
   planFixes(level: Verdict): Promise<{ list: FindingsList; plan: FixPlan }>;
   /** What its own configuration takes from a private registry. */
   privateNames(ecosystem: EcosystemName): Promise<readonly PrivateName[]>;
+  /** What a suggested command must keep to. */
+  readonly scope: CommandScope;
   readonly showPath: (file: string) => string;
   /** What the user must do before the project's package names go to OSV. Undefined if they do already. */
   readonly osvHint: string | undefined;

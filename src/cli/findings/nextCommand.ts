@@ -2,7 +2,7 @@ import type { RatedFinding } from '../../model/findings';
 import { type FindingsReport, listedFindings } from '../../reports/write/report';
 import { findIds } from '../../model/ids';
 import { isAtLeast } from '../../model/verdict';
-import { type CommandScope, scopeArguments } from '../suggest';
+import { type CommandScope, scopeArguments } from '../../base/commandScope';
 
 /** The arguments of the most useful command to run after `check`, and what it does. */
 export function nextCommand(

@@ -23,7 +23,7 @@ import { nextCommand } from './nextCommand';
 import type { ListOptions } from './options';
 import { scanProject } from './project';
 import { formatReport, writeOutputs } from './formats';
-import { type CommandScope, scopeArguments } from '../suggest';
+import { type CommandScope, scopeArguments } from '../../base/commandScope';
 import type { RatedFinding } from '../../model/findings';
 import { DEFAULT_FAIL_ON, type PolicyFile } from '../../model/policy';
 import { listChangesToReview } from '../../reports/write/changes';

@@ -16,7 +16,7 @@ import { DAY, formatDay } from '../../base/time';
 import { count, formatNumber, joinParts } from '../../model/wording';
 import type { VerifiedPlan } from '../../remediation/verify';
 import { displayPath, print, printJson, USER_SHELL } from '../output';
-import { type CommandScope, scopeArguments } from '../suggest';
+import { type CommandScope, scopeArguments } from '../../base/commandScope';
 
 const MAX_IDS = 4;
 const SUGGESTED_EXPIRY_MS = 90 * DAY;

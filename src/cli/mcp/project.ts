@@ -12,6 +12,7 @@ import { scanProject, type ProjectEngine } from '../findings/project';
 import type { SharedOptions } from '../options';
 import { displayPath } from '../output';
 import { findProjectPrivateNames } from '../../scan/onePackage';
+import type { CommandScope } from '../../base/commandScope';
 
 export interface McpOptions extends SharedOptions {
   readonly osv: boolean;
@@ -24,7 +25,8 @@ const OSV_HINT =
  * The project at the server's PATHs. Each call reads the files again, as a command does: an agent asks right
  * after its own edit, sooner than a file watcher may report it.
  */
-export function projectAt(engine: ProjectEngine, paths: readonly string[], options: McpOptions): ToolProject {
+export function projectAt(engine: ProjectEngine, scope: CommandScope, options: McpOptions): ToolProject {
+  const { paths } = scope;
   const within = paths.map((given) => path.resolve(given));
   const roots = within.filter((place) => tryStat(place)?.isDirectory());
   const scanNow = (overrides?: Partial<ScanOptions>): Promise<Snapshot> =>
@@ -38,6 +40,7 @@ export function projectAt(engine: ProjectEngine, paths: readonly string[], optio
   const isStartedInProject = withinTest(within)(process.cwd());
   return {
     showPath: (file) => (isStartedInProject ? displayPath(file) : file),
+    scope,
     osvHint: options.osv ? undefined : OSV_HINT,
     async findings(query, signal) {
       // A typing error in the query is reported before anything is sent.

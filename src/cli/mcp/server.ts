@@ -53,7 +53,7 @@ export async function serveMcp(paths: readonly string[], options: McpOptions): P
         scoring: { model, likelyThreshold, maxAgeDays },
         privatePackages,
         sourceName: engine.service ? new URL(engine.service.url).host : 'public feeds',
-        project: projectAt(engine, paths, current),
+        project: projectAt(engine, { ...options, paths }, current),
         signal,
       };
     }),

@@ -3,10 +3,10 @@ import type { ToolName } from '../../tools/names';
 import type { ToolProject } from '../../tools/tool';
 import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
-import { isOsvEnabled, privatePackages, type ScoringSettings } from '../settings';
+import { excludeGlobs, isOffline, isOsvEnabled, privatePackages, type ScoringSettings } from '../settings';
 import { completeReview } from '../suppressions/fullReview';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
-import { showPath } from '../workspaceFiles';
+import { rootsOnDisk, showPath } from '../workspaceFiles';
 
 export interface ToolSources {
   readonly cveData: CveData;
@@ -44,6 +44,12 @@ export async function invokeTool(
 function workspaceProject({ findings, suppressions }: ToolSources): ToolProject {
   return {
     showPath,
+    scope: {
+      paths: [],
+      offline: isOffline(),
+      exclude: rootsOnDisk().flatMap(({ uri }) => excludeGlobs(uri)),
+      privatePackages: privatePackages(),
+    },
     osvHint: isOsvEnabled() ? undefined : OSV_HINT,
     async findings(query, signal) {
       let list = await findings.load();

@@ -155,9 +155,12 @@ describe('the policy file', () => {
 
   it('is followed by the MCP server, which reads it for each call', async () => {
     const { folder, write } = repositoryWith({ query: 'cvss_score:>1' }, project('web', IDS.exploited));
-    const server = await connectMcp(cliProcess(['mcp'], { cwd: folder, mirror: feeds.url }));
+    const server = await connectMcp(
+      cliProcess(['mcp', '--private', 'own'], { cwd: folder, mirror: feeds.url }),
+    );
     try {
       assert.match((await server.call('list_findings')).text, /fails the gate/);
+      assert.deepEqual((await server.call('plan_fixes')).verify_command.slice(-2), ['--private', 'own']);
       write({ [POLICY]: '{"private": ["secret"]}', 'web/.npmrc': '@acme:registry=https://a.example' });
       for (const name of ['secret', '@acme/new']) {
         assert.equal(

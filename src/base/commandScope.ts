@@ -1,8 +1,9 @@
-import type { SharedOptions } from './options';
-
 /** What a command was told to read, and to hold back. */
-export interface CommandScope extends Pick<SharedOptions, 'offline' | 'exclude' | 'privatePackages'> {
+export interface CommandScope {
   readonly paths: readonly string[];
+  readonly offline?: boolean;
+  readonly exclude?: readonly string[];
+  readonly privatePackages?: readonly string[];
 }
 
 /** The arguments that keep a suggested command within the same scope, so that it sends no more than this one. */
