@@ -1,15 +1,13 @@
-import { DAY } from '../base/time';
-import { copyConfirmedAt } from './copy/store/copy';
 import { isKind } from '../base/errors';
 import { collect } from '../model/intel';
 import { modelScore, type Scoring } from '../model/models';
 import { matchesCve } from '../query/match';
 import { parseCveQuery } from '../query/parse';
 import type { CveRecord } from '../model/records';
-import { assess, worstFirst } from '../model/verdict';
+import { assess, listStoredData, worstFirst } from '../model/verdict';
 import type { Generation } from './copy/store/generation';
 import { find, type Found, type CopyQuestion } from './copy/find';
-import { cachedRecords, withProvenance, type CacheServices } from './copy/stored';
+import { cachedRecords, staleSourcesInCopy, withProvenance, type CacheServices } from './copy/stored';
 import { inSlices } from '../base/slices';
 import type { JobRunner } from '../platform/threads/workers';
 import type { copyJobs } from './copy/jobs';
@@ -116,11 +114,11 @@ export async function* streamCves(
 
 function toCopyQuestion(
   text: string,
-  { model, likelyThreshold }: Scoring,
+  { model, likelyThreshold, maxAgeDays }: Scoring,
   options: SearchOptions,
 ): CopyQuestion {
   const { order = 'score', limit = Infinity, countAll = false } = options;
-  return { query: parseCveQuery(text), scoring: { model, likelyThreshold }, order, limit, countAll };
+  return { query: parseCveQuery(text), scoring: { model, likelyThreshold, maxAgeDays }, order, limit, countAll };
 }
 
 /** Whether reading failed as the generation is damaged, or as a sync removed it before the worker opened it. */
@@ -145,10 +143,12 @@ async function matches(
     return { records: all.slice(0, question.limit), total: all.length };
   }
   const { manifest } = generation;
+  const [age] = listStoredData(staleSourcesInCopy(manifest), question.scoring.maxAgeDays);
+  const dated = { ...question, isTooOld: age?.isTooOld };
   // The job gets no signal: ending its thread at each key that is typed would cost more than it saves.
   const found = blocking
-    ? find(generation, question)
-    : await services.workers.run('findInCopy', { home: services.home, manifest, question }).finally(() => {
+    ? find(generation, dated)
+    : await services.workers.run('findInCopy', { home: services.home, manifest, question: dated }).finally(() => {
         signal?.throwIfAborted();
         services.signal.throwIfAborted();
       });
@@ -156,12 +156,8 @@ async function matches(
 }
 
 function* readFoundRecords(generation: Generation, { numbers }: Found): Generator<CveRecord> {
-  const { manifest } = generation;
-  const confirmedAt = copyConfirmedAt(manifest);
-  // A search asks no source, so a copy that is over a day old shows its date.
-  const stale = Date.now() - confirmedAt > DAY && { staleSources: { kev: confirmedAt } };
   for (const n of numbers) {
-    yield { ...withProvenance(generation.at(n), manifest), ...stale };
+    yield withProvenance(generation.at(n), generation.manifest);
   }
 }
 

@@ -125,7 +125,7 @@ export interface CveRecord extends Extensible {
   readonly asOf?: string | null;
   /** The sources that it was made without. */
   readonly missingSources?: string[] | null;
-  /** It depends on the moment of reading, so it is never stored or sent. */
+  /** The sources whose data could not be renewed. A server sends it, and each reader applies its own age limit. */
   readonly staleSources?: StaleSources;
   readonly kev?: KevListing | null;
   readonly title?: string | null;

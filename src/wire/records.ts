@@ -131,6 +131,8 @@ export function fromWireRecord(record: wire.WireRecord): model.CveRecord {
     state: own?.state,
     asOf: own?.as_of,
     missingSources: own?.missing,
+    // A time that can't be read counts as old.
+    staleSources: own?.stale ? mapValues(own.stale, (time) => Date.parse(time) || 0) : undefined,
     kev: kev && {
       dueDate: kev.due_date,
       requiredAction: kev.required_action,
@@ -232,11 +234,12 @@ export function toWireRecord(record: model.CveRecord): wire.WireRecord {
 }
 
 function membersBeyondApi(record: model.CveRecord): wire.WireRecord['cve_lens'] {
-  const { kev, affected, ssvc } = record;
+  const { kev, affected, ssvc, staleSources } = record;
   const members = {
     state: record.state,
     as_of: record.asOf,
     missing: record.missingSources,
+    stale: staleSources && mapValues(staleSources, (time = 0) => new Date(time).toISOString()),
     kev: kev && {
       due_date: kev.dueDate,
       required_action: kev.requiredAction,

@@ -84,6 +84,8 @@ export const CveLensSchema = v.looseObject({
   state: v.nullish(v.picklist(RECORD_STATES)),
   as_of: text,
   missing: texts,
+  /** The sources whose data could not be renewed, each with the time when it last confirmed that data. */
+  stale: optionalMap(v.string()),
   kev: v.nullish(KevListingSchema),
   // These come from the CVE List. A record that lacks them says nothing about them.
   title: text,

@@ -78,4 +78,10 @@ describe('old and missing data in the editor @slow', () => {
       await workbench.page.keyboard.press('Escape');
     }
   });
+
+  it('does not say on the page that no exploitation is reported, past the limit', async () => {
+    const page = await workbench.webview();
+    await page.getByText(`Unknown. This was last checked on ${daysAgo(10)}.`).waitFor();
+    await page.getByText('None is reported.').waitFor({ state: 'hidden' });
+  });
 });

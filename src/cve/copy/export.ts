@@ -34,9 +34,9 @@ export async function* storedRecords(
 }
 
 /** The bytes of a bulk file: gzipped JSON Lines. */
-export async function* bulkFile(records: AsyncIterable<CveRecord>): AsyncGenerator<Uint8Array> {
+export async function* bulkFile(records: AsyncIterable<CveRecord>, toLine = recordLine): AsyncGenerator<Uint8Array> {
   // The error reaches the reader through the last stream.
-  yield* pipeline(inPieces(records, recordLine), createGzip({ level: 4 }), () => undefined);
+  yield* pipeline(inPieces(records, toLine), createGzip({ level: 4 }), () => undefined);
 }
 
 /** Writes the copy as a bulk file, gzipped unless its name says otherwise. Returns the number of CVEs. */
@@ -53,7 +53,9 @@ export async function exportCopy(
     );
   }
   const records = storedRecords(services, options);
-  const bytes = /\.(jsonl?|ndjson)$/i.test(file) ? inPieces(records, recordLine) : bulkFile(records);
+  // An import counts from the records' own dates, so the file stays the same whenever it is written.
+  const toLine = (record: CveRecord): string => recordLine({ ...record, staleSources: undefined });
+  const bytes = /\.(jsonl?|ndjson)$/i.test(file) ? inPieces(records, toLine) : bulkFile(records, toLine);
   await writeFiles([{ file, content: bytes }], (name) => name);
   return info.count;
 }

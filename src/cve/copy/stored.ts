@@ -1,7 +1,9 @@
+import { DAY } from '../../base/time';
+import type { StaleSources } from '../../model/sources';
 import type { CveRecord } from '../../model/records';
 import { recordState } from '../../model/verdict';
 import { cveList } from '../feeds/cveList';
-import type { CopyInfo } from './store/copy';
+import { copyConfirmedAt, type CopyInfo } from './store/copy';
 import { serviceNamespace } from '../lookUp/serviceRecords';
 import type { Cache } from '../../platform/storage/cache';
 import type { Copy } from './store/copy';
@@ -24,8 +26,16 @@ export async function cachedRecords(services: CacheServices, signal?: AbortSigna
 }
 
 /** A record of the copy that says its state and age. It is as old as the copy, unless it says it is older. */
-export function withProvenance(record: CveRecord, { asOf }: CopyInfo): CveRecord {
+export function withProvenance(record: CveRecord, info: CopyInfo): CveRecord {
+  const { asOf } = info;
   const { state = 'published', asOf: stated, missingSources, kev = null } = record;
   const date = stated && Date.parse(stated) < asOf ? stated : new Date(asOf).toISOString();
-  return { ...record, state, asOf: date, missingSources: missingSources ?? [], kev };
+  const staleSources = staleSourcesInCopy(info);
+  return { ...record, state, asOf: date, missingSources: missingSources ?? [], staleSources, kev };
+}
+
+/** Reading the whole copy asks no source, so a copy that is over a day old shows its date. */
+export function staleSourcesInCopy(info: CopyInfo): StaleSources | undefined {
+  const confirmedAt = copyConfirmedAt(info);
+  return Date.now() - confirmedAt > DAY ? { kev: confirmedAt } : undefined;
 }

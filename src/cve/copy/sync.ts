@@ -170,7 +170,8 @@ function syncOutcome(
   asOf: number,
 ): Outcome {
   const { bytes, problems } = built;
-  const dates = { asOf: Math.min(asOf, startedAt), syncedAt: startedAt };
+  const staleSince = parseSyncTime(built.oldestStale);
+  const dates = { asOf: Math.min(asOf, startedAt), syncedAt: startedAt, staleSince };
   const manifest = { generation, bytes, count: built.count, source, ...dates, missing: [] };
   const reader = new Generation(services.home, manifest);
   try {

@@ -62,5 +62,5 @@ export function readFeedRecord(
   // A list that merely lacks the id is no data about it.
   const hasData = record.state !== null && record.state !== 'not-found';
   const asOf = hasData && Number.isFinite(oldest) ? new Date(oldest).toISOString() : null;
-  return { ...record, asOf, missingSources: [...missing] };
+  return { ...record, asOf, missingSources: [...missing], staleSources: undefined };
 }

@@ -3,6 +3,7 @@ import type { Answer, SourceProblem } from '../../model/answer';
 import { isKind } from '../../base/errors';
 import type { Intel } from '../../model/intel';
 import { type CveRecord } from '../../model/records';
+import { SOURCE_NAMES } from '../../model/sources';
 import { HOUR } from '../../base/time';
 import type { IdSource } from '../feeds/feed';
 import { emptyRecord } from '../feeds/record';
@@ -73,6 +74,10 @@ export function readServiceRecord(
     reading.copySource = info?.source;
   }
   if (record) {
+    // A reply of today can hold data that the service itself could not renew.
+    for (const source of SOURCE_NAMES) {
+      reading.noteStale(source, record.staleSources?.[source] ?? Infinity);
+    }
     // As with the feeds, a score that was fetched today may have been computed long ago.
     const computedAt = Date.parse(modelScore(record, 'auto')?.computedAt ?? '') || Infinity;
     const asOf = time === undefined ? null : new Date(Math.min(time, computedAt)).toISOString();

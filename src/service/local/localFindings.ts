@@ -6,7 +6,7 @@ import type { Scoring } from '../../model/models';
 import { describeProblem, type Problem } from '../../model/problems';
 import { parseFindingQuery } from '../../query/parse';
 import type { CveRecord } from '../../model/records';
-import { isExploitationChecked } from '../../model/verdict';
+import { assess } from '../../model/verdict';
 import { filterFindings } from '../../scan/filter';
 import { rateFindings } from '../../scan/rate';
 import { serviceFinding } from '../../scan/serviceFindings';
@@ -48,7 +48,8 @@ export class LocalFindings {
       throw new LensError('unreachable', notices.map(describeProblem).join(' '));
     }
     const answers = await this.answersFor(entries, options);
-    if (![...answers.values()].every(({ records }) => records.every(isExploitationChecked))) {
+    const records = [...answers.values()].flatMap((answer) => answer.records);
+    if (!records.every((record) => assess(record, scoring).exploitationChecked)) {
       notices.push({ code: 'exploitation-unchecked', severity: 'warning' });
     }
     notices.forEach((notice) => options.onNotice?.(notice));

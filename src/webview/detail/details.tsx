@@ -14,7 +14,7 @@ import { Indicators } from './indicators';
 import { Malware } from './malware';
 import { Packages, Products, SsvcDecision, VendorAdvice } from './remediation';
 
-export function Details({ page: { sections }, record }: { page: Page; record: CveRecord }): VNode {
+export function Details({ page: { sections, context }, record }: { page: Page; record: CveRecord }): VNode {
   const { id, description } = record;
   const [cwes, references] = [record.cwes ?? [], record.references ?? []];
   const isPublic = sections.source?.value === null;
@@ -27,7 +27,7 @@ export function Details({ page: { sections }, record }: { page: Page; record: Cv
         <Packages listed={sections.impact?.value?.listed} />
         <Products record={record} />
         <VendorAdvice record={record} />
-        <Exploitation record={record} />
+        <Exploitation record={record} scoring={context.scoring} />
         <Exploits record={record} />
         <CvssEntries record={record} />
         {!isPublic && (

@@ -104,17 +104,21 @@ describe('searching the offline copy', () => {
     .sample(fields, { seed: 1, numRuns: 2100 })
     .map((each, serial) => bulkRecord(serial, each));
   const ids = (found) => found.map(({ id }) => id);
-  let engine;
+  let engine, dated;
 
   before(async () => {
     engine = testEngine();
-    assert.equal((await syncCopy(engine, { from: gzippedBulk(records) })).info.count, records.length);
+    const { info } = await syncCopy(engine, { from: gzippedBulk(records) });
+    assert.equal(info.count, records.length);
+    const stale = { kev: new Date(info.asOf).toISOString() };
+    dated = records.map((record) => ({ ...record, cve_lens: { ...record.cve_lens, stale } }));
   });
   after(() => engine.close());
 
   it('gives what a plain filter gives, in the same order', async () => {
-    const agrees = async (text, scoring, order) => {
-      const expected = plainSearch(records, text, scoring, order);
+    const agrees = async (text, given, maxAgeDays, order) => {
+      const scoring = { ...given, maxAgeDays };
+      const expected = plainSearch(dated, text, scoring, order);
       const found = await searchCves(engine, text, scoring, {
         order,
         limit: 25,
@@ -123,7 +127,7 @@ describe('searching the offline copy', () => {
       });
       assert.deepEqual([ids(found.records), found.total], [expected.slice(0, 25), expected.length]);
     };
-    await fc.assert(fc.asyncProperty(query, scoring, of('score', 'verdict'), agrees), {
+    await fc.assert(fc.asyncProperty(query, scoring, of(36500, 7), of('score', 'verdict'), agrees), {
       seed: 2,
       numRuns: 60,
     });
@@ -143,7 +147,7 @@ describe('searching the offline copy', () => {
   });
 
   it('answers in a worker, and counts only when asked', async () => {
-    const expected = plainSearch(records, 'common -code', DEFAULT_SCORING);
+    const expected = plainSearch(dated, 'common -code', DEFAULT_SCORING);
 
     const page = await searchCves(engine, 'common -code', DEFAULT_SCORING, { limit: 5 });
 
@@ -154,7 +158,7 @@ describe('searching the offline copy', () => {
   it('streams every match, each with its state and date', async () => {
     const all = await collect(streamCves(engine, '', DEFAULT_SCORING, { order: 'verdict' }));
 
-    assert.deepEqual(ids(all), plainSearch(records, '', DEFAULT_SCORING, 'verdict'));
+    assert.deepEqual(ids(all), plainSearch(dated, '', DEFAULT_SCORING, 'verdict'));
     assert.ok(all.every(({ asOf, missingSources, state }) => asOf && missingSources && state !== undefined));
   });
 
@@ -164,7 +168,7 @@ describe('searching the offline copy', () => {
       `${'-(zz OR '.repeat(10)}common${')'.repeat(10)}`,
     ]) {
       const { total } = await searchCves(engine, text, DEFAULT_SCORING, { countAll: true, blocking: true });
-      assert.equal(total, plainSearch(records, text, DEFAULT_SCORING).length);
+      assert.equal(total, plainSearch(dated, text, DEFAULT_SCORING).length);
     }
   });
 
@@ -172,7 +176,7 @@ describe('searching the offline copy', () => {
     for (const each of ['c', '-zz', 'score:>1', '-verdict:likely', 'CVE-2024-900007']) {
       const text = `${each} `.repeat(each.startsWith('CVE') ? 66 : 200);
       const { total } = await searchCves(engine, text, DEFAULT_SCORING, { countAll: true, blocking: true });
-      assert.equal(total, plainSearch(records, each, DEFAULT_SCORING).length);
+      assert.equal(total, plainSearch(dated, each, DEFAULT_SCORING).length);
     }
   });
 });

@@ -22,6 +22,15 @@ function reportOf(id) {
   });
 }
 
+function unlikelyBulkFile(days) {
+  const record = bulkRecord(1, {
+    identifier: IDS.unlikely,
+    scores: { epss_v5: { score: 0.001 } },
+    cve_lens: { as_of: new Date(Date.now() - days * DAY).toISOString() },
+  });
+  return gzippedBulk([record]);
+}
+
 describe('the age of CVE data', () => {
   let feeds, home, cwd;
   const cli = (...args) => runCli(args, { cwd, home, mirror: feeds.url });
@@ -83,12 +92,7 @@ describe('the age of CVE data', () => {
   });
 
   it("counts an imported copy from the data's own date, in a gate, a review and a search", async () => {
-    const record = bulkRecord(1, {
-      identifier: IDS.unlikely,
-      scores: { epss_v5: { score: 0.001 } },
-      cve_lens: { as_of: new Date(Date.now() - 30 * DAY).toISOString() },
-    });
-    await cli('sync', '--from', gzippedBulk([record]));
+    await cli('sync', '--from', unlikelyBulkFile(30));
     assert.match((await cli('search', 'score:<1')).stdout, /Unknown \(KEV as of [\d-]{10}, 30 days old\)/);
     for (const command of ['check', 'suppressions']) {
       const [old, allowed] = [
@@ -100,6 +104,37 @@ describe('the age of CVE data', () => {
     }
     fs.rmSync(path.join(cwd, '.trivyignore'));
     assert.equal((await cli('check')).status, 0);
+  });
+
+  it('searches an old copy by the verdict that it shows', async () => {
+    await cli('sync', '--from', unlikelyBulkFile(0));
+    const matches = async (query) => (await cli('search', query, '--json')).json().length;
+    const counts = async () => [await matches('verdict:unlikely'), await matches('verdict:unknown')];
+    ageDataFolder(home, 6);
+    assert.deepEqual(await counts(), [1, 0]);
+    ageDataFolder(home, 2);
+    assert.deepEqual(await counts(), [0, 1]);
+  });
+
+  it("fails a gate through a server whose own data is old, also on a copy of the server's data", async () => {
+    await cli('sync', '--from', unlikelyBulkFile(30));
+    const service = await startServe(['--offline'], { home });
+    const env = { CVE_LENS_URL: service.url, CVE_LENS_TOKEN: service.token };
+    try {
+      const [live, synced] = [tempFolder(), tempFolder()];
+      assert.equal((await runCli(['sync'], { home: synced, env })).status, 0);
+      for (const [own, ...flags] of [[live], [synced, '--offline']]) {
+        const check = (...more) => runCli(['check', '--json', ...flags, ...more], { cwd, home: own, env });
+        const old = await check();
+        assert.deepEqual([old.status, old.json()[0].verdict], [2, 'unknown'], old.stderr);
+        assert.match(old.stderr, /30 days old/);
+        assert.equal((await check('--max-age', '31')).status, 0);
+      }
+      const { stdout } = await runCli(['search', 'verdict:unknown'], { home: synced, env });
+      assert.match(stdout, /Unknown \(KEV as of [\d-]{10}, 30 days old\)/);
+    } finally {
+      await service.close();
+    }
   });
 });
 

@@ -12,6 +12,8 @@ export interface CopyInfo {
   readonly asOf: number;
   /** When it was last downloaded, imported or found to be up to date. */
   readonly syncedAt: number;
+  /** Set if the service that it came from had old data itself: when that was last confirmed. */
+  readonly staleSince?: number;
   /** `feeds`, `file`, or the base URL of the service that it came from. */
   readonly source: string;
   readonly count: number;
@@ -21,8 +23,8 @@ export interface CopyInfo {
 }
 
 /** When the copy's source last confirmed its data. An imported file has only the data's own date. */
-export function copyConfirmedAt({ source, asOf, syncedAt }: CopyInfo): number {
-  return source === 'file' || source === 'feeds' ? asOf : syncedAt;
+export function copyConfirmedAt({ source, asOf, syncedAt, staleSince }: CopyInfo): number {
+  return source === 'file' || source === 'feeds' ? asOf : (staleSince ?? syncedAt);
 }
 
 /** Reads the offline copy of all CVEs, whichever generation is current. A damaged one counts as none. */

@@ -35,6 +35,7 @@ const ManifestSchema = v.object({
   source: v.string(),
   asOf: v.number(),
   syncedAt: v.number(),
+  staleSince: v.optional(v.number()),
   missing: v.optional(v.array(v.string()), []),
   feeds: v.optional(FeedStateSchema),
 });

@@ -26,6 +26,8 @@ export interface BadLine {
 export interface Dates {
   /** The earliest `asOf`. */
   oldestStated?: string;
+  /** The earliest time of a stale source that "Unlikely" needs. */
+  oldestStale?: string;
   /** The latest change or score. */
   newestSeen?: string;
 }
@@ -66,6 +68,10 @@ export function packLines(input: Uint8Array): Batch {
     columnValues.push(...toColumnValues(record));
     texts.push(indexedText(record));
     noteDates(batch, { oldestStated: record.asOf, newestSeen: record.updatedAt });
+    if (record.staleSources) {
+      const { kev = Date.now(), epss = kev } = record.staleSources;
+      noteDates(batch, { oldestStale: new Date(Math.min(kev, epss)).toISOString() });
+    }
     for (const score of Object.values(record.scores ?? {})) {
       noteDates(batch, { newestSeen: score?.computedAt });
     }
@@ -87,10 +93,13 @@ function isBlank(bytes: Uint8Array, start: number, end: number): boolean {
 
 export function noteDates(
   dates: Dates,
-  { oldestStated, newestSeen }: { [Key in keyof Dates]?: string | null },
+  { oldestStated, oldestStale, newestSeen }: { [Key in keyof Dates]?: string | null },
 ): void {
   if (oldestStated && oldestStated < (dates.oldestStated ?? '9') && isPast(oldestStated)) {
     dates.oldestStated = oldestStated;
+  }
+  if (oldestStale && oldestStale < (dates.oldestStale ?? '9') && isPast(oldestStale)) {
+    dates.oldestStale = oldestStale;
   }
   if (newestSeen && newestSeen > (dates.newestSeen ?? '') && isPast(newestSeen)) {
     dates.newestSeen = newestSeen;

@@ -6,6 +6,8 @@ import { dayNumber, flagBit, nameToken, SCORE_COLUMNS } from './layout';
 export interface SqlSelection {
   readonly query: Query;
   readonly scoring: Scoring;
+  /** The copy is past the age limit, so no record is Unlikely. */
+  readonly isTooOld?: boolean;
   /** `score`: the highest first, unscored last. `verdict`: as `worstFirst`. Ties go by id, as text. */
   readonly order: 'score' | 'verdict';
   /** Infinity for all. */
@@ -21,8 +23,8 @@ export interface Sql {
  * Selects the numbers of the matching records, in order.
  * @param isBroad The text matches so many records that the best are soonest met by walking down the scores.
  */
-export function selectSql({ query, scoring, order, limit }: SqlSelection, isBroad: boolean): Sql {
-  const sql = new Builder(scoring);
+export function selectSql({ query, scoring, isTooOld, order, limit }: SqlSelection, isBroad: boolean): Sql {
+  const sql = new Builder(scoring, isTooOld);
   const keys = order === 'score' ? `${sql.score()} DESC` : sql.worstFirst();
   const from = sql.from(query, isBroad && keys === 'score DESC');
   return sql.finish(
@@ -42,8 +44,8 @@ export function isBroadSql({ query }: SqlSelection): Sql {
   };
 }
 
-export function countSql({ query, scoring }: SqlSelection): Sql {
-  const sql = new Builder(scoring);
+export function countSql({ query, scoring, isTooOld }: SqlSelection): Sql {
+  const sql = new Builder(scoring, isTooOld);
   return sql.finish(`SELECT count(*) AS n ${sql.from(query)}`);
 }
 
@@ -74,7 +76,7 @@ function has(flag: string): string {
 class Builder {
   private readonly parameters: Sql['parameters'] = {};
 
-  constructor(private readonly scoring: Scoring) {}
+  constructor(private readonly scoring: Scoring, private readonly isTooOld = false) {}
 
   bind(value: string | number): string {
     const name = `:p${Object.keys(this.parameters).length}`;
@@ -173,7 +175,7 @@ class Builder {
       WHEN NOT ${has('published')} THEN ${place('unknown')}
       WHEN ${this.score()} >= ${this.bind(this.scoring.likelyThreshold)} THEN ${place('likely')}
       WHEN ${has('has_exploit')} THEN ${place('exploit-available')}
-      WHEN ${this.score()} NOT NULL AND ${has('checked')} THEN ${place('unlikely')}
+      WHEN ${this.score()} NOT NULL AND ${has('checked')} THEN ${place(this.isTooOld ? 'unknown' : 'unlikely')}
       ELSE ${place('unknown')} END`;
   }
 }
