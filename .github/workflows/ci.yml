@@ -10,13 +10,9 @@ permissions:
 
 jobs:
   test:
-    name: Test on desktop VS Code (${{ matrix.os }})
-    runs-on: ${{ matrix.os }}
+    name: Test on desktop VS Code
+    runs-on: ubuntu-latest
     timeout-minutes: 30
-    strategy:
-      fail-fast: false
-      matrix:
-        os: [ubuntu-latest, windows-latest, macos-latest]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -24,10 +20,27 @@ jobs:
           node-version: 22
           cache: npm
       - run: npm ci
-      - if: runner.os == 'Linux'
-        run: xvfb-run -a npm test -- --all
-      - if: runner.os != 'Linux'
-        run: npm test -- --all
+      - run: xvfb-run -a npm test -- --all
+
+  command-line:
+    name: Test the command line (${{ matrix.os }})
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 15
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+          cache: npm
+      - run: npm ci
+      - run: node scripts/test.js unit operatingSystem
+        env:
+          # The default on Windows has a shortened name, RUNNER~1.
+          TEMP: ${{ runner.temp }}
 
   package:
     name: Check and package

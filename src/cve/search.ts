@@ -118,7 +118,13 @@ function toCopyQuestion(
   options: SearchOptions,
 ): CopyQuestion {
   const { order = 'score', limit = Infinity, countAll = false } = options;
-  return { query: parseCveQuery(text), scoring: { model, likelyThreshold, maxAgeDays }, order, limit, countAll };
+  return {
+    query: parseCveQuery(text),
+    scoring: { model, likelyThreshold, maxAgeDays },
+    order,
+    limit,
+    countAll,
+  };
 }
 
 /** Whether reading failed as the generation is damaged, or as a sync removed it before the worker opened it. */
@@ -148,10 +154,12 @@ async function matches(
   // The job gets no signal: ending its thread at each key that is typed would cost more than it saves.
   const found = blocking
     ? find(generation, dated)
-    : await services.workers.run('findInCopy', { home: services.home, manifest, question: dated }).finally(() => {
-        signal?.throwIfAborted();
-        services.signal.throwIfAborted();
-      });
+    : await services.workers
+        .run('findInCopy', { home: services.home, manifest, question: dated })
+        .finally(() => {
+          signal?.throwIfAborted();
+          services.signal.throwIfAborted();
+        });
   return { records: readFoundRecords(generation, found), total: found.total };
 }
 

@@ -1,11 +1,13 @@
 import { type ChildProcessByStdio, execFile, execFileSync, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { promisify } from 'node:util';
 import { errorCode, errorMessage } from '../base/errors';
 import { MIB } from '../base/sizes';
 import { MINUTE } from '../base/time';
+import { isInside, programSearch } from './runner/findProgram';
 
 const TIMEOUT_MS = 2 * MINUTE;
 const MAX_OUTPUT_BYTES = 256 * MIB;
@@ -70,7 +72,11 @@ function invocation(
   root: string,
   args: readonly string[],
 ): [string[], { cwd: string; env: NodeJS.ProcessEnv; timeout: number; windowsHide: true }] {
-  const inherited = Object.entries(process.env).filter(([name]) => !REDIRECTIONS.test(name));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !REDIRECTIONS.test(name) && name.toUpperCase() !== 'PATH',
+  );
+  // A repository that holds the home folder is the user's own, and git may be installed in it.
+  const { searchPath } = programSearch(process.env.PATH ?? '', isInside(os.homedir(), root) ? [] : [root]);
   return [
     ['-C', root, '--no-pager', '--literal-pathspecs', ...OVERRIDES, ...args],
     {
@@ -79,6 +85,7 @@ function invocation(
       // A partial clone fetches what it lacks. An older git ignores the first of these, but not the second.
       env: {
         ...Object.fromEntries(inherited),
+        PATH: searchPath,
         GIT_NO_LAZY_FETCH: '1',
         GIT_ALLOW_PROTOCOL: 'none',
         LC_ALL: 'C',

@@ -11,7 +11,7 @@ import {
   type PlannedFinding,
 } from '../../model/fixPlan';
 import { describeCommand, describeNotes, describeStep } from '../../model/fixWording';
-import { commandLine } from '../../base/shell';
+import { commandLine, linesInFolder } from '../../base/shell';
 import { DAY, formatDay } from '../../base/time';
 import { count, formatNumber, joinParts } from '../../model/wording';
 import type { VerifiedPlan } from '../../remediation/verify';
@@ -75,7 +75,9 @@ export async function printCommands(
   for (const command of commands) {
     const folder = displayPath(command.folder).replace(/^-/, './-');
     const line = describeCommand(command, USER_SHELL);
-    await print(`  ${folder ? inFolder(folder, line) : line}`);
+    for (const each of folder ? linesInFolder(folder, line, USER_SHELL) : [line]) {
+      await print(`  ${each}`);
+    }
   }
 }
 
@@ -117,12 +119,6 @@ export async function printTrialResult(
 
 function listFiles(changes: readonly FileChange[]): string {
   return oneLine(changes.map(({ file }) => displayPath(file)).join(', '));
-}
-
-/** The shell is back in the working directory afterwards, so the lines can be pasted together. */
-function inFolder(folder: string, line: string): string {
-  const quoted = commandLine([folder], USER_SHELL);
-  return USER_SHELL === 'posix' ? `(cd ${quoted} && ${line})` : `pushd ${quoted}; ${line}; popd`;
 }
 
 function stepDetails(step: FixStep, scope: CommandScope): string[] {

@@ -34,7 +34,10 @@ export async function* storedRecords(
 }
 
 /** The bytes of a bulk file: gzipped JSON Lines. */
-export async function* bulkFile(records: AsyncIterable<CveRecord>, toLine = recordLine): AsyncGenerator<Uint8Array> {
+export async function* bulkFile(
+  records: AsyncIterable<CveRecord>,
+  toLine = recordLine,
+): AsyncGenerator<Uint8Array> {
   // The error reaches the reader through the last stream.
   yield* pipeline(inPieces(records, toLine), createGzip({ level: 4 }), () => undefined);
 }

@@ -76,7 +76,10 @@ function has(flag: string): string {
 class Builder {
   private readonly parameters: Sql['parameters'] = {};
 
-  constructor(private readonly scoring: Scoring, private readonly isTooOld = false) {}
+  constructor(
+    private readonly scoring: Scoring,
+    private readonly isTooOld = false,
+  ) {}
 
   bind(value: string | number): string {
     const name = `:p${Object.keys(this.parameters).length}`;
