@@ -1,4 +1,4 @@
-import { maxBy } from 'es-toolkit';
+import { maxBy, partition, uniqBy } from 'es-toolkit';
 import type { EcosystemName } from '../model/findings';
 import { hasFix, usableFixes } from './fixedVersions';
 import { compareVersions, isMajorUpgrade, isSinglePackagePatch, isUnwantedPrerelease } from './versions';
@@ -27,6 +27,20 @@ export interface TargetRequest {
   readonly others?: readonly Vulnerability[];
   /** Several packages get this version. */
   readonly isShared?: boolean;
+}
+
+/** The one version to show beside a package. As its step does, it aims at the urgent findings that have a fix, if any. */
+export function headlineVersion(
+  ecosystem: EcosystemName | null,
+  installed: string | null,
+  findings: readonly { readonly fixes: readonly string[]; readonly isUrgent: boolean }[],
+): string | undefined {
+  const distinct = (some: typeof findings): Vulnerability[] =>
+    uniqBy(some, ({ fixes }) => fixes.join()).map(({ fixes }) => fromFixes(ecosystem, fixes));
+  const [urgent, others] = partition(findings, ({ fixes, isUrgent }) => isUrgent && fixes.length > 0);
+  return urgent.length > 0
+    ? targetVersion({ ecosystem, installed, wanted: distinct(urgent), others: distinct(others) })
+    : targetVersion({ ecosystem, installed, wanted: distinct(others) });
 }
 
 /**

@@ -9,6 +9,8 @@ export interface Vulnerable {
   readonly version: string | null;
   /** The fixed versions of each finding that is not suppressed. */
   readonly fixes: readonly (readonly string[])[];
+  /** How many of those findings are Likely or worse. They come first. */
+  readonly urgent: number;
 }
 
 export interface MarkRequest {
@@ -39,9 +41,9 @@ export interface Hit {
 
 /** What a mark says about fixes. How to get one is the fix plan's job. */
 export interface Fix {
-  /** The lowest that fixes each of the dependency's own findings that has a fix. */
+  /** Where the step for the dependency's own findings goes. */
   readonly version: string;
-  /** How many have none. */
+  /** How many of them it does not fix. */
   readonly unfixed: number;
   /** The manifest asks for this version, which fixes the worst. It remains to install it and to check again. */
   readonly requested?: string;

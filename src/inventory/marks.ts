@@ -4,7 +4,7 @@ import { lineFinder, type Span } from '../base/span';
 import type { Dependency } from '../ecosystems/dependency';
 import { INCLUDED_KIND, kindOfFile } from '../ecosystems/dependencyFiles';
 import { usableFixes, hasFix } from '../ecosystems/fixedVersions';
-import { fromFixes, targetVersion } from '../ecosystems/targetVersion';
+import { headlineVersion } from '../ecosystems/targetVersion';
 import { findEcosystem } from '../ecosystems';
 import { withLineFeeds } from '../ecosystems/lines';
 import { loadReaders } from '../ecosystems/readers';
@@ -189,15 +189,16 @@ function placer(text: string): (span: Span) => MarkPlace {
 }
 
 function fixFor({ ecosystem, requirement }: Dependency, own: readonly Vulnerable[]): Fix | undefined {
-  const all = own.flatMap(({ fixes, version }) => fixes.map((each) => usableFixes(ecosystem, version, each)));
-  const fixable = all.filter(({ length }) => length > 0);
-  const [worst] = fixable;
-  const wanted = fixable.map((fixes) => fromFixes(ecosystem, fixes));
-  const version = targetVersion({ ecosystem, installed: own[0]?.version ?? null, wanted });
+  const all = own.flatMap(({ fixes, version, urgent }) =>
+    fixes.map((each, index) => ({ fixes: usableFixes(ecosystem, version, each), isUrgent: index < urgent })),
+  );
+  const worst = all.find(({ fixes }) => fixes.length > 0)?.fixes;
+  const version = headlineVersion(ecosystem, own[0]?.version ?? null, all);
   if (!worst || version === undefined) {
     return undefined;
   }
   const floor = requirement && lowestAllowedVersion(ecosystem, requirement.value);
   const requested = floor && hasFix(ecosystem, floor, worst) ? floor : undefined;
-  return { version, unfixed: all.length - fixable.length, requested };
+  const unfixed = all.filter(({ fixes }) => fixes.length === 0 || !hasFix(ecosystem, version, fixes)).length;
+  return { version, unfixed, requested };
 }

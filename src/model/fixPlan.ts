@@ -169,6 +169,11 @@ export function stepFindings({ action, clears, remaining }: FixStep): readonly P
   return action === 'none' ? remaining : clears;
 }
 
+/** Whether the step has something for the user to apply or to run. */
+export function canTake({ verified, edits, command }: FixStep): boolean {
+  return verified === true || edits.length > 0 || command !== null;
+}
+
 /** The findings without a fix that the user can suppress instead. */
 export function suppressibleIn({ action, obstacle, remaining }: FixStep): PlannedFinding[] {
   const isFinal = action === 'none' && obstacle?.code !== 'parent-upgraded';

@@ -93,6 +93,11 @@ export function describeStep(step: FixStep): string {
   return `${stepTitle(step)}: ${stepEffect(step)}`;
 }
 
+/** For a place that shows verified steps and others alike. */
+export function markVerified(text: string, { verified }: FixStep): string {
+  return verified ? `${text} (verified)` : text;
+}
+
 /** Whole sentences on why the step is what it is, and on what it leaves to do. */
 export function describeNotes(step: FixStep): string[] {
   const { action, name, targets, fixedIn, pinnedBy, sharedWith, remaining, introduces, notes } = step;

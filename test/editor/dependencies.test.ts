@@ -82,7 +82,7 @@ describe('dependency marks', () => {
     ]);
     assert.deepEqual(await titles(manifest), [
       '1 CVE in its dependencies (1 likely)',
-      '2 CVEs · 1 exploited · fixed in 2.1.0',
+      '2 CVEs · 1 exploited · fixed in 1.0.5, except 1',
       '1 CVE · 1 with an exploit · no fix known',
     ]);
     const hover = await hoverText(manifest, '~1.0.0');

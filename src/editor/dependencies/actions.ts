@@ -1,10 +1,12 @@
 import { displayId } from '../../model/findings';
-import { withTimeout } from 'es-toolkit';
+import { sortBy, withTimeout } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { LensError } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
-import { stepFindings, type FixPlan, type FixStep } from '../../model/fixPlan';
-import { describeStep } from '../../model/fixWording';
+import { indexBy } from '../../base/lists';
+import { canTake, stepFindings, type FixPlan, type FixStep } from '../../model/fixPlan';
+import { describeStep, markVerified } from '../../model/fixWording';
+import { VERDICTS } from '../../model/verdict';
 import { joinParts, verdictLine } from '../../model/wording';
 import { execute } from '../commands';
 import type { LazyFixes } from '../fixes';
@@ -58,7 +60,7 @@ export async function showDependency(store: MarkStore, fixes: LazyFixes, target:
   }));
   const step = await firstStep(fixes, mark);
   const fix = step && {
-    label: `$(arrow-up) ${plainLabel(describeStep(step))}`,
+    label: `$(arrow-up) ${plainLabel(markVerified(describeStep(step), step))}`,
     run: () => execute('cveLens.takeFixStep', step.key),
   };
   const title = plainLabel(joinParts(markSubject(mark), markSummary(mark)));
@@ -71,13 +73,15 @@ export async function showDependency(store: MarkStore, fixes: LazyFixes, target:
   await picked?.run();
 }
 
-/** The steps of the plan for a mark: the dependency's own first, then those for what it brings in. */
+/** The steps of the plan for a mark, by the worst of its findings that each is for. */
 export function stepsForMark(plan: FixPlan, mark: RatedMark): FixStep[] {
-  const stepsFor = (isOwn: boolean): FixStep[] => {
-    const ids = new Set(mark.findings.filter((each) => each.isOwn === isOwn).map((finding) => finding.id));
-    return plan.steps.filter((step) => stepFindings(step).some(({ findingId }) => ids.has(findingId)));
-  };
-  return [...new Set([...stepsFor(true), ...stepsFor(false)])].slice(0, MAX_STEPS);
+  const byFinding = indexBy(plan.steps, (step) => stepFindings(step).map(({ findingId }) => findingId));
+  // Of findings with the same verdict, the dependency's own come before those of what it brings in.
+  const ranked = sortBy(mark.findings, [
+    ({ assessment }) => VERDICTS.indexOf(assessment.verdict),
+    ({ isOwn }) => Number(!isOwn),
+  ]);
+  return [...new Set(ranked.flatMap(({ id }) => byFinding.get(id) ?? []))].slice(0, MAX_STEPS);
 }
 
 /** The first step for a mark that changes something. Undefined if the plan is slow: it must not block the editor. */
@@ -87,7 +91,7 @@ export async function firstStep(fixes: LazyFixes, mark: RatedMark): Promise<FixS
   }
   const { plans } = await fixes.load();
   const plan = await withTimeout(() => plans.current(), PLAN_TIMEOUT_MS).catch(() => undefined);
-  return plan && stepsForMark(plan, mark).find(({ edits, command }) => edits.length > 0 || command);
+  return plan && stepsForMark(plan, mark).find(canTake);
 }
 
 export async function upgradeDependency(

@@ -1,6 +1,6 @@
 import { INCLUDED_KIND, kindOfFile } from '../../ecosystems/dependencyFiles';
 import { isClosed, type RatedFinding } from '../../model/findings';
-import { worstFirst } from '../../model/verdict';
+import { isAtLeast, worstFirst } from '../../model/verdict';
 import type { Hit, Mark, Vulnerable } from '../../inventory/markTypes';
 import { inSlices } from '../../base/slices';
 
@@ -15,7 +15,7 @@ export interface RatedMark extends Mark {
 export const MAX_MARKED_PACKAGES = 1000;
 
 interface Group {
-  readonly vulnerable: Vulnerable & { readonly fixes: (readonly string[])[] };
+  readonly vulnerable: Vulnerable & { readonly fixes: (readonly string[])[]; urgent: number };
   readonly findings: RatedFinding[];
 }
 
@@ -55,13 +55,17 @@ export async function groupByPackage(
       continue;
     }
     if (!group) {
-      group = { vulnerable: { index: groups.length, file, name, version, fixes: [] }, findings: [] };
+      group = {
+        vulnerable: { index: groups.length, file, name, version, fixes: [], urgent: 0 },
+        findings: [],
+      };
       groups.push(group);
       byFile.set(file, inFile.set(key, group));
     }
     group.findings.push(rated);
     if (!suppressed) {
       group.vulnerable.fixes.push(fixedVersions);
+      group.vulnerable.urgent += Number(isAtLeast(rated.assessment.verdict, 'likely'));
     }
   }
   return { groups, overLimit };

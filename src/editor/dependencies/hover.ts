@@ -3,7 +3,7 @@ import { escapeMarkdown } from '../../base/escape';
 import { describeUsage } from '../../model/usage';
 import { displayId, isSuppressible } from '../../model/findings';
 import type { FixStep } from '../../model/fixPlan';
-import { stepTitle } from '../../model/fixWording';
+import { markVerified, stepTitle } from '../../model/fixWording';
 import {
   formatCvss,
   formatNumber,
@@ -60,7 +60,12 @@ export function markMarkdown(
     ),
     subject: listed.map((each) => findingMarkdown(each, scores)).join(LINE_BREAK),
     actions: [
-      step && commandLink(`$(arrow-up) ${escapeMarkdown(stepTitle(step))}`, 'cveLens.takeFixStep', step.key),
+      step &&
+        commandLink(
+          `$(${step.verified ? 'verified-filled' : 'arrow-up'}) ${escapeMarkdown(markVerified(stepTitle(step), step))}`,
+          'cveLens.takeFixStep',
+          step.key,
+        ),
       findings.length > listed.length &&
         commandLink(
           `Show all ${formatNumber(findings.length)}`,

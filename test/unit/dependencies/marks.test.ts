@@ -20,6 +20,7 @@ async function marksOf(files, shown, scanned, ...findings) {
       name,
       version,
       fixes: fixes.map((fix) => (fix ? [fix] : [])),
+      urgent: 0,
     };
   });
   const request = {

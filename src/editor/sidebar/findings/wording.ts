@@ -12,7 +12,8 @@ import {
   verdictText,
   verdictCaveats,
 } from '../../../model/wording';
-import { commonFix } from '../../../remediation/commonFix';
+import { isAtLeast } from '../../../model/verdict';
+import { headlineVersion } from '../../../ecosystems/targetVersion';
 import type { RowPage } from '../row';
 import { type Arrangement, type FindingGroup, type Grouping, stateLabel } from './arrange';
 import { POLICY_FILE_NAME } from '../../../model/policy';
@@ -97,7 +98,16 @@ export function groupWords({ name, worst, findings, verdicts }: FindingGroup, gr
   }
   const { exploited, likely } = verdicts;
   const isPackage = grouping === 'package' && worst.packageName;
-  const fix = isPackage ? commonFix(findings) : undefined;
+  const fix = isPackage
+    ? headlineVersion(
+        worst.ecosystem,
+        worst.version,
+        findings.map(({ fixedVersions, assessment }) => ({
+          fixes: fixedVersions,
+          isUrgent: isAtLeast(assessment.verdict, 'likely'),
+        })),
+      )
+    : undefined;
   const unfixed = fix ? findings.filter((finding) => findFixStatus([finding]) === 'none').length : 0;
   return {
     label: isPackage ? upgrade(name, worst.version, fix) : name,
