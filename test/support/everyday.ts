@@ -60,6 +60,7 @@ export async function runEverydayCommands(run: RunCli, spell = (file: string) =>
     'check of an absolute path': ['check', spell(path.join(cwd, 'web app')), '--json'],
     'check --exclude': ['check', '--exclude', 'web app/**', '--json'],
     'check --format sarif': ['check', '--format', 'sarif'],
+    sbom: ['sbom', '--vex'],
     affected: ['affected', IDS.exploited, '--json'],
     ignore: ['ignore', IDS.unlikely, '--package', 'calm', '--reason', 'Déjà vu', '--until', '2099-01-01'],
     'check after ignore': ['check', '--json'],

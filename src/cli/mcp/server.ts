@@ -1,16 +1,16 @@
 import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import {
-  type CallToolRequest,
-  CallToolRequestSchema,
   type CallToolResult,
-  ListToolsRequestSchema,
+  McpServer,
   type ProgressToken,
+  ProtocolError,
+  ProtocolErrorCode,
   type ServerNotification,
   type Tool,
-} from '@modelcontextprotocol/sdk/types.js';
+} from '@modelcontextprotocol/server';
+import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { version } from '../../../package.json';
 import { isCancellation, LensError, errorMessage } from '../../base/errors';
 import { oneLine } from '../../base/escape';
@@ -19,11 +19,11 @@ import { truncate } from '../../model/wording';
 import { tryStat } from '../../workspace/paths';
 import { runTool, TOOLS } from '../../tools';
 import { toolJsonSchema } from '../../tools/jsonSchema';
-import { TOOL_NAMES } from '../../tools/names';
+import { TOOL_NAMES, type ToolName } from '../../tools/names';
 import { MAX_TEXT, NOTE, ReplySchema } from '../../tools/reply';
 import type { ToolContext } from '../../tools/tool';
 import { withEngine } from '../engine';
-import { warn } from '../output';
+import { isOutputClosed, warn } from '../output';
 import { type McpOptions, projectAt } from './project';
 import { withPolicies } from '../policy';
 
@@ -61,33 +61,61 @@ export async function serveMcp(paths: readonly string[], options: McpOptions): P
 }
 
 async function serve(loadContext: (signal: AbortSignal) => Promise<ToolContext>): Promise<void> {
-  // The SDK's `registerTool` takes only Zod schemas, so the two requests are handled here.
-  const { server } = new McpServer(
-    { name: 'cve-lens', title: 'CVE Lens', version },
-    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
-  );
   const calls = new Set<Promise<CallToolResult>>();
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools() }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
-    const stopProgress = reportProgress(params._meta?.progressToken, sendNotification);
-    const call = callTool(params, () => loadContext(signal)).finally(() => {
-      stopProgress();
-      calls.delete(call);
+  const createServer = (): McpServer => {
+    const mcp = new McpServer(
+      { name: 'cve-lens', title: 'CVE Lens', version },
+      { instructions: INSTRUCTIONS },
+    );
+    // The SDK's `registerTool` would check the input itself. The editor's tools share our messages.
+    mcp.server.registerCapabilities({ tools: {} });
+    mcp.server.setRequestHandler('tools/list', () => ({ tools: listTools() }));
+    mcp.server.setRequestHandler('tools/call', ({ params }, { mcpReq: { signal, notify } }) => {
+      const name = requireToolName(params.name);
+      const stopProgress = reportProgress(params._meta?.progressToken, notify);
+      const call = callTool(name, params.arguments, () => loadContext(signal)).finally(() => {
+        stopProgress();
+        calls.delete(call);
+      });
+      calls.add(call);
+      return call;
     });
-    calls.add(call);
-    return call;
+    return mcp;
+  };
+  // At the end of its input, the SDK would drop the calls that have no answer yet.
+  const transport = new StdioServerTransport(process.stdin.pipe(new PassThrough(), { end: false }));
+  // It serves the revision that the client opens with: 2026-07-28, or an earlier one with `initialize`.
+  serveStdio(createServer, {
+    transport,
+    onerror: (error) => warn(`A message was ignored: ${truncate(error.message, MAX_TEXT)}`),
   });
-  server.onerror = (error) => warn(`A message was ignored: ${truncate(error.message, MAX_TEXT)}`);
-  // The SDK closes the transport only for a message that is too large.
-  const refused = new Promise<never>((_, reject) => {
-    server.onclose = () =>
-      reject(new LensError('limit', 'The server has stopped, as a message was over 10 MB.'));
+  const closed = new Promise<void>((resolve, reject) => {
+    const { onclose } = transport;
+    transport.onclose = () => {
+      onclose?.();
+      if (isOutputClosed()) {
+        resolve();
+      } else {
+        reject(new LensError('limit', 'The server has stopped, as a message was over 10 MB.'));
+      }
+    };
   });
-  await server.connect(new StdioServerTransport());
-  await Promise.race([once(process.stdin, 'end'), refused]).finally(() => process.stdin.destroy());
+  await Promise.race([once(process.stdin, 'end'), closed]).finally(() => process.stdin.destroy());
   // The last request may not have reached its handler yet.
   await nextTurn();
   await Promise.all(calls);
+}
+
+function requireToolName(given: string): ToolName {
+  const names = TOOL_NAMES.map(({ name }) => name);
+  const name = names.find((each) => each === given);
+  if (!name) {
+    throw new ProtocolError(
+      ProtocolErrorCode.InvalidParams,
+      `There is no such tool. The tools are ${names.join(', ')}.`,
+    );
+  }
+  return name;
 }
 
 /** A large project's first check can take over a minute. Progress lets a client extend its timeout. */
@@ -123,16 +151,12 @@ function listTools(): Tool[] {
 
 /** A failure is the call's result, so that the model can read it and correct its input. */
 async function callTool(
-  params: CallToolRequest['params'],
+  name: ToolName,
+  input: unknown,
   loadContext: () => Promise<ToolContext>,
 ): Promise<CallToolResult> {
   try {
-    const names = TOOL_NAMES.map(({ name }) => name);
-    const name = names.find((each) => each === params.name);
-    if (!name) {
-      throw new LensError('bad-input', `There is no such tool. The tools are ${names.join(', ')}.`);
-    }
-    const { structured, text } = await runTool(name, params.arguments, await loadContext());
+    const { structured, text } = await runTool(name, input, await loadContext());
     return { content: [{ type: 'text', text }], structuredContent: structured };
   } catch (error) {
     if (!(error instanceof LensError) && !isCancellation(error)) {

@@ -3,6 +3,8 @@ import { EventEmitter, once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { advisoryFolder, osvRecord } from '../../support/advisories';
 import { cliProcess, runCli, spawnCli } from '../../support/cli';
 import { IDS, startFeedServer } from '../../support/feedServer';
@@ -137,13 +139,19 @@ describe('cve-lens mcp', () => {
           { ...WIDGET, version },
           /exact version/,
         ]),
-        ['toString', {}, /no such tool/],
       ]) {
         const { isError, text } = await server.call(name, input);
         assert.equal(isError, true, text);
         assert.match(text, message);
       }
       assert.equal((await server.call('lookup_cve', { ids: [IDS.exploited] })).rows[0].verdict, 'Exploited');
+    });
+
+    it('answers an unknown tool with a protocol error', async () => {
+      await assert.rejects(server.call('toString', {}), {
+        code: -32602,
+        message: /no such tool.*lookup_cve/,
+      });
     });
 
     it('reports progress while a call waits', async () => {
@@ -245,6 +253,32 @@ describe('cve-lens mcp', () => {
     child.stdin.end(`{oops\n${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params })}\n`);
     const [output, [status]] = await Promise.all([text(child.stdout), once(child, 'close')]);
     assert.deepEqual([status, JSON.parse(output).result.structuredContent.rows[0].verdict], [0, 'Exploited']);
+  });
+
+  it('serves a client that speaks only revision 2026-07-28', async () => {
+    const client = new Client(
+      { name: 'test', version: '1.0.0' },
+      { versionNegotiation: { mode: { pin: '2026-07-28' } } },
+    );
+    servers.push(client);
+    await client.connect(
+      new StdioClientTransport(cliProcess(['mcp'], { cwd: tempFolder(), mirror: feeds.url })),
+    );
+    assert.equal(client.getNegotiatedProtocolVersion(), '2026-07-28');
+    assert.match(client.getInstructions(), /check_package/);
+    assert.equal((await client.listTools()).tools.length, 8);
+    const reply = await client.callTool({ name: 'lookup_cve', arguments: { ids: [IDS.exploited] } });
+    assert.equal(reply.structuredContent.rows[0].verdict, 'Exploited');
+    assert.equal((await client.callTool({ name: 'lookup_cve', arguments: {} })).isError, true);
+    await assert.rejects(client.callTool({ name: 'other' }), { code: -32602 });
+  });
+
+  it('stops at a message that is too large', async () => {
+    const child = spawnCli(['mcp'], { cwd: tempFolder() });
+    child.stdin.on('error', () => undefined).write('x'.repeat(11 * 2 ** 20));
+    const [errors, [status]] = await Promise.all([text(child.stderr), once(child, 'close')]);
+    assert.equal(status, 2);
+    assert.match(errors, /over 10 MB/);
   });
 
   it('does not start on a path that does not exist', async () => {
