@@ -16,8 +16,8 @@ describe('the SBOM of a real lockfile, read by other tools', () => {
   const advisories = (file: string) =>
     sorted(
       runOsvScanner(file)
-        // It takes the `go` line for the installed Go.
-        .filter((found) => found.package.name !== 'stdlib')
+        // It takes the `go` line for the installed Go, and checks the Rust project's own crate.
+        .filter((found) => !['stdlib', 'bat'].includes(found.package.name))
         .flatMap(({ package: { version }, vulnerabilities = [] }) =>
           vulnerabilities.map(({ id }) => `${id} ${version.replace(/^v/, '')}`),
         ),
