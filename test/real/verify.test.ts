@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { DAY, HOUR } from '../../src/base/time';
+import { verifyFixes } from '../../src/remediation/verify';
 import { runCli, spawnCli } from '../support/cli';
+import { testEngine } from '../support/engine';
 import { eventually } from '../support/eventually';
 import { IDS, startFeedServer } from '../support/feedServer';
 import {
@@ -12,6 +14,7 @@ import {
   prettyJson,
   type TrialProject,
 } from '../support/fixTrials';
+import { openPipeline } from '../support/pipeline';
 import { readFolder, tempFolder } from '../support/temp';
 
 const needs = (dependencies) => ({ dependencies });
@@ -35,7 +38,7 @@ describe('fix --verify and --apply, with the real package managers', () => {
   afterEach(() => project?.registry.close());
 
   for (const [tool, { lockfile }] of Object.entries(JAVASCRIPT_TOOLS)) {
-    it(`${tool}: takes the first change that clears each finding, and its frozen install accepts the result`, async () => {
+    it(`${tool}: takes the first change that clears each finding, and its frozen install accepts the result${tool === 'npm' ? '' : ' @slow'}`, async () => {
       const children = ['free', 'held', 'deep', 'forced', 'far', 'stuck'];
       await setUp({
         tool,
@@ -276,6 +279,28 @@ describe('fix --verify and --apply, with the real package managers', () => {
     ]);
     assert.equal(JSON.parse(project.read('package.json')).dependencies.open, '>=1.0.0');
     await project.installFrozen();
+  });
+
+  it('tries the steps that the user keeps again, and leaves out the change of a dropped one', async () => {
+    await setUp({
+      manifest: needs({ kept: '1.0.0', dropped: '1.0.0' }),
+      locked: { 'kept@1.0.0': {}, 'dropped@1.0.0': {} },
+      later: { 'kept@1.0.1': {}, 'dropped@1.0.1': {} },
+      advisories: [['kept', FIXED], ['dropped', FIXED]],
+    });
+    const engine = testEngine({ home: project.options.home, feedMirror: feeds.url });
+    try {
+      const snapshot = await openPipeline(engine, [project.cwd], { dependencies: 'local' }).settled();
+      const options = { level: 'unlikely', env: project.options.env } as const;
+      const plan = structuredClone(await verifyFixes(snapshot, options));
+      const keys = plan.steps.filter(({ name }) => name === 'kept').map(({ key }) => key);
+      const { included, changes, steps } = await verifyFixes(snapshot, { ...options, retry: { plan, keys } });
+      const manifest = JSON.parse(changes.find(({ file }) => file.endsWith('package.json')).after);
+      assert.deepEqual([plan.included.length, included, steps.length, changes.length], [2, keys, 2, 2]);
+      assert.deepEqual(manifest.dependencies, { kept: '1.0.1', dropped: '1.0.0' });
+    } finally {
+      await engine.close();
+    }
   });
 
   describe('when the trial cannot be made or kept', () => {
