@@ -41,7 +41,11 @@ describe('cve-lens fix, with the real package managers', () => {
     const cli = async (...args) => (await runCli([...args, '--json'], { ...options, cwd, env })).json();
     const before = new Set((await cli('check')).map(keyOf));
     const steps = await cli('fix', '--level', level, '--write');
-    const commands = new Map(steps.filter(({ command }) => command).map((step) => [[path.dirname(step.file), step.command].join(), step]));
+    const commands = new Map(
+      steps
+        .filter(({ command }) => command)
+        .map((step) => [[path.dirname(step.file), step.command].join(), step]),
+    );
     for (const { file, command } of commands.values()) {
       await run(path.dirname(path.join(cwd, file)), command);
     }

@@ -286,7 +286,10 @@ describe('fix --verify and --apply, with the real package managers', () => {
       manifest: needs({ kept: '1.0.0', dropped: '1.0.0' }),
       locked: { 'kept@1.0.0': {}, 'dropped@1.0.0': {} },
       later: { 'kept@1.0.1': {}, 'dropped@1.0.1': {} },
-      advisories: [['kept', FIXED], ['dropped', FIXED]],
+      advisories: [
+        ['kept', FIXED],
+        ['dropped', FIXED],
+      ],
     });
     const engine = testEngine({ home: project.options.home, feedMirror: feeds.url });
     try {
