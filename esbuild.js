@@ -74,9 +74,19 @@ const builds = {
   },
 };
 
+/** Tree-sitter, which does not work once it is bundled, and each `Grammar` of src/syntax/source/parser.ts. */
+const TREE_SITTER_FILES = [
+  'tree-sitter.js',
+  'tree-sitter.wasm',
+  ...['tsx', 'typescript', 'python', 'go', 'rust', 'java'].map((name) => `tree-sitter-${name}.wasm`),
+].map((name) => `node_modules/@vscode/tree-sitter-wasm/wasm/${name}`);
+
 async function main() {
   fs.rmSync(dist, { recursive: true, force: true });
   fs.mkdirSync(dist);
+  for (const file of TREE_SITTER_FILES) {
+    fs.cpSync(path.join(__dirname, file), path.join(dist, 'grammars', path.basename(file)));
+  }
   fs.writeFileSync(path.join(dist, 'policy.schema.json'), await buildPolicySchema(__dirname));
   if (watch) {
     for (const options of Object.values(builds)) {
@@ -86,7 +96,10 @@ async function main() {
   }
   const results = await Promise.all(Object.values(builds).map((options) => esbuild.build(options)));
   const metafiles = results.map(({ metafile }) => metafile);
-  fs.writeFileSync(path.join(dist, 'third-party-licenses.txt'), listLicenses(__dirname, metafiles));
+  fs.writeFileSync(
+    path.join(dist, 'third-party-licenses.txt'),
+    listLicenses(__dirname, metafiles, TREE_SITTER_FILES),
+  );
   // Tells the tests and the benches what each entry point loads at its start.
   fs.mkdirSync(path.join(__dirname, 'out'), { recursive: true });
   for (const [index, name] of Object.keys(builds).entries()) {

@@ -3,13 +3,13 @@ const path = require('node:path');
 
 const LICENSE_FILE = /^(licen[sc]e|copying|notice)/i;
 
-/** The license of every package whose code is in one of the esbuild metafiles, as one text. */
-function listLicenses(root, metafiles) {
+/** The license of every package whose code is in one of the esbuild metafiles or among the copied files, as one text. */
+function listLicenses(root, metafiles, copied = []) {
   const bundled = metafiles
     .flatMap(({ outputs }) => Object.values(outputs))
     .flatMap(({ inputs }) => Object.keys(inputs));
   const folders = new Set(
-    bundled.flatMap((file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),
+    [...bundled, ...copied].flatMap((file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []),
   );
   const sections = [...folders].map((folder) => {
     const read = (file) => fs.readFileSync(path.resolve(root, folder, file), 'utf8').trim();

@@ -5,6 +5,7 @@ import { advisoryKeys, packageNameKey } from '../ecosystems/names';
 import { isComparable, versionKey } from '../ecosystems/versions';
 import { isInOsvRange } from './ranges';
 import { findEcosystem } from '../ecosystems';
+import type { AffectedCodeList } from '../model/codeUsage';
 
 export interface PackageName {
   readonly ecosystem: EcosystemName;
@@ -32,6 +33,24 @@ export function entriesFor(advisory: OsvAdvisory, { ecosystem, name }: PackageNa
     (entry) =>
       withoutSuffix(entry.ecosystem) === ecosystem && keys.includes(packageNameKey(ecosystem, entry.name)),
   );
+}
+
+/** The parts of the package that the advisory names. */
+export function listAffectedCode(advisory: OsvAdvisory, used: PackageVersion): AffectedCodeList {
+  const { ecosystem, version } = used;
+  if (!findEcosystem(ecosystem)?.advisoriesNameCode) {
+    return [];
+  }
+  const entries = entriesFor(advisory, used);
+  if (entries.length === 0 || entries.some(({ code }) => !code)) {
+    return 'unknown';
+  }
+  const affecting = entries.filter(
+    (entry) => version === null || entryAffects(entry, ecosystem, version) !== 'no',
+  );
+  const lists = (affecting.length > 0 ? affecting : entries).map(({ code = [] }) => code);
+  // An entry that names nothing is about the whole package.
+  return lists.some(({ length }) => length === 0) ? [] : lists.flat();
 }
 
 export function isAffected(advisory: OsvAdvisory, used: PackageVersion): AffectedStatus {

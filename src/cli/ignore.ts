@@ -36,6 +36,7 @@ import { scanProject } from './findings/project';
 import type { SharedOptions } from './options';
 import { displayPath, print, printJson, warnOfProblem } from './output';
 import { withPolicies } from './policy';
+import { asksUsage } from '../query/facts';
 
 export interface IgnoreOptions {
   readonly reason: string;
@@ -59,7 +60,11 @@ export async function ignore(
   const options = await withPolicies(given, paths);
   const list = await withEngine(options, async (engine) => {
     const overrides = query === undefined ? { skipsVerdicts: true, isPlainList: true } : {};
-    return matchingFindings(await scanProject(engine, paths, options, overrides), query ?? '');
+    const findsUsage = asksUsage(parseFindingQuery(query ?? ''));
+    return matchingFindings(
+      await scanProject(engine, paths, options, { ...overrides, findsUsage }),
+      query ?? '',
+    );
   });
   const findings = chooseFindings(list, ids, own);
   const rules = strictestRules(findings, options.policies);

@@ -4,6 +4,7 @@ import type { Reader } from './dependency';
 import type { FileFormat } from './fileFormat';
 import type { PackageManager } from './packageManager';
 import type { PrivateRegistries } from './privateRegistries';
+import type { SourceRules } from './sourceRules';
 
 /**
  * All that is particular to one ecosystem. Every command loads each `index.ts`, so a member that needs a
@@ -26,6 +27,10 @@ export interface Ecosystem extends EcosystemMeta {
   readonly privateRegistries?: PrivateRegistries;
   /** Without any, a step edits the manifest and names the format's `install` command. */
   readonly managers?: () => Promise<readonly PackageManager[]>;
+  /** Left out where source code is not read. */
+  readonly source?: () => Promise<SourceRules>;
+  /** Its advisories can name the packages and functions that are affected. */
+  readonly advisoriesNameCode?: boolean;
 }
 
 /** The name and the files of an ecosystem, which the editor needs at activation. */

@@ -8,6 +8,7 @@ import { mentionJobs } from '../cve/mentions/jobs';
 import { suppressionJobs } from '../suppressions/jobs';
 import type { Job } from '../platform/threads/workers';
 import '../platform/threads/transfer';
+import { usageJobs } from '../impact/usage/jobs';
 
 // The entry point of a worker thread. A job has no network: a `fetch` here would bypass the user's proxy.
 
@@ -20,6 +21,7 @@ const jobs = {
   ...advisoryJobs,
   ...suppressionJobs,
   ...mentionJobs,
+  ...usageJobs,
   eraseServiceRows,
 };
 

@@ -155,7 +155,7 @@ function withFindings(
           ? versionKey(ecosystem, version ?? '') === versionKey(ecosystem, reported.version)
           : status === 'affected',
       );
-    const { findingId, isSuppressed, fixedVersion, fixStatus } = reported;
+    const { findingId, isSuppressed, fixedVersion, fixStatus, codeUsage } = reported;
     for (const used of same) {
       joined.set(used, {
         ...used,
@@ -164,6 +164,7 @@ function withFindings(
         isSuppressed,
         fixedVersion: used.fixedVersion ?? fixedVersion,
         fixStatus,
+        ...(codeUsage && { codeUsage }),
       });
     }
     if (same.length === 0) {
@@ -190,6 +191,7 @@ function reportedPackage(located: LocatedFinding): ProjectPackage {
     fixStatus: findFixStatus([located]),
     findingId: located.id,
     isSuppressed: suppressed !== null,
+    ...(located.codeUsage && { codeUsage: located.codeUsage }),
   };
 }
 

@@ -46,6 +46,10 @@ export class ProjectGraph implements Graph {
     return [...this.direct().values()].flat();
   }
 
+  get hasEdges(): boolean {
+    return this.parts.some(({ nodes }) => nodes.some(({ needs }) => needs !== undefined));
+  }
+
   find(name: string, version: string | null): PackageNode[] {
     const found = this.parts
       .flatMap(({ graph }) => graph.find(name, version))

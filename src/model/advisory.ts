@@ -15,6 +15,8 @@ export const AffectedPackageSchema = v.object({
   /** Ranges of git commits are left out. */
   ranges: v.array(RangeSchema),
   versions: v.array(v.string()),
+  /** The packages and functions that it names. Release 0.2.0 did not store them. */
+  code: v.optional(v.array(v.object({ path: v.nullable(v.string()), symbols: v.array(v.string()) }))),
 });
 
 /** The cache and the advisory database store this shape. */

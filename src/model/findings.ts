@@ -1,6 +1,7 @@
 import type { Assessment } from './assessment';
 import { canonicalId, isCveId, isMalwareId, isOsvId } from './ids';
 import type { Extensible } from './records';
+import type { AffectedCodeList, CodeUsage } from './codeUsage';
 
 /** OSV's name, such as `PyPI`. `ecosystems/` has the list of those that are read. */
 export type EcosystemName = string;
@@ -91,6 +92,10 @@ export interface LocatedFinding extends Finding {
   /** RustSec's label for a notice that is not a vulnerability, such as `unmaintained`. */
   readonly informational: string | null;
   readonly usage: Usage;
+  /** What its advisories name within the package. Left out if they name nothing. */
+  readonly affectedCode?: AffectedCodeList;
+  /** Left out if the source was not searched for it. */
+  readonly codeUsage?: CodeUsage;
   /** What its project's manifest calls the project. Left out if it belongs to no project that was read. */
   readonly projectName?: string | null;
   /** The absolute path of the local file that it is about, if there is one. */

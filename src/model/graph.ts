@@ -31,6 +31,10 @@ export interface PackageFacts {
   /** It ships inside its parent's archive, so only an upgrade of the parent changes it. */
   readonly isBundled?: boolean;
   readonly isDeprecated?: boolean;
+  /** The programs that it installs. */
+  readonly commands?: readonly string[];
+  /** The names of its peers, from a format whose edges may lack them. */
+  readonly peers?: readonly string[];
   /** The name that was asked for, where the registry has moved the package to another. */
   readonly relocatedFrom?: string;
 }
@@ -70,6 +74,8 @@ export interface Graph {
   readonly nodes: readonly PackageNode[];
   /** One for each line of a manifest that leads to a node, and for each other node that is known to be direct. */
   readonly directEdges: readonly Edge[];
+  /** False if its files don't record what depends on what. */
+  readonly hasEdges: boolean;
   /** The copies at this version, else those whose version is open. With no version, all of that name. */
   find(name: string, version: string | null): PackageNode[];
   edgesFrom(node: PackageNode): Edge[];

@@ -1,5 +1,6 @@
 import type { FixStatus } from './fixStatus';
 import type { Problem } from './problems';
+import type { CodeUsage } from './codeUsage';
 
 /** Worst first. */
 const STATUSES = ['affected', 'unknown', 'not-affected', 'not-used'] as const;
@@ -40,6 +41,8 @@ export interface ProjectPackage {
   readonly fixStatus?: FixStatus;
   readonly findingId: string | null;
   readonly isSuppressed: boolean;
+  /** Left out if the source was not searched for it. */
+  readonly codeUsage?: CodeUsage;
 }
 
 /** Whether one vulnerability affects this project. Plain data, so it can cross to a thread or a webview. */

@@ -25,6 +25,14 @@ const AffectedSchema = v.object({
   versions: texts,
   severity: ratings,
   database_specific: freeForm,
+  ecosystem_specific: freeForm,
+});
+
+/** Go's database names packages with their symbols, and RustSec names functions. */
+const CodeSchema = v.object({
+  imports: v.nullish(v.array(v.object({ path: v.string(), symbols: texts }))),
+  affects: v.nullish(v.object({ functions: texts })),
+  affected_functions: texts,
 });
 
 const RecordSchema = v.object({
@@ -81,7 +89,20 @@ function toAffectedPackage(entry: v.InferOutput<typeof AffectedSchema>): Affecte
     name: entry.package?.name ?? '',
     ranges: entry.ranges?.filter(({ type }) => type !== 'GIT').map(toRange) ?? [],
     versions: entry.versions ?? [],
+    code: entry.ecosystem_specific ? readAffectedCode(entry.ecosystem_specific) : [],
   };
+}
+
+function readAffectedCode(specific: unknown): AffectedPackage['code'] {
+  const { success, output } = v.safeParse(CodeSchema, specific);
+  if (!success) {
+    return [];
+  }
+  const functions = output.affects?.functions ?? output.affected_functions ?? [];
+  return [
+    ...(output.imports ?? []).map(({ path, symbols }) => ({ path, symbols: symbols ?? [] })),
+    ...(functions.length > 0 ? [{ path: null, symbols: functions }] : []),
+  ];
 }
 
 function toRange({ type, events }: v.InferOutput<typeof RangeSchema>): VersionRange {

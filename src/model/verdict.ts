@@ -3,12 +3,13 @@ import { measureAge } from './age';
 import type { Answer } from './answer';
 import { type Assessment, type StoredData, type Verdict, type VerdictReason, VERDICTS } from './assessment';
 import { mainCvss, rateCvss } from './cvss';
-import { decidingIds, findingIds, type LocatedFinding } from './findings';
+import { decidingIds, findingIds, type LocatedFinding, type RatedFinding } from './findings';
 import { distinctIds, isMalwareId } from './ids';
 import { decidingScore, type ModelScore, type Scoring } from './models';
 import { isFailure } from './problems';
 import type { CveRecord, RecordState } from './records';
 import { SOURCE_NAMES, type SourceName, type StaleSources } from './sources';
+import { rankCodeUsage } from './codeUsage';
 
 export { type Assessment, type Verdict, VERDICTS };
 
@@ -271,6 +272,13 @@ export function worstFirst(a: Assessment, b: Assessment): number {
     (b.ownScore ?? -1) - (a.ownScore ?? -1) ||
     (b.cvss?.score ?? b.severity ?? -1) - (a.cvss?.score ?? a.severity ?? -1)
   );
+}
+
+/** Within a verdict, what the source uses comes first. */
+export function mostUrgentFirst(a: RatedFinding, b: RatedFinding): number {
+  const isSameVerdict = a.assessment.verdict === b.assessment.verdict;
+  const byUsage = isSameVerdict ? rankCodeUsage(a.codeUsage) - rankCodeUsage(b.codeUsage) : 0;
+  return byUsage || worstFirst(a.assessment, b.assessment);
 }
 
 export function isAtLeast(verdict: Verdict, floor: Verdict): boolean {

@@ -8,6 +8,7 @@ import { assess, type Assessment, hasExploit, isExploited, worstAssessment } fro
 import { ACTIVITY_WINDOWS, cweKey } from './keys';
 import { type CveValueKey, type FindingValueKey, listConditions, type Query, type RangeKey } from './query';
 import { productNameKey } from './words';
+import type { CodeUsage } from '../model/codeUsage';
 
 // What each key means. The in-memory matchers and the offline copy's index both read records through these.
 
@@ -63,6 +64,7 @@ export interface FindingSubject extends Finding {
   readonly aliases?: readonly string[];
   readonly ecosystem?: string | null;
   readonly usage?: Usage;
+  readonly codeUsage?: CodeUsage;
   /** The packages on any path to its own, where its project's graph is known. */
   readonly listAncestors?: () => readonly string[];
   /** By default, that of the worst record. */
@@ -82,6 +84,11 @@ const DETAIL_KEYS: readonly string[] = [
 /** Whether a query reads more of a CVE's record than its verdict does. */
 export function needsDetails(query: Query<FindingValueKey>): boolean {
   return listConditions(query).some((term) => !('key' in term) || DETAIL_KEYS.includes(term.key));
+}
+
+/** Whether a query needs the source to be searched. */
+export function asksUsage(query: Query<FindingValueKey>): boolean {
+  return listConditions(query).some((term) => 'key' in term && term.key === 'usage');
 }
 
 const EXPLOIT_SOURCES: readonly SourceName[] = ['metasploit', 'exploit-db'];
@@ -149,6 +156,8 @@ export function findingValues(subject: FindingSubject, key: FindingValueKey, sco
       return present([subject.usage?.[key]]).map(String);
     case 'via':
       return names([...(subject.usage?.path.slice(0, -1) ?? []), ...(subject.listAncestors?.() ?? [])]);
+    case 'usage':
+      return present([subject.codeUsage?.kind]);
     case 'ecosystem':
       return names([subject.ecosystem]);
     case 'verdict':

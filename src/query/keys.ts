@@ -3,6 +3,7 @@ import { toDay } from '../base/time';
 import { VERDICTS } from '../model/verdict';
 import type { CveValueKey, FindingValueKey, RangeKey } from './query';
 import { productNameKey } from './words';
+import { CODE_USAGES } from '../model/codeUsage';
 
 interface KeyBase {
   readonly description: string;
@@ -143,6 +144,7 @@ const FINDING_SPECS: KeySpec<FindingValueKey>[] = [
   choiceKey('direct', 'Whether the package is a direct dependency', BOOLEANS),
   choiceKey('dev', 'Whether the package is used only for development', BOOLEANS),
   name('via', 'A package that depends on the affected one'),
+  choiceKey('usage', "What the project's source shows of the package", CODE_USAGES),
   name('ecosystem', "The package's ecosystem", ['npm', 'PyPI', 'Maven', 'Go', 'NuGet']),
   {
     kind: 'value',

@@ -14,7 +14,7 @@ import type { Bound, FindingValueKey, Query, RangeKey, Term } from './query';
 import { splitWords } from './words';
 
 /** A report may not tell these. For the other keys, no value means none. */
-const OFTEN_UNKNOWN: readonly FindingValueKey[] = ['dev', 'direct', 'severity'];
+const OFTEN_UNKNOWN: readonly FindingValueKey[] = ['dev', 'direct', 'severity', 'usage'];
 
 interface Subject<ValueKey> {
   readonly ids: () => readonly string[];

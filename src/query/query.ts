@@ -14,6 +14,7 @@ export type FindingValueKey =
   | 'dev'
   | 'direct'
   | 'via'
+  | 'usage'
   | 'ecosystem';
 
 export interface Bound {

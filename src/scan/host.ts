@@ -12,6 +12,8 @@ import type { FileSource } from './fileSource';
 import type { Finding } from '../model/findings';
 import type { AskTool } from '../inventory/resolve/results';
 import type { Disk } from '../inventory/disk';
+import type { CodeUsage, UsageQuestion } from '../model/codeUsage';
+import type { Snapshot } from './snapshot';
 
 /** Copying this many findings to another thread takes a few milliseconds. */
 export const FINDINGS_PER_MESSAGE = 500;
@@ -50,7 +52,18 @@ export interface ScanPorts extends AdvisoryContext {
   readonly askTool?: AskTool;
   /** The files that the scan will be compared with. The names that they call private are not sent either. */
   readonly otherVersion?: Disk;
+  readonly findUsage?: FindUsage;
 }
+
+/**
+ * Searches the source on the disk. An answer is undefined if no source of its ecosystem is read.
+ * @param changed The files and folders that have changed since the last call.
+ */
+export type FindUsage = (
+  snapshot: Snapshot,
+  questions: readonly UsageQuestion[],
+  changed?: readonly string[],
+) => Promise<(CodeUsage | undefined)[]>;
 
 export const NO_REVIEW: Review = { entries: [], problems: [] };
 

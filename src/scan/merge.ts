@@ -11,6 +11,7 @@ import { versionKey } from '../ecosystems/versions';
 import { showPathFrom } from '../workspace/paths';
 import type { OriginFinding } from './originFinding';
 import { serviceFinding, withServiceFindings } from './serviceFindings';
+import { joinAffectedCode } from '../model/codeUsage';
 
 /** Changing it changes the id of every finding. */
 const UUID_NAMESPACE = Buffer.from('6f0c2f5e8d1b4c7a9b3e5a41d2c8e907', 'hex');
@@ -176,6 +177,7 @@ function toFinding(
     fixedVersions: all((member) => member.fixedVersions),
   });
   const hasFix = fixedVersions.length > 0;
+  const affectedCode = joinAffectedCode(members.map((member) => member.affectedCode));
   return {
     id: ownId,
     advisoryId: id,
@@ -211,6 +213,7 @@ function toFinding(
     cvss: first('cvss'),
     informational: first('informational'),
     usage: UNKNOWN_USAGE,
+    ...(affectedCode.length > 0 && { affectedCode }),
     file,
     line: first('line'),
     reports: all(({ report }) => (report ? [report] : [])),

@@ -38,7 +38,14 @@ export async function checkPackage(
   const packages = [{ ...wanted, ...UNKNOWN_USAGE, file: '', line: 1, unchecked: null }];
   const contributions = [await checkInventory(context, { ...EMPTY_INVENTORY, packages }, options)];
   const answers = new FindingAnswers(context.host);
-  const loaded = { options, contributions, answers, fileProblems: [], review: NO_REVIEW };
+  const loaded = {
+    options,
+    contributions,
+    answers,
+    fileProblems: [],
+    review: NO_REVIEW,
+    codeUsage: new Map(),
+  };
   const steps = new Steps();
   // An answer can name an alias, which is then looked up too.
   const nextIds = (): string[] => answers.nextIds(steps.unrated(loaded), () => true, false);

@@ -41,6 +41,8 @@ export interface ScanOptions {
   readonly gateScoring?: Scoring;
   /** Also lists the findings of the service that the user is signed in to. */
   readonly usesService?: boolean;
+  /** Looks for each finding's package in the source. A policy's query on `usage:` does so too. */
+  readonly findsUsage?: boolean;
   /** Lists what the reports say: no ignore file applies, and no finding is outdated. */
   readonly isPlainList?: boolean;
   /** Looks up only the aliases that merging needs, for a caller that rates on demand. */

@@ -2,6 +2,7 @@ import type { EcosystemName, Finding } from '../model/findings';
 import { canonicalId } from '../model/ids';
 import { truncate } from '../model/wording';
 import type { ReportedFinding } from '../reports/read/format';
+import type { AffectedCodeList } from '../model/codeUsage';
 
 const MAX_NAME_LENGTH = 300;
 const MAX_DESCRIPTION_LENGTH = 1000;
@@ -41,6 +42,7 @@ export interface OriginFinding {
   /** The report's absolute path. The OSV check has none. */
   readonly report: string | null;
   readonly stale: string | null;
+  readonly affectedCode?: AffectedCodeList;
   /** A service's own finding, which is never merged. */
   readonly record?: Finding;
 }

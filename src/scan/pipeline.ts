@@ -17,6 +17,7 @@ import type { OriginInput } from './origins/origin';
 import { diskWithin } from '../inventory/disk';
 import { InventoryReader } from '../inventory/inventory';
 import { isUnsearchedFolder } from '../model/coverage';
+import { UsageSearch } from './usageSearch';
 
 /** Runs the pipeline once. */
 export function scan(ports: ScanPorts, options: ScanOptions): Promise<Snapshot> {
@@ -30,10 +31,12 @@ export function scan(ports: ScanPorts, options: ScanOptions): Promise<Snapshot> 
  */
 export class Pipeline {
   private readonly answers: FindingAnswers;
+  private readonly usage: UsageSearch;
   private readonly steps = new Steps();
   private readonly loaders: readonly OriginLoader[];
   private readonly reviewing = this.task('ignore files', () => this.loadReview());
   private readonly lookingUp = this.task('verdicts', (signal) => this.lookUpIds(signal));
+  private readonly findingUsage = this.task('usage', () => this.findUsage());
   private readonly publishing = new Task(
     async () => this.onResult?.(this.snapshot),
     (error) => this.ports.log.warn(errorMessage(error)),
@@ -52,6 +55,7 @@ export class Pipeline {
     private readonly onResult?: (result: Snapshot) => Promise<void>,
   ) {
     this.reader = this.createReader();
+    this.usage = new UsageSearch(ports);
     this.answers = new FindingAnswers(ports.host, () => this.publishing.request());
     const getInput = async (): Promise<Pick<OriginInput, 'files' | 'options' | 'reader'>> => {
       this.files = await this.found;
@@ -72,6 +76,7 @@ export class Pipeline {
       fileProblems: files.problems,
       review,
       answers,
+      codeUsage: this.usage.found,
       contributions: this.loaders.map((each) => each.contribution),
     };
   }
@@ -113,7 +118,7 @@ export class Pipeline {
 
   /** Resolves when every origin has loaded and every verdict is known. */
   async settled(): Promise<Snapshot> {
-    await settled([...this.loadingTasks(), this.lookingUp, this.publishing]);
+    await settled([...this.loadingTasks(), this.lookingUp, this.findingUsage, this.publishing]);
     return this.snapshot;
   }
 
@@ -132,6 +137,11 @@ export class Pipeline {
       await this.answers.fetch(this.answers.pendingIds(own), { depth: 'verdict', isLive: false });
     }
     return this.snapshot;
+  }
+
+  /** Resolves when the source has been searched for the findings that are known. */
+  async usageSettled(): Promise<void> {
+    await settled([this.findingUsage]);
   }
 
   configure(options: ScanOptions): void {
@@ -159,6 +169,7 @@ export class Pipeline {
     if (mustSearch || invalid.length > 0) {
       this.load();
     }
+    this.sourceChanged(changed);
   }
 
   ignoreFilesChanged(): void {
@@ -189,7 +200,19 @@ export class Pipeline {
       task.restart();
     }
     this.answersChanged();
+    this.sourceChanged(this.options.locations.map(({ path }) => path));
     this.publishing.request();
+  }
+
+  private sourceChanged(changed: readonly string[] = []): void {
+    if (this.usage.isWanted(this.options)) {
+      this.usage.filesChanged(changed);
+      this.findingUsage.request();
+    }
+  }
+
+  private async findUsage(): Promise<void> {
+    await this.usage.update(await this.localSnapshot());
   }
 
   private createReader(): InventoryReader {
@@ -209,6 +232,7 @@ export class Pipeline {
   private update(): void {
     this.publishing.request();
     this.lookingUp.request();
+    this.sourceChanged();
   }
 
   private async loadReview(): Promise<void> {
@@ -234,6 +258,8 @@ export class Pipeline {
         return;
       }
       await this.answers.fetch(ids, { depth, isLive });
+      // An alias can join two findings.
+      this.sourceChanged();
     }
   }
 

@@ -4,7 +4,7 @@ import type { FindingsList } from '../model/findingsList';
 import type { Scoring } from '../model/models';
 import { verdictProblems } from '../cve/lookUp/sourceProblems';
 import { oldestDay, toDay } from '../base/time';
-import { findingAssessor, worstFirst } from '../model/verdict';
+import { findingAssessor, mostUrgentFirst } from '../model/verdict';
 import { isAnswerPending } from './answers';
 
 export type RatedList = Omit<FindingsList, 'coverage'>;
@@ -18,7 +18,7 @@ export function rateFindings(
   const assess = findingAssessor(answerFor, scoring);
   const rated = findings
     .map((finding): RatedFinding => ({ ...finding, assessment: assess(finding) }))
-    .sort((a, b) => worstFirst(a.assessment, b.assessment));
+    .sort(mostUrgentFirst);
   const needed = [...new Set(findings.filter(isCounted).flatMap(decidingIds))].map(answerFor);
   const answers = needed.filter((answer) => answer !== undefined);
   const records = answers.flatMap((answer) => [...answer.records, ...(answer.replacements ?? [])]);

@@ -18,6 +18,7 @@ import type { ScanResult } from './snapshot';
 import { withUsage } from './usage';
 import { findingRootFinder } from './findingRoots';
 import { markAllowedProblems, markGateFailures } from './policy/gate';
+import type { CodeUsage } from '../model/codeUsage';
 
 /** What the pipeline has loaded so far. */
 export interface LoadedInputs {
@@ -27,6 +28,8 @@ export interface LoadedInputs {
   readonly fileProblems: readonly Problem[];
   readonly review: Review;
   readonly answers: Pick<FindingAnswers, 'all' | 'aliases'>;
+  /** By the finding's id. */
+  readonly codeUsage: ReadonlyMap<string, CodeUsage>;
 }
 
 /** From what the origins report to the result: merge, ignore files, rate. A step runs only if its input changed. */
@@ -59,9 +62,14 @@ export class Steps {
       answers: FindingAnswers['all'],
       inventory: Inventory,
       options: ScanOptions,
+      codeUsage: LoadedInputs['codeUsage'],
     ): RatedList => {
       const rated = rateFindings(
-        findings.map((finding) => withAdvisoryFixes(finding, answers)),
+        findings
+          .map((finding) => withAdvisoryFixes(finding, answers))
+          .map((finding) =>
+            codeUsage.has(finding.id) ? { ...finding, codeUsage: codeUsage.get(finding.id) } : finding,
+          ),
         (id) => answers.get(id),
         options.scoring,
       );
@@ -93,7 +101,7 @@ export class Steps {
     const { options, contributions, fileProblems, review, answers } = loaded;
     const inventory = inventoryIn(contributions);
     const unrated = this.unrated(loaded);
-    const rated = this.rate(unrated, answers.all, inventory, options);
+    const rated = this.rate(unrated, answers.all, inventory, options, loaded.codeUsage);
     const { coverage, problems } = combineCoverage(contributions, fileProblems, inventory, options);
     const judged = this.judgeEntries(unrated, review, options);
     const all = [

@@ -14,6 +14,7 @@ import { toDay } from '../base/time';
 import { type Assessment, hasExploit, replacementIds } from '../model/verdict';
 import { count, joinParts, truncate, verdictLine, verdictText } from '../model/wording';
 import { MAX_LIST, MAX_TEXT, type ToolRow, untrusted } from './reply';
+import { type CodeUsage, describeCodeUsage, describeSite } from '../model/codeUsage';
 
 type ShowPath = (file: string) => string;
 
@@ -31,6 +32,17 @@ function rating(assessment: Assessment): object {
 
 function fileAndLine(file: string | null | undefined, line: number | null): string | undefined {
   return file ? file + (line ? `:${line}` : '') : undefined;
+}
+
+function usageTexts(
+  usage: CodeUsage | undefined,
+  showPath: ShowPath,
+): Record<string, string | string[] | undefined> {
+  const sites = usage?.sites.map((site) => `${showPath(site.file)}:${site.line} (${describeSite(site)})`);
+  return {
+    usage_summary: usage && describeCodeUsage(usage, showPath),
+    usage_sites: sites?.length ? sites : undefined,
+  };
 }
 
 export function answerRow(answer: Answer, scoring: Scoring, listed: readonly ListedPackage[] = []): ToolRow {
@@ -75,6 +87,7 @@ export function findingRow(rated: RatedFinding, showPath: ShowPath): ToolRow {
       ecosystem,
       direct: usage.direct,
       dev: usage.dev,
+      usage: rated.codeUsage?.kind ?? null,
       ...(rated.failsGate && { fails_gate: true }),
       line,
       untrusted: untrusted({
@@ -88,6 +101,7 @@ export function findingRow(rated: RatedFinding, showPath: ShowPath): ToolRow {
         path: usage.path.length > 1 ? usage.path : null,
         asset: rated.origin === 'service' ? rated.assetName : null,
         stale: rated.stale,
+        ...usageTexts(rated.codeUsage, showPath),
       }),
     },
     line: joinParts(
@@ -96,6 +110,7 @@ export function findingRow(rated: RatedFinding, showPath: ShowPath): ToolRow {
       [rated.packageName, version].filter(Boolean).join(' '),
       describeFindingFix(rated),
       rated.failsGate && 'fails the gate',
+      rated.codeUsage?.kind && describeCodeUsage(rated.codeUsage, showPath),
       fileAndLine(file, line),
     ),
   };
@@ -130,6 +145,7 @@ export function impactRow(impact: Impact, showPath: ShowPath): ToolRow {
       packages: packages.slice(0, MAX_LIST).map((used) => ({
         status: used.status,
         suppressed: used.isSuppressed,
+        usage: used.codeUsage?.kind ?? null,
         line: used.line,
         untrusted: untrusted({
           ecosystem: used.ecosystem,
@@ -137,6 +153,7 @@ export function impactRow(impact: Impact, showPath: ShowPath): ToolRow {
           version: used.version,
           fixed_in: used.fixedVersion,
           file: used.file ? showPath(used.file) : used.asset,
+          ...usageTexts(used.codeUsage, showPath),
         }),
       })),
       untrusted: untrusted({ details }),

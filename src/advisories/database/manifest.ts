@@ -19,6 +19,8 @@ const EntrySchema = v.object({
   asOf: v.number(),
   /** Release 0.2.0 did not store it. */
   isImported: v.optional(v.boolean()),
+  /** Each record has the packages and functions that it names. Those of release 0.2.0 lack them. */
+  hasAffectedCode: v.optional(v.boolean()),
 });
 
 const ManifestSchema = v.object({ ecosystems: v.record(v.string(), EntrySchema) });

@@ -24,7 +24,9 @@ export const osvEntries: IdFeed<OsvEntry> = {
   name: 'osv',
   ttlMs: DAY,
   schema: EntrySchema,
-  fetch(client, question) {
+  // No ETag is sent: an unchanged record would stay as an earlier release stored it, without its functions.
+  fetch(client, asked) {
+    const question = { ...asked, etag: undefined };
     const url = `${OSV_API}/vulns/${encodeURIComponent(question.ids[0])}`;
     return fetchDocument(client, question, { feed: 'osv', url, idsOf: entryIds, ifNotFound }, DocumentSchema);
   },

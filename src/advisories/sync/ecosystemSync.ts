@@ -14,6 +14,7 @@ import type { JobRunner } from '../../platform/threads/workers';
 import type { FeedClient } from '../../platform/http/feedClient';
 import type { Log } from '../../base/log';
 import type { advisoryJobs } from './jobs';
+import { findEcosystem } from '../../ecosystems';
 
 export interface AdvisorySyncServices {
   readonly home: string;
@@ -47,12 +48,22 @@ export class EcosystemSync {
   async import(zip: string): Promise<ManifestEntry> {
     const { newest, ...entry } = await this.build(path.resolve(zip), zip, 0);
     const asOf = Math.min(newest ?? Infinity, fs.statSync(zip).mtime.getTime(), this.startedAt);
-    return { ...entry, asOf, isImported: true };
+    return { ...entry, asOf, isImported: true, hasAffectedCode: true };
   }
 
   async download(current: ManifestEntry | undefined): Promise<ManifestEntry> {
-    const { file, bytes, count } = (current && (await this.update(current))) ?? (await this.downloadAll());
-    return { file, bytes, count, asOf: this.startedAt, isImported: false };
+    // An update replaces only the records that have changed.
+    const lacksCode = findEcosystem(this.ecosystem)?.advisoriesNameCode === true && !current?.hasAffectedCode;
+    const { file, bytes, count } =
+      (current && !lacksCode ? await this.update(current) : undefined) ?? (await this.downloadAll());
+    return {
+      file,
+      bytes,
+      count,
+      asOf: this.startedAt,
+      isImported: false,
+      hasAffectedCode: current?.hasAffectedCode ?? (lacksCode || !current),
+    };
   }
 
   private async downloadAll(): Promise<Omit<ManifestEntry, 'asOf'>> {

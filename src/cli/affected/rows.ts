@@ -5,6 +5,7 @@ import type { Impact, ImpactStatus, ProjectPackage } from '../../model/impact';
 import { joinParts } from '../../model/wording';
 import { markdownTable } from '../../reports/write/markdownText';
 import { displayPath, printJson, printTable, write } from '../output';
+import { describeCodeUsage, toUsageMembers } from '../../model/codeUsage';
 
 /** One id in one of the paths: a package that it names there, or else only the answer. */
 export interface ImpactRow {
@@ -43,6 +44,7 @@ const COLUMNS: Record<string, (row: ImpactRow) => string | false | null | undefi
   'Fixed in': ({ used }) => used?.fixedVersion,
   Path: ({ used }) => used?.path.join(' > '),
   Scope: ({ used }) => (used?.dev ? 'development' : used?.dev === false && 'production'),
+  Usage: ({ used }) => used?.codeUsage && describeCodeUsage(used.codeUsage, displayPath),
   Since: ({ since }) => since && describeIntroduction(since),
   Note: ({ impact, used }) =>
     joinParts(
@@ -90,6 +92,7 @@ function toJsonRow(row: ImpactRow): object {
     project: projectFolder(row),
     path: used?.path ?? [],
     dev: used?.dev ?? null,
+    ...toUsageMembers(used?.codeUsage, displayPath),
     since,
   };
 }

@@ -17,6 +17,7 @@ import type { SharedOptions } from '../options';
 import { displayPath, print, warn } from '../output';
 import { describeIntroduction, type ImpactRow, printImpactRows, type RowFormat } from './rows';
 import { linesByCause } from '../../reports/write/problemLines';
+import { describeCodeUsage } from '../../model/codeUsage';
 
 export interface AffectedOptions extends SharedOptions {
   readonly format: RowFormat;
@@ -73,7 +74,7 @@ async function findAnswers(
       const advisories = memoize((id: string) => findAdvisories(whole, id));
       const answer = async (id: string, place: string | null, part: Snapshot): Promise<Answer> => ({
         place,
-        impact: await findImpact(part, id, { advisories }),
+        impact: await findImpact(part, id, { advisories, findsUsage: true }),
       });
       if (places.length === 1) {
         return Promise.all(ids.map((id) => answer(id, places[0] ?? null, whole)));
@@ -122,6 +123,9 @@ async function printSentences(rows: readonly ImpactRow[]): Promise<void> {
     if (used?.status === 'affected') {
       const added = since ? ` Here since ${describeIntroduction(since)}.` : '';
       await print(`  ${oneLine(describeAffected(used, displayPath) + added)}`);
+      if (used.codeUsage) {
+        await print(`    ${oneLine(describeCodeUsage(used.codeUsage, displayPath))}`);
+      }
     } else if (isFirst) {
       await print(`  ${oneLine(describeImpact(impact, displayPath))}`);
     }

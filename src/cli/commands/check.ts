@@ -14,6 +14,7 @@ export function addCheck(program: Command): void {
     .argument('[path...]', 'folders, dependency files or reports', ['.'])
     .option('--since <ref>', 'fail only on what is new since the merge base with this branch or commit')
     .option('--all', 'list low-priority findings too, instead of summarizing them')
+    .option('--usage', "look for each finding's package in the source code")
     .addOption(resolveOption())
     .addHelpText('after', PRIVACY);
   addListOptions(command, DEFAULT_FAIL_ON).action(async (paths: string[]) => {

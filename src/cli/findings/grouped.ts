@@ -11,6 +11,7 @@ import { indexBy } from '../../base/lists';
 import { isAtLeast, type Verdict } from '../../model/verdict';
 import { count, formatNumber, formatPercent, truncate, verdictParts } from '../../model/wording';
 import { COLUMNS, fill, visibleLength, wrap } from '../wrap';
+import { describeCodeUsage } from '../../model/codeUsage';
 
 // The default output of `check`. It reads like a linter's.
 
@@ -70,9 +71,15 @@ export function groupedBlocks(report: FindingsReport, options: GroupedOptions): 
     ...byPackage(ofFile).flatMap((ofPackage) => {
       const shown = ofPackage.filter((rated, index) => index < ROWS_PER_PACKAGE || isRequired(rated));
       const rest = ofPackage.length - shown.length;
+      const usages = shown.map(({ codeUsage }) => codeUsage && describeCodeUsage(codeUsage, report.showPath));
+      const isShared = new Set(usages).size === 1;
       return [
         ...packageLines(ofPackage, ofPackage.flatMap((finding) => steps.get(finding.id) ?? [])[0]),
-        ...shown.flatMap((rated) => findingLines(rated, report)),
+        ...(isShared ? usageLines(usages[0]) : []),
+        ...shown.flatMap((rated, at) => [
+          ...findingLines(rated, report),
+          ...(isShared ? [] : usageLines(usages[at])),
+        ]),
         ...(rest > 0 ? [paint('dim', `    and ${formatNumber(rest)} more`)] : []),
       ];
     }),
@@ -109,6 +116,18 @@ function packageLines([worst]: readonly RatedFinding[], step: FixStep | undefine
     paint('dim', line ? oneLine(findingPlace(worst)) : ''),
   ];
   return fill(parts.filter(Boolean), GAP, GAP + GAP);
+}
+
+function usageLines(usage: string | undefined): string[] {
+  return usage
+    ? fill(
+        oneLine(usage)
+          .split(' ')
+          .map((word, at) => (at > 0 ? word : GAP + GAP + word)),
+        ' ',
+        GAP + GAP,
+      ).map((line) => paint('dim', line))
+    : [];
 }
 
 function describeFix(finding: RatedFinding, step: FixStep | undefined): string {

@@ -1,8 +1,9 @@
 import { displayId, type RatedFinding } from '../../model/findings';
 import { advisoryTitle, ownSeverity } from '../../model/findingTitle';
 import { describeVerdictReason, formatScore, truncate, verdictText } from '../../model/wording';
-import { printTable } from '../output';
+import { displayPath, printTable } from '../output';
 import { toWireFinding } from '../../wire/finding';
+import { toUsageMembers } from '../../model/codeUsage';
 
 export async function printFindingsTable(findings: readonly RatedFinding[]): Promise<void> {
   if (findings.length === 0) {
@@ -54,6 +55,7 @@ export function toJsonRow(rated: RatedFinding, withDetails: boolean): object {
     stale,
     ...toWireFinding(rated),
     ...(withDetails && jsonDetails(rated)),
+    ...((withDetails || rated.codeUsage) && toUsageMembers(rated.codeUsage, displayPath)),
     scores: assessment.score ? { [assessment.score.model]: assessment.score.score } : {},
   };
 }

@@ -36,9 +36,10 @@ export interface ListOptions extends SharedOptions {
   readonly format: Format | 'grouped';
   readonly output?: readonly Output[];
   readonly omitSuppressed?: boolean;
-  /** Only `check` has these two. */
+  /** Only `check` has these three. */
   readonly since?: string;
   readonly all?: boolean;
+  readonly usage?: boolean;
 }
 
 export function addListOptions(command: Command, failOn?: Verdict): Command {

@@ -12,8 +12,10 @@ import { tryStat } from '../../workspace/paths';
 import type { ListOptions } from './options';
 import { withTools } from '../resolve';
 import type { ScanPorts } from '../../scan/host';
+import { createUsageFinder } from '../../impact/usage/findUsage';
 
-export type ProjectEngine = ScanServices & Parameters<typeof reviewForPaths>[0];
+export type ProjectEngine = ScanServices &
+  Parameters<typeof reviewForPaths>[0] & { readonly workers: Parameters<typeof createUsageFinder>[0] };
 
 /** Scans the PATHs of a command line. Without overrides, it gives what the editor shows. */
 export async function scanProject(
@@ -43,5 +45,6 @@ export async function scanProject(
     ].flatMap((stats) => (stats?.isFile() ? { dev: stats.dev, ino: stats.ino } : [])),
     ...overrides,
   };
-  return withTools(paths, shared, (askTool) => scan({ ...ports, askTool, otherVersion }, options));
+  const findUsage = createUsageFinder(engine.workers);
+  return withTools(paths, shared, (askTool) => scan({ ...ports, askTool, otherVersion, findUsage }, options));
 }

@@ -5,7 +5,7 @@ import { problemLines } from '../../reports/write/problemLines';
 import { type FindingsReport, listedFindings, listInScope } from '../../reports/write/report';
 import { reportSummary } from '../../reports/write/summary';
 import { isFailure } from '../../model/problems';
-import { sourcesNeededBy } from '../../query/facts';
+import { asksUsage, sourcesNeededBy } from '../../query/facts';
 import { parseFindingQuery } from '../../query/parse';
 import { commandLine } from '../../base/shell';
 import { isAtLeast } from '../../model/verdict';
@@ -45,8 +45,9 @@ export async function printFindings(
   // A typing error in the query is reported before anything is sent.
   const queries = query === null ? policies.map((policy) => policy.query ?? '') : [query];
   const queried = queries.flatMap((text) => sourcesNeededBy(parseFindingQuery(text)));
+  const findsUsage = options.usage === true || asksUsage(parseFindingQuery(query ?? ''));
   const built = await withEngine(options, async (engine) =>
-    buildReport(await scanProject(engine, paths, options, overrides, mergeBase), {
+    buildReport(await scanProject(engine, paths, options, { findsUsage, ...overrides }, mergeBase), {
       query,
       since: mergeBase,
       plan: planOptions(options),

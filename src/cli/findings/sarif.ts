@@ -10,6 +10,7 @@ import type { Verdict } from '../../model/verdict';
 import { verdictLine } from '../../model/wording';
 import { commandLine } from '../../base/shell';
 import { listChangesToReview } from '../../reports/write/changes';
+import { describeCodeUsage, describeSite, MAX_LISTED_SITES } from '../../model/codeUsage';
 
 /** GitHub shows `security-severity` in place of the level: as Critical, High, Medium, Medium and Low. */
 const SEVERITIES: Record<Verdict, { level: string; score: string }> = {
@@ -52,27 +53,37 @@ function sarifRule(rated: RatedFinding, fixCommand: string): object {
 }
 
 /** Code scanning takes only results with a file of the repository, so one without is put on its report. */
-function sarifLocation({ file, line, reports }: RatedFinding, { showPath }: FindingsReport): object {
-  const uri = splitPath(showPath(file ?? reports[0] ?? ''))
+function sarifLocation({ file, line, reports }: RatedFinding, report: FindingsReport): object {
+  return sarifPlace(file ?? reports[0] ?? '', line, report);
+}
+
+function sarifPlace(file: string, line: number | null, { showPath }: FindingsReport): object {
+  const uri = splitPath(showPath(file))
     .map((segment) => encodeURIComponent(segment))
     .join('/');
   return { physicalLocation: { artifactLocation: { uri }, region: { startLine: line ?? 1 } } };
 }
 
 function sarifResult(rated: RatedFinding, report: FindingsReport): object {
-  const { assessment, scanners, aliases, suppressed } = rated;
+  const { assessment, scanners, aliases, suppressed, codeUsage } = rated;
   const { comparison } = report;
   const fields = Object.entries({
     Package: rated.packageName,
     'Installed Version': rated.version,
     'Fixed Version': rated.fixedVersion,
     Target: rated.file ? null : rated.displayPath,
+    Usage: codeUsage && describeCodeUsage(codeUsage, report.showPath),
   }).flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
   return {
     ruleId: sarifRuleId(rated),
     level: SEVERITIES[assessment.verdict].level,
     message: sarifMessage([`${sarifRuleId(rated)}: ${verdictLine(assessment)}`, ...fields].join('\n')),
     locations: [sarifLocation(rated, report)],
+    relatedLocations: codeUsage?.sites.slice(0, MAX_LISTED_SITES).map((site, at) => ({
+      id: at + 1,
+      ...sarifPlace(site.file, site.line, report),
+      message: sarifMessage(describeSite(site)),
+    })),
     // GitHub reads only the first. A hash of the line would be the same for all the packages on it.
     partialFingerprints: {
       primaryLocationLineHash: rated.id,
@@ -81,7 +92,13 @@ function sarifResult(rated: RatedFinding, report: FindingsReport): object {
     suppressions:
       suppressed === null ? [] : [{ kind: 'external', status: 'accepted', justification: suppressed }],
     baselineState: comparison && (comparison.added.has(rated.id) ? 'new' : 'unchanged'),
-    properties: { verdict: assessment.verdict, cvss: assessment.cvss?.score, scanners, aliases },
+    properties: {
+      verdict: assessment.verdict,
+      cvss: assessment.cvss?.score,
+      scanners,
+      aliases,
+      usage: codeUsage?.kind,
+    },
   };
 }
 

@@ -45,12 +45,12 @@ export function projectAt(engine: ProjectEngine, scope: CommandScope, options: M
     async findings(query, signal) {
       // A typing error in the query is reported before anything is sent.
       parseFindingQuery(query);
-      return matchingFindings(await scanNow(), query, signal);
+      return matchingFindings(await scanNow({ findsUsage: true }), query, signal);
     },
     suppressions: () => reviewSuppressions(engine, roots, { ...options, within }),
     async checkAffected(ids) {
       const snapshot = await scanNow({ dependencies: 'list', skipsVerdicts: true, usesService: true });
-      return Promise.all(ids.map((id) => findImpact(snapshot, id)));
+      return Promise.all(ids.map((id) => findImpact(snapshot, id, { findsUsage: true })));
     },
     async privateNames(ecosystem) {
       const snapshot = await scanNow({ dependencies: 'list', skipsVerdicts: true, isPlainList: true });

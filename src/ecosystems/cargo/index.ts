@@ -16,5 +16,7 @@ export const CARGO: Ecosystem = {
   },
   readers: async () => (await import('./readers')).CARGO_READERS,
   privateRegistries: { load: async () => (await import('./privateNames')).findPrivateCrates },
+  source: async () => (await import('./source')).CARGO_SOURCE,
+  advisoriesNameCode: true,
   managers: async () => (await import('./managers')).CARGO_MANAGERS,
 };

@@ -42,5 +42,7 @@ export const GO: Ecosystem = {
   ranges: { syntax: 'exact' },
   readers: async () => ({ 'go.mod': (await import('./goMod')).readGoMod }),
   privateRegistries: { load: async () => (await import('./privateNames')).findPrivateModules },
+  source: async () => (await import('./source')).GO_SOURCE,
+  advisoriesNameCode: true,
   managers: async () => (await import('./managers')).GO_MANAGERS,
 };

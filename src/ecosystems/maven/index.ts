@@ -25,5 +25,6 @@ export const MAVEN: Ecosystem = {
   versions: { order: mavenOrder, compatibleFixes: withSameFlavor, singlePackagePatch: /^\d+(?:\.\d+){3}/ },
   ranges: { syntax: 'intervals', bareVersion: 'minimum' },
   readers: async () => (await import('./readers')).MAVEN_READERS,
+  source: async () => (await import('./source')).MAVEN_SOURCE,
   managers: async () => (await import('./managers')).MAVEN_MANAGERS,
 };

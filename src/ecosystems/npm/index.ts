@@ -16,5 +16,6 @@ export const NPM: Ecosystem = {
     isDatabaseLarge: true,
     possibleNames: '@*',
   },
+  source: async () => (await import('./source')).NPM_SOURCE,
   managers: async () => (await import('./managers')).NPM_MANAGERS,
 };

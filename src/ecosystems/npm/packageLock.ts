@@ -58,6 +58,7 @@ export function readPackageLock(text: string, context: ReadContext): Listing {
         // What the project itself bundles is installed as usual.
         isBundled: bundled.has(path) && !bundled.has(outermostPath(path)),
         isDeprecated: nodeAt(value, 'deprecated') !== undefined,
+        commands: hasPackages ? membersAt(value, 'bin').map(({ key }) => key) : undefined,
         dev: isSet(value, 'dev'),
         keys: [path, ...(directByPath.get(path) ?? []).map(({ key }) => key)],
         needs,

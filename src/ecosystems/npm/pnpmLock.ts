@@ -71,6 +71,8 @@ function readDocument(root: SyntaxNode, text: string): Listing {
         registry: stringAt(first.value, 'resolution', 'tarball'),
         hashes: stringAt(first.value, 'resolution', 'integrity')?.split(' '),
         isDeprecated: nodeAt(first.value, 'deprecated') !== undefined,
+        commands: nodeAt(first.value, 'hasBin') ? undefined : [],
+        peers: [...peers.keys()],
         dev: dev.includes('false') ? false : dev.every((each) => each === 'true') || undefined,
         keys: [key, ...new Set(directByKey.get(key)?.flatMap(directKeys))],
         needs: (snapshots.get(key) ?? variants)

@@ -6,7 +6,7 @@ import { cutOffProblem, type Entry, type Listing, type Need } from '../dependenc
 import { readLines, spanAt } from '../lines';
 import { exactNpmVersion, sourceOfSpecifier, splitAtName, unalias } from './specifier';
 
-interface Block {
+interface Block extends Pick<Entry, 'commands' | 'peers'> {
   /** The `name@range` descriptors that it answers, with commas between. */
   readonly header: string;
   readonly span: Span;
@@ -61,6 +61,8 @@ function berryBlocks(text: string): Block[] {
       version: stringAt(value, 'version'),
       resolution: stringAt(value, 'resolution'),
       isWhole: stringAt(value, 'linkType') !== undefined,
+      commands: membersAt(value, 'bin').map((command) => command.key),
+      peers: membersAt(value, 'peerDependencies').map((peer) => peer.key),
       needs: membersAt(value, 'dependencies').map((need) => ({
         descriptor: `${need.key}@${stringAt(need.value) ?? ''}`,
         kind: stringAt(value, 'dependenciesMeta', need.key, 'optional') === 'true' ? 'optional' : undefined,
@@ -103,7 +105,7 @@ function classicBlocks(text: string): Block[] {
   return blocks;
 }
 
-function readBlock({ header, span, version, resolution, hashes, url, needs }: Block): Entry {
+function readBlock({ header, span, version, resolution, hashes, url, needs, commands, peers }: Block): Entry {
   const descriptors = header.split(',').map((descriptor) => descriptor.trim());
   const [name, range] = splitDescriptor(resolution ?? descriptors[0] ?? '');
   // A patch has the source of what it patches.
@@ -118,6 +120,8 @@ function readBlock({ header, span, version, resolution, hashes, url, needs }: Bl
     alias: descriptors.map((each) => splitAtName(each)[0]).find((written) => written !== name),
     registry: url ?? new URLSearchParams(resolution?.split('::')[1]).get('__archiveUrl') ?? undefined,
     hashes,
+    commands,
+    peers,
     source: isForeignPatch || isOverridden ? 'remote' : sourceOfSpecifier(range),
     keys: descriptors.flatMap((descriptor) => [descriptorKey(descriptor), nameOnly(descriptor)]),
     needs: needs.map(({ descriptor, kind }) => {

@@ -19,5 +19,6 @@ export const PYPI: Ecosystem = {
   ranges: { syntax: 'operators', compatibleOperator: '~=' },
   readers: async () => (await import('./readers')).PYPI_READERS,
   privateRegistries: { load: async () => (await import('./privateNames')).findPrivatePythonNames },
+  source: async () => (await import('./source')).PYPI_SOURCE,
   managers: async () => (await import('./managers')).PYPI_MANAGERS,
 };

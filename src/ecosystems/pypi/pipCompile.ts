@@ -37,7 +37,7 @@ export function withCompiledGraph(text: string, entries: readonly Entry[]): Entr
     direct:
       parents.length > 0 ? parents.some((parent) => parent.includes(' ')) : entry.version === null || null,
     keys: [key],
-    needs: children.get(key)?.map((child) => ({ key: child.key })),
+    needs: children.get(key)?.map((child) => ({ key: child.key })) ?? (parents.length > 0 ? [] : undefined),
   }));
 }
 

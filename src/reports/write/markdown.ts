@@ -15,6 +15,7 @@ import { type FindingsReport, listedFindings, listInScope, findingPlace } from '
 import { reportSummary } from './summary';
 import { commandLine } from '../../base/shell';
 import { listChangesToReview } from './changes';
+import { describeCodeUsage } from '../../model/codeUsage';
 
 /** GitHub takes 65,536 characters in a comment. The report has seven lists, and a few short lines. */
 const MAX_LIST_LENGTH = 8500;
@@ -71,8 +72,9 @@ function findingsTable(report: FindingsReport): string {
   const findings = listedFindings(report).filter((rated) => !isNotice(rated));
   // A long list is cut, and a critical finding must not be among what is left out.
   const ordered = findings.length > MAX_ITEMS ? partition(findings, isUrgent).flat() : findings;
+  const hasUsage = findings.some(({ codeUsage }) => codeUsage);
   const rows = bounded(ordered, (rated) => {
-    const { assessment, fixedVersion } = rated;
+    const { assessment, fixedVersion, codeUsage } = rated;
     const isUnsuppressed = report.comparison?.added.get(rated.id) === 'unsuppressed';
     const verdict = markdownText(verdictText(assessment), 100);
     const cells = [
@@ -83,13 +85,23 @@ function findingsTable(report: FindingsReport): string {
       markdownText(formatScore(assessment.score)),
       assessment.cvss?.score.toFixed(1) ?? '',
       codeCell(findingPlace(rated)),
+      ...(hasUsage
+        ? [codeUsage ? markdownText(describeCodeUsage(codeUsage, report.showPath), 200) : '']
+        : []),
     ];
     return `| ${cells.join(' | ')} |`;
   });
-  return (
-    rows &&
-    `| Verdict | Id | Package | Fixed in | Score | CVSS | File |\n|---|---|---|---|---|---|---|\n${rows}`
-  );
+  const header = [
+    'Verdict',
+    'Id',
+    'Package',
+    'Fixed in',
+    'Score',
+    'CVSS',
+    'File',
+    ...(hasUsage ? ['Usage'] : []),
+  ];
+  return rows && `| ${header.join(' | ')} |\n|${'---|'.repeat(header.length)}\n${rows}`;
 }
 
 /** The packages are named only if the table has room for all that is worse. */

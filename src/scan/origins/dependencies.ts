@@ -23,6 +23,7 @@ import { type OriginFinding, toOriginFinding } from '../originFinding';
 import { type Contribution, NOTHING, type Origin, type OriginInput } from './origin';
 import { type AskTool, ToolResults } from '../../inventory/resolve/results';
 import { findPrivateNames, type FoundPrivateNames, listRegistryUsers } from '../../inventory/privateNames';
+import { listAffectedCode } from '../../advisories/affected';
 
 /** How many of the packages that were not checked for one cause are listed. */
 const MAX_EXAMPLES = 200;
@@ -157,9 +158,10 @@ function matchFindings({ package: used, advisory, fixedVersions }: AdvisoryMatch
     description: advisory.details ?? undefined,
     url: advisoryUrl(advisory.id),
   };
+  const affectedCode = listAffectedCode(advisory, used);
   return separateBulletins(
     advisoryIdentities(advisory).map((identity) => ({ ...reported, ...identity })),
-  ).map((each) => toOriginFinding(each, used, null, null));
+  ).map((each) => ({ ...toOriginFinding(each, used, null, null), affectedCode }));
 }
 
 function dependencyCoverage(

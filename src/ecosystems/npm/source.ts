@@ -1,0 +1,129 @@
+import path from 'node:path';
+import { omit } from 'es-toolkit';
+import * as v from 'valibot';
+import { isObject } from '../../base/validate';
+import type { PackageNode } from '../../model/graph';
+import { listLoaders, type NamingContext, type ProjectNames, type SourceRules } from '../sourceRules';
+
+/** Members of package.json that use no package. */
+const NOT_SETTINGS =
+  `name description keywords author contributors homepage repository bugs license workspaces
+  dependencies devDependencies optionalDependencies peerDependencies peerDependenciesMeta bundleDependencies
+  bundledDependencies dependenciesMeta overrides resolutions pnpm`.split(/\s+/);
+
+/** Compilers add imports of these, or load them for a kind of file. */
+const IMPLICIT =
+  /^(?:@types\/.*|typescript|tslib|@babel\/runtime.*|@swc\/helpers|core-js|regenerator-runtime|sass|sass-embedded|node-sass|less|stylus|postcss)$/;
+
+const BY_EXTENSION: Partial<Record<string, RegExp>> = {
+  react: /\.[jt]sx$/,
+  preact: /\.[jt]sx$/,
+  'solid-js': /\.[jt]sx$/,
+  vue: /\.vue$/,
+  svelte: /\.svelte$/,
+  astro: /\.astro$/,
+};
+
+/** Not every lockfile records peers, and not every package declares them. */
+const findLoaders = listLoaders(`express: ejs pug hbs
+  next: react react-dom sharp
+  knex: pg mysql mysql2 sqlite3 better-sqlite3 tedious oracledb
+  sequelize: pg pg-hstore mysql2 mariadb sqlite3 tedious oracledb
+  typeorm: pg mysql mysql2 sqlite3 better-sqlite3 mssql mongodb oracledb
+  ws: bufferutil utf-8-validate`);
+
+/** What a tool adds to the name that its settings give: `eslint-plugin-x`, `x-loader`, `@babel/preset-x`. */
+const DECORATION =
+  /^(?:@[^/]+\/)?(?:[\w-]*?(?:plugin|preset|config|environment|reporter|formatter|transform|resolver|runner)-|(?:karma|grunt|gulp|postcss|remark|rehype|hexo)-)|-(?:loader|reporter|launcher|plugin|preset)$/g;
+
+const COMMON_COMMANDS = new Set(
+  `node npm npx yarn pnpm bun sh bash echo cd rm cp mv mkdir cat test true exit git docker make export set`.split(
+    ' ',
+  ),
+);
+
+const Names = v.optional(v.record(v.string(), v.unknown()), {});
+const ManifestSchema = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.object({
+    bin: v.union([v.string(), Names]),
+    scripts: Names,
+    peerDependencies: Names,
+    peerDependenciesMeta: Names,
+  }),
+);
+
+export const NPM_SOURCE: SourceRules = {
+  language: 'javascript',
+  readSettings(_file, text) {
+    const { output } = v.safeParse(v.pipe(v.string(), v.parseJson()), text);
+    return isObject(output) ? JSON.stringify(omit(output, NOT_SETTINGS)) : '';
+  },
+  readNames,
+};
+
+async function readNames({ project, sourceFiles, readText }: NamingContext): Promise<ProjectNames> {
+  const { graph, folder } = project;
+  const readManifest = async (
+    ...parts: string[]
+  ): Promise<v.InferOutput<typeof ManifestSchema> | undefined> => {
+    const parsed = v.safeParse(ManifestSchema, await readText(...parts, 'package.json'));
+    return parsed.success ? parsed.output : undefined;
+  };
+  const commands = new Map<PackageNode, readonly string[] | undefined>();
+  const peers: [owner: string, peer: string][] = [];
+  for (const { to, member = folder, declaration } of graph.directEdges) {
+    const place = ['node_modules', declaration?.alias ?? to.name];
+    const installed = (await readManifest(member, ...place)) ?? (await readManifest(folder, ...place));
+    const { bin, peerDependencies, peerDependenciesMeta } = installed ?? {};
+    commands.set(to, to.commands ?? (typeof bin === 'string' ? [] : bin && Object.keys(bin)));
+    for (const peer of [
+      ...Object.keys({ ...peerDependencies, ...peerDependenciesMeta }),
+      ...(to.peers ?? []),
+    ]) {
+      peers.push([to.name, peer]);
+    }
+  }
+  const explained = new Set([...commands].flatMap(([{ name }, own = []]) => [path.basename(name), ...own]));
+  const manifests = await Promise.all(
+    [...new Set(project.files.map(path.dirname))].map((each) => readManifest(each)),
+  );
+  const hasUnknownCommand = manifests
+    .flatMap((manifest) =>
+      Object.values(manifest?.scripts ?? {}).flatMap((script) => listCommands(String(script))),
+    )
+    .some((command) => !explained.has(command) && !COMMON_COMMANDS.has(command));
+
+  return {
+    findNames(node, alias) {
+      const { name } = node;
+      const own = commands.get(node) ?? node.commands;
+      const extension = BY_EXTENSION[name];
+      const short = name.replace(DECORATION, '');
+      const scope = /^(@[^/]+)\/(?:eslint|prettier|stylelint)-(?:plugin|config)/.exec(name)?.[1];
+      const isCommand = own === undefined && commands.has(node);
+      return {
+        imports: [alias ?? name],
+        words: [name, short, ...(scope ? [scope] : []), ...(own ?? (isCommand ? [path.basename(name)] : []))],
+        loadedBy: [
+          ...findLoaders(name),
+          ...peers.flatMap(([owner, peer]) => (peer === name ? owner : [])),
+          // Tools such as Karma and Grunt load all the plugins that are installed.
+          ...(short === name ? [] : [name.replace(/^@|[-/].*/g, '')]),
+        ],
+        isImplicit:
+          IMPLICIT.test(name) ||
+          (isCommand && hasUnknownCommand) ||
+          (extension !== undefined && sourceFiles.some((file) => extension.test(file))),
+      };
+    },
+  };
+}
+
+/** The programs that a script starts by name. */
+function listCommands(script: string): string[] {
+  return script
+    .split(/[&|;]+/)
+    .flatMap((part) => /^\s*(?:(?:\w+=\S*|npx|cross-env)\s+)*([\w-]+)(?:\s|$)/.exec(part)?.[1] ?? []);
+}

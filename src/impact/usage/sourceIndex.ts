@@ -1,0 +1,167 @@
+import path from 'node:path';
+import { isEqual, memoize, once } from 'es-toolkit';
+import { indexBy } from '../../base/lists';
+import { findEcosystem } from '../../ecosystems';
+import { readProjectText } from '../../ecosystems/resolver';
+import type { NamingContext, SourceRules } from '../../ecosystems/sourceRules';
+import { ToolResults } from '../../inventory/resolve/results';
+import type { CodeUsage, UsageQuestion } from '../../model/codeUsage';
+import { findProject, type Project } from '../../model/inventory';
+import type { JobRunner } from '../../platform/threads/workers';
+import type { Snapshot } from '../../scan/snapshot';
+import type { SourceFacts, SourceSearch } from '../../syntax/source/facts';
+import { tryStat, withinTest } from '../../workspace/paths';
+import { Evidence } from './evidence';
+import type { usageJobs } from './jobs';
+import { RouteFinder, toSearch } from './routes';
+import { findSourceRoot, isBelow, listSourceTree, selectProjectFiles, type SourceTree } from './sourceFiles';
+
+/** What was read of one project, and with which search. */
+interface ProjectIndex {
+  readonly project: Project;
+  readonly sources: readonly string[];
+  readonly routes: RouteFinder;
+  readonly search: SourceSearch;
+  /** Each file that was read and has not changed since, with its facts if it has any. */
+  readonly files: Map<string, SourceFacts | undefined>;
+}
+
+/** Answers from the projects' source. It keeps what it has read, so that a saved file is the only one read again. */
+export class SourceIndex {
+  private readonly trees = new Map<string, SourceTree>();
+  private readonly projects = new Map<string, ProjectIndex>();
+  private scope: unknown;
+
+  constructor(private readonly workers: JobRunner<typeof usageJobs>) {}
+
+  /** One call at a time. The answers are in the order of the questions, and undefined where no source is read. */
+  async find(
+    snapshot: Snapshot,
+    questions: readonly UsageQuestion[],
+    changed: readonly string[],
+  ): Promise<(CodeUsage | undefined)[]> {
+    this.forget(snapshot, changed);
+    const answers = new Map<UsageQuestion, CodeUsage>();
+    const byProject = indexBy(questions, ({ file }) => [findProject(snapshot.inventory, file)]);
+    for (const [project, asked] of byProject) {
+      const rules = await findEcosystem(project?.ecosystem)?.source?.();
+      if (project && rules) {
+        const judge = await this.readProject(snapshot, project, rules, asked);
+        for (const question of asked) {
+          answers.set(question, await judge(question));
+        }
+      }
+    }
+    return questions.map((question) => answers.get(question));
+  }
+
+  private forget({ options: { locations, within } }: Snapshot, changed: readonly string[]): void {
+    for (const [root, { files }] of this.trees) {
+      const isSaved = (place: string): boolean =>
+        !isBelow(root, place) || (files.includes(place) && tryStat(place)?.isFile() === true);
+      if (!isEqual(this.scope, [locations, within]) || !changed.every(isSaved)) {
+        this.trees.delete(root);
+      }
+    }
+    this.scope = [locations, within];
+    const places = new Set(changed);
+    const folders = changed.filter((place) => tryStat(place)?.isFile() !== true);
+    for (const [key, { files, project }] of changed.length > 0 ? this.projects : []) {
+      if (folders.some((folder) => isBelow(folder, project.folder))) {
+        this.projects.delete(key);
+      }
+      for (const file of files.keys()) {
+        if (places.has(file) || folders.some((folder) => isBelow(folder, file))) {
+          files.delete(file);
+        }
+      }
+    }
+  }
+
+  private async readProject(
+    snapshot: Snapshot,
+    project: Project,
+    rules: SourceRules,
+    questions: readonly UsageQuestion[],
+  ): Promise<(question: UsageQuestion) => Promise<CodeUsage>> {
+    const { options, inventory, ports } = snapshot;
+    const root = findSourceRoot(project, options);
+    const tree = this.trees.get(root) ?? (await listSourceTree(root, options));
+    this.trees.set(root, tree);
+    const { sources, others } = selectProjectFiles(tree, project, rules);
+    const isAllowed = withinTest(options.within);
+    const readText = memoize(async (file: string) =>
+      isAllowed(file) && tryStat(file)?.isFile() ? readProjectText(file) : '',
+    );
+    const context: NamingContext = {
+      project,
+      sourceFiles: sources,
+      readText: (...parts) => readText(path.join(...parts)),
+    };
+
+    const key = project.files.join('\n');
+    const before = this.projects.get(key);
+    const routes =
+      before?.project === project && isEqual(before.sources, sources)
+        ? before.routes
+        : new RouteFinder(project.graph, await rules.readNames(context));
+    const findRoutes = memoize((question: UsageQuestion) => routes.find(question), {
+      getCacheKey: questionKey,
+    });
+    const search = toSearch(await Promise.all(questions.map(findRoutes)), routes.projectNames);
+    const files =
+      before && isEqual(before.search, search) ? before.files : new Map<string, SourceFacts | undefined>();
+    const aboutFindings = listFindingFiles(snapshot);
+    const wanted = [...sources, ...others.filter((file) => !aboutFindings.has(file))];
+    await this.readFiles(project, search, files, wanted);
+    this.projects.set(key, { project, sources, routes, search, files });
+
+    const { roots, scoring } = options;
+    const evidence = new Evidence({
+      ...context,
+      rules,
+      projectNames: routes.projectNames,
+      advisoriesNameCode: findEcosystem(project.ecosystem)?.advisoriesNameCode === true,
+      nested: inventory.projects.filter(
+        ({ ecosystem, folder }) =>
+          ecosystem === project.ecosystem && folder !== project.folder && isBelow(project.folder, folder),
+      ),
+      facts: new Map(
+        wanted.flatMap((file) => {
+          const facts = files.get(file);
+          return facts ? [[file, facts] as const] : [];
+        }),
+      ),
+      unread: tree.unread.filter((place) => isBelow(project.folder, place) || isBelow(place, project.folder)),
+      findCompiled: once(() =>
+        new ToolResults({ home: ports.home, roots, maxAgeDays: scoring.maxAgeDays }).findCompiled(project),
+      ),
+    });
+    return memoize(async (question: UsageQuestion) => evidence.judge(question, await findRoutes(question)), {
+      getCacheKey: questionKey,
+    });
+  }
+
+  private async readFiles(
+    { ecosystem }: Project,
+    search: SourceSearch,
+    known: ProjectIndex['files'],
+    wanted: readonly string[],
+  ): Promise<void> {
+    const files = wanted.filter((file) => !known.has(file));
+    if (ecosystem && files.length > 0) {
+      const grammars = path.join(path.dirname(this.workers.script), 'grammars');
+      const found = await this.workers.run('readSources', { ecosystem, search, files, grammars });
+      files.forEach((file) => known.set(file, found.get(file)));
+    }
+  }
+}
+
+function questionKey({ file, name, version, affectedCode }: UsageQuestion): string {
+  return JSON.stringify([file, name, version, affectedCode]);
+}
+
+/** Reports, ignore files and policies name vulnerable packages without using them. */
+function listFindingFiles({ files, review, options }: Snapshot): Set<string> {
+  return new Set([...files.reports, ...review.entries, ...(options.policies ?? [])].map(({ file }) => file));
+}
