@@ -1,3 +1,4 @@
+import { partition } from 'es-toolkit';
 import { splitPath } from '../base/paths';
 import { ECOSYSTEM_NAMES, ECOSYSTEMS } from '.';
 import type { FileKind } from './fileFormat';
@@ -33,7 +34,11 @@ export function lockfileKindsFor({ format, lockedAs = format }: FileKind): FileK
   );
 }
 
-const READ_NAMES = ALL_KINDS.flatMap((kind) => (kind.names ?? [kind.format]).map((glob) => ({ glob, kind })));
+const [INCIDENTAL_KINDS, NAMED_KINDS] = partition(ALL_KINDS, ({ incidental }) => incidental !== undefined);
+
+const READ_NAMES = NAMED_KINDS.flatMap((kind) =>
+  (kind.names ?? [kind.format]).map((glob) => ({ glob, kind })),
+);
 
 const UNSUPPORTED_NAMES = [
   ...ECOSYSTEMS.map(({ name, unsupported = {} }) => [name, unsupported] as const),
@@ -47,6 +52,16 @@ const UNSUPPORTED_NAMES = [
 
 /** What a file is, by its name in any letter case. */
 export const kindOfFile: (path: string) => FileKind | undefined = nameMatcher(READ_NAMES);
+
+/** That of a file which may be a copy of a library, or a script that names its own packages. */
+export function kindOfIncidentalFile(path: string): FileKind | undefined {
+  return INCIDENTAL_KINDS.find(({ incidental }) => incidental?.test(path));
+}
+
+/** That of any file that the inventory reads by its name. */
+export function kindToRead(path: string): FileKind | undefined {
+  return kindOfFile(path) ?? kindOfIncidentalFile(path);
+}
 
 const matchUnsupported = nameMatcher(UNSUPPORTED_NAMES);
 

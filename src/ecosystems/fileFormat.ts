@@ -5,6 +5,15 @@ export interface FileFormat {
   readonly role: 'manifest' | 'lockfile';
   /** Globs for the end of its path, where its key is not its only name. `*` stays within one name. */
   readonly names?: readonly string[];
+  /**
+   * In place of `names`, for the paths of files that are not made to list packages, as a copy of a library is not.
+   * Most such files list none, so one that can't be read is no problem.
+   */
+  readonly incidental?: RegExp;
+  /** Of an incidental file: the key of the manifest whose source it is, if one is in its folder or above. */
+  readonly sourceOf?: string;
+  /** Only its name is read. */
+  readonly isBinary?: boolean;
   /** Of a lockfile, or a list of pins: the key of the manifest that it is made from. */
   readonly manifest?: string;
   /** Of a manifest: the key of another one whose lockfiles and pins cover it too. */

@@ -1,4 +1,4 @@
-import { INCLUDED_KIND, kindOfFile } from './dependencyFiles';
+import { INCLUDED_KIND, kindToRead } from './dependencyFiles';
 import { LensError } from '../base/errors';
 import { MIB } from '../base/sizes';
 import { lineFinder } from '../base/span';
@@ -17,7 +17,7 @@ const loaded = new Map<string, Reader>();
 /** Loads the readers of these files' ecosystems, and no others. Call it before reading any of them. */
 export async function loadReaders(files: Iterable<string>): Promise<void> {
   // A file with no known name is one that another includes.
-  const kinds = [...files].map((file) => kindOfFile(file) ?? INCLUDED_KIND);
+  const kinds = [...files].map((file) => kindToRead(file) ?? INCLUDED_KIND);
   for (const name of new Set(kinds.map(({ ecosystem }) => ecosystem))) {
     const readers = await (findEcosystem(name)?.readers ?? loadSbomReaders)();
     Object.entries(readers).forEach(([format, reader]) => loaded.set(format, reader));
@@ -36,16 +36,16 @@ export function readDependencies(
   path: string,
   saved: string,
   context: ReadContext = isolatedContext(path),
-  kind: FileKind | undefined = kindOfFile(path),
+  kind: FileKind | undefined = kindToRead(path),
 ): DependencyFile {
   const text = withLineFeeds(saved);
   if (!kind) {
     throw new LensError('bad-input', 'Its name does not match any known manifest or lockfile.');
   }
-  if (!kind.mayBeEmpty && !text.trim()) {
+  if (!kind.mayBeEmpty && !kind.incidental && !text.trim()) {
     throw new LensError('bad-input', 'It is empty.');
   }
-  if (text.includes('\0')) {
+  if (!kind.incidental && text.includes('\0')) {
     throw new LensError('bad-input', 'It is binary, or UTF-16 without a byte order mark. Save it as UTF-8.');
   }
   const reader = loaded.get(kind.format);

@@ -8,6 +8,7 @@ import { isFailure, type Problem } from '../model/problems';
 import type { AdvisoriesOfId } from '../advisories/find';
 import type { InputState } from '../scan/snapshot';
 import { isAcceptedGap } from '../model/project';
+import { findCopies } from './copies';
 
 // The problems that rule out "not affected" and "not used".
 
@@ -27,7 +28,11 @@ export function blockingProblems(comparison: Comparison): Problem[] {
   if (inputs.isLoading) {
     return [{ code: 'project-loading', severity: 'warning' }];
   }
-  const blockers = [...unknown, ...missingAdvisories(found, listed, inventory)];
+  const blockers = [
+    ...unknown,
+    ...findCopies(listed, inventory),
+    ...missingAdvisories(found, listed, inventory),
+  ];
   // A finding needs neither an advisory nor a dependency file.
   const basics = blockers.length > 0 || isAffected ? [] : nothingToCompare(listed, inventory, inputs);
   return [...blockers, ...basics, ...projectGaps(listed, inventory), ...inputs.problems].map((blocker) =>

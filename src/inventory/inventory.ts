@@ -2,11 +2,12 @@ import { setImmediate } from 'node:timers/promises';
 import { partition } from 'es-toolkit';
 import { LensError } from '../base/errors';
 import { indexBy } from '../base/lists';
-import { findUnsupportedKind, kindOfFile } from '../ecosystems/dependencyFiles';
+import { findUnsupportedKind, kindToRead } from '../ecosystems/dependencyFiles';
 import { loadReaders } from '../ecosystems/readers';
 import type { Inventory, InventoryFile, Project } from '../model/inventory';
 import type { Problem } from '../model/problems';
 import { isAcceptedGap } from '../model/project';
+import { isIncidentalFile } from './incidental';
 import { followIncludes } from './includes';
 import { listFiles } from './listing';
 import { ParsedFiles, type ParseOptions, type ProjectFile } from './parsedFiles';
@@ -27,7 +28,7 @@ export class InventoryReader {
 
   /**
    * The result also has the files that these lead to: those that they include, and a lockfile above.
-   * @param files Absolute paths that `isDependencyFile` accepts.
+   * @param files Absolute paths that `isDependencyFile` or `isIncidentalFile` accepts.
    */
   async read(files: readonly string[], resolve?: ResolveProject): Promise<Inventory> {
     const projects: Project[] = [];
@@ -48,7 +49,7 @@ export class InventoryReader {
 
   private async readMembers(files: readonly string[]): Promise<ProjectMember[]> {
     const { store } = this;
-    await loadReaders(files.filter((file) => kindOfFile(file)));
+    await loadReaders(files.filter((file) => kindToRead(file)));
     const readable: ProjectFile[] = [];
     const unreadable: ProjectMember[] = [];
     for (const file of files.filter((each) => !findUnsupportedKind(each))) {
@@ -56,7 +57,7 @@ export class InventoryReader {
       await setImmediate();
       const read = store.read(file);
       if (read instanceof LensError) {
-        unreadable.push(unreadableMember(store, file, read));
+        unreadable.push(...(isIncidentalFile(file) ? [] : [unreadableMember(store, file, read)]));
       } else if (!read.content.isUnrelated) {
         readable.push(read);
       }
@@ -84,7 +85,9 @@ function excuseStrayLockfile(member: ProjectMember): ProjectMember {
 export function toInventory(projects: readonly Project[]): Inventory {
   const problems = projects.flatMap((project) => project.problems).filter(({ code }) => !isAcceptedGap(code));
   const byFile = indexBy(problems, ({ file }) => [file]);
-  const files = projects.flatMap(({ files: paths, ecosystem, resolvedBy }) =>
+  // A script that only has some package's name is no sign that anything was checked.
+  const listing = projects.filter((each) => each.packages.length > 0 || !each.files.every(isIncidentalFile));
+  const files = listing.flatMap(({ files: paths, ecosystem, resolvedBy }) =>
     paths
       .map((file): InventoryFile => ({ file, ecosystem, status: fileStatus(byFile.get(file) ?? []) }))
       .filter(

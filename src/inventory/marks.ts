@@ -2,7 +2,7 @@ import { LensError } from '../base/errors';
 import { indexBy } from '../base/lists';
 import { lineFinder, type Span } from '../base/span';
 import type { Dependency } from '../ecosystems/dependency';
-import { INCLUDED_KIND, kindOfFile } from '../ecosystems/dependencyFiles';
+import { INCLUDED_KIND, kindOfFile, kindToRead } from '../ecosystems/dependencyFiles';
 import { usableFixes, hasFix } from '../ecosystems/fixedVersions';
 import { headlineVersion } from '../ecosystems/targetVersion';
 import { findEcosystem } from '../ecosystems';
@@ -33,7 +33,7 @@ export async function placeMarks(
   ]);
   const files = [...(request.withPartners ? withPartners : new Set(request.files))].map((file) => ({
     file,
-    read: store.read(file, kindOfFile(file) ?? INCLUDED_KIND),
+    read: store.read(file, kindToRead(file) ?? INCLUDED_KIND),
   }));
   const current = await reader.read([...withPartners]);
   const byFile = indexBy(request.packages, ({ file }) => [file]);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { partition } from 'es-toolkit';
 import picomatch from 'picomatch';
-import { kindOfFile, lockfileKindsFor } from '../ecosystems/dependencyFiles';
+import { kindOfFile, kindToRead, lockfileKindsFor } from '../ecosystems/dependencyFiles';
 import { LensError } from '../base/errors';
 import { splitPath } from '../base/paths';
 import type { Dependency, DependencyFile } from '../ecosystems/dependency';
@@ -48,7 +48,7 @@ export class ParsedFiles {
   }
 
   /** @param kind For a file whose name doesn't tell. */
-  read(file: string, kind = kindOfFile(file)): ProjectFile | LensError {
+  read(file: string, kind = kindToRead(file)): ProjectFile | LensError {
     const read = this.parsed.get(file) ?? this.parse(file, kind);
     if (kind) {
       this.parsed.set(file, read);
@@ -183,7 +183,7 @@ export class ParsedFiles {
 
   private parse(file: string, kind: FileKind | undefined): ProjectFile | LensError {
     try {
-      const text = this.files.readFound(file);
+      const text = kind?.isBinary ? '' : this.files.readFound(file);
       if (text === undefined) {
         return new LensError('not-found', 'There is no such file.');
       }
@@ -192,7 +192,9 @@ export class ParsedFiles {
         return known;
       }
       const content = readDependencies(file, text, this.files.contextFor(file), kind);
-      return { file, text, content, graph: new FileGraph(content) };
+      // There can be thousands of such files, and some are large.
+      const kept = kind?.incidental && content.isUnrelated ? '' : text;
+      return { file, text: kept, content, graph: new FileGraph(content) };
     } catch (error) {
       if (error instanceof LensError) {
         return error;

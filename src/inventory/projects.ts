@@ -57,6 +57,9 @@ function toProject(folder: string, members: readonly ProjectMember[]): Project {
   const named = parts.find(({ read }) => read.content.projectName && path.dirname(read.file) === folder);
   return {
     name: named?.read.content.projectName ?? null,
+    ownPackages: parts.flatMap(({ read: { file, content } }) =>
+      content.role === 'manifest' && content.projectName ? { name: content.projectName, file } : [],
+    ),
     ecosystem: members[0]?.ecosystem ?? null,
     folder,
     files: members.map(({ file }) => file),

@@ -35,9 +35,8 @@ export function unsupportedMembers(
   });
   const place = (ecosystem: string, file: string): string => `${ecosystem} ${path.dirname(file)}`;
   // CycloneDX's tools write the same SBOM as JSON and as XML.
-  const readBeside = indexBy(readable, ({ file, content }) => [
-    place(content.ecosystem ?? 'CycloneDX', file),
-  ]);
+  const listing = readable.filter(({ content }) => !content.incidental);
+  const readBeside = indexBy(listing, ({ file, content }) => [place(content.ecosystem ?? 'CycloneDX', file)]);
   const lockfiles = indexBy(unsupported, ({ file, ecosystem, isManifest }) =>
     isManifest ? [] : [place(ecosystem, file)],
   );

@@ -32,6 +32,8 @@ export interface InventoryFile {
 export interface Project extends ProjectStatus {
   /** As its manifest gives it. */
   readonly name: string | null;
+  /** What each of its manifests builds. */
+  readonly ownPackages?: readonly { readonly name: string; readonly file: string }[];
   readonly graph: Graph;
   /** One for each version of a package in a file. The project's own code is left out. */
   readonly packages: readonly InventoryPackage[];

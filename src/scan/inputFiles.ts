@@ -1,5 +1,7 @@
 import path from 'node:path';
-import { isDependencyFile, kindOfFile } from '../ecosystems/dependencyFiles';
+import { once } from 'es-toolkit';
+import { isDependencyFile, kindOfFile, kindToRead } from '../ecosystems/dependencyFiles';
+import { isIncidentalFile, projectSourceTest } from '../inventory/incidental';
 import type { Problem } from '../model/problems';
 import { hasReportName } from '../reports/fileNames';
 import { type FileFilter, findFiles, type FoundFile, unsearchedFolders } from '../workspace/findFiles';
@@ -34,15 +36,29 @@ export async function findInputFiles(
       isReport(file) ||
       isDependencyFile(file, isInIgnoredFolder) ||
       (!isInIgnoredFolder && isDockerfile(file));
-    const found = await source.findFiles([location.path], isWanted, { ...location, within });
+    const found = await source.findFiles([location.path], isWanted, {
+      ...location,
+      within,
+      isIncidental: isIncidentalFile,
+    });
     problems.push(...found.problems, ...unsearchedFolders(found, searched));
     for (const each of found.files.filter(({ file, named }) => named || !isAmong(file, outputFiles))) {
       const { file, named, isInIgnoredFolder = false } = each;
-      if (!named && isDockerfile(file) && !isReport(file) && !isDependencyFile(file, false)) {
+      if (location.isReport && !named && isIncidentalFile(file) && !isReport(file)) {
+        continue;
+      }
+      if (
+        !named &&
+        isDockerfile(file) &&
+        !isReport(file) &&
+        !kindToRead(file) &&
+        !isDependencyFile(file, false)
+      ) {
         dockerfiles.add(file);
         continue;
       }
-      const listsDependencies = !location.isReport && isDependencyFile(file, isInIgnoredFolder);
+      const listsDependencies =
+        !location.isReport && (isDependencyFile(file, isInIgnoredFolder) || isIncidentalFile(file));
       if (listsDependencies) {
         dependencyFiles.set(file, dependencyFiles.get(file)?.named ? { file, named: true } : each);
       }
@@ -55,7 +71,9 @@ export async function findInputFiles(
     }
   }
   problems.push(...(await describeBaseImages([...dockerfiles])));
-  return { reports: [...reports.values()], dependencyFiles: [...dependencyFiles.values()], problems };
+  const isSource = projectSourceTest([...dependencyFiles.keys()]);
+  const listing = [...dependencyFiles.values()].filter(({ file, named }) => named || !isSource(file));
+  return { reports: [...reports.values()], dependencyFiles: listing, problems };
 }
 
 /** Whether a change to these paths can add a file to the lists or remove one. */
@@ -66,9 +84,15 @@ export function mayChangeLists(
 ): boolean {
   const filters = locations.map(reportFilter);
   const listed = [...known.reports, ...known.dependencyFiles];
+  const paths = known.dependencyFiles.map(({ file }) => file);
+  const isSource = once(() => projectSourceTest(paths));
+  // Such a file is saved often, and only adding or removing it changes a list.
+  const isAddedOrRemoved = (place: string): boolean =>
+    !isSource()(place) && paths.includes(place) !== (tryStat(place) !== undefined);
   return changed.some(
     (place) =>
       isDependencyFile(place, false) ||
+      (isIncidentalFile(place) && isAddedOrRemoved(place)) ||
       isDockerfile(place) ||
       filters.some((isReport) => isReport(place)) ||
       path.basename(place) === '.gitignore' ||

@@ -8,7 +8,7 @@ import { withinTest } from './paths';
 import { describeReadError, isBrokenLink } from './readFile';
 import { excludeMatcher } from './walk/globs';
 import { type ListedFolder, walk } from './walk/walk';
-import { findUnsearched } from './unsearched';
+import { findUnsearched, isInstalledInVendor, isInVendor } from './unsearched';
 
 export { modifiedAt, readText } from './readFile';
 
@@ -39,13 +39,15 @@ export interface FindOptions {
   readonly exclude?: readonly string[];
   /** Nothing outside these files and folders is read, so a link that leads out of them is a problem. */
   readonly within?: readonly string[];
+  /** More files to list, unless git ignores them. They are found in `vendor` folders too, and show no project. */
+  readonly isIncidental?: (file: string) => boolean;
 }
 
 /** Every file that is named, and the wanted files below every folder, each once. */
 export async function findFiles(
   paths: readonly string[],
   isWanted: FileFilter,
-  { exclude = [], within }: FindOptions = {},
+  { within, ...options }: FindOptions = {},
 ): Promise<FoundFiles> {
   const files = new Map<string, FoundFile>();
   const problems: Problem[] = [];
@@ -58,7 +60,7 @@ export async function findFiles(
       problems.push(problem);
     });
     if (stats?.isDirectory()) {
-      for (const found of await findBelow(given, isWanted, exclude, { problems, unsearched })) {
+      for (const found of await findBelow(given, isWanted, options, { problems, unsearched })) {
         if (files.get(found.file)?.isInIgnoredFolder !== false) {
           files.set(found.file, found);
         }
@@ -89,14 +91,15 @@ function leadsOutside({ file }: FoundFile): Problem {
 async function findBelow(
   root: string,
   isWanted: FileFilter,
-  exclude: readonly string[],
+  { exclude = [], isIncidental }: FindOptions,
   { problems, unsearched }: Required<Omit<FoundFiles, 'files'>>,
 ): Promise<FoundFile[]> {
   const found: FoundFile[] = [];
   const isExcluded = excludeMatcher(root, exclude);
   const search = { isExcluded, isWanted: (file: string) => isWanted(file, false) };
   const folders = walk(root, {
-    isExcluded,
+    isExcluded: (relative, siblings) => isExcluded(relative) || isInstalledInVendor(relative, siblings),
+    entersVendor: isIncidental !== undefined,
     onUnreadable(file, error) {
       problems.push({
         code: 'file-unreadable',
@@ -109,6 +112,15 @@ async function findBelow(
   });
   for await (const folder of folders) {
     const prefix = path.join(folder.path, path.sep);
+    for (const entry of isIncidental && !folder.git.isInIgnoredFolder ? folder.files : []) {
+      const file = prefix + entry.name;
+      if (entry.isFile() && isIncidental?.(file) && !(await folder.git.ignoresFile(entry.name))) {
+        found.push({ file, named: false, isGitIgnored: false, isInIgnoredFolder: false });
+      }
+    }
+    if (isInVendor(folder.prefix)) {
+      continue;
+    }
     for (const file of await linkedFoldersIn(folder)) {
       unsearched.push({ code: 'linked-folder', severity: 'note', file, isUnread: true });
     }

@@ -12,6 +12,21 @@ const INSTALLED_MARKS = ['modules.txt', 'autoload.php', 'bundle', '.cargo-checks
 /** Where builds and package managers clone other people's repositories. */
 const DOWNLOAD_FOLDER = /^([._].*|deps|build|target|dist|out|tmp|v?env|Pods|Carthage|bower_components)$/;
 
+/** Whether a path from the root of a search is in a folder named `vendor`. */
+export function isInVendor(relative: string): boolean {
+  return /(^|\/)vendor\//.test(relative);
+}
+
+/** Whether a package manager put it in a `vendor` folder, so that a lockfile has it. */
+export function isInstalledInVendor(relative: string, siblings: readonly { name: string }[]): boolean {
+  // Bundler shares the folder with what a Rails application has copied there.
+  return (
+    isInVendor(relative) &&
+    (/(^|\/)vendor\/(bundle|cache)$/.test(relative) ||
+      siblings.some(({ name }) => name !== 'bundle' && INSTALLED_MARKS.includes(name)))
+  );
+}
+
 interface Search {
   readonly isWanted: (file: string) => boolean;
   /** Takes a path from the root of the search. */

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { isDependencyFile } from '../../src/ecosystems/dependencyFiles';
 import { describeProblem } from '../../src/model/problems';
+import { isIncidentalFile } from '../../src/inventory/incidental';
 import { InventoryReader } from '../../src/inventory/inventory';
 import { ParsedFiles } from '../../src/inventory/parsedFiles';
 import { LensError } from '../../src/base/errors';
@@ -11,7 +12,8 @@ export async function inventoryOf(files: Record<string, string | Uint8Array>, ho
   const root = tempFolder(files);
   const reader = new InventoryReader([root], { home });
   const paths = Object.keys(files).map((name) => path.join(root, name));
-  const read = () => reader.read(paths.filter((file) => isDependencyFile(file, false)));
+  const read = () =>
+    reader.read(paths.filter((file) => isDependencyFile(file, false) || isIncidentalFile(file)));
   const inventory = await read();
   const inFile = (name: string) => (each: { file?: string }) => each.file === path.join(root, name);
   return {

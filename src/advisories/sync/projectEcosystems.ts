@@ -1,6 +1,7 @@
 import { isDependencyFile } from '../../ecosystems/dependencyFiles';
 import { ECOSYSTEM_NAMES } from '../../ecosystems';
 import type { EcosystemName } from '../../model/findings';
+import { isIncidentalFile, projectSourceTest } from '../../inventory/incidental';
 import { InventoryReader } from '../../inventory/inventory';
 import { findFiles } from '../../workspace/findFiles';
 
@@ -13,8 +14,10 @@ export interface ProjectFolder {
 export async function findEcosystems(folders: readonly ProjectFolder[]): Promise<EcosystemName[]> {
   const used = new Set<string | null>();
   for (const { path, exclude } of folders) {
-    const found = await findFiles([path], isDependencyFile, { exclude });
-    const { files, packages } = await new InventoryReader([path]).read(found.files.map(({ file }) => file));
+    const found = await findFiles([path], isDependencyFile, { exclude, isIncidental: isIncidentalFile });
+    const all = found.files.map(({ file }) => file);
+    const isSource = projectSourceTest(all);
+    const { files, packages } = await new InventoryReader([path]).read(all.filter((file) => !isSource(file)));
     const readable = files.filter(({ status }) => status !== 'unsupported');
     [...readable, ...packages].forEach(({ ecosystem }) => used.add(ecosystem));
   }

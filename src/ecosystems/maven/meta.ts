@@ -36,6 +36,7 @@ export const MAVEN_META = {
       subfolder: 'gradle',
       install: 'gradle --write-verification-metadata sha256',
     },
+    'library.jar': { role: 'lockfile', incidental: /\.jar$/i, isBinary: true, isOnePerFolder: true },
   },
   unsupported: {
     lockfiles: ['build.sbt.lock', 'maven_install.json', 'dependency-locks/*.lockfile'],

@@ -4,6 +4,7 @@ import { readVersionCatalog } from './gradle/catalog';
 import { readGradleLockfile } from './gradle/lockfile';
 import { readVerificationMetadata } from './gradle/verificationMetadata';
 import type { MAVEN_META } from './meta';
+import { readCopiedJar } from './copiedJar';
 import { readPom } from './pom/pom';
 
 export const MAVEN_READERS: Readers<typeof MAVEN_META> = {
@@ -13,4 +14,5 @@ export const MAVEN_READERS: Readers<typeof MAVEN_META> = {
   'gradle.lockfile': readGradleLockfile,
   'buildscript-gradle.lockfile': readGradleLockfile,
   'verification-metadata.xml': readVerificationMetadata,
+  'library.jar': readCopiedJar,
 };

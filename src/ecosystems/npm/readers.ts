@@ -1,6 +1,7 @@
 import type { Readers } from '../ecosystem';
 import { readBunLock } from './bunLock';
 import type { NPM_META } from './meta';
+import { readCopiedScript } from './copiedScript';
 import { readPackageJson } from './packageJson';
 import { readPackageLock } from './packageLock';
 import { readPnpmLock } from './pnpmLock';
@@ -15,4 +16,5 @@ export const NPM_READERS: Readers<typeof NPM_META> = {
   'pnpm-lock.yaml': readPnpmLock,
   'pnpm-workspace.yaml': readPnpmWorkspace,
   'bun.lock': readBunLock,
+  'library.min.js': readCopiedScript,
 };

@@ -31,6 +31,13 @@ export const NUGET_META = {
       install: 'dotnet restore',
     },
     'app.deps.json': { role: 'lockfile', names: ['*.deps.json'], install: 'dotnet build' },
+    'app.cs': {
+      role: 'manifest',
+      incidental: /\.cs$/i,
+      sourceOf: 'project.csproj',
+      lock: 'dotnet project convert',
+    },
+    'script.csx': { role: 'manifest', incidental: /\.[cf]sx$/i, withoutLockfile: 'declared-only' },
   },
   unsupported: { lockfiles: ['paket.lock'], manifests: ['paket.dependencies'] },
 } satisfies EcosystemMeta;

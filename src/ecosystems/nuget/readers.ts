@@ -1,6 +1,7 @@
 import type { Readers } from '../ecosystem';
 import { readDepsJson } from './depsJson';
 import type { NUGET_META } from './meta';
+import { readFileBasedApp } from './fileBasedApp';
 import { readPackagesConfig } from './packagesConfig';
 import { readPackagesLock } from './packagesLock';
 import { readProjectFile, readSharedFile } from './project';
@@ -13,4 +14,6 @@ export const NUGET_READERS: Readers<typeof NUGET_META> = {
   'packages.lock.json': readPackagesLock,
   'project.assets.json': readProjectAssets,
   'app.deps.json': readDepsJson,
+  'app.cs': readFileBasedApp,
+  'script.csx': readFileBasedApp,
 };

@@ -44,6 +44,7 @@ export const PYPI_META = {
     },
     Pipfile: { role: 'manifest', lock: 'pipenv lock', install: 'pipenv install' },
     'Pipfile.lock': { role: 'lockfile', manifest: 'Pipfile', install: 'pipenv install' },
+    'library.whl': { role: 'lockfile', incidental: /\.whl$/i, isBinary: true, isOnePerFolder: true },
   },
   unsupported: {
     manifests: ['setup.py'],

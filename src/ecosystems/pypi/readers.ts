@@ -1,3 +1,4 @@
+import { archiveReader } from '../copiedArchive';
 import type { Readers } from '../ecosystem';
 import type { PYPI_META } from './meta';
 import { readPdmLock } from './pdmLock';
@@ -23,4 +24,5 @@ export const PYPI_READERS: Readers<typeof PYPI_META> = {
   'requirements.lock': readRequirementsLock,
   Pipfile: withInstalledPackages(readPipfile),
   'Pipfile.lock': readPipfileLock,
+  'library.whl': archiveReader(/^([\w.]+)-(\d[\w.+!]*)-.+\.whl$/i),
 };

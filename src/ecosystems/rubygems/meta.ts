@@ -16,6 +16,7 @@ export const RUBYGEMS_META = {
       manifest: 'Gemfile',
       install: 'bundle install',
     },
+    'library.gem': { role: 'lockfile', incidental: /\.gem$/i, isBinary: true, isOnePerFolder: true },
   },
   unsupported: { manifests: ['*.gemspec'] },
 } satisfies EcosystemMeta;

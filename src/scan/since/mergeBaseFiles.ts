@@ -104,7 +104,9 @@ export class MergeBaseFiles implements FileSource {
     const present = await findFiles(paths, (file) => isWanted(file, false), options);
     const changed = paths.flatMap((folder) => this.changedBelow(folder, options.exclude));
     const files = new Map([
-      ...changed.filter((file) => isWanted(file, false)).map((file) => [file, false] as const),
+      ...changed
+        .filter((file) => isWanted(file, false) || options.isIncidental?.(file))
+        .map((file) => [file, false] as const),
       ...present.files.map(({ file, named }) => [file, named] as const),
     ]);
     return {

@@ -13,6 +13,8 @@ export interface WalkOptions {
   readonly isExcluded: (relative: string, siblings: readonly Dirent[]) => boolean;
   /** Does not enter the folders that git ignores. */
   readonly skipsIgnoredFolders?: boolean;
+  /** Enters the folders named `vendor` too, unless git ignores them. */
+  readonly entersVendor?: boolean;
   readonly onUnreadable: (folder: string, error: unknown) => void;
 }
 
@@ -51,7 +53,7 @@ export async function* walk(root: string, options: WalkOptions): AsyncGenerator<
 
 async function list(
   folder: Folder,
-  { isExcluded, skipsIgnoredFolders, onUnreadable }: WalkOptions,
+  { isExcluded, skipsIgnoredFolders, entersVendor, onUnreadable }: WalkOptions,
 ): Promise<ListedFolder & { subfolders: Folder[] }> {
   const entries = await readdir(folder.path, { withFileTypes: true }).catch((error: unknown) => {
     if (errorCode(error) !== 'ENOENT') {
@@ -61,8 +63,11 @@ async function list(
   });
   const git = await folder.git.withRulesOf(folder.path, (name) => entries.some((each) => each.name === name));
   const included = entries.filter(({ name }) => !isExcluded(folder.prefix + name, entries));
+  const isEntered = (name: string): boolean =>
+    !SKIPPED_FOLDERS.includes(name) ||
+    (entersVendor === true && name === 'vendor' && !git.enter(name).isInIgnoredFolder);
   const subfolders = included
-    .filter((entry) => entry.isDirectory() && !SKIPPED_FOLDERS.includes(entry.name))
+    .filter((entry) => entry.isDirectory() && isEntered(entry.name))
     .map(({ name }) => ({
       path: path.join(folder.path, name),
       prefix: `${folder.prefix}${name}/`,
