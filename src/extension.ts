@@ -28,6 +28,8 @@ import { WatchList } from './editor/watch/watchList';
 import { registerPolicy } from './editor/policy';
 import { WorkspacePolicies } from './editor/policy/workspacePolicies';
 
+let stopTools: (() => Promise<void>) | undefined;
+
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('CVE Lens', { log: true });
   const commands = new CommandRegistry(log);
@@ -38,7 +40,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const watchList = new WatchList(account, cveData, log);
   const suppressions = new WorkspaceSuppressions(cveData, settings, log);
   const findings = new WorkspaceFindings(context, account, cveData, settings, log, suppressions);
-  const fixes = new LazyFixes(findings);
+  const fixes = new LazyFixes(findings, log);
+  stopTools = () => fixes.stopTools();
 
   const features = [
     () => registerHover(cveData, settings, log, watchList, findings.impacts),
@@ -81,4 +84,9 @@ export function activate(context: vscode.ExtensionContext): void {
     account,
     log,
   );
+}
+
+/** The editor waits for this, and not for what `dispose` starts. */
+export async function deactivate(): Promise<void> {
+  await stopTools?.();
 }

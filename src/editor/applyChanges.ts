@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { errorMessage } from '../base/errors';
 import { plainLabel } from '../base/escape';
-import { difference, type FileChange, type FileUpdate, reverseChanges } from '../base/fileChange';
+import { difference, type FileUpdate, reverseChanges } from '../base/fileChange';
 import { notChanged, writeChanges } from '../workspace/writeFiles';
 import { showPath } from './workspaceFiles';
 
@@ -18,11 +18,10 @@ export function replaceText(
   edit: vscode.WorkspaceEdit,
   document: vscode.TextDocument,
   wanted: string,
-  metadata?: vscode.WorkspaceEditEntryMetadata,
 ): vscode.Range {
   const { start, end, text } = difference(document.getText(), withDocumentLineEndings(document, wanted));
   const range = new vscode.Range(document.positionAt(start), document.positionAt(end));
-  edit.replace(document.uri, range, text, metadata);
+  edit.replace(document.uri, range, text);
   return range;
 }
 
@@ -31,18 +30,12 @@ export interface AppliedChange extends FileUpdate {
   readonly position: vscode.Position;
 }
 
-interface Action {
-  readonly changes: readonly FileUpdate[];
-  /** The editor made it, and so undoes it in every file by itself. */
-  readonly isEditorEdit: boolean;
-}
-
 /**
  * Changes several files on disk as one step. Other programs read these files, so the editor's Undo
  * and Redo of that step, in any of them, reach the disk and all the others.
  */
 export class ChangeApplier implements vscode.Disposable {
-  private actions: Action[] = [];
+  private actions: (readonly FileUpdate[])[] = [];
   private readonly subscription = vscode.workspace.onDidChangeTextDocument((event) =>
     this.saveIfUndone(event).catch(showError),
   );
@@ -53,7 +46,7 @@ export class ChangeApplier implements vscode.Disposable {
     const first = changes.find(({ before, after }) => before !== null && after !== null);
     await (first && vscode.workspace.openTextDocument(vscode.Uri.file(first.file)));
     await write(changes);
-    this.track({ changes, isEditorEdit: false });
+    this.actions = [...this.actions, changes].slice(-TRACKED_ACTIONS);
     return changes.map((change) => {
       const { start } = difference(change.before ?? '', change.after ?? '');
       const lines = (change.after ?? '').slice(0, start).split('\n');
@@ -64,40 +57,32 @@ export class ChangeApplier implements vscode.Disposable {
   /** For each file, its texts through the latest changes that follow one another. The newest is last. */
   versions(): Map<string, (string | null)[]> {
     const versions = new Map<string, (string | null)[]>();
-    for (const { file, before, after } of this.actions.flatMap(({ changes }) => changes)) {
+    for (const { file, before, after } of this.actions.flat()) {
       const known = versions.get(file) ?? [];
       versions.set(file, [...(known.at(-1) === before ? known : [before]), after]);
     }
     return versions;
   }
 
-  /** After a refactor preview: saves the changes that the user has accepted, and returns them. */
-  async saveApplied(changes: readonly FileChange[]): Promise<FileChange[]> {
-    const applied: FileChange[] = [];
-    for (const change of changes) {
-      const document = await vscode.workspace.openTextDocument(vscode.Uri.file(change.file));
-      const isApplied = document.getText() === withDocumentLineEndings(document, change.after);
-      if (isApplied && (!document.isDirty || (await document.save()))) {
-        applied.push(change);
-      }
+  /**
+   * Shows a notification whose Undo takes applied changes back, wherever the focus is by then.
+   * Returns the other button that was chosen.
+   */
+  async offerUndo(
+    changes: readonly FileUpdate[],
+    message: string,
+    others: readonly string[] = [],
+  ): Promise<string | undefined> {
+    const choice = await vscode.window.showInformationMessage(message, ...others, 'Undo');
+    if (choice !== 'Undo') {
+      return choice;
     }
-    this.track({ changes: applied, isEditorEdit: true });
-    return applied;
-  }
-
-  /** Shows a notification whose Undo takes applied changes back, wherever the focus is by then. */
-  async offerUndo(changes: readonly FileUpdate[], message: string): Promise<void> {
-    if (await vscode.window.showInformationMessage(message, 'Undo')) {
-      await this.apply(reverseChanges(changes)).catch(showError);
-    }
+    await this.apply(reverseChanges(changes)).catch(showError);
+    return undefined;
   }
 
   dispose(): void {
     this.subscription.dispose();
-  }
-
-  private track(action: Action): void {
-    this.actions = [...this.actions, action].slice(-TRACKED_ACTIONS);
   }
 
   private async saveIfUndone({ document, reason }: vscode.TextDocumentChangeEvent): Promise<void> {
@@ -109,14 +94,10 @@ export class ChangeApplier implements vscode.Disposable {
       after !== null &&
       document.getText() === withDocumentLineEndings(document, after);
     const action = this.actions
-      .map((each) =>
-        reason === vscode.TextDocumentChangeReason.Undo
-          ? { ...each, changes: reverseChanges(each.changes) }
-          : each,
-      )
-      .findLast(({ changes }) => changes.some(isReached));
-    if (action && (await document.save()) && !action.isEditorEdit) {
-      await write(action.changes.filter(({ file }) => file !== document.uri.fsPath));
+      .map((each) => (reason === vscode.TextDocumentChangeReason.Undo ? reverseChanges(each) : each))
+      .findLast((changes) => changes.some(isReached));
+    if (action && (await document.save())) {
+      await write(action.filter(({ file }) => file !== document.uri.fsPath));
     }
   }
 }

@@ -1,15 +1,17 @@
-import { createHash } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
 import { LensError } from '../base/errors';
 import type { FileChange } from '../base/fileChange';
 import { indexBy } from '../base/lists';
+import type { ToolRun } from '../ecosystems/resolver';
+import { planRun } from '../inventory/resolve/ask';
 import { type FixPlan, type FixStep, type Obstacle, stepFindings } from '../model/fixPlan';
 import type { Problem } from '../model/problems';
 import type { Snapshot } from '../scan/snapshot';
 import { type RunnerOptions, ToolError, withScratchCopy } from '../workspace/runner/scratchCopy';
-import { notChanged } from '../workspace/writeFiles';
+import type { CopiedFiles } from '../workspace/runner/toolFiles';
+import { lockfileFolder } from './installation';
 import { type Draft, draftPlan, inPlanOrder, isSelected, isStepSelected, type PlanOptions } from './plan';
-import { listCopiedFiles, listScopes, type TrialScope } from './trial/scope';
+import { hashFiles, listInputFiles, type Originals, requireUnchanged } from './trial/originals';
+import { listInputs, listScopes, type TrialScope } from './trial/scope';
 import { Trials } from './trial/trials';
 import type { TriedStep } from './trial/triedSteps';
 import { listFailed, type PlanRow, searchForSteps, tryChosenSteps } from './trial/verifyScope';
@@ -27,12 +29,17 @@ export interface VerifiedPlan extends FixPlan {
   readonly included: readonly string[];
   /** The manifests and lockfiles of that trial. Call `requireUnchanged` before writing them. */
   readonly changes: readonly FileChange[];
-  /** The hash of each file that the trials started from. */
-  readonly originals: ReadonlyMap<string, string>;
+  readonly originals: Originals;
   readonly tried: readonly TriedStep[];
 }
 
-interface ScopeResult extends Partial<Pick<VerifiedPlan, 'included' | 'changes' | 'originals' | 'problems'>> {
+/** One project's tool. Its `commands` resolve the project, and the trials run those and others like them. */
+export interface PlannedTrial extends Pick<ToolRun, 'tool' | 'folder' | 'commands'> {
+  /** The manifests and lockfiles. */
+  readonly files: readonly string[];
+}
+
+interface ScopeResult extends Partial<Pick<VerifiedPlan, 'included' | 'changes' | 'problems'>> {
   readonly rows: readonly PlanRow[];
   readonly whyNotTried?: string;
 }
@@ -46,16 +53,18 @@ export async function verifyFixes(snapshot: Snapshot, given: VerifyOptions): Pro
   const options = { ...given, roots: [...roots, ...locations.map(({ path }) => path)] };
   const { only = [], retry } = options;
   if (retry) {
-    await requireUnchanged(retry.plan, (file) => file);
+    await requireUnchanged(retry.plan.originals, (file) => file);
   }
-  const draft = await draftPlan(
-    snapshot,
-    options,
-    snapshot.inventory.projects.map(({ ecosystem }) => ecosystem),
-  );
-  const results: (ScopeResult & TrialScope)[] = [];
+  const draft = await draftForTrials(snapshot, options);
+  const results: (ScopeResult & TrialScope & Originals)[] = [];
   for (const scope of listScopes(draft, only)) {
-    results.push({ ...scope, ...(await verifyScope(scope, draft, snapshot, options)) });
+    const { folder, inputs } = listInputs(scope);
+    const listed = await listInputFiles(inputs);
+    const copied = await hashFiles(listed.files);
+    const result = await verifyScope(scope, { ...listed, folder }, draft, snapshot, options);
+    // On its first run a tool may write its own settings in the home folder.
+    const inPlace = await hashFiles((await listInputFiles(inputs)).readInPlace);
+    results.push({ ...scope, ...result, inputs, hashes: new Map([...inPlace, ...copied]) });
   }
   const rows = results.flatMap((each) => each.rows);
   const others = retry ? retry.plan.steps.filter(({ verified }) => !verified) : listUntried(draft, results);
@@ -68,25 +77,41 @@ export async function verifyFixes(snapshot: Snapshot, given: VerifyOptions): Pro
     problems: [...draft.plan.problems, ...results.flatMap(({ problems = [] }) => problems)],
     included: results.flatMap(({ included = [] }) => included),
     changes: joinChanges(results.flatMap(({ changes = [] }) => changes)),
-    originals: new Map(results.flatMap(({ originals = [] }) => [...originals])),
+    originals: {
+      inputs: results.flatMap(({ inputs }) => inputs),
+      // Of two hashes of one file, the earlier one shows a change between them.
+      hashes: new Map(results.toReversed().flatMap(({ hashes }) => [...hashes])),
+    },
     tried: rows.flatMap(({ step }) => step ?? []),
   };
 }
 
-/** A lockfile holds only for the manifests and settings that it was made from, also those that stay as they are. */
-export async function requireUnchanged(
-  { originals }: VerifiedPlan,
-  showPath: (file: string) => string,
-): Promise<void> {
-  for (const [file, hash] of originals) {
-    if ((await readFile(file).then(hashBytes, () => undefined)) !== hash) {
-      throw notChanged(showPath(file), 'It has changed since the trial. Try again.');
-    }
-  }
+/** The tools that `verifyFixes` would run. It starts nothing. */
+export async function listTrials(snapshot: Snapshot, options: PlanOptions): Promise<PlannedTrial[]> {
+  const scopes = listScopes(await draftForTrials(snapshot, options), options.only ?? []);
+  return Promise.all(
+    scopes
+      .flatMap(({ sources }) => [...sources.values()])
+      .map(async ({ manager, source, owner }) => ({
+        tool: manager.name,
+        folder: lockfileFolder(source),
+        files: owner.files,
+        commands: (await planRun(owner, 'graph', snapshot.options.roots))?.commands ?? [],
+      })),
+  );
+}
+
+function draftForTrials(snapshot: Snapshot, options: PlanOptions): Promise<Draft> {
+  return draftPlan(
+    snapshot,
+    options,
+    snapshot.inventory.projects.map(({ ecosystem }) => ecosystem),
+  );
 }
 
 async function verifyScope(
   scope: TrialScope,
+  copied: CopiedFiles,
   draft: Draft,
   snapshot: Snapshot,
   options: VerifyOptions,
@@ -94,7 +119,7 @@ async function verifyScope(
   const { sources, targets } = scope;
   const { retry, onProgress } = options;
   try {
-    return await withScratchCopy(await listCopiedFiles(scope), options, async (copy) => {
+    return await withScratchCopy(copied, options, async (copy) => {
       const trials = new Trials(copy, sources, snapshot, options);
       for (const source of sources.values()) {
         const whyNotTried = await source.tool.whyNotTried?.(trials.context(source));
@@ -104,8 +129,7 @@ async function verifyScope(
       }
       const request = { ...scope, trials, installations: draft.installations, find: draft.find, onProgress };
       const found = retry ? listEarlierRows(retry.plan, scope) : await searchForSteps(request);
-      const originals = new Map([...copy.originals].map(([file, { bytes }]) => [file, hashBytes(bytes)]));
-      return { ...(await tryChosenSteps(request, found, (row) => isChosen(row, options))), originals };
+      return tryChosenSteps(request, found, (row) => isChosen(row, options));
     });
   } catch (error) {
     const [first] = sources.values();
@@ -185,8 +209,4 @@ function joinChanges(changes: readonly FileChange[]): FileChange[] {
     }
     return same.slice(0, 1);
   });
-}
-
-function hashBytes(bytes: Uint8Array): string {
-  return createHash('sha256').update(bytes).digest('hex');
 }

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import * as vscode from 'vscode';
 import { IDS, startFeedServer } from '../support/feedServer';
 import {
@@ -50,6 +51,9 @@ async function fixesAt(document, text) {
   );
   return actions.filter(({ title }) => /^(Upgrade|Refresh|Override|Install|No fix) /.test(title));
 }
+
+const take = ({ command }) => vscode.commands.executeCommand(command.command, ...command.arguments);
+const onDisk = ({ uri }) => fs.readFileSync(uri.fsPath, 'utf8');
 
 function insert(document, position, text) {
   const edit = new vscode.WorkspaceEdit();
@@ -115,7 +119,8 @@ describe('dependency marks', () => {
 
     const [fix] = await fixesAt(manifest, 'dash');
     assert.equal(fix.title, 'Upgrade dash from 1.0.0 to 1.0.5: clears 1, 1 exploited');
-    await vscode.workspace.applyEdit(fix.edit);
+    await take(fix);
+    assert.equal(onDisk(manifest), MANIFEST);
     assert.equal(manifest.lineAt(5).text, '    "dash": "~1.0.5",');
     await vscode.window.activeTextEditor.edit((edit) => edit.delete(new vscode.Range(3, 0, 5, 0)));
     await expectMarks(manifest, [
@@ -125,7 +130,7 @@ describe('dependency marks', () => {
     ]);
     assert.match(await hoverText(manifest, 'dash'), /upgraded to 1\.0\.5.*scan again/s);
     const [install] = await fixesAt(manifest, 'dash');
-    assert.deepEqual([install.title, install.edit], ['Install dash 1.0.5: clears 1, 1 exploited', undefined]);
+    assert.equal(install.title, 'Install dash 1.0.5: clears 1, 1 exploited');
   });
 
   it("offer in a lockfile the manifest's fix, and leave the lockfile as it is", async () => {
@@ -139,10 +144,13 @@ describe('dependency marks', () => {
     assert.match((await fixesAt(manifest, 'web'))[0].title, /^Refresh qs /);
     assert.equal((await fixesAt(manifest, 'calm'))[0].title, 'No fix for calm 2.0.0: suppress...');
 
-    const [{ title, command }] = await fixesAt(lockfile, 'node_modules/dash');
-    assert.match(title, /^Upgrade dash from 1\.0\.0 to 1\.0\.5/);
-    await vscode.commands.executeCommand(command.command, ...command.arguments);
-    assert.equal(vscode.window.activeTextEditor.document.lineAt(3).text, '    "dash": "~1.0.5",');
+    const [fix] = await fixesAt(lockfile, 'node_modules/dash');
+    assert.match(fix.title, /^Upgrade dash from 1\.0\.0 to 1\.0\.5/);
+    await take(fix);
+    assert.deepEqual([onDisk(manifest), onDisk(lockfile)], [MANIFEST.replace('~1.0.0', '~1.0.5'), LOCKFILE]);
+    await retry(() =>
+      assert.equal(vscode.window.activeTextEditor.document.lineAt(3).text, '    "dash": "~1.0.5",'),
+    );
     assert.equal(lockfile.isDirty, false);
   });
 
@@ -162,8 +170,8 @@ describe('dependency marks', () => {
     const runs = [{ tool: { driver: { name: 'Trivy' } }, results: [result] }];
     await writeFile('maven/scan.sarif', JSON.stringify({ version: '2.1.0', runs }));
     await expectMarks(pom, [[3, Warning]]);
-    await vscode.workspace.applyEdit((await fixesAt(pom, 'json'))[0].edit);
-    assert.equal(pom.lineAt(1).text, '<properties><v>2.9.10</v></properties>');
+    await take((await fixesAt(pom, 'json'))[0]);
+    await retry(() => assert.equal(pom.lineAt(1).text, '<properties><v>2.9.10</v></properties>'));
   });
 
   it('say that a finding is suppressed, or its report stale', async () => {

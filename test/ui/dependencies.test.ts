@@ -92,7 +92,7 @@ describe('checking dependencies @slow', () => {
     assert.equal(await dialog().count(), 0);
   });
 
-  it('applies the fix plan after a preview, undoes it, and types the command without running it', async () => {
+  it('applies the fix plan after a diff, undoes it, and types the command without running it', async () => {
     const { page } = workbench;
     const onDisk = () => fs.readFileSync(path.join(folder, 'shop/package.json'), 'utf8');
     await workbench.runCommand('CVE Lens: Show Fix Plan');
@@ -100,10 +100,9 @@ describe('checking dependencies @slow', () => {
     await page.locator('[role=tree][aria-label="Fix Plan"]:focus').waitFor();
     await workbench.treeRows('Fix Plan').filter({ hasText: 'Upgrade dash to 1.0.5' }).click();
     await workbench.treeRows('Fix Plan').filter({ hasText: 'Apply...' }).click();
-    const preview = page.locator('.bulk-edit-panel');
-    await preview.locator('input[type=checkbox]').first().check();
+    await page.locator('.multiDiffEntry .view-line', { hasText: '^1.0.5' }).waitFor();
     assert.equal(onDisk(), MANIFEST);
-    await preview.getByRole('button', { name: 'Apply' }).click();
+    await workbench.pick(/Apply 1 step to 1 file.*not verified/);
     await eventually(() => onDisk() === MANIFEST.replace('1.0.0', '1.0.5'));
 
     await workbench

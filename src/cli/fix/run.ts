@@ -106,8 +106,8 @@ async function finishPlan(plan: FixPlan, paths: readonly string[], options: FixO
 async function finishTrial(plan: VerifiedPlan, paths: readonly string[], options: FixOptions): Promise<void> {
   const { apply = false, json } = options;
   if (apply && plan.changes.length > 0) {
-    const { requireUnchanged } = await import('../../remediation/verify');
-    await requireUnchanged(plan, displayPath);
+    const { requireUnchanged } = await import('../../remediation/trial/originals');
+    await requireUnchanged(plan.originals, displayPath);
     await writeChanges(plan.changes, displayPath);
   }
   await (json

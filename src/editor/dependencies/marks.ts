@@ -115,7 +115,7 @@ export class DependencyMarks
     const fixes = await this.fixes.load();
     const plan = await fixes.plans.current();
     const steps = new Set(marks.flatMap((mark) => stepsForMark(plan, mark)));
-    return Promise.all([...steps].map((step) => fixes.quickFix(plan, step, document)));
+    return [...steps].map((step) => fixes.quickFix(step));
   }
 
   dispose(): void {

@@ -1,16 +1,13 @@
 import * as vscode from 'vscode';
-import { LensError } from '../../base/errors';
-import { oneLine, plainLabel } from '../../base/escape';
-import { commandLine, detectShell } from '../../base/shell';
-import type { ToolRun } from '../../ecosystems/resolver';
+import { plainLabel } from '../../base/escape';
 import { createToolAsker, planRun, runKey } from '../../inventory/resolve/ask';
 import type { ResolveOffer } from '../../model/coverage';
-import { describeProblemAt, isFailure, type Problem } from '../../model/problems';
+import type { Problem } from '../../model/problems';
 import { count } from '../../model/wording';
 import { dataFolder } from '../../platform/storage/dataFolder';
-import { execute } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { withCancellableProgress } from '../progress';
+import { confirmRuns, reportToolProblems, requireTrust } from '../toolRuns';
 import { rootsOnDisk, showPath } from '../workspaceFiles';
 
 const QUESTIONS = ['graph', 'compiled'] as const;
@@ -27,9 +24,7 @@ export async function resolveProjects(
   log: vscode.LogOutputChannel,
   choice: ResolveChoice = {},
 ): Promise<void> {
-  if (!vscode.workspace.isTrusted) {
-    throw new LensError('bad-input', "Resolving runs the project's code, so it needs a trusted workspace.");
-  }
+  requireTrust('Resolving');
   const offers = await chooseOffers((await findings.load()).coverage.resolveOffers ?? [], choice);
   const roots = rootsOnDisk().map(({ uri }) => uri.fsPath);
   const planned = await Promise.all(
@@ -37,7 +32,7 @@ export async function resolveProjects(
   );
   const runs = new Map(planned.flatMap((run) => (run ? [[runKey(run), run] as const] : [])));
   const tool = offers[0]?.tool;
-  if (!tool || !(await confirm(tool, [...runs.values()]))) {
+  if (!tool || !(await confirmRuns(`Resolve the dependencies with ${tool}?`, [...runs.values()]))) {
     return;
   }
   const problems = await withCancellableProgress(
@@ -63,7 +58,7 @@ export async function resolveProjects(
       return all;
     },
   ).finally(() => findings.retry());
-  void reportProblems(problems, log);
+  void reportToolProblems(problems, log);
 }
 
 async function chooseOffers(
@@ -88,40 +83,4 @@ async function chooseOffers(
       ? await vscode.window.showQuickPick(items, { placeHolder: 'Choose the tool to run' })
       : items[0];
   return picked?.own ?? [];
-}
-
-async function confirm(tool: string, runs: readonly ToolRun[]): Promise<boolean> {
-  const shell = detectShell(vscode.env.shell);
-  const sections = runs.map(({ folder, commands }) =>
-    [
-      `In ${showPath(folder)}:`,
-      ...commands.map(({ program, args }) => commandLine([program, ...args], shell)),
-    ]
-      .map(oneLine)
-      .join('\n'),
-  );
-  const warning = `This can run the project's own code, and ${tool} connects to its registries. It works on a temporary copy, so your files stay as they are.`;
-  const detail = [...sections, warning].join('\n\n');
-  return (
-    (await vscode.window.showWarningMessage(
-      `Resolve the dependencies with ${tool}?`,
-      { modal: true, detail },
-      'Run',
-    )) !== undefined
-  );
-}
-
-async function reportProblems(problems: readonly Problem[], log: vscode.LogOutputChannel): Promise<void> {
-  for (const problem of problems) {
-    log.warn(
-      [describeProblemAt(problem, showPath), ...('lastLines' in problem ? problem.lastLines : [])].join('\n'),
-    );
-  }
-  const failure = problems.find(isFailure);
-  if (
-    failure &&
-    (await vscode.window.showErrorMessage(plainLabel(describeProblemAt(failure, showPath)), 'Show Output'))
-  ) {
-    await execute('cveLens.showLog');
-  }
 }

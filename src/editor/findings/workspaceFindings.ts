@@ -104,6 +104,16 @@ export class WorkspaceFindings implements vscode.Disposable {
     });
   }
 
+  /** Like `call`, for work that starts the project's tools. It is never repeated by itself. */
+  async runTools<T>(
+    action: (pipeline: RemotePipeline, signal: AbortSignal) => Promise<T>,
+    signal: AbortSignal,
+  ): Promise<T> {
+    const live = await this.start();
+    await live.sendChanges();
+    return live.thread.runTools(action, signal);
+  }
+
   /** Does not wait for the files to be read. `impacts` keeps the answers. */
   checkAffected(id: string, options: ImpactOptions): Promise<Impact> {
     this.useService();

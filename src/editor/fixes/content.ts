@@ -1,8 +1,8 @@
-import { debounce } from 'es-toolkit';
+import { debounce, partition } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { hasCheckedAnything } from '../../model/coverage';
 import { toError } from '../../base/errors';
-import { stepFindings, type FixPlan, type FixStep } from '../../model/fixPlan';
+import { canTake, stepFindings, type FixPlan, type FixStep } from '../../model/fixPlan';
 import { planSentences } from '../../model/fixWording';
 import { canonicalId } from '../../model/ids';
 import { isFailure } from '../../model/problems';
@@ -17,7 +17,7 @@ import type { Content, RowPage, Row } from '../sidebar/row';
 import { actionRow, errorRows, loadingRow, noteRow, problemRows } from '../sidebar/stateRows';
 import type { SidebarView } from '../sidebar/view';
 import type { FixPlans } from './plans';
-import { fixStepRow } from './rows';
+import { fixStepRow, planActionRows } from './rows';
 
 const PAUSE_MS = 400;
 
@@ -49,6 +49,7 @@ export class FixPlanContent implements Content {
       }),
       plans.onDidExpire(() => this.loadSoon()),
       view.tree.onDidChangeVisibility(() => this.loadSoon()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.redraw()),
     );
     this.load();
   }
@@ -59,10 +60,10 @@ export class FixPlanContent implements Content {
   }
 
   /** Whether the step is at the top of the view, and so is one that Apply All takes. */
-  isListed(step: FixStep): boolean {
-    const { focus, plan } = this;
+  isListed(step: FixStep, { level }: FixPlan): boolean {
+    const { focus } = this;
     if (focus === undefined) {
-      return plan !== undefined && !(plan instanceof Error) && isAtLeast(step.verdict, plan.level);
+      return isAtLeast(step.verdict, level);
     }
     return [...step.clears, ...step.remaining].some(({ id, aliases }) => [id, ...aliases].includes(focus));
   }
@@ -77,13 +78,14 @@ export class FixPlanContent implements Content {
       return loading ? [loadingRow('Checking…')] : [];
     }
     const listed = page.of(
-      plan.steps.filter((step) => this.isListed(step)),
+      plan.steps.filter((step) => this.isListed(step, plan)),
       (step) => fixStepRow(step, focus !== undefined),
     );
     const showAll = actionRow('clear-all', command('Show the Whole Plan', 'cveLens.showFixPlan'));
     const notes = planSentences(plan).slice(1);
     return [
       ...listed,
+      ...planActionRows(plan),
       ...(focus ? [showAll] : [...this.lowerRows(plan), ...notes.map((note) => noteRow(note))]),
       ...problemRows([...problems.filter(isFailure).filter(needsOwnRow), ...plan.problems]),
       coverageRow(coverage, problems),
@@ -96,15 +98,18 @@ export class FixPlanContent implements Content {
     this.subscriptions.dispose();
   }
 
-  private lowerRows({ steps }: FixPlan): Row[] {
-    const lower = steps.filter((step) => !this.isListed(step));
+  private lowerRows(plan: FixPlan): Row[] {
+    const [removals, lower] = partition(
+      plan.steps.filter((step) => !this.isListed(step, plan)),
+      ({ action }) => action === 'remove-override',
+    );
     const row: Row = {
       key: 'lower',
       label: 'Lower priority',
       description: `${count(lower.length, 'step')} for ${count(lower.flatMap(stepFindings).length, 'finding')}`,
       children: (page) => page.of(lower, (step) => fixStepRow(step, false)),
     };
-    return lower.length > 0 ? [row] : [];
+    return [...(lower.length > 0 ? [row] : []), ...removals.map((step) => fixStepRow(step, false))];
   }
 
   private load(): void {
@@ -115,7 +120,17 @@ export class FixPlanContent implements Content {
   private redraw(): void {
     this.view.setBusy(this.loading.running !== undefined);
     this.view.setMessage(this.message());
+    this.view.describe(this.describeProof());
     this.view.redraw();
+  }
+
+  private describeProof(): string | undefined {
+    const steps = this.plan instanceof Error ? [] : (this.plan?.steps.filter(canTake) ?? []);
+    const verified = steps.filter((step) => step.verified).length;
+    if (verified === 0) {
+      return steps.length > 0 ? 'not verified' : undefined;
+    }
+    return verified < steps.length ? 'partly verified' : 'verified';
   }
 
   /** It wraps, so in a narrow view more than one sentence would leave no room for the steps. */
@@ -128,7 +143,7 @@ export class FixPlanContent implements Content {
     if (focus === undefined) {
       return loading ? 'Waiting for verdicts…' : planSentences(plan)[0];
     }
-    return plan.steps.some((step) => this.isListed(step))
+    return plan.steps.some((step) => this.isListed(step, plan))
       ? `The steps for ${focus}.`
       : `No step: ${focus} is not among the open findings.`;
   }

@@ -1,39 +1,40 @@
 import * as vscode from 'vscode';
+import { LensError } from '../../base/errors';
 import { difference, type FileChange } from '../../base/fileChange';
 import { notChanged } from '../../workspace/writeFiles';
-import { replaceText } from '../applyChanges';
+import { refuseUnsaved, replaceText } from '../applyChanges';
 import { showPath } from '../workspaceFiles';
 
-export interface PreparedEdit {
-  readonly edit: vscode.WorkspaceEdit;
-  /** The changes as they apply to the open documents. */
-  readonly changes: readonly FileChange[];
+/** Those of these files that have unsaved changes. */
+export function listUnsaved(files: Iterable<string>): string[] {
+  const unsaved = vscode.workspace.textDocuments.filter(
+    ({ isDirty, uri }) => isDirty && uri.scheme === 'file',
+  );
+  const wanted = new Set(unsaved.length > 0 ? files : []);
+  return unsaved.map(({ uri }) => uri.fsPath).filter((file) => wanted.has(file));
 }
 
-/** One edit for all files, so that one Undo restores them. */
-export async function prepareEdit(
-  planned: readonly FileChange[],
-  metadata?: vscode.WorkspaceEditEntryMetadata,
-): Promise<PreparedEdit> {
+export function requireSaved(files: Iterable<string>): void {
+  listUnsaved(files).forEach(refuseUnsaved);
+}
+
+/** Edits the open documents and saves none. It is one edit, so that one Undo restores them all. */
+export async function editDocuments(changes: readonly FileChange[]): Promise<void> {
   const edit = new vscode.WorkspaceEdit();
-  const changes: FileChange[] = [];
-  for (const change of planned) {
-    const uri = vscode.Uri.file(change.file);
-    if (change.before === null) {
-      edit.createFile(uri, { contents: Buffer.from(change.after) }, metadata);
-      changes.push(change);
-    } else {
-      const document = await vscode.workspace.openTextDocument(uri);
-      const before = document.getText();
-      const after = carryOver(change.before, change.after, before);
-      if (after === undefined) {
-        throw notChanged(showPath(change.file), 'It has changed. Save it, then try again.');
-      }
-      replaceText(edit, document, after, metadata);
-      changes.push({ file: change.file, before, after });
+  for (const { file, before, after } of changes) {
+    if (before === null) {
+      throw notChanged(showPath(file), 'It is a new file. Save your changes to the others, then try again.');
     }
+    const document = await vscode.workspace.openTextDocument(vscode.Uri.file(file));
+    const text = carryOver(before, after, document.getText());
+    if (text === undefined) {
+      throw notChanged(showPath(file), 'It has changed. Save it, then try again.');
+    }
+    replaceText(edit, document, text);
   }
-  return { edit, changes };
+  if (!(await vscode.workspace.applyEdit(edit))) {
+    throw new LensError('bad-input', 'The manifest has changed, or is read-only. Nothing was edited.');
+  }
 }
 
 /**

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import type { FixStep } from '../../model/fixPlan';
-import type { CommandRegistry } from '../commands';
+import { type CommandRegistry, execute } from '../commands';
 import type { CveData } from '../cveData';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import type { Row } from '../sidebar/row';
@@ -10,12 +9,12 @@ import type { WorkspaceFixes } from './workspaceFixes';
 
 declare module '../commands' {
   interface Commands {
+    'cveLens.verifyFixPlan': [];
     'cveLens.applyFixPlan': [];
     'cveLens.applyFixStep': [row: Pick<Row, 'stepKey'>];
     'cveLens.typeFixCommand': [row: Pick<Row, 'stepKey'>];
     'cveLens.suppressUnfixed': [row: Pick<Row, 'stepKey'>];
     'cveLens.takeFixStep': [key: string];
-    'cveLens.explainFix': [step: FixStep];
   }
 }
 
@@ -23,12 +22,20 @@ declare module '../commands' {
 export class LazyFixes implements vscode.Disposable {
   private loaded: Promise<WorkspaceFixes> | undefined;
 
-  constructor(private readonly findings: WorkspaceFindings) {}
+  constructor(
+    private readonly findings: WorkspaceFindings,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
 
   load(): Promise<WorkspaceFixes> {
     return (this.loaded ??= import('./workspaceFixes').then(
-      ({ WorkspaceFixes }) => new WorkspaceFixes(this.findings),
+      ({ WorkspaceFixes }) => new WorkspaceFixes(this.findings, this.log),
     ));
+  }
+
+  /** Ends a trial that is running, and resolves when its files are gone. */
+  async stopTools(): Promise<void> {
+    await (await this.loaded)?.verification.stop();
   }
 
   dispose(): void {
@@ -55,13 +62,18 @@ export function registerFixes(
       (await view.content()).focusOn(typeof id === 'string' ? id : undefined);
       await view.reveal();
     }),
+    commands.register('cveLens.verifyFixPlan', async () => {
+      // The user may be typing elsewhere by the time that the trials end, so the view is shown first.
+      if (!view.tree.visible) {
+        await execute('cveLens.showFixPlan');
+      }
+      await (await fixes.load()).verification.verify();
+    }),
     commands.register('cveLens.applyFixPlan', async () => {
       const content = await view.content();
-      await (await fixes.load()).preview((step) => content.isListed(step));
+      await (await fixes.load()).applyPlan((step, plan) => content.isListed(step, plan));
     }),
-    commands.register('cveLens.applyFixStep', async ({ stepKey }) =>
-      (await fixes.load()).preview(({ key }) => key === stepKey),
-    ),
+    commands.register('cveLens.applyFixStep', async ({ stepKey }) => (await fixes.load()).applyStep(stepKey)),
     commands.register('cveLens.typeFixCommand', async ({ stepKey }) =>
       (await fixes.load()).typeCommand(stepKey),
     ),
@@ -73,6 +85,5 @@ export function registerFixes(
       // A hover whose link was clicked would go on offering the step.
       await vscode.commands.executeCommand('editor.action.hideHover');
     }),
-    commands.register('cveLens.explainFix', async (step) => (await fixes.load()).explain([step])),
   );
 }

@@ -5,6 +5,7 @@ import type { FixPlan } from '../../model/fixPlan';
 import { settled, Task } from '../../base/task';
 import { isSmall } from '../dependencies/places';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
+import { PLAN_OPTIONS, type Verification } from './verification';
 
 /** The plan for the workspace's findings and its open manifests. It is made only when someone asks. */
 export class FixPlans implements vscode.Disposable {
@@ -22,7 +23,10 @@ export class FixPlans implements vscode.Disposable {
   private latest: FixPlan | Error = new vscode.CancellationError();
   private isExpired = true;
 
-  constructor(private readonly findings: WorkspaceFindings) {
+  constructor(
+    private readonly findings: WorkspaceFindings,
+    private readonly verification: Verification,
+  ) {
     const expire = (): void => {
       this.isExpired = true;
       this.expiryEmitter.fire();
@@ -30,6 +34,7 @@ export class FixPlans implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       this.expiryEmitter,
       findings.onDidChange(expire),
+      verification.onDidChange(expire),
       vscode.workspace.onDidChangeTextDocument(
         ({ document, contentChanges }) =>
           contentChanges.length > 0 && this.declaresVersions(document) && expire(),
@@ -38,8 +43,12 @@ export class FixPlans implements vscode.Disposable {
     );
   }
 
-  /** With a step for every package that has findings, also those below the plan's level. */
+  /** The verified plan, while there is one. */
   async current(): Promise<FixPlan> {
+    const verified = this.verification.plan;
+    if (verified) {
+      return verified;
+    }
     if (this.isExpired) {
       this.planning.request();
     }
@@ -61,9 +70,7 @@ export class FixPlans implements vscode.Disposable {
       (document) => document.isDirty && this.declaresVersions(document) && isSmall(document),
     );
     const texts = new Map(unsaved.map((document) => [document.uri.fsPath, document.getText()]));
-    this.latest = await this.findings.call((pipeline) =>
-      pipeline.planFixes({ level: 'likely', includesLower: true, texts }),
-    );
+    this.latest = await this.findings.call((pipeline) => pipeline.planFixes({ ...PLAN_OPTIONS, texts }));
   }
 
   private declaresVersions({ uri: { scheme, fsPath } }: vscode.TextDocument): boolean {

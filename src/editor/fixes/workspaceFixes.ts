@@ -1,49 +1,65 @@
+import { partition } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { LensError } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
-import { mergeCommands, type FixPlan, type FixStep, suppressibleIn } from '../../model/fixPlan';
-import { describeNotes, describeStep, stepTitle } from '../../model/fixWording';
+import { canTake, mergeCommands, type FixPlan, type FixStep, suppressibleIn } from '../../model/fixPlan';
+import { describeNotes, describeStep, markVerified, stepTitle } from '../../model/fixWording';
 import { count } from '../../model/wording';
 import { plannedChanges } from '../../remediation/changes';
+import { type Originals, requireUnchanged } from '../../remediation/trial/originals';
 import { ChangeApplier } from '../applyChanges';
 import { command, execute } from '../commands';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
-import { prepareEdit } from './edits';
+import { showPath } from '../workspaceFiles';
+import { editDocuments, listUnsaved, requireSaved } from './edits';
 import { FixPlans } from './plans';
+import { pickSteps, type Proposal, reviewChanges } from './review';
 import { terminalLine, typeInTerminal } from './terminal';
+import { Verification } from './verification';
 
-const PREVIEW = { needsConfirmation: true, label: 'Select the files to change' };
 const TYPE = 'Type in Terminal';
+
+interface TriedProposal extends Proposal {
+  /** Set if a trial made some of the changes. */
+  readonly originals?: Originals;
+}
 
 /** What the user can do with the steps of the fix plan. */
 export class WorkspaceFixes implements vscode.Disposable {
+  readonly verification: Verification;
   readonly plans: FixPlans;
   private readonly applier = new ChangeApplier();
 
-  constructor(findings: WorkspaceFindings) {
-    this.plans = new FixPlans(findings);
+  constructor(findings: WorkspaceFindings, log: vscode.LogOutputChannel) {
+    this.verification = new Verification(findings, log);
+    this.plans = new FixPlans(findings, this.verification);
   }
 
-  /** Shows the edits in the refactor preview, and saves those that the user applies. */
-  async preview(isChosen: (step: FixStep) => boolean): Promise<void> {
+  /** Lists the steps to tick, shows the changes of those that are kept, and writes them. */
+  async applyPlan(isListed: (step: FixStep, plan: FixPlan) => boolean): Promise<void> {
     const plan = await this.plans.current();
-    const steps = plan.steps.filter((step) => isChosen(step) && (step.edits.length > 0 || step.command));
-    if (steps.length === 0) {
+    const [listed, others] = partition(plan.steps.filter(canTake), (step) => isListed(step, plan));
+    const offered = listed.length > 0 ? listed : others;
+    if (offered.length === 0) {
       throw new LensError('not-found', 'The fix plan has nothing to apply.');
     }
-    const { edit, changes } = await prepareEdit(plannedChanges(plan, steps), PREVIEW);
-    const isApplied = changes.length > 0 && (await vscode.workspace.applyEdit(edit, { isRefactoring: true }));
-    const saved = new Set((await this.applier.saveApplied(isApplied ? changes : [])).map(({ file }) => file));
-    if (changes.length > 0 && saved.size === 0) {
-      // The preview starts with nothing selected, which is easy to miss.
-      void vscode.window.showInformationMessage(
-        'No file was changed. To change one, select it in the preview before you apply.',
-      );
-      return;
+    // As on the command line, a verified plan takes a guess, a major upgrade or a removal only on request.
+    const included = this.verification.plan?.included;
+    let ticked = offered.some(({ verified }) => verified)
+      ? offered.filter(({ key }) => included?.includes(key))
+      : offered;
+    for (;;) {
+      const steps = await pickSteps(listed, others, ticked);
+      if (!steps || (await this.review(plan, steps, true)) !== 'back') {
+        return;
+      }
+      ticked = steps;
     }
-    this.explain(
-      steps.filter(({ edits }) => edits.length === 0 || edits.some(({ file }) => saved.has(file))),
-    );
+  }
+
+  async applyStep(key: string | undefined): Promise<void> {
+    const { plan, step } = await this.find(key);
+    await this.review(plan, [step], false);
   }
 
   /** Takes one step at once, as a quick fix does. */
@@ -52,36 +68,37 @@ export class WorkspaceFixes implements vscode.Disposable {
     if (step.action === 'none') {
       return this.suppress(key);
     }
+    const proposal = await this.propose(plan, [step]);
+    if (listUnsaved(proposal.changes.map(({ file }) => file)).length > 0 && !step.verified) {
+      // Writing the file would save or lose what the user has typed.
+      await editDocuments(proposal.changes);
+      void this.explain({ ...proposal, changes: [] });
+    } else {
+      await this.write(proposal);
+    }
     if (step.edits.length > 0 && step.file !== null) {
-      const { edit } = await prepareEdit(plannedChanges(plan, [step]));
-      if (!(await vscode.workspace.applyEdit(edit))) {
-        throw new LensError('bad-input', `The version of ${step.name} could not be edited.`);
-      }
       const line = (step.line ?? 1) - 1;
       await vscode.window.showTextDocument(vscode.Uri.file(step.file), {
         selection: new vscode.Range(line, 0, line, 0),
       });
     }
-    this.explain([step]);
   }
 
-  async quickFix(plan: FixPlan, step: FixStep, { uri }: vscode.TextDocument): Promise<vscode.CodeAction> {
-    const title = plainLabel(step.action === 'none' ? `${stepTitle(step)}: suppress...` : describeStep(step));
-    const action = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
-    action.isPreferred = step.action === 'upgrade' && step.edits.length > 0 && !step.isMajor;
-    // An edit to another file would go unseen, so that file is opened first.
-    if (step.edits.length > 0 && step.edits.every(({ file }) => file === uri.fsPath)) {
-      action.edit = (await prepareEdit(plannedChanges(plan, [step])).catch(() => undefined))?.edit;
-    }
-    action.command = action.edit
-      ? command(title, 'cveLens.explainFix', step)
-      : command(title, 'cveLens.takeFixStep', step.key);
-    return action;
+  /** It has a command and no edit, so that the files are written whole, and all or none. */
+  quickFix(step: FixStep): vscode.CodeAction {
+    const { key, action, edits, verified, isMajor } = step;
+    const title = plainLabel(
+      action === 'none' ? `${stepTitle(step)}: suppress...` : markVerified(describeStep(step), step),
+    );
+    const fix = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
+    fix.isPreferred = !isMajor && (verified === true || (action === 'upgrade' && edits.length > 0));
+    fix.command = command(title, 'cveLens.takeFixStep', key);
+    return fix;
   }
 
   async typeCommand(key: string | undefined): Promise<void> {
     const { step } = await this.find(key);
-    await saveEdited([step]);
+    requireSaved(listManifests([step]));
     typeInTerminal(mergeCommands([step]));
   }
 
@@ -90,34 +107,94 @@ export class WorkspaceFixes implements vscode.Disposable {
     await execute('cveLens.suppress', ids[0], ids);
   }
 
-  /** Says what is left to do. Returns at once: a quick fix counts as running until its command returns. */
-  explain(steps: readonly FixStep[]): void {
-    const [first, second] = steps;
-    if (!first) {
-      return;
-    }
-    const commands = mergeCommands(steps);
-    const isEdited = steps.some(({ edits }) => edits.length > 0);
-    const sentences = [
-      second ? `The plan has ${count(steps.length, 'step')}.` : `${stepTitle(first)}.`,
-      ...(second ? [] : describeNotes(first)),
-      commands.length > 0 && `${isEdited ? 'To finish, run' : 'Run'} "${terminalLine(commands)}".`,
-    ];
-    const choices = commands.length > 0 ? [TYPE, 'Copy Command'] : [];
-    void vscode.window
-      .showInformationMessage(plainLabel(sentences.filter(Boolean).join(' ')), ...choices)
-      .then(async (choice) => {
-        await saveEdited(choice ? steps : []);
-        if (choice === TYPE) {
-          typeInTerminal(commands);
-        } else if (choice) {
-          await vscode.env.clipboard.writeText(terminalLine(commands));
-        }
-      });
+  dispose(): void {
+    vscode.Disposable.from(this.plans, this.verification, this.applier).dispose();
   }
 
-  dispose(): void {
-    vscode.Disposable.from(this.plans, this.applier).dispose();
+  private async review(
+    plan: FixPlan,
+    steps: readonly FixStep[],
+    canGoBack: boolean,
+  ): Promise<'back' | undefined> {
+    const proposal = await this.propose(plan, steps);
+    requireSaved(proposal.changes.map(({ file }) => file));
+    const choice = proposal.changes.length > 0 ? await reviewChanges(proposal, canGoBack) : 'apply';
+    if (choice !== 'apply') {
+      return choice;
+    }
+    await this.write(proposal);
+    return undefined;
+  }
+
+  /** The files for verified steps come from a trial of just those steps. */
+  private async propose(plan: FixPlan, steps: readonly FixStep[]): Promise<TriedProposal> {
+    const [verified, guessed] = partition(steps, (step) => step.verified === true);
+    const edited = plannedChanges(plan, guessed);
+    if (verified.length === 0) {
+      return { steps, changes: edited, leftOut: [] };
+    }
+    const { steps: all, included, changes, originals } = await this.verification.tryTogether(verified);
+    if (included.length === 0) {
+      const subject = verified.length > 1 ? 'These steps do' : 'This step does';
+      throw new LensError(
+        'bad-input',
+        `${subject} not work without the other steps of the plan. Use Apply Fix Plan. No file was changed.`,
+      );
+    }
+    const shared = edited.find(({ file }) => originals.hashes.has(file));
+    if (shared) {
+      throw new LensError(
+        'bad-input',
+        `A step that is not verified edits ${showPath(shared.file)}, which the trial depends on. Apply the verified steps first.`,
+      );
+    }
+    return {
+      steps: [...all.filter(({ key }) => included.includes(key)), ...guessed],
+      changes: [...changes, ...edited],
+      leftOut: verified.filter(({ key }) => !included.includes(key)),
+      originals,
+    };
+  }
+
+  private async write(proposal: TriedProposal): Promise<void> {
+    const { changes, originals } = proposal;
+    if (originals) {
+      requireSaved(originals.hashes.keys());
+      await requireUnchanged(originals, showPath);
+    }
+    if (changes.length > 0) {
+      await this.applier.apply(changes);
+      this.verification.checkFiles();
+    }
+    // A quick fix counts as running until its command returns.
+    void this.explain(proposal);
+  }
+
+  /** Says what was written and what is left to do, and offers Undo. */
+  private async explain({ steps, changes }: Proposal): Promise<void> {
+    const guessed = steps.filter(({ verified }) => !verified);
+    const commands = mergeCommands(guessed);
+    const [only] = steps.length === 1 ? steps : [];
+    const isEdited = steps.some(({ edits }) => edits.length > 0);
+    const unsaved = listUnsaved(listManifests(steps));
+    const sentences = [
+      only ? `${stepTitle(only)}.` : changes.length > 0 && `Applied ${count(steps.length, 'step')}.`,
+      changes.length > 0 && `Changed ${listFiles(changes.map(({ file }) => file))}.`,
+      ...(only && !only.verified ? describeNotes(only) : []),
+      unsaved.length > 0 && `Save ${listFiles(unsaved)}.`,
+      commands.length > 0 && `${isEdited ? 'To finish, run' : 'Run'} "${terminalLine(commands)}".`,
+      guessed.length < steps.length && 'Now install the dependencies, and run your tests.',
+    ];
+    const message = plainLabel(sentences.filter(Boolean).join(' '));
+    const choices = commands.length > 0 ? [TYPE, 'Copy Command'] : [];
+    const choice = await (changes.length > 0
+      ? this.applier.offerUndo(changes, message, choices)
+      : vscode.window.showInformationMessage(message, ...choices));
+    if (choice === TYPE) {
+      typeInTerminal(commands);
+    } else if (choice) {
+      await vscode.env.clipboard.writeText(terminalLine(commands));
+    }
   }
 
   private async find(key: string | undefined): Promise<{ plan: FixPlan; step: FixStep }> {
@@ -130,11 +207,13 @@ export class WorkspaceFixes implements vscode.Disposable {
   }
 }
 
-/** A package manager reads the manifests from disk. */
-async function saveEdited(steps: readonly FixStep[]): Promise<void> {
-  const files = new Set(steps.flatMap(({ file, edits }) => [file, ...edits.map((edit) => edit.file)]));
-  const unsaved = vscode.workspace.textDocuments.filter(
-    ({ isDirty, uri }) => isDirty && files.has(uri.fsPath),
-  );
-  await Promise.all(unsaved.map(async (document) => document.save()));
+/** A package manager reads these from disk. */
+function listManifests(steps: readonly FixStep[]): string[] {
+  return steps.flatMap(({ file, edits }) => [file ?? [], ...edits.map((edit) => edit.file)]).flat();
+}
+
+function listFiles(files: readonly string[]): string {
+  return files.length > 3
+    ? count(files.length, 'file')
+    : new Intl.ListFormat('en-GB').format(files.map(showPath));
 }

@@ -24,6 +24,9 @@ export class PipelineThread {
   list: FindingsList = { ...EMPTY_LIST, loading: true };
   private readonly remote: Promise<RemotePipeline>;
   private readonly pending = new Set<(reason: unknown) => void>();
+  private readonly toolRuns = new Set<Promise<unknown>>();
+  private readonly ending = new AbortController();
+  private readonly exited: Promise<unknown>;
   private end: { readonly reason: unknown } | undefined;
 
   constructor(context: ScanPorts, options: ScanOptions, { workerScript, signal, onList }: ThreadOptions) {
@@ -36,10 +39,12 @@ export class PipelineThread {
     const { port1, port2 } = new MessageChannel();
     const script = path.join(path.dirname(workerScript), 'pipeline.js');
     const worker = new Worker(script, { workerData: port2, transferList: [port2] });
+    this.exited = new Promise((resolve) => worker.once('exit', resolve));
     const stop = (reason: unknown): void => {
       this.end ??= { reason };
       this.pending.forEach((reject) => reject(reason));
-      void worker.terminate();
+      this.ending.abort(reason);
+      void Promise.allSettled(this.toolRuns).then(() => worker.terminate());
     };
     worker.once('error', (error) => {
       const problem = {
@@ -82,6 +87,29 @@ export class PipelineThread {
       });
     } finally {
       this.pending.delete(cancel);
+    }
+  }
+
+  /** A call that starts programs. Ending the thread cancels it and waits for it, so that it leaves nothing behind. */
+  async runTools<T>(
+    action: (pipeline: RemotePipeline, signal: AbortSignal) => Promise<T>,
+    given: AbortSignal,
+  ): Promise<T> {
+    const signal = AbortSignal.any([given, this.ending.signal]);
+    signal.throwIfAborted();
+    const run = Promise.race([
+      this.remote.then((pipeline) => withCallSignal(signal, (own) => action(pipeline, own))),
+      this.exited.then(() => Promise.reject(new Error('The thread has ended.'))),
+    ]);
+    this.toolRuns.add(run);
+    try {
+      const result = await run;
+      signal.throwIfAborted();
+      return result;
+    } catch (error) {
+      throw signal.aborted ? signal.reason : error;
+    } finally {
+      this.toolRuns.delete(run);
     }
   }
 

@@ -6,6 +6,8 @@ import type { Log } from '../../base/log';
 import type { Problem } from '../../model/problems';
 import type { OsvClient } from '../../advisories/osvApi';
 import { planFixes, type PlanOptions } from '../../remediation/plan';
+import type { PlannedTrial, VerifiedPlan, VerifyOptions } from '../../remediation/verify';
+import type { Progress } from '../../model/intel';
 import { findImpact, type ImpactOptions } from '../../impact/checkAffected';
 import type { ScanHost } from '../../scan/host';
 import { NewAdvisories, type NewAdvisory } from '../../scan/newAdvisories';
@@ -105,6 +107,20 @@ export class ThreadApi {
 
   async planFixes(options: PlanOptions): Promise<FixPlan> {
     return planFixes(await this.pipeline.localSnapshot(), options);
+  }
+
+  async listTrials(options: PlanOptions): Promise<PlannedTrial[]> {
+    return (await import('../../remediation/verify')).listTrials(await this.pipeline.settled(), options);
+  }
+
+  /** It runs the projects' tools, so it needs the user's consent, and `PipelineThread.runTools`. */
+  async verifyFixes(
+    options: PlanOptions & Pick<VerifyOptions, 'retry'>,
+    report: (progress: Progress) => void,
+    signal: AbortSignal,
+  ): Promise<VerifiedPlan> {
+    const { verifyFixes } = await import('../../remediation/verify');
+    return verifyFixes(await this.pipeline.localSnapshot(), { ...options, signal, onProgress: report });
   }
 
   privateNames(ecosystem: EcosystemName): Promise<readonly PrivateName[]> {

@@ -5,10 +5,10 @@ import { Groups } from '../../inventory/includes';
 import type { Obstacle } from '../../model/fixPlan';
 import { foldersUpFrom } from '../../workspace/paths';
 import { isInside } from '../../workspace/runner/findProgram';
-import { type CopiedFiles, listToolFiles } from '../../workspace/runner/toolFiles';
 import type { Installed } from '../groups';
 import { listDeclarations, lockfileFolder } from '../installation';
 import { type Draft, isSelected } from '../plan';
+import type { ToolInputs } from './originals';
 import type { Target, Tracked } from './search';
 import type { TriedSource } from './trials';
 
@@ -77,8 +77,7 @@ export function listScopes(draft: Draft, only: readonly string[]): TrialScope[] 
   });
 }
 
-export async function listCopiedFiles({ sources }: TrialScope): Promise<CopiedFiles> {
-  const listed: CopiedFiles[] = [];
+export function listInputs({ sources }: TrialScope): { folder: string; inputs: ToolInputs[] } {
   const folders = [...sources.values()].flatMap(({ source, owner }) => [
     lockfileFolder(source),
     owner.folder,
@@ -86,18 +85,14 @@ export async function listCopiedFiles({ sources }: TrialScope): Promise<CopiedFi
   const folder =
     foldersUpFrom(folders[0] ?? '').find((each) => folders.every((own) => isInside(own, each))) ?? path.sep;
   // A build's top folder has what its other folders have.
-  for (const [tool, users] of indexBy(sources.values(), (source) => [source.tool])) {
+  const inputs = [...indexBy(sources.values(), (source) => [source.tool])].map(([{ files }, users]) => {
     const named = users.flatMap(({ owner }) => [
       ...owner.files,
       ...listDeclarations(owner).flatMap(({ requirement }) => requirement?.file ?? []),
     ]);
-    listed.push(await listToolFiles(folder, tool.files, [...new Set(named)]));
-  }
-  return {
-    folder,
-    files: listed.flatMap(({ files }) => files),
-    emptyFiles: listed.flatMap(({ emptyFiles = [] }) => emptyFiles),
-  };
+    return { folder, files, named: [...new Set(named)] };
+  });
+  return { folder, inputs };
 }
 
 function track({ installation, findings }: Installed): Tracked[] {
