@@ -80,7 +80,7 @@ const CASES: Record<string, Case> = {
     frozen: 'composer validate --no-check-all --no-check-publish --check-lock',
     changes: ['composer.lock'],
   },
-  Maven: { ...plain, project: Maven, frozen: 'mvn --batch-mode validate', changes: ['core/pom.xml'] },
+  Maven: { ...plain, project: Maven, frozen: 'mvn --batch-mode validate', changes: ['core/pom.xml', 'web/pom.xml'] },
   Gradle: {
     ...plain,
     project: editing(
@@ -178,6 +178,8 @@ describe('fix --apply, with the real tools of the other ecosystems', () => {
       ]);
       assert.deepEqual(changed, given.changes);
       assert.deepEqual(['held', 'free', 'calm'].map(version), ['1.0.1', '1.0.1', '1.0.0']);
+      // Go has no upper limits, so no parent ever holds a package back.
+      assert.equal(version('parent'), title === 'Go' ? '1.0.0' : '1.1.0');
     });
 
     // These have no yanked releases.

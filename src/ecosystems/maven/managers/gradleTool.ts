@@ -10,6 +10,7 @@ import { QUOTED_PATH, type Resolver, type ToolAnswer, type ToolPackage } from '.
 import { isDevelopment } from '../gradle/configurations';
 import { pinnedProgram } from './wrapper';
 import type { TrialTool } from '../../trialTool';
+import { GRAPH_TASK, INIT_SCRIPT_TEXT, VERSIONS_TASK } from './gradleScript';
 
 const SCRIPTS = ['*.gradle', '*.gradle.kts'];
 
@@ -34,50 +35,6 @@ const FILES: ToolFiles = {
 };
 
 const INIT_SCRIPT = 'cve-lens.init.gradle';
-const TASK = 'cveLensResolve';
-
-/** Gradle exits with 0 when it can't resolve a dependency, so the script reports those too. */
-const SCRIPT = `
-import org.gradle.api.artifacts.component.ProjectComponentIdentifier
-import org.gradle.api.artifacts.result.ResolvedDependencyResult
-
-// A project without a build script has no folder in the copy.
-settingsEvaluated { settings ->
-  def queue = [settings.rootProject]
-  while (queue) { def next = queue.remove(0); next.projectDir.mkdirs(); queue.addAll(next.children) }
-}
-
-allprojects { project ->
-  project.tasks.register('${TASK}') { task ->
-    task.doLast {
-      def edges = []
-      def unresolved = []
-      def configurations = project.configurations.toList() + project.buildscript.configurations.toList()
-      configurations.findAll { it.canBeResolved }.each { configuration ->
-        def result = configuration.incoming.resolutionResult
-        result.allDependencies.each { edge ->
-          if (!(edge instanceof ResolvedDependencyResult)) {
-            unresolved << edge.requested.displayName
-          } else if (!edge.constraint && edge.selected.id != result.root.id) {
-            def module = edge.selected.moduleVersion
-            edges << [
-              configuration: configuration.name,
-              from: edge.from.id == result.root.id ? null : edge.from.id.displayName,
-              to: edge.selected.id.displayName,
-              name: module.group + ':' + module.name,
-              version: module.version,
-              isProject: edge.selected.id instanceof ProjectComponentIdentifier,
-            ]
-          }
-        }
-      }
-      def output = new File(System.getenv('GRAPH_FILE'))
-      def line = groovy.json.JsonOutput.toJson([script: project.buildFile.path, edges: edges, unresolved: unresolved])
-      synchronized (project.gradle) { output.append(line + '\\n', 'UTF-8') }
-    }
-  }
-}
-`;
 
 const Edge = v.object({
   configuration: v.string(),
@@ -96,7 +53,7 @@ function findSettingsFolder(folder: string): string {
   );
 }
 
-function graphCommand(folder: string, ...args: string[]): ToolCommand {
+function gradleCommand(folder: string, ...args: string[]): ToolCommand {
   return {
     program: pinnedProgram(folder, 'gradle', 'gradlew.bat', 'gradle/wrapper/gradle-wrapper.properties'),
     // As properties, since older versions refuse the flags that they don't know.
@@ -107,7 +64,6 @@ function graphCommand(folder: string, ...args: string[]): ToolCommand {
       '-Dorg.gradle.unsafe.isolated-projects=false',
       '--init-script',
       INIT_SCRIPT,
-      TASK,
       ...args,
     ],
     folder,
@@ -116,7 +72,7 @@ function graphCommand(folder: string, ...args: string[]): ToolCommand {
 
 export const resolveWithGradle: Resolver = (target) => {
   const folder = findSettingsFolder(target.folder);
-  const command = graphCommand(folder);
+  const command = gradleCommand(folder, GRAPH_TASK);
   return {
     tool: 'Gradle',
     folder,
@@ -126,11 +82,16 @@ export const resolveWithGradle: Resolver = (target) => {
   };
 };
 
+/** The lines that a task of the init script wrote. */
+async function runTask(copy: ScratchCopy, command: ToolCommand): Promise<string[]> {
+  const output = copy.tempPath(crypto.randomUUID());
+  await copy.write(path.join(command.folder ?? '.', INIT_SCRIPT), INIT_SCRIPT_TEXT);
+  await copy.run({ ...command, env: { ...command.env, RESULT_FILE: output } });
+  return (await readFile(output, 'utf8').catch(() => '')).split('\n').filter(Boolean);
+}
+
 async function readGraphs(copy: ScratchCopy, command: ToolCommand): Promise<ToolAnswer[]> {
-  const output = copy.tempPath(`graphs-${crypto.randomUUID()}.jsonl`);
-  await copy.write(path.join(command.folder ?? '.', INIT_SCRIPT), SCRIPT);
-  await copy.run({ ...command, env: { GRAPH_FILE: output } });
-  const lines = (await readFile(output, 'utf8').catch(() => '')).split('\n').filter(Boolean);
+  const lines = await runTask(copy, command);
   const graphs = lines
     .map((line) => validate(ProjectGraph, parseOrUndefined(line), 'tool', 'Gradle wrote an unexpected graph'))
     .map((graph) => ({ ...graph, script: copy.originalPath(graph.script) }));
@@ -192,6 +153,10 @@ export const GRADLE_TRIAL: TrialTool = {
   // Only a version that the build writes as a range moves by itself.
   canUpdate: ({ source, members }) =>
     source.content.role === 'lockfile' && members.some(({ text }) => /\+["']|latest\.|:[[(\]]\d/.test(text)),
+  async listReleases({ copy, folder }, name) {
+    const command = { ...gradleCommand(findSettingsFolder(folder), VERSIONS_TASK), env: { MODULE: name } };
+    return [...new Set(await runTask(copy, command))].map((version) => ({ version }));
+  },
   async lock({ copy, folder }, updates) {
     // One run writes the lockfiles of the whole build.
     const hasRun = (await copy.read(path.join(findSettingsFolder(folder), INIT_SCRIPT))) !== undefined;
@@ -203,7 +168,7 @@ export const GRADLE_TRIAL: TrialTool = {
     }
     // `--write-locks` would also move every other range. With this flag, the rest moves only where it must.
     const names = updates.length > 0 ? updates.map(({ name }) => name).join(',') : 'cve-lens:none';
-    const answers = await readGraphs(copy, graphCommand(findSettingsFolder(folder), '--update-locks', names));
+    const answers = await readGraphs(copy, gradleCommand(findSettingsFolder(folder), GRAPH_TASK, '--update-locks', names));
     const [unresolved] = answers.flatMap((answer) => answer.unresolved ?? []);
     if (unresolved) {
       throw new ToolError('failed', `Gradle could not resolve ${unresolved}.`);
