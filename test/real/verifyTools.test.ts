@@ -14,6 +14,8 @@ interface Case {
   frozen: string;
   /** The files that a fix changes. */
   changes: string[];
+  /** In Go no parent holds a package back, and Gradle's lockfile does not tell which does. */
+  keepsParent?: boolean;
 }
 
 const { uv, Poetry, pip, Cargo, Go, Bundler, Composer, Maven, Gradle, dotnet } = TOOL_PROJECTS;
@@ -61,6 +63,7 @@ const CASES: Record<string, Case> = {
   },
   Go: {
     project: editing(Go, (text) => text.replace('go 1.16', 'go 1.21')),
+    keepsParent: true,
     exact: (version) => `v${version}`,
     lock: 'go mod tidy',
     frozen: 'go mod tidy -diff',
@@ -80,8 +83,15 @@ const CASES: Record<string, Case> = {
     frozen: 'composer validate --no-check-all --no-check-publish --check-lock',
     changes: ['composer.lock'],
   },
-  Maven: { ...plain, project: Maven, frozen: 'mvn --batch-mode validate', changes: ['core/pom.xml', 'web/pom.xml'] },
-  Gradle: {
+  Maven: {
+    ...plain,
+    project: Maven,
+    frozen: 'mvn --batch-mode validate',
+    changes: ['core/pom.xml', 'web/pom.xml'],
+  },
+  Gradle: { ...plain, project: Gradle, frozen: 'gradle :core:classes', changes: ['core/build.gradle'] },
+  'Gradle, with a lockfile': {
+    keepsParent: true,
     ...plain,
     project: editing(
       Gradle,
@@ -178,12 +188,11 @@ describe('fix --apply, with the real tools of the other ecosystems', () => {
       ]);
       assert.deepEqual(changed, given.changes);
       assert.deepEqual(['held', 'free', 'calm'].map(version), ['1.0.1', '1.0.1', '1.0.0']);
-      // Go has no upper limits, so no parent ever holds a package back.
-      assert.equal(version('parent'), title === 'Go' ? '1.0.0' : '1.1.0');
+      assert.equal(version('parent'), given.keepsParent ? '1.0.0' : '1.1.0');
     });
 
     // These have no yanked releases.
-    if (!['Maven', 'Gradle', 'dotnet', 'Composer'].includes(title)) {
+    if (!['Maven', 'NuGet', 'Packagist'].includes(project.ecosystem)) {
       it(`${title}: upgrades a pinned dependency, and passes over a yanked fix`, async () => {
         const later = {
           [id('parent', '1.0.1')]: { ...parent('1.0.0'), withdrawn: true },

@@ -56,4 +56,3 @@ allprojects { project ->
   }
 }
 `;
-
