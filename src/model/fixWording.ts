@@ -53,7 +53,7 @@ export function stepTitle({ action, name, from, to, isMajor, notes, obstacle }: 
   if (action === 'remove-override') {
     return `Remove the override of ${name}`;
   }
-  const change = `${name}${from ? ` from ${from}` : ''} to ${to ?? ''}${isMajor ? ' (major version)' : ''}`;
+  const change = `${name}${from ? ` from ${from}` : ''}${to ? ` to ${to}` : ''}${isMajor ? ' (major version)' : ''}`;
   return notes.includes('no-override') ? `Upgrade ${change} with its parent` : `${VERBS[action]} ${change}`;
 }
 

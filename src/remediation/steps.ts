@@ -1,4 +1,4 @@
-import { partition } from 'es-toolkit';
+import { omit, partition } from 'es-toolkit';
 import { indexBy } from '../base/lists';
 import { findEcosystem } from '../ecosystems';
 import { lowestAllowedVersion } from '../ecosystems/requirements';
@@ -119,7 +119,6 @@ export function stepsOfGroup(
   }
   const { name, version } = planned?.main ?? packages[0];
   const step = upgradeStep(name, first, { ...target, to });
-  const { overridden, ...remedy } = planned?.remedy ?? {};
   const notes = planned?.remedy.notes ?? step.notes;
   const isCleared = new Set(cleared);
   const others = [...packages, ...otherPackages].map((each) => each.name).filter((other) => other !== name);
@@ -127,7 +126,7 @@ export function stepsOfGroup(
   return [
     {
       ...step,
-      ...remedy,
+      ...(planned && omit(planned.remedy, ['overridden'])),
       from: name === packages[0].name ? step.from : version,
       isMajor: isMajorChange(group, to),
       targets: [...new Set(targets.map((each) => each.name))],

@@ -207,6 +207,28 @@ describe('fix --verify and --apply, with the real package managers', () => {
     assert.deepEqual([project.runs().length, readFolder(project.cwd)], [1, before]);
   });
 
+  it('follows a copy that is merged into another, whose parent has the same name', async () => {
+    await setUp({
+      manifest: needs({ util: '1.0.0', other: '1.0.0' }),
+      locked: {
+        'leaf@1.0.0': {},
+        'leaf@1.2.0': {},
+        'util@1.0.0': needs({ leaf: '1.0.0' }),
+        'util@2.0.0': needs({ leaf: '^1.2.0' }),
+        'other@1.0.0': needs({ util: '2.0.0' }),
+      },
+      later: { 'util@1.1.0': needs({ leaf: '~1.0.0' }), 'leaf@1.0.1': {} },
+      advisories: [
+        ['leaf', FIXED],
+        ['leaf', 'introduced 0, fixed 1.2.0'],
+      ],
+    });
+    assert.deepEqual(summary((await project.fix('--verify')).json()), [
+      'override leaf 1.2.0 [leaf] true',
+      'upgrade util 1.1.0 [leaf] true',
+    ]);
+  });
+
   it('rejects a step that adds a finding as bad as the one that it clears, and shows a lesser one', async () => {
     await setUp({
       manifest: needs({ bad: '1.0.0', fair: '1.0.0' }),

@@ -58,16 +58,22 @@ export class SourceState {
 
   /** The copies that take the place of a package that an earlier state had, the highest first. */
   findSuccessors(earlier: SourceState, name: string, version: string | null): PackageNode[] {
-    const users = (state: SourceState, node: PackageNode): string[] =>
-      state.graph.edgesTo(node).map(({ from, member }) => from?.name ?? `/${member ?? ''}`);
-    const oldUsers = new Set(earlier.copies(name, version).flatMap((node) => users(earlier, node)));
+    const listUsers = (state: SourceState, nodes: readonly PackageNode[]): { name: string; id: string }[] =>
+      nodes
+        .flatMap((node) => state.graph.edgesTo(node))
+        .map(({ from, member = '' }) =>
+          from
+            ? { name: from.name, id: `${from.name} ${from.version}` }
+            : { name: `/${member}`, id: `/${member}` },
+        );
+    const oldUsers = new Set(listUsers(earlier, earlier.copies(name, version)).map((user) => user.name));
     const copies = this.copies(name);
     const isKnown = (node: PackageNode): boolean =>
       node.version !== null && earlier.copies(name, node.version).length > 0;
     // Another old version may have the same user, in a version of its own.
     const isTakenOver = (node: PackageNode): boolean => {
-      const own = new Set(earlier.copies(name, node.version).flatMap((each) => users(earlier, each)));
-      return users(this, node).some((user) => oldUsers.has(user) && !own.has(user));
+      const own = new Set(listUsers(earlier, earlier.copies(name, node.version)).map(({ id }) => id));
+      return listUsers(this, [node]).some((user) => oldUsers.has(user.name) && !own.has(user.id));
     };
     const found = copies.filter((node) => this.isSameVersion(node.version, version) || isTakenOver(node));
     return (found.length > 0 ? found : copies.filter((node) => !isKnown(node))).sort((a, b) =>

@@ -220,7 +220,7 @@ export function describeTriedStep(
   };
 }
 
-/** What a step changes and adds: all that is below its packages, and what is below no other step's. */
+/** What a step changes and adds. A change below no step's packages is counted once, and such a finding is shown for all. */
 export function measureStep(
   step: TriedStep,
   together: readonly TriedStep[],
@@ -230,17 +230,19 @@ export function measureStep(
   const parts = [...new Set(step.moves.map(({ source }) => source))].map((source) => {
     const [first, state] = [baseline.state(source), outcome.state(source)];
     const rivals = together.filter(({ moves }) => moves.some((move) => move.source === source));
-    const isOwn = (name: string): boolean => {
+    const isOwn = (name: string, otherwise: readonly TriedStep[]): boolean => {
       const names = new Set([...first.namesLeadingTo(name), ...state.namesLeadingTo(name)]);
       const named = rivals.filter(({ moves }) =>
         moves.some((move) => state.nameKey(move.name) === state.nameKey(name)),
       );
       const above = rivals.filter(({ moves }) => moves.some((move) => names.has(state.nameKey(move.name))));
-      return ([named, above].find(({ length }) => length > 0) ?? rivals).some(({ key }) => key === step.key);
+      return ([named, above].find(({ length }) => length > 0) ?? otherwise).some(
+        ({ key }) => key === step.key,
+      );
     };
     return {
-      changed: state.listChanged(first).filter(isOwn),
-      introduced: state.findIntroduced(first).filter(({ packageName }) => isOwn(packageName ?? '')),
+      changed: state.listChanged(first).filter((name) => isOwn(name, rivals.slice(0, 1))),
+      introduced: state.findIntroduced(first).filter(({ packageName }) => isOwn(packageName ?? '', rivals)),
     };
   });
   return {
