@@ -48,10 +48,11 @@ export function registryKey(url: string): string {
     .replace(/\/$/, '');
 }
 
-/** Whether a URL is on one of these hosts, or below one. */
-export function isOnHost(url: string, hosts: readonly string[]): boolean {
-  const host = `.${registryKey(url).replace(/[:/].*/s, '')}`;
-  return hosts.some((each) => host.endsWith(`.${each}`));
+/** Whether a registry is one of these public ones, by its name or by the name in its URL's domain. */
+export function isRunBy(registry: string, names: readonly string[]): boolean {
+  const [, name = registry] =
+    /([\w-]+)\.(?:org|com|coop)$/.exec(registryKey(registry).replace(/[:/].*/s, '')) ?? [];
+  return names.includes(name);
 }
 
 /**

@@ -4,7 +4,7 @@ import type { RegistryUse, ToolConfig } from '../privateRegistries';
 
 const CRATES_IO = /[/.]crates\.io(?:-index(?:\.git)?)?\/?$/;
 
-/** A mirror replaces a source in Cargo's configuration, and the lockfile still names crates.io. */
+/** A mirror replaces a source in Cargo's configuration, and the lockfile still names the public one. */
 export function findPrivateCrates(config: ToolConfig, dependencies: readonly RegistryUse[]): string[] {
   return [
     ...config.parse(config.folders, 'Cargo.toml', readRoutedCrates).flat(),

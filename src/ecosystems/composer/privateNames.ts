@@ -2,10 +2,10 @@ import path from 'node:path';
 import type { NamePattern } from '../../model/inventory';
 import { parseJson } from '../../syntax/json';
 import { itemsAt, membersAt, nodeAt, stringAt, stringsAt, type SyntaxNode } from '../../syntax/tree';
-import { isOnHost, registryKey, type RegistryUse, type ToolConfig } from '../privateRegistries';
+import { isRunBy, registryKey, type RegistryUse, type ToolConfig } from '../privateRegistries';
 
 /** Public repositories, whose packages have advisories. */
-const PUBLIC_HOSTS = ['packagist.org', 'packages.drupal.org', 'wpackagist.org'];
+const PUBLIC_REGISTRIES = ['packagist', 'drupal', 'wpackagist'];
 
 interface Settings {
   /** Without the public ones. */
@@ -36,8 +36,8 @@ export function findPrivateComposerNames(
   const own = repositories.filter((each) => each !== mirror);
   const places = own.flatMap((each) => repositoryPlace(each) ?? []);
   const isPublic = (url: string): boolean =>
-    isOnHost(url, PUBLIC_HOSTS) || (mirror !== undefined && isAt(url, repositoryPlace(mirror) ?? ''));
-  const usesPublic = dependencies.some(({ registry }) => registry && isOnHost(registry, PUBLIC_HOSTS));
+    isRunBy(url, PUBLIC_REGISTRIES) || (mirror !== undefined && isAt(url, repositoryPlace(mirror) ?? ''));
+  const usesPublic = dependencies.some(({ registry }) => registry && isRunBy(registry, PUBLIC_REGISTRIES));
   const hasLockfile = dependencies.some(({ registry }) => registry);
   const isFromOwn = ({ registry }: RegistryUse): boolean =>
     registry === undefined
@@ -59,9 +59,9 @@ function readSettings(text: string): Settings {
   const listed = nodeAt(parseJson(text), 'repositories');
   const all = [...itemsAt(listed), ...membersAt(listed).map(({ value }) => value)];
   return {
-    repositories: all.filter((each) => !isOnHost(stringAt(each, 'url') ?? '', PUBLIC_HOSTS)),
+    repositories: all.filter((each) => !isRunBy(stringAt(each, 'url') ?? '', PUBLIC_REGISTRIES)),
     isPackagistOff: [listed, ...all].some((each) =>
-      ['packagist', 'packagist.org'].some((key) => nodeAt(each, key)),
+      membersAt(each).some(({ key }) => /^packagist\b/.test(key)),
     ),
   };
 }

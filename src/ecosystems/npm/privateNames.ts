@@ -4,12 +4,12 @@ import { parseToml } from '../../syntax/toml';
 import { membersAt, nodeAt, stringAt } from '../../syntax/tree';
 import { parseYaml } from '../../syntax/yaml';
 import { readLines } from '../lines';
-import { isOnHost, registryKey, type RegistryUse, type ToolConfig } from '../privateRegistries';
+import { isRunBy, registryKey, type RegistryUse, type ToolConfig } from '../privateRegistries';
 
-const PUBLIC_HOSTS = ['npmjs.org', 'npmjs.com', 'yarnpkg.com', 'npmmirror.com'];
+const PUBLIC_REGISTRIES = ['npmjs', 'yarnpkg', 'npmmirror'];
 
 /** These serve scopes only, so they are never a mirror. */
-const SCOPE_HOSTS = ['npm.pkg.github.com'];
+const SCOPE_REGISTRIES = ['github'];
 
 /** The registry of a scope such as `@acme`. The scope is empty for the default registry. */
 type Route = readonly [scope: string, url: string | undefined];
@@ -22,7 +22,7 @@ export function findPrivateScopes(config: ToolConfig, dependencies: readonly Reg
   ]);
   const defaults = routes.flatMap(([scope, url = '']) => (scope ? [] : registryKey(url)));
   return [
-    ...routes.flatMap(([scope, url = '']) => (scope && !isOnHost(url, PUBLIC_HOSTS) ? scope : [])),
+    ...routes.flatMap(([scope, url = '']) => (scope && !isRunBy(url, PUBLIC_REGISTRIES) ? scope : [])),
     ...lockedScopes(dependencies, defaults),
   ].map((scope) => `${scope}/*`);
 }
@@ -113,7 +113,7 @@ function lockedScopes(dependencies: readonly RegistryUse[], defaults: readonly s
     scopes: new Set(group.map(readScope)),
   }));
   const isMain = ({ url, scopes }: (typeof byRegistry)[number]): boolean =>
-    !url || scopes.has('') || defaults.includes(url) || isOnHost(url, PUBLIC_HOSTS);
+    !url || scopes.has('') || defaults.includes(url) || isRunBy(url, PUBLIC_REGISTRIES);
   const main = byRegistry.filter(isMain);
   const publicScopes = new Set(main.flatMap(({ scopes }) => [...scopes]));
   // pnpm and Yarn record only unusual URLs, and some mirrors have those for every scoped package.
@@ -121,7 +121,7 @@ function lockedScopes(dependencies: readonly RegistryUse[], defaults: readonly s
   return byRegistry
     .filter(
       ({ url, scopes }) =>
-        isOnHost(url, SCOPE_HOSTS) || (main.length > 0 && (!mayBeMirror || scopes.size === 1)),
+        isRunBy(url, SCOPE_REGISTRIES) || (main.length > 0 && (!mayBeMirror || scopes.size === 1)),
     )
     .flatMap(({ scopes }) => [...scopes].filter((scope) => !publicScopes.has(scope)));
 }

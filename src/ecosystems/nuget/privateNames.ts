@@ -2,11 +2,11 @@ import path from 'node:path';
 import { indexBy } from '../../base/lists';
 import type { NamePattern } from '../../model/inventory';
 import { elementsAt, parseXml, type XmlElement } from '../../syntax/xml';
-import { isOnHost, type ToolConfig } from '../privateRegistries';
+import { isRunBy, type ToolConfig } from '../privateRegistries';
 
-const PUBLIC_HOSTS = ['nuget.org'];
+const PUBLIC_REGISTRIES = ['nuget'];
 
-/** The names that `packageSourceMapping` keeps from nuget.org. Of the patterns that match a name, the longest wins. */
+/** The names that `packageSourceMapping` keeps from the public feed. Of the patterns that match a name, the longest wins. */
 export function findPrivateNuGetNames(config: ToolConfig): NamePattern[] {
   const { folders, home, userFolders } = config;
   const files = [
@@ -15,7 +15,7 @@ export function findPrivateNuGetNames(config: ToolConfig): NamePattern[] {
   ];
   const sources = mergeSection(files, 'packageSources');
   const isPublic = (key: string): boolean =>
-    isOnHost(sources.get(key)?.attributes.value ?? key, PUBLIC_HOSTS);
+    isRunBy(sources.get(key)?.attributes.value ?? key, PUBLIC_REGISTRIES);
   const mapped = [...mergeSection(files, 'packageSourceMapping')].flatMap(([key, source]) =>
     elementsAt(source, 'package').map(({ attributes }) => ({
       key,
@@ -26,7 +26,7 @@ export function findPrivateNuGetNames(config: ToolConfig): NamePattern[] {
   const open = byPattern.flatMap(([pattern, all]) => (all.some(({ key }) => isPublic(key)) ? pattern : []));
   return (
     byPattern
-      // A feed for every name is a mirror, unless the public packages are sent to nuget.org by name.
+      // A feed for every name is a mirror, unless the public packages are sent to the public feed by name.
       .filter(([pattern]) => !open.includes(pattern) && (pattern !== '*' || open.length > 0))
       .map(([pattern]) => ({
         pattern,

@@ -24,7 +24,7 @@ export function readPoetryLock(text: string): Listing {
         // A table or a list has a condition.
         mayBeUnlocked: value.kind !== 'scalar' || isPreinstalled(key),
       })),
-    readRegistry: (entry) => stringAt(entry, 'source', 'url') ?? 'pypi.org',
+    readRegistry: (entry) => stringAt(entry, 'source', 'url') ?? 'pypi',
     hashesOf: (entry) => listHashes(itemsAt(entry, 'files')),
     isCutOff: () => /@generated|^python-versions/m.test(text) && !/^\[metadata\]/m.test(text),
     isDev(entry) {

@@ -9,14 +9,14 @@ import {
   type SyntaxNode,
 } from '../../syntax/tree';
 import {
-  isOnHost,
+  isRunBy,
   namesFromOtherRegistries,
   registryKey,
   type RegistryUse,
   type ToolConfig,
 } from '../privateRegistries';
 
-const PUBLIC_HOSTS = ['pypi.org', 'pypi.python.org'];
+const PUBLIC_REGISTRIES = ['pypi', 'python'];
 
 interface Index {
   readonly name: string;
@@ -46,7 +46,7 @@ export function findPrivatePythonNames(config: ToolConfig, dependencies: readonl
   const [defaults, explicit] = [urlsWith('default'), urlsWith('explicit')];
   defaults.add(registryKey(env.UV_DEFAULT_INDEX ?? env.UV_INDEX_URL ?? ''));
 
-  const isPublic = (url: string): boolean => isOnHost(url, PUBLIC_HOSTS);
+  const isPublic = (url: string): boolean => isRunBy(url, PUBLIC_REGISTRIES);
   const isMain = (url: string): boolean => isPublic(url) || defaults.has(registryKey(url));
   const isOwnIndex = (name: string): boolean => {
     const url = indexes.find((index) => index.name.toLowerCase() === name.toLowerCase())?.url;

@@ -1,5 +1,5 @@
 import {
-  isOnHost,
+  isRunBy,
   namesFromOtherRegistries,
   registryKey,
   type RegistryUse,
@@ -7,7 +7,7 @@ import {
 } from '../privateRegistries';
 import { readGemfile, readGlobalSources } from './gemfile';
 
-const PUBLIC_HOSTS = ['rubygems.org', 'gem.coop'];
+const PUBLIC_REGISTRIES = ['rubygems', 'gem'];
 
 /** The gems that have a `source` of their own, and in the lockfile also those that they bring from it. */
 export function findPrivateGems(config: ToolConfig, dependencies: readonly RegistryUse[]): string[] {
@@ -15,7 +15,8 @@ export function findPrivateGems(config: ToolConfig, dependencies: readonly Regis
     config.parse([config.folders[0]], name, readSources),
   );
   const globals = gemfiles.flatMap(({ globals }) => globals.slice(0, 1)).map(registryKey);
-  const isMain = (url: string): boolean => isOnHost(url, PUBLIC_HOSTS) || globals.includes(registryKey(url));
+  const isMain = (url: string): boolean =>
+    isRunBy(url, PUBLIC_REGISTRIES) || globals.includes(registryKey(url));
   const routed = gemfiles.flatMap(({ gems }) => gems).filter(({ registry }) => registry && !isMain(registry));
   const sources = new Set(routed.map(({ registry = '' }) => registryKey(registry)));
   return [

@@ -5,6 +5,7 @@ import { inventoryOfPaths } from '../../../src/inventory/paths';
 import { findPrivateNames, listRegistryUsers } from '../../../src/inventory/privateNames';
 import { tempFolder } from '../../support/temp';
 
+const publicUrl = (name: string, domain = 'org') => `https://${name}.${domain}/`;
 const OWN = 'https://packages.acme.example';
 const MIRROR = 'https://registry.example.org';
 
@@ -85,7 +86,7 @@ const CSPROJ = {
   'app.csproj': `<Project><ItemGroup>${['Acme.Core', 'Acme.Open.Json', 'Serilog'].map((name) => `<PackageReference Include="${name}" Version="1.0.0" />`).join('')}</ItemGroup></Project>`,
 };
 const nugetConfig = (mapping: Record<string, string[]>) =>
-  `<configuration><packageSources><add key="nuget" value="https://api.nuget.org/v3/index.json" /><add key="acme" value="${OWN}" /></packageSources><packageSourceMapping>${Object.entries(
+  `<configuration><packageSources><add key="nuget" value="${publicUrl('nuget')}" /><add key="acme" value="${OWN}" /></packageSources><packageSourceMapping>${Object.entries(
     mapping,
   )
     .map(
@@ -114,7 +115,7 @@ const CASES: Record<string, [files: Record<string, string>, expected: string, va
     '',
   ],
   'a scope that a nearer file sends to the public registry': [
-    { ...NPM, '.npmrc': '@types:registry=https://registry.npmjs.org/', '~/.npmrc': `@types:registry=${OWN}` },
+    { ...NPM, '.npmrc': `@types:registry=${publicUrl('npmjs')}`, '~/.npmrc': `@types:registry=${OWN}` },
     '',
   ],
   "Yarn 1's .yarnrc": [{ ...NPM, '.yarnrc': `"@acme:registry" "${OWN}"` }, '@acme/ui'],
@@ -215,7 +216,7 @@ const CASES: Record<string, [files: Record<string, string>, expected: string, va
     {
       'Cargo.lock': tomlLock({
         core: `source = "registry+${OWN}/index"`,
-        itoa: 'source = "sparse+https://index.crates.io/"',
+        itoa: `source = "sparse+${publicUrl('index.crates', 'io')}"`,
       }),
     },
     'core',
@@ -252,16 +253,12 @@ const CASES: Record<string, [files: Record<string, string>, expected: string, va
     'acme/core',
   ],
   'a repository that only composer.lock shows': [
-    composer(
-      [],
-      { 'notification-url': `${OWN}/n` },
-      { 'notification-url': 'https://packagist.org/downloads/' },
-    ),
+    composer([], { 'notification-url': `${OWN}/n` }, { 'notification-url': publicUrl('packagist') }),
     'acme/core',
   ],
   'a mirror of Packagist': [
     composer(
-      [{ type: 'composer', url: MIRROR }, { 'packagist.org': false }],
+      [{ type: 'composer', url: MIRROR }, { packagist: false }],
       { 'notification-url': `${MIRROR}/n` },
       { 'notification-url': `${MIRROR}/n` },
     ),

@@ -2,6 +2,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { partition, uniqBy } from 'es-toolkit';
 import * as v from 'valibot';
+import { isRunBy } from '../../privateRegistries';
 import { parseOrUndefined, validate } from '../../../base/validate';
 import { parseToml } from '../../../syntax/toml';
 import { membersAt, nodeAt, stringAt, stringsAt } from '../../../syntax/tree';
@@ -212,13 +213,18 @@ function toPackages(installs: Installs): ToolPackage[] {
       name,
       version,
       source: each.download_info.dir_info ? 'workspace' : each.is_direct ? 'remote' : 'registry',
-      // The report has only the address of the archive.
-      registry: /^https?:/.test(each.download_info.url)
-        ? new URL(each.download_info.url).origin.replace('files.pythonhosted.org', 'pypi.org')
-        : undefined,
+      registry: findRegistry(each.download_info.url),
       direct: each.requested === true || neededByOwnCode.has(pythonKey(name)),
       keys: [pythonKey(name)],
       needs: needed(each).map((key) => ({ key })),
     };
   });
+}
+
+/** The report has only the address of the archive, and the public index keeps those on another host. */
+function findRegistry(archive: string): string | undefined {
+  if (!/^https?:/.test(archive)) {
+    return undefined;
+  }
+  return isRunBy(archive, ['pythonhosted']) ? 'pypi' : new URL(archive).origin;
 }
