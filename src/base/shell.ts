@@ -30,13 +30,16 @@ function quoteForPowerShell(word: string): string {
   return /[$`"\u201c-\u201e]/.test(word) ? `'${word.replace(/['\u2018-\u201b]/g, '$&$&')}'` : `"${word}"`;
 }
 
-/** Only outside the quotes can a `%` be escaped. The program halves the backslashes before a quote. */
+/**
+ * Nothing escapes `%` inside quotes. Between two quoted parts it is text, as no variable has a quote in its name.
+ * The program halves the backslashes before a quote.
+ */
 function quoteForCmd(word: string): string {
   const quoted = word.split('%').map((part) => {
     const escaped = part.replace(/(?<!\\)\\+(?="|$)/g, '$&$&');
     return `"${escaped.replaceAll('"', '""')}"`;
   });
-  return quoted.join('^%');
+  return quoted.join('%');
 }
 
 /** One line, in which the shell takes every argument as plain text. */

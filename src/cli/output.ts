@@ -2,15 +2,9 @@ import { once } from 'node:events';
 import { errorCode } from '../base/errors';
 import { oneLine } from '../base/escape';
 import { describeProblemAt, type Problem } from '../model/problems';
-import { detectShell } from '../base/shell';
 import { showPathFrom } from '../workspace/paths';
 import { EXIT } from './exitStatus';
 import { wrap } from './wrap';
-
-/** The shell that printed commands are quoted for. */
-export const USER_SHELL = detectShell(
-  process.env.SHELL ?? (process.platform === 'win32' ? 'powershell' : 'sh'),
-);
 
 let isClosed = false;
 

@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import { isCounted } from '../model/findings';
 import { countBelowLevel } from '../model/fixPlan';
 import { describePlan } from '../model/fixWording';
+import { USER_SHELL } from '../platform/userShell';
 import { byImpact } from '../model/impact';
 import { SUPPRESSION_STATUSES } from '../model/suppressions';
 import { VERDICTS } from '../model/verdict';
@@ -141,7 +142,7 @@ export const planFixesTool = defineTool({
     const lower = countBelowLevel(plan, list.findings);
     const rest = ` ${count(lower, 'finding is', 'findings are')} below this level. To plan for all, set "level" to "unlikely".`;
     const verifyCommand = ['cve-lens', 'fix', '--verify', '--level', level, ...scopeArguments(project.scope)];
-    const hint = `Not verified. To try the plan with the project's package manager, run: ${commandLine(verifyCommand)}`;
+    const hint = `Not verified. To try the plan with the project's package manager, run: ${commandLine(verifyCommand, USER_SHELL)}`;
     const coverage = toolCoverage({ ...list, problems: [...list.problems, ...plan.problems] }, project);
     return {
       ...coverage,

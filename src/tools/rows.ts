@@ -5,6 +5,7 @@ import { oneLine } from '../base/escape';
 import type { RatedFinding } from '../model/findings';
 import { commandArguments, stepFindings, type FixStep } from '../model/fixPlan';
 import { describeCommand, describeNotes, describeStep } from '../model/fixWording';
+import { USER_SHELL } from '../platform/userShell';
 import type { Impact, ListedPackage } from '../model/impact';
 import { describeImpact, IMPACT_TITLES, packageFacts } from '../impact/wording';
 import type { Scoring } from '../model/models';
@@ -206,7 +207,7 @@ export function stepRow(step: FixStep, showPath: ShowPath): ToolRow {
     line: joinParts(
       describeStep(step),
       fileAndLine(file, line),
-      command && `then run: ${describeCommand(command)}`,
+      command && `then run: ${describeCommand(command, USER_SHELL)}`,
       describeNotes(step).join(' '),
     ),
   };

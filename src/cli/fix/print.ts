@@ -11,11 +11,12 @@ import {
   type PlannedFinding,
 } from '../../model/fixPlan';
 import { describeCommand, describeNotes, describeStep } from '../../model/fixWording';
+import { USER_SHELL } from '../../platform/userShell';
 import { commandLine, linesInFolder } from '../../base/shell';
 import { DAY, formatDay } from '../../base/time';
 import { count, formatNumber, joinParts } from '../../model/wording';
 import type { VerifiedPlan } from '../../remediation/verify';
-import { displayPath, print, printJson, USER_SHELL } from '../output';
+import { displayPath, print, printJson } from '../output';
 import { type CommandScope, scopeArguments } from '../../base/commandScope';
 
 const MAX_IDS = 4;
