@@ -66,6 +66,7 @@ export function answerMarkdown(
     'cveLens.refresh',
     'cveLens.signIn',
     'cveLens.showFixPlan',
+    'cveLens.showUsage',
   ]);
 }
 

@@ -70,7 +70,7 @@ async function withCodeUsage(
   const questions = new Map<ProjectPackage, UsageQuestion>();
   for (const used of impact.packages) {
     const { status, ecosystem, name, version, file } = used;
-    if (status === 'affected' && ecosystem && name && file) {
+    if (status === 'affected' && !used.codeUsage && ecosystem && name && file) {
       const installed = { ecosystem, name, version };
       const lists = advisories
         .filter((advisory) => isAffected(advisory, installed) === 'yes')
@@ -80,5 +80,8 @@ async function withCodeUsage(
   }
   const answers = (await snapshot.ports.findUsage?.(snapshot, [...questions.values()])) ?? [];
   const found = new Map([...questions.keys()].map((used, at) => [used, answers[at]]));
-  return { ...impact, packages: impact.packages.map((used) => ({ ...used, codeUsage: found.get(used) })) };
+  return {
+    ...impact,
+    packages: impact.packages.map((used) => ({ ...used, codeUsage: used.codeUsage ?? found.get(used) })),
+  };
 }

@@ -25,6 +25,10 @@ export interface UsageQuestion {
   readonly affectedCode: AffectedCodeList;
 }
 
+export function usageQuestionKey({ file, name, version, affectedCode }: UsageQuestion): string {
+  return JSON.stringify([file, name, version, affectedCode]);
+}
+
 export interface UsageSite {
   /** Absolute. */
   readonly file: string;
@@ -82,11 +86,6 @@ const ORDER = Object.keys(CODE_USAGE_LABELS);
 /** Lowest for the strongest evidence. What is unknown comes before what was not found. */
 export function rankCodeUsage(usage: CodeUsage | undefined): number {
   return ORDER.indexOf(usage?.kind ?? 'unknown');
-}
-
-/** The evidence that speaks most for a use, among several findings of one package. */
-export function strongestUsage(usages: readonly (CodeUsage | undefined)[]): CodeUsage | undefined {
-  return usages.toSorted((a, b) => rankCodeUsage(a) - rankCodeUsage(b))[0];
 }
 
 /** Of the advisories of one vulnerability, often only one names code. */

@@ -18,6 +18,7 @@ import { diskWithin } from '../inventory/disk';
 import { InventoryReader } from '../inventory/inventory';
 import { isUnsearchedFolder } from '../model/coverage';
 import { UsageSearch } from './usageSearch';
+import { type CodeUsage, type UsageQuestion, usageQuestionKey } from '../model/codeUsage';
 
 /** Runs the pipeline once. */
 export function scan(ports: ScanPorts, options: ScanOptions): Promise<Snapshot> {
@@ -96,6 +97,7 @@ export class Pipeline {
       inputs,
       review,
       answers: answers.all,
+      codeUsage: this.usage.found,
       problems: [...this.failures.values(), ...result.problems],
       loading: awaitsVerdicts || this.loadingTasks().some(({ running }) => running !== undefined),
     };
@@ -144,6 +146,14 @@ export class Pipeline {
     await settled([this.findingUsage]);
   }
 
+  /** What is known now of packages that may have no finding. A new question is answered by a later result. */
+  knownUsage(questions: readonly UsageQuestion[]): (CodeUsage | undefined)[] {
+    if (this.usage.add(questions)) {
+      this.sourceChanged();
+    }
+    return questions.map((question) => this.usage.found.get(usageQuestionKey(question)));
+  }
+
   configure(options: ScanOptions): void {
     if (!isEqual(this.options.locations, options.locations)) {
       this.found = findInputFiles(options, this.ports.files);
@@ -157,6 +167,7 @@ export class Pipeline {
       this.answersChanged();
     }
     this.load();
+    this.sourceChanged();
   }
 
   /** @param changed The files and folders that were added, changed or removed, whatever their names. */

@@ -8,6 +8,7 @@ import type { ScanPorts } from './host';
 import type { InputFiles } from './inputFiles';
 import type { ScanOptions } from './options';
 import type { ParsedFiles } from '../inventory/parsedFiles';
+import type { CodeUsage } from '../model/codeUsage';
 
 /** All that a scan found. It never changes: a live `Pipeline` gives a new one for each change. */
 export interface Snapshot extends ScanResult {
@@ -19,6 +20,8 @@ export interface Snapshot extends ScanResult {
   readonly parsedFiles: ParsedFiles;
   readonly inputs: InputState;
   readonly review: Review;
+  /** What the source shows, by the id of a finding or the key of another question. */
+  readonly codeUsage: ReadonlyMap<string, CodeUsage>;
   /** What is known of the findings' ids. */
   readonly answers: ReadonlyMap<string, Answer>;
 }

@@ -1,16 +1,16 @@
 import { isEqual } from 'es-toolkit';
-import type { CodeUsage, UsageQuestion } from '../model/codeUsage';
-import type { LocatedFinding } from '../model/findings';
+import { type CodeUsage, type UsageQuestion, usageQuestionKey } from '../model/codeUsage';
 import { asksUsage } from '../query/facts';
 import { parseFindingQuery } from '../query/parse';
 import type { ScanPorts } from './host';
 import type { ScanOptions } from './options';
 import type { Snapshot } from './snapshot';
 
-/** Keeps what the source shows of each finding. */
+/** Keeps what the source shows of each finding, and of the other packages that were asked about. */
 export class UsageSearch {
-  /** By the finding's id. It is a new map only after a change. */
+  /** By the finding's id or the question's key. It is a new map only after a change. */
   found: ReadonlyMap<string, CodeUsage> = new Map();
+  private readonly added = new Map<string, UsageQuestion>();
   private readonly changed = new Set<string>();
   private last: { readonly inventory: Snapshot['inventory']; readonly input: unknown } | undefined;
 
@@ -23,36 +23,37 @@ export class UsageSearch {
     return isAsked && this.ports.findUsage !== undefined && this.ports.files === undefined;
   }
 
+  /** Returns whether any of them is new. */
+  add(questions: readonly UsageQuestion[]): boolean {
+    const { size } = this.added;
+    questions.forEach((question) => this.added.set(usageQuestionKey(question), question));
+    return this.added.size > size;
+  }
+
   filesChanged(changed: readonly string[]): void {
     changed.forEach((place) => this.changed.add(place));
   }
 
   async update(snapshot: Snapshot): Promise<void> {
-    const asked = snapshot.findings.flatMap((finding) => {
-      const question = toUsageQuestion(finding);
-      return question ? { id: finding.id, question } : [];
-    });
-    const input = {
-      asked: new Map(asked.map(({ id, question }) => [id, question])),
-      places: snapshot.options.locations,
-    };
-    const { inventory } = snapshot;
+    const { findings, inventory, options } = snapshot;
+    const asked = new Map(this.added);
+    for (const { id, file, packageName: name, version, affectedCode = [], outdated } of findings) {
+      if (file && name && outdated === null) {
+        asked.set(id, { file, name, version, affectedCode });
+      }
+    }
+    const input = [asked, options.locations];
     if (this.changed.size === 0 && this.last?.inventory === inventory && isEqual(this.last.input, input)) {
       return;
     }
     const changed = [...this.changed];
     this.changed.clear();
-    const before = this.found;
     try {
-      const answers = await this.ports.findUsage?.(
-        snapshot,
-        asked.map(({ question }) => question),
-        changed,
-      );
+      const answers = await this.ports.findUsage?.(snapshot, [...asked.values()], changed);
       const found = new Map(
-        asked.flatMap(({ id }, at) => (answers?.[at] ? [[id, answers[at]] as const] : [])),
+        [...asked.keys()].flatMap((key, at) => (answers?.[at] ? [[key, answers[at]] as const] : [])),
       );
-      this.found = isEqual(found, before) ? before : found;
+      this.found = isEqual(found, this.found) ? this.found : found;
       this.last = { inventory, input };
     } catch (error) {
       // An earlier "No import found" may no longer hold.
@@ -60,9 +61,4 @@ export class UsageSearch {
       throw error;
     }
   }
-}
-
-function toUsageQuestion(finding: LocatedFinding): UsageQuestion | undefined {
-  const { file, packageName: name, version, affectedCode = [], outdated } = finding;
-  return file && name && outdated === null ? { file, name, version, affectedCode } : undefined;
 }

@@ -11,6 +11,7 @@ import { type Fact, Facts, Loaded, Note, Notice, Part } from './parts/section';
 import { dayText, originText, unknownFacts, versionsText } from './parts/values';
 import { CveList, type Stat, Stats, rated, ratingStats, VerdictHeadline } from './parts/verdict';
 import { findingReasons, ownScoreReasons } from './reasons';
+import { UsageLink } from './parts/codeUsage';
 
 export function FindingPage({ page }: { page: Page }): VNode {
   const section = page.sections.finding;
@@ -50,6 +51,11 @@ function Overview({ shown, page: { sections, context } }: { shown: ShownFinding;
       {shown.origin === 'service' && remediation && (
         <p class="prose action-line">
           <strong>Remediation</strong> <LinkedText text={remediation} />
+        </p>
+      )}
+      {shown.codeUsage && (
+        <p class="prose action-line">
+          <strong>In your code</strong> <UsageLink usage={shown.codeUsage} />
         </p>
       )}
       {suppressed && <Notice>Suppressed: {suppressed}</Notice>}

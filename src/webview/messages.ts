@@ -111,6 +111,8 @@ export const FromWebviewSchema = v.variant('type', [
   v.object({ type: v.literal('open'), route: RouteSchema }),
   /** The index is one of the affected packages. */
   v.object({ type: v.literal('openPackage'), index: v.number() }),
+  /** Without an index, it is about the finding that is open. */
+  v.object({ type: v.literal('showUsage'), index: v.optional(v.number()) }),
   v.object({ type: v.literal('retry'), section: v.string() }),
   v.object({ type: v.literal('copy'), text: v.string() }),
 ]);

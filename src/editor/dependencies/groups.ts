@@ -1,6 +1,6 @@
 import { INCLUDED_KIND, kindOfFile } from '../../ecosystems/dependencyFiles';
 import { isClosed, type RatedFinding } from '../../model/findings';
-import { isAtLeast, worstFirst } from '../../model/verdict';
+import { isAtLeast, mostUrgentFirst } from '../../model/verdict';
 import type { Hit, Mark, Vulnerable } from '../../inventory/markTypes';
 import { inSlices } from '../../base/slices';
 
@@ -77,7 +77,7 @@ export async function rateMarks(marks: readonly Mark[], groups: readonly Group[]
     const findings = mark.hits.flatMap(({ index, ...hit }) =>
       (groups[index]?.findings ?? []).map((finding) => ({ ...hit, ...finding })),
     );
-    rated.push({ ...mark, findings: findings.sort((a, b) => worstFirst(a.assessment, b.assessment)) });
+    rated.push({ ...mark, findings: findings.sort(mostUrgentFirst) });
   }
   return rated;
 }

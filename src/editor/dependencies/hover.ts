@@ -1,3 +1,4 @@
+import { minBy } from 'es-toolkit';
 import type * as vscode from 'vscode';
 import { escapeMarkdown } from '../../base/escape';
 import { describeUsage } from '../../model/usage';
@@ -19,6 +20,8 @@ import { verdictGlyph } from '../verdictIcons';
 import { toMarkTarget } from './actions';
 import type { MarkedFinding, RatedMark } from './groups';
 import { markSubject, markSummary, nextSteps, openFindings } from './wording';
+import { rankCodeUsage } from '../../model/codeUsage';
+import { usageMarkdown } from '../impact/codeUsage';
 
 const MAX_LISTED = 3;
 
@@ -52,12 +55,17 @@ export function markMarkdown(
       notChecked && `Not checked with OSV, as ${notChecked}.`,
       ...new Set(open.map(({ stale }) => stale)),
     ].flatMap((warning) => warning || []),
-    project: escapeMarkdown(
-      joinParts(
-        markSummary(mark),
-        fix?.requested ? nextSteps(mark) : truncate(describeUsage({ ...usage, path }), MAX_USAGE_LENGTH),
+    project: [
+      escapeMarkdown(
+        joinParts(
+          markSummary(mark),
+          fix?.requested ? nextSteps(mark) : truncate(describeUsage({ ...usage, path }), MAX_USAGE_LENGTH),
+        ),
       ),
-    ),
+      markUsageMarkdown(mark),
+    ]
+      .filter(Boolean)
+      .join(LINE_BREAK),
     subject: listed.map((each) => findingMarkdown(each, scores)).join(LINE_BREAK),
     actions: [
       step &&
@@ -83,7 +91,16 @@ export function markMarkdown(
     'cveLens.takeFixStep',
     'cveLens.showFixPlan',
     'cveLens.showDependency',
+    'cveLens.showUsage',
   ]);
+}
+
+/** The strongest evidence among the dependency's own findings, or else among those that it brings in. */
+function markUsageMarkdown({ findings }: RatedMark): string | undefined {
+  const searched = findings.filter(({ codeUsage }) => codeUsage);
+  const own = searched.filter(({ isOwn }) => isOwn);
+  const shown = minBy(own.length > 0 ? own : searched, ({ codeUsage }) => rankCodeUsage(codeUsage));
+  return shown?.codeUsage && usageMarkdown(shown.codeUsage, { findingId: shown.id });
 }
 
 /** One line. The summary above it has the caveats of all the verdicts. */

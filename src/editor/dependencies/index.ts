@@ -37,6 +37,9 @@ export function registerDependencies(
     commands.register('cveLens.resolve', async (choice) =>
       (await import('./resolve')).resolveProjects(findings, log, choice),
     ),
+    commands.register('cveLens.showUsage', async (target) =>
+      (await import('../impact/codeUsage')).showUsage(findings, target),
+    ),
     findings.onDidChange(startMarks),
     { dispose: () => marks?.then((loaded) => loaded.dispose(), logError) },
   );

@@ -15,6 +15,7 @@ import { markMarkdown } from './hover';
 import { placeRange } from './places';
 import { MarkStore } from './store';
 import { markSummary, openFindings } from './wording';
+import { CallMarks } from './calls';
 
 const ON_DISK: vscode.DocumentSelector = { scheme: 'file' };
 
@@ -30,6 +31,7 @@ export class DependencyMarks
 
   private readonly diagnostics = vscode.languages.createDiagnosticCollection('cveLens.dependencies');
   private readonly store: MarkStore;
+  private readonly calls: CallMarks;
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
@@ -39,12 +41,14 @@ export class DependencyMarks
     private readonly fixes: LazyFixes,
   ) {
     const store = (this.store = new MarkStore(log, findings));
+    this.calls = new CallMarks(store);
     this.subscriptions = vscode.Disposable.from(
       store.onDidChange((file) => this.redraw([file])),
       findings.onDidChange(() => this.lensEmitter.fire()),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (['codeLens', 'dependencies'].some((key) => event.affectsConfiguration(`cveLens.${key}`))) {
           this.redraw(store.files);
+          this.calls.update();
         }
       }),
       vscode.languages.registerCodeLensProvider(ON_DISK, this),
@@ -55,6 +59,7 @@ export class DependencyMarks
       commands.register('cveLens.showDependency', (target) => showDependency(store, fixes, target)),
       commands.register('cveLens.raiseDependency', (target) => upgradeDependency(store, fixes, target)),
       store,
+      this.calls,
       this.diagnostics,
       this.lensEmitter,
     );
@@ -90,6 +95,13 @@ export class DependencyMarks
     document: vscode.TextDocument,
     position: vscode.Position,
   ): Promise<vscode.Hover | undefined> {
+    const call = this.calls
+      .at(document, new vscode.Range(position, position))
+      .find(({ place }) => placeRange(place).contains(position));
+    if (call) {
+      const { file, mark } = call.dependency;
+      return new vscode.Hover(await this.describe(file, mark), placeRange(call.place));
+    }
     const onLine = (await this.store.in(document)).filter((mark) => isOnLine(mark, position.line));
     const mark = onLine.findLast(({ place }) => place.character <= position.character) ?? onLine[0];
     if (!mark) {
@@ -99,16 +111,16 @@ export class DependencyMarks
     const extent =
       onLine.length === 1 ? range.with(range.start.translate(0, indent)) : placeRange(mark.place);
     return new vscode.Hover(
-      markMarkdown(document.uri.fsPath, mark, await firstStep(this.fixes, mark), this.findings.current.asOf),
+      await this.describe(document.uri.fsPath, mark),
       extent.union(new vscode.Range(position, position)),
     );
   }
 
-  async provideCodeActions(
-    document: vscode.TextDocument,
-    { start, end }: vscode.Range,
-  ): Promise<vscode.CodeAction[]> {
-    const marks = (await this.store.in(document)).filter((mark) => isOnLine(mark, start.line, end.line));
+  async provideCodeActions(document: vscode.TextDocument, range: vscode.Range): Promise<vscode.CodeAction[]> {
+    const marks = [
+      ...(await this.store.in(document)).filter((mark) => isOnLine(mark, range.start.line, range.end.line)),
+      ...this.calls.at(document, range),
+    ];
     if (marks.every((mark) => openFindings(mark).length === 0)) {
       return [];
     }
@@ -120,6 +132,10 @@ export class DependencyMarks
 
   dispose(): void {
     this.subscriptions.dispose();
+  }
+
+  private async describe(file: string, mark: RatedMark): Promise<vscode.MarkdownString> {
+    return markMarkdown(file, mark, await firstStep(this.fixes, mark), this.findings.current.asOf);
   }
 
   private redraw(files: Iterable<string>): void {

@@ -155,6 +155,7 @@ export class LivePipeline implements vscode.Disposable {
       policyProblems: policy.problems,
       gateScoring: followPolicy(DEFAULT_SCORING, policy),
       usesService: usesService(),
+      findsUsage: true,
     };
   }
 }

@@ -17,6 +17,7 @@ import { count, truncate } from '../../model/wording';
 import { commandLink } from '../commands';
 import { LINE_BREAK } from '../hoverLayout';
 import { showPath } from '../workspaceFiles';
+import { usageMarkdown } from './codeUsage';
 
 const MAX_PLACE_LENGTH = 50;
 const MAX_ANSWER_LENGTH = 130;
@@ -30,9 +31,11 @@ export function impactMarkdown(impact: Impact | undefined, facts: readonly Recor
     ...packageFacts(impact?.listed ?? [], BRIEF),
     ...facts.filter(({ key }) => key === 'affected'),
   ];
+  const first = impact?.packages[0];
   const isUsed = impact !== undefined && impact.packages.length > 0;
   return [
     (impact?.status === 'affected' || vscode.workspace.workspaceFolders?.length) && statusMarkdown(impact),
+    impact && first?.codeUsage && usageMarkdown(first.codeUsage, { id: impact.id, index: 0 }),
     !isUsed && fact && `**${fact.label}:** ${escapeMarkdown(fact.text)}`,
   ]
     .filter(Boolean)

@@ -14,6 +14,7 @@ import type { LocalServices } from '../../service/local/localSource';
 import { chooseIntel } from '../../service/local/source';
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { showPath } from '../workspaceFiles';
+import type { CodeUsage } from '../../model/codeUsage';
 
 interface Request<T> {
   readonly engine: LocalServices;
@@ -136,13 +137,27 @@ function shownFinding(listed: RatedFinding): ShownFinding {
     ...listed,
     file: listed.file && showPath(listed.file),
     reports: listed.reports.map(showPath),
+    codeUsage: listed.codeUsage && shownUsage(listed.codeUsage),
+  };
+}
+
+function shownUsage(usage: CodeUsage): CodeUsage {
+  const { sites, doubt } = usage;
+  return {
+    ...usage,
+    sites: sites.map((site) => ({ ...site, file: showPath(site.file) })),
+    doubt: doubt?.file ? { ...doubt, file: showPath(doubt.file) } : doubt,
   };
 }
 
 function shownImpact(impact: Impact): Impact {
   return {
     ...impact,
-    packages: impact.packages.map((used) => ({ ...used, file: used.file && showPath(used.file) })),
+    packages: impact.packages.map((used) => ({
+      ...used,
+      file: used.file && showPath(used.file),
+      codeUsage: used.codeUsage && shownUsage(used.codeUsage),
+    })),
     problems: impact.problems.map((each) => (each.file ? { ...each, file: showPath(each.file) } : each)),
   };
 }

@@ -206,6 +206,14 @@ export class Panel implements vscode.Disposable {
       case 'openFile':
         await openFile(listedFinding(this.services.findings, this.route.id));
         break;
+      case 'showUsage':
+        await execute(
+          'cveLens.showUsage',
+          message.index === undefined
+            ? { findingId: this.route.id }
+            : { id: this.route.id, index: message.index },
+        );
+        break;
       case 'showFixPlan':
         await execute('cveLens.showFixPlan', this.loader.sections.impact?.value?.replacedBy ?? this.route.id);
         break;

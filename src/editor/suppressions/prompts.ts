@@ -47,11 +47,14 @@ export async function askResolution(title: string, isExploited: boolean): Promis
   return picked?.resolution;
 }
 
-export async function askReason(title: string): Promise<string | undefined> {
+/** @param evidence The start of the reason, which the user can go on from or remove. */
+export async function askReason(title: string, evidence = ''): Promise<string | undefined> {
   return vscode.window.showInputBox({
     title: plainLabel(title),
     prompt: 'Why is it safe to ignore?',
     placeHolder: 'Reason',
+    value: evidence,
+    valueSelection: [evidence.length, evidence.length],
     ignoreFocusOut: true,
     validateInput: (text) => (isReason(text) ? undefined : REASON_HINT),
   });

@@ -22,6 +22,8 @@ import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { rootsOnDisk, showPath } from '../workspaceFiles';
 import type { LiveReview } from './liveReview';
 import { askAuthor, askDestinations, askExpiry, askReason, askResolution } from './prompts';
+import { describeCodeUsage } from '../../model/codeUsage';
+import { oneLine } from '../../base/escape';
 
 /** Suppress and Unsuppress: one decision, written to the ignore files of all scanners at once. */
 export class SuppressActions implements vscode.Disposable {
@@ -51,7 +53,13 @@ export class SuppressActions implements vscode.Disposable {
     // Before the user types a reason that would then be lost.
     chosen.destinations.forEach(({ file }) => refuseUnsaved(file));
     await workers.run('checkIgnoreFiles', chosen.destinations);
-    const details = await askDetails(title, resolution, chosen.destinations, selection.rules?.maxDays);
+    const details = await askDetails(
+      title,
+      resolution,
+      chosen.destinations,
+      selection.rules?.maxDays,
+      describeEvidence(findings),
+    );
     if (details) {
       const decision = { ...details, resolution, scope: chosen.scope };
       await this.write({ ...found, destinations: chosen.destinations }, decision, findings);
@@ -190,13 +198,23 @@ function describeFiles(changes: readonly FileUpdate[]): string {
     : changes.map(({ file }) => showPath(file)).join(', ');
 }
 
+/** What the source shows, if that is known and the same for all the findings. */
+function describeEvidence(findings: readonly RatedFinding[]): string | undefined {
+  const texts = new Set(
+    findings.map(({ codeUsage }) => codeUsage?.kind && describeCodeUsage(codeUsage, showPath)),
+  );
+  const [text] = texts;
+  return text && texts.size === 1 ? `${oneLine(text)}. ` : undefined;
+}
+
 async function askDetails(
   title: string,
   { kind }: Decision['resolution'],
   destinations: readonly Destination[],
   maxDays: number | undefined,
+  evidence: string | undefined,
 ): Promise<Pick<Decision, 'reason' | 'expires' | 'author'> | undefined> {
-  const reason = await askReason(title);
+  const reason = await askReason(title, evidence);
   if (reason === undefined) {
     return undefined;
   }

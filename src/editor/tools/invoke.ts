@@ -7,6 +7,7 @@ import { excludeGlobs, isOffline, isOsvEnabled, privatePackages, type ScoringSet
 import { completeReview } from '../suppressions/fullReview';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
 import { rootsOnDisk, showPath } from '../workspaceFiles';
+import type { Impact } from '../../model/impact';
 
 export interface ToolSources {
   readonly cveData: CveData;
@@ -61,7 +62,12 @@ function workspaceProject({ findings, suppressions }: ToolSources): ToolProject 
     suppressions: async () => completeReview(await suppressions.load(), findings.current.problems),
     async checkAffected(ids) {
       await findings.load();
-      return findings.call((pipeline) => Promise.all(ids.map((id) => pipeline.checkAffected(id))));
+      const check = (): Promise<Impact[]> =>
+        findings.call((pipeline) => Promise.all(ids.map((id) => pipeline.checkAffected(id))));
+      // The first answers start the search of the source, for the packages that have no finding.
+      await check();
+      await findings.load();
+      return check();
     },
     async privateNames(ecosystem) {
       await findings.load();

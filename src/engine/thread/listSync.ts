@@ -1,7 +1,7 @@
 import { chunk, isEqual } from 'es-toolkit';
 import type { RatedFinding } from '../../model/findings';
 import type { FindingsList } from '../../model/findingsList';
-import type { Inventory } from '../../model/inventory';
+import type { Snapshot } from '../../scan/snapshot';
 import { FINDINGS_PER_MESSAGE } from '../../scan/host';
 
 // Copying a long list at once would stall the editor, so it crosses in small messages, and only what has changed.
@@ -22,24 +22,27 @@ export type SendMessage = (message: ListMessage) => Promise<void>;
 
 const rowKey = (finding: RatedFinding): string => finding.id;
 
+/** These are not sent, but a new one counts as a change: it may change what affects the project. */
+type Unsent = Partial<Pick<Snapshot, 'inventory' | 'codeUsage'>>;
+
 /** The worker's side. Wait for one `send` before the next. */
 export class ListSender {
   private sent: FindingsList | undefined;
-  private inventory: Inventory | undefined;
+  private unsent: Unsent = {};
 
   constructor(private readonly post: SendMessage) {}
 
-  /** The inventory is not sent, but a new one counts as a change: it may change what affects the project. */
-  async send(list: FindingsList & { readonly inventory?: Inventory }): Promise<void> {
-    const { findings, coverage, problems, asOf, loading, inventory } = list;
+  async send(list: FindingsList & Unsent): Promise<void> {
+    const { findings, coverage, problems, asOf, loading, inventory, codeUsage } = list;
     const rest = { coverage, problems, asOf, loading };
     const { findings: before = [], ...restBefore } = this.sent ?? {};
     const hasChanged = findings !== before && (await this.sendChanges(findings, before));
-    if (hasChanged || inventory !== this.inventory || !isEqual(rest, restBefore)) {
+    const isNew = inventory !== this.unsent.inventory || codeUsage !== this.unsent.codeUsage;
+    if (hasChanged || isNew || !isEqual(rest, restBefore)) {
       await this.post({ kind: 'list', order: hasChanged ? findings.map(rowKey) : undefined, rest });
     }
     this.sent = { findings, ...rest };
-    this.inventory = inventory;
+    this.unsent = { inventory, codeUsage };
   }
 
   private async sendChanges(

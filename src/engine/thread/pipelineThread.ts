@@ -63,8 +63,11 @@ export class PipelineThread {
       log: (level, message) => context.log[level](message),
       receiveList: listReceiver(publish),
     };
-    const Api = wrap<new (main: MainThread, home: string, options: ScanOptions) => ThreadApi>(port1);
-    this.remote = new Api(proxy(main), context.home, options);
+    const Api =
+      wrap<new (main: MainThread, home: string, options: ScanOptions, workerScript: string) => ThreadApi>(
+        port1,
+      );
+    this.remote = new Api(proxy(main), context.home, options, workerScript);
     if (signal.aborted) {
       stop(signal.reason);
     }

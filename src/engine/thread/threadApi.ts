@@ -9,7 +9,7 @@ import { planFixes, type PlanOptions } from '../../remediation/plan';
 import type { PlannedTrial, VerifiedPlan, VerifyOptions } from '../../remediation/verify';
 import type { Progress } from '../../model/intel';
 import { findImpact, type ImpactOptions } from '../../impact/checkAffected';
-import type { ScanHost } from '../../scan/host';
+import type { FindUsage, ScanHost } from '../../scan/host';
 import { NewAdvisories, type NewAdvisory } from '../../scan/newAdvisories';
 import type { ScanOptions } from '../../scan/options';
 import { Pipeline } from '../../scan/pipeline';
@@ -23,6 +23,8 @@ import { findProjectPrivateNames } from '../../scan/onePackage';
 import { memoizeLast } from '../../base/memoizeLast';
 import type { Inventory } from '../../model/inventory';
 import type { FileMarks, MarkRequest } from '../../inventory/markTypes';
+import { createUsageFinder } from '../../impact/usage/findUsage';
+import { Workers } from '../../platform/threads/workers';
 
 /** The main thread's part of the work. */
 export interface MainThread extends ScanHost, OsvClient {
@@ -40,7 +42,7 @@ export class ThreadApi {
       : (await import('../../inventory/resolve/ask')).listResolveOffers(projects, roots),
   );
 
-  constructor(main: Remote<MainThread>, home: string, options: ScanOptions) {
+  constructor(main: Remote<MainThread>, home: string, options: ScanOptions, workerScript: string) {
     const logger = (level: keyof Log) => (message: string) => void main.log(level, message);
     const host: ScanHost = {
       lookUp: (ids, lookUpOptions) => main.lookUp(ids, lookUpOptions),
@@ -51,7 +53,8 @@ export class ThreadApi {
     };
     const log = { debug: logger('debug'), info: logger('info'), warn: logger('warn') };
     const sender = new ListSender((message) => main.receiveList(message));
-    this.pipeline = new Pipeline({ home, log, host, osv: main }, options, async (result) => {
+    const findUsage = createUsageFinder(new Workers(workerScript));
+    this.pipeline = new Pipeline({ home, log, host, osv: main, findUsage }, options, async (result) => {
       this.newAdvisories.observe(result);
       const resolveOffers = await this.findOffers(result.inventory, result.options.roots);
       return sender.send({ ...result, coverage: { ...result.coverage, resolveOffers } });
@@ -97,10 +100,15 @@ export class ThreadApi {
     return problems.filter(({ file, severity }) => file === report && severity === 'error');
   }
 
-  /** It does not wait for the project's files: while they are being read, the answer may be pending. */
+  /** It does not wait for the project's files: while they are being read, the answer may be pending, and may lack its usage. */
   async checkAffected(id: string, options?: ImpactOptions): Promise<Impact> {
     const { snapshot } = this.pipeline;
-    const impact = await findImpact(snapshot, id, options);
+    const findUsage: FindUsage = (_snapshot, questions) =>
+      Promise.resolve(this.pipeline.knownUsage(questions));
+    const impact = await findImpact({ ...snapshot, ports: { ...snapshot.ports, findUsage } }, id, {
+      ...options,
+      findsUsage: snapshot.options.findsUsage,
+    });
     const wasReadMeanwhile = snapshot.inputs.isLoading && !this.pipeline.snapshot.inputs.isLoading;
     return wasReadMeanwhile ? this.checkAffected(id, options) : impact;
   }
@@ -155,6 +163,9 @@ export class ThreadApi {
 
   async search(query: string, receive: SendMessage, signal: AbortSignal): Promise<void> {
     const sender = new ListSender(receive);
+    if (/\busage:/i.test(query)) {
+      await this.pipeline.usageSettled();
+    }
     for await (const list of searchServiceFindings(await this.pipeline.ratedLocalSnapshot(), query, signal)) {
       await sender.send(list);
     }

@@ -17,7 +17,7 @@ const INSTALLED_MARKS = ['pyvenv.cfg', 'conda-meta', 'CACHEDIR.TAG'];
 
 /** The files below one folder that may use a package. Paths are absolute. */
 export interface SourceTree {
-  readonly files: readonly string[];
+  readonly files: ReadonlySet<string>;
   /** The folders that can't be listed, and the links that were not followed. */
   readonly unread: readonly string[];
 }
@@ -42,7 +42,7 @@ export async function listSourceTree(root: string, { locations, within }: ScanOp
   const files: string[] = [];
   const unread: string[] = [];
   if (!isAllowed(root)) {
-    return { files, unread: [root] };
+    return { files: new Set(), unread: [root] };
   }
   const isInstalled = new WeakMap<object, boolean>();
   const folders = walk(root, {
@@ -74,7 +74,7 @@ export async function listSourceTree(root: string, { locations, within }: ScanOp
       }
     }
   }
-  return { files, unread };
+  return { files: new Set(files), unread };
 }
 
 /** The project's source, and the scripts, settings and templates in its folder and just above it. */

@@ -5,7 +5,7 @@ import { findEcosystem } from '../../ecosystems';
 import { readProjectText } from '../../ecosystems/resolver';
 import type { NamingContext, SourceRules } from '../../ecosystems/sourceRules';
 import { ToolResults } from '../../inventory/resolve/results';
-import type { CodeUsage, UsageQuestion } from '../../model/codeUsage';
+import { type CodeUsage, type UsageQuestion, usageQuestionKey } from '../../model/codeUsage';
 import { findProject, type Project } from '../../model/inventory';
 import type { JobRunner } from '../../platform/threads/workers';
 import type { Snapshot } from '../../scan/snapshot';
@@ -58,7 +58,7 @@ export class SourceIndex {
   private forget({ options: { locations, within } }: Snapshot, changed: readonly string[]): void {
     for (const [root, { files }] of this.trees) {
       const isSaved = (place: string): boolean =>
-        !isBelow(root, place) || (files.includes(place) && tryStat(place)?.isFile() === true);
+        !isBelow(root, place) || (files.has(place) && tryStat(place)?.isFile() === true);
       if (!isEqual(this.scope, [locations, within]) || !changed.every(isSaved)) {
         this.trees.delete(root);
       }
@@ -106,7 +106,7 @@ export class SourceIndex {
         ? before.routes
         : new RouteFinder(project.graph, await rules.readNames(context));
     const findRoutes = memoize((question: UsageQuestion) => routes.find(question), {
-      getCacheKey: questionKey,
+      getCacheKey: usageQuestionKey,
     });
     const search = toSearch(await Promise.all(questions.map(findRoutes)), routes.projectNames);
     const files =
@@ -138,7 +138,7 @@ export class SourceIndex {
       ),
     });
     return memoize(async (question: UsageQuestion) => evidence.judge(question, await findRoutes(question)), {
-      getCacheKey: questionKey,
+      getCacheKey: usageQuestionKey,
     });
   }
 
@@ -155,10 +155,6 @@ export class SourceIndex {
       files.forEach((file) => known.set(file, found.get(file)));
     }
   }
-}
-
-function questionKey({ file, name, version, affectedCode }: UsageQuestion): string {
-  return JSON.stringify([file, name, version, affectedCode]);
 }
 
 /** Reports, ignore files and policies name vulnerable packages without using them. */

@@ -36,7 +36,10 @@ export class SourceParser {
     languages.set(grammar, language);
     parser.setLanguage(await language);
 
-    const end = text.indexOf('\n', upTo) + 1;
+    // A backslash continues the line.
+    const lineEnd = /[^\\\r]\r?\n/g;
+    lineEnd.lastIndex = upTo;
+    const end = lineEnd.test(text) ? lineEnd.lastIndex : 0;
     const deadline = Date.now() + TIMEOUT_MS;
     for (const part of end > 0 && end < text.length / 2 ? [text.slice(0, end), text] : [text]) {
       const tree = parser.parse(part, null, { progressCallback: () => Date.now() > deadline });

@@ -21,6 +21,7 @@ import { send } from '../host';
 import { Icon, PageLink } from '../parts/controls';
 import { FoldedList } from '../parts/fold';
 import { Retry } from '../parts/section';
+import { UsageLink } from '../parts/codeUsage';
 
 const TONES: Record<ImpactStatus, string> = {
   affected: 'warning',
@@ -86,6 +87,11 @@ function AffectedPackage({ used, index }: { used: ProjectPackage; index: number 
         asset
       )}
       . {fixSentence(used)}{' '}
+      {used.codeUsage && (
+        <>
+          <UsageLink usage={used.codeUsage} index={index} />.{' '}
+        </>
+      )}
       {hasUpgrade(used) && (
         <button class="link" onClick={() => send({ type: 'showFixPlan' })}>
           Upgrade

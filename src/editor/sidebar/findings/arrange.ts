@@ -2,8 +2,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { verdictText, VERDICT_LABELS } from '../../../model/wording';
 import { type RatedFinding, type Uncounted, whyUncounted } from '../../../model/findings';
 import type { Verdict } from '../../../model/verdict';
+import { CODE_USAGE_LABELS, rankCodeUsage } from '../../../model/codeUsage';
 
-export const GROUPINGS = ['verdict', 'package', 'asset', 'severity', 'file'] as const;
+export const GROUPINGS = ['verdict', 'package', 'asset', 'severity', 'file', 'usage'] as const;
 export type Grouping = (typeof GROUPINGS)[number];
 
 export interface Filter {
@@ -81,6 +82,10 @@ const GROUPS: Record<Grouping, Record<'key' | 'name', (rated: RatedFinding) => s
     key: ({ displayPath, file }) => file ?? displayPath ?? '',
     name: ({ displayPath, file }) => displayPath || file || 'No file',
   },
+  usage: {
+    key: ({ codeUsage }) => codeUsage?.kind ?? '',
+    name: ({ codeUsage }) => CODE_USAGE_LABELS[codeUsage?.kind ?? 'unknown'],
+  },
 };
 
 export function isFiltering({ text, states }: Filter): boolean {
@@ -135,6 +140,8 @@ export async function arrange(
     const rank = ({ key }: FindingGroup): number =>
       SEVERITIES.includes(key) ? SEVERITIES.indexOf(key) : SEVERITIES.length;
     groups.sort((a, b) => rank(a) - rank(b));
+  } else if (grouping === 'usage') {
+    groups.sort((a, b) => rankCodeUsage(a.worst.codeUsage) - rankCodeUsage(b.worst.codeUsage));
   }
   return { grouping, groups, uncounted, matches };
 }

@@ -13,6 +13,7 @@ const GROUPING_ITEMS: Record<Grouping, vscode.QuickPickItem> = {
   asset: { label: 'Asset', description: 'Hosts and images' },
   severity: { label: 'Severity', description: "The scanner's own rating" },
   file: { label: 'File', description: 'Lockfiles and other targets' },
+  usage: { label: 'Usage', description: 'What your code calls or imports' },
 };
 
 export async function pickGrouping(current: Grouping): Promise<Grouping | undefined> {

@@ -33,6 +33,7 @@ import type { RowPage, Row } from '../row';
 import { loadedRows, noteRow, noticeRow, openFile } from '../stateRows';
 import { type Arrangement, type FindingGroup, type Grouping } from './arrange';
 import { findingMarkdown, findingRowText, groupWords } from './wording';
+import { showPath } from '../../workspaceFiles';
 
 /** A search or a filter that leaves no more than this shows them all, with no group to open. */
 const FEW_MATCHES = 20;
@@ -175,13 +176,13 @@ export class FindingRows implements vscode.Disposable {
         const tooltip = answer
           ? answerMarkdown(answer, this.cveData, this.settings)
           : new vscode.MarkdownString('', true);
-        tooltip.value = [findingMarkdown(rated), tooltip.value].filter(Boolean).join('\n\n---\n\n');
+        tooltip.value = [findingMarkdown(rated, showPath), tooltip.value].filter(Boolean).join('\n\n---\n\n');
         return tooltip;
       },
       markdown: async () => {
         const answer = await answerFor();
         const cve = answer && summaryMarkdown(summarize(answer, this.settings.scoring));
-        return [findingMarkdown(rated), cve].filter(Boolean).join('\n\n');
+        return [findingMarkdown(rated, showPath), cve].filter(Boolean).join('\n\n');
       },
     };
   }

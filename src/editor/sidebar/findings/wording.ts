@@ -17,6 +17,7 @@ import { headlineVersion } from '../../../ecosystems/targetVersion';
 import type { RowPage } from '../row';
 import { type Arrangement, type FindingGroup, type Grouping, stateLabel } from './arrange';
 import { POLICY_FILE_NAME } from '../../../model/policy';
+import { CODE_USAGE_LABELS, describeCodeUsage } from '../../../model/codeUsage';
 
 /** A longer label would push the reason for the row's rank out of a side bar of the default width. */
 const MAX_FULL_LABEL = 26;
@@ -78,6 +79,7 @@ export function findingRowText(
     change !== label && change,
     !isPlainVerdict && verdict,
     score ? formatScore(score) : ratingWithoutScore(rated),
+    grouping !== 'usage' && rated.codeUsage?.kind && CODE_USAGE_LABELS[rated.codeUsage.kind].toLowerCase(),
     name ? ownSummary(rated) : title !== label && title,
     isPlainVerdict && grouping !== 'verdict' && verdict,
     fixStatus(rated),
@@ -132,7 +134,7 @@ export function describeMatches({ matches, uncounted }: Arrangement): string {
 }
 
 /** What is known of the finding itself, apart from its CVEs. */
-export function findingMarkdown(rated: RatedFinding): string {
+export function findingMarkdown(rated: RatedFinding, showPath: (file: string) => string): string {
   const { assessment, file, line, scanners, suppressed, stale } = rated;
   const { displayPath: path, severity, remediation } = rated;
   const fix = rated.fixedVersion;
@@ -145,6 +147,7 @@ export function findingMarkdown(rated: RatedFinding): string {
     paragraph(!fix && remediation),
     paragraph(rated.failsGate && `It fails the gate of ${POLICY_FILE_NAME}.`),
     paragraph(describeUsage(rated.usage)),
+    paragraph(rated.codeUsage && describeCodeUsage(rated.codeUsage, showPath)),
     paragraph(rated.assetName, place),
     paragraph(rated.advisoryId, severity && `${severity} severity`, unusualState(rated), source),
     paragraph(suppressed && `Suppressed: ${suppressed}`),
