@@ -7,6 +7,7 @@ import { pickId } from '../test/support/lookUp';
 import { ROOT, tempFolder } from '../test/support/temp';
 import { eventually, startWorkbench, type Workbench } from '../test/support/workbench';
 import { startSampleFeeds } from './lib/sampleFeeds';
+import { startSampleRegistry } from './lib/sampleRegistry';
 
 const OUTPUT = path.join(ROOT, 'media', 'screenshots');
 const MAX_BYTES = 150_000;
@@ -23,11 +24,16 @@ const SETTINGS = {
   'window.commandCenter': false,
 };
 
-/** The window between its title bar and its status bar, from the top down to `height`. */
-async function capture({ page }: Workbench, name: string, height = Infinity) {
+/** The window between its title bar and its status bar, from the top down to `height`. `top` moves the upper edge. */
+async function capture({ page }: Workbench, name: string, height = Infinity, top?: number) {
   const box = await page.locator('.part.editor').boundingBox();
   const file = path.join(OUTPUT, `${name}.png`);
-  const clip = { x: 0, y: box.y, width: page.viewportSize().width, height: Math.min(height, box.height) };
+  const clip = {
+    x: 0,
+    y: top ?? box.y,
+    width: page.viewportSize().width,
+    height: Math.min(height, box.height),
+  };
   const { length } = await page.screenshot({ path: file, clip, animations: 'disabled' });
   if (length > MAX_BYTES) {
     throw new Error(`${file} has ${length} bytes, which is more than ${MAX_BYTES}.`);
@@ -42,6 +48,16 @@ async function openDetails(workbench: Workbench, id: string) {
   await panel.getByRole('progressbar').waitFor({ state: 'detached' });
   await workbench.page.mouse.move(0, 0);
   return panel;
+}
+
+/** Also folds the view that the pictures don't need. */
+async function widenSideBar({ page }: Workbench) {
+  const sash = await page.locator('.part.sidebar').boundingBox();
+  await page.mouse.move(sash.x + sash.width, sash.height / 2);
+  await page.mouse.down();
+  await page.mouse.move(480, sash.height / 2);
+  await page.mouse.up();
+  await page.locator('.pane-header', { hasText: 'Saved Queries' }).click();
 }
 
 async function takePictures(workbench: Workbench) {
@@ -71,12 +87,7 @@ async function takePictures(workbench: Workbench) {
 
   await page.setViewportSize({ width: 1100, height: 800 });
   await workbench.runCommand('View: Show CVE Lens');
-  const sash = await page.locator('.part.sidebar').boundingBox();
-  await page.mouse.move(sash.x + sash.width, sash.height / 2);
-  await page.mouse.down();
-  await page.mouse.move(480, sash.height / 2);
-  await page.mouse.up();
-  await page.locator('.pane-header', { hasText: 'Saved Queries' }).click();
+  await widenSideBar(workbench);
   await workbench.openFile('package.json');
   await workbench.lenses().filter({ hasText: 'exploited' }).first().waitFor();
   await workbench.treeRows('Findings').filter({ hasText: 'checked' }).waitFor();
@@ -86,28 +97,63 @@ async function takePictures(workbench: Workbench) {
   await workbench.runCommand('CVE Lens: Show Fix Plan');
   await page.locator('.pane-header', { hasText: 'Findings' }).click();
   await workbench.treeRows('Fix Plan').filter({ hasText: 'Upgrade' }).first().click();
-  await workbench.treeRows('Fix Plan').filter({ hasText: 'Apply' }).waitFor();
+  await workbench.treeRows('Fix Plan').filter({ hasText: 'Apply...' }).waitFor();
   await page.mouse.move(0, 0);
   await capture(workbench, 'fix-plan', 500);
 }
 
-async function main() {
+async function takeVerifiedFix(workbench: Workbench) {
+  const { page } = workbench;
+  const row = (hasText: string) => workbench.treeRows('Fix Plan').filter({ hasText });
+  await page.setViewportSize({ width: 1300, height: 800 });
+  await workbench.openFile('package.json');
+  await workbench.lenses().filter({ hasText: 'exploited' }).first().waitFor();
+  await workbench.runCommand('CVE Lens: Show Fix Plan');
+  await widenSideBar(workbench);
+  await page.locator('.pane-header', { hasText: 'Findings' }).click();
+  await row('Verify...').click();
+  await page.locator('.monaco-dialog-box').getByRole('button', { name: 'Run' }).click();
+  await row('verified').first().click({ timeout: 120_000 });
+  await row('Apply Fix Plan...').click();
+  await workbench.quickPickRows('Verified').first().waitFor();
+  await page.keyboard.press('Enter');
+  await workbench.quickPickRows(/Apply \d+ steps?/).waitFor({ timeout: 60_000 });
+  await page.locator('.multiDiffEntry .line-insert').first().waitFor();
+  await page.mouse.move(0, 0);
+  // The action is in the title bar's place.
+  await capture(workbench, 'verified-fix', 640, 0);
+}
+
+/** @param files Those of the sample to open. All by default. */
+async function withSample(
+  env: Record<string, string>,
+  take: (workbench: Workbench) => Promise<void>,
+  files = ['.'],
+) {
   const folder = path.join(tempFolder(), 'example-project');
-  fs.cpSync(path.join(ROOT, 'examples', 'project'), folder, { recursive: true });
+  for (const file of files) {
+    fs.cpSync(path.join(ROOT, 'examples', 'project', file), path.join(folder, file), { recursive: true });
+  }
+  const workbench = await startWorkbench({ fullEditor: true, folder, env, settings: SETTINGS });
+  await take(workbench).finally(() => workbench.close());
+}
+
+async function main() {
   const service = await startServe(['--offline', '--data', path.join(ROOT, 'examples', 'service')]);
-  const osv = await startSampleFeeds();
-  let workbench: Workbench | undefined;
+  const [osv, registry] = [await startSampleFeeds(), await startSampleRegistry(tempFolder())];
   try {
     const env = {
       CVE_LENS_URL: service.url,
       CVE_LENS_TOKEN: service.token,
       CVE_LENS_SAMPLE: '1',
       CVE_LENS_FEED_MIRROR: osv.url,
+      ...registry.env,
     };
-    workbench = await startWorkbench({ fullEditor: true, folder, env, settings: SETTINGS });
-    await takePictures(workbench);
+    await withSample(env, takePictures);
+    // Only the npm project has a registry here.
+    await withSample(env, takeVerifiedFix, ['package.json', 'package-lock.json']);
   } finally {
-    await Promise.all([workbench?.close(), service.close(), osv.close()]);
+    await Promise.all([service.close(), osv.close(), registry.close()]);
   }
 }
 

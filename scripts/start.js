@@ -7,6 +7,7 @@ const { parseArgs } = require('node:util');
 const { runMain, scratchFolder, startGroup } = require('./lib/processes');
 const { ROOT, prepare } = require('./lib/project');
 const { startSampleFeeds } = require('./lib/sampleFeeds');
+const { startSampleRegistry } = require('./lib/sampleRegistry');
 
 const EXAMPLES = path.join(ROOT, 'examples');
 
@@ -16,6 +17,7 @@ const newSecret = () => randomBytes(16).toString('hex');
 async function startSample() {
   const token = newSecret();
   const { url: mirror } = await startSampleFeeds();
+  const registry = await startSampleRegistry(scratchFolder().folder);
   const service = startGroup(
     process.execPath,
     // The editor reads the project's reports itself. Served as well, they would be counted twice.
@@ -30,6 +32,7 @@ async function startSample() {
     CVE_LENS_TOKEN: token,
     CVE_LENS_SAMPLE: '1',
     CVE_LENS_FEED_MIRROR: mirror,
+    ...registry.env,
   };
 }
 

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import * as vscode from 'vscode';
 import { deleteAdvisories } from '../../src/advisories/sync/sync';
 import { dataFolder } from '../../src/platform/storage/dataFolder';
@@ -101,10 +102,10 @@ describe('each format of dependency file, saved with a BOM and CRLF', () => {
           'quickfix',
           10,
         );
-        const [edit] = actions.find(({ title }) => title.includes('2.9.10')).edit.get(document.uri);
-        const text = document.getText();
-        const [start, end] = [document.offsetAt(edit.range.start), document.offsetAt(edit.range.end)];
-        assert.equal(text.slice(0, start) + edit.newText + text.slice(end), text.replace('2.9.1', '2.9.10'));
+        const { command } = actions.find(({ title }) => title.includes('2.9.10'));
+        const before = fs.readFileSync(document.uri.fsPath, 'utf8');
+        await vscode.commands.executeCommand(command.command, ...command.arguments);
+        assert.equal(fs.readFileSync(document.uri.fsPath, 'utf8'), before.replace('2.9.1', '2.9.10'));
       }
     });
   }
