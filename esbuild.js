@@ -32,7 +32,7 @@ const writeAsCommonJs = {
           logLevel: 'error',
         });
         fs.mkdirSync(path.dirname(file.path), { recursive: true });
-        fs.writeFileSync(file.path, code, { mode: code.startsWith('#!') ? 0o755 : 0o644 });
+        fs.writeFileSync(file.path, code);
       }
     });
   },
@@ -53,6 +53,33 @@ const forNode = {
   plugins: [writeAsCommonJs],
 };
 
+/** Large libraries that most commands never call. Each is a file of its own, with these entry points. */
+const CLI_LIBRARIES = {
+  cvss: ['ae-cvss-calculator'],
+  mcp: ['@modelcontextprotocol/server', '@modelcontextprotocol/server/stdio'],
+  re2js: ['re2js'],
+  undici: ['undici'],
+};
+
+const separateLibraries = {
+  name: 'separate-libraries',
+  setup(build) {
+    for (const [name, entries] of Object.entries(CLI_LIBRARIES)) {
+      build.onResolve({ filter: new RegExp(`^(${entries.join('|')})$`) }, ({ namespace }) =>
+        namespace === 'library' ? undefined : { path: `./${name}.js`, external: true },
+      );
+    }
+    build.onResolve({ filter: /^library:/ }, (entry) => ({
+      path: entry.path.split(':')[1],
+      namespace: 'library',
+    }));
+    build.onLoad({ filter: /./, namespace: 'library' }, (entry) => ({
+      contents: `module.exports = { ${CLI_LIBRARIES[entry.path].map((each) => `...require('${each}')`)} };`,
+      resolveDir: __dirname,
+    }));
+  },
+};
+
 const builds = {
   extension: {
     ...forNode,
@@ -63,8 +90,23 @@ const builds = {
     },
     chunkNames: 'chunks/[name]-[hash]',
   },
-  // Built apart, so that undici never reaches the extension host.
-  cli: { ...forNode, entryPoints: { cli: 'src/cli/main.ts' }, chunkNames: 'cli-chunks/[name]-[hash]' },
+  // Built apart, so that undici never reaches the extension host. It is one file, as the launcher caches its
+  // bytecode. A module behind `import()` still runs only on first use.
+  cli: {
+    ...forNode,
+    entryPoints: {
+      cli: 'src/cli/launcher.ts',
+      'cli-chunks/main': 'src/cli/main.ts',
+      ...Object.fromEntries(
+        Object.keys(CLI_LIBRARIES).map((name) => [`cli-chunks/${name}`, `library:${name}`]),
+      ),
+    },
+    format: 'cjs',
+    splitting: false,
+    supported: { 'dynamic-import': false },
+    write: true,
+    plugins: [separateLibraries],
+  },
   webview: {
     ...shared,
     entryPoints: ['src/webview/main.tsx'],

@@ -6,6 +6,10 @@ export function cvssLibrary(): typeof import('ae-cvss-calculator') {
   return require('ae-cvss-calculator');
 }
 
+export function re2Library(): typeof import('re2js') {
+  return require('re2js');
+}
+
 export function purlLibrary(): typeof import('packageurl-js') {
   return require('packageurl-js');
 }

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { LensError } from '../base/errors';
@@ -42,6 +41,8 @@ for (const addCommand of [
 ]) {
   addCommand(program);
 }
+
+export const commandNames = program.commands.map((command) => command.name());
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {

@@ -1,5 +1,5 @@
 import { memoize } from 'es-toolkit';
-import { RE2JS } from 're2js';
+import { re2Library } from '../base/lazyLibraries';
 import type { EcosystemName, ScannerMatch } from '../model/findings';
 import { nameWithoutGroup, packageNameKey } from '../ecosystems/names';
 import { versionKey } from '../ecosystems/versions';
@@ -43,7 +43,7 @@ function globToRegex(glob: string): string {
   let depth = 0;
   return glob.replace(/^\.?\//, '').replace(/\*\*\/?|\[!|[^\w/-]/g, (part) => {
     depth += Number(part === '{') - Number(part === '}');
-    return part === ',' && depth > 0 ? '|' : (GLOB_PARTS[part] ?? RE2JS.quote(part));
+    return part === ',' && depth > 0 ? '|' : (GLOB_PARTS[part] ?? re2Library().RE2JS.quote(part));
   });
 }
 
@@ -128,6 +128,7 @@ function compile({ value, as }: EntryCondition): (text: string) => boolean {
   if (!as || value.length > MAX_PATTERN_LENGTH) {
     return () => false;
   }
+  const { RE2JS } = re2Library();
   try {
     const regex =
       as === 'glob' ? RE2JS.compile(globToRegex(value)) : RE2JS.compile(value, RE2JS.CASE_INSENSITIVE);

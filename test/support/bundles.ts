@@ -8,9 +8,9 @@ export function outputsOf(build: 'extension' | 'cli') {
 }
 
 /** The entry point and the chunks that it imports statically. */
-export function loadedAtStart(build: 'extension' | 'cli') {
-  const outputs = outputsOf(build);
-  const loaded = new Set([`dist/${build}.js`]);
+function loadedAtActivation() {
+  const outputs = outputsOf('extension');
+  const loaded = new Set(['dist/extension.js']);
   for (const file of loaded) {
     outputs[file].imports
       .filter(({ kind, external }) => kind === 'import-statement' && !external)
@@ -20,5 +20,5 @@ export function loadedAtStart(build: 'extension' | 'cli') {
 }
 
 export function activationBytes() {
-  return loadedAtStart('extension').reduce((sum, file) => sum + fs.statSync(path.join(ROOT, file)).size, 0);
+  return loadedAtActivation().reduce((sum, file) => sum + fs.statSync(path.join(ROOT, file)).size, 0);
 }

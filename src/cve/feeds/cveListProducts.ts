@@ -171,7 +171,9 @@ function splitAtChanges(whole: StatusSpan, changes: Entry['changes']): StatusSpa
 }
 
 /** A product's versions follow no known scheme, so numbers are compared as numbers and the rest as text. */
-const compareLoosely = new Intl.Collator('en', { numeric: true }).compare;
+function compareLoosely(a: string, b: string): number {
+  return a.localeCompare(b, 'en', { numeric: true });
+}
 
 function describeSpan(span: StatusSpan): string {
   const [from, before, through] = [span.from, span.before, span.through].map((bound) =>

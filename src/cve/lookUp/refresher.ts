@@ -16,7 +16,12 @@ export function requestKey({ source, key }: SourceNeed): string {
 
 /** Fetches what answers need, remembers what failed, and says what has arrived. */
 export class Refresher {
-  private readonly failures = new LRUCache<string, SourceFailure>({ max: 100_000, ttl: FAILURE_TTL_MS });
+  /** With `max`, the room for all entries would be allocated at each start. */
+  private readonly failures = new LRUCache<string, SourceFailure>({
+    maxSize: 100_000,
+    sizeCalculation: () => 1,
+    ttl: FAILURE_TTL_MS,
+  });
   private readonly logged = new LRUCache<string, true>({ max: 100, ttl: FAILURE_TTL_MS });
   private readonly running = new Map<string, Promise<'done' | SourceFailure>>();
 
