@@ -107,7 +107,10 @@ export class MarkStore implements vscode.Disposable {
         this.unsaved.delete(file);
       }
       this.changeEmitter.fire(file);
-      if (!document.isDirty || isSmall(document)) {
+      if (!document.isDirty) {
+        // It was loaded from disk again, and its old text may have placed the marks of its partners too.
+        this.update();
+      } else if (isSmall(document)) {
         this.update(file);
       }
     }

@@ -102,20 +102,22 @@ function askToApply(
   const picker = vscode.window.createQuickPick();
   picker.placeholder = 'Review the changes below. Press Enter to apply them, or Escape to cancel.';
   picker.ignoreFocusOut = true;
-  picker.buttons = canGoBack ? [vscode.QuickInputButtons.Back] : [];
-  picker.title = 'Apply Fix Plan';
+  // With a title, it would cover the name of the first file.
   picker.items = [
     {
       label: `$(check) Apply ${count(steps.length, 'step')} to ${count(changes.length, 'file')}`,
       description:
         unverified === 0 ? 'verified' : `${unverified < steps.length ? `${unverified} ` : ''}not verified`,
       detail: warnings ? `$(warning) ${plainLabel(warnings)}` : undefined,
+      buttons: canGoBack
+        ? [{ iconPath: new vscode.ThemeIcon('arrow-left'), tooltip: 'Back to the Steps' }]
+        : [],
       alwaysShow: true,
     },
   ];
   return new Promise<'apply' | 'back' | undefined>((resolve) => {
     picker.onDidAccept(() => resolve('apply'));
-    picker.onDidTriggerButton(() => resolve('back'));
+    picker.onDidTriggerItemButton(() => resolve('back'));
     picker.onDidHide(() => resolve(undefined));
     picker.show();
   }).finally(() => picker.dispose());
