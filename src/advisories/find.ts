@@ -7,7 +7,7 @@ import { indexBy } from '../base/lists';
 import type { PackageName, PackageVersion } from './affected';
 import { privateMatcher } from '../inventory/privateMatcher';
 import { advisoryKeys, packageNameKey } from '../ecosystems/names';
-import { readDatabase } from './database/database';
+import { readDatabase, relatedKey } from './database/database';
 import { AdvisoryDatabases } from './database/databases';
 import type { Problem } from '../model/problems';
 import { findStaleAnswers, staleAnswerProblems, updateOldDatabases } from './age';
@@ -20,6 +20,8 @@ import type { PrivateName } from '../model/inventory';
 export interface AdvisoriesOfId {
   /** Without withdrawn ones. */
   readonly advisories: readonly OsvAdvisory[];
+  /** Those of other vulnerabilities that list the id as related. */
+  readonly related?: readonly OsvAdvisory[];
   /** The list is complete for these ecosystems, as their local databases were read. */
   readonly databases: readonly { readonly ecosystem: string; readonly asOf: number }[];
   /** OSV answered, so the list is complete for every ecosystem. */
@@ -65,6 +67,9 @@ export async function advisoriesFor(
   const found = {
     ...remote,
     advisories: all.filter(({ withdrawn }) => !withdrawn),
+    related: uniqBy([...(local.related ?? []), ...(remote.related ?? [])], (advisory) => advisory.id).filter(
+      ({ withdrawn }) => !withdrawn,
+    ),
     databases: local.databases,
   };
   if (remote.isComplete) {
@@ -83,12 +88,13 @@ export async function advisoriesFor(
 function findInDatabases(
   { home, log }: AdvisoryContext,
   id: string,
-): Pick<AdvisoriesOfId, 'advisories' | 'databases'> {
+): Pick<AdvisoriesOfId, 'advisories' | 'related' | 'databases'> {
   const databases = new AdvisoryDatabases(home, log);
   try {
     const found = databases.withId(id);
     return {
       advisories: found.flatMap(({ advisories }) => advisories),
+      related: databases.withId(relatedKey(id)).flatMap(({ advisories }) => advisories),
       databases: found.map(({ ecosystem, asOf }) => ({ ecosystem, asOf })),
     };
   } finally {
@@ -105,9 +111,17 @@ async function findInOsv(
   const getEntries = (ids: string[]): ReturnType<OsvClient['getEntries']> => osv.getEntries(ids);
   const own = (await askInBatches([id], getEntries))(id);
   const aliases = own.value?.aliases.filter((alias) => !isCveId(alias)) ?? [];
-  const answers = [own, ...aliases.map(await askInBatches(aliases, getEntries))];
+  const same = [own, ...aliases.map(await askInBatches(aliases, getEntries))];
+  const advisories = same.flatMap(({ value }) => value?.advisory ?? []);
+  // OSV lists a relation in both records.
+  const relatedIds = advisories
+    .flatMap(({ related = [] }) => related)
+    .filter((each) => !isCveId(each) && each !== id && !aliases.includes(each));
+  const others = relatedIds.map(await askInBatches(relatedIds, getEntries));
+  const answers = [...same, ...others];
   return {
-    advisories: answers.flatMap(({ value }) => value?.advisory ?? []),
+    advisories,
+    related: others.flatMap(({ value }) => value?.advisory ?? []),
     isComplete: answers.every(({ value }) => value),
     failure: answers.find(({ failure }) => failure)?.failure,
     asOf: minBy(

@@ -72,6 +72,8 @@ export interface NameRules {
   readonly isOsvCaseUnknown?: boolean;
   /** The names that advisories use for the language itself, whose version no dependency file fixes. */
   readonly toolchain?: readonly string[];
+  /** Where code imports a part of a package by a longer name: the packages that it can be in, longest first. */
+  readonly enclosingNames?: (name: string) => string[];
   /** A package URL changes the name, so an SBOM's own name for the package is the better one. */
   readonly isPurlLossy?: boolean;
 }

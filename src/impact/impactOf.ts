@@ -6,6 +6,7 @@ import { type EcosystemName, findingIds, isClosed, type LocatedFinding } from '.
 import { canonicalId, isCveId } from '../model/ids';
 import type { Impact, ListedPackage, ProjectPackage } from '../model/impact';
 import { findProject, type Inventory, type InventoryPackage } from '../model/inventory';
+import { listUnderFormerNames } from '../inventory/packages';
 import { indexBy } from '../base/lists';
 import { memoizeLast } from '../base/memoizeLast';
 import type { Problem } from '../model/problems';
@@ -30,7 +31,14 @@ export function assessImpact(
 ): Impact {
   const { inventory } = result;
   const listed = listedPackages(found.advisories);
-  const compared = usedPackages(listed, inventory).map((used) => compare(used, found.advisories));
+  const isListed = new Set(listed.map(({ ecosystem, name }) => packageKey(ecosystem, name)));
+  const related = listedPackages(found.related ?? []).filter(
+    ({ ecosystem, name }) => !isListed.has(packageKey(ecosystem, name)),
+  );
+  const compared = [
+    ...usedPackages(listed, inventory).map((used) => compare(used, found.advisories)),
+    ...usedPackages(related, inventory).map((used) => compareRelated(used, found.related ?? [])),
+  ];
   const [unknown, known] = partition(compared, (each) => 'code' in each);
   const packages = withFindings(known, findingsFor(id, found.advisories, result.findings)).map((used) => ({
     ...used,
@@ -41,6 +49,7 @@ export function assessImpact(
   const blockers = blockingProblems({
     found,
     listed,
+    related,
     inventory,
     inputs,
     unknown,
@@ -71,7 +80,9 @@ const packageKey = (ecosystem: EcosystemName | null, name: string): string =>
 
 // A bulletin has many ids, and each is compared with the same lists.
 const packagesByName = memoizeLast(({ packages }: Inventory) =>
-  indexBy(packages, ({ ecosystem, name }) => [packageKey(ecosystem, name)]),
+  indexBy([...packages, ...listUnderFormerNames(packages).keys()], ({ ecosystem, name }) => [
+    packageKey(ecosystem, name),
+  ]),
 );
 const findingsById = memoizeLast((findings: readonly LocatedFinding[]) =>
   indexBy(findings, (finding) => findingIds(finding).map(canonicalId)),
@@ -113,6 +124,15 @@ function compare(used: InventoryPackage, advisories: readonly OsvAdvisory[]): Pr
     findingId: null,
     isSuppressed: false,
   };
+}
+
+/** A related advisory may be about a copy of the same code, or about another flaw, so it can't show more than a doubt. */
+function compareRelated(used: InventoryPackage, related: readonly OsvAdvisory[]): ProjectPackage | Problem {
+  const { name, version, file, line } = used;
+  const advisory = related.find((each) => isAffected(each, used) === 'yes')?.id;
+  return advisory
+    ? { code: 'advisory-related', severity: 'warning', file, line, name, version, advisory }
+    : compare(used, related);
 }
 
 /** The databases may disagree on the fix, so it is the lowest that none of them calls affected. */

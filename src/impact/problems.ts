@@ -15,6 +15,8 @@ import { findCopies } from './copies';
 interface Comparison {
   readonly found: AdvisoriesOfId;
   readonly listed: readonly ListedPackage[];
+  /** The other packages of the advisories that list the id as related. */
+  readonly related: readonly ListedPackage[];
   readonly inventory: Inventory;
   readonly inputs: InputState;
   /** Those of the listed packages that the project uses, and that could not be compared. */
@@ -24,19 +26,19 @@ interface Comparison {
 
 /** The most useful cause comes first. */
 export function blockingProblems(comparison: Comparison): Problem[] {
-  const { found, listed, inventory, inputs, unknown, isAffected } = comparison;
+  const { found, listed, related, inventory, inputs, unknown, isAffected } = comparison;
   if (inputs.isLoading) {
     return [{ code: 'project-loading', severity: 'warning' }];
   }
   const blockers = [
     ...unknown,
-    ...findCopies(listed, inventory),
+    ...findCopies([...listed, ...related], inventory),
     ...missingAdvisories(found, listed, inventory),
   ];
   // A finding needs neither an advisory nor a dependency file.
   const basics = blockers.length > 0 || isAffected ? [] : nothingToCompare(listed, inventory, inputs);
-  return [...blockers, ...basics, ...projectGaps(listed, inventory), ...inputs.problems].map((blocker) =>
-    isFailure(blocker) ? blocker : { ...blocker, severity: 'warning' },
+  return [...blockers, ...basics, ...projectGaps([...listed, ...related], inventory), ...inputs.problems].map(
+    (blocker) => (isFailure(blocker) ? blocker : { ...blocker, severity: 'warning' }),
   );
 }
 

@@ -7,7 +7,7 @@ import type { GraphPart } from './graph';
 export function listPackages({ nodes, usageOf }: GraphPart): InventoryPackage[] {
   const packages = new Map<string, InventoryPackage>();
   for (const node of nodes.filter(({ source }) => source !== 'workspace')) {
-    const { ecosystem, name, version, file, line, source } = node;
+    const { ecosystem, name, version, file, line, source, relocatedFrom } = node;
     const isExact = version !== null && !node.isBranch;
     const unchecked = source === 'remote' ? 'not-from-registry' : isExact ? null : 'no-version';
     const key = `${ecosystem} ${packageNameKey(ecosystem, name)} ${version} ${unchecked}`;
@@ -16,10 +16,28 @@ export function listPackages({ nodes, usageOf }: GraphPart): InventoryPackage[] 
       key,
       first
         ? { ...first, ...mergeUsage(first, usage) }
-        : { ecosystem, name, version, file, line, ...usage, unchecked },
+        : {
+            ecosystem,
+            name,
+            version,
+            file,
+            line,
+            ...usage,
+            unchecked,
+            ...(relocatedFrom && { relocatedFrom }),
+          },
     );
   }
   return [...packages.values()];
+}
+
+/** Each relocated package under its former name, with the package itself. */
+export function listUnderFormerNames(
+  packages: readonly InventoryPackage[],
+): Map<InventoryPackage, InventoryPackage> {
+  return new Map(
+    packages.flatMap((used) => (used.relocatedFrom ? [[{ ...used, name: used.relocatedFrom }, used]] : [])),
+  );
 }
 
 /** One version can be installed in several places. It is direct if any copy is, and for development if all are. */

@@ -26,6 +26,8 @@ export const OsvAdvisorySchema = v.object({
   aliases: v.array(v.string()),
   /** The distinct vulnerabilities that a distribution's bulletin fixes. They are not aliases. */
   upstream: v.array(v.string()),
+  /** Other vulnerabilities, such as that of a library which the package bundles. Release 0.2.0 did not store them. */
+  related: v.optional(v.array(v.string())),
   summary: v.nullable(v.string()),
   details: v.nullable(v.string()),
   /** The database's own label in lower case, such as `high`. */

@@ -12,6 +12,8 @@ export interface InventoryPackage extends Usage {
   readonly ecosystem: EcosystemName;
   readonly name: string;
   readonly version: string | null;
+  /** The name that was asked for, where the registry has moved the package. Advisories may have either. */
+  readonly relocatedFrom?: string;
   /** Absolute. */
   readonly file: string;
   /** From 1. */

@@ -61,11 +61,13 @@ function toAdvisory(record: v.InferOutput<typeof RecordSchema>): OsvAdvisory {
     levels
       .map(({ database_specific: members }) => isObject(members) && members[key])
       .find((value) => typeof value === 'string');
+  const related = record.related?.filter(namesOneVulnerability) ?? [];
   const rated = levels.find(({ severity }) => severity?.length)?.severity;
   return {
     id: record.id,
     aliases: record.aliases ?? [],
     upstream: upstreamIds(record),
+    ...(related.length > 0 && { related }),
     summary: record.summary || null,
     details: record.details ? truncate(record.details, MAX_DETAILS_LENGTH) : null,
     severity: specific('severity')?.toLowerCase().replace('moderate', 'medium') ?? null,

@@ -1,9 +1,10 @@
 import path from 'node:path';
-import { memoize, partition } from 'es-toolkit';
+import { memoize, partition, sortBy } from 'es-toolkit';
 import { v5 as uuid } from 'uuid';
 import { webUrl } from '../base/escape';
 import { type LocatedFinding, UNKNOWN_USAGE } from '../model/findings';
 import { canonicalId, cvesAmong, isCveId, isOsvId, namesOneVulnerability } from '../model/ids';
+import { indexBy } from '../base/lists';
 import { splitPath } from '../base/paths';
 import { fixedVersion, usableFixes } from '../ecosystems/fixedVersions';
 import { packageNameKey } from '../ecosystems/names';
@@ -231,6 +232,47 @@ function splitBulletin(member: OriginFinding, aliasesOf: MergeOptions['aliasesOf
   return cves.length > 1 ? cves.map((cve) => ({ ...member, ids: [cve] })) : [member];
 }
 
+/**
+ * Aliases can join two distinct CVEs. They are distinct if each was also reported alone, or if GitHub has more than
+ * one advisory for them. Each is then a finding, with the other ids that were reported with it and no other CVE.
+ */
+function separateCves(group: Group): Group[] {
+  const cves = [...group.ids].filter(isCveId);
+  if (cves.length < 2) {
+    return [group];
+  }
+  const listCves = ({ ids }: OriginFinding): string[] => ids.filter(isCveId);
+  const alone = indexBy(group.members, (member) => (listCves(member).length === 1 ? listCves(member) : []));
+  if (alone.size < 2 && [...group.ids].filter((id) => id.startsWith('GHSA-')).length < 2) {
+    return [group];
+  }
+  const idsAlone = new Map(cves.map((cve) => [cve, new Set(alone.get(cve)?.flatMap(({ ids }) => ids))]));
+  return cves
+    .map((cve) => {
+      const isOfOthers = (id: string): boolean =>
+        isCveId(id)
+          ? id !== cve
+          : !idsAlone.get(cve)?.has(id) && cves.some((other) => idsAlone.get(other)?.has(id));
+      const members = group.members
+        .filter(
+          (member) =>
+            member.ids.includes(cve) || (listCves(member).length === 0 && !member.ids.some(isOfOthers)),
+        )
+        .map((member) => (listCves(member).length > 1 ? { ...member, ids: [cve] } : member));
+      const ids = new Set(
+        [cve, ...members.flatMap((member) => [...member.ids, canonicalId(member.id)])].filter(
+          (id) => !isOfOthers(id),
+        ),
+      );
+      return {
+        subject: `${group.subject}\n${cve}`,
+        ids,
+        members: sortBy(members, [({ ids }) => -ids.length]),
+      };
+    })
+    .filter(({ members }) => members.length > 0);
+}
+
 /** Adds the aliases of the advisories that name no CVE. Returns whether there were any. */
 function addAliases(groups: Iterable<Group>, aliasesOf: MergeOptions['aliasesOf']): boolean {
   let hasAdded = false;
@@ -258,26 +300,26 @@ export function mergeFindings(
     return [root ?? '', showPathFrom(root)(folder)];
   });
   const ambiguous = ambiguousSubjects(own, split);
-  let groups = join(
-    own
-      .flatMap((member) => splitBulletin(member, aliasesOf))
-      .map((member) => {
-        const short = findingSubject(member, artifactKey(member), split);
-        const subject = ambiguous.has(short) ? findingSubject(member, member.name ?? '', split) : short;
-        return { subject, ids: new Set(member.ids), members: [member] };
-      }),
-  );
+  const singles = own
+    .flatMap((member) => splitBulletin(member, aliasesOf))
+    .map((member) => {
+      const short = findingSubject(member, artifactKey(member), split);
+      const subject = ambiguous.has(short) ? findingSubject(member, member.name ?? '', split) : short;
+      return { subject, ids: new Set(member.ids), members: [member] };
+    });
+  let groups = join(singles);
   const hasNewAliases = addAliases(groups, aliasesOf);
   if (borrowVersions(groups) || hasNewAliases) {
     groups = join(groups);
   }
+  const separate = [...groups].flatMap(separateCves);
   // Comparing versions is slow, and a long list has the same few again and again.
   const findFixes = memoize(reportedFixes, {
     getCacheKey: ({ ecosystem, version, fixedVersions }) => [ecosystem, version, ...fixedVersions].join(' '),
   });
   const taken = new Set<string>();
   return withServiceFindings(
-    [...groups].map((group) => toFinding(group, findingId(group, taken), show, findFixes)),
+    separate.map((group) => toFinding(group, findingId(group, taken), show, findFixes)),
     tracked.flatMap((each) => (each.record ? [serviceFinding(each.record, each)] : [])),
   );
 }

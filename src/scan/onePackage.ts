@@ -11,6 +11,8 @@ import { findEcosystem } from '../ecosystems';
 import { EMPTY_INVENTORY } from '../model/inventory';
 import { homedir } from 'node:os';
 import { findPrivateNames, listRegistryUsers } from '../inventory/privateNames';
+import { privateMatcher } from '../inventory/privateMatcher';
+import { advisoriesOfPackages } from '../advisories/find';
 import type { PrivateName } from '../model/inventory';
 import type { Snapshot } from './snapshot';
 
@@ -53,6 +55,35 @@ export async function checkPackage(
     await answers.fetch(ids, { depth: 'verdict', isLive: false });
   }
   return steps.result(loaded);
+}
+
+/**
+ * The name under which advisories know a package, which for a Go import path is its module's. Undefined if
+ * it can be one of several, and no advisory names any of them.
+ */
+export async function findAdvisoryName(
+  context: ScanPorts,
+  wanted: WantedPackage,
+  privatePackages: readonly PrivateName[],
+): Promise<string | undefined> {
+  requireExact(wanted);
+  const { ecosystem } = wanted;
+  const names = findEcosystem(ecosystem)?.names.enclosingNames?.(wanted.name) ?? [wanted.name];
+  if (names.length === 1) {
+    return names[0];
+  }
+  // A part of a private name is private too.
+  const isPrivate = privateMatcher(privatePackages)(wanted);
+  const candidates = names.map((name) => ({ ecosystem, name }));
+  const lookUp = await advisoriesOfPackages(context, candidates, {
+    maySend: () => !isPrivate,
+    privatePackages,
+  });
+  const known = candidates.find((each) => lookUp(each).advisories.length > 0);
+  // The check of a private name says why it was not sent.
+  return (
+    known?.name ?? (isPrivate && candidates.some((each) => lookUp(each).notChecked) ? wanted.name : undefined)
+  );
 }
 
 /** What the scanned projects, and the tools' settings in the checked folders, call private in an ecosystem. */

@@ -3,7 +3,7 @@ import { UNCHECKED_CAUSES } from '../model/coverage';
 import { ECOSYSTEM_NAMES } from '../ecosystems';
 import { commonFix } from '../remediation/commonFix';
 import { findSafeTarget } from '../remediation/packageTarget';
-import { checkPackage as findingsOfPackage } from '../scan/onePackage';
+import { checkPackage as findingsOfPackage, findAdvisoryName } from '../scan/onePackage';
 import { scanPorts } from '../scan/setUp';
 import { paginate, PAGING } from './lists';
 import { untrusted } from './reply';
@@ -17,6 +17,9 @@ const TEXT = v.pipe(v.string(), v.trim(), v.maxLength(MAX_LENGTH));
 const LIMITS =
   'Its own dependencies were not checked. Whether it exists in the registry was not checked either.';
 
+const UNKNOWN_MODULE =
+  'no advisory names it, but it may be an import path and not a module. Give the module as go.mod names it';
+
 export const checkPackageTool = defineTool({
   title: 'Check a Package',
   description:
@@ -25,27 +28,29 @@ export const checkPackageTool = defineTool({
     'private or a local advisory database has its ecosystem.',
   input: v.object({
     ecosystem: described(v.picklist(ECOSYSTEM_NAMES), "The package's ecosystem."),
-    name: described(TEXT, 'Its name in the registry. For Maven, group:artifact.'),
+    name: described(TEXT, 'Its name in the registry. For Maven, group:artifact. For Go, the module path.'),
     version: described(TEXT, 'One exact version, not a range.'),
     ...PAGING,
   }),
   async run({ ecosystem, name, version, ...paging }, context) {
     const privatePackages = [...context.privatePackages, ...(await context.project.privateNames(ecosystem))];
+    const ports = scanPorts(context.engine);
+    const known = await findAdvisoryName(ports, { ecosystem, name, version }, privatePackages);
     const list = await findingsOfPackage(
-      scanPorts(context.engine),
-      { ecosystem, name, version },
+      ports,
+      { ecosystem, name: known ?? name, version },
       { ...context, privatePackages },
     );
     const { findings, coverage, problems } = list;
     const [unchecked] = coverage.uncheckedPackages;
-    const isComplete = !unchecked && !coverage.oldAdvisories?.isTooOld;
+    const isComplete = known !== undefined && !unchecked && !coverage.oldAdvisories?.isTooOld;
     const status = findings.length > 0 ? 'affected' : !isComplete ? 'unknown' : 'not-affected';
     const summaries = {
       affected: `Affected. ${tally(
         findings.map(({ assessment }) => assessment),
         'finding',
       )}`,
-      unknown: `Unknown: ${unchecked ? 'the package could not be checked' : 'the advisories are too old'}.`,
+      unknown: `Unknown: ${unchecked ? 'the package could not be checked' : known ? 'the advisories are too old' : UNKNOWN_MODULE}.`,
       'not-affected': 'No known advisory affects this version.',
     };
     const fix = commonFix(findings);
@@ -68,7 +73,10 @@ export const checkPackageTool = defineTool({
       asOf: list.asOf,
       problems: problems.map((problem) => ({ ...problem, file: undefined })),
       members: { status, without_fix: unfixed, untrusted: untrusted({ fixed_in: fix, upgrade_to: target }) },
-      quoted: fix ? [describeTarget(fix, target)] : [],
+      quoted: [
+        ...(known && known !== name ? [`It was checked as a part of ${known}.`] : []),
+        ...(fix ? [describeTarget(fix, target)] : []),
+      ],
       ...paginate(findings, paging, (each) => findingRow({ ...each, line: null }, context.project.showPath)),
     };
   },

@@ -19,6 +19,11 @@ const BY_PACKAGE = 'SELECT json FROM packages JOIN advisories ON n = advisory WH
 const BY_ID = `SELECT json FROM advisories WHERE id = ?
   UNION ALL SELECT json FROM aliases JOIN advisories ON n = advisory WHERE alias = ?`;
 
+/** The key for the advisories that list an id as related. It is among the aliases, so older files need no new table. */
+export function relatedKey(id: string): string {
+  return `related ${id}`;
+}
+
 /** The advisories of one ecosystem. A read that fails throws, so that it is never taken for "none". */
 export class AdvisoryDatabase {
   readonly asOf: number;

@@ -2,6 +2,7 @@ import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite';
 import * as v from 'valibot';
 import type { OsvAdvisory } from '../../model/advisory';
 import { openSqlite } from '../../platform/storage/sqlite';
+import { relatedKey } from './database';
 
 const TABLES = `
   CREATE TABLE IF NOT EXISTS advisories (n INTEGER PRIMARY KEY, id TEXT, modified INTEGER, json TEXT);
@@ -60,6 +61,9 @@ export class AdvisoryWriter {
     }
     for (const alias of advisory.aliases) {
       this.tables.aliases.add(alias, row);
+    }
+    for (const id of advisory.related ?? []) {
+      this.tables.aliases.add(relatedKey(id), row);
     }
   }
 

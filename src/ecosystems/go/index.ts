@@ -1,5 +1,6 @@
 import { goOrder } from '../../versioning/semver';
 import type { Ecosystem } from '../ecosystem';
+import { listEnclosingModules } from './importPaths';
 import { GO_META } from './meta';
 
 const INCOMPATIBLE = '+incompatible';
@@ -30,6 +31,7 @@ export const GO: Ecosystem = {
     form: /^[\w.~/+-]+$/,
     example: 'golang.org/x/net',
     toolchain: ['stdlib', 'toolchain'],
+    enclosingNames: listEnclosingModules,
     isPurlLossy: true,
   },
   versions: {

@@ -105,13 +105,15 @@ export class Evaluation {
       return;
     }
     const files = above ? [this.nearest(above, from) ?? []].flat() : this.findImported(written, from);
-    this.hasUnknownImport ||= !files && conditions.length === 0;
+    // One with a condition is usually optional, or generated.
+    const isRequired = conditions.every((condition) => condition === '');
+    this.hasUnknownImport ||= !files && isRequired;
     for (const file of files ?? []) {
       if (this.chain.includes(file)) {
         this.problems.push(cycleProblem(path.basename(file), span));
       } else if (this.context.canRead(file) || this.holds(conditions)) {
         const isMissing = !this.import(file, span);
-        this.hasUnknownImport ||= isMissing && conditions.length === 0;
+        this.hasUnknownImport ||= isMissing && isRequired;
       }
     }
   }

@@ -110,11 +110,11 @@ function addInstalled(
     if (!found || named.has(key)) {
       return [];
     }
-    const { name, version, source } = found;
+    const { version, source } = found;
     const needs = own.listNeeds(key);
     return [
       {
-        name,
+        name: key,
         version,
         source,
         span: reached?.span ?? top,

@@ -15,6 +15,7 @@ import { advisoryIdentities, separateBulletins } from '../../reports/read/bullet
 import { isFloating, matchPackages } from '../../advisories/match';
 import type { AdvisoryMatch, MatchResult, NotChecked } from '../../advisories/matchResult';
 import type { AdvisoryContext } from '../../advisories/osvApi';
+import { listUnderFormerNames } from '../../inventory/packages';
 import type { Disk } from '../../inventory/disk';
 import type { InventoryReader } from '../../inventory/inventory';
 import { checksDependencies, type ScanOptions } from '../options';
@@ -126,13 +127,16 @@ export async function checkInventory(
 ): Promise<Contribution> {
   const found = configured ?? (await findPrivateNames(listRegistryUsers(inventory.projects)));
   const privateNames = [...privatePackages, ...found.names];
-  const matched = await matchPackages(context, inventory.packages, {
+  const relocated = listUnderFormerNames(inventory.packages);
+  const matched = await matchPackages(context, [...inventory.packages, ...relocated.keys()], {
     askOsv: dependencies === 'osv',
     privatePackages: privateNames,
     maxAgeDays: scoring.maxAgeDays,
   });
   return {
-    findings: matched.matches.flatMap(matchFindings),
+    findings: matched.matches.flatMap((match) =>
+      matchFindings({ ...match, package: relocated.get(match.package) ?? match.package }),
+    ),
     problems: [...inventory.problems, ...found.problems, ...matched.problems],
     coverage: dependencyCoverage(inventory, matched),
     inventory: { ...inventory, privateNames },
