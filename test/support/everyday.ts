@@ -1,11 +1,10 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { mapValues } from 'es-toolkit';
+import { mapKeys } from 'es-toolkit';
 import { advisoryFolder, osvRecord } from './advisories';
 import { bulkRecords, gzippedBulk } from './bulk';
 import { IDS } from './feedServer';
 import { npmLockfile } from './scans';
-import { tempFolder } from './temp';
+import { readFolder, tempFolder } from './temp';
 
 export const PROJECT_NAME = 'café shop';
 
@@ -17,7 +16,7 @@ const PROJECT = {
   'web app/src/index.js': "// The entry point.\nrequire('dash');\n",
   'api/requirements.txt': '# Réseau\n-r ../common/base.txt\n',
   'common/base.txt': '# Shared\nsnake==2.0.0\n',
-  '.trivyignore': '# Accepted risks\n',
+  'web app/osv-scanner.toml': '# Accepted risks\n',
 };
 
 const ADVISORIES = {
@@ -62,19 +61,19 @@ export async function runEverydayCommands(run: RunCli, spell = (file: string) =>
     'check --format sarif': ['check', '--format', 'sarif'],
     sbom: ['sbom', '--vex'],
     affected: ['affected', IDS.exploited, '--json'],
-    ignore: ['ignore', IDS.unlikely, '--package', 'calm', '--reason', 'Déjà vu', '--until', '2099-01-01'],
+    ignore: ['ignore', IDS.unlikely, '--reason', 'Déjà vu', '--until', '2099-01-01'],
     'check after ignore': ['check', '--json'],
     'fix --write': ['fix', '--write', '--json'],
     sync: ['sync', '--from', bulkFile()],
     // Windows can't replace or remove a file that is open.
     'sync again': ['sync', '--from', bulkFile()],
-    search: ['search', 'score:<=1', '--json'],
+    search: ['search', 'flaw', '--json'],
   };
   const results = {};
   for (const [name, args] of Object.entries(commands)) {
     results[name] = await run(args, { cwd, home });
   }
-  const files = mapValues(PROJECT, (_, name) => fs.readFileSync(path.join(cwd, name), 'utf8'));
+  const files = mapKeys(readFolder(cwd), (_, name) => name.replaceAll(path.sep, '/'));
   return { results, files };
 }
 

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { commandLine } from '../../../src/base/shell';
 import { runCli } from '../../support/cli';
 import { parseLines, runEverydayCommands } from '../../support/everyday';
-import { IDS, startFeedServer } from '../../support/feedServer';
+import { startFeedServer } from '../../support/feedServer';
 import { LAUNCHERS, SHELL_WORDS } from '../../support/shellWords';
 import { tempFolder } from '../../support/temp';
 
@@ -29,7 +29,7 @@ describe('on this operating system @slow', () => {
     assert.equal(parseLines(results.search.stdout).length, 3);
     assert.match(files['web app/package.json'], /"dash": "1\.0\.5",\r\n/);
     assert.equal(files['common/base.txt'], '# Shared\r\nsnake==2.0.1\r\n');
-    assert.match(files['.trivyignore'], new RegExp(`Déjà vu.*\r\n${IDS.unlikely}.*\r\n$`));
+    assert.match(files['web app/osv-scanner.toml'], /^# Accepted risks\r\n[^]*reason = "Déjà vu"\r\n/);
     assert.doesNotMatch(Object.values(files).join(''), /(?<!\r)\n/);
   });
 
