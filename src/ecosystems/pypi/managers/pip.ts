@@ -2,6 +2,7 @@ import path from 'node:path';
 import { kindOfFile } from '../../dependencyFiles';
 import { hasFormat, relativePath } from '../../managers';
 import type { PackageManager, Upgrade } from '../../packageManager';
+import { readRequirementsTxt } from '../requirementsTxt';
 import { findPins, satisfiesPython } from './python';
 import { resolveWithPipOrUv } from './pipTool';
 import { PIP_TRIAL } from './pipTrial';
@@ -22,7 +23,10 @@ export const pip: PackageManager = {
   findConstraints({ project, source, name }) {
     const { dir, name: stem } = path.parse(source.file);
     const input = project.readIncluded(path.join(dir, `${stem}.in`), source.content);
-    return 'content' in input ? findPins(name, input.file, input.content.dependencies) : [];
+    // The inventory leaves out the lines that the compiled file covers, and those are the ones to edit.
+    return 'content' in input
+      ? findPins(name, input.file, readRequirementsTxt(project.readText(input.file) ?? '').entries)
+      : [];
   },
   listNotes: ({ source }, hasEdits) => (hasEdits && source.text.includes('--hash') ? ['hashes'] : []),
 };
