@@ -50,6 +50,8 @@ describe('--resolve, with the real tools', () => {
         [],
       );
 
+      // What Maven downloaded would complete the project too.
+      fs.rmSync(path.join(registry.home, '.m2', 'repository'), { recursive: true, force: true });
       const withoutTools = { ...registry.env, PATH: '' };
       const projects = await cli(['packages', '--projects', '--json'], withoutTools);
       assert.deepEqual([...new Set(projects.json().map((row) => row.completeness))], ['complete']);
@@ -70,7 +72,8 @@ describe('--resolve, with the real tools', () => {
       );
       const { status, stdout, stderr } = await cli(['check', '--resolve']);
       assert.equal(status, 2);
-      assert.match(stdout + stderr, /could not (be )?resolve[^]*absent/);
+      assert.match((stdout + stderr).replace(/\s+/g, ' '), /could not (be )?resolve/);
+      assert.match(stderr, /absent/);
     });
   }
 
