@@ -44,11 +44,15 @@ async function measure(tool: string, ecosystem: string, registry, files, command
     runCli(['check', '--offline', ...flags], { cwd: folder, home, env: registry.env });
   const pass = async (folder: string, ...flags: string[]) =>
     assert.equal((await check(folder, ...flags)).status, 0);
-  const forget = () => fs.rmSync(path.join(home, 'resolved'), { recursive: true, force: true });
+  // With the artifacts in Maven's local repository, the project would be complete without Maven.
+  const forget = () =>
+    [path.join(home, 'resolved'), path.join(registry.home, '.m2/repository/com/example')].forEach((folder) =>
+      fs.rmSync(folder, { recursive: true, force: true }),
+    );
   const [alone, plain, resolving] = await medians(
-    5,
-    () => registry.run(tempFolder(files), ...command),
-    () => (forget(), check(cwd)),
+    3,
+    () => (forget(), registry.run(tempFolder(files), ...command)),
+    async () => (forget(), assert.equal((await check(cwd)).status, 2)),
     () => pass(cwd, '--resolve'),
   );
   report(
@@ -65,11 +69,6 @@ async function measure(tool: string, ecosystem: string, registry, files, command
 }
 
 bench(async () => {
-  const artifact = (at: number) => `com.example:library-${at}`;
-  const tree = ['mvn', '--batch-mode', 'org.apache.maven.plugins:maven-dependency-plugin:3.5.0:tree'];
-  const build = { 'pom.xml': pom('org.example:app:1', dependencies(dependency(`${artifact(0)}:[1.0.0,2)`))) };
-  await measure('Maven', 'Maven', await mavenRegistry(releases(artifact)), build, tree);
-
   const registry = await npmRegistry(releases((at) => `package-${at}`));
   const files = { 'package.json': '{"dependencies": {"package-0": "^1.0.0"}}' };
   const install = ['npm', 'install', '--package-lock-only', '--ignore-scripts'];
@@ -77,7 +76,7 @@ bench(async () => {
   const locked = tempFolder(files);
   await registry.run(locked, ...install);
   const [stored, onLockfile] = await medians(
-    15,
+    9,
     () => pass(cwd),
     () => pass(locked),
   );
@@ -87,4 +86,9 @@ bench(async () => {
     unit: 'x',
     target: 1.2,
   });
+
+  const artifact = (at: number) => `com.example:library-${at}`;
+  const tree = ['mvn', '--batch-mode', 'org.apache.maven.plugins:maven-dependency-plugin:3.5.0:tree'];
+  const build = { 'pom.xml': pom('org.example:app:1', dependencies(dependency(`${artifact(0)}:[1.0.0,2)`))) };
+  await measure('Maven', 'Maven', await mavenRegistry(releases(artifact)), build, tree);
 });
