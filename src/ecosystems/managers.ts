@@ -30,7 +30,10 @@ export async function loadManagers(ecosystems: Iterable<string | null>): Promise
   ];
   const loaded = new Map(await Promise.all([...new Set(ecosystems)].map(load)));
   return (source, project) =>
-    loaded.get(source.content.ecosystem)?.find((each) => each.handles(source, project)) ?? INSTALL_ONLY;
+    // No package manager replaces a copy that is checked in.
+    (source.content.incidental ? [] : loaded.get(source.content.ecosystem))?.find((each) =>
+      each.handles(source, project),
+    ) ?? INSTALL_ONLY;
 }
 
 /** For a manifest whose lockfile is missing, so that there is nothing to update. */

@@ -36,7 +36,12 @@ describe('Maven projects', () => {
           (each) => `${each.path.join('>').replace(/\w+:/g, '')} ${each.version}${each.dev ? ' dev' : ''}`,
         );
       assert.deepEqual(found.sort(), expected.toSorted());
-      assert.equal(sample.statusOf(`${module}/pom.xml`), 'read');
+      const hasInactiveProfile = ['default-profile', 'active-profile'].includes(module);
+      assert.deepEqual(
+        sample.codes(`${module}/pom.xml`),
+        hasInactiveProfile ? ['maven-profiles-inactive'] : [],
+      );
+      assert.equal(sample.statusOf(`${module}/pom.xml`), hasInactiveProfile ? 'incomplete' : 'read');
     });
   }
 

@@ -31,6 +31,7 @@ describe('vulnerable code under another name', () => {
     feeds = await startFeedServer();
     RECORDS.forEach((record) => (feeds.data.advisories[record.id] = record));
     feeds.data.advisories[CVE] = { aliases: RECORDS.slice(0, 3).map(({ id }) => id) };
+    feeds.data.matches['Go|a.example/web|undefined'] = [RECORDS[0].id];
   });
   after(() => feeds.close());
 
@@ -70,10 +71,12 @@ describe('vulnerable code under another name', () => {
   }
 
   it('finds a related advisory in the local database', async () => {
-    const env = { CVE_LENS_HOME: tempFolder(), CVE_LENS_FEED_MIRROR: feeds.url };
-    await runCli(['sync', '--advisories', '--from', advisoryFolder(RECORDS)], { env });
-    const cwd = tempFolder(lock({ bundler: '1.0.0' }));
-    const { stdout, stderr } = await runCli(['affected', CVE, '--offline'], { env, cwd });
+    const home = tempFolder();
+    await runCli(['sync', '--advisories', '--from', advisoryFolder({ npm: [RECORDS[1], RECORDS[3]] })], {
+      home,
+    });
+    const folder = tempFolder(lock({ bundler: '1.0.0' }));
+    const { stdout, stderr } = await runCli(['affected', CVE, '--offline', '--in', folder], { home });
     assert.match(stdout + stderr, /GHSA-bbbb-bbbb-bbbb affects bundler 1\.0\.0/);
   });
 
