@@ -10,6 +10,9 @@ const SETTINGS_FOLDER = /[\\/]\.\w+[\\/][^\\/]+$/;
 const SCRIPT_BLOCK =
   /<!--[^]*?(?:-->|$)|(<script(?:\s(?:"[^"]*"|'[^']*'|[^"'>])*)?>)([^]*?)(?:<\/script|$)|^(\s*---)([^]*?)\n---/gi;
 
+/** The start of a string, or where a bundler or a path puts a package's name. */
+const NAME_START = /(?:['"`!~]|npm:|node_modules\/(?:\.bin\/)?)$/;
+
 /** A loader's call whose argument is not one plain string. */
 const COMPUTED = /(?:require|import)(?:\.resolve)?\s*\((?!\s*(?:'[^'\n]*'|"[^"\n]*")\s*\))|createRequire\(/g;
 
@@ -22,18 +25,15 @@ const OWN_PATH =
 export const createJavaScriptReader: CreateReader = (search, parser) => {
   const names = new Set(search.names);
   const findWords = wordFinder(search);
-  // At the start of a string, or where a bundler or a path puts it.
-  const quoted = new RegExp(
-    `(?:['"\`!~]|npm:|npx |node_modules/(?:\\.bin/)?)(${anyOf([...names, ...search.words])})(?=['"\`/?!@ ])`,
-    'g',
-  );
+  // One character first keeps the search quick. `NAME_START` then sorts out the rest.
+  const quoted = new RegExp(`['"\`!~:/](?:npx )?(${anyOf([...names, ...search.words])})(?=['"\`/?!@ ])`, 'g');
 
   return async (text, file) => {
     const list = new FactList(text);
     const { code, markup } = COMPONENT.test(file) ? splitComponent(text) : { code: text, markup: '' };
     list.mention(markup ? findWords(markup) : []);
     const isSettings = SETTINGS.test(path.basename(file)) || SETTINGS_FOLDER.test(file);
-    const named = [...code.matchAll(quoted)];
+    const named = [...code.matchAll(quoted)].filter(({ index }) => NAME_START.test(code.slice(Math.max(0, index - 20), index + 1)));
     const computed = [...code.matchAll(COMPUTED)];
     if (isSettings) {
       list.mention(findWords(`${path.basename(file)} ${code.replace(/^\s*\/\/.*/gm, '')}`));

@@ -8,6 +8,9 @@ const LOADER = /(?:^|\.)(?:import_module|__import__|importorskip|import_string)$
 const PLUGINS = /\b(?:iter_)?entry_points\(/;
 const SETTINGS = /(?:settings|conf|config|noxfile|fabfile)\w*(?:[\\/]\w+)?\.py$/;
 
+/** The lists of modules that Django and Sphinx load. */
+const MODULE_LIST = /^(?:\w*APPS|MIDDLEWARE|extensions)\s*\+?=\s*[[(]([^\])]*)/gm;
+
 /** Python, also in notebooks. */
 export const createPythonReader: CreateReader = (search, parser) => {
   const names = new Set(search.names);
@@ -22,6 +25,11 @@ export const createPythonReader: CreateReader = (search, parser) => {
     const list = new FactList(text);
     list.doubt = PLUGINS.test(text) ? 'computed-import' : undefined;
     list.mention(SETTINGS.test(file) ? findWords(text.match(/"[^"\n]*"|'[^'\n]*'/g)?.join() ?? '') : []);
+    const listed = SETTINGS.test(file) ? [...text.matchAll(MODULE_LIST)] : [];
+    const roots = listed.flatMap(([, items = '']) => items.match(/(?<=['"])\w+(?=['".])/g) ?? []);
+    if (roots.some((root) => !known.has(root))) {
+      list.doubt = 'unknown-import';
+    }
     const imports = [...text.matchAll(IMPORT)].filter(
       ({ 1: rest, index }) =>
         rest === undefined || /import_|__import/.test(rest) || !listRoots(text, index, rest).every(isSettled),

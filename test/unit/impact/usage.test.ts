@@ -176,6 +176,7 @@ describe('usage in source code', function () {
       ['named', 'APPS = ["yaml.apps.Config"]'],
       ['computed-import', 'importlib.import_module(name)'],
       ['unknown-import', 'from ledger import a'],
+      ['unknown-import', 'INSTALLED_APPS = ["shop", "ledger.apps"]', 'shop/settings.py'],
       ['unread', '{', 'a.ipynb'],
     ]);
     table(project, 'psycopg2', 'a.py', [['loaded-by-package', 'import sqlalchemy']]);
