@@ -33,7 +33,9 @@ export const createJavaScriptReader: CreateReader = (search, parser) => {
     const { code, markup } = COMPONENT.test(file) ? splitComponent(text) : { code: text, markup: '' };
     list.mention(markup ? findWords(markup) : []);
     const isSettings = SETTINGS.test(path.basename(file)) || SETTINGS_FOLDER.test(file);
-    const named = [...code.matchAll(quoted)].filter(({ index }) => NAME_START.test(code.slice(Math.max(0, index - 20), index + 1)));
+    const named = [...code.matchAll(quoted)].filter(({ index }) =>
+      NAME_START.test(code.slice(Math.max(0, index - 20), index + 1)),
+    );
     const computed = [...code.matchAll(COMPUTED)];
     if (isSettings) {
       list.mention(findWords(`${path.basename(file)} ${code.replace(/^\s*\/\/.*/gm, '')}`));

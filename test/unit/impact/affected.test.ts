@@ -239,8 +239,11 @@ describe('does an id affect the project', () => {
         cwd,
         mirror: feeds.url,
       });
-      const widget = { id: CVE, ecosystem: 'npm', name: 'widget', line: 4 };
+      const shared = { project: '.', path: [], usage: null, usage_sites: [] };
+      const widget = { ...shared, id: CVE, ecosystem: 'npm', name: 'widget', line: 4, dev: false };
       const none = {
+        ...shared,
+        dev: null,
         ecosystem: null,
         name: null,
         version: null,
@@ -261,6 +264,7 @@ describe('does an id affect the project', () => {
           status: 'not-affected',
           version: '2.0.0',
           file: 'web/package-lock.json',
+          project: 'web',
           fixed_version: null,
         },
         { ...none, id: NO_PACKAGE, status: 'unknown' },
