@@ -14,6 +14,39 @@ const shared = {
   logLevel: 'warning',
 };
 
+/** Large libraries that most runs never call, by the file in dist/ that has them. Even unused code is parsed. */
+const LIBRARIES = {
+  'chunks/cvss': ['ae-cvss-calculator'],
+  'chunks/re2js': ['re2js'],
+  'cli-chunks/mcp': ['@modelcontextprotocol/server', '@modelcontextprotocol/server/stdio'],
+  'cli-chunks/undici': ['undici'],
+};
+
+const separateLibraries = {
+  name: 'separate-libraries',
+  setup(build) {
+    for (const [file, modules] of Object.entries(LIBRARIES)) {
+      build.onResolve({ filter: new RegExp(`^(${modules.join('|')})$`) }, ({ namespace }) =>
+        namespace === 'library' ? undefined : { path: `../${file}.js`, external: true },
+      );
+    }
+    build.onResolve({ filter: /^library:/ }, (entry) => ({ path: entry.path.split(':')[1], namespace: 'library' }));
+    build.onLoad({ filter: /./, namespace: 'library' }, (entry) => ({
+      contents: `module.exports = { ${LIBRARIES[entry.path].map((name) => `...require('${name}')`)} };`,
+      resolveDir: __dirname,
+    }));
+  },
+};
+
+/** esbuild would add 500 bytes of helpers to each chunk for this, which is a sixth of what activation loads. */
+function withCommonJsExports(chunk) {
+  return chunk.replace(/\bexport\s*\{([\w$,\s]+)\};(?=\s*(\/[*/]|$))/, (_, list) => {
+    const names = list.split(',').map((each) => each.trim().split(' as '));
+    const getters = names.map(([local, exported = local]) => `get ${exported}() { return ${local}; }`);
+    return `module.exports = { __esModule: true, ${getters} };`;
+  });
+}
+
 /**
  * esbuild splits code only as ES modules, and the extension host loads CommonJS. So each chunk is
  * converted as it is written, which turns `import()` into a `require` on first use.
@@ -23,7 +56,9 @@ const writeAsCommonJs = {
   setup(build) {
     build.onEnd(async ({ outputFiles = [] }) => {
       for (const file of outputFiles) {
-        const { code } = await esbuild.transform(file.text, {
+        // The paths of the libraries are written for a chunk, and an entry point lies one folder higher.
+        const text = path.dirname(file.path) === dist ? file.text.replaceAll('"../chunks/', '"./chunks/') : file.text;
+        const { code } = await esbuild.transform(withCommonJsExports(text), {
           format: 'cjs',
           target: 'node20',
           supported: { 'dynamic-import': false },
@@ -44,52 +79,20 @@ const forNode = {
   target: 'node20',
   format: 'esm',
   splitting: true,
+  chunkNames: 'chunks/[name]-[hash]',
   // Some libraries' CommonJS builds hide their `require` calls from a bundler.
   mainFields: ['module', 'main'],
   external: ['vscode', '@photostructure/sqlite'],
   sourcemap: watch && 'inline',
   outdir: dist,
   write: false,
-  plugins: [writeAsCommonJs],
-};
-
-/** Large libraries that most commands never call. Each is a file of its own, with these entry points. */
-const CLI_LIBRARIES = {
-  cvss: ['ae-cvss-calculator'],
-  mcp: ['@modelcontextprotocol/server', '@modelcontextprotocol/server/stdio'],
-  re2js: ['re2js'],
-  undici: ['undici'],
-};
-
-const separateLibraries = {
-  name: 'separate-libraries',
-  setup(build) {
-    for (const [name, entries] of Object.entries(CLI_LIBRARIES)) {
-      build.onResolve({ filter: new RegExp(`^(${entries.join('|')})$`) }, ({ namespace }) =>
-        namespace === 'library' ? undefined : { path: `./${name}.js`, external: true },
-      );
-    }
-    build.onResolve({ filter: /^library:/ }, (entry) => ({
-      path: entry.path.split(':')[1],
-      namespace: 'library',
-    }));
-    build.onLoad({ filter: /./, namespace: 'library' }, (entry) => ({
-      contents: `module.exports = { ${CLI_LIBRARIES[entry.path].map((each) => `...require('${each}')`)} };`,
-      resolveDir: __dirname,
-    }));
-  },
+  plugins: [separateLibraries, writeAsCommonJs],
 };
 
 const builds = {
-  extension: {
-    ...forNode,
-    entryPoints: {
-      extension: 'src/extension.ts',
-      worker: 'src/engine/worker.ts',
-      pipeline: 'src/engine/thread/main.ts',
-    },
-    chunkNames: 'chunks/[name]-[hash]',
-  },
+  extension: { ...forNode, entryPoints: { extension: 'src/extension.ts' } },
+  // In one build with the extension, their `import()` calls would cut its code into many more chunks.
+  threads: { ...forNode, entryPoints: { worker: 'src/engine/worker.ts', pipeline: 'src/engine/thread/main.ts' } },
   // Built apart, so that undici never reaches the extension host. It is one file, as the launcher caches its
   // bytecode. A module behind `import()` still runs only on first use.
   cli: {
@@ -97,9 +100,7 @@ const builds = {
     entryPoints: {
       cli: 'src/cli/launcher.ts',
       'cli-chunks/main': 'src/cli/main.ts',
-      ...Object.fromEntries(
-        Object.keys(CLI_LIBRARIES).map((name) => [`cli-chunks/${name}`, `library:${name}`]),
-      ),
+      ...Object.fromEntries(Object.keys(LIBRARIES).map((file) => [file, `library:${file}`])),
     },
     format: 'cjs',
     splitting: false,

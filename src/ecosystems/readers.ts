@@ -67,8 +67,9 @@ export function readDependencies(
   const dependencies = entries
     .flatMap((entry) => {
       const ecosystem = entry.ecosystem ?? kind.ecosystem;
+      // The spread is not first: Node 20 would give each object its own hidden class, which slows all that reads them.
       return ecosystem && entry.name
-        ? [{ ...entry, ecosystem, file: path, line: lineOf(entry.span.start) }]
+        ? [{ file: path, line: lineOf(entry.span.start), ...entry, ecosystem }]
         : [];
     })
     .sort((a, b) => a.span.start - b.span.start);

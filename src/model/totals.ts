@@ -1,4 +1,5 @@
 import { sumBy } from 'es-toolkit';
+import { isCounted, type RatedFinding } from './findings';
 import { type Assessment, isAtLeast, type Verdict, VERDICTS } from './verdict';
 import { describeStoredData, formatNumber, VERDICT_LABELS } from './wording';
 
@@ -8,6 +9,11 @@ export interface Totals {
   readonly urgent: number;
   /** "1 Exploited", "2 Unlikely": worst first. The date of stored data comes last. */
   readonly byVerdict: readonly string[];
+}
+
+/** Of the findings that count. */
+export function countFindings(findings: readonly RatedFinding[]): Totals {
+  return countVerdicts(findings.filter(isCounted).map(({ assessment }) => assessment));
 }
 
 export function countVerdicts(assessments: readonly Assessment[]): Totals {

@@ -3,7 +3,7 @@ import type { Log } from '../base/log';
 import { createOsvClient, type OsvNetwork } from '../advisories/osvClient';
 import type { IdLookUp } from '../cve/lookUp/idLookUp';
 import { tryStat } from '../workspace/paths';
-import { reviewCommitted, type PathSource } from '../suppressions/paths';
+import type { PathSource } from '../suppressions/paths';
 import type { Review } from '../suppressions/review';
 import { createHost, NO_REVIEW, type ScanPorts } from './host';
 import type { ScanOptions } from './options';
@@ -29,7 +29,8 @@ export function scanPorts(engine: ScanServices, hooks: Hooks = {}): ScanPorts {
     osv: createOsvClient(engine, onSendPackages),
     host: createHost(engine, engine.service?.intel, {
       reviewIgnoreFiles,
-      reviewCommitted: (files, scoring) => reviewCommitted(engine, files, scoring),
+      reviewCommitted: async (files, scoring) =>
+        (await import('../suppressions/paths')).reviewCommitted(engine, files, scoring),
     }),
   };
 }

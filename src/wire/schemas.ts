@@ -131,13 +131,13 @@ export const CveRecordSchema = v.looseObject({
 
 /** Hosted deployments put brands where the specification has neutral names. */
 const NEUTRAL_NAMES = {
-  record: { cisa_kev_added_at: 'known_exploited_added_at' },
-  exploits: { metasploit: 'framework_modules', exploitdb: 'exploit_archive', github: 'code_repos' },
+  record: Object.entries({ cisa_kev_added_at: 'known_exploited_added_at' }),
+  exploits: Object.entries({ metasploit: 'framework_modules', exploitdb: 'exploit_archive', github: 'code_repos' }),
 };
 
-function renamed(value: unknown, names: Record<string, string>): unknown {
+function renamed(value: unknown, names: readonly [string, string][]): unknown {
   let result = value;
-  for (const [branded, neutral] of Object.entries(names)) {
+  for (const [branded, neutral] of names) {
     if (isObject(result) && branded in result) {
       const { [branded]: member, ...rest } = result;
       result = { ...rest, [neutral]: rest[neutral] ?? member };

@@ -1,13 +1,14 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { LensError } from '../../base/errors';
 import { oneLine } from '../../base/escape';
+import { inPieces } from '../../base/pieces';
 import { ratingCells } from '../../cve/export';
 import type { Scoring } from '../../model/models';
 import type { CveRecord } from '../../model/records';
 import { formatNumber, opening, truncate } from '../../model/wording';
 import { withEngine } from '../engine';
 import { sharedOptions } from '../options';
-import { isOutputClosed, print, printJson, warn } from '../output';
+import { isOutputClosed, toJsonLine, warn, write } from '../output';
 import type { Copy } from '../../cve/copy/store/copy';
 import type { ConnectedService } from '../../cve/lookUp/idLookUp';
 import { toWireRecord } from '../../wire/records';
@@ -63,10 +64,11 @@ async function search(query: string, limit: number, command: Command): Promise<v
   await withEngine(options, async (engine) => {
     let amount = 0;
     // One more than the limit shows whether there are more.
-    for await (const record of streamCves(engine, query, options, { limit: limit + 1, blocking: true })) {
-      if (++amount <= limit) {
-        await (options.json ? printJson(toWireRecord(record)) : print(row(record, options)));
-      }
+    const records = streamCves(engine, query, options, { limit: limit + 1, blocking: true });
+    const line = (record: CveRecord): string =>
+      options.json ? toJsonLine(toWireRecord(record)) : `${row(record, options)}\n`;
+    for await (const piece of inPieces(records, (record) => (++amount <= limit ? line(record) : ''))) {
+      await write(piece);
       if (isOutputClosed()) {
         return;
       }

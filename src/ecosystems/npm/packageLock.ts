@@ -20,8 +20,8 @@ export function readPackageLock(text: string, context: ReadContext): Listing {
   const members = hasPackages ? membersAt(root, 'packages') : flattened(root, '');
   const paths = new Set(members.map(({ key }) => key));
   const packages = members.map((member) => ({
-    ...member,
     needs: readNeeds(member, hasPackages ? SECTIONS : ['requires'], paths),
+    ...member,
   }));
   const owners = packages.filter(({ key }) => !key.includes(MODULES));
   const directNeeds = owners.flatMap(({ key, needs }) => needs.map((need) => ({ ...need, member: key })));

@@ -54,7 +54,7 @@ function readDocument(root: SyntaxNode, text: string): Listing {
 
   const importers = nodeAt(root, 'importers') ? membersAt(root, 'importers') : [{ key: '.', value: root }];
   const directNeeds = importers.flatMap(({ key: folder, value }) =>
-    needsOf(value).map((need) => ({ ...need, member: folder === '.' ? '' : folder })),
+    needsOf(value).map((need) => ({ member: folder === '.' ? '' : folder, ...need })),
   );
   const directByKey = indexBy(directNeeds, ({ key }) => [key]);
   const entries = [...packages].flatMap(([key, variants]) =>
@@ -66,7 +66,6 @@ function readDocument(root: SyntaxNode, text: string): Listing {
         membersAt(first.value, 'peerDependencies').map((peer) => [peer.key, stringAt(peer.value)]),
       );
       return {
-        ...entry,
         alias: directByKey.get(key)?.find(({ name }) => name !== entry.name)?.name,
         registry: stringAt(first.value, 'resolution', 'tarball'),
         hashes: stringAt(first.value, 'resolution', 'integrity')?.split(' '),
@@ -80,6 +79,7 @@ function readDocument(root: SyntaxNode, text: string): Listing {
           .map((need): Need =>
             peers.has(need.name) ? { ...need, kind: 'peer', range: peers.get(need.name) } : need,
           ),
+        ...entry,
       };
     }),
   );

@@ -4,6 +4,7 @@ import { HOUR, MINUTE, SECOND } from '../../base/time';
 import type { ProblemCode } from '../../model/problems';
 import { forLog, isCancellation } from '../../base/errors';
 import type { FindingsList } from '../../model/findingsList';
+import type { Totals } from '../../model/totals';
 import { hasAdvisoryDatabase } from '../../advisories/presence';
 import type { ScanOptions } from '../../scan/options';
 import { type ScanServices, scanPorts } from '../../scan/setUp';
@@ -50,7 +51,7 @@ export class LivePipeline implements vscode.Disposable {
   constructor(
     readonly engine: ScanServices,
     private readonly inputs: Inputs,
-    onList: (list: FindingsList) => void,
+    onList: (list: FindingsList, totals: Totals) => void,
   ) {
     const { cveData, settings, reports, suppressions } = inputs;
     const context = scanPorts(engine, { reviewIgnoreFiles: () => suppressions.load() });

@@ -3,11 +3,9 @@ import type { NewAdvisory } from '../../scan/newAdvisories';
 import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import { forLog, isCancellation } from '../../base/errors';
 import type { ImpactOptions } from '../../impact/checkAffected';
-import { isCounted, type RatedFinding } from '../../model/findings';
 import { EMPTY_LIST, type FindingsList } from '../../model/findingsList';
 import type { Impact } from '../../model/impact';
-import { memoizeLast } from '../../base/memoizeLast';
-import { type Totals, countVerdicts } from '../../model/totals';
+import { countVerdicts, type Totals } from '../../model/totals';
 import { hasAdvisoryDatabase } from '../../advisories/presence';
 import type { RemotePipeline } from '../../engine/thread/pipelineThread';
 import type { Account } from '../account/account';
@@ -33,11 +31,9 @@ export class WorkspaceFindings implements vscode.Disposable {
 
   private readonly subscriptions: vscode.Disposable;
   private readonly startTimer = setTimeout(() => this.startIfNeeded(), START_DELAY_MS);
-  private readonly count = memoizeLast((findings: readonly RatedFinding[]) =>
-    countVerdicts(findings.filter(isCounted).map(({ assessment }) => assessment)),
-  );
   private live: LivePipeline | undefined;
   private list = EMPTY_LIST;
+  private counted = countVerdicts([]);
   private isWanted = false;
   private usesService = false;
   private isDisposed = false;
@@ -59,7 +55,7 @@ export class WorkspaceFindings implements vscode.Disposable {
       this.reports.onDidChange(() => this.startIfNeeded()),
       cveData.onWillChangeSource(() => {
         this.stop();
-        this.show({ ...EMPTY_LIST, loading: this.isWanted });
+        this.show({ ...EMPTY_LIST, loading: this.isWanted }, countVerdicts([]));
       }),
       cveData.onDidChangeSource(() => this.startIfNeeded()),
       cveData.onDidRefresh(() => {
@@ -82,7 +78,7 @@ export class WorkspaceFindings implements vscode.Disposable {
 
   /** Of the findings that count. */
   get totals(): Totals {
-    return this.count(this.list.findings);
+    return this.counted;
   }
 
   /** Loads all origins, the service too, if that has not been done, and resolves when the list has settled. */
@@ -186,7 +182,7 @@ export class WorkspaceFindings implements vscode.Disposable {
     if (this.live?.engine !== engine || this.live.thread.hasEnded) {
       this.stop();
       const inputs = { cveData, settings, log, reports, suppressions, usesService: () => this.usesService };
-      this.live = new LivePipeline(engine, inputs, (list) => this.show(list));
+      this.live = new LivePipeline(engine, inputs, (list, totals) => this.show(list, totals));
     }
     return this.live;
   }
@@ -196,8 +192,9 @@ export class WorkspaceFindings implements vscode.Disposable {
     this.live = undefined;
   }
 
-  private show(list: FindingsList): void {
+  private show(list: FindingsList, totals: Totals): void {
     this.list = list;
+    this.counted = totals;
     this.changeEmitter.fire();
   }
 }

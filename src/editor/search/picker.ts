@@ -29,6 +29,14 @@ const TYPING_PAUSE_MS = 60;
 const SAVE = { iconPath: new vscode.ThemeIcon('bookmark'), tooltip: 'Save Query to the Sidebar' };
 const EXPORT = { iconPath: new vscode.ThemeIcon('export'), tooltip: 'Export All Results...' };
 
+interface Rows {
+  readonly title: string;
+  readonly items: SearchItem[];
+  readonly buttons: vscode.QuickInputButton[];
+  /** The row that gets the focus. */
+  readonly first: SearchItem | undefined;
+}
+
 /** Shows the matches of a query as it is typed. */
 export class SearchPicker {
   /** Undefined if the user dismisses it. */
@@ -36,6 +44,7 @@ export class SearchPicker {
 
   private readonly picker = vscode.window.createQuickPick<SearchItem>();
   private readonly latest = new Latest();
+  private runningSearches = 0;
   /** The text that the rows are for, and the row that was given the focus. */
   private shown: { readonly text: string; readonly first: SearchItem | undefined } | undefined;
 
@@ -99,8 +108,16 @@ export class SearchPicker {
     this.picker.busy = true;
     try {
       parseCveQuery(text);
-      await sleep(TYPING_PAUSE_MS, undefined, { signal });
-      await this.showMatches(text, signal);
+      // The search runs during the pause. It can't be stopped, so keys that come meanwhile don't start more.
+      const pause = sleep(TYPING_PAUSE_MS, undefined, { signal });
+      if (this.runningSearches > 0) {
+        await pause;
+      }
+      const [{ title, items, buttons, first }] = await Promise.all([this.findRows(text, signal), pause]);
+      signal.throwIfAborted();
+      this.show(title, items, buttons);
+      this.picker.activeItems = first ? [first] : [];
+      this.shown = { text, first };
     } catch (error) {
       if (!signal.aborted && !isCancellation(error)) {
         this.showError(text, error);
@@ -108,7 +125,16 @@ export class SearchPicker {
     }
   }
 
-  private async showMatches(text: string, signal: AbortSignal): Promise<void> {
+  private async findRows(text: string, signal: AbortSignal): Promise<Rows> {
+    this.runningSearches++;
+    try {
+      return await this.listMatches(text, signal);
+    } finally {
+      this.runningSearches--;
+    }
+  }
+
+  private async listMatches(text: string, signal: AbortSignal): Promise<Rows> {
     const engine = await this.cveData.engine();
     const { scoring } = this.settings;
     const isBlank = !text.trim();
@@ -140,13 +166,12 @@ export class SearchPicker {
       ? `${count(copy.count, 'CVE')} from ${describeCopySource(copy.source)}, as of ${formatDay(copy.asOf)}`
       : 'cache only';
     const buttons = isBlank ? [] : records.length > 0 ? [SAVE, EXPORT] : [SAVE];
-    this.show(
-      joinParts(TITLE, !isBlank && amount, scope, copy && describeMissingFeeds(copy)),
-      copy ? items : [DOWNLOAD_ITEM, ...items],
+    return {
+      title: joinParts(TITLE, !isBlank && amount, scope, copy && describeMissingFeeds(copy)),
+      items: copy ? items : [DOWNLOAD_ITEM, ...items],
       buttons,
-    );
-    this.picker.activeItems = items.slice(0, 1);
-    this.shown = { text, first: items[0] };
+      first: items[0],
+    };
   }
 
   private showError(text: string, error: unknown): void {

@@ -1,7 +1,9 @@
 import { chunk, isEqual } from 'es-toolkit';
+import { inSlices } from '../../base/slices';
 import type { RatedFinding } from '../../model/findings';
 import type { FindingsList } from '../../model/findingsList';
 import type { Snapshot } from '../../scan/snapshot';
+import { countFindings, type Totals } from '../../model/totals';
 import { FINDINGS_PER_MESSAGE } from '../../scan/host';
 
 // Copying a long list at once would stall the editor, so it crosses in small messages, and only what has changed.
@@ -16,6 +18,7 @@ export type ListMessage =
       readonly kind: 'list';
       readonly order?: readonly string[];
       readonly rest: Omit<FindingsList, 'findings'>;
+      readonly totals: Totals;
     };
 
 export type SendMessage = (message: ListMessage) => Promise<void>;
@@ -39,7 +42,8 @@ export class ListSender {
     const hasChanged = findings !== before && (await this.sendChanges(findings, before));
     const isNew = inventory !== this.unsent.inventory || codeUsage !== this.unsent.codeUsage;
     if (hasChanged || isNew || !isEqual(rest, restBefore)) {
-      await this.post({ kind: 'list', order: hasChanged ? findings.map(rowKey) : undefined, rest });
+      const order = hasChanged ? findings.map(rowKey) : undefined;
+      await this.post({ kind: 'list', order, rest, totals: countFindings(findings) });
     }
     this.sent = { findings, ...rest };
     this.unsent = { inventory, codeUsage };
@@ -72,10 +76,10 @@ export class ListSender {
 }
 
 /** The main thread's side. */
-export function listReceiver(onList: (list: FindingsList) => void): SendMessage {
+export function listReceiver(onList: (list: FindingsList, totals: Totals) => void): SendMessage {
   let byId = new Map<string, RatedFinding>();
   let findings: readonly RatedFinding[] = [];
-  return (message) => {
+  return async (message) => {
     if (message.kind === 'findings') {
       message.findings.forEach((each) => byId.set(rowKey(each), each));
     } else if (message.kind === 'verdicts') {
@@ -86,10 +90,17 @@ export function listReceiver(onList: (list: FindingsList) => void): SendMessage 
         }
       }
     } else {
-      findings = message.order?.flatMap((id) => byId.get(id) ?? []) ?? findings;
+      findings = message.order ? await pickInOrder(byId, message.order) : findings;
       byId = byId.size > findings.length ? new Map(findings.map((each) => [rowKey(each), each])) : byId;
-      onList({ ...message.rest, findings });
+      onList({ ...message.rest, findings }, message.totals);
     }
-    return Promise.resolve();
   };
+}
+
+async function pickInOrder(byId: ReadonlyMap<string, RatedFinding>, order: readonly string[]): Promise<RatedFinding[]> {
+  const findings: RatedFinding[] = [];
+  for await (const ids of inSlices(chunk(order, FINDINGS_PER_MESSAGE))) {
+    findings.push(...ids.flatMap((id) => byId.get(id) ?? []));
+  }
+  return findings;
 }

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { MessageChannel, Worker } from 'node:worker_threads';
 import { proxy, type Remote, wrap } from 'comlink';
 import { EMPTY_LIST, type FindingsList } from '../../model/findingsList';
+import { countFindings, type Totals } from '../../model/totals';
 import type { ScanPorts } from '../../scan/host';
 import type { ScanOptions } from '../../scan/options';
 import { listReceiver } from './listSync';
@@ -15,7 +16,7 @@ export interface ThreadOptions {
   readonly workerScript: string;
   /** Ends the thread. Calls that are under way then fail as cancelled. */
   readonly signal: AbortSignal;
-  readonly onList?: (list: FindingsList) => void;
+  readonly onList?: (list: FindingsList, totals: Totals) => void;
 }
 
 /** Keeps a pipeline on a thread of its own, so that this one only fetches and draws. */
@@ -30,10 +31,10 @@ export class PipelineThread {
   private end: { readonly reason: unknown } | undefined;
 
   constructor(context: ScanPorts, options: ScanOptions, { workerScript, signal, onList }: ThreadOptions) {
-    const publish = (list: FindingsList): void => {
+    const publish = (list: FindingsList, totals: Totals): void => {
       if (!this.end) {
         this.list = list;
-        onList?.(list);
+        onList?.(list, totals);
       }
     };
     const { port1, port2 } = new MessageChannel();
@@ -53,7 +54,7 @@ export class PipelineThread {
         title: 'findings',
         cause: error.message,
       } as const;
-      publish({ ...this.list, problems: [problem], loading: false });
+      publish({ ...this.list, problems: [problem], loading: false }, countFindings(this.list.findings));
       stop(error);
     });
     signal.addEventListener('abort', () => stop(signal.reason), { once: true });
