@@ -30,7 +30,10 @@ const separateLibraries = {
         namespace === 'library' ? undefined : { path: `../${file}.js`, external: true },
       );
     }
-    build.onResolve({ filter: /^library:/ }, (entry) => ({ path: entry.path.split(':')[1], namespace: 'library' }));
+    build.onResolve({ filter: /^library:/ }, (entry) => ({
+      path: entry.path.split(':')[1],
+      namespace: 'library',
+    }));
     build.onLoad({ filter: /./, namespace: 'library' }, (entry) => ({
       contents: `module.exports = { ${LIBRARIES[entry.path].map((name) => `...require('${name}')`)} };`,
       resolveDir: __dirname,
@@ -57,7 +60,8 @@ const writeAsCommonJs = {
     build.onEnd(async ({ outputFiles = [] }) => {
       for (const file of outputFiles) {
         // The paths of the libraries are written for a chunk, and an entry point lies one folder higher.
-        const text = path.dirname(file.path) === dist ? file.text.replaceAll('"../chunks/', '"./chunks/') : file.text;
+        const text =
+          path.dirname(file.path) === dist ? file.text.replaceAll('"../chunks/', '"./chunks/') : file.text;
         const { code } = await esbuild.transform(withCommonJsExports(text), {
           format: 'cjs',
           target: 'node20',
@@ -92,7 +96,10 @@ const forNode = {
 const builds = {
   extension: { ...forNode, entryPoints: { extension: 'src/extension.ts' } },
   // In one build with the extension, their `import()` calls would cut its code into many more chunks.
-  threads: { ...forNode, entryPoints: { worker: 'src/engine/worker.ts', pipeline: 'src/engine/thread/main.ts' } },
+  threads: {
+    ...forNode,
+    entryPoints: { worker: 'src/engine/worker.ts', pipeline: 'src/engine/thread/main.ts' },
+  },
   // Built apart, so that undici never reaches the extension host. It is one file, as the launcher caches its
   // bytecode. A module behind `import()` still runs only on first use.
   cli: {

@@ -13,12 +13,13 @@ function toCells({ measure, value, unit = '', target }) {
   if (target === undefined) {
     return [measure, show(value), '', ''];
   }
-  const [wording, limit, isWithin] =
-    typeof target === 'number'
-      ? ['at most', target, value <= target]
-      : ['at least', target.atLeast, value >= target.atLeast];
   // A measurement that gave NaN arrives as null, which would compare as 0.
-  return [measure, show(value), `${wording} ${show(limit)}`, value !== null && isWithin ? 'met' : 'missed'];
+  return [
+    measure,
+    show(value),
+    `at most ${show(target)}`,
+    value !== null && value <= target ? 'met' : 'missed',
+  ];
 }
 
 /** Each bench has a process of its own, so that none inherits another's heap or warm code. */
@@ -28,7 +29,7 @@ async function runBench(file) {
   fs.writeFileSync(rowsFile, '');
   console.error(`Running ${name}`);
   const env = { ...process.env, BENCH_ROWS_FILE: rowsFile };
-  const ok = await succeeds(process.execPath, ['--expose-gc', '--import', 'tsx', file], {
+  const ok = await succeeds(process.execPath, ['--import', 'tsx', file], {
     cwd: ROOT,
     env,
   });

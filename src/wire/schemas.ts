@@ -132,7 +132,11 @@ export const CveRecordSchema = v.looseObject({
 /** Hosted deployments put brands where the specification has neutral names. */
 const NEUTRAL_NAMES = {
   record: Object.entries({ cisa_kev_added_at: 'known_exploited_added_at' }),
-  exploits: Object.entries({ metasploit: 'framework_modules', exploitdb: 'exploit_archive', github: 'code_repos' }),
+  exploits: Object.entries({
+    metasploit: 'framework_modules',
+    exploitdb: 'exploit_archive',
+    github: 'code_repos',
+  }),
 };
 
 function renamed(value: unknown, names: readonly [string, string][]): unknown {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { advisoryFolder, osvRecord } from '../support/advisories';
-import { bench, percentile, report, timings } from '../support/bench';
+import { bench, medians, report } from '../support/bench';
 import { runCli } from '../support/cli';
 import { dependencies, dependency, pom } from '../support/maven';
 import { mavenRegistry } from '../support/registries/maven';
@@ -21,17 +21,6 @@ function releases(name: (at: number) => string) {
       { dependencies: Object.fromEntries(needs(at)) },
     ]),
   );
-}
-
-/** The median of each action. They take turns, so that a busy moment slows all alike. */
-async function medians(runs: number, ...actions: (() => unknown)[]) {
-  const taken = actions.map((): number[] => []);
-  for (let run = 0; run <= runs; run++) {
-    for (const [at, action] of actions.entries()) {
-      taken[at].push(...(await timings(1, action)));
-    }
-  }
-  return taken.map((each) => percentile(each.slice(1), 50));
 }
 
 async function measure(tool: string, ecosystem: string, registry, files, command: string[]) {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { bench, percentile, report, timings } from '../support/bench';
+import { bench, medians, report, timings } from '../support/bench';
 import { runCli } from '../support/cli';
 import { gitRepository } from '../support/git';
 import { packageLock } from '../support/reports';
@@ -9,7 +9,6 @@ import { tempFolder } from '../support/temp';
 
 const LOCKFILES = ['pnpm-lock.yaml', 'go/go.mod', 'pdm/pdm.lock', 'poetry/poetry.lock', 'rust/Cargo.lock'];
 const COPIES = 4;
-const ROUNDS = 5;
 
 /** Every project has the same vulnerable packages, which is the worst case for telling them apart. */
 async function timeProjects(amount: number, isMoved: boolean, options: object) {
@@ -25,11 +24,11 @@ async function timeProjects(amount: number, isMoved: boolean, options: object) {
     ...projects('old', null),
     ...projects(isMoved ? 'new' : 'old', `${packageLock(versions)}\n`),
   });
-  const taken = await timings(3, async () => {
+  const [taken] = await timings(1, async () => {
     const { stdout, stderr } = await runCli(['check', '--since', 'main'], { ...options, cwd: folder });
     assert.match(stdout, /0 new, 0 fixed\. [\d,]+ older findings remain/, stderr);
   });
-  return percentile(taken, 50);
+  return taken;
 }
 
 bench(async () => {
@@ -56,19 +55,16 @@ bench(async () => {
     const { stdout, stderr } = await runCli(['check', ...args], options);
     assert.match(stdout, expected, stderr);
   };
-  const plainCheck = () => check(/^[\d,]+ findings in 20 files/m);
-  await plainCheck();
-
-  const [plain, since] = [[], []];
-  for (let round = 0; round < ROUNDS; round++) {
-    plain.push(...(await timings(1, plainCheck)));
-    since.push(...(await timings(1, () => check(/older findings remain/, '--since', 'main'))));
-  }
+  const [plain, since] = await medians(
+    3,
+    () => check(/^[\d,]+ findings in 20 files/m),
+    () => check(/older findings remain/, '--since', 'main'),
+  );
   report(
-    { measure: 'check on 20 real lockfiles', value: percentile(plain, 50), unit: 'ms' },
+    { measure: 'check on 20 real lockfiles', value: plain, unit: 'ms' },
     {
       measure: 'check --since, with all 20 changed, to a plain check',
-      value: percentile(since, 50) / percentile(plain, 50),
+      value: since / plain,
       unit: 'x',
       target: 2.5,
     },

@@ -1,12 +1,15 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 
 export interface Row {
   measure: string;
   value: number;
   /** Such as "ms", "MB" or "x". */
   unit?: string;
-  /** The most that is acceptable, or the least. A row without one is only information. */
-  target?: number | { atLeast: number };
+  /** The most that is acceptable. A row without one is only information. */
+  target?: number;
 }
 
 /** Adds rows to the table that `npm run bench` prints. */
@@ -41,6 +44,28 @@ export async function timings(runs: number, action: () => unknown) {
     taken.push(performance.now() - start);
   }
   return taken;
+}
+
+/** The median of each action. They take turns, so that a busy moment slows all alike. The first round is a warm-up. */
+export async function medians(runs: number, ...actions: (() => unknown)[]) {
+  const taken = actions.map((): number[] => []);
+  for (let run = 0; run <= runs; run++) {
+    for (const [at, action] of actions.entries()) {
+      taken[at].push(...(await timings(1, action)));
+    }
+  }
+  return taken.map((each) => percentile(each.slice(1), 50));
+}
+
+/** What a Python script writes to its first argument. It is kept between runs, as it is slow to make. */
+export function generated(name: string, script: string, ...args: string[]) {
+  const place = path.join(os.tmpdir(), `cve-lens-bench-${name}`);
+  if (!fs.existsSync(place)) {
+    const draft = `${place}-${process.pid}`;
+    execFileSync('python3', [script, draft, ...args]);
+    fs.renameSync(draft, place);
+  }
+  return place;
 }
 
 /** The nearest-rank percentile: 50 gives the median. */

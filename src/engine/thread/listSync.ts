@@ -97,7 +97,10 @@ export function listReceiver(onList: (list: FindingsList, totals: Totals) => voi
   };
 }
 
-async function pickInOrder(byId: ReadonlyMap<string, RatedFinding>, order: readonly string[]): Promise<RatedFinding[]> {
+async function pickInOrder(
+  byId: ReadonlyMap<string, RatedFinding>,
+  order: readonly string[],
+): Promise<RatedFinding[]> {
   const findings: RatedFinding[] = [];
   for await (const ids of inSlices(chunk(order, FINDINGS_PER_MESSAGE))) {
     findings.push(...ids.flatMap((id) => byId.get(id) ?? []));

@@ -1,4 +1,4 @@
-// The floor of ../picker.ts: a picker that pauses as Search CVEs does, and then shows 100 rows that it has ready.
+// The floor of ../search.bench.ts: a picker that pauses as Search CVEs does, and then shows 100 rows that it has ready.
 const { setTimeout } = require('node:timers/promises');
 const vscode = require('vscode');
 

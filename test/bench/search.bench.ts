@@ -1,11 +1,27 @@
+import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { percentile, report } from '../support/bench';
-import { ROOT } from '../support/temp';
+import { bench, generated, percentile, report } from '../support/bench';
+import { runCli } from '../support/cli';
+import { sharedPath } from '../support/shared';
+import { ROOT, tempFolder } from '../support/temp';
 import { addTestExtension } from '../support/testProfile';
 import { startWorkbench, type Workbench } from '../support/workbench';
 
-const ROUNDS = 5;
+const ROUNDS = 3;
+
+const QUERIES = [
+  'score:>50',
+  'vendor:apache',
+  'vendor:microsoft cvss_score:>=9',
+  'liblzma',
+  'remote code execution',
+  '"sql injection"',
+  'cwe:79 -wordpress',
+  'exp_activity:cisa_kev',
+  'published_at:[2020-01-01 2020-03-31] has_exploit:true',
+  'buffer overflow score:>1',
+];
 
 /** Lets the editor finish with the empty box, so that its work is not counted. */
 const SETTLE_MS = 250;
@@ -32,12 +48,12 @@ function startClock() {
 }
 
 /** Each query goes into an empty box at once, so that the rows of an earlier text are never taken for its own. */
-async function timeQueries(workbench: Workbench, command: string, title: string, queries: string[]) {
+async function timeQueries(workbench: Workbench, command: string, title: string) {
   const { page } = workbench;
   await workbench.runCommand(command);
   await page.locator('.quick-input-title', { hasText: title }).waitFor();
   const times: number[] = [];
-  for (const query of queries) {
+  for (const query of QUERIES) {
     await workbench.typeInQuickPick('');
     await workbench
       .quickPickRows(/CVE-\d/)
@@ -52,8 +68,10 @@ async function timeQueries(workbench: Workbench, command: string, title: string,
   return times;
 }
 
-/** Search CVEs on the offline copy in `home`, against a picker with constant items in the same window. */
-export async function measurePicker(home: string, queries: string[]) {
+bench(async () => {
+  const home = tempFolder();
+  const file = generated('400000.jsonl.gz', sharedPath('tools', 'make_bulk.py'), '400000');
+  assert.equal((await runCli(['sync', '--from', file], { home })).status, 0);
   const workbench = await startWorkbench(
     {
       env: { CVE_LENS_HOME: home, TYPING_PAUSE_MS: `${TYPING_PAUSE_MS}` },
@@ -66,8 +84,8 @@ export async function measurePicker(home: string, queries: string[]) {
     // In turns, so that a busy moment slows both. The first round warms them up.
     while (rounds.length <= ROUNDS) {
       rounds.push({
-        floor: await timeQueries(workbench, 'Tests: Constant Picker', 'Constant', queries),
-        ours: await timeQueries(workbench, 'CVE Lens: Search CVEs', 'Search CVEs', queries),
+        floor: await timeQueries(workbench, 'Tests: Constant Picker', 'Constant'),
+        ours: await timeQueries(workbench, 'CVE Lens: Search CVEs', 'Search CVEs'),
       });
     }
   } finally {
@@ -78,18 +96,18 @@ export async function measurePicker(home: string, queries: string[]) {
     counted.flatMap((round) => round.floor),
     50,
   );
-  const byQuery = queries.map((_, at) =>
+  const byQuery = QUERIES.map((_, at) =>
     percentile(
       counted.map(({ ours }) => ours[at]),
       50,
     ),
   );
   const median = percentile(byQuery, 50);
-  const name = 'Picker, from the last key to the rows';
+  const name = 'Search CVEs, from the pause after a key to its rows';
   report(
     { measure: `${name}: constant items`, value: floor, unit: 'ms' },
     { measure: `${name}: median of the queries`, value: median, unit: 'ms' },
     { measure: `${name}: slowest of the queries`, value: Math.max(...byQuery), unit: 'ms' },
     { measure: `${name}: median against constant items`, value: median / floor, unit: 'x', target: 1.5 },
   );
-}
+});
