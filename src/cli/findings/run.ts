@@ -31,6 +31,8 @@ import { listChangesToReview } from '../../reports/write/changes';
 import { findFindingPolicy } from '../../scan/policy/gate';
 import { loadRules } from './rules';
 
+const MAX_SUMMARY_LINES = 3;
+
 /** Runs `check` or `findings`. */
 export async function printFindings(
   paths: readonly string[],
@@ -138,7 +140,8 @@ async function printGrouped(
   for (const block of groupedBlocks(report, options)) {
     await print(`${block.join('\n')}\n`);
   }
-  await print(totals.map(oneLine).join('\n'));
+  const wrapped = totals.flatMap((line) => wrap(oneLine(line)));
+  await print((wrapped.length > MAX_SUMMARY_LINES ? totals.map(oneLine) : wrapped).join('\n'));
 }
 
 async function printNextCommand(report: FindingsReport, scope: CommandScope): Promise<void> {

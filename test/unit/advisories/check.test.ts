@@ -44,7 +44,7 @@ describe('cve-lens check with an advisory database for npm alone', () => {
     assert.match(stderr, /npm is from 2025-01-02, [\d,]+ days old/);
     assert.match(
       stderr,
-      /3 packages in 1 file checked against advisories of 2025-01-02, [\d,]+ days old\. Not checked: 2 packages/,
+      /3 packages in 1 file checked against advisories of 2025-01-02, [\d,]+ days old\. Only declared packages are known in 1 project\. Not checked: 2 packages/,
     );
     assert.equal(status, 2);
   });

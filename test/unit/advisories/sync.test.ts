@@ -37,7 +37,7 @@ describe('the advisory database', () => {
   const ids = (ecosystem = 'npm', name = 'dash') =>
     readDatabase(engine.home, ecosystem, (database) =>
       database
-        .ofPackage(name)
+        .ofPackage([name])
         .map(({ id }) => id)
         .sort(),
     );

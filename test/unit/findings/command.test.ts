@@ -60,7 +60,10 @@ describe('cve-lens findings', () => {
   it('prints a table in which outside text stays text', async () => {
     const report = trivyReport('/ci/a.jar', [{ id: IDS.malicious, name: 'left\u001b[2J\npad' }]);
     const { stdout } = await run({ 'trivy.json': report });
-    assert.match(stdout, /^Malicious package +MAL-.* left\[2J pad .* \/ci\/a.jar \(no local file\)$/m);
+    assert.match(
+      stdout,
+      /^Malicious package +MAL-.* left\[2J pad .* \/ci\/a.jar \(no local file\) +A flaw in left\[2J pad$/m,
+    );
   });
 
   it('tells a failed scan, an empty file and a clean report apart', async () => {

@@ -87,12 +87,12 @@ describe('the output formats of findings', () => {
 
   it('groups the problems of many files into a few lines', () => {
     const problems = Array.from({ length: 50 }, (_, n): Problem[] => [
-      { code: 'lockfile-missing', severity: 'warning', file: `a${n}`, command: 'npm install' },
+      { code: 'lockfile-missing', severity: 'warning', file: `a${n}/package.json`, command: 'npm install' },
       { code: 'versions-not-pinned', severity: 'warning', file: `b${n}`, unpinned: n + 1 },
     ]).flat();
     const lines = problemLines(problems, NO_COVERAGE, (file) => file);
     assert.equal(lines.length, 5);
-    assert.match(lines[0], /^a0, a1, a2 and 47 more: .*Run "npm install"/);
+    assert.match(lines[0], /Run "npm install" in each of these 50 folders: a0, a1, .* and 30 more/);
     assert.equal(lines[4], '47 more problems of this kind: b3, b4, b5 and 44 more.');
   });
 

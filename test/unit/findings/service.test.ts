@@ -117,7 +117,9 @@ describe("a service's findings", () => {
   });
 
   it('cannot be suppressed from the fix plan, even if their file is here', async () => {
-    const pipeline = open([onWidget, { ...onWidget, affected_package: 'other' }]);
+    const pipeline = open(
+      ['widget', 'other'].map((name) => ({ ...onWidget, affected_package: name, has_fix: false })),
+    );
     await pipeline.settled();
     const { steps } = await planFixes(pipeline.snapshot, { level: 'likely' });
     assert.deepEqual(

@@ -220,11 +220,11 @@ describe('does an id affect the project', () => {
     ];
     const scan = JSON.stringify({ results: [{ source: { path: 'package-lock.json' }, packages }] });
     const run = (files, ...args) => runCli(args, { cwd: tempFolder(files), mirror: feeds.url });
-    const runs = [
-      run(AFFECTED, 'check'),
-      run({ 'osv.json': scan }, 'findings', 'osv.json'),
-      run({}, 'show', notice.id),
-    ];
+    assert.match(
+      (await run(AFFECTED, 'check')).stdout,
+      /^1 notice \(unmaintained\): widget 1\.1\.0 \(RUSTSEC/,
+    );
+    const runs = [run({ 'osv.json': scan }, 'findings', 'osv.json'), run({}, 'show', notice.id)];
     for (const { stdout } of await Promise.all(runs)) {
       assert.match(stdout, /Unknown .*\(unmaintained\)[^]*widget is unmaintained/);
       assert.match(stdout, /\blow\b/);

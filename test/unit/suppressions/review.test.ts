@@ -213,6 +213,8 @@ describe('the suppression review', () => {
           expires: null,
           verdict: 'exploited',
           status: 'exploited-since',
+          needs_review: true,
+          message: `Ignored on 2018-05-10; known exploited since 2021-12-10 (${IDS.exploited})`,
         },
         {
           ...common,
@@ -223,6 +225,8 @@ describe('the suppression review', () => {
           expires: '2020-01-01',
           verdict: 'unlikely',
           status: 'expired',
+          needs_review: false,
+          message: 'Expired on 2020-01-01; it suppresses nothing now',
         },
       ]);
       assert.deepEqual([status, stderr, git.count()], [1, '', 3]);
