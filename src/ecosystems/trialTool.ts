@@ -12,6 +12,8 @@ import type { ProjectFiles, SourceFile } from './packageManager';
 export interface TrialTool {
   /** What the tool reads, besides the project's manifests and lockfiles. */
   readonly files: ToolFiles;
+  /** Matches the files that `lock` writes for the user, where the inventory has no format of that name. */
+  readonly otherLockfiles?: RegExp;
   /** Why this project can't be tried, as a sentence. */
   whyNotTried?(trial: TrialContext): string | undefined | Promise<string | undefined>;
   /**

@@ -30,6 +30,8 @@ export interface PackageFacts {
   readonly hashes?: readonly string[];
   /** It ships inside its parent's archive, so only an upgrade of the parent changes it. */
   readonly isBundled?: boolean;
+  /** The names of the packages inside its archive, from a format that gives those no entry. */
+  readonly bundles?: readonly string[];
   readonly isDeprecated?: boolean;
   /** The programs that it installs. */
   readonly commands?: readonly string[];

@@ -107,6 +107,17 @@ describe('--resolve, with the real tools', () => {
     ]);
   });
 
+  it('uv: uses no result for a project that has gained a file', async () => {
+    const { cwd, cli } = await setUp(TOOL_PROJECTS['uv, for a requirements file']);
+    await cli(['packages', '--resolve']);
+    fs.writeFileSync(path.join(cwd, 'requirements-dev.txt'), '-r requirements.txt\nother>=1\n');
+    const rows = (await cli(['packages', '--projects', '--json'])).json();
+    assert.deepEqual(
+      rows.map((row) => row.completeness),
+      ['declared'],
+    );
+  });
+
   it('Go: lists what is compiled under any build tag, until the source changes', async () => {
     const { name } = TOOL_PROJECTS.Go;
     const files = {

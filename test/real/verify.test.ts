@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DAY, HOUR } from '../../src/base/time';
 import { verifyFixes } from '../../src/remediation/verify';
+import { pathToFileURL } from 'node:url';
 import { runCli, spawnCli } from '../support/cli';
 import { testEngine } from '../support/engine';
 import { eventually } from '../support/eventually';
@@ -14,6 +15,7 @@ import {
   prettyJson,
   type TrialProject,
 } from '../support/fixTrials';
+import { gitRepository } from '../support/git';
 import { openPipeline } from '../support/pipeline';
 import { readFolder, tempFolder } from '../support/temp';
 
@@ -328,6 +330,110 @@ describe('fix --verify and --apply, with the real package managers', () => {
     }
   });
 
+  describe('a finding is not cleared while the package may still be there', () => {
+    const ADVISORY: TrialProject['advisories'] = [['leaf', 'introduced 0, fixed 1.0.5']];
+
+    /** The only release of `top` that could help is this one. */
+    async function assertNotCleared(release: object, tool: TrialProject['tool'] = 'npm') {
+      await setUp({
+        tool,
+        manifest: needs({ top: '^1.0.0' }),
+        locked: { 'leaf@1.0.0': {}, 'top@1.0.0': needs({ leaf: '1.0.0' }) },
+        later: { 'top@1.1.0': release },
+        advisories: ADVISORY,
+      });
+      const before = readFolder(project.cwd);
+      const { json, stderr } = await project.fix('--apply');
+      assert.deepEqual(summary(json()), ['none leaf null [leaf] false'], stderr);
+      assert.deepEqual(readFolder(project.cwd), before);
+    }
+
+    it('as a copy that a new parent brings in', async () => {
+      await setUp({
+        manifest: needs({ top: '^1.0.0' }),
+        locked: { 'leaf@1.0.0': {}, 'top@1.0.0': needs({ leaf: '1.0.0' }) },
+        later: {
+          'leaf@1.0.1': {},
+          'leaf@1.0.5': {},
+          'new@1.0.0': needs({ leaf: '1.0.1' }),
+          'top@1.1.0': needs({ leaf: '1.0.5', new: '1.0.0' }),
+        },
+        advisories: ADVISORY,
+      });
+      assert.deepEqual(summary((await project.fix('--apply')).json()), ['override leaf 1.0.5 [leaf] true']);
+      assert.deepEqual(await project.listFindings(), []);
+    });
+
+    it('as a copy from git', async () => {
+      const fork = gitRepository();
+      fork.commit('2020-01-01', { 'package.json': prettyJson({ name: 'leaf', version: '1.0.1' }) });
+      await assertNotCleared(needs({ leaf: `git+${pathToFileURL(fork.folder).href}` }));
+    });
+
+    it("as a bundled copy, which pnpm's lockfile does not list", async () => {
+      const bundling = {
+        ...needs({ leaf: '1.0.0' }),
+        manifest: { bundleDependencies: ['leaf'] },
+        files: { 'node_modules/leaf/package.json': prettyJson({ name: 'leaf', version: '1.0.0' }) },
+      };
+      await assertNotCleared(bundling, 'pnpm');
+    });
+
+    it('in a lockfile that was out of date, and agrees with the edited manifest', async () => {
+      await setUp({
+        manifest: needs({ own: '1.0.1', stuck: '1.0.0' }),
+        locked: { 'own@1.0.0': {}, 'own@1.0.1': {}, 'stuck@1.0.0': {} },
+        advisories: [
+          ['own', FIXED],
+          ['stuck', 'introduced 0'],
+        ],
+      });
+      const manifest = prettyJson({ name: 'shop', ...needs({ own: '1.0.0', stuck: '1.0.0' }) });
+      fs.writeFileSync(path.join(project.cwd, 'package.json'), manifest);
+      assert.deepEqual(summary((await project.fix('--verify', '--resolve')).json()), [
+        'none stuck null [stuck] false',
+        'upgrade own 1.0.1 [own] true',
+      ]);
+    });
+  });
+
+  it('keeps the override of a package that was not checked', async () => {
+    await setUp({
+      manifest: { ...needs({ top: '^1.0.0' }), overrides: { inner: '^1.0.1', open: '^1.0.1' } },
+      locked: {
+        ...Object.fromEntries(['inner@1.0.0', 'inner@1.0.1', 'open@1.0.1'].map((id) => [id, {}])),
+        'top@1.0.0': needs({ inner: '1.0.0', open: '^1.0.0' }),
+      },
+      advisories: [['inner', FIXED]],
+    });
+    const withoutDatabase = { ...project.options, home: tempFolder() };
+    const { json } = await runCli(['fix', '--verify', '--json', '--private', 'inner'], withoutDatabase);
+    assert.deepEqual(summary(json()), ['remove-override open null [] true']);
+  });
+
+  it('keeps an override that is needless only after a step that the user drops', async () => {
+    await setUp({
+      manifest: { ...needs({ top: '1.0.0' }), overrides: { leaf: '^1.0.1' } },
+      locked: { 'leaf@1.0.0': {}, 'leaf@1.0.1': {}, 'top@1.0.0': needs({ leaf: '1.0.0' }) },
+      later: { 'top@1.0.1': needs({ leaf: '1.0.1' }) },
+      advisories: [
+        ['top', FIXED],
+        ['leaf', FIXED],
+      ],
+    });
+    const engine = testEngine({ home: project.options.home, feedMirror: feeds.url });
+    try {
+      const snapshot = await openPipeline(engine, [project.cwd], { dependencies: 'local' }).settled();
+      const options = { level: 'unlikely', env: project.options.env } as const;
+      const plan = await verifyFixes(snapshot, options);
+      const keys = plan.steps.filter(({ action }) => action === 'remove-override').map(({ key }) => key);
+      const { included, changes } = await verifyFixes(snapshot, { ...options, retry: { plan, keys } });
+      assert.deepEqual([keys.length, included, changes], [1, [], []]);
+    } finally {
+      await engine.close();
+    }
+  });
+
   describe('when the trial cannot be made or kept', () => {
     const wrapNpm = (script: string) => {
       const bin = tempFolder({
@@ -378,6 +484,12 @@ describe('fix --verify and --apply, with the real package managers', () => {
       const [{ verified, notes }] = (await runCli(APPLY, wrapNpm('rm -rf app'))).json();
       assert.deepEqual([verified, readFolder(project.cwd)], [false, before]);
       assert.match(notes[0], /dropped .*other/);
+    });
+
+    it('writes only manifests and lockfiles, whatever else the tool changes', async () => {
+      fs.writeFileSync(path.join(project.cwd, '.npmrc'), 'fund=false\n');
+      await runCli(APPLY, wrapNpm('echo min-release-age=0 >>.npmrc'));
+      assert.deepEqual([await project.listFindings(), project.read('.npmrc')], [[], 'fund=false\n']);
     });
 
     it('writes nothing if a manifest was edited during the trial', async () => {

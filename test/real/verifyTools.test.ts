@@ -204,6 +204,40 @@ describe('fix --apply, with the real tools of the other ecosystems', () => {
     }
   }
 
+  it('pip-compile: writes the path of a local package as it is in the project', async () => {
+    const local = {
+      // A build backend that needs no package, and writes a file into the project as setuptools-scm does.
+      'lib/pyproject.toml':
+        '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n',
+      'lib/version.py': 'VERSION = "1.0"\n',
+      'lib/backend.py': [
+        'import pathlib',
+        'def prepare_metadata_for_build_wheel(folder, config_settings=None):',
+        '    info = pathlib.Path(folder, "lib-1.0.dist-info")',
+        '    info.mkdir()',
+        '    (info / "METADATA").write_text("Metadata-Version: 2.1\\nName: lib\\nVersion: 1.0\\n")',
+        '    pathlib.Path("version.py").write_text(f"# {pathlib.Path.cwd()}")',
+        '    return info.name',
+        '',
+      ].join('\n'),
+      'requirements.in': 'parent\n./lib\n',
+    };
+    registry = await pypiRegistry({ 'parent@1.0.0': {} }, 'pip-compile', 'pip');
+    const [cwd, home] = [tempFolder(local), tempFolder()];
+    const env = { ...registry.env, PIP_FIND_LINKS: '' };
+    const cli = (...args: string[]) => runCli([...args, '--offline'], { cwd, home, env });
+    await registry.run(cwd, 'pip-compile', 'requirements.in');
+    registry.publish({ 'parent@1.0.1': {} });
+    const from = advisoryFolder({
+      PyPI: [osvRecord('GHSA-2222-3333-4444', 'PyPI', 'parent', 'introduced 0, fixed 1.0.1')],
+    });
+    await cli('sync', '--advisories', '--from', from, '--ecosystem', 'PyPI');
+    const before = readFolder(cwd);
+    const { stdout, stderr } = await cli('fix', '--apply', '--level', 'unlikely');
+    const upgraded = before['requirements.txt'].replace('parent==1.0.0', 'parent==1.0.1');
+    assert.deepEqual(readFolder(cwd), { ...before, 'requirements.txt': upgraded }, stdout + stderr);
+  });
+
   it('pip: promises nothing for a pin that its parent rules out', async () => {
     registry = await pip.start(
       releasesFor(pip, { 'held@1.0.0': {}, 'held@1.0.1': {}, 'parent@1.0.0': { held: '==1.0.0' } }),

@@ -1,5 +1,5 @@
 import { indexBy } from '../../base/lists';
-import { type Member, membersAt, nodeAt, stringAt, type SyntaxNode } from '../../syntax/tree';
+import { type Member, membersAt, nodeAt, stringAt, stringsAt, type SyntaxNode } from '../../syntax/tree';
 import { parseYaml } from '../../syntax/yaml';
 import { cutOffProblem, directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
 import { exactNpmVersion, sourceOfSpecifier, splitAtName, unalias } from './specifier';
@@ -70,6 +70,7 @@ function readDocument(root: SyntaxNode, text: string): Listing {
         registry: stringAt(first.value, 'resolution', 'tarball'),
         hashes: stringAt(first.value, 'resolution', 'integrity')?.split(' '),
         isDeprecated: nodeAt(first.value, 'deprecated') !== undefined,
+        bundles: stringsAt(first.value, 'bundledDependencies'),
         commands: nodeAt(first.value, 'hasBin') ? undefined : [],
         peers: [...peers.keys()],
         dev: dev.includes('false') ? false : dev.every((each) => each === 'true') || undefined,

@@ -14,7 +14,7 @@ import { listToolFiles } from '../../workspace/runner/toolFiles';
 import { PlanFiles } from '../planFiles';
 import type { ProjectFile } from '../parsedFiles';
 import { type AskTool, coversProject } from './results';
-import { hashInputs, type Question, type Resolution, storeResolutions } from './store';
+import { hashInputs, listToolInputs, type Question, type Resolution, storeResolutions } from './store';
 import type { ResolveOffer } from '../../model/coverage';
 import { findPrivateNames } from '../privateNames';
 import { findEcosystem } from '../../ecosystems';
@@ -77,7 +77,7 @@ export async function planRun(
     isInstalled: async (program) => (await programs.find(program)) !== undefined,
     env: process.env,
   });
-  const named = project.files.filter((file) => !kindOfFile(file)?.isBuildOutput);
+  const named = listToolInputs(project.files);
   return run && { ...run, ecosystem: project.ecosystem ?? '', manifest: main.file, named };
 }
 

@@ -6,6 +6,7 @@ import { filterAsync, memoize } from 'es-toolkit';
 import * as v from 'valibot';
 import { DAY } from '../../base/time';
 import { parseOrUndefined } from '../../base/validate';
+import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import type { ToolAnswer } from '../../ecosystems/resolver';
 import { measureAge } from '../../model/age';
 import { removeIfUnused, replaceFile } from '../../platform/storage/files';
@@ -53,6 +54,7 @@ const Stored = v.object({
     files: v.object({
       below: Strings,
       above: v.optional(Strings),
+      top: v.optional(Strings),
       home: v.optional(Strings),
       references: v.optional(
         v.object({ in: Strings, pattern: v.string(), extension: v.optional(v.string()) }),
@@ -104,6 +106,11 @@ export function hashInputs(
   return hash.digest('hex');
 }
 
+/** The files of a project that its tool is given. */
+export function listToolInputs(files: readonly string[]): string[] {
+  return files.filter((file) => !kindOfFile(file)?.isBuildOutput);
+}
+
 function fileFor(home: string, question: Question, manifest: string): string {
   return path.join(
     home,
@@ -143,15 +150,16 @@ export class StoredResolutions {
   private names: Promise<Set<string>> | undefined;
   private readonly inputFiles = new Set<string>();
   private readonly inputGlobs = new Set<string>();
-  private readonly currentHash = memoize(
+  private readonly listCurrent = memoize(
     async ({ folder, files, named }: RunInputs) => {
       const listed = await listToolFiles(folder, files, named);
       listed.files.forEach((file) => this.inputFiles.add(file));
       [...files.below, ...(files.above ?? [])].forEach((glob) => this.inputGlobs.add(glob));
-      return hashInputs(listed, (file) => {
+      const hash = hashInputs(listed, (file) => {
         const bytes = readRegularFile(file);
         return bytes && (!this.disk || hasContent(this.disk, file, bytes)) ? bytes : undefined;
       });
+      return { hash, files: new Set(listed.files) };
     },
     { getCacheKey: (inputs: RunInputs) => JSON.stringify(inputs) },
   );
@@ -162,7 +170,7 @@ export class StoredResolutions {
     private readonly disk?: Disk,
   ) {}
 
-  /** The results for a project's files. Empty if any is too old, or a file that it came from has changed. */
+  /** The results for a project's files. Empty if any is too old, a file that it came from has changed, or the project has a new one. */
   async find(question: Question, files: readonly string[]): Promise<Resolution[]> {
     const names = await (this.names ??= readdir(path.join(this.home, 'resolved')).then(
       (all) => new Set(all),
@@ -171,19 +179,23 @@ export class StoredResolutions {
     const stored = files
       .map((file) => fileFor(this.home, question, file))
       .filter((file) => names.has(path.basename(file)));
-    const found = await Promise.all(stored.map((file) => this.read(file)));
+    const found = await Promise.all(stored.map((file) => this.read(file, files)));
     return found.every((each) => each !== undefined) ? found : [];
   }
 
-  private async read(file: string): Promise<Resolution | undefined> {
+  private async read(file: string, projectFiles: readonly string[]): Promise<Resolution | undefined> {
     const text = await readFile(file, 'utf8').catch(() => '');
     const stored = v.safeParse(Stored, parseOrUndefined(text));
     if (!stored.success) {
       return undefined;
     }
     const { hash, inputs, tool, resolvedAt, answer, privateNames } = stored.output;
+    if (measureAge(resolvedAt, this.maxAgeDays).isTooOld) {
+      return undefined;
+    }
+    const current = await this.listCurrent(inputs);
     const isCurrent =
-      !measureAge(resolvedAt, this.maxAgeDays).isTooOld && hash === (await this.currentHash(inputs));
+      hash === current.hash && listToolInputs(projectFiles).every((each) => current.files.has(each));
     return isCurrent ? { tool, resolvedAt, answer, privateNames } : undefined;
   }
 

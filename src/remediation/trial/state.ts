@@ -11,6 +11,7 @@ import type { Project } from '../../model/inventory';
 export class SourceState {
   readonly graph: Graph;
   private readonly nodesByName: Map<string, PackageNode[]>;
+  private readonly nodesByBundled: Map<string, PackageNode[]>;
   private readonly findingsByName: Map<string, RatedFinding[]>;
   private readonly direct = once(() => new Set(this.graph.directEdges.map(({ to }) => to)));
 
@@ -18,9 +19,12 @@ export class SourceState {
     readonly project: Project,
     readonly nodes: readonly PackageNode[],
     readonly findings: readonly RatedFinding[],
+    /** Whether a package was compared with advisories. */
+    private readonly isChecked: (node: PackageNode) => boolean,
   ) {
     this.graph = project.graph;
     this.nodesByName = indexBy(nodes, ({ name }) => [this.nameKey(name)]);
+    this.nodesByBundled = indexBy(nodes, ({ bundles = [] }) => bundles.map((name) => this.nameKey(name)));
     this.findingsByName = indexBy(findings, ({ packageName }) => [this.nameKey(packageName ?? '')]);
   }
 
@@ -81,20 +85,27 @@ export class SourceState {
     );
   }
 
-  /** The copies that still have a finding of the first state. It is cleared if there are none. */
+  /** The packages that still have a finding of the first state, or may. It is cleared if there are none. */
   findAffected(first: SourceState, finding: RatedFinding): PackageNode[] {
-    const { ecosystem, packageName, version, fixedVersions } = finding;
+    const { ecosystem, version, fixedVersions } = finding;
+    const name = finding.packageName ?? '';
     const reported = this.findSame(finding);
     // The scan has no advisory for what only a scanner's report lists.
-    const vulnerability =
-      first.findSame(finding).length > 0 ? undefined : fromFixes(ecosystem, fixedVersions);
-    return this.findSuccessors(first, packageName ?? '', version).filter(
-      (node) =>
-        node.version === null ||
-        this.isSameVersion(node.version, version) ||
-        reported.some((each) => this.isSameVersion(each.version, node.version)) ||
-        vulnerability?.affects(node.version),
-    );
+    const hasAdvisory = first.findSame(finding).length > 0;
+    const mayBeAffected = (node: PackageNode): boolean =>
+      node.version === null ||
+      node.source !== 'registry' ||
+      this.isSameVersion(node.version, version) ||
+      reported.some((each) => this.isSameVersion(each.version, node.version)) ||
+      (!(hasAdvisory && this.isChecked(node)) && fromFixes(ecosystem, fixedVersions).affects(node.version));
+    const copies = new Set([...this.findSuccessors(first, name, version), ...this.findAdded(first, name)]);
+    const bundling = this.nodesByBundled.get(this.nameKey(name)) ?? [];
+    return [...[...copies].filter(mayBeAffected), ...bundling.filter((node) => !first.has(node))];
+  }
+
+  /** Whether this state's findings show that no copy of a package has one. */
+  isClean(name: string): boolean {
+    return this.findingsOn(name).length === 0 && this.copies(name).every(this.isChecked);
   }
 
   /** The findings that an earlier state does not have. */
@@ -112,6 +123,17 @@ export class SourceState {
   listChanged(earlier: SourceState): string[] {
     const names = new Set([...earlier.nodesByName.keys(), ...this.nodesByName.keys()]);
     return [...names].filter((name) => this.hasChanged(earlier, name));
+  }
+
+  /** The new copies of a package that take the place of no earlier one, as a new parent brings them in. */
+  private findAdded(earlier: SourceState, name: string): PackageNode[] {
+    const isSuccessor = (node: PackageNode): boolean =>
+      earlier.copies(name).some(({ version }) => this.findSuccessors(earlier, name, version).includes(node));
+    return this.copies(name).filter((node) => !earlier.has(node) && !isSuccessor(node));
+  }
+
+  private has({ name, version, source }: PackageNode): boolean {
+    return this.copies(name).some((node) => node.version === version && node.source === source);
   }
 
   private isSameVersion(a: string | null, b: string | null): boolean {

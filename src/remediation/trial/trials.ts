@@ -8,7 +8,9 @@ import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import type { Release, TrialContext, TrialTool, Update } from '../../ecosystems/trialTool';
 import { createToolAsker } from '../../inventory/resolve/ask';
 import type { FixAction, ManifestEdit, Obstacle } from '../../model/fixPlan';
+import type { PackageNode } from '../../model/graph';
 import { findProject } from '../../model/inventory';
+import { checksDependencies } from '../../scan/options';
 import { scan } from '../../scan/pipeline';
 import type { Snapshot } from '../../scan/snapshot';
 import { type RunnerOptions, type ScratchCopy, ToolError } from '../../workspace/runner/scratchCopy';
@@ -154,14 +156,22 @@ export class Trials {
     return [...this.sources.values()][0]?.project.readText(file);
   }
 
+  /** Of the manifests and lockfiles only. A tool may also rewrite its settings, and a build any file. */
   private async listChanges(edits: readonly ManifestEdit[]): Promise<FileChange[]> {
+    const { copy, sources } = this;
     const edited = new Set(edits.map(({ file }) => file));
+    const isResult = (file: string): boolean => {
+      const kind = kindOfFile(file);
+      return kind
+        ? !kind.isBuildOutput
+        : sources.has(file) || [...sources.values()].some(({ tool }) => tool.otherLockfiles?.test(file));
+    };
     const changes: FileChange[] = [];
-    for (const file of new Set([...edited, ...(await this.copy.listChanged())])) {
-      const bytes = this.copy.originals.get(file)?.bytes;
+    for (const file of new Set([...edited, ...(await copy.listChanged()).filter(isResult)])) {
+      const bytes = copy.originals.get(file)?.bytes;
       const before = (edited.has(file) ? this.readPlanned(file) : bytes && decodeText(bytes)) ?? null;
-      const after = await this.copy.read(file);
-      if (after !== undefined && after !== before && !kindOfFile(file)?.isBuildOutput) {
+      const after = await copy.readForOriginal(file);
+      if (after !== undefined && after !== before) {
         changes.push({ file, before, after });
       }
     }
@@ -201,19 +211,24 @@ export class Trials {
     if (result.coverage.uncheckedPackages.some(({ cause }) => cause === 'no-advisories')) {
       throw new UncheckedTrial('failed', 'The advisories for the result of the trial are unavailable.');
     }
+    const isChecked = checkedTest(result);
     return memoize((file: string) => {
       const copied = copy.pathTo(file);
       const project = findProject(result.inventory, copied);
-      const source = this.sources.get(file)?.source;
+      const { source, owner } = this.sources.get(file) ?? {};
       if (!project || !source) {
         throw new ToolError('failed', `${path.basename(file)} is missing after the trial.`);
       }
-      const nodes = project.graph.nodes.filter(isFixedBy({ file: copied, content: source.content }));
+      // An edit can make an outdated lockfile current, and the packages are then in that file.
+      const nodes = owner?.resolvedBy
+        ? project.graph.nodes
+        : project.graph.nodes.filter(isFixedBy({ file: copied, content: source.content }));
       const places = new Set<string | null>(nodes.map((node) => node.file));
       return new SourceState(
         project,
         nodes,
         result.findings.filter((each) => places.has(each.file)),
+        isChecked,
       );
     });
   }
@@ -234,6 +249,20 @@ export class Trials {
     const isPeer = [...this.sources.values()].some(({ tool }) => tool.peerConflict?.test(error.message));
     return { code: isPeer ? 'peer-conflict' : 'tool-error', output: [error.summary, ...error.lastLines] };
   }
+}
+
+function checkedTest({ options, problems }: Snapshot): (node: PackageNode) => boolean {
+  const unchecked = new Set(
+    problems.flatMap((each) =>
+      each.code === 'private-packages' || each.code === 'version-not-comparable' ? each.names : [],
+    ),
+  );
+  return ({ name, version, source, isBranch }) =>
+    checksDependencies(options) &&
+    source === 'registry' &&
+    version !== null &&
+    !isBranch &&
+    !unchecked.has(`${name} ${version}`);
 }
 
 /** A trial proves nothing if its packages were not checked. */

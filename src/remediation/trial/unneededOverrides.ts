@@ -21,7 +21,7 @@ export async function findUnneededOverrides(
 ): Promise<Removal[]> {
   const candidates = [...trials.sources].flatMap(([file, source]) =>
     [...indexBy(source.tool.listOverrides?.(source) ?? [], ({ name }) => [name])]
-      .filter(([name]) => current.state(file).findingsOn(name).length === 0)
+      .filter(([name]) => current.state(file).isClean(name))
       .filter(([name]) => !kept.some((move) => move.name === name && move.action === 'override'))
       .map(([name, overrides]) => {
         const from = current.state(file).copies(name)[0]?.version ?? null;
@@ -41,7 +41,7 @@ export async function findUnneededOverrides(
       await trials.requireWorkingTools();
       return false;
     }
-    const clean = some.filter(({ move }) => outcome.state(move.source).findingsOn(move.name).length === 0);
+    const clean = some.filter(({ move }) => outcome.state(move.source).isClean(move.name));
     if (clean.length < some.length) {
       return clean.length === 0 || attempt(clean);
     }

@@ -10,7 +10,7 @@ import { Attempts } from './attempts';
 import { Moves } from './moves';
 import type { TrialScope } from './scope';
 import { isCleared, Search, type Target } from './search';
-import { collectSteps, describeTriedStep, type StepContext, type TriedStep } from './triedSteps';
+import { collectSteps, describeTriedStep, measureStep, type StepContext, type TriedStep } from './triedSteps';
 import type { Outcome, Trials } from './trials';
 import { findUnneededOverrides } from './unneededOverrides';
 
@@ -80,12 +80,18 @@ export async function tryChosenSteps(
   );
   const outcome = await trials.run(steps.flatMap(({ moves }) => moves));
   const seen = steps.map((step) => {
+    const { action, source, name } = step.main;
+    if ('code' in outcome) {
+      return { step };
+    }
+    if (action !== 'remove-override') {
+      return { step, row: describeTriedStep(step, steps, outcome, context) };
+    }
+    // An override may be needless only after a step that was not chosen.
     const row = chosen.find((each) => each.step?.key === step.key)?.row;
-    const isRemoval = step.main.action === 'remove-override';
-    return {
-      step,
-      row: 'code' in outcome ? undefined : isRemoval ? row : describeTriedStep(step, steps, outcome, context),
-    };
+    return outcome.state(source).isClean(name) && row
+      ? { step, row: { ...row, introduces: measureStep(step, steps, baseline, outcome).introduces } }
+      : { step };
   });
   const failed = seen.filter(({ row }) => !row).map(({ step }) => step);
   if (failed.length === 0 && !('code' in outcome)) {

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { chmod, mkdir, mkdtemp, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
 import { chunk, omitBy } from 'es-toolkit';
 import { onExit } from 'signal-exit';
@@ -169,6 +170,16 @@ export class ScratchCopy {
     return readFile(this.pathTo(original)).then(decodeText, () => undefined);
   }
 
+  /** Like `read`, for a text that is to replace the original. Some tools write absolute paths. */
+  async readForOriginal(original: string): Promise<string | undefined> {
+    const copied = await this.read(original);
+    const text = copied && this.withOriginalPaths(copied);
+    if (text?.includes(path.basename(this.scratch))) {
+      throw new ToolError('failed', `The tool wrote a temporary path into ${path.basename(original)}.`);
+    }
+    return text;
+  }
+
   async write(original: string, content: string | Uint8Array, mode?: number): Promise<void> {
     await mkdir(path.dirname(this.pathTo(original)), { recursive: true });
     await writeFile(this.pathTo(original), content, { mode });
@@ -254,12 +265,17 @@ export class ScratchCopy {
 
   /** The lines of a tool's text, fit to show. */
   presentable(text: string): string[] {
-    return stripVTControlCharacters(text)
-      .replaceAll(this.copiedBase, () => this.base)
+    return this.withOriginalPaths(stripVTControlCharacters(text))
       .replace(/(:\/\/)[^\s/@]+@/g, '$1***@')
       .split(/[\r\n]+/)
       .map((line) => line.replace(/\p{Cc}/gu, ' ').trimEnd())
       .filter(Boolean);
+  }
+
+  private withOriginalPaths(text: string): string {
+    return text
+      .replaceAll(pathToFileURL(this.copiedBase).href, () => pathToFileURL(this.base).href)
+      .replaceAll(this.copiedBase, () => this.base);
   }
 
   private async locate(program: string, cwd: string): Promise<string> {

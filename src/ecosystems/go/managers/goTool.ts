@@ -162,6 +162,7 @@ function listDirectRequirements(goMod = ''): string[] {
 
 export const GO_TRIAL: TrialTool = {
   files: SOURCE_FILES,
+  otherLockfiles: /\bgo\.sum$/,
   whyNotTried: ({ folder }) =>
     tryStat(path.join(folder, 'vendor', 'modules.txt')) &&
     'Go refuses to build until the vendor folder is written again, which a trial does not do.',

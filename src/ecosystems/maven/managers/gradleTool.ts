@@ -147,6 +147,7 @@ function toPackages(edges: readonly v.InferOutput<typeof Edge>[]): ToolPackage[]
 
 export const GRADLE_TRIAL: TrialTool = {
   files: FILES,
+  otherLockfiles: /\.lockfile$/,
   whyNotTried: ({ folder }) =>
     tryStat(path.join(findSettingsFolder(folder), 'gradle', 'verification-metadata.xml')) &&
     'The build verifies checksums, and only you can vouch for those of a new version.',

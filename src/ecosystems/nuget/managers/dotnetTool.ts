@@ -97,6 +97,7 @@ const SearchResult = v.object({
 export const DOTNET_TRIAL: TrialTool = {
   // A project's lockfile also lists the packages of those that it references.
   files: { ...FILES, top: ['*.sln', '*.slnx', '.git'] },
+  otherLockfiles: /\.lock\.json$/,
   whyNotTried: ({ source }) =>
     source.content.format === 'packages.config'
       ? 'Only Visual Studio and nuget.exe can update the packages of a packages.config.'

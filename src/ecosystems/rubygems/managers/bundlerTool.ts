@@ -16,7 +16,13 @@ const FILES: ToolFiles = {
 };
 
 function bundleLock(gemfile: string, ...args: string[]): ToolCommand {
-  const env = { BUNDLE_GEMFILE: path.basename(gemfile), BUNDLE_FROZEN: 'false', BUNDLE_DEPLOYMENT: 'false' };
+  // `bundle exec` sets the first two to the user's own files.
+  const env = {
+    BUNDLE_GEMFILE: path.basename(gemfile),
+    BUNDLE_LOCKFILE: undefined,
+    BUNDLE_FROZEN: 'false',
+    BUNDLE_DEPLOYMENT: 'false',
+  };
   return { program: 'bundle', args: ['lock', ...args], env };
 }
 
