@@ -36,7 +36,7 @@ export async function confirmRuns(
   const sections = [...indexBy(described, ({ lines }) => [lines])].map(
     ([lines, same]) => `In ${[...new Set(same.map(({ folder }) => folder))].join(', ')}:\n${lines}`,
   );
-  const warning = `This can run the project's own code, and connects to the registries of ${listTools(runs)}. It works on a temporary copy, so your files stay as they are.`;
+  const warning = `This can run the project's own code, and connect to its package registries. It works on a temporary copy, so your files stay as they are.`;
   const detail = [...sections, remark, warning].filter(Boolean).join('\n\n');
   return (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Run')) !== undefined;
 }
