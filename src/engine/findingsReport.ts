@@ -9,7 +9,6 @@ import type { FindingsList } from '../model/findingsList';
 import type { FindingsReport } from '../reports/write/report';
 import type { FixPlan } from '../model/fixPlan';
 import { isAtLeast, type Verdict } from '../model/verdict';
-import { planFixes } from '../remediation/plan';
 import { showPathFrom } from '../workspace/paths';
 import type { Snapshot } from '../scan/snapshot';
 import { findingsCsv } from '../reports/write/csv';
@@ -106,5 +105,6 @@ async function planFor(
     return undefined;
   }
   const ofPackages = snapshot.findings.filter((rated) => wanted.has(keyOf(rated)));
+  const { planFixes } = await import('../remediation/plan');
   return planFixes(snapshot, { level, includesLower: true, findings: ofPackages });
 }
