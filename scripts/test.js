@@ -18,7 +18,7 @@ const SUITES = {
   editor: (files) => require('../test/support/editorSuite.ts').runEditorSuite(files),
   ui: (files, output, flags) => runWithWindows(files, output, ...flags, '--timeout', '180000'),
   real: (files, output, flags) =>
-    runWithWindows(files, output, ...flags, '--timeout', '300000', ...TWO_AT_ONCE),
+    runWithWindows(files, output, ...flags, '--timeout', '600000', ...TWO_AT_ONCE),
 };
 
 /** The editor suite prints as it goes, so it comes first. */

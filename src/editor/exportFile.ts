@@ -7,12 +7,12 @@ import { LensError, errorMessage } from '../base/errors';
 import { plainLabel } from '../base/escape';
 import { writeFiles } from '../workspace/writeFiles';
 
-export interface FileFormat extends vscode.QuickPickItem {
+export interface ExportChoice extends vscode.QuickPickItem {
   readonly extension: string;
 }
 
 /** Asks for a format and a file. */
-export async function askExport<Format extends FileFormat>(
+export async function askExport<Format extends ExportChoice>(
   formats: readonly Format[],
   title: string,
   name: string,

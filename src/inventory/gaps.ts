@@ -1,7 +1,7 @@
 import { sortBy } from 'es-toolkit';
 import type { Dependency, DependencyFile } from '../ecosystems/dependency';
 import type { Problem } from '../model/problems';
-import { findMismatches, type LockMismatch } from './outdated';
+import { findLockMismatches, type LockMismatch } from './outdated';
 import type { Lock, ProjectFile } from './parsedFiles';
 
 // A gap is a problem that says why packages may be missing. A file has one unless there is evidence against it.
@@ -72,7 +72,7 @@ export function findDisagreement(
   const compared = locks.map(
     ({ lockfile, locked, overrides }): { content: DependencyFile; mismatches: LockMismatch[] } => ({
       content: lockfile.content,
-      mismatches: findMismatches(locked, overrides).filter(({ declared }) => !isMember(declared.name)),
+      mismatches: findLockMismatches(locked, overrides).filter(({ declared }) => !isMember(declared.name)),
     }),
   );
   // Of several lockfiles, some may be left over from another package manager.

@@ -16,7 +16,7 @@ export interface LockMismatch {
  * The packages that are locked at a version that the manifest no longer allows. In doubt, a version is allowed.
  * @param overrides The keys of the project's overrides, which put a version in place of the manifest's.
  */
-export function findMismatches(locked: Locked, overrides: readonly string[]): LockMismatch[] {
+export function findLockMismatches(locked: Locked, overrides: readonly string[]): LockMismatch[] {
   const overridden = new Set(overrides.flatMap((key) => key.match(/@[\w.-]+\/[\w.-]+|[\w.-]+/g) ?? []));
   // A package may be declared several times, for different platforms.
   const byName = indexBy(locked.keys(), ({ ecosystem, name }) => [packageNameKey(ecosystem, name)]);

@@ -13,7 +13,7 @@ import type { Problem } from '../model/problems';
 import { parseJson } from '../syntax/json';
 import { stringsAt } from '../syntax/tree';
 import { foldersUpFrom } from '../workspace/paths';
-import { type Disk, LOCAL_DISK } from './disk';
+import { type Disk, LOCAL_DISK } from '../workspace/disk';
 
 /** A folder in which a package manager may run, with the packages that one of its files takes from registries. */
 export interface RegistryUser {

@@ -12,7 +12,7 @@ import {
 } from '../ecosystems/readContext';
 import { MAX_DEPENDENCY_FILE_BYTES } from '../ecosystems/readers';
 import { withLineFeeds } from '../ecosystems/lines';
-import { type Disk, LOCAL_DISK } from './disk';
+import { type Disk, LOCAL_DISK } from '../workspace/disk';
 import { findMavenHome } from '../ecosystems/maven/mavenHome';
 import { checkBuildFileSize } from '../ecosystems/limits';
 

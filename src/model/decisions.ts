@@ -11,11 +11,11 @@ export const JUSTIFICATIONS = [
 ] as const;
 export type Justification = (typeof JUSTIFICATIONS)[number];
 
-export type Resolution =
+export type TriageResolution =
   | { readonly kind: 'risk-accepted' | 'fix-planned' }
   | { readonly kind: 'not-affected'; readonly justification: Justification };
 
-export const RESOLUTION_LABELS: Record<Resolution['kind'], string> = {
+export const RESOLUTION_LABELS: Record<TriageResolution['kind'], string> = {
   'risk-accepted': 'Risk accepted',
   'fix-planned': 'Fix planned',
   'not-affected': 'Not affected',
@@ -23,7 +23,7 @@ export const RESOLUTION_LABELS: Record<Resolution['kind'], string> = {
 
 /** A triage decision to suppress findings. */
 export interface Decision {
-  readonly resolution: Resolution;
+  readonly resolution: TriageResolution;
   readonly reason: string;
   readonly expires: string | null;
   /** `all` is every package that has the advisory. */

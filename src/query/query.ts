@@ -33,13 +33,13 @@ export type Condition<ValueKey> =
   | { readonly kind: 'value'; readonly key: ValueKey; readonly value: string };
 
 /** What `OR` joins. Parentheses around terms without it give one option. */
-export interface Choice<ValueKey> {
+export interface QueryChoice<ValueKey> {
   readonly kind: 'choice';
   readonly options: readonly Query<ValueKey>[];
 }
 
 /** A negated term matches all that its condition doesn't, so `-score:<10` keeps what has no score. */
-export type Term<ValueKey = CveValueKey> = (Condition<ValueKey> | Choice<ValueKey>) & {
+export type Term<ValueKey = CveValueKey> = (Condition<ValueKey> | QueryChoice<ValueKey>) & {
   readonly negated: boolean;
 };
 

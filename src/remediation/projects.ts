@@ -1,7 +1,7 @@
 import { partition } from 'es-toolkit';
 import { kindOfFile } from '../ecosystems/dependencyFiles';
 import { loadReaders } from '../ecosystems/readers';
-import { diskWithin } from '../inventory/disk';
+import { diskWithin } from '../workspace/disk';
 import { InventoryReader } from '../inventory/inventory';
 import { PlanFiles } from '../inventory/planFiles';
 import { findProject, type Project } from '../model/inventory';

@@ -10,7 +10,7 @@ import type { Package } from '../ecosystems/purl';
 import { readText } from '../workspace/findFiles';
 import { withinTest } from '../workspace/paths';
 import type { FileSource } from './fileSource';
-import { diskWithin } from '../inventory/disk';
+import { diskWithin } from '../workspace/disk';
 import { ParsedFiles, type ProjectFile } from '../inventory/parsedFiles';
 
 /** One job's view of the disk. A report can name thousands of paths, so each folder and lockfile is read once. */

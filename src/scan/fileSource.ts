@@ -1,4 +1,4 @@
-import type { Disk } from '../inventory/disk';
+import type { Disk } from '../workspace/disk';
 import type { findFiles, readText } from '../workspace/findFiles';
 
 /** What the pipeline reads in place of the disk, such as the files of an earlier commit. */

@@ -11,7 +11,7 @@ import type { Review } from '../suppressions/review';
 import type { FileSource } from './fileSource';
 import type { Finding } from '../model/findings';
 import type { AskTool } from '../inventory/resolve/results';
-import type { Disk } from '../inventory/disk';
+import type { Disk } from '../workspace/disk';
 import type { CodeUsage, UsageQuestion } from '../model/codeUsage';
 import type { Snapshot } from './snapshot';
 

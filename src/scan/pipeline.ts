@@ -14,7 +14,7 @@ import type { InputState, Snapshot } from './snapshot';
 import { type LoadedInputs, Steps } from './steps';
 import { queriesDetails } from './policy/gate';
 import type { OriginInput } from './origins/origin';
-import { diskWithin } from '../inventory/disk';
+import { diskWithin } from '../workspace/disk';
 import { InventoryReader } from '../inventory/inventory';
 import { isUnsearchedFolder } from '../model/coverage';
 import { UsageSearch } from './usageSearch';

@@ -9,7 +9,7 @@ import type { ReportedFinding } from '../reports/read/format';
 import { splitPackage } from '../ecosystems/purl';
 import { modifiedAt } from '../workspace/findFiles';
 import type { PathProbe } from './disk';
-import { type LocalFiles, ProjectFiles } from './projectFiles';
+import { type LocalFiles, ReportedFiles } from './projectFiles';
 import { type FindingPlace, type OriginFinding, toOriginFinding } from './originFinding';
 import { TargetResolver } from './targets';
 
@@ -80,7 +80,7 @@ async function staleness(report: string, file: string): Promise<Problem | undefi
 export async function placeFindings(
   findings: readonly ReportedFinding[],
   report: string,
-  projectFiles: ProjectFiles,
+  projectFiles: ReportedFiles,
 ): Promise<{ placedFindings: OriginFinding[]; problems: Problem[] }> {
   const { disk } = projectFiles;
   const folder = path.dirname(report);
@@ -125,22 +125,22 @@ export async function placeFindings(
 export async function placeTargets(
   paths: readonly string[],
   report: string,
-  projectFiles: ProjectFiles,
+  projectFiles: ReportedFiles,
 ): Promise<string[]> {
   const targets = paths.map((each) => ({ path: each, isInImage: false, packages: [] }));
   const files = await new TargetResolver(projectFiles, path.dirname(report)).resolveAll(targets);
   return [...files.values()];
 }
 
-export type NamedPackage = readonly [path: string, affectedPackage: string];
+export type PackageToPlace = readonly [path: string, affectedPackage: string];
 
 /** A service covers many projects, so its finding is here only if the file that it names holds the package. */
 export async function placePackages(
-  packages: readonly NamedPackage[],
+  packages: readonly PackageToPlace[],
   project: LocalFiles,
   disk: PathProbe,
 ): Promise<(FindingPlace | undefined)[]> {
-  const resolver = new TargetResolver(new ProjectFiles(disk, project));
+  const resolver = new TargetResolver(new ReportedFiles(disk, project));
   const places: (FindingPlace | undefined)[] = [];
   for (const [reported, affectedPackage] of packages) {
     const found = { scanner: 'service', ids: [], ...splitPackage(affectedPackage) };

@@ -33,7 +33,7 @@ function looseName(name: string): string {
 }
 
 /** What all the reports of one job know of the project, so that no report has to look at every lockfile. */
-export class ProjectFiles {
+export class ReportedFiles {
   /** The roots whose files a search of another root does not find. */
   readonly outerRoots: readonly string[];
   private readonly roots: ReadonlySet<string>;

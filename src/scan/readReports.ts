@@ -11,7 +11,7 @@ import { asIgnoreFile } from '../suppressions/ignoreFiles';
 import { PathProbe } from './disk';
 import type { FileSource } from './fileSource';
 import { placeFindings, placeTargets } from './places';
-import { type LocalFiles, ProjectFiles } from './projectFiles';
+import { type LocalFiles, ReportedFiles } from './projectFiles';
 import type { OriginFinding } from './originFinding';
 import type { ParsedFiles } from '../inventory/parsedFiles';
 
@@ -44,7 +44,7 @@ function unreadReportProblem(why: NoReport, named: boolean): Problem {
     : { ...why, severity: named ? 'error' : 'note' };
 }
 
-async function readOne({ file, named }: FoundFile, files: ProjectFiles): Promise<ReportContent> {
+async function readOne({ file, named }: FoundFile, files: ReportedFiles): Promise<ReportContent> {
   const text = await files.disk.source.readText(file, MAX_REPORT_BYTES);
   // Reading the last run's output would keep alive the findings that have since been fixed.
   if (!named && isOwnOutput(text)) {
@@ -91,7 +91,7 @@ export async function readReports(
   source?: FileSource,
   scanned?: ParsedFiles,
 ): Promise<ReportContent[]> {
-  const files = new ProjectFiles(new PathProbe({ within: project.within, scanned }, source), project);
+  const files = new ReportedFiles(new PathProbe({ within: project.within, scanned }, source), project);
   const contributions: ReportContent[] = [];
   for (const report of reports) {
     const contribution = await readOne(report, files).catch((error: unknown) => {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { kindOfFile } from '../ecosystems/dependencyFiles';
 import { splitPath, SKIPPED_FOLDERS } from '../base/paths';
 import { foldersUpFrom } from '../workspace/paths';
-import { ANYWHERE, type ProjectFiles } from './projectFiles';
+import { ANYWHERE, type ReportedFiles } from './projectFiles';
 
 export type { LocalFiles as Project } from './projectFiles';
 
@@ -48,7 +48,7 @@ export class TargetResolver {
 
   /** @param folder The report's. A service's findings have none. */
   constructor(
-    private readonly files: ProjectFiles,
+    private readonly files: ReportedFiles,
     private readonly folder?: string,
   ) {
     const folders = folder === undefined ? [] : foldersUpFrom(folder);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { memoize, uniq, uniqBy } from 'es-toolkit';
-import type { Resolution } from '../model/decisions';
+import type { TriageResolution } from '../model/decisions';
 import { findingIds, type LocatedFinding, type ScannerMatch } from '../model/findings';
 import { canonicalId, isCveId } from '../model/ids';
 import { indexBy } from '../base/lists';
@@ -93,7 +93,7 @@ interface Context extends LookUps, Pick<DestinationChoice, 'rules'> {
 /** The ignore file of every scanner that reported the findings, and the project's OpenVEX document. */
 export async function findDestinations(
   selection: DestinationChoice,
-  kind?: Resolution['kind'],
+  kind?: TriageResolution['kind'],
 ): Promise<Destinations> {
   const choices: Choice[] = [];
   const notes: Problem[] = [];
@@ -261,7 +261,11 @@ async function pnpmFile({ finding, root, pnpmSettingsIn }: Context): Promise<Cho
 }
 
 /** Only "not affected" starts a document. The other resolutions are recorded in one that exists. */
-async function vexDocument(context: Context, kind: Resolution['kind'], notes: Problem[]): Promise<Choice[]> {
+async function vexDocument(
+  context: Context,
+  kind: TriageResolution['kind'],
+  notes: Problem[],
+): Promise<Choice[]> {
   const { finding, root, ignoreFiles } = context;
   const format: IgnoreFormatName = 'openVex';
   const [place = ''] = findingFiles(finding);

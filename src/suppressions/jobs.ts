@@ -1,11 +1,11 @@
-import type { Decision, Resolution } from '../model/decisions';
+import type { Decision, TriageResolution } from '../model/decisions';
 import type { FileUpdate } from '../base/fileChange';
 import type { EntryChange, EntryKey } from '../model/suppressions';
 import type { Destinations, DestinationChoice } from './destinations';
 import type { IgnoreHistory } from './history';
 import type { IgnoreFile, IgnoreFileName } from './ignoreFiles';
 import type { ParsedFile } from './parse';
-import type { Removal, SuppressionPlan } from './plan';
+import type { EntryRemoval, SuppressionPlan } from './plan';
 
 // The parsers load with the first job that needs them, so a thread that does other work starts quickly.
 
@@ -31,7 +31,7 @@ export const suppressionJobs = {
   async findDestinations({
     kind,
     ...selection
-  }: DestinationChoice & { kind?: Resolution['kind'] }): Promise<Destinations> {
+  }: DestinationChoice & { kind?: TriageResolution['kind'] }): Promise<Destinations> {
     return (await import('./destinations')).findDestinations(selection, kind);
   },
 
@@ -43,7 +43,7 @@ export const suppressionJobs = {
     return (await import('./plan')).planSuppression(input, input.decision);
   },
 
-  async planRemoval(removal: Removal): Promise<FileUpdate[]> {
+  async planRemoval(removal: EntryRemoval): Promise<FileUpdate[]> {
     return (await import('./plan')).planRemoval(removal);
   },
 };

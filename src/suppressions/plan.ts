@@ -31,7 +31,7 @@ export interface PlannedEntry {
   readonly isRenewed: boolean;
 }
 
-export interface Removal {
+export interface EntryRemoval {
   /** Each is named as the review of its saved file names it. */
   readonly entries: readonly (IgnoreFileName & EntryKey)[];
   /** Where the same decision may be recorded without an entry. */
@@ -73,7 +73,7 @@ export async function checkIgnoreFiles(files: readonly IgnoreFileName[]): Promis
  * Removes entries, and what was only there to hold them. A file's text can't tell how it was before
  * an entry was added, so an earlier version with the same decisions is preferred.
  */
-export async function planRemoval({ entries, records = [], versions }: Removal): Promise<FileUpdate[]> {
+export async function planRemoval({ entries, records = [], versions }: EntryRemoval): Promise<FileUpdate[]> {
   const time = new Date().toISOString();
   const names = uniqBy<IgnoreFileName, string>([...entries, ...records], ({ file }) => file);
   const removals = names.map((name) =>
@@ -82,7 +82,7 @@ export async function planRemoval({ entries, records = [], versions }: Removal):
       const keys = entries.filter((entry) => entry.file === file);
       const targets = records.flatMap((each) => (each.file === file ? each.targets : []));
       const rest = changeEntries({ format, text: before ?? '' }, keys, { kind: 'remove' });
-      const text = removeRecords({ format, text: rest }, isRecordOf(targets));
+      const text = removeRecords({ format, text: rest }, recordMatcher(targets));
       if (text === before) {
         return [];
       }
@@ -107,7 +107,7 @@ function canDelete({ file, home }: IgnoreFileName): boolean {
   return home === undefined && !lstatSync(file).isSymbolicLink();
 }
 
-function isRecordOf(targets: readonly SuppressionTarget[]): (record: RawEntry) => boolean {
+function recordMatcher(targets: readonly SuppressionTarget[]): (record: RawEntry) => boolean {
   const byId = indexBy(targets, ({ id }) => [normalId(id)]);
   return (record) =>
     byId

@@ -15,7 +15,7 @@ import { Packages } from './detail/remediation';
 import { HistoryTab } from './history/history';
 import { IdLink, LinkedText } from './parts/controls';
 import { FoldedText } from './parts/fold';
-import { Loaded, Notice, Part, Remedy } from './parts/section';
+import { Loaded, Notice, Part, SectionRemedy } from './parts/section';
 import { originText } from './parts/values';
 import { CveList, type Stat, Stats, ratingStats, VerdictHeadline } from './parts/verdict';
 import { isDescribed, reasonsFor } from './reasons';
@@ -111,7 +111,7 @@ function Overview({ answer, record, scoring, impact, isBrief }: OverviewProps): 
       )}
       {caveats.length > 0 && (
         <Notice isWarning={hasFailed}>
-          {caveats.join(' ')} {hasFailed && <Remedy section="answer" problems={answer.problems} />}
+          {caveats.join(' ')} {hasFailed && <SectionRemedy section="answer" problems={answer.problems} />}
         </Notice>
       )}
     </>

@@ -6,7 +6,7 @@ import { hasCheckedAnything } from '../../model/coverage';
 import { writeFiles } from '../../workspace/writeFiles';
 import { displayPath, toJsonLine } from '../output';
 import { toJsonRow } from './lists';
-import type { FileFormat, Output } from './options';
+import type { OutputFormat, Output } from './options';
 import { toSarif } from './sarif';
 
 export interface FormatContext {
@@ -22,10 +22,10 @@ export interface FormatContext {
 /** The report's text in pieces. Undefined if nothing was checked, as an empty list would read as clean. */
 export function formatReport(
   report: FindingsReport,
-  format: FileFormat,
+  format: OutputFormat,
   { isComplete, scope, withDetails, omitSuppressed }: FormatContext,
 ): string[] | undefined {
-  const formats: Record<FileFormat, () => string[]> = {
+  const formats: Record<OutputFormat, () => string[]> = {
     json: () => listedFindings(report).map((rated) => toJsonLine(toJsonRow(rated, withDetails))),
     sarif: () => [toJsonLine(toSarif(report, isComplete, scope, omitSuppressed))],
     markdown: () => [findingsMarkdown(report, scope)],

@@ -5,9 +5,9 @@ import { excludeOption, maxAgeOption, privateOption, type SharedOptions, sharedO
 const FORMATS = ['table', 'json', 'sarif', 'markdown', 'csv'] as const;
 type Format = (typeof FORMATS)[number];
 
-export type FileFormat = Exclude<Format, 'table'>;
+export type OutputFormat = Exclude<Format, 'table'>;
 
-const EXTENSIONS: readonly (readonly [RegExp, FileFormat])[] = [
+const EXTENSIONS: readonly (readonly [RegExp, OutputFormat])[] = [
   [/\.sarif(\.json)?$/i, 'sarif'],
   [/\.jsonl?$/i, 'json'],
   [/\.(md|markdown)$/i, 'markdown'],
@@ -16,7 +16,7 @@ const EXTENSIONS: readonly (readonly [RegExp, FileFormat])[] = [
 
 export interface Output {
   readonly file: string;
-  readonly format: FileFormat;
+  readonly format: OutputFormat;
 }
 
 function addOutput(file: string, earlier: readonly Output[] = []): Output[] {

@@ -1,9 +1,9 @@
 import { readText } from '../../workspace/findFiles';
 import { findLines } from './find';
-import { type FileMentions, MAX_FILE_BYTES, scan, type ScanInput } from './scan';
+import { type FileMentions, MAX_FILE_BYTES, scanForMentions, type ScanInput } from './scan';
 
 export const mentionJobs = {
-  scanMentions: (input: ScanInput, emit: (found: FileMentions) => void) => scan(input, emit),
+  scanMentions: (input: ScanInput, emit: (found: FileMentions) => void) => scanForMentions(input, emit),
 
   mentionLines: async ({ file, id, limit }: { file: string; id: string; limit: number }) =>
     findLines(await readText(file, MAX_FILE_BYTES), id, limit),

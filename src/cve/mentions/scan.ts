@@ -56,7 +56,7 @@ async function mentionsIn(file: string): Promise<Mention[]> {
 }
 
 /** Emits the ids in the roots' text files, and returns what it had to leave out. */
-export async function scan(
+export async function scanForMentions(
   { roots, only }: ScanInput,
   emit: (found: FileMentions) => void,
   limits = LIMITS,

@@ -3,7 +3,7 @@ import type { MavenHome } from '../readContext';
 import { MAX_DEPENDENCY_FILE_BYTES } from '../readers';
 import { elementsAt, parseXml } from '../../syntax/xml';
 import { LensError } from '../../base/errors';
-import { LOCAL_DISK } from '../../inventory/disk';
+import { LOCAL_DISK } from '../../workspace/disk';
 
 /** Only the user's own settings count: a repository must not choose which folder may be read. */
 export function findMavenHome(home: string): MavenHome {

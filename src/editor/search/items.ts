@@ -7,13 +7,13 @@ import type { CveRecord } from '../../model/records';
 import { answerItem, noteItem } from '../lookUp/items';
 
 /** What ends a search. */
-export type Choice =
+export type SearchChoice =
   | { readonly action: 'open'; readonly id: string }
   | { readonly action: 'download' }
   | { readonly action: 'save' | 'export'; readonly query: string };
 
 export interface SearchItem extends vscode.QuickPickItem {
-  readonly choice?: Choice;
+  readonly choice?: SearchChoice;
   /** Choosing it puts this query in the box. */
   readonly completed?: string;
 }

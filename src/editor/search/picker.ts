@@ -13,7 +13,7 @@ import type { CveData } from '../cveData';
 import { noteItem } from '../lookUp/items';
 import type { ScoringSettings } from '../settings';
 import {
-  type Choice,
+  type SearchChoice,
   completionItems,
   DOWNLOAD_ITEM,
   errorItem,
@@ -40,7 +40,7 @@ interface Rows {
 /** Shows the matches of a query as it is typed. */
 export class SearchPicker {
   /** Undefined if the user dismisses it. */
-  readonly choice: Promise<Choice | undefined>;
+  readonly choice: Promise<SearchChoice | undefined>;
 
   private readonly picker = vscode.window.createQuickPick<SearchItem>();
   private readonly latest = new Latest();
@@ -60,7 +60,7 @@ export class SearchPicker {
     picker.value = text;
 
     this.choice = new Promise((resolve) => {
-      const end = (choice?: Choice): void => {
+      const end = (choice?: SearchChoice): void => {
         resolve(choice);
         this.latest.cancel();
         subscriptions.dispose();

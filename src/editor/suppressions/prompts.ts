@@ -9,7 +9,7 @@ import {
   type Justification,
   JUSTIFICATIONS,
   parseExpiry,
-  type Resolution,
+  type TriageResolution,
   RESOLUTION_LABELS,
 } from '../../model/decisions';
 import { plainLabel } from '../../base/escape';
@@ -27,8 +27,11 @@ const JUSTIFICATION_LABELS: Record<Justification, string> = {
   inline_mitigations_already_exist: 'Built-in protections prevent the attack',
 };
 
-export async function askResolution(title: string, isExploited: boolean): Promise<Resolution | undefined> {
-  const items: (vscode.QuickPickItem & { resolution?: Resolution })[] = [
+export async function askResolution(
+  title: string,
+  isExploited: boolean,
+): Promise<TriageResolution | undefined> {
+  const items: (vscode.QuickPickItem & { resolution?: TriageResolution })[] = [
     { label: RESOLUTION_LABELS['risk-accepted'], resolution: { kind: 'risk-accepted' } },
     { label: RESOLUTION_LABELS['fix-planned'], resolution: { kind: 'fix-planned' } },
     { label: 'published in OpenVEX', kind: vscode.QuickPickItemKind.Separator },

@@ -28,7 +28,7 @@ type Doubt = NonNullable<CodeUsage['doubt']>;
 type PlacedUse = SourceUse & { readonly file: string };
 
 /** What one project's files show. The rules for each value of `usage` are here. */
-export class Evidence {
+export class UsageEvidence {
   private readonly uses = new Map<string, PlacedUse[]>();
   private readonly mentions = new Map<string, string[]>();
   private readonly doubts: Required<Doubt>[];

@@ -11,7 +11,7 @@ import type { JobRunner } from '../../platform/threads/workers';
 import type { Snapshot } from '../../scan/snapshot';
 import type { SourceFacts, SourceSearch } from '../../syntax/source/facts';
 import { tryStat, withinTest } from '../../workspace/paths';
-import { Evidence } from './evidence';
+import { UsageEvidence } from './evidence';
 import type { usageJobs } from './jobs';
 import { RouteFinder, toSearch } from './routes';
 import { findSourceRoot, isBelow, listSourceTree, selectProjectFiles, type SourceTree } from './sourceFiles';
@@ -117,7 +117,7 @@ export class SourceIndex {
     this.projects.set(key, { project, sources, routes, search, files });
 
     const { roots, scoring } = options;
-    const evidence = new Evidence({
+    const evidence = new UsageEvidence({
       ...context,
       rules,
       projectNames: routes.projectNames,

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../../model/inventory';
 import type { Problem } from '../../model/problems';
-import type { Disk } from '../disk';
+import type { Disk } from '../../workspace/disk';
 import type { ResolveProject } from '../inventory';
 import type { Question, Resolution, StoredResolutions } from './store';
 import { projectFolder } from '../projects';

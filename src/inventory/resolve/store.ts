@@ -18,7 +18,7 @@ import {
   type ToolFiles,
 } from '../../workspace/runner/toolFiles';
 import { decodeText } from '../../base/text';
-import type { Disk } from '../disk';
+import type { Disk } from '../../workspace/disk';
 import type { PrivateName } from '../../model/inventory';
 
 const FORMAT_VERSION = 1;

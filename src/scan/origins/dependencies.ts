@@ -16,7 +16,7 @@ import { isFloating, matchPackages } from '../../advisories/match';
 import type { AdvisoryMatch, MatchResult, NotChecked } from '../../advisories/matchResult';
 import type { AdvisoryContext } from '../../advisories/osvApi';
 import { listUnderFormerNames } from '../../inventory/packages';
-import type { Disk } from '../../inventory/disk';
+import type { Disk } from '../../workspace/disk';
 import type { InventoryReader } from '../../inventory/inventory';
 import { checksDependencies, type ScanOptions } from '../options';
 import type { InputFiles } from '../inputFiles';

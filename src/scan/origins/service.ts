@@ -2,7 +2,7 @@ import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import type { Finding } from '../../model/findings';
 import { PathProbe } from '../disk';
 import type { ScanHost } from '../host';
-import { type NamedPackage, placePackages } from '../places';
+import { type PackageToPlace, placePackages } from '../places';
 import { type FindingPlace, type OriginFinding, fromServiceRecord } from '../originFinding';
 import type { LocalFiles } from '../projectFiles';
 import { type Contribution, NOTHING, type Origin, type OriginInput } from './origin';
@@ -86,7 +86,7 @@ async function locateFindings(
   project: LocalFiles,
   disk: PathProbe,
 ): Promise<Map<string, FindingPlace | undefined>> {
-  const wanted = new Map<string, NamedPackage>();
+  const wanted = new Map<string, PackageToPlace>();
   for (const finding of findings) {
     const { displayPath: path, packageName: name } = finding;
     if (path && name && kindOfFile(path)) {

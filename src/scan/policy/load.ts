@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { LensError } from '../../base/errors';
 import { MIB } from '../../base/sizes';
-import { type Disk, LOCAL_DISK } from '../../inventory/disk';
+import { type Disk, LOCAL_DISK } from '../../workspace/disk';
 import { POLICY_FILE_NAME, type PolicyFile } from '../../model/policy';
 import type { Problem } from '../../model/problems';
 import { findRepository } from '../../workspace/git';

@@ -7,7 +7,7 @@ import { splitPath, SKIPPED_FOLDERS } from '../../base/paths';
 import { hasReportName } from '../../reports/fileNames';
 import { MIB } from '../../base/sizes';
 import { decodeText } from '../../base/text';
-import { LOCAL_DISK } from '../../inventory/disk';
+import { LOCAL_DISK } from '../../workspace/disk';
 import {
   type FileFilter,
   findFiles,

@@ -71,7 +71,7 @@ export class FactList {
 }
 
 /** The source of a pattern for any of these texts, longest first. */
-export function anyOf(texts: readonly string[]): string {
+export function alternatives(texts: readonly string[]): string {
   const sorted = [...new Set(texts)].sort((a, b) => b.length - a.length);
   return sorted.length > 0 ? `(?:${sorted.map(escapeRegExp).join('|')})` : '(?!)';
 }
@@ -79,7 +79,7 @@ export function anyOf(texts: readonly string[]): string {
 /** Gives the search's names and words that a text has as whole words, in any letter case. */
 export function wordFinder({ names, words }: SourceSearch): (text: string) => string[] {
   const all = [...new Set([...names, ...words].map((word) => word.toLowerCase()))];
-  const pattern = new RegExp(`(?<![a-z\\d])${anyOf(all)}(?![a-z\\d])`, 'gi');
+  const pattern = new RegExp(`(?<![a-z\\d])${alternatives(all)}(?![a-z\\d])`, 'gi');
   return (text) => {
     const found = [...new Set(text.match(pattern))].map((word) => word.toLowerCase());
     // A longer word hides those within it.

@@ -1,5 +1,5 @@
 import { indexBy } from '../../base/lists';
-import { anyOf, type CreateReader, FactList } from './facts';
+import { alternatives, type CreateReader, FactList } from './facts';
 import { findEnclosing, findNodes, listChildren, nodeSpan, type SourceNode } from './parser';
 
 /** A name with this suffix stands for every package of a module, as in Go's own commands. */
@@ -22,7 +22,7 @@ export const createGoReader: CreateReader = (search, parser) => {
   const modules = new Set(search.known);
   const symbols = indexBy(search.symbols, ({ name }) => [name]);
   const quoted = new RegExp(
-    `["\`]${anyOf(search.names.map((name) => name.replace(WHOLE_MODULE, '')))}["\`/]`,
+    `["\`]${alternatives(search.names.map((name) => name.replace(WHOLE_MODULE, '')))}["\`/]`,
     'g',
   );
 
@@ -76,13 +76,13 @@ function guessPackageNames(importPath: string): string[] {
 /** @param qualifiers What the file may call the package. `.` for a dot import. */
 function findReferences(root: SourceNode, text: string, qualifiers: string[], symbol: string): SourceNode[] {
   const [first = '', method] = symbol.split('.');
-  const words = [...text.matchAll(new RegExp(`\\b${anyOf([method ?? first])}\\b`, 'g'))].flatMap(
+  const words = [...text.matchAll(new RegExp(`\\b${alternatives([method ?? first])}\\b`, 'g'))].flatMap(
     ({ index }) => {
       const node = root.descendantForIndex(index);
       return node?.type.endsWith('identifier') ? node : [];
     },
   );
-  const prefix = qualifiers.includes('.') ? '' : `${anyOf(qualifiers)}\\.`;
+  const prefix = qualifiers.includes('.') ? '' : `${alternatives(qualifiers)}\\.`;
   return words.filter((word) => {
     const { parent } = word;
     const isMember =
@@ -102,7 +102,7 @@ function findReferences(root: SourceNode, text: string, qualifiers: string[], sy
  * @param prefix The source of a pattern for what precedes the package's members.
  */
 function mayHaveType(value: SourceNode, prefix: string, type: string, text: string): boolean {
-  const namesType = new RegExp(`\\b${prefix}(?:New)?${anyOf([type])}`);
+  const namesType = new RegExp(`\\b${prefix}(?:New)?${alternatives([type])}`);
   const origin = value.type === 'identifier' ? findDeclaration(value) : value;
   if (!origin || origin.type === 'selector_expression') {
     // A field, or a variable of the whole package, is declared elsewhere.

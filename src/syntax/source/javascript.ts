@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { anyOf, blank, type CreateReader, FactList, wordFinder } from './facts';
+import { alternatives, blank, type CreateReader, FactList, wordFinder } from './facts';
 import { findEnclosing, type Grammar, listChildren, nodeSpan, type SourceNode } from './parser';
 
 const COMPONENT = /\.(?:vue|svelte|astro)$/i;
@@ -26,7 +26,10 @@ export const createJavaScriptReader: CreateReader = (search, parser) => {
   const names = new Set(search.names);
   const findWords = wordFinder(search);
   // One character first keeps the search quick. `NAME_START` then sorts out the rest.
-  const quoted = new RegExp(`['"\`!~:/](?:npx )?(${anyOf([...names, ...search.words])})(?=['"\`/?!@ ])`, 'g');
+  const quoted = new RegExp(
+    `['"\`!~:/](?:npx )?(${alternatives([...names, ...search.words])})(?=['"\`/?!@ ])`,
+    'g',
+  );
 
   return async (text, file) => {
     const list = new FactList(text);
@@ -48,7 +51,7 @@ export const createJavaScriptReader: CreateReader = (search, parser) => {
         const node = root.descendantForIndex(index + match.length - 1);
         const literal = node?.parent && findLiteral(node);
         const statement = literal && findImporter(literal);
-        if (literal && statement && names.has(name) && isSpecifierOf(name, literal.text.slice(1, -1))) {
+        if (literal && statement && names.has(name) && namesModule(name, literal.text.slice(1, -1))) {
           const isTypeOnly = /\.d\.[cm]?ts$/.test(file) || importsOnlyTypes(statement);
           list.use(nodeSpan(literal), { name, isTypeOnly });
         } else if (node?.type !== 'comment') {
@@ -92,7 +95,7 @@ function findLiteral(node: SourceNode): SourceNode | undefined {
   );
 }
 
-function isSpecifierOf(name: string, specifier: string): boolean {
+function namesModule(name: string, specifier: string): boolean {
   return specifier.split('!').some((part) => {
     const bare = part.replace(/^npm:|^.*node_modules\//, '');
     return bare.startsWith(name) && /^(?:$|[/?@])/.test(bare.slice(name.length));

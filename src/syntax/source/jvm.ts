@@ -1,4 +1,4 @@
-import { anyOf, blank, blankSpans, type CreateReader, FactList } from './facts';
+import { alternatives, blank, blankSpans, type CreateReader, FactList } from './facts';
 import { findNodes, nodeSpan } from './parser';
 
 /** A name with this suffix stands for a package and those below it. */
@@ -14,7 +14,7 @@ export const createJvmReader: CreateReader = (search, parser) => {
   const roots = search.names.map((name) =>
     name.replace(WITH_SUBPACKAGES, '').split('.').slice(0, 3).join('.'),
   );
-  const qualified = new RegExp(`(?<![\\w.]|package\\s{1,9})${anyOf(roots)}\\.[\\w.*]+`, 'g');
+  const qualified = new RegExp(`(?<![\\w.]|package\\s{1,9})${alternatives(roots)}\\.[\\w.*]+`, 'g');
   const listNames = (written: string): string[] => {
     const parts = written.split('.');
     const classAt = parts.findIndex((part) => /^[A-Z*]/.test(part));

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { anyOf, type CreateReader, FactList, type SourceFacts, wordFinder } from './facts';
+import { alternatives, type CreateReader, FactList, type SourceFacts, wordFinder } from './facts';
 import { findEnclosing, listChildren, nodeSpan, type SourceNode } from './parser';
 
 /** The keyword with the rest of its statement, or a call that imports. */
@@ -18,7 +18,7 @@ export const createPythonReader: CreateReader = (search, parser) => {
   const wantedRoots = new Set(search.names.map((name) => name.split('.')[0]));
   const findWords = wordFinder(search);
   // A module's path, a command, or the driver in a database's URL.
-  const quoted = new RegExp(`['"+](${anyOf([...names, ...search.words])})(?=['".: ])`, 'g');
+  const quoted = new RegExp(`['"+](${alternatives([...names, ...search.words])})(?=['".: ])`, 'g');
   const isSettled = (root: string): boolean => known.has(root) && !wantedRoots.has(root);
 
   const readModule = async (text: string, file: string): Promise<SourceFacts> => {

@@ -1,5 +1,5 @@
 import type { Span } from '../../base/span';
-import { anyOf, blank, blankSpans, type CreateReader, FactList, wordFinder } from './facts';
+import { alternatives, blank, blankSpans, type CreateReader, FactList, wordFinder } from './facts';
 import { findNodes, nodeSpan, type SourceNode } from './parser';
 
 const USE = /\b(?:use\s+([\w\s:{},*#$]+);|extern\s+crate\s+(\w+(?:\s+as\s+\w+)?))/g;
@@ -30,7 +30,7 @@ export const createRustReader: CreateReader = (search, parser) => {
   const names = new Set(search.names);
   const known = new Set([...search.known, ...BUILT_IN_ROOTS]);
   const findWords = wordFinder(search);
-  const named = new RegExp(`\\b${anyOf(search.names)}\\b`);
+  const named = new RegExp(`\\b${alternatives(search.names)}\\b`);
 
   return async (text) => {
     const list = new FactList(text);
@@ -100,7 +100,7 @@ function listPaths(code: string): RustPath[] {
     modules.has(root) ? ['self', root, ...rest] : [...(bindings.get(root) ?? [root]), ...rest];
 
   const rest = blankSpans(code, statements);
-  const imported = new RegExp(`(?<![\\w.:$])${anyOf([...bindings.keys()])}(?!\\w|::)`, 'g');
+  const imported = new RegExp(`(?<![\\w.:$])${alternatives([...bindings.keys()])}(?!\\w|::)`, 'g');
   return [
     ...statements.flatMap(({ start, end, leaves }) =>
       leaves.map(({ segments }) => ({ start, end, segments: resolve(segments), isDeclaration: true })),
@@ -153,10 +153,10 @@ function findReferences(code: string, paths: readonly RustPath[], symbol: readon
       end: index + found.length,
     }));
   const hasGlob = paths.some(({ segments }) => segments.at(-1) === '*');
-  const globbed = hasGlob ? search(`(?<![\\w.:]|fn )${anyOf([tail.join('::')])}(?=\\s*[(:{])`) : [];
+  const globbed = hasGlob ? search(`(?<![\\w.:]|fn )${alternatives([tail.join('::')])}(?=\\s*[(:{])`) : [];
   const hasType =
     isMethod && (paths.some(({ segments }) => segments.includes(owner)) || (hasGlob && code.includes(owner)));
-  const methods = hasType ? search(`(?<=\\.)${anyOf([last])}(?=\\s*(?:\\(|::<))`) : [];
+  const methods = hasType ? search(`(?<=\\.)${alternatives([last])}(?=\\s*(?:\\(|::<))`) : [];
   const references = [...byPath.filter(({ isDeclaration }) => !isDeclaration), ...globbed, ...methods];
   return references.length > 0 ? references : byPath;
 }

@@ -9,7 +9,7 @@ import { FoldedList, FoldedText } from '../parts/fold';
 import { type Fact, Facts, Note, Part } from '../parts/section';
 import { dayText, unknownFacts, whyUnknown } from '../parts/values';
 import { CvssEntries } from './cvss';
-import { Exploitation, Exploits } from './exploits';
+import { Exploitation, ExploitsSection } from './exploits';
 import { Indicators } from './indicators';
 import { Malware } from './malware';
 import { Packages, Products, SsvcDecision, VendorAdvice } from './remediation';
@@ -28,7 +28,7 @@ export function Details({ page: { sections, context }, record }: { page: Page; r
         <Products record={record} />
         <VendorAdvice record={record} />
         <Exploitation record={record} scoring={context.scoring} />
-        <Exploits record={record} />
+        <ExploitsSection record={record} />
         <CvssEntries record={record} />
         {!isPublic && (
           <>

@@ -6,7 +6,7 @@ import { toDay } from '../../base/time';
 import { Icon } from '../parts/controls';
 import { FoldedList } from '../parts/fold';
 import { Loaded, Note, Part } from '../parts/section';
-import { Scores } from './scores';
+import { ScoreChartSection } from './scores';
 
 const CHANGE_ICONS: Record<ChangeLine['kind'], { name: string; tone: string }> = {
   up: { name: 'arrow-up', tone: 'warning' },
@@ -29,7 +29,7 @@ export function HistoryTab({
       <Part title="Score over time">
         <Loaded name="scores" section={sections.scores}>
           {(history) => (
-            <Scores
+            <ScoreChartSection
               history={history}
               record={record}
               threshold={context.scoring.likelyThreshold}

@@ -29,7 +29,7 @@ interface ScoresProps {
   isLoading: boolean;
 }
 
-export function Scores({ history, record, threshold, isLoading }: ScoresProps): VNode {
+export function ScoreChartSection({ history, record, threshold, isLoading }: ScoresProps): VNode {
   const [choices, setChoices] = useState(() => savedView().chart ?? DEFAULT_CHOICES);
   const { measure, days, isTable } = choices;
   const choose = (choice: Partial<Choices>): void => {

@@ -45,7 +45,13 @@ export function Retry({ section }: { section: SectionName }): VNode {
 }
 
 /** What the user can do about a request that failed. */
-export function Remedy({ section, problems }: { section: SectionName; problems: readonly Problem[] }): VNode {
+export function SectionRemedy({
+  section,
+  problems,
+}: {
+  section: SectionName;
+  problems: readonly Problem[];
+}): VNode {
   return problems.some(needsSignIn) ? (
     <button class="link" onClick={() => send({ type: 'signIn' })}>
       Sign In
@@ -63,7 +69,7 @@ function Failure({ name, problem }: { name: SectionName; problem: Problem<'call-
   }
   return (
     <Notice isWarning>
-      {message} <Remedy section={name} problems={[problem]} />
+      {message} <SectionRemedy section={name} problems={[problem]} />
     </Notice>
   );
 }

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isDependencyFile } from '../../../src/ecosystems/dependencyFiles';
 import { describeProblem } from '../../../src/model/problems';
-import { LOCAL_DISK } from '../../../src/inventory/disk';
+import { LOCAL_DISK } from '../../../src/workspace/disk';
 import { InventoryReader } from '../../../src/inventory/inventory';
 import { inventoryOfPaths } from '../../../src/inventory/paths';
 import { runCli } from '../../support/cli';

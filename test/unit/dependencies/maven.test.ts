@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { LOCAL_DISK } from '../../../src/inventory/disk';
+import { LOCAL_DISK } from '../../../src/workspace/disk';
 import { InventoryReader } from '../../../src/inventory/inventory';
 import { inventoryOf, savedAs } from '../../support/inventoryOf';
 import {

@@ -52,7 +52,7 @@ describe('the OSV check', () => {
       coverage,
       findings: findings.map((each) => ({ ...each, id: each.matches[0].id })),
       problems: problems
-        .filter(({ file }) => file)
+        .filter(({ file, code }) => file || code === 'osv-answer-old')
         .map((problem) => ({ ...problem, message: describeProblem(problem) })),
     };
   }

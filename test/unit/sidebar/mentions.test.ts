@@ -6,7 +6,7 @@ import { findIds } from '../../../src/model/ids';
 import { describeProblem } from '../../../src/model/problems';
 import { findLines, findMentions } from '../../../src/cve/mentions/find';
 import { MentionIndex } from '../../../src/cve/mentions/mentionIndex';
-import { MAX_FILE_BYTES, scan } from '../../../src/cve/mentions/scan';
+import { MAX_FILE_BYTES, scanForMentions } from '../../../src/cve/mentions/scan';
 import { testEngine } from '../../support/engine';
 import { tempFolder } from '../../support/temp';
 
@@ -19,7 +19,11 @@ const mentioning = (...names) => Object.fromEntries(names.map((name) => [name, I
 
 async function scanned(folder, options?, limits?) {
   const found = [];
-  const problems = await scan({ roots: [rootOf(folder, options)] }, (each) => found.push(each), limits);
+  const problems = await scanForMentions(
+    { roots: [rootOf(folder, options)] },
+    (each) => found.push(each),
+    limits,
+  );
   return { found, problems, files: found.map(({ file }) => relative(folder, file)).sort() };
 }
 

@@ -31,7 +31,7 @@ export async function pickBranch(findings: WorkspaceFindings): Promise<string | 
 }
 
 /** A repository's configuration can make git run programs. */
-export function requireTrust(): void {
+export function requireTrustForGit(): void {
   if (!vscode.workspace.isTrusted) {
     throw new LensError('bad-input', 'Comparing branches runs git, so it needs a trusted workspace.');
   }

@@ -14,11 +14,11 @@ import type { Content, RowPage, Row } from '../row';
 import { isSignedOut, loadingRow, problemRows, signInRow } from '../stateRows';
 import type { SidebarView } from '../view';
 import { arrange, type Filter, type Grouping, GROUPINGS, isFiltering, matcher, NO_FILTER } from './arrange';
-import { BranchFilter, pickBranch, requireTrust } from './branch';
+import { BranchFilter, pickBranch, requireTrustForGit } from './branch';
 import { saveFindingsExport } from './export';
 import { askSearch, editFilter, pickGrouping } from './prompts';
 import { FindingRows } from './rows';
-import { Search } from './search';
+import { FindingsSearch } from './search';
 import { emptyRows, hasCoverage, isBlank, messageFor, type Shown } from './shown';
 import { describeMatches } from './wording';
 
@@ -35,7 +35,7 @@ export class FindingsContent implements Content {
   private readonly subscriptions: vscode.Disposable;
   private grouping: Grouping;
   private filter = NO_FILTER;
-  private activeSearch: Search | undefined;
+  private activeSearch: FindingsSearch | undefined;
   private filterPrompt: vscode.Disposable | undefined;
   private branch: BranchFilter | undefined;
   private shown: Shown | undefined;
@@ -127,7 +127,7 @@ export class FindingsContent implements Content {
   }
 
   async showNew(given?: string): Promise<void> {
-    requireTrust();
+    requireTrustForGit();
     const ref = given ?? (await pickBranch(this.findings));
     if (ref !== undefined) {
       this.setBranch(ref);
@@ -173,7 +173,9 @@ export class FindingsContent implements Content {
 
   private setQuery(query: string): void {
     this.activeSearch?.dispose();
-    this.activeSearch = query ? new Search(query, this.findings, () => this.arranging.request()) : undefined;
+    this.activeSearch = query
+      ? new FindingsSearch(query, this.findings, () => this.arranging.request())
+      : undefined;
     this.arranging.request();
   }
 

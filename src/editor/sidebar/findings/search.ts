@@ -6,7 +6,7 @@ import type { WorkspaceFindings } from '../../findings/workspaceFindings';
 const NOTHING_YET: FindingsList = { ...EMPTY_LIST, loading: true };
 
 /** One query over the findings of both origins, and its latest result. */
-export class Search {
+export class FindingsSearch {
   error: Error | undefined;
   snapshot = NOTHING_YET;
   /** The whole list as it was when the query last ran. */

@@ -2,8 +2,8 @@ import { lstatSync, readdirSync, readFileSync, realpathSync, statSync } from 'no
 import { errorCode, LensError } from '../base/errors';
 import { MIB } from '../base/sizes';
 import { decodeText } from '../base/text';
-import { withinTest } from '../workspace/paths';
-import { describeReadError } from '../workspace/readFile';
+import { withinTest } from './paths';
+import { describeReadError } from './readFile';
 
 /** Where dependency files come from: the disk, or a commit. Paths are absolute. */
 export interface Disk {
