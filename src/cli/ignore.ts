@@ -23,12 +23,11 @@ import type { SourceName } from '../model/sources';
 import { sourcesNeededBy } from '../query/facts';
 import { parseFindingQuery } from '../query/parse';
 import { matchingFindings } from '../scan/search';
-import { tryStat } from '../workspace/paths';
+import { isInside, tryStat } from '../workspace/paths';
 import { type Destination, findDestinations } from '../suppressions/destinations';
 import { findIgnoreFiles } from '../suppressions/forPaths';
 import { configuredAuthor } from '../workspace/git';
 import { type PlannedEntry, planSuppression } from '../suppressions/plan';
-import { isWithin } from '../suppressions/scanners';
 import { normalId } from '../suppressions/read';
 import { notChanged, retryIfChanged, writeChanges } from '../workspace/writeFiles';
 import { withEngine } from './engine';
@@ -177,7 +176,7 @@ function findProjectFolder(given: string): string {
   if (tryStat(place)?.isDirectory()) {
     return place;
   }
-  return isWithin(process.cwd(), place) ? process.cwd() : path.dirname(place);
+  return isInside(place, process.cwd()) ? process.cwd() : path.dirname(place);
 }
 
 async function authorFor(destinations: readonly Destination[]): Promise<string | undefined> {

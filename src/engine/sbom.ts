@@ -9,15 +9,14 @@ import type { Project } from '../model/inventory';
 import type { ReviewedSuppression } from '../model/suppressions';
 import { toCycloneDx } from '../reports/write/cycloneDx';
 import type { Snapshot } from '../scan/snapshot';
-import { isInside } from '../scan/targets';
 import { EntryMatcher } from '../suppressions/entryMatcher';
-import { showPathFrom } from '../workspace/paths';
+import { isInside, showPathFrom } from '../workspace/paths';
 
 /** The projects of an SBOM. One that lies among other projects describes them, perhaps as they once were. */
 export function sbomProjects({ inventory: { projects } }: Snapshot): Project[] {
   const own = projects.filter(({ ecosystem }) => ecosystem !== null);
   return projects.filter(
-    ({ ecosystem, folder }) => ecosystem !== null || !own.some((other) => isInside(folder, other.folder)),
+    ({ ecosystem, folder }) => ecosystem !== null || !own.some((other) => isInside(other.folder, folder)),
   );
 }
 

@@ -1,7 +1,7 @@
 import type { LocatedFinding } from '../model/findings';
 import type { Problem } from '../model/problems';
 import type { Snapshot } from '../scan/snapshot';
-import { isInside } from '../scan/targets';
+import { isInside } from '../workspace/paths';
 
 /**
  * The part of a scan that is about one of its paths. A problem that names no file concerns every part.
@@ -14,7 +14,7 @@ export function narrowSnapshot(
   unread: readonly Problem[] = [],
 ): Snapshot {
   const { inventory, inputs, findings, options } = snapshot;
-  const isInPlace = (file: string): boolean => place !== null && isInside(place, file);
+  const isInPlace = (file: string): boolean => place !== null && isInside(file, place);
   const projects = inventory.projects.filter(({ files }) => files.some(isInPlace));
   const ownFiles = new Set(projects.flatMap(({ files }) => files));
   const isHere = ({ file }: { readonly file?: string }): boolean =>

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { kindOfFile } from '../ecosystems/dependencyFiles';
 import { splitPath, SKIPPED_FOLDERS } from '../base/paths';
-import { foldersUpFrom } from '../workspace/paths';
+import { isInside, foldersUpFrom } from '../workspace/paths';
 import { ANYWHERE, type ReportedFiles } from './projectFiles';
 
 export type { LocalFiles as Project } from './projectFiles';
@@ -24,11 +24,6 @@ const FIT = { none: 0, otherVersion: 1, sameVersion: 2 };
 
 /** No real path ends in more folders than this that matter. */
 const MAX_SUFFIX_SEGMENTS = 64;
-
-export function isInside(folder: string, file: string): boolean {
-  const relative = path.relative(folder, file);
-  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
-}
 
 function sharedStart(a: readonly string[], b: readonly string[]): number {
   const differing = a.findIndex((segment, at) => segment.toLowerCase() !== b[at]?.toLowerCase());
@@ -100,7 +95,7 @@ export class TargetResolver {
         ? fit > FIT.none || shared === segments.length || isFromElsewhere
         : fit === FIT.sameVersion;
       if (isPlausible) {
-        const isInOwnRoot = isNear || (this.ownRoot !== undefined && isInside(this.ownRoot, file));
+        const isInOwnRoot = isNear || (this.ownRoot !== undefined && isInside(file, this.ownRoot));
         const closeness = sharedStart(splitPath(this.folder ?? ''), splitPath(file));
         matches.push({ file, ranks: [Number(isInOwnRoot), shared, fit, closeness, Number(isNear)] });
       }

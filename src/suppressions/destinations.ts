@@ -12,14 +12,13 @@ import { lacksAuthor } from './formats/openVex';
 import { type IgnoreFormatName, type Kind, KINDS } from './kinds';
 import { packageLabel, scannedPackageUrl } from './packages';
 import { modifiedAt } from '../workspace/findFiles';
-import { resolveLinks, withinTest } from '../workspace/paths';
+import { isInside, resolveLinks, withinTest } from '../workspace/paths';
 import { notChanged } from '../workspace/writeFiles';
 import { type IgnoreFileName, isUnreadUtf16, parseFile } from './ignoreFiles';
 import { applicationUrl } from './products';
 import { readPnpmSettings } from './pnpm';
 import {
   ignoreFileHome,
-  isWithin,
   OSV_SCANNER,
   toScannedPackage,
   findingFiles,
@@ -99,7 +98,7 @@ export async function findDestinations(
   const notes: Problem[] = [];
   const lookUps = createLookUps();
   const ignoreFilesOf = memoize((root: string) =>
-    selection.ignoreFiles.filter((each) => isWithin(root, each.file) || isWithin(ignoreFileHome(each), root)),
+    selection.ignoreFiles.filter((each) => isInside(each.file, root) || isInside(root, ignoreFileHome(each))),
   );
   for (const finding of selection.findings) {
     const [place = ''] = findingFiles(finding);
@@ -195,7 +194,8 @@ async function scannerFile(
   const [place = ''] = findingFiles(finding);
   const scanned = findScannedFolder(finding, match);
   // A report that was saved in the scanned folder was most likely made there.
-  const ranInScanned = scanned && isWithin(root, scanned) && isWithin(scanned, match.report ?? '');
+  const ranInScanned =
+    scanned && isInside(scanned, root) && match.report !== null && isInside(match.report, scanned);
   const workingFolder = scanner.looksIn === 'working-folder' && ranInScanned ? scanned : root;
   const configured = scanner.formats.includes('trivy') ? await context.trivyFileIn(workingFolder) : undefined;
   const defaults = configured ? [configured.file] : defaultFiles(scanner, workingFolder);
@@ -203,7 +203,7 @@ async function scannerFile(
     (each) =>
       scanner.formats.includes(each.format) &&
       ((scanner.looksIn === 'nowhere' && appliesToFile(each, root)(place)) ||
-        isWithin(ignoreFileHome(each), scanned && isWithin(root, scanned) ? scanned : place)),
+        isInside(scanned && isInside(scanned, root) ? scanned : place, ignoreFileHome(each))),
   );
   const { file, format } = configured ??
     existing.find((each) => defaults.includes(each.file)) ??
@@ -227,7 +227,7 @@ function defaultFiles({ looksIn, fileName, otherNames = [] }: Scanner, folder: s
 /** The closest one above a place, else the one that is highest in the project. */
 function nearest(files: readonly IgnoreFileName[], place: string): IgnoreFileName | undefined {
   const depth = (each: IgnoreFileName): number => ignoreFileHome(each).split(path.sep).length;
-  const above = files.filter((each) => isWithin(ignoreFileHome(each), place));
+  const above = files.filter((each) => isInside(place, ignoreFileHome(each)));
   return above.toSorted((a, b) => depth(b) - depth(a))[0] ?? files.toSorted((a, b) => depth(a) - depth(b))[0];
 }
 
@@ -270,7 +270,7 @@ async function vexDocument(
   const format: IgnoreFormatName = 'openVex';
   const [place = ''] = findingFiles(finding);
   const existing = nearest(
-    ignoreFiles.filter((each) => each.format === format && isWithin(ignoreFileHome(each), place)),
+    ignoreFiles.filter((each) => each.format === format && isInside(place, ignoreFileHome(each))),
     place,
   );
   const ids = findingIds(finding);

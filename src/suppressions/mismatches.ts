@@ -9,14 +9,8 @@ import { KINDS } from './kinds';
 import { dependencyCheckPurl, grypeName, isGrypeRegex } from './packages';
 import type { ScopeMatcher } from './scope';
 import type { DatedEntry, EntryMismatch, Reviewed } from './reviewed';
-import {
-  ignoreFileHome,
-  isWithin,
-  toScannedPackage,
-  findScannedFolder,
-  type Scanner,
-  findScanner,
-} from './scanners';
+import { ignoreFileHome, toScannedPackage, findScannedFolder, type Scanner, findScanner } from './scanners';
+import { isInside } from '../workspace/paths';
 
 /**
  * For each scanner that reported a finding and will apply none of its own entries for it, why not.
@@ -65,7 +59,7 @@ function fileMismatch(
   { looksIn }: Scanner,
   scanned: string | undefined,
 ): EntryMismatch | undefined {
-  const isBelowScanned = scanned !== undefined && isWithin(scanned, path.dirname(ignoreFileHome(entry)));
+  const isBelowScanned = scanned !== undefined && isInside(path.dirname(ignoreFileHome(entry)), scanned);
   if (looksIn === 'working-folder' && isBelowScanned) {
     return { mismatch: 'folder', spelling: entry.written };
   }

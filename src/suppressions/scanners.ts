@@ -149,8 +149,3 @@ function holdsProject(folder: string): boolean {
 export function enclosingRoot(file: string, roots: readonly string[]): string | undefined {
   return foldersUpFrom(file).find((folder) => roots.includes(folder));
 }
-
-/** A folder is within itself. */
-export function isWithin(folder: string, file: string): boolean {
-  return file === folder || file.startsWith(path.join(folder, path.sep));
-}

@@ -7,7 +7,8 @@ import { promisify } from 'node:util';
 import { errorCode, errorMessage } from '../base/errors';
 import { MIB } from '../base/sizes';
 import { MINUTE } from '../base/time';
-import { isInside, programSearch } from './runner/findProgram';
+import { programSearch } from './runner/findProgram';
+import { isInside } from './paths';
 
 const TIMEOUT_MS = 2 * MINUTE;
 const MAX_OUTPUT_BYTES = 256 * MIB;

@@ -40,3 +40,9 @@ export function resolveLinks(place: string): string {
     return parent === path.resolve(place) ? parent : path.join(resolveLinks(parent), path.basename(place));
   }
 }
+
+/** Whether a path is this folder or lies below it. */
+export function isInside(place: string, folder: string): boolean {
+  const relative = path.relative(folder, place);
+  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
+}

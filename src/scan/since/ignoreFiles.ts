@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { isKind } from '../../base/errors';
-import { foldersUpFrom } from '../../workspace/paths';
+import { isInside, foldersUpFrom } from '../../workspace/paths';
 import {
   asIgnoreFile,
   type CommittedIgnoreFile,
@@ -14,7 +14,6 @@ import { ignoreFileNamedIn } from '../../suppressions/trivyConfig';
 import type { ScanHost } from '../host';
 import type { ScanOptions } from '../options';
 import type { Snapshot } from '../snapshot';
-import { isInside } from '../targets';
 import type { MergeBaseFiles } from './mergeBaseFiles';
 
 /** The entries of the ignore files in a mergeBase. Those of an unchanged file have been reviewed already. */
@@ -39,7 +38,7 @@ export async function reviewAt(
 function changedFiles(mergeBase: MergeBaseFiles, { locations, roots }: ScanOptions): string[] {
   const above = locations.flatMap((location) =>
     foldersUpFrom(location.path).filter(
-      (folder, index) => index > 0 && roots.some((root) => isInside(root, folder)),
+      (folder, index) => index > 0 && roots.some((root) => isInside(folder, root)),
     ),
   );
   const files = [

@@ -15,13 +15,12 @@ import {
   type FoundFiles,
   readText,
 } from '../../workspace/findFiles';
-import { foldersUpFrom, resolveLinks } from '../../workspace/paths';
+import { isInside, foldersUpFrom, resolveLinks } from '../../workspace/paths';
 import { gitFailure, ObjectReader, readObjectSync } from '../../workspace/git';
 import { mayBeIgnoreFile } from '../../suppressions/ignoreFiles';
 import { excludeMatcher } from '../../workspace/walk/globs';
 import type { FileSource } from '../fileSource';
 import { MAX_REPORT_BYTES } from '../readReports';
-import { isInside } from '../targets';
 import { findMergeBase, findRepositories } from './mergeBase';
 import { readTree, type TreeFile } from './tree';
 
@@ -124,7 +123,7 @@ export class MergeBaseFiles implements FileSource {
         (name, at) => !SKIPPED_FOLDERS.includes(name) && !isExcluded(segments.slice(0, at + 1).join('/')),
       );
     return this.changed
-      .filter(({ file }) => file !== real && isInside(real, file))
+      .filter(({ file }) => file !== real && isInside(file, real))
       .map(({ file }) => splitPath(path.relative(real, file)))
       .filter(isSearched)
       .map((segments) => path.join(folder, ...segments));

@@ -6,11 +6,10 @@ import type { RatedFinding } from '../../model/findings';
 import { packageNameKey } from '../../ecosystems/names';
 import type { InputFiles } from '../inputFiles';
 import type { ScanLocation } from '../options';
-import { isInside } from '../targets';
 import { toOccurrence, type Occurrences } from './occurrences';
 import type { MergeBaseFiles } from './mergeBaseFiles';
 import { findProject } from '../../model/inventory';
-import { foldersUpFrom } from '../../workspace/paths';
+import { isInside, foldersUpFrom } from '../../workspace/paths';
 
 function findProjectFolder(file: string): string {
   return path.join(path.dirname(file), kindOfFile(file)?.subfolder ? '..' : '');
@@ -36,7 +35,7 @@ export class UntrackedInputs {
       kindOfFile(file)?.role === 'lockfile' &&
       !notIgnored.has(file) &&
       !mergeBase.entryOf(file) &&
-      locations.some((location) => isInside(location.path, file));
+      locations.some((location) => isInside(file, location.path));
     this.generated = new Set(now.result.inventory.files.map(({ file }) => file).filter(isGenerated));
     this.unreadThen = new Set(
       then.result.inventory.files.filter(({ status }) => status !== 'read').map(({ file }) => file),

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import which from 'which';
-import { foldersUpFrom, resolveLinks } from '../paths';
+import { isInside, foldersUpFrom, resolveLinks } from '../paths';
 
 export interface ProgramSearch {
   /** PATH without the entries that a repository can fill. A tool gets this one, as it starts programs too. */
@@ -46,10 +46,4 @@ function foldersOfRepository(folder: string): string[] {
     // npx puts each of these on PATH.
     ...above.map((each) => path.join(each, 'node_modules', '.bin')),
   ];
-}
-
-/** Whether a path is the folder or below it. */
-export function isInside(place: string, folder: string): boolean {
-  const relative = path.relative(folder, place);
-  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
 }

@@ -11,8 +11,8 @@ import { MIB } from '../../base/sizes';
 import { decodeText } from '../../base/text';
 import { MINUTE, SECOND } from '../../base/time';
 import type { CallOptions } from '../../model/intel';
-import { foldersUpFrom } from '../paths';
-import { isInside, programSearch, type ProgramSearch } from './findProgram';
+import { isInside, foldersUpFrom } from '../paths';
+import { programSearch, type ProgramSearch } from './findProgram';
 import { MAX_TOOL_OUTPUT_BYTES, runProgram } from './runProgram';
 import type { CopiedFiles } from './toolFiles';
 

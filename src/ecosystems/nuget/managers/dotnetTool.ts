@@ -5,8 +5,8 @@ import type { Resolver, ToolAnswer } from '../../resolver';
 import type { TrialTool } from '../../trialTool';
 import * as v from 'valibot';
 import { parseOrUndefined, validate } from '../../../base/validate';
-import { isInside } from '../../../workspace/runner/findProgram';
 import { partition } from 'es-toolkit';
+import { isInside } from '../../../workspace/paths';
 
 const BUILD_FILES = ['*.*proj', '*.props', '*.targets', '*.projitems', '[nN]u[gG]et.[cC]onfig'];
 
