@@ -1,19 +1,34 @@
 // Usage: npm run screenshots
-// Takes the README's pictures: the current build in a real editor, on the sample in examples/.
+// Takes the pictures of the current build in a real editor. The README's show the real data in ../shared and
+// real npm packages, and the manual's the sample in examples/.
+import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { startServe } from '../test/support/cli';
 import { pickId } from '../test/support/lookUp';
+import { startRealMirror } from '../test/support/shared';
 import { ROOT, tempFolder } from '../test/support/temp';
 import { eventually, startWorkbench, type Workbench } from '../test/support/workbench';
 import { startSampleFeeds } from './lib/sampleFeeds';
-import { startSampleRegistry } from './lib/sampleRegistry';
 
 const OUTPUT = path.join(ROOT, 'media', 'screenshots');
 const MAX_BYTES = 150_000;
 const FEATURED = 'CVE-2021-44228';
 /** Its score has moved, so its chart has something to show. */
 const CHARTED = 'CVE-2024-3094';
+
+const REAL_ID = 'CVE-2020-11023';
+const REAL_PROJECT = {
+  'package.json': '{\n  "name": "shop",\n  "private": true\n}\n',
+  'src/cart.js': `import $ from 'jquery';
+
+export function showCart(items) {
+  // Is this ${REAL_ID}?
+  $('#cart').html(items.map((item) => item.markup).join(''));
+}
+`,
+  'src/search.js': "import $ from 'jquery';\n\nexport const box = $('#search');\n",
+};
 
 const SETTINGS = {
   'breadcrumbs.enabled': false,
@@ -60,20 +75,19 @@ async function widenSideBar({ page }: Workbench) {
   await page.locator('.pane-header', { hasText: 'Saved Queries' }).click();
 }
 
+async function takeHover(workbench: Workbench) {
+  await workbench.page.setViewportSize({ width: 1000, height: 800 });
+  await workbench.openFile('src/cart.js');
+  await workbench.runCommand('View: Close Primary Side Bar');
+  await workbench.lenses().filter({ hasText: 'Exploited' }).first().waitFor({ timeout: 60_000 });
+  await eventually(async () => /Imported in/.test(await (await workbench.hoverOver(REAL_ID)).innerText()));
+  await capture(workbench, 'hover', 330);
+}
+
 async function takePictures(workbench: Workbench) {
   const { page } = workbench;
-  // A hover scrolls once it is a quarter of the editor's height.
-  await page.setViewportSize({ width: 1100, height: 1400 });
-  await workbench.openFile('src/server.js');
-  await workbench.runCommand('View: Close Primary Side Bar');
-  await workbench.lenses().filter({ hasText: 'Exploited' }).first().waitFor();
-  await eventually(async () =>
-    /Affects this project/.test(await (await workbench.hoverOver(FEATURED)).innerText()),
-  );
-  await capture(workbench, 'hover', 500);
-
   await page.setViewportSize({ width: 1100, height: 800 });
-  await workbench.runCommand('View: Close Editor');
+  await workbench.runCommand('View: Close Primary Side Bar');
   await openDetails(workbench, FEATURED);
   await capture(workbench, 'detail');
 
@@ -124,40 +138,43 @@ async function takeVerifiedFix(workbench: Workbench) {
   await capture(workbench, 'verified-fix', 640, 0);
 }
 
-/** @param files Those of the sample to open. All by default. */
-async function withSample(
+async function withWorkbench(
+  folder: string,
   env: Record<string, string>,
   take: (workbench: Workbench) => Promise<void>,
-  files = ['.'],
 ) {
-  const folder = path.join(tempFolder(), 'example-project');
-  for (const file of files) {
-    fs.cpSync(path.join(ROOT, 'examples', 'project', file), path.join(folder, file), { recursive: true });
-  }
   const workbench = await startWorkbench({ fullEditor: true, folder, env, settings: SETTINGS });
   await take(workbench).finally(() => workbench.close());
 }
 
-async function main() {
-  const service = await startServe(['--offline', '--data', path.join(ROOT, 'examples', 'service')]);
-  const [osv, registry] = [await startSampleFeeds(), await startSampleRegistry(tempFolder())];
-  try {
-    const env = {
-      CVE_LENS_URL: service.url,
-      CVE_LENS_TOKEN: service.token,
-      CVE_LENS_SAMPLE: '1',
-      CVE_LENS_FEED_MIRROR: osv.url,
-      ...registry.env,
-    };
-    await withSample(env, takePictures);
-    // Only the npm project has a registry here.
-    await withSample(env, takeVerifiedFix, ['package.json', 'package-lock.json']);
-  } finally {
-    await Promise.all([service.close(), osv.close(), registry.close()]);
-  }
+async function showRealData() {
+  const folder = path.join(tempFolder(), 'shop');
+  fs.cpSync(tempFolder(REAL_PROJECT), folder, { recursive: true });
+  execSync('npm install --package-lock-only --no-audit express@4.17.1 jquery@3.4.1', { cwd: folder });
+  const mirror = await startRealMirror('--advisories');
+  await withWorkbench(folder, { CVE_LENS_FEED_MIRROR: mirror.url }, async (workbench) => {
+    await takeHover(workbench);
+    await takeVerifiedFix(workbench);
+  }).finally(() => mirror.close());
 }
 
-main().catch((error) => {
-  console.error(error);
-  process.exitCode = 1;
-});
+async function showSample() {
+  const folder = path.join(tempFolder(), 'example-project');
+  fs.cpSync(path.join(ROOT, 'examples', 'project'), folder, { recursive: true });
+  const service = await startServe(['--offline', '--data', path.join(ROOT, 'examples', 'service')]);
+  const osv = await startSampleFeeds();
+  const env = {
+    CVE_LENS_URL: service.url,
+    CVE_LENS_TOKEN: service.token,
+    CVE_LENS_SAMPLE: '1',
+    CVE_LENS_FEED_MIRROR: osv.url,
+  };
+  await withWorkbench(folder, env, takePictures).finally(() => Promise.all([service.close(), osv.close()]));
+}
+
+showRealData()
+  .then(showSample)
+  .catch((error) => {
+    console.error(error);
+    process.exitCode = 1;
+  });

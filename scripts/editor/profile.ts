@@ -67,7 +67,13 @@ export function createProfile({ folder, folders, env, settings, trust = true, bu
       '--disable-telemetry',
       ...(trust ? ['--disable-workspace-trust'] : []),
     ],
-    env: { ...Object.fromEntries(inherited), CVE_LENS_HOME: path.join(root, 'home'), ...env },
+    // Without VSCODE_CLI, the editor takes its PATH from a login shell.
+    env: {
+      ...Object.fromEntries(inherited),
+      VSCODE_CLI: '1',
+      CVE_LENS_HOME: path.join(root, 'home'),
+      ...env,
+    },
     remove,
   };
 }

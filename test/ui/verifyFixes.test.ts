@@ -45,8 +45,6 @@ describe('verifying and applying the fix plan @slow', () => {
           npm_config_registry: own.npm_config_registry,
           TMPDIR: own.TMPDIR,
           PATH: bin + path.delimiter + process.env.PATH,
-          // Otherwise the editor takes its PATH from a login shell.
-          VSCODE_CLI: '1',
         },
         settings: { 'cveLens.feedMirror': feeds.url },
       },
