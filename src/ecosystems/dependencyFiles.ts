@@ -11,6 +11,7 @@ export interface UnsupportedKind {
   readonly isManifest: boolean;
   /** If set, the file counts only if its text matches. */
   readonly content?: RegExp;
+  readonly resolvedAs?: string;
 }
 
 const ALL_KINDS = [...ECOSYSTEMS, { name: null, formats: SBOM_FORMATS }].flatMap(({ name, formats }) =>
@@ -43,10 +44,15 @@ const READ_NAMES = NAMED_KINDS.flatMap((kind) =>
 const UNSUPPORTED_NAMES = [
   ...ECOSYSTEMS.map(({ name, unsupported = {} }) => [name, unsupported] as const),
   ...Object.entries(OTHER_FILES),
-].flatMap(([ecosystem, { lockfiles = [], manifests = [], content }]) =>
+].flatMap(([ecosystem, { lockfiles = [], manifests = [], content, resolvedAs }]) =>
   [...lockfiles, ...manifests].map((glob) => ({
     glob,
-    kind: { ecosystem, isManifest: manifests.includes(glob), content: content?.[glob] },
+    kind: {
+      ecosystem,
+      isManifest: manifests.includes(glob),
+      content: content?.[glob],
+      resolvedAs: resolvedAs?.[glob],
+    },
   })),
 );
 
@@ -67,6 +73,12 @@ const matchUnsupported = nameMatcher(UNSUPPORTED_NAMES);
 
 export function findUnsupportedKind(path: string): UnsupportedKind | undefined {
   return kindOfFile(path) ? undefined : matchUnsupported(path);
+}
+
+/** For a file that is not read: the format whose package manager understands it. */
+export function kindToResolve(path: string): FileKind | undefined {
+  const format = findUnsupportedKind(path)?.resolvedAs;
+  return format === undefined ? undefined : kindOfFormat(format);
 }
 
 /** The ecosystems whose packages a project can have. Those of an SBOM, which has none of its own, are any. */

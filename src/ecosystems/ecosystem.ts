@@ -50,6 +50,8 @@ export type Readers<Meta extends Pick<EcosystemMeta, 'formats'> = EcosystemMeta>
 export interface UnsupportedFiles {
   readonly lockfiles?: readonly string[];
   readonly manifests?: readonly string[];
+  /** For a manifest that the tool of a known format reads: that format. */
+  readonly resolvedAs?: Readonly<Record<string, string>>;
   /** Of a tool that is no ecosystem itself: the ecosystems whose packages its files can list. */
   readonly holds?: readonly EcosystemName[] | 'any';
   /** For a glob that unrelated files match too: what shows that a file lists packages. */

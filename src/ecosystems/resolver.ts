@@ -32,7 +32,7 @@ export interface ToolRun {
 
 export type ToolPackage = Pick<
   Entry,
-  'name' | 'version' | 'source' | 'registry' | 'dev' | 'direct' | 'keys' | 'needs'
+  'name' | 'alias' | 'version' | 'source' | 'registry' | 'dev' | 'direct' | 'keys' | 'needs'
 >;
 
 /** What the tool said about the project of one manifest. Paths are those of the originals. */

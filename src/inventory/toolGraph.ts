@@ -41,7 +41,9 @@ export function withToolGraph(project: Project, content: DependencyFile, resolve
     return { ...node, file, line, span };
   });
   const part = toPart({ ...content, dependencies }, declarations);
-  const problems = content.problems.map((problem) => ({ ...problem, file: start.file, line: undefined }));
+  const problems = content.problems.map((problem) =>
+    project.problems.includes(problem) ? problem : { ...problem, file: start.file, line: undefined },
+  );
   return {
     ...project,
     ...judgeCompleteness(problems),

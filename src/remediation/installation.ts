@@ -3,7 +3,7 @@ import { memoize, once, uniqBy } from 'es-toolkit';
 import { LensError } from '../base/errors';
 import { indexBy } from '../base/lists';
 import type { Dependency } from '../ecosystems/dependency';
-import { INCLUDED_KIND, kindOfFile, kindToRead } from '../ecosystems/dependencyFiles';
+import { INCLUDED_KIND, kindOfFile, kindToRead, kindToResolve } from '../ecosystems/dependencyFiles';
 import type { ManagerFinder } from '../ecosystems/managers';
 import type {
   Declaration,
@@ -68,7 +68,7 @@ export class Installations {
     const readText = (): string => this.files.readText(file) ?? '';
     return {
       file,
-      content: kindToRead(file) ?? INCLUDED_KIND,
+      content: kindToRead(file) ?? kindToResolve(file) ?? INCLUDED_KIND,
       get text() {
         return readText();
       },

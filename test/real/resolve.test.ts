@@ -118,6 +118,42 @@ describe('--resolve, with the real tools', () => {
     );
   });
 
+  it('pip: resolves a project that has only a setup.py', async () => {
+    const setup = `import pathlib
+def prepare_metadata_for_build_wheel(folder, config_settings=None):
+    info = pathlib.Path(folder, "app-1.0.dist-info")
+    info.mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\\nName: app\\nVersion: 1.0\\nRequires-Dist: parent\\n")
+    return info.name
+`;
+    // The registry has no real setuptools, so this one hands the work to the project's script.
+    const backend = `import runpy, types
+__legacy__ = types.SimpleNamespace(**runpy.run_path("setup.py"))
+`;
+    const files = () => ({ 'setup.py': `# setuptools\n${setup}` });
+    const { cwd, cli, list } = await setUp(TOOL_PROJECTS.pip, files, {
+      'wheel@1.0.0': {},
+      'setuptools@80.0.0': { files: { 'setuptools/__init__.py': '', 'setuptools/build_meta.py': backend } },
+    });
+    assert.deepEqual(await list('--resolve'), await list());
+    assert.ok((await list()).includes('child 1.0.0'));
+    const before = readFolder(cwd);
+    assert.equal((await cli(['fix', '--write', '--level', 'unlikely'])).status, 0);
+    assert.deepEqual(readFolder(cwd), before);
+  });
+
+  it('Go: a module that is replaced by a fork stays unknown', async () => {
+    const { Go } = TOOL_PROJECTS;
+    const files = (...args: Parameters<typeof Go.files>) => {
+      const own = Go.files(...args);
+      return { ...own, 'go.mod': `${own['go.mod']}\nreplace example.com/child => example.com/fork v1.0.0\n` };
+    };
+    const { cli } = await setUp(Go, files, releasesFor(Go, { 'fork@1.0.0': {} }));
+    await cli(['packages', '--resolve']);
+    const { stdout, stderr } = await cli(['affected', ID]);
+    assert.match(stdout + stderr, /example\.com\/fork/);
+  });
+
   it('Go: lists what is compiled under any build tag, until the source changes', async () => {
     const { name } = TOOL_PROJECTS.Go;
     const files = {

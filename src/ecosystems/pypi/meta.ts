@@ -48,6 +48,7 @@ export const PYPI_META = {
   },
   unsupported: {
     manifests: ['setup.py'],
+    resolvedAs: { 'setup.py': 'pyproject.toml' },
     // An application's own module can have that name too.
     content: { 'setup.py': /\b(?:setuptools|distutils|skbuild|install_requires)\b|^[ \t]*setup\(/m },
   },

@@ -1,17 +1,22 @@
 import { LensError } from '../../base/errors';
 import { findEcosystem } from '../../ecosystems';
 import type { Dependency, DependencyFile } from '../../ecosystems/dependency';
+import { kindToResolve } from '../../ecosystems/dependencyFiles';
 import { packageNameKey } from '../../ecosystems/names';
 import { loadReaders } from '../../ecosystems/readers';
 import type { ToolAnswer } from '../../ecosystems/resolver';
 import type { Project } from '../../model/inventory';
-import type { Problem, ProblemCode } from '../../model/problems';
+import type { Problem } from '../../model/problems';
 import { ParsedFiles } from '../parsedFiles';
 import { withToolGraph } from '../toolGraph';
 import type { Resolution } from './store';
 
 /** The problems that stay, as the tool's answer does not cover what they are about. */
-const OUTSIDE_THE_GRAPH: readonly ProblemCode[] = ['maven-profiles-inactive'];
+function isOutsideTheGraph({ code, file = '' }: Problem): boolean {
+  return (
+    code === 'maven-profiles-inactive' || (code === 'dependency-file-unsupported' && !kindToResolve(file))
+  );
+}
 
 /** The project with the graph that its tool gave. */
 export async function withResolutions(
@@ -71,7 +76,7 @@ export async function withResolutions(
       ...content,
       dependencies: [...content.dependencies, ...kept],
       problems: [
-        ...project.problems.filter(({ code }) => OUTSIDE_THE_GRAPH.includes(code)),
+        ...project.problems.filter(isOutsideTheGraph),
         ...content.problems,
         ...gaps,
         { code: 'resolved', severity: 'note', tool, resolvedAt },

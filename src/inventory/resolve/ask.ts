@@ -2,7 +2,7 @@ import path from 'node:path';
 import { sortBy } from 'es-toolkit';
 import { errorMessage, isKind, LensError } from '../../base/errors';
 import { splitPath } from '../../base/paths';
-import { findUnsupportedKind, kindOfFile } from '../../ecosystems/dependencyFiles';
+import { findUnsupportedKind, kindOfFile, kindToResolve } from '../../ecosystems/dependencyFiles';
 import { loadManagers } from '../../ecosystems/managers';
 import { loadReaders } from '../../ecosystems/readers';
 import type { ToolRun } from '../../ecosystems/resolver';
@@ -83,13 +83,13 @@ export async function planRun(
 
 /** A file that can't be read still has its name, and the tool may understand it. */
 function readSource(files: PlanFiles, file: string): Omit<ProjectFile, 'graph'> | undefined {
-  const kind = kindOfFile(file);
+  const kind = kindOfFile(file) ?? kindToResolve(file);
   if (!kind) {
     return undefined;
   }
-  const read = files.read(file);
+  const read = kindOfFile(file) && files.read(file);
   const content = { ...kind, dependencies: [], includes: [], problems: [] };
-  return read instanceof LensError ? { file, text: files.readText(file) ?? '', content } : read;
+  return !read || read instanceof LensError ? { file, text: files.readText(file) ?? '', content } : read;
 }
 
 export function runKey({ folder, commands }: ToolRun): string {

@@ -28,6 +28,7 @@ const Strings = v.array(v.string());
 
 const Package = v.object({
   name: v.string(),
+  alias: v.optional(v.string()),
   version: v.nullable(v.string()),
   source: v.picklist(['registry', 'workspace', 'remote']),
   registry: v.optional(v.string()),

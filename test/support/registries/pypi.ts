@@ -3,18 +3,19 @@ import { inFolder, type Published, type Releases, startRegistry, zip } from './r
 
 function serve(name: string, releases: Published[], url: string) {
   const files = {};
-  const links = releases.map(({ version, dependencies, withdrawn, published }) => {
+  const links = releases.map(({ version, dependencies, withdrawn, published, files: modules }) => {
     const stem = `${name.replaceAll('-', '_')}-${version}`;
     const requires = Object.entries(dependencies).map(
       ([other, range]) => `Requires-Dist: ${other}${range}\n`,
     );
-    const wheel = zip(
-      inFolder(`${stem}.dist-info`, {
+    const wheel = zip({
+      ...modules,
+      ...inFolder(`${stem}.dist-info`, {
         METADATA: `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n${requires.join('')}`,
         WHEEL: 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n',
         RECORD: '',
       }),
-    );
+    });
     const file = `${stem}-py3-none-any.whl`;
     files[`files/${file}`] = wheel;
     const href = `${url}/files/${file}#sha256=${createHash('sha256').update(wheel).digest('hex')}`;

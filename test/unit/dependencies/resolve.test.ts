@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { InventoryReader } from '../../../src/inventory/inventory';
+import { withResolutions } from '../../../src/inventory/resolve/apply';
 import { runCli, spawnCli } from '../../support/cli';
 import { retry } from '../../support/eventually';
 import { IDS, startFeedServer } from '../../support/feedServer';
@@ -10,6 +12,24 @@ import { npmRegistry } from '../../support/registries/npm';
 import { readFolder, tempFolder } from '../../support/temp';
 
 const manifest = (dependencies) => JSON.stringify({ name: 'app', dependencies });
+
+describe("a tool's answer", () => {
+  it('does not cover the manifest of another tool beside the project', async () => {
+    const folder = tempFolder({ 'app.csproj': '<Project />', 'paket.dependencies': 'nuget Example\n' });
+    const [manifest, other] = ['app.csproj', 'paket.dependencies'].map((name) => path.join(folder, name));
+    const resolution = {
+      tool: 'dotnet',
+      resolvedAt: 0,
+      privateNames: [],
+      answer: { manifest, packages: [] },
+    };
+    const { projects } = await new InventoryReader([folder]).read([manifest, other], (project) =>
+      withResolutions(project, [resolution], [folder]),
+    );
+    const [{ completeness, problems }] = projects;
+    assert.deepEqual([projects.length, completeness, problems[0].file], [1, 'unread', other]);
+  });
+});
 
 // npm comes with Node. The other tools are in test/real.
 describe('--resolve', function () {

@@ -79,6 +79,7 @@ function readModules(copy: ScratchCopy, list: string, graph: string): ToolAnswer
         const isLocal = Boolean(mainFolder) || (Boolean(newName) && !newVersion);
         return {
           name: newName && newVersion ? newName : name,
+          alias: newVersion && newName !== name ? name : undefined,
           version: isLocal ? null : newVersion || version,
           source: isLocal ? 'workspace' : 'registry',
           direct: direct.has(name) && isIndirect !== 'true',

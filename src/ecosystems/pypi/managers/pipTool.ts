@@ -31,7 +31,8 @@ export const resolveWithPipOrUv: Resolver = async (target) => {
   if (isPyproject && /^\[+tool\.poetry\b/m.test(text)) {
     return resolveWithPoetry(target);
   }
-  const usesUv = /^\[+tool\.uv\b/m.test(text) || (await prefersUv(target));
+  const needsBuild = target.manifests.some(isBuildFile) && !/^\[(project|dependency-groups)\]/m.test(text);
+  const usesUv = /^\[+tool\.uv\b/m.test(text) || (await prefersUv(target, needsBuild));
   if (usesUv && isPyproject && /^\[(project|dependency-groups|tool\.uv\.workspace)\]/m.test(text)) {
     return resolveWithUv(target);
   }
@@ -41,8 +42,11 @@ export const resolveWithPipOrUv: Resolver = async (target) => {
   return { ...run, folder: target.folder, files: pythonFilesFor(text) };
 };
 
-/** uv resolves for every platform. But it ignores pip's settings, and so would ask the public index for private names. */
-async function prefersUv({ isInstalled, env }: ResolveTarget): Promise<boolean> {
+/**
+ * uv resolves for every platform. But it ignores pip's settings, and so would ask the public index for private
+ * names. And when it is kept to wheels, it refuses to run the project's own `setup.py` too.
+ */
+async function prefersUv({ isInstalled, env }: ResolveTarget, needsBuild: boolean): Promise<boolean> {
   const home = os.homedir();
   const folders = [
     env.XDG_CONFIG_HOME ?? path.join(home, '.config'),
@@ -57,7 +61,7 @@ async function prefersUv({ isInstalled, env }: ResolveTarget): Promise<boolean> 
     folders.some((folder) => files.some((file) => tryStat(path.resolve(folder, file))));
   const pipFiles = ['pip/pip.conf', 'pip/pip.ini', 'pip.conf', path.join(home, '.pip', 'pip.conf')];
   const isForPipOnly =
-    isSetUp(/^PIP_(.*INDEX|FIND_LINKS|CONFIG_FILE)/, pipFiles) &&
+    (needsBuild || isSetUp(/^PIP_(.*INDEX|FIND_LINKS|CONFIG_FILE)/, pipFiles)) &&
     !isSetUp(/^UV_(.*INDEX|FIND_LINKS|CONFIG_FILE|OFFLINE)/, ['uv/uv.toml']);
   return !isForPipOnly && isInstalled('uv');
 }
