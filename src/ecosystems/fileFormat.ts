@@ -20,6 +20,8 @@ export interface FileFormat {
   readonly lockedAs?: string;
   /** Of a lockfile: the key of a file that declares versions for those manifests. */
   readonly catalog?: string;
+  /** Of a manifest: files of tools that link the projects below them to each other, without a workspace. */
+  readonly linkedBy?: readonly string[];
   /** Any other file that is empty was emptied by accident, and must not read as clean. */
   readonly mayBeEmpty?: boolean;
   /** Of a file that is not in its project's folder: the subfolder that it is in. */

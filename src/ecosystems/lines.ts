@@ -20,6 +20,12 @@ export function* readLines(text: string, comment?: RegExp): Generator<Line> {
   }
 }
 
+/** Whether the last line of an indented format is a key whose value was lost. */
+export function endsWithKey(text: string): boolean {
+  const trimmed = text.trimEnd();
+  return /^ +\w+:?$/.test(trimmed.slice(trimmed.lastIndexOf('\n') + 1));
+}
+
 export function spanAt(start: number, text: string): Span {
   return { start, end: start + text.length };
 }

@@ -18,6 +18,8 @@ export interface Includes {
   readonly problems: readonly Problem[];
 }
 
+const CONSTRAINTS_NAME = /constraint|pin|version|limit|bound/i;
+
 /** Walks depth first, without recursion, as a chain of includes can be long. */
 export function followIncludes(store: ParsedFiles, given: readonly ProjectFile[]): Includes {
   const files = new Set<ProjectFile>();
@@ -58,7 +60,9 @@ export function followIncludes(store: ParsedFiles, given: readonly ProjectFile[]
       }
     }
   }
-  required.forEach((file) => constraints.delete(file));
+  // In a layered setup, the file for development has `-c requirements.txt`, which is installed too.
+  const installed = given.filter(({ file }) => !CONSTRAINTS_NAME.test(path.basename(file)));
+  [...required, ...installed].forEach((file) => constraints.delete(file));
   // What only the files for development include is installed without them in production.
   const isInstalledAlone = (file: ProjectFile): boolean =>
     (parents.get(file) ?? []).every(

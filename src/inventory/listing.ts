@@ -26,7 +26,7 @@ export function listFiles(store: ParsedFiles, includes: Includes): ListedFile[] 
   const manifests = includes.files.filter(({ content }) => content.role === 'manifest');
   const locks = new Map(manifests.map((manifest) => [manifest, store.locksOf(manifest)]));
   const byLockfile = indexBy([...locks.values()].flat(), ({ lockfile }) => [lockfile]);
-  const lister = new Lister(store, includes, manifests);
+  const lister = new Lister(store, includes, locks);
   return [...new Set([...given, ...byLockfile.keys()])].map((read) => {
     const ownLocks = locks.get(read);
     return ownLocks
@@ -36,22 +36,40 @@ export function listFiles(store: ParsedFiles, includes: Includes): ListedFile[] 
 }
 
 class Lister {
-  private readonly ownNames: ReadonlySet<string | undefined>;
+  private readonly membersByScope: ReadonlyMap<string, unknown>;
   private readonly findPins: (read: ProjectFile, dependency: Dependency) => Dependency[];
   private readonly versionsElsewhere: (dependency: Dependency) => (string | null)[];
 
   constructor(
     private readonly store: ParsedFiles,
     private readonly includes: Includes,
-    manifests: readonly ProjectFile[],
+    locks: ReadonlyMap<ProjectFile, readonly Lock[]>,
   ) {
-    this.ownNames = new Set(manifests.map(({ content }) => content.ownName));
+    this.membersByScope = indexBy(locks, ([read, own]) => {
+      const { ecosystem, ownName } = read.content;
+      return ownName ? this.listScopes(read, own).map((scope) => `${ecosystem} ${scope} ${ownName}`) : [];
+    });
     this.findPins = pinFinder(includes);
     this.versionsElsewhere = lockFinder(includes);
   }
 
-  /** Yarn 1 and pnpm lock nothing for a member of the workspace that another asks for by version. */
-  private readonly isMember = (name: string): boolean => this.ownNames.has(name);
+  /** The roots of the workspaces that a file is in. */
+  private listScopes(read: ProjectFile, locks: readonly Lock[]): string[] {
+    return [
+      (read.content.role === 'manifest' && this.store.findLinkRoot(read)) || path.dirname(read.file),
+      ...locks.map(({ lockfile }) => path.dirname(lockfile.file)),
+    ];
+  }
+
+  /**
+   * Yarn 1 and pnpm lock nothing for a member of the workspace that another asks for by version.
+   * A project of that name elsewhere, such as a test fixture, is no member.
+   */
+  private memberTest(read: ProjectFile, locks: readonly Lock[]): (name: string) => boolean {
+    const scopes = once(() => this.listScopes(read, locks));
+    return (name) =>
+      scopes().some((scope) => this.membersByScope.has(`${read.content.ecosystem} ${scope} ${name}`));
+  }
 
   /** A member of a workspace may be checked alone. Then only its part of the lockfile is listed. */
   listLockfile(read: ProjectFile, locks: readonly Lock[], isWhole: boolean): ListedFile {
@@ -62,7 +80,11 @@ class Lister {
       : [...graph.reachableFrom(manifests.flatMap((locked) => [...locked.values()].flat()))];
     // A file that was cut off has open edges too, and one cause is enough.
     const isSuspect = content.problems.some(({ isUnread }) => isUnread);
-    const problems = [...content.problems, ...(isSuspect ? [] : findLockfileGaps(read, this.isMember))];
+    const declared = manifests.flatMap((locked) => [...locked.keys()]);
+    const local = new Set(declared.filter(({ source }) => source === 'workspace').map(({ name }) => name));
+    const isMember = this.memberTest(read, []);
+    const isLocal = (name: string): boolean => local.has(name) || isMember(name);
+    const problems = [...content.problems, ...(isSuspect ? [] : findLockfileGaps(read, isLocal))];
     return {
       read,
       graph,
@@ -83,11 +105,12 @@ class Lister {
     }
     const pins = new Map(content.dependencies.map((each) => [each, this.findPins(read, each)]));
     const isPinned = (dependency: Dependency): boolean => Boolean(pins.get(dependency)?.length);
+    const isMember = this.memberTest(read, locks);
     const own = content.dependencies.filter(
       (each) =>
         !each.isDeclarationOnly &&
         !isLocked(each, locks) &&
-        !(this.isMember(each.name) && (locks.length > 0 || each.requirement?.value === '*')) &&
+        !(isMember(each.name) && (locks.length > 0 || each.requirement?.value === '*')) &&
         !(each.version === null && isPinned(each)),
     );
     const unlocked = own.filter((each) => this.versionsElsewhere(each).length === 0);
@@ -97,7 +120,7 @@ class Lister {
     const lockfiles = [...locks.map(({ lockfile }) => lockfile.file), ...this.store.partnersOf(file)];
     const gaps =
       locks.length > 0
-        ? findDisagreement(file, unlocked, locks, this.isMember)
+        ? findDisagreement(file, unlocked, locks, isMember)
         : findManifestGaps({
             manifest: read,
             unlocked: unlocked.filter((each) => !isPinned(each)),

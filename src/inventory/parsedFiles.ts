@@ -128,6 +128,16 @@ export class ParsedFiles {
     return undefined;
   }
 
+  /** The folder whose projects are linked to a manifest's in place of being installed from a registry. */
+  findLinkRoot(manifest: ProjectFile): string | undefined {
+    const { linkedBy = [] } = manifest.content;
+    return (
+      this.foldersAbove(manifest).find((folder) =>
+        linkedBy.some((name) => this.files.list(folder).includes(name)),
+      ) ?? this.findWorkspace(manifest)?.folder
+    );
+  }
+
   /** Whether it is in the folder of a workspace's member, which the workspace's own lockfile covers. */
   isStrayLockfile(file: string): boolean {
     const manifests = kindOfFile(file)?.role === 'lockfile' ? this.readAll(this.partnersOf(file)) : [];

@@ -19,6 +19,7 @@ const DECLARED: readonly ProblemCode[] = [
   'maven-no-version',
   'maven-profiles-inactive',
   'resolve-incomplete',
+  'sbom-incomplete',
   'pins-only',
   'declared-only',
 ];
@@ -51,7 +52,7 @@ export function needsPackageManager({ code }: Problem): boolean {
 }
 
 /** These fail no gate and get no message of their own, as most such projects have nothing better to commit. */
-export function isAcceptedGap(code: ProblemCode | null): boolean {
+export function isAcceptedGap(code: string | null | undefined): boolean {
   return code === 'pins-only' || code === 'declared-only';
 }
 

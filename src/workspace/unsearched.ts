@@ -46,8 +46,10 @@ export async function findUnsearched(folder: ListedFolder, search: Search): Prom
     !folder.git.matches('vendor/') &&
     !search.isExcluded(`${folder.prefix}vendor`) &&
     (await holdsProject(vendor, search));
+  // Copies of other people's code are each in a subfolder. With a dependency file of its own, it is a project.
+  const severity = hasOwnVendor && (await holdsProject(vendor, search, 0)) ? 'warning' : 'note';
   return [
-    ...(hasOwnVendor ? [{ ...note, code: 'vendor-folder', file: vendor } as const] : []),
+    ...(hasOwnVendor ? [{ ...note, severity, code: 'vendor-folder', file: vendor } as const] : []),
     ...(await findEmptySubmodules(folder, search)).map((file): Problem => ({
       ...note,
       code: 'submodule-missing',

@@ -46,7 +46,7 @@ export function readGoMod(text: string, context: ReadContext): Listing {
   const hasUnlisted = isPartial || (!language && required.length > 0);
   return {
     entries: [...direct, ...others, ...standardLibrary(toolchain, language)],
-    listsAll: !hasUnlisted || isVendored || sum !== undefined,
+    listsAll: !hasUnlisted || isVendored || coversRequired(sum, direct),
     projectName: module?.value,
     problems: [...workspace.problems, ...vendor.problems],
   };
@@ -97,6 +97,12 @@ function readVendorFolder(
     modules: list.modules,
     problems: name ? [{ ...gap, code: 'vendor-outdated', name, others: others.length }] : [],
   };
+}
+
+/** Go records a checksum for each required module. A file that lacks one was not written for this `go.mod`. */
+function coversRequired(sum: string | undefined, required: readonly Entry[]): boolean {
+  const names = new Set(sum?.match(/^\S+/gm));
+  return sum !== undefined && required.every(({ name, source }) => source !== 'registry' || names.has(name));
 }
 
 /** Those whose code was downloaded at some time. */

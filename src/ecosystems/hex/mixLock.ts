@@ -8,6 +8,7 @@ const ENTRY_START = /(?<![\w"])("?)([\w.-]+)\1(?::|\s*=>)\s*\{\s*:(\w+)\s*,/g;
 /** After the version, an old file has fewer fields. */
 const PACKAGE = /^\s*:"?([\w.-]+)"?\s*,\s*"([^"]+)"/;
 const REPOSITORY = /\]\s*,\s*"([^"]+)"(?:\s*,\s*"([\da-f]{64})")?\s*\}/;
+const OPTIONAL = /\boptional:\s*true/;
 const NEED = /\{\s*:"?([\w.-]+)"?\s*,\s*(?:"([^"]*)"|nil)([^{}]*)\}/g;
 
 export function readMixLock(saved: string): Listing {
@@ -64,9 +65,8 @@ function readLockEntry(
       key: `/${needed}`,
       name: needed,
       range,
-      kind: /\boptional:\s*true/.test(options) ? 'optional' : undefined,
-      // The lockfile also lacks one that the project overrides with a folder. Its braces show a cut.
-      mayBeUnlocked: true,
+      kind: OPTIONAL.test(options) ? 'optional' : undefined,
+      mayBeUnlocked: OPTIONAL.test(options),
     })),
   };
 }

@@ -12,7 +12,12 @@ const COPIED_SCRIPT = new RegExp(
 export const NPM_META = {
   name: 'npm',
   formats: {
-    'package.json': { role: 'manifest', lock: 'npm install', install: 'npm install' },
+    'package.json': {
+      role: 'manifest',
+      linkedBy: ['lerna.json', 'rush.json'],
+      lock: 'npm install',
+      install: 'npm install',
+    },
     'package-lock.json': { role: 'lockfile', manifest: 'package.json', install: 'npm install' },
     'npm-shrinkwrap.json': { role: 'lockfile', manifest: 'package.json', install: 'npm install' },
     'yarn.lock': {

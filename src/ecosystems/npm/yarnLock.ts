@@ -1,9 +1,11 @@
+import satisfies from 'semver/functions/satisfies';
+import { indexBy } from '../../base/lists';
 import type { Span } from '../../base/span';
 import { syntaxError } from '../../syntax/errors';
 import { membersAt, stringAt } from '../../syntax/tree';
 import { parseYaml } from '../../syntax/yaml';
 import { cutOffProblem, type Entry, type Listing, type Need } from '../dependency';
-import { readLines, spanAt } from '../lines';
+import { endsWithKey, readLines, spanAt } from '../lines';
 import { exactNpmVersion, sourceOfSpecifier, splitAtName, unalias } from './specifier';
 
 interface Block extends Pick<Entry, 'commands' | 'peers'> {
@@ -24,19 +26,24 @@ const WHOLE_HASH = /^(?:sha512-.{88}|sha1-.{28})$/;
 const SECTIONS = ['dependencies', 'optionalDependencies'];
 
 export function readYarnLock(text: string): Listing {
-  const blocks = /^"?__metadata"?:/m.test(text) ? berryBlocks(text) : classicBlocks(text);
+  const isBerry = /^"?__metadata"?:/m.test(text);
+  const blocks = isBerry ? berryBlocks(text) : classicBlocks(text);
   const entries = blocks.map(readBlock);
-  const known = new Set(entries.flatMap(({ keys }) => keys));
-  // Where `resolutions` overrides a range, Berry lists the package under the new one only.
-  const resolved = (need: string): string => (known.has(need) ? need : nameOnly(need));
+  const byKey = indexBy(entries, ({ keys = [] }) => keys);
+  // Where `resolutions` overrides a range, Berry lists the package under the new one only. Yarn 1 lists both,
+  // and for a range that it lacks, it reuses only a version that fits.
+  const takesOther = ({ key, range = '' }: Need): boolean =>
+    isBerry || (byKey.get(nameOnly(key)) ?? []).some(({ version }) => satisfies(version ?? '', range));
+  const resolved = (need: Need): string =>
+    !byKey.has(need.key) && takesOther(need) ? nameOnly(need.key) : need.key;
   const published = blocks.filter((_, at) => entries[at]?.source === 'registry');
   const last = blocks.at(-1);
   const isCutOff = last && (last.version === undefined || (last === published.at(-1) && lacksEnd(published)));
   return {
-    problems: isCutOff ? [cutOffProblem(text)] : [],
+    problems: isCutOff || endsWithKey(text) ? [cutOffProblem(text)] : [],
     entries: entries.map((entry) => ({
       ...entry,
-      needs: entry.needs?.map((need) => ({ ...need, key: resolved(need.key) })),
+      needs: entry.needs?.map((need) => ({ ...need, key: resolved(need) })),
     })),
   };
 }

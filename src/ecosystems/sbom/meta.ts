@@ -18,3 +18,6 @@ export const SBOM_FORMATS: EcosystemMeta['formats'] = {
     ],
   },
 };
+
+/** The property of a project's component that has the reason why it is not complete. */
+export const GAP_PROPERTY = 'cve-lens:incomplete';

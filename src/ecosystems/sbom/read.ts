@@ -13,8 +13,9 @@ import {
   type Text,
   textAt,
 } from '../../syntax/tree';
-import { type Entry, type Listing, type Need, notThisFormat } from '../dependency';
+import { type Entry, type Listing, type ListingProblem, type Need, notThisFormat } from '../dependency';
 import { findEcosystem } from '..';
+import { findCompositionGaps } from './compositions';
 
 interface Component {
   readonly id: string;
@@ -75,17 +76,18 @@ export function readSbom(text: string): Listing {
   const types = new Set(
     unchecked.map(({ purl }) => /^pkg:(\w+)/.exec(purl?.value ?? '')?.[1] ?? 'no package URL'),
   );
+  const unsupported = unchecked.slice(0, 1).map(({ span }): ListingProblem => ({
+    code: 'sbom-packages-unsupported',
+    severity: 'warning',
+    isUnread: true,
+    packages: unchecked.length,
+    types: [...types].sort(),
+    span,
+  }));
   return {
     entries,
     directNeeds: findDirectNeeds(sbom, needs),
-    problems: unchecked.slice(0, 1).map(({ span }) => ({
-      code: 'sbom-packages-unsupported',
-      severity: 'warning',
-      isUnread: true,
-      packages: unchecked.length,
-      types: [...types].sort(),
-      span,
-    })),
+    problems: [...unsupported, ...findCompositionGaps(root)],
   };
 }
 

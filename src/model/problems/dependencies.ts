@@ -45,6 +45,8 @@ export const DEPENDENCY_PROBLEMS = {
     'Its dependencies are set by the build, and were not checked. List them in a requirements.txt, for example with "pip freeze".',
   'requirements-invalid': ({ lines }: { lines: number }) =>
     `${count(lines, 'line is', 'lines are')} not valid and could not be checked. A requirement should look like name==1.2.3.`,
+  'sbom-incomplete': ({ aggregate }: { aggregate: string }) =>
+    `This SBOM gives its own completeness as "${truncate(aggregate, 60)}", so packages may be missing. Create it again from a complete project.`,
   'sbom-packages-unsupported': ({ packages, types }: { packages: number; types: readonly string[] }) =>
     `${count(packages, 'package')} (${truncate(types.join(', '), 100)}) can't be checked by CVE Lens. Scan this SBOM with a tool such as Trivy or Grype, and add its report.`,
   'base-images-unchecked': ({ images: [first = '', ...others] }: { images: readonly string[] }) => {

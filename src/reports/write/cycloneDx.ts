@@ -4,6 +4,7 @@ import { sortBy, uniq } from 'es-toolkit';
 import { version as toolVersion } from '../../../package.json';
 import { indexBy } from '../../base/lists';
 import { packageNameKey } from '../../ecosystems/names';
+import { GAP_PROPERTY } from '../../ecosystems/sbom/meta';
 import { packageUrl } from '../../ecosystems/purl';
 import { versionKey } from '../../ecosystems/versions';
 import type { Justification } from '../../model/decisions';
@@ -66,6 +67,7 @@ export function toCycloneDx({ name, projects: found, findings, showPath }: SbomI
     type: 'application',
     'bom-ref': projectRef(project),
     name: project.name ?? (showPath(project.folder) || path.basename(project.folder)),
+    ...(project.reason && { properties: [{ name: GAP_PROPERTY, value: project.reason }] }),
   }));
   const libraries = [...copies].flatMap(([key, all]) => toComponent(all, nodes.get(key) ?? []) ?? []);
   const [only] = applications.length === 1 ? applications : [];

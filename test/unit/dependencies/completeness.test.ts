@@ -18,6 +18,14 @@ const WORKSPACE = {
   }),
 };
 const LOCKED = 'org.acme:web:1.0=runtimeClasspath\nempty=\n';
+const OUTDATED = { 'app/package.json': PINNED, 'app/package-lock.json': packageLock({ gadget: '1.0.0' }) };
+const MIX_LOCK = '%{"web": {:hex, :web, "1.0.0", "0a", [:mix], [{:zip, "~> 1.0", [optional: false]}]}}';
+const sbom = (aggregate) =>
+  json({
+    bomFormat: 'CycloneDX',
+    components: [{ purl: 'pkg:npm/web@1.0.0' }],
+    compositions: [{ aggregate }],
+  });
 const workflow = (...actions) =>
   `jobs:\n  test:\n    steps:\n${actions.map((each) => `      - uses: ${each}\n`).join('')}`;
 
@@ -38,6 +46,47 @@ const CASES: Record<string, [files: Record<string, string>, projects: string[]]>
       'gradle/libs.versions.toml': '[libraries]',
     },
     ['. complete', 'app complete'],
+  ],
+  'a Gradle root with dependencies that could not be told': [
+    { 'build.gradle': 'addAll(project.dependencies)', 'app/gradle.lockfile': LOCKED },
+    ['. declared lockfile-missing', 'app complete'],
+  ],
+  'a Gradle root above a project with no script and no lockfile': [
+    { 'build.gradle': '', 'app/gradle.lockfile': LOCKED, 'lib/src/main/java/A.java': '' },
+    ['. declared lockfile-missing', 'app complete'],
+  ],
+  'a fixture with the name of a package that the lockfile lacks': [
+    { ...OUTDATED, 'app/fixture/package.json': json({ name: 'web' }) },
+    ['app declared lockfile-outdated', 'app/fixture complete'],
+  ],
+  'a package that Lerna links': [
+    { ...OUTDATED, 'lerna.json': '{}', 'web/package.json': json({ name: 'web' }) },
+    ['app complete', 'web complete'],
+  ],
+  'ranges in a requirements file that is also used as constraints': [
+    { 'requirements.txt': 'web>=1', 'requirements-dev.txt': '-c requirements.txt\nlint==1' },
+    ['. declared versions-not-pinned'],
+  ],
+  'a Yarn lockfile that lost one of two versions': [
+    { 'yarn.lock': 'web@1:\n  version "1.0.0"\n  dependencies:\n    zip "2"\nzip@1:\n  version "1.0.0"' },
+    ['. unread lockfile-incomplete'],
+  ],
+  'a Yarn lockfile that ends at a list of dependencies': [
+    { 'yarn.lock': 'web@1:\n  version "1.0.0"\n  dependencies:\n' },
+    ['. unread lockfile-cut-off'],
+  ],
+  'a Mix lockfile with an open edge': [{ 'mix.lock': MIX_LOCK }, ['. unread lockfile-incomplete']],
+  'a Mix lockfile without a package that is overridden with a folder': [
+    { 'mix.lock': MIX_LOCK, 'mix.exs': 'def deps, do: [{:zip, path: "../zip", override: true}]' },
+    ['. complete'],
+  ],
+  'a Go module with no go line and an empty go.sum': [
+    { 'go.mod': 'module a\nrequire a.org/web v1.0.0', 'go.sum': '' },
+    ['. declared lockfile-missing'],
+  ],
+  'an SBOM that says that it is incomplete': [
+    { 'a/bom.json': sbom('incomplete_first_party_only'), 'b/bom.json': sbom('complete') },
+    ['a declared sbom-incomplete', 'b complete'],
   ],
   'a workspace': [WORKSPACE, ['. complete']],
   'a workspace without a lockfile': [
@@ -186,13 +235,28 @@ describe('what a check says it did not cover', () => {
     assert.match(text, /There is no lockfile\. Run "npm install" in the folder "\."\./);
   });
 
+  it('fails for a project whose own folder is named vendor', async () => {
+    const { status, text } = await check(tempFolder({ ...CLEAN, 'apps/vendor/package.json': PINNED }));
+    assert.equal(status, 2);
+    assert.match(text, /apps\/vendor: .*Add it to the paths/);
+  });
+
+  it('gives the SBOM of a project the exit status of that project', async () => {
+    const checkSbom = async (more) => {
+      const { stdout } = await runCli(['sbom'], { cwd: tempFolder({ ...CLEAN, ...more }), home });
+      return (await check(tempFolder({ 'bom.json': stdout }))).status;
+    };
+    assert.equal(await checkSbom({ '.github/workflows/ci.yml': workflow('acme/sound@v4.0.0') }), 0);
+    assert.equal(await checkSbom({ 'api/package.json': PINNED }), 2);
+  });
+
   it("names folders that may hold the user's own projects, and not installed code", async () => {
     const cwd = tempFolder({
       ...CLEAN,
       '.git/HEAD': '',
       '.gitignore': 'services/billing/\ndeps/\n',
       '.gitmodules': '[submodule "pay"]\n\tpath = libs/pay\n',
-      'apps/vendor/package.json': PINNED,
+      'apps/vendor/copied/package.json': PINNED,
       'services/billing/.git/HEAD': '',
       'services/billing/package.json': PINNED,
       'deps/cloned/.git/HEAD': '',

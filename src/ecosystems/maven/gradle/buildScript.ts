@@ -1,6 +1,5 @@
 import path from 'node:path';
 import { LensError } from '../../../base/errors';
-import { SKIPPED_FOLDERS } from '../../../base/paths';
 import type { Span } from '../../../base/span';
 import { syntaxError } from '../../../syntax/errors';
 import { PLAIN_TEXT, type ReadContext, type SharedParser } from '../../readContext';
@@ -13,6 +12,7 @@ import { isDevelopment } from './configurations';
 import { forcedIn, rulesIn } from './forced';
 import { libraryEntry, isCoordinates, type Library } from './library';
 import { type Declared, Notations } from './notations';
+import { isRootOfLockedProjects } from './rootProject';
 import { Scope, evaluatePhrase } from './scope';
 import { SETTINGS } from './settings';
 import { MAIN_SCRIPT, type BuildFiles, findBuildFiles, kotlinSources } from './buildFiles';
@@ -55,19 +55,7 @@ export function readBuildScript(text: string, context: ReadContext): Listing {
   // A lockfile has the packages that could not be told from the script.
   return buildFiles.hasLockfile
     ? { entries: entries.filter(({ name }) => isCoordinates(name)) }
-    : { entries, problems, isProgram: isMain && !isRootOfLockedProjects(context) };
-}
-
-/** Gradle writes no lockfile for a root project that has no code of its own. */
-function isRootOfLockedProjects(context: ReadContext): boolean {
-  const subfolders = (folder: string): string[] =>
-    context
-      .list(folder)
-      .filter((name) => !name.includes('.') && !SKIPPED_FOLDERS.includes(name))
-      .map((name) => path.join(folder, name));
-  const isLocked = (folder: string): boolean => context.list(folder).includes('gradle.lockfile');
-  const hasLockedBelow = (folder: string): boolean => isLocked(folder) || subfolders(folder).some(isLocked);
-  return !context.list('.').includes('src') && subfolders('.').some(hasLockedBelow);
+    : { entries, problems, isProgram: isMain && !isRootOfLockedProjects(text, context) };
 }
 
 /** Where a statement is. */

@@ -273,7 +273,7 @@ catalogs:
             `${name}@^1.0.0:\n  version "1.0.12"\n  resolved "${tarball(name, '1.0.12')}"\n  integrity ${sha512}\n${needs(name, '  ', ' "^1.0.0"')}`,
         ),
       // A package's dependencies come last, and nothing says that it has any, or how many.
-      { undetectable: /(==|dependencies:|base "\^1\.0\.0")\s*\w*$/ },
+      { undetectable: /(==|base "\^1\.0\.0")\s*$/ },
     ),
     'Yarn Berry': locked(
       'yarn.lock',

@@ -37,6 +37,21 @@ describe('a Dart project', () => {
     assert.deepEqual([...new Set(names.map(({ pattern }) => pattern))].sort(), ['inner', 'inner_base']);
   });
 
+  it('keeps them private when only the lockfile names their repository, unless it is a mirror', async () => {
+    const privateBeside = async (url) => {
+      const { projects } = await inventoryOf({
+        'pubspec.lock': pubspecLock(
+          hosted('inner', 'transitive', '1.0.0', 'https://pub.example.com'),
+          hosted('web', 'direct main', '1.0.0', url),
+          hosted('zip', 'transitive', '1.0.0', url),
+        ),
+      });
+      return (await findPrivateNames(listRegistryUsers(projects))).names.map(({ pattern }) => pattern);
+    };
+    assert.deepEqual(await privateBeside('https://other.example.com'), ['inner']);
+    assert.deepEqual(await privateBeside('https://pub.example.com'), []);
+  });
+
   it('gets a step for a direct and for a transitive package', async () => {
     const plan = await planFor(
       files,
