@@ -5,7 +5,7 @@ import type { Context } from 'hono';
 import { accepts } from 'hono/accepts';
 import type { CallOptions } from '../../model/intel';
 import { inPieces, jsonLine } from '../../base/pieces';
-import { describeProblem } from '../../model/problems';
+import { describeProblem, isFailure } from '../../model/problems';
 import { MINUTE } from '../../base/time';
 import { JSON_HEADERS, logFailure } from './errors';
 
@@ -15,6 +15,7 @@ export interface ServerEnv {
 
 export const JSON_LINES = 'application/jsonl';
 export const NOTICE_HEADER = 'CVE-Lens-Notice';
+export const SEVERITY_HEADER = 'CVE-Lens-Notice-Severity';
 
 const MAX_NOTICE_CHARACTERS = 1000;
 
@@ -25,11 +26,15 @@ const STALL_MS = 2 * MINUTE;
 export class Exchange {
   readonly options: CallOptions;
   private readonly notices = new Set<string>();
+  private severity: 'note' | 'warning' = 'note';
 
   constructor(private readonly context: Context<ServerEnv>) {
     this.options = {
       signal: context.req.raw.signal,
-      onNotice: (notice) => this.notices.add(describeProblem(notice)),
+      onNotice: (notice) => {
+        this.notices.add(describeProblem(notice));
+        this.severity = isFailure(notice) ? 'warning' : this.severity;
+      },
     };
   }
 
@@ -102,7 +107,11 @@ export class Exchange {
     // Encoding as UTF-8 repairs a character that the limit has split.
     const notice = Buffer.from([...this.notices].join(' ').slice(0, MAX_NOTICE_CHARACTERS)).toString();
     return notice
-      ? { ...headers, [NOTICE_HEADER]: encodeURI(notice).replaceAll('%20', ' ') }
+      ? {
+          ...headers,
+          [NOTICE_HEADER]: encodeURI(notice).replaceAll('%20', ' '),
+          [SEVERITY_HEADER]: this.severity,
+        }
       : { ...headers };
   }
 }

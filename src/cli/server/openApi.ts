@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { SCORING_MODELS } from '../../model/models';
 import * as records from '../../wire/schemas';
 import { BULK_FILE_NAME } from './bulkFile';
-import { JSON_LINES, NOTICE_HEADER } from './exchange';
+import { JSON_LINES, NOTICE_HEADER, SEVERITY_HEADER } from './exchange';
 
 const SCHEMAS = {
   CveRecord: records.CveRecordSchema,
@@ -42,7 +42,10 @@ const lines = (name: Name): object => ({ ...list(name), [JSON_LINES]: { schema: 
 const ok = (content: object): object => ({
   200: {
     description: JSON_LINES in content ? 'A JSON array or JSON Lines, depending on `Accept`' : 'Success',
-    headers: { [NOTICE_HEADER]: { $ref: '#/components/headers/Notice' } },
+    headers: {
+      [NOTICE_HEADER]: { $ref: '#/components/headers/Notice' },
+      [SEVERITY_HEADER]: { $ref: '#/components/headers/NoticeSeverity' },
+    },
     content,
   },
 });
@@ -188,6 +191,10 @@ export function describeApi(): object {
     components: {
       securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
       headers: {
+        NoticeSeverity: {
+          description: 'Sent with a notice. After a `warning`, a gate must not pass on this response',
+          schema: { type: 'string', enum: ['note', 'warning'] },
+        },
         Notice: {
           description: 'Why the response is incomplete, if it is. Percent-encoded',
           schema: { type: 'string' },

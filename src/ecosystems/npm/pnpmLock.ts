@@ -2,6 +2,7 @@ import { indexBy } from '../../base/lists';
 import { type Member, membersAt, nodeAt, stringAt, stringsAt, type SyntaxNode } from '../../syntax/tree';
 import { parseYaml } from '../../syntax/yaml';
 import { cutOffProblem, directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
+import { endsWithKey } from '../lines';
 import { exactNpmVersion, sourceOfSpecifier, splitAtName, unalias } from './specifier';
 import { INSTALLED_SECTIONS, sectionFacts } from './packageJson';
 import { catalogKey } from './pnpmWorkspace';
@@ -92,7 +93,7 @@ function readDocument(root: SyntaxNode, text: string): Listing {
     entries,
     directNeeds,
     overrides: membersAt(root, 'overrides').map(({ key }) => key),
-    problems: isCutOff ? [cutOffProblem(text)] : [],
+    problems: isCutOff || endsWithKey(text) ? [cutOffProblem(text)] : [],
   };
 }
 

@@ -101,7 +101,8 @@ export class Transport {
       // `cve-lens serve` says here when its answer is incomplete.
       const notice = reply.headers.get('cve-lens-notice');
       if (notice) {
-        options.onNotice?.({ code: 'service-notice', severity: 'note', text: quote(unescape(notice)) });
+        const severity = reply.headers.get('cve-lens-notice-severity') === 'warning' ? 'warning' : 'note';
+        options.onNotice?.({ code: 'service-notice', severity, text: quote(unescape(notice)) });
       }
       return { url, reply, quote };
     }

@@ -3,7 +3,8 @@ import { isKind, LensError } from '../../base/errors';
 import type { Finding, LocatedFinding } from '../../model/findings';
 import type { CallOptions } from '../../model/intel';
 import type { Scoring } from '../../model/models';
-import { describeProblem, type Problem } from '../../model/problems';
+import { describeProblem, isFailure, type Problem } from '../../model/problems';
+import { sourcesNeededBy } from '../../query/facts';
 import { parseFindingQuery } from '../../query/parse';
 import type { CveRecord } from '../../model/records';
 import { assess } from '../../model/verdict';
@@ -48,16 +49,21 @@ export class LocalFindings {
       throw new LensError('unreachable', notices.map(describeProblem).join(' '));
     }
     const answers = await this.answersFor(entries, options);
+    const answerFor = (id: string): Answer | undefined => answers.get(id);
+    const { findings, problems } = rateFindings(entries, answerFor, scoring);
+    const matches = filterFindings(findings, query, { answerFor, scoring });
+    // A client rates what it gets. It can't know what the query left out on old or missing data.
+    const severity = matches.length < findings.length ? 'warning' : 'note';
     const records = [...answers.values()].flatMap((answer) => answer.records);
     if (!records.every((record) => assess(record, scoring).exploitationChecked)) {
-      notices.push({ code: 'exploitation-unchecked', severity: 'warning' });
+      notices.push({ code: 'exploitation-unchecked', severity });
     }
-    notices.forEach((notice) => options.onNotice?.(notice));
-    const answerFor = (id: string): Answer | undefined => answers.get(id);
-    const { findings } = rateFindings(entries, answerFor, scoring);
-    return filterFindings(findings, query, { answerFor, scoring }).map(
-      (finding) => scored(finding, answers).finding,
+    const queried = severity === 'warning' ? sourcesNeededBy(query) : [];
+    notices.push(
+      ...problems.filter((each) => isFailure(each) && each.source && queried.includes(each.source)),
     );
+    notices.forEach((notice) => options.onNotice?.(notice));
+    return matches.map((finding) => scored(finding, answers).finding);
   }
 
   private async all(options: CallOptions): Promise<LocatedFinding[]> {

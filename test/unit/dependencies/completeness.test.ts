@@ -75,6 +75,10 @@ const CASES: Record<string, [files: Record<string, string>, projects: string[]]>
     { 'yarn.lock': 'web@1:\n  version "1.0.0"\n  dependencies:\n' },
     ['. unread lockfile-cut-off'],
   ],
+  'a pnpm lockfile that ends at a list of dependencies': [
+    { 'pnpm-lock.yaml': "lockfileVersion: '6.0'\npackages:\n  /web@1.0.0:\n    dependencies:\n" },
+    ['. unread lockfile-cut-off'],
+  ],
   'a Mix lockfile with an open edge': [{ 'mix.lock': MIX_LOCK }, ['. unread lockfile-incomplete']],
   'a Mix lockfile without a package that is overridden with a folder': [
     { 'mix.lock': MIX_LOCK, 'mix.exs': 'def deps, do: [{:zip, path: "../zip", override: true}]' },

@@ -6,6 +6,8 @@ import { exportFindings } from '../../../src/engine/findingsReport';
 import { findImpact } from '../../../src/impact/checkAffected';
 import { describeImpact } from '../../../src/impact/wording';
 import { describeFindingFix } from '../../../src/model/fixStatus';
+import { isFailure } from '../../../src/model/problems';
+import { matchingFindings } from '../../../src/scan/search';
 import { ageDataFolder, daysAgo } from '../../support/age';
 import { bulkRecord, gzippedBulk } from '../../support/bulk';
 import { runCli, startServe } from '../../support/cli';
@@ -114,6 +116,25 @@ describe('the age of CVE data', () => {
     assert.deepEqual(await counts(), [1, 0]);
     ageDataFolder(home, 2);
     assert.deepEqual(await counts(), [0, 1]);
+  });
+
+  it('calls an empty list incomplete, if the server applied the query to old data', async () => {
+    await cli('sync', '--from', unlikelyBulkFile(0));
+    const search = async () => {
+      const service = await startServe(['--offline', '.'], { cwd, home });
+      const connection = { url: service.url, credentials: { kind: 'token', token: service.token } } as const;
+      const engine = testEngine({ feedMirror: feeds.url, connection });
+      try {
+        const snapshot = await openPipeline(engine, [tempFolder()], { usesService: true }).settled();
+        const { findings, problems } = await matchingFindings(snapshot, 'verdict:exploited');
+        return [findings.length, problems.some((each) => each.code === 'service-notice' && isFailure(each))];
+      } finally {
+        await Promise.all([engine.close(), service.close()]);
+      }
+    };
+    assert.deepEqual(await search(), [0, false]);
+    ageDataFolder(home, 30);
+    assert.deepEqual(await search(), [0, true]);
   });
 
   it("fails a gate through a server whose own data is old, also on a copy of the server's data", async () => {
