@@ -397,6 +397,20 @@ describe('fix --verify and --apply, with the real package managers', () => {
     });
   });
 
+  it('writes no lockfile with the way from the temporary copy to a local package', async () => {
+    const local = tempFolder({ 'package.json': prettyJson({ name: 'local', version: '1.0.0' }) });
+    await setUp({
+      manifest: needs({ own: '^1.0.0', local: `file:${local}` }),
+      locked: { 'own@1.0.0': {} },
+      later: { 'own@1.0.1': {} },
+      advisories: [['own', FIXED]],
+    });
+    const before = readFolder(project.cwd);
+    const [{ verified, notes }] = (await project.fix('--apply')).json();
+    assert.deepEqual([verified, readFolder(project.cwd)], [false, before]);
+    assert.match(notes[0], /holds only in the temporary copy/);
+  });
+
   it('keeps the override of a package that was not checked', async () => {
     await setUp({
       manifest: { ...needs({ top: '^1.0.0' }), overrides: { inner: '^1.0.1', open: '^1.0.1' } },

@@ -20,6 +20,7 @@ const DEFAULT_TIMEOUT_MS = 10 * MINUTE;
 const MAX_COPY_BYTES = 1024 * MIB;
 const FILES_AT_ONCE = 64;
 const LAST_LINES = 15;
+const PATH_UPWARDS = /\.\.\/[\w@./-]*/g;
 const REMOVAL = { recursive: true, force: true, maxRetries: 5 };
 
 /** Our own credentials, and what a git hook sets to point git at the user's repository. */
@@ -174,8 +175,16 @@ export class ScratchCopy {
   async readForOriginal(original: string): Promise<string | undefined> {
     const copied = await this.read(original);
     const text = copied && this.withOriginalPaths(copied);
-    if (text?.includes(path.basename(this.scratch))) {
-      throw new ToolError('failed', `The tool wrote a temporary path into ${path.basename(original)}.`);
+    const before = decodeText(this.originals.get(original)?.bytes ?? Buffer.of());
+    const known = new Set(before.match(PATH_UPWARDS));
+    // Others record a dependency's absolute path as the way there from the copy.
+    const leavesCopy = (relative: string): boolean =>
+      !known.has(relative) && !isInside(path.join(this.pathTo(original), '..', relative), this.copiedBase);
+    if (text?.includes(path.basename(this.scratch)) || text?.match(PATH_UPWARDS)?.some(leavesCopy)) {
+      throw new ToolError(
+        'failed',
+        `The tool wrote a path into ${path.basename(original)} that holds only in the temporary copy.`,
+      );
     }
     return text;
   }
