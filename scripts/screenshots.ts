@@ -80,7 +80,10 @@ async function takeHover(workbench: Workbench) {
   await workbench.openFile('src/cart.js');
   await workbench.runCommand('View: Close Primary Side Bar');
   await workbench.lenses().filter({ hasText: 'Exploited' }).first().waitFor({ timeout: 60_000 });
-  await eventually(async () => /Imported in/.test(await (await workbench.hoverOver(REAL_ID)).innerText()));
+  await eventually(async () => {
+    const text = await (await workbench.hoverOver(REAL_ID)).innerText();
+    return text.includes('Imported in') && !text.includes('Still loading');
+  });
   await capture(workbench, 'hover', 330);
 }
 
