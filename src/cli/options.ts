@@ -30,7 +30,10 @@ export function addSharedOptions(program: Command): void {
   program
     .configureHelp({ showGlobalOptions: true })
     .option('--json', 'print one JSON value per line')
-    .option('--offline', 'open no connection; answer from the offline copy and the cache')
+    .option(
+      '--offline',
+      "open no connection; answer from the offline copy and the cache (a project's own tool may still connect)",
+    )
     .addOption(
       new Option('--model <model>', 'the scoring model')
         .choices(['auto', ...SCORING_MODELS])
