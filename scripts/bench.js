@@ -65,11 +65,13 @@ runMain(async (filters) => {
   if (!fs.existsSync(path.join(ROOT, '..', 'shared'))) {
     console.error('There is no ../shared beside the checkout, so the benches on real data cannot finish.');
   }
+  console.log(hardware());
   const rows = [];
+  // Each prints as it ends, so that a run that is stopped keeps its figures.
   for (const file of files) {
-    rows.push(...(await runBench(file)));
+    const ofBench = await runBench(file);
+    printTable(['Bench', 'Measure', 'Value', 'Target', 'Result'], ofBench);
+    rows.push(...ofBench);
   }
-  console.log(`\n${hardware()}\n`);
-  printTable(['Bench', 'Measure', 'Value', 'Target', 'Result'], rows);
   return rows.some((row) => ['missed', 'failed'].includes(row.at(-1))) ? 1 : 0;
 });
