@@ -33,12 +33,15 @@ const FOLDERS = [
 ];
 
 /** These do no I/O, so a webview or a test can use them anywhere. */
-const PURE = ['base', 'model', 'wire', 'query', 'versioning', 'syntax', 'webview'];
+const PURE = ['model', 'wire', 'query', 'versioning', 'webview'];
 
 function importRule(layer) {
   const closed = [...FOLDERS.slice(FOLDERS.indexOf(layer) + 1), ...(layer === 'cli' ? ['editor'] : [])];
   const forbidden = [
-    [`^(\\.\\.\\x2F)+(${closed.join('|')})(\\x2F|$)`, `${layer}/ may import only the folders before it.`],
+    [
+      `^(\\.\\.\\x2F)+(${closed.join('|')})(\\x2F|(?<=ecosystems)$)`,
+      `${layer}/ may import only the folders before it.`,
+    ],
     layer !== 'editor' && ['^vscode$', 'Only editor/ imports vscode.'],
     layer !== 'cli' && ['^undici$', "Loading undici disturbs the extension host's fetch."],
     PURE.includes(layer) && ['^node:', `${layer}/ does no I/O.`],

@@ -14,8 +14,6 @@ interface Program {
   readonly exports: { readonly commandNames?: readonly string[] };
 }
 
-type ModuleFunction = (module: Program, require: NodeJS.Require, filename: string) => void;
-
 const CHECKSUM_BYTES = 4;
 
 const folder = path.join(__dirname, 'cli-chunks');
@@ -57,7 +55,10 @@ const script = new Script(`(function (module, require, __filename) {${source.toS
   cachedData: readCache(),
 });
 const program: Program = { exports: {} };
-(script.runInThisContext() as ModuleFunction)(program, createRequire(programFile), programFile);
+const load: unknown = script.runInThisContext();
+if (typeof load === 'function') {
+  Reflect.apply(load, undefined, [program, createRequire(programFile), programFile]);
+}
 
 const isAskingForHelp = process.argv.some((word) => word === '--help' || word === '-h');
 if (

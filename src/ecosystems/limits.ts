@@ -3,6 +3,8 @@ import { formatNumber } from '../model/wording';
 import { MIB } from '../base/sizes';
 import { checkTokenCount } from '../syntax/errors';
 
+export const MAX_DEPENDENCY_FILE_BYTES = 64 * MIB;
+
 /** For a file that people edit. The largest real ones have about 1 MB and 200,000 tokens. */
 export const MAX_BUILD_FILE_BYTES = 4 * MIB;
 const MAX_BUILD_FILE_TOKENS = 500_000;

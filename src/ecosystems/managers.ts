@@ -1,15 +1,8 @@
 import path from 'node:path';
 import type { ManifestEdit } from '../model/fixPlan';
 import { findEcosystem } from '.';
-import type {
-  Command,
-  Declaration,
-  PackageManager,
-  Pin,
-  ProjectFiles,
-  SourceFile,
-  Upgrade,
-} from './packageManager';
+import type { Command, Declaration, PackageManager, Pin, Upgrade } from './packageManager';
+import type { ProjectFiles, SourceFile } from './projectFiles';
 import { isPlainRange, lowestAllowedVersion, rulesOut, upgradeRequirement } from './requirements';
 import { compareVersions } from './versions';
 

@@ -1,12 +1,10 @@
-import type { LensError } from '../base/errors';
 import type { EcosystemName } from '../model/findings';
 import type { FixCommand, FixNote, ManifestEdit, Obstacle } from '../model/fixPlan';
-import type { SyntaxNode } from '../syntax/tree';
-import type { Dependency, DependencyFile } from './dependency';
+import type { Dependency } from './dependency';
 import type { Requirement } from '../model/graph';
-import type { FileKind } from './fileFormat';
 import type { Resolver } from './resolver';
 import type { TrialTool } from './trialTool';
+import type { ProjectFiles, SourceFile } from './projectFiles';
 
 /**
  * How one package manager changes a version. Each is in its ecosystem's `managers/` folder, and is listed in
@@ -65,25 +63,6 @@ export interface PackageManager {
   releaseKey?(dependency: Dependency): string | undefined;
   /** False if something else may hold such a package back when its parent is upgraded. */
   followsParent?(upgrade: Upgrade): boolean;
-}
-
-export interface SourceFile {
-  /** Absolute. */
-  readonly file: string;
-  readonly text: string;
-  readonly content: FileKind;
-}
-
-/** The files around a project. Paths are absolute, and a file that can't be read counts as missing. */
-export interface ProjectFiles {
-  readText(file: string): string | undefined;
-  /** Of a JSON, TOML or YAML file. */
-  readTree(file: string): SyntaxNode | undefined;
-  readIncluded(
-    file: string,
-    kind: FileKind,
-  ): { readonly file: string; readonly content: DependencyFile } | LensError;
-  list(folder: string): readonly string[];
 }
 
 /** A line of a manifest that asks for a package. */

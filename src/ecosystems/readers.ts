@@ -1,6 +1,5 @@
 import { INCLUDED_KIND, kindToRead } from './dependencyFiles';
 import { LensError } from '../base/errors';
-import { MIB } from '../base/sizes';
 import { lineFinder } from '../base/span';
 import { isolatedContext, type ReadContext } from './readContext';
 import type { DependencyFile, Reader } from './dependency';
@@ -9,8 +8,6 @@ import type { Readers } from './ecosystem';
 import { withLineFeeds } from './lines';
 import type { FileKind } from './fileFormat';
 import { checkBuildFileSize, checkDependencyCount } from './limits';
-
-export const MAX_DEPENDENCY_FILE_BYTES = 64 * MIB;
 
 const loaded = new Map<string, Reader>();
 

@@ -4,7 +4,7 @@ import { readText } from '../workspace/readFile';
 import { type ScratchCopy, type ToolCommand, ToolError } from '../workspace/runner/scratchCopy';
 import type { ToolFiles } from '../workspace/runner/toolFiles';
 import type { Entry } from './dependency';
-import { MAX_DEPENDENCY_FILE_BYTES } from './readers';
+import { MAX_DEPENDENCY_FILE_BYTES } from './limits';
 
 /** A project that its tool is asked about. Paths are absolute. */
 export interface ResolveTarget {

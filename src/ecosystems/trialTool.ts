@@ -1,7 +1,7 @@
 import type { ManifestEdit } from '../model/fixPlan';
 import type { ScratchCopy } from '../workspace/runner/scratchCopy';
 import type { ToolFiles } from '../workspace/runner/toolFiles';
-import type { ProjectFiles, SourceFile } from './packageManager';
+import type { ProjectFiles, SourceFile } from './projectFiles';
 
 /**
  * What a package manager does for `fix --verify`. For each trial, the engine restores the scratch copy,

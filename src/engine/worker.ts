@@ -27,10 +27,11 @@ const jobs = {
 
 export type Jobs = typeof jobs;
 
+const byName: Record<keyof Jobs, Job> = jobs;
+
 parentPort?.on('message', (port: MessagePort) => {
   const run = async (name: keyof Jobs, input: never): Promise<{ result: unknown }> => {
-    const job: Job = jobs[name];
-    return { result: await job(input, (event) => port.postMessage({ event })) };
+    return { result: await byName[name](input, (event) => port.postMessage({ event })) };
   };
   expose(run, port);
 });

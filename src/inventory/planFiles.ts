@@ -1,6 +1,6 @@
 import { kindOfFile } from '../ecosystems/dependencyFiles';
 import { isKind, LensError } from '../base/errors';
-import type { ProjectFiles } from '../ecosystems/packageManager';
+import type { ProjectFiles } from '../ecosystems/projectFiles';
 import { parseJson } from '../syntax/json';
 import { parseToml } from '../syntax/toml';
 import type { SyntaxNode } from '../syntax/tree';

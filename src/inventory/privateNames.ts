@@ -113,7 +113,10 @@ class ConfigError extends Error {
 }
 
 /** Each parser's results, by file. */
-type Results<Parsed> = Map<string, Parsed[]>;
+interface Results {
+  get<Parsed>(parser: (text: string) => Parsed): Map<string, Parsed[]> | undefined;
+  set<Parsed>(parser: (text: string) => Parsed, results: Map<string, Parsed[]>): void;
+}
 
 /** Lists each folder and reads each file once, however many projects are below it. */
 class ConfigFiles {
@@ -121,7 +124,7 @@ class ConfigFiles {
   private readonly listLowerCase = memoize((folder: string) =>
     indexBy(this.disk.list(folder), (name) => [name.toLowerCase()]),
   );
-  private readonly results = new Map<object, Results<unknown>>();
+  private readonly results: Results = new Map();
 
   constructor(
     private readonly disk: Disk,
@@ -159,7 +162,7 @@ class ConfigFiles {
   }
 
   private parse<Parsed>(file: string, parser: (text: string) => Parsed): Parsed[] {
-    const results = (this.results.get(parser) ?? new Map()) as Results<Parsed>;
+    const results = this.results.get(parser) ?? new Map<string, Parsed[]>();
     this.results.set(parser, results);
     try {
       if (!results.has(file)) {

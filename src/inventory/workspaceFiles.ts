@@ -10,7 +10,7 @@ import {
   type SharedParser,
   type SharedSummary,
 } from '../ecosystems/readContext';
-import { MAX_DEPENDENCY_FILE_BYTES } from '../ecosystems/readers';
+import { MAX_DEPENDENCY_FILE_BYTES } from '../ecosystems/limits';
 import { withLineFeeds } from '../ecosystems/lines';
 import { type Disk, LOCAL_DISK } from '../workspace/disk';
 import { findMavenHome } from '../ecosystems/maven/mavenHome';

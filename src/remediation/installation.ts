@@ -10,10 +10,9 @@ import type {
   Installation,
   PackageManager,
   Parent,
-  ProjectFiles,
-  SourceFile,
   Upgrade,
 } from '../ecosystems/packageManager';
+import type { ProjectFiles, SourceFile } from '../ecosystems/projectFiles';
 import type { PlanFiles } from '../inventory/planFiles';
 import type { Graph, PackageNode } from '../model/graph';
 import type { Project } from '../model/inventory';

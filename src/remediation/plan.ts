@@ -2,7 +2,7 @@ import { partition } from 'es-toolkit';
 import { indexBy } from '../base/lists';
 import { loadManagers } from '../ecosystems/managers';
 import { packageNameKey } from '../ecosystems/names';
-import type { ProjectFiles } from '../ecosystems/packageManager';
+import type { ProjectFiles } from '../ecosystems/projectFiles';
 import { isSinglePackagePatch } from '../ecosystems/versions';
 import { type EcosystemName, isCounted, type RatedFinding } from '../model/findings';
 import { stepFindings, type FixPlan, type FixStep, type Obstacle } from '../model/fixPlan';

@@ -32,7 +32,7 @@ export function findObstacle(upgrade: PlannedUpgrade): Obstacle | undefined {
 
 /** Upgrades the version wherever it is written. If that is not enough, refreshes or overrides the package. */
 export function chooseRemedy(upgrade: PlannedUpgrade, isKnownDirect: boolean | null): Remedy {
-  const { source, declarations, entries, parents, manager } = upgrade;
+  const { declarations, entries, parents, manager } = upgrade;
   const isDirect =
     isKnownDirect === true || declarations.some(({ dependency }) => dependency.direct !== false);
   const overrides = manager.findOverrides?.(upgrade) ?? [];

@@ -13,7 +13,9 @@ import type { Finding } from '../model/findings';
 import type { AskTool } from '../inventory/resolve/results';
 import type { Disk } from '../workspace/disk';
 import type { CodeUsage, UsageQuestion } from '../model/codeUsage';
-import type { Snapshot } from './snapshot';
+import type { Inventory } from '../model/inventory';
+import type { InputFiles } from './inputFiles';
+import type { ScanOptions } from './options';
 
 /** Copying this many findings to another thread takes a few milliseconds. */
 export const FINDINGS_PER_MESSAGE = 500;
@@ -55,12 +57,20 @@ export interface ScanPorts extends AdvisoryContext {
   readonly findUsage?: FindUsage;
 }
 
+export interface ScannedProjects {
+  readonly ports: ScanPorts;
+  readonly inventory: Inventory;
+  readonly options: ScanOptions;
+  readonly files: InputFiles;
+  readonly review: Review;
+}
+
 /**
  * Searches the source on the disk. An answer is undefined if no source of its ecosystem is read.
  * @param changed The files and folders that have changed since the last call.
  */
 export type FindUsage = (
-  snapshot: Snapshot,
+  scanned: ScannedProjects,
   questions: readonly UsageQuestion[],
   changed?: readonly string[],
 ) => Promise<(CodeUsage | undefined)[]>;

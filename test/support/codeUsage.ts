@@ -17,7 +17,7 @@ export function npmProject(direct: string[], locked: Record<string, string[]> = 
 export async function openUsage(engine, folder: string, options = {}, workers = engine.workers) {
   const snapshot = await openPipeline(engine, [folder], { dependencies: 'list', ...options }).settled();
   const find = createUsageFinder(workers);
-  return async (wanted: string, affectedCode: any = [], changed: string[] = []) => {
+  return async (wanted: string, affectedCode = [], changed: string[] = []) => {
     const { file, name, version } = snapshot.inventory.packages.find((each) =>
       [each.name, `${each.name}@${each.version}`].includes(wanted),
     );

@@ -5,7 +5,7 @@ import { typeInLookUp } from '../support/lookUp';
 import { npmLockfile } from '../support/scans';
 import { sidebarView } from '../support/sidebar';
 import { tempFolder } from '../support/temp';
-import { retry, startWorkbench } from '../support/workbench';
+import { startWorkbench } from '../support/workbench';
 
 const MANIFEST = '{\n  "dependencies": {\n    "dash": "^1.0.0"\n  }\n}\n';
 const ADVISORY = osvRecord('GHSA-5555-6666-7777', 'npm', 'dash', 'introduced 0, fixed 1.0.5', {

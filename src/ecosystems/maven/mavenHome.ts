@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { MavenHome } from '../readContext';
-import { MAX_DEPENDENCY_FILE_BYTES } from '../readers';
+import { MAX_DEPENDENCY_FILE_BYTES } from '../limits';
 import { elementsAt, parseXml } from '../../syntax/xml';
 import { LensError } from '../../base/errors';
 import { LOCAL_DISK } from '../../workspace/disk';

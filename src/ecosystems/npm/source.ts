@@ -87,7 +87,7 @@ async function readNames({ project, sourceFiles, readText }: NamingContext): Pro
   }
   const explained = new Set([...commands].flatMap(([{ name }, own = []]) => [path.basename(name), ...own]));
   const manifests = await Promise.all(
-    [...new Set(project.files.map(path.dirname))].map((each) => readManifest(each)),
+    [...new Set(project.files.map((file) => path.dirname(file)))].map((each) => readManifest(each)),
   );
   const hasUnknownCommand = manifests
     .flatMap((manifest) =>

@@ -8,7 +8,7 @@ import { ToolResults } from '../../inventory/resolve/results';
 import { type CodeUsage, type UsageQuestion, usageQuestionKey } from '../../model/codeUsage';
 import { findProject, type Project } from '../../model/inventory';
 import type { JobRunner } from '../../platform/threads/workers';
-import type { Snapshot } from '../../scan/snapshot';
+import type { ScannedProjects } from '../../scan/host';
 import type { SourceFacts, SourceSearch } from '../../syntax/source/facts';
 import { tryStat, withinTest } from '../../workspace/paths';
 import { UsageEvidence } from './evidence';
@@ -36,7 +36,7 @@ export class SourceIndex {
 
   /** One call at a time. The answers are in the order of the questions, and undefined where no source is read. */
   async find(
-    snapshot: Snapshot,
+    snapshot: ScannedProjects,
     questions: readonly UsageQuestion[],
     changed: readonly string[],
   ): Promise<(CodeUsage | undefined)[]> {
@@ -55,7 +55,7 @@ export class SourceIndex {
     return questions.map((question) => answers.get(question));
   }
 
-  private forget({ options: { locations, within } }: Snapshot, changed: readonly string[]): void {
+  private forget({ options: { locations, within } }: ScannedProjects, changed: readonly string[]): void {
     for (const [root, { files }] of this.trees) {
       const isSaved = (place: string): boolean =>
         !isBelow(root, place) || (files.has(place) && tryStat(place)?.isFile() === true);
@@ -79,7 +79,7 @@ export class SourceIndex {
   }
 
   private async readProject(
-    snapshot: Snapshot,
+    snapshot: ScannedProjects,
     project: Project,
     rules: SourceRules,
     questions: readonly UsageQuestion[],
@@ -158,6 +158,6 @@ export class SourceIndex {
 }
 
 /** Reports, ignore files and policies name vulnerable packages without using them. */
-function listFindingFiles({ files, review, options }: Snapshot): Set<string> {
+function listFindingFiles({ files, review, options }: ScannedProjects): Set<string> {
   return new Set([...files.reports, ...review.entries, ...(options.policies ?? [])].map(({ file }) => file));
 }

@@ -6,8 +6,8 @@ export const IMPACT_PROBLEMS = {
   'no-package-listed': () => 'No advisory names a package for it, so there is nothing to compare.',
   'ecosystem-not-checked': ({ ecosystems }: { ecosystems: readonly string[] }) =>
     `It names only ${listSome(ecosystems)} packages, which CVE Lens does not check.`,
-  'packages-unavailable': ({ cause }: { cause: string; isOffline?: boolean }) =>
-    `The list of affected packages is unavailable. ${cause}`,
+  'packages-unavailable': (failure: { cause: string; isOffline?: boolean }) =>
+    `The list of affected packages is unavailable. ${failure.cause}`,
   'osv-not-asked': () => 'OSV was not asked which packages it affects, as the id may come from the service.',
   'id-replaced': ({ id, replacement }: { id: string; replacement: string }) =>
     `${id} was rejected as a duplicate, so this is the answer for ${replacement}.`,

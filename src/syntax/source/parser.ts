@@ -57,10 +57,17 @@ export class SourceParser {
 
   private async start(): Promise<{ library: Library; parser: Parser }> {
     const script = path.join(this.folder, 'tree-sitter.js');
-    const library = createRequire(script)(script) as Library;
+    const library: unknown = createRequire(script)(script);
+    if (!isLibrary(library)) {
+      throw new Error(`${script} is not tree-sitter.`);
+    }
     await library.Parser.init({ locateFile: (name) => path.join(this.folder, name) });
     return { library, parser: new library.Parser() };
   }
+}
+
+function isLibrary(loaded: unknown): loaded is Library {
+  return typeof loaded === 'object' && loaded !== null && 'Parser' in loaded;
 }
 
 export function nodeSpan({ startIndex, endIndex }: Node): Span {

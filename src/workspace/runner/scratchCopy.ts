@@ -144,7 +144,7 @@ export class ScratchCopy {
     this.copiedBase = path.join(scratch, 'copy', path.basename(this.base));
     const searchPath = Object.entries(env).find(([name]) => name.toUpperCase() === 'PATH')?.[1];
     this.programs = programSearch(searchPath ?? '', [folder, ...roots]);
-    this.env = omitBy(env, (_, name) => NOT_INHERITED.test(String(name)) || /^path$/i.test(String(name)));
+    this.env = omitBy(env, (_, name) => NOT_INHERITED.test(name) || /^path$/i.test(name));
   }
 
   /** Where a file or folder is in the copy. */

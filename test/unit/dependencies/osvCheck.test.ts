@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeCoverage, describeUncheckedPackages } from '../../../src/model/coverage';
 import { describeProblem } from '../../../src/model/problems';
-import { MAX_DEPENDENCY_FILE_BYTES } from '../../../src/ecosystems/readers';
+import { MAX_DEPENDENCY_FILE_BYTES } from '../../../src/ecosystems/limits';
 import { testEngine } from '../../support/engine';
 import { IDS, startFeedServer } from '../../support/feedServer';
 import { listen } from '../../support/loopback';

@@ -214,7 +214,7 @@ describe('files that a manifest brings in', () => {
       'instance_eval(File.read("#{__dir__}/gems/more.rb"))',
       'more = File.join(__dir__, "gems", "more.rb")\neval_gemfile(more) if File.exist?(more)',
       'Dir["gems/*.rb"].each { |file| eval_gemfile file }',
-    ].map((Gemfile): any => [Gemfile.split('\n')[0], { Gemfile, ...lock }, 'web 1.0', 'lockfile-outdated']),
+    ].map((Gemfile) => [Gemfile.split('\n')[0], { Gemfile, ...lock }, 'web 1.0', 'lockfile-outdated']),
     [
       'needs a Gemfile that is always included',
       { Gemfile: 'eval_gemfile "gone"', ...lock },
@@ -272,12 +272,7 @@ describe('files that a manifest brings in', () => {
       'dependencies.implementation "a:web:1.0"',
       "configure(subprojects, {\n dependencies { api 'a:web:1.0' }\n})",
       "def a = b.replaceAll(/['{]/, ''); dependencies { api 'a:web:1.0' }",
-    ].map((script): any => [
-      script.split('\n')[0],
-      { 'build.gradle': script },
-      'a:web 1.0',
-      'lockfile-missing',
-    ]),
+    ].map((script) => [script.split('\n')[0], { 'build.gradle': script }, 'a:web 1.0', 'lockfile-missing']),
     [
       'says that an inactive profile can change a version',
       {

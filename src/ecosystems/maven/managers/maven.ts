@@ -56,7 +56,7 @@ function setOwnVersion({ source: { file, text }, name, to: version }: Upgrade): 
     elementsAt(project, ...path, 'dependency').filter(
       (each) =>
         childText(each, 'artifactId') === artifactId &&
-        (childText(each, 'groupId') === groupId || childText(each, 'groupId')?.includes('${')),
+        (childText(each, 'groupId') === groupId || childText(each, 'groupId').includes('${')),
     );
   const written = [...named('dependencies'), ...named(...MANAGED)].flatMap((each) =>
     elementsAt(each, 'version'),

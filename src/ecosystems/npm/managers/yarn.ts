@@ -1,13 +1,7 @@
 import path from 'node:path';
 import { relativePath, toolCommand } from '../../managers';
-import type {
-  Override,
-  PackageManager,
-  Parent,
-  ProjectFiles,
-  SourceFile,
-  Upgrade,
-} from '../../packageManager';
+import type { Override, PackageManager, Parent, Upgrade } from '../../packageManager';
+import type { ProjectFiles, SourceFile } from '../../projectFiles';
 import { addOverrides, isOnlyCopy, overridesIn, RESOLUTIONS } from './overrides';
 import { JAVASCRIPT_RULES, pinnedManager } from './packageJson';
 import { resolveWithYarnBerry, resolveWithYarnClassic } from './resolvers';
