@@ -132,6 +132,7 @@ describe('the OSV check', () => {
     const { calls, engine } = await recordingOsv();
     const files = {
       'yarn.lock': 'web@^4:\n  version "4.1.0"\n',
+      'package.json': '{"workspaces": ["a", "b"]}',
       'a/package.json': '{"dependencies": {"web": "^4", "ours": "1.0.0"}}',
       'b/package.json': '{"name": "ours"}',
     };
