@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { groupBy } from 'es-toolkit';
 import { runCli } from '../support/cli';
 import { realLockfiles, runOsvScanner } from '../support/osvScanner';
 import { sharedPath } from '../support/shared';
@@ -21,7 +22,7 @@ describe('check --offline with the real advisories', function () {
   for (const { name, file } of realLockfiles()) {
     it(`finds what OSV-Scanner finds in ${name}`, async () => {
       const scanned = runOsvScanner(file).filter((each) => !NO_DEPENDENCIES.includes(each.package.name));
-      // Each group of aliases is one finding, under any of its ids.
+      // Each group of aliases is a finding under any of its ids, or one for each of its distinct CVEs.
       const groups = scanned.flatMap(({ package: { name, version }, groups = [] }) =>
         groups.map(({ ids, aliases }) => [...ids, ...aliases].map((id) => label(name, version, id))),
       );
@@ -29,8 +30,12 @@ describe('check --offline with the real advisories', function () {
       const found = rows.map((row) => label(row.affected_package, row.version, row.vendor_issue_id));
 
       assert.ok(groups.length > 0);
+      const byGroup = groupBy(found, (each) => groups.find((group) => group.includes(each))?.[0] ?? each);
+      for (const several of Object.values(byGroup).filter(({ length }) => length > 1)) {
+        assert.deepEqual([...new Set(several.filter((each) => / CVE-/.test(each)))], several);
+      }
       assert.deepEqual(
-        found.map((each) => groups.find((group) => group.includes(each))?.[0] ?? each).sort(),
+        Object.keys(byGroup).sort(),
         groups.map(([first]) => first).sort(),
       );
     });
