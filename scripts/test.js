@@ -30,7 +30,10 @@ async function runWithWindows(files, output, ...options) {
   return runMocha(files, output, ...options);
 }
 
-/** Windows on a desktop would take the focus from each other, so there the runs take turns. */
+/**
+ * Windows on a desktop would take the focus from each other, so there the runs take turns. They do in CI
+ * too, where a window on a busy machine would time out.
+ */
 async function runAll(items, output, run) {
   // Installs it before two runs need it at once. A failure is reported by the suites.
   const editor =
@@ -38,7 +41,7 @@ async function runAll(items, output, run) {
     (await require('./editor/window.ts')
       .installEditor()
       .catch(() => undefined));
-  return (editor?.kind === 'code-server' ? atOnce : inTurn)(items, output, run);
+  return (editor?.kind === 'code-server' && !process.env.CI ? atOnce : inTurn)(items, output, run);
 }
 
 async function inTurn(items, output, run) {

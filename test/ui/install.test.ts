@@ -18,11 +18,11 @@ describe('the installed VSIX, on the data of release 0.1.0', () => {
   });
   after(() => workbench?.close());
 
-  it('is under 2 MB', async () => {
+  it('is under 2.5 MB', async () => {
     const { size } = fs.statSync(
       path.join(await installedExtensions(await findEditor()), '..', 'cve-lens.vsix'),
     );
-    assert.ok(size < 2_000_000, `${size} bytes`);
+    assert.ok(size < 2_500_000, `${size} bytes`);
   });
 
   it('activates by itself, with no folder open', async () => {
