@@ -34,10 +34,7 @@ describe('check --offline with the real advisories', function () {
       for (const several of Object.values(byGroup).filter(({ length }) => length > 1)) {
         assert.deepEqual([...new Set(several.filter((each) => / CVE-/.test(each)))], several);
       }
-      assert.deepEqual(
-        Object.keys(byGroup).sort(),
-        groups.map(([first]) => first).sort(),
-      );
+      assert.deepEqual(Object.keys(byGroup).sort(), groups.map(([first]) => first).sort());
     });
   }
 });

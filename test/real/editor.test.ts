@@ -39,9 +39,11 @@ describe('the installed VSIX on the real data, in Restricted Mode @slow', () => 
       .filter({ hasText: 'Exploited · EPSS v5 >99.9% · CVSS 10.0 Critical' })
       .first()
       .waitFor();
-    assert.match(
-      await (await workbench.hoverOver('CVE-2021-44228')).innerText(),
-      /Exploited · CVE-2021-44228[^]*JNDI features/,
+    await retry(async () =>
+      assert.match(
+        await (await workbench.hoverOver('CVE-2021-44228')).innerText(),
+        /Exploited · CVE-2021-44228[^]*JNDI features/,
+      ),
     );
   });
 

@@ -96,7 +96,7 @@ describe('checking dependencies @slow', () => {
     const { page } = workbench;
     const onDisk = () => fs.readFileSync(path.join(folder, 'shop/package.json'), 'utf8');
     await workbench.runCommand('CVE Lens: Show Fix Plan');
-    await workbench.treeRows('Fix Plan').filter({ hasText: 'checked' }).waitFor();
+    await workbench.treeRows('Fix Plan').filter({ hasText: 'checked' }).first().waitFor();
     await page.locator('[role=tree][aria-label="Fix Plan"]:focus').waitFor();
     await workbench.treeRows('Fix Plan').filter({ hasText: 'Upgrade dash to 1.0.5' }).click();
     await workbench.treeRows('Fix Plan').filter({ hasText: 'Apply...' }).click();

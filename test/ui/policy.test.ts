@@ -64,7 +64,10 @@ describe('the policy file in the editor @slow', () => {
     await findings.row(/^Unlikely1 · 1 fails the gate/).click();
     await retry(async () => assert.deepEqual(await failing(), [IDS.unlikely]));
     await workbench.openFile('package-lock.json');
-    assert.match(await (await workbench.hoverOver('node_modules/widget')).innerText(), /Fails the gate/);
+    // The lenses move the lines when they arrive.
+    await retry(async () =>
+      assert.match(await (await workbench.hoverOver('node_modules/widget')).innerText(), /Fails the gate/),
+    );
   });
 
   it('says that an invalid file cannot be used, and sends no name meanwhile', async () => {
