@@ -66,12 +66,14 @@ describe('the offline copy of the real records @slow', function () {
       .tuple(fc.noBias(fc.nat(REAL_RECORDS - 1)), fc.nat(100))
       .chain(([index, at]) => fc.subarray(termsOf(records[index], at), { minLength: 2, maxLength: 3 }))
       .chain((terms) => fc.constantFrom(terms.join(' '), terms.join(' '), terms.join(' -')));
+    // The real records have fixed dates.
+    const scoring = { ...DEFAULT_SCORING, maxAgeDays: 36_500 };
     let matched = 0;
     for (const text of fc.sample(query, { seed: 5, numRuns: 16 })) {
-      const found = await searchCves(imported, text, DEFAULT_SCORING, { limit: Infinity, blocking: true });
+      const found = await searchCves(imported, text, scoring, { limit: Infinity, blocking: true });
       assert.deepEqual(
         found.records.map(({ id }) => id),
-        plainSearch(records, text, DEFAULT_SCORING),
+        plainSearch(records, text, scoring),
         text,
       );
       matched += Number(found.total > 0);
