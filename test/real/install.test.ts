@@ -35,12 +35,14 @@ const ADVISORY = osvRecord('GHSA-aaaa-bbbb-cccc', 'npm', 'widget', 'introduced 0
 const NPM_PROJECT = {
   'package.json': '{"dependencies": {"widget": "1.0.0"}}',
   'package-lock.json': packageLock(),
+  'index.js': "import widget from 'widget';\n",
 };
 
 /** From a finding to its fix, by command and over MCP. */
 async function checkAndFix(bin, env) {
   const options = { cwd: tempFolder(NPM_PROJECT), env };
   await assert.rejects(run(bin, ['check', '--json'], options), { code: 1, stdout: new RegExp(IDS.likely) });
+  await assert.rejects(run(bin, ['check', '--usage', '--json'], options), { stdout: /"usage":"imported"/ });
 
   const mcp = await connectMcp({ command: bin, args: ['mcp', '--osv'], ...options });
   try {

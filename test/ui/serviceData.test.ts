@@ -89,7 +89,14 @@ describe('two windows on one data folder, with services over HTTPS @slow', () =>
 
   it('keeps the keyboard focus when rows replace the welcome text', async () => {
     await first.runCommand('View: Show CVE Lens');
-    await first.page.locator('.part.sidebar').getByText('sign in to a service').press('Enter');
+    // The welcome text is drawn again while the extension starts, which can swallow the key.
+    await retry(async () => {
+      const input = first.page.locator('.quick-input-widget', { hasText: 'base URL' });
+      if (!(await input.isVisible())) {
+        await first.page.locator('.part.sidebar').getByText('sign in to a service').press('Enter');
+      }
+      await input.waitFor({ timeout: 5000 });
+    });
     await signIn(first, alpha, 'Access token');
     await findings(first).row(idOf(1)).waitFor();
     await first.page.locator('.part.sidebar [role=tree]:focus').waitFor();
