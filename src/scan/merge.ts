@@ -233,8 +233,8 @@ function splitBulletin(member: OriginFinding, aliasesOf: MergeOptions['aliasesOf
 }
 
 /**
- * Aliases can join two distinct CVEs. They are distinct if each was also reported alone, or if GitHub has more than
- * one advisory for them. Each is then a finding, with the other ids that were reported with it and no other CVE.
+ * Aliases can join two distinct CVEs. They are distinct if each was also reported alone, or if the dependency check
+ * matched more than one of GitHub's advisories for them. Each is then a finding, with the other ids that were reported with it and no other CVE.
  */
 function separateCves(group: Group): Group[] {
   const cves = [...group.ids].filter(isCveId);
@@ -243,7 +243,8 @@ function separateCves(group: Group): Group[] {
   }
   const listCves = ({ ids }: OriginFinding): string[] => ids.filter(isCveId);
   const alone = indexBy(group.members, (member) => (listCves(member).length === 1 ? listCves(member) : []));
-  if (alone.size < 2 && [...group.ids].filter((id) => id.startsWith('GHSA-')).length < 2) {
+  const reviewed = group.members.filter(({ scanner, id }) => scanner === 'osv' && id.startsWith('GHSA-'));
+  if (alone.size < 2 && new Set(reviewed.map(({ id }) => id)).size < 2) {
     return [group];
   }
   const idsAlone = new Map(cves.map((cve) => [cve, new Set(alone.get(cve)?.flatMap(({ ids }) => ids))]));

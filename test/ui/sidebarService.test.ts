@@ -171,7 +171,13 @@ describe('the side bar, with a service and no folder', () => {
     await eventually(async () =>
       (await page.locator('.quick-input-box input').inputValue()).endsWith('.csv'),
     );
-    await enter(file);
+    await workbench.typeInQuickPick(file);
+    // The dialog ignores Enter while it lists another folder.
+    await eventually(async () => {
+      await page.keyboard.press('Enter');
+      await page.waitForTimeout(1000);
+      return fs.existsSync(file);
+    });
     await workbench.notifications('Exported 119 CVEs').waitFor();
     assert.equal(fs.readFileSync(file, 'utf8').match(/^CVE-2024-/gm).length, 119);
   });
