@@ -224,7 +224,7 @@ describe('the side bar, with a service and no folder', () => {
 
     await workbench.runCommand('CVE Lens: Sign Out');
     await workbench.notifications('Signed out of').waitFor();
-    await findings.row('Sign In').waitFor();
+    await findings.says(/You are signed out/);
     await page.locator('.tab').waitFor({ state: 'hidden' });
     await retry(async () =>
       assert.doesNotMatch(await page.locator('.part.sidebar').innerText(), /CVE-2024|Acme|gadget/),
