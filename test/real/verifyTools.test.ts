@@ -14,7 +14,7 @@ interface Case {
   frozen: string;
   /** The files that a fix changes. */
   changes: string[];
-  /** In Go no parent holds a package back, and Gradle's lockfile does not tell which does. */
+  /** In Go no parent holds a package back, and Gradle's lockfile does not tell which does. .NET pins the package. */
   keepsParent?: boolean;
 }
 
@@ -113,6 +113,7 @@ const CASES: Record<string, Case> = {
     lock: 'dotnet restore app',
     frozen: 'dotnet restore app --locked-mode',
     changes: ['app/packages.lock.json', 'core/core.csproj', 'core/packages.lock.json'],
+    keepsParent: true,
   },
 };
 
