@@ -6,7 +6,7 @@ import { type Impact, isImpactPending } from '../../model/impact';
 import { describeImpact, IMPACT_ICONS, IMPACT_TITLES } from '../../impact/wording';
 import type { Scoring } from '../../model/models';
 import { summarize } from '../../cve/summary';
-import { isRejectedDuplicate } from '../../model/verdict';
+import { type Assessment, isRejectedDuplicate } from '../../model/verdict';
 import { joinParts, opening, truncate, verdictLine, formatAge } from '../../model/wording';
 import { verdictIcon } from '../verdictIcons';
 import { showPath } from '../workspaceFiles';
@@ -17,16 +17,27 @@ export interface LookUpItem extends vscode.QuickPickItem {
   readonly query?: string;
 }
 
+const DETAIL_LENGTH = 200;
+
 export function answerItem(answer: Answer, scoring: Scoring, isSample = false): LookUpItem {
   const { id, cveId, assessment, lines, caveats } = summarize(answer, scoring, isSample);
   const description = answer.records.find((each) => each.id === cveId)?.description;
   const problem = assessment.verdict === 'unknown' ? caveats[0] : undefined;
+  const item = verdictItem(id, assessment, description ?? '');
+  return {
+    ...item,
+    description: joinParts(isRejectedDuplicate(answer) && 'Rejected', item.description),
+    detail: problem ? plainLabel(problem) : item.detail || plainLabel(lines[0] ?? ''),
+  };
+}
+
+export function verdictItem(id: string, assessment: Assessment, description: string): LookUpItem {
   return {
     id,
     label: id,
     iconPath: verdictIcon(assessment.verdict),
-    description: plainLabel(joinParts(isRejectedDuplicate(answer) && 'Rejected', verdictLine(assessment))),
-    detail: plainLabel(problem ?? (description ? opening(description, 200) : (lines[0] ?? ''))),
+    description: plainLabel(verdictLine(assessment)),
+    detail: plainLabel(opening(description, DETAIL_LENGTH)),
     alwaysShow: true,
   };
 }

@@ -4,7 +4,8 @@ import type { Scoring } from '../../model/models';
 import { completeQuery } from '../../query/complete';
 import { CVE_KEYS } from '../../query/keys';
 import type { CveRecord } from '../../model/records';
-import { answerItem, noteItem } from '../lookUp/items';
+import { assess } from '../../model/verdict';
+import { noteItem, verdictItem } from '../lookUp/items';
 
 /** What ends a search. */
 export type SearchChoice =
@@ -19,8 +20,8 @@ export interface SearchItem extends vscode.QuickPickItem {
 }
 
 export function recordItem(record: CveRecord, scoring: Scoring): SearchItem {
-  const id = record.id;
-  return { ...answerItem({ id, records: [record], problems: [] }, scoring), choice: { action: 'open', id } };
+  const { id, description } = record;
+  return { ...verdictItem(id, assess(record, scoring), description ?? ''), choice: { action: 'open', id } };
 }
 
 /** An id that is stored nowhere can still be looked up. */

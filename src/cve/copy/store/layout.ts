@@ -34,11 +34,6 @@ export const TABLES = `
   );
   CREATE VIRTUAL TABLE texts USING fts5(text, content = '', columnsize = 0, tokenize = 'ascii')`;
 
-/** It holds all that a query filters by, so that the best matches are found without reading the table. */
-export const SCORE_INDEX = `CREATE INDEX by_score ON cves (
-  score DESC, id, flags, cvss_score, cvss_v3_score, cvss_v4_score, published_at
-)`;
-
 /** The columns of `cves` after `n`. */
 export type ColumnValues = (string | number | null)[];
 

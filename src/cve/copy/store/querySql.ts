@@ -1,7 +1,9 @@
-import type { Scoring } from '../../../model/models';
+import { DEFAULT_SCORING, type Scoring } from '../../../model/models';
 import type { Bound, Query, Term } from '../../../query/query';
 import { type Verdict, VERDICTS } from '../../../model/verdict';
 import { dayNumber, flagBit, nameToken, SCORE_COLUMNS } from './layout';
+
+type Order = 'score' | 'verdict';
 
 export interface SqlSelection {
   readonly query: Query;
@@ -9,7 +11,7 @@ export interface SqlSelection {
   /** The copy is past the age limit, so no record is Unlikely. */
   readonly isTooOld?: boolean;
   /** `score`: the highest first, unscored last. `verdict`: as `worstFirst`. Ties go by id, as text. */
-  readonly order: 'score' | 'verdict';
+  readonly order: Order;
   /** Infinity for all. */
   readonly limit: number;
 }
@@ -20,13 +22,27 @@ export interface Sql {
 }
 
 /**
+ * An index for each order, under the default settings. Each holds all that a query filters by, so that the
+ * best matches are found without reading the table.
+ */
+export function createIndexesSql(): string {
+  const filters = 'flags, cvss_score, cvss_v3_score, cvss_v4_score, published_at';
+  return `CREATE INDEX by_score ON cves (${indexedKeys('score')}, id, ${filters});
+    CREATE INDEX by_verdict ON cves (${indexedKeys('verdict')}, id, score, ${filters})`;
+}
+
+function indexedKeys(order: Order): string {
+  return new Builder(DEFAULT_SCORING).sortKeys(order);
+}
+
+/**
  * Selects the numbers of the matching records, in order.
- * @param isBroad The text matches so many records that the best are soonest met by walking down the scores.
+ * @param isBroad What `isBroadSql` said.
  */
 export function selectSql({ query, scoring, isTooOld, order, limit }: SqlSelection, isBroad: boolean): Sql {
   const sql = new Builder(scoring, isTooOld);
-  const keys = order === 'score' ? `${sql.score()} DESC` : sql.worstFirst();
-  const from = sql.from(query, isBroad && keys === 'score DESC');
+  const keys = sql.sortKeys(order);
+  const from = sql.from(query, isBroad && keys === indexedKeys(order));
   return sql.finish(
     `SELECT n ${from} ORDER BY ${keys}, id LIMIT ${sql.bind(Number.isFinite(limit) ? limit : -1)}`,
   );
@@ -35,12 +51,16 @@ export function selectSql({ query, scoring, isTooOld, order, limit }: SqlSelecti
 /** Past this many matches of the text, fetching the score of each is the slower way. */
 const BROAD_MATCHES = 1500;
 
-/** Selects a row if the text is broad. It takes the words as whole ones, which is far quicker. */
-export function isBroadSql({ query }: SqlSelection): Sql {
+/**
+ * Selects a row if the text matches so many records that the best are soonest met by walking down the order's
+ * index, which an older copy may lack. It takes the words as whole ones, which is far quicker.
+ */
+export function isBroadSql({ query, order }: SqlSelection): Sql {
   const wanted = query.flatMap((term) => (term.negated ? [] : (fullText(term, '') ?? [])));
   return {
-    text: `SELECT rowid AS n FROM texts WHERE texts MATCH :match LIMIT 1 OFFSET ${BROAD_MATCHES}`,
-    parameters: { match: wanted.join(' AND ') || '""' },
+    text: `SELECT rowid AS n FROM texts
+      WHERE texts MATCH :match AND :index IN (SELECT name FROM sqlite_schema) LIMIT 1 OFFSET ${BROAD_MATCHES}`,
+    parameters: { match: wanted.join(' AND ') || '""', index: `by_${order}` },
   };
 }
 
@@ -72,7 +92,7 @@ function has(flag: string): string {
   return `(flags & ${flagBit(flag)} != 0)`;
 }
 
-/** Whatever comes from the user is bound as a parameter. */
+/** Every text that comes from the user is bound as a parameter. */
 class Builder {
   private readonly parameters: Sql['parameters'] = {};
 
@@ -91,7 +111,7 @@ class Builder {
     return { text, parameters: this.parameters };
   }
 
-  from(query: Query, byScore = false): string {
+  from(query: Query, walksIndex = false): string {
     const wanted: string[] = [];
     const unwanted: string[] = [];
     const conditions: string[] = [];
@@ -106,9 +126,9 @@ class Builder {
     const excluded = unwanted.join(' OR ');
     if (wanted.length > 0) {
       const match = `(${wanted.join(' AND ')})${excluded && ` NOT (${excluded})`}`;
-      if (byScore) {
-        return `FROM cves INDEXED BY by_score
-          WHERE ${[`+n IN (${this.matching(match)})`, ...conditions].join(' AND ')}`;
+      if (walksIndex) {
+        // The plus keeps the matches from leading.
+        return `FROM cves WHERE ${[`+n IN (${this.matching(match)})`, ...conditions].join(' AND ')}`;
       }
       // CROSS JOIN makes the full-text index lead: asking it about each row in turn is far slower.
       return `FROM texts CROSS JOIN cves ON n = texts.rowid
@@ -120,7 +140,7 @@ class Builder {
     return `FROM cves WHERE ${conditions.join(' AND ') || 1}`;
   }
 
-  score(): string {
+  private score(): string {
     const { model } = this.scoring;
     return (
       SCORE_COLUMNS.get(model) ??
@@ -128,8 +148,11 @@ class Builder {
     );
   }
 
-  /** A rejected or reserved CVE is rated without its scores, unless it is exploited. */
-  worstFirst(): string {
+  sortKeys(order: Order): string {
+    if (order === 'score') {
+      return `${this.score()} DESC`;
+    }
+    // A rejected or reserved CVE is rated without its scores, unless it is exploited.
     const rated = `${has('published')} OR ${has('true')}`;
     return `${this.verdict()}, iif(${rated}, ${this.score()}, NULL) DESC, iif(${rated}, cvss_score, NULL) DESC`;
   }
@@ -170,13 +193,13 @@ class Builder {
     return `SELECT rowid FROM texts WHERE texts MATCH ${this.bind(match)}`;
   }
 
-  /** The rule of `assess`, as a place in `VERDICTS`. */
+  /** The rule of `assess`, as a place in `VERDICTS`. It binds no number, as an index can't have a parameter. */
   private verdict(): string {
     const place = (verdict: Verdict): number => VERDICTS.indexOf(verdict);
     return `CASE
       WHEN ${has('true')} THEN ${place('exploited')}
       WHEN NOT ${has('published')} THEN ${place('unknown')}
-      WHEN ${this.score()} >= ${this.bind(this.scoring.likelyThreshold)} THEN ${place('likely')}
+      WHEN ${this.score()} >= ${this.scoring.likelyThreshold} THEN ${place('likely')}
       WHEN ${has('has_exploit')} THEN ${place('exploit-available')}
       WHEN ${this.score()} NOT NULL AND ${has('checked')} THEN ${place(this.isTooOld ? 'unknown' : 'unlikely')}
       ELSE ${place('unknown')} END`;

@@ -1,8 +1,9 @@
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
 import { MIB } from '../../../base/sizes';
 import { openSqlite } from '../../../platform/storage/sqlite';
-import { BLOCK_LINES, SCORE_INDEX, TABLES } from './layout';
+import { BLOCK_LINES, TABLES } from './layout';
 import type { Block } from './pack';
+import { createIndexesSql } from './querySql';
 
 /** How much of the full-text index gathers in memory before it is written as one segment. */
 const SEGMENT_BYTES = 2 * MIB;
@@ -58,7 +59,7 @@ export class CopyWriter {
          )`,
       )
       .run();
-    connection.exec(`${SCORE_INDEX}; COMMIT`);
+    connection.exec(`${createIndexesSql()}; COMMIT`);
     return this.added - Number(changes);
   }
 
