@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-const SLICE_MS = 8;
+/** Several loops can have their slices in one turn of the event loop. */
+const SLICE_MS = 4;
 
 /** Yields the items, and lets the thread do other work every few milliseconds. */
 export async function* inSlices<T>(items: Iterable<T>, signal?: AbortSignal): AsyncGenerator<T> {

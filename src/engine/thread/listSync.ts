@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { chunk, isEqual } from 'es-toolkit';
 import { inSlices } from '../../base/slices';
 import type { RatedFinding } from '../../model/findings';
@@ -105,5 +106,7 @@ async function pickInOrder(
   for await (const ids of inSlices(chunk(order, FINDINGS_PER_MESSAGE))) {
     findings.push(...ids.flatMap((id) => byId.get(id) ?? []));
   }
+  // The views start their own work on the list at once.
+  await nextTurn();
   return findings;
 }

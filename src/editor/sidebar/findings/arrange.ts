@@ -1,4 +1,5 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { chunk } from 'es-toolkit';
+import { inSlices } from '../../../base/slices';
 import { verdictText, VERDICT_LABELS } from '../../../model/wording';
 import { type RatedFinding, type Uncounted, whyUncounted } from '../../../model/findings';
 import type { Verdict } from '../../../model/verdict';
@@ -34,8 +35,8 @@ export interface Arrangement {
   readonly matches: number;
 }
 
-/** Filtering this many takes a few milliseconds. */
-const SLICE = 4000;
+/** An `await` for each finding would cost more than its work. */
+const FINDINGS_PER_STEP = 200;
 
 const SEVERITIES = [
   'critical',
@@ -124,8 +125,8 @@ export async function arrange(
     group.verdicts[verdict] = (group.verdicts[verdict] ?? 0) + 1;
     matches++;
   };
-  for (let start = 0; start < findings.length; start += SLICE) {
-    for (const rated of findings.slice(start, start + SLICE).filter(isMatch)) {
+  for await (const some of inSlices(chunk(findings, FINDINGS_PER_STEP))) {
+    for (const rated of some.filter(isMatch)) {
       const why = whyUncounted(rated);
       if (why) {
         uncounted[why].push(rated);
@@ -133,7 +134,6 @@ export async function arrange(
         add(rated);
       }
     }
-    await nextTurn();
   }
   const groups = [...byKey.values()];
   if (grouping === 'severity') {
