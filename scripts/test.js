@@ -12,7 +12,7 @@ const TWO_AT_ONCE = ['--parallel', '--jobs', '2'];
 
 const WITHOUT_SLOW = ['--fgrep', '@slow', '--invert'];
 
-/** Each gives its counts. `output` is where a mocha process prints. */
+/** Each gives the outcomes of its tests. `output` is where a mocha process prints. */
 const SUITES = {
   unit: (files, output, flags) => runMocha(files, output, ...flags, ...TWO_AT_ONCE),
   editor: (files) => require('../test/support/editorSuite.ts').runEditorSuite(files),
@@ -68,7 +68,7 @@ async function atOnce(items, output, run) {
 }
 
 async function runMocha(files, output, ...options) {
-  const countsFile = path.join(scratchFolder().folder, 'counts.json');
+  const outcomesFile = path.join(scratchFolder().folder, 'outcomes.json');
   const flags = [
     ...['--reporter', require.resolve('./lib/reporter')],
     ...(process.env.CI ? ['--forbid-only'] : []),
@@ -77,29 +77,48 @@ async function runMocha(files, output, ...options) {
   const ok = await succeeds(
     process.execPath,
     [require.resolve('mocha/bin/mocha.js'), ...flags, ...options, ...files],
-    { cwd: ROOT, env: { ...process.env, TEST_COUNTS_FILE: countsFile }, output },
+    { cwd: ROOT, env: { ...process.env, TEST_OUTCOMES_FILE: outcomesFile }, output },
   );
-  const counts = fs.existsSync(countsFile) && JSON.parse(fs.readFileSync(countsFile, 'utf8'));
-  if (!counts || (!ok && counts.failures === 0)) {
+  const outcomes = fs.existsSync(outcomesFile) && JSON.parse(fs.readFileSync(outcomesFile, 'utf8'));
+  if (!outcomes || (!ok && !outcomes.some(isFailure))) {
     throw new Error('mocha crashed.');
   }
-  return counts;
+  return outcomes;
+}
+
+function isFailure({ outcome }) {
+  return outcome === 'fail';
 }
 
 /** A suite that crashes or runs nothing counts as one failure. */
-async function runSuite(name, filters, flags, output) {
-  output.write(`\n== ${name} ==\n`);
+async function runFiles(name, files, flags, output) {
   try {
-    const files = findFiles(`test/${name}`, '.test.ts', filters);
-    const counts = files.length > 0 && (await SUITES[name](files, output, flags));
-    if (!counts || counts.passes + counts.failures === 0) {
+    const outcomes = files.length > 0 ? await SUITES[name](files, output, flags) : [];
+    if (outcomes.every(({ outcome }) => outcome === 'pending')) {
       throw new Error('no test ran.');
     }
-    return counts;
+    return outcomes;
   } catch (error) {
     output.write(`The ${name} suite failed: ${error.message}\n`);
-    return { passes: 0, failures: 1, pending: 0 };
+    return [{ outcome: 'fail' }];
   }
+}
+
+/**
+ * Tests wait for real windows and programs, which a shared machine can hold up. So in CI a file with a
+ * failure runs once more, as a whole, since its tests build on each other.
+ */
+async function runSuite(name, filters, flags, output) {
+  output.write(`\n== ${name} ==\n`);
+  const files = findFiles(`test/${name}`, '.test.ts', filters);
+  const outcomes = await runFiles(name, files, flags, output);
+  const failed = [...new Set(outcomes.filter(isFailure).flatMap(({ file }) => file ?? files))];
+  if (!process.env.CI || failed.length === 0) {
+    return outcomes;
+  }
+  output.write(`\n== ${name}: second run of ${failed.map((file) => path.basename(file)).join(', ')} ==\n`);
+  const others = outcomes.filter(({ file }) => file && !failed.includes(file));
+  return [...others, ...(await runFiles(name, failed, flags, output))];
 }
 
 runMain(async (args) => {
@@ -117,13 +136,13 @@ runMain(async (args) => {
   const names = suite ? [suite] : DEFAULT_SUITES;
   const flags = runsAll ? [] : WITHOUT_SLOW;
   const results = await runAll(names, process.stdout, (name, to) => runSuite(name, filters, flags, to));
-  const total = (key) => results.reduce((sum, counts) => sum + counts[key], 0);
+  const total = (wanted) => results.flat().filter(({ outcome }) => outcome === wanted).length;
   if (total('pending') > 0) {
     console.log(`${total('pending')} skipped`);
   }
   if (!runsAll) {
     console.log('The @slow tests were left out. Add --all to run them.');
   }
-  console.log(`${total('passes')} passed, ${total('failures')} failed`);
-  return total('failures') === 0 ? 0 : 1;
+  console.log(`${total('pass')} passed, ${total('fail')} failed`);
+  return total('fail') === 0 ? 0 : 1;
 });

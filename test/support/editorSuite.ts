@@ -5,7 +5,7 @@ import { osvRecord } from './advisories';
 import { runInExtensionHost } from './extensionHost';
 import { IDS, startFeedServer } from './feedServer';
 
-/** Runs test files in one start of the editor, on a workspace of two empty roots, and gives the counts. */
+/** Runs test files in one start of the editor, on a workspace of two empty roots, and gives the outcomes. */
 export async function runEditorSuite(files: string[]) {
   const { folder, remove } = scratchFolder();
   const folders = ['first', 'second'].map((name) => path.join(folder, name));

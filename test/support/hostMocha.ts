@@ -1,7 +1,7 @@
 import Mocha from 'mocha';
 import { activateExtension } from './host';
 
-/** Runs, inside the extension host, the tests that `loadTests` defines, and gives mocha's counts. */
+/** Runs, inside the extension host, the tests that `loadTests` defines, and gives the outcome of each. */
 export async function runMocha(loadTests: () => void) {
   const mocha = new Mocha({ timeout: 60_000, color: false, forbidOnly: Boolean(process.env.CI) });
   Mocha.reporters.Base.consoleLog = console.log;
@@ -10,6 +10,10 @@ export async function runMocha(loadTests: () => void) {
   await activateExtension();
   loadTests();
   return new Promise((resolve) => {
-    const runner = mocha.run(() => resolve(runner.stats));
+    const outcomes = [];
+    const runner = mocha.run(() => resolve(outcomes));
+    for (const outcome of ['pass', 'fail', 'pending']) {
+      runner.on(outcome, () => outcomes.push({ outcome }));
+    }
   });
 }

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { Page } from 'playwright-core';
+import type { Locator, Page } from 'playwright-core';
 import { findEditor } from '../../scripts/editor/findEditor';
 import type { Profile } from '../../scripts/editor/profile';
 import { addExtension } from '../../scripts/editor/vsix';
@@ -102,6 +102,15 @@ export class Workbench {
   /** Chooses the first row of the open quick pick that holds the text. */
   async pick(text: string | RegExp) {
     await this.quickPickRows(text).first().click();
+  }
+
+  /** Opens the menu again until the item is reached: it closes when its list is redrawn or loses the focus. */
+  async chooseFromMenu(target: Locator, name: string) {
+    await retry(async () => {
+      await target.click({ button: 'right', timeout: 5000 });
+      await this.page.getByRole('menuitem', { name }).hover({ timeout: 5000 });
+    }, 60_000);
+    await this.page.keyboard.press('Enter');
   }
 
   /** The visible rows of the view with this title, or of all views in the side bar. */

@@ -25,12 +25,8 @@ describe('reports and a service in Restricted Mode @slow', () => {
   });
   after(() => Promise.all([workbench?.close(), service?.close(), feeds?.close()]));
 
-  async function openFromExplorer(name: string) {
-    const { page } = workbench;
-    await page.locator('.explorer-item', { hasText: name }).click({ button: 'right' });
-    await page.getByRole('menuitem', { name: 'Open Scanner Report' }).hover();
-    await page.keyboard.press('Enter');
-  }
+  const openFromExplorer = (hasText: string) =>
+    workbench.chooseFromMenu(workbench.page.locator('.explorer-item', { hasText }), 'Open Scanner Report');
 
   it("marks the service's finding once its lockfile is opened", async () => {
     await workbench.openFile('package-lock.json');

@@ -120,9 +120,7 @@ describe('Search CVEs @slow', () => {
   });
 
   it("exports a saved query from its row's menu", async () => {
-    await queries().row('Theirs').click({ button: 'right' });
-    await workbench.page.getByRole('menuitem', { name: 'Export All Results' }).hover();
-    await workbench.page.keyboard.press('Enter');
+    await workbench.chooseFromMenu(queries().row('Theirs'), 'Export All Results');
     await exportAsCsv('saved.csv');
     await workbench.notifications('Exported 1 CVE to saved.csv').waitFor();
     assert.match(fs.readFileSync(path.join(folder, 'saved.csv'), 'utf8'), /\nCVE-2022-900003,/);

@@ -164,9 +164,7 @@ describe('the side bar, with a service and no folder', () => {
 
   it('exports a shared query', async () => {
     const file = path.join(tempFolder(), 'shared.csv');
-    await queries.row('Acme products').click({ button: 'right' });
-    await page.getByRole('menuitem', { name: 'Export All Results' }).hover();
-    await page.keyboard.press('Enter');
+    await workbench.chooseFromMenu(queries.row('Acme products'), 'Export All Results');
     await workbench.pick('CSV');
     await eventually(async () =>
       (await page.locator('.quick-input-box input').inputValue()).endsWith('.csv'),
