@@ -1,21 +1,14 @@
-import path from 'node:path';
 import { memoize, partition, sortBy } from 'es-toolkit';
-import { v5 as uuid } from 'uuid';
 import { webUrl } from '../base/escape';
 import { type LocatedFinding, UNKNOWN_USAGE } from '../model/findings';
 import { canonicalId, cvesAmong, isCveId, isOsvId, namesOneVulnerability } from '../model/ids';
 import { indexBy } from '../base/lists';
-import { splitPath } from '../base/paths';
 import { fixedVersion, usableFixes } from '../ecosystems/fixedVersions';
-import { packageNameKey } from '../ecosystems/names';
-import { versionKey } from '../ecosystems/versions';
 import { showPathFrom } from '../workspace/paths';
+import { findingIdMaker, subjectFinder } from './findingIdentity';
 import type { OriginFinding } from './originFinding';
 import { serviceFinding, withServiceFindings } from './serviceFindings';
 import { joinAffectedCode } from '../model/codeUsage';
-
-/** Changing it changes the id of every finding. */
-const UUID_NAMESPACE = Buffer.from('6f0c2f5e8d1b4c7a9b3e5a41d2c8e907', 'hex');
 
 /** Findings of one vulnerability, from any origins. */
 interface Group {
@@ -35,56 +28,6 @@ export interface MergeOptions {
 }
 
 type ShowPath = (file: string) => string;
-type SplitAtRoot = (folder: string) => [root: string, below: string];
-
-/** Scanners leave out or guess a Maven artifact's group. */
-function artifactKey({ name }: OriginFinding): string {
-  return name?.slice(name.lastIndexOf(':') + 1) ?? '';
-}
-
-/** Tells the repositories of one scan apart. What follows it in a subject is the same on every machine. */
-const ROOT_END = '\0';
-
-function findingSubject(member: OriginFinding, packageName: string, split: SplitAtRoot): string {
-  const { file, target, image, report, ecosystem } = member;
-  const name = packageNameKey(ecosystem, packageName);
-  const version = member.version ?? '';
-  if (file !== null) {
-    const [root, folder] = split(path.dirname(file));
-    const place = `${folder && `${folder}/`}${path.basename(file)}`;
-    return `${root}${ROOT_END}${place}\n${name}\n${version && versionKey(ecosystem, version)}`;
-  }
-  // Reports that name no target are about one project only if they share a folder.
-  const [root, place] =
-    target === null && report ? split(path.dirname(report)) : ['', splitPath(target ?? '').join('/')];
-  return `${root}${ROOT_END}${image ?? ''}\n${place}\n${name}\n${version.replace(/^v/, '')}`;
-}
-
-/** Two repositories can have the same finding. The later one then has its root in its id. */
-function findingId({ subject, members }: Group, taken: Set<string>): string {
-  // An id from the reports themselves, so that it stays when OSV names an alias later.
-  const [reportedId = ''] = members.map((member) => member.ids[0]).sort();
-  const whole = `${subject}\n${reportedId}`;
-  const portable = whole.slice(whole.indexOf(ROOT_END) + 1);
-  const name = taken.has(portable) ? whole : portable;
-  taken.add(name);
-  return uuid(Buffer.from(name), UUID_NAMESPACE);
-}
-
-/** The subjects that one report has under two groups, as `jstl:jstl` and `javax.servlet:jstl`. */
-function ambiguousSubjects(members: readonly OriginFinding[], split: SplitAtRoot): Set<string> {
-  const names = new Map<string, string | null>();
-  const ambiguous = new Set<string>();
-  for (const member of members.filter(({ name }) => name?.includes(':'))) {
-    const subject = findingSubject(member, artifactKey(member), split);
-    const key = `${member.report ?? ''}\n${subject}`;
-    if ((names.get(key) ?? member.name) !== member.name) {
-      ambiguous.add(subject);
-    }
-    names.set(key, member.name);
-  }
-  return ambiguous;
-}
 
 /** Joins the groups of one subject that share an id, directly or by way of a third. */
 function join(groups: Iterable<Group>): Set<Group> {
@@ -296,18 +239,10 @@ export function mergeFindings(
 ): readonly LocatedFinding[] {
   const [tracked, own] = partition(reported, ({ record }) => record !== undefined);
   const show = memoize(showPathFrom(base));
-  const split = memoize<SplitAtRoot>((folder) => {
-    const root = findRoot?.(folder) ?? base;
-    return [root ?? '', showPathFrom(root)(folder)];
-  });
-  const ambiguous = ambiguousSubjects(own, split);
+  const findSubject = subjectFinder(own, (folder) => findRoot?.(folder) ?? base);
   const singles = own
     .flatMap((member) => splitBulletin(member, aliasesOf))
-    .map((member) => {
-      const short = findingSubject(member, artifactKey(member), split);
-      const subject = ambiguous.has(short) ? findingSubject(member, member.name ?? '', split) : short;
-      return { subject, ids: new Set(member.ids), members: [member] };
-    });
+    .map((member) => ({ subject: findSubject(member), ids: new Set(member.ids), members: [member] }));
   let groups = join(singles);
   const hasNewAliases = addAliases(groups, aliasesOf);
   if (borrowVersions(groups) || hasNewAliases) {
@@ -318,9 +253,9 @@ export function mergeFindings(
   const findFixes = memoize(reportedFixes, {
     getCacheKey: ({ ecosystem, version, fixedVersions }) => [ecosystem, version, ...fixedVersions].join(' '),
   });
-  const taken = new Set<string>();
+  const makeId = findingIdMaker();
   return withServiceFindings(
-    separate.map((group) => toFinding(group, findingId(group, taken), show, findFixes)),
+    separate.map((group) => toFinding(group, makeId(group.subject, group.members), show, findFixes)),
     tracked.flatMap((each) => (each.record ? [serviceFinding(each.record, each)] : [])),
   );
 }

@@ -16,7 +16,7 @@ import type { Contribution } from './origins/origin';
 import { type RatedList, rateFindings } from './rate';
 import type { ScanResult } from './snapshot';
 import { withUsage } from './usage';
-import { findingRootFinder } from './findingRoots';
+import { findingRootFinder } from './findingIdentity';
 import { markAllowedProblems, markGateFailures } from './policy/gate';
 import type { CodeUsage } from '../model/codeUsage';
 

@@ -20,7 +20,8 @@ import { entryId, normalId } from './read';
 import type { NewEntry, RawEntry } from './format';
 import { type IgnoreFormatName, KINDS } from './kinds';
 import { scannedPackageUrl } from './packages';
-import type { Destination, Destinations, SuppressionTarget } from './destinations';
+import type { SuppressionTarget } from './chooseFiles';
+import type { Destination, Destinations } from './destinations';
 import { type IgnoreFileName, parseFile } from './ignoreFiles';
 
 export interface PlannedEntry {
