@@ -24,9 +24,7 @@ export const osvEntries: IdFeed<OsvEntry> = {
   name: 'osv',
   ttlMs: DAY,
   schema: EntrySchema,
-  // No ETag is sent: an unchanged record would stay as an earlier release stored it, without its functions.
-  fetch(client, asked) {
-    const question = { ...asked, etag: undefined };
+  fetch(client, question) {
     const url = `${OSV_API}/vulns/${encodeURIComponent(question.ids[0])}`;
     return fetchDocument(client, question, { feed: 'osv', url, idsOf: entryIds, ifNotFound }, DocumentSchema);
   },

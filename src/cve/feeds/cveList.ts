@@ -169,9 +169,6 @@ export const cveList: IdFeed<CveRecord> & RecordPart<CveRecord> = {
   ttlMs: DAY,
   schema: ReceivedRecordSchema,
   toStored: toWireRecord,
-  // Earlier releases stored unaffected products among the platforms.
-  isIncomplete: ({ affected, platforms }) =>
-    affected === undefined || (platforms?.length ?? 0) > (affected?.length ?? 0),
   timing: ALWAYS_WAIT,
   // A verdict needs the record only to learn why there is no score: the CVE may have been replaced.
   isNeeded: (record, lookUp) =>

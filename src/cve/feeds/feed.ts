@@ -51,8 +51,6 @@ export interface IdSource<T> extends Stored<T> {
   readonly name: SourceName;
   readonly batch?: { readonly size: number; readonly maxCharacters?: number };
   readonly rateLimit?: { readonly calls: number; readonly perMs: number };
-  /** An earlier release stored less of the reply, so the source must not answer "unchanged". */
-  isIncomplete?(stored: T): boolean;
   fetch(question: FeedQuestion): Promise<Fetched<T>>;
 }
 

@@ -37,7 +37,6 @@ export const osv: IdFeed<Advisory> = {
   name: 'osv',
   ttlMs: 3 * DAY,
   schema: AdvisorySchema,
-  isIncomplete: ({ affected }) => affected === undefined,
   fetch(client, question) {
     const url = `${OSV_API}/vulns/${encodeURIComponent(question.ids[0])}`;
     return fetchDocument(

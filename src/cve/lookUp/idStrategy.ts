@@ -5,6 +5,7 @@ import type { IdSource, FeedQuestion } from '../feeds/feed';
 import { MAX_CONCURRENT_REQUESTS, PRIORITIES, type Priority } from '../../platform/http/requestLimiter';
 import type { Cache, CacheEntry } from '../../platform/storage/cache';
 import type { FetchOptions, FetchStrategy } from './cachedSource';
+import { version } from '../../../package.json';
 
 interface PendingRequest {
   readonly done: Promise<void>;
@@ -13,6 +14,9 @@ interface PendingRequest {
 
 /** How long a batch waits for a further id. */
 const GATHER_MS = 10;
+
+/** An entry holds what one release read from the reply, so its ETag is valid only for that release. */
+const ETAG_PREFIX = `${version} `;
 
 /** Fetches by id: each id once, the urgent first, in batches where the source takes them. */
 export class IdStrategy<T> implements FetchStrategy<T> {
@@ -117,7 +121,7 @@ export class IdStrategy<T> implements FetchStrategy<T> {
     this.signal.throwIfAborted();
     const fetched = await this.source.fetch({
       ...question,
-      etag: batch ? undefined : this.etagOf(first),
+      etag: batch ? undefined : this.readEtag(first),
     });
     this.signal.throwIfAborted();
     if (fetched === 'unchanged') {
@@ -131,13 +135,13 @@ export class IdStrategy<T> implements FetchStrategy<T> {
         const value = values.get(id);
         return [id, value && (this.source.toStored?.(value) ?? value)] as const;
       });
-    this.cache.put(this.namespace, entries, etag);
+    this.cache.put(this.namespace, entries, etag && ETAG_PREFIX + etag);
     return errors;
   }
 
-  private etagOf(id: string): string | undefined {
-    const { value, etag } = this.read(id) ?? {};
-    return value && this.source.isIncomplete?.(value) ? undefined : etag;
+  private readEtag(id: string): string | undefined {
+    const etag = this.read(id)?.etag;
+    return etag?.startsWith(ETAG_PREFIX) ? etag.slice(ETAG_PREFIX.length) : undefined;
   }
 
   /** The times of the last calls are in the cache, as all windows and commands share one limit. */
