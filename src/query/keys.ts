@@ -83,6 +83,16 @@ function name<Key extends string>(
   };
 }
 
+/** No such name has a comma or a star, so a list or a pattern would quietly match nothing. */
+function singleName<Key extends string>(key: Key, description: string, suggestions?: string[]): ValueKeySpec<Key> {
+  const spec = name(key, description, suggestions);
+  return {
+    ...spec,
+    expects: `one full name. For several, write ${key}:a OR ${key}:b`,
+    read: (text) => (/[,*|]/.test(text) ? undefined : spec.read(text)),
+  };
+}
+
 /** `79` and `cwe-079` are `CWE-79`. NVD's two placeholders count as ids. */
 export function cweKey(text: string): string | undefined {
   const number = /^(?:cwe[-_]?)?0*(\d+)$/i.exec(text)?.[1];
@@ -138,14 +148,14 @@ const CVE_SPECS: KeySpec<CveValueKey>[] = [
 ];
 
 const FINDING_SPECS: KeySpec<FindingValueKey>[] = [
-  name('severity', "The scanner's severity", ['critical', 'high', 'medium', 'low']),
-  name('package', "The affected package's full name"),
+  singleName('severity', "The scanner's severity", ['critical', 'high', 'medium', 'low']),
+  singleName('package', "The affected package's full name"),
   choiceKey('has_fix', 'Whether a fix is known', BOOLEANS),
   choiceKey('direct', 'Whether the package is a direct dependency', BOOLEANS),
   choiceKey('dev', 'Whether the package is used only for development', BOOLEANS),
-  name('via', 'A package that depends on the affected one'),
+  singleName('via', 'A package that depends on the affected one'),
   choiceKey('usage', "What the project's source shows of the package", CODE_USAGES),
-  name('ecosystem', "The package's ecosystem", ['npm', 'PyPI', 'Maven', 'Go', 'NuGet']),
+  singleName('ecosystem', "The package's ecosystem", ['npm', 'PyPI', 'Maven', 'Go', 'NuGet']),
   {
     kind: 'value',
     key: 'cve',

@@ -112,15 +112,37 @@ class GroupParser<ValueKey> {
         terms.push(
           ...(negated && group.length > 0 ? [{ kind: 'choice' as const, options: [group], negated }] : group),
         );
-      } else if (isSign(token, 'or') && before?.key && after?.key) {
-        // As text, it would quietly match next to nothing.
-        throw new QueryError(token, 'Lower-case "or"', `Did you mean OR? ${AS_TEXT}`);
-      } else if (!isSign(token, 'AND') || !before || !after) {
+      } else if (!isConjunction(before, token, after)) {
+        refuseOtherOperator(before, token, after);
         terms.push({ ...parseCondition(token, this.keys), negated });
       }
     }
     // Pasted text has stray dashes and signs.
     return terms.filter((term) => !('words' in term) || term.words.length > 0);
+  }
+}
+
+/** Terms side by side must all hold anyway. Between words, a lower-case "and" is a word. */
+function isConjunction(before: QueryToken | undefined, token: QueryToken, after: QueryToken | undefined): boolean {
+  return isSign(token, 'AND') ? Boolean(before && after) : isSign(token, 'and') && endsTerm(before) && startsTerm(after);
+}
+
+function endsTerm(token: QueryToken | undefined): boolean {
+  return token?.key !== undefined || isSign(token, ')');
+}
+
+function startsTerm(token: QueryToken | undefined): boolean {
+  return token?.key !== undefined || isSign(token, '(');
+}
+
+/** Beside a key or a group, such a word would be taken as text, and the query would quietly match next to nothing. */
+function refuseOtherOperator(before: QueryToken | undefined, token: QueryToken, after: QueryToken | undefined): void {
+  if (endsTerm(before) && startsTerm(after) && isSign(token, 'or', 'Or', '|', '||')) {
+    const problem = `${/\w/.test(token.value) ? 'Lower-case' : 'Unknown operator'} "${token.value}"`;
+    throw new QueryError(token, problem, `Did you mean OR? ${AS_TEXT}`);
+  }
+  if ((startsTerm(after) && isSign(token, 'NOT', 'not', '!')) || (!token.key && /^!(\(|[a-z_]+:(?!:))/.test(token.value))) {
+    throw new QueryError(token, 'Unknown negation', `Put - right before the term, as in -dev:true. ${AS_TEXT}`);
   }
 }
 

@@ -132,6 +132,7 @@ describe('the query language', () => {
     '-(has_fix:true score:[1 100])': 'yz',
     '((logger()) OR (CVE-2021-44228))': 'x',
     '-has_fix:true': 'yz',
+    '(score:>10) and has_fix:false': 'y',
     'score:>10': 'xy',
     'verdict:unknown': 'yz',
     'vendor:apache has_exploit:true logger cafe': 'x',
@@ -145,6 +146,21 @@ describe('the query language', () => {
       );
     });
   }
+
+  it('refuses the operators and lists of other languages, which would match nothing', () => {
+    for (const [text, message] of Object.entries({
+      'NOT dev:true': /Put - right before/,
+      '!dev:true': /Put - right before/,
+      'not (dev:true)': /Put - right before/,
+      'package:a || package:b': /Did you mean OR/,
+      '(package:a) or (package:b)': /Did you mean OR/,
+      'package:a,b': /package:a OR package:b/,
+      'via:@acme/*': /one full name/,
+    })) {
+      assert.throws(() => parseFindingQuery(text), message, text);
+    }
+    assert.equal(parseFindingQuery('does NOT check this or that').length, 6);
+  });
 
   for (const [text, message] of Object.entries({
     'xz vendr:a': /Unknown key "vendr" at position 4\. Did you mean "vendor"/,
