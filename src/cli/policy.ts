@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { PolicyFile } from '../model/policy';
+import { findPolicy, type PolicyFile } from '../model/policy';
 import { combinePolicies } from '../scan/policy/apply';
 import { loadPolicies } from '../scan/policy/load';
 import type { SharedOptions } from './options';
@@ -16,12 +16,10 @@ export async function withPolicies<Options extends SharedOptions>(
   if (options.policies) {
     return options;
   }
-  const policies =
-    chosen ??
-    (await loadPolicies(
-      paths.map((given) => path.resolve(given)),
-      process.cwd(),
-    ));
+  const places = paths.map((given) => path.resolve(given));
+  const found = chosen ?? (await loadPolicies(places, process.cwd()));
+  const rulesAll = found.length === 1 && !hasUnruledPath(found, places);
+  const policies = found.map((policy) => ({ ...policy, rulesAll }));
   const { exclude, privatePackages, likelyThreshold, maxAgeDays } = combinePolicies(policies);
   return {
     ...options,
@@ -31,4 +29,8 @@ export async function withPolicies<Options extends SharedOptions>(
     likelyThreshold: (options.hasThresholdFlag ? undefined : likelyThreshold) ?? options.likelyThreshold,
     maxAgeDays: options.maxAgeDays ?? maxAgeDays,
   };
+}
+
+export function hasUnruledPath(policies: readonly PolicyFile[], places: readonly string[]): boolean {
+  return places.some((place) => !findPolicy(policies, path.join(place, path.sep)));
 }

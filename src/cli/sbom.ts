@@ -6,17 +6,15 @@ import { chooseExitStatus } from './exitStatus';
 import { scanProject } from './findings/project';
 import type { SharedOptions } from './options';
 import { displayPath, warn, write } from './output';
+import { withPolicies } from './policy';
 
-export async function printSbom(
-  paths: readonly string[],
-  options: SharedOptions,
-  vex: boolean,
-): Promise<void> {
+export async function printSbom(paths: readonly string[], given: SharedOptions, vex: boolean): Promise<void> {
+  const options = await withPolicies(given, paths);
   const listOnly = { dependencies: 'list', skipsVerdicts: true, isPlainList: true } as const;
   const snapshot = await withEngine(
     options,
     (engine) => scanProject(engine, paths, options, vex ? {} : listOnly),
-    { lookUp: { storedOnly: !vex } },
+    vex ? {} : { lookUp: { storedOnly: true } },
   );
   const projects = sbomProjects(snapshot);
   const problems = vex

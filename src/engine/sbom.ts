@@ -3,13 +3,13 @@ import { LensError } from '../base/errors';
 import { describeProblem, isFailure } from '../model/problems';
 import { applyGate } from '../scan/gate';
 import { checksDependencies } from '../scan/options';
-import { JUSTIFICATIONS, type Justification } from '../model/decisions';
+import { JUSTIFICATIONS } from '../model/decisions';
 import { isCounted } from '../model/findings';
 import type { Project } from '../model/inventory';
-import type { ReviewedSuppression } from '../model/suppressions';
-import { toCycloneDx } from '../reports/write/cycloneDx';
+import { type DecidedFinding, toCycloneDx } from '../reports/write/cycloneDx';
 import type { Snapshot } from '../scan/snapshot';
 import { EntryMatcher } from '../suppressions/entryMatcher';
+import type { Reviewed } from '../suppressions/reviewed';
 import { isInside, showPathFrom } from '../workspace/paths';
 
 /** The projects of an SBOM. One that lies among other projects describes them, perhaps as they once were. */
@@ -22,16 +22,16 @@ export function sbomProjects({ inventory: { projects } }: Snapshot): Project[] {
 
 /** The text of the scanned projects' SBOM. */
 export function exportSbom(snapshot: Snapshot, withFindings: boolean): string {
-  const { base, locations, roots } = snapshot.options;
+  const { base, locations, roots, policies } = snapshot.options;
   const [first, second] = locations;
   const projects = sbomProjects(snapshot);
   if (projects.length === 0) {
     throw new LensError('not-found', 'No dependency file was found, so there is no SBOM.');
   }
-  const matcher = new EntryMatcher(snapshot.review.entries, roots);
+  const matcher = new EntryMatcher(snapshot.review.entries, roots, policies);
   const findings = snapshot.findings
     .filter((rated) => isCounted({ ...rated, suppressed: null }))
-    .map((rated) => ({ ...rated, justification: findJustification(matcher.entriesFor(rated)) }));
+    .map((rated) => ({ ...rated, statement: findStatement(matcher.countingEntries(rated)) }));
   const document = toCycloneDx({
     name: path.basename((second ? base : first?.path) ?? '') || 'project',
     projects,
@@ -53,7 +53,13 @@ export function exportWholeSbom(snapshot: Snapshot, withFindings: boolean): stri
   return exportSbom(snapshot, withFindings);
 }
 
-/** Only an OpenVEX statement has a justification, with which its reason starts. */
-function findJustification(entries: readonly ReviewedSuppression[]): Justification | undefined {
-  return JUSTIFICATIONS.find((each) => entries.some(({ reason }) => reason?.startsWith(each)));
+/** The reason of an OpenVEX statement starts with its justification, if it has one. */
+function findStatement(entries: readonly Reviewed[]): DecidedFinding['statement'] {
+  const { entry } = entries.find((each) => each.entry.format === 'openVex') ?? {};
+  return (
+    entry && {
+      isFixed: entry.fixed,
+      justification: JUSTIFICATIONS.find((each) => entry.reason?.startsWith(each)),
+    }
+  );
 }

@@ -19,9 +19,7 @@ export interface Comparison {
   readonly added: ReadonlyMap<string, WhyNew>;
   /** As they were at the merge base, worst first. */
   readonly fixed: readonly RatedFinding[];
-  /** The ids of those that are suppressed now, and were not then. */
-  readonly suppressed: ReadonlySet<string>;
-  /** Those findings, worst first, with what suppresses each. */
+  /** The findings that are suppressed now and were not then, or not for as long. Worst first. */
   readonly newSuppressions: readonly NewSuppression[];
   readonly problems: readonly Problem[];
 }
@@ -58,8 +56,9 @@ export function onlyAdded(list: FindingsList, comparison: Comparison): FindingsL
 /** "Since origin/main: 2 new, 3 fixed. 41 older findings remain." */
 export function describeComparison(
   { findings }: FindingsList,
-  { ref, added, fixed, suppressed }: Comparison,
+  { ref, added, fixed, newSuppressions }: Comparison,
 ): string {
+  const suppressed = new Set(newSuppressions.map(({ finding }) => finding.id));
   const among = (ids: Pick<ReadonlySet<string>, 'has'>): number =>
     findings.filter((finding) => ids.has(finding.id)).length;
   const older = findings.filter(isCounted).length - among(added);

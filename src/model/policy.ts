@@ -27,6 +27,8 @@ export interface Policy {
 export interface PolicyFile extends Policy {
   /** Absolute. It rules the folder that it is in. */
   readonly file: string;
+  /** It is the policy of every checked path, so it also rules a lockfile above them. */
+  readonly rulesAll?: boolean;
 }
 
 /** The nearest policy above a file. What has no file, such as a service's finding, gets the first. */
@@ -37,7 +39,10 @@ export function findPolicy(
   return file === undefined
     ? policies[0]
     : maxBy(
-        policies.filter((policy) => file.startsWith(policy.file.slice(0, -POLICY_FILE_NAME.length))),
+        policies.filter(
+          (policy) =>
+            policy.rulesAll === true || file.startsWith(policy.file.slice(0, -POLICY_FILE_NAME.length)),
+        ),
         (policy) => policy.file.length,
       );
 }

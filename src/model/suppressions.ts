@@ -49,6 +49,7 @@ export type EntryChange =
 /** Why an entry that has not expired suppresses nothing. */
 export type Objection =
   | { readonly cause: 'unknown-key'; readonly key: string; readonly meant?: string }
+  | { readonly cause: 'invalid-expiry' }
   | { readonly cause: 'no-reason' }
   | { readonly cause: 'late-expiry'; readonly maxDays: number; readonly expires: string | null }
   | { readonly cause: 'old-entry'; readonly maxDays: number; readonly day: string | null }

@@ -84,7 +84,11 @@ function name<Key extends string>(
 }
 
 /** No such name has a comma or a star, so a list or a pattern would quietly match nothing. */
-function singleName<Key extends string>(key: Key, description: string, suggestions?: string[]): ValueKeySpec<Key> {
+function singleName<Key extends string>(
+  key: Key,
+  description: string,
+  suggestions?: string[],
+): ValueKeySpec<Key> {
   const spec = name(key, description, suggestions);
   return {
     ...spec,

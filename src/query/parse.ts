@@ -123,8 +123,14 @@ class GroupParser<ValueKey> {
 }
 
 /** Terms side by side must all hold anyway. Between words, a lower-case "and" is a word. */
-function isConjunction(before: QueryToken | undefined, token: QueryToken, after: QueryToken | undefined): boolean {
-  return isSign(token, 'AND') ? Boolean(before && after) : isSign(token, 'and') && endsTerm(before) && startsTerm(after);
+function isConjunction(
+  before: QueryToken | undefined,
+  token: QueryToken,
+  after: QueryToken | undefined,
+): boolean {
+  return isSign(token, 'AND')
+    ? Boolean(before && after)
+    : isSign(token, 'and') && endsTerm(before) && startsTerm(after);
 }
 
 function endsTerm(token: QueryToken | undefined): boolean {
@@ -136,13 +142,24 @@ function startsTerm(token: QueryToken | undefined): boolean {
 }
 
 /** Beside a key or a group, such a word would be taken as text, and the query would quietly match next to nothing. */
-function refuseOtherOperator(before: QueryToken | undefined, token: QueryToken, after: QueryToken | undefined): void {
+function refuseOtherOperator(
+  before: QueryToken | undefined,
+  token: QueryToken,
+  after: QueryToken | undefined,
+): void {
   if (endsTerm(before) && startsTerm(after) && isSign(token, 'or', 'Or', '|', '||')) {
     const problem = `${/\w/.test(token.value) ? 'Lower-case' : 'Unknown operator'} "${token.value}"`;
     throw new QueryError(token, problem, `Did you mean OR? ${AS_TEXT}`);
   }
-  if ((startsTerm(after) && isSign(token, 'NOT', 'not', '!')) || (!token.key && /^!(\(|[a-z_]+:(?!:))/.test(token.value))) {
-    throw new QueryError(token, 'Unknown negation', `Put - right before the term, as in -dev:true. ${AS_TEXT}`);
+  if (
+    (startsTerm(after) && isSign(token, 'NOT', 'not', '!')) ||
+    (!token.key && /^!(\(|[a-z_]+:(?!:))/.test(token.value))
+  ) {
+    throw new QueryError(
+      token,
+      'Unknown negation',
+      `Put - right before the term, as in -dev:true. ${AS_TEXT}`,
+    );
   }
 }
 

@@ -9,6 +9,8 @@ import { needsPackageManager } from '../model/project';
 /** A report that covers the file makes up for these. */
 const UNSUPPORTED: readonly ProblemCode[] = ['dependency-file-unsupported', 'sbom-packages-unsupported'];
 
+const ONLY_FOR_CHECK: readonly ProblemCode[] = ['base-images-unchecked', 'policy-not-applied'];
+
 /** Adds up what the origins have checked, and what they have not. */
 export function combineCoverage(
   contributions: readonly Contribution[],
@@ -19,7 +21,7 @@ export function combineCoverage(
   const scanned = new Set(contributions.flatMap(({ scannedFiles = [] }) => scannedFiles));
   const problems = [...fileProblems, ...contributions.flatMap((each) => each.problems)].filter(
     ({ code, file = '' }) =>
-      code === 'base-images-unchecked'
+      ONLY_FOR_CHECK.includes(code)
         ? checksDependencies(options) && !options.isPlainList
         : !(UNSUPPORTED.includes(code) && scanned.has(file)),
   );

@@ -110,4 +110,3 @@ function ambiguousSubjects(members: readonly OriginFinding[], split: SplitAtRoot
   }
   return ambiguous;
 }
-

@@ -2,8 +2,11 @@ import path from 'node:path';
 import { once } from 'es-toolkit';
 import { isDependencyFile, kindOfFile, kindToRead } from '../ecosystems/dependencyFiles';
 import { isIncidentalFile, projectSourceTest } from '../inventory/incidental';
+import { POLICY_FILE_NAME } from '../model/policy';
 import type { Problem } from '../model/problems';
 import { hasReportName } from '../reports/fileNames';
+import { findOwnSbomSource } from '../reports/ownOutput';
+import { readHead } from '../suppressions/ignoreFiles';
 import { type FileFilter, findFiles, type FoundFile, unsearchedFolders } from '../workspace/findFiles';
 import { tryStat } from '../workspace/paths';
 import { globMatcher } from '../workspace/walk/globs';
@@ -35,7 +38,7 @@ export async function findInputFiles(
     const isWanted: FileFilter = (file, isInIgnoredFolder) =>
       isReport(file) ||
       isDependencyFile(file, isInIgnoredFolder) ||
-      (!isInIgnoredFolder && isDockerfile(file));
+      (!isInIgnoredFolder && (isDockerfile(file) || isPolicy(file)));
     const found = await source.findFiles([location.path], isWanted, {
       ...location,
       within,
@@ -44,6 +47,12 @@ export async function findInputFiles(
     problems.push(...found.problems, ...unsearchedFolders(found, searched));
     for (const each of found.files.filter(({ file, named }) => named || !isAmong(file, outputFiles))) {
       const { file, named, isInIgnoredFolder = false } = each;
+      if (!named && isPolicy(file)) {
+        if (!searched.includes(path.dirname(file))) {
+          problems.push({ code: 'policy-not-applied', severity: 'note', file });
+        }
+        continue;
+      }
       if (location.isReport && !named && isIncidentalFile(file) && !isReport(file)) {
         continue;
       }
@@ -71,9 +80,31 @@ export async function findInputFiles(
     }
   }
   problems.push(...(await describeBaseImages([...dockerfiles])));
+  for (const file of await findOwnSboms(dependencyFiles)) {
+    problems.push({ code: 'report-own-output', severity: 'note', file });
+    dependencyFiles.delete(file);
+    reports.delete(file);
+  }
   const isSource = projectSourceTest([...dependencyFiles.keys()]);
   const listing = [...dependencyFiles.values()].filter(({ file, named }) => named || !isSource(file));
   return { reports: [...reports.values()], dependencyFiles: listing, problems };
+}
+
+function isPolicy(file: string): boolean {
+  return path.basename(file) === POLICY_FILE_NAME;
+}
+
+/** One that we wrote for a project beside it would repeat its findings, and keep those that are fixed. */
+async function findOwnSboms(files: ReadonlyMap<string, FoundFile>): Promise<string[]> {
+  const own: string[] = [];
+  for (const { file, named } of files.values()) {
+    const source = !named && kindOfFile(file)?.ecosystem === null && findOwnSbomSource(await readHead(file));
+    const described = source && path.resolve(file, '..', source);
+    if (described && described !== file && files.has(described)) {
+      own.push(file);
+    }
+  }
+  return own;
 }
 
 /** Whether a change to these paths can add a file to the lists or remove one. */
@@ -94,6 +125,7 @@ export function mayChangeLists(
       isDependencyFile(place, false) ||
       (isIncidentalFile(place) && isAddedOrRemoved(place)) ||
       isDockerfile(place) ||
+      isPolicy(place) ||
       filters.some((isReport) => isReport(place)) ||
       path.basename(place) === '.gitignore' ||
       locations.some((location) => location.path === place) ||

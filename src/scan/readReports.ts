@@ -4,7 +4,7 @@ import { hasReportName } from '../reports/fileNames';
 import { MIB } from '../base/sizes';
 import { readReport } from '../reports/read';
 import type { NoReport } from '../reports/read/format';
-import { isOwnOutput } from '../reports/read/sarif';
+import { isOwnOutput } from '../reports/ownOutput';
 import { unreadTextReport } from '../reports/read/unsupported';
 import type { FoundFile } from '../workspace/findFiles';
 import { asIgnoreFile } from '../suppressions/ignoreFiles';

@@ -4,7 +4,6 @@ import { splitPath, SKIPPED_FOLDERS } from '../base/paths';
 import { isInside, foldersUpFrom } from '../workspace/paths';
 import { ANYWHERE, type ReportedFiles } from './projectFiles';
 
-
 /** A path that a scanner reports, and the packages that it says are there. */
 export interface ReportTarget {
   readonly path: string;

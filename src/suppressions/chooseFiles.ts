@@ -14,7 +14,16 @@ import { type IgnoreFormatName, KINDS } from './kinds';
 import { scannedPackageUrl } from './packages';
 import { readPnpmSettings } from './pnpm';
 import { applicationUrl } from './products';
-import { findingFiles, findScannedFolder, findScanner, ignoreFileHome, OSV_SCANNER, PNPM, type Scanner, toScannedPackage } from './scanners';
+import {
+  findingFiles,
+  findScannedFolder,
+  findScanner,
+  ignoreFileHome,
+  OSV_SCANNER,
+  PNPM,
+  type Scanner,
+  toScannedPackage,
+} from './scanners';
 import { configuredIn } from './trivyConfig';
 
 /** A finding as one scanner spells it. */
@@ -209,8 +218,11 @@ export async function chooseVexDocument(
   ];
 }
 
-
-function flagNote({ file, format }: IgnoreFileName, option: string | undefined, folder: string): Problem | undefined {
+function flagNote(
+  { file, format }: IgnoreFileName,
+  option: string | undefined,
+  folder: string,
+): Problem | undefined {
   const [{ tool }, flag] = [KINDS[format], option && `${option} ${showPathFrom(folder)(file)}`];
   return flag ? { code: 'ignore-file-needs-flag', severity: 'note', file, tool, flag } : undefined;
 }

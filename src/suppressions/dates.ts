@@ -27,7 +27,8 @@ export function restamp(text: string, start: number, end: number, day: string): 
 
 /** The UTC day of a date or a timestamp. Null for anything else, and for days such as February 30. */
 export function dayFrom(written: string): string | null {
-  const [, day, time] = /^(\d{4}-\d\d-\d\d)(?:Z|[+-]\d\d:\d\d|([T ]\d.*))?$/i.exec(written.trim()) ?? [];
+  const padded = written.trim().replace(/^\d{4}-\d\d?-\d\d?$/, (date) => date.replace(/\b\d\b/g, '0$&'));
+  const [, day, time] = /^(\d{4}-\d\d-\d\d)(?:Z|[+-]\d\d:\d\d|([T ]\d.*))?$/i.exec(padded) ?? [];
   if (!day || toDay(day) !== day) {
     return null;
   }

@@ -95,4 +95,3 @@ function refuseForeignLink(file: string, roots: readonly string[]): void {
     throw notChanged(file, 'It is a link to a file outside the project that has another name.');
   }
 }
-

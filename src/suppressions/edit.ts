@@ -99,7 +99,9 @@ export function addEntries({ format, text }: IgnoreText, drafts: readonly NewEnt
     const present = new Set(after.map(({ id }) => id));
     return [...ids].every((id) => present.has(id)) && others(after) === others(before);
   });
-  return { text: result, renewed };
+  // Renewing a file's only entry empties it, which leaves no line break to copy.
+  const isCrlf = text.includes('\r\n') && !/(?<!\r)\n/.test(text);
+  return { text: isCrlf ? result.replace(/\r?\n/g, '\r\n') : result, renewed };
 }
 
 /** Removes the records of decisions that `isChosen` picks, such as OpenVEX's `affected` statements. */

@@ -15,7 +15,7 @@ import { ScopeMatcher } from './scope';
 import type { IgnoreFileName } from './ignoreFiles';
 import { findMismatches } from './mismatches';
 import type { Reviewed } from './reviewed';
-import { ignoreFileHome, findingFiles, enclosingRoot } from './scanners';
+import { holdsProject, ignoreFileHome, findingFiles, enclosingRoot } from './scanners';
 
 /** What is in such a folder describes some other project. */
 const SAMPLE_FOLDER = /(^|[\\/])_*(fixtures?|test-?data|examples?|samples?)_*([\\/]|$)/i;
@@ -28,7 +28,10 @@ export function appliesToFile(
   const { reach } = KINDS[ignoreFile.format];
   const home = ignoreFileHome(ignoreFile);
   const isForAll =
-    reach === 'project' && root !== undefined && !SAMPLE_FOLDER.test(path.relative(root, home));
+    reach === 'project' &&
+    root !== undefined &&
+    !SAMPLE_FOLDER.test(path.relative(root, home)) &&
+    !holdsProject(home);
   const prefix = path.join(isForAll ? root : home, path.sep);
   return (file) => file.startsWith(prefix) && (reach !== 'folder' || !file.includes(path.sep, prefix.length));
 }
@@ -76,12 +79,17 @@ export class EntryMatcher {
   /** Why the finding is not counted, if it isn't. An entry that needs review overrules even the report. */
   suppressionOf(finding: LocatedFinding): string | undefined {
     const entries = this.entriesFor(finding);
-    const valid = entries.find((entry) => !entry.needsReview && !this.objectionTo(entry, finding, entries));
+    const [valid] = this.countingEntries(finding, entries);
     if (valid) {
       const reason = valid.reason ? `: ${truncate(valid.reason, 200)}` : '';
       return `Ignored in ${path.basename(valid.file)}, line ${valid.line}${reason}`;
     }
     return entries.length > 0 ? undefined : (finding.suppressed ?? undefined);
+  }
+
+  /** The entries that suppress the finding. */
+  countingEntries(finding: LocatedFinding, entries = this.entriesFor(finding)): Reviewed[] {
+    return entries.filter((entry) => !entry.needsReview && !this.objectionTo(entry, finding, entries));
   }
 
   /** The entries that name the finding, have it in scope and have not expired. */
@@ -201,6 +209,7 @@ export class EntryMatcher {
       ecosystem,
       spellings: matches,
       hasFix: located.fixedVersions.length > 0,
+      application: entry.format === 'openVex' ? (located.projectName ?? null) : null,
       isInProduct: (product: string) => isApplication(product, located, home),
       paths: paths.flatMap((each) => each?.replaceAll('\\', '/') ?? []),
     };

@@ -32,8 +32,8 @@ export function findObjection(
   { requireReason, maxDays }: SuppressionRules = {},
   today: string,
 ): Objection | undefined {
-  if (entry.misspelled) {
-    return { cause: 'unknown-key', ...entry.misspelled };
+  if (entry.mistake) {
+    return entry.mistake;
   }
   if (requireReason && !isReason(withoutDevelopmentMark(withoutStamps(entry.reason ?? '')))) {
     return { cause: 'no-reason' };

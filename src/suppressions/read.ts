@@ -2,11 +2,11 @@ import { LensError } from '../base/errors';
 import { canonicalId, findIds } from '../model/ids';
 import type { Problem } from '../model/problems';
 import type { Span } from '../base/span';
-import type { EntryChange, EntryKey } from '../model/suppressions';
+import type { EntryChange, EntryKey, Objection } from '../model/suppressions';
 import { DAY, formatDay } from '../base/time';
 import { truncate } from '../model/wording';
 import { dayFrom, readDevelopmentMark } from './dates';
-import type { EntryCondition, RawEntry, UnknownKey, WrittenDate } from './format';
+import type { EntryCondition, RawEntry, WrittenDate } from './format';
 import { FORMATS } from './formats';
 import { type IgnoreFormatName, KINDS } from './kinds';
 import { Lines } from '../syntax/layout/lines';
@@ -35,7 +35,8 @@ export interface IgnoreEntry extends EntryKey {
   readonly reviewed: string | null;
   readonly created: string | null;
   readonly fixed: boolean;
-  readonly misspelled: Pick<UnknownKey, 'key' | 'meant'> | undefined;
+  /** What its author meant to limit it with, and wrote wrongly. */
+  readonly mistake: Objection | undefined;
   /** The packages that its reason names, if it says that they are for development only. */
   readonly developmentOnly: readonly string[] | null;
   readonly changes: readonly EntryChange['kind'][];
@@ -89,7 +90,6 @@ export function readIgnoreList(format: IgnoreFormatName, text: string, today: st
     seen.set(id, occurrence + 1);
     const reviews = entry.reviews.flatMap((value) => checked({ value, start }, 'review date', true) ?? []);
     const { conditions = [], scope = conditions.flat().map(({ value }) => value) } = entry;
-    const mistake = entry.unknownKeys?.find(({ isMistake }) => isMistake);
     for (const { key } of entry.unknownKeys?.filter(({ isMistake }) => !isMistake) ?? []) {
       notes.set(`key ${key}`, { code: 'unknown-entry-key', severity: 'note', key });
     }
@@ -110,12 +110,20 @@ export function readIgnoreList(format: IgnoreFormatName, text: string, today: st
       reviewed: reviews.sort().at(-1) ?? null,
       created: checked(entry.created, 'date', true),
       fixed: entry.fixed ?? false,
-      misspelled: mistake && { key: mistake.key, meant: mistake.meant },
+      mistake: findMistake(entry),
       developmentOnly: readDevelopmentMark(entry.remarks ?? entry.reason ?? ''),
       changes: (['review', 'expire', 'remove'] as const).filter((kind) => entry[kind]),
     };
   });
   return { entries, rulesWithoutId, notes: [...notes.values()] };
+}
+
+function findMistake({ unknownKeys, expires }: RawEntry): Objection | undefined {
+  const { key, meant } = unknownKeys?.find(({ isMistake }) => isMistake) ?? {};
+  if (key !== undefined) {
+    return { cause: 'unknown-key', key, meant };
+  }
+  return expires?.value && !dayFrom(expires.value) ? { cause: 'invalid-expiry' } : undefined;
 }
 
 export function entryId({ id }: RawEntry): string {

@@ -140,7 +140,7 @@ function documentHome(folder: string): string {
 }
 
 /** A folder such as `docs` can be a project of its own. An SBOM in it doesn't make it one. */
-function holdsProject(folder: string): boolean {
+export function holdsProject(folder: string): boolean {
   const names = tryStat(folder)?.isDirectory() ? readdirSync(folder) : [];
   return names.some((name) => name === '.git' || kindOfFile(path.join(folder, name))?.ecosystem);
 }

@@ -22,6 +22,8 @@ export interface Subject {
   readonly hasFix: boolean;
   /** The ways to write its file: from the ignore file's folder, and as it was reported. With `/`. */
   readonly paths: readonly string[];
+  /** Its project's name, for a format whose entries can be about a whole application. */
+  readonly application: string | null;
   readonly isInProduct: (product: string) => boolean;
 }
 
@@ -84,7 +86,7 @@ export class ScopeMatcher {
               ...this.purlsOf(subject).map((purl) => `${purl}@${version ?? ''}`),
               ...spellings.map(({ purl }) => purl),
             )
-          : matchesPurl(value, subject);
+          : matchesPurl(value, subject) || (product === undefined && namesApplication(value, subject));
       case 'gav':
         return fits(name && `${name}:${version ?? ''}`);
       case 'path':
@@ -154,5 +156,16 @@ function matchesPurl(written: string, subject: Subject): boolean {
     ecosystem === subject.ecosystem &&
     names.some((each) => each && packageNameKey(ecosystem, each) === packageNameKey(ecosystem, name)) &&
     (!version || isSameVersion(version, subject))
+  );
+}
+
+/** A project's own version is not known, so any counts. */
+function namesApplication(written: string, { application, ecosystem }: Subject): boolean {
+  const named = packageOfPurl(written);
+  return (
+    application !== null &&
+    named?.name !== undefined &&
+    named.ecosystem === ecosystem &&
+    packageNameKey(ecosystem, named.name) === packageNameKey(ecosystem, application)
   );
 }

@@ -4,7 +4,7 @@ import type { UnknownKey } from './format';
 
 const MAX_KEY_LENGTH = 60;
 const MAX_TYPING_ERRORS = 2;
-const EXPIRY_WORD = /^(e[xp]{1,3}|xep)\b|expir|until|untl|deadline/i;
+const EXPIRY_WORD = /^(e[xp]{1,3}t?|xep|\d{4}-\d\d-\d\d)\b|expir|until|untl|till\b|valid_?(to|thr)|deadline/i;
 
 /**
  * The keys of an entry that its format doesn't have. Teams add their own, such as `owner`, so a key is a

@@ -18,6 +18,7 @@ import { displayPath, print, warn } from '../output';
 import { describeIntroduction, type ImpactRow, printImpactRows, type RowFormat } from './rows';
 import { linesByCause } from '../../reports/write/problemLines';
 import { describeCodeUsage } from '../../model/codeUsage';
+import { withPolicies } from '../policy';
 
 export interface AffectedOptions extends SharedOptions {
   readonly format: RowFormat;
@@ -62,10 +63,11 @@ export async function listImpacts(
 async function findAnswers(
   ids: readonly string[],
   places: readonly string[],
-  options: SharedOptions,
+  given: SharedOptions,
 ): Promise<Answer[]> {
   const refused = places.length > 1 ? await findInvalidPolicies(places) : [];
   const readable = places.filter((place) => !refused.some((each) => each.place === place));
+  const options = await withPolicies(given, readable);
   return withEngine(
     options,
     async (engine) => {

@@ -1,13 +1,18 @@
 import path from 'node:path';
+import { pick } from 'es-toolkit';
 import { findingsCsv } from '../../reports/write/csv';
 import { findingsMarkdown } from '../../reports/write/markdown';
-import { type FindingsReport, listedFindings } from '../../reports/write/report';
+import { type FindingsReport, listRows } from '../../reports/write/report';
 import { hasCheckedAnything } from '../../model/coverage';
-import { writeFiles } from '../../workspace/writeFiles';
+import { notChanged, writeFiles } from '../../workspace/writeFiles';
 import { displayPath, toJsonLine } from '../output';
 import { toJsonRow } from './lists';
 import type { OutputFormat, Output } from './options';
 import { toSarif } from './sarif';
+import { kindOfFile } from '../../ecosystems/dependencyFiles';
+import { POLICY_FILE_NAME } from '../../model/policy';
+import { hasName, KINDS } from '../../suppressions/kinds';
+import { resolveLinks } from '../../workspace/paths';
 
 export interface FormatContext {
   /** False when a report or a source is unavailable. */
@@ -26,12 +31,31 @@ export function formatReport(
   { isComplete, scope, withDetails, omitSuppressed }: FormatContext,
 ): string[] | undefined {
   const formats: Record<OutputFormat, () => string[]> = {
-    json: () => listedFindings(report).map((rated) => toJsonLine(toJsonRow(rated, withDetails))),
+    json: () =>
+      listRows(report).map(({ finding, suppression }) =>
+        toJsonLine({
+          ...toJsonRow(finding, withDetails),
+          suppression: suppression && pick(suppression, ['reason', 'expires']),
+        }),
+      ),
     sarif: () => [toJsonLine(toSarif(report, isComplete, scope, omitSuppressed))],
     markdown: () => [findingsMarkdown(report, scope)],
     csv: () => [findingsCsv(report)],
   };
   return hasCheckedAnything(report.list.coverage) || format === 'markdown' ? formats[format]() : undefined;
+}
+
+/** Fails if a result would replace a file that the check reads, as when --output is taken for an input. */
+export function refuseInputsAsOutputs(outputs: readonly Output[], paths: readonly string[]): void {
+  const named = paths.map((given) => resolveLinks(path.resolve(given)));
+  for (const { file } of outputs) {
+    const real = resolveLinks(path.resolve(file));
+    const isProjectFile =
+      Boolean(kindOfFile(real)?.ecosystem) || hasName(real, [POLICY_FILE_NAME, ...KINDS.openVex.names]);
+    if (named.includes(real) || isProjectFile) {
+      throw notChanged(file, 'It is an input of the check. Give --output another name.');
+    }
+  }
 }
 
 /** A file that gets no result is deleted, so that an earlier run's is not taken for this one's. */

@@ -1,10 +1,9 @@
 import path from 'node:path';
 import type { RatedFinding } from '../../model/findings';
 import type { Problem } from '../../model/problems';
-import { findPolicy } from '../../model/policy';
 import { lowestFailOn, reachesFailOn } from '../../scan/policy/gate';
 import type { MergeBaseFiles } from '../../scan/since/mergeBaseFiles';
-import { withPolicies } from '../policy';
+import { hasUnruledPath, withPolicies } from '../policy';
 import type { ListOptions } from './options';
 
 /** The rules that `check` or `findings` runs under, from its flags and the policy files. */
@@ -30,10 +29,11 @@ export async function loadRules(
   const { options, ...since } = await loadOptions(places, given);
   const { policies = [] } = options;
   const followsPolicy = isCheck && given.failOn === undefined;
-  const hasUnruledPath = places.some((place) => !findPolicy(policies, path.join(place, path.sep)));
   return {
     ...since,
-    options: followsPolicy ? { ...options, failOn: lowestFailOn(policies, hasUnruledPath) } : options,
+    options: followsPolicy
+      ? { ...options, failOn: lowestFailOn(policies, hasUnruledPath(policies, places)) }
+      : options,
     fails: (rated) => !followsPolicy || reachesFailOn(policies, rated),
     query: given.query ?? (isCheck ? null : ''),
   };

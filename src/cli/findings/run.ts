@@ -23,7 +23,7 @@ import { printFindingsTable } from './lists';
 import { nextCommand } from './nextCommand';
 import type { ListOptions } from './options';
 import { scanProject } from './project';
-import { formatReport, writeOutputs } from './formats';
+import { formatReport, refuseInputsAsOutputs, writeOutputs } from './formats';
 import { type CommandScope, scopeArguments } from '../../base/commandScope';
 import type { RatedFinding } from '../../model/findings';
 import { DEFAULT_FAIL_ON, type PolicyFile } from '../../model/policy';
@@ -45,6 +45,7 @@ export async function printFindings(
     !overrides.isPlainList,
   );
   const { failOn, allowUnchecked, format, policies = [], output = [] } = options;
+  refuseInputsAsOutputs(output, paths);
   // A typing error in the query is reported before anything is sent.
   const queries = query === null ? policies.map((policy) => policy.query ?? '') : [query];
   const queried = queries.flatMap((text) => sourcesNeededBy(parseFindingQuery(text)));

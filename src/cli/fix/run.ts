@@ -17,6 +17,7 @@ import type { SharedOptions } from '../options';
 import { displayPath, warn, warnOfProblem } from '../output';
 import { withProgress } from '../progressBar';
 import { printCommands, printPlanJson, printSteps, printTrialResult } from './print';
+import { withPolicies } from '../policy';
 
 export interface FixOptions extends SharedOptions {
   readonly level: Verdict;
@@ -30,7 +31,7 @@ export interface FixOptions extends SharedOptions {
 export async function fix(paths: readonly string[], options: FixOptions): Promise<void> {
   const { level, only = [], verify = false, apply = false } = options;
   const isTrial = verify || apply;
-  const { snapshot, plan } = await withEngine(options, async (engine) => {
+  const { snapshot, plan } = await withEngine(await withPolicies(options, paths), async (engine) => {
     const scanned = await scanProject(engine, paths, {
       ...options,
       resolvesAnyway: isTrial ? lacksGraph : undefined,

@@ -42,8 +42,7 @@ export async function serveMcp(paths: readonly string[], options: McpOptions): P
       `The server was not started, as ${missing} does not exist or cannot be read.`,
     );
   }
-  await withPolicies(options, paths);
-  await withEngine(options, (engine) =>
+  await withEngine(await withPolicies(options, paths), (engine) =>
     // An agent may edit the policy file, so each call reads it again.
     serve(async (signal) => {
       const current = await withPolicies(options, paths);

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { LensError } from '../../base/errors';
+import { errorMessage, LensError } from '../../base/errors';
 import { type Problem, isFailure } from '../../model/problems';
 import { PolledPipeline } from '../../engine/thread/polledPipeline';
 import { optionsForPaths, type ScanServices, scanPorts } from '../../scan/setUp';
@@ -25,14 +25,21 @@ const MAX_PROBLEMS_SHOWN = 20;
 
 /** Resolves once a signal has stopped the server. */
 export async function serve(paths: string[], options: ServeOptions, given: SharedOptions): Promise<void> {
-  const shared = await withPolicies(given, paths);
+  const readPolicy = (): Promise<SharedOptions> => withPolicies(given, paths.length > 0 ? paths : ['.']);
+  const shared = await readPolicy();
+  // Each call reads the policy again. The cause of a failure is for the server's operator.
+  const loadOptions = (): Promise<SharedOptions> =>
+    readPolicy().catch((error: unknown) => {
+      warn(errorMessage(error));
+      throw new LensError('unreachable', "The server's policy file cannot be used.");
+    });
   const { token, isRandom } = chooseToken(process.env.CVE_LENS_SERVE_TOKEN);
   const data = options.data === undefined ? undefined : await loadData(options.data);
   await withEngine(
     shared,
     async (engine) => {
-      const findings = paths.length > 0 ? await loadReports(engine, paths, shared) : undefined;
-      const source = new LocalSource(engine, { data, findings, scoring: shared });
+      const findings = paths.length > 0 ? await loadReports(engine, paths, loadOptions) : undefined;
+      const source = new LocalSource(engine, { data, findings, loadScoring: loadOptions });
       const bulkFile = new ServedBulkFile(source, engine);
       const listener = createListener({ source, token: Buffer.from(token), bulkFile });
       const server = await listen(listener, options);
@@ -65,16 +72,19 @@ async function loadData(folder: string): Promise<TeamData> {
 async function loadReports(
   engine: ScanServices & { readonly workers: { readonly script: string } },
   paths: string[],
-  shared: SharedOptions,
+  loadOptions: () => Promise<SharedOptions>,
 ): Promise<FindingsLoader> {
   const pipeline = new PolledPipeline(
     scanPorts(engine),
-    {
-      ...optionsForPaths(paths, shared.exclude),
-      scoring: shared,
-      dependencies: 'off',
-      isPlainList: true,
-      skipsVerdicts: true,
+    async () => {
+      const shared = await loadOptions();
+      return {
+        ...optionsForPaths(paths, shared.exclude),
+        scoring: shared,
+        dependencies: 'off',
+        isPlainList: true,
+        skipsVerdicts: true,
+      };
     },
     { workerScript: engine.workers.script, signal: engine.signal },
   );

@@ -1,4 +1,4 @@
-import { xor } from 'es-toolkit';
+import { isEqual, xor } from 'es-toolkit';
 import type { FindingsList } from '../../model/findingsList';
 import { MINUTE } from '../../base/time';
 import { tryStat } from '../../workspace/paths';
@@ -21,10 +21,11 @@ export class PolledPipeline {
   private stamps: ReadonlyMap<string, string> = new Map();
   private refreshedAt = Date.now();
   private nextWalkAt = 0;
+  private options: ScanOptions | undefined;
 
   constructor(
     private readonly context: ScanPorts,
-    private readonly options: ScanOptions,
+    private readonly loadOptions: () => Promise<ScanOptions>,
     private readonly threadOptions: ThreadOptions,
   ) {}
 
@@ -38,9 +39,14 @@ export class PolledPipeline {
   }
 
   private async poll(): Promise<PipelineThread> {
-    const changed = Date.now() < this.nextWalkAt ? [] : await this.findChanges();
+    const options = await this.loadOptions();
+    const changed = Date.now() < this.nextWalkAt ? [] : await this.findChanges(options);
+    if (this.thread?.hasEnded === false && !isEqual(options, this.options)) {
+      await this.thread.call((pipeline) => pipeline.configure(options));
+    }
+    this.options = options;
     if (!this.thread || this.thread.hasEnded) {
-      this.thread = new PipelineThread(this.context, this.options, this.threadOptions);
+      this.thread = new PipelineThread(this.context, options, this.threadOptions);
     } else if (Date.now() - this.refreshedAt > MAX_AGE_MS) {
       this.refreshedAt = Date.now();
       await this.thread.call((pipeline) => pipeline.refresh());
@@ -50,9 +56,9 @@ export class PolledPipeline {
     return this.thread;
   }
 
-  private async findChanges(): Promise<string[]> {
+  private async findChanges(options: ScanOptions): Promise<string[]> {
     const start = Date.now();
-    const { reports, dependencyFiles } = await findInputFiles(this.options);
+    const { reports, dependencyFiles } = await findInputFiles(options);
     const before = this.stamps;
     this.stamps = new Map([...reports, ...dependencyFiles].map(({ file }) => [file, fileStamp(file)]));
     const taken = Date.now() - start;

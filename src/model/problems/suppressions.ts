@@ -52,6 +52,8 @@ export function describeObjection(objection: Objection): string {
   switch (objection.cause) {
     case 'unknown-key':
       return describeKey(objection);
+    case 'invalid-expiry':
+      return 'its expiry is not a date';
     case 'no-reason':
       return 'it has no reason, and the policy requires one (requireReason)';
     case 'late-expiry': {

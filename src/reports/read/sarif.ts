@@ -7,12 +7,6 @@ import { anyTool, cvssOfEntry, findDialect, type SarifEntry } from './sarifDiale
 import { type SarifLocation, type SarifResult, type Run, SarifSchema } from './sarifSchema';
 import { isObject } from '../../base/validate';
 
-/** Whether CVE Lens wrote this file. It needs no parsing, as an empty or incomplete run counts too. */
-export function isOwnOutput(text: string): boolean {
-  // A merged file has other tools' runs too.
-  return /"driver":\s*\{\s*"name":\s*"cve-lens"/.test(text) && text.match(/"driver"\s*:/g)?.length === 1;
-}
-
 function toolName(run: Run): string {
   const name = run.tool.driver.name?.toLowerCase() ?? 'sarif';
   // Grype's early GitHub action called itself "Anchore Container Vulnerability Report".

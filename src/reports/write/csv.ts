@@ -2,7 +2,8 @@ import { type Cell, csvLine } from '../../base/csv';
 import { displayId, type RatedFinding } from '../../model/findings';
 import { advisoryTitle } from '../../model/findingTitle';
 import { verdictText } from '../../model/wording';
-import { type FindingsReport, listedFindings } from './report';
+import { type FindingsReport, listRows } from './report';
+import type { NewSuppression } from '../../model/comparison';
 
 /** The CSV writer would leave false empty, which reads as unknown. */
 function flag(value: boolean | null): Cell {
@@ -31,8 +32,18 @@ const COLUMNS: Record<string, (rated: RatedFinding) => Cell> = {
   url: (finding) => finding.url,
 };
 
-/** A row for each listed finding. No cell can be a formula. */
+/** Only a comparison has these, which are empty for a finding that counts. */
+const SUPPRESSION_COLUMNS: Record<string, (suppression: NewSuppression) => Cell> = {
+  suppressed_until: ({ expires }) => expires ?? 'no expiry',
+  suppression_reason: ({ reason }) => reason,
+};
+
+/** No cell can be a formula. */
 export function findingsCsv(report: FindingsReport): string {
-  const rows = listedFindings(report).map((rated) => Object.values(COLUMNS).map((cellOf) => cellOf(rated)));
-  return [Object.keys(COLUMNS), ...rows].map(csvLine).join('');
+  const more = report.comparison ? SUPPRESSION_COLUMNS : {};
+  const rows = listRows(report).map(({ finding, suppression }) => [
+    ...Object.values(COLUMNS).map((cell) => cell(finding)),
+    ...Object.values(more).map((cell) => (suppression ? cell(suppression) : null)),
+  ]);
+  return [Object.keys({ ...COLUMNS, ...more }), ...rows].map(csvLine).join('');
 }

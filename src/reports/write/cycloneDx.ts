@@ -22,8 +22,8 @@ export interface SbomInput {
 }
 
 export interface DecidedFinding extends RatedFinding {
-  /** Why an entry that suppresses it calls the project not affected. */
-  readonly justification?: Justification;
+  /** What an OpenVEX statement that suppresses it says. */
+  readonly statement?: { readonly isFixed: boolean; readonly justification?: Justification };
 }
 
 const AGGREGATES: Record<Completeness, string> = {
@@ -166,8 +166,8 @@ function listVulnerabilities(
     const ref = ecosystem && name ? findRef({ ecosystem, name, version }) : undefined;
     return ref ? [{ finding, ref, key: `${displayId(finding)} ${ref}` }] : [];
   });
-  const leastCleared = ({ finding: { suppressed, justification } }: (typeof placed)[number]): number =>
-    suppressed === null ? 0 : justification ? 2 : 1;
+  const leastCleared = ({ finding: { suppressed, statement } }: (typeof placed)[number]): number =>
+    suppressed === null ? 0 : statement ? 2 : 1;
   const groups = indexBy(sortBy(placed, ['key', leastCleared]), ({ key }) => [key]);
   return [...groups.values()].flatMap(([first]) =>
     first ? [toVulnerability(first.finding, first.ref)] : [],
@@ -175,7 +175,7 @@ function listVulnerabilities(
 }
 
 function toVulnerability(finding: DecidedFinding, ref: string): object {
-  const { assessment, title, fixedVersion, suppressed, justification } = finding;
+  const { assessment, title, fixedVersion, suppressed, statement } = finding;
   const id = displayId(finding);
   const source = { name: finding.vendor ?? 'osv' };
   return {
@@ -185,15 +185,17 @@ function toVulnerability(finding: DecidedFinding, ref: string): object {
     ratings: assessment.cvss ? [{ score: assessment.cvss.score }] : undefined,
     description: title ?? undefined,
     recommendation: fixedVersion ? `Upgrade to ${fixedVersion}.` : undefined,
-    analysis: suppressed === null ? undefined : { ...toAnalysis(justification), detail: suppressed },
+    analysis: suppressed === null ? undefined : { ...toAnalysis(statement), detail: suppressed },
     affects: [{ ref }],
     properties: [{ name: 'cve-lens:verdict', value: assessment.verdict }],
   };
 }
 
-/** An ignore file accepts a risk. Only a justification says that there is none. */
-function toAnalysis(justification: Justification | undefined): object {
-  return justification
-    ? { state: 'not_affected', justification: JUSTIFICATION_NAMES[justification] }
-    : { state: 'exploitable' };
+/** An ignore file accepts a risk. Only a statement says that there is none. */
+function toAnalysis(statement: DecidedFinding['statement']): object {
+  if (!statement || statement.isFixed) {
+    return { state: statement ? 'resolved' : 'exploitable' };
+  }
+  const { justification } = statement;
+  return { state: 'not_affected', justification: justification && JUSTIFICATION_NAMES[justification] };
 }

@@ -1,4 +1,4 @@
-import { type Comparison, onlyAdded } from '../../model/comparison';
+import { type Comparison, type NewSuppression, onlyAdded } from '../../model/comparison';
 import { isCounted, type RatedFinding } from '../../model/findings';
 import type { FindingsList } from '../../model/findingsList';
 import type { FixPlan } from '../../model/fixPlan';
@@ -31,6 +31,17 @@ export function listInScope({ list, comparison }: Scope): FindingsList {
 /** Worst first. */
 export function listedFindings(report: Scope): RatedFinding[] {
   return listInScope(report).findings.filter(isCounted);
+}
+
+/** For a format that has only rows: the findings that a change suppresses come first, each with its decision. */
+export function listRows(report: Scope): { finding: RatedFinding; suppression?: NewSuppression }[] {
+  return [
+    ...(report.comparison?.newSuppressions ?? []).map((suppression) => ({
+      finding: suppression.finding,
+      suppression,
+    })),
+    ...listedFindings(report).map((finding) => ({ finding })),
+  ];
 }
 
 /** "package-lock.json:12". Empty if the scanner named no file. */

@@ -1,4 +1,3 @@
-import { isEqual, once } from 'es-toolkit';
 import type { Comparison, NewSuppression, WhyNew } from '../../model/comparison';
 import { LensError } from '../../base/errors';
 import { isCounted, type RatedFinding } from '../../model/findings';
@@ -8,12 +7,14 @@ import { selectFindings } from '../policy/select';
 import type { Snapshot } from '../snapshot';
 import { applyIgnoreFiles } from '../steps';
 import { traceFindings } from './counterparts';
+import { DecisionChanges } from './decisions';
 import { fixedFindings } from './fixed';
+import { findHiddenPackages } from './hiddenPackages';
 import { reviewAt } from './ignoreFiles';
 import { Occurrences } from './occurrences';
 import { MergeBaseFiles } from './mergeBaseFiles';
 import { UntrackedInputs } from './untracked';
-import { EntryMatcher } from '../../suppressions/entryMatcher';
+import { withEarlierUsage } from './usage';
 
 /**
  * Scans the files at the merge base with a ref, and compares the two results.
@@ -31,41 +32,34 @@ export async function compareSince(
   const earlier = await scanMergeBase(mergeBase, current);
   const [then, now] = [new Occurrences(earlier), new Occurrences(current)];
   const untracked = new UntrackedInputs(mergeBase, then, now, files, options.locations);
-  const matchedThen = (await selectFindings(earlier, query)).findings;
-  const matchedIds = new Set(matchedThen.map((finding) => finding.id));
-
   const traced = traceFindings(then, now);
-  const [decisionThen, decisionNow] = [decisionFinder(earlier), decisionFinder(current)];
+  const matchedThen = (await selectFindings(withEarlierUsage(earlier, traced, mergeBase), query)).findings;
+  const matchedIds = new Set(matchedThen.map((finding) => finding.id));
+  const decisions = new DecisionChanges(earlier, current);
 
   const added = new Map<string, WhyNew>();
-  const suppressed = new Set<string>();
+  const newSuppressions: NewSuppression[] = [];
   const notAtMergeBase: RatedFinding[] = [];
   for (const rated of current.findings) {
-    const id = rated.id;
-    const wasThere = traced.has(rated);
     const counterpart = traced.get(rated)?.counterpart;
+    const whyNew = traced.has(rated) ? undefined : untracked.whyNew(rated);
     if (rated.suppressed !== null) {
-      if (counterpart?.suppressed && counterpart.usage.dev && rated.usage.dev === false) {
-        // The decision was about a development tool. Only a new one can cover production.
-        if (isEqual(decisionThen(counterpart), decisionNow(rated))) {
-          added.set(id, 'in-production');
-        } else {
-          suppressed.add(id);
-        }
-      } else if (counterpart ? isCounted(counterpart) : !wasThere && untracked.whyNew(rated)) {
-        suppressed.add(id);
+      const change = counterpart || whyNew ? decisions.classify(rated, counterpart) : undefined;
+      if (change === 'in-production') {
+        added.set(rated.id, change);
+      } else if (change) {
+        newSuppressions.push(change);
       }
-    } else if (counterpart && isCounted(rated) && counterpart.suppressed !== null) {
-      added.set(id, 'unsuppressed');
-    } else if (counterpart && isCounted(rated) && !matchedIds.has(counterpart.id)) {
-      added.set(id, 'added');
-    } else if (!counterpart && isCounted(rated)) {
-      const why = wasThere ? undefined : untracked.whyNew(rated);
-      if (why) {
-        added.set(id, why);
-      } else {
-        notAtMergeBase.push(rated);
-      }
+    } else if (!isCounted(rated)) {
+      continue;
+    } else if (whyNew) {
+      added.set(rated.id, whyNew);
+    } else if (!counterpart) {
+      notAtMergeBase.push(rated);
+    } else if (counterpart.suppressed !== null) {
+      added.set(rated.id, 'unsuppressed');
+    } else if (!matchedIds.has(counterpart.id)) {
+      added.set(rated.id, 'added');
     }
   }
   // Their packages were there, so the ignore files of that time tell whether they were suppressed.
@@ -78,30 +72,16 @@ export async function compareSince(
   return {
     ref: mergeBase.ref,
     added,
-    suppressed,
-    newSuppressions: current.findings
-      .filter(({ id }) => suppressed.has(id))
-      .map((finding) => ({ finding, ...decisionNow(finding) })),
+    newSuppressions,
     fixed: fixedFindings(
       matchedThen.filter((rated) => !continued.has(rated.id)),
       now,
       files,
     ),
-    problems: amount > 0 ? [{ code: 'age-unknown', severity: 'note', amount }] : [],
-  };
-}
-
-function decisionFinder({
-  review,
-  options,
-}: Snapshot): (finding: RatedFinding) => Omit<NewSuppression, 'finding'> {
-  const matcher = once(() => new EntryMatcher(review.entries, options.roots, options.policies));
-  return (finding) => {
-    // Without an entry, the report itself marks it as suppressed.
-    const entry = matcher()
-      .entriesFor(finding)
-      .find(({ needsReview }) => !needsReview);
-    return { reason: entry ? entry.reason : finding.suppressed, expires: entry?.expires ?? null };
+    problems: [
+      ...(amount > 0 ? [{ code: 'age-unknown', severity: 'note', amount } as const] : []),
+      ...findHiddenPackages(mergeBase, earlier, current),
+    ],
   };
 }
 

@@ -1,5 +1,4 @@
 import path from 'node:path';
-import { isKind } from '../../base/errors';
 import { isInside, foldersUpFrom } from '../../workspace/paths';
 import {
   asIgnoreFile,
@@ -14,9 +13,9 @@ import { ignoreFileNamedIn } from '../../suppressions/trivyConfig';
 import type { ScanHost } from '../host';
 import type { ScanOptions } from '../options';
 import type { Snapshot } from '../snapshot';
-import type { MergeBaseFiles } from './mergeBaseFiles';
+import { type MergeBaseFiles, tryRead } from './mergeBaseFiles';
 
-/** The entries of the ignore files in a mergeBase. Those of an unchanged file have been reviewed already. */
+/** The entries of the ignore files at the merge base. Those of an unchanged file have been reviewed already. */
 export async function reviewAt(
   mergeBase: MergeBaseFiles,
   { options, review }: Snapshot,
@@ -71,14 +70,7 @@ function readCommitted(
   return found && commit ? { ...found, commit } : undefined;
 }
 
+/** A file that could not be read suppressed nothing. */
 function textAt(mergeBase: MergeBaseFiles, file: string): string | undefined {
-  try {
-    return mergeBase.read(file, MAX_IGNORE_FILE_BYTES);
-  } catch (error) {
-    // A file that could not be read suppressed nothing.
-    if (isKind(error, 'bad-input', 'limit')) {
-      return undefined;
-    }
-    throw error;
-  }
+  return tryRead(mergeBase, file, MAX_IGNORE_FILE_BYTES);
 }

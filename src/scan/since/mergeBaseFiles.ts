@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { memoize } from 'es-toolkit';
 import { isDependencyFile } from '../../ecosystems/dependencyFiles';
-import { LensError } from '../../base/errors';
+import { isKind, LensError } from '../../base/errors';
 import { indexBy } from '../../base/lists';
 import { splitPath, SKIPPED_FOLDERS } from '../../base/paths';
 import { hasReportName } from '../../reports/fileNames';
@@ -64,6 +64,14 @@ export class MergeBaseFiles implements FileSource {
       return entry;
     }
     return entry.isChanged ? undefined : this.files.get(resolveLinks(file).normalize());
+  }
+
+  /** From now on, this file is read from the disk. */
+  takeCurrent(file: string): void {
+    const entry = this.entryOf(file);
+    if (entry) {
+      this.files.set(entry.file.normalize(), { ...entry, isChanged: false });
+    }
   }
 
   read(file: string, maxBytes: number): string | undefined {
@@ -167,6 +175,18 @@ export class MergeBaseFiles implements FileSource {
         objects.close();
       }
     }
+  }
+}
+
+/** Undefined also for a file that is too large, or can't be read. */
+export function tryRead(disk: Pick<FileSource, 'read'>, file: string, maxBytes: number): string | undefined {
+  try {
+    return disk.read(file, maxBytes);
+  } catch (error) {
+    if (isKind(error, 'bad-input', 'limit')) {
+      return undefined;
+    }
+    throw error;
   }
 }
 

@@ -20,17 +20,18 @@ export async function loadPoliciesInForce(
 ): Promise<PoliciesInForce> {
   const now = await loadPolicies(places, base);
   const privatePackages = now.flatMap((policy) => policy.private ?? []);
-  let then: PolicyFile[];
-  try {
-    then = await loadPolicies(places, base, mergeBase);
-  } catch (error) {
-    // Otherwise no change could repair the file.
-    if (error instanceof PolicyError && now.some(({ file }) => file === error.file)) {
-      const problem: Problem = { code: 'policy-repaired', severity: 'note', file: error.file };
-      return { policies: now, privatePackages, problems: [problem] };
-    }
-    throw error;
-  }
+  const repaired: Problem[] = [];
+  const loadEarlier = (): Promise<PolicyFile[]> =>
+    loadPolicies(places, base, mergeBase).catch((error: unknown) => {
+      if (!(error instanceof PolicyError) || !now.some(({ file }) => file === error.file)) {
+        throw error;
+      }
+      // Otherwise no change could repair the file.
+      mergeBase.takeCurrent(error.file);
+      repaired.push({ code: 'policy-repaired', severity: 'note', file: error.file });
+      return loadEarlier();
+    });
+  const then = await loadEarlier();
   const problems = [...new Set([...then, ...now].map(({ file }) => file))].flatMap((file): Problem[] => {
     const [before, after] = [then, now].map((policies) => policies.find((policy) => policy.file === file));
     const changes = listChanges(before, after);
@@ -38,7 +39,7 @@ export async function loadPoliciesInForce(
       ? [{ code: 'policy-changed', severity: 'note', file, changes, isNew: !before }]
       : [];
   });
-  return { policies: then, privatePackages, problems };
+  return { policies: then, privatePackages, problems: [...repaired, ...problems] };
 }
 
 function listChanges(before?: PolicyFile, after?: PolicyFile): Problem<'policy-changed'>['changes'] {

@@ -32,13 +32,13 @@ export interface LocalOptions {
   /** Findings besides those of `data`. */
   readonly findings?: FindingsLoader;
   /** For queries. A call may name another model. */
-  readonly scoring?: Scoring;
+  readonly loadScoring?: () => Promise<Scoring>;
 }
 
 /** The eleven operations with no account: the public feeds, this machine's stores, and a team's own files. */
 export class LocalSource implements Intel {
   private readonly data: TeamData;
-  private readonly scoring: Scoring;
+  private readonly loadScoring: () => Promise<Scoring>;
   private readonly records: Records;
   private readonly findings: LocalFindings;
   private readonly past: PastScores;
@@ -46,10 +46,14 @@ export class LocalSource implements Intel {
 
   constructor(
     private readonly services: LocalServices,
-    { data = new TeamData(), findings, scoring = DEFAULT_SCORING }: LocalOptions = {},
+    {
+      data = new TeamData(),
+      findings,
+      loadScoring = () => Promise.resolve(DEFAULT_SCORING),
+    }: LocalOptions = {},
   ) {
     this.data = data;
-    this.scoring = scoring;
+    this.loadScoring = loadScoring;
     this.records = new Records(services, data);
     this.findings = new LocalFindings(this.records, data, findings);
     this.past = new PastScores(services);
@@ -103,7 +107,7 @@ export class LocalSource implements Intel {
   }
 
   async searchFindings(query: string, options: ModelOptions = {}): Promise<Finding[]> {
-    return this.findings.search(query, this.scoringFor(options), options);
+    return this.findings.search(query, await this.scoringFor(options), options);
   }
 
   async findingCves(id: string, options: CallOptions = {}): Promise<CveRecord[]> {
@@ -115,7 +119,7 @@ export class LocalSource implements Intel {
   }
 
   async *runSavedQuery(id: string, options: ModelOptions = {}): AsyncGenerator<CveRecord> {
-    const scoring = this.scoringFor(options);
+    const scoring = await this.scoringFor(options);
     const query = this.data.savedQueries.get(id);
     if (!query) {
       throw new LensError('not-found', 'There is no such saved query.');
@@ -134,11 +138,13 @@ export class LocalSource implements Intel {
     }
   }
 
-  private scoringFor({ model = this.scoring.model }: ModelOptions): Scoring {
+  private async scoringFor(options: ModelOptions): Promise<Scoring> {
+    const scoring = await this.loadScoring();
+    const { model = scoring.model } = options;
     if (model !== 'auto') {
       checkModel(model, SCORING_MODELS);
     }
-    return { ...this.scoring, model };
+    return { ...scoring, model };
   }
 
   private async listFor<T>(id: string, lists: Map<string, T[]>, options: CallOptions): Promise<T[]> {

@@ -68,7 +68,7 @@ function readComponents(statement: Table): Component[] {
 
 function readProducts(statement: Table): Pick<RawEntry, 'scope' | 'conditions'> {
   const products = readComponents(statement);
-  // With no subcomponent the product is the library itself, as its maker or release 0.2.0 would write it.
+  // With no subcomponent the product is the whole application, or the library itself as its maker would write it.
   const packages = products.flatMap(({ own, parts }): EntryCondition[] =>
     parts.length > 0
       ? parts.map((value) => ({ on: 'purl', value, product: own[0] }))

@@ -18,10 +18,11 @@ function isAdvisory(word: string): boolean {
   return isKnown || (NUMBERED.test(word) && !MISCONFIGURATION.test(word) && !DATED_LICENSE.test(word));
 }
 
-/** The words that come right before a date, outside the line's comment. */
+/** The words that come right before a date, outside the line's comment. A date right after the id is its own key. */
 function keysOfDates(rest: string): string[] {
   const dated = rest.replace(/#.*/, '').matchAll(/(?<!\S)([a-z_-]{1,30})([:=] ?| )\d{4}-\d/gi);
-  return Array.from(dated, ([, word = '', separator = '']) => word + separator.trimEnd());
+  const bare = /^\s+(\d{4}-\d\d-\d\d)\s*(?:#|$)/.exec(rest)?.slice(1);
+  return bare ?? Array.from(dated, ([, word = '', separator = '']) => word + separator.trimEnd());
 }
 
 /** `.trivyignore`: the first word of each line. */

@@ -10,6 +10,7 @@ import { gitRepository } from '../../support/git';
 import { connectMcp } from '../../support/mcp';
 import { packageLock, trivyReport } from '../../support/reports';
 import { ROOT, tempFolder } from '../../support/temp';
+import { ageDataFolder } from '../../support/age';
 
 const POLICY = '.cve-lens.json';
 const project = (folder: string, id = IDS.likely) => ({
@@ -153,6 +154,79 @@ describe('the policy file', () => {
     assert.match(stderr, /policy at the merge base is not valid/);
   });
 
+  it('lets a change repair one that is not JSON', async () => {
+    const { folder, commit, write } = repositoryWith({}, { 'package-lock.json': packageLock() });
+    commit('2026-01-02', { [POLICY]: '{"failOn": ' });
+    write({ [POLICY]: '{}' });
+    assert.equal((await check(folder, '--since', 'main')).status, 0);
+  });
+
+  it("does not pass a change that adds a package and calls it private, outside an organization's names", async () => {
+    const { folder, write } = repositoryWith(
+      {},
+      { 'web/package-lock.json': packageLock({ ms: '1.0.0', own: '1.0.0' }) },
+    );
+    for (const [file, name, pattern, status] of [
+      [POLICY, 'hidden', 'hid*', 2],
+      [POLICY, '@acme/ui', '@acme/*', 0],
+      [POLICY, 'shown', 'own', 0],
+      [`web/${POLICY}`, 'hidden', 'hidden', 2],
+    ] as const) {
+      write({
+        [file]: JSON.stringify({ private: [pattern] }),
+        'web/package-lock.json': packageLock({ ms: '1.0.0', own: '1.0.0', [name]: '1.0.0' }),
+      });
+      assert.equal((await check(folder, '--since', 'main')).status, status, pattern);
+    }
+    assert.doesNotMatch(feeds.sent, /hidden|@acme/);
+  });
+
+  it('is named when it lies below the checked folder', async () => {
+    const { folder } = repositoryWith(
+      {},
+      { ...project('web'), [`web/${POLICY}`]: '{"failOn": "exploited"}' },
+    );
+    const [above, own] = [await check(folder), await check(folder, 'web')];
+    assert.deepEqual([above.status, own.status], [1, 0]);
+    assert.match(above.stderr, /web.\.cve-lens\.json: Of this policy, only "private" was applied/);
+    assert.doesNotMatch(own.stderr, /Of this policy/);
+  });
+
+  it("rules the lockfile above a workspace's member", async () => {
+    feeds.data.matches['npm|widget|1.0.0'] = ['GHSA-aaaa-bbbb-cccc'];
+    feeds.data.advisories['GHSA-aaaa-bbbb-cccc'] = { aliases: [IDS.unlikely] };
+    const [root, member] = [{ workspaces: ['web'] }, { name: 'web', dependencies: { widget: '1.0.0' } }];
+    const packages = {
+      '': root,
+      web: member,
+      'node_modules/web': { resolved: 'web', link: true },
+      'node_modules/widget': { version: '1.0.0' },
+    };
+    const { folder } = repositoryWith(
+      {},
+      {
+        'package.json': JSON.stringify(root),
+        'package-lock.json': JSON.stringify({ lockfileVersion: 3, packages }),
+        'web/package.json': JSON.stringify(member),
+        [`web/${POLICY}`]: '{"failOn": "unlikely"}',
+      },
+    );
+    assert.equal((await check(folder, 'web')).status, 1);
+  });
+
+  it('gives its age limit to every command that gates', async () => {
+    const { folder } = repositoryWith({ maxAgeDays: 0.01 }, project('web'));
+    const options = { cwd: folder, home: tempFolder(), mirror: feeds.url };
+    await runCli(['check'], options);
+    for (const command of [['sbom', '--vex'], ['fix']]) {
+      ageDataFolder(options.home, 0.02);
+      const asked: string[] = [];
+      feeds.intercept = (url) => void asked.push(url);
+      await runCli(command, options);
+      assert.match(asked.join(), /known_exploited/, command[0]);
+    }
+  });
+
   it('is followed by the MCP server, which reads it for each call', async () => {
     const { folder, write } = repositoryWith({ query: 'cvss_score:>1' }, project('web', IDS.exploited));
     const server = await connectMcp(
@@ -174,16 +248,29 @@ describe('the policy file', () => {
     }
   });
 
-  it('is followed by serve', async () => {
-    const { folder } = repositoryWith(
+  it('is followed by serve, which reads it for each call', async () => {
+    const { folder, write } = repositoryWith(
       { exclude: ['old'] },
       { ...project('web'), ...project('old', IDS.exploited) },
     );
     const { url, token, close } = await startServe(['.'], { cwd: folder, mirror: feeds.url });
-    const reply = await fetch(`${url}/api/findings/search?q=`, {
-      headers: { authorization: `Bearer ${token}` },
-    });
-    const text = await reply.text().finally(close);
-    assert.deepEqual([text.includes(IDS.likely), text.includes(IDS.exploited)], [true, false]);
+    const search = async (query = '') => {
+      const reply = await fetch(`${url}/api/findings/search?q=${query}`, {
+        headers: { authorization: `Bearer ${token}` },
+      });
+      const text = await reply.text();
+      return reply.ok ? [IDS.likely, IDS.exploited].filter((id) => text.includes(id)) : reply.status;
+    };
+    try {
+      assert.deepEqual([await search(), await search('verdict:likely')], [[IDS.likely], [IDS.likely]]);
+      write({ [POLICY]: '{"likelyThreshold": 1}' });
+      assert.deepEqual([await search(), await search('verdict:likely')], [[IDS.likely, IDS.exploited], []]);
+      write({ [POLICY]: '{' });
+      assert.equal(await search(), 503);
+      write({ [POLICY]: '{"exclude": ["web"]}' });
+      assert.deepEqual(await search(), [IDS.exploited]);
+    } finally {
+      await close();
+    }
   });
 });

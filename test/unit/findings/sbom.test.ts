@@ -95,7 +95,7 @@ describe('the files that a scan writes', () => {
     assert.deepEqual(JSON.parse((await run(cwd, 'sbom')).stdout).components, components);
   });
 
-  it('--vex calls a finding not affected only with a justification', async () => {
+  it('--vex calls a finding not affected only with an OpenVEX statement', async () => {
     const statement = {
       vulnerability: { name: IDS.unlikely },
       products: [{ '@id': 'pkg:npm/web@1.0.0' }],
@@ -122,6 +122,46 @@ describe('the files that a scan writes', () => {
       ['exploitable', 'not_affected', 'code_not_reachable'],
     );
     assert.match(accepted.detail, /Internal only/);
+  });
+
+  it('--vex takes the state from the statement that counts', async () => {
+    const states = async (statement: object, files = {}) => {
+      const statements = [{ vulnerability: { name: IDS.unlikely }, ...statement }];
+      const document = JSON.stringify({ '@context': 'https://openvex.dev/ns/v0.2.0', statements });
+      const { stdout } = await run(
+        tempFolder({ ...FILES, 'openvex.json': document, ...files }),
+        'sbom',
+        '--vex',
+      );
+      await assertValidSbom(stdout);
+      return JSON.parse(stdout).vulnerabilities.flatMap(({ analysis }) => analysis?.state ?? []);
+    };
+    assert.deepEqual(await states({ status: 'not_affected', impact_statement: 'Unused' }), ['not_affected']);
+    assert.deepEqual(await states({ status: 'fixed' }), ['resolved']);
+    const misspelled = { status: 'not_affected', justification: 'component_not_present', product: [] };
+    assert.deepEqual(await states(misspelled, { '.trivyignore': IDS.unlikely }), ['exploitable']);
+  });
+
+  it('a check does not read back our SBOM or our JSON, unless the project is not there', async () => {
+    const cwd = tempFolder(FILES);
+    const sbom = (await run(cwd, 'sbom', '--vex')).stdout;
+    const { stdout } = await run(cwd, 'check', '--json', '--output', 'osv.json');
+    fs.writeFileSync(path.join(cwd, 'bom.cdx.json'), sbom);
+    const again = await run(cwd, 'check', '--json');
+    assert.equal(again.stdout, stdout);
+    assert.match(again.stderr, /bom.cdx.json, osv.json: Skipped. CVE Lens wrote it/);
+    const elsewhere = tempFolder({ 'bom.cdx.json': sbom, 'requirements.txt': 'six==1.16.0' });
+    assert.equal((await run(elsewhere, 'check')).status, 1);
+  });
+
+  it('--output does not replace an input', async () => {
+    const files = { ...FILES, '.cve-lens.json': '{}', 'scan.json': '[]' };
+    const cwd = tempFolder(files);
+    for (const [file, text] of Object.entries(files)) {
+      const { status, stderr } = await run(cwd, 'check', '.', 'scan.json', '--output', file);
+      assert.match(stderr, /It is an input/);
+      assert.deepEqual([status, fs.readFileSync(path.join(cwd, file), 'utf8')], [2, text]);
+    }
   });
 
   it('--output writes each format as it is printed, and does not read it back', async () => {

@@ -142,6 +142,8 @@ describe('comparing findings with the merge base', () => {
     const many = { a: '1.0.0', b: '1.0.0', c: '1.0.0' };
     await expectChange(replace(project('old', 'shop'), project('new', 'shop', { widget: '1.0.1' })), []);
     await expectChange(replace(project('a/web'), project('b/web', undefined, { a: '1.0.0' })), []);
+    const twelve = Object.fromEntries(Array.from({ length: 12 }, (_, n) => [`p${n}`, '1.0.0']));
+    await expectChange(replace(project('old', 'demo', twelve), project('new', 'checkout', twelve)), []);
     for (const [before, after] of [
       [project('old', 'demo'), project('new', 'checkout')],
       [project('old'), project('new', undefined, { a: '1.0.0' })],
@@ -162,9 +164,28 @@ describe('comparing findings with the merge base', () => {
       ...entry('Tests only'),
     };
     await expectChange(branch(base, widget), ['widget 1.0.0 in-production']);
+    const withCopy = packageLock({ widget: '1.0.0', 'a/node_modules/widget': '1.0.1' }).replace(
+      '"version"',
+      '"dev": true, "version"',
+    );
+    await expectChange(branch(base, { [LOCK]: withCopy }), ['widget 1.0.1 in-production']);
     assert.match(
       (await compare(branch(base, { ...widget, ...entry('Not reached') }))).line,
       /0 new, 0 fixed, 1 newly suppressed/,
+    );
+  });
+
+  it('names a suppression that a change extends, and not one that it shortens', async () => {
+    const entry = (expiry: string) => ({
+      '.trivyignore': `${IDS.likely} ${expiry} reviewed:${formatDay(Date.now())}`,
+    });
+    const isNamed = async (expiry: string) =>
+      (await compare(branch({ ...widget, ...entry('exp:2090-01-01') }, entry(expiry)))).line.includes(
+        '1 newly suppressed',
+      );
+    assert.deepEqual(
+      [await isNamed('exp:2091-01-01'), await isNamed(''), await isNamed('exp:2089-01-01')],
+      [true, true, false],
     );
   });
 
@@ -274,6 +295,47 @@ describe('comparing findings with the merge base', () => {
         /gadget 1\.0\.0[^]*\nFixed\n {2}widget 1\.0\.0 {2}CVE-[^]*1 new, 1 fixed\./,
       );
       assert.equal(changed.git('status', '--porcelain'), '');
+    });
+
+    it('starts JSON and CSV with the findings that a change suppresses', async () => {
+      const { folder } = branch(
+        { [LOCK]: packageLock({}) },
+        {
+          [LOCK]: packageLock({ gadget: '1.0.0', widget: '1.0.0' }),
+          '.trivyignore': `# Not reached\n${IDS.likely} exp:2090-01-01 reviewed:${formatDay(Date.now())}`,
+        },
+      );
+      const { stdout } = await check(folder, '--since', 'main', '--json', '--output', 'out.csv');
+      const rows = stdout
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line));
+      assert.deepEqual(
+        rows.map((row) => [row.affected_package, row.suppression]),
+        [
+          ['widget', { reason: 'Not reached', expires: '2090-01-01' }],
+          ['gadget', undefined],
+        ],
+      );
+      assert.match(
+        fs.readFileSync(path.join(folder, 'out.csv'), 'utf8'),
+        /,suppressed_until,suppression_reason\s+CVE-.*widget.*,2090-01-01,Not reached\s+CVE-.*gadget.*,,\s*$/,
+      );
+    });
+
+    it('with a query on usage, fails only the change that starts to use the package', async () => {
+      const project = { 'package.json': '{"dependencies": {"widget": "1.0.0"}}', ...widget };
+      const [unused, used] = ["require('widget-ui');", "import { a } from 'widget';"];
+      for (const [before, changes, status] of [
+        [used, { 'readme.txt': '' }, 0],
+        [used, { 'main.js': "\nimport { b } from 'widget';" }, 0],
+        [used, { 'main.js': null, 'src/main.js': used }, 0],
+        [unused, { 'main.js': used }, 1],
+      ] as const) {
+        const { folder } = branch({ ...project, 'main.js': before }, changes);
+        const result = await check(folder, '--since', 'main', '--query', 'usage:imported');
+        assert.equal(result.status, status, JSON.stringify(changes) + result.stderr);
+      }
     });
 
     it('exits with 2 and the remedy where git cannot tell', async () => {

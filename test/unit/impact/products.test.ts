@@ -103,7 +103,11 @@ describe('what a CVE List record says is affected', () => {
     try {
       await lookUp();
       const { value, etag } = engine.cache.get('cve-list', IDS.likely, v.looseObject({}));
-      engine.cache.put('cve-list', [[IDS.likely, { ...value, cve_lens: { state: 'published' } }]], etag.split(' ')[1]);
+      engine.cache.put(
+        'cve-list',
+        [[IDS.likely, { ...value, cve_lens: { state: 'published' } }]],
+        etag.split(' ')[1],
+      );
       assert.deepEqual(recordFacts(await lookUp(), BRIEF), []);
       await new Promise((resolve) => setTimeout(resolve, 5));
       engine.refresh();

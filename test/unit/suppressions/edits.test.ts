@@ -256,6 +256,11 @@ describe('editing ignore files', () => {
     );
   });
 
+  it("keeps CRLF when it renews a file's only entry", () => {
+    const text = `# Old\r\n[[IgnoredVulns]]\r\nid = "${NEW}"\r\nignoreUntil = 2020-01-01\r\n`;
+    assert.doesNotMatch(add('osvScanner', text), /(?<!\r)\n/);
+  });
+
   it('refuses an edit that would reach another entry through an alias', () => {
     const text = `vulnerabilities:\n  - id: ${A}\n    expired_at: &day 2027-01-01\n  - id: ${B}\n    expired_at: *day\n`;
     assert.throws(() => change('trivyYaml', text, 'expire', { id: A }), /Edit it manually/);

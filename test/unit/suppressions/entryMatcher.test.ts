@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { EntryMatcher } from '../../../src/suppressions/entryMatcher';
+import { appliesToFile, EntryMatcher } from '../../../src/suppressions/entryMatcher';
 import { formatOfFound } from '../../../src/suppressions/kinds';
 import { A, B, GHSA, read, SAMPLES, TODAY, vex, xml } from './samples';
 import { DAY, formatDay } from '../../../src/base/time';
 import { describeObjection } from '../../../src/model/problems/suppressions';
 import { fromWireFinding } from '../../../src/wire/finding';
+import { tempFolder } from '../../support/temp';
 
 const ROOT = path.resolve('/project');
 const at = (name) => path.join(ROOT, name);
@@ -161,6 +162,9 @@ describe('entries that do not count', () => {
       ['path', '.trivyignore.yaml', `vulnerabilities: [{id: ${A}, path: [other]}]`],
       ['expires:', '.trivyignore', `${A} expires:2020-01-01`],
       ['exp=', '.trivyignore', `${A} exp=2020-01-01`],
+      ['ext:', '.trivyignore', `${A} ext:2020-01-01`],
+      ['2020-01-01', '.trivyignore', `${A} 2020-01-01`],
+      ['valid_till', '.trivyignore.yaml', `vulnerabilities: [{id: ${A}, valid_till: 2020-01-01}]`],
       ['EXP:', '.trivyignore', `${A} EXP:2020-01-01`],
       ['exp:', '.trivyignore', `${A} exp: 2020-01-01`],
       ['until', '.grype.yaml', `ignore: [{vulnerability: ${A}, until: 2020-01-01}]`],
@@ -174,6 +178,15 @@ describe('entries that do not count', () => {
     ]) {
       assert.ok(why(name, text)?.includes(`key "${key}"`), text);
     }
+  });
+
+  it('does not count an entry whose expiry is not a date', () => {
+    assert.match(why('.trivyignore', `${A} exp:31-12-2020`), /expiry is not a date/);
+    assert.equal(read('trivy', `${A} exp:2020-1-9`).entries[0].expires, '2020-01-09');
+    assert.match(
+      why('.trivyignore.yaml', `vulnerabilities: [{id: ${A}, expired_at: 2020-13-01}]`),
+      /not a date/,
+    );
   });
 
   it("counts an entry with a team's own key, and names that key", () => {
@@ -237,6 +250,36 @@ describe('entries that do not count', () => {
     assert.deepEqual(reached('pkg:generic/any-checkout#app'), [false, false, true]);
     assert.deepEqual(reached('pkg:npm/other'), [false, false, false]);
     assert.deepEqual(reached('pkg:oci/shop'), [true, true, true]);
+  });
+
+  it('applies a statement with no subcomponent to all of the application that it names', () => {
+    const matcher = matcherOf(
+      'openvex.json',
+      vex([{ ...statement, products: [{ '@id': 'pkg:npm/shop@2.0.0' }] }]),
+    );
+    assert.deepEqual(covers(matcher, { projectName: 'shop' }, { projectName: 'admin' }, {}), [
+      true,
+      false,
+      false,
+    ]);
+  });
+
+  it("keeps a Dependency-Check file in a project's folder to that project", () => {
+    const root = tempFolder({ 'api/pom.xml': '', 'config/readme.txt': '' });
+    const reached = (name) =>
+      ['api', 'web'].map((folder) =>
+        appliesToFile(
+          { file: path.join(root, name), format: 'dependencyCheck' },
+          root,
+        )(path.join(root, folder, 'pom.xml')),
+      );
+    assert.deepEqual(
+      [reached('api/a.xml'), reached('config/a.xml')],
+      [
+        [true, false],
+        [true, true],
+      ],
+    );
   });
 
   it('applies a statement of 0.2.0, until a later one for the application says otherwise', () => {
