@@ -9,8 +9,10 @@ export interface SourceRules {
   readonly language: SourceLanguage;
   /** Source can import only what its own manifest declares. */
   readonly importsOnlyDeclared?: boolean;
-  /** Tests a path from the project's folder, with slashes, for a file that no build reads. */
+  /** Tests a path from the project's folder, with a slash before each name, for a file that no build reads. */
   readonly ignoredPaths?: RegExp;
+  /** The folder with a project's source, where its dependency files can have a subfolder. */
+  readonly findSourceFolder?: (folder: string) => string;
   /** The parts of a manifest that run or configure packages, as opposed to listing them. */
   readonly readSettings?: (file: string, text: string) => string;
   readonly readNames: (context: NamingContext) => Promise<ProjectNames>;
@@ -66,4 +68,26 @@ export interface BuildEvidence extends NamingContext {
 export function listLoaders(table: string): (name: string) => string[] {
   const rows = table.split('\n').map((row) => row.trim().split(/:? /));
   return (name) => rows.flatMap(([loader = '', ...loaded]) => (loaded.includes(name) ? loader : []));
+}
+
+const COMMON_COMMANDS = new Set(
+  `node npm npx yarn pnpm bun python python3 pip sh bash echo cd rm cp mv mkdir cat test true exit git docker make
+  export set install publish workspace workspaces`.split(/\s+/),
+);
+
+/** A program's name, after what sets its environment or starts it. */
+const COMMAND =
+  /^\s*(?:(?:\w+=\S*|-\S+|npx|bunx|yarn|pnpm|bun|poetry|uv|pipenv|npm(?= exec)|exec|run|env|cross-env)\s+)*(?:\S*node_modules\/\.bin\/)?(\w[\w-]*)(?:\s|$)/;
+
+/** Whether the project's Procfile or one of these scripts starts a program that any package may have installed. */
+export async function runsUnknownCommand(
+  { project, readText }: NamingContext,
+  known: ReadonlySet<string>,
+  scripts: readonly string[] = [],
+): Promise<boolean> {
+  const processes = (await readText(project.folder, 'Procfile')).match(/(?<=^[\w-]+:).*/gm) ?? [];
+  return [...scripts, ...processes]
+    .flatMap((script) => script.split(script.includes('concurrently') ? /[&|;"']/ : /[&|;]|\s--\s/))
+    .flatMap((part) => COMMAND.exec(part)?.[1] ?? [])
+    .some((command) => !known.has(command) && !COMMON_COMMANDS.has(command));
 }

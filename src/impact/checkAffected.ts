@@ -5,7 +5,7 @@ import { recordState } from '../model/verdict';
 import { advisoriesFor, type AdvisoriesOfId } from '../advisories/find';
 import type { Snapshot } from '../scan/snapshot';
 import { affectedEcosystems } from './problems';
-import { assessImpact } from './impactOf';
+import { assessImpact } from './assessImpact';
 import { isAffected, listAffectedCode } from '../advisories/affected';
 import { joinAffectedCode, type UsageQuestion } from '../model/codeUsage';
 

@@ -62,7 +62,10 @@ bench(async () => {
 
   const engine = testEngine();
   let reads = 0;
-  const run = (job, request) => ((reads = request.files.length), engine.workers.run(job, request));
+  const run = (job, request) => (
+    (reads = request.sources.length + request.others.length),
+    engine.workers.run(job, request)
+  );
   const usage = await openUsage(engine, large.folder, {}, { script: engine.workers.script, run });
   await usage(VULNERABLE[0]);
   const [again] = await timings(1, () => usage(VULNERABLE[0], [], ['src/0/0.ts']));

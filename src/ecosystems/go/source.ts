@@ -5,11 +5,13 @@ import type { BuildEvidence, SourceRules } from '../sourceRules';
 import { GO } from '.';
 import { listVendoredPackages } from './vendorModules';
 
+const IGNORED_PATH = /\/(?:testdata\/|_)/;
+
 const isToolchain = (name: string): boolean => GO.names.toolchain?.includes(name) === true;
 
 export const GO_SOURCE: SourceRules = {
   language: 'go',
-  ignoredPaths: /(?:^|\/)(?:testdata\/|_)/,
+  ignoredPaths: IGNORED_PATH,
   readNames: ({ project }) =>
     Promise.resolve({
       known: listModules(project),
@@ -64,7 +66,9 @@ async function judgeWithoutImport(evidence: BuildEvidence): Promise<Pick<CodeUsa
     return doubt?.code === 'unread' ? { kind: null, doubt } : { kind: 'indirect' };
   }
   const hasLocalModules = project.graph.nodes.some(({ source }) => source === 'workspace');
-  if (external.length > 0 || hasLocalModules || /^tool\b/m.test(goMod)) {
+  // An import can name a folder that patterns leave out.
+  const hasUnread = [...mentions].some((each) => IGNORED_PATH.test(`${each}/`));
+  if (external.length > 0 || hasLocalModules || hasUnread || /^tool\b/m.test(goMod)) {
     return mayBeImported;
   }
   return doubt ? { kind: null, doubt } : { kind: 'not-imported' };

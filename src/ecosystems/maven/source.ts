@@ -1,6 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { dropWhile } from 'es-toolkit';
 import yauzl from 'yauzl';
 import type { PackageNode } from '../../model/graph';
 import { WITH_SUBPACKAGES } from '../../syntax/source/jvm';
@@ -19,7 +20,13 @@ const PACKAGES: Partial<Record<string, string>> = {
   'com.squareup.okhttp3:okhttp': 'okhttp3',
   'junit:junit': 'org.junit',
   'log4j:log4j': 'org.apache.log4j',
+  'io.netty:netty-codec-http': 'io.netty.handler.codec.http',
+  'io.netty:netty-codec-http2': 'io.netty.handler.codec.http2',
   'org.apache.httpcomponents:httpclient': 'org.apache.http.client',
+  'org.apache.struts:struts2-core': 'org.apache.struts2',
+  'org.apache.tomcat.embed:tomcat-embed-core': 'org.apache.catalina',
+  'org.springframework:spring-webflux': 'org.springframework.web.reactive',
+  'org.springframework:spring-webmvc': 'org.springframework.web.servlet',
 };
 
 export const MAVEN_SOURCE: SourceRules = {
@@ -70,12 +77,11 @@ async function listPackages(jar: string): Promise<string[]> {
 function guessPackages(name: string): string[] {
   const [written = '', artifact = ''] = name.split(':');
   const group = written.startsWith('commons-') ? 'org.apache.commons' : written;
-  const own = artifact.split('-').filter((word, at) => at > 0 || !group.includes(word));
-  const rest = own.join('.');
+  const rest = dropWhile(artifact.split('-'), (word) => group.includes(word)).join('.');
   // The group's other artifacts are below the package of its API.
   if (rest === 'api') {
     return [group, `${group}.api${WITH_SUBPACKAGES}`];
   }
-  const guesses = [group, group.replace(/\.core$/, '')].map((start) => (rest ? `${start}.${rest}` : start));
+  const guesses = rest ? [group, group.replace(/\.core$/, '')].map((start) => `${start}.${rest}`) : [group];
   return [...new Set(PACKAGES[name] ? [PACKAGES[name]] : guesses)].map((each) => each + WITH_SUBPACKAGES);
 }

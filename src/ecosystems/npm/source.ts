@@ -3,7 +3,14 @@ import { omit } from 'es-toolkit';
 import * as v from 'valibot';
 import { isObject } from '../../base/validate';
 import type { PackageNode } from '../../model/graph';
-import { listLoaders, type NamingContext, type ProjectNames, type SourceRules } from '../sourceRules';
+import { alternatives } from '../../syntax/source/facts';
+import {
+  listLoaders,
+  type NamingContext,
+  type ProjectNames,
+  runsUnknownCommand,
+  type SourceRules,
+} from '../sourceRules';
 
 /** Members of package.json that use no package. */
 const NOT_SETTINGS =
@@ -36,18 +43,12 @@ const findLoaders = listLoaders(`express: ejs pug hbs
 const DECORATION =
   /^(?:@[^/]+\/)?(?:[\w-]*?(?:plugin|preset|config|environment|reporter|formatter|transform|resolver|runner)-|(?:karma|grunt|gulp|postcss|remark|rehype|hexo)-)|-(?:loader|reporter|launcher|plugin|preset)$/g;
 
-const COMMON_COMMANDS = new Set(
-  `node npm npx yarn pnpm bun sh bash echo cd rm cp mv mkdir cat test true exit git docker make export set`.split(
-    ' ',
-  ),
-);
-
 const Names = v.optional(v.record(v.string(), v.unknown()), {});
 const ManifestSchema = v.pipe(
   v.string(),
   v.parseJson(),
   v.object({
-    bin: v.union([v.string(), Names]),
+    bin: v.optional(v.union([v.string(), Names]), {}),
     scripts: Names,
     peerDependencies: Names,
     peerDependenciesMeta: Names,
@@ -63,7 +64,8 @@ export const NPM_SOURCE: SourceRules = {
   readNames,
 };
 
-async function readNames({ project, sourceFiles, readText }: NamingContext): Promise<ProjectNames> {
+async function readNames(context: NamingContext): Promise<ProjectNames> {
+  const { project, sourceFiles, readText } = context;
   const { graph, folder } = project;
   const readManifest = async (
     ...parts: string[]
@@ -85,15 +87,19 @@ async function readNames({ project, sourceFiles, readText }: NamingContext): Pro
       peers.push([to.name, peer]);
     }
   }
-  const explained = new Set([...commands].flatMap(([{ name }, own = []]) => [path.basename(name), ...own]));
   const manifests = await Promise.all(
     [...new Set(project.files.map((file) => path.dirname(file)))].map((each) => readManifest(each)),
   );
-  const hasUnknownCommand = manifests
-    .flatMap((manifest) =>
-      Object.values(manifest?.scripts ?? {}).flatMap((script) => listCommands(String(script))),
-    )
-    .some((command) => !explained.has(command) && !COMMON_COMMANDS.has(command));
+  const scripts = manifests.flatMap((manifest) => Object.entries(manifest?.scripts ?? {}));
+  const otherScript = new RegExp(
+    `(?:yarn|pnpm|bun) (?:run )?${alternatives(scripts.map(([name]) => name))}(?!\\S)`,
+    'g',
+  );
+  const hasUnknownCommand = await runsUnknownCommand(
+    context,
+    new Set([...commands].flatMap(([{ name }, own = []]) => [path.basename(name), ...own])),
+    scripts.map(([, script]) => String(script).replace(otherScript, 'true')),
+  );
 
   return {
     findNames(node, alias) {
@@ -119,11 +125,4 @@ async function readNames({ project, sourceFiles, readText }: NamingContext): Pro
       };
     },
   };
-}
-
-/** The programs that a script starts by name. */
-function listCommands(script: string): string[] {
-  return script
-    .split(/[&|;]+/)
-    .flatMap((part) => /^\s*(?:(?:\w+=\S*|npx|cross-env)\s+)*([\w-]+)(?:\s|$)/.exec(part)?.[1] ?? []);
 }

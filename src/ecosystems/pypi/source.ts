@@ -2,9 +2,10 @@ import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { indexBy } from '../../base/lists';
 import { foldersUpFrom } from '../../workspace/paths';
-import type { NamingContext, ProjectNames, SourceRules } from '../sourceRules';
+import { type NamingContext, type ProjectNames, runsUnknownCommand, type SourceRules } from '../sourceRules';
 import { findExtraUsers, guessModules, STANDARD_MODULES } from './modules';
 import { pythonKey } from './pep508';
+import { findRequirementsOwner } from './requirementsFiles';
 
 /** Installers, type checkers and the standard library use these by themselves. */
 const IMPLICIT = /^(?:pip|setuptools|wheel|tzdata|ipykernel|ipython|notebook|jupyter.*|types-.*|.*-stubs)$/;
@@ -23,6 +24,7 @@ interface Installed {
 
 export const PYPI_SOURCE: SourceRules = {
   language: 'python',
+  findSourceFolder: (folder) => findRequirementsOwner(path.join(folder, 'requirements.txt')),
   readSettings: (file, text) =>
     /(?:\.toml|Pipfile|\.cfg)$/i.test(file) ? text.replace(NOT_SETTINGS, '') : '',
   readNames,
@@ -45,6 +47,8 @@ async function readNames(context: NamingContext): Promise<ProjectNames> {
   const own = [...new Set(sourceFiles.flatMap(foldersUpFrom))]
     .filter((place) => place.length >= project.folder.length && !isPackage(path.dirname(place)))
     .map((place) => path.parse(place).name);
+  const explained = new Set([...keys, ...[...installed.values()].flatMap(({ commands }) => commands)]);
+  const hasUnknownCommand = await runsUnknownCommand(context, explained);
 
   return {
     known: [...new Set([...STANDARD_MODULES, ...own, ...[...keys].flatMap(listModules)])],
@@ -54,13 +58,16 @@ async function readNames(context: NamingContext): Promise<ProjectNames> {
       return {
         imports: listModules(key),
         words: [key, ...commands],
-        // A plugin is usually named after what loads it, as `pytest-cov` is.
+        // A plugin is usually named after what loads it, as `pytest-cov` and `apache-airflow-providers-http` are.
         loadedBy: [
           ...findExtraUsers(key),
           ...(users.get(key) ?? []).map(([user]) => user),
-          ...(installed.has(key) ? [] : key.split('-').slice(0, -1).slice(0, 1)),
+          ...(installed.has(key) ? [] : [...key.matchAll(/-/g)].map(({ index }) => key.slice(0, index))),
         ],
-        isImplicit: isPlugin || IMPLICIT.test(key) || (!installed.has(key) && key.startsWith('pytest')),
+        isImplicit:
+          isPlugin ||
+          IMPLICIT.test(key) ||
+          (!installed.has(key) && (hasUnknownCommand || key.startsWith('pytest'))),
       };
     },
     isShadowed: (name, file) =>

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { maxBy, memoize, once, sortBy, uniqBy } from 'es-toolkit';
 import { append, indexBy } from '../../base/lists';
 import type { BuildEvidence, NamingContext, ProjectNames, SourceRules } from '../../ecosystems/sourceRules';
-import type { CodeUsage, UsageDoubt, UsageQuestion, UsageSite } from '../../model/codeUsage';
+import type { CodeUsage, UsageQuestion, UsageSite } from '../../model/codeUsage';
 import type { Edge } from '../../model/graph';
 import type { Project } from '../../model/inventory';
 import type { SourceFacts, SourceUse } from '../../syntax/source/facts';
@@ -45,14 +45,19 @@ export class UsageEvidence {
     );
     this.doubts = unread.map((file) => ({ code: 'unread', file }));
     for (const [file, { uses, mentions, doubt }] of sortBy([...facts], [([file]) => file])) {
+      const holders = nested.filter(({ folder }) => isBelow(folder, file));
+      const isIndependent = holders.some(({ completeness }) => completeness === 'complete');
       for (const use of uses) {
-        if (projectNames.isShadowed?.(use.name, file)) {
-          append(this.mentions, use.name.toLowerCase(), file);
-        } else {
+        const isShadowed = projectNames.isShadowed?.(use.name, file) === true;
+        if (!isShadowed) {
           append(this.uses, use.name, { ...use, file });
         }
+        // A manifest without a lockfile may get its packages from the project above it.
+        if (isShadowed || (holders.length > 0 && !isIndependent)) {
+          append(this.mentions, use.name.toLowerCase(), file);
+        }
       }
-      if (!nested.some(({ folder, completeness }) => completeness === 'complete' && isBelow(folder, file))) {
+      if (!isIndependent) {
         mentions.forEach((word) => append(this.mentions, word, file));
         this.doubts.push(...(doubt ? [{ code: doubt, file }] : []));
       }
@@ -60,24 +65,29 @@ export class UsageEvidence {
   }
 
   async judge({ affectedCode }: UsageQuestion, routes: Routes): Promise<CodeUsage> {
-    const { rules, advisoriesNameCode, sourceFiles, project } = this.input;
-    const { own, carriers } = routes;
-    const sites = own.flatMap(this.findSites);
+    const sites = routes.own.flatMap(this.findSites);
     const calls = sites.filter(({ symbol }) => symbol !== null);
     if (calls.length > 0) {
       return withSites('called', calls);
     }
     // Without the advisory's list, a call would pass for a plain import.
-    const lacksCode = advisoriesNameCode && affectedCode === 'unknown';
+    const lacksCode = this.input.advisoriesNameCode && affectedCode === 'unknown';
     if (sites.length > 0) {
       return lacksCode ? unknown({ code: 'advisory-outdated' }) : withSites('imported', sites);
     }
-    const imported = carriers.filter((carrier) => this.findSites(carrier).length > 0);
-    if (imported.length > 0) {
-      const via = [...new Set(imported.map(({ node }) => node.name))];
-      return { ...withSites('indirect', imported.flatMap(this.findSites)), via };
+    const otherwise = await this.judgeWithoutImport(routes, lacksCode);
+    const imported = routes.carriers.filter((carrier) => this.findSites(carrier).length > 0);
+    // A dependency may need only other parts of the package.
+    if (imported.length === 0 || otherwise.kind === 'not-built') {
+      return otherwise;
     }
-    const [first] = own;
+    const via = [...new Set(imported.map(({ node }) => node.name))];
+    return { ...withSites('indirect', imported.flatMap(this.findSites)), via };
+  }
+
+  private async judgeWithoutImport(routes: Routes, lacksCode: boolean): Promise<CodeUsage> {
+    const { rules, sourceFiles, project } = this.input;
+    const [first] = routes.own;
     if (!first || sourceFiles.length === 0) {
       return unknown({ code: first ? 'no-source' : 'graph-unknown' });
     }
@@ -89,18 +99,15 @@ export class UsageEvidence {
       return unknown({ code: 'advisory-outdated' });
     }
     const doubt = this.doubts.find(({ code }) => code === 'unread') ?? this.doubts[0];
-    const judged = await rules.judgeWithoutImport({
-      ...this.input,
-      ...first,
-      mentions: this.listMentions(),
-      doubt,
-    });
+    const mentions = this.listMentions();
+    const judged = await rules.judgeWithoutImport({ ...this.input, ...first, mentions, doubt });
     return { sites: [], fileCount: 0, ...judged };
   }
 
   private listSites(used: NamedPackage): UsageSite[] {
     const { imports, symbols = [] } = used.names;
-    const relative = showPathFrom(this.input.project.folder);
+    const { project, rules } = this.input;
+    const relative = showPathFrom(project.folder);
     return imports
       .flatMap((name) => this.uses.get(name) ?? [])
       .filter(
@@ -111,7 +118,7 @@ export class UsageEvidence {
       .map(({ file, line, column, length, label, isTest, isTypeOnly = false }) => ({
         ...{ file, line, column, length, isTypeOnly },
         symbol: label ?? null,
-        isTest: isTest === true || isTestPath(relative(file)),
+        isTest: isTest === true || isTestPath(rules.language, relative(file)),
       }));
   }
 
@@ -122,14 +129,14 @@ export class UsageEvidence {
       return false;
     }
     const edges = this.declared.get(alias ?? node.name) ?? [];
-    const memberOf = (edge: Edge): string =>
+    const findMember = (edge: Edge): string =>
       edge.member && isBelow(project.folder, edge.member) ? edge.member : project.folder;
     const nearest = maxBy(
-      edges.map(memberOf).filter((member) => isBelow(member, file)),
+      edges.map(findMember).filter((member) => isBelow(member, file)),
       ({ length }) => length,
     );
     if (nearest !== undefined) {
-      return edges.some((edge) => edge.to === node && memberOf(edge) === nearest);
+      return edges.some((edge) => edge.to === node && findMember(edge) === nearest);
     }
     return !rules.importsOnlyDeclared && (edges.length === 0 || edges.some(({ to }) => to === node));
   }
@@ -162,22 +169,24 @@ export class UsageEvidence {
 }
 
 /** "No import found" needs every path to the package, and the source of whatever declares it. */
-function findGraphDoubt(
-  { graph, completeness, folder }: Project,
-  { own, carriers, loaders }: Routes,
-): Doubt | undefined {
+function findGraphDoubt(project: Project, { own, carriers, loaders }: Routes): Doubt | undefined {
+  const { graph, completeness, folder, ownPackages = [] } = project;
   const nodes = new Set([...own, ...carriers, ...loaders].map(({ node }) => node));
   const { directEdges } = graph;
   const edges = directEdges.filter(({ to }) => nodes.has(to));
+  if (completeness !== 'complete' || !graph.hasEdges || edges.length === 0) {
+    return { code: 'graph-unknown' };
+  }
   const isForeign = ({ member, declaration }: Edge): boolean =>
     !declaration || (member !== undefined && !isBelow(folder, member));
-  const code: UsageDoubt | undefined =
-    completeness !== 'complete' || !graph.hasEdges || edges.length === 0
-      ? 'graph-unknown'
-      : edges.some(isForeign) && directEdges.some(({ declaration }) => declaration)
-        ? 'unread'
-        : undefined;
-  return code && { code };
+  const members = new Set(ownPackages.flatMap(({ name }) => graph.find(name, null)));
+  // A dependency on a folder that is no member brings in code that was not searched.
+  const isForeignUser = ({ to }: Edge): boolean =>
+    to.source === 'workspace' && !members.has(to) && graph.edgesFrom(to).some((edge) => nodes.has(edge.to));
+  const hasManifest = directEdges.some(({ declaration }) => declaration);
+  return hasManifest && (edges.some(isForeign) || directEdges.some(isForeignUser))
+    ? { code: 'unread' }
+    : undefined;
 }
 
 function unknown(doubt: Doubt): CodeUsage {

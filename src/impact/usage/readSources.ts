@@ -15,10 +15,11 @@ import {
 import { createGoReader } from '../../syntax/source/go';
 import { createJavaScriptReader } from '../../syntax/source/javascript';
 import { createJvmReader } from '../../syntax/source/jvm';
-import { findLanguage, findScriptLanguage, type SourceLanguage } from '../../syntax/source/languages';
+import { findScriptLanguage, type SourceLanguage } from '../../syntax/source/languages';
 import { ParseTimeout, SourceParser } from '../../syntax/source/parser';
 import { createPythonReader } from '../../syntax/source/python';
 import { createRustReader } from '../../syntax/source/rust';
+import type { ProjectFiles } from './sourceFiles';
 
 const MAX_PARSED_BYTES = 2 * MIB;
 
@@ -33,18 +34,16 @@ const READERS: Record<SourceLanguage, CreateReader> = {
   jvm: createJvmReader,
 };
 
-export interface SourceRequest {
+export interface SourceRequest extends ProjectFiles {
   readonly ecosystem: EcosystemName;
   readonly search: SourceSearch;
-  /** Absolute. */
-  readonly files: readonly string[];
   /** The folder of tree-sitter's `.wasm` files. */
   readonly grammars: string;
 }
 
 /** Gives the files that have anything to tell. It blocks, so it belongs on a worker thread. */
 export async function readSources(request: SourceRequest): Promise<Map<string, SourceFacts>> {
-  const { ecosystem, search, files, grammars } = request;
+  const { ecosystem, search, sources, others, grammars } = request;
   const found = new Map<string, SourceFacts>();
   const rules = await findEcosystem(ecosystem)?.source?.();
   if (!rules) {
@@ -54,12 +53,12 @@ export async function readSources(request: SourceRequest): Promise<Map<string, S
   const findWords = wordFinder(search);
   const buffer = Buffer.allocUnsafe(MAX_PARSED_BYTES + 1);
 
-  const read = async (file: string, descriptor: number): Promise<SourceFacts> => {
+  const read = async (file: string, descriptor: number, isSource: boolean): Promise<SourceFacts> => {
     const readAt = (position: number): Buffer =>
       buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, position));
     let bytes = readAt(0);
     const text = decodeText(bytes);
-    const language = findLanguage(file) ?? findScriptLanguage(text);
+    const language = isSource ? rules.language : findScriptLanguage(text);
     if (!language && text.includes('\0')) {
       return { uses: [], mentions: [] };
     }
@@ -83,11 +82,11 @@ export async function readSources(request: SourceRequest): Promise<Map<string, S
     return { uses: [], mentions: findWords(settings) };
   };
 
-  for (const file of files) {
+  for (const [at, file] of [...sources, ...others].entries()) {
     let descriptor: number | undefined;
     try {
       descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
-      const facts = await read(file, descriptor);
+      const facts = await read(file, descriptor, at < sources.length);
       if (facts.uses.length > 0 || facts.mentions.length > 0 || facts.doubt) {
         found.set(file, facts);
       }

@@ -1,4 +1,6 @@
+import type { Dirent } from 'node:fs';
 import path from 'node:path';
+import { memoizeLast } from '../../base/memoizeLast';
 import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import type { SourceRules } from '../../ecosystems/sourceRules';
 import type { Project } from '../../model/inventory';
@@ -10,16 +12,29 @@ import { walk } from '../../workspace/walk/walk';
 
 /** Besides those that no search enters. */
 const INSTALLED =
-  /(?:^|\/)(?:site-packages|bower_components|jspm_packages|__pycache__|__pypackages__|\.yarn|\.pnp\.[\w.]+|\.tox|\.nox|\.ipynb_checkpoints|\.hg|\.svn)$/;
+  /^vendor$|(?:^|\/)(?:site-packages|bower_components|jspm_packages|__pycache__|__pypackages__|\.yarn|\.pnp\.[\w.]+|\.tox|\.nox|\.ipynb_checkpoints|\.hg|\.svn)$/;
 
 /** A folder with one of these is an environment or a tool's cache. */
 const INSTALLED_MARKS = ['pyvenv.cfg', 'conda-meta', 'CACHEDIR.TAG'];
 
+const LINKED_INSTALL = /^(?:node_modules|\.?venv)$/;
+
+/** Its files count as those of the folder above it. */
+const SCRIPT_FOLDER = /[\\/](?:\.github[\\/]workflows|\.\w+|scripts|ci)$/;
+
 /** The files below one folder that may use a package. Paths are absolute. */
 export interface SourceTree {
-  readonly files: ReadonlySet<string>;
+  /** The names of each folder's files. */
+  readonly folders: ReadonlyMap<string, readonly string[]>;
   /** The folders that can't be listed, and the links that were not followed. */
   readonly unread: readonly string[];
+}
+
+/** Absolute paths. */
+export interface ProjectFiles {
+  readonly sources: readonly string[];
+  /** Scripts, settings and templates, which are only searched for names. */
+  readonly others: readonly string[];
 }
 
 export function isBelow(folder: string, place: string): boolean {
@@ -39,62 +54,74 @@ export async function listSourceTree(root: string, { locations, within }: ScanOp
   const isExcluded = globs.length > 0 ? excludeMatcher(root, [...new Set(globs)]) : undefined;
   const isAllowed = withinTest(within);
   const isInRoot = withinTest([root]);
-  const files: string[] = [];
+  const folders = new Map<string, string[]>();
   const unread: string[] = [];
   if (!isAllowed(root)) {
-    return { files: new Set(), unread: [root] };
+    return { folders, unread: [root] };
   }
-  const isInstalled = new WeakMap<object, boolean>();
-  const folders = walk(root, {
-    isExcluded(relative, siblings) {
-      if (!isInstalled.has(siblings)) {
-        isInstalled.set(
-          siblings,
-          relative.includes('/') && siblings.some(({ name }) => INSTALLED_MARKS.includes(name)),
-        );
-      }
-      return (
-        isInstalled.get(siblings) === true || INSTALLED.test(relative) || isExcluded?.(relative) === true
-      );
-    },
+  const hasMark = memoizeLast((entries: readonly Dirent[]) =>
+    entries.some(({ name }) => INSTALLED_MARKS.includes(name)),
+  );
+  const isInstalled = (relative: string, siblings: readonly Dirent[]): boolean =>
+    INSTALLED.test(relative) ||
+    (relative.includes('/') && hasMark(siblings)) ||
+    (relative.endsWith('/vendor') && siblings.some(({ name }) => kindOfFile(name)));
+  const listed = walk(root, {
+    isExcluded: (relative, siblings) => isInstalled(relative, siblings) || isExcluded?.(relative) === true,
     skipsIgnoredFolders: true,
+    entersVendor: true,
     onUnreadable: (folder) => unread.push(folder),
   });
-  for await (const { path: folder, files: entries, git } of folders) {
-    for (const entry of entries.filter(({ name }) => mayLoadPackages(name))) {
-      const file = folder + path.sep + entry.name;
-      if (git.matches(entry.name) && (await git.ignoresFile(entry.name))) {
+  for await (const { path: folder, files: entries, git } of listed) {
+    const names: string[] = [];
+    folders.set(folder, names);
+    for (const entry of entries) {
+      const { name } = entry;
+      if (!mayLoadPackages(name) || (git.matches(name) && (await git.ignoresFile(name)))) {
         continue;
       }
+      const file = folder + path.sep + name;
       const target = entry.isSymbolicLink() ? tryStat(file) : entry;
-      if (target?.isFile()) {
-        (target === entry || isAllowed(file) ? files : unread).push(file);
-      } else if (target?.isDirectory() && !isInRoot(file) && !/^(?:node_modules|\.?venv)$/.test(entry.name)) {
+      if (target?.isFile() && (target === entry || isAllowed(file))) {
+        names.push(name);
+      } else if (
+        target?.isFile() ||
+        (target?.isDirectory() && !isInRoot(file) && !LINKED_INSTALL.test(name))
+      ) {
         unread.push(file);
       }
     }
   }
-  return { files: new Set(files), unread };
+  return { folders, unread };
 }
 
-/** The project's source, and the scripts, settings and templates in its folder and just above it. */
+/** The project's source, and the other files in its folder and just above it. */
 export function selectProjectFiles(
-  { files }: SourceTree,
-  { folder }: Project,
+  { folders }: SourceTree,
+  project: Project,
   { language, ignoredPaths }: SourceRules,
-): { sources: string[]; others: string[] } {
+): ProjectFiles {
   const sources: string[] = [];
   const others: string[] = [];
-  for (const file of files) {
-    const own = findLanguage(file);
-    if (!isBelow(folder, file)) {
-      const holder = path.dirname(file).replace(/[\\/](?:\.github[\\/]workflows|\.\w+|scripts|ci)$/, '');
-      others.push(...(!own && isBelow(holder, folder) ? [file] : []));
-    } else if (!ignoredPaths?.test(file.slice(folder.length + 1).replaceAll(path.sep, '/'))) {
-      (own === language ? sources : own ? undefined : others)?.push(file);
+  for (const [folder, names] of folders) {
+    const isInside = isBelow(project.folder, folder);
+    if (!isInside && !isBelow(folder.replace(SCRIPT_FOLDER, ''), project.folder)) {
+      continue;
+    }
+    const prefix = isInside ? `${folder.slice(project.folder.length).replaceAll(path.sep, '/')}/` : '';
+    // Away from a manifest, a folder of this name has either copied code, or the project's own about vendors.
+    const kept = prefix.includes('/vendor/') ? others : sources;
+    for (const name of names.filter((each) => !ignoredPaths?.test(prefix + each))) {
+      const file = folder + path.sep + name;
+      const own = findLanguage(name);
+      if (own === language && isInside) {
+        kept.push(file);
+      } else if (!own && !listsEveryPackage(file)) {
+        others.push(file);
+      }
     }
   }
-  return { sources, others: others.filter((file) => !listsEveryPackage(file)) };
+  return { sources, others };
 }
 
 function listsEveryPackage(file: string): boolean {

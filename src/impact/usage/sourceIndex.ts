@@ -14,7 +14,14 @@ import { tryStat, withinTest } from '../../workspace/paths';
 import { UsageEvidence } from './evidence';
 import type { usageJobs } from './jobs';
 import { RouteFinder, toSearch } from './routes';
-import { findSourceRoot, isBelow, listSourceTree, selectProjectFiles, type SourceTree } from './sourceFiles';
+import {
+  findSourceRoot,
+  isBelow,
+  listSourceTree,
+  type ProjectFiles,
+  selectProjectFiles,
+  type SourceTree,
+} from './sourceFiles';
 
 /** What was read of one project, and with which search. */
 interface ProjectIndex {
@@ -56,9 +63,11 @@ export class SourceIndex {
   }
 
   private forget({ options: { locations, within } }: ScannedProjects, changed: readonly string[]): void {
-    for (const [root, { files }] of this.trees) {
+    for (const [root, { folders }] of this.trees) {
       const isSaved = (place: string): boolean =>
-        !isBelow(root, place) || (files.has(place) && tryStat(place)?.isFile() === true);
+        !isBelow(root, place) ||
+        (folders.get(path.dirname(place))?.includes(path.basename(place)) === true &&
+          tryStat(place)?.isFile() === true);
       if (!isEqual(this.scope, [locations, within]) || !changed.every(isSaved)) {
         this.trees.delete(root);
       }
@@ -80,11 +89,12 @@ export class SourceIndex {
 
   private async readProject(
     snapshot: ScannedProjects,
-    project: Project,
+    listed: Project,
     rules: SourceRules,
     questions: readonly UsageQuestion[],
   ): Promise<(question: UsageQuestion) => Promise<CodeUsage>> {
     const { options, inventory, ports } = snapshot;
+    const project = { ...listed, folder: rules.findSourceFolder?.(listed.folder) ?? listed.folder };
     const root = findSourceRoot(project, options);
     const tree = this.trees.get(root) ?? (await listSourceTree(root, options));
     this.trees.set(root, tree);
@@ -102,7 +112,7 @@ export class SourceIndex {
     const key = project.files.join('\n');
     const before = this.projects.get(key);
     const routes =
-      before?.project === project && isEqual(before.sources, sources)
+      before?.project.graph === project.graph && isEqual(before.sources, sources)
         ? before.routes
         : new RouteFinder(project.graph, await rules.readNames(context));
     const findRoutes = memoize((question: UsageQuestion) => routes.find(question), {
@@ -112,7 +122,7 @@ export class SourceIndex {
     const files =
       before && isEqual(before.search, search) ? before.files : new Map<string, SourceFacts | undefined>();
     const aboutFindings = listFindingFiles(snapshot);
-    const wanted = [...sources, ...others.filter((file) => !aboutFindings.has(file))];
+    const wanted = { sources, others: others.filter((file) => !aboutFindings.has(file)) };
     await this.readFiles(project, search, files, wanted);
     this.projects.set(key, { project, sources, routes, search, files });
 
@@ -127,7 +137,7 @@ export class SourceIndex {
           ecosystem === project.ecosystem && folder !== project.folder && isBelow(project.folder, folder),
       ),
       facts: new Map(
-        wanted.flatMap((file) => {
+        [...sources, ...wanted.others].flatMap((file) => {
           const facts = files.get(file);
           return facts ? [[file, facts] as const] : [];
         }),
@@ -146,13 +156,14 @@ export class SourceIndex {
     { ecosystem }: Project,
     search: SourceSearch,
     known: ProjectIndex['files'],
-    wanted: readonly string[],
+    wanted: ProjectFiles,
   ): Promise<void> {
-    const files = wanted.filter((file) => !known.has(file));
-    if (ecosystem && files.length > 0) {
+    const sources = wanted.sources.filter((file) => !known.has(file));
+    const others = wanted.others.filter((file) => !known.has(file));
+    if (ecosystem && sources.length + others.length > 0) {
       const grammars = path.join(path.dirname(this.workers.script), 'grammars');
-      const found = await this.workers.run('readSources', { ecosystem, search, files, grammars });
-      files.forEach((file) => known.set(file, found.get(file)));
+      const found = await this.workers.run('readSources', { ecosystem, search, sources, others, grammars });
+      [...sources, ...others].forEach((file) => known.set(file, found.get(file)));
     }
   }
 }

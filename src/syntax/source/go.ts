@@ -5,8 +5,14 @@ import { findEnclosing, findNodes, listChildren, nodeSpan, type SourceNode } fro
 /** A name with this suffix stands for every package of a module, as in Go's own commands. */
 export const WHOLE_MODULE = '/...';
 
-const IMPORT_DECLARATION = /^import\s*(?:\((?:\/\/.*|[^)])*|.*)/gm;
-const EXTERNAL_PATH = /^(?:import)?[ \t(]*(?:[\w.]+[ \t]+)?["`]([\w-]+\.[^"`\s]+)["`]/gm;
+/** Imports precede all other declarations, so they are read as Go's own commands read them: token by token. */
+const HEADER_TOKEN =
+  /[\s();]+|\/\/.*|\/\*[^]*?\*\/|package\s+[\p{L}\w]+|import\b|(?:([\p{L}\w.]+)\s*)?(["`][^"`\n]*["`])/guy;
+const IGNORED_BUILD = /^\/\/(?:go:build| \+build) ignore(?:\s*$| &&)/;
+const EXPORTED = /^\p{Lu}[^.]*(?:\.\p{Lu}.*)?$/u;
+
+/** Such a function usually gives its package's main type. */
+const CONSTRUCTOR = String.raw`New|Default|(?:Dial|Connect|Parse|Must)\w*`;
 
 /** The longest of the modules that a package's path starts with. */
 export function findModule(modules: ReadonlySet<string>, importPath: string): string | undefined {
@@ -16,51 +22,48 @@ export function findModule(modules: ReadonlySet<string>, importPath: string): st
     .find((prefix) => modules.has(prefix));
 }
 
-/** Its mentions are the paths of all the packages outside the standard library that a file seems to import. */
+/** Its mentions are the paths of all the packages outside the standard library that a file imports. */
 export const createGoReader: CreateReader = (search, parser) => {
   const names = new Set(search.names);
   const modules = new Set(search.known);
   const symbols = indexBy(search.symbols, ({ name }) => [name]);
-  const quoted = new RegExp(
-    `["\`]${alternatives(search.names.map((name) => name.replace(WHOLE_MODULE, '')))}["\`/]`,
-    'g',
-  );
 
   return async (text) => {
     const list = new FactList(text);
-    // Go's own commands leave such a file out of every build.
-    if (!text.includes('//go:build ignore')) {
-      const declarations = text.match(IMPORT_DECLARATION)?.join('\n') ?? '';
-      list.mention([...declarations.matchAll(EXTERNAL_PATH)].map(([, importPath = '']) => importPath));
+    const header = [...text.matchAll(HEADER_TOKEN)];
+    const imports = header.flatMap(({ 0: token, 1: given, 2: literal, index }) => {
+      const end = index + token.length;
+      return literal ? { given, path: literal.slice(1, -1), span: { start: end - literal.length, end } } : [];
+    });
+    const external = imports.map(({ path }) => path).filter((path) => /^[^/]+\./.test(path));
+    // Such a file is run by hand, and what it imports is not vendored.
+    const isIgnored = header.some(([token]) => IGNORED_BUILD.test(token));
+    list.mention(isIgnored ? [] : external);
+    if (text.includes('//go:generate') || (isIgnored && external.length > 0)) {
+      list.doubt = 'loaded-by-tool';
     }
-    list.doubt = text.includes('//go:generate') ? 'loaded-by-tool' : undefined;
-    const hits = [...text.matchAll(quoted)];
-    if (hits.length === 0) {
-      return list.facts;
+    for (const { path, span } of imports) {
+      [path, `${findModule(modules, path)}${WHOLE_MODULE}`]
+        .filter((name) => names.has(name))
+        .forEach((name) => list.use(span, { name }));
     }
-    const mayRefer = search.symbols.some(
-      ({ name, symbol }) => text.includes(name) && text.includes(symbol.replace(/.*\./, '')),
-    );
-    const read = (root: SourceNode): void => {
-      for (const spec of findNodes(root, 'import_spec')) {
-        const literal = spec.childForFieldName('path') ?? spec;
-        const importPath = literal.text.slice(1, -1);
-        for (const name of [importPath, `${findModule(modules, importPath)}${WHOLE_MODULE}`]) {
-          if (names.has(name)) {
-            list.use(nodeSpan(literal), { name });
-          }
+
+    const wanted = imports.flatMap(({ given, path }) => {
+      const guesses = guessPackageNames(path);
+      return (given === '_' ? [] : (symbols.get(path) ?? []))
+        .filter(({ symbol }) => EXPORTED.test(symbol) && text.includes(symbol.replace(/.*\./, '')))
+        .map(({ symbol }) => ({
+          qualifiers: given ? [given] : guesses,
+          use: { name: path, symbol, label: `${guesses[0]}.${symbol}` },
+        }));
+    });
+    if (wanted.length > 0) {
+      await parser.parse('go', text, (root) => {
+        for (const { qualifiers, use } of wanted) {
+          findReferences(root, text, qualifiers, use.symbol).forEach((node) => list.use(nodeSpan(node), use));
         }
-        const given = spec.childForFieldName('name')?.text;
-        const qualifiers = given ? [given] : guessPackageNames(importPath);
-        for (const { symbol } of mayRefer && given !== '_' ? (symbols.get(importPath) ?? []) : []) {
-          const label = `${guessPackageNames(importPath)[0]}.${symbol}`;
-          findReferences(root, text, qualifiers, symbol).forEach((node) =>
-            list.use(nodeSpan(node), { name: importPath, symbol, label }),
-          );
-        }
-      }
-    };
-    await parser.parse('go', text, read, mayRefer ? undefined : hits.at(-1)?.index);
+      });
+    }
     return list.facts;
   };
 };
@@ -102,14 +105,23 @@ function findReferences(root: SourceNode, text: string, qualifiers: string[], sy
  * @param prefix The source of a pattern for what precedes the package's members.
  */
 function mayHaveType(value: SourceNode, prefix: string, type: string, text: string): boolean {
-  const namesType = new RegExp(`\\b${prefix}(?:New)?${alternatives([type])}`);
-  const origin = value.type === 'identifier' ? findDeclaration(value) : value;
-  if (!origin || origin.type === 'selector_expression') {
-    // A field, or a variable of the whole package, is declared elsewhere.
-    return namesType.test(text);
+  const own = alternatives([type]);
+  const typed = `\\b${prefix}${own}\\b`;
+  const built = `\\b${prefix}(?:\\w*${own}\\w*|${prefix ? CONSTRUCTOR : '(?!)'})\\(`;
+  const last = /\w+(?=(?:\(\))?$)/.exec(value.text)?.[0] ?? '';
+  const declaration = value.type === 'identifier' ? findDeclaration(value) : undefined;
+  if (declaration) {
+    return (
+      new RegExp(`${typed}|^${last}\\b[\\w\\s,]*:?=\\s*${built}`).test(declaration.text) && last !== 'err'
+    );
   }
-  const isBuiltByPackage = prefix !== '' && new RegExp(`(?:^|=\\s*)\\(?${prefix}\\w+\\(`).test(origin.text);
-  return namesType.test(origin.text) || isBuiltByPackage;
+  // As in `request.Header.Set`, a field or its getter is often named after its type.
+  if (last === type || new RegExp(`^[(&*]*(?:${typed}|${built})|^${prefix}Default${own}$`).test(value.text)) {
+    return true;
+  }
+  // A field, or a variable of the whole package.
+  const declared = `\\b${last}(?:, \\w+)*[ \\t:=&*]+(?:${typed}|${built})`;
+  return last !== '' && !new RegExp(`^${prefix}$`).test(`${value.text}.`) && new RegExp(declared).test(text);
 }
 
 /** The parameter or local variable that a name refers to. */

@@ -8,18 +8,26 @@ const SETTINGS_FOLDER = /[\\/]\.\w+[\\/][^\\/]+$/;
 
 /** An HTML comment, a script element, or Astro's front matter. The second group of a pair is code. */
 const SCRIPT_BLOCK =
-  /<!--[^]*?(?:-->|$)|(<script(?:\s(?:"[^"]*"|'[^']*'|[^"'>])*)?>)([^]*?)(?:<\/script|$)|^(\s*---)([^]*?)\n---/gi;
+  /<!--[^]*?(?:-->|$)|(<script(?:\s(?:"[^"]*"|'[^']*'|[^"'>])*)?(?<!\/)>)([^]*?)(?:<\/script|$)|^(\s*---)([^]*?)\n---/gi;
 
 /** The start of a string, or where a bundler or a path puts a package's name. */
 const NAME_START = /(?:['"`!~]|npm:|node_modules\/(?:\.bin\/)?)$/;
 
-/** A loader's call whose argument is not one plain string. */
-const COMPUTED = /(?:require|import)(?:\.resolve)?\s*\((?!\s*(?:'[^'\n]*'|"[^"\n]*")\s*\))|createRequire\(/g;
+/** A loader's call whose argument is not one plain string, or a loader that is passed on. */
+const COMPUTED =
+  /(?:require|import)(?:__|\.meta)?(?:\.resolve)?\s*(?:\?\.)?\((?!\s*(?:'[^'\n]*'|"[^"\n]*")\s*\))|createRequire\(|require(?=[),;\r\n])/g;
 
 const LOADER =
-  /^(?:import|(?:module\.|require\.main\.)?_*require|(?:require|import\.meta)\.resolve|createRequire\(.*\))$/s;
+  /^(?:import|(?:module\.|require\.main\.)?_*require|__non_webpack_require__|(?:require|import\.meta)\.resolve|createRequire\(.*\))$/s;
 const OWN_PATH =
   /^(?:['"`](?:\.{1,2}\/|[@~]\/|node:)|`\$\{__dirname|__dirname\b|(?:path\.)?(?:join|resolve)\(\s*__dirname\b)/;
+const TYPE_POSITIONS = [
+  'type_annotation',
+  'type_alias_declaration',
+  'type_query',
+  'type_arguments',
+  'type_parameters',
+];
 
 /** JavaScript and TypeScript, also within Vue, Svelte and Astro components. */
 export const createJavaScriptReader: CreateReader = (search, parser) => {
@@ -27,7 +35,7 @@ export const createJavaScriptReader: CreateReader = (search, parser) => {
   const findWords = wordFinder(search);
   // One character first keeps the search quick. `NAME_START` then sorts out the rest.
   const quoted = new RegExp(
-    `['"\`!~:/](?:npx )?(${alternatives([...names, ...search.words])})(?=['"\`/?!@ ])`,
+    `['"\`!~:/](?:(?:npx|bunx|yarn|pnpm) (?:(?:--?\\w+|exec) )*)?(${alternatives([...names, ...search.words])})(?=['"\`/?!@ ])`,
     'g',
   );
 
@@ -35,6 +43,7 @@ export const createJavaScriptReader: CreateReader = (search, parser) => {
     const list = new FactList(text);
     const { code, markup } = COMPONENT.test(file) ? splitComponent(text) : { code: text, markup: '' };
     list.mention(markup ? findWords(markup) : []);
+    list.doubt = /\{[^{}]*\bimport\((?!['"`])/.test(markup) ? 'computed-import' : undefined;
     const isSettings = SETTINGS.test(path.basename(file)) || SETTINGS_FOLDER.test(file);
     const named = [...code.matchAll(quoted)].filter(({ index }) =>
       NAME_START.test(code.slice(Math.max(0, index - 20), index + 1)),
@@ -64,7 +73,9 @@ export const createJavaScriptReader: CreateReader = (search, parser) => {
         list.doubt = 'computed-import';
       }
     };
-    const last = Math.max(named.at(-1)?.index ?? 0, computed.at(-1)?.index ?? 0);
+    const last = Math.max(
+      ...[named.at(-1), computed.at(-1)].map((each) => (each ? each.index + each[0].length : 0)),
+    );
     await parser.parse(chooseGrammar(file, text), code, read, last);
     return list.facts;
   };
@@ -106,7 +117,12 @@ function namesModule(name: string, specifier: string): boolean {
 function findImporter(literal: SourceNode): SourceNode | undefined {
   let argument = literal;
   // A subpath may be added to the name.
-  while (argument.parent?.type === 'binary_expression' && argument.parent.startIndex === literal.startIndex) {
+  const isSubpath = /^.(?:@[^/]*\/)?[^@/][^/]*\//.test(literal.text);
+  while (
+    isSubpath &&
+    argument.parent?.type === 'binary_expression' &&
+    argument.parent.startIndex === literal.startIndex
+  ) {
     argument = argument.parent;
   }
   const { parent } = argument;
@@ -122,8 +138,9 @@ function findImporter(literal: SourceNode): SourceNode | undefined {
 
 function importsOnlyTypes(importer: SourceNode): boolean {
   if (importer.type === 'call_expression') {
-    const types = ['type_annotation', 'type_alias_declaration', 'type_query', 'type_arguments'];
-    return findEnclosing(importer, ...types) !== undefined;
+    const cast = findEnclosing(importer, 'as_expression', 'satisfies_expression');
+    const isCastType = (cast?.firstChild?.endIndex ?? Infinity) <= importer.startIndex;
+    return isCastType || findEnclosing(importer, ...TYPE_POSITIONS) !== undefined;
   }
   const text = importer.text.replace(/\/\*[^]*?\*\/|\/\/.*/g, '');
   const specifiers =
@@ -132,13 +149,18 @@ function importsOnlyTypes(importer: SourceNode): boolean {
       ?.split(',')
       .filter((each) => each.trim()) ?? [];
   return (
-    /^\w+\s+type(?:\s*[{*]|\s+(?!from\s*['"])[\w$])/.test(text) ||
+    /^\w+\s+type(?:of)?(?:\s*[{*]|\s+(?!from\s*['"])[\w$])/.test(text) ||
     (specifiers.length > 0 && specifiers.every((each) => /^\s*type\s+(?!as\s+[\w$]+\s*$)\S/.test(each)))
   );
 }
 
 /** @param node The first word of what may be a loader's call. */
 function isComputedImport(node: SourceNode | null): boolean {
+  const { parent } = node ?? {};
+  const given = parent?.childForFieldName('value') ?? parent?.childForFieldName('right');
+  if (node?.text === 'require' && (parent?.type === 'arguments' || given?.id === node.id)) {
+    return true;
+  }
   const call = findEnclosing(node, 'call_expression', 'ERROR');
   if (!node || !call || /comment|string|regex|jsx_text/.test(node.type)) {
     return false;

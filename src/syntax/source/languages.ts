@@ -20,8 +20,14 @@ const LANGUAGES = new Map<string, SourceLanguage>(
 const PROSE_OR_DATA =
   /\.(?:md|markdown|rst|txt|adoc|log|csv|tsv|jsonl|ndjson|map|snap|lock|lockb|sum|patch|diff|sarif|po|svg|png|jpe?g|gif|webp|avif|ico|bmp|pdf|woff2?|ttf|otf|eot|mp[34]|wav|ogg|webm|mov|zip|gz|tgz|xz|bz2|7z|tar|jar|war|whl|class|pyc|so|dll|dylib|exe|[ao]|wasm|bin|db|sqlite3?|parquet|npy|pkl|onnx|pt|safetensors)$|^(?:licen[sc]e|copying|notice|readme|changelog|changes|authors|codeowners|\.git\w+|\.\w+ignore)$/i;
 
-const TEST_PATH =
-  /(?:^|\/)(?:tests?|__tests__|__mocks__|specs?|e2e|cypress|testFixtures|androidTest|integrationTest)\/|[._-](?:test|spec|cy)\.\w+$|(?:^|\/)(?:test_[^/]*|conftest|tests?)\.\w+$/;
+const TEST_PATHS: Record<SourceLanguage, RegExp> = {
+  javascript:
+    /(?:^|\/)(?:tests?|__tests__|__mocks__|specs?|e2e|cypress)\/|[._-](?:test|test-d|spec|cy)\.\w+$|(?:^|\/)(?:tests?|setupTests|(?:jest|vitest)\.setup)\.\w+$/,
+  python: /(?:^|\/)(?:tests?|e2e)\/|_tests?\.py$|(?:^|\/)(?:test_[^/]*|conftest|tests?)\.py$/,
+  go: /_test\.go$/,
+  rust: /(?:^|\/)tests?(?:\/|\.rs$)|_tests?\.rs$/,
+  jvm: /^tests?\/|(?:^|\/)src\/(?:test\w*|\w+Test|it)\//,
+};
 
 export function findLanguage(file: string): SourceLanguage | undefined {
   return LANGUAGES.get(path.extname(file).toLowerCase());
@@ -43,6 +49,6 @@ export function mayLoadPackages(name: string): boolean {
 }
 
 /** @param relative From the project's folder, with slashes. */
-export function isTestPath(relative: string): boolean {
-  return TEST_PATH.test(relative);
+export function isTestPath(language: SourceLanguage, relative: string): boolean {
+  return TEST_PATHS[language].test(relative);
 }

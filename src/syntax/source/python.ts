@@ -5,11 +5,12 @@ import { findEnclosing, listChildren, nodeSpan, type SourceNode } from './parser
 /** The keyword with the rest of its statement, or a call that imports. */
 const IMPORT = /import(?:_module\b|__\b|orskip\b|_string\b|\b((?:[^\n;#\\]|\\\r?\n)*))/g;
 const LOADER = /(?:^|\.)(?:import_module|__import__|importorskip|import_string)$/;
-const PLUGINS = /\b(?:iter_)?entry_points\(/;
+const PLUGINS = /entry_points\(|(?:run_module|find_spec|pkgutil\.resolve_name|pydoc\.locate)\((?!\s*['"])/;
 const SETTINGS = /(?:settings|conf|config|noxfile|fabfile)\w*(?:[\\/]\w+)?\.py$/;
 
 /** The lists of modules that Django and Sphinx load. */
-const MODULE_LIST = /^(?:\w*APPS|MIDDLEWARE|extensions)\s*\+?=\s*[[(]([^\])]*)/gm;
+const MODULE_LIST =
+  /^[ \t]*(?:\w*APPS|MIDDLEWARE|extensions)(?::[^=\n]*)?[ \t]*(?:\+?=|\.)[^[(\n]*[[(]((?:#.*|[^\])#])*)/gm;
 
 /** Python, also in notebooks. */
 export const createPythonReader: CreateReader = (search, parser) => {
@@ -18,17 +19,21 @@ export const createPythonReader: CreateReader = (search, parser) => {
   const wantedRoots = new Set(search.names.map((name) => name.split('.')[0]));
   const findWords = wordFinder(search);
   // A module's path, a command, or the driver in a database's URL.
-  const quoted = new RegExp(`['"+](${alternatives([...names, ...search.words])})(?=['".: ])`, 'g');
+  const quoted = new RegExp(
+    `['"+](?:python3? -m )?(${alternatives([...names, ...search.words])})(?=['".: ])`,
+    'g',
+  );
   const isSettled = (root: string): boolean => known.has(root) && !wantedRoots.has(root);
 
   const readModule = async (text: string, file: string): Promise<SourceFacts> => {
     const list = new FactList(text);
     list.doubt = PLUGINS.test(text) ? 'computed-import' : undefined;
-    list.mention(SETTINGS.test(file) ? findWords(text.match(/"[^"\n]*"|'[^'\n]*'/g)?.join() ?? '') : []);
-    const listed = SETTINGS.test(file) ? [...text.matchAll(MODULE_LIST)] : [];
-    const roots = listed.flatMap(([, items = '']) => items.match(/(?<=['"])\w+(?=['".])/g) ?? []);
-    if (roots.some((root) => !known.has(root))) {
-      list.doubt = 'unknown-import';
+    if (SETTINGS.test(file)) {
+      list.mention(findWords(text.match(/"[^"\n]*"|'[^'\n]*'/g)?.join() ?? ''));
+      const roots = [...text.matchAll(MODULE_LIST)].flatMap(
+        ([, items = '']) => items.replace(/#.*/g, '').match(/(?<=['"])\w+(?=['".])/g) ?? [],
+      );
+      list.doubt ??= roots.every((root) => known.has(root)) ? undefined : 'unknown-import';
     }
     const imports = [...text.matchAll(IMPORT)].filter(
       ({ 1: rest, index }) =>

@@ -1,11 +1,16 @@
+import { memoize } from 'es-toolkit';
 import type { Span } from '../../base/span';
 import { alternatives, blank, blankSpans, type CreateReader, FactList, wordFinder } from './facts';
 import { findNodes, nodeSpan, type SourceNode } from './parser';
+import { listPaths, type RustPath } from './rustPaths';
 
-const USE = /\b(?:use\s+([\w\s:{},*#$]+);|extern\s+crate\s+(\w+(?:\s+as\s+\w+)?))/g;
-const PATH = /(?<![\w.$]|[\w>]::)\w+(?:::(?:<[^<>;]*>::)?\w+)+/g;
 const MACRO = /\b(\w+)!\s*[({[]|#\[(\w+)/g;
-const COMMENT_OR_STRING = /\/\/.*|"(?:[^"\\\n]|\\.)*"/g;
+const COMMENT_OR_STRING = /\/\/.*|"(?:[^"\\\n]|\\.)*"|'[{}"]'/g;
+const NOT_CODE = ['line_comment', 'block_comment', 'string_literal', 'raw_string_literal', 'char_literal'];
+
+/** A parameter or a variable whose type is written, or follows from a constructor. */
+const TYPED_DECLARATION =
+  /[^:]:\s*(?:&(?:'\w+ )?(?:mut )?)?(?:[a-z_]+::)*(?!Self)(?:[A-Z]\w|\[|str\b)|=\s*(?:vec!|(?:[a-z_]+::)*(?!Self)[A-Z]\w+::)/;
 
 const words = (text: string): Set<string> => new Set(text.split(/\s+/));
 
@@ -19,12 +24,6 @@ const BUILT_IN_MACROS = words(`assert assert_eq assert_ne cfg column compile_err
   write writeln allow cfg_attr cold default deny deprecated derive doc expect forbid ignore inline macro_export
   must_use no_mangle non_exhaustive path repr should_panic test track_caller warn
   Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd`);
-
-/** A path, with the names that the file has imported replaced by what they stand for. */
-interface RustPath extends Span {
-  readonly segments: readonly string[];
-  readonly isDeclaration: boolean;
-}
 
 export const createRustReader: CreateReader = (search, parser) => {
   const names = new Set(search.names);
@@ -40,8 +39,7 @@ export const createRustReader: CreateReader = (search, parser) => {
       : { code: text.replace(COMMENT_OR_STRING, blank), tests: [], quoted: '' };
     list.mention(findWords(quoted));
     const paths = listPaths(code);
-    const isTest = ({ start }: Span): boolean =>
-      tests.some((test) => test.start <= start && start < test.end);
+    const isTest = (span: Span): boolean => tests.some((test) => isWithin(span, test));
 
     for (const name of names) {
       const own = paths.filter(({ segments }) => segments[0] === name);
@@ -67,9 +65,9 @@ export const createRustReader: CreateReader = (search, parser) => {
 
 /** The arguments of a macro have no syntax tree, so paths are read from the text without comments and strings. */
 function separateCode(root: SourceNode, text: string): { code: string; tests: Span[]; quoted: string } {
-  const others = findNodes(root, 'line_comment', 'block_comment', 'string_literal', 'raw_string_literal');
+  const others = findNodes(root, ...NOT_CODE);
   const tests = findNodes(root, 'attribute_item')
-    .filter((attribute) => /^#\[(?:cfg\(test\)|(?:\w+::)?test\b)/.test(attribute.text))
+    .filter((attribute) => /^#\[(?:cfg\((?:all\()?test\b|(?:\w+::)?test\b)/.test(attribute.text))
     .map((attribute) => {
       let item = attribute;
       while (/attribute_item|comment/.test(item.type) && item.nextNamedSibling) {
@@ -80,60 +78,6 @@ function separateCode(root: SourceNode, text: string): { code: string; tests: Sp
   // An attribute's string can be a path, and an example in the documentation is compiled.
   const quoted = others.flatMap((node) => /^"[\w:]+"$|^\/\/[/!].*::.*/.exec(node.text)?.[0] ?? []);
   return { code: blankSpans(text, others.map(nodeSpan)), tests, quoted: quoted.join('\n') };
-}
-
-function listPaths(code: string): RustPath[] {
-  const modules = new Set([...code.matchAll(/\bmod\s+(\w+)/g)].map(([, name]) => name));
-  const bindings = new Map<string, readonly string[]>();
-  const statements = [...code.matchAll(USE)].map(({ 0: whole, 1: tree, 2: crate, index }) => ({
-    start: index,
-    end: index + whole.length,
-    leaves: expandUseTree(tree ?? crate ?? ''),
-  }));
-  for (const { segments, binding } of statements.flatMap(({ leaves }) => leaves)) {
-    // `use time::time` must not hide the crate.
-    if (binding !== segments[0] && binding !== '*') {
-      bindings.set(binding, segments);
-    }
-  }
-  const resolve = ([root = '', ...rest]: readonly string[]): string[] =>
-    modules.has(root) ? ['self', root, ...rest] : [...(bindings.get(root) ?? [root]), ...rest];
-
-  const rest = blankSpans(code, statements);
-  const imported = new RegExp(`(?<![\\w.:$])${alternatives([...bindings.keys()])}(?!\\w|::)`, 'g');
-  return [
-    ...statements.flatMap(({ start, end, leaves }) =>
-      leaves.map(({ segments }) => ({ start, end, segments: resolve(segments), isDeclaration: true })),
-    ),
-    ...[...rest.matchAll(PATH), ...rest.matchAll(imported)].map(({ 0: written, index }) => ({
-      start: index,
-      end: index + written.length,
-      segments: resolve(written.replace(/<.*?>::/gs, '').split('::')),
-      isDeclaration: false,
-    })),
-  ];
-}
-
-/** `a::{b, c as d}` gives `a::b` as `b`, and `a::c` as `d`. */
-function expandUseTree(tree: string): { segments: string[]; binding: string }[] {
-  const leaves: { segments: string[]; binding: string }[] = [];
-  const prefixes: string[][] = [];
-  for (const [, item = '', end] of `${tree},`.replaceAll('r#', '').matchAll(/([^{},]*)([{},])/g)) {
-    const [written = '', alias] = item.trim().split(/\s+as\s+/);
-    const own = written.split('::').map((segment) => segment.trim());
-    const segments = [...(prefixes.at(-1) ?? []), ...own].filter(
-      (segment, at) => segment !== '' && (segment !== 'self' || at === 0),
-    );
-    if (end === '{') {
-      prefixes.push(segments);
-    } else if (written) {
-      leaves.push({ segments, binding: alias ?? segments.at(-1) ?? '' });
-    }
-    if (end === '}') {
-      prefixes.pop();
-    }
-  }
-  return leaves;
 }
 
 /** @param paths Those into the crate. They may lead to the symbol through a re-export. */
@@ -154,11 +98,30 @@ function findReferences(code: string, paths: readonly RustPath[], symbol: readon
     }));
   const hasGlob = paths.some(({ segments }) => segments.at(-1) === '*');
   const globbed = hasGlob ? search(`(?<![\\w.:]|fn )${alternatives([tail.join('::')])}(?=\\s*[(:{])`) : [];
-  const hasType =
-    isMethod && (paths.some(({ segments }) => segments.includes(owner)) || (hasGlob && code.includes(owner)));
-  const methods = hasType ? search(`(?<=\\.)${alternatives([last])}(?=\\s*(?:\\(|::<))`) : [];
+  const namesType =
+    paths.some(({ segments }) => segments.includes(owner)) || (hasGlob && code.includes(owner));
+  const findDeclarations = memoize((name: string) =>
+    search(`\\blet\\s+(?:mut\\s+)?${name}\\b[^;]*|\\b${name}\\s*:[^:][^,;)={]*`),
+  );
+  // Types are not checked. The value's declaration decides where it tells, and else the file's imports do.
+  const mayHaveType = ({ start }: Span): boolean => {
+    const name = /(\w+)\s*\.$/.exec(code.slice(Math.max(0, start - 80), start))?.[1];
+    const declared = name ? findDeclarations(name).findLast(({ end }) => end < start) : undefined;
+    const text = declared ? code.slice(declared.start, declared.end) : '';
+    return (
+      (declared !== undefined && paths.some((each) => isWithin(each, declared))) ||
+      (namesType && (text.includes(owner) || !TYPED_DECLARATION.test(text)))
+    );
+  };
+  const methods = isMethod
+    ? search(`(?<=\\.)${alternatives([last])}(?=\\s*(?:\\(|::<))`).filter(mayHaveType)
+    : [];
   const references = [...byPath.filter(({ isDeclaration }) => !isDeclaration), ...globbed, ...methods];
   return references.length > 0 ? references : byPath;
+}
+
+function isWithin({ start }: Span, outer: Span): boolean {
+  return outer.start <= start && start < outer.end;
 }
 
 /** The code that a macro writes can use any of the project's crates. */

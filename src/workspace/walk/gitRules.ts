@@ -19,6 +19,8 @@ interface Patterns {
 interface Repository {
   readonly prefix: string;
   readonly trackedFiles: () => Promise<ReadonlySet<string>>;
+  /** Each with a trailing slash. */
+  readonly trackedFolders: () => Promise<ReadonlySet<string>>;
 }
 
 /** What git ignores in one folder. Git itself is not run, so this also works in an untrusted workspace. */
@@ -56,7 +58,8 @@ export class GitRules {
     let { patterns, repository } = this;
     if (has('.git')) {
       patterns = await readPatterns(path.join(folder, '.git', 'info', 'exclude'));
-      repository = { prefix: '', trackedFiles: once(() => readTrackedFiles(folder)) };
+      const trackedFiles = once(() => readTrackedFiles(folder));
+      repository = { prefix: '', trackedFiles, trackedFolders: once(() => trackedFiles().then(listFolders)) };
     }
     const own = has('.gitignore') ? await readPatterns(path.join(folder, '.gitignore')) : [];
     return new GitRules([...own, ...patterns], repository);
@@ -84,6 +87,12 @@ export class GitRules {
     return this.isInIgnoredFolder;
   }
 
+  /** Whether git ignores this folder, and tracks nothing in it. */
+  async ignoresAll(): Promise<boolean> {
+    const { isInIgnoredFolder, repository } = this;
+    return isInIgnoredFolder && !(await repository?.trackedFolders())?.has(repository?.prefix ?? '');
+  }
+
   /** Git does not ignore a file that it tracks, such as a lockfile added with `git add --force`. */
   async ignoresFile(name: string): Promise<boolean> {
     const { repository } = this;
@@ -91,6 +100,13 @@ export class GitRules {
       this.matches(name) && !(await repository?.trackedFiles())?.has(`${repository?.prefix ?? ''}${name}`)
     );
   }
+}
+
+function listFolders(files: Iterable<string>): Set<string> {
+  const findParent = (place: string): string => place.slice(0, place.lastIndexOf('/', place.length - 2) + 1);
+  const folders = new Set(Array.from(files, findParent));
+  folders.forEach((folder) => folders.add(findParent(folder)));
+  return folders;
 }
 
 async function readPatterns(file: string): Promise<Patterns[]> {

@@ -11,7 +11,7 @@ const FOLDERS_AT_ONCE = 16;
 export interface WalkOptions {
   /** Leaves out a file, or a folder with all that is in it. `relative` is from the root, with slashes. */
   readonly isExcluded: (relative: string, siblings: readonly Dirent[]) => boolean;
-  /** Does not enter the folders that git ignores. */
+  /** Does not enter the folders that git ignores, unless it tracks a file in them. */
   readonly skipsIgnoredFolders?: boolean;
   /** Enters the folders named `vendor` too, unless git ignores them. */
   readonly entersVendor?: boolean;
@@ -66,18 +66,18 @@ async function list(
   const isEntered = (name: string): boolean =>
     !SKIPPED_FOLDERS.includes(name) ||
     (entersVendor === true && name === 'vendor' && !git.enter(name).isInIgnoredFolder);
-  const subfolders = included
+  const below = included
     .filter((entry) => entry.isDirectory() && isEntered(entry.name))
     .map(({ name }) => ({
       path: path.join(folder.path, name),
       prefix: `${folder.prefix}${name}/`,
       git: git.enter(name),
-    }))
-    .filter((each) => !(skipsIgnoredFolders && each.git.isInIgnoredFolder));
+    }));
+  const isSkipped = skipsIgnoredFolders ? await Promise.all(below.map((each) => each.git.ignoresAll())) : [];
   return {
     ...folder,
     git,
-    subfolders,
+    subfolders: below.filter((_, at) => !isSkipped[at]),
     names: entries.map(({ name }) => name),
     files: included.filter((entry) => !entry.isDirectory()),
   };

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { strToU8, zipSync } from 'fflate';
 import { npmProject, openUsage } from '../../support/codeUsage';
 import { testEngine } from '../../support/engine';
+import { gitRepository } from '../../support/git';
 import { tempFolder } from '../../support/temp';
 
 describe('usage in source code', function () {
@@ -49,11 +50,23 @@ describe('usage in source code', function () {
       ['not-imported', 'We use lodash.', 'README.md'],
       ['named', `const a = \`\nimport "lodash"\n${'.\n'.repeat(99)}\`;`],
       ['named', 'load("lodash")'],
+      ['named', 'exec("npx --yes lodash a")'],
+      ['imported', '<script src="./b.js" />\n<script setup>import "lodash"</script>', 'a.vue'],
       ['named', '<script src="/lib/lodash.min.js"></script>', 'index.html'],
       ['named', "_ = require 'lodash'", 'a.coffee'],
       ['named', 'export default { plugins: { lodash: {} } }', 'a.config.js'],
       ['named', 'jobs: {a: {steps: [{run: npx lodash}]}}', '.github/workflows/a.yml'],
+      ['not-imported', 'require("lodash")', 'vendor/a.js'],
+      ['not-imported', 'if (typeof require) define(function (require) {}) // as we require, too'],
+      ['named', 'require("lodash" + suffix)'],
+      ['named', 'require("lodash")', 'src/vendor/prices.js'],
       ['computed-import', 'import(name)'],
+      ['computed-import', 'names.map(require)'],
+      ['computed-import', 'const load = require\nload(name)'],
+      ['computed-import', `require\n(name)${';\n'.repeat(99)}`],
+      ['computed-import', '__non_webpack_require__(name)'],
+      ['computed-import', 'import.meta.resolve(name)'],
+      ['computed-import', '{#await import(name) then page}{/await}', 'a.svelte'],
       ['computed-import', 'require("plugin-" + name)'],
       ['computed-import', 'const load = createRequire(import.meta.url); load(name)'],
     ]);
@@ -64,10 +77,43 @@ describe('usage in source code', function () {
       ['named', 'web: express', 'Procfile'],
     ]);
 
+    const manifest = (scripts) => JSON.stringify({ dependencies: { 'site-host': '1' }, scripts });
+    const withoutCommands = {
+      'package.json': manifest({}),
+      'yarn.lock':
+        '# yarn lockfile v1\n\nsite-host@1:\n  version "1.0.0"\n  dependencies:\n    qs "1"\n\nqs@1:\n  version "1.0.0"\n',
+    };
+    table(withoutCommands, 'qs', 'a.js', [
+      ['loaded-by-tool', 'web: serve -p $PORT', 'Procfile'],
+      ['not-imported', 'web: node a.js', 'Procfile'],
+      ...['yarn serve', 'pnpm exec serve', './node_modules/.bin/serve', 'node a.js -- serve'].map((start) => [
+        'loaded-by-tool',
+        manifest({ start }),
+        'package.json',
+      ]),
+      ['not-imported', manifest({ start: 'yarn build && node a.js', build: 'echo' }), 'package.json'],
+    ]);
+
+    it('leaves an import to a project below only if that has its own lockfile', async () => {
+      const inner = npmProject(['lodash']);
+      const files = {
+        ...project,
+        'a.js': '',
+        'z/a.js': 'require("lodash")',
+        'z/package.json': inner['package.json'],
+      };
+      assert.equal(answer(await ask(files, 'lodash')), 'named');
+      assert.equal(
+        answer(await ask({ ...files, 'z/package-lock.json': inner['package-lock.json'] }, 'lodash')),
+        'not-imported',
+      );
+    });
+
     it('marks tests and types, and lists them last', async () => {
       const files = {
         'a.test.ts': 'import _ from "lodash"',
-        'b.ts': 'import type { A } from "lodash"\nimport { type B } from "lodash"\nlet c: import("lodash").C',
+        'b.ts':
+          'import type { A } from "lodash"\nimport { type B } from "lodash"\nlet c: import("lodash").C\nd as import("lodash").D',
         'c.ts': Buffer.from('\ufeff// é\r\nimport { type A, b } from "lodash"', 'utf16le'),
       };
       const { sites } = await ask({ ...project, ...files }, 'lodash');
@@ -80,6 +126,7 @@ describe('usage in source code', function () {
           'b.ts,1,false,true',
           'b.ts,2,false,true',
           'b.ts,3,false,true',
+          'b.ts,4,false,true',
           'a.test.ts,1,true,false',
         ],
       );
@@ -112,6 +159,17 @@ describe('usage in source code', function () {
       assert.equal(answer(await usage('lodash')), 'not-imported');
     });
 
+    it('reads a file that git tracks in an ignored folder', async () => {
+      const { folder, commit, write } = gitRepository();
+      commit('2020-01-01', { ...project, 'lib/a/b.js': 'require("lodash")' });
+      write({ '.gitignore': 'lib', 'lib/c.js': 'require("lodash")' });
+      const { sites } = await (await openUsage(engine, folder))('lodash');
+      assert.deepEqual(
+        sites.map(({ file }) => path.basename(file)),
+        ['b.js'],
+      );
+    });
+
     it("judges each member's copy by that member's files", async () => {
       const member = (version) => ({ dependencies: { lodash: version } });
       const packages = {
@@ -140,7 +198,10 @@ describe('usage in source code', function () {
 
     it('reads only the file that has changed', async () => {
       const read = [];
-      const run = (job, request) => (read.push(request.files), engine.workers.run(job, request));
+      const run = (job, request) => (
+        read.push([...request.sources, ...request.others]),
+        engine.workers.run(job, request)
+      );
       const folder = tempFolder({ ...project, 'a.js': '', 'b.js': '' });
       const usage = await openUsage(engine, folder, {}, { script: engine.workers.script, run });
       assert.equal(answer(await usage('lodash')), 'not-imported');
@@ -153,7 +214,14 @@ describe('usage in source code', function () {
   });
 
   describe('Python', () => {
-    const pins = ['pyyaml', 'google-cloud-storage', 'sqlalchemy', 'psycopg2'];
+    const pins = [
+      'pyyaml',
+      'google-cloud-storage',
+      'sqlalchemy',
+      'psycopg2',
+      'apache-airflow',
+      'apache-airflow-providers-http',
+    ];
     const project = {
       'requirements.txt': `# autogenerated by pip-compile\n${pins.map((name) => `${name}==1.0\n    # via -r requirements.in\n`).join('')}`,
       'shop/__init__.py': '',
@@ -177,9 +245,24 @@ describe('usage in source code', function () {
       ['computed-import', 'importlib.import_module(name)'],
       ['unknown-import', 'from ledger import a'],
       ['unknown-import', 'INSTALLED_APPS = ["shop", "ledger.apps"]', 'shop/settings.py'],
+      ['unknown-import', 'if a:\n  APPS = BASE + [\n    # (new)\n    "ledger",\n  ]', 'shop/settings.py'],
+      ['named', 'os.system("python -m yaml")'],
+      ['computed-import', 'runpy.run_module(name)'],
+      ['loaded-by-tool', 'web: serve-shop --port 80', 'Procfile'],
+      ['not-imported', 'web: python -m shop', 'Procfile'],
       ['unread', '{', 'a.ipynb'],
     ]);
+    table(project, 'apache-airflow-providers-http', 'a.py', [
+      ['loaded-by-package', 'from airflow.providers.http import hooks'],
+    ]);
     table(project, 'psycopg2', 'a.py', [['loaded-by-package', 'import sqlalchemy']]);
+
+    table(
+      { 'requirements/base.txt': project['requirements.txt'], 'requirements/update.py': '' },
+      'pyyaml',
+      'shop/a.py',
+      [['imported', 'import yaml']],
+    );
 
     it('marks an import for type checking', async () => {
       const { sites } = await ask(
@@ -214,7 +297,23 @@ describe('usage in source code', function () {
         ['called', source('func f(z *html.Tokenizer) { z.Next() }')],
         ['imported', source('func f(rows *sql.Rows, z *html.Tokenizer) { rows.Next() } // html.Parse')],
         ['imported', source('func f() { html := load(); html.Parse() }')],
+        ['called', source('type a struct { z *html.Tokenizer }\nfunc f() { b.z.Next() }')],
+        ['called', source('var next = (*html.Tokenizer).Next')],
+        [
+          'called',
+          '\ufeff/* a */ package a; import (/* (b) */ "fmt"; h `example.com/net/html`)\r\nvar a = h.Parse',
+        ],
+        ['imported', source('var next = html.Next')],
+        ['imported', source('func f(z *html.TokenizerPool) { z.Next() }')],
+        ['imported', source('func f(z *html.Tokenizer) { b.rows.Next() }')],
+        ['imported', source('func f() { p := html.NewPrinter(); p.Next() }')],
+        ['imported', source('func f() { _, b := html.Split(); b.Next() }')],
         ['loaded-by-package', source('', 'idna')],
+        ['loaded-by-package', 'package a; import ("fmt"; "example.com/web")'],
+        ['loaded-by-package', `${source('', 'idna')}const a = "//go:build ignore"`],
+        ['loaded-by-package', 'package a\nimport "example.com/shop/_generated"'],
+        ['loaded-by-tool', `//go:build ignore\n\n${source('', 'idna')}`],
+        ['not-imported', 'package a\nconst a = `\nimport "example.com/net/html"\n`'],
         ['not-imported', 'package a\nimport "fmt"\n// import "example.com/net/html"'],
       ],
       code,
@@ -240,6 +339,16 @@ describe('usage in source code', function () {
       ],
       'unknown',
     );
+
+    it('marks as tests only the files that Go does', async () => {
+      const names = ['a_test.go', 'api_spec.go', 'spec/a.go', 'test.go'];
+      const files = Object.fromEntries(names.map((name) => [name, source('')]));
+      const { sites } = await ask({ ...project, ...files }, 'example.com/net');
+      assert.deepEqual(
+        sites.filter(({ isTest }) => isTest).map(({ file }) => path.basename(file)),
+        ['a_test.go'],
+      );
+    });
   });
 
   describe('Rust', () => {
@@ -256,6 +365,15 @@ describe('usage in source code', function () {
         ['called', 'use time::*; fn f() { now(); }'],
         ['called', 'use time::Tm; fn f(t: Tm) { t.to_local(); }'],
         ['called', 'fn f() { println!("{}", ::time::now()); }'],
+        ['called', 'fn f() { let t = time::empty(); t.to_local(); }'],
+        ['called', 'mod time { pub fn f() { time::now(); } }'],
+        ['called', 'fn f() { for a in 0..time::now() {} }'],
+        ['imported', 'fn f() ->::time::Tm {}'],
+        ['called', 'mod time; fn f() { ::time::now(); }'],
+        ['called', "fn f() { use std::time; g('}'); } fn h() { time::now(); }"],
+        ['called', 'use time as t; mod a { use super::*; fn f() { t::now(); } }'],
+        ['imported', 'use time::Tm; fn f(t: Tm, path: &Path) { path.to_local(); }'],
+        ['imported', 'use time::Tm; fn f() { let a = Vec::new(); a.to_local(); }'],
         ['imported', 'extern crate time; fn now() {} // time::now()'],
         ['not-imported', 'use std::time; fn f() { time::Instant::now(); } /* use time::now; */'],
         ['not-imported', 'mod time {} #[derive(Debug)] struct A; fn f() { time::now(); }'],
@@ -264,6 +382,15 @@ describe('usage in source code', function () {
       ],
       [{ path: null, symbols: ['time::now', 'time::Tm::to_local'] }],
     );
+
+    it('does not speak for a dependency in another folder', async () => {
+      const files = {
+        'Cargo.toml': `${project['Cargo.toml']}clock = { path = "../clock" }\n`,
+        'Cargo.lock': `${project['Cargo.lock'].replace('["time"]', '["clock", "time"]')}[[package]]\nname = "clock"\nversion = "1.0.0"\ndependencies = ["time"]\n`,
+        'src/lib.rs': 'use clock::now;',
+      };
+      assert.equal(answer(await ask(files, 'time')), 'unread');
+    });
   });
 
   describe('Java and Kotlin', () => {
@@ -278,6 +405,16 @@ describe('usage in source code', function () {
         '// import org.yaml.snakeyaml.Yaml;\nclass A { String a = "org.yaml.snakeyaml.Yaml"; }',
       ],
     ]);
+
+    for (const [name, imported] of [
+      ['org.springframework.security:spring-security-web', 'org.springframework.security.web.Filter'],
+      ['com.fasterxml.jackson.core:jackson-core', 'com.fasterxml.jackson.core.JsonParser'],
+      ['com.fasterxml.jackson.core:jackson-databind', 'com.fasterxml.jackson.databind.ObjectMapper'],
+    ]) {
+      table({ 'gradle.lockfile': `${name}:0.1=runtimeClasspath\nempty=\n` }, name, 'A.java', [
+        ['imported', `import ${imported};`],
+      ]);
+    }
 
     it("takes a jar's packages from the local repository", async () => {
       const jar = zipSync({ 'com/example/other/A.class': strToU8('') });
