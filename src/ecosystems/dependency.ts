@@ -37,6 +37,8 @@ export interface Entry extends PackageFacts, EdgeFacts {
   readonly mayBeUnlocked?: boolean;
   /** Lockfiles besides the file's own that cover it, as when it is declared for other projects. */
   readonly lockedIn?: { readonly below: string; readonly formats: readonly string[] };
+  /** In a manifest, the versions that it allows, where the text of its requirement is only a part of that. */
+  readonly range?: string;
   /** In a lockfile, the requirement that it was resolved from. */
   readonly requested?: string;
   /** In a lockfile, the keys that lead to this entry. In a manifest, the keys that lead to its locked entry. */

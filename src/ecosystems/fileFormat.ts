@@ -10,8 +10,8 @@ export interface FileFormat {
    * Most such files list none, so one that can't be read is no problem.
    */
   readonly incidental?: RegExp;
-  /** Of an incidental file: the key of the manifest whose source it is, if one is in its folder or above. */
-  readonly sourceOf?: string;
+  /** Of an incidental file: it is only a project's source if a file of such a name is in its folder or above. */
+  readonly sourceMark?: RegExp;
   /** Only its name is read. */
   readonly isBinary?: boolean;
   /** Of a lockfile, or a list of pins: the key of the manifest that it is made from. */
@@ -26,6 +26,8 @@ export interface FileFormat {
   readonly mayBeEmpty?: boolean;
   /** Of a file that is not in its project's folder: the subfolder that it is in. */
   readonly subfolder?: string;
+  /** Of a lockfile: the folders beside it that its tool fills, and that hold no project of the user's. */
+  readonly installFolders?: readonly string[];
   /** It is read even where git ignores it. */
   readonly isBuildOutput?: boolean;
   /** The command that puts a changed manifest into effect. */

@@ -56,16 +56,21 @@ export function isRunBy(registry: string, names: readonly string[]): boolean {
 }
 
 /**
- * The packages that a lockfile takes from a registry beside its main one. If the configuration names no main
- * one, it is the one with the most packages.
+ * The packages that a file takes from a registry beside its main one. If no package shows which that is, it is
+ * the one with the most packages.
+ * @param own The URLs of the registries that the configuration gives for some packages only.
  */
 export function namesFromOtherRegistries(
   dependencies: readonly RegistryUse[],
+  own: readonly string[],
   isMain: (registry: string) => boolean,
 ): string[] {
-  const groups = [...indexBy(dependencies, ({ registry }) => (registry ? [registryKey(registry)] : []))];
-  const others = groups.filter(([registry]) => !isMain(registry)).map(([, group]) => group);
-  const [largest = [], second = []] = others.toSorted((a, b) => b.length - a.length);
-  const mirror = others.length === groups.length && largest.length > second.length ? largest : undefined;
-  return others.flatMap((group) => (group === mirror ? [] : group.map(({ name }) => name)));
+  const byRegistry = [...indexBy(dependencies, ({ registry = '' }) => [registryKey(registry)])];
+  const others = byRegistry.filter(([registry]) => registry && !isMain(registry));
+  const ownKeys = new Set(own.map(registryKey));
+  const [largest = [], second = []] = others
+    .flatMap(([registry, group]) => (ownKeys.has(registry) ? [] : [group]))
+    .sort((a, b) => b.length - a.length);
+  const mirror = others.length === byRegistry.length && largest.length > second.length ? largest : undefined;
+  return others.flatMap(([, group]) => (group === mirror ? [] : group.map(({ name }) => name)));
 }

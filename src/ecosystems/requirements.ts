@@ -6,8 +6,10 @@ import { compareVersions, releaseNumbers } from './versions';
 /** An operator, a `v`, and a version that may hold wildcards. */
 const CLAUSE = /(===|==|~=|~>|>=|<=|!=|[=<>^~])?( *v?)(\d[\w.+!*-]*|[*x][.*x]*)/gi;
 const WILDCARD = /(^|\.)[*x](\.|$)/i;
-/** Composer also takes a single bar. */
-const ALTERNATIVES = /\|\|?/;
+/** Composer also takes a single bar, and Mix a word. */
+const ALTERNATIVES = /\|\|?| or /;
+/** Without its pre-release or build label, a lower bound still allows the same releases. */
+const BOUND_LABEL = /((?:\^|~>?|>=) *\d+\.\d+\.\d+)[-+][\w.+-]+/g;
 const UPPER_BOUNDS = ['<', '<='];
 
 export function rangeRules(ecosystem: EcosystemName | null): RangeRules {
@@ -35,10 +37,12 @@ export function lowestAllowedVersion(ecosystem: EcosystemName, requirement: stri
 }
 
 /**
- * Whether a range certainly excludes a version. Only plain numbers are compared, as package managers
- * disagree on pre-releases and branches.
+ * Whether a range certainly excludes a version. Only numbers are compared, as package managers disagree on
+ * pre-releases and branches.
  */
-export function rulesOut(ecosystem: EcosystemName, range: string, version: string): boolean {
+export function rulesOut(ecosystem: EcosystemName, requirement: string, labeled: string): boolean {
+  const range = requirement.replace(BOUND_LABEL, '$1');
+  const version = labeled.replace(/\+[\w.]+$/, '');
   if (!isPlainRange(range, version)) {
     return false;
   }
@@ -57,7 +61,7 @@ export function rulesOut(ecosystem: EcosystemName, range: string, version: strin
 
 /** Whether `rulesOut` can compare the two. */
 export function isPlainRange(range: string, version: string): boolean {
-  return /^v?\d+(\.\d+)*$/.test(version) && /^[\d\s.,<>=!~^|*x"']+$/.test(range);
+  return /^v?\d+(\.\d+)*$/.test(version) && /^[\d\s.,<>=!~^|*x"']+$/.test(range.replace(/ (?:and|or) /g, ''));
 }
 
 function versionNumbers(version: string): number[] {
@@ -104,7 +108,7 @@ export function upgradeRequirement(
     compareVersions(ecosystem, lowestAllowedVersion(ecosystem, alternative) ?? '0', bare) > 0;
   const below = alternatives.findLast((alternative) => !isAbove(alternative));
   const upgraded = below === undefined ? [] : [upgradeClauses(ecosystem, below, bare)];
-  return [...upgraded, ...alternatives.filter(isAbove)].join(' || ');
+  return [...upgraded, ...alternatives.filter(isAbove)].join(requirement.includes(' or ') ? ' or ' : ' || ');
 }
 
 function upgradeClauses(ecosystem: EcosystemName, requirement: string, version: string): string {

@@ -9,12 +9,12 @@ export interface TomlLockFormat {
   readonly title: string;
   /** The name of those tables, if it is not `package`. */
   readonly table?: string;
-  keyOf(name: string): string;
-  sourceOf(entry: SyntaxNode): Entry['source'];
+  toKey(name: string): string;
+  readSource(entry: SyntaxNode): Entry['source'];
   /** Each key is `name`, or `name version` where several versions are locked. */
-  needsOf(entry: SyntaxNode): Need[];
+  readNeeds(entry: SyntaxNode): Need[];
   isDev?(entry: SyntaxNode): boolean | undefined;
-  hashesOf(entry: SyntaxNode): string[];
+  readHashes(entry: SyntaxNode): string[];
   readRegistry?(entry: SyntaxNode): string | undefined;
   /** Whether the text lacks something that the tool always writes. */
   isCutOff?(entries: readonly Entry[]): boolean;
@@ -38,11 +38,11 @@ export function readTomlLock(text: string, format: TomlLockFormat): Listing {
         name: name.value,
         version: stringAt(table, 'version') ?? null,
         span: { start: offset + name.start, end: offset + name.end },
-        source: format.sourceOf(table),
+        source: format.readSource(table),
         dev: format.isDev?.(table),
         registry: format.readRegistry?.(table),
-        hashes: format.hashesOf(table),
-        needs: format.needsOf(table),
+        hashes: format.readHashes(table),
+        needs: format.readNeeds(table),
       });
     }
   }
@@ -54,11 +54,11 @@ export function readTomlLock(text: string, format: TomlLockFormat): Listing {
     ({ needs = [] }) => needs.map(({ key }) => key),
   );
   const entries = packages.map((entry): Entry => {
-    const name = format.keyOf(entry.name);
+    const name = format.toKey(entry.name);
     const keys = [name, `${name} ${entry.version ?? ''}`];
     const direct = keys
       .flatMap((key) => owners.get(key) ?? [])
-      .map((owner) => directKey(format.keyOf(owner.name), name));
+      .map((owner) => directKey(format.toKey(owner.name), name));
     return { ...entry, keys: [...keys, ...direct] };
   });
   const last = entries.at(-1);

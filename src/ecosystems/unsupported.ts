@@ -12,7 +12,7 @@ export const OTHER_FILES: Readonly<Record<string, UnsupportedFiles>> = {
   Conda: {
     holds: ['PyPI'],
     lockfiles: ['conda-lock.yml', 'pixi.lock'],
-    manifests: ['environment.yml', 'environment.yaml'],
+    manifests: ['environment.yml', 'environment.yaml', 'pixi.toml'],
     content: { 'environment.yml': CONDA, 'environment.yaml': CONDA },
   },
   CPAN: { lockfiles: ['cpanfile.snapshot'], manifests: ['cpanfile'] },

@@ -10,6 +10,7 @@ import { rangeRules } from '../ecosystems/requirements';
 export class FileGraph {
   readonly find: DependencyFinder;
   private readonly byKey: Map<string, Dependency[]>;
+  private asked: Set<string> | undefined;
   private dependents: Map<Dependency, Dependency[]> | undefined;
 
   constructor(readonly lockfile: DependencyFile) {
@@ -58,30 +59,27 @@ export class FileGraph {
     );
   }
 
+  /** Whether the lockfile records that the project asks for a package, be it locked or not. */
+  isAskedFor({ ecosystem, name }: Dependency): boolean {
+    this.asked ??= new Set(this.ownNeeds.map((need) => packageNameKey(ecosystem, need.name ?? need.key)));
+    return this.asked.has(packageNameKey(ecosystem, name));
+  }
+
   /** Those that the declaration's range allows, or all if it allows none. */
   preferAllowed(declared: Dependency, entries: Dependency[]): Dependency[] {
     const allowed = entries.filter((entry) => this.allows(declared, entry));
     return allowed.length > 0 ? allowed : entries;
   }
 
-  dependentsOf(entry: Dependency): readonly Dependency[] {
+  findDependents(entry: Dependency): readonly Dependency[] {
     this.dependents ??= indexBy(this.lockfile.dependencies, ({ needs = [] }) =>
       needs.flatMap(({ key }) => this.byKey.get(key) ?? []),
     );
     return this.dependents.get(entry) ?? [];
   }
 
-  /** All entries that bring these in. */
-  leadingTo(targets: readonly Dependency[]): Set<Dependency> {
-    const above = new Set(targets.flatMap((target) => this.dependentsOf(target)));
-    for (const entry of above) {
-      this.dependentsOf(entry).forEach((dependent) => above.add(dependent));
-    }
-    return above;
-  }
-
   /** The entries that a dependency edge leads to. */
-  targetsOf({ key }: Need): readonly Dependency[] {
+  findTargets({ key }: Need): readonly Dependency[] {
     return this.byKey.get(key) ?? [];
   }
 
@@ -97,7 +95,7 @@ export class FileGraph {
   /** Of several versions in a Yarn lockfile, those with a range that no package asks for. */
   private askedByManifests(entries: Dependency[]): Dependency[] {
     const direct = entries.filter((entry) => {
-      const needs = this.dependentsOf(entry).flatMap(({ source, needs = [] }) =>
+      const needs = this.findDependents(entry).flatMap(({ source, needs = [] }) =>
         source === 'workspace' ? [] : needs,
       );
       return entry.keys?.some((key) => !key.startsWith('/') && !needs.some((need) => need.key === key));

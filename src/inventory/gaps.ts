@@ -16,7 +16,7 @@ export function findLockfileGaps(
   const owners = [{ needs: content.directNeeds, line: undefined }, ...content.dependencies];
   const open = owners.flatMap(({ needs = [], line }) =>
     needs
-      .filter((need) => !need.mayBeUnlocked && graph.targetsOf(need).length === 0)
+      .filter((need) => !need.mayBeUnlocked && graph.findTargets(need).length === 0)
       .map(({ key, name = key }) => ({ name, line }))
       .filter(({ name }) => !isMember(name)),
   );
@@ -82,7 +82,12 @@ export function findDisagreement(
     ...missing.map((declared) => ({ declared })),
   ];
   if (!first) {
-    return [];
+    const extra = unlocked.find(
+      ({ kind, dev, source }) => kind === 'extra' && !dev && source !== 'workspace',
+    );
+    return extra
+      ? [{ ...GAP, code: 'extra-unlocked', severity: 'note', file, line: extra.line, name: extra.name }]
+      : [];
   }
   const { declared, lockedVersion } = first;
   const difference = { name: declared.name, line: declared.line, lockedVersion, others: others.length };

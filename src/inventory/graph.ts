@@ -61,12 +61,12 @@ export class ProjectGraph implements Graph {
   edgesFrom(node: PackageNode): Edge[] {
     const { entry, part } = this.entries().get(node) ?? {};
     return (entry?.needs ?? [])
-      .flatMap((need) => part?.graph.targetsOf(need).map((to) => toEdge(node, to, need)) ?? [])
+      .flatMap((need) => part?.graph.findTargets(need).map((to) => toEdge(node, to, need)) ?? [])
       .filter(({ to }) => this.has(to));
   }
 
   edgesTo(node: PackageNode): Edge[] {
-    const fromPackages = this.dependentsOf(node)
+    const fromPackages = this.findDependents(node)
       .filter(({ source }) => source !== 'workspace')
       .flatMap((dependent) => this.edgesFrom(dependent).filter(({ to }) => to === node));
     return [...(this.direct().get(node) ?? []), ...fromPackages];
@@ -93,7 +93,7 @@ export class ProjectGraph implements Graph {
         }
         paths.push(steps);
       }
-      for (const dependent of this.dependentsOf(reached).filter((each) => !nextStep.has(each))) {
+      for (const dependent of this.findDependents(reached).filter((each) => !nextStep.has(each))) {
         nextStep.set(dependent, reached);
       }
     }
@@ -101,9 +101,9 @@ export class ProjectGraph implements Graph {
   }
 
   ancestorsOf(nodes: readonly PackageNode[]): Set<PackageNode> {
-    const above = new Set(nodes.flatMap((node) => this.dependentsOf(node)));
+    const above = new Set(nodes.flatMap((node) => this.findDependents(node)));
     for (const node of above) {
-      this.dependentsOf(node).forEach((dependent) => above.add(dependent));
+      this.findDependents(node).forEach((dependent) => above.add(dependent));
     }
     return above;
   }
@@ -112,9 +112,9 @@ export class ProjectGraph implements Graph {
     return this.entries().has(node);
   }
 
-  private dependentsOf(node: PackageNode): PackageNode[] {
+  private findDependents(node: PackageNode): PackageNode[] {
     const found = this.entries().get(node);
-    return [...new Set(found?.part.graph.dependentsOf(found.entry))].filter((each) => this.has(each));
+    return [...new Set(found?.part.graph.findDependents(found.entry))].filter((each) => this.has(each));
   }
 }
 
@@ -142,7 +142,7 @@ function findDirectEdges({ graph, nodes, manifests, usageOf }: GraphPart): Edge[
   const known = new Set(declared.map(({ to }) => to));
   const locked = graph.ownNeeds.flatMap((need) =>
     graph
-      .targetsOf(need)
+      .findTargets(need)
       .filter((to) => !known.has(to))
       .map((to): Edge => {
         const member = need.member === undefined ? undefined : path.join(path.dirname(to.file), need.member);

@@ -1,6 +1,9 @@
 import path from 'node:path';
+import { memoize } from 'es-toolkit';
+import { indexBy } from '../base/lists';
 import { kindOfFile, kindOfIncidentalFile } from '../ecosystems/dependencyFiles';
-import { ancestorFolders } from './workspaceFiles';
+import { foldersUpFrom } from '../workspace/paths';
+import { isWithinAny } from './workspaceFiles';
 
 export function isIncidentalFile(file: string): boolean {
   return kindOfIncidentalFile(file) !== undefined;
@@ -8,12 +11,31 @@ export function isIncidentalFile(file: string): boolean {
 
 /** Tells the source files of a project, which name no packages and are too many to read. */
 export function projectSourceTest(files: readonly string[]): (file: string) => boolean {
-  const manifests = new Set(files.map((file) => `${kindOfFile(file)?.format} ${path.dirname(file)}`));
+  const findMarks = memoize((name: RegExp) =>
+    indexBy(
+      files.filter((file) => name.test(file)),
+      (file) => [path.dirname(file)],
+    ),
+  );
   return (file) => {
-    const format = kindOfIncidentalFile(file)?.sourceOf;
+    const name = kindOfIncidentalFile(file)?.sourceMark;
     return (
-      format !== undefined &&
-      [...ancestorFolders(file)].some((folder) => manifests.has(`${format} ${folder}`))
+      name !== undefined &&
+      foldersUpFrom(file).some((folder) =>
+        findMarks(name)
+          .get(folder)
+          ?.some((mark) => mark !== file),
+      )
     );
   };
+}
+
+/** Leaves out the packages that a tool has installed beside its lockfile. */
+export function withoutInstalled(files: readonly string[]): string[] {
+  const folders = new Set(
+    files.flatMap(
+      (file) => kindOfFile(file)?.installFolders?.map((name) => path.join(file, '..', name)) ?? [],
+    ),
+  );
+  return files.filter((file) => folders.size === 0 || !isWithinAny(folders, file));
 }

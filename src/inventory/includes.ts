@@ -12,7 +12,7 @@ export interface Includes {
   /** Those that only limit versions, as pip's `-c` files do. */
   readonly constraints: ReadonlySet<ProjectFile>;
   /** The same value for all files that are joined by includes. */
-  groupOf(file: ProjectFile): ProjectFile;
+  findGroup(file: ProjectFile): ProjectFile;
   /** What each install that uses the file reads: a file that is installed on its own, and all that it includes. */
   installsWith(file: ProjectFile): ReadonlySet<ProjectFile>[];
   readonly problems: readonly Problem[];
@@ -72,7 +72,7 @@ export function followIncludes(store: ParsedFiles, given: readonly ProjectFile[]
   return {
     files: [...files],
     constraints,
-    groupOf: (file) => groups.find(file),
+    findGroup: (file) => groups.find(file),
     installsWith: memoize((file: ProjectFile) =>
       [...followEdges(file, parents)].filter(isInstalledAlone).map((each) => listRead(each)),
     ),

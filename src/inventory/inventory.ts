@@ -7,7 +7,7 @@ import { loadReaders } from '../ecosystems/readers';
 import type { Inventory, InventoryFile, Project } from '../model/inventory';
 import type { Problem } from '../model/problems';
 import { isAcceptedGap } from '../model/project';
-import { isIncidentalFile } from './incidental';
+import { isIncidentalFile, withoutInstalled } from './incidental';
 import { followIncludes } from './includes';
 import { listFiles } from './listing';
 import { ParsedFiles, type ParseOptions, type ProjectFile } from './parsedFiles';
@@ -32,9 +32,8 @@ export class InventoryReader {
    */
   async read(files: readonly string[], resolve?: ResolveProject): Promise<Inventory> {
     const projects: Project[] = [];
-    for (const read of groupIntoProjects(await this.readMembers([...new Set(files)]))) {
-      const project = resolve ? await resolve(read) : read;
-      projects.push(project);
+    for (const read of groupIntoProjects(await this.readMembers(withoutInstalled([...new Set(files)])))) {
+      projects.push(resolve ? await resolve(read) : read);
     }
     return toInventory(projects);
   }
@@ -82,7 +81,7 @@ function excuseStrayLockfile(member: ProjectMember): ProjectMember {
   return { ...member, problems: [{ code: 'lockfile-stray', severity: 'note', file }] };
 }
 
-export function toInventory(projects: readonly Project[]): Inventory {
+function toInventory(projects: readonly Project[]): Inventory {
   const problems = projects.flatMap((project) => project.problems).filter(({ code }) => !isAcceptedGap(code));
   const byFile = indexBy(problems, ({ file }) => [file]);
   // A script that only has some package's name is no sign that anything was checked.

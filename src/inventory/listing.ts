@@ -10,7 +10,7 @@ import type { GraphPart } from './graph';
 import type { Includes } from './includes';
 import { isLocked, type Lock, type ParsedFiles, type ProjectFile } from './parsedFiles';
 import { usageInLockfile, usageInManifest } from './usage';
-import { ancestorFolders } from './workspaceFiles';
+import { foldersUpFrom } from '../workspace/paths';
 
 /** What one file adds to its project. */
 export interface ListedFile extends GraphPart {
@@ -24,7 +24,7 @@ export interface ListedFile extends GraphPart {
 export function listFiles(store: ParsedFiles, includes: Includes): ListedFile[] {
   const given = new Set(includes.files);
   const manifests = includes.files.filter(({ content }) => content.role === 'manifest');
-  const locks = new Map(manifests.map((manifest) => [manifest, store.locksOf(manifest)]));
+  const locks = new Map(manifests.map((manifest) => [manifest, store.findLocks(manifest)]));
   const byLockfile = indexBy([...locks.values()].flat(), ({ lockfile }) => [lockfile]);
   const lister = new Lister(store, includes, locks);
   return [...new Set([...given, ...byLockfile.keys()])].map((read) => {
@@ -38,7 +38,7 @@ export function listFiles(store: ParsedFiles, includes: Includes): ListedFile[] 
 class Lister {
   private readonly membersByScope: ReadonlyMap<string, unknown>;
   private readonly findPins: (read: ProjectFile, dependency: Dependency) => Dependency[];
-  private readonly versionsElsewhere: (dependency: Dependency) => (string | null)[];
+  private readonly versionsElsewhere: ReturnType<typeof lockFinder>;
 
   constructor(
     private readonly store: ParsedFiles,
@@ -98,7 +98,12 @@ class Lister {
 
   listManifest(read: ProjectFile, locks: readonly Lock[]): ListedFile {
     const { file, graph, content } = read;
-    const listed = { read, graph, partners: [this.includes.groupOf(read).file], problems: content.problems };
+    const listed = {
+      read,
+      graph,
+      partners: [this.includes.findGroup(read).file],
+      problems: content.problems,
+    };
     if (this.includes.constraints.has(read)) {
       const nodes = content.dependencies.filter(({ version }) => version !== null);
       return { ...listed, nodes, manifests: [], usageOf: () => UNKNOWN_USAGE };
@@ -110,12 +115,16 @@ class Lister {
       (each) =>
         !each.isDeclarationOnly &&
         !isLocked(each, locks) &&
+        // The tool saw it, and found that no platform of the project needs it.
+        !(each.mayBeUnlocked && locks.some(({ lockfile }) => lockfile.graph.isAskedFor(each))) &&
+        // A central version that no project has locked. One without a lockfile lists what it uses itself.
+        !(each.direct === null && this.versionsElsewhere(each)?.length === 0) &&
         !(isMember(each.name) && (locks.length > 0 || each.requirement?.value === '*')) &&
         !(each.version === null && isPinned(each)),
     );
-    const unlocked = own.filter((each) => this.versionsElsewhere(each).length === 0);
+    const unlocked = own.filter((each) => !this.versionsElsewhere(each)?.length);
     // A version that other projects have locked stays listed here too, as this is the line that people edit.
-    const inEffect = own.filter((each) => this.versionsElsewhere(each).includes(each.version));
+    const inEffect = own.filter((each) => this.versionsElsewhere(each)?.includes(each.version));
     const nodes = sortBy([...unlocked, ...inEffect], ['line']);
     const lockfiles = [...locks.map(({ lockfile }) => lockfile.file), ...this.store.partnersOf(file)];
     const gaps =
@@ -159,7 +168,7 @@ function pinFinder(includes: Includes): (read: ProjectFile, dependency: Dependen
   );
   const nameKey = ({ ecosystem, name }: Dependency): string => packageNameKey(ecosystem, name);
   const byScope = indexBy(pins, ({ read, pin }) => [
-    `${includes.groupOf(read).file} ${nameKey(pin)}`,
+    `${includes.findGroup(read).file} ${nameKey(pin)}`,
     `${path.dirname(read.file)} ${read.content.manifest ?? ''} ${nameKey(pin)}`,
   ]);
   return (read, dependency) => {
@@ -169,7 +178,7 @@ function pinFinder(includes: Includes): (read: ProjectFile, dependency: Dependen
       return [];
     }
     const scope = isPinning
-      ? includes.groupOf(read).file
+      ? includes.findGroup(read).file
       : `${path.dirname(file)} ${content.lockedAs ?? content.format}`;
     const found = byScope.get(`${scope} ${nameKey(dependency)}`) ?? [];
     if (!isPinning) {
@@ -189,23 +198,26 @@ function pinFinder(includes: Includes): (read: ProjectFile, dependency: Dependen
   };
 }
 
-/** Finds a dependency's versions in the lockfiles of its `lockedIn`. */
-function lockFinder({ files }: Includes): (dependency: Dependency) => (string | null)[] {
+/** Finds a dependency's versions in the lockfiles of its `lockedIn`. Undefined if there are no such files. */
+function lockFinder({ files }: Includes): (dependency: Dependency) => (string | null)[] | undefined {
   const lockfiles = files.filter(({ content }) => content.role === 'lockfile');
-  const byFolder = once(() => indexBy(lockfiles, ({ file }) => ancestorFolders(file)));
-  const lockedBelow = memoize((folder: string) => {
-    const entries = (byFolder().get(folder) ?? []).flatMap(({ content }) =>
-      content.dependencies.map(({ ecosystem, name, version }) => ({
-        key: `${content.format} ${packageNameKey(ecosystem, name)}`,
-        version,
-      })),
-    );
-    return indexBy(entries, ({ key }) => [key]);
-  });
-  return ({ ecosystem, name, lockedIn }) =>
-    lockedIn?.formats
-      .flatMap(
-        (format) => lockedBelow(lockedIn.below).get(`${format} ${packageNameKey(ecosystem, name)}`) ?? [],
-      )
-      .map(({ version }) => version) ?? [];
+  const byPlace = once(() =>
+    indexBy(lockfiles, ({ file, content }) =>
+      foldersUpFrom(file).map((folder) => `${content.format} ${folder}`),
+    ),
+  );
+  const lockedAt = memoize((place: string) =>
+    indexBy(
+      (byPlace().get(place) ?? []).flatMap(({ content }) => content.dependencies),
+      ({ ecosystem, name }) => [packageNameKey(ecosystem, name)],
+    ),
+  );
+  return ({ ecosystem, name, lockedIn }) => {
+    const places = lockedIn?.formats.map((format) => `${format} ${lockedIn.below}`) ?? [];
+    return places.some((place) => byPlace().has(place))
+      ? places
+          .flatMap((place) => lockedAt(place).get(packageNameKey(ecosystem, name)) ?? [])
+          .map(({ version }) => version)
+      : undefined;
+  };
 }

@@ -70,7 +70,7 @@ class Marker {
     const byDependency = indexBy(isManifest ? this.inManifest() : this.inLockfile(), ({ on }) => [on]);
     // A line that a lockfile resolves is no node itself.
     const nodes = new Set(request.withUnchecked ? project.graph.nodes : []);
-    const placeOf = placer(withLineFeeds(read.text));
+    const findPlace = placer(withLineFeeds(read.text));
     return read.content.dependencies.flatMap((dependency): Mark[] => {
       const hits = [...new Map(byDependency.get(dependency)?.map(({ hit }) => [hit.index, hit])).values()];
       const notChecked = nodes.has(dependency) ? whyNotChecked(dependency) : undefined;
@@ -81,8 +81,8 @@ class Marker {
       const { requirement } = dependency;
       return [
         {
-          place: placeOf(dependency.span),
-          versionPlace: requirement && !requirement.file ? placeOf(requirement) : undefined,
+          place: findPlace(dependency.span),
+          versionPlace: requirement && !requirement.file ? findPlace(requirement) : undefined,
           name: dependency.name,
           usage: usageOf(dependency),
           hits,
@@ -138,7 +138,7 @@ class Marker {
     const isMeant = (node: PackageNode): boolean =>
       kindOfFile(node.file)?.role === 'lockfile' && [node.file, read.file].includes(file);
     // A tool's graph has the lines of the saved file, which may have moved since.
-    const linesOf = (direct: PackageNode): PackageNode[] =>
+    const listLines = (direct: PackageNode): PackageNode[] =>
       graph
         .declarationsOf(direct)
         .filter((line) => line.file === read.file)
@@ -151,7 +151,7 @@ class Marker {
         const hit = { index, isOwn: steps.length === 1, path: describePath(steps) };
         return steps
           .slice(0, 1)
-          .flatMap(linesOf)
+          .flatMap(listLines)
           .map((on) => ({ on, hit }));
       });
   }

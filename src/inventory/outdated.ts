@@ -18,15 +18,20 @@ export interface LockMismatch {
  */
 export function findLockMismatches(locked: Locked, overrides: readonly string[]): LockMismatch[] {
   const overridden = new Set(overrides.flatMap((key) => key.match(/@[\w.-]+\/[\w.-]+|[\w.-]+/g) ?? []));
-  // A package may be declared several times, for different platforms.
-  const byName = indexBy(locked.keys(), ({ ecosystem, name }) => [packageNameKey(ecosystem, name)]);
-  return [...byName].flatMap(([key, declarations]) => {
+  // A package may be declared several times, for different platforms. Under another name, it is another copy.
+  const byName = indexBy(locked.keys(), ({ ecosystem, name, alias }) => [
+    packageNameKey(ecosystem, alias ?? name),
+  ]);
+  return [...byName.values()].flatMap((declarations) => {
     const [declared] = declarations;
     const lockedVersion = declared && locked.get(declared)?.[0]?.version;
     const isExcluded = declarations.every((each) =>
       locked.get(each)?.every((entry) => excludes(each, entry)),
     );
-    return lockedVersion && isExcluded && !overridden.has(key) ? [{ declared, lockedVersion }] : [];
+    const isOverridden = declarations.some(({ ecosystem, name, alias = name }) =>
+      [name, alias].some((each) => overridden.has(packageNameKey(ecosystem, each))),
+    );
+    return lockedVersion && isExcluded && !isOverridden ? [{ declared, lockedVersion }] : [];
   });
 }
 
@@ -45,11 +50,11 @@ function excludes(declared: Dependency, { name, version, source, requested }: De
     return false;
   }
   if (pin === null) {
-    return rulesOut(ecosystem, declared.requirement?.value ?? '', version);
+    return rulesOut(ecosystem, declared.range ?? declared.requirement?.value ?? '', version);
   }
   // Gradle and NuGet take a version as a minimum. A local label, as in `2.1+cpu`, still matches Python's pin.
   const wanted = (requested && lowestAllowedVersion(ecosystem, requested)) ?? version;
-  const isMinimum = rangeRules(ecosystem).bareVersion === 'minimum' && !requested;
+  const isMinimum = rangeRules(ecosystem).syntax === 'intervals' && !requested;
   const [a, b] = [wanted, pin].map((each) => versionKey(ecosystem, each.replace(/\+.*/, '')));
   return isMinimum ? compareVersions(ecosystem, version, pin) < 0 : a !== b;
 }

@@ -9,7 +9,8 @@ import type { FileKind } from '../ecosystems/fileFormat';
 import { readDependencies } from '../ecosystems/readers';
 import { FileGraph } from './fileGraph';
 import type { Locked } from './usage';
-import { ancestorFolders, type FileOptions, isWithinAny, TrackedFiles } from './workspaceFiles';
+import { foldersUpFrom } from '../workspace/paths';
+import { type FileOptions, isWithinAny, TrackedFiles } from './workspaceFiles';
 
 export interface ProjectFile {
   readonly file: string;
@@ -93,7 +94,7 @@ export class ParsedFiles {
   }
 
   /** Those of the nearest folder that has any, as far up as the repository's root, and those of its workspace. */
-  locksOf(manifest: ProjectFile): Lock[] {
+  findLocks(manifest: ProjectFile): Lock[] {
     const start = path.dirname(manifest.file);
     const workspace = this.findWorkspace(manifest)?.folder;
     const nearest = this.foldersAbove(manifest).find(
@@ -108,7 +109,7 @@ export class ParsedFiles {
           .map((lockfile) => ({
             lockfile,
             locked: lockfile.graph.resolve(manifest.content, below, isMember),
-            overrides: this.overridesOf(lockfile),
+            overrides: this.listOverrides(lockfile),
           }))
           .filter(({ locked }) => isMember || [...locked.values()].some(({ length }) => length > 0));
       });
@@ -142,7 +143,7 @@ export class ParsedFiles {
   isStrayLockfile(file: string): boolean {
     const manifests = kindOfFile(file)?.role === 'lockfile' ? this.readAll(this.partnersOf(file)) : [];
     return manifests.some((manifest) => {
-      const above = this.locksOf(manifest).filter(
+      const above = this.findLocks(manifest).filter(
         ({ lockfile }) => !this.partnersOf(lockfile.file).includes(manifest.file),
       );
       const { dependencies } = manifest.content;
@@ -153,7 +154,7 @@ export class ParsedFiles {
   }
 
   /** Those that a lockfile records, and those of the manifests beside it. */
-  overridesOf({ file }: ProjectFile): string[] {
+  listOverrides({ file }: ProjectFile): string[] {
     return this.readAll([file, ...this.partnersOf(file)]).flatMap(({ content }) => content.overrides ?? []);
   }
 
@@ -164,7 +165,7 @@ export class ParsedFiles {
   /** Where its lockfile can be: its own folder, then each one above, up to the repository's root. */
   private foldersAbove({ file, content }: ProjectFile): string[] {
     const folders: string[] = [];
-    for (const folder of lockfileKindsFor(content).length > 0 ? ancestorFolders(path.dirname(file)) : []) {
+    for (const folder of lockfileKindsFor(content).length > 0 ? foldersUpFrom(path.dirname(file)) : []) {
       folders.push(folder);
       if (this.files.list(folder).includes('.git')) {
         break;

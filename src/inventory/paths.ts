@@ -1,10 +1,21 @@
 import { isDependencyFile } from '../ecosystems/dependencyFiles';
 import type { Inventory } from '../model/inventory';
 import { privateMatcher } from './privateMatcher';
-import { findFiles, type FindOptions, unsearchedFolders } from '../workspace/findFiles';
+import { isIncidentalFile, projectSourceTest } from './incidental';
+import { findFiles, type FindOptions, type FoundFiles, unsearchedFolders } from '../workspace/findFiles';
 import { InventoryReader } from './inventory';
 import { type ToolResultOptions, ToolResults } from './resolve/results';
 import { findPrivateNames, listRegistryUsers } from './privateNames';
+
+/** The files at or below these paths that the inventory reads. */
+export async function findDependencyFiles(
+  paths: readonly string[],
+  exclude?: readonly string[],
+): Promise<FoundFiles> {
+  const found = await findFiles(paths, isDependencyFile, { exclude, isIncidental: isIncidentalFile });
+  const isSource = projectSourceTest(found.files.map(({ file }) => file));
+  return { ...found, files: found.files.filter(({ file, named }) => named || !isSource(file)) };
+}
 
 /** The inventory of the files and folders that a command line names. */
 export async function inventoryOfPaths(
@@ -19,7 +30,7 @@ export async function inventoryOfPaths(
       readonly privatePackages?: readonly string[];
     } = {},
 ): Promise<Inventory> {
-  const found = await findFiles(paths, isDependencyFile, { exclude });
+  const found = await findDependencyFiles(paths, exclude);
   const reader = new InventoryReader(paths);
   const results = home === undefined ? undefined : new ToolResults({ ...tools, home, roots: paths });
   const inventory = await reader.read(

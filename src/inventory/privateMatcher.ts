@@ -34,15 +34,15 @@ function patternMatcher(
   ecosystem: EcosystemName,
   patterns: readonly NamePattern[],
 ): (name: string) => boolean {
-  const keyOf = (name: string): string => packageNameKey(ecosystem, name).toLowerCase();
-  const exact = new Set(patterns.flatMap(({ pattern }) => (GLOB_SIGN.test(pattern) ? [] : keyOf(pattern))));
+  const toKey = (name: string): string => packageNameKey(ecosystem, name).toLowerCase();
+  const exact = new Set(patterns.flatMap(({ pattern }) => (GLOB_SIGN.test(pattern) ? [] : toKey(pattern))));
   const globs = patterns
     .filter(({ pattern }) => GLOB_SIGN.test(pattern))
     .map(({ pattern, except = [] }) => ({
-      matches: picomatch([pattern, keyOf(pattern)], OPTIONS),
+      matches: picomatch([pattern, toKey(pattern)], OPTIONS),
       isException: picomatch(except.filter(Boolean), OPTIONS),
     }));
   return (name) =>
-    exact.has(keyOf(name)) ||
-    globs.some(({ matches, isException }) => (matches(name) || matches(keyOf(name))) && !isException(name));
+    exact.has(toKey(name)) ||
+    globs.some(({ matches, isException }) => (matches(name) || matches(toKey(name))) && !isException(name));
 }

@@ -10,7 +10,7 @@ import { ProjectGraph } from './graph';
 import { Groups } from './includes';
 import type { ListedFile } from './listing';
 import { listPackages } from './packages';
-import { ancestorFolders } from './workspaceFiles';
+import { foldersUpFrom } from '../workspace/paths';
 
 /** A file of a project. One that was not read has only its problem. */
 export interface ProjectMember {
@@ -27,7 +27,7 @@ export function groupIntoProjects(members: readonly ProjectMember[]): Project[] 
   const groups = new Groups<string>();
   const isShared = ({ listed }: ProjectMember): boolean => listed?.read.content.isShared === true;
   const users = indexBy(sortByDepth(members.filter((member) => !isShared(member))), ({ file, ecosystem }) =>
-    [...ancestorFolders(file)].map((folder) => `${ecosystem} ${folder}`),
+    foldersUpFrom(file).map((folder) => `${ecosystem} ${folder}`),
   );
   const withUsers = members.map((member) => {
     const { file, ecosystem, listed, partners } = member;

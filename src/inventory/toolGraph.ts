@@ -32,7 +32,7 @@ export function withToolGraph(project: Project, content: DependencyFile, resolve
     targets.filter((target) => !places.has(target)).forEach((target) => places.set(target, declaration));
   }
   for (const [{ needs = [] }, place] of places) {
-    const children = needs.flatMap((need) => unplaced.graph.targetsOf(need));
+    const children = needs.flatMap((need) => unplaced.graph.findTargets(need));
     children.filter((child) => !places.has(child)).forEach((child) => places.set(child, place));
   }
   const start: Place = { file: findMainFile(project), line: 1, span: { start: 0, end: 0 } };

@@ -37,7 +37,7 @@ export function usageInLockfile(
       const hasPath = above.length > 0 && above.length < MAX_PATH_LENGTH;
       const needs = parent.source === 'workspace' ? [] : (parent.needs ?? []);
       for (const need of needs.filter(({ key }) => !followed.has(key) && followed.add(key))) {
-        for (const child of graph.targetsOf(need).filter((target) => !reached.has(target))) {
+        for (const child of graph.findTargets(need).filter((target) => !reached.has(target))) {
           reached.set(child, { dev, path: hasPath ? [...above, child.name] : [] });
           queue.push(child);
         }
@@ -69,7 +69,7 @@ function directEntries(graph: FileGraph, manifests: readonly Locked[]): Map<Depe
       direct.set(entry, known === false ? false : (dev ?? known ?? entry.dev ?? null));
     }
   };
-  graph.ownNeeds.forEach((need) => add(graph.targetsOf(need), need.dev));
+  graph.ownNeeds.forEach((need) => add(graph.findTargets(need), need.dev));
   add(
     dependencies.filter((entry) => entry.direct),
     undefined,

@@ -10,11 +10,11 @@ import {
   type SharedParser,
   type SharedSummary,
 } from '../ecosystems/readContext';
-import { MAX_DEPENDENCY_FILE_BYTES } from '../ecosystems/limits';
+import { checkBuildFileSize, MAX_DEPENDENCY_FILE_BYTES } from '../ecosystems/limits';
 import { withLineFeeds } from '../ecosystems/lines';
 import { type Disk, LOCAL_DISK } from '../workspace/disk';
+import { foldersUpFrom } from '../workspace/paths';
 import { findMavenHome } from '../ecosystems/maven/mavenHome';
-import { checkBuildFileSize } from '../ecosystems/limits';
 
 export interface FileOptions {
   /** Replaces the disk, except for the local Maven repository. */
@@ -67,7 +67,7 @@ export class TrackedFiles {
   }
 
   list(folder: string): readonly string[] {
-    const names = this.listings.get(folder) ?? this.diskOf(folder).list(folder);
+    const names = this.listings.get(folder) ?? this.chooseDisk(folder).list(folder);
     this.listings.set(folder, names);
     return names;
   }
@@ -76,7 +76,7 @@ export class TrackedFiles {
     const isAllowed = (place: string): boolean =>
       isWithinAny(this.roots, place) || this.isInRepository(place);
     // The first test keeps a path on another machine from being touched at all.
-    return isAllowed(file) && isAllowed(this.diskOf(file).realPath?.(file) ?? file);
+    return isAllowed(file) && isAllowed(this.chooseDisk(file).realPath?.(file) ?? file);
   }
 
   contextFor(reader: string, user: User = reader): ReadContext {
@@ -98,7 +98,7 @@ export class TrackedFiles {
 
   /** Forgets these files and folders. Returns the files whose readers had used them. */
   invalidate(changed: ReadonlySet<string>): Set<string> {
-    const above = new Set([...changed].flatMap((file) => [...ancestorFolders(file)]));
+    const above = new Set([...changed].flatMap((file) => foldersUpFrom(file)));
     const relisted = new Set<string>();
     for (const [folder, names] of [...this.listings]) {
       if (above.has(folder) || isWithinAny(changed, folder)) {
@@ -159,7 +159,7 @@ export class TrackedFiles {
     if (!isAllowed) {
       throw new LensError('bad-input', 'It is outside the workspace, or a link to a file that is.');
     }
-    return this.options.texts?.get(file) ?? this.diskOf(file).read(file, MAX_DEPENDENCY_FILE_BYTES);
+    return this.options.texts?.get(file) ?? this.chooseDisk(file).read(file, MAX_DEPENDENCY_FILE_BYTES);
   }
 
   private mavenHome(): MavenHome {
@@ -174,7 +174,7 @@ export class TrackedFiles {
     return this.maven !== undefined && isWithinAny(this.maven.folders, file);
   }
 
-  private diskOf(file: string): Disk {
+  private chooseDisk(file: string): Disk {
     return this.isInRepository(file) ? LOCAL_DISK : this.disk;
   }
 }
@@ -183,13 +183,6 @@ function withRealPaths(places: readonly string[], disk: Disk): Set<string> {
   return new Set(places.flatMap((place) => [place, disk.realPath?.(place) ?? place]));
 }
 
-/** The path itself, then each folder above it. */
-export function* ancestorFolders(file: string): Generator<string> {
-  for (let [place, last] = [file, '']; place !== last; [place, last] = [path.dirname(place), place]) {
-    yield place;
-  }
-}
-
 export function isWithinAny(places: ReadonlySet<string>, file: string): boolean {
-  return [...ancestorFolders(file)].some((place) => places.has(place));
+  return foldersUpFrom(file).some((place) => places.has(place));
 }

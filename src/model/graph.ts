@@ -32,6 +32,8 @@ export interface PackageFacts {
   readonly isBundled?: boolean;
   /** The names of the packages inside its archive, from a format that gives those no entry. */
   readonly bundles?: readonly string[];
+  /** The packages whose place it takes, as a fork does. */
+  readonly replaces?: readonly string[];
   readonly isDeprecated?: boolean;
   /** The programs that it installs. */
   readonly commands?: readonly string[];

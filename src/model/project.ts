@@ -11,6 +11,7 @@ export type Completeness = 'complete' | 'declared' | 'unread';
 const DECLARED: readonly ProblemCode[] = [
   'lockfile-missing',
   'lockfile-outdated',
+  'extra-unlocked',
   'vendor-outdated',
   'versions-not-pinned',
   'dependencies-dynamic',

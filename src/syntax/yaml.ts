@@ -24,24 +24,24 @@ export function parseYaml(text: string): SyntaxNode[] {
   const anchors = new Map<string, { node: SyntaxNode; size: number }>();
   const open: { anchor: string; valuesBefore: number }[] = [];
   let [values, aliased, end] = [0, 0, 0];
-  const anchorOf = (event: { anchorStart: number; anchorEnd: number }): string =>
+  const readAnchor = (event: { anchorStart: number; anchorEnd: number }): string =>
     event.anchorStart < 0 ? '' : text.slice(event.anchorStart, event.anchorEnd);
 
   for (const event of parseYamlEvents(text)) {
     if (event.type === EVENT_ID.MAPPING || event.type === EVENT_ID.SEQUENCE) {
       builder.open(event.type === EVENT_ID.MAPPING ? 'table' : 'list', event.start);
-      open.push({ anchor: anchorOf(event), valuesBefore: values++ });
+      open.push({ anchor: readAnchor(event), valuesBefore: values++ });
       end = event.start;
     } else if (event.type === EVENT_ID.SCALAR) {
       const node = toScalar(text, event, end);
       builder.add(node);
       if (event.anchorStart >= 0) {
-        anchors.set(anchorOf(event), { node, size: 1 });
+        anchors.set(readAnchor(event), { node, size: 1 });
       }
       values++;
       end = node.end;
     } else if (event.type === EVENT_ID.ALIAS) {
-      const anchor = anchors.get(anchorOf(event));
+      const anchor = anchors.get(readAnchor(event));
       if (!anchor) {
         throw syntaxError('YAML', text, event.anchorStart, 'its alias refers to an undefined anchor');
       }

@@ -1,9 +1,7 @@
-import { isDependencyFile } from '../../ecosystems/dependencyFiles';
 import { ECOSYSTEM_NAMES } from '../../ecosystems';
 import type { EcosystemName } from '../../model/findings';
-import { isIncidentalFile, projectSourceTest } from '../../inventory/incidental';
 import { InventoryReader } from '../../inventory/inventory';
-import { findFiles } from '../../workspace/findFiles';
+import { findDependencyFiles } from '../../inventory/paths';
 
 export interface ProjectFolder {
   readonly path: string;
@@ -14,10 +12,8 @@ export interface ProjectFolder {
 export async function findEcosystems(folders: readonly ProjectFolder[]): Promise<EcosystemName[]> {
   const used = new Set<string | null>();
   for (const { path, exclude } of folders) {
-    const found = await findFiles([path], isDependencyFile, { exclude, isIncidental: isIncidentalFile });
-    const all = found.files.map(({ file }) => file);
-    const isSource = projectSourceTest(all);
-    const { files, packages } = await new InventoryReader([path]).read(all.filter((file) => !isSource(file)));
+    const found = await findDependencyFiles([path], exclude);
+    const { files, packages } = await new InventoryReader([path]).read(found.files.map(({ file }) => file));
     const readable = files.filter(({ status }) => status !== 'unsupported');
     [...readable, ...packages].forEach(({ ecosystem }) => used.add(ecosystem));
   }

@@ -5,18 +5,19 @@ import { lacksLastHashes, readTomlLock } from '../tomlLock';
 export function readCargoLock(text: string): Listing {
   return readTomlLock(text, {
     title: 'a Cargo lockfile',
-    keyOf: (name) => name,
-    sourceOf(entry) {
+    toKey: (name) => name,
+    readSource(entry) {
       const source = stringAt(entry, 'source');
       return source === undefined ? 'workspace' : /^(registry|sparse)\+/.test(source) ? 'registry' : 'remote';
     },
     readRegistry: (entry) => stringAt(entry, 'source'),
-    hashesOf: (entry) => [stringAt(entry, 'checksum') ?? []].flat().map((hex) => `sha256:${hex}`),
+    readHashes: (entry) => [stringAt(entry, 'checksum') ?? []].flat().map((hex) => `sha256:${hex}`),
     isCutOff: (entries) =>
       lacksLastHashes(text, entries) ||
       lacksLastSource(entries) ||
+      lacksLastNeeds(entries) ||
       (text.includes('@generated') && entries.every(({ source }) => source !== 'workspace')),
-    needsOf: (entry) =>
+    readNeeds: (entry) =>
       stringsAt(entry, 'dependencies').map((need) => ({ key: need.split(' ', 2).join(' ') })),
   });
 }
@@ -30,4 +31,14 @@ function lacksLastSource(entries: readonly Entry[]): boolean {
   const needsLast = ({ source, needs = [] }: Entry): boolean =>
     source === 'registry' && needs.some(({ key }) => last.keys?.includes(key));
   return last.version === null || entries.some(needsLast);
+}
+
+/** Cargo keeps no crate that nothing needs. So such a crate was needed by the last one, which lost its list. */
+function lacksLastNeeds(entries: readonly Entry[]): boolean {
+  const needed = new Set(entries.flatMap(({ needs = [] }) => needs.map(({ key }) => key)));
+  return (
+    entries.at(-1)?.needs?.length === 0 &&
+    entries.some(({ source, needs }) => source === 'workspace' && needs?.length) &&
+    entries.some(({ source, keys = [] }) => source !== 'workspace' && !keys.some((key) => needed.has(key)))
+  );
 }

@@ -1,13 +1,16 @@
 import { parseJson } from '../../syntax/json';
-import { membersAt, copySpan, stringAt, textAt } from '../../syntax/tree';
+import { membersAt, nodeAt, copySpan, stringAt, textAt } from '../../syntax/tree';
 import { directKey, type Entry, type Listing, notThisFormat } from '../dependency';
+import type { ReadContext } from '../readContext';
 
-export function readComposerJson(text: string): Listing {
+export function readComposerJson(text: string, context: ReadContext): Listing {
   const root = parseJson(text);
   if (root.kind !== 'table') {
     throw notThisFormat('a Composer manifest', 'top-level object');
   }
   const ownName = stringAt(root, 'name');
+  // The lockfile of a project that uses this one has none of its development dependencies.
+  const isRoot = context.list('.').includes('composer.lock');
   const entries = ['require', 'require-dev'].flatMap((section) =>
     membersAt(root, section)
       // A name without a vendor is PHP itself, or one of its extensions.
@@ -22,6 +25,10 @@ export function readComposerJson(text: string): Listing {
           span: keySpan,
           source: 'registry',
           requirement: range && { value: range.value, ...copySpan(range) },
+          // The project itself can stand in for a package.
+          mayBeUnlocked:
+            (section === 'require-dev' && !isRoot) ||
+            ['replace', 'provide'].some((own) => nodeAt(root, own, name)),
           dev: section === 'require-dev',
           keys: ownName ? [key, directKey(ownName.toLowerCase(), key)] : [key],
         };

@@ -18,7 +18,7 @@ export function readComposerLock(text: string, context: ReadContext): Listing {
   // Packagist's packages come from git too, but have a URL that counts their installs. A mirror's may not.
   const marksRegistry = packages.some((each) => nodeAt(each, 'notification-url'));
   const owners = indexBy(packages.filter(isInWorkspace), (owner) => namesAt(owner, 'require'));
-  const keysOf = (name: string): string[] => [
+  const listKeys = (name: string): string[] => [
     `/${name}`,
     directKey('', name),
     ...(owners.get(name) ?? []).map((owner) => directKey(stringAt(owner, 'name')?.toLowerCase() ?? '', name)),
@@ -41,8 +41,9 @@ export function readComposerLock(text: string, context: ReadContext): Listing {
         source: isInWorkspace(each) ? 'workspace' : isRemote ? 'remote' : 'registry',
         registry: readOrigin(each),
         hashes: [stringAt(each, 'dist', 'shasum') || []].flat().map((hex) => `sha1:${hex}`),
+        replaces: namesAt(each, 'replace'),
         dev: forDevelopment.has(each),
-        keys: names.flatMap(keysOf),
+        keys: names.flatMap(listKeys),
         needs: membersAt(each, 'require').map(({ key, value }) => ({
           key: `/${key.toLowerCase()}`,
           name: key,

@@ -2,7 +2,13 @@ import path from 'node:path';
 import type { NamePattern } from '../../model/inventory';
 import { parseJson } from '../../syntax/json';
 import { itemsAt, membersAt, nodeAt, stringAt, stringsAt, type SyntaxNode } from '../../syntax/tree';
-import { isRunBy, registryKey, type RegistryUse, type ToolConfig } from '../privateRegistries';
+import {
+  isRunBy,
+  namesFromOtherRegistries,
+  registryKey,
+  type RegistryUse,
+  type ToolConfig,
+} from '../privateRegistries';
 
 /** Public repositories, whose packages have advisories. */
 const PUBLIC_REGISTRIES = ['packagist', 'drupal', 'wpackagist'];
@@ -10,7 +16,8 @@ const PUBLIC_REGISTRIES = ['packagist', 'drupal', 'wpackagist'];
 interface Settings {
   /** Without the public ones. */
   readonly repositories: readonly SyntaxNode[];
-  readonly isPackagistOff: boolean;
+  /** What stands under Packagist's own name: a mirror, or `false` to turn it off. */
+  readonly packagist: SyntaxNode | undefined;
 }
 
 export function findPrivateComposerNames(
@@ -32,17 +39,21 @@ export function findPrivateComposerNames(
     (each) => stringAt(each, 'type') === 'composer' && !nodeAt(each, 'only'),
   );
   // With Packagist turned off, its packages come from the last repository that takes any name.
-  const mirror = settings.some(({ isPackagistOff }) => isPackagistOff) ? unfiltered.at(-1) : undefined;
+  const packagist = settings.find((each) => each.packagist)?.packagist;
+  const mirror = packagist?.kind === 'scalar' ? unfiltered.at(-1) : packagist;
   const own = repositories.filter((each) => each !== mirror);
   const places = own.flatMap((each) => repositoryPlace(each) ?? []);
   const isPublic = (url: string): boolean =>
     isRunBy(url, PUBLIC_REGISTRIES) || (mirror !== undefined && isAt(url, repositoryPlace(mirror) ?? ''));
   const usesPublic = dependencies.some(({ registry }) => registry && isRunBy(registry, PUBLIC_REGISTRIES));
   const hasLockfile = dependencies.some(({ registry }) => registry);
+  const takesAnyName = own.some(
+    (each) => nodeAt(each, 'url') && !nodeAt(each, 'only') && stringAt(each, 'type') !== 'path',
+  );
   const isFromOwn = ({ registry }: RegistryUse): boolean =>
     registry === undefined
       ? // Without a lockfile, nothing tells which packages such a repository has.
-        !hasLockfile && unfiltered.some((each) => each !== mirror)
+        !hasLockfile && takesAnyName
       : !isPublic(registry) && (usesPublic || places.some((place) => isAt(registry, place)));
   return [
     ...own.flatMap((each) =>
@@ -52,6 +63,8 @@ export function findPrivateComposerNames(
       .flatMap((each) => [nodeAt(each, 'package'), ...itemsAt(each, 'package')])
       .flatMap((each) => stringAt(each, 'name') ?? []),
     ...dependencies.filter(isFromOwn).map(({ name }) => name),
+    // Such a repository may list packages whose code is on any host.
+    ...(takesAnyName ? namesFromOtherRegistries(dependencies.map(withHostOnly), places, isPublic) : []),
   ];
 }
 
@@ -60,9 +73,9 @@ function readSettings(text: string): Settings {
   const all = [...itemsAt(listed), ...membersAt(listed).map(({ value }) => value)];
   return {
     repositories: all.filter((each) => !isRunBy(stringAt(each, 'url') ?? '', PUBLIC_REGISTRIES)),
-    isPackagistOff: [listed, ...all].some((each) =>
-      membersAt(each).some(({ key }) => /^packagist\b/.test(key)),
-    ),
+    packagist: [listed, ...all]
+      .flatMap((each) => membersAt(each))
+      .find(({ key }) => /^packagist(\.org)?$/.test(key))?.value,
   };
 }
 
@@ -77,6 +90,10 @@ function placeKey(url: string): string {
   return registryKey(url)
     .replace(/\.git$/, '')
     .replace(':', '/');
+}
+
+function withHostOnly({ name, registry = '' }: RegistryUse): RegistryUse {
+  return { name, registry: placeKey(registry).split('/')[0] };
 }
 
 function isAt(url: string, place: string): boolean {

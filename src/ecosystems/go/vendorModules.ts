@@ -23,7 +23,7 @@ export interface VendorList {
 export const VENDOR_LIST: SharedParser<VendorList> = new Shared(parseVendorList);
 
 /** Reads `vendor/modules.txt`. */
-export function parseVendorList(text: string): VendorList {
+function parseVendorList(text: string): VendorList {
   const modules: VendoredModule[] = [];
   let current: VendoredModule | undefined;
   for (const { text: line } of readLines(text)) {

@@ -16,7 +16,7 @@ export function readBunLock(text: string): Listing {
   }
   const packages = membersAt(root, 'packages');
   const paths = new Set(packages.map(({ key }) => key));
-  const needsOf = (owner: SyntaxNode | undefined, from: string): (Need & { name: string })[] =>
+  const readNeeds = (owner: SyntaxNode | undefined, from: string): (Need & { name: string })[] =>
     SECTIONS.flatMap((section) =>
       membersAt(owner, section).map(({ key: name, value }) => ({
         name,
@@ -26,7 +26,7 @@ export function readBunLock(text: string): Listing {
       })),
     );
   const directNeeds = membersAt(root, 'workspaces').flatMap(({ key: folder, value }) =>
-    needsOf(value, folder && (stringAt(value, 'name') ?? '')).map((need) => ({ ...need, member: folder })),
+    readNeeds(value, folder && (stringAt(value, 'name') ?? '')).map((need) => ({ ...need, member: folder })),
   );
   const directByKey = indexBy(directNeeds, ({ key }) => [key]);
 
@@ -49,7 +49,7 @@ export function readBunLock(text: string): Listing {
       hashes: hash?.startsWith('sha') ? [hash] : undefined,
       isBundled: stringAt(facts, 'bundled') === 'true',
       keys: [`/${path}`, ...direct.map((need) => directKey(need.member, need.name))],
-      needs: needsOf(facts, path).map((need) => (need.dev ? { ...need, mayBeUnlocked: true } : need)),
+      needs: readNeeds(facts, path).map((need) => (need.dev ? { ...need, mayBeUnlocked: true } : need)),
     };
   });
   return { entries, directNeeds };

@@ -36,5 +36,9 @@ export const NPM_META = {
     'bun.lock': { role: 'lockfile', manifest: 'package.json', install: 'bun install' },
     'library.min.js': { role: 'lockfile', incidental: COPIED_SCRIPT, isOnePerFolder: true },
   },
-  unsupported: { lockfiles: ['bun.lockb', 'deno.lock', 'shrinkwrap.yaml'] },
+  unsupported: {
+    lockfiles: ['bun.lockb', 'deno.lock', 'shrinkwrap.yaml'],
+    manifests: ['deno.json', 'deno.jsonc'],
+    content: { 'deno.json': /"npm:/, 'deno.jsonc': /"npm:/ },
+  },
 } satisfies EcosystemMeta;

@@ -25,7 +25,7 @@ export function readPackageJson(text: string, context: ReadContext): Listing {
     throw notThisFormat('an npm manifest', 'top-level object');
   }
   const inCatalog = catalogFinder(context);
-  const entryOf = ({ key, keySpan, value }: Member, section: string): Entry[] => {
+  const readEntry = ({ key, keySpan, value }: Member, section: string): Entry[] => {
     if (!isText(value)) {
       return [];
     }
@@ -35,7 +35,7 @@ export function readPackageJson(text: string, context: ReadContext): Listing {
     return [{ ...declared, span: keySpan, keys, ...sectionFacts(section) }];
   };
   const entries = INSTALLED_SECTIONS.flatMap((section) =>
-    membersAt(root, section).flatMap((member) => entryOf(member, section)),
+    membersAt(root, section).flatMap((member) => readEntry(member, section)),
   );
   const members = [...stringsAt(root, 'workspaces'), ...stringsAt(root, 'workspaces', 'packages')];
   const overrides = [...membersAt(root, 'overrides'), ...membersAt(root, 'resolutions')].map(

@@ -31,21 +31,21 @@ function readDocument(root: SyntaxNode, text: string): Listing {
    * `/name@version`, without the peers for which pnpm lists a package several times. The slash keeps a
    * manifest's `name@range`, which is meant for Yarn, from matching.
    */
-  const keyOf = (written: string): string => {
+  const toKey = (written: string): string => {
     const path = written.replace(/^\//, '').replace(/\(.*/s, '');
     return `/${isOld ? path.replace(/\/(\d+\.\d+\.\d[^/_]*)(_[^/]*)?$/, '@$1') : path}`;
   };
-  const packages = indexBy(membersAt(root, 'packages'), ({ key }) => [keyOf(key)]);
-  const snapshots = indexBy(membersAt(root, 'snapshots'), ({ key }) => [keyOf(key)]);
-  const needsOf = (owner: SyntaxNode): (Need & { name: string })[] =>
+  const packages = indexBy(membersAt(root, 'packages'), ({ key }) => [toKey(key)]);
+  const snapshots = indexBy(membersAt(root, 'snapshots'), ({ key }) => [toKey(key)]);
+  const readNeeds = (owner: SyntaxNode): (Need & { name: string })[] =>
     INSTALLED_SECTIONS.flatMap((section) =>
       membersAt(owner, section).map(({ key: name, value }) => {
         // A reference is a version, or the whole key of an alias or a repository.
         const reference = stringAt(value) ?? stringAt(value, 'version') ?? '';
-        const key = keyOf(`${name}${isOld ? '/' : '@'}${reference}`);
+        const key = toKey(`${name}${isOld ? '/' : '@'}${reference}`);
         return {
           name,
-          key: packages.has(key) ? key : keyOf(reference),
+          key: packages.has(key) ? key : toKey(reference),
           range: stringAt(value, 'specifier'),
           ...sectionFacts(section),
           mayBeUnlocked: reference.startsWith('link:') || section === 'optionalDependencies',
@@ -55,7 +55,7 @@ function readDocument(root: SyntaxNode, text: string): Listing {
 
   const importers = nodeAt(root, 'importers') ? membersAt(root, 'importers') : [{ key: '.', value: root }];
   const directNeeds = importers.flatMap(({ key: folder, value }) =>
-    needsOf(value).map((need) => ({ member: folder === '.' ? '' : folder, ...need })),
+    readNeeds(value).map((need) => ({ member: folder === '.' ? '' : folder, ...need })),
   );
   const directByKey = indexBy(directNeeds, ({ key }) => [key]);
   const entries = [...packages].flatMap(([key, variants]) =>
@@ -77,7 +77,7 @@ function readDocument(root: SyntaxNode, text: string): Listing {
         dev: dev.includes('false') ? false : dev.every((each) => each === 'true') || undefined,
         keys: [key, ...new Set(directByKey.get(key)?.flatMap(directKeys))],
         needs: (snapshots.get(key) ?? variants)
-          .flatMap(({ value }) => needsOf(value))
+          .flatMap(({ value }) => readNeeds(value))
           .map((need): Need =>
             peers.has(need.name) ? { ...need, kind: 'peer', range: peers.get(need.name) } : need,
           ),
@@ -87,14 +87,34 @@ function readDocument(root: SyntaxNode, text: string): Listing {
   );
   // From version 9 on, the edges come last, in a snapshot for each package. pnpm gives each a resolution.
   const isCutOff =
-    formatVersion >= 9 &&
-    [...packages].some(([key, [first]]) => !snapshots.has(key) && nodeAt(first?.value, 'resolution'));
+    formatVersion >= 9
+      ? [...packages].some(([key, [first]]) => !snapshots.has(key) && nodeAt(first?.value, 'resolution'))
+      : membersAt(root).at(-1)?.key === 'packages' &&
+        lacksLastFlag(membersAt(root, 'packages'), entries, directNeeds);
   return {
     entries,
     directNeeds,
     overrides: membersAt(root, 'overrides').map(({ key }) => key),
     problems: isCutOff || endsWithKey(text) ? [cutOffProblem(text)] : [],
   };
+}
+
+/** Up to version 6, a package ends with `dev`, unless both kinds of dependency need it. */
+function lacksLastFlag(
+  packages: readonly Member[],
+  entries: readonly Entry[],
+  direct: readonly Need[],
+): boolean {
+  const flagged = packages.map(({ value }) => nodeAt(value, 'dev') !== undefined);
+  const byKey = new Map(entries.map((entry) => [entry.keys?.[0], entry]));
+  const reachesLast = (dev: boolean): boolean => {
+    const keys = new Set(direct.filter((need) => need.dev === dev).map(({ key }) => key));
+    for (const key of keys) {
+      byKey.get(key)?.needs?.forEach((need) => keys.add(need.key));
+    }
+    return keys.has(entries.at(-1)?.keys?.[0] ?? '');
+  };
+  return flagged.includes(true) && !flagged.at(-1) && reachesLast(true) !== reachesLast(false);
 }
 
 function directKeys({ member, name, range = '' }: Need & { member: string; name: string }): string[] {

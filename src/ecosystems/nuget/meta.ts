@@ -22,7 +22,12 @@ export const NUGET_META = {
       names: ['packages.config', 'packages.*.config'],
       install: 'nuget restore',
     },
-    'packages.lock.json': { role: 'lockfile', manifest: 'project.csproj', install: 'dotnet restore' },
+    'packages.lock.json': {
+      role: 'lockfile',
+      names: ['packages.lock.json', 'packages.*.lock.json'],
+      manifest: 'project.csproj',
+      install: 'dotnet restore',
+    },
     'project.assets.json': {
       role: 'lockfile',
       manifest: 'project.csproj',
@@ -34,7 +39,7 @@ export const NUGET_META = {
     'app.cs': {
       role: 'manifest',
       incidental: /\.cs$/i,
-      sourceOf: 'project.csproj',
+      sourceMark: /\.(?:cs|fs|vb)proj$/i,
       lock: 'dotnet project convert',
     },
     'script.csx': { role: 'manifest', incidental: /\.[cf]sx$/i, withoutLockfile: 'declared-only' },

@@ -58,7 +58,7 @@ export function parseMsbuildFile(text: string, file: string): MsbuildFile {
         return [{ kind: 'property', name, value: elementValue(file, element), conditions }];
       }
       if (parent.name === 'ItemGroup') {
-        return /^(globalpackagereference|packagereference|packageversion)$/.test(name)
+        return /^(globalpackagereference|packagereference|packageversion|reference)$/.test(name)
           ? [{ kind: 'item', type: name, conditions, ...readItem(text, file, element) }]
           : [];
       }
@@ -72,7 +72,10 @@ export function parseMsbuildFile(text: string, file: string): MsbuildFile {
           },
         ];
       }
-      return name === 'target' ? [] : statementsIn(element, conditions);
+      // Only MSBuild can tell whether a target runs.
+      return name === 'target'
+        ? statementsIn(element, ['$(TargetRuns)']).filter(({ kind }) => kind === 'item')
+        : statementsIn(element, conditions);
     });
   const span = { start: root.start + 1, end: root.start + 1 + root.name.length };
   return { file, span, statements: statementsIn(root, []) };

@@ -46,7 +46,7 @@ export function readSharedFile(text: string, context: ReadContext): Listing {
 function evaluate(
   project: MsbuildFile,
   context: ReadContext,
-  entriesOf: (evaluation: Evaluation, file: string) => Entry[],
+  listEntries: (evaluation: Evaluation, file: string) => Entry[],
 ): Listing {
   const general = new Evaluation(context, project);
   const frameworks = namesIn(general.property('TargetFrameworks'));
@@ -55,7 +55,7 @@ function evaluate(
     frameworks.length > 0 && isKnown
       ? frameworks.map((each) => new Evaluation(context, project, each))
       : [general];
-  const entries = evaluations.flatMap((evaluation) => entriesOf(evaluation, context.file));
+  const entries = evaluations.flatMap((evaluation) => listEntries(evaluation, context.file));
   return {
     entries: uniqBy(entries, ({ name, span, version }) => `${name} ${span.start} ${version}`),
     problems: general.problems,
@@ -82,8 +82,19 @@ function references(evaluation: Evaluation, file: string): Entry[] {
     }),
   );
   const global = [...collectPackages(evaluation, 'globalpackagereference').values()].flat();
+  // A DLL that is checked in may be a copy of the package with its name. NuGet fills the `packages` folder.
+  const copies = [...collectPackages(evaluation, 'reference').values()]
+    .flat()
+    .filter(({ metadata }) => !/^$|\bpackages[\\/]/i.test(metadata.get('hintpath')?.text ?? ''))
+    .map(({ name, span }): Entry => ({
+      name: name.replace(/,.*/s, ''),
+      version: null,
+      span,
+      source: 'workspace',
+    }));
   return [
     ...entries,
+    ...copies,
     ...global.map((each) => ({ ...referenceEntry(each, each.metadata.get('version'), file), dev: true })),
   ];
 }

@@ -1,11 +1,9 @@
 import type { Readers } from '../ecosystem';
-import { readDepsJson } from './depsJson';
+import { readDepsJson, readPackagesLock, readProjectAssets } from './lockfiles';
 import type { NUGET_META } from './meta';
 import { readFileBasedApp } from './fileBasedApp';
 import { readPackagesConfig } from './packagesConfig';
-import { readPackagesLock } from './packagesLock';
 import { readProjectFile, readSharedFile } from './project';
-import { readProjectAssets } from './projectAssets';
 
 export const NUGET_READERS: Readers<typeof NUGET_META> = {
   'project.csproj': readProjectFile,

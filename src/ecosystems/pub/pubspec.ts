@@ -26,6 +26,10 @@ export function readPubspec(text: string, context: ReadContext): Listing {
   return {
     ownName,
     entries: readPubspecEntries(root),
+    // An SDK's packages bring in published ones, which only a lockfile names.
+    isProgram: ['dependencies', 'dev_dependencies'].some((section) =>
+      membersAt(root, section).some(({ value }) => nodeAt(value, 'sdk')),
+    ),
     members: stringsAt(root, 'workspace'),
     overrides: [...overriddenNames(root), ...(local instanceof LensError ? [] : local)],
   };

@@ -44,6 +44,13 @@ export const PYPI_META = {
     },
     Pipfile: { role: 'manifest', lock: 'pipenv lock', install: 'pipenv install' },
     'Pipfile.lock': { role: 'lockfile', manifest: 'Pipfile', install: 'pipenv install' },
+    'script.py': {
+      role: 'manifest',
+      incidental: /[\\/](?!setup\.|conanfile\.|test_)[^\\/]*\.py$/i,
+      sourceMark: /[\\/]__init__\.py$/,
+      withoutLockfile: 'declared-only',
+    },
+    'script.py.lock': { role: 'lockfile', names: ['*.py.lock'], install: 'uv lock --script' },
     'library.whl': { role: 'lockfile', incidental: /\.whl$/i, isBinary: true, isOnePerFolder: true },
   },
   unsupported: {

@@ -6,13 +6,13 @@ import { lacksLastHashes, readTomlLock } from '../tomlLock';
 export function readPdmLock(text: string): Listing {
   return readTomlLock(text, {
     title: 'a PDM lockfile',
-    keyOf: pythonKey,
-    sourceOf(entry) {
+    toKey: pythonKey,
+    readSource(entry) {
       const path = stringAt(entry, 'path');
       const isRemote = ['git', 'hg', 'svn', 'bzr', 'url'].some((key) => nodeAt(entry, key));
       return path !== undefined ? sourceOfLocation(path) : isRemote ? 'remote' : 'registry';
     },
-    needsOf: (entry) =>
+    readNeeds: (entry) =>
       stringsAt(entry, 'dependencies')
         .flatMap((need) => readPep508(need, 0) ?? [])
         .map(({ name, requirement, mayBeUnlocked }) => ({
@@ -20,7 +20,7 @@ export function readPdmLock(text: string): Listing {
           range: requirement?.value,
           mayBeUnlocked: mayBeUnlocked === true || isPreinstalled(name),
         })),
-    hashesOf: (entry) => listHashes(itemsAt(entry, 'files')),
+    readHashes: (entry) => listHashes(itemsAt(entry, 'files')),
     isCutOff: (entries) => lacksLastHashes(text, entries),
     isDev(entry) {
       // Any other group may be an extra. Only the manifest tells.

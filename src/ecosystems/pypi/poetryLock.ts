@@ -6,8 +6,8 @@ import { readTomlLock } from '../tomlLock';
 export function readPoetryLock(text: string): Listing {
   return readTomlLock(text, {
     title: 'a Poetry lockfile',
-    keyOf: pythonKey,
-    sourceOf(entry) {
+    toKey: pythonKey,
+    readSource(entry) {
       // `legacy` is any index but PyPI itself.
       const type = stringAt(entry, 'source', 'type')?.toLowerCase() ?? 'legacy';
       return ['legacy', 'pypi', ''].includes(type)
@@ -16,7 +16,7 @@ export function readPoetryLock(text: string): Listing {
           ? 'workspace'
           : 'remote';
     },
-    needsOf: (entry) =>
+    readNeeds: (entry) =>
       membersAt(entry, 'dependencies').map(({ key, value }) => ({
         key: pythonKey(key),
         range: stringAt(value) ?? stringAt(value, 'version'),
@@ -25,7 +25,7 @@ export function readPoetryLock(text: string): Listing {
         mayBeUnlocked: value.kind !== 'scalar' || isPreinstalled(key),
       })),
     readRegistry: (entry) => stringAt(entry, 'source', 'url') ?? 'pypi',
-    hashesOf: (entry) => listHashes(itemsAt(entry, 'files')),
+    readHashes: (entry) => listHashes(itemsAt(entry, 'files')),
     isCutOff: () => /@generated|^python-versions/m.test(text) && !/^\[metadata\]/m.test(text),
     isDev(entry) {
       // Poetry wrote `category` up to 1.4, and writes `groups` from 2.0.

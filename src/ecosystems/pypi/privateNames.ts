@@ -16,8 +16,6 @@ import {
   type ToolConfig,
 } from '../privateRegistries';
 
-const PUBLIC_REGISTRIES = ['pypi', 'python'];
-
 interface Index {
   readonly name: string;
   readonly url: string;
@@ -41,26 +39,27 @@ export function findPrivatePythonNames(config: ToolConfig, dependencies: readonl
     ...config.parse(userFolders, 'uv/uv.toml', readUvFile),
   ];
   const indexes = settings.flatMap((each) => each.indexes);
-  const urlsWith = (role: Index['role']): Set<string> =>
-    new Set(indexes.filter((index) => index.role === role).map(({ url }) => registryKey(url)));
-  const [defaults, explicit] = [urlsWith('default'), urlsWith('explicit')];
-  defaults.add(registryKey(env.UV_DEFAULT_INDEX ?? env.UV_INDEX_URL ?? ''));
+  const urlsWith = (role: Index['role']): string[] =>
+    indexes.filter((index) => index.role === role).map(({ url }) => url);
+  const defaults = [...urlsWith('default'), env.UV_DEFAULT_INDEX ?? env.UV_INDEX_URL ?? ''].map(registryKey);
 
-  const isPublic = (url: string): boolean => isRunBy(url, PUBLIC_REGISTRIES);
-  const isMain = (url: string): boolean => isPublic(url) || defaults.has(registryKey(url));
+  const isMain = (url: string): boolean => isPublicIndex(url) || defaults.includes(registryKey(url));
   const isOwnIndex = (name: string): boolean => {
     const url = indexes.find((index) => index.name.toLowerCase() === name.toLowerCase())?.url;
-    return url ? !isPublic(url) : name.toLowerCase() !== 'pypi';
+    return url ? !isPublicIndex(url) : name.toLowerCase() !== 'pypi';
   };
+  // Beside a default index, no other is the mirror.
+  const own = [...urlsWith('explicit'), ...(urlsWith('default').length > 0 ? urlsWith(undefined) : [])];
   return [
     ...settings.flatMap(({ routes }) =>
       routes.flatMap(({ pattern, index }) => (isOwnIndex(index) ? pattern : [])),
     ),
-    ...dependencies.flatMap(({ name, registry = '' }) =>
-      registry && explicit.has(registryKey(registry)) && !isMain(registry) ? name : [],
-    ),
-    ...namesFromOtherRegistries(dependencies, isMain),
+    ...namesFromOtherRegistries(dependencies, own, isMain),
   ];
+}
+
+export function isPublicIndex(url: string): boolean {
+  return isRunBy(url, ['pypi', 'python']);
 }
 
 function readIndex(table: SyntaxNode, role: Index['role']): Index {
@@ -138,5 +137,7 @@ function readPipfileSettings(text: string): Settings {
   const root = parseToml(text);
   const indexes = itemsAt(root, 'source').map((source, at) => readIndex(source, at ? 'explicit' : 'default'));
   const packages = membersAt(root).flatMap(({ value }) => membersAt(value));
-  return { indexes, routes: readRoutes(packages, 'index').filter(({ index }) => index !== indexes[0]?.name) };
+  // With PyPI among the sources, the first is no mere mirror of it.
+  const mirror = indexes.some(({ url }) => isPublicIndex(url)) ? undefined : indexes[0]?.name;
+  return { indexes, routes: readRoutes(packages, 'index').filter(({ index }) => index !== mirror) };
 }

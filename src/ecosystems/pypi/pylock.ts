@@ -8,17 +8,17 @@ export function readPylock(text: string): Listing {
   return readTomlLock(text, {
     title: 'a Python lockfile',
     table: 'packages',
-    keyOf: pythonKey,
-    sourceOf(entry) {
+    toKey: pythonKey,
+    readSource(entry) {
       const isRemote = nodeAt(entry, 'vcs') ?? nodeAt(entry, 'archive');
       return nodeAt(entry, 'directory') ? 'workspace' : isRemote ? 'remote' : 'registry';
     },
-    needsOf: (entry) =>
+    readNeeds: (entry) =>
       itemsAt(entry, 'dependencies').map((need) =>
         pythonNeed(stringAt(need, 'name'), stringAt(need, 'version')),
       ),
     readRegistry: (entry) => stringAt(entry, 'index'),
-    hashesOf: (entry) =>
+    readHashes: (entry) =>
       [nodeAt(entry, 'sdist'), ...itemsAt(entry, 'wheels')]
         .flatMap((file) => membersAt(file, 'hashes'))
         .map(({ key, value }) => `${key}:${stringAt(value) ?? ''}`),

@@ -10,6 +10,7 @@ import {
   stringAt,
   stringsAt,
   type SyntaxNode,
+  type Text,
   textAt,
 } from '../../syntax/tree';
 import type { ReadContext } from '../readContext';
@@ -23,6 +24,7 @@ export function readPyproject(text: string, context: ReadContext): Listing {
   const groups = [...membersAt(root, 'dependency-groups'), ...membersAt(tool, 'pdm', 'dev-dependencies')];
   const lists: (EdgeFacts & { list: SyntaxNode | undefined })[] = [
     { list: nodeAt(root, 'project', 'dependencies'), dev: false },
+    { list: nodeAt(tool, 'flit', 'metadata', 'requires'), dev: false },
     ...membersAt(root, 'project', 'optional-dependencies').map(({ key, value }) => ({
       list: value,
       dev: isDevExtra(key),
@@ -40,12 +42,8 @@ export function readPyproject(text: string, context: ReadContext): Listing {
         .map((item) => ({ ...item, dev, kind, isOptional: at > 0 && !locksAll })),
     )
     .filter(({ value }) => !value.startsWith('-e '))
-    .map(({ value, start, end, dev, kind, isOptional }): Entry => {
-      // Read as written, so that offsets hold after an escape. Escapes come only in markers.
-      const entry = readPep508(text.slice(start, end), start);
-      if (!entry) {
-        throw syntaxError('in a Python project', text, start, `"${value}" should look like name>=1.2.3`);
-      }
+    .map(({ dev, kind, isOptional, ...item }): Entry => {
+      const entry = readListed(text, item);
       return { ...entry, dev, kind, mayBeUnlocked: isOptional || entry.mayBeUnlocked };
     });
   const poetry = [
@@ -58,7 +56,8 @@ export function readPyproject(text: string, context: ReadContext): Listing {
   ].flatMap(({ table, dev }) =>
     membersAt(table)
       .filter(({ key }) => key.toLowerCase() !== 'python')
-      .flatMap((member) => poetryEntries(member, dev)),
+      .flatMap((member) => poetryEntries(member, dev))
+      .map((entry) => (dev && !locksAll ? { ...entry, mayBeUnlocked: true } : entry)),
   );
 
   const owner = pythonKey(stringAt(root, 'project', 'name') ?? stringAt(tool, 'poetry', 'name') ?? '');
@@ -88,6 +87,32 @@ export function readPyproject(text: string, context: ReadContext): Listing {
     overrides: readOverrides(tool),
     lock: `${manager} lock`,
   };
+}
+
+/** A script that names its own packages in a comment, as PEP 723 defines. */
+export function readInlineScript(text: string, { file }: ReadContext): Listing {
+  const start = text.search(/^# \/\/\/ script\s*$/m);
+  const end = start + text.slice(start).search(/^# \/\/\/\s*$/m);
+  if (start < 0 || end < start) {
+    return { entries: [], isUnrelated: true };
+  }
+  // Spaces take the place of all that is not TOML, so that offsets stay the same.
+  const toml = text.slice(start, end).replace(/^#(?: \/\/\/ script)?/gm, (part) => ' '.repeat(part.length));
+  const listed = itemsAt(parseToml(toml.padStart(end)), 'dependencies').filter(isText);
+  const lockedIn = { below: `${file}.lock`, formats: ['script.py.lock'] };
+  return {
+    entries: listed.map((item) => ({ ...readListed(text, item), lockedIn })),
+    isUnrelated: listed.length === 0,
+  };
+}
+
+function readListed(text: string, { value, start, end }: Omit<Text, 'kind'>): Entry {
+  // Read as written, so that offsets hold after an escape. Escapes come only in markers.
+  const entry = readPep508(text.slice(start, end), start);
+  if (!entry) {
+    throw syntaxError('in a Python project', text, start, `"${value}" should look like name>=1.2.3`);
+  }
+  return entry;
 }
 
 function readOverrides(tool: SyntaxNode | undefined): string[] {

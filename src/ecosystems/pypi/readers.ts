@@ -2,11 +2,10 @@ import { archiveReader } from '../copiedArchive';
 import type { Readers } from '../ecosystem';
 import type { PYPI_META } from './meta';
 import { readPdmLock } from './pdmLock';
-import { readPipfile } from './pipfile';
-import { readPipfileLock } from './pipfileLock';
+import { readPipfile, readPipfileLock } from './pipfile';
 import { readPoetryLock } from './poetryLock';
 import { readPylock } from './pylock';
-import { readPyproject } from './pyproject';
+import { readInlineScript, readPyproject } from './pyproject';
 import { readRequirementsLock } from './requirementsLock';
 import { readRequirementsFile } from './requirementsFiles';
 import { readSetupCfg } from './setupCfg';
@@ -24,5 +23,7 @@ export const PYPI_READERS: Readers<typeof PYPI_META> = {
   'requirements.lock': readRequirementsLock,
   Pipfile: withInstalledPackages(readPipfile),
   'Pipfile.lock': readPipfileLock,
+  'script.py': readInlineScript,
+  'script.py.lock': readUvLock,
   'library.whl': archiveReader(/^([\w.]+)-(\d[\w.+!]*)-.+\.whl$/i),
 };

@@ -9,7 +9,8 @@ import { isolatedContext, PLAIN_TEXT, type ReadContext } from '../readContext';
 import { includeProblem, tryParse } from '../relatedFiles';
 import { EVALUATES, evaluatePath, expandGlob } from './includedGemfiles';
 
-const GEM = /^(gem[\s(]+["'])([\w.-]+)["']/;
+/** In a Gemfile, or in the gemspec that it loads. */
+const GEM = /^((?:gem|\w+\.add_\w*dependency)[\s(]+["'])([\w.-]+)["']/;
 /** One or more quoted clauses, such as `, "~> 1.2", ">= 1.2.3"`. */
 const CLAUSES = /^(\s*,\s*\[?["'])([~<>=! ]*\d[\w.]*(?:["']\s*,\s*["'][~<>=! ]*\d[\w.]*){0,20})["']/;
 const BLOCK_START = /^(?:if|unless|case|begin|def|while)\b|= ?(?:if|case) |(?:\bdo|\{)(?: ?\|[^|]*\|)?$/;
@@ -57,6 +58,9 @@ class GemfileReader {
         const { span, requirement, ...gem } = readGem(line, scope);
         const placed = requirement && includedAt ? { ...requirement, file } : requirement;
         this.entries.push({ ...gem, span: includedAt ?? span, requirement: placed });
+      } else if (line.text === 'gemspec') {
+        const gemspecs = path.join(path.dirname(file), '*.gemspec');
+        this.include(gemspecs, line, scope, includedAt ?? spanAt(line.start, line.text));
       } else if (included) {
         const target = evaluatePath(included, file) ?? variables.get(/\w+/.exec(included)?.[0] ?? '') ?? glob;
         this.include(target, line, scope, includedAt ?? spanAt(line.start, line.text));
@@ -101,10 +105,16 @@ export function readGlobalSources(text: string): string[] {
   );
 }
 
-/** A line that ends with a comma goes on in the next. Offsets hold. */
+/** A line that ends with a comma goes on in the next, and a line with several gems is split. Offsets hold. */
 function readStatements(text: string): Iterable<Line> {
   const blank = (part: string): string => ' '.repeat(part.length);
-  return readLines(text.replace(/(?<!\S)#.*/g, blank).replace(/,\s+/g, (part) => `,${blank(part.slice(1))}`));
+  return readLines(
+    text
+      .replace(/^=begin\b[^]*?(?:^=end\b|(?![^]))|^__END__\b[^]*|(?<!\S)#.*/gm, blank)
+      .replace(/,\s+/g, (part) => `,${blank(part.slice(1))}`)
+      .replace(/\{ (gem\b[^{}\n]*) \}/g, '{\n$1\n}')
+      .replace(/;(?= *gem\b)/g, '\n'),
+  );
 }
 
 function readGem({ text, start }: Line, scope: Scope): Entry {
@@ -122,9 +132,11 @@ function readGem({ text, start }: Line, scope: Scope): Entry {
     source: location ? gemSource(location) : (scope.source ?? 'registry'),
     registry: SOURCE_OPTION.exec(options)?.[1] ?? scope.registry,
     requirement: value ? { value, ...spanAt(start + head.length + before.length, value) } : undefined,
-    dev: groups ? areDevGroups(groups) : (scope.dev ?? false),
-    // Bundler leaves out a gem for platforms that the lockfile does not have.
-    mayBeUnlocked: scope.mayBeUnlocked ?? (CONDITION.test(options) || /\bplatforms?\b/.test(options)),
+    dev: groups ? areDevGroups(groups) : opening.includes('development') || (scope.dev ?? false),
+    // Bundler leaves out itself, and a gem for platforms that the lockfile does not have.
+    mayBeUnlocked:
+      scope.mayBeUnlocked ??
+      (name === 'bundler' || CONDITION.test(options) || /\bplatforms?\b/.test(options)),
     keys: [name],
   };
 }

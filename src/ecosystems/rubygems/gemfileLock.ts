@@ -1,5 +1,5 @@
 import { syntaxError } from '../../syntax/errors';
-import { append } from '../../base/lists';
+import { append, indexBy } from '../../base/lists';
 import { cutOffProblem, directKey, type Entry, type Listing, type Need, notThisFormat } from '../dependency';
 import { type Line, readLines, spanAt } from '../lines';
 
@@ -16,7 +16,7 @@ const NEED = /^([^\s!]+)(?:\s+\(([^)]*)\))?/;
 
 export function readGemfileLock(text: string): Listing {
   const entries: (Entry & { needs: Need[] })[] = [];
-  const directNeeds: Need[] = [];
+  const directNeeds: (Need & { isRouted: boolean })[] = [];
   const hashes = new Map<string, string[]>();
   let remotes: string[] = [];
   let section = '';
@@ -31,7 +31,7 @@ export function readGemfileLock(text: string): Listing {
       [section, isInSpecs, gemIndent, remotes] = [line.text, false, undefined, []];
     } else if (section === 'DEPENDENCIES') {
       // A gem for other platforms is listed here, and not locked.
-      directNeeds.push({ ...readNeed(line), mayBeUnlocked: true });
+      directNeeds.push({ ...readNeed(line), mayBeUnlocked: true, isRouted: line.text.endsWith('!') });
     } else if (section === 'CHECKSUMS') {
       const [gem = '', ...digests] = line.text.split(' sha256=');
       digests.forEach((hex) => append(hashes, GEM.exec(gem)?.slice(1).join(' ') ?? '', `sha256:${hex}`));
@@ -47,8 +47,7 @@ export function readGemfileLock(text: string): Listing {
         throw syntaxError('in a Bundler lockfile', text, line.start, 'it should look like name (1.2.3)');
       }
       const keys = [`/${name}`, directKey('', name)];
-      // Before Bundler 2.2, one section had the gems of all sources.
-      const registry = remotes.length === 1 ? remotes[0] : undefined;
+      const registry = remotes.join(' ') || undefined;
       entries.push({ name, version, span: spanAt(line.start, name), source, registry, keys, needs: [] });
     }
   }
@@ -57,11 +56,36 @@ export function readGemfileLock(text: string): Listing {
   }
   // Bundler gives each source a `remote`, and writes DEPENDENCIES after them all.
   const isCutOff = /^\s+remote:/m.test(text) && !/^DEPENDENCIES\b/m.test(text);
+  const unrouted = listUnrouted(
+    entries,
+    directNeeds.filter(({ isRouted }) => !isRouted),
+  );
   return {
-    entries: entries.map((entry) => ({ ...entry, hashes: hashes.get(`${entry.name} ${entry.version}`) })),
-    directNeeds: directNeeds.length > 0 ? directNeeds : undefined,
+    entries: entries.map((entry) => ({
+      ...entry,
+      // Before Bundler 2.2, one section had the gems of all sources.
+      registry: entry.registry?.includes(' ') && unrouted.has(entry.name) ? undefined : entry.registry,
+      hashes: hashes.get(`${entry.name} ${entry.version}`),
+    })),
+    // Bundler itself is never locked, though it is installed.
+    directNeeds: directNeeds.length > 0 ? directNeeds.filter(({ name }) => name !== 'bundler') : undefined,
     problems: isCutOff ? [cutOffProblem(text)] : [],
   };
+}
+
+/** The gems that are needed apart from any `source` block, and so come from the main source. */
+function listUnrouted(entries: readonly Entry[], direct: readonly Need[]): Set<string | undefined> {
+  const byName = indexBy(entries, ({ name }): (string | undefined)[] => [name]);
+  const names = new Set(
+    [...direct, ...entries.filter(({ source }) => source !== 'registry')].map(({ name }) => name),
+  );
+  for (const name of names) {
+    byName
+      .get(name)
+      ?.flatMap(({ needs = [] }) => needs)
+      .forEach((need) => names.add(need.name));
+  }
+  return names;
 }
 
 /** The slash keeps a Gemfile in a folder below from matching. */

@@ -17,15 +17,9 @@ export function findPrivateGems(config: ToolConfig, dependencies: readonly Regis
   const globals = gemfiles.flatMap(({ globals }) => globals.slice(0, 1)).map(registryKey);
   const isMain = (url: string): boolean =>
     isRunBy(url, PUBLIC_REGISTRIES) || globals.includes(registryKey(url));
-  const routed = gemfiles.flatMap(({ gems }) => gems).filter(({ registry }) => registry && !isMain(registry));
-  const sources = new Set(routed.map(({ registry = '' }) => registryKey(registry)));
-  return [
-    ...[
-      ...routed,
-      ...dependencies.filter(({ registry }) => registry && sources.has(registryKey(registry))),
-    ].map(({ name }) => name),
-    ...namesFromOtherRegistries(dependencies, isMain),
-  ];
+  const declared = gemfiles.flatMap(({ gems }) => gems);
+  const own = declared.flatMap(({ registry }) => registry ?? []);
+  return [declared, dependencies].flatMap((each) => namesFromOtherRegistries(each, own, isMain));
 }
 
 function readSources(text: string): { globals: string[]; gems: readonly RegistryUse[] } {

@@ -11,3 +11,7 @@ export function swiftPackageName(url: string): string {
 export function swiftIdentity(url: string): string {
   return swiftPackageName(url).split('/').at(-1)?.toLowerCase() ?? '';
 }
+
+export function isLocalPath(url: string): boolean {
+  return /^(?:file:|[./~]|[a-z]:[\\/])/i.test(url);
+}

@@ -28,6 +28,8 @@ export const DEPENDENCY_PROBLEMS = {
     const more = others > 0 ? ` (and ${count(others, 'more difference')})` : '';
     return `The lockfile is outdated: it ${first}${more}.${advise(command, 'update it')}`;
   },
+  'extra-unlocked': ({ name }: { name: string }) =>
+    `The lockfile does not have the optional dependency ${truncate(name, 200)}, so its dependencies were not checked. Lock all extras.`,
   'lockfile-incomplete': ({ name, others, command }: { name: string; others: number; command?: string }) => {
     const more = others > 0 ? ` (and ${count(others, 'more package')})` : '';
     return `The lockfile is incomplete: it needs ${truncate(name, 200)}${more}, but has no entry for it.${advise(command, 'write it again')}`;

@@ -26,6 +26,15 @@ const sbom = (aggregate) =>
     components: [{ purl: 'pkg:npm/web@1.0.0' }],
     compositions: [{ aggregate }],
   });
+const swiftUrl = (name) => `https://git.example.org/net/${name}.git`;
+const swiftPackage = (list = '', more = '') =>
+  `let package = Package(name: "A", dependencies: [${list}])\n${more}`;
+const swiftNeed = (name) => `.package(url: "${swiftUrl(name)}", from: "1.0.0")`;
+const SWIFT_PINS = json({ pins: [{ location: swiftUrl('web'), state: { version: '1.0.0' } }] });
+const XCODE = { 'App.xcodeproj/project.pbxproj': `repositoryURL = "${swiftUrl('web')}";` };
+const GEMS = 'GEM\n  specs:\n    web (1.0)\n\nDEPENDENCIES\n  web\n';
+const pnpm6 = (ending, section = 'dependencies') =>
+  `lockfileVersion: '6.0'\ndependencies:\n  base: {version: 1.0.0}\n${section === 'dependencies' ? '' : `${section}:\n`}  web: {version: 1.0.0}\npackages:\n  /base@1.0.0:\n    dependencies: {web: 1.0.0}\n    dev: false\n  /web@1.0.0:\n    resolution: {integrity: a}\n${ending}`;
 const workflow = (...actions) =>
   `jobs:\n  test:\n    steps:\n${actions.map((each) => `      - uses: ${each}\n`).join('')}`;
 
@@ -130,6 +139,139 @@ const CASES: Record<string, [files: Record<string, string>, projects: string[]]>
   'a Go 1.16 module without go.sum': [
     { 'go.mod': 'module a\ngo 1.16\nrequire a.org/web v1.0.0' },
     ['. declared lockfile-missing'],
+  ],
+  'a pnpm 6 lockfile that ends within its last package': [
+    { 'pnpm-lock.yaml': pnpm6('') },
+    ['. unread lockfile-cut-off'],
+  ],
+  'a whole pnpm 6 lockfile': [{ 'pnpm-lock.yaml': pnpm6('    dev: false\n') }, ['. complete']],
+  'a pnpm 6 lockfile whose last package is for development too': [
+    { 'pnpm-lock.yaml': pnpm6('', 'devDependencies') },
+    ['. complete'],
+  ],
+  'a second copy under an alias that the lockfile lacks': [
+    {
+      'package.json': json({ dependencies: { web: '^2', old: 'npm:web@1.0.0' } }),
+      'package-lock.json': packageLock({ web: '2.0.0' }),
+    },
+    ['. declared lockfile-outdated'],
+  ],
+  "a gemspec's dependency that the lockfile lacks": [
+    {
+      Gemfile: 'gemspec',
+      'a.gemspec': 's.add_dependency "web"\ns.add_development_dependency "zip"',
+      'Gemfile.lock': GEMS,
+    },
+    ['. declared lockfile-outdated'],
+  ],
+  'a gem in a block of one line that the lockfile lacks': [
+    { Gemfile: 'group(:test) { gem "web"; gem "zip" }', 'Gemfile.lock': GEMS },
+    ['. declared lockfile-outdated'],
+  ],
+  'Bundler itself, and gems in comments': [
+    { Gemfile: 'gem "bundler"\n=begin\ngem "a"\n=end\ngem "web"\n__END__\ngem "b"', 'Gemfile.lock': GEMS },
+    ['. complete'],
+  ],
+  'a package that a Composer project replaces itself': [
+    {
+      'composer.json': json({ require: { 'a/web': '*' }, replace: { 'a/web': '*' } }),
+      'composer.lock': json({ packages: [] }),
+    },
+    ['. complete'],
+  ],
+  "the development dependencies of a Composer project's local package": [
+    {
+      'core/composer.json': json({
+        name: 'a/core',
+        require: { 'a/web': '*' },
+        'require-dev': { 'a/test': '*' },
+      }),
+      'composer.lock': json({
+        packages: [
+          { name: 'a/core', dist: { type: 'path' }, require: { 'a/web': '*' } },
+          { name: 'a/web', version: '1.0' },
+        ],
+      }),
+    },
+    ['. complete'],
+  ],
+  "extras in a Pipfile's key": [
+    {
+      Pipfile: '[packages]\n"web[fast]" = "*"',
+      'Pipfile.lock': json({ default: { web: { version: '==1' } } }),
+    },
+    ['. complete'],
+  ],
+  'the pom that a build has copied': [{ 'target/classes/META-INF/maven/a/b/pom.xml': '<project/>' }, []],
+  'an extra that is not locked': [
+    { 'pyproject.toml': '[project.optional-dependencies]\nserver = ["web"]', 'pdm.lock': '[metadata]' },
+    ['. declared extra-unlocked'],
+  ],
+  "Flit's own metadata": [
+    { 'pyproject.toml': '[tool.flit.metadata]\nrequires = ["web"]' },
+    ['. declared lockfile-missing'],
+  ],
+  'a NuGet lockfile with the name of its project': [
+    {
+      'App.csproj':
+        '<Project><ItemGroup><PackageReference Include="Web" Version="1.0" /></ItemGroup></Project>',
+      'packages.App.lock.json': json({ dependencies: { net8: { Web: { resolved: '1.0' } } } }),
+    },
+    ['. complete'],
+  ],
+  'a package reference in an MSBuild target': [
+    {
+      'App.csproj':
+        '<Project><Target><ItemGroup><PackageReference Include="Web" /></ItemGroup></Target></Project>',
+    },
+    ['. declared lockfile-missing'],
+  ],
+  'only the Flutter SDK, and no lockfile': [
+    { 'pubspec.yaml': 'name: a\ndependencies:\n  flutter: {sdk: flutter}' },
+    ['. declared lockfile-missing'],
+  ],
+  'a Mix dependency under a condition, and installed ones': [
+    {
+      'mix.exs': 'def deps do\n  if gpu?(), do: [{:zip, "~> 1.0"}], else: []\nend',
+      'mix.lock': '%{}',
+      'deps/web/mix.exs': 'def deps, do: [{:zip, "~> 1.0"}]',
+    },
+    ['. complete'],
+  ],
+  'a Swift package without dependencies': [{ 'Package.swift': swiftPackage() }, ['. complete']],
+  'a Swift package with a computed dependency': [
+    { 'Package.swift': swiftPackage('.package(url: base, from: v)') },
+    ['. declared lockfile-missing'],
+  ],
+  'a Swift dependency under a condition': [
+    {
+      'Package.swift': swiftPackage(swiftNeed('web'), `if docs { add(${swiftNeed('zip')}) }`),
+      'Package.resolved': SWIFT_PINS,
+    },
+    ['. complete'],
+  ],
+  'a local Swift package': [
+    {
+      'Package.swift': swiftPackage('.package(path: "Core")'),
+      'Core/Package.swift': swiftPackage(swiftNeed('web')),
+      'Package.resolved': SWIFT_PINS,
+    },
+    ['. complete'],
+  ],
+  'an Xcode project without its lockfile': [XCODE, ['App.xcodeproj declared lockfile-missing']],
+  'an Xcode project with local packages': [
+    {
+      ...XCODE,
+      'App.xcworkspace/xcshareddata/swiftpm/Package.resolved': SWIFT_PINS,
+      'Core/Package.swift': swiftPackage(swiftNeed('web')),
+      'Other/Package.swift': swiftPackage(swiftNeed('zip')),
+    },
+    [
+      'App.xcodeproj complete',
+      'App.xcworkspace/xcshareddata/swiftpm complete',
+      'Core complete',
+      'Other declared lockfile-missing',
+    ],
   ],
   workflows: [
     { '.github/workflows/a.yml': workflow('acme/a@v1'), '.github/workflows/b.yml': workflow('acme/b@v1') },

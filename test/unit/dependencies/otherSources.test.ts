@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { listEnclosingModules } from '../../../src/ecosystems/go/importPaths';
 import { listVendoredPackages } from '../../../src/ecosystems/go/vendorModules';
+import { inventoryOfPaths } from '../../../src/inventory/paths';
 import { findInputFiles } from '../../../src/scan/inputFiles';
 import { inventoryOf } from '../../support/inventoryOf';
 import { tempFolder } from '../../support/temp';
@@ -259,6 +260,37 @@ describe('files that a manifest brings in', () => {
       'declared-only',
     ],
     [
+      'reads a Python script that names its packages',
+      {
+        'a.py': '#!/bin/uv\r\n# /// script\r\n# dependencies = [\r\n#   "web==1.0",\r\n# ]\r\n# ///\r\n',
+        'b.py': 'pass',
+      },
+      'web 1.0',
+      'declared-only',
+    ],
+    [
+      "takes a Python script's versions from its lockfile",
+      {
+        'a.py': '# /// script\n# dependencies = ["web"]\n# ///\n',
+        'a.py.lock': '[[package]]\nname = "web"\nversion = "1.0"',
+      },
+      'web 1.0',
+      'complete',
+      'complete',
+    ],
+    [
+      "says that a parent's inactive profile can change a module's version",
+      {
+        'pom.xml':
+          '<project><groupId>a</groupId><artifactId>p</artifactId><version>1</version><profiles><profile><id>old</id><properties><web>1</web></properties></profile></profiles></project>',
+        'b/pom.xml':
+          '<project><parent><groupId>a</groupId><artifactId>p</artifactId><version>1</version></parent><artifactId>b</artifactId><dependencyManagement><dependencies><dependency><groupId>a</groupId><artifactId>web</artifactId><version>${web}</version></dependency></dependencies></dependencyManagement></project>',
+      },
+      '',
+      'complete',
+      'maven-profiles-inactive',
+    ],
+    [
       "gives a crate the name of the workspace's entry",
       {
         'Cargo.toml':
@@ -352,6 +384,32 @@ describe('copies of libraries', () => {
       assert.equal((await read({ [file]: text }))[0], expected);
     });
   }
+
+  it('takes a DLL for a copy, unless NuGet has installed it', async () => {
+    const reference = (name, folder) =>
+      `<Reference Include="${name}, Version=1.0"><HintPath>${folder}\\${name}.dll</HintPath></Reference>`;
+    const { projects } = await inventoryOf({
+      'App.csproj': `<Project><ItemGroup>${reference('Web', 'lib')}${reference('Zip', '..\\packages')}<Reference Include="System" /></ItemGroup></Project>`,
+    });
+    assert.deepEqual(
+      projects[0].graph.nodes.map(({ name, source }) => `${name} ${source}`),
+      ['Web workspace'],
+    );
+  });
+
+  it("lists a copy among a command's packages, and reads no module of a Python package", async () => {
+    const script = (name) => `# /// script\n# dependencies = ["${name}==1"]\n# ///\n`;
+    const root = tempFolder({
+      'jquery-3.4.1.min.js': '',
+      'tool.py': script('web'),
+      'app/__init__.py': '',
+      'app/sub/module.py': script('zip'),
+    });
+    assert.deepEqual(
+      (await inventoryOfPaths([root])).packages.map(({ name }) => name),
+      ['jquery', 'web'],
+    );
+  });
 
   it('does not take an archive for the lockfile of a setup.py', async () => {
     const [, ...reasons] = await read({ 'setup.py': 'import setuptools', 'web-1.0-py3-none-any.whl': '' });

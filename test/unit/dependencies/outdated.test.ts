@@ -38,6 +38,18 @@ const PROJECTS = {
     'build.gradle': `dependencies { api 'a:web:${range}' }`,
     'gradle.lockfile': `a:web:${version}=runtimeClasspath`,
   }),
+  Mix: (range, version) => ({
+    'mix.exs': `def deps, do: [{:web, "${range}"}]`,
+    'mix.lock': `%{"web": {:hex, :web, "${version}"}}`,
+  }),
+  Pub: (range, version) => ({
+    'pubspec.yaml': `name: a\ndependencies:\n  web: ${range}`,
+    'pubspec.lock': `packages:\n  web: {version: "${version}"}\nsdks: {}`,
+  }),
+  Swift: (range, version) => ({
+    'Package.swift': `Package(dependencies: [.package(url: "https://example.org/web", ${range})])`,
+    'Package.resolved': json({ pins: [{ location: 'https://example.org/web', state: { version } }] }),
+  }),
   NuGet: (range, version, requested = `[${version}, )`) => ({
     'App.csproj': `<Project><ItemGroup><PackageReference Include="web" Version="${range}" /></ItemGroup></Project>`,
     'packages.lock.json': json({ dependencies: { net8: { Web: { requested, resolved: version } } } }),
@@ -60,6 +72,13 @@ const CASES: [keyof typeof PROJECTS, string, string[], string[]][] = [
   ['Composer', '1.0.x-dev as 2.0', ['1.0.0'], []],
   ['Gradle', '2.17.1', ['2.17.1', '2.20'], ['2.14.1']],
   ['Gradle', '2.+', ['2.1'], []],
+  ['npm', '^2.0.0-rc.1', ['2.0.0-rc.2', '2.0.0', '2.3.0'], ['1.9.0', '3.0.0']],
+  ['Mix', '~> 0.9 or >= 1.2.0 and < 2.0.0', ['0.9.1', '1.3.0'], ['1.1.0', '2.0.0']],
+  ['Pub', '^0.12.0+2', ['0.12.0+4', '0.12.2'], ['0.11.3+1', '0.13.0']],
+  ['Swift', 'exact: "1.2.0"', ['1.2.0'], ['1.1.0', '1.3.0']],
+  ['Swift', 'from: "0.2.0"', ['0.2.0', '0.9.0'], ['0.1.0', '1.0.0']],
+  ['Swift', '.upToNextMinor(from: "1.2.0")', ['1.2.9'], ['1.3.0']],
+  ['Swift', '"1.2.0"..."3.0.0"', ['3.0.0'], ['3.0.1']],
   ['NuGet', '12.0.1', ['12.0.1.0'], ['12.0.0', '13.0.1']],
 ];
 
@@ -142,4 +161,30 @@ describe('an outdated lockfile', () => {
   for (const [title, files] of Object.entries(CURRENT)) {
     it(`is not assumed from ${title}`, async () => assert.deepEqual(await problemsOf(files), []));
   }
+});
+
+describe('a declaration that the lockfile leaves out', () => {
+  const namesIn = async (files) => (await inventoryOf(files)).packages.map(({ name }) => name);
+
+  it('is no package if the tool saw it, and no platform needs it', async () => {
+    const Gemfile = 'gem "seen", platforms: :jruby\ngem "added", platforms: :mri';
+    assert.deepEqual(await namesIn({ Gemfile, 'Gemfile.lock': 'GEM\n  specs:\n\nDEPENDENCIES\n  seen' }), [
+      'added',
+    ]);
+    const marker = "python_version < '3'";
+    const uv = {
+      'pyproject.toml': `[project]\ndependencies = ["Seen; ${marker}", "added; ${marker}"]`,
+      'uv.lock': `[[package]]\nname = "app"\nsource = { virtual = "." }\n[package.metadata]\nrequires-dist = [{ name = "seen", marker = "${marker}" }]`,
+    };
+    assert.deepEqual(await namesIn(uv), ['added']);
+  });
+
+  it('is no package if it is a central version that no project uses', async () => {
+    const central =
+      '<Project><ItemGroup><PackageVersion Include="Unused" Version="1.0" /></ItemGroup></Project>';
+    assert.deepEqual(
+      await namesIn({ ...PROJECTS.NuGet('1.0', '1.0'), 'Directory.Packages.props': central }),
+      ['Web'],
+    );
+  });
 });

@@ -170,6 +170,40 @@ const CASES: Record<string, [files: Record<string, string>, expected: string, va
     },
     'core util',
   ],
+  'an explicit index with as many packages as the mirror': [
+    {
+      ...uvLock({ core: OWN, click: MIRROR }),
+      'uv.toml': `[[index]]\nurl = "${OWN}/simple"\nexplicit = true`,
+    },
+    'core',
+  ],
+  'only packages from beside the default index': [
+    {
+      ...uvLock({ core: OWN, util: OWN }),
+      'uv.toml': `[[index]]\nurl = "${OWN}/simple"\n[[index]]\nurl = "${MIRROR}/simple"\ndefault = true`,
+    },
+    'core util',
+  ],
+  "a Pipfile's first source, before PyPI": [
+    {
+      Pipfile: `[[source]]\nname = "acme"\nurl = "${OWN}"\n[[source]]\nname = "pypi"\nurl = "${publicUrl('pypi')}"\n[packages]\ncore = { version = "==1.0", index = "acme" }\nclick = { version = "==1.0", index = "pypi" }`,
+    },
+    'core',
+  ],
+  'a second source with most packages in Pipfile.lock': [
+    {
+      'Pipfile.lock': JSON.stringify({
+        _meta: {
+          sources: [
+            { name: 'main', url: MIRROR },
+            { name: 'acme', url: OWN },
+          ],
+        },
+        default: { click: {}, core: { index: 'acme' }, util: { index: 'acme' } },
+      }),
+    },
+    'core util',
+  ],
   'one index in uv.lock': [uvLock({ core: MIRROR, click: MIRROR }), ''],
   'a source in poetry.lock': [
     { 'poetry.lock': tomlLock({ core: poetrySource(OWN), util: poetrySource(OWN), click: '' }) },
@@ -256,6 +290,39 @@ const CASES: Record<string, [files: Record<string, string>, expected: string, va
     composer([], { 'notification-url': `${OWN}/n` }, { 'notification-url': publicUrl('packagist') }),
     'acme/core',
   ],
+  "a mirror under Packagist's name, before a private repository": [
+    composer(
+      { 'packagist.org': { type: 'composer', url: MIRROR }, acme: { type: 'composer', url: OWN } },
+      { dist: { url: `${OWN}/a.zip` } },
+      { dist: { url: `${MIRROR}/a.zip` } },
+    ),
+    'acme/core',
+  ],
+  'a Composer git repository, and no lockfile to tell its package': [
+    {
+      'composer.json': JSON.stringify({
+        repositories: [{ type: 'vcs', url: `${OWN}/core.git` }],
+        require: { 'acme/core': '1.0.0', 'psr/log': '1.0.0' },
+      }),
+    },
+    'acme/core psr/log',
+  ],
+  'a Composer repository whose packages are on a git host': [
+    {
+      'composer.json': JSON.stringify({ repositories: [{ type: 'composer', url: OWN }] }),
+      'composer.lock': JSON.stringify({
+        packages: [
+          { name: 'acme/core', version: '1.0', source: { url: 'git@git.acme.example:team/core.git' } },
+          ...['psr/log', 'psr/cache'].map((name) => ({
+            name,
+            version: '1.0',
+            dist: { url: `${MIRROR}/${name}.zip` },
+          })),
+        ],
+      }),
+    },
+    'acme/core',
+  ],
   'a mirror of Packagist': [
     composer(
       [{ type: 'composer', url: MIRROR }, { packagist: false }],
@@ -275,6 +342,19 @@ const CASES: Record<string, [files: Record<string, string>, expected: string, va
     {
       Gemfile: `source "${MIRROR}"\ngem "rake"\nsource "${OWN}" do\n  gem "core"\nend`,
       'Gemfile.lock': `${gemSection(OWN, 'core', 'util')}${gemSection(MIRROR, 'rake')}DEPENDENCIES\n  core!\n  rake\n`,
+    },
+    'core util',
+  ],
+  'a source block in an included file': [
+    {
+      Gemfile: `source "${MIRROR}"\ngem "rake"\neval_gemfile "own.rb"`,
+      'own.rb': `source "${OWN}" do\n  gem "core"\nend`,
+    },
+    'core',
+  ],
+  'the one section of an old Bundler lockfile': [
+    {
+      'Gemfile.lock': `GEM\n  remote: ${MIRROR}\n  remote: ${OWN}\n  specs:\n    core (1.0)\n      rack\n      util\n    rack (1.0)\n    util (1.0)\n    web (1.0)\n      rack\n\nDEPENDENCIES\n  core!\n  web\n`,
     },
     'core util',
   ],

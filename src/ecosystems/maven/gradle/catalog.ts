@@ -37,13 +37,13 @@ export const CATALOG: SharedParser<Catalog> = new Shared(parseCatalog);
 
 function parseCatalog(text: string, file: string): Catalog<Library & { readonly span: Span }> {
   const root = parseToml(text);
-  const valueOf = (node: SyntaxNode | undefined): VariableValue | undefined =>
+  const readValue = (node: SyntaxNode | undefined): VariableValue | undefined =>
     isText(node) ? { text: node.value, origin: { file, start: node.start } } : undefined;
-  const versionOf = (node: SyntaxNode | undefined): VariableValue | undefined =>
-    valueOf(node) ?? richVersion((name) => valueOf(nodeAt(node, name)));
-  const versions = new Map(aliasesIn(root, 'versions').map(({ alias, node }) => [alias, versionOf(node)]));
-  const libraryOf = (node: SyntaxNode, alias: string): Library => {
-    const notation = valueOf(node);
+  const findVersion = (node: SyntaxNode | undefined): VariableValue | undefined =>
+    readValue(node) ?? richVersion((name) => readValue(nodeAt(node, name)));
+  const versions = new Map(aliasesIn(root, 'versions').map(({ alias, node }) => [alias, findVersion(node)]));
+  const readLibrary = (node: SyntaxNode, alias: string): Library => {
+    const notation = readValue(node);
     if (notation) {
       return parseNotation(notation);
     }
@@ -51,7 +51,7 @@ function parseCatalog(text: string, file: string): Catalog<Library & { readonly 
     const reference = stringAt(node, 'version', 'ref');
     return {
       name: stringAt(node, 'module') ?? (group && name ? `${group}:${name}` : alias),
-      version: reference ? versions.get(catalogAccessor(reference)) : versionOf(nodeAt(node, 'version')),
+      version: reference ? versions.get(catalogAccessor(reference)) : findVersion(nodeAt(node, 'version')),
     };
   };
   return {
@@ -59,7 +59,7 @@ function parseCatalog(text: string, file: string): Catalog<Library & { readonly 
     libraries: new Map(
       aliasesIn(root, 'libraries').map(({ alias, node, span }) => [
         alias,
-        { ...libraryOf(node, alias), span },
+        { ...readLibrary(node, alias), span },
       ]),
     ),
     bundles: new Map(

@@ -64,7 +64,7 @@ export class Notations {
     }
     const libraries =
       word === 'kotlin' ? this.kotlinModule(phrase, file) : this.inCatalog(phraseSource(phrase));
-    const notations = this.scope.listOf(phrase) ?? [evaluatePhrase(phrase, file)];
+    const notations = this.scope.evaluateList(phrase) ?? [evaluatePhrase(phrase, file)];
     return (libraries ?? notations.flatMap((each) => this.inNotation(each))).map(({ name, version }) => ({
       name: truncate(name, 200),
       version,

@@ -83,7 +83,7 @@ export class Scope {
   }
 
   /** The members of the list that an expression names. */
-  listOf(expression: Phrase): VariableValue[] | undefined {
+  evaluateList(expression: Phrase): VariableValue[] | undefined {
     return this.lists.get(variableName(phraseSource(expression)));
   }
 

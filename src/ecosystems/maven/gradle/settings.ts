@@ -34,7 +34,7 @@ function readCatalogBlock(statements: Phrase[], file: string): DeclaredCatalog {
       ]),
     );
   const versions = byAlias('version', (call) => stringArguments(call, file)[1]);
-  const libraryOf = (call: Phrase): Library => {
+  const readLibrary = (call: Phrase): Library => {
     const [, first = { text: '' }, artifact] = stringArguments(call, file);
     // As in `library("a", "group", "artifact").versionRef("b")`.
     const chained = call.slice(2);
@@ -47,7 +47,7 @@ function readCatalogBlock(statements: Phrase[], file: string): DeclaredCatalog {
   return {
     from: from && stringArguments(from, file)[0]?.text,
     versions,
-    libraries: byAlias('library', libraryOf),
+    libraries: byAlias('library', readLibrary),
     bundles: byAlias('bundle', (call) =>
       (phraseItems(phraseArguments(call)[1] ?? []) ?? []).map((item) =>
         catalogAccessor(evaluatePhrase(item, file).text),

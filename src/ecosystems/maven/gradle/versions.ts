@@ -19,7 +19,7 @@ export interface Level {
 /** All that can give a dependency another version than the one that it declares. */
 export class GradleVersions {
   private readonly managed = new Map<string, Version>();
-  /** These three are by `keyOf`. */
+  /** These three are by `toKey`. */
   private readonly constrained = new Map<string, Version>();
   private readonly forced = new Map<string, Version>();
   private readonly rules = new Map<string, Version>();

@@ -45,22 +45,22 @@ export class Build implements ModelSource {
   }
 
   modelFor(pom: Pom): Model {
-    const lineage = this.lineageOf(pom);
+    const lineage = this.findLineage(pom);
     const properties = pomProperties(pom, lineage, this.options.properties);
-    return buildModel(pom, lineage, properties, (bom) => this.modelOf(bom));
+    return buildModel(pom, lineage, properties, (bom) => this.findModel(bom));
   }
 
-  modelOf(coordinates: Coordinates): Model | UnusablePom {
-    const module = this.moduleOf(coordinates);
-    return module ? this.models.get(module) : this.repository.modelOf(coordinates);
+  findModel(coordinates: Coordinates): Model | UnusablePom {
+    const module = this.findModule(coordinates);
+    return module ? this.models.get(module) : this.repository.findModel(coordinates);
   }
 
-  versionsOf(artifact: Coordinates): string[] {
+  listVersions(artifact: Coordinates): string[] {
     const own = this.indexes.flatMap((index) => index.get(artifactName(artifact)) ?? []);
-    return [...own.map(({ version }) => version), ...this.repository.versionsOf(artifact)];
+    return [...own.map(({ version }) => version), ...this.repository.listVersions(artifact)];
   }
 
-  moduleOf(coordinates: Coordinates): Pom | undefined {
+  findModule(coordinates: Coordinates): Pom | undefined {
     const found = this.indexes
       .flatMap((index) => index.get(artifactName(coordinates)) ?? [])
       .find((module) => hasModuleVersion(module, coordinates.version));
@@ -76,18 +76,19 @@ export class Build implements ModelSource {
     });
   }
 
-  private lineageOf(project: Pom): Lineage {
+  findLineage(project: Pom): Lineage {
     return readLineage(
       project,
-      (child) => this.parentOf(child),
+      (child) => this.findParent(child),
       (pom) => this.activeProfiles(pom, project),
     );
   }
 
-  private parentOf(child: Pom): Pom | UnusablePom | undefined {
+  private findParent(child: Pom): Pom | UnusablePom | undefined {
     const { parent } = child;
     return (
-      parent && (parentByPath(this.context, child) ?? this.moduleOf(parent) ?? this.repository.pomOf(parent))
+      parent &&
+      (parentByPath(this.context, child) ?? this.findModule(parent) ?? this.repository.findPom(parent))
     );
   }
 }

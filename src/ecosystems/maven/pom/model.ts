@@ -25,7 +25,7 @@ export interface UnusablePom {
 /** A pom with its active profiles and all that it inherits and imports: Maven's "effective POM". */
 export interface Model extends Coordinates {
   readonly dependencies: readonly PomDependency[];
-  /** By `keyOf`. */
+  /** By `dependencyKey`. */
   readonly managed: ReadonlyMap<string, PomDependency>;
   readonly relocation?: Coordinates;
   readonly unusablePoms: readonly UnusablePom[];
@@ -67,8 +67,8 @@ export function dependencyCoordinates({ groupId, artifactId, version }: PomDepen
 
 export function readLineage(
   pom: Pom,
-  parentOf: (child: Pom) => Pom | UnusablePom | undefined,
-  profilesOf: (pom: Pom) => readonly PomSection[],
+  findParent: (child: Pom) => Pom | UnusablePom | undefined,
+  listProfiles: (pom: Pom) => readonly PomSection[],
 ): Lineage {
   const chain: Pom[] = [];
   let next: Pom | UnusablePom | undefined = pom;
@@ -80,12 +80,12 @@ export function readLineage(
       next = { cause: 'too-deep', id: artifactWithVersion(next) };
     } else {
       chain.push(next);
-      next = parentOf(next);
+      next = findParent(next);
     }
   }
   return {
     poms: chain,
-    levels: chain.map((each) => [each, ...profilesOf(each)]),
+    levels: chain.map((each) => [each, ...listProfiles(each)]),
     unusablePoms: next ? [next] : [],
   };
 }

@@ -14,8 +14,8 @@ import { type Artifact, productionKeys, resolve } from './resolve';
 
 /** Lists what `mvn dependency:tree` would, as far as the workspace and the local repository tell. */
 export function readPom(text: string, context: ReadContext): Listing {
-  // An archetype's pom is a template for other projects, and need not be XML.
-  if (splitPath(context.file).includes('archetype-resources')) {
+  // An archetype's pom is a template for other projects, and need not be XML. A build copies its pom too.
+  if (/\barchetype-resources\/|\btarget\/classes\/META-INF\//.test(splitPath(context.file).join('/'))) {
     return { entries: [], isUnrelated: true };
   }
   const pom = parsePom(text, context.file);
@@ -28,7 +28,7 @@ export function readPom(text: string, context: ReadContext): Listing {
   const entries = [...resolution.artifacts].map(([key, artifact]): Entry => {
     const { dependency, version, parent, root } = artifact;
     const oldName = artifact.relocatedFrom && artifactName(artifact.relocatedFrom);
-    const isOwn = build.moduleOf(dependencyCoordinates(dependency)) !== undefined;
+    const isOwn = build.findModule(dependencyCoordinates(dependency)) !== undefined;
     const isPublished = repository && dependency.version.origin?.file.startsWith(repository);
     return {
       name: artifactName(dependency),
@@ -102,13 +102,22 @@ function moduleProblems(pom: Pom, build: Build, context: ReadContext): ListingPr
     : [];
 }
 
+/** A parent reports its own profiles, but only a child knows which of their properties it takes versions from. */
 function profileProblems(pom: Pom, build: Build): ListingProblem[] {
-  const versions = [...pom.dependencies, ...pom.managed].map(({ version }) => version.text).join();
-  const changesPackages = ({ dependencies, managed, properties }: Profile): boolean =>
-    dependencies.length + managed.length > 0 ||
-    [...properties.keys()].some((name) => versions.includes(`\${${name}}`));
-  const active = new Set(build.activeProfiles(pom, pom));
-  const skipped = pom.profiles.filter((profile) => !active.has(profile) && changesPackages(profile));
+  const { poms } = build.findLineage(pom);
+  const versions = poms
+    .flatMap((each) => [...each.dependencies, ...each.managed])
+    .map(({ version }) => version.text)
+    .join();
+  const skipped = poms
+    .filter((each) => each === pom || build.findModule(each))
+    .flatMap((owner) => {
+      const changesPackages = ({ dependencies, managed, properties }: Profile): boolean =>
+        (owner === pom && dependencies.length + managed.length > 0) ||
+        [...properties.keys()].some((name) => versions.includes(`\${${name}}`));
+      const active = new Set(build.activeProfiles(owner, pom));
+      return owner.profiles.filter((profile) => !active.has(profile) && changesPackages(profile));
+    });
   const [first] = skipped;
   return first
     ? [
@@ -116,7 +125,7 @@ function profileProblems(pom: Pom, build: Build): ListingProblem[] {
           code: 'maven-profiles-inactive',
           severity: 'note',
           isUnread: true,
-          span: first.span,
+          span: pom.profiles.includes(first) ? first.span : spanIn(pom, undefined),
           profiles: skipped.map(({ id }) => id),
         },
       ]

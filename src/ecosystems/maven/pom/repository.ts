@@ -29,17 +29,17 @@ export class LocalRepository implements ModelSource {
 
   constructor(private readonly context: ReadContext) {}
 
-  modelOf(coordinates: Coordinates): Model | UnusablePom {
-    const pom = this.pomOf(coordinates);
+  findModel(coordinates: Coordinates): Model | UnusablePom {
+    const pom = this.findPom(coordinates);
     return isUnusable(pom) ? pom : (completeModels.get(pom) ?? this.models.get(pom));
   }
 
-  pomOf(coordinates: Coordinates): Pom | UnusablePom {
+  findPom(coordinates: Coordinates): Pom | UnusablePom {
     const { artifactId, version: wanted } = coordinates;
     const version = isInterval(wanted)
-      ? this.versionsOf(coordinates).find((each) => isInInterval('Maven', each, wanted))
+      ? this.listVersions(coordinates).find((each) => isInInterval('Maven', each, wanted))
       : wanted;
-    const folder = this.folderOf(coordinates);
+    const folder = this.findFolder(coordinates);
     const pom =
       folder && version && SEGMENT.test(version)
         ? tryParse(this.context, path.join(folder, version, `${artifactId}-${version}.pom`), POM)
@@ -50,8 +50,8 @@ export class LocalRepository implements ModelSource {
     return pom ?? { cause: 'missing', id: artifactWithVersion(coordinates) };
   }
 
-  versionsOf(artifact: Coordinates): string[] {
-    const folder = this.folderOf(artifact);
+  listVersions(artifact: Coordinates): string[] {
+    const folder = this.findFolder(artifact);
     if (!folder) {
       return [];
     }
@@ -64,7 +64,7 @@ export class LocalRepository implements ModelSource {
       .sort((a, b) => compareVersions('Maven', b, a));
   }
 
-  private folderOf({ groupId, artifactId }: Coordinates): string | undefined {
+  private findFolder({ groupId, artifactId }: Coordinates): string | undefined {
     const segments = [...groupId.split('.'), artifactId];
     const root = this.context.maven()?.repository;
     return root && segments.every((each) => SEGMENT.test(each)) ? path.join(root, ...segments) : undefined;
@@ -73,10 +73,10 @@ export class LocalRepository implements ModelSource {
   private build(pom: Pom): Model {
     const lineage = readLineage(
       pom,
-      ({ parent }) => parent && this.pomOf(parent),
+      ({ parent }) => parent && this.findPom(parent),
       ({ profiles }) => activeProfiles(profiles, NO_OPTIONS),
     );
-    const model = buildModel(pom, lineage, pomProperties(pom, lineage), (bom) => this.modelOf(bom));
+    const model = buildModel(pom, lineage, pomProperties(pom, lineage), (bom) => this.findModel(bom));
     if (model.unusablePoms.length === 0) {
       completeModels.set(pom, model);
     }

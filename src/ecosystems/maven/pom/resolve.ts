@@ -11,9 +11,9 @@ const MAX_RANGE_PASSES = 10;
 const BUNDLING_TYPES = ['war', 'ear', 'rar', 'par'];
 
 export interface ModelSource {
-  modelOf(coordinates: Coordinates): Model | UnusablePom;
+  findModel(coordinates: Coordinates): Model | UnusablePom;
   /** The versions that are on this machine, highest first. */
-  versionsOf(artifact: Coordinates): readonly string[];
+  listVersions(artifact: Coordinates): readonly string[];
 }
 
 /** One line of `mvn dependency:tree`. */
@@ -33,7 +33,7 @@ export interface Artifact {
 }
 
 export interface MavenResolution {
-  /** By `keyOf`, nearest first. */
+  /** By `dependencyKey`, nearest first. */
   readonly artifacts: ReadonlyMap<string, Artifact>;
   readonly unusablePoms: readonly UnusablePom[];
 }
@@ -93,12 +93,12 @@ class Pass implements MavenResolution {
       this.noteRange(key, dependency, winner);
       return;
     }
-    const version = this.versionOf(key, dependency);
+    const version = this.findVersion(key, dependency);
     if (version && !request.isFallback && !this.fits(key, version)) {
       this.fallbacks.push({ ...request, isFallback: true });
       return;
     }
-    const model = this.modelOf(dependency, version);
+    const model = this.findModel(dependency, version);
     const moved = model && !isUnusable(model) ? relocate(dependency, model) : undefined;
     if (moved && relocations < MAX_RELOCATIONS) {
       const relocatedFrom = request.relocatedFrom ?? dependency;
@@ -153,14 +153,14 @@ class Pass implements MavenResolution {
     };
   }
 
-  private versionOf(key: string, dependency: PomDependency): string | null {
+  private findVersion(key: string, dependency: PomDependency): string | null {
     const written = dependency.version.text;
     const exact = artifactName(dependency).includes('$') ? null : exactIntervalVersion(written);
     if (exact || !isInterval(written)) {
       return exact;
     }
     const allowed = this.source
-      .versionsOf(dependencyCoordinates(dependency))
+      .listVersions(dependencyCoordinates(dependency))
       .filter((version) => isInInterval('Maven', version, written));
     return allowed.find((version) => this.fits(key, version)) ?? allowed[0] ?? null;
   }
@@ -169,13 +169,13 @@ class Pass implements MavenResolution {
     return (this.ranges.get(key) ?? []).every((range) => isInInterval('Maven', version, range));
   }
 
-  private modelOf(dependency: PomDependency, version: string | null): Model | UnusablePom | undefined {
+  private findModel(dependency: PomDependency, version: string | null): Model | UnusablePom | undefined {
     const coordinates = dependencyCoordinates(dependency);
     if (dependency.scope === 'system') {
       return undefined;
     }
     // A module of the build is found even without a version.
-    const model = this.source.modelOf({ ...coordinates, version: version ?? coordinates.version });
+    const model = this.source.findModel({ ...coordinates, version: version ?? coordinates.version });
     const hasNoVersion = version === null && !isInterval(coordinates.version) && isUnusable(model);
     return hasNoVersion ? { cause: 'no-version', id: artifactName(coordinates) } : model;
   }

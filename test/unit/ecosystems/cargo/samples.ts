@@ -58,8 +58,6 @@ dependencies = ["time 0.1.40 (registry+https://example.org/index)"]
           crate('zip'),
       },
       lockfile: 'Cargo.lock',
-      // A crate's dependencies come last. A direct one without a source reads as a local crate.
-      undetectable: /(0a"|name = "web"\nversion = "1\.0\.12")\s*$/,
     },
   },
 };
