@@ -107,8 +107,25 @@ describe('the arrangement of findings', () => {
 describe('the texts of a finding', () => {
   const { format } = new ScoreModel(() => undefined);
 
-  it('give the id, the package, its fix and the score first', () => {
-    const { label, description } = findingRowText(LIST[0], format, 'verdict');
+  const byVerdict = (list, filter = NO_FILTER) => arrange(list, 'verdict', filter);
+
+  it("name one version for a package's findings, even if a filter hides some", async () => {
+    const list = [
+      rated(1, 'exploited', {}, { fixedVersions: ['1.1.0'] }),
+      rated(2, 'likely', {}, { fixedVersions: ['1.2.0'] }),
+      rated(3, 'unlikely', {}, { fixedVersions: ['2.0.0'] }),
+      rated(4, 'likely', { affected_file_path: 'other/lock' }, { fixedVersions: ['1.1.0'] }),
+    ];
+    const arrangement = await byVerdict(list, { text: 'CVE-2024-9001', states: [] });
+    assert.deepEqual(
+      list.map((each) => /→ (\S+)/.exec(findingRowText(each, format, arrangement).description)[1]),
+      ['1.2.0', '1.2.0', '2.0.0', '1.1.0'],
+    );
+    assert.match(findingMarkdown(list[0]), /fixed in 1\.1\.0/);
+  });
+
+  it('give the id, the package, its fix and the score first', async () => {
+    const { label, description } = findingRowText(LIST[0], format, await byVerdict([LIST[0]]));
     assert.equal(label, 'CVE-2024-9001');
     assert.match(description, /^widget → 1.0.9 · 64%( ·|$)/);
   });
@@ -126,12 +143,12 @@ describe('the texts of a finding', () => {
     assert.equal(describeMatches(await arrange(list.slice(0, 1), 'verdict', NO_FILTER)), '1 match');
   });
 
-  it('say when it is stale, unchecked or without a fix', () => {
+  it('say when it is stale, unchecked or without a fix', async () => {
     const assessment = { ...UNKNOWN, exploitationChecked: false };
     const { description } = findingRowText(
       rated(1, 'unknown', {}, { assessment, stale: 'Old.' }),
       format,
-      'verdict',
+      await byVerdict([]),
     );
     assert.match(
       description,

@@ -1,7 +1,7 @@
 import { chunk } from 'es-toolkit';
 import { inSlices } from '../../../base/slices';
 import { verdictText, VERDICT_LABELS } from '../../../model/wording';
-import { type RatedFinding, type Uncounted, whyUncounted } from '../../../model/findings';
+import { isCounted, type RatedFinding, type Uncounted, whyUncounted } from '../../../model/findings';
 import type { Verdict } from '../../../model/verdict';
 import { CODE_USAGE_LABELS, rankCodeUsage } from '../../../model/codeUsage';
 
@@ -33,6 +33,8 @@ export interface Arrangement {
   readonly uncounted: Readonly<Record<Uncounted, readonly RatedFinding[]>>;
   /** How many findings the groups hold. */
   readonly matches: number;
+  /** The findings that count on the same package in the same file, whatever the filter. */
+  readonly onSamePackage: (rated: RatedFinding) => readonly RatedFinding[];
 }
 
 /** An `await` for each finding would cost more than its work. */
@@ -89,6 +91,10 @@ const GROUPS: Record<Grouping, Record<'key' | 'name', (rated: RatedFinding) => s
   },
 };
 
+function packageInFile(rated: RatedFinding): string {
+  return `${GROUPS.package.key(rated)}\n${GROUPS.file.key(rated)}`;
+}
+
 export function isFiltering({ text, states }: Filter): boolean {
   return text.trim() !== '' || states.length > 0;
 }
@@ -116,6 +122,7 @@ export async function arrange(
   const { key: keyOf, name: nameOf } = GROUPS[grouping];
   const byKey = new Map<string, FindingGroup>();
   const uncounted: Record<Uncounted, RatedFinding[]> = { suppressed: [], outdated: [], closed: [] };
+  const byPackage = new Map<string, RatedFinding[]>();
   let matches = 0;
   const add = (rated: RatedFinding): void => {
     const [key, { verdict }] = [keyOf(rated), rated.assessment];
@@ -126,6 +133,12 @@ export async function arrange(
     matches++;
   };
   for await (const some of inSlices(chunk(findings, FINDINGS_PER_STEP))) {
+    for (const rated of some.filter(isCounted)) {
+      const key = packageInFile(rated);
+      const others = byPackage.get(key) ?? [];
+      byPackage.set(key, others);
+      others.push(rated);
+    }
     for (const rated of some.filter(isMatch)) {
       const why = whyUncounted(rated);
       if (why) {
@@ -143,5 +156,6 @@ export async function arrange(
   } else if (grouping === 'usage') {
     groups.sort((a, b) => rankCodeUsage(a.worst.codeUsage) - rankCodeUsage(b.worst.codeUsage));
   }
-  return { grouping, groups, uncounted, matches };
+  const onSamePackage = (rated: RatedFinding): RatedFinding[] => byPackage.get(packageInFile(rated)) ?? [];
+  return { grouping, groups, uncounted, matches, onSamePackage };
 }

@@ -99,13 +99,14 @@ export class FindingRows implements vscode.Disposable {
     );
   }
 
-  of({ grouping, groups, uncounted, matches }: Arrangement, page: RowPage, isNarrowed: boolean): Row[] {
+  of(arrangement: Arrangement, page: RowPage, isNarrowed: boolean): Row[] {
+    const { grouping, groups, uncounted, matches } = arrangement;
     const opensAll = isNarrowed && matches <= FEW_MATCHES;
     const rows = page.of(groups, (group, index) => {
       const isOpen = opensAll || startsOpen(group, index, grouping);
       // The editor keeps a row open or folded for as long as its key lasts.
       const key = [grouping, group.key, isOpen, isNarrowed].join(' ');
-      return { ...this.groupRow(group, grouping), key, isOpen };
+      return { ...this.groupRow(group, arrangement), key, isOpen };
     });
     const apart = UNCOUNTED.filter((why) => uncounted[why].length > 0).map((why): Row => ({
       key: why,
@@ -123,7 +124,8 @@ export class FindingRows implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
-  private groupRow(group: FindingGroup, grouping: Grouping): Omit<Row, 'key'> {
+  private groupRow(group: FindingGroup, arrangement: Arrangement): Omit<Row, 'key'> {
+    const { grouping } = arrangement;
     const { verdict } = group.worst.assessment;
     const isVerdict = grouping === 'verdict';
     return {
@@ -133,7 +135,7 @@ export class FindingRows implements vscode.Disposable {
       tooltip: isVerdict
         ? () => `${count(group.findings.length, 'finding')}. ${this.meaningOf(verdict)}`
         : undefined,
-      children: (page) => page.of(group.findings, (rated) => this.findingRow(rated, page, grouping)),
+      children: (page) => page.of(group.findings, (rated) => this.findingRow(rated, page, arrangement)),
     };
   }
 
@@ -148,7 +150,7 @@ export class FindingRows implements vscode.Disposable {
     }[verdict];
   }
 
-  private findingRow(rated: RatedFinding, { formatScore }: RowPage, grouping?: Grouping): Row {
+  private findingRow(rated: RatedFinding, { formatScore }: RowPage, arrangement?: Arrangement): Row {
     const { assessment, origin, file, line, suppressed } = rated;
     const findingId = rated.id;
     const ids = decidingIds(rated);
@@ -158,10 +160,10 @@ export class FindingRows implements vscode.Disposable {
         : undefined;
     const children = (page: RowPage): Row[] => this.cveRows(rated, page);
     return {
-      ...findingRowText(rated, formatScore, grouping),
+      ...findingRowText(rated, formatScore, arrangement),
       key: findingId,
       icon: verdictIcon(assessment.verdict),
-      iconLabel: grouping === 'verdict' ? verdictText(assessment) : undefined,
+      iconLabel: arrangement?.grouping === 'verdict' ? verdictText(assessment) : undefined,
       tags: [
         'finding',
         ids.length === 1 && 'cve',

@@ -13,6 +13,7 @@ import {
   verdictCaveats,
 } from '../../../model/wording';
 import { isAtLeast } from '../../../model/verdict';
+import { hasFix } from '../../../ecosystems/fixedVersions';
 import { headlineVersion } from '../../../ecosystems/targetVersion';
 import type { RowPage } from '../row';
 import { type Arrangement, type FindingGroup, type Grouping, stateLabel } from './arrange';
@@ -35,11 +36,27 @@ function upgrade(fullName: string, version: string | null, fix: string | null | 
   return fix && full.length > MAX_FULL_LABEL ? `${name} → ${fix}` : full;
 }
 
-function fixStatus({ hasFix, origin, fixedVersions }: RatedFinding): string | false {
-  if (hasFix) {
-    return fixedVersions.length === 0 && 'fix available';
+/** @param findings Those of one package. */
+function packageTarget(findings: readonly RatedFinding[]): string | undefined {
+  const fixes = findings.map(({ fixedVersions, assessment }) => ({
+    fixes: fixedVersions,
+    isUrgent: isAtLeast(assessment.verdict, 'likely'),
+  }));
+  return findings[0] && headlineVersion(findings[0].ecosystem, findings[0].version, fixes);
+}
+
+/** Every row of a package names the same version, unless that does not fix it. The tooltip has its own. */
+function rowTarget(rated: RatedFinding, onSamePackage: readonly RatedFinding[]): string | null {
+  const { ecosystem, fixedVersion, fixedVersions } = rated;
+  const target = fixedVersion && packageTarget(onSamePackage);
+  return target && hasFix(ecosystem, target, fixedVersions) ? target : fixedVersion;
+}
+
+function fixStatus(rated: RatedFinding): string | false {
+  if (rated.hasFix) {
+    return rated.fixedVersions.length === 0 && 'fix available';
   }
-  return (hasFix === false || origin === 'project') && 'no fix known';
+  return (rated.hasFix === false || rated.origin === 'project') && 'no fix known';
 }
 
 function unusualState(rated: RatedFinding): string | false {
@@ -60,11 +77,12 @@ function ratingWithoutScore(rated: RatedFinding): string {
 export function findingRowText(
   rated: RatedFinding,
   formatScore: RowPage['formatScore'],
-  grouping?: Grouping,
+  arrangement?: Arrangement,
 ): RowText {
+  const grouping = arrangement?.grouping;
   const { assessment, version, suppressed, stale, title, cveIds } = rated;
   const [id] = cveIds.length === 1 ? cveIds : findingIds(rated);
-  const [name, fix] = [rated.packageName, rated.fixedVersion];
+  const [name, fix] = [rated.packageName, rowTarget(rated, arrangement?.onSamePackage(rated) ?? [])];
   const change =
     name &&
     upgrade(grouping === 'package' && id ? '' : name, fix || grouping === 'package' ? null : version, fix);
@@ -100,16 +118,7 @@ export function groupWords({ name, worst, findings, verdicts }: FindingGroup, gr
   }
   const { exploited, likely } = verdicts;
   const isPackage = grouping === 'package' && worst.packageName;
-  const fix = isPackage
-    ? headlineVersion(
-        worst.ecosystem,
-        worst.version,
-        findings.map(({ fixedVersions, assessment }) => ({
-          fixes: fixedVersions,
-          isUrgent: isAtLeast(assessment.verdict, 'likely'),
-        })),
-      )
-    : undefined;
+  const fix = isPackage ? packageTarget(findings) : undefined;
   const unfixed = fix ? findings.filter((finding) => findFixStatus([finding]) === 'none').length : 0;
   return {
     label: isPackage ? upgrade(name, worst.version, fix) : name,
