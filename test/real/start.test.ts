@@ -5,19 +5,16 @@ import { launchBrowser } from '../../scripts/editor/browser';
 import { findEditor } from '../../scripts/editor/findEditor';
 import { LOAD_TIMEOUT_MS } from '../../scripts/editor/window';
 import { cloneProject } from '../support/clone';
+import { sidebarView } from '../support/sidebar';
 import { eventually, retry, Workbench } from '../support/workbench';
 
 const ID = 'CVE-2023-900008';
 
 describe('npm start @slow', () => {
-  let child, closed, browser;
-  after(async () => {
-    await browser?.close();
-    child?.kill();
-    await closed;
-  });
+  let child, closed, browser, page, workbench: Workbench;
+  const tabs = () => page.locator('.tabs-container .tab');
 
-  it('names --live for a CVE that the sample lacks, and keeps its panel in front after a reload', async function () {
+  before(async function () {
     if ((await findEditor()).kind === 'desktop') {
       this.skip();
     }
@@ -31,14 +28,21 @@ describe('npm start @slow', () => {
     const printed = () => /Address: +(\S+)\s+Password: (\S+)\s/.exec(output);
     const [, address, password] = await eventually(printed, LOAD_TIMEOUT_MS);
     browser = await launchBrowser();
-    const page = await browser.newPage();
+    page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     await page.goto(address, { timeout: LOAD_TIMEOUT_MS });
     await page.locator('input[name=password]').fill(password);
     await page.keyboard.press('Enter');
-    const workbench = new Workbench({ page, close: () => page.close() }, undefined);
-    const tabs = page.locator('.tabs-container .tab');
-    await tabs.filter({ hasText: 'README.md' }).waitFor({ timeout: LOAD_TIMEOUT_MS });
+    workbench = new Workbench({ page, close: () => page.close() }, undefined);
+    await tabs().filter({ hasText: 'README.md' }).waitFor({ timeout: LOAD_TIMEOUT_MS });
+  });
 
+  after(async () => {
+    await browser?.close();
+    child?.kill();
+    await closed;
+  });
+
+  it('names --live for a CVE that the sample lacks, and keeps its panel in front after a reload', async () => {
     await workbench.runCommand('CVE Lens: Look Up CVE');
     await page.getByPlaceholder(/Type an id/).fill(ID);
     await workbench.pick(/not in the sample/);
@@ -48,6 +52,37 @@ describe('npm start @slow', () => {
 
     await workbench.reload();
     await showsHint();
-    await retry(async () => assert.deepEqual(await tabs.allInnerTexts(), ['README.md', ID]));
+    await retry(async () => assert.deepEqual(await tabs().allInnerTexts(), ['README.md', ID]));
+  });
+
+  it('lets every step of the walkthrough be followed', async () => {
+    async function follow(step: string, name: string) {
+      await page.locator(`.getting-started-step[data-step-id$="#${step}"] .step-title`).click();
+      await page.locator('.getting-started-step.expanded').getByRole('button', { name }).click();
+    }
+    await workbench.runCommand('Welcome: Open Walkthrough...');
+    await workbench.pick('Get Started with CVE Lens');
+
+    await follow('hover', 'Open an Example');
+    for (const id of ['CVE-2021-44228', 'cve_2014_0160', 'GHSA-']) {
+      await retry(async () =>
+        assert.match(await (await workbench.hoverOver(id)).innerText(), /EPSS.*Details/s),
+      );
+    }
+    await workbench.runCommand('View: Close Editor');
+
+    await follow('dependencies', 'Check Dependencies');
+    await page.locator('.monaco-dialog-box').getByRole('button', { name: 'Check Online' }).click();
+    await sidebarView(workbench, 'Findings').row('CVE-2021-44228').waitFor();
+
+    await follow('fix', 'Show Fix Plan');
+    await sidebarView(workbench, 'Fix Plan').row('log4j-core').waitFor();
+
+    await follow('suppressions', 'Review Suppressions');
+    await workbench.quickPickRows(/known exploited since/).first().waitFor();
+    await page.keyboard.press('Escape');
+
+    await follow('service', 'Sign In');
+    await workbench.notifications('is signed in by its environment').waitFor();
   });
 });

@@ -137,6 +137,18 @@ export class Workbench {
     await this.page.keyboard.press('Enter');
   }
 
+  /** Answers the save dialog, once it suggests a path with this ending. */
+  async saveAs(suggested: string, file: string) {
+    const input = this.page.locator('.quick-input-box input');
+    await eventually(async () => (await input.inputValue()).endsWith(suggested));
+    await input.fill(file);
+    // The dialog ignores Enter while it lists another folder.
+    await retry(async () => {
+      await this.page.keyboard.press('Enter');
+      await input.waitFor({ state: 'hidden', timeout: 2000 });
+    });
+  }
+
   /** The content of the visible webview; of the newest, if there are several. */
   async webview() {
     return eventually(async () => {

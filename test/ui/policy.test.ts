@@ -6,6 +6,7 @@ import { IDS, startFeedServer } from '../support/feedServer';
 import { gitRepository } from '../support/git';
 import { packageLock, trivyReport } from '../support/reports';
 import { sidebarView } from '../support/sidebar';
+import { tempFolder } from '../support/temp';
 import { retry, startWorkbench } from '../support/workbench';
 
 describe('the policy file in the editor @slow', () => {
@@ -68,6 +69,17 @@ describe('the policy file in the editor @slow', () => {
     await retry(async () =>
       assert.match(await (await workbench.hoverOver('node_modules/widget')).innerText(), /Fails the gate/),
     );
+  });
+
+  it('exports the SBOM, with the findings', async () => {
+    await workbench.runCommand('CVE Lens: Export SBOM');
+    await workbench.pick('CycloneDX with VEX');
+    const file = path.join(tempFolder(), 'shop.cdx.json');
+    await workbench.saveAs('sbom.cdx.json', file);
+    await workbench.notifications('Exported the SBOM to shop.cdx.json').waitFor();
+    const { components, vulnerabilities } = JSON.parse(fs.readFileSync(file, 'utf8'));
+    assert.ok(components.some(({ purl }) => purl === 'pkg:npm/widget@1.0.0'));
+    assert.deepEqual(vulnerabilities.map(({ id }) => id).sort(), FLAWS.map(({ id }) => id).sort());
   });
 
   it('says that an invalid file cannot be used, and sends no name meanwhile', async () => {

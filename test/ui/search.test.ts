@@ -4,7 +4,7 @@ import path from 'node:path';
 import { runCli } from '../support/cli';
 import { sidebarView } from '../support/sidebar';
 import { tempFolder } from '../support/temp';
-import { eventually, retry, startWorkbench } from '../support/workbench';
+import { retry, startWorkbench } from '../support/workbench';
 
 const RECORDS = [
   ['CVE-2020-900001', 0.002, 'A crash in the widget parser.'],
@@ -37,10 +37,7 @@ describe('Search CVEs @slow', () => {
 
   async function exportAsCsv(name) {
     await workbench.pick('CSV');
-    const input = workbench.page.locator('.quick-input-box input');
-    await eventually(async () => (await input.inputValue()).endsWith('cves.csv'));
-    await workbench.typeInQuickPick(path.join(folder, name));
-    await workbench.page.keyboard.press('Enter');
+    await workbench.saveAs('cves.csv', path.join(folder, name));
   }
 
   it('says that there is only a cache, and offers the download', async () => {

@@ -22,7 +22,7 @@ async function startService(name, n, tls) {
       { identifier: idOf(n), description: `Told by ${name}.`, scores: { epss_v5: { score: 0.5 } } },
     ]),
     'findings.jsonl': jsonLines([
-      finding(1, { cve_identifiers: [idOf(n)] }),
+      finding(1, { cve_identifiers: [idOf(n)], has_fix: false }),
       finding(2, { vendor_issue_id: GHSA }),
     ]),
   });
@@ -140,6 +140,11 @@ describe('two windows on one data folder, with services over HTTPS @slow', () =>
     alpha.valid.delete(TOKEN);
     await first.runCommand('CVE Lens: Refresh');
     await findings(first).row('Sign In').waitFor();
+    await retry(async () => {
+      await first.page.mouse.move(0, 0);
+      await first.page.locator('.statusbar-item', { hasText: 'CVE Lens' }).hover();
+      await first.page.locator('.workbench-hover a', { hasText: 'Sign In' }).waitFor({ timeout: 3000 });
+    });
     alpha.valid.add(TOKEN);
     await first.runCommand('CVE Lens: Refresh');
     await findings(first).row('Sign In').waitFor({ state: 'hidden' });
@@ -170,6 +175,9 @@ describe('two windows on one data folder, with services over HTTPS @slow', () =>
     await second.runCommand('CVE Lens: Filter Findings');
     await second.page.getByPlaceholder(/Part of a package/).fill('alpha');
     await findings(second).row('Filter: alpha').waitFor();
+
+    await first.runCommand('CVE Lens: Show Fix Plan');
+    await sidebarView(first, 'Fix Plan').row('No fix for alpha-package').waitFor();
 
     const asked = feeds.asked('CVE-2024-9');
     await first.runCommand('CVE Lens: Sign Out');

@@ -166,16 +166,7 @@ describe('the side bar, with a service and no folder', () => {
     const file = path.join(tempFolder(), 'shared.csv');
     await workbench.chooseFromMenu(queries.row('Acme products'), 'Export All Results');
     await workbench.pick('CSV');
-    await eventually(async () =>
-      (await page.locator('.quick-input-box input').inputValue()).endsWith('.csv'),
-    );
-    await workbench.typeInQuickPick(file);
-    // The dialog ignores Enter while it lists another folder.
-    await eventually(async () => {
-      await page.keyboard.press('Enter');
-      await page.waitForTimeout(1000);
-      return fs.existsSync(file);
-    });
+    await workbench.saveAs('.csv', file);
     await workbench.notifications('Exported 119 CVEs').waitFor();
     assert.equal(fs.readFileSync(file, 'utf8').match(/^CVE-2024-/gm).length, 119);
   });
