@@ -67,7 +67,7 @@ async function openDetails(workbench: Workbench, id: string) {
 
 /** Also folds the view that the pictures don't need. */
 async function widenSideBar({ page }: Workbench) {
-  const sash = await page.locator('.part.sidebar').boundingBox();
+  const sash = await eventually(() => page.locator('.part.sidebar').boundingBox());
   await page.mouse.move(sash.x + sash.width, sash.height / 2);
   await page.mouse.down();
   await page.mouse.move(480, sash.height / 2);
@@ -107,9 +107,9 @@ async function takePictures(workbench: Workbench) {
   await widenSideBar(workbench);
   await workbench.openFile('package.json');
   await workbench.lenses().filter({ hasText: 'exploited' }).first().waitFor();
-  await workbench.treeRows('Findings').filter({ hasText: 'checked' }).waitFor();
+  await workbench.treeRows('Findings').filter({ hasText: 'checked' }).first().waitFor();
   await page.mouse.move(0, 0);
-  await capture(workbench, 'sidebar');
+  await capture(workbench, 'sidebar', 606);
 
   await workbench.runCommand('CVE Lens: Show Fix Plan');
   await page.locator('.pane-header', { hasText: 'Findings' }).click();

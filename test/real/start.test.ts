@@ -79,7 +79,10 @@ describe('npm start @slow', () => {
     await sidebarView(workbench, 'Fix Plan').row('log4j-core').waitFor();
 
     await follow('suppressions', 'Review Suppressions');
-    await workbench.quickPickRows(/known exploited since/).first().waitFor();
+    await workbench
+      .quickPickRows(/known exploited since/)
+      .first()
+      .waitFor();
     await page.keyboard.press('Escape');
 
     await follow('service', 'Sign In');
