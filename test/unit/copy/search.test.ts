@@ -3,6 +3,10 @@ import fc from 'fast-check';
 import { collect } from '../../../src/model/intel';
 import { DEFAULT_SCORING } from '../../../src/model/models';
 import { VERDICTS } from '../../../src/model/verdict';
+import { generationFile } from '../../../src/cve/copy/store/manifest';
+import { selectSql } from '../../../src/cve/copy/store/querySql';
+import { openSqlite } from '../../../src/platform/storage/sqlite';
+import { parseCveQuery } from '../../../src/query/parse';
 import { syncCopy } from '../../../src/cve/copy/sync';
 import { searchCves, streamCves } from '../../../src/cve/search';
 import { bulkRecord, gzippedBulk } from '../../support/bulk';
@@ -131,6 +135,26 @@ describe('searching the offline copy', () => {
       seed: 2,
       numRuns: 60,
     });
+  });
+
+  it('takes the best matches of a broad text from an index, in either order', async () => {
+    const scoring = { ...DEFAULT_SCORING, maxAgeDays: 36500 };
+    const file = generationFile(engine.home, engine.copy.info().generation, 'db');
+    const database = openSqlite(file, { readOnly: true });
+    for (const order of ['score', 'verdict'] as const) {
+      const { records: found } = await searchCves(engine, 'common', scoring, { order, blocking: true });
+      assert.deepEqual(ids(found), plainSearch(dated, 'common', scoring, order).slice(0, 100));
+
+      const { text, parameters } = selectSql(
+        { query: parseCveQuery('common'), scoring, order, limit: 9 },
+        true,
+      );
+      const steps = database.prepare(`EXPLAIN QUERY PLAN ${text}`).all(parameters);
+      const plan = steps.map(({ detail }) => detail).join();
+      assert.match(plan, new RegExp(`INDEX by_${order}`));
+      assert.doesNotMatch(plan, /TEMP B-TREE/);
+    }
+    database.close();
   });
 
   it('finds a partly typed id', async () => {
