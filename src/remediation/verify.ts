@@ -7,10 +7,10 @@ import { type FixPlan, type FixStep, type Obstacle, stepFindings } from '../mode
 import type { Problem } from '../model/problems';
 import type { Snapshot } from '../scan/snapshot';
 import { type RunnerOptions, ToolError, withScratchCopy } from '../workspace/runner/scratchCopy';
-import type { CopiedFiles } from '../workspace/runner/toolFiles';
+import { type CopiedFiles, hashToolFiles } from '../workspace/runner/toolFiles';
 import { lockfileFolder } from './installation';
 import { type Draft, draftPlan, inPlanOrder, isSelected, isStepSelected, type PlanOptions } from './plan';
-import { hashFiles, listInputFiles, type Originals, requireUnchanged } from './trial/originals';
+import { listInputFiles, type Originals, requireUnchanged } from './trial/originals';
 import { listInputs, listScopes, type TrialScope } from './trial/scope';
 import { Trials } from './trial/trials';
 import type { TriedStep } from './trial/triedSteps';
@@ -60,10 +60,10 @@ export async function verifyFixes(snapshot: Snapshot, given: VerifyOptions): Pro
   for (const scope of listScopes(draft, only)) {
     const { folder, inputs } = listInputs(scope);
     const listed = await listInputFiles(inputs);
-    const copied = await hashFiles(listed.files);
+    const copied = await hashToolFiles({ ...listed, readInPlace: [] });
     const result = await verifyScope(scope, { ...listed, folder }, draft, snapshot, options);
     // On its first run a tool may write its own settings in the home folder.
-    const inPlace = await hashFiles((await listInputFiles(inputs)).readInPlace);
+    const inPlace = await hashToolFiles({ ...(await listInputFiles(inputs)), files: [] });
     results.push({ ...scope, ...result, inputs, hashes: new Map([...inPlace, ...copied]) });
   }
   const rows = results.flatMap((each) => each.rows);

@@ -132,13 +132,11 @@ export function createToolAsker(
 
 async function runAndStore(run: PlannedRun, question: Question, options: AskOptions): Promise<Outcome> {
   const inputs = { folder: run.folder, files: run.files, named: run.named };
-  const listed = await listToolFiles(run.folder, run.files, run.named);
+  const listed = await listToolFiles(inputs);
+  const hash = await hashInputs(listed);
   options.onStart?.(run);
   try {
-    const { hash, answers } = await withScratchCopy(listed, options, async (copy) => ({
-      hash: hashInputs(listed, (file) => copy.originals.get(file)?.bytes),
-      answers: await run.run(copy),
-    }));
+    const answers = await withScratchCopy(listed, options, (copy) => run.run(copy));
     const { tool, ecosystem, folder } = run;
     const { names } = await findPrivateNames([{ ecosystem, folder, dependencies: [] }]);
     const resolutions = answers.map((answer) => ({

@@ -10,12 +10,12 @@ import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import type { ToolAnswer } from '../../ecosystems/resolver';
 import { measureAge } from '../../model/age';
 import { removeIfUnused, replaceFile } from '../../platform/storage/files';
-import { tryStat } from '../../workspace/paths';
 import {
+  hashToolFiles,
   type ListedToolFiles,
   listToolFiles,
   matchAtAnyDepth,
-  type ToolFiles,
+  type ToolInputs,
 } from '../../workspace/runner/toolFiles';
 import { decodeText } from '../../base/text';
 import type { Disk } from '../../workspace/disk';
@@ -74,13 +74,6 @@ const Stored = v.object({
 /** A project's graph, or the packages that are compiled into it. The second also depends on the source code. */
 export type Question = 'graph' | 'compiled';
 
-/** How the files of a run were listed. They are listed again to find one that was added. */
-export interface RunInputs {
-  readonly folder: string;
-  readonly named: readonly string[];
-  readonly files: ToolFiles;
-}
-
 export interface Resolution {
   readonly tool: string;
   /** In milliseconds. */
@@ -90,21 +83,8 @@ export interface Resolution {
   readonly privateNames: readonly PrivateName[];
 }
 
-/** @param read Gives the bytes that the tool saw, or will see. */
-export function hashInputs(
-  { files, readInPlace }: ListedToolFiles,
-  read: (file: string) => Uint8Array | undefined,
-): string {
-  const hash = createHash('sha256');
-  for (const file of files) {
-    const bytes = read(file);
-    hash.update(`${file}\0${bytes?.length}\0`).update(bytes ?? '');
-  }
-  for (const file of readInPlace) {
-    const stats = tryStat(file);
-    hash.update(`${file}\0${stats?.size}\0${stats?.mtimeMs}\0`);
-  }
-  return hash.digest('hex');
+export async function hashInputs(listed: ListedToolFiles): Promise<string> {
+  return sha256(JSON.stringify([...(await hashToolFiles(listed))]));
 }
 
 /** The files of a project that its tool is given. */
@@ -113,18 +93,18 @@ export function listToolInputs(files: readonly string[]): string[] {
 }
 
 function fileFor(home: string, question: Question, manifest: string): string {
-  return path.join(
-    home,
-    'resolved',
-    `${question}-${createHash('sha256').update(manifest).digest('hex')}.json`,
-  );
+  return path.join(home, 'resolved', `${question}-${sha256(manifest)}.json`);
+}
+
+function sha256(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
 }
 
 /** Replaces what was stored for each answer's manifest. */
 export async function storeResolutions(
   home: string,
   question: Question,
-  { inputs, hash }: { readonly inputs: RunInputs; readonly hash: string },
+  { inputs, hash }: { readonly inputs: ToolInputs; readonly hash: string },
   resolutions: readonly Resolution[],
 ): Promise<void> {
   const folder = path.join(home, 'resolved');
@@ -152,17 +132,15 @@ export class StoredResolutions {
   private readonly inputFiles = new Set<string>();
   private readonly inputGlobs = new Set<string>();
   private readonly listCurrent = memoize(
-    async ({ folder, files, named }: RunInputs) => {
-      const listed = await listToolFiles(folder, files, named);
+    async (inputs: ToolInputs) => {
+      const { disk } = this;
+      const listed = await listToolFiles(inputs);
       listed.files.forEach((file) => this.inputFiles.add(file));
-      [...files.below, ...(files.above ?? [])].forEach((glob) => this.inputGlobs.add(glob));
-      const hash = hashInputs(listed, (file) => {
-        const bytes = readRegularFile(file);
-        return bytes && (!this.disk || hasContent(this.disk, file, bytes)) ? bytes : undefined;
-      });
-      return { hash, files: new Set(listed.files) };
+      [...inputs.files.below, ...(inputs.files.above ?? [])].forEach((glob) => this.inputGlobs.add(glob));
+      const isSame = !disk || listed.files.every((file) => isSameOnDisk(disk, file));
+      return { hash: isSame ? await hashInputs(listed) : undefined, files: new Set(listed.files) };
     },
-    { getCacheKey: (inputs: RunInputs) => JSON.stringify(inputs) },
+    { getCacheKey: (inputs: ToolInputs) => JSON.stringify(inputs) },
   );
 
   constructor(
@@ -212,19 +190,12 @@ export class StoredResolutions {
   }
 }
 
-function hasContent(disk: Disk, file: string, bytes: Buffer): boolean {
+function isSameOnDisk(disk: Disk, file: string): boolean {
   try {
+    const bytes = readFileSync(file);
     // Git may have changed the line endings on checkout.
     return disk.read(file, bytes.length)?.replaceAll('\r', '') === decodeText(bytes).replaceAll('\r', '');
   } catch {
     return false;
-  }
-}
-
-function readRegularFile(file: string): Buffer | undefined {
-  try {
-    return tryStat(file)?.isFile() ? readFileSync(file) : undefined;
-  } catch {
-    return undefined;
   }
 }

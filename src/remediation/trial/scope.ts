@@ -4,10 +4,10 @@ import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import { Groups } from '../../inventory/includes';
 import type { Obstacle } from '../../model/fixPlan';
 import { isInside, foldersUpFrom } from '../../workspace/paths';
+import type { ToolInputs } from '../../workspace/runner/toolFiles';
 import type { Installed } from '../groups';
 import { listDeclarations, lockfileFolder } from '../installation';
 import { type Draft, isSelected } from '../plan';
-import type { ToolInputs } from './originals';
 import type { Target, Tracked } from './search';
 import type { TriedSource } from './trials';
 

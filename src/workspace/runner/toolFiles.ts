@@ -1,4 +1,6 @@
+import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { MIB } from '../../base/sizes';
@@ -30,6 +32,14 @@ export interface ToolFiles {
   };
 }
 
+/** Where one tool's files are looked for. They are listed again to find one that was added. */
+export interface ToolInputs {
+  readonly folder: string;
+  readonly files: ToolFiles;
+  /** Files to list whatever their names. Their references are followed too. */
+  readonly named?: readonly string[];
+}
+
 /** What a scratch copy is made from. Paths are absolute. */
 export interface CopiedFiles {
   readonly folder: string;
@@ -42,15 +52,9 @@ export interface ListedToolFiles extends CopiedFiles {
   readonly readInPlace: readonly string[];
 }
 
-/**
- * Folders that git ignores are left out, as they hold what a build wrote.
- * @param named Files to list whatever their names. Their references are followed too.
- */
-export async function listToolFiles(
-  folder: string,
-  { below, above = [], top = [], home = [], empty = [], references }: ToolFiles,
-  named: readonly string[] = [],
-): Promise<ListedToolFiles> {
+/** Folders that git ignores are left out, as they hold what a build wrote. */
+export async function listToolFiles({ folder, files: wanted, named = [] }: ToolInputs): Promise<ListedToolFiles> {
+  const { below, above = [], top = [], home = [], empty = [], references } = wanted;
   const [isWanted, isEmpty, refers] = [
     matchAtAnyDepth(below),
     matchAtAnyDepth(empty),
@@ -112,6 +116,19 @@ export async function listToolFiles(
     files: [...files].sort(),
     emptyFiles: [...emptyFiles].filter((file) => !files.has(file)),
   };
+}
+
+/** A tool's result holds as long as these stay the same. A file that can't be read has no hash. */
+export async function hashToolFiles({
+  files,
+  readInPlace,
+}: Pick<ListedToolFiles, 'files' | 'readInPlace'>): Promise<Map<string, string | undefined>> {
+  const hashes = new Map<string, string | undefined>();
+  for (const file of [...files, ...readInPlace]) {
+    const bytes = await readFile(file).catch(() => undefined);
+    hashes.set(file, bytes && createHash('sha256').update(bytes).digest('hex'));
+  }
+  return hashes;
 }
 
 export function matchAtAnyDepth(globs: readonly string[]): (relative: string) => boolean {

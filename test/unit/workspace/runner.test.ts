@@ -46,7 +46,7 @@ describe('the tool runner', function () {
       'settings.ini': 's',
     });
     const folder = path.join(root, 'app');
-    const files = await listToolFiles(folder, { below: ['*.txt'], above: ['settings.ini'] });
+    const files = await listToolFiles({ folder, files: { below: ['*.txt'], above: ['settings.ini'] } });
     const cwd = await withScratchCopy(files, {}, async (copy) => {
       const script = `fs.writeFileSync('a.txt', fs.readFileSync('sub/b.txt') + fs.readFileSync('../settings.ini'))`;
       await copy.run(node(script));
@@ -72,10 +72,9 @@ describe('the tool runner', function () {
       VERSION: '1',
     });
     const references = { in: ['build.txt'], pattern: 'use (.+)' };
-    const listed = await listToolFiles(path.join(root, 'app'), {
-      below: ['build.txt'],
-      empty: ['*.src'],
-      references,
+    const listed = await listToolFiles({
+      folder: path.join(root, 'app'),
+      files: { below: ['build.txt'], empty: ['*.src'], references },
     });
     const expected = ['VERSION', 'app/build.txt', 'lib/build.txt', 'parts/a/build.txt'];
     assert.deepEqual(
