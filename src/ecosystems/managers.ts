@@ -4,6 +4,7 @@ import { findEcosystem } from '.';
 import type { Command, Declaration, PackageManager, Pin, Upgrade } from './packageManager';
 import type { ProjectFiles, SourceFile } from './projectFiles';
 import { isPlainRange, lowestAllowedVersion, rulesOut, upgradeRequirement } from './requirements';
+import type { TrialTool } from './trialTool';
 import { compareVersions } from './versions';
 
 /** For a format that has no manager of its own. */
@@ -11,6 +12,12 @@ const INSTALL_ONLY: PackageManager = {
   name: 'the package manager',
   handles: () => true,
   install: ({ source: { content } }) => (content.install ? toolCommand(content.install) : undefined),
+};
+
+/** For a project without a lockfile. The scan that follows a trial's edits resolves it. */
+export const NOTHING_TO_LOCK: Pick<TrialTool, 'canUpdate' | 'lock'> = {
+  canUpdate: () => false,
+  lock: () => Promise.resolve(),
 };
 
 export type ManagerFinder = (source: SourceFile, project: ProjectFiles) => PackageManager;
@@ -30,8 +37,14 @@ export async function loadManagers(ecosystems: Iterable<string | null>): Promise
 }
 
 /** For a manifest whose lockfile is missing, so that there is nothing to update. */
-export function withoutLockfile({ name, resolve }: PackageManager, format: string): PackageManager {
-  return { ...INSTALL_ONLY, name, resolve, handles: hasFormat(format) };
+export function withoutLockfile({ name, resolve, trial }: PackageManager, format: string): PackageManager {
+  return {
+    ...INSTALL_ONLY,
+    name,
+    resolve,
+    handles: hasFormat(format),
+    trial: trial && { ...trial, ...NOTHING_TO_LOCK },
+  };
 }
 
 /** A `handles` for the files of these formats. */

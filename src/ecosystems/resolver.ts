@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { foldersUpFrom } from '../workspace/paths';
 import { readText } from '../workspace/readFile';
-import { type ScratchCopy, type ToolCommand, ToolError } from '../workspace/runner/scratchCopy';
+import type { ScratchCopy } from '../workspace/runner/scratchCopy';
+import { type ToolCommand, ToolError } from '../workspace/runner/toolRunner';
 import type { ToolFiles } from '../workspace/runner/toolFiles';
 import type { Entry } from './dependency';
 import { MAX_DEPENDENCY_FILE_BYTES } from './limits';

@@ -35,6 +35,8 @@ export interface TrialTool {
   findDeprecated?(trial: TrialContext, releases: readonly NamedVersion[]): Promise<NamedVersion[]>;
   /** Matches the tool's output when it fails on a peer dependency. */
   readonly peerConflict?: RegExp;
+  /** The peer conflicts that the last `lock` only warned of, each by a key that has no versions in it. */
+  listPeerWarnings?(trial: TrialContext): Map<string, string>;
   /** The project's overrides, so that those that are no longer needed can be found. */
   listOverrides?(trial: Omit<TrialContext, 'copy' | 'folder'>): RemovableOverride[];
 }

@@ -77,7 +77,7 @@ export interface FixCommand {
 /** An edit that names no offset, so that several can go into the same place. */
 export type KeyedEdit =
   | {
-      readonly kind: 'json' | 'yaml' | 'toml' | 'toml-item';
+      readonly kind: 'json' | 'yaml' | 'toml' | 'toml-item' | 'remove-toml-item';
       readonly keys: readonly string[];
       readonly value: string;
     }

@@ -5,8 +5,10 @@ import type { TextEdit } from '../base/span';
 import type { FixPlan, FixStep, KeyedEdit, ManifestEdit } from '../model/fixPlan';
 import { addElement } from '../syntax/layout/addElement';
 import { applyEdits, Lines } from '../syntax/layout/lines';
-import { removeKey } from '../syntax/layout/remove';
+import { tomlSource } from '../syntax/layout/parse';
+import { removeFromBrackets, removeKey } from '../syntax/layout/remove';
 import { addTomlItem, setValue } from '../syntax/layout/setValue';
+import { itemsAt, stringAt } from '../syntax/tree';
 
 /** The new text of each manifest that these steps of the plan edit. */
 export function plannedChanges({ texts }: Pick<FixPlan, 'texts'>, steps: readonly FixStep[]): FileChange[] {
@@ -42,6 +44,8 @@ function toTextEdits(text: string, edit: KeyedEdit): TextEdit[] {
       return setValue(text, edit.kind, edit.keys, edit.value);
     case 'toml-item':
       return addTomlItem(text, edit.keys, edit.value);
+    case 'remove-toml-item':
+      return removeTomlItem(text, edit.keys, edit.value);
     case 'remove':
       return removeKey(text, edit.language, edit.keys);
     case 'xml':
@@ -51,4 +55,11 @@ function toTextEdits(text: string, edit: KeyedEdit): TextEdit[] {
         ? []
         : [new Lines(text).append([edit.line])];
   }
+}
+
+function removeTomlItem(text: string, keys: readonly string[], value: string): TextEdit[] {
+  const source = tomlSource(text);
+  const item = itemsAt(source.root, ...keys).find((each) => stringAt(each) === value);
+  const span = item && source.extent(item);
+  return span ? removeFromBrackets(source, span, [source.removeLines(span)]) : [];
 }

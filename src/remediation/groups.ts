@@ -4,7 +4,7 @@ import { indexBy } from '../base/lists';
 import type { Dependency } from '../ecosystems/dependency';
 import { packageNameKey } from '../ecosystems/names';
 import { declarationKey, type Installations, type LocalPackage } from './installation';
-import type { VulnerablePackage } from './vulnerabilities';
+import type { KnownVulnerability, VulnerabilityFinder, VulnerablePackage } from './vulnerabilities';
 
 export interface Installed extends VulnerablePackage {
   /** Missing if no local dependency file has the package. */
@@ -116,6 +116,15 @@ export function regroup(
 ): PackageGroup | undefined {
   const first = packages.find(({ findings }) => findings.length > 0);
   return first && { packages: [first, ...packages.filter((each) => each !== first)], otherPackages };
+}
+
+export function findVulnerability(
+  { packages }: PackageGroup,
+  finding: RatedFinding,
+  find: VulnerabilityFinder,
+): KnownVulnerability | undefined {
+  const owner = packages.find(({ findings }) => findings.includes(finding));
+  return owner && find(owner).ofFindings.get(finding);
 }
 
 function packagesSharingVersion(

@@ -130,6 +130,30 @@ describe('fix --verify and --apply, with the real package managers', () => {
       assert.equal(project.read(lockfile), locked);
     });
 
+    if (tool.startsWith('yarn')) {
+      it(`${tool}: rejects a new peer conflict, and not one that the project had @slow`, async () => {
+        const peer = (peerDependencies) => ({ manifest: { peerDependencies } });
+        await setUp({
+          tool,
+          manifest: needs({ core: '1.0.0', plugin: '1.0.0', base: '1.0.0', addon: '1.0.0' }),
+          locked: {
+            'core@1.0.0': {},
+            'base@1.0.0': {},
+            'plugin@1.0.0': peer({ core: '1.0.0' }),
+            'addon@1.0.0': peer({ base: '^2.0.0' }),
+          },
+          later: { 'core@1.0.1': {}, 'base@1.0.1': {} },
+          advisories: [
+            ['core', FIXED],
+            ['base', FIXED],
+          ],
+        });
+        const rows = (await project.fix('--verify')).json();
+        assert.deepEqual(summary(rows), ['none core null [core] false', 'upgrade base 1.0.1 [base] true']);
+        assert.match(rows[1].notes[0], /peer dependency.*plugin/);
+      });
+    }
+
     it(`${tool}: offers to remove an override that is no longer needed${tool === 'npm' ? '' : ' @slow'}`, async () => {
       const overrides = { free: '^1.0.1', forced: '^1.0.1' };
       const settings = { npm: { overrides }, pnpm: { pnpm: { overrides } } }[tool] ?? {

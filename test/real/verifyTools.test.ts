@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { advisoryFolder, osvRecord } from '../support/advisories';
 import { runCli } from '../support/cli';
+import { advisoryId } from '../support/fixTrials';
 import { pypiRegistry } from '../support/registries/pypi';
 import { readFolder, tempFolder } from '../support/temp';
 import { releasesFor, TOOL_PROJECTS, type ToolProject } from '../support/toolProjects';
@@ -14,7 +15,7 @@ interface Case {
   frozen: string;
   /** The files that a fix changes. */
   changes: string[];
-  /** In Go no parent holds a package back, and Gradle's lockfile does not tell which does. .NET pins the package. */
+  /** In Go no parent holds a package back. */
   keepsParent?: boolean;
 }
 
@@ -91,7 +92,6 @@ const CASES: Record<string, Case> = {
   },
   Gradle: { ...plain, project: Gradle, frozen: 'gradle :core:classes', changes: ['core/build.gradle'] },
   'Gradle, with a lockfile': {
-    keepsParent: true,
     ...plain,
     project: editing(
       Gradle,
@@ -113,35 +113,42 @@ const CASES: Record<string, Case> = {
     lock: 'dotnet restore app',
     frozen: 'dotnet restore app --locked-mode',
     changes: ['app/packages.lock.json', 'core/core.csproj', 'core/packages.lock.json'],
-    keepsParent: true,
   },
+};
+
+/** Of the tools that write a lockfile, for a project that has none. */
+const MANIFESTS = {
+  uv: 'pyproject.toml',
+  Poetry: 'pyproject.toml',
+  Cargo: 'app/Cargo.toml',
+  Bundler: 'Gemfile',
+  Composer: 'composer.json',
 };
 
 describe('fix --apply, with the real tools of the other ecosystems', () => {
   let registry;
   afterEach(() => registry?.close());
 
+  /** The command line, with an advisory for each of these packages that 1.0.1 fixes. */
+  async function withAdvisories({ ecosystem, name }: ToolProject, cwd: string, vulnerable: string[]) {
+    const options = { cwd, home: tempFolder(), env: registry.env };
+    const cli = (...args: string[]) => runCli([...args, '--offline', '--json'], options);
+    const records = vulnerable.map((short, at) =>
+      osvRecord(advisoryId(at), ecosystem, name(short), 'introduced 0, fixed 1.0.1'),
+    );
+    await cli('sync', '--advisories', '--from', advisoryFolder({ [ecosystem]: records }), '--ecosystem', ecosystem);
+    return cli;
+  }
+
   /** Locks a project that depends on `parent`, and only then publishes the later releases. */
   async function apply({ project, lock, frozen }: Case, range: string, locked, later, vulnerable: string[]) {
-    const { ecosystem, name } = project;
+    const { name } = project;
     registry = await project.start(locked);
-    const [cwd, home] = [tempFolder(project.files(name('parent'), range, registry)), tempFolder()];
+    const cwd = tempFolder(project.files(name('parent'), range, registry));
     const run = (command: string) => registry.run(cwd, ...command.split(' '));
-    const cli = (...args: string[]) =>
-      runCli([...args, '--offline', '--json'], { cwd, home, env: registry.env });
     await (lock && run(lock));
     registry.publish(later);
-    const records = vulnerable.map((short, at) =>
-      osvRecord(`GHSA-2222-3333-444${at + 2}`, ecosystem, name(short), 'introduced 0, fixed 1.0.1'),
-    );
-    await cli(
-      'sync',
-      '--advisories',
-      '--from',
-      advisoryFolder({ [ecosystem]: records }),
-      '--ecosystem',
-      ecosystem,
-    );
+    const cli = await withAdvisories(project, cwd, vulnerable);
 
     const before = readFolder(cwd);
     const { json, stderr } = await cli('fix', '--resolve', '--apply', '--level', 'unlikely');
@@ -152,7 +159,7 @@ describe('fix --apply, with the real tools of the other ecosystems', () => {
     assert.deepEqual([...new Set(json().map(({ verified }) => verified))], [true], log);
     assert.deepEqual(
       [...new Set(json().flatMap(({ clears }) => clears))].sort(),
-      records.map(({ id }) => id),
+      vulnerable.map((_, at) => advisoryId(at)),
       log,
     );
     await run(frozen);
@@ -192,6 +199,15 @@ describe('fix --apply, with the real tools of the other ecosystems', () => {
       assert.equal(version('parent'), given.keepsParent ? '1.0.0' : '1.1.0');
     });
 
+    if (title in MANIFESTS) {
+      it(`${title}: without a lockfile, upgrades the pinned parent and writes only the manifest`, async () => {
+        const later = { ...releasesFor(project, { 'held@1.0.1': {} }), [id('parent', '1.1.0')]: parent('1.0.1') };
+        const unlocked = { ...given, lock: undefined, frozen: given.lock };
+        const { changed, version } = await apply(unlocked, exact('1.0.0'), locked, later, ['held']);
+        assert.deepEqual([changed, version('parent')], [[MANIFESTS[title]], '1.1.0']);
+      });
+    }
+
     // These have no yanked releases.
     if (!['Maven', 'NuGet', 'Packagist'].includes(project.ecosystem)) {
       it(`${title}: upgrades a pinned dependency, and passes over a yanked fix`, async () => {
@@ -204,6 +220,26 @@ describe('fix --apply, with the real tools of the other ecosystems', () => {
       });
     }
   }
+
+  it('uv: offers to remove an override that is no longer needed', async () => {
+    const needs = { free: '1.0.0', held: '==1.0.0' };
+    registry = await uv.start(
+      releasesFor(uv, { 'free@1.0.1': {}, 'held@1.0.0': {}, 'held@1.0.1': {}, 'parent@1.0.0': needs }),
+    );
+    const manifest = (overrides: string) =>
+      `${uv.files('parent', '', registry)['pyproject.toml']}\n[tool.uv]\noverride-dependencies = [${overrides}]\n`;
+    const cwd = tempFolder({ 'pyproject.toml': manifest('"free>=1.0.1,<2", "held>=1.0.1,<2"') });
+    await registry.run(cwd, 'uv', 'lock');
+    const cli = await withAdvisories(uv, cwd, ['free', 'held']);
+    const rows = (await cli('fix', '--verify')).json();
+    assert.deepEqual(
+      rows.map(({ action, name }) => [action, name]),
+      [['remove-override', 'free']],
+    );
+    await cli('fix', '--apply', '--only', 'free');
+    assert.equal(readFolder(cwd)['pyproject.toml'], manifest('"held>=1.0.1,<2"'));
+    await registry.run(cwd, 'uv', 'sync', '--locked');
+  });
 
   it('pip-compile: writes the path of a local package as it is in the project', async () => {
     const local = {
@@ -243,13 +279,8 @@ describe('fix --apply, with the real tools of the other ecosystems', () => {
     registry = await pip.start(
       releasesFor(pip, { 'held@1.0.0': {}, 'held@1.0.1': {}, 'parent@1.0.0': { held: '==1.0.0' } }),
     );
-    const [cwd, home] = [tempFolder({ 'requirements.txt': 'parent==1.0.0\nheld==1.0.0\n' }), tempFolder()];
-    const cli = (...args: string[]) =>
-      runCli([...args, '--offline', '--json'], { cwd, home, env: registry.env });
-    const from = advisoryFolder({
-      PyPI: [osvRecord('GHSA-2222-3333-4444', 'PyPI', 'held', 'introduced 0, fixed 1.0.1')],
-    });
-    await cli('sync', '--advisories', '--from', from, '--ecosystem', 'PyPI');
+    const cwd = tempFolder({ 'requirements.txt': 'parent==1.0.0\nheld==1.0.0\n' });
+    const cli = await withAdvisories(pip, cwd, ['held']);
     const rows = (await cli('fix', '--verify', '--level', 'unlikely')).json();
     assert.deepEqual(
       rows.map(({ verified }) => verified),

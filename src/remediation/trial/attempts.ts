@@ -4,29 +4,18 @@ import { compareVersions, isMajorUpgrade, releaseNumbers } from '../../ecosystem
 import type { RatedFinding } from '../../model/findings';
 import type { Obstacle } from '../../model/fixPlan';
 import type { Progress } from '../../model/intel';
-import { type PackageGroup, regroup } from '../groups';
+import { findVulnerability, type PackageGroup, regroup } from '../groups';
 import { isMajorChange, stepTarget } from '../steps';
 import type { KnownVulnerability, VulnerabilityFinder } from '../vulnerabilities';
 import { type Holders, type Movable, movableKey, type Moves } from './moves';
 import type { Search, Target } from './search';
 import type { Move } from './trials';
-import { findNewest, listInstallable, listLater } from './versions';
+import { findNewest, listInstallable } from './versions';
 
 /** How many other releases of a package are tried after the first choice was rejected. */
 const MAX_OTHER_RELEASES = 3;
 /** How many major versions are tried one by one, before the newest. */
 const MAX_MAJORS = 3;
-
-/** Of several reasons, the first of these tells the user most. */
-const TELLING: readonly Obstacle['code'][] = [
-  'adds-findings',
-  'peer-conflict',
-  'deprecated',
-  'lost-packages',
-  'made-direct',
-  'not-together',
-  'tool-error',
-];
 
 /** A target with open findings, as the trials so far have left it. */
 interface OpenTarget extends Holders {
@@ -52,6 +41,7 @@ export class Attempts {
 
   async tryWithinMajor(): Promise<void> {
     await this.attempt('updates', (open) => (this.mayUpdateAlone(open) ? this.update(open.own) : []));
+    await this.moves.loadMissingEdges();
     await this.attempt('updates of parents', ({ own, parents }) =>
       parents.length > 0 ? this.update([...parents, ...own]) : [],
     );
@@ -85,34 +75,6 @@ export class Attempts {
       };
       await this.tryNewest(limit, latest);
     }
-  }
-
-  /** Why a finding is still there after every attempt. */
-  async explain(target: Target, finding: RatedFinding): Promise<Obstacle> {
-    const vulnerability = this.findVulnerability(target, finding);
-    const known = target.obstacle?.code === 'bundled' ? target.obstacle : vulnerability?.obstacle;
-    const [own] = this.moves.findHolders(target, undefined).own;
-    if (!vulnerability || !own || (known && known.code !== 'fixed-after' && known.code !== 'pre-release')) {
-      return known ?? { code: 'not-cleared' };
-    }
-    const fixed = (await listLater(this.search.trials, own)).filter(
-      ({ version }) => !vulnerability.affects(version),
-    );
-    const onMajor = fixed.filter(({ version }) => !isMajorUpgrade(own.ecosystem, own.from, version));
-    const nearest = onMajor.length > 0 ? onMajor : fixed;
-    const [first] = nearest.toSorted((a, b) => (a.heldUntil ?? 0) - (b.heldUntil ?? 0));
-    if (first?.heldUntil) {
-      return { code: 'release-age', fix: first.version, until: first.heldUntil };
-    }
-    const [fix] = vulnerability.fixes;
-    const isListed = (await this.search.trials.listReleases(own.source.file, own.name)).length > 0;
-    if (isListed && !first) {
-      return known ?? (fix ? { code: 'not-published', fix } : { code: 'not-cleared' });
-    }
-    const failure = TELLING.map((code) => target.failures.findLast((each) => each.code === code)).find(
-      Boolean,
-    );
-    return failure ?? (first ? undefined : known) ?? { code: 'not-cleared' };
   }
 
   private async attempt(
@@ -215,7 +177,7 @@ export class Attempts {
     return this.search.targets.flatMap((target) => {
       const open = this.search.listOpen(target).map(({ finding }) => finding);
       const isInReach = (finding: RatedFinding): boolean => {
-        const [fix] = this.findVulnerability(target, finding)?.fixes ?? [];
+        const [fix] = findVulnerability(target.group, finding, this.find)?.fixes ?? [];
         return fix === undefined || this.allowsMajor || !isMajorChange(target.group, fix);
       };
       const kept = new Set(open.filter(isInReach));
@@ -228,7 +190,7 @@ export class Attempts {
       const to = group && stepTarget(group, 'unlikely', this.find).to;
       const fix = to !== undefined && (this.allowsMajor || !isMajorChange(target.group, to)) ? to : undefined;
       const fixable = open
-        .flatMap((finding) => this.findVulnerability(target, finding) ?? [])
+        .flatMap((finding) => findVulnerability(target.group, finding, this.find) ?? [])
         .filter(
           ({ obstacle }) =>
             !obstacle || ['fixed-after', 'pre-release', 'fix-unnamed'].includes(obstacle.code),
@@ -239,11 +201,6 @@ export class Attempts {
         ? { target, group, fix, fixable, ...this.moves.findHolders(target, suggested) }
         : [];
     });
-  }
-
-  private findVulnerability({ group }: Target, finding: RatedFinding): KnownVulnerability | undefined {
-    const owner = group.packages.find(({ findings }) => findings.includes(finding));
-    return owner && this.find(owner).ofFindings.get(finding);
   }
 
   /** Returns a test for the targets that have had a candidate rejected since now. */

@@ -59,7 +59,14 @@ export function findPeerConflict(
             : [],
         ),
     );
-  const known = listBroken(before);
-  const output = [...listBroken(after)].flatMap(([key, sentence]) => (known.has(key) ? [] : sentence));
+  return toPeerConflict(listBroken(before), listBroken(after));
+}
+
+/** Only a conflict that the project did not have counts. Each map has the sentence for a conflict's key. */
+export function toPeerConflict(
+  before: ReadonlyMap<string, string>,
+  after: ReadonlyMap<string, string>,
+): Obstacle | undefined {
+  const output = [...after].flatMap(([key, sentence]) => (before.has(key) ? [] : sentence));
   return output.length > 0 ? { code: 'peer-conflict', output } : undefined;
 }

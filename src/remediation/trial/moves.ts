@@ -2,7 +2,7 @@ import { uniqBy } from 'es-toolkit';
 import { isAllowedBy, upgradeEdits } from '../../ecosystems/managers';
 import { nextMajor } from '../../ecosystems/requirements';
 import type { ManifestEdit } from '../../model/fixPlan';
-import type { PackageNode } from '../../model/graph';
+import type { Graph, PackageNode } from '../../model/graph';
 import { remedyOfGroup, toUpgrade } from '../groupRemedy';
 import type { Installed, PackageGroup } from '../groups';
 import type { Installations, PlannedUpgrade } from '../installation';
@@ -28,10 +28,23 @@ export interface Holders {
 
 /** Builds the moves of a search. Edits are always for the user's files, whatever earlier trials did. */
 export class Moves {
+  private readonly toolGraphs = new Map<string, Graph | undefined>();
+
   constructor(
     private readonly search: Search,
     private readonly installations: Installations,
   ) {}
+
+  /** Some lockfiles don't record what brings a package in. For the findings that are still open, the tool is asked. */
+  async loadMissingEdges(): Promise<void> {
+    const { search, toolGraphs } = this;
+    for (const { finding, source } of search.targets.flatMap((target) => search.listOpen(target))) {
+      const isTransitive = this.toMovable(source, finding.packageName ?? '', finding.version)?.isDirect === false;
+      if (isTransitive && !search.baseline.state(source).graph.hasEdges && !toolGraphs.has(source)) {
+        toolGraphs.set(source, await search.trials.resolveGraph(source));
+      }
+    }
+  }
 
   /** @param fix The version that the advisories suggest, which tells the parents that allow it. */
   findHolders(target: Target, fix: string | undefined): Holders {
@@ -42,22 +55,18 @@ export class Moves {
       if (!own) {
         return [];
       }
-      const blocking = state
-        .findAffected(first, finding)
-        .filter((node) => !(own.manager.prefersDirect && state.isDirect(node)))
-        .flatMap((node) =>
-          state.graph
-            .edgesTo(node)
-            .filter(
-              ({ range }) =>
-                node.isBundled === true ||
-                range === undefined ||
-                fix === undefined ||
-                !isAllowedBy(own.manager, range, own),
-            ),
-        )
+      const toolGraph = this.toolGraphs.get(source);
+      const [firstGraph, graph] = [toolGraph ?? first.graph, toolGraph ?? state.graph];
+      const copies = toolGraph?.find(own.name, own.from);
+      // Where no update is possible, as with a tool that takes the lowest version, a range that allows the fix is no help.
+      const allowsFix = (range: string | undefined): boolean =>
+        range !== undefined && fix !== undefined && this.canUpdate(own) && isAllowedBy(own.manager, range, own);
+      const blocking = (copies ?? state.findAffected(first, finding))
+        .map((node) => ({ node, edges: graph.edgesTo(node) }))
+        .filter(({ edges }) => !(own.manager.prefersDirect && edges.some(({ from }) => !from)))
+        .flatMap(({ node, edges }) => edges.filter(({ range }) => node.isBundled === true || !allowsFix(range)))
         .flatMap(({ from }) => from ?? []);
-      const originals = [...first.graph.ancestorsOf(first.copies(own.name, own.from))];
+      const originals = [...firstGraph.ancestorsOf(copies ?? first.copies(own.name, own.from))];
       const amongOriginals = (nodes: readonly PackageNode[]): Movable[] => {
         const names = new Set(nodes.map(({ name }) => name));
         return originals
@@ -68,7 +77,7 @@ export class Moves {
         {
           own,
           parents: amongOriginals(blocking),
-          ancestors: amongOriginals([...blocking, ...state.graph.ancestorsOf(blocking)]),
+          ancestors: amongOriginals([...blocking, ...graph.ancestorsOf(blocking)]),
         },
       ];
     });
@@ -90,11 +99,7 @@ export class Moves {
 
   /** To the newest version that its ranges allow. A direct dependency with an open range keeps its major version. */
   update(each: Movable, allowsMajor = false): Move[] {
-    const source = this.search.trials.sources.get(each.source.file);
-    if (
-      !source?.tool.canUpdate(this.search.trials.context(source)) ||
-      each.entries.every(({ isBundled }) => isBundled)
-    ) {
+    if (!this.canUpdate(each)) {
       return [];
     }
     const { name, from, to, isDirect, entries } = each;
@@ -187,6 +192,12 @@ export class Moves {
     }
     const isDirect = upgrade.declarations.some(({ dependency }) => dependency.direct !== false);
     return { ...upgrade, from: version, to: upgrade.to === from ? version : upgrade.to, isDirect };
+  }
+
+  private canUpdate({ source: { file }, entries }: Movable): boolean {
+    const { trials } = this.search;
+    const source = trials.sources.get(file);
+    return source?.tool.canUpdate(trials.context(source)) === true && !entries.every(({ isBundled }) => isBundled);
   }
 
   private withEdits(each: Movable, action: Move['action'], edits: readonly ManifestEdit[]): Move[] {

@@ -6,18 +6,21 @@ import { indexBy } from '../../base/lists';
 import { decodeText } from '../../base/text';
 import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import type { Release, TrialContext, TrialTool, Update } from '../../ecosystems/trialTool';
+import { withResolutions } from '../../inventory/resolve/apply';
 import { createToolAsker } from '../../inventory/resolve/ask';
+import type { AskTool } from '../../inventory/resolve/results';
 import type { FixAction, ManifestEdit, Obstacle } from '../../model/fixPlan';
-import type { PackageNode } from '../../model/graph';
+import type { Graph, PackageNode } from '../../model/graph';
 import { findProject } from '../../model/inventory';
 import { checksDependencies } from '../../scan/options';
 import { scan } from '../../scan/pipeline';
 import type { Snapshot } from '../../scan/snapshot';
-import { type RunnerOptions, type ScratchCopy, ToolError } from '../../workspace/runner/scratchCopy';
+import type { ScratchCopy } from '../../workspace/runner/scratchCopy';
+import { type RunnerOptions, ToolError } from '../../workspace/runner/toolRunner';
 import { editManifest } from '../changes';
 import { isFixedBy, lockfileFolder, type VersionSource } from '../installation';
 import { lacksGraph } from '../projects';
-import { findDamage, findPeerConflict } from './damage';
+import { findDamage, findPeerConflict, toPeerConflict } from './damage';
 import { SourceState } from './state';
 
 /** No smaller change would do better, so a tool's failure that says this ends all trials. */
@@ -95,11 +98,26 @@ export class Trials {
     return this.releases.get(key) ?? [];
   }
 
+  /** The unchanged project's graph as its tool gives it. Undefined if the tool can't be asked. */
+  async resolveGraph(file: string): Promise<Graph | undefined> {
+    const { project } = (await this.baseline()).state(file);
+    await this.copy.reset();
+    const { resolutions } = await this.createAsker()(project, 'graph');
+    return resolutions.length > 0
+      ? (await withResolutions(project, resolutions, [this.copy.tempPath('')])).graph
+      : undefined;
+  }
+
+  private createAsker(): AskTool {
+    const { copy, options } = this;
+    return createToolAsker({ ...options, roots: [copy.tempPath(''), ...(options.roots ?? [])] });
+  }
+
   private async runAnew(moves: readonly Move[]): Promise<Outcome | Obstacle> {
     const baseline = await this.baseline();
     const edits = moves.flatMap((move) => move.edits);
     try {
-      await this.prepare(
+      const warnings = await this.prepare(
         moves,
         edits,
         moves.flatMap(({ limits = [] }) => limits),
@@ -110,17 +128,22 @@ export class Trials {
         const [before, after] = [baseline.state(file), outcome.state(file)];
         return findDamage(before, after, overridden) ?? findPeerConflict(before, after, manager);
       });
-      return damage.find(Boolean) ?? outcome;
+      return damage.find(Boolean) ?? (await this.findNewPeerWarnings(warnings)) ?? outcome;
     } catch (error) {
       return this.toObstacle(error);
     }
   }
 
+  private async findNewPeerWarnings(warnings: ReadonlyMap<string, string>): Promise<Obstacle | undefined> {
+    return warnings.size > 0 ? toPeerConflict(await this.requireWorkingTools(), warnings) : undefined;
+  }
+
+  /** Makes the changes in the copy. Returns the tools' warnings of peer conflicts. */
   private async prepare(
     moves: readonly Move[],
     edits: readonly ManifestEdit[],
     limits: readonly ManifestEdit[],
-  ): Promise<void> {
+  ): Promise<Map<string, string>> {
     const updates = indexBy(moves, ({ source }) => [source]);
     const lock = async (given: readonly ManifestEdit[], isUpdate: boolean): Promise<void> => {
       await this.writeEdits(given, [...edits, ...limits]);
@@ -141,6 +164,9 @@ export class Trials {
     if (limits.length > 0) {
       await lock(edits, false);
     }
+    return new Map(
+      [...this.sources.values()].flatMap((each) => [...(each.tool.listPeerWarnings?.(this.context(each)) ?? [])]),
+    );
   }
 
   /** @param all The files of these are written too, which undoes their earlier edits. */
@@ -184,7 +210,7 @@ export class Trials {
     const files = new Set([...this.sources.values()].flatMap(({ owner }) => owner.files));
     const wasResolved = [...this.sources.values()].some(({ owner }) => owner.resolvedBy);
     const root = copy.tempPath('');
-    const ask = createToolAsker({ ...options, roots: [root, ...(options.roots ?? [])] });
+    const ask = this.createAsker();
     const present = await Promise.all(
       [...files].map(async (file) => ((await copy.read(file)) === undefined ? [] : file)),
     );

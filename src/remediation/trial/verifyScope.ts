@@ -3,10 +3,12 @@ import type { FileChange } from '../../base/fileChange';
 import type { RatedFinding } from '../../model/findings';
 import type { FixStep, Obstacle } from '../../model/fixPlan';
 import type { Progress } from '../../model/intel';
+import { findVulnerability } from '../groups';
 import type { Installations } from '../installation';
 import { stepsWithoutFix } from '../steps';
 import type { VulnerabilityFinder } from '../vulnerabilities';
 import { Attempts } from './attempts';
+import { explainFailure } from './explainFailure';
 import { Moves } from './moves';
 import type { TrialScope } from './scope';
 import { isCleared, Search, type Target } from './search';
@@ -45,8 +47,10 @@ export async function searchForSteps(request: ScopeRequest): Promise<PlanRow[]> 
   });
   for (const target of targets) {
     const obstacles = new Map<RatedFinding, Obstacle>();
+    const [own] = moves.findHolders(target, undefined).own;
     for (const { finding } of search.listOpen(target)) {
-      obstacles.set(finding, await attempts.explain(target, finding));
+      const vulnerability = findVulnerability(target.group, finding, find);
+      obstacles.set(finding, await explainFailure(trials, target, own, vulnerability));
     }
     rows.push(...listFailed(target, obstacles));
   }

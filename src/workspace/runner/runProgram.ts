@@ -9,7 +9,7 @@ import { MIB } from '../../base/sizes';
 import { SECOND } from '../../base/time';
 
 export const MAX_TOOL_OUTPUT_BYTES = 256 * MIB;
-const TAIL_LENGTH = 16_000;
+export const TAIL_LENGTH = 16_000;
 /** A daemon that the program left behind can keep its pipes open. */
 const DRAIN_MS = 2 * SECOND;
 

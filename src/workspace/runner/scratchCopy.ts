@@ -1,70 +1,22 @@
 import { rmSync } from 'node:fs';
-import { chmod, mkdir, mkdtemp, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
-import { chunk, omitBy } from 'es-toolkit';
+import { chunk } from 'es-toolkit';
 import { onExit } from 'signal-exit';
-import { errorCode, errorMessage, LensError } from '../../base/errors';
+import { errorCode } from '../../base/errors';
 import { MIB } from '../../base/sizes';
 import { decodeText } from '../../base/text';
-import { MINUTE, SECOND } from '../../base/time';
-import type { CallOptions } from '../../model/intel';
 import { isInside, foldersUpFrom } from '../paths';
-import { programSearch, type ProgramSearch } from './findProgram';
-import { MAX_TOOL_OUTPUT_BYTES, runProgram } from './runProgram';
 import type { CopiedFiles } from './toolFiles';
+import { type RunnerOptions, type ToolCommand, ToolError, type ToolOutput, ToolRunner } from './toolRunner';
 
-const DEFAULT_TIMEOUT_MS = 10 * MINUTE;
 const MAX_COPY_BYTES = 1024 * MIB;
 const FILES_AT_ONCE = 64;
-const LAST_LINES = 15;
 const PATH_UPWARDS = /\.\.\/[\w@./-]*/g;
 const REMOVAL = { recursive: true, force: true, maxRetries: 5 };
-
-/** Our own credentials, and what a git hook sets to point git at the user's repository. */
-const NOT_INHERITED = /^(CVE_LENS_|GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY)$)/i;
-
-export interface ToolCommand {
-  /** An installed program's name, or `./` and the name of a script of the project, such as its Gradle wrapper. */
-  readonly program: string;
-  readonly args: readonly string[];
-  /** Added to the user's environment. Undefined removes a variable. */
-  readonly env?: Readonly<Record<string, string | undefined>>;
-  /** Where it runs, as a path of the original. The default is the project's folder. */
-  readonly folder?: string;
-}
-
-export interface ToolOutput {
-  readonly status: number | null;
-  readonly stdout: string;
-  /** The last 16,000 characters of both streams. */
-  readonly tail: string;
-  /** The end of what it printed, fit to show: with the original's paths, and no colours or passwords. */
-  readonly lastLines: readonly string[];
-}
-
-export interface RunnerOptions extends CallOptions {
-  /** For each command. */
-  readonly timeoutMs?: number;
-  /** The default is this process's. */
-  readonly env?: NodeJS.ProcessEnv;
-  /** The folders that the user opened or named. No program in them is taken for an installed tool. */
-  readonly roots?: readonly string[];
-}
-
-/** A tool is missing, failed or took too long. */
-export class ToolError extends LensError {
-  constructor(
-    readonly code: 'missing' | 'failed' | 'timeout',
-    /** One sentence. */
-    readonly summary: string,
-    readonly lastLines: readonly string[] = [],
-  ) {
-    super('tool', [summary, ...lastLines.map((line) => `  ${line}`)].join('\n'));
-  }
-}
 
 /**
  * Copies these files to a temporary folder, in the same layout, for tools to run in. The copy is removed
@@ -125,8 +77,7 @@ export class ScratchCopy {
   /** The original folder that holds all the files, and its copy. */
   private readonly base: string;
   private readonly copiedBase: string;
-  private readonly env: NodeJS.ProcessEnv;
-  private readonly programs: ProgramSearch;
+  private readonly tools: ToolRunner;
 
   constructor(
     readonly folder: string,
@@ -136,15 +87,13 @@ export class ScratchCopy {
     private readonly scratch: string,
     private readonly options: RunnerOptions,
   ) {
-    const { env = process.env, roots = [] } = options;
+    const { roots = [] } = options;
     // A tool may have to run in a folder above, as far up as the user has opened.
     const files = [...originals.keys(), ...emptyFiles, ...roots.filter((root) => isInside(folder, root))];
     this.base = foldersUpFrom(folder).find((each) => files.every((file) => isInside(file, each))) ?? folder;
     // npm and Gradle name a project after its folder.
     this.copiedBase = path.join(scratch, 'copy', path.basename(this.base));
-    const searchPath = Object.entries(env).find(([name]) => name.toUpperCase() === 'PATH')?.[1];
-    this.programs = programSearch(searchPath ?? '', [folder, ...roots]);
-    this.env = omitBy(env, (_, name) => NOT_INHERITED.test(name) || /^path$/i.test(name));
+    this.tools = new ToolRunner(options, folder, (text) => this.presentable(text));
   }
 
   /** Where a file or folder is in the copy. */
@@ -194,10 +143,6 @@ export class ScratchCopy {
     await writeFile(this.pathTo(original), content, { mode });
   }
 
-  async remove(original: string): Promise<void> {
-    await rm(this.pathTo(original), REMOVAL);
-  }
-
   /** The copied files whose content is no longer that of the original. */
   async listChanged(): Promise<string[]> {
     const changed: string[] = [];
@@ -222,8 +167,8 @@ export class ScratchCopy {
     }
   }
 
-  async isInstalled(program: string): Promise<boolean> {
-    return (await this.programs.find(program)) !== undefined;
+  isInstalled(program: string): Promise<boolean> {
+    return this.tools.isInstalled(program);
   }
 
   /** Throws a `ToolError` unless the tool exits with 0. */
@@ -237,39 +182,8 @@ export class ScratchCopy {
   }
 
   /** Throws a `ToolError` only if the tool is missing, or did not run to its end. */
-  async tryRun({ program, args, env, folder = '.' }: ToolCommand): Promise<ToolOutput> {
-    const { signal, onProgress, timeoutMs = DEFAULT_TIMEOUT_MS } = this.options;
-    const cwd = this.pathTo(folder);
-    const file = await this.locate(program, cwd);
-    onProgress?.({ message: `Running ${[program, ...args].join(' ')}` });
-    const { status, stdout, tail, stoppedBy } = await runProgram(file, args, {
-      cwd,
-      // Without the last, a `.cmd` file looks for `node` or `java` in the working folder first.
-      env: {
-        ...this.env,
-        ...env,
-        PATH: this.programs.searchPath,
-        PWD: cwd,
-        NoDefaultCurrentDirectoryInExePath: '1',
-      },
-      timeoutMs,
-      signal,
-    }).catch((error: unknown) => {
-      signal?.throwIfAborted();
-      throw new ToolError('failed', `${program} could not be started: ${errorMessage(error)}.`);
-    });
-    const lastLines = this.presentable(tail).slice(-LAST_LINES);
-    if (stoppedBy === 'timeout') {
-      throw new ToolError(
-        'timeout',
-        `${program} did not end within ${timeoutMs / SECOND} seconds.`,
-        lastLines,
-      );
-    }
-    if (stoppedBy) {
-      throw new ToolError('failed', `${program} printed more than ${MAX_TOOL_OUTPUT_BYTES / MIB} MB.`);
-    }
-    return { status, stdout, tail, lastLines };
+  tryRun(command: ToolCommand): Promise<ToolOutput> {
+    return this.tools.run(command, this.pathTo(command.folder ?? '.'));
   }
 
   /** The lines of a tool's text, fit to show. */
@@ -285,22 +199,5 @@ export class ScratchCopy {
     return text
       .replaceAll(pathToFileURL(this.copiedBase).href, () => pathToFileURL(this.base).href)
       .replaceAll(this.copiedBase, () => this.base);
-  }
-
-  private async locate(program: string, cwd: string): Promise<string> {
-    if (program.startsWith('./')) {
-      const script = path.join(cwd, program);
-      // A script that was committed on Windows is not marked as executable.
-      await chmod(script, 0o700).catch(() => undefined);
-      return script;
-    }
-    const file = await this.programs.find(program);
-    if (!file) {
-      throw new ToolError(
-        'missing',
-        `${program} is not installed: it is in no folder on PATH outside the project.`,
-      );
-    }
-    return file;
   }
 }

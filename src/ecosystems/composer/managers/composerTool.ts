@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as v from 'valibot';
 import { parseOrUndefined } from '../../../base/validate';
-import type { ToolCommand } from '../../../workspace/runner/scratchCopy';
+import type { ToolCommand } from '../../../workspace/runner/toolRunner';
 import type { ToolFiles } from '../../../workspace/runner/toolFiles';
 import { lockfileRun, readProjectText, type Resolver } from '../../resolver';
 import { satisfiesComposer } from './ranges';

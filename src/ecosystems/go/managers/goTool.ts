@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { indexBy } from '../../../base/lists';
-import type { ScratchCopy, ToolCommand } from '../../../workspace/runner/scratchCopy';
+import type { ScratchCopy } from '../../../workspace/runner/scratchCopy';
+import type { ToolCommand } from '../../../workspace/runner/toolRunner';
 import type { ToolFiles } from '../../../workspace/runner/toolFiles';
 import { findFolderAbove, type Resolver, type ToolAnswer, type ToolPackage } from '../../resolver';
 import type { TrialContext, TrialTool, Update } from '../../trialTool';

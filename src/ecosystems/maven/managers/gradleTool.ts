@@ -4,12 +4,13 @@ import * as v from 'valibot';
 import { indexBy } from '../../../base/lists';
 import { parseOrUndefined, validate } from '../../../base/validate';
 import { foldersUpFrom, tryStat } from '../../../workspace/paths';
-import { type ScratchCopy, type ToolCommand, ToolError } from '../../../workspace/runner/scratchCopy';
+import type { ScratchCopy } from '../../../workspace/runner/scratchCopy';
+import { ToolError } from '../../../workspace/runner/toolRunner';
 import type { ToolFiles } from '../../../workspace/runner/toolFiles';
 import { QUOTED_PATH, type Resolver, type ToolAnswer, type ToolPackage } from '../../resolver';
 import { isDevelopment } from '../gradle/configurations';
-import { pinnedProgram } from './wrapper';
 import type { TrialTool } from '../../trialTool';
+import { type BuildCommand, buildRun, pinnedProgram } from './jvm';
 import { GRAPH_TASK, INIT_SCRIPT_TEXT, VERSIONS_TASK } from './gradleScript';
 
 const SCRIPTS = ['*.gradle', '*.gradle.kts'];
@@ -53,7 +54,8 @@ function findSettingsFolder(folder: string): string {
   );
 }
 
-function gradleCommand(folder: string, ...args: string[]): ToolCommand {
+function gradleCommand(project: string, ...args: string[]): BuildCommand {
+  const folder = findSettingsFolder(project);
   return {
     program: pinnedProgram(folder, 'gradle', 'gradlew.bat', 'gradle/wrapper/gradle-wrapper.properties'),
     // As properties, since older versions refuse the flags that they don't know.
@@ -70,27 +72,18 @@ function gradleCommand(folder: string, ...args: string[]): ToolCommand {
   };
 }
 
-export const resolveWithGradle: Resolver = (target) => {
-  const folder = findSettingsFolder(target.folder);
-  const command = gradleCommand(folder, GRAPH_TASK);
-  return {
-    tool: 'Gradle',
-    folder,
-    files: FILES,
-    commands: [command],
-    run: (copy) => readGraphs(copy, command),
-  };
-};
+export const resolveWithGradle: Resolver = ({ folder }) =>
+  buildRun('Gradle', FILES, gradleCommand(folder, GRAPH_TASK), readGraphs);
 
 /** The lines that a task of the init script wrote. */
-async function runTask(copy: ScratchCopy, command: ToolCommand): Promise<string[]> {
+async function runTask(copy: ScratchCopy, command: BuildCommand): Promise<string[]> {
   const output = copy.tempPath(crypto.randomUUID());
-  await copy.write(path.join(command.folder ?? '.', INIT_SCRIPT), INIT_SCRIPT_TEXT);
+  await copy.write(path.join(command.folder, INIT_SCRIPT), INIT_SCRIPT_TEXT);
   await copy.run({ ...command, env: { ...command.env, RESULT_FILE: output } });
   return (await readFile(output, 'utf8').catch(() => '')).split('\n').filter(Boolean);
 }
 
-async function readGraphs(copy: ScratchCopy, command: ToolCommand): Promise<ToolAnswer[]> {
+async function readGraphs(copy: ScratchCopy, command: BuildCommand): Promise<ToolAnswer[]> {
   const lines = await runTask(copy, command);
   const graphs = lines
     .map((line) => validate(ProjectGraph, parseOrUndefined(line), 'tool', 'Gradle wrote an unexpected graph'))
@@ -99,7 +92,7 @@ async function readGraphs(copy: ScratchCopy, command: ToolCommand): Promise<Tool
     /\.(gradle|gradle\.kts|versions\.toml)$/.test(file),
   );
   const scripts = new Set(graphs.map(({ script }) => script).filter((script) => copy.originals.has(script)));
-  const root = command.folder ?? copy.folder;
+  const root = command.folder;
   const inRoot = files.filter((file) => path.dirname(file) === root);
   // A project without a script of its own is set up by the root's.
   const rootScript =
@@ -155,7 +148,7 @@ export const GRADLE_TRIAL: TrialTool = {
   canUpdate: ({ source, members }) =>
     source.content.role === 'lockfile' && members.some(({ text }) => /\+["']|latest\.|:[[(\]]\d/.test(text)),
   async listReleases({ copy, folder }, name) {
-    const command = { ...gradleCommand(findSettingsFolder(folder), VERSIONS_TASK), env: { MODULE: name } };
+    const command = { ...gradleCommand(folder, VERSIONS_TASK), env: { MODULE: name } };
     return [...new Set(await runTask(copy, command))].map((version) => ({ version }));
   },
   async lock({ copy, folder }, updates) {
@@ -171,7 +164,7 @@ export const GRADLE_TRIAL: TrialTool = {
     const names = updates.length > 0 ? updates.map(({ name }) => name).join(',') : 'cve-lens:none';
     const answers = await readGraphs(
       copy,
-      gradleCommand(findSettingsFolder(folder), GRAPH_TASK, '--update-locks', names),
+      gradleCommand(folder, GRAPH_TASK, '--update-locks', names),
     );
     const [unresolved] = answers.flatMap((answer) => answer.unresolved ?? []);
     if (unresolved) {

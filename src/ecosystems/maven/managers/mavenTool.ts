@@ -1,7 +1,9 @@
 import path from 'node:path';
 import { indexBy } from '../../../base/lists';
-import { type ScratchCopy, type ToolCommand, ToolError } from '../../../workspace/runner/scratchCopy';
+import type { ScratchCopy } from '../../../workspace/runner/scratchCopy';
+import { ToolError } from '../../../workspace/runner/toolRunner';
 import type { ToolFiles } from '../../../workspace/runner/toolFiles';
+import { NOTHING_TO_LOCK } from '../../managers';
 import {
   findFolderAbove,
   readProjectText,
@@ -9,8 +11,8 @@ import {
   type ToolAnswer,
   type ToolPackage,
 } from '../../resolver';
-import { pinnedProgram } from './wrapper';
 import type { TrialTool } from '../../trialTool';
+import { type BuildCommand, buildRun, pinnedProgram } from './jvm';
 import { findMavenHome } from '../mavenHome';
 import os from 'node:os';
 import { readdir } from 'node:fs/promises';
@@ -40,7 +42,8 @@ async function findAggregator(folder: string): Promise<string> {
   return parent ? findAggregator(parent) : folder;
 }
 
-function mavenCommand(folder: string, goal: string, ...args: string[]): ToolCommand {
+async function mavenCommand(project: string, goal: string, ...args: string[]): Promise<BuildCommand> {
+  const folder = await findAggregator(project);
   return {
     program: pinnedProgram(folder, 'mvn', 'mvnw.cmd', '.mvn/wrapper/maven-wrapper.properties'),
     args: ['--batch-mode', `${PLUGIN}:${goal}`, ...args],
@@ -49,19 +52,12 @@ function mavenCommand(folder: string, goal: string, ...args: string[]): ToolComm
   };
 }
 
-export const resolveWithMaven: Resolver = async (target) => {
-  const folder = await findAggregator(target.folder);
-  const command = mavenCommand(folder, 'tree', '-DoutputType=tgf', `-DoutputFile=${OUTPUT}`);
-  return {
-    tool: 'Maven',
-    folder,
-    files: FILES,
-    commands: [command],
-    run: (copy) => readTrees(copy, command),
-  };
+export const resolveWithMaven: Resolver = async ({ folder }) => {
+  const command = await mavenCommand(folder, 'tree', '-DoutputType=tgf', `-DoutputFile=${OUTPUT}`);
+  return buildRun('Maven', FILES, command, readTrees);
 };
 
-async function readTrees(copy: ScratchCopy, command: ToolCommand): Promise<ToolAnswer[]> {
+async function readTrees(copy: ScratchCopy, command: BuildCommand): Promise<ToolAnswer[]> {
   const { stdout, lastLines } = await copy.run(command);
   // A missing POM is only a warning, and the project's own settings can turn those off.
   if (!stdout.includes('BUILD SUCCESS')) {
@@ -110,14 +106,12 @@ function readTree(text: string): ToolPackage[] {
 
 export const MAVEN_TRIAL: TrialTool = {
   files: FILES,
-  canUpdate: () => false,
-  // There is no lockfile. The scan that follows resolves the edited build.
-  lock: () => Promise.resolve(),
+  ...NOTHING_TO_LOCK,
   async listReleases({ copy, folder }, name) {
     // No goal lists versions. A range that none is in makes Maven fetch the lists into its local repository.
     await copy.tryRun(
-      mavenCommand(
-        await findAggregator(folder),
+      await mavenCommand(
+        folder,
         'get',
         '--non-recursive',
         '--update-snapshots',

@@ -1,4 +1,5 @@
-import { type ScratchCopy, ToolError } from '../../../workspace/runner/scratchCopy';
+import type { ScratchCopy } from '../../../workspace/runner/scratchCopy';
+import { ToolError } from '../../../workspace/runner/toolRunner';
 import type { ToolFiles } from '../../../workspace/runner/toolFiles';
 import { lockfileRun, type Resolver, type ToolRun } from '../../resolver';
 

@@ -2,13 +2,11 @@ import path from 'node:path';
 import { partition } from 'es-toolkit';
 import * as v from 'valibot';
 import { DAY, MINUTE } from '../../../base/time';
+import { parseOrUndefined } from '../../../base/validate';
 import { nodeAt } from '../../../syntax/tree';
-import {
-  type ScratchCopy,
-  type ToolCommand,
-  ToolError,
-  type ToolOutput,
-} from '../../../workspace/runner/scratchCopy';
+import { TAIL_LENGTH } from '../../../workspace/runner/runProgram';
+import { type ToolCommand, ToolError, type ToolOutput } from '../../../workspace/runner/toolRunner';
+import type { SourceFile } from '../../projectFiles';
 import type { NamedVersion, Release, TrialContext, TrialTool, Update } from '../../trialTool';
 import { INSTALLED_SECTIONS } from '../packageJson';
 import { splitAtName, unalias } from '../specifier';
@@ -26,8 +24,8 @@ import {
 
 /** From version 11, pnpm waits this long unless it is told otherwise. */
 const PNPM_DEFAULT_AGE_MS = DAY;
-/** A tool's output keeps only this many of its last lines. */
-const MAX_KNOWN_WARNINGS = 15;
+/** As Yarn 1 words it, and as the later versions do. */
+const YARN_PEER_WARNING = /[^\s"]+" has incorrect peer dependency .*|(?<=YN0060: \W*)[\w@].*/;
 
 const PackageSchema = v.object({
   versions: v.union([v.array(v.string()), v.string()]),
@@ -110,14 +108,35 @@ export const pnpmTrial: TrialTool = {
   listOverrides: removableOverridesIn(PNPM_WORKSPACE, PNPM_FIELD, RESOLUTIONS),
 };
 
-export const yarnBerryTrial: TrialTool = {
+/** The lines of each of Yarn's runs on a lockfile. It only warns of deprecated versions and peer conflicts. */
+const yarnOutputs = new WeakMap<SourceFile, { lines: string[]; isCut: boolean }[]>();
+
+const YARN_TRIAL: Omit<TrialTool, 'lock'> = {
   ...COMMON,
   files: YARN_FILES,
+  listPeerWarnings: ({ source }) =>
+    new Map(
+      (yarnOutputs.get(source)?.at(-1)?.lines ?? [])
+        .flatMap((line) => YARN_PEER_WARNING.exec(line)?.[0] ?? [])
+        .map((warning) => [warning.replace(/\(.*?\)|\b@[^"]*|version \S+/g, ''), warning]),
+    ),
+  listOverrides: removableOverridesIn(RESOLUTIONS),
+};
+
+async function lockWithYarn(trial: TrialContext, args: string[], env?: ToolCommand['env']): Promise<void> {
+  const { copy, source } = trial;
+  const { tail } = await run(trial, 'yarn', args, env);
+  const output = { lines: copy.presentable(tail), isCut: tail.length === TAIL_LENGTH };
+  yarnOutputs.set(source, [...(yarnOutputs.get(source) ?? []), output]);
+}
+
+export const yarnBerryTrial: TrialTool = {
+  ...YARN_TRIAL,
   whyNotTried: ({ copy, folder }) => requireYarn(copy, '2 or later', folder).then(() => undefined),
   async lock(trial, updates) {
     const command = updates.length > 0 ? ['up', '--recursive', ...listNames(updates)] : ['install'];
     if (hasLockfile(trial)) {
-      await run(trial, 'yarn', [...command, '--mode=update-lockfile'], YARN_BERRY_ENV);
+      await lockWithYarn(trial, [...command, '--mode=update-lockfile'], YARN_BERRY_ENV);
     }
   },
   async listReleases(trial, name) {
@@ -139,15 +158,10 @@ export const yarnBerryTrial: TrialTool = {
     );
     return readJsonLines(output).filter((each) => v.is(DeprecationSchema, each));
   },
-  listOverrides: removableOverridesIn(RESOLUTIONS),
 };
 
-/** What Yarn 1 printed in each copy. It warns of each deprecated version that it resolves. */
-const yarnWarnings = new WeakMap<ScratchCopy, (readonly string[])[]>();
-
 export const yarnClassicTrial: TrialTool = {
-  ...COMMON,
-  files: YARN_FILES,
+  ...YARN_TRIAL,
   whyNotTried: ({ copy, folder }) => requireYarn(copy, '1', folder).then(() => undefined),
   async lock(trial, updates) {
     const { copy, source } = trial;
@@ -160,29 +174,21 @@ export const yarnClassicTrial: TrialTool = {
       source.file,
       blocks.filter((block) => !updates.some((update) => isBlockOf(update, block))).join(''),
     );
-    const { lastLines } = await run(trial, 'yarn', [
-      'install',
-      ...YARN_CLASSIC_FLAGS,
-      '--silent',
-      '--no-bin-links',
-    ]);
-    yarnWarnings.set(copy, [...(yarnWarnings.get(copy) ?? []), lastLines]);
+    await lockWithYarn(trial, ['install', ...YARN_CLASSIC_FLAGS, '--silent', '--no-bin-links']);
   },
   listReleases: async (trial, name) => toReleases(await askYarnClassic(trial, name), 0),
   async findDeprecated(trial, releases) {
-    const outputs = yarnWarnings.get(trial.copy) ?? [];
-    const isWhole = outputs.every(({ length }) => length < MAX_KNOWN_WARNINGS);
+    const outputs = yarnOutputs.get(trial.source) ?? [];
     const found: NamedVersion[] = [];
     for (const release of releases) {
       const id = `${release.name}@${release.version}`;
-      const isSuspect = !isWhole || outputs.flat().some((line) => line.includes(`${id}: `));
+      const isSuspect = outputs.some(({ lines, isCut }) => isCut || lines.some((line) => line.includes(`${id}: `)));
       if (isSuspect && v.is(DeprecationSchema, await askYarnClassic(trial, id))) {
         found.push(release);
       }
     }
     return found;
   },
-  listOverrides: removableOverridesIn(RESOLUTIONS),
 };
 
 const npmAge = oncePerProject(async (trial) => {
@@ -256,11 +262,10 @@ function isBlockOf({ name, version }: Update, block: string): boolean {
 }
 
 /** Undefined for any other output. */
-function readJson({ stdout }: Pick<ToolOutput, 'stdout'>): unknown {
-  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson()), stdout);
-  return parsed.success ? parsed.output : undefined;
+function readJson({ stdout }: ToolOutput): unknown {
+  return parseOrUndefined(stdout);
 }
 
 function readJsonLines({ stdout }: ToolOutput): unknown[] {
-  return stdout.split('\n').map((line) => readJson({ stdout: line }));
+  return stdout.split('\n').map(parseOrUndefined);
 }

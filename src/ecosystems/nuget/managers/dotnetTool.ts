@@ -1,12 +1,13 @@
 import path from 'node:path';
-import { type ScratchCopy, type ToolCommand, ToolError } from '../../../workspace/runner/scratchCopy';
+import { partition } from 'es-toolkit';
+import * as v from 'valibot';
+import { parseOrUndefined, validate } from '../../../base/validate';
+import { isInside } from '../../../workspace/paths';
+import type { ScratchCopy } from '../../../workspace/runner/scratchCopy';
+import { type ToolCommand, ToolError } from '../../../workspace/runner/toolRunner';
 import type { ToolFiles } from '../../../workspace/runner/toolFiles';
 import type { Resolver, ToolAnswer } from '../../resolver';
 import type { TrialTool } from '../../trialTool';
-import * as v from 'valibot';
-import { parseOrUndefined, validate } from '../../../base/validate';
-import { partition } from 'es-toolkit';
-import { isInside } from '../../../workspace/paths';
 
 const BUILD_FILES = ['*.*proj', '*.props', '*.targets', '*.projitems', '[nN]u[gG]et.[cC]onfig'];
 

@@ -4,10 +4,11 @@ import { hasFormat, toolCommand, updating } from '../../managers';
 import type { PackageManager } from '../../packageManager';
 import { pdm } from './pdm';
 import { pip } from './pip';
+import { resolveWithPipOrUv } from './pipTool';
+import { UNLOCKED_PYTHON_TRIAL } from './pipTrial';
 import { poetry } from './poetry';
 import { satisfiesPython } from './python';
 import { uv } from './uv';
-import { resolveWithPipOrUv } from './pipTool';
 
 const pipenv: PackageManager = {
   name: 'Pipenv',
@@ -22,6 +23,7 @@ const withoutLockfile: PackageManager = {
   name: 'pip',
   handles: hasFormat('pyproject.toml', 'setup.cfg'),
   resolve: resolveWithPipOrUv,
+  trial: UNLOCKED_PYTHON_TRIAL,
   install({ project, source }) {
     const pyproject = project.readTree(path.join(path.dirname(source.file), 'pyproject.toml'));
     const tool = ['poetry', 'pdm', 'uv'].find((name) => nodeAt(pyproject, 'tool', name));

@@ -1,4 +1,4 @@
-import { type ToolCommand, ToolError } from '../../../workspace/runner/scratchCopy';
+import { type ToolCommand, ToolError } from '../../../workspace/runner/toolRunner';
 import { lockfileRun, readProjectText, type Resolver } from '../../resolver';
 import { PYTHON_ENV, PYTHON_SOURCE_FILES, pythonFilesFor } from './pythonFiles';
 import type { TrialContext, TrialTool } from '../../trialTool';
@@ -28,7 +28,7 @@ export const resolveWithPoetry: Resolver = async (target) =>
     'poetry.lock',
   );
 
-const PYTHON_TRIAL: Pick<TrialTool, 'files' | 'writeRange' | 'canUpdate'> = {
+export const PYTHON_TRIAL: Pick<TrialTool, 'files' | 'writeRange' | 'canUpdate'> = {
   files: PYTHON_SOURCE_FILES,
   writeRange: (lowest, below) => (below ? `>=${lowest},<${below}` : `>=${lowest}`),
   canUpdate: () => true,

@@ -7,7 +7,8 @@ import { parseOrUndefined, validate } from '../../../base/validate';
 import { parseToml } from '../../../syntax/toml';
 import { membersAt, nodeAt, stringAt, stringsAt } from '../../../syntax/tree';
 import { tryStat } from '../../../workspace/paths';
-import type { ScratchCopy, ToolCommand } from '../../../workspace/runner/scratchCopy';
+import type { ScratchCopy } from '../../../workspace/runner/scratchCopy';
+import type { ToolCommand } from '../../../workspace/runner/toolRunner';
 import {
   readProjectText,
   type Resolver,

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { foldersUpFrom } from '../../../workspace/paths';
-import type { ToolCommand } from '../../../workspace/runner/scratchCopy';
+import type { ToolCommand } from '../../../workspace/runner/toolRunner';
 import type { Release, TrialContext, TrialTool } from '../../trialTool';
 import { pythonKey } from '../pep508';
 import { readRequirementsTxt } from '../requirementsTxt';
-import { runWithoutYanked } from './lockTools';
+import { PYTHON_TRIAL, runWithoutYanked } from './lockTools';
 import { PYTHON_ENV, PYTHON_SOURCE_FILES } from './pythonFiles';
 import { resolveWithPipOrUv } from './pipTool';
 import { nextMajor } from '../../requirements';
@@ -47,12 +47,15 @@ export const PIP_TRIAL: TrialTool = {
   },
 };
 
+/** For a `pyproject.toml` or `setup.cfg` without a lockfile. */
+export const UNLOCKED_PYTHON_TRIAL: TrialTool = { ...PYTHON_TRIAL, canUpdate: () => false, lock: checkInstallable };
+
 async function planResolve({ copy, folder }: TrialContext, manifest: string): Promise<ToolRun | undefined> {
   const isInstalled = (program: string): Promise<boolean> => copy.isInstalled(program);
   return resolveWithPipOrUv({ folder, manifest, manifests: [manifest], isInstalled, env: process.env });
 }
 
-/** A file of pins is its own lockfile, so the tool only has to accept it. */
+/** There is no lockfile to write, so the tool only has to accept it. */
 async function checkInstallable(trial: TrialContext): Promise<void> {
   for (const command of (await planResolve(trial, trial.source.file))?.commands ?? []) {
     await runWithoutYanked(trial, command);

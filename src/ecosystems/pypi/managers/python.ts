@@ -26,7 +26,7 @@ export function overrideRange({ to }: Upgrade): string {
   return `>=${to},<${nextMajor(to)}`;
 }
 
-export function findPyproject({ source }: Upgrade): string {
+export function findPyproject({ source }: Pick<Upgrade, 'source'>): string {
   return path.join(path.dirname(source.file), 'pyproject.toml');
 }
 

@@ -1,10 +1,15 @@
 import path from 'node:path';
-import { itemsAt } from '../../../syntax/tree';
+import { lineFinder } from '../../../base/span';
+import { itemsAt, stringAt } from '../../../syntax/tree';
+import type { Entry } from '../../dependency';
 import { hasFormat, toolCommand, updating } from '../../managers';
 import type { PackageManager, Parent, Pin, Upgrade } from '../../packageManager';
+import type { RemovableOverride } from '../../trialTool';
 import { pythonKey, readPep508 } from '../pep508';
 import { findPins, findPyproject, overrideRange, satisfiesPython } from './python';
 import { resolveWithUv, UV_TRIAL } from './lockTools';
+
+type PythonProject = Pick<Upgrade, 'project' | 'source'>;
 
 const OVERRIDES = ['tool', 'uv', 'override-dependencies'];
 const CONSTRAINTS = ['tool', 'uv', 'constraint-dependencies'];
@@ -12,9 +17,9 @@ const CONSTRAINTS = ['tool', 'uv', 'constraint-dependencies'];
 export const uv: PackageManager = {
   name: 'uv',
   handles: hasFormat('uv.lock'),
-  // With the version in the command, uv moves a parent that rules it out, or else fails.
   resolve: resolveWithUv,
-  trial: UV_TRIAL,
+  trial: { ...UV_TRIAL, listOverrides },
+  // With the version in the command, uv moves a parent that rules it out, or else fails.
   ...updating(({ name, to }) => toolCommand('uv lock', `--upgrade-package=${name}>=${to}`)),
   satisfies: satisfiesPython,
   findRanges: findInstalledRanges,
@@ -27,13 +32,28 @@ export const uv: PackageManager = {
   },
 };
 
+/** The requirements in one of the lists of uv's settings. */
+function readList(where: PythonProject, keys: readonly string[]): (Entry & { item: string })[] {
+  const file = findPyproject(where);
+  const text = where.project.readText(file) ?? '';
+  return itemsAt(where.project.readTree(file), ...keys).flatMap((node) => {
+    const entry = readPep508(text.slice(node.start, node.end), node.start);
+    return entry?.requirement ? { ...entry, item: stringAt(node) ?? '' } : [];
+  });
+}
+
 function listedPins(upgrade: Upgrade, keys: readonly string[]): Pin[] {
-  const file = findPyproject(upgrade);
-  const text = upgrade.project.readText(file) ?? '';
-  const entries = itemsAt(upgrade.project.readTree(file), ...keys).flatMap(
-    ({ start, end }) => readPep508(text.slice(start, end), start) ?? [],
-  );
-  return findPins(upgrade.name, file, entries);
+  return findPins(upgrade.name, findPyproject(upgrade), readList(upgrade, keys));
+}
+
+function listOverrides(where: PythonProject): RemovableOverride[] {
+  const file = findPyproject(where);
+  const findLine = lineFinder(where.project.readText(file) ?? '');
+  return readList(where, OVERRIDES).map(({ name, item, span }) => ({
+    name,
+    removal: { kind: 'remove-toml-item', file, keys: OVERRIDES, value: item },
+    line: findLine(span.start),
+  }));
 }
 
 /** The lockfile has no ranges, but a parent in the project's virtual environment does. */

@@ -1,6 +1,7 @@
 import path from 'node:path';
-import type { ToolCommand } from '../../../workspace/runner/scratchCopy';
+import type { ToolCommand } from '../../../workspace/runner/toolRunner';
 import type { ToolFiles } from '../../../workspace/runner/toolFiles';
+import type { SourceFile } from '../../projectFiles';
 import { lockfileRun, QUOTED_PATH, type Resolver } from '../../resolver';
 import type { TrialTool } from '../../trialTool';
 
@@ -32,12 +33,21 @@ export const resolveWithBundler: Resolver = (target) => {
   return lockfileRun(target, 'Bundler', FILES, bundleLock(target.manifest), lockfile);
 };
 
+/** A Gemfile with several sources does not tell which of them may be asked for a name. */
+function findRemote({ text, content }: SourceFile, name: string): string | undefined {
+  if (content.role === 'manifest') {
+    const isOnly = text.match(/^[^#\n]*\bsource\b/gm)?.length === 1;
+    return isOnly ? /^source[\s(]+["']([^\s"'\\#]+)/m.exec(text)?.[1] : undefined;
+  }
+  const section = text.split(/^GEM\r?$/m).find((each) => each.includes(`\n    ${name} (`));
+  return /^ {2}remote: ([^\s'\\]+)/m.exec(section ?? '')?.[1];
+}
+
 export const BUNDLER_TRIAL: TrialTool = {
   files: FILES,
   canUpdate: () => true,
   async listReleases({ copy, folder, source }, name) {
-    const section = source.text.split(/^GEM\r?$/m).find((each) => each.includes(`\n    ${name} (`));
-    const remote = /^ {2}remote: ([^\s'\\]+)/m.exec(section ?? '')?.[1];
+    const remote = findRemote(source, name);
     if (!remote || !/^[\w.-]+$/.test(name)) {
       return [];
     }
