@@ -84,7 +84,9 @@ export function asksForEnough({ ecosystem, to }: Upgrade, { requirement }: Pin):
 /** Empty if it needs no change. Undefined if it can't be upgraded, as with the tag `latest`. */
 export function upgradeEdits(upgrade: Upgrade, pin: Pin): ManifestEdit[] | undefined {
   const { value, start, end } = pin.requirement;
-  const text = asksForEnough(upgrade, pin) ? value : upgradeRequirement(upgrade.ecosystem, value, upgrade.to);
+  const text = asksForEnough(upgrade, pin)
+    ? value
+    : (pin.replacement ?? upgradeRequirement(upgrade.ecosystem, value, upgrade.to));
   if (text === undefined) {
     return undefined;
   }

@@ -61,6 +61,8 @@ export interface PackageManager {
   projectName?(manifest: string): string | undefined;
   /** The same for packages that are released together, and so must move together. */
   releaseKey?(dependency: Dependency): string | undefined;
+  /** The versions of a package that the registry had when the tool last asked. Empty if it has not. */
+  listCachedVersions?(name: string): string[];
   /** False if something else may hold such a package back when its parent is upgraded. */
   followsParent?(upgrade: Upgrade): boolean;
 }
@@ -116,6 +118,8 @@ export interface Command extends Omit<FixCommand, 'folder' | 'together'> {
 export interface Pin {
   readonly file: string;
   readonly requirement: Requirement;
+  /** What an upgrade writes there, if not the same operator with the new version. */
+  readonly replacement?: string;
 }
 
 export interface Override {

@@ -132,12 +132,9 @@ function upgradeClauses(ecosystem: EcosystemName, requirement: string, version: 
     // A clause that was added for the floor may be there already.
     return upgraded.replace(/(>=[^\s,]+)[\s,]+\1(?![\w.])/, '$1');
   }
-  const { separator = ',', compatibleOperator = '>=' } = rangeRules(ecosystem);
-  if (separator === null) {
-    // Each clause is a string of its own there, so one can't be added inside the quotes.
-    return requirement.replace(/^[^"']*/, `${compatibleOperator} ${version}`);
-  }
-  return [`>=${version}`, upgraded].filter(Boolean).join(separator);
+  const { separator = ',' } = rangeRules(ecosystem);
+  // Without a separator, each clause is a string of its own, so none can be added inside the quotes.
+  return separator === null ? upgraded : [`>=${version}`, upgraded].filter(Boolean).join(separator);
 }
 
 /** One lower bound, raised to the version. It allows as many of the later versions as it did. */

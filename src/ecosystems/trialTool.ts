@@ -63,6 +63,8 @@ export interface NamedVersion {
 export interface Update extends NamedVersion {
   /** The version that the advisories suggest, for a tool that must be given one. A parent has none. */
   readonly fix?: string;
+  /** Its range is open, and it should stay on its major version. For a tool without `writeRange`. */
+  readonly keepsMajor?: boolean;
   /** The name that it is installed under, if that is another one. */
   readonly alias?: string;
 }

@@ -118,6 +118,16 @@ export function regroup(
   return first && { packages: [first, ...packages.filter((each) => each !== first)], otherPackages };
 }
 
+/** Whether packages of different names get the group's version. */
+export function isShared({ packages, otherPackages }: PackageGroup): boolean {
+  return [...packages, ...otherPackages].some(({ name }) => name !== packages[0].name);
+}
+
+/** A group in which these get a version of their own. */
+export function takeApart(packages: readonly Installed[]): PackageGroup | undefined {
+  return regroup(packages.map((each) => ({ ...each, isApart: true })));
+}
+
 export function findVulnerability(
   { packages }: PackageGroup,
   finding: RatedFinding,

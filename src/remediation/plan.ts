@@ -3,14 +3,23 @@ import { indexBy } from '../base/lists';
 import { loadManagers } from '../ecosystems/managers';
 import { packageNameKey } from '../ecosystems/names';
 import type { ProjectFiles } from '../ecosystems/projectFiles';
-import { isSinglePackagePatch } from '../ecosystems/versions';
+import { compareVersions, isSinglePackagePatch } from '../ecosystems/versions';
+import { unlessUnreadable } from '../inventory/planFiles';
 import { type EcosystemName, isCounted, type RatedFinding } from '../model/findings';
 import { stepFindings, type FixPlan, type FixStep, type Obstacle } from '../model/fixPlan';
 import { findFixStatus } from '../model/fixStatus';
 import { isAtLeast, type Verdict, VERDICTS } from '../model/verdict';
 import type { Snapshot } from '../scan/snapshot';
 import { type Changes, toUpgrade } from './groupRemedy';
-import { byPackage, groupByDeclaration, type Installed, type PackageGroup, regroup } from './groups';
+import {
+  byPackage,
+  groupByDeclaration,
+  type Installed,
+  isShared,
+  type PackageGroup,
+  regroup,
+  takeApart,
+} from './groups';
 import { Installations } from './installation';
 import { readProjects } from './projects';
 import { findObstacle } from './remedy';
@@ -141,16 +150,11 @@ function aimGroup(group: PackageGroup, level: Verdict, find: VulnerabilityFinder
   };
   const isPatch = ({ ecosystem, version }: Installed, fix = ''): boolean =>
     isSinglePackagePatch(ecosystem, version, fix);
-  if (
-    isPatch(packages[0], to) &&
-    [...packages, ...otherPackages].some(({ name }) => name !== packages[0].name)
-  ) {
+  if (isShared(group) && (isPatch(packages[0], to) || isMissingFromSome(group, to))) {
     const patched = packages.filter((each) => isPatch(each, stepTarget(alone(each), level, find).to));
     const apart = patched.length > 0 ? patched : packages.filter(({ findings }) => findings.length > 0);
     const byName = indexBy(apart, ({ name }) => [name]);
-    const own = [...byName.values()].flatMap(
-      (some) => regroup(some.map((each) => ({ ...each, isApart: true }))) ?? [],
-    );
+    const own = [...byName.values()].flatMap((some) => takeApart(some) ?? []);
     return [...own.flatMap((each) => aimGroup(each, level, find)), ...aimRest(apart)];
   }
   const blocked = packages.flatMap((each) => {
@@ -161,6 +165,18 @@ function aimGroup(group: PackageGroup, level: Verdict, find: VulnerabilityFinder
   return blocked.length > 0
     ? [...blocked, ...aimRest(blocked.map((each) => each.group.packages[0]))]
     : [{ group, target }];
+}
+
+/** Whether the lists that the tool has cached show that one of the group's packages does not have this version. */
+function isMissingFromSome({ packages, otherPackages }: PackageGroup, version: string): boolean {
+  const [{ ecosystem, installation }] = packages;
+  const names = new Set([...packages, ...otherPackages].map(({ name }) => name));
+  const [having, lacking] = partition(
+    [...names].map((name) => unlessUnreadable(() => installation?.manager.listCachedVersions?.(name)) ?? []),
+    (listed) => listed.includes(version),
+  );
+  // A list that ends before the version may only be old, unless another one has it.
+  return lacking.flat().some((each) => having.length > 0 || compareVersions(ecosystem, each, version) > 0);
 }
 
 /** Whether `--only` names one of these packages, or none at all. */

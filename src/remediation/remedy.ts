@@ -120,7 +120,7 @@ export function isAllowedByParent(upgrade: PlannedUpgrade, parent: Parent): bool
 
 /** A parent that rules the fix out can't be updated while a manifest pins it, or pins what pins it. */
 function findPinnedParent(upgrade: PlannedUpgrade, fix: string): Obstacle | undefined {
-  const { ecosystem, manager, roots, parents } = upgrade;
+  const { ecosystem, manager, roots, parents, from } = upgrade;
   const isExact = (range: string, version: string | null): boolean =>
     version !== null &&
     isAllowedBy(manager, range, { ecosystem, to: version }) &&
@@ -130,12 +130,18 @@ function findPinnedParent(upgrade: PlannedUpgrade, fix: string): Obstacle | unde
     });
   const isBlocking = (parent: Parent): boolean =>
     (isAllowedByParent(upgrade, parent) ?? manager.assumesAllowed?.(upgrade)) === false;
+  const isHeldExactly = parents.some(({ range }) => range !== undefined && isExact(range, from));
   const held = new Map(parents.filter(isBlocking).map((parent) => [parent.name, parent]));
   for (const { name, version } of held.values()) {
-    const root = roots.find(
-      ({ dependency }) => dependency.name === name && isExact(dependency.requirement?.value ?? '', version),
-    );
-    if (root) {
+    // A parent that asks for exactly its own version is released with the package, so it needs the fix's version.
+    const isPin = (range: string): boolean =>
+      isExact(range, version) || (isHeldExactly && version === from && !isAllowedBy(manager, range, upgrade));
+    if (
+      roots.some(
+        ({ dependency: { name: root, requirement } }) =>
+          root === name && requirement?.value && isPin(requirement.value),
+      )
+    ) {
       return { code: 'parent-pinned', parent: name, fix };
     }
     findParents(upgrade.owner.graph, upgrade.findCopies(name))

@@ -9,7 +9,7 @@ import type { FixStep, Obstacle, PlannedFinding } from '../model/fixPlan';
 import { isAtLeast, type Verdict, worstFirst } from '../model/verdict';
 import { commonFix } from './commonFix';
 import { type Changes, remedyOfGroup } from './groupRemedy';
-import type { PackageGroup } from './groups';
+import { isShared, type PackageGroup } from './groups';
 import { type VulnerabilityFinder, whyUnfixed } from './vulnerabilities';
 
 /** The version for a group, and what becomes of its findings. */
@@ -47,7 +47,7 @@ export function stepTarget(group: PackageGroup, level: Verdict, find: Vulnerabil
     others: known
       .flatMap(({ ofFindings, others }) => [...ofFindings.values(), ...others])
       .filter((each) => !wanted.has(each)),
-    isShared: new Set([...packages, ...otherPackages].map((each) => each.name)).size > 1,
+    isShared: isShared(group),
   });
   const [cleared, rest] = partition(found, ([, each]) => chosen !== undefined && !each.affects(chosen));
   const [left, unfixed] = partition(rest, ([, { fixes }]) => fixes.length > 0);

@@ -233,6 +233,18 @@ describe('fix --verify and --apply, with the real package managers', () => {
     assert.deepEqual([project.runs().length, readFolder(project.cwd)], [1, before]);
   });
 
+  it('warns of the patch for a package that moves with its parent', async () => {
+    await setUp({
+      manifest: needs({ top: '^1.0.0' }),
+      files: { 'patches/leaf+1.0.0.patch': '' },
+      locked: { 'leaf@1.0.0': {}, 'top@1.0.0': needs({ leaf: '1.0.0' }) },
+      later: { 'leaf@1.0.1': {}, 'top@1.1.0': needs({ leaf: '1.0.1' }) },
+      advisories: [['leaf', FIXED]],
+    });
+    const [{ name, notes }] = (await project.fix('--verify')).json();
+    assert.match(`${name}: ${notes}`, /^top: .*has a patch/);
+  });
+
   it('follows a copy that is merged into another, whose parent has the same name', async () => {
     await setUp({
       manifest: needs({ util: '1.0.0', other: '1.0.0' }),

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { advisoryFolder, osvRecord } from '../support/advisories';
 import { runCli } from '../support/cli';
 import { advisoryId } from '../support/fixTrials';
+import { dependencies, dependency, pom, properties } from '../support/maven';
 import { pypiRegistry } from '../support/registries/pypi';
 import { readFolder, tempFolder } from '../support/temp';
 import { releasesFor, TOOL_PROJECTS, type ToolProject } from '../support/toolProjects';
@@ -136,7 +137,14 @@ describe('fix --apply, with the real tools of the other ecosystems', () => {
     const records = vulnerable.map((short, at) =>
       osvRecord(advisoryId(at), ecosystem, name(short), 'introduced 0, fixed 1.0.1'),
     );
-    await cli('sync', '--advisories', '--from', advisoryFolder({ [ecosystem]: records }), '--ecosystem', ecosystem);
+    await cli(
+      'sync',
+      '--advisories',
+      '--from',
+      advisoryFolder({ [ecosystem]: records }),
+      '--ecosystem',
+      ecosystem,
+    );
     return cli;
   }
 
@@ -201,7 +209,10 @@ describe('fix --apply, with the real tools of the other ecosystems', () => {
 
     if (title in MANIFESTS) {
       it(`${title}: without a lockfile, upgrades the pinned parent and writes only the manifest`, async () => {
-        const later = { ...releasesFor(project, { 'held@1.0.1': {} }), [id('parent', '1.1.0')]: parent('1.0.1') };
+        const later = {
+          ...releasesFor(project, { 'held@1.0.1': {} }),
+          [id('parent', '1.1.0')]: parent('1.0.1'),
+        };
         const unlocked = { ...given, lock: undefined, frozen: given.lock };
         const { changed, version } = await apply(unlocked, exact('1.0.0'), locked, later, ['held']);
         assert.deepEqual([changed, version('parent')], [[MANIFESTS[title]], '1.1.0']);
@@ -220,6 +231,30 @@ describe('fix --apply, with the real tools of the other ecosystems', () => {
       });
     }
   }
+
+  for (const title of ['Bundler', 'uv']) {
+    it(`${title}: keeps a dependency without a range on its major version`, async () => {
+      const { project } = CASES[title];
+      const given = { ...CASES[title], project: editing(project, (text) => text.replace(', ""', '')) };
+      const later = releasesFor(project, { 'parent@1.0.1': {}, 'parent@2.0.0': {} });
+      const { version } = await apply(given, '', releasesFor(project, { 'parent@1.0.0': {} }), later, [
+        'parent',
+      ]);
+      assert.equal(version('parent'), '1.0.1');
+    });
+  }
+
+  it('Maven: changes only the one artifact if another user of its property lacks the fix', async () => {
+    const text = pom(
+      'org.example:app:1',
+      properties({ v: '1.0.0' }),
+      dependencies(dependency('com.example:one:${v}'), dependency('com.example:two:${v}')),
+    );
+    const given = { ...CASES.Maven, project: { ...Maven, files: () => ({ 'pom.xml': text }) } };
+    const locked = releasesFor(Maven, { 'one@1.0.0': {}, 'two@1.0.0': {} });
+    const { files } = await apply(given, '', locked, releasesFor(Maven, { 'one@1.0.1': {} }), ['one']);
+    assert.equal(files['pom.xml'], text.replace('${v}', '1.0.1'));
+  });
 
   it('uv: offers to remove an override that is no longer needed', async () => {
     const needs = { free: '1.0.0', held: '==1.0.0' };

@@ -4,7 +4,7 @@ import { compareVersions, isMajorUpgrade, releaseNumbers } from '../../ecosystem
 import type { RatedFinding } from '../../model/findings';
 import type { Obstacle } from '../../model/fixPlan';
 import type { Progress } from '../../model/intel';
-import { findVulnerability, type PackageGroup, regroup } from '../groups';
+import { findVulnerability, isShared, type PackageGroup, regroup, takeApart } from '../groups';
 import { isMajorChange, stepTarget } from '../steps';
 import type { KnownVulnerability, VulnerabilityFinder } from '../vulnerabilities';
 import { type Holders, type Movable, movableKey, type Moves } from './moves';
@@ -48,17 +48,17 @@ export class Attempts {
     await this.attempt('updates of parents', ({ own, ancestors }) =>
       ancestors.length > 0 ? this.update([...ancestors, ...own]) : [],
     );
-    await this.tryOwnVersions('upgrades', (open, to) => this.upgradeOwn(open, to));
+    await this.tryTogetherThenApart('upgrades', (open, to) => this.upgradeOwn(open, to));
     await this.tryNewest((root) => nextMajor(root.from));
     await this.tryOlderParents();
-    await this.tryOwnVersions('overrides', ({ group, own }, to) =>
+    await this.tryTogetherThenApart('overrides', ({ group, own }, to) =>
       group ? this.moves.override(group, own, to) : [],
     );
   }
 
   async tryMajor(): Promise<void> {
     this.allowsMajor = true;
-    await this.tryOwnVersions('major upgrades', (open, to) => this.upgradeOwn(open, to));
+    await this.tryTogetherThenApart('major upgrades', (open, to) => this.upgradeOwn(open, to));
     const latest = await findNewest(
       this.search,
       this.moves,
@@ -75,6 +75,14 @@ export class Attempts {
       };
       await this.tryNewest(limit, latest);
     }
+    // A dependency without a range has nothing to edit.
+    await this.attempt('major upgrades', (open) =>
+      this.listRoots(open).some(({ declarations }) =>
+        declarations.every(({ dependency }) => !dependency.requirement?.value),
+      )
+        ? this.update([...open.ancestors, ...open.own])
+        : [],
+    );
   }
 
   private async attempt(
@@ -89,6 +97,21 @@ export class Attempts {
       this.onProgress?.({ message: `Trying ${what}` });
       await this.search.tryAll(candidates, this.allowsMajor);
     }
+  }
+
+  /** The packages that share a version with the vulnerable one may not have its fix. */
+  private async tryTogetherThenApart(
+    what: string,
+    propose: (open: OpenTarget, to: string) => Move[],
+  ): Promise<void> {
+    await this.tryOwnVersions(what, propose);
+    await this.attempt(what, (open) => {
+      const { group, fix } = open;
+      const vulnerable =
+        group && isShared(group) ? group.packages.filter(({ findings }) => findings.length > 0) : [];
+      const apart = takeApart(vulnerable);
+      return apart && fix !== undefined ? propose({ ...open, group: apart }, fix) : [];
+    });
   }
 
   /** Moves the vulnerable package itself: to the advisories' fix, and if that fails, to the next releases. */

@@ -17,29 +17,29 @@ const TELLING: readonly Obstacle['code'][] = [
   'tool-error',
 ];
 
-  /** Why a finding is still there after every attempt. */
-  export async function explainFailure(trials: Trials, target: Target, own: Movable | undefined, vulnerability: KnownVulnerability | undefined): Promise<Obstacle> {
-    const known = target.obstacle?.code === 'bundled' ? target.obstacle : vulnerability?.obstacle;
-    if (!vulnerability || !own || (known && known.code !== 'fixed-after' && known.code !== 'pre-release')) {
-      return known ?? { code: 'not-cleared' };
-    }
-    const fixed = (await listLater(trials, own)).filter(
-      ({ version }) => !vulnerability.affects(version),
-    );
-    const onMajor = fixed.filter(({ version }) => !isMajorUpgrade(own.ecosystem, own.from, version));
-    const nearest = onMajor.length > 0 ? onMajor : fixed;
-    const [first] = nearest.toSorted((a, b) => (a.heldUntil ?? 0) - (b.heldUntil ?? 0));
-    if (first?.heldUntil) {
-      return { code: 'release-age', fix: first.version, until: first.heldUntil };
-    }
-    const [fix] = vulnerability.fixes;
-    const isListed = (await trials.listReleases(own.source.file, own.name)).length > 0;
-    if (isListed && !first) {
-      return known ?? (fix ? { code: 'not-published', fix } : { code: 'not-cleared' });
-    }
-    const failure = TELLING.map((code) => target.failures.findLast((each) => each.code === code)).find(
-      Boolean,
-    );
-    return failure ?? (first ? undefined : known) ?? { code: 'not-cleared' };
+/** Why a finding is still there after every attempt. */
+export async function explainFailure(
+  trials: Trials,
+  target: Target,
+  own: Movable | undefined,
+  vulnerability: KnownVulnerability | undefined,
+): Promise<Obstacle> {
+  const known = target.obstacle?.code === 'bundled' ? target.obstacle : vulnerability?.obstacle;
+  if (!vulnerability || !own || (known && known.code !== 'fixed-after' && known.code !== 'pre-release')) {
+    return known ?? { code: 'not-cleared' };
   }
-
+  const fixed = (await listLater(trials, own)).filter(({ version }) => !vulnerability.affects(version));
+  const onMajor = fixed.filter(({ version }) => !isMajorUpgrade(own.ecosystem, own.from, version));
+  const nearest = onMajor.length > 0 ? onMajor : fixed;
+  const [first] = nearest.toSorted((a, b) => (a.heldUntil ?? 0) - (b.heldUntil ?? 0));
+  if (first?.heldUntil) {
+    return { code: 'release-age', fix: first.version, until: first.heldUntil };
+  }
+  const [fix] = vulnerability.fixes;
+  const isListed = (await trials.listReleases(own.source.file, own.name)).length > 0;
+  if (isListed && !first) {
+    return known ?? (fix ? { code: 'not-published', fix } : { code: 'not-cleared' });
+  }
+  const failure = TELLING.map((code) => target.failures.findLast((each) => each.code === code)).find(Boolean);
+  return failure ?? (first ? undefined : known) ?? { code: 'not-cleared' };
+}

@@ -39,7 +39,8 @@ export class Moves {
   async loadMissingEdges(): Promise<void> {
     const { search, toolGraphs } = this;
     for (const { finding, source } of search.targets.flatMap((target) => search.listOpen(target))) {
-      const isTransitive = this.toMovable(source, finding.packageName ?? '', finding.version)?.isDirect === false;
+      const isTransitive =
+        this.toMovable(source, finding.packageName ?? '', finding.version)?.isDirect === false;
       if (isTransitive && !search.baseline.state(source).graph.hasEdges && !toolGraphs.has(source)) {
         toolGraphs.set(source, await search.trials.resolveGraph(source));
       }
@@ -60,11 +61,16 @@ export class Moves {
       const copies = toolGraph?.find(own.name, own.from);
       // Where no update is possible, as with a tool that takes the lowest version, a range that allows the fix is no help.
       const allowsFix = (range: string | undefined): boolean =>
-        range !== undefined && fix !== undefined && this.canUpdate(own) && isAllowedBy(own.manager, range, own);
+        range !== undefined &&
+        fix !== undefined &&
+        this.canUpdate(own) &&
+        isAllowedBy(own.manager, range, own);
       const blocking = (copies ?? state.findAffected(first, finding))
         .map((node) => ({ node, edges: graph.edgesTo(node) }))
         .filter(({ edges }) => !(own.manager.prefersDirect && edges.some(({ from }) => !from)))
-        .flatMap(({ node, edges }) => edges.filter(({ range }) => node.isBundled === true || !allowsFix(range)))
+        .flatMap(({ node, edges }) =>
+          edges.filter(({ range }) => node.isBundled === true || !allowsFix(range)),
+        )
         .flatMap(({ from }) => from ?? []);
       const originals = [...firstGraph.ancestorsOf(copies ?? first.copies(own.name, own.from))];
       const amongOriginals = (nodes: readonly PackageNode[]): Movable[] => {
@@ -107,10 +113,13 @@ export class Moves {
     const beyond = { ...each, to: [...below.split('.'), '0', '0'].slice(0, 3).join('.') };
     const isOpen = each.declarations.every(
       ({ dependency: { requirement } }) =>
-        requirement && isAllowedBy(each.manager, requirement.value, beyond),
+        !requirement?.value || isAllowedBy(each.manager, requirement.value, beyond),
     );
-    const limits = isDirect && isOpen && !allowsMajor ? this.rangeEdits(each, from, below) : [];
-    const updates = [{ name, version: from, fix: to === from ? undefined : to, alias: entries[0]?.alias }];
+    const keepsMajor = isDirect && isOpen && !allowsMajor;
+    const limits = keepsMajor ? this.rangeEdits(each, from, below) : [];
+    const updates = [
+      { name, version: from, fix: to === from ? undefined : to, keepsMajor, alias: entries[0]?.alias },
+    ];
     return [
       {
         action: isDirect ? 'upgrade' : 'refresh',
@@ -197,7 +206,9 @@ export class Moves {
   private canUpdate({ source: { file }, entries }: Movable): boolean {
     const { trials } = this.search;
     const source = trials.sources.get(file);
-    return source?.tool.canUpdate(trials.context(source)) === true && !entries.every(({ isBundled }) => isBundled);
+    return (
+      source?.tool.canUpdate(trials.context(source)) === true && !entries.every(({ isBundled }) => isBundled)
+    );
   }
 
   private withEdits(each: Movable, action: Move['action'], edits: readonly ManifestEdit[]): Move[] {

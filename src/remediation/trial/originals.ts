@@ -1,4 +1,9 @@
-import { hashToolFiles, type ListedToolFiles, listToolFiles, type ToolInputs } from '../../workspace/runner/toolFiles';
+import {
+  hashToolFiles,
+  type ListedToolFiles,
+  listToolFiles,
+  type ToolInputs,
+} from '../../workspace/runner/toolFiles';
 import { notChanged } from '../../workspace/writeFiles';
 
 /** What trials started from. A lockfile holds only for those manifests and settings, also those that it leaves alone. */
@@ -8,7 +13,9 @@ export interface Originals {
   readonly hashes: ReadonlyMap<string, string | undefined>;
 }
 
-export async function listInputFiles(inputs: readonly ToolInputs[]): Promise<Omit<ListedToolFiles, 'folder'>> {
+export async function listInputFiles(
+  inputs: readonly ToolInputs[],
+): Promise<Omit<ListedToolFiles, 'folder'>> {
   const listed = await Promise.all(inputs.map(listToolFiles));
   return {
     files: listed.flatMap(({ files }) => files),

@@ -165,7 +165,9 @@ export class Trials {
       await lock(edits, false);
     }
     return new Map(
-      [...this.sources.values()].flatMap((each) => [...(each.tool.listPeerWarnings?.(this.context(each)) ?? [])]),
+      [...this.sources.values()].flatMap((each) => [
+        ...(each.tool.listPeerWarnings?.(this.context(each)) ?? []),
+      ]),
     );
   }
 

@@ -175,12 +175,13 @@ export function describeTriedStep(
   );
   const pin = main.action === 'upgrade' ? declarations.flatMap((each) => toPin(each) ?? [])[0] : undefined;
   const place = pinPlace(upgrade, pin, main.edits[0]?.file);
+  const updated = step.moves
+    .flatMap((move) => move.updates)
+    .filter((update) => outcome.state(main.source).hasChanged(baseline.state(main.source), update.name));
+  const alongside = updated.flatMap((each) => moves.toMovable(main.source, each.name, each.version) ?? []);
   const command = (folder: string): ReturnType<typeof manager.install> => {
-    const names = step.moves
-      .flatMap((move) => move.updates)
-      .filter((update) => outcome.state(main.source).hasChanged(baseline.state(main.source), update.name));
-    const own = edits.length > 0 && names.length <= 1 ? undefined : manager.refresh?.(upgrade);
-    const others = names.flatMap(
+    const own = edits.length > 0 && updated.length <= 1 ? undefined : manager.refresh?.(upgrade);
+    const others = updated.flatMap(
       (each) =>
         manager.refresh?.({
           ...upgrade,
@@ -214,7 +215,7 @@ export function describeTriedStep(
       main.action === 'override'
         ? [...new Set(parents.map((each) => [each.name, each.version].filter(Boolean).join(' ')))]
         : [],
-    notes: manager.listNotes?.(upgrade, false) ?? [],
+    notes: [...new Set([upgrade, ...alongside].flatMap((each) => manager.listNotes?.(each, false) ?? []))],
     verified: true,
     ...measureStep(step, together, baseline, outcome),
   };

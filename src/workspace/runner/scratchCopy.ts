@@ -143,6 +143,10 @@ export class ScratchCopy {
     await writeFile(this.pathTo(original), content, { mode });
   }
 
+  async remove(original: string): Promise<void> {
+    await rm(this.pathTo(original), REMOVAL);
+  }
+
   /** The copied files whose content is no longer that of the original. */
   async listChanged(): Promise<string[]> {
     const changed: string[] = [];

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { readdirSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { MIB } from '../../base/sizes';
+import { LOCAL_DISK } from '../disk';
 import { foldersUpFrom, tryStat } from '../paths';
 import { readText } from '../readFile';
 import { globMatcher } from '../walk/globs';
@@ -53,7 +53,11 @@ export interface ListedToolFiles extends CopiedFiles {
 }
 
 /** Folders that git ignores are left out, as they hold what a build wrote. */
-export async function listToolFiles({ folder, files: wanted, named = [] }: ToolInputs): Promise<ListedToolFiles> {
+export async function listToolFiles({
+  folder,
+  files: wanted,
+  named = [],
+}: ToolInputs): Promise<ListedToolFiles> {
   const { below, above = [], top = [], home = [], empty = [], references } = wanted;
   const [isWanted, isEmpty, refers] = [
     matchAtAnyDepth(below),
@@ -79,7 +83,7 @@ export async function listToolFiles({ folder, files: wanted, named = [] }: ToolI
 
   const isTop = globMatcher(top);
   const start =
-    top.length > 0 ? foldersUpFrom(folder).find((each) => listNames(each).some(isTop)) : undefined;
+    top.length > 0 ? foldersUpFrom(folder).find((each) => LOCAL_DISK.list(each).some(isTop)) : undefined;
   await addFolder(start ?? folder);
   if (!walked.has(folder)) {
     await addFolder(folder);
@@ -104,7 +108,7 @@ export async function listToolFiles({ folder, files: wanted, named = [] }: ToolI
         const stats = tryStat(target);
         if (stats?.isFile()) {
           files.add(target);
-        } else if (stats && !walked.has(target) && listNames(target).some(isWanted)) {
+        } else if (stats && !walked.has(target) && LOCAL_DISK.list(target).some(isWanted)) {
           await addFolder(target);
         }
       }
@@ -152,15 +156,7 @@ function findTargets(
     .flatMap((target) => {
       const parent = path.dirname(target);
       return path.basename(target) === '*'
-        ? listNames(parent).map((name) => path.join(parent, name))
+        ? LOCAL_DISK.list(parent).map((name) => path.join(parent, name))
         : [target, target + extension];
     });
-}
-
-function listNames(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }

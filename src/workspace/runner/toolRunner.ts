@@ -109,7 +109,6 @@ export class ToolRunner {
     return { status, stdout, tail, lastLines };
   }
 
-
   private async locate(program: string, cwd: string): Promise<string> {
     if (program.startsWith('./')) {
       const script = path.join(cwd, program);

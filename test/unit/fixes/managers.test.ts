@@ -31,7 +31,7 @@ describe("the fix plan's package managers", () => {
       'pdm update --group=lint tidy',
       'pdm update web url',
     ]);
-    assert.ok(edited['pyproject.toml'].endsWith('overrides]\nURL = "1.0.5"\n'));
+    assert.ok(edited['pyproject.toml'].endsWith('overrides]\nURL = ">=1.0.5,<2"\n'));
   });
 
   it("keeps a Poetry tool's dependency in the tool's group", async () => {
@@ -77,11 +77,12 @@ describe("the fix plan's package managers", () => {
       );
     });
 
-    for (const list of ['override-dependencies', 'constraint-dependencies']) {
+    const lists = { 'override-dependencies': '>=1.0.5,<2', 'constraint-dependencies': '==1.0.5' };
+    for (const [list, range] of Object.entries(lists)) {
       it(`edits a pin in ${list}`, async () => {
         const settings = `[tool.uv]\n${list} = ["url==1.0.0"]\n`;
         const { edited } = await planWith(settings);
-        assert.equal(edited['pyproject.toml'], PROJECT + settings.replace('1.0.0', '1.0.5'));
+        assert.equal(edited['pyproject.toml'], PROJECT + settings.replace('==1.0.0', range));
       });
     }
 

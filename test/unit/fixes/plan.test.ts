@@ -158,7 +158,7 @@ describe('the fix plan', () => {
     const after = JSON.parse(edited['package.json']);
     assert.deepEqual(
       [after.dependencies.dash, after.overrides],
-      ['~1.1.0', { dash: '~1.1.0', web: { qs: '6.7.3' } }],
+      ['~1.1.0', { dash: '~1.1.0', web: { qs: '^6.7.3' } }],
     );
   });
 

@@ -7,7 +7,7 @@ import { runCli } from '../../support/cli';
 import { IDS } from '../../support/feedServer';
 import { dependencies, dependency, managed, pom, properties } from '../../support/maven';
 import { npmLockfile } from '../../support/scans';
-import { tempFolder } from '../../support/temp';
+import { readFolder, tempFolder } from '../../support/temp';
 import { usePlanner } from './planner';
 
 const json = (value) => JSON.stringify(value, null, 2);
@@ -29,6 +29,8 @@ describe('what the plan without a tool promises', () => {
     for (const [ecosystem, range, fix, expected] of [
       ['RubyGems', '~> 5.2', '5.6.4', '~> 5.6'],
       ['RubyGems', '~> 5', '5.6.4', '~> 5.6'],
+      ['RubyGems', '< 6', '5.6.4', '< 6'],
+      ['RubyGems', '< 5.4', '5.6.4', '< 6'],
       ['PyPI', '~=5.2', '5.6.4', '~=5.6,>=5.6.4'],
       ['PyPI', '~=5.6,>=5.6.4', '5.7.1', '~=5.7,>=5.7.1'],
       ['Packagist', '~5.2', '5.6.4', '~5.6,>=5.6.4'],
@@ -53,6 +55,27 @@ describe('what the plan without a tool promises', () => {
     const both = await planFor(files, 'package-lock.json', qs, ['web', '4.1.0', '4.2.0']);
     assert.deepEqual(obstacles(both), ['web promised', 'qs parent-upgraded']);
     assert.doesNotMatch(both.edited['package.json'], /overrides/);
+  });
+
+  it('turns an exact override into a range', async () => {
+    const manifest = { dependencies: { web: '^4.1.0' }, overrides: { qs: '6.7.0' } };
+    const files = npmProject(manifest, { web: ['4.1.0', 'qs'], qs: ['6.7.0'] });
+    const { edited } = await planFor(files, 'package-lock.json', ['qs', '6.7.0', '6.7.3']);
+    assert.deepEqual(JSON.parse(edited['package.json']).overrides, { qs: '^6.7.3' });
+  });
+
+  it("promises nothing where the manifest's range keeps a parent below the release with the fix", async () => {
+    const planWith = (range) =>
+      planFor(
+        {
+          Gemfile: `gem "web", "${range}"\n`,
+          'Gemfile.lock': `GEM\n  specs:\n    store (6.0.3)\n    web (6.0.3)\n      store (= 6.0.3)\n\nDEPENDENCIES\n  web (${range})\n`,
+        },
+        'Gemfile.lock',
+        ['store', '6.0.3', '6.1.4'],
+      );
+    assert.deepEqual(obstacles(await planWith('~> 6.0.3')), ['store parent-pinned']);
+    assert.deepEqual(obstacles(await planWith('~> 6.0')), ['store promised']);
   });
 
   it('takes a pre-release only if one is installed', async () => {
@@ -128,6 +151,55 @@ describe('what the plan without a tool promises', () => {
     ]);
     const at = text.lastIndexOf('${v}');
     assert.equal(edited['pom.xml'], `${text.slice(0, at)}2.12.7.1${text.slice(at + '${v}'.length)}`);
+  });
+
+  it("leaves a shared property alone if Maven's lists show that one of its users lacks the version", async () => {
+    const text = pom(
+      'g:a:1',
+      properties({ v: '1.0' }),
+      dependencies(dependency('org.x:bind:${v}'), dependency('org.x:notes:${v}')),
+    );
+    const from = advisoryFolder({
+      Maven: [osvRecord(IDS.withoutCve, 'Maven', 'org.x:bind', 'introduced 0, fixed 1.1')],
+    });
+    const fixWith = async (...versions) => {
+      const list = versions.map((each) => `<version>${each}</version>`).join('');
+      const user = tempFolder({ '.m2/repository/org/x/notes/maven-metadata-central.xml': list });
+      const env = { HOME: user, USERPROFILE: user };
+      const options = { cwd: tempFolder({ 'pom.xml': text }), home: tempFolder(), env };
+      await runCli(['sync', '--advisories', '--from', from, '--ecosystem', 'Maven'], options);
+      await runCli(['fix', '--level', 'unlikely', '--offline', '--write'], options);
+      return readFolder(options.cwd)['pom.xml'];
+    };
+    assert.equal(await fixWith('1.0', '1.2'), text.replace('${v}', '1.1'));
+    assert.equal(await fixWith('1.0', '1.1'), text.replace('<v>1.0', '<v>1.1'));
+  });
+
+  it("edits the Gradle rule that sets a version, as a constraint can't get past it", async () => {
+    const planWith = (script) =>
+      planFor(
+        {
+          'settings.gradle': '',
+          'build.gradle': script,
+          'gradle.lockfile': 'org.x:text:1.9=runtimeClasspath\norg.x:web:1=runtimeClasspath\n',
+        },
+        'gradle.lockfile',
+        ['org.x:text', '1.9', '1.10'],
+      );
+    const beside = (line) => `dependencies {\n  implementation 'org.x:web:1'\n  ${line}\n}\n`;
+    for (const script of [
+      beside("constraints {\n implementation('org.x:text') {\n version { strictly '1.9' }\n }\n }"),
+      beside("constraints { implementation 'org.x:text:1.9!!' }"),
+      `${beside('')}configurations.all { resolutionStrategy.eachDependency {\n if (it.requested.name == 'text') it.useVersion '1.9'\n} }\n`,
+    ]) {
+      assert.equal((await planWith(script)).edited['build.gradle'], script.replace('1.9', '1.10'));
+    }
+    const rejecting = await planWith(
+      beside("implementation('org.x:text:1.9') { version { reject '1.10' } }"),
+    );
+    assert.deepEqual([rejecting.edited, obstacles(rejecting)], [{}, ['org.x:text strict-range']]);
+    const enforced = await planWith(beside("implementation enforcedPlatform('org.x:bom:1')"));
+    assert.match(enforced.edited['build.gradle'], /force\("org\.x:text:1\.10"\)/);
   });
 
   it('moves the artifacts of one release together, and no others', async () => {

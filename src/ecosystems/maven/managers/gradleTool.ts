@@ -162,10 +162,7 @@ export const GRADLE_TRIAL: TrialTool = {
     }
     // `--write-locks` would also move every other range. With this flag, the rest moves only where it must.
     const names = updates.length > 0 ? updates.map(({ name }) => name).join(',') : 'cve-lens:none';
-    const answers = await readGraphs(
-      copy,
-      gradleCommand(folder, GRAPH_TASK, '--update-locks', names),
-    );
+    const answers = await readGraphs(copy, gradleCommand(folder, GRAPH_TASK, '--update-locks', names));
     const [unresolved] = answers.flatMap((answer) => answer.unresolved ?? []);
     if (unresolved) {
       throw new ToolError('failed', `Gradle could not resolve ${unresolved}.`);

@@ -9,7 +9,7 @@ import { isSinglePackagePatch } from '../../versions';
 import { isCoordinates } from '../gradle/library';
 import { childText } from '../pom/pomFile';
 import { JVM_RULES, programOrWrapper } from './jvm';
-import { MAVEN_TRIAL, resolveWithMaven } from './mavenTool';
+import { listCachedVersions, MAVEN_TRIAL, resolveWithMaven } from './mavenTool';
 
 const MANAGED = ['dependencyManagement', 'dependencies'];
 
@@ -25,8 +25,12 @@ export const maven: PackageManager = {
   }),
   override: (upgrade) => (isCoordinates(upgrade.name) ? { edits: setOwnVersion(upgrade) } : undefined),
   isEditable: (declaration, upgrade) =>
-    !isSinglePackagePatch(upgrade.ecosystem, upgrade.from, upgrade.to) ||
-    !(upgrade.isApart === true || isSharedProperty(upgrade, declaration)),
+    !upgrade.isApart &&
+    !(
+      isSinglePackagePatch(upgrade.ecosystem, upgrade.from, upgrade.to) &&
+      isSharedProperty(upgrade, declaration)
+    ),
+  listCachedVersions,
   // A parent pom or a BOM may manage the version.
   followsParent: ({ source }) => !/<parent>|<scope>\s*import/.test(source.text),
   findObstacle({ entries, to }) {

@@ -1,21 +1,17 @@
+import os from 'node:os';
 import path from 'node:path';
 import { indexBy } from '../../../base/lists';
+import { LOCAL_DISK } from '../../../workspace/disk';
 import type { ScratchCopy } from '../../../workspace/runner/scratchCopy';
 import { ToolError } from '../../../workspace/runner/toolRunner';
 import type { ToolFiles } from '../../../workspace/runner/toolFiles';
+import { MAX_DEPENDENCY_FILE_BYTES } from '../../limits';
 import { NOTHING_TO_LOCK } from '../../managers';
-import {
-  findFolderAbove,
-  readProjectText,
-  type Resolver,
-  type ToolAnswer,
-  type ToolPackage,
-} from '../../resolver';
+import { findFolderAbove, type Resolver, type ToolAnswer, type ToolPackage } from '../../resolver';
 import type { TrialTool } from '../../trialTool';
-import { type BuildCommand, buildRun, pinnedProgram } from './jvm';
+import { isCoordinates } from '../gradle/library';
 import { findMavenHome } from '../mavenHome';
-import os from 'node:os';
-import { readdir } from 'node:fs/promises';
+import { type BuildCommand, buildRun, pinnedProgram } from './jvm';
 
 const FILES: ToolFiles = {
   below: ['pom.xml', '.mvn/**', 'mvnw', 'mvnw.cmd'],
@@ -118,12 +114,16 @@ export const MAVEN_TRIAL: TrialTool = {
         `-Dartifact=${name}:[999999999,)`,
       ),
     );
-    const [group = '', artifact = ''] = name.split(':');
-    const place = path.join(findMavenHome(os.homedir()).repository, ...group.split('.'), artifact);
-    const lists = (await readdir(place).catch(() => [])).filter((file) =>
-      /^maven-metadata-(?!local\.).*\.xml$/.test(file),
-    );
-    const text = (await Promise.all(lists.map((file) => readProjectText(place, file)))).join('');
-    return [...new Set(text.match(/(?<=<version>)[^<]+/g))].map((version) => ({ version }));
+    return listCachedVersions(name).map((version) => ({ version }));
   },
 };
+
+export function listCachedVersions(name: string): string[] {
+  const [group = '', artifact = ''] = name.split(':');
+  const place = path.join(findMavenHome(os.homedir()).repository, ...group.split('.'), artifact);
+  const text = (isCoordinates(name) ? LOCAL_DISK.list(place) : [])
+    .filter((file) => /^maven-metadata-(?!local\.).*\.xml$/.test(file))
+    .map((file) => LOCAL_DISK.read(path.join(place, file), MAX_DEPENDENCY_FILE_BYTES))
+    .join('');
+  return [...new Set(text.match(/(?<=<version>)[^<]+/g))];
+}

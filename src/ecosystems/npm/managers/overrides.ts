@@ -1,4 +1,5 @@
 import satisfies from 'semver/functions/satisfies';
+import valid from 'semver/functions/valid';
 import { lineFinder } from '../../../base/span';
 import type { ManifestEdit } from '../../../model/fixPlan';
 import { isText, membersAt, type SyntaxNode } from '../../../syntax/tree';
@@ -33,10 +34,14 @@ export function addOverrides(
 ): Override | undefined {
   const file = fileBesideLockfile(upgrade, name);
   const kind = fileLanguage(name);
-  // One exact version would keep later fixes out, and `^0.0.3` is one exact version.
-  const value = `${upgrade.to.startsWith('0.0.') ? '~' : '^'}${upgrade.to}`;
+  const value = caretRange(upgrade);
   const edits = entries.map((keys): ManifestEdit => ({ kind, file, keys: [...table, ...keys], value }));
   return kind === 'yaml' || nodeIn(upgrade, [name]) ? { edits } : undefined;
+}
+
+/** One exact version would keep later fixes out, and `^0.0.3` is one exact version. */
+function caretRange({ to }: Upgrade): string {
+  return `${to.startsWith('0.0.') ? '~' : '^'}${to}`;
 }
 
 /**
@@ -61,12 +66,19 @@ export function isOnlyCopy({ findCopies, name, entries, declarations }: Upgrade)
 
 export function overridesIn(...tables: KeyPath[]): PackageManager['findOverrides'] {
   return (upgrade) => {
-    const { name, from, to, entries, findCopies } = upgrade;
+    const { name, from, to, entries, declarations, findCopies } = upgrade;
     const hasOneCopy = findCopies(name).length === entries.length;
-    return readOverrides(upgrade, tables).filter(
-      ({ name: overridden, requirement: { value } }) =>
-        overridden === name && (hasOneCopy || [from, to].some((each) => each && satisfies(each, value))),
-    );
+    return readOverrides(upgrade, tables)
+      .filter(
+        ({ name: overridden, requirement: { value } }) =>
+          overridden === name && (hasOneCopy || [from, to].some((each) => each && satisfies(each, value))),
+      )
+      .map((each) =>
+        // npm refuses an override that differs from the project's own requirement.
+        declarations.length === 0 && valid(each.requirement.value)
+          ? { ...each, replacement: caretRange(upgrade) }
+          : each,
+      );
   };
 }
 

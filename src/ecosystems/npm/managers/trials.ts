@@ -182,7 +182,9 @@ export const yarnClassicTrial: TrialTool = {
     const found: NamedVersion[] = [];
     for (const release of releases) {
       const id = `${release.name}@${release.version}`;
-      const isSuspect = outputs.some(({ lines, isCut }) => isCut || lines.some((line) => line.includes(`${id}: `)));
+      const isSuspect = outputs.some(
+        ({ lines, isCut }) => isCut || lines.some((line) => line.includes(`${id}: `)),
+      );
       if (isSuspect && v.is(DeprecationSchema, await askYarnClassic(trial, id))) {
         found.push(release);
       }

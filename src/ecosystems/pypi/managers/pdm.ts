@@ -2,7 +2,7 @@ import { copySpan, isText, membersAt } from '../../../syntax/tree';
 import { hasFormat, updating } from '../../managers';
 import type { PackageManager } from '../../packageManager';
 import { pythonKey } from '../pep508';
-import { dependencyGroup, findPyproject, overrideRange, satisfiesPython } from './python';
+import { dependencyGroup, findPyproject, overrideRange, satisfiesPython, toOverride } from './python';
 
 const OVERRIDES = ['tool', 'pdm', 'resolution', 'overrides'];
 
@@ -23,7 +23,7 @@ export const pdm: PackageManager = {
     const file = findPyproject(upgrade);
     return membersAt(upgrade.project.readTree(file), ...OVERRIDES).flatMap(({ key, value }) =>
       isText(value) && pythonKey(key) === pythonKey(upgrade.name)
-        ? [{ file, requirement: { value: value.value, ...copySpan(value) }, parents: [] }]
+        ? toOverride(upgrade, { file, requirement: { value: value.value, ...copySpan(value) } })
         : [],
     );
   },

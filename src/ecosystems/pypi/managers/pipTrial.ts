@@ -48,7 +48,17 @@ export const PIP_TRIAL: TrialTool = {
 };
 
 /** For a `pyproject.toml` or `setup.cfg` without a lockfile. */
-export const UNLOCKED_PYTHON_TRIAL: TrialTool = { ...PYTHON_TRIAL, canUpdate: () => false, lock: checkInstallable };
+export const UNLOCKED_PYTHON_TRIAL: TrialTool = {
+  ...PYTHON_TRIAL,
+  canUpdate: () => false,
+  async lock(trial) {
+    await checkInstallable(trial);
+    // The scan must see the project as it will be written.
+    await Promise.all(
+      ['uv.lock', 'poetry.lock'].map((name) => trial.copy.remove(path.join(trial.folder, name))),
+    );
+  },
+};
 
 async function planResolve({ copy, folder }: TrialContext, manifest: string): Promise<ToolRun | undefined> {
   const isInstalled = (program: string): Promise<boolean> => copy.isInstalled(program);

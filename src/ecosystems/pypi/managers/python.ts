@@ -26,6 +26,12 @@ export function overrideRange({ to }: Upgrade): string {
   return `>=${to},<${nextMajor(to)}`;
 }
 
+/** An override that the project has. One exact version would keep later fixes out, so it becomes a range. */
+export function toOverride(upgrade: Upgrade, pin: Pin): Pin & { parents: [] } {
+  const isExact = /^(?:==)? *\d[\w.]*$/.test(pin.requirement.value);
+  return { ...pin, parents: [], replacement: isExact ? overrideRange(upgrade) : undefined };
+}
+
 export function findPyproject({ source }: Pick<Upgrade, 'source'>): string {
   return path.join(path.dirname(source.file), 'pyproject.toml');
 }

@@ -6,7 +6,7 @@ import { hasFormat, toolCommand, updating } from '../../managers';
 import type { PackageManager, Parent, Pin, Upgrade } from '../../packageManager';
 import type { RemovableOverride } from '../../trialTool';
 import { pythonKey, readPep508 } from '../pep508';
-import { findPins, findPyproject, overrideRange, satisfiesPython } from './python';
+import { findPins, findPyproject, overrideRange, satisfiesPython, toOverride } from './python';
 import { resolveWithUv, UV_TRIAL } from './lockTools';
 
 type PythonProject = Pick<Upgrade, 'project' | 'source'>;
@@ -25,7 +25,7 @@ export const uv: PackageManager = {
   findRanges: findInstalledRanges,
   assumesAllowed: () => true,
   findConstraints: (upgrade) => listedPins(upgrade, CONSTRAINTS),
-  findOverrides: (upgrade) => listedPins(upgrade, OVERRIDES).map((pin) => ({ ...pin, parents: [] })),
+  findOverrides: (upgrade) => listedPins(upgrade, OVERRIDES).map((pin) => toOverride(upgrade, pin)),
   override(upgrade) {
     const value = upgrade.name + overrideRange(upgrade);
     return { edits: [{ kind: 'toml-item', file: findPyproject(upgrade), keys: OVERRIDES, value }] };

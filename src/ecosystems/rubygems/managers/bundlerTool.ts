@@ -64,8 +64,9 @@ export const BUNDLER_TRIAL: TrialTool = {
     const gemfile =
       path.basename(source.file) === 'gems.locked' ? 'gems.rb' : source.file.replace(/\.lock$/, '');
     const names = [...new Set(updates.map(({ name }) => name))];
+    const level = updates.some(({ keepsMajor }) => keepsMajor) ? ['--minor'] : [];
     await copy.run({
-      ...bundleLock(gemfile, ...(names.length > 0 ? ['--conservative', '--update', ...names] : [])),
+      ...bundleLock(gemfile, ...(names.length > 0 ? [...level, '--conservative', '--update', ...names] : [])),
       folder,
     });
   },
