@@ -1,4 +1,3 @@
-import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { kindOfFile } from '../ecosystems/dependencyFiles';
 import { LensError } from '../base/errors';
@@ -7,10 +6,10 @@ import type { Dependency } from '../ecosystems/dependency';
 import type { DependencyFinder } from '../inventory/fileGraph';
 import { loadReaders } from '../ecosystems/readers';
 import type { Package } from '../ecosystems/purl';
-import { readText } from '../workspace/findFiles';
-import { withinTest } from '../workspace/paths';
-import type { FileSource } from './fileSource';
-import { diskWithin } from '../workspace/disk';
+import { readText } from '../workspace/readFile';
+import { tryStat, withinTest } from '../workspace/paths';
+import type { FileSource } from './host';
+import { diskWithin, LOCAL_DISK } from '../workspace/disk';
 import { ParsedFiles, type ProjectFile } from '../inventory/parsedFiles';
 
 /** One job's view of the disk. A report can name thousands of paths, so each folder and lockfile is read once. */
@@ -46,7 +45,8 @@ export class PathProbe {
       }
       place = path.join(place, name);
     }
-    const isFile = this.regularFiles.get(place) ?? (this.isWithin(place) && isRegularFile(place));
+    const isFile =
+      this.regularFiles.get(place) ?? (this.isWithin(place) && tryStat(place)?.isFile() === true);
     this.regularFiles.set(place, isFile);
     return isFile ? place : undefined;
   }
@@ -100,7 +100,7 @@ export class PathProbe {
   private namesIn(folder: string): ReadonlyMap<string, string> {
     let names = this.folders.get(folder);
     if (!names) {
-      const listed = list(folder);
+      const listed = LOCAL_DISK.list(folder);
       names = new Map([
         ...listed.map((name) => [name.toLowerCase(), name] as const),
         ...listed.map((name) => [name, name] as const),
@@ -108,21 +108,5 @@ export class PathProbe {
       this.folders.set(folder, names);
     }
     return names;
-  }
-}
-
-function list(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
-
-function isRegularFile(place: string): boolean {
-  try {
-    return statSync(place).isFile();
-  } catch {
-    return false;
   }
 }

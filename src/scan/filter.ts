@@ -5,9 +5,13 @@ import type { Scoring } from '../model/models';
 import type { Problem } from '../model/problems';
 import type { FindingSubject } from '../query/facts';
 import { matchesFinding, undecidedKey } from '../query/match';
-import type { FindingValueKey, Query } from '../query/query';
+import { type FindingValueKey, listConditions, type Query } from '../query/query';
 import { memoize } from 'es-toolkit';
 import { EMPTY_INVENTORY, findProject, type Inventory } from '../model/inventory';
+import { LensError } from '../base/errors';
+import { truncate } from '../model/wording';
+import { ECOSYSTEM_NAMES } from '../ecosystems';
+import { productNameKey } from '../query/words';
 
 /** What a query reads beside the findings. */
 export interface QueryFacts {
@@ -32,6 +36,17 @@ function subjectMaker({
     const records = answers.flatMap((answer) => [...answer.records, ...(answer.replacements ?? [])]);
     return { ...finding, records, listAncestors: () => listAncestors(finding) };
   };
+}
+
+/** Fails with a `LensError` for a name such as `cargo`, which no finding has. */
+export function requireKnownEcosystems(query: Query<FindingValueKey>): void {
+  const known = ECOSYSTEM_NAMES.map(productNameKey);
+  for (const term of listConditions(query)) {
+    if (term.kind === 'value' && term.key === 'ecosystem' && !known.includes(term.value)) {
+      const message = `Unknown ecosystem "${truncate(term.value, 40)}". Expected one of ${ECOSYSTEM_NAMES.join(', ')}.`;
+      throw new LensError('bad-input', message);
+    }
+  }
 }
 
 export function filterFindings(

@@ -7,7 +7,7 @@ import { describeProblem, type Problem } from '../model/problems';
 import type { DependencyFinder } from '../inventory/fileGraph';
 import type { ReportedFinding } from '../reports/read/format';
 import { splitPackage } from '../ecosystems/purl';
-import { modifiedAt } from '../workspace/findFiles';
+import { modifiedAt } from '../workspace/readFile';
 import type { PathProbe } from './disk';
 import { type LocalFiles, ReportedFiles } from './projectFiles';
 import { type FindingPlace, type OriginFinding, toOriginFinding } from './originFinding';

@@ -9,7 +9,7 @@ import { needsDetails } from '../query/facts';
 import { parseFindingQuery } from '../query/parse';
 import { mergeSourceProblems } from '../cve/lookUp/sourceProblems';
 import { FindingAnswers } from './answers';
-import { filterFindings, undecidedNotes } from './filter';
+import { filterFindings, requireKnownEcosystems, undecidedNotes } from './filter';
 import { mergeFindings } from './merge';
 import { type Contribution, NOTHING } from './origins/origin';
 import { ServiceOrigin } from './origins/service';
@@ -116,6 +116,7 @@ function searchService(
 
 async function searchOwn(snapshot: Snapshot, text: string, signal: AbortSignal): Promise<Matches> {
   const query = parseFindingQuery(text);
+  requireKnownEcosystems(query);
   const { ports, answers, options } = snapshot;
   const own = snapshot.findings.filter(isOwn);
   const detailed = new Map<string, Answer>();

@@ -5,7 +5,7 @@ import type { LocatedFinding } from '../model/findings';
 import { indexBy } from '../base/lists';
 import type { SuppressionRules } from '../model/policy';
 import type { Problem } from '../model/problems';
-import { modifiedAt } from '../workspace/findFiles';
+import { modifiedAt } from '../workspace/readFile';
 import { isInside, resolveLinks, withinTest } from '../workspace/paths';
 import { notChanged } from '../workspace/writeFiles';
 import { type Choice, chooseScannerFiles, chooseVexDocument, createLookUps } from './chooseFiles';

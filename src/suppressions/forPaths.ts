@@ -7,6 +7,7 @@ import { foldersUpFrom, tryStat } from '../workspace/paths';
 import { formatOfFile, type IgnoreFileName, mayBeIgnoreFile } from './ignoreFiles';
 import { type FilesReview, reviewFiles } from './paths';
 import { configuredIgnoreFiles } from './trivyConfig';
+import { withToolFolders } from './scanners';
 
 /**
  * Reviews the ignore files that can apply to what is at these PATHs: those below them, and those in the
@@ -39,7 +40,7 @@ export async function findIgnoreFiles(
 async function findCandidates(paths: readonly string[], options: FindOptions): Promise<FoundFile[]> {
   const below = await findFiles(paths, mayBeIgnoreFile, options);
   const folders = options.within ? [] : [...new Set(paths.flatMap(foldersAbove))];
-  const above = await Promise.all(folders.map(candidatesIn));
+  const above = await Promise.all(folders.flatMap(withToolFolders).map(candidatesIn));
   return uniqBy([...above.flat(), ...below.files.filter(({ named }) => !named)], ({ file }) => file);
 }
 

@@ -14,7 +14,7 @@ import {
   formatOfNamed,
   hasName,
 } from './kinds';
-import { modifiedAt, readText } from '../workspace/findFiles';
+import { modifiedAt, readText } from '../workspace/readFile';
 import { notChanged } from '../workspace/writeFiles';
 
 /** The largest real one known has 0.3 MB. OpenVEX for a whole distribution has a few. */

@@ -133,6 +133,11 @@ export function ignoreFileHome({ file, format, home }: IgnoreFileName): string {
   return home ?? (/^\.(cargo|grype)$/i.test(path.basename(folder)) ? path.dirname(folder) : folder);
 }
 
+/** A folder, and the hidden ones in it in which tools look for its ignore files. */
+export function withToolFolders(folder: string): string[] {
+  return ['', '.vex', '.cargo', '.grype'].map((name) => path.join(folder, name));
+}
+
 function documentHome(folder: string): string {
   const isForDocuments = (each: string): boolean =>
     DOCUMENT_FOLDER.test(path.basename(each)) && !holdsProject(each);

@@ -10,8 +10,6 @@ import { excludeMatcher } from './walk/globs';
 import { type ListedFolder, walk } from './walk/walk';
 import { findUnsearched, isInstalledInVendor, isInVendor } from './unsearched';
 
-export { modifiedAt, readText } from './readFile';
-
 export interface FoundFile {
   /** Absolute. */
   readonly file: string;

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { findFiles, readText } from '../../src/workspace/findFiles';
+import { findFiles } from '../../src/workspace/findFiles';
+import { readText } from '../../src/workspace/readFile';
 import { gitRepository } from '../support/git';
 import { tempFolder } from '../support/temp';
 

@@ -1,4 +1,4 @@
-import { readText } from '../../workspace/findFiles';
+import { readText } from '../../workspace/readFile';
 import { findLines } from './find';
 import { type FileMentions, MAX_FILE_BYTES, scanForMentions, type ScanInput } from './scan';
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { LensError } from '../../base/errors';
 import { MIB } from '../../base/sizes';
-import { modifiedAt } from '../../workspace/findFiles';
+import { modifiedAt } from '../../workspace/readFile';
 import {
   asIgnoreFile,
   HEAD_BYTES,

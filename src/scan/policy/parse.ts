@@ -9,6 +9,7 @@ import { truncate } from '../../model/wording';
 import { parseFindingQuery } from '../../query/parse';
 import { parseJson } from '../../syntax/json';
 import { membersAt, nodeAt, type SyntaxNode } from '../../syntax/tree';
+import { requireKnownEcosystems } from '../filter';
 import { POLICY_SCHEMA, SUPPRESSION_RULES_SCHEMA } from './schema';
 
 type Refuse = (offset: number, message: string) => never;
@@ -35,7 +36,7 @@ export function parsePolicy(text: string): Policy {
     return refuse(nodeAt(root, ...keys)?.start ?? 0, `"${keys.join('.')}" must be ${message}.`);
   }
   try {
-    parseFindingQuery(result.output.query ?? '');
+    requireKnownEcosystems(parseFindingQuery(result.output.query ?? ''));
   } catch (error) {
     if (!isKind(error, 'bad-input', 'limit')) {
       throw error;

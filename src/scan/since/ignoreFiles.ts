@@ -14,6 +14,7 @@ import type { ScanHost } from '../host';
 import type { ScanOptions } from '../options';
 import type { Snapshot } from '../snapshot';
 import { type MergeBaseFiles, tryRead } from './mergeBaseFiles';
+import { withToolFolders } from '../../suppressions/scanners';
 
 /** The entries of the ignore files at the merge base. Those of an unchanged file have been reviewed already. */
 export async function reviewAt(
@@ -42,7 +43,9 @@ function changedFiles(mergeBase: MergeBaseFiles, { locations, roots }: ScanOptio
   );
   const files = [
     ...locations.flatMap((location) => mergeBase.changedBelow(location.path, location.exclude)),
-    ...above.flatMap((folder) => mergeBase.list(folder).map((name) => path.join(folder, name))),
+    ...above
+      .flatMap(withToolFolders)
+      .flatMap((folder) => mergeBase.list(folder).map((name) => path.join(folder, name))),
   ];
   return [...new Set(files)].filter((file) => mergeBase.entryOf(file)?.isChanged);
 }

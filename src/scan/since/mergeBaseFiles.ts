@@ -8,18 +8,13 @@ import { hasReportName } from '../../reports/fileNames';
 import { MIB } from '../../base/sizes';
 import { decodeText } from '../../base/text';
 import { LOCAL_DISK } from '../../workspace/disk';
-import {
-  type FileFilter,
-  findFiles,
-  type FindOptions,
-  type FoundFiles,
-  readText,
-} from '../../workspace/findFiles';
+import { type FileFilter, findFiles, type FindOptions, type FoundFiles } from '../../workspace/findFiles';
 import { isInside, foldersUpFrom, resolveLinks } from '../../workspace/paths';
 import { gitFailure, ObjectReader, readObjectSync } from '../../workspace/git';
 import { mayBeIgnoreFile } from '../../suppressions/ignoreFiles';
 import { excludeMatcher } from '../../workspace/walk/globs';
-import type { FileSource } from '../fileSource';
+import { readText } from '../../workspace/readFile';
+import type { FileSource } from '../host';
 import { MAX_REPORT_BYTES } from '../readReports';
 import { findMergeBase, findRepositories } from './mergeBase';
 import { readTree, type TreeFile } from './tree';

@@ -24,7 +24,7 @@ import {
 } from '../../wire/schemas';
 import { MIB } from '../../base/sizes';
 import { isObject, isTooDeep, MAX_NESTING, validate } from '../../base/validate';
-import { readText } from '../../workspace/findFiles';
+import { readText } from '../../workspace/readFile';
 import { normalizeDates } from './dates';
 import type { Finding } from '../../model/findings';
 import {

@@ -42,6 +42,7 @@ describe('the policy file', () => {
     ['{"private": ["a"],\n"private": []}', 2, /given twice/],
     ['{\n"query": "(dev:true"}', 2, /Unclosed parenthesis/],
     ['{\n"failOn" "likely"}', 2, /not valid JSON/],
+    ['{\n"query": "ecosystem:cargo"}', 2, /Unknown ecosystem "cargo".*crates.io/],
     ['[]', 1, /must be an object/],
     ['', 1, /empty/],
   ]) {

@@ -338,6 +338,25 @@ describe('comparing findings with the merge base', () => {
       }
     });
 
+    it("applies the root's .vex folder to a project below it, then and now", async () => {
+      const statement = {
+        vulnerability: { name: IDS.likely },
+        status: 'not_affected',
+        timestamp: new Date(),
+      };
+      const document = JSON.stringify({
+        '@context': 'https://openvex.dev/ns/v0.2.0',
+        statements: [statement],
+      });
+      const { folder, write } = branch(
+        { [`web/${LOCK}`]: widget[LOCK], '.vex/shop.json': document },
+        { a: '' },
+      );
+      assert.equal((await check(folder, 'web')).status, 0);
+      write({ '.vex/shop.json': null });
+      assert.match((await check(folder, 'web', '--since', 'main')).stdout, /suppression removed/);
+    });
+
     it('exits with 2 and the remedy where git cannot tell', async () => {
       const repository = branch(widget, { [LOCK]: packageLock({ widget: '1.1.0' }) });
       const [shallow, partial] = [tempFolder(), tempFolder()];
