@@ -77,6 +77,21 @@ const writeAsCommonJs = {
   },
 };
 
+/** One character outside ASCII makes V8 keep the whole program in two bytes a character, which slows every start. */
+const escapeProgram = {
+  name: 'escape-program',
+  setup(build) {
+    build.onEnd(({ errors }) => {
+      const file = path.join(dist, 'cli-chunks', 'main.js');
+      const escape = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+      // esbuild has done so for all but regular expressions.
+      if (errors.length === 0) {
+        fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(/[\u0080-\uffff]/g, escape));
+      }
+    });
+  },
+};
+
 const forNode = {
   ...shared,
   platform: 'node',
@@ -113,7 +128,7 @@ const builds = {
     splitting: false,
     supported: { 'dynamic-import': false },
     write: true,
-    plugins: [separateLibraries],
+    plugins: [separateLibraries, escapeProgram],
   },
   webview: {
     ...shared,

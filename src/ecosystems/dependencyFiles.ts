@@ -1,4 +1,5 @@
-import { partition } from 'es-toolkit';
+import { memoize, partition, sortBy } from 'es-toolkit';
+import { indexBy } from '../base/lists';
 import { splitPath } from '../base/paths';
 import { ECOSYSTEM_NAMES, ECOSYSTEMS } from '.';
 import type { FileKind } from './fileFormat';
@@ -93,13 +94,20 @@ export function isDependencyFile(path: string, isInIgnoredFolder: boolean): bool
   return isInIgnoredFolder ? kind?.isBuildOutput === true : (kind ?? findUnsupportedKind(path)) !== undefined;
 }
 
+/** Every file of a search is tested, so it is compared only with the globs that end as it does. */
 function nameMatcher<Found>(
   names: readonly { glob: string; kind: Found }[],
 ): (path: string) => Found | undefined {
-  const groups = names.map(({ glob }) => `(${glob.replaceAll('.', '\\.').replaceAll('*', '[^/]*')})`);
-  const pattern = new RegExp(`/(?:${groups.join('|')})$`, 'i');
+  const readEnding = (name: string): string =>
+    name.slice(Math.max(name.lastIndexOf('.'), name.lastIndexOf('/'), name.lastIndexOf('\\')) + 1).toLowerCase();
+  // A glob with more folders says more.
+  const byEnding = indexBy(sortBy(names, [({ glob }) => -splitPath(glob).length]), ({ glob }) => [readEnding(glob)]);
+  const toPattern = memoize(
+    (glob: string) => new RegExp(`/${glob.replaceAll('.', '\\.').replaceAll('*', '[^/]*')}$`, 'i'),
+  );
   return (path) => {
-    const match = pattern.exec(`/${splitPath(path).slice(-4).join('/')}`);
-    return match ? names[match.slice(1).findIndex(Boolean)]?.kind : undefined;
+    const candidates = byEnding.get(readEnding(path));
+    const end = candidates ? `/${splitPath(path).slice(-4).join('/')}` : '';
+    return candidates?.find(({ glob }) => toPattern(glob).test(end))?.kind;
   };
 }

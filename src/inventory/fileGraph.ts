@@ -1,3 +1,4 @@
+import { once } from 'es-toolkit';
 import satisfies from 'semver/functions/satisfies';
 import { indexBy } from '../base/lists';
 import { type Dependency, type DependencyFile, directKey, type Need } from '../ecosystems/dependency';
@@ -14,7 +15,8 @@ export class FileGraph {
   private dependents: Map<Dependency, Dependency[]> | undefined;
 
   constructor(readonly lockfile: DependencyFile) {
-    this.find = dependencyFinder(lockfile);
+    const finder = once(() => dependencyFinder(lockfile));
+    this.find = (name, version) => finder()(name, version);
     this.byKey = indexBy(lockfile.dependencies, ({ keys = [] }) => new Set(keys));
   }
 

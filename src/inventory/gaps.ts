@@ -1,5 +1,5 @@
 import { sortBy } from 'es-toolkit';
-import type { Dependency, DependencyFile } from '../ecosystems/dependency';
+import type { Dependency, DependencyFile, Need } from '../ecosystems/dependency';
 import type { Problem } from '../model/problems';
 import { findLockMismatches, type LockMismatch } from './outdated';
 import type { Lock, ProjectFile } from './parsedFiles';
@@ -14,12 +14,11 @@ export function findLockfileGaps(
   isMember: (name: string) => boolean,
 ): Problem[] {
   const owners = [{ needs: content.directNeeds, line: undefined }, ...content.dependencies];
-  const open = owners.flatMap(({ needs = [], line }) =>
-    needs
-      .filter((need) => !need.mayBeUnlocked && graph.findTargets(need).length === 0)
-      .map(({ key, name = key }) => ({ name, line }))
-      .filter(({ name }) => !isMember(name)),
-  );
+  const isOpen = (need: Need): boolean =>
+    !need.mayBeUnlocked && graph.findTargets(need).length === 0 && !isMember(need.name ?? need.key);
+  const open = owners
+    .filter(({ needs }) => needs?.some(isOpen))
+    .flatMap(({ needs = [], line }) => needs.filter(isOpen).map(({ key, name = key }) => ({ name, line })));
   const [first] = open;
   const others = new Set(open.map(({ name }) => name)).size - 1;
   return first

@@ -11,22 +11,10 @@ export function listPackages({ nodes, usageOf }: GraphPart): InventoryPackage[] 
     const isExact = version !== null && !node.isBranch;
     const unchecked = source === 'remote' ? 'not-from-registry' : isExact ? null : 'no-version';
     const key = `${ecosystem} ${packageNameKey(ecosystem, name)} ${version} ${unchecked}`;
-    const [first, usage] = [packages.get(key), usageOf(node)];
-    packages.set(
-      key,
-      first
-        ? { ...first, ...mergeUsage(first, usage) }
-        : {
-            ecosystem,
-            name,
-            version,
-            file,
-            line,
-            ...usage,
-            unchecked,
-            ...(relocatedFrom && { relocatedFrom }),
-          },
-    );
+    const first = packages.get(key);
+    const { direct, dev, path } = first ? mergeUsage(first, usageOf(node)) : usageOf(node);
+    const row = { ecosystem, name, version, file, line, direct, dev, path, unchecked } as const;
+    packages.set(key, first ? { ...first, direct, dev, path } : relocatedFrom ? { ...row, relocatedFrom } : row);
   }
   return [...packages.values()];
 }

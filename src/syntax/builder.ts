@@ -45,7 +45,8 @@ export class TreeBuilder {
 function paired(children: readonly SyntaxNode[]): Member[] {
   const members: Member[] = [];
   for (let at = 0; at < children.length; at += 2) {
-    const [key, value] = [children[at], children[at + 1]];
+    const key = children[at];
+    const value = children[at + 1];
     if (key?.kind === 'scalar' && value) {
       members.push({ key: key.value ?? '', keySpan: copySpan(key), value });
     }

@@ -34,22 +34,35 @@ export interface Text extends Scalar {
 
 /** The node under these keys. Of a repeated key the last one counts. */
 export function nodeAt(node: SyntaxNode | undefined, ...path: string[]): SyntaxNode | undefined {
-  return path.reduce(
-    (parent, key) => membersAt(parent).findLast((member) => member.key === key)?.value,
-    node,
-  );
+  return descend(node, path);
 }
 
 /** Empty if there is no table under these keys. */
 export function membersAt(node: SyntaxNode | undefined, ...path: string[]): readonly Member[] {
-  const found = nodeAt(node, ...path);
+  const found = descend(node, path);
   return found?.kind === 'table' ? found.members : [];
 }
 
 /** Empty if there is no list under these keys. */
 export function itemsAt(node: SyntaxNode | undefined, ...path: string[]): readonly SyntaxNode[] {
-  const found = nodeAt(node, ...path);
+  const found = descend(node, path);
   return found?.kind === 'list' ? found.items : [];
+}
+
+/** Readers call this for every field of every package, so it allocates nothing. */
+function descend(node: SyntaxNode | undefined, path: readonly string[], depth = 0): SyntaxNode | undefined {
+  if (depth === path.length) {
+    return node;
+  }
+  if (node?.kind === 'table') {
+    for (let at = node.members.length - 1; at >= 0; at--) {
+      const member = node.members[at];
+      if (member && member.key === path[depth]) {
+        return descend(member.value, path, depth + 1);
+      }
+    }
+  }
+  return undefined;
 }
 
 export function isText(node: SyntaxNode | undefined): node is Text {
@@ -57,12 +70,13 @@ export function isText(node: SyntaxNode | undefined): node is Text {
 }
 
 export function textAt(node: SyntaxNode | undefined, ...path: string[]): Text | undefined {
-  const found = nodeAt(node, ...path);
+  const found = descend(node, path);
   return isText(found) ? found : undefined;
 }
 
 export function stringAt(node: SyntaxNode | undefined, ...path: string[]): string | undefined {
-  return textAt(node, ...path)?.value;
+  const found = descend(node, path);
+  return isText(found) ? found.value : undefined;
 }
 
 /** The strings in the list under these keys. */

@@ -16,7 +16,7 @@ import { membersAt, type Scalar, type SyntaxNode, type Table } from './tree';
 /** How many values all the aliases of a file may stand for. A few lines of them can stand for billions. */
 export const MAX_ALIASED_VALUES = 100_000;
 
-const NULL = /^(|~|null|Null|NULL)$/;
+const NULLS = ['', '~', 'null', 'Null', 'NULL'];
 
 /** A tree for each document: none for an empty file. An alias gives its anchor's node, with its span. */
 export function parseYaml(text: string): SyntaxNode[] {
@@ -54,7 +54,8 @@ export function parseYaml(text: string): SyntaxNode[] {
       builder.add(anchor.node);
       end = event.anchorEnd;
     } else if (event.type === EVENT_ID.POP) {
-      const [node, opened] = [builder.close(end), open.pop()];
+      const node = builder.close(end);
+      const opened = open.pop();
       if (node?.kind === 'table') {
         applyMerges(node);
       }
@@ -82,8 +83,9 @@ function parseYamlEvents(text: string): Event[] {
 /** @param previousEnd Where a value that is left out is placed. */
 function toScalar(text: string, event: ScalarEvent, previousEnd: number): Scalar {
   const value = getScalarValue(text, event);
-  const [start, end] = event.valueStart < 0 ? [previousEnd, previousEnd] : [event.valueStart, event.valueEnd];
-  const isNull = event.style === SCALAR_STYLE.PLAIN && NULL.test(value);
+  const start = event.valueStart < 0 ? previousEnd : event.valueStart;
+  const end = event.valueStart < 0 ? previousEnd : event.valueEnd;
+  const isNull = event.style === SCALAR_STYLE.PLAIN && NULLS.includes(value);
   return { kind: 'scalar', value: isNull ? null : value, start, end };
 }
 

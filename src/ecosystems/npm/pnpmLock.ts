@@ -37,54 +37,59 @@ function readDocument(root: SyntaxNode, text: string): Listing {
   };
   const packages = indexBy(membersAt(root, 'packages'), ({ key }) => [toKey(key)]);
   const snapshots = indexBy(membersAt(root, 'snapshots'), ({ key }) => [toKey(key)]);
-  const readNeeds = (owner: SyntaxNode): (Need & { name: string })[] =>
-    INSTALLED_SECTIONS.flatMap((section) =>
-      membersAt(owner, section).map(({ key: name, value }) => {
-        // A reference is a version, or the whole key of an alias or a repository.
-        const reference = stringAt(value) ?? stringAt(value, 'version') ?? '';
-        const key = toKey(`${name}${isOld ? '/' : '@'}${reference}`);
-        return {
-          name,
-          key: packages.has(key) ? key : toKey(reference),
-          range: stringAt(value, 'specifier'),
-          ...sectionFacts(section),
-          mayBeUnlocked: reference.startsWith('link:') || section === 'optionalDependencies',
-        };
-      }),
-    );
+  const readNeeds = (owner: SyntaxNode, peers?: ReadonlyMap<string, string | undefined>): (Need & { name: string })[] =>
+    membersAt(owner)
+      .filter(({ key }) => INSTALLED_SECTIONS.includes(key))
+      .flatMap(({ key: section, value: list }) => {
+        const { dev, kind, mayBeUnlocked } = sectionFacts(section);
+        return membersAt(list).map(({ key: name, value }) => {
+          // A reference is a version, or the whole key of an alias or a repository.
+          const reference = stringAt(value) ?? stringAt(value, 'version') ?? '';
+          const key = toKey(`${name}${isOld ? '/' : '@'}${reference}`);
+          return {
+            name,
+            key: packages.has(key) ? key : toKey(reference),
+            range: peers?.get(name) ?? stringAt(value, 'specifier'),
+            dev,
+            kind: peers?.has(name) ? 'peer' : kind,
+            mayBeUnlocked: reference.startsWith('link:') || mayBeUnlocked,
+          };
+        });
+      });
 
   const importers = nodeAt(root, 'importers') ? membersAt(root, 'importers') : [{ key: '.', value: root }];
   const directNeeds = importers.flatMap(({ key: folder, value }) =>
     readNeeds(value).map((need) => ({ member: folder === '.' ? '' : folder, ...need })),
   );
   const directByKey = indexBy(directNeeds, ({ key }) => [key]);
-  const entries = [...packages].flatMap(([key, variants]) =>
-    variants.slice(0, 1).map((first): Entry => {
-      // Up to version 6, `dev` is left out for a package that both kinds of dependency need.
-      const dev = variants.map(({ value }) => stringAt(value, 'dev'));
-      const entry = identify(key.slice(1), first);
-      const peers = new Map(
-        membersAt(first.value, 'peerDependencies').map((peer) => [peer.key, stringAt(peer.value)]),
-      );
-      return {
-        alias: directByKey.get(key)?.find(({ name }) => name !== entry.name)?.name,
-        registry: stringAt(first.value, 'resolution', 'tarball'),
-        hashes: stringAt(first.value, 'resolution', 'integrity')?.split(' '),
-        isDeprecated: nodeAt(first.value, 'deprecated') !== undefined,
-        bundles: stringsAt(first.value, 'bundledDependencies'),
-        commands: nodeAt(first.value, 'hasBin') ? undefined : [],
-        peers: [...peers.keys()],
-        dev: dev.includes('false') ? false : dev.every((each) => each === 'true') || undefined,
-        keys: [key, ...new Set(directByKey.get(key)?.flatMap(directKeys))],
-        needs: (snapshots.get(key) ?? variants)
-          .flatMap(({ value }) => readNeeds(value))
-          .map((need): Need =>
-            peers.has(need.name) ? { ...need, kind: 'peer', range: peers.get(need.name) } : need,
-          ),
-        ...entry,
-      };
-    }),
-  );
+  const entries: Entry[] = [];
+  packages.forEach((variants, key) => {
+    const first = variants[0];
+    if (!first) {
+      return;
+    }
+    // Up to version 6, `dev` is left out for a package that both kinds of dependency need.
+    const dev = variants.map(({ value }) => stringAt(value, 'dev'));
+    const { name, version, source } = identify(key.slice(1), first);
+    const peers = new Map(membersAt(first.value, 'peerDependencies').map((peer) => [peer.key, stringAt(peer.value)]));
+    const direct = directByKey.get(key);
+    entries.push({
+      name,
+      version,
+      source,
+      span: first.keySpan,
+      alias: direct?.find((need) => need.name !== name)?.name,
+      registry: stringAt(first.value, 'resolution', 'tarball'),
+      hashes: stringAt(first.value, 'resolution', 'integrity')?.split(' '),
+      isDeprecated: nodeAt(first.value, 'deprecated') !== undefined,
+      bundles: stringsAt(first.value, 'bundledDependencies'),
+      commands: nodeAt(first.value, 'hasBin') ? undefined : [],
+      peers: [...peers.keys()],
+      dev: dev.includes('false') ? false : dev.every((each) => each === 'true') || undefined,
+      keys: direct ? [key, ...new Set(direct.flatMap(directKeys))] : [key],
+      needs: (snapshots.get(key) ?? variants).flatMap(({ value }) => readNeeds(value, peers)),
+    });
+  });
   // From version 9 on, the edges come last, in a snapshot for each package. pnpm gives each a resolution.
   const isCutOff =
     formatVersion >= 9
@@ -122,7 +127,7 @@ function directKeys({ member, name, range = '' }: Need & { member: string; name:
   return [directKey(member, name), ...(catalog === undefined ? [] : [catalogKey(catalog, name)])];
 }
 
-function identify(id: string, { key, keySpan, value }: Member): Entry {
+function identify(id: string, { key, value }: Member): Pick<Entry, 'name' | 'version' | 'source'> {
   // Up to version 6, the key of a package from another registry starts with its host.
   const [name, reference] = unalias(...splitAtName(id.replace(/^[\w.+-]+\/(?=[^:]*@\d)/, '')));
   // There, the key of a tarball is `@host/path`, which can look like a name and a version.
@@ -132,7 +137,6 @@ function identify(id: string, { key, keySpan, value }: Member): Entry {
   return {
     name: stringAt(value, 'name') ?? name,
     version: exactNpmVersion(stringAt(value, 'version') ?? reference),
-    span: keySpan,
     source: isRegistry ? 'registry' : elsewhere,
   };
 }

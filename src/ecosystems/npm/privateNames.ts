@@ -127,7 +127,10 @@ function lockedScopes(dependencies: readonly RegistryUse[], defaults: readonly s
 }
 
 /** What comes before the package's name in the URL of its tarball. Empty if there is none. */
-function tarballRegistry({ name, registry = '' }: RegistryUse): string {
+function tarballRegistry({ name, registry }: RegistryUse): string {
+  if (!registry) {
+    return '';
+  }
   const url = registryKey(registry.replace(/%2f/gi, '/').replaceAll('%40', '@'));
   const end = url.indexOf(`/${name.toLowerCase()}/`);
   return end < 0 ? url.replace(/\/.*/s, '') : url.slice(0, end);
