@@ -437,3 +437,14 @@ describe('copies of libraries', () => {
     assert.deepEqual(problems, []);
   });
 });
+
+describe("a package's own shrinkwrap", () => {
+  it('fixes the versions below it, as a bundle does', async () => {
+    const packages = {
+      'node_modules/web': { version: '1.0.0', hasShrinkwrap: true },
+      'node_modules/web/node_modules/zip': { version: '1.0.0' },
+    };
+    const { projects } = await inventoryOf({ 'package-lock.json': JSON.stringify({ packages }) });
+    assert.deepEqual(projects[0].graph.nodes.map(({ isBundled }) => isBundled), [false, true]);
+  });
+});
