@@ -99,9 +99,13 @@ function nameMatcher<Found>(
   names: readonly { glob: string; kind: Found }[],
 ): (path: string) => Found | undefined {
   const readEnding = (name: string): string =>
-    name.slice(Math.max(name.lastIndexOf('.'), name.lastIndexOf('/'), name.lastIndexOf('\\')) + 1).toLowerCase();
+    name
+      .slice(Math.max(name.lastIndexOf('.'), name.lastIndexOf('/'), name.lastIndexOf('\\')) + 1)
+      .toLowerCase();
   // A glob with more folders says more.
-  const byEnding = indexBy(sortBy(names, [({ glob }) => -splitPath(glob).length]), ({ glob }) => [readEnding(glob)]);
+  const byEnding = indexBy(sortBy(names, [({ glob }) => -splitPath(glob).length]), ({ glob }) => [
+    readEnding(glob),
+  ]);
   const toPattern = memoize(
     (glob: string) => new RegExp(`/${glob.replaceAll('.', '\\.').replaceAll('*', '[^/]*')}$`, 'i'),
   );

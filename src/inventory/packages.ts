@@ -14,7 +14,10 @@ export function listPackages({ nodes, usageOf }: GraphPart): InventoryPackage[] 
     const first = packages.get(key);
     const { direct, dev, path } = first ? mergeUsage(first, usageOf(node)) : usageOf(node);
     const row = { ecosystem, name, version, file, line, direct, dev, path, unchecked } as const;
-    packages.set(key, first ? { ...first, direct, dev, path } : relocatedFrom ? { ...row, relocatedFrom } : row);
+    packages.set(
+      key,
+      first ? { ...first, direct, dev, path } : relocatedFrom ? { ...row, relocatedFrom } : row,
+    );
   }
   return [...packages.values()];
 }

@@ -20,7 +20,7 @@ bench(async () => {
     const { command, args, env } = cliProcess(['check', '--offline', '--json', file], { home });
     const check = () => assert.notEqual(spawnSync(command, args, { env }).stdout.length, 0);
     const [first, later, scanner, node] = await medians(
-      3,
+      7,
       () => (fs.rmSync(BYTECODE, { force: true }), check()),
       check,
       () => runOsvScanner(file),

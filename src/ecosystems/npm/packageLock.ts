@@ -29,7 +29,9 @@ export function readPackageLock(text: string, context: ReadContext): Listing {
     packages.filter(({ value }) => isSet(value, 'inBundle', 'bundled')).map(({ key }) => key),
   );
 
-  const shrinkwrapped = new Set(packages.filter(({ value }) => isSet(value, 'hasShrinkwrap')).map(({ key }) => key));
+  const shrinkwrapped = new Set(
+    packages.filter(({ value }) => isSet(value, 'hasShrinkwrap')).map(({ key }) => key),
+  );
 
   // Version 1 doesn't say what is direct, but all that is lies at the top.
   const direct = hasPackages
@@ -58,8 +60,10 @@ export function readPackageLock(text: string, context: ReadContext): Listing {
         registry: stringAt(value, 'resolved'),
         hashes: stringAt(value, 'integrity')?.split(' '),
         // What the project itself bundles is installed as usual. A package's shrinkwrap fixes all below it.
-        isBundled: (bundled.has(path) && !bundled.has(outermostPath(path))) ||
-          (shrinkwrapped.size > 0 && [...parentInstallPaths(path)].slice(1).some((each) => shrinkwrapped.has(each))),
+        isBundled:
+          (bundled.has(path) && !bundled.has(outermostPath(path))) ||
+          (shrinkwrapped.size > 0 &&
+            [...parentInstallPaths(path)].slice(1).some((each) => shrinkwrapped.has(each))),
         isDeprecated: nodeAt(value, 'deprecated') !== undefined,
         commands: hasPackages ? membersAt(value, 'bin').map(({ key }) => key) : undefined,
         dev: isSet(value, 'dev'),

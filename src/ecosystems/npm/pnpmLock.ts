@@ -37,7 +37,10 @@ function readDocument(root: SyntaxNode, text: string): Listing {
   };
   const packages = indexBy(membersAt(root, 'packages'), ({ key }) => [toKey(key)]);
   const snapshots = indexBy(membersAt(root, 'snapshots'), ({ key }) => [toKey(key)]);
-  const readNeeds = (owner: SyntaxNode, peers?: ReadonlyMap<string, string | undefined>): (Need & { name: string })[] =>
+  const readNeeds = (
+    owner: SyntaxNode,
+    peers?: ReadonlyMap<string, string | undefined>,
+  ): (Need & { name: string })[] =>
     membersAt(owner)
       .filter(({ key }) => INSTALLED_SECTIONS.includes(key))
       .flatMap(({ key: section, value: list }) => {
@@ -71,7 +74,9 @@ function readDocument(root: SyntaxNode, text: string): Listing {
     // Up to version 6, `dev` is left out for a package that both kinds of dependency need.
     const dev = variants.map(({ value }) => stringAt(value, 'dev'));
     const { name, version, source } = identify(key.slice(1), first);
-    const peers = new Map(membersAt(first.value, 'peerDependencies').map((peer) => [peer.key, stringAt(peer.value)]));
+    const peers = new Map(
+      membersAt(first.value, 'peerDependencies').map((peer) => [peer.key, stringAt(peer.value)]),
+    );
     const direct = directByKey.get(key);
     entries.push({
       name,

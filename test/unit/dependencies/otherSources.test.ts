@@ -445,6 +445,9 @@ describe("a package's own shrinkwrap", () => {
       'node_modules/web/node_modules/zip': { version: '1.0.0' },
     };
     const { projects } = await inventoryOf({ 'package-lock.json': JSON.stringify({ packages }) });
-    assert.deepEqual(projects[0].graph.nodes.map(({ isBundled }) => isBundled), [false, true]);
+    assert.deepEqual(
+      projects[0].graph.nodes.map(({ isBundled }) => isBundled),
+      [false, true],
+    );
   });
 });
