@@ -25,7 +25,8 @@ const copiesByName = memoizeLast(({ projects }: Inventory) =>
 
 function listCopies({ graph, ecosystem: own, ownPackages = [] }: Project): Copy[] {
   return [
-    ...graph.nodes.flatMap(({ ecosystem, name, alias, source, file, line }): Copy[] => [
+    ...graph.nodes.flatMap(({ ecosystem, name, alias, replaces = [], source, file, line }): Copy[] => [
+      ...replaces.map((replaced) => ({ ecosystem, name: replaced, file, line, replacement: name })),
       ...(source === 'workspace' ? [{ ecosystem, name, file, line }] : []),
       ...(alias && copyKey(ecosystem, alias) !== copyKey(ecosystem, name)
         ? [{ ecosystem, name: alias, file, line, replacement: name }]
@@ -37,10 +38,14 @@ function listCopies({ graph, ecosystem: own, ownPackages = [] }: Project): Copy[
 
 /** A fork may have the flaw, and no version tells. One problem for each package. */
 export function findCopies(listed: readonly ListedPackage[], inventory: Inventory): Problem[] {
+  const keys = new Set(listed.map(({ ecosystem, name }) => copyKey(ecosystem, name)));
+  // A replacement that the advisory lists too is compared by its own version.
+  const isUncompared = ({ ecosystem, replacement }: Copy): boolean =>
+    !replacement || !keys.has(copyKey(ecosystem, replacement));
   return listed.flatMap(({ ecosystem, name }): Problem[] => {
     // The name of a jar file has no group.
     const names = [name, nameWithoutGroup(findEcosystem(ecosystem)?.name, name)];
-    const copies = names.flatMap((each) => copiesByName(inventory).get(copyKey(ecosystem, each)) ?? []);
+    const copies = names.flatMap((each) => copiesByName(inventory).get(copyKey(ecosystem, each)) ?? []).filter(isUncompared);
     const copy = copies.find(({ line }) => line !== undefined) ?? copies[0];
     if (!copy) {
       return [];

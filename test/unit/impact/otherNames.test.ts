@@ -22,6 +22,9 @@ const RECORDS = [
     related: [BUNDLER],
   }),
   osvRecord('GHSA-jjjj-jjjj-jjjj', 'Maven', 'a:codec', 'introduced 0, fixed 1.2.0', { aliases: [CVE] }),
+  ...['a/http', 'a/framework'].map((name, at) =>
+    osvRecord(`GHSA-pppp-pppp-ppp${'pq'[at]}`, 'Packagist', name, 'introduced 0, fixed 1.2.0', { aliases: [CVE] }),
+  ),
   osvRecord(BUNDLER, 'npm', 'bundler', 'introduced 0, fixed 2.0.0', { aliases: [], related: [CVE] }),
 ];
 
@@ -30,7 +33,7 @@ describe('vulnerable code under another name', () => {
   before(async () => {
     feeds = await startFeedServer();
     RECORDS.forEach((record) => (feeds.data.advisories[record.id] = record));
-    feeds.data.advisories[CVE] = { aliases: RECORDS.slice(0, 3).map(({ id }) => id) };
+    feeds.data.advisories[CVE] = { aliases: RECORDS.slice(0, -1).map(({ id }) => id) };
     feeds.data.matches['Go|a.example/web|undefined'] = [RECORDS[0].id];
   });
   after(() => feeds.close());
@@ -53,7 +56,13 @@ describe('vulnerable code under another name', () => {
     'go.mod': `module shop\ngo 1.22\nrequire a.example/web v1.0.0\nreplace a.example/web => ${target}`,
   });
 
+  const replacing = (name) => ({
+    'composer.lock': JSON.stringify({ packages: [{ name, version: '2.0.0', replace: { 'a/http': '*' } }] }),
+  });
+
   for (const [title, files, expected] of [
+    ['a Composer package that replaces it', replacing('b/fork'), 'unknown package-copied'],
+    ['a fixed replacement that the advisory lists too', replacing('a/framework'), 'not-affected'],
     ['an unrelated package', lock({ gadget: '1.0.0' }), 'not-used'],
     ['a package with a related advisory', lock({ bundler: '1.0.0' }), 'unknown advisory-related'],
     ['a fixed version of it', lock({ bundler: '2.0.0' }), 'not-affected'],
@@ -72,7 +81,7 @@ describe('vulnerable code under another name', () => {
 
   it('finds a related advisory in the local database', async () => {
     const home = tempFolder();
-    await runCli(['sync', '--advisories', '--from', advisoryFolder({ npm: [RECORDS[1], RECORDS[3]] })], {
+    await runCli(['sync', '--advisories', '--from', advisoryFolder({ npm: [RECORDS[1], RECORDS.at(-1)] })], {
       home,
     });
     const folder = tempFolder(lock({ bundler: '1.0.0' }));
