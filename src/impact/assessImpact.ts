@@ -163,12 +163,12 @@ function withFindings(
   compared: readonly ProjectPackage[],
   findings: readonly LocatedFinding[],
 ): ProjectPackage[] {
-  const placeOf = ({ ecosystem, name, file }: ProjectPackage): string[] =>
+  const listPlaces = ({ ecosystem, name, file }: ProjectPackage): string[] =>
     file && name ? [`${path.dirname(file)} ${packageNameKey(ecosystem, name)}`] : [];
-  const byPlace = indexBy(compared, placeOf);
+  const byPlace = indexBy(compared, listPlaces);
   const joined = new Map(compared.map((used) => [used, used]));
   for (const reported of findings.map(reportedPackage)) {
-    const same = placeOf(reported)
+    const same = listPlaces(reported)
       .flatMap((place) => byPlace.get(place) ?? [])
       .filter(({ ecosystem, version, status }) =>
         reported.version

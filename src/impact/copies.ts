@@ -45,7 +45,9 @@ export function findCopies(listed: readonly ListedPackage[], inventory: Inventor
   return listed.flatMap(({ ecosystem, name }): Problem[] => {
     // The name of a jar file has no group.
     const names = [name, nameWithoutGroup(findEcosystem(ecosystem)?.name, name)];
-    const copies = names.flatMap((each) => copiesByName(inventory).get(copyKey(ecosystem, each)) ?? []).filter(isUncompared);
+    const copies = names
+      .flatMap((each) => copiesByName(inventory).get(copyKey(ecosystem, each)) ?? [])
+      .filter(isUncompared);
     const copy = copies.find(({ line }) => line !== undefined) ?? copies[0];
     if (!copy) {
       return [];

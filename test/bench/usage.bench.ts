@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { advisoryFolder, osvRecord } from '../support/advisories';
-import { bench, percentile, PRINT_PEAK_MEMORY, report, timings } from '../support/bench';
+import { bench, medians, PRINT_PEAK_MEMORY, report, timings } from '../support/bench';
 import { runCli } from '../support/cli';
 import { npmProject, openUsage } from '../support/codeUsage';
 import { testEngine } from '../support/engine';
@@ -29,8 +29,6 @@ function project(amount: number) {
   return { folder, files: sources.map(([name]) => path.join(folder, name)) };
 }
 
-const median = async (action: () => unknown) => percentile(await timings(5, action), 50);
-
 bench(async () => {
   const home = tempFolder();
   const records = VULNERABLE.map((name, at) =>
@@ -43,14 +41,19 @@ bench(async () => {
 
   const check = (folder: string, flags: string[], nodeFlags?: string[]) =>
     runCli(['check', '--offline', '--json', '--all', ...flags], { cwd: folder, home, nodeFlags });
-  const usageTime = async ({ folder }) => {
+  const measure = async ({ folder, files }) => {
     const kinds = (await check(folder, ['--usage'])).json().map(({ usage }) => usage);
     assert.deepEqual(kinds, [...Array(19).fill('imported'), 'not-imported']);
-    return (await median(() => check(folder, ['--usage']))) - (await median(() => check(folder, [])));
+    const [withUsage, plain, read] = await medians(
+      7,
+      () => check(folder, ['--usage']),
+      () => check(folder, []),
+      () => files.forEach((file) => fs.readFileSync(file, 'utf8')),
+    );
+    return [withUsage - plain, read];
   };
-  const [small, large] = [project(1000), project(10_000)];
-  const [smallTime, largeTime] = [await usageTime(small), await usageTime(large)];
-  const readTime = await median(() => large.files.forEach((file) => fs.readFileSync(file, 'utf8')));
+  const large = project(10_000);
+  const [[smallTime], [largeTime, readTime]] = [await measure(project(1000)), await measure(large)];
   const script = path.join(tempFolder({ 'peak.js': PRINT_PEAK_MEMORY }), 'peak.js');
   const peak = (await check(large.folder, ['--usage'], ['-r', script])).json().at(-1) / 1024;
   report(
@@ -63,11 +66,12 @@ bench(async () => {
   const engine = testEngine();
   let reads = 0;
   const run = (job, request) => (
-    (reads = request.sources.length + request.others.length),
+    (reads += request ? request.sources.length + request.others.length : 0),
     engine.workers.run(job, request)
   );
   const usage = await openUsage(engine, large.folder, {}, { script: engine.workers.script, run });
   await usage(VULNERABLE[0]);
+  reads = 0;
   const [again] = await timings(1, () => usage(VULNERABLE[0], [], ['src/0/0.ts']));
   report(
     { measure: 'Files read again after one of 10,000 is saved', value: reads, target: 1 },

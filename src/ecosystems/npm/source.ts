@@ -4,13 +4,8 @@ import * as v from 'valibot';
 import { isObject } from '../../base/validate';
 import type { PackageNode } from '../../model/graph';
 import { alternatives } from '../../syntax/source/facts';
-import {
-  listLoaders,
-  type NamingContext,
-  type ProjectNames,
-  runsUnknownCommand,
-  type SourceRules,
-} from '../sourceRules';
+import { listLoaders, runsUnknownCommand } from '../loaders';
+import type { NamingContext, ProjectNames, SourceRules } from '../sourceRules';
 
 /** Members of package.json that use no package. */
 const NOT_SETTINGS =

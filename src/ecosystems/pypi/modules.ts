@@ -1,4 +1,4 @@
-import { listLoaders } from '../sourceRules';
+import { listLoaders } from '../loaders';
 
 /** Those of Python 3, present and removed. */
 export const STANDARD_MODULES =

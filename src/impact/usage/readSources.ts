@@ -5,7 +5,6 @@ import { MIB } from '../../base/sizes';
 import { decodeText } from '../../base/text';
 import { findEcosystem } from '../../ecosystems';
 import { kindOfFile } from '../../ecosystems/dependencyFiles';
-import type { EcosystemName } from '../../model/findings';
 import {
   type CreateReader,
   type SourceFacts,
@@ -35,7 +34,7 @@ const READERS: Record<SourceLanguage, CreateReader> = {
 };
 
 export interface SourceRequest extends ProjectFiles {
-  readonly ecosystem: EcosystemName;
+  readonly ecosystem: string | null;
   readonly search: SourceSearch;
   /** The folder of tree-sitter's `.wasm` files. */
   readonly grammars: string;
@@ -91,8 +90,9 @@ export async function readSources(request: SourceRequest): Promise<Map<string, S
         found.set(file, facts);
       }
     } catch (error) {
+      // One that names another file is about a grammar.
       const isFileError =
-        error instanceof Error && 'path' in error ? error.path === file : descriptor === undefined;
+        error instanceof Error && 'syscall' in error && (!('path' in error) || error.path === file);
       if (!isFileError && !(error instanceof ParseTimeout || error instanceof RangeError)) {
         throw error;
       }

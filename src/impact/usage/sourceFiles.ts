@@ -12,7 +12,7 @@ import { walk } from '../../workspace/walk/walk';
 
 /** Besides those that no search enters. */
 const INSTALLED =
-  /^vendor$|(?:^|\/)(?:site-packages|bower_components|jspm_packages|__pycache__|__pypackages__|\.yarn|\.pnp\.[\w.]+|\.tox|\.nox|\.ipynb_checkpoints|\.hg|\.svn)$/;
+  /^(?:site-packages|bower_components|jspm_packages|__pycache__|__pypackages__|\.yarn|\.pnp\.[\w.]+|\.tox|\.nox|\.ipynb_checkpoints|\.hg|\.svn)$/;
 
 /** A folder with one of these is an environment or a tool's cache. */
 const INSTALLED_MARKS = ['pyvenv.cfg', 'conda-meta', 'CACHEDIR.TAG'];
@@ -63,7 +63,8 @@ export async function listSourceTree(root: string, { locations, within }: ScanOp
     entries.some(({ name }) => INSTALLED_MARKS.includes(name)),
   );
   const isInstalled = (relative: string, siblings: readonly Dirent[]): boolean =>
-    INSTALLED.test(relative) ||
+    relative === 'vendor' ||
+    INSTALLED.test(relative.slice(relative.lastIndexOf('/') + 1)) ||
     (relative.includes('/') && hasMark(siblings)) ||
     (relative.endsWith('/vendor') && siblings.some(({ name }) => kindOfFile(name)));
   const listed = walk(root, {

@@ -9,6 +9,7 @@ import { type CodeUsage, type UsageQuestion, usageQuestionKey } from '../../mode
 import { findProject, type Project } from '../../model/inventory';
 import type { JobRunner } from '../../platform/threads/workers';
 import type { ScannedProjects } from '../../scan/host';
+import type { ScanOptions } from '../../scan/options';
 import type { SourceFacts, SourceSearch } from '../../syntax/source/facts';
 import { tryStat, withinTest } from '../../workspace/paths';
 import { UsageEvidence } from './evidence';
@@ -95,9 +96,7 @@ export class SourceIndex {
   ): Promise<(question: UsageQuestion) => Promise<CodeUsage>> {
     const { options, inventory, ports } = snapshot;
     const project = { ...listed, folder: rules.findSourceFolder?.(listed.folder) ?? listed.folder };
-    const root = findSourceRoot(project, options);
-    const tree = this.trees.get(root) ?? (await listSourceTree(root, options));
-    this.trees.set(root, tree);
+    const tree = await this.listTree(findSourceRoot(project, options), options);
     const { sources, others } = selectProjectFiles(tree, project, rules);
     const isAllowed = withinTest(options.within);
     const readText = memoize(async (file: string) =>
@@ -123,7 +122,7 @@ export class SourceIndex {
       before && isEqual(before.search, search) ? before.files : new Map<string, SourceFacts | undefined>();
     const aboutFindings = listFindingFiles(snapshot);
     const wanted = { sources, others: others.filter((file) => !aboutFindings.has(file)) };
-    await this.readFiles(project, search, files, wanted);
+    const facts = await this.readFiles(project, search, files, wanted);
     this.projects.set(key, { project, sources, routes, search, files });
 
     const { roots, scoring } = options;
@@ -136,12 +135,7 @@ export class SourceIndex {
         ({ ecosystem, folder }) =>
           ecosystem === project.ecosystem && folder !== project.folder && isBelow(project.folder, folder),
       ),
-      facts: new Map(
-        [...sources, ...wanted.others].flatMap((file) => {
-          const facts = files.get(file);
-          return facts ? [[file, facts] as const] : [];
-        }),
-      ),
+      facts,
       unread: tree.unread.filter((place) => isBelow(project.folder, place) || isBelow(place, project.folder)),
       findCompiled: once(() =>
         new ToolResults({ home: ports.home, roots, maxAgeDays: scoring.maxAgeDays }).findCompiled(project),
@@ -152,19 +146,40 @@ export class SourceIndex {
     });
   }
 
+  private async listTree(root: string, options: ScanOptions): Promise<SourceTree> {
+    const known = this.trees.get(root);
+    if (known) {
+      return known;
+    }
+    // Starting the thread takes about as long as listing a large project, so both happen at once.
+    const [tree] = await Promise.all([
+      listSourceTree(root, options),
+      this.workers.run('loadSourceReaders', undefined),
+    ]);
+    this.trees.set(root, tree);
+    return tree;
+  }
+
+  /** Reads the files that are not known yet, and gives the facts of all. */
   private async readFiles(
     { ecosystem }: Project,
     search: SourceSearch,
     known: ProjectIndex['files'],
     wanted: ProjectFiles,
-  ): Promise<void> {
+  ): Promise<Map<string, SourceFacts>> {
     const sources = wanted.sources.filter((file) => !known.has(file));
     const others = wanted.others.filter((file) => !known.has(file));
-    if (ecosystem && sources.length + others.length > 0) {
+    if (sources.length + others.length > 0) {
       const grammars = path.join(path.dirname(this.workers.script), 'grammars');
       const found = await this.workers.run('readSources', { ecosystem, search, sources, others, grammars });
       [...sources, ...others].forEach((file) => known.set(file, found.get(file)));
     }
+    return new Map(
+      [...wanted.sources, ...wanted.others].flatMap((file) => {
+        const facts = known.get(file);
+        return facts ? [[file, facts] as const] : [];
+      }),
+    );
   }
 }
 

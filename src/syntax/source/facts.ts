@@ -76,6 +76,15 @@ export function alternatives(texts: readonly string[]): string {
   return sorted.length > 0 ? `(?:${sorted.map(escapeRegExp).join('|')})` : '(?!)';
 }
 
+/** Unlike `matchAll`, it does not copy the pattern, which would take longer than searching a small file. */
+export function findMatches(text: string, pattern: RegExp): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = [];
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    matches.push(match);
+  }
+  return matches;
+}
+
 /** Gives the search's names and words that a text has as whole words, in any letter case. */
 export function wordFinder({ names, words }: SourceSearch): (text: string) => string[] {
   const all = [...new Set([...names, ...words].map((word) => word.toLowerCase()))];

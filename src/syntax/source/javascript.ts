@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { alternatives, blank, type CreateReader, FactList, wordFinder } from './facts';
+import { alternatives, blank, type CreateReader, FactList, findMatches, wordFinder } from './facts';
 import { findEnclosing, type Grammar, listChildren, nodeSpan, type SourceNode } from './parser';
 
 const COMPONENT = /\.(?:vue|svelte|astro)$/i;
@@ -13,9 +13,16 @@ const SCRIPT_BLOCK =
 /** The start of a string, or where a bundler or a path puts a package's name. */
 const NAME_START = /(?:['"`!~]|npm:|node_modules\/(?:\.bin\/)?)$/;
 
-/** A loader's call whose argument is not one plain string, or a loader that is passed on. */
-const COMPUTED =
-  /(?:require|import)(?:__|\.meta)?(?:\.resolve)?\s*(?:\?\.)?\((?!\s*(?:'[^'\n]*'|"[^"\n]*")\s*\))|createRequire\(|require(?=[),;\r\n])/g;
+/** A command line that is given to a shell. */
+const COMMAND = /\b(?:exec|spawn)\w*\(\s*['"`].*/g;
+
+// A call whose argument is not one plain string, or a loader that is passed on. Apart, they are searched faster.
+const COMPUTED_CALL = String.raw`(?:\.resolve)?\s*(?:\?\.)?\((?!\s*(?:'[^'\n]*'|"[^"\n]*")\s*\))`;
+const COMPUTED_IMPORT = new RegExp(String.raw`import(?=[\s(.])(?:\.meta)?${COMPUTED_CALL}`, 'g');
+const COMPUTED_REQUIRE = new RegExp(
+  String.raw`require(?:(?:__)?${COMPUTED_CALL}|[),;\r\n])|createRequire\(`,
+  'g',
+);
 
 const LOADER =
   /^(?:import|(?:module\.|require\.main\.)?_*require|__non_webpack_require__|(?:require|import\.meta)\.resolve|createRequire\(.*\))$/s;
@@ -34,24 +41,25 @@ export const createJavaScriptReader: CreateReader = (search, parser) => {
   const names = new Set(search.names);
   const findWords = wordFinder(search);
   // One character first keeps the search quick. `NAME_START` then sorts out the rest.
-  const quoted = new RegExp(
-    `['"\`!~:/](?:(?:npx|bunx|yarn|pnpm) (?:(?:--?\\w+|exec) )*)?(${alternatives([...names, ...search.words])})(?=['"\`/?!@ ])`,
-    'g',
-  );
+  const quoted = new RegExp(`['"\`!~:/](${alternatives([...names, ...search.words])})(?=['"\`/?!@ ])`, 'g');
 
   return async (text, file) => {
     const list = new FactList(text);
-    const { code, markup } = COMPONENT.test(file) ? splitComponent(text) : { code: text, markup: '' };
-    list.mention(markup ? findWords(markup) : []);
-    list.doubt = /\{[^{}]*\bimport\((?!['"`])/.test(markup) ? 'computed-import' : undefined;
-    const isSettings = SETTINGS.test(path.basename(file)) || SETTINGS_FOLDER.test(file);
-    const named = [...code.matchAll(quoted)].filter(({ index }) =>
-      NAME_START.test(code.slice(Math.max(0, index - 20), index + 1)),
-    );
-    const computed = [...code.matchAll(COMPUTED)];
-    if (isSettings) {
+    const code = COMPONENT.test(file) ? readComponent(text, list, findWords) : text;
+    if (SETTINGS.test(path.basename(file)) || SETTINGS_FOLDER.test(file)) {
       list.mention(findWords(`${path.basename(file)} ${code.replace(/^\s*\/\/.*/gm, '')}`));
     }
+    // A text that starts with a rare character is found fastest: `child_process` here, and `require` below.
+    if (code.includes('_process')) {
+      list.mention(findWords(code.match(COMMAND)?.join() ?? ''));
+    }
+    const named = findMatches(code, quoted).filter(({ index }) =>
+      NAME_START.test(code.slice(Math.max(0, index - 20), index + 1)),
+    );
+    const computed = [
+      ...findMatches(code, COMPUTED_IMPORT),
+      ...(code.includes('quire') ? findMatches(code, COMPUTED_REQUIRE) : []),
+    ];
     if (named.length + computed.length === 0) {
       return list.facts;
     }
@@ -73,8 +81,9 @@ export const createJavaScriptReader: CreateReader = (search, parser) => {
         list.doubt = 'computed-import';
       }
     };
-    const last = Math.max(
-      ...[named.at(-1), computed.at(-1)].map((each) => (each ? each.index + each[0].length : 0)),
+    const last = [...named, ...computed].reduce(
+      (end, { 0: match, index }) => Math.max(end, index + match.length),
+      0,
     );
     await parser.parse(chooseGrammar(file, text), code, read, last);
     return list.facts;
@@ -87,8 +96,8 @@ function chooseGrammar(file: string, text: string): Grammar {
   return hasJsx ? 'tsx' : 'typescript';
 }
 
-/** The code keeps its offsets. */
-function splitComponent(text: string): { code: string; markup: string } {
+/** Gives the code, which keeps its offsets. The markup is only searched. */
+function readComponent(text: string, list: FactList, findWords: (text: string) => string[]): string {
   let [code, markup] = ['', ''];
   for (const match of text.matchAll(SCRIPT_BLOCK)) {
     const opening = match[1] ?? match[3] ?? match[0];
@@ -96,7 +105,10 @@ function splitComponent(text: string): { code: string; markup: string } {
     markup += before + (match[1] ?? '');
     code += blank(before + opening) + (match[2] ?? match[4] ?? '');
   }
-  return { code, markup: markup + text.slice(code.length) };
+  markup += text.slice(code.length);
+  list.mention(findWords(markup));
+  list.doubt = /\bimport\((?!['"])/.test(markup) ? 'computed-import' : undefined;
+  return code;
 }
 
 function findLiteral(node: SourceNode): SourceNode | undefined {

@@ -1,5 +1,3 @@
-import path from 'node:path';
-
 const EXTENSIONS = {
   javascript: 'js jsx mjs cjs ts tsx mts cts vue svelte astro',
   python: 'py pyi pyw ipynb',
@@ -29,8 +27,8 @@ const TEST_PATHS: Record<SourceLanguage, RegExp> = {
   jvm: /^tests?\/|(?:^|\/)src\/(?:test\w*|\w+Test|it)\//,
 };
 
-export function findLanguage(file: string): SourceLanguage | undefined {
-  return LANGUAGES.get(path.extname(file).toLowerCase());
+export function findLanguage(name: string): SourceLanguage | undefined {
+  return LANGUAGES.get(name.slice(name.lastIndexOf('.')).toLowerCase());
 }
 
 /** The language that a script's first line names. */
@@ -45,7 +43,7 @@ export function findScriptLanguage(text: string): SourceLanguage | undefined {
 
 /** False for documents, data and binary files. Any other file may be a script, a template or a setting. */
 export function mayLoadPackages(name: string): boolean {
-  return !PROSE_OR_DATA.test(name);
+  return findLanguage(name) !== undefined || !PROSE_OR_DATA.test(name);
 }
 
 /** @param relative From the project's folder, with slashes. */

@@ -1,5 +1,12 @@
 import * as v from 'valibot';
-import { alternatives, type CreateReader, FactList, type SourceFacts, wordFinder } from './facts';
+import {
+  alternatives,
+  type CreateReader,
+  FactList,
+  findMatches,
+  type SourceFacts,
+  wordFinder,
+} from './facts';
 import { findEnclosing, listChildren, nodeSpan, type SourceNode } from './parser';
 
 /** The keyword with the rest of its statement, or a call that imports. */
@@ -35,11 +42,11 @@ export const createPythonReader: CreateReader = (search, parser) => {
       );
       list.doubt ??= roots.every((root) => known.has(root)) ? undefined : 'unknown-import';
     }
-    const imports = [...text.matchAll(IMPORT)].filter(
+    const imports = findMatches(text, IMPORT).filter(
       ({ 1: rest, index }) =>
         rest === undefined || /import_|__import/.test(rest) || !listRoots(text, index, rest).every(isSettled),
     );
-    const strings = [...text.matchAll(quoted)];
+    const strings = findMatches(text, quoted);
     if (imports.length + strings.length === 0) {
       return list.facts;
     }

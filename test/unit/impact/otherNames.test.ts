@@ -23,7 +23,9 @@ const RECORDS = [
   }),
   osvRecord('GHSA-jjjj-jjjj-jjjj', 'Maven', 'a:codec', 'introduced 0, fixed 1.2.0', { aliases: [CVE] }),
   ...['a/http', 'a/framework'].map((name, at) =>
-    osvRecord(`GHSA-pppp-pppp-ppp${'pq'[at]}`, 'Packagist', name, 'introduced 0, fixed 1.2.0', { aliases: [CVE] }),
+    osvRecord(`GHSA-pppp-pppp-ppp${'pq'[at]}`, 'Packagist', name, 'introduced 0, fixed 1.2.0', {
+      aliases: [CVE],
+    }),
   ),
   osvRecord(BUNDLER, 'npm', 'bundler', 'introduced 0, fixed 2.0.0', { aliases: [], related: [CVE] }),
 ];

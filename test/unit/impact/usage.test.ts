@@ -50,7 +50,7 @@ describe('usage in source code', function () {
       ['not-imported', 'We use lodash.', 'README.md'],
       ['named', `const a = \`\nimport "lodash"\n${'.\n'.repeat(99)}\`;`],
       ['named', 'load("lodash")'],
-      ['named', 'exec("npx --yes lodash a")'],
+      ['named', 'require("child_process").exec("npx --yes lodash a")'],
       ['imported', '<script src="./b.js" />\n<script setup>import "lodash"</script>', 'a.vue'],
       ['named', '<script src="/lib/lodash.min.js"></script>', 'index.html'],
       ['named', "_ = require 'lodash'", 'a.coffee'],
@@ -199,7 +199,7 @@ describe('usage in source code', function () {
     it('reads only the file that has changed', async () => {
       const read = [];
       const run = (job, request) => (
-        read.push([...request.sources, ...request.others]),
+        request && read.push([...request.sources, ...request.others]),
         engine.workers.run(job, request)
       );
       const folder = tempFolder({ ...project, 'a.js': '', 'b.js': '' });
