@@ -11,7 +11,7 @@ import { compareVersions } from './versions';
 const INSTALL_ONLY: PackageManager = {
   name: 'the package manager',
   handles: () => true,
-  install: ({ source: { content } }) => (content.install ? toolCommand(content.install) : undefined),
+  install: ({ source: { kind } }) => (kind.install ? toolCommand(kind.install) : undefined),
 };
 
 /** For a project without a lockfile. The scan that follows a trial's edits resolves it. */
@@ -31,7 +31,7 @@ export async function loadManagers(ecosystems: Iterable<string | null>): Promise
   const loaded = new Map(await Promise.all([...new Set(ecosystems)].map(load)));
   return (source, project) =>
     // No package manager replaces a copy that is checked in.
-    (source.content.incidental ? [] : loaded.get(source.content.ecosystem))?.find((each) =>
+    (source.kind.incidental ? [] : loaded.get(source.kind.ecosystem))?.find((each) =>
       each.handles(source, project),
     ) ?? INSTALL_ONLY;
 }
@@ -49,7 +49,7 @@ export function withoutLockfile({ name, resolve, trial }: PackageManager, format
 
 /** A `handles` for the files of these formats. */
 export function hasFormat(...formats: string[]): (source: SourceFile) => boolean {
-  return ({ content }) => formats.includes(content.format);
+  return ({ kind }) => formats.includes(kind.format);
 }
 
 /** For a manager whose one command both installs an edited manifest and refreshes a package. */

@@ -7,7 +7,7 @@ export interface SourceFile {
   /** Absolute. */
   readonly file: string;
   readonly text: string;
-  readonly content: FileKind;
+  readonly kind: FileKind;
 }
 
 /** The files around a project. Paths are absolute, and a file that can't be read counts as missing. */

@@ -13,7 +13,7 @@ export function buildCommands(
     return { command: null, moreCommands: [] };
   }
   // One run beside the lockfile serves all of a workspace's members.
-  const home = upgrade.source.content.role === 'lockfile' ? lockfileFolder(upgrade.source) : folder;
+  const home = upgrade.source.kind.role === 'lockfile' ? lockfileFolder(upgrade.source) : folder;
   const atHome = ({ words, packages, order }: Command): FixCommand => ({
     folder: home,
     words,

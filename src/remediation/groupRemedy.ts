@@ -46,7 +46,7 @@ export function remedyOfGroup(
     return !(remedy.overridden && comesAlong && (manager.followsParent?.(upgrade) ?? true));
   });
   const [shared, inProjects] = partition(needed, ({ upgrade: { manager, source } }) =>
-    Boolean(manager.sharedFormats?.includes(source.content.format)),
+    Boolean(manager.sharedFormats?.includes(source.kind.format)),
   );
   const manifests = new Set(planned.flatMap(({ upgrade }) => upgrade.members).map(({ file }) => file));
   // A project that gets the package from another one in this step only has to be restored.

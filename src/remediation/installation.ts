@@ -50,14 +50,14 @@ export function findParents(graph: Graph, entries: readonly PackageNode[]): Pare
 }
 
 /** The nodes whose versions this file fixes. Without a lockfile, a project's manifests do that together. */
-export function isFixedBy({ file, content }: Omit<SourceFile, 'text'>): (node: PackageNode) => boolean {
+export function isFixedBy({ file, kind }: Omit<SourceFile, 'text'>): (node: PackageNode) => boolean {
   return (node) =>
-    node.file === file || (content.role === 'manifest' && kindOfFile(node.file)?.role !== 'lockfile');
+    node.file === file || (kind.role === 'manifest' && kindOfFile(node.file)?.role !== 'lockfile');
 }
 
 /** The folder of the manifest that a lockfile is made from. For a manifest, its own. */
-export function lockfileFolder({ file, content }: SourceFile): string {
-  return path.resolve(file, content.role === 'lockfile' && content.subfolder ? '../..' : '..');
+export function lockfileFolder({ file, kind }: SourceFile): string {
+  return path.resolve(file, kind.role === 'lockfile' && kind.subfolder ? '../..' : '..');
 }
 
 /** Finds packages in the projects' graphs. */
@@ -67,7 +67,7 @@ export class Installations {
     const readText = (): string => this.files.readText(file) ?? '';
     return {
       file,
-      content: kindToRead(file) ?? kindToResolve(file) ?? INCLUDED_KIND,
+      kind: kindToRead(file) ?? kindToResolve(file) ?? INCLUDED_KIND,
       get text() {
         return readText();
       },
@@ -86,7 +86,7 @@ export class Installations {
   readonly findSource = memoize((file: string): VersionSource | undefined => {
     const [owner] = this.byFile.get(file) ?? [];
     const source = this.sourceFile(file);
-    const members = owner && source.content.role === 'lockfile' ? this.listMembers(owner, source) : [];
+    const members = owner && source.kind.role === 'lockfile' ? this.listMembers(owner, source) : [];
     return (
       owner && { owner, source, members, project: this.files, manager: this.findManager(source, this.files) }
     );
@@ -153,26 +153,26 @@ export class Installations {
   ): readonly Dependency[] {
     const found = owner.graph.find(name, version);
     const own = found.filter(({ file }) => file === source.file);
-    if (own.length > 0 || source.content.role === 'lockfile') {
+    if (own.length > 0 || source.kind.role === 'lockfile') {
       return own;
     }
     // Some scanners name the manifest for what its lockfile has.
     const locked = found.filter(({ file }) => kindOfFile(file)?.role === 'lockfile');
-    if (locked.length > 0 && !source.content.isShared) {
+    if (locked.length > 0 && !source.kind.isShared) {
       return locked.filter(({ file }) => file === locked[0]?.file);
     }
     // The line installs nothing itself, as a catalog's, or its pin was edited since the check.
-    const read = this.files.read(source.file, source.content);
+    const read = this.files.read(source.file, source.kind);
     const lines = read instanceof LensError ? [] : read.graph.find(name, version);
     return lines.length > 0 || read instanceof LensError ? lines : read.graph.find(name, null);
   }
 
   /** The manifests that a lockfile covers, its own first. */
   private listMembers({ files, graph }: Project, source: SourceFile): SourceFile[] {
-    const { file, content } = source;
+    const { file, kind } = source;
     const folder = lockfileFolder(source);
     const own = files.filter(
-      (each) => path.dirname(each) === folder && kindOfFile(each)?.format === content.manifest,
+      (each) => path.dirname(each) === folder && kindOfFile(each)?.format === kind.manifest,
     );
     const declaring = graph.directEdges.flatMap(({ to, declaration }) =>
       to.file === file && declaration ? declaration.file : [],

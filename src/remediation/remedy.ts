@@ -107,7 +107,7 @@ export function listPins(upgrade: Upgrade, manager: PackageManager): Pin[] {
 }
 
 export function offerOverride(upgrade: PlannedUpgrade, parents: readonly Parent[]): Override | undefined {
-  const hasManifest = upgrade.source.content.role === 'manifest' || upgrade.members.length > 0;
+  const hasManifest = upgrade.source.kind.role === 'manifest' || upgrade.members.length > 0;
   return hasManifest ? unlessUnreadable(() => upgrade.manager.override?.(upgrade, parents)) : undefined;
 }
 

@@ -69,7 +69,8 @@ export async function planRun(
   // A lockfile tells whose project it is, even one that is out of date.
   const lockfiles = listed.filter(({ content }) => content.role === 'lockfile');
   const findManager = await loadManagers([project.ecosystem]);
-  const manager = findManager(lockfiles[0] ?? main, files);
+  const source = lockfiles[0] ?? main;
+  const manager = findManager({ ...source, kind: source.content }, files);
   const programs = programSearch(process.env.PATH ?? '', [folder, ...roots]);
   const run = await manager[member]?.({
     folder,

@@ -238,7 +238,7 @@ export class Attempts {
       const ranges = [
         ...each.parents.map(({ range }) => range),
         ...each.declarations.map(({ dependency }) =>
-          each.source.content.role === 'lockfile' ? dependency.requirement?.value : undefined,
+          each.source.kind.role === 'lockfile' ? dependency.requirement?.value : undefined,
         ),
       ].flatMap((range) => (range ? [range] : []));
       const isAllowed = (to: string): boolean =>

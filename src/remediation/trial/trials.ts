@@ -250,7 +250,7 @@ export class Trials {
       // An edit can make an outdated lockfile current, and the packages are then in that file.
       const nodes = owner?.resolvedBy
         ? project.graph.nodes
-        : project.graph.nodes.filter(isFixedBy({ file: copied, content: source.content }));
+        : project.graph.nodes.filter(isFixedBy({ file: copied, kind: source.kind }));
       const places = new Set<string | null>(nodes.map((node) => node.file));
       return new SourceState(
         project,

@@ -27,7 +27,7 @@ export async function findUnneededOverrides(
         const from = current.state(file).copies(name)[0]?.version ?? null;
         const edits = overrides.map(({ removal }) => removal);
         const move: Move = { action: 'remove-override', source: file, name, from, edits, updates: [] };
-        return { move, ecosystem: source.source.content.ecosystem, line: overrides[0]?.line ?? null };
+        return { move, ecosystem: source.source.kind.ecosystem, line: overrides[0]?.line ?? null };
       }),
   );
   const removals: Removal[] = [];

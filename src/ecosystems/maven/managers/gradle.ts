@@ -16,18 +16,18 @@ export const gradle: PackageManager = {
   trial: GRADLE_TRIAL,
   ...JVM_RULES,
   install(upgrade, folder) {
-    const { format, role, subfolder } = upgrade.source.content;
+    const { format, role, subfolder } = upgrade.source.kind;
     const isBelow = subfolder !== undefined || format === 'libs.versions.toml';
     const project = path.resolve(path.dirname(upgrade.source.file), isBelow ? '..' : '.');
     const place = project === folder ? [] : ['--project-dir', relativePath(folder, project)];
-    const task = role === 'lockfile' ? (upgrade.source.content.install ?? '').split(' ').slice(1) : ['build'];
+    const task = role === 'lockfile' ? (upgrade.source.kind.install ?? '').split(' ').slice(1) : ['build'];
     return {
       words: [programOrWrapper(upgrade, folder, 'gradle', 'gradlew'), ...place, ...task],
       packages: [],
     };
   },
   override({ source, entries, members, name, to }) {
-    const scripts = source.content.role === 'manifest' ? [source] : members;
+    const scripts = source.kind.role === 'manifest' ? [source] : members;
     // Only a Java or Android project has the configuration that the constraint goes into.
     const file = scripts.find(
       ({ file, text }) =>
@@ -38,7 +38,7 @@ export const gradle: PackageManager = {
       ({ span }) => /^[^\n=]*=(.*)/.exec(source.text.slice(span.end))?.[1]?.split(',') ?? [],
     );
     const isOutside =
-      source.content.format === 'gradle.lockfile' &&
+      source.kind.format === 'gradle.lockfile' &&
       configurations.some((each) => !/(?:compile|runtime)classpath/i.test(each));
     // A constraint can't raise what an enforced platform sets.
     const isEnforced = scripts.some(({ text }) => text.includes('enforcedPlatform'));
@@ -47,7 +47,7 @@ export const gradle: PackageManager = {
       isOutside || isEnforced
         ? `configurations.configureEach { resolutionStrategy.force("${name}:${to}") }`
         : `dependencies.constraints.add("implementation", "${name}:${to}")`;
-    return file && isCoordinates(name) && source.content.format !== 'buildscript-gradle.lockfile'
+    return file && isCoordinates(name) && source.kind.format !== 'buildscript-gradle.lockfile'
       ? { edits: [{ kind: 'line', file, line }] }
       : undefined;
   },
@@ -59,7 +59,7 @@ export const gradle: PackageManager = {
   stepKeys: ({ source, members }, name, version) =>
     members.flatMap(({ file }) => [
       [file, name, version].join('\n'),
-      ...(source.content.format === METADATA ? [[file, name].join('\n')] : []),
+      ...(source.kind.format === METADATA ? [[file, name].join('\n')] : []),
     ]),
 };
 
@@ -67,7 +67,7 @@ function findObstacle(upgrade: Upgrade): Obstacle | undefined {
   const { source, declarations, name, to: fix } = upgrade;
   const pins = declarations.flatMap((each) => toPin(each) ?? []);
   const isListed = upgrade.findCopies(name).some(({ version }) => pins[0]?.requirement.value === version);
-  if (source.content.format === METADATA && isListed && pins.every((pin) => asksForEnough(upgrade, pin))) {
+  if (source.kind.format === METADATA && isListed && pins.every((pin) => asksForEnough(upgrade, pin))) {
     return { code: 'no-longer-used' };
   }
   const rejected = readVersionRules(upgrade).find(

@@ -146,7 +146,7 @@ export const GRADLE_TRIAL: TrialTool = {
     'The build verifies checksums, and only you can vouch for those of a new version.',
   // Only a version that the build writes as a range moves by itself.
   canUpdate: ({ source, members }) =>
-    source.content.role === 'lockfile' && members.some(({ text }) => /\+["']|latest\.|:[[(\]]\d/.test(text)),
+    source.kind.role === 'lockfile' && members.some(({ text }) => /\+["']|latest\.|:[[(\]]\d/.test(text)),
   async listReleases({ copy, folder }, name) {
     const command = { ...gradleCommand(folder, VERSIONS_TASK), env: { MODULE: name } };
     return [...new Set(await runTask(copy, command))].map((version) => ({ version }));

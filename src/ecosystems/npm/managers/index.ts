@@ -9,8 +9,8 @@ import { yarnBerry, yarnClassic } from './yarn';
 const bun: PackageManager = {
   name: 'Bun',
   handles: (source, project) =>
-    source.content.format === 'bun.lock' ||
-    (source.content.format === 'package.json' && pinnedManager({ source, project })?.name === 'bun'),
+    source.kind.format === 'bun.lock' ||
+    (source.kind.format === 'package.json' && pinnedManager({ source, project })?.name === 'bun'),
   ...JAVASCRIPT_RULES,
   install: () => toolCommand('bun install'),
   findOverrides: overridesIn(OVERRIDES, RESOLUTIONS),

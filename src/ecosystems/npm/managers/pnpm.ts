@@ -18,8 +18,8 @@ import { pnpmTrial } from './trials';
 export const pnpm: PackageManager = {
   name: 'pnpm',
   handles: (source, project) =>
-    source.content.format.startsWith('pnpm-') ||
-    (source.content.format === 'package.json' &&
+    source.kind.format.startsWith('pnpm-') ||
+    (source.kind.format === 'package.json' &&
       (pinnedManager({ source, project })?.name === 'pnpm' ||
         project.readText(fileBesideLockfile({ source, project }, 'pnpm-workspace.yaml')) !== undefined)),
   resolve: resolveWithPnpm,

@@ -226,7 +226,7 @@ function oncePerProject(ask: (trial: TrialContext) => Promise<number>): typeof a
 }
 
 function hasLockfile({ source }: TrialContext): boolean {
-  return source.content.role === 'lockfile';
+  return source.kind.role === 'lockfile';
 }
 
 function run(

@@ -60,10 +60,10 @@ export const yarnBerry: PackageManager = {
 };
 
 function yarnGeneration(source: SourceFile, project: ProjectFiles): 'classic' | 'berry' | undefined {
-  if (source.content.format === 'yarn.lock') {
+  if (source.kind.format === 'yarn.lock') {
     return /^"?__metadata"?:/m.test(source.text) ? 'berry' : 'classic';
   }
-  const pinned = source.content.format === 'package.json' ? pinnedManager({ source, project }) : undefined;
+  const pinned = source.kind.format === 'package.json' ? pinnedManager({ source, project }) : undefined;
   return pinned?.name === 'yarn' ? (pinned.major > 1 ? 'berry' : 'classic') : undefined;
 }
 

@@ -100,7 +100,7 @@ export const DOTNET_TRIAL: TrialTool = {
   files: { ...FILES, top: ['*.sln', '*.slnx', '.git'] },
   otherLockfiles: /\.lock\.json$/,
   whyNotTried: ({ source }) =>
-    source.content.format === 'packages.config'
+    source.kind.format === 'packages.config'
       ? 'Only Visual Studio and nuget.exe can update the packages of a packages.config.'
       : undefined,
   // NuGet takes the lowest version that it may.

@@ -14,7 +14,7 @@ const CENTRAL_VERSIONS = 'Directory.Packages.props';
 
 const dotnet: PackageManager = {
   name: '.NET',
-  handles: ({ content }) => content.format !== 'app.deps.json',
+  handles: ({ kind }) => kind.format !== 'app.deps.json',
   resolve: resolveWithDotnet,
   trial: DOTNET_TRIAL,
   prefersDirect: true,
@@ -33,7 +33,7 @@ const dotnet: PackageManager = {
     return { edits: [...reference, ...(central ? setCentralVersion(upgrade, central) : [])] };
   },
   listNotes: ({ source }, hasEdits) =>
-    hasEdits && source.content.format === 'packages.config' ? ['reinstall'] : [],
+    hasEdits && source.kind.format === 'packages.config' ? ['reinstall'] : [],
   sharedFormats: [CENTRAL_VERSIONS],
   // A project can have two lockfiles, and shares its packages with the projects that reference it.
   stepKeys: ({ members, references }, name, version) =>
@@ -49,7 +49,7 @@ function restore({ project, source, members }: Upgrade, folder: string): Command
       .list(each)
       .filter((name) => /\.(?:slnx?|\w*proj)$/i.test(name))
       .map((name) => path.join(each, name));
-  if (source.content.format === 'packages.config') {
+  if (source.kind.format === 'packages.config') {
     // The packages go into a folder beside the solution.
     const solution = foldersUpFrom(folder)
       .flatMap(buildFilesIn)
@@ -59,10 +59,10 @@ function restore({ project, source, members }: Upgrade, folder: string): Command
       packages: [],
     };
   }
-  const { file, content } = members[0] ?? source;
+  const { file, kind } = members[0] ?? source;
   // Without an argument, `dotnet` wants exactly one project or solution in the folder.
   const needsName =
-    content.format === 'project.csproj' && (path.dirname(file) !== folder || buildFilesIn(folder).length > 1);
+    kind.format === 'project.csproj' && (path.dirname(file) !== folder || buildFilesIn(folder).length > 1);
   return { words: ['dotnet', 'restore', ...(needsName ? [relativePath(folder, file)] : [])], packages: [] };
 }
 

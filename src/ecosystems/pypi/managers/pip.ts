@@ -22,7 +22,7 @@ export const pip: PackageManager = {
   // Compiling it again would bring back the version that its input asks for.
   findConstraints({ project, source, name }) {
     const { dir, name: stem } = path.parse(source.file);
-    const input = project.readIncluded(path.join(dir, `${stem}.in`), source.content);
+    const input = project.readIncluded(path.join(dir, `${stem}.in`), source.kind);
     // The inventory leaves out the lines that the compiled file covers, and those are the ones to edit.
     return 'content' in input
       ? findPins(name, input.file, readRequirementsTxt(project.readText(input.file) ?? '').entries)
@@ -38,7 +38,7 @@ function constrainedFile({ project, source }: Upgrade): string | undefined {
     .flatMap((each) => project.list(each).map((name) => path.join(each, name)))
     .filter((file) => kindOfFile(file)?.format === 'requirements.txt')
     .find((file) => {
-      const read = project.readIncluded(file, source.content);
+      const read = project.readIncluded(file, source.kind);
       return (
         'content' in read &&
         read.content.includes.some(

@@ -34,8 +34,8 @@ export const resolveWithBundler: Resolver = (target) => {
 };
 
 /** A Gemfile with several sources does not tell which of them may be asked for a name. */
-function findRemote({ text, content }: SourceFile, name: string): string | undefined {
-  if (content.role === 'manifest') {
+function findRemote({ text, kind }: SourceFile, name: string): string | undefined {
+  if (kind.role === 'manifest') {
     const isOnly = text.match(/^[^#\n]*\bsource\b/gm)?.length === 1;
     return isOnly ? /^source[\s(]+["']([^\s"'\\#]+)/m.exec(text)?.[1] : undefined;
   }
