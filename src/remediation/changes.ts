@@ -29,11 +29,18 @@ export function editManifest(text: string, edits: readonly ManifestEdit[]): stri
   );
   const replaced = applyEdits(
     text,
-    distinct.filter((edit) => edit.kind === 'replace'),
+    distinct.filter((edit) => edit.kind === 'replace').map((edit) => quoteForYaml(text, edit)),
   );
   return distinct
     .filter((edit) => edit.kind !== 'replace')
     .reduce((result, edit) => applyEdits(result, toTextEdits(result, edit)), replaced);
+}
+
+/** A range such as `>=1.2` can't take the place of a YAML value that has no quotes. */
+function quoteForYaml(text: string, edit: ManifestEdit & TextEdit): TextEdit {
+  const needsQuotes =
+    /\.ya?ml$/.test(edit.file) && edit.text.startsWith('>') && /\s/.test(text.charAt(edit.start - 1));
+  return needsQuotes ? { ...edit, text: `'${edit.text}'` } : edit;
 }
 
 function toTextEdits(text: string, edit: KeyedEdit): TextEdit[] {

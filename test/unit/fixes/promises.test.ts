@@ -260,6 +260,17 @@ describe('what the plan without a tool promises', () => {
     );
   });
 
+  it('puts a range in quotes where YAML needs them', async () => {
+    const catalog = (plain, quoted) => `catalog:\n  plain: ${plain}\n  quoted: "${quoted}"\n`;
+    const files = {
+      'package.json': json({ dependencies: { plain: 'catalog:', quoted: 'catalog:' } }),
+      'pnpm-workspace.yaml': catalog('0.x', '0.x'),
+    };
+    const findings = ['plain', 'quoted'].map((name) => [name, '0.4.0', '0.4.2']);
+    const { edited } = await planFor(files, 'package.json', ...findings);
+    assert.equal(edited['pnpm-workspace.yaml'], catalog("'>=0.4.2 <1'", '>=0.4.2 <1'));
+  });
+
   it('removes an override with the tables that it leaves empty', () => {
     const remove = (text, language, ...keys) =>
       editManifest(text, [{ kind: 'remove', file: '', language, keys }]);
