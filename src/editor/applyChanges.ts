@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { errorMessage } from '../base/errors';
 import { plainLabel } from '../base/escape';
 import { difference, type FileUpdate, reverseChanges } from '../base/fileChange';
+import { applyEdits } from '../syntax/layout/lines';
 import { notChanged, writeChanges } from '../workspace/writeFiles';
 import { showPath } from './workspaceFiles';
 
@@ -85,17 +86,30 @@ export class ChangeApplier implements vscode.Disposable {
     this.subscription.dispose();
   }
 
-  private async saveIfUndone({ document, reason }: vscode.TextDocumentChangeEvent): Promise<void> {
+  private async saveIfUndone({
+    document,
+    reason,
+    contentChanges,
+  }: vscode.TextDocumentChangeEvent): Promise<void> {
     if (reason === undefined) {
       return;
     }
-    const isReached = ({ file, after }: FileUpdate): boolean =>
+    const edits = contentChanges.map(({ rangeOffset: start, rangeLength, text }) => ({
+      start,
+      end: start + rangeLength,
+      text,
+    }));
+    // Undoing some typing can lead to the same text, so the edits must fit too.
+    const isRepeated = ({ file, before, after }: FileUpdate): boolean =>
       file === document.uri.fsPath &&
       after !== null &&
-      document.getText() === withDocumentLineEndings(document, after);
+      [
+        withDocumentLineEndings(document, after),
+        applyEdits(withDocumentLineEndings(document, before ?? ''), edits),
+      ].every((text) => text === document.getText());
     const action = this.actions
       .map((each) => (reason === vscode.TextDocumentChangeReason.Undo ? reverseChanges(each) : each))
-      .findLast((changes) => changes.some(isReached));
+      .findLast((changes) => changes.some(isRepeated));
     if (action && (await document.save())) {
       await write(action.filter(({ file }) => file !== document.uri.fsPath));
     }

@@ -2,6 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { errorMessage } from '../base/errors';
+import { Latest } from '../base/latest';
 import type { Engine } from '../engine/engine';
 import type { Account, AccountChange } from './account/account';
 import { affectsSettings, feedMirror, isOffline } from './settings';
@@ -33,6 +34,10 @@ export class CveData implements vscode.Disposable {
   readonly onDidUpdate = this.updateEmitter.event;
   /** The engine has loaded, or one of its sources has started or stopped failing. */
   readonly onDidChangeStatus = this.statusEmitter.event;
+
+  private readonly source = new Latest();
+  /** Aborts when the source changes. Work that has ids from this source must then send none of them. */
+  sourceSignal = this.source.start();
 
   private readonly subscriptions: vscode.Disposable[];
   private current: Promise<Engine> | undefined;
@@ -133,6 +138,7 @@ export class CveData implements vscode.Disposable {
   }
 
   private changeSource(change: AccountChange): void {
+    this.sourceSignal = this.source.start();
     this.willChangeSourceEmitter.fire(change);
     this.updated = new Set();
     this.closeEngine();

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { debounce, uniqBy, xor } from 'es-toolkit';
+import { uniqBy, xor } from 'es-toolkit';
+import { debounce, type DebouncedFunc } from 'es-toolkit/compat';
 import * as vscode from 'vscode';
 import { splitPath, SKIPPED_FOLDERS } from '../base/paths';
 import type { FileFilter, FoundFiles } from '../workspace/findFiles';
@@ -9,7 +10,22 @@ import { POLICY_FILE_NAME } from '../model/policy';
 import { loadWorkspacePolicies } from './policy/workspacePolicies';
 
 /** A scanner writes its report in several steps, and a checkout touches many files. */
-export const SETTLE_MS = 300;
+const SETTLE_MS = 300;
+/** A log or a build can write without a pause. */
+const MAX_SETTLE_MS = 2000;
+
+/** No project is read from these, unlike from `vendor` and `.venv`. */
+const UNREAD_FOLDERS = ['.git', 'node_modules'];
+
+/** Delays `action` until files stop changing. */
+export function afterChanges(action: () => void): DebouncedFunc<() => void> {
+  return debounce(action, SETTLE_MS, { maxWait: MAX_SETTLE_MS });
+}
+
+/** A reader may follow a file of any name, such as a parent pom or one that `-r` includes. */
+export function watchProjectFiles(listener: (file: string) => void): vscode.Disposable {
+  return watchFiles('**', (uri) => isInSkippedFolder(uri, UNREAD_FOLDERS) || listener(uri.fsPath));
+}
 
 /** A glob for files with any of these names, at any depth and in any letter case. A name may hold `*`. */
 export function globForNames(names: readonly string[]): string {
@@ -24,10 +40,8 @@ export function showPath(file: string): string {
   return vscode.workspace.asRelativePath(file);
 }
 
-export function isInSkippedFolder(uri: vscode.Uri): boolean {
-  return splitPath(vscode.workspace.asRelativePath(uri, false)).some((name) =>
-    SKIPPED_FOLDERS.includes(name),
-  );
+export function isInSkippedFolder(uri: vscode.Uri, skipped = SKIPPED_FOLDERS): boolean {
+  return splitPath(vscode.workspace.asRelativePath(uri, false)).some((name) => skipped.includes(name));
 }
 
 export function rootsOnDisk(): vscode.WorkspaceFolder[] {
@@ -48,7 +62,7 @@ export class WorkspaceFiles implements vscode.Disposable {
   private result: Promise<FoundFiles> | undefined;
   private touched = new Set<string>();
   private mustSearch = false;
-  private readonly announceSoon = debounce(() => void this.announce(), SETTLE_MS);
+  private readonly announceSoon = afterChanges(() => void this.announce());
 
   /**
    * Nothing is searched or watched before `find` or `list`.

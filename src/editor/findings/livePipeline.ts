@@ -1,4 +1,3 @@
-import { debounce } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { HOUR, MINUTE, SECOND } from '../../base/time';
 import type { ProblemCode } from '../../model/problems';
@@ -13,8 +12,7 @@ import { foldersUpFrom } from '../../workspace/paths';
 import type { CveData } from '../cveData';
 import { excludeGlobs, followPolicy, isOsvEnabled, privatePackages, type ScoringSettings } from '../settings';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
-import { watchFiles } from '../watchFiles';
-import { isInSkippedFolder, rootsOnDisk, SETTLE_MS } from '../workspaceFiles';
+import { afterChanges, rootsOnDisk, watchProjectFiles } from '../workspaceFiles';
 import { type ReportFiles, reportGlobs } from './reportFiles';
 import { DEFAULT_SCORING } from '../../model/models';
 
@@ -43,7 +41,7 @@ export class LivePipeline implements vscode.Disposable {
   readonly thread: PipelineThread;
   private readonly lifetime = new AbortController();
   private readonly changed = new Set<string>();
-  private readonly sendChangesSoon = debounce(() => void this.sendChanges(), SETTLE_MS);
+  private readonly sendChangesSoon = afterChanges(() => void this.sendChanges());
   private readonly subscriptions: vscode.Disposable;
   private readonly ticker = setInterval(() => this.recheckIfDue(), TICK_MS);
   private checkedAt = Date.now();
@@ -63,13 +61,11 @@ export class LivePipeline implements vscode.Disposable {
     });
 
     this.subscriptions = vscode.Disposable.from(
-      // A reader may follow a file of any name, such as a parent pom or one that `-r` includes.
-      watchFiles('**', (uri) => isInSkippedFolder(uri) || this.noteChange(uri.fsPath)),
+      watchProjectFiles((file) => this.noteChange(file)),
       reports.onDidChangeOpened((file) => {
         this.configure();
         this.noteChange(file);
       }),
-      vscode.workspace.onDidChangeWorkspaceFolders(() => this.configure()),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (['exclude', 'reports', 'osv'].some((key) => event.affectsConfiguration(`cveLens.${key}`))) {
           this.configure();
@@ -136,7 +132,8 @@ export class LivePipeline implements vscode.Disposable {
   private options(): ScanOptions {
     const { settings, reports, usesService } = this.inputs;
     const policy = settings.policies.current;
-    const folders = rootsOnDisk();
+    // A folder that was just added waits for its policy, which may call names private.
+    const folders = rootsOnDisk().filter(({ uri }) => policy.roots.includes(uri.fsPath));
     const roots = folders.map(({ uri }) => uri.fsPath);
     return {
       locations: [

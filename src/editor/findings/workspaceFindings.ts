@@ -113,7 +113,11 @@ export class WorkspaceFindings implements vscode.Disposable {
   /** Does not wait for the files to be read. `impacts` keeps the answers. */
   checkAffected(id: string, options: ImpactOptions): Promise<Impact> {
     this.useService();
-    return this.call((pipeline) => pipeline.checkAffected(id, options));
+    const { sourceSignal } = this.cveData;
+    return this.call((pipeline) => {
+      sourceSignal.throwIfAborted();
+      return pipeline.checkAffected(id, options);
+    });
   }
 
   /** Asks again for whatever failed, without waiting for the next check. */

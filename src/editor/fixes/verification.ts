@@ -1,5 +1,5 @@
 import { proxy } from 'comlink';
-import { debounce, isEqual, noop } from 'es-toolkit';
+import { isEqual, noop } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { forLog, LensError } from '../../base/errors';
 import { plainLabel } from '../../base/escape';
@@ -14,8 +14,7 @@ import type { PlannedTrial, VerifiedPlan, VerifyOptions } from '../../remediatio
 import type { WorkspaceFindings } from '../findings/workspaceFindings';
 import { withCancellableProgress } from '../progress';
 import { confirmRuns, listTools, reportToolProblems, requireTrust } from '../toolRuns';
-import { watchFiles } from '../watchFiles';
-import { isInSkippedFolder, SETTLE_MS, showPath } from '../workspaceFiles';
+import { afterChanges, showPath, watchProjectFiles } from '../workspaceFiles';
 import { listUnsaved, requireSaved } from './edits';
 
 /** With a step for every package that has findings, also those below the level. */
@@ -45,7 +44,7 @@ export class Verification implements vscode.Disposable {
       this.drop();
     },
   );
-  private readonly checkSoon = debounce(() => this.checking.request(), SETTLE_MS);
+  private readonly checkSoon = afterChanges(() => this.checking.request());
   private readonly summarize = memoizeLast(
     (findings: readonly RatedFinding[]) =>
       new Set(findings.filter(isCounted).map(({ id, assessment }) => `${assessment.verdict} ${id}`)),
@@ -188,7 +187,7 @@ export class Verification implements vscode.Disposable {
   private watch({ originals }: VerifiedPlan): vscode.Disposable {
     return vscode.Disposable.from(
       // A new file can matter too, such as a tool's settings or a member of the workspace.
-      watchFiles('**', (uri) => isInSkippedFolder(uri) || this.checkSoon()),
+      watchProjectFiles(() => this.checkSoon()),
       // Files outside the workspace are not watched.
       vscode.window.onDidChangeWindowState(({ focused }) => focused && this.checkSoon()),
       vscode.workspace.onDidSaveTextDocument(

@@ -30,7 +30,7 @@ class IdLens extends vscode.CodeLens {
 }
 
 /** Finding the lenses needs no request. VS Code resolves only those on the screen, and the engine batches them. */
-class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
+export class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
   readonly changeEmitter = new vscode.EventEmitter<void>();
   readonly onDidChangeCodeLenses = this.changeEmitter.event;
   private readonly scans = new WeakMap<vscode.TextDocument, { version: number; lines: IdLines }>();
@@ -85,6 +85,10 @@ class IdLensProvider implements vscode.CodeLensProvider<IdLens> {
         this.retryLater();
       }
     } catch (error) {
+      // Scrolling cancels a request, and the editor asks again only for a lens that has no command.
+      if (token.isCancellationRequested) {
+        return lens;
+      }
       const title = isCancellation(error) ? 'Checking…' : plainLabel(`Unknown: ${errorMessage(error)}`);
       lens.command = command(title, 'cveLens.showLog');
     }

@@ -9,6 +9,8 @@ import { foldersUpFrom } from '../../workspace/paths';
 import { watchFiles } from '../watchFiles';
 
 export interface LoadedPolicies extends ReturnType<typeof combinePolicies> {
+  /** The workspace folders that were looked at. */
+  readonly roots: readonly string[];
   readonly policies: readonly PolicyFile[];
   readonly problems: readonly Problem<'policy-invalid'>[];
 }
@@ -25,7 +27,8 @@ export async function loadWorkspacePolicies(): Promise<LoadedPolicies> {
   const problems = new Map<string, Problem<'policy-invalid'>>();
   const mayHavePolicy = (root: string): boolean =>
     foldersUpFrom(root).some((folder) => existsSync(path.join(folder, POLICY_FILE_NAME)));
-  for (const root of listRoots().filter(mayHavePolicy)) {
+  const roots = listRoots();
+  for (const root of roots.filter(mayHavePolicy)) {
     const { loadPolicies, PolicyError } = await import('../../scan/policy/load');
     try {
       (await loadPolicies([root])).forEach((policy) => policies.set(policy.file, policy));
@@ -36,10 +39,11 @@ export async function loadWorkspacePolicies(): Promise<LoadedPolicies> {
       problems.set(error.file, error.problem);
     }
   }
-  return toLoaded([...policies.values()], [...problems.values()]);
+  return toLoaded(roots, [...policies.values()], [...problems.values()]);
 }
 
 function toLoaded(
+  roots: LoadedPolicies['roots'],
   policies: LoadedPolicies['policies'],
   problems: LoadedPolicies['problems'],
 ): LoadedPolicies {
@@ -47,6 +51,7 @@ function toLoaded(
   // A file that can't be read may call any name private.
   return {
     ...settings,
+    roots,
     policies,
     problems,
     privatePackages: problems.length > 0 ? ['*'] : settings.privatePackages,
@@ -58,7 +63,7 @@ export class WorkspacePolicies implements vscode.Disposable {
   private readonly changeEmitter = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changeEmitter.event;
   /** What is known now. Before anything is sent, wait for `load`. */
-  current = toLoaded([], []);
+  current = toLoaded(listRoots(), [], []);
 
   private watchers = this.watch();
   private latest = this.reload();

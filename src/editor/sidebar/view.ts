@@ -1,7 +1,6 @@
 import { noop, throttle } from 'es-toolkit';
 import * as vscode from 'vscode';
 import { plainLabel } from '../../base/escape';
-import { Latest } from '../../base/latest';
 import { formatNumber, joinParts, truncate } from '../../model/wording';
 import { toAbortSignal } from '../cancellation';
 import { command } from '../commands';
@@ -35,8 +34,6 @@ export class SidebarView<C extends Content = Content>
   private loaded: Promise<C> | undefined;
   private readonly fireChange = throttle(() => this.changeEmitter.fire(), REDRAW_INTERVAL_MS);
   private readonly subscriptions: vscode.Disposable;
-  private readonly source = new Latest();
-  private sourceSignal = this.source.start();
   private endProgress: (() => void) | undefined;
   private scoreModel = this.createScoreModel();
   private description: { text?: string | false; model?: string } = {};
@@ -59,10 +56,7 @@ export class SidebarView<C extends Content = Content>
     this.subscriptions = vscode.Disposable.from(
       this.tree,
       this.changeEmitter,
-      cveData.onWillChangeSource(() => {
-        this.sourceSignal = this.source.start();
-        this.updateDescription({ model: undefined });
-      }),
+      cveData.onWillChangeSource(() => this.updateDescription({ model: undefined })),
       cveData.onDidChangeSource(() => this.redraw()),
       this.tree.onDidChangeVisibility(({ visible }) => visible || keepFocusElsewhere()),
       vscode.window.onDidChangeTextEditorSelection(keepFocusElsewhere),
@@ -187,10 +181,11 @@ export class SidebarView<C extends Content = Content>
   private toNodes(rows: readonly Row[], parentId: string): Node[] {
     // A service may repeat an id, and the editor refuses a list that does.
     const repeats = new Map<string, number>();
+    const { sourceSignal } = this.cveData;
     return rows.map((row) => {
       const repeat = repeats.get(row.key) ?? 0;
       repeats.set(row.key, repeat + 1);
-      return { ...row, id: parentId + JSON.stringify([row.key, repeat]), sourceSignal: this.sourceSignal };
+      return { ...row, id: parentId + JSON.stringify([row.key, repeat]), sourceSignal };
     });
   }
 

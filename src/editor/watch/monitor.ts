@@ -87,10 +87,11 @@ export class Monitor implements vscode.Disposable {
       ...entries.flatMap(({ cves }) => cves),
       ...findings.flatMap(({ origin, file, cveIds }) => (origin === 'project' || file ? cveIds : [])),
     ]);
+    const advisories = await this.findings.takeNewAdvisories();
     signal.throwIfAborted();
     const { force } = this;
     this.force = false;
-    await this.check([...ids].filter(isCveId), force, await this.findings.takeNewAdvisories());
+    await this.check([...ids].filter(isCveId), force, advisories);
   }
 
   private async check(

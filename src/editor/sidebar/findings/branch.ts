@@ -6,9 +6,8 @@ import type { FindingsList } from '../../../model/findingsList';
 import { memoizeLast } from '../../../base/memoizeLast';
 import { Task } from '../../../base/task';
 import type { WorkspaceFindings } from '../../findings/workspaceFindings';
-import { debounce } from 'es-toolkit';
 import { watchFiles } from '../../watchFiles';
-import { SETTLE_MS } from '../../workspaceFiles';
+import { afterChanges } from '../../workspaceFiles';
 
 /** Asks which branch to compare with. The main one is first. */
 export async function pickBranch(findings: WorkspaceFindings): Promise<string | undefined> {
@@ -45,7 +44,7 @@ export class BranchFilter {
   private compared: FindingsList['findings'] | undefined;
   private readonly task: Task;
   /** A rebase moves HEAD many times. */
-  private readonly restartSoon = debounce(() => this.restart(), SETTLE_MS);
+  private readonly restartSoon = afterChanges(() => this.restart());
   private readonly watching: Promise<vscode.Disposable | undefined>;
   /** The view arranges a list again only if it is another one. */
   private readonly added = memoizeLast(onlyAdded);
