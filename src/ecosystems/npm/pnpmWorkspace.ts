@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { once } from 'es-toolkit';
 import { LensError } from '../../base/errors';
+import { parseJson } from '../../syntax/json';
 import { isText, membersAt, nodeAt, stringsAt } from '../../syntax/tree';
 import { parseYaml } from '../../syntax/yaml';
 import { type ReadContext, Shared, type SharedParser } from '../readContext';
@@ -8,8 +9,8 @@ import { directKey, type Entry, type Listing, notThisFormat } from '../dependenc
 import { npmEntry } from './entry';
 import { foldersUpward, tryParse } from '../relatedFiles';
 
-/** pnpm and Yarn write catalogs alike. */
-const CATALOG_FILES = ['pnpm-workspace.yaml', '.yarnrc.yml'];
+/** pnpm, Yarn and Bun write catalogs alike. */
+const CATALOG_FILES = ['pnpm-workspace.yaml', '.yarnrc.yml', 'package.json'];
 
 const CATALOGS: SharedParser<Map<string, Entry>> = new Shared(parseCatalogs);
 
@@ -49,12 +50,15 @@ export function catalogFinder(context: ReadContext): (name: string, specifier: s
   };
 }
 
-function parseCatalogs(text: string): Map<string, Entry> {
-  const [root] = parseYaml(text);
+function parseCatalogs(text: string, file = ''): Map<string, Entry> {
+  const root = file.endsWith('.json') ? parseJson(text) : parseYaml(text)[0];
   if (isText(root)) {
     throw notThisFormat('a pnpm workspace file', 'top-level mapping');
   }
-  const catalogs = [{ key: '', value: nodeAt(root, 'catalog') }, ...membersAt(root, 'catalogs')];
+  const catalogs = [root, nodeAt(root, 'workspaces')].flatMap((owner) => [
+    { key: '', value: nodeAt(owner, 'catalog') },
+    ...membersAt(owner, 'catalogs'),
+  ]);
   const entries = new Map<string, Entry>();
   for (const catalog of catalogs) {
     for (const { key, keySpan, value } of membersAt(catalog.value)) {

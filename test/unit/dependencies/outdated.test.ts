@@ -38,6 +38,10 @@ const PROJECTS = {
     'build.gradle': `dependencies { api 'a:web:${range}' }`,
     'gradle.lockfile': `a:web:${version}=runtimeClasspath`,
   }),
+  'a catalog of Bun': (range, version) => ({
+    'package.json': json({ workspaces: { catalog: { web: range } }, dependencies: { web: 'catalog:' } }),
+    'bun.lock': json({ lockfileVersion: 1, packages: { web: [`web@${version}`] } }),
+  }),
   Mix: (range, version) => ({
     'mix.exs': `def deps, do: [{:web, "${range}"}]`,
     'mix.lock': `%{"web": {:hex, :web, "${version}"}}`,
@@ -73,6 +77,7 @@ const CASES: [keyof typeof PROJECTS, string, string[], string[]][] = [
   ['Gradle', '2.17.1', ['2.17.1', '2.20'], ['2.14.1']],
   ['Gradle', '2.+', ['2.1'], []],
   ['npm', '^2.0.0-rc.1', ['2.0.0-rc.2', '2.0.0', '2.3.0'], ['1.9.0', '3.0.0']],
+  ['a catalog of Bun', '^1.2.0', ['1.3.0'], ['2.0.0']],
   ['Mix', '~> 0.9 or >= 1.2.0 and < 2.0.0', ['0.9.1', '1.3.0'], ['1.1.0', '2.0.0']],
   ['Pub', '^0.12.0+2', ['0.12.0+4', '0.12.2'], ['0.11.3+1', '0.13.0']],
   ['Swift', 'exact: "1.2.0"', ['1.2.0'], ['1.1.0', '1.3.0']],
