@@ -8,7 +8,7 @@ import { loadReaders } from '../ecosystems/readers';
 import type { Package } from '../ecosystems/purl';
 import { readText } from '../workspace/readFile';
 import { tryStat, withinTest } from '../workspace/paths';
-import type { FileSource } from './host';
+import type { FileSource } from './fileSource';
 import { diskWithin, LOCAL_DISK } from '../workspace/disk';
 import { ParsedFiles, type ProjectFile } from '../inventory/parsedFiles';
 

@@ -8,8 +8,7 @@ import type { AdvisoryContext } from '../advisories/osvApi';
 import type { IdLookUp, LookUpOptions } from '../cve/lookUp/idLookUp';
 import type { CommittedIgnoreFile } from '../suppressions/ignoreFiles';
 import type { Review } from '../suppressions/review';
-import type { findFiles } from '../workspace/findFiles';
-import type { readText } from '../workspace/readFile';
+import type { FileSource } from './fileSource';
 import type { Finding } from '../model/findings';
 import type { AskTool } from '../inventory/resolve/results';
 import type { Disk } from '../workspace/disk';
@@ -45,12 +44,6 @@ export interface ScanHost {
   ): Promise<Problem[] | undefined>;
   reviewIgnoreFiles(): Promise<Review>;
   reviewCommitted(files: readonly CommittedIgnoreFile[], scoring: Scoring): Promise<Review>;
-}
-
-/** What the pipeline reads in place of the disk, such as the files of an earlier commit. */
-export interface FileSource extends Disk {
-  readonly findFiles: typeof findFiles;
-  readonly readText: typeof readText;
 }
 
 export interface ScanPorts extends AdvisoryContext {

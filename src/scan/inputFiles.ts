@@ -10,7 +10,7 @@ import { readHead } from '../suppressions/ignoreFiles';
 import { type FileFilter, findFiles, type FoundFile, unsearchedFolders } from '../workspace/findFiles';
 import { tryStat } from '../workspace/paths';
 import { globMatcher } from '../workspace/walk/globs';
-import type { FileSource } from './host';
+import type { FileSource } from './fileSource';
 import type { ScanLocation, ScanOptions } from './options';
 import { describeBaseImages, isDockerfile } from '../inventory/baseImages';
 

@@ -9,7 +9,7 @@ import { unreadTextReport } from '../reports/read/unsupported';
 import type { FoundFile } from '../workspace/findFiles';
 import { asIgnoreFile } from '../suppressions/ignoreFiles';
 import { PathProbe } from './disk';
-import type { FileSource } from './host';
+import type { FileSource } from './fileSource';
 import { placeFindings, placeTargets } from './places';
 import { type LocalFiles, ReportedFiles } from './projectFiles';
 import type { OriginFinding } from './originFinding';

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { isEqual } from 'es-toolkit';
 import { kindOfFile } from '../../ecosystems/dependencyFiles';
 import type { FoundFile } from '../../workspace/findFiles';
-import type { FileSource } from '../host';
+import type { FileSource } from '../fileSource';
 import { readReports, type ReportContent } from '../readReports';
 import type { LocalFiles } from '../projectFiles';
 import { duplicatesAmong } from '../sameScan';

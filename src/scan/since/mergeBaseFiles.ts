@@ -14,7 +14,7 @@ import { gitFailure, ObjectReader, readObjectSync } from '../../workspace/git';
 import { mayBeIgnoreFile } from '../../suppressions/ignoreFiles';
 import { excludeMatcher } from '../../workspace/walk/globs';
 import { readText } from '../../workspace/readFile';
-import type { FileSource } from '../host';
+import type { FileSource } from '../fileSource';
 import { MAX_REPORT_BYTES } from '../readReports';
 import { findMergeBase, findRepositories } from './mergeBase';
 import { readTree, type TreeFile } from './tree';
