@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { isCancellation, errorMessage } from '../base/errors';
+import { escapeMarkdown } from '../base/escape';
 import { SECOND } from '../base/time';
 import { answerMarkdown } from './answerMarkdown';
 import { toAbortSignal } from './cancellation';
@@ -49,9 +50,7 @@ export function registerHover(
           return undefined;
         }
         log.error(errorMessage(error));
-        const message = new vscode.MarkdownString().appendText(
-          `${found.id} · Unknown: ${errorMessage(error)}`,
-        );
+        const message = new vscode.MarkdownString(escapeMarkdown(`${found.id} · Unknown: ${errorMessage(error)}`));
         return new vscode.Hover(message, found.range);
       }
     },

@@ -135,6 +135,12 @@ export function findingIds({ advisoryId, cveIds, aliases }: LocatedFinding): str
   return [...new Set([...own, ...cveIds, ...aliases])];
 }
 
+/** Such an id tells what the user's organization runs, so it goes to no public source unasked. */
+export function isOnlyFromService(findings: readonly LocatedFinding[], id: string): boolean {
+  const having = findings.filter((each) => findingIds(each).includes(id));
+  return having.length > 0 && having.every(({ origin }) => origin === 'service');
+}
+
 /** The ids that an ignore file can name it by: its own, and those of the bulletins that it was reported under. */
 export function reportedIds(located: LocatedFinding): string[] {
   return [...new Set([...findingIds(located), ...located.matches.map(({ id }) => canonicalId(id))])];

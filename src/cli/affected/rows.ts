@@ -70,7 +70,7 @@ export async function printImpactRows(rows: readonly ImpactRow[], format: RowFor
       cells,
     );
   } else if (format === 'markdown') {
-    await write(markdownTable(header, cells));
+    await write(rows.length > 0 ? markdownTable(header, cells) : '');
   } else {
     await write(
       [header.map((title) => title.toLowerCase().replace(' ', '_')), ...cells].map(csvLine).join(''),

@@ -5,6 +5,8 @@ import type { Snapshot } from '../../scan/snapshot';
 import { matchingFindings } from '../../scan/search';
 import { planFixes } from '../../remediation/plan';
 import { findImpact } from '../../impact/checkAffected';
+import { isOnlyFromService } from '../../model/findings';
+import type { Impact } from '../../model/impact';
 import { tryStat, withinTest } from '../../workspace/paths';
 import { reviewSuppressions } from '../../scan/reviewSuppressions';
 import type { ToolProject } from '../../tools/tool';
@@ -50,7 +52,9 @@ export function projectAt(engine: ProjectEngine, scope: CommandScope, options: M
     suppressions: () => reviewSuppressions(engine, roots, { ...options, within }),
     async checkAffected(ids) {
       const snapshot = await scanNow({ dependencies: 'list', skipsVerdicts: true, usesService: true });
-      return Promise.all(ids.map((id) => findImpact(snapshot, id, { findsUsage: true })));
+      const check = (id: string): Promise<Impact> =>
+        findImpact(snapshot, id, { findsUsage: true, askOsv: !isOnlyFromService(snapshot.findings, id) });
+      return Promise.all(ids.map(check));
     },
     async privateNames(ecosystem) {
       const snapshot = await scanNow({ dependencies: 'list', skipsVerdicts: true, isPlainList: true });

@@ -7,6 +7,7 @@ import { excludeGlobs, isOffline, isOsvEnabled, privatePackages, type ScoringSet
 import { completeReview } from '../suppressions/fullReview';
 import type { WorkspaceSuppressions } from '../suppressions/workspaceSuppressions';
 import { rootsOnDisk, showPath } from '../workspaceFiles';
+import { isOnlyFromService } from '../../model/findings';
 import type { Impact } from '../../model/impact';
 
 export interface ToolSources {
@@ -61,9 +62,9 @@ function workspaceProject({ findings, suppressions }: ToolSources): ToolProject 
     },
     suppressions: async () => completeReview(await suppressions.load(), findings.current.problems),
     async checkAffected(ids) {
-      await findings.load();
+      const { findings: known } = await findings.load();
       const check = (): Promise<Impact[]> =>
-        findings.call((pipeline) => Promise.all(ids.map((id) => pipeline.checkAffected(id))));
+        Promise.all(ids.map((id) => findings.checkAffected(id, { askOsv: !isOnlyFromService(known, id) })));
       // The first answers start the search of the source, for the packages that have no finding.
       await check();
       await findings.load();

@@ -1,7 +1,7 @@
 import { noop } from 'es-toolkit';
 import * as vscode from 'vscode';
 import type { Answer } from '../../model/answer';
-import { plainLabel } from '../../base/escape';
+import { escapeMarkdown, plainLabel } from '../../base/escape';
 import { formatDay, SECOND } from '../../base/time';
 import { assessAnswer, worstFirst } from '../../model/verdict';
 import { joinParts, verdictLine } from '../../model/wording';
@@ -70,9 +70,7 @@ export class WatchTree implements vscode.TreeDataProvider<WatchRow> {
     );
     const tooltip = answerMarkdown(answer, this.cveData, this.settings);
     for (const { message, raised_at } of alerts) {
-      tooltip
-        .appendMarkdown('\n\n$(bell) ')
-        .appendText(`Detected on ${formatDay(raised_at)}: ${plainLabel(message)}`);
+      tooltip.appendMarkdown(`\n\n$(bell) Detected on ${formatDay(raised_at)}: ${escapeMarkdown(message)}`);
     }
     return {
       id,

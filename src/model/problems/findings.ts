@@ -1,5 +1,5 @@
 import type { ErrorKind } from '../../base/errors';
-import { listSome, count } from '../wording';
+import { count } from '../wording';
 
 /** A rule's values, as JSON. */
 interface PolicyChange {
@@ -27,9 +27,6 @@ export const FINDING_PROBLEMS = {
     `The policy cannot be used, so the gate fails, and no package name is sent. ${cause}`,
   'policy-not-applied': () =>
     'Of this policy, only "private" was applied, as it is below the checked folder. To apply all of it, add its folder to the paths.',
-  'added-as-private': ({ names }: { names: readonly string[] }) =>
-    `This change adds ${listSome(names, 5)}, and makes the policy call that private, so it was not checked. ` +
-    'Merge the change to the policy first, or check on this machine (cve-lens sync --advisories).',
   'policy-repaired': () => 'The policy at the merge base is not valid, so this change is judged by its own.',
   'gate-lacks-exploitation': ({ floor }: { floor: string }) =>
     `--fail-on ${floor} cannot pass: exploitation not checked.`,

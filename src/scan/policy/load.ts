@@ -7,7 +7,7 @@ import type { Problem } from '../../model/problems';
 import { findRepository } from '../../workspace/git';
 import { foldersUpFrom, showPathFrom, tryStat } from '../../workspace/paths';
 
-export const MAX_POLICY_BYTES = MIB;
+const MAX_POLICY_BYTES = MIB;
 
 /** A policy file that can't be followed. It is never treated as absent. */
 export class PolicyError extends LensError {

@@ -9,7 +9,6 @@ import { applyIgnoreFiles } from '../steps';
 import { traceFindings } from './counterparts';
 import { DecisionChanges } from './decisions';
 import { fixedFindings } from './fixed';
-import { findHiddenPackages } from './hiddenPackages';
 import { reviewAt } from './ignoreFiles';
 import { Occurrences } from './occurrences';
 import { MergeBaseFiles } from './mergeBaseFiles';
@@ -78,10 +77,7 @@ export async function compareSince(
       now,
       files,
     ),
-    problems: [
-      ...(amount > 0 ? [{ code: 'age-unknown', severity: 'note', amount } as const] : []),
-      ...findHiddenPackages(mergeBase, earlier, current),
-    ],
+    problems: amount > 0 ? [{ code: 'age-unknown', severity: 'note', amount }] : [],
   };
 }
 

@@ -162,24 +162,17 @@ describe('the policy file', () => {
     assert.equal((await check(folder, '--since', 'main')).status, 0);
   });
 
-  it("does not pass a change that adds a package and calls it private, outside an organization's names", async () => {
-    const { folder, write } = repositoryWith(
-      {},
-      { 'web/package-lock.json': packageLock({ ms: '1.0.0', own: '1.0.0' }) },
-    );
-    for (const [file, name, pattern, status] of [
-      [POLICY, 'hidden', 'hid*', 2],
-      [POLICY, '@acme/ui', '@acme/*', 0],
-      [POLICY, 'shown', 'own', 0],
-      [`web/${POLICY}`, 'hidden', 'hidden', 2],
-    ] as const) {
-      write({
-        [file]: JSON.stringify({ private: [pattern] }),
-        'web/package-lock.json': packageLock({ ms: '1.0.0', own: '1.0.0', [name]: '1.0.0' }),
-      });
-      assert.equal((await check(folder, '--since', 'main')).status, status, pattern);
-    }
-    assert.doesNotMatch(feeds.sent, /hidden|@acme/);
+  it('names a change that adds a package and calls it private, and passes it', async () => {
+    const { folder, write } = repositoryWith({}, { 'package-lock.json': packageLock({ ms: '1.0.0' }) });
+    write({
+      [POLICY]: '{"private": ["acme-*"]}',
+      'package-lock.json': packageLock({ ms: '1.0.0', 'acme-ui': '1.0.0' }),
+    });
+    const { status, stdout, stderr } = await check(folder, '--since', 'main');
+    assert.equal(status, 0);
+    assert.match(stderr, /edits the policy.*private from unset to \["acme-\*"\]/);
+    assert.match(stdout + stderr, /not checked.*private/is);
+    assert.doesNotMatch(feeds.sent, /acme/);
   });
 
   it('is named when it lies below the checked folder', async () => {

@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { advisoryFolder, osvRecord } from '../../support/advisories';
-import { cliProcess, runCli, spawnCli } from '../../support/cli';
+import { cliProcess, runCli, spawnCli, startServe } from '../../support/cli';
 import { IDS, startFeedServer } from '../../support/feedServer';
 import { connectMcp } from '../../support/mcp';
 import { packageLock, trivyReport } from '../../support/reports';
@@ -41,6 +41,19 @@ describe('cve-lens mcp', () => {
     servers.push(server);
     return server;
   }
+
+  it("sends OSV no id that only a service's finding has", async () => {
+    const finding = { finding_id: '00000000-0000-4000-8000-000000000001', cve_identifiers: [IDS.exploited] };
+    const data = tempFolder({ 'findings.jsonl': JSON.stringify(finding) });
+    const service = await startServe(['--offline', '--data', data]);
+    const env = { CVE_LENS_URL: service.url, CVE_LENS_TOKEN: service.token };
+    const server = await connectMcp(cliProcess(['mcp'], { cwd: tempFolder(PROJECT), mirror: feeds.url, env }));
+    servers.push(service, server);
+    const { rows } = await server.call('check_affected', { ids: [IDS.exploited, IDS.likely] });
+    assert.deepEqual(rows.map(({ status }) => status), ['affected', 'affected']);
+    assert.deepEqual(feeds.asked(IDS.exploited), []);
+    assert.notDeepEqual(feeds.asked(IDS.likely), []);
+  });
 
   describe('without --osv', () => {
     let cwd, server;
