@@ -50,7 +50,9 @@ export function registerHover(
           return undefined;
         }
         log.error(errorMessage(error));
-        const message = new vscode.MarkdownString(escapeMarkdown(`${found.id} · Unknown: ${errorMessage(error)}`));
+        const message = new vscode.MarkdownString(
+          escapeMarkdown(`${found.id} · Unknown: ${errorMessage(error)}`),
+        );
         return new vscode.Hover(message, found.range);
       }
     },

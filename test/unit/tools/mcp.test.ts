@@ -47,10 +47,15 @@ describe('cve-lens mcp', () => {
     const data = tempFolder({ 'findings.jsonl': JSON.stringify(finding) });
     const service = await startServe(['--offline', '--data', data]);
     const env = { CVE_LENS_URL: service.url, CVE_LENS_TOKEN: service.token };
-    const server = await connectMcp(cliProcess(['mcp'], { cwd: tempFolder(PROJECT), mirror: feeds.url, env }));
+    const server = await connectMcp(
+      cliProcess(['mcp'], { cwd: tempFolder(PROJECT), mirror: feeds.url, env }),
+    );
     servers.push(service, server);
     const { rows } = await server.call('check_affected', { ids: [IDS.exploited, IDS.likely] });
-    assert.deepEqual(rows.map(({ status }) => status), ['affected', 'affected']);
+    assert.deepEqual(
+      rows.map(({ status }) => status),
+      ['affected', 'affected'],
+    );
     assert.deepEqual(feeds.asked(IDS.exploited), []);
     assert.notDeepEqual(feeds.asked(IDS.likely), []);
   });
