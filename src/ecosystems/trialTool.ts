@@ -37,6 +37,8 @@ export interface TrialTool {
   readonly peerConflict?: RegExp;
   /** The peer conflicts that the last `lock` only warned of, each by a key that has no versions in it. */
   listPeerWarnings?(trial: TrialContext): Map<string, string>;
+  /** The bundled copies that the last `lock` installed, for a tool whose lockfile names other versions. */
+  listBundled?(trial: TrialContext): Promise<BundledCopy[]>;
   /** The project's overrides, so that those that are no longer needed can be found. */
   listOverrides?(trial: Omit<TrialContext, 'copy' | 'folder'>): RemovableOverride[];
 }
@@ -57,6 +59,11 @@ export interface TrialContext {
 export interface NamedVersion {
   readonly name: string;
   readonly version: string;
+}
+
+export interface BundledCopy extends NamedVersion {
+  /** The name of the package whose archive has it. */
+  readonly parent: string;
 }
 
 /** A package, with the version that the user's lockfile has. An edit may have removed that version. */

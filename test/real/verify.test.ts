@@ -17,6 +17,7 @@ import {
 } from '../support/fixTrials';
 import { gitRepository } from '../support/git';
 import { openPipeline } from '../support/pipeline';
+import { inFolder } from '../support/registries/registry';
 import { readFolder, tempFolder } from '../support/temp';
 
 const needs = (dependencies) => ({ dependencies });
@@ -414,6 +415,59 @@ describe('fix --verify and --apply, with the real package managers', () => {
       };
       await assertNotCleared(bundling, 'pnpm');
     });
+
+    for (const [tool, linker] of [['yarn 1'], ['yarn 4', 'pnp'], ['yarn 4', 'node-modules']] as const) {
+      it(`as a bundled copy, if ${tool} loads it${linker ? ` with ${linker}` : ''} @slow`, async () => {
+        const code = (name, version) => ({
+          'index.js': `console.log('${name} ${version}');`,
+          'package.json': prettyJson({ name, version }),
+        });
+        const plain = (name, version) => ({ files: { 'index.js': code(name, version)['index.js'] } });
+        const bundling = (name, version) => ({
+          ...needs({ [name]: '^1.0.0' }),
+          manifest: { bundleDependencies: [name] },
+          files: {
+            'index.js': `require('${name}');`,
+            ...inFolder(`node_modules/${name}`, code(name, version)),
+          },
+        });
+        await setUp({
+          tool,
+          manifest: needs({ '@old/kit': '^1.0.0', top: '^1.0.0' }),
+          files: linker && { '.yarnrc.yml': `nodeLinker: ${linker}\n` },
+          locked: {
+            'inner@1.0.0': plain('inner', '1.0.0'),
+            'leaf@1.0.0': plain('leaf', '1.0.0'),
+            '@old/kit@1.0.0': bundling('inner', '1.0.0'),
+            'top@1.0.0': bundling('leaf', '1.0.0'),
+          },
+          later: {
+            'inner@1.0.1': plain('inner', '1.0.1'),
+            'leaf@1.0.1': plain('leaf', '1.0.1'),
+            'top@1.1.0': bundling('leaf', '1.0.1'),
+          },
+          advisories: [
+            ['inner', FIXED],
+            ['leaf', FIXED],
+          ],
+        });
+        const rows = (await project.fix('--apply')).json();
+        await project.installFrozen();
+        const loaded = await project.run('yarn node -e require("@old/kit");require("top")');
+        assert.match(loaded, linker ? /inner 1.0.1\nleaf 1.0.1/ : /inner 1.0.0\nleaf 1.0.1/);
+        assert.deepEqual(
+          summary(rows),
+          linker
+            ? ['refresh inner 1.0.1 [inner] true', 'refresh leaf 1.0.1 [leaf] true']
+            : [
+                'none inner null [inner] false',
+                'refresh leaf 1.0.1 [leaf] true',
+                'upgrade top 1.1.0 [leaf] true',
+              ],
+        );
+        assert.equal(JSON.stringify(rows).includes('bundled in @old/kit'), !linker);
+      });
+    }
 
     it('in a lockfile that was out of date, and agrees with the edited manifest', async () => {
       await setUp({

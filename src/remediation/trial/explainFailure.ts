@@ -40,6 +40,9 @@ export async function explainFailure(
   if (isListed && !first) {
     return known ?? (fix ? { code: 'not-published', fix } : { code: 'not-cleared' });
   }
+  if (target.bundledIn !== undefined) {
+    return { code: 'bundled', parent: target.bundledIn };
+  }
   const failure = TELLING.map((code) => target.failures.findLast((each) => each.code === code)).find(Boolean);
   return failure ?? (first ? undefined : known) ?? { code: 'not-cleared' };
 }

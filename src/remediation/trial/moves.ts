@@ -69,7 +69,9 @@ export class Moves {
         .map((node) => ({ node, edges: graph.edgesTo(node) }))
         .filter(({ edges }) => !(own.manager.prefersDirect && edges.some(({ from }) => !from)))
         .flatMap(({ node, edges }) =>
-          edges.filter(({ range }) => node.isBundled === true || !allowsFix(range)),
+          edges.filter(
+            ({ range }) => node.isBundled === true || target.bundledIn !== undefined || !allowsFix(range),
+          ),
         )
         .flatMap(({ from }) => from ?? []);
       const originals = [...firstGraph.ancestorsOf(copies ?? first.copies(own.name, own.from))];

@@ -23,6 +23,8 @@ export interface Target {
   readonly obstacle?: Obstacle;
   /** Why each candidate was rejected, in the order of the trials. */
   readonly failures: Obstacle[];
+  /** The package in which a trial found an affected copy bundled. */
+  bundledIn?: string;
 }
 
 /** The moves that may clear one target's findings. */
@@ -122,6 +124,7 @@ export class Search {
     if (this.targets.some(({ wanted }) => wanted.some(isUndone))) {
       return fail({ code: 'not-together' });
     }
+    candidates.forEach(({ target }) => this.recordBundled(target, after));
     const useful = candidates.filter(
       (each) => this.listCleared(each, after).length > 0 && (allowsMajor || !this.changesMajor(each, after)),
     );
@@ -142,6 +145,13 @@ export class Search {
     this.rounds.push({ candidates, before: this.current, after, allowsMajor });
     this.current = after;
     return true;
+  }
+
+  private recordBundled(target: Target, after: Outcome): void {
+    const [parent] = this.listOpen(target, after).flatMap(({ finding, source }) =>
+      after.state(source).findBundling(this.baseline.state(source), finding),
+    );
+    target.bundledIn ??= parent?.name;
   }
 
   private listCleared({ target }: Candidate, after: Outcome): RatedFinding[] {

@@ -2,6 +2,7 @@ import { once } from 'es-toolkit';
 import { indexBy } from '../../base/lists';
 import { packageNameKey } from '../../ecosystems/names';
 import { fromFixes } from '../../ecosystems/targetVersion';
+import type { BundledCopy } from '../../ecosystems/trialTool';
 import { compareVersions, versionKey } from '../../ecosystems/versions';
 import { findingIds, type RatedFinding } from '../../model/findings';
 import type { Graph, PackageNode } from '../../model/graph';
@@ -12,6 +13,7 @@ export class SourceState {
   readonly graph: Graph;
   private readonly nodesByName: Map<string, PackageNode[]>;
   private readonly nodesByBundled: Map<string, PackageNode[]>;
+  private readonly bundledByName: Map<string, BundledCopy[]>;
   private readonly findingsByName: Map<string, RatedFinding[]>;
   private readonly direct = once(() => new Set(this.graph.directEdges.map(({ to }) => to)));
 
@@ -21,10 +23,12 @@ export class SourceState {
     readonly findings: readonly RatedFinding[],
     /** Whether a package was compared with advisories. */
     private readonly isChecked: (node: PackageNode) => boolean,
+    bundled: readonly BundledCopy[] = [],
   ) {
     this.graph = project.graph;
     this.nodesByName = indexBy(nodes, ({ name }) => [this.nameKey(name)]);
     this.nodesByBundled = indexBy(nodes, ({ bundles = [] }) => bundles.map((name) => this.nameKey(name)));
+    this.bundledByName = indexBy(bundled, ({ name }) => [this.nameKey(name)]);
     this.findingsByName = indexBy(findings, ({ packageName }) => [this.nameKey(packageName ?? '')]);
   }
 
@@ -99,8 +103,23 @@ export class SourceState {
       reported.some((each) => this.isSameVersion(each.version, node.version)) ||
       (!(hasAdvisory && this.isChecked(node)) && fromFixes(ecosystem, fixedVersions).affects(node.version));
     const copies = new Set([...this.findSuccessors(first, name, version), ...this.findAdded(first, name)]);
-    const bundling = this.nodesByBundled.get(this.nameKey(name)) ?? [];
-    return [...[...copies].filter(mayBeAffected), ...bundling.filter((node) => !first.has(node))];
+    return [...[...copies].filter(mayBeAffected), ...this.findBundling(first, finding)];
+  }
+
+  /** The packages whose archives have a copy with a finding of the first state, or may. */
+  findBundling(first: SourceState, finding: RatedFinding): PackageNode[] {
+    const { ecosystem, version, fixedVersions } = finding;
+    const name = finding.packageName ?? '';
+    const unlisted = this.nodesByBundled.get(this.nameKey(name)) ?? [];
+    const installed = (this.bundledByName.get(this.nameKey(name)) ?? [])
+      .filter(
+        (each) =>
+          this.isSameVersion(each.version, version) ||
+          fromFixes(ecosystem, fixedVersions).affects(each.version),
+      )
+      .flatMap(({ parent }) => this.copies(parent))
+      .filter((node) => !first.has(node) || first.namesLeadingTo(name, version).has(this.nameKey(node.name)));
+    return [...installed, ...unlisted.filter((node) => !first.has(node))];
   }
 
   /** Whether this state's findings show that no copy of a package has one. */

@@ -5,7 +5,7 @@ import type { FileChange } from '../../base/fileChange';
 import { indexBy } from '../../base/lists';
 import { decodeText } from '../../base/text';
 import { kindOfFile } from '../../ecosystems/dependencyFiles';
-import type { Release, TrialContext, TrialTool, Update } from '../../ecosystems/trialTool';
+import type { BundledCopy, Release, TrialContext, TrialTool, Update } from '../../ecosystems/trialTool';
 import { withResolutions } from '../../inventory/resolve/apply';
 import { createToolAsker } from '../../inventory/resolve/ask';
 import type { AskTool } from '../../inventory/resolve/results';
@@ -240,6 +240,10 @@ export class Trials {
       throw new UncheckedTrial('failed', 'The advisories for the result of the trial are unavailable.');
     }
     const isChecked = checkedTest(result);
+    const bundled = new Map<string, BundledCopy[] | undefined>();
+    for (const [file, source] of this.sources) {
+      bundled.set(file, await source.tool.listBundled?.(this.context(source)));
+    }
     return memoize((file: string) => {
       const copied = copy.pathTo(file);
       const project = findProject(result.inventory, copied);
@@ -257,6 +261,7 @@ export class Trials {
         nodes,
         result.findings.filter((each) => places.has(each.file)),
         isChecked,
+        bundled.get(file),
       );
     });
   }

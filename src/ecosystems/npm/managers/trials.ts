@@ -10,6 +10,7 @@ import type { SourceFile } from '../../projectFiles';
 import type { NamedVersion, Release, TrialContext, TrialTool, Update } from '../../trialTool';
 import { INSTALLED_SECTIONS } from '../packageJson';
 import { splitAtName, unalias } from '../specifier';
+import { listInstalledBundles } from './bundledCopies';
 import { OVERRIDES, PNPM_FIELD, PNPM_WORKSPACE, removableOverridesIn, RESOLUTIONS } from './overrides';
 import {
   NPM_FILES,
@@ -176,6 +177,8 @@ export const yarnClassicTrial: TrialTool = {
     );
     await lockWithYarn(trial, ['install', ...YARN_CLASSIC_FLAGS, '--silent', '--no-bin-links']);
   },
+  // Yarn 1 locks the registry's version, but loads the bundled one. Later versions load what they lock.
+  listBundled: listInstalledBundles,
   listReleases: async (trial, name) => toReleases(await askYarnClassic(trial, name), 0),
   async findDeprecated(trial, releases) {
     const outputs = yarnOutputs.get(trial.source) ?? [];
