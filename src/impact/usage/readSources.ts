@@ -18,7 +18,7 @@ import { findScriptLanguage, type SourceLanguage } from '../../syntax/source/lan
 import { ParseTimeout, SourceParser } from '../../syntax/source/parser';
 import { createPythonReader } from '../../syntax/source/python';
 import { createRustReader } from '../../syntax/source/rust';
-import type { ProjectFiles } from './sourceFiles';
+import type { ProjectSources } from './sourceFiles';
 
 const MAX_PARSED_BYTES = 2 * MIB;
 
@@ -33,7 +33,7 @@ const READERS: Record<SourceLanguage, CreateReader> = {
   jvm: createJvmReader,
 };
 
-export interface SourceRequest extends ProjectFiles {
+export interface SourceRequest extends ProjectSources {
   readonly ecosystem: string | null;
   readonly search: SourceSearch;
   /** The folder of tree-sitter's `.wasm` files. */

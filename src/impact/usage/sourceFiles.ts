@@ -31,7 +31,7 @@ export interface SourceTree {
 }
 
 /** Absolute paths. */
-export interface ProjectFiles {
+export interface ProjectSources {
   readonly sources: readonly string[];
   /** Scripts, settings and templates, which are only searched for names. */
   readonly others: readonly string[];
@@ -101,7 +101,7 @@ export function selectProjectFiles(
   { folders }: SourceTree,
   project: Project,
   { language, ignoredPaths }: SourceRules,
-): ProjectFiles {
+): ProjectSources {
   const sources: string[] = [];
   const others: string[] = [];
   for (const [folder, names] of folders) {

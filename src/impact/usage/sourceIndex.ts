@@ -19,7 +19,7 @@ import {
   findSourceRoot,
   isBelow,
   listSourceTree,
-  type ProjectFiles,
+  type ProjectSources,
   selectProjectFiles,
   type SourceTree,
 } from './sourceFiles';
@@ -165,7 +165,7 @@ export class SourceIndex {
     { ecosystem }: Project,
     search: SourceSearch,
     known: ProjectIndex['files'],
-    wanted: ProjectFiles,
+    wanted: ProjectSources,
   ): Promise<Map<string, SourceFacts>> {
     const sources = wanted.sources.filter((file) => !known.has(file));
     const others = wanted.others.filter((file) => !known.has(file));

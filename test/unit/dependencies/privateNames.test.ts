@@ -292,7 +292,7 @@ const CASES: Record<string, [files: Record<string, string>, expected: string, va
   ],
   "a mirror under Packagist's name, before a private repository": [
     composer(
-      { 'packagist.org': { type: 'composer', url: MIRROR }, acme: { type: 'composer', url: OWN } },
+      { packagist: { type: 'composer', url: MIRROR }, acme: { type: 'composer', url: OWN } },
       { dist: { url: `${OWN}/a.zip` } },
       { dist: { url: `${MIRROR}/a.zip` } },
     ),
