@@ -78,14 +78,14 @@ describe('npm start @slow', () => {
     await follow('fix', 'Show Fix Plan');
     await sidebarView(workbench, 'Fix Plan').row('log4j-core').waitFor();
 
+    await follow('service', 'Sign In');
+    await workbench.notifications('is signed in by its environment').waitFor();
+
+    // Last, as the Escape that closes its list would also leave the walkthrough.
     await follow('suppressions', 'Review Suppressions');
     await workbench
       .quickPickRows(/known exploited since/)
       .first()
       .waitFor();
-    await page.keyboard.press('Escape');
-
-    await follow('service', 'Sign In');
-    await workbench.notifications('is signed in by its environment').waitFor();
   });
 });
