@@ -137,22 +137,20 @@ describe('searching the offline copy', () => {
     });
   });
 
-  it('takes the best matches of a broad text from an index, in either order', async () => {
-    const scoring = { ...DEFAULT_SCORING, maxAgeDays: 36500 };
+  it('takes the best matches of a broad text from an index, in either order and at any age', async () => {
     const file = generationFile(engine.home, engine.copy.info().generation, 'db');
     const database = openSqlite(file, { readOnly: true });
-    for (const order of ['score', 'verdict'] as const) {
-      const { records: found } = await searchCves(engine, 'common', scoring, { order, blocking: true });
-      assert.deepEqual(ids(found), plainSearch(dated, 'common', scoring, order).slice(0, 100));
+    for (const [order, isTooOld] of [['score', false], ['verdict', false], ['verdict', true]] as const) {
+      const scoring = { ...DEFAULT_SCORING, maxAgeDays: isTooOld ? 7 : 36500 };
+      const found = await collect(streamCves(engine, 'common', scoring, { order, blocking: true }));
+      assert.deepEqual(ids(found), plainSearch(dated, 'common', scoring, order));
 
-      const { text, parameters } = selectSql(
-        { query: parseCveQuery('common'), scoring, order, limit: 9 },
-        true,
-      );
+      const selection = { query: parseCveQuery('common'), scoring, isTooOld, order, limit: 9 };
+      const { text, parameters } = selectSql(selection, true);
       const steps = database.prepare(`EXPLAIN QUERY PLAN ${text}`).all(parameters);
       const plan = steps.map(({ detail }) => detail).join();
       assert.match(plan, new RegExp(`INDEX by_${order}`));
-      assert.doesNotMatch(plan, /TEMP B-TREE/);
+      assert.doesNotMatch(plan, /TEMP B-TREE FOR ORDER BY/);
     }
     database.close();
   });

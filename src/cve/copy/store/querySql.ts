@@ -41,10 +41,10 @@ function indexedKeys(order: Order): string {
  */
 export function selectSql({ query, scoring, isTooOld, order, limit }: SqlSelection, isBroad: boolean): Sql {
   const sql = new Builder(scoring, isTooOld);
-  const keys = sql.sortKeys(order);
-  const from = sql.from(query, isBroad && keys === indexedKeys(order));
+  const isIndexed = new Builder(scoring).sortKeys(order) === indexedKeys(order);
+  const from = sql.from(query, isBroad && isIndexed ? order : undefined);
   return sql.finish(
-    `SELECT n ${from} ORDER BY ${keys}, id LIMIT ${sql.bind(Number.isFinite(limit) ? limit : -1)}`,
+    `SELECT n ${from} ORDER BY ${sql.sortKeys(order)}, id LIMIT ${sql.bind(Number.isFinite(limit) ? limit : -1)}`,
   );
 }
 
@@ -111,7 +111,8 @@ class Builder {
     return { text, parameters: this.parameters };
   }
 
-  from(query: Query, walksIndex = false): string {
+  /** @param walked The order whose index leads. */
+  from(query: Query, walked?: Order): string {
     const wanted: string[] = [];
     const unwanted: string[] = [];
     const conditions: string[] = [];
@@ -126,9 +127,9 @@ class Builder {
     const excluded = unwanted.join(' OR ');
     if (wanted.length > 0) {
       const match = `(${wanted.join(' AND ')})${excluded && ` NOT (${excluded})`}`;
-      if (walksIndex) {
-        // The plus keeps the matches from leading.
-        return `FROM cves WHERE ${[`+n IN (${this.matching(match)})`, ...conditions].join(' AND ')}`;
+      if (walked) {
+        return `FROM cves INDEXED BY by_${walked}
+          WHERE ${[`+n IN (${this.matching(match)})`, ...conditions].join(' AND ')}`;
       }
       // CROSS JOIN makes the full-text index lead: asking it about each row in turn is far slower.
       return `FROM texts CROSS JOIN cves ON n = texts.rowid
@@ -154,7 +155,9 @@ class Builder {
     }
     // A rejected or reserved CVE is rated without its scores, unless it is exploited.
     const rated = `${has('published')} OR ${has('true')}`;
-    return `${this.verdict()}, iif(${rated}, ${this.score()}, NULL) DESC, iif(${rated}, cvss_score, NULL) DESC`;
+    // The first key is the same at any age, so that the index serves an old copy too.
+    const verdict = this.isTooOld ? this.verdict(true) : `${this.verdict(true)}, ${this.verdict(false)}`;
+    return `${verdict}, iif(${rated}, ${this.score()}, NULL) DESC, iif(${rated}, cvss_score, NULL) DESC`;
   }
 
   private term(term: Term): string {
@@ -183,7 +186,7 @@ class Builder {
     }
     const { key, value } = condition;
     if (key === 'verdict') {
-      return `${this.verdict()} = ${this.bind(VERDICTS.findIndex((verdict) => verdict === value))}`;
+      return `${this.verdict(this.isTooOld)} = ${this.bind(VERDICTS.findIndex((verdict) => verdict === value))}`;
     }
     const flag = key === 'has_exploit' ? key : value === 'false' ? 'true' : value;
     return value === 'false' ? `NOT ${has(flag)}` : has(flag);
@@ -194,14 +197,14 @@ class Builder {
   }
 
   /** The rule of `assess`, as a place in `VERDICTS`. It binds no number, as an index can't have a parameter. */
-  private verdict(): string {
+  private verdict(isTooOld: boolean): string {
     const place = (verdict: Verdict): number => VERDICTS.indexOf(verdict);
     return `CASE
       WHEN ${has('true')} THEN ${place('exploited')}
       WHEN NOT ${has('published')} THEN ${place('unknown')}
       WHEN ${this.score()} >= ${this.scoring.likelyThreshold} THEN ${place('likely')}
       WHEN ${has('has_exploit')} THEN ${place('exploit-available')}
-      WHEN ${this.score()} NOT NULL AND ${has('checked')} THEN ${place(this.isTooOld ? 'unknown' : 'unlikely')}
+      WHEN ${this.score()} NOT NULL AND ${has('checked')} THEN ${place(isTooOld ? 'unknown' : 'unlikely')}
       ELSE ${place('unknown')} END`;
   }
 }
