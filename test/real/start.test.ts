@@ -64,12 +64,15 @@ describe('npm start @slow', () => {
     await workbench.pick('Get Started with CVE Lens');
 
     await follow('hover', 'Open an Example');
+    const example = tabs().filter({ hasText: 'Example ids' });
     for (const id of ['CVE-2021-44228', 'cve_2014_0160', 'GHSA-']) {
-      await retry(async () =>
-        assert.match(await (await workbench.hoverOver(id)).innerText(), /EPSS.*Details/s),
-      );
+      await retry(async () => {
+        // The walkthrough takes the focus back when it ticks the step.
+        await example.click();
+        assert.match(await (await workbench.hoverOver(id)).innerText(), /EPSS.*Details/s);
+      }, 120_000);
     }
-    await workbench.runCommand('View: Close Editor');
+    await example.click({ button: 'middle' });
 
     await follow('dependencies', 'Check Dependencies');
     await page.locator('.monaco-dialog-box').getByRole('button', { name: 'Check Online' }).click();

@@ -140,7 +140,11 @@ describe('searching the offline copy', () => {
   it('takes the best matches of a broad text from an index, in either order and at any age', async () => {
     const file = generationFile(engine.home, engine.copy.info().generation, 'db');
     const database = openSqlite(file, { readOnly: true });
-    for (const [order, isTooOld] of [['score', false], ['verdict', false], ['verdict', true]] as const) {
+    for (const [order, isTooOld] of [
+      ['score', false],
+      ['verdict', false],
+      ['verdict', true],
+    ] as const) {
       const scoring = { ...DEFAULT_SCORING, maxAgeDays: isTooOld ? 7 : 36500 };
       const found = await collect(streamCves(engine, 'common', scoring, { order, blocking: true }));
       assert.deepEqual(ids(found), plainSearch(dated, 'common', scoring, order));
