@@ -8,7 +8,7 @@ import { startServe } from '../test/support/cli';
 import { pickId } from '../test/support/lookUp';
 import { startRealMirror } from '../test/support/shared';
 import { ROOT, tempFolder } from '../test/support/temp';
-import { eventually, startWorkbench, type Workbench } from '../test/support/workbench';
+import { eventually, retry, startWorkbench, type Workbench } from '../test/support/workbench';
 import { startSampleFeeds } from './lib/sampleFeeds';
 
 const OUTPUT = path.join(ROOT, 'media', 'screenshots');
@@ -113,8 +113,11 @@ async function takePictures(workbench: Workbench) {
 
   await workbench.runCommand('CVE Lens: Show Fix Plan');
   await page.locator('.pane-header', { hasText: 'Findings' }).click();
-  await workbench.treeRows('Fix Plan').filter({ hasText: 'Upgrade' }).first().click();
-  await workbench.treeRows('Fix Plan').filter({ hasText: 'Apply...' }).waitFor();
+  // A click can miss while the views are still moving.
+  await retry(async () => {
+    await workbench.treeRows('Fix Plan').filter({ hasText: 'Upgrade' }).first().click();
+    await workbench.treeRows('Fix Plan').filter({ hasText: 'Apply...' }).waitFor({ timeout: 5000 });
+  });
   await page.mouse.move(0, 0);
   await capture(workbench, 'fix-plan', 500);
 }
