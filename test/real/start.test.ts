@@ -64,15 +64,19 @@ describe('npm start @slow', () => {
     await workbench.pick('Get Started with CVE Lens');
 
     await follow('hover', 'Open an Example');
-    const example = tabs().filter({ hasText: 'Example ids' });
+    async function clickExampleTab(button: 'left' | 'middle') {
+      // A hover can cover the tab until the mouse leaves it.
+      await page.mouse.move(0, 0, { steps: 3 });
+      await tabs().filter({ hasText: 'Example ids' }).click({ button });
+    }
     for (const id of ['CVE-2021-44228', 'cve_2014_0160', 'GHSA-']) {
       await retry(async () => {
         // The walkthrough takes the focus back when it ticks the step.
-        await example.click();
+        await clickExampleTab('left');
         assert.match(await (await workbench.hoverOver(id)).innerText(), /EPSS.*Details/s);
       }, 120_000);
     }
-    await example.click({ button: 'middle' });
+    await clickExampleTab('middle');
 
     await follow('dependencies', 'Check Dependencies');
     await page.locator('.monaco-dialog-box').getByRole('button', { name: 'Check Online' }).click();
